@@ -1,0 +1,172 @@
+AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir) $(LIBRARIES_CFLAGS)
+AM_CFLAGS = -std=gnu11 -pthread $(CHECKS)
+ARFLAGS = cr
+LDADD = libactlex.a $(LIBRARIES_LIBS)
+
+bin_PROGRAMS = actlex
+actlex_SOURCES = src/shell/main.c
+
+noinst_LIBRARIES = libactlex.a
+nodist_libactlex_a_SOURCES = embedded_files.c
+libactlex_a_SOURCES = \
+	src/base/embedded.c src/base/embedded.h \
+	src/base/error.c src/base/error.h \
+	src/base/event.c src/base/event.h \
+	src/base/job.c src/base/job.h \
+	src/base/names.c src/base/names.h \
+	src/base/pattern.c src/base/pattern.h \
+	src/base/privacy.c src/base/privacy.h \
+	src/base/random.h \
+	src/base/result.c src/base/result.h \
+	src/base/table.c src/base/table.h \
+	src/base/text.c src/base/text.h \
+	src/base/value.h \
+	src/store/connection.h \
+	src/store/event_writer.c src/store/event_writer.h \
+	src/store/lock.c src/store/lock.h \
+	src/store/query.c src/store/query.h \
+	src/store/sessions.c src/store/sessions.h \
+	src/store/user_sql.c src/store/user_sql.h \
+	src/store/workspace.c src/store/workspace.h \
+	src/import/collector.c src/import/collector.h \
+	src/import/delimited.c src/import/delimited.h \
+	src/import/fields.c src/import/fields.h \
+	src/import/input.c src/import/input.h \
+	src/import/json.c src/import/json.h \
+	src/import/keys.c src/import/keys.h \
+	src/import/layout.c src/import/layout.h \
+	src/import/loader.c src/import/loader.h \
+	src/import/mind2web.c \
+	src/import/motif.c \
+	src/import/numbers.c src/import/numbers.h \
+	src/import/participants.c src/import/participants.h \
+	src/import/passwords.c src/import/passwords.h \
+	src/import/readers.c src/import/readers.h \
+	src/import/row_events.c src/import/row_events.h \
+	src/import/rows.c src/import/rows.h \
+	src/import/times.c src/import/times.h \
+	src/import/traces.c src/import/traces.h \
+	src/import/walk.c src/import/walk.h \
+	src/signal/idt.c src/signal/idt.h \
+	src/lexicon/atoms.c src/lexicon/atoms.h \
+	src/lexicon/bpe.c src/lexicon/bpe.h \
+	src/lexicon/describe.c src/lexicon/describe.h \
+	src/lexicon/gestures.c src/lexicon/gestures.h \
+	src/lexicon/merger.c src/lexicon/merger.h \
+	src/lexicon/sequences.c src/lexicon/sequences.h \
+	src/lexicon/vocabulary.c src/lexicon/vocabulary.h \
+	src/learn/lbfgs.c src/learn/lbfgs.h \
+	src/learn/logistic.c src/learn/logistic.h \
+	src/learn/metrics.c src/learn/metrics.h \
+	src/learn/recogniser.c src/learn/recogniser.h \
+	src/learn/sparse.c src/learn/sparse.h \
+	src/learn/tfidf.c src/learn/tfidf.h \
+	src/language/routes.c src/language/routes.h \
+	src/language/similarity.c src/language/similarity.h \
+	src/language/summarise_commands.c \
+	src/language/summarise_input.c \
+	src/language/summarise_ui.c \
+	src/language/summary.c src/language/summary.h \
+	src/language/words.c src/language/words.h \
+	src/analysis/corpus.c src/analysis/corpus.h \
+	src/analysis/lexicon.c src/analysis/lexicon.h \
+	src/analysis/recognition.c src/analysis/recognition.h \
+	src/analysis/search.c src/analysis/search.h \
+	src/analysis/study.c src/analysis/study.h \
+	src/analysis/summaries.c src/analysis/summaries.h \
+	src/analysis/synonyms.c src/analysis/synonyms.h \
+	src/analysis/task_model.c src/analysis/task_model.h \
+	src/report/canvas.c src/report/canvas.h \
+	src/report/chart.c src/report/chart.h \
+	src/report/data.c src/report/data.h \
+	src/report/document.c src/report/document.h \
+	src/report/grid.c src/report/grid.h \
+	src/report/html.c \
+	src/report/markdown.c \
+	src/report/plain.c src/report/plain.h \
+	src/report/plot.c src/report/plot.h \
+	src/report/svg.c src/report/svg.h \
+	src/commands/activities.c src/commands/activities.h \
+	src/commands/call.c src/commands/call.h \
+	src/commands/command.c src/commands/command.h \
+	src/commands/complete.c src/commands/complete.h \
+	src/commands/context.c \
+	src/commands/export.c \
+	src/commands/groups.c \
+	src/commands/help.c \
+	src/commands/import.c \
+	src/commands/invocation.c src/commands/invocation.h \
+	src/commands/recognise.c \
+	src/commands/report.c \
+	src/commands/scripts.c \
+	src/commands/search.c \
+	src/commands/sessions.c \
+	src/commands/show.c \
+	src/commands/sitting.c src/commands/sitting.h \
+	src/commands/sql.c src/commands/sql.h \
+	src/commands/synonyms.c \
+	src/commands/task_tables.c src/commands/task_tables.h \
+	src/commands/values.c src/commands/values.h \
+	src/commands/vocabulary.c \
+	src/shell/bindings.c src/shell/bindings.h \
+	src/shell/chrome.c src/shell/chrome.h \
+	src/shell/console.c src/shell/console.h \
+	src/shell/desk.c src/shell/desk.h \
+	src/shell/frame.c src/shell/frame.h \
+	src/shell/pane.c src/shell/pane.h \
+	src/shell/progress.c src/shell/progress.h \
+	src/shell/prompt.c src/shell/prompt.h \
+	src/shell/questions.c src/shell/questions.h \
+	src/shell/repl.c src/shell/repl.h \
+	src/shell/screen.c src/shell/screen.h \
+	src/shell/task.c src/shell/task.h \
+	src/shell/terminal.c src/shell/terminal.h \
+	src/shell/typed_lines.c src/shell/typed_lines.h \
+	src/shell/workbench.c src/shell/workbench.h \
+	views/context.c \
+	views/frequent.c \
+	views/help.c \
+	views/lengths.c \
+	views/routes.c \
+	views/search.c \
+	views/sessions.c \
+	views/sql.c \
+	views/synonyms.c \
+	views/table.c \
+	views/tasks.c \
+	views/timeline.c \
+	views/view.c views/view.h \
+	views/vocabulary.c
+
+# Files that are built into the program.
+
+embedded_sources = \
+	queries/analyses/corrections.sql \
+	queries/analyses/elements.sql \
+	queries/analyses/interfaces.sql \
+	queries/analyses/keys.sql \
+	queries/analyses/participants.sql \
+	queries/analyses/pauses.sql \
+	queries/analyses/subgoals.sql \
+	queries/analyses/tasks.sql \
+	queries/migrations/001-workspace.sql \
+	queries/statements/import.sql \
+	queries/statements/language.sql \
+	queries/statements/lexicon.sql \
+	queries/statements/recognition.sql \
+	queries/statements/sessions.sql \
+	queries/statements/workspace.sql \
+	src/report/report.css
+samples = sample-data/input.csv sample-data/traces.csv
+
+noinst_PROGRAMS = sample-data/simulate
+sample_data_simulate_LDADD = $(LIBRARIES_LIBS)
+
+$(samples): sample-data/simulate$(EXEEXT)
+	$(AM_V_GEN)sample-data/simulate `basename $@ .csv` >$@.new && mv $@.new $@
+
+embedded_files.c: build-aux/embed $(embedded_sources) $(samples)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed $(srcdir) $(embedded_sources) $(samples) >$@.new && mv $@.new $@
+
+CLEANFILES = embedded_files.c $(samples)
+EXTRA_DIST = build-aux/embed $(embedded_sources)

@@ -1,0 +1,33 @@
+AC_INIT([actlex], [0.1.0])
+AC_CONFIG_SRCDIR([src/shell/main.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Werror])
+AM_SILENT_RULES([yes])
+
+AC_PROG_CC
+AM_PROG_AR
+AC_PROG_RANLIB
+AC_PROG_AWK
+AC_REQUIRE_AUX_FILE([tap-driver.sh])
+
+PKG_CHECK_MODULES([LIBRARIES],
+    [glib-2.0 >= 2.72 sqlite3 >= 3.37 libpcre2-8 >= 10.34 libarchive zlib yajl >= 2 ncursesw readline])
+AC_SEARCH_LIBS([log], [m])
+AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])
+AC_SEARCH_LIBS([sb_stemmer_new], [stemmer], [],
+    [AC_MSG_ERROR([libstemmer is missing (Debian: libstemmer-dev)])])
+
+dnl Only the screen tests need a terminal emulator.
+PKG_CHECK_MODULES([VTERM], [vterm], [have_vterm=yes], [have_vterm=no])
+AM_CONDITIONAL([HAVE_VTERM], [test "$have_vterm" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
+AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
+CHECKS="-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes"
+AS_IF([test "$enable_werror" = yes], [CHECKS="$CHECKS -Werror"])
+AS_IF([test "$enable_sanitizers" = yes],
+    [CHECKS="$CHECKS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
+AC_SUBST([CHECKS])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

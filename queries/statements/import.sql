@@ -1,0 +1,80 @@
+-- name: file.add
+INSERT INTO files (path, origin, format) VALUES (?1, ?2, '') RETURNING id;
+
+-- name: file.finish
+UPDATE files SET format = ?2, digest = ?3 WHERE id = ?1;
+
+-- name: file.changed
+SELECT count(*) FROM files WHERE path = ?2 AND id <> ?1 AND digest <> ?3;
+
+-- name: file.earlier_parts
+SELECT session_id, file_id, participant FROM files AS f
+JOIN parts ON file_id = f.id JOIN sessions AS s ON s.id = session_id
+WHERE path = ?2 AND f.id <> ?1;
+
+-- name: file.earlier_has_part
+SELECT count(*) FROM files JOIN parts ON file_id = id WHERE path = ?2 AND id <> ?1 AND ordinal = ?3;
+
+-- name: file.twin
+SELECT path FROM files WHERE digest = ?2 AND id <> ?1 AND path IS NOT ?3;
+
+-- name: session.open
+INSERT INTO sessions (participant, session) VALUES (?1, ?2)
+ON CONFLICT DO UPDATE SET events = events RETURNING id, events, task;
+
+-- name: session.parts
+SELECT file_id, p.digest, key_events, mouse_events, scrolls, actions, gaze_samples,
+       start_us, end_us, path
+FROM parts AS p JOIN files ON id = file_id WHERE session_id = ?1;
+
+-- name: session.describe
+-- With ?9 the file's labels win over those already there.
+UPDATE sessions SET
+    task = coalesce(iif(?9, ?2, NULL), task, ?2),
+    interface = coalesce(iif(?9, ?3, NULL), interface, ?3),
+    domain = coalesce(iif(?9, ?4, NULL), domain, ?4),
+    subdomain = coalesce(iif(?9, ?5, NULL), subdomain, ?5),
+    intention = coalesce(iif(?9, ?6, NULL), intention, ?6),
+    screen_width = coalesce(iif(?9, ?7, NULL), screen_width, ?7),
+    screen_height = coalesce(iif(?9, ?8, NULL), screen_height, ?8)
+WHERE id = ?1;
+
+-- name: session.add_attribute
+INSERT INTO session_attributes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET value = ?3 WHERE ?4;
+
+-- name: session.drop_if_empty
+DELETE FROM sessions WHERE id = ?1 AND events = 0;
+
+-- name: session.total
+UPDATE sessions
+SET (events, key_events, mouse_events, scrolls, actions, gaze_samples, start_us, duration_ms) = (
+    SELECT total(p.key_events + p.mouse_events + p.scrolls + p.actions + p.gaze_samples),
+           total(p.key_events), total(p.mouse_events), total(p.scrolls), total(p.actions),
+           total(p.gaze_samples), min(p.start_us), (max(p.end_us) - min(p.start_us)) / 1000.0
+    FROM parts AS p WHERE session_id = ?1)
+WHERE id = ?1;
+
+-- name: part.add
+INSERT INTO parts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15);
+
+-- name: part.drop
+DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND file_id = ?2;
+DELETE FROM parts WHERE session_id = ?1 AND file_id = ?2;
+
+-- name: events.insert
+-- The writer adds the rows of parameters.
+INSERT OR FAIL INTO events (file_id, {columns}) VALUES
+
+-- name: events.reorder
+-- Numbers the steps afresh, by time and then by arrival, through the unused upper half of the
+-- session's ids.
+INSERT INTO events
+SELECT (?1 << 32) + 0x80000000 + row_number() OVER (ORDER BY time_us NULLS LAST, id),
+       file_id, time_us, kind, name, x, y, role, label, value
+FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0x7fffffff;
+DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0x7fffffff;
+UPDATE events SET id = id - 0x80000000 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
+
+-- name: file.add_without_events
+INSERT INTO files (path, origin, format) SELECT ?1, ?1, 'participants'
+WHERE ?1 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE path = ?1);

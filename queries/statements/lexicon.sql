@@ -1,0 +1,33 @@
+-- name: atoms.cached
+SELECT session_id FROM atoms WHERE modality = ?1;
+
+-- name: atoms.get
+SELECT length, names, codes FROM atoms WHERE session_id = ?1 AND modality = ?2;
+
+-- name: atoms.put
+INSERT OR REPLACE INTO atoms VALUES (?1, ?2, ?3, ?4, ?5);
+
+-- name: vocabulary.find
+SELECT id, atom_names FROM vocabularies WHERE modality = ?1 AND selection = ?2 AND merge_limit = ?3;
+
+-- name: vocabulary.make_room
+-- Only the latest few are kept: each holds an encoding of all its sessions.
+DELETE FROM vocabularies WHERE modality = ?1 AND selection = ?2 AND merge_limit = ?3;
+DELETE FROM vocabularies WHERE id NOT IN (SELECT id FROM vocabularies ORDER BY id DESC LIMIT 15);
+
+-- name: vocabulary.add
+INSERT INTO vocabularies (modality, selection, merge_limit, condition, atom_names)
+VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id;
+
+-- name: activity.add
+INSERT INTO activities VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8);
+
+-- name: activities.get
+SELECT left_symbol, right_symbol, count, participants FROM activities
+WHERE vocabulary_id = ?1 ORDER BY rank;
+
+-- name: encoding.add
+INSERT INTO encodings VALUES (?1, ?2, ?3, ?4);
+
+-- name: encodings.get
+SELECT length, symbols FROM encodings WHERE vocabulary_id = ?1 ORDER BY session_id;

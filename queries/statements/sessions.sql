@@ -1,0 +1,116 @@
+-- name: sessions.select
+-- The blanks take the attributes' columns and the user's condition.
+SELECT id, session, participant, task, interface, domain, subdomain, screen_width, screen_height,
+       key_events, mouse_events, scrolls, actions, gaze_samples, events, duration_ms,
+       EXISTS (SELECT 1 FROM sessions AS o WHERE o.session = s.session AND o.id <> s.id)
+FROM (SELECT *, session AS name {} FROM sessions AS t) AS s
+WHERE ({}
+)
+ORDER BY id;
+
+-- name: sessions.attribute_column
+(SELECT CAST(value AS {type}) FROM (
+    SELECT value FROM session_attributes WHERE session_id = t.id AND key = {key}
+    UNION ALL
+    SELECT value FROM participant_attributes WHERE participant = t.participant AND key = {key}))
+
+-- name: sessions.attribute_keys
+-- Each key, and whether all its values are numbers.
+SELECT key, min(CAST(value AS NUMERIC) = value)
+FROM (SELECT key, value FROM session_attributes UNION SELECT key, value FROM participant_attributes)
+GROUP BY key ORDER BY key;
+
+-- name: sessions.attribute_values
+SELECT session_id, value FROM attributes WHERE key = ?1;
+
+-- name: sessions.named
+SELECT id, participant, session FROM sessions
+WHERE session = ?1 OR participant || '/' || session = ?1 ORDER BY participant;
+
+-- name: sessions.names
+SELECT reference FROM (
+    SELECT iif(count(*) OVER (PARTITION BY session) > 1, participant || '/', '') || session AS reference
+    FROM sessions)
+WHERE substr(reference, 1, length(?1)) = ?1;
+
+-- name: sessions.tasks
+SELECT DISTINCT task FROM sessions WHERE substr(task, 1, length(?1)) = ?1 ORDER BY 1;
+
+-- name: session.intention
+SELECT intention FROM sessions WHERE id = ?1;
+
+-- name: session.attributes
+SELECT key, value FROM attributes WHERE session_id = ?1 ORDER BY key;
+
+-- name: session.events
+SELECT time_us, kind, name, x, y, role, label, value FROM events
+WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff ORDER BY id;
+
+-- name: participant.extent
+SELECT min(x_min), max(x_max), min(y_min), max(y_max)
+FROM sessions JOIN parts ON session_id = id WHERE participant = ?1 AND screen_width IS NULL;
+
+-- name: participant.exists
+SELECT count(*) FROM sessions WHERE participant = ?1;
+
+-- name: session.forget
+DELETE FROM summaries WHERE session_id = ?1;
+DELETE FROM atoms WHERE session_id = ?1;
+
+-- name: participant.forget_mouse
+-- Without a screen size, mouse atoms rest on the extent of all the participant's sessions.
+DELETE FROM summaries WHERE session_id IN (
+    SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
+DELETE FROM atoms WHERE session_id IN (
+    SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
+
+-- name: session.drop
+DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
+DELETE FROM sessions WHERE id = ?1;
+
+-- name: participant.drop_if_gone
+DELETE FROM participant_attributes
+WHERE participant = ?1 AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant = ?1);
+
+-- name: session.set_field
+UPDATE sessions SET
+    session = iif(?2 = 'session', ?3, session),
+    participant = iif(?2 = 'participant', ?3, participant),
+    task = iif(?2 = 'task', ?3, task),
+    interface = iif(?2 = 'interface', ?3, interface),
+    domain = iif(?2 = 'domain', ?3, domain),
+    subdomain = iif(?2 = 'subdomain', ?3, subdomain),
+    intention = iif(?2 = 'intention', ?3, intention)
+WHERE id = ?1;
+
+-- name: session.name_taken
+-- The other session, if any, whose name this one would get by session.set_field.
+SELECT o.participant || '/' || o.session FROM sessions AS s JOIN sessions AS o
+ON o.id <> s.id AND o.session = iif(?2 = 'session', ?3, s.session)
+    AND o.participant = iif(?2 = 'participant', ?3, s.participant)
+WHERE s.id = ?1;
+
+-- name: session.set_screen
+UPDATE sessions SET screen_width = ?2, screen_height = ?3 WHERE id = ?1;
+
+-- name: session.set_attribute
+DELETE FROM session_attributes WHERE session_id = ?1 AND key = ?2;
+INSERT INTO session_attributes SELECT ?1, ?2, ?3 WHERE ?3 IS NOT NULL;
+
+-- name: participant.set_attribute
+INSERT OR REPLACE INTO participant_attributes VALUES (?1, ?2, ?3);
+
+-- name: sessions.narrow
+CREATE TEMP VIEW sessions AS SELECT * FROM main.sessions WHERE id IN ({ids});
+CREATE TEMP VIEW events AS SELECT e.* FROM temp.sessions AS s
+CROSS JOIN main.events AS e ON e.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff;
+CREATE TEMP VIEW timeline AS SELECT * FROM main.timeline WHERE session_id IN ({ids});
+CREATE TEMP VIEW parts AS SELECT * FROM main.parts WHERE session_id IN ({ids});
+CREATE TEMP VIEW attributes AS SELECT * FROM main.attributes WHERE session_id IN ({ids});
+CREATE TEMP VIEW summaries AS SELECT * FROM main.summaries WHERE session_id IN ({ids});
+CREATE TEMP VIEW subgoals AS SELECT * FROM main.subgoals WHERE session_id IN ({ids});
+CREATE TEMP VIEW predictions AS SELECT * FROM main.predictions WHERE session_id IN ({ids});
+
+-- name: session.has_label
+SELECT 1 FROM events
+WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND label IS NOT NULL LIMIT 1;

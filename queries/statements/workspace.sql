@@ -1,0 +1,73 @@
+-- The program's statements. Each follows a line "-- name: NAME", by which the code asks for it.
+
+-- name: workspace.identify
+SELECT application_id, user_version, (SELECT count(*) FROM sqlite_schema)
+FROM pragma_application_id, pragma_user_version;
+
+-- name: workspace.connect
+PRAGMA foreign_keys = ON;
+PRAGMA trusted_schema = ON;
+PRAGMA wal_autocheckpoint = 0;
+PRAGMA secure_delete = ON;
+PRAGMA synchronous = FULL;
+PRAGMA query_only = ON;
+
+-- name: workspace.use_wal
+PRAGMA page_size = 16384;
+PRAGMA journal_mode = WAL;
+
+-- name: workspace.use_journal
+PRAGMA page_size = 16384;
+PRAGMA journal_mode = DELETE;
+
+-- name: workspace.journal_mode
+SELECT journal_mode FROM pragma_journal_mode;
+
+-- name: workspace.allow_writing
+PRAGMA query_only = OFF;
+
+-- name: workspace.forbid_writing
+PRAGMA query_only = ON;
+
+-- name: workspace.begin_reading
+BEGIN;
+
+-- name: workspace.begin_writing
+BEGIN IMMEDIATE;
+
+-- name: workspace.commit
+COMMIT;
+
+-- name: workspace.rollback
+ROLLBACK;
+
+-- name: workspace.check
+PRAGMA quick_check;
+
+-- name: workspace.revision
+SELECT value FROM settings WHERE key = 'revision';
+
+-- name: workspace.sessions_changed
+UPDATE settings SET value = value + 1 WHERE key = 'revision';
+DELETE FROM vocabularies;
+DELETE FROM recognitions;
+DELETE FROM files
+WHERE format <> 'participants' AND NOT EXISTS (SELECT 1 FROM parts WHERE file_id = files.id);
+
+-- name: workspace.origins
+SELECT DISTINCT origin FROM files WHERE origin IS NOT NULL;
+
+-- name: workspace.simulated
+SELECT count(*) FROM session_attributes WHERE key = 'simulated' AND value = 'yes';
+
+-- name: workspace.has_simulated
+SELECT 1 FROM session_attributes WHERE key = 'simulated' AND value = 'yes' LIMIT 1;
+
+-- name: workspace.totals
+SELECT count(*), count(DISTINCT participant), coalesce(sum(events), 0) FROM sessions;
+
+-- name: setting.get
+SELECT value FROM settings WHERE key = ?1;
+
+-- name: setting.put
+INSERT OR REPLACE INTO settings VALUES (?1, ?2);

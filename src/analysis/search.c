@@ -1,0 +1,115 @@
+#include "analysis/search.h"
+
+#include "analysis/summaries.h"
+#include "base/text.h"
+#include "language/words.h"
+
+/* The columns of search.explain. It puts bytes 1 and 2 around each match. */
+enum { SUMMARY, SUBGOALS, ACTIONS, PLACE };
+
+enum { MOST_PASSAGES = 3 };
+
+static void hit_clear(void *data)
+{
+    g_free(((Hit *)data)->matched);
+    g_free(((Hit *)data)->why);
+}
+
+/* Adds the words marked in `text` to the set. Returns how many were new to it. */
+static size_t collect_matches(const char *text, Names *words)
+{
+    size_t before = words->count;
+    for (const char *mark = strchr(text, 1); mark; mark = strchr(mark + 1, 1)) {
+        g_autofree char *word = g_utf8_strdown(mark + 1, (gssize)strcspn(mark + 1, "\x02"));
+        names_add(words, word);
+    }
+    return words->count - before;
+}
+
+/* The line with the most matched words that are not yet `shown`; SIZE_MAX if none has any. */
+static size_t best_line(char *const *lines, const Names *shown)
+{
+    size_t best = SIZE_MAX;
+    size_t most = 0;
+    for (size_t i = 0; lines[i]; i++) {
+        if (!strchr(lines[i], 1))
+            continue;
+        g_autoptr(Names) words = names_new();
+        collect_matches(lines[i], words);
+        size_t fresh = 0;
+        for (size_t k = 0; k < words->count; k++)
+            fresh += names_find(shown, words->items[k]) == NO_NAME;
+        if (fresh > most) {
+            most = fresh;
+            best = i;
+        }
+    }
+    return best;
+}
+
+static void locate_subgoal(const Study *study, Hit *hit, size_t number)
+{
+    g_auto(Query) query =
+        query_start(study->workspace, "subgoals.get", VALUES(value_int(hit->session->id)));
+    for (size_t i = 0; i <= number && query_next(&query); i++) {
+        hit->first_step = (uint64_t)query_int(&query, 0);
+        hit->last_step = (uint64_t)query_int(&query, 1);
+    }
+}
+
+/* Quotes the few passages that between them show the most matched words. */
+static void explain(const Study *study, Hit *hit, const char *match, bool in_intentions)
+{
+    g_autoptr(Names) shown = names_new();
+    GString *why = g_string_new(NULL);
+    g_auto(Query) query =
+        query_start(study->workspace, in_intentions ? "intentions.explain" : "search.explain",
+                    VALUES(value_text(match), value_int(hit->session->id)));
+    static const int order[] = {SUBGOALS, PLACE, ACTIONS, SUMMARY};
+    size_t columns = query_next(&query) ? (in_intentions ? 1 : G_N_ELEMENTS(order)) : 0;
+    for (size_t c = 0, passages = 0; c < columns; c++) {
+        int column = in_intentions ? 0 : order[c];
+        g_auto(GStrv) lines = g_strsplit(query_text(&query, column), "\n", -1);
+        for (size_t best = 0; (best = best_line(lines, shown)) != SIZE_MAX; passages++) {
+            if (column == SUBGOALS && passages == 0)
+                locate_subgoal(study, hit, best);
+            collect_matches(lines[best], shown);
+            if (passages < MOST_PASSAGES)
+                text_append_item(why, " … ", lines[best]);
+        }
+    }
+    g_string_replace(why, "\x01", "«", 0);
+    g_string_replace(why, "\x02", "»", 0);
+    hit->why = g_string_free(why, false);
+    GString *matched = g_string_new(NULL);
+    for (size_t i = 0; i < shown->count; i++)
+        text_append_item(matched, " ", shown->items[i]);
+    hit->matched = g_string_free(matched, false);
+}
+
+GArray *search_sessions(const Study *study, const char *text, bool in_intentions, size_t most,
+                        GError **error)
+{
+    g_autofree char *match = words_as_query(text);
+    if (!match) {
+        fail_as(error, ERROR_USAGE, "there is no word to search for in \"%s\"",
+                text_excerpt(text).text);
+        return NULL;
+    }
+    if (!summaries_ensure_all(study, error))
+        return NULL;
+    GArray *hits = g_array_new(false, false, sizeof(Hit));
+    g_array_set_clear_func(hits, hit_clear);
+    g_auto(Query) query =
+        query_start(study->workspace, in_intentions ? "intentions.rank" : "search.rank",
+                    VALUES(value_text(match)));
+    while (hits->len < most && query_next(&query)) {
+        Hit hit = {.session = selection_find(study->selection, query_int(&query, 0)),
+                   .score = query_real(&query, 1)};
+        if (hit.session) {
+            explain(study, &hit, match, in_intentions);
+            g_array_append_val(hits, hit);
+        }
+    }
+    return hits;
+}

@@ -1,0 +1,88 @@
+#include "analysis/study.h"
+
+enum { EVENTS_IN_A_TRANSACTION = 2000000 };
+
+bool session_speaks(const Session *session, Modality modality)
+{
+    for (Channel channel = 0; channel < CHANNELS; channel++)
+        if (session->counts[channel] > 0 && modality_includes(modality, channel))
+            return true;
+    return false;
+}
+
+bool study_has(const Study *study, Modality modality)
+{
+    if (modality == MODALITY_BOTH)
+        return study_has(study, MODALITY_KEYBOARD) && study_has(study, MODALITY_MOUSE);
+    for (size_t i = 0; i < study->selection->count; i++)
+        if (session_speaks(&study->selection->sessions[i], modality))
+            return true;
+    return false;
+}
+
+char *study_modalities(const Study *study)
+{
+    GString *names = g_string_new(NULL);
+    for (Modality modality = 0; modality < MODALITIES; modality++)
+        if (study_has(study, modality))
+            g_string_append_printf(names, "%s%s", names->len ? " " : "", modality_name(modality));
+    return g_string_free(names, false);
+}
+
+bool study_choose_modality(const Study *study, const char *name, Modality *modality, GError **error)
+{
+    for (*modality = 0; *modality < MODALITIES; ++*modality)
+        if ((!name || g_str_equal(name, modality_name(*modality))) && study_has(study, *modality))
+            return true;
+    g_autofree char *present = study_modalities(study);
+    if (!*present)
+        return fail_as(error, ERROR_NO_DATA,
+                       "these sessions have no keys, mouse events or actions");
+    return fail_as(error, ERROR_NO_DATA,
+                   "these sessions have no events for --modality %s\n  they have: %s", name,
+                   present);
+}
+
+Frame study_screen(const Study *study, const Session *session)
+{
+    if (!isnan(session->screen_width) || session->counts[CHANNEL_MOUSE] == 0)
+        return (Frame){0, 0, session->screen_width, session->screen_height};
+    g_auto(Query) query = query_start(study->workspace, "participant.extent",
+                                      VALUES(value_text(session->participant)));
+    if (!query_next(&query))
+        return (Frame){0};
+    double left = query_real(&query, 0);
+    double top = query_real(&query, 2);
+    return (Frame){left, top, query_real(&query, 1) - left, query_real(&query, 3) - top};
+}
+
+bool study_derive(const Study *study, const GPtrArray *sessions, const char *stage,
+                  void (*work)(const Study *study, const Session *session, void *data), void *data,
+                  GError **error)
+{
+    uint64_t total = 0;
+    for (size_t i = 0; i < sessions->len; i++)
+        total += ((const Session *)sessions->pdata[i])->events;
+    for (size_t i = 0; i < sessions->len;) {
+        if (!workspace_begin(study->workspace, WRITE_DERIVED, error))
+            return false;
+        if (i == 0)
+            job_stage(study->job, total, "%s", stage);
+        for (uint64_t events = 0;
+             i < sessions->len && events < EVENTS_IN_A_TRANSACTION && !job_cancelled(study->job);
+             i++) {
+            const Session *session = sessions->pdata[i];
+            work(study, session, data);
+            events += session->events;
+            job_advance(study->job, session->events);
+        }
+        if (!workspace_commit(study->workspace, error) || !job_check(study->job, error))
+            return false;
+    }
+    return true;
+}
+
+bool study_damaged(const Study *study, const char *what, GError **error)
+{
+    return fail(error, "%s: %s is damaged", workspace_path(study->workspace), what);
+}

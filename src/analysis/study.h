@@ -1,0 +1,35 @@
+/* What every analysis works on. The analyses in this folder join the store to the algorithms:
+ * each returns a stored result if there is one, and otherwise computes and stores it. */
+#pragma once
+
+#include "lexicon/atoms.h"
+#include "store/sessions.h"
+
+typedef struct {
+    Workspace *workspace;
+    Selection *selection;
+    Job *job;
+} Study;
+
+/* Whether the session has any atom of the modality. */
+bool session_speaks(const Session *session, Modality modality);
+/* Whether any session does. "both" needs keys and the mouse, though not in one session. */
+bool study_has(const Study *study, Modality modality);
+/* The names of the modalities that it has, separated by spaces. The caller frees it. */
+char *study_modalities(const Study *study);
+/* The modality with this name, or the first that the study has if `name` is NULL. Fails with
+ * ERROR_NO_DATA, saying what there is. */
+bool study_choose_modality(const Study *study, const char *name, Modality *modality,
+                           GError **error);
+
+/* The session's screen or, if that is unknown, the extent of its participant's mouse. */
+Frame study_screen(const Study *study, const Session *session);
+
+/* Runs `work` on each session, in write transactions of a moderate size, so that what is
+ * finished survives a cancel. `stage` is shown as progress. */
+bool study_derive(const Study *study, const GPtrArray *sessions, const char *stage,
+                  void (*work)(const Study *study, const Session *session, void *data), void *data,
+                  GError **error);
+
+/* Fails, saying that something stored cannot be read. */
+bool study_damaged(const Study *study, const char *what, GError **error);

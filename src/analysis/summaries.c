@@ -1,0 +1,76 @@
+#include "analysis/summaries.h"
+
+#include "base/text.h"
+
+static void summarise(const Study *study, const Session *session, void *data G_GNUC_UNUSED)
+{
+    g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+    g_autoptr(Summary) summary =
+        summary_by_rules(timeline, session->interface, study_screen(study, session));
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (size_t i = 0; i < summary->subgoals->len; i++)
+        text_append_item(
+            lines, "\n",
+            g_strdelimit(g_array_index(summary->subgoals, Subgoal, i).text, "\n\x01\x02", ' '));
+    g_autoptr(GString) place = g_string_new(session->interface);
+    if (session->domain)
+        text_append_item(place, ", ", session->domain);
+    if (session->subdomain)
+        text_append_item(place, ", ", session->subdomain);
+    Value id = value_int(session->id);
+    query_run(study->workspace, "summary.add",
+              VALUES(id, value_text("rules"), value_text(summary->sentence), value_text(lines->str),
+                     value_text(summary->actions->str), value_text(place->str)));
+    for (size_t i = 0; i < summary->subgoals->len; i++) {
+        const Subgoal *subgoal = &g_array_index(summary->subgoals, Subgoal, i);
+        query_run(study->workspace, "subgoal.add",
+                  VALUES(id, value_count(subgoal->first + 1), value_count(subgoal->last + 1),
+                         value_text(subgoal->text)));
+    }
+}
+
+bool summaries_ensure(const Study *study, GError **error)
+{
+    g_autoptr(GPtrArray) missing = g_ptr_array_new();
+    const Selection *selection = study->selection;
+    if (selection->count == 0)
+        return true;
+    g_auto(Query) query =
+        query_start(study->workspace, "summaries.missing",
+                    VALUES(value_int(selection->sessions[0].id),
+                           value_int(selection->sessions[selection->count - 1].id)));
+    while (query_next(&query)) {
+        const Session *session = selection_find(selection, query_int(&query, 0));
+        if (session)
+            g_ptr_array_add(missing, (void *)session);
+    }
+    return study_derive(study, missing, "summarising", summarise, NULL, error);
+}
+
+bool summaries_ensure_all(const Study *study, GError **error)
+{
+    if (!study->selection->condition)
+        return summaries_ensure(study, error);
+    g_autoptr(Selection) all = selection_load(study->workspace, NULL, error);
+    return all && summaries_ensure(&(Study){study->workspace, all, study->job}, error);
+}
+
+char *summary_of(const Study *study, const Session *session)
+{
+    return query_string(study->workspace, "summary.get", VALUES(value_int(session->id)));
+}
+
+Summary *summary_get(const Study *study, const Session *session, const Timeline *timeline)
+{
+    char *sentence = summary_of(study, session);
+    if (!sentence)
+        return summary_by_rules(timeline, session->interface, study_screen(study, session));
+    Summary *summary = summary_new();
+    summary->sentence = sentence;
+    g_auto(Query) query =
+        query_start(study->workspace, "subgoals.get", VALUES(value_int(session->id)));
+    while (query_next(&query))
+        subgoals_add(summary->subgoals, (size_t)query_int(&query, 0) - 1,
+                     (size_t)query_int(&query, 1) - 1, g_strdup(query_text(&query, 2)));
+    return summary;
+}

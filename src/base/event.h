@@ -1,0 +1,60 @@
+/* What a log records: input events, actions and gaze samples. */
+#pragma once
+
+#include "base/error.h"
+
+#define NO_TIME INT64_MAX
+
+typedef enum {
+    EVENT_KEY_DOWN,
+    EVENT_KEY_UP,
+    EVENT_MOUSE_MOVE,
+    EVENT_MOUSE_DOWN,
+    EVENT_MOUSE_UP,
+    EVENT_CLICK,
+    EVENT_SCROLL,
+    EVENT_ACTION,
+    EVENT_GAZE,
+    EVENT_KINDS,
+} EventKind;
+
+/* The streams that a session can mix. */
+typedef enum {
+    CHANNEL_KEYS,
+    CHANNEL_MOUSE,
+    CHANNEL_SCROLL,
+    CHANNEL_ACTIONS,
+    CHANNEL_GAZE,
+    CHANNELS,
+} Channel;
+
+/* An event borrows its strings; an absent one is NULL. */
+typedef struct {
+    int64_t time_us; /* or NO_TIME */
+    double x, y;     /* pixels, or NaN */
+    EventKind kind;
+    const char *name;  /* a key, button, scroll direction, command or operation */
+    const char *role;  /* the kind of UI element acted on */
+    const char *label; /* the text on that element */
+    const char *value; /* what was typed or chosen there */
+} Event;
+
+/* One session's events in order, with their strings. */
+typedef struct {
+    Event *events;
+    size_t count;
+    GStringChunk *strings;
+} Timeline;
+
+void timeline_free(Timeline *timeline);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
+
+const char *event_kind_name(EventKind kind);
+/* The reverse; EVENT_KINDS for any other name. */
+EventKind event_kind_named(const char *name);
+Channel event_channel(EventKind kind);
+
+/* Whether the action was done to a UI element, as opposed to being a named command. */
+bool event_has_element(const Event *event);
+/* Whether this key name puts a character into a text. */
+bool key_is_printable(const char *key);

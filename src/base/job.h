@@ -1,0 +1,40 @@
+/* One piece of work, shared by the threads that do it and the one that watches:
+ * its progress, the request to cancel it, and how many threads it may use.
+ * Every function here may be called from any thread. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct Job Job;
+
+typedef struct {
+    char stage[96];      /* what is being done; empty before the first stage */
+    double fraction;     /* 0..1, or negative when the size is unknown */
+    double seconds_left; /* negative until it can be estimated */
+} Progress;
+
+Job *job_new(void);
+void job_free(Job *job);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
+
+/* Starts a stage of `total` units, or of unknown size if that is 0. */
+void job_stage(Job *job, uint64_t total, const char *format, ...) G_GNUC_PRINTF(3, 4);
+void job_advance(Job *job, uint64_t units);
+Progress job_progress(Job *job);
+
+void job_cancel(Job *job);
+bool job_cancelled(const Job *job);
+/* Returns false and sets `error` once the job is cancelled. */
+bool job_check(const Job *job, GError **error);
+
+/* 0 means one thread for each processor, which is the default. */
+void job_set_threads(Job *job, size_t threads);
+size_t job_threads(const Job *job);
+
+/* Calls `work` for each index below `count` on the job's threads, and waits. After a
+ * cancel the remaining indices are left out, and the result is job_check()'s. */
+bool job_parallel(Job *job, size_t count, void (*work)(size_t index, void *data), void *data,
+                  GError **error);
+
+/* Seconds on a clock that only goes forward. */
+double clock_seconds(void);

@@ -1,0 +1,152 @@
+#include "base/text.h"
+
+#include <math.h>
+
+Short text_short(const char *format, ...)
+{
+    Short result;
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    const char *end = NULL;
+    g_utf8_validate(result.text, -1, &end);
+    result.text[end - result.text] = '\0';
+    return result;
+}
+
+Short text_count(int64_t count)
+{
+    Short digits = text_short("%" G_GINT64_FORMAT, count);
+    Short result = {0};
+    size_t length = strlen(digits.text);
+    for (size_t i = 0, out = 0; i < length; i++) {
+        if (i > (size_t)(count < 0) && (length - i) % 3 == 0)
+            result.text[out++] = ',';
+        result.text[out++] = digits.text[i];
+    }
+    return result;
+}
+
+Short text_quantity(uint64_t count, const char *noun)
+{
+    return text_short("%s %s%s", text_count((int64_t)count).text, noun, count == 1 ? "" : "s");
+}
+
+Short text_duration(double milliseconds)
+{
+    if (milliseconds < 999.5)
+        return text_short("%.0f ms", milliseconds);
+    if (milliseconds < 59950)
+        return text_short("%.1f s", milliseconds / 1000);
+    long long seconds = llround(milliseconds / 1000);
+    if (seconds < 3600)
+        return text_short("%lld:%02lld", seconds / 60, seconds % 60);
+    return text_short("%lld:%02lld:%02lld", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
+Short text_excerpt(const char *text)
+{
+    g_autoptr(GString) start = g_string_new(NULL);
+    while (*text && start->len < 40)
+        g_string_append_unichar(start, text_next(&text));
+    return text_short("%s%s", start->str, *text ? "..." : "");
+}
+
+gunichar text_next(const char **text)
+{
+    gunichar character = (unsigned char)**text;
+    if (character < 0x80) {
+        ++*text;
+        if (character == '\t' || character == '\n' || character == '\r')
+            return ' ';
+        return character < ' ' || character == 0x7f ? 0xfffd : character;
+    }
+    character = g_utf8_get_char_validated(*text, -1);
+    if (character > 0x10ffff) {
+        ++*text;
+        return 0xfffd;
+    }
+    *text = g_utf8_next_char(*text);
+    bool overrides = (character >= 0x2028 && character <= 0x202e) ||
+                     (character >= 0x2066 && character <= 0x2069);
+    return character < 0xa0 || overrides ? 0xfffd : character;
+}
+
+int text_char_width(gunichar character)
+{
+    if (character < 0x300)
+        return 1;
+    return g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+}
+
+int text_width(const char *text)
+{
+    int width = 0;
+    while (*text)
+        width += text_char_width(text_next(&text));
+    return width;
+}
+
+char *text_printable(const char *text, bool keep_lines)
+{
+    GString *result = g_string_new(NULL);
+    while (*text) {
+        bool kept = keep_lines && *text == '\n';
+        gunichar character = text_next(&text);
+        g_string_append_unichar(result, kept ? '\n' : character);
+    }
+    return g_string_free(result, false);
+}
+
+void text_append_item(GString *list, const char *separator, const char *item)
+{
+    if (list->len > 0)
+        g_string_append(list, separator);
+    g_string_append(list, item);
+}
+
+char *text_list(const GPtrArray *items, const char *last)
+{
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < items->len; i++)
+        text_append_item(list, i + 1 == items->len ? last : ", ", items->pdata[i]);
+    return g_string_free(list, false);
+}
+
+char *text_shell_word(const char *word)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:=+,@%";
+    if (*word && word[strspn(word, plain)] == '\0')
+        return g_strdup(word);
+    if (strchr(word, '\'') && !strpbrk(word, "\"$`\\!"))
+        return g_strconcat("\"", word, "\"", NULL);
+    return g_shell_quote(word);
+}
+
+char *text_fold(const char *text)
+{
+    GString *result = g_string_new(NULL);
+    while (*text) {
+        gunichar character = text_next(&text);
+        if (g_unichar_isalnum(character))
+            g_string_append_unichar(result, g_unichar_tolower(character));
+    }
+    return g_string_free(result, false);
+}
+
+bool text_among(const char *word, const char *words)
+{
+    size_t length = strlen(word);
+    if (length == 0 || strchr(word, ' '))
+        return false;
+    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+int text_compare(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}

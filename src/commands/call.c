@@ -1,0 +1,157 @@
+#include "commands/call.h"
+
+const Option modality_option = {.name = "modality",
+                                OPTION_CHOICE,
+                                MODALITY_NAMES,
+                                "which events to read (default: the first that there is)"};
+const Option top_option = {
+    .name = "top", OPTION_COUNT, "N", "list only the first N", .least = 1, .most = 1e9};
+const Option reveal_option = {.name = "reveal",
+                              OPTION_FLAG,
+                              NULL,
+                              "do not mask rare typing, e-mail addresses and long numbers"};
+
+bool call_open(Call *call, WorkspaceAccess access, GError **error)
+{
+    if (call->study.workspace)
+        return true;
+    call->study.workspace =
+        sitting_open(call->sitting, sitting_path(call->sitting, call->invocation), access,
+                     call->study.job, error);
+    if (call->study.workspace)
+        workspace_enter(call->study.workspace, call->study.job);
+    return call->study.workspace != NULL;
+}
+
+static bool has_sessions(const Selection *selection, GError **error)
+{
+    if (selection->count > 0)
+        return true;
+    if (selection->condition)
+        return fail_as(error, ERROR_NO_DATA, "no session meets --where %s", selection->condition);
+    return fail_as(error, ERROR_NO_DATA,
+                   "the workspace has no sessions\n  `import PATH` adds some");
+}
+
+Result *call_perform(Call *call, GError **error)
+{
+    const Command *command = call->invocation->command;
+    if (command->needs >= NEEDS_WORKSPACE && !call_open(call, WORKSPACE_EXISTING, error))
+        return NULL;
+    g_autoptr(Selection) selection = NULL;
+    if (command->needs >= NEEDS_SELECTION) {
+        selection = selection_load(call->study.workspace, call_text(call, "where"), error);
+        if (!selection || !workspace_check(call->study.workspace, error) ||
+            (command->needs == NEEDS_SESSIONS && !has_sessions(selection, error)))
+            return NULL;
+    }
+    g_autoptr(Result) result = result_new();
+    call->result = result;
+    call->study.selection = selection;
+    bool done = command->run(call, error);
+    call->study.selection = NULL;
+    return done ? g_steal_pointer(&result) : NULL;
+}
+
+Result *call_within(Call *call, Invocation *invocation, GError **error)
+{
+    invocation_inherit(invocation, call->invocation);
+    Call inner = {call->sitting, invocation, {call->study.workspace, NULL, call->study.job}, NULL};
+    Result *result = call_perform(&inner, error);
+    call->study.workspace = inner.study.workspace;
+    return result;
+}
+
+const char *call_text(const Call *call, const char *option)
+{
+    g_assert(command_option(call->invocation->command, option));
+    return invocation_value(call->invocation, option);
+}
+
+bool call_flag(const Call *call, const char *option)
+{
+    return call_text(call, option) != NULL;
+}
+
+size_t call_count(const Call *call, const char *option, size_t otherwise)
+{
+    const char *text = call_text(call, option);
+    return text ? g_ascii_strtoull(text, NULL, 10) : otherwise;
+}
+
+double call_real(const Call *call, const char *option, double otherwise)
+{
+    const char *text = call_text(call, option);
+    return text ? g_ascii_strtod(text, NULL) : otherwise;
+}
+
+uint64_t call_seed(const Call *call)
+{
+    return call_count(call, "seed", 1);
+}
+
+GPtrArray *call_list(const Call *call, const char *option)
+{
+    GPtrArray *values = g_ptr_array_new();
+    for (size_t i = 0; i < call->invocation->settings->len; i++) {
+        const Setting *setting = &g_array_index(call->invocation->settings, Setting, i);
+        if (g_str_equal(setting->option->name, option))
+            g_ptr_array_add(values, setting->value);
+    }
+    return values;
+}
+
+const char *call_argument(const Call *call, size_t index)
+{
+    return index < call->invocation->arguments->len ? call->invocation->arguments->pdata[index]
+                                                    : NULL;
+}
+
+char *call_prose(const Call *call)
+{
+    GString *prose = g_string_new(NULL);
+    for (size_t i = 0; call_argument(call, i); i++)
+        text_append_item(prose, " ", call_argument(call, i));
+    return g_string_free(prose, false);
+}
+
+Value command_link(Table *table, const char *word, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *start = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    g_autofree char *quoted = text_shell_word(word);
+    return table_printf(table, "%s %s%s", start, *word == '-' ? "-- " : "", quoted);
+}
+
+Table *facts_new(Result *result, const char *title)
+{
+    Table *facts = result_add_table(
+        result, title, COLUMNS(COLUMN("item", .quiet = true), COLUMN("value", .prose = true)));
+    facts->bare = true;
+    return facts;
+}
+
+void facts_add(Table *facts, const char *name, const char *value)
+{
+    if (value)
+        table_add(facts, VALUES(value_text(name), value_text(value)));
+}
+
+bool call_write_file(Call *call, const char *path, const char *bytes, size_t size, GError **error)
+{
+    bool has_workspace =
+        g_file_test(sitting_path(call->sitting, call->invocation), G_FILE_TEST_EXISTS);
+    if (has_workspace && (!call_open(call, WORKSPACE_EXISTING, error) ||
+                          !workspace_may_overwrite(call->study.workspace, path, error)))
+        return false;
+    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+        return fail(error, "%s is not a file that can be replaced", path);
+    g_autofree char *folder = g_path_get_dirname(path);
+    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
+        return fail(error, "%s: there is no folder %s", path, folder);
+    return job_check(call->study.job, error) &&
+           g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
+                                    error);
+}

@@ -1,0 +1,144 @@
+#include "commands/complete.h"
+
+#include "commands/sql.h"
+#include "store/query.h"
+
+typedef struct {
+    Sitting *sitting;
+    const char *prefix; /* the word so far, without its quoting */
+    GPtrArray *found;
+} Search;
+
+/* Backslashes suit a word that is still being typed better than quotes do. */
+static void offer(Search *search, const char *start, const char *rest)
+{
+    g_autofree char *word = g_strconcat(start, rest, NULL);
+    g_autofree char *printable = text_printable(word, false);
+    if (!g_str_has_prefix(word, search->prefix) || !g_str_equal(word, printable))
+        return;
+    GString *typed = g_string_new(NULL);
+    for (const char *at = word; *at; at++)
+        g_string_append_printf(typed, "%s%c", strchr(" '\"\\#", *at) ? "\\" : "", *at);
+    g_ptr_array_add(search->found, g_string_free(typed, false));
+}
+
+/* Frees the words. */
+static void offer_all(Search *search, GPtrArray *words)
+{
+    for (size_t i = 0; i < words->len; i++)
+        offer(search, "", words->pdata[i]);
+    g_ptr_array_unref(words);
+}
+
+static void offer_paths(Search *search)
+{
+    const char *slash = strrchr(search->prefix, '/');
+    g_autofree char *typed =
+        g_strndup(search->prefix, slash ? (size_t)(slash + 1 - search->prefix) : 0);
+    g_autofree char *path = g_str_has_prefix(typed, "~/")
+                                ? g_strconcat(g_get_home_dir(), typed + 1, NULL)
+                                : g_strconcat(typed, ".", NULL);
+    g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
+    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));) {
+        if (!g_str_has_prefix(name, search->prefix + strlen(typed)) ||
+            (*name == '.' && search->prefix[strlen(typed)] != '.'))
+            continue;
+        g_autofree char *whole = g_build_filename(path, name, NULL);
+        g_autofree char *shown =
+            g_strconcat(name, g_file_test(whole, G_FILE_TEST_IS_DIR) ? "/" : "", NULL);
+        offer(search, typed, shown);
+    }
+}
+
+static void offer_stored(Search *search, const char *statement)
+{
+    Sitting *sitting = search->sitting;
+    Workspace *workspace = sitting_open(sitting, sitting_path(sitting, sitting->defaults),
+                                        WORKSPACE_EXISTING, NULL, NULL);
+    if (!workspace)
+        return;
+    offer_all(search, query_strings(workspace, statement, VALUES(value_text(search->prefix))));
+    workspace_check(workspace, NULL);
+}
+
+static void offer_kind(Search *search, Completion kind)
+{
+    static const char *const statements[] = {[COMPLETE_SESSION] = "sessions.names",
+                                             [COMPLETE_TASK] = "sessions.tasks",
+                                             [COMPLETE_MODEL] = "models.names"};
+    if (kind == COMPLETE_PATH)
+        offer_paths(search);
+    else if (kind == COMPLETE_QUERY)
+        offer_all(search, analysis_names());
+    else if (kind == COMPLETE_COMMAND)
+        for (const Command *const *command = commands; *command; command++)
+            offer(search, "", (*command)->name);
+    else if (kind != COMPLETE_NOTHING)
+        offer_stored(search, statements[kind]);
+}
+
+static void offer_options(Search *search, const Option *const *options)
+{
+    for (; options && *options; options++)
+        offer(search, "--", (*options)->name);
+}
+
+static void offer_after(Search *search, const Command *command, const char *previous)
+{
+    const Option *option = g_str_has_prefix(previous, "--") ? command_option(command, previous + 2)
+                           : g_str_equal(previous, "-w")    ? command_option(NULL, "workspace")
+                                                            : NULL;
+    if (option && option->type == OPTION_CHOICE) {
+        g_auto(GStrv) choices = g_strsplit(option->value, " ", -1);
+        for (char **choice = choices; *choice; choice++)
+            offer(search, "", *choice);
+    } else if (option && option->type != OPTION_FLAG) {
+        offer_kind(search, option->completion);
+    } else if (*search->prefix == '-' || (command && command->most == 0)) {
+        offer_options(search, command ? command->options : NULL);
+        offer_options(search, global_options);
+    } else {
+        offer_kind(search, command ? command->completion : COMPLETE_COMMAND);
+    }
+}
+
+GPtrArray *complete_line(Sitting *sitting, const char *line, size_t *start)
+{
+    g_autoptr(GString) word = g_string_new(NULL);
+    g_autoptr(GString) previous = g_string_new(NULL);
+    const Command *command = NULL;
+    char quote = '\0';
+    *start = 0;
+    for (size_t i = 0; line[i]; i++) {
+        if (line[i] == '\\' && quote != '\'' && line[i + 1]) {
+            g_string_append_c(word, line[++i]);
+        } else if (quote ? line[i] == quote : line[i] == '\'' || line[i] == '"') {
+            quote = (char)(quote ? '\0' : line[i]);
+        } else if (quote || line[i] != ' ') {
+            g_string_append_c(word, line[i]);
+        } else {
+            command = command ? command : command_named(word->str, NULL);
+            if (word->len > 0)
+                g_string_assign(previous, word->str);
+            g_string_truncate(word, 0);
+            *start = i + 1;
+        }
+    }
+    Search search = {sitting, word->str, g_ptr_array_new_with_free_func(g_free)};
+    offer_after(&search, command, previous->str);
+    g_ptr_array_sort(search.found, text_compare);
+    return search.found;
+}
+
+char *completions_share(const GPtrArray *found)
+{
+    const char *first = found->pdata[0];
+    const char *last = found->pdata[found->len - 1];
+    size_t length = 0;
+    while (first[length] && first[length] == last[length])
+        length++;
+    const char *end = NULL;
+    g_utf8_validate_len(first, length, &end);
+    bool splits_escape = found->len > 1 && end > first && end[-1] == '\\';
+    return g_strndup(first, (size_t)(end - first) - splits_escape);
+}

@@ -1,0 +1,249 @@
+/* context: one activity, what it is made of and where it occurs. */
+#include "commands/activities.h"
+#include "commands/values.h"
+
+enum {
+    MOST_NEIGHBOURS = 6,
+    MOST_TASKS = 12,
+    MOST_BRANCHES = 40,
+    DEEPEST_BRANCH = 5,
+    OCCURRENCES_AT_A_GLANCE = 10
+};
+
+typedef struct {
+    const Call *call;
+    const Lexicon *lexicon;
+    Symbol symbol;
+    const bool *members; /* of the group asked for, or NULL for all */
+    Table *occurrences;  /* NULL in brief */
+    size_t most;         /* of those */
+    uint64_t total;
+    uint64_t *before, *after; /* by symbol */
+    uint64_t *by_session;     /* by encoded session */
+    Value *descriptions;      /* by symbol; null until needed */
+} Survey;
+
+static Value neighbour(Survey *survey, Symbol symbol)
+{
+    if (symbol == NO_SYMBOL)
+        return value_null();
+    if (survey->descriptions[symbol].type == VALUE_NULL) {
+        g_auto(Activity) activity = lexicon_activity(survey->lexicon, symbol);
+        /* Beside the activity, even one key shows what this person typed. */
+        survey->descriptions[symbol] = value_secret_if(
+            activity.types, table_printf(survey->occurrences, "%s", activity.description));
+    }
+    return survey->descriptions[symbol];
+}
+
+static void visit(const Occurrence *occurrence, void *data)
+{
+    Survey *survey = data;
+    const Lexicon *lexicon = survey->lexicon;
+    const Session *session = lexicon->sessions->pdata[occurrence->sequence];
+    survey->by_session[occurrence->sequence]++;
+    if (survey->members && !survey->members[session - survey->call->study.selection->sessions])
+        return;
+    survey->total++;
+    if (occurrence->before != NO_SYMBOL)
+        survey->before[occurrence->before]++;
+    if (occurrence->after != NO_SYMBOL)
+        survey->after[occurrence->after]++;
+    Table *table = survey->occurrences;
+    if (!table || table->row_count == survey->most || job_cancelled(survey->call->study.job))
+        return;
+    size_t last = occurrence->atom + lexicon->vocabulary->lengths[survey->symbol];
+    table_add(table,
+              VALUES(value_text(session->name), value_text(session->participant),
+                     value_text(session->task), value_count(occurrence->atom + 1),
+                     neighbour(survey, occurrence->before), neighbour(survey, occurrence->after),
+                     command_link(table, session->reference, "show --atoms %s:%zu-%zu",
+                                  modality_name(lexicon->modality), occurrence->atom + 1, last)));
+}
+
+/* `stem` is what the lines above have left standing at the left. */
+static void add_branch(Table *table, const Lexicon *lexicon, Symbol symbol, const char *stem,
+                       const char *fork, bool secret)
+{
+    g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+    const Merge *merge = vocabulary_merge(lexicon->vocabulary, symbol);
+    activity.secret |= secret; /* the parts of a secret spell it */
+    table_add(
+        table,
+        VALUES(activity_cell(&activity,
+                             table_printf(table, "%s%s%s", stem, fork, activity.abbreviated).text),
+               value_text(merge ? activity.id.text : NULL),
+               merge ? value_count(merge->count) : value_null(),
+               ACTIVITY_LINKS(table, &activity, NULL)));
+    if (!merge || text_width(stem) >= 2 * (DEEPEST_BRANCH - 1) ||
+        table->row_count > MOST_BRANCHES || (*fork && lexicon->vocabulary->lengths[symbol] == 2))
+        return;
+    g_autofree char *longer = g_strconcat(stem,
+                                          !*fork                        ? ""
+                                          : g_str_has_prefix(fork, "└") ? "  "
+                                                                        : "│ ",
+                                          NULL);
+    if (merge->left == merge->right) {
+        add_branch(table, lexicon, merge->left, longer, "└ 2× ", activity.secret);
+        return;
+    }
+    add_branch(table, lexicon, merge->left, longer, "├ ", activity.secret);
+    add_branch(table, lexicon, merge->right, longer, "└ ", activity.secret);
+}
+
+static void add_neighbours(const Survey *survey, const char *title, const uint64_t *counts,
+                           bool types)
+{
+    Table *table = result_add_table(
+        survey->call->result, title,
+        COLUMNS(COLUMN("description", .prose = true), COLUMN("count", .use = USE_DATA),
+                COLUMN("share", FORMAT_PERCENT), OPEN_COLUMN, PREVIEW_COLUMN));
+    table->bare = true;
+    table->chart = (Chart){.kind = CHART_BARS, .label = "description", .value = "share"};
+    g_autoptr(GArray) best = g_array_new(false, false, sizeof(Ranked));
+    for (Symbol symbol = 0; symbol < vocabulary_size(survey->lexicon->vocabulary); symbol++)
+        if (counts[symbol] > 0)
+            g_array_append_vals(best, &(Ranked){symbol, (double)counts[symbol]}, 1);
+    ranked_keep_best(best, MOST_NEIGHBOURS);
+    for (size_t i = 0; i < best->len; i++) {
+        Ranked ranked = g_array_index(best, Ranked, i);
+        g_auto(Activity) activity = lexicon_activity(survey->lexicon, ranked.symbol);
+        activity.secret |= types && activity.types; /* nothing says how many people join the two */
+        table_add(table, VALUES(activity_cell(&activity, activity.description),
+                                value_count(counts[ranked.symbol]),
+                                value_real(ranked.score / (double)survey->total),
+                                ACTIVITY_LINKS(table, &activity, NULL)));
+    }
+}
+
+static void add_tasks(const Survey *survey, const Activity *activity)
+{
+    const Study *study = &survey->call->study;
+    Table *table = result_add_table(survey->call->result, "per 1,000 atoms of each task",
+                                    COLUMNS(COLUMN("task"), COLUMN("count", .use = USE_DATA),
+                                            COLUMN("per_1000_atoms", FORMAT_RATE), OPEN_COLUMN));
+    table->bare = true;
+    table->chart =
+        (Chart){.kind = CHART_BARS, .group = "task", .label = "task", .value = "per_1000_atoms"};
+    g_autofree const char **values = selection_values(study->selection, study->workspace, "task");
+    g_autoptr(Names) tasks = names_new();
+    g_autoptr(GPtrArray) members = lexicon_group(study, survey->lexicon, values, tasks);
+    g_autoptr(GArray) best = g_array_new(false, false, sizeof(Ranked));
+    g_autofree uint64_t *counts = g_new0(uint64_t, tasks->count + 1);
+    for (uint32_t task = 0; task < tasks->count; task++) {
+        const GArray *sessions = members->pdata[task];
+        for (size_t i = 0; i < sessions->len; i++)
+            counts[task] += survey->by_session[g_array_index(sessions, size_t, i)];
+        g_array_append_vals(best,
+                            &(Ranked){task, counts[task]
+                                                ? 1000 * (double)counts[task] /
+                                                      (double)atoms_among(survey->lexicon, sessions)
+                                                : 0},
+                            1);
+    }
+    if (best->len > MOST_TASKS)
+        ranked_keep_best(best, MOST_TASKS);
+    for (size_t i = 0; i < best->len; i++) {
+        Ranked ranked = g_array_index(best, Ranked, i);
+        g_autofree char *group = g_strconcat("task=", tasks->items[ranked.symbol], NULL);
+        table_add(table, VALUES(value_text(tasks->items[ranked.symbol]),
+                                value_count(counts[ranked.symbol]), value_real(ranked.score),
+                                activity_link(table, activity, group, "")));
+    }
+}
+
+static void add_facts(const Survey *survey, const Activity *activity)
+{
+    const Lexicon *lexicon = survey->lexicon;
+    const char *group = call_text(survey->call, "in");
+    Table *facts = facts_new(survey->call->result, activity->id.text);
+    table_add(facts, VALUES(value_text("meaning"), activity_cell(activity, activity->description)));
+    g_autofree char *count =
+        g_strconcat(text_quantity(survey->total, "time").text, group ? " in " : "", group, NULL);
+    facts_add(facts, "occurs", count);
+    facts_add(facts, "used by",
+              text_short("%u of %s",
+                         lexicon->participants[survey->symbol - lexicon->vocabulary->atom_count],
+                         text_quantity(lexicon->participant_count, "participant").text)
+                  .text);
+}
+
+static void describe(Call *call, const Lexicon *lexicon, Symbol symbol, const bool *members)
+{
+    size_t size = vocabulary_size(lexicon->vocabulary);
+    g_autofree uint64_t *before = g_new0(uint64_t, size);
+    g_autofree uint64_t *after = g_new0(uint64_t, size);
+    g_autofree uint64_t *by_session = g_new0(uint64_t, lexicon->sessions->len);
+    g_autofree Value *descriptions = g_new0(Value, size);
+    g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+    Survey survey = {
+        call, lexicon, symbol, members,    NULL,        call_count(call, "top", SIZE_MAX),
+        0,    before,  after,  by_session, descriptions};
+    if (!call_flag(call, "brief")) {
+        survey.occurrences = result_add_table(
+            call->result, text_short("occurrences of %s", activity.id.text).text,
+            COLUMNS(COLUMN("session"), COLUMN("participant", .use = USE_DATA), COLUMN("task"),
+                    COLUMN("atom", FORMAT_NUMBER, .quiet = true), COLUMN("before", .prose = true),
+                    COLUMN("after", .prose = true), OPEN_COLUMN));
+        survey.occurrences->glimpse = call_flag(call, "top") ? 0 : OCCURRENCES_AT_A_GLANCE;
+    }
+    vocabulary_find(lexicon->vocabulary, lexicon->encoded, symbol, visit, &survey);
+    add_facts(&survey, &activity);
+    Table *tree = result_add_table(call->result, "merge tree",
+                                   COLUMNS(COLUMN("part"), COLUMN("id", .quiet = true),
+                                           COLUMN("count", FORMAT_COUNT, .quiet = true),
+                                           OPEN_COLUMN, PREVIEW_COLUMN));
+    tree->bare = true;
+    add_branch(tree, lexicon, symbol, "", "", false);
+    add_tasks(&survey, &activity);
+    add_neighbours(&survey, "comes after", before, activity.types);
+    add_neighbours(&survey, "is followed by", after, activity.types);
+}
+
+static bool run_context(Call *call, GError **error)
+{
+    const char *id = call_argument(call, 0);
+    Modality modality = MODALITIES;
+    size_t rank = 0;
+    if (!activity_id_parse(id, &modality, &rank))
+        return fail_as(
+            error, ERROR_USAGE,
+            "\"%s\" is not an activity's id\n  `vocab` lists them: k12 is the keyboard's twelfth",
+            text_excerpt(id).text);
+    const char *name = call_text(call, "modality");
+    if (name && modality != MODALITIES && modality != modality_named(name))
+        return fail_as(error, ERROR_USAGE, "%s belongs to --modality %s", id,
+                       modality_name(modality));
+    g_autofree bool *members =
+        call_flag(call, "in") ? group_members(call, call_text(call, "in"), error) : NULL;
+    if (*error || !study_choose_modality(&call->study,
+                                         modality == MODALITIES ? name : modality_name(modality),
+                                         &modality, error))
+        return false;
+    g_autoptr(Lexicon) lexicon = lexicon_for(call, modality, rank, error);
+    if (!lexicon || !lexicon_read_encoding(&call->study, lexicon, error))
+        return false;
+    if (rank > lexicon->vocabulary->merge_count)
+        return fail(error, "there is no activity %s: the %s vocabulary ends after %s", id,
+                    modality_name(modality),
+                    text_quantity(lexicon->vocabulary->merge_count, "merge").text);
+    describe(call, lexicon, (Symbol)(lexicon->vocabulary->atom_count + rank - 1), members);
+    return job_check(call->study.job, error);
+}
+
+const Command context_command = {
+    .name = "context",
+    .arguments = "ID",
+    .least = 1,
+    .most = 1,
+    .summary = "show an activity's occurrences, its parts, and what comes before and after",
+    .details = "An id belongs to the vocabulary of the sessions that --where chooses, so give the "
+               "same --where as to `vocab`; --in narrows the occurrences and keeps the vocabulary.",
+    .options = OPTIONS(
+        &modality_option,
+        OPTION("in", OPTION_TEXT, "GROUP", "only occurrences in this task, or where KEY=VALUE",
+               .completion = COMPLETE_TASK),
+        &top_option, OPTION("brief", OPTION_FLAG, NULL, "leave the occurrences out")),
+    .needs = NEEDS_SESSIONS,
+    .run = run_context,
+};

@@ -1,0 +1,306 @@
+/* import and demo: logs into the workspace. */
+#include "commands/call.h"
+
+#include "base/embedded.h"
+#include "commands/values.h"
+#include "import/participants.h"
+#include "import/readers.h"
+#include "import/walk.h"
+
+#include <errno.h>
+
+enum { MOST_REMARKS = 30 };
+
+typedef struct {
+    Call *call;
+    ImportOptions options;
+    bool of_participants; /* the file being read is that table */
+    Table *table;
+    Names *remarks;      /* the notes of all files, each once */
+    GPtrArray *remarked; /* for each, a GPtrArray of the files that it is true of */
+    GPtrArray *passed;   /* names of what was found and is no log */
+    GError *fatal;       /* ends the whole import */
+} Import;
+
+static void complain(const GError *error, void *data)
+{
+    Import *import = data;
+    if (import->fatal)
+        return;
+    if (error_is(error, ERROR_USAGE))
+        import->fatal = g_error_copy(error);
+    else if (!job_cancelled(import->call->study.job))
+        g_ptr_array_add(import->call->result->problems, g_strdup(error->message));
+}
+
+static void pass_over(const char *name, void *data)
+{
+    g_ptr_array_add(((Import *)data)->passed, g_strdup(name));
+}
+
+static void add_row(Import *import, const char *name, const ImportReport *report)
+{
+    g_autoptr(GString) notes = g_string_new(NULL);
+    for (size_t i = 0; i < report->notes->len; i++) {
+        uint32_t number = names_add(import->remarks, report->notes->pdata[i]);
+        if (number == import->remarked->len)
+            g_ptr_array_add(import->remarked, g_ptr_array_new_with_free_func(g_free));
+        g_ptr_array_add(import->remarked->pdata[number], g_strdup(name));
+        text_append_item(notes, "; ", report->notes->pdata[i]);
+    }
+    table_add(import->table, VALUES(value_text(name), value_text(report->format),
+                                    value_count(report->sessions), value_count(report->events),
+                                    value_count(report->skipped), value_text(notes->str)));
+}
+
+static void visit(Input *input, void *data)
+{
+    Import *import = data;
+    Call *call = import->call;
+    if (import->fatal || !call_open(call, WORKSPACE_CREATE, &import->fatal))
+        return;
+    ImportReport report;
+    g_autoptr(GError) error = NULL;
+    const Place *place = input_place(input);
+    if (import->of_participants
+            ? load_participants(call->study.workspace, input, &import->options, &report, &error)
+            : load_log(call->study.workspace, input, &import->options, call->study.job, &report,
+                       &error)) {
+        add_row(import, place->name, &report);
+        g_ptr_array_unref(report.notes);
+    } else if (place->found && error_is(error, ERROR_NO_DATA)) {
+        result_note(call->result, "passed over %.*s", (int)strcspn(error->message, "\n"),
+                    error->message);
+    } else {
+        complain(error, import);
+    }
+}
+
+static Walk import_start(Import *import, Call *call)
+{
+    import->call = call;
+    import->table = result_add_table(
+        call->result, "import",
+        COLUMNS(COLUMN("file", .prose = true), COLUMN("format"), COLUMN("sessions", FORMAT_COUNT),
+                COLUMN("events", FORMAT_COUNT), COLUMN("skipped", FORMAT_COUNT),
+                COLUMN("notes", .use = USE_DATA)));
+    import->remarks = names_new();
+    import->remarked = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    import->passed = g_ptr_array_new_with_free_func(g_free);
+    return (Walk){.job = call->study.job,
+                  .data = import,
+                  .visit = visit,
+                  .pass_over = pass_over,
+                  .complain = complain};
+}
+
+static char *name_files(const GPtrArray *files)
+{
+    const char *first = files->pdata[0];
+    return files->len == 1
+               ? g_strdup(first)
+               : g_strdup_printf("%s and %s", first, text_quantity(files->len - 1, "other").text);
+}
+
+static bool import_finish(Import *import, GError **error)
+{
+    Result *result = import->call->result;
+    g_autoptr(Names) remarks = import->remarks;
+    g_autoptr(GPtrArray) remarked = import->remarked;
+    g_autoptr(GPtrArray) passed = import->passed;
+    for (size_t i = 0; i < MIN(remarks->count, MOST_REMARKS); i++) {
+        g_autofree char *files = name_files(remarked->pdata[i]);
+        result_note(result, "%s: %s", files, remarks->items[i]);
+    }
+    if (remarks->count > MOST_REMARKS)
+        result_note(result, "and %s; --csv or --json gives each file's",
+                    text_quantity(remarks->count - MOST_REMARKS, "more note").text);
+    if (passed->len > 0) {
+        g_autofree char *files = name_files(passed);
+        result_note(result, "passed over, as no log by its name: %s", files);
+    }
+    if (import->fatal) {
+        g_propagate_error(error, import->fatal);
+        return false;
+    }
+    if (job_cancelled(import->call->study.job)) {
+        fail_as(error, ERROR_CANCELLED,
+                "cancelled; %s had been imported whole, and nothing of the rest",
+                text_quantity(import->table->row_count, "file").text);
+        return false;
+    }
+    if (import->table->row_count == 0 && result->problems->len == 0)
+        g_ptr_array_add(result->problems, g_strdup("no log was found"));
+    return true;
+}
+
+static bool read_map(const Call *call, ImportOptions *options, GError **error)
+{
+    g_autoptr(GPtrArray) pairs = call_list(call, "map");
+    for (size_t i = 0; i < pairs->len; i++) {
+        const char *pair = pairs->pdata[i];
+        g_autofree char *name = g_strndup(pair, strcspn(pair, "="));
+        Field field = field_named(g_ascii_strcasecmp(name, "time_ms") == 0 ? "time" : name);
+        if (field < FIELDS && strchr(pair, '=')) {
+            options->map[field] = strchr(pair, '=') + 1;
+            if (field == FIELD_TIME && strchr(name, '_') && !options->time_unit_ns)
+                options->time_unit_ns = time_unit_named("ms");
+            continue;
+        }
+        g_autoptr(GString) fields = g_string_new(NULL);
+        for (field = 0; field < FIELDS; field++)
+            text_append_item(fields, ", ", field_name(field));
+        return fail_as(error, ERROR_USAGE,
+                       "--map takes FIELD=COLUMN, not \"%s\"\n  the fields are %s", pair,
+                       fields->str);
+    }
+    return true;
+}
+
+static bool read_options(const Call *call, ImportOptions *options, GError **error)
+{
+    const char *decimal = call_text(call, "decimal");
+    const char *dates = call_text(call, "dates");
+    *options = (ImportOptions){
+        .format = call_text(call, "format"),
+        .time_unit_ns =
+            call_flag(call, "time-unit") ? time_unit_named(call_text(call, "time-unit")) : 0,
+        .decimal = (char)(!decimal                        ? '\0'
+                          : g_str_equal(decimal, "comma") ? ','
+                                                          : '.'),
+        .dates = !dates                            ? DATES_UNKNOWN
+                 : g_str_equal(dates, "day-first") ? DATES_DAY_FIRST
+                                                   : DATES_MONTH_FIRST,
+        .skip_bad_rows = call_flag(call, "skip-bad-rows"),
+        .replace = call_flag(call, "replace"),
+    };
+    static const Field given[] = {FIELD_PARTICIPANT, FIELD_SESSION, FIELD_TASK, FIELD_INTERFACE};
+    for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
+        const char *label = options->labels[given[i]] = call_text(call, field_name(given[i]));
+        if (label && (!*label || !g_utf8_validate(label, -1, NULL)))
+            return fail_as(error, ERROR_USAGE, "--%s needs a name, in UTF-8", field_name(given[i]));
+    }
+    if (call_flag(call, "screen") &&
+        !screen_size_parse(call_text(call, "screen"), &options->screen_width,
+                           &options->screen_height, error))
+        return false;
+    return read_map(call, options, error);
+}
+
+static bool run_import(Call *call, GError **error)
+{
+    Import import = {0};
+    const char *participants = call_text(call, "participants");
+    if (!call_argument(call, 0) && !participants)
+        return fail_as(error, ERROR_USAGE, "import needs a file or a folder: import PATH...");
+    if (call->sitting->front.owns_input &&
+        (g_ptr_array_find_with_equal_func(call->invocation->arguments, "-", g_str_equal, NULL) ||
+         g_strcmp0(participants, "-") == 0))
+        return fail_as(error, ERROR_USAGE, "standard input is in use here; name a file");
+    if (!read_options(call, &import.options, error))
+        return false;
+    g_autoptr(Pattern) names =
+        call_flag(call, "names") ? pattern_new(call_text(call, "names"), CASE_EXACT, error) : NULL;
+    if (*error)
+        return false;
+    if (names && !*pattern_group_names(names))
+        return fail_as(
+            error, ERROR_USAGE,
+            "--names has no named group\n  write one as in '(?<participant>p\\d+)_(?<task>\\w+)'");
+    import.options.names = names;
+    Walk walk = import_start(&import, call);
+    walk.encoding = call_text(call, "encoding");
+    walk.except = participants;
+    for (size_t i = 0; call_argument(call, i) && !job_cancelled(walk.job); i++)
+        walk_path(&walk, call_argument(call, i));
+    import.of_participants = true;
+    if (participants && !job_cancelled(walk.job))
+        walk_path(&walk, participants);
+    return import_finish(&import, error);
+}
+
+const Command import_command = {
+    .name = "import",
+    .arguments = "PATH...",
+    .most = ANY_NUMBER,
+    .completion = COMPLETE_PATH,
+    .summary = "load logs from files, folders, archives or standard input (-)",
+    .details =
+        "Each file goes in whole or not at all, and importing it again adds nothing. Columns are "
+        "recognised by their usual names; the notes say what was guessed and skipped.",
+    .options = OPTIONS(
+        OPTION("format", OPTION_CHOICE, IMPORT_FORMATS, "the format, if it is not recognised"),
+        OPTION("map", OPTION_LIST, "FIELD=COLUMN",
+               "read a field from this column, or with FIELD= from none; may be repeated"),
+        OPTION("names", OPTION_TEXT, "REGEX",
+               "take fields from each path by named groups, such as (?<participant>p\\d+)"),
+        OPTION("participant", OPTION_TEXT, "NAME", "whose sessions these are"),
+        OPTION("session", OPTION_TEXT, "NAME", "the session's name"),
+        OPTION("task", OPTION_TEXT, "NAME", "their task", .completion = COMPLETE_TASK),
+        OPTION("interface", OPTION_TEXT, "NAME", "their website or application"),
+        OPTION("screen", OPTION_TEXT, "WxH", "the screen's size in pixels"),
+        OPTION("participants", OPTION_TEXT, "FILE",
+               "a table with a row of attributes for each participant",
+               .completion = COMPLETE_PATH),
+        OPTION("time-unit", OPTION_CHOICE, "s ms us ns ticks",
+               "the unit of times that are numbers"),
+        OPTION("decimal", OPTION_CHOICE, "point comma", "the decimal mark"),
+        OPTION("dates", OPTION_CHOICE, "day-first month-first", "how to read 03/04/2025"),
+        OPTION("encoding", OPTION_TEXT, "NAME", "the text's encoding, if it is not UTF-8"),
+        OPTION("skip-bad-rows", OPTION_FLAG, NULL,
+               "import the good rows of a file that has bad ones"),
+        OPTION("replace", OPTION_FLAG, NULL,
+               "put a changed file in the place of its earlier import")),
+    .acts = true,
+    .run = run_import,
+};
+
+static bool load_samples(Call *call, GError **error)
+{
+    Import import = {.options.replace = true};
+    Walk walk = import_start(&import, call);
+    for (const EmbeddedFile *file = embedded_files; file->path; file++)
+        if (g_str_has_prefix(file->path, "sample-data/"))
+            walk_memory(&walk, file->path, file->data, file->size);
+    names_free(import.remarks);
+    import.remarks = names_new();
+    return import_finish(&import, error);
+}
+
+static bool run_demo(Call *call, GError **error)
+{
+    const Setting *named = invocation_setting(call->invocation, "workspace");
+    bool own = !named || (named->inherited && call->sitting->front.owns_input);
+    g_autofree char *folder = g_build_filename(g_get_user_data_dir(), "actlex", NULL);
+    g_autofree char *path =
+        own ? g_build_filename(folder, "demo.db", NULL) : g_strdup(named->value);
+    if (own && g_mkdir_with_parents(folder, 0700) != 0)
+        return fail(error, "%s: %s\n  -w FILE puts the demo somewhere else", folder,
+                    g_strerror(errno));
+    Workspace *workspace = call->study.workspace =
+        sitting_open(call->sitting, path, WORKSPACE_CREATE, call->study.job, error);
+    if (!workspace)
+        return false;
+    workspace_enter(workspace, call->study.job);
+    if (query_number(workspace, "workspace.totals", NO_VALUES) >
+        query_number(workspace, "workspace.simulated", NO_VALUES)) {
+        fail(error, "%s holds real sessions, which the demo's simulated ones must not join", path);
+        return error_hint(error, "name a new file with -w%s", own ? "" : ", or leave -w out");
+    }
+    if (!load_samples(call, error))
+        return false;
+    g_autofree char *quoted = text_shell_word(path);
+    result_note(call->result, "the sample data is simulated; `actlex -w %s` opens it", quoted);
+    invocation_set(call->sitting->defaults, "workspace", path);
+    return true;
+}
+
+const Command demo_command = {
+    .name = "demo",
+    .summary = "load a small simulated study and, on a terminal, open it",
+    .details = "The sample goes into a workspace of its own, or into -w FILE if that holds no real "
+               "sessions. Later commands of a script or prompt use that workspace.",
+    .acts = true,
+    .leads = true,
+    .run = run_demo,
+};

@@ -1,0 +1,41 @@
+/* A command line, parsed and checked against the command table. */
+#pragma once
+
+#include "commands/command.h"
+
+typedef struct {
+    const Option *option;
+    char *value;    /* empty for a flag */
+    bool inherited; /* from the sitting or the screen, and not typed on this line */
+} Setting;
+
+typedef struct {
+    const Command *command; /* NULL if only options were given */
+    GPtrArray *arguments;   /* of char * */
+    GArray *settings;       /* of Setting */
+} Invocation;
+
+/* Both fail with ERROR_USAGE. `words` is NULL-terminated and lacks the program's name. A line is
+ * split as a shell would split it, except that a command's prose may stand unquoted. */
+Invocation *invocation_parse(char *const *words, GError **error);
+Invocation *invocation_parse_line(const char *line, GError **error);
+/* Whether a line ends inside quotes. */
+bool invocation_line_is_open(const char *line);
+
+Invocation *invocation_new(const Command *command);
+Invocation *invocation_copy(const Invocation *invocation);
+void invocation_free(Invocation *invocation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Invocation, invocation_free)
+
+/* NULL if the option was not given. */
+const Setting *invocation_setting(const Invocation *invocation, const char *option);
+const char *invocation_value(const Invocation *invocation, const char *option);
+/* Replaces the option's values with one, or with none if `value` is NULL. */
+void invocation_set(Invocation *invocation, const char *option, const char *value);
+/* Takes the global options that it lacks from another. */
+void invocation_inherit(Invocation *invocation, const Invocation *parent);
+/* Takes out the options that must not be repeated. */
+void invocation_drop_once(Invocation *invocation);
+
+/* A line that parses to the same, less the options of output format. The caller frees it. */
+char *invocation_line(const Invocation *invocation);

@@ -1,0 +1,227 @@
+/* report: the study in one file. Each section is the result of commands that it states. */
+#include "commands/call.h"
+
+#include "base/privacy.h"
+#include "report/document.h"
+
+enum { MOST_ROWS = 120, MOST_MATRIX_CELLS = 900, ROUTES_ALIGNED = 2 };
+
+typedef struct {
+    Call *call;
+    GArray *document;
+    Pattern *secrets; /* NULL with --reveal */
+    GError *error;    /* once set, nothing more is added */
+} Report;
+
+static void add_text(Report *report, BlockKind kind, const char *text)
+{
+    g_autofree char *masked = report->secrets ? pattern_replace(report->secrets, text, MASK) : NULL;
+    document_add(report->document, kind, "%s", masked ? masked : text);
+}
+
+static void add_table(Report *report, const Table *table)
+{
+    size_t most = table->chart.kind == CHART_VIOLINS  ? SIZE_MAX
+                  : table->chart.kind == CHART_MATRIX ? MOST_MATRIX_CELLS
+                                                      : MOST_ROWS;
+    if (table->row_count == 0 || (table->chart.kind == CHART_MATRIX && table->row_count > most))
+        return;
+    g_autoptr(GArray) rows = table_arrange(table, (Arrangement){.sort = NO_COLUMN}, NULL);
+    g_array_set_size(rows, (unsigned)MIN(rows->len, most));
+    g_autoptr(Table) start = table_copy(table, rows);
+    document_add_table(report->document, report->secrets
+                                             ? privacy_mask_table(report->secrets, start)
+                                             : g_steal_pointer(&start));
+    if (rows->len < table->row_count)
+        document_add(report->document, BLOCK_PARAGRAPH, "The first %u of %s.", rows->len,
+                     text_quantity(table->row_count, "row").text);
+}
+
+/* Runs a command and adds its tables. Where there is nothing for it to use, says so instead and
+ * returns NULL. */
+static Result *add_command(Report *report, const char *line)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Invocation) invocation = report->error ? NULL : invocation_parse_line(line, &error);
+    Result *result = invocation ? call_within(report->call, invocation, &error) : NULL;
+    if (error_is(error, ERROR_NO_DATA)) {
+        g_autofree char *reason = g_strdup_printf(
+            "Nothing to show: %.*s.", (int)strcspn(error->message, "\n"), error->message);
+        add_text(report, BLOCK_PARAGRAPH, reason);
+    } else if (error) {
+        report->error = g_steal_pointer(&error);
+    }
+    if (!result)
+        return NULL;
+    for (size_t i = 0; i < result->tables->len; i++)
+        add_table(report, result_table(result, i));
+    for (size_t i = 0; i < result->notes->len; i++) {
+        g_autofree char *note = g_strconcat("Note: ", result->notes->pdata[i], ".", NULL);
+        add_text(report, BLOCK_PARAGRAPH, note);
+    }
+    invocation_set(invocation, "workspace", NULL);
+    invocation_set(invocation, "threads", NULL);
+    g_autofree char *stated = invocation_line(invocation);
+    g_autofree char *whole = g_strconcat("actlex ", stated, NULL);
+    add_text(report, BLOCK_COMMANDS, whole);
+    return result;
+}
+
+static void add_commandf(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+static void add_commandf(Report *report, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *line = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    Result *result = add_command(report, line);
+    g_clear_pointer(&result, result_unref);
+}
+
+static void add_section(Report *report, const char *heading, const char *introduction)
+{
+    document_add(report->document, BLOCK_HEADING, "%s", heading);
+    document_add(report->document, BLOCK_PARAGRAPH, "%s", introduction);
+}
+
+static void add_opening(Report *report)
+{
+    const Call *call = report->call;
+    const Study *study = &call->study;
+    g_autoptr(GDateTime) now = g_date_time_new_now_local();
+    g_autofree char *date = g_date_time_format(now, "%F");
+    g_autofree char *name = g_path_get_basename(workspace_path(study->workspace));
+    const char *condition = study->selection->condition;
+    g_autofree char *about =
+        g_strdup_printf("Made on %s by actlex " PACKAGE_VERSION
+                        " from the workspace %s%s%s, with seed %" G_GUINT64_FORMAT
+                        ". The command below each result makes it again.",
+                        date, name, condition ? ", sessions where " : "",
+                        condition ? condition : "", call_seed(call));
+    add_text(report, BLOCK_PARAGRAPH, about);
+    document_add(report->document, report->secrets ? BLOCK_PARAGRAPH : BLOCK_WARNING, "%s",
+                 report->secrets
+                     ? "Rare typing, e-mail addresses and long numbers are masked as " MASK "."
+                     : "Nothing is masked: this report may hold what people typed.");
+    g_autofree const char **marks =
+        selection_values(study->selection, study->workspace, "simulated");
+    size_t simulated = 0;
+    for (size_t i = 0; marks && i < study->selection->count; i++)
+        simulated += g_strcmp0(marks[i], "yes") == 0;
+    if (simulated > 0)
+        document_add(report->document, BLOCK_WARNING,
+                     "%s of the %s are simulated. Nothing here is evidence about people.",
+                     simulated == study->selection->count ? "All"
+                                                          : text_count((int64_t)simulated).text,
+                     text_quantity(study->selection->count, "session").text);
+}
+
+static void add_for_each_modality(Report *report, const char *command)
+{
+    for (Modality modality = 0; modality < MODALITIES; modality++)
+        if (study_has(&report->call->study, modality))
+            add_commandf(report, "%s --modality %s", command, modality_name(modality));
+}
+
+static void add_recognition(Report *report)
+{
+    const Study *study = &report->call->study;
+    add_section(report, "Task recognition",
+                "Each window of behaviour is labelled by a model that never saw its participant. "
+                "Macro F1 is the mean over folds; guessing scores about chance.");
+    g_autoptr(GPtrArray) runs = query_strings(study->workspace, "recognitions.list",
+                                              VALUES(value_text(study->selection->digest)));
+    for (size_t i = 0; i < runs->len; i++)
+        add_commandf(report, "recognise %s", (const char *)runs->pdata[i]);
+    if (runs->len == 0)
+        add_commandf(report, "recognise");
+}
+
+static void add_synonyms(Report *report, const char *line)
+{
+    g_autoptr(Result) result = add_command(report, line);
+    const Table *pairs = result_table(result, 0);
+    for (size_t i = 0; pairs && i < MIN(pairs->row_count, ROUTES_ALIGNED); i++)
+        add_commandf(report, "%s", table_link(pairs, i, USE_OPEN));
+}
+
+static void add_searches(Report *report)
+{
+    g_autoptr(GPtrArray) searches = call_list(report->call, "find");
+    if (searches->len > 0)
+        add_section(report, "Searches",
+                    "The sessions that match best, with the passages that matched.");
+    for (size_t i = 0; i < searches->len; i++) {
+        g_autofree char *quoted = g_shell_quote(searches->pdata[i]);
+        add_commandf(report, "find -- %s", quoted);
+    }
+}
+
+static void add_sections(Report *report)
+{
+    add_opening(report);
+    add_section(report, "Sessions", "A session is one participant's one trial.");
+    add_commandf(report, "query tasks");
+    add_section(report, "Vocabulary",
+                "Byte pair encoding merges the most frequent neighbours again and again. What it "
+                "builds are activities: things that people do over and over.");
+    add_for_each_modality(report, "vocab --top 15");
+    add_commandf(report, "lengths");
+    add_section(report, "Frequent activities",
+                "The most frequent activities of each task, per 1,000 of its atoms.");
+    add_for_each_modality(report, "frequent --top 6");
+    add_recognition(report);
+    add_section(report, "Summaries", "What each session did, worded by rules.");
+    add_commandf(report, "summarise --top 40");
+    add_section(
+        report, "Synonyms",
+        "Different routes whose summaries say much the same: on one interface (strategy), on two "
+        "with different operations (usability), or on two with the same operations (pattern).");
+    add_synonyms(report, "synonyms --top 15");
+    add_searches(report);
+}
+
+static bool run_report(Call *call, GError **error)
+{
+    const char *path = call_argument(call, 0);
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    bool markdown = g_str_has_suffix(lower, ".md");
+    if (!markdown && !g_str_has_suffix(lower, ".html") && !g_str_has_suffix(lower, ".htm"))
+        return fail_as(error, ERROR_USAGE, "%s: the name must end in .html or .md", path);
+    g_autoptr(Pattern) secrets = call_flag(call, "reveal") ? NULL : privacy_pattern();
+    g_autoptr(GArray) document = document_new(
+        call_flag(call, "title") ? call_text(call, "title") : "Interaction logs, read as language");
+    Report report = {call, document, secrets, NULL};
+    add_sections(&report);
+    if (report.error) {
+        g_propagate_error(error, report.error);
+        return false;
+    }
+    g_autofree char *bytes = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&bytes, &size);
+    (markdown ? document_write_markdown : document_write_html)(document, stream);
+    (void)fclose(stream);
+    result_note(call->result, "wrote %s", path);
+    return call_write_file(call, path, bytes, size, error);
+}
+
+const Command report_command = {
+    .name = "report",
+    .arguments = "FILE",
+    .least = 1,
+    .most = 1,
+    .completion = COMPLETE_PATH,
+    .summary = "write the study as one .html file with charts, or as .md",
+    .details = "It has the sessions, vocabularies, frequent activities, every `recognise` run on "
+               "these sessions (or else the default one), summaries and synonyms, each with the "
+               "command that makes it.",
+    .options = OPTIONS(
+        OPTION("title", OPTION_TEXT, "TEXT", "its title"),
+        OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),
+        &reveal_option),
+    .needs = NEEDS_SESSIONS,
+    .acts = true,
+    .run = run_report,
+};

@@ -1,0 +1,96 @@
+#include "commands/sitting.h"
+
+#include "commands/call.h"
+
+enum { MOST_ATTEMPTS = 4 };
+
+Sitting *sitting_new(const Invocation *launch, Front front)
+{
+    Sitting *sitting = g_new(Sitting, 1);
+    *sitting = (Sitting){.defaults = invocation_new(NULL),
+                         .front = front,
+                         .history = g_ptr_array_new_with_free_func(g_free)};
+    invocation_inherit(sitting->defaults, launch);
+    return sitting;
+}
+
+void sitting_free(Sitting *sitting)
+{
+    invocation_free(sitting->defaults);
+    g_ptr_array_unref(sitting->history);
+    g_clear_pointer(&sitting->workspace, workspace_close);
+    g_free(sitting->opened_as);
+    g_free(sitting);
+}
+
+const char *sitting_path(const Sitting *sitting, const Invocation *invocation)
+{
+    const char *path = invocation_value(invocation, "workspace");
+    path = path ? path : invocation_value(sitting->defaults, "workspace");
+    return path ? path : DEFAULT_WORKSPACE;
+}
+
+Workspace *sitting_open(Sitting *sitting, const char *path, WorkspaceAccess access, Job *job,
+                        GError **error)
+{
+    if (sitting->workspace && g_str_equal(sitting->opened_as, path) &&
+        !workspace_has_moved(sitting->workspace))
+        return sitting->workspace;
+    g_clear_pointer(&sitting->workspace, workspace_close);
+    g_free(sitting->opened_as);
+    sitting->opened_as = g_strdup(path);
+    sitting->workspace = workspace_open(path, access, job, error);
+    return sitting->workspace;
+}
+
+static Result *attempt(Sitting *sitting, const Invocation *invocation, Job *job, GError **error)
+{
+    Call call = {.sitting = sitting, .invocation = invocation, .study.job = job};
+    g_autoptr(Result) result = call_perform(&call, error);
+    /* A failure of the workspace is the cause of whatever the handler made of it. */
+    GError *cause = NULL;
+    if (call.study.workspace && !workspace_leave(call.study.workspace, &cause)) {
+        g_clear_error(error);
+        g_propagate_error(error, cause);
+        return NULL;
+    }
+    return g_steal_pointer(&result);
+}
+
+Result *sitting_run(Sitting *sitting, Invocation *invocation, Job *job, GError **error)
+{
+    invocation_inherit(invocation, sitting->defaults);
+    if (g_strcmp0(invocation_value(invocation, "device"), "cuda") == 0) {
+        fail(error, "--device cuda: this build computes only on the CPU");
+        return NULL;
+    }
+    const char *threads = invocation_value(invocation, "threads");
+    job_set_threads(job, threads ? g_ascii_strtoull(threads, NULL, 10) : 0);
+    for (size_t attempts = 1;; attempts++) {
+        GError *problem = NULL;
+        Result *result = attempt(sitting, invocation, job, &problem);
+        if (result)
+            return result;
+        if (!error_is(problem, ERROR_CHANGED) || invocation->command->leads ||
+            attempts == MOST_ATTEMPTS) {
+            g_propagate_error(error, problem);
+            return NULL;
+        }
+        g_error_free(problem);
+    }
+}
+
+void sitting_remember(Sitting *sitting, const Invocation *invocation)
+{
+    const Command *command = invocation->command;
+    if (command == &help_command || command == &history_command || command == &repl_command ||
+        command == &run_command)
+        return;
+    /* A script runs on the workspace that it is given. */
+    g_autoptr(Invocation) portable = invocation_copy(invocation);
+    const Setting *workspace = invocation_setting(portable, "workspace");
+    if (workspace && workspace->inherited &&
+        g_strcmp0(workspace->value, invocation_value(sitting->defaults, "workspace")) == 0)
+        invocation_set(portable, "workspace", NULL);
+    g_ptr_array_add(sitting->history, invocation_line(portable));
+}

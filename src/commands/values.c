@@ -1,0 +1,79 @@
+#include "commands/values.h"
+
+bool screen_size_parse(const char *text, double *width, double *height, GError **error)
+{
+    g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
+    guint64 across = 0;
+    guint64 down = 0;
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_unsigned(g_strstrip(sides[0]), 10, 1, 1000000, &across, NULL) ||
+        !g_ascii_string_to_unsigned(g_strstrip(sides[1]), 10, 1, 1000000, &down, NULL))
+        return fail_as(error, ERROR_USAGE, "\"%s\" is not a screen size such as 1920x1080",
+                       text_excerpt(text).text);
+    *width = (double)across;
+    *height = (double)down;
+    return true;
+}
+
+bool range_parse(const char *text, Range *range)
+{
+    g_autofree char *start = g_strndup(text, strcspn(text, "-"));
+    const char *end = strchr(text, '-') ? strchr(text, '-') + 1 : text;
+    guint64 first = 0;
+    guint64 last = 0;
+    if (!g_ascii_string_to_unsigned(start, 10, 1, UINT32_MAX, &first, NULL) ||
+        !g_ascii_string_to_unsigned(end, 10, first, UINT32_MAX, &last, NULL))
+        return false;
+    *range = (Range){first, last};
+    return true;
+}
+
+Selection *span_load(const Call *call, const char *text, Range *steps, GError **error)
+{
+    *steps = (Range){0};
+    Workspace *workspace = call->study.workspace;
+    const char *colon = strrchr(text, ':');
+    bool is_name = query_number(workspace, "sessions.named", VALUES(value_text(text))) != 0;
+    g_autofree char *name = !is_name && colon && range_parse(colon + 1, steps)
+                                ? g_strndup(text, (size_t)(colon - text))
+                                : g_strdup(text);
+    g_autoptr(Selection) one = selection_load_one(workspace, name, error);
+    if (one && steps->first > one->sessions->events) {
+        fail(error, "%s has only %s", name, text_quantity(one->sessions->events, "step").text);
+        return NULL;
+    }
+    return g_steal_pointer(&one);
+}
+
+static bool *members_by(const Call *call, const char *key, const char *value)
+{
+    Selection *selection = call->study.selection;
+    g_autofree const char **values = selection_values(selection, call->study.workspace, key);
+    g_autofree bool *members = g_new0(bool, selection->count + 1);
+    bool any = false;
+    for (size_t i = 0; values && i < selection->count; i++) {
+        members[i] = g_str_equal(values[i] ? values[i] : "", value);
+        any |= members[i];
+    }
+    return any ? g_steal_pointer(&members) : NULL;
+}
+
+bool *group_members(const Call *call, const char *group, GError **error)
+{
+    g_auto(GStrv) pair = g_strsplit(group, "=", 2);
+    bool *members = g_strv_length(pair) == 2 ? members_by(call, pair[0], pair[1]) : NULL;
+    static const char *const keys[] = {"task",   "participant", "interface",
+                                       "domain", "subdomain",   "session"};
+    for (size_t i = 0; !members && *group && i < G_N_ELEMENTS(keys); i++)
+        members = members_by(call, keys[i], group);
+    if (members)
+        return members;
+    g_autoptr(GPtrArray) tasks =
+        query_strings(call->study.workspace, "sessions.tasks", VALUES(value_text("")));
+    g_ptr_array_set_size(tasks, (int)MIN(tasks->len, 12));
+    g_autofree char *list = text_list(tasks, ", ");
+    fail(error, "no session is in the group \"%s\"", group);
+    error_hint(error, "name a task%s%s%s, or write KEY=VALUE", *list ? " (" : "", list,
+               *list ? ")" : "");
+    return NULL;
+}

@@ -1,0 +1,21 @@
+/* Values that several commands read from their arguments. */
+#pragma once
+
+#include "commands/call.h"
+
+/* "1920x1080". */
+bool screen_size_parse(const char *text, double *width, double *height, GError **error);
+
+/* Steps or atoms, counted from 1. Both are 0 for all of them. */
+typedef struct {
+    uint64_t first, last;
+} Range;
+
+/* "7" or "7-12". */
+bool range_parse(const char *text, Range *range);
+/* The one session that "SESSION" or "SESSION:FIRST-LAST" names. */
+Selection *span_load(const Call *call, const char *text, Range *steps, GError **error);
+
+/* Which of the study's sessions are in a group: "KEY=VALUE", or a bare task, participant,
+ * interface, domain or session. The caller frees the array. Fails if none is. */
+bool *group_members(const Call *call, const char *group, GError **error);

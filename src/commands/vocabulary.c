@@ -1,0 +1,201 @@
+/* learn, vocab and lengths: the vocabulary as a whole. */
+#include "commands/activities.h"
+
+enum { STAGE = 300, STAGES = 3 }; /* the lengths of vocabulary that the paper compares */
+
+/* The one asked for, or else all that the study has. */
+static bool chosen_modalities(const Call *call, bool chosen[MODALITIES], GError **error)
+{
+    const char *name = call_text(call, "modality");
+    Modality first = MODALITIES;
+    if (!study_choose_modality(&call->study, name, &first, error))
+        return false;
+    for (Modality modality = 0; modality < MODALITIES; modality++)
+        chosen[modality] = name ? modality == first : study_has(&call->study, modality);
+    return true;
+}
+
+static const Option every_modality_option = {.name = "modality",
+                                             OPTION_CHOICE,
+                                             MODALITY_NAMES,
+                                             "only this one (default: every one that there is)"};
+
+static bool run_learn(Call *call, GError **error)
+{
+    bool chosen[MODALITIES];
+    if (!chosen_modalities(call, chosen, error))
+        return false;
+    size_t limit = call_count(call, "merges", DEFAULT_MERGES);
+    Table *table = result_add_table(call->result, "learnt",
+                                    COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT),
+                                            COLUMN("size", FORMAT_COUNT),
+                                            COLUMN("seconds", FORMAT_SCORE), OPEN_COLUMN));
+    for (Modality modality = 0; modality < MODALITIES; modality++) {
+        if (!chosen[modality])
+            continue;
+        double seconds = 0;
+        g_autoptr(Lexicon) lexicon = lexicon_learn(&call->study, modality, limit, &seconds, error);
+        if (!lexicon || !lexicon_prefer(call, modality, limit, error))
+            return false;
+        const char *name = modality_name(modality);
+        size_t merges = lexicon->vocabulary->merge_count;
+        table_add(table, VALUES(value_text(name), value_count(merges),
+                                value_count(vocabulary_size(lexicon->vocabulary)),
+                                value_real(round(seconds * 1e6) / 1e6),
+                                table_printf(table, "vocab --modality %s", name)));
+        if (merges < limit)
+            result_note(call->result, "%s: no pair occurs twice after %s", name,
+                        text_quantity(merges, "merge").text);
+    }
+    return true;
+}
+
+const Command learn_command = {
+    .name = "learn",
+    .summary = "learn vocabularies by byte pair encoding",
+    .details = "Other commands learn what they need, so this is for choosing the number of merges, "
+               "which they then keep to. The size counts atoms and merges.",
+    .options = OPTIONS(&every_modality_option,
+                       OPTION("merges", OPTION_COUNT, "N", "how many (default 900)", .least = 1,
+                              .most = MOST_MERGES)),
+    .needs = NEEDS_SESSIONS,
+    .acts = true,
+    .run = run_learn,
+};
+
+static bool run_vocab(Call *call, GError **error)
+{
+    g_autoptr(Pattern) match =
+        call_flag(call, "match") ? pattern_new(call_text(call, "match"), CASE_SMART, error) : NULL;
+    g_autoptr(Lexicon) lexicon = *error ? NULL
+                                        : lexicon_offered(call, call_text(call, "modality"),
+                                                          call_count(call, "merges", 0), error);
+    if (!lexicon)
+        return false;
+    const Vocabulary *vocabulary = lexicon->vocabulary;
+    size_t limit = call_count(call, "merges", lexicon->limit);
+    size_t merges = MIN(limit, vocabulary->merge_count);
+    bool by_length = g_strcmp0(call_text(call, "sort"), "length") == 0;
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(Ranked));
+    for (size_t i = 0; i < merges; i++) {
+        Symbol symbol = (Symbol)(vocabulary->atom_count + i);
+        g_array_append_vals(order,
+                            &(Ranked){symbol, by_length ? vocabulary->lengths[symbol]
+                                                        : (double)vocabulary->merges[i].count},
+                            1);
+    }
+    ranked_keep_best(order, merges);
+    Table *table = result_add_table(
+        call->result,
+        text_short("%s · %s", modality_name(lexicon->modality), text_quantity(merges, "merge").text)
+            .text,
+        COLUMNS(COLUMN("id", .quiet = true), COLUMN("count", FORMAT_COUNT),
+                COLUMN("participants", .use = USE_DATA),
+                COLUMN("people", FORMAT_PERCENT, USE_DISPLAY),
+                COLUMN("length", FORMAT_COUNT, .heading = "len"), ACTIVITY_COLUMNS, OPEN_COLUMN,
+                PREVIEW_COLUMN));
+    for (size_t i = 0; i < merges && table->row_count < call_count(call, "top", SIZE_MAX); i++) {
+        Symbol symbol = g_array_index(order, Ranked, i).symbol;
+        g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+        if (match && !pattern_matches(match, activity.atoms) &&
+            !pattern_matches(match, activity.description))
+            continue;
+        uint32_t people = lexicon->participants[symbol - vocabulary->atom_count];
+        table_add(table,
+                  VALUES(value_text(activity.id.text),
+                         value_count(vocabulary_merge(vocabulary, symbol)->count),
+                         value_int(people), value_real(people / (double)lexicon->participant_count),
+                         value_int(vocabulary->lengths[symbol]), ACTIVITY_CELLS(&activity),
+                         ACTIVITY_LINKS(table, &activity, NULL)));
+    }
+    if (merges == 0)
+        result_note(call->result, "no pair of atoms occurs twice, so there is no activity yet");
+    result_offer(call->result, "merges", "300 600 900", text_short("%zu", limit).text);
+    return true;
+}
+
+const Command vocab_command = {
+    .name = "vocab",
+    .aliases = "vocabulary",
+    .summary = "list the learnt activities, the most frequent first",
+    .details = "An activity's count is how often its pair was merged, inside longer activities "
+               "too. Its id is the modality's letter and the number of its merge.",
+    .options = OPTIONS(
+        &modality_option,
+        OPTION("merges", OPTION_COUNT, "K", "those of the first K merges", .least = 1,
+               .most = MOST_MERGES),
+        OPTION("sort", OPTION_CHOICE, "count length", "the order"),
+        OPTION("match", OPTION_TEXT, "REGEX", "only those whose atoms or description match"),
+        &top_option),
+    .needs = NEEDS_SESSIONS,
+    .run = run_vocab,
+};
+
+static int compare_lengths(const void *a, const void *b)
+{
+    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
+}
+
+static void add_lengths(Table *table, Table *violins, const Lexicon *lexicon, size_t limit)
+{
+    const Vocabulary *vocabulary = lexicon->vocabulary;
+    size_t count = MIN(limit, vocabulary->merge_count);
+    g_autofree uint32_t *lengths =
+        g_memdup2(vocabulary->lengths + vocabulary->atom_count, count * sizeof(uint32_t));
+    qsort(lengths, count, sizeof *lengths, compare_lengths);
+    Value name = value_text(modality_name(lexicon->modality));
+    double median = (lengths[(count - 1) / 2] + (double)lengths[count / 2]) / 2;
+    Short link = text_short("vocab --modality %s --merges %zu --sort length", name.text, limit);
+    table_add(table,
+              VALUES(name, value_count(limit), value_count(count), value_int(lengths[0]),
+                     value_real(median), value_int(lengths[count - 1]), value_text(link.text)));
+    for (size_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && lengths[end] == lengths[first])
+            end++;
+        table_add(violins, VALUES(name, value_count(limit), value_int(lengths[first]),
+                                  value_count(end - first), value_text(link.text)));
+    }
+}
+
+static bool run_lengths(Call *call, GError **error)
+{
+    bool chosen[MODALITIES];
+    if (!chosen_modalities(call, chosen, error))
+        return false;
+    Table *table = result_add_table(
+        call->result, "lengths in atoms",
+        COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT),
+                COLUMN("activities", FORMAT_COUNT), COLUMN("min", FORMAT_COUNT),
+                COLUMN("median", FORMAT_NUMBER), COLUMN("max", FORMAT_COUNT), OPEN_COLUMN));
+    Table *violins = result_add_table(
+        call->result, "lengths of activities, in atoms, after 300, 600 and 900 merges",
+        COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT), COLUMN("length", FORMAT_COUNT),
+                COLUMN("activities", FORMAT_COUNT), OPEN_COLUMN));
+    violins->chart = (Chart){CHART_VIOLINS, "modality", "merges", "length", "activities"};
+    for (Modality modality = 0; modality < MODALITIES; modality++) {
+        g_autoptr(Lexicon) lexicon =
+            chosen[modality] ? lexicon_for(call, modality, DEFAULT_MERGES, error) : NULL;
+        if (*error)
+            return false;
+        size_t merges = lexicon ? lexicon->vocabulary->merge_count : 0;
+        for (size_t stage = 1; merges > 0 && stage <= STAGES; stage++)
+            add_lengths(table, violins, lexicon, stage * STAGE);
+        if (lexicon && merges < DEFAULT_MERGES)
+            result_note(call->result, "%s: no pair occurs twice after %s", modality_name(modality),
+                        text_quantity(merges, "merge").text);
+    }
+    g_autofree char *present = study_modalities(&call->study);
+    result_offer(call->result, "modality", present,
+                 call_flag(call, "modality") ? call_text(call, "modality") : "");
+    return true;
+}
+
+const Command lengths_command = {
+    .name = "lengths",
+    .summary = "show how long the activities are after 300, 600 and 900 merges",
+    .details = "Each merged activity counts once, however often it occurs. The violins mark the "
+               "range and the median.",
+    .options = OPTIONS(&every_modality_option),
+    .needs = NEEDS_SESSIONS,
+    .run = run_lengths,
+};

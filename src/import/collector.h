@@ -1,0 +1,93 @@
+/* Where every reader puts what it reads from one file: sessions, their events, and remarks for
+ * the import report. Readers know nothing of the workspace. They run on a thread of their own,
+ * and their events reach the loader in batches, so a file of any size takes little memory. */
+#pragma once
+
+#include "base/event.h"
+#include "base/pattern.h"
+#include "import/fields.h"
+#include "import/input.h"
+#include "import/times.h"
+
+typedef struct {
+    const char *format;                 /* a reader's name, or NULL to recognise it */
+    const char *map[FIELDS];            /* see heading_read() */
+    const char *labels[LABEL_FIELDS];   /* these override what the file and its path say */
+    Pattern *names;                     /* named groups take labels from the path; may be NULL */
+    double screen_width, screen_height; /* 0 unless given */
+    int64_t time_unit_ns;               /* 0 unless given */
+    char decimal;                       /* 0 unless given */
+    DateOrder dates;
+    bool skip_bad_rows, replace;
+} ImportOptions;
+
+/* One session as this file gives it. */
+typedef struct {
+    char *labels[LABEL_FIELDS];         /* participant and session are always there, and fixed */
+    double screen_width, screen_height; /* NaN if unknown */
+    GPtrArray *attributes;              /* of char *: key, value, key, value ... */
+    uint64_t counts[CHANNELS];
+    uint64_t digest;                   /* of its events */
+    int64_t start_us, end_us;          /* NO_TIME without times */
+    bool disordered;                   /* some event came after a later one */
+    double x_min, x_max, y_min, y_max; /* of the mouse */
+    size_t ordinal;                    /* its place in Collector.drafts */
+    /* Only the loader's thread touches these. */
+    int64_t id;
+    uint64_t steps_before, steps;
+    char *task_before; /* the session's label in the workspace */
+} Draft;
+
+enum { BATCH_EVENTS = 4096 };
+
+typedef struct {
+    Event events[BATCH_EVENTS];
+    Draft *drafts[BATCH_EVENTS];
+    size_t count;
+    GStringChunk *strings;
+    bool last; /* the reader has finished */
+} Batch;
+
+/* The loader may read the public fields once it has taken the last batch. */
+typedef struct {
+    const ImportOptions *options;
+    const Place *place;
+    Job *job;
+    const char *format; /* set by the reader */
+    GPtrArray *drafts;  /* of Draft, in order of appearance */
+    GPtrArray *notes;   /* of char *: what was guessed and skipped */
+    uint64_t skipped;   /* rows or records */
+    uint64_t good_rows, bad_rows;
+    GError *first_bad;     /* why the first bad row is bad */
+    uint64_t label_digest; /* of the labels that the file itself gives */
+    bool named_by_path;    /* nothing but its path says whose sessions these are */
+    struct CollectorState *state;
+} Collector;
+
+Collector *collector_new(const ImportOptions *options, const Place *place, Job *job);
+void collector_free(Collector *collector);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Collector, collector_free)
+
+/* For readers. */
+
+/* The session that has these labels, of which any may be NULL. The options and the file's path
+ * supply the rest. `anonymous` says that the format never names participants. */
+Draft *collector_session(Collector *collector, const char *const in_file[LABEL_FIELDS],
+                         bool anonymous, GError **error);
+void collector_set_attribute(Collector *collector, Draft *draft, const char *key,
+                             const char *value);
+/* Copies the event and its strings. */
+void collector_add(Collector *collector, Draft *draft, const Event *event);
+/* A remark, made once however often it is repeated. */
+void collector_note(Collector *collector, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* Counts a row that is left out for a reason, a plural noun phrase such as "\"focus\" events". */
+void collector_skip(Collector *collector, const char *what);
+/* Counts a row as good if `problem` is NULL, and otherwise as bad, taking the error. Readers go
+ * on after bad rows, so that the report can say how many are good. */
+void collector_judge_row(Collector *collector, size_t line, GError *problem);
+/* Sends the last batch. */
+void collector_finish(Collector *collector);
+
+/* For the loader: waits for the next batch, and gives it back when done with it. */
+Batch *collector_take(Collector *collector);
+void collector_recycle(Collector *collector, Batch *batch);

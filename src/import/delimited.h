@@ -1,0 +1,29 @@
+/* Splits delimited text into rows of cells. It finds the separator and the header itself,
+ * passing over any title above that. */
+#pragma once
+
+#include "import/fields.h"
+#include "import/input.h"
+
+typedef struct Delimited Delimited;
+
+/* The header is the early line that names the most fields (see heading_read() for `map`). */
+Delimited *delimited_open(Input *input, const char *const map[FIELDS], GError **error);
+void delimited_free(Delimited *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Delimited, delimited_free)
+
+/* Of char *. */
+const GPtrArray *delimited_header(const Delimited *table);
+/* Says which column holds keys. Loggers often write a quote or the separator there unquoted. */
+void delimited_set_key_column(Delimited *table, size_t column);
+
+typedef struct {
+    char **cells; /* valid, and the caller's to change, until the next row */
+    size_t count; /* never more than the header's, unless `problem` is set */
+    size_t line;
+    GError *problem; /* why the row cannot be read, for the caller to free; or NULL */
+} DelimitedRow;
+
+/* Passes over blank lines, comments and repeats of the header. Returns false at the end, and
+ * with `error` set when nothing more can be read. */
+bool delimited_next(Delimited *table, DelimitedRow *row, GError **error);

@@ -1,0 +1,127 @@
+#include "import/fields.h"
+
+#include "base/text.h"
+
+/* Spellings are folded (see text_fold), the most telling first. */
+static const struct {
+    const char *name, *spellings;
+} fields[FIELDS] = {
+    [FIELD_PARTICIPANT] =
+        {"participant",
+         "participant participantid participantname participantcode user userid username subject "
+         "subjectid subj pid uid person worker workerid respondent"},
+    [FIELD_SESSION] = {"session", "session sessionid sessionname recording recordingid "
+                                  "recordingname traceid trace caseid case sid"},
+    [FIELD_TRIAL] = {"trial", "trial trialid trialnumber trialno"},
+    [FIELD_TASK] = {"task", "task taskid taskname tasklabel"},
+    [FIELD_INTERFACE] = {"interface", "interface website site app application appname"},
+    [FIELD_DOMAIN] = {"domain", "domain"},
+    [FIELD_SUBDOMAIN] = {"subdomain", "subdomain"},
+    [FIELD_INTENTION] = {"intention", "intention intent goal confirmedtask"},
+    [FIELD_SCREEN_WIDTH] =
+        {"screen_width", "screenwidth resolutionx screenw displaywidth viewportwidth windowwidth"},
+    [FIELD_SCREEN_HEIGHT] =
+        {"screen_height",
+         "screenheight resolutiony screenh displayheight viewportheight windowheight"},
+    [FIELD_TIME] = {"time", "timestamp time datetime eventtime clienttimestamp recordingtimestamp "
+                            "unixtime epoch ts t elapsed elapsedtime createdat"},
+    [FIELD_DATE] = {"date", "date day"},
+    [FIELD_EVENT] = {"event", "event eventtype eventname type kind state direction"},
+    [FIELD_KEY] = {"key", "key keyname keyvalue character char code keycode"},
+    [FIELD_BUTTON] = {"button", "button mousebutton btn"},
+    [FIELD_X] = {"x", "x mousex cursorx xpos posx positionx xposition xcoord xcoordinate screenx "
+                      "clientx pagex gazex gazepointx"},
+    [FIELD_Y] = {"y", "y mousey cursory ypos posy positiony yposition ycoord ycoordinate screeny "
+                      "clienty pagey gazey gazepointy"},
+    [FIELD_ACTION] = {"action", "action actionname actiontype command cmd operation op activity"},
+    [FIELD_ROLE] = {"role", "role elementrole elementtype targetrole tag tagname targettag "
+                            "targettagname elementtag widget"},
+    [FIELD_LABEL] = {"label",
+                     "label elementlabel targetlabel elementtext targettext targetinnertext "
+                     "arialabel element target field fieldname elementname targetname"},
+    [FIELD_VALUE] = {"value", "value targetvalue elementvalue inputvalue input text"},
+};
+
+const char *field_name(Field field)
+{
+    return fields[field].name;
+}
+
+Field field_named(const char *name)
+{
+    Field field = 0;
+    while (field < FIELDS && g_ascii_strcasecmp(name, fields[field].name) != 0)
+        field++;
+    return field;
+}
+
+int64_t time_unit_named(const char *name)
+{
+    if (text_among(name, "s sec secs seconds"))
+        return 1000000000;
+    if (text_among(name, "ms msec millis milliseconds"))
+        return 1000000;
+    if (text_among(name, "us µs μs usec micros microseconds"))
+        return 1000;
+    if (text_among(name, "ticks"))
+        return 100;
+    return text_among(name, "ns nsec nanos nanoseconds");
+}
+
+static Heading usual_heading(const char *folded)
+{
+    g_autofree char *needle = g_strconcat(" ", folded, " ", NULL);
+    for (Field field = 0; field < FIELDS; field++) {
+        g_autofree char *spellings = g_strconcat(" ", fields[field].spellings, " ", NULL);
+        const char *found = strstr(spellings, needle);
+        if (found)
+            return (Heading){.field = field, .rank = (int)(found - spellings)};
+    }
+    return (Heading){.field = FIELDS};
+}
+
+/* A usual name followed by a unit: "time_ms", "Timestamp [µs]", "X (px)". */
+static Heading heading_with_unit(const char *folded)
+{
+    for (const char *unit = folded + strlen(folded); unit-- > folded + 1;) {
+        int64_t nanoseconds = time_unit_named(unit);
+        if (!nanoseconds && !text_among(unit, "px pixels"))
+            continue;
+        g_autofree char *stem = g_strndup(folded, (size_t)(unit - folded));
+        Heading heading = usual_heading(stem);
+        if (nanoseconds ? heading.field == FIELD_TIME : heading.field != FIELDS)
+            return (Heading){heading.field, heading.rank, nanoseconds};
+    }
+    return (Heading){.field = FIELDS};
+}
+
+/* The unit in a heading's last word, as in "onset (ms)". */
+static int64_t last_word_unit(const char *text)
+{
+    g_autofree char *lower = g_ascii_strdown(text, -1);
+    g_auto(GStrv) words = g_strsplit_set(lower, " _-.()[]/", -1);
+    int64_t unit = 0;
+    for (size_t i = 0; words[i]; i++)
+        if (*words[i])
+            unit = time_unit_named(words[i]);
+    return unit;
+}
+
+Heading heading_read(const char *text, const char *const map[FIELDS])
+{
+    g_autofree char *folded = text_fold(text);
+    Heading heading = usual_heading(folded);
+    if (heading.field == FIELDS)
+        heading = heading_with_unit(folded);
+    /* A final "s" is seconds only as a word of its own: "timestamps" is a plural. */
+    if (heading.unit_ns == 0 || heading.unit_ns == time_unit_named("s"))
+        heading.unit_ns = last_word_unit(text);
+    if (heading.field != FIELDS && map[heading.field])
+        heading.field = FIELDS;
+    for (Field field = 0; field < FIELDS; field++) {
+        g_autofree char *chosen = map[field] && *map[field] ? text_fold(map[field]) : NULL;
+        if (chosen && g_str_equal(chosen, folded))
+            return (Heading){field, g_str_equal(map[field], text) ? -2 : -1, heading.unit_ns};
+    }
+    return heading;
+}

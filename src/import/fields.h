@@ -1,0 +1,49 @@
+/* What a column can mean, and the names under which each meaning is recognised. */
+#pragma once
+
+#include "base/error.h"
+
+typedef enum {
+    /* The labels of a session. */
+    FIELD_PARTICIPANT,
+    FIELD_SESSION,
+    FIELD_TRIAL,
+    FIELD_TASK,
+    FIELD_INTERFACE,
+    FIELD_DOMAIN,
+    FIELD_SUBDOMAIN,
+    FIELD_INTENTION,
+    LABEL_FIELDS,
+    FIELD_SCREEN_WIDTH = LABEL_FIELDS,
+    FIELD_SCREEN_HEIGHT,
+    /* The parts of an event. */
+    FIELD_TIME,
+    FIELD_DATE,
+    FIELD_EVENT,
+    FIELD_KEY,
+    FIELD_BUTTON,
+    FIELD_X,
+    FIELD_Y,
+    FIELD_ACTION,
+    FIELD_ROLE,
+    FIELD_LABEL,
+    FIELD_VALUE,
+    FIELDS,
+} Field;
+
+const char *field_name(Field field);
+/* The field with exactly this name, or FIELDS. */
+Field field_named(const char *name);
+
+/* A column's heading, understood. */
+typedef struct {
+    Field field;     /* FIELDS if the name is not a usual one */
+    int rank;        /* where two columns could be one field, the lower wins */
+    int64_t unit_ns; /* the unit of time that the heading states, or 0 */
+} Heading;
+
+/* `map` holds the column that the user chose for each field, or NULL; "" chooses none. */
+Heading heading_read(const char *text, const char *const map[FIELDS]);
+
+/* Nanoseconds in "s", "ms", "us", "ns" or "ticks" (and their longer names); otherwise 0. */
+int64_t time_unit_named(const char *name);

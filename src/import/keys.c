@@ -1,0 +1,187 @@
+#include "import/keys.h"
+
+#include "base/text.h"
+
+/* Spellings are folded (see text_fold); a DOM name also stands for itself. */
+static const struct {
+    const char *name;
+    int code;
+    const char *spellings;
+} keys[] = {
+    {"Space", 32, "spacebar spc"},
+    {"Backspace", 8, "back bksp bs"},
+    {"Enter", 13, "return ret cr"},
+    {"Tab", 9, "isolefttab"},
+    {"Escape", 27, "esc"},
+    {"Shift", 16,
+     "lshift rshift shiftl shiftr leftshift rightshift shiftleft shiftright shiftkey lshiftkey "
+     "rshiftkey"},
+    {"Control", 17,
+     "ctrl lctrl rctrl ctrll ctrlr controll controlr leftctrl rightctrl ctrlleft ctrlright "
+     "controlleft controlright leftcontrol rightcontrol lcontrol rcontrol controlkey lcontrolkey "
+     "rcontrolkey"},
+    {"Alt", 18, "lalt ralt altl altr leftalt rightalt altleft altright lmenu rmenu option"},
+    {"AltGraph", 225, "altgr isolevel3shift"},
+    {"Meta", 91,
+     "win lwin rwin windows leftwindows rightwindows cmd cmdl cmdr lcmd rcmd command super superl "
+     "superr os osleft osright metaleft metaright lmeta rmeta"},
+    {"CapsLock", 20, "capital caps"},
+    {"NumLock", 144, ""},
+    {"ScrollLock", 145, "scroll"},
+    {"ArrowLeft", 37, "left leftarrow arwleft"},
+    {"ArrowUp", 38, "up uparrow arwup"},
+    {"ArrowRight", 39, "right rightarrow arwright"},
+    {"ArrowDown", 40, "down downarrow arwdown"},
+    {"Delete", 46, "del"},
+    {"Insert", 45, "ins"},
+    {"Home", 36, ""},
+    {"End", 35, ""},
+    {"PageUp", 33, "pgup prior"},
+    {"PageDown", 34, "pgdn pgdown next"},
+    {"ContextMenu", 93, "apps"},
+    {"PrintScreen", 44, "snapshot prtsc print"},
+    {"Pause", 19, ""},
+    {"Unidentified", 0, "nan null none unknown undefined"},
+    {",", 188, "comma oemcomma"},
+    {".", 190, "period dot oemperiod decimal"},
+    {"-", 189, "minus dash hyphen oemminus subtract substract"},
+    {"=", 187, "equal equals oemplus"},
+    {"+", 107, "plus add"},
+    {"*", 106, "multiply mul asterisk"},
+    {"/", 191, "slash forwardslash oemquestion oem2 divide"},
+    {";", 186, "semicolon oemsemicolon oem1"},
+    {"'", 222, "quote apostrophe oemquotes oem7"},
+    {"`", 192, "backquote grave oemtilde oem3"},
+    {"[", 219, "bracketleft openbracket oemopenbrackets oem4"},
+    {"]", 221, "bracketright closebracket oemclosebrackets oem6"},
+    {"\\", 220, "backslash oempipe oem5 oembackslash"},
+};
+
+static char *character_key(gunichar character)
+{
+    static const struct {
+        gunichar character;
+        const char *name;
+    } controls[] = {{' ', "Space"},  {0xa0, "Space"},     {'\t', "Tab"},    {'\n', "Enter"},
+                    {'\r', "Enter"}, {'\b', "Backspace"}, {0x1b, "Escape"}, {0x7f, "Delete"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(controls); i++)
+        if (controls[i].character == character)
+            return g_strdup(controls[i].name);
+    if (character >= 1 && character <= 26) /* what a letter gives while Control is held */
+        character += 'a' - 1;
+    char text[8] = {0};
+    g_unichar_to_utf8(g_unichar_tolower(character), text);
+    return g_strdup(text);
+}
+
+static char *coded_key(int code)
+{
+    if (code < 128 && (g_ascii_isdigit(code) || g_ascii_isupper(code)))
+        return character_key((gunichar)code);
+    if (code >= 96 && code <= 105)
+        return character_key((gunichar)('0' + code - 96));
+    if (code >= 112 && code <= 135)
+        return g_strdup_printf("F%d", code - 111);
+    if (code >= 109 && code <= 111)
+        return character_key((gunichar)("-./"[code - 109]));
+    if (code >= 160 && code <= 165) /* left and right modifiers */
+        code = 16 + (code - 160) / 2;
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (keys[i].code == code)
+            return g_strdup(keys[i].name);
+    return g_strdup_printf("Code%d", code);
+}
+
+static char *named_key(const char *spelling)
+{
+    if (*spelling && *g_utf8_next_char(spelling) == '\0')
+        return character_key(g_utf8_get_char(spelling));
+    g_autofree char *folded = text_fold(spelling);
+    if (!*folded)
+        return NULL;
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        if (g_ascii_strcasecmp(folded, keys[i].name) == 0 || text_among(folded, keys[i].spellings))
+            return g_strdup(keys[i].name);
+    if (folded[0] == 'f' && g_ascii_string_to_unsigned(folded + 1, 10, 1, 24, NULL, NULL))
+        return g_ascii_strup(folded, -1);
+    return folded[0] == 'd' && g_ascii_isdigit(folded[1]) && !folded[2] ? g_strdup(folded + 1)
+                                                                        : NULL;
+}
+
+char *key_canonical(const char *spelling, bool is_code)
+{
+    if (!*spelling)
+        return g_strdup("Unidentified");
+    guint64 code = 0;
+    if (is_code && g_ascii_string_to_unsigned(spelling, 10, 0, 255, &code, NULL))
+        return coded_key((int)code);
+    size_t length = strlen(spelling);
+    g_autofree char *bare = length > 2 && spelling[0] == '\'' && spelling[length - 1] == '\''
+                                ? g_strndup(spelling + 1, length - 2)
+                                : g_strdup(spelling);
+    char *name = named_key(bare);
+    static const char *const prefixes[] = {"key.",  "key_",    "keys.",   "key",    "vk_",
+                                           "digit", "numpad_", "numpad ", "numpad", "kp_",
+                                           "num_",  "num ",    "num"};
+    for (size_t i = 0; !name && i < G_N_ELEMENTS(prefixes); i++)
+        if (g_ascii_strncasecmp(bare, prefixes[i], strlen(prefixes[i])) == 0)
+            name = named_key(bare + strlen(prefixes[i]));
+    return name ? name : g_strdelimit(g_steal_pointer(&bare), " \t\r\n", '_');
+}
+
+const char *button_canonical(const char *spelling)
+{
+    g_autofree char *folded = text_fold(spelling);
+    if (text_among(folded, "left buttonleft leftbutton lbutton primary lmb"))
+        return "left";
+    if (text_among(folded, "right buttonright rightbutton rbutton secondary rmb"))
+        return "right";
+    return text_among(folded, "middle buttonmiddle middlebutton mbutton mmb") ? "middle" : NULL;
+}
+
+EventWord event_word_read(const char *spelling)
+{
+    static const struct {
+        EventWord word;
+        const char *spellings;
+    } words[] = {
+        {{WORD_CERTAIN, EVENT_KEY_DOWN, NULL}, "keydown keypressed keyboarddown kd"},
+        {{WORD_CERTAIN, EVENT_KEY_UP, NULL}, "keyup keyrelease keyreleased keyboardup ku"},
+        {{WORD_STROKE, EVENT_KEY_DOWN, NULL}, "keypress keystroke"},
+        {{WORD_CERTAIN, EVENT_MOUSE_MOVE, NULL},
+         "mousemove mousemoved mousemovement mousemotion mousedrag mousedragged pointermove "
+         "touchmove"},
+        {{WORD_CERTAIN, EVENT_MOUSE_DOWN, NULL},
+         "mousedown mousepress mousepressed pointerdown buttondown buttonpress touchstart"},
+        {{WORD_CERTAIN, EVENT_MOUSE_UP, NULL},
+         "mouseup mouserelease mousereleased pointerup buttonup buttonrelease touchend"},
+        {{WORD_CERTAIN, EVENT_GAZE, NULL}, "gaze gazesample gazepoint"},
+        {{WORD_CERTAIN, EVENT_ACTION, NULL}, "action"},
+        {{WORD_POSSIBLE, EVENT_MOUSE_MOVE, NULL}, "move moved movement motion drag dragged"},
+        {{WORD_POSSIBLE, EVENT_CLICK, NULL}, "click clicked mouseclick mouseclicked tap"},
+        {{WORD_POSSIBLE, EVENT_CLICK, "left"}, "leftclick"},
+        {{WORD_POSSIBLE, EVENT_CLICK, "right"}, "rightclick contextmenu"},
+        {{WORD_POSSIBLE, EVENT_SCROLL, NULL}, "scroll scrolled wheel mousewheel mousescroll"},
+        {{WORD_POSSIBLE, EVENT_SCROLL, "up"}, "scrollup wheelup"},
+        {{WORD_POSSIBLE, EVENT_SCROLL, "down"}, "scrolldown wheeldown"},
+        {{WORD_EITHER, EVENT_KEY_DOWN, NULL}, "down press pressed"},
+        {{WORD_EITHER, EVENT_KEY_UP, NULL}, "up release released"},
+    };
+    g_autofree char *folded = text_fold(spelling);
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (text_among(folded, words[i].spellings))
+            return words[i].word;
+    return (EventWord){.sense = WORD_UNKNOWN};
+}
+
+char *operation_canonical(const char *spelling)
+{
+    g_autofree char *folded = text_fold(spelling);
+    if (text_among(folded, "click clicked tap leftclick clickbutton clicklink"))
+        return g_strdup("click");
+    if (text_among(folded, "type typed input fill change editfield entertext settext"))
+        return g_strdup("type");
+    if (text_among(folded, "select selected choose selectoption"))
+        return g_strdup("select");
+    return text_among(folded, "hover mouseover") ? g_strdup("hover") : g_utf8_strdown(spelling, -1);
+}

@@ -1,0 +1,32 @@
+/* Loggers' spellings of keys, buttons and events, turned into ours. */
+#pragma once
+
+#include "base/event.h"
+
+/* The DOM name of a key: letters in lower case, left and right alike, the keypad like the rest.
+ * `is_code` says that a number is a Windows or JavaScript key code. An unknown name stays as it
+ * is, less any spaces. The caller frees the result. */
+char *key_canonical(const char *spelling, bool is_code);
+
+/* "left", "right" or "middle" for a spelling of those; otherwise NULL. */
+const char *button_canonical(const char *spelling);
+
+typedef enum {
+    WORD_UNKNOWN,
+    WORD_CERTAIN,  /* "keydown": only an input logger writes this */
+    WORD_POSSIBLE, /* "click", "move": an input event, or the name of an action */
+    WORD_EITHER,   /* "down", "released": of a key (the kind given) or of a button */
+    WORD_STROKE,   /* "keypress": a whole keystroke */
+} WordSense;
+
+typedef struct {
+    WordSense sense;
+    EventKind kind;
+    const char *name; /* a button or direction that the word includes, or NULL */
+} EventWord;
+
+EventWord event_word_read(const char *spelling);
+
+/* The operation on a UI element, in lower case: "click", "type", "select", "hover" or another.
+ * The caller frees it. */
+char *operation_canonical(const char *spelling);

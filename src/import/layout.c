@@ -1,0 +1,280 @@
+#include "import/layout.h"
+
+#include "base/text.h"
+#include "import/keys.h"
+#include "import/numbers.h"
+#include "import/passwords.h"
+
+void layout_init(Layout *layout)
+{
+    *layout = (Layout){.columns = g_array_new(false, false, sizeof(SourceColumn))};
+    for (Field field = 0; field < FIELDS; field++)
+        layout->source[field] = NO_SOURCE;
+}
+
+void layout_clear(Layout *layout)
+{
+    for (size_t i = 0; i < layout->columns->len; i++)
+        g_free(layout_column(layout, i)->heading);
+    g_array_unref(layout->columns);
+}
+
+size_t layout_add_column(Layout *layout, const char *heading, const ImportOptions *options)
+{
+    SourceColumn column = {g_strstrip(g_strdup(heading)), heading_read(heading, options->map),
+                           false};
+    Field field = column.meaning.field;
+    column.names_element =
+        field == FIELD_ROLE || field == FIELD_LABEL ||
+        ((field == FIELDS || field == FIELD_EVENT) && password_may_be_named_in(heading));
+    size_t number = layout->columns->len;
+    if (field != FIELDS) {
+        size_t rival = layout->source[field];
+        if (rival == NO_SOURCE ||
+            (!layout->settled && column.meaning.rank < layout_column(layout, rival)->meaning.rank))
+            layout->source[field] = number;
+    }
+    g_array_append_val(layout->columns, column);
+    return number;
+}
+
+bool layout_uses(const Layout *layout, size_t column)
+{
+    for (Field field = 0; field < FIELDS; field++)
+        if (layout->source[field] == column)
+            return true;
+    return false;
+}
+
+const char *layout_time(const Layout *layout, const RawRow *row, GString *buffer)
+{
+    const char *time = layout_cell(layout, row, FIELD_TIME);
+    const char *date = layout_cell(layout, row, FIELD_DATE);
+    if (!time || !date)
+        return time;
+    g_string_printf(buffer, "%s %s", date, time);
+    return buffer->str;
+}
+
+static bool has(const Layout *layout, Field field)
+{
+    return layout->source[field] != NO_SOURCE;
+}
+
+static bool heading_is(const Layout *layout, Field field, const char *spellings)
+{
+    g_autofree char *folded = has(layout, field)
+                                  ? text_fold(layout_column(layout, layout->source[field])->heading)
+                                  : NULL;
+    return folded && text_among(folded, spellings);
+}
+
+static char *list_headings(const Layout *layout)
+{
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(layout->columns->len, 16); i++)
+        text_append_item(list, ", ", text_excerpt(layout_column(layout, i)->heading).text);
+    return g_string_free(list, false);
+}
+
+static bool check_columns(const Layout *layout, const Collector *collector, GError **error)
+{
+    g_autofree char *headings = list_headings(layout);
+    const char *name = collector->place->name;
+    for (Field field = 0; field < FIELDS; field++) {
+        const char *chosen = collector->options->map[field];
+        if (chosen && *chosen && !has(layout, field))
+            return fail(error, "%s: there is no column \"%s\" for --map %s\n  the columns are %s",
+                        name, chosen, field_name(field), headings);
+    }
+    if (has(layout, FIELD_EVENT) || has(layout, FIELD_ACTION) ||
+        (has(layout, FIELD_X) && has(layout, FIELD_Y) && !has(layout, FIELD_KEY)))
+        return true;
+    fail_as(error, ERROR_NO_DATA, "%s: no column says what happened; the columns are %s", name,
+            headings);
+    return error_hint(
+        error, "name one with --map event=COLUMN (keydown, mousemove ...) or --map action=COLUMN");
+}
+
+/* What the words in a column say of the first rows. */
+typedef struct {
+    size_t certain, possible, keys, pointer;
+    bool presses, releases;
+} Census;
+
+static Census take_census(const Layout *layout, Field field, const RawRow *sample, size_t count)
+{
+    Census census = {0};
+    const char *last = NULL;
+    EventWord word = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *cell = layout_cell(layout, &sample[i], field);
+        if (!cell)
+            continue;
+        if (!last || !g_str_equal(cell, last))
+            word = event_word_read(cell);
+        last = cell;
+        if (word.sense == WORD_UNKNOWN || word.kind == EVENT_ACTION)
+            continue;
+        census.certain += word.sense == WORD_CERTAIN;
+        census.possible += word.sense != WORD_CERTAIN;
+        census.keys += event_channel(word.kind) == CHANNEL_KEYS;
+        census.pointer += word.kind == EVENT_MOUSE_MOVE || word.kind == EVENT_GAZE;
+        census.presses |= word.sense == WORD_CERTAIN && word.kind == EVENT_KEY_DOWN;
+        census.releases |= word.sense == WORD_CERTAIN && word.kind == EVENT_KEY_UP;
+    }
+    return census;
+}
+
+static bool records_input(const Layout *layout, Census census, size_t count)
+{
+    bool placed = has(layout, FIELD_X) || has(layout, FIELD_KEY);
+    bool of_elements = (has(layout, FIELD_LABEL) || has(layout, FIELD_ROLE)) &&
+                       census.pointer == 0 && census.keys == 0;
+    return census.certain > 0 || (placed && !of_elements && 2 * census.possible > count);
+}
+
+/* Returns the channel that most rows belong to. */
+static Channel settle_events(Layout *layout, const RawRow *sample, size_t count)
+{
+    Census census = take_census(layout, FIELD_EVENT, sample, count);
+    Census actions = take_census(layout, FIELD_ACTION, sample, count);
+    /* Some loggers call the event "action", and may call the device "type". */
+    if (!records_input(layout, census, count) && records_input(layout, actions, count) &&
+        2 * (actions.certain + actions.possible) > count) {
+        layout->source[FIELD_EVENT] = layout->source[FIELD_ACTION];
+        layout->source[FIELD_ACTION] = NO_SOURCE;
+        census = actions;
+    }
+    layout->input_log = records_input(layout, census, count);
+    layout->has_presses = census.presses;
+    layout->has_releases = census.releases;
+    layout->plain_kind = has(layout, FIELD_ACTION) ? EVENT_ACTION
+                         : heading_is(layout, FIELD_X, "gazex gazepointx gazexpx gazepointxpx")
+                             ? EVENT_GAZE
+                             : EVENT_MOUSE_MOVE;
+    if (!has(layout, FIELD_EVENT))
+        return event_channel(layout->plain_kind);
+    return !layout->input_log             ? CHANNEL_ACTIONS
+           : census.keys > census.pointer ? CHANNEL_KEYS
+                                          : CHANNEL_MOUSE;
+}
+
+/* Keys are codes if most are numbers of two digits or more, which no key is called. */
+static bool keys_are_codes(const Layout *layout, const RawRow *sample, size_t count)
+{
+    size_t codes = 0;
+    size_t others = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *event = layout_cell(layout, &sample[i], FIELD_EVENT);
+        const char *key =
+            layout_cell(layout, &sample[i], has(layout, FIELD_KEY) ? FIELD_KEY : FIELD_VALUE);
+        if (!key || !*key || !event)
+            continue;
+        if (g_ascii_string_to_unsigned(key, 10, 10, 255, NULL, NULL))
+            codes++;
+        else if (others < 50 && event_word_read(event).sense != WORD_UNKNOWN &&
+                 event_channel(event_word_read(event).kind) == CHANNEL_KEYS)
+            others++;
+    }
+    return codes > others && others < 50;
+}
+
+static bool settle_decimal(Layout *layout, const RawRow *sample, size_t count, Collector *collector,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) numbers = g_ptr_array_new();
+    static const Field numeric[] = {FIELD_TIME, FIELD_X, FIELD_Y};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(numeric); k++) {
+            size_t column = layout->source[numeric[k]];
+            if (column < sample[i].count)
+                g_ptr_array_add(numbers, sample[i].cells[column]);
+        }
+    }
+    const char *doubtful = NULL;
+    layout->clock.decimal = collector->options->decimal;
+    if (!layout->clock.decimal)
+        layout->clock.decimal = number_decimal_mark(numbers, &doubtful);
+    if (layout->clock.decimal)
+        return true;
+    fail(error, "%s: the comma in \"%s\" could mark decimals or thousands", collector->place->name,
+         doubtful);
+    return error_hint(error, "pass --decimal comma, or --decimal point if it marks thousands");
+}
+
+static void settle_times(Layout *layout, const RawRow *sample, size_t count, Channel channel,
+                         Collector *collector)
+{
+    /* A date column is the time if there is no other, and otherwise only completes a time of day.
+     */
+    const char *time = count > 0 ? layout_cell(layout, sample, FIELD_TIME) : NULL;
+    const char *date = count > 0 ? layout_cell(layout, sample, FIELD_DATE) : NULL;
+    if (!has(layout, FIELD_TIME) && date && strchr(date, ':'))
+        layout->source[FIELD_TIME] = layout->source[FIELD_DATE];
+    if (!time || !date || time[strspn(time, G_CSET_DIGITS)] != ':' || !strpbrk(date, "-/. ") ||
+        strchr(date, ':'))
+        layout->source[FIELD_DATE] = NO_SOURCE;
+    g_autoptr(GPtrArray) times = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        const char *text = layout_time(layout, &sample[i], buffer);
+        if (text && !number_is_absent(text))
+            g_ptr_array_add(times, g_strdup(text));
+    }
+    if (!has(layout, FIELD_TIME)) {
+        collector_note(collector,
+                       "no time column: events keep the file's order (--map time=COLUMN)");
+        return;
+    }
+    const ImportOptions *options = collector->options;
+    layout->clock.order = options->dates;
+    layout->clock.unit_ns =
+        options->time_unit_ns ? options->time_unit_ns
+                              : layout_column(layout, layout->source[FIELD_TIME])->meaning.unit_ns;
+    g_autofree char *guess = clock_calibrate(&layout->clock, times, channel);
+    if (guess)
+        collector_note(collector, "%s", guess);
+}
+
+/* Names the columns that were taken for something other than what they are called. */
+static void note_columns(const Layout *layout, Collector *collector)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (Field field = 0; field < FIELDS; field++) {
+        const SourceColumn *column =
+            has(layout, field) ? layout_column(layout, layout->source[field]) : NULL;
+        if (column && field_named(column->heading) != field &&
+            !(field == FIELD_TIME && column->meaning.unit_ns))
+            g_string_append_printf(list, "%s%s=%s", list->len ? ", " : "", field_name(field),
+                                   column->heading);
+    }
+    if (list->len > 0)
+        collector_note(collector, "columns read as %s", list->str);
+}
+
+bool layout_settle(Layout *layout, const RawRow *sample, size_t count, Collector *collector,
+                   GError **error)
+{
+    layout->settled = true;
+    if (!check_columns(layout, collector, error) ||
+        !settle_decimal(layout, sample, count, collector, error))
+        return false;
+    layout->emaki =
+        g_strcmp0(collector->options->format, "emaki") == 0 ||
+        (!collector->options->format && heading_is(layout, FIELD_PARTICIPANT, "user") &&
+         heading_is(layout, FIELD_EVENT, "type") &&
+         heading_is(layout, FIELD_SCREEN_WIDTH, "resolutionx") && has(layout, FIELD_TRIAL));
+    if (layout->emaki)
+        collector->format = "emaki";
+    Channel channel = settle_events(layout, sample, count);
+    layout->key_codes = keys_are_codes(layout, sample, count);
+    if (layout->key_codes)
+        collector_note(collector, "keys taken as Windows or JavaScript key codes");
+    if (!has(layout, FIELD_EVENT) && channel == CHANNEL_MOUSE)
+        collector_note(collector,
+                       "no event column: every row taken as a mouse movement (--map event=COLUMN)");
+    settle_times(layout, sample, count, channel, collector);
+    note_columns(layout, collector);
+    return true;
+}

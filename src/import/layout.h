@@ -1,0 +1,54 @@
+/* How one table is laid out: which column holds what, and how its cells are spelt. */
+#pragma once
+
+#include "import/collector.h"
+
+#define NO_SOURCE SIZE_MAX
+
+typedef struct {
+    char *heading;
+    Heading meaning;
+    bool names_element; /* its cells could mark a password field */
+} SourceColumn;
+
+typedef struct {
+    GArray *columns;       /* of SourceColumn */
+    size_t source[FIELDS]; /* the column that holds each field, or NO_SOURCE */
+    bool settled;          /* the rest is known, and no field moves to another column */
+    Clock clock;
+    bool emaki;           /* the columns are EMAKI's, whose tasks and buttons are numbers */
+    bool input_log;       /* it records input events, so that "click" is a press and no action */
+    bool key_codes;       /* keys are numbers */
+    bool has_presses;     /* it has "keydown" rows, which "keypress" rows only repeat */
+    bool has_releases;    /* it has "keyup" rows, so that "keypress" is the key going down */
+    EventKind plain_kind; /* of every row, where no column gives the event */
+} Layout;
+
+/* A row as it was read. */
+typedef struct {
+    char **cells;
+    size_t count, line;
+} RawRow;
+
+void layout_init(Layout *layout);
+void layout_clear(Layout *layout);
+size_t layout_add_column(Layout *layout, const char *heading, const ImportOptions *options);
+/* Judges the rest from the first rows, and tells the collector what was guessed. */
+bool layout_settle(Layout *layout, const RawRow *sample, size_t count, Collector *collector,
+                   GError **error);
+
+static inline const SourceColumn *layout_column(const Layout *layout, size_t column)
+{
+    return &g_array_index(layout->columns, SourceColumn, column);
+}
+
+/* NULL if the table has no such column or the row stops short of it. */
+static inline const char *layout_cell(const Layout *layout, const RawRow *row, Field field)
+{
+    return layout->source[field] < row->count ? row->cells[layout->source[field]] : NULL;
+}
+
+/* The row's time as text, joined to its date in `buffer` if that has its own column. */
+const char *layout_time(const Layout *layout, const RawRow *row, GString *buffer);
+/* Whether any field is read from the column. */
+bool layout_uses(const Layout *layout, size_t column);

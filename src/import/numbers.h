@@ -1,0 +1,20 @@
+/* Numbers as tables spell them: with a decimal point or comma, grouped digits or an exponent. */
+#pragma once
+
+#include "base/error.h"
+
+/* A number held exactly enough for nanoseconds since 1970. */
+typedef struct {
+    int64_t whole;
+    double fraction; /* has the sign of the number */
+    bool rounded;    /* an exponent stands in for some of its whole digits */
+} Number;
+
+/* `decimal` is '.' or ','; the other of the two, a space or an apostrophe may group thousands. */
+bool number_parse(const char *text, char decimal, Number *number);
+/* Whether a cell says that there is no number: empty, NaN, NA and the like. */
+bool number_is_absent(const char *text);
+
+/* The decimal mark that a file's numbers, the strings in `samples`, call for; or 0, with
+ * `doubtful` set to one of them, if a comma could be either that or a thousands separator. */
+char number_decimal_mark(const GPtrArray *samples, const char **doubtful);

@@ -1,0 +1,96 @@
+#include "import/participants.h"
+
+#include "base/names.h"
+#include "base/text.h"
+#include "import/delimited.h"
+#include "import/passwords.h"
+#include "store/sessions.h"
+
+/* The column that names the participant: one of the usual names, or else "id" or "name". */
+static size_t find_participant(const GPtrArray *header, const ImportOptions *options)
+{
+    size_t found = SIZE_MAX;
+    for (size_t i = 0; i < header->len; i++) {
+        g_autofree char *folded = text_fold(header->pdata[i]);
+        if (heading_read(header->pdata[i], options->map).field == FIELD_PARTICIPANT)
+            return i;
+        if (found == SIZE_MAX && text_among(folded, "id name code"))
+            found = i;
+    }
+    return found;
+}
+
+static void store_row(Workspace *workspace, const GPtrArray *header, const DelimitedRow *row,
+                      size_t naming)
+{
+    for (size_t i = 0; i < row->count; i++) {
+        g_autofree char *key = g_strstrip(g_strdup(header->pdata[i]));
+        g_autofree char *free_key =
+            g_strconcat(session_field_exists(key) ? "participant_" : "", key, NULL);
+        if (i != naming && *key && *g_strstrip(row->cells[i]) && !password_named(key))
+            query_run(workspace, "participant.set_attribute",
+                      VALUES(value_text(row->cells[naming]), value_text(free_key),
+                             value_text(row->cells[i])));
+    }
+}
+
+static bool row_is_blank(const DelimitedRow *row)
+{
+    for (size_t i = 0; i < row->count; i++)
+        if (*g_strstrip(row->cells[i]))
+            return false;
+    return true;
+}
+
+bool load_participants(Workspace *workspace, Input *input, const ImportOptions *options,
+                       ImportReport *report, GError **error)
+{
+    const char *name = input_place(input)->name;
+    static const char *const no_map[FIELDS] = {0};
+    g_autoptr(Delimited) table = delimited_open(input, no_map, error);
+    if (!table)
+        return false;
+    size_t naming = find_participant(delimited_header(table), options);
+    if (naming == SIZE_MAX)
+        return fail(error,
+                    "%s: no column names the participant\n  call it \"participant\", or pass --map "
+                    "participant=COLUMN",
+                    name);
+    if (!workspace_begin(workspace, WRITE_SESSIONS, error))
+        return false;
+    g_autoptr(Names) seen = names_new();
+    g_autoptr(GString) strangers = g_string_new(NULL);
+    for (DelimitedRow row; !*error && delimited_next(table, &row, error);) {
+        if (!row.problem && row_is_blank(&row))
+            continue;
+        const char *participant = naming < row.count ? g_strstrip(row.cells[naming]) : "";
+        if (row.problem) {
+            g_propagate_prefixed_error(error, row.problem, "%s:%zu: ", name, row.line);
+        } else if (!*participant || names_find(seen, participant) != NO_NAME) {
+            fail(error,
+                 *participant ? "%s:%zu: \"%s\" has a row already"
+                              : "%s:%zu: the row names no participant%s",
+                 name, row.line, participant);
+        } else {
+            names_add(seen, participant);
+            store_row(workspace, delimited_header(table), &row, naming);
+            if (strangers->len < 200 &&
+                query_number(workspace, "participant.exists", VALUES(value_text(participant))) == 0)
+                text_append_item(strangers, ", ", participant);
+        }
+    }
+    if (*error) {
+        workspace_rollback(workspace);
+        return error_hint(error, "nothing was imported from this file");
+    }
+    query_run(workspace, "file.add_without_events", VALUES(value_text(input_place(input)->origin)));
+    if (!workspace_commit(workspace, error))
+        return false;
+    *report =
+        (ImportReport){.format = "participants", .notes = g_ptr_array_new_with_free_func(g_free)};
+    g_ptr_array_add(report->notes, g_strdup_printf("attributes of %s",
+                                                   text_quantity(seen->count, "participant").text));
+    if (strangers->len > 0)
+        g_ptr_array_add(report->notes, g_strdup_printf("no sessions yet for %s", strangers->str));
+    return true;
+}

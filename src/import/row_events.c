@@ -1,0 +1,258 @@
+#include "import/row_events.h"
+
+#include "base/text.h"
+#include "import/keys.h"
+#include "import/numbers.h"
+#include "import/passwords.h"
+
+#include <math.h>
+
+struct RowEvents {
+    Layout *layout;
+    GHashTable *words; /* spelling -> EventWord */
+    GHashTable *keys;  /* spelling -> key name */
+    GString *time;     /* these hold text of the current row */
+    char *name, *label;
+    Short skip;
+};
+
+RowEvents *row_events_new(Layout *layout)
+{
+    RowEvents *reader = g_new0(RowEvents, 1);
+    reader->layout = layout;
+    reader->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    reader->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    reader->time = g_string_new(NULL);
+    return reader;
+}
+
+void row_events_free(RowEvents *reader)
+{
+    g_hash_table_unref(reader->words);
+    g_hash_table_unref(reader->keys);
+    g_string_free(reader->time, true);
+    g_free(reader->name);
+    g_free(reader->label);
+    g_free(reader);
+}
+
+static const char *heading(const Layout *layout, Field field)
+{
+    return layout_column(layout, layout->source[field])->heading;
+}
+
+/* The cell, or NULL if it is empty. */
+static const char *filled(const Layout *layout, const RawRow *row, Field field)
+{
+    const char *cell = layout_cell(layout, row, field);
+    return cell && *cell && !(layout->emaki && field == FIELD_VALUE && g_str_equal(cell, "nan"))
+               ? cell
+               : NULL;
+}
+
+bool row_lacks(const Layout *layout, const RawRow *row, Field field, GError **error)
+{
+    if (layout->source[field] == NO_SOURCE)
+        return fail(
+            error,
+            "this event needs its %s, and no column holds that\n  name one with --map %s=COLUMN",
+            field_name(field), field_name(field));
+    if (layout->source[field] >= row->count)
+        return fail(error, "the row ends before column \"%s\"", heading(layout, field));
+    return fail(error, "column \"%s\" is empty", heading(layout, field));
+}
+
+bool row_number(const Layout *layout, const RawRow *row, Field field, double *number,
+                GError **error)
+{
+    const char *cell = layout_cell(layout, row, field);
+    Number parsed;
+    *number = NAN;
+    if (!cell || !*cell)
+        return true;
+    if (number_parse(cell, layout->clock.decimal, &parsed))
+        *number = (double)parsed.whole + parsed.fraction;
+    else if (!number_is_absent(cell))
+        return fail(error, "\"%s\" in column \"%s\" is not a number", text_excerpt(cell).text,
+                    heading(layout, field));
+    return true;
+}
+
+static bool read_time(RowEvents *reader, const RawRow *row, int64_t *time_us, GError **error)
+{
+    Layout *layout = reader->layout;
+    *time_us = NO_TIME;
+    if (layout->source[FIELD_TIME] == NO_SOURCE)
+        return true;
+    const char *text = layout_time(layout, row, reader->time);
+    if (!text || !*text)
+        return row_lacks(layout, row, FIELD_TIME, error);
+    if (clock_read(&layout->clock, text, time_us, error))
+        return true;
+    g_prefix_error(error, "\"%s\" in column \"%s\" ", text_excerpt(text).text,
+                   heading(layout, FIELD_TIME));
+    return false;
+}
+
+static EventWord word_for(RowEvents *reader, const char *spelling)
+{
+    const EventWord *known = g_hash_table_lookup(reader->words, spelling);
+    if (known)
+        return *known;
+    EventWord word = event_word_read(spelling);
+    g_hash_table_insert(reader->words, g_strdup(spelling), g_memdup2(&word, sizeof word));
+    return word;
+}
+
+static bool in_password_field(const Layout *layout, const RawRow *row)
+{
+    for (size_t i = 0; i < MIN(row->count, layout->columns->len); i++)
+        if (layout_column(layout, i)->names_element && i != layout->source[FIELD_EVENT] &&
+            password_named(row->cells[i]))
+            return true;
+    return false;
+}
+
+static bool read_key(RowEvents *reader, const RawRow *row, RowEvent *result, GError **error)
+{
+    const Layout *layout = reader->layout;
+    Field field = layout->source[FIELD_KEY] != NO_SOURCE      ? FIELD_KEY
+                  : layout->source[FIELD_VALUE] != NO_SOURCE  ? FIELD_VALUE
+                  : layout->source[FIELD_BUTTON] != NO_SOURCE ? FIELD_BUTTON
+                                                              : FIELD_KEY;
+    const char *spelling = layout_cell(layout, row, field);
+    if (!spelling)
+        return row_lacks(layout, row, field, error);
+    char *name = g_hash_table_lookup(reader->keys, spelling);
+    if (!name) {
+        name = key_canonical(spelling, layout->key_codes);
+        g_hash_table_insert(reader->keys, g_strdup(spelling), name);
+    }
+    result->password = in_password_field(layout, row);
+    result->event.name = result->password && !text_among(name, "Tab Enter") ? HIDDEN_KEY : name;
+    result->event.x = result->event.y = NAN;
+    return true;
+}
+
+/* The button or the direction of a scroll. */
+static const char *pointer_name(const Layout *layout, const RawRow *row, EventKind kind)
+{
+    const char *name = filled(layout, row, FIELD_BUTTON);
+    name = name ? name : filled(layout, row, FIELD_KEY);
+    name = name ? name : layout->emaki ? filled(layout, row, FIELD_VALUE) : NULL;
+    if (!name || kind == EVENT_MOUSE_MOVE || kind == EVENT_GAZE)
+        return NULL;
+    if (kind == EVENT_SCROLL)
+        return g_ascii_strcasecmp(name, "up") == 0     ? "up"
+               : g_ascii_strcasecmp(name, "down") == 0 ? "down"
+                                                       : name;
+    if (layout->emaki)
+        return text_among(name, "1 1.0")   ? "left"
+               : text_among(name, "2 2.0") ? "middle"
+               : text_among(name, "3 3.0") ? "right"
+                                           : name;
+    return button_canonical(name) ? button_canonical(name) : name;
+}
+
+static bool read_action(RowEvents *reader, const RawRow *row, const char *name, RowEvent *result,
+                        GError **error)
+{
+    const Layout *layout = reader->layout;
+    if (!name)
+        return row_lacks(layout, row,
+                         layout->source[FIELD_ACTION] == NO_SOURCE &&
+                                 !filled(layout, row, FIELD_EVENT)
+                             ? FIELD_EVENT
+                             : FIELD_ACTION,
+                         error);
+    Event *event = &result->event;
+    event->kind = EVENT_ACTION;
+    event->name = g_str_equal(name, " ") ? "Space" : name;
+    event->role = filled(layout, row, FIELD_ROLE);
+    event->label = filled(layout, row, FIELD_LABEL);
+    event->value = filled(layout, row, FIELD_VALUE);
+    event->value = event->value ? event->value : filled(layout, row, FIELD_KEY);
+    /* An action can itself name the field, as "enter password" does. */
+    result->password = in_password_field(layout, row) || (event->value && password_named(name));
+    if (result->password) {
+        g_free(reader->label);
+        event->label = reader->label = password_scrub(event->label, event->value);
+        event->value = NULL;
+        event->name = key_is_printable(event->name) ? HIDDEN_KEY : event->name;
+    }
+    if (event_has_element(event)) {
+        g_free(reader->name);
+        event->name = reader->name = operation_canonical(event->name);
+    }
+    return true;
+}
+
+/* "down" and "up" are of a key if the row has one, unless it is a button's name beside a place. */
+static EventKind key_or_button(const Layout *layout, const RawRow *row, EventWord word, bool placed)
+{
+    const char *button = filled(layout, row, FIELD_BUTTON);
+    const char *key = filled(layout, row, FIELD_KEY);
+    if (button && g_ascii_strcasecmp(button, "scroll") == 0)
+        return EVENT_SCROLL;
+    if (!placed || (key && !button_canonical(key)))
+        return word.kind;
+    return word.kind == EVENT_KEY_DOWN ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
+}
+
+static bool read_input(RowEvents *reader, const RawRow *row, EventWord word, RowEvent *result,
+                       GError **error)
+{
+    Layout *layout = reader->layout;
+    Event *event = &result->event;
+    bool placed = !isnan(event->x) && !isnan(event->y);
+    event->kind = word.sense == WORD_EITHER ? key_or_button(layout, row, word, placed) : word.kind;
+    if (event_channel(event->kind) == CHANNEL_KEYS) {
+        layout->has_presses |= word.sense == WORD_CERTAIN && word.kind == EVENT_KEY_DOWN;
+        if (word.sense == WORD_STROKE && layout->has_presses)
+            result->skip = "\"keypress\" events, which repeat a keydown";
+        result->stroke = word.sense == WORD_STROKE && !layout->has_releases;
+        return read_key(reader, row, result, error);
+    }
+    bool needs_place = event->kind == EVENT_MOUSE_MOVE ||
+                       (event->kind == EVENT_GAZE && layout->source[FIELD_X] == NO_SOURCE);
+    if (!placed &&
+        (needs_place || (event->kind != EVENT_GAZE && isnan(event->x) != isnan(event->y))))
+        return row_lacks(layout, row, isnan(event->x) ? FIELD_X : FIELD_Y, error);
+    event->name = word.name ? word.name : pointer_name(layout, row, event->kind);
+    return true;
+}
+
+bool row_events_read(RowEvents *reader, const RawRow *row, RowEvent *result, GError **error)
+{
+    const Layout *layout = reader->layout;
+    *result = (RowEvent){0};
+    Event *event = &result->event;
+    if (!read_time(reader, row, &event->time_us, error) ||
+        !row_number(layout, row, FIELD_X, &event->x, error) ||
+        !row_number(layout, row, FIELD_Y, &event->y, error))
+        return false;
+    const char *spelling = filled(layout, row, FIELD_EVENT);
+    const char *action = filled(layout, row, FIELD_ACTION);
+    if (!spelling) {
+        if (layout->source[FIELD_EVENT] == NO_SOURCE && layout->plain_kind != EVENT_ACTION)
+            return read_input(reader, row, (EventWord){WORD_CERTAIN, layout->plain_kind, NULL},
+                              result, error);
+        return read_action(reader, row, action, result, error);
+    }
+    EventWord word = word_for(reader, spelling);
+    if (word.sense == WORD_CERTAIN)
+        return word.kind == EVENT_ACTION
+                   ? read_action(reader, row, action ? action : filled(layout, row, FIELD_KEY),
+                                 result, error)
+                   : read_input(reader, row, word, result, error);
+    bool on_element = filled(layout, row, FIELD_LABEL) || filled(layout, row, FIELD_ROLE);
+    bool unplaced_click = word.kind == EVENT_CLICK && isnan(event->x) && on_element;
+    if (layout->input_log && word.sense != WORD_UNKNOWN && !unplaced_click)
+        return read_input(reader, row, word, result, error);
+    if (!layout->input_log || action || unplaced_click ||
+        (on_element && filled(layout, row, FIELD_VALUE)))
+        return read_action(reader, row, action ? action : spelling, result, error);
+    reader->skip = text_short("\"%s\" events", text_excerpt(spelling).text);
+    result->skip = reader->skip.text;
+    return true;
+}

@@ -1,0 +1,281 @@
+#include "import/rows.h"
+
+#include "base/text.h"
+#include "import/passwords.h"
+#include "import/row_events.h"
+
+#include <math.h>
+
+enum { SAMPLE_ROWS = 2000 };
+
+struct Rows {
+    Collector *collector;
+    Layout layout;
+    RowEvents *events;
+    GArray *sample; /* of RawRow: copies of the first rows, until the layout is settled */
+    Draft *draft;   /* the last row's session */
+    char *labels[LABEL_FIELDS]; /* and that row's labels */
+    GArray *spare;              /* of size_t: columns that hold no field and have been constant */
+    GPtrArray *firsts;          /* for each draft, the cells of its first row, or NULL */
+    uint64_t passwords;         /* rows from which something was taken out */
+};
+
+Rows *rows_new(Collector *collector)
+{
+    Rows *rows = g_new0(Rows, 1);
+    rows->collector = collector;
+    layout_init(&rows->layout);
+    rows->events = row_events_new(&rows->layout);
+    rows->sample = g_array_new(false, false, sizeof(RawRow));
+    rows->spare = g_array_new(false, false, sizeof(size_t));
+    rows->firsts = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    return rows;
+}
+
+void rows_free(Rows *rows)
+{
+    for (size_t i = 0; i < rows->sample->len; i++)
+        g_strfreev(g_array_index(rows->sample, RawRow, i).cells);
+    g_array_unref(rows->sample);
+    for (Field field = 0; field < LABEL_FIELDS; field++)
+        g_free(rows->labels[field]);
+    g_array_unref(rows->spare);
+    g_ptr_array_unref(rows->firsts);
+    row_events_free(rows->events);
+    layout_clear(&rows->layout);
+    g_free(rows);
+}
+
+static void watch_if_spare(Rows *rows, size_t column)
+{
+    const char *heading = layout_column(&rows->layout, column)->heading;
+    if (!layout_uses(&rows->layout, column) && *heading && !password_named(heading))
+        g_array_append_val(rows->spare, column);
+}
+
+size_t rows_add_column(Rows *rows, const char *heading)
+{
+    size_t column = layout_add_column(&rows->layout, heading, rows->collector->options);
+    if (rows->layout.settled)
+        watch_if_spare(rows, column);
+    return column;
+}
+
+size_t rows_column_of(const Rows *rows, Field field)
+{
+    return rows->layout.source[field];
+}
+
+static char **copy_cells(char *const *cells, size_t count)
+{
+    char **copy = g_new0(char *, count + 1);
+    for (size_t i = 0; i < count; i++)
+        copy[i] = g_strdup(cells[i]);
+    return copy;
+}
+
+static const char *emaki_task(const char *task)
+{
+    return text_among(task, "3 3.0")   ? "text"
+           : text_among(task, "4 4.0") ? "image"
+           : text_among(task, "5 5.0") ? "questionnaire"
+                                       : task;
+}
+
+/* Sets `rows->draft`. A row's own fault goes to `problem`, the whole file's to `error`. */
+static bool find_session(Rows *rows, const RawRow *row, GError **problem, GError **error)
+{
+    const Layout *layout = &rows->layout;
+    const char *labels[LABEL_FIELDS];
+    bool same = rows->draft != NULL;
+    for (Field field = 0; field < LABEL_FIELDS; field++) {
+        const char *cell = layout_cell(layout, row, field);
+        labels[field] = cell && *cell ? cell : NULL;
+        if (!labels[field] && field <= FIELD_SESSION && layout->source[field] != NO_SOURCE)
+            return !row_lacks(layout, row, field, problem);
+        same = same && (labels[field] && rows->labels[field]
+                            ? strcmp(labels[field], rows->labels[field]) == 0
+                            : labels[field] == rows->labels[field]);
+    }
+    if (same)
+        return true;
+    for (Field field = 0; field < LABEL_FIELDS; field++) {
+        g_free(rows->labels[field]);
+        rows->labels[field] = g_strdup(labels[field]);
+    }
+    if (layout->emaki && labels[FIELD_TASK])
+        labels[FIELD_TASK] = emaki_task(labels[FIELD_TASK]);
+    rows->draft = collector_session(rows->collector, labels, false, error);
+    if (!rows->draft)
+        g_prefix_error(error, "%s:%zu: ", rows->collector->place->name, row->line);
+    return rows->draft != NULL;
+}
+
+/* A session has one screen size: its first. Later places are scaled to that. */
+static bool fit_screen(Rows *rows, const RawRow *row, Event *event, GError **problem)
+{
+    double width = NAN;
+    double height = NAN;
+    if (rows->layout.source[FIELD_SCREEN_WIDTH] == NO_SOURCE ||
+        rows->collector->options->screen_width > 0)
+        return true;
+    if (!row_number(&rows->layout, row, FIELD_SCREEN_WIDTH, &width, problem) ||
+        !row_number(&rows->layout, row, FIELD_SCREEN_HEIGHT, &height, problem))
+        return false;
+    Draft *draft = rows->draft;
+    if (!(width > 0 && height > 0))
+        return true;
+    if (isnan(draft->screen_width)) {
+        draft->screen_width = width;
+        draft->screen_height = height;
+    } else if (width != draft->screen_width || height != draft->screen_height) {
+        event->x *= draft->screen_width / width;
+        event->y *= draft->screen_height / height;
+        collector_note(
+            rows->collector,
+            "the screen's size changes within a session: places were scaled to its first size");
+    }
+    return true;
+}
+
+static const char *first_cell(char *const *first, size_t column)
+{
+    for (size_t i = 0; i < column; i++)
+        if (!first[i])
+            return "";
+    return first[column] ? first[column] : "";
+}
+
+/* Stops watching the spare columns that change within this session. */
+static void watch_spare(Rows *rows, const RawRow *row)
+{
+    size_t ordinal = rows->draft->ordinal;
+    if (ordinal >= rows->firsts->len)
+        g_ptr_array_set_size(rows->firsts, (int)ordinal + 1);
+    if (!rows->firsts->pdata[ordinal])
+        rows->firsts->pdata[ordinal] = copy_cells(row->cells, row->count);
+    for (unsigned i = rows->spare->len; i-- > 0;) {
+        size_t column = g_array_index(rows->spare, size_t, i);
+        if (!g_str_equal(first_cell(rows->firsts->pdata[ordinal], column),
+                         column < row->count ? row->cells[column] : ""))
+            g_array_remove_index(rows->spare, i);
+    }
+}
+
+static bool read_row(Rows *rows, const RawRow *row, GError **error)
+{
+    GError *problem = NULL;
+    RowEvent read;
+    if (row_events_read(rows->events, row, &read, &problem) && read.skip) {
+        collector_skip(rows->collector, read.skip);
+        return true;
+    }
+    if (!problem && !find_session(rows, row, &problem, error))
+        return false;
+    if (!problem && fit_screen(rows, row, &read.event, &problem)) {
+        collector_add(rows->collector, rows->draft, &read.event);
+        if (read.stroke) {
+            read.event.kind = EVENT_KEY_UP;
+            collector_add(rows->collector, rows->draft, &read.event);
+        }
+        rows->passwords += read.password;
+        if (rows->spare->len > 0 && !read.password) /* a spare column could repeat the password */
+            watch_spare(rows, row);
+    }
+    collector_judge_row(rows->collector, row->line, problem);
+    return true;
+}
+
+static bool settle(Rows *rows, GError **error)
+{
+    const RawRow *sample = (const RawRow *)(void *)rows->sample->data;
+    if (!layout_settle(&rows->layout, sample, rows->sample->len, rows->collector, error))
+        return false;
+    for (size_t column = 0; column < rows->layout.columns->len; column++)
+        watch_if_spare(rows, column);
+    for (size_t i = 0; i < rows->sample->len; i++)
+        if (!read_row(rows, &sample[i], error))
+            return false;
+    return true;
+}
+
+/* Trims the cells, but leaves a space where that could be the key. Returns whether any has text. */
+static bool trim_cells(const Layout *layout, char **cells, size_t count)
+{
+    bool any = false;
+    for (size_t i = 0; i < count; i++) {
+        char *cell = cells[i];
+        if (*cell && (g_ascii_isspace(*cell) || g_ascii_isspace(cell[strlen(cell) - 1]))) {
+            bool may_be_key = i == layout->source[FIELD_KEY] || i == layout->source[FIELD_VALUE] ||
+                              i == layout->source[FIELD_ACTION];
+            if (may_be_key && cell[1] == '\0')
+                continue;
+            bool spaces = cell[strspn(cell, " ")] == '\0';
+            if (may_be_key && spaces) {
+                cell[1] = '\0';
+                continue;
+            }
+            g_strstrip(cell);
+        }
+        any |= *cell != '\0';
+    }
+    return any;
+}
+
+bool rows_add(Rows *rows, char **cells, size_t count, size_t line, GError **error)
+{
+    if (!trim_cells(&rows->layout, cells, count))
+        return true;
+    if (rows->layout.settled)
+        return read_row(rows, &(RawRow){cells, count, line}, error);
+    RawRow copy = {copy_cells(cells, count), count, line};
+    g_array_append_val(rows->sample, copy);
+    return rows->sample->len < SAMPLE_ROWS || settle(rows, error);
+}
+
+static bool is_spare(const Rows *rows, size_t column)
+{
+    for (size_t i = 0; i < rows->spare->len; i++)
+        if (g_array_index(rows->spare, size_t, i) == column)
+            return true;
+    return false;
+}
+
+/* Returns whether any session has a value in the column. */
+static bool keep_as_attribute(Rows *rows, size_t column)
+{
+    bool any = false;
+    for (size_t i = 0; i < rows->firsts->len; i++) {
+        const char *value =
+            rows->firsts->pdata[i] ? first_cell(rows->firsts->pdata[i], column) : "";
+        if (*value)
+            collector_set_attribute(rows->collector, rows->collector->drafts->pdata[i],
+                                    layout_column(&rows->layout, column)->heading, value);
+        any |= *value != '\0';
+    }
+    return any;
+}
+
+bool rows_finish(Rows *rows, GError **error)
+{
+    if (!rows->layout.settled && !settle(rows, error))
+        return false;
+    g_autoptr(GString) kept = g_string_new(NULL);
+    g_autoptr(GString) dropped = g_string_new(NULL);
+    for (size_t column = 0; column < rows->layout.columns->len; column++) {
+        const char *heading = layout_column(&rows->layout, column)->heading;
+        if (is_spare(rows, column)) {
+            if (keep_as_attribute(rows, column))
+                text_append_item(kept, ", ", heading);
+        } else if (!layout_uses(&rows->layout, column) && *heading) {
+            text_append_item(dropped, ", ", heading);
+        }
+    }
+    if (kept->len > 0)
+        collector_note(rows->collector, "kept as attributes of each session: %s", kept->str);
+    if (dropped->len > 0)
+        collector_note(rows->collector, "columns not imported: %s (--map)", dropped->str);
+    if (rows->passwords > 0)
+        collector_note(rows->collector, "what was entered in password fields was not stored");
+    return true;
+}

@@ -1,0 +1,258 @@
+#include "import/times.h"
+
+#include "base/text.h"
+#include "import/numbers.h"
+
+#include <math.h>
+
+#define DAY_US ((int64_t)86400 * G_USEC_PER_SEC)
+
+/* A date or time taken apart. */
+typedef struct {
+    int date[3]; /* in the order written, but a month in words makes it year, month, day */
+    bool has_date, year_first;
+    int64_t time_us; /* since midnight, less the zone's offset */
+} Stamp;
+
+static bool read_digits(const char **text, size_t most, int *number)
+{
+    size_t length = strspn(*text, G_CSET_DIGITS);
+    if (length == 0 || length > most)
+        return false;
+    for (*number = 0; length > 0; length--)
+        *number = *number * 10 + (*(*text)++ - '0');
+    return true;
+}
+
+static int read_month_name(const char **text)
+{
+    static const char *const months[] = {"january",   "february", "march",    "april",
+                                         "may",       "june",     "july",     "august",
+                                         "september", "october",  "november", "december"};
+    size_t length = strspn(*text, G_CSET_a_2_z G_CSET_A_2_Z);
+    for (int month = 0; length >= 3 && month < 12; month++) {
+        if (g_ascii_strncasecmp(*text, months[month], length) == 0) {
+            *text += length;
+            return month + 1;
+        }
+    }
+    return 0;
+}
+
+static bool read_date(const char **text, Stamp *stamp)
+{
+    int named = -1;
+    for (int i = 0; i < 3; i++) {
+        *text += i > 0 ? strspn(*text, "-/., ") : 0;
+        stamp->date[i] = read_month_name(text);
+        if (stamp->date[i])
+            named = i;
+        else if (!read_digits(text, 4, &stamp->date[i]))
+            return false;
+    }
+    stamp->has_date = true;
+    stamp->year_first = stamp->date[0] > 31;
+    if (!stamp->year_first && stamp->date[2] < 100)
+        stamp->date[2] += stamp->date[2] < 70 ? 2000 : 1900;
+    if (!stamp->year_first && (named == 0 || named == 1))
+        *stamp =
+            (Stamp){{stamp->date[2], stamp->date[named], stamp->date[1 - named]}, true, true, 0};
+    *text += strspn(*text, "Tt, ");
+    return true;
+}
+
+static bool read_zone(const char *text, int64_t *offset_us)
+{
+    text += strspn(text, " ");
+    text += g_ascii_strncasecmp(text, "UTC", 3) == 0 || g_ascii_strncasecmp(text, "GMT", 3) == 0
+                ? 3
+                : g_ascii_toupper(*text) == 'Z';
+    if (*text != '+' && *text != '-')
+        return *text == '\0';
+    int64_t sign = *text++ == '-' ? -1 : 1;
+    int hours = 0;
+    int minutes = 0;
+    bool joined = strspn(text, G_CSET_DIGITS) == 4;
+    if (!read_digits(&text, 4, &hours) ||
+        (*text == ':' && (text++, !read_digits(&text, 2, &minutes))))
+        return false;
+    *offset_us = sign * (joined ? hours / 100 * 60 + hours % 100 : hours * 60 + minutes) * 60 *
+                 G_USEC_PER_SEC;
+    return *text == '\0';
+}
+
+static bool read_time_of_day(const char *text, Stamp *stamp)
+{
+    int parts[3] = {0};
+    int count = 0;
+    do {
+        text += count > 0;
+        if (!read_digits(&text, 2, &parts[count++]))
+            return false;
+    } while (*text == ':' && count < 3);
+    int64_t micros = 0;
+    bool has_fraction = *text && strchr(".,:", *text) && g_ascii_isdigit(text[1]);
+    if (has_fraction)
+        for (int64_t worth = 100000; g_ascii_isdigit(*++text); worth /= 10)
+            micros += worth * (*text - '0');
+    int hours = parts[0];
+    int minutes = parts[1];
+    int seconds = parts[2];
+    if (count == 2 && !stamp->has_date) { /* a stopwatch's minutes and seconds */
+        hours = parts[0] / 60;
+        minutes = parts[0] % 60;
+        seconds = parts[1];
+    }
+    text += strspn(text, " ");
+    if (g_ascii_strncasecmp(text, "am", 2) == 0 || g_ascii_strncasecmp(text, "pm", 2) == 0) {
+        hours = parts[0] % 12 + (g_ascii_tolower(*text) == 'p' ? 12 : 0);
+        minutes = parts[1];
+        seconds = parts[2];
+        text += 2;
+    }
+    int64_t offset = 0;
+    if (count < 2 || hours > 23 || minutes > 59 || seconds > 60 || !read_zone(text, &offset))
+        return false;
+    stamp->time_us =
+        (int64_t)((hours * 60 + minutes) * 60 + seconds) * G_USEC_PER_SEC + micros - offset;
+    return true;
+}
+
+static bool read_stamp(const char *text, Stamp *stamp)
+{
+    *stamp = (Stamp){0};
+    if (text[strspn(text, G_CSET_DIGITS)] != ':' && !read_date(&text, stamp))
+        return false;
+    return (stamp->has_date && !*text) || read_time_of_day(text, stamp);
+}
+
+static bool stamp_time(Clock *clock, const Stamp *stamp, int64_t *time_us, GError **error)
+{
+    if (!stamp->has_date) {
+        if (clock->last_clock_us - stamp->time_us > DAY_US / 2)
+            clock->days_us += DAY_US;
+        else if (stamp->time_us - clock->last_clock_us > DAY_US / 2 && clock->days_us > 0)
+            clock->days_us -= DAY_US;
+        clock->last_clock_us = stamp->time_us;
+        *time_us = clock->days_us + stamp->time_us;
+        return true;
+    }
+    const int *date = stamp->date;
+    if (!stamp->year_first && clock->order == DATES_UNKNOWN && date[0] != date[1])
+        return fail(error, "could have the day or the month first\n  pass --dates day-first or "
+                           "--dates month-first");
+    bool month_first = clock->order == DATES_MONTH_FIRST;
+    int year = date[stamp->year_first ? 0 : 2];
+    int month = date[!stamp->year_first && month_first ? 0 : 1];
+    int day = date[stamp->year_first ? 2 : month_first];
+    if (day > 31 || month > 12 ||
+        !g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year))
+        return fail(error, "is not a date");
+    GDate civil;
+    g_date_clear(&civil, 1);
+    g_date_set_dmy(&civil, (GDateDay)day, (GDateMonth)month, (GDateYear)year);
+    enum { JULIAN_1970 = 719163 };
+    *time_us = ((int64_t)g_date_get_julian(&civil) - JULIAN_1970) * DAY_US + stamp->time_us;
+    return true;
+}
+
+bool clock_read(Clock *clock, const char *text, int64_t *time_us, GError **error)
+{
+    Number number;
+    Stamp stamp;
+    if (!number_parse(text, clock->decimal, &number))
+        return read_stamp(text, &stamp) ? stamp_time(clock, &stamp, time_us, error)
+                                        : fail(error, "is not a time");
+    if (number.rounded && llabs(number.whole) >= 1000000000)
+        return fail(error, "has lost its last digits, as happens in a spreadsheet\n  export the "
+                           "log again from its source");
+    int64_t unit = clock->unit_ns;
+    if (unit == 0)
+        return fail(error, "is a number among dates");
+    if (fabs((double)number.whole) * (double)unit / 1000 > 4e18)
+        return fail(error, "is too large for a time in that unit\n  pass --time-unit");
+    if (unit < 1000)
+        *time_us = number.whole / (1000 / unit);
+    else
+        *time_us = number.whole * (unit / 1000) +
+                   (number.fraction == 0 ? 0 : llround(number.fraction * (double)unit / 1000));
+    return true;
+}
+
+static int compare_doubles(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median(GArray *values)
+{
+    g_array_sort(values, compare_doubles);
+    return values->len ? g_array_index(values, double, values->len / 2) : NAN;
+}
+
+static const struct {
+    const char *name;
+    int64_t nanoseconds;
+} units[] = {{"seconds", 1000000000},
+             {"milliseconds", 1000000},
+             {"microseconds", 1000},
+             {"nanoseconds", 1},
+             {"100 ns ticks", 100}};
+
+/* Each unit makes the usual interval a thousand times the last, so just one makes it plausible. */
+static char *guess_unit(Clock *clock, double time, double interval, Channel channel)
+{
+    /* Seconds between events: the shortest that is plausible as the median. */
+    double shortest = channel == CHANNEL_KEYS ? 0.004 : channel == CHANNEL_ACTIONS ? 0.08 : 0.0004;
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        double scale = (double)units[i].nanoseconds / 1e9;
+        bool since_1970 = time * scale > 6e8 && time * scale < 4e9 && units[i].nanoseconds != 100;
+        bool since_year_1 = time * scale > 6.25e10 && time * scale < 6.6e10;
+        if ((since_1970 || since_year_1) &&
+            !(interval * scale > 1000 * shortest && channel != CHANNEL_ACTIONS)) {
+            clock->unit_ns = units[i].nanoseconds;
+            return g_strdup_printf("times taken as %s, which makes them dates (--time-unit)",
+                                   units[i].name);
+        }
+    }
+    if (isnan(interval)) {
+        clock->unit_ns = 1000000;
+        return g_strdup("times taken as milliseconds, with no interval to judge by (--time-unit)");
+    }
+    size_t chosen = 0;
+    while (chosen < 3 && interval * (double)units[chosen].nanoseconds / 1e9 >= 1000 * shortest)
+        chosen++;
+    clock->unit_ns = units[chosen].nanoseconds;
+    return g_strdup_printf("times taken as %s, which makes the usual interval %s (--time-unit)",
+                           units[chosen].name,
+                           text_duration(interval * (double)clock->unit_ns / 1e6).text);
+}
+
+char *clock_calibrate(Clock *clock, const GPtrArray *samples, Channel channel)
+{
+    g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) intervals = g_array_new(false, false, sizeof(double));
+    size_t stamps = 0;
+    double previous = NAN;
+    for (size_t i = 0; i < samples->len; i++) {
+        Number number;
+        Stamp stamp;
+        if (number_parse(samples->pdata[i], clock->decimal, &number)) {
+            double time = (double)number.whole + number.fraction;
+            double interval = fabs(time - previous);
+            g_array_append_val(times, time);
+            if (interval > 0)
+                g_array_append_val(intervals, interval);
+            previous = time;
+        } else if (read_stamp(samples->pdata[i], &stamp)) {
+            stamps++;
+            if (clock->order == DATES_UNKNOWN && stamp.has_date && !stamp.year_first)
+                clock->order = stamp.date[0] > 12   ? DATES_DAY_FIRST
+                               : stamp.date[1] > 12 ? DATES_MONTH_FIRST
+                                                    : DATES_UNKNOWN;
+        }
+    }
+    if (clock->unit_ns != 0 || times->len == 0 || times->len < stamps)
+        return NULL;
+    return guess_unit(clock, median(times), median(intervals), channel);
+}

@@ -1,0 +1,85 @@
+#include "import/traces.h"
+
+#include "base/text.h"
+#include "import/keys.h"
+#include "import/passwords.h"
+
+#include <math.h>
+
+static const char *keep_trimmed(Trace *trace, const char *text)
+{
+    const char *copy = text ? g_strstrip(g_string_chunk_insert(trace->strings, text)) : NULL;
+    return copy && *copy ? copy : NULL;
+}
+
+void trace_add_step(Trace *trace, const char *operation, const char *role, const char *label,
+                    const char *value, bool in_password)
+{
+    g_autofree char *name = operation_canonical(operation);
+    Event event = {NO_TIME,
+                   NAN,
+                   NAN,
+                   EVENT_ACTION,
+                   g_string_chunk_insert(trace->strings, name),
+                   keep_trimmed(trace, role),
+                   keep_trimmed(trace, label),
+                   NULL};
+    if (!event.role)
+        event.role = "element";
+    char *entered = value ? g_strstrip(g_string_chunk_insert(trace->strings, value)) : NULL;
+    if (entered && *entered && (in_password || password_named(role) || password_named(label)))
+        g_ptr_array_add(trace->passwords, entered);
+    else if (entered && *entered)
+        event.value = entered;
+    g_array_append_val(trace->steps, event);
+}
+
+/* A password also turns up in the stated intention, and in a field that shows it. */
+static const char *scrub(Trace *trace, const char *text)
+{
+    for (size_t i = 0; text && i < trace->passwords->len; i++) {
+        g_autofree char *clean = password_scrub(text, trace->passwords->pdata[i]);
+        text = g_string_chunk_insert(trace->strings, clean);
+    }
+    return text;
+}
+
+static bool store_trace(Trace *trace, Collector *collector, GError **problem, GError **error)
+{
+    trace->labels[FIELD_INTENTION] = scrub(trace, trace->labels[FIELD_INTENTION]);
+    Draft *draft = collector_session(collector, trace->labels, true, error);
+    if (!draft)
+        return false;
+    if (draft->counts[CHANNEL_ACTIONS] > 0)
+        return !fail(problem, "an earlier record is also called \"%s\"",
+                     text_excerpt(draft->labels[FIELD_SESSION]).text);
+    for (size_t i = 0; i < trace->steps->len; i++) {
+        Event event = g_array_index(trace->steps, Event, i);
+        event.label = scrub(trace, event.label);
+        event.value = scrub(trace, event.value);
+        collector_add(collector, draft, &event);
+    }
+    if (trace->passwords->len > 0)
+        collector_note(collector, "what was entered in password fields was not stored");
+    return true;
+}
+
+bool trace_collect(const TraceFormat *format, const Json *record, size_t line, Collector *collector,
+                   GError **error)
+{
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Event));
+    g_autoptr(GPtrArray) passwords = g_ptr_array_new();
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
+    Trace trace = {.steps = steps, .passwords = passwords, .strings = strings};
+    GError *problem = NULL;
+    if (format->read(record, &trace, &problem) && (trace.skip || steps->len == 0)) {
+        collector_skip(collector, trace.skip ? trace.skip : "traces without actions");
+        return true;
+    }
+    if (!problem && !store_trace(&trace, collector, &problem, error)) {
+        g_prefix_error(error, "%s:%zu: ", collector->place->name, line);
+        return false;
+    }
+    collector_judge_row(collector, line, problem);
+    return true;
+}

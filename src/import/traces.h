@@ -1,0 +1,31 @@
+/* Formats in which one JSON record is a whole trace of UI actions. */
+#pragma once
+
+#include "import/collector.h"
+#include "import/json.h"
+
+/* One trace on its way to the collector. */
+typedef struct {
+    const char *labels[LABEL_FIELDS];
+    GArray *steps;         /* of Event */
+    GPtrArray *passwords;  /* of const char *: the values to keep out of everything */
+    GStringChunk *strings; /* for text that is not the record's own */
+    const char *skip;      /* if set, the trace is left out, and this says what it is */
+} Trace;
+
+typedef struct {
+    const char *name;
+    bool (*recognises)(const Json *record);
+    bool (*read)(const Json *record, Trace *trace, GError **problem);
+} TraceFormat;
+
+extern const TraceFormat mind2web_format, motif_format;
+
+/* Adds an action; empty text counts as absent. `in_password` is what the format itself knows
+ * of the element, beyond its role and label. */
+void trace_add_step(Trace *trace, const char *operation, const char *role, const char *label,
+                    const char *value, bool in_password);
+
+/* Reads one record into the collector. Fails only where the whole file must. */
+bool trace_collect(const TraceFormat *format, const Json *record, size_t line, Collector *collector,
+                   GError **error);

@@ -1,0 +1,48 @@
+#include "language/words.h"
+
+#include "base/names.h"
+#include "base/text.h"
+
+GPtrArray *words_split(const char *text)
+{
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (bool more = true; more;) {
+        more = *text != '\0';
+        gunichar character = more ? text_next(&text) : ' ';
+        if (g_unichar_isalnum(character) || g_unichar_ismark(character)) {
+            g_string_append_unichar(word, g_unichar_tolower(character));
+        } else if (word->len > 0) {
+            g_ptr_array_add(words, g_strdup(word->str));
+            g_string_truncate(word, 0);
+        }
+    }
+    return words;
+}
+
+bool word_is_common(const char *word)
+{
+    return text_among(
+        word,
+        "a an the and or but of to in on at for from by with as into is are was were be been it "
+        "its this that these those there then than i me my we our you your he she his her they "
+        "their them who whose which what where when how if so do does did has have had s someone");
+}
+
+char *words_as_query(const char *text)
+{
+    g_autoptr(GPtrArray) words = words_split(text);
+    g_autoptr(Names) kept = names_new();
+    for (size_t i = 0; i < words->len; i++)
+        if (!word_is_common(words->pdata[i]))
+            names_add(kept, words->pdata[i]);
+    bool none_telling = kept->count == 0;
+    for (size_t i = 0; none_telling && i < words->len; i++)
+        names_add(kept, words->pdata[i]);
+    if (kept->count == 0)
+        return NULL;
+    GString *query = g_string_new(NULL);
+    for (size_t i = 0; i < kept->count; i++)
+        g_string_append_printf(query, "%s\"%s\"", i ? " OR " : "", kept->items[i]);
+    return g_string_free(query, false);
+}

@@ -1,0 +1,162 @@
+#include "lexicon/atoms.h"
+
+#include "signal/idt.h"
+
+#include <math.h>
+
+#define PINPOINT_US 100000
+#define PINPOINT_DISPERSION 0.1
+
+static const char *const modality_names[MODALITIES] = {"keyboard", "mouse", "both", "actions"};
+
+static const char *const prefixes[EVENT_KINDS] = {
+    [EVENT_KEY_DOWN] = "KeyDown_", [EVENT_KEY_UP] = "KeyUp_", [EVENT_MOUSE_MOVE] = "Move_",
+    [EVENT_MOUSE_DOWN] = "Down_",  [EVENT_MOUSE_UP] = "Up_",  [EVENT_CLICK] = "Click_",
+};
+
+const char *modality_name(Modality modality)
+{
+    return modality_names[modality];
+}
+
+Modality modality_named(const char *name)
+{
+    Modality modality = 0;
+    while (modality < MODALITIES && !g_str_equal(name, modality_names[modality]))
+        modality++;
+    return modality;
+}
+
+bool modality_includes(Modality modality, Channel channel)
+{
+    if (channel == CHANNEL_KEYS)
+        return modality == MODALITY_KEYBOARD || modality == MODALITY_BOTH;
+    if (channel == CHANNEL_MOUSE)
+        return modality == MODALITY_MOUSE || modality == MODALITY_BOTH;
+    return channel == CHANNEL_ACTIONS && modality == MODALITY_ACTIONS;
+}
+
+const char *area_name(uint8_t area)
+{
+    static const char *const names[] = {"top left", "top right", "bottom left", "bottom right"};
+    return names[area];
+}
+
+static void choose_events(Spelling *spelling, const Timeline *timeline, Modality modality)
+{
+    bool has_presses = false;
+    for (size_t i = 0; i < timeline->count; i++)
+        has_presses |= timeline->events[i].kind == EVENT_MOUSE_DOWN;
+    for (size_t i = 0; i < timeline->count; i++) {
+        EventKind kind = timeline->events[i].kind;
+        if (modality_includes(modality, event_channel(kind)) &&
+            !(kind == EVENT_CLICK && has_presses))
+            spelling->events[spelling->count++] = i;
+    }
+}
+
+static double scaled(double position, double origin, double size)
+{
+    return size > 0 ? (position - origin) / size : 0;
+}
+
+/* The mouse's places in 0..1. A press without a place is where the mouse last was. */
+static size_t mouse_samples(const Spelling *spelling, const Timeline *timeline, Frame screen,
+                            Sample *samples)
+{
+    size_t count = 0;
+    size_t unplaced = 0; /* at the start: these get the first place */
+    for (size_t i = 0; i < spelling->count; i++) {
+        const Event *event = &timeline->events[spelling->events[i]];
+        if (event_channel(event->kind) != CHANNEL_MOUSE)
+            continue;
+        Sample sample = {event->time_us, scaled(event->x, screen.left, screen.width),
+                         scaled(event->y, screen.top, screen.height)};
+        if (isnan(event->x) || isnan(event->y)) {
+            sample = count > 0
+                         ? (Sample){event->time_us, samples[count - 1].x, samples[count - 1].y}
+                         : (Sample){event->time_us, 0, 0};
+            unplaced += unplaced == count;
+        } else if (unplaced == count) {
+            for (size_t k = 0; k < count; k++)
+                samples[k] = (Sample){samples[k].time_us, sample.x, sample.y};
+        }
+        samples[count++] = sample;
+    }
+    return count;
+}
+
+static void append_word(GString *name, const char *text)
+{
+    for (; *text; text++)
+        g_string_append_c(name, g_ascii_isspace(*text) ? '_' : *text);
+}
+
+static void name_action(GString *name, const Event *event)
+{
+    if (g_str_equal(event->name, END_ATOM))
+        g_string_append(name, "Action_");
+    append_word(name, event->name);
+    if (!event_has_element(event))
+        return;
+    name->str[0] = g_ascii_toupper(name->str[0]);
+    g_string_append(name, event->label ? ":" : ":<");
+    append_word(name, event->label ? event->label : event->role);
+    g_string_append(name, event->label ? "" : ">");
+}
+
+Spelling *atoms_spell(const Timeline *timeline, Modality modality, Frame screen)
+{
+    Spelling *spelling = g_new(Spelling, 1);
+    *spelling = (Spelling){names_new(), g_new(Symbol, timeline->count + 1),
+                           g_new(size_t, timeline->count + 1), 0};
+    choose_events(spelling, timeline, modality);
+
+    g_autofree Sample *samples = g_new(Sample, spelling->count + 1);
+    size_t timed = mouse_samples(spelling, timeline, screen, samples);
+    g_autofree bool *pinpoint = g_new0(bool, timed + 1);
+    while (timed > 0 && samples[timed - 1].time_us == NO_TIME)
+        timed--;
+    idt_mark(samples, timed, PINPOINT_US, PINPOINT_DISPERSION, pinpoint);
+
+    g_autoptr(GString) name = g_string_new(NULL);
+    for (size_t i = 0, sample = 0; i < spelling->count; i++) {
+        const Event *event = &timeline->events[spelling->events[i]];
+        g_string_assign(name, event->kind == EVENT_ACTION ? "" : prefixes[event->kind]);
+        if (event->kind == EVENT_ACTION) {
+            name_action(name, event);
+        } else if (event_channel(event->kind) == CHANNEL_KEYS) {
+            g_string_append(name, event->name);
+        } else {
+            g_string_append(name, pinpoint[sample] ? "Pinpoint_Area" : "Redirection_Area");
+            g_string_append_c(
+                name, (char)('0' + (samples[sample].x >= 0.5) + 2 * (samples[sample].y >= 0.5)));
+            sample++;
+        }
+        spelling->symbols[i] = names_add(spelling->names, name->str);
+    }
+    return spelling;
+}
+
+void spelling_free(Spelling *spelling)
+{
+    names_free(spelling->names);
+    g_free(spelling->symbols);
+    g_free(spelling->events);
+    g_free(spelling);
+}
+
+Atom atom_parse(const char *name, Modality modality)
+{
+    if (g_str_equal(name, END_ATOM))
+        return (Atom){.kind = EVENT_KINDS, .name = name};
+    for (EventKind kind = 0; modality != MODALITY_ACTIONS && kind <= EVENT_CLICK; kind++) {
+        if (!g_str_has_prefix(name, prefixes[kind]))
+            continue;
+        const char *rest = name + strlen(prefixes[kind]);
+        if (event_channel(kind) == CHANNEL_KEYS)
+            return (Atom){.kind = kind, .name = rest};
+        return (Atom){kind, rest, *rest == 'P', (uint8_t)(name[strlen(name) - 1] & 3)};
+    }
+    return (Atom){.kind = EVENT_ACTION, .name = name};
+}

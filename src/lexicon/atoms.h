@@ -1,0 +1,53 @@
+/* Atoms: the letters of the language. Each event of a modality becomes one, by name:
+ *
+ *     KeyDown_a   KeyUp_Space   Move_Pinpoint_Area0   ls   Click:Add_to_cart   End
+ */
+#pragma once
+
+#include "base/event.h"
+#include "base/names.h"
+#include "lexicon/sequences.h"
+
+#define END_ATOM "End" /* closes each session */
+#define MODALITY_NAMES "keyboard mouse both actions"
+
+typedef enum {
+    MODALITY_KEYBOARD,
+    MODALITY_MOUSE,
+    MODALITY_BOTH,
+    MODALITY_ACTIONS,
+    MODALITIES,
+} Modality;
+
+const char *modality_name(Modality modality);
+/* MODALITIES for any other name. */
+Modality modality_named(const char *name);
+bool modality_includes(Modality modality, Channel channel);
+
+/* The part of the plane that counts as the screen. */
+typedef struct {
+    double left, top, width, height;
+} Frame;
+
+/* A timeline's atoms, without the closing End. */
+typedef struct {
+    Names *names;
+    Symbol *symbols; /* numbers in `names` */
+    size_t *events;  /* the index of each one's event */
+    size_t count;
+} Spelling;
+
+Spelling *atoms_spell(const Timeline *timeline, Modality modality, Frame screen);
+void spelling_free(Spelling *spelling);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spelling, spelling_free)
+
+/* An atom's name taken apart. */
+typedef struct {
+    EventKind kind;   /* EVENT_KINDS for End */
+    const char *name; /* the key or action; points into the atom's name */
+    bool pinpoint;
+    uint8_t area; /* 0 top left, 1 top right, 2 bottom left, 3 bottom right */
+} Atom;
+
+Atom atom_parse(const char *name, Modality modality);
+const char *area_name(uint8_t area);

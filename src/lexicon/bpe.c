@@ -1,0 +1,94 @@
+#include "lexicon/bpe.h"
+
+#include "lexicon/merger.h"
+
+/* A heap of pairs. An entry's count may be too high, as counts only fall; it is put right when
+ * it reaches the top. */
+typedef struct {
+    uint32_t count;
+    Symbol left, right;
+    uint32_t pair;
+} Candidate;
+
+static bool goes_first(Candidate a, Candidate b)
+{
+    return a.count != b.count ? a.count > b.count
+           : a.left != b.left ? a.left < b.left
+                              : a.right < b.right;
+}
+
+static void heap_push(GArray *heap, Candidate candidate)
+{
+    g_array_append_val(heap, candidate);
+    Candidate *items = &g_array_index(heap, Candidate, 0);
+    size_t at = heap->len - 1;
+    for (; at > 0 && goes_first(candidate, items[(at - 1) / 2]); at = (at - 1) / 2)
+        items[at] = items[(at - 1) / 2];
+    items[at] = candidate;
+}
+
+static Candidate heap_pop(GArray *heap)
+{
+    Candidate *items = &g_array_index(heap, Candidate, 0);
+    Candidate top = items[0];
+    size_t count = heap->len - 1;
+    Candidate last = items[count];
+    size_t at = 0;
+    for (size_t child = 1; child < count; at = child, child = 2 * at + 1) {
+        child += child + 1 < count && goes_first(items[child + 1], items[child]);
+        if (!goes_first(items[child], last))
+            break;
+        items[at] = items[child];
+    }
+    items[at] = last;
+    g_array_set_size(heap, (unsigned)count);
+    return top;
+}
+
+Vocabulary *bpe_learn(const Sequences *corpus, size_t atom_count, size_t limit, Sequences **encoded,
+                      const Job *job, GError **error)
+{
+    g_autoptr(Vocabulary) vocabulary = vocabulary_new(atom_count, limit);
+    g_autoptr(Merger) merger = merger_new(corpus, vocabulary, 2, error);
+    if (!merger)
+        return NULL;
+    g_autoptr(GArray) heap = g_array_new(false, false, sizeof(Candidate));
+    for (uint32_t queued = 0; vocabulary->merge_count < limit;) {
+        if (!job_check(job, error))
+            return NULL;
+        for (; queued < merger_pair_count(merger); queued++) {
+            const Pair *pair = merger_pair(merger, queued);
+            if (pair->adjacent >= 2)
+                heap_push(heap, (Candidate){pair->adjacent, pair->left, pair->right, queued});
+        }
+        if (heap->len == 0)
+            break;
+        Candidate top = heap_pop(heap);
+        Pair *pair = merger_pair(merger, top.pair);
+        uint32_t count = merger_replacements(merger, pair);
+        if (count == top.count)
+            merger_apply(merger, pair,
+                         vocabulary_add(vocabulary, (Merge){top.left, top.right, count}));
+        else if (count >= 2)
+            heap_push(heap, (Candidate){count, top.left, top.right, top.pair});
+    }
+    if (encoded)
+        *encoded = merger_sequences(merger);
+    return g_steal_pointer(&vocabulary);
+}
+
+Sequences *bpe_encode(const Vocabulary *vocabulary, const Sequences *atoms, const Job *job,
+                      GError **error)
+{
+    g_autoptr(Merger) merger = merger_new(atoms, vocabulary, 1, error);
+    if (!merger)
+        return NULL;
+    for (size_t i = 0; i < vocabulary->merge_count; i++) {
+        if (!job_check(job, error))
+            return NULL;
+        Pair *pair = merger_find(merger, vocabulary->merges[i].left, vocabulary->merges[i].right);
+        if (pair)
+            merger_apply(merger, pair, (Symbol)(vocabulary->atom_count + i));
+    }
+    return merger_sequences(merger);
+}

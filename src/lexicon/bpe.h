@@ -1,0 +1,17 @@
+/* Byte pair encoding over atoms. Learning touches only the places where a pair occurs, so it
+ * costs O(atoms) however many merges are asked for. Nothing merges across sequences. */
+#pragma once
+
+#include "base/job.h"
+#include "lexicon/vocabulary.h"
+
+/* Learns up to `limit` merges, stopping early when no pair occurs twice. The most frequent pair
+ * goes first; ties go to the lowest left symbol, then the lowest right. If `encoded` is not NULL
+ * it receives the merged corpus. Returns NULL and sets `error` if `job` is cancelled. The caller
+ * frees both results. */
+Vocabulary *bpe_learn(const Sequences *corpus, size_t atom_count, size_t limit, Sequences **encoded,
+                      const Job *job, GError **error);
+
+/* Applies the merges in order. The caller frees the result. */
+Sequences *bpe_encode(const Vocabulary *vocabulary, const Sequences *atoms, const Job *job,
+                      GError **error);

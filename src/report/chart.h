@@ -1,0 +1,57 @@
+/* A table's chart as shapes and numbers, before it is drawn in cells or as SVG. Each borrows the
+ * table, which must be of that kind of chart. */
+#pragma once
+
+#include "base/names.h"
+#include "base/table.h"
+
+typedef struct {
+    const Table *table;
+    size_t value, group; /* columns; the second may be NO_COLUMN */
+    Names *groups;
+} Bars;
+
+Bars bars_read(const Table *table);
+void bars_clear(Bars *bars);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bars, bars_clear)
+/* A row's bar as a share of the longest, or of 100% if the values are shares themselves. */
+double bars_length(const Bars *bars, size_t row);
+size_t bars_series(const Bars *bars, size_t row);
+
+/* Square: the table's row `r * size + c` is the cell in row r and column c. */
+typedef struct {
+    const Table *table;
+    size_t size;
+    size_t label, value; /* columns */
+} Matrix;
+
+Matrix matrix_read(const Table *table);
+const char *matrix_label(const Matrix *matrix, size_t index);
+int64_t matrix_count(const Matrix *matrix, size_t row, size_t column);
+int64_t matrix_row_total(const Matrix *matrix, size_t row);
+
+enum { VIOLIN_POINTS = 96 };
+
+typedef struct {
+    Short label;
+    double min, median, max;
+    size_t first_row, end_row;    /* in the table */
+    double widths[VIOLIN_POINTS]; /* 0..1, at even steps along the panel's axis */
+} Violin;
+
+/* Violins that share an axis. */
+typedef struct {
+    const char *title;
+    GArray *violins; /* of Violin */
+    double low, high;
+    bool logarithmic;
+    GArray *ticks; /* of double, rising */
+} ViolinPanel;
+
+/* An array of ViolinPanel that the caller frees. Each violin's rows are together, in rising order
+ * of their value, which is positive. */
+GArray *violins_read(const Table *table);
+/* Where a value lies on the axis, 0..1. */
+double panel_position(const ViolinPanel *panel, double value);
+/* The violin's width there. */
+double violin_width(const Violin *violin, double position);

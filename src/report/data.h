@@ -1,0 +1,13 @@
+/* Tables for programs to read. `to_terminal` makes control characters harmless; otherwise text is
+ * written whole. */
+#pragma once
+
+#include "base/table.h"
+
+#include <stdio.h>
+
+/* Text that a spreadsheet would run as a formula, or that starts with an apostrophe, gets an
+ * apostrophe before it. Taking one leading apostrophe off every cell gives the text back. */
+void data_write_csv(const Table *table, FILE *stream, bool to_terminal);
+/* One line: an array with an object for each row. */
+void data_write_json(const Table *table, FILE *stream, bool to_terminal);

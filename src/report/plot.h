@@ -1,0 +1,26 @@
+/* Charts in terminal cells. */
+#pragma once
+
+#include "report/canvas.h"
+#include "report/chart.h"
+
+/* `length` is a share of `width`, drawn to an eighth of a cell. */
+void plot_bar(Canvas *canvas, int x, int y, int width, Style style, double length);
+
+/* Where a matrix's cells lie: a row of headings, then a row for each of its own. */
+typedef struct {
+    int label_width, cell_width;
+    bool numbered; /* the columns are headed by numbers, for lack of room */
+    int width;     /* of the whole, which can exceed what was asked for */
+} MatrixLayout;
+
+MatrixLayout plot_matrix_layout(const Matrix *matrix, int width);
+void plot_matrix_heading(Canvas *canvas, int y, const Matrix *matrix, MatrixLayout layout);
+void plot_matrix_row(Canvas *canvas, int y, const Matrix *matrix, MatrixLayout layout, size_t row);
+
+/* How tall the violins would like to be at this width. */
+int plot_violins_height(const GArray *panels, int width);
+/* `chosen` counts through all the panels' violins, and is SIZE_MAX for none. */
+void plot_violins(Canvas *canvas, Rect area, const GArray *panels, size_t chosen);
+/* The number of the violin that is drawn at this point, or SIZE_MAX. */
+size_t plot_violin_at(Rect area, const GArray *panels, int x, int y);

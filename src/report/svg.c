@@ -1,0 +1,185 @@
+#include "report/svg.h"
+
+#include "report/canvas.h"
+#include "report/chart.h"
+
+enum { PAGE_WIDTH = 900, LINE = 22, LETTER = 7 /* the usual width of one */ };
+
+void markup_append(GString *page, const char *text)
+{
+    g_autofree char *printable = text_printable(text, true);
+    g_autofree char *escaped = g_markup_escape_text(printable, -1);
+    g_string_append(page, escaped);
+}
+
+static void open_picture(GString *page, const Table *table, int width, int height)
+{
+    g_string_append_printf(page,
+                           "<svg viewBox=\"0 0 %d %d\" width=\"%d\" role=\"img\" aria-label=\"",
+                           width, height, width);
+    markup_append(page, table->title ? table->title : "chart");
+    g_string_append(page, "\">\n");
+}
+
+/* Cuts the text to `most` letters; the whole of it then shows under the pointer. */
+static void append_label(GString *page, const char *attributes, const char *text, long most)
+{
+    g_autofree char *whole = text_printable(text, false);
+    bool cut = g_utf8_strlen(whole, -1) > most;
+    g_autofree char *start = cut ? g_utf8_substring(whole, 0, most - 1) : g_strdup(whole);
+    g_string_append_printf(page, "<text %s>", attributes);
+    markup_append(page, start);
+    if (cut) {
+        g_string_append(page, "…<title>");
+        markup_append(page, whole);
+        g_string_append(page, "</title>");
+    }
+    g_string_append(page, "</text>\n");
+}
+
+static Short at(double x, double y, const char *classes)
+{
+    return text_short("x=\"%.1f\" y=\"%.1f\" class=\"%s\"", x, y, classes);
+}
+
+static void append_bars(GString *page, const Table *table)
+{
+    enum { LABELS = 380, LONGEST = 440 };
+    g_auto(Bars) bars = bars_read(table);
+    g_autoptr(GString) shapes = g_string_new(NULL);
+    int y = 0;
+    for (size_t row = 0; row < table->row_count; row++, y += LINE) {
+        size_t series = bars_series(&bars, row);
+        Short buffer;
+        if (bars.group != NO_COLUMN && (row == 0 || series != bars_series(&bars, row - 1))) {
+            y += row > 0 ? LINE / 2 : 0;
+            append_label(shapes, at(LABELS, y + 15, "strong").text,
+                         table_display(table, row, bars.group, &buffer), 60);
+            y += LINE;
+        }
+        double length = LONGEST * bars_length(&bars, row);
+        append_label(shapes, at(LABELS - 8, y + 14, "end").text,
+                     table_display(table, row, table_column(table, table->chart.label), &buffer),
+                     LABELS / LETTER);
+        g_string_append_printf(
+            shapes,
+            "<rect x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"%d\" rx=\"2\" class=\"s%zu\"/>\n",
+            LABELS, y + 2, length, LINE - 6, series % SERIES_COLOURS);
+        append_label(shapes, at(LABELS + length + 6, y + 14, "quiet").text,
+                     table_display(table, row, bars.value, &buffer), 12);
+    }
+    open_picture(page, table, PAGE_WIDTH, y);
+    g_string_append(page, shapes->str);
+}
+
+static void append_matrix(GString *page, const Table *table)
+{
+    enum { MOST_LETTERS = 22 };
+    Matrix matrix = matrix_read(table);
+    int size = (int)matrix.size;
+    int margin = LETTER * MIN(table->extents[matrix.label].text_width, MOST_LETTERS) + 16;
+    int side = CLAMP(700 / MAX(size, 1), 32, 64);
+    int top = margin * 3 / 4 + 8;
+    open_picture(page, table, 2 * margin + size * side, top + size * side);
+    for (int r = 0; r < size; r++) {
+        const char *label = matrix_label(&matrix, (size_t)r);
+        append_label(page,
+                     text_short("transform=\"translate(%d %d) rotate(-45)\"",
+                                margin + r * side + side / 2, top - 8)
+                         .text,
+                     label, MOST_LETTERS);
+        append_label(page, at(margin - 8, top + (r + 0.5) * side + 4, "end").text, label,
+                     MOST_LETTERS);
+        int64_t total = matrix_row_total(&matrix, (size_t)r);
+        for (int c = 0; c < size; c++) {
+            int64_t count = matrix_count(&matrix, (size_t)r, (size_t)c);
+            double share = total ? (double)count / (double)total : 0;
+            g_string_append_printf(page,
+                                   "<rect x=\"%d\" y=\"%d\" width=\"%d\" height=\"%d\" rx=\"3\" "
+                                   "class=\"s%d\" fill-opacity=\"%.2f\"/>\n",
+                                   margin + c * side, top + r * side, side - 2, side - 2,
+                                   r == c || count == 0 ? 0 : 5, 0.06 + 0.6 * share);
+            if (count > 0)
+                append_label(
+                    page,
+                    at(margin + (c + 0.5) * side - 1, top + (r + 0.5) * side + 4, "middle").text,
+                    text_count(count).text, 12);
+        }
+    }
+}
+
+static double height_of(const ViolinPanel *panel, Rect plot, double value)
+{
+    return plot.y + (1 - panel_position(panel, value)) * plot.height;
+}
+
+static void append_violin(GString *page, Rect plot, const ViolinPanel *panel, size_t index)
+{
+    const Violin *violin = &g_array_index(panel->violins, Violin, index);
+    double pitch = (double)plot.width / panel->violins->len;
+    double middle = plot.x + ((double)index + 0.5) * pitch;
+    double bottom = panel_position(panel, violin->min);
+    double span = panel_position(panel, violin->max) - bottom;
+    g_string_append_printf(page, "<polygon class=\"s%zu\" fill-opacity=\".55\" points=\"",
+                           index % SERIES_COLOURS);
+    for (int i = 0; i < 2 * VIOLIN_POINTS; i++) {
+        bool right = i < VIOLIN_POINTS;
+        double position =
+            bottom + span * (right ? i : 2 * VIOLIN_POINTS - 1 - i) / (VIOLIN_POINTS - 1);
+        g_string_append_printf(page, "%.1f,%.1f ",
+                               middle +
+                                   (right ? 0.44 : -0.44) * pitch * violin_width(violin, position),
+                               plot.y + (1 - position) * plot.height);
+    }
+    double low = height_of(panel, plot, violin->min);
+    double high = height_of(panel, plot, violin->max);
+    double median = height_of(panel, plot, violin->median);
+    g_string_append_printf(
+        page,
+        "\"/>\n<path class=\"rule\" d=\"M%.1f %.1fh14m-7 0V%.1fm-7 0h14\"/>\n<path class=\"rule\" "
+        "stroke-width=\"3\" d=\"M%.1f %.1fh28\"/>\n",
+        middle - 7, low, high, middle - 14, median);
+    append_label(page, at(middle, high - 6, "middle quiet").text,
+                 text_short("%g", violin->max).text, 12);
+    append_label(page, at(middle + 18, median + 4, "strong").text,
+                 text_short("%g", violin->median).text, 12);
+    append_label(page, at(middle, plot.y + plot.height + LINE, "middle").text, violin->label.text,
+                 20);
+}
+
+static void append_violins(GString *page, const Table *table)
+{
+    enum { PANEL_WIDTH = PAGE_WIDTH / 2, PANEL_HEIGHT = 310 };
+    g_autoptr(GArray) panels = violins_read(table);
+    open_picture(page, table, panels->len > 1 ? PAGE_WIDTH : PANEL_WIDTH,
+                 (int)(panels->len + 1) / 2 * PANEL_HEIGHT);
+    for (int i = 0; i < (int)panels->len; i++) {
+        const ViolinPanel *panel = &g_array_index(panels, ViolinPanel, i);
+        Rect plot = {i % 2 * PANEL_WIDTH + 48, i / 2 * PANEL_HEIGHT + 50, PANEL_WIDTH - 68,
+                     PANEL_HEIGHT - 90};
+        append_label(
+            page, at(plot.x, plot.y - 30, "strong").text,
+            text_short("%s%s", panel->title, panel->logarithmic ? " (log scale)" : "").text, 50);
+        for (size_t k = 0; k < panel->ticks->len; k++) {
+            double tick = g_array_index(panel->ticks, double, k);
+            double y = height_of(panel, plot, tick);
+            g_string_append_printf(page, "<path class=\"guide\" d=\"M%d %.1fh%d\"/>\n", plot.x, y,
+                                   plot.width);
+            append_label(page, at(plot.x - 6, y + 4, "end quiet").text, text_short("%g", tick).text,
+                         12);
+        }
+        for (size_t k = 0; k < panel->violins->len; k++)
+            append_violin(page, plot, panel, k);
+    }
+}
+
+void svg_append_chart(GString *page, const Table *table)
+{
+    if (table->chart.kind == CHART_BARS)
+        append_bars(page, table);
+    else if (table->chart.kind == CHART_MATRIX)
+        append_matrix(page, table);
+    else
+        append_violins(page, table);
+    g_string_append(page, "</svg>\n");
+}

@@ -1,0 +1,183 @@
+#include "shell/console.h"
+
+#include "report/data.h"
+#include "report/plain.h"
+#include "shell/progress.h"
+
+#include <errno.h>
+#include <langinfo.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+enum { QUIET_MS = 300, TICK_MS = 100 };
+
+struct Console {
+    GMutex mutex; /* held while writing, and guards `showing` */
+    bool showing; /* a progress line is on the terminal */
+};
+
+/* A thread beside one command, which shows its progress and takes its Ctrl-C. */
+typedef struct {
+    Console *console;
+    Job *job;
+    int finished; /* an eventfd */
+} Watch;
+
+Console *console_new(void)
+{
+    Console *console = g_new0(Console, 1);
+    g_mutex_init(&console->mutex);
+    return console;
+}
+
+void console_free(Console *console)
+{
+    g_mutex_clear(&console->mutex);
+    g_free(console);
+}
+
+static bool is_able_terminal(int descriptor)
+{
+    return isatty(descriptor) && g_getenv("TERM") && !g_str_equal(g_getenv("TERM"), "dumb");
+}
+
+Look terminal_look(void)
+{
+    const char *no_colour = g_getenv("NO_COLOR");
+    return (Look){.colour = !no_colour || !*no_colour,
+                  .ascii = !g_str_equal(nl_langinfo(CODESET), "UTF-8")};
+}
+
+/* 0 if it is no terminal. */
+static int width_of(int descriptor)
+{
+    struct winsize size = {0};
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+static void clear_progress(Console *console)
+{
+    if (console->showing)
+        (void)fputs("\r\033[K", stderr);
+    console->showing = false;
+}
+
+static void show_progress(Console *console, Job *job)
+{
+    Progress progress = job_progress(job);
+    g_autoptr(Canvas) canvas = canvas_new(MAX(width_of(STDERR_FILENO), 20) - 1);
+    g_autoptr(GString) line = g_string_new(NULL);
+    progress_draw(canvas, 0, 0, canvas->width, &progress);
+    canvas_append_row(canvas, 0, terminal_look(), line);
+    g_mutex_lock(&console->mutex);
+    (void)fprintf(stderr, "\r%s\033[K", g_strchomp(line->str));
+    console->showing = true;
+    g_mutex_unlock(&console->mutex);
+}
+
+static void *watch_job(void *data)
+{
+    Watch *watch = data;
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    struct pollfd events[] = {{watch->finished, POLLIN, 0},
+                              {signalfd(-1, &interrupt, SFD_CLOEXEC), POLLIN, 0}};
+    bool visible = is_able_terminal(STDERR_FILENO);
+    for (int wait = QUIET_MS; poll(events, 2, wait) < 0 || !events[0].revents; wait = TICK_MS) {
+        struct signalfd_siginfo signal;
+        if (events[1].revents && read(events[1].fd, &signal, sizeof signal) > 0) {
+            if (job_cancelled(watch->job)) /* the second time: it may be waiting for input */
+                _exit(EXIT_INTERRUPTED);
+            job_cancel(watch->job);
+        }
+        if (visible && *job_progress(watch->job).stage)
+            show_progress(watch->console, watch->job);
+    }
+    close(events[1].fd);
+    return NULL;
+}
+
+static void say(const char *opening, const char *message)
+{
+    g_autofree char *printable = text_printable(message, true);
+    (void)fprintf(stderr, "%s%s\n", opening, printable);
+}
+
+int console_complain(const GError *error)
+{
+    say("actlex: ", error->message);
+    return error_is(error, ERROR_USAGE)       ? EXIT_USAGE
+           : error_is(error, ERROR_CANCELLED) ? EXIT_INTERRUPTED
+                                              : EXIT_FAILURE;
+}
+
+static void print_tables(const Invocation *invocation, const Result *result)
+{
+    const Table *table = result_table(result, 0);
+    bool terminal = isatty(STDOUT_FILENO);
+    if (table && invocation_value(invocation, "json")) {
+        data_write_json(table, stdout, terminal);
+    } else if (table && invocation_value(invocation, "csv")) {
+        data_write_csv(table, stdout, terminal);
+    } else if (result->text || (table && (table->row_count > 0 ||
+                                          result->notes->len + result->problems->len == 0))) {
+        Look look = terminal ? terminal_look() : (Look){0};
+        look.colour = look.colour && is_able_terminal(STDOUT_FILENO);
+        plain_print(result, stdout, result->text && !terminal ? 100 : width_of(STDOUT_FILENO),
+                    look);
+    }
+}
+
+/* Where a screen would scroll to some rows, a printout has only those. */
+static Result *spot_alone(const Result *result)
+{
+    Result *part = result_new();
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(size_t));
+    for (size_t row = result->spot; row < result->spot + result->spot_rows; row++)
+        g_array_append_val(rows, row);
+    g_ptr_array_add(part->tables, table_copy(result_table(result, 0), rows));
+    return part;
+}
+
+bool console_deliver(const Invocation *invocation, const Result *result, void *data, GError **error)
+{
+    Console *console = data;
+    g_mutex_lock(&console->mutex);
+    clear_progress(console);
+    g_autoptr(Result) part = result->spot_rows ? spot_alone(result) : NULL;
+    print_tables(invocation, part ? part : result);
+    int problem = fflush(stdout) != 0 || ferror(stdout) ? errno : 0;
+    for (size_t i = 0; i < result->notes->len; i++)
+        say("", result->notes->pdata[i]);
+    for (size_t i = 0; i < result->problems->len; i++)
+        say("actlex: ", result->problems->pdata[i]);
+    g_mutex_unlock(&console->mutex);
+    return problem == 0 || fail(error, "cannot write the output: %s", g_strerror(problem));
+}
+
+int console_run(Console *console, Sitting *sitting, Invocation *invocation)
+{
+    g_autoptr(Job) job = job_new();
+    Watch watch = {console, job, eventfd(0, EFD_CLOEXEC)};
+    /* The prompt takes Ctrl-C itself, and watches each of its commands. */
+    GThread *watcher =
+        invocation->command == &repl_command ? NULL : g_thread_new("watcher", watch_job, &watch);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Result) result = sitting_run(sitting, invocation, job, &error);
+    eventfd_write(watch.finished, 1);
+    if (watcher)
+        g_thread_join(watcher);
+    close(watch.finished);
+    clear_progress(console);
+    if (!result || !console_deliver(invocation, result, console, &error))
+        return console_complain(error);
+    if (result->problems->len > 0)
+        return EXIT_FAILURE;
+    sitting_remember(sitting, invocation);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,47 @@
+#include "shell/console.h"
+#include "shell/repl.h"
+#include "shell/workbench.h"
+
+#include <locale.h>
+#include <signal.h>
+#include <unistd.h>
+
+static int open_workbench(Sitting *sitting)
+{
+    g_autoptr(GError) error = NULL;
+    return workbench_run(sitting, &error) ? EXIT_SUCCESS : console_complain(error);
+}
+
+int main(int count G_GNUC_UNUSED, char **words)
+{
+    /* Only characters follow the locale: numbers and messages are the same everywhere. */
+    (void)setlocale(LC_CTYPE, "");
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Invocation) invocation = invocation_parse(words + 1, &error);
+    if (!invocation)
+        return console_complain(error);
+
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    pthread_sigmask(SIG_BLOCK, &interrupt, NULL);
+    g_autoptr(Console) console = console_new();
+    g_autoptr(Sitting) sitting = sitting_new(
+        invocation,
+        (Front){.deliver = console_deliver, .converse = repl_converse, .data = console});
+    bool on_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
+    if (!invocation->command && !on_terminal) {
+        fail_as(&error, ERROR_USAGE,
+                "the workbench needs a terminal\n  `actlex help` lists the commands that work "
+                "without one");
+        return console_complain(error);
+    }
+    if (!invocation->command)
+        return open_workbench(sitting);
+    int status = console_run(console, sitting, invocation);
+    bool for_people = !invocation_value(invocation, "csv") && !invocation_value(invocation, "json");
+    return status == EXIT_SUCCESS && invocation->command == &demo_command && on_terminal &&
+                   for_people
+               ? open_workbench(sitting)
+               : status;
+}

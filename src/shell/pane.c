@@ -1,0 +1,366 @@
+#include "shell/pane.h"
+
+#include "report/grid.h"
+#include "report/plain.h"
+#include "report/plot.h"
+#include "shell/frame.h"
+
+enum { SIDEWAYS_STEP = 16, COLUMN_GAP = 3 };
+
+Pane *pane_of_table(const Table *table)
+{
+    Pane *pane = g_new(Pane, 1);
+    ChartKind chart = table->row_count ? table->chart.kind : CHART_NONE;
+    *pane = (Pane){.kind = chart == CHART_MATRIX    ? PANE_MATRIX
+                           : chart == CHART_VIOLINS ? PANE_VIOLINS
+                                                    : PANE_LIST,
+                   .table = table,
+                   .sort = NO_COLUMN};
+    if (pane->kind == PANE_LIST)
+        pane->rows = table_arrange(table, pane_arrangement(pane), NULL);
+    if (pane->kind == PANE_VIOLINS)
+        pane->violins = violins_read(table);
+    return pane;
+}
+
+Pane *pane_of_document(const Result *document)
+{
+    Pane *pane = g_new(Pane, 1);
+    *pane = (Pane){.kind = PANE_DOCUMENT, .document = document, .sort = NO_COLUMN};
+    return pane;
+}
+
+void pane_free(Pane *pane)
+{
+    g_free(pane->filter);
+    g_clear_pointer(&pane->rows, g_array_unref);
+    g_clear_pointer(&pane->violins, g_array_unref);
+    g_clear_pointer(&pane->drawn, canvas_free);
+    g_free(pane);
+}
+
+/* The violin with this number; `count` gets how many there are. */
+static const Violin *violin_at(const Pane *pane, size_t number, size_t *count)
+{
+    const Violin *found = NULL;
+    *count = 0;
+    for (size_t p = 0; p < pane->violins->len; p++) {
+        const GArray *violins = g_array_index(pane->violins, ViolinPanel, p).violins;
+        if (number >= *count && number < *count + violins->len)
+            found = &g_array_index(violins, Violin, number - *count);
+        *count += violins->len;
+    }
+    return found;
+}
+
+/* How many places the cursor has. */
+static size_t places(const Pane *pane)
+{
+    size_t count = pane->kind == PANE_LIST     ? pane->rows->len
+                   : pane->kind == PANE_MATRIX ? pane->table->row_count
+                                               : 0;
+    if (pane->kind == PANE_VIOLINS)
+        violin_at(pane, 0, &count);
+    return count;
+}
+
+/* The table's row at a place. */
+static size_t row_at(const Pane *pane, size_t place)
+{
+    if (pane->kind == PANE_VIOLINS)
+        return violin_at(pane, place, &(size_t){0})->first_row;
+    return pane->kind == PANE_LIST ? g_array_index(pane->rows, size_t, place) : place;
+}
+
+static int heading_rows(const Pane *pane)
+{
+    return pane->kind == PANE_MATRIX || (pane->kind == PANE_LIST && !pane->table->bare);
+}
+
+int pane_page(const Pane *pane)
+{
+    return MAX(frame_inside(pane->box).height - heading_rows(pane), 1);
+}
+
+/* A short table without headings has the room to show its text whole. */
+static bool wraps(const Pane *pane)
+{
+    return pane->table->bare && pane->table->chart.kind == CHART_NONE && pane->left == 0;
+}
+
+int pane_height(const Pane *pane, int width)
+{
+    enum { TALL = 200 };
+    if (pane->kind == PANE_MATRIX)
+        return (int)matrix_read(pane->table).size + 3;
+    if (pane->kind != PANE_LIST || pane->rows->len > TALL)
+        return TALL;
+    g_autoptr(Grid) grid = grid_new(pane->table, MAX(width - 4, 1));
+    g_autoptr(Canvas) scratch = canvas_new(grid->width);
+    int lines = 0;
+    for (size_t place = 0; place < pane->rows->len; place++)
+        lines += wraps(pane) ? grid_draw_row(grid, scratch, 0, row_at(pane, place),
+                                             (RowManner){.wrap = true})
+                             : 1;
+    return MAX(lines, 1) + heading_rows(pane) + 2;
+}
+
+static void keep_in_view(Pane *pane, size_t line, size_t lines)
+{
+    size_t page = (size_t)pane_page(pane);
+    if (pane->centre)
+        pane->top = line - MIN(line, page / 3);
+    pane->centre = false;
+    pane->top = MIN(pane->top, lines - MIN(lines, page));
+    pane->top = CLAMP(pane->top, line - MIN(line, page - 1), line);
+}
+
+/* Draws rows from `top` until the page is full. Returns whether the cursor's row is whole. */
+static bool draw_rows(const Pane *pane, const Grid *grid, Canvas *sheet, Rect inside, int *cursor_y,
+                      int *cursor_rows)
+{
+    int y = heading_rows(pane);
+    *cursor_rows = 0;
+    for (size_t place = pane->top; place < pane->rows->len && y < inside.height; place++) {
+        int used =
+            grid_draw_row(grid, sheet, y, row_at(pane, place), (RowManner){.wrap = wraps(pane)});
+        if (place == pane->cursor) {
+            *cursor_y = y;
+            *cursor_rows = used;
+        }
+        y += used;
+    }
+    return pane->top == pane->cursor ||
+           (*cursor_rows > 0 && *cursor_y + *cursor_rows <= inside.height);
+}
+
+static void draw_list(Pane *pane, Canvas *canvas, Rect inside, bool focused)
+{
+    /* Scrolling sideways gives the columns that much more room, until they are whole. */
+    g_autoptr(Grid) grid = grid_new(pane->table, inside.width + pane->left);
+    pane->left = MIN(pane->left, MAX(grid->width - inside.width, 0));
+    keep_in_view(pane, pane->cursor, pane->rows->len);
+    g_autoptr(Canvas) sheet = canvas_new(MIN(grid->width, pane->left + inside.width + 1));
+    int cursor_y = 0;
+    int cursor_rows = 0;
+    for (; !draw_rows(pane, grid, sheet, inside, &cursor_y, &cursor_rows); pane->top++)
+        sheet->height = 0;
+    if (heading_rows(pane))
+        grid_draw_heading(grid, sheet, 0, pane_arrangement(pane));
+    canvas_copy(canvas, inside, sheet, pane->left, 0);
+    for (int line = 0; pane->spot_rows > 0 && line < pane_page(pane) &&
+                       pane->top + (size_t)line < pane->rows->len;
+         line++)
+        if (row_at(pane, pane->top + (size_t)line) - pane->spot < pane->spot_rows)
+            canvas_put(canvas, inside.x - 1, inside.y + heading_rows(pane) + line, STYLE_MARK,
+                       u'┃');
+    for (int y = cursor_y; focused && y < MIN(cursor_y + cursor_rows, inside.height); y++)
+        canvas_select(canvas, inside.x, inside.y + y, inside.width + 1);
+    if (focused && cursor_y < inside.height)
+        canvas_put(canvas, inside.x - 1, inside.y + cursor_y, STYLE_TITLE, u'▶');
+}
+
+static void draw_matrix(Pane *pane, Canvas *canvas, Rect inside, bool focused)
+{
+    Matrix matrix = matrix_read(pane->table);
+    MatrixLayout layout = plot_matrix_layout(&matrix, inside.width);
+    size_t line = pane->cursor / matrix.size;
+    int x = layout.label_width + (int)(pane->cursor % matrix.size) * layout.cell_width;
+    keep_in_view(pane, line, matrix.size);
+    pane->left = CLAMP(pane->left, x + layout.cell_width - inside.width, x - layout.label_width);
+    g_autoptr(Canvas) sheet = canvas_new(layout.width);
+    plot_matrix_heading(sheet, 0, &matrix, layout);
+    for (int y = 0; y < pane_page(pane) && pane->top + (size_t)y < matrix.size; y++)
+        plot_matrix_row(sheet, y + 1, &matrix, layout, pane->top + (size_t)y);
+    if (focused)
+        canvas_select(sheet, x + 1, (int)(line - pane->top) + 1, layout.cell_width - 1);
+    canvas_copy(canvas, rect_take_left(&inside, layout.label_width), sheet, 0, 0);
+    canvas_copy(canvas, inside, sheet, layout.label_width + pane->left, 0);
+}
+
+/* Where the second column starts: at the last gap between tables that the first has room for. */
+static int column_break(const Canvas *drawn, int top, int height)
+{
+    for (int y = top + height; y > top + height / 2 && y < drawn->height; y--) {
+        int x = 0;
+        while (x < drawn->width && g_str_equal(drawn->cells[y * drawn->width + x].text, " "))
+            x++;
+        if (x == drawn->width)
+            return y + 1;
+    }
+    return top + height;
+}
+
+/* Returns whether there is more below. */
+static bool draw_document(Pane *pane, Canvas *canvas, Rect inside)
+{
+    int columns = pane->two_columns ? 2 : 1;
+    int width = MAX((inside.width - (columns - 1) * COLUMN_GAP) / columns, 1);
+    if (!pane->drawn || pane->drawn->width != width) {
+        g_clear_pointer(&pane->drawn, canvas_free);
+        pane->drawn = plain_draw(pane->document, width);
+    }
+    pane->top = MIN(pane->top, (size_t)MAX(pane->drawn->height - inside.height, 0));
+    int top = (int)pane->top;
+    if (pane->two_columns) {
+        int next = column_break(pane->drawn, top, inside.height);
+        canvas_copy(canvas, (Rect){inside.x, inside.y, width, MIN(next - top, inside.height)},
+                    pane->drawn, 0, top);
+        rect_take_left(&inside, width + COLUMN_GAP);
+        top = next;
+    }
+    canvas_copy(canvas, inside, pane->drawn, 0, top);
+    return top + inside.height < pane->drawn->height;
+}
+
+static char *footer_of(const Pane *pane)
+{
+    GString *footer = g_string_new(NULL);
+    if (pane->filter && *pane->filter)
+        g_string_printf(footer, "/%s ", pane->filter);
+    if (pane->kind == PANE_LIST && (footer->len > 0 || pane->rows->len > (size_t)pane_page(pane)))
+        g_string_append_printf(footer, "%s of %s",
+                               text_count((int64_t)MIN(pane->cursor + 1, pane->rows->len)).text,
+                               text_count(pane->rows->len).text);
+    return g_string_free(footer, false);
+}
+
+void pane_draw(Pane *pane, Canvas *canvas, bool focused)
+{
+    const Table *first = pane->table ? pane->table : result_table(pane->document, 0);
+    g_autofree char *footer = footer_of(pane);
+    frame_draw(canvas, pane->box, first ? first->title : NULL, footer, focused);
+    Rect inside = frame_inside(pane->box);
+    if (pane->kind == PANE_DOCUMENT ? !pane->document : places(pane) == 0) {
+        const char *empty = pane->filter && *pane->filter ? "no row matches the filter"
+                            : pane->empty                 ? pane->empty
+                                                          : "nothing";
+        g_autoptr(Canvas) sheet = canvas_new(inside.width);
+        canvas_write(sheet, 0, inside.height > 6, inside.width, (Lettering){.wrap = true}, empty);
+        canvas_copy(canvas, inside, sheet, 0, 0);
+    } else if (pane->kind == PANE_LIST) {
+        draw_list(pane, canvas, inside, focused);
+    } else if (pane->kind == PANE_MATRIX) {
+        draw_matrix(pane, canvas, inside, focused);
+    } else if (pane->kind == PANE_VIOLINS) {
+        plot_violins(canvas, inside, pane->violins, focused ? pane->cursor : SIZE_MAX);
+    } else if (draw_document(pane, canvas, inside)) {
+        canvas_text(canvas, inside.x + inside.width - 8, inside.y + inside.height, 8,
+                    focused ? STYLE_SERIES : STYLE_DIM, " more ↓ ");
+    }
+}
+
+static size_t moved(size_t from, int64_t by, size_t count)
+{
+    int64_t to = (int64_t)from + by;
+    return count == 0 || to < 0 ? 0 : MIN((size_t)to, count - 1);
+}
+
+void pane_move(Pane *pane, int64_t down, int right)
+{
+    if (pane->kind == PANE_DOCUMENT) {
+        pane->top = moved(pane->top, down, pane->drawn ? (size_t)pane->drawn->height : 0);
+    } else if (pane->kind == PANE_MATRIX) {
+        size_t size = matrix_read(pane->table).size;
+        pane->cursor =
+            moved(pane->cursor / size, down, size) * size + moved(pane->cursor % size, right, size);
+    } else if (pane->kind == PANE_VIOLINS) {
+        pane->cursor = moved(pane->cursor, down + right, places(pane));
+    } else {
+        pane->cursor = moved(pane->cursor, down, places(pane));
+        pane->top = llabs(down) > 1 ? moved(pane->top, down, places(pane)) : pane->top;
+        pane->left = MAX(pane->left + right * SIDEWAYS_STEP, 0);
+    }
+}
+
+static void sort_by_heading(Pane *pane, Rect inside, int x)
+{
+    g_autoptr(Grid) grid = grid_new(pane->table, inside.width + pane->left);
+    for (size_t i = 0; i < pane->table->column_count; i++)
+        if (x >= grid->starts[i] && x < grid->starts[i] + grid->widths[i])
+            pane_arrange(pane, (Arrangement){pane->filter, i, i == pane->sort && !pane->reverse},
+                         NULL);
+}
+
+/* The place of the list's row that covers a line of the page. */
+static size_t place_at_line(const Pane *pane, Rect inside, int line)
+{
+    g_autoptr(Grid) grid = grid_new(pane->table, inside.width + pane->left);
+    g_autoptr(Canvas) scratch = canvas_new(1);
+    size_t place = pane->top;
+    while (place < pane->rows->len &&
+           (line -= grid_draw_row(grid, scratch, 0, row_at(pane, place),
+                                  (RowManner){.wrap = wraps(pane)})) >= 0)
+        place++;
+    return place;
+}
+
+bool pane_click(Pane *pane, int x, int y)
+{
+    Rect inside = frame_inside(pane->box);
+    if (!rect_contains(inside, x, y) || places(pane) == 0)
+        return false;
+    int line = y - inside.y - heading_rows(pane);
+    size_t place = SIZE_MAX;
+    if (pane->kind == PANE_VIOLINS) {
+        place = plot_violin_at(inside, pane->violins, x, y);
+    } else if (line < 0) {
+        if (pane->kind == PANE_LIST)
+            sort_by_heading(pane, inside, x - inside.x + pane->left);
+    } else if (pane->kind == PANE_LIST) {
+        place = place_at_line(pane, inside, line);
+    } else {
+        Matrix matrix = matrix_read(pane->table);
+        MatrixLayout layout = plot_matrix_layout(&matrix, inside.width);
+        size_t column = moved(
+            0, (x - inside.x + pane->left - layout.label_width) / layout.cell_width, matrix.size);
+        place = (pane->top + (size_t)line) * matrix.size + column;
+    }
+    bool again = place == pane->cursor;
+    pane->cursor = place < places(pane) ? place : pane->cursor;
+    return again;
+}
+
+const char *pane_link(const Pane *pane, ColumnUse use)
+{
+    return pane->cursor < places(pane) ? table_link(pane->table, row_at(pane, pane->cursor), use)
+                                       : NULL;
+}
+
+Arrangement pane_arrangement(const Pane *pane)
+{
+    return (Arrangement){pane->filter, pane->sort, pane->reverse};
+}
+
+bool pane_arrange(Pane *pane, Arrangement arrangement, GError **error)
+{
+    GArray *rows = table_arrange(pane->table, arrangement, error);
+    if (!rows)
+        return false;
+    /* A new filter keeps the cursor on its row if it can; a new order starts at the top. */
+    bool stays = arrangement.sort == pane->sort && arrangement.reverse == pane->reverse &&
+                 pane->cursor < pane->rows->len;
+    size_t row = stays ? row_at(pane, pane->cursor) : SIZE_MAX;
+    g_array_unref(pane->rows);
+    pane->rows = rows;
+    pane->cursor = 0;
+    for (size_t place = 0; place < rows->len; place++)
+        pane->cursor = row_at(pane, place) == row ? place : pane->cursor;
+    g_autofree char *earlier = pane->filter;
+    pane->filter = g_strdup(arrangement.filter);
+    pane->sort = arrangement.sort;
+    pane->reverse = arrangement.reverse;
+    return true;
+}
+
+void pane_succeed(Pane *pane, const Pane *earlier)
+{
+    if (pane->kind != earlier->kind ||
+        (pane->table && pane->table->column_count != earlier->table->column_count))
+        return;
+    if (pane->kind == PANE_LIST)
+        pane_arrange(pane, pane_arrangement(earlier), NULL);
+    pane->cursor = moved(earlier->cursor, 0, places(pane));
+    pane->top = earlier->top;
+    pane->centre = false;
+}

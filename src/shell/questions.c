@@ -1,0 +1,145 @@
+#include "shell/questions.h"
+
+static void ask(Desk *desk, Asking asking, const char *label, const char *text)
+{
+    desk->asking = asking;
+    desk->prompt = prompt_open(label, text, asking == ASKING_COMMAND ? desk->sitting : NULL);
+}
+
+static void set_aside(Desk *desk, const char *text)
+{
+    g_free(desk->set_aside);
+    desk->set_aside = g_strdup(text);
+}
+
+void ask_command(Desk *desk, const char *text)
+{
+    ask(desk, ASKING_COMMAND, ":", text);
+}
+
+void ask_filter(Desk *desk)
+{
+    set_aside(desk, desk_screen(desk)->focus->filter);
+    ask(desk, ASKING_FILTER, "/", "");
+}
+
+static bool apply_filter(Desk *desk, const char *filter, GError **error)
+{
+    Pane *pane = desk_screen(desk)->focus;
+    if (pane->kind != PANE_LIST || g_strcmp0(filter, pane->filter) == 0)
+        return true;
+    return pane_arrange(pane, (Arrangement){filter, pane->sort, pane->reverse}, error);
+}
+
+void questions_settle(Desk *desk)
+{
+    if (desk->prompt && desk->asking == ASKING_FILTER)
+        apply_filter(desk, prompt_text(desk->prompt), NULL); /* half an expression is no error */
+}
+
+/* The number, from 1, of the focus's table among its result's; 0 if it shows none. */
+static size_t table_number(const Screen *screen)
+{
+    const Pane *pane = screen->focus;
+    unsigned index = 0;
+    if (!pane->table)
+        return result_table(pane->document, 0) != NULL;
+    return g_ptr_array_find(screen->result->tables, pane->table, &index) ? index + 1 : 0;
+}
+
+void ask_file(Desk *desk)
+{
+    const Screen *screen = desk_screen(desk);
+    if (table_number(screen) == 0 || (screen->stale && !screen->frozen)) {
+        desk_say(desk, false, "there is no table here to export");
+        return;
+    }
+    const char *stem = screen->invocation->command->name;
+    Short name = text_short("%s.csv", stem);
+    for (int number = 2; g_file_test(name.text, G_FILE_TEST_EXISTS); number++)
+        name = text_short("%s-%d.csv", stem, number);
+    set_aside(desk, name.text);
+    ask(desk, ASKING_FILE, text_short("export to (%s): ", name.text).text, "");
+}
+
+/* The answer is a file's name, and may end in --reveal. */
+static Invocation *export_of(const Desk *desk, const char *answer)
+{
+    const Screen *screen = desk_screen(desk);
+    const Pane *pane = screen->focus;
+    Invocation *export = invocation_new(&export_command);
+    g_autofree char *name = g_strdup(answer);
+    if (g_str_has_suffix(name, "--reveal")) {
+        name[strlen(name) - strlen("--reveal")] = '\0';
+        invocation_set(export, "reveal", "");
+    }
+    const char *path = *g_strstrip(name) ? name : desk->set_aside;
+    g_ptr_array_add(export->arguments, g_str_has_prefix(path, "~/")
+                                           ? g_build_filename(g_get_home_dir(), path + 2, NULL)
+                                           : g_strdup(path));
+    g_autoptr(Invocation) inner = invocation_copy(screen->invocation);
+    invocation_drop_once(inner);
+    for (const Option *const *option = global_options; *option; option++)
+        invocation_set(inner, (*option)->name, NULL);
+    g_ptr_array_add(export->arguments, pane == screen->preview && screen->preview_line
+                                           ? g_strdup(screen->preview_line)
+                                           : invocation_line(inner));
+    invocation_inherit(export, screen->invocation);
+    invocation_set(export, "table",
+                   table_number(screen) > 1 ? text_short("%zu", table_number(screen)).text : NULL);
+    invocation_set(export, "filter", pane->filter && *pane->filter ? pane->filter : NULL);
+    invocation_set(export, "sort",
+                   pane->sort == NO_COLUMN ? NULL : pane->table->columns[pane->sort].key);
+    invocation_set(export, "reverse", pane->reverse ? "" : NULL);
+    return export;
+}
+
+static void answer_file(Desk *desk, const char *answer, bool confirmed)
+{
+    if (table_number(desk_screen(desk)) == 0)
+        return;
+    g_autoptr(Invocation) export = export_of(desk, answer);
+    if (confirmed || !g_file_test(export->arguments->pdata[0], G_FILE_TEST_EXISTS)) {
+        desk_export(desk, g_steal_pointer(&export));
+        return;
+    }
+    set_aside(desk, answer);
+    ask(desk, ASKING_TO_REPLACE, "that file exists; replace it? (y/n) ", "");
+}
+
+static void answer(Desk *desk, char *text)
+{
+    g_autoptr(GError) error = NULL;
+    switch (desk->asking) {
+    case ASKING_COMMAND:
+        if (text_among(g_strstrip(text), "q quit exit"))
+            desk->quitting = true;
+        else if (*text)
+            desk_run_typed(desk, text);
+        break;
+    case ASKING_FILTER:
+        if (!apply_filter(desk, text, &error))
+            desk_say(desk, true, "%s", error->message);
+        break;
+    case ASKING_FILE:
+        answer_file(desk, text, false);
+        break;
+    case ASKING_TO_REPLACE:
+        if (text_among(text, "y Y yes"))
+            answer_file(desk, desk->set_aside, true);
+        break;
+    }
+}
+
+void questions_press(Desk *desk, Press press)
+{
+    PromptState state = prompt_press(desk->prompt, press);
+    if (state == PROMPT_EDITING)
+        return;
+    g_autofree char *text = g_strdup(prompt_text(desk->prompt));
+    g_clear_pointer(&desk->prompt, prompt_close);
+    if (state == PROMPT_ENTERED)
+        answer(desk, text);
+    else if (desk->asking == ASKING_FILTER)
+        apply_filter(desk, desk->set_aside, NULL);
+}

@@ -1,0 +1,14 @@
+/* What the prompt asks for, and what is done with the answers. */
+#pragma once
+
+#include "shell/desk.h"
+
+/* `text` is typed in already. */
+void ask_command(Desk *desk, const char *text);
+/* For the pane that has the focus. */
+void ask_filter(Desk *desk);
+void ask_file(Desk *desk);
+
+void questions_press(Desk *desk, Press press);
+/* Applies the filter as it now reads. Called once the keys that were waiting are all taken. */
+void questions_settle(Desk *desk);

@@ -1,0 +1,15 @@
+/* Dispersion-threshold identification (Salvucci and Goldberg 2000): finds where a pointer or a
+ * gaze rests. It costs O(samples) however many share one time. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    int64_t time_us; /* never falls from one sample to the next */
+    double x, y;
+} Sample;
+
+/* Sets `resting[i]` for each sample in a stretch of at least `duration_us` whose x range plus
+ * y range is at most `dispersion`, and clears it for the others. */
+void idt_mark(const Sample *samples, size_t count, int64_t duration_us, double dispersion,
+              bool *resting);

@@ -1,0 +1,31 @@
+/* The inside of a Workspace, for the files of store/ alone. */
+#pragma once
+
+#include "store/lock.h"
+#include "store/query.h"
+
+#include <sqlite3.h>
+
+struct Workspace {
+    sqlite3 *db;
+    char *path;
+    GHashTable *statements; /* name -> GPtrArray of the sqlite3_stmt that it consists of */
+    Job *job;               /* of the command that is running, or NULL */
+    WriteLock *lock;        /* held during a write transaction */
+    WriteKind writing;      /* what that transaction does */
+    int64_t revision;       /* of the sessions that this command has seen */
+    GError *failure;        /* the first one not yet reported */
+};
+
+/* Records SQLite's last error, unless `status` is a success. Returns whether it was. */
+bool connection_status(Workspace *workspace, int status);
+/* Runs SQL text that returns nothing of interest. */
+void connection_execute(Workspace *workspace, const char *sql);
+/* The same for a named statement that must not be kept prepared, such as a PRAGMA. */
+void connection_execute_named(Workspace *workspace, const char *name);
+/* The text of a statement in queries/statements. The caller frees it. */
+GString *statement_text(const char *name);
+/* Prepares one statement from a user's text, which may only read. */
+sqlite3_stmt *connection_prepare_reading(Workspace *workspace, const char *sql, GError **error);
+/* Adds REGEXP to a connection. */
+void connection_add_functions(sqlite3 *db);

@@ -1,0 +1,21 @@
+/* Appends events to the workspace in bulk, inside a write transaction. */
+#pragma once
+
+#include "base/event.h"
+#include "store/workspace.h"
+
+typedef struct EventWriter EventWriter;
+
+/* The id in the events table of a session's step, counted from 1. */
+static inline int64_t event_id(int64_t session, uint64_t step)
+{
+    return (session << 32) + (int64_t)step;
+}
+
+EventWriter *event_writer_new(Workspace *workspace);
+void event_writer_free(EventWriter *writer);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventWriter, event_writer_free)
+
+/* Fastest with thousands of events a call. A failure sticks to the workspace. */
+void event_writer_add(EventWriter *writer, int64_t file, const int64_t *ids, const Event *events,
+                      size_t count);

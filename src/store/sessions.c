@@ -1,0 +1,222 @@
+#include "store/sessions.h"
+
+#include "base/text.h"
+#include "store/connection.h"
+
+bool session_field_exists(const char *key)
+{
+    g_autofree char *lower = g_ascii_strdown(key, -1);
+    return text_among(lower, "id session name participant task interface domain subdomain "
+                             "intention screen_width screen_height events key_events mouse_events "
+                             "scrolls actions gaze_samples start_us duration_ms");
+}
+
+/* A column for each attribute; numeric where all its values are, so that `age > 9` works. */
+static char *attribute_columns(Workspace *workspace, GString *keys)
+{
+    GString *columns = g_string_new(NULL);
+    g_auto(Query) query = query_start(workspace, "sessions.attribute_keys", NO_VALUES);
+    while (query_next(&query)) {
+        g_autoptr(GString) column = statement_text("sessions.attribute_column");
+        char *literal = sqlite3_mprintf("%Q", query_text(&query, 0));
+        char *identifier = sqlite3_mprintf("\"%w\"", query_text(&query, 0));
+        g_string_replace(column, "{type}", query_int(&query, 1) ? "NUMERIC" : "TEXT", 0);
+        g_string_replace(column, "{key}", literal, 0);
+        g_string_append_printf(columns, ", %s AS %s", column->str, identifier);
+        g_string_append_printf(keys, ", %s", query_text(&query, 0));
+        sqlite3_free(literal);
+        sqlite3_free(identifier);
+    }
+    return g_string_free(columns, false);
+}
+
+static Session read_session(const Query *query, GStringChunk *strings)
+{
+    Session session = {
+        .id = query_int(query, 0),
+        .name = query_keep(query, 1, strings),
+        .participant = query_keep(query, 2, strings),
+        .task = query_keep(query, 3, strings),
+        .interface = query_keep(query, 4, strings),
+        .domain = query_keep(query, 5, strings),
+        .subdomain = query_keep(query, 6, strings),
+        .screen_width = query_real(query, 7),
+        .screen_height = query_real(query, 8),
+        .events = (uint64_t)query_int(query, 9 + CHANNELS),
+        .duration_ms = query_real(query, 10 + CHANNELS),
+    };
+    for (int channel = 0; channel < CHANNELS; channel++)
+        session.counts[channel] = (uint64_t)query_int(query, 9 + channel);
+    session.reference = session.name;
+    if (query_int(query, 11 + CHANNELS)) {
+        g_autofree char *both = g_strconcat(session.participant, "/", session.name, NULL);
+        session.reference = g_string_chunk_insert(strings, both);
+    }
+    return session;
+}
+
+static Selection *select_sessions(Workspace *workspace, const char *condition,
+                                  const char *attributes, GError **error)
+{
+    g_autoptr(GString) sql = statement_text("sessions.select");
+    g_auto(GStrv) pieces = g_strsplit(sql->str, "{}", 3);
+    g_autofree char *whole =
+        g_strconcat(pieces[0], attributes, pieces[1], condition, pieces[2], NULL);
+    sqlite3_stmt *statement = connection_prepare_reading(workspace, whole, error);
+    if (!statement)
+        return NULL;
+    Selection *selection = g_new0(Selection, 1);
+    selection->strings = g_string_chunk_new(4096);
+    GArray *sessions = g_array_new(false, false, sizeof(Session));
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+    Query query = {workspace, statement};
+    while (query_next(&query)) {
+        Session session = read_session(&query, selection->strings);
+        g_array_append_val(sessions, session);
+        g_checksum_update(digest, (const unsigned char *)&session.id, sizeof session.id);
+    }
+    sqlite3_finalize(statement);
+    selection->count = sessions->len;
+    selection->sessions = (Session *)(void *)g_array_free(sessions, false);
+    selection->digest = g_strdup(g_checksum_get_string(digest));
+    return selection;
+}
+
+Selection *selection_load(Workspace *workspace, const char *condition, GError **error)
+{
+    if (!condition)
+        return select_sessions(workspace, "1", "", error);
+    g_autoptr(GString) keys = g_string_new(
+        "session, participant, task, interface, domain, subdomain, events, duration_ms");
+    g_autofree char *attributes = attribute_columns(workspace, keys);
+    g_autoptr(GError) problem = NULL;
+    Selection *selection = select_sessions(workspace, condition, attributes, &problem);
+    if (!selection) {
+        fail_as(error, ERROR_USAGE, "--where: %s", problem->message);
+        error_hint(error, "text goes in quotes, as in \"task = 'copy'\"; the columns are %s",
+                   keys->str);
+        return NULL;
+    }
+    selection->condition = g_strdup(condition);
+    return selection;
+}
+
+Selection *selection_load_one(Workspace *workspace, const char *reference, GError **error)
+{
+    g_autoptr(GString) examples = g_string_new(NULL);
+    size_t count = 0;
+    int64_t id = 0;
+    g_auto(Query) query = query_start(workspace, "sessions.named", VALUES(value_text(reference)));
+    while (query_next(&query)) {
+        id = query_int(&query, 0);
+        if (count++ < 3)
+            g_string_append_printf(examples, "%s%s/%s", count > 1 ? ", " : "",
+                                   query_text(&query, 1), query_text(&query, 2));
+    }
+    if (count == 1) {
+        g_autoptr(Selection) one =
+            select_sessions(workspace, text_short("id = %" G_GINT64_FORMAT, id).text, "", error);
+        return one && workspace_check(workspace, error) ? g_steal_pointer(&one) : NULL;
+    }
+    if (count == 0)
+        fail(error, "no session is called \"%s\"\n  `sessions` lists them", reference);
+    else
+        fail(error, "%zu participants have a session called \"%s\"\n  say whose: %s", count,
+             reference, examples->str);
+    return NULL;
+}
+
+void selection_free(Selection *selection)
+{
+    g_string_chunk_free(selection->strings);
+    g_free(selection->sessions);
+    g_free(selection->condition);
+    g_free(selection->digest);
+    g_free(selection);
+}
+
+static int compare_id(const void *id, const void *session)
+{
+    return ORDER(*(const int64_t *)id, ((const Session *)session)->id);
+}
+
+const Session *selection_find(const Selection *selection, int64_t id)
+{
+    return selection->count
+               ? bsearch(&id, selection->sessions, selection->count, sizeof(Session), compare_id)
+               : NULL;
+}
+
+const char **selection_values(Selection *selection, Workspace *workspace, const char *key)
+{
+    static const struct {
+        const char *key;
+        ptrdiff_t offset;
+    } fields[] = {
+        {"session", offsetof(Session, reference)}, {"participant", offsetof(Session, participant)},
+        {"task", offsetof(Session, task)},         {"interface", offsetof(Session, interface)},
+        {"domain", offsetof(Session, domain)},     {"subdomain", offsetof(Session, subdomain)},
+    };
+    g_autofree const char **values = g_new0(const char *, selection->count + 1);
+    for (size_t f = 0; f < G_N_ELEMENTS(fields); f++) {
+        if (g_ascii_strcasecmp(key, fields[f].key) != 0)
+            continue;
+        for (size_t i = 0; i < selection->count; i++)
+            values[i] = G_STRUCT_MEMBER(const char *, &selection->sessions[i], fields[f].offset);
+        return g_steal_pointer(&values);
+    }
+    bool known = false;
+    g_auto(Query) query =
+        query_start(workspace, "sessions.attribute_values", VALUES(value_text(key)));
+    while (query_next(&query)) {
+        const Session *session = selection_find(selection, query_int(&query, 0));
+        if (session)
+            values[session - selection->sessions] = query_keep(&query, 1, selection->strings);
+        known = true;
+    }
+    return known ? g_steal_pointer(&values) : NULL;
+}
+
+Timeline *session_timeline(Workspace *workspace, const Session *session)
+{
+    Timeline *timeline = g_new0(Timeline, 1);
+    timeline->events = g_new(Event, session->events);
+    timeline->strings = g_string_chunk_new(4096);
+    g_auto(Query) query = query_start(workspace, "session.events", VALUES(value_int(session->id)));
+    while (timeline->count < session->events && query_next(&query)) {
+        Value time = query_value(&query, 0);
+        const char *kind = query_text(&query, 1);
+        Event event = {
+            .time_us = time.type == VALUE_INT ? time.integer : NO_TIME,
+            .kind = event_kind_named(kind ? kind : ""),
+            .name = query_keep(&query, 2, timeline->strings),
+            .x = NAN,
+            .y = NAN,
+        };
+        if (event.kind == EVENT_KINDS ||
+            (!event.name &&
+             (event.kind == EVENT_ACTION || event_channel(event.kind) == CHANNEL_KEYS))) {
+            fail(&workspace->failure, "%s: step %zu of session %s is damaged", workspace->path,
+                 timeline->count + 1, session->reference);
+            break;
+        }
+        if (event_channel(event.kind) != CHANNEL_KEYS) {
+            event.x = query_real(&query, 3);
+            event.y = query_real(&query, 4);
+        }
+        if (event.kind == EVENT_ACTION) {
+            event.role = query_keep(&query, 5, timeline->strings);
+            event.label = query_keep(&query, 6, timeline->strings);
+            event.value = query_keep(&query, 7, timeline->strings);
+        }
+        timeline->events[timeline->count++] = event;
+    }
+    return timeline;
+}
+
+void session_forget(Workspace *workspace, const Session *session)
+{
+    query_run(workspace, "session.forget", VALUES(value_int(session->id)));
+    if (session->counts[CHANNEL_MOUSE] > 0)
+        query_run(workspace, "participant.forget_mouse", VALUES(value_text(session->participant)));
+}

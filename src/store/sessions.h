@@ -1,0 +1,46 @@
+/* The sessions of a workspace: choosing some, and reading their events. */
+#pragma once
+
+#include "base/event.h"
+#include "store/query.h"
+
+/* The stated intention is not here, so that no analysis can read it by accident. */
+typedef struct {
+    int64_t id;
+    const char *name, *participant;
+    const char *reference; /* the name, or "participant/name" where others have that name too */
+    const char *task, *interface, *domain, *subdomain; /* each may be NULL */
+    double screen_width, screen_height;                /* NaN if unknown */
+    uint64_t counts[CHANNELS];
+    uint64_t events;    /* the sum of the counts */
+    double duration_ms; /* NaN without times */
+} Session;
+
+typedef struct {
+    Session *sessions; /* in order of id */
+    size_t count;
+    char *condition; /* the --where that chose them, or NULL */
+    char *digest;    /* names this set of sessions in caches */
+    GStringChunk *strings;
+} Selection;
+
+/* The sessions that meet an SQL condition over their fields and attributes; all if it is NULL. */
+Selection *selection_load(Workspace *workspace, const char *condition, GError **error);
+/* The one session called "name" or "participant/name". */
+Selection *selection_load_one(Workspace *workspace, const char *reference, GError **error);
+void selection_free(Selection *selection);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
+
+/* NULL if the session is not among them. */
+const Session *selection_find(const Selection *selection, int64_t id);
+/* Each session's value of a field or attribute, or NULL where it has none. The strings are the
+ * selection's; the caller frees the array. Returns NULL if no session can have that key. */
+const char **selection_values(Selection *selection, Workspace *workspace, const char *key);
+
+/* Whether `key` names a column of the sessions table, and so cannot name an attribute. */
+bool session_field_exists(const char *key);
+
+/* The caller frees it. */
+Timeline *session_timeline(Workspace *workspace, const Session *session);
+/* Discards all that was derived from a session that is about to change. */
+void session_forget(Workspace *workspace, const Session *session);

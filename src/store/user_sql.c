@@ -1,0 +1,131 @@
+#include "store/user_sql.h"
+
+#include "base/pattern.h"
+#include "store/connection.h"
+
+/* X REGEXP Y calls regexp(Y, X). SQLite keeps the compiled pattern between rows. */
+static void regexp(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
+{
+    const char *expression = (const char *)sqlite3_value_text(arguments[0]);
+    const char *text = (const char *)sqlite3_value_text(arguments[1]);
+    if (!expression || !text)
+        return;
+    Pattern *kept = sqlite3_get_auxdata(context, 0);
+    g_autoptr(GError) error = NULL;
+    Pattern *pattern = kept ? kept : pattern_new(expression, CASE_EXACT, &error);
+    if (!pattern) {
+        sqlite3_result_error(context, error->message, -1);
+        return;
+    }
+    sqlite3_result_int(context, pattern_matches(pattern, text));
+    if (!kept)
+        sqlite3_set_auxdata(context, 0, pattern, (GDestroyNotify)pattern_free);
+}
+
+void connection_add_functions(sqlite3 *db)
+{
+    sqlite3_create_function(db, "regexp", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, regexp, NULL,
+                            NULL);
+}
+
+static int allow_reading(void *data G_GNUC_UNUSED, int action, const char *first,
+                         const char *second, const char *database G_GNUC_UNUSED,
+                         const char *trigger G_GNUC_UNUSED)
+{
+    if (action == SQLITE_PRAGMA) {
+        g_autofree char *name = g_ascii_strdown(first, -1);
+        bool describes = text_among(name, "table_info table_xinfo table_list index_list index_info "
+                                          "foreign_key_list integrity_check quick_check");
+        bool reads =
+            !second &&
+            text_among(
+                name, "user_version application_id journal_mode page_size page_count data_version");
+        return describes || reads ? SQLITE_OK : SQLITE_DENY;
+    }
+    /* sqlite3_stmt_readonly() judges the rest, but calls these harmless. */
+    bool escapes = action == SQLITE_ATTACH || action == SQLITE_DETACH ||
+                   action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT;
+    return escapes ? SQLITE_DENY : SQLITE_OK;
+}
+
+sqlite3_stmt *connection_prepare_reading(Workspace *workspace, const char *sql, GError **error)
+{
+    sqlite3_stmt *statement = NULL;
+    sqlite3_stmt *second = NULL;
+    const char *rest = NULL;
+    sqlite3_set_authorizer(workspace->db, allow_reading, NULL);
+    int status = sqlite3_prepare_v2(workspace->db, sql, -1, &statement, &rest);
+    bool fine = false;
+    if (status == SQLITE_AUTH || (statement && !sqlite3_stmt_readonly(statement)))
+        fail(error, "SQL here can only read; `label`, `drop` and `import` change the workspace");
+    else if (status != SQLITE_OK)
+        fail(error, "%s", sqlite3_errmsg(workspace->db));
+    else if (!statement)
+        fail(error, "there is no SQL statement");
+    else if (sqlite3_prepare_v2(workspace->db, rest, -1, &second, NULL) != SQLITE_OK || second)
+        fail(error, "give one SQL statement at a time");
+    else
+        fine = true;
+    sqlite3_set_authorizer(workspace->db, NULL, NULL);
+    sqlite3_finalize(second);
+    if (fine)
+        return statement;
+    sqlite3_finalize(statement);
+    return NULL;
+}
+
+static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, const char *title)
+{
+    size_t count = (size_t)sqlite3_column_count(statement);
+    g_autofree Column *columns = g_new0(Column, count);
+    for (size_t i = 0; i < count; i++)
+        columns[i].key = sqlite3_column_name(statement, (int)i);
+    Table *table = table_new(title, (Columns){columns, count});
+    g_autofree Value *row = g_new(Value, count);
+    Query query = {workspace, statement};
+    while (query_next(&query)) {
+        for (size_t i = 0; i < count; i++) {
+            row[i] = query_value(&query, (int)i);
+            if (row[i].type == VALUE_BLOB)
+                row[i] = table_printf(table, "(%s)", text_quantity(row[i].size, "byte").text);
+            /* Nothing tells where a lone character came from, so it may be a typed key. */
+            row[i].secret = row[i].type == VALUE_TEXT &&
+                            (key_is_printable(row[i].text) || strstr(row[i].text, "type \""));
+        }
+        table_add(table, (Values){row, count});
+    }
+    for (size_t i = 0; i < count; i++) {
+        table->extents[i].filled = true; /* a column that was asked for is shown, even if null */
+        if (table->extents[i].largest.type != VALUE_NULL)
+            table->columns[i].format = FORMAT_NUMBER;
+    }
+    return table;
+}
+
+/* Hides the workspace's tables behind temporary views of the selection. They go when the
+ * command's reading transaction is rolled back. */
+static void narrow(Workspace *workspace, const Selection *selection)
+{
+    g_autoptr(GString) ids = g_string_new(NULL);
+    for (size_t i = 0; i < selection->count; i++)
+        text_append_item(ids, ",", text_short("%" G_GINT64_FORMAT, selection->sessions[i].id).text);
+    g_autoptr(GString) views = statement_text("sessions.narrow");
+    g_string_replace(views, "{ids}", ids->str, 0);
+    connection_execute_named(workspace, "workspace.allow_writing");
+    connection_execute(workspace, views->str);
+    g_autoptr(GString) forbid = statement_text("workspace.forbid_writing");
+    sqlite3_exec(workspace->db, forbid->str, NULL, NULL, NULL);
+}
+
+Table *user_sql_run(Workspace *workspace, const char *sql, const Selection *selection,
+                    const char *title, GError **error)
+{
+    if (selection)
+        narrow(workspace, selection);
+    sqlite3_stmt *statement = connection_prepare_reading(workspace, sql, error);
+    Table *table = statement ? read_rows(workspace, statement, title) : NULL;
+    sqlite3_finalize(statement);
+    if (selection)
+        workspace_rollback(workspace);
+    return table;
+}

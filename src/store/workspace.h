@@ -1,0 +1,52 @@
+/* A connection to a workspace, used by one thread at a time.
+ *
+ * The order of calls is: open; then, for each command, enter, any number of queries and write
+ * transactions, leave; close. Between enter and leave, reads see one state of the sessions.
+ *
+ * A connection is read-only except between workspace_begin() and its commit or rollback, when
+ * it holds the lock that makes it the only writer and checkpointer in any process.
+ *
+ * Failures stick, as they do on a FILE: after one, queries do nothing and return no rows until
+ * workspace_check(), a commit or workspace_leave() reports it. */
+#pragma once
+
+#include "base/job.h"
+
+typedef struct Workspace Workspace;
+
+typedef enum {
+    WORKSPACE_EXISTING,
+    WORKSPACE_CREATE, /* made if it is missing */
+} WorkspaceAccess;
+
+typedef enum {
+    WRITE_SESSIONS,      /* changes the sessions; the commit discards results that rest on them */
+    WRITE_SEEN_SESSIONS, /* the same, but ERROR_CHANGED if they are not as this command saw them */
+    WRITE_DERIVED, /* stores what was computed; ERROR_CHANGED if the sessions changed meanwhile */
+} WriteKind;
+
+/* Migrates an older workspace. Anything else that is not ours is refused untouched. */
+Workspace *workspace_open(const char *path, WorkspaceAccess access, Job *job, GError **error);
+void workspace_close(Workspace *workspace);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
+
+/* Cancelling `job` interrupts any statement until workspace_leave(). */
+void workspace_enter(Workspace *workspace, Job *job);
+bool workspace_leave(Workspace *workspace, GError **error);
+bool workspace_check(Workspace *workspace, GError **error);
+
+bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error);
+/* Rolls back instead, and says why, if any statement since workspace_begin() failed. */
+bool workspace_commit(Workspace *workspace, GError **error);
+void workspace_rollback(Workspace *workspace);
+
+const char *workspace_path(const Workspace *workspace);
+/* Whether its file has been deleted or renamed since it was opened. */
+bool workspace_has_moved(const Workspace *workspace);
+/* Goes up whenever the sessions change. As of the last enter or commit. */
+int64_t workspace_revision(const Workspace *workspace);
+int workspace_format_version(void);
+const char *workspace_library_version(void);
+
+/* Fails if writing to `path` would destroy the workspace or a file that was imported. */
+bool workspace_may_overwrite(Workspace *workspace, const char *path, GError **error);

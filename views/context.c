@@ -1,0 +1,16 @@
+/* One activity's occurrences, and its parts and neighbours, each of which opens in turn. */
+#include "views/view.h"
+
+enum { OCCURRENCES, FACTS };
+
+static void arrange(Screen *screen, Rect area)
+{
+    bool wide = rect_is_wide(area);
+    screen_place(screen, OCCURRENCES, rect_take_share(&area, wide ? 62 : 50));
+    screen_flow(screen, FACTS, area, wide ? 1 : 2);
+}
+
+const View context_view = {.name = "Activity",
+                           .commands = "context",
+                           .empty = "It does not occur in this group.",
+                           .arrange = arrange};

@@ -1,0 +1,22 @@
+/* Activities as bars: the most frequent of each group, or those that separate two. */
+#include "views/view.h"
+
+static void arrange(Screen *screen, Rect area)
+{
+    if (rect_is_wide(area))
+        screen_place_with_preview(screen, area, 66);
+    else
+        screen_place(screen, 0, area);
+}
+
+const View frequent_view = {
+    .name = "Frequent",
+    .tab = 4,
+    .opening = "frequent",
+    .commands = "frequent compare",
+    .empty = "No activity is that long, or tells the groups apart. :frequent starts again.",
+    .keys = VIEW_KEYS(MODALITY_KEY, {'n', "length", "only longer activities", .option = "length"},
+                      {'b', "by", "group by task, participant or interface", .option = "by"},
+                      {'c', "compare", "compare two tasks or groups", .prompt = "compare "}),
+    .arrange = arrange,
+};

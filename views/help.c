@@ -1,0 +1,15 @@
+/* The keys, beside the commands. */
+#include "views/view.h"
+
+enum { KEYS, COMMANDS };
+
+static void arrange(Screen *screen, Rect area)
+{
+    /* Where there is room for only one, Tab brings up the other. */
+    if (rect_is_wide(area) && screen->panes->len > COMMANDS) {
+        screen_place(screen, KEYS, rect_take_share(&area, 46));
+        screen_place(screen, COMMANDS, area);
+    }
+}
+
+const View help_view = {.name = "Help", .commands = "help", .arrange = arrange};

@@ -1,0 +1,19 @@
+/* The sessions, with the summary of the one at the cursor. */
+#include "views/view.h"
+
+static void arrange(Screen *screen, Rect area)
+{
+    screen_place_with_preview(screen, area, 60);
+}
+
+const View sessions_view = {
+    .name = "Sessions",
+    .tab = 1,
+    .opening = "sessions",
+    .commands = "sessions",
+    .empty = "There are no sessions yet. Type\n\n  :import PATH   to load logs from a file, a "
+             "folder or an archive\n  :demo          to look round a small simulated study",
+    .keys = VIEW_KEYS({'t', "label", "change its task", .prompt = "label {} --task "},
+                      {'i', "import", "import more logs", .prompt = "import "}),
+    .arrange = arrange,
+};

@@ -1,0 +1,13 @@
+/* Any other result: its first table, and below it the rest. */
+#include "views/view.h"
+
+static void arrange(Screen *screen, Rect area)
+{
+    int first = screen->panes->len > 1
+                    ? MIN(screen_pane_height(screen, 0, area.width), area.height / 2)
+                    : area.height;
+    screen_place(screen, 0, rect_take_top(&area, first));
+    screen_flow(screen, 1, area, 1);
+}
+
+const View table_view = {.name = "Table", .commands = "", .arrange = arrange};

@@ -1,0 +1,46 @@
+/* Task recognition: the score, each task's scores, the confusion matrix and the markers. */
+#include "views/view.h"
+
+enum { SCORE, CLASSES, CONFUSION, MARKERS, CLASSES_WIDTH = 46 };
+
+static void arrange_wide(Screen *screen, Rect area)
+{
+    Rect left = rect_take_left(&area, area.width * 60 / 100);
+    screen_place(screen, SCORE,
+                 rect_take_top(&left, screen_pane_height(screen, SCORE, left.width)));
+    Rect right = area;
+    int matrix = MIN(screen_pane_height(screen, CONFUSION, left.width), left.height / 2);
+    screen_place(screen, CONFUSION, rect_take_top(&left, matrix));
+    screen_place(screen, MARKERS, left);
+    screen_place(screen, CLASSES,
+                 rect_take_top(&right, MIN(screen_pane_height(screen, CLASSES, right.width),
+                                           right.height / 2)));
+    screen->preview->box = right;
+}
+
+static void arrange(Screen *screen, Rect area)
+{
+    if (rect_is_wide(area)) {
+        arrange_wide(screen, area);
+        return;
+    }
+    screen_place(screen, SCORE,
+                 rect_take_top(&area, screen_pane_height(screen, SCORE, area.width)));
+    Rect middle = rect_take_top(
+        &area, MIN(screen_pane_height(screen, CONFUSION, area.width), area.height / 2));
+    screen_place(screen, CLASSES,
+                 rect_take_left(&middle, MIN(CLASSES_WIDTH, middle.width * 55 / 100)));
+    screen_place(screen, CONFUSION, middle);
+    screen_place(screen, MARKERS, area);
+}
+
+const View tasks_view = {
+    .name = "Tasks",
+    .tab = 5,
+    .opening = "recognise",
+    .commands = "recognise",
+    .first_focus = MARKERS,
+    .keys = VIEW_KEYS(MODALITY_KEY, {'w', "window", "the next size of window", .option = "window"},
+                      {'n', "encoding", "the next encoding", .option = "encoding"}),
+    .arrange = arrange,
+};

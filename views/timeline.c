@@ -1,0 +1,13 @@
+/* One session's events, beside its summary and sub-goals. */
+#include "views/view.h"
+
+enum { EVENTS, FACTS };
+
+static void arrange(Screen *screen, Rect area)
+{
+    int columns = rect_is_wide(area) ? 1 : 2;
+    screen_place(screen, EVENTS, rect_take_share(&area, 60));
+    screen_flow(screen, FACTS, area, columns);
+}
+
+const View timeline_view = {.name = "Timeline", .commands = "show", .arrange = arrange};

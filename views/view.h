@@ -1,0 +1,44 @@
+/* A view says how the results of some commands lie on a screen, and which keys they add. A new one
+ * is a file in this folder and a line in view.c. Results that no view claims get table_view. */
+#pragma once
+
+#include "shell/frame.h"
+#include "shell/screen.h"
+
+enum { TABS = 8 };
+
+/* A key that steps an option through the values that the result offers, backwards if it is a
+ * capital; or one that starts a command at the prompt. */
+typedef struct {
+    char key;
+    const char *hint, *help; /* a word for the status line, and a phrase for the help screen */
+    const char *option;
+    const char *prompt; /* {} stands for the subject of the row at the cursor */
+} ViewKey;
+
+struct View {
+    const char *name;
+    size_t tab;           /* its digit, or 0 */
+    const char *opening;  /* the command that the digit runs */
+    const char *commands; /* those whose results it shows, spaced */
+    const char *empty;    /* what fills it, for when it has nothing to show */
+    const ViewKey *keys;  /* ending in one without a key; or NULL */
+    size_t first_focus;   /* a pane */
+    /* Places the panes of a screen that has a result. */
+    void (*arrange)(Screen *screen, Rect area);
+};
+
+#define VIEW_KEYS(...) ((const ViewKey[]){__VA_ARGS__, {0}})
+#define MODALITY_KEY                                                                               \
+    {                                                                                              \
+        'm', "modality", "the next modality", .option = "modality"                                 \
+    }
+
+extern const View sessions_view, vocabulary_view, lengths_view, frequent_view, tasks_view,
+    search_view, synonyms_view, sql_view, timeline_view, context_view, routes_view, help_view,
+    table_view;
+extern const View *const views_by_tab[TABS];
+
+const View *view_for(const Invocation *invocation);
+/* What an empty screen says about a failure. The caller frees it. */
+char *view_explain(const View *view, const GError *error, bool no_workspace);
