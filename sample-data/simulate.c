@@ -7,7 +7,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 
-enum { SEED = 2024, PEOPLE = 6, WIDTH = 1440, HEIGHT = 900 };
+enum { SEED = 2024, PEOPLE = 10, WIDTH = 1440, HEIGHT = 900 };
 
 typedef struct {
     Random random;
@@ -106,13 +106,17 @@ static void drag(Person *person)
 static void write_note(Person *person)
 {
     click_near(person, 420, 260, 60);
-    for (int sentences = between(person, 6, 8); sentences > 0; sentences--) {
+    for (int sentences = between(person, 20, 28); sentences > 0; sentences--) {
         g_autofree char *start =
-            one_of(person, "The team|This study|Our plan|The new menu|The test");
+            one_of(person, "The team|This study|Our plan|The new menu|The test|Every interview|My "
+                           "first draft|A quick survey|Your review");
         g_autofree char *middle =
-            one_of(person, " shows that| suggests that| found that| means that");
-        g_autofree char *end = one_of(person, " people read the help. | the search is slow. | "
-                                              "nobody uses it. | the form is too long. ");
+            one_of(person, " shows that| suggests that| found that| means that| argues that| warns "
+                           "that| cannot say if| asks whether");
+        g_autofree char *end =
+            one_of(person, " people read the help. | the search is slow. | nobody uses it. | the "
+                           "form is too long. | experts prefer keys. | icons need labels. | undo "
+                           "was hard to find. | colour helps. | we should begin again. ");
         g_autofree char *sentence = g_strconcat(start, middle, end, NULL);
         type(person, sentence);
         if (chance(person, 30))
@@ -127,7 +131,7 @@ static void write_note(Person *person)
 
 static void draw_picture(Person *person)
 {
-    for (int shapes = between(person, 9, 12); shapes > 0; shapes--) {
+    for (int shapes = between(person, 24, 32); shapes > 0; shapes--) {
         click_near(person, 60, 240, 40);
         for (int strokes = between(person, 1, 3); strokes > 0; strokes--)
             drag(person);
@@ -146,7 +150,7 @@ static void draw_picture(Person *person)
 
 static void answer_survey(Person *person)
 {
-    for (int pages = between(person, 4, 5); pages > 0; pages--) {
+    for (int pages = between(person, 12, 16); pages > 0; pages--) {
         for (int question = 0; question < 4; question++)
             click_near(person, 860, 220 + 150 * question, 55);
         click_near(person, 600, 720, 40);
@@ -154,6 +158,10 @@ static void answer_survey(Person *person)
             one_of(person, "34|27|no|Too slow|the search|not sure|Fine|the form is too long");
         type(person, answer);
         stroke(person, "Tab");
+        if (chance(person, 15)) { /* a comment, which looks like the writing task */
+            type(person, "This study shows that the form is too long. The search is slow and icons "
+                         "need labels. ");
+        }
         click_near(person, 1250, 820, 20);
         person->time_ms += between(person, 1500, 4000);
     }

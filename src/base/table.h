@@ -36,6 +36,7 @@ typedef struct {
     const char *heading; /* its name for people, if that is not the key */
     bool prose;          /* long text, which gets more room than a name and may be wrapped */
     bool quiet;          /* of minor interest, and drawn so */
+    bool spare;          /* left out where room is short */
 } Column;
 
 static inline bool column_is_numeric(const Column *column)

@@ -5,9 +5,9 @@
 #include "commands/call.h"
 
 /* The three columns that ACTIVITY_CELLS fills. */
-#define ACTIVITY_COLUMNS                                                                           \
+#define ACTIVITY_COLUMNS(atoms_are_spare)                                                          \
     COLUMN("activity", .use = USE_DATA),                                                           \
-        COLUMN("atoms", .use = USE_DISPLAY, .heading = "activity"),                                \
+        COLUMN("atoms", .use = USE_DISPLAY, .heading = "activity", .spare = (atoms_are_spare)),    \
         COLUMN("description", .heading = "meaning", .prose = true)
 #define ACTIVITY_CELLS(activity)                                                                   \
     activity_cell((activity), (activity)->atoms),                                                  \

@@ -22,9 +22,7 @@ static void add_frequent(const Call *call, Table *table, const Lexicon *lexicon,
         Ranked ranked = g_array_index(best, Ranked, i);
         g_auto(Activity) activity = lexicon_activity(lexicon, ranked.symbol);
         table_add(table, VALUES(value_text(value), value_text(activity.id.text),
-                                activity_cell(&activity, activity.atoms),
-                                activity_cell(&activity, activity.description),
-                                value_count(counts[ranked.symbol]),
+                                ACTIVITY_CELLS(&activity), value_count(counts[ranked.symbol]),
                                 value_real(1000 * ranked.score / atoms),
                                 ACTIVITY_LINKS(table, &activity, group)));
     }
@@ -48,9 +46,7 @@ static bool run_frequent(Call *call, GError **error)
         call->result,
         text_short("%s · frequent activities by %s", modality_name(lexicon->modality), key).text,
         COLUMNS(COLUMN("group", .heading = key), COLUMN("id", .quiet = true),
-                COLUMN("activity", .use = USE_DATA),
-                COLUMN("description", .heading = "meaning", .prose = true),
-                COLUMN("count", FORMAT_COUNT),
+                ACTIVITY_COLUMNS(true), COLUMN("count", FORMAT_COUNT),
                 COLUMN("per_1000_atoms", FORMAT_RATE, .heading = RATE), OPEN_COLUMN,
                 PREVIEW_COLUMN));
     table->chart = (Chart){
@@ -177,12 +173,11 @@ static void add_side(const Call *call, Table *table, const Lexicon *lexicon,
         Symbol symbol = g_array_index(best, Ranked, i).symbol;
         Contrast contrast = contrasts[symbol];
         g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
-        table_add(table, VALUES(value_text(group), value_text(activity.id.text),
-                                activity_cell(&activity, activity.atoms),
-                                activity_cell(&activity, activity.description),
-                                value_real(contrast.rates[0]), value_real(contrast.rates[1]),
-                                value_real(MAX(contrast.separation, 1 - contrast.separation)),
-                                ACTIVITY_LINKS(table, &activity, group)));
+        table_add(table,
+                  VALUES(value_text(group), value_text(activity.id.text), ACTIVITY_CELLS(&activity),
+                         value_real(contrast.rates[0]), value_real(contrast.rates[1]),
+                         value_real(MAX(contrast.separation, 1 - contrast.separation)),
+                         ACTIVITY_LINKS(table, &activity, group)));
     }
 }
 
@@ -236,8 +231,7 @@ static bool run_compare(Call *call, GError **error)
                         text_quantity(a->len, "session").text, names[1], b->len);
     Table *table = result_add_table(
         call->result, title,
-        COLUMNS(COLUMN("favours"), COLUMN("id", .quiet = true), COLUMN("activity", .use = USE_DATA),
-                COLUMN("description", .heading = "meaning", .prose = true),
+        COLUMNS(COLUMN("favours"), COLUMN("id", .quiet = true), ACTIVITY_COLUMNS(true),
                 COLUMN("rate_a", FORMAT_RATE, .heading = text_excerpt(names[0]).text),
                 COLUMN("rate_b", FORMAT_RATE, .heading = text_excerpt(names[1]).text),
                 COLUMN("separation", FORMAT_PERCENT), OPEN_COLUMN, PREVIEW_COLUMN));

@@ -51,12 +51,12 @@ static bool run_find(Call *call, GError **error)
         return false;
     g_autofree char *title =
         g_strconcat(in_intentions ? "intentions like: " : "sessions like: ", text, NULL);
-    Table *table =
-        result_add_table(call->result, title,
-                         COLUMNS(COLUMN("session"), COLUMN("participant", .use = USE_DATA),
-                                 COLUMN("score", FORMAT_RATE), COLUMN("matched", .use = USE_DATA),
-                                 COLUMN("why", FORMAT_MARKED, .prose = true),
-                                 COLUMN("summary", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
+    Table *table = result_add_table(
+        call->result, title,
+        COLUMNS(COLUMN("session"), COLUMN("participant", .use = USE_DATA),
+                COLUMN("interface", .spare = true), COLUMN("score", FORMAT_RATE),
+                COLUMN("matched", .use = USE_DATA), COLUMN("why", FORMAT_MARKED, .prose = true),
+                COLUMN("summary", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
     for (size_t i = 0; i < hits->len; i++) {
         const Hit *hit = &g_array_index(hits, Hit, i);
         const char *reference = hit->session->reference;
@@ -66,8 +66,9 @@ static bool run_find(Call *call, GError **error)
                                    : (Short){""};
         table_add(table,
                   VALUES(value_text(hit->session->name), value_text(hit->session->participant),
-                         value_real(hit->score), value_text(hit->matched), value_text(hit->why),
-                         value_text(summary), command_link(table, reference, "show%s", at.text),
+                         value_text(hit->session->interface), value_real(hit->score),
+                         value_text(hit->matched), value_text(hit->why), value_text(summary),
+                         command_link(table, reference, "show%s", at.text),
                          command_link(table, reference, "show --brief")));
     }
     if (hits->len == 0)

@@ -26,7 +26,7 @@ static bool run_sessions(Call *call, GError **error G_GNUC_UNUSED)
     Table *table = result_add_table(
         call->result, title.text,
         COLUMNS(COLUMN("session"), COLUMN("participant"), COLUMN("task"), COLUMN("interface"),
-                COLUMN("holds", .quiet = true), COLUMN("events", FORMAT_COUNT),
+                COLUMN("holds", .quiet = true, .spare = true), COLUMN("events", FORMAT_COUNT),
                 COLUMN("duration_ms", FORMAT_DURATION, .heading = "duration"),
                 COLUMN("domain", .use = USE_DATA), COLUMN("subdomain", .use = USE_DATA),
                 OPEN_COLUMN, PREVIEW_COLUMN));

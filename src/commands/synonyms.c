@@ -45,10 +45,10 @@ static bool run_synonyms(Call *call, GError **error)
         call->result, text_short("synonyms · similarity %g or more", threshold).text,
         COLUMNS(COLUMN("span", .quiet = true), COLUMN("a"), COLUMN("b"),
                 COLUMN("similarity", FORMAT_SCORE, .heading = "cosine"), COLUMN("kind"),
-                COLUMN("steps", .use = USE_DISPLAY), COLUMN("interfaces", .use = USE_DATA),
+                COLUMN("steps", .use = USE_DISPLAY), COLUMN("interfaces", .spare = true),
                 COLUMN("steps_a", .use = USE_DATA), COLUMN("steps_b", .use = USE_DATA),
                 COLUMN("shorter", .use = USE_DATA),
-                COLUMN("summary_a", .heading = "summary of a", .prose = true),
+                COLUMN("summary_a", .heading = "summary of a", .prose = true, .spare = true),
                 COLUMN("summary_b", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
     size_t compared = 0;
     for (int of_subgoals = 0; of_subgoals <= 1; of_subgoals++) {

@@ -62,7 +62,8 @@ void task_score_tables(Result *result, const RecognitionPlan *plan, const Recogn
     Table *classes =
         result_add_table(result, "each task, over all folds",
                          COLUMNS(COLUMN("task"), COLUMN("windows", FORMAT_COUNT),
-                                 COLUMN("precision", FORMAT_SCORE), COLUMN("recall", FORMAT_SCORE),
+                                 COLUMN("precision", FORMAT_SCORE, .heading = "prec."),
+                                 COLUMN("recall", FORMAT_SCORE),
                                  COLUMN("f1", FORMAT_SCORE, .heading = "F1"), OPEN_COLUMN));
     Table *matrix = result_add_table(
         result, "confusion: rows are true, columns predicted",
@@ -88,11 +89,10 @@ void task_score_tables(Result *result, const RecognitionPlan *plan, const Recogn
 
 void task_markers_table(Result *result, const Lexicon *lexicon, const TaskModel *model)
 {
-    Table *table = result_add_table(
-        result, "what marks each task",
-        COLUMNS(COLUMN("task"), COLUMN("id", .quiet = true), COLUMN("activity", .use = USE_DATA),
-                COLUMN("description", .heading = "meaning", .prose = true),
-                COLUMN("weight", FORMAT_RATE), OPEN_COLUMN, PREVIEW_COLUMN));
+    Table *table = result_add_table(result, "what marks each task",
+                                    COLUMNS(COLUMN("task"), COLUMN("id", .quiet = true),
+                                            ACTIVITY_COLUMNS(true), COLUMN("weight", FORMAT_RATE),
+                                            OPEN_COLUMN, PREVIEW_COLUMN));
     table->chart =
         (Chart){.kind = CHART_BARS, .group = "task", .label = "description", .value = "weight"};
     const Logistic *weights = model->recogniser->model;
@@ -110,9 +110,8 @@ void task_markers_table(Result *result, const Lexicon *lexicon, const TaskModel 
             g_auto(Activity) activity = lexicon_activity(lexicon, ranked.symbol);
             table_add(table,
                       VALUES(value_text(model->tasks->items[task]), value_text(activity.id.text),
-                             activity_cell(&activity, activity.atoms),
-                             activity_cell(&activity, activity.description),
-                             value_real(ranked.score), ACTIVITY_LINKS(table, &activity, NULL)));
+                             ACTIVITY_CELLS(&activity), value_real(ranked.score),
+                             ACTIVITY_LINKS(table, &activity, NULL)));
         }
     }
 }

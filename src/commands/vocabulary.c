@@ -92,8 +92,8 @@ static bool run_vocab(Call *call, GError **error)
         COLUMNS(COLUMN("id", .quiet = true), COLUMN("count", FORMAT_COUNT),
                 COLUMN("participants", .use = USE_DATA),
                 COLUMN("people", FORMAT_PERCENT, USE_DISPLAY),
-                COLUMN("length", FORMAT_COUNT, .heading = "len"), ACTIVITY_COLUMNS, OPEN_COLUMN,
-                PREVIEW_COLUMN));
+                COLUMN("length", FORMAT_COUNT, .heading = "len"), ACTIVITY_COLUMNS(false),
+                OPEN_COLUMN, PREVIEW_COLUMN));
     for (size_t i = 0; i < merges && table->row_count < call_count(call, "top", SIZE_MAX); i++) {
         Symbol symbol = g_array_index(order, Ranked, i).symbol;
         g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
@@ -172,6 +172,7 @@ static bool run_lengths(Call *call, GError **error)
         COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT), COLUMN("length", FORMAT_COUNT),
                 COLUMN("activities", FORMAT_COUNT), OPEN_COLUMN));
     violins->chart = (Chart){CHART_VIOLINS, "modality", "merges", "length", "activities"};
+    g_autoptr(GString) short_ones = g_string_new(NULL);
     for (Modality modality = 0; modality < MODALITIES; modality++) {
         g_autoptr(Lexicon) lexicon =
             chosen[modality] ? lexicon_for(call, modality, DEFAULT_MERGES, error) : NULL;
@@ -181,9 +182,11 @@ static bool run_lengths(Call *call, GError **error)
         for (size_t stage = 1; merges > 0 && stage <= STAGES; stage++)
             add_lengths(table, violins, lexicon, stage * STAGE);
         if (lexicon && merges < DEFAULT_MERGES)
-            result_note(call->result, "%s: no pair occurs twice after %s", modality_name(modality),
-                        text_quantity(merges, "merge").text);
+            text_append_item(short_ones, ", ",
+                             text_short("%s %zu", modality_name(modality), merges).text);
     }
+    if (short_ones->len > 0)
+        result_note(call->result, "no pair occurs twice after so many merges: %s", short_ones->str);
     g_autofree char *present = study_modalities(&call->study);
     result_offer(call->result, "modality", present,
                  call_flag(call, "modality") ? call_text(call, "modality") : "");

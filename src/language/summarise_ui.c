@@ -33,7 +33,8 @@ typedef struct {
 #define CHOICE_ROLES "checkbox radio option switch label menuitemcheckbox gridcell"
 #define CONFIRMATIONS                                                                              \
     "done ok okay next continue close apply submit search go find confirm update accept dismiss "  \
-    "gotit skip nothanks yes x applyfilter applyfilters showresults viewresults seeresults "       \
+    "gotit skip nothanks okgotit yes x applyfilter applyfilters showresults viewresults "          \
+    "seeresults "                                                                                  \
     "submitsearch"
 #define VERBS                                                                                      \
     "add apply book browse buy calculate cancel change check checkout clear compare confirm "      \
@@ -48,8 +49,9 @@ static char *tidy(const char *label)
     GString *text = g_string_new(NULL);
     for (const char *at = label ? label : ""; *at;) {
         gunichar character = text_next(&at);
-        bool blank =
-            !g_unichar_isgraph(character) || g_unichar_type(character) == G_UNICODE_PRIVATE_USE;
+        bool blank = !g_unichar_isgraph(character) ||
+                     g_unichar_type(character) == G_UNICODE_PRIVATE_USE ||
+                     (text->len == 0 && character < 0x80 && strchr(",;:*|>", (int)character));
         if (!blank)
             g_string_append_unichar(text, character);
         else if (text->len > 0 && text->str[text->len - 1] != ' ')
@@ -60,8 +62,9 @@ static char *tidy(const char *label)
     if (space)
         g_string_truncate(text, (size_t)(space - text->str));
     const char *bracket = strrchr(text->str, '(');
-    if (bracket && bracket > text->str && g_ascii_isdigit(bracket[1]) &&
-        text_among(bracket + 1 + strspn(bracket + 1, G_CSET_DIGITS ","), ")"))
+    bool counts = bracket && g_ascii_isdigit(bracket[1]) &&
+                  text_among(bracket + 1 + strspn(bracket + 1, G_CSET_DIGITS ","), ")");
+    if (bracket && bracket > text->str && (counts || (cut && !strchr(bracket, ')'))))
         g_string_truncate(text, (size_t)(bracket - text->str));
     while (text->len > 0 && strchr(" .,:;*-|>(", text->str[text->len - 1]))
         g_string_truncate(text, text->len - 1);

@@ -2,7 +2,15 @@
 
 #include "report/plot.h"
 
-enum { GAP = 2, NARROWEST_TEXT = 7, NARROWEST_BAR = 8, WIDEST_BAR = 40 };
+enum {
+    GAP = 2,
+    NARROWEST_NAME = 7,
+    USUAL_NAME = 13,
+    NARROWEST_PROSE = 14,
+    ROOMY = 14,
+    NARROWEST_BAR = 8,
+    WIDEST_BAR = 40
+};
 
 static int natural_width(const Table *table, size_t column)
 {
@@ -21,12 +29,15 @@ static int natural_width(const Table *table, size_t column)
     return MAX(MAX(heading, 1), content);
 }
 
-/* A column's width when text may be `cap` wide. Prose gets more than names do. */
+/* A column's width when text may be about `cap` wide. Prose gets more than names do, but is the
+ * first to give way. */
 static int capped_width(const Table *table, size_t column, int natural, int cap)
 {
     if (column_is_numeric(&table->columns[column]))
         return natural;
-    return MIN(natural, table->columns[column].prose ? 5 * cap / 2 : cap);
+    int name = MAX(cap, MIN(USUAL_NAME, NARROWEST_NAME + cap - 1));
+    int prose = MAX(5 * cap / 2, NARROWEST_PROSE);
+    return MIN(natural, table->columns[column].prose ? prose : name);
 }
 
 static int capped_total(const Grid *grid, int cap)
@@ -40,8 +51,11 @@ static int capped_total(const Grid *grid, int cap)
 
 static void narrow(Grid *grid, int width)
 {
-    int cap = MAX(width, NARROWEST_TEXT);
-    while (cap > NARROWEST_TEXT && capped_total(grid, cap) > width)
+    for (size_t i = grid->table->column_count; i-- > 0;)
+        if (grid->table->columns[i].spare && capped_total(grid, ROOMY) > width)
+            grid->widths[i] = 0;
+    int cap = MAX(width, 1);
+    while (cap > 1 && capped_total(grid, cap) > width)
         cap--;
     int spare = width - capped_total(grid, cap);
     for (size_t i = grid->table->column_count; i-- > 0;) {

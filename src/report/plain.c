@@ -53,7 +53,8 @@ static void put_rows(Sheet *sheet, const Table *table)
         advance(sheet, 1);
     }
     size_t shown = table->glimpse ? MIN(table->glimpse, table->row_count) : table->row_count;
-    RowManner manner = {.wrap = true, .keep_marks = sheet->stream && !sheet->look.colour};
+    RowManner manner = {.wrap = sheet->stream || table->chart.kind == CHART_NONE,
+                        .keep_marks = sheet->stream && !sheet->look.colour};
     for (size_t row = 0; row < shown; row++)
         advance(sheet, grid_draw_row(grid, sheet->canvas, sheet->y, row, manner));
     if (shown < table->row_count)

@@ -85,7 +85,7 @@ static void draw_body(Canvas *canvas, Rect area, const ViolinPanel *panel, const
     g_autofree uint8_t *cells = g_new0(uint8_t, (size_t)area.width * (size_t)area.height);
     for (int y = dot_row(panel, area, violin->max); y <= dot_row(panel, area, violin->min); y++) {
         double position = 1 - (double)y / (4 * area.height - 1);
-        int half = (int)lround(violin_width(violin, position) * area.width);
+        int half = (int)lround(violin_width(violin, position) * (area.width - 1));
         half = CLAMP(half, 1, area.width);
         for (int x = area.width - half; x < area.width + half; x++)
             cells[y / 4 * area.width + x / 2] |= dots[y % 4][x % 2];
@@ -100,8 +100,10 @@ static void draw_body(Canvas *canvas, Rect area, const ViolinPanel *panel, const
 static void draw_level(Canvas *canvas, Rect area, int y, double value, bool median)
 {
     Short number = text_short("%g", value);
-    int width = median ? area.width : MIN(area.width, (text_width(number.text) + 2) | 1);
+    int width = MIN(area.width - 2, median ? INT_MAX : (text_width(number.text) + 2) | 1);
     Style style = median ? STYLE_STRONG : STYLE_PLAIN;
+    if (median)
+        canvas_fill(canvas, (Rect){area.x, y, area.width, 1}, style, ' ');
     canvas_fill(canvas, (Rect){area.x + (area.width - width) / 2, y, width, 1}, style,
                 median ? u'━' : u'─');
     canvas_centre(canvas, area.x, y, area.width, style, number.text);
@@ -144,7 +146,7 @@ static void draw_panel(Canvas *canvas, Rect area, const ViolinPanel *panel, size
     draw_axis(canvas, plot, panel);
     for (size_t i = 0; i < panel->violins->len; i++) {
         const Violin *violin = &g_array_index(panel->violins, Violin, i);
-        Rect own = {plot.x + (int)i * pitch + 1, plot.y, (pitch - 2) | 1, plot.height};
+        Rect own = {plot.x + (int)i * pitch, plot.y, (pitch - 1) | 1, plot.height};
         draw_body(canvas, own, panel, violin, style_series(i));
         draw_level(canvas, own, plot.y + dot_row(panel, plot, violin->max) / 4 - 1, violin->max,
                    false);

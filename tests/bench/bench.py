@@ -1,0 +1,191 @@
+#!/usr/bin/env python3
+"""Times actlex beside its peers: bench.py ACTLEX TYPING.csv.gz [PART...]
+
+The parts are merges, import and screens (default: all). `merges` needs the youtokentome package
+and `import` the sqlite3 shell. Each pair of programs runs in turn on the same two processors.
+The exit status is 1 if a target is missed.
+"""
+
+import csv
+import gzip
+import json
+import os
+import shutil
+import sqlite3
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from functools import cached_property
+from itertools import groupby
+from pathlib import Path
+
+from terminal import Terminal
+
+MERGES = 900
+ROUNDS = 5
+
+
+class Bench:
+    """The program, the data in its several sizes, and whether every target has been met."""
+
+    def __init__(self, actlex: str, typing: str, folder: Path) -> None:
+        self.actlex = os.path.abspath(actlex)
+        self.folder = folder
+        self.log = folder / "typing.csv"
+        self.met = True
+        with gzip.open(typing) as packed, self.log.open("wb") as plain:
+            shutil.copyfileobj(packed, plain)
+
+    def run(self, workspace: Path, *words: str) -> list[dict]:
+        command = [self.actlex, "-w", str(workspace), "--json", *words]
+        return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+    def judge(self, met: bool, line: str) -> None:
+        self.met &= met
+        print(f"{line}{'' if met else '  MISSED'}", flush=True)
+
+    @cached_property
+    def small(self) -> Path:
+        self.run(self.folder / "small.db", "import", str(self.log))
+        return self.folder / "small.db"
+
+    @cached_property
+    def large(self) -> Path:
+        """Ten copies. Each is rotated, since the peer counts identical sessions only once."""
+        log = self.folder / "large.csv"
+        with self.log.open(newline="") as source, log.open("w", newline="") as target:
+            reader, writer = csv.reader(source), csv.writer(target)
+            writer.writerow(next(reader))
+            for _, group in groupby(reader, key=lambda row: row[1]):
+                rows = list(group)
+                for copy in range(10):
+                    writer.writerows(
+                        [f"{who}-{copy}", f"{session}-{copy}", task, when, *turned[4:]]
+                        for (who, session, task, when, *_), turned in zip(
+                            rows, rows[copy:] + rows[:copy]
+                        )
+                    )
+        self.run(self.folder / "large.db", "import", str(log))
+        log.unlink()
+        return self.folder / "large.db"
+
+
+def in_turn(ours: Callable[[], float], theirs: Callable[[], float]) -> tuple[float, float]:
+    """The median seconds of each, after one run of each that is not counted."""
+    pairs = [(ours(), theirs()) for _ in range(ROUNDS + 1)][1:]
+    return statistics.median(a for a, _ in pairs), statistics.median(b for _, b in pairs)
+
+
+def timed(work: Callable[[], object]) -> float:
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
+
+
+def write_as_text(workspace: Path, path: Path) -> tuple[int, int]:
+    """A line a session and a character an atom. Returns how many atoms, and how many distinct."""
+    letters = {("end", ""): chr(0x4E00)}
+    atoms = 0
+    with sqlite3.connect(workspace) as db, path.open("w", encoding="utf-8") as text:
+        rows = db.execute("SELECT id >> 32, kind, name FROM events ORDER BY id")
+        for _, events in groupby(rows, key=lambda row: row[0]):
+            line = [letters.setdefault(row[1:], chr(0x4E00 + len(letters))) for row in events]
+            atoms += len(line) + 1
+            print(*line, letters["end", ""], sep="", file=text)
+    return atoms, len(letters)
+
+
+def time_merges(bench: Bench, workspace: Path) -> None:
+    import youtokentome
+
+    text = bench.folder / "atoms.txt"
+    atoms, alphabet = write_as_text(workspace, text)
+    size = alphabet + MERGES + 5  # its four special tokens and its word boundary
+
+    def theirs() -> float:
+        model = str(bench.folder / "model")
+        kept = os.dup(2)
+        with open(os.devnull, "w") as nowhere:
+            os.dup2(nowhere.fileno(), 2)
+        seconds = timed(lambda: youtokentome.BPE.train(str(text), model, size, n_threads=2))
+        os.dup2(kept, 2)
+        os.close(kept)
+        return seconds
+
+    ours, peer = in_turn(lambda: bench.run(workspace, "learn")[0]["seconds"], theirs)
+    bench.judge(
+        peer >= 3 * ours,
+        f"{MERGES} merges, {atoms:,} atoms: actlex {ours:.3f} s, YouTokenToMe {peer:.3f} s, "
+        f"{peer / ours:.1f}x (target 3x)",
+    )
+
+
+def merges(bench: Bench) -> None:
+    time_merges(bench, bench.small)
+    time_merges(bench, bench.large)
+
+
+def imports(bench: Bench) -> None:
+    fresh = bench.folder / "fresh.db"
+
+    def into_fresh(*command: str) -> float:
+        fresh.unlink(missing_ok=True)
+        return timed(lambda: subprocess.run(command, check=True, capture_output=True))
+
+    ours, peer = in_turn(
+        lambda: into_fresh(bench.actlex, "-w", str(fresh), "import", str(bench.log)),
+        lambda: into_fresh("sqlite3", str(fresh), f".import --csv {bench.log} events"),
+    )
+    bench.judge(
+        peer >= 1.5 * ours,
+        f"import: actlex {ours:.3f} s, sqlite3 .import {peer:.3f} s, "
+        f"{peer / ours:.2f}x (target 1.5x)",
+    )
+
+
+def screens(bench: Bench) -> None:
+    command = [bench.actlex, "-w", str(bench.large)]
+    events = sum(row["events"] for row in bench.run(bench.large, "sessions"))
+    starts = []
+    for _ in range(2 * ROUNDS):
+        with Terminal(command) as terminal:
+            starts.append(1000 * terminal.seconds_until(b"participant  "))
+    bench.judge(
+        max(starts) < 100,
+        f"first screen, {events:,} events: median {statistics.median(starts):.0f} ms, "
+        f"worst {max(starts):.0f} ms (target 100 ms)",
+    )
+    for analysis in ("vocab", "recognise", "summarise"):
+        bench.run(bench.large, analysis)
+    moves = ["j"] * 6 + ["k", "G", "g"]
+    keys = [key for tab in "24561" for key in (tab, *moves, "\r", *moves, "q")]
+    keys += ["3", "l", "l", "2", "/", *"type", "\r", "s", ":", *"vocab", "\x03", "?", "q"]
+    with Terminal(command) as terminal:
+        terminal.seconds_until(b"participant  ")
+        delays = sorted(1000 * terminal.seconds_to_paint(key) for key in keys)
+    bench.judge(
+        delays[-1] < 16,
+        f"key to paint, {len(delays)} keys: median {statistics.median(delays):.1f} ms, "
+        f"worst {delays[-1]:.1f} ms (target 16 ms)",
+    )
+
+
+def main(arguments: list[str]) -> int:
+    parts = {"merges": merges, "import": imports, "screens": screens}
+    if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
+        print(__doc__, file=sys.stderr)
+        return 2
+    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ["XDG_STATE_HOME"] = folder
+        bench = Bench(arguments[0], arguments[1], Path(folder))
+        for name in arguments[2:] or parts:
+            parts[name](bench)
+    return 0 if bench.met else 1
+
+
+if __name__ == "__main__":
+    sys.exit(main(sys.argv[1:]))

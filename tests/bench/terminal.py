@@ -1,0 +1,59 @@
+"""A program in a pseudo-terminal of 160x50, with a stopwatch on its output."""
+
+import fcntl
+import os
+import select
+import struct
+import subprocess
+import termios
+import time
+
+SETTLED_S = 0.4  # silence after which the screen counts as finished
+PAINT_GAP_S = 0.001  # silence that ends one paint
+
+
+class Terminal:
+    def __init__(self, command: list[str]) -> None:
+        self.master, slave = os.openpty()
+        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 160, 0, 0))
+        environment = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
+        self.started = time.perf_counter()
+        self.process = subprocess.Popen(
+            command, stdin=slave, stdout=slave, env=environment, start_new_session=True
+        )
+        os.close(slave)
+
+    def __enter__(self) -> "Terminal":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.process.terminate()
+        self.process.wait()
+        os.close(self.master)
+
+    def read(self, patience: float) -> bytes:
+        ready, _, _ = select.select([self.master], [], [], patience)
+        return os.read(self.master, 1 << 16) if ready else b""
+
+    def seconds_until(self, text: bytes) -> float:
+        """From the start of the program until it has written this."""
+        seen = b""
+        while text not in seen:
+            more = self.read(30)
+            if not more:
+                raise TimeoutError(f"{text!r} never appeared")
+            seen += more
+        return time.perf_counter() - self.started
+
+    def seconds_to_paint(self, key: str) -> float:
+        """From a key, pressed on a settled screen, to the last byte of the paint that answers it."""
+        while self.read(SETTLED_S):
+            pass
+        pressed = time.perf_counter()
+        os.write(self.master, key.encode())
+        if not self.read(5):
+            raise TimeoutError(f"the key {key!r} changed nothing")
+        painted = time.perf_counter()
+        while self.read(PAINT_GAP_S):
+            painted = time.perf_counter()
+        return painted - pressed
