@@ -44,6 +44,7 @@ libactlex_a_SOURCES = \
 	src/import/readers.c src/import/readers.h \
 	src/import/row_events.c src/import/row_events.h \
 	src/import/rows.c src/import/rows.h \
+	src/import/spellings.c src/import/spellings.h \
 	src/import/times.c src/import/times.h \
 	src/import/traces.c src/import/traces.h \
 	src/import/walk.c src/import/walk.h \
@@ -170,3 +171,73 @@ embedded_files.c: build-aux/embed $(embedded_sources) $(samples)
 
 CLEANFILES = embedded_files.c $(samples)
 EXTRA_DIST = build-aux/embed $(embedded_sources)
+
+# The manual. Its list of commands comes from the command table.
+
+noinst_PROGRAMS += man/reference
+man1_MANS = man/actlex.1
+dist_man5_MANS = man/actlex-workspace.5
+documents = \
+	docs/commands.md
+dist_doc_DATA = README.md CHANGELOG.md $(documents)
+
+man/actlex.1: man/actlex.1.in man/reference$(EXEEXT)
+	$(AM_V_GEN)man/reference roff >$@.part && sed -e 's|@''VERSION@|$(VERSION)|' \
+	    -e 's|@''DOCDIR@|$(docdir)|' -e '/^@''REFERENCE@/{r $@.part' -e 'd;}' \
+	    $(srcdir)/man/actlex.1.in >$@.new && rm $@.part && mv $@.new $@
+
+docs: man/reference$(EXEEXT)
+	man/reference markdown >$(srcdir)/docs/commands.md
+
+CLEANFILES += man/actlex.1
+EXTRA_DIST += man/actlex.1.in quickstart build-aux/install-packages
+
+# Tests. Each program prints TAP.
+
+check_LIBRARIES = tests/libsupport.a
+tests_libsupport_a_SOURCES = \
+	tests/support/logs.c tests/support/logs.h \
+	tests/support/test.c tests/support/test.h
+test_cppflags = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
+test_libraries = tests/libsupport.a $(LDADD)
+
+check_PROGRAMS = tests/test-unit tests/test-commands tests/test-real
+tests_test_unit_SOURCES = \
+	tests/unit/atoms.c \
+	tests/unit/bpe.c \
+	tests/unit/drawing.c \
+	tests/unit/learning.c \
+	tests/unit/lines.c \
+	tests/unit/spellings.c
+tests_test_unit_LDADD = $(test_libraries)
+tests_test_commands_SOURCES = \
+	tests/commands/formats.c \
+	tests/commands/import.c \
+	tests/commands/language.c \
+	tests/commands/recognition.c \
+	tests/commands/safety.c \
+	tests/commands/sittings.c \
+	tests/commands/vocabulary.c \
+	tests/commands/workspace.c
+tests_test_commands_CPPFLAGS = $(test_cppflags)
+tests_test_commands_LDADD = $(test_libraries)
+tests_test_real_SOURCES = \
+	tests/real/studies.c
+tests_test_real_LDADD = $(test_libraries)
+
+if HAVE_VTERM
+check_PROGRAMS += tests/test-screens
+endif
+tests_test_screens_SOURCES = \
+	tests/screens/display.c tests/screens/display.h \
+	tests/screens/terminal.c \
+	tests/screens/views.c
+tests_test_screens_CPPFLAGS = $(AM_CPPFLAGS) $(VTERM_CFLAGS)
+tests_test_screens_LDADD = $(test_libraries) $(VTERM_LIBS) -lutil
+
+TESTS = $(check_PROGRAMS)
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+EXTRA_DIST += tests/tally tests/workspaces tests/bench/bench.py tests/bench/terminal.py
+EXTRA_DIST += .clang-format .clang-tidy
+
+.PHONY: docs

@@ -39,6 +39,8 @@ CREATE TABLE sessions (
     UNIQUE (participant, session)
 );
 CREATE INDEX sessions_by_name ON sessions (session);
+CREATE INDEX sessions_by_task ON sessions (task);
+CREATE INDEX sessions_by_namesake ON sessions (participant COLLATE NOCASE);
 
 -- What one file gave to one session.
 CREATE TABLE parts (
@@ -57,6 +59,11 @@ CREATE TABLE parts (
     PRIMARY KEY (session_id, file_id)
 ) WITHOUT ROWID;
 CREATE INDEX parts_by_file ON parts (file_id, ordinal);
+
+CREATE TRIGGER file_emptied AFTER DELETE ON parts
+WHEN NOT EXISTS (SELECT 1 FROM parts WHERE file_id = old.file_id) BEGIN
+    DELETE FROM files WHERE id = old.file_id;
+END;
 
 -- An id is session id * 2^32 + step, so a session's events lie together, in order, and the
 -- table needs no index. Steps count from 1.

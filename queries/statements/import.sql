@@ -18,6 +18,12 @@ SELECT count(*) FROM files JOIN parts ON file_id = id WHERE path = ?2 AND id <> 
 -- name: file.twin
 SELECT path FROM files WHERE digest = ?2 AND id <> ?1 AND path IS NOT ?3;
 
+-- name: file.namesakes
+SELECT own || ' and ' || other.participant
+FROM (SELECT DISTINCT participant AS own FROM parts JOIN sessions ON id = session_id WHERE file_id = ?1)
+JOIN sessions AS other ON other.participant COLLATE NOCASE = own AND other.participant <> own
+LIMIT 1;
+
 -- name: session.open
 INSERT INTO sessions (participant, session) VALUES (?1, ?2)
 ON CONFLICT DO UPDATE SET events = events RETURNING id, events, task;

@@ -34,7 +34,8 @@ SELECT reference FROM (
 WHERE substr(reference, 1, length(?1)) = ?1;
 
 -- name: sessions.tasks
-SELECT DISTINCT task FROM sessions WHERE substr(task, 1, length(?1)) = ?1 ORDER BY 1;
+SELECT task FROM (SELECT DISTINCT task FROM sessions ORDER BY task LIMIT -1)
+WHERE substr(task, 1, length(?1)) = ?1;
 
 -- name: session.intention
 SELECT intention FROM sessions WHERE id = ?1;
@@ -67,6 +68,11 @@ DELETE FROM atoms WHERE session_id IN (
 -- name: session.drop
 DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
 DELETE FROM sessions WHERE id = ?1;
+
+-- name: sessions.purge_index
+-- The words of a deleted row stay in a search index until it is rebuilt.
+INSERT INTO search (search) VALUES ('optimize');
+INSERT INTO intention_search (intention_search) VALUES ('optimize');
 
 -- name: participant.drop_if_gone
 DELETE FROM participant_attributes

@@ -51,8 +51,6 @@ SELECT value FROM settings WHERE key = 'revision';
 UPDATE settings SET value = value + 1 WHERE key = 'revision';
 DELETE FROM vocabularies;
 DELETE FROM recognitions;
-DELETE FROM files
-WHERE format <> 'participants' AND NOT EXISTS (SELECT 1 FROM parts WHERE file_id = files.id);
 
 -- name: workspace.origins
 SELECT DISTINCT origin FROM files WHERE origin IS NOT NULL;

@@ -126,6 +126,10 @@ char *text_shell_word(const char *word)
 
 char *text_fold(const char *text)
 {
+    g_autofree char *normal = g_str_is_ascii(text) || !g_utf8_validate(text, -1, NULL)
+                                  ? NULL
+                                  : g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    text = normal ? normal : text;
     GString *result = g_string_new(NULL);
     while (*text) {
         gunichar character = text_next(&text);

@@ -106,6 +106,8 @@ static bool change_sessions(Call *call, Change *change, const char *done, GError
                                 value_count(session->events)));
         job_advance(call->study.job, 1);
     }
+    if (call->invocation->command == &drop_command)
+        query_run(workspace, "sessions.purge_index", NO_VALUES);
     result_note(call->result, "%s %s", done, text_quantity(chosen->len, "session").text);
     return workspace_commit(workspace, error);
 }

@@ -3,6 +3,7 @@
 #include "base/names.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "import/spellings.h"
 #include "import/walk.h"
 
 #include <math.h>
@@ -17,6 +18,7 @@ typedef struct CollectorState {
     char *overridden[2];        /* the participant and session in the file that those replaced */
     GPtrArray *path_attributes; /* key, value ... from the other groups of --names */
     bool path_matches;
+    Spellings *tasks;
     Names *skip_reasons;
     uint64_t skip_counts[MOST_SKIP_REASONS + 1];
 } CollectorState;
@@ -73,6 +75,7 @@ Collector *collector_new(const ImportOptions *options, const Place *place, Job *
     state->empty = g_async_queue_new_full(batch_free);
     state->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     state->path_attributes = g_ptr_array_new_with_free_func(g_free);
+    state->tasks = spellings_new();
     state->skip_reasons = names_new();
     state->path_matches = true;
     if (options->names)
@@ -111,6 +114,7 @@ void collector_free(Collector *collector)
     g_free(state->overridden[FIELD_PARTICIPANT]);
     g_free(state->overridden[FIELD_SESSION]);
     g_ptr_array_unref(state->path_attributes);
+    spellings_free(state->tasks);
     names_free(state->skip_reasons);
     g_free(state);
     g_ptr_array_unref(collector->drafts);
@@ -218,8 +222,9 @@ Draft *collector_session(Collector *collector, const char *const in_file[LABEL_F
         !state->given[FIELD_PARTICIPANT] && !state->given[FIELD_SESSION] &&
         (!in_file[FIELD_SESSION] || (!in_file[FIELD_PARTICIPANT] && !anonymous));
     /* A task given from outside labels a session and does not name it. */
-    const char *task = labels[FIELD_TASK];
-    labels[FIELD_TASK] = in_file[FIELD_TASK];
+    const char *own = in_file[FIELD_TASK] ? spellings_add(state->tasks, in_file[FIELD_TASK]) : NULL;
+    const char *task = state->given[FIELD_TASK] ? state->given[FIELD_TASK] : own;
+    labels[FIELD_TASK] = own;
     g_autofree char *name = make_session_name(collector, labels, participant);
     labels[FIELD_TASK] = task;
     Draft *draft = draft_named(collector, participant, name);
@@ -333,9 +338,27 @@ void collector_judge_row(Collector *collector, size_t line, GError *problem)
                                    "%s:%zu: ", collector->place->name, line);
 }
 
+static void unify_tasks(Collector *collector)
+{
+    for (size_t i = 0; i < collector->drafts->len; i++) {
+        char **task = &((Draft *)collector->drafts->pdata[i])->labels[FIELD_TASK];
+        bool several = false;
+        const char *usual =
+            *task ? spellings_usual(collector->state->tasks, *task, &several) : NULL;
+        if (!several)
+            continue;
+        g_free(*task);
+        *task = g_strdup(usual);
+        collector_note(collector,
+                       "the task \"%s\" is spelt in several ways, which were taken as one", usual);
+    }
+}
+
 void collector_finish(Collector *collector)
 {
     CollectorState *state = collector->state;
+    if (!state->given[FIELD_TASK])
+        unify_tasks(collector);
     g_autoptr(GString) skipped = g_string_new(NULL);
     for (uint32_t i = 0; i < state->skip_reasons->count; i++)
         g_string_append_printf(skipped, "%s%s (%s)", i ? ", " : "", state->skip_reasons->items[i],

@@ -60,6 +60,7 @@ typedef struct {
     uint64_t good_rows, bad_rows;
     GError *first_bad;     /* why the first bad row is bad */
     uint64_t label_digest; /* of the labels that the file itself gives */
+    bool semicolons;       /* separate its cells, as where the comma marks decimals */
     bool named_by_path;    /* nothing but its path says whose sessions these are */
     struct CollectorState *state;
 } Collector;

@@ -39,6 +39,17 @@ static void split_plain(Delimited *table, char *line)
     }
 }
 
+/* Where a space follows every separator, it is no part of the cell. */
+static void strip_padding(Delimited *table)
+{
+    char **cells = (char **)table->cells->pdata;
+    for (size_t i = 1; i < table->cells->len; i++)
+        if (*cells[i] != ' ' && (*cells[i] || i + 1 < table->cells->len))
+            return;
+    for (size_t i = 1; i < table->cells->len; i++)
+        cells[i] += *cells[i] == ' ';
+}
+
 static void on_cell(void *text, size_t length, void *data)
 {
     Delimited *table = data;
@@ -156,6 +167,11 @@ const GPtrArray *delimited_header(const Delimited *table)
     return table->header;
 }
 
+char delimited_separator(const Delimited *table)
+{
+    return table->separator;
+}
+
 void delimited_set_key_column(Delimited *table, size_t column)
 {
     table->key_column = column;
@@ -217,6 +233,8 @@ bool delimited_next(Delimited *table, DelimitedRow *row, GError **error)
         const char *quote = memchr(line, '"', length);
         if (!quote || key_is_bare_quote(table, line, quote)) {
             split_plain(table, line);
+            if (table->padded)
+                strip_padding(table);
         } else if (!split_quoted(table, line, true, error)) {
             if (!*error)
                 fail(error,

@@ -14,6 +14,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Delimited, delimited_free)
 
 /* Of char *. */
 const GPtrArray *delimited_header(const Delimited *table);
+char delimited_separator(const Delimited *table);
 /* Says which column holds keys. Loggers often write a quote or the separator there unquoted. */
 void delimited_set_key_column(Delimited *table, size_t column);
 

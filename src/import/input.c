@@ -121,8 +121,14 @@ char *input_line(Input *input, size_t *length, GError **error)
         if (left == 0)
             return NULL;
         input->line++;
-        if ((*length < left && line[*length] == '\0') ||
-            !g_utf8_validate_len(line, *length, NULL)) {
+        if (*length < left && line[*length] == '\0') {
+            fail(error,
+                 "%s:%zu: there is a NUL byte here, which no text has\n  a logger that crashed can "
+                 "leave these; a UTF-16 file needs --encoding UTF-16",
+                 input->place->name, input->line);
+            return NULL;
+        }
+        if (!g_utf8_validate_len(line, *length, NULL)) {
             not_text(input, input->line, error);
             return NULL;
         }

@@ -156,6 +156,10 @@ static void explain(Reading *reading)
          colon ? colon + 2 : reason);
     if (reading->depth > 0 && reading->record_line != reading->line)
         error_hint(reading->error, "the record starts on line %zu", reading->record_line);
+    if (strstr(reason, "invalid char"))
+        error_hint(
+            reading->error,
+            "JSON has no NaN, Infinity, # remarks or single quotes; a missing number is null");
     if (strstr(reason, "UTF8"))
         error_hint(reading->error, "name its encoding, as in --encoding windows-1252");
 }
@@ -177,6 +181,7 @@ bool json_read(Input *input, JsonVisit *visit, void *data, GError **error)
         .name = input_place(input)->name, .visit = visit, .data = data, .error = error, .line = 1};
     reading.parser = yajl_alloc(&callbacks, NULL, &reading);
     yajl_config(reading.parser, yajl_allow_multiple_values, 1);
+    yajl_config(reading.parser, yajl_allow_comments, 1);
     yajl_status status = yajl_status_ok;
     size_t length = 0;
     while (status == yajl_status_ok && (reading.chunk = input_chunk(input, &length, error))) {

@@ -155,9 +155,9 @@ static Channel settle_events(Layout *layout, const RawRow *sample, size_t count)
                              : EVENT_MOUSE_MOVE;
     if (!has(layout, FIELD_EVENT))
         return event_channel(layout->plain_kind);
-    return !layout->input_log             ? CHANNEL_ACTIONS
-           : census.keys > census.pointer ? CHANNEL_KEYS
-                                          : CHANNEL_MOUSE;
+    if (!layout->input_log || 2 * (census.keys + census.pointer) < census.certain + census.possible)
+        return CHANNEL_ACTIONS; /* bare clicks come at the pace of actions */
+    return census.keys > census.pointer ? CHANNEL_KEYS : CHANNEL_MOUSE;
 }
 
 /* Keys are codes if most are numbers of two digits or more, which no key is called. */
@@ -195,12 +195,14 @@ static bool settle_decimal(Layout *layout, const RawRow *sample, size_t count, C
     const char *doubtful = NULL;
     layout->clock.decimal = collector->options->decimal;
     if (!layout->clock.decimal)
-        layout->clock.decimal = number_decimal_mark(numbers, &doubtful);
+        layout->clock.decimal = number_decimal_mark(numbers, collector->semicolons, &doubtful);
     if (layout->clock.decimal)
         return true;
-    fail(error, "%s: the comma in \"%s\" could mark decimals or thousands", collector->place->name,
-         doubtful);
-    return error_hint(error, "pass --decimal comma, or --decimal point if it marks thousands");
+    bool comma = strchr(doubtful, ',') != NULL;
+    fail(error, "%s: the %s in \"%s\" could mark decimals or thousands", collector->place->name,
+         comma ? "comma" : "point", doubtful);
+    return error_hint(error, "pass --decimal %s, or --decimal %s if it marks thousands",
+                      comma ? "comma" : "point", comma ? "point" : "comma");
 }
 
 static void settle_times(Layout *layout, const RawRow *sample, size_t count, Channel channel,

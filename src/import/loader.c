@@ -224,6 +224,39 @@ static bool check_reading(Load *load, GError **error)
     return true;
 }
 
+/* A task that the workspace knows in another letter case keeps that spelling. */
+static void respell_tasks(Load *load)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_auto(Query) query = query_start(load->workspace, "sessions.tasks", VALUES(value_text("")));
+    while (query_next(&query))
+        g_hash_table_insert(known, g_utf8_casefold(query_text(&query, 0), -1),
+                            g_strdup(query_text(&query, 0)));
+    for (size_t i = 0; i < load->collector->drafts->len; i++) {
+        char **task = &((Draft *)load->collector->drafts->pdata[i])->labels[FIELD_TASK];
+        g_autofree char *folded = *task ? g_utf8_casefold(*task, -1) : NULL;
+        const char *spelling = folded ? g_hash_table_lookup(known, folded) : NULL;
+        if (!spelling || g_str_equal(spelling, *task))
+            continue;
+        collector_note(load->collector,
+                       "the task \"%s\" was taken as \"%s\", which the workspace has", *task,
+                       spelling);
+        g_free(*task);
+        *task = g_strdup(spelling);
+    }
+}
+
+static void note_namesakes(Load *load)
+{
+    g_autofree char *names =
+        query_string(load->workspace, "file.namesakes", VALUES(value_int(load->file)));
+    if (names)
+        collector_note(load->collector,
+                       "the participants %s differ only in letter case and were kept apart (`label "
+                       "--set participant=P` joins them)",
+                       names);
+}
+
 static bool settle_file(Load *load, GError **error)
 {
     Collector *collector = load->collector;
@@ -258,6 +291,8 @@ static bool settle_file(Load *load, GError **error)
                        twin);
         return true;
     }
+    if (!collector->options->replace)
+        respell_tasks(load);
     for (size_t i = 0; i < collector->drafts->len; i++) {
         const Draft *draft = collector->drafts->pdata[i];
         bool repeat = false;
@@ -276,6 +311,8 @@ static bool settle_file(Load *load, GError **error)
                   VALUES(value_int(g_array_index(load->emptied, int64_t, i))));
     if (load->report.sessions == 0)
         g_ptr_array_set_size(collector->notes, 0);
+    else
+        note_namesakes(load);
     if (load->repeats > 0)
         collector_note(collector, "already imported: %s (--replace imports again)",
                        text_quantity(load->repeats, "session").text);

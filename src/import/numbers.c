@@ -75,7 +75,7 @@ bool number_parse(const char *text, char decimal, Number *number)
     return *at == '\0';
 }
 
-char number_decimal_mark(const GPtrArray *samples, const char **doubtful)
+char number_decimal_mark(const GPtrArray *samples, bool points_may_group, const char **doubtful)
 {
     size_t points = 0;
     size_t commas = 0;
@@ -85,9 +85,11 @@ char number_decimal_mark(const GPtrArray *samples, const char **doubtful)
         Number number;
         bool point = number_parse(text, '.', &number);
         bool comma = number_parse(text, ',', &number);
-        points += point && !comma;
-        commas += comma && (!point || g_str_has_prefix(text, "0,"));
-        if (point && comma && strchr(text, ',') && !*doubtful)
+        bool fraction = g_str_has_prefix(text, "0.") || g_str_has_prefix(text, "-0.");
+        points += point && (!comma || fraction);
+        commas +=
+            comma && (!point || g_str_has_prefix(text, "0,") || g_str_has_prefix(text, "-0,"));
+        if (point && comma && strpbrk(text, points_may_group ? ",." : ",") && !*doubtful)
             *doubtful = text;
     }
     if (commas > points)

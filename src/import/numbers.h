@@ -16,5 +16,6 @@ bool number_parse(const char *text, char decimal, Number *number);
 bool number_is_absent(const char *text);
 
 /* The decimal mark that a file's numbers, the strings in `samples`, call for; or 0, with
- * `doubtful` set to one of them, if a comma could be either that or a thousands separator. */
-char number_decimal_mark(const GPtrArray *samples, const char **doubtful);
+ * `doubtful` set to one of them, if its mark could be either that or a thousands separator. A point
+ * is doubted only where `points_may_group`. */
+char number_decimal_mark(const GPtrArray *samples, bool points_may_group, const char **doubtful);

@@ -16,6 +16,7 @@ static bool read_table(Input *input, Collector *collector, GError **error)
     g_autoptr(Delimited) table = delimited_open(input, collector->options->map, error);
     if (!table)
         return false;
+    collector->semicolons = delimited_separator(table) == ';';
     g_autoptr(Rows) rows = rows_new(collector);
     for (size_t i = 0; i < delimited_header(table)->len; i++)
         rows_add_column(rows, delimited_header(table)->pdata[i]);
@@ -112,6 +113,10 @@ bool read_log(Input *input, Collector *collector, GError **error)
         return false;
     const char *format = collector->options->format;
     text += strspn(text, " \t\r\n");
+    while (*text && strchr("#/`", *text)) { /* remarks say nothing of the format */
+        text += strcspn(text, "\r\n");
+        text += strspn(text, " \t\r\n");
+    }
     bool json =
         *text == '{' || (*text == '[' && strchr("{]", text[1 + strspn(text + 1, " \t\r\n")]));
     if (format && !g_str_equal(format, "emaki"))

@@ -128,6 +128,7 @@ static bool read_key(RowEvents *reader, const RawRow *row, RowEvent *result, GEr
         name = key_canonical(spelling, layout->key_codes);
         g_hash_table_insert(reader->keys, g_strdup(spelling), name);
     }
+    result->keyless = !*spelling;
     result->password = in_password_field(layout, row);
     result->event.name = result->password && !text_among(name, "Tab Enter") ? HIDDEN_KEY : name;
     result->event.x = result->event.y = NAN;

@@ -12,6 +12,7 @@ typedef struct {
     Event event;      /* its strings last until the next row */
     bool stroke;      /* a key going down, whose release is implied */
     bool password;    /* done in a password field: the value or key has been taken out */
+    bool keyless;     /* a key event whose key is empty */
     const char *skip; /* if set, the row holds no event, and this says what it holds */
 } RowEvent;
 

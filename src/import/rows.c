@@ -18,6 +18,7 @@ struct Rows {
     GArray *spare;              /* of size_t: columns that hold no field and have been constant */
     GPtrArray *firsts;          /* for each draft, the cells of its first row, or NULL */
     uint64_t passwords;         /* rows from which something was taken out */
+    uint64_t keyless;           /* key events with an empty key */
 };
 
 Rows *rows_new(Collector *collector)
@@ -179,6 +180,7 @@ static bool read_row(Rows *rows, const RawRow *row, GError **error)
             collector_add(rows->collector, rows->draft, &read.event);
         }
         rows->passwords += read.password;
+        rows->keyless += read.keyless;
         if (rows->spare->len > 0 && !read.password) /* a spare column could repeat the password */
             watch_spare(rows, row);
     }
@@ -275,6 +277,9 @@ bool rows_finish(Rows *rows, GError **error)
         collector_note(rows->collector, "kept as attributes of each session: %s", kept->str);
     if (dropped->len > 0)
         collector_note(rows->collector, "columns not imported: %s (--map)", dropped->str);
+    if (rows->keyless > 0)
+        collector_note(rows->collector, "%s with an empty key were stored as Unidentified",
+                       text_quantity(rows->keyless, "key event").text);
     if (rows->passwords > 0)
         collector_note(rows->collector, "what was entered in password fields was not stored");
     return true;

@@ -184,10 +184,11 @@ static int compare_doubles(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static double median(GArray *values)
+/* 1 is the lower quartile and 2 the median. */
+static double quartile(GArray *values, unsigned which)
 {
     g_array_sort(values, compare_doubles);
-    return values->len ? g_array_index(values, double, values->len / 2) : NAN;
+    return values->len ? g_array_index(values, double, values->len *which / 4) : NAN;
 }
 
 static const struct {
@@ -200,16 +201,19 @@ static const struct {
              {"100 ns ticks", 100}};
 
 /* Each unit makes the usual interval a thousand times the last, so just one makes it plausible. */
-static char *guess_unit(Clock *clock, double time, double interval, Channel channel)
+static char *guess_unit(Clock *clock, double time, GArray *intervals, Channel channel)
 {
+    double interval = quartile(intervals, 2);
     /* Seconds between events: the shortest that is plausible as the median. */
     double shortest = channel == CHANNEL_KEYS ? 0.004 : channel == CHANNEL_ACTIONS ? 0.08 : 0.0004;
     for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
         double scale = (double)units[i].nanoseconds / 1e9;
         bool since_1970 = time * scale > 6e8 && time * scale < 4e9 && units[i].nanoseconds != 100;
         bool since_year_1 = time * scale > 6.25e10 && time * scale < 6.6e10;
-        if ((since_1970 || since_year_1) &&
-            !(interval * scale > 1000 * shortest && channel != CHANNEL_ACTIONS)) {
+        /* A clock that started at boot can look like a date, but not with events this far apart. */
+        bool too_sparse = quartile(intervals, 1) * scale >
+                          (channel == CHANNEL_ACTIONS ? 30 * 86400 : 10000 * shortest);
+        if ((since_1970 || since_year_1) && !too_sparse) {
             clock->unit_ns = units[i].nanoseconds;
             return g_strdup_printf("times taken as %s, which makes them dates (--time-unit)",
                                    units[i].name);
@@ -254,5 +258,5 @@ char *clock_calibrate(Clock *clock, const GPtrArray *samples, Channel channel)
     }
     if (clock->unit_ns != 0 || times->len == 0 || times->len < stamps)
         return NULL;
-    return guess_unit(clock, median(times), median(intervals), channel);
+    return guess_unit(clock, quartile(times, 2), intervals, channel);
 }

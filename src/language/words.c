@@ -29,13 +29,31 @@ bool word_is_common(const char *word)
         "their them who whose which what where when how if so do does did has have had s someone");
 }
 
+/* Summaries say "buy" where a question says "bought". These are forms that stemming misses. */
+static const char *plain_form(const char *word)
+{
+    static const char *const verbs[][2] = {
+        {"add", "added adding"}, {"buy", "bought"},        {"choose", "chose chosen"},
+        {"find", "found"},       {"get", "got"},           {"make", "made"},
+        {"pay", "paid"},         {"run", "ran"},           {"see", "saw seen"},
+        {"send", "sent"},        {"undo", "undid undone"}, {"write", "wrote written"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
+        if (text_among(word, verbs[i][1]))
+            return verbs[i][0];
+    return word;
+}
+
 char *words_as_query(const char *text)
 {
     g_autoptr(GPtrArray) words = words_split(text);
     g_autoptr(Names) kept = names_new();
-    for (size_t i = 0; i < words->len; i++)
-        if (!word_is_common(words->pdata[i]))
+    for (size_t i = 0; i < words->len; i++) {
+        if (!word_is_common(words->pdata[i])) {
             names_add(kept, words->pdata[i]);
+            names_add(kept, plain_form(words->pdata[i]));
+        }
+    }
     bool none_telling = kept->count == 0;
     for (size_t i = 0; none_telling && i < words->len; i++)
         names_add(kept, words->pdata[i]);

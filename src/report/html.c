@@ -3,6 +3,8 @@
 #include "base/embedded.h"
 #include "report/svg.h"
 
+enum { LONGEST_WHOLE_NAME = 24 };
+
 static void append_element(GString *page, const char *tag, const char *attributes, const char *text)
 {
     g_string_append_printf(page, "<%s%s>", tag, attributes);
@@ -22,7 +24,12 @@ static void append_cell(GString *page, const Table *table, size_t row, size_t co
 {
     Short buffer;
     g_autoptr(GString) cell = g_string_new(NULL);
-    append_element(cell, "td", class_of(&table->columns[column]),
+    const char *class = class_of(&table->columns[column]);
+    bool long_name = !*class && table->extents[column].text_width > LONGEST_WHOLE_NAME;
+    append_element(cell, "td",
+                   long_name ? (table->columns[column].use == USE_DISPLAY ? " class=\"prose\""
+                                                                          : " class=\"name\"")
+                             : class,
                    table_display(table, row, column, &buffer));
     if (table->columns[column].format == FORMAT_MARKED) {
         g_string_replace(cell, "«", "<mark>", 0);

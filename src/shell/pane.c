@@ -148,6 +148,10 @@ static void draw_list(Pane *pane, Canvas *canvas, Rect inside, bool focused)
     if (heading_rows(pane))
         grid_draw_heading(grid, sheet, 0, pane_arrangement(pane));
     canvas_copy(canvas, inside, sheet, pane->left, 0);
+    if (grid->width > pane->left + inside.width)
+        canvas_fill(canvas,
+                    (Rect){inside.x + inside.width, inside.y, 1, MIN(sheet->height, inside.height)},
+                    STYLE_TITLE, u'›');
     for (int line = 0; pane->spot_rows > 0 && line < pane_page(pane) &&
                        pane->top + (size_t)line < pane->rows->len;
          line++)

@@ -58,8 +58,8 @@ static char *read_typed(int interrupts)
             read(interrupts, &signal, sizeof signal) > 0) {
             rl_free_line_state();
             rl_callback_sigcleanup();
-            on_line(g_strdup(""));
             (void)fputs("^C\n", stdout);
+            on_line(g_strdup(""));
         } else if (events[0].revents) {
             rl_callback_read_char();
         }

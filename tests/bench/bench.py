@@ -149,10 +149,11 @@ def imports(bench: Bench) -> None:
 def screens(bench: Bench) -> None:
     command = [bench.actlex, "-w", str(bench.large)]
     events = sum(row["events"] for row in bench.run(bench.large, "sessions"))
+    first_row = bench.run(bench.large, "sessions")[0]["session"].encode()
     starts = []
     for _ in range(2 * ROUNDS):
         with Terminal(command) as terminal:
-            starts.append(1000 * terminal.seconds_until(b"participant  "))
+            starts.append(1000 * terminal.seconds_until(first_row))
     bench.judge(
         max(starts) < 100,
         f"first screen, {events:,} events: median {statistics.median(starts):.0f} ms, "
@@ -164,7 +165,7 @@ def screens(bench: Bench) -> None:
     keys = [key for tab in "24561" for key in (tab, *moves, "\r", *moves, "q")]
     keys += ["3", "l", "l", "2", "/", *"type", "\r", "s", ":", *"vocab", "\x03", "?", "q"]
     with Terminal(command) as terminal:
-        terminal.seconds_until(b"participant  ")
+        terminal.seconds_until(first_row)
         delays = sorted(1000 * terminal.seconds_to_paint(key) for key in keys)
     bench.judge(
         delays[-1] < 16,

@@ -1,0 +1,74 @@
+#include "tests/support/logs.h"
+
+TEST(tasks_that_differ_are_told_apart)
+{
+    import_two_tasks();
+    const char *score = ok("actlex recognise --window 30 --json");
+    assert_has(score, "\"model\":\"linear\",\"modality\":\"keyboard\",\"encoding\":\"bpe-300\","
+                      "\"window\":30,\"f1\":1,\"f1_sd\":0,");
+    assert_has(score, "\"folds\":4,\"windows\":36,\"windows_per_s\":");
+    assert_has(ok("actlex recognize --window 30 --encoding none"), "what marks each task");
+    assert_is(column(ok("actlex windows --window 90 --task two --json"), "last_atom"),
+              "90|90|90|90");
+    assert_is(ok("actlex windows --window 30 --task two --predicted one --json"), "[]");
+}
+
+/* Each person has keys of their own, so only a leak across folds could score well. */
+TEST(held_out_participants_teach_nothing)
+{
+    const char *log = KEY_HEADER;
+    for (int i = 0; i < 5; i++)
+        log = format("%s%s%s", log, typing(format("p%d", i), "1", "one", format("%c", 'a' + i), 50),
+                     typing(format("p%d", i), "2", "two", format("%c", 'n' + i), 50));
+    import_text("a.csv", log);
+    g_assert_cmpfloat_with_epsilon(number(ok("actlex recognise --window 10 --json"), "f1"), 1.0 / 3,
+                                   1e-9);
+}
+
+TEST(results_do_not_depend_on_threads)
+{
+    const char *predictions[2];
+    for (int i = 0; i < 2; i++) {
+        ok("rm -f actlex.db; actlex -w actlex.db demo && actlex recognise --modality mouse "
+           "--window 20 --threads %d",
+           1 + 3 * i);
+        predictions[i] = rows("SELECT * FROM predictions");
+    }
+    assert_has(predictions[0], "survey");
+    assert_is(predictions[0], predictions[1]);
+}
+
+TEST(shuffled_labels_follow_the_seed_and_score_about_chance)
+{
+    ok("actlex -w actlex.db demo");
+    g_assert_cmpfloat(number(ok("actlex recognise --json"), "f1"), >, 0.8);
+    double first = number(ok("actlex recognise --shuffle --seed 3 --json"), "f1");
+    g_assert_cmpfloat(first, <, 0.5);
+    g_assert_cmpfloat(number(ok("actlex recognise --shuffle --seed 4 --json"), "f1"), !=, first);
+}
+
+TEST(a_saved_model_labels_new_sessions_window_by_window)
+{
+    import_two_tasks();
+    ok("actlex recognise --window 20 --save mine");
+    put_file("new.csv",
+             format(KEY_HEADER "%s", typing("p9", "new", "", "abababababcdcdzdcdcdab", 1)));
+    ok("actlex import new.csv && actlex -w other.db import new.csv");
+    assert_is(
+        column(ok("actlex recognise --apply mine --where 'task IS NULL' --json"), "predicted"),
+        "one|two");
+    assert_is(column(ok("actlex -w other.db recognise --apply mine --from actlex.db --json"),
+                     "first_atom"),
+              "1|21");
+    ok("actlex recognise --forget mine");
+    assert_fails(1, "actlex recognise --apply mine", "no model is saved as \"mine\"");
+}
+
+TEST(too_little_data_is_explained)
+{
+    import_two_tasks();
+    assert_fails(1, "actlex recognise --where \"task = 'one'\"", "needs two tasks");
+    assert_fails(1, "actlex recognise --where \"participant = 'p1'\"", "all by \"p1\"");
+    assert_fails(1, "actlex recognise --window 150", "pass a smaller --window");
+    assert_fails(2, "actlex recognise --encoding zip", "none or bpe-K");
+}

@@ -1,0 +1,76 @@
+/* Scripts, the plain prompt, reports, help and exit statuses. */
+#include "tests/support/logs.h"
+
+TEST(a_script_stops_at_its_first_failure)
+{
+    import_two_tasks();
+    put_file("s.txt", "# counts\r\n\r\nsql SELECT count(*) AS n FROM sessions WHERE task = "
+                      "'one'\r\nsql \"SELECT 2\nAS n\" \\\n  --json\nshow nobody\ndrop p1-one\n");
+    assert_is(check_command(__FILE__, __LINE__, "actlex run s.txt --csv", 1), "n\n4\n[{\"n\":2}]");
+    assert_has(said(), "actlex: s.txt:7: no session is called");
+    assert_is(rows("SELECT count(*) FROM sessions"), "8");
+    put_file("loop.txt", "run loop.txt\n");
+    assert_fails(1, "actlex run loop.txt", "more than 8 deep");
+}
+
+TEST(a_piped_prompt_goes_on_and_its_sitting_replays)
+{
+    import_two_tasks();
+    put_file("typed", "vocab --top 1\nnonsense\nfind what's typed --top 1\nhistory "
+                      "saved.txt\nquit\ndrop p1-one\n");
+    const char *first = check_command(__FILE__, __LINE__, "actlex -w actlex.db repl <typed", 1);
+    assert_is(file_text("saved.txt"), "vocab --top 1\nfind \"what's typed\" --top 1\n");
+    assert_is(ok("actlex run saved.txt"), first);
+}
+
+TEST(the_demo_becomes_a_script_s_workspace)
+{
+    assert_has(ok("printf 'demo\\nsessions\\n' | actlex run -"), "p1-write");
+    g_assert_false(g_file_test("actlex.db", G_FILE_TEST_EXISTS));
+}
+
+TEST(a_report_stands_alone_and_states_its_commands)
+{
+    ok("actlex -w actlex.db demo && actlex recognise --modality mouse --window 20");
+    const char *html = ok("actlex report r.html --seed 7 && cat r.html");
+    assert_has(html, "<polygon");
+    assert_has(html, "are simulated");
+    assert_has(html, "with seed 7");
+    assert_has(
+        html,
+        "actlex recognise --modality mouse --window 20 --encoding bpe-300 --folds 5 --seed 7");
+    assert_lacks(html, "://");
+    assert_lacks(html, "/tmp");
+    const char *stated = ok("actlex report r.md && grep '^actlex ' r.md | tee stated");
+    assert_has(stated, "actlex align");
+    assert_has(ok("sh -e stated"), "what marks each task");
+}
+
+TEST(a_report_says_what_it_has_no_data_for)
+{
+    import_text("a.csv", "participant,session,time_ms,event,x,y\np,s,0,gaze,1,1\n");
+    assert_has(ok("actlex report r.md && cat r.md"),
+               "Nothing to show: these sessions have no keys");
+}
+
+TEST(every_command_has_help_and_is_in_the_manual)
+{
+    g_auto(GStrv) names = g_strsplit(column(ok("actlex help --json"), "command"), "|", -1);
+    g_assert_cmpuint(g_strv_length(names), >, 20);
+    for (char **name = names; *name; name++) {
+        assert_has(ok("actlex %s --help", *name), format("usage: actlex %s", *name));
+        assert_has(file_text(BUILD_FOLDER "/man/actlex.1"), format(".SS \"%s", *name));
+    }
+    /* `make docs` writes this page again. */
+    ok("'" BUILD_FOLDER "/man/reference' markdown | cmp - '" SOURCE_FOLDER "/docs/commands.md'");
+}
+
+TEST(exit_statuses_tell_failure_from_wrong_usage)
+{
+    assert_has(ok("actlex --version"), "actlex 0.");
+    assert_fails(2, "actlex nonsense", "is not a command");
+    assert_fails(2, "actlex sessions --csv --json", "choose one");
+    assert_fails(2, "actlex", "needs a terminal");
+    assert_fails(1, "actlex doctor --device cuda", "only on the CPU");
+    assert_fails(1, "actlex help >/dev/full", "cannot write the output");
+}

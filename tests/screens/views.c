@@ -1,0 +1,191 @@
+#include "tests/screens/display.h"
+#include "tests/support/logs.h"
+
+static void tour(int width, int height)
+{
+    static const char *const stops[][3] = {
+        {"1", "46 sessions", "simulated"},
+        {"2", "␣↓ ␣↑", "merge tree"},
+        {"3", "⣿", "300"},
+        {"4", "frequent activities by task", "████"},
+        {"5", "macro F1", "what marks each task"},
+        {"6", "summaries", "characters"},
+        {"7", "pattern", "a: 4 steps on tablefor"},
+        {"8", "corrections", "SELECT"},
+        {"?", "filter as you type", "SQL: type a statement"},
+    };
+    Display *display = display_demo(width, height);
+    for (size_t i = 0; i < G_N_ELEMENTS(stops); i++) {
+        press(display, stops[i][0]);
+        see(display, stops[i][1]);
+        see(display, stops[i][2]);
+    }
+    display_finish(display, "Q");
+}
+
+TEST(the_demo_fills_every_screen_at_80x24)
+{
+    tour(80, 24);
+}
+
+TEST(the_demo_fills_every_screen_at_160x50)
+{
+    tour(160, 50);
+}
+
+TEST(a_screen_is_drawn_exactly)
+{
+    import_text("a.csv", format(KEY_HEADER "%s%s", typing("ann", "first", "copy", "ab", 1),
+                                typing("bob", "second", "copy", "a", 1)));
+    Display *display = display_start("actlex", 60, 14);
+    assert_is(see(display, "Type 2 characters."),
+              " 1 Sessions  2  3  4  5  6  7  8                            \n"
+              "┌ 2 sessions · 2 participants · 6 events ──────────────────┐\n"
+              "│ session  participant  task  holds  events  duration      │\n"
+              "│▶first    ann          copy  keys        4    300 ms      │\n"
+              "│ second   bob          copy  keys        2    100 ms      │\n"
+              "│                                                          │\n"
+              "│                                                          │\n"
+              "└──────────────────────────────────────────────────────────┘\n"
+              "┌ first ───────────────────────────────────────────────────┐\n"
+              "│ summary      Type 2 characters.                          │\n"
+              "│ participant  ann                                         │\n"
+              "│ task         copy                                        │\n"
+              "└───────────────────────────────────────────────── more ↓ ─┘\n"
+              " actlex.db     i import  t label  : command  Q quit  ? help \n");
+    display_finish(display, "Q");
+}
+
+TEST(enter_goes_from_an_activity_to_its_occurrences_to_the_timeline)
+{
+    import_two_tasks();
+    Display *display = display_start("actlex", 80, 24);
+    press(display, "2");
+    see(display, "▶k1");
+    press(display, DOWN);
+    see(display, "┌ k2 ");
+    press(display, ENTER);
+    see(display, "occurrences of k2");
+    press(display, "j" ENTER);
+    const char *timeline = see(display, "▶   7  0:00.600  keydown  b");
+    assert_has(timeline, "┃   8  0:00.700  keyup    b");
+    press(display, "q");
+    see(display, "occurrences of k2");
+    press(display, ESCAPE);
+    see(display, "▶k2");
+    display_finish(display, "Q");
+}
+
+TEST(a_confusion_cell_opens_its_windows)
+{
+    import_two_tasks();
+    Display *display = display_start("actlex", 80, 24);
+    press(display, "5");
+    see(display, "12 windows in 4 folds");
+    press(display, "w");
+    see(display, "120 windows in 4 folds");
+    press(display, "\033[Z" DOWN RIGHT ENTER);
+    see(display, "windows of two taken for two");
+    press(display, "j" ENTER);
+    see(display, "▶  11  0:01.000");
+    display_finish(display, "Q");
+}
+
+TEST(a_violin_and_a_bar_open_their_activities)
+{
+    Display *display = display_demo(80, 24);
+    press(display, "3");
+    see(display, "⣿");
+    press(display, "lll" ENTER);
+    see(display, "mouse · 300 merges");
+    press(display, "4");
+    see(display, "▶draw");
+    press(display, ENTER);
+    see(display, "in task=draw");
+    display_finish(display, "Q");
+}
+
+TEST(a_hit_opens_at_the_sub_goal_that_matched)
+{
+    Display *display = display_demo(100, 30);
+    press(display, "fwish list" ENTER);
+    see(display, "▶pagesbooks");
+    press(display, ENTER);
+    see(display, "▶   4");
+    press(display, "7");
+    see(display, "a: 4 steps");
+    press(display, ENTER);
+    see(display, "▶type \"Leeds\" into Search");
+    display_finish(display, "Q");
+}
+
+TEST(filter_sort_and_export_agree)
+{
+    import_two_tasks();
+    Display *display = display_start("actlex", 80, 24);
+    see(display, "▶p1-one");
+    press(display, "/p[23");
+    see(display, "/p[23");
+    press(display, "]");
+    see_gone(display, "p4-one");
+    press(display, ENTER "sS");
+    see(display, "▶p3-two");
+    press(display, "e" ENTER);
+    see(display, "wrote 4 rows to sessions.csv");
+    assert_is(ok("cut -d, -f1 sessions.csv | xargs"), "session p3-two p3-one p2-two p2-one");
+    press(display, ESCAPE);
+    see(display, "p4-one");
+    press(display, "esessions.csv" ENTER);
+    see(display, "replace it?");
+    press(display, "y" ENTER);
+    see(display, "wrote 8 rows");
+    press(display, ":history saved" ENTER);
+    see(display, "`run` replays them");
+    display_finish(display, "Q");
+    assert_is(ok("rm sessions.csv; head -2 saved | actlex run - >/dev/null; cut -d, -f1 "
+                 "sessions.csv | xargs"),
+              "session p3-two p3-one p2-two p2-one");
+}
+
+TEST(an_empty_workbench_says_what_fills_it)
+{
+    put_file("my log.csv", KEY_HEADER "p,fresh,t,0,keydown,a\np,fresh,t,5,focus,\n");
+    Display *display = display_start("actlex", 80, 24);
+    see(display, ":import PATH");
+    g_assert_false(g_file_test("actlex.db", G_FILE_TEST_EXISTS));
+    press(display, "imy\t" ENTER);
+    see(display, "skipped: \"focus\" events");
+    press(display, "q");
+    see(display, "▶fresh");
+    press(display, "5");
+    see(display, "recognition needs two tasks");
+    press(display, ":demo" ENTER);
+    see(display, "▶p1-write");
+    display_finish(display, "Q");
+}
+
+TEST(screens_follow_changes_from_here_and_from_elsewhere)
+{
+    import_two_tasks();
+    Display *display = display_start("actlex", 80, 24);
+    see(display, "8 sessions");
+    press(display, "trenamed" ENTER);
+    see(display, "task         renamed");
+    press(display, "2");
+    see(display, "▶k1     200");
+    ok("actlex drop p1-one");
+    see(display, "▶k1     150");
+    press(display, "1");
+    see(display, "7 sessions");
+    display_finish(display, "Q");
+}
+
+TEST(a_failed_command_leaves_the_screen_as_it_was)
+{
+    Display *display = display_demo(80, 24);
+    press(display, ":show nobody" ENTER);
+    assert_has(see(display, "no session is called \"nobody\""), "▶p1-write");
+    press(display, "j");
+    see_gone(display, "no session is called");
+    display_finish(display, ":q" ENTER);
+}

@@ -1,0 +1,31 @@
+#include "tests/support/logs.h"
+
+const char *typing(const char *participant, const char *session, const char *task, const char *text,
+                   int times)
+{
+    GString *log = g_string_new(NULL);
+    for (size_t i = 0; i < 2 * strlen(text) * (size_t)times; i++) {
+        char key = text[i / 2 % strlen(text)];
+        g_string_append_printf(log, "%s,%s,%s,%zu,%s,%s\n", participant, session, task, 100 * i,
+                               i % 2 ? "keyup" : "keydown",
+                               key == ' ' ? "Space" : (char[]){key, '\0'});
+    }
+    return kept(g_string_free(log, false));
+}
+
+void import_text(const char *path, const char *text)
+{
+    put_file(path, text);
+    ok("actlex import '%s'", path);
+}
+
+void import_two_tasks(void)
+{
+    const char *log = KEY_HEADER;
+    for (int i = 1; i <= 4; i++) {
+        const char *who = format("p%d", i);
+        log = format("%s%s%s", log, typing(who, format("p%d-one", i), "one", "ab", 50),
+                     typing(who, format("p%d-two", i), "two", "cd", 25));
+    }
+    import_text("two-tasks.csv", log);
+}

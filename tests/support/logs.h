@@ -1,0 +1,15 @@
+/* Small logs for tests. */
+#pragma once
+
+#include "tests/support/test.h"
+
+#define KEY_HEADER "participant,session,task,time_ms,event,key\n"
+#define UI_HEADER "participant,session,interface,intention,action,role,label,value\n"
+
+/* The rows of a key log in which `text` is typed `times` over. */
+const char *typing(const char *participant, const char *session, const char *task, const char *text,
+                   int times);
+/* Puts a file and imports it into actlex.db. */
+void import_text(const char *path, const char *text);
+/* Four people, who each type "abab..." in the task "one" and "cdcd..." in the task "two". */
+void import_two_tasks(void);
