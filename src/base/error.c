@@ -38,8 +38,3 @@ bool error_hint(GError **error, const char *format, ...)
     (*error)->message = g_strconcat(message, "\n  ", hint, NULL);
     return false;
 }
-
-bool error_is(const GError *error, ErrorCode code)
-{
-    return g_error_matches(error, ACTLEX_ERROR, (int)code);
-}

@@ -24,4 +24,7 @@ bool fail_as(GError **error, ErrorCode code, const char *format, ...) G_GNUC_PRI
 /* Adds a hint below the message of an error that is already set. Returns false. */
 bool error_hint(GError **error, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-bool error_is(const GError *error, ErrorCode code);
+static inline bool error_is(const GError *error, ErrorCode code)
+{
+    return error && g_error_matches(error, ACTLEX_ERROR, (int)code);
+}

@@ -61,7 +61,7 @@ static size_t likeness(const char *a, const char *b)
 
 const Command *command_named(const char *name, GError **error)
 {
-    const Command *nearest = commands[0];
+    const Command *nearest = &help_command;
     for (const Command *const *command = commands; *command; command++) {
         if (g_str_equal(name, (*command)->name) ||
             ((*command)->aliases && text_among(name, (*command)->aliases)))

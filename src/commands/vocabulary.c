@@ -144,7 +144,8 @@ static void add_lengths(Table *table, Table *violins, const Lexicon *lexicon, si
         g_memdup2(vocabulary->lengths + vocabulary->atom_count, count * sizeof(uint32_t));
     qsort(lengths, count, sizeof *lengths, compare_lengths);
     Value name = value_text(modality_name(lexicon->modality));
-    double median = (lengths[(count - 1) / 2] + (double)lengths[count / 2]) / 2;
+    uint32_t middle_two = lengths[(count - 1) / 2] + lengths[count / 2];
+    double median = middle_two / 2.0;
     Short link = text_short("vocab --modality %s --merges %zu --sort length", name.text, limit);
     table_add(table,
               VALUES(name, value_count(limit), value_count(count), value_int(lengths[0]),

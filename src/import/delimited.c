@@ -150,7 +150,7 @@ Delimited *delimited_open(Input *input, const char *const map[FIELDS], GError **
         fail_as(error, ERROR_NO_DATA, "%s: the file is empty", input_place(input)->name);
         return NULL;
     }
-    const char *line = NULL;
+    const char *line = "";
     for (size_t length = 0; input_line_number(input) < header_line;) {
         line = input_line(input, &length, error);
         if (!line)

@@ -168,6 +168,7 @@ static GArray *read_clauses(const Timeline *timeline)
     GArray *clauses = g_array_new(false, false, sizeof(Clause));
     g_array_set_clear_func(clauses, clause_clear);
     const Event *previous = NULL;
+    Clause *open = NULL;       /* the latest */
     size_t waiting = SIZE_MAX; /* the first step that has no clause yet */
     for (size_t i = 0; i < timeline->count; i++) {
         const Event *event = &timeline->events[i];
@@ -177,7 +178,6 @@ static GArray *read_clauses(const Timeline *timeline)
         MoveKind kind =
             accepts_suggestion(previous, event) ? MOVE_CONFIRM : read_step(event, &item);
         previous = event;
-        Clause *open = clauses->len ? &g_array_index(clauses, Clause, clauses->len - 1) : NULL;
         if (kind == MOVE_PREPARE || (kind == MOVE_CONFIRM && (!open || waiting != SIZE_MAX))) {
             waiting = MIN(waiting, i);
             continue;
@@ -196,12 +196,14 @@ static GArray *read_clauses(const Timeline *timeline)
         open->last = i;
         waiting = SIZE_MAX;
     }
-    if (clauses->len == 0) {
-        Clause clause = {MOVE_DO, g_ptr_array_new_with_free_func(g_free), waiting, 0};
-        g_ptr_array_add(clause.items, abbreviate_action(&timeline->events[waiting]));
-        g_array_append_val(clauses, clause);
+    size_t last = (size_t)(previous - timeline->events);
+    if (open) {
+        open->last = last;
+        return clauses;
     }
-    g_array_index(clauses, Clause, clauses->len - 1).last = (size_t)(previous - timeline->events);
+    Clause clause = {MOVE_DO, g_ptr_array_new_with_free_func(g_free), waiting, last};
+    g_ptr_array_add(clause.items, abbreviate_action(&timeline->events[waiting]));
+    g_array_append_val(clauses, clause);
     return clauses;
 }
 

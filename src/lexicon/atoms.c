@@ -112,7 +112,7 @@ Spelling *atoms_spell(const Timeline *timeline, Modality modality, Frame screen)
                            g_new(size_t, timeline->count + 1), 0};
     choose_events(spelling, timeline, modality);
 
-    g_autofree Sample *samples = g_new(Sample, spelling->count + 1);
+    g_autofree Sample *samples = g_new0(Sample, spelling->count + 1);
     size_t timed = mouse_samples(spelling, timeline, screen, samples);
     g_autofree bool *pinpoint = g_new0(bool, timed + 1);
     while (timed > 0 && samples[timed - 1].time_us == NO_TIME)
@@ -156,7 +156,7 @@ Atom atom_parse(const char *name, Modality modality)
         const char *rest = name + strlen(prefixes[kind]);
         if (event_channel(kind) == CHANNEL_KEYS)
             return (Atom){.kind = kind, .name = rest};
-        return (Atom){kind, rest, *rest == 'P', (uint8_t)(name[strlen(name) - 1] & 3)};
+        return (Atom){rest, kind, *rest == 'P', (uint8_t)(name[strlen(name) - 1] & 3)};
     }
     return (Atom){.kind = EVENT_ACTION, .name = name};
 }

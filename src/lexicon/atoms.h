@@ -43,8 +43,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spelling, spelling_free)
 
 /* An atom's name taken apart. */
 typedef struct {
-    EventKind kind;   /* EVENT_KINDS for End */
     const char *name; /* the key or action; points into the atom's name */
+    EventKind kind;   /* EVENT_KINDS for End */
     bool pinpoint;
     uint8_t area; /* 0 top left, 1 top right, 2 bottom left, 3 bottom right */
 } Atom;

@@ -133,7 +133,7 @@ Merger *merger_new(const Sequences *atoms, const Vocabulary *vocabulary, uint32_
     Merger *merger = g_new(Merger, 1);
     *merger = (Merger){
         .vocabulary = vocabulary,
-        .cells = g_new(Symbol, cell_count),
+        .cells = g_new0(Symbol, cell_count),
         .atoms = atoms,
         .fewest = fewest,
         .pairs = g_array_new(false, false, sizeof(Pair)),

@@ -227,7 +227,7 @@ static void take_failure(Desk *desk, Screen *screen, const Task *task)
 static void take_result(Desk *desk, Screen *screen, const Task *task)
 {
     screen->loading = NULL;
-    if (!task->result) {
+    if (task->error) {
         take_failure(desk, screen, task);
         return;
     }
@@ -260,7 +260,7 @@ static void take_action(Desk *desk, const Task *task)
         desk_open_tab(desk, 1);
     }
     const Table *main = result_table(task->result, 0);
-    if (!task->result)
+    if (task->error)
         desk_say(desk, !error_is(task->error, ERROR_CANCELLED), "%s", task->error->message);
     else if (main && main->row_count > 0 && !main->glimpse && !command->leads && !desk->prompt)
         desk_show(desk, invocation_copy(task->invocation), task->result);

@@ -56,9 +56,9 @@ static const Violin *violin_at(const Pane *pane, size_t number, size_t *count)
 /* How many places the cursor has. */
 static size_t places(const Pane *pane)
 {
-    size_t count = pane->kind == PANE_LIST     ? pane->rows->len
-                   : pane->kind == PANE_MATRIX ? pane->table->row_count
-                                               : 0;
+    if (!pane->table)
+        return 0;
+    size_t count = pane->kind == PANE_LIST ? pane->rows->len : pane->table->row_count;
     if (pane->kind == PANE_VIOLINS)
         violin_at(pane, 0, &count);
     return count;
@@ -231,7 +231,8 @@ static char *footer_of(const Pane *pane)
 
 void pane_draw(Pane *pane, Canvas *canvas, bool focused)
 {
-    const Table *first = pane->table ? pane->table : result_table(pane->document, 0);
+    const Table *first =
+        pane->kind == PANE_DOCUMENT ? result_table(pane->document, 0) : pane->table;
     g_autofree char *footer = footer_of(pane);
     frame_draw(canvas, pane->box, first ? first->title : NULL, footer, focused);
     Rect inside = frame_inside(pane->box);
@@ -360,7 +361,7 @@ bool pane_arrange(Pane *pane, Arrangement arrangement, GError **error)
 void pane_succeed(Pane *pane, const Pane *earlier)
 {
     if (pane->kind != earlier->kind ||
-        (pane->table && pane->table->column_count != earlier->table->column_count))
+        (pane->kind != PANE_DOCUMENT && pane->table->column_count != earlier->table->column_count))
         return;
     if (pane->kind == PANE_LIST)
         pane_arrange(pane, pane_arrangement(earlier), NULL);

@@ -127,6 +127,7 @@ int main(int count, char **words)
     g_autofree char *path = g_strconcat(own_folder, "/..:", g_getenv("PATH"), NULL);
     g_setenv("PATH", path, true);
     g_setenv("LC_ALL", "C.UTF-8", true);
+    g_setenv("G_SLICE", "always-malloc", true); /* or leaks hide in older GLibs */
     g_setenv("ASAN_OPTIONS", "exitcode=99", false);
     static const char *const unwanted[] = {"XDG_DATA_HOME", "XDG_STATE_HOME", "NO_COLOR",
                                            "LINES",         "COLUMNS",        "INPUTRC"};
