@@ -178,7 +178,14 @@ noinst_PROGRAMS += man/reference
 man1_MANS = man/actlex.1
 dist_man5_MANS = man/actlex-workspace.5
 documents = \
-	docs/commands.md
+	docs/commands.md \
+	docs/developing.md \
+	docs/importing.md \
+	docs/methods.md \
+	docs/privacy.md \
+	docs/scripting.md \
+	docs/workbench.md \
+	docs/workspace.md
 dist_doc_DATA = README.md CHANGELOG.md $(documents)
 
 man/actlex.1: man/actlex.1.in man/reference$(EXEEXT)

@@ -16,7 +16,7 @@ const View frequent_view = {
     .commands = "frequent compare",
     .empty = "No activity is that long, or tells the groups apart. :frequent starts again.",
     .keys = VIEW_KEYS(MODALITY_KEY, {'n', "length", "only longer activities", .option = "length"},
-                      {'b', "by", "group by task, participant or interface", .option = "by"},
+                      {'b', "group", "group by task, participant or interface", .option = "by"},
                       {'c', "compare", "compare two tasks or groups", .prompt = "compare "}),
     .arrange = arrange,
 };

@@ -12,7 +12,7 @@ const View search_view = {
     .opening = "summarise",
     .commands = "summarise find",
     .keys = VIEW_KEYS({'f', "find", "find sessions, in plain words", .prompt = "find "},
-                      {'n', "more", "more hits", .option = "top"},
-                      {'i', "in", "search the stated intentions instead", .option = "in"}),
+                      {'n', "hits", "more hits", .option = "top"},
+                      {'i', "intentions", "search the stated intentions instead", .option = "in"}),
     .arrange = arrange,
 };

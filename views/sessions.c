@@ -13,7 +13,8 @@ const View sessions_view = {
     .commands = "sessions",
     .empty = "There are no sessions yet. Type\n\n  :import PATH   to load logs from a file, a "
              "folder or an archive\n  :demo          to look round a small simulated study",
-    .keys = VIEW_KEYS({'t', "label", "change its task", .prompt = "label {} --task "},
-                      {'i', "import", "import more logs", .prompt = "import "}),
+    .keys = VIEW_KEYS(
+        {'t', "label", "change its task", .prompt = "label {} --task ", .asks = "its task: "},
+        {'i', "import", "import more logs", .prompt = "import "}),
     .arrange = arrange,
 };

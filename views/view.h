@@ -14,6 +14,7 @@ typedef struct {
     const char *hint, *help; /* a word for the status line, and a phrase for the help screen */
     const char *option;
     const char *prompt; /* {} stands for the subject of the row at the cursor */
+    const char *asks;   /* if set, the command is not shown, and its last word is asked for thus */
 } ViewKey;
 
 struct View {

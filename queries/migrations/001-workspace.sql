@@ -11,6 +11,7 @@ CREATE TABLE files (
     origin TEXT,              -- the file on disk: the archive, for a member
     format TEXT NOT NULL,
     digest INTEGER,           -- of the events read, so a re-saved copy has the same one
+    given INTEGER,            -- digest of the labels that options gave, if any did
     imported_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
 );
 CREATE INDEX files_by_path ON files (path);
@@ -47,6 +48,7 @@ CREATE TABLE parts (
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     file_id INTEGER NOT NULL REFERENCES files,
     ordinal INTEGER NOT NULL, -- which of the file's sessions this is
+    identity TEXT NOT NULL,   -- its participant and name as imported, which `label` may change
     digest INTEGER NOT NULL,
     key_events INTEGER NOT NULL,
     mouse_events INTEGER NOT NULL,
@@ -59,6 +61,7 @@ CREATE TABLE parts (
     PRIMARY KEY (session_id, file_id)
 ) WITHOUT ROWID;
 CREATE INDEX parts_by_file ON parts (file_id, ordinal);
+CREATE INDEX parts_by_digest ON parts (digest);
 
 CREATE TRIGGER file_emptied AFTER DELETE ON parts
 WHEN NOT EXISTS (SELECT 1 FROM parts WHERE file_id = old.file_id) BEGIN
@@ -84,7 +87,8 @@ CREATE VIEW timeline AS
 SELECT s.id AS session_id, s.session, s.participant, s.task, e.id & 0xffffffff AS step,
        (e.time_us - s.start_us) / 1000.0 AS time_ms,
        e.kind, e.name, e.x, e.y, e.role, e.label, e.value
-FROM sessions AS s CROSS JOIN events AS e ON e.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff;
+FROM sessions AS s CROSS JOIN events AS e NOT INDEXED  -- the planner underrates this range
+ON e.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff;
 
 CREATE TABLE session_attributes (
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -107,6 +111,9 @@ UNION ALL
 SELECT s.id, p.key, p.value
 FROM sessions AS s JOIN participant_attributes AS p USING (participant)
 WHERE NOT EXISTS (SELECT 1 FROM session_attributes WHERE session_id = s.id AND key = p.key);
+
+-- Exports and scripts written from this workspace: they may be written again, and are no logs.
+CREATE TABLE outputs (path TEXT PRIMARY KEY, size INTEGER NOT NULL) WITHOUT ROWID;
 
 CREATE TABLE saved_models (
     name TEXT PRIMARY KEY,

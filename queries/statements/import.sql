@@ -2,18 +2,22 @@
 INSERT INTO files (path, origin, format) VALUES (?1, ?2, '') RETURNING id;
 
 -- name: file.finish
-UPDATE files SET format = ?2, digest = ?3 WHERE id = ?1;
+UPDATE files SET format = ?2, digest = ?3, given = ?4 WHERE id = ?1;
 
 -- name: file.changed
-SELECT count(*) FROM files WHERE path = ?2 AND id <> ?1 AND digest <> ?3;
+SELECT count(*) FROM files WHERE path = ?2 AND id <> ?1
+AND (digest <> ?3 OR (?4 IS NOT NULL AND given IS NOT ?4));
 
 -- name: file.earlier_parts
-SELECT session_id, file_id, participant FROM files AS f
+SELECT session_id, file_id, participant, identity FROM files AS f
 JOIN parts ON file_id = f.id JOIN sessions AS s ON s.id = session_id
 WHERE path = ?2 AND f.id <> ?1;
 
 -- name: file.earlier_has_part
 SELECT count(*) FROM files JOIN parts ON file_id = id WHERE path = ?2 AND id <> ?1 AND ordinal = ?3;
+
+-- name: part.exists
+SELECT count(*) FROM parts WHERE digest = ?1 AND identity = ?2;
 
 -- name: file.twin
 SELECT path FROM files WHERE digest = ?2 AND id <> ?1 AND path IS NOT ?3;
@@ -27,6 +31,9 @@ LIMIT 1;
 -- name: session.open
 INSERT INTO sessions (participant, session) VALUES (?1, ?2)
 ON CONFLICT DO UPDATE SET events = events RETURNING id, events, task;
+
+-- name: session.reopen
+SELECT id, events, task FROM sessions WHERE id = ?1;
 
 -- name: session.parts
 SELECT file_id, p.digest, key_events, mouse_events, scrolls, actions, gaze_samples,
@@ -61,7 +68,7 @@ SET (events, key_events, mouse_events, scrolls, actions, gaze_samples, start_us,
 WHERE id = ?1;
 
 -- name: part.add
-INSERT INTO parts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15);
+INSERT INTO parts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16);
 
 -- name: part.drop
 DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND file_id = ?2;

@@ -9,14 +9,18 @@ WHERE ({}
 ORDER BY id;
 
 -- name: sessions.attribute_column
-(SELECT CAST(value AS {type}) FROM (
+(SELECT {value} FROM (
     SELECT value FROM session_attributes WHERE session_id = t.id AND key = {key}
     UNION ALL
     SELECT value FROM participant_attributes WHERE participant = t.participant AND key = {key}))
 
+-- name: sessions.attribute_number
+CAST(iif(value GLOB '*[0-9]*', replace(value, ',', '.'), NULL) AS NUMERIC)
+
 -- name: sessions.attribute_keys
--- Each key, and whether all its values are numbers.
-SELECT key, min(CAST(value AS NUMERIC) = value)
+-- Each key, and whether its values are numbers, apart from those that say there is none.
+SELECT key, max(value REGEXP '^[-+]?\d') AND min(value REGEXP
+    '(?i)^([-+]?\d*\.?\d+(e[-+]?\d+)?|[-+]?\d+,(\d\d?|\d{4,})|nan?|#?n/a|null|none|[-.?])$')
 FROM (SELECT key, value FROM session_attributes UNION SELECT key, value FROM participant_attributes)
 GROUP BY key ORDER BY key;
 
@@ -89,6 +93,17 @@ UPDATE sessions SET
     intention = iif(?2 = 'intention', ?3, intention)
 WHERE id = ?1;
 
+-- name: participant.pass_on
+INSERT OR IGNORE INTO participant_attributes
+SELECT ?2, key, value FROM participant_attributes WHERE participant = ?1;
+
+-- name: session.task_namesake
+SELECT other.task FROM sessions AS own JOIN sessions AS other
+ON lower(other.task) = lower(own.task) AND other.task <> own.task WHERE own.id = ?1 LIMIT 1;
+
+-- name: sessions.respell_task
+UPDATE sessions SET task = ?1 WHERE lower(task) = lower(?1);
+
 -- name: session.name_taken
 -- The other session, if any, whose name this one would get by session.set_field.
 SELECT o.participant || '/' || o.session FROM sessions AS s JOIN sessions AS o
@@ -109,7 +124,7 @@ INSERT OR REPLACE INTO participant_attributes VALUES (?1, ?2, ?3);
 -- name: sessions.narrow
 CREATE TEMP VIEW sessions AS SELECT * FROM main.sessions WHERE id IN ({ids});
 CREATE TEMP VIEW events AS SELECT e.* FROM temp.sessions AS s
-CROSS JOIN main.events AS e ON e.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff;
+CROSS JOIN main.events AS e NOT INDEXED ON e.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff;
 CREATE TEMP VIEW timeline AS SELECT * FROM main.timeline WHERE session_id IN ({ids});
 CREATE TEMP VIEW parts AS SELECT * FROM main.parts WHERE session_id IN ({ids});
 CREATE TEMP VIEW attributes AS SELECT * FROM main.attributes WHERE session_id IN ({ids});

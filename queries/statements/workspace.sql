@@ -69,3 +69,9 @@ SELECT value FROM settings WHERE key = ?1;
 
 -- name: setting.put
 INSERT OR REPLACE INTO settings VALUES (?1, ?2);
+
+-- name: output.add
+INSERT OR REPLACE INTO outputs VALUES (?1, ?2);
+
+-- name: output.exists
+SELECT count(*) FROM outputs WHERE path = ?1 AND size = ?2;

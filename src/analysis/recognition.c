@@ -93,7 +93,7 @@ static bool choose_examples(Validation *validation, Names *tasks, GError **error
         example_at(validation, i)->task = sorted[example_at(validation, i)->task];
     if (labels->count < 2) {
         fail_as(error, ERROR_NO_DATA,
-                "recognition needs two tasks, and the sessions with %s events have %s",
+                "recognition needs two tasks, and the sessions for --modality %s have %s",
                 modality_name(corpus->modality), labels->count ? "only one" : "none");
         return error_hint(
             error,

@@ -45,6 +45,21 @@ bool event_has_element(const Event *event)
     return event->kind == EVENT_ACTION && (event->role || event->label);
 }
 
+bool action_is_draft(const Event *events, size_t count, size_t index)
+{
+    const Event *action = &events[index];
+    if (!event_has_element(action) || !g_str_equal(action->name, "type") || !action->value)
+        return false;
+    const Event *next = action + 1;
+    while (next < events + count && next->kind != EVENT_ACTION)
+        next++;
+    if (next == events + count || !g_str_equal(next->name, "type") ||
+        g_strcmp0(next->label, action->label) != 0 || g_strcmp0(next->role, action->role) != 0)
+        return false;
+    return !next->value || g_str_has_prefix(next->value, action->value) ||
+           g_str_has_prefix(action->value, next->value);
+}
+
 bool key_is_printable(const char *key)
 {
     return (*key && *g_utf8_next_char(key) == '\0') || g_str_equal(key, "Space");

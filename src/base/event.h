@@ -56,5 +56,8 @@ Channel event_channel(EventKind kind);
 
 /* Whether the action was done to a UI element, as opposed to being a named command. */
 bool event_has_element(const Event *event);
+/* Whether the action types into a field a text that the next action goes on with, as when a logger
+ * reports the field after every key. */
+bool action_is_draft(const Event *events, size_t count, size_t index);
 /* Whether this key name puts a character into a text. */
 bool key_is_printable(const char *key);

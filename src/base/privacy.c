@@ -1,5 +1,7 @@
 #include "base/privacy.h"
 
+#include "base/names.h"
+
 enum { KEYS_OF_A_SECRET = 4, PEOPLE_WHO_SHARE_NO_SECRET = 3 };
 
 Pattern *privacy_pattern(void)
@@ -13,10 +15,14 @@ Pattern *privacy_pattern(void)
         CASE_EXACT, NULL);
 }
 
+bool privacy_is_rare(uint64_t participants)
+{
+    return participants < PEOPLE_WHO_SHARE_NO_SECRET;
+}
+
 bool privacy_typing_is_secret(Pattern *pattern, const char *typed, uint64_t participants)
 {
-    return (g_utf8_strlen(typed, -1) >= KEYS_OF_A_SECRET &&
-            participants < PEOPLE_WHO_SHARE_NO_SECRET) ||
+    return (g_utf8_strlen(typed, -1) >= KEYS_OF_A_SECRET && privacy_is_rare(participants)) ||
            pattern_matches(pattern, typed);
 }
 
@@ -27,6 +33,7 @@ Table *privacy_mask_table(Pattern *pattern, const Table *table)
     masked->bare = table->bare;
     masked->chart = table->chart;
     g_autofree Value *row = g_new(Value, table->column_count);
+    g_autoptr(Names) hidden = names_new();
     for (size_t r = 0; r < table->row_count; r++) {
         for (size_t c = 0; c < table->column_count; c++) {
             row[c] = table_cell(table, r, c);
@@ -34,7 +41,12 @@ Table *privacy_mask_table(Pattern *pattern, const Table *table)
                 continue;
             g_autofree char *text =
                 row[c].secret ? g_strdup(MASK) : pattern_replace(pattern, row[c].text, MASK);
-            row[c] = table_printf(masked, "%s", text);
+            /* Masked names are numbered, so that they can still be told apart. */
+            if (text_among(table->columns[c].key, "session participant group a b shorter") &&
+                !table->columns[c].prose && !g_str_equal(text, row[c].text))
+                row[c] = table_printf(masked, "%s#%u", text, names_add(hidden, row[c].text) + 1);
+            else
+                row[c] = table_printf(masked, "%s", text);
         }
         table_add(masked, (Values){row, table->column_count});
     }

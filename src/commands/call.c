@@ -1,5 +1,7 @@
 #include "commands/call.h"
 
+#include <sys/stat.h>
+
 const Option modality_option = {.name = "modality",
                                 OPTION_CHOICE,
                                 MODALITY_NAMES,
@@ -10,6 +12,9 @@ const Option reveal_option = {.name = "reveal",
                               OPTION_FLAG,
                               NULL,
                               "do not mask rare typing, e-mail addresses and long numbers"};
+
+const Option replace_option = {
+    .name = "replace", OPTION_FLAG, NULL, "write over a file that actlex did not write"};
 
 bool call_open(Call *call, WorkspaceAccess access, GError **error)
 {
@@ -139,7 +144,7 @@ void facts_add(Table *facts, const char *name, const char *value)
         table_add(facts, VALUES(value_text(name), value_text(value)));
 }
 
-bool call_write_file(Call *call, const char *path, const char *bytes, size_t size, GError **error)
+static bool may_write(Call *call, const char *path, GError **error)
 {
     bool has_workspace =
         g_file_test(sitting_path(call->sitting, call->invocation), G_FILE_TEST_EXISTS);
@@ -151,7 +156,42 @@ bool call_write_file(Call *call, const char *path, const char *bytes, size_t siz
     g_autofree char *folder = g_path_get_dirname(path);
     if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
         return fail(error, "%s: there is no folder %s", path, folder);
-    return job_check(call->study.job, error) &&
+    return job_check(call->study.job, error);
+}
+
+bool call_write_file(Call *call, const char *path, const char *bytes, size_t size, GError **error)
+{
+    return may_write(call, path, error) &&
            g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
                                     error);
+}
+
+bool call_wrote(const Call *call, const char *path)
+{
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    struct stat file;
+    return call->study.workspace && stat(path, &file) == 0 &&
+           query_number(call->study.workspace, "output.exists",
+                        VALUES(value_text(absolute), value_int(file.st_size))) > 0;
+}
+
+bool call_write_output(Call *call, const char *path, const char *bytes, size_t size, GError **error)
+{
+    struct stat file;
+    if (!may_write(call, path, error))
+        return false;
+    if (stat(path, &file) == 0 && file.st_size > 0 && !call_flag(call, "replace") &&
+        !call_wrote(call, path))
+        return fail(error,
+                    "%s exists, and is not as this workspace wrote it\n  --replace writes over it",
+                    path);
+    Workspace *workspace = call->study.workspace;
+    if (workspace) {
+        g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+        if (!workspace_begin(workspace, WRITE_DERIVED, error))
+            return false;
+        query_run(workspace, "output.add", VALUES(value_text(absolute), value_count(size)));
+    }
+    return call_write_file(call, path, bytes, size, error) &&
+           (!workspace || workspace_commit(workspace, error));
 }

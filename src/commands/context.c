@@ -159,7 +159,8 @@ static void add_facts(const Survey *survey, const Activity *activity)
     Table *facts = facts_new(survey->call->result, activity->id.text);
     table_add(facts, VALUES(value_text("meaning"), activity_cell(activity, activity->description)));
     g_autofree char *count =
-        g_strconcat(text_quantity(survey->total, "time").text, group ? " in " : "", group, NULL);
+        g_strconcat(text_quantity(survey->total, "time").text, group ? " in " : "", group,
+                    group && g_str_has_suffix(group, "=") ? "(none)" : NULL, NULL);
     facts_add(facts, "occurs", count);
     facts_add(facts, "used by",
               text_short("%u of %s",

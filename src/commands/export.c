@@ -27,6 +27,12 @@ static Invocation *inner_invocation(const Call *call, GError **error)
                 "export takes a command that makes a table, and -w belongs before it");
         return NULL;
     }
+    if (inner && !call->sitting->shown && invocation_changes(inner)) {
+        fail_as(error, ERROR_USAGE,
+                "export does not run `%s` like this, since that changes the workspace or a file",
+                inner->command->name);
+        return NULL;
+    }
     return g_steal_pointer(&inner);
 }
 
@@ -92,7 +98,7 @@ static bool run_export(Call *call, GError **error)
     bool masked = !call_flag(call, "reveal") && strstr(bytes, MASK);
     result_note(call->result, "wrote %s to %s%s", text_quantity(table->row_count, "row").text, path,
                 masked ? "; secrets are masked (--reveal)" : "");
-    return call_write_file(call, path, bytes, size, error);
+    return call_write_output(call, path, bytes, size, error);
 }
 
 const Command export_command = {
@@ -109,7 +115,8 @@ const Command export_command = {
                .most = 100),
         OPTION("filter", OPTION_TEXT, "REGEX", "only rows with a cell that matches"),
         OPTION("sort", OPTION_TEXT, "COLUMN", "sort by this column: numbers fall and text rises"),
-        OPTION("reverse", OPTION_FLAG, NULL, "sort the other way"), &reveal_option),
+        OPTION("reverse", OPTION_FLAG, NULL, "sort the other way"), &reveal_option,
+        &replace_option),
     .acts = true,
     .leads = true,
     .run = run_export,

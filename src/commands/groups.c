@@ -222,7 +222,7 @@ static bool run_compare(Call *call, GError **error)
     g_autoptr(GArray) a = encoded_among(call, lexicon, in_a);
     g_autoptr(GArray) b = encoded_among(call, lexicon, in_b);
     if (a->len == 0 || b->len == 0)
-        return fail_as(error, ERROR_NO_DATA, "\"%s\" has no session%s with %s events",
+        return fail_as(error, ERROR_NO_DATA, "\"%s\" has no session%s for --modality %s",
                        names[a->len > 0], both ? " of its own" : "",
                        modality_name(lexicon->modality));
     g_autofree Contrast *contrasts = contrast_sides(lexicon, (GArray *[]){a, b});

@@ -62,6 +62,10 @@ static void visit(Input *input, void *data)
     ImportReport report;
     g_autoptr(GError) error = NULL;
     const Place *place = input_place(input);
+    if (place->found && place->path && call_wrote(call, place->path)) {
+        result_note(call->result, "passed over %s, which is an export", place->name);
+        return;
+    }
     if (import->of_participants
             ? load_participants(call->study.workspace, input, &import->options, &report, &error)
             : load_log(call->study.workspace, input, &import->options, call->study.job, &report,
@@ -242,8 +246,8 @@ const Command import_command = {
         OPTION("participants", OPTION_TEXT, "FILE",
                "a table with a row of attributes for each participant",
                .completion = COMPLETE_PATH),
-        OPTION("time-unit", OPTION_CHOICE, "s ms us ns ticks",
-               "the unit of times that are numbers"),
+        OPTION("time-unit", OPTION_CHOICE, "min s ms us ns ticks",
+               "the unit of times that are numbers, or of the last part of 13:58"),
         OPTION("decimal", OPTION_CHOICE, "point comma", "the decimal mark"),
         OPTION("dates", OPTION_CHOICE, "day-first month-first", "how to read 03/04/2025"),
         OPTION("encoding", OPTION_TEXT, "NAME", "the text's encoding, if it is not UTF-8"),

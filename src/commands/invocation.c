@@ -82,6 +82,14 @@ void invocation_inherit(Invocation *invocation, const Invocation *parent)
     }
 }
 
+bool invocation_changes(const Invocation *invocation)
+{
+    bool changes = invocation->command->acts;
+    for (size_t i = 0; i < invocation->settings->len; i++)
+        changes |= setting_at(invocation, i)->option->once;
+    return changes;
+}
+
 void invocation_drop_once(Invocation *invocation)
 {
     for (unsigned i = invocation->settings->len; i-- > 0;)

@@ -34,6 +34,8 @@ const char *invocation_value(const Invocation *invocation, const char *option);
 void invocation_set(Invocation *invocation, const char *option, const char *value);
 /* Takes the global options that it lacks from another. */
 void invocation_inherit(Invocation *invocation, const Invocation *parent);
+/* Whether running it would change more than stored results. */
+bool invocation_changes(const Invocation *invocation);
 /* Takes out the options that must not be repeated. */
 void invocation_drop_once(Invocation *invocation);
 

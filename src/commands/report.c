@@ -161,7 +161,10 @@ static void add_searches(Report *report)
 static void add_sections(Report *report)
 {
     add_opening(report);
-    add_section(report, "Sessions", "A session is one participant's one trial.");
+    Short totals = selection_totals(report->call->study.selection);
+    g_autofree char *introduction =
+        g_strconcat(totals.text, ". A session is one participant's one trial.", NULL);
+    add_section(report, "Sessions", introduction);
     add_commandf(report, "query tasks");
     add_section(report, "Vocabulary",
                 "Byte pair encoding merges the most frequent neighbours again and again. What it "

@@ -168,7 +168,7 @@ static bool run_history(Call *call, GError **error)
         return fail(error, "no command has run in this sitting, so there is nothing to save");
     result_note(call->result, "wrote %s to %s; `run` replays them",
                 text_quantity(history->len, "command").text, path);
-    return call_write_file(call, path, script->str, script->len, error);
+    return call_write_output(call, path, script->str, script->len, error);
 }
 
 const Command history_command = {
@@ -178,6 +178,7 @@ const Command history_command = {
     .completion = COMPLETE_PATH,
     .summary = "list this sitting's commands, or save them as a script",
     .details = "In the workbench these include the commands that keys ran.",
+    .options = OPTIONS(&replace_option),
     .acts = true,
     .run = run_history,
 };

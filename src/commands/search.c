@@ -28,7 +28,7 @@ static bool run_summarise(Call *call, GError **error)
                                 command_link(table, session->reference, "show --brief")));
     }
     if (table->row_count < selection->count)
-        result_note(call->result, "these are the first %zu of %s", table->row_count,
+        result_note(call->result, "listed %zu of %s", table->row_count,
                     text_quantity(selection->count, "session").text);
     return true;
 }

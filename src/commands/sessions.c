@@ -14,15 +14,7 @@ static Short channels_of(const Session *session)
 static bool run_sessions(Call *call, GError **error G_GNUC_UNUSED)
 {
     const Selection *selection = call->study.selection;
-    g_autoptr(Names) people = names_new();
-    uint64_t events = 0;
-    for (size_t i = 0; i < selection->count; i++) {
-        names_add(people, selection->sessions[i].participant);
-        events += selection->sessions[i].events;
-    }
-    Short title = text_short("%s · %s · %s", text_quantity(selection->count, "session").text,
-                             text_quantity(people->count, "participant").text,
-                             text_quantity(events, "event").text);
+    Short title = selection_totals(selection);
     Table *table = result_add_table(
         call->result, title.text,
         COLUMNS(COLUMN("session"), COLUMN("participant"), COLUMN("task"), COLUMN("interface"),
@@ -83,6 +75,18 @@ static GPtrArray *chosen_sessions(const Call *call, GPtrArray *owners, GError **
     return g_steal_pointer(&chosen);
 }
 
+/* A task that differs from one of other sessions only in letter case is that task. */
+static void respell_task(const Call *call, const Session *labelled)
+{
+    Workspace *workspace = call->study.workspace;
+    g_autofree char *known =
+        query_string(workspace, "session.task_namesake", VALUES(value_int(labelled->id)));
+    if (!known)
+        return;
+    query_run(workspace, "sessions.respell_task", VALUES(value_text(known)));
+    result_note(call->result, "the task is spelt \"%s\", as in other sessions", known);
+}
+
 typedef bool Change(Call *call, const Session *session, GError **error);
 
 /* Changes all the chosen sessions or none, and lists them. */
@@ -108,6 +112,8 @@ static bool change_sessions(Call *call, Change *change, const char *done, GError
     }
     if (call->invocation->command == &drop_command)
         query_run(workspace, "sessions.purge_index", NO_VALUES);
+    else
+        respell_task(call, chosen->pdata[0]);
     result_note(call->result, "%s %s", done, text_quantity(chosen->len, "session").text);
     return workspace_commit(workspace, error);
 }
@@ -153,6 +159,11 @@ static bool set_label(Workspace *workspace, const Session *session, const char *
     if (g_str_equal(field, "screen"))
         return set_screen(workspace, session, value, error);
     query_run(workspace, "session.set_field", change);
+    if (g_str_equal(field, "participant")) {
+        query_run(workspace, "participant.pass_on",
+                  VALUES(value_text(session->participant), value_text(value)));
+        query_run(workspace, "participant.drop_if_gone", VALUES(value_text(session->participant)));
+    }
     return true;
 }
 

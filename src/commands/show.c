@@ -64,6 +64,8 @@ static Value describe_event(Table *table, const Event *event)
     }
     if (isnan(event->x))
         return value_text(event->name);
+    if (event->label)
+        return table_printf(table, "%.6g, %.6g  on %s", event->x, event->y, event->label);
     return table_printf(table, "%.6g, %.6g%s%s", event->x, event->y, event->name ? "  " : "",
                         event->name ? event->name : "");
 }
@@ -85,7 +87,8 @@ static void add_timeline(const Call *call, const Session *session, const Timelin
                              : (double)(event->time_us - timeline->events[0].time_us) / 1000;
         /* One person's keys, in order, are the rarest typing there is. */
         bool typed = event->name && key_is_printable(event->name);
-        bool keyed = event->value && key_is_printable(event->value) && event->time_us != NO_TIME;
+        bool keyed = action_is_draft(timeline->events, timeline->count, i) ||
+                     (event->value && key_is_printable(event->value) && event->time_us != NO_TIME);
         table_add(table,
                   VALUES(value_count(i + 1), value_real(time_ms),
                          value_text(event_kind_name(event->kind)),

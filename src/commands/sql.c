@@ -76,6 +76,19 @@ static void list_analyses(Result *result)
     }
 }
 
+/* An analysis's whole numbers are counts, and its keys are words. */
+static bool dress(Table *table)
+{
+    for (size_t i = 0; i < table->column_count; i++) {
+        Column *column = &table->columns[i];
+        column->heading =
+            g_strdelimit(g_string_chunk_insert(table->strings, column->key), "_", ' ');
+        if (table->extents[i].largest.type == VALUE_INT && !g_str_equal(column->key, "step"))
+            column->format = FORMAT_COUNT;
+    }
+    return true;
+}
+
 static bool run_query(Call *call, GError **error)
 {
     const char *name = call_argument(call, 0);
@@ -101,7 +114,7 @@ static bool run_query(Call *call, GError **error)
     call->study.selection = selection;
     g_autofree char *purpose = analysis_purpose(text);
     return selection && (!strstr(text, "FROM subgoals") || summaries_ensure(&call->study, error)) &&
-           run_statement(call, text, purpose, error);
+           run_statement(call, text, purpose, error) && dress(result_table(call->result, 0));
 }
 
 const Command query_command = {

@@ -134,10 +134,13 @@ static Short side_heading(const Side *side, char letter)
                       place ? " on " : "", place ? place : "");
 }
 
-static Value step_words(Table *table, const Event *step)
+static Value step_words(Table *table, const Route *route, const Event *step)
 {
     g_autofree char *words = step ? abbreviate_action(step) : NULL;
-    return step ? value_secret_if(key_is_printable(step->name), table_printf(table, "%s", words))
+    return step ? value_secret_if(key_is_printable(step->name) ||
+                                      action_is_draft(route->steps, route->count,
+                                                      (size_t)(step - route->steps)),
+                                  table_printf(table, "%s", words))
                 : value_null();
 }
 
@@ -194,10 +197,11 @@ static bool run_align(Call *call, GError **error)
     for (size_t i = 0; i < aligned->len; i++) {
         AlignedStep step = g_array_index(aligned, AlignedStep, i);
         const Side *side = step.a ? &a : &b;
-        table_add(table, VALUES(step_words(table, step.a), value_text(signs[step.likeness]),
-                                step_words(table, step.b),
-                                command_link(table, side->one->sessions->reference, "show --at %zu",
-                                             step_of(side, step.a ? step.a : step.b))));
+        table_add(table,
+                  VALUES(step_words(table, &a.route, step.a), value_text(signs[step.likeness]),
+                         step_words(table, &b.route, step.b),
+                         command_link(table, side->one->sessions->reference, "show --at %zu",
+                                      step_of(side, step.a ? step.a : step.b))));
     }
     add_facts(call, &a, &b);
     return true;

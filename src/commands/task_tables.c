@@ -66,7 +66,7 @@ void task_score_tables(Result *result, const RecognitionPlan *plan, const Recogn
                                  COLUMN("recall", FORMAT_SCORE),
                                  COLUMN("f1", FORMAT_SCORE, .heading = "F1"), OPEN_COLUMN));
     Table *matrix = result_add_table(
-        result, "confusion: rows are true, columns predicted",
+        result, "confusion: true ↓, predicted →",
         COLUMNS(COLUMN("task"), COLUMN("predicted"), COLUMN("windows", FORMAT_COUNT), OPEN_COLUMN));
     matrix->chart = (Chart){.kind = CHART_MATRIX, .label = "predicted", .value = "windows"};
     for (size_t truth = 0; truth < tasks->count; truth++) {

@@ -36,6 +36,7 @@ static void draft_free(void *data)
     for (Field field = 0; field < LABEL_FIELDS; field++)
         g_free(draft->labels[field]);
     g_ptr_array_unref(draft->attributes);
+    g_free(draft->identity);
     g_free(draft->task_before);
     g_free(draft);
 }
@@ -68,6 +69,16 @@ static void read_path(CollectorState *state, Pattern *names, const Place *place)
     }
 }
 
+static uint64_t digest_given(const CollectorState *state, const ImportOptions *options)
+{
+    uint64_t digest = (uint64_t)(options->screen_width * 1e6 + options->screen_height);
+    for (Field field = 0; field < LABEL_FIELDS; field++)
+        digest = state->given[field] ? digest_text(digest + field, state->given[field]) : digest;
+    for (size_t i = 0; i < state->path_attributes->len; i++)
+        digest = digest_text(digest, state->path_attributes->pdata[i]);
+    return digest;
+}
+
 Collector *collector_new(const ImportOptions *options, const Place *place, Job *job)
 {
     CollectorState *state = g_new0(CollectorState, 1);
@@ -92,6 +103,7 @@ Collector *collector_new(const ImportOptions *options, const Place *place, Job *
                              .job = job,
                              .drafts = g_ptr_array_new_with_free_func(draft_free),
                              .notes = g_ptr_array_new_with_free_func(g_free),
+                             .given_digest = digest_given(state, options),
                              .state = state};
     for (size_t i = 0; i < BATCHES; i++) {
         Batch *batch = g_new(Batch, 1);
@@ -183,6 +195,7 @@ static Draft *draft_named(Collector *collector, const char *participant, const c
     draft = g_new(Draft, 1);
     *draft = (Draft){
         .labels = {[FIELD_PARTICIPANT] = g_strdup(participant), [FIELD_SESSION] = g_strdup(name)},
+        .identity = g_strdup(key),
         .screen_width = options->screen_width > 0 ? options->screen_width : NAN,
         .screen_height = options->screen_height > 0 ? options->screen_height : NAN,
         .attributes = g_ptr_array_new_with_free_func(g_free),
@@ -354,9 +367,24 @@ static void unify_tasks(Collector *collector)
     }
 }
 
+/* Places that all lie within one pixel of the corner are fractions of the screen. */
+static void notice_fractions(Collector *collector)
+{
+    for (size_t i = 0; i < collector->drafts->len; i++) {
+        Draft *draft = collector->drafts->pdata[i];
+        bool small =
+            fmax(draft->x_max, draft->y_max) < 1.5 && fmin(draft->x_min, draft->y_min) > -0.5;
+        if (small && (draft->x_max != floor(draft->x_max) || draft->x_min != floor(draft->x_min))) {
+            draft->screen_width = draft->screen_height = 1;
+            collector_note(collector, "places from 0 to 1 were taken as fractions of the screen");
+        }
+    }
+}
+
 void collector_finish(Collector *collector)
 {
     CollectorState *state = collector->state;
+    notice_fractions(collector);
     if (!state->given[FIELD_TASK])
         unify_tasks(collector);
     g_autoptr(GString) skipped = g_string_new(NULL);

@@ -24,6 +24,7 @@ typedef struct {
 /* One session as this file gives it. */
 typedef struct {
     char *labels[LABEL_FIELDS];         /* participant and session are always there, and fixed */
+    char *identity;                     /* those two as one string */
     double screen_width, screen_height; /* NaN if unknown */
     GPtrArray *attributes;              /* of char *: key, value, key, value ... */
     uint64_t counts[CHANNELS];
@@ -60,6 +61,7 @@ typedef struct {
     uint64_t good_rows, bad_rows;
     GError *first_bad;     /* why the first bad row is bad */
     uint64_t label_digest; /* of the labels that the file itself gives */
+    uint64_t given_digest; /* of those that options give, or 0 */
     bool semicolons;       /* separate its cells, as where the comma marks decimals */
     bool named_by_path;    /* nothing but its path says whose sessions these are */
     struct CollectorState *state;

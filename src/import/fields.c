@@ -19,16 +19,18 @@ static const struct {
     [FIELD_SUBDOMAIN] = {"subdomain", "subdomain"},
     [FIELD_INTENTION] = {"intention", "intention intent goal confirmedtask"},
     [FIELD_SCREEN_WIDTH] =
-        {"screen_width", "screenwidth resolutionx screenw displaywidth viewportwidth windowwidth"},
+        {"screen_width",
+         "screenwidth resolutionx screenw displaywidth viewportwidth windowwidth innerwidth"},
     [FIELD_SCREEN_HEIGHT] =
         {"screen_height",
-         "screenheight resolutiony screenh displayheight viewportheight windowheight"},
+         "screenheight resolutiony screenh displayheight innerheight viewportheight windowheight"},
     [FIELD_TIME] = {"time", "timestamp time datetime eventtime clienttimestamp recordingtimestamp "
                             "unixtime epoch ts t elapsed elapsedtime createdat"},
     [FIELD_DATE] = {"date", "date day"},
     [FIELD_EVENT] = {"event", "event eventtype eventname type kind state direction"},
     [FIELD_KEY] = {"key", "key keyname keyvalue character char code keycode"},
     [FIELD_BUTTON] = {"button", "button mousebutton btn"},
+    [FIELD_PRESSED] = {"pressed", "pressed ispressed isdown"},
     [FIELD_X] = {"x", "x mousex cursorx xpos posx positionx xposition xcoord xcoordinate screenx "
                       "clientx pagex gazex gazepointx"},
     [FIELD_Y] = {"y", "y mousey cursory ypos posy positiony yposition ycoord ycoordinate screeny "
@@ -57,6 +59,8 @@ Field field_named(const char *name)
 
 int64_t time_unit_named(const char *name)
 {
+    if (text_among(name, "min minutes"))
+        return 60 * (int64_t)1000000000;
     if (text_among(name, "s sec secs seconds"))
         return 1000000000;
     if (text_among(name, "ms msec millis milliseconds"))

@@ -22,6 +22,7 @@ typedef enum {
     FIELD_EVENT,
     FIELD_KEY,
     FIELD_BUTTON,
+    FIELD_PRESSED,
     FIELD_X,
     FIELD_Y,
     FIELD_ACTION,
@@ -45,5 +46,5 @@ typedef struct {
 /* `map` holds the column that the user chose for each field, or NULL; "" chooses none. */
 Heading heading_read(const char *text, const char *const map[FIELDS]);
 
-/* Nanoseconds in "s", "ms", "us", "ns" or "ticks" (and their longer names); otherwise 0. */
+/* Nanoseconds in "min", "s", "ms", "us", "ns" or "ticks" (and their longer names); otherwise 0. */
 int64_t time_unit_named(const char *name);

@@ -57,7 +57,7 @@ static const struct {
     {"\\", 220, "backslash oempipe oem5 oembackslash"},
 };
 
-static char *character_key(gunichar character)
+char *key_of_character(gunichar character)
 {
     static const struct {
         gunichar character;
@@ -77,13 +77,13 @@ static char *character_key(gunichar character)
 static char *coded_key(int code)
 {
     if (code < 128 && (g_ascii_isdigit(code) || g_ascii_isupper(code)))
-        return character_key((gunichar)code);
+        return key_of_character((gunichar)code);
     if (code >= 96 && code <= 105)
-        return character_key((gunichar)('0' + code - 96));
+        return key_of_character((gunichar)('0' + code - 96));
     if (code >= 112 && code <= 135)
         return g_strdup_printf("F%d", code - 111);
     if (code >= 109 && code <= 111)
-        return character_key((gunichar)("-./"[code - 109]));
+        return key_of_character((gunichar)("-./"[code - 109]));
     if (code >= 160 && code <= 165) /* left and right modifiers */
         code = 16 + (code - 160) / 2;
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
@@ -95,7 +95,7 @@ static char *coded_key(int code)
 static char *named_key(const char *spelling)
 {
     if (*spelling && *g_utf8_next_char(spelling) == '\0')
-        return character_key(g_utf8_get_char(spelling));
+        return key_of_character(g_utf8_get_char(spelling));
     g_autofree char *folded = text_fold(spelling);
     if (!*folded)
         return NULL;
@@ -108,17 +108,35 @@ static char *named_key(const char *spelling)
                                                                         : NULL;
 }
 
+int key_number(const char *spelling)
+{
+    const char *digits = spelling + (*spelling == '<');
+    size_t length = strspn(digits, G_CSET_DIGITS);
+    const char *end = digits + length;
+    bool whole = digits > spelling ? g_str_equal(end, ">") : !*end || text_among(end, ".0 ,0");
+    guint64 number =
+        whole && length > 0 && length <= 3 ? g_ascii_strtoull(digits, NULL, 10) : UINT64_MAX;
+    return number <= UCHAR_MAX ? (int)number : -1;
+}
+
 char *key_canonical(const char *spelling, bool is_code)
 {
     if (!*spelling)
         return g_strdup("Unidentified");
-    guint64 code = 0;
-    if (is_code && g_ascii_string_to_unsigned(spelling, 10, 0, 255, &code, NULL))
-        return coded_key((int)code);
+    int code = key_number(spelling);
+    if (code >= 0)
+        return is_code || code >= 10 ? coded_key(code) : key_of_character((gunichar)('0' + code));
     size_t length = strlen(spelling);
-    g_autofree char *bare = length > 2 && spelling[0] == '\'' && spelling[length - 1] == '\''
-                                ? g_strndup(spelling + 1, length - 2)
-                                : g_strdup(spelling);
+    g_autofree char *bare =
+        length > 2 && strchr("'\"", spelling[0]) && spelling[length - 1] == spelling[0]
+            ? g_strndup(spelling + 1, length - 2)
+            : g_strdup(spelling);
+    if (*spelling == '\'' && *bare == '\\' && bare[1]) /* as Python prints it */
+        return key_of_character(bare[1] == 'x'
+                                    ? (gunichar)g_ascii_strtoull(bare + 2, NULL, 16) & 0x7f
+                                : bare[1] == 't'        ? '\t'
+                                : strchr("nr", bare[1]) ? '\n'
+                                                        : (gunichar)(bare[1] & 0x7f));
     char *name = named_key(bare);
     static const char *const prefixes[] = {"key.",  "key_",    "keys.",   "key",    "vk_",
                                            "digit", "numpad_", "numpad ", "numpad", "kp_",
@@ -147,7 +165,7 @@ EventWord event_word_read(const char *spelling)
     } words[] = {
         {{WORD_CERTAIN, EVENT_KEY_DOWN, NULL}, "keydown keypressed keyboarddown kd"},
         {{WORD_CERTAIN, EVENT_KEY_UP, NULL}, "keyup keyrelease keyreleased keyboardup ku"},
-        {{WORD_STROKE, EVENT_KEY_DOWN, NULL}, "keypress keystroke"},
+        {{WORD_STROKE, EVENT_KEY_DOWN, NULL}, "keypress keystroke key keyboard keyevent"},
         {{WORD_CERTAIN, EVENT_MOUSE_MOVE, NULL},
          "mousemove mousemoved mousemovement mousemotion mousedrag mousedragged pointermove "
          "touchmove"},

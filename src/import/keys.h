@@ -4,9 +4,14 @@
 #include "base/event.h"
 
 /* The DOM name of a key: letters in lower case, left and right alike, the keypad like the rest.
- * `is_code` says that a number is a Windows or JavaScript key code. An unknown name stays as it
- * is, less any spaces. The caller frees the result. */
+ * `is_code` says that even one digit is a Windows or JavaScript key code. An unknown name stays as
+ * it is, less any spaces. The caller frees the result. */
 char *key_canonical(const char *spelling, bool is_code);
+
+/* A spelling as a number up to 255, written as 65, 65.0 or <65>; otherwise -1. */
+int key_number(const char *spelling);
+/* The key that writes the character with this code, as "keypress" events give it. */
+char *key_of_character(gunichar character);
 
 /* "left", "right" or "middle" for a spelling of those; otherwise NULL. */
 const char *button_canonical(const char *spelling);

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "import/keys.h"
 #include "import/numbers.h"
-#include "import/passwords.h"
 
 void layout_init(Layout *layout)
 {
@@ -22,16 +21,18 @@ void layout_clear(Layout *layout)
 size_t layout_add_column(Layout *layout, const char *heading, const ImportOptions *options)
 {
     SourceColumn column = {g_strstrip(g_strdup(heading)), heading_read(heading, options->map),
-                           false};
+                           password_clue_of(heading)};
     Field field = column.meaning.field;
-    column.names_element =
-        field == FIELD_ROLE || field == FIELD_LABEL ||
-        ((field == FIELDS || field == FIELD_EVENT) && password_may_be_named_in(heading));
+    if (field == FIELD_ROLE || field == FIELD_LABEL)
+        column.clue = column.clue == CLUE_IDENTITY ? CLUE_IDENTITY : CLUE_WORDS;
+    else if (field != FIELDS && field != FIELD_EVENT)
+        column.clue = CLUE_NONE;
     size_t number = layout->columns->len;
     if (field != FIELDS) {
         size_t rival = layout->source[field];
         if (rival == NO_SOURCE ||
-            (!layout->settled && column.meaning.rank < layout_column(layout, rival)->meaning.rank))
+            ((!layout->settled || rival >= layout->established) &&
+             column.meaning.rank < layout_column(layout, rival)->meaning.rank))
             layout->source[field] = number;
     }
     g_array_append_val(layout->columns, column);
@@ -98,7 +99,7 @@ static bool check_columns(const Layout *layout, const Collector *collector, GErr
 
 /* What the words in a column say of the first rows. */
 typedef struct {
-    size_t certain, possible, keys, pointer;
+    size_t certain, possible, keys, buttons, pointer;
     bool presses, releases;
 } Census;
 
@@ -119,6 +120,7 @@ static Census take_census(const Layout *layout, Field field, const RawRow *sampl
         census.certain += word.sense == WORD_CERTAIN;
         census.possible += word.sense != WORD_CERTAIN;
         census.keys += event_channel(word.kind) == CHANNEL_KEYS;
+        census.buttons += word.kind == EVENT_MOUSE_DOWN || word.kind == EVENT_MOUSE_UP;
         census.pointer += word.kind == EVENT_MOUSE_MOVE || word.kind == EVENT_GAZE;
         census.presses |= word.sense == WORD_CERTAIN && word.kind == EVENT_KEY_DOWN;
         census.releases |= word.sense == WORD_CERTAIN && word.kind == EVENT_KEY_UP;
@@ -155,9 +157,41 @@ static Channel settle_events(Layout *layout, const RawRow *sample, size_t count)
                              : EVENT_MOUSE_MOVE;
     if (!has(layout, FIELD_EVENT))
         return event_channel(layout->plain_kind);
-    if (!layout->input_log || 2 * (census.keys + census.pointer) < census.certain + census.possible)
+    if (!layout->input_log ||
+        2 * (census.keys + census.buttons + census.pointer) < census.certain + census.possible)
         return CHANNEL_ACTIONS; /* bare clicks come at the pace of actions */
-    return census.keys > census.pointer ? CHANNEL_KEYS : CHANNEL_MOUSE;
+    return census.keys + census.buttons > census.pointer ? CHANNEL_KEYS : CHANNEL_MOUSE;
+}
+
+/* Against the size of a browser's window, only places within that window will do. */
+static void prefer_client_places(Layout *layout, const ImportOptions *options)
+{
+    if (options->map[FIELD_X] || options->map[FIELD_Y] ||
+        !heading_is(layout, FIELD_SCREEN_WIDTH, "viewportwidth windowwidth innerwidth"))
+        return;
+    for (size_t i = 0; i < layout->columns->len; i++) {
+        g_autofree char *folded = text_fold(layout_column(layout, i)->heading);
+        if (text_among(folded, "clientx clienty"))
+            layout->source[g_str_has_suffix(folded, "x") ? FIELD_X : FIELD_Y] = i;
+    }
+}
+
+/* Beside bare places, an "activity" that hardly ever changes is what the person was doing. */
+static void notice_activity_label(Layout *layout, const RawRow *sample, size_t count,
+                                  const ImportOptions *options)
+{
+    if (options->map[FIELD_ACTION] || !heading_is(layout, FIELD_ACTION, "activity") ||
+        !has(layout, FIELD_X) || has(layout, FIELD_LABEL) || has(layout, FIELD_TASK))
+        return;
+    size_t changes = 0;
+    for (size_t i = 1; i < count; i++)
+        changes += g_strcmp0(layout_cell(layout, &sample[i], FIELD_ACTION),
+                             layout_cell(layout, &sample[i - 1], FIELD_ACTION)) != 0;
+    if (10 * changes > count || take_census(layout, FIELD_ACTION, sample, count).possible > 0 ||
+        take_census(layout, FIELD_ACTION, sample, count).certain > 0)
+        return;
+    layout->source[FIELD_TASK] = layout->source[FIELD_ACTION];
+    layout->source[FIELD_ACTION] = NO_SOURCE;
 }
 
 /* Keys are codes if most are numbers of two digits or more, which no key is called. */
@@ -171,7 +205,7 @@ static bool keys_are_codes(const Layout *layout, const RawRow *sample, size_t co
             layout_cell(layout, &sample[i], has(layout, FIELD_KEY) ? FIELD_KEY : FIELD_VALUE);
         if (!key || !*key || !event)
             continue;
-        if (g_ascii_string_to_unsigned(key, 10, 10, 255, NULL, NULL))
+        if (key_number(key) >= 10)
             codes++;
         else if (others < 50 && event_word_read(event).sense != WORD_UNKNOWN &&
                  event_channel(event_word_read(event).kind) == CHANNEL_KEYS)
@@ -269,10 +303,11 @@ bool layout_settle(Layout *layout, const RawRow *sample, size_t count, Collector
          heading_is(layout, FIELD_SCREEN_WIDTH, "resolutionx") && has(layout, FIELD_TRIAL));
     if (layout->emaki)
         collector->format = "emaki";
+    prefer_client_places(layout, collector->options);
+    notice_activity_label(layout, sample, count, collector->options);
     Channel channel = settle_events(layout, sample, count);
-    layout->key_codes = keys_are_codes(layout, sample, count);
-    if (layout->key_codes)
-        collector_note(collector, "keys taken as Windows or JavaScript key codes");
+    layout->key_codes =
+        heading_is(layout, FIELD_KEY, "keycode") || keys_are_codes(layout, sample, count);
     if (!has(layout, FIELD_EVENT) && channel == CHANNEL_MOUSE)
         collector_note(collector,
                        "no event column: every row taken as a mouse movement (--map event=COLUMN)");

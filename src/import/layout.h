@@ -2,19 +2,21 @@
 #pragma once
 
 #include "import/collector.h"
+#include "import/passwords.h"
 
 #define NO_SOURCE SIZE_MAX
 
 typedef struct {
     char *heading;
     Heading meaning;
-    bool names_element; /* its cells could mark a password field */
+    PasswordClue clue;
 } SourceColumn;
 
 typedef struct {
     GArray *columns;       /* of SourceColumn */
     size_t source[FIELDS]; /* the column that holds each field, or NO_SOURCE */
-    bool settled;          /* the rest is known, and no field moves to another column */
+    bool settled;          /* the rest is known, and no field leaves an established column */
+    size_t established;    /* columns that rows have been read with */
     Clock clock;
     bool emaki;           /* the columns are EMAKI's, whose tasks and buttons are numbers */
     bool input_log;       /* it records input events, so that "click" is a press and no action */

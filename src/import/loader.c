@@ -10,6 +10,7 @@
 
 /* Two people do not produce this many equal events. */
 enum { EVENTS_THAT_PROVE_A_COPY = 20 };
+enum { DAY_MS = 86400000 };
 
 typedef struct {
     Workspace *workspace;
@@ -17,9 +18,10 @@ typedef struct {
     Collector *collector;
     GError *reader_error;
     int64_t file;
-    const char *path; /* NULL for standard input, which has no earlier self */
-    GArray *emptied;  /* of int64_t: sessions that --replace took something from */
-    uint64_t repeats; /* sessions whose share was there already */
+    const char *path;    /* NULL for standard input, which has no earlier self */
+    GArray *emptied;     /* of int64_t: sessions that --replace took something from */
+    GHashTable *earlier; /* identity -> int64_t: which of those it was */
+    uint64_t repeats;    /* sessions whose share was there already */
     ImportReport report;
 } Load;
 
@@ -38,9 +40,12 @@ static void *run_reader(void *data)
 
 static void open_session(Load *load, Draft *draft)
 {
-    g_auto(Query) query = query_start(load->workspace, "session.open",
-                                      VALUES(value_text(draft->labels[FIELD_PARTICIPANT]),
-                                             value_text(draft->labels[FIELD_SESSION])));
+    const int64_t *earlier = g_hash_table_lookup(load->earlier, draft->identity);
+    Values names = VALUES(value_text(draft->labels[FIELD_PARTICIPANT]),
+                          value_text(draft->labels[FIELD_SESSION]));
+    g_auto(Query) query =
+        earlier ? query_start(load->workspace, "session.reopen", VALUES(value_int(*earlier)))
+                : query_start(load->workspace, "session.open", names);
     if (query_next(&query)) {
         draft->id = query_int(&query, 0);
         draft->steps = draft->steps_before = (uint64_t)query_int(&query, 1);
@@ -77,6 +82,8 @@ static void remove_earlier(Load *load)
                                       VALUES(value_int(load->file), value_text(load->path)));
     while (query_next(&query)) {
         g_array_append_vals(load->emptied, &(int64_t){query_int(&query, 0)}, 1);
+        g_hash_table_insert(load->earlier, g_strdup(query_text(&query, 3)),
+                            g_memdup2(&(int64_t){query_int(&query, 0)}, sizeof(int64_t)));
         g_array_append_vals(files, &(int64_t){query_int(&query, 1)}, 1);
         query_run(workspace, "participant.forget_mouse", VALUES(query_value(&query, 2)));
     }
@@ -92,6 +99,17 @@ static void remove_earlier(Load *load)
 
 typedef enum { SHARE_NEW, SHARE_REPEAT, SHARE_CONFLICT } Share;
 
+/* The time between a draft and the part that the query is at: positive if they lie apart, and NaN
+ * if either has no times. */
+static double gap_ms(const Draft *draft, const Query *part)
+{
+    if (draft->start_us == NO_TIME)
+        return NAN;
+    return fmax(query_real(part, 2 + CHANNELS) - (double)draft->end_us,
+                (double)draft->start_us - query_real(part, 3 + CHANNELS)) /
+           1000;
+}
+
 /* How a draft stands to the part that the query is at. Two files join where they hold different
  * channels, or different times of one task. */
 static Share compare_part(const Draft *draft, const Query *part)
@@ -101,9 +119,7 @@ static Share compare_part(const Draft *draft, const Query *part)
     bool same_channel = false;
     for (int channel = 0; channel < CHANNELS; channel++)
         same_channel |= draft->counts[channel] > 0 && query_int(part, 2 + channel) > 0;
-    bool timed = draft->start_us != NO_TIME && query_value(part, 2 + CHANNELS).type != VALUE_NULL;
-    bool apart = timed && (draft->end_us < query_int(part, 2 + CHANNELS) ||
-                           draft->start_us > query_int(part, 3 + CHANNELS));
+    bool apart = gap_ms(draft, part) > 0;
     bool same_task = !draft->task_before || !draft->labels[FIELD_TASK] ||
                      g_str_equal(draft->task_before, draft->labels[FIELD_TASK]);
     return same_channel && !(apart && same_task) ? SHARE_CONFLICT : SHARE_NEW;
@@ -116,6 +132,9 @@ static bool clear_way(Load *load, const Draft *draft, bool *repeat, GError **err
     *repeat = !replace && query_number(load->workspace, "file.earlier_has_part",
                                        VALUES(value_int(load->file), value_text(load->path),
                                               value_count(draft->ordinal))) > 0;
+    *repeat |= !replace &&
+               query_number(load->workspace, "part.exists",
+                            VALUES(value_count(draft->digest), value_text(draft->identity))) > 0;
     if (*repeat || draft->steps_before == 0)
         return true;
     g_autoptr(GArray) obstacles = g_array_new(false, false, sizeof(int64_t));
@@ -127,6 +146,10 @@ static bool clear_way(Load *load, const Draft *draft, bool *repeat, GError **err
         *repeat |= share == SHARE_REPEAT && !replace;
         if (share != SHARE_NEW)
             g_array_append_vals(obstacles, &(int64_t){query_int(&part, 0)}, 1);
+        if (share == SHARE_NEW && gap_ms(draft, &part) > DAY_MS)
+            collector_note(load->collector,
+                           "its times lie over a day from those of the session that it joins, so "
+                           "the two may be on different clocks and their order wrong");
         if (share == SHARE_CONFLICT && !rival)
             rival = g_strdup(query_text(&part, 4 + CHANNELS));
     }
@@ -154,12 +177,12 @@ static void add_part(Load *load, const Draft *draft)
     char *const *labels = draft->labels;
     query_run(workspace, "part.add",
               VALUES(id, value_int(load->file), value_count(draft->ordinal),
-                     value_count(draft->digest), value_count(counts[CHANNEL_KEYS]),
-                     value_count(counts[CHANNEL_MOUSE]), value_count(counts[CHANNEL_SCROLL]),
-                     value_count(counts[CHANNEL_ACTIONS]), value_count(counts[CHANNEL_GAZE]),
-                     time_value(draft->start_us), time_value(draft->end_us),
-                     value_real(draft->x_min), value_real(draft->x_max), value_real(draft->y_min),
-                     value_real(draft->y_max)));
+                     value_text(draft->identity), value_count(draft->digest),
+                     value_count(counts[CHANNEL_KEYS]), value_count(counts[CHANNEL_MOUSE]),
+                     value_count(counts[CHANNEL_SCROLL]), value_count(counts[CHANNEL_ACTIONS]),
+                     value_count(counts[CHANNEL_GAZE]), time_value(draft->start_us),
+                     time_value(draft->end_us), value_real(draft->x_min), value_real(draft->x_max),
+                     value_real(draft->y_min), value_real(draft->y_max)));
     query_run(workspace, "session.describe",
               VALUES(id, value_text(labels[FIELD_TASK]), value_text(labels[FIELD_INTERFACE]),
                      value_text(labels[FIELD_DOMAIN]), value_text(labels[FIELD_SUBDOMAIN]),
@@ -268,12 +291,13 @@ static bool settle_file(Load *load, GError **error)
         events += draft->steps - draft->steps_before;
     }
     Value file = value_int(load->file);
+    Value given = collector->given_digest ? value_count(collector->given_digest) : value_null();
     query_run(load->workspace, "file.finish",
-              VALUES(file, value_text(collector->format), value_count(digest)));
+              VALUES(file, value_text(collector->format), value_count(digest), given));
     if (!collector->options->replace &&
         query_number(load->workspace, "file.changed",
-                     VALUES(file, value_text(load->path), value_count(digest))) > 0) {
-        fail(error, "%s: this file was imported before, and now reads differently",
+                     VALUES(file, value_text(load->path), value_count(digest), given)) > 0) {
+        fail(error, "%s: this file was imported before, and now reads or is labelled differently",
              collector->place->name);
         return error_hint(
             error, "--replace puts it in the place of the earlier one; to keep both, rename it");
@@ -327,7 +351,9 @@ bool load_log(Workspace *workspace, Input *input, const ImportOptions *options, 
     const Place *place = input_place(input);
     g_autoptr(Collector) collector = collector_new(options, place, job);
     g_autoptr(GArray) emptied = g_array_new(false, false, sizeof(int64_t));
-    Load load = {.workspace = workspace,
+    g_autoptr(GHashTable) earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    Load load = {.earlier = earlier,
+                 .workspace = workspace,
                  .input = input,
                  .collector = collector,
                  .path = place->path,

@@ -11,6 +11,18 @@ static bool contains_any(const char *text, const char *const *parts)
     return false;
 }
 
+/* The runs of ASCII letters in lower case, with "userPwd" as two. The caller frees them. */
+static char **split_words(const char *text)
+{
+    g_autoptr(GString) spaced = g_string_new(NULL);
+    for (const char *at = text; *at; at++) {
+        if (at > text && g_ascii_isupper(*at) && g_ascii_islower(at[-1]))
+            g_string_append_c(spaced, ' ');
+        g_string_append_c(spaced, g_ascii_isalpha(*at) ? g_ascii_tolower(*at) : ' ');
+    }
+    return g_strsplit(spaced->str, " ", -1);
+}
+
 bool password_named(const char *text)
 {
     if (!text || !*text)
@@ -22,20 +34,50 @@ bool password_named(const char *text)
                                         "securetext", "securitycode", NULL};
     if (contains_any(text, parts))
         return true;
-    g_autofree char *lower = g_ascii_strdown(text, -1);
-    if (text_among(g_strcanon(lower, G_CSET_a_2_z, ' '), "pass pw"))
-        return true;
-    /* In India a PIN code is a postal code. */
-    return (text_among("pin", lower) && !strstr(lower, "pin code")) || text_among("pwd", lower) ||
-           text_among("cvv", lower) || text_among("cvc", lower) || text_among("senha", lower);
+    g_auto(GStrv) words = split_words(text);
+    bool pass = false;
+    bool other = false;
+    for (char **word = words; *word; word++) {
+        if (text_among(*word, "pw pwd psw pswd pin pincode cvv cvc senha"))
+            return true;
+        pass |= g_str_equal(*word, "pass");
+        other |=
+            **word &&
+            !text_among(
+                *word,
+                "pass old new current confirm repeat retype again enter your user login admin");
+    }
+    return pass && (!other || !strchr(text, ' ')); /* a rail pass is none */
 }
 
-bool password_may_be_named_in(const char *heading)
+static bool is_of_element(const char *heading)
 {
-    static const char *const parts[] = {
-        "target", "element",     "field",        "input", "xpath", "selector", "control",
-        "widget", "placeholder", "autocomplete", "type",  "name",  "class",    NULL};
-    return contains_any(heading, parts) || g_ascii_strcasecmp(heading, "id") == 0;
+    static const char *const parts[] = {"target",  "element", "field", "input",
+                                        "control", "widget",  NULL};
+    return contains_any(heading, parts);
+}
+
+static bool is_locator(const char *heading)
+{
+    static const char *const parts[] = {"xpath", "selector", "locator", NULL};
+    return contains_any(heading, parts);
+}
+
+PasswordClue password_clue_of(const char *heading)
+{
+    g_autofree char *folded = text_fold(heading);
+    bool own_name = g_str_has_suffix(folded, "name") && !strstr(folded, "tag") &&
+                    !strstr(folded, "node") && !strstr(folded, "class");
+    if (password_named(heading))
+        return CLUE_FLAG;
+    if (is_locator(heading) ||
+        (is_of_element(heading) && (g_str_has_suffix(folded, "id") || own_name)))
+        return CLUE_IDENTITY;
+    static const char *const parts[] = {"placeholder", "autocomplete", "type",
+                                        "name",        "class",        NULL};
+    return is_of_element(heading) || contains_any(heading, parts) || g_str_equal(folded, "id")
+               ? CLUE_WORDS
+               : CLUE_NONE;
 }
 
 char *password_scrub(const char *text, const char *password)

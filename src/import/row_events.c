@@ -1,5 +1,6 @@
 #include "import/row_events.h"
 
+#include "base/names.h"
 #include "base/text.h"
 #include "import/keys.h"
 #include "import/numbers.h"
@@ -9,9 +10,11 @@
 
 struct RowEvents {
     Layout *layout;
-    GHashTable *words; /* spelling -> EventWord */
-    GHashTable *keys;  /* spelling -> key name */
-    GString *time;     /* these hold text of the current row */
+    GHashTable *words;      /* spelling -> EventWord */
+    GHashTable *keys;       /* spelling -> key name */
+    Names *password_fields; /* cells that identify them */
+    bool in_password;       /* one has the focus */
+    GString *time;          /* these hold text of the current row */
     char *name, *label;
     Short skip;
 };
@@ -22,6 +25,7 @@ RowEvents *row_events_new(Layout *layout)
     reader->layout = layout;
     reader->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     reader->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    reader->password_fields = names_new();
     reader->time = g_string_new(NULL);
     return reader;
 }
@@ -30,6 +34,7 @@ void row_events_free(RowEvents *reader)
 {
     g_hash_table_unref(reader->words);
     g_hash_table_unref(reader->keys);
+    names_free(reader->password_fields);
     g_string_free(reader->time, true);
     g_free(reader->name);
     g_free(reader->label);
@@ -104,18 +109,45 @@ static EventWord word_for(RowEvents *reader, const char *spelling)
     return word;
 }
 
-static bool in_password_field(const Layout *layout, const RawRow *row)
+static bool is_true(const char *cell)
 {
-    for (size_t i = 0; i < MIN(row->count, layout->columns->len); i++)
-        if (layout_column(layout, i)->names_element && i != layout->source[FIELD_EVENT] &&
-            password_named(row->cells[i]))
-            return true;
-    return false;
+    return g_ascii_strcasecmp(cell, "true") == 0 || g_ascii_strcasecmp(cell, "yes") == 0 ||
+           text_among(cell, "1 1.0");
+}
+
+/* Once a field has held a password it always does, even while it shows it as plain text. */
+static bool in_password_field(RowEvents *reader, const RawRow *row)
+{
+    const Layout *layout = reader->layout;
+    size_t count = MIN(row->count, layout->columns->len);
+    bool found = false;
+    for (size_t i = 0; i < count && !found; i++) {
+        PasswordClue clue =
+            i == layout->source[FIELD_EVENT] ? CLUE_NONE : layout_column(layout, i)->clue;
+        found = clue == CLUE_FLAG ? is_true(row->cells[i])
+                                  : clue != CLUE_NONE && password_named(row->cells[i]);
+        found |=
+            clue == CLUE_IDENTITY && names_find(reader->password_fields, row->cells[i]) != NO_NAME;
+    }
+    for (size_t i = 0; found && i < count; i++)
+        if (layout_column(layout, i)->clue == CLUE_IDENTITY && !number_is_absent(row->cells[i]))
+            names_add(reader->password_fields, row->cells[i]);
+    return found;
+}
+
+/* Key rows may not say where they were typed, but the rows that move the focus do. */
+static void follow_focus(RowEvents *reader, const RawRow *row, const char *event)
+{
+    g_autofree char *folded = text_fold(event);
+    if (text_among(folded, "focus focusin"))
+        reader->in_password = in_password_field(reader, row);
+    else if (text_among(folded, "blur focusout submit"))
+        reader->in_password = false;
 }
 
 static bool read_key(RowEvents *reader, const RawRow *row, RowEvent *result, GError **error)
 {
-    const Layout *layout = reader->layout;
+    Layout *layout = reader->layout;
     Field field = layout->source[FIELD_KEY] != NO_SOURCE      ? FIELD_KEY
                   : layout->source[FIELD_VALUE] != NO_SOURCE  ? FIELD_VALUE
                   : layout->source[FIELD_BUTTON] != NO_SOURCE ? FIELD_BUTTON
@@ -124,12 +156,20 @@ static bool read_key(RowEvents *reader, const RawRow *row, RowEvent *result, GEr
     if (!spelling)
         return row_lacks(layout, row, field, error);
     char *name = g_hash_table_lookup(reader->keys, spelling);
-    if (!name) {
+    const char *event = layout_cell(layout, row, FIELD_EVENT);
+    if (layout->key_codes && event && g_ascii_strcasecmp(event, "keypress") == 0 &&
+        key_number(spelling) > 0) {
+        g_free(reader->name);
+        name = reader->name = key_of_character((gunichar)key_number(spelling));
+    } else if (!name) {
+        /* The first keys can come after the rows that settled the layout. */
+        layout->key_codes |=
+            g_hash_table_size(reader->keys) == 0 && *spelling != '<' && key_number(spelling) >= 10;
         name = key_canonical(spelling, layout->key_codes);
         g_hash_table_insert(reader->keys, g_strdup(spelling), name);
     }
     result->keyless = !*spelling;
-    result->password = in_password_field(layout, row);
+    result->password = in_password_field(reader, row) || reader->in_password;
     result->event.name = result->password && !text_among(name, "Tab Enter") ? HIDDEN_KEY : name;
     result->event.x = result->event.y = NAN;
     return true;
@@ -152,6 +192,9 @@ static const char *pointer_name(const Layout *layout, const RawRow *row, EventKi
                : text_among(name, "2 2.0") ? "middle"
                : text_among(name, "3 3.0") ? "right"
                                            : name;
+    static const char *const numbers[] = {"0", "1", "2", "3", "4"};
+    if ((size_t)key_number(name) < G_N_ELEMENTS(numbers))
+        return numbers[key_number(name)];
     return button_canonical(name) ? button_canonical(name) : name;
 }
 
@@ -174,7 +217,7 @@ static bool read_action(RowEvents *reader, const RawRow *row, const char *name, 
     event->value = filled(layout, row, FIELD_VALUE);
     event->value = event->value ? event->value : filled(layout, row, FIELD_KEY);
     /* An action can itself name the field, as "enter password" does. */
-    result->password = in_password_field(layout, row) || (event->value && password_named(name));
+    result->password = in_password_field(reader, row) || (event->value && password_named(name));
     if (result->password) {
         g_free(reader->label);
         event->label = reader->label = password_scrub(event->label, event->value);
@@ -207,6 +250,17 @@ static bool read_input(RowEvents *reader, const RawRow *row, EventWord word, Row
     Event *event = &result->event;
     bool placed = !isnan(event->x) && !isnan(event->y);
     event->kind = word.sense == WORD_EITHER ? key_or_button(layout, row, word, placed) : word.kind;
+    const char *pressed = filled(layout, row, FIELD_PRESSED);
+    if (pressed && word.sense == WORD_STROKE) {
+        event->kind = is_true(pressed) ? EVENT_KEY_DOWN : EVENT_KEY_UP;
+        return read_key(reader, row, result, error);
+    }
+    if (pressed && event->kind == EVENT_CLICK)
+        event->kind = is_true(pressed) ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
+    if (event->kind == EVENT_CLICK) {
+        event->role = filled(layout, row, FIELD_ROLE);
+        event->label = filled(layout, row, FIELD_LABEL);
+    }
     if (event_channel(event->kind) == CHANNEL_KEYS) {
         layout->has_presses |= word.sense == WORD_CERTAIN && word.kind == EVENT_KEY_DOWN;
         if (word.sense == WORD_STROKE && layout->has_presses)
@@ -234,13 +288,24 @@ bool row_events_read(RowEvents *reader, const RawRow *row, RowEvent *result, GEr
         return false;
     const char *spelling = filled(layout, row, FIELD_EVENT);
     const char *action = filled(layout, row, FIELD_ACTION);
+    /* A keystroke among UI actions is typing all the same. */
+    EventWord word =
+        spelling || action ? word_for(reader, spelling ? spelling : action) : (EventWord){0};
+    bool of_key = word.sense == WORD_STROKE ||
+                  (word.sense == WORD_CERTAIN && event_channel(word.kind) == CHANNEL_KEYS);
+    if (of_key &&
+        (filled(layout, row, FIELD_KEY) ||
+         (filled(layout, row, FIELD_VALUE) && key_is_printable(filled(layout, row, FIELD_VALUE)))))
+        return read_input(reader, row, word, result, error);
+    if (word.sense == WORD_UNKNOWN && layout->source[FIELD_KEY] != NO_SOURCE &&
+        (spelling || action))
+        follow_focus(reader, row, spelling ? spelling : action);
     if (!spelling) {
         if (layout->source[FIELD_EVENT] == NO_SOURCE && layout->plain_kind != EVENT_ACTION)
             return read_input(reader, row, (EventWord){WORD_CERTAIN, layout->plain_kind, NULL},
                               result, error);
         return read_action(reader, row, action, result, error);
     }
-    EventWord word = word_for(reader, spelling);
     if (word.sense == WORD_CERTAIN)
         return word.kind == EVENT_ACTION
                    ? read_action(reader, row, action ? action : filled(layout, row, FIELD_KEY),

@@ -163,6 +163,32 @@ static void watch_spare(Rows *rows, const RawRow *row)
     }
 }
 
+/* Two recordings under one name would be shuffled together by their times. They show as a clock
+ * that starts again just where a column that had been constant changes. */
+static bool check_restart(const Rows *rows, const RawRow *row, const Event *event, GError **error)
+{
+    const Draft *draft = rows->draft;
+    if (draft->counts[event_channel(event->kind)] < 2 || event->time_us == NO_TIME ||
+        event->time_us - draft->start_us >= (draft->end_us - draft->start_us) / 10 ||
+        draft->ordinal >= rows->firsts->len || !rows->firsts->pdata[draft->ordinal])
+        return true;
+    for (size_t i = 0; i < rows->spare->len; i++) {
+        size_t column = g_array_index(rows->spare, size_t, i);
+        const char *first = first_cell(rows->firsts->pdata[draft->ordinal], column);
+        if (column >= row->count || !*first || !*row->cells[column] ||
+            g_str_equal(first, row->cells[column]))
+            continue;
+        const char *heading = layout_column(&rows->layout, column)->heading;
+        fail(error, "%s:%zu: the time starts again within one session, where column \"%s\" changes",
+             rows->collector->place->name, row->line, heading);
+        return error_hint(
+            error,
+            "to keep the recordings apart, pass --map task=%s, or the same with session or trial",
+            heading);
+    }
+    return true;
+}
+
 static bool read_row(Rows *rows, const RawRow *row, GError **error)
 {
     GError *problem = NULL;
@@ -172,6 +198,8 @@ static bool read_row(Rows *rows, const RawRow *row, GError **error)
         return true;
     }
     if (!problem && !find_session(rows, row, &problem, error))
+        return false;
+    if (!problem && rows->spare->len > 0 && !check_restart(rows, row, &read.event, error))
         return false;
     if (!problem && fit_screen(rows, row, &read.event, &problem)) {
         collector_add(rows->collector, rows->draft, &read.event);
@@ -228,6 +256,7 @@ bool rows_add(Rows *rows, char **cells, size_t count, size_t line, GError **erro
 {
     if (!trim_cells(&rows->layout, cells, count))
         return true;
+    rows->layout.established = rows->layout.columns->len;
     if (rows->layout.settled)
         return read_row(rows, &(RawRow){cells, count, line}, error);
     RawRow copy = {copy_cells(cells, count), count, line};
@@ -277,6 +306,8 @@ bool rows_finish(Rows *rows, GError **error)
         collector_note(rows->collector, "kept as attributes of each session: %s", kept->str);
     if (dropped->len > 0)
         collector_note(rows->collector, "columns not imported: %s (--map)", dropped->str);
+    if (rows->layout.key_codes)
+        collector_note(rows->collector, "keys taken as Windows or JavaScript key codes");
     if (rows->keyless > 0)
         collector_note(rows->collector, "%s with an empty key were stored as Unidentified",
                        text_quantity(rows->keyless, "key event").text);

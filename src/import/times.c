@@ -11,7 +11,8 @@
 typedef struct {
     int date[3]; /* in the order written, but a month in words makes it year, month, day */
     bool has_date, year_first;
-    int64_t time_us; /* since midnight, less the zone's offset */
+    bool stopwatch, doubtful; /* it is minutes and seconds; or those, or hours and minutes */
+    int64_t time_us;          /* since midnight, less the zone's offset */
 } Stamp;
 
 static bool read_digits(const char **text, size_t most, int *number)
@@ -55,8 +56,9 @@ static bool read_date(const char **text, Stamp *stamp)
     if (!stamp->year_first && stamp->date[2] < 100)
         stamp->date[2] += stamp->date[2] < 70 ? 2000 : 1900;
     if (!stamp->year_first && (named == 0 || named == 1))
-        *stamp =
-            (Stamp){{stamp->date[2], stamp->date[named], stamp->date[1 - named]}, true, true, 0};
+        *stamp = (Stamp){.date = {stamp->date[2], stamp->date[named], stamp->date[1 - named]},
+                         .has_date = true,
+                         .year_first = true};
     *text += strspn(*text, "Tt, ");
     return true;
 }
@@ -99,12 +101,15 @@ static bool read_time_of_day(const char *text, Stamp *stamp)
     int minutes = parts[1];
     int seconds = parts[2];
     if (count == 2 && !stamp->has_date) { /* a stopwatch's minutes and seconds */
+        stamp->stopwatch = true;
+        stamp->doubtful = !has_fraction && !*text;
         hours = parts[0] / 60;
         minutes = parts[0] % 60;
         seconds = parts[1];
     }
     text += strspn(text, " ");
     if (g_ascii_strncasecmp(text, "am", 2) == 0 || g_ascii_strncasecmp(text, "pm", 2) == 0) {
+        stamp->stopwatch = false;
         hours = parts[0] % 12 + (g_ascii_tolower(*text) == 'p' ? 12 : 0);
         minutes = parts[1];
         seconds = parts[2];
@@ -129,12 +134,18 @@ static bool read_stamp(const char *text, Stamp *stamp)
 static bool stamp_time(Clock *clock, const Stamp *stamp, int64_t *time_us, GError **error)
 {
     if (!stamp->has_date) {
-        if (clock->last_clock_us - stamp->time_us > DAY_US / 2)
-            clock->days_us += DAY_US;
-        else if (stamp->time_us - clock->last_clock_us > DAY_US / 2 && clock->days_us > 0)
-            clock->days_us -= DAY_US;
-        clock->last_clock_us = stamp->time_us;
-        *time_us = clock->days_us + stamp->time_us;
+        if (stamp->doubtful && clock->unit_ns == 0)
+            return fail(error, "could be hours and minutes, or minutes and seconds\n  pass "
+                               "--time-unit min for the first, or --time-unit s");
+        bool of_hours = stamp->doubtful && clock->unit_ns > 1000000000;
+        int64_t shown = of_hours ? 60 * stamp->time_us : stamp->time_us;
+        int64_t round = stamp->stopwatch && !of_hours ? DAY_US / 24 : DAY_US;
+        if (clock->last_clock_us - shown > round / 2)
+            clock->days_us += round;
+        else if (shown - clock->last_clock_us > round / 2 && clock->days_us > 0)
+            clock->days_us -= round;
+        clock->last_clock_us = shown;
+        *time_us = clock->days_us + shown;
         return true;
     }
     const int *date = stamp->date;
@@ -219,6 +230,10 @@ static char *guess_unit(Clock *clock, double time, GArray *intervals, Channel ch
                                    units[i].name);
         }
     }
+    if (time > 30000 && time < 70000 && interval < MIN(shortest, 0.001)) {
+        clock->unit_ns = DAY_US * 1000;
+        return g_strdup("times taken as a spreadsheet's dates, which count days (--time-unit)");
+    }
     if (isnan(interval)) {
         clock->unit_ns = 1000000;
         return g_strdup("times taken as milliseconds, with no interval to judge by (--time-unit)");
@@ -250,6 +265,8 @@ char *clock_calibrate(Clock *clock, const GPtrArray *samples, Channel channel)
             previous = time;
         } else if (read_stamp(samples->pdata[i], &stamp)) {
             stamps++;
+            if (stamp.doubtful && stamp.time_us >= DAY_US / 60 && clock->unit_ns == 0)
+                clock->unit_ns = units[0].nanoseconds; /* no hour is 24 or more */
             if (clock->order == DATES_UNKNOWN && stamp.has_date && !stamp.year_first)
                 clock->order = stamp.date[0] > 12   ? DATES_DAY_FIRST
                                : stamp.date[1] > 12 ? DATES_MONTH_FIRST

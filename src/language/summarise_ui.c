@@ -175,8 +175,9 @@ static GArray *read_clauses(const Timeline *timeline)
         if (event->kind != EVENT_ACTION)
             continue;
         g_autofree char *item = NULL;
-        MoveKind kind =
-            accepts_suggestion(previous, event) ? MOVE_CONFIRM : read_step(event, &item);
+        MoveKind kind = action_is_draft(timeline->events, timeline->count, i) ? MOVE_PREPARE
+                        : accepts_suggestion(previous, event)                 ? MOVE_CONFIRM
+                                                              : read_step(event, &item);
         previous = event;
         if (kind == MOVE_PREPARE || (kind == MOVE_CONFIRM && (!open || waiting != SIZE_MAX))) {
             waiting = MIN(waiting, i);

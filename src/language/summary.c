@@ -47,7 +47,7 @@ static void list_actions(const Timeline *timeline, GString *lines)
 {
     for (size_t i = 0; i < timeline->count; i++) {
         const Event *event = &timeline->events[i];
-        if (event->kind != EVENT_ACTION)
+        if (event->kind != EVENT_ACTION || action_is_draft(timeline->events, timeline->count, i))
             continue;
         const char *subject = event_has_element(event) ? event->label : event->name;
         g_autofree char *line = g_strconcat(
@@ -66,8 +66,23 @@ Summary *summary_new(void)
     return summary;
 }
 
-Summary *summary_by_rules(const Timeline *timeline, const char *interface, Frame screen)
+/* A copy of the events in which a click on a labelled element is an action. */
+static Event *with_labelled_clicks(const Timeline *timeline)
 {
+    Event *events = g_memdup2(timeline->events, timeline->count * sizeof(Event));
+    for (size_t i = 0; i < timeline->count; i++) {
+        if (events[i].kind == EVENT_CLICK && events[i].label) {
+            events[i].kind = EVENT_ACTION;
+            events[i].name = "click";
+        }
+    }
+    return events;
+}
+
+Summary *summary_by_rules(const Timeline *logged, const char *interface, Frame screen)
+{
+    g_autofree Event *events = with_labelled_clicks(logged);
+    const Timeline *timeline = &(Timeline){events, logged->count, NULL};
     Summary *summary = summary_new();
     Census census = take_census(timeline);
     size_t actions = census.counts[CHANNEL_ACTIONS];
@@ -81,7 +96,7 @@ Summary *summary_by_rules(const Timeline *timeline, const char *interface, Frame
     } else if (actions > 0) {
         body = census.on_elements > 0 ? summarise_ui(timeline, summary->subgoals)
                                       : summarise_commands(timeline, summary->subgoals);
-        input = has_input ? summarise_input(timeline, screen, NULL) : NULL;
+        input = has_input ? summarise_input(logged, screen, NULL) : NULL;
         list_actions(timeline, summary->actions);
     } else if (has_input) {
         body = summarise_input(timeline, screen, summary->subgoals);

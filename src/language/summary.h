@@ -16,7 +16,7 @@ typedef struct {
 
 Summary *summary_new(void);
 /* `interface` may be NULL. Nothing typed in a raw key log appears in the result. */
-Summary *summary_by_rules(const Timeline *timeline, const char *interface, Frame screen);
+Summary *summary_by_rules(const Timeline *logged, const char *interface, Frame screen);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 

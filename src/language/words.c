@@ -8,6 +8,9 @@ GPtrArray *words_split(const char *text)
     GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) word = g_string_new(NULL);
     for (bool more = true; more;) {
+        if (word->len > 0 && (g_str_has_prefix(text, "'s") || g_str_has_prefix(text, "’s")) &&
+            !g_ascii_isalpha(g_utf8_next_char(text)[1]))
+            text = g_utf8_next_char(text) + 1;
         more = *text != '\0';
         gunichar character = more ? text_next(&text) : ' ';
         if (g_unichar_isalnum(character) || g_unichar_ismark(character)) {
@@ -26,7 +29,7 @@ bool word_is_common(const char *word)
         word,
         "a an the and or but of to in on at for from by with as into is are was were be been it "
         "its this that these those there then than i me my we our you your he she his her they "
-        "their them who whose which what where when how if so do does did has have had s someone");
+        "their them who whose which what where when how if so do does did has have had someone");
 }
 
 /* Summaries say "buy" where a question says "bought". These are forms that stemming misses. */

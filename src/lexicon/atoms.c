@@ -1,5 +1,6 @@
 #include "lexicon/atoms.h"
 
+#include "base/text.h"
 #include "signal/idt.h"
 
 #include <math.h>
@@ -88,8 +89,18 @@ static size_t mouse_samples(const Spelling *spelling, const Timeline *timeline, 
 
 static void append_word(GString *name, const char *text)
 {
-    for (; *text; text++)
-        g_string_append_c(name, g_ascii_isspace(*text) ? '_' : *text);
+    size_t start = name->len;
+    for (bool gap = false; *text;) {
+        gunichar character = text_next(&text);
+        /* The private characters of an icon font mean nothing outside their page. */
+        bool blank =
+            g_unichar_isspace(character) || g_unichar_type(character) == G_UNICODE_PRIVATE_USE;
+        if (!blank && gap && name->len > start)
+            g_string_append_c(name, '_');
+        if (!blank)
+            g_string_append_unichar(name, character);
+        gap = blank;
+    }
 }
 
 static void name_action(GString *name, const Event *event)
@@ -100,9 +111,12 @@ static void name_action(GString *name, const Event *event)
     if (!event_has_element(event))
         return;
     name->str[0] = g_ascii_toupper(name->str[0]);
-    g_string_append(name, event->label ? ":" : ":<");
-    append_word(name, event->label ? event->label : event->role);
-    g_string_append(name, event->label ? "" : ">");
+    size_t bare = g_string_append_c(name, ':')->len;
+    append_word(name, event->label ? event->label : "");
+    if (name->len > bare)
+        return;
+    append_word(g_string_append_c(name, '<'), event->role ? event->role : "element");
+    g_string_append_c(name, '>');
 }
 
 Spelling *atoms_spell(const Timeline *timeline, Modality modality, Frame screen)

@@ -12,14 +12,6 @@ Vocabulary *vocabulary_new(size_t atom_count, size_t most_merges)
     return vocabulary;
 }
 
-Vocabulary *vocabulary_copy(const Vocabulary *vocabulary, size_t merges)
-{
-    Vocabulary *copy = vocabulary_new(vocabulary->atom_count, MIN(merges, vocabulary->merge_count));
-    for (size_t i = 0; i < copy->room; i++)
-        vocabulary_add(copy, vocabulary->merges[i]);
-    return copy;
-}
-
 void vocabulary_free(Vocabulary *vocabulary)
 {
     g_free(vocabulary->merges);

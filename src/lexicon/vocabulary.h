@@ -16,8 +16,6 @@ typedef struct {
 } Vocabulary;
 
 Vocabulary *vocabulary_new(size_t atom_count, size_t most_merges);
-/* The first `merges` of another, or all it has. */
-Vocabulary *vocabulary_copy(const Vocabulary *vocabulary, size_t merges);
 void vocabulary_free(Vocabulary *vocabulary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vocabulary, vocabulary_free)
 

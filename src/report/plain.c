@@ -60,7 +60,7 @@ static void put_rows(Sheet *sheet, const Table *table)
     if (shown < table->row_count)
         put_paragraph(sheet, STYLE_DIM,
                       text_short("… %s%s", text_quantity(table->row_count - shown, "more row").text,
-                                 sheet->stream ? ": --top N, --csv or --json lists them" : "")
+                                 sheet->stream ? ": --csv or --json lists them all" : "")
                           .text);
 }
 

@@ -233,7 +233,10 @@ static void press_view_key(Desk *desk, const ViewKey *key, int step)
             row && row->arguments->len > 0 ? text_shell_word(row->arguments->pdata[0]) : NULL;
         g_autoptr(GString) line = g_string_new(key->prompt);
         g_string_replace(line, "{}", subject ? subject : "", 1);
-        ask_command(desk, line->str);
+        if (!key->asks)
+            ask_command(desk, line->str);
+        else if (subject)
+            ask_last_word(desk, key->asks, line->str);
         return;
     }
     const char *value =

@@ -6,7 +6,14 @@
 #include "shell/screen.h"
 #include "views/view.h"
 
-typedef enum { ASKING_COMMAND, ASKING_FILTER, ASKING_FILE, ASKING_TO_REPLACE } Asking;
+typedef enum {
+    ASKING_COMMAND,
+    ASKING_FILTER,
+    ASKING_FILE,
+    ASKING_TO_REPLACE,
+    ASKING_TO_DROP,
+    ASKING_LAST_WORD
+} Asking;
 
 typedef struct {
     Sitting *sitting; /* has the defaults and the history; runs nothing but completion */
@@ -23,7 +30,7 @@ typedef struct {
 
     Prompt *prompt; /* or NULL */
     Asking asking;
-    char *set_aside; /* the filter to go back to, or the export that awaits a yes */
+    char *set_aside; /* the filter to go back to, or what awaits the answer */
 
     char *message; /* shown until the next key, or NULL */
     bool alarming; /* it is an error */

@@ -179,7 +179,15 @@ static void draw_matrix(Pane *pane, Canvas *canvas, Rect inside, bool focused)
     if (focused)
         canvas_select(sheet, x + 1, (int)(line - pane->top) + 1, layout.cell_width - 1);
     canvas_copy(canvas, rect_take_left(&inside, layout.label_width), sheet, 0, 0);
+    bool more = layout.width > layout.label_width + pane->left + inside.width;
+    if (more) /* no cell is shown in part */
+        inside.width -= (inside.width + pane->left) % layout.cell_width;
     canvas_copy(canvas, inside, sheet, layout.label_width + pane->left, 0);
+    if (more)
+        canvas_fill(canvas,
+                    (Rect){pane->box.x + pane->box.width - 2, inside.y, 1,
+                           MIN(sheet->height, inside.height)},
+                    STYLE_TITLE, u'›');
 }
 
 /* Where the second column starts: at the last gap between tables that the first has room for. */

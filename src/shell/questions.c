@@ -17,6 +17,12 @@ void ask_command(Desk *desk, const char *text)
     ask(desk, ASKING_COMMAND, ":", text);
 }
 
+void ask_last_word(Desk *desk, const char *label, const char *start)
+{
+    set_aside(desk, start);
+    ask(desk, ASKING_LAST_WORD, label, "");
+}
+
 void ask_filter(Desk *desk)
 {
     set_aside(desk, desk_screen(desk)->focus->filter);
@@ -100,6 +106,7 @@ static void answer_file(Desk *desk, const char *answer, bool confirmed)
         return;
     g_autoptr(Invocation) export = export_of(desk, answer);
     if (confirmed || !g_file_test(export->arguments->pdata[0], G_FILE_TEST_EXISTS)) {
+        invocation_set(export, "replace", confirmed ? "" : NULL);
         desk_export(desk, g_steal_pointer(&export));
         return;
     }
@@ -107,15 +114,41 @@ static void answer_file(Desk *desk, const char *answer, bool confirmed)
     ask(desk, ASKING_TO_REPLACE, "that file exists; replace it? (y/n) ", "");
 }
 
+static void answer_command(Desk *desk, const char *line)
+{
+    g_autoptr(Invocation) invocation = invocation_parse_line(line, NULL);
+    if (text_among(line, "q quit exit")) {
+        desk->quitting = true;
+    } else if (invocation && invocation->command == &drop_command) {
+        set_aside(desk, line);
+        desk_say(desk, false, "%s", line);
+        ask(desk, ASKING_TO_DROP, "remove those sessions from the workspace? (y/n) ", "");
+    } else if (*line) {
+        desk_run_typed(desk, line);
+    }
+}
+
+static void answer_last_word(Desk *desk, const char *word)
+{
+    g_autofree char *quoted = text_shell_word(word);
+    g_autofree char *line = g_strconcat(desk->set_aside, quoted, NULL);
+    if (*word)
+        desk_run_link(desk, line);
+}
+
 static void answer(Desk *desk, char *text)
 {
     g_autoptr(GError) error = NULL;
     switch (desk->asking) {
     case ASKING_COMMAND:
-        if (text_among(g_strstrip(text), "q quit exit"))
-            desk->quitting = true;
-        else if (*text)
-            desk_run_typed(desk, text);
+        answer_command(desk, g_strstrip(text));
+        break;
+    case ASKING_TO_DROP:
+        if (text_among(text, "y Y yes"))
+            desk_run_typed(desk, desk->set_aside);
+        break;
+    case ASKING_LAST_WORD:
+        answer_last_word(desk, g_strstrip(text));
         break;
     case ASKING_FILTER:
         if (!apply_filter(desk, text, &error))

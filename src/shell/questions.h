@@ -5,6 +5,8 @@
 
 /* `text` is typed in already. */
 void ask_command(Desk *desk, const char *text);
+/* Runs `start` with the answer, which needs no quotes, as its last word. */
+void ask_last_word(Desk *desk, const char *label, const char *start);
 /* For the pane that has the focus. */
 void ask_filter(Desk *desk);
 void ask_file(Desk *desk);

@@ -1,6 +1,6 @@
 #include "store/sessions.h"
 
-#include "base/text.h"
+#include "base/names.h"
 #include "store/connection.h"
 
 bool session_field_exists(const char *key)
@@ -20,7 +20,8 @@ static char *attribute_columns(Workspace *workspace, GString *keys)
         g_autoptr(GString) column = statement_text("sessions.attribute_column");
         char *literal = sqlite3_mprintf("%Q", query_text(&query, 0));
         char *identifier = sqlite3_mprintf("\"%w\"", query_text(&query, 0));
-        g_string_replace(column, "{type}", query_int(&query, 1) ? "NUMERIC" : "TEXT", 0);
+        g_autoptr(GString) number = statement_text("sessions.attribute_number");
+        g_string_replace(column, "{value}", query_int(&query, 1) ? number->str : "value", 0);
         g_string_replace(column, "{key}", literal, 0);
         g_string_append_printf(columns, ", %s AS %s", column->str, identifier);
         g_string_append_printf(keys, ", %s", query_text(&query, 0));
@@ -93,7 +94,7 @@ Selection *selection_load(Workspace *workspace, const char *condition, GError **
     Selection *selection = select_sessions(workspace, condition, attributes, &problem);
     if (!selection) {
         fail_as(error, ERROR_USAGE, "--where: %s", problem->message);
-        error_hint(error, "text goes in quotes, as in \"task = 'copy'\"; the columns are %s",
+        error_hint(error, "text goes in single quotes, as in \"task = 'copy'\"; the columns are %s",
                    keys->str);
         return NULL;
     }
@@ -133,6 +134,19 @@ void selection_free(Selection *selection)
     g_free(selection->condition);
     g_free(selection->digest);
     g_free(selection);
+}
+
+Short selection_totals(const Selection *selection)
+{
+    g_autoptr(Names) people = names_new();
+    uint64_t events = 0;
+    for (size_t i = 0; i < selection->count; i++) {
+        names_add(people, selection->sessions[i].participant);
+        events += selection->sessions[i].events;
+    }
+    return text_short("%s · %s · %s", text_quantity(selection->count, "session").text,
+                      text_quantity(people->count, "participant").text,
+                      text_quantity(events, "event").text);
 }
 
 static int compare_id(const void *id, const void *session)
@@ -204,7 +218,7 @@ Timeline *session_timeline(Workspace *workspace, const Session *session)
             event.x = query_real(&query, 3);
             event.y = query_real(&query, 4);
         }
-        if (event.kind == EVENT_ACTION) {
+        if (event.kind == EVENT_ACTION || event.kind == EVENT_CLICK) {
             event.role = query_keep(&query, 5, timeline->strings);
             event.label = query_keep(&query, 6, timeline->strings);
             event.value = query_keep(&query, 7, timeline->strings);

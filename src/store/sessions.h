@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/event.h"
+#include "base/text.h"
 #include "store/query.h"
 
 /* The stated intention is not here, so that no analysis can read it by accident. */
@@ -31,6 +32,8 @@ Selection *selection_load_one(Workspace *workspace, const char *reference, GErro
 void selection_free(Selection *selection);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
+/* "230 sessions · 115 participants · 1,359,826 events". */
+Short selection_totals(const Selection *selection);
 /* NULL if the session is not among them. */
 const Session *selection_find(const Selection *selection, int64_t id);
 /* Each session's value of a field or attribute, or NULL where it has none. The strings are the

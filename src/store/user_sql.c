@@ -95,6 +95,7 @@ static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, const cha
         table_add(table, (Values){row, count});
     }
     for (size_t i = 0; i < count; i++) {
+        table->columns[i].spare = !table->extents[i].filled && table->row_count > 0;
         table->extents[i].filled = true; /* a column that was asked for is shown, even if null */
         if (table->extents[i].largest.type != VALUE_NULL)
             table->columns[i].format = FORMAT_NUMBER;

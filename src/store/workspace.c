@@ -276,6 +276,8 @@ Workspace *workspace_open(const char *path, WorkspaceAccess access, Job *job, GE
                                       SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, NULL));
     if (!workspace->failure) {
         sqlite3_db_config(workspace->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
+        /* Or a misspelt "column" would be a string, and match every session. */
+        sqlite3_db_config(workspace->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
         sqlite3_busy_timeout(workspace->db, BUSY_TIMEOUT_MS);
         connection_add_functions(workspace->db);
     }

@@ -149,3 +149,56 @@ TEST(the_unit_of_bare_times_follows_from_their_size_and_pace)
             logs[i].step_ms);
     }
 }
+
+TEST(pynput)
+{
+    import_text("a.csv", "time,event,x,y,button,pressed,key\n1.0,click,5,5,Button.left,True,\n1.5,"
+                         "click,900,5,Button.left,False,\n2.0,key,,,,True,'\\x03'\n2.1,key,,,,"
+                         "False,'\\\\'\n2.2,key,,,,True,<97>\n");
+    assert_is(rows("SELECT kind, name FROM timeline"),
+              "mousedown,left|mouseup,left|keydown,c|keyup,\\|keydown,1");
+}
+
+TEST(a_browser_s_listeners)
+{
+    import_text(
+        "a.jsonl",
+        "{\"type\":\"mousemove\",\"screenX\":2000,\"screenY\":9,\"clientX\":110,\"clientY\":100,"
+        "\"innerWidth\":1280,\"innerHeight\":720}{\"type\":\"click\",\"clientX\":110,\"clientY\":"
+        "100,\"label\":\"Book now\"}{\"type\":\"keypress\",\"keyCode\":97}");
+    assert_is(rows("SELECT kind, name, x, label FROM timeline"),
+              "mousemove,,110,|click,,110,Book now|keydown,a,,|keyup,a,,");
+    assert_is(column(ok("actlex find booking --json"), "session"), "a");
+}
+
+TEST(keys_may_first_come_late)
+{
+    ok("yes '{\"type\":\"mousemove\",\"x\":1,\"y\":2}' | head -2500 | tee a.jsonl >b.jsonl");
+    ok("echo '{\"type\":\"keydown\",\"code\":\"KeyQ\",\"key\":\"a\"}' >>a.jsonl; echo "
+       "'{\"type\":\"keydown\",\"key\":72}{\"type\":\"keydown\",\"key\":8}' >>b.jsonl; actlex "
+       "import a.jsonl b.jsonl");
+    assert_is(rows("SELECT name FROM timeline WHERE kind = 'keydown'"), "a|h|Backspace");
+}
+
+TEST(a_spreadsheet_s_times)
+{
+    put_file("clock.csv", "time,action\n13:58,a\n14:05,b\n");
+    assert_fails(1, "actlex import clock.csv",
+                 "could be hours and minutes, or minutes and seconds");
+    ok("actlex import clock.csv --time-unit min");
+    import_text("stopwatch.csv", "time,action\n59:59.2,a\n00:00.3,b\n");
+    import_text("serial.csv", "time;action\n45300,5;a\n45300,500125;b\n");
+    assert_is(rows("SELECT time_ms, name FROM timeline WHERE step = 2 ORDER BY session_id"),
+              "420000,b|1100,b|10800,b");
+}
+
+TEST(labelled_samples_in_fractions_of_the_screen)
+{
+    put_file(
+        "a.csv",
+        "t,x,y,activity\n0,0.9,0.9,chess\n16,0.1,0.1,chess\n32,0.9,0.9,chess\n48,0.1,0.1,chess\n");
+    ok("actlex import a.csv --screen 1920x1080");
+    assert_is(rows("SELECT task, duration_ms FROM sessions"), "chess,48");
+    assert_is(column(ok("actlex vocab --json"), "activity"),
+              "Move_Redirection_Area3 Move_Redirection_Area0");
+}

@@ -162,3 +162,51 @@ TEST(two_imports_at_once_both_arrive)
     assert_is(rows("SELECT count(*) FROM events"), "72000");
     assert_is(column(ok("actlex vocab --top 1 --json"), "count"), "12000");
 }
+
+TEST(a_renamed_session_keeps_its_name_labels_and_attributes)
+{
+    put_file("people.csv", "participant,age\np1,31\n");
+    put_file("a.csv", "participant,session,event,key\np1,s1,keydown,a\n");
+    ok("actlex import a.csv --participants people.csv && actlex label s1 --task write --set "
+       "participant=alice && cp a.csv copy.csv && actlex import copy.csv");
+    put_file("a.csv", "participant,session,event,key\np1,s1,keydown,a\np1,s1,keyup,a\n");
+    ok("actlex import a.csv --replace");
+    assert_is(rows("SELECT participant, task, events, key, value FROM sessions LEFT JOIN "
+                   "attributes ON session_id = id"),
+              "alice,write,2,age,31");
+}
+
+TEST(other_labels_for_an_imported_file_need_replace)
+{
+    put_file("f.csv", "event,key\nkeydown,a\n");
+    ok("actlex import f.csv --participant p9 --task a && actlex import f.csv");
+    assert_fails(1, "actlex import f.csv --participant p1 --task b", "labelled differently");
+    ok("actlex import f.csv --participant p1 --task b --replace");
+    assert_is(rows("SELECT participant, task FROM sessions"), "p1,b");
+}
+
+TEST(numeric_attributes_may_have_gaps_and_decimal_commas)
+{
+    put_file("people.csv",
+             "participant;age;height;country\np1;30;1,75;NA\np2;9;1,3;SE\np3;NA;n/a;SE\n");
+    import_two_tasks();
+    ok("actlex import --participants people.csv");
+    assert_is(
+        column(
+            ok("actlex sessions --json --where \"age > 18 AND height > 1.7 AND country = 'NA'\""),
+            "session"),
+        "p1-one|p1-two");
+    assert_is(column(ok("actlex sessions --json --where 'age > 5'"), "participant"), "p1|p1|p2|p2");
+}
+
+TEST(recordings_are_not_shuffled_together)
+{
+    put_file("a.csv", "user,trial,condition,time_ms,event,key\np,1,A,0,keydown,a\np,1,A,900,keyup,"
+                      "a\np,1,B,0,keydown,b\n");
+    assert_fails(
+        1, "actlex import a.csv",
+        "a.csv:4: the time starts again within one session, where column \"condition\" changes");
+    assert_is(column(ok("actlex import a.csv --map task=condition --json"), "sessions"), "2");
+    import_text("b.csv", "user,session,time_ms,x,y\np,p-A-1,1700000000000,1,1\n");
+    assert_has(said(), "different clocks");
+}

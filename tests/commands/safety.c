@@ -102,3 +102,65 @@ TEST(logs_and_the_workspace_are_never_overwritten)
     assert_is(ok("cksum two-tasks.csv"), before);
     assert_is(rows("SELECT count(*) FROM sessions"), "8");
 }
+
+TEST(password_fields_are_known_by_many_signs)
+{
+    static const char *const logs[] = {
+        "action,label,value\ntype,user_pass,hunter2\ntype,Old "
+        "pass,hunter2\ntype,txtPwd,hunter2\ntype,Enter your PIN code,hunter2\n",
+        "action,label,isPassword,value\ntype,Secret,true,hunter2\n",
+        "action,role,target.id,target.type,value\ntype,input,f2,password,hunter\ntype,input,f2,"
+        "text,hunter2\n",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(logs); i++)
+        import_text(format("%zu.csv", i), logs[i]);
+    import_text("rail.csv", "action,label,value\ntype,Rail pass number,kept\n");
+    assert_is(rows("SELECT value FROM timeline WHERE value IS NOT NULL"), "kept");
+    import_text("focus.csv",
+                "event,key,inputType\nfocus,,password\nkeydown,z,\nblur,,password\nkeydown,a,\n");
+    assert_is(column(ok("actlex show focus --json"), "name"), "Hidden|a");
+}
+
+TEST(keys_under_other_names_are_typing_too)
+{
+    import_text("a.jsonl", "{\"type\":\"key\",\"key\":\"m\"}{\"type\":\"key\",\"key\":\"y\"}");
+    import_text("b.csv", "action,label,key\nclick,Home,\nclick,News,\nclick,Mail,\nkey,,q\n");
+    import_text(
+        "c.csv",
+        "event,key,x,y\nkeydown,83.0,,\nkeydown,69.0,,\nkeydown,8.0,,\nmousemove,,1.0,2.0\n");
+    assert_is(column(ok("actlex summarise --json"), "summary"),
+              "Type 2 characters.|Choose Home, News and Mail; in all, type 1 character.|Type 2 "
+              "characters and delete 1.");
+}
+
+TEST(a_field_reported_after_every_key_is_its_last_text)
+{
+    import_text("a.csv", "action,label,value\ninput,Mail,j\ninput,Mail,jo@\ninput,Mail,jo@x.org\n");
+    assert_is(column(ok("actlex summarise --json"), "summary"), "Enter \"jo@x.org\" as Mail.");
+    assert_is(column(ok("actlex export e.json 'show a' && cat e.json"), "value"), "•••|•••|•••");
+}
+
+TEST(the_parts_of_a_secret_are_masked_and_masked_names_stay_apart)
+{
+    import_text("a.csv", format(KEY_HEADER "%s%s", typing("20240117", "s", "t", "zqxjkwv", 4),
+                                typing("20240118", "r", "t", "a", 4)));
+    const char *listed = column(ok("actlex export v.json vocab && cat v.json"), "description");
+    assert_has(listed, "type \"z\"");
+    assert_lacks(listed, "zq");
+    assert_lacks(listed, "jk");
+    assert_is(column(ok("actlex export s.json sessions && cat s.json"), "participant"),
+              "•••#1|•••#2");
+}
+
+TEST(export_changes_nothing_but_its_own_files)
+{
+    import_two_tasks();
+    put_file("other.csv", "precious");
+    assert_fails(2, "actlex export x.csv 'drop p1-one'", "changes the workspace");
+    assert_fails(1, "actlex export other.csv sessions", "--replace writes over it");
+    assert_is(file_text("other.csv"), "precious");
+    ok("actlex export other.csv vocab --replace && actlex export other.csv 'show p1-one' && actlex "
+       "import .");
+    assert_has(said(), "other.csv, which is an export");
+    assert_is(rows("SELECT count(*) FROM sessions"), "8");
+}

@@ -118,7 +118,8 @@ TEST(sql_only_reads)
     for (size_t i = 0; i < G_N_ELEMENTS(writes); i++)
         assert_fails(1, format("actlex sql \"%s\"", writes[i]), "can only read");
     assert_fails(1, "actlex sql 'SELECT 1; DELETE FROM events'", "one SQL statement");
-    assert_fails(2, "actlex sessions --where 'task = one'", "text goes in quotes");
+    assert_fails(2, "actlex sessions --where 'task = one'", "text goes in single quotes");
+    assert_fails(2, "actlex drop --where '\"phaze\" <> 1'", "no such column: phaze");
     assert_is(rows("SELECT count(*) FROM timeline WHERE name REGEXP '^[ab]$'"), "800");
     g_assert_false(g_file_test("x.db", G_FILE_TEST_EXISTS));
 }
@@ -151,4 +152,19 @@ TEST(the_demo_keeps_to_itself)
     assert_is(ok("actlex -w .local/share/actlex/demo.db sessions --json --where \"simulated IS NOT "
                  "'yes'\""),
               "[]");
+}
+
+TEST(a_filtered_timeline_is_read_in_order_and_once)
+{
+    import_two_tasks();
+    assert_is(rows("SELECT step FROM timeline WHERE kind = 'keydown' LIMIT 3"), "1|3|5");
+    assert_lacks(rows("EXPLAIN QUERY PLAN SELECT count(*) FROM timeline WHERE name = 'a'"),
+                 "AUTOMATIC");
+}
+
+TEST(label_keeps_to_a_task_s_spelling_unless_all_change)
+{
+    import_two_tasks();
+    ok("actlex label p1-two --task ONE && actlex label --where \"task = 'two'\" --task Two");
+    assert_is(rows("SELECT task, count(*) FROM sessions GROUP BY 1"), "Two,3|one,5");
 }

@@ -59,7 +59,7 @@ TEST(history_is_searched_and_outlasts_the_program)
     press(display, ":find boots" ENTER);
     see(display, "sessions like: boots");
     press(display, ":query tasks" ENTER);
-    assert_has(see(display, "key_events"), "›│"); /* the table goes on to the right */
+    assert_has(see(display, "key events"), "›│"); /* the table goes on to the right */
     display_finish(display, "Q");
     assert_is(ok("stat -c %%a .local/state/actlex/history"), "600");
     display = display_demo(80, 24);

@@ -169,8 +169,11 @@ TEST(screens_follow_changes_from_here_and_from_elsewhere)
     import_two_tasks();
     Display *display = display_start("actlex", 80, 24);
     see(display, "8 sessions");
-    press(display, "trenamed" ENTER);
-    see(display, "task         renamed");
+    press(display, "tit's new" ENTER);
+    see(display, "task         it's new");
+    press(display, ":drop p4-two" ENTER);
+    see(display, "remove those sessions");
+    press(display, "n" ENTER);
     press(display, "2");
     see(display, "▶k1     200");
     ok("actlex drop p1-one");
