@@ -183,6 +183,7 @@ documents = \
 	docs/importing.md \
 	docs/methods.md \
 	docs/privacy.md \
+	docs/results.md \
 	docs/scripting.md \
 	docs/workbench.md \
 	docs/workspace.md

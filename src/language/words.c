@@ -9,7 +9,7 @@ GPtrArray *words_split(const char *text)
     g_autoptr(GString) word = g_string_new(NULL);
     for (bool more = true; more;) {
         if (word->len > 0 && (g_str_has_prefix(text, "'s") || g_str_has_prefix(text, "’s")) &&
-            !g_ascii_isalpha(g_utf8_next_char(text)[1]))
+            !g_ascii_isalpha((g_utf8_next_char(text))[1]))
             text = g_utf8_next_char(text) + 1;
         more = *text != '\0';
         gunichar character = more ? text_next(&text) : ' ';
