@@ -15,6 +15,7 @@ libactlex_a_SOURCES = \
 	src/base/job.c src/base/job.h \
 	src/base/names.c src/base/names.h \
 	src/base/pattern.c src/base/pattern.h \
+	src/base/pool.c src/base/pool.h \
 	src/base/privacy.c src/base/privacy.h \
 	src/base/random.h \
 	src/base/result.c src/base/result.h \
@@ -49,19 +50,45 @@ libactlex_a_SOURCES = \
 	src/import/traces.c src/import/traces.h \
 	src/import/walk.c src/import/walk.h \
 	src/signal/idt.c src/signal/idt.h \
+	src/signal/measures.c src/signal/measures.h \
+	src/signal/trajectory.c src/signal/trajectory.h \
 	src/lexicon/atoms.c src/lexicon/atoms.h \
 	src/lexicon/bpe.c src/lexicon/bpe.h \
 	src/lexicon/describe.c src/lexicon/describe.h \
 	src/lexicon/gestures.c src/lexicon/gestures.h \
 	src/lexicon/merger.c src/lexicon/merger.h \
 	src/lexicon/sequences.c src/lexicon/sequences.h \
+	src/lexicon/traits.c src/lexicon/traits.h \
 	src/lexicon/vocabulary.c src/lexicon/vocabulary.h \
+	src/compute/device.h \
+	src/compute/devices.c src/compute/devices.h \
+	src/compute/tensors.c src/compute/tensors.h \
+	src/compute/cpu/avx2.c \
+	src/compute/cpu/avx512.c \
+	src/compute/cpu/blas.c src/compute/cpu/blas.h \
+	src/compute/cpu/cpu.c src/compute/cpu/cpu.h \
+	src/compute/cpu/kernel_attention.h \
+	src/compute/cpu/kernel_product.h \
+	src/compute/cpu/kernel_rows.h \
+	src/compute/cpu/kernel_set.h \
+	src/compute/cpu/kernel_vectors.h \
+	src/compute/cpu/kernels.h \
+	src/compute/cpu/portable.c \
+	src/compute/cpu/products.c src/compute/cpu/products.h \
+	src/nets/autoencoder.c src/nets/autoencoder.h \
+	src/nets/classifier.c src/nets/classifier.h \
+	src/nets/network_recogniser.c src/nets/network_recogniser.h \
+	src/nets/training.c src/nets/training.h \
+	src/nets/transformer.c src/nets/transformer.h \
+	src/nets/weights.c src/nets/weights.h \
 	src/learn/lbfgs.c src/learn/lbfgs.h \
+	src/learn/linear_recogniser.c src/learn/linear_recogniser.h \
 	src/learn/logistic.c src/learn/logistic.h \
 	src/learn/metrics.c src/learn/metrics.h \
-	src/learn/recogniser.c src/learn/recogniser.h \
+	src/learn/significance.c src/learn/significance.h \
 	src/learn/sparse.c src/learn/sparse.h \
 	src/learn/tfidf.c src/learn/tfidf.h \
+	src/learn/windows.c src/learn/windows.h \
 	src/language/routes.c src/language/routes.h \
 	src/language/similarity.c src/language/similarity.h \
 	src/language/summarise_commands.c \
@@ -70,7 +97,13 @@ libactlex_a_SOURCES = \
 	src/language/summary.c src/language/summary.h \
 	src/language/words.c src/language/words.h \
 	src/analysis/corpus.c src/analysis/corpus.h \
+	src/analysis/cutting.c src/analysis/cutting.h \
+	src/analysis/estimate.c src/analysis/estimate.h \
+	src/analysis/examples.c src/analysis/examples.h \
+	src/analysis/experiment.c src/analysis/experiment.h \
+	src/analysis/fold.c src/analysis/fold.h \
 	src/analysis/lexicon.c src/analysis/lexicon.h \
+	src/analysis/plan.c src/analysis/plan.h \
 	src/analysis/recognition.c src/analysis/recognition.h \
 	src/analysis/search.c src/analysis/search.h \
 	src/analysis/study.c src/analysis/study.h \
@@ -83,20 +116,27 @@ libactlex_a_SOURCES = \
 	src/report/document.c src/report/document.h \
 	src/report/grid.c src/report/grid.h \
 	src/report/html.c \
+	src/report/lines.c src/report/lines.h \
 	src/report/markdown.c \
 	src/report/plain.c src/report/plain.h \
 	src/report/plot.c src/report/plot.h \
+	src/report/plot_lines.c \
 	src/report/svg.c src/report/svg.h \
 	src/commands/activities.c src/commands/activities.h \
 	src/commands/call.c src/commands/call.h \
 	src/commands/command.c src/commands/command.h \
 	src/commands/complete.c src/commands/complete.h \
 	src/commands/context.c \
+	src/commands/curve.c \
+	src/commands/differ.c \
 	src/commands/export.c \
-	src/commands/groups.c \
+	src/commands/frequent.c \
 	src/commands/help.c \
 	src/commands/import.c \
 	src/commands/invocation.c src/commands/invocation.h \
+	src/commands/markers.c src/commands/markers.h \
+	src/commands/measures.c src/commands/measures.h \
+	src/commands/plans.c src/commands/plans.h \
 	src/commands/recognise.c \
 	src/commands/report.c \
 	src/commands/scripts.c \
@@ -105,6 +145,7 @@ libactlex_a_SOURCES = \
 	src/commands/show.c \
 	src/commands/sitting.c src/commands/sitting.h \
 	src/commands/sql.c src/commands/sql.h \
+	src/commands/sweep.c \
 	src/commands/synonyms.c \
 	src/commands/task_tables.c src/commands/task_tables.h \
 	src/commands/values.c src/commands/values.h \
@@ -125,13 +166,16 @@ libactlex_a_SOURCES = \
 	src/shell/typed_lines.c src/shell/typed_lines.h \
 	src/shell/workbench.c src/shell/workbench.h \
 	views/context.c \
+	views/curve.c \
 	views/frequent.c \
 	views/help.c \
 	views/lengths.c \
+	views/measures.c \
 	views/routes.c \
 	views/search.c \
 	views/sessions.c \
 	views/sql.c \
+	views/sweep.c \
 	views/synonyms.c \
 	views/table.c \
 	views/tasks.c \
@@ -205,23 +249,35 @@ EXTRA_DIST += man/actlex.1.in quickstart build-aux/install-packages
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
 	tests/support/logs.c tests/support/logs.h \
+	tests/support/reference.c tests/support/reference.h \
 	tests/support/test.c tests/support/test.h
 test_cppflags = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
+tests_libsupport_a_CPPFLAGS = $(test_cppflags)
 test_libraries = tests/libsupport.a $(LDADD)
 
-check_PROGRAMS = tests/test-unit tests/test-commands tests/test-real
+check_PROGRAMS = tests/test-unit tests/test-engine tests/test-commands tests/test-real
 tests_test_unit_SOURCES = \
 	tests/unit/atoms.c \
 	tests/unit/bpe.c \
 	tests/unit/drawing.c \
 	tests/unit/learning.c \
 	tests/unit/lines.c \
+	tests/unit/significance.c \
 	tests/unit/spellings.c
 tests_test_unit_LDADD = $(test_libraries)
+tests_test_engine_SOURCES = \
+	tests/engine/gradients.c \
+	tests/engine/reference.c \
+	tests/engine/rig.c tests/engine/rig.h \
+	tests/engine/values.c \
+	tests/engine/wide.c
+tests_test_engine_LDADD = $(test_libraries)
 tests_test_commands_SOURCES = \
 	tests/commands/formats.c \
 	tests/commands/import.c \
 	tests/commands/language.c \
+	tests/commands/measures.c \
+	tests/commands/networks.c \
 	tests/commands/recognition.c \
 	tests/commands/safety.c \
 	tests/commands/sittings.c \
@@ -245,7 +301,7 @@ tests_test_screens_LDADD = $(test_libraries) $(VTERM_LIBS) -lutil
 
 TESTS = $(check_PROGRAMS)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
-EXTRA_DIST += tests/tally tests/workspaces tests/bench/bench.py tests/bench/terminal.py
+EXTRA_DIST += tests/tally tests/workspaces tests/reference tests/bench/bench.py tests/bench/terminal.py
 EXTRA_DIST += .clang-format .clang-tidy
 
 .PHONY: docs

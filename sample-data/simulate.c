@@ -13,6 +13,7 @@ typedef struct {
     Random random;
     char row_start[32]; /* participant, session and task */
     int time_ms, x, y;
+    int target;     /* the size of what is being clicked, or 0 */
     int pace;       /* milliseconds between keys */
     int clumsiness; /* typing errors in a hundred keys */
 } Person;
@@ -37,15 +38,18 @@ static char *one_of(Person *person, const char *choices)
 static void key_event(Person *person, const char *event, const char *key, int after_ms)
 {
     person->time_ms += after_ms;
-    printf("%s,%d,%s,%s,,,%d,%d,yes\n", person->row_start, person->time_ms, event, key, WIDTH,
+    printf("%s,%d,%s,%s,,,,%d,%d,yes\n", person->row_start, person->time_ms, event, key, WIDTH,
            HEIGHT);
 }
 
 static void mouse_event(Person *person, const char *event, int after_ms)
 {
     person->time_ms += after_ms;
-    printf("%s,%d,%s,,%d,%d,%d,%d,yes\n", person->row_start, person->time_ms, event, person->x,
-           person->y, WIDTH, HEIGHT);
+    char size[12] = "";
+    if (person->target > 0)
+        g_snprintf(size, sizeof size, "%d", person->target);
+    printf("%s,%d,%s,,%d,%d,%s,%d,%d,yes\n", person->row_start, person->time_ms, event, person->x,
+           person->y, size, WIDTH, HEIGHT);
 }
 
 static void stroke(Person *person, const char *key)
@@ -90,8 +94,13 @@ static void move_near(Person *person, int x, int y, int spread)
 
 static void click_near(Person *person, int x, int y, int spread)
 {
+    /* Each bit of difficulty takes a while longer, as Fitts's law has it. */
+    int bits =
+        (int)g_bit_storage((unsigned)(2 * (abs(x - person->x) + abs(y - person->y)) / spread));
     move_near(person, x, y, spread);
-    mouse_event(person, "mousedown", between(person, 40, 120));
+    person->target = 2 * spread;
+    mouse_event(person, "mousedown", between(person, 0, 80) + bits * person->pace / 2);
+    person->target = 0;
     mouse_event(person, "mouseup", between(person, 60, 110));
 }
 
@@ -173,7 +182,8 @@ static void print_input(Person *person)
         const char *name;
         void (*perform)(Person *person);
     } tasks[] = {{"write", write_note}, {"draw", draw_picture}, {"survey", answer_survey}};
-    puts("participant,session,task,time_ms,event,key,x,y,screen_width,screen_height,simulated");
+    puts("participant,session,task,time_ms,event,key,x,y,target_size,screen_width,screen_height,"
+         "simulated");
     for (int number = 1; number <= PEOPLE; number++) {
         person->pace = between(person, 90, 220);
         person->clumsiness = between(person, 1, 6);

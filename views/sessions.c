@@ -15,6 +15,8 @@ const View sessions_view = {
              "folder or an archive\n  :demo          to look round a small simulated study",
     .keys = VIEW_KEYS(
         {'t', "label", "change its task", .prompt = "label {} --task ", .asks = "its task: "},
-        {'i', "import", "import more logs", .prompt = "import "}),
+        {'i', "import", "import more logs", .prompt = "import "},
+        {'m', "measures", "typing and pointing measures", .runs = "measures"},
+        {'d', "distances", "distances between the tasks' mouse trajectories", .runs = "distances"}),
     .arrange = arrange,
 };

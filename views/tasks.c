@@ -1,4 +1,6 @@
-/* Task recognition: the score, each task's scores, the confusion matrix and the markers. */
+/* Task recognition: the score, each task's scores, the confusion matrix, and the markers or the
+ * losses. */
+#include "commands/plans.h"
 #include "views/view.h"
 
 enum { SCORE, CLASSES, CONFUSION, MARKERS, CLASSES_WIDTH = 46 };
@@ -12,10 +14,10 @@ static void arrange_wide(Screen *screen, Rect area)
     int matrix = MIN(screen_pane_height(screen, CONFUSION, left.width), left.height / 2);
     screen_place(screen, CONFUSION, rect_take_top(&left, matrix));
     screen_place(screen, MARKERS, left);
-    screen_place(screen, CLASSES,
-                 rect_take_top(&right, MIN(screen_pane_height(screen, CLASSES, right.width),
-                                           right.height / 2)));
-    screen->preview->box = right;
+    bool has_markers = result_table(screen->result, MARKERS)->chart.kind == CHART_BARS;
+    int classes = MIN(screen_pane_height(screen, CLASSES, right.width), right.height / 2);
+    screen_place(screen, CLASSES, rect_take_top(&right, has_markers ? classes : right.height));
+    screen->preview->box = right.height > 2 ? right : (Rect){0};
 }
 
 static void arrange(Screen *screen, Rect area)
@@ -40,7 +42,13 @@ const View tasks_view = {
     .opening = "recognise",
     .commands = "recognise",
     .first_focus = MARKERS,
-    .keys = VIEW_KEYS(MODALITY_KEY, {'w', "window", "the next size of window", .option = "window"},
-                      {'n', "encoding", "the next encoding", .option = "encoding"}),
+    .keys = VIEW_KEYS(
+        {'m', "modality", "the next modality", .option = "modality", .resets = "window features"},
+        {'w', "window", "the next size of window", .option = "window"},
+        {'n', "encoding", "the next encoding", .option = "encoding"},
+        {'t', "model", "the Transformer, or the linear model", .option = "model",
+         .resets = "encoding features " NETWORK_OPTION_NAMES},
+        {'c', "sweep", "compare encodings and windows", .prompt = "sweep "},
+        {'v', "curve", "the learning curve", .prompt = "curve "}),
     .arrange = arrange,
 };

@@ -4,12 +4,13 @@ const View *const views_by_tab[TABS] = {&sessions_view, &vocabulary_view, &lengt
                                         &frequent_view, &tasks_view,      &search_view,
                                         &synonyms_view, &sql_view};
 
-static const View *const other_views[] = {&timeline_view, &context_view, &routes_view, &help_view};
+static const View *const other_views[] = {&timeline_view, &context_view,  &routes_view, &sweep_view,
+                                          &curve_view,    &measures_view, &help_view};
 
 const View *view_for(const Invocation *invocation)
 {
     if (invocation_value(invocation, "apply") || invocation_value(invocation, "forget") ||
-        invocation_value(invocation, "brief"))
+        invocation_value(invocation, "brief") || invocation_value(invocation, "estimate"))
         return &table_view;
     for (size_t i = 0; i < TABS + G_N_ELEMENTS(other_views); i++) {
         const View *view = i < TABS ? views_by_tab[i] : other_views[i - TABS];

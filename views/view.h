@@ -13,6 +13,8 @@ typedef struct {
     char key;
     const char *hint, *help; /* a word for the status line, and a phrase for the help screen */
     const char *option;
+    const char *resets; /* options that may not suit the next value, spaced */
+    const char *runs;   /* a command to run at once */
     const char *prompt; /* {} stands for the subject of the row at the cursor */
     const char *asks;   /* if set, the command is not shown, and its last word is asked for thus */
 } ViewKey;
@@ -36,9 +38,12 @@ struct View {
     }
 
 extern const View sessions_view, vocabulary_view, lengths_view, frequent_view, tasks_view,
-    search_view, synonyms_view, sql_view, timeline_view, context_view, routes_view, help_view,
-    table_view;
+    search_view, synonyms_view, sql_view, timeline_view, context_view, routes_view, sweep_view,
+    curve_view, measures_view, help_view, table_view;
 extern const View *const views_by_tab[TABS];
+
+/* The arrangement of table_view. */
+void arrange_in_turn(Screen *screen, Rect area);
 
 const View *view_for(const Invocation *invocation);
 /* What an empty screen says about a failure. The caller frees it. */

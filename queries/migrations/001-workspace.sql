@@ -80,13 +80,16 @@ CREATE TABLE events (
     y REAL,
     role TEXT,
     label TEXT,
-    value TEXT
+    value TEXT,
+    target_size REAL,
+    target_x REAL,
+    target_y REAL
 );
 
 CREATE VIEW timeline AS
 SELECT s.id AS session_id, s.session, s.participant, s.task, e.id & 0xffffffff AS step,
        (e.time_us - s.start_us) / 1000.0 AS time_ms,
-       e.kind, e.name, e.x, e.y, e.role, e.label, e.value
+       e.kind, e.name, e.x, e.y, e.role, e.label, e.value, e.target_size, e.target_x, e.target_y
 FROM sessions AS s CROSS JOIN events AS e NOT INDEXED  -- the planner underrates this range
 ON e.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff;
 
@@ -167,9 +170,26 @@ CREATE TABLE recognitions (
     id INTEGER PRIMARY KEY,
     options TEXT NOT NULL,    -- of `recognise`, all spelt out
     selection TEXT NOT NULL,
-    windows_per_s REAL NOT NULL,
-    model BLOB NOT NULL,      -- fitted on every labelled session
+    tasks BLOB NOT NULL,      -- each ends in NUL
+    model BLOB,               -- fitted on every labelled session, if that was asked for
     UNIQUE (options, selection)
+);
+
+CREATE TABLE folds (
+    recognition_id INTEGER NOT NULL REFERENCES recognitions ON DELETE CASCADE,
+    fold INTEGER NOT NULL,
+    training_windows INTEGER NOT NULL,
+    seconds REAL NOT NULL,    -- its share of the time on the clock
+    losses BLOB NOT NULL,     -- pairs of floats: epoch and loss
+    PRIMARY KEY (recognition_id, fold)
+);
+
+-- The experiments that have been run to their end, for the report.
+CREATE TABLE findings (
+    id INTEGER PRIMARY KEY,
+    selection TEXT NOT NULL,
+    command TEXT NOT NULL,
+    UNIQUE (selection, command)
 );
 
 CREATE TABLE predictions (
@@ -180,6 +200,7 @@ CREATE TABLE predictions (
     task TEXT NOT NULL,
     predicted TEXT NOT NULL,
     confidence REAL NOT NULL,
+    probabilities BLOB NOT NULL,  -- a float for each task
     PRIMARY KEY (recognition_id, session_id, first_atom)
 ) WITHOUT ROWID;
 

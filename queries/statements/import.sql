@@ -83,7 +83,7 @@ INSERT OR FAIL INTO events (file_id, {columns}) VALUES
 -- session's ids.
 INSERT INTO events
 SELECT (?1 << 32) + 0x80000000 + row_number() OVER (ORDER BY time_us NULLS LAST, id),
-       file_id, time_us, kind, name, x, y, role, label, value
+       file_id, time_us, kind, name, x, y, role, label, value, target_size, target_x, target_y
 FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0x7fffffff;
 DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0x7fffffff;
 UPDATE events SET id = id - 0x80000000 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;

@@ -1,19 +1,43 @@
 -- name: recognition.find
-SELECT id, windows_per_s, model FROM recognitions WHERE options = ?1 AND selection = ?2;
+SELECT id FROM recognitions WHERE options = ?1 AND selection = ?2;
 
--- name: recognitions.list
-SELECT options FROM recognitions WHERE selection = ?1 ORDER BY id;
+-- name: recognition.open
+INSERT INTO recognitions (options, selection, tasks) VALUES (?1, ?2, ?3)
+ON CONFLICT DO UPDATE SET tasks = ?3 RETURNING id;
 
--- name: recognition.add
-DELETE FROM recognitions WHERE options = ?1 AND selection = ?2;
-INSERT INTO recognitions (options, selection, windows_per_s, model) VALUES (?1, ?2, ?3, ?4) RETURNING id;
+-- name: recognition.get
+SELECT tasks, model FROM recognitions WHERE id = ?1;
+
+-- name: recognition.has_model
+SELECT count(model) FROM recognitions WHERE id = ?1;
+
+-- name: recognition.keep_model
+UPDATE recognitions SET model = ?2 WHERE id = ?1;
+
+-- name: fold.exists
+SELECT count(*) FROM folds WHERE recognition_id = ?1 AND fold = ?2;
+
+-- name: fold.add
+INSERT OR REPLACE INTO folds VALUES (?1, ?2, ?3, ?4, ?5);
+
+-- name: folds.get
+SELECT training_windows, seconds, losses FROM folds WHERE recognition_id = ?1 ORDER BY fold;
 
 -- name: prediction.add
-INSERT INTO predictions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7);
+INSERT OR REPLACE INTO predictions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8);
 
 -- name: predictions.get
-SELECT session_id, first_atom, fold, task, predicted, confidence FROM predictions
+SELECT session_id, first_atom, fold, task, probabilities FROM predictions
 WHERE recognition_id = ?1 ORDER BY session_id, first_atom;
+
+-- name: finding.exists
+SELECT count(*) FROM findings WHERE selection = ?1 AND command = ?2;
+
+-- name: finding.add
+INSERT OR IGNORE INTO findings (selection, command) VALUES (?1, ?2);
+
+-- name: findings.list
+SELECT command FROM findings WHERE selection = ?1 ORDER BY id;
 
 -- name: model.save
 INSERT OR REPLACE INTO saved_models VALUES (?1, ?2, ?3, ?4);

@@ -48,7 +48,7 @@ SELECT intention FROM sessions WHERE id = ?1;
 SELECT key, value FROM attributes WHERE session_id = ?1 ORDER BY key;
 
 -- name: session.events
-SELECT time_us, kind, name, x, y, role, label, value FROM events
+SELECT time_us, kind, name, x, y, role, label, value, target_size, target_x, target_y FROM events
 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff ORDER BY id;
 
 -- name: participant.extent

@@ -51,6 +51,7 @@ SELECT value FROM settings WHERE key = 'revision';
 UPDATE settings SET value = value + 1 WHERE key = 'revision';
 DELETE FROM vocabularies;
 DELETE FROM recognitions;
+DELETE FROM findings;
 
 -- name: workspace.origins
 SELECT DISTINCT origin FROM files WHERE origin IS NOT NULL;

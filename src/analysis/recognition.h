@@ -1,32 +1,30 @@
-/* Cross-validates task recognition. Folds are by participant, and all that is fitted, the
- * vocabulary included, sees only the training participants. */
+/* The stored outcome of a cross-validation (see experiment.h). */
 #pragma once
 
-#include "analysis/task_model.h"
-#include "base/text.h"
+#include "analysis/fold.h"
+#include "learn/metrics.h"
 
 typedef struct {
-    Modality modality;
-    size_t window;
-    size_t merges; /* 0 for no encoding */
-    size_t folds;  /* at most */
-    bool shuffled; /* the sessions swap labels at random, to show what chance gives */
-    uint64_t seed; /* of that */
-} RecognitionPlan;
-
-typedef struct {
-    TaskModel *model;    /* fitted on every labelled session */
+    Names *tasks;
     GArray *predictions; /* of Prediction, each made without its participant */
     size_t folds;
-    double windows_per_s; /* of training */
+    GPtrArray *curves;       /* for each fold, an array of LossPoint; empty for a linear model */
+    double windows_per_s;    /* of training, counting each epoch */
+    double training_windows; /* of a fold, on average */
+    TaskModel *model;        /* fitted on every labelled session; NULL unless that was asked for */
 } Recognition;
 
-/* "none" or "bpe-K". */
-Short recognition_encoding(const RecognitionPlan *plan);
-/* The plan as options of `recognise`. The caller frees it. */
-char *recognition_options(const RecognitionPlan *plan);
-
-/* Fails with ERROR_NO_DATA, saying what to change, if there is too little to learn from. */
-Recognition *recognition_get(const Study *study, const RecognitionPlan *plan, GError **error);
+/* The plan must have been run. `past` is as in predictions_decide(). */
+Recognition *recognition_read(const Study *study, const Plan *plan, size_t past, GError **error);
 void recognition_free(Recognition *recognition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Recognition, recognition_free)
+
+/* Of one fold, or of all if that is NO_FOLD. The caller frees it. */
+Confusion *recognition_confusion(const Recognition *recognition, size_t fold, bool smoothed);
+/* Each fold's macro F1, as an array of double that the caller frees. */
+GArray *recognition_scores(const Recognition *recognition, bool smoothed);
+
+bool recognition_has_fold(const Study *study, const Plan *plan, size_t fold);
+/* `seconds` is the fold's share of the time on the clock. */
+bool recognition_store_fold(const Study *study, const Fold *fold, double seconds,
+                            const GArray *curve, GError **error);

@@ -1,14 +1,17 @@
-/* A fitted recogniser with all that it needs to label the sessions of any workspace. */
+/* A fitted recogniser of either kind, with all that it needs to label any workspace's sessions. */
 #pragma once
 
-#include "analysis/corpus.h"
-#include "learn/recogniser.h"
+#include "analysis/cutting.h"
+#include "learn/linear_recogniser.h"
+#include "nets/network_recogniser.h"
 
 typedef struct {
     Modality modality;
     size_t window; /* in atoms */
     Names *atoms, *tasks;
-    Recogniser *recogniser;
+    Vocabulary *vocabulary;
+    LinearRecogniser *linear; /* one of these two is set */
+    NetworkRecogniser *network;
 } TaskModel;
 
 /* What was made of one window. */
@@ -16,11 +19,14 @@ typedef struct {
     const Session *session;
     uint32_t first_atom;
     uint32_t fold, truth; /* only in a cross-validation */
-    Guess guess;
+    uint32_t guess;       /* a task, from this window alone */
+    float confidence;     /* its probability */
+    uint32_t smoothed;    /* a task, from this window and those before it in its session */
 } Prediction;
 
-/* Copies the names. The recogniser is for the caller to set. */
-TaskModel *task_model_new(Modality modality, size_t window, const Names *atoms, const Names *tasks);
+/* Copies the names and takes the vocabulary. The recogniser is for the caller to set. */
+TaskModel *task_model_new(Modality modality, size_t window, const Names *atoms, const Names *tasks,
+                          Vocabulary *vocabulary);
 void task_model_free(TaskModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskModel, task_model_free)
 
@@ -28,5 +34,13 @@ GBytes *task_model_pack(const TaskModel *model);
 /* NULL if the bytes are not a model. */
 TaskModel *task_model_unpack(Value blob);
 
+/* A row of each task's probability for each window. The caller frees it. */
+float *task_model_guess(const TaskModel *model, const Windows *windows, size_t threads,
+                        const Job *job, GError **error);
+/* Fills in the guesses of an array of Prediction, whose windows are in order, from such rows.
+ * Smoothing multiplies the probabilities of a window and of up to `past` before it. */
+void predictions_decide(GArray *predictions, const float *probabilities, size_t task_count,
+                        size_t past);
+
 /* An array of Prediction for each full window of the study's sessions; the caller frees it. */
-GArray *task_model_apply(const TaskModel *model, const Study *study, GError **error);
+GArray *task_model_apply(const TaskModel *model, const Study *study, size_t past, GError **error);

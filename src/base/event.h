@@ -3,6 +3,8 @@
 
 #include "base/error.h"
 
+#include <math.h>
+
 #define NO_TIME INT64_MAX
 
 typedef enum {
@@ -28,6 +30,12 @@ typedef enum {
     CHANNELS,
 } Channel;
 
+/* What a mouse button was aimed at, in pixels. Unknown unless `size` is positive. */
+typedef struct {
+    float size;
+    float x, y; /* of its centre, or NaN */
+} Target;
+
 /* An event borrows its strings; an absent one is NULL. */
 typedef struct {
     int64_t time_us; /* or NO_TIME */
@@ -37,7 +45,32 @@ typedef struct {
     const char *role;  /* the kind of UI element acted on */
     const char *label; /* the text on that element */
     const char *value; /* what was typed or chosen there */
+    Target target;
 } Event;
+
+/* NaN if either has no time. */
+static inline double ms_between(const Event *from, const Event *to)
+{
+    return from->time_us == NO_TIME || to->time_us == NO_TIME
+               ? NAN
+               : (double)(to->time_us - from->time_us) / 1000;
+}
+
+/* The part of the plane that counts as the screen. */
+typedef struct {
+    double left, top, width, height;
+} Frame;
+
+/* A place as a share of the screen. */
+static inline double frame_across(Frame screen, double x)
+{
+    return screen.width > 0 ? (x - screen.left) / screen.width : 0;
+}
+
+static inline double frame_down(Frame screen, double y)
+{
+    return screen.height > 0 ? (y - screen.top) / screen.height : 0;
+}
 
 /* One session's events in order, with their strings. */
 typedef struct {
@@ -53,6 +86,11 @@ const char *event_kind_name(EventKind kind);
 /* The reverse; EVENT_KINDS for any other name. */
 EventKind event_kind_named(const char *name);
 Channel event_channel(EventKind kind);
+
+static inline bool event_is_of_button(EventKind kind)
+{
+    return kind == EVENT_MOUSE_DOWN || kind == EVENT_MOUSE_UP || kind == EVENT_CLICK;
+}
 
 /* Whether the action was done to a UI element, as opposed to being a named command. */
 bool event_has_element(const Event *event);

@@ -7,6 +7,7 @@ struct Job {
     atomic_size_t threads;
     atomic_uint_fast64_t done; /* units of this stage */
     GMutex mutex;              /* guards the fields below */
+    Result *published;
     char *stage;
     uint64_t total;
     double started;
@@ -21,6 +22,7 @@ Job *job_new(void)
 
 void job_free(Job *job)
 {
+    g_clear_pointer(&job->published, result_unref);
     g_mutex_clear(&job->mutex);
     g_free(job->stage);
     g_free(job);
@@ -43,6 +45,32 @@ void job_stage(Job *job, uint64_t total, const char *format, ...)
     job->done = 0;
     job->started = clock_seconds();
     g_mutex_unlock(&job->mutex);
+}
+
+void job_rename(Job *job, const char *stage)
+{
+    g_mutex_lock(&job->mutex);
+    g_free(job->stage);
+    job->stage = g_strdup(stage);
+    g_mutex_unlock(&job->mutex);
+}
+
+void job_publish(Job *job, Result *interim)
+{
+    g_mutex_lock(&job->mutex);
+    g_autoptr(Result) earlier = job->published;
+    for (size_t i = 0; earlier && i < earlier->notes->len; i++)
+        g_ptr_array_insert(interim->notes, (int)i, g_strdup(earlier->notes->pdata[i]));
+    job->published = interim;
+    g_mutex_unlock(&job->mutex);
+}
+
+Result *job_take_published(Job *job)
+{
+    g_mutex_lock(&job->mutex);
+    Result *interim = g_steal_pointer(&job->published);
+    g_mutex_unlock(&job->mutex);
+    return interim;
 }
 
 void job_advance(Job *job, uint64_t units)

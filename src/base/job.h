@@ -3,7 +3,7 @@
  * Every function here may be called from any thread. */
 #pragma once
 
-#include "base/error.h"
+#include "base/result.h"
 
 typedef struct Job Job;
 
@@ -19,8 +19,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 
 /* Starts a stage of `total` units, or of unknown size if that is 0. */
 void job_stage(Job *job, uint64_t total, const char *format, ...) G_GNUC_PRINTF(3, 4);
+/* Changes what the stage is called, and nothing else. */
+void job_rename(Job *job, const char *stage);
 void job_advance(Job *job, uint64_t units);
 Progress job_progress(Job *job);
+
+/* What there is to show so far. Its tables take the place of the last ones published, and its notes
+ * join any that nobody has taken. This takes the result. */
+void job_publish(Job *job, Result *interim);
+/* NULL if there is nothing new. The caller unrefs it. */
+Result *job_take_published(Job *job);
 
 void job_cancel(Job *job);
 bool job_cancelled(const Job *job);

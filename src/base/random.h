@@ -1,6 +1,7 @@
 /* Seeded random numbers (SplitMix64): one seed gives one sequence on every machine. */
 #pragma once
 
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
@@ -20,4 +21,20 @@ static inline uint32_t random_below(Random *random, uint32_t limit)
 {
     random->state += 0x9e3779b97f4a7c15U;
     return (uint32_t)(((random_mix(random->state) >> 32) * limit) >> 32);
+}
+
+/* From 0 up to, but not including, 1. */
+static inline double random_unit(Random *random)
+{
+    return random_below(random, UINT32_MAX) * 0x1p-32;
+}
+
+static inline void random_shuffle(Random *random, uint32_t *items, size_t count)
+{
+    for (size_t left = count; left > 1; left--) {
+        uint32_t *other = &items[random_below(random, (uint32_t)left)];
+        uint32_t last = items[left - 1];
+        items[left - 1] = *other;
+        *other = last;
+    }
 }

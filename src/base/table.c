@@ -120,6 +120,8 @@ static Short format_number(Value value, ColumnFormat format)
         return text_count(llround(number));
     case FORMAT_RATE:
         return text_short(fabs(number) < 0.995 ? "%.2f" : "%.1f", number);
+    case FORMAT_CHANCE:
+        return number < 0.001 ? text_short("<0.001") : text_short("%.3f", number);
     case FORMAT_SCORE:
         return text_short("%.3f", number);
     case FORMAT_PERCENT:

@@ -16,6 +16,7 @@ typedef enum {
     FORMAT_COUNT,    /* 74,428 */
     FORMAT_RATE,     /* 54.7 */
     FORMAT_SCORE,    /* 0.990 */
+    FORMAT_CHANCE,   /* 0.042, or <0.001 */
     FORMAT_PERCENT,  /* a share of 0.41 as 41% */
     FORMAT_DURATION, /* milliseconds as 4.2 s or 12:05 */
     FORMAT_CLOCK,    /* milliseconds as 1:02.345 */
@@ -58,11 +59,14 @@ typedef enum {
     CHART_BARS,    /* a bar of `value` for each `label`, coloured by `group` */
     CHART_MATRIX,  /* square, in row order, with columns `label` and cells counting `value` */
     CHART_VIOLINS, /* a panel a `group`, a violin a `label`, where `value` occurs `weight` times */
+    CHART_LINES,   /* a line a `group`, through `value` against the numbers in `label` */
 } ChartKind;
 
 typedef struct {
     ChartKind kind;
     const char *group, *label, *value, *weight; /* column keys, or NULL where unused */
+    const char *error;                          /* how far each value may be off, either way */
+    bool by_label; /* bars take their colour from the label, not the group */
 } Chart;
 
 typedef struct {

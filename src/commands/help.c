@@ -2,6 +2,7 @@
 #include "commands/call.h"
 
 #include "base/pattern.h"
+#include "compute/devices.h"
 
 #include <archive.h>
 #include <langinfo.h>
@@ -124,9 +125,9 @@ static bool run_doctor(Call *call, GError **error G_GNUC_UNUSED)
         facts, "GLib",
         text_short("%u.%u.%u", glib_major_version, glib_minor_version, glib_micro_version).text);
     facts_add(facts, "libarchive", archive_version_string() + strlen("libarchive "));
-    facts_add(
-        facts, "device",
-        text_short("cpu, %s", text_quantity(job_threads(call->study.job), "thread").text).text);
+    g_autoptr(Device) device = device_open(job_threads(call->study.job));
+    g_autofree char *description = device->run->describe(device);
+    facts_add(facts, "device", description);
     facts_add(facts, "terminal", g_getenv("TERM") ? g_getenv("TERM") : "unknown");
     facts_add(facts, "characters",
               g_str_equal(nl_langinfo(CODESET), "UTF-8")

@@ -137,7 +137,7 @@ char *invocation_line(const Invocation *invocation)
     return g_string_free(line, false);
 }
 
-static bool check_value(const Option *option, const char *value, GError **error)
+bool option_check(const Option *option, const char *value, GError **error)
 {
     if (option->type == OPTION_CHOICE && !text_among(value, option->value)) {
         g_autoptr(GString) choices = g_string_new(option->value);
@@ -189,7 +189,7 @@ static bool take_slot(Invocation *invocation, const Slot *slot, GError **error)
     for (char **value = slot->values; value && *value; value++) {
         if (option->type != OPTION_LIST && invocation_value(invocation, option->name))
             return fail_as(error, ERROR_USAGE, "--%s is given twice", option->name);
-        if (!check_value(option, *value, error))
+        if (!option_check(option, *value, error))
             return false;
         add_setting(invocation, option, *value, false);
     }

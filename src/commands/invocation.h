@@ -19,6 +19,8 @@ typedef struct {
  * split as a shell would split it, except that a command's prose may stand unquoted. */
 Invocation *invocation_parse(char *const *words, GError **error);
 Invocation *invocation_parse_line(const char *line, GError **error);
+/* Fails with ERROR_USAGE if the option cannot have that value. */
+bool option_check(const Option *option, const char *value, GError **error);
 /* Whether a line ends inside quotes. */
 bool invocation_line_is_open(const char *line);
 

@@ -1,124 +1,49 @@
 /* recognise and windows: telling tasks from behaviour. */
-#include "commands/activities.h"
-
-#include "analysis/recognition.h"
+#include "commands/markers.h"
+#include "commands/plans.h"
 #include "commands/task_tables.h"
 
-enum { DEFAULT_ENCODING_MERGES = 300, DEFAULT_FOLDS = 5, WINDOW_SIZES = 3 };
-
-/* The paper's window sizes, and ours for actions. */
-static const size_t window_sizes[MODALITIES][WINDOW_SIZES] = {
-    {10, 50, 100}, {20, 100, 200}, {15, 75, 150}, {3, 5, 10}};
-
-static uint64_t events_of(const Session *session, Modality modality)
+static void offer_choices(const Call *call, const Plan *plan)
 {
-    uint64_t events = 0;
-    for (Channel channel = 0; channel < CHANNELS; channel++)
-        events += modality_includes(modality, channel) ? session->counts[channel] : 0;
-    return events;
-}
-
-/* The modality with the most events in labelled sessions; "both" only if it adds some. */
-static const char *richest_modality(const Selection *selection)
-{
-    const char *richest = NULL;
-    uint64_t most = 0;
-    for (Modality modality = 0; modality < MODALITIES; modality++) {
-        uint64_t events = 0;
-        for (size_t i = 0; i < selection->count; i++) {
-            const Session *session = &selection->sessions[i];
-            bool joint = session->counts[CHANNEL_KEYS] > 0 && session->counts[CHANNEL_MOUSE] > 0;
-            events += session->task && (modality != MODALITY_BOTH || joint)
-                          ? events_of(session, modality)
-                          : 0;
-        }
-        richest = events > most ? modality_name(modality) : richest;
-        most = MAX(most, events);
-    }
-    return richest;
-}
-
-/* The longest usual window that at least half of the labelled sessions fill. */
-static size_t default_window(const Selection *selection, Modality modality)
-{
-    for (size_t size = WINDOW_SIZES; size-- > 1;) {
-        size_t labelled = 0;
-        size_t filling = 0;
-        for (size_t i = 0; i < selection->count; i++) {
-            uint64_t events =
-                selection->sessions[i].task ? events_of(&selection->sessions[i], modality) : 0;
-            labelled += events > 0;
-            filling += events >= window_sizes[modality][size];
-        }
-        if (2 * filling >= labelled)
-            return window_sizes[modality][size];
-    }
-    return window_sizes[modality][0];
-}
-
-static bool read_plan(const Call *call, RecognitionPlan *plan, GError **error)
-{
-    *plan = (RecognitionPlan){.folds = call_count(call, "folds", DEFAULT_FOLDS),
-                              .shuffled = call_flag(call, "shuffle"),
-                              .seed = call_seed(call)};
-    const char *encoding = call_text(call, "encoding");
-    guint64 merges = encoding ? 0 : DEFAULT_ENCODING_MERGES;
-    if (encoding && g_ascii_strcasecmp(encoding, "none") != 0 &&
-        (g_ascii_strncasecmp(encoding, "bpe-", 4) != 0 ||
-         !g_ascii_string_to_unsigned(encoding + 4, 10, 1, MOST_MERGES, &merges, NULL)))
-        return fail_as(error, ERROR_USAGE,
-                       "--encoding cannot be \"%s\"; it takes none or bpe-K, such as bpe-300",
-                       text_excerpt(encoding).text);
-    plan->merges = merges;
-    const Selection *selection = call->study.selection;
-    if (!study_choose_modality(&call->study,
-                               call_flag(call, "modality") ? call_text(call, "modality")
-                                                           : richest_modality(selection),
-                               &plan->modality, error))
-        return false;
-    plan->window = call_count(call, "window", default_window(selection, plan->modality));
-    return true;
-}
-
-static void offer_choices(const Call *call, const RecognitionPlan *plan)
-{
-    const size_t *sizes = window_sizes[plan->modality];
+    const size_t *sizes = usual_windows(plan->modality);
     g_autofree char *present = study_modalities(&call->study);
     result_offer(call->result, "modality", present, modality_name(plan->modality));
     result_offer(call->result, "window",
                  text_short("%zu %zu %zu", sizes[0], sizes[1], sizes[2]).text,
                  text_short("%zu", plan->window).text);
-    result_offer(call->result, "encoding", "none bpe-300 bpe-600 bpe-900",
-                 recognition_encoding(plan).text);
+    result_offer(call->result, "encoding",
+                 plan->model == MODEL_LINEAR ? "none bpe-300 bpe-600 bpe-900"
+                                             : "none bpe-300 bpe-600 bpe-900 ae-1 ae-2 ae-3",
+                 plan_encoding(plan).text);
+    result_offer(call->result, "model", model_option.value, plan_model_name(plan));
 }
 
 /* Says which labelled sessions had no part in it. */
-static void note_left_out(const Call *call, const Recognition *recognition)
+static void note_left_out(const Call *call, const Plan *plan, const Recognition *recognition)
 {
     size_t left_out = 0;
     const Selection *selection = call->study.selection;
     for (size_t i = 0; i < selection->count; i++)
-        left_out += selection->sessions[i].task &&
-                    session_speaks(&selection->sessions[i], recognition->model->modality);
+        left_out +=
+            selection->sessions[i].task && session_speaks(&selection->sessions[i], plan->modality);
     for (size_t i = 0; i < recognition->predictions->len; i++)
         left_out -= g_array_index(recognition->predictions, Prediction, i).first_atom == 0;
     if (left_out > 0)
         result_note(call->result, "left out %s shorter than the window of %zu atoms",
-                    text_quantity(left_out, "labelled session").text, recognition->model->window);
+                    text_quantity(left_out, "labelled session").text, plan->window);
 }
 
-static bool save_model(Call *call, const RecognitionPlan *plan, const TaskModel *model,
-                       GError **error)
+static bool save_model(Call *call, const Plan *plan, const TaskModel *model, GError **error)
 {
     const char *name = call_text(call, "save");
     g_autoptr(GBytes) packed = task_model_pack(model);
-    g_autofree char *options = recognition_options(plan);
+    g_autofree char *options = plan_options(plan);
     g_autofree char *command = g_strconcat("recognise ", options, NULL);
     if (!workspace_begin(call->study.workspace, WRITE_DERIVED, error))
         return false;
-    query_run(
-        call->study.workspace, "model.save",
-        VALUES(value_text(name), value_text("linear"), value_text(command), value_bytes(packed)));
+    query_run(call->study.workspace, "model.save",
+              VALUES(value_text(name), value_text(plan_model_name(plan)), value_text(command),
+                     value_bytes(packed)));
     result_note(call->result, "saved the model of all labelled sessions as \"%s\"", name);
     return workspace_commit(call->study.workspace, error);
 }
@@ -152,23 +77,25 @@ static TaskModel *model_to_apply(const Call *call, GError **error)
 
 static bool apply_model(Call *call, GError **error)
 {
-    static const char *const fixed[] = {"modality", "window",  "encoding",
-                                        "folds",    "shuffle", "save"};
-    for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
-        if (call_flag(call, fixed[i]))
+    for (const Option *const *option = recognise_command.options; *option; option++)
+        if (call_flag(call, (*option)->name) && !text_among((*option)->name, "apply from past"))
             return fail_as(error, ERROR_USAGE,
                            "--apply uses the model as it was saved, so --%s has no place",
-                           fixed[i]);
+                           (*option)->name);
     g_autoptr(TaskModel) model = model_to_apply(call, error);
-    g_autoptr(GArray) predictions = model ? task_model_apply(model, &call->study, error) : NULL;
+    g_autoptr(GArray) predictions =
+        model ? task_model_apply(model, &call->study, call_past(call), error) : NULL;
     if (!predictions)
         return false;
     if (predictions->len == 0)
         return fail_as(error, ERROR_NO_DATA,
                        "no session has the %zu %s atoms that the model's window takes",
                        model->window, modality_name(model->modality));
-    task_windows_table(call->result, "windows", model, predictions)->glimpse = 20;
-    task_votes_table(call->result, model, predictions);
+    task_windows_table(call->result, "windows",
+                       &(Plan){.modality = model->modality, .window = model->window}, model->tasks,
+                       predictions, false)
+        ->glimpse = 20;
+    task_votes_table(call->result, model->tasks, predictions);
     return true;
 }
 
@@ -185,6 +112,39 @@ static bool forget_model(Call *call, GError **error)
     return workspace_commit(workspace, error);
 }
 
+/* The plan's options, and the smoothing if that was chosen. The caller frees it. */
+static char *options_of(const Call *call, const Plan *plan)
+{
+    g_autofree char *options = plan_options(plan);
+    return g_strconcat(options, call_flag(call, "past") ? " --past " : NULL,
+                       call_text(call, "past"), NULL);
+}
+
+static bool cross_validate(Call *call, GError **error)
+{
+    Plan plan;
+    bool ran = false;
+    if (!plan_read(&call->study, call->invocation, &plan, error) ||
+        !plans_run(call, &call->study, &plan, 1,
+                   plan.model == MODEL_LINEAR || call_flag(call, "save"), &ran, error))
+        return false;
+    g_autoptr(Recognition) recognition =
+        ran ? recognition_read(&call->study, &plan, call_past(call), error) : NULL;
+    if (!recognition)
+        return !ran;
+    g_autofree char *options = options_of(call, &plan);
+    task_score_tables(call->result, &plan, recognition, options);
+    if (plan.model == MODEL_TRANSFORMER)
+        losses_table(call->result, &plan, recognition->curves);
+    else if (!markers_table(call, &plan, recognition->model, error))
+        return false;
+    offer_choices(call, &plan);
+    note_left_out(call, &plan, recognition);
+    g_autofree char *line = g_strconcat("recognise ", options, NULL);
+    return finding_remember(call, line, error) &&
+           (!call_flag(call, "save") || save_model(call, &plan, recognition->model, error));
+}
+
 static bool run_recognise(Call *call, GError **error)
 {
     if (call_flag(call, "forget"))
@@ -195,63 +155,20 @@ static bool run_recognise(Call *call, GError **error)
         return fail_as(error, ERROR_USAGE,
                        call_flag(call, "from") ? "--from goes with --apply"
                                                : "a model of shuffled labels is not worth saving");
-    RecognitionPlan plan;
-    g_autoptr(Recognition) recognition =
-        read_plan(call, &plan, error) ? recognition_get(&call->study, &plan, error) : NULL;
-    g_autoptr(Lexicon) lexicon =
-        recognition ? lexicon_get(&call->study, plan.modality, plan.merges, error) : NULL;
-    if (!lexicon)
-        return false;
-    task_score_tables(call->result, &plan, recognition);
-    task_markers_table(call->result, lexicon, recognition->model);
-    offer_choices(call, &plan);
-    note_left_out(call, recognition);
-    return !call_flag(call, "save") || save_model(call, &plan, recognition->model, error);
+    return cross_validate(call, error);
 }
-
-static const Option richest_modality_option = {
-    .name = "modality",
-    OPTION_CHOICE,
-    MODALITY_NAMES,
-    "which events to read (default: the one with the most)"};
-static const Option window_option = {.name = "window",
-                                     OPTION_COUNT,
-                                     "N",
-                                     "atoms in a window (default: keyboard 100, mouse 200, both "
-                                     "150, actions 10, or fewer if most sessions are shorter)",
-                                     .least = 1,
-                                     .most = 1e6};
-static const Option encoding_option = {
-    .name = "encoding",
-    OPTION_TEXT,
-    "none|bpe-K",
-    "bare atoms, or the activities of K merges (default bpe-300)"};
-static const Option model_option = {.name = "model", OPTION_CHOICE, "linear", "the classifier"};
-static const Option folds_option = {.name = "folds",
-                                    OPTION_COUNT,
-                                    "N",
-                                    "folds of participants (default 5)",
-                                    .least = 2,
-                                    .most = 1000};
-static const Option shuffle_option = {
-    .name = "shuffle",
-    OPTION_FLAG,
-    NULL,
-    "swap the labels among sessions at random, to see what chance gives"};
-
-#define PLAN_OPTIONS                                                                               \
-    &richest_modality_option, &window_option, &encoding_option, &model_option, &folds_option,      \
-        &shuffle_option
 
 const Command recognise_command = {
     .name = "recognise",
     .aliases = "recognize",
     .summary = "cross-validate task recognition, or label sessions with a saved model",
-    .details = "Class-balanced logistic regression over the weighted activities of each window. "
-               "Folds are by participant, and the vocabulary is learnt on the training "
-               "participants alone. f1 is the mean over folds of macro F1.",
+    .details = "The default is class-balanced logistic regression over each window's activities, "
+               "strokes, pauses and mouse movement; the paper's classifier is --model transformer. "
+               "Folds are by participant, and all that is fitted sees the training participants "
+               "alone. f1 is the mean over folds of macro F1, each window judged by itself. "
+               "Finished folds are stored, so a run that is stopped goes on where it was.",
     .options = OPTIONS(
-        PLAN_OPTIONS,
+        PLAN_OPTIONS, &estimate_option,
         OPTION("save", OPTION_TEXT, "NAME",
                "keep a model of all labelled sessions in the workspace", .once = true),
         OPTION("apply", OPTION_TEXT, "NAME", "label each window of the sessions with a saved model",
@@ -266,12 +183,15 @@ const Command recognise_command = {
 
 static bool run_windows(Call *call, GError **error)
 {
-    RecognitionPlan plan;
+    Plan plan;
+    if (!plan_read(&call->study, call->invocation, &plan, error) ||
+        !plans_run(call, &call->study, &plan, 1, false, &(bool){false}, error))
+        return false;
     g_autoptr(Recognition) recognition =
-        read_plan(call, &plan, error) ? recognition_get(&call->study, &plan, error) : NULL;
+        recognition_read(&call->study, &plan, call_past(call), error);
     if (!recognition)
         return false;
-    const Names *tasks = recognition->model->tasks;
+    const Names *tasks = recognition->tasks;
     const char *wanted[2] = {call_text(call, "task"), call_text(call, "predicted")};
     for (size_t i = 0; i < 2; i++)
         if (wanted[i] && names_find(tasks, wanted[i]) == NO_NAME)
@@ -280,13 +200,13 @@ static bool run_windows(Call *call, GError **error)
     for (size_t i = 0; i < recognition->predictions->len; i++) {
         const Prediction *made = &g_array_index(recognition->predictions, Prediction, i);
         if ((!wanted[0] || g_str_equal(tasks->items[made->truth], wanted[0])) &&
-            (!wanted[1] || g_str_equal(tasks->items[made->guess.task], wanted[1])))
+            (!wanted[1] || g_str_equal(tasks->items[made->guess], wanted[1])))
             g_array_append_vals(chosen, made, 1);
     }
     g_autofree char *title =
         g_strconcat("windows", wanted[0] ? " of " : "", wanted[0] ? wanted[0] : "",
                     wanted[1] ? " taken for " : "", wanted[1], NULL);
-    task_windows_table(call->result, title, recognition->model, chosen);
+    task_windows_table(call->result, title, &plan, tasks, chosen, true);
     return true;
 }
 

@@ -21,7 +21,7 @@ static void add_text(Report *report, BlockKind kind, const char *text)
 
 static void add_table(Report *report, const Table *table)
 {
-    size_t most = table->chart.kind == CHART_VIOLINS  ? SIZE_MAX
+    size_t most = table->chart.kind >= CHART_VIOLINS  ? SIZE_MAX
                   : table->chart.kind == CHART_MATRIX ? MOST_MATRIX_CELLS
                                                       : MOST_ROWS;
     if (table->row_count == 0 || (table->chart.kind == CHART_MATRIX && table->row_count > most))
@@ -124,18 +124,41 @@ static void add_for_each_modality(Report *report, const char *command)
             add_commandf(report, "%s --modality %s", command, modality_name(modality));
 }
 
-static void add_recognition(Report *report)
+/* The experiments that have been run on these sessions: the tests of groups, or else the others.
+ * Returns how many. */
+static size_t add_findings(Report *report, bool of_groups)
 {
     const Study *study = &report->call->study;
+    g_autoptr(GPtrArray) lines = query_strings(study->workspace, "findings.list",
+                                               VALUES(value_text(study->selection->digest)));
+    size_t count = 0;
+    for (size_t i = 0; i < lines->len; i++) {
+        if (g_str_has_prefix(lines->pdata[i], differ_command.name) == of_groups) {
+            add_commandf(report, "%s", (const char *)lines->pdata[i]);
+            count++;
+        }
+    }
+    return count;
+}
+
+static void add_recognition(Report *report)
+{
     add_section(report, "Task recognition",
                 "Each window of behaviour is labelled by a model that never saw its participant. "
                 "Macro F1 is the mean over folds; guessing scores about chance.");
-    g_autoptr(GPtrArray) runs = query_strings(study->workspace, "recognitions.list",
-                                              VALUES(value_text(study->selection->digest)));
-    for (size_t i = 0; i < runs->len; i++)
-        add_commandf(report, "recognise %s", (const char *)runs->pdata[i]);
-    if (runs->len == 0)
+    if (add_findings(report, false) == 0)
         add_commandf(report, "recognise");
+}
+
+static void add_measures(Report *report)
+{
+    add_section(
+        report, "Typing and pointing",
+        "A pause is two seconds or more without an event. Fitts's a and b are in milliseconds.");
+    add_commandf(report, "measures --by participant");
+    if (study_has(&report->call->study, MODALITY_MOUSE))
+        add_commandf(report, "distances");
+    add_findings(report, true);
 }
 
 static void add_synonyms(Report *report, const char *line)
@@ -175,6 +198,7 @@ static void add_sections(Report *report)
                 "The most frequent activities of each task, per 1,000 of its atoms.");
     add_for_each_modality(report, "frequent --top 6");
     add_recognition(report);
+    add_measures(report);
     add_section(report, "Summaries", "What each session did, worded by rules.");
     add_commandf(report, "summarise --top 40");
     add_section(
@@ -217,9 +241,10 @@ const Command report_command = {
     .most = 1,
     .completion = COMPLETE_PATH,
     .summary = "write the study as one .html file with charts, or as .md",
-    .details = "It has the sessions, vocabularies, frequent activities, every `recognise` run on "
-               "these sessions (or else the default one), summaries and synonyms, each with the "
-               "command that makes it.",
+    .details =
+        "It has the sessions, vocabularies, frequent activities, every `recognise`, `sweep`, "
+        "`curve` and `differ` run on these sessions (or else the default `recognise`), measures, "
+        "summaries and synonyms, each with the command that makes it.",
     .options = OPTIONS(
         OPTION("title", OPTION_TEXT, "TEXT", "its title"),
         OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),

@@ -1,16 +1,19 @@
 /* Task recognition's findings as tables. */
 #pragma once
 
-#include "analysis/lexicon.h"
 #include "analysis/recognition.h"
 #include "base/result.h"
 
-/* Three tables: the score, each task's scores, and the confusion matrix. */
-void task_score_tables(Result *result, const RecognitionPlan *plan, const Recognition *recognition);
-/* The activities with the most weight for each task. `lexicon` is the model's vocabulary. */
-void task_markers_table(Result *result, const Lexicon *lexicon, const TaskModel *model);
+/* The mean and deviation over folds of macro F1. */
+Spread recognition_f1(const Recognition *recognition, bool smoothed);
 
-/* A row for each Prediction; and one for each session, with the task that most of them give it. */
-Table *task_windows_table(Result *result, const char *title, const TaskModel *model,
-                          const GArray *predictions);
-void task_votes_table(Result *result, const TaskModel *model, const GArray *predictions);
+/* Three tables: the score, each task's scores, and the confusion matrix. Their rows open `windows`
+ * with these options. */
+void task_score_tables(Result *result, const Plan *plan, const Recognition *recognition,
+                       const char *options);
+
+/* A row for each Prediction, whose `truth` is used if `tested`; and one for each session, with the
+ * task that most of them give it. */
+Table *task_windows_table(Result *result, const char *title, const Plan *plan, const Names *tasks,
+                          const GArray *predictions, bool tested);
+void task_votes_table(Result *result, const Names *tasks, const GArray *predictions);

@@ -77,3 +77,11 @@ bool *group_members(const Call *call, const char *group, GError **error)
                *list ? ")" : "");
     return NULL;
 }
+
+const char **call_values(const Call *call, const char *key, GError **error)
+{
+    const char **values = selection_values(call->study.selection, call->study.workspace, key);
+    if (!values)
+        fail_as(error, ERROR_USAGE, "--by: no session has a field or attribute \"%s\"", key);
+    return values;
+}

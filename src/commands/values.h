@@ -19,3 +19,5 @@ Selection *span_load(const Call *call, const char *text, Range *steps, GError **
 /* Which of the study's sessions are in a group: "KEY=VALUE", or a bare task, participant,
  * interface, domain or session. The caller frees the array. Fails if none is. */
 bool *group_members(const Call *call, const char *group, GError **error);
+/* selection_values() of the study, for the key that --by gives. Fails if there is no such key. */
+const char **call_values(const Call *call, const char *key, GError **error);

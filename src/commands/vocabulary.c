@@ -172,7 +172,7 @@ static bool run_lengths(Call *call, GError **error)
         call->result, "lengths of activities, in atoms, after 300, 600 and 900 merges",
         COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT), COLUMN("length", FORMAT_COUNT),
                 COLUMN("activities", FORMAT_COUNT), OPEN_COLUMN));
-    violins->chart = (Chart){CHART_VIOLINS, "modality", "merges", "length", "activities"};
+    violins->chart = (Chart){.kind = CHART_VIOLINS, "modality", "merges", "length", "activities"};
     g_autoptr(GString) short_ones = g_string_new(NULL);
     for (Modality modality = 0; modality < MODALITIES; modality++) {
         g_autoptr(Lexicon) lexicon =

@@ -277,6 +277,10 @@ static void tally(Draft *draft, const Event *event)
         digest =
             digest_text(digest_text(digest_text(digest, event->role), event->label), event->value);
     }
+    if (event->target.size > 0)
+        digest = random_mix(random_mix(digest + digest_real(event->target.size)) +
+                            digest_real(event->target.x)) +
+                 digest_real(event->target.y);
     draft->digest = random_mix(draft->digest + digest);
     if (event->time_us != NO_TIME) {
         bool first = draft->start_us == NO_TIME;
@@ -311,7 +315,8 @@ void collector_add(Collector *collector, Draft *draft, const Event *event)
                                             keep(batch, event->name),
                                             keep(batch, event->role),
                                             keep(batch, event->label),
-                                            keep(batch, event->value)};
+                                            keep(batch, event->value),
+                                            event->target};
     if (batch->count == BATCH_EVENTS) {
         g_async_queue_push(collector->state->full, batch);
         collector->state->filling = g_async_queue_pop(collector->state->empty);

@@ -35,6 +35,10 @@ static const struct {
                       "clientx pagex gazex gazepointx"},
     [FIELD_Y] = {"y", "y mousey cursory ypos posy positiony yposition ycoord ycoordinate screeny "
                       "clienty pagey gazey gazepointy"},
+    [FIELD_TARGET_SIZE] = {"target_size",
+                           "targetsize targetwidth targetw targetdiameter elementwidth"},
+    [FIELD_TARGET_X] = {"target_x", "targetcenterx targetcentrex targetx"},
+    [FIELD_TARGET_Y] = {"target_y", "targetcentery targetcentrey targety"},
     [FIELD_ACTION] = {"action", "action actionname actiontype command cmd operation op activity"},
     [FIELD_ROLE] = {"role", "role elementrole elementtype targetrole tag tagname targettag "
                             "targettagname elementtag widget"},

@@ -303,6 +303,8 @@ bool layout_settle(Layout *layout, const RawRow *sample, size_t count, Collector
          heading_is(layout, FIELD_SCREEN_WIDTH, "resolutionx") && has(layout, FIELD_TRIAL));
     if (layout->emaki)
         collector->format = "emaki";
+    if (!has(layout, FIELD_TARGET_SIZE)) /* a target's place is kept only with its size */
+        layout->source[FIELD_TARGET_X] = layout->source[FIELD_TARGET_Y] = NO_SOURCE;
     prefer_client_places(layout, collector->options);
     notice_activity_label(layout, sample, count, collector->options);
     Channel channel = settle_events(layout, sample, count);

@@ -243,6 +243,19 @@ static EventKind key_or_button(const Layout *layout, const RawRow *row, EventWor
     return word.kind == EVENT_KEY_DOWN ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
 }
 
+static bool read_target(const Layout *layout, const RawRow *row, Target *target, GError **error)
+{
+    double size = NAN;
+    double x = NAN;
+    double y = NAN;
+    if (!row_number(layout, row, FIELD_TARGET_SIZE, &size, error) ||
+        !row_number(layout, row, FIELD_TARGET_X, &x, error) ||
+        !row_number(layout, row, FIELD_TARGET_Y, &y, error))
+        return false;
+    *target = size > 0 ? (Target){(float)size, (float)x, (float)y} : (Target){0};
+    return true;
+}
+
 static bool read_input(RowEvents *reader, const RawRow *row, EventWord word, RowEvent *result,
                        GError **error)
 {
@@ -274,7 +287,7 @@ static bool read_input(RowEvents *reader, const RawRow *row, EventWord word, Row
         (needs_place || (event->kind != EVENT_GAZE && isnan(event->x) != isnan(event->y))))
         return row_lacks(layout, row, isnan(event->x) ? FIELD_X : FIELD_Y, error);
     event->name = word.name ? word.name : pointer_name(layout, row, event->kind);
-    return true;
+    return !event_is_of_button(event->kind) || read_target(layout, row, &event->target, error);
 }
 
 bool row_events_read(RowEvents *reader, const RawRow *row, RowEvent *result, GError **error)

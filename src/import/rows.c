@@ -132,6 +132,9 @@ static bool fit_screen(Rows *rows, const RawRow *row, Event *event, GError **pro
     } else if (width != draft->screen_width || height != draft->screen_height) {
         event->x *= draft->screen_width / width;
         event->y *= draft->screen_height / height;
+        event->target.size *= (float)(draft->screen_width / width);
+        event->target.x *= (float)(draft->screen_width / width);
+        event->target.y *= (float)(draft->screen_height / height);
         collector_note(
             rows->collector,
             "the screen's size changes within a session: places were scaled to its first size");

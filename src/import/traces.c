@@ -16,14 +16,13 @@ void trace_add_step(Trace *trace, const char *operation, const char *role, const
                     const char *value, bool in_password)
 {
     g_autofree char *name = operation_canonical(operation);
-    Event event = {NO_TIME,
-                   NAN,
-                   NAN,
-                   EVENT_ACTION,
-                   g_string_chunk_insert(trace->strings, name),
-                   keep_trimmed(trace, role),
-                   keep_trimmed(trace, label),
-                   NULL};
+    Event event = {.time_us = NO_TIME,
+                   .x = NAN,
+                   .y = NAN,
+                   .kind = EVENT_ACTION,
+                   .name = g_string_chunk_insert(trace->strings, name),
+                   .role = keep_trimmed(trace, role),
+                   .label = keep_trimmed(trace, label)};
     if (!event.role)
         event.role = "element";
     char *entered = value ? g_strstrip(g_string_chunk_insert(trace->strings, value)) : NULL;

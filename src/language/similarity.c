@@ -31,7 +31,7 @@ static Sparse *weigh_texts(const char *const *texts, size_t count)
     }
     sb_stemmer_delete(stemmer);
     g_autofree double *idf = tfidf_fit(documents, stems->count);
-    return tfidf_weigh(documents, idf, stems->count);
+    return tfidf_weigh(documents, idf, NULL, stems->count);
 }
 
 static int compare_pairs(const void *first, const void *second)

@@ -5,8 +5,13 @@
 #include "learn/sparse.h"
 #include "lexicon/sequences.h"
 
-/* The inverse document frequency of each of `symbol_count` symbols; 0 for one that no document
- * has. The caller frees it. */
+enum { MOST_BLOCKS = 16 };
+
+/* How many documents have each of `symbol_count` symbols. The caller frees it. */
+size_t *documents_with(const Sequences *documents, size_t symbol_count);
+/* The inverse document frequency of each; 0 for one that no document has. The caller frees it. */
 double *tfidf_fit(const Sequences *documents, size_t symbol_count);
-/* A row for each document. The caller frees it. */
-Sparse *tfidf_weigh(const Sequences *documents, const double *idf, size_t symbol_count);
+/* A row for each document. If `blocks` is not NULL it has each symbol's block, and each block is
+ * scaled by itself. The caller frees the result. */
+Sparse *tfidf_weigh(const Sequences *documents, const double *idf, const uint8_t *blocks,
+                    size_t symbol_count);

@@ -56,11 +56,6 @@ static void choose_events(Spelling *spelling, const Timeline *timeline, Modality
     }
 }
 
-static double scaled(double position, double origin, double size)
-{
-    return size > 0 ? (position - origin) / size : 0;
-}
-
 /* The mouse's places in 0..1. A press without a place is where the mouse last was. */
 static size_t mouse_samples(const Spelling *spelling, const Timeline *timeline, Frame screen,
                             Sample *samples)
@@ -71,8 +66,8 @@ static size_t mouse_samples(const Spelling *spelling, const Timeline *timeline, 
         const Event *event = &timeline->events[spelling->events[i]];
         if (event_channel(event->kind) != CHANNEL_MOUSE)
             continue;
-        Sample sample = {event->time_us, scaled(event->x, screen.left, screen.width),
-                         scaled(event->y, screen.top, screen.height)};
+        Sample sample = {event->time_us, frame_across(screen, event->x),
+                         frame_down(screen, event->y)};
         if (isnan(event->x) || isnan(event->y)) {
             sample = count > 0
                          ? (Sample){event->time_us, samples[count - 1].x, samples[count - 1].y}
@@ -173,4 +168,12 @@ Atom atom_parse(const char *name, Modality modality)
         return (Atom){rest, kind, *rest == 'P', (uint8_t)(name[strlen(name) - 1] & 3)};
     }
     return (Atom){.kind = EVENT_ACTION, .name = name};
+}
+
+EventKind *atom_kinds(const Names *atoms, Modality modality)
+{
+    EventKind *kinds = g_new(EventKind, atoms->count + 1);
+    for (size_t i = 0; i < atoms->count; i++)
+        kinds[i] = atom_parse(atoms->items[i], modality).kind;
+    return kinds;
 }

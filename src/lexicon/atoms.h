@@ -24,11 +24,6 @@ const char *modality_name(Modality modality);
 Modality modality_named(const char *name);
 bool modality_includes(Modality modality, Channel channel);
 
-/* The part of the plane that counts as the screen. */
-typedef struct {
-    double left, top, width, height;
-} Frame;
-
 /* A timeline's atoms, without the closing End. */
 typedef struct {
     Names *names;
@@ -50,4 +45,6 @@ typedef struct {
 } Atom;
 
 Atom atom_parse(const char *name, Modality modality);
+/* The kind of each. The caller frees the array. */
+EventKind *atom_kinds(const Names *atoms, Modality modality);
 const char *area_name(uint8_t area);

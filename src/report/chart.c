@@ -2,37 +2,55 @@
 
 static const char *cell_text_at(const Table *table, size_t row, size_t column)
 {
-    Value value = column == NO_COLUMN ? value_null() : table_cell(table, row, column);
+    Value value = table_cell(table, row, column);
     return value.type == VALUE_TEXT ? value.text : "";
+}
+
+static double value_with_errors(const Bars *bars, size_t row, int errors)
+{
+    double error =
+        bars->error == NO_COLUMN ? 0 : value_number(table_cell(bars->table, row, bars->error));
+    return value_number(table_cell(bars->table, row, bars->value)) + errors * error;
+}
+
+static const char *series_name(const Bars *bars, size_t row, Short *buffer)
+{
+    return bars->coloured == NO_COLUMN ? ""
+                                       : table_display(bars->table, row, bars->coloured, buffer);
 }
 
 Bars bars_read(const Table *table)
 {
-    Bars bars = {table, table_column(table, table->chart.value),
-                 table_column(table, table->chart.group), names_new()};
-    for (size_t row = 0; row < table->row_count; row++)
-        names_add(bars.groups, cell_text_at(table, row, bars.group));
+    Chart chart = table->chart;
+    Bars bars = {table,
+                 table_column(table, chart.value),
+                 table_column(table, chart.error),
+                 table_column(table, chart.group),
+                 table_column(table, chart.by_label ? chart.label : chart.group),
+                 names_new(),
+                 0};
+    for (size_t row = 0; row < table->row_count; row++) {
+        names_add(bars.series, series_name(&bars, row, &(Short){0}));
+        bars.longest = fmax(bars.longest, value_with_errors(&bars, row, 1));
+    }
+    bars.longest = table->columns[bars.value].format == FORMAT_PERCENT ? 1 : bars.longest;
     return bars;
 }
 
 void bars_clear(Bars *bars)
 {
-    g_clear_pointer(&bars->groups, names_free);
+    g_clear_pointer(&bars->series, names_free);
 }
 
-double bars_length(const Bars *bars, size_t row)
+double bars_length(const Bars *bars, size_t row, int errors)
 {
-    const Table *table = bars->table;
-    double longest = table->columns[bars->value].format == FORMAT_PERCENT
-                         ? 1
-                         : value_number(table->extents[bars->value].largest);
-    double length = value_number(table_cell(table, row, bars->value)) / longest;
+    double length = value_with_errors(bars, row, errors) / bars->longest;
     return length > 0 ? MIN(length, 1) : 0;
 }
 
 size_t bars_series(const Bars *bars, size_t row)
 {
-    return names_find(bars->groups, cell_text_at(bars->table, row, bars->group));
+    return names_find(bars->series, series_name(bars, row, &(Short){0}));
 }
 
 Matrix matrix_read(const Table *table)

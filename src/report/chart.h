@@ -7,15 +7,18 @@
 
 typedef struct {
     const Table *table;
-    size_t value, group; /* columns; the second may be NO_COLUMN */
-    Names *groups;
+    size_t value, error, group; /* columns; the last two may be NO_COLUMN */
+    size_t coloured;            /* the column that decides a bar's colour, or NO_COLUMN */
+    Names *series;              /* its values */
+    double longest;
 } Bars;
 
 Bars bars_read(const Table *table);
 void bars_clear(Bars *bars);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Bars, bars_clear)
-/* A row's bar as a share of the longest, or of 100% if the values are shares themselves. */
-double bars_length(const Bars *bars, size_t row);
+/* A row's bar as a share of the longest, or of 1 if the values are shares themselves; with its
+ * error added `errors` times. */
+double bars_length(const Bars *bars, size_t row, int errors);
 size_t bars_series(const Bars *bars, size_t row);
 
 /* Square: the table's row `r * size + c` is the cell in row r and column c. */

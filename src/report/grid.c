@@ -21,9 +21,9 @@ static int natural_width(const Table *table, size_t column)
     Short buffer;
     int number = text_width(value_display(extent->largest, format, &buffer));
     /* A smaller number can take more room than the largest. */
-    number = format == FORMAT_DURATION                           ? MAX(number, 6)
-             : format == FORMAT_PERCENT || format == FORMAT_RATE ? MAX(number, 4)
-                                                                 : number + extent->negative;
+    number = format == FORMAT_DURATION || format == FORMAT_CHANCE ? MAX(number, 6)
+             : format == FORMAT_PERCENT || format == FORMAT_RATE  ? MAX(number, 4)
+                                                                  : number + extent->negative;
     int heading = table->bare ? 1 : text_width(table_heading(table, column));
     int content = MAX(number, extent->text_width);
     return MAX(MAX(heading, 1), content);
@@ -144,14 +144,13 @@ int grid_draw_row(const Grid *grid, Canvas *canvas, int y, size_t row, RowManner
             .marked = column->format == FORMAT_MARKED && !manner.keep_marks,
             .wrap = manner.wrap && column->prose && text_width(text) > grid->widths[i],
         };
-        if (grid->bars.table && i == grid->bars.group)
+        if (grid->bars.table && i == grid->bars.coloured)
             lettering.style = style_series(bars_series(&grid->bars, row));
         int used =
             canvas_write(canvas, start_of(grid, i, text), y, grid->widths[i], lettering, text);
         rows = MAX(rows, used);
     }
     if (grid->bars.table)
-        plot_bar(canvas, grid->bar_start, y, grid->bar_width,
-                 style_series(bars_series(&grid->bars, row)), bars_length(&grid->bars, row));
+        plot_bar(canvas, grid->bar_start, y, grid->bar_width, &grid->bars, row);
     return rows;
 }

@@ -3,7 +3,7 @@
 #include "base/embedded.h"
 #include "report/svg.h"
 
-enum { LONGEST_WHOLE_NAME = 24 };
+enum { LONGEST_WHOLE_NAME = 24, MOST_NUMBERS = 200 };
 
 static void append_element(GString *page, const char *tag, const char *attributes, const char *text)
 {
@@ -58,11 +58,13 @@ static void append_table(GString *page, const Table *table)
 {
     if (table->title)
         append_element(page, "h3", "", table->title);
-    if (table->chart.kind == CHART_NONE) {
+    if (table->chart.kind == CHART_NONE || table->row_count == 0) {
         append_rows(page, table);
         return;
     }
     svg_append_chart(page, table);
+    if (table->row_count > MOST_NUMBERS)
+        return;
     g_string_append(page, "<details><summary>The numbers</summary>\n");
     append_rows(page, table);
     g_string_append(page, "</details>\n");

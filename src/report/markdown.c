@@ -58,8 +58,8 @@ static void append_rows(GString *page, const Table *table)
     g_string_append_c(page, '\n');
 }
 
-/* Violins hold no text from the logs, so they can be drawn in a code block. */
-static void append_violins(GString *page, const Table *table)
+/* Violins and lines hold no text from the logs, so they can be drawn in a code block. */
+static void append_drawing(GString *page, const Table *table)
 {
     char *drawing = NULL;
     size_t size = 0;
@@ -86,7 +86,7 @@ void document_write_markdown(const GArray *document, FILE *stream)
         } else {
             if (block->table->title)
                 append_line(page, "### ", block->table->title);
-            (block->table->chart.kind == CHART_VIOLINS ? append_violins
+            (block->table->chart.kind >= CHART_VIOLINS ? append_drawing
                                                        : append_rows)(page, block->table);
         }
     }

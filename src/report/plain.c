@@ -88,12 +88,22 @@ static void put_violins(Sheet *sheet, const Table *table)
     advance(sheet, MAX(height, 1));
 }
 
+static void put_lines(Sheet *sheet, const Table *table)
+{
+    int width = sheet->width ? MIN(sheet->width, UNLIMITED_CHART_WIDTH) : UNLIMITED_CHART_WIDTH;
+    need_width(sheet, width);
+    plot_lines(sheet->canvas, (Rect){0, sheet->y, width, PLOT_LINES_HEIGHT}, table);
+    advance(sheet, PLOT_LINES_HEIGHT);
+}
+
 static void put_table(Sheet *sheet, const Table *table)
 {
     if (table->chart.kind == CHART_MATRIX)
         put_matrix(sheet, table);
     else if (table->chart.kind == CHART_VIOLINS)
         put_violins(sheet, table);
+    else if (table->chart.kind == CHART_LINES && table->row_count > 0)
+        put_lines(sheet, table);
     else
         put_rows(sheet, table);
 }

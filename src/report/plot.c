@@ -6,17 +6,36 @@ enum {
     NARROWEST_PANEL = 34,
     PANEL_HEIGHT = 16,
     LOWEST_PANEL = 13,
-    WIDEST_VIOLIN = 22,
-    AXIS_WIDTH = 6
+    WIDEST_VIOLIN = 22
 };
 
-void plot_bar(Canvas *canvas, int x, int y, int width, Style style, double length)
+void plot_dot(Canvas *canvas, int x, int y, Style style)
 {
+    static const uint8_t dots[4][2] = {{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}};
+    const Cell *cell = x >= 0 && y >= 0 ? canvas_cell(canvas, x / 2, y / 4) : NULL;
+    if (!cell)
+        return;
+    gunichar earlier = g_utf8_get_char(cell->text);
+    canvas_put(canvas, x / 2, y / 4, style,
+               (earlier >> 8 == BRAILLE >> 8 ? earlier : BRAILLE) | dots[y % 4][x % 2]);
+}
+
+void plot_bar(Canvas *canvas, int x, int y, int width, const Bars *bars, size_t row)
+{
+    Style style = style_series(bars_series(bars, row));
+    double length = bars_length(bars, row, 0);
     int eighths = (int)lround(length * width * 8);
     eighths = length > 0 ? MAX(eighths, 1) : 0;
     canvas_fill(canvas, (Rect){x, y, eighths / 8, 1}, style, FULL_BLOCK);
     if (eighths % 8)
         canvas_put(canvas, x + eighths / 8, y, style, (gunichar)(FULL_BLOCK + 8 - eighths % 8));
+    int low = (int)lround(bars_length(bars, row, -1) * width);
+    int end = (eighths + 7) / 8;
+    int high = (int)lround(bars_length(bars, row, 1) * width);
+    canvas_fill(canvas, (Rect){x + low, y, eighths / 8 - low, 1}, style, u'▒');
+    canvas_fill(canvas, (Rect){x + end, y, high - end, 1}, style, u'─');
+    if (high > end)
+        canvas_put(canvas, x + high - 1, y, style, u'┤');
 }
 
 MatrixLayout plot_matrix_layout(const Matrix *matrix, int width)
@@ -81,19 +100,13 @@ static int dot_row(const ViolinPanel *panel, Rect area, double value)
 static void draw_body(Canvas *canvas, Rect area, const ViolinPanel *panel, const Violin *violin,
                       Style style)
 {
-    static const uint8_t dots[4][2] = {{0x01, 0x08}, {0x02, 0x10}, {0x04, 0x20}, {0x40, 0x80}};
-    g_autofree uint8_t *cells = g_new0(uint8_t, (size_t)area.width * (size_t)area.height);
     for (int y = dot_row(panel, area, violin->max); y <= dot_row(panel, area, violin->min); y++) {
         double position = 1 - (double)y / (4 * area.height - 1);
         int half = (int)lround(violin_width(violin, position) * (area.width - 1));
         half = CLAMP(half, 1, area.width);
         for (int x = area.width - half; x < area.width + half; x++)
-            cells[y / 4 * area.width + x / 2] |= dots[y % 4][x % 2];
+            plot_dot(canvas, 2 * area.x + x, 4 * area.y + y, style);
     }
-    for (int i = 0; i < area.width * area.height; i++)
-        if (cells[i])
-            canvas_put(canvas, area.x + i % area.width, area.y + i / area.width, style,
-                       (gunichar)BRAILLE + cells[i]);
 }
 
 /* A rule across the violin with its value in the middle. */
@@ -119,7 +132,8 @@ static void draw_axis(Canvas *canvas, Rect area, const ViolinPanel *panel)
         if (y + 1 >= last)
             continue;
         Short label = text_short("%g┤", tick);
-        canvas_text(canvas, area.x - text_width(label.text), y, AXIS_WIDTH, STYLE_DIM, label.text);
+        canvas_text(canvas, area.x - text_width(label.text), y, PLOT_AXIS_WIDTH, STYLE_DIM,
+                    label.text);
         last = y;
     }
 }

@@ -4,8 +4,14 @@
 #include "report/canvas.h"
 #include "report/chart.h"
 
-/* `length` is a share of `width`, drawn to an eighth of a cell. */
-void plot_bar(Canvas *canvas, int x, int y, int width, Style style, double length);
+enum { PLOT_AXIS_WIDTH = 6, PLOT_LINES_HEIGHT = 15 };
+
+/* A row's bar, to an eighth of a cell. Its error shows as a paler stretch up to the value, and a
+ * whisker beyond. */
+void plot_bar(Canvas *canvas, int x, int y, int width, const Bars *bars, size_t row);
+/* One Braille dot: there are two across a cell and four down. */
+void plot_dot(Canvas *canvas, int x, int y, Style style);
+void plot_lines(Canvas *canvas, Rect area, const Table *table);
 
 /* Where a matrix's cells lie: a row of headings, then a row for each of its own. */
 typedef struct {

@@ -2,6 +2,7 @@
 
 #include "report/canvas.h"
 #include "report/chart.h"
+#include "report/lines.h"
 
 enum { PAGE_WIDTH = 900, LINE = 22, LETTER = 7 /* the usual width of one */ };
 
@@ -51,13 +52,20 @@ static void append_bars(GString *page, const Table *table)
     for (size_t row = 0; row < table->row_count; row++, y += LINE) {
         size_t series = bars_series(&bars, row);
         Short buffer;
-        if (bars.group != NO_COLUMN && (row == 0 || series != bars_series(&bars, row - 1))) {
+        const char *group =
+            bars.group == NO_COLUMN ? NULL : table_display(table, row, bars.group, &buffer);
+        if (group && (row == 0 || !g_str_equal(group, table_display(table, row - 1, bars.group,
+                                                                    &(Short){0})))) {
+            bool numeric = column_is_numeric(&table->columns[bars.group]);
+            g_autofree char *heading = g_strconcat(numeric ? table_heading(table, bars.group) : "",
+                                                   numeric ? " " : "", group, NULL);
             y += row > 0 ? LINE / 2 : 0;
-            append_label(shapes, at(LABELS, y + 15, "strong").text,
-                         table_display(table, row, bars.group, &buffer), 60);
+            append_label(shapes, at(LABELS, y + 15, "strong").text, heading, 60);
             y += LINE;
         }
-        double length = LONGEST * bars_length(&bars, row);
+        double length = LONGEST * bars_length(&bars, row, 0);
+        double low = LONGEST * bars_length(&bars, row, -1);
+        double high = LONGEST * bars_length(&bars, row, 1);
         append_label(shapes, at(LABELS - 8, y + 14, "end").text,
                      table_display(table, row, table_column(table, table->chart.label), &buffer),
                      LABELS / LETTER);
@@ -65,7 +73,11 @@ static void append_bars(GString *page, const Table *table)
             shapes,
             "<rect x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"%d\" rx=\"2\" class=\"s%zu\"/>\n",
             LABELS, y + 2, length, LINE - 6, series % SERIES_COLOURS);
-        append_label(shapes, at(LABELS + length + 6, y + 14, "quiet").text,
+        if (bars.error != NO_COLUMN)
+            g_string_append_printf(shapes,
+                                   "<path class=\"rule\" d=\"M%.1f %dv8m0-4h%.1fm0-4v8\"/>\n",
+                                   LABELS + low, y + 6, high - low);
+        append_label(shapes, at(LABELS + high + 6, y + 14, "quiet").text,
                      table_display(table, row, bars.value, &buffer), 12);
     }
     open_picture(page, table, PAGE_WIDTH, y);
@@ -173,12 +185,68 @@ static void append_violins(GString *page, const Table *table)
     }
 }
 
+static void append_axes(GString *page, Rect plot, const Lines *lines)
+{
+    for (size_t i = 0; i <= axis_steps(lines->y); i++) {
+        double tick = axis_tick(lines->y, i);
+        double y = plot.y + (1 - axis_position(lines->y, tick)) * plot.height;
+        g_string_append_printf(page, "<path class=\"guide\" d=\"M%d %.1fh%d\"/>\n", plot.x, y,
+                               plot.width);
+        append_label(page, at(plot.x - 8, y + 4, "end quiet").text, text_short("%g", tick).text,
+                     12);
+    }
+    int bottom = plot.y + plot.height;
+    for (size_t i = 0; i <= axis_steps(lines->x); i++) {
+        double tick = axis_tick(lines->x, i);
+        append_label(
+            page,
+            at(plot.x + axis_position(lines->x, tick) * plot.width, bottom + 18, "middle quiet")
+                .text,
+            text_short("%g", tick).text, 12);
+    }
+    append_label(page, at(plot.x + plot.width / 2.0, bottom + 38, "middle").text, lines->x_name,
+                 60);
+    append_label(page, at(plot.x, plot.y - 12, "").text, lines->y_name, 60);
+}
+
+static void append_lines(GString *page, const Table *table)
+{
+    g_auto(Lines) lines = lines_read(table);
+    Rect plot = {56, 30, 640, 250};
+    open_picture(page, table, PAGE_WIDTH, plot.y + plot.height + 46);
+    append_axes(page, plot, &lines);
+    for (size_t line = 0; line < lines.names->count; line++) {
+        g_autoptr(GString) path = g_string_new(NULL);
+        for (size_t i = 0; i < lines.points->len; i++) {
+            LinePoint point = g_array_index(lines.points, LinePoint, i);
+            double x = plot.x + axis_position(lines.x, point.x) * plot.width;
+            double y = plot.y + (1 - axis_position(lines.y, point.y)) * plot.height;
+            double reach = point.error / (lines.y.high - lines.y.low) * plot.height;
+            if (point.line == line)
+                g_string_append_printf(path, "%.1f,%.1f ", x, y);
+            if (point.line == line && reach > 0)
+                g_string_append_printf(
+                    page, "<path class=\"rule\" d=\"M%.1f %.1fh8m-4 0v%.1fm-4 0h8\"/>\n", x - 4,
+                    y - reach, 2 * reach);
+        }
+        g_string_append_printf(page, "<polyline class=\"s%zu\" points=\"%s\"/>\n",
+                               line % SERIES_COLOURS, path->str);
+        append_label(page,
+                     at(plot.x + plot.width + 16, plot.y + 12 + LINE * (double)line,
+                        text_short("strong s%zu", line % SERIES_COLOURS).text)
+                         .text,
+                     lines.names->items[line], 24);
+    }
+}
+
 void svg_append_chart(GString *page, const Table *table)
 {
     if (table->chart.kind == CHART_BARS)
         append_bars(page, table);
     else if (table->chart.kind == CHART_MATRIX)
         append_matrix(page, table);
+    else if (table->chart.kind == CHART_LINES)
+        append_lines(page, table);
     else
         append_violins(page, table);
     g_string_append(page, "</svg>\n");

@@ -226,6 +226,10 @@ void bindings_describe(Result *result, const View *view)
 static void press_view_key(Desk *desk, const ViewKey *key, int step)
 {
     Screen *screen = desk_screen(desk);
+    if (key->runs) {
+        desk_run_link(desk, key->runs);
+        return;
+    }
     if (key->prompt) {
         const char *link = pane_link(screen->source, USE_OPEN);
         g_autoptr(Invocation) row = link ? invocation_parse_line(link, NULL) : NULL;
@@ -242,7 +246,7 @@ static void press_view_key(Desk *desk, const ViewKey *key, int step)
     const char *value =
         screen->result ? result_next_choice(screen->result, key->option, step) : NULL;
     if (value)
-        desk_reload(desk, key->option, value);
+        desk_reload(desk, key, value);
     else if (!screen->loading)
         desk_say(desk, false, "there is no other --%s to show here", key->option);
 }

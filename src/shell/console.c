@@ -79,6 +79,24 @@ static void show_progress(Console *console, Job *job)
     g_mutex_unlock(&console->mutex);
 }
 
+static void say(const char *opening, const char *message)
+{
+    g_autofree char *printable = text_printable(message, true);
+    (void)fprintf(stderr, "%s%s\n", opening, printable);
+}
+
+/* Of what a command publishes while it runs, only the notes are printed. */
+static void print_published(Console *console, Job *job)
+{
+    g_autoptr(Result) interim = job_take_published(job);
+    g_mutex_lock(&console->mutex);
+    for (size_t i = 0; interim && i < interim->notes->len; i++) {
+        clear_progress(console);
+        say("", interim->notes->pdata[i]);
+    }
+    g_mutex_unlock(&console->mutex);
+}
+
 static void *watch_job(void *data)
 {
     Watch *watch = data;
@@ -95,17 +113,13 @@ static void *watch_job(void *data)
                 _exit(EXIT_INTERRUPTED);
             job_cancel(watch->job);
         }
+        print_published(watch->console, watch->job);
         if (visible && *job_progress(watch->job).stage)
             show_progress(watch->console, watch->job);
     }
+    print_published(watch->console, watch->job);
     close(events[1].fd);
     return NULL;
-}
-
-static void say(const char *opening, const char *message)
-{
-    g_autofree char *printable = text_printable(message, true);
-    (void)fprintf(stderr, "%s%s\n", opening, printable);
 }
 
 int console_complain(const GError *error)

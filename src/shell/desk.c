@@ -68,6 +68,7 @@ static void load(Desk *desk, Screen *screen, Invocation *invocation, FailureMann
                  bool remembered)
 {
     abandon(&screen->loading);
+    screen_show_interim(screen, NULL);
     screen->on_failure = on_failure;
     screen->loading = start_task(desk, invocation, remembered);
 }
@@ -166,16 +167,17 @@ void desk_show(Desk *desk, Invocation *invocation, Result *result)
     push(desk, screen);
 }
 
-void desk_reload(Desk *desk, const char *option, const char *value)
+void desk_reload(Desk *desk, const ViewKey *key, const char *value)
 {
     Screen *screen = desk_screen(desk);
     Invocation *invocation = invocation_copy(screen->invocation);
     invocation_drop_once(invocation);
-    if (option)
-        invocation_set(invocation, option, value);
-    if (g_strcmp0(option, "modality") == 0) /* each has its own sizes of window */
-        invocation_set(invocation, "window", NULL);
-    load(desk, screen, invocation, option ? FAILURE_UNDONE : FAILURE_SHOWN, option != NULL);
+    if (key)
+        invocation_set(invocation, key->option, value);
+    g_auto(GStrv) resets = g_strsplit(key && key->resets ? key->resets : "", " ", -1);
+    for (char **option = resets; *option; option++)
+        invocation_set(invocation, *option, NULL);
+    load(desk, screen, invocation, key ? FAILURE_UNDONE : FAILURE_SHOWN, key != NULL);
 }
 
 void desk_go_back(Desk *desk)
@@ -227,6 +229,9 @@ static void take_failure(Desk *desk, Screen *screen, const Task *task)
 static void take_result(Desk *desk, Screen *screen, const Task *task)
 {
     screen->loading = NULL;
+    if (screen->interim && screen == desk_screen(desk))
+        g_clear_pointer(&desk->message, g_free);
+    screen_show_interim(screen, NULL);
     if (task->error) {
         take_failure(desk, screen, task);
         return;
@@ -318,10 +323,23 @@ static void retire(Desk *desk, Task *task)
     g_ptr_array_add(desk->spare, sitting);
 }
 
+static bool take_published(Desk *desk)
+{
+    Screen *screen = desk_screen(desk);
+    g_autoptr(Result) interim =
+        screen->loading && !screen->loading->done ? job_take_published(screen->loading->job) : NULL;
+    if (!interim)
+        return false;
+    say_notes(desk, interim);
+    if (interim->tables->len > 0)
+        screen_show_interim(screen, interim);
+    return true;
+}
+
 bool desk_collect(Desk *desk)
 {
     eventfd_read(desk->wake, &(eventfd_t){0});
-    bool changed = false;
+    bool changed = take_published(desk);
     for (unsigned i = 0; i < desk->tasks->len;) {
         Task *task = desk->tasks->pdata[i];
         if (!task->done) {

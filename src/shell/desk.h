@@ -54,8 +54,8 @@ void desk_run_link(Desk *desk, const char *line);
 void desk_export(Desk *desk, Invocation *export);
 /* Shows a result that needed no task. Takes the invocation. */
 void desk_show(Desk *desk, Invocation *invocation, Result *result);
-/* Runs the screen's command again; with `option` changed, unless that is NULL. */
-void desk_reload(Desk *desk, const char *option, const char *value);
+/* Runs the screen's command again; with the key's option changed, unless that is NULL. */
+void desk_reload(Desk *desk, const ViewKey *key, const char *value);
 void desk_go_back(Desk *desk);
 
 /* The newest task that the user is waiting for, or NULL. */

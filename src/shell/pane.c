@@ -10,10 +10,12 @@ enum { SIDEWAYS_STEP = 16, COLUMN_GAP = 3 };
 Pane *pane_of_table(const Table *table)
 {
     Pane *pane = g_new(Pane, 1);
-    ChartKind chart = table->row_count ? table->chart.kind : CHART_NONE;
-    *pane = (Pane){.kind = chart == CHART_MATRIX    ? PANE_MATRIX
-                           : chart == CHART_VIOLINS ? PANE_VIOLINS
-                                                    : PANE_LIST,
+    static const PaneKind kinds[] = {[CHART_NONE] = PANE_LIST,
+                                     [CHART_BARS] = PANE_LIST,
+                                     [CHART_MATRIX] = PANE_MATRIX,
+                                     [CHART_VIOLINS] = PANE_VIOLINS,
+                                     [CHART_LINES] = PANE_LINES};
+    *pane = (Pane){.kind = table->row_count ? kinds[table->chart.kind] : PANE_LIST,
                    .table = table,
                    .sort = NO_COLUMN};
     if (pane->kind == PANE_LIST)
@@ -56,7 +58,7 @@ static const Violin *violin_at(const Pane *pane, size_t number, size_t *count)
 /* How many places the cursor has. */
 static size_t places(const Pane *pane)
 {
-    if (!pane->table)
+    if (!pane->table || pane->kind == PANE_LINES)
         return 0;
     size_t count = pane->kind == PANE_LIST ? pane->rows->len : pane->table->row_count;
     if (pane->kind == PANE_VIOLINS)
@@ -244,7 +246,9 @@ void pane_draw(Pane *pane, Canvas *canvas, bool focused)
     g_autofree char *footer = footer_of(pane);
     frame_draw(canvas, pane->box, first ? first->title : NULL, footer, focused);
     Rect inside = frame_inside(pane->box);
-    if (pane->kind == PANE_DOCUMENT ? !pane->document : places(pane) == 0) {
+    if (pane->kind == PANE_LINES) {
+        plot_lines(canvas, inside, pane->table);
+    } else if (pane->kind == PANE_DOCUMENT ? !pane->document : places(pane) == 0) {
         const char *empty = pane->filter && *pane->filter ? "no row matches the filter"
                             : pane->empty                 ? pane->empty
                                                           : "nothing";

@@ -5,7 +5,7 @@
 #include "base/result.h"
 #include "report/canvas.h"
 
-typedef enum { PANE_LIST, PANE_MATRIX, PANE_VIOLINS, PANE_DOCUMENT } PaneKind;
+typedef enum { PANE_LIST, PANE_MATRIX, PANE_VIOLINS, PANE_LINES, PANE_DOCUMENT } PaneKind;
 
 typedef struct {
     PaneKind kind;

@@ -24,6 +24,7 @@ void screen_free(Screen *screen)
     pane_free(screen->preview);
     g_clear_pointer(&screen->result, result_unref);
     g_clear_pointer(&screen->previewed, result_unref);
+    g_clear_pointer(&screen->interim, result_unref);
     g_clear_pointer(&screen->notes, table_free);
     g_free(screen->failure);
     g_free(screen->preview_line);
@@ -85,6 +86,12 @@ void screen_show(Screen *screen, Result *result, const char *failure, bool same_
     screen->previewing = NULL;
     g_clear_pointer(&screen->preview_line, g_free);
     screen_show_preview(screen, NULL, NULL);
+}
+
+void screen_show_interim(Screen *screen, Result *interim)
+{
+    g_clear_pointer(&screen->interim, result_unref);
+    screen->interim = interim ? result_ref(interim) : NULL;
 }
 
 void screen_show_preview(Screen *screen, Result *result, const char *failure)
@@ -168,6 +175,14 @@ void screen_draw(Screen *screen, Canvas *canvas, Rect area)
 {
     for (size_t i = 0; i <= screen->panes->len; i++)
         pane_at(screen, i)->box = (Rect){0};
+    if (screen->interim) {
+        Pane *pane = pane_of_table(result_table(screen->interim, 0));
+        set_box(pane, area);
+        if (pane->box.width > 0)
+            pane_draw(pane, canvas, true);
+        pane_free(pane);
+        return;
+    }
     const Pane *first = screen->panes->pdata[0];
     screen->preview->two_columns = false;
     if (!screen->zoomed && first->table && (first->table->row_count > 0 || screen->panes->len > 1))

@@ -31,6 +31,8 @@ typedef struct {
     char *preview_line; /* the command that `previewed` came from, or that is fetching it */
     char *preview_failure;
 
+    Result *interim; /* what the running command has to show so far, in place of all that */
+
     /* The workbench owns these. */
     Task *loading, *previewing;
     FailureManner on_failure;
@@ -42,6 +44,8 @@ void screen_free(Screen *screen);
 
 /* Shows a result, or else a failure. With `same_place` the cursors stay where they were. */
 void screen_show(Screen *screen, Result *result, const char *failure, bool same_place);
+/* NULL takes it away. */
+void screen_show_interim(Screen *screen, Result *interim);
 void screen_show_preview(Screen *screen, Result *result, const char *failure);
 /* The command whose result should be in the preview now, or NULL. */
 const char *screen_wanted_preview(const Screen *screen);

@@ -204,7 +204,7 @@ void terminal_paint(Terminal *terminal, const Canvas *canvas, int cursor)
                           ? A_UNDERLINE
                           : A_NORMAL;
             /* A bar in reverse would be a hole, so it keeps its own colour. */
-            bool block = g_utf8_get_char(cell->text) >= u'█' && g_utf8_get_char(cell->text) <= u'▏';
+            bool block = g_utf8_get_char(cell->text) >= u'█' && g_utf8_get_char(cell->text) <= u'▒';
             bool coloured = terminal->look.colour && (!cell->selected || block);
             (void)attr_set(block ? manner & ~A_REVERSE : manner,
                            (short)(coloured ? style_colour(cell->style) : 0), NULL);

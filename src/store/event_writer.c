@@ -11,8 +11,9 @@ static const struct {
 } shapes[SHAPES] = {
     [SHAPE_NAMED] = {"id, time_us, kind, name", "(?1,?,?,?,?)"},
     [SHAPE_PLACED] = {"id, time_us, kind, name, x, y", "(?1,?,?,?,?,?,?)"},
-    [SHAPE_ELEMENT] = {"id, time_us, kind, name, x, y, role, label, value",
-                       "(?1,?,?,?,?,?,?,?,?,?)"},
+    [SHAPE_ELEMENT] =
+        {"id, time_us, kind, name, x, y, role, label, value, target_size, target_x, target_y",
+         "(?1,?,?,?,?,?,?,?,?,?,?,?,?)"},
 };
 
 enum { BULK_ROWS = 128 };
@@ -56,7 +57,7 @@ static Shape shape_of(const Event *events, size_t count)
 {
     Shape shape = SHAPE_NAMED;
     for (size_t i = 0; i < count; i++) {
-        if (events[i].role || events[i].label || events[i].value)
+        if (events[i].role || events[i].label || events[i].value || events[i].target.size > 0)
             return SHAPE_ELEMENT;
         if (!isnan(events[i].x) || !isnan(events[i].y))
             shape = SHAPE_PLACED;
@@ -82,6 +83,9 @@ static int bind_event(sqlite3_stmt *statement, int at, Shape shape, int64_t id, 
         sqlite3_bind_text(statement, at++, event->role, -1, SQLITE_STATIC);
         sqlite3_bind_text(statement, at++, event->label, -1, SQLITE_STATIC);
         sqlite3_bind_text(statement, at++, event->value, -1, SQLITE_STATIC);
+        const float target[] = {event->target.size, event->target.x, event->target.y};
+        for (size_t i = 0; i < G_N_ELEMENTS(target); i++)
+            sqlite3_bind_double(statement, at++, target[0] > 0 ? target[i] : NAN);
     }
     return at;
 }

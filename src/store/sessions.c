@@ -223,6 +223,9 @@ Timeline *session_timeline(Workspace *workspace, const Session *session)
             event.label = query_keep(&query, 6, timeline->strings);
             event.value = query_keep(&query, 7, timeline->strings);
         }
+        if (event_is_of_button(event.kind) && query_real(&query, 8) > 0)
+            event.target = (Target){(float)query_real(&query, 8), (float)query_real(&query, 9),
+                                    (float)query_real(&query, 10)};
         timeline->events[timeline->count++] = event;
     }
     return timeline;

@@ -70,5 +70,5 @@ TEST(too_little_data_is_explained)
     assert_fails(1, "actlex recognise --where \"task = 'one'\"", "needs two tasks");
     assert_fails(1, "actlex recognise --where \"participant = 'p1'\"", "all by \"p1\"");
     assert_fails(1, "actlex recognise --window 150", "pass a smaller --window");
-    assert_fails(2, "actlex recognise --encoding zip", "none or bpe-K");
+    assert_fails(2, "actlex recognise --encoding zip", "it is none, bpe-K");
 }

@@ -30,17 +30,30 @@ TEST(typing)
     static const char *const keys[] = {"Backspace", "e", "t", "o", "i", "a", "s", "n", "l"};
     for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         assert_has(top, format("\"KeyDown_%s KeyUp_%s\"", keys[i], keys[i]));
-    g_assert_cmpfloat(f1("--window 100"), >=, 0.990 - 0.004);
-    g_assert_cmpfloat(f1("--window 10"), >=, 0.848 - 0.010);
+    g_assert_cmpfloat(f1("--window 100"), >=, 0.990);
+    g_assert_cmpfloat(f1("--window 10"), >=, 0.88);
+    g_assert_cmpfloat(f1("--window 100 --features activities"), >=, 0.990 - 0.004);
+    g_assert_cmpfloat(f1("--window 10 --features activities"), >=, 0.848 - 0.010);
     g_assert_cmpfloat_with_epsilon(f1("--window 100 --shuffle"), 0.5, 0.06);
 }
+
+#ifndef __SANITIZE_ADDRESS__ /* under which it takes a quarter of an hour */
+TEST(the_transformer_on_typing)
+{
+    if (import_real("typing.csv.gz"))
+        g_assert_cmpfloat(f1("--model transformer --layers 2 --width 64 --encoding bpe-300 "
+                             "--window 100 --epochs 2"),
+                          >=, 0.985);
+}
+#endif
 
 TEST(mousing)
 {
     if (!import_real("mousing.csv.gz"))
         return;
     assert_is(rows("SELECT count(DISTINCT participant), sum(events) FROM sessions"), "4,186297");
-    g_assert_cmpfloat(f1("--window 200"), >=, 0.40 - 0.07);
+    g_assert_cmpfloat(f1("--window 200"), >=, 0.50);
+    g_assert_cmpfloat(f1("--window 200 --features activities"), >=, 0.40 - 0.07);
     double shuffled = 0;
     for (int seed = 1; seed <= 10; seed++)
         shuffled += f1(format("--window 200 --shuffle --seed %d", seed)) / 10;

@@ -192,3 +192,36 @@ TEST(a_failed_command_leaves_the_screen_as_it_was)
     see_gone(display, "no session is called");
     display_finish(display, ":q" ENTER);
 }
+
+TEST(losses_show_as_they_fall_and_cancelling_returns)
+{
+    Display *display = display_demo(80, 24);
+    press(display, ":recognise --epochs 3000 --layers 1 --width 8 --modality mouse" ENTER);
+    see(display, "5 fits to run: about");
+    see(display, "transformer, bpe-300, window 200");
+    see(display, "loss by epoch");
+    press(display, CTRL_C);
+    assert_has(see(display, "finished folds are kept"), "46 sessions");
+    display_finish(display, "Q");
+}
+
+TEST(a_sweep_s_bar_leads_to_its_confusion_matrix_and_windows)
+{
+    Display *display = display_demo(80, 24);
+    press(display, ":sweep --modality mouse --layers 1 --width 8 --epochs 1 --windows 100 "
+                   "--encodings none,bpe-50" ENTER);
+    assert_has(see(display, "Tukey HSD"), "████");
+    press(display, "j" ENTER);
+    assert_has(see(display, "training loss · bpe-50, window 100"), "confusion");
+    press(display, "\t" ENTER);
+    see(display, "confidence");
+    press(display, ":curve" ENTER);
+    see(display, "learning curve");
+    press(display, "1m");
+    see(display, "hold ms");
+    press(display, "b");
+    see(display, "by participant");
+    press(display, "1d");
+    see(display, "draw, survey");
+    display_finish(display, "Q");
+}

@@ -67,7 +67,7 @@ TEST(violins_know_their_range_and_median)
 {
     g_autoptr(Table) table = table_new(
         NULL, COLUMNS(COLUMN("panel"), COLUMN("violin"), COLUMN("value"), COLUMN("weight")));
-    table->chart = (Chart){CHART_VIOLINS, "panel", "violin", "value", "weight"};
+    table->chart = (Chart){.kind = CHART_VIOLINS, "panel", "violin", "value", "weight"};
     static const int lengths[][2] = {{2, 5}, {4, 4}, {9, 1}};
     for (size_t i = 0; i < 3; i++)
         table_add(table, VALUES(value_text("keys"), value_int(300), value_int(lengths[i][0]),

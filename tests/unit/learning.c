@@ -38,7 +38,7 @@ TEST(weights_are_sublinear_and_of_length_one)
     sequences_append(documents, (Symbol[]){0, 0, 1}, 3);
     sequences_append(documents, (Symbol[]){1}, 1);
     g_autofree double *idf = tfidf_fit(documents, 3);
-    g_autoptr(Sparse) weights = tfidf_weigh(documents, idf, 3);
+    g_autoptr(Sparse) weights = tfidf_weigh(documents, idf, NULL, 3);
     double first = (1 + log(2)) * (log(1.5) + 1);
     g_assert_cmpfloat_with_epsilon(sparse_row(weights, 0)[0].value, first / hypot(first, 1), 1e-6);
     g_assert_cmpfloat(sparse_row(weights, 1)[0].value, ==, 1);

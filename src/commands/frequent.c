@@ -32,9 +32,9 @@ static bool run_frequent(Call *call, GError **error)
 {
     Selection *selection = call->study.selection;
     const char *key = call_flag(call, "by") ? call_text(call, "by") : "task";
-    g_autofree const char **values = selection_values(selection, call->study.workspace, key);
+    g_autofree const char **values = call_values(call, key, error);
     if (!values)
-        return fail_as(error, ERROR_USAGE, "--by: no session has a field or attribute \"%s\"", key);
+        return false;
     g_autoptr(Lexicon) lexicon = lexicon_offered(call, call_text(call, "modality"), 0, error);
     if (!lexicon || !lexicon_read_encoding(&call->study, lexicon, error))
         return false;

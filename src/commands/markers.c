@@ -1,0 +1,93 @@
+#include "commands/markers.h"
+
+#include "base/privacy.h"
+#include "commands/activities.h"
+#include "lexicon/describe.h"
+
+enum { ACTIVITIES_OF_A_TASK = 5, TRAITS_OF_A_TASK = 4 };
+
+static void add_heaviest(GArray *chosen, const Logistic *weights, size_t task, size_t first,
+                         size_t end, size_t most)
+{
+    g_autoptr(GArray) best = g_array_new(false, false, sizeof(Ranked));
+    for (size_t column = first; column < end; column++)
+        if (weights->weights[column * weights->class_count + task] > 0)
+            g_array_append_vals(
+                best,
+                &(Ranked){(Symbol)column, weights->weights[column * weights->class_count + task]},
+                1);
+    ranked_keep_best(best, most);
+    g_array_append_vals(chosen, best->data, best->len);
+}
+
+/* Whether the strokes are of too few people to be shown. It looks only until it knows. */
+static bool is_rare(const Corpus *corpus, const EventKind *kinds, Trait trait)
+{
+    g_autoptr(Names) people = names_new();
+    g_autoptr(GArray) traits = g_array_new(false, false, sizeof(Trait));
+    for (size_t s = 0; s < corpus->sequences->count && privacy_is_rare(people->count); s++) {
+        traits_of_strokes(sequence_at(corpus->sequences, s), sequence_length(corpus->sequences, s),
+                          kinds, g_array_set_size(traits, 0));
+        for (size_t i = 0; i < traits->len; i++)
+            if (g_array_index(traits, Trait, i) == trait)
+                names_add(people, ((const Session *)corpus->sessions->pdata[s])->participant);
+    }
+    return privacy_is_rare(people->count);
+}
+
+/* Overlapping runs of one person's keys would spell a secret, however short each is. */
+static Activity trait_as_activity(const Corpus *corpus, const EventKind *kinds, Trait trait)
+{
+    if (trait_family(trait) != FAMILY_STROKES)
+        return (Activity){.description = trait_describe(trait)};
+    Symbol symbols[3];
+    Atom atoms[3];
+    size_t count = trait_strokes(trait, symbols);
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        atoms[i] = atom_parse(corpus->atoms->items[symbols[i]], corpus->modality);
+        text_append_item(names, " ", corpus->atoms->items[symbols[i]]);
+    }
+    g_autofree char *typed = printable_keys(atoms, count);
+    return (Activity){.atoms = g_string_free(names, false),
+                      .abbreviated = abbreviate_atoms(atoms, count),
+                      .description = describe_atoms(atoms, count),
+                      .secret = g_utf8_strlen(typed, -1) > 1 && is_rare(corpus, kinds, trait)};
+}
+
+bool markers_table(Call *call, const Plan *plan, const TaskModel *model, GError **error)
+{
+    g_autoptr(Lexicon) lexicon = lexicon_for(call, plan->modality, plan->merges, error);
+    g_autoptr(Corpus) corpus = lexicon ? corpus_load(&call->study, plan->modality, error) : NULL;
+    if (!corpus)
+        return false;
+    g_autofree EventKind *kinds = atom_kinds(corpus->atoms, corpus->modality);
+    Table *table =
+        result_add_table(call->result, "what marks each task",
+                         COLUMNS(COLUMN("task"), COLUMN("feature", .use = USE_DATA),
+                                 COLUMN("id", .quiet = true), ACTIVITY_COLUMNS(true),
+                                 COLUMN("weight", FORMAT_RATE), OPEN_COLUMN, PREVIEW_COLUMN));
+    table->chart =
+        (Chart){.kind = CHART_BARS, .group = "task", .label = "description", .value = "weight"};
+    const Logistic *weights = model->linear->model;
+    size_t symbols = vocabulary_size(model->vocabulary);
+    for (size_t task = 0; task < weights->class_count; task++) {
+        g_autoptr(GArray) best = g_array_new(false, false, sizeof(Ranked));
+        add_heaviest(best, weights, task, 0, symbols, ACTIVITIES_OF_A_TASK);
+        add_heaviest(best, weights, task, symbols, weights->feature_count, TRAITS_OF_A_TASK);
+        for (size_t i = 0; i < best->len; i++) {
+            Ranked ranked = g_array_index(best, Ranked, i);
+            Trait trait = ranked.symbol < symbols ? 0
+                                                  : g_array_index(model->linear->traits, Trait,
+                                                                  ranked.symbol - symbols);
+            g_auto(Activity) activity = trait ? trait_as_activity(corpus, kinds, trait)
+                                              : lexicon_activity(lexicon, ranked.symbol);
+            table_add(table, VALUES(value_text(model->tasks->items[task]),
+                                    value_text(family_name(trait_family(trait))),
+                                    value_text(*activity.id.text ? activity.id.text : NULL),
+                                    ACTIVITY_CELLS(&activity), value_real(ranked.score),
+                                    ACTIVITY_LINKS(table, &activity, NULL)));
+        }
+    }
+    return true;
+}

@@ -1,0 +1,191 @@
+/* measures and distances: how people type and point. */
+#include "commands/measures.h"
+
+#include "signal/trajectory.h"
+
+const Column measure_columns[MEASURES] = {
+    [MEASURE_KEYS] = COLUMN("keys", FORMAT_COUNT, .spare = true),
+    [MEASURE_HOLD_MS] = COLUMN("hold_ms", FORMAT_RATE, .heading = "hold ms"),
+    [MEASURE_KEYS_PER_MINUTE] = COLUMN("keys_per_minute", FORMAT_RATE, .heading = "keys/min"),
+    [MEASURE_PAUSES_PER_MINUTE] = COLUMN("pauses_per_minute", FORMAT_RATE, .heading = "pauses/min"),
+    [MEASURE_PAUSED_SHARE] =
+        COLUMN("paused_share", FORMAT_PERCENT, .heading = "paused", .spare = true),
+    [MEASURE_CLICKS] = COLUMN("clicks", FORMAT_COUNT, .spare = true),
+    [MEASURE_PATH_PX] = COLUMN("path_px", FORMAT_COUNT, .heading = "path px"),
+    [MEASURE_FITTS_A_MS] = COLUMN("fitts_a_ms", FORMAT_RATE, .heading = "Fitts a"),
+    [MEASURE_FITTS_B_MS] = COLUMN("fitts_b_ms", FORMAT_RATE, .heading = "Fitts b"),
+    [MEASURE_FITTS_R2] = COLUMN("fitts_r2", FORMAT_SCORE, .heading = "R²", .spare = true),
+};
+
+MeasureTally *measures_by(const Study *study, const char *const *values, Names *groups,
+                          GError **error)
+{
+    const Selection *selection = study->selection;
+    for (size_t i = 0; i < selection->count; i++)
+        if (values[i])
+            names_add(groups, values[i]);
+    g_autofree MeasureTally *tallies = g_new0(MeasureTally, groups->count + 1);
+    job_stage(study->job, selection->count, "measuring");
+    for (size_t i = 0; i < selection->count && !job_cancelled(study->job); i++) {
+        g_autoptr(Timeline) timeline =
+            values[i] ? session_timeline(study->workspace, &selection->sessions[i]) : NULL;
+        if (timeline)
+            measures_add(&tallies[names_find(groups, values[i])], timeline);
+        job_advance(study->job, 1);
+    }
+    return job_check(study->job, error) ? g_steal_pointer(&tallies) : NULL;
+}
+
+static bool run_measures(Call *call, GError **error)
+{
+    Selection *selection = call->study.selection;
+    const char *key = call_flag(call, "by") ? call_text(call, "by") : "session";
+    bool by_session = g_ascii_strcasecmp(key, "session") == 0;
+    g_autofree const char **values = call_values(call, key, error);
+    g_autoptr(Names) groups = names_new();
+    g_autofree MeasureTally *tallies =
+        values ? measures_by(&call->study, values, groups, error) : NULL;
+    if (!tallies)
+        return false;
+    enum { NAMES = 3 };
+    Column columns[NAMES + MEASURES + 1] = {
+        COLUMN(by_session ? "session" : "group", .heading = key),
+        COLUMN("participant", .use = by_session ? USE_DATA : USE_DISPLAY),
+        COLUMN("task", .use = by_session ? USE_EVERYWHERE : USE_DISPLAY, .spare = true),
+        [NAMES + MEASURES] = OPEN_COLUMN};
+    memcpy(columns + NAMES, measure_columns, sizeof measure_columns);
+    Table *table =
+        result_add_table(call->result, text_short("typing and pointing, by %s", key).text,
+                         (Columns){columns, G_N_ELEMENTS(columns)});
+    bool any = false;
+    for (size_t i = 0; i < groups->count; i++) {
+        const Session *session =
+            by_session ? &selection->sessions[i] : &(Session){.name = groups->items[i]};
+        Value row[G_N_ELEMENTS(columns)] = {
+            value_text(session->name), value_text(session->participant), value_text(session->task),
+            [NAMES + MEASURES] =
+                by_session ? command_link(table, session->reference, "show") : value_null()};
+        for (Measure measure = 0; measure < MEASURES; measure++) {
+            row[NAMES + measure] = value_real(measure_of(&tallies[i], measure));
+            any |= row[NAMES + measure].type != VALUE_NULL;
+        }
+        table_add(table, (Values){row, G_N_ELEMENTS(row)});
+    }
+    if (table->extents[NAMES + MEASURE_CLICKS].filled &&
+        !table->extents[NAMES + MEASURE_FITTS_B_MS].filled)
+        result_note(
+            call->result,
+            "Fitts's a and b need a column target_size, and three clicks of unlike difficulty");
+    result_offer(call->result, "by", "session participant task", key);
+    return any || fail_as(error, ERROR_NO_DATA,
+                          "these sessions have no keys, mouse events or times to measure");
+}
+
+const Command measures_command = {
+    .name = "measures",
+    .summary = "list hold time, keys a minute, pauses, path length and Fitts's a and b",
+    .details = "Auto-repeat is no key press. A pause is 2 s or more without an event. Fitts's law, "
+               "time = a + b log2(2d/w) in milliseconds, is fitted to the movements from one click "
+               "to the next where the log gives the target's size.",
+    .options = OPTIONS(OPTION("by", OPTION_TEXT, "KEY",
+                              "a row for each value of this field or attribute (default session)")),
+    .needs = NEEDS_SESSIONS,
+    .run = run_measures,
+};
+
+/* For each group, an array of the Trajectory of each of its sessions that has one. */
+static GPtrArray *read_trajectories(const Study *study, const char *const *values, Names *groups)
+{
+    const Selection *selection = study->selection;
+    for (size_t i = 0; i < selection->count; i++)
+        if (values[i] && selection->sessions[i].counts[CHANNEL_MOUSE] > 1)
+            names_add(groups, values[i]);
+    g_free(names_sort(groups));
+    GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    while (all->len < groups->count)
+        g_ptr_array_add(all, g_array_new(false, false, sizeof(Trajectory)));
+    job_stage(study->job, selection->count, "reading trajectories");
+    for (size_t i = 0; i < selection->count && !job_cancelled(study->job); i++) {
+        const Session *session = &selection->sessions[i];
+        g_autoptr(Timeline) timeline = values[i] && session->counts[CHANNEL_MOUSE] > 1
+                                           ? session_timeline(study->workspace, session)
+                                           : NULL;
+        Trajectory trajectory;
+        if (timeline && trajectory_read(timeline, study_screen(study, session), &trajectory))
+            g_array_append_val(all->pdata[names_find(groups, values[i])], trajectory);
+        job_advance(study->job, 1);
+    }
+    return all;
+}
+
+static void add_distance(Table *table, const char *name_a, const char *name_b, const GArray *a,
+                         const GArray *b, const Job *job)
+{
+    double pairs = 0;
+    double sum = 0;
+    double squares = 0;
+    for (size_t i = 0; i < a->len && !job_cancelled(job); i++) {
+        for (size_t k = a == b ? i + 1 : 0; k < b->len; k++) {
+            double distance = trajectory_distance(&g_array_index(a, Trajectory, i),
+                                                  &g_array_index(b, Trajectory, k));
+            pairs++;
+            sum += distance;
+            squares += distance * distance;
+        }
+    }
+    if (pairs > 0)
+        table_add(table, VALUES(value_text(a == b ? "within" : "between"), value_text(name_a),
+                                value_text(name_b),
+                                a == b ? value_text(name_a)
+                                       : table_printf(table, "%s, %s", name_a, name_b),
+                                value_real(pairs), value_real(sum / pairs),
+                                value_real(sqrt(fmax(squares / pairs - pow(sum / pairs, 2), 0)))));
+}
+
+static bool run_distances(Call *call, GError **error)
+{
+    const char *key = call_flag(call, "by") ? call_text(call, "by") : "task";
+    g_autofree const char **values = call_values(call, key, error);
+    if (!values)
+        return false;
+    g_autoptr(Names) groups = names_new();
+    g_autoptr(GPtrArray) all = read_trajectories(&call->study, values, groups);
+    Table *table = result_add_table(
+        call->result,
+        text_short("distance between mouse trajectories, in screens, by %s", key).text,
+        COLUMNS(COLUMN("kind"), COLUMN("a", .use = USE_DATA), COLUMN("b", .use = USE_DATA),
+                COLUMN("names", .use = USE_DISPLAY, .heading = key, .prose = true),
+                COLUMN("pairs", FORMAT_COUNT), COLUMN("distance", FORMAT_SCORE),
+                COLUMN("distance_sd", FORMAT_SCORE, .heading = "sd")));
+    table->chart = (Chart){.kind = CHART_BARS,
+                           .group = "kind",
+                           .label = "names",
+                           .value = "distance",
+                           .error = "distance_sd"};
+    job_stage(call->study.job, 0, "comparing trajectories");
+    for (size_t a = 0; a < all->len; a++)
+        for (size_t b = a + 1; b < all->len; b++)
+            add_distance(table, groups->items[a], groups->items[b], all->pdata[a], all->pdata[b],
+                         call->study.job);
+    for (size_t a = 0; a < all->len; a++)
+        add_distance(table, groups->items[a], groups->items[a], all->pdata[a], all->pdata[a],
+                     call->study.job);
+    result_offer(call->result, "by", "task participant", key);
+    return job_check(call->study.job, error) &&
+           (table->row_count > 0 ||
+            fail_as(error, ERROR_NO_DATA,
+                    "distances need two sessions that have mouse movements and a %s", key));
+}
+
+const Command distances_command = {
+    .name = "distances",
+    .summary = "show how far apart the tasks' mouse trajectories lie",
+    .details = "A session's trajectory is 101 points at even steps of its time, with the screen as "
+               "the unit square. Two lie apart by the mean distance of their corresponding points, "
+               "and two tasks by the mean over all pairs of their sessions. Tasks that are no "
+               "further apart than their own sessions are hard to tell by the mouse.",
+    .options = OPTIONS(
+        OPTION("by", OPTION_TEXT, "KEY", "group by this field or attribute (default task)")),
+    .needs = NEEDS_SESSIONS,
+    .run = run_distances,
+};

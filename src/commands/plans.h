@@ -1,0 +1,41 @@
+/* What the commands that cross-validate share: their options, and running with a word of how long
+ * it will take and the losses as they fall. */
+#pragma once
+
+#include "analysis/experiment.h"
+#include "commands/call.h"
+
+enum { WINDOW_SIZES = 3 };
+
+extern const Option plan_modality_option, window_option, encoding_option, model_option,
+    features_option, folds_option, past_option, share_option, validate_option, shuffle_option,
+    layers_option, width_option, heads_option, epochs_option, batch_option, rate_option,
+    decay_option, dropout_option, label_smoothing_option, ae_epochs_option, estimate_option;
+
+#define NETWORK_OPTION_NAMES                                                                       \
+    "layers width heads epochs batch rate decay dropout label-smoothing ae-epochs"
+/* All but the window, the encoding and the share, which some commands vary. */
+#define SETTING_OPTIONS                                                                            \
+    &plan_modality_option, &model_option, &features_option, &folds_option, &layers_option,         \
+        &width_option, &heads_option, &epochs_option, &batch_option, &rate_option, &decay_option,  \
+        &dropout_option, &label_smoothing_option, &ae_epochs_option
+#define PLAN_OPTIONS                                                                               \
+    &window_option, &encoding_option, SETTING_OPTIONS, &share_option, &validate_option,            \
+        &shuffle_option, &past_option
+
+/* The plan that an invocation's options ask for, with the defaults that suit the sessions. */
+bool plan_read(const Study *study, const Invocation *invocation, Plan *plan, GError **error);
+/* The paper's sizes of window, and ours for actions, rising. */
+const size_t *usual_windows(Modality modality);
+/* How many past windows smoothing takes in. */
+size_t call_past(const Call *call);
+
+/* Runs what is missing. Under --estimate it only makes the call's result say how long that would
+ * take, and `*ran` is false. */
+bool plans_run(Call *call, const Study *study, const Plan *plans, size_t count, bool keeping,
+               bool *ran, GError **error);
+/* Notes a command for the report; the call's own if `line` is NULL. */
+bool finding_remember(Call *call, const char *line, GError **error);
+
+/* `curves` has an array of LossPoint for each fold. */
+void losses_table(Result *result, const Plan *plan, const GPtrArray *curves);

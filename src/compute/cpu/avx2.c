@@ -1,0 +1,14 @@
+#include "compute/cpu/kernels.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define LANES 8
+#define PANEL_VECTORS 2
+#define TARGET __attribute__((target("avx2,fma")))
+#define VECTOR_MAX _mm256_max_ps
+#define VECTOR_SQRT _mm256_sqrt_ps
+#include "compute/cpu/kernel_set.h"
+
+const Kernels avx2_kernels = KERNEL_SET("AVX2", true);
+#endif

@@ -1,0 +1,14 @@
+#include "compute/cpu/kernels.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define LANES 16
+#define PANEL_VECTORS 4
+#define TARGET __attribute__((target("avx512f,avx512dq,avx512vl,fma")))
+#define VECTOR_MAX _mm512_max_ps
+#define VECTOR_SQRT _mm512_sqrt_ps
+#include "compute/cpu/kernel_set.h"
+
+const Kernels avx512_kernels = KERNEL_SET("AVX-512", true);
+#endif

@@ -1,0 +1,53 @@
+#include "compute/cpu/blas.h"
+
+#include <dlfcn.h>
+
+/* From the cBLAS standard. */
+enum { ROW_MAJOR = 101, AS_IT_IS = 111, TRANSPOSED = 112 };
+
+typedef struct {
+    void (*sgemm)(int order, int a_manner, int b_manner, int rows, int columns, int depth,
+                  float alpha, const float *a, int a_stride, const float *b, int b_stride,
+                  float beta, float *out, int out_stride);
+    const char *kernel;
+} Blas;
+
+static void *load(void *data)
+{
+    Blas *blas = data;
+    void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
+    if (!library)
+        return blas;
+    void (*set_threads)(int) = (void (*)(int))dlsym(library, "openblas_set_num_threads");
+    const char *(*core_name)(void) = (const char *(*)(void))dlsym(library, "openblas_get_corename");
+    blas->sgemm = (__typeof__(blas->sgemm))dlsym(library, "cblas_sgemm");
+    if (set_threads && core_name && blas->sgemm) {
+        set_threads(1);
+        blas->kernel = core_name();
+    }
+    return blas;
+}
+
+static const Blas *loaded(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    static Blas blas;
+    return g_once(&once, load, &blas);
+}
+
+const char *blas_kernel(void)
+{
+    return loaded()->kernel;
+}
+
+void blas_product(const Product *product)
+{
+    Strided a = product->a;
+    Strided b = product->b;
+    bool a_plain = a.column == 1 && a.row >= product->depth;
+    bool b_plain = b.column == 1 && b.row >= product->columns;
+    loaded()->sgemm(ROW_MAJOR, a_plain ? AS_IT_IS : TRANSPOSED, b_plain ? AS_IT_IS : TRANSPOSED,
+                    (int)product->rows, (int)product->columns, (int)product->depth, 1, a.cells,
+                    (int)(a_plain ? a.row : a.column), b.cells, (int)(b_plain ? b.row : b.column),
+                    product->finish.add ? 1 : 0, product->out, (int)product->out_row);
+}

@@ -1,0 +1,288 @@
+/* Turns each operation's tensors into arrays for the kernels, and shares the large ones out. */
+#include "compute/cpu/cpu.h"
+
+#include "base/random.h"
+#include "base/text.h"
+#include "compute/cpu/blas.h"
+#include "compute/cpu/products.h"
+
+#include <math.h>
+
+enum { ROWS_AT_ONCE = 256 }; /* so that what a layer makes is still in the cache for the next */
+
+typedef struct {
+    Device device;
+    const Kernels *kernels;
+    Pool *pool;
+    float *scratch; /* for attention: `scratch_cells` for each thread */
+    size_t scratch_cells;
+} Cpu;
+
+static const Kernels *kernels_of(const Device *device)
+{
+    return ((const Cpu *)device)->kernels;
+}
+
+static float *floats(Tensor tensor)
+{
+    return (float *)tensor.storage + tensor.offset;
+}
+
+static size_t index_at(Tensor tensor, size_t at)
+{
+    uint32_t index = 0;
+    memcpy(&index, floats(tensor) + at, sizeof index);
+    return index;
+}
+
+static Mask mask_of(Dropout dropout)
+{
+    return (Mask){dropout.seed, (uint32_t)(dropout.rate * 0x1p32), 1 / (1 - dropout.rate)};
+}
+
+static Storage *allocate(Device *device G_GNUC_UNUSED, size_t cells)
+{
+    void *memory = NULL;
+    size_t bytes = MAX(cells, 1) * sizeof(float);
+    return posix_memalign(&memory, CPU_ALIGNMENT, bytes) == 0 ? memset(memory, 0, bytes) : NULL;
+}
+
+static void release(Device *device G_GNUC_UNUSED, Storage *storage)
+{
+    free(storage);
+}
+
+static void write_cells(Device *device G_GNUC_UNUSED, Tensor tensor, const void *cells)
+{
+    memcpy(floats(tensor), cells, tensor_cells(tensor) * sizeof(float));
+}
+
+static void read_cells(Device *device G_GNUC_UNUSED, Tensor tensor, void *cells)
+{
+    memcpy(cells, floats(tensor), tensor_cells(tensor) * sizeof(float));
+}
+
+static void gather(Device *device, const Gather *op)
+{
+    size_t width = op->out.columns;
+    for (size_t r = 0; r < op->out.rows; r++)
+        kernels_of(device)->add_scaled(floats(op->out) + r * width, op->add,
+                                       floats(op->table.value) + index_at(op->indices, r) * width,
+                                       1, width);
+}
+
+static void gather_backward(Device *device, const Gather *op, Tensor of_out)
+{
+    size_t width = op->out.columns;
+    for (size_t r = 0; r < op->out.rows; r++)
+        kernels_of(device)->add_scaled(floats(op->table.gradient) +
+                                           index_at(op->indices, r) * width,
+                                       true, floats(of_out) + r * width, 1, width);
+}
+
+static Strided plain(Tensor tensor)
+{
+    return (Strided){floats(tensor), tensor.columns, 1};
+}
+
+static Strided transposed(Tensor tensor)
+{
+    return (Strided){floats(tensor), 1, tensor.columns};
+}
+
+static void multiply(Device *device, Strided a, Strided b, size_t depth, Tensor out, Finish finish)
+{
+    Product product = {a, b, floats(out), out.columns, out.rows, out.columns, depth, finish};
+    product_run(kernels_of(device), ((Cpu *)device)->pool, &product);
+}
+
+static void linear(Device *device, const Linear *op)
+{
+    multiply(device, plain(op->in), transposed(op->weight.value), op->in.columns, op->out,
+             (Finish){false, floats(op->bias.value), op->rectify, mask_of(op->dropout)});
+}
+
+static void linear_backward(Device *device, const Linear *op, Tensor of_out, Tensor of_in, bool add)
+{
+    kernels_of(device)->sum_gradient(floats(of_out), op->rectify ? floats(op->out) : NULL,
+                                     mask_of(op->dropout).scale, of_out.rows, of_out.columns,
+                                     floats(op->bias.gradient));
+    multiply(device, transposed(of_out), plain(op->in), of_out.rows, op->weight.gradient,
+             (Finish){.add = true});
+    if (of_in.storage)
+        multiply(device, plain(of_out), plain(op->weight.value), of_out.columns, of_in,
+                 (Finish){.add = add});
+}
+
+static NormRows norm_rows(const AddNorm *op)
+{
+    return (NormRows){op->out.rows,       op->out.columns,    floats(op->gain.value),
+                      floats(op->branch), floats(op->scales), mask_of(op->dropout)};
+}
+
+static void add_norm(Device *device, const AddNorm *op)
+{
+    NormRows rows = norm_rows(op);
+    kernels_of(device)->add_norm(&rows, floats(op->in), floats(op->bias.value), op->epsilon,
+                                 floats(op->out));
+}
+
+static void add_norm_backward(Device *device, const AddNorm *op, Tensor of_out, Tensor of_branch)
+{
+    NormRows rows = norm_rows(op);
+    kernels_of(device)->add_norm_backward(&rows, floats(of_out), floats(of_branch),
+                                          floats(op->gain.gradient), floats(op->bias.gradient));
+}
+
+typedef struct {
+    Cpu *cpu;
+    const Attention *op;
+    Tensor of_out, of_in; /* absent going forward */
+} Heads;
+
+static void run_head(size_t index, size_t thread, void *data)
+{
+    const Heads *heads = data;
+    const Attention *op = heads->op;
+    size_t width = op->out.columns;
+    size_t start = index_at(op->starts, index / op->heads);
+    size_t column = index % op->heads * (width / op->heads);
+    size_t in = start * 3 * width + column;
+    size_t out = start * width + column;
+    Head head = {floats(op->in) + in,
+                 floats(op->in) + in + width,
+                 floats(op->in) + in + 2 * width,
+                 3 * width,
+                 width,
+                 index_at(op->starts, index / op->heads + 1) - start,
+                 width / op->heads,
+                 mask_of(op->dropout),
+                 heads->cpu->scratch + thread * heads->cpu->scratch_cells};
+    head.mask.seed = (uint32_t)random_mix((uint64_t)head.mask.seed << 32 | index);
+    if (heads->of_in.storage)
+        heads->cpu->kernels->attend_backward(&head, floats(heads->of_out) + out,
+                                             floats(heads->of_in) + in);
+    else
+        heads->cpu->kernels->attend(&head, floats(op->out) + out);
+}
+
+static void run_heads(Device *device, const Attention *op, Tensor of_out, Tensor of_in)
+{
+    Cpu *cpu = (Cpu *)device;
+    size_t cells = (head_scratch(op->longest, op->out.columns / op->heads) + 15) / 16 * 16;
+    if (cells > cpu->scratch_cells) {
+        g_aligned_free(cpu->scratch);
+        cpu->scratch =
+            g_aligned_alloc0(cells * pool_threads(cpu->pool), sizeof(float), CPU_ALIGNMENT);
+        cpu->scratch_cells = cells;
+    }
+    pool_run(cpu->pool, (tensor_cells(op->starts) - 1) * op->heads, run_head,
+             &(Heads){cpu, op, of_out, of_in});
+}
+
+static void attention(Device *device, const Attention *op)
+{
+    run_heads(device, op, (Tensor){0}, (Tensor){0});
+}
+
+static void mean(Device *device, const Mean *op)
+{
+    size_t width = op->out.columns;
+    memset(floats(op->out), 0, tensor_cells(op->out) * sizeof(float));
+    for (size_t s = 0; s < op->out.rows; s++) {
+        size_t start = index_at(op->starts, s);
+        size_t end = index_at(op->starts, s + 1);
+        for (size_t r = start; r < end; r++)
+            kernels_of(device)->add_scaled(floats(op->out) + s * width, true,
+                                           floats(op->in) + r * width, 1 / (float)(end - start),
+                                           width);
+    }
+}
+
+static void mean_backward(Device *device, const Mean *op, Tensor of_out, Tensor of_in)
+{
+    size_t width = op->out.columns;
+    for (size_t s = 0; s < op->out.rows; s++) {
+        size_t start = index_at(op->starts, s);
+        size_t end = index_at(op->starts, s + 1);
+        for (size_t r = start; r < end; r++)
+            kernels_of(device)->add_scaled(floats(of_in) + r * width, false,
+                                           floats(of_out) + s * width, 1 / (float)(end - start),
+                                           width);
+    }
+}
+
+static void softmax(Device *device, Tensor rows)
+{
+    for (size_t r = 0; r < rows.rows; r++)
+        kernels_of(device)->softmax(floats(rows) + r * rows.columns, rows.columns, 1, 0,
+                                    &(float){0});
+}
+
+static void cross_entropy(Device *device, const CrossEntropy *op)
+{
+    size_t classes = op->logits.columns;
+    float each = op->smoothing / (float)classes;
+    double loss = 0;
+    for (size_t r = 0; r < op->logits.rows; r++) {
+        float *row = floats(op->logits) + r * classes;
+        float *own = row + index_at(op->labels, r);
+        float sum = 0;
+        loss -= (1 - op->smoothing) * *own;
+        loss += kernels_of(device)->softmax(row, classes, op->weight, op->weight * each, &sum);
+        loss -= each * sum;
+        *own -= op->weight * (1 - op->smoothing);
+    }
+    *floats(op->loss) += (float)(op->weight * loss);
+}
+
+static void adamw(Device *device, const AdamW *op)
+{
+    kernels_of(device)->adamw(op, floats(op->parameter.value), floats(op->parameter.gradient),
+                              floats(op->mean), floats(op->variance), tensor_cells(op->mean));
+}
+
+static char *describe(Device *device)
+{
+    return g_strdup_printf("cpu, %s; %s kernels; OpenBLAS %s%s",
+                           text_quantity(pool_threads(((Cpu *)device)->pool), "thread").text,
+                           kernels_of(device)->name,
+                           blas_kernel() ? "with kernels for " : "is not installed",
+                           blas_kernel() ? blas_kernel() : "");
+}
+
+static void close_cpu(Device *device)
+{
+    Cpu *cpu = (Cpu *)device;
+    pool_free(cpu->pool);
+    g_aligned_free(cpu->scratch);
+    g_free(cpu);
+}
+
+const Kernels *cpu_kernels(size_t index)
+{
+    const Kernels *usable[4] = {0};
+    size_t count = 0;
+#ifdef __x86_64__
+    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+        __builtin_cpu_supports("avx512vl"))
+        usable[count++] = &avx512_kernels;
+    if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
+        usable[count++] = &avx2_kernels;
+#endif
+    usable[count++] = &portable_kernels;
+    return index < count ? usable[index] : NULL;
+}
+
+Device *cpu_open(const Kernels *kernels, size_t threads)
+{
+    static const Operations operations = {allocate, release,           write_cells, read_cells,
+                                          gather,   gather_backward,   linear,      linear_backward,
+                                          add_norm, add_norm_backward, attention,   run_heads,
+                                          mean,     mean_backward,     softmax,     cross_entropy,
+                                          adamw,    describe,          close_cpu};
+    Cpu *cpu = g_new(Cpu, 1);
+    *cpu =
+        (Cpu){.device = {&operations, ROWS_AT_ONCE}, .kernels = kernels, .pool = pool_new(threads)};
+    return &cpu->device;
+}

@@ -1,0 +1,31 @@
+/* Tells the task from one window: logistic regression over its weighted activities and traits. */
+#pragma once
+
+#include "learn/logistic.h"
+#include "learn/windows.h"
+#include "lexicon/vocabulary.h"
+
+/* Its columns are the vocabulary's symbols, and then its traits. */
+typedef struct {
+    const Vocabulary *vocabulary; /* borrowed */
+    Families families;
+    GArray *traits; /* of Trait, rising: those that two training windows or more have */
+    double *idf;    /* of each column */
+    Logistic *model;
+} LinearRecogniser;
+
+/* NULL if `job` is cancelled. */
+LinearRecogniser *linear_recogniser_fit(const Vocabulary *vocabulary, Families families,
+                                        const Windows *windows, const uint32_t *tasks,
+                                        size_t task_count, const Job *job, GError **error);
+void linear_recogniser_free(LinearRecogniser *recogniser);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinearRecogniser, linear_recogniser_free)
+
+/* Fills in a row of each task's probability for each window. */
+bool linear_recogniser_guess(const LinearRecogniser *recogniser, const Windows *windows,
+                             float *probabilities, const Job *job, GError **error);
+
+/* For saving: a floating GVariant, and back. The latter gives NULL if it is not one that fits. */
+GVariant *linear_recogniser_pack(const LinearRecogniser *recogniser);
+LinearRecogniser *linear_recogniser_unpack(GVariant *packed, const Vocabulary *vocabulary,
+                                           size_t task_count);

@@ -1,0 +1,31 @@
+/* Tests of significance, as SciPy computes them. A figure that the data cannot give is NaN. */
+#pragma once
+
+#include "base/error.h"
+
+typedef struct {
+    const double *values;
+    size_t count;
+} Group;
+
+typedef struct {
+    double f, p;
+    size_t between, within; /* degrees of freedom */
+    double variance;        /* within the groups, pooled */
+} Anova;
+
+Anova anova_one_way(const Group *groups, size_t count);
+/* Tukey's honestly significant difference between two of the groups that `anova` is of. */
+double tukey_p(Anova anova, Group a, Group b);
+
+typedef struct {
+    double u; /* of the first group */
+    double p; /* two-sided */
+} MannWhitney;
+
+/* Exact if a group has at most eight values and nothing is tied; otherwise by the normal
+ * approximation, corrected for ties and for continuity. */
+MannWhitney mann_whitney(Group a, Group b);
+
+double group_mean(Group group);
+double group_median(Group group);

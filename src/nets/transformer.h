@@ -1,0 +1,21 @@
+/* A stack of Transformer encoder layers over packed sequences: attention, add and norm, a
+ * feed-forward network four times as wide, add and norm. It is PyTorch's default layer. */
+#pragma once
+
+#include "nets/training.h"
+
+typedef struct Transformer Transformer;
+
+typedef struct {
+    size_t layers, width, heads;
+} TransformerShape;
+
+/* Declares its parameters. `rows` is the most tokens that it will be given at once. */
+Transformer *transformer_new(Weights *weights, TransformerShape shape, size_t rows);
+void transformer_free(Transformer *transformer);
+
+/* Returns a tensor of its own. `lesson` is NULL outside training, for no dropout. */
+Tensor transformer_forward(Transformer *transformer, Tensor in, Tensor starts, size_t longest,
+                           const Lesson *lesson);
+/* After that, turns the gradient of its output into that of its input. */
+void transformer_backward(Transformer *transformer, Tensor gradient);

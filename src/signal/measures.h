@@ -1,0 +1,33 @@
+/* Typing and pointing measures. Sessions are added to a tally, so that one can stand for a session
+ * or for all of a participant's. */
+#pragma once
+
+#include "base/event.h"
+
+typedef enum {
+    MEASURE_KEYS,
+    MEASURE_HOLD_MS,
+    MEASURE_KEYS_PER_MINUTE,
+    MEASURE_PAUSES_PER_MINUTE,
+    MEASURE_PAUSED_SHARE,
+    MEASURE_CLICKS,
+    MEASURE_PATH_PX,
+    MEASURE_FITTS_A_MS,
+    MEASURE_FITTS_B_MS,
+    MEASURE_FITTS_R2,
+    MEASURES,
+} Measure;
+
+/* Starts as zero. */
+typedef struct {
+    double keys, timed_keys, typing_ms;
+    double holds, held_ms;
+    double active_ms, pauses, paused_ms;
+    double places, clicks, path_px;
+    /* Of aimed movements: their number, and sums over their difficulty x and time y. */
+    double aims, x, y, xx, xy, yy;
+} MeasureTally;
+
+void measures_add(MeasureTally *tally, const Timeline *timeline);
+/* NaN where the logs cannot give it. */
+double measure_of(const MeasureTally *tally, Measure measure);

@@ -1,0 +1,127 @@
+/* The fast kernels against plain loops, and what dropout and threads may change. */
+#include "compute/cpu/products.h"
+#include "tests/engine/rig.h"
+
+#include <math.h>
+
+static void naive_product(const Product *product)
+{
+    for (size_t r = 0; r < product->rows; r++) {
+        for (size_t c = 0; c < product->columns; c++) {
+            float *out = &product->out[r * product->out_row + c];
+            double sum = (product->finish.add ? *out : 0) +
+                         (product->finish.bias ? product->finish.bias[c] : 0);
+            for (size_t k = 0; k < product->depth; k++)
+                sum += (double)product->a.cells[r * product->a.row + k * product->a.column] *
+                       product->b.cells[k * product->b.row + c * product->b.column];
+            *out = product->finish.rectify ? fmaxf((float)sum, 0) : (float)sum;
+        }
+    }
+}
+
+/* The last round is large enough for OpenBLAS. */
+static void check_products(Rig *rig)
+{
+    enum { ROUNDS = 120 };
+    Pool *pools[] = {pool_new(1), pool_new(3)};
+    for (uint32_t round = 0; round <= ROUNDS; round++) {
+        size_t sizes[3];
+        for (size_t i = 0; i < 3; i++)
+            sizes[i] = round == ROUNDS
+                           ? 260 + 131 * (i == 1)
+                           : (i < 2) + random_below(&rig->random, round % 10 == i ? 600 : 70);
+        size_t cells = sizes[0] * sizes[1];
+        Tensor before = rig_random(rig, sizes[0], sizes[1]);
+        Product product = {
+            .out_row = sizes[1],
+            .rows = sizes[0],
+            .columns = sizes[1],
+            .depth = sizes[2],
+            .finish = {round & 4,
+                       round & 8 ? rig_read(rig, rig_random(rig, 1, sizes[1])) : NULL,
+                       round & 16,
+                       {.scale = 1}}};
+        product.a = (Strided){rig_read(rig, rig_random(rig, sizes[0], sizes[2])),
+                              round & 1 ? 1 : sizes[2], round & 1 ? sizes[0] : 1};
+        product.b = (Strided){rig_read(rig, rig_random(rig, sizes[2], sizes[1])),
+                              round & 2 ? 1 : sizes[1], round & 2 ? sizes[2] : 1};
+        float *outs[4];
+        for (size_t way = 0; way < 4; way++) {
+            product.out = outs[way] = rig_read(rig, before);
+            if (way < 2)
+                product_run(rig->kernels, pools[way], &product);
+            else
+                (way == 2 ? rig->kernels->product : naive_product)(&product);
+        }
+        assert_same_bytes(outs[0], outs[1], cells * sizeof(float));
+        g_assert_cmpfloat(relative_error(outs[0], outs[3], cells), <, 1e-5);
+        g_assert_cmpfloat(relative_error(outs[2], outs[3], cells), <, 1e-5);
+    }
+    pool_free(pools[0]);
+    pool_free(pools[1]);
+}
+
+TEST(products_agree_with_plain_loops_on_any_threads)
+{
+    on_every_kernel_set(1, check_products);
+}
+
+static void check_softmax(Rig *rig)
+{
+    static const float logits[] = {1000, 999, -1000, 990.5F, 1000.25F};
+    Tensor row = tensors_add(rig->tensors, 1, 5);
+    rig->run->write(rig->device, row, logits);
+    rig->run->softmax(rig->device, row);
+    float expected[5];
+    for (size_t i = 0; i < 5; i++)
+        expected[i] = (float)(exp(logits[i] - 1000.0) / (1 + exp(-1) + exp(-9.5) + exp(0.25)));
+    g_assert_cmpfloat(relative_error(rig_read(rig, row), expected, 5), <, 1e-6);
+}
+
+TEST(softmax_takes_large_logits)
+{
+    on_every_kernel_set(1, check_softmax);
+}
+
+/* A layer that gives 1 everywhere, before dropout. */
+static const float *dropped(Rig *rig, Dropout dropout, size_t side)
+{
+    Linear op = {rig_parameter(rig, side, 1),
+                 rig_parameter(rig, 1, side),
+                 tensors_add(rig->tensors, side, 1),
+                 rig_random(rig, side, side),
+                 true,
+                 dropout};
+    float *ones = rig_read(rig, op.bias.value);
+    for (size_t i = 0; i < side; i++)
+        ones[i] = 1;
+    rig->run->write(rig->device, op.bias.value, ones);
+    rig->run->linear(rig->device, &op);
+    return rig_read(rig, op.out);
+}
+
+static void check_dropout(Rig *rig)
+{
+    enum { SIDE = 403, CELLS = SIDE * SIDE };
+    const float *first = dropped(rig, (Dropout){0.25F, 1}, SIDE);
+    const float *second = dropped(rig, (Dropout){0.25F, 987654321}, SIDE);
+    double sum = 0;
+    double zeros = 0;
+    double with_others[3] = {0};
+    for (size_t i = 0; i < CELLS; i++) {
+        sum += first[i];
+        zeros += first[i] == 0;
+        with_others[0] += first[i] == 0 && first[(i + 1) % CELLS] == 0;
+        with_others[1] += first[i] == 0 && first[(i + SIDE) % CELLS] == 0;
+        with_others[2] += first[i] == 0 && second[i] == 0;
+    }
+    g_assert_cmpfloat_with_epsilon(sum / CELLS, 1, 0.005);
+    g_assert_cmpfloat_with_epsilon(zeros / CELLS, 0.25, 0.004);
+    for (size_t i = 0; i < 3; i++)
+        g_assert_cmpfloat_with_epsilon(with_others[i] / CELLS, 0.0625, 0.003);
+}
+
+TEST(dropout_keeps_the_mean_and_drops_independently)
+{
+    on_every_kernel_set(2, check_dropout);
+}

@@ -1,0 +1,12 @@
+/* The kernels with AVX-512's vectors and tiles, which the compiler makes of narrower instructions.
+ * That tests their logic on processors that cannot run the real set. */
+#pragma GCC diagnostic ignored "-Wpsabi"
+
+#define LANES 16
+#define PANEL_VECTORS 4
+#define TARGET
+#include "compute/cpu/kernel_set.h"
+
+#include "tests/engine/rig.h"
+
+const Kernels wide_kernels = KERNEL_SET("16 lanes, emulated", true);

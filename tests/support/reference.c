@@ -1,0 +1,19 @@
+#include "tests/support/reference.h"
+
+const ReferenceLine *reference_read(const char *file)
+{
+    g_auto(GStrv) lines =
+        g_strsplit(file_text(format(SOURCE_FOLDER "/tests/reference/%s", file)), "\n", -1);
+    ReferenceLine *all = g_new0(ReferenceLine, g_strv_length(lines) + 1);
+    kept((char *)all);
+    for (size_t i = 1; lines[0] && lines[i] && *lines[i]; i++) { /* after the remark */
+        g_auto(GStrv) words = g_strsplit(lines[i], " ", -1);
+        size_t count = g_strv_length(words) - 1;
+        double *values = g_new(double, count);
+        kept((char *)values);
+        for (size_t k = 0; k < count; k++)
+            values[k] = g_ascii_strtod(words[k + 1], NULL);
+        all[i - 1] = (ReferenceLine){format("%s", words[0]), values, count};
+    }
+    return all;
+}

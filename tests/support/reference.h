@@ -1,0 +1,13 @@
+/* The files of tests/reference: lines of a name and some numbers. */
+#pragma once
+
+#include "tests/support/test.h"
+
+typedef struct {
+    const char *name; /* NULL after the last line */
+    const double *values;
+    size_t count;
+} ReferenceLine;
+
+/* They last until the test ends. */
+const ReferenceLine *reference_read(const char *file);

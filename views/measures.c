@@ -1,0 +1,11 @@
+/* Typing and pointing measures, and distances between trajectories. */
+#include "views/view.h"
+
+const View measures_view = {
+    .name = "Measures",
+    .commands = "measures distances",
+    .keys = VIEW_KEYS(
+        {'b', "group", "by session, participant or task", .option = "by"},
+        {'c', "test", "test whether two groups of participants differ", .prompt = "differ "}),
+    .arrange = arrange_in_turn,
+};
