@@ -301,7 +301,7 @@ tests_test_screens_LDADD = $(test_libraries) $(VTERM_LIBS) -lutil
 
 TESTS = $(check_PROGRAMS)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
-EXTRA_DIST += tests/tally tests/workspaces tests/reference tests/bench/bench.py tests/bench/terminal.py
+EXTRA_DIST += tests/tally tests/workspaces tests/reference tests/bench
 EXTRA_DIST += .clang-format .clang-tidy
 
 .PHONY: docs

@@ -23,7 +23,9 @@ static void declare(Classifier *classifier)
     ClassifierShape shape = classifier->shape;
     size_t width = shape.body.width;
     size_t room = classifier->room;
-    Start normal = {.deviation = 1};
+    /* Adam's steps are of one size, so embeddings that start this small are learnt far sooner than
+     * PyTorch's, which start at 1. */
+    Start normal = {.deviation = 0.1F};
     classifier->embed.indices = tensors_add(tensors, room, 1);
     classifier->embed.out = tensors_add(tensors, room, shape.code_width ? shape.code_width : width);
     if (shape.code_width) {

@@ -1,8 +1,8 @@
 #!/usr/bin/env python3
 """Times actlex beside its peers: bench.py ACTLEX TYPING.csv.gz [PART...]
 
-The parts are merges, import and screens (default: all). `merges` needs the youtokentome package
-and `import` the sqlite3 shell. Each pair of programs runs in turn on the same two processors.
+The parts are merges, import, screens and training (default: all). `merges` needs the youtokentome
+package, `import` the sqlite3 shell, and `training` torch and tokenizers. Each pair of programs runs in turn on the same two processors.
 The exit status is 1 if a target is missed.
 """
 
@@ -42,6 +42,14 @@ class Bench:
     def run(self, workspace: Path, *words: str) -> list[dict]:
         command = [self.actlex, "-w", str(workspace), "--json", *words]
         return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
+
+    def measure(self, workspace: Path, *words: str) -> tuple[list[dict], float, float]:
+        """What a command prints, its seconds on the clock, and its peak memory in MB."""
+        start = time.perf_counter()
+        peak = self.folder / "peak"
+        command = ["/usr/bin/time", "-o", str(peak), "-f", "%M", self.actlex, "-w", str(workspace)]
+        printed = subprocess.run([*command, "--json", *words], check=True, capture_output=True)
+        return json.loads(printed.stdout), time.perf_counter() - start, int(peak.read_text()) / 1000
 
     def judge(self, met: bool, line: str) -> None:
         self.met &= met
@@ -174,8 +182,28 @@ def screens(bench: Bench) -> None:
     )
 
 
+def training(bench: Bench) -> None:
+    from torch_classifier import windows_per_second
+
+    print(subprocess.run([bench.actlex, "doctor"], capture_output=True, text=True).stdout.strip())
+    fresh = Path(shutil.copy(bench.small, bench.folder / "training.db"))
+    options = "--model transformer --layers 2 --width 64 --encoding bpe-300 --window 100 --epochs 2"
+    rows, seconds, peak = bench.measure(fresh, "recognise", *options.split())
+    ours = rows[0]["windows_per_s"]
+    text = bench.folder / "atoms.txt"
+    write_as_text(bench.small, text)
+    shared = windows_per_second(text, processes=1, threads=2)
+    apart = windows_per_second(text, processes=2, threads=1)
+    bench.judge(
+        ours >= 5 * max(shared, apart) and peak < 300,
+        f"training: actlex {ours:,} windows/s (F1 {rows[0]['f1']:.3f}, {seconds:.1f} s in all, "
+        f"{peak:.0f} MB); PyTorch on two threads {shared:.0f}, {ours / shared:.1f}x; as two "
+        f"processes {apart:.0f}, {ours / apart:.1f}x (targets 5x, 300 MB)",
+    )
+
+
 def main(arguments: list[str]) -> int:
-    parts = {"merges": merges, "import": imports, "screens": screens}
+    parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2

@@ -105,7 +105,8 @@ TEST(a_run_that_is_killed_keeps_its_finished_folds)
                       number(ok("actlex -w whole.db %s", options), "f1"));
 }
 
-/* Only p1 gives its tasks away by pauses, and only the others by their keys. */
+/* Pauses give away the tasks of p1 and p2, and keys those of all but p1. A fold that validates on
+ * p1 takes pauses, though its own test does better with keys. */
 TEST(a_setting_is_chosen_without_the_test_participants)
 {
     const char *log = KEY_HEADER;
@@ -122,7 +123,7 @@ TEST(a_setting_is_chosen_without_the_test_participants)
     const char *settings = ok("actlex export s.json '%s' --table 4 && cat s.json", sweep);
     assert_is(column(settings, "setting"), "features=strokes|features=pauses");
     g_assert_cmpfloat_with_epsilon(number(chosen, "f1_best_on_test"), (3 + 1.0 / 3) / 4, 1e-9);
-    g_assert_cmpfloat_with_epsilon(number(chosen, "f1"), number(chosen, "f1_best_on_test"), 1e-9);
+    g_assert_cmpfloat_with_epsilon(number(chosen, "f1"), 2.0 / 3, 1e-9);
     assert_is(rows("SELECT DISTINCT fold, participant FROM predictions JOIN sessions AS s ON s.id "
                    "= session_id JOIN recognitions AS r ON r.id = recognition_id WHERE options "
                    "LIKE '%--validate' ORDER BY 1"),

@@ -75,7 +75,7 @@ static void check(Case *self, const char *name)
                         : probe == 1 ? tensor_cells(input) - 1
                                      : random_below(&rig->random, (uint32_t)tensor_cells(input));
             double expected = slope(self, input, cells, at, weights);
-            compared += !isnan(expected);
+            compared += isnan(expected) ? 0 : 1;
             if (!isnan(expected) &&
                 !(fabs(gradients[k][at] - expected) <= 2e-3 * (1 + fabs(expected))))
                 g_test_fail_printf("%s, %s: input %zu, cell %zu: %g, not %g", rig->kernels->name,

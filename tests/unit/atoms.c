@@ -94,7 +94,7 @@ TEST(action_atoms_name_the_element_and_not_the_value)
 {
     Event events[] = {
         {NO_TIME, NAN, NAN, EVENT_ACTION, .name = "ls"},
-        {NO_TIME, NAN, NAN, EVENT_ACTION, "type", "textbox", "First name", "Ann"},
+        {NO_TIME, NAN, NAN, EVENT_ACTION, "type", "textbox", "First name", .value = "Ann"},
         {NO_TIME, NAN, NAN, EVENT_ACTION, .name = "click", "svg"},
         {NO_TIME, NAN, NAN, EVENT_ACTION, .name = "End"},
     };
