@@ -89,12 +89,19 @@ libactlex_a_SOURCES = \
 	src/learn/sparse.c src/learn/sparse.h \
 	src/learn/tfidf.c src/learn/tfidf.h \
 	src/learn/windows.c src/learn/windows.h \
+	src/language/bleu.c src/language/bleu.h \
+	src/language/meteor.c src/language/meteor.h \
+	src/language/ngrams.c src/language/ngrams.h \
+	src/language/porter.c src/language/porter.h \
+	src/language/rouge.c src/language/rouge.h \
 	src/language/routes.c src/language/routes.h \
 	src/language/similarity.c src/language/similarity.h \
 	src/language/summarise_commands.c \
 	src/language/summarise_input.c \
 	src/language/summarise_ui.c \
 	src/language/summary.c src/language/summary.h \
+	src/language/tokens.c src/language/tokens.h \
+	src/language/wordnet.c src/language/wordnet.h \
 	src/language/words.c src/language/words.h \
 	src/analysis/corpus.c src/analysis/corpus.h \
 	src/analysis/cutting.c src/analysis/cutting.h \
@@ -260,10 +267,12 @@ tests_test_unit_SOURCES = \
 	tests/unit/atoms.c \
 	tests/unit/bpe.c \
 	tests/unit/drawing.c \
+	tests/unit/grades.c \
 	tests/unit/learning.c \
 	tests/unit/lines.c \
 	tests/unit/significance.c \
 	tests/unit/spellings.c
+tests_test_unit_CPPFLAGS = $(test_cppflags)
 tests_test_unit_LDADD = $(test_libraries)
 tests_test_engine_SOURCES = \
 	tests/engine/gradients.c \
