@@ -234,6 +234,7 @@ documents = \
 	docs/importing.md \
 	docs/methods.md \
 	docs/privacy.md \
+	docs/recognition.md \
 	docs/results.md \
 	docs/scripting.md \
 	docs/workbench.md \

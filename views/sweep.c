@@ -8,7 +8,7 @@ static void arrange(Screen *screen, Rect area)
     int scores = MIN(screen_pane_height(screen, SCORES, area.width), area.height * 65 / 100);
     screen_place(screen, SCORES,
                  rect_take_top(&area, screen->panes->len > TESTS ? scores : area.height));
-    screen_flow(screen, TESTS, area, rect_is_wide(area) ? 3 : 2);
+    screen_flow(screen, TESTS, area, rect_is_wide(area) ? 2 : 1);
 }
 
 const View sweep_view = {.name = "Sweep", .commands = "sweep", .arrange = arrange};

@@ -48,7 +48,7 @@ const View tasks_view = {
         {'n', "encoding", "the next encoding", .option = "encoding"},
         {'t', "model", "the Transformer, or the linear model", .option = "model",
          .resets = "encoding features " NETWORK_OPTION_NAMES},
-        {'c', "sweep", "compare encodings and windows", .prompt = "sweep "},
-        {'v', "curve", "the learning curve", .prompt = "curve "}),
+        {'c', "sweep", "compare encodings and windows", .prompt = "sweep ", .carries = true},
+        {'v', "curve", "the learning curve", .prompt = "curve ", .carries = true}),
     .arrange = arrange,
 };

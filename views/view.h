@@ -16,6 +16,7 @@ typedef struct {
     const char *resets; /* options that may not suit the next value, spaced */
     const char *runs;   /* a command to run at once */
     const char *prompt; /* {} stands for the subject of the row at the cursor */
+    bool carries;       /* that command takes the screen's options, where it has them */
     const char *asks;   /* if set, the command is not shown, and its last word is asked for thus */
 } ViewKey;
 

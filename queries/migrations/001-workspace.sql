@@ -166,13 +166,41 @@ CREATE TABLE encodings (
     PRIMARY KEY (vocabulary_id, session_id)
 );
 
+-- A set of labelled sessions that experiments have used. It outlives changes that cannot alter
+-- their outcome, such as a new attribute or the import of other sessions.
+CREATE TABLE cohorts (digest TEXT PRIMARY KEY) WITHOUT ROWID;
+
+CREATE TABLE cohort_sessions (
+    cohort TEXT NOT NULL REFERENCES cohorts ON DELETE CASCADE,
+    session_id INTEGER NOT NULL,
+    PRIMARY KEY (cohort, session_id)
+) WITHOUT ROWID;
+CREATE INDEX cohorts_by_session ON cohort_sessions (session_id);
+
+CREATE TRIGGER cohort_gains_events AFTER INSERT ON parts BEGIN
+    DELETE FROM cohorts WHERE digest IN (
+        SELECT cohort FROM cohort_sessions WHERE session_id = new.session_id);
+END;
+
+CREATE TRIGGER cohort_loses_events AFTER DELETE ON parts BEGIN
+    DELETE FROM cohorts WHERE digest IN (
+        SELECT cohort FROM cohort_sessions WHERE session_id = old.session_id);
+END;
+
+CREATE TRIGGER cohort_relabelled AFTER UPDATE OF task, participant, screen_width, screen_height ON sessions
+WHEN (old.task, old.participant, old.screen_width, old.screen_height)
+     IS NOT (new.task, new.participant, new.screen_width, new.screen_height) BEGIN
+    DELETE FROM cohorts WHERE digest IN (SELECT cohort FROM cohort_sessions WHERE session_id = old.id);
+END;
+
 CREATE TABLE recognitions (
     id INTEGER PRIMARY KEY,
     options TEXT NOT NULL,    -- of `recognise`, all spelt out
-    selection TEXT NOT NULL,
+    cohort TEXT NOT NULL REFERENCES cohorts ON DELETE CASCADE,
     tasks BLOB NOT NULL,      -- each ends in NUL
     model BLOB,               -- fitted on every labelled session, if that was asked for
-    UNIQUE (options, selection)
+    model_selection TEXT,     -- digest of the sessions that its vocabulary is of
+    UNIQUE (cohort, options)
 );
 
 CREATE TABLE folds (
@@ -187,10 +215,14 @@ CREATE TABLE folds (
 -- The experiments that have been run to their end, for the report.
 CREATE TABLE findings (
     id INTEGER PRIMARY KEY,
-    selection TEXT NOT NULL,
+    selection TEXT NOT NULL,  -- a cohort, or the digest of all the sessions that `differ` had
     command TEXT NOT NULL,
     UNIQUE (selection, command)
 );
+
+CREATE TRIGGER cohort_forgotten AFTER DELETE ON cohorts BEGIN
+    DELETE FROM findings WHERE selection = old.digest;
+END;
 
 CREATE TABLE predictions (
     recognition_id INTEGER NOT NULL REFERENCES recognitions ON DELETE CASCADE,

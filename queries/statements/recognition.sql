@@ -1,18 +1,25 @@
+-- name: cohort.open
+INSERT OR IGNORE INTO cohorts VALUES (?1);
+SELECT changes();
+
+-- name: cohort.add_session
+INSERT INTO cohort_sessions VALUES (?1, ?2);
+
 -- name: recognition.find
-SELECT id FROM recognitions WHERE options = ?1 AND selection = ?2;
+SELECT id FROM recognitions WHERE options = ?1 AND cohort = ?2;
 
 -- name: recognition.open
-INSERT INTO recognitions (options, selection, tasks) VALUES (?1, ?2, ?3)
+INSERT INTO recognitions (options, cohort, tasks) VALUES (?1, ?2, ?3)
 ON CONFLICT DO UPDATE SET tasks = ?3 RETURNING id;
 
 -- name: recognition.get
-SELECT tasks, model FROM recognitions WHERE id = ?1;
+SELECT tasks, iif(model_selection = ?2, model, NULL) FROM recognitions WHERE id = ?1;
 
 -- name: recognition.has_model
-SELECT count(model) FROM recognitions WHERE id = ?1;
+SELECT count(model) FROM recognitions WHERE id = ?1 AND model_selection = ?2;
 
 -- name: recognition.keep_model
-UPDATE recognitions SET model = ?2 WHERE id = ?1;
+UPDATE recognitions SET model = ?2, model_selection = ?3 WHERE id = ?1;
 
 -- name: fold.exists
 SELECT count(*) FROM folds WHERE recognition_id = ?1 AND fold = ?2;
@@ -37,10 +44,13 @@ SELECT count(*) FROM findings WHERE selection = ?1 AND command = ?2;
 INSERT OR IGNORE INTO findings (selection, command) VALUES (?1, ?2);
 
 -- name: findings.list
-SELECT command FROM findings WHERE selection = ?1 ORDER BY id;
+SELECT command FROM findings WHERE selection IN (?1, ?2) ORDER BY id;
 
 -- name: model.save
 INSERT OR REPLACE INTO saved_models VALUES (?1, ?2, ?3, ?4);
+
+-- name: model.exists
+SELECT count(*) FROM saved_models WHERE name = ?1;
 
 -- name: model.get
 SELECT model FROM saved_models WHERE name = ?1;

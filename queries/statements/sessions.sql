@@ -68,6 +68,9 @@ DELETE FROM summaries WHERE session_id IN (
     SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
 DELETE FROM atoms WHERE session_id IN (
     SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
+DELETE FROM cohorts WHERE digest IN (
+    SELECT cohort FROM sessions JOIN cohort_sessions ON session_id = id
+    WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
 
 -- name: session.drop
 DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;

@@ -50,8 +50,8 @@ SELECT value FROM settings WHERE key = 'revision';
 -- name: workspace.sessions_changed
 UPDATE settings SET value = value + 1 WHERE key = 'revision';
 DELETE FROM vocabularies;
-DELETE FROM recognitions;
-DELETE FROM findings;
+UPDATE recognitions SET model = NULL, model_selection = NULL WHERE model IS NOT NULL;
+DELETE FROM findings WHERE command LIKE 'differ %';
 
 -- name: workspace.origins
 SELECT DISTINCT origin FROM files WHERE origin IS NOT NULL;

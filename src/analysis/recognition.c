@@ -7,13 +7,15 @@ static int64_t id_of(const Study *study, const Plan *plan)
 {
     g_autofree char *options = plan_options(plan);
     return query_number(study->workspace, "recognition.find",
-                        VALUES(value_text(options), value_text(study->selection->digest)));
+                        VALUES(value_text(options), value_text(study->selection->cohort)));
 }
 
 bool recognition_has_fold(const Study *study, const Plan *plan, size_t fold)
 {
     return query_number(study->workspace, fold == NO_FOLD ? "recognition.has_model" : "fold.exists",
-                        VALUES(value_int(id_of(study, plan)), value_count(fold))) > 0;
+                        VALUES(value_int(id_of(study, plan)),
+                               fold == NO_FOLD ? value_text(study->selection->digest)
+                                               : value_count(fold))) > 0;
 }
 
 static void store_predictions(Workspace *workspace, Value id, const Fold *fold)
@@ -39,6 +41,18 @@ static void store_predictions(Workspace *workspace, Value id, const Fold *fold)
     }
 }
 
+static void open_cohort(const Study *study)
+{
+    const Selection *selection = study->selection;
+    Value cohort = value_text(selection->cohort);
+    if (query_number(study->workspace, "cohort.open", VALUES(cohort)) == 0)
+        return;
+    for (size_t i = 0; i < selection->count; i++)
+        if (selection->sessions[i].task)
+            query_run(study->workspace, "cohort.add_session",
+                      VALUES(cohort, value_int(selection->sessions[i].id)));
+}
+
 bool recognition_store_fold(const Study *study, const Fold *fold, double seconds,
                             const GArray *curve, GError **error)
 {
@@ -48,12 +62,14 @@ bool recognition_store_fold(const Study *study, const Fold *fold, double seconds
     g_autoptr(GBytes) tasks = names_pack(fold->examples->tasks);
     if (!workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
+    open_cohort(study);
     Value id = value_int(query_number(
         workspace, "recognition.open",
-        VALUES(value_text(options), value_text(study->selection->digest), value_bytes(tasks))));
+        VALUES(value_text(options), value_text(study->selection->cohort), value_bytes(tasks))));
     if (fold->number == NO_FOLD) {
         g_autoptr(GBytes) model = task_model_pack(fold->model);
-        query_run(workspace, "recognition.keep_model", VALUES(id, value_bytes(model)));
+        query_run(workspace, "recognition.keep_model",
+                  VALUES(id, value_bytes(model), value_text(study->selection->digest)));
     } else {
         query_run(workspace, "fold.add",
                   VALUES(id, value_count(fold->number),
@@ -124,7 +140,8 @@ Recognition *recognition_read(const Study *study, const Plan *plan, size_t past,
                       .predictions = g_array_new(false, false, sizeof(Prediction)),
                       .curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     Value id = value_int(id_of(study, plan));
-    g_auto(Query) query = query_start(study->workspace, "recognition.get", VALUES(id));
+    g_auto(Query) query = query_start(study->workspace, "recognition.get",
+                                      VALUES(id, value_text(study->selection->digest)));
     bool whole = query_next(&query);
     if (whole) {
         g_array_unref(names_unpack(query_value(&query, 0), recognition->tasks));

@@ -28,8 +28,9 @@ bool call_open(Call *call, WorkspaceAccess access, GError **error)
     return call->study.workspace != NULL;
 }
 
-static bool has_sessions(const Selection *selection, GError **error)
+bool call_has_sessions(const Call *call, GError **error)
 {
+    const Selection *selection = call->study.selection;
     if (selection->count > 0)
         return true;
     if (selection->condition)
@@ -46,14 +47,14 @@ Result *call_perform(Call *call, GError **error)
     g_autoptr(Selection) selection = NULL;
     if (command->needs >= NEEDS_SELECTION) {
         selection = selection_load(call->study.workspace, call_text(call, "where"), error);
-        if (!selection || !workspace_check(call->study.workspace, error) ||
-            (command->needs == NEEDS_SESSIONS && !has_sessions(selection, error)))
+        if (!selection || !workspace_check(call->study.workspace, error))
             return NULL;
     }
     g_autoptr(Result) result = result_new();
     call->result = result;
     call->study.selection = selection;
-    bool done = command->run(call, error);
+    bool done = (command->needs != NEEDS_SESSIONS || call_has_sessions(call, error)) &&
+                command->run(call, error);
     call->study.selection = NULL;
     return done ? g_steal_pointer(&result) : NULL;
 }

@@ -19,6 +19,9 @@ Result *call_within(Call *call, Invocation *invocation, GError **error);
 /* For a handler that needs the workspace only sometimes. */
 bool call_open(Call *call, WorkspaceAccess access, GError **error);
 
+/* For a handler that needs sessions only sometimes. Fails with ERROR_NO_DATA. */
+bool call_has_sessions(const Call *call, GError **error);
+
 /* Options and arguments, which have been checked. Text is NULL where it is absent. */
 const char *call_text(const Call *call, const char *option);
 bool call_flag(const Call *call, const char *option);

@@ -59,16 +59,20 @@ static bool read_sides(const Call *call, Sides *sides, GError **error)
     return true;
 }
 
-static void add_test(Table *table, const char *key, const char *name, GArray *const samples[2])
+static void add_test(Table *table, const char *key, const char *name, ColumnFormat format,
+                     GArray *const samples[2])
 {
     Group a = {(const double *)(void *)samples[0]->data, samples[0]->len};
     Group b = {(const double *)(void *)samples[1]->data, samples[1]->len};
     MannWhitney test = mann_whitney(a, b);
     if (a.count > 0 && b.count > 0)
-        table_add(table,
-                  VALUES(value_text(key), value_text(name), value_count(a.count),
-                         value_count(b.count), value_real(group_median(a)),
-                         value_real(group_median(b)), value_real(test.u), value_real(test.p)));
+        table_add(
+            table,
+            VALUES(value_text(key), value_text(name), value_count(a.count), value_count(b.count),
+                   value_real(group_median(a)), value_real(group_median(b)),
+                   value_text(value_display(value_real(group_median(a)), format, &(Short){""})),
+                   value_text(value_display(value_real(group_median(b)), format, &(Short){""})),
+                   value_real(test.u), value_real(test.p)));
 }
 
 static bool test_measures(const Call *call, const Sides *sides, Table *table, GError **error)
@@ -88,7 +92,7 @@ static bool test_measures(const Call *call, const Sides *sides, Table *table, GE
         }
         const Column *column = &measure_columns[measure];
         add_test(table, column->key, column->heading ? column->heading : column->key,
-                 (GArray *[]){first, second});
+                 column->format, (GArray *[]){first, second});
     }
     return of_b != NULL;
 }
@@ -155,7 +159,7 @@ static bool test_recognition(Call *call, const Sides *sides, Table *table, GErro
         if (!second)
             return false;
         add_test(table, "f1", draws > 1 ? text_short("F1, draw %zu", draw).text : "F1",
-                 (GArray *[]){first, second});
+                 FORMAT_SCORE, (GArray *[]){first, second});
     }
     result_note(call->result, "F1 is of each fold, among %s of each group",
                 text_quantity(size, "participant").text);
@@ -167,16 +171,19 @@ static bool run_differ(Call *call, GError **error)
     g_auto(Sides) sides = {0};
     if (!read_sides(call, &sides, error))
         return false;
-    g_autofree char *title = g_strdup_printf("Mann-Whitney U · a is %s, b is %s",
+    g_autofree char *title = g_strdup_printf("medians and Mann-Whitney U · a is %s, b is %s",
                                              call_argument(call, 0), call_argument(call, 1));
     Table *table = result_add_table(
         call->result, title,
         COLUMNS(COLUMN("measure", .use = USE_DATA),
                 COLUMN("name", .use = USE_DISPLAY, .heading = "measure"),
                 COLUMN("n_a", FORMAT_COUNT, .heading = "n a"),
-                COLUMN("n_b", FORMAT_COUNT, .heading = "n b"),
-                COLUMN("median_a", FORMAT_RATE, .heading = "median a"),
-                COLUMN("median_b", FORMAT_RATE, .heading = "median b"),
+                COLUMN("n_b", FORMAT_COUNT, .heading = "n b"), COLUMN("median_a", .use = USE_DATA),
+                COLUMN("median_b", .use = USE_DATA),
+                COLUMN("shown_a", FORMAT_NUMBER, USE_DISPLAY,
+                       .heading = text_excerpt(call_argument(call, 0)).text),
+                COLUMN("shown_b", FORMAT_NUMBER, USE_DISPLAY,
+                       .heading = text_excerpt(call_argument(call, 1)).text),
                 COLUMN("u", FORMAT_NUMBER, .heading = "U"), COLUMN("p", FORMAT_CHANCE)));
     bool recognising = false;
     for (const Option *const *option = differ_command.options; *option; option++)

@@ -35,7 +35,7 @@ static bool is_rare(const Corpus *corpus, const EventKind *kinds, Trait trait)
     return privacy_is_rare(people->count);
 }
 
-/* Overlapping runs of one person's keys would spell a secret, however short each is. */
+/* The markers of one person's typing would between them spell a secret, however short each is. */
 static Activity trait_as_activity(const Corpus *corpus, const EventKind *kinds, Trait trait)
 {
     if (trait_family(trait) != FAMILY_STROKES)
@@ -52,7 +52,25 @@ static Activity trait_as_activity(const Corpus *corpus, const EventKind *kinds, 
     return (Activity){.atoms = g_string_free(names, false),
                       .abbreviated = abbreviate_atoms(atoms, count),
                       .description = describe_atoms(atoms, count),
-                      .secret = g_utf8_strlen(typed, -1) > 1 && is_rare(corpus, kinds, trait)};
+                      .secret = *typed && is_rare(corpus, kinds, trait)};
+}
+
+static Activity symbol_as_activity(const Corpus *corpus, const Lexicon *lexicon, Symbol symbol)
+{
+    Activity activity = lexicon_activity(lexicon, symbol);
+    size_t atom_count = lexicon->vocabulary->atom_count;
+    g_autoptr(Names) people = names_new();
+    for (size_t s = 0; activity.types && symbol < atom_count && s < corpus->sequences->count &&
+                       privacy_is_rare(people->count);
+         s++)
+        for (size_t i = 0; i < sequence_length(corpus->sequences, s); i++)
+            if (sequence_at(corpus->sequences, s)[i] == symbol)
+                names_add(people, ((const Session *)corpus->sessions->pdata[s])->participant);
+    activity.secret |=
+        activity.types &&
+        privacy_is_rare(symbol < atom_count ? people->count
+                                            : lexicon->participants[symbol - atom_count]);
+    return activity;
 }
 
 bool markers_table(Call *call, const Plan *plan, const TaskModel *model, GError **error)
@@ -81,7 +99,7 @@ bool markers_table(Call *call, const Plan *plan, const TaskModel *model, GError 
                                                   : g_array_index(model->linear->traits, Trait,
                                                                   ranked.symbol - symbols);
             g_auto(Activity) activity = trait ? trait_as_activity(corpus, kinds, trait)
-                                              : lexicon_activity(lexicon, ranked.symbol);
+                                              : symbol_as_activity(corpus, lexicon, ranked.symbol);
             table_add(table, VALUES(value_text(model->tasks->items[task]),
                                     value_text(family_name(trait_family(trait))),
                                     value_text(*activity.id.text ? activity.id.text : NULL),

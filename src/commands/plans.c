@@ -321,8 +321,10 @@ bool finding_remember(Call *call, const char *line, GError **error)
     invocation_set(own, "seed", text_short("%" G_GUINT64_FORMAT, call_seed(call)).text);
     g_autofree char *typed = invocation_line(own);
     Workspace *workspace = call->study.workspace;
+    const Selection *selection = call->study.selection;
     Values finding =
-        VALUES(value_text(call->study.selection->digest), value_text(line ? line : typed));
+        VALUES(value_text(own->command == &differ_command ? selection->digest : selection->cohort),
+               value_text(line ? line : typed));
     if (query_number(workspace, "finding.exists", finding) > 0)
         return true;
     if (!workspace_begin(workspace, WRITE_DERIVED, error))

@@ -41,10 +41,13 @@ static bool save_model(Call *call, const Plan *plan, const TaskModel *model, GEr
     g_autofree char *command = g_strconcat("recognise ", options, NULL);
     if (!workspace_begin(call->study.workspace, WRITE_DERIVED, error))
         return false;
+    bool replaces =
+        query_number(call->study.workspace, "model.exists", VALUES(value_text(name))) > 0;
     query_run(call->study.workspace, "model.save",
               VALUES(value_text(name), value_text(plan_model_name(plan)), value_text(command),
                      value_bytes(packed)));
-    result_note(call->result, "saved the model of all labelled sessions as \"%s\"", name);
+    result_note(call->result, "saved the model of all labelled sessions as \"%s\"%s", name,
+                replaces ? ", in place of the one that had that name" : "");
     return workspace_commit(call->study.workspace, error);
 }
 
@@ -140,6 +143,11 @@ static bool cross_validate(Call *call, GError **error)
         return false;
     offer_choices(call, &plan);
     note_left_out(call, &plan, recognition);
+    if (plan.shuffled || plan.validating || plan.share < 1)
+        result_note(call->result, "this is not the usual score: %s",
+                    plan.shuffled     ? "the labels were shuffled"
+                    : plan.validating ? "it is of held-out training participants"
+                                      : "only a share of the windows was trained on");
     g_autofree char *line = g_strconcat("recognise ", options, NULL);
     return finding_remember(call, line, error) &&
            (!call_flag(call, "save") || save_model(call, &plan, recognition->model, error));
@@ -149,6 +157,10 @@ static bool run_recognise(Call *call, GError **error)
 {
     if (call_flag(call, "forget"))
         return forget_model(call, error);
+    if (!call_has_sessions(call, error))
+        return false;
+    if (call_flag(call, "save") && !*call_text(call, "save"))
+        return fail_as(error, ERROR_USAGE, "--save needs a name");
     if (call_flag(call, "apply"))
         return apply_model(call, error);
     if (call_flag(call, "from") || (call_flag(call, "save") && call_flag(call, "shuffle")))
@@ -177,7 +189,7 @@ const Command recognise_command = {
                .completion = COMPLETE_PATH),
         OPTION("forget", OPTION_TEXT, "NAME", "remove a saved model", .completion = COMPLETE_MODEL,
                .once = true)),
-    .needs = NEEDS_SESSIONS,
+    .needs = NEEDS_SELECTION,
     .run = run_recognise,
 };
 

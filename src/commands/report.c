@@ -129,8 +129,9 @@ static void add_for_each_modality(Report *report, const char *command)
 static size_t add_findings(Report *report, bool of_groups)
 {
     const Study *study = &report->call->study;
-    g_autoptr(GPtrArray) lines = query_strings(study->workspace, "findings.list",
-                                               VALUES(value_text(study->selection->digest)));
+    g_autoptr(GPtrArray) lines = query_strings(
+        study->workspace, "findings.list",
+        VALUES(value_text(study->selection->digest), value_text(study->selection->cohort)));
     size_t count = 0;
     for (size_t i = 0; i < lines->len; i++) {
         if (g_str_has_prefix(lines->pdata[i], differ_command.name) == of_groups) {

@@ -34,7 +34,8 @@ static size_t plans_of_a_setting(const Sweep *sweep)
 /* The items between commas, each once. The caller frees them. */
 static char **split_list(const char *list)
 {
-    g_auto(GStrv) items = g_strsplit(*list ? list : " ", ",", -1);
+    g_autofree char *lower = g_ascii_strdown(*list ? list : " ", -1);
+    g_auto(GStrv) items = g_strsplit(lower, ",", -1);
     g_autoptr(Names) seen = names_new();
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (char **item = items; *item; item++)
@@ -111,6 +112,11 @@ static bool add_plans(const Call *call, Sweep *sweep, const char *window, const 
         Plan plan;
         if (!plan_read(&call->study, invocation, &plan, error))
             return false;
+        if (plan.model == MODEL_LINEAR && sweep->settings->len == 1 && sweep->encodings[1] &&
+            !(plan.features & (FAMILY(FAMILY_ACTIVITIES) | FAMILY(FAMILY_PARTS))))
+            return fail_as(error, ERROR_USAGE,
+                           "those --features do not use the encoding, so there is nothing to "
+                           "compare\n  add activities, or name one of --encodings");
         for (size_t kind = 0; kind < plans_of_a_setting(sweep); kind++) {
             plan.validating = kind == 1;
             g_array_append_val(sweep->plans, plan);

@@ -16,10 +16,11 @@ static void add_score(Result *result, const Plan *plan, const Recognition *recog
     for (size_t task = 0; task < all->class_count; task++)
         right += *confusion_cell(all, task, task);
     Short title =
-        text_short("%s · %s in %s by participant%s%s", modality_name(plan->modality),
+        text_short("%s · %s in %s by participant%s%s%s", modality_name(plan->modality),
                    text_quantity(recognition->predictions->len, "window").text,
                    text_quantity(recognition->folds, "fold").text,
-                   plan->shuffled ? " · shuffled" : "", plan->validating ? " · validation" : "");
+                   plan->shuffled ? " · shuffled" : "", plan->validating ? " · validation" : "",
+                   plan->share < 1 ? text_short(" · %g%%", 100 * plan->share).text : "");
     Table *table = result_add_table(
         result, title.text,
         COLUMNS(COLUMN("model"), COLUMN("modality", .spare = true), COLUMN("encoding"),

@@ -223,6 +223,19 @@ void bindings_describe(Result *result, const View *view)
         table_add(table, VALUES(value_text(bindings[i].names), value_text(bindings[i].help)));
 }
 
+static void carry_options(const Desk *desk, GString *line)
+{
+    g_autoptr(Invocation) next = invocation_parse_line(line->str, NULL);
+    const GArray *settings = desk_screen(desk)->invocation->settings;
+    for (size_t i = 0; i < settings->len; i++) {
+        const Setting *setting = &g_array_index(settings, Setting, i);
+        if (!setting->inherited && command_option(next->command, setting->option->name))
+            invocation_set(next, setting->option->name, setting->value);
+    }
+    g_autofree char *whole = invocation_line(next);
+    g_string_printf(line, "%s ", whole);
+}
+
 static void press_view_key(Desk *desk, const ViewKey *key, int step)
 {
     Screen *screen = desk_screen(desk);
@@ -237,6 +250,8 @@ static void press_view_key(Desk *desk, const ViewKey *key, int step)
             row && row->arguments->len > 0 ? text_shell_word(row->arguments->pdata[0]) : NULL;
         g_autoptr(GString) line = g_string_new(key->prompt);
         g_string_replace(line, "{}", subject ? subject : "", 1);
+        if (key->carries)
+            carry_options(desk, line);
         if (!key->asks)
             ask_command(desk, line->str);
         else if (subject)

@@ -229,8 +229,9 @@ static void take_failure(Desk *desk, Screen *screen, const Task *task)
 static void take_result(Desk *desk, Screen *screen, const Task *task)
 {
     screen->loading = NULL;
-    if (screen->interim && screen == desk_screen(desk))
+    if (screen->announced && screen == desk_screen(desk))
         g_clear_pointer(&desk->message, g_free);
+    screen->announced = false;
     screen_show_interim(screen, NULL);
     if (task->error) {
         take_failure(desk, screen, task);
@@ -331,6 +332,7 @@ static bool take_published(Desk *desk)
     if (!interim)
         return false;
     say_notes(desk, interim);
+    screen->announced = true;
     if (interim->tables->len > 0)
         screen_show_interim(screen, interim);
     return true;

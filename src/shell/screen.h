@@ -32,6 +32,7 @@ typedef struct {
     char *preview_failure;
 
     Result *interim; /* what the running command has to show so far, in place of all that */
+    bool announced;  /* the status line may hold something that it said meanwhile */
 
     /* The workbench owns these. */
     Task *loading, *previewing;

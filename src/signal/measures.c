@@ -11,7 +11,24 @@ enum {
 
 typedef struct {
     const Event *first, *latest; /* the press, and its last repeat */
+    bool shifted;
 } Held;
+
+/* A symbol goes down as "!" and up as "1" if Shift is let go between. Returns the earliest symbol
+ * that is held and went down with Shift otherwise than now, or NULL. */
+static Held *held_as_another(GHashTable *down)
+{
+    bool shifted = g_hash_table_contains(down, "Shift");
+    Held *earliest = NULL;
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, down);
+    for (Held *held = NULL; g_hash_table_iter_next(&each, NULL, (void **)&held);)
+        if (held->shifted != shifted && key_is_printable(held->first->name) &&
+            !g_unichar_isalpha(g_utf8_get_char(held->first->name)) &&
+            (!earliest || held->first < earliest->first))
+            earliest = held;
+    return earliest;
+}
 
 static void add_keys(MeasureTally *tally, const Timeline *timeline)
 {
@@ -29,19 +46,23 @@ static void add_keys(MeasureTally *tally, const Timeline *timeline)
         first = first ? first : event;
         span = ms_between(first, event);
         Held *held = g_hash_table_lookup(down, event->name);
+        if (!held && event->kind == EVENT_KEY_UP && key_is_printable(event->name))
+            held = held_as_another(down);
         bool going_on = held && releases && !(ms_between(held->latest, event) > LONGEST_HOLD_MS);
         if (event->kind == EVENT_KEY_UP) {
             /* A log of whole keystrokes has a release at the instant of each press. */
             double ms = going_on ? ms_between(held->first, event) : NAN;
             tally->holds += ms > 0;
             tally->held_ms += ms > 0 ? ms : 0;
-            g_hash_table_remove(down, event->name);
+            g_hash_table_remove(down, held ? held->first->name : event->name);
         } else if (going_on) {
             held->latest = event;
         } else {
             keys++;
-            g_hash_table_insert(down, (char *)event->name,
-                                g_memdup2(&(Held){event, event}, sizeof(Held)));
+            g_hash_table_insert(
+                down, (char *)event->name,
+                g_memdup2(&(Held){event, event, g_hash_table_contains(down, "Shift")},
+                          sizeof(Held)));
         }
     }
     tally->keys += keys;

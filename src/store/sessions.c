@@ -70,16 +70,20 @@ static Selection *select_sessions(Workspace *workspace, const char *condition,
     selection->strings = g_string_chunk_new(4096);
     GArray *sessions = g_array_new(false, false, sizeof(Session));
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
+    g_autoptr(GChecksum) cohort = g_checksum_new(G_CHECKSUM_SHA1);
     Query query = {workspace, statement};
     while (query_next(&query)) {
         Session session = read_session(&query, selection->strings);
         g_array_append_val(sessions, session);
         g_checksum_update(digest, (const unsigned char *)&session.id, sizeof session.id);
+        if (session.task)
+            g_checksum_update(cohort, (const unsigned char *)&session.id, sizeof session.id);
     }
     sqlite3_finalize(statement);
     selection->count = sessions->len;
     selection->sessions = (Session *)(void *)g_array_free(sessions, false);
     selection->digest = g_strdup(g_checksum_get_string(digest));
+    selection->cohort = g_strdup(g_checksum_get_string(cohort));
     return selection;
 }
 
@@ -133,6 +137,7 @@ void selection_free(Selection *selection)
     g_free(selection->sessions);
     g_free(selection->condition);
     g_free(selection->digest);
+    g_free(selection->cohort);
     g_free(selection);
 }
 

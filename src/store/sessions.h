@@ -22,6 +22,7 @@ typedef struct {
     size_t count;
     char *condition; /* the --where that chose them, or NULL */
     char *digest;    /* names this set of sessions in caches */
+    char *cohort;    /* names those of them that have a task */
     GStringChunk *strings;
 } Selection;
 

@@ -64,3 +64,11 @@ TEST(recognition_is_tested_between_groups_of_one_size)
     assert_has(column(tested, "n_b"), "6|4|4|4|4|4");
     assert_has(ok("actlex report r.md && cat r.md"), "F1, draw 5");
 }
+
+TEST(a_symbol_that_comes_up_under_another_name_is_released)
+{
+    import_text("a.csv",
+                "time_ms,event,key\n0,keydown,Shift\n10,keydown,!\n100,keyup,Shift\n110,keyup,1\n"
+                "500,keydown,Shift\n510,keydown,!\n600,keyup,Shift\n610,keyup,1\n");
+    assert_has(ok("actlex measures --json"), "\"keys\":4,\"hold_ms\":100,");
+}

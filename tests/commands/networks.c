@@ -178,3 +178,40 @@ TEST(traits_see_what_atoms_cannot)
     assert_has(markers, "right button");
     assert_has(markers, "the mouse is in strip 4 of 8 from the left");
 }
+
+TEST(folds_outlive_changes_that_cannot_alter_them)
+{
+    import_two_tasks();
+    ok("actlex curve --window 10 && actlex recognise --window 10 --save kept");
+    ok("actlex label --where \"participant = 'p1'\" --set age=31");
+    import_text("new.csv", format(KEY_HEADER "%s", typing("p9", "new", "", "abzz", 9)));
+    assert_is(column(ok("actlex curve --window 10 --estimate --json"), "stored"), "28");
+    assert_has(ok("actlex report r.md && cat r.md"), "actlex curve");
+    ok("actlex label --where \"participant = 'p1' AND task = 'one'\" --task two");
+    assert_is(rows("SELECT count(*) FROM folds UNION ALL SELECT count(*) FROM findings"), "0|0");
+    ok("actlex recognise --window 10 && actlex drop --where \"participant = 'p2'\"");
+    assert_is(rows("SELECT count(*) FROM predictions"), "0");
+    ok("actlex drop --where 1 && actlex recognise --forget kept");
+}
+
+TEST(a_new_extent_of_the_mouse_discards_the_folds_that_rest_on_it)
+{
+    const char *log = "participant,session,task,time_ms,event,x,y\n";
+    for (int i = 0; i < 80; i++)
+        log = format("%sp%d,%d,t%d,%d,mousemove,%d,%d\n", log, i / 40, i / 20, i / 20 % 2, 50 * i,
+                     9 * i, i);
+    import_text("a.csv", log);
+    ok("actlex recognise --window 10 && actlex label --where 1 --set age=3");
+    assert_is(rows("SELECT count(*) FROM folds"), "2");
+    import_text("b.csv", "participant,session,time_ms,event,x,y\np0,wide,0,mousemove,5000,5000\n");
+    assert_is(rows("SELECT count(*) FROM folds"), "0");
+}
+
+TEST(markers_do_not_give_away_one_person_s_keys)
+{
+    import_two_tasks();
+    import_text("own.csv", format(KEY_HEADER "%s", typing("p1", "own", "login", "qzx", 30)));
+    ok("actlex export m.csv 'recognise --window 10 --encoding none' --table 4");
+    assert_has(file_text("m.csv"), "KeyDown_a");
+    assert_lacks(file_text("m.csv"), "_q");
+}
