@@ -65,9 +65,12 @@ libactlex_a_SOURCES = \
 	src/compute/tensors.c src/compute/tensors.h \
 	src/compute/cpu/avx2.c \
 	src/compute/cpu/avx512.c \
+	src/compute/cpu/avx512_vnni.c \
 	src/compute/cpu/blas.c src/compute/cpu/blas.h \
 	src/compute/cpu/cpu.c src/compute/cpu/cpu.h \
+	src/compute/cpu/frozen.c src/compute/cpu/frozen.h \
 	src/compute/cpu/kernel_attention.h \
+	src/compute/cpu/kernel_frozen.h \
 	src/compute/cpu/kernel_product.h \
 	src/compute/cpu/kernel_rows.h \
 	src/compute/cpu/kernel_set.h \
@@ -75,7 +78,9 @@ libactlex_a_SOURCES = \
 	src/compute/cpu/kernels.h \
 	src/compute/cpu/portable.c \
 	src/compute/cpu/products.c src/compute/cpu/products.h \
+	src/compute/cpu/state.h \
 	src/nets/autoencoder.c src/nets/autoencoder.h \
+	src/nets/bert.c src/nets/bert.h \
 	src/nets/classifier.c src/nets/classifier.h \
 	src/nets/network_recogniser.c src/nets/network_recogniser.h \
 	src/nets/training.c src/nets/training.h \
@@ -89,7 +94,13 @@ libactlex_a_SOURCES = \
 	src/learn/sparse.c src/learn/sparse.h \
 	src/learn/tfidf.c src/learn/tfidf.h \
 	src/learn/windows.c src/learn/windows.h \
+	src/models/download.c src/models/download.h \
+	src/models/hub.c src/models/hub.h \
+	src/models/json_file.c src/models/json_file.h \
+	src/models/safetensors.c src/models/safetensors.h \
+	src/models/wordpiece.c src/models/wordpiece.h \
 	src/language/bleu.c src/language/bleu.h \
+	src/language/encoder.c src/language/encoder.h \
 	src/language/meteor.c src/language/meteor.h \
 	src/language/ngrams.c src/language/ngrams.h \
 	src/language/porter.c src/language/porter.h \

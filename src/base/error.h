@@ -13,6 +13,7 @@ typedef enum {
     ERROR_FAILED,
     ERROR_USAGE,     /* the command line is wrong: exit status 2 */
     ERROR_NO_DATA,   /* the workspace holds nothing that this analysis can use */
+    ERROR_NO_MODEL,  /* a pretrained model is not here, and cannot be fetched */
     ERROR_CANCELLED, /* the user stopped the job */
     ERROR_CHANGED,   /* another program changed the sessions meanwhile: start again */
 } ErrorCode;

@@ -60,6 +60,21 @@ typedef struct {
     Dropout dropout;
 } Linear;
 
+/* Weights that are never trained, in the form that the device multiplies fastest. That may round a
+ * product's cell by 1e-4 of its two rows' lengths multiplied. */
+typedef struct {
+    Storage *storage;
+    size_t rows, columns;
+} Frozen;
+
+/* out = in · weight' + bias; with `gelu`, GELU of that. It has no backward pass. */
+typedef struct {
+    Frozen weight; /* `out` has a column for each of its first rows */
+    Tensor bias;   /* may be absent */
+    Tensor in, out;
+    bool gelu;
+} FrozenLinear;
+
 /* out = layer norm of (in + dropout(branch)). Going forward overwrites `branch` with what the
  * backward pass needs. */
 typedef struct {
@@ -105,7 +120,11 @@ typedef struct {
     void (*release)(Device *device, Storage *storage);
     void (*write)(Device *device, Tensor tensor, const void *cells);
     void (*read)(Device *device, Tensor tensor, void *cells);
+    Storage *(*allocate_frozen)(Device *device, size_t rows, size_t columns);
+    void (*write_frozen)(Device *device, Frozen frozen, size_t first, size_t rows,
+                         const float *cells);
 
+    void (*frozen_linear)(Device *device, const FrozenLinear *linear);
     void (*gather)(Device *device, const Gather *gather);
     void (*gather_backward)(Device *device, const Gather *gather, Tensor of_out);
     void (*linear)(Device *device, const Linear *linear);

@@ -15,15 +15,27 @@ void tensors_free(Tensors *tensors)
     g_free(tensors);
 }
 
+static Storage *keep(Tensors *tensors, Storage *storage, size_t cells)
+{
+    if (storage)
+        g_ptr_array_add(tensors->storages, storage);
+    tensors->failed = !storage;
+    tensors->cells += cells;
+    return storage;
+}
+
 Tensor tensors_add(Tensors *tensors, size_t rows, size_t columns)
 {
     Device *device = tensors->device;
     Storage *storage = tensors->failed ? NULL : device->run->allocate(device, rows * columns);
-    if (storage)
-        g_ptr_array_add(tensors->storages, storage);
-    tensors->failed = !storage;
-    tensors->cells += rows * columns;
-    return (Tensor){storage, 0, rows, columns};
+    return (Tensor){keep(tensors, storage, rows * columns), 0, rows, columns};
+}
+
+Frozen tensors_add_frozen(Tensors *tensors, size_t rows, size_t columns)
+{
+    Device *device = tensors->device;
+    Storage *storage = tensors->failed ? NULL : device->run->allocate_frozen(device, rows, columns);
+    return (Frozen){keep(tensors, storage, rows * columns / 2), rows, columns};
 }
 
 bool tensors_check(const Tensors *tensors, GError **error)

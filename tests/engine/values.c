@@ -125,3 +125,42 @@ TEST(dropout_keeps_the_mean_and_drops_independently)
 {
     on_every_kernel_set(2, check_dropout);
 }
+
+static void check_frozen(Rig *rig)
+{
+    for (uint32_t round = 0; round < 40; round++) {
+        size_t rows = 1 + random_below(&rig->random, round % 4 ? 20 : 300);
+        size_t columns = 1 + random_below(&rig->random, 200);
+        size_t depth = 1 + random_below(&rig->random, round % 5 ? 70 : 1600);
+        FrozenLinear op = {tensors_add_frozen(rig->tensors, columns, depth),
+                           round & 1 ? rig_random(rig, 1, columns) : (Tensor){0},
+                           rig_random(rig, rows, depth), rig_random(rig, rows, columns), round & 2};
+        const float *in = rig_read(rig, op.in);
+        float *weights = rig_read(rig, rig_random(rig, columns, depth));
+        memcpy(weights, in, depth * sizeof(float)); /* the largest sum that there can be */
+        if (columns > 1)
+            memset(weights + depth, 0, depth * sizeof(float));
+        size_t half = columns / 2;
+        rig->run->write_frozen(rig->device, op.weight, half, columns - half,
+                               weights + half * depth);
+        rig->run->write_frozen(rig->device, op.weight, 0, half, weights);
+        rig->run->frozen_linear(rig->device, &op);
+        float *expected = rig_read(rig, op.out);
+        naive_product(&(Product){{in, depth, 1},
+                                 {weights, 1, depth},
+                                 expected,
+                                 columns,
+                                 rows,
+                                 columns,
+                                 depth,
+                                 {.bias = round & 1 ? rig_read(rig, op.bias) : NULL}});
+        for (size_t i = 0; op.gelu && i < rows * columns; i++)
+            expected[i] *= (1 + erff(expected[i] / sqrtf(2))) / 2;
+        g_assert_cmpfloat(relative_error(rig_read(rig, op.out), expected, rows * columns), <, 1e-3);
+    }
+}
+
+TEST(frozen_products_agree_with_plain_loops)
+{
+    on_every_kernel_set(3, check_frozen);
+}

@@ -8,6 +8,7 @@
 #define TARGET __attribute__((target("avx2,fma")))
 #define VECTOR_MAX _mm256_max_ps
 #define VECTOR_SQRT _mm256_sqrt_ps
+#define PAIR_SUMS(sums, a, b) ((sums) + (Bits)_mm256_madd_epi16((__m256i)(a), (__m256i)(b)))
 #include "compute/cpu/kernel_set.h"
 
 const Kernels avx2_kernels = KERNEL_SET("AVX2", true);

@@ -5,9 +5,10 @@
 
 #define LANES 16
 #define PANEL_VECTORS 4
-#define TARGET __attribute__((target("avx512f,avx512dq,avx512vl,fma")))
+#define TARGET __attribute__((target("avx512f,avx512dq,avx512vl,avx512bw,fma")))
 #define VECTOR_MAX _mm512_max_ps
 #define VECTOR_SQRT _mm512_sqrt_ps
+#define PAIR_SUMS(sums, a, b) ((sums) + (Bits)_mm512_madd_epi16((__m512i)(a), (__m512i)(b)))
 #include "compute/cpu/kernel_set.h"
 
 const Kernels avx512_kernels = KERNEL_SET("AVX-512", true);

@@ -4,28 +4,19 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "compute/cpu/blas.h"
+#include "compute/cpu/frozen.h"
 #include "compute/cpu/products.h"
 
 #include <math.h>
 
-enum { ROWS_AT_ONCE = 256 }; /* so that what a layer makes is still in the cache for the next */
-
-typedef struct {
-    Device device;
-    const Kernels *kernels;
-    Pool *pool;
-    float *scratch; /* for attention: `scratch_cells` for each thread */
-    size_t scratch_cells;
-} Cpu;
+enum {
+    ROWS_AT_ONCE = 256, /* so that what a layer makes is still in the cache for the next */
+    NORM_CELLS = 16384, /* that are worth another thread */
+};
 
 static const Kernels *kernels_of(const Device *device)
 {
     return ((const Cpu *)device)->kernels;
-}
-
-static float *floats(Tensor tensor)
-{
-    return (float *)tensor.storage + tensor.offset;
 }
 
 static size_t index_at(Tensor tensor, size_t at)
@@ -120,11 +111,31 @@ static NormRows norm_rows(const AddNorm *op)
                       floats(op->branch), floats(op->scales), mask_of(op->dropout)};
 }
 
+typedef struct {
+    const Kernels *kernels;
+    const AddNorm *op;
+    size_t rows; /* of a piece */
+} Norms;
+
+static void add_norm_piece(size_t index, size_t thread G_GNUC_UNUSED, void *data)
+{
+    const Norms *norms = data;
+    const AddNorm *op = norms->op;
+    NormRows rows = norm_rows(op);
+    size_t first = index * norms->rows;
+    size_t at = first * rows.width;
+    rows.rows = MIN(rows.rows - first, norms->rows);
+    rows.normal += at;
+    rows.scales += first;
+    rows.mask.seed += (uint32_t)at;
+    norms->kernels->add_norm(&rows, floats(op->in) + at, floats(op->bias.value), op->epsilon,
+                             floats(op->out) + at);
+}
+
 static void add_norm(Device *device, const AddNorm *op)
 {
-    NormRows rows = norm_rows(op);
-    kernels_of(device)->add_norm(&rows, floats(op->in), floats(op->bias.value), op->epsilon,
-                                 floats(op->out));
+    Norms norms = {kernels_of(device), op, pieces_of(NORM_CELLS, op->out.columns)};
+    pool_run(((Cpu *)device)->pool, pieces_of(op->out.rows, norms.rows), add_norm_piece, &norms);
 }
 
 static void add_norm_backward(Device *device, const AddNorm *op, Tensor of_out, Tensor of_branch)
@@ -157,7 +168,7 @@ static void run_head(size_t index, size_t thread, void *data)
                  index_at(op->starts, index / op->heads + 1) - start,
                  width / op->heads,
                  mask_of(op->dropout),
-                 heads->cpu->scratch + thread * heads->cpu->scratch_cells};
+                 cpu_scratch(heads->cpu, thread)};
     head.mask.seed = (uint32_t)random_mix((uint64_t)head.mask.seed << 32 | index);
     if (heads->of_in.storage)
         heads->cpu->kernels->attend_backward(&head, floats(heads->of_out) + out,
@@ -169,13 +180,7 @@ static void run_head(size_t index, size_t thread, void *data)
 static void run_heads(Device *device, const Attention *op, Tensor of_out, Tensor of_in)
 {
     Cpu *cpu = (Cpu *)device;
-    size_t cells = (head_scratch(op->longest, op->out.columns / op->heads) + 15) / 16 * 16;
-    if (cells > cpu->scratch_cells) {
-        g_aligned_free(cpu->scratch);
-        cpu->scratch =
-            g_aligned_alloc0(cells * pool_threads(cpu->pool), sizeof(float), CPU_ALIGNMENT);
-        cpu->scratch_cells = cells;
-    }
+    cpu_reserve_scratch(cpu, head_scratch(op->longest, op->out.columns / op->heads));
     pool_run(cpu->pool, (tensor_cells(op->starts) - 1) * op->heads, run_head,
              &(Heads){cpu, op, of_out, of_in});
 }
@@ -264,8 +269,11 @@ const Kernels *cpu_kernels(size_t index)
     const Kernels *usable[4] = {0};
     size_t count = 0;
 #ifdef __x86_64__
-    if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
-        __builtin_cpu_supports("avx512vl"))
+    bool avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                  __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512bw");
+    if (avx512 && __builtin_cpu_supports("avx512vnni"))
+        usable[count++] = &avx512_vnni_kernels;
+    if (avx512)
         usable[count++] = &avx512_kernels;
     if (__builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma"))
         usable[count++] = &avx2_kernels;
@@ -276,11 +284,11 @@ const Kernels *cpu_kernels(size_t index)
 
 Device *cpu_open(const Kernels *kernels, size_t threads)
 {
-    static const Operations operations = {allocate, release,           write_cells, read_cells,
-                                          gather,   gather_backward,   linear,      linear_backward,
-                                          add_norm, add_norm_backward, attention,   run_heads,
-                                          mean,     mean_backward,     softmax,     cross_entropy,
-                                          adamw,    describe,          close_cpu};
+    static const Operations operations = {
+        allocate,          release,   write_cells,     read_cells, frozen_allocate, frozen_write,
+        frozen_linear,     gather,    gather_backward, linear,     linear_backward, add_norm,
+        add_norm_backward, attention, run_heads,       mean,       mean_backward,   softmax,
+        cross_entropy,     adamw,     describe,        close_cpu};
     Cpu *cpu = g_new(Cpu, 1);
     *cpu =
         (Cpu){.device = {&operations, ROWS_AT_ONCE}, .kernels = kernels, .pool = pool_new(threads)};

@@ -50,6 +50,27 @@ static inline size_t head_scratch(size_t length, size_t width)
     return WIDEST_PANEL * (2 * length + 4 * padded) + 2 * length * padded;
 }
 
+/* Columns `first` to `end` of a FrozenLinear; `first` starts a panel. */
+typedef struct {
+    const float *in;
+    size_t rows, depth;
+    const float *panels;
+    size_t first, end;
+    const float *bias; /* or NULL */
+    bool gelu;
+    float *out;
+    size_t out_row;
+    float *scratch; /* of frozen_pairs() + FROZEN_MARGIN cells for each row */
+} FrozenProduct;
+
+enum { FROZEN_MARGIN = 16 };
+
+/* The cells that a frozen row takes, besides its scale. */
+static inline size_t frozen_pairs(size_t columns)
+{
+    return (columns + 31) / 32 * 16;
+}
+
 /* Rows of a layer norm; see AddNorm. */
 typedef struct {
     size_t rows, width;
@@ -82,6 +103,10 @@ struct Kernels {
     float (*softmax)(float *row, size_t count, float scale, float shift, float *sum);
     void (*adamw)(const AdamW *step, float *values, float *gradients, float *means,
                   float *variances, size_t count);
+    /* Puts rows among frozen weights. `scratch` has frozen_pairs() cells. */
+    void (*freeze)(float *panels, size_t first, size_t rows, size_t columns, const float *cells,
+                   float *scratch);
+    void (*frozen_product)(const FrozenProduct *product);
 };
 
-extern const Kernels avx512_kernels, avx2_kernels, portable_kernels;
+extern const Kernels avx512_vnni_kernels, avx512_kernels, avx2_kernels, portable_kernels;

@@ -1,6 +1,7 @@
 #include "compute/cpu/products.h"
 
 #include "compute/cpu/blas.h"
+#include "compute/cpu/state.h"
 
 enum {
     LARGE_SIDE = 256,        /* a product with two sides longer than this is large */
@@ -17,17 +18,6 @@ typedef struct {
     size_t rows, columns; /* of a piece */
     size_t across;        /* pieces */
 } Division;
-
-static size_t pieces_of(size_t size, size_t piece)
-{
-    return (size + piece - 1) / piece;
-}
-
-/* The size of about `pieces` equal pieces, in whole units. */
-static size_t piece_size(size_t size, size_t pieces, size_t unit)
-{
-    return pieces_of(pieces_of(size, pieces), unit) * unit;
-}
 
 static void run_piece(size_t index, size_t thread G_GNUC_UNUSED, void *data)
 {

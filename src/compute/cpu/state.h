@@ -1,0 +1,45 @@
+/* What the CPU back end's files share. */
+#pragma once
+
+#include "base/pool.h"
+#include "compute/cpu/kernels.h"
+
+typedef struct {
+    Device device;
+    const Kernels *kernels;
+    Pool *pool;
+    float *scratch; /* `scratch_cells` for each thread */
+    size_t scratch_cells;
+} Cpu;
+
+static inline float *floats(Tensor tensor)
+{
+    return (float *)tensor.storage + tensor.offset;
+}
+
+static inline size_t pieces_of(size_t size, size_t piece)
+{
+    return (size + piece - 1) / piece;
+}
+
+/* The size of about `pieces` equal pieces, in whole units. */
+static inline size_t piece_size(size_t size, size_t pieces, size_t unit)
+{
+    return pieces_of(pieces_of(size, pieces), unit) * unit;
+}
+
+/* Before a loop, gives each thread at least this many cells. */
+static inline void cpu_reserve_scratch(Cpu *cpu, size_t cells)
+{
+    if (cells <= cpu->scratch_cells)
+        return;
+    cpu->scratch_cells = piece_size(cells, 1, CPU_ALIGNMENT / sizeof(float));
+    g_aligned_free(cpu->scratch);
+    cpu->scratch = g_aligned_alloc0(cpu->scratch_cells * pool_threads(cpu->pool), sizeof(float),
+                                    CPU_ALIGNMENT);
+}
+
+static inline float *cpu_scratch(const Cpu *cpu, size_t thread)
+{
+    return cpu->scratch + thread * cpu->scratch_cells;
+}

@@ -1,0 +1,30 @@
+/* A sentence encoder in sentence-transformers' layout: texts become vectors of length one, whose
+ * products say how alike they are in meaning. One thread at a time uses it. */
+#pragma once
+
+#include "compute/device.h"
+#include "models/hub.h"
+
+#define DEFAULT_ENCODER "sentence-transformers/all-MiniLM-L6-v2"
+
+extern const ModelFiles encoder_files;
+
+typedef struct Encoder Encoder;
+
+Encoder *encoder_open(const char *folder, size_t threads, GError **error);
+void encoder_free(Encoder *encoder);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoder, encoder_free)
+
+/* Whether the folder's config.json is of a network that can be one. */
+bool encoder_suits(const char *folder);
+
+size_t encoder_width(const Encoder *encoder);
+/* Follows from what is in its files, not from where they are. */
+const char *encoder_identity(const Encoder *encoder);
+/* The encoder's own, for work on its vectors. */
+Device *encoder_device(const Encoder *encoder);
+
+/* Fills in a row for each text, which does not depend on the others. What is past the model's
+ * longest input is not read. The job advances by one for each. */
+bool encoder_embed(Encoder *encoder, const char *const *texts, size_t count, float *vectors,
+                   Job *job, GError **error);
