@@ -19,6 +19,7 @@ libactlex_a_SOURCES = \
 	src/base/privacy.c src/base/privacy.h \
 	src/base/random.h \
 	src/base/result.c src/base/result.h \
+	src/base/shelf.c src/base/shelf.h \
 	src/base/table.c src/base/table.h \
 	src/base/text.c src/base/text.h \
 	src/base/value.h \
@@ -28,6 +29,7 @@ libactlex_a_SOURCES = \
 	src/store/query.c src/store/query.h \
 	src/store/sessions.c src/store/sessions.h \
 	src/store/user_sql.c src/store/user_sql.h \
+	src/store/word_index.c src/store/word_index.h \
 	src/store/workspace.c src/store/workspace.h \
 	src/import/collector.c src/import/collector.h \
 	src/import/delimited.c src/import/delimited.h \
@@ -42,6 +44,7 @@ libactlex_a_SOURCES = \
 	src/import/numbers.c src/import/numbers.h \
 	src/import/participants.c src/import/participants.h \
 	src/import/passwords.c src/import/passwords.h \
+	src/import/queries.c src/import/queries.h \
 	src/import/readers.c src/import/readers.h \
 	src/import/row_events.c src/import/row_events.h \
 	src/import/rows.c src/import/rows.h \
@@ -101,6 +104,7 @@ libactlex_a_SOURCES = \
 	src/models/wordpiece.c src/models/wordpiece.h \
 	src/language/bleu.c src/language/bleu.h \
 	src/language/encoder.c src/language/encoder.h \
+	src/language/gist.c src/language/gist.h \
 	src/language/meteor.c src/language/meteor.h \
 	src/language/ngrams.c src/language/ngrams.h \
 	src/language/porter.c src/language/porter.h \
@@ -112,18 +116,22 @@ libactlex_a_SOURCES = \
 	src/language/summarise_ui.c \
 	src/language/summary.c src/language/summary.h \
 	src/language/tokens.c src/language/tokens.h \
+	src/language/vectors.c src/language/vectors.h \
 	src/language/wordnet.c src/language/wordnet.h \
 	src/language/words.c src/language/words.h \
 	src/analysis/corpus.c src/analysis/corpus.h \
 	src/analysis/cutting.c src/analysis/cutting.h \
+	src/analysis/embeddings.c src/analysis/embeddings.h \
 	src/analysis/estimate.c src/analysis/estimate.h \
 	src/analysis/examples.c src/analysis/examples.h \
 	src/analysis/experiment.c src/analysis/experiment.h \
 	src/analysis/fold.c src/analysis/fold.h \
 	src/analysis/lexicon.c src/analysis/lexicon.h \
 	src/analysis/plan.c src/analysis/plan.h \
+	src/analysis/ranking.c src/analysis/ranking.h \
+	src/analysis/reasons.c src/analysis/reasons.h \
 	src/analysis/recognition.c src/analysis/recognition.h \
-	src/analysis/search.c src/analysis/search.h \
+	src/analysis/spans.c src/analysis/spans.h \
 	src/analysis/study.c src/analysis/study.h \
 	src/analysis/summaries.c src/analysis/summaries.h \
 	src/analysis/synonyms.c src/analysis/synonyms.h \
@@ -148,21 +156,27 @@ libactlex_a_SOURCES = \
 	src/commands/curve.c \
 	src/commands/differ.c \
 	src/commands/export.c \
+	src/commands/find.c \
+	src/commands/findings.c src/commands/findings.h \
 	src/commands/frequent.c \
 	src/commands/help.c \
 	src/commands/import.c \
 	src/commands/invocation.c src/commands/invocation.h \
 	src/commands/markers.c src/commands/markers.h \
+	src/commands/matching.c src/commands/matching.h \
 	src/commands/measures.c src/commands/measures.h \
+	src/commands/models.c \
 	src/commands/plans.c src/commands/plans.h \
 	src/commands/recognise.c \
 	src/commands/report.c \
+	src/commands/routes.c src/commands/routes.h \
+	src/commands/score.c \
 	src/commands/scripts.c \
-	src/commands/search.c \
 	src/commands/sessions.c \
 	src/commands/show.c \
 	src/commands/sitting.c src/commands/sitting.h \
 	src/commands/sql.c src/commands/sql.h \
+	src/commands/summarise.c \
 	src/commands/sweep.c \
 	src/commands/synonyms.c \
 	src/commands/task_tables.c src/commands/task_tables.h \
@@ -183,6 +197,7 @@ libactlex_a_SOURCES = \
 	src/shell/terminal.c src/shell/terminal.h \
 	src/shell/typed_lines.c src/shell/typed_lines.h \
 	src/shell/workbench.c src/shell/workbench.h \
+	views/alignment.c \
 	views/context.c \
 	views/curve.c \
 	views/frequent.c \

@@ -1,13 +1,21 @@
-/* Two routes aligned, above their summaries. */
+/* Some routes and their pairs, above the alignment of the one at the cursor. */
 #include "views/view.h"
 
-enum { STEPS, SUMMARIES };
+enum { ROUTES, PAIRS };
 
 static void arrange(Screen *screen, Rect area)
 {
-    int summaries = MIN(screen_pane_height(screen, SUMMARIES, area.width), area.height / 3);
-    screen_place(screen, STEPS, rect_take_top(&area, area.height - summaries));
-    screen_place(screen, SUMMARIES, area);
+    size_t pane = screen->source == screen->panes->pdata[ROUTES] ? ROUTES : PAIRS;
+    screen_place(
+        screen, pane,
+        rect_take_top(&area, MIN(screen_pane_height(screen, pane, area.width), area.height / 2)));
+    screen->preview->box = area.height > 2 ? area : (Rect){0};
 }
 
-const View routes_view = {.name = "Routes", .commands = "align", .arrange = arrange};
+const View routes_view = {
+    .name = "Routes",
+    .commands = "routes",
+    .keys = VIEW_KEYS({'a', "align", "align this route with another; Tab lists the pairs",
+                       .prompt = "align {} "}),
+    .arrange = arrange,
+};

@@ -1,9 +1,14 @@
 /* Sessions in words: all the summaries, or the hits of a search and why they matched. */
 #include "views/view.h"
 
+enum { HITS, ANSWERS };
+
 static void arrange(Screen *screen, Rect area)
 {
-    screen_place_with_preview(screen, area, 60);
+    Rect above =
+        rect_take_top(&area, area.height - screen_pane_height(screen, ANSWERS, area.width));
+    screen_place(screen, ANSWERS, area);
+    screen_place_with_preview(screen, above, 60);
 }
 
 const View search_view = {
@@ -11,7 +16,9 @@ const View search_view = {
     .tab = 6,
     .opening = "summarise",
     .commands = "summarise find",
-    .keys = VIEW_KEYS({'f', "find", "find sessions, in plain words", .prompt = "find "},
+    .keys = VIEW_KEYS({'f', "find", "find sessions as you type, in plain words", .shared = true},
+                      {'L', "like", "more sessions like this one", .shared = true},
+                      {'b', "by", "by words, meaning or both", .option = "by"},
                       {'n', "hits", "more hits", .option = "top"},
                       {'i', "intentions", "search the stated intentions instead", .option = "in"}),
     .arrange = arrange,

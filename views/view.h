@@ -16,6 +16,7 @@ typedef struct {
     const char *resets; /* options that may not suit the next value, spaced */
     const char *runs;   /* a command to run at once */
     const char *prompt; /* {} stands for the subject of the row at the cursor */
+    bool shared;        /* every screen has it, and this one shows it */
     bool carries;       /* that command takes the screen's options, where it has them */
     const char *asks;   /* if set, the command is not shown, and its last word is asked for thus */
 } ViewKey;
@@ -39,8 +40,8 @@ struct View {
     }
 
 extern const View sessions_view, vocabulary_view, lengths_view, frequent_view, tasks_view,
-    search_view, synonyms_view, sql_view, timeline_view, context_view, routes_view, sweep_view,
-    curve_view, measures_view, help_view, table_view;
+    search_view, synonyms_view, sql_view, timeline_view, context_view, routes_view, alignment_view,
+    sweep_view, curve_view, measures_view, help_view, table_view;
 extern const View *const views_by_tab[TABS];
 
 /* The arrangement of table_view. */

@@ -1,7 +1,7 @@
 -- Format 1. docs/workspace.md describes these tables for users.
 
 CREATE TABLE settings (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
-INSERT INTO settings VALUES ('revision', 0);
+INSERT INTO settings VALUES ('revision', 0), ('stamp', random());
 
 -- What the user imported and labelled.
 
@@ -215,7 +215,7 @@ CREATE TABLE folds (
 -- The experiments that have been run to their end, for the report.
 CREATE TABLE findings (
     id INTEGER PRIMARY KEY,
-    selection TEXT NOT NULL,  -- a cohort, or the digest of all the sessions that `differ` had
+    selection TEXT NOT NULL,  -- a cohort, or the digest of all the sessions for other commands
     command TEXT NOT NULL,
     UNIQUE (selection, command)
 );
@@ -247,6 +247,7 @@ CREATE TABLE subgoals (
     first_step INTEGER NOT NULL,
     last_step INTEGER NOT NULL,
     subgoal TEXT NOT NULL,
+    steps INTEGER NOT NULL,   -- its actions, or else its input events
     PRIMARY KEY (session_id, first_step)
 ) WITHOUT ROWID;
 
@@ -254,7 +255,24 @@ CREATE TABLE subgoals (
 CREATE VIRTUAL TABLE search USING fts5(summary, subgoals, actions, place, tokenize = 'porter unicode61');
 CREATE VIRTUAL TABLE intention_search USING fts5(intention, tokenize = 'porter unicode61');
 
+CREATE VIRTUAL TABLE search_uses USING fts5vocab(search, instance);
+CREATE VIRTUAL TABLE search_stems USING fts5vocab(search, row);
+
+CREATE TABLE embeddings (
+    model TEXT NOT NULL,      -- a digest of its files
+    text TEXT NOT NULL,
+    vector BLOB NOT NULL,     -- 16-bit integers, of length 32,000
+    session_id INTEGER NOT NULL,  -- one that has the text; the row goes with its summary
+    PRIMARY KEY (model, text)
+) WITHOUT ROWID;
+CREATE INDEX embeddings_by_session ON embeddings (session_id);
+
+CREATE TRIGGER summary_made AFTER INSERT ON summaries BEGIN
+    UPDATE settings SET value = random() WHERE key = 'stamp';
+END;
+
 CREATE TRIGGER summary_forgotten AFTER DELETE ON summaries BEGIN
     DELETE FROM search WHERE rowid = old.session_id;
     DELETE FROM intention_search WHERE rowid = old.session_id;
+    DELETE FROM embeddings WHERE session_id = old.session_id;
 END;

@@ -10,7 +10,7 @@ INSERT INTO intention_search (rowid, intention)
 SELECT id, intention FROM sessions WHERE id = ?1 AND intention IS NOT NULL;
 
 -- name: subgoal.add
-INSERT INTO subgoals VALUES (?1, ?2, ?3, ?4);
+INSERT INTO subgoals VALUES (?1, ?2, ?3, ?4, ?5);
 
 -- name: summary.get
 SELECT summary FROM summaries WHERE session_id = ?1;
@@ -18,9 +18,39 @@ SELECT summary FROM summaries WHERE session_id = ?1;
 -- name: subgoals.get
 SELECT first_step, last_step, subgoal FROM subgoals WHERE session_id = ?1 ORDER BY first_step;
 
--- name: search.rank
--- The weights are those of summary, sub-goals, actions and place.
-SELECT rowid, -bm25(search, 1.0, 0.5, 1.0, 2.0) AS score FROM search(?1) ORDER BY score DESC, rowid;
+-- name: subgoal.get
+SELECT subgoal FROM subgoals WHERE session_id = ?1 AND first_step = ?2;
+
+-- name: intention.get
+SELECT intention FROM sessions WHERE id = ?1;
+
+-- name: embedding.get
+SELECT vector FROM embeddings WHERE model = ?1 AND text = ?2;
+
+-- name: embedding.add
+INSERT OR REPLACE INTO embeddings VALUES (?1, ?2, ?3, ?4);
+
+-- name: search.passages
+SELECT session_id, summary, 0, 0, 0 FROM summaries
+UNION ALL
+SELECT session_id, subgoal, first_step, last_step, steps FROM subgoals;
+
+-- name: intentions.passages
+SELECT id, intention, 0, 0, 0 FROM sessions WHERE intention IS NOT NULL;
+
+-- name: search.library
+SELECT fts5(?1);
+
+-- name: search.lengths
+SELECT id, sz FROM search_docsize ORDER BY id;
+
+-- name: search.uses
+-- The rows of one session come together.
+SELECT doc, CASE col WHEN 'summary' THEN 0 WHEN 'subgoals' THEN 1 WHEN 'actions' THEN 2 ELSE 3 END
+FROM search_uses WHERE term = ?1;
+
+-- name: search.common_stems
+SELECT term FROM search_stems WHERE cnt >= ?1;
 
 -- name: search.explain
 SELECT highlight(search, 0, char(1), char(2)), highlight(search, 1, char(1), char(2)),
@@ -28,7 +58,7 @@ SELECT highlight(search, 0, char(1), char(2)), highlight(search, 1, char(1), cha
 FROM search(?1) WHERE rowid = ?2;
 
 -- name: intentions.rank
-SELECT rowid, -rank FROM intention_search(?1) ORDER BY rank, rowid;
+SELECT rowid, -rank FROM intention_search(?1);
 
 -- name: intentions.explain
 SELECT highlight(intention_search, 0, char(1), char(2)) FROM intention_search(?1) WHERE rowid = ?2;

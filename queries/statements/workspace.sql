@@ -49,9 +49,10 @@ SELECT value FROM settings WHERE key = 'revision';
 
 -- name: workspace.sessions_changed
 UPDATE settings SET value = value + 1 WHERE key = 'revision';
+UPDATE settings SET value = random() WHERE key = 'stamp';
 DELETE FROM vocabularies;
 UPDATE recognitions SET model = NULL, model_selection = NULL WHERE model IS NOT NULL;
-DELETE FROM findings WHERE command LIKE 'differ %';
+DELETE FROM findings WHERE selection NOT IN cohorts;
 
 -- name: workspace.origins
 SELECT DISTINCT origin FROM files WHERE origin IS NOT NULL;

@@ -2,6 +2,7 @@
  * each returns a stored result if there is one, and otherwise computes and stores it. */
 #pragma once
 
+#include "base/shelf.h"
 #include "lexicon/atoms.h"
 #include "store/sessions.h"
 
@@ -9,7 +10,20 @@ typedef struct {
     Workspace *workspace;
     Selection *selection;
     Job *job;
+    Shelf *shelf;
 } Study;
+
+static inline Study study_narrowed(const Study *study, Selection *selection)
+{
+    return (Study){study->workspace, selection, study->job, study->shelf};
+}
+
+/* Its actions, or else its input events. */
+static inline uint64_t session_steps(const Session *session)
+{
+    return session->counts[CHANNEL_ACTIONS] ? session->counts[CHANNEL_ACTIONS]
+                                            : session->events - session->counts[CHANNEL_GAZE];
+}
 
 /* Whether the session has any atom of the modality. */
 bool session_speaks(const Session *session, Modality modality);

@@ -23,9 +23,13 @@ static void summarise(const Study *study, const Session *session, void *data G_G
                      value_text(summary->actions->str), value_text(place->str)));
     for (size_t i = 0; i < summary->subgoals->len; i++) {
         const Subgoal *subgoal = &g_array_index(summary->subgoals, Subgoal, i);
+        size_t steps = 0;
+        for (size_t k = subgoal->first; k <= subgoal->last; k++)
+            steps += session->counts[CHANNEL_ACTIONS] ? timeline->events[k].kind == EVENT_ACTION
+                                                      : timeline->events[k].kind != EVENT_GAZE;
         query_run(study->workspace, "subgoal.add",
                   VALUES(id, value_count(subgoal->first + 1), value_count(subgoal->last + 1),
-                         value_text(subgoal->text)));
+                         value_text(subgoal->text), value_count(steps)));
     }
 }
 
@@ -52,7 +56,8 @@ bool summaries_ensure_all(const Study *study, GError **error)
     if (!study->selection->condition)
         return summaries_ensure(study, error);
     g_autoptr(Selection) all = selection_load(study->workspace, NULL, error);
-    return all && summaries_ensure(&(Study){study->workspace, all, study->job}, error);
+    Study whole = study_narrowed(study, all);
+    return all && summaries_ensure(&whole, error);
 }
 
 char *summary_of(const Study *study, const Session *session)
@@ -73,4 +78,11 @@ Summary *summary_get(const Study *study, const Session *session, const Timeline 
         subgoals_add(summary->subgoals, (size_t)query_int(&query, 0) - 1,
                      (size_t)query_int(&query, 1) - 1, g_strdup(query_text(&query, 2)));
     return summary;
+}
+
+const char *summary_without_place(const char *summary, const Session *session)
+{
+    g_autofree char *opening =
+        g_strconcat("On ", session->interface ? session->interface : "", ", ", NULL);
+    return summary + (g_str_has_prefix(summary, opening) ? strlen(opening) : 0);
 }

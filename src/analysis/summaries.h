@@ -14,3 +14,5 @@ char *summary_of(const Study *study, const Session *session);
 /* The same with its sub-goals. One that is missing is made by the rules and not stored, so looking
  * at a session never waits for a writer. The caller frees it. */
 Summary *summary_get(const Study *study, const Session *session, const Timeline *timeline);
+/* Where it was done is no part of what was done. Points into `summary`. */
+const char *summary_without_place(const char *summary, const Session *session);

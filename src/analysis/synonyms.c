@@ -1,126 +1,187 @@
 #include "analysis/synonyms.h"
 
-#include "analysis/summaries.h"
 #include "language/similarity.h"
-
-char *span_name(const Span *span)
-{
-    if (span->first_step == 0)
-        return g_strdup(span->session->reference);
-    return g_strdup_printf("%s:%" G_GUINT64_FORMAT "-%" G_GUINT64_FORMAT, span->session->reference,
-                           span->first_step, span->last_step);
-}
-
-GArray *timeline_actions(const Timeline *timeline, uint64_t first, uint64_t last)
-{
-    GArray *actions = g_array_sized_new(false, false, sizeof(Event), 1);
-    for (uint64_t step = MAX(first, 1); step <= MIN(last, timeline->count); step++)
-        if (timeline->events[step - 1].kind == EVENT_ACTION)
-            g_array_append_val(actions, timeline->events[step - 1]);
-    return actions;
-}
 
 void synonyms_free(Synonyms *synonyms)
 {
     g_array_unref(synonyms->pairs);
-    g_array_unref(synonyms->spans);
-    g_ptr_array_unref(synonyms->timelines);
-    g_ptr_array_unref(synonyms->routes);
+    g_array_unref(synonyms->intentions);
+    spans_free(synonyms->spans);
     g_free(synonyms);
 }
 
-static void add_span(Synonyms *synonyms, Timeline *timeline, Span span)
+typedef struct {
+    SynonymSearch search;
+    Synonyms *found;
+    const Job *job;
+    const Span **by_text; /* the spans, those of each text together */
+    uint32_t *starts;     /* of each text's among them */
+    Synonym worst;        /* that is kept, once there are enough; its `a` is NULL until then */
+} Pairing;
+
+/* Among equals the longer routes go first, as they say more. */
+static int compare_pairs(const void *first, const void *second)
 {
-    GArray *steps = timeline_actions(timeline, span.first_step,
-                                     span.first_step ? span.last_step : timeline->count);
-    g_ptr_array_add(synonyms->routes, steps);
-    span.route = (Route){span.session->interface, &g_array_index(steps, Event, 0), steps->len};
-    if (!span.summary || !route_has_label(&span.route) || (span.first_step > 0 && steps->len < 2))
-        return;
-    span.summary = g_string_chunk_insert(timeline->strings, span.summary);
-    g_array_append_val(synonyms->spans, span);
+    const Synonym *x = first;
+    const Synonym *y = second;
+    size_t lengths[2] = {x->a->route.count + x->b->route.count,
+                         y->a->route.count + y->b->route.count};
+    return x->similarity != y->similarity ? ORDER(y->similarity, x->similarity)
+           : lengths[0] != lengths[1]     ? ORDER(lengths[1], lengths[0])
+           : x->a != y->a                 ? ORDER(x->a, y->a)
+                                          : ORDER(x->b, y->b);
 }
 
-static void add_spans(const Study *study, Synonyms *synonyms, const Session *session,
-                      bool of_subgoals)
+static void keep_best(Pairing *pairing)
 {
-    Timeline *timeline = session_timeline(study->workspace, session);
-    g_ptr_array_add(synonyms->timelines, timeline);
-    if (!of_subgoals) {
-        g_autofree char *summary = summary_of(study, session);
-        add_span(synonyms, timeline, (Span){.session = session, .summary = summary});
-        return;
+    GArray *pairs = pairing->found->pairs;
+    g_array_sort(pairs, compare_pairs);
+    g_autoptr(Names) seen = names_new();
+    unsigned kept = 0;
+    for (size_t i = 0; i < pairs->len && kept < pairing->search.most; i++) {
+        Synonym pair = g_array_index(pairs, Synonym, i);
+        if (!pairing->search.once_a_session ||
+            names_add(seen, text_short("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
+                                       pair.a->session->id, pair.b->session->id)
+                                .text) == kept)
+            g_array_index(pairs, Synonym, kept++) = pair;
     }
-    g_auto(Query) query =
-        query_start(study->workspace, "subgoals.get", VALUES(value_int(session->id)));
-    while (query_next(&query))
-        add_span(synonyms, timeline,
-                 (Span){session,
-                        (uint64_t)query_int(&query, 0),
-                        (uint64_t)query_int(&query, 1),
-                        query_text(&query, 2),
-                        {0}});
+    g_array_set_size(pairs, kept);
+    if (kept == pairing->search.most)
+        pairing->worst = g_array_index(pairs, Synonym, kept - 1);
 }
 
-/* Where it was done is no part of what was done. */
-static const char *without_place(const Span *span)
+static void add_pair(Pairing *pairing, const Span *a, const Span *b, double similarity)
 {
-    g_autofree char *opening =
-        g_strconcat("On ", span->session->interface ? span->session->interface : "", ", ", NULL);
-    return span->summary + (g_str_has_prefix(span->summary, opening) ? strlen(opening) : 0);
+    if (a->session == b->session && a->last_step >= b->first_step)
+        return;
+    Synonym pair = {a, b, similarity, routes_kind(&a->route, &b->route)};
+    if (pair.kind == SYNONYM_NONE)
+        return;
+    pairing->found->total++;
+    if (!pairing->worst.a || compare_pairs(&pair, &pairing->worst) < 0)
+        g_array_append_val(pairing->found->pairs, pair);
+    if (pairing->found->pairs->len / 2 > pairing->search.most)
+        keep_best(pairing);
 }
 
-static bool routes_differ(size_t a, size_t b, void *spans)
+static void add_pairs(uint32_t first, uint32_t second, double similarity, void *data)
 {
-    return routes_kind(&g_array_index((GArray *)spans, Span, a).route,
-                       &g_array_index((GArray *)spans, Span, b).route) != SYNONYM_NONE;
+    Pairing *pairing = data;
+    const Span *const *spans = pairing->by_text;
+    for (size_t i = pairing->starts[first];
+         i < pairing->starts[first + 1] && !job_cancelled(pairing->job); i++)
+        for (size_t k = first == second ? i + 1 : pairing->starts[second];
+             k < pairing->starts[second + 1]; k++)
+            add_pair(pairing, MIN(spans[i], spans[k]), MAX(spans[i], spans[k]), similarity);
 }
 
-/* The sessions that have an action on a labelled element. */
-static Selection with_labels(const Study *study, GArray *sessions)
+static int compare_lengths(const void *first, const void *second)
 {
-    for (size_t i = 0; i < study->selection->count; i++) {
-        const Session *session = &study->selection->sessions[i];
-        if (session->counts[CHANNEL_ACTIONS] > 0 &&
-            query_number(study->workspace, "session.has_label", VALUES(value_int(session->id))))
-            g_array_append_vals(sessions, session, 1);
+    const Span *a = *(const Span *const *)first;
+    const Span *b = *(const Span *const *)second;
+    return a->route.count != b->route.count ? ORDER(a->route.count, b->route.count) : ORDER(a, b);
+}
+
+static void add_intention(GArray *intentions, const char *name, GPtrArray *members)
+{
+    g_ptr_array_sort(members, compare_lengths);
+    g_autoptr(Names) routes = names_new();
+    g_autoptr(Names) people = names_new();
+    g_autoptr(Names) places = names_new();
+    g_autoptr(GPtrArray) different = g_ptr_array_new();
+    for (size_t i = 0; i < members->len; i++) {
+        const Span *span = members->pdata[i];
+        g_autofree char *key = route_key(&span->route);
+        if (names_add(routes, key) == different->len)
+            g_ptr_array_add(different, (void *)span);
+        names_add(people, span->session->participant);
+        names_add(places, span->route.interface ? span->route.interface : "");
     }
-    return (Selection){.sessions = (Session *)(void *)sessions->data, .count = sessions->len};
-}
-
-Synonyms *synonyms_find(const Study *study, bool of_subgoals, double threshold, size_t most,
-                        GError **error)
-{
-    g_autoptr(GArray) sessions = g_array_new(false, false, sizeof(Session));
-    Selection labelled = with_labels(study, sessions);
-    if (!summaries_ensure(&(Study){study->workspace, &labelled, study->job}, error))
-        return NULL;
-    g_autoptr(Synonyms) synonyms = g_new(Synonyms, 1);
-    *synonyms = (Synonyms){
-        .pairs = g_array_new(false, false, sizeof(Synonym)),
-        .spans = g_array_new(false, false, sizeof(Span)),
-        .timelines = g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free),
-        .routes = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-    };
-    for (size_t i = 0; i < labelled.count; i++)
-        add_spans(study, synonyms, selection_find(study->selection, labelled.sessions[i].id),
-                  of_subgoals);
-    GArray *spans = synonyms->spans;
-    g_autofree const char **texts = g_new(const char *, spans->len + 1);
-    for (size_t i = 0; i < spans->len; i++)
-        texts[i] = without_place(&g_array_index(spans, Span, i));
-    g_autoptr(GArray) pairs =
-        similar_pairs(&(SimilaritySearch){texts, spans->len, threshold, most, routes_differ, spans},
-                      &synonyms->total, study->job, error);
-    if (!pairs)
-        return NULL;
-    for (size_t i = 0; i < pairs->len; i++) {
-        SimilarPair pair = g_array_index(pairs, SimilarPair, i);
-        const Span *a = &g_array_index(spans, Span, pair.a);
-        const Span *b = &g_array_index(spans, Span, pair.b);
-        g_array_append_vals(synonyms->pairs,
-                            &(Synonym){a, b, pair.similarity, routes_kind(&a->route, &b->route)},
+    if (different->len > 1)
+        g_array_append_vals(intentions,
+                            &(Intention){name, g_steal_pointer(&different), members->len,
+                                         people->count, places->count},
                             1);
+}
+
+static int compare_intentions(const void *first, const void *second)
+{
+    const Intention *a = first;
+    const Intention *b = second;
+    return a->routes->len != b->routes->len ? ORDER(b->routes->len, a->routes->len)
+                                            : strcmp(a->name, b->name);
+}
+
+static void group(Synonyms *found, const Membership *memberships, bool once_a_session)
+{
+    const Spans *spans = found->spans;
+    g_autofree GPtrArray **groups = g_new0(GPtrArray *, spans->texts->count + 1);
+    for (size_t i = 0; i < spans->all->len; i++) {
+        Span *span = &g_array_index(spans->all, Span, i);
+        Membership own = memberships[span->text];
+        GPtrArray *members = groups[own.centre] =
+            groups[own.centre] ? groups[own.centre] : g_ptr_array_new();
+        const Span *last = members->len > 0 ? members->pdata[members->len - 1] : NULL;
+        if (!once_a_session || !last || last->session != span->session)
+            g_ptr_array_add(members, span);
+        else if (own.similarity > memberships[last->text].similarity)
+            members->pdata[members->len - 1] = span;
     }
-    return g_steal_pointer(&synonyms);
+    for (size_t centre = 0; centre < spans->texts->count; centre++) {
+        g_autoptr(GPtrArray) members = groups[centre];
+        if (members)
+            add_intention(found->intentions, spans->texts->items[centre], members);
+    }
+    g_array_sort(found->intentions, compare_intentions);
+}
+
+static void intention_clear(void *data)
+{
+    g_ptr_array_unref(((Intention *)data)->routes);
+}
+
+Synonyms *synonyms_find(const Study *study, Spans *spans, SynonymSearch search, GError **error)
+{
+    g_autoptr(Synonyms) found = g_new(Synonyms, 1);
+    *found = (Synonyms){spans, g_array_new(false, false, sizeof(Synonym)), 0,
+                        g_array_new(false, false, sizeof(Intention))};
+    g_array_set_clear_func(found->intentions, intention_clear);
+    size_t text_count = spans->texts->count;
+    g_autofree uint32_t *uses = g_new0(uint32_t, text_count + 1);
+    g_autofree uint32_t *starts = g_new0(uint32_t, text_count + 2);
+    g_autofree const Span **by_text = g_new0(const Span *, spans->all->len + 1);
+    for (size_t i = 0; i < spans->all->len; i++)
+        uses[g_array_index(spans->all, Span, i).text]++;
+    for (size_t text = 0; text < text_count; text++)
+        starts[text + 2] = starts[text + 1] + uses[text];
+    for (size_t i = 0; i < spans->all->len; i++)
+        by_text[starts[g_array_index(spans->all, Span, i).text + 1]++] =
+            &g_array_index(spans->all, Span, i);
+
+    Pairing pairing = {search, found, study->job, by_text, starts, {0}};
+    g_autofree uint32_t *rows = g_new(uint32_t, text_count + 1);
+    Comparison comparison = {spans->texts, search.matching.by_words,
+                             .rows = rows, .threshold = search.threshold,
+                             add_pairs,    &pairing,
+                             uses};
+    g_autofree int64_t *owners = g_new0(int64_t, text_count + 1);
+    for (size_t i = 0; i < spans->all->len; i++)
+        owners[g_array_index(spans->all, Span, i).text] =
+            g_array_index(spans->all, Span, i).session->id;
+    Encoder *encoder = search.matching.encoder;
+    g_autofree Component *vectors = encoder
+                                        ? embeddings_of_gists(study, encoder, spans->texts, owners,
+                                                              rows, &comparison.row_count, error)
+                                        : NULL;
+    if (encoder && !vectors)
+        return NULL;
+    comparison.vectors = vectors;
+    comparison.width = encoder ? encoder_width(encoder) : 0;
+    g_autofree Membership *memberships = texts_compare(&comparison, study->job, error);
+    if (!memberships)
+        return NULL;
+    keep_best(&pairing);
+    group(found, memberships, search.once_a_session);
+    return g_steal_pointer(&found);
 }

@@ -44,11 +44,23 @@ Result *call_perform(Call *call, GError **error)
     const Command *command = call->invocation->command;
     if (command->needs >= NEEDS_WORKSPACE && !call_open(call, WORKSPACE_EXISTING, error))
         return NULL;
-    g_autoptr(Selection) selection = NULL;
+    g_auto(Loan) loan = {0};
+    g_autoptr(Selection) chosen = NULL;
+    Selection *selection = NULL;
     if (command->needs >= NEEDS_SELECTION) {
-        selection = selection_load(call->study.workspace, call_text(call, "where"), error);
-        if (!selection || !workspace_check(call->study.workspace, error))
+        Workspace *workspace = call->study.workspace;
+        const char *condition = call_text(call, "where");
+        /* All the sessions stay on the shelf for the next command. */
+        if (!condition)
+            loan = shelf_lend(call->study.shelf, SLOT_SESSIONS,
+                              g_strdup_printf("%" G_GINT64_FORMAT, workspace_stamp(workspace)),
+                              (GDestroyNotify)selection_free);
+        selection =
+            loan.thing ? loan.thing : (chosen = selection_load(workspace, condition, error));
+        if (!selection || !workspace_check(workspace, error))
             return NULL;
+        if (!condition && chosen)
+            loan.thing = g_steal_pointer(&chosen);
     }
     g_autoptr(Result) result = result_new();
     call->result = result;
@@ -62,7 +74,7 @@ Result *call_perform(Call *call, GError **error)
 Result *call_within(Call *call, Invocation *invocation, GError **error)
 {
     invocation_inherit(invocation, call->invocation);
-    Call inner = {call->sitting, invocation, {call->study.workspace, NULL, call->study.job}, NULL};
+    Call inner = {call->sitting, invocation, study_narrowed(&call->study, NULL), NULL};
     Result *result = call_perform(&inner, error);
     call->study.workspace = inner.study.workspace;
     return result;

@@ -128,7 +128,7 @@ static GArray *scores_among(Call *call, const Plan *plan, const char *const *sid
     }
     g_autofree char *condition = g_strconcat("id IN (", ids->str, ")", NULL);
     g_autoptr(Selection) drawn = selection_load(call->study.workspace, condition, error);
-    Study study = {call->study.workspace, drawn, call->study.job};
+    Study study = study_narrowed(&call->study, drawn);
     g_autoptr(Recognition) recognition =
         drawn && plans_run(call, &study, plan, 1, false, &(bool){false}, error)
             ? recognition_read(&study, plan, 0, error)

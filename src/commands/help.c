@@ -3,6 +3,8 @@
 
 #include "base/pattern.h"
 #include "compute/devices.h"
+#include "language/encoder.h"
+#include "models/download.h"
 
 #include <archive.h>
 #include <langinfo.h>
@@ -125,9 +127,13 @@ static bool run_doctor(Call *call, GError **error G_GNUC_UNUSED)
         facts, "GLib",
         text_short("%u.%u.%u", glib_major_version, glib_minor_version, glib_micro_version).text);
     facts_add(facts, "libarchive", archive_version_string() + strlen("libarchive "));
+    facts_add(facts, "libcurl", download_library_version());
     g_autoptr(Device) device = device_open(job_threads(call->study.job));
     g_autofree char *description = device->run->describe(device);
     facts_add(facts, "device", description);
+    g_autofree char *encoder =
+        hub_folder(DEFAULT_ENCODER, encoder_files, HUB_LOOK, call->study.job, NULL);
+    facts_add(facts, "encoder", encoder ? DEFAULT_ENCODER : "not fetched: `models fetch` gets it");
     facts_add(facts, "terminal", g_getenv("TERM") ? g_getenv("TERM") : "unknown");
     facts_add(facts, "characters",
               g_str_equal(nl_langinfo(CODESET), "UTF-8")

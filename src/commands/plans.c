@@ -312,23 +312,3 @@ bool plans_run(Call *call, const Study *study, const Plan *plans, size_t count, 
     }
     return experiment_run(experiment, (LossWatcher){publish_losses, study->job}, error);
 }
-
-bool finding_remember(Call *call, const char *line, GError **error)
-{
-    g_autoptr(Invocation) own = invocation_copy(call->invocation);
-    for (const Option *const *option = global_options; *option; option++)
-        invocation_set(own, (*option)->name, NULL);
-    invocation_set(own, "seed", text_short("%" G_GUINT64_FORMAT, call_seed(call)).text);
-    g_autofree char *typed = invocation_line(own);
-    Workspace *workspace = call->study.workspace;
-    const Selection *selection = call->study.selection;
-    Values finding =
-        VALUES(value_text(own->command == &differ_command ? selection->digest : selection->cohort),
-               value_text(line ? line : typed));
-    if (query_number(workspace, "finding.exists", finding) > 0)
-        return true;
-    if (!workspace_begin(workspace, WRITE_DERIVED, error))
-        return false;
-    query_run(workspace, "finding.add", finding);
-    return workspace_commit(workspace, error);
-}

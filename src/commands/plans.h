@@ -3,7 +3,7 @@
 #pragma once
 
 #include "analysis/experiment.h"
-#include "commands/call.h"
+#include "commands/findings.h"
 
 enum { WINDOW_SIZES = 3 };
 
@@ -34,8 +34,6 @@ size_t call_past(const Call *call);
  * take, and `*ran` is false. */
 bool plans_run(Call *call, const Study *study, const Plan *plans, size_t count, bool keeping,
                bool *ran, GError **error);
-/* Notes a command for the report; the call's own if `line` is NULL. */
-bool finding_remember(Call *call, const char *line, GError **error);
 
 /* `curves` has an array of LossPoint for each fold. */
 void losses_table(Result *result, const Plan *plan, const GPtrArray *curves);

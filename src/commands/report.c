@@ -1,7 +1,8 @@
 /* report: the study in one file. Each section is the result of commands that it states. */
-#include "commands/call.h"
+#include "commands/findings.h"
 
 #include "base/privacy.h"
+#include "commands/matching.h"
 #include "report/document.h"
 
 enum { MOST_ROWS = 120, MOST_MATRIX_CELLS = 900, ROUTES_ALIGNED = 2 };
@@ -43,6 +44,11 @@ static Result *add_command(Report *report, const char *line)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Invocation) invocation = report->error ? NULL : invocation_parse_line(line, &error);
+    for (const Option *const *option = OPTIONS(&by_option, &encoder_option); invocation && *option;
+         option++)
+        if (command_option(invocation->command, (*option)->name) == *option &&
+            call_flag(report->call, (*option)->name))
+            invocation_set(invocation, (*option)->name, call_text(report->call, (*option)->name));
     Result *result = invocation ? call_within(report->call, invocation, &error) : NULL;
     if (error_is(error, ERROR_NO_DATA)) {
         g_autofree char *reason = g_strdup_printf(
@@ -124,22 +130,13 @@ static void add_for_each_modality(Report *report, const char *command)
             add_commandf(report, "%s --modality %s", command, modality_name(modality));
 }
 
-/* The experiments that have been run on these sessions: the tests of groups, or else the others.
- * Returns how many. */
-static size_t add_findings(Report *report, bool of_groups)
+/* Returns how many there are. */
+static size_t add_findings(Report *report, const char *names)
 {
-    const Study *study = &report->call->study;
-    g_autoptr(GPtrArray) lines = query_strings(
-        study->workspace, "findings.list",
-        VALUES(value_text(study->selection->digest), value_text(study->selection->cohort)));
-    size_t count = 0;
-    for (size_t i = 0; i < lines->len; i++) {
-        if (g_str_has_prefix(lines->pdata[i], differ_command.name) == of_groups) {
-            add_commandf(report, "%s", (const char *)lines->pdata[i]);
-            count++;
-        }
-    }
-    return count;
+    g_autoptr(GPtrArray) lines = findings_of(&report->call->study, names);
+    for (size_t i = 0; i < lines->len; i++)
+        add_commandf(report, "%s", (const char *)lines->pdata[i]);
+    return lines->len;
 }
 
 static void add_recognition(Report *report)
@@ -147,7 +144,7 @@ static void add_recognition(Report *report)
     add_section(report, "Task recognition",
                 "Each window of behaviour is labelled by a model that never saw its participant. "
                 "Macro F1 is the mean over folds; guessing scores about chance.");
-    if (add_findings(report, false) == 0)
+    if (add_findings(report, RECOGNITION_COMMANDS) == 0)
         add_commandf(report, "recognise");
 }
 
@@ -159,7 +156,7 @@ static void add_measures(Report *report)
     add_commandf(report, "measures --by participant");
     if (study_has(&report->call->study, MODALITY_MOUSE))
         add_commandf(report, "distances");
-    add_findings(report, true);
+    add_findings(report, "differ");
 }
 
 static void add_synonyms(Report *report, const char *line)
@@ -205,8 +202,15 @@ static void add_sections(Report *report)
     add_section(
         report, "Synonyms",
         "Different routes whose summaries say much the same: on one interface (strategy), on two "
-        "with different operations (usability), or on two with the same operations (pattern).");
+        "with different operations (usability), or on two with the same operations (pattern). An "
+        "intention gathers the routes that are like one summary.");
     add_synonyms(report, "synonyms --top 15");
+    g_autoptr(GPtrArray) of_windows = findings_of(&report->call->study, "synonyms");
+    for (size_t i = 0; i < of_windows->len; i++) {
+        g_autofree char *line = g_strconcat(
+            of_windows->pdata[i], strstr(of_windows->pdata[i], "--top") ? "" : " --top 15", NULL);
+        add_synonyms(report, line);
+    }
     add_searches(report);
 }
 
@@ -245,11 +249,12 @@ const Command report_command = {
     .details =
         "It has the sessions, vocabularies, frequent activities, every `recognise`, `sweep`, "
         "`curve` and `differ` run on these sessions (or else the default `recognise`), measures, "
-        "summaries and synonyms, each with the command that makes it.",
+        "summaries, and synonyms (by --windows too, if that has been run), each with the command "
+        "that makes it.",
     .options = OPTIONS(
         OPTION("title", OPTION_TEXT, "TEXT", "its title"),
         OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),
-        &reveal_option),
+        &by_option, &encoder_option, &reveal_option),
     .needs = NEEDS_SESSIONS,
     .acts = true,
     .run = run_report,

@@ -4,11 +4,12 @@
 
 enum { MOST_ATTEMPTS = 4 };
 
-Sitting *sitting_new(const Invocation *launch, Front front)
+Sitting *sitting_new(const Invocation *launch, Front front, Shelf *shelf)
 {
     Sitting *sitting = g_new(Sitting, 1);
     *sitting = (Sitting){.defaults = invocation_new(NULL),
                          .front = front,
+                         .shelf = shelf ? shelf_ref(shelf) : shelf_new(),
                          .history = g_ptr_array_new_with_free_func(g_free)};
     invocation_inherit(sitting->defaults, launch);
     return sitting;
@@ -20,6 +21,7 @@ void sitting_free(Sitting *sitting)
     g_ptr_array_unref(sitting->history);
     g_clear_pointer(&sitting->workspace, workspace_close);
     g_free(sitting->opened_as);
+    shelf_unref(sitting->shelf);
     g_free(sitting);
 }
 
@@ -45,7 +47,9 @@ Workspace *sitting_open(Sitting *sitting, const char *path, WorkspaceAccess acce
 
 static Result *attempt(Sitting *sitting, const Invocation *invocation, Job *job, GError **error)
 {
-    Call call = {.sitting = sitting, .invocation = invocation, .study.job = job};
+    Call call = {.sitting = sitting,
+                 .invocation = invocation,
+                 .study = {.job = job, .shelf = sitting->shelf}};
     g_autoptr(Result) result = call_perform(&call, error);
     /* A failure of the workspace is the cause of whatever the handler made of it. */
     GError *cause = NULL;

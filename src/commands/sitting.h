@@ -3,6 +3,7 @@
 #pragma once
 
 #include "base/result.h"
+#include "base/shelf.h"
 #include "commands/invocation.h"
 #include "store/workspace.h"
 
@@ -26,12 +27,13 @@ struct Sitting {
     GPtrArray *history;   /* of char *: the lines that have succeeded */
     Workspace *workspace; /* the last one used, or NULL */
     char *opened_as;      /* its path as it was given */
+    Shelf *shelf;         /* may be shared with other sittings */
     size_t depth;         /* of scripts within scripts */
     Result *shown; /* if set, what `export` writes instead of running its command; borrowed */
 };
 
-/* `launch` is the command line that began it. */
-Sitting *sitting_new(const Invocation *launch, Front front);
+/* `launch` is the command line that began it. `shelf` is NULL for one of its own. */
+Sitting *sitting_new(const Invocation *launch, Front front, Shelf *shelf);
 void sitting_free(Sitting *sitting);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sitting, sitting_free)
 

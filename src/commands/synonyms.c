@@ -1,23 +1,27 @@
-/* synonyms and align: different routes to one end. */
-#include "commands/values.h"
+/* synonyms: different routes to one end. */
+#include "commands/matching.h"
 
-#include "analysis/summaries.h"
 #include "analysis/synonyms.h"
-#include "lexicon/describe.h"
-
-#define DEFAULT_THRESHOLD 0.6
+#include "commands/findings.h"
+#include "commands/routes.h"
 
 enum { DEFAULT_PAIRS = 2000 };
 
-static void add_pair(Table *table, const Synonym *pair)
+static const char *const span_names[] = {"session", "subgoal", "window"};
+
+/* docs/search.md says how these were chosen. */
+static double default_threshold(Matching matching)
+{
+    return !matching.encoder ? 0.4 : matching.by_words ? 0.5 : 0.65;
+}
+
+static void add_pair(Table *table, SpanKind kind, const Synonym *pair)
 {
     g_autofree char *a = span_name(pair->a);
     g_autofree char *b = span_name(pair->b);
-    g_autofree char *quoted_a = text_shell_word(a);
-    g_autofree char *quoted_b = text_shell_word(b);
     size_t steps_a = pair->a->route.count;
     size_t steps_b = pair->b->route.count;
-    Value link = table_printf(table, "align -- %s %s", quoted_a, quoted_b);
+    Value link = align_link(table, a, b);
     const char *place_a = pair->a->session->interface;
     const char *place_b = pair->b->session->interface;
     bool elsewhere = g_strcmp0(place_a, place_b) != 0;
@@ -26,9 +30,8 @@ static void add_pair(Table *table, const Synonym *pair)
                                       elsewhere ? place_b : "")
                        : value_null();
     table_add(table,
-              VALUES(value_text(pair->a->first_step ? "subgoal" : "session"), value_text(a),
-                     value_text(b), value_real(pair->similarity),
-                     value_text(synonym_kind_name(pair->kind)),
+              VALUES(value_text(span_names[kind]), value_text(a), value_text(b),
+                     value_real(pair->similarity), value_text(synonym_kind_name(pair->kind)),
                      table_printf(table, "%zu:%zu", steps_a, steps_b), places, value_count(steps_a),
                      value_count(steps_b),
                      value_text(steps_a == steps_b  ? NULL
@@ -37,12 +40,52 @@ static void add_pair(Table *table, const Synonym *pair)
                      value_text(pair->a->summary), value_text(pair->b->summary), link, link));
 }
 
-static bool run_synonyms(Call *call, GError **error)
+static void add_intention(Table *table, SpanKind kind, const Intention *intention)
 {
-    double threshold = call_real(call, "threshold", DEFAULT_THRESHOLD);
-    const char *spans = call_flag(call, "spans") ? call_text(call, "spans") : "both";
-    Table *table = result_add_table(
-        call->result, text_short("synonyms · similarity %g or more", threshold).text,
+    const GPtrArray *routes = intention->routes;
+    g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < MIN(routes->len, MOST_ROUTES); i++)
+        g_ptr_array_add(names, span_name(routes->pdata[i]));
+    size_t fewest = ((const Span *)routes->pdata[0])->route.count;
+    size_t most = ((const Span *)routes->pdata[routes->len - 1])->route.count;
+    table_add(table, VALUES(value_text(span_names[kind]), value_text(intention->name),
+                            value_count(routes->len), value_count(intention->interfaces),
+                            most > fewest ? table_printf(table, "%zu to %zu", fewest, most)
+                                          : table_printf(table, "%zu", most),
+                            value_count(fewest), value_count(most), value_count(intention->uses),
+                            value_count(intention->participants), value_text(names->pdata[0]),
+                            routes_link(table, names, false), routes_link(table, names, true)));
+}
+
+/* Returns how many spans were compared, or -1. */
+static int64_t add_synonyms(Call *call, SpanKind kind, size_t longest, SynonymSearch search,
+                            GError **error)
+{
+    Spans *spans = spans_read(&call->study, kind, longest, error);
+    search.once_a_session = kind == SPANS_WINDOWS;
+    g_autoptr(Synonyms) found = spans ? synonyms_find(&call->study, spans, search, error) : NULL;
+    if (!found)
+        return -1;
+    for (size_t i = 0; i < found->pairs->len; i++)
+        add_pair(result_table(call->result, 0), kind, &g_array_index(found->pairs, Synonym, i));
+    for (size_t i = 0; i < MIN(found->intentions->len, search.most); i++)
+        add_intention(result_table(call->result, 1), kind,
+                      &g_array_index(found->intentions, Intention, i));
+    static const char *const plurals[] = {"sessions", "sub-goals",
+                                          "windows, the best of each two sessions"};
+    if (found->total > found->pairs->len)
+        result_note(call->result, "listed the most similar %s of %s pairs of %s (--top)",
+                    text_count(found->pairs->len).text, text_count((int64_t)found->total).text,
+                    plurals[kind]);
+    return spans->all->len;
+}
+
+static void add_tables(Result *result, SynonymSearch search)
+{
+    Short how =
+        text_short("similarity %g or more by %s", search.threshold, matching_name(search.matching));
+    result_add_table(
+        result, text_short("synonyms · %s", how.text).text,
         COLUMNS(COLUMN("span", .quiet = true), COLUMN("a"), COLUMN("b"),
                 COLUMN("similarity", FORMAT_SCORE, .heading = "cosine"), COLUMN("kind"),
                 COLUMN("steps", .use = USE_DISPLAY), COLUMN("interfaces", .spare = true),
@@ -50,173 +93,82 @@ static bool run_synonyms(Call *call, GError **error)
                 COLUMN("shorter", .use = USE_DATA),
                 COLUMN("summary_a", .heading = "summary of a", .prose = true, .spare = true),
                 COLUMN("summary_b", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
-    size_t compared = 0;
-    for (int of_subgoals = 0; of_subgoals <= 1; of_subgoals++) {
-        if (g_str_equal(spans, of_subgoals ? "sessions" : "subgoals"))
-            continue;
-        g_autoptr(Synonyms) found = synonyms_find(&call->study, of_subgoals, threshold,
-                                                  call_count(call, "top", DEFAULT_PAIRS), error);
-        if (!found)
+    result_add_table(
+        result, text_short("intentions · %s", how.text).text,
+        COLUMNS(
+            COLUMN("span", .quiet = true), COLUMN("intention", .prose = true),
+            COLUMN("routes", FORMAT_COUNT), COLUMN("interfaces", FORMAT_COUNT, .heading = "sites"),
+            COLUMN("steps", FORMAT_NUMBER, USE_DISPLAY), COLUMN("fewest_steps", .use = USE_DATA),
+            COLUMN("most_steps", .use = USE_DATA), COLUMN("uses", FORMAT_COUNT, .spare = true),
+            COLUMN("participants", FORMAT_COUNT, .heading = "people", .spare = true),
+            COLUMN("shortest", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
+}
+
+static bool has_labels(const Study *study)
+{
+    for (size_t i = 0; i < study->selection->count; i++)
+        if (session_has_label(study, &study->selection->sessions[i]))
+            return true;
+    return false;
+}
+
+static bool run_synonyms(Call *call, GError **error)
+{
+    const char *windows = call_text(call, "windows");
+    guint64 longest = SIZE_MAX;
+    if (windows && g_ascii_strcasecmp(windows, "all") != 0 &&
+        !g_ascii_string_to_unsigned(windows, 10, 2, UINT32_MAX, &longest, NULL))
+        return fail_as(error, ERROR_USAGE, "--windows takes all, or a longest length of 2 or more");
+    if (windows && call_flag(call, "spans"))
+        return fail_as(error, ERROR_USAGE, "give --windows or --spans, not both");
+    g_auto(Loan) encoder = {0};
+    SynonymSearch search = {.matching.by_words = true,
+                            .most = call_count(call, "top", DEFAULT_PAIRS)};
+    if (has_labels(&call->study) && !call_matching(call, &search.matching, &encoder, error))
+        return false;
+    search.threshold = call_real(call, "threshold", default_threshold(search.matching));
+    add_tables(call->result, search);
+    const char *spans = call_flag(call, "spans") ? call_text(call, "spans") : "both";
+    bool wanted[] = {!windows && !g_str_equal(spans, "subgoals"),
+                     !windows && !g_str_equal(spans, "sessions"), windows != NULL};
+    int64_t compared = 0;
+    for (SpanKind kind = SPANS_SESSIONS; kind <= SPANS_WINDOWS; kind++) {
+        int64_t count = wanted[kind] ? add_synonyms(call, kind, longest, search, error) : 0;
+        if (count < 0)
             return false;
-        for (size_t i = 0; i < found->pairs->len; i++)
-            add_pair(table, &g_array_index(found->pairs, Synonym, i));
-        if (found->total > found->pairs->len)
-            result_note(call->result, "listed the most similar %s of %s pairs of %s (--top)",
-                        text_count(found->pairs->len).text, text_count((int64_t)found->total).text,
-                        of_subgoals ? "sub-goals" : "sessions");
-        compared += found->spans->len;
+        compared += count;
     }
-    if (table->row_count == 0)
-        result_note(
-            call->result,
-            compared
-                ? "no two routes are that similar; a lower --threshold finds more"
-                : "synonyms need actions on labelled UI elements, and these sessions have none");
+    if (result_table(call->result, 0)->row_count == 0)
+        g_ptr_array_insert(
+            call->result->notes, 0,
+            g_strdup(compared ? "no two routes are that similar; a lower --threshold finds more"
+                              : "synonyms need actions on labelled UI elements, and these sessions "
+                                "have none"));
     result_offer(call->result, "spans", "both sessions subgoals", spans);
-    result_offer(call->result, "threshold", "0.4 0.5 0.6 0.7 0.8 0.9",
-                 text_short("%g", threshold).text);
-    return true;
+    result_offer(call->result, "threshold",
+                 "0.3 0.35 0.4 0.45 0.5 0.55 0.6 0.65 0.7 0.75 0.8 0.85 0.9 0.95",
+                 text_short("%g", search.threshold).text);
+    result_offer(call->result, "windows", "3 6 all", windows ? windows : "all");
+    return !windows || finding_remember(call, NULL, error);
 }
 
 const Command synonyms_command = {
     .name = "synonyms",
     .summary = "list different routes whose summaries say the same",
-    .details = "Similarity is the cosine of the summaries' weighted words. Kinds: strategy (one "
+    .details = "Similarity is the cosine of the summaries' weighted words, that of their vectors, "
+               "or the mean of the two. Kinds: strategy (one "
                "interface, different actions), usability (different interfaces and operations) and "
                "pattern (different interfaces, the same operations). Pairs of sessions come first, "
-               "then pairs of sub-goals.",
-    .options = OPTIONS(OPTION("threshold", OPTION_REAL, "T",
-                              "the least similarity (default " G_STRINGIFY(DEFAULT_THRESHOLD) ")",
-                              .most = 1),
-                       OPTION("spans", OPTION_CHOICE, "both sessions subgoals", "what to compare"),
-                       OPTION("top", OPTION_COUNT, "N", "how many pairs of each (default 2000)",
-                              .least = 1, .most = 1e9)),
+               "then pairs of sub-goals. A second table groups them into intentions.",
+    .options = OPTIONS(
+        OPTION("threshold", OPTION_REAL, "T",
+               "the least similarity (default: by both 0.5, by words 0.4, by meaning 0.65)",
+               .most = 1),
+        &by_option, OPTION("spans", OPTION_CHOICE, "both sessions subgoals", "what to compare"),
+        OPTION("windows", OPTION_TEXT, "all|N", "compare every stretch of 2 to N actions instead"),
+        OPTION("top", OPTION_COUNT, "N", "how many pairs and intentions of each (default 2000)",
+               .least = 1, .most = 1e9),
+        &encoder_option),
     .needs = NEEDS_SESSIONS,
     .run = run_synonyms,
-};
-
-/* One of the two routes. */
-typedef struct {
-    Selection *one;
-    Timeline *timeline;
-    GArray *actions;
-    Route route;
-    Range steps;
-} Side;
-
-static void side_clear(Side *side)
-{
-    g_clear_pointer(&side->one, selection_free);
-    g_clear_pointer(&side->timeline, timeline_free);
-    g_clear_pointer(&side->actions, g_array_unref);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
-
-static bool side_load(const Call *call, const char *name, Side *side, GError **error)
-{
-    side->one = span_load(call, name, &side->steps, error);
-    if (!side->one)
-        return false;
-    side->timeline = session_timeline(call->study.workspace, side->one->sessions);
-    side->actions = timeline_actions(side->timeline, side->steps.first,
-                                     side->steps.first ? side->steps.last : side->timeline->count);
-    side->route = (Route){side->one->sessions->interface, &g_array_index(side->actions, Event, 0),
-                          side->actions->len};
-    return side->actions->len > 0 ||
-           fail_as(error, ERROR_NO_DATA, "%s has no actions to align", name);
-}
-
-static Short side_heading(const Side *side, char letter)
-{
-    const char *place = side->route.interface;
-    return text_short("%c: %s%s%s", letter, text_quantity(side->route.count, "step").text,
-                      place ? " on " : "", place ? place : "");
-}
-
-static Value step_words(Table *table, const Route *route, const Event *step)
-{
-    g_autofree char *words = step ? abbreviate_action(step) : NULL;
-    return step ? value_secret_if(key_is_printable(step->name) ||
-                                      action_is_draft(route->steps, route->count,
-                                                      (size_t)(step - route->steps)),
-                                  table_printf(table, "%s", words))
-                : value_null();
-}
-
-/* The step in its session of an action of the route. */
-static size_t step_of(const Side *side, const Event *action)
-{
-    size_t step = MAX(side->steps.first, 1) - 1;
-    for (ptrdiff_t left = action - side->route.steps;
-         side->timeline->events[step].kind != EVENT_ACTION || left-- > 0;)
-        step++;
-    return step + 1;
-}
-
-static void add_facts(const Call *call, const Side *a, const Side *b)
-{
-    Table *facts = facts_new(call->result, "the two routes");
-    const Side *sides[2] = {a, b};
-    for (size_t i = 0; i < 2; i++) {
-        const Session *session = sides[i]->one->sessions;
-        g_autoptr(Summary) summary = summary_get(&call->study, session, sides[i]->timeline);
-        g_autofree char *both =
-            g_strconcat(call_argument(call, i), sides[i]->steps.first ? ", part of: " : ": ",
-                        summary->sentence, NULL);
-        facts_add(facts, i == 0 ? "a" : "b", both);
-    }
-}
-
-static bool run_align(Call *call, GError **error)
-{
-    g_auto(Side) a = {0};
-    g_auto(Side) b = {0};
-    if (!side_load(call, call_argument(call, 0), &a, error) ||
-        !side_load(call, call_argument(call, 1), &b, error))
-        return false;
-    g_autoptr(GArray) aligned = routes_align(&a.route, &b.route, error);
-    if (!aligned)
-        return false;
-    size_t difference = MAX(a.route.count, b.route.count) - MIN(a.route.count, b.route.count);
-    Short verdict = difference
-                        ? text_short("%c is %s shorter", a.route.count < b.route.count ? 'a' : 'b',
-                                     text_quantity(difference, "step").text)
-                        : text_short("equally long");
-    Table *table = result_add_table(
-        call->result,
-        text_short("%s · %s", synonym_kind_name(routes_kind(&a.route, &b.route)), verdict.text)
-            .text,
-        COLUMNS(COLUMN("a", .heading = side_heading(&a, 'a').text, .prose = true),
-                COLUMN("match", .heading = " ", .quiet = true),
-                COLUMN("b", .heading = side_heading(&b, 'b').text, .prose = true), OPEN_COLUMN));
-    static const char *const signs[] = {[LIKENESS_NONE] = NULL,
-                                        [LIKENESS_OPERATION] = "·",
-                                        [LIKENESS_WORDS] = "≈",
-                                        [LIKENESS_SAME] = "="};
-    for (size_t i = 0; i < aligned->len; i++) {
-        AlignedStep step = g_array_index(aligned, AlignedStep, i);
-        const Side *side = step.a ? &a : &b;
-        table_add(table,
-                  VALUES(step_words(table, &a.route, step.a), value_text(signs[step.likeness]),
-                         step_words(table, &b.route, step.b),
-                         command_link(table, side->one->sessions->reference, "show --at %zu",
-                                      step_of(side, step.a ? step.a : step.b))));
-    }
-    add_facts(call, &a, &b);
-    return true;
-}
-
-const Command align_command = {
-    .name = "align",
-    .arguments = "A B",
-    .least = 2,
-    .most = 2,
-    .completion = COMPLETE_SESSION,
-    .summary = "set two routes side by side, step by step",
-    .details =
-        "A and B are sessions, or parts of them as SESSION:FIRST-LAST. Between two steps, = marks "
-        "the same step, a wavy sign one with a word in common, and a dot the same operation.",
-    .needs = NEEDS_WORKSPACE,
-    .run = run_align,
 };

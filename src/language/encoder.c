@@ -39,10 +39,27 @@ void encoder_free(Encoder *encoder)
     g_free(encoder);
 }
 
+static Config *read_config(const char *folder, const char *name, BertShape *shape, GError **error)
+{
+    g_autoptr(Config) config = config_read(folder, "config.json", error);
+    if (!config || bert_shape(config, shape, error))
+        return g_steal_pointer(&config);
+    g_prefix_error(error, "%s: ", name);
+    return NULL;
+}
+
 bool encoder_suits(const char *folder)
 {
-    g_autoptr(Config) config = config_read(folder, "config.json", NULL);
-    return bert_shape(config, &(BertShape){0}, NULL);
+    g_autoptr(Config) config = read_config(folder, folder, &(BertShape){0}, NULL);
+    return config != NULL;
+}
+
+char *encoder_fetch(const char *model, HubEffort effort, Job *job, GError **error)
+{
+    ModelFiles first = {(const char *const[]){"config.json", NULL}, encoder_files.optional};
+    g_autofree char *folder = hub_folder(model, first, effort, job, error);
+    g_autoptr(Config) config = folder ? read_config(folder, model, &(BertShape){0}, error) : NULL;
+    return config ? hub_folder(model, encoder_files, effort, job, error) : NULL;
 }
 
 /* What sentence-transformers does around the network. */
@@ -93,14 +110,8 @@ Encoder *encoder_open(const char *folder, size_t threads, GError **error)
     g_autoptr(Encoder) encoder = g_new(Encoder, 1);
     *encoder = (Encoder){.weights_path = g_build_filename(folder, WEIGHTS_FILE, NULL),
                          .device = device_open(threads)};
-    g_autoptr(Config) config = config_read(folder, "config.json", error);
-    if (!config)
-        return NULL;
-    if (!bert_shape(config, &encoder->shape, error)) {
-        g_prefix_error(error, "%s: ", folder);
-        return NULL;
-    }
-    if (!read_modules(encoder, folder, error))
+    g_autoptr(Config) config = read_config(folder, folder, &encoder->shape, error);
+    if (!config || !read_modules(encoder, folder, error))
         return NULL;
     encoder->tokenizer = wordpiece_read(folder, encoder->shape.ids, error);
     encoder->weights = encoder->tokenizer ? safetensors_open(encoder->weights_path, error) : NULL;
@@ -120,11 +131,6 @@ size_t encoder_width(const Encoder *encoder)
 const char *encoder_identity(const Encoder *encoder)
 {
     return encoder->identity;
-}
-
-Device *encoder_device(const Encoder *encoder)
-{
-    return encoder->device;
 }
 
 static bool normalise(float *vector, size_t width)

@@ -2,7 +2,6 @@
  * products say how alike they are in meaning. One thread at a time uses it. */
 #pragma once
 
-#include "compute/device.h"
 #include "models/hub.h"
 
 #define DEFAULT_ENCODER "sentence-transformers/all-MiniLM-L6-v2"
@@ -10,6 +9,9 @@
 extern const ModelFiles encoder_files;
 
 typedef struct Encoder Encoder;
+
+/* As hub_folder(), but it fetches no weights for a network that cannot be an encoder. */
+char *encoder_fetch(const char *model, HubEffort effort, Job *job, GError **error);
 
 Encoder *encoder_open(const char *folder, size_t threads, GError **error);
 void encoder_free(Encoder *encoder);
@@ -21,8 +23,6 @@ bool encoder_suits(const char *folder);
 size_t encoder_width(const Encoder *encoder);
 /* Follows from what is in its files, not from where they are. */
 const char *encoder_identity(const Encoder *encoder);
-/* The encoder's own, for work on its vectors. */
-Device *encoder_device(const Encoder *encoder);
 
 /* Fills in a row for each text, which does not depend on the others. What is past the model's
  * longest input is not read. The job advances by one for each. */

@@ -35,6 +35,15 @@ bool route_has_label(const Route *route)
     return false;
 }
 
+char *route_key(const Route *route)
+{
+    GString *key = g_string_new(route->interface);
+    for (size_t i = 0; i < route->count; i++)
+        g_string_append_printf(key, "\x1e%s\x1f%s", route->steps[i].name,
+                               route->steps[i].label ? route->steps[i].label : "");
+    return g_string_free(key, false);
+}
+
 /* For each step, the telling words of its label and value. */
 static GPtrArray *step_words(const Route *route)
 {

@@ -19,6 +19,8 @@ typedef enum {
 SynonymKind routes_kind(const Route *a, const Route *b);
 const char *synonym_kind_name(SynonymKind kind);
 bool route_has_label(const Route *route);
+/* Two routes have the same one just if their kind is SYNONYM_NONE. The caller frees it. */
+char *route_key(const Route *route);
 
 typedef enum { LIKENESS_NONE, LIKENESS_OPERATION, LIKENESS_WORDS, LIKENESS_SAME } Likeness;
 

@@ -11,6 +11,8 @@
 /* The summariser's own verbs tell how something was done, not what. */
 #define RULE_WORDS "open choose enter set"
 
+enum { BLOCK = 96 }; /* texts that are compared with the others at once */
+
 static Sparse *weigh_texts(const char *const *texts, size_t count)
 {
     struct sb_stemmer *stemmer = sb_stemmer_new("english", NULL);
@@ -34,61 +36,165 @@ static Sparse *weigh_texts(const char *const *texts, size_t count)
     return tfidf_weigh(documents, idf, NULL, stems->count);
 }
 
-static int compare_pairs(const void *first, const void *second)
+typedef struct {
+    const Comparison *comparison;
+    size_t count;
+    Sparse *weights; /* NULL unless by words */
+    GPtrArray
+        *postings;    /* for each stem, the texts that have it: Features whose column is the text */
+    Vectors *vectors; /* or NULL */
+    Component *chosen; /* the vectors of a block */
+    float *cosines;    /* theirs with every vector */
+    float *row;        /* one text's similarities */
+    size_t among;      /* vectors that the block was compared with */
+} Comparer;
+
+static void comparer_clear(Comparer *comparer)
 {
-    const SimilarPair *a = first;
-    const SimilarPair *b = second;
-    return a->similarity != b->similarity ? ORDER(b->similarity, a->similarity)
-           : a->a != b->a                 ? ORDER(a->a, b->a)
-                                          : ORDER(a->b, b->b);
+    g_clear_pointer(&comparer->weights, sparse_free);
+    g_clear_pointer(&comparer->postings, g_ptr_array_unref);
+    g_clear_pointer(&comparer->vectors, vectors_free);
+    g_free(comparer->chosen);
+    g_free(comparer->cosines);
+    g_free(comparer->row);
 }
 
-static void keep_best(GArray *pairs, size_t most)
-{
-    g_array_sort(pairs, compare_pairs);
-    g_array_set_size(pairs, (unsigned)MIN(pairs->len, most));
-}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Comparer, comparer_clear)
 
-GArray *similar_pairs(const SimilaritySearch *search, uint64_t *total, Job *job, GError **error)
+static void index_words(Comparer *comparer)
 {
-    g_autoptr(Sparse) weights = weigh_texts(search->texts, search->count);
-    /* For each stem, the texts so far that have it: Features whose column is the text. */
-    g_autoptr(GPtrArray) postings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    const Sparse *weights = comparer->weights =
+        weigh_texts((const char *const *)comparer->comparison->texts->items, comparer->count);
+    comparer->postings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < weights->column_count; i++)
-        g_ptr_array_add(postings, g_array_new(false, false, sizeof(Feature)));
-    g_autofree double *cosines = g_new0(double, search->count + 1);
-    g_autofree uint32_t *touched = g_new(uint32_t, search->count + 1);
-    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(SimilarPair));
-    *total = 0;
-    job_stage(job, search->count, "comparing summaries");
-    for (uint32_t b = 0; b < search->count; b++) {
-        if (!job_check(job, error))
-            return NULL;
-        size_t touched_count = 0;
-        for (const Feature *word = sparse_row(weights, b); word < sparse_row(weights, b + 1);
-             word++) {
-            GArray *texts = postings->pdata[word->column];
-            for (size_t i = 0; i < texts->len; i++) {
-                Feature other = g_array_index(texts, Feature, i);
-                if (cosines[other.column] == 0)
-                    touched[touched_count++] = other.column;
-                cosines[other.column] += (double)other.value * word->value;
-            }
-            g_array_append_vals(texts, &(Feature){b, word->value}, 1);
-        }
-        for (size_t i = 0; i < touched_count; i++) {
-            /* Rounded, so that equal texts reach a threshold of 1 and tie with each other. */
-            SimilarPair pair = {touched[i], b, round(cosines[touched[i]] * 1e5) / 1e5};
-            cosines[pair.a] = 0;
-            if (pair.similarity >= search->threshold && search->may_pair(pair.a, b, search->data)) {
-                g_array_append_val(pairs, pair);
-                ++*total;
-            }
-        }
-        if (pairs->len / 2 > search->most)
-            keep_best(pairs, search->most);
-        job_advance(job, 1);
+        g_ptr_array_add(comparer->postings, g_array_new(false, false, sizeof(Feature)));
+    for (uint32_t text = 0; text < comparer->count; text++)
+        for (const Feature *word = sparse_row(weights, text); word < sparse_row(weights, text + 1);
+             word++)
+            g_array_append_vals(comparer->postings->pdata[word->column],
+                                &(Feature){text, word->value}, 1);
+}
+
+/* Readies compare_one() for some texts, against those before `end`. */
+static void compare_block(Comparer *comparer, const uint32_t *texts, size_t count, size_t end)
+{
+    const Comparison *comparison = comparer->comparison;
+    if (!comparer->vectors)
+        return;
+    for (size_t i = 0; i < count; i++)
+        memcpy(comparer->chosen + i * comparison->width,
+               comparison->vectors + comparison->rows[texts[i]] * comparison->width,
+               comparison->width * sizeof(Component));
+    comparer->among = MIN(end, comparison->row_count); /* rows are numbered as their texts come */
+    vectors_compare(comparer->vectors, comparer->chosen, count, comparer->among, comparer->cosines);
+}
+
+static const float *compare_one(const Comparer *comparer, size_t in_block, uint32_t text,
+                                size_t end)
+{
+    const uint32_t *rows = comparer->comparison->rows;
+    float *row = comparer->row;
+    float share = comparer->vectors && comparer->weights ? 0.5F : 1;
+    if (!comparer->vectors)
+        memset(row, 0, end * sizeof(float));
+    for (size_t other = 0; comparer->vectors && other < end; other++)
+        row[other] = share * comparer->cosines[in_block * comparer->among + rows[other]];
+    if (!comparer->weights)
+        return row;
+    for (const Feature *word = sparse_row(comparer->weights, text);
+         word < sparse_row(comparer->weights, text + 1); word++) {
+        const GArray *others = comparer->postings->pdata[word->column];
+        const Feature *other = &g_array_index(others, Feature, 0);
+        for (const Feature *last = other + others->len; other < last && other->column < end;
+             other++)
+            row[other->column] += share * other->value * word->value;
     }
-    keep_best(pairs, search->most);
-    return g_steal_pointer(&pairs);
+    return row;
+}
+
+/* Similarities are rounded to three places, so that equal texts reach 1 and tie with each other. */
+static float least_unrounded(double threshold)
+{
+    return (float)((ceil(threshold * 1000 - 1e-6) - 0.5) / 1000);
+}
+
+static void visit_pairs(Comparer *comparer, double *neighbours, Job *job)
+{
+    const Comparison *comparison = comparer->comparison;
+    float least = least_unrounded(comparison->threshold);
+    for (uint32_t first = 0; first < comparer->count && !job_cancelled(job); first += BLOCK) {
+        uint32_t texts[BLOCK];
+        size_t count = MIN(comparer->count - first, BLOCK);
+        for (uint32_t i = 0; i < count; i++)
+            texts[i] = first + i;
+        compare_block(comparer, texts, count, first + count);
+        for (uint32_t b = first; b < first + count; b++) {
+            const float *row = compare_one(comparer, b - first, b, b + 1);
+            for (uint32_t a = 0; a <= b; a++) {
+                if (row[a] < least)
+                    continue;
+                comparison->visit(a, b, round(row[a] * 1000.0) / 1000, comparison->data);
+                neighbours[a] += (double)row[a] * comparison->uses[b];
+                neighbours[b] += a < b ? (double)row[a] * comparison->uses[a] : 0;
+            }
+        }
+        job_advance(job, count);
+    }
+}
+
+static int compare_neighbours(const void *a, const void *b, void *data)
+{
+    const double *neighbours = data;
+    return ORDER(neighbours[*(const uint32_t *)b], neighbours[*(const uint32_t *)a]);
+}
+
+static void form_groups(Comparer *comparer, double *neighbours, Membership *memberships, Job *job)
+{
+    size_t total = comparer->count;
+    float least = least_unrounded(comparer->comparison->threshold);
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(uint32_t));
+    for (uint32_t text = 0; text < total; text++) {
+        g_array_append_val(order, text);
+        memberships[text].centre = NO_NAME;
+    }
+    g_array_sort_with_data(order, compare_neighbours, neighbours);
+    for (size_t next = 0; next < total && !job_cancelled(job);) {
+        uint32_t centres[BLOCK];
+        size_t count = 0;
+        for (; next < total && count < BLOCK; next++, job_advance(job, 1))
+            if (memberships[g_array_index(order, uint32_t, next)].centre == NO_NAME)
+                centres[count++] = g_array_index(order, uint32_t, next);
+        compare_block(comparer, centres, count, total);
+        for (size_t i = 0; i < count; i++) {
+            if (memberships[centres[i]].centre != NO_NAME)
+                continue;
+            const float *row = compare_one(comparer, i, centres[i], total);
+            memberships[centres[i]] = (Membership){centres[i], 1};
+            for (size_t other = 0; other < total; other++)
+                if (row[other] >= least && memberships[other].centre == NO_NAME)
+                    memberships[other] = (Membership){centres[i], row[other]};
+        }
+    }
+}
+
+Membership *texts_compare(const Comparison *comparison, Job *job, GError **error)
+{
+    size_t count = comparison->texts->count;
+    g_auto(Comparer) comparer = {comparison, count, .row = g_new0(float, count + 1)};
+    if (comparison->by_words)
+        index_words(&comparer);
+    if (comparison->vectors) {
+        comparer.vectors = vectors_new(comparison->vectors, comparison->row_count,
+                                       comparison->width, BLOCK, job_threads(job), error);
+        if (!comparer.vectors)
+            return NULL;
+        comparer.chosen = g_new(Component, BLOCK * comparison->width);
+        comparer.cosines = g_new(float, BLOCK * comparison->row_count + 1);
+    }
+    job_stage(job, 2 * count, "comparing summaries");
+    g_autofree double *neighbours = g_new0(double, count + 1);
+    g_autofree Membership *memberships = g_new0(Membership, count + 1);
+    visit_pairs(&comparer, neighbours, job);
+    form_groups(&comparer, neighbours, memberships, job);
+    return job_check(job, error) ? g_steal_pointer(&memberships) : NULL;
 }

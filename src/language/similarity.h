@@ -1,23 +1,32 @@
-/* Which summaries say much the same: the cosine of their weighted word stems. Only texts that
- * share a word are compared, and only the best pairs are held. */
+/* Which texts say much the same, by the cosine of their weighted word stems, that of their vectors,
+ * or the mean of the two. Texts are compared a block at a time, so all pairs are never held. */
 #pragma once
 
 #include "base/job.h"
+#include "base/names.h"
+#include "language/vectors.h"
 
 typedef struct {
-    uint32_t a, b; /* indices of the texts; a < b */
-    double similarity;
-} SimilarPair;
-
-typedef struct {
-    const char *const *texts;
-    size_t count;
+    const Names *texts;
+    bool by_words;
+    const Component *vectors; /* or NULL */
+    const uint32_t *rows;     /* each text's, among those; never more than its own number */
+    size_t row_count, width;
     double threshold;
-    size_t most;                                      /* pairs to return */
-    bool (*may_pair)(size_t a, size_t b, void *data); /* asked of those over the threshold */
+    /* Told of each pair that reaches the threshold, a <= b, and so of most texts with themselves.
+     */
+    void (*visit)(uint32_t a, uint32_t b, double similarity, void *data);
     void *data;
-} SimilaritySearch;
+    const uint32_t *uses; /* how often each text occurs */
+} Comparison;
 
-/* An array of SimilarPair, the most similar first, that the caller frees; `total` receives how
- * many there were before the cut. NULL if the job is cancelled. */
-GArray *similar_pairs(const SimilaritySearch *search, uint64_t *total, Job *job, GError **error);
+/* A text's place in a group, all of whose members reach the threshold with its centre. */
+typedef struct {
+    uint32_t centre; /* a text */
+    float similarity;
+} Membership;
+
+/* Visits the pairs, and returns a Membership for each text, which the caller frees. The text with
+ * the most neighbours is the first centre and takes them all; and so on with those that are left.
+ * So a chain of small differences never joins texts that have nothing in common. */
+Membership *texts_compare(const Comparison *comparison, Job *job, GError **error);

@@ -1,6 +1,5 @@
 #include "language/words.h"
 
-#include "base/names.h"
 #include "base/text.h"
 
 GPtrArray *words_split(const char *text)
@@ -47,10 +46,10 @@ static const char *plain_form(const char *word)
     return word;
 }
 
-char *words_as_query(const char *text)
+Names *words_to_find(const char *text)
 {
     g_autoptr(GPtrArray) words = words_split(text);
-    g_autoptr(Names) kept = names_new();
+    Names *kept = names_new();
     for (size_t i = 0; i < words->len; i++) {
         if (!word_is_common(words->pdata[i])) {
             names_add(kept, words->pdata[i]);
@@ -60,6 +59,12 @@ char *words_as_query(const char *text)
     bool none_telling = kept->count == 0;
     for (size_t i = 0; none_telling && i < words->len; i++)
         names_add(kept, words->pdata[i]);
+    return kept;
+}
+
+char *words_as_query(const char *text)
+{
+    g_autoptr(Names) kept = words_to_find(text);
     if (kept->count == 0)
         return NULL;
     GString *query = g_string_new(NULL);

@@ -108,9 +108,31 @@ static void export(Desk *desk, int key G_GNUC_UNUSED)
     ask_file(desk);
 }
 
-static void command(Desk *desk, int key)
+static void command(Desk *desk, int key G_GNUC_UNUSED)
 {
-    ask_command(desk, key == 'f' ? "find " : "");
+    ask_command(desk, "");
+}
+
+static void find(Desk *desk, int key G_GNUC_UNUSED)
+{
+    ask_search(desk);
+}
+
+/* The session on the screen, or else the one that the row at the cursor opens. */
+static void find_like(Desk *desk, int key G_GNUC_UNUSED)
+{
+    const Screen *screen = desk_screen(desk);
+    const char *link = pane_link(screen->source, USE_OPEN);
+    g_autoptr(Invocation) row = link ? invocation_parse_line(link, NULL) : NULL;
+    const Invocation *subject =
+        screen->invocation->command == &show_command ? screen->invocation : row;
+    if (!subject || (subject->command != &show_command && subject->command != &align_command)) {
+        desk_say(desk, false, "that works on a row that is a session");
+        return;
+    }
+    g_autofree char *quoted = text_shell_word(subject->arguments->pdata[0]);
+    g_autofree char *line = g_strconcat("find --like=", quoted, NULL);
+    desk_run_link(desk, line);
 }
 
 static void edit_command(Desk *desk, int key G_GNUC_UNUSED)
@@ -202,7 +224,8 @@ static const struct {
     {{'s', 'S'}, "s S", "sort by the next column; reverse", sort},
     {{'e'}, "e", "export the table, with secrets masked", export},
     {{':'}, ":", "type a command: Tab completes, Ctrl-R searches", command},
-    {{'f'}, "f", "find sessions, in plain words", command},
+    {{'f'}, "f", "find sessions as you type, in plain words", find},
+    {{'L'}, "L", "find more sessions like this one", find_like},
     {{'!'}, "!", "edit the command that made this screen", edit_command},
     {{'r', CONTROL('l')}, "r Ctrl-L", "run it again; redraw", reload},
     {{CONTROL('c')}, "Ctrl-C", "cancel the work in progress", cancel},
@@ -217,8 +240,9 @@ void bindings_describe(Result *result, const View *view)
         result_add_table(result, "keys", COLUMNS(COLUMN("key"), COLUMN("does", .prose = true)));
     table->bare = true;
     for (const ViewKey *key = view->keys; key && key->key; key++)
-        table_add(table, VALUES(table_printf(table, "%c", key->key),
-                                table_printf(table, "%s: %s", view->name, key->help)));
+        if (!key->shared)
+            table_add(table, VALUES(table_printf(table, "%c", key->key),
+                                    table_printf(table, "%s: %s", view->name, key->help)));
     for (size_t i = 0; i < G_N_ELEMENTS(bindings); i++)
         table_add(table, VALUES(value_text(bindings[i].names), value_text(bindings[i].help)));
 }
@@ -300,7 +324,8 @@ void bindings_press(Desk *desk, Press press)
         return;
     }
     for (const ViewKey *key = desk_screen(desk)->view->keys; key && key->key; key++) {
-        if (press.key == key->key || (key->option && press.key == g_ascii_toupper(key->key))) {
+        if ((press.key == key->key && !key->shared) ||
+            (key->option && press.key == g_ascii_toupper(key->key))) {
             press_view_key(desk, key, press.key == key->key ? 1 : -1);
             return;
         }

@@ -34,9 +34,10 @@ static void say_notes(Desk *desk, const Result *result)
 /* Takes the invocation. The task has yet to be started. */
 static Task *new_task(Desk *desk, Invocation *invocation)
 {
-    Sitting *sitting = desk->spare->len > 0
-                           ? g_ptr_array_steal_index(desk->spare, desk->spare->len - 1)
-                           : sitting_new(invocation, (Front){.owns_input = true});
+    Sitting *sitting =
+        desk->spare->len > 0
+            ? g_ptr_array_steal_index(desk->spare, desk->spare->len - 1)
+            : sitting_new(invocation, (Front){.owns_input = true}, desk->sitting->shelf);
     invocation_free(sitting->defaults);
     sitting->defaults = invocation_new(NULL);
     invocation_inherit(sitting->defaults, desk->sitting->defaults);
@@ -180,6 +181,24 @@ void desk_reload(Desk *desk, const ViewKey *key, const char *value)
     load(desk, screen, invocation, key ? FAILURE_UNDONE : FAILURE_SHOWN, key != NULL);
 }
 
+void desk_search(Desk *desk, const char *text, bool again, bool final)
+{
+    Screen *screen = desk_screen(desk);
+    Invocation *invocation = screen->invocation->command == &find_command
+                                 ? invocation_copy(screen->invocation)
+                                 : invocation_new(&find_command);
+    invocation_inherit(invocation, screen->invocation);
+    invocation_set(invocation, "like", NULL);
+    g_ptr_array_set_size(invocation->arguments, 0);
+    g_ptr_array_add(invocation->arguments, g_strdup(text));
+    if (!again) {
+        screen = screen_new(invocation_copy(invocation));
+        push(desk, screen);
+    }
+    screen->claims_tab = final;
+    load(desk, screen, invocation, FAILURE_UNDONE, final);
+}
+
 void desk_go_back(Desk *desk)
 {
     if (desk->stack->len == 1 && desk_screen(desk) == desk->tabs[0]) {
@@ -220,6 +239,8 @@ static void take_failure(Desk *desk, Screen *screen, const Task *task)
         return;
     }
     desk_say(desk, !error_is(task->error, ERROR_CANCELLED), "%s", task->error->message);
+    if (!screen->result && desk->asking == ASKING_SEARCH)
+        g_clear_pointer(&desk->prompt, prompt_close);
     if (!screen->result)
         dismiss(desk, screen);
     if (desk->stack->len == 0)

@@ -9,6 +9,7 @@
 typedef enum {
     ASKING_COMMAND,
     ASKING_FILTER,
+    ASKING_SEARCH,
     ASKING_FILE,
     ASKING_TO_REPLACE,
     ASKING_TO_DROP,
@@ -30,7 +31,7 @@ typedef struct {
 
     Prompt *prompt; /* or NULL */
     Asking asking;
-    char *set_aside; /* the filter to go back to, or what awaits the answer */
+    char *set_aside; /* the filter to go back to, the search on view, or what awaits the answer */
 
     char *message; /* shown until the next key, or NULL */
     bool alarming; /* it is an error */
@@ -56,6 +57,9 @@ void desk_export(Desk *desk, Invocation *export);
 void desk_show(Desk *desk, Invocation *invocation, Result *result);
 /* Runs the screen's command again; with the key's option changed, unless that is NULL. */
 void desk_reload(Desk *desk, const ViewKey *key, const char *value);
+/* Shows the hits of a text. With `again` they take the place of those on view. Only a search that
+ * is `final` goes into the history. */
+void desk_search(Desk *desk, const char *text, bool again, bool final);
 void desk_go_back(Desk *desk);
 
 /* The newest task that the user is waiting for, or NULL. */

@@ -27,8 +27,8 @@ int main(int count G_GNUC_UNUSED, char **words)
     pthread_sigmask(SIG_BLOCK, &interrupt, NULL);
     g_autoptr(Console) console = console_new();
     g_autoptr(Sitting) sitting = sitting_new(
-        invocation,
-        (Front){.deliver = console_deliver, .converse = repl_converse, .data = console});
+        invocation, (Front){.deliver = console_deliver, .converse = repl_converse, .data = console},
+        NULL);
     bool on_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     if (!invocation->command && !on_terminal) {
         fail_as(&error, ERROR_USAGE,

@@ -1,5 +1,7 @@
 #include "shell/questions.h"
 
+#include "language/words.h"
+
 static void ask(Desk *desk, Asking asking, const char *label, const char *text)
 {
     desk->asking = asking;
@@ -37,8 +39,33 @@ static bool apply_filter(Desk *desk, const char *filter, GError **error)
     return pane_arrange(pane, (Arrangement){filter, pane->sort, pane->reverse}, error);
 }
 
+void ask_search(Desk *desk)
+{
+    set_aside(desk, NULL);
+    ask(desk, ASKING_SEARCH, "find: ", "");
+}
+
+static bool has_word(const char *text)
+{
+    g_autoptr(GPtrArray) words = words_split(text);
+    return words->len > 0;
+}
+
+/* One search runs at a time, so what the first has to prepare is not started over at each key. */
+static void follow_search(Desk *desk, const char *text)
+{
+    bool again = desk->set_aside != NULL;
+    if (!has_word(text) ||
+        (again && (desk_screen(desk)->loading || g_str_equal(text, desk->set_aside))))
+        return;
+    set_aside(desk, text);
+    desk_search(desk, text, again, false);
+}
+
 void questions_settle(Desk *desk)
 {
+    if (desk->prompt && desk->asking == ASKING_SEARCH)
+        follow_search(desk, prompt_text(desk->prompt));
     if (desk->prompt && desk->asking == ASKING_FILTER)
         apply_filter(desk, prompt_text(desk->prompt), NULL); /* half an expression is no error */
 }
@@ -154,6 +181,12 @@ static void answer(Desk *desk, char *text)
         if (!apply_filter(desk, text, &error))
             desk_say(desk, true, "%s", error->message);
         break;
+    case ASKING_SEARCH:
+        if (has_word(text))
+            desk_search(desk, g_strstrip(text), desk->set_aside != NULL, true);
+        else if (desk->set_aside)
+            desk_go_back(desk);
+        break;
     case ASKING_FILE:
         answer_file(desk, text, false);
         break;
@@ -175,4 +208,6 @@ void questions_press(Desk *desk, Press press)
         answer(desk, text);
     else if (desk->asking == ASKING_FILTER)
         apply_filter(desk, desk->set_aside, NULL);
+    else if (desk->asking == ASKING_SEARCH && desk->set_aside)
+        desk_go_back(desk);
 }

@@ -10,7 +10,9 @@ void ask_last_word(Desk *desk, const char *label, const char *start);
 /* For the pane that has the focus. */
 void ask_filter(Desk *desk);
 void ask_file(Desk *desk);
+void ask_search(Desk *desk);
 
 void questions_press(Desk *desk, Press press);
-/* Applies the filter as it now reads. Called once the keys that were waiting are all taken. */
+/* Applies the filter or the search as it now reads. Called once the keys that were waiting are all
+ * taken, and when a command ends. */
 void questions_settle(Desk *desk);

@@ -35,6 +35,7 @@ static void paint(Desk *desk, double patience)
             break;
         if (desk_collect(desk))
             cursor = draw(desk, canvas);
+        questions_settle(desk);
     }
     terminal_paint(desk->terminal, canvas, cursor);
 }
@@ -59,7 +60,6 @@ static void take_keys(Desk *desk)
             await_screen(desk);
         bindings_press(desk, press);
     }
-    questions_settle(desk);
 }
 
 static void take_signal(Desk *desk, int signals)
@@ -89,6 +89,7 @@ static void loop(Desk *desk, int signals)
             take_signal(desk, signals);
         if (events[0].revents)
             take_keys(desk);
+        questions_settle(desk);
         if (!desk->quitting && (changed || busy || events[0].revents || events[1].revents))
             paint(desk, events[0].revents ? WAIT_AFTER_KEY_S : 0);
         else if (!desk->quitting)

@@ -345,3 +345,8 @@ bool workspace_may_overwrite(Workspace *workspace, const char *path, GError **er
             return fail(error, "%s is a log that was imported; choose another name", path);
     return workspace_check(workspace, error);
 }
+
+int64_t workspace_stamp(Workspace *workspace)
+{
+    return query_number(workspace, "setting.get", VALUES(value_text("stamp")));
+}

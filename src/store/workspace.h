@@ -45,6 +45,8 @@ const char *workspace_path(const Workspace *workspace);
 bool workspace_has_moved(const Workspace *workspace);
 /* Goes up whenever the sessions change. As of the last enter or commit. */
 int64_t workspace_revision(const Workspace *workspace);
+/* A random number that is new whenever the sessions or their summaries change. */
+int64_t workspace_stamp(Workspace *workspace);
 int workspace_format_version(void);
 const char *workspace_library_version(void);
 

@@ -1,4 +1,4 @@
-#include "analysis/search.h"
+#include "analysis/reasons.h"
 
 #include "analysis/summaries.h"
 #include "base/text.h"
@@ -9,10 +9,10 @@ enum { SUMMARY, SUBGOALS, ACTIONS, PLACE };
 
 enum { MOST_PASSAGES = 3 };
 
-static void hit_clear(void *data)
+void reason_clear(Reason *reason)
 {
-    g_free(((Hit *)data)->matched);
-    g_free(((Hit *)data)->why);
+    g_free(reason->matched);
+    g_free(reason->why);
 }
 
 /* Adds the words marked in `text` to the set. Returns how many were new to it. */
@@ -47,24 +47,26 @@ static size_t best_line(char *const *lines, const Names *shown)
     return best;
 }
 
-static void locate_subgoal(const Study *study, Hit *hit, size_t number)
+static void locate_subgoal(const Study *study, const Session *session, Reason *reason,
+                           size_t number)
 {
     g_auto(Query) query =
-        query_start(study->workspace, "subgoals.get", VALUES(value_int(hit->session->id)));
+        query_start(study->workspace, "subgoals.get", VALUES(value_int(session->id)));
     for (size_t i = 0; i <= number && query_next(&query); i++) {
-        hit->first_step = (uint64_t)query_int(&query, 0);
-        hit->last_step = (uint64_t)query_int(&query, 1);
+        reason->first_step = (uint64_t)query_int(&query, 0);
+        reason->last_step = (uint64_t)query_int(&query, 1);
     }
 }
 
 /* Quotes the few passages that between them show the most matched words. */
-static void explain(const Study *study, Hit *hit, const char *match, bool in_intentions)
+static void explain(const Study *study, const Session *session, Reason *reason, const char *match,
+                    bool in_intentions)
 {
     g_autoptr(Names) shown = names_new();
     GString *why = g_string_new(NULL);
     g_auto(Query) query =
         query_start(study->workspace, in_intentions ? "intentions.explain" : "search.explain",
-                    VALUES(value_text(match), value_int(hit->session->id)));
+                    VALUES(value_text(match), value_int(session->id)));
     static const int order[] = {SUBGOALS, PLACE, ACTIONS, SUMMARY};
     size_t columns = query_next(&query) ? (in_intentions ? 1 : G_N_ELEMENTS(order)) : 0;
     for (size_t c = 0, passages = 0; c < columns; c++) {
@@ -72,7 +74,7 @@ static void explain(const Study *study, Hit *hit, const char *match, bool in_int
         g_auto(GStrv) lines = g_strsplit(query_text(&query, column), "\n", -1);
         for (size_t best = 0; (best = best_line(lines, shown)) != SIZE_MAX; passages++) {
             if (column == SUBGOALS && passages == 0)
-                locate_subgoal(study, hit, best);
+                locate_subgoal(study, session, reason, best);
             collect_matches(lines[best], shown);
             if (passages < MOST_PASSAGES)
                 text_append_item(why, " … ", lines[best]);
@@ -80,36 +82,38 @@ static void explain(const Study *study, Hit *hit, const char *match, bool in_int
     }
     g_string_replace(why, "\x01", "«", 0);
     g_string_replace(why, "\x02", "»", 0);
-    hit->why = g_string_free(why, false);
+    reason->why = g_string_free(why, false);
     GString *matched = g_string_new(NULL);
     for (size_t i = 0; i < shown->count; i++)
         text_append_item(matched, " ", shown->items[i]);
-    hit->matched = g_string_free(matched, false);
+    reason->matched = g_string_free(matched, false);
 }
 
-GArray *search_sessions(const Study *study, const char *text, bool in_intentions, size_t most,
-                        GError **error)
+/* The caller frees it. */
+static char *nearest_passage(const Study *study, const Question *question, const Match *match)
 {
-    g_autofree char *match = words_as_query(text);
-    if (!match) {
-        fail_as(error, ERROR_USAGE, "there is no word to search for in \"%s\"",
-                text_excerpt(text).text);
-        return NULL;
-    }
-    if (!summaries_ensure_all(study, error))
-        return NULL;
-    GArray *hits = g_array_new(false, false, sizeof(Hit));
-    g_array_set_clear_func(hits, hit_clear);
-    g_auto(Query) query =
-        query_start(study->workspace, in_intentions ? "intentions.rank" : "search.rank",
-                    VALUES(value_text(match)));
-    while (hits->len < most && query_next(&query)) {
-        Hit hit = {.session = selection_find(study->selection, query_int(&query, 0)),
-                   .score = query_real(&query, 1)};
-        if (hit.session) {
-            explain(study, &hit, match, in_intentions);
-            g_array_append_val(hits, hit);
-        }
-    }
-    return hits;
+    Value id = value_int(match->session->id);
+    if (match->first_step)
+        return query_string(study->workspace, "subgoal.get",
+                            VALUES(id, value_int(match->first_step)));
+    return question->in_intentions ? query_string(study->workspace, "intention.get", VALUES(id))
+                                   : summary_of(study, match->session);
+}
+
+Reason reason_for(const Study *study, const Question *question, const Match *match)
+{
+    Reason reason = {0};
+    g_autofree char *words = match->words > 0 ? words_as_query(question->text) : NULL;
+    if (words)
+        explain(study, match->session, &reason, words, question->in_intentions);
+    bool located = match->first_step && match->first_step != reason.first_step;
+    if (!located && reason.why && *reason.why)
+        return reason;
+    g_autofree char *nearest = nearest_passage(study, question, match);
+    g_autofree char *by_words = reason.why;
+    reason.why = g_strconcat("≈ ", nearest ? nearest : "", by_words && *by_words ? " … " : NULL,
+                             by_words, NULL);
+    reason.first_step = match->first_step;
+    reason.last_step = match->last_step;
+    return reason;
 }

@@ -1,0 +1,80 @@
+#include "analysis/embeddings.h"
+
+#include "language/gist.h"
+
+enum { TEXTS_IN_A_TRANSACTION = 512 };
+
+static bool read_stored(const Study *study, Value model, const char *text, Component *row,
+                        size_t width)
+{
+    g_auto(Query) query =
+        query_start(study->workspace, "embedding.get", VALUES(model, value_text(text)));
+    Value stored = query_next(&query) ? query_value(&query, 0) : value_null();
+    bool fits = stored.type == VALUE_BLOB && stored.size == width * sizeof(Component);
+    if (fits)
+        memcpy(row, stored.blob, stored.size);
+    return fits;
+}
+
+static bool embed_some(const Study *study, Encoder *encoder, const char *const *texts,
+                       const int64_t *owners, const size_t *missing, size_t count, Component *rows,
+                       GError **error)
+{
+    size_t width = encoder_width(encoder);
+    const char *chosen[TEXTS_IN_A_TRANSACTION];
+    for (size_t i = 0; i < count; i++)
+        chosen[i] = texts[missing[i]];
+    g_autofree float *vectors = g_new(float, count *width);
+    if (!encoder_embed(encoder, chosen, count, vectors, study->job, error) ||
+        !workspace_begin(study->workspace, WRITE_DERIVED, error))
+        return false;
+    for (size_t i = 0; i < count; i++) {
+        Component *row = rows + missing[i] * width;
+        vector_round(vectors + i * width, width, row);
+        query_run(study->workspace, "embedding.add",
+                  VALUES(value_text(encoder_identity(encoder)), value_text(chosen[i]),
+                         value_blob(row, width * sizeof(Component)),
+                         value_int(owners[missing[i]])));
+    }
+    return workspace_commit(study->workspace, error);
+}
+
+Component *embeddings_of(const Study *study, Encoder *encoder, const char *const *texts,
+                         const int64_t *owners, size_t count, GError **error)
+{
+    size_t width = encoder_width(encoder);
+    g_autofree Component *rows = g_new(Component, (count + 1) * width);
+    g_autofree size_t *missing = g_new(size_t, count + 1);
+    size_t missing_count = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!read_stored(study, value_text(encoder_identity(encoder)), texts[i], rows + i * width,
+                         width))
+            missing[missing_count++] = i;
+    if (!workspace_check(study->workspace, error))
+        return NULL;
+    if (missing_count > 0)
+        job_stage(study->job, missing_count, "embedding %s, once",
+                  text_quantity(missing_count, "text").text);
+    for (size_t done = 0; done < missing_count; done += TEXTS_IN_A_TRANSACTION)
+        if (!embed_some(study, encoder, texts, owners, missing + done,
+                        MIN(missing_count - done, TEXTS_IN_A_TRANSACTION), rows, error))
+            return NULL;
+    return g_steal_pointer(&rows);
+}
+
+Component *embeddings_of_gists(const Study *study, Encoder *encoder, const Names *texts,
+                               const int64_t *owners, uint32_t *rows, size_t *row_count,
+                               GError **error)
+{
+    g_autoptr(GPtrArray) rules = gist_rules();
+    g_autoptr(Names) gists = names_new();
+    g_autofree int64_t *gist_owners = g_new0(int64_t, texts->count + 1);
+    for (size_t i = 0; i < texts->count; i++) {
+        g_autofree char *gist = gist_of(rules, texts->items[i]);
+        rows[i] = names_add(gists, gist);
+        gist_owners[rows[i]] = owners[i];
+    }
+    *row_count = gists->count;
+    return embeddings_of(study, encoder, (const char *const *)gists->items, gist_owners,
+                         gists->count, error);
+}

@@ -1,0 +1,243 @@
+#include "analysis/ranking.h"
+
+#include "analysis/summaries.h"
+#include "language/words.h"
+#include "store/word_index.h"
+
+/* docs/search.md says how these were chosen. */
+#define SUBGOAL_HANDICAP 0.15F /* off its cosine: of many sub-goals, one is near by chance */
+#define WORDS_DIVISOR 7.5F     /* times the logarithm of the sessions, as which BM25 grows */
+#define LEAST_LISTED 0.25F     /* cosine, without a word in common */
+#define LEAST_DOING 0.35F
+
+/* A summary, a sub-goal or an intention. */
+typedef struct {
+    uint32_t place; /* of its session in the selection */
+    uint32_t vector;
+    uint32_t first_step, last_step, steps;
+} Passage;
+
+/* What is kept from one query to the next. */
+typedef struct {
+    WordIndex *words;
+    GArray *passages; /* of Passage; NULL until meaning is asked for */
+    Vectors *vectors;
+    size_t vector_count;
+    char *made_for; /* the encoder and the kind of passage */
+} Index;
+
+static void forget_meaning(Index *index)
+{
+    g_clear_pointer(&index->passages, g_array_unref);
+    g_clear_pointer(&index->vectors, vectors_free);
+    g_clear_pointer(&index->made_for, g_free);
+}
+
+static void index_free(void *data)
+{
+    Index *index = data;
+    word_index_free(index->words);
+    forget_meaning(index);
+    g_free(index);
+}
+
+static Loan borrow_index(const Study *study)
+{
+    char *key = g_strdup_printf("%" G_GINT64_FORMAT " %s", workspace_stamp(study->workspace),
+                                study->selection->digest);
+    return shelf_lend(study->shelf, SLOT_SEARCH, key, index_free);
+}
+
+static bool open_index(const Study *study, Loan *loan, GError **error)
+{
+    *loan = borrow_index(study);
+    if (loan->thing) {
+        word_index_warm(((Index *)loan->thing)->words, study->workspace, study->job);
+        return true;
+    }
+    loan_clear(loan);
+    if (!summaries_ensure_all(study, error))
+        return false;
+    Index *index = g_new0(Index, 1);
+    index->words = word_index_new(study->workspace, study->selection);
+    *loan = borrow_index(study);
+    g_clear_pointer(&loan->thing, index_free);
+    if (!workspace_check(study->workspace, error)) {
+        index_free(index);
+        return false;
+    }
+    loan->thing = index;
+    return true;
+}
+
+static bool read_meaning(const Study *study, const Question *question, Index *index, GError **error)
+{
+    Encoder *encoder = question->matching.encoder;
+    const char *statement = question->in_intentions ? "intentions.passages" : "search.passages";
+    g_autofree char *purpose = g_strconcat(encoder_identity(encoder), statement, NULL);
+    if (g_strcmp0(purpose, index->made_for) == 0)
+        return true;
+    forget_meaning(index);
+    index->passages = g_array_new(false, false, sizeof(Passage));
+    g_autoptr(Names) texts = names_new();
+    g_auto(Query) query = query_start(study->workspace, statement, NO_VALUES);
+    while (query_next(&query)) {
+        const Session *session = selection_find(study->selection, query_int(&query, 0));
+        if (session)
+            g_array_append_vals(
+                index->passages,
+                &(Passage){(uint32_t)(session - study->selection->sessions),
+                           names_add(texts, query_text(&query, 1)), (uint32_t)query_int(&query, 2),
+                           (uint32_t)query_int(&query, 3), (uint32_t)query_int(&query, 4)},
+                1);
+    }
+    g_autofree uint32_t *rows = g_new(uint32_t, texts->count + 1);
+    g_autofree int64_t *owners = g_new0(int64_t, texts->count + 1);
+    for (size_t i = 0; i < index->passages->len; i++) {
+        const Passage *passage = &g_array_index(index->passages, Passage, i);
+        owners[passage->vector] = study->selection->sessions[passage->place].id;
+    }
+    g_autofree Component *vectors =
+        embeddings_of_gists(study, encoder, texts, owners, rows, &index->vector_count, error);
+    if (!vectors)
+        return false;
+    for (size_t i = 0; i < index->passages->len; i++)
+        g_array_index(index->passages, Passage, i).vector =
+            rows[g_array_index(index->passages, Passage, i).vector];
+    index->vectors = vectors_new(vectors, index->vector_count, encoder_width(encoder), 1,
+                                 job_threads(study->job), error);
+    index->made_for = index->vectors ? g_steal_pointer(&purpose) : NULL;
+    return index->vectors != NULL;
+}
+
+/* Each session's nearest passage. */
+typedef struct {
+    float cosine;     /* less any handicap */
+    uint32_t passage; /* plus one; 0 for none */
+} Nearest;
+
+static bool score_meaning(const Study *study, const Question *question, Index *index,
+                          Nearest *nearest, GError **error)
+{
+    Encoder *encoder = question->matching.encoder;
+    size_t width = encoder_width(encoder);
+    g_autofree float *vector = g_new(float, width);
+    if (!read_meaning(study, question, index, error) ||
+        !encoder_embed(encoder, &question->text, 1, vector, study->job, error))
+        return false;
+    g_autofree Component *rounded = g_new(Component, width);
+    vector_round(vector, width, rounded);
+    g_autofree float *cosines = g_new(float, index->vector_count + 1);
+    vectors_compare(index->vectors, rounded, 1, index->vector_count, cosines);
+    for (uint32_t i = 0; i < index->passages->len; i++) {
+        const Passage *passage = &g_array_index(index->passages, Passage, i);
+        Nearest own = {cosines[passage->vector] - (passage->first_step ? SUBGOAL_HANDICAP : 0),
+                       i + 1};
+        Nearest *best = &nearest[passage->place];
+        *best = !best->passage || own.cosine > best->cosine ? own : *best;
+    }
+    return true;
+}
+
+static void score_words(const Study *study, const Question *question, Index *index, float *scores)
+{
+    if (!question->in_intentions) {
+        g_autoptr(Names) words = words_to_find(question->text);
+        for (size_t i = 0; i < words->count; i++)
+            word_index_score(index->words, study->workspace, words->items[i], scores);
+        return;
+    }
+    g_autofree char *match = words_as_query(question->text);
+    g_auto(Query) query =
+        match ? query_start(study->workspace, "intentions.rank", VALUES(value_text(match)))
+              : (Query){0};
+    while (match && query_next(&query)) {
+        const Session *session = selection_find(study->selection, query_int(&query, 0));
+        if (session)
+            scores[session - study->selection->sessions] = (float)query_real(&query, 1);
+    }
+}
+
+GArray *ranking_match(const Study *study, const Question *question, GError **error)
+{
+    const Selection *selection = study->selection;
+    Matching matching = question->matching;
+    g_auto(Loan) loan = {0};
+    g_autofree Nearest *nearest = g_new0(Nearest, selection->count + 1);
+    g_autofree float *words = g_new0(float, selection->count + 1);
+    if (!open_index(study, &loan, error) ||
+        (matching.encoder && !score_meaning(study, question, loan.thing, nearest, error)))
+        return NULL;
+    Index *index = loan.thing;
+    if (matching.by_words)
+        score_words(study, question, index, words);
+    float weight =
+        matching.encoder ? 1 / (WORDS_DIVISOR * logf(2 + (float)word_index_size(index->words))) : 1;
+    GArray *matches = g_array_sized_new(false, false, sizeof(Match), (unsigned)selection->count);
+    for (size_t i = 0; i < selection->count; i++) {
+        const Passage *passage =
+            nearest[i].passage ? &g_array_index(index->passages, Passage, nearest[i].passage - 1)
+                               : NULL;
+        Match match = {&selection->sessions[i],
+                       nearest[i].cosine + weight * words[i],
+                       matching.by_words ? words[i] : NAN,
+                       NAN,
+                       0,
+                       0,
+                       0};
+        if (passage) {
+            match.meaning = nearest[i].cosine + (passage->first_step ? SUBGOAL_HANDICAP : 0);
+            match.first_step = passage->first_step;
+            match.last_step = passage->last_step;
+        }
+        if (match.session == question->excepted || !(words[i] > 0 || match.meaning >= LEAST_LISTED))
+            continue;
+        match.steps = match.first_step ? passage->steps : (uint32_t)session_steps(match.session);
+        g_array_append_val(matches, match);
+    }
+    return matches;
+}
+
+int match_compare(const void *a, const void *b)
+{
+    const Match *first = a;
+    const Match *second = b;
+    return first->score != second->score ? ORDER(second->score, first->score)
+                                         : ORDER(first->session, second->session);
+}
+
+GArray *matches_best(const GArray *matches, size_t most)
+{
+    GArray *best = g_array_new(false, false, sizeof(Match));
+    float least = -INFINITY;
+    for (size_t i = 0; i <= matches->len; i++) {
+        if (i < matches->len && g_array_index(matches, Match, i).score >= least)
+            g_array_append_vals(best, &g_array_index(matches, Match, i), 1);
+        if (i < matches->len && best->len / 2 < most)
+            continue;
+        g_array_sort(best, match_compare);
+        g_array_set_size(best, (unsigned)MIN(best->len, most));
+        least = best->len > 0 ? g_array_index(best, Match, best->len - 1).score : least;
+    }
+    return best;
+}
+
+double matches_doing_share(const Match *any)
+{
+    return isnan(any->meaning) ? 0.55 : 0.7;
+}
+
+GArray *matches_doing(const GArray *matches)
+{
+    float best = 0;
+    for (size_t i = 0; i < matches->len; i++)
+        best = MAX(best, g_array_index(matches, Match, i).score);
+    GArray *doing = g_array_new(false, false, sizeof(Match));
+    for (size_t i = 0; i < matches->len; i++) {
+        const Match *match = &g_array_index(matches, Match, i);
+        if (match->score >= matches_doing_share(match) * best &&
+            (match->words > 0 || match->meaning >= LEAST_DOING))
+            g_array_append_vals(doing, match, 1);
+    }
+    return doing;
+}

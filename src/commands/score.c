@@ -1,0 +1,243 @@
+/* score: grades summaries and search against the stated intentions. */
+#include "commands/matching.h"
+
+#include "analysis/ranking.h"
+#include "analysis/summaries.h"
+#include "import/queries.h"
+#include "language/bleu.h"
+#include "language/meteor.h"
+#include "language/rouge.h"
+
+enum { COSINE, BLEU, ROUGE_1, ROUGE_2, ROUGE_L, METEOR, GRADES };
+
+#define GRADE_COLUMNS                                                                              \
+    COLUMN("cosine", FORMAT_SCORE), COLUMN("bleu", FORMAT_SCORE, .heading = "BLEU"),               \
+        COLUMN("rouge1", FORMAT_SCORE, .heading = "ROUGE-1"),                                      \
+        COLUMN("rouge2", FORMAT_SCORE, .heading = "ROUGE-2"),                                      \
+        COLUMN("rougeL", FORMAT_SCORE, .heading = "ROUGE-L"),                                      \
+        COLUMN("meteor", FORMAT_SCORE, .heading = "METEOR")
+#define GRADE_CELLS(grades)                                                                        \
+    value_real((grades)[COSINE]), value_real((grades)[BLEU]), value_real((grades)[ROUGE_1]),       \
+        value_real((grades)[ROUGE_2]), value_real((grades)[ROUGE_L]), value_real((grades)[METEOR])
+
+/* A text, and the session that it should describe or find. */
+typedef struct {
+    GPtrArray *texts; /* of char * */
+    GArray *sessions; /* of int64_t */
+} Key;
+
+static void key_clear(Key *key)
+{
+    g_ptr_array_unref(key->texts);
+    g_array_unref(key->sessions);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Key, key_clear)
+
+static void key_add(Key *key, char *text, int64_t session)
+{
+    if (text) {
+        g_ptr_array_add(key->texts, text);
+        g_array_append_val(key->sessions, session);
+    }
+}
+
+typedef struct {
+    const Call *call;
+    Key *key;
+} Reading;
+
+static bool take_query(const char *session, const char *text, void *data, GError **error)
+{
+    const Reading *reading = data;
+    g_autoptr(Selection) one = selection_load_one(reading->call->study.workspace, session, error);
+    if (one && selection_find(reading->call->study.selection, one->sessions->id))
+        key_add(reading->key, g_strdup(text), one->sessions->id);
+    return one != NULL;
+}
+
+static bool read_key(const Call *call, Key *key, GError **error)
+{
+    const Selection *selection = call->study.selection;
+    const char *path = call_text(call, "queries");
+    if (path && !queries_read(path, take_query, &(Reading){call, key}, call->study.job, error))
+        return false;
+    for (size_t i = 0; !path && i < selection->count; i++)
+        key_add(key,
+                query_string(call->study.workspace, "intention.get",
+                             VALUES(value_int(selection->sessions[i].id))),
+                selection->sessions[i].id);
+    return key->texts->len > 0 ||
+           fail_as(error, ERROR_NO_DATA,
+                   path ? "the file has no query for any of these sessions"
+                        : "none of these sessions has a stated intention\n  import a column "
+                          "\"intention\", or use `label SESSION --set intention=TEXT`");
+}
+
+static double cosine_of(const Component *a, const Component *b, size_t width)
+{
+    double sums[3] = {0};
+    for (size_t i = 0; i < width; i++) {
+        sums[0] += a[i] * b[i];
+        sums[1] += a[i] * a[i];
+        sums[2] += b[i] * b[i];
+    }
+    return sums[0] / sqrt(sums[1] * sums[2]);
+}
+
+/* The key's summaries are added to it, after its intentions. */
+static bool score_summaries(Call *call, Key *key, GError **error)
+{
+    const Study *study = &call->study;
+    g_auto(Loan) loan = {0};
+    if (!summaries_ensure(study, error) || !call_encoder(call, "there is no cosine", &loan, error))
+        return false;
+    size_t count = key->texts->len;
+    for (size_t i = 0; i < count; i++) {
+        int64_t id = g_array_index(key->sessions, int64_t, i);
+        char *summary = summary_of(study, selection_find(study->selection, id));
+        key_add(key, summary ? summary : g_strdup(""), id);
+    }
+    const char *const *texts = (const char *const *)key->texts->pdata;
+    Encoder *encoder = loan.thing;
+    g_autofree Component *vectors =
+        encoder ? embeddings_of(study, encoder, texts, &g_array_index(key->sessions, int64_t, 0),
+                                2 * count, error)
+                : NULL;
+    if (encoder && !vectors)
+        return false;
+    g_autoptr(GError) cause = NULL;
+    g_autoptr(WordNet) wordnet = wordnet_open(&cause);
+    if (!wordnet)
+        result_note(call->result, "METEOR is without synonyms: %s", cause->message);
+    Table *means = result_add_table(call->result, "summaries against stated intentions",
+                                    COLUMNS(COLUMN("sessions", FORMAT_COUNT), GRADE_COLUMNS));
+    Table *each = result_add_table(call->result, "each session",
+                                   COLUMNS(COLUMN("session"), GRADE_COLUMNS,
+                                           COLUMN("intention", .prose = true, .spare = true),
+                                           COLUMN("summary", .use = USE_DATA), OPEN_COLUMN));
+    each->glimpse = 10;
+    double sums[GRADES] = {0};
+    BleuTally corpus = {0};
+    size_t width = encoder ? encoder_width(encoder) : 0;
+    job_stage(study->job, count, "grading");
+    for (size_t i = 0; i < count && !job_cancelled(study->job); i++, job_advance(study->job, 1)) {
+        const char *summary = texts[count + i];
+        BleuTally own = {0};
+        bleu_add(&own, summary, texts[i]);
+        bleu_add(&corpus, summary, texts[i]);
+        Rouge rouge = rouge_score(summary, texts[i]);
+        double grades[GRADES] = {
+            encoder ? cosine_of(vectors + i * width, vectors + (count + i) * width, width) : NAN,
+            bleu_score(&own, true),
+            rouge.one,
+            rouge.two,
+            rouge.longest,
+            meteor_score(summary, texts[i], wordnet)};
+        for (size_t grade = 0; grade < GRADES; grade++)
+            sums[grade] += grades[grade] / (double)count;
+        const Session *session =
+            selection_find(study->selection, g_array_index(key->sessions, int64_t, i));
+        table_add(each,
+                  VALUES(value_text(session->name), GRADE_CELLS(grades), value_text(texts[i]),
+                         value_text(summary), command_link(each, session->reference, "show")));
+    }
+    sums[BLEU] = bleu_score(&corpus, false);
+    table_add(means, VALUES(value_count(count), GRADE_CELLS(sums)));
+    return job_check(study->job, error);
+}
+
+/* From 1, or 0 if the session is no match at all. */
+static size_t rank_of(const GArray *matches, int64_t session)
+{
+    const Match *own = NULL;
+    for (size_t i = 0; i < matches->len; i++)
+        own = g_array_index(matches, Match, i).session->id == session
+                  ? &g_array_index(matches, Match, i)
+                  : own;
+    size_t rank = 0;
+    for (size_t i = 0; own && i < matches->len; i++)
+        rank += match_compare(&g_array_index(matches, Match, i), own) <= 0;
+    return rank;
+}
+
+static bool add_recall(const Study *study, const Key *key, Matching matching, Table *table,
+                       GError **error)
+{
+    static const size_t depths[] = {1, 5, 10};
+    double found[G_N_ELEMENTS(depths)] = {0};
+    double reciprocals = 0;
+    double count = key->texts->len;
+    for (size_t i = 0; i < key->texts->len; i++) {
+        g_autoptr(GArray) matches =
+            ranking_match(study, &(Question){.text = key->texts->pdata[i], matching}, error);
+        if (!matches || !job_check(study->job, error))
+            return false;
+        if (i == 1) /* whatever had to be made first has been */
+            job_stage(study->job, key->texts->len, "searching by %s", matching_name(matching));
+        job_advance(study->job, !matching.encoder); /* embedding a query advances it too */
+        size_t rank = rank_of(matches, g_array_index(key->sessions, int64_t, i));
+        for (size_t d = 0; d < G_N_ELEMENTS(depths); d++)
+            found[d] += rank > 0 && rank <= depths[d];
+        reciprocals += rank > 0 ? 1 / (double)rank : 0;
+    }
+    table_add(table, VALUES(value_text(matching_name(matching)), value_count(key->texts->len),
+                            value_count(study->selection->count), value_real(found[0] / count),
+                            value_real(found[1] / count), value_real(found[2] / count),
+                            value_real(reciprocals / count)));
+    return true;
+}
+
+static bool score_retrieval(Call *call, const Key *key, GError **error)
+{
+    g_autoptr(Selection) all = selection_load(call->study.workspace, NULL, error);
+    Study whole = study_narrowed(&call->study, all);
+    g_auto(Loan) loan = {0};
+    Matching asked;
+    if (!all || !call_matching(call, &asked, &loan, error))
+        return false;
+    Table *table = result_add_table(call->result, "how often a query finds its own session",
+                                    COLUMNS(COLUMN("by"), COLUMN("queries", FORMAT_COUNT),
+                                            COLUMN("sessions", FORMAT_COUNT, .heading = "among"),
+                                            COLUMN("recall1", FORMAT_SCORE, .heading = "recall@1"),
+                                            COLUMN("recall5", FORMAT_SCORE, .heading = "@5"),
+                                            COLUMN("recall10", FORMAT_SCORE, .heading = "@10"),
+                                            COLUMN("mrr", FORMAT_SCORE, .heading = "MRR")));
+    return add_recall(&whole, key, asked, table, error) &&
+           (call_flag(call, "by") || !asked.encoder ||
+            (add_recall(&whole, key, (Matching){true, NULL}, table, error) &&
+             add_recall(&whole, key, (Matching){false, asked.encoder}, table, error)));
+}
+
+static bool run_score(Call *call, GError **error)
+{
+    const char *what = call_argument(call, 0);
+    bool of_search =
+        what ? g_str_equal(what, "retrieval") : call_flag(call, "queries") || call_flag(call, "by");
+    if (what && !text_among(what, "summaries retrieval"))
+        return fail_as(error, ERROR_USAGE, "`score` grades summaries or retrieval, not \"%s\"",
+                       text_excerpt(what).text);
+    if (!of_search && (call_flag(call, "queries") || call_flag(call, "by")))
+        return fail_as(error, ERROR_USAGE, "--queries and --by go with `score retrieval`");
+    g_auto(Key) key = {g_ptr_array_new_with_free_func(g_free),
+                       g_array_new(false, false, sizeof(int64_t))};
+    return read_key(call, &key, error) &&
+           (of_search ? score_retrieval(call, &key, error) : score_summaries(call, &key, error));
+}
+
+const Command score_command = {
+    .name = "score",
+    .arguments = "[summaries|retrieval]",
+    .most = 1,
+    .summary = "grade summaries, or search, against the stated intentions",
+    .details = "Summaries get the cosine of their vectors, BLEU, ROUGE and METEOR. For retrieval "
+               "each stated intention is a query whose one "
+               "right answer is its own session; --where chooses the queries, and every session of "
+               "the workspace is searched.",
+    .options = OPTIONS(OPTION("queries", OPTION_TEXT, "FILE",
+                              "a table of other queries, with the columns session and query",
+                              .completion = COMPLETE_PATH),
+                       &by_option, &encoder_option),
+    .needs = NEEDS_SESSIONS,
+    .run = run_score,
+};

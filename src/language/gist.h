@@ -1,0 +1,12 @@
+/* What of a summary the sentence encoder reads. The rules count keys, clicks and commands exactly;
+ * an encoder makes little of digits, and every count would be another text to embed. So "type 214
+ * characters, delete 3 and drag 18 times" is read as "type text, delete a little and drag many
+ * times". One thread at a time uses the rules. */
+#pragma once
+
+#include "base/error.h"
+
+/* The caller frees them. */
+GPtrArray *gist_rules(void);
+/* The caller frees it. */
+char *gist_of(const GPtrArray *rules, const char *summary);

@@ -1,0 +1,13 @@
+/* Two routes aligned, above their summaries. */
+#include "views/view.h"
+
+enum { STEPS, SUMMARIES };
+
+static void arrange(Screen *screen, Rect area)
+{
+    int summaries = MIN(screen_pane_height(screen, SUMMARIES, area.width), area.height / 3);
+    screen_place(screen, STEPS, rect_take_top(&area, area.height - summaries));
+    screen_place(screen, SUMMARIES, area);
+}
+
+const View alignment_view = {.name = "Alignment", .commands = "align", .arrange = arrange};
