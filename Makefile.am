@@ -106,6 +106,7 @@ libactlex_a_SOURCES = \
 	src/language/encoder.c src/language/encoder.h \
 	src/language/gist.c src/language/gist.h \
 	src/language/meteor.c src/language/meteor.h \
+	src/language/naming.c src/language/naming.h \
 	src/language/ngrams.c src/language/ngrams.h \
 	src/language/porter.c src/language/porter.h \
 	src/language/rouge.c src/language/rouge.h \
@@ -282,6 +283,7 @@ EXTRA_DIST += man/actlex.1.in quickstart build-aux/install-packages
 
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
+	tests/support/encoders.c tests/support/encoders.h \
 	tests/support/logs.c tests/support/logs.h \
 	tests/support/reference.c tests/support/reference.h \
 	tests/support/test.c tests/support/test.h
@@ -297,6 +299,7 @@ tests_test_unit_SOURCES = \
 	tests/unit/grades.c \
 	tests/unit/learning.c \
 	tests/unit/lines.c \
+	tests/unit/meaning.c \
 	tests/unit/significance.c \
 	tests/unit/spellings.c
 tests_test_unit_CPPFLAGS = $(test_cppflags)
@@ -310,9 +313,11 @@ tests_test_engine_SOURCES = \
 tests_test_engine_LDADD = $(test_libraries)
 tests_test_commands_SOURCES = \
 	tests/commands/formats.c \
+	tests/commands/hub.c tests/commands/hub.h \
 	tests/commands/import.c \
 	tests/commands/language.c \
 	tests/commands/measures.c \
+	tests/commands/models.c \
 	tests/commands/networks.c \
 	tests/commands/recognition.c \
 	tests/commands/safety.c \
@@ -323,6 +328,7 @@ tests_test_commands_CPPFLAGS = $(test_cppflags)
 tests_test_commands_LDADD = $(test_libraries)
 tests_test_real_SOURCES = \
 	tests/real/studies.c
+tests_test_real_CPPFLAGS = $(test_cppflags)
 tests_test_real_LDADD = $(test_libraries)
 
 if HAVE_VTERM
@@ -337,7 +343,11 @@ tests_test_screens_LDADD = $(test_libraries) $(VTERM_LIBS) -lutil
 
 TESTS = $(check_PROGRAMS)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
-EXTRA_DIST += tests/tally tests/workspaces tests/reference tests/bench
+EXTRA_DIST += tests/tally tests/workspaces tests/reference tests/labels tests/bench
+
+clean-local:
+	rm -rf tests/models
+
 EXTRA_DIST += .clang-format .clang-tidy
 
 .PHONY: docs

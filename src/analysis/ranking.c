@@ -110,7 +110,7 @@ static bool read_meaning(const Study *study, const Question *question, Index *in
     return index->vectors != NULL;
 }
 
-/* Each session's nearest passage. */
+/* Each session's nearest passage; among equals, the longest. */
 typedef struct {
     float cosine;     /* less any handicap */
     uint32_t passage; /* plus one; 0 for none */
@@ -134,28 +134,38 @@ static bool score_meaning(const Study *study, const Question *question, Index *i
         Nearest own = {cosines[passage->vector] - (passage->first_step ? SUBGOAL_HANDICAP : 0),
                        i + 1};
         Nearest *best = &nearest[passage->place];
-        *best = !best->passage || own.cosine > best->cosine ? own : *best;
+        if (!best->passage || own.cosine > best->cosine ||
+            (own.cosine == best->cosine &&
+             passage->steps > g_array_index(index->passages, Passage, best->passage - 1).steps))
+            *best = own;
     }
     return true;
 }
 
-static void score_words(const Study *study, const Question *question, Index *index, float *scores)
+static void score_word(const Study *study, const Question *question, Index *index, const char *word,
+                       WordScore *scores)
 {
     if (!question->in_intentions) {
-        g_autoptr(Names) words = words_to_find(question->text);
-        for (size_t i = 0; i < words->count; i++)
-            word_index_score(index->words, study->workspace, words->items[i], scores);
+        word_index_score(index->words, study->workspace, word, scores);
         return;
     }
-    g_autofree char *match = words_as_query(question->text);
+    g_autofree char *quoted = g_strconcat("\"", word, "\"", NULL);
     g_auto(Query) query =
-        match ? query_start(study->workspace, "intentions.rank", VALUES(value_text(match)))
-              : (Query){0};
-    while (match && query_next(&query)) {
+        query_start(study->workspace, "intentions.rank", VALUES(value_text(quoted)));
+    while (query_next(&query)) {
         const Session *session = selection_find(study->selection, query_int(&query, 0));
-        if (session)
-            scores[session - study->selection->sessions] = (float)query_real(&query, 1);
+        WordScore *own = session ? &scores[session - study->selection->sessions] : &(WordScore){0};
+        *own = (WordScore){own->score + (float)query_real(&query, 1), own->words + 1};
     }
+}
+
+/* Words count for less the fewer of the query's a session has, so that one that it shares by chance
+ * does not outweigh meaning. One that has them all is above what chance gives in meaning, even if
+ * they lie where the encoder does not read. */
+static float fuse(float cosine, WordScore words, size_t word_count, float divisor)
+{
+    float share = (float)words.words / (float)MAX(word_count, 1);
+    return MAX(cosine, share * LEAST_DOING) + words.score * share * sqrtf(share) / divisor;
 }
 
 GArray *ranking_match(const Study *study, const Question *question, GError **error)
@@ -164,23 +174,24 @@ GArray *ranking_match(const Study *study, const Question *question, GError **err
     Matching matching = question->matching;
     g_auto(Loan) loan = {0};
     g_autofree Nearest *nearest = g_new0(Nearest, selection->count + 1);
-    g_autofree float *words = g_new0(float, selection->count + 1);
+    g_autofree WordScore *words = g_new0(WordScore, selection->count + 1);
     if (!open_index(study, &loan, error) ||
         (matching.encoder && !score_meaning(study, question, loan.thing, nearest, error)))
         return NULL;
     Index *index = loan.thing;
-    if (matching.by_words)
-        score_words(study, question, index, words);
-    float weight =
-        matching.encoder ? 1 / (WORDS_DIVISOR * logf(2 + (float)word_index_size(index->words))) : 1;
+    g_autoptr(Names) wanted = words_to_find(question->text);
+    for (size_t i = 0; matching.by_words && i < wanted->count; i++)
+        score_word(study, question, index, wanted->items[i], words);
+    float divisor = WORDS_DIVISOR * logf(2 + (float)word_index_size(index->words));
     GArray *matches = g_array_sized_new(false, false, sizeof(Match), (unsigned)selection->count);
     for (size_t i = 0; i < selection->count; i++) {
         const Passage *passage =
             nearest[i].passage ? &g_array_index(index->passages, Passage, nearest[i].passage - 1)
                                : NULL;
         Match match = {&selection->sessions[i],
-                       nearest[i].cosine + weight * words[i],
-                       matching.by_words ? words[i] : NAN,
+                       matching.encoder ? fuse(nearest[i].cosine, words[i], wanted->count, divisor)
+                                        : words[i].score,
+                       matching.by_words ? words[i].score : NAN,
                        NAN,
                        0,
                        0,
@@ -190,7 +201,8 @@ GArray *ranking_match(const Study *study, const Question *question, GError **err
             match.first_step = passage->first_step;
             match.last_step = passage->last_step;
         }
-        if (match.session == question->excepted || !(words[i] > 0 || match.meaning >= LEAST_LISTED))
+        if (match.session == question->excepted ||
+            !(match.words > 0 || match.meaning >= LEAST_LISTED))
             continue;
         match.steps = match.first_step ? passage->steps : (uint32_t)session_steps(match.session);
         g_array_append_val(matches, match);

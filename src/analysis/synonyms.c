@@ -1,5 +1,6 @@
 #include "analysis/synonyms.h"
 
+#include "language/naming.h"
 #include "language/similarity.h"
 
 void synonyms_free(Synonyms *synonyms)
@@ -83,7 +84,7 @@ static int compare_lengths(const void *first, const void *second)
     return a->route.count != b->route.count ? ORDER(a->route.count, b->route.count) : ORDER(a, b);
 }
 
-static void add_intention(GArray *intentions, const char *name, GPtrArray *members)
+static void add_intention(GArray *intentions, const Names *texts, GPtrArray *members)
 {
     g_ptr_array_sort(members, compare_lengths);
     g_autoptr(Names) routes = names_new();
@@ -98,11 +99,16 @@ static void add_intention(GArray *intentions, const char *name, GPtrArray *membe
         names_add(people, span->session->participant);
         names_add(places, span->route.interface ? span->route.interface : "");
     }
-    if (different->len > 1)
-        g_array_append_vals(intentions,
-                            &(Intention){name, g_steal_pointer(&different), members->len,
-                                         people->count, places->count},
-                            1);
+    if (different->len < 2)
+        return;
+    size_t count = different->len;
+    g_autofree const char **summaries = g_new(const char *, count);
+    for (size_t i = 0; i < count; i++)
+        summaries[i] = texts->items[((const Span *)different->pdata[i])->text];
+    g_array_append_vals(intentions,
+                        &(Intention){summaries_name(summaries, count), g_steal_pointer(&different),
+                                     members->len, people->count, places->count},
+                        1);
 }
 
 static int compare_intentions(const void *first, const void *second)
@@ -131,13 +137,14 @@ static void group(Synonyms *found, const Membership *memberships, bool once_a_se
     for (size_t centre = 0; centre < spans->texts->count; centre++) {
         g_autoptr(GPtrArray) members = groups[centre];
         if (members)
-            add_intention(found->intentions, spans->texts->items[centre], members);
+            add_intention(found->intentions, spans->texts, members);
     }
     g_array_sort(found->intentions, compare_intentions);
 }
 
 static void intention_clear(void *data)
 {
+    g_free(((Intention *)data)->name);
     g_ptr_array_unref(((Intention *)data)->routes);
 }
 

@@ -11,7 +11,7 @@ typedef struct {
 } Synonym;
 
 typedef struct {
-    const char *name;  /* the summary at its centre */
+    char *name;
     GPtrArray *routes; /* of Span, one for each different route, the shortest first; two or more */
     size_t uses, participants, interfaces;
 } Intention;

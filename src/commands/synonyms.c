@@ -48,13 +48,14 @@ static void add_intention(Table *table, SpanKind kind, const Intention *intentio
         g_ptr_array_add(names, span_name(routes->pdata[i]));
     size_t fewest = ((const Span *)routes->pdata[0])->route.count;
     size_t most = ((const Span *)routes->pdata[routes->len - 1])->route.count;
-    table_add(table, VALUES(value_text(span_names[kind]), value_text(intention->name),
-                            value_count(routes->len), value_count(intention->interfaces),
+    table_add(table, VALUES(value_text(span_names[kind]), value_count(routes->len),
+                            value_count(intention->interfaces),
                             most > fewest ? table_printf(table, "%zu to %zu", fewest, most)
                                           : table_printf(table, "%zu", most),
                             value_count(fewest), value_count(most), value_count(intention->uses),
-                            value_count(intention->participants), value_text(names->pdata[0]),
-                            routes_link(table, names, false), routes_link(table, names, true)));
+                            value_count(intention->participants), value_text(intention->name),
+                            value_text(names->pdata[0]), routes_link(table, names, false),
+                            routes_link(table, names, true)));
 }
 
 /* Returns how many spans were compared, or -1. */
@@ -95,13 +96,14 @@ static void add_tables(Result *result, SynonymSearch search)
                 COLUMN("summary_b", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
     result_add_table(
         result, text_short("intentions · %s", how.text).text,
-        COLUMNS(
-            COLUMN("span", .quiet = true), COLUMN("intention", .prose = true),
-            COLUMN("routes", FORMAT_COUNT), COLUMN("interfaces", FORMAT_COUNT, .heading = "sites"),
-            COLUMN("steps", FORMAT_NUMBER, USE_DISPLAY), COLUMN("fewest_steps", .use = USE_DATA),
-            COLUMN("most_steps", .use = USE_DATA), COLUMN("uses", FORMAT_COUNT, .spare = true),
-            COLUMN("participants", FORMAT_COUNT, .heading = "people", .spare = true),
-            COLUMN("shortest", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
+        COLUMNS(COLUMN("span", .quiet = true), COLUMN("routes", FORMAT_COUNT),
+                COLUMN("interfaces", FORMAT_COUNT, .heading = "sites"),
+                COLUMN("steps", FORMAT_NUMBER, USE_DISPLAY),
+                COLUMN("fewest_steps", .use = USE_DATA), COLUMN("most_steps", .use = USE_DATA),
+                COLUMN("uses", FORMAT_COUNT, .spare = true),
+                COLUMN("participants", FORMAT_COUNT, .heading = "people", .spare = true),
+                COLUMN("intention", .prose = true), COLUMN("shortest", .use = USE_DATA),
+                OPEN_COLUMN, PREVIEW_COLUMN));
 }
 
 static bool has_labels(const Study *study)

@@ -3,10 +3,11 @@
 #include "base/pattern.h"
 
 static const char *const replacements[][2] = {
-    {" \\([\\d,]+ times\\)|(?<=delete a lot) \\([\\d,]+\\)| \\d times\\b", ""},
+    {" \\([\\d,]+ times\\)| \\d times\\b", ""},
     {" [\\d,]{2,} times\\b", " many times"},
     {"\\b[Tt]ype [\\d,]+ characters?", "type text"},
-    {"\\b[Dd]elete \\d+(?:,\\d{3})*(?=[,.]| and|$)", "delete a little"},
+    {"\\b[Dd]elete \\d+(?:,\\d{3})*(?=[,.]| and|$)", "delete a little to correct a mistake"},
+    {"\\b[Dd]elete a lot \\([\\d,]+\\)", "delete a lot to correct many mistakes"},
 };
 
 GPtrArray *gist_rules(void)

@@ -1,7 +1,7 @@
 /* What of a summary the sentence encoder reads. The rules count keys, clicks and commands exactly;
  * an encoder makes little of digits, and every count would be another text to embed. So "type 214
- * characters, delete 3 and drag 18 times" is read as "type text, delete a little and drag many
- * times". One thread at a time uses the rules. */
+ * characters and drag 18 times" is read as "type text and drag many times". One thread at a time
+ * uses the rules. */
 #pragma once
 
 #include "base/error.h"

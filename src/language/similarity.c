@@ -8,9 +8,6 @@
 
 #include <libstemmer.h>
 
-/* The summariser's own verbs tell how something was done, not what. */
-#define RULE_WORDS "open choose enter set"
-
 enum { BLOCK = 96 }; /* texts that are compared with the others at once */
 
 static Sparse *weigh_texts(const char *const *texts, size_t count)
@@ -24,7 +21,7 @@ static Sparse *weigh_texts(const char *const *texts, size_t count)
         size_t length = 0;
         for (size_t k = 0; k < words->len; k++) {
             const char *word = words->pdata[k];
-            if (!word_is_common(word) && !text_among(word, RULE_WORDS))
+            if (word_tells_goal(word))
                 symbols[length++] =
                     names_add(stems, (const char *)sb_stemmer_stem(stemmer, (const sb_symbol *)word,
                                                                    (int)strlen(word)));

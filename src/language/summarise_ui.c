@@ -61,6 +61,8 @@ static char *tidy(const char *label)
     const char *space = cut ? g_strrstr_len(text->str, LONGEST_LABEL, " ") : NULL;
     if (space)
         g_string_truncate(text, (size_t)(space - text->str));
+    if (g_str_has_suffix(text->str, ", required"))
+        g_string_truncate(text, text->len - strlen(", required"));
     const char *bracket = strrchr(text->str, '(');
     bool counts = bracket && g_ascii_isdigit(bracket[1]) &&
                   text_among(bracket + 1 + strspn(bracket + 1, G_CSET_DIGITS ","), ")");

@@ -31,6 +31,11 @@ bool word_is_common(const char *word)
         "their them who whose which what where when how if so do does did has have had someone");
 }
 
+bool word_tells_goal(const char *word)
+{
+    return !word_is_common(word) && !text_among(word, "open choose enter set");
+}
+
 /* Summaries say "buy" where a question says "bought". These are forms that stemming misses. */
 static const char *plain_form(const char *word)
 {

@@ -8,6 +8,10 @@ GPtrArray *words_split(const char *text);
 /* Whether an English word is too common to say what a text is about. */
 bool word_is_common(const char *word);
 
+/* Whether it is neither that, nor a verb of the summariser's own, which says only how a thing was
+ * done. */
+bool word_tells_goal(const char *word);
+
 /* The text's telling words, or all its words if none is telling. The caller frees them. */
 Names *words_to_find(const char *text);
 /* An FTS5 query for any of those; NULL if there are none. Each is quoted, so nothing in the text is

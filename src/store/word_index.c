@@ -163,13 +163,15 @@ static GPtrArray *stems_of(Workspace *workspace, const char *word)
     return stems;
 }
 
-void word_index_score(WordIndex *index, Workspace *workspace, const char *word, float *scores)
+void word_index_score(WordIndex *index, Workspace *workspace, const char *word, WordScore *scores)
 {
     g_autoptr(GPtrArray) stems = stems_of(workspace, word);
     for (size_t s = 0; s < stems->len; s++) {
         const GArray *postings = postings_of(index, workspace, stems->pdata[s]);
-        for (size_t i = 0; postings && i < postings->len; i++)
-            scores[g_array_index(postings, Posting, i).place] +=
-                g_array_index(postings, Posting, i).score;
+        for (size_t i = 0; postings && i < postings->len; i++) {
+            Posting posting = g_array_index(postings, Posting, i);
+            scores[posting.place].score += posting.score;
+            scores[posting.place].words += s == 0;
+        }
     }
 }

@@ -15,5 +15,11 @@ void word_index_free(WordIndex *index);
 size_t word_index_size(const WordIndex *index);
 /* Reads all the common words now, so that no later query waits for one. */
 void word_index_warm(WordIndex *index, Workspace *workspace, Job *job);
+
+typedef struct {
+    float score;
+    uint32_t words; /* that gave it */
+} WordScore;
+
 /* Adds to the score of each of the selection's sessions that has the word, in any of its forms. */
-void word_index_score(WordIndex *index, Workspace *workspace, const char *word, float *scores);
+void word_index_score(WordIndex *index, Workspace *workspace, const char *word, WordScore *scores);

@@ -1,14 +1,18 @@
 #!/usr/bin/env python3
-"""Times actlex beside its peers: bench.py ACTLEX TYPING.csv.gz [PART...]
+"""Measures actlex beside its peers: bench.py ACTLEX DATA-FOLDER [PART...]
 
-The parts are merges, import, screens and training (default: all). `merges` needs the youtokentome
-package, `import` the sqlite3 shell, and `training` torch and tokenizers. Each pair of programs runs in turn on the same two processors.
-The exit status is 1 if a target is missed.
+    merges      needs the youtokentome package
+    import      needs the sqlite3 shell
+    screens
+    training    needs torch and tokenizers
+    embedding   needs sentence-transformers and onnxruntime
+    search      takes some minutes, to embed 100,000 summaries
+    synonyms
+
+The default is all. Each pair of programs runs in turn on the same two processors. Memory is read
+from GNU time. The exit status is 1 if a target is missed.
 """
 
-import csv
-import gzip
-import json
 import os
 import shutil
 import sqlite3
@@ -16,81 +20,14 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
-from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
+from harness import ROUNDS, Bench, in_turn, timed
+from meaning import embedding, search, synonyms
 from terminal import Terminal
 
 MERGES = 900
-ROUNDS = 5
-
-
-class Bench:
-    """The program, the data in its several sizes, and whether every target has been met."""
-
-    def __init__(self, actlex: str, typing: str, folder: Path) -> None:
-        self.actlex = os.path.abspath(actlex)
-        self.folder = folder
-        self.log = folder / "typing.csv"
-        self.met = True
-        with gzip.open(typing) as packed, self.log.open("wb") as plain:
-            shutil.copyfileobj(packed, plain)
-
-    def run(self, workspace: Path, *words: str) -> list[dict]:
-        command = [self.actlex, "-w", str(workspace), "--json", *words]
-        return json.loads(subprocess.run(command, check=True, capture_output=True).stdout)
-
-    def measure(self, workspace: Path, *words: str) -> tuple[list[dict], float, float]:
-        """What a command prints, its seconds on the clock, and its peak memory in MB."""
-        start = time.perf_counter()
-        peak = self.folder / "peak"
-        command = ["/usr/bin/time", "-o", str(peak), "-f", "%M", self.actlex, "-w", str(workspace)]
-        printed = subprocess.run([*command, "--json", *words], check=True, capture_output=True)
-        return json.loads(printed.stdout), time.perf_counter() - start, int(peak.read_text()) / 1000
-
-    def judge(self, met: bool, line: str) -> None:
-        self.met &= met
-        print(f"{line}{'' if met else '  MISSED'}", flush=True)
-
-    @cached_property
-    def small(self) -> Path:
-        self.run(self.folder / "small.db", "import", str(self.log))
-        return self.folder / "small.db"
-
-    @cached_property
-    def large(self) -> Path:
-        """Ten copies. Each is rotated, since the peer counts identical sessions only once."""
-        log = self.folder / "large.csv"
-        with self.log.open(newline="") as source, log.open("w", newline="") as target:
-            reader, writer = csv.reader(source), csv.writer(target)
-            writer.writerow(next(reader))
-            for _, group in groupby(reader, key=lambda row: row[1]):
-                rows = list(group)
-                for copy in range(10):
-                    writer.writerows(
-                        [f"{who}-{copy}", f"{session}-{copy}", task, when, *turned[4:]]
-                        for (who, session, task, when, *_), turned in zip(
-                            rows, rows[copy:] + rows[:copy]
-                        )
-                    )
-        self.run(self.folder / "large.db", "import", str(log))
-        log.unlink()
-        return self.folder / "large.db"
-
-
-def in_turn(ours: Callable[[], float], theirs: Callable[[], float]) -> tuple[float, float]:
-    """The median seconds of each, after one run of each that is not counted."""
-    pairs = [(ours(), theirs()) for _ in range(ROUNDS + 1)][1:]
-    return statistics.median(a for a, _ in pairs), statistics.median(b for _, b in pairs)
-
-
-def timed(work: Callable[[], object]) -> float:
-    start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
 
 
 def write_as_text(workspace: Path, path: Path) -> tuple[int, int]:
@@ -204,6 +141,7 @@ def training(bench: Bench) -> None:
 
 def main(arguments: list[str]) -> int:
     parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
+    parts |= {"embedding": embedding, "search": search, "synonyms": synonyms}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2

@@ -1,4 +1,5 @@
 /* Summaries, search and synonyms. */
+#include "tests/support/encoders.h"
 #include "tests/support/logs.h"
 
 static void import_routes(void)
@@ -69,10 +70,10 @@ TEST(synonyms_come_in_three_kinds)
 {
     import_routes();
     const char *pairs = ok("actlex synonyms --spans sessions --json");
-    assert_is(column(pairs, "a"), "short|short|again|again|long");
-    assert_is(column(pairs, "b"), "long|twin|long|twin|twin");
-    assert_is(column(pairs, "kind"), "strategy|pattern|strategy|pattern|usability");
-    assert_is(column(pairs, "shorter"), "short|null|again|null|twin");
+    assert_is(column(pairs, "a"), "short|again|long|short|again");
+    assert_is(column(pairs, "b"), "long|long|twin|twin|twin");
+    assert_is(column(pairs, "kind"), "strategy|strategy|usability|pattern|pattern");
+    assert_is(column(pairs, "shorter"), "short|again|twin|null|null");
     assert_lacks(ok("actlex synonyms --threshold 0 --json"), "blank");
 }
 
@@ -94,4 +95,124 @@ TEST(align_pairs_like_steps)
     assert_is(column(ok("actlex align long twin --json"), "match"), "null|≈|=|=");
     assert_is(column(ok("actlex align long:3-4 short:3 --json"), "b"), "null|click Book a table");
     assert_fails(1, "actlex align long:9-10 short", "has only 4 steps");
+}
+
+static const char *with_model(void)
+{
+    return format("--model '%s'", reference_path("tiny-bert"));
+}
+
+TEST(scores_by_words_are_those_of_fts5)
+{
+    ok("actlex -w actlex.db demo");
+    static const char *const queries[][2] = {{"booking tables", "booking OR tables"},
+                                             {"type click boots", "type OR click OR boots"}};
+    for (size_t q = 0; q < G_N_ELEMENTS(queries); q++) {
+        /* The second search of a sitting has the index that the first left. */
+        const char *ours =
+            ok("printf 'find cart\\nfind %s --top 99\\n' | actlex run - --json | tail -n 1",
+               queries[q][0]);
+        const char *theirs = ok("actlex sql --json \"SELECT -bm25(search, 1, 0.5, 1, 2) AS score "
+                                "FROM search('%s') ORDER BY 1 DESC\"",
+                                queries[q][1]);
+        g_auto(GStrv) a = g_strsplit(column(ours, "score"), "|", -1);
+        g_auto(GStrv) b = g_strsplit(column(theirs, "score"), "|", -1);
+        g_assert_cmpuint(g_strv_length(a), >, 2);
+        g_assert_cmpuint(g_strv_length(a), ==, g_strv_length(b));
+        for (size_t i = 0; a[i] && b[i]; i++)
+            g_assert_cmpfloat_with_epsilon(g_ascii_strtod(a[i], NULL) / g_ascii_strtod(b[i], NULL),
+                                           1, 1e-5);
+    }
+}
+
+TEST(a_search_by_meaning_finds_a_summary_and_its_vectors_go_with_it)
+{
+    import_routes();
+    const char *query = "'On shop, search for \"boots\", then add to cart.'";
+    const char *hit = ok("actlex find %s --by meaning --top 1 --json %s", query, with_model());
+    assert_is(column(hit, "session"), "shoes");
+    g_assert_cmpfloat_with_epsilon(number(hit, "meaning"), 1, 1e-3);
+    assert_has(column(hit, "why"), "≈ On shop");
+    assert_lacks(ok("actlex find birthday --json %s", with_model()), "birthday");
+    assert_has(ok("actlex find plan a birthday --in intentions --by meaning %s", with_model()),
+               "≈ Plan a birthday");
+    assert_lacks(ok("actlex find %s --where \"interface <> 'shop'\" %s", query, with_model()),
+                 "shoes");
+    assert_is(rows("SELECT count(*) FROM embeddings WHERE text LIKE '%boots%'"), "2");
+    ok("actlex drop shoes && ! grep -q boots actlex.db");
+}
+
+TEST(a_sitting_s_searches_follow_changes_to_the_sessions)
+{
+    import_routes();
+    put_file("b.csv", UI_HEADER "p,more,shop,,type,searchbox,Search,boots\n");
+    put_file("script", format("find boots %s\nimport b.csv\ndrop shoes\nfind boots --top 1 %s\n",
+                              with_model(), with_model()));
+    assert_is(column(ok("actlex run script --json | tail -n 1"), "session"), "more");
+}
+
+TEST(find_says_how_many_did_it_and_by_which_shortest_route)
+{
+    import_routes();
+    assert_is(
+        ok("actlex export a.csv 'find leeds table' --table 2 && tail -n 1 a.csv | tr -d '\\r'"),
+        "4,2,2,3,3,4,short");
+}
+
+TEST(more_like_this_leaves_the_session_itself_out)
+{
+    import_routes();
+    assert_is(column(ok("actlex find --like short --top 3 --json %s", with_model()), "session"),
+              "again|long|twin");
+    assert_is(column(ok("actlex find --like twin:1 --top 1 --json"), "matched"), "search leeds");
+    assert_fails(2, "actlex find boots --like short", "or else --like");
+    assert_fails(1, "actlex find --like nobody", "no session is called");
+}
+
+TEST(pairs_are_grouped_into_intentions_whose_routes_can_be_aligned)
+{
+    import_routes();
+    const char *groups =
+        ok("actlex export i.json 'synonyms --spans sessions' --table 2 && cat i.json");
+    assert_has(groups, "\"routes\":3,\"interfaces\":2,\"fewest_steps\":3,\"most_steps\":4,\"uses\":"
+                       "4,\"participants\":2,");
+    assert_is(column(groups, "shortest"), "short");
+    assert_is(column(ok("actlex routes long twin short:2-3 --json"), "route"),
+              "short:2-3|twin|long");
+    assert_is(column(ok("actlex synonyms --spans sessions --by meaning --threshold 1 --json %s",
+                        with_model()),
+                     "b"),
+              "long|long|twin|twin|twin");
+}
+
+TEST(windows_of_one_session_pair_only_if_they_do_not_overlap)
+{
+    import_text("a.csv", UI_HEADER
+                "p,s,shop,,type,searchbox,Search,boots\np,s,shop,,click,button,Add to cart,\n"
+                "p,s,shop,,type,searchbox,Find,boots\np,s,shop,,click,button,Add to cart,\n");
+    const char *pairs = ok("actlex synonyms --windows all --threshold 0.1 --json");
+    assert_is(column(pairs, "a"), "s:1-2");
+    assert_is(column(pairs, "b"), "s:3-4");
+    assert_has(ok("actlex report r.md && cat r.md"), "actlex synonyms --windows all");
+    assert_fails(2, "actlex synonyms --windows 1", "2 or more");
+}
+
+TEST(score_grades_summaries_and_search)
+{
+    import_routes();
+    ok("actlex label shoes --set 'intention=On shop, search for \"boots\", then add to cart.'");
+    const char *grades = ok("actlex score --where \"session = 'shoes'\" --json %s", with_model());
+    static const char *const keys[] = {"cosine", "bleu", "rouge1", "rouge2", "rougeL", "meteor"};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
+        g_assert_cmpfloat_with_epsilon(number(grades, keys[i]), 1, 1e-3);
+    assert_is(column(ok("actlex score --json"), "cosine"), "null");
+    assert_has(said(), "there is no cosine");
+    assert_has(ok("actlex score retrieval --json"),
+               "\"queries\":2,\"sessions\":7,\"recall1\":0.5,");
+    put_file("q.csv", "My queries\n\nQuery;Session\nboots;shoes\n;\nleeds on eat;again\n");
+    assert_has(ok("actlex score --queries q.csv --json"),
+               "\"recall1\":0.5,\"recall5\":1,\"recall10\":1,\"mrr\":0.75}");
+    put_file("q.csv", "session,query\nnobody,boots\n");
+    assert_fails(1, "actlex score --queries q.csv", "q.csv:2: no session is called");
+    assert_fails(1, "actlex score --where \"session = 'twin'\"", "has a stated intention");
 }

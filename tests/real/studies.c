@@ -1,7 +1,8 @@
 /* Published data sets, from the folder that ACTLEX_DATA names. docs/results.md lists them. */
-#include "tests/support/test.h"
+#include "tests/support/encoders.h"
 
-#include <yajl/yajl_tree.h>
+#include "models/json_file.h"
+#include "models/wordpiece.h"
 
 /* Returns false, skipping the test, if there is no data. */
 static bool import_real(const char *names)
@@ -73,31 +74,78 @@ TEST(the_other_tables_load_and_make_a_report)
     }
 }
 
-static const char *member(yajl_val record, const char *key)
+TEST(each_stated_intention_finds_its_own_trace_by_words)
 {
-    return yajl_tree_get(record, (const char *[]){key, NULL}, yajl_t_string)->u.string;
+    if (import_real("web-train.jsonl web-test.jsonl"))
+        g_assert_cmpfloat(number(ok("actlex score retrieval --by words --json"), "recall1"), >=,
+                          0.85);
 }
 
-TEST(each_stated_intention_finds_its_own_trace)
+/* The default encoder is kept in the build folder. Returns NULL, skipping the test, if it cannot
+ * be fetched. */
+static const char *fetch_encoder(void)
 {
-    if (!import_real("web-train.jsonl web-test.jsonl"))
-        return;
-    g_auto(GStrv) records = g_strsplit(ok("cat \"$ACTLEX_DATA\"/web-*.jsonl"), "\n", -1);
-    g_autoptr(GString) script = g_string_new(NULL);
-    g_autoptr(GPtrArray) wanted = g_ptr_array_new_with_free_func(g_free);
-    for (char **line = records; *line; line++) {
-        yajl_val record = yajl_tree_parse(*line, NULL, 0);
-        g_string_append_printf(script, "find --top 1 -- %s\n",
-                               kept(g_shell_quote(member(record, "confirmed_task"))));
-        g_ptr_array_add(wanted, g_strdup(member(record, "annotation_id")));
-        yajl_tree_free(record);
-    }
-    put_file("queries", script->str);
-    g_auto(GStrv) answers = g_strsplit(ok("actlex run queries --json"), "\n", -1);
-    g_assert_cmpuint(g_strv_length(answers), ==, 1009);
-    double first = 0;
-    for (size_t i = 0; answers[i] && i < wanted->len; i++)
-        first += g_str_equal(column(answers[i], "session"), wanted->pdata[i]);
-    g_test_message("recall@1 %.3f", first / 1009);
-    g_assert_cmpfloat(first / 1009, >=, 0.85);
+    const char *listed =
+        ok("mkdir -p .cache/huggingface '" BUILD_FOLDER "/tests/models' && ln -s '" BUILD_FOLDER
+           "/tests/models' .cache/huggingface/hub && "
+           "{ HF_HUB_OFFLINE=0 actlex models fetch --json || true; }");
+    if (!*listed)
+        g_test_skip(said());
+    return *listed ? column(listed, "folder") : NULL;
 }
+
+static void digest_strings(const WordPiece *tokenizer, Config *node, GChecksum *digest)
+{
+    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
+    if (YAJL_IS_STRING(node))
+        wordpiece_encode(tokenizer, node->u.string, UINT32_MAX, ids);
+    g_checksum_update(digest, (const unsigned char *)ids->data,
+                      (gssize)(ids->len * sizeof(uint32_t)));
+    for (size_t i = 0; config_item(node, i); i++)
+        digest_strings(tokenizer, config_item(node, i), digest);
+}
+
+TEST(the_default_encoder_agrees_with_sentence_transformers)
+{
+    const char *folder = import_real("web-test.jsonl") ? fetch_encoder() : NULL;
+    if (!folder)
+        return;
+    assert_encoder_agrees(folder, "default-encoder.txt", 256);
+    g_autoptr(WordPiece) tokenizer = wordpiece_read(folder, SIZE_MAX, NULL);
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_auto(GStrv) records =
+        g_strsplit(ok("cd \"$ACTLEX_DATA\" && cat web-train.jsonl web-test.jsonl"), "\n", -1);
+    for (char **line = records; *line; line++) {
+        g_autoptr(Config) record = config_parse(*line, "", NULL);
+        digest_strings(tokenizer, record, digest);
+    }
+    assert_is(g_checksum_get_string(digest), file_text(reference_path("web-tokens.txt")));
+}
+
+#ifndef __SANITIZE_ADDRESS__ /* under which they take minutes */
+TEST(search_by_words_and_meaning)
+{
+    if (!import_real("web-train.jsonl") || !import_real("web-test.jsonl --participant test") ||
+        !fetch_encoder())
+        return;
+    g_assert_cmpfloat(
+        number(ok("actlex score retrieval --by both --where \"participant = 'test'\" --json"),
+               "recall1"),
+        >=, 0.88);
+    g_assert_cmpfloat(
+        number(ok("actlex score --queries '" SOURCE_FOLDER "/tests/labels/paraphrases.tsv' --json"),
+               "recall10"),
+        >=, 0.6);
+    assert_has(column(ok("actlex find cheap lodging --top 1 --json"), "summary"), "otel");
+}
+
+TEST(raw_logs_are_found_through_their_descriptions)
+{
+    if (!import_real("mousing.csv.gz typing.csv.gz") || !fetch_encoder())
+        return;
+    const char *dragging = ok("actlex find dragging things --top 1 --json");
+    assert_has(column(dragging, "session"), "chess");
+    g_assert_cmpfloat(number(dragging, "first_step"), >, 1);
+    assert_has(column(ok("actlex find fixing lots of mistakes --top 1 --json"), "why"), "delete a");
+}
+#endif

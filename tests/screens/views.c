@@ -10,7 +10,7 @@ static void tour(int width, int height)
         {"4", "frequent activities by task", "████"},
         {"5", "macro F1", "what marks each task"},
         {"6", "summaries", "characters"},
-        {"7", "pattern", "a: 4 steps on tablefor"},
+        {"7", "4 to 6", "routes, the shortest first"},
         {"8", "corrections", "SELECT"},
         {"?", "filter as you type", "SQL: type a statement"},
     };
@@ -113,6 +113,8 @@ TEST(a_hit_opens_at_the_sub_goal_that_matched)
     press(display, ENTER);
     see(display, "▶   4");
     press(display, "7");
+    see(display, "▶session");
+    press(display, ENTER);
     see(display, "a: 4 steps");
     press(display, ENTER);
     see(display, "▶type \"Leeds\" into Search");
@@ -223,5 +225,40 @@ TEST(a_sweep_s_bar_leads_to_its_confusion_matrix_and_windows)
     see(display, "by participant");
     press(display, "1d");
     see(display, "draw, survey");
+    display_finish(display, "Q");
+}
+
+TEST(the_search_follows_typing_and_only_the_last_is_remembered)
+{
+    Display *display = display_demo(80, 24);
+    press(display, "fboots");
+    assert_has(see(display, "▶shoebox"), "find: boots");
+    press(display, "\025wish");
+    see(display, "▶pagesbooks");
+    press(display, ESCAPE);
+    see(display, "▶p1-write");
+    press(display, "ftable" ENTER);
+    see(display, "shortest route");
+    see(display, "▶tablefor");
+    press(display, "L");
+    see(display, "sessions like: tablefor");
+    press(display, ":history h.txt" ENTER);
+    see(display, "h.txt");
+    display_finish(display, "Q");
+    assert_has(file_text("h.txt"), "find table\nfind --like tablefor");
+    assert_lacks(file_text("h.txt"), "boots");
+}
+
+TEST(the_threshold_of_synonyms_steps_on_screen)
+{
+    Display *display = display_demo(80, 24);
+    press(display, "7");
+    see(display, "intentions · similarity 0.4 or more by words");
+    press(display, "t");
+    see(display, "similarity 0.45");
+    press(display, "w");
+    see(display, "▶window");
+    press(display, "\t\t");
+    see(display, "synonyms · similarity 0.45");
     display_finish(display, "Q");
 }

@@ -1,5 +1,4 @@
 #include "base/random.h"
-#include "language/similarity.h"
 #include "learn/logistic.h"
 #include "learn/metrics.h"
 #include "learn/tfidf.h"
@@ -75,22 +74,4 @@ TEST(logistic_regression_reaches_the_balanced_optimum)
         for (size_t c = 0; c < CLASSES; c++)
             g_assert_cmpfloat_with_epsilon(model->weights[f * CLASSES + c], residuals[f][c], 0.03);
     g_assert_cmpfloat(model->weights[0], >, 1);
-}
-
-static bool any_pair(size_t a G_GNUC_UNUSED, size_t b G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
-{
-    return true;
-}
-
-TEST(similar_texts_share_stems)
-{
-    const char *texts[] = {"book the tables", "rent a car", "Booking a table", "rent a bike"};
-    g_autoptr(Job) job = job_new();
-    uint64_t total = 0;
-    g_autoptr(GArray) pairs =
-        similar_pairs(&(SimilaritySearch){texts, 4, 0.2, 1, any_pair, NULL}, &total, job, NULL);
-    g_assert_cmpuint(total, ==, 2);
-    g_assert_cmpuint(pairs->len, ==, 1);
-    SimilarPair best = g_array_index(pairs, SimilarPair, 0);
-    assert_is(format("%u %u %.3f", best.a, best.b, best.similarity), "0 2 1.000");
 }

@@ -45,7 +45,7 @@ TEST(wrong_lines_say_what_is_wrong)
 static const char *completed(const char *line)
 {
     g_autoptr(Invocation) launch = invocation_new(NULL);
-    g_autoptr(Sitting) sitting = sitting_new(launch, (Front){0});
+    g_autoptr(Sitting) sitting = sitting_new(launch, (Front){0}, NULL);
     size_t start = 0;
     g_autoptr(GPtrArray) found = complete_line(sitting, line, &start);
     return format("%zu %s", start, kept(text_list(found, ", ")));

@@ -5,6 +5,7 @@ CREATE TABLE settings (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO settings VALUES('merges.actions',900);
 INSERT INTO settings VALUES('merges.keyboard',900);
 INSERT INTO settings VALUES('revision',3);
+INSERT INTO settings VALUES('stamp',4957768629416574733);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL,       -- absolute; an archive's member follows its archive's path
@@ -14,9 +15,9 @@ CREATE TABLE files (
     given INTEGER,            -- digest of the labels that options gave, if any did
     imported_at TEXT NOT NULL DEFAULT (strftime('%Y-%m-%dT%H:%M:%SZ', 'now'))
 );
-INSERT INTO files VALUES(1,'/study/keys.csv','/study/keys.csv','table',7241863610953174521,NULL,'2026-12-31T15:00:10Z');
-INSERT INTO files VALUES(2,'/study/ui.csv','/study/ui.csv','table',-8162538658944859526,NULL,'2026-12-31T15:00:10Z');
-INSERT INTO files VALUES(3,'/study/people.csv','/study/people.csv','participants',NULL,NULL,'2026-12-31T15:00:10Z');
+INSERT INTO files VALUES(1,'/study/keys.csv','/study/keys.csv','table',7241863610953174521,NULL,'2026-12-31T15:21:15Z');
+INSERT INTO files VALUES(2,'/study/ui.csv','/study/ui.csv','table',-8162538658944859526,NULL,'2026-12-31T15:21:15Z');
+INSERT INTO files VALUES(3,'/study/people.csv','/study/people.csv','participants',NULL,NULL,'2026-12-31T15:21:15Z');
 CREATE TABLE sessions (
     id INTEGER PRIMARY KEY,
     session TEXT NOT NULL,
@@ -256,11 +257,11 @@ CREATE TABLE folds (
     losses BLOB NOT NULL,     -- pairs of floats: epoch and loss
     PRIMARY KEY (recognition_id, fold)
 );
-INSERT INTO folds VALUES(1,0,4,3.3499999972264049574e-05,X'');
-INSERT INTO folds VALUES(1,1,4,5.2000000323459971696e-05,X'');
+INSERT INTO folds VALUES(1,0,4,4.300000000512227416e-05,X'');
+INSERT INTO folds VALUES(1,1,4,3.6500000533123966306e-05,X'');
 CREATE TABLE findings (
     id INTEGER PRIMARY KEY,
-    selection TEXT NOT NULL,  -- a cohort, or the digest of all the sessions that `differ` had
+    selection TEXT NOT NULL,  -- a cohort, or the digest of all the sessions for other commands
     command TEXT NOT NULL,
     UNIQUE (selection, command)
 );
@@ -299,14 +300,15 @@ CREATE TABLE subgoals (
     first_step INTEGER NOT NULL,
     last_step INTEGER NOT NULL,
     subgoal TEXT NOT NULL,
+    steps INTEGER NOT NULL,   -- its actions, or else its input events
     PRIMARY KEY (session_id, first_step)
 ) WITHOUT ROWID;
-INSERT INTO subgoals VALUES(1,1,16,'type 8 characters');
-INSERT INTO subgoals VALUES(2,1,16,'type 8 characters');
-INSERT INTO subgoals VALUES(3,1,16,'type 8 characters');
-INSERT INTO subgoals VALUES(4,1,16,'type 8 characters');
-INSERT INTO subgoals VALUES(5,1,1,'search for "Oslo"');
-INSERT INTO subgoals VALUES(5,2,2,'book');
+INSERT INTO subgoals VALUES(1,1,16,'type 8 characters',16);
+INSERT INTO subgoals VALUES(2,1,16,'type 8 characters',16);
+INSERT INTO subgoals VALUES(3,1,16,'type 8 characters',16);
+INSERT INTO subgoals VALUES(4,1,16,'type 8 characters',16);
+INSERT INTO subgoals VALUES(5,1,1,'search for "Oslo"',1);
+INSERT INTO subgoals VALUES(5,2,2,'book',1);
 PRAGMA writable_schema=ON;
 INSERT INTO sqlite_schema(type,name,tbl_name,rootpage,sql)VALUES('table','search','search',0,'CREATE VIRTUAL TABLE search USING fts5(summary, subgoals, actions, place, tokenize = ''porter unicode61'')');
 CREATE TABLE IF NOT EXISTS 'search_data'(id INTEGER PRIMARY KEY, block BLOB);
@@ -350,6 +352,15 @@ CREATE TABLE IF NOT EXISTS 'intention_search_docsize'(id INTEGER PRIMARY KEY, sz
 INSERT INTO intention_search_docsize VALUES(5,X'03');
 CREATE TABLE IF NOT EXISTS 'intention_search_config'(k PRIMARY KEY, v) WITHOUT ROWID;
 INSERT INTO intention_search_config VALUES('version',4);
+INSERT INTO sqlite_schema(type,name,tbl_name,rootpage,sql)VALUES('table','search_uses','search_uses',0,'CREATE VIRTUAL TABLE search_uses USING fts5vocab(search, instance)');
+INSERT INTO sqlite_schema(type,name,tbl_name,rootpage,sql)VALUES('table','search_stems','search_stems',0,'CREATE VIRTUAL TABLE search_stems USING fts5vocab(search, row)');
+CREATE TABLE embeddings (
+    model TEXT NOT NULL,      -- a digest of its files
+    text TEXT NOT NULL,
+    vector BLOB NOT NULL,     -- 16-bit integers, of length 32,000
+    session_id INTEGER NOT NULL,  -- one that has the text; the row goes with its summary
+    PRIMARY KEY (model, text)
+) WITHOUT ROWID;
 CREATE INDEX files_by_path ON files (path);
 CREATE INDEX files_by_digest ON files (digest);
 CREATE INDEX sessions_by_name ON sessions (session);
@@ -391,9 +402,14 @@ END;
 CREATE TRIGGER cohort_forgotten AFTER DELETE ON cohorts BEGIN
     DELETE FROM findings WHERE selection = old.digest;
 END;
+CREATE INDEX embeddings_by_session ON embeddings (session_id);
+CREATE TRIGGER summary_made AFTER INSERT ON summaries BEGIN
+    UPDATE settings SET value = random() WHERE key = 'stamp';
+END;
 CREATE TRIGGER summary_forgotten AFTER DELETE ON summaries BEGIN
     DELETE FROM search WHERE rowid = old.session_id;
     DELETE FROM intention_search WHERE rowid = old.session_id;
+    DELETE FROM embeddings WHERE session_id = old.session_id;
 END;
 PRAGMA writable_schema=OFF;
 COMMIT;

@@ -1,0 +1,98 @@
+/* Encoders, and the comparing of texts. */
+#include "tests/support/encoders.h"
+
+#include "base/random.h"
+#include "language/encoder.h"
+#include "language/gist.h"
+#include "language/naming.h"
+#include "language/similarity.h"
+
+#include <math.h>
+
+TEST(tiny_encoders_agree_with_sentence_transformers)
+{
+    assert_encoder_agrees(reference_path("tiny-bert"), "tiny-bert.txt", 48);
+    assert_encoder_agrees(reference_path("tiny-distilbert"), "tiny-distilbert.txt", 48);
+}
+
+TEST(a_vector_does_not_depend_on_its_batch_or_the_threads)
+{
+    enum { COUNT = 200, WIDTH = 24 };
+    g_autoptr(Encoder) many = encoder_open(reference_path("tiny-bert"), 3, NULL);
+    g_autoptr(Encoder) one = encoder_open(reference_path("tiny-bert"), 1, NULL);
+    g_autoptr(Job) job = job_new();
+    const char *texts[COUNT];
+    for (size_t i = 0; i < COUNT; i++)
+        texts[i] = format("%zu %.*s", i, (int)(i % 60),
+                          "find the hotel for a table and book the cafe, search for it");
+    float together[COUNT][WIDTH];
+    g_assert_true(encoder_embed(many, texts, COUNT, together[0], job, NULL));
+    for (size_t i = 0; i < COUNT; i++) {
+        float alone[WIDTH];
+        g_assert_true(encoder_embed(one, texts + i, 1, alone, job, NULL));
+        assert_same_bytes((void *)alone, (void *)together[i], sizeof alone);
+    }
+}
+
+TEST(a_gist_has_amounts_for_counts_and_keeps_other_numbers)
+{
+    g_autoptr(GPtrArray) rules = gist_rules();
+    assert_is(
+        kept(gist_of(rules, "Type 1,214 characters, delete 3, click 4 times and drag 18 times.")),
+        "type text, delete a little to correct a mistake, click and drag many times.");
+    assert_is(kept(gist_of(rules, "run ls (12 times) and cd")), "run ls and cd");
+    assert_is(kept(gist_of(rules, "set Guests to 2, then delete 3 items")),
+              "set Guests to 2, then delete 3 items");
+}
+
+TEST(an_intention_is_named_by_the_clause_that_its_routes_share)
+{
+    const char *summaries[] = {"open Careers, search for jobs, then enter \"Leeds\".",
+                               "choose Essex, UK; then search for jobs.", "open Jobs > London."};
+    assert_is(kept(summaries_name(summaries, 3)), "search for jobs");
+}
+
+enum { TEXTS = 300, COMPONENTS = 5 };
+
+static void note_pair(uint32_t a, uint32_t b, double similarity, void *table)
+{
+    ((double *)table)[a * TEXTS + b] += similarity;
+}
+
+TEST(blocks_find_the_pairs_that_plain_loops_find)
+{
+    Random random = {3};
+    g_autoptr(Names) texts = names_new();
+    Component vectors[TEXTS][COMPONENTS];
+    uint32_t rows[TEXTS];
+    uint32_t uses[TEXTS];
+    for (uint32_t t = 0; t < TEXTS; t++) {
+        names_add(texts, format("w%u", t));
+        float vector[COMPONENTS] = {0};
+        for (size_t i = 0; i < 4; i++)
+            vector[(t + i) % COMPONENTS] = random_below(&random, 2) ? 0.5F : -0.5F;
+        vector_round(vector, COMPONENTS, vectors[t]);
+        rows[t] = t - t / 3;
+        uses[t] = 1;
+    }
+    g_autofree double *found = g_new0(double, (size_t)TEXTS *TEXTS);
+    g_autoptr(Job) job = job_new();
+    g_autofree Membership *groups =
+        texts_compare(&(Comparison){texts, true, vectors[0], rows, rows[TEXTS - 1] + 1, COMPONENTS,
+                                    0.375, note_pair, found, uses},
+                      job, NULL);
+    size_t pairs = 0;
+    for (size_t b = 0; b < TEXTS; b++) {
+        for (size_t a = 0; a <= b; a++) {
+            double mean = a == b ? 0.5 : 0; /* no two texts share a word */
+            for (size_t i = 0; i < COMPONENTS; i++)
+                mean += vectors[rows[a]][i] * vectors[rows[b]][i] / 32000.0 / 32000 / 2;
+            g_assert_cmpfloat_with_epsilon(found[a * TEXTS + b], mean > 0.37 ? mean : 0, 1e-9);
+            pairs += a < b && mean > 0.37;
+        }
+        size_t centre = groups[b].centre;
+        g_assert_cmpuint(groups[centre].centre, ==, centre);
+        g_assert_cmpfloat(found[MIN(b, centre) * TEXTS + MAX(b, centre)], >, 0);
+    }
+    g_assert_cmpuint(pairs, >, 500);
+}
