@@ -260,10 +260,12 @@ documents = \
 	docs/developing.md \
 	docs/importing.md \
 	docs/methods.md \
+	docs/models.md \
 	docs/privacy.md \
 	docs/recognition.md \
 	docs/results.md \
 	docs/scripting.md \
+	docs/search.md \
 	docs/workbench.md \
 	docs/workspace.md
 dist_doc_DATA = README.md CHANGELOG.md $(documents)

@@ -6,8 +6,10 @@
 
 /* docs/search.md says how these were chosen. */
 #define SUBGOAL_HANDICAP 0.15F /* off its cosine: of many sub-goals, one is near by chance */
-#define WORDS_DIVISOR 7.5F     /* times the logarithm of the sessions, as which BM25 grows */
-#define LEAST_LISTED 0.25F     /* cosine, without a word in common */
+#define TRUSTED_SHARE 0.7F     /* of the query's words */
+#define BREVITY_POWER 0.2
+#define WORDS_DIVISOR 6.0F /* times the logarithm of the sessions, as which BM25 grows */
+#define LEAST_LISTED 0.25F /* cosine, without a word in common */
 #define LEAST_DOING 0.35F
 
 /* A summary, a sub-goal or an intention. */
@@ -20,6 +22,8 @@ typedef struct {
 /* What is kept from one query to the next. */
 typedef struct {
     WordIndex *words;
+    float
+        *brevities; /* of each session: a long one has more words by chance than BM25 allows for */
     GArray *passages; /* of Passage; NULL until meaning is asked for */
     Vectors *vectors;
     size_t vector_count;
@@ -37,6 +41,7 @@ static void index_free(void *data)
 {
     Index *index = data;
     word_index_free(index->words);
+    g_free(index->brevities);
     forget_meaning(index);
     g_free(index);
 }
@@ -60,6 +65,10 @@ static bool open_index(const Study *study, Loan *loan, GError **error)
         return false;
     Index *index = g_new0(Index, 1);
     index->words = word_index_new(study->workspace, study->selection);
+    index->brevities = g_new0(float, study->selection->count + 1);
+    word_index_lengths(index->words, index->brevities);
+    for (size_t i = 0; i < study->selection->count; i++)
+        index->brevities[i] = (float)pow(MAX(index->brevities[i], 0.01), -BREVITY_POWER);
     *loan = borrow_index(study);
     g_clear_pointer(&loan->thing, index_free);
     if (!workspace_check(study->workspace, error)) {
@@ -159,13 +168,16 @@ static void score_word(const Study *study, const Question *question, Index *inde
     }
 }
 
-/* Words count for less the fewer of the query's a session has, so that one that it shares by chance
- * does not outweigh meaning. One that has them all is above what chance gives in meaning, even if
- * they lie where the encoder does not read. */
-static float fuse(float cosine, WordScore words, size_t word_count, float divisor)
+/* What BM25 is multiplied by, beside a cosine. A query that even its best session has few words of
+ * is in other terms than the logs, and the words that it shares with them are shared by chance. */
+static float weight_of_words(const Index *index, const WordScore *scores, size_t count,
+                             size_t word_count)
 {
-    float share = (float)words.words / (float)MAX(word_count, 1);
-    return MAX(cosine, share * LEAST_DOING) + words.score * share * sqrtf(share) / divisor;
+    const WordScore *best = scores;
+    for (size_t i = 1; i < count; i++)
+        best = scores[i].score > best->score ? &scores[i] : best;
+    float trust = MIN((float)best->words / (float)MAX(word_count, 1) / TRUSTED_SHARE, 1);
+    return trust * trust / (WORDS_DIVISOR * logf(2 + (float)word_index_size(index->words)));
 }
 
 GArray *ranking_match(const Study *study, const Question *question, GError **error)
@@ -182,15 +194,19 @@ GArray *ranking_match(const Study *study, const Question *question, GError **err
     g_autoptr(Names) wanted = words_to_find(question->text);
     for (size_t i = 0; matching.by_words && i < wanted->count; i++)
         score_word(study, question, index, wanted->items[i], words);
-    float divisor = WORDS_DIVISOR * logf(2 + (float)word_index_size(index->words));
+    float weight = weight_of_words(index, words, selection->count, wanted->count);
     GArray *matches = g_array_sized_new(false, false, sizeof(Match), (unsigned)selection->count);
     for (size_t i = 0; i < selection->count; i++) {
         const Passage *passage =
             nearest[i].passage ? &g_array_index(index->passages, Passage, nearest[i].passage - 1)
                                : NULL;
+        /* A session with all the words is above what chance gives in meaning, even if they lie
+         * where the encoder does not read. */
+        float least = LEAST_DOING * (float)words[i].words / (float)MAX(wanted->count, 1);
+        float fused = MAX(nearest[i].cosine, least) +
+                      weight * words[i].score * (question->in_intentions ? 1 : index->brevities[i]);
         Match match = {&selection->sessions[i],
-                       matching.encoder ? fuse(nearest[i].cosine, words[i], wanted->count, divisor)
-                                        : words[i].score,
+                       matching.encoder ? fused : words[i].score,
                        matching.by_words ? words[i].score : NAN,
                        NAN,
                        0,

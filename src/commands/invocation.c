@@ -112,7 +112,7 @@ static void append_arguments(GString *line, const Invocation *invocation)
         else
             append_word(line, invocation->arguments->pdata[i]);
     }
-    if (invocation->command->prose)
+    if (invocation->command->prose && invocation->arguments->len > 0)
         append_word(line, prose->str);
 }
 

@@ -3,7 +3,7 @@
 #include "base/names.h"
 #include "language/words.h"
 
-#define LEAST_SHARE 0.5 /* of the summaries, for a word to count for a clause and not against */
+#define LEAST_SHARE 0.4 /* of the summaries, for a word to count for a clause and not against */
 
 /* Its telling words that are not numbers. The caller frees them. */
 static Names *words_of(const char *text)

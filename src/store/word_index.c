@@ -73,6 +73,15 @@ size_t word_index_size(const WordIndex *index)
     return index->rows->len;
 }
 
+void word_index_lengths(const WordIndex *index, float *lengths)
+{
+    for (size_t i = 0; i < index->rows->len; i++) {
+        Row row = g_array_index(index->rows, Row, i);
+        if (row.place != UNSELECTED)
+            lengths[row.place] = (float)(row.length / MAX(index->mean_length, 1));
+    }
+}
+
 static int compare_id(const void *id, const void *row)
 {
     return ORDER(*(const int64_t *)id, ((const Row *)row)->id);

@@ -13,6 +13,8 @@ void word_index_free(WordIndex *index);
 
 /* How many sessions the workspace has. */
 size_t word_index_size(const WordIndex *index);
+/* Fills in each selected session's length in words, over the mean length. */
+void word_index_lengths(const WordIndex *index, float *lengths);
 /* Reads all the common words now, so that no later query waits for one. */
 void word_index_warm(WordIndex *index, Workspace *workspace, Job *job);
 

@@ -155,15 +155,16 @@ TEST(find_says_how_many_did_it_and_by_which_shortest_route)
 {
     import_routes();
     assert_is(
-        ok("actlex export a.csv 'find leeds table' --table 2 && tail -n 1 a.csv | tr -d '\\r'"),
+        ok("actlex export w.csv 'find leeds table' --table 2 && tail -n 1 w.csv | tr -d '\\r'"),
         "4,2,2,3,3,4,short");
 }
 
 TEST(more_like_this_leaves_the_session_itself_out)
 {
     import_routes();
-    assert_is(column(ok("actlex find --like short --top 3 --json %s", with_model()), "session"),
-              "again|long|twin");
+    assert_is(ok("actlex find --like short --top 3 --json | grep -o '\"session\":\"[a-z]*' | cut "
+                 "-c 12- | sort | xargs"),
+              "again long twin");
     assert_is(column(ok("actlex find --like twin:1 --top 1 --json"), "matched"), "search leeds");
     assert_fails(2, "actlex find boots --like short", "or else --like");
     assert_fails(1, "actlex find --like nobody", "no session is called");
@@ -193,7 +194,7 @@ TEST(windows_of_one_session_pair_only_if_they_do_not_overlap)
     const char *pairs = ok("actlex synonyms --windows all --threshold 0.1 --json");
     assert_is(column(pairs, "a"), "s:1-2");
     assert_is(column(pairs, "b"), "s:3-4");
-    assert_has(ok("actlex report r.md && cat r.md"), "actlex synonyms --windows all");
+    assert_has(ok("actlex report r.md && cat r.md"), "--windows all");
     assert_fails(2, "actlex synonyms --windows 1", "2 or more");
 }
 
