@@ -52,6 +52,10 @@ libactlex_a_SOURCES = \
 	src/import/times.c src/import/times.h \
 	src/import/traces.c src/import/traces.h \
 	src/import/walk.c src/import/walk.h \
+	src/signal/gaze_features.c src/signal/gaze_features.h \
+	src/signal/gaze_shape.c src/signal/gaze_shape.h \
+	src/signal/gaze_thresholds.c src/signal/gaze_thresholds.h \
+	src/signal/gaze_track.c src/signal/gaze_track.h \
 	src/signal/idt.c src/signal/idt.h \
 	src/signal/measures.c src/signal/measures.h \
 	src/signal/trajectory.c src/signal/trajectory.h \
@@ -160,6 +164,7 @@ libactlex_a_SOURCES = \
 	src/commands/find.c \
 	src/commands/findings.c src/commands/findings.h \
 	src/commands/frequent.c \
+	src/commands/geometry.c src/commands/geometry.h \
 	src/commands/help.c \
 	src/commands/import.c \
 	src/commands/invocation.c src/commands/invocation.h \

@@ -1,0 +1,23 @@
+/* The paper's two detectors, with its thresholds in degrees and milliseconds. Each takes a track
+ * that has been through the median filter, and returns an array of GazeRun that the caller frees.
+ * They work apart, so a fixation of one can hold a saccade of the other. */
+#pragma once
+
+#include "signal/gaze_track.h"
+
+/* A median of seven samples at 300 Hz. */
+#define PAPER_MEDIAN_REACH_MS 10
+#define PAPER_SHORTEST_FIXATION_MS 100
+
+/* I-DT: 100 ms or more in which no point is over a degree from the one before. Above 300 Hz, that
+ * is the one a 300th of a second before. */
+GArray *idt_fixations(const GazeTrack *track);
+/* I-VT: 20 to 200 ms in which each point is reached at over 10 degrees a second, or with an
+ * acceleration that would gain as much in a 300th of a second. */
+GArray *ivt_saccades(const GazeTrack *track);
+
+/* Whether a run lasts that long, give or take the rounding of timestamps. */
+static inline bool gaze_lasts(const GazeTrack *track, GazeRun run, double ms)
+{
+    return run.end > run.first && gaze_duration_ms(track, run) + 0.25 >= ms;
+}
