@@ -132,6 +132,7 @@ libactlex_a_SOURCES = \
 	src/analysis/experiment.c src/analysis/experiment.h \
 	src/analysis/fold.c src/analysis/fold.h \
 	src/analysis/lexicon.c src/analysis/lexicon.h \
+	src/analysis/passages.c src/analysis/passages.h \
 	src/analysis/plan.c src/analysis/plan.h \
 	src/analysis/ranking.c src/analysis/ranking.h \
 	src/analysis/reasons.c src/analysis/reasons.h \

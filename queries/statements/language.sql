@@ -21,6 +21,9 @@ SELECT first_step, last_step, subgoal FROM subgoals WHERE session_id = ?1 ORDER 
 -- name: subgoal.get
 SELECT subgoal FROM subgoals WHERE session_id = ?1 AND first_step = ?2;
 
+-- name: intentions.exist
+SELECT 1 FROM sessions WHERE intention IS NOT NULL LIMIT 1;
+
 -- name: intention.get
 SELECT intention FROM sessions WHERE id = ?1;
 

@@ -1,39 +1,31 @@
 #include "analysis/ranking.h"
 
+#include "analysis/passages.h"
 #include "analysis/summaries.h"
 #include "language/words.h"
 #include "store/word_index.h"
 
 /* docs/search.md says how these were chosen. */
-#define SUBGOAL_HANDICAP 0.15F /* off its cosine: of many sub-goals, one is near by chance */
-#define TRUSTED_SHARE 0.7F     /* of the query's words */
+#define TRUSTED_SHARE 0.7F /* of the query's words */
 #define BREVITY_POWER 0.2
 #define WORDS_DIVISOR 6.0F /* times the logarithm of the sessions, as which BM25 grows */
 #define LEAST_LISTED 0.25F /* cosine, without a word in common */
 #define LEAST_DOING 0.35F
 
-/* A summary, a sub-goal or an intention. */
-typedef struct {
-    uint32_t place; /* of its session in the selection */
-    uint32_t vector;
-    uint32_t first_step, last_step, steps;
-} Passage;
+enum { MOST_STEPS_OF_ONE_GOAL = 60 };
 
 /* What is kept from one query to the next. */
 typedef struct {
     WordIndex *words;
     float
         *brevities; /* of each session: a long one has more words by chance than BM25 allows for */
-    GArray *passages; /* of Passage; NULL until meaning is asked for */
-    Vectors *vectors;
-    size_t vector_count;
-    char *made_for; /* the encoder and the kind of passage */
+    Passages *passages; /* NULL until meaning is asked for */
+    char *made_for;     /* the encoder and the kind of passage */
 } Index;
 
 static void forget_meaning(Index *index)
 {
-    g_clear_pointer(&index->passages, g_array_unref);
-    g_clear_pointer(&index->vectors, vectors_free);
+    g_clear_pointer(&index->passages, passages_free);
     g_clear_pointer(&index->made_for, g_free);
 }
 
@@ -79,75 +71,23 @@ static bool open_index(const Study *study, Loan *loan, GError **error)
     return true;
 }
 
-static bool read_meaning(const Study *study, const Question *question, Index *index, GError **error)
-{
-    Encoder *encoder = question->matching.encoder;
-    const char *statement = question->in_intentions ? "intentions.passages" : "search.passages";
-    g_autofree char *purpose = g_strconcat(encoder_identity(encoder), statement, NULL);
-    if (g_strcmp0(purpose, index->made_for) == 0)
-        return true;
-    forget_meaning(index);
-    index->passages = g_array_new(false, false, sizeof(Passage));
-    g_autoptr(Names) texts = names_new();
-    g_auto(Query) query = query_start(study->workspace, statement, NO_VALUES);
-    while (query_next(&query)) {
-        const Session *session = selection_find(study->selection, query_int(&query, 0));
-        if (session)
-            g_array_append_vals(
-                index->passages,
-                &(Passage){(uint32_t)(session - study->selection->sessions),
-                           names_add(texts, query_text(&query, 1)), (uint32_t)query_int(&query, 2),
-                           (uint32_t)query_int(&query, 3), (uint32_t)query_int(&query, 4)},
-                1);
-    }
-    g_autofree uint32_t *rows = g_new(uint32_t, texts->count + 1);
-    g_autofree int64_t *owners = g_new0(int64_t, texts->count + 1);
-    for (size_t i = 0; i < index->passages->len; i++) {
-        const Passage *passage = &g_array_index(index->passages, Passage, i);
-        owners[passage->vector] = study->selection->sessions[passage->place].id;
-    }
-    g_autofree Component *vectors =
-        embeddings_of_gists(study, encoder, texts, owners, rows, &index->vector_count, error);
-    if (!vectors)
-        return false;
-    for (size_t i = 0; i < index->passages->len; i++)
-        g_array_index(index->passages, Passage, i).vector =
-            rows[g_array_index(index->passages, Passage, i).vector];
-    index->vectors = vectors_new(vectors, index->vector_count, encoder_width(encoder), 1,
-                                 job_threads(study->job), error);
-    index->made_for = index->vectors ? g_steal_pointer(&purpose) : NULL;
-    return index->vectors != NULL;
-}
-
-/* Each session's nearest passage; among equals, the longest. */
-typedef struct {
-    float cosine;     /* less any handicap */
-    uint32_t passage; /* plus one; 0 for none */
-} Nearest;
-
 static bool score_meaning(const Study *study, const Question *question, Index *index,
                           Nearest *nearest, GError **error)
 {
     Encoder *encoder = question->matching.encoder;
-    size_t width = encoder_width(encoder);
-    g_autofree float *vector = g_new(float, width);
-    if (!read_meaning(study, question, index, error) ||
-        !encoder_embed(encoder, &question->text, 1, vector, study->job, error))
-        return false;
-    g_autofree Component *rounded = g_new(Component, width);
-    vector_round(vector, width, rounded);
-    g_autofree float *cosines = g_new(float, index->vector_count + 1);
-    vectors_compare(index->vectors, rounded, 1, index->vector_count, cosines);
-    for (uint32_t i = 0; i < index->passages->len; i++) {
-        const Passage *passage = &g_array_index(index->passages, Passage, i);
-        Nearest own = {cosines[passage->vector] - (passage->first_step ? SUBGOAL_HANDICAP : 0),
-                       i + 1};
-        Nearest *best = &nearest[passage->place];
-        if (!best->passage || own.cosine > best->cosine ||
-            (own.cosine == best->cosine &&
-             passage->steps > g_array_index(index->passages, Passage, best->passage - 1).steps))
-            *best = own;
+    g_autofree char *purpose =
+        g_strdup_printf("%s %d", encoder_identity(encoder), question->in_intentions);
+    if (g_strcmp0(purpose, index->made_for) != 0) {
+        forget_meaning(index);
+        index->passages = passages_read(study, encoder, question->in_intentions, error);
+        if (!index->passages)
+            return false;
+        index->made_for = g_steal_pointer(&purpose);
     }
+    g_autofree float *vector = g_new(float, encoder_width(encoder));
+    if (!encoder_embed(encoder, &question->text, 1, vector, study->job, error))
+        return false;
+    passages_compare(index->passages, vector, nearest);
     return true;
 }
 
@@ -197,30 +137,24 @@ GArray *ranking_match(const Study *study, const Question *question, GError **err
     float weight = weight_of_words(index, words, selection->count, wanted->count);
     GArray *matches = g_array_sized_new(false, false, sizeof(Match), (unsigned)selection->count);
     for (size_t i = 0; i < selection->count; i++) {
-        const Passage *passage =
-            nearest[i].passage ? &g_array_index(index->passages, Passage, nearest[i].passage - 1)
-                               : NULL;
+        const Session *session = &selection->sessions[i];
+        float meaning = matching.encoder ? nearest[i].nearness : NAN;
+        if (session == question->excepted || !(words[i].score > 0 || meaning >= LEAST_LISTED))
+            continue;
         /* A session with all the words is above what chance gives in meaning, even if they lie
          * where the encoder does not read. */
         float least = LEAST_DOING * (float)words[i].words / (float)MAX(wanted->count, 1);
-        float fused = MAX(nearest[i].cosine, least) +
+        float fused = (meaning > least ? meaning : least) +
                       weight * words[i].score * (question->in_intentions ? 1 : index->brevities[i]);
-        Match match = {&selection->sessions[i],
-                       matching.encoder ? fused : words[i].score,
-                       matching.by_words ? words[i].score : NAN,
-                       NAN,
-                       0,
-                       0,
-                       0};
-        if (passage) {
-            match.meaning = nearest[i].cosine + (passage->first_step ? SUBGOAL_HANDICAP : 0);
-            match.first_step = passage->first_step;
-            match.last_step = passage->last_step;
-        }
-        if (match.session == question->excepted ||
-            !(match.words > 0 || match.meaning >= LEAST_LISTED))
-            continue;
-        match.steps = match.first_step ? passage->steps : (uint32_t)session_steps(match.session);
+        bool in_part = nearest[i].first_step && session_steps(session) > MOST_STEPS_OF_ONE_GOAL;
+        Match match = {.session = session,
+                       .score = matching.encoder ? fused : words[i].score,
+                       .words = matching.by_words ? words[i].score : NAN,
+                       .meaning = meaning,
+                       .first_step = nearest[i].first_step,
+                       .last_step = nearest[i].last_step,
+                       .steps = in_part ? nearest[i].steps : (uint32_t)session_steps(session),
+                       .in_part = in_part};
         g_array_append_val(matches, match);
     }
     return matches;

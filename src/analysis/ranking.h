@@ -15,7 +15,8 @@ typedef struct {
     const Session *session;
     float score, words, meaning;    /* the last two are NaN where unused */
     uint32_t first_step, last_step; /* of a sub-goal that is nearer than the whole, or 0 */
-    uint32_t steps;                 /* in that or the whole */
+    uint32_t steps;                 /* of its route */
+    bool in_part; /* the route is that sub-goal, since the session is too long to have one goal */
 } Match;
 
 /* An array of Match, in no order, for the sessions that have one of the words or are at all near in

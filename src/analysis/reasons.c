@@ -1,7 +1,7 @@
 #include "analysis/reasons.h"
 
 #include "analysis/summaries.h"
-#include "base/text.h"
+#include "base/privacy.h"
 #include "language/words.h"
 
 /* The columns of search.explain. It puts bytes 1 and 2 around each match. */
@@ -58,6 +58,15 @@ static void locate_subgoal(const Study *study, const Session *session, Reason *r
     }
 }
 
+static bool has_secret(const char *line)
+{
+    g_autoptr(GString) plain = g_string_new(line);
+    g_string_replace(plain, "\x01", "", 0);
+    g_string_replace(plain, "\x02", "", 0);
+    g_autoptr(Pattern) secrets = strpbrk(line, "@" G_CSET_DIGITS) ? privacy_pattern() : NULL;
+    return secrets && pattern_matches(secrets, plain->str);
+}
+
 /* Quotes the few passages that between them show the most matched words. */
 static void explain(const Study *study, const Session *session, Reason *reason, const char *match,
                     bool in_intentions)
@@ -76,6 +85,7 @@ static void explain(const Study *study, const Session *session, Reason *reason, 
             if (column == SUBGOALS && passages == 0)
                 locate_subgoal(study, session, reason, best);
             collect_matches(lines[best], shown);
+            reason->secret |= has_secret(lines[best]);
             if (passages < MOST_PASSAGES)
                 text_append_item(why, " … ", lines[best]);
         }

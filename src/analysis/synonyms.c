@@ -96,8 +96,10 @@ static void add_intention(GArray *intentions, const Names *texts, GPtrArray *mem
         g_autofree char *key = route_key(&span->route);
         if (names_add(routes, key) == different->len)
             g_ptr_array_add(different, (void *)span);
-        names_add(people, span->session->participant);
-        names_add(places, span->route.interface ? span->route.interface : "");
+        if (!g_str_equal(span->session->participant, UNKNOWN_PARTICIPANT))
+            names_add(people, span->session->participant);
+        if (span->route.interface)
+            names_add(places, span->route.interface);
     }
     if (different->len < 2)
         return;

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #define NO_TIME INT64_MAX
+#define UNKNOWN_PARTICIPANT "unknown"
 
 typedef enum {
     EVENT_KEY_DOWN,

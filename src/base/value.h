@@ -51,6 +51,12 @@ static inline Value value_count(uint64_t count)
     return value_int((int64_t)count);
 }
 
+/* 0 is null. */
+static inline Value value_tally(uint64_t count)
+{
+    return count ? value_count(count) : value_null();
+}
+
 /* NaN and the infinities are null. */
 static inline Value value_real(double real)
 {

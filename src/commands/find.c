@@ -29,15 +29,14 @@ static void add_hits(const Call *call, const Question *question, const GArray *h
         Short at = reason.first_step ? text_short(" --at %" G_GUINT64_FORMAT "-%" G_GUINT64_FORMAT,
                                                   reason.first_step, reason.last_step)
                                      : (Short){""};
-        table_add(table,
-                  VALUES(value_text(session->name), value_text(session->participant),
-                         value_text(session->interface), value_real(hit->score),
-                         value_real(hit->words), value_real(hit->meaning),
-                         reason.first_step ? value_count(reason.first_step) : value_null(),
-                         reason.first_step ? value_count(reason.last_step) : value_null(),
-                         value_text(reason.matched), value_text(reason.why), value_text(summary),
-                         command_link(table, session->reference, "show%s", at.text),
-                         command_link(table, session->reference, "show --brief")));
+        table_add(table, VALUES(value_text(session->name), value_text(session->participant),
+                                value_text(session->interface), value_real(hit->score),
+                                value_real(hit->words), value_real(hit->meaning),
+                                value_tally(reason.first_step), value_tally(reason.last_step),
+                                value_secret_if(reason.secret, value_text(reason.matched)),
+                                value_text(reason.why), value_text(summary),
+                                command_link(table, session->reference, "show%s", at.text),
+                                command_link(table, session->reference, "show --brief")));
     }
 }
 
@@ -49,7 +48,8 @@ static int compare_steps(const void *a, const void *b)
 
 static char *name_of(const Match *match)
 {
-    return span_name(&(Span){.session = match->session, match->first_step, match->last_step});
+    return span_name(&(Span){
+        .session = match->session, match->in_part ? match->first_step : 0, match->last_step});
 }
 
 /* The routes of those that have actions, or else the shortest's timeline. */
@@ -74,7 +74,8 @@ static void add_answers(const Call *call, const GArray *matches)
     g_autoptr(GHashTable) people = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) places = g_hash_table_new(g_str_hash, g_str_equal);
     for (const Match *match = sorted; match < sorted + doing->len; match++) {
-        g_hash_table_add(people, (char *)match->session->participant);
+        if (!g_str_equal(match->session->participant, UNKNOWN_PARTICIPANT))
+            g_hash_table_add(people, (char *)match->session->participant);
         if (match->session->interface)
             g_hash_table_add(places, (char *)match->session->interface);
     }
@@ -93,10 +94,9 @@ static void add_answers(const Call *call, const GArray *matches)
     uint32_t most = sorted[doing->len - 1].steps;
     double median = (sorted[(doing->len - 1) / 2].steps + (double)sorted[doing->len / 2].steps) / 2;
     g_autofree char *shortest = name_of(sorted);
-    table_add(table, VALUES(value_count(doing->len), value_count(g_hash_table_size(people)),
-                            g_hash_table_size(places) ? value_count(g_hash_table_size(places))
-                                                      : value_null(),
-                            value_count(sorted->steps), value_real(median), value_count(most),
+    table_add(table, VALUES(value_count(doing->len), value_tally(g_hash_table_size(people)),
+                            value_tally(g_hash_table_size(places)), value_count(sorted->steps),
+                            value_real(median), value_count(most),
                             most > sorted->steps ? table_printf(table, "%u to %u, median %g",
                                                                 sorted->steps, most, median)
                                                  : table_printf(table, "%u", most),
@@ -151,6 +151,9 @@ static bool run_find(Call *call, GError **error)
     Question question = {.in_intentions = g_strcmp0(call_text(call, "in"), "intentions") == 0};
     g_autofree char *text = text_asked(call, &question, error);
     question.text = text;
+    if (text && question.in_intentions &&
+        query_number(call->study.workspace, "intentions.exist", NO_VALUES) == 0)
+        return fail_as(error, ERROR_NO_DATA, "no session has a stated intention");
     g_auto(Loan) encoder = {0};
     g_autoptr(GArray) matches = text && call_matching(call, &question.matching, &encoder, error)
                                     ? ranking_match(&call->study, &question, error)

@@ -2,6 +2,7 @@
 #include "commands/call.h"
 
 #include "language/encoder.h"
+#include "models/safetensors.h"
 
 static void add_model(const Call *call, Table *table, const char *name)
 {
@@ -10,7 +11,10 @@ static void add_model(const Call *call, Table *table, const char *name)
     g_autofree char *size = bytes > 0 ? g_format_size(bytes) : NULL;
     bool usual = g_str_equal(name, DEFAULT_ENCODER);
     bool encodes = folder && encoder_suits(folder);
-    const char *state = encodes     ? "ready"
+    g_autofree char *weights = encodes ? g_build_filename(folder, "model.safetensors", NULL) : NULL;
+    g_autoptr(Safetensors) whole = weights ? safetensors_open(weights, NULL) : NULL;
+    const char *state = whole       ? "ready"
+                        : encodes   ? "damaged"
                         : !usual    ? "not usable"
                         : bytes > 0 ? "partly fetched"
                                     : "not fetched";

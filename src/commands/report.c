@@ -59,6 +59,8 @@ static Result *add_command(Report *report, const char *line)
     }
     if (!result)
         return NULL;
+    if (invocation->command == &find_command && result_table(result, 0)->row_count == 0)
+        add_text(report, BLOCK_PARAGRAPH, result_table(result, 0)->title);
     for (size_t i = 0; i < result->tables->len; i++)
         add_table(report, result_table(result, i));
     for (size_t i = 0; i < result->notes->len; i++) {

@@ -49,11 +49,11 @@ static void add_intention(Table *table, SpanKind kind, const Intention *intentio
     size_t fewest = ((const Span *)routes->pdata[0])->route.count;
     size_t most = ((const Span *)routes->pdata[routes->len - 1])->route.count;
     table_add(table, VALUES(value_text(span_names[kind]), value_count(routes->len),
-                            value_count(intention->interfaces),
+                            value_tally(intention->interfaces),
                             most > fewest ? table_printf(table, "%zu to %zu", fewest, most)
                                           : table_printf(table, "%zu", most),
                             value_count(fewest), value_count(most), value_count(intention->uses),
-                            value_count(intention->participants), value_text(intention->name),
+                            value_tally(intention->participants), value_text(intention->name),
                             value_text(names->pdata[0]), routes_link(table, names, false),
                             routes_link(table, names, true)));
 }
@@ -72,28 +72,29 @@ static int64_t add_synonyms(Call *call, SpanKind kind, size_t longest, SynonymSe
     for (size_t i = 0; i < MIN(found->intentions->len, search.most); i++)
         add_intention(result_table(call->result, 1), kind,
                       &g_array_index(found->intentions, Intention, i));
-    static const char *const plurals[] = {"sessions", "sub-goals",
-                                          "windows, the best of each two sessions"};
-    if (found->total > found->pairs->len)
+    if (kind == SPANS_WINDOWS && found->pairs->len == search.most)
+        result_note(call->result, "listed the most similar %s of windows (--top)",
+                    text_quantity(search.most, "pair").text);
+    else if (kind != SPANS_WINDOWS && found->total > found->pairs->len)
         result_note(call->result, "listed the most similar %s of %s pairs of %s (--top)",
                     text_count(found->pairs->len).text, text_count((int64_t)found->total).text,
-                    plurals[kind]);
+                    kind == SPANS_SESSIONS ? "sessions" : "sub-goals");
     return spans->all->len;
 }
 
-static void add_tables(Result *result, SynonymSearch search)
+static void add_tables(Result *result, SynonymSearch search, bool of_windows)
 {
-    Short how =
-        text_short("similarity %g or more by %s", search.threshold, matching_name(search.matching));
-    result_add_table(
-        result, text_short("synonyms · %s", how.text).text,
-        COLUMNS(COLUMN("span", .quiet = true), COLUMN("a"), COLUMN("b"),
-                COLUMN("similarity", FORMAT_SCORE, .heading = "cosine"), COLUMN("kind"),
-                COLUMN("steps", .use = USE_DISPLAY), COLUMN("interfaces", .spare = true),
-                COLUMN("steps_a", .use = USE_DATA), COLUMN("steps_b", .use = USE_DATA),
-                COLUMN("shorter", .use = USE_DATA),
-                COLUMN("summary_a", .heading = "summary of a", .prose = true, .spare = true),
-                COLUMN("summary_b", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
+    Short how = text_short("%ssimilarity %g or more by %s", of_windows ? "windows · " : "",
+                           search.threshold, matching_name(search.matching));
+    result_add_table(result, text_short("synonyms · %s", how.text).text,
+                     COLUMNS(COLUMN("span", .quiet = true, .spare = true), COLUMN("a"), COLUMN("b"),
+                             COLUMN("similarity", FORMAT_SCORE, .heading = "cosine"),
+                             COLUMN("kind"), COLUMN("steps", .use = USE_DISPLAY),
+                             COLUMN("interfaces", .spare = true),
+                             COLUMN("steps_a", .use = USE_DATA), COLUMN("steps_b", .use = USE_DATA),
+                             COLUMN("shorter", .use = USE_DATA),
+                             COLUMN("summary_a", .heading = "summary of a", .prose = true),
+                             COLUMN("summary_b", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
     result_add_table(
         result, text_short("intentions · %s", how.text).text,
         COLUMNS(COLUMN("span", .quiet = true), COLUMN("routes", FORMAT_COUNT),
@@ -129,7 +130,7 @@ static bool run_synonyms(Call *call, GError **error)
     if (has_labels(&call->study) && !call_matching(call, &search.matching, &encoder, error))
         return false;
     search.threshold = call_real(call, "threshold", default_threshold(search.matching));
-    add_tables(call->result, search);
+    add_tables(call->result, search, windows != NULL);
     const char *spans = call_flag(call, "spans") ? call_text(call, "spans") : "both";
     bool wanted[] = {!windows && !g_str_equal(spans, "subgoals"),
                      !windows && !g_str_equal(spans, "sessions"), windows != NULL};

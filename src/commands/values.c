@@ -37,6 +37,11 @@ Selection *span_load(const Call *call, const char *text, Range *steps, GError **
     g_autofree char *name = !is_name && colon && range_parse(colon + 1, steps)
                                 ? g_strndup(text, (size_t)(colon - text))
                                 : g_strdup(text);
+    if (!is_name && !steps->first && colon && g_ascii_isdigit(colon[1])) {
+        fail(error, "\"%s\" is neither a session nor SESSION:FIRST-LAST, whose steps rise from 1",
+             text);
+        return NULL;
+    }
     g_autoptr(Selection) one = selection_load_one(workspace, name, error);
     if (one && steps->first > one->sessions->events) {
         fail(error, "%s has only %s", name, text_quantity(one->sessions->events, "step").text);

@@ -153,7 +153,7 @@ static bool may_override(CollectorState *state, Field field, const char *in_file
 static char *guess_participant(Collector *collector, bool anonymous)
 {
     if (anonymous || !collector->place->path)
-        return g_strdup("unknown");
+        return g_strdup(UNKNOWN_PARTICIPANT);
     g_autofree char *folder = g_path_get_dirname(collector->place->path);
     g_autofree char *stem = path_stem(folder);
     char *participant = g_utf8_make_valid(stem, -1);

@@ -6,8 +6,9 @@ static const char *const replacements[][2] = {
     {" \\([\\d,]+ times\\)| \\d times\\b", ""},
     {" [\\d,]{2,} times\\b", " many times"},
     {"\\b[Tt]ype [\\d,]+ characters?", "type text"},
-    {"\\b[Dd]elete \\d+(?:,\\d{3})*(?=[,.]| and|$)", "delete a little to correct a mistake"},
-    {"\\b[Dd]elete a lot \\([\\d,]+\\)", "delete a lot to correct many mistakes"},
+    {"\\b[Dd]elete [1-7](?=, |\\.| and|$)", "delete a little to correct a mistake"},
+    {"\\b[Dd]elete (a lot \\([\\d,]+\\)|\\d+(,\\d{3})*(?=, |\\.| and|$))",
+     "delete a lot to correct many mistakes"},
 };
 
 GPtrArray *gist_rules(void)
@@ -26,4 +27,20 @@ char *gist_of(const GPtrArray *rules, const char *summary)
         gist = pattern_replace(rules->pdata[i], earlier, replacements[i][1]);
     }
     return gist;
+}
+
+char **gist_phrases(const char *description)
+{
+    g_autoptr(GString) list = g_string_new(description);
+    g_string_replace(list, " and ", ", ", 0);
+    return g_strsplit(list->str, ", ", -1);
+}
+
+size_t gist_amount(const char *phrase)
+{
+    size_t amount = 0;
+    for (const char *at = phrase + strcspn(phrase, G_CSET_DIGITS);
+         g_ascii_isdigit(*at) || *at == ','; at++)
+        amount = *at == ',' ? amount : 10 * amount + (size_t)(*at - '0');
+    return amount > 0 ? amount : strstr(phrase, "twice") ? 2 : 1;
 }

@@ -10,3 +10,8 @@
 GPtrArray *gist_rules(void);
 /* The caller frees it. */
 char *gist_of(const GPtrArray *rules, const char *summary);
+
+/* Each thing that the description of raw input lists. The caller frees them. */
+char **gist_phrases(const char *description);
+/* How many times one of those was done. */
+size_t gist_amount(const char *phrase);

@@ -60,16 +60,25 @@ static GPtrArray *step_words(const Route *route)
     return all;
 }
 
-static Likeness likeness_of(const Event *a, const Event *b, const GPtrArray *a_words,
-                            GPtrArray *b_words)
+typedef struct {
+    Likeness likeness;
+    uint32_t worth; /* to an alignment: one good match outweighs two poor ones */
+} Fit;
+
+static Fit fit_of(const Event *a, const Event *b, const GPtrArray *a_words, GPtrArray *b_words)
 {
     if (same_step(a, b) && g_strcmp0(a->value, b->value) == 0 &&
         (a->label || g_strcmp0(a->role, b->role) == 0))
-        return LIKENESS_SAME;
+        return (Fit){LIKENESS_SAME, 32};
+    uint32_t shared = 0;
     for (size_t i = 0; i < a_words->len; i++)
-        if (g_ptr_array_find_with_equal_func(b_words, a_words->pdata[i], g_str_equal, NULL))
-            return LIKENESS_WORDS;
-    return g_str_equal(a->name, b->name) ? LIKENESS_OPERATION : LIKENESS_NONE;
+        shared +=
+            g_ptr_array_find_with_equal_func(b_words, a_words->pdata[i], g_str_equal, NULL) ? 1 : 0;
+    bool same_operation = g_str_equal(a->name, b->name);
+    if (shared > 0)
+        return (Fit){LIKENESS_WORDS, (3 + 12 * shared / MAX(a_words->len, b_words->len)) *
+                                         (same_operation ? 2 : 1)};
+    return same_operation ? (Fit){LIKENESS_OPERATION, 2} : (Fit){LIKENESS_NONE, 0};
 }
 
 GArray *routes_align(const Route *a, const Route *b, GError **error)
@@ -81,8 +90,6 @@ GArray *routes_align(const Route *a, const Route *b, GError **error)
              a->count, b->count);
         return NULL;
     }
-    static const uint32_t worth[] = {
-        [LIKENESS_OPERATION] = 1, [LIKENESS_WORDS] = 4, [LIKENESS_SAME] = 6};
     g_autoptr(GPtrArray) a_words = step_words(a);
     g_autoptr(GPtrArray) b_words = step_words(b);
     size_t width = b->count + 1;
@@ -90,23 +97,22 @@ GArray *routes_align(const Route *a, const Route *b, GError **error)
     g_autofree uint32_t *best = g_new0(uint32_t, (a->count + 1) * width);
     for (size_t i = a->count; i-- > 0;) {
         for (size_t j = b->count; j-- > 0;) {
-            uint32_t paired = worth[likeness_of(&a->steps[i], &b->steps[j], a_words->pdata[i],
-                                                b_words->pdata[j])] +
-                              best[(i + 1) * width + j + 1];
+            uint32_t paired =
+                fit_of(&a->steps[i], &b->steps[j], a_words->pdata[i], b_words->pdata[j]).worth +
+                best[(i + 1) * width + j + 1];
             uint32_t apart = MAX(best[(i + 1) * width + j], best[i * width + j + 1]);
             best[i * width + j] = MAX(paired, apart);
         }
     }
     GArray *aligned = g_array_new(false, false, sizeof(AlignedStep));
     for (size_t i = 0, j = 0; i < a->count || j < b->count;) {
-        Likeness likeness =
-            i < a->count && j < b->count
-                ? likeness_of(&a->steps[i], &b->steps[j], a_words->pdata[i], b_words->pdata[j])
-                : LIKENESS_NONE;
+        Fit fit = i < a->count && j < b->count
+                      ? fit_of(&a->steps[i], &b->steps[j], a_words->pdata[i], b_words->pdata[j])
+                      : (Fit){LIKENESS_NONE, 0};
         AlignedStep step = {0};
-        if (likeness != LIKENESS_NONE &&
-            best[i * width + j] == worth[likeness] + best[(i + 1) * width + j + 1])
-            step = (AlignedStep){&a->steps[i++], &b->steps[j++], likeness};
+        if (fit.likeness != LIKENESS_NONE &&
+            best[i * width + j] == fit.worth + best[(i + 1) * width + j + 1])
+            step = (AlignedStep){&a->steps[i++], &b->steps[j++], fit.likeness};
         else if (i < a->count && best[i * width + j] == best[(i + 1) * width + j])
             step.a = &a->steps[i++];
         else

@@ -63,7 +63,9 @@ static bool holds(const Repository *repository, const char *shelf, const char *f
         return false;
     g_autofree char *blob = repository->effort == HUB_REPAIR ? g_file_read_link(path, NULL) : NULL;
     g_autofree char *checksum = blob ? g_path_get_basename(blob) : NULL;
-    return !checksum || download_is_sound(path, checksum);
+    /* A copy that is no link has lost its checksum, so mending it means fetching it again. */
+    return checksum ? download_is_sound(path, checksum)
+                    : repository->effort != HUB_REPAIR || !g_str_equal(shelf, "snapshots");
 }
 
 static bool make_folder_for(const char *path, GError **error)
@@ -139,7 +141,8 @@ static bool complete(Repository *repository, ModelFiles files, GError **error)
     for (const char *const *file = files.needed; *file; file++) {
         if (!holds(repository, "snapshots", *file) &&
             !(may_fetch ? fetch(repository, *file, true, error)
-                        : fail(error, "it is not in the cache%s",
+                        : fail(error, "it is not in the cache%s%s",
+                               repository->effort == HUB_REPAIR ? " with its checksums" : "",
                                is_offline() ? ", and HF_HUB_OFFLINE is set" : "")))
             return false;
         for (const char *const *other = files.optional; may_fetch && file == files.needed && *other;

@@ -129,6 +129,21 @@ void grid_draw_heading(const Grid *grid, Canvas *canvas, int y, Arrangement arra
     }
 }
 
+/* A SESSION:FIRST-LAST that does not fit gives up the end of its name, not its steps. */
+static const char *keep_steps(const char *text, int width, Short *buffer)
+{
+    const char *steps = strrchr(text, ':');
+    int room = steps ? width - 1 - (int)strlen(steps) : 0;
+    if (room < 3 || !strchr(steps, '-') || steps[strspn(steps, ":-" G_CSET_DIGITS)] ||
+        text_width(text) <= width)
+        return text;
+    const char *end = text;
+    for (const char *next = text; next < steps && (room -= text_char_width(text_next(&next))) >= 0;)
+        end = next;
+    *buffer = text_short("%.*s…%s", (int)(end - text), text, steps);
+    return buffer->text;
+}
+
 int grid_draw_row(const Grid *grid, Canvas *canvas, int y, size_t row, RowManner manner)
 {
     const Table *table = grid->table;
@@ -138,6 +153,7 @@ int grid_draw_row(const Grid *grid, Canvas *canvas, int y, size_t row, RowManner
             continue;
         Short buffer;
         const char *text = table_display(table, row, i, &buffer);
+        text = table->columns[i].prose ? text : keep_steps(text, grid->widths[i], &buffer);
         const Column *column = &table->columns[i];
         Lettering lettering = {
             .style = column->quiet ? STYLE_DIM : STYLE_PLAIN,

@@ -12,6 +12,7 @@ typedef struct {
     int width; /* 0 for no limit */
     FILE *stream;
     Look look;
+    size_t table; /* the index of the one being drawn */
 } Sheet;
 
 static void need_width(Sheet *sheet, int width)
@@ -60,7 +61,12 @@ static void put_rows(Sheet *sheet, const Table *table)
     if (shown < table->row_count)
         put_paragraph(sheet, STYLE_DIM,
                       text_short("… %s%s", text_quantity(table->row_count - shown, "more row").text,
-                                 sheet->stream ? ": --csv or --json lists them all" : "")
+                                 !sheet->stream ? ""
+                                 : sheet->table == 0
+                                     ? ": --csv or --json lists them all"
+                                     : text_short(": `export` with --table %zu writes them all",
+                                                  sheet->table + 1)
+                                           .text)
                           .text);
 }
 
@@ -123,20 +129,21 @@ static void put_result(Sheet *sheet, const Result *result)
             advance(sheet, 1);
         if (i > 0 && table->title)
             put_paragraph(sheet, STYLE_TITLE, table->title);
+        sheet->table = i;
         put_table(sheet, table);
     }
 }
 
 void plain_print(const Result *result, FILE *stream, int width, Look look)
 {
-    Sheet sheet = {canvas_new(width), 0, width, stream, look};
+    Sheet sheet = {canvas_new(width), 0, width, stream, look, 0};
     put_result(&sheet, result);
     canvas_free(sheet.canvas);
 }
 
 void plain_print_table(const Table *table, FILE *stream, int width, Look look)
 {
-    Sheet sheet = {canvas_new(width), 0, width, stream, look};
+    Sheet sheet = {canvas_new(width), 0, width, stream, look, 0};
     put_table(&sheet, table);
     canvas_free(sheet.canvas);
 }

@@ -55,6 +55,10 @@ static bool has_word(const char *text)
 static void follow_search(Desk *desk, const char *text)
 {
     bool again = desk->set_aside != NULL;
+    if (again && !has_word(text)) {
+        set_aside(desk, NULL);
+        desk_go_back(desk);
+    }
     if (!has_word(text) ||
         (again && (desk_screen(desk)->loading || g_str_equal(text, desk->set_aside))))
         return;

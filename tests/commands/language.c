@@ -217,3 +217,22 @@ TEST(score_grades_summaries_and_search)
     assert_fails(1, "actlex score --queries q.csv", "q.csv:2: no session is called");
     assert_fails(1, "actlex score --where \"session = 'twin'\"", "has a stated intention");
 }
+
+TEST(matched_words_do_not_spell_out_a_masked_address)
+{
+    import_text("a.csv", UI_HEADER "p,one,x,,type,textbox,Email,zed@clinic.example\np,two,x,,type,"
+                                   "textbox,Email,zed@clinic.example\n");
+    const char *hits = ok("actlex export h.json 'find --like one' && cat h.json");
+    assert_is(column(hits, "session"), "two");
+    assert_lacks(hits, "clinic");
+}
+
+TEST(one_good_match_outweighs_two_poor_ones)
+{
+    import_text(
+        "a.csv", UI_HEADER
+        "p,a,x,,type,textbox,Flight origin,New York City\np,a,x,,click,textbox,Flight "
+        "destination,\n"
+        "p,b,x,,click,textbox,Flight number,\np,b,x,,type,textbox,Flight origin,new york\n");
+    assert_is(column(ok("actlex align a b --json"), "match"), "null|≈|null");
+}

@@ -147,5 +147,6 @@ TEST(raw_logs_are_found_through_their_descriptions)
     assert_has(column(dragging, "session"), "chess");
     g_assert_cmpfloat(number(dragging, "first_step"), >, 1);
     assert_has(column(ok("actlex find fixing lots of mistakes --top 1 --json"), "why"), "delete a");
+    assert_has(column(ok("actlex find lots of deleting --top 1 --json"), "session"), "compose");
 }
 #endif

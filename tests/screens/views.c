@@ -259,6 +259,6 @@ TEST(the_threshold_of_synonyms_steps_on_screen)
     press(display, "w");
     see(display, "▶window");
     press(display, "\t\t");
-    see(display, "synonyms · similarity 0.45");
+    assert_has(see(display, "synonyms · windows · similarity 0.45"), "…:1-3");
     display_finish(display, "Q");
 }
