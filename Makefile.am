@@ -14,6 +14,7 @@ libactlex_a_SOURCES = \
 	src/base/event.c src/base/event.h \
 	src/base/job.c src/base/job.h \
 	src/base/names.c src/base/names.h \
+	src/base/packing.h \
 	src/base/pattern.c src/base/pattern.h \
 	src/base/pool.c src/base/pool.h \
 	src/base/privacy.c src/base/privacy.h \
@@ -61,6 +62,7 @@ libactlex_a_SOURCES = \
 	src/signal/trajectory.c src/signal/trajectory.h \
 	src/lexicon/atoms.c src/lexicon/atoms.h \
 	src/lexicon/bpe.c src/lexicon/bpe.h \
+	src/lexicon/chords.c src/lexicon/chords.h \
 	src/lexicon/describe.c src/lexicon/describe.h \
 	src/lexicon/gestures.c src/lexicon/gestures.h \
 	src/lexicon/merger.c src/lexicon/merger.h \
@@ -93,13 +95,23 @@ libactlex_a_SOURCES = \
 	src/nets/training.c src/nets/training.h \
 	src/nets/transformer.c src/nets/transformer.h \
 	src/nets/weights.c src/nets/weights.h \
+	src/learn/bayes.c src/learn/bayes.h \
+	src/learn/contexts.c src/learn/contexts.h \
+	src/learn/dense.h \
+	src/learn/elimination.c src/learn/elimination.h \
+	src/learn/evidence.c src/learn/evidence.h \
+	src/learn/forest.c src/learn/forest.h \
+	src/learn/fusion.c src/learn/fusion.h \
 	src/learn/lbfgs.c src/learn/lbfgs.h \
 	src/learn/linear_recogniser.c src/learn/linear_recogniser.h \
 	src/learn/logistic.c src/learn/logistic.h \
 	src/learn/metrics.c src/learn/metrics.h \
+	src/learn/mixture.c src/learn/mixture.h \
+	src/learn/probabilities.c src/learn/probabilities.h \
 	src/learn/significance.c src/learn/significance.h \
 	src/learn/sparse.c src/learn/sparse.h \
 	src/learn/tfidf.c src/learn/tfidf.h \
+	src/learn/tree.c src/learn/tree.h \
 	src/learn/windows.c src/learn/windows.h \
 	src/models/download.c src/models/download.h \
 	src/models/hub.c src/models/hub.h \
@@ -124,6 +136,7 @@ libactlex_a_SOURCES = \
 	src/language/vectors.c src/language/vectors.h \
 	src/language/wordnet.c src/language/wordnet.h \
 	src/language/words.c src/language/words.h \
+	src/analysis/cohorts.c src/analysis/cohorts.h \
 	src/analysis/corpus.c src/analysis/corpus.h \
 	src/analysis/cutting.c src/analysis/cutting.h \
 	src/analysis/embeddings.c src/analysis/embeddings.h \
@@ -142,6 +155,14 @@ libactlex_a_SOURCES = \
 	src/analysis/summaries.c src/analysis/summaries.h \
 	src/analysis/synonyms.c src/analysis/synonyms.h \
 	src/analysis/task_model.c src/analysis/task_model.h \
+	src/prediction/ensemble.c src/prediction/ensemble.h \
+	src/prediction/guesser.h \
+	src/prediction/inputs.c src/prediction/inputs.h \
+	src/prediction/paper_guessers.c \
+	src/prediction/predictor.c src/prediction/predictor.h \
+	src/prediction/sequence_guesser.c \
+	src/prediction/trails.c src/prediction/trails.h \
+	src/prediction/trial.c src/prediction/trial.h \
 	src/report/canvas.c src/report/canvas.h \
 	src/report/chart.c src/report/chart.h \
 	src/report/data.c src/report/data.h \
@@ -166,6 +187,7 @@ libactlex_a_SOURCES = \
 	src/commands/findings.c src/commands/findings.h \
 	src/commands/frequent.c \
 	src/commands/geometry.c src/commands/geometry.h \
+	src/commands/guess.c \
 	src/commands/help.c \
 	src/commands/import.c \
 	src/commands/invocation.c src/commands/invocation.h \
@@ -174,9 +196,12 @@ libactlex_a_SOURCES = \
 	src/commands/measures.c src/commands/measures.h \
 	src/commands/models.c \
 	src/commands/plans.c src/commands/plans.h \
+	src/commands/predict.c src/commands/predict.h \
+	src/commands/prediction_tables.c src/commands/prediction_tables.h \
 	src/commands/recognise.c \
 	src/commands/report.c \
 	src/commands/routes.c src/commands/routes.h \
+	src/commands/saved_models.c src/commands/saved_models.h \
 	src/commands/score.c \
 	src/commands/scripts.c \
 	src/commands/sessions.c \
@@ -211,6 +236,7 @@ libactlex_a_SOURCES = \
 	views/help.c \
 	views/lengths.c \
 	views/measures.c \
+	views/prediction.c \
 	views/routes.c \
 	views/search.c \
 	views/sessions.c \
@@ -238,6 +264,7 @@ embedded_sources = \
 	queries/statements/import.sql \
 	queries/statements/language.sql \
 	queries/statements/lexicon.sql \
+	queries/statements/prediction.sql \
 	queries/statements/recognition.sql \
 	queries/statements/sessions.sql \
 	queries/statements/workspace.sql \

@@ -49,6 +49,8 @@ const View tasks_view = {
         {'t', "model", "the Transformer, or the linear model", .option = "model",
          .resets = "encoding features " NETWORK_OPTION_NAMES},
         {'c', "sweep", "compare encodings and windows", .prompt = "sweep ", .carries = true},
-        {'v', "curve", "the learning curve", .prompt = "curve ", .carries = true}),
+        {'v', "curve", "the learning curve", .prompt = "curve ", .carries = true},
+        {'p', "predict", "predict the next action, or the intent",
+         .prompt = "predict next --folds 5"}),
     .arrange = arrange,
 };

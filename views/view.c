@@ -4,9 +4,9 @@ const View *const views_by_tab[TABS] = {&sessions_view, &vocabulary_view, &lengt
                                         &frequent_view, &tasks_view,      &search_view,
                                         &synonyms_view, &sql_view};
 
-static const View *const other_views[] = {&timeline_view,  &context_view, &routes_view,
-                                          &alignment_view, &sweep_view,   &curve_view,
-                                          &measures_view,  &help_view};
+static const View *const other_views[] = {&timeline_view,  &context_view,  &routes_view,
+                                          &alignment_view, &sweep_view,    &prediction_view,
+                                          &curve_view,     &measures_view, &help_view};
 
 const View *view_for(const Invocation *invocation)
 {

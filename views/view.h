@@ -41,11 +41,14 @@ struct View {
 
 extern const View sessions_view, vocabulary_view, lengths_view, frequent_view, tasks_view,
     search_view, synonyms_view, sql_view, timeline_view, context_view, routes_view, alignment_view,
-    sweep_view, curve_view, measures_view, help_view, table_view;
+    sweep_view, prediction_view, curve_view, measures_view, help_view, table_view;
 extern const View *const views_by_tab[TABS];
 
 /* The arrangement of table_view. */
 void arrange_in_turn(Screen *screen, Rect area);
+
+/* That of sweep_view. */
+void arrange_above_tests(Screen *screen, Rect area);
 
 const View *view_for(const Invocation *invocation);
 /* What an empty screen says about a failure. The caller frees it. */

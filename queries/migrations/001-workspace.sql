@@ -120,7 +120,7 @@ CREATE TABLE outputs (path TEXT PRIMARY KEY, size INTEGER NOT NULL) WITHOUT ROWI
 
 CREATE TABLE saved_models (
     name TEXT PRIMARY KEY,
-    kind TEXT NOT NULL,
+    maker TEXT NOT NULL,      -- recognise or predict
     command TEXT NOT NULL,
     model BLOB NOT NULL
 );
@@ -166,7 +166,7 @@ CREATE TABLE encodings (
     PRIMARY KEY (vocabulary_id, session_id)
 );
 
--- A set of labelled sessions that experiments have used. It outlives changes that cannot alter
+-- A set of sessions that experiments have used. It outlives changes that cannot alter
 -- their outcome, such as a new attribute or the import of other sessions.
 CREATE TABLE cohorts (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 
@@ -234,6 +234,23 @@ CREATE TABLE predictions (
     confidence REAL NOT NULL,
     probabilities BLOB NOT NULL,  -- a float for each task
     PRIMARY KEY (recognition_id, session_id, first_atom)
+) WITHOUT ROWID;
+
+CREATE TABLE prediction_scores (
+    cohort TEXT NOT NULL REFERENCES cohorts ON DELETE CASCADE,
+    options TEXT NOT NULL,    -- of `predict`, but for the model
+    fold INTEGER NOT NULL,
+    model TEXT NOT NULL,
+    input TEXT NOT NULL,
+    points INTEGER NOT NULL,
+    top1 REAL NOT NULL,
+    top2 REAL NOT NULL,
+    top3 REAL NOT NULL,
+    fit_seconds REAL NOT NULL,
+    trees INTEGER,
+    depth INTEGER,
+    gaze_weight REAL,
+    PRIMARY KEY (cohort, options, fold, model, input)
 ) WITHOUT ROWID;
 
 CREATE TABLE summaries (

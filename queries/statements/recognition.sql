@@ -49,8 +49,8 @@ SELECT command FROM findings WHERE selection IN (?1, ?2) ORDER BY id;
 -- name: model.save
 INSERT OR REPLACE INTO saved_models VALUES (?1, ?2, ?3, ?4);
 
--- name: model.exists
-SELECT count(*) FROM saved_models WHERE name = ?1;
+-- name: model.maker
+SELECT maker FROM saved_models WHERE name = ?1;
 
 -- name: model.get
 SELECT model FROM saved_models WHERE name = ?1;

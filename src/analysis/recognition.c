@@ -1,5 +1,6 @@
 #include "analysis/recognition.h"
 
+#include "analysis/cohorts.h"
 #include "analysis/experiment.h"
 
 /* 0 if none of it is stored. */
@@ -41,18 +42,6 @@ static void store_predictions(Workspace *workspace, Value id, const Fold *fold)
     }
 }
 
-static void open_cohort(const Study *study)
-{
-    const Selection *selection = study->selection;
-    Value cohort = value_text(selection->cohort);
-    if (query_number(study->workspace, "cohort.open", VALUES(cohort)) == 0)
-        return;
-    for (size_t i = 0; i < selection->count; i++)
-        if (selection->sessions[i].task)
-            query_run(study->workspace, "cohort.add_session",
-                      VALUES(cohort, value_int(selection->sessions[i].id)));
-}
-
 bool recognition_store_fold(const Study *study, const Fold *fold, double seconds,
                             const GArray *curve, GError **error)
 {
@@ -62,7 +51,7 @@ bool recognition_store_fold(const Study *study, const Fold *fold, double seconds
     g_autoptr(GBytes) tasks = names_pack(fold->examples->tasks);
     if (!workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
-    open_cohort(study);
+    cohort_open(study, true);
     Value id = value_int(query_number(
         workspace, "recognition.open",
         VALUES(value_text(options), value_text(study->selection->cohort), value_bytes(tasks))));

@@ -82,7 +82,7 @@ char *option_usage(const Option *option);
 extern const Command demo_command, import_command, sessions_command, show_command, label_command,
     drop_command, learn_command, vocab_command, lengths_command, frequent_command, context_command,
     compare_command, recognise_command, sweep_command, curve_command, measures_command,
-    distances_command, differ_command, windows_command, summarise_command, find_command,
-    synonyms_command, routes_command, align_command, score_command, models_command, report_command,
-    export_command, sql_command, query_command, repl_command, run_command, history_command,
-    help_command, doctor_command, version_command;
+    distances_command, differ_command, windows_command, predict_command, guess_command,
+    summarise_command, find_command, synonyms_command, routes_command, align_command, score_command,
+    models_command, report_command, export_command, sql_command, query_command, repl_command,
+    run_command, history_command, help_command, doctor_command, version_command;

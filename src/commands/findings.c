@@ -5,6 +5,7 @@ bool finding_remember(Call *call, const char *line, GError **error)
     g_autoptr(Invocation) own = invocation_copy(call->invocation);
     for (const Option *const *option = global_options; *option; option++)
         invocation_set(own, (*option)->name, NULL);
+    invocation_drop_once(own);
     invocation_set(own, "seed", text_short("%" G_GUINT64_FORMAT, call_seed(call)).text);
     g_autofree char *typed = invocation_line(own);
     Workspace *workspace = call->study.workspace;

@@ -1,6 +1,7 @@
 /* recognise and windows: telling tasks from behaviour. */
 #include "commands/markers.h"
 #include "commands/plans.h"
+#include "commands/saved_models.h"
 #include "commands/task_tables.h"
 
 static void offer_choices(const Call *call, const Plan *plan)
@@ -35,47 +36,19 @@ static void note_left_out(const Call *call, const Plan *plan, const Recognition 
 
 static bool save_model(Call *call, const Plan *plan, const TaskModel *model, GError **error)
 {
-    const char *name = call_text(call, "save");
     g_autoptr(GBytes) packed = task_model_pack(model);
     g_autofree char *options = plan_options(plan);
     g_autofree char *command = g_strconcat("recognise ", options, NULL);
-    if (!workspace_begin(call->study.workspace, WRITE_DERIVED, error))
-        return false;
-    bool replaces =
-        query_number(call->study.workspace, "model.exists", VALUES(value_text(name))) > 0;
-    query_run(call->study.workspace, "model.save",
-              VALUES(value_text(name), value_text(plan_model_name(plan)), value_text(command),
-                     value_bytes(packed)));
-    result_note(call->result, "saved the model of all labelled sessions as \"%s\"%s", name,
-                replaces ? ", in place of the one that had that name" : "");
-    return workspace_commit(call->study.workspace, error);
+    return saved_model_put(call, command, packed, error);
 }
 
-static TaskModel *load_model(Workspace *workspace, const char *name, GError **error)
+static TaskModel *model_to_apply(Call *call, GError **error)
 {
-    g_auto(Query) query = query_start(workspace, "model.get", VALUES(value_text(name)));
-    if (!query_next(&query)) {
-        g_autoptr(GPtrArray) names =
-            query_strings(workspace, "models.names", VALUES(value_text("")));
-        g_autofree char *list = text_list(names, ", ");
-        fail(error, "no model is saved as \"%s\"\n  %s%s", name,
-             *list ? "there are: " : "`recognise --save NAME` saves one", list);
-        return NULL;
-    }
-    TaskModel *model = task_model_unpack(query_value(&query, 0));
-    if (!model)
-        fail(error, "the saved model \"%s\" is damaged", name);
+    g_autoptr(GBytes) bytes = saved_model_get(call, &recognise_command, error);
+    TaskModel *model = bytes ? task_model_unpack(value_bytes(bytes)) : NULL;
+    if (bytes && !model)
+        saved_model_damaged(call, error);
     return model;
-}
-
-static TaskModel *model_to_apply(const Call *call, GError **error)
-{
-    const char *name = call_text(call, "apply");
-    if (!call_flag(call, "from"))
-        return load_model(call->study.workspace, name, error);
-    g_autoptr(Workspace) other =
-        workspace_open(call_text(call, "from"), WORKSPACE_EXISTING, call->study.job, error);
-    return other ? load_model(other, name, error) : NULL;
 }
 
 static bool apply_model(Call *call, GError **error)
@@ -100,19 +73,6 @@ static bool apply_model(Call *call, GError **error)
         ->glimpse = 20;
     task_votes_table(call->result, model->tasks, predictions);
     return true;
-}
-
-static bool forget_model(Call *call, GError **error)
-{
-    Workspace *workspace = call->study.workspace;
-    const char *name = call_text(call, "forget");
-    if (!workspace_begin(workspace, WRITE_DERIVED, error))
-        return false;
-    if (query_number(workspace, "model.forget", VALUES(value_text(name))) == 0)
-        return fail(error, "no model is saved as \"%s\"", name);
-    table_add(result_add_table(call->result, "removed", COLUMNS(COLUMN("model"))),
-              VALUES(value_text(name)));
-    return workspace_commit(workspace, error);
 }
 
 /* The plan's options, and the smoothing if that was chosen. The caller frees it. */
@@ -156,11 +116,9 @@ static bool cross_validate(Call *call, GError **error)
 static bool run_recognise(Call *call, GError **error)
 {
     if (call_flag(call, "forget"))
-        return forget_model(call, error);
-    if (!call_has_sessions(call, error))
+        return saved_model_forget(call, error);
+    if (!call_has_sessions(call, error) || !saved_model_check(call, error))
         return false;
-    if (call_flag(call, "save") && !*call_text(call, "save"))
-        return fail_as(error, ERROR_USAGE, "--save needs a name");
     if (call_flag(call, "apply"))
         return apply_model(call, error);
     if (call_flag(call, "from") || (call_flag(call, "save") && call_flag(call, "shuffle")))
@@ -185,10 +143,7 @@ const Command recognise_command = {
                "keep a model of all labelled sessions in the workspace", .once = true),
         OPTION("apply", OPTION_TEXT, "NAME", "label each window of the sessions with a saved model",
                .completion = COMPLETE_MODEL),
-        OPTION("from", OPTION_TEXT, "WORKSPACE", "where that model is saved, if not here",
-               .completion = COMPLETE_PATH),
-        OPTION("forget", OPTION_TEXT, "NAME", "remove a saved model", .completion = COMPLETE_MODEL,
-               .once = true)),
+        &from_option, &forget_option),
     .needs = NEEDS_SELECTION,
     .run = run_recognise,
 };

@@ -150,6 +150,17 @@ static void add_recognition(Report *report)
         add_commandf(report, "recognise");
 }
 
+static void add_prediction(Report *report)
+{
+    g_autoptr(GPtrArray) lines = findings_of(&report->call->study, "predict");
+    if (lines->len > 0)
+        add_section(report, "Prediction",
+                    "Each action with seven before it is guessed from actions (A), gaze (G) or "
+                    "both (AG) by models that never saw its participant. "
+                    "Top 1 is how often the first guess is right.");
+    add_findings(report, "predict");
+}
+
 static void add_measures(Report *report)
 {
     add_section(
@@ -198,6 +209,7 @@ static void add_sections(Report *report)
                 "The most frequent activities of each task, per 1,000 of its atoms.");
     add_for_each_modality(report, "frequent --top 6");
     add_recognition(report);
+    add_prediction(report);
     add_measures(report);
     add_section(report, "Summaries", "What each session did, worded by rules.");
     add_commandf(report, "summarise --top 40");

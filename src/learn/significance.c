@@ -36,6 +36,15 @@ double group_median(Group group)
     return (sorted[group.count - 1 - upper] + sorted[upper]) / 2;
 }
 
+static Anova anova_of(double squares, size_t between, size_t within, double variance)
+{
+    double f = squares / (double)between / variance;
+    double p = isfinite(f) ? gsl_cdf_fdist_Q(f, (double)between, (double)within)
+               : isinf(f)  ? 0
+                           : NAN;
+    return (Anova){f, p, between, within, variance};
+}
+
 Anova anova_one_way(const Group *groups, size_t count)
 {
     size_t total = 0;
@@ -54,15 +63,33 @@ Anova anova_one_way(const Group *groups, size_t count)
         for (size_t i = 0; i < groups[g].count; i++)
             within += pow(groups[g].values[i] - mean, 2);
     }
-    Anova anova = {.between = count - 1,
-                   .within = total - count,
-                   .variance = within / (double)(total - count)};
-    anova.f = between / (double)anova.between / anova.variance;
-    anova.p = isfinite(anova.f)
-                  ? gsl_cdf_fdist_Q(anova.f, (double)anova.between, (double)anova.within)
-              : isinf(anova.f) ? 0
-                               : NAN;
-    return anova;
+    return anova_of(between, count - 1, total - count, within / (double)(total - count));
+}
+
+void anova_two_way(const Group *cells, size_t rows, size_t columns, Anova effects[3])
+{
+    Anova whole = anova_one_way(cells, rows * columns);
+    g_autofree double *margins =
+        g_new0(double, rows + columns); /* the rows' means, then the columns' */
+    double mean = 0;
+    for (size_t i = 0; i < rows * columns; i++) {
+        margins[i / columns] += group_mean(cells[i]) / (double)columns;
+        margins[rows + i % columns] += group_mean(cells[i]) / (double)rows;
+        mean += group_mean(cells[i]) / (double)(rows * columns);
+    }
+    double squares[3] = {0};
+    for (size_t i = 0; i < rows * columns; i++) {
+        double of_row = margins[i / columns] - mean;
+        double of_column = margins[rows + i % columns] - mean;
+        const double parts[] = {of_row, of_column,
+                                group_mean(cells[i]) - mean - of_row - of_column};
+        for (size_t effect = 0; effect < 3; effect++)
+            squares[effect] += (double)cells[i].count * parts[effect] * parts[effect];
+    }
+    const size_t freedom[] = {rows - 1, columns - 1, (rows - 1) * (columns - 1)};
+    for (size_t effect = 0; effect < 3; effect++)
+        effects[effect] = anova_of(squares[effect], freedom[effect], whole.within,
+                                   freedom[effect] ? whole.variance : NAN);
 }
 
 /* The chance that `count` standard normal values span more than `range`. The integrand is smooth

@@ -15,6 +15,9 @@ typedef struct {
 } Anova;
 
 Anova anova_one_way(const Group *groups, size_t count);
+/* Of a balanced design, whose `cells` run along each row in turn and are of one size. Fills in the
+ * effects of rows, of columns and of the two together. */
+void anova_two_way(const Group *cells, size_t rows, size_t columns, Anova effects[3]);
 /* Tukey's honestly significant difference between two of the groups that `anova` is of. */
 double tukey_p(Anova anova, Group a, Group b);
 

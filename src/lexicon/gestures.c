@@ -1,6 +1,6 @@
 #include "lexicon/gestures.h"
 
-enum { SHIFT = 1, CONTROL = 2, ALT = 4, META = 8 };
+#include "lexicon/chords.h"
 
 enum {
     MOVES_WITHIN_A_CLICK = 4, /* more between press and release make a drag */
@@ -16,11 +16,7 @@ typedef struct {
 
 static unsigned modifier_of(const Atom *atom)
 {
-    static const char *const names[] = {"Shift", "Control", "Alt", "Meta"};
-    for (unsigned i = 0; atom->kind <= EVENT_KEY_UP && i < G_N_ELEMENTS(names); i++)
-        if (g_str_equal(atom->name, names[i]))
-            return 1U << i;
-    return 0;
+    return atom->kind <= EVENT_KEY_UP ? modifier_named(atom->name) : 0;
 }
 
 static Gesture *last_gesture(const Reader *reader)
@@ -71,21 +67,13 @@ static void press_key(Reader *reader, const char *key)
         drop_last_if(reader, GESTURE_HOLD);
     unsigned held = reader->held;
     bool printable = key_is_printable(key);
-    bool third_level =
-        printable && (held & ~(unsigned)SHIFT) == (CONTROL | ALT); /* AltGr, on Windows */
-    bool chord = (held & ~(unsigned)SHIFT) && !third_level;
+    bool chord = chord_is_shortcut(held, key);
     if (!chord && printable) {
         type_character(reader, key);
     } else if (!chord && (g_str_equal(key, "Backspace") || g_str_equal(key, "Delete"))) {
         repeat(reader, GESTURE_DELETE, "");
     } else {
-        g_autofree char *shown =
-            strlen(key) == 1
-                ? g_ascii_strup(key, -1)
-                : g_strdup(g_str_has_prefix(key, "Arrow") ? key + strlen("Arrow") : key);
-        g_autofree char *text =
-            g_strconcat(held & CONTROL ? "Ctrl+" : "", held & ALT ? "Alt+" : "",
-                        held & META ? "Meta+" : "", held & SHIFT ? "Shift+" : "", shown, NULL);
+        g_autofree char *text = chord_name(held, key);
         repeat(reader, chord ? GESTURE_SHORTCUT : GESTURE_PRESS, text);
     }
 }

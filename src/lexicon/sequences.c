@@ -37,6 +37,12 @@ void sequences_append(Sequences *sequences, const Symbol *symbols, size_t length
     memcpy(sequences_add(sequences, length), symbols, length * sizeof(Symbol));
 }
 
+void sequences_extend(Sequences *sequences, Symbol symbol)
+{
+    *sequences_add(sequences, 1) = symbol;
+    sequences->starts[--sequences->count]++;
+}
+
 GBytes *symbols_pack(const Symbol *symbols, size_t length)
 {
     Symbol bits = 0;

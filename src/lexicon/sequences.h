@@ -23,6 +23,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sequences, sequences_free)
 /* Adds a sequence and returns its symbols, for the caller to fill before the next call. */
 Symbol *sequences_add(Sequences *sequences, size_t length);
 void sequences_append(Sequences *sequences, const Symbol *symbols, size_t length);
+/* Adds to the last sequence. */
+void sequences_extend(Sequences *sequences, Symbol symbol);
 
 static inline Symbol *sequence_at(const Sequences *sequences, size_t index)
 {

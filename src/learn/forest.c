@@ -1,0 +1,176 @@
+#include "learn/forest.h"
+
+#include "base/packing.h"
+#include "base/value.h"
+#include "learn/tree.h"
+
+#define PACKED_TYPE "(ua(ayay))"
+
+enum { BINS = 128, SAMPLED_FOR_BINS = 1024, ROWS_IN_A_BLOCK = 1024 };
+
+struct Forest {
+    ForestSize size;
+    Tree *trees;
+};
+
+void forest_free(Forest *forest)
+{
+    for (size_t i = 0; i < forest->size.trees; i++)
+        tree_clear(&forest->trees[i]);
+    g_free(forest->trees);
+    g_free(forest);
+}
+
+static Forest *forest_new(ForestSize size)
+{
+    Forest *forest = g_new(Forest, 1);
+    *forest = (Forest){size, g_new0(Tree, size.trees)};
+    return forest;
+}
+
+typedef struct {
+    Dense features;
+    ForestRecipe recipe;
+    Binned binned;
+    Forest *forest;
+} Growth;
+
+static int compare_floats(const void *a, const void *b)
+{
+    return ORDER(*(const float *)a, *(const float *)b);
+}
+
+/* The last bin takes all that is above the others. */
+static void bin_column(size_t column, void *data)
+{
+    Growth *growth = data;
+    Dense features = growth->features;
+    size_t count = growth->binned.most_bins;
+    float *ceilings = growth->binned.ceilings[column] = g_new0(float, count);
+    uint16_t *bins = growth->binned.bins + column * features.rows;
+    if (growth->recipe.of_codes) {
+        for (size_t bin = 0; bin < count; bin++)
+            ceilings[bin] = (float)bin;
+        for (size_t row = 0; row < features.rows; row++)
+            bins[row] = (uint16_t)MIN((size_t)dense_row(features, row)[column], count - 1);
+        return;
+    }
+    float sample[SAMPLED_FOR_BINS];
+    for (size_t i = 0; i < SAMPLED_FOR_BINS; i++)
+        sample[i] = dense_row(features, i * features.rows / SAMPLED_FOR_BINS)[column];
+    qsort(sample, SAMPLED_FOR_BINS, sizeof(float), compare_floats);
+    for (size_t bin = 0; bin < BINS; bin++)
+        ceilings[bin] = sample[(bin + 1) * (SAMPLED_FOR_BINS / BINS) - 1];
+    for (size_t row = 0; row < features.rows; row++) {
+        float value = dense_row(features, row)[column];
+        size_t bin = 0;
+        for (size_t step = BINS / 2; step > 0; step /= 2)
+            bin += value > ceilings[bin + step - 1] ? step : 0;
+        bins[row] = (uint16_t)bin;
+    }
+}
+
+static void grow_tree(size_t index, void *data)
+{
+    Growth *growth = data;
+    ForestRecipe recipe = growth->recipe;
+    growth->forest->trees[index] = tree_grow(&growth->binned, recipe.size.depth, recipe.cuttable,
+                                             random_mix(random_mix(recipe.seed) + index));
+}
+
+Forest *forest_fit(Dense features, const uint32_t *labels, size_t classes, ForestRecipe recipe,
+                   Job *job, GError **error)
+{
+    float largest = 0;
+    for (size_t i = 0; recipe.of_codes && i < features.rows * features.columns; i++)
+        largest = MAX(largest, features.cells[i]);
+    g_autoptr(Forest) forest = forest_new(recipe.size);
+    g_autofree uint16_t *bins = g_new(uint16_t, features.rows * features.columns);
+    g_autofree float **ceilings = g_new0(float *, features.columns);
+    Growth growth = {features,
+                     recipe,
+                     {features.rows, features.columns, classes, bins, ceilings,
+                      recipe.of_codes ? MIN((size_t)largest, UINT16_MAX) + 1 : BINS, labels},
+                     forest};
+    bool grown = job_parallel(job, features.columns, bin_column, &growth, error) &&
+                 job_parallel(job, recipe.size.trees, grow_tree, &growth, error);
+    for (size_t column = 0; column < features.columns; column++)
+        g_free(ceilings[column]);
+    return grown ? g_steal_pointer(&forest) : NULL;
+}
+
+ForestSize forest_size(const Forest *forest)
+{
+    return forest->size;
+}
+
+typedef struct {
+    const Forest *forest;
+    ForestSize size;
+    Dense features, probabilities;
+    size_t block;
+} Poll;
+
+/* A tree at a time, so that its top stays in the cache. */
+static void poll_block(size_t index, void *data)
+{
+    const Poll *poll = data;
+    size_t first = index * poll->block;
+    size_t end = MIN(first + poll->block, poll->features.rows);
+    memset(dense_row(poll->probabilities, first), 0,
+           (end - first) * poll->probabilities.columns * sizeof(float));
+    for (size_t tree = 0; tree < poll->size.trees; tree++)
+        for (size_t row = first; row < end; row++)
+            tree_vote(&poll->forest->trees[tree], dense_row(poll->features, row), poll->size.depth,
+                      1 / (float)poll->size.trees, dense_row(poll->probabilities, row));
+}
+
+void forest_guess(const Forest *forest, ForestSize size, Dense features, Dense probabilities,
+                  Job *job)
+{
+    size_t block = MIN(features.rows / job_threads(job) + 1, ROWS_IN_A_BLOCK);
+    job_parallel(job, (features.rows + block - 1) / block, poll_block,
+                 &(Poll){forest, size, features, probabilities, block}, NULL);
+}
+
+GVariant *forest_pack(const Forest *forest)
+{
+    GVariantBuilder trees;
+    g_variant_builder_init(&trees, G_VARIANT_TYPE("a(ayay)"));
+    for (size_t i = 0; i < forest->size.trees; i++)
+        g_variant_builder_add(&trees, "(@ay@ay)", array_pack(forest->trees[i].nodes),
+                              array_pack(forest->trees[i].shares));
+    return g_variant_new(PACKED_TYPE, (uint32_t)forest->size.depth, &trees);
+}
+
+static bool tree_is_sound(const Tree *tree, size_t columns, size_t classes)
+{
+    size_t count = tree->nodes->len;
+    bool sound = count >= 2;
+    for (size_t i = 0; sound && i < count; i++) {
+        TreeNode node = g_array_index(tree->nodes, TreeNode, i);
+        sound = node.shares <= tree->shares->len && node.column < columns &&
+                (!node.right || (node.right > i + 1 && node.right < count - 1));
+    }
+    for (size_t i = 0; sound && i < tree->shares->len; i++)
+        sound = g_array_index(tree->shares, Feature, i).column < classes;
+    return sound;
+}
+
+Forest *forest_unpack(GVariant *packed, size_t columns, size_t classes)
+{
+    if (!g_variant_is_of_type(packed, G_VARIANT_TYPE(PACKED_TYPE)))
+        return NULL;
+    uint32_t depth = 0;
+    g_autoptr(GVariant) trees = NULL;
+    g_variant_get(packed, "(u@a(ayay))", &depth, &trees);
+    g_autoptr(Forest) forest = forest_new((ForestSize){g_variant_n_children(trees), depth});
+    for (size_t i = 0; i < forest->size.trees; i++) {
+        g_autoptr(GVariant) tree = g_variant_get_child_value(trees, i);
+        forest->trees[i] =
+            (Tree){array_unpack(tree, 0, sizeof(TreeNode)), array_unpack(tree, 1, sizeof(Feature))};
+        if (!tree_is_sound(&forest->trees[i], columns, classes))
+            return NULL;
+    }
+    return g_steal_pointer(&forest);
+}

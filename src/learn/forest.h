@@ -1,0 +1,34 @@
+/* A random forest, as scikit-learn grows one by default, except that measurements are first put in
+ * 128 bins of equal count. Trees grow side by side, and do not depend on the threads. */
+#pragma once
+
+#include "base/job.h"
+#include "learn/dense.h"
+
+typedef struct Forest Forest;
+
+typedef struct {
+    size_t trees, depth;
+} ForestSize;
+
+typedef struct {
+    ForestSize size;
+    bool cuttable; /* it will also be asked for the guesses of depths 10, 20 and so on */
+    bool of_codes; /* the features are whole numbers, each of which is a bin of its own */
+    uint64_t seed;
+} ForestRecipe;
+
+/* There must be a row. NULL if `job` is cancelled. */
+Forest *forest_fit(Dense features, const uint32_t *labels, size_t classes, ForestRecipe recipe,
+                   Job *job, GError **error);
+void forest_free(Forest *forest);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forest, forest_free)
+
+ForestSize forest_size(const Forest *forest);
+/* Fills in each row's probabilities, by the first trees of `size`, read to its depth. */
+void forest_guess(const Forest *forest, ForestSize size, Dense features, Dense probabilities,
+                  Job *job);
+
+/* For saving: a floating GVariant, and back. The latter gives NULL if it is not one that fits. */
+GVariant *forest_pack(const Forest *forest);
+Forest *forest_unpack(GVariant *packed, size_t columns, size_t classes);

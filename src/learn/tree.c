@@ -1,0 +1,229 @@
+#include "learn/tree.h"
+
+#include <math.h>
+
+enum { FEW_ROWS = 24 }; /* which are sorted by insertion, and more by counting */
+
+/* A row of the bootstrap. */
+typedef struct {
+    uint32_t row, label;
+    uint16_t weight; /* how often it was drawn */
+    uint16_t bin;    /* in the column being tried */
+} Drawn;
+
+typedef struct {
+    const Binned *data;
+    Tree tree;
+    size_t depth, tries;
+    bool cuttable;
+    Drawn *sorted;     /* room for all rows */
+    uint32_t *starts;  /* room for each bin's; zero between uses */
+    uint32_t *whole;   /* the node's weight in each class; zero between nodes */
+    uint32_t *left;    /* the same, left of a split */
+    uint32_t *present; /* the classes that the node has */
+    uint32_t *columns; /* in order between nodes */
+    uint32_t *swapped; /* where each of the columns tried came from */
+} Grower;
+
+typedef struct {
+    size_t classes; /* present */
+    int64_t weight, squares;
+} Totals;
+
+typedef struct {
+    double purity; /* of both sides: their classes' squared weights over their weight */
+    uint32_t column;
+    uint16_t bin;
+} Split;
+
+/* Fills in `sorted`. False if the column has one value here. */
+static bool sort_by(const Grower *grower, Drawn *rows, size_t count, size_t column)
+{
+    const uint16_t *bins = grower->data->bins + column * grower->data->rows;
+    Drawn *sorted = grower->sorted;
+    uint32_t *starts = grower->starts;
+    if (count <= FEW_ROWS) {
+        for (size_t i = 0; i < count; i++) {
+            Drawn next = rows[i];
+            next.bin = bins[next.row];
+            size_t at = i;
+            for (; at > 0 && sorted[at - 1].bin > next.bin; at--)
+                sorted[at] = sorted[at - 1];
+            sorted[at] = next;
+        }
+        return sorted[0].bin != sorted[count - 1].bin;
+    }
+    size_t low = UINT16_MAX;
+    size_t high = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t bin = rows[i].bin = bins[rows[i].row];
+        starts[bin]++;
+        low = MIN(low, bin);
+        high = MAX(high, bin);
+    }
+    for (uint32_t bin = (uint32_t)low, start = 0; bin <= high; bin++) {
+        uint32_t size = starts[bin];
+        starts[bin] = start;
+        start += size;
+    }
+    for (size_t i = 0; low < high && i < count; i++)
+        sorted[starts[rows[i].bin]++] = rows[i];
+    memset(starts + low, 0, (high - low + 1) * sizeof *starts);
+    return low < high;
+}
+
+/* Rows move to the left one by one, and the sums of squares follow. */
+static void try_splits(const Grower *grower, size_t count, Totals totals, uint32_t column,
+                       Split *best)
+{
+    const Drawn *sorted = grower->sorted;
+    uint32_t *left = grower->left;
+    int64_t weight = 0;
+    int64_t squares = 0; /* of the left's classes */
+    int64_t mixed = 0;   /* the sum of each class's weight on the left times its weight in all */
+    for (size_t i = 0; i + 1 < count; i++) {
+        Drawn row = sorted[i];
+        squares += (2 * (int64_t)left[row.label] + row.weight) * row.weight;
+        mixed += (int64_t)grower->whole[row.label] * row.weight;
+        left[row.label] += row.weight;
+        weight += row.weight;
+        if (row.bin == sorted[i + 1].bin)
+            continue;
+        double purity =
+            (double)squares / (double)weight +
+            (double)(totals.squares - 2 * mixed + squares) / (double)(totals.weight - weight);
+        if (purity > best->purity)
+            *best = (Split){purity, column, row.bin};
+    }
+    for (size_t i = 0; i < totals.classes; i++)
+        left[grower->present[i]] = 0;
+}
+
+static void swap_columns(uint32_t *columns, size_t a, size_t b)
+{
+    uint32_t kept = columns[a];
+    columns[a] = columns[b];
+    columns[b] = kept;
+}
+
+/* Its purity is 0 if the rows are all alike. Columns with one value do not count as tries. */
+static Split best_split(const Grower *grower, Drawn *rows, size_t count, Totals totals,
+                        Random *random)
+{
+    Split best = {0};
+    size_t columns = grower->data->columns;
+    size_t drawn = 0;
+    for (size_t tried = 0; drawn < columns && tried < grower->tries; drawn++) {
+        grower->swapped[drawn] =
+            (uint32_t)drawn + random_below(random, (uint32_t)(columns - drawn));
+        swap_columns(grower->columns, drawn, grower->swapped[drawn]);
+        if (sort_by(grower, rows, count, grower->columns[drawn])) {
+            try_splits(grower, count, totals, grower->columns[drawn], &best);
+            tried++;
+        }
+    }
+    while (drawn-- > 0)
+        swap_columns(grower->columns, drawn, grower->swapped[drawn]);
+    return best;
+}
+
+static Totals count_classes(const Grower *grower, const Drawn *rows, size_t count)
+{
+    Totals totals = {0};
+    for (size_t i = 0; i < count; i++) {
+        grower->present[totals.classes] = rows[i].label;
+        totals.classes += grower->whole[rows[i].label] == 0;
+        grower->whole[rows[i].label] += rows[i].weight;
+    }
+    for (size_t i = 0; i < totals.classes; i++) {
+        int64_t weight = grower->whole[grower->present[i]];
+        totals.weight += weight;
+        totals.squares += weight * weight;
+    }
+    return totals;
+}
+
+/* Returns how many go left. Each side keeps its order, so columns are read forwards. */
+static size_t partition(const Grower *grower, Drawn *rows, size_t count, Split split)
+{
+    const uint16_t *bins = grower->data->bins + split.column * grower->data->rows;
+    size_t left = 0;
+    for (size_t i = 0; i < count; i++) {
+        Drawn row = rows[i];
+        grower->sorted[i - left] = rows[left] = row;
+        left += bins[row.row] <= split.bin;
+    }
+    memcpy(rows + left, grower->sorted, (count - left) * sizeof *rows);
+    return left;
+}
+
+/* A node's draws follow from its path, so a deeper tree has the same top. */
+// NOLINTNEXTLINE(misc-no-recursion)
+static void grow(Grower *grower, Drawn *rows, size_t count, size_t depth, uint64_t seed)
+{
+    Totals totals = count_classes(grower, rows, count);
+    Split split = depth < grower->depth && totals.classes > 1
+                      ? best_split(grower, rows, count, totals, &(Random){seed})
+                      : (Split){0};
+    GArray *nodes = grower->tree.nodes;
+    GArray *shares = grower->tree.shares;
+    size_t number = nodes->len;
+    TreeNode node = {split.purity > 0 ? grower->data->ceilings[split.column][split.bin] : 0,
+                     split.column, 0, shares->len};
+    g_array_append_val(nodes, node);
+    if (split.purity == 0 || (grower->cuttable && depth > 0 && depth % DEPTH_STEP == 0)) {
+        g_array_set_size(shares, shares->len + (unsigned)totals.classes);
+        for (size_t i = 0; i < totals.classes; i++)
+            g_array_index(shares, Feature, node.shares + i) =
+                (Feature){grower->present[i],
+                          (float)grower->whole[grower->present[i]] / (float)totals.weight};
+    }
+    for (size_t i = 0; i < totals.classes; i++)
+        grower->whole[grower->present[i]] = 0;
+    if (split.purity == 0)
+        return;
+    size_t left = partition(grower, rows, count, split);
+    grow(grower, rows, left, depth + 1, random_mix(seed + 1));
+    g_array_index(nodes, TreeNode, number).right = nodes->len;
+    grow(grower, rows + left, count - left, depth + 1, random_mix(seed + 2));
+}
+
+Tree tree_grow(const Binned *data, size_t depth, bool cuttable, uint64_t seed)
+{
+    Random random = {seed};
+    g_autofree uint16_t *draws = g_new0(uint16_t, data->rows);
+    for (size_t i = 0; i < data->rows; i++)
+        draws[random_below(&random, (uint32_t)data->rows)]++;
+    g_autofree Drawn *rows = g_new0(Drawn, 2 * data->rows);
+    size_t count = 0;
+    for (uint32_t row = 0; row < data->rows; row++) {
+        rows[count] = (Drawn){row, data->labels[row], draws[row], 0};
+        count += draws[row] > 0;
+    }
+    g_autofree uint32_t *counts =
+        g_new0(uint32_t, data->most_bins + 3 * data->classes + 1 + 2 * data->columns);
+    Grower grower = {.data = data,
+                     .tree = {g_array_new(false, false, sizeof(TreeNode)),
+                              g_array_new(false, false, sizeof(Feature))},
+                     .depth = depth,
+                     .tries = MAX((size_t)sqrt((double)data->columns), 1),
+                     .cuttable = cuttable,
+                     .sorted = rows + data->rows,
+                     .starts = counts,
+                     .whole = counts + data->most_bins};
+    grower.left = grower.whole + data->classes;
+    grower.present = grower.left + data->classes;
+    grower.columns = grower.present + data->classes + 1;
+    grower.swapped = grower.columns + data->columns;
+    for (uint32_t column = 0; column < data->columns; column++)
+        grower.columns[column] = column;
+    grow(&grower, rows, count, 0, random_mix(random.state));
+    g_array_append_vals(grower.tree.nodes, &(TreeNode){.shares = grower.tree.shares->len}, 1);
+    return grower.tree;
+}
+
+void tree_clear(Tree *tree)
+{
+    g_clear_pointer(&tree->nodes, g_array_unref);
+    g_clear_pointer(&tree->shares, g_array_unref);
+}

@@ -1,0 +1,14 @@
+/* The paper's features of a point: the seven actions before it, or seven windows of gaze. */
+#pragma once
+
+#include "prediction/guesser.h"
+
+/* An action is its number plus one, and what is before a session's start is 0. Gaze has the latest
+ * window first; `columns` (of uint32_t) chooses among those features, unless it is NULL. */
+Dense inputs_at(const Trails *trails, Reads reads, const GArray *columns, const Point *points,
+                size_t count);
+size_t inputs_width(Reads reads);
+
+/* Of all the lessons' points. The caller frees them. */
+Dense lessons_inputs(const Lessons *lessons, Reads reads);
+uint32_t *lessons_truths(const Lessons *lessons);

@@ -1,0 +1,13 @@
+/* Prediction: methods by input, above their tests and folds. */
+#include "views/view.h"
+
+const View prediction_view = {
+    .name = "Prediction",
+    .commands = "predict",
+    .keys = VIEW_KEYS(
+        {'m', "modality", "actions, or keys", .option = "modality"},
+        {'n', "next", "predict the next action", .prompt = "predict next ", .carries = true},
+        {'i', "intent", "predict the intent", .prompt = "predict intent ", .carries = true},
+        {'p', "guess", "what follows some actions", .prompt = "guess "}),
+    .arrange = arrange_above_tests,
+};
