@@ -52,12 +52,15 @@ libactlex_a_SOURCES = \
 	src/import/times.c src/import/times.h \
 	src/import/traces.c src/import/traces.h \
 	src/import/walk.c src/import/walk.h \
+	src/signal/gaze_events.c src/signal/gaze_events.h \
 	src/signal/gaze_features.c src/signal/gaze_features.h \
+	src/signal/gaze_peaks.c src/signal/gaze_peaks.h \
 	src/signal/gaze_shape.c src/signal/gaze_shape.h \
 	src/signal/gaze_thresholds.c src/signal/gaze_thresholds.h \
 	src/signal/gaze_track.c src/signal/gaze_track.h \
 	src/signal/idt.c src/signal/idt.h \
 	src/signal/measures.c src/signal/measures.h \
+	src/signal/mouse_rests.c src/signal/mouse_rests.h \
 	src/signal/trajectory.c src/signal/trajectory.h \
 	src/lexicon/atoms.c src/lexicon/atoms.h \
 	src/lexicon/bpe.c src/lexicon/bpe.h \
@@ -149,9 +152,11 @@ libactlex_a_SOURCES = \
 	src/report/html.c \
 	src/report/lines.c src/report/lines.h \
 	src/report/markdown.c \
+	src/report/places.c src/report/places.h \
 	src/report/plain.c src/report/plain.h \
 	src/report/plot.c src/report/plot.h \
 	src/report/plot_lines.c \
+	src/report/plot_places.c \
 	src/report/svg.c src/report/svg.h \
 	src/commands/activities.c src/commands/activities.h \
 	src/commands/call.c src/commands/call.h \
@@ -164,10 +169,13 @@ libactlex_a_SOURCES = \
 	src/commands/find.c \
 	src/commands/findings.c src/commands/findings.h \
 	src/commands/frequent.c \
+	src/commands/gaze.c \
+	src/commands/gaze_charts.c src/commands/gaze_charts.h \
 	src/commands/geometry.c src/commands/geometry.h \
 	src/commands/help.c \
 	src/commands/import.c \
 	src/commands/invocation.c src/commands/invocation.h \
+	src/commands/looks.c src/commands/looks.h \
 	src/commands/markers.c src/commands/markers.h \
 	src/commands/matching.c src/commands/matching.h \
 	src/commands/measures.c src/commands/measures.h \
@@ -207,6 +215,7 @@ libactlex_a_SOURCES = \
 	views/context.c \
 	views/curve.c \
 	views/frequent.c \
+	views/gaze.c \
 	views/help.c \
 	views/lengths.c \
 	views/measures.c \
@@ -241,9 +250,13 @@ embedded_sources = \
 	queries/statements/sessions.sql \
 	queries/statements/workspace.sql \
 	src/report/report.css
-samples = sample-data/input.csv sample-data/traces.csv
+samples = sample-data/input.csv sample-data/traces.csv sample-data/text-formatting.csv
 
 noinst_PROGRAMS = sample-data/simulate
+sample_data_simulate_SOURCES = \
+	sample-data/formatting.c sample-data/formatting.h \
+	sample-data/person.h \
+	sample-data/simulate.c
 sample_data_simulate_LDADD = $(LIBRARIES_LIBS)
 
 $(samples): sample-data/simulate$(EXEEXT)
@@ -263,6 +276,7 @@ dist_man5_MANS = man/actlex-workspace.5
 documents = \
 	docs/commands.md \
 	docs/developing.md \
+	docs/gaze.md \
 	docs/importing.md \
 	docs/methods.md \
 	docs/models.md \
@@ -303,6 +317,7 @@ tests_test_unit_SOURCES = \
 	tests/unit/atoms.c \
 	tests/unit/bpe.c \
 	tests/unit/drawing.c \
+	tests/unit/gaze.c \
 	tests/unit/grades.c \
 	tests/unit/learning.c \
 	tests/unit/lines.c \
@@ -320,6 +335,7 @@ tests_test_engine_SOURCES = \
 tests_test_engine_LDADD = $(test_libraries)
 tests_test_commands_SOURCES = \
 	tests/commands/formats.c \
+	tests/commands/gaze.c \
 	tests/commands/hub.c tests/commands/hub.h \
 	tests/commands/import.c \
 	tests/commands/language.c \
@@ -334,6 +350,7 @@ tests_test_commands_SOURCES = \
 tests_test_commands_CPPFLAGS = $(test_cppflags)
 tests_test_commands_LDADD = $(test_libraries)
 tests_test_real_SOURCES = \
+	tests/real/gaze.c \
 	tests/real/studies.c
 tests_test_real_CPPFLAGS = $(test_cppflags)
 tests_test_real_LDADD = $(test_libraries)
@@ -343,6 +360,7 @@ check_PROGRAMS += tests/test-screens
 endif
 tests_test_screens_SOURCES = \
 	tests/screens/display.c tests/screens/display.h \
+	tests/screens/gaze.c \
 	tests/screens/terminal.c \
 	tests/screens/views.c
 tests_test_screens_CPPFLAGS = $(AM_CPPFLAGS) $(VTERM_CFLAGS)

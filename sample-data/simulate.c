@@ -1,32 +1,11 @@
-/* Writes the sample data: `simulate input` prints input.csv and `simulate traces` prints
- * traces.csv. No person did any of this. It uses whole numbers and one seed, so every machine
- * prints the same. */
-#include "base/random.h"
+/* Writes the sample data: `simulate input` prints input.csv, and likewise traces.csv and
+ * text-formatting.csv. No person did any of this. It uses whole numbers and one seed, so every
+ * machine prints the same. */
+#include "sample-data/formatting.h"
 
-#include <glib.h>
-#include <stdbool.h>
 #include <stdio.h>
 
-enum { SEED = 2024, PEOPLE = 10, WIDTH = 1440, HEIGHT = 900 };
-
-typedef struct {
-    Random random;
-    char row_start[32]; /* participant, session and task */
-    int time_ms, x, y;
-    int target;     /* the size of what is being clicked, or 0 */
-    int pace;       /* milliseconds between keys */
-    int clumsiness; /* typing errors in a hundred keys */
-} Person;
-
-static int between(Person *person, int low, int high)
-{
-    return low + (int)random_below(&person->random, (uint32_t)(high - low + 1));
-}
-
-static bool chance(Person *person, int percent)
-{
-    return between(person, 1, 100) <= percent;
-}
+enum { SEED = 2024, PEOPLE = 10 };
 
 /* One of the words between bars. The caller frees it. */
 static char *one_of(Person *person, const char *choices)
@@ -254,11 +233,15 @@ static void print_traces(Person *person)
 
 int main(int count, char **words)
 {
-    Person person = {.random = {SEED}};
-    if (count != 2 || (!g_str_equal(words[1], "input") && !g_str_equal(words[1], "traces"))) {
-        g_printerr("usage: simulate input|traces\n");
+    const char *name = count == 2 ? words[1] : "";
+    void (*print)(Person * person) = g_str_equal(name, "input")             ? print_input
+                                     : g_str_equal(name, "traces")          ? print_traces
+                                     : g_str_equal(name, "text-formatting") ? print_formatting
+                                                                            : NULL;
+    if (!print) {
+        g_printerr("usage: simulate input|traces|text-formatting\n");
         return 2;
     }
-    (g_str_equal(words[1], "input") ? print_input : print_traces)(&person);
+    print(&(Person){.random = {SEED}});
     return fflush(stdout) != 0;
 }

@@ -17,6 +17,7 @@ const View sessions_view = {
         {'t', "label", "change its task", .prompt = "label {} --task ", .asks = "its task: "},
         {'i', "import", "import more logs", .prompt = "import "},
         {'m', "measures", "typing and pointing measures", .runs = "measures"},
+        {'v', "gaze", "its scan path and heat map, of the gaze or the mouse", .runs = "gaze -- {}"},
         {'d', "distances", "distances between the tasks' mouse trajectories", .runs = "distances"}),
     .arrange = arrange,
 };

@@ -10,4 +10,12 @@ static void arrange(Screen *screen, Rect area)
     screen_flow(screen, FACTS, area, columns);
 }
 
-const View timeline_view = {.name = "Timeline", .commands = "show", .arrange = arrange};
+const View timeline_view = {
+    .name = "Timeline",
+    .commands = "show",
+    .keys = VIEW_KEYS(
+        {'v', "gaze", "its scan path and heat map, of the gaze or the mouse", .runs = "gaze -- {}",
+         .carries = true},
+        {'a', "samples", "every gaze sample, or fixations and saccades", .option = "gaze"}),
+    .arrange = arrange,
+};

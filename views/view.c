@@ -6,7 +6,7 @@ const View *const views_by_tab[TABS] = {&sessions_view, &vocabulary_view, &lengt
 
 static const View *const other_views[] = {&timeline_view,  &context_view, &routes_view,
                                           &alignment_view, &sweep_view,   &curve_view,
-                                          &measures_view,  &help_view};
+                                          &measures_view,  &gaze_view,    &help_view};
 
 const View *view_for(const Invocation *invocation)
 {

@@ -14,7 +14,7 @@ typedef struct {
     const char *hint, *help; /* a word for the status line, and a phrase for the help screen */
     const char *option;
     const char *resets; /* options that may not suit the next value, spaced */
-    const char *runs;   /* a command to run at once */
+    const char *runs;   /* a command to run at once; {} stands for the session in view */
     const char *prompt; /* {} stands for the subject of the row at the cursor */
     bool shared;        /* every screen has it, and this one shows it */
     bool carries;       /* that command takes the screen's options, where it has them */
@@ -41,7 +41,7 @@ struct View {
 
 extern const View sessions_view, vocabulary_view, lengths_view, frequent_view, tasks_view,
     search_view, synonyms_view, sql_view, timeline_view, context_view, routes_view, alignment_view,
-    sweep_view, curve_view, measures_view, help_view, table_view;
+    sweep_view, curve_view, measures_view, gaze_view, help_view, table_view;
 extern const View *const views_by_tab[TABS];
 
 /* The arrangement of table_view. */

@@ -20,6 +20,14 @@ bool study_has(const Study *study, Modality modality)
     return false;
 }
 
+const Session *study_first_with(const Study *study, Channel channel)
+{
+    for (size_t i = 0; i < study->selection->count; i++)
+        if (study->selection->sessions[i].counts[channel] > 0)
+            return &study->selection->sessions[i];
+    return NULL;
+}
+
 char *study_modalities(const Study *study)
 {
     GString *names = g_string_new(NULL);

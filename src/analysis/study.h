@@ -29,6 +29,8 @@ static inline uint64_t session_steps(const Session *session)
 bool session_speaks(const Session *session, Modality modality);
 /* Whether any session does. "both" needs keys and the mouse, though not in one session. */
 bool study_has(const Study *study, Modality modality);
+/* The first session that has events of the channel, or NULL. */
+const Session *study_first_with(const Study *study, Channel channel);
 /* The names of the modalities that it has, separated by spaces. The caller frees it. */
 char *study_modalities(const Study *study);
 /* The modality with this name, or the first that the study has if `name` is NULL. Fails with

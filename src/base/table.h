@@ -3,6 +3,7 @@
  * only read afterwards. */
 #pragma once
 
+#include "base/event.h"
 #include "base/text.h"
 #include "base/value.h"
 
@@ -60,6 +61,8 @@ typedef enum {
     CHART_MATRIX,  /* square, in row order, with columns `label` and cells counting `value` */
     CHART_VIOLINS, /* a panel a `group`, a violin a `label`, where `value` occurs `weight` times */
     CHART_LINES,   /* a line a `group`, through `value` against the numbers in `label` */
+    CHART_PATH,    /* stays of `weight` at x `label` and y `value`, joined in row order */
+    CHART_HEAT,    /* the same stays, summed by place */
 } ChartKind;
 
 typedef struct {
@@ -67,6 +70,7 @@ typedef struct {
     const char *group, *label, *value, *weight; /* column keys, or NULL where unused */
     const char *error;                          /* how far each value may be off, either way */
     bool by_label; /* bars take their colour from the label, not the group */
+    Frame frame;   /* the screen that a path or a heat map lies on */
 } Chart;
 
 typedef struct {

@@ -48,7 +48,8 @@ static bool read_attributes(const Call *call, const Session *session, double kno
         g_autofree char *key = text_fold(query_text(&query, 0));
         for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {
             Quantity quantity = attributes[i].quantity;
-            if (!isnan(known[quantity]) || !text_among(key, attributes[i].keys))
+            if (!isnan(known[quantity]) || !text_among(key, attributes[i].keys) ||
+                !strpbrk(query_text(&query, 1), "0123456789")) /* NA and its like */
                 continue;
             g_autofree char *text = g_strdelimit(g_strdup(query_text(&query, 1)), ",", '.');
             char *end = NULL;
@@ -88,10 +89,11 @@ static bool session_px_per_degree(const Call *call, const Session *session, doub
         return true;
     if (isnan(degrees))
         return fail_as(error, ERROR_USAGE, "--screen-mm and --distance-mm need each other");
-    return fail(error,
-                "%s: the screen's size in pixels is unknown\n  `label --screen WxH` sets it; or "
-                "give --px-per-degree",
-                session->reference);
+    return fail(
+        error,
+        "%s: the screen's size in pixels is unknown\n  `label --set screen=WxH` sets it; or "
+        "give --px-per-degree",
+        session->reference);
 }
 
 bool call_px_per_degree(Call *call, double *px_per_degree, GError **error)

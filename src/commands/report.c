@@ -2,6 +2,7 @@
 #include "commands/findings.h"
 
 #include "base/privacy.h"
+#include "commands/looks.h"
 #include "commands/matching.h"
 #include "report/document.h"
 
@@ -44,8 +45,8 @@ static Result *add_command(Report *report, const char *line)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(Invocation) invocation = report->error ? NULL : invocation_parse_line(line, &error);
-    for (const Option *const *option = OPTIONS(&by_option, &encoder_option); invocation && *option;
-         option++)
+    for (const Option *const *option = OPTIONS(&by_option, &encoder_option, DETECTION_OPTIONS);
+         invocation && *option; option++)
         if (command_option(invocation->command, (*option)->name) == *option &&
             call_flag(report->call, (*option)->name))
             invocation_set(invocation, (*option)->name, call_text(report->call, (*option)->name));
@@ -159,6 +160,33 @@ static void add_measures(Report *report)
     add_findings(report, "differ");
 }
 
+/* The heat map of all the sessions, and then the path of the first. */
+static void add_places(Report *report, const Session *first, const char *command)
+{
+    g_autofree char *quoted = text_shell_word(first->reference);
+    g_autoptr(Result) all = add_command(report, command);
+    const Table *chart = result_table(all, 1);
+    if (chart && chart->chart.kind != CHART_PATH)
+        add_commandf(report, "%s -- %s", command, quoted);
+}
+
+static void add_gaze(Report *report)
+{
+    const Session *looking = study_first_with(&report->call->study, CHANNEL_GAZE);
+    const Session *pointing = study_first_with(&report->call->study, CHANNEL_MOUSE);
+    if (looking || pointing)
+        add_section(report,
+                    !pointing  ? "Gaze"
+                    : !looking ? "Mouse paths"
+                               : "Gaze and mouse paths",
+                    "A heat map shows where the time was spent. A path joins one session's stays "
+                    "in their order: the larger the mark, the longer the stay.");
+    if (looking)
+        add_places(report, looking, "gaze --brief");
+    if (pointing)
+        add_places(report, pointing, "gaze --brief --of mouse");
+}
+
 static void add_synonyms(Report *report, const char *line)
 {
     g_autoptr(Result) result = add_command(report, line);
@@ -197,6 +225,7 @@ static void add_sections(Report *report)
     add_for_each_modality(report, "frequent --top 6");
     add_recognition(report);
     add_measures(report);
+    add_gaze(report);
     add_section(report, "Summaries", "What each session did, worded by rules.");
     add_commandf(report, "summarise --top 40");
     add_section(
@@ -249,12 +278,13 @@ const Command report_command = {
     .details =
         "It has the sessions, vocabularies, frequent activities, every `recognise`, `sweep`, "
         "`curve` and `differ` run on these sessions (or else the default `recognise`), measures, "
-        "summaries, and synonyms (by --windows too, if that has been run), each with the command "
+        "heat maps and paths, summaries, and synonyms (by --windows too, if that has been run), "
+        "each with the command "
         "that makes it.",
     .options = OPTIONS(
         OPTION("title", OPTION_TEXT, "TEXT", "its title"),
         OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),
-        &by_option, &encoder_option, &reveal_option),
+        &by_option, &encoder_option, DETECTION_OPTIONS, &reveal_option),
     .needs = NEEDS_SESSIONS,
     .acts = true,
     .run = run_report,

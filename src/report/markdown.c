@@ -58,7 +58,7 @@ static void append_rows(GString *page, const Table *table)
     g_string_append_c(page, '\n');
 }
 
-/* Violins and lines hold no text from the logs, so they can be drawn in a code block. */
+/* Violins, lines and places hold no text from the logs, so they can be drawn in a code block. */
 static void append_drawing(GString *page, const Table *table)
 {
     char *drawing = NULL;

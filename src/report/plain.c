@@ -3,7 +3,7 @@
 #include "report/grid.h"
 #include "report/plot.h"
 
-enum { UNLIMITED_CHART_WIDTH = 100 };
+enum { UNLIMITED_CHART_WIDTH = 100, WIDEST_PLACES = 72 };
 
 /* Where lines go: each piece is drawn at `y` and then printed, or else left on the canvas. */
 typedef struct {
@@ -96,6 +96,15 @@ static void put_lines(Sheet *sheet, const Table *table)
     advance(sheet, PLOT_LINES_HEIGHT);
 }
 
+static void put_places(Sheet *sheet, const Table *table)
+{
+    int width = sheet->width ? MIN(sheet->width, WIDEST_PLACES) : WIDEST_PLACES;
+    int height = plot_places_height(table, width);
+    need_width(sheet, width);
+    plot_places(sheet->canvas, (Rect){0, sheet->y, width, height}, table, SIZE_MAX);
+    advance(sheet, height);
+}
+
 static void put_table(Sheet *sheet, const Table *table)
 {
     if (table->chart.kind == CHART_MATRIX)
@@ -104,6 +113,8 @@ static void put_table(Sheet *sheet, const Table *table)
         put_violins(sheet, table);
     else if (table->chart.kind == CHART_LINES && table->row_count > 0)
         put_lines(sheet, table);
+    else if (table->chart.kind >= CHART_PATH)
+        put_places(sheet, table);
     else
         put_rows(sheet, table);
 }

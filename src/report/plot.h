@@ -12,6 +12,10 @@ void plot_bar(Canvas *canvas, int x, int y, int width, const Bars *bars, size_t 
 /* One Braille dot: there are two across a cell and four down. */
 void plot_dot(Canvas *canvas, int x, int y, Style style);
 void plot_lines(Canvas *canvas, Rect area, const Table *table);
+/* A scan path or a heat map. The path marks the stop of the row `chosen`, or its first if that is
+ * SIZE_MAX, and joins the stops that lead there. */
+void plot_places(Canvas *canvas, Rect area, const Table *table, size_t chosen);
+int plot_places_height(const Table *table, int width);
 
 /* Where a matrix's cells lie: a row of headings, then a row for each of its own. */
 typedef struct {

@@ -3,6 +3,7 @@
 #include "report/canvas.h"
 #include "report/chart.h"
 #include "report/lines.h"
+#include "report/places.h"
 
 enum { PAGE_WIDTH = 900, LINE = 22, LETTER = 7 /* the usual width of one */ };
 
@@ -239,6 +240,76 @@ static void append_lines(GString *page, const Table *table)
     }
 }
 
+/* Opens the picture with the screen's outline, and returns where that lies. */
+static Rect open_screen(GString *page, const Table *table)
+{
+    enum { MARGIN = 12, WIDEST = 760, TALLEST = 520 };
+    double aspect = frame_aspect(table->chart.frame);
+    int width = (int)fmin(WIDEST, TALLEST / aspect);
+    Rect screen = {MARGIN, MARGIN, width, (int)(width * aspect)};
+    open_picture(page, table, WIDEST + 2 * MARGIN, screen.height + MARGIN + LINE);
+    g_string_append_printf(page, "<path class=\"screen\" d=\"M%d %dh%dv%dh-%dz\"/>\n", screen.x,
+                           screen.y, screen.width, screen.height, screen.width);
+    append_label(page, at(screen.x, screen.y + screen.height + 16, "quiet").text,
+                 frame_caption(table->chart.frame).text, 60);
+    return screen;
+}
+
+/* A circle's area grows with the stay. The first few are numbered. */
+static void append_path(GString *page, const Table *table)
+{
+    enum { NUMBERED = 12, MOST_STOPS = 2000 };
+    Rect screen = open_screen(page, table);
+    g_autoptr(GArray) stops = stops_read(table);
+    g_autoptr(GString) circles = g_string_new(NULL);
+    g_autoptr(GString) numbers = g_string_new(NULL);
+    g_string_append(page, "<path class=\"way\" d=\"");
+    for (size_t i = 0; i < MIN(stops->len, MOST_STOPS); i++) {
+        Stop stop = g_array_index(stops, Stop, i);
+        double x = screen.x + stop.across * screen.width;
+        double y = screen.y + stop.down * screen.height;
+        g_string_append_printf(page, "%c%.0f %.0f", stop.joined ? 'L' : 'M', x, y);
+        g_string_append_printf(circles, "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"%.1f\"/>\n", x, y,
+                               fmin(2 + sqrt(stop.ms) / 2.5, 24));
+        if (i < NUMBERED)
+            append_label(numbers, at(x, y + 4, "middle strong").text, text_short("%zu", i + 1).text,
+                         4);
+    }
+    g_string_append_printf(page, "\"/>\n<g class=\"s0\" fill-opacity=\".35\">\n%s</g>\n%s",
+                           circles->str, numbers->str);
+    if (stops->len > MOST_STOPS)
+        append_label(page,
+                     at(screen.x + screen.width, screen.y + screen.height + 16, "end quiet").text,
+                     text_short("the first %s of %s", text_count(MOST_STOPS).text,
+                                text_count(stops->len).text)
+                         .text,
+                     60);
+}
+
+/* One translucent layer for each level, over all that is at least so hot. */
+static void append_heat(GString *page, const Table *table)
+{
+    enum { CELL = 4, LEVELS = 12 };
+    Rect screen = open_screen(page, table);
+    g_auto(Heat) heat = heat_read(table, screen.width / CELL, screen.height / CELL);
+    for (int level = 1; level <= LEVELS; level++) {
+        g_string_append_printf(page, "<path class=\"s%d\" fill-opacity=\".2\" d=\"",
+                               level <= LEVELS / 3 ? 1 : 5);
+        for (int row = 0; row < heat.rows; row++) {
+            for (int column = 0; column < heat.columns; column++) {
+                int first = column;
+                while (column < heat.columns && heat_level(&heat, column, row, LEVELS) >= level)
+                    column++;
+                if (column > first)
+                    g_string_append_printf(page, "M%d %dh%dv%dh-%dz", screen.x + first * CELL,
+                                           screen.y + row * CELL, (column - first) * CELL, CELL,
+                                           (column - first) * CELL);
+            }
+        }
+        g_string_append(page, "\"/>\n");
+    }
+}
+
 void svg_append_chart(GString *page, const Table *table)
 {
     if (table->chart.kind == CHART_BARS)
@@ -247,6 +318,10 @@ void svg_append_chart(GString *page, const Table *table)
         append_matrix(page, table);
     else if (table->chart.kind == CHART_LINES)
         append_lines(page, table);
+    else if (table->chart.kind == CHART_PATH)
+        append_path(page, table);
+    else if (table->chart.kind == CHART_HEAT)
+        append_heat(page, table);
     else
         append_violins(page, table);
     g_string_append(page, "</svg>\n");

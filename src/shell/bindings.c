@@ -260,9 +260,33 @@ static void carry_options(const Desk *desk, GString *line)
     g_string_printf(line, "%s ", whole);
 }
 
+/* For the session on a timeline, or else the first argument of the row's command. */
+static void run_on_subject(Desk *desk, const ViewKey *key)
+{
+    const Screen *screen = desk_screen(desk);
+    const char *link = pane_link(screen->source, USE_OPEN);
+    g_autoptr(Invocation) row = link ? invocation_parse_line(link, NULL) : NULL;
+    const Invocation *subject =
+        screen->invocation->command == &show_command ? screen->invocation : row;
+    if (!subject || subject->arguments->len == 0) {
+        desk_say(desk, false, "that works on a row that is a session");
+        return;
+    }
+    g_autofree char *quoted = text_shell_word(subject->arguments->pdata[0]);
+    g_autoptr(GString) line = g_string_new(key->runs);
+    g_string_replace(line, "{}", quoted, 1);
+    if (key->carries)
+        carry_options(desk, line);
+    desk_run_link(desk, line->str);
+}
+
 static void press_view_key(Desk *desk, const ViewKey *key, int step)
 {
     Screen *screen = desk_screen(desk);
+    if (key->runs && strstr(key->runs, "{}")) {
+        run_on_subject(desk, key);
+        return;
+    }
     if (key->runs) {
         desk_run_link(desk, key->runs);
         return;

@@ -10,11 +10,10 @@ enum { SIDEWAYS_STEP = 16, COLUMN_GAP = 3 };
 Pane *pane_of_table(const Table *table)
 {
     Pane *pane = g_new(Pane, 1);
-    static const PaneKind kinds[] = {[CHART_NONE] = PANE_LIST,
-                                     [CHART_BARS] = PANE_LIST,
-                                     [CHART_MATRIX] = PANE_MATRIX,
-                                     [CHART_VIOLINS] = PANE_VIOLINS,
-                                     [CHART_LINES] = PANE_LINES};
+    static const PaneKind kinds[] = {
+        [CHART_NONE] = PANE_LIST,       [CHART_BARS] = PANE_LIST,   [CHART_MATRIX] = PANE_MATRIX,
+        [CHART_VIOLINS] = PANE_VIOLINS, [CHART_LINES] = PANE_LINES, [CHART_PATH] = PANE_PLACES,
+        [CHART_HEAT] = PANE_PLACES};
     *pane = (Pane){.kind = table->row_count ? kinds[table->chart.kind] : PANE_LIST,
                    .table = table,
                    .sort = NO_COLUMN};
@@ -58,7 +57,7 @@ static const Violin *violin_at(const Pane *pane, size_t number, size_t *count)
 /* How many places the cursor has. */
 static size_t places(const Pane *pane)
 {
-    if (!pane->table || pane->kind == PANE_LINES)
+    if (!pane->table || pane->kind == PANE_LINES || pane->kind == PANE_PLACES)
         return 0;
     size_t count = pane->kind == PANE_LIST ? pane->rows->len : pane->table->row_count;
     if (pane->kind == PANE_VIOLINS)
@@ -95,6 +94,8 @@ int pane_height(const Pane *pane, int width)
     enum { TALL = 200 };
     if (pane->kind == PANE_MATRIX)
         return (int)matrix_read(pane->table).size + 3;
+    if (pane->kind == PANE_PLACES)
+        return plot_places_height(pane->table, width - 4) + 2;
     if (pane->kind != PANE_LIST || pane->rows->len > TALL)
         return TALL;
     g_autoptr(Grid) grid = grid_new(pane->table, MAX(width - 4, 1));
@@ -248,6 +249,8 @@ void pane_draw(Pane *pane, Canvas *canvas, bool focused)
     Rect inside = frame_inside(pane->box);
     if (pane->kind == PANE_LINES) {
         plot_lines(canvas, inside, pane->table);
+    } else if (pane->kind == PANE_PLACES) {
+        plot_places(canvas, inside, pane->table, pane->cursor);
     } else if (pane->kind == PANE_DOCUMENT ? !pane->document : places(pane) == 0) {
         const char *empty = pane->filter && *pane->filter ? "no row matches the filter"
                             : pane->empty                 ? pane->empty
@@ -283,7 +286,7 @@ void pane_move(Pane *pane, int64_t down, int right)
             moved(pane->cursor / size, down, size) * size + moved(pane->cursor % size, right, size);
     } else if (pane->kind == PANE_VIOLINS) {
         pane->cursor = moved(pane->cursor, down + right, places(pane));
-    } else {
+    } else if (pane->kind != PANE_PLACES) {
         pane->cursor = moved(pane->cursor, down, places(pane));
         pane->top = llabs(down) > 1 ? moved(pane->top, down, places(pane)) : pane->top;
         pane->left = MAX(pane->left + right * SIDEWAYS_STEP, 0);
@@ -377,6 +380,8 @@ void pane_succeed(Pane *pane, const Pane *earlier)
         return;
     if (pane->kind == PANE_LIST)
         pane_arrange(pane, pane_arrangement(earlier), NULL);
+    if (pane->spot != earlier->spot) /* the same steps are other rows now */
+        return;
     pane->cursor = moved(earlier->cursor, 0, places(pane));
     pane->top = earlier->top;
     pane->centre = false;

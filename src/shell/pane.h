@@ -5,7 +5,14 @@
 #include "base/result.h"
 #include "report/canvas.h"
 
-typedef enum { PANE_LIST, PANE_MATRIX, PANE_VIOLINS, PANE_LINES, PANE_DOCUMENT } PaneKind;
+typedef enum {
+    PANE_LIST,
+    PANE_MATRIX,
+    PANE_VIOLINS,
+    PANE_LINES,
+    PANE_PLACES,
+    PANE_DOCUMENT
+} PaneKind;
 
 typedef struct {
     PaneKind kind;
@@ -20,7 +27,7 @@ typedef struct {
     bool reverse;
     GArray *rows; /* of size_t: a list's rows, so arranged */
 
-    size_t cursor;          /* a place in `rows`, a matrix's cell or a violin */
+    size_t cursor;          /* a place in `rows`, a matrix's cell, a violin or a path's row */
     size_t top;             /* the first line in view */
     int left;               /* columns scrolled off */
     size_t spot, spot_rows; /* rows of the table to mark */

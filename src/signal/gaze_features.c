@@ -120,7 +120,7 @@ static void measure_samples(Window *window)
             continue;
         path += gaze_degrees(track, i - 1, i);
         if (point->resumes) {
-            lost_ms += fmax(point->ms - point[-1].ms - track->interval_ms, 0);
+            lost_ms += gaze_lost_ms(track, i);
             earlier_speed = NAN;
             continue;
         }

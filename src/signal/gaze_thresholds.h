@@ -15,9 +15,3 @@ GArray *idt_fixations(const GazeTrack *track);
 /* I-VT: 20 to 200 ms in which each point is reached at over 10 degrees a second, or with an
  * acceleration that would gain as much in a 300th of a second. */
 GArray *ivt_saccades(const GazeTrack *track);
-
-/* Whether a run lasts that long, give or take the rounding of timestamps. */
-static inline bool gaze_lasts(const GazeTrack *track, GazeRun run, double ms)
-{
-    return run.end > run.first && gaze_duration_ms(track, run) + 0.25 >= ms;
-}

@@ -70,3 +70,15 @@ static inline double gaze_duration_ms(const GazeTrack *track, GazeRun run)
 {
     return track->points[run.end - 1].ms - track->points[run.first].ms + track->interval_ms;
 }
+
+/* How long the gaze was lost for just before a point that resumes, and is not the first. */
+static inline double gaze_lost_ms(const GazeTrack *track, size_t point)
+{
+    return fmax(track->points[point].ms - track->points[point - 1].ms - track->interval_ms, 0);
+}
+
+/* Whether a run lasts that long, give or take the rounding of timestamps. */
+static inline bool gaze_lasts(const GazeTrack *track, GazeRun run, double ms)
+{
+    return run.end > run.first && gaze_duration_ms(track, run) + 0.25 >= ms;
+}

@@ -1,0 +1,115 @@
+/* The gaze detectors against two human coders, and on a slow tracker. */
+#include "tests/support/test.h"
+
+#include "base/text.h"
+
+#include <math.h>
+
+/* The settings were chosen on these participants. */
+#define TUNING "TH34 TL28 UH27 UH33 UL23 UL39 UL47"
+
+typedef enum { HALF_TUNING, HALF_HELD_OUT, BOTH_HALVES } Half;
+
+typedef struct {
+    char detected[16], coded[2][16];
+    Half half;
+} Judgement;
+
+static bool import_real(const char *name)
+{
+    if (!g_getenv("ACTLEX_DATA")) {
+        g_test_skip("ACTLEX_DATA is not set");
+        return false;
+    }
+    ok("actlex import \"$ACTLEX_DATA/%s\"", name);
+    return true;
+}
+
+/* One for each sample. The events come in the order of the file's recordings. */
+static GArray *judge(const char *detector)
+{
+    g_auto(GStrv) samples = g_strsplit(
+        ok("gzip -dc \"$ACTLEX_DATA/coded-gaze.csv.gz\" | cut -d, -f1-3,9,10 | tr -d '\\r'"), "\n",
+        -1);
+    g_auto(GStrv) events = g_strsplit(
+        ok("actlex gaze --px-per-degree 32.3 --detector %s --csv | cut -d, -f1,3-5", detector),
+        "\n", -1);
+    GArray *judgements = g_array_new(false, false, sizeof(Judgement));
+    char **next = events + 1;
+    g_auto(GStrv) event = NULL; /* session, kind, start, end */
+    for (char **line = samples + 1; *line; line++) {
+        g_auto(GStrv) sample = g_strsplit(*line, ",", -1);
+        double ms = g_ascii_strtod(sample[2], NULL);
+        for (; *next; next++) {
+            g_auto(GStrv) coming = g_strsplit(*next, ",", -1);
+            if (!g_str_equal(coming[0], sample[1]) || g_ascii_strtod(coming[2], NULL) > ms + 1e-4)
+                break;
+            g_strfreev(event);
+            event = g_steal_pointer(&coming);
+        }
+        Judgement judgement = {.half = text_among(sample[0], TUNING) ? HALF_TUNING : HALF_HELD_OUT};
+        if (event && g_str_equal(event[0], sample[1]) &&
+            ms <= g_ascii_strtod(event[3], NULL) + 1e-4)
+            g_strlcpy(judgement.detected, event[1], sizeof judgement.detected);
+        for (size_t coder = 0; coder < 2; coder++)
+            g_strlcpy(judgement.coded[coder],
+                      g_str_equal(sample[3 + coder], "pso") ? "wobble" : sample[3 + coder],
+                      sizeof judgement.coded[coder]);
+        g_array_append_val(judgements, judgement);
+    }
+    g_assert_null(*next);
+    g_assert_cmpuint(judgements->len, ==, 63849);
+    return judgements;
+}
+
+/* Cohen's kappa for one kind against all others, averaged over the coders. */
+static double kappa(const GArray *judgements, Half half, const char *kind)
+{
+    double sum = 0;
+    for (size_t coder = 0; coder < 2; coder++) {
+        double counts[2][2] = {0};
+        for (size_t i = 0; i < judgements->len; i++) {
+            const Judgement *one = &g_array_index(judgements, Judgement, i);
+            counts[g_str_equal(one->detected, kind)][g_str_equal(one->coded[coder], kind)] +=
+                half == BOTH_HALVES || half == one->half;
+        }
+        sum += 2 * (counts[0][0] * counts[1][1] - counts[0][1] * counts[1][0]) /
+               ((counts[1][1] + counts[1][0]) * (counts[1][0] + counts[0][0]) +
+                (counts[1][1] + counts[0][1]) * (counts[0][1] + counts[0][0]));
+    }
+    return sum / 2;
+}
+
+TEST(the_detectors_agree_with_the_coders)
+{
+    static const struct {
+        const char *name;
+        double fixations, saccades;
+    } detectors[] = {{"peaks", 0.79, 0.84}, {"idt", 0.37, 0.40}, {"ivt", 0.63, 0.54}};
+    static const char *const halves[] = {"tuning", "held out", "all"};
+    if (!import_real("coded-gaze.csv.gz"))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(detectors); i++) {
+        g_autoptr(GArray) judgements = judge(detectors[i].name);
+        for (Half half = HALF_TUNING; half <= BOTH_HALVES; half++) {
+            double fixations = kappa(judgements, half, "fixation");
+            double saccades = kappa(judgements, half, "saccade");
+            g_test_message("%s, %s: fixations %.3f, saccades %.3f, wobbles %.3f, blinks %.3f",
+                           detectors[i].name, halves[half], fixations, saccades,
+                           kappa(judgements, half, "wobble"), kappa(judgements, half, "blink"));
+            g_assert_cmpfloat(fixations, >=, detectors[i].fixations);
+            g_assert_cmpfloat(saccades, >=, detectors[i].saccades);
+        }
+    }
+}
+
+TEST(at_30_hz_fixations_have_a_likely_length_and_saccades_lie_between_them)
+{
+    if (!import_real("taps-and-gaze.csv.gz"))
+        return;
+    const char *totals = ok("actlex gaze --csv | awk -F, '{ n[$3]++; ms[$3] += $6 } END { printf "
+                            "\"[{\\\"stay\\\":%%d,\\\"saccades\\\":%%d}]\", ms[\"fixation\"] / "
+                            "n[\"fixation\"], 100 * n[\"saccade\"] / n[\"fixation\"] }'");
+    g_assert_cmpfloat_with_epsilon(number(totals, "stay"), 300, 75);
+    g_assert_cmpfloat_with_epsilon(number(totals, "saccades"), 100, 15);
+}

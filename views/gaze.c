@@ -1,0 +1,43 @@
+/* Fixations and saccades, with their scan path and heat map. */
+#include "views/view.h"
+
+enum { EVENTS, FIRST_CHART, LIST_WIDTH = 66 };
+
+/* The path has a row for each event, and marks the one at the list's cursor. */
+static void follow_cursor(const Screen *screen)
+{
+    const Pane *events = screen->panes->pdata[EVENTS];
+    Pane *path = screen->panes->pdata[FIRST_CHART];
+    if (path->table->chart.kind == CHART_PATH && events->cursor < events->rows->len)
+        path->cursor = g_array_index(events->rows, size_t, events->cursor);
+}
+
+/* Beside the charts where there is room, and otherwise below them. */
+static void arrange(Screen *screen, Rect area)
+{
+    size_t totals = screen->panes->len - 1;
+    size_t charts = totals - FIRST_CHART;
+    follow_cursor(screen);
+    if (rect_is_wide(area)) {
+        Rect left = rect_take_left(&area, MAX(LIST_WIDTH, area.width * 45 / 100));
+        int below = MIN(screen_pane_height(screen, totals, left.width), left.height / 3);
+        screen_place(screen, EVENTS, rect_take_top(&left, left.height - below));
+        screen_place(screen, totals, left);
+        for (size_t i = 0; i < charts; i++)
+            screen_place(screen, FIRST_CHART + i,
+                         rect_take_top(&area, area.height / (int)(charts - i)));
+        return;
+    }
+    Rect top = rect_take_top(&area, charts > 0 ? area.height * 2 / 3 : 0);
+    for (size_t i = 0; i < charts; i++)
+        screen_place(screen, FIRST_CHART + i, rect_take_left(&top, top.width / (int)(charts - i)));
+    screen_place(screen, screen->focus == screen->panes->pdata[totals] ? totals : EVENTS, area);
+}
+
+const View gaze_view = {
+    .name = "Gaze",
+    .commands = "gaze",
+    .keys = VIEW_KEYS({'d', "detector", "the next detector", .option = "detector"},
+                      {'m', "mouse", "the mouse, or the gaze", .option = "of"}),
+    .arrange = arrange,
+};
