@@ -78,7 +78,7 @@ static void format_block(Person *person, Habits habits, const Action actions[2],
     for (int i = 0; i < 2 && actions[i] != NONE; i++) {
         Action meant = actions[swapped ? 1 - i : i];
         if (chance(person, person->clumsiness)) { /* the button beside it, and that again to undo */
-            Action slip = meant == INDENT ? ALIGN : meant + 1;
+            Action slip = meant < INDENT ? meant + 1 : ALIGN;
             act(person, habits, slip);
             look_near(person, 420, y);
             act(person, habits, slip);

@@ -51,7 +51,7 @@ static Result *add_command(Report *report, const char *line)
             call_flag(report->call, (*option)->name))
             invocation_set(invocation, (*option)->name, call_text(report->call, (*option)->name));
     Result *result = invocation ? call_within(report->call, invocation, &error) : NULL;
-    if (error_is(error, ERROR_NO_DATA)) {
+    if (error && error_is(error, ERROR_NO_DATA)) {
         g_autofree char *reason = g_strdup_printf(
             "Nothing to show: %.*s.", (int)strcspn(error->message, "\n"), error->message);
         add_text(report, BLOCK_PARAGRAPH, reason);
