@@ -5,8 +5,9 @@
 
 enum { LEAD_US = 100000, WINDOW_US = 1000000 };
 
-#define EARLIEST_DATE_US 100000000000000 /* 1973: a smaller start is counted from something else   \
-                                          */
+#define EARLIEST_DATE_US                                                                           \
+    100000000000000 /* 1973: a smaller start is counted from something else                        \
+                     */
 
 static Trails *trails_empty(const Names *actions)
 {
