@@ -308,6 +308,7 @@ documents = \
 	docs/importing.md \
 	docs/methods.md \
 	docs/models.md \
+	docs/prediction.md \
 	docs/privacy.md \
 	docs/recognition.md \
 	docs/results.md \
@@ -344,6 +345,7 @@ check_PROGRAMS = tests/test-unit tests/test-engine tests/test-commands tests/tes
 tests_test_unit_SOURCES = \
 	tests/unit/atoms.c \
 	tests/unit/bpe.c \
+	tests/unit/classifiers.c \
 	tests/unit/drawing.c \
 	tests/unit/gaze.c \
 	tests/unit/grades.c \
@@ -370,6 +372,7 @@ tests_test_commands_SOURCES = \
 	tests/commands/measures.c \
 	tests/commands/models.c \
 	tests/commands/networks.c \
+	tests/commands/prediction.c \
 	tests/commands/recognition.c \
 	tests/commands/safety.c \
 	tests/commands/sittings.c \
@@ -379,6 +382,7 @@ tests_test_commands_CPPFLAGS = $(test_cppflags)
 tests_test_commands_LDADD = $(test_libraries)
 tests_test_real_SOURCES = \
 	tests/real/gaze.c \
+	tests/real/prediction.c \
 	tests/real/studies.c
 tests_test_real_CPPFLAGS = $(test_cppflags)
 tests_test_real_LDADD = $(test_libraries)

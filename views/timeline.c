@@ -16,6 +16,8 @@ const View timeline_view = {
     .keys = VIEW_KEYS(
         {'v', "gaze", "its scan path and heat map, of the gaze or the mouse", .runs = "gaze -- {}",
          .carries = true},
+        {'p', "guess", "what comes after this step, and towards which task",
+         .runs = "guess --at={}:{step}"},
         {'a', "samples", "every gaze sample, or fixations and saccades", .option = "gaze"}),
     .arrange = arrange,
 };

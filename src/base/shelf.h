@@ -6,7 +6,14 @@
 
 typedef struct Shelf Shelf;
 
-typedef enum { SLOT_SESSIONS, SLOT_ENCODER, SLOT_MISSING_MODEL, SLOT_SEARCH, SLOTS } Slot;
+typedef enum {
+    SLOT_SESSIONS,
+    SLOT_ENCODER,
+    SLOT_MISSING_MODEL,
+    SLOT_SEARCH,
+    SLOT_PREDICTOR,
+    SLOTS
+} Slot;
 
 Shelf *shelf_new(void);
 Shelf *shelf_ref(Shelf *shelf);

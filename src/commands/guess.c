@@ -4,7 +4,6 @@
 #include "commands/saved_models.h"
 #include "commands/values.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <unistd.h>
 
@@ -21,17 +20,23 @@ static Predictor *load_predictor(Call *call, GError **error)
 
 /* The default, of the actions alone, so that it takes a moment. It leaves out the session's own
  * participant, whose later actions it would otherwise know. */
-static Predictor *fit_predictor(Call *call, const Session *session, GError **error)
+static Predictor *fit_predictor(Call *call, const Session *session, Loan *loan, GError **error)
 {
+    const Study *study = &call->study;
     TrailReading reading = {0};
     if (!call_has_sessions(call, error) ||
         !call_action_modality(call, session, &reading.modality, error))
         return NULL;
-    g_autoptr(Trails) trails = call_trails(call, reading, false, NULL, error);
     EnsembleRecipe recipe = {.methods = 1U << METHOD_BLEND, .seed = call_seed(call)};
-    return trails ? predictor_fit(trails, reading.modality, recipe,
-                                  session ? session->participant : NULL, call->study.job, error)
-                  : NULL;
+    const char *excepted = session ? session->participant : NULL;
+    char *key =
+        g_strdup_printf("%" G_GINT64_FORMAT " %s %d %s", workspace_stamp(study->workspace),
+                        study->selection->digest, reading.modality, excepted ? excepted : "");
+    *loan = shelf_lend(study->shelf, SLOT_PREDICTOR, key, (GDestroyNotify)predictor_free);
+    g_autoptr(Trails) trails = loan->thing ? NULL : call_trails(call, reading, false, NULL, error);
+    if (trails)
+        loan->thing = predictor_fit(trails, reading.modality, recipe, excepted, study->job, error);
+    return loan->thing;
 }
 
 static void add_guesses(Result *result, const Call *call, Predictor *predictor,
@@ -73,12 +78,12 @@ static void add_typed(Result *result, const Predictor *predictor, Trails *trails
 static bool read_line(GString *waiting, char **line, const Job *job)
 {
     for (ssize_t got = 1;
-         got != 0 && !memchr(waiting->str, '\n', waiting->len) && !job_cancelled(job);) {
+         got > 0 && !memchr(waiting->str, '\n', waiting->len) && !job_cancelled(job);) {
         char bytes[4096];
         if (poll(&(struct pollfd){STDIN_FILENO, POLLIN, 0}, 1, CANCEL_POLL_MS) <= 0)
             continue;
-        got = MAX(read(STDIN_FILENO, bytes, sizeof bytes), 0);
-        g_string_append_len(waiting, bytes, got);
+        got = read(STDIN_FILENO, bytes, sizeof bytes);
+        g_string_append_len(waiting, bytes, MAX(got, 0));
     }
     const char *end = memchr(waiting->str, '\n', waiting->len);
     size_t length = end ? (size_t)(end - waiting->str) + 1 : waiting->len;
@@ -96,6 +101,7 @@ static bool follow_stream(Call *call, Predictor *predictor, GError **error)
     g_autoptr(Trails) trails = trails_new(predictor->classes[AIM_NEXT]);
     g_autoptr(GString) waiting = g_string_new(NULL);
     trails_begin(trails);
+    job_rename(call->study.job, "");
     for (bool goes_on = false;; goes_on = true) {
         g_autofree char *line = NULL;
         if (!read_line(waiting, &line, call->study.job))
@@ -146,8 +152,10 @@ static bool guess_with_sessions(Call *call, GError **error)
     if (*error)
         return false;
     const Session *session = one ? one->sessions : NULL;
-    g_autoptr(Predictor) predictor = call_flag(call, "apply") ? load_predictor(call, error)
-                                                              : fit_predictor(call, session, error);
+    g_auto(Loan) loan = {0};
+    g_autoptr(Predictor) saved = call_flag(call, "apply") ? load_predictor(call, error) : NULL;
+    Predictor *predictor =
+        call_flag(call, "apply") ? saved : fit_predictor(call, session, &loan, error);
     if (!predictor)
         return false;
     if (session)

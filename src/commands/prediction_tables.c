@@ -144,7 +144,7 @@ static void add_anova(Result *result, const Trial *trial)
                                             COLUMN("df_effect", FORMAT_COUNT, .heading = "df"),
                                             COLUMN("df_within", FORMAT_COUNT, .heading = "df"),
                                             COLUMN("p", FORMAT_CHANCE)));
-    static const char *const names[] = {"model", "input", "both"};
+    static const char *const names[] = {"model", "input", "interaction"};
     for (size_t top = 0; top < TOPS; top++) {
         Design design = design_of(trial, top);
         Anova effects[3];

@@ -42,6 +42,11 @@ Selection *span_load(const Call *call, const char *text, Range *steps, GError **
              text);
         return NULL;
     }
+    /* Steps added to a span take the place of its own. */
+    char *earlier = steps->first ? strrchr(name, ':') : NULL;
+    if (earlier && range_parse(earlier + 1, &(Range){0}) &&
+        query_number(workspace, "sessions.named", VALUES(value_text(name))) == 0)
+        *earlier = '\0';
     g_autoptr(Selection) one = selection_load_one(workspace, name, error);
     if (one && steps->first > one->sessions->events) {
         fail(error, "%s has only %s", name, text_quantity(one->sessions->events, "step").text);

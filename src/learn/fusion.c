@@ -6,6 +6,8 @@
 
 #define DOUBT 0.5F /* the share of a class's frequency that gaze cannot take from it */
 
+enum { LAST = FUSION_WEIGHTS - 1 };
+
 void fusion_apply(const Fusion *fusion, double weight, const float *of_actions,
                   const float *of_gaze, float *fused)
 {
@@ -30,18 +32,28 @@ void fusion_try(const Fusion *fusion, FusionTrial *trial, const float *of_action
                 const float *of_gaze, uint32_t truth)
 {
     g_autofree float *fused = g_new0(float, fusion->classes);
+    bool right[FUSION_WEIGHTS];
     for (size_t i = 0; i < FUSION_WEIGHTS; i++) {
-        fusion_apply(fusion, (double)i / (FUSION_WEIGHTS - 1), of_actions, of_gaze, fused);
-        trial->right[i] += probabilities_rank(fused, fusion->classes, truth) == 0;
-        trial->errors[i] += probabilities_error(fused, fusion->classes, truth);
+        fusion_apply(fusion, (double)i / LAST, of_actions, of_gaze, fused);
+        right[i] = probabilities_rank(fused, fusion->classes, truth) == 0;
+    }
+    for (size_t i = 0; i < FUSION_WEIGHTS; i++) {
+        trial->right[i] += right[i];
+        trial->changed[i][0] += right[i] != right[0];
+        trial->changed[i][1] += right[i] != right[LAST];
     }
 }
 
 double fusion_weight(const FusionTrial *trial)
 {
-    size_t best = 0;
-    for (size_t i = 1; i < FUSION_WEIGHTS; i++)
-        best = trial->errors[i] < trial->errors[best] ? i : best;
-    size_t alone = trial->right[FUSION_WEIGHTS - 1] > trial->right[0] ? FUSION_WEIGHTS - 1 : 0;
-    return (double)(trial->right[best] > trial->right[alone] ? best : alone) / (FUSION_WEIGHTS - 1);
+    const double *right = trial->right;
+    size_t best = 1;
+    for (size_t i = 2; i < LAST; i++)
+        if (right[i - 1] + 2 * right[i] + right[i + 1] >
+            right[best - 1] + 2 * right[best] + right[best + 1])
+            best = i;
+    size_t alone = right[LAST] > right[0] ? LAST : 0;
+    return (double)(right[best] - right[alone] > sqrt(trial->changed[best][alone > 0]) ? best
+                                                                                       : alone) /
+           LAST;
 }

@@ -24,11 +24,13 @@ void fusion_apply(const Fusion *fusion, double weight, const float *of_actions,
 
 /* Starts as zero. */
 typedef struct {
-    double errors[FUSION_WEIGHTS]; /* Brier's */
     double right[FUSION_WEIGHTS];
+    double changed[FUSION_WEIGHTS]
+                  [2]; /* how often it was right and an input alone was not, or the reverse */
 } FusionTrial;
 
 void fusion_try(const Fusion *fusion, FusionTrial *trial, const float *of_actions,
                 const float *of_gaze, uint32_t truth);
-/* The weight with the least error, unless one input alone was right as often. */
+/* The weight that, with its neighbours, was right most often; unless it led the better input alone
+ * by less than a standard error. */
 double fusion_weight(const FusionTrial *trial);

@@ -274,6 +274,8 @@ static void run_on_subject(Desk *desk, const ViewKey *key)
     }
     g_autofree char *quoted = text_shell_word(subject->arguments->pdata[0]);
     g_autoptr(GString) line = g_string_new(key->runs);
+    double step = value_number(pane_cell(screen->panes->pdata[0], "step"));
+    g_string_replace(line, "{step}", text_short("%.0f", fmax(step, 1)).text, 1);
     g_string_replace(line, "{}", quoted, 1);
     if (key->carries)
         carry_options(desk, line);

@@ -341,6 +341,13 @@ bool pane_click(Pane *pane, int x, int y)
     return again;
 }
 
+Value pane_cell(const Pane *pane, const char *key)
+{
+    size_t column = pane->cursor < places(pane) ? table_column(pane->table, key) : NO_COLUMN;
+    return column == NO_COLUMN ? value_null()
+                               : table_cell(pane->table, row_at(pane, pane->cursor), column);
+}
+
 const char *pane_link(const Pane *pane, ColumnUse use)
 {
     return pane->cursor < places(pane) ? table_link(pane->table, row_at(pane, pane->cursor), use)

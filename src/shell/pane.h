@@ -52,6 +52,8 @@ int pane_page(const Pane *pane);
 /* Returns whether the click was on the row that had the cursor already. */
 bool pane_click(Pane *pane, int x, int y);
 
+/* A cell of the row at the cursor, or null. */
+Value pane_cell(const Pane *pane, const char *key);
 /* The command of the row at the cursor, or NULL. */
 const char *pane_link(const Pane *pane, ColumnUse use);
 /* Lists only. A wrong filter changes nothing. */

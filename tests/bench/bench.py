@@ -8,6 +8,7 @@
     embedding   needs sentence-transformers and onnxruntime
     search      takes some minutes, to embed 100,000 summaries
     synonyms
+    forests     needs scikit-learn
 
 The default is all. Each pair of programs runs in turn on the same two processors. Memory is read
 from GNU time. The exit status is 1 if a target is missed.
@@ -23,6 +24,7 @@ import tempfile
 from itertools import groupby
 from pathlib import Path
 
+from forests import forests
 from harness import ROUNDS, Bench, in_turn, timed
 from meaning import embedding, search, synonyms
 from terminal import Terminal
@@ -141,7 +143,7 @@ def training(bench: Bench) -> None:
 
 def main(arguments: list[str]) -> int:
     parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
-    parts |= {"embedding": embedding, "search": search, "synonyms": synonyms}
+    parts |= {"embedding": embedding, "search": search, "synonyms": synonyms, "forests": forests}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2

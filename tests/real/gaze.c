@@ -1,5 +1,5 @@
 /* The gaze detectors against two human coders, and on a slow tracker. */
-#include "tests/support/test.h"
+#include "tests/support/logs.h"
 
 #include "base/text.h"
 
@@ -14,16 +14,6 @@ typedef struct {
     char detected[16], coded[2][16];
     Half half;
 } Judgement;
-
-static bool import_real(const char *name)
-{
-    if (!g_getenv("ACTLEX_DATA")) {
-        g_test_skip("ACTLEX_DATA is not set");
-        return false;
-    }
-    ok("actlex import \"$ACTLEX_DATA/%s\"", name);
-    return true;
-}
 
 /* One for each sample. The events come in the order of the file's recordings. */
 static GArray *judge(const char *detector)

@@ -1,19 +1,9 @@
 /* Published data sets, from the folder that ACTLEX_DATA names. docs/results.md lists them. */
 #include "tests/support/encoders.h"
+#include "tests/support/logs.h"
 
 #include "models/json_file.h"
 #include "models/wordpiece.h"
-
-/* Returns false, skipping the test, if there is no data. */
-static bool import_real(const char *names)
-{
-    if (!g_getenv("ACTLEX_DATA")) {
-        g_test_skip("ACTLEX_DATA is not set");
-        return false;
-    }
-    ok("here=$PWD; cd \"$ACTLEX_DATA\" && actlex -w \"$here/actlex.db\" import %s", names);
-    return true;
-}
 
 static double f1(const char *options)
 {

@@ -262,3 +262,17 @@ TEST(the_threshold_of_synonyms_steps_on_screen)
     assert_has(see(display, "synonyms · windows · similarity 0.45"), "…:1-3");
     display_finish(display, "Q");
 }
+
+TEST(a_timeline_guesses_at_its_cursor_and_prediction_leads_to_its_folds)
+{
+    Display *display = display_demo(80, 24);
+    press(display, ":show tablefor-1:2-3" ENTER);
+    see(display, "▶   2");
+    press(display, "p");
+    assert_has(see(display, "after step 2 of tablefor-1"), "intent");
+    press(display, ":predict next --no-gaze --trees 5 --depth 5" ENTER);
+    assert_has(see(display, "▶blend"), "ANOVA over folds");
+    press(display, ENTER);
+    see(display, "each fold");
+    display_finish(display, "Q");
+}

@@ -29,3 +29,13 @@ void import_two_tasks(void)
     }
     import_text("two-tasks.csv", log);
 }
+
+bool import_real(const char *names)
+{
+    if (!g_getenv("ACTLEX_DATA")) {
+        g_test_skip("ACTLEX_DATA is not set");
+        return false;
+    }
+    ok("here=$PWD; cd \"$ACTLEX_DATA\" && actlex -w \"$here/actlex.db\" import %s", names);
+    return true;
+}

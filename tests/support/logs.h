@@ -13,3 +13,5 @@ const char *typing(const char *participant, const char *session, const char *tas
 void import_text(const char *path, const char *text);
 /* Four people, who each type "abab..." in the task "one" and "cdcd..." in the task "two". */
 void import_two_tasks(void);
+/* Imports from the folder that ACTLEX_DATA names. Returns false, skipping the test, without one. */
+bool import_real(const char *names);

@@ -104,6 +104,13 @@ double number(const char *json, const char *key)
     return g_ascii_strtod(values, NULL);
 }
 
+double top1(const char *table, const char *model, const char *input)
+{
+    const char *row = strstr(table, format("{\"model\":\"%s\",\"input\":\"%s\"", model, input));
+    g_assert_nonnull(row);
+    return row ? number(format("[%s", row), "top1") : 0;
+}
+
 static void run_test(const void *data)
 {
     const Test *test = data;

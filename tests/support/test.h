@@ -42,3 +42,5 @@ const char *rows(const char *sql);
 /* The values of one key in a command's JSON, with "|" between them. */
 const char *column(const char *json, const char *key);
 double number(const char *json, const char *key);
+/* Of one row of `predict --json`. */
+double top1(const char *table, const char *model, const char *input);
