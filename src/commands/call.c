@@ -74,7 +74,7 @@ Result *call_perform(Call *call, GError **error)
 Result *call_within(Call *call, Invocation *invocation, GError **error)
 {
     invocation_inherit(invocation, call->invocation);
-    Call inner = {call->sitting, invocation, study_narrowed(&call->study, NULL), NULL};
+    Call inner = {call->sitting, invocation, study_narrowed(&call->study, NULL), NULL, true};
     Result *result = call_perform(&inner, error);
     call->study.workspace = inner.study.workspace;
     return result;

@@ -9,6 +9,7 @@ struct Call {
     const Invocation *invocation;
     Study study; /* the workspace and the selection are there if the command needs them */
     Result *result;
+    bool nested; /* another command runs it */
 };
 
 /* Makes ready what the command needs, and runs its handler. A workspace that this enters stays in

@@ -92,7 +92,8 @@ static void add_answers(const Call *call, const GArray *matches)
                 COLUMN("steps", .use = USE_DISPLAY, .prose = true),
                 COLUMN("shortest", .heading = "shortest route"), OPEN_COLUMN, PREVIEW_COLUMN));
     uint32_t most = sorted[doing->len - 1].steps;
-    double median = (sorted[(doing->len - 1) / 2].steps + (double)sorted[doing->len / 2].steps) / 2;
+    uint32_t middles[] = {sorted[(doing->len - 1) / 2].steps, sorted[doing->len / 2].steps};
+    double median = ((double)middles[0] + middles[1]) / 2;
     g_autofree char *shortest = name_of(sorted);
     table_add(table, VALUES(value_count(doing->len), value_tally(g_hash_table_size(people)),
                             value_tally(g_hash_table_size(places)), value_count(sorted->steps),

@@ -2,6 +2,8 @@
 
 bool finding_remember(Call *call, const char *line, GError **error)
 {
+    if (call->nested)
+        return true;
     g_autoptr(Invocation) own = invocation_copy(call->invocation);
     for (const Option *const *option = global_options; *option; option++)
         invocation_set(own, (*option)->name, NULL);

@@ -29,6 +29,15 @@ static Predictor *fit_predictor(Call *call, const Session *session, Loan *loan, 
         return NULL;
     EnsembleRecipe recipe = {.methods = 1U << METHOD_BLEND, .seed = call_seed(call)};
     const char *excepted = session ? session->participant : NULL;
+    bool others = !session;
+    for (size_t i = 0; session && i < study->selection->count; i++)
+        others |= !g_str_equal(study->selection->sessions[i].participant, excepted) &&
+                  session_speaks(&study->selection->sessions[i], reading.modality);
+    if (!others)
+        result_note(call->result,
+                    "there is no other participant to learn from, so this rests only on the "
+                    "earlier actions of \"%s\"",
+                    excepted);
     char *key =
         g_strdup_printf("%" G_GINT64_FORMAT " %s %d %s", workspace_stamp(study->workspace),
                         study->selection->digest, reading.modality, excepted ? excepted : "");
@@ -141,6 +150,10 @@ static bool guess_at(Call *call, Predictor *predictor, const Session *session, u
     g_autofree char *title =
         g_strdup_printf("after step %" G_GUINT64_FORMAT " of %s", step, session->reference);
     add_guesses(call->result, call, predictor, trails, title, false);
+    if (trail_has_gaze(trails, trails_end(trails).trail) && !predictor_sees(predictor, trails))
+        result_note(call->result,
+                    "this is from the actions alone: gaze counts from %s after the last one",
+                    text_duration(predictor->patience_ms).text);
     return job_check(call->study.job, error);
 }
 

@@ -45,6 +45,33 @@ Trails *call_trails(Call *call, TrailReading reading, bool gaze, GString *key, G
     return trails_read(&call->study, &reading, error);
 }
 
+/* Gaze that cannot be tested on is left out. */
+static bool settle_gaze(Call *call, Trails *trails, Aim aim, GError **error)
+{
+    size_t people = trails_people_seen(trails, aim);
+    if (trails->gaze.cells && people < (call_argument(call, 0) ? 2 : 1)) {
+        result_note(call->result,
+                    "gaze is not used, since %s has any that is not lost beside enough actions",
+                    people ? "only one participant" : "no session");
+        trails_forget_gaze(trails);
+    }
+    size_t blind = 0;
+    g_autoptr(GArray) points = trails_points(trails, aim, HISTORY, NULL);
+    for (size_t i = 0; trails->gaze.cells && i < points->len; i++)
+        blind += !trail_has_gaze(trails, g_array_index(points, Point, i).trail);
+    if (blind > 0 && call_argument(call, 0))
+        result_note(
+            call->result,
+            "%s in sessions without gaze are learnt from but not tested; --no-gaze tests all",
+            text_quantity(blind, "point").text);
+    return trails->gaze.cells ||
+           g_strcmp0(call_text(call, "model"), method_name(METHOD_BASIC_GAZE)) != 0 ||
+           fail_as(error, ERROR_NO_DATA, "--model basic-gaze needs gaze, and %s",
+                   call_flag(call, "no-gaze")
+                       ? "--no-gaze leaves it out"
+                       : "too few of these sessions have any beside their actions");
+}
+
 static bool save(Call *call, const Trails *trails, Modality modality, EnsembleRecipe recipe,
                  GError **error)
 {
@@ -102,7 +129,7 @@ static bool run_predict(Call *call, GError **error)
         return false;
     g_autoptr(GString) key = g_string_new(NULL);
     g_autoptr(Trails) trails = call_trails(call, reading, !call_flag(call, "no-gaze"), key, error);
-    if (!trails)
+    if (!trails || !settle_gaze(call, trails, recipe.aim, error))
         return false;
     if (call_argument(call, 0)) {
         g_autoptr(Trial) trial = trial_run(&call->study, trails, &recipe,

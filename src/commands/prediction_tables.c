@@ -5,14 +5,13 @@
 
 enum { SECONDS = TOPS }; /* stands where a top would */
 
-/* One figure of each fold that has it, or that has every source. The caller frees them. */
-static GArray *figures_of(const Trial *trial, Method method, Source source, size_t top,
-                          bool complete)
+/* One figure of each fold that has it. The caller frees them. */
+static GArray *figures_of(const Trial *trial, Method method, Source source, size_t top)
 {
     GArray *figures = g_array_sized_new(false, false, sizeof(double), 1);
     for (size_t fold = 0; fold < trial->folds; fold++) {
         const FoldScore *scores = trial->scores[fold][method];
-        if (scores[complete ? FROM_GAZE : source].points > 0)
+        if (scores[source].points > 0)
             g_array_append_vals(
                 figures, top == SECONDS ? &scores[source].seconds : &scores[source].tops[top], 1);
     }
@@ -68,10 +67,10 @@ static void add_scores(const Call *call, Aim aim, const Trial *trial)
         for (size_t i = 0; trial->methods & 1U << method && i < SOURCES; i++) {
             Source source = (Source)(method == METHOD_BLEND ? (i + FROM_BOTH) % SOURCES
                                                             : i); /* the default comes first */
-            g_autoptr(GArray) first = figures_of(trial, method, source, 0, false);
-            g_autoptr(GArray) second = figures_of(trial, method, source, 1, false);
-            g_autoptr(GArray) third = figures_of(trial, method, source, 2, false);
-            g_autoptr(GArray) seconds = figures_of(trial, method, source, SECONDS, false);
+            g_autoptr(GArray) first = figures_of(trial, method, source, 0);
+            g_autoptr(GArray) second = figures_of(trial, method, source, 1);
+            g_autoptr(GArray) third = figures_of(trial, method, source, 2);
+            g_autoptr(GArray) seconds = figures_of(trial, method, source, SECONDS);
             if (first->len == 0 || repeats(trial, method, source))
                 continue;
             Spread top = spread_of(as_group(first).values, first->len);
@@ -125,12 +124,11 @@ static Design design_of(const Trial *trial, size_t top)
     for (Method method = 0; method < METHODS; method++)
         if (trial->methods & 1U << method)
             design.methods[design.rows++] = method;
-    g_autoptr(GArray) of_gaze = figures_of(trial, design.methods[0], FROM_GAZE, 0, false);
+    g_autoptr(GArray) of_gaze = figures_of(trial, design.methods[0], FROM_GAZE, 0);
     design.columns = of_gaze->len > 1 ? SOURCES : 1;
     for (size_t i = 0; i < design.rows * design.columns; i++) {
-        g_ptr_array_add(design.figures,
-                        figures_of(trial, design.methods[i / design.columns],
-                                   (Source)(i % design.columns), top, design.columns > 1));
+        g_ptr_array_add(design.figures, figures_of(trial, design.methods[i / design.columns],
+                                                   (Source)(i % design.columns), top));
         design.cells[i] = as_group(design.figures->pdata[i]);
     }
     return design;

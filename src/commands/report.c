@@ -48,7 +48,8 @@ static Result *add_command(Report *report, const char *line)
     for (const Option *const *option = OPTIONS(&by_option, &encoder_option, DETECTION_OPTIONS);
          invocation && *option; option++)
         if (command_option(invocation->command, (*option)->name) == *option &&
-            call_flag(report->call, (*option)->name))
+            call_flag(report->call, (*option)->name) && invocation->command != &predict_command &&
+            !invocation_value(invocation, (*option)->name))
             invocation_set(invocation, (*option)->name, call_text(report->call, (*option)->name));
     Result *result = invocation ? call_within(report->call, invocation, &error) : NULL;
     if (error && error_is(error, ERROR_NO_DATA)) {
@@ -291,10 +292,10 @@ const Command report_command = {
     .summary = "write the study as one .html file with charts, or as .md",
     .details =
         "It has the sessions, vocabularies, frequent activities, every `recognise`, `sweep`, "
-        "`curve` and `differ` run on these sessions (or else the default `recognise`), measures, "
+        "`curve`, `differ` and `predict` run on these sessions (or else the default `recognise`), "
+        "measures, "
         "heat maps and paths, summaries, and synonyms (by --windows too, if that has been run), "
-        "each with the command "
-        "that makes it.",
+        "each with the command that makes it.",
     .options = OPTIONS(
         OPTION("title", OPTION_TEXT, "TEXT", "its title"),
         OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),

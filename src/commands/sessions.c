@@ -227,9 +227,10 @@ static bool run_drop(Call *call, GError **error)
         query_strings(call->study.workspace, "models.names", VALUES(value_text("")));
     g_autofree char *list = text_list(models, " and ");
     if (models->len > 0)
-        result_note(
-            call->result,
-            "saved models keep what they learnt: %s (`recognise --forget NAME` removes one)", list);
+        result_note(call->result,
+                    "saved models keep what they learnt: %s (--forget NAME, of `recognise` or "
+                    "`predict`, removes one)",
+                    list);
     return true;
 }
 

@@ -53,7 +53,7 @@ double fusion_weight(const FusionTrial *trial)
             right[best - 1] + 2 * right[best] + right[best + 1])
             best = i;
     size_t alone = right[LAST] > right[0] ? LAST : 0;
-    return (double)(right[best] - right[alone] > sqrt(trial->changed[best][alone > 0]) ? best
-                                                                                       : alone) /
-           LAST;
+    bool leads = right[best] - right[alone] > sqrt(trial->changed[best][alone > 0]);
+    bool in_doubt = fabs(right[LAST] - right[0]) < 2 * sqrt(trial->changed[LAST][0]);
+    return (double)(leads || in_doubt ? best : alone) / LAST;
 }

@@ -31,6 +31,6 @@ typedef struct {
 
 void fusion_try(const Fusion *fusion, FusionTrial *trial, const float *of_actions,
                 const float *of_gaze, uint32_t truth);
-/* The weight that, with its neighbours, was right most often; unless it led the better input alone
- * by less than a standard error. */
+/* The weight that, with its neighbours, was right most often; unless one input is clearly the
+ * better, and that weight led it by less than a standard error. */
 double fusion_weight(const FusionTrial *trial);

@@ -50,7 +50,7 @@ static Panel convene(const Moment *moment, const Context *contexts[EXPERTS])
             panel.opinions[panel.count++] =
                 (Opinion){firsts[kind] + length,
                           {1, logf(found[length]->count), logf((float)found[length]->distinct),
-                           length + 1 == count},
+                           length + 1 == count ? 1.0F : 0},
                           0};
         }
     }

@@ -158,7 +158,6 @@ static size_t partition(const Grower *grower, Drawn *rows, size_t count, Split s
 }
 
 /* A node's draws follow from its path, so a deeper tree has the same top. */
-// NOLINTNEXTLINE(misc-no-recursion)
 static void grow(Grower *grower, Drawn *rows, size_t count, size_t depth, uint64_t seed)
 {
     Totals totals = count_classes(grower, rows, count);

@@ -183,7 +183,7 @@ static void read_layer(Reader *reader, const Dialect *dialect, size_t index, siz
 
 Bert *bert_new(Device *device, Config *config, const Safetensors *weights, GError **error)
 {
-    BertShape shape;
+    BertShape shape = {0};
     const Dialect *dialect = dialect_of(config);
     if (!bert_shape(config, &shape, error))
         return NULL;

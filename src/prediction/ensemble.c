@@ -7,7 +7,13 @@
 
 #define PACKED_TYPE "(daya(ayudv))"
 
-enum { HELD_OUT_EVERY = 3, MOST_HELD_OUT = 12000, MOST_FOR_ELIMINATION = 20000, KEPT_PERCENT = 20 };
+enum {
+    HELD_OUT_EVERY = 3,
+    SMALL_STUDY = 4000,
+    MOST_HELD_OUT = 12000,
+    MOST_FOR_ELIMINATION = 20000,
+    KEPT_PERCENT = 20
+};
 
 static const GuesserKind *const kinds[GUESSERS] = {&sequence_guesser,  &action_forest,
                                                    &action_bayes,      &gaze_forest,
@@ -82,6 +88,7 @@ typedef struct {
     bool wanted[GUESSERS];
     bool has_gaze;
     Tuning tunings[GUESSERS];
+    FusionTrial trials[METHODS];
     const GArray *columns;
     Job *job;
 } Fitting;
@@ -145,28 +152,29 @@ static Fusion fusion_of(const Ensemble *ensemble, Method method)
     return (Fusion){methods[method].rule, ensemble->classes, ensemble->frequencies};
 }
 
-static void choose_weights(const Fitting *fitting, const GArray *held_out)
+static void try_weights(Fitting *fitting, const GArray *held_out)
 {
     Ensemble *ensemble = fitting->ensemble;
     g_autoptr(GArray) seen = points_with_gaze(fitting->trails, held_out);
-    FusionTrial trials[METHODS] = {0};
     g_auto(Ballot) ballot = ballot_new(ensemble, fitting->trails, seen, false);
     while (ballot_next(&ballot, fitting->job)) {
         for (Method method = 0; method < METHODS; method++) {
             Fusion fusion = fusion_of(ensemble, method);
             if (fitting->recipe->methods & 1U << method &&
                 ensemble->guessers[methods[method].of_gaze])
-                fusion_try(&fusion, &trials[method], ballot_row(&ballot, method, FROM_ACTIONS),
+                fusion_try(&fusion, &fitting->trials[method],
+                           ballot_row(&ballot, method, FROM_ACTIONS),
                            ballot_row(&ballot, method, FROM_GAZE),
                            point_truth(fitting->trails, fitting->recipe->aim, ballot.point));
         }
     }
     for (Method method = 0; method < METHODS; method++)
-        ensemble->weights[method] = fusion_weight(&trials[method]);
+        ensemble->weights[method] = fusion_weight(&fitting->trials[method]);
 }
 
 /* Holds out every third participant who has points, or every third such trail of a lone one. */
-static bool choose(Fitting *fitting, const bool *taught, const GArray *points, GError **error)
+static bool try_third(Fitting *fitting, const bool *taught, const GArray *points, size_t third,
+                      GError **error)
 {
     const Trails *trails = fitting->trails;
     const Point *all = &g_array_index(points, Point, 0);
@@ -176,7 +184,7 @@ static bool choose(Fitting *fitting, const bool *taught, const GArray *points, G
     for (size_t i = 0, count = 0, last = SIZE_MAX; i < points->len; i++) {
         size_t unit = alone ? all[i].trail : trail_at(trails, all[i].trail)->person;
         if (unit != last)
-            held_units[unit] = count++ % HELD_OUT_EVERY == 1;
+            held_units[unit] = count++ % HELD_OUT_EVERY == third;
         last = unit;
     }
     g_autofree bool *held = g_new0(bool, trails->all->len + 1);
@@ -187,11 +195,22 @@ static bool choose(Fitting *fitting, const bool *taught, const GArray *points, G
     }
     g_autoptr(GArray) held_out =
         points_thin(trails_points(trails, fitting->recipe->aim, HISTORY, held), MOST_HELD_OUT);
-    if (held_out->len == 0)
+    g_autoptr(GArray) kept = trails_points(trails, fitting->recipe->aim, HISTORY, rest);
+    if (held_out->len == 0 || kept->len == 0)
         return true;
     if (!fit_guessers(fitting, rest, held_out, error))
         return false;
-    choose_weights(fitting, held_out);
+    try_weights(fitting, held_out);
+    return true;
+}
+
+/* In a small study one third says too little of the weights, so each is held out in turn. */
+static bool choose(Fitting *fitting, const bool *taught, const GArray *points, GError **error)
+{
+    size_t turns = fitting->has_gaze && points->len < SMALL_STUDY ? HELD_OUT_EVERY : 1;
+    for (size_t turn = 1; turn <= turns; turn++)
+        if (!try_third(fitting, taught, points, turn % HELD_OUT_EVERY, error))
+            return false;
     return true;
 }
 

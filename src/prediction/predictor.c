@@ -2,12 +2,12 @@
 
 #include "prediction/trial.h"
 
-#define PACKED_TYPE "(ssa(asv))"
+#define PACKED_TYPE "(ssda(asv))"
 
 static Predictor *predictor_new(Modality modality, Method method)
 {
     Predictor *predictor = g_new(Predictor, 1);
-    *predictor = (Predictor){modality, method, {names_new(), names_new()}, {NULL}};
+    *predictor = (Predictor){modality, method, {names_new(), names_new()}, {NULL}, 0};
     return predictor;
 }
 
@@ -20,6 +20,24 @@ void predictor_free(Predictor *predictor)
     g_free(predictor);
 }
 
+static int compare_floats(const void *a, const void *b)
+{
+    return ORDER(*(const float *)a, *(const float *)b);
+}
+
+/* The lower quartile of the waits at the points that have gaze. */
+static double patience_of(const Trails *trails, const bool *taught)
+{
+    g_autoptr(GArray) points = trails_points(trails, AIM_NEXT, HISTORY, taught);
+    g_autoptr(GArray) waits = g_array_new(false, false, sizeof(float));
+    for (size_t i = 0; i < points->len; i++)
+        if (trail_has_gaze(trails, g_array_index(points, Point, i).trail))
+            g_array_append_val(
+                waits, trails->waited_ms[point_row(trails, g_array_index(points, Point, i))]);
+    g_array_sort(waits, compare_floats);
+    return waits->len > 0 ? g_array_index(waits, float, waits->len / 4) : 0;
+}
+
 Predictor *predictor_fit(const Trails *trails, Modality modality, EnsembleRecipe recipe,
                          const char *excepted, Job *job, GError **error)
 {
@@ -28,14 +46,15 @@ Predictor *predictor_fit(const Trails *trails, Modality modality, EnsembleRecipe
     g_autofree bool *taught = g_new0(bool, trails->all->len + 1);
     for (size_t i = 0; i < trails->all->len; i++)
         taught[i] = g_strcmp0(trail_at(trails, i)->session->participant, excepted) != 0;
+    predictor->patience_ms = patience_of(trails, taught);
     /* The default needs no seven actions to learn from. */
-    bool patient = predictor->method == METHOD_BLEND;
-    if (!patient && !trails_can_teach(trails, AIM_NEXT, error))
+    bool lenient = predictor->method == METHOD_BLEND;
+    if (!lenient && !trails_can_teach(trails, AIM_NEXT, error))
         return NULL;
     for (recipe.aim = 0; recipe.aim < AIMS; recipe.aim++) {
         const Names *classes = trails_classes(trails, recipe.aim);
         if (recipe.aim == AIM_INTENT &&
-            (patient ? classes->count < 2 : !trails_can_teach(trails, AIM_INTENT, NULL)))
+            (lenient ? classes->count < 2 : !trails_can_teach(trails, AIM_INTENT, NULL)))
             break;
         for (size_t i = 0; i < classes->count; i++)
             names_add(predictor->classes[recipe.aim], classes->items[i]);
@@ -58,8 +77,9 @@ GBytes *predictor_pack(const Predictor *predictor)
             g_variant_new_strv((const char *const *)predictor->classes[aim]->items,
                                predictor->classes[aim]->count),
             ensemble_pack(predictor->ensembles[aim], predictor->method));
-    g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_new(
-        PACKED_TYPE, modality_name(predictor->modality), method_name(predictor->method), &aims));
+    g_autoptr(GVariant) packed = g_variant_ref_sink(
+        g_variant_new(PACKED_TYPE, modality_name(predictor->modality),
+                      method_name(predictor->method), predictor->patience_ms, &aims));
     return g_variant_get_data_as_bytes(packed);
 }
 
@@ -70,9 +90,11 @@ Predictor *predictor_unpack(Value blob)
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), bytes, false));
     const char *modality = NULL;
     const char *method = NULL;
+    double patience_ms = 0;
     g_autoptr(GVariant) aims = NULL;
-    g_variant_get(packed, "(&s&s@a(asv))", &modality, &method, &aims);
+    g_variant_get(packed, "(&s&sd@a(asv))", &modality, &method, &patience_ms, &aims);
     g_autoptr(Predictor) predictor = predictor_new(modality_named(modality), method_named(method));
+    predictor->patience_ms = patience_ms;
     size_t count = g_variant_n_children(aims);
     if (predictor->modality == MODALITIES || predictor->method == METHODS || count == 0 ||
         count > AIMS)
@@ -99,6 +121,13 @@ bool predictor_reads_gaze(const Predictor *predictor)
     return false;
 }
 
+bool predictor_sees(const Predictor *predictor, const Trails *trails)
+{
+    Point end = trails_end(trails);
+    return trail_has_gaze(trails, end.trail) &&
+           trails->waited_ms[point_row(trails, end)] >= predictor->patience_ms;
+}
+
 static int compare_guesses(const void *a, const void *b)
 {
     return ORDER(((const Guess *)b)->probability, ((const Guess *)a)->probability);
@@ -115,7 +144,10 @@ GArray *predictor_guess(Predictor *predictor, Aim aim, const Trails *trails, siz
         g_array_append_vals(g_array_new(false, false, sizeof(Point)), &end, 1);
     g_auto(Ballot) ballot = ballot_new(predictor->ensembles[aim], trails, points, goes_on);
     const float *row =
-        ballot_next(&ballot, job) ? ballot_row(&ballot, predictor->method, FROM_BOTH) : NULL;
+        ballot_next(&ballot, job)
+            ? ballot_row(&ballot, predictor->method,
+                         predictor_sees(predictor, trails) ? FROM_BOTH : FROM_ACTIONS)
+            : NULL;
     for (size_t k = 0; row && k < predictor->classes[aim]->count; k++)
         if (row[k] > 0)
             g_array_append_vals(guesses, &(Guess){predictor->classes[aim]->items[k], row[k]}, 1);

@@ -8,6 +8,9 @@ typedef struct {
     Method method;
     Names *classes[AIMS];      /* the actions, and the tasks */
     Ensemble *ensembles[AIMS]; /* the latter is NULL without two tasks */
+    /* Gaze is learnt from just before actions. Sooner than this after the last one, the eyes are
+     * still on that, and would mislead. */
+    double patience_ms;
 } Predictor;
 
 /* The recipe's one method; its aim is not read. `excepted`, if not NULL, is a participant who is
@@ -22,6 +25,8 @@ GBytes *predictor_pack(const Predictor *predictor);
 Predictor *predictor_unpack(Value blob);
 
 bool predictor_reads_gaze(const Predictor *predictor);
+/* Whether it does so at the end of these trails. */
+bool predictor_sees(const Predictor *predictor, const Trails *trails);
 
 typedef struct {
     const char *name;

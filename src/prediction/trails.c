@@ -33,15 +33,35 @@ void trails_free(Trails *trails)
     names_free(trails->people);
     g_array_unref(trails->all);
     sequences_free(trails->sequences);
+    trails_forget_gaze(trails);
+    g_free(trails);
+}
+
+void trails_forget_gaze(Trails *trails)
+{
     dense_clear(&trails->gaze);
     dense_clear(&trails->basic_gaze);
-    g_free(trails->overrun);
-    g_free(trails);
+    g_clear_pointer(&trails->overrun, g_free);
+    g_clear_pointer(&trails->waited_ms, g_free);
+}
+
+size_t trails_people_seen(const Trails *trails, Aim aim)
+{
+    size_t people = 0;
+    for (size_t i = 0, last = SIZE_MAX; i < trails->all->len; i++) {
+        const Trail *trail = trail_at(trails, i);
+        if (trail_has_gaze(trails, i) && sequence_length(trails->sequences, i) > HISTORY &&
+            (aim == AIM_NEXT || trail->task != NO_NAME)) {
+            people += trail->person != last;
+            last = trail->person;
+        }
+    }
+    return people;
 }
 
 void trails_begin(Trails *trails)
 {
-    g_array_append_vals(trails->all, &(Trail){NULL, 0, NO_NAME}, 1);
+    g_array_append_vals(trails->all, &(Trail){NULL, 0, NO_NAME, false}, 1);
     sequences_add(trails->sequences, 0);
 }
 
@@ -132,6 +152,8 @@ static void read_window(size_t at, void *data)
     basic_gaze_features(events + first, count, looking->px_per_degree,
                         dense_row(looking->trails->basic_gaze, row));
     looking->trails->overrun[row] = next <= end;
+    looking->trails->waited_ms[row] =
+        at > 0 ? (float)(end - events[spelling->events[at - 1]].time_us) / 1000 : INFINITY;
 }
 
 static void add_trail(const Study *study, const TrailReading *reading, const Session *session,
@@ -144,12 +166,17 @@ static void add_trail(const Study *study, const TrailReading *reading, const Ses
                                        ? keystrokes_spell(timeline)
                                        : atoms_spell(timeline, MODALITY_ACTIONS, (Frame){0});
     Trail trail = {session, names_add(trails->people, session->participant),
-                   session->task ? names_add(trails->tasks, session->task) : NO_NAME};
+                   session->task ? names_add(trails->tasks, session->task) : NO_NAME, false};
+    for (size_t i = 0; i < timeline->count && !trail.has_gaze; i++) {
+        const Event *event = &timeline->events[i];
+        trail.has_gaze = event->kind == EVENT_GAZE && event->time_us != NO_TIME &&
+                         !gaze_is_lost(event->x, event->y, (Frame){0});
+    }
     g_array_append_val(trails->all, trail);
     Symbol *symbols = sequences_add(trails->sequences, spelling->count);
     for (size_t i = 0; i < spelling->count; i++)
         symbols[i] = names_add(trails->actions, spelling->names->items[spelling->symbols[i]]);
-    if (!trails->gaze.cells || session->counts[CHANNEL_GAZE] == 0 || timeline->count == 0)
+    if (!trails->gaze.cells || !trail.has_gaze)
         return;
     Looking looking = {trails,
                        timeline,
@@ -189,6 +216,7 @@ Trails *trails_read(const Study *study, const TrailReading *reading, GError **er
         trails->gaze = dense_new(points, GAZE_FEATURES);
         trails->basic_gaze = dense_new(points, BASIC_GAZE_FEATURES);
         trails->overrun = g_new0(bool, points + 1);
+        trails->waited_ms = g_new0(float, points + 1);
     }
     job_stage(study->job, starts->len, "reading actions%s", has_gaze ? " and gaze" : "");
     for (size_t i = 0; i < starts->len && !job_cancelled(study->job);

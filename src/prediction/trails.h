@@ -20,6 +20,7 @@ typedef struct {
     const Session *session; /* NULL for actions that were typed in */
     uint32_t person;
     uint32_t task; /* or NO_NAME */
+    bool has_gaze; /* some sample of it has a time and is not lost */
 } Trail;
 
 typedef struct {
@@ -33,7 +34,8 @@ typedef struct {
     Sequences *sequences; /* one for each */
     /* A row for each point, unless no session has gaze. */
     Dense gaze, basic_gaze;
-    bool *overrun; /* the point's window of gaze takes in the action that follows */
+    bool *overrun;    /* the point's window of gaze takes in the action that follows */
+    float *waited_ms; /* from the action before the point to the end of that window */
 } Trails;
 
 typedef struct {
@@ -54,6 +56,10 @@ Trails *trails_new(const Names *actions);
 void trails_free(Trails *trails);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trails, trails_free)
 
+/* How many participants have gaze in a trail with a point. */
+size_t trails_people_seen(const Trails *trails, Aim aim);
+void trails_forget_gaze(Trails *trails);
+
 /* For those of trails_new(): starts a trail, and adds to the last. */
 void trails_begin(Trails *trails);
 void trails_append(Trails *trails, const char *action);
@@ -65,7 +71,7 @@ static inline const Trail *trail_at(const Trails *trails, size_t index)
 
 static inline bool trail_has_gaze(const Trails *trails, size_t index)
 {
-    return trails->gaze.cells && trail_at(trails, index)->session->counts[CHANNEL_GAZE] > 0;
+    return trails->gaze.cells && trail_at(trails, index)->has_gaze;
 }
 
 static inline Point trails_end(const Trails *trails)

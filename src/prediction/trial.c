@@ -45,6 +45,12 @@ typedef struct {
     GError *error;
 } Run;
 
+/* Every source is scored on the same points. */
+static bool is_testable(const Trails *trails, size_t trail)
+{
+    return !trails->gaze.cells || trail_has_gaze(trails, trail);
+}
+
 static void string_free(void *string)
 {
     g_string_free(string, true);
@@ -160,8 +166,8 @@ static bool test_fold(const Run *run, size_t fold, Methods methods, GError **err
     g_autofree bool *tested = g_new0(bool, trails->all->len + 1);
     g_autofree bool *taught = g_new0(bool, trails->all->len + 1);
     for (size_t i = 0; i < trails->all->len; i++) {
-        tested[i] = run->folds[trail_at(trails, i)->person] == fold;
-        taught[i] = !tested[i];
+        taught[i] = run->folds[trail_at(trails, i)->person] != fold;
+        tested[i] = !taught[i] && is_testable(trails, i);
     }
     EnsembleRecipe recipe = run->recipe;
     recipe.methods = methods;
@@ -229,7 +235,10 @@ Trial *trial_run(const Study *study, const Trails *trails, const EnsembleRecipe 
 {
     if (!trails_can_teach(trails, recipe->aim, error))
         return NULL;
-    g_autoptr(GArray) points = trails_points(trails, recipe->aim, HISTORY, NULL);
+    g_autofree bool *testable = g_new0(bool, trails->all->len + 1);
+    for (size_t i = 0; i < trails->all->len; i++)
+        testable[i] = is_testable(trails, i);
+    g_autoptr(GArray) points = trails_points(trails, recipe->aim, HISTORY, testable);
     g_autoptr(Trial) trial = g_new(Trial, 1);
     *trial = (Trial){folds,
                      NULL,
@@ -246,11 +255,6 @@ Trial *trial_run(const Study *study, const Trails *trails, const EnsembleRecipe 
                 "  name participants with `import --participant` or `--names`, or `label --set "
                 "participant=P`",
                 HISTORY, ((GString *)trial->participants->pdata[0])->str);
-        return NULL;
-    }
-    if (!trial->methods) {
-        fail_as(error, ERROR_NO_DATA,
-                "--model basic-gaze needs gaze, and these sessions have none beside their actions");
         return NULL;
     }
     trial->scores = g_malloc0_n(trial->folds, sizeof *trial->scores);

@@ -24,7 +24,8 @@ typedef struct {
     Methods methods; /* those asked for that the data allows */
 } Trial;
 
-/* `folds` is at most; `key` says what else besides the recipe the trails rest on. Fails with
+/* If the trails have gaze, two participants must, and only sessions with gaze are tested.
+ * `folds` is at most; `key` says what else besides the recipe the trails rest on. Fails with
  * ERROR_NO_DATA, saying what to change, if there is too little to learn from. */
 Trial *trial_run(const Study *study, const Trails *trails, const EnsembleRecipe *recipe,
                  size_t folds, const char *key, GError **error);

@@ -90,7 +90,7 @@ static int compare_id(const void *id, const void *row)
 static GArray *read_postings(const WordIndex *index, Workspace *workspace, const char *stem)
 {
     GArray *postings = g_array_new(false, false, sizeof(Posting));
-    double having = 0;
+    size_t having = 0;
     g_auto(Query) query = query_start(workspace, "search.uses", VALUES(value_text(stem)));
     for (bool more = index->rows->len > 0 && query_next(&query); more; having++) {
         int64_t id = query_int(&query, 0);
@@ -106,7 +106,7 @@ static GArray *read_postings(const WordIndex *index, Workspace *workspace, const
             postings, &(Posting){row->place, (float)(uses * (SATURATION + 1) / (uses + damping))},
             1);
     }
-    double rarity = log((index->rows->len - having + 0.5) / (having + 0.5));
+    double rarity = log((index->rows->len - (double)having + 0.5) / ((double)having + 0.5));
     for (size_t i = 0; i < postings->len; i++)
         g_array_index(postings, Posting, i).score *= (float)(rarity > 0 ? rarity : 1e-6);
     return postings;

@@ -187,3 +187,33 @@ TEST(saved_models_of_the_two_kinds_are_not_mistaken)
     ok("actlex predict --forget moves");
     assert_fails(1, "actlex guess a --apply moves", "there are: tasks");
 }
+
+TEST(gaze_that_is_still_on_the_last_action_is_not_read_as_the_next)
+{
+    import_glances();
+    ok("actlex predict --save eyes");
+    /* Step 420 is an action, and step 440 just before the next. */
+    g_assert_cmpfloat(number(ok("actlex guess --at p0/a:420 --apply eyes --json"), "probability"),
+                      <, 0.8);
+    assert_has(said(), "from the actions alone");
+    g_assert_cmpfloat(number(ok("actlex guess --at p0/a:440 --apply eyes --json"), "probability"),
+                      >, 0.8);
+}
+
+TEST(every_input_is_scored_on_the_same_points_and_lost_gaze_is_none)
+{
+    import_glances();
+    GString *log = g_string_new(GAZE_HEADER);
+    for (int i = 0; i < 40; i++)
+        g_string_append_printf(log, "q%d,s,one,%d,gaze,,0,0\nq%d,s,one,%d,action,do%d,,\n", i / 20,
+                               900 * i, i / 20, 900 * i, i % 2);
+    import_text("b.csv", kept(g_string_free(log, false)));
+    ok("actlex predict next --model forest");
+    assert_has(said(), "26 points in sessions without gaze are learnt from but not tested");
+    assert_is(rows("SELECT sum(points) FROM prediction_scores GROUP BY input"), "264|264|264");
+    assert_is(column(ok("actlex predict next --where \"participant > 'p2z'\" --json"), "input"),
+              "A|A|A");
+    assert_has(said(), "gaze is not used, since only one participant");
+    ok("actlex report r.md --px-per-degree 40");
+    assert_is(rows("SELECT count(*) FROM findings"), "2");
+}

@@ -49,8 +49,9 @@ static double purity_of(const Binned *data, const uint32_t *draws, float ceiling
         double counts[4] = {0};
         double total = 0;
         for (size_t row = 0; row < data->rows; row++) {
-            counts[data->labels[row]] += (data->bins[row] > ceiling) == side ? draws[row] : 0;
-            total += (data->bins[row] > ceiling) == side ? draws[row] : 0;
+            counts[data->labels[row]] +=
+                ((float)data->bins[row] > ceiling) == side ? draws[row] : 0;
+            total += ((float)data->bins[row] > ceiling) == side ? draws[row] : 0;
         }
         for (size_t k = 0; total > 0 && k < 4; k++)
             purity += counts[k] * counts[k] / total;
