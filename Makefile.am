@@ -1,5 +1,5 @@
 AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir) $(LIBRARIES_CFLAGS)
-AM_CFLAGS = -std=gnu11 -pthread $(CHECKS)
+AM_CFLAGS = -std=gnu11 -pthread -Wa,-I$(srcdir) $(CHECKS)
 ARFLAGS = cr
 LDADD = libactlex.a $(LIBRARIES_LIBS)
 
@@ -43,6 +43,7 @@ libactlex_a_SOURCES = \
 	src/import/mind2web.c \
 	src/import/motif.c \
 	src/import/numbers.c src/import/numbers.h \
+	src/import/page.c src/import/page.h \
 	src/import/participants.c src/import/participants.h \
 	src/import/passwords.c src/import/passwords.h \
 	src/import/queries.c src/import/queries.h \
@@ -80,23 +81,33 @@ libactlex_a_SOURCES = \
 	src/compute/cpu/avx512_vnni.c \
 	src/compute/cpu/blas.c src/compute/cpu/blas.h \
 	src/compute/cpu/cpu.c src/compute/cpu/cpu.h \
+	src/compute/cpu/decoder.c src/compute/cpu/decoder.h \
 	src/compute/cpu/frozen.c src/compute/cpu/frozen.h \
 	src/compute/cpu/kernel_attention.h \
+	src/compute/cpu/kernel_decoder.h \
 	src/compute/cpu/kernel_frozen.h \
 	src/compute/cpu/kernel_product.h \
 	src/compute/cpu/kernel_rows.h \
 	src/compute/cpu/kernel_set.h \
+	src/compute/cpu/kernel_strands.h \
 	src/compute/cpu/kernel_vectors.h \
 	src/compute/cpu/kernels.h \
 	src/compute/cpu/portable.c \
 	src/compute/cpu/products.c src/compute/cpu/products.h \
 	src/compute/cpu/state.h \
+	src/nets/adapter.c src/nets/adapter.h \
 	src/nets/autoencoder.c src/nets/autoencoder.h \
 	src/nets/bert.c src/nets/bert.h \
 	src/nets/classifier.c src/nets/classifier.h \
+	src/nets/generation.c src/nets/generation.h \
+	src/nets/language_net.c src/nets/language_net.h \
+	src/nets/net_shape.c \
 	src/nets/network_recogniser.c src/nets/network_recogniser.h \
+	src/nets/pass.c src/nets/pass.h \
+	src/nets/stack.c src/nets/stack.h \
 	src/nets/training.c src/nets/training.h \
 	src/nets/transformer.c src/nets/transformer.h \
+	src/nets/tuning.c src/nets/tuning.h \
 	src/nets/weights.c src/nets/weights.h \
 	src/learn/bayes.c src/learn/bayes.h \
 	src/learn/contexts.c src/learn/contexts.h \
@@ -117,13 +128,26 @@ libactlex_a_SOURCES = \
 	src/learn/tree.c src/learn/tree.h \
 	src/learn/windows.c src/learn/windows.h \
 	src/models/download.c src/models/download.h \
+	src/models/http.c src/models/http.h \
 	src/models/hub.c src/models/hub.h \
 	src/models/json_file.c src/models/json_file.h \
+	src/models/pair_tokenizer.c \
 	src/models/safetensors.c src/models/safetensors.h \
+	src/models/server.c src/models/server.h \
+	src/models/shards.c src/models/shards.h \
+	src/models/tokenizer.c src/models/tokenizer.h \
+	src/models/unigram_tokenizer.c \
 	src/models/wordpiece.c src/models/wordpiece.h \
+	src/language/account.c src/language/account.h \
+	src/language/adapter_files.c src/language/adapter_files.h \
+	src/language/answers.c \
+	src/language/author.c src/language/author.h \
 	src/language/bleu.c src/language/bleu.h \
+	src/language/drafting.c src/language/drafting.h \
 	src/language/encoder.c src/language/encoder.h \
 	src/language/gist.c src/language/gist.h \
+	src/language/grounding.c src/language/grounding.h \
+	src/language/language_model.c src/language/language_model.h \
 	src/language/meteor.c src/language/meteor.h \
 	src/language/naming.c src/language/naming.h \
 	src/language/ngrams.c src/language/ngrams.h \
@@ -139,6 +163,7 @@ libactlex_a_SOURCES = \
 	src/language/vectors.c src/language/vectors.h \
 	src/language/wordnet.c src/language/wordnet.h \
 	src/language/words.c src/language/words.h \
+	src/analysis/authoring.c src/analysis/authoring.h \
 	src/analysis/cohorts.c src/analysis/cohorts.h \
 	src/analysis/corpus.c src/analysis/corpus.h \
 	src/analysis/cutting.c src/analysis/cutting.h \
@@ -158,6 +183,9 @@ libactlex_a_SOURCES = \
 	src/analysis/summaries.c src/analysis/summaries.h \
 	src/analysis/synonyms.c src/analysis/synonyms.h \
 	src/analysis/task_model.c src/analysis/task_model.h \
+	src/prediction/choices.c src/prediction/choices.h \
+	src/prediction/crossroads.c src/prediction/crossroads.h \
+	src/prediction/elements.c src/prediction/elements.h \
 	src/prediction/ensemble.c src/prediction/ensemble.h \
 	src/prediction/guesser.h \
 	src/prediction/inputs.c src/prediction/inputs.h \
@@ -181,15 +209,18 @@ libactlex_a_SOURCES = \
 	src/report/plot_places.c \
 	src/report/svg.c src/report/svg.h \
 	src/commands/activities.c src/commands/activities.h \
+	src/commands/authors.c src/commands/authors.h \
 	src/commands/call.c src/commands/call.h \
 	src/commands/command.c src/commands/command.h \
 	src/commands/complete.c src/commands/complete.h \
 	src/commands/context.c \
+	src/commands/curriculum.c src/commands/curriculum.h \
 	src/commands/curve.c \
 	src/commands/differ.c \
 	src/commands/export.c \
 	src/commands/find.c \
 	src/commands/findings.c src/commands/findings.h \
+	src/commands/forecast.c src/commands/forecast.h \
 	src/commands/frequent.c \
 	src/commands/gaze.c \
 	src/commands/gaze_charts.c src/commands/gaze_charts.h \
@@ -220,6 +251,7 @@ libactlex_a_SOURCES = \
 	src/commands/sweep.c \
 	src/commands/synonyms.c \
 	src/commands/task_tables.c src/commands/task_tables.h \
+	src/commands/tune.c \
 	src/commands/values.c src/commands/values.h \
 	src/commands/vocabulary.c \
 	src/shell/bindings.c src/shell/bindings.h \
@@ -255,6 +287,7 @@ libactlex_a_SOURCES = \
 	views/table.c \
 	views/tasks.c \
 	views/timeline.c \
+	views/tuning.c \
 	views/view.c views/view.h \
 	views/vocabulary.c
 
@@ -270,6 +303,7 @@ embedded_sources = \
 	queries/analyses/subgoals.sql \
 	queries/analyses/tasks.sql \
 	queries/migrations/001-workspace.sql \
+	queries/migrations/002-language-models.sql \
 	queries/statements/import.sql \
 	queries/statements/language.sql \
 	queries/statements/lexicon.sql \
@@ -277,6 +311,7 @@ embedded_sources = \
 	queries/statements/recognition.sql \
 	queries/statements/sessions.sql \
 	queries/statements/workspace.sql \
+	src/language/subgoal-examples.txt \
 	src/report/report.css
 samples = sample-data/input.csv sample-data/traces.csv sample-data/text-formatting.csv
 
@@ -296,6 +331,12 @@ embedded_files.c: build-aux/embed $(embedded_sources) $(samples)
 CLEANFILES = embedded_files.c $(samples)
 EXTRA_DIST = build-aux/embed $(embedded_sources)
 
+# The built-in adapter, which the assembler reads.
+
+adapter_files = adapters/summaries/adapter_config.json adapters/summaries/adapter_model.safetensors
+src/language/adapter_files.$(OBJEXT): $(adapter_files)
+EXTRA_DIST += $(adapter_files) adapters/summaries/README.md
+
 # The manual. Its list of commands comes from the command table.
 
 noinst_PROGRAMS += man/reference
@@ -314,6 +355,7 @@ documents = \
 	docs/results.md \
 	docs/scripting.md \
 	docs/search.md \
+	docs/summaries.md \
 	docs/workbench.md \
 	docs/workspace.md
 dist_doc_DATA = README.md CHANGELOG.md $(documents)
@@ -333,6 +375,7 @@ EXTRA_DIST += man/actlex.1.in quickstart build-aux/install-packages
 
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
+	tests/support/decoders.c tests/support/decoders.h \
 	tests/support/encoders.c tests/support/encoders.h \
 	tests/support/logs.c tests/support/logs.h \
 	tests/support/reference.c tests/support/reference.h \
@@ -346,6 +389,7 @@ tests_test_unit_SOURCES = \
 	tests/unit/atoms.c \
 	tests/unit/bpe.c \
 	tests/unit/classifiers.c \
+	tests/unit/decoders.c \
 	tests/unit/drawing.c \
 	tests/unit/gaze.c \
 	tests/unit/grades.c \
@@ -357,6 +401,8 @@ tests_test_unit_SOURCES = \
 tests_test_unit_CPPFLAGS = $(test_cppflags)
 tests_test_unit_LDADD = $(test_libraries)
 tests_test_engine_SOURCES = \
+	tests/engine/decoder.c \
+	tests/engine/differences.c tests/engine/differences.h \
 	tests/engine/gradients.c \
 	tests/engine/reference.c \
 	tests/engine/rig.c tests/engine/rig.h \
@@ -369,21 +415,27 @@ tests_test_commands_SOURCES = \
 	tests/commands/hub.c tests/commands/hub.h \
 	tests/commands/import.c \
 	tests/commands/language.c \
+	tests/commands/loopback.c tests/commands/loopback.h \
 	tests/commands/measures.c \
 	tests/commands/models.c \
 	tests/commands/networks.c \
 	tests/commands/prediction.c \
 	tests/commands/recognition.c \
 	tests/commands/safety.c \
+	tests/commands/servers.c \
 	tests/commands/sittings.c \
+	tests/commands/traces.c tests/commands/traces.h \
+	tests/commands/tuning.c \
 	tests/commands/vocabulary.c \
 	tests/commands/workspace.c
 tests_test_commands_CPPFLAGS = $(test_cppflags)
 tests_test_commands_LDADD = $(test_libraries)
 tests_test_real_SOURCES = \
 	tests/real/gaze.c \
+	tests/real/models.c tests/real/models.h \
 	tests/real/prediction.c \
-	tests/real/studies.c
+	tests/real/studies.c \
+	tests/real/summaries.c
 tests_test_real_CPPFLAGS = $(test_cppflags)
 tests_test_real_LDADD = $(test_libraries)
 
@@ -395,7 +447,7 @@ tests_test_screens_SOURCES = \
 	tests/screens/gaze.c \
 	tests/screens/terminal.c \
 	tests/screens/views.c
-tests_test_screens_CPPFLAGS = $(AM_CPPFLAGS) $(VTERM_CFLAGS)
+tests_test_screens_CPPFLAGS = $(test_cppflags) $(VTERM_CFLAGS)
 tests_test_screens_LDADD = $(test_libraries) $(VTERM_LIBS) -lutil
 
 TESTS = $(check_PROGRAMS)

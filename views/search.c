@@ -14,12 +14,13 @@ static void arrange(Screen *screen, Rect area)
 const View search_view = {
     .name = "Search",
     .tab = 6,
-    .opening = "summarise",
+    .opening = "summarise --list",
     .commands = "summarise find",
     .keys = VIEW_KEYS({'f', "find", "find sessions as you type, in plain words", .shared = true},
                       {'L', "like", "more sessions like this one", .shared = true},
                       {'b', "by", "by words, meaning or both", .option = "by"},
                       {'n', "hits", "more hits", .option = "top"},
-                      {'i', "intentions", "search the stated intentions instead", .option = "in"}),
+                      {'i', "intentions", "search the stated intentions instead", .option = "in"},
+                      {'w', "write", "summarise with a language model", .prompt = "summarise "}),
     .arrange = arrange,
 };

@@ -18,6 +18,8 @@ const View timeline_view = {
          .carries = true},
         {'p', "guess", "what comes after this step, and towards which task",
          .runs = "guess --at={}:{step}"},
+        {'n', "next", "the UI elements that are likely to come next",
+         .runs = "forecast --at={}:{step}"},
         {'a', "samples", "every gaze sample, or fixations and saccades", .option = "gaze"}),
     .arrange = arrange,
 };

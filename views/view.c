@@ -5,8 +5,8 @@ const View *const views_by_tab[TABS] = {&sessions_view, &vocabulary_view, &lengt
                                         &synonyms_view, &sql_view};
 
 static const View *const other_views[] = {
-    &timeline_view,   &context_view, &routes_view,   &alignment_view, &sweep_view,
-    &prediction_view, &curve_view,   &measures_view, &gaze_view,      &help_view};
+    &timeline_view, &context_view, &routes_view,   &alignment_view, &sweep_view, &prediction_view,
+    &curve_view,    &tuning_view,  &measures_view, &gaze_view,      &help_view};
 
 const View *view_for(const Invocation *invocation)
 {

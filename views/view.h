@@ -41,7 +41,8 @@ struct View {
 
 extern const View sessions_view, vocabulary_view, lengths_view, frequent_view, tasks_view,
     search_view, synonyms_view, sql_view, timeline_view, context_view, routes_view, alignment_view,
-    sweep_view, prediction_view, curve_view, measures_view, gaze_view, help_view, table_view;
+    sweep_view, prediction_view, curve_view, tuning_view, measures_view, gaze_view, help_view,
+    table_view;
 extern const View *const views_by_tab[TABS];
 
 /* The arrangement of table_view. */

@@ -67,6 +67,9 @@ SET (events, key_events, mouse_events, scrolls, actions, gaze_samples, start_us,
     FROM parts AS p WHERE session_id = ?1)
 WHERE id = ?1;
 
+-- name: page.add
+INSERT INTO pages VALUES (?1, ?2, ?3, ?4, ?5);
+
 -- name: part.add
 INSERT INTO parts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16);
 

@@ -4,7 +4,7 @@ WHERE id BETWEEN ?1 AND ?2 AND id NOT IN (SELECT session_id FROM summaries) ORDE
 
 -- name: summary.add
 DELETE FROM summaries WHERE session_id = ?1;
-INSERT INTO summaries VALUES (?1, ?2, ?3);
+INSERT INTO summaries VALUES (?1, ?2, ?3, ?7);
 INSERT INTO search (rowid, summary, subgoals, actions, place) VALUES (?1, ?3, ?4, ?5, ?6);
 INSERT INTO intention_search (rowid, intention)
 SELECT id, intention FROM sessions WHERE id = ?1 AND intention IS NOT NULL;
@@ -14,6 +14,9 @@ INSERT INTO subgoals VALUES (?1, ?2, ?3, ?4, ?5);
 
 -- name: summary.get
 SELECT summary FROM summaries WHERE session_id = ?1;
+
+-- name: summary.makers
+SELECT made_with, subgoals_with FROM summaries WHERE session_id = ?1;
 
 -- name: subgoals.get
 SELECT first_step, last_step, subgoal FROM subgoals WHERE session_id = ?1 ORDER BY first_step;

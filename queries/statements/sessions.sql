@@ -62,9 +62,14 @@ SELECT count(*) FROM sessions WHERE participant = ?1;
 DELETE FROM summaries WHERE session_id = ?1;
 DELETE FROM atoms WHERE session_id = ?1;
 
+-- name: session.forget_but_written
+DELETE FROM summaries WHERE session_id = ?1 AND made_with = 'rules' AND subgoals_with = 'rules';
+DELETE FROM atoms WHERE session_id = ?1;
+DELETE FROM embeddings WHERE session_id = ?1;
+
 -- name: participant.forget_mouse
 -- Without a screen size, mouse atoms rest on the extent of all the participant's sessions.
-DELETE FROM summaries WHERE session_id IN (
+DELETE FROM summaries WHERE made_with = 'rules' AND subgoals_with = 'rules' AND session_id IN (
     SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
 DELETE FROM atoms WHERE session_id IN (
     SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);

@@ -2,25 +2,30 @@
 
 #include "base/text.h"
 
-static void summarise(const Study *study, const Session *session, void *data G_GNUC_UNUSED)
+char *session_place(const Session *session)
 {
-    g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-    g_autoptr(Summary) summary =
-        summary_by_rules(timeline, session->interface, study_screen(study, session));
+    GString *place = g_string_new(session->interface);
+    if (session->domain)
+        text_append_item(place, ", ", session->domain);
+    if (session->subdomain)
+        text_append_item(place, ", ", session->subdomain);
+    return g_string_free(place, false);
+}
+
+void summary_store(const Study *study, const Session *session, const Timeline *timeline,
+                   Summary *summary, Makers makers)
+{
     g_autoptr(GString) lines = g_string_new(NULL);
     for (size_t i = 0; i < summary->subgoals->len; i++)
         text_append_item(
             lines, "\n",
             g_strdelimit(g_array_index(summary->subgoals, Subgoal, i).text, "\n\x01\x02", ' '));
-    g_autoptr(GString) place = g_string_new(session->interface);
-    if (session->domain)
-        text_append_item(place, ", ", session->domain);
-    if (session->subdomain)
-        text_append_item(place, ", ", session->subdomain);
+    g_autofree char *place = session_place(session);
     Value id = value_int(session->id);
     query_run(study->workspace, "summary.add",
-              VALUES(id, value_text("rules"), value_text(summary->sentence), value_text(lines->str),
-                     value_text(summary->actions->str), value_text(place->str)));
+              VALUES(id, value_text(makers.sentence), value_text(summary->sentence),
+                     value_text(lines->str), value_text(summary->actions->str), value_text(place),
+                     value_text(makers.subgoals)));
     for (size_t i = 0; i < summary->subgoals->len; i++) {
         const Subgoal *subgoal = &g_array_index(summary->subgoals, Subgoal, i);
         size_t steps = 0;
@@ -31,6 +36,50 @@ static void summarise(const Study *study, const Session *session, void *data G_G
                   VALUES(id, value_count(subgoal->first + 1), value_count(subgoal->last + 1),
                          value_text(subgoal->text), value_count(steps)));
     }
+}
+
+Makers summary_makers(const Study *study, const Session *session)
+{
+    g_auto(Query) query =
+        query_start(study->workspace, "summary.makers", VALUES(value_int(session->id)));
+    bool stored = query_next(&query);
+    return (Makers){g_strdup(stored ? query_text(&query, 0) : BY_RULES),
+                    g_strdup(stored ? query_text(&query, 1) : BY_RULES)};
+}
+
+void makers_clear(Makers *makers)
+{
+    g_free(makers->sentence);
+    g_free(makers->subgoals);
+}
+
+/* Keeps a model's sentence if `data` is not NULL. */
+static void summarise(const Study *study, const Session *session, void *data)
+{
+    g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+    g_autoptr(Summary) summary =
+        summary_by_rules(timeline, session->interface, study_screen(study, session));
+    g_auto(Makers) kept = data ? summary_makers(study, session) : (Makers){0};
+    char *sentence = data ? summary_of(study, session) : NULL;
+    if (sentence) {
+        g_free(summary->sentence);
+        summary->sentence = sentence;
+    }
+    summary_store(study, session, timeline, summary,
+                  (Makers){sentence ? kept.sentence : BY_RULES, BY_RULES});
+}
+
+bool summaries_revert(const Study *study, bool subgoals_alone, GError **error)
+{
+    g_autoptr(GPtrArray) sessions = g_ptr_array_new();
+    for (size_t i = 0; i < study->selection->count; i++) {
+        g_auto(Makers) makers = summary_makers(study, &study->selection->sessions[i]);
+        if (!g_str_equal(makers.subgoals, BY_RULES) ||
+            (!subgoals_alone && !g_str_equal(makers.sentence, BY_RULES)))
+            g_ptr_array_add(sessions, &study->selection->sessions[i]);
+    }
+    return study_derive(study, sessions, "summarising", summarise, subgoals_alone ? sessions : NULL,
+                        error);
 }
 
 bool summaries_ensure(const Study *study, GError **error)
@@ -72,6 +121,7 @@ Summary *summary_get(const Study *study, const Session *session, const Timeline 
         return summary_by_rules(timeline, session->interface, study_screen(study, session));
     Summary *summary = summary_new();
     summary->sentence = sentence;
+    summary_list_actions(summary, timeline);
     g_auto(Query) query =
         query_start(study->workspace, "subgoals.get", VALUES(value_int(session->id)));
     while (query_next(&query))

@@ -4,6 +4,27 @@
 #include "analysis/study.h"
 #include "language/summary.h"
 
+#define BY_RULES "rules"
+#define LEARNT_FROM_IT ", which has learnt from this session" /* ends a maker's name */
+
+/* What made a stored summary. */
+typedef struct {
+    char *sentence, *subgoals;
+} Makers;
+
+Makers summary_makers(const Study *study, const Session *session);
+void makers_clear(Makers *makers);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Makers, makers_clear)
+
+/* Within a write transaction. */
+void summary_store(const Study *study, const Session *session, const Timeline *timeline,
+                   Summary *summary, Makers makers);
+/* Puts the rules' work in place of any model's. */
+bool summaries_revert(const Study *study, bool subgoals_alone, GError **error);
+
+/* Its interface, domain and subdomain. The caller frees it. */
+char *session_place(const Session *session);
+
 /* Summarises, by the rules, those of the study's sessions that have no summary. */
 bool summaries_ensure(const Study *study, GError **error);
 /* The same for every session of the workspace, since all of them weigh a search's words. */

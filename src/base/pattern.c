@@ -77,6 +77,17 @@ bool pattern_matches(Pattern *pattern, const char *text)
     return match_from(pattern, text, strlen(text), 0);
 }
 
+bool pattern_find(Pattern *pattern, const char *text, size_t length, size_t from, size_t *start,
+                  size_t *end)
+{
+    const PCRE2_SIZE *span = pcre2_get_ovector_pointer(pattern->match);
+    if (!match_from(pattern, text, length, from) || span[1] <= from || span[0] > span[1])
+        return false;
+    *start = span[0];
+    *end = span[1];
+    return true;
+}
+
 const char *const *pattern_group_names(const Pattern *pattern)
 {
     return pattern->group_names;

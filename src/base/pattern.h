@@ -18,6 +18,9 @@ void pattern_free(Pattern *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_free)
 
 bool pattern_matches(Pattern *pattern, const char *text);
+/* The first match that ends after `from` in `length` bytes of text. */
+bool pattern_find(Pattern *pattern, const char *text, size_t length, size_t from, size_t *start,
+                  size_t *end);
 /* The names of its groups, NULL-terminated; the pattern owns them. */
 const char *const *pattern_group_names(const Pattern *pattern);
 /* A group of the last match, whose text must still exist, or NULL. The caller frees it. */

@@ -99,6 +99,20 @@ char *text_printable(const char *text, bool keep_lines)
     return g_string_free(result, false);
 }
 
+char *text_on_one_line(const char *text)
+{
+    GString *line = g_string_new(NULL);
+    bool gap = false;
+    for (const char *at = text ? text : ""; *at;) {
+        bool blank = g_unichar_isspace(g_utf8_get_char_validated(at, -1));
+        gunichar character = text_next(&at);
+        if (!blank)
+            g_string_append_unichar(g_string_append(line, gap && line->len ? " " : ""), character);
+        gap = blank;
+    }
+    return g_string_free(line, false);
+}
+
 void text_append_item(GString *list, const char *separator, const char *item)
 {
     if (list->len > 0)

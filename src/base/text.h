@@ -23,6 +23,9 @@ int text_width(const char *text);
 /* A copy that is safe to print; line feeds stay if `keep_lines`. The caller frees it. */
 char *text_printable(const char *text, bool keep_lines);
 
+/* Its words, with single spaces between; empty for NULL. The caller frees it. */
+char *text_on_one_line(const char *text);
+
 /* Appends `item`, after `separator` unless `list` is empty. */
 void text_append_item(GString *list, const char *separator, const char *item);
 /* "a, b and c", with `last` (" and ") before the last item. The caller frees it. */

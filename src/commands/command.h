@@ -59,9 +59,10 @@ typedef struct {
     const char *summary, *details;
     const Option *const *options; /* NULL-terminated, or NULL */
     Need needs;
-    bool prose; /* at a prompt, its argument needs no quotes */
-    bool acts;  /* it changes the workspace or a file, so it never runs again by itself */
-    bool leads; /* it runs other commands or changes workspace, so it cannot be exported */
+    bool prose;   /* at a prompt, its argument needs no quotes */
+    bool acts;    /* it changes the workspace or a file, so it never runs again by itself */
+    bool watched; /* though it acts, it has a screen while it runs */
+    bool leads;   /* it runs other commands or changes workspace, so it cannot be exported */
     /* Fills `call->result`. `error` is never NULL. */
     bool (*run)(Call *call, GError **error);
 } Command;
@@ -84,6 +85,7 @@ extern const Command demo_command, import_command, sessions_command, show_comman
     drop_command, learn_command, vocab_command, lengths_command, frequent_command, context_command,
     compare_command, recognise_command, sweep_command, curve_command, measures_command,
     distances_command, differ_command, windows_command, predict_command, guess_command,
-    summarise_command, find_command, synonyms_command, routes_command, align_command, score_command,
-    models_command, report_command, export_command, sql_command, query_command, repl_command,
-    run_command, history_command, help_command, doctor_command, version_command;
+    summarise_command, tune_command, forecast_command, find_command, synonyms_command,
+    routes_command, align_command, score_command, models_command, report_command, export_command,
+    sql_command, query_command, repl_command, run_command, history_command, help_command,
+    doctor_command, version_command;

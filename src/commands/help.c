@@ -4,6 +4,7 @@
 #include "base/pattern.h"
 #include "compute/devices.h"
 #include "language/encoder.h"
+#include "language/language_model.h"
 #include "models/download.h"
 
 #include <archive.h>
@@ -134,6 +135,10 @@ static bool run_doctor(Call *call, GError **error G_GNUC_UNUSED)
     g_autofree char *encoder =
         hub_folder(DEFAULT_ENCODER, encoder_files, HUB_LOOK, call->study.job, NULL);
     facts_add(facts, "encoder", encoder ? DEFAULT_ENCODER : "not fetched: `models fetch` gets it");
+    g_autofree char *writer =
+        language_model_fetch(DEFAULT_LANGUAGE_MODEL, HUB_LOOK, call->study.job, NULL);
+    facts_add(facts, "language model",
+              writer ? DEFAULT_LANGUAGE_MODEL : "not fetched: `models fetch` gets it");
     facts_add(facts, "terminal", g_getenv("TERM") ? g_getenv("TERM") : "unknown");
     facts_add(facts, "characters",
               g_str_equal(nl_langinfo(CODESET), "UTF-8")

@@ -2,27 +2,33 @@
 #include "commands/call.h"
 
 #include "language/encoder.h"
-#include "models/safetensors.h"
+#include "language/language_model.h"
+
+static const char *const defaults[] = {DEFAULT_ENCODER, DEFAULT_LANGUAGE_MODEL};
+
+static bool is_default(const char *name)
+{
+    return g_str_equal(name, defaults[0]) || g_str_equal(name, defaults[1]);
+}
 
 static void add_model(const Call *call, Table *table, const char *name)
 {
-    g_autofree char *folder = hub_folder(name, encoder_files, HUB_LOOK, call->study.job, NULL);
+    g_autofree char *of_words = language_model_fetch(name, HUB_LOOK, call->study.job, NULL);
+    g_autofree char *folder =
+        of_words ? g_strdup(of_words) : encoder_fetch(name, HUB_LOOK, call->study.job, NULL);
     uint64_t bytes = hub_bytes(name);
     g_autofree char *size = bytes > 0 ? g_format_size(bytes) : NULL;
-    bool usual = g_str_equal(name, DEFAULT_ENCODER);
-    bool encodes = folder && encoder_suits(folder);
-    g_autofree char *weights = encodes ? g_build_filename(folder, "model.safetensors", NULL) : NULL;
-    g_autoptr(Safetensors) whole = weights ? safetensors_open(weights, NULL) : NULL;
-    const char *state = whole       ? "ready"
-                        : encodes   ? "damaged"
-                        : !usual    ? "not usable"
-                        : bytes > 0 ? "partly fetched"
-                                    : "not fetched";
+    g_autoptr(Shards) whole = folder ? shards_open(folder, NULL) : NULL;
+    const char *state = whole               ? "ready"
+                        : folder            ? "damaged"
+                        : !is_default(name) ? "not usable"
+                        : bytes > 0         ? "partly fetched"
+                                            : "not fetched";
+    Short use = text_short("%s%s", is_default(name) ? "default " : "",
+                           of_words || g_str_equal(name, DEFAULT_LANGUAGE_MODEL) ? "language model"
+                                                                                 : "encoder");
     table_add(table,
-              VALUES(value_text(name),
-                     value_text(usual     ? "default encoder"
-                                : encodes ? "encoder"
-                                          : NULL),
+              VALUES(value_text(name), value_text(folder || is_default(name) ? use.text : NULL),
                      value_text(state), value_count(bytes), value_text(size), value_text(folder)));
 }
 
@@ -37,14 +43,24 @@ static Table *models_table(const Call *call)
                                     COLUMN("folder", .use = USE_DATA)));
 }
 
-static bool fetch_model(Call *call, const char *name, GError **error)
+/* Whatever is no language model is judged as an encoder. */
+static bool fetch_model(const Call *call, Table *table, const char *name, GError **error)
 {
-    g_autofree char *folder = encoder_fetch(name, HUB_REPAIR, call->study.job, error);
+    Job *job = call->study.job;
+    ModelFiles first = {(const char *const[]){"config.json", NULL}, (const char *const[]){NULL}};
+    g_autofree char *folder = hub_folder(name, first, HUB_REPAIR, job, error);
+    g_autoptr(Config) config = folder ? config_read(folder, "config.json", error) : NULL;
+    if (!config)
+        return false;
+    bool writes = text_among(config_text(config, "model_type", ""), LANGUAGE_NET_TYPES);
+    g_autofree char *whole =
+        (writes ? language_model_fetch : encoder_fetch)(name, HUB_REPAIR, job, error);
     g_autoptr(Encoder) encoder =
-        folder ? encoder_open(folder, job_threads(call->study.job), error) : NULL;
-    if (encoder)
-        add_model(call, models_table(call), name);
-    return encoder != NULL;
+        whole && !writes ? encoder_open(whole, job_threads(job), error) : NULL;
+    if (!whole || (!writes && !encoder))
+        return false;
+    add_model(call, table, name);
+    return true;
 }
 
 static bool run_models(Call *call, GError **error)
@@ -55,17 +71,21 @@ static bool run_models(Call *call, GError **error)
         return fail_as(error, ERROR_USAGE, "`models` takes list, fetch [NAME] or remove NAME");
     if (g_str_equal(verb, "list")) {
         Table *table = models_table(call);
-        add_model(call, table, name ? name : DEFAULT_ENCODER);
+        for (size_t i = 0; i < (name ? 1 : G_N_ELEMENTS(defaults)); i++)
+            add_model(call, table, name ? name : defaults[i]);
         g_autoptr(GPtrArray) names = hub_models();
         for (size_t i = 0; !name && i < names->len; i++)
-            if (!g_str_equal(names->pdata[i], DEFAULT_ENCODER))
+            if (!is_default(names->pdata[i]))
                 add_model(call, table, names->pdata[i]);
         return true;
     }
     shelf_empty(call->study.shelf, SLOT_ENCODER);
     shelf_empty(call->study.shelf, SLOT_MISSING_MODEL);
-    if (g_str_equal(verb, "fetch"))
-        return fetch_model(call, name ? name : DEFAULT_ENCODER, error);
+    if (g_str_equal(verb, "fetch")) {
+        Table *table = models_table(call);
+        return fetch_model(call, table, name ? name : defaults[0], error) &&
+               (name || fetch_model(call, table, defaults[1], error));
+    }
     uint64_t bytes = hub_bytes(name);
     if (!hub_remove(name, error))
         return false;
@@ -83,7 +103,7 @@ const Command models_command = {
     .summary = "list, download or remove pretrained models",
     .details = "A model is a name on Hugging Face, or a folder. They are kept in Hugging Face's "
                "own cache, which other programs share. "
-               "`fetch` gets the default one unless it is given a name; it also checks the files "
+               "`fetch` gets the two defaults unless it is given a name; it also checks the files "
                "that are here, and gets again any that is damaged.",
     .acts = true,
     .run = run_models,

@@ -241,8 +241,10 @@ static void add_sections(Report *report)
     add_prediction(report);
     add_measures(report);
     add_gaze(report);
-    add_section(report, "Summaries", "What each session did, worded by rules.");
-    add_commandf(report, "summarise --top 40");
+    add_section(report, "Summaries",
+                "What each session did, worded by rules or, where `summarise` has run, by a "
+                "language model, which can be wrong.");
+    add_commandf(report, "summarise --list --top 40");
     add_section(
         report, "Synonyms",
         "Different routes whose summaries say much the same: on one interface (strategy), on two "

@@ -1,24 +1,26 @@
 /* score: grades summaries and search against the stated intentions. */
 #include "commands/matching.h"
 
+#include "analysis/authoring.h"
 #include "analysis/ranking.h"
-#include "analysis/summaries.h"
 #include "import/queries.h"
 #include "language/bleu.h"
+#include "language/grounding.h"
 #include "language/meteor.h"
 #include "language/rouge.h"
 
-enum { COSINE, BLEU, ROUGE_1, ROUGE_2, ROUGE_L, METEOR, GRADES };
+enum { COSINE, BLEU, ROUGE_1, ROUGE_2, ROUGE_L, METEOR, INVENTED, GRADES };
 
 #define GRADE_COLUMNS                                                                              \
     COLUMN("cosine", FORMAT_SCORE), COLUMN("bleu", FORMAT_SCORE, .heading = "BLEU"),               \
         COLUMN("rouge1", FORMAT_SCORE, .heading = "ROUGE-1"),                                      \
         COLUMN("rouge2", FORMAT_SCORE, .heading = "ROUGE-2"),                                      \
         COLUMN("rougeL", FORMAT_SCORE, .heading = "ROUGE-L"),                                      \
-        COLUMN("meteor", FORMAT_SCORE, .heading = "METEOR")
+        COLUMN("meteor", FORMAT_SCORE, .heading = "METEOR"), COLUMN("invented", FORMAT_SCORE)
 #define GRADE_CELLS(grades)                                                                        \
     value_real((grades)[COSINE]), value_real((grades)[BLEU]), value_real((grades)[ROUGE_1]),       \
-        value_real((grades)[ROUGE_2]), value_real((grades)[ROUGE_L]), value_real((grades)[METEOR])
+        value_real((grades)[ROUGE_2]), value_real((grades)[ROUGE_L]),                              \
+        value_real((grades)[METEOR]), value_real((grades)[INVENTED])
 
 /* A text, and the session that it should describe or find. */
 typedef struct {
@@ -85,6 +87,20 @@ static double cosine_of(const Component *a, const Component *b, size_t width)
     return sums[0] / sqrt(sums[1] * sums[2]);
 }
 
+/* 1 if the summary has a name or a number that the session's actions lack. */
+static double invents(const Study *study, const Session *session, const char *summary)
+{
+    g_autoptr(Timeline) timeline =
+        session->counts[CHANNEL_ACTIONS] ? session_timeline(study->workspace, session) : NULL;
+    if (!timeline || !timeline_is_trace(timeline))
+        return 0;
+    g_autoptr(Account) account =
+        account_of(study, session, timeline, (Manner){WORDING_SHORT, false});
+    g_autofree char *trace = account_grounds(account);
+    g_autoptr(Grounds) grounds = grounds_new(trace);
+    return grounds_lack(grounds, summary, false) > 0;
+}
+
 /* The key's summaries are added to it, after its intentions. */
 static bool score_summaries(Call *call, Key *key, GError **error)
 {
@@ -119,10 +135,15 @@ static bool score_summaries(Call *call, Key *key, GError **error)
     each->glimpse = 10;
     double sums[GRADES] = {0};
     BleuTally corpus = {0};
+    size_t learnt = 0;
     size_t width = encoder ? encoder_width(encoder) : 0;
     job_stage(study->job, count, "grading");
     for (size_t i = 0; i < count && !job_cancelled(study->job); i++, job_advance(study->job, 1)) {
         const char *summary = texts[count + i];
+        const Session *session =
+            selection_find(study->selection, g_array_index(key->sessions, int64_t, i));
+        g_auto(Makers) makers = summary_makers(study, session);
+        learnt += strstr(makers.sentence, LEARNT_FROM_IT) != NULL;
         BleuTally own = {0};
         bleu_add(&own, summary, texts[i]);
         bleu_add(&corpus, summary, texts[i]);
@@ -133,15 +154,18 @@ static bool score_summaries(Call *call, Key *key, GError **error)
             rouge.one,
             rouge.two,
             rouge.longest,
-            meteor_score(summary, texts[i], wordnet)};
+            meteor_score(summary, texts[i], wordnet),
+            invents(study, session, summary)};
         for (size_t grade = 0; grade < GRADES; grade++)
             sums[grade] += grades[grade] / (double)count;
-        const Session *session =
-            selection_find(study->selection, g_array_index(key->sessions, int64_t, i));
         table_add(each,
                   VALUES(value_text(session->name), GRADE_CELLS(grades), value_text(texts[i]),
                          value_text(summary), command_link(each, session->reference, "show")));
     }
+    if (learnt > 0)
+        result_note(call->result,
+                    "the adapter has learnt from %s of these, so their grades flatter it",
+                    text_count((int64_t)learnt).text);
     sums[BLEU] = bleu_score(&corpus, false);
     table_add(means, VALUES(value_count(count), GRADE_CELLS(sums)));
     return job_check(study->job, error);
@@ -230,7 +254,8 @@ const Command score_command = {
     .arguments = "[summaries|retrieval]",
     .most = 1,
     .summary = "grade summaries, or search, against the stated intentions",
-    .details = "Summaries get the cosine of their vectors, BLEU, ROUGE and METEOR. For retrieval "
+    .details = "Summaries get the cosine of their vectors, BLEU, ROUGE and METEOR, and are checked "
+               "for invented names and numbers. For retrieval "
                "each stated intention is a query whose one "
                "right answer is its own session; --where chooses the queries, and every session of "
                "the workspace is searched.",

@@ -130,6 +130,13 @@ static bool set_screen(Workspace *workspace, const Session *session, const char 
     return true;
 }
 
+static bool alters_prompts(const Session *session, const char *field, const char *value)
+{
+    return (g_str_equal(field, "interface") && g_strcmp0(value, session->interface) != 0) ||
+           (g_str_equal(field, "domain") && g_strcmp0(value, session->domain) != 0) ||
+           (g_str_equal(field, "subdomain") && g_strcmp0(value, session->subdomain) != 0);
+}
+
 /* `value` is NULL to take the label away. */
 static bool set_label(Workspace *workspace, const Session *session, const char *key,
                       const char *value, GError **error)
@@ -153,7 +160,7 @@ static bool set_label(Workspace *workspace, const Session *session, const char *
     if (taken)
         return fail(error, "there is a session %s already, so nothing was labelled", taken);
     if (!g_str_equal(field, "task"))
-        session_forget(workspace, session);
+        session_forget(workspace, session, alters_prompts(session, field, value));
     if (g_str_equal(field, "participant"))
         query_run(workspace, "participant.forget_mouse", VALUES(value_text(value)));
     if (g_str_equal(field, "screen"))
@@ -212,7 +219,7 @@ const Command label_command = {
 
 static bool drop_session(Call *call, const Session *session, GError **error G_GNUC_UNUSED)
 {
-    session_forget(call->study.workspace, session);
+    session_forget(call->study.workspace, session, true);
     query_run(call->study.workspace, "session.drop", VALUES(value_int(session->id)));
     query_run(call->study.workspace, "participant.drop_if_gone",
               VALUES(value_text(session->participant)));

@@ -65,15 +65,79 @@ typedef struct {
 typedef struct {
     Storage *storage;
     size_t rows, columns;
+    bool reversible; /* it has a backward pass, and must be written in one go */
 } Frozen;
 
-/* out = in · weight' + bias; with `gelu`, GELU of that. It has no backward pass. */
+/* out = in · weight' + bias; with `gelu`, which has no backward pass, GELU of that. */
 typedef struct {
     Frozen weight; /* `out` has a column for each of its first rows */
     Tensor bias;   /* may be absent */
     Tensor in, out;
     bool gelu;
+    bool add; /* to `out` */
 } FrozenLinear;
+
+/* LoRA: narrow = scale * in · down', and out += narrow · up. Both have a row for each rank. */
+typedef struct {
+    Parameter down, up;
+    Tensor in, narrow, out;
+    float scale;
+} LowRank;
+
+/* out = gain * each row of `in` over its root mean square. */
+typedef struct {
+    Tensor gain, in, out;
+    float epsilon;
+} RmsNorm;
+
+/* out = SiLU(gate) * in; with `gelu`, by the tanh form of GELU. */
+typedef struct {
+    Tensor gate, in, out;
+    bool gelu;
+} Gate;
+
+/* Rotary positions. Turns each head of each row in place, pairing its two halves. */
+typedef struct {
+    Tensor turns; /* as wide as a head: for each row the cosines, and then the sines */
+    Tensor rows;
+    bool back; /* the other way, which is also the backward pass */
+} Rotation;
+
+/* The rows of `out` that `indices` name = those of `in`. */
+typedef struct {
+    Tensor in, indices, out;
+} Scatter;
+
+/* Rows `first` and on. */
+typedef struct {
+    uint32_t first, count;
+} Run;
+
+enum { STRAND_RUNS = 3 };
+
+/* A sequence of a StrandAttention. Its keys and values lie in runs, so that sequences that start
+ * alike can share the earlier ones. Its queries belong to the last of them. */
+typedef struct {
+    Run queries, keys[STRAND_RUNS];
+} Strand;
+
+enum { SEES_ALL = 0 };
+
+/* Attention within strands. Neighbouring heads of the queries share one of the keys and values, if
+ * those are narrower. */
+typedef struct {
+    Tensor queries, keys, values, out;
+    Tensor strands; /* a Strand in each row */
+    size_t head_width;
+    /* How many keys a query sees, back from its own and below 2^31; or SEES_ALL, for which the keys
+     * need not be of the same tokens. */
+    size_t window;
+    size_t longest; /* at least the keys of any strand */
+    float scale;    /* of the scores */
+    /* May be absent. A row for each head, added to its scores: the middle column where a key is the
+     * query's own, and those after it for earlier keys. The outermost stand for any further. */
+    Tensor distances;
+} StrandAttention;
 
 /* out = layer norm of (in + dropout(branch)). Going forward overwrites `branch` with what the
  * backward pass needs. */
@@ -104,6 +168,7 @@ typedef struct {
 typedef struct {
     Tensor logits, labels, loss;
     float smoothing, weight;
+    Tensor emphases; /* a further weight for each row; may be absent */
 } CrossEntropy;
 
 /* One step of AdamW, which leaves the gradient zero. */
@@ -120,11 +185,31 @@ typedef struct {
     void (*release)(Device *device, Storage *storage);
     void (*write)(Device *device, Tensor tensor, const void *cells);
     void (*read)(Device *device, Tensor tensor, void *cells);
-    Storage *(*allocate_frozen)(Device *device, size_t rows, size_t columns);
+    void (*clear)(Device *device, Tensor tensor);
+    Storage *(*allocate_frozen)(Device *device, Frozen shape);
     void (*write_frozen)(Device *device, Frozen frozen, size_t first, size_t rows,
                          const float *cells);
 
     void (*frozen_linear)(Device *device, const FrozenLinear *linear);
+    /* With `add`, `of_in` is added to. */
+    void (*frozen_linear_backward)(Device *device, Frozen weight, Tensor of_out, Tensor of_in,
+                                   bool add);
+    void (*low_rank)(Device *device, const LowRank *low_rank);
+    /* Overwrites `narrow`. `of_in` is added to, and may be absent. */
+    void (*low_rank_backward)(Device *device, const LowRank *low_rank, Tensor of_out, Tensor of_in);
+    void (*rms_norm)(Device *device, const RmsNorm *norm);
+    /* Adds to `of_in`. */
+    void (*rms_norm_backward)(Device *device, const RmsNorm *norm, Tensor of_out, Tensor of_in);
+    void (*gate)(Device *device, const Gate *gate);
+    /* Overwrites `gate` and `in` with their gradients. */
+    void (*gate_backward)(Device *device, const Gate *gate, Tensor of_out);
+    void (*rotate)(Device *device, const Rotation *rotation);
+    void (*scatter)(Device *device, const Scatter *scatter);
+    void (*strand_attention)(Device *device, const StrandAttention *attention);
+    /* Overwrites the queries, keys and values with their gradients. Each strand must have all its
+     * keys in its last run, and to itself. */
+    void (*strand_attention_backward)(Device *device, const StrandAttention *attention,
+                                      Tensor of_out);
     void (*gather)(Device *device, const Gather *gather);
     void (*gather_backward)(Device *device, const Gather *gather, Tensor of_out);
     void (*linear)(Device *device, const Linear *linear);
@@ -143,6 +228,9 @@ typedef struct {
     void (*cross_entropy)(Device *device, const CrossEntropy *entropy);
     void (*adamw)(Device *device, const AdamW *adamw);
 
+    /* The bytes that could be allocated now, and about those that frozen weights take. */
+    uint64_t (*free_bytes)(Device *device);
+    uint64_t (*frozen_bytes)(Frozen shape);
     /* What it is and which kernels it runs, in words. The caller frees it. */
     char *(*describe)(Device *device);
     void (*close)(Device *device);

@@ -31,11 +31,12 @@ Tensor tensors_add(Tensors *tensors, size_t rows, size_t columns)
     return (Tensor){keep(tensors, storage, rows * columns), 0, rows, columns};
 }
 
-Frozen tensors_add_frozen(Tensors *tensors, size_t rows, size_t columns)
+Frozen tensors_add_frozen(Tensors *tensors, Frozen shape)
 {
     Device *device = tensors->device;
-    Storage *storage = tensors->failed ? NULL : device->run->allocate_frozen(device, rows, columns);
-    return (Frozen){keep(tensors, storage, rows * columns / 2), rows, columns};
+    Storage *storage = tensors->failed ? NULL : device->run->allocate_frozen(device, shape);
+    shape.storage = keep(tensors, storage, device->run->frozen_bytes(shape) / sizeof(float));
+    return shape;
 }
 
 bool tensors_check(const Tensors *tensors, GError **error)

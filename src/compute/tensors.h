@@ -17,5 +17,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tensors, tensors_free)
 
 /* Zeroed. */
 Tensor tensors_add(Tensors *tensors, size_t rows, size_t columns);
-Frozen tensors_add_frozen(Tensors *tensors, size_t rows, size_t columns);
+Frozen tensors_add_frozen(Tensors *tensors, Frozen shape);
 bool tensors_check(const Tensors *tensors, GError **error);

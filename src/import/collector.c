@@ -36,6 +36,9 @@ static void draft_free(void *data)
     for (Field field = 0; field < LABEL_FIELDS; field++)
         g_free(draft->labels[field]);
     g_ptr_array_unref(draft->attributes);
+    for (size_t i = 0; i < draft->pages->len; i++)
+        g_free(g_array_index(draft->pages, Page, i).elements);
+    g_array_unref(draft->pages);
     g_free(draft->identity);
     g_free(draft->task_before);
     g_free(draft);
@@ -199,6 +202,7 @@ static Draft *draft_named(Collector *collector, const char *participant, const c
         .screen_width = options->screen_width > 0 ? options->screen_width : NAN,
         .screen_height = options->screen_height > 0 ? options->screen_height : NAN,
         .attributes = g_ptr_array_new_with_free_func(g_free),
+        .pages = g_array_new(false, false, sizeof(Page)),
         .start_us = NO_TIME,
         .end_us = NO_TIME,
         .x_min = NAN,

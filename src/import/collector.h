@@ -21,12 +21,19 @@ typedef struct {
     bool skip_bad_rows, replace;
 } ImportOptions;
 
+/* The elements that an action was chosen among; see page.h. */
+typedef struct {
+    size_t action, chosen; /* from 1 */
+    char *elements;
+} Page;
+
 /* One session as this file gives it. */
 typedef struct {
     char *labels[LABEL_FIELDS];         /* participant and session are always there, and fixed */
     char *identity;                     /* those two as one string */
     double screen_width, screen_height; /* NaN if unknown */
     GPtrArray *attributes;              /* of char *: key, value, key, value ... */
+    GArray *pages;                      /* of Page */
     uint64_t counts[CHANNELS];
     uint64_t digest;                   /* of its events */
     int64_t start_us, end_us;          /* NO_TIME without times */

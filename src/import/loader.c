@@ -196,6 +196,12 @@ static void add_part(Load *load, const Draft *draft)
             workspace, "session.add_attribute",
             VALUES(id, value_text(free_key), value_text(draft->attributes->pdata[i + 1]), wins));
     }
+    for (size_t i = 0; i < draft->pages->len; i++) {
+        const Page *page = &g_array_index(draft->pages, Page, i);
+        query_run(workspace, "page.add",
+                  VALUES(id, value_int(load->file), value_count(page->action),
+                         value_text(page->elements), value_tally(page->chosen)));
+    }
     if (draft->disordered || draft->steps_before > 0)
         query_run(workspace, "events.reorder", VALUES(id));
     query_run(workspace, "session.total", VALUES(id));

@@ -3,6 +3,7 @@
 #include "import/traces.h"
 
 #include "base/text.h"
+#include "import/page.h"
 
 static bool recognises(const Json *record)
 {
@@ -51,6 +52,13 @@ static bool read_step(const char *text, const Json *action, Trace *trace, GError
     if (value)
         *value++ = '\0';
     trace_add_step(trace, arrow + 3, copy + 1, bracket + 1, value, is_password_input(action));
+    size_t chosen = 0;
+    g_autofree char *elements = action ? page_elements(action, &chosen) : NULL;
+    trace->lost_page |= !elements && json_length(json_member(action, "neg_candidates")) > 0;
+    if (elements)
+        g_array_append_vals(
+            trace->pages,
+            &(Page){trace->steps->len, chosen, g_string_chunk_insert(trace->strings, elements)}, 1);
     return true;
 }
 

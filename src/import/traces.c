@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "import/keys.h"
+#include "import/page.h"
 #include "import/passwords.h"
 
 #include <math.h>
@@ -58,6 +59,15 @@ static bool store_trace(Trace *trace, Collector *collector, GError **problem, GE
         event.value = scrub(trace, event.value);
         collector_add(collector, draft, &event);
     }
+    for (size_t i = 0; i < trace->pages->len; i++) {
+        Page page = g_array_index(trace->pages, Page, i);
+        page.elements = page_shortened(scrub(trace, page.elements));
+        g_array_append_val(draft->pages, page);
+    }
+    if (trace->lost_page)
+        collector_note(
+            collector,
+            "some pages' candidates were not stored: their cleaned_html is absent or malformed");
     if (trace->passwords->len > 0)
         collector_note(collector, "what was entered in password fields was not stored");
     return true;
@@ -69,7 +79,8 @@ bool trace_collect(const TraceFormat *format, const Json *record, size_t line, C
     g_autoptr(GArray) steps = g_array_new(false, false, sizeof(Event));
     g_autoptr(GPtrArray) passwords = g_ptr_array_new();
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
-    Trace trace = {.steps = steps, .passwords = passwords, .strings = strings};
+    g_autoptr(GArray) pages = g_array_new(false, false, sizeof(Page));
+    Trace trace = {.steps = steps, .pages = pages, .passwords = passwords, .strings = strings};
     GError *problem = NULL;
     if (format->read(record, &trace, &problem) && (trace.skip || steps->len == 0)) {
         collector_skip(collector, trace.skip ? trace.skip : "traces without actions");

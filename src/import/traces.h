@@ -8,8 +8,10 @@
 typedef struct {
     const char *labels[LABEL_FIELDS];
     GArray *steps;         /* of Event */
+    GArray *pages;         /* of Page, whose text is in `strings` */
     GPtrArray *passwords;  /* of const char *: the values to keep out of everything */
     GStringChunk *strings; /* for text that is not the record's own */
+    bool lost_page;        /* an action has candidates that could not be read */
     const char *skip;      /* if set, the trace is left out, and this says what it is */
 } Trace;
 

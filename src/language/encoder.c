@@ -48,12 +48,6 @@ static Config *read_config(const char *folder, const char *name, BertShape *shap
     return NULL;
 }
 
-bool encoder_suits(const char *folder)
-{
-    g_autoptr(Config) config = read_config(folder, folder, &(BertShape){0}, NULL);
-    return config != NULL;
-}
-
 char *encoder_fetch(const char *model, HubEffort effort, Job *job, GError **error)
 {
     ModelFiles first = {(const char *const[]){"config.json", NULL}, encoder_files.optional};

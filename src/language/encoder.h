@@ -17,9 +17,6 @@ Encoder *encoder_open(const char *folder, size_t threads, GError **error);
 void encoder_free(Encoder *encoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoder, encoder_free)
 
-/* Whether the folder's config.json is of a network that can be one. */
-bool encoder_suits(const char *folder);
-
 size_t encoder_width(const Encoder *encoder);
 /* Follows from what is in its files, not from where they are. */
 const char *encoder_identity(const Encoder *encoder);

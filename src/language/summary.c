@@ -79,6 +79,27 @@ static Event *with_labelled_clicks(const Timeline *timeline)
     return events;
 }
 
+static bool is_typing(Census census)
+{
+    return 2 * census.keystrokes > census.counts[CHANNEL_ACTIONS];
+}
+
+bool timeline_is_trace(const Timeline *timeline)
+{
+    bool labelled = false;
+    for (size_t i = 0; i < timeline->count; i++)
+        labelled |= timeline->events[i].kind == EVENT_ACTION && timeline->events[i].label;
+    return labelled && !is_typing(take_census(timeline));
+}
+
+void summary_list_actions(Summary *summary, const Timeline *logged)
+{
+    g_autofree Event *events = with_labelled_clicks(logged);
+    const Timeline *timeline = &(Timeline){events, logged->count, NULL};
+    if (!is_typing(take_census(timeline)))
+        list_actions(timeline, summary->actions);
+}
+
 Summary *summary_by_rules(const Timeline *logged, const char *interface, Frame screen)
 {
     g_autofree Event *events = with_labelled_clicks(logged);
@@ -91,7 +112,7 @@ Summary *summary_by_rules(const Timeline *logged, const char *interface, Frame s
         0;
     g_autofree char *body = NULL;
     g_autofree char *input = NULL;
-    if (actions > 0 && 2 * census.keystrokes > actions) {
+    if (is_typing(census)) {
         body = summarise_taps(timeline, screen, summary->subgoals);
     } else if (actions > 0) {
         body = census.on_elements > 0 ? summarise_ui(timeline, summary->subgoals)

@@ -20,6 +20,11 @@ Summary *summary_by_rules(const Timeline *logged, const char *interface, Frame s
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
+/* Fills in its `actions`. */
+void summary_list_actions(Summary *summary, const Timeline *logged);
+/* Whether it has actions on labelled elements, and those are not mostly an on-screen keyboard's. */
+bool timeline_is_trace(const Timeline *timeline);
+
 /* The rules for each kind of log, of which the timeline has at least one event. Each adds
  * sub-goals and returns the clauses of the sentence, which the caller frees. The last accepts
  * NULL for `subgoals`. */

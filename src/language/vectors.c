@@ -36,7 +36,8 @@ Vectors *vectors_new(const Component *rows, size_t count, size_t width, size_t a
     Device *device = vectors->device = device_open(threads);
     vectors->tensors = tensors_new(device);
     vectors->staged = g_new(float, MAX(at_once, ROWS_IN_A_WRITE) * width);
-    vectors->product.weight = tensors_add_frozen(vectors->tensors, count, width);
+    vectors->product.weight =
+        tensors_add_frozen(vectors->tensors, (Frozen){.rows = count, .columns = width});
     vectors->product.in = tensors_add(vectors->tensors, at_once, width);
     vectors->product.out = tensors_add(vectors->tensors, at_once, count);
     if (!tensors_check(vectors->tensors, NULL)) {

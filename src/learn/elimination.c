@@ -73,7 +73,10 @@ static double mean_loss(const double *point, double *gradient, void *data)
         device->run->linear(device, &layer);
         device->run->cross_entropy(device, &(CrossEntropy){layer.out,
                                                            rows_of(problem->labels, first, count),
-                                                           problem->loss, 0, 1 / (float)rows});
+                                                           problem->loss,
+                                                           0,
+                                                           1 / (float)rows,
+                                                           {0}});
         device->run->linear_backward(device, &layer, layer.out, (Tensor){0}, false);
     }
     device->run->read(device, problem->loss, problem->staged);

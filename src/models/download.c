@@ -1,17 +1,16 @@
 #include "models/download.h"
 
 #include "base/text.h"
+#include "models/http.h"
 
-#include <curl/curl.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { CONNECT_S = 5, STALL_S = 60, MOST_FRUITLESS_ATTEMPTS = 3, LOCK_POLL_US = 100000 };
+enum { STALL_S = 60, MOST_FRUITLESS_ATTEMPTS = 3, LOCK_POLL_US = 100000 };
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
 const char *download_library_version(void)
@@ -19,45 +18,15 @@ const char *download_library_version(void)
     return curl_version_info(CURLVERSION_NOW)->version;
 }
 
-static int is_cancelled(void *job, curl_off_t total G_GNUC_UNUSED, curl_off_t done G_GNUC_UNUSED,
-                        curl_off_t to_send G_GNUC_UNUSED, curl_off_t sent G_GNUC_UNUSED)
-{
-    return job_cancelled(job);
-}
-
 static CURL *request_new(const char *url, Job *job)
 {
-    static gsize started;
-    if (g_once_init_enter(&started)) {
-        curl_global_init(CURL_GLOBAL_DEFAULT);
-        g_once_init_leave(&started, 1);
-    }
-    CURL *request = curl_easy_init();
-    curl_easy_setopt(request, CURLOPT_URL, url);
-    curl_easy_setopt(request, CURLOPT_USERAGENT, "actlex/" PACKAGE_VERSION);
-    curl_easy_setopt(request, CURLOPT_NOSIGNAL, 1L);
+    CURL *request = http_request(url, "HF_TOKEN", job);
     curl_easy_setopt(request, CURLOPT_FAILONERROR, 1L);
     curl_easy_setopt(request, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(request, CURLOPT_MAXREDIRS, 10L);
-    curl_easy_setopt(request, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_S);
     curl_easy_setopt(request, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(request, CURLOPT_LOW_SPEED_TIME, (long)STALL_S);
-    curl_easy_setopt(request, CURLOPT_NOPROGRESS, 0L);
-    curl_easy_setopt(request, CURLOPT_XFERINFOFUNCTION, is_cancelled);
-    curl_easy_setopt(request, CURLOPT_XFERINFODATA, job);
-    const char *token = g_getenv("HF_TOKEN");
-    if (token && *token) {
-        curl_easy_setopt(request, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
-        curl_easy_setopt(request, CURLOPT_XOAUTH2_BEARER, token);
-    }
     return request;
-}
-
-static long status_of(CURL *request)
-{
-    long status = 0;
-    curl_easy_getinfo(request, CURLINFO_RESPONSE_CODE, &status);
-    return status;
 }
 
 static bool request_failed(CURL *request, CURLcode code, const char *url, const Job *job,
@@ -68,7 +37,7 @@ static bool request_failed(CURL *request, CURLcode code, const char *url, const 
     g_autoptr(GUri) parsed = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
     g_autofree char *shown =
         parsed ? g_uri_to_string_partial(parsed, G_URI_HIDE_USERINFO) : g_strdup(url);
-    long status = status_of(request);
+    long status = http_status(request);
     if (code != CURLE_HTTP_RETURNED_ERROR)
         return fail(error, "%s: %s", shown, curl_easy_strerror(code));
     return fail(error, "%s: the server answered %ld%s", shown, status,
@@ -122,7 +91,7 @@ bool download_ask(const char *url, Listing *listing, Job *job, GError **error)
     curl_easy_setopt(request, CURLOPT_HEADERFUNCTION, take_header);
     curl_easy_setopt(request, CURLOPT_HEADERDATA, &answer);
     CURLcode code = curl_easy_perform(request);
-    if (status_of(request) == 404)
+    if (http_status(request) == 404)
         return true;
     if (code != CURLE_OK && code != CURLE_WRITE_ERROR)
         return request_failed(request, code, url, job, error);
@@ -193,7 +162,7 @@ static bool fetch_rest(const char *url, Part *part, GError **error)
         curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, take_bytes);
         curl_easy_setopt(request, CURLOPT_WRITEDATA, part);
         CURLcode code = curl_easy_perform(request);
-        long status = status_of(request);
+        long status = http_status(request);
         if (code == CURLE_OK || status == 416 || part->failure)
             return true;
         if (code == CURLE_RANGE_ERROR)

@@ -1,15 +1,15 @@
 #include "models/json_file.h"
 
+#include <yajl/yajl_gen.h>
+
 bool model_file_damaged(const char *path, GError **error, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return fail(
-        error,
-        "%s: %s\n  `models fetch` checks a downloaded model and mends it; --by words needs none",
-        path, cause);
+    return fail(error, "%s: %s\n  `models fetch` checks a downloaded model and mends it", path,
+                cause);
 }
 
 Config *config_parse(const char *text, const char *path, GError **error)
@@ -66,9 +66,26 @@ bool config_flag(Config *node, const char *path, bool otherwise)
     return YAJL_IS_TRUE(value) || (!YAJL_IS_FALSE(value) && otherwise);
 }
 
+bool config_says(Config *node, const char *path, const char *text)
+{
+    return g_str_equal(config_text(node, path, ""), text);
+}
+
 Config *config_item(Config *node, size_t index)
 {
     if (YAJL_IS_OBJECT(node))
         return index < node->u.object.len ? node->u.object.values[index] : NULL;
     return YAJL_IS_ARRAY(node) && index < node->u.array.len ? node->u.array.values[index] : NULL;
+}
+
+void json_append_text(GString *json, const char *text)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    yajl_gen writer = yajl_gen_alloc(NULL);
+    const unsigned char *quoted = NULL;
+    size_t length = 0;
+    yajl_gen_string(writer, (const unsigned char *)valid, strlen(valid));
+    yajl_gen_get_buf(writer, &quoted, &length);
+    g_string_append_len(json, (const char *)quoted, (gssize)length);
+    yajl_gen_free(writer);
 }

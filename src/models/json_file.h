@@ -22,9 +22,13 @@ const char *config_text(Config *node, const char *path, const char *otherwise);
 double config_number(Config *node, const char *path, double otherwise);
 size_t config_count(Config *node, const char *path, size_t otherwise); /* below 2^31 */
 bool config_flag(Config *node, const char *path, bool otherwise);
+bool config_says(Config *node, const char *path, const char *text);
 
 /* The items of an array, or the values of an object. Past the last there is NULL. */
 Config *config_item(Config *node, size_t index);
+
+/* Appends `text` as a JSON string. */
+void json_append_text(GString *json, const char *text);
 
 /* Fails, saying what is wrong with a file and how to get it again. */
 bool model_file_damaged(const char *path, GError **error, const char *format, ...)

@@ -4,12 +4,14 @@
 #include "models/json_file.h"
 
 #include <math.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 enum { SAMPLES = 256, SAMPLE_BYTES = 64 };
 
 struct Safetensors {
     char *path;
-    GMappedFile *mapped;
+    GBytes *whole;
     Config *header;
     const char *data;
     size_t size; /* of the data */
@@ -18,7 +20,7 @@ struct Safetensors {
 void safetensors_close(Safetensors *file)
 {
     g_free(file->path);
-    g_clear_pointer(&file->mapped, g_mapped_file_unref);
+    g_bytes_unref(file->whole);
     yajl_tree_free(file->header);
     g_free(file);
 }
@@ -31,13 +33,18 @@ static double offset_of(Config *tensor, size_t end)
 
 Safetensors *safetensors_open(const char *path, GError **error)
 {
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, false, error);
+    g_autoptr(GBytes) whole = mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+    return whole ? safetensors_of_bytes(whole, path, error) : NULL;
+}
+
+Safetensors *safetensors_of_bytes(GBytes *whole, const char *path, GError **error)
+{
     g_autoptr(Safetensors) file = g_new0(Safetensors, 1);
     file->path = g_strdup(path);
-    file->mapped = g_mapped_file_new(path, false, error);
-    if (!file->mapped)
-        return NULL;
-    const char *bytes = g_mapped_file_get_contents(file->mapped);
-    size_t size = g_mapped_file_get_length(file->mapped);
+    file->whole = g_bytes_ref(whole);
+    size_t size = 0;
+    const char *bytes = g_bytes_get_data(whole, &size);
     uint64_t length = UINT64_MAX;
     if (size > sizeof length)
         memcpy(&length, bytes, sizeof length);
@@ -62,6 +69,18 @@ Safetensors *safetensors_open(const char *path, GError **error)
 bool safetensors_has(const Safetensors *file, const char *name)
 {
     return config_at(file->header, name) != NULL;
+}
+
+size_t safetensors_count(const Safetensors *file)
+{
+    return YAJL_IS_OBJECT(file->header)
+               ? file->header->u.object.len - safetensors_has(file, "__metadata__")
+               : 0;
+}
+
+const char *safetensors_remark(const Safetensors *file, const char *key, const char *otherwise)
+{
+    return config_text(config_at(file->header, "__metadata__"), key, otherwise);
 }
 
 bool safetensors_find(const Safetensors *file, const char *name, size_t rows, size_t columns,
@@ -126,4 +145,12 @@ void stored_read(Stored stored, size_t first, size_t rows, float *cells)
         memcpy(&bits, stored.bytes + (start + i) * sizeof bits, sizeof bits);
         cells[i] = stored.type == STORED_F16 ? from_half(bits) : from_bits((uint32_t)bits << 16);
     }
+}
+
+void stored_release(Stored stored)
+{
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    size_t before = (uintptr_t)stored.bytes % page;
+    size_t size = stored.rows * stored.columns * (stored.type == STORED_F32 ? 4 : 2);
+    madvise((void *)(stored.bytes - before), before + size, MADV_DONTNEED);
 }

@@ -13,10 +13,15 @@ typedef struct {
 } Stored;
 
 Safetensors *safetensors_open(const char *path, GError **error);
+/* `path` names them in an error. */
+Safetensors *safetensors_of_bytes(GBytes *whole, const char *path, GError **error);
 void safetensors_close(Safetensors *file);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Safetensors, safetensors_close)
 
 bool safetensors_has(const Safetensors *file, const char *name);
+size_t safetensors_count(const Safetensors *file);
+/* A text of its metadata. */
+const char *safetensors_remark(const Safetensors *file, const char *key, const char *otherwise);
 /* Fails unless it holds floats of this shape, and lies within the file. */
 bool safetensors_find(const Safetensors *file, const char *name, size_t rows, size_t columns,
                       Stored *stored, GError **error);
@@ -24,3 +29,5 @@ bool safetensors_find(const Safetensors *file, const char *name, size_t rows, si
 void safetensors_sample(const Safetensors *file, GChecksum *checksum);
 
 void stored_read(Stored stored, size_t first, size_t rows, float *cells);
+/* For a tensor of an opened file: takes it out of our memory until it is read again. */
+void stored_release(Stored stored);

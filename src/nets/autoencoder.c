@@ -67,8 +67,9 @@ static void learn_staged(Autoencoder *net, size_t atoms, size_t in_batch, const 
 {
     Device *device = net->tensors->device;
     Tensor gradient = forward(net, atoms, 2 * net->depth + 1, lesson);
-    device->run->cross_entropy(device, &(CrossEntropy){gradient, net->embed.indices, lesson->loss,
-                                                       0, 1 / (float)in_batch});
+    device->run->cross_entropy(
+        device,
+        &(CrossEntropy){gradient, net->embed.indices, lesson->loss, 0, 1 / (float)in_batch, {0}});
     for (size_t i = 2 * net->depth + 1; i-- > 0;) {
         Tensor of_in = tensor_top(net->of_inputs[i], atoms);
         device->run->linear_backward(device, &net->layers[i], gradient, of_in, false);

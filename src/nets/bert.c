@@ -139,9 +139,10 @@ static FrozenLinear read_linear(Reader *reader, const char *part, const char *co
     for (size_t i = 0; i < count; i++) {
         Stored weight = find(reader, part, names[i], false, out, in);
         if (i == 0 && !reader->error)
-            linear =
-                (FrozenLinear){.weight = tensors_add_frozen(reader->bert->tensors, count * out, in),
-                               .bias = add(reader, 1, count * out)};
+            linear = (FrozenLinear){
+                .weight = tensors_add_frozen(reader->bert->tensors,
+                                             (Frozen){.rows = count * out, .columns = in}),
+                .bias = add(reader, 1, count * out)};
         write_row(reader, find(reader, part, names[i], true, 1, out),
                   (Tensor){linear.bias.storage, i * out, 1, out});
         size_t at_once =

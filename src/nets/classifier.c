@@ -154,9 +154,12 @@ static void learn(const Lesson *lesson, void *network)
     for (size_t done = 0; done < lesson->count;) {
         done += stage(classifier, classifier->windows, lesson->examples, done, lesson->count);
         Tensor logits = forward(classifier, lesson);
-        device->run->cross_entropy(device, &(CrossEntropy){logits, classifier->labels, lesson->loss,
+        device->run->cross_entropy(device, &(CrossEntropy){logits,
+                                                           classifier->labels,
+                                                           lesson->loss,
                                                            (float)lesson->training->smoothing,
-                                                           1 / (float)lesson->count});
+                                                           1 / (float)lesson->count,
+                                                           {0}});
         backward(classifier, logits);
     }
 }

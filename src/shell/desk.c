@@ -58,9 +58,10 @@ static Task *start_task(Desk *desk, Invocation *invocation, bool remembered)
     return task;
 }
 
+/* A command that acts goes on without its screen. */
 static void abandon(Task **task)
 {
-    if (*task)
+    if (*task && !(*task)->invocation->command->acts)
         job_cancel((*task)->job);
     *task = NULL;
 }
@@ -131,7 +132,7 @@ static void run_line(Desk *desk, const char *line, const Invocation *parent, boo
         return;
     }
     invocation_inherit(invocation, parent);
-    if (invocation->command->acts) {
+    if (invocation->command->acts && !invocation->command->watched) {
         start_task(desk, invocation, true);
         return;
     }
@@ -277,8 +278,14 @@ static void take_action(Desk *desk, const Task *task)
     g_autoptr(GPtrArray) screens = all_screens(desk);
     bool changes =
         command != &export_command && command != &report_command && command != &history_command;
-    for (size_t i = 0; changes && i < screens->len; i++)
-        ((Screen *)screens->pdata[i])->stale = true;
+    for (size_t i = 0; i < screens->len; i++) {
+        Screen *screen = screens->pdata[i];
+        screen->stale |= changes;
+        if (screen->loading == task)
+            dismiss(desk, screen);
+    }
+    if (desk->stack->len == 0)
+        desk_open_tab(desk, 1);
     desk->next_look = 0;
     const Setting *moved = invocation_setting(task->sitting->defaults, "workspace");
     if (moved && !moved->inherited) {
@@ -291,7 +298,9 @@ static void take_action(Desk *desk, const Task *task)
         desk_say(desk, !error_is(task->error, ERROR_CANCELLED), "%s", task->error->message);
     else if (main && main->row_count > 0 && !main->glimpse && !command->leads && !desk->prompt)
         desk_show(desk, invocation_copy(task->invocation), task->result);
-    else
+    else if (!command->watched)
+        say_notes(desk, task->result);
+    if (!task->error && command->watched)
         say_notes(desk, task->result);
 }
 

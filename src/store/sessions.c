@@ -236,9 +236,10 @@ Timeline *session_timeline(Workspace *workspace, const Session *session)
     return timeline;
 }
 
-void session_forget(Workspace *workspace, const Session *session)
+void session_forget(Workspace *workspace, const Session *session, bool alters_prompts)
 {
-    query_run(workspace, "session.forget", VALUES(value_int(session->id)));
+    query_run(workspace, alters_prompts ? "session.forget" : "session.forget_but_written",
+              VALUES(value_int(session->id)));
     if (session->counts[CHANNEL_MOUSE] > 0)
         query_run(workspace, "participant.forget_mouse", VALUES(value_text(session->participant)));
 }

@@ -46,5 +46,6 @@ bool session_field_exists(const char *key);
 
 /* The caller frees it. */
 Timeline *session_timeline(Workspace *workspace, const Session *session);
-/* Discards all that was derived from a session that is about to change. */
-void session_forget(Workspace *workspace, const Session *session);
+/* Discards all that was derived from a session that is about to change. What a language model wrote
+ * is costly, and goes only if the change `alters_prompts`. */
+void session_forget(Workspace *workspace, const Session *session, bool alters_prompts);

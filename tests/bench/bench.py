@@ -9,6 +9,7 @@
     search      takes some minutes, to embed 100,000 summaries
     synonyms
     forests     needs scikit-learn
+    tuning, summarising   need torch, transformers and peft
 
 The default is all. Each pair of programs runs in turn on the same two processors. Memory is read
 from GNU time. The exit status is 1 if a target is missed.
@@ -26,6 +27,7 @@ from pathlib import Path
 
 from forests import forests
 from harness import ROUNDS, Bench, in_turn, timed
+from language import summarising, tuning
 from meaning import embedding, search, synonyms
 from terminal import Terminal
 
@@ -144,6 +146,7 @@ def training(bench: Bench) -> None:
 def main(arguments: list[str]) -> int:
     parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
     parts |= {"embedding": embedding, "search": search, "synonyms": synonyms, "forests": forests}
+    parts |= {"tuning": tuning, "summarising": summarising}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2

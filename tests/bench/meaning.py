@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+import shlex
 import shutil
 import sqlite3
 import statistics
@@ -30,8 +31,8 @@ def web(bench: Bench, name: str, splits: tuple[str, ...] = ("train", "test")) ->
     workspace = bench.folder / f"{name}.db"
     for split in splits:
         bench.run(workspace, "import", str(bench.data / f"web-{split}.jsonl"))
-    bench.run(workspace, "summarise")
-    bench.run(workspace, "models", "fetch")
+    bench.run(workspace, "summarise", "--with", "rules")
+    bench.run(workspace, "models", "fetch", MODEL)
     return workspace
 
 
@@ -125,7 +126,7 @@ def search(bench: Bench) -> None:
         def ask(query: str) -> float:
             assert repl.stdin and repl.stdout
             start = time.perf_counter()
-            print("find --", " ".join(query.split()), file=repl.stdin, flush=True)
+            print("find --", shlex.quote(" ".join(query.split())), file=repl.stdin, flush=True)
             assert json.loads(repl.stdout.readline())
             return 1000 * (time.perf_counter() - start)
 

@@ -1,15 +1,9 @@
 #include "tests/commands/hub.h"
 
-#include <arpa/inet.h>
+#include "tests/commands/loopback.h"
+
 #include <sys/socket.h>
 #include <unistd.h>
-
-static void send_bytes(int client, const char *bytes, size_t size)
-{
-    for (ssize_t sent = 0; size > 0 && (sent = send(client, bytes, size, MSG_NOSIGNAL)) > 0;
-         bytes += sent)
-        size -= (size_t)sent;
-}
 
 /* SHA-256 for the weights, and git's for the rest. */
 static char *checksum_of(const char *bytes, size_t size, bool large)
@@ -35,7 +29,7 @@ static void answer(Hub *hub, int client, const char *request)
     if (hub->status || !g_file_get_contents(path, &bytes, &size, NULL)) {
         g_string_printf(reply, "HTTP/1.1 %d No\r\nContent-Length: 0\r\n\r\n",
                         hub->status ? hub->status : 404);
-        send_bytes(client, reply->str, reply->len);
+        loopback_send(client, reply);
         return;
     }
     bool large = g_str_has_suffix(path, ".safetensors");
@@ -66,7 +60,7 @@ static void answer(Hub *hub, int client, const char *request)
     if (large && hub->garbles)
         bytes[size - 1]++;
     g_string_append_len(reply, bytes + MIN(first, size), getting ? (gssize)length : 0);
-    send_bytes(client, reply->str, reply->len);
+    loopback_send(client, reply);
 }
 
 static void *serve(void *data)
@@ -74,10 +68,7 @@ static void *serve(void *data)
     Hub *hub = data;
     for (int client = 0; (client = accept4(hub->listener, NULL, NULL, SOCK_CLOEXEC)) >= 0;
          close(client)) {
-        char request[4096] = "";
-        size_t size = 0;
-        for (ssize_t got = 1; got > 0 && !strstr(request, "\r\n\r\n"); size += (size_t)MAX(got, 0))
-            got = recv(client, request + size, sizeof request - 1 - size, 0);
+        g_autofree char *request = loopback_read(client);
         g_mutex_lock(&hub->mutex);
         g_string_append(hub->log, request);
         g_mutex_unlock(&hub->mutex);
@@ -90,14 +81,7 @@ static void *serve(void *data)
 Hub *hub_start(void)
 {
     Hub *hub = g_new0(Hub, 1);
-    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)};
-    hub->listener = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
-    if (hub->listener < 0 ||
-        bind(hub->listener, (struct sockaddr *)&address, sizeof address) != 0 ||
-        listen(hub->listener, 8) != 0 ||
-        getsockname(hub->listener, (struct sockaddr *)&address, &(socklen_t){sizeof address}) != 0)
-        g_error("cannot listen on the loopback interface");
-    hub->port = ntohs(address.sin_port);
+    hub->listener = loopback_listen(&hub->port);
     hub->folder = reference_path("tiny-bert");
     hub->log = g_string_new(NULL);
     g_mutex_init(&hub->mutex);

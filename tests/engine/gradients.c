@@ -1,89 +1,8 @@
 /* Each operation's backward pass against finite differences of its forward one, with dropout on,
  * at sizes on both sides of every vector and tile. */
-#include "tests/engine/rig.h"
+#include "tests/engine/differences.h"
 
 #include <math.h>
-
-enum { MOST_INPUTS = 4, PROBES = 24 };
-
-/* One operation, made ready. */
-typedef struct Case Case;
-struct Case {
-    Rig *rig;
-    Parameter inputs[MOST_INPUTS];
-    Tensor out;
-    bool has_kinks; /* a probe that moves an output to or from zero is passed over */
-    void (*forward)(Case *self);
-    void (*backward)(Case *self, Tensor of_out);
-    union {
-        Gather gather;
-        Linear linear;
-        AddNorm norm;
-        Attention attention;
-        Mean mean;
-        CrossEntropy entropy;
-    };
-};
-
-static void copy(const Rig *rig, Tensor to, Tensor from)
-{
-    rig->run->write(rig->device, to, rig_read(rig, from));
-}
-
-static const float *output_with(Case *self, Tensor input, float *cells, size_t at, float change)
-{
-    float kept_cell = cells[at];
-    cells[at] += change;
-    self->rig->run->write(self->rig->device, input, cells);
-    self->forward(self);
-    cells[at] = kept_cell;
-    self->rig->run->write(self->rig->device, input, cells);
-    return rig_read(self->rig, self->out);
-}
-
-/* The slope of the outputs' weighted sum along one cell of an input, or NaN at a kink. */
-static double slope(Case *self, Tensor input, float *cells, size_t at, const float *weights)
-{
-    const float step = 1.0F / 128;
-    const float *above = output_with(self, input, cells, at, step);
-    const float *below = output_with(self, input, cells, at, -step);
-    double sum = 0;
-    for (size_t i = 0; i < tensor_cells(self->out); i++)
-        sum += self->has_kinks && (above[i] > 0) != (below[i] > 0)
-                   ? NAN
-                   : weights[i] * ((double)above[i] - below[i]);
-    return sum / (2 * step);
-}
-
-static void check(Case *self, const char *name)
-{
-    Rig *rig = self->rig;
-    Tensor of_out = rig_random(rig, self->out.rows, self->out.columns);
-    const float *weights = rig_read(rig, of_out);
-    self->forward(self);
-    self->backward(self, of_out);
-    const float *gradients[MOST_INPUTS] = {0};
-    for (size_t k = 0; k < MOST_INPUTS && self->inputs[k].value.storage; k++)
-        gradients[k] = rig_read(rig, self->inputs[k].gradient);
-    for (size_t k = 0; k < MOST_INPUTS && gradients[k]; k++) {
-        Tensor input = self->inputs[k].value;
-        float *cells = rig_read(rig, input);
-        size_t compared = 0;
-        for (size_t probe = 0; probe < 8 * (size_t)PROBES && compared < PROBES; probe++) {
-            /* The edges, where tiles are ragged, and then anywhere. */
-            size_t at = probe == 0   ? 0
-                        : probe == 1 ? tensor_cells(input) - 1
-                                     : random_below(&rig->random, (uint32_t)tensor_cells(input));
-            double expected = slope(self, input, cells, at, weights);
-            compared += isnan(expected) ? 0 : 1;
-            if (!isnan(expected) &&
-                !(fabs(gradients[k][at] - expected) <= 2e-3 * (1 + fabs(expected))))
-                g_test_fail_printf("%s, %s: input %zu, cell %zu: %g, not %g", rig->kernels->name,
-                                   name, k, at, gradients[k][at], expected);
-        }
-        g_assert_cmpuint(compared, ==, PROBES);
-    }
-}
 
 static void gather_forward(Case *self)
 {
@@ -282,7 +201,10 @@ static void check_entropy(Rig *rig)
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {
         CrossEntropy op = {rig_random(rig, 3, classes[i]),
                            rig_indices(rig, (uint32_t[]){1, 0, (uint32_t)classes[i] - 1}, 3),
-                           rig_random(rig, 1, 1), 0.1F * (float)i, 4};
+                           rig_random(rig, 1, 1),
+                           0.1F * (float)i,
+                           4,
+                           i % 2 ? rig_random(rig, 3, 1) : (Tensor){0}};
         check(&(Case){rig,
                       {rig_parameter(rig, 3, classes[i])},
                       op.loss,

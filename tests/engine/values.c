@@ -132,9 +132,13 @@ static void check_frozen(Rig *rig)
         size_t rows = 1 + random_below(&rig->random, round % 4 ? 20 : 300);
         size_t columns = 1 + random_below(&rig->random, 200);
         size_t depth = 1 + random_below(&rig->random, round % 5 ? 70 : 1600);
-        FrozenLinear op = {tensors_add_frozen(rig->tensors, columns, depth),
-                           round & 1 ? rig_random(rig, 1, columns) : (Tensor){0},
-                           rig_random(rig, rows, depth), rig_random(rig, rows, columns), round & 2};
+        FrozenLinear op = {
+            tensors_add_frozen(rig->tensors, (Frozen){.rows = columns, .columns = depth}),
+            round & 1 ? rig_random(rig, 1, columns) : (Tensor){0},
+            rig_random(rig, rows, depth),
+            rig_random(rig, rows, columns),
+            round & 2,
+            false};
         const float *in = rig_read(rig, op.in);
         float *weights = rig_read(rig, rig_random(rig, columns, depth));
         memcpy(weights, in, depth * sizeof(float)); /* the largest sum that there can be */
@@ -156,8 +160,39 @@ static void check_frozen(Rig *rig)
                                  {.bias = round & 1 ? rig_read(rig, op.bias) : NULL}});
         for (size_t i = 0; op.gelu && i < rows * columns; i++)
             expected[i] *= (1 + erff(expected[i] / sqrtf(2))) / 2;
-        g_assert_cmpfloat(relative_error(rig_read(rig, op.out), expected, rows * columns), <, 1e-3);
+        g_assert_cmpfloat(relative_error(rig_read(rig, op.out), expected, rows * columns), <, 3e-4);
     }
+}
+
+static void check_frozen_backward(Rig *rig)
+{
+    for (uint32_t round = 0; round < 12; round++) {
+        size_t rows = 1 + random_below(&rig->random, 60);
+        Frozen weight =
+            tensors_add_frozen(rig->tensors, (Frozen){NULL, 1 + random_below(&rig->random, 400),
+                                                      1 + random_below(&rig->random, 200), true});
+        const float *weights = rig_read(rig, rig_random(rig, weight.rows, weight.columns));
+        Tensor of_out = rig_random(rig, rows, weight.rows);
+        Tensor of_in = rig_random(rig, rows, weight.columns);
+        float *expected = rig_read(rig, of_in);
+        naive_product(&(Product){{rig_read(rig, of_out), weight.rows, 1},
+                                 {weights, weight.columns, 1},
+                                 expected,
+                                 weight.columns,
+                                 rows,
+                                 weight.columns,
+                                 weight.rows,
+                                 {.add = round & 1}});
+        rig->run->write_frozen(rig->device, weight, 0, weight.rows, weights);
+        rig->run->frozen_linear_backward(rig->device, weight, of_out, of_in, round & 1);
+        g_assert_cmpfloat(relative_error(rig_read(rig, of_in), expected, tensor_cells(of_in)), <,
+                          3e-4);
+    }
+}
+
+TEST(frozen_gradients_agree_with_plain_loops)
+{
+    on_every_kernel_set(3, check_frozen_backward);
 }
 
 TEST(frozen_products_agree_with_plain_loops)

@@ -1,8 +1,9 @@
 /* Published data sets, from the folder that ACTLEX_DATA names. docs/results.md lists them. */
+#include "tests/real/models.h"
 #include "tests/support/encoders.h"
 #include "tests/support/logs.h"
 
-#include "models/json_file.h"
+#include "language/encoder.h"
 #include "models/wordpiece.h"
 
 static double f1(const char *options)
@@ -71,28 +72,14 @@ TEST(each_stated_intention_finds_its_own_trace_by_words)
                           0.85);
 }
 
-/* The default encoder is kept in the build folder. Returns NULL, skipping the test, if it cannot
- * be fetched. */
 static const char *fetch_encoder(void)
 {
-    const char *listed =
-        ok("mkdir -p .cache/huggingface '" BUILD_FOLDER "/tests/models' && ln -s '" BUILD_FOLDER
-           "/tests/models' .cache/huggingface/hub && "
-           "{ HF_HUB_OFFLINE=0 actlex models fetch --json || true; }");
-    if (!*listed)
-        g_test_skip(said());
-    return *listed ? column(listed, "folder") : NULL;
+    return fetch_model(DEFAULT_ENCODER);
 }
 
-static void digest_strings(const WordPiece *tokenizer, Config *node, GChecksum *digest)
+static void encode_words(void *tokenizer, const char *text, GArray *ids)
 {
-    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
-    if (YAJL_IS_STRING(node))
-        wordpiece_encode(tokenizer, node->u.string, UINT32_MAX, ids);
-    g_checksum_update(digest, (const unsigned char *)ids->data,
-                      (gssize)(ids->len * sizeof(uint32_t)));
-    for (size_t i = 0; config_item(node, i); i++)
-        digest_strings(tokenizer, config_item(node, i), digest);
+    wordpiece_encode(tokenizer, text, UINT32_MAX, ids);
 }
 
 TEST(the_default_encoder_agrees_with_sentence_transformers)
@@ -102,14 +89,8 @@ TEST(the_default_encoder_agrees_with_sentence_transformers)
         return;
     assert_encoder_agrees(folder, "default-encoder.txt", 256);
     g_autoptr(WordPiece) tokenizer = wordpiece_read(folder, SIZE_MAX, NULL);
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
-    g_auto(GStrv) records =
-        g_strsplit(ok("cd \"$ACTLEX_DATA\" && cat web-train.jsonl web-test.jsonl"), "\n", -1);
-    for (char **line = records; *line; line++) {
-        g_autoptr(Config) record = config_parse(*line, "", NULL);
-        digest_strings(tokenizer, record, digest);
-    }
-    assert_is(g_checksum_get_string(digest), file_text(reference_path("web-tokens.txt")));
+    assert_is(digest_of_traces(encode_words, tokenizer),
+              file_text(reference_path("web-tokens.txt")));
 }
 
 #ifndef __SANITIZE_ADDRESS__ /* under which they take minutes */

@@ -23,6 +23,27 @@ static void tour(int width, int height)
     display_finish(display, "Q");
 }
 
+TEST(tuning_draws_its_curve_and_a_timeline_suggests_elements)
+{
+    put_file("a.csv",
+             "session,intention,action,role,label\na,Go,click,link,Home\na,Go,click,link,Shop\n"
+             "b,Go,click,link,Home\nb,Go,click,link,Shop\n");
+    ok("actlex import a.csv && ln -s '" SOURCE_FOLDER "/tests/reference/tiny-llama' tiny");
+    Display *display = display_start("actlex", 100, 30);
+    see(display, "▶a");
+    press(display, ENTER);
+    see(display, "Home");
+    press(display, "n");
+    assert_has(see(display, "the next element, after step 1"), "Shop");
+    press(display, ":tune --base tiny --epochs 1000000" ENTER);
+    see(display, "loss of an answer's token");
+    press(display, CTRL_C);
+    see(display, "ancelled");
+    press(display, ":tune --base tiny --replace" ENTER);
+    see(display, "summariser");
+    display_finish(display, "Q");
+}
+
 TEST(the_demo_fills_every_screen_at_80x24)
 {
     tour(80, 24);

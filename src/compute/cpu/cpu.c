@@ -4,6 +4,7 @@
 #include "base/random.h"
 #include "base/text.h"
 #include "compute/cpu/blas.h"
+#include "compute/cpu/decoder.h"
 #include "compute/cpu/frozen.h"
 #include "compute/cpu/products.h"
 
@@ -13,18 +14,6 @@ enum {
     ROWS_AT_ONCE = 256, /* so that what a layer makes is still in the cache for the next */
     NORM_CELLS = 16384, /* that are worth another thread */
 };
-
-static const Kernels *kernels_of(const Device *device)
-{
-    return ((const Cpu *)device)->kernels;
-}
-
-static size_t index_at(Tensor tensor, size_t at)
-{
-    uint32_t index = 0;
-    memcpy(&index, floats(tensor) + at, sizeof index);
-    return index;
-}
 
 static Mask mask_of(Dropout dropout)
 {
@@ -51,6 +40,11 @@ static void write_cells(Device *device G_GNUC_UNUSED, Tensor tensor, const void 
 static void read_cells(Device *device G_GNUC_UNUSED, Tensor tensor, void *cells)
 {
     memcpy(cells, floats(tensor), tensor_cells(tensor) * sizeof(float));
+}
+
+static void clear(Device *device G_GNUC_UNUSED, Tensor tensor)
+{
+    memset(floats(tensor), 0, tensor_cells(tensor) * sizeof(float));
 }
 
 static void gather(Device *device, const Gather *op)
@@ -103,6 +97,29 @@ static void linear_backward(Device *device, const Linear *op, Tensor of_out, Ten
     if (of_in.storage)
         multiply(device, plain(of_out), plain(op->weight.value), of_out.columns, of_in,
                  (Finish){.add = add});
+}
+
+static void low_rank(Device *device, const LowRank *op)
+{
+    multiply(device, plain(op->in), transposed(op->down.value), op->in.columns, op->narrow,
+             (Finish){0});
+    kernels_of(device)->add_scaled(floats(op->narrow), false, floats(op->narrow), op->scale,
+                                   tensor_cells(op->narrow));
+    multiply(device, plain(op->narrow), plain(op->up.value), op->narrow.columns, op->out,
+             (Finish){.add = true});
+}
+
+static void low_rank_backward(Device *device, const LowRank *op, Tensor of_out, Tensor of_in)
+{
+    Finish add = {.add = true};
+    multiply(device, transposed(op->narrow), plain(of_out), of_out.rows, op->up.gradient, add);
+    multiply(device, plain(of_out), transposed(op->up.value), of_out.columns, op->narrow,
+             (Finish){0});
+    kernels_of(device)->add_scaled(floats(op->narrow), false, floats(op->narrow), op->scale,
+                                   tensor_cells(op->narrow));
+    multiply(device, transposed(op->narrow), plain(op->in), op->in.rows, op->down.gradient, add);
+    if (of_in.storage)
+        multiply(device, plain(op->narrow), plain(op->down.value), op->narrow.columns, of_in, add);
 }
 
 static NormRows norm_rows(const AddNorm *op)
@@ -232,19 +249,36 @@ static void cross_entropy(Device *device, const CrossEntropy *op)
     for (size_t r = 0; r < op->logits.rows; r++) {
         float *row = floats(op->logits) + r * classes;
         float *own = row + index_at(op->labels, r);
+        float weight = op->weight * (op->emphases.storage ? floats(op->emphases)[r] : 1);
         float sum = 0;
-        loss -= (1 - op->smoothing) * *own;
-        loss += kernels_of(device)->softmax(row, classes, op->weight, op->weight * each, &sum);
-        loss -= each * sum;
-        *own -= op->weight * (1 - op->smoothing);
+        double cost = -(1 - op->smoothing) * *own;
+        cost += kernels_of(device)->softmax(row, classes, weight, weight * each, &sum);
+        loss += weight * (cost - (each > 0 ? each * sum : 0));
+        *own -= weight * (1 - op->smoothing);
     }
-    *floats(op->loss) += (float)(op->weight * loss);
+    *floats(op->loss) += (float)loss;
 }
 
 static void adamw(Device *device, const AdamW *op)
 {
     kernels_of(device)->adamw(op, floats(op->parameter.value), floats(op->parameter.gradient),
                               floats(op->mean), floats(op->variance), tensor_cells(op->mean));
+}
+
+/* The number after `key` in one of the kernel's files, or infinity. */
+static double kernel_figure(const char *path, const char *key)
+{
+    g_autofree char *text = NULL;
+    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, key) : NULL;
+    double figure = found ? g_ascii_strtod(found + strlen(key), NULL) : 0;
+    return figure > 0 ? figure : INFINITY;
+}
+
+static uint64_t free_bytes(Device *device G_GNUC_UNUSED)
+{
+    return (uint64_t)fmin(fmin(1024 * kernel_figure("/proc/meminfo", "MemAvailable:"),
+                               kernel_figure("/sys/fs/cgroup/memory.max", "")),
+                          0x1p62);
 }
 
 static char *describe(Device *device)
@@ -285,10 +319,43 @@ const Kernels *cpu_kernels(size_t index)
 Device *cpu_open(const Kernels *kernels, size_t threads)
 {
     static const Operations operations = {
-        allocate,          release,   write_cells,     read_cells, frozen_allocate, frozen_write,
-        frozen_linear,     gather,    gather_backward, linear,     linear_backward, add_norm,
-        add_norm_backward, attention, run_heads,       mean,       mean_backward,   softmax,
-        cross_entropy,     adamw,     describe,        close_cpu};
+        .allocate = allocate,
+        .release = release,
+        .write = write_cells,
+        .read = read_cells,
+        .clear = clear,
+        .allocate_frozen = frozen_allocate,
+        .write_frozen = frozen_write,
+        .frozen_linear = frozen_linear,
+        .frozen_linear_backward = frozen_linear_backward,
+        .low_rank = low_rank,
+        .low_rank_backward = low_rank_backward,
+        .rms_norm = decoder_rms_norm,
+        .rms_norm_backward = decoder_rms_norm_backward,
+        .gate = decoder_gate,
+        .gate_backward = decoder_gate_backward,
+        .rotate = decoder_rotate,
+        .scatter = decoder_scatter,
+        .strand_attention = decoder_attention,
+        .strand_attention_backward = decoder_attention_backward,
+        .gather = gather,
+        .gather_backward = gather_backward,
+        .linear = linear,
+        .linear_backward = linear_backward,
+        .add_norm = add_norm,
+        .add_norm_backward = add_norm_backward,
+        .attention = attention,
+        .attention_backward = run_heads,
+        .mean = mean,
+        .mean_backward = mean_backward,
+        .softmax = softmax,
+        .cross_entropy = cross_entropy,
+        .adamw = adamw,
+        .free_bytes = free_bytes,
+        .frozen_bytes = frozen_bytes,
+        .describe = describe,
+        .close = close_cpu,
+    };
     Cpu *cpu = g_new(Cpu, 1);
     *cpu =
         (Cpu){.device = {&operations, ROWS_AT_ONCE}, .kernels = kernels, .pool = pool_new(threads)};

@@ -2,36 +2,66 @@
 
 enum { MOST_ROWS = 132, FEWEST_ROWS = 24 }; /* of `in`, for a thread to take at once */
 
-Storage *frozen_allocate(Device *device, size_t rows, size_t columns)
+static size_t cells_one_way(size_t rows, size_t columns)
 {
-    return device->run->allocate(device,
-                                 piece_size(rows, 1, WIDEST_PANEL) * (frozen_pairs(columns) + 1));
+    return piece_size(rows, 1, WIDEST_PANEL) * frozen_cells(columns);
+}
+
+/* A reversible matrix is followed by its transpose. */
+static Frozen reverse_of(Frozen frozen)
+{
+    return (Frozen){
+        (Storage *)((float *)frozen.storage + cells_one_way(frozen.rows, frozen.columns)),
+        frozen.columns, frozen.rows, false};
+}
+
+uint64_t frozen_bytes(Frozen shape)
+{
+    return sizeof(float) * (cells_one_way(shape.rows, shape.columns) +
+                            (shape.reversible ? cells_one_way(shape.columns, shape.rows) : 0));
+}
+
+Storage *frozen_allocate(Device *device, Frozen shape)
+{
+    return device->run->allocate(device, frozen_bytes(shape) / sizeof(float));
 }
 
 typedef struct {
     Cpu *cpu;
     Frozen frozen;
-    size_t first, rows, piece;
+    size_t first, rows;
     const float *cells;
+    bool turned; /* the cells are the transpose of those rows */
 } Writing;
 
 static void write_piece(size_t index, size_t thread, void *data)
 {
     const Writing *writing = data;
-    size_t done = index * writing->piece;
+    const Kernels *kernels = writing->cpu->kernels;
+    size_t done = index * WIDEST_PANEL;
+    size_t rows = MIN(writing->rows - done, WIDEST_PANEL);
     size_t columns = writing->frozen.columns;
-    writing->cpu->kernels->freeze((float *)writing->frozen.storage, writing->first + done,
-                                  MIN(writing->rows - done, writing->piece), columns,
-                                  writing->cells + done * columns,
-                                  cpu_scratch(writing->cpu, thread));
+    float *scratch = cpu_scratch(writing->cpu, thread);
+    float *room = scratch + frozen_cells(columns);
+    if (writing->turned)
+        kernels->transpose(room, columns, writing->cells + done, writing->rows, columns, rows, 1);
+    kernels->freeze((float *)writing->frozen.storage, writing->first + done, rows, columns,
+                    writing->turned ? room : writing->cells + done * columns, scratch);
+}
+
+static void write_one_way(Writing writing)
+{
+    size_t columns = writing.frozen.columns;
+    cpu_reserve_scratch(writing.cpu,
+                        frozen_cells(columns) + (writing.turned ? WIDEST_PANEL * columns : 0));
+    pool_run(writing.cpu->pool, pieces_of(writing.rows, WIDEST_PANEL), write_piece, &writing);
 }
 
 void frozen_write(Device *device, Frozen frozen, size_t first, size_t rows, const float *cells)
 {
-    Cpu *cpu = (Cpu *)device;
-    cpu_reserve_scratch(cpu, frozen_pairs(frozen.columns));
-    pool_run(cpu->pool, pieces_of(rows, WIDEST_PANEL), write_piece,
-             &(Writing){cpu, frozen, first, rows, WIDEST_PANEL, cells});
+    write_one_way((Writing){(Cpu *)device, frozen, first, rows, cells, false});
+    if (frozen.reversible)
+        write_one_way((Writing){(Cpu *)device, reverse_of(frozen), 0, frozen.columns, cells, true});
 }
 
 typedef struct {
@@ -56,6 +86,7 @@ static void multiply_piece(size_t index, size_t thread, void *data)
                          .end = MIN(column + division->columns, linear->out.columns),
                          .bias = linear->bias.storage ? floats(linear->bias) : NULL,
                          .gelu = linear->gelu,
+                         .add = linear->add,
                          .out = floats(linear->out) + row * linear->out.columns,
                          .out_row = linear->out.columns,
                          .scratch = cpu_scratch(division->cpu, thread)});
@@ -74,7 +105,14 @@ void frozen_linear(Device *device, const FrozenLinear *linear)
     Division division = {cpu, linear, piece_size(rows, down, 6),
                          piece_size(columns, by_rows ? 1 : threads, WIDEST_PANEL), 0};
     division.across = pieces_of(columns, division.columns);
-    cpu_reserve_scratch(cpu, division.rows * (frozen_pairs(linear->in.columns) + FROZEN_MARGIN));
+    cpu_reserve_scratch(cpu, division.rows * frozen_stride(linear->in.columns));
     pool_run(cpu->pool, pieces_of(rows, division.rows) * division.across, multiply_piece,
              &division);
+}
+
+void frozen_linear_backward(Device *device, Frozen weight, Tensor of_out, Tensor of_in, bool add)
+{
+    frozen_linear(
+        device,
+        &(FrozenLinear){.weight = reverse_of(weight), .in = of_out, .out = of_in, .add = add});
 }

@@ -1,16 +1,18 @@
 /* Products with frozen weights, in 16-bit integers, of which a processor multiplies twice as many
- * as it does floats. Each row of either side is scaled to the same length just under 2^15, so no
- * sum can overflow, and a cell is right to about 1e-5 of the two rows' lengths multiplied.
+ * as it does floats. Rows are cut into blocks, each with a scale that brings its length to at most
+ * 2^15 for weights and 2^16 for inputs, so no sum can overflow. For bfloat16 weights it is a power
+ * of two, which leaves all but the smallest exact.
  *
- * Two integers share 32 bits. Weights lie in panels: a scale for each of PANEL rows, and then those
- * rows' first pairs, second pairs, and so on.
+ * Two integers share 32 bits. Weights lie in panels of PANEL rows: for each block those rows'
+ * scales, and then their first pairs, second pairs, and so on.
  *
  * The including file may define PAIR_SUMS(sums, a, b), which adds each pair's two products. */
 #pragma once
 
 #include "compute/cpu/kernel_product.h"
 
-#define ROW_LENGTH 32000.0F
+#define LARGEST_WHOLE 32700.0F
+#define LEAST_LENGTH 1e-15F /* of a block; the squares of a shorter one underflow */
 
 typedef int32_t Whole __attribute__((vector_size(sizeof(int32_t) * LANES)));
 
@@ -29,29 +31,55 @@ INLINE Bits rounded(const float *cells, size_t at, size_t count, float scale)
     return at < count ? (Bits)(load_some(cells + at, count - at) * scale + 0x1.8p23F) : (Bits){0};
 }
 
-/* Fills in frozen_pairs() cells, and returns what undoes the scaling. */
-KERNEL float round_row(const float *row, size_t count, float *pairs)
+/* Whether they are all bfloat16s. */
+INLINE bool is_coarse(const float *cells, size_t count)
+{
+    Bits low = {0};
+    for (size_t i = 0; i < count; i += LANES)
+        low |= (Bits)load_some(cells + i, count - i) & 0xffff;
+    return total(WHERE(low > 0, splat(1))) == 0;
+}
+
+INLINE float block_scale(const float *cells, size_t count, bool of_weights)
 {
     Vector squares = {0};
-    for (size_t i = 0; i < count; i += LANES)
-        squares += load_some(row + i, count - i) * load_some(row + i, count - i);
-    float length = sqrtf(total(squares));
-    float scale = length > 0 ? ROW_LENGTH / length : 0;
-    for (size_t i = 0; i < frozen_pairs(count); i += LANES)
-        store(pairs + i, (Vector)((rounded(row, 2 * i, count, scale) & 0xffff) |
-                                  rounded(row, 2 * i + LANES, count, scale) << 16));
-    return length / ROW_LENGTH;
+    Vector tops = {0};
+    for (size_t i = 0; i < count; i += LANES) {
+        Vector some = load_some(cells + i, count - i);
+        squares += some * some;
+        tops = larger(tops, some * some);
+    }
+    float all = total(squares);
+    if (!(all > LEAST_LENGTH * LEAST_LENGTH))
+        return isnan(all) ? all : 1;
+    if (of_weights)
+        return is_coarse(cells, count) ? exp2f(floorf(log2f(LARGEST_WHOLE / sqrtf(all))))
+                                       : LARGEST_WHOLE / sqrtf(all);
+    return LARGEST_WHOLE / sqrtf(MAX(largest(tops), all / 4));
+}
+
+/* Fills in frozen_cells() cells: for each block what undoes its scaling, and its pairs. */
+KERNEL void round_row(const float *row, size_t columns, bool of_weights, float *to)
+{
+    for (size_t first = 0; first < columns; first += 2 * (size_t)BLOCK_PAIRS) {
+        size_t count = MIN(columns - first, 2 * (size_t)BLOCK_PAIRS);
+        float scale = block_scale(row + first, count, of_weights);
+        *to++ = 1 / scale;
+        for (size_t i = 0; i < frozen_pairs(count); i += LANES, to += LANES)
+            store(to, (Vector)((rounded(row + first, 2 * i, count, scale) & 0xffff) |
+                               rounded(row + first, 2 * i + LANES, count, scale) << 16));
+    }
 }
 
 KERNEL void freeze(float *panels, size_t first, size_t rows, size_t columns, const float *cells,
                    float *scratch)
 {
-    const size_t pairs = frozen_pairs(columns);
+    const size_t size = frozen_cells(columns);
     for (size_t r = first; r < first + rows; r++, cells += columns) {
-        float *lane = panels + r / PANEL * PANEL * (pairs + 1) + r % PANEL;
-        *lane = round_row(cells, columns, scratch);
-        for (size_t k = 0; k < pairs; k++)
-            memcpy(lane + (k + 1) * PANEL, scratch + k, sizeof(float));
+        float *lane = panels + r / PANEL * PANEL * size + r % PANEL;
+        round_row(cells, columns, true, scratch);
+        for (size_t k = 0; k < size; k++)
+            memcpy(lane + k * PANEL, scratch + k, sizeof(float));
     }
 }
 
@@ -66,8 +94,9 @@ INLINE Vector gelu(Vector x)
     return larger(x, (Vector){0}) - 0.5F * size * series * exponential(-0.5F * x * x);
 }
 
-/* `rows` is a constant wherever this is expanded. */
-INLINE void frozen_tile(const float *a, const float *b, size_t pairs, const size_t rows, float *out)
+/* Adds one block's products to `out`. `rows` is a constant wherever this is expanded. */
+INLINE void frozen_block(const float *a, size_t a_row, const float *b, size_t pairs,
+                         const size_t rows, float *out)
 {
     Bits sums[TILE_ROWS][PANEL_VECTORS];
     UNROLLED
@@ -76,64 +105,81 @@ INLINE void frozen_tile(const float *a, const float *b, size_t pairs, const size
         for (size_t v = 0; v < PANEL_VECTORS; v++)
             sums[r][v] = (Bits){0};
     }
-    for (size_t k = pairs; k > 0; k--, a++, b += PANEL) {
+    const float *left = a + 1;
+    for (const float *right = b + PANEL; right <= b + pairs * PANEL; left++, right += PANEL) {
         UNROLLED
         for (size_t r = 0; r < rows; r++) {
             uint32_t pair = 0;
-            memcpy(&pair, a + r * (pairs + FROZEN_MARGIN), sizeof pair);
+            memcpy(&pair, left + r * a_row, sizeof pair);
             UNROLLED
             for (size_t v = 0; v < PANEL_VECTORS; v++)
-                sums[r][v] = pair_sums(sums[r][v], pair + (Bits){0}, (Bits)load(b + v * LANES));
+                sums[r][v] = pair_sums(sums[r][v], pair + (Bits){0}, (Bits)load(right + v * LANES));
         }
     }
     UNROLLED
     for (size_t r = 0; r < rows; r++) {
         UNROLLED
-        for (size_t v = 0; v < PANEL_VECTORS; v++)
-            store(out + r * PANEL + v * LANES, __builtin_convertvector((Whole)sums[r][v], Vector));
+        for (size_t v = 0; v < PANEL_VECTORS; v++) {
+            float *cells = out + r * PANEL + v * LANES;
+            store(cells, load(cells) + __builtin_convertvector((Whole)sums[r][v], Vector) *
+                                           (load(b + v * LANES) * a[r * a_row]));
+        }
     }
+}
+
+INLINE size_t frozen_tile(const float *a, const float *b, size_t depth, const size_t rows,
+                          float *out)
+{
+    const size_t pairs = frozen_pairs(depth);
+    UNROLLED
+    for (size_t i = 0; i < rows * PANEL; i += LANES)
+        store(out + i, (Vector){0});
+    for (size_t done = 0, at = 0; done < pairs; done += BLOCK_PAIRS, at += BLOCK_PAIRS + 1)
+        frozen_block(a + at, frozen_stride(depth), b + at * PANEL, MIN(pairs - done, BLOCK_PAIRS),
+                     rows, out);
+    return rows;
 }
 
 /* Does as many of the rows as one tile takes, and returns how many. */
-KERNEL __attribute__((noinline)) size_t frozen_tiles(const float *a, const float *b, size_t pairs,
+KERNEL __attribute__((noinline)) size_t frozen_tiles(const float *a, const float *b, size_t depth,
                                                      size_t rows, float *out)
 {
-    if (rows >= TILE_ROWS) {
-        frozen_tile(a, b, pairs, TILE_ROWS, out);
-        return TILE_ROWS;
-    }
-    if (rows >= 3) {
-        frozen_tile(a, b, pairs, 3, out);
-        return 3;
-    }
-    frozen_tile(a, b, pairs, 1, out);
-    return 1;
+    return rows >= TILE_ROWS ? frozen_tile(a, b, depth, TILE_ROWS, out)
+           : rows >= 3       ? frozen_tile(a, b, depth, 3, out)
+                             : frozen_tile(a, b, depth, 1, out);
 }
 
-KERNEL void frozen_product(const FrozenProduct *product)
+INLINE void finish_frozen_row(const FrozenProduct *product, const float *sums, size_t column,
+                              float *out)
 {
-    const size_t pairs = frozen_pairs(product->depth);
-    const size_t a_row = pairs + FROZEN_MARGIN; /* its scale follows each row */
-    float *a = product->scratch;
-    for (size_t r = 0; r < product->rows; r++)
-        a[r * a_row + pairs] =
-            round_row(product->in + r * product->depth, product->depth, a + r * a_row);
-    for (size_t column = product->first; column < product->end; column += PANEL) {
-        const float *panel = product->panels + column * (pairs + 1);
-        for (size_t row = 0; row < product->rows;) {
+    for (size_t c = column; c < MIN(column + PANEL, product->end); c += LANES) {
+        Vector cells = load(sums + c - column);
+        if (product->bias)
+            cells += load_some(product->bias + c, product->end - c);
+        if (product->gelu)
+            cells = gelu(cells);
+        if (product->add)
+            cells += load_some(out + c, product->end - c);
+        store_some(out + c, product->end - c, cells);
+    }
+}
+
+KERNEL void frozen_product(const FrozenProduct *whole)
+{
+    const FrozenProduct product = *whole;
+    const size_t a_row = frozen_stride(product.depth);
+    float *a = product.scratch;
+    for (size_t r = 0; r < product.rows; r++)
+        round_row(product.in + r * product.depth, product.depth, false, a + r * a_row);
+    for (size_t column = product.first; column < product.end; column += PANEL) {
+        const float *panel = product.panels + column * frozen_cells(product.depth);
+        for (size_t row = 0; row < product.rows;) {
             float sums[TILE_ROWS * PANEL];
             size_t rows =
-                frozen_tiles(a + row * a_row, panel + PANEL, pairs, product->rows - row, sums);
-            for (size_t r = 0; r < rows; r++, row++) {
-                for (size_t c = column; c < MIN(column + PANEL, product->end); c += LANES) {
-                    Vector cells = load(sums + r * PANEL + c - column) * load(panel + c - column) *
-                                   a[row * a_row + pairs];
-                    if (product->bias)
-                        cells += load_some(product->bias + c, product->end - c);
-                    store_some(product->out + row * product->out_row + c, product->end - c,
-                               product->gelu ? gelu(cells) : cells);
-                }
-            }
+                frozen_tiles(a + row * a_row, panel, product.depth, product.rows - row, sums);
+            for (size_t r = 0; r < rows; r++, row++)
+                finish_frozen_row(&product, sums + r * PANEL, column,
+                                  product.out + row * product.out_row);
         }
     }
 }

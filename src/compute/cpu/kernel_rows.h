@@ -102,9 +102,7 @@ KERNEL float softmax(float *row, size_t count, float scale, float shift, float *
         plain += cells;
         tops = larger(tops, first_lanes(cells - row[0], count - i) + row[0]);
     }
-    float top = tops[0];
-    for (int i = 1; i < LANES; i++)
-        top = tops[i] > top ? tops[i] : top;
+    float top = largest(tops);
     Vector powers = {0};
     for (size_t i = 0; i < count; i += LANES) {
         Vector cells = first_lanes(

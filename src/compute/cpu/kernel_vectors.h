@@ -105,6 +105,15 @@ INLINE float total(Vector vector)
     return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
 }
 
+INLINE float largest(Vector vector)
+{
+    float top = vector[0];
+    UNROLLED
+    for (int i = 1; i < LANES; i++)
+        top = vector[i] > top ? vector[i] : top;
+    return top;
+}
+
 /* For x <= 0. Below -50 it is as at -50, which keeps later products clear of the slow numbers
  * next to zero. The power of two goes into the exponent, and a series gives the rest. */
 INLINE Vector exponential(Vector x)

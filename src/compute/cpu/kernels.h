@@ -50,6 +50,20 @@ static inline size_t head_scratch(size_t length, size_t width)
     return WIDEST_PANEL * (2 * length + 4 * padded) + 2 * length * padded;
 }
 
+/* The heads of one strand that share a head of keys. */
+typedef struct {
+    float *queries;            /* the backward pass overwrites these three */
+    float *keys, *values;      /* the first of all strands' */
+    const Run *runs;           /* STRAND_RUNS of them */
+    size_t query_row, key_row; /* strides */
+    size_t count, length;      /* of queries, and of keys */
+    size_t heads, width, window;
+    float scale;
+    const float *distances; /* of its first head, or NULL */
+    size_t reach;           /* of those, either way */
+    float *scratch;         /* of head_scratch() cells, aligned */
+} Group;
+
 /* Columns `first` to `end` of a FrozenLinear; `first` starts a panel. */
 typedef struct {
     const float *in;
@@ -57,18 +71,29 @@ typedef struct {
     const float *panels;
     size_t first, end;
     const float *bias; /* or NULL */
-    bool gelu;
+    bool gelu, add;
     float *out;
     size_t out_row;
-    float *scratch; /* of frozen_pairs() + FROZEN_MARGIN cells for each row */
+    float *scratch; /* of frozen_stride() cells for each row */
 } FrozenProduct;
 
-enum { FROZEN_MARGIN = 16 };
+enum { BLOCK_PAIRS = 48 }; /* of a frozen row, that share a scale */
 
-/* The cells that a frozen row takes, besides its scale. */
 static inline size_t frozen_pairs(size_t columns)
 {
     return (columns + 31) / 32 * 16;
+}
+
+/* The cells that a frozen row takes: its pairs and its scales. */
+static inline size_t frozen_cells(size_t columns)
+{
+    return frozen_pairs(columns) + (frozen_pairs(columns) + BLOCK_PAIRS - 1) / BLOCK_PAIRS;
+}
+
+/* An odd number of cache lines, so that neighbouring rows do not compete for the cache. */
+static inline size_t frozen_stride(size_t columns)
+{
+    return ((frozen_cells(columns) + 15) / 16 | 1) * 16;
 }
 
 /* Rows of a layer norm; see AddNorm. */
@@ -103,10 +128,25 @@ struct Kernels {
     float (*softmax)(float *row, size_t count, float scale, float shift, float *sum);
     void (*adamw)(const AdamW *step, float *values, float *gradients, float *means,
                   float *variances, size_t count);
-    /* Puts rows among frozen weights. `scratch` has frozen_pairs() cells. */
+    void (*transpose)(float *to, size_t to_row, const float *from, size_t from_row, size_t rows,
+                      size_t columns, float scale);
+    /* Puts rows among frozen weights. `scratch` has frozen_cells() cells. */
     void (*freeze)(float *panels, size_t first, size_t rows, size_t columns, const float *cells,
                    float *scratch);
     void (*frozen_product)(const FrozenProduct *product);
+
+    /* These take one row. */
+    void (*rms_norm)(const float *in, const float *gain, size_t width, float epsilon, float *out);
+    void (*rms_norm_backward)(const float *in, const float *gain, size_t width, float epsilon,
+                              const float *of_out, float *of_in);
+    void (*gate)(const float *gate, const float *in, size_t width, bool gelu, float *out);
+    void (*gate_backward)(float *gate, float *in, size_t width, bool gelu, const float *of_out);
+    /* `direction` is 1 or -1. */
+    void (*rotate)(float *row, size_t width, const float *turns, size_t head_width,
+                   float direction);
+    /* `out` and `of_out` are laid out as the queries are. */
+    void (*attend_strand)(const Group *group, float *out);
+    void (*attend_strand_backward)(const Group *group, const float *of_out);
 };
 
 extern const Kernels avx512_vnni_kernels, avx512_kernels, avx2_kernels, portable_kernels;

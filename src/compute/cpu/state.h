@@ -17,6 +17,18 @@ static inline float *floats(Tensor tensor)
     return (float *)tensor.storage + tensor.offset;
 }
 
+static inline const Kernels *kernels_of(const Device *device)
+{
+    return ((const Cpu *)device)->kernels;
+}
+
+static inline size_t index_at(Tensor tensor, size_t at)
+{
+    uint32_t index = 0;
+    memcpy(&index, floats(tensor) + at, sizeof index);
+    return index;
+}
+
 static inline size_t pieces_of(size_t size, size_t piece)
 {
     return (size + piece - 1) / piece;

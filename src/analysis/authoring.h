@@ -1,0 +1,32 @@
+/* SummAct's two steps, over the sessions that have labelled UI actions: a model writes sub-goals,
+ * and a model writes the intention. Each result is stored as it is finished, with what made it, and
+ * a session that has that already is passed over. No stated intention is read. */
+#pragma once
+
+#include "analysis/summaries.h"
+#include "language/author.h"
+
+typedef struct {
+    size_t written; /* sessions */
+    size_t divided; /* of those, the ones that took several prompts */
+    size_t foreign; /* sessions in a script that the model lacks, which are left as they were */
+    size_t cut;     /* sessions whose answer ran out of tokens, likewise */
+    size_t blank;   /* prompts that got no answer, which leaves their sessions as they were */
+} Authored;
+
+/* The sessions that a model can be given. An array of const Session * that the caller frees. */
+GPtrArray *sessions_with_traces(const Study *study);
+/* With its stored sub-goals, so it must have a summary. */
+Account *account_of(const Study *study, const Session *session, const Timeline *timeline,
+                    Manner manner);
+/* With the rules' sub-goals, for all of its timeline or the start. */
+Account *account_by_rules(const Session *session, const Timeline *timeline, Manner manner);
+/* All that a summary of it may name. The caller frees it. */
+char *account_grounds(const Account *account);
+
+/* Both need summaries_ensure() first, and load the author only if there is work for it. */
+bool authoring_subgoals(const Study *study, Author *author, Authored *authored, GError **error);
+
+/* With `rules_alone`, only a summary by the rules or by this author is replaced. */
+bool authoring_intentions(const Study *study, Author *author, bool rules_alone, Authored *authored,
+                          GError **error);

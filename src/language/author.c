@@ -1,0 +1,109 @@
+#include "language/author.h"
+
+enum { BYTES_IN_A_TOKEN = 3 }; /* of a server's */
+
+Author *author_new(const char *with, Server server, size_t context, Job *job, GError **error)
+{
+    g_autoptr(Author) author = g_new(Author, 1);
+    *author = (Author){.manner = {WORDING_PAPER, true},
+                       .base = with,
+                       .decoding = {.drafts = 1},
+                       .context = context};
+    if (is_url(with)) {
+        author->server = server;
+        author->server.url = with;
+        author->served =
+            server.model ? g_strdup(server.model) : server_only_model(&author->server, job, error);
+        if (!author->served)
+            return NULL;
+        author->server.model = author->served;
+        g_autofree char *shown = url_to_show(with);
+        author->name = g_strconcat(author->served, " at ", shown, NULL);
+    } else if (adapter_exists(with)) {
+        author->adapter = adapter_files_open(with, error);
+        if (!author->adapter)
+            return NULL;
+        author->base = author->adapter->base;
+        author->manner = author->adapter->manner;
+        author->name = g_strdup(author->adapter->name);
+    } else {
+        author->name = g_strdup(with);
+    }
+    return g_steal_pointer(&author);
+}
+
+void author_free(Author *author)
+{
+    g_clear_pointer(&author->model, language_model_free);
+    g_clear_pointer(&author->adapter, adapter_files_free);
+    g_clear_pointer(&author->decoding.judge, encoder_free);
+    g_free(author->name);
+    g_free(author->served);
+    g_free(author);
+}
+
+bool author_load(Author *author, Job *job, GError **error)
+{
+    if (author->server.url || author->model)
+        return true;
+    author->model = language_model_open(author->base, author->adapter, false, job, error);
+    if (!author->model || author->decoding.drafts == 1)
+        return author->model != NULL;
+    g_autofree char *folder = encoder_fetch(DEFAULT_ENCODER, HUB_FETCH, job, error);
+    author->decoding.judge = folder ? encoder_open(folder, job_threads(job), error) : NULL;
+    return author->decoding.judge ||
+           error_hint(error, "it chooses among the drafts; --drafts 1 needs none");
+}
+
+static size_t tokens_in(const Author *author, const char *text)
+{
+    g_autoptr(GArray) ids = author->model ? language_model_encode(author->model, text) : NULL;
+    return ids ? ids->len : strlen(text) / BYTES_IN_A_TOKEN + 1;
+}
+
+/* Returns the end of the part that starts at `first`, which has at least one line. */
+static size_t part_end(const size_t *sizes, size_t count, size_t first, size_t room)
+{
+    size_t end = first + 1;
+    for (size_t sum = sizes[first]; end < count && sum + sizes[end] <= room; end++)
+        sum += sizes[end];
+    return end;
+}
+
+GArray *author_divide(const Author *author, const Account *account, Asking asking, GError **error)
+{
+    g_autofree char *frame =
+        (asking == ASK_INTENTION ? intention_prompt : subgoals_prompt)(account, (Portion){0});
+    size_t taken = author->model ? tokens_in(author, frame) + answer_tokens(asking) : 0;
+    size_t positions = author->model ? author->model->net->shape.positions : SIZE_MAX;
+    size_t count = account->lines->len;
+    g_autofree size_t *sizes = g_new(size_t, count + 1);
+    size_t total = 0;
+    size_t largest = 0;
+    for (size_t i = 0; i < count; i++) {
+        sizes[i] = tokens_in(author, g_array_index(account->lines, AccountLine, i).text) +
+                   3; /* its margins */
+        total += sizes[i];
+        largest = MAX(largest, sizes[i]);
+    }
+    if (taken + largest > positions) {
+        fail(error, "%s takes %zu tokens at once, and a prompt with its answer needs %zu",
+             author->base, positions, taken + largest);
+        return NULL;
+    }
+    size_t room = MIN(author->context, positions - taken);
+    size_t even = total / (total / (room + 1) + 1) + largest;
+    GArray *parts = g_array_new(false, false, sizeof(Portion));
+    for (Portion part = {0}; part.end < count;) {
+        part = (Portion){part.end, part_end(sizes, count, part.end, MIN(room, even))};
+        g_array_append_val(parts, part);
+    }
+    return parts;
+}
+
+bool author_write(Author *author, const Commission *commission, Job *job, GError **error)
+{
+    return author->model ? drafting_run(author->model, commission, author->decoding, job, error)
+                         : server_ask(&author->server, commission->prompts, commission->answered,
+                                      commission->data, job, error);
+}

@@ -1,0 +1,125 @@
+#include "language/language_model.h"
+
+#include "compute/devices.h"
+
+#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+static Config *fetch_config(const char *name, HubEffort effort, NetShape *shape, Job *job,
+                            GError **error)
+{
+    g_autofree char *folder =
+        hub_folder(name, (ModelFiles){NAMES("config.json"), NAMES(NULL)}, effort, job, error);
+    g_autoptr(Config) config = folder ? config_read(folder, "config.json", error) : NULL;
+    if (!config || net_shape(config, shape, error))
+        return g_steal_pointer(&config);
+    g_prefix_error(error, "%s: ", name);
+    return NULL;
+}
+
+static char *fetch_weights(const char *name, HubEffort effort, Job *job, GError **error)
+{
+    /* Where the weights are here already, there is no need to ask whether they have an index. */
+    g_autofree char *whole =
+        hub_folder(name, (ModelFiles){NAMES(SINGLE_SHARD), NAMES(NULL)}, HUB_LOOK, job, NULL);
+    g_autofree char *folder =
+        hub_folder(name, (ModelFiles){NAMES("tokenizer.json"), NAMES(whole ? NULL : SHARD_INDEX)},
+                   effort, job, error);
+    g_auto(GStrv) shards = folder ? shard_names(folder, error) : NULL;
+    return shards ? hub_folder(name, (ModelFiles){(const char *const *)shards, NAMES(NULL)}, effort,
+                               job, error)
+                  : NULL;
+}
+
+char *language_model_fetch(const char *name, HubEffort effort, Job *job, GError **error)
+{
+    g_autoptr(Config) config = fetch_config(name, effort, &(NetShape){0}, job, error);
+    return config ? fetch_weights(name, effort, job, error) : NULL;
+}
+
+/* The largest matrix passes through memory as floats. */
+static bool fits(const char *name, Device *device, const NetShape *shape, bool trainable,
+                 GError **error)
+{
+    uint64_t needed =
+        net_bytes(device, shape, trainable) + shape->ids * shape->width * sizeof(float);
+    uint64_t present = device->run->free_bytes(device);
+    g_autofree char *needs = g_format_size(needed);
+    g_autofree char *has = g_format_size(present);
+    return needed <= present ||
+           fail(error, "%s needs %s of memory%s, and %s is free\n  choose a smaller model%s", name,
+                needs, trainable ? " to be tuned" : "", has,
+                trainable ? "" : ", or give --with the URL of a server");
+}
+
+static bool read_end(LanguageModel *model, Config *config, const char *folder, GError **error)
+{
+    Config *ends = config_at(config, "eos_token_id");
+    size_t end = config_count(YAJL_IS_ARRAY(ends) ? config_item(ends, 0) : ends, "", SIZE_MAX);
+    model->end = (uint32_t)end;
+    return end < config_count(config, "vocab_size", 0) ||
+           model_file_damaged(folder, error, "its config.json has no eos_token_id");
+}
+
+LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter, bool trainable,
+                                   Job *job, GError **error)
+{
+    g_autoptr(LanguageModel) model = g_new(LanguageModel, 1);
+    *model = (LanguageModel){.device = device_open(job_threads(job))};
+    NetShape shape = {0};
+    g_autoptr(Config) config = fetch_config(name, HUB_FETCH, &shape, job, error);
+    g_autofree char *folder = config && fits(name, model->device, &shape, trainable, error)
+                                  ? fetch_weights(name, HUB_FETCH, job, error)
+                                  : NULL;
+    if (!folder || !read_end(model, config, folder, error))
+        return NULL;
+    model->tokenizer = tokenizer_read(folder, shape.ids, error);
+    model->shards = model->tokenizer ? shards_open(folder, error) : NULL;
+    model->net =
+        model->shards ? net_new(model->device, config, model->shards, trainable, job, error) : NULL;
+    if (model->net && adapter)
+        model->adapter = adapter_read(model->net, adapter->config, adapter->weights, error);
+    return model->net && (!adapter || model->adapter) ? g_steal_pointer(&model) : NULL;
+}
+
+void language_model_free(LanguageModel *model)
+{
+    g_clear_pointer(&model->adapter, adapter_free);
+    g_clear_pointer(&model->net, net_free);
+    g_clear_pointer(&model->tokenizer, tokenizer_free);
+    g_clear_pointer(&model->shards, g_ptr_array_unref);
+    device_close(model->device);
+    g_free(model);
+}
+
+GArray *language_model_encode(const LanguageModel *model, const char *text)
+{
+    GArray *ids = tokens_new();
+    if (!is_t5(&model->net->shape)) {
+        tokenizer_encode(model->tokenizer, text, ids);
+        return ids;
+    }
+    g_autoptr(GString) line = g_string_new(text); /* it has no token for a line feed */
+    g_string_replace(line, "\n", "; ", 0);
+    tokenizer_encode(model->tokenizer, line->str, ids);
+    return g_array_append_vals(ids, &model->end, 1);
+}
+
+bool language_model_spells(const LanguageModel *model, const char *text)
+{
+    size_t letters = 0;
+    size_t lost = 0;
+    g_autoptr(GArray) ids = tokens_new();
+    for (const char *at = text; model->tokenizer->unknown != NO_TOKEN && *at;
+         at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        letters += g_unichar_isalpha(character) != 0;
+        if (character < 0x80 || !g_unichar_isalpha(character))
+            continue;
+        tokenizer_encode(model->tokenizer,
+                         text_short("%.*s", (int)(g_utf8_next_char(at) - at), at).text,
+                         g_array_set_size(ids, 0));
+        lost +=
+            ids->len > 0 && g_array_index(ids, uint32_t, ids->len - 1) == model->tokenizer->unknown;
+    }
+    return 20 * lost <= letters;
+}

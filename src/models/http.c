@@ -1,0 +1,44 @@
+#include "models/http.h"
+
+enum { CONNECT_S = 5 };
+
+static int is_cancelled(void *job, curl_off_t total G_GNUC_UNUSED, curl_off_t done G_GNUC_UNUSED,
+                        curl_off_t to_send G_GNUC_UNUSED, curl_off_t sent G_GNUC_UNUSED)
+{
+    return job_cancelled(job);
+}
+
+void http_start(void)
+{
+    static gsize started;
+    if (g_once_init_enter(&started)) {
+        curl_global_init(CURL_GLOBAL_DEFAULT);
+        g_once_init_leave(&started, 1);
+    }
+}
+
+CURL *http_request(const char *url, const char *key_variable, Job *job)
+{
+    http_start();
+    CURL *request = curl_easy_init();
+    curl_easy_setopt(request, CURLOPT_URL, url);
+    curl_easy_setopt(request, CURLOPT_USERAGENT, "actlex/" PACKAGE_VERSION);
+    curl_easy_setopt(request, CURLOPT_NOSIGNAL, 1L);
+    curl_easy_setopt(request, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_S);
+    curl_easy_setopt(request, CURLOPT_NOPROGRESS, 0L);
+    curl_easy_setopt(request, CURLOPT_XFERINFOFUNCTION, is_cancelled);
+    curl_easy_setopt(request, CURLOPT_XFERINFODATA, job);
+    const char *token = g_getenv(key_variable);
+    if (token && *token) {
+        curl_easy_setopt(request, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
+        curl_easy_setopt(request, CURLOPT_XOAUTH2_BEARER, token);
+    }
+    return request;
+}
+
+long http_status(CURL *request)
+{
+    long status = 0;
+    curl_easy_getinfo(request, CURLINFO_RESPONSE_CODE, &status);
+    return status;
+}

@@ -1,0 +1,160 @@
+#include "nets/adapter.h"
+
+#include <math.h>
+
+enum { MOST_RANK = 1024 };
+
+static size_t part_count(const Adapter *adapter)
+{
+    return (adapter->shape.layers[ENCODER] + adapter->shape.layers[DECODER]) * PROJECTIONS;
+}
+
+static Side side_of(const Adapter *adapter, size_t part)
+{
+    return part / PROJECTIONS < adapter->shape.layers[ENCODER] ? ENCODER : DECODER;
+}
+
+/* PEFT's A is our `down`, and its B the transpose of our `up`. The caller frees it. */
+static char *tensor_name(const Adapter *adapter, size_t part, bool up)
+{
+    Side side = side_of(adapter, part);
+    size_t layer = part / PROJECTIONS - (side == DECODER ? adapter->shape.layers[ENCODER] : 0);
+    return g_strdup_printf(
+        "base_model.model.%s.lora_%c.weight",
+        net_projection_name(&adapter->shape, side, layer, part % PROJECTIONS).text, up ? 'B' : 'A');
+}
+
+/* With a `file`, only for the matrices that it has. */
+static Adapter *declare(const LanguageNet *net, size_t rank, double alpha, const Safetensors *file,
+                        GError **error)
+{
+    g_autoptr(Adapter) adapter = g_new(Adapter, 1);
+    Tensors *tensors = tensors_new(net->tensors->device);
+    *adapter = (Adapter){tensors, weights_new(tensors), net->shape, rank, alpha, NULL};
+    adapter->parts = g_new0(LowRank, part_count(adapter));
+    for (size_t i = 0; i < part_count(adapter); i++) {
+        Frozen matrix = net_projection(&net->shape, i % PROJECTIONS);
+        LowRank *part = &adapter->parts[i];
+        g_autofree char *name = tensor_name(adapter, i, false);
+        if (i % PROJECTIONS >= projections_of(&net->shape, side_of(adapter, i)) ||
+            (file && !safetensors_has(file, name)))
+            continue;
+        part->scale = (float)(alpha / (double)rank);
+        weights_declare(adapter->weights, &part->down, rank, matrix.columns,
+                        (Start){.reach = 1 / sqrtf((float)matrix.columns)});
+        weights_declare(adapter->weights, &part->up, rank, matrix.rows, (Start){0});
+    }
+    weights_allocate(adapter->weights);
+    return tensors_check(tensors, error) ? g_steal_pointer(&adapter) : NULL;
+}
+
+Adapter *adapter_new(const LanguageNet *net, size_t rank, double alpha, GError **error)
+{
+    return declare(net, rank, alpha, NULL, error);
+}
+
+void adapter_free(Adapter *adapter)
+{
+    weights_free(adapter->weights);
+    tensors_free(adapter->tensors);
+    g_free(adapter->parts);
+    g_free(adapter);
+}
+
+static bool read_tensor(const Adapter *adapter, const Safetensors *file, size_t part, bool up,
+                        GError **error)
+{
+    Tensor tensor = up ? adapter->parts[part].up.value : adapter->parts[part].down.value;
+    Stored stored;
+    g_autofree char *name = tensor_name(adapter, part, up);
+    if (!safetensors_find(file, name, up ? tensor.columns : tensor.rows,
+                          up ? tensor.rows : tensor.columns, &stored, error))
+        return false;
+    size_t count = tensor_cells(tensor);
+    g_autofree float *cells = g_new(float, 2 * count);
+    stored_read(stored, 0, stored.rows, cells);
+    for (size_t i = 0; up && i < count; i++)
+        cells[count + i % tensor.rows * tensor.columns + i / tensor.rows] = cells[i];
+    adapter->tensors->device->run->write(adapter->tensors->device, tensor,
+                                         cells + (up ? count : 0));
+    return true;
+}
+
+Adapter *adapter_read(const LanguageNet *net, Config *config, const Safetensors *file,
+                      GError **error)
+{
+    size_t rank = config_count(config, "r", 0);
+    double alpha = config_number(config, "lora_alpha", 8) *
+                   (config_flag(config, "use_rslora", false) ? sqrt((double)rank) : 1);
+    bool plain = g_str_equal(config_text(config, "peft_type", ""), "LORA") && rank > 0 &&
+                 rank <= MOST_RANK && !config_item(config_at(config, "alpha_pattern"), 0);
+    g_autoptr(Adapter) adapter = plain ? declare(net, rank, alpha, file, error) : NULL;
+    if (plain && !adapter)
+        return NULL;
+    if (!plain || adapter->weights->declared->len != safetensors_count(file)) {
+        fail(error, "the adapter is not plain LoRA on the layers of this model");
+        return NULL;
+    }
+    for (size_t i = 0; i < part_count(adapter); i++)
+        if (adapter->parts[i].down.value.storage && !(read_tensor(adapter, file, i, false, error) &&
+                                                      read_tensor(adapter, file, i, true, error)))
+            return NULL;
+    return g_steal_pointer(&adapter);
+}
+
+char *adapter_config_text(const Adapter *adapter, const char *base)
+{
+    GString *json = g_string_new(NULL);
+    g_string_printf(
+        json,
+        "{\n  \"peft_type\": \"LORA\",\n  \"task_type\": \"%s\",\n  \"base_model_name_or_path\": ",
+        is_t5(&adapter->shape) ? "SEQ_2_SEQ_LM" : "CAUSAL_LM");
+    json_append_text(json, base);
+    char alpha[G_ASCII_DTOSTR_BUF_SIZE];
+    g_string_append_printf(json, ",\n  \"r\": %zu,\n  \"lora_alpha\": %s,\n  \"target_modules\": [",
+                           adapter->rank, g_ascii_dtostr(alpha, sizeof alpha, adapter->alpha));
+    for (Projection projection = 0; projection < CROSS_QUERY; projection++)
+        g_string_append_printf(
+            json, "%s\"%s\"", projection ? ", " : "",
+            strrchr(net_projection_name(&adapter->shape, DECODER, 0, projection).text, '.') + 1);
+    return g_string_free(g_string_append(json, "]\n}\n"), false);
+}
+
+static uint16_t to_bfloat16(float value)
+{
+    uint32_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return (uint16_t)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
+}
+
+GBytes *adapter_weights_file(const Adapter *adapter, const char *const *remarks)
+{
+    g_autoptr(GBytes) read = weights_read(adapter->weights);
+    const float *values = g_bytes_get_data(read, NULL);
+    g_autofree uint16_t *halves = g_new(uint16_t, adapter->weights->count);
+    GString *file = g_string_new("{\"__metadata__\":{\"format\":\"pt\"");
+    for (size_t i = 0; remarks[i]; i++)
+        json_append_text(g_string_append_c(file, i % 2 ? ':' : ','), remarks[i]);
+    g_string_append_c(file, '}');
+    for (size_t i = 0; i < 2 * part_count(adapter); i++) {
+        bool up = i % 2;
+        Tensor tensor = up ? adapter->parts[i / 2].up.value : adapter->parts[i / 2].down.value;
+        if (!tensor.storage)
+            continue;
+        g_autofree char *name = tensor_name(adapter, i / 2, up);
+        for (size_t k = 0; k < tensor_cells(tensor); k++)
+            halves[tensor.offset + k] =
+                to_bfloat16(values[tensor.offset +
+                                   (up ? k % tensor.rows * tensor.columns + k / tensor.rows : k)]);
+        g_string_append_printf(
+            file, ",\"%s\":{\"dtype\":\"BF16\",\"shape\":[%zu,%zu],\"data_offsets\":[%zu,%zu]}",
+            name, up ? tensor.columns : tensor.rows, up ? tensor.rows : tensor.columns,
+            2 * tensor.offset, 2 * (tensor.offset + tensor_cells(tensor)));
+    }
+    g_string_append_printf(file, "}%*s", (int)(7 - file->len % 8), "");
+    uint64_t length = file->len;
+    g_string_prepend_len(file, (const char *)&length, sizeof length);
+    g_string_append_len(file, (const char *)halves,
+                        (gssize)(adapter->weights->count * sizeof(uint16_t)));
+    return g_string_free_to_bytes(file);
+}

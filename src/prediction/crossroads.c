@@ -1,0 +1,193 @@
+#include "prediction/crossroads.h"
+
+#include "language/summary.h"
+
+/* A trace's actions on elements, without those that only draft the next. */
+typedef struct {
+    const Timeline *timeline;
+    GArray *actions; /* of Event */
+    GArray *places;  /* of size_t: where each is in the timeline */
+} Walk;
+
+static void walk_free(void *data)
+{
+    Walk *walk = data;
+    g_array_unref(walk->actions);
+    g_array_unref(walk->places);
+    g_free(walk);
+}
+
+typedef struct {
+    const Study *study;
+    Surveying how;
+    Crossroads *crossroads;
+    GHashTable *walks;   /* by the session's id */
+    GHashTable *atlases; /* by interface */
+} Survey;
+
+static const Walk *walk_of(const Survey *survey, const Session *session)
+{
+    Walk *walk = g_hash_table_lookup(survey->walks, &session->id);
+    if (walk || session->counts[CHANNEL_ACTIONS] == 0)
+        return walk;
+    g_autoptr(Timeline) timeline = session_timeline(survey->study->workspace, session);
+    if (!timeline_is_trace(timeline))
+        return NULL;
+    walk = g_new(Walk, 1);
+    *walk = (Walk){timeline, g_array_sized_new(false, false, sizeof(Event), 1),
+                   g_array_new(false, false, sizeof(size_t))};
+    for (size_t i = 0; i < timeline->count; i++) {
+        const Event *event = &timeline->events[i];
+        size_t seen = i < survey->how.step && selection_find(survey->study->selection, session->id)
+                          ? MIN(survey->how.step, timeline->count)
+                          : timeline->count;
+        if (event_has_element(event) && !key_is_printable(event->name) &&
+            !action_is_draft(timeline->events, seen, i)) {
+            g_array_append_vals(walk->actions, event, 1);
+            g_array_append_val(walk->places, i);
+        }
+    }
+    g_ptr_array_add(survey->crossroads->timelines, g_steal_pointer(&timeline));
+    g_hash_table_insert(survey->walks, (void *)&session->id, walk);
+    return walk;
+}
+
+static char *interface_of(const Session *session)
+{
+    return session->interface ? (char *)session->interface : "";
+}
+
+static void count_walk(Atlas *atlas, const Walk *walk, int sign)
+{
+    atlas_count(atlas, &g_array_index(walk->actions, Event, 0), walk->actions->len, sign);
+}
+
+/* NULL if the log has none. `chosen` becomes the place of the one that was acted on. */
+static GArray *page_of(const Survey *survey, const Session *session, size_t action, size_t *chosen)
+{
+    g_auto(Query) query = query_start(survey->study->workspace, "page.get",
+                                      VALUES(value_int(session->id), value_count(action + 1)));
+    if (!query_next(&query))
+        return NULL;
+    *chosen = (size_t)query_int(&query, 1) - 1;
+    GArray *page = g_array_new(false, false, sizeof(Candidate));
+    g_auto(GStrv) cells = g_strsplit_set(query_text(&query, 0), "\t\n", -1);
+    for (char **cell = cells; cell[0] && cell[1]; cell += 2)
+        g_array_append_vals(
+            page,
+            &(Candidate){.role = g_string_chunk_insert_const(survey->crossroads->strings, cell[0]),
+                         .label = g_string_chunk_insert_const(survey->crossroads->strings, cell[1]),
+                         .place = page->len},
+            1);
+    return page;
+}
+
+static size_t find_truth(const GArray *ranked, const Event *next, bool on_page, size_t chosen)
+{
+    for (size_t i = 0; next && i < ranked->len; i++) {
+        const Candidate *candidate = &g_array_index(ranked, Candidate, i);
+        if (on_page ? candidate->place == chosen : candidate_is(candidate, next))
+            return i;
+    }
+    return NO_CANDIDATE;
+}
+
+/* After the walk's first `count` actions. */
+static void add_crossing(const Survey *survey, const Session *session, const Walk *walk,
+                         size_t count)
+{
+    const Atlas *atlas = g_hash_table_lookup(survey->atlases, interface_of(session));
+    const Event *actions = &g_array_index(walk->actions, Event, 0);
+    const Event *events = walk->timeline->events;
+    const Event *next =
+        count < walk->actions->len ? events + g_array_index(walk->places, size_t, count) : NULL;
+    size_t ordinal = 0;
+    for (const Event *event = events; next && event < next; event++)
+        ordinal += event->kind == EVENT_ACTION;
+    size_t chosen = NO_CANDIDATE;
+    g_autoptr(GArray) page = next ? page_of(survey, session, ordinal, &chosen) : NULL;
+    g_autoptr(GArray) ranked = atlas_rank(atlas, actions, count, page);
+    g_autoptr(GArray) baseline = atlas_successors(atlas, actions, count, page);
+    size_t truth = find_truth(ranked, next, page != NULL, chosen);
+    Crossing crossing = {
+        .session = session,
+        .whole = walk->timeline,
+        .past = {walk->timeline->events, g_array_index(walk->places, size_t, count - 1) + 1, NULL},
+        .next = next,
+        .candidates = g_array_sized_new(false, false, sizeof(Candidate), 1),
+        .truth = truth < survey->how.candidates ? truth : NO_CANDIDATE,
+        .was_known = truth != NO_CANDIDATE,
+        .baseline_is_right = find_truth(baseline, next, page != NULL, chosen) == 0,
+        .baseline_operation =
+            baseline->len ? g_array_index(baseline, Candidate, 0).operation : OPERATION_CLICK};
+    g_array_append_vals(crossing.candidates, ranked->data,
+                        (unsigned)MIN(ranked->len, survey->how.candidates));
+    g_array_append_val(survey->crossroads->all, crossing);
+}
+
+static void survey_session(const Survey *survey, const Session *session)
+{
+    const Walk *walk = walk_of(survey, session);
+    if (!walk)
+        return;
+    Atlas *atlas = g_hash_table_lookup(survey->atlases, interface_of(session));
+    bool is_known = selection_find(survey->how.known, session->id) != NULL;
+    if (is_known)
+        count_walk(atlas, walk, -1);
+    size_t reached = 0;
+    while (reached < walk->places->len &&
+           g_array_index(walk->places, size_t, reached) < survey->how.step)
+        reached++;
+    if (reached > 0)
+        add_crossing(survey, session, walk, reached);
+    for (size_t count = LEAST_PAST;
+         !survey->how.step && count < walk->actions->len && !job_cancelled(survey->study->job);
+         count++)
+        add_crossing(survey, session, walk, count);
+    if (is_known)
+        count_walk(atlas, walk, 1);
+}
+
+static void crossing_clear(void *crossing)
+{
+    g_array_unref(((Crossing *)crossing)->candidates);
+    g_free(((Crossing *)crossing)->summary);
+}
+
+Crossroads *crossroads_read(const Study *study, Surveying how, GError **error)
+{
+    g_autoptr(Crossroads) crossroads = g_new(Crossroads, 1);
+    *crossroads = (Crossroads){g_array_sized_new(false, false, sizeof(Crossing), 1),
+                               g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free),
+                               g_string_chunk_new(4096)};
+    g_array_set_clear_func(crossroads->all, crossing_clear);
+    g_autoptr(GHashTable) walks =
+        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, walk_free);
+    g_autoptr(GHashTable) atlases =
+        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)atlas_free);
+    Survey survey = {study, how, crossroads, walks, atlases};
+    const Selection *selection = study->selection;
+    job_stage(study->job, how.known->count + selection->count, "ranking candidates");
+    for (size_t i = 0; i < selection->count; i++)
+        if (!g_hash_table_contains(atlases, interface_of(&selection->sessions[i])))
+            g_hash_table_insert(atlases, interface_of(&selection->sessions[i]), atlas_new());
+    for (size_t i = 0; i < how.known->count && !job_cancelled(study->job);
+         i++, job_advance(study->job, 1)) {
+        Atlas *atlas = g_hash_table_lookup(atlases, interface_of(&how.known->sessions[i]));
+        const Walk *walk = atlas ? walk_of(&survey, &how.known->sessions[i]) : NULL;
+        if (walk)
+            count_walk(atlas, walk, 1);
+    }
+    for (size_t i = 0; i < selection->count && !job_cancelled(study->job);
+         i++, job_advance(study->job, 1))
+        survey_session(&survey, &selection->sessions[i]);
+    return job_check(study->job, error) ? g_steal_pointer(&crossroads) : NULL;
+}
+
+void crossroads_free(Crossroads *crossroads)
+{
+    g_array_unref(crossroads->all);
+    g_ptr_array_unref(crossroads->timelines);
+    g_string_chunk_free(crossroads->strings);
+    g_free(crossroads);
+}

@@ -1,0 +1,189 @@
+/* tune, and summaries and forecasts by a model here. */
+#include "tests/commands/hub.h"
+#include "tests/commands/traces.h"
+
+#define TUNE "actlex tune --base '" TINY_MODEL "' --rank 8 --rate 0.02 --batch 3 --json "
+
+TEST(a_tuned_adapter_writes_the_intentions)
+{
+    g_autoptr(Hub) hub = hub_start(); /* for the encoder that chooses among drafts */
+    import_shopping(10);
+    const char *tuned = ok(TUNE "--epochs 60");
+    assert_is(column(tuned, "held_out"), "1");
+    g_assert_cmpfloat(number(tuned, "held_out_loss"), <, 2.5);
+    assert_is(ok("ls summariser"), "adapter_config.json\nadapter_model.safetensors");
+    assert_fails(1, TUNE, "--replace");
+    static const char *const ways[] = {"--greedy", "--drafts 1"};
+    const char *drawn =
+        column(ok("actlex summarise --with summariser --drafts 5 --json"), "summary");
+    for (size_t i = 0; i < G_N_ELEMENTS(ways); i++)
+        assert_is(
+            column(ok("actlex summarise --with summariser --where 'id > 8' --json %s", ways[i]),
+                   "summary"),
+            "Buy a tent|Buy a lamp");
+    assert_is(
+        column(
+            ok("actlex summarise --with summariser --drafts 5 --threads 1 --where 'id > 8' --json"),
+            "summary"),
+        g_strrstr_len(drawn, strrchr(drawn, '|') - drawn, "|") + 1);
+    ok("actlex summarise --with summariser --greedy");
+    const char *scores = ok("actlex score --where 'id > 8' --json");
+    g_assert_cmpfloat(number(scores, "rougeL"), ==, 1);
+    g_assert_cmpfloat(number(scores, "invented"), ==, 0);
+    assert_has(said(), "has learnt from 1 of these");
+}
+
+TEST(t5_is_tuned_too_and_leaves_a_script_that_it_lacks_to_the_rules)
+{
+    import_shopping(10);
+    const char *command = "actlex tune --base '" SOURCE_FOLDER
+                          "/tests/reference/tiny-t5' --rate 0.02 --batch 3 --json --replace";
+    double early = number(ok("%s --epochs 1", command), "held_out_loss");
+    g_assert_cmpfloat(number(ok("%s --epochs 60", command), "held_out_loss"), <, early / 2);
+    put_file("b.csv", "session,action,role,label\nfar,click,link,酒店预订\n");
+    assert_is(column(ok("actlex import b.csv >&2 && actlex summarise --with summariser --drafts 1 "
+                        "--where 'id > 8' --json"),
+                     "summary"),
+              "Buy a tent|Buy a lamp|Open 酒店预订.");
+    assert_has(said(), "cannot spell the labels of 1 session");
+}
+
+TEST(threads_and_a_stop_do_not_change_the_adapter)
+{
+    import_shopping(6);
+    ok(TUNE "whole --epochs 40 --threads 1");
+    /* A folder in the place of the weights makes the run fail once it has its first checkpoint. */
+    assert_fails(1, "mkdir -p cut/adapter_model.safetensors && " TUNE "cut --epochs 40 --threads 2",
+                 "adapter_model");
+    assert_fails(1, "rmdir cut/adapter_model.safetensors && " TUNE "cut --epochs 40 --lambda 1",
+                 "other sessions or options");
+    ok(TUNE "cut --epochs 40 --threads 3");
+    assert_has(said(), "went on from a checkpoint, with 79 steps left");
+    ok("cmp whole/adapter_model.safetensors cut/adapter_model.safetensors");
+}
+
+TEST(a_summary_does_not_depend_on_its_company_or_the_stated_intention)
+{
+    import_shopping(5);
+    const char *command = "actlex summarise --with '" TINY_MODEL "' --subgoals '" TINY_MODEL
+                          "' --drafts 1 --json --where";
+    const char *together = column(ok("%s 1", command), "summary");
+    ok("actlex label s5 --set intention=Other && actlex summarise --with rules");
+    g_assert_true(g_str_has_suffix(
+        together, format("|%s", column(ok("%s 'id = 5' --threads 1", command), "summary"))));
+    assert_has(rows("SELECT made_with FROM summaries WHERE session_id = 5"),
+               "tiny-mistral, 1 draft");
+}
+
+TEST(the_rules_stand_in_for_the_default_model_alone)
+{
+    import_shopping(1);
+    assert_has(ok("actlex summarise"), "On shop, search for");
+    assert_has(said(), "summarised by the rules: the model google/flan-t5");
+    ok("actlex summarise --list");
+    assert_is(said(), "");
+    assert_fails(1, "actlex summarise --with built-in", "cannot be had");
+    assert_fails(1, "actlex summarise --with '" SOURCE_FOLDER "/tests/reference/tiny-bert'",
+                 "must be llama, mistral");
+    assert_fails(2, "actlex summarise --model x", "goes after --with");
+    assert_fails(2, "actlex tune --for forecasts --lambda 3", "goes with --for summaries");
+    assert_fails(1, "actlex label s1 --set intention= && actlex tune", "stated intention");
+}
+
+TEST(shards_are_fetched_unless_the_model_is_too_large)
+{
+    g_autoptr(Hub) hub = hub_start();
+    import_shopping(1);
+    ok("cp -r '" TINY_MODEL
+       "' huge && chmod -R u+w huge && sed -i 's/\"hidden_size\": 24/\"hidden_size\": 131072/; "
+       "s/\"intermediate_size\": 37/\"intermediate_size\": 131072/; s/\"num_hidden_layers\": "
+       "2/\"num_hidden_layers\": 256/' huge/config.json");
+    hub->folder = "huge";
+    assert_fails(1, "actlex summarise --with own/huge", "TB of memory");
+    assert_lacks(hub_log(hub), "safetensors");
+    hub->folder = TINY_MODEL;
+    assert_is(column(ok("actlex models fetch own/tiny --json"), "use"), "language model");
+    assert_has(hub_log(hub), "GET /own/tiny/resolve/" HUB_COMMIT "/model-00002-of");
+    ok("actlex summarise --with own/tiny --greedy");
+    assert_is(hub_log(hub), "");
+}
+
+TEST(damaged_language_models_and_adapters_are_refused)
+{
+    static const char *const cases[][2] = {
+        {"truncate -s 900 model-00002*", "cut short"},
+        {"sed -i 's|\"model-00001|\"../model-00001|' *.index.json", "no file of its own"},
+        {"sed -i 's/\"num_key_value_heads\": 2/\"num_key_value_heads\": 4/' config.json",
+         "cannot be"},
+        {"sed -i 's/\"merges\":\\[/&[\"no\",\"such\"],/' tokenizer.json", "does not fit"},
+        {"sed -i 's/\"r\": 3/\"r\": 4/' adapter/adapter_config.json", "is not 4 by"},
+        {"sed -i 's/\"num_hidden_layers\": 2/\"num_hidden_layers\": 1/' config.json",
+         "not plain LoRA"},
+        {"sed -i 's/: 2048/: 90/' config.json", "takes 90 tokens at once"},
+    };
+    import_shopping(1);
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        ok("rm -rf tiny-mistral && cp -r '" TINY_MODEL
+           "' . && chmod -R u+w tiny-mistral && cd tiny-mistral && %s",
+           cases[i][0]);
+        assert_fails(1, "actlex summarise --greedy --with tiny-mistral/adapter", cases[i][1]);
+    }
+}
+
+TEST(forecasts_rest_on_other_sessions_and_never_on_the_answer)
+{
+    import_shopping(8);
+    const char *grades = ok("actlex forecast --json");
+    assert_is(column(grades, "points"), "16|16");
+    assert_is(column(grades, "element"), "1|0.5"); /* only the ranking looks back past the basket */
+    assert_is(
+        column(ok("actlex forecast --known 'id IN (1, 3)' --where 'id = 2' --json"), "recall"),
+        "0|0");
+    assert_is(column(ok("actlex forecast --known 'id = 2' --where 'id = 2' --json"), "known"),
+              "0|0");
+    const char *next = ok("actlex forecast --at s3:5 --top 1 --json");
+    assert_is(column(next, "label"), "Berths");
+    assert_is(column(next, "operation"), "select");
+    assert_is(column(next, "happened"), "yes");
+    assert_fails(2, "actlex forecast --with built-in", "no adapter for forecasts");
+}
+
+TEST(a_tuned_model_chooses_among_the_candidates)
+{
+    import_shopping(10);
+    ok(TUNE "--for forecasts --where 'id <= 8' --candidates 3 --epochs 30 --summaries '" TINY_MODEL
+            "'");
+    const char *grades = ok("actlex forecast --with forecaster --json");
+    assert_has(said(), "left out 16 points");
+    assert_is(column(grades, "method"), "language model|ranking|most frequent successor");
+    g_assert_cmpfloat(number(grades, "element"), ==, 1);
+    g_assert_cmpfloat(
+        number(ok("actlex forecast --with forecaster --at s9:5 --json"), "probability"), >, 0.5);
+    assert_has(said(), "so far: ");
+    ok(TUNE "--epochs 1 --hold-out 0");
+    assert_fails(1, "actlex forecast --with forecaster --summaries summariser", "cannot grade it");
+    assert_fails(2, "actlex summarise --with forecaster", "writes no summaries");
+}
+
+TEST(a_page_gives_its_own_candidates)
+{
+    put_file("m.json", "[{\"annotation_id\":\"t\",\"website\":\"w\",\"action_reprs\":[\"[textbox] "
+                       "Password -> TYPE: hunter2\","
+                       "\"[textbox] City -> TYPE: Oslo\",\"[li] Oslo, Norway -> "
+                       "CLICK\"],\"actions\":[{},{},{\"cleaned_html\":"
+                       "\"<html backend_node_id='1'><input backend_node_id='2' placeholder='City' "
+                       "value='secret'/><a backend_node_id='3'>"
+                       "<text>hunter2 &amp; co</text></a><li "
+                       "backend_node_id='4'><text>Oslo,</text> <b>Norway</b></li></html>\","
+                       "\"pos_candidates\":[{\"backend_node_id\":\"4\"}],\"neg_candidates\":[{"
+                       "\"backend_node_id\":\"3\"},"
+                       "{\"backend_node_id\":\"2\"},{\"backend_node_id\":\"99\"}]}]}]");
+    ok("actlex import m.json && actlex import m.json --replace && ! grep -q 'hunter2\\|secret' "
+       "actlex.db");
+    const char *next = ok("actlex forecast --at t:2 --json");
+    assert_is(column(next, "role"), "li|input|a");
+    assert_has(column(next, "label"), "Oslo, Norway|City|");
+    assert_is(column(next, "happened"), "yes|null|null");
+    ok("actlex drop t");
+    assert_is(rows("SELECT count(*) FROM pages"), "0");
+}

@@ -1,0 +1,38 @@
+#include "tests/real/models.h"
+
+#include "models/json_file.h"
+
+const char *fetch_model(const char *name)
+{
+    const char *listed =
+        ok("mkdir -p .cache/huggingface '" BUILD_FOLDER "/tests/models' && ln -sfn '" BUILD_FOLDER
+           "/tests/models' .cache/huggingface/hub && "
+           "{ HF_HUB_OFFLINE=0 actlex models fetch %s --json || true; }",
+           name);
+    if (!*listed)
+        g_test_skip(said());
+    return *listed ? column(listed, "folder") : NULL;
+}
+
+const char *digest_of_traces(void (*encode)(void *tokenizer, const char *text, GArray *ids),
+                             void *tokenizer)
+{
+    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_SHA256);
+    g_auto(GStrv) records =
+        g_strsplit(ok("cd \"$ACTLEX_DATA\" && cat web-train.jsonl web-test.jsonl"), "\n", -1);
+    for (char **line = records; *line; line++) {
+        g_autoptr(Config) record = config_parse(*line, "", NULL);
+        Config *value = NULL;
+        for (size_t member = 0; (value = config_item(record, member)); member++) {
+            for (size_t i = 0; YAJL_IS_STRING(value) ? i == 0 : config_item(value, i) != NULL;
+                 i++) {
+                g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
+                encode(tokenizer, (YAJL_IS_STRING(value) ? value : config_item(value, i))->u.string,
+                       ids);
+                g_checksum_update(digest, (const unsigned char *)ids->data,
+                                  (gssize)(ids->len * sizeof(uint32_t)));
+            }
+        }
+    }
+    return format("%s", g_checksum_get_string(digest));
+}

@@ -1,0 +1,129 @@
+#include "tests/support/decoders.h"
+
+#include "commands/curriculum.h"
+#include "nets/generation.h"
+#include "nets/pass.h"
+#include "tests/support/encoders.h"
+#include "tests/support/reference.h"
+
+#define PROMPT                                                                                     \
+    "Site: campfinder, Travel, Hotel\ntextbox Where = Orlando\nbutton Find a campground\n"         \
+    "combobox Adults = 2\nlink Mar 29\nlink Mar 30\nThe user's task:"
+#define INTENTION "Find a campground in Orlando for two adults from March 29 to March 30"
+#define DETAILS "Where\nOrlando\nFind a campground\nAdults\n2\nMar 29\nMar 30"
+
+enum { SAMPLES = 1500, GREEDY_TOKENS = 24 };
+
+static void assert_ids(const GArray *ids, const ReferenceLine *line)
+{
+    g_assert_cmpuint(ids->len, ==, line->count);
+    for (size_t i = 0; i < MIN(ids->len, line->count); i++)
+        g_assert_cmpfloat(g_array_index(ids, uint32_t, i), ==, line->values[i]);
+}
+
+static void assert_samples(const float *cells, size_t count, const ReferenceLine *line)
+{
+    size_t stride = count / SAMPLES + 1;
+    g_assert_cmpuint((count + stride - 1) / stride, ==, line->count);
+    double apart = 0;
+    double size = 0;
+    for (size_t i = 0; i < line->count && i * stride < count; i++) {
+        apart += pow(cells[i * stride] - line->values[i], 2);
+        size += pow(line->values[i], 2);
+    }
+    g_test_message("%s: relative error %.2g", line->name, sqrt(apart / size));
+    g_assert_cmpfloat(sqrt(apart / size), <, 1e-3);
+}
+
+static const ReferenceLine *check_tokens(const LanguageModel *model, const ReferenceLine *line)
+{
+    g_auto(GStrv) texts = g_strsplit(
+        format("%s" PROMPT "\1  it's 12345\n\n  <s> e\u0301 ",
+               kept(g_strdelimit(g_strdup(file_text(reference_path("encoder-texts.txt"))), "\n",
+                                 '\1'))),
+        "\1", -1);
+    for (char **text = texts; *text; text++, line++) {
+        if (g_utf8_strlen(*text, -1) > 120 && !g_str_equal(*text, PROMPT))
+            *g_utf8_offset_to_pointer(*text, 120) = '\0';
+        g_autoptr(GArray) ids = language_model_encode(model, *text);
+        assert_ids(ids, line);
+    }
+    return line;
+}
+
+static void check_learning(const LanguageModel *model, const ReferenceLine *line)
+{
+    Exercise exercise = summary_exercise(model, PROMPT, INTENTION, DETAILS, 2);
+    size_t length = exercise.ids->len;
+    size_t count = length - exercise.answer;
+    const uint32_t *ids = &g_array_index(exercise.ids, uint32_t, 0);
+    g_autoptr(Pass) pass =
+        pass_new(model->net, model->adapter, (PassRoom){length + 7, 0, length}, NULL);
+    pass_clear(pass);
+    pass_add_exercise(pass, ids + 3, 7, 4); /* a neighbour, which must change nothing */
+    size_t first = pass_add_exercise(pass, ids, length, exercise.answer);
+    pass_forward(pass);
+    g_autofree uint32_t *rows = g_new(uint32_t, count);
+    for (size_t i = 0; i < count; i++)
+        rows[i] = (uint32_t)(first + i);
+    assert_samples(pass_logits(pass, rows, count), count * model->net->shape.ids, line);
+    double loss =
+        pass_learn(pass, (Targets){rows, ids + exercise.answer, exercise.emphases, count}, 1, true);
+    g_assert_cmpfloat_with_epsilon(loss / line[1].values[0], 1, 1e-3);
+    Tensor gradient = model->adapter->weights->all.gradient;
+    g_autofree float *cells = g_new(float, tensor_cells(gradient));
+    model->device->run->read(model->device, gradient, cells);
+    assert_samples(cells, tensor_cells(gradient), line + 2);
+    exercise_clear(&exercise);
+}
+
+typedef struct {
+    const LanguageModel *model;
+    GArray *written; /* after the last prompt */
+    size_t last;
+} Greed;
+
+static uint32_t choose(size_t prompt, size_t draft, const float *logits, void *data)
+{
+    const Greed *greed = data;
+    uint32_t id = logits_best(logits, greed->model->net->shape.ids);
+    g_array_append_vals(greed->written, &id, prompt == greed->last && draft == 1);
+    id = draft == 1 ? id : (id + 3) % 200;
+    return id == greed->model->end || (prompt < greed->last && id % 3 == 0) ? NO_TOKEN : id;
+}
+
+static bool finish(size_t prompt G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
+                   GError **error G_GNUC_UNUSED)
+{
+    return true;
+}
+
+/* The prompt comes after others that begin as it does, so it is split between passes. */
+static void check_greedy(const LanguageModel *model, const Job *job, const ReferenceLine *line)
+{
+    g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < (model->net->shape.width > 99 ? 2 : 150); i++)
+        g_ptr_array_add(prompts,
+                        language_model_encode(model, format("%.*s x", (int)(40 + i % 70), PROMPT)));
+    g_ptr_array_add(prompts, language_model_encode(model, PROMPT));
+    g_autoptr(GArray) written = tokens_new();
+    Generation generation = {prompts, 3,      GREEDY_TOKENS,
+                             choose,  finish, &(Greed){model, written, prompts->len - 1}};
+    g_assert_true(generation_run(model->net, model->adapter, &generation, job, NULL));
+    assert_ids(written, line);
+}
+
+void assert_decoder_agrees(const char *name, const char *adapter, const char *reference)
+{
+    g_autoptr(Job) job = job_new();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(AdapterFiles) files = adapter_files_open(adapter, &error);
+    g_autoptr(LanguageModel) model =
+        files ? language_model_open(name, files, true, job, &error) : NULL;
+    g_assert_no_error(error);
+    if (!model)
+        return;
+    const ReferenceLine *line = check_tokens(model, reference_read(reference));
+    check_learning(model, line);
+    check_greedy(model, job, line + 3);
+}

@@ -1,0 +1,114 @@
+/* Language models, their prompts, and what is made of their answers. */
+#include "tests/support/decoders.h"
+
+#include "language/account.h"
+#include "language/grounding.h"
+#include "tests/support/encoders.h"
+
+static void check_tiny(const char *name)
+{
+    assert_decoder_agrees(reference_path(name), format("%s/adapter", reference_path(name)),
+                          format("%s.txt", name));
+}
+
+TEST(a_sharded_mistral_with_a_window_agrees_with_transformers)
+{
+    check_tiny("tiny-mistral");
+}
+
+TEST(qwen_with_biases_and_a_partial_adapter_agrees_with_transformers)
+{
+    check_tiny("tiny-qwen");
+}
+
+TEST(llama_with_stretched_positions_agrees_with_transformers)
+{
+    check_tiny("tiny-llama");
+}
+
+TEST(t5_agrees_with_transformers)
+{
+    check_tiny("tiny-t5");
+}
+
+#define ACTION(...)                                                                                \
+    {                                                                                              \
+        .time_us = NO_TIME, .kind = EVENT_ACTION, .name = __VA_ARGS__                              \
+    }
+
+static Event actions[] = {
+    ACTION("click", "button", "Add to\n Cart"),
+    ACTION("select", "combobox", "Sort By", "Price Low to High"),
+    ACTION("type", "searchbox", "Search", "Johannesburg"),
+    ACTION("hover", "link", "Deals"),
+    ACTION("enter", "searchbox"),
+    ACTION("swipe", "list", NULL, "up"),
+    ACTION("x"),
+};
+
+static Account *account_in(Wording wording)
+{
+    return account_new("shop", &(Timeline){actions, G_N_ELEMENTS(actions), NULL}, NULL,
+                       (Manner){wording, false});
+}
+
+TEST(actions_become_the_papers_sentences_or_short_ones)
+{
+    g_autoptr(Account) full = account_in(WORDING_PAPER);
+    assert_has(kept(intention_prompt(full, (Portion){0, full->lines->len})),
+               "Site: shop\nActions:\n"
+               "- Click the button element with text \"Add to Cart\" on it\n"
+               "- Select \"Price Low to High\" from combobox with text \"Sort By\" on it\n"
+               "- Type text \"Johannesburg\" into searchbox with text \"Search\" on it\n"
+               "- Hover over the link element with text \"Deals\" on it\n"
+               "- Press Enter on the searchbox element\n"
+               "- Swipe the list element, with \"up\"\nWhat was the user's task?");
+    g_autoptr(Account) brief = account_in(WORDING_SHORT);
+    assert_is(kept(intention_prompt(brief, (Portion){0, brief->lines->len})),
+              "Site: shop\nbutton Add to Cart\ncombobox Sort By = Price Low to High\n"
+              "searchbox Search = Johannesburg\nhover link Deals\nswipe list = up\nWhat was the "
+              "user's task?");
+}
+
+TEST(listed_subgoals_cover_the_actions_in_order)
+{
+    g_autoptr(Account) account = account_in(WORDING_PAPER);
+    g_autoptr(Summary) summary = summary_new();
+    Portion all = {0, account->lines->len};
+    g_assert_false(subgoals_read(account, all, "Sub-goals:\n\n", summary->subgoals));
+    g_assert_true(subgoals_read(
+        account, all,
+        "Here they are:\n1. Fill the cart\n2) Search Johannesburg by price\n- **See deals**\n",
+        summary->subgoals));
+    GString *found = g_string_new(NULL);
+    for (size_t i = 0; i < summary->subgoals->len; i++) {
+        const Subgoal *subgoal = &g_array_index(summary->subgoals, Subgoal, i);
+        g_string_append_printf(found, "%zu-%zu %s|", subgoal->first, subgoal->last, subgoal->text);
+    }
+    assert_is(kept(g_string_free(found, false)),
+              "0-0 Fill the cart|1-2 Search Johannesburg by price|3-5 See deals|");
+}
+
+TEST(an_intention_is_one_clean_line)
+{
+    assert_is(kept(intention_read(
+                  "<think>\nhm\n</think>\n\n**The user's task:** \"Find a hotel.\"\nMore")),
+              "Find a hotel.");
+    assert_is(kept(intention_read(" \"Dune\" or \"Emma\" to buy")), "\"Dune\" or \"Emma\" to buy");
+    assert_is(kept(intention_read("Sure! I can help.\nFind a hotel")), "Find a hotel");
+    assert_is(kept(intention_read("<think>\nThe user")), "");
+    assert_lacks(kept(intention_read("a\033[2Jb\xff")), "\033");
+}
+
+TEST(names_and_numbers_are_checked_against_the_trace)
+{
+    g_autoptr(Grounds) grounds =
+        grounds_new("campfinder\nNEW YORK\nMar 09\n$1,200\nTentSale\nmonthly comparison");
+    g_assert_cmpuint(
+        grounds_lack(grounds, "Rent Tents in New York on March 9 for 1200. Pay.", false), ==, 0);
+    g_assert_cmpuint(grounds_lack(grounds, "Fly to Boston on May 19 for $120", false), ==, 4);
+    g_assert_cmpuint(grounds_lack(grounds, "See Paris on Monday with Camp Finder", false), ==, 2);
+    g_assert_cmpuint(grounds_lack(grounds, "Pay 1,2", true), ==, 0);
+    g_assert_cmpuint(grounds_lack(grounds, "Pay 12", true), ==, 0);
+    g_assert_cmpuint(grounds_lack(grounds, "Pay 13", true), ==, 1);
+}

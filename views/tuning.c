@@ -1,0 +1,13 @@
+/* A finished tuning: its figures, above the curve of its loss. */
+#include "views/view.h"
+
+enum { FIGURES, CURVE };
+
+static void arrange(Screen *screen, Rect area)
+{
+    screen_place(screen, FIGURES,
+                 rect_take_top(&area, screen_pane_height(screen, FIGURES, area.width)));
+    screen_place(screen, CURVE, area);
+}
+
+const View tuning_view = {.name = "Tuning", .commands = "tune", .arrange = arrange};
