@@ -17,12 +17,16 @@ static void add_curve(Result *result, const Tuning *tuning)
         COLUMNS(COLUMN("on"), COLUMN("epoch", FORMAT_RATE), COLUMN("loss", FORMAT_SCORE)));
     table->chart = (Chart){.kind = CHART_LINES, .group = "on", .label = "epoch", .value = "loss"};
     const GArray *curve = tuning_curve(tuning);
-    for (size_t i = 0; i < 2 * (size_t)curve->len; i++) {
-        const TuningPoint *point = &g_array_index(curve, TuningPoint, i % curve->len);
-        double loss = i < curve->len ? point->training : point->validation;
-        if (!isnan(loss))
-            table_add(table, VALUES(value_text(i < curve->len ? "training" : "held out"),
-                                    value_real(point->epoch), value_real(loss)));
+    for (size_t i = 0; i < curve->len; i++) {
+        const TuningPoint *point = &g_array_index(curve, TuningPoint, i);
+        table_add(table, VALUES(value_text("training"), value_real(point->epoch),
+                                value_real(point->training)));
+    }
+    for (size_t i = 0; i < curve->len; i++) {
+        const TuningPoint *point = &g_array_index(curve, TuningPoint, i);
+        if (!isnan(point->validation))
+            table_add(table, VALUES(value_text("held out"), value_real(point->epoch),
+                                    value_real(point->validation)));
     }
 }
 

@@ -92,7 +92,7 @@ GArray *author_divide(const Author *author, const Account *account, Asking askin
         return NULL;
     }
     size_t room = MIN(author->context, positions - taken);
-    size_t even = total / (total / (room + 1) + 1) + largest;
+    size_t even = (size_t)((double)total / fmax(ceil((double)total / (double)room), 1)) + largest;
     GArray *parts = g_array_new(false, false, sizeof(Portion));
     for (Portion part = {0}; part.end < count;) {
         part = (Portion){part.end, part_end(sizes, count, part.end, MIN(room, even))};

@@ -142,10 +142,9 @@ static uint32_t choose(size_t prompt, size_t index, const float *logits, void *d
         return id;
     draft->ended = !piece || id == model->end;
     g_array_append_val(draft->ids, id);
-    if (!draft->ended &&
-        is_complete(drafting->commission->asking, g_string_append(draft->text, piece)->str)) {
-        g_string_truncate(draft->text,
-                          (size_t)(strrchr(draft->text->str, '\n') - draft->text->str));
+    const char *text = g_string_append(draft->text, draft->ended ? "" : piece)->str;
+    if (is_complete(drafting->commission->asking, text)) {
+        g_string_truncate(draft->text, (size_t)(strrchr(text, '\n') - text));
         draft->ended = true;
     }
     return draft->ended ? NO_TOKEN : id;

@@ -4,4 +4,4 @@
 #include "tests/support/test.h"
 
 /* Token ids, logits, the weighted loss and its gradient, and greedy tokens. */
-void assert_decoder_agrees(const char *model, const char *adapter, const char *reference);
+void assert_decoder_agrees(const char *name, const char *adapter, const char *reference);
