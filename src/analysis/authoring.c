@@ -31,11 +31,6 @@ Account *account_by_rules(const Session *session, const Timeline *timeline, Mann
     return account_new(place, timeline, summary->subgoals, manner);
 }
 
-char *account_grounds(const Account *account)
-{
-    return g_strconcat(account->place, "\n", account->details->str, NULL);
-}
-
 /* One session's prompts. */
 typedef struct {
     const Session *session;

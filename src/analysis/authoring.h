@@ -21,8 +21,6 @@ Account *account_of(const Study *study, const Session *session, const Timeline *
                     Manner manner);
 /* With the rules' sub-goals, for all of its timeline or the start. */
 Account *account_by_rules(const Session *session, const Timeline *timeline, Manner manner);
-/* All that a summary of it may name. The caller frees it. */
-char *account_grounds(const Account *account);
 
 /* Both need summaries_ensure() first, and load the author only if there is work for it. */
 bool authoring_subgoals(const Study *study, Author *author, Authored *authored, GError **error);

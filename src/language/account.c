@@ -112,6 +112,11 @@ void account_free(Account *account)
     g_free(account);
 }
 
+char *account_grounds(const Account *account)
+{
+    return g_strconcat(account->place, "\n", account->details->str, NULL);
+}
+
 static void list_lines(GString *prompt, const Account *account, Portion part, bool of_subgoals)
 {
     for (size_t i = part.first; i < part.end; i++) {

@@ -40,6 +40,9 @@ Account *account_new(const char *place, const Timeline *timeline, const GArray *
 void account_free(Account *account);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Account, account_free)
 
+/* All that a summary of it may name. The caller frees it. */
+char *account_grounds(const Account *account);
+
 /* The caller frees these. The first is NULL if the action tells nothing. */
 char *action_in_words(const Event *action, Wording wording);
 char *intention_prompt(const Account *account, Portion part);
@@ -47,7 +50,8 @@ char *intention_prompt(const Account *account, Portion part);
 char *subgoals_prompt(const Account *account, Portion part);
 
 /* Adds the sub-goals that a model has listed for a part, each over the run of actions that shares
- * most words with it. Returns false if it has listed none. */
+ * most words with it. One with a name or a number that the trace lacks is dropped, since a small
+ * model copies its examples. Returns false if none is left. */
 bool subgoals_read(const Account *account, Portion part, const char *list, GArray *subgoals);
 /* One clean line out of what a model has written. The caller frees it. */
 char *intention_read(const char *written);

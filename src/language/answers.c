@@ -2,6 +2,7 @@
 #include "language/account.h"
 
 #include "base/text.h"
+#include "language/grounding.h"
 #include "language/words.h"
 
 /* Without a bullet, a number or a heading before it, or quotes around it. */
@@ -60,9 +61,11 @@ bool subgoals_read(const Account *account, Portion part, const char *list, GArra
     size_t count = part.end - part.first;
     g_auto(GStrv) lines = lines_of(list);
     g_autoptr(Names) goals = names_new();
+    g_autofree char *trace = account_grounds(account);
+    g_autoptr(Grounds) grounds = grounds_new(trace);
     for (char **line = lines; *line && goals->count < count; line++) {
         g_autofree char *bare = bare_line(*line);
-        if (is_substance(bare))
+        if (is_substance(bare) && grounds_lack(grounds, bare, false) == 0)
             names_add(goals, bare);
     }
     if (goals->count == 0)

@@ -150,8 +150,8 @@ static uint32_t choose(size_t prompt, size_t index, const float *logits, void *d
     return draft->ended ? NO_TOKEN : id;
 }
 
-/* The draft that is nearest in meaning to all of them, and to the outline; a whole one if there is
- * any. */
+/* The draft that is nearest in meaning to all of them, and to the outline; a whole and grounded one
+ * if there is any. */
 static bool find_consensus(Encoder *judge, const Sheaf *sheaf, const char *outline, size_t *best,
                            GError **error)
 {
@@ -165,7 +165,8 @@ static bool find_consensus(Encoder *judge, const Sheaf *sheaf, const char *outli
         return false;
     float scores[MOST_DRAFTS] = {0};
     for (size_t i = 0; i < sheaf->count; i++)
-        scores[i] = sheaf->drafts[i].ended ? 0 : -2;
+        scores[i] =
+            sheaf->drafts[i].ended && grounds_lack(sheaf->grounds, texts[i], false) == 0 ? 0 : -2;
     for (size_t c = 0; c < width; c++) {
         float centre = OUTLINE_SHARE * vectors[sheaf->count * width + c];
         for (size_t i = 0; i < sheaf->count; i++)

@@ -44,7 +44,8 @@ TEST(a_real_server_writes_both_steps)
         return;
     ok("actlex summarise --where 'id <= 4' --with \"$ACTLEX_SERVER\" --subgoals "
        "\"$ACTLEX_SERVER\"");
-    assert_is(rows("SELECT count(*) FROM summaries WHERE made_with LIKE 'http%' AND subgoals_with "
-                   "LIKE 'http%'"),
-              "4");
+    assert_is(
+        rows("SELECT count(*) FROM summaries WHERE made_with LIKE '% at http%' AND subgoals_with "
+             "LIKE '% at http%'"),
+        "4");
 }

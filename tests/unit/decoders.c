@@ -76,10 +76,10 @@ TEST(listed_subgoals_cover_the_actions_in_order)
     g_autoptr(Summary) summary = summary_new();
     Portion all = {0, account->lines->len};
     g_assert_false(subgoals_read(account, all, "Sub-goals:\n\n", summary->subgoals));
-    g_assert_true(subgoals_read(
-        account, all,
-        "Here they are:\n1. Fill the cart\n2) Search Johannesburg by price\n- **See deals**\n",
-        summary->subgoals));
+    g_assert_true(subgoals_read(account, all,
+                                "Here they are:\n1. Fill the cart\n2) Search Johannesburg by "
+                                "price\n- Fly to Austin\n- **See deals**\n",
+                                summary->subgoals));
     GString *found = g_string_new(NULL);
     for (size_t i = 0; i < summary->subgoals->len; i++) {
         const Subgoal *subgoal = &g_array_index(summary->subgoals, Subgoal, i);
