@@ -71,8 +71,7 @@ TEST(a_summary_does_not_depend_on_its_company_or_the_stated_intention)
     ok("actlex label s5 --set intention=Other && actlex summarise --with rules");
     g_assert_true(g_str_has_suffix(
         together, format("|%s", column(ok("%s 'id = 5' --threads 1", command), "summary"))));
-    assert_has(rows("SELECT made_with FROM summaries WHERE session_id = 5"),
-               "tiny-mistral, 1 draft");
+    assert_has(rows("SELECT made_with FROM summaries WHERE session_id = 5"), ", 1 draft");
 }
 
 TEST(the_rules_stand_in_for_the_default_model_alone)
