@@ -25,9 +25,9 @@ Crossroads *call_crossroads(Call *call, const Selection *known, size_t candidate
                             GError **error)
 {
     const char *condition = call_text(call, "known");
-    g_autoptr(Selection) chosen =
-        condition || !known ? selection_load(call->study.workspace, condition, error) : NULL;
-    known = condition || !known ? chosen : known;
+    g_autoptr(Selection) chosen = NULL;
+    if (condition || !known)
+        known = chosen = selection_load(call->study.workspace, condition, error);
     if (!known)
         g_prefix_error(error, "--known, like ");
     g_autoptr(Crossroads) crossroads =

@@ -86,8 +86,8 @@ Adapter *adapter_read(const LanguageNet *net, Config *config, const Safetensors 
     size_t rank = config_count(config, "r", 0);
     double alpha = config_number(config, "lora_alpha", 8) *
                    (config_flag(config, "use_rslora", false) ? sqrt((double)rank) : 1);
-    bool plain = g_str_equal(config_text(config, "peft_type", ""), "LORA") && rank > 0 &&
-                 rank <= MOST_RANK && !config_item(config_at(config, "alpha_pattern"), 0);
+    bool plain = config_says(config, "peft_type", "LORA") && rank > 0 && rank <= MOST_RANK &&
+                 !config_item(config_at(config, "alpha_pattern"), 0);
     g_autoptr(Adapter) adapter = plain ? declare(net, rank, alpha, file, error) : NULL;
     if (plain && !adapter)
         return NULL;
