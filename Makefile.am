@@ -1,4 +1,5 @@
-AM_CPPFLAGS = -D_GNU_SOURCE -I$(srcdir)/src -I$(srcdir) $(LIBRARIES_CFLAGS)
+AM_CPPFLAGS = -D_GNU_SOURCE -DMODULE_FOLDER='"$(moduleexecdir)"' -I$(srcdir)/src -I$(srcdir) \
+	$(LIBRARIES_CFLAGS)
 AM_CFLAGS = -std=gnu11 -pthread -Wa,-I$(srcdir) $(CHECKS)
 ARFLAGS = cr
 LDADD = libactlex.a $(LIBRARIES_LIBS)
@@ -16,6 +17,7 @@ libactlex_a_SOURCES = \
 	src/base/names.c src/base/names.h \
 	src/base/packing.h \
 	src/base/pattern.c src/base/pattern.h \
+	src/base/plain.h \
 	src/base/pool.c src/base/pool.h \
 	src/base/privacy.c src/base/privacy.h \
 	src/base/random.h \
@@ -73,8 +75,11 @@ libactlex_a_SOURCES = \
 	src/lexicon/sequences.c src/lexicon/sequences.h \
 	src/lexicon/traits.c src/lexicon/traits.h \
 	src/lexicon/vocabulary.c src/lexicon/vocabulary.h \
+	src/compute/cases.c src/compute/cases.h \
+	src/compute/comparison.c src/compute/comparison.h \
 	src/compute/device.h \
 	src/compute/devices.c src/compute/devices.h \
+	src/compute/mask.h \
 	src/compute/tensors.c src/compute/tensors.h \
 	src/compute/cpu/avx2.c \
 	src/compute/cpu/avx512.c \
@@ -331,6 +336,46 @@ embedded_files.c: build-aux/embed $(embedded_sources) $(samples)
 CLEANFILES = embedded_files.c $(samples)
 EXTRA_DIST = build-aux/embed $(embedded_sources)
 
+# The CUDA back end: a module that is loaded when it is needed, and needs no GLib.
+
+moduleexecdir = $(pkglibdir)
+card_kernels = \
+	src/compute/cuda/kernel_attention.h \
+	src/compute/cuda/kernel_blocks.h \
+	src/compute/cuda/kernel_cells.h \
+	src/compute/cuda/kernel_norms.h \
+	src/compute/cuda/kernel_pairs.h \
+	src/compute/cuda/kernel_product.h \
+	src/compute/cuda/kernel_rows.h \
+	src/compute/cuda/kernels.cu src/compute/cuda/kernels.h
+module_cflags = $(AM_CFLAGS) $(CUDA_CPPFLAGS) -fPIC -fvisibility=hidden
+card_libraries = libcard.a card-kernels.o -lcudart_static -lstdc++ -lrt
+if HAVE_CUDA
+noinst_LIBRARIES += libcard.a
+moduleexec_PROGRAMS = actlex-cuda.so
+endif
+libcard_a_SOURCES = \
+	src/compute/cuda/attention.c \
+	src/compute/cuda/card.c src/compute/cuda/card.h \
+	src/compute/cuda/memory.c \
+	src/compute/cuda/products.c \
+	src/compute/cuda/rows.c
+libcard_a_CFLAGS = $(module_cflags)
+module_ldflags = -shared -Wl,--undefined=actlex_cuda
+actlex_cuda_so_SOURCES = src/compute/cuda/cublas.c src/compute/cuda/cublas.h
+actlex_cuda_so_CFLAGS = $(module_cflags)
+actlex_cuda_so_LDFLAGS = $(module_ldflags) $(CUDA_LDFLAGS)
+actlex_cuda_so_LDADD = $(card_libraries)
+
+# Later cards than those two compile the last form for themselves.
+card-kernels.o: $(card_kernels) src/base/plain.h src/compute/device.h src/compute/mask.h
+	$(AM_V_GEN)$(NVCC) -c -o $@ -I$(srcdir)/src $(CUDA_CHECKS) -Xcompiler -fPIC,-Wall,-Wextra \
+	    -gencode arch=compute_80,code=sm_80 -gencode 'arch=compute_90,code=[sm_90,compute_90]' \
+	    $(srcdir)/src/compute/cuda/kernels.cu
+
+CLEANFILES += card-kernels.o
+EXTRA_DIST += $(card_kernels) src/compute/cuda/module.h
+
 # The built-in adapter, which the assembler reads.
 
 adapter_files = adapters/summaries/adapter_config.json adapters/summaries/adapter_model.safetensors
@@ -346,6 +391,7 @@ documents = \
 	docs/commands.md \
 	docs/developing.md \
 	docs/gaze.md \
+	docs/gpu.md \
 	docs/importing.md \
 	docs/methods.md \
 	docs/models.md \
@@ -375,6 +421,7 @@ EXTRA_DIST += man/actlex.1.in quickstart build-aux/install-packages
 
 check_LIBRARIES = tests/libsupport.a
 tests_libsupport_a_SOURCES = \
+	tests/support/card.c tests/support/card.h \
 	tests/support/decoders.c tests/support/decoders.h \
 	tests/support/encoders.c tests/support/encoders.h \
 	tests/support/logs.c tests/support/logs.h \
@@ -384,10 +431,11 @@ test_cppflags = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER=
 tests_libsupport_a_CPPFLAGS = $(test_cppflags)
 test_libraries = tests/libsupport.a $(LDADD)
 
-check_PROGRAMS = tests/test-unit tests/test-engine tests/test-commands tests/test-real
+test_programs = tests/test-unit tests/test-engine tests/test-commands tests/test-real
 tests_test_unit_SOURCES = \
 	tests/unit/atoms.c \
 	tests/unit/bpe.c \
+	tests/unit/card.c \
 	tests/unit/classifiers.c \
 	tests/unit/decoders.c \
 	tests/unit/drawing.c \
@@ -401,6 +449,7 @@ tests_test_unit_SOURCES = \
 tests_test_unit_CPPFLAGS = $(test_cppflags)
 tests_test_unit_LDADD = $(test_libraries)
 tests_test_engine_SOURCES = \
+	tests/engine/comparison.c \
 	tests/engine/decoder.c \
 	tests/engine/differences.c tests/engine/differences.h \
 	tests/engine/gradients.c \
@@ -410,6 +459,7 @@ tests_test_engine_SOURCES = \
 	tests/engine/wide.c
 tests_test_engine_LDADD = $(test_libraries)
 tests_test_commands_SOURCES = \
+	tests/commands/card.c \
 	tests/commands/formats.c \
 	tests/commands/gaze.c \
 	tests/commands/hub.c tests/commands/hub.h \
@@ -440,7 +490,7 @@ tests_test_real_CPPFLAGS = $(test_cppflags)
 tests_test_real_LDADD = $(test_libraries)
 
 if HAVE_VTERM
-check_PROGRAMS += tests/test-screens
+test_programs += tests/test-screens
 endif
 tests_test_screens_SOURCES = \
 	tests/screens/display.c tests/screens/display.h \
@@ -450,9 +500,32 @@ tests_test_screens_SOURCES = \
 tests_test_screens_CPPFLAGS = $(test_cppflags) $(VTERM_CFLAGS)
 tests_test_screens_LDADD = $(test_libraries) $(VTERM_LIBS) -lutil
 
-TESTS = $(check_PROGRAMS)
+check_PROGRAMS = $(test_programs)
+if HAVE_CUDA
+check_LIBRARIES += tests/libemulation.a
+test_programs += tests/test-card tests/test-emulation
+check_PROGRAMS += tests/emulated-cuda.so
+endif
+tests_libemulation_a_SOURCES = \
+	tests/cuda/blas.c \
+	tests/cuda/kernels.c \
+	tests/cuda/runtime.c tests/cuda/runtime.h \
+	tests/cuda/threads.c tests/cuda/threads.h
+tests_libemulation_a_CFLAGS = $(module_cflags)
+emulated_libraries = libcard.a tests/libemulation.a $(LIBRARIES_LIBS)
+tests_test_card_SOURCES = tests/cuda/compare.c src/compute/cuda/cublas.c
+tests_test_card_CFLAGS = $(module_cflags)
+tests_test_card_LDFLAGS = $(CUDA_LDFLAGS)
+tests_test_card_LDADD = libactlex.a $(card_libraries)
+tests_test_emulation_SOURCES = tests/cuda/compare.c
+tests_test_emulation_LDADD = libactlex.a $(emulated_libraries)
+tests_emulated_cuda_so_SOURCES =
+tests_emulated_cuda_so_LDFLAGS = $(module_ldflags)
+tests_emulated_cuda_so_LDADD = $(emulated_libraries)
+
+TESTS = $(test_programs)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
-EXTRA_DIST += tests/tally tests/workspaces tests/reference tests/labels tests/bench
+EXTRA_DIST += tests/cuda/standalone tests/tally tests/workspaces tests/reference tests/labels tests/bench
 
 clean-local:
 	rm -rf tests/models

@@ -22,13 +22,38 @@ dnl Only the screen tests need a terminal emulator.
 PKG_CHECK_MODULES([VTERM], [vterm], [have_vterm=yes], [have_vterm=no])
 AM_CONDITIONAL([HAVE_VTERM], [test "$have_vterm" = yes])
 
+dnl The CUDA back end is built if nvcc is found; NVCC=PATH names one.
+AC_ARG_WITH([cuda], [AS_HELP_STRING([--without-cuda], [do not build actlex-cuda.so])])
+AC_ARG_VAR([NVCC], [the CUDA compiler])
+AS_IF([test "$with_cuda" = no], [NVCC=], [AC_PATH_PROG([NVCC], [nvcc], [], [$PATH:/usr/local/cuda/bin])])
+AS_IF([test -n "$NVCC"], [
+    toolkit=$(dirname "$(dirname "$(realpath "$NVCC")")")
+    AS_IF([test "$toolkit" != /usr], [
+        CUDA_CPPFLAGS="-isystem $toolkit/include"
+        CUDA_LDFLAGS="-L$toolkit/lib64 -Wl,-rpath,$toolkit/lib64"])
+    kept_cppflags=$CPPFLAGS
+    CPPFLAGS="$CPPFLAGS $CUDA_CPPFLAGS"
+    AC_CHECK_DECL([cublasGetStatusString], [], [NVCC=], [#include <cublas_v2.h>])
+    CPPFLAGS=$kept_cppflags])
+AS_IF([test -n "$NVCC"], [
+    AC_MSG_CHECKING([whether nvcc builds for sm_90 with this compiler])
+    echo '__global__ void kernel() {}' >conftest.cu
+    AS_IF(["$NVCC" -arch=sm_90 -c conftest.cu >&AS_MESSAGE_LOG_FD 2>&1],
+        [AC_MSG_RESULT([yes])], [AC_MSG_RESULT([no]); NVCC=])])
+AS_IF([test "$with_cuda" = yes && test -z "$NVCC"],
+    [AC_MSG_ERROR([--with-cuda needs the CUDA toolkit, 11.8 or later, with cuBLAS])])
+AM_CONDITIONAL([HAVE_CUDA], [test -n "$NVCC"])
+AC_SUBST([CUDA_CPPFLAGS])
+AC_SUBST([CUDA_LDFLAGS])
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [make warnings errors])])
 AC_ARG_ENABLE([sanitizers], [AS_HELP_STRING([--enable-sanitizers], [build with ASan and UBSan])])
 CHECKS="-Wall -Wextra -Wshadow -Wconversion -Wformat=2 -Wstrict-prototypes -Wmissing-prototypes"
-AS_IF([test "$enable_werror" = yes], [CHECKS="$CHECKS -Werror"])
+AS_IF([test "$enable_werror" = yes], [CHECKS="$CHECKS -Werror" CUDA_CHECKS="-Werror all-warnings -Xcompiler -Werror"])
 AS_IF([test "$enable_sanitizers" = yes],
     [CHECKS="$CHECKS -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer"])
 AC_SUBST([CHECKS])
+AC_SUBST([CUDA_CHECKS])
 
 AC_CONFIG_FILES([Makefile])
 AC_OUTPUT

@@ -50,7 +50,11 @@ Component *embeddings_of(const Study *study, Encoder *encoder, const char *const
         if (!read_stored(study, value_text(encoder_identity(encoder)), texts[i], rows + i * width,
                          width))
             missing[missing_count++] = i;
-    if (!workspace_check(study->workspace, error))
+    size_t bytes = 0;
+    for (size_t i = 0; i < missing_count; i++)
+        bytes += strlen(texts[missing[i]]);
+    if (!workspace_check(study->workspace, error) ||
+        !encoder_expect(encoder, bytes, study->job, error))
         return NULL;
     if (missing_count > 0)
         job_stage(study->job, missing_count, "embedding %s, once",

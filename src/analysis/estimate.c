@@ -1,7 +1,6 @@
 #include "analysis/estimate.h"
 
 #include "analysis/lexicon.h"
-#include "compute/devices.h"
 #include "nets/autoencoder.h"
 
 enum { PROBE_TOKENS = 600 };
@@ -42,7 +41,18 @@ static bool time_epoch(const Learner *learner, Training training, const Job *job
     return done;
 }
 
-bool estimate_pace(const Study *study, const Examples *examples, Pace *pace, GError **error)
+double estimate_work(const Examples *examples)
+{
+    const Plan *plan = examples->plan;
+    size_t windows = 0;
+    for (size_t fold = 0; plan->model != MODEL_LINEAR && fold < examples->folds; fold++)
+        windows += examples_training_count(examples, fold);
+    return 3 * transformer_work(plan->recipe.shape, plan->window) * (double)windows *
+           (double)plan->recipe.training.epochs;
+}
+
+bool estimate_pace(const Study *study, const Examples *examples, Venue venue, Pace *pace,
+                   GError **error)
 {
     const Plan *plan = examples->plan;
     const NetworkRecipe *recipe = &plan->recipe;
@@ -56,10 +66,14 @@ bool estimate_pace(const Study *study, const Examples *examples, Pace *pace, GEr
     size_t length = (size_t)ceil(tokens);
     size_t atoms = examples->corpus->atoms->count;
     g_autoptr(Sequences) windows = sequences_new(0);
-    while (sequences_total(windows) < PROBE_TOKENS)
+    /* A card takes hardly longer over a whole batch than over a part of one. */
+    while (venue.card ? windows->count < recipe->training.batch
+                      : sequences_total(windows) < PROBE_TOKENS)
         memset(sequences_add(windows, length), 0, length * sizeof(Symbol));
     g_autofree uint32_t *tasks = g_new0(uint32_t, windows->count);
-    g_autoptr(Device) device = device_open(1);
+    g_autoptr(Device) device = venue_open((Venue){venue.card, 1}, error);
+    if (!device)
+        return false;
     g_autoptr(Classifier) classifier = classifier_new(
         device, (ClassifierShape){atoms, examples->tasks->count, length, 0, recipe->shape}, NULL,
         error);

@@ -12,6 +12,7 @@ typedef struct {
     Experiment *experiment;
     const Plan *plan;
     GArray *missing; /* of size_t: its folds, and perhaps NO_FOLD */
+    Venue venue;
     Pace pace;
     /* While it runs: */
     const Examples *examples;
@@ -60,7 +61,8 @@ static bool survey(Experiment *experiment, Part *part, bool keeping, GError **er
     experiment->outlook.stored += fits - missing;
     if (missing == 0)
         return true;
-    if (!estimate_pace(study, examples, &part->pace, error))
+    if (!venue_choose(study->job, estimate_work(examples), &part->venue, error) ||
+        !estimate_pace(study, examples, part->venue, &part->pace, error))
         return false;
     double work = windows * (part->pace.autoencoder + part->pace.classifier);
     size_t cores = MIN(job_threads(study->job), g_get_num_processors());
@@ -161,7 +163,7 @@ static void run_fold(size_t index, void *data)
     Fold fold = {.examples = part->examples,
                  .windows = part->windows,
                  .number = number,
-                 .threads = MAX(own_threads, 1),
+                 .venue = {part->venue.card, MAX(own_threads, 1)},
                  .of_autoencoder = {on_autoencoder, &running},
                  .of_classifier = {on_classifier, &running}};
     g_autoptr(GError) error = NULL;

@@ -1,6 +1,5 @@
 #include "analysis/fold.h"
 
-#include "compute/devices.h"
 #include "lexicon/bpe.h"
 
 /* The fit that is kept learns the vocabulary that `vocab` shows, so its activities have ids. */
@@ -66,7 +65,9 @@ static bool fit(Fold *fold, const Job *job, GError **error)
                                               tasks, model->tasks->count, job, error);
         return model->linear != NULL;
     }
-    g_autoptr(Device) device = device_open(fold->threads);
+    g_autoptr(Device) device = venue_open(fold->venue, error);
+    if (!device)
+        return false;
     NetworkRecipe recipe = plan->recipe;
     recipe.training.seed = seed_of(fold);
     NetworkLessons lessons = {model->vocabulary,  windows->atoms,      tasks,
@@ -89,6 +90,6 @@ bool fold_run(Fold *fold, const Job *job, GError **error)
         return false;
     fold->seconds = clock_seconds() - started;
     g_autoptr(Windows) windows = choose_windows(fold, example_tests, SIZE_MAX, NULL);
-    fold->probabilities = task_model_guess(fold->model, windows, fold->threads, job, error);
+    fold->probabilities = task_model_guess(fold->model, windows, fold->venue, job, error);
     return fold->probabilities != NULL;
 }

@@ -9,7 +9,7 @@ typedef struct {
     const Examples *examples;
     const Windows *windows; /* of all the examples */
     size_t number;          /* or NO_FOLD */
-    size_t threads;
+    Venue venue;
     Observer of_autoencoder, of_classifier;
     /* What fold_run() sets, for the caller to free. */
     TaskModel *model;

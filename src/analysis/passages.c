@@ -79,12 +79,12 @@ Passages *passages_read(const Study *study, Encoder *encoder, bool of_intentions
         return NULL;
     for (size_t i = 0; i < passages->all->len; i++)
         all[i].vector = rows[all[i].vector];
-    passages->vectors = vectors_new(vectors, passages->vector_count, passages->width, 1,
-                                    job_threads(study->job), error);
+    passages->vectors =
+        vectors_new(vectors, passages->vector_count, passages->width, 1, 1, study->job, error);
     return passages->vectors ? g_steal_pointer(&passages) : NULL;
 }
 
-void passages_compare(Passages *passages, const float *vector, Nearest *nearest)
+bool passages_compare(Passages *passages, const float *vector, Nearest *nearest, GError **error)
 {
     g_autofree Component *rounded = g_new(Component, passages->width);
     vector_round(vector, passages->width, rounded);
@@ -100,4 +100,5 @@ void passages_compare(Passages *passages, const float *vector, Nearest *nearest)
             (nearness == best->nearness && passage->steps > best->steps))
             *best = (Nearest){nearness, passage->first_step, passage->last_step, passage->steps};
     }
+    return vectors_check(passages->vectors, error);
 }

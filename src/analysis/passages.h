@@ -17,4 +17,4 @@ typedef struct {
 } Nearest;
 
 /* Fills in one for each session of the study. */
-void passages_compare(Passages *passages, const float *vector, Nearest *nearest);
+bool passages_compare(Passages *passages, const float *vector, Nearest *nearest, GError **error);

@@ -85,10 +85,8 @@ static bool score_meaning(const Study *study, const Question *question, Index *i
         index->made_for = g_steal_pointer(&purpose);
     }
     g_autofree float *vector = g_new(float, encoder_width(encoder));
-    if (!encoder_embed(encoder, &question->text, 1, vector, study->job, error))
-        return false;
-    passages_compare(index->passages, vector, nearest);
-    return true;
+    return encoder_embed(encoder, &question->text, 1, vector, study->job, error) &&
+           passages_compare(index->passages, vector, nearest, error);
 }
 
 static void score_word(const Study *study, const Question *question, Index *index, const char *word,

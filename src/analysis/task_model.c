@@ -1,7 +1,5 @@
 #include "analysis/task_model.h"
 
-#include "compute/devices.h"
-
 /* Modality, window, atoms, tasks, merges, and the recogniser's own data. */
 #define PACKED_TYPE "(suasasa(uu)v)"
 #define LEAST_PROBABILITY 1e-6 /* so that no one window can overrule all others */
@@ -91,12 +89,14 @@ TaskModel *task_model_unpack(Value blob)
                : NULL;
 }
 
-float *task_model_guess(const TaskModel *model, const Windows *windows, size_t threads,
-                        const Job *job, GError **error)
+float *task_model_guess(const TaskModel *model, const Windows *windows, Venue venue, const Job *job,
+                        GError **error)
 {
     g_autofree float *probabilities =
         g_new(float, windows_count(windows) * model->tasks->count + 1);
-    g_autoptr(Device) device = model->network ? device_open(threads) : NULL;
+    g_autoptr(Device) device = model->network ? venue_open(venue, error) : NULL;
+    if (model->network && !device)
+        return NULL;
     bool done = device ? network_recogniser_guess(model->network, device, windows->atoms,
                                                   probabilities, job, error)
                        : linear_recogniser_guess(model->linear, windows, probabilities, job, error);
@@ -145,8 +145,12 @@ GArray *task_model_apply(const TaskModel *model, const Study *study, size_t past
                                               .first_atom = (uint32_t)(w * model->window)},
                                 1);
     }
+    double work = model->network ? network_recogniser_work(model->network, predictions->len) : 0;
+    Venue venue;
     g_autofree float *probabilities =
-        task_model_guess(model, windows, job_threads(study->job), study->job, error);
+        venue_choose(study->job, work, &venue, error)
+            ? task_model_guess(model, windows, venue, study->job, error)
+            : NULL;
     if (!probabilities)
         return NULL;
     predictions_decide(predictions, probabilities, model->tasks->count, past);

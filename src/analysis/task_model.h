@@ -35,8 +35,8 @@ GBytes *task_model_pack(const TaskModel *model);
 TaskModel *task_model_unpack(Value blob);
 
 /* A row of each task's probability for each window. The caller frees it. */
-float *task_model_guess(const TaskModel *model, const Windows *windows, size_t threads,
-                        const Job *job, GError **error);
+float *task_model_guess(const TaskModel *model, const Windows *windows, Venue venue, const Job *job,
+                        GError **error);
 /* Fills in the guesses of an array of Prediction, whose windows are in order, from such rows.
  * Smoothing multiplies the probabilities of a window and of up to `past` before it. */
 void predictions_decide(GArray *predictions, const float *probabilities, size_t task_count,

@@ -15,6 +15,7 @@ typedef enum {
     ERROR_NO_DATA,   /* the workspace holds nothing that this analysis can use */
     ERROR_NO_MODEL,  /* a pretrained model is not here, and cannot be fetched */
     ERROR_CANCELLED, /* the user stopped the job */
+    ERROR_CARD,      /* the GPU failed or is full; the CPU may still do the work */
     ERROR_CHANGED,   /* another program changed the sessions meanwhile: start again */
 } ErrorCode;
 

@@ -5,6 +5,7 @@
 struct Job {
     atomic_bool cancelled;
     atomic_size_t threads;
+    _Atomic DeviceChoice device;
     atomic_uint_fast64_t done; /* units of this stage */
     GMutex mutex;              /* guards the fields below */
     Result *published;
@@ -65,6 +66,16 @@ void job_publish(Job *job, Result *interim)
     g_mutex_unlock(&job->mutex);
 }
 
+void job_remark(Job *job, const char *format, ...)
+{
+    Result *interim = result_new();
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(interim->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    job_publish(job, interim);
+}
+
 Result *job_take_published(Job *job)
 {
     g_mutex_lock(&job->mutex);
@@ -116,6 +127,16 @@ void job_set_threads(Job *job, size_t threads)
 size_t job_threads(const Job *job)
 {
     return job->threads ? job->threads : g_get_num_processors();
+}
+
+void job_set_device(Job *job, DeviceChoice device)
+{
+    job->device = device;
+}
+
+DeviceChoice job_device(const Job *job)
+{
+    return job->device;
 }
 
 typedef struct {

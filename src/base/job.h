@@ -1,5 +1,5 @@
 /* One piece of work, shared by the threads that do it and the one that watches:
- * its progress, the request to cancel it, and how many threads it may use.
+ * its progress, the request to cancel it, and the threads and device that it may use.
  * Every function here may be called from any thread. */
 #pragma once
 
@@ -27,6 +27,8 @@ Progress job_progress(Job *job);
 /* What there is to show so far. Its tables take the place of the last ones published, and its notes
  * join any that nobody has taken. This takes the result. */
 void job_publish(Job *job, Result *interim);
+/* Publishes one note. */
+void job_remark(Job *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
 /* NULL if there is nothing new. The caller unrefs it. */
 Result *job_take_published(Job *job);
 
@@ -38,6 +40,10 @@ bool job_check(const Job *job, GError **error);
 /* 0 means one thread for each processor, which is the default. */
 void job_set_threads(Job *job, size_t threads);
 size_t job_threads(const Job *job);
+
+typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_CUDA } DeviceChoice;
+void job_set_device(Job *job, DeviceChoice device);
+DeviceChoice job_device(const Job *job);
 
 /* Calls `work` for each index below `count` on the job's threads, and waits. After a
  * cancel the remaining indices are left out, and the result is job_check()'s. */

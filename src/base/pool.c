@@ -1,40 +1,49 @@
 #include "base/pool.h"
 
+#include <pthread.h>
 #include <stdatomic.h>
+#include <time.h>
 
 enum { WAKEFUL_US = 100 }; /* how long a thread polls before it sleeps */
 
 struct Pool {
-    GThread **helpers;
+    pthread_t *helpers;
     size_t threads;
     atomic_size_t started; /* helpers that have taken their number */
-    GMutex mutex;
-    GCond changed;         /* one of the two counts below has */
-    atomic_size_t rounds;  /* loops begun */
-    atomic_size_t arrived; /* helpers that have finished a loop, over all loops */
-    PoolWork *work;        /* NULL tells the helpers to end */
+    pthread_mutex_t mutex;
+    pthread_cond_t changed; /* one of the two counts below has */
+    atomic_size_t rounds;   /* loops begun */
+    atomic_size_t arrived;  /* helpers that have finished a loop, over all loops */
+    PoolWork *work;         /* NULL tells the helpers to end */
     void *data;
     size_t count;
     atomic_size_t next;
 };
 
+static int64_t microseconds(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * 1000000 + now.tv_nsec / 1000;
+}
+
 static void await(Pool *pool, const atomic_size_t *counter, size_t wanted)
 {
-    for (int64_t until = g_get_monotonic_time() + WAKEFUL_US; g_get_monotonic_time() < until;)
+    for (int64_t until = microseconds() + WAKEFUL_US; microseconds() < until;)
         if (*counter >= wanted)
             return;
-    g_mutex_lock(&pool->mutex);
+    pthread_mutex_lock(&pool->mutex);
     while (*counter < wanted)
-        g_cond_wait(&pool->changed, &pool->mutex);
-    g_mutex_unlock(&pool->mutex);
+        pthread_cond_wait(&pool->changed, &pool->mutex);
+    pthread_mutex_unlock(&pool->mutex);
 }
 
 static void announce(Pool *pool, atomic_size_t *counter)
 {
-    g_mutex_lock(&pool->mutex);
+    pthread_mutex_lock(&pool->mutex);
     ++*counter;
-    g_mutex_unlock(&pool->mutex);
-    g_cond_broadcast(&pool->changed);
+    pthread_mutex_unlock(&pool->mutex);
+    pthread_cond_broadcast(&pool->changed);
 }
 
 static void take_indices(Pool *pool, size_t thread)
@@ -58,13 +67,14 @@ static void *help(void *data)
 
 Pool *pool_new(size_t threads)
 {
-    Pool *pool = g_new0(Pool, 1);
-    pool->threads = threads;
-    pool->helpers = g_new(GThread *, threads);
-    g_mutex_init(&pool->mutex);
-    g_cond_init(&pool->changed);
-    for (size_t i = 1; i < threads; i++)
-        pool->helpers[i] = g_thread_new("pool", help, pool);
+    Pool *pool = must_have(malloc(sizeof(Pool)));
+    *pool = (Pool){.helpers = must_have(calloc(threads, sizeof(pthread_t))),
+                   .threads = 1,
+                   .mutex = PTHREAD_MUTEX_INITIALIZER,
+                   .changed = PTHREAD_COND_INITIALIZER};
+    while (pool->threads < threads &&
+           pthread_create(&pool->helpers[pool->threads], NULL, help, pool) == 0)
+        pool->threads++;
     return pool;
 }
 
@@ -73,11 +83,11 @@ void pool_free(Pool *pool)
     pool->work = NULL;
     announce(pool, &pool->rounds);
     for (size_t i = 1; i < pool->threads; i++)
-        g_thread_join(pool->helpers[i]);
-    g_mutex_clear(&pool->mutex);
-    g_cond_clear(&pool->changed);
-    g_free(pool->helpers);
-    g_free(pool);
+        pthread_join(pool->helpers[i], NULL);
+    pthread_mutex_destroy(&pool->mutex);
+    pthread_cond_destroy(&pool->changed);
+    free(pool->helpers);
+    free(pool);
 }
 
 size_t pool_threads(const Pool *pool)

@@ -2,7 +2,7 @@
  * threads than working. One thread at a time uses a pool, and takes part in its loops. */
 #pragma once
 
-#include "base/error.h"
+#include "base/plain.h"
 
 typedef struct Pool Pool;
 

@@ -29,7 +29,7 @@ const Option *const global_options[] = {
     OPTION("threads", OPTION_COUNT, "N", "threads to use (default: one a processor)", .least = 1,
            .most = 1024),
     OPTION("device", OPTION_CHOICE, "auto cpu cuda",
-           "where to compute; this build has only the CPU"),
+           "where networks run; auto takes a GPU for large work"),
     OPTION("help", OPTION_FLAG, NULL, "explain the command", .letter = 'h'),
     OPTION("version", OPTION_FLAG, NULL, "print the version"),
     NULL,

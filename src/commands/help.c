@@ -129,9 +129,10 @@ static bool run_doctor(Call *call, GError **error G_GNUC_UNUSED)
         text_short("%u.%u.%u", glib_major_version, glib_minor_version, glib_micro_version).text);
     facts_add(facts, "libarchive", archive_version_string() + strlen("libarchive "));
     facts_add(facts, "libcurl", download_library_version());
-    g_autoptr(Device) device = device_open(job_threads(call->study.job));
-    g_autofree char *description = device->run->describe(device);
-    facts_add(facts, "device", description);
+    g_autoptr(Device) cpu = venue_open((Venue){NULL, job_threads(call->study.job)}, NULL);
+    facts_add(facts, "device", cpu->run->describe(cpu).text);
+    g_autofree char *card = card_report();
+    facts_add(facts, "GPU", card);
     g_autofree char *encoder =
         hub_folder(DEFAULT_ENCODER, encoder_files, HUB_LOOK, call->study.job, NULL);
     facts_add(facts, "encoder", encoder ? DEFAULT_ENCODER : "not fetched: `models fetch` gets it");

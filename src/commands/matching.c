@@ -28,8 +28,9 @@ bool call_encoder(Call *call, const char *instead, Loan *loan, GError **error)
 {
     const char *named = call_text(call, "model");
     const char *model = named ? named : DEFAULT_ENCODER;
-    size_t threads = job_threads(call->study.job);
-    *loan = shelf_lend(call->study.shelf, SLOT_ENCODER, g_strdup_printf("%zu %s", threads, model),
+    Job *job = call->study.job;
+    *loan = shelf_lend(call->study.shelf, SLOT_ENCODER,
+                       g_strdup_printf("%zu %d %s", job_threads(job), job_device(job), model),
                        (GDestroyNotify)encoder_free);
     if (loan->thing)
         return true;
@@ -44,7 +45,7 @@ bool call_encoder(Call *call, const char *instead, Loan *loan, GError **error)
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    loan->thing = encoder_open(folder, threads, error);
+    loan->thing = encoder_open(folder, job, error);
     return loan->thing != NULL;
 }
 

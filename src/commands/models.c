@@ -55,8 +55,7 @@ static bool fetch_model(const Call *call, Table *table, const char *name, GError
     bool writes = text_among(config_text(config, "model_type", ""), LANGUAGE_NET_TYPES);
     g_autofree char *whole =
         (writes ? language_model_fetch : encoder_fetch)(name, HUB_REPAIR, job, error);
-    g_autoptr(Encoder) encoder =
-        whole && !writes ? encoder_open(whole, job_threads(job), error) : NULL;
+    g_autoptr(Encoder) encoder = whole && !writes ? encoder_open(whole, job, error) : NULL;
     if (!whole || (!writes && !encoder))
         return false;
     add_model(call, table, name);

@@ -1,6 +1,7 @@
 #include "commands/sitting.h"
 
 #include "commands/call.h"
+#include "compute/devices.h"
 
 enum { MOST_ATTEMPTS = 4 };
 
@@ -61,22 +62,40 @@ static Result *attempt(Sitting *sitting, const Invocation *invocation, Job *job,
     return g_steal_pointer(&result);
 }
 
+/* What was finished before the card failed is stored, so another attempt goes on from there. */
+static bool leave_card(Sitting *sitting, Job *job, GError **problem)
+{
+    shelf_empty(sitting->shelf, SLOT_ENCODER);
+    shelf_empty(sitting->shelf, SLOT_SEARCH);
+    if (job_device(job) != DEVICE_AUTO)
+        return error_hint(problem, "finished work is kept, and --device cpu goes on from there");
+    job_remark(job, "going on with the CPU: %.*s", (int)strcspn((*problem)->message, "\n"),
+               (*problem)->message);
+    job_set_device(job, DEVICE_CPU);
+    return true;
+}
+
 Result *sitting_run(Sitting *sitting, Invocation *invocation, Job *job, GError **error)
 {
     invocation_inherit(invocation, sitting->defaults);
-    if (g_strcmp0(invocation_value(invocation, "device"), "cuda") == 0) {
-        fail(error, "--device cuda: this build computes only on the CPU");
-        return NULL;
-    }
     const char *threads = invocation_value(invocation, "threads");
     job_set_threads(job, threads ? g_ascii_strtoull(threads, NULL, 10) : 0);
+    const char *device = invocation_value(invocation, "device");
+    job_set_device(job, g_strcmp0(device, "cuda") == 0  ? DEVICE_CUDA
+                        : g_strcmp0(device, "cpu") == 0 ? DEVICE_CPU
+                                                        : DEVICE_AUTO);
+    if (!venue_choose(job, 0, &(Venue){0}, error))
+        return NULL;
     for (size_t attempts = 1;; attempts++) {
         GError *problem = NULL;
         Result *result = attempt(sitting, invocation, job, &problem);
         if (result)
             return result;
-        if (!error_is(problem, ERROR_CHANGED) || invocation->command->leads ||
-            attempts == MOST_ATTEMPTS) {
+        bool again = !invocation->command->leads &&
+                     (error_is(problem, ERROR_CARD)
+                          ? leave_card(sitting, job, &problem)
+                          : error_is(problem, ERROR_CHANGED) && attempts < MOST_ATTEMPTS);
+        if (!again) {
             g_propagate_error(error, problem);
             return NULL;
         }

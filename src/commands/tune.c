@@ -45,8 +45,8 @@ static bool put_file(Call *call, const char *folder, const char *name, GBytes *b
 
 static bool keep_checkpoint(Call *call, const char *folder, const Tuning *tuning, GError **error)
 {
-    g_autoptr(GBytes) checkpoint = tuning_checkpoint(tuning);
-    return put_file(call, folder, CHECKPOINT, checkpoint, error);
+    g_autoptr(GBytes) checkpoint = tuning_checkpoint(tuning, error);
+    return checkpoint && put_file(call, folder, CHECKPOINT, checkpoint, error);
 }
 
 static bool resume(Call *call, const char *folder, Tuning *tuning, GError **error)
@@ -120,7 +120,8 @@ static bool save(Call *call, const char *folder, const Adapter *adapter, Syllabu
     g_autoptr(GBytes) weights = adapter_weights_file(adapter, remarks);
     char *text = adapter_config_text(adapter, base);
     g_autoptr(GBytes) config = g_bytes_new_take(text, strlen(text));
-    if (!put_file(call, folder, ADAPTER_WEIGHTS, weights, error) ||
+    if (!device_check(adapter->weights->tensors->device, error) ||
+        !put_file(call, folder, ADAPTER_WEIGHTS, weights, error) ||
         !put_file(call, folder, ADAPTER_CONFIG, config, error))
         return false;
     g_autofree char *checkpoint = g_build_filename(folder, CHECKPOINT, NULL);

@@ -8,10 +8,13 @@
  * index of each one's first row, and then of the total.
  *
  * A backward operation takes its forward one's arguments, as that left them. It adds to the
- * gradients of parameters, and sets those of inputs unless it says otherwise. */
+ * gradients of parameters, and sets those of inputs unless it says otherwise.
+ *
+ * A card can fail at any time. It then does nothing more, and what is read from it is not a number:
+ * ask `fault` before keeping anything that was read. */
 #pragma once
 
-#include "base/error.h"
+#include "base/plain.h"
 
 typedef struct Device Device;
 typedef struct Storage Storage;
@@ -66,9 +69,10 @@ typedef struct {
     Storage *storage;
     size_t rows, columns;
     bool reversible; /* it has a backward pass, and must be written in one go */
+    bool coarse;     /* it and its inputs may be rounded to bfloat16, which is ten times as rough */
 } Frozen;
 
-/* out = in · weight' + bias; with `gelu`, which has no backward pass, GELU of that. */
+/* out = in · weight' + bias; with `gelu`, which has no backward pass and no `add`, GELU of that. */
 typedef struct {
     Frozen weight; /* `out` has a column for each of its first rows */
     Tensor bias;   /* may be absent */
@@ -95,6 +99,10 @@ typedef struct {
     Tensor gate, in, out;
     bool gelu;
 } Gate;
+
+/* That form is x times the sigmoid of GELU_SLOPE * (x + GELU_CUBE * x^3). */
+#define GELU_SLOPE 1.59576912F
+#define GELU_CUBE 0.044715F
 
 /* Rotary positions. Turns each head of each row in place, pairing its two halves. */
 typedef struct {
@@ -231,8 +239,10 @@ typedef struct {
     /* The bytes that could be allocated now, and about those that frozen weights take. */
     uint64_t (*free_bytes)(Device *device);
     uint64_t (*frozen_bytes)(Frozen shape);
-    /* What it is and which kernels it runs, in words. The caller frees it. */
-    char *(*describe)(Device *device);
+    /* Why it has stopped working, or NULL. This waits for the operations before it. */
+    const char *(*fault)(Device *device);
+    /* What it is and which kernels it runs. */
+    Words (*describe)(Device *device);
     void (*close)(Device *device);
 } Operations;
 
@@ -240,11 +250,10 @@ typedef struct {
 struct Device {
     const Operations *run;
     size_t rows_at_once; /* how many tokens it works on best; a larger batch is taken in parts */
+    bool is_card;
 };
 
 static inline void device_close(Device *device)
 {
     device->run->close(device);
 }
-
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_close)

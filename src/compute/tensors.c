@@ -44,8 +44,7 @@ bool tensors_check(const Tensors *tensors, GError **error)
     if (!tensors->failed)
         return true;
     g_autofree char *size = g_format_size(tensors->cells * sizeof(float));
-    return fail(error,
-                "there is not enough memory for a network of %s\n  choose a smaller width, fewer "
-                "layers or a shorter window",
-                size);
+    return device_is_full(
+        tensors->device, error,
+        "for a network of %s\n  choose a smaller width, fewer layers or a shorter window", size);
 }

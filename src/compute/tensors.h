@@ -2,7 +2,7 @@
  * and then check once. */
 #pragma once
 
-#include "compute/device.h"
+#include "compute/devices.h"
 
 typedef struct {
     Device *device;

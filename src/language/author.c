@@ -50,7 +50,7 @@ bool author_load(Author *author, Job *job, GError **error)
     if (!author->model || author->decoding.drafts == 1)
         return author->model != NULL;
     g_autofree char *folder = encoder_fetch(DEFAULT_ENCODER, HUB_FETCH, job, error);
-    author->decoding.judge = folder ? encoder_open(folder, job_threads(job), error) : NULL;
+    author->decoding.judge = folder ? encoder_open(folder, job, error) : NULL;
     return author->decoding.judge ||
            error_hint(error, "it chooses among the drafts; --drafts 1 needs none");
 }

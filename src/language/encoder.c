@@ -11,6 +11,7 @@
 #define LIMITS_FILE "sentence_bert_config.json"
 #define POOLING_FILE "1_Pooling/config.json"
 #define WEIGHTS_FILE "model.safetensors"
+#define BYTES_IN_A_TOKEN 4
 
 const ModelFiles encoder_files = {
     (const char *const[]){"config.json", "tokenizer.json", WEIGHTS_FILE, NULL},
@@ -18,6 +19,7 @@ const ModelFiles encoder_files = {
 
 struct Encoder {
     char *weights_path, *identity;
+    Config *config;
     Device *device;
     Safetensors *weights;
     WordPiece *tokenizer;
@@ -33,7 +35,8 @@ void encoder_free(Encoder *encoder)
     g_clear_pointer(&encoder->bert, bert_free);
     g_clear_pointer(&encoder->tokenizer, wordpiece_free);
     g_clear_pointer(&encoder->weights, safetensors_close);
-    device_close(encoder->device);
+    g_clear_pointer(&encoder->device, device_close);
+    g_clear_pointer(&encoder->config, yajl_tree_free);
     g_free(encoder->weights_path);
     g_free(encoder->identity);
     g_free(encoder);
@@ -99,22 +102,43 @@ static char *identify(const Encoder *encoder, const char *folder)
     return g_strndup(g_checksum_get_string(checksum), 16);
 }
 
-Encoder *encoder_open(const char *folder, size_t threads, GError **error)
+/* Puts the network there, in place of where it was. */
+static bool settle(Encoder *encoder, Venue venue, GError **error)
+{
+    g_autoptr(Device) device = venue_open(venue, error);
+    Bert *bert = device ? bert_new(device, encoder->config, encoder->weights, error) : NULL;
+    if (!bert)
+        return false;
+    g_clear_pointer(&encoder->bert, bert_free);
+    g_clear_pointer(&encoder->device, device_close);
+    encoder->device = g_steal_pointer(&device);
+    encoder->bert = bert;
+    encoder->shape = bert_shape_of(bert);
+    return true;
+}
+
+Encoder *encoder_open(const char *folder, Job *job, GError **error)
 {
     g_autoptr(Encoder) encoder = g_new(Encoder, 1);
-    *encoder = (Encoder){.weights_path = g_build_filename(folder, WEIGHTS_FILE, NULL),
-                         .device = device_open(threads)};
-    g_autoptr(Config) config = read_config(folder, folder, &encoder->shape, error);
-    if (!config || !read_modules(encoder, folder, error))
+    *encoder = (Encoder){.weights_path = g_build_filename(folder, WEIGHTS_FILE, NULL)};
+    encoder->config = read_config(folder, folder, &encoder->shape, error);
+    if (!encoder->config || !read_modules(encoder, folder, error))
         return NULL;
     encoder->tokenizer = wordpiece_read(folder, encoder->shape.ids, error);
     encoder->weights = encoder->tokenizer ? safetensors_open(encoder->weights_path, error) : NULL;
-    encoder->bert =
-        encoder->weights ? bert_new(encoder->device, config, encoder->weights, error) : NULL;
-    if (!encoder->bert)
+    Venue venue;
+    if (!encoder->weights || !venue_choose(job, 0, &venue, error) || !settle(encoder, venue, error))
         return NULL;
     encoder->identity = identify(encoder, folder);
     return g_steal_pointer(&encoder);
+}
+
+bool encoder_expect(Encoder *encoder, size_t bytes, Job *job, GError **error)
+{
+    Venue venue;
+    return venue_choose(job, bert_work(encoder->bert) * (double)bytes / BYTES_IN_A_TOKEN, &venue,
+                        error) &&
+           (!venue.card || encoder->device->is_card || settle(encoder, venue, error));
 }
 
 size_t encoder_width(const Encoder *encoder)
@@ -162,6 +186,8 @@ bool encoder_embed(Encoder *encoder, const char *const *texts, size_t count, flo
         }
         bert_run(encoder->bert, &g_array_index(ids, uint32_t, 0), starts, taken, encoder->of_first,
                  vectors + done * width);
+        if (!device_check(encoder->device, error))
+            return false;
         g_array_remove_range(ids, 0, starts[taken]);
         job_advance(job, taken);
         for (; taken > 0; taken--)

@@ -13,15 +13,18 @@ typedef struct Encoder Encoder;
 /* As hub_folder(), but it fetches no weights for a network that cannot be an encoder. */
 char *encoder_fetch(const char *model, HubEffort effort, Job *job, GError **error);
 
-Encoder *encoder_open(const char *folder, size_t threads, GError **error);
+Encoder *encoder_open(const char *folder, Job *job, GError **error);
 void encoder_free(Encoder *encoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Encoder, encoder_free)
+
+/* Moves it to a card, if so many bytes of text are worth that. */
+bool encoder_expect(Encoder *encoder, size_t bytes, Job *job, GError **error);
 
 size_t encoder_width(const Encoder *encoder);
 /* Follows from what is in its files, not from where they are. */
 const char *encoder_identity(const Encoder *encoder);
 
-/* Fills in a row for each text, which does not depend on the others. What is past the model's
- * longest input is not read. The job advances by one for each. */
+/* Fills in a row for each text, which depends on the others only by a card's rounding. What is past
+ * the model's longest input is not read. The job advances by one for each. */
 bool encoder_embed(Encoder *encoder, const char *const *texts, size_t count, float *vectors,
                    Job *job, GError **error);

@@ -2,6 +2,8 @@
 
 #include "compute/devices.h"
 
+#define FEWEST_TOKENS 5000 /* that a model is likely to be loaded for */
+
 #define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 static Config *fetch_config(const char *name, HubEffort effort, NetShape *shape, Job *job,
@@ -36,19 +38,20 @@ char *language_model_fetch(const char *name, HubEffort effort, Job *job, GError 
     return config ? fetch_weights(name, effort, job, error) : NULL;
 }
 
-/* The largest matrix passes through memory as floats. */
+/* The largest matrix passes through the host's memory as floats. */
 static bool fits(const char *name, Device *device, const NetShape *shape, bool trainable,
                  GError **error)
 {
-    uint64_t needed =
-        net_bytes(device, shape, trainable) + shape->ids * shape->width * sizeof(float);
+    uint64_t needed = net_bytes(device, shape, trainable) +
+                      (device->is_card ? 0 : shape->ids * shape->width * sizeof(float));
     uint64_t present = device->run->free_bytes(device);
     g_autofree char *needs = g_format_size(needed);
     g_autofree char *has = g_format_size(present);
     return needed <= present ||
-           fail(error, "%s needs %s of memory%s, and %s is free\n  choose a smaller model%s", name,
-                needs, trainable ? " to be tuned" : "", has,
-                trainable ? "" : ", or give --with the URL of a server");
+           device_is_full(device, error,
+                          "for %s, which needs %s%s where %s is free\n  choose a smaller model%s",
+                          name, needs, trainable ? " to be tuned" : "", has,
+                          trainable ? "" : ", or give --with the URL of a server");
 }
 
 static bool read_end(LanguageModel *model, Config *config, const char *folder, GError **error)
@@ -63,11 +66,14 @@ static bool read_end(LanguageModel *model, Config *config, const char *folder, G
 LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter, bool trainable,
                                    Job *job, GError **error)
 {
-    g_autoptr(LanguageModel) model = g_new(LanguageModel, 1);
-    *model = (LanguageModel){.device = device_open(job_threads(job))};
     NetShape shape = {0};
     g_autoptr(Config) config = fetch_config(name, HUB_FETCH, &shape, job, error);
-    g_autofree char *folder = config && fits(name, model->device, &shape, trainable, error)
+    Device *device = config ? device_open(job, FEWEST_TOKENS * net_work(&shape), error) : NULL;
+    if (!device)
+        return NULL;
+    g_autoptr(LanguageModel) model = g_new(LanguageModel, 1);
+    *model = (LanguageModel){.device = device};
+    g_autofree char *folder = fits(name, device, &shape, trainable, error)
                                   ? fetch_weights(name, HUB_FETCH, job, error)
                                   : NULL;
     if (!folder || !read_end(model, config, folder, error))

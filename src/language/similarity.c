@@ -182,7 +182,7 @@ Membership *texts_compare(const Comparison *comparison, Job *job, GError **error
         index_words(&comparer);
     if (comparison->vectors) {
         comparer.vectors = vectors_new(comparison->vectors, comparison->row_count,
-                                       comparison->width, BLOCK, job_threads(job), error);
+                                       comparison->width, BLOCK, count, job, error);
         if (!comparer.vectors)
             return NULL;
         comparer.chosen = g_new(Component, BLOCK * comparison->width);
@@ -193,5 +193,7 @@ Membership *texts_compare(const Comparison *comparison, Job *job, GError **error
     g_autofree Membership *memberships = g_new0(Membership, count + 1);
     visit_pairs(&comparer, neighbours, job);
     form_groups(&comparer, neighbours, memberships, job);
-    return job_check(job, error) ? g_steal_pointer(&memberships) : NULL;
+    return job_check(job, error) && (!comparer.vectors || vectors_check(comparer.vectors, error))
+               ? g_steal_pointer(&memberships)
+               : NULL;
 }

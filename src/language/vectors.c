@@ -30,10 +30,13 @@ static const float *stage(const Vectors *vectors, const Component *rows, size_t 
 }
 
 Vectors *vectors_new(const Component *rows, size_t count, size_t width, size_t at_once,
-                     size_t threads, GError **error)
+                     size_t expected, Job *job, GError **error)
 {
+    Device *device = device_open(job, 2 * (double)expected * (double)(count * width), error);
+    if (!device)
+        return NULL;
     Vectors *vectors = g_new0(Vectors, 1);
-    Device *device = vectors->device = device_open(threads);
+    vectors->device = device;
     vectors->tensors = tensors_new(device);
     vectors->staged = g_new(float, MAX(at_once, ROWS_IN_A_WRITE) * width);
     vectors->product.weight =
@@ -41,11 +44,9 @@ Vectors *vectors_new(const Component *rows, size_t count, size_t width, size_t a
     vectors->product.in = tensors_add(vectors->tensors, at_once, width);
     vectors->product.out = tensors_add(vectors->tensors, at_once, count);
     if (!tensors_check(vectors->tensors, NULL)) {
+        device_is_full(device, error, "to compare %zu texts\n  choose fewer sessions with --where",
+                       count);
         vectors_free(vectors);
-        fail(
-            error,
-            "there is not enough memory to compare %zu texts\n  choose fewer sessions with --where",
-            count);
         return NULL;
     }
     for (size_t first = 0; first < count; first += ROWS_IN_A_WRITE) {
@@ -62,6 +63,11 @@ void vectors_free(Vectors *vectors)
     device_close(vectors->device);
     g_free(vectors->staged);
     g_free(vectors);
+}
+
+bool vectors_check(const Vectors *vectors, GError **error)
+{
+    return device_check(vectors->device, error);
 }
 
 void vectors_compare(Vectors *vectors, const Component *others, size_t count, size_t among,

@@ -132,7 +132,11 @@ static void keep_heaviest(Dense *features, double *point, size_t classes, GArray
 GArray *eliminate_features(Dense features, const uint32_t *labels, size_t classes, size_t keep,
                            Job *job, GError **error)
 {
-    g_autoptr(Device) device = device_open(job_threads(job));
+    double work = 4.0 * STEPS_IN_A_ROUND / (1 - KEPT_SHARE) * (double)features.rows *
+                  (double)(features.columns * classes);
+    g_autoptr(Device) device = device_open(job, work, error);
+    if (!device)
+        return NULL;
     g_autoptr(Tensors) tensors = tensors_new(device);
     size_t size = classes * (features.columns + 1);
     g_autofree float *staged = g_new(float, size);
@@ -155,7 +159,8 @@ GArray *eliminate_features(Dense features, const uint32_t *labels, size_t classe
         problem.features.columns = features.columns;
         device->run->write(device, problem.features, features.cells);
         if (!lbfgs_minimise(mean_loss, &problem, point, classes * (features.columns + 1), 1e-4,
-                            STEPS_IN_A_ROUND, job, error))
+                            STEPS_IN_A_ROUND, job, error) ||
+            !device_check(device, error))
             return NULL;
         keep_heaviest(&features, point, classes, columns,
                       MAX((size_t)(KEPT_SHARE * (double)features.columns), keep));

@@ -188,6 +188,7 @@ Bert *bert_new(Device *device, Config *config, const Safetensors *weights, GErro
     const Dialect *dialect = dialect_of(config);
     if (!bert_shape(config, &shape, error))
         return NULL;
+    shape.room = MAX(shape.room, device->rows_at_once);
     g_autoptr(Bert) bert = g_new(Bert, 1);
     *bert = (Bert){.tensors = tensors_new(device),
                    .shape = shape,
@@ -230,6 +231,17 @@ void bert_free(Bert *bert)
     g_free(bert->layers);
     g_free(bert->staged);
     g_free(bert);
+}
+
+BertShape bert_shape_of(const Bert *bert)
+{
+    return bert->shape;
+}
+
+double bert_work(const Bert *bert)
+{
+    size_t each = 4 * bert->shape.width + 2 * bert->hidden.columns;
+    return 2 * (double)(bert->layer_count * bert->shape.width * each);
 }
 
 static Tensor run_linear(Device *device, FrozenLinear linear, Tensor in, Tensor out)
@@ -293,13 +305,11 @@ void bert_run(Bert *bert, const uint32_t *ids, const uint32_t *starts, size_t co
         run_norm(bert, layer->second_norm, normed,
                  run_linear(device, layer->narrow, hidden, bert->branch), states);
     }
-    size_t width = bert->shape.width;
-    for (size_t s = 0; of_first && s < count; s++)
-        device->run->read(device, (Tensor){states.storage, starts[s] * width, 1, width},
-                          rows + s * width);
+    Tensor out = tensor_top(bert->means, count);
     if (of_first)
-        return;
-    Mean mean = {states, attention.starts, tensor_top(bert->means, count)};
-    device->run->mean(device, &mean);
-    device->run->read(device, mean.out, rows);
+        device->run->gather(device,
+                            &(Gather){{states, {0}}, tensor_top(bert->starts, count), out, false});
+    else
+        device->run->mean(device, &(Mean){states, attention.starts, out});
+    device->run->read(device, out, rows);
 }

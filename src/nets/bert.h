@@ -2,7 +2,7 @@
  */
 #pragma once
 
-#include "compute/device.h"
+#include "compute/devices.h"
 #include "models/json_file.h"
 #include "models/safetensors.h"
 
@@ -21,6 +21,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bert, bert_free)
 
 /* Fails if config.json is of another kind of network. */
 bool bert_shape(Config *config, BertShape *shape, GError **error);
+
+/* Its room may be larger than bert_shape() said. */
+BertShape bert_shape_of(const Bert *bert);
+/* About the floating-point operations for one token. */
+double bert_work(const Bert *bert);
 
 /* Fills in a row for each of `count` packed sequences, which must fit its room: the mean of the
  * last layer's states, or else the first token's. `starts` begins with 0 and ends with the total.

@@ -183,5 +183,5 @@ bool classifier_predict(Classifier *classifier, const Sequences *windows, bool a
         device->run->read(device, logits, rows + done * classifier->shape.classes);
         done += count;
     }
-    return job_check(job, error);
+    return job_check(job, error) && device_check(device, error);
 }

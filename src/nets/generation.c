@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { CACHE_BYTES = 384 << 20 }; /* unless one sequence needs more */
+enum { CACHE_BYTES = 384 << 20 }; /* on the CPU, unless one sequence needs more */
 
 typedef struct {
     Run room;               /* in the cache; empty once it has ended */
@@ -22,6 +22,7 @@ typedef struct {
 
 typedef struct {
     const Generation *generation;
+    Device *device;
     Pass *pass;
     const NetShape *shape;
     uint32_t shared, cached;
@@ -211,6 +212,8 @@ static bool take_step(Writing *writing, GError **error)
     fill_pass(writing, &wanted);
     pass_forward(writing->pass);
     const float *logits = pass_logits(writing->pass, wanted.rows, wanted.count);
+    if (!device_check(writing->device, error))
+        return false;
     for (size_t i = 0; i < wanted.count; i++, logits += writing->shape->ids) {
         if (!isfinite(logits[0]))
             return fail(error, "the language model's weights do not give numbers");
@@ -242,14 +245,17 @@ bool generation_run(const LanguageNet *net, const Adapter *adapter, const Genera
     size_t each = longest - shared + generation->drafts * generation->most;
     size_t useful =
         each * MIN(generation->prompts->len, 2 * (size_t)MOST_OUTPUTS / generation->drafts);
-    size_t affordable = CACHE_BYTES / (2 * shape->layers[DECODER] * shape->key_heads *
-                                       shape->head_width * sizeof(float));
-    PassRoom room = {
-        MAX(MAX(net->tensors->device->rows_at_once, MOST_OUTPUTS), is_t5(shape) ? longest : 0),
-        shared + MAX(each, MIN(useful, affordable)), longest + generation->most};
-    g_autoptr(Pass) pass = pass_new(net, adapter, room, error);
+    Device *device = net->tensors->device;
+    size_t affordable =
+        (device->is_card ? device->run->free_bytes(device) / 4 : CACHE_BYTES) /
+        (2 * shape->layers[DECODER] * shape->key_heads * shape->head_width * sizeof(float));
+    PassRoom room = {MIN(device->rows_at_once, shared + useful),
+                     shared + MAX(each, MIN(useful, affordable)), longest + generation->most};
+    g_autoptr(Pass) pass =
+        pass_new(net, adapter, room, MAX(MOST_OUTPUTS, is_t5(shape) ? longest : 0), error);
     if (!pass)
         return false;
+    room.tokens = pass_room_left(pass, DECODER);
     for (size_t known = 0; known < shared && !job_cancelled(job); known += room.tokens) {
         pass_clear(pass);
         pass_add(pass, &g_array_index(prompt_of(generation, 0), uint32_t, known),
@@ -259,8 +265,8 @@ bool generation_run(const LanguageNet *net, const Adapter *adapter, const Genera
     g_autoptr(GArray) rooms = g_array_new(false, false, sizeof(Run));
     /* It never grows, so seats stay where they are while a pass is filled. */
     g_autoptr(GArray) seats = g_array_sized_new(false, false, sizeof(Seat), MOST_OUTPUTS);
-    Writing writing = {generation, pass, shape, (uint32_t)shared, (uint32_t)room.cached, rooms,
-                       seats,      0,    0};
+    Writing writing = {generation, device, pass, shape, (uint32_t)shared, (uint32_t)room.cached,
+                       rooms,      seats,  0,    0};
     while (writing.next < generation->prompts->len || seats->len > 0)
         if (!job_check(job, error) || !take_step(&writing, error))
             return false;

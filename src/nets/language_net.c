@@ -41,6 +41,7 @@ static Frozen read_matrix(Reader *reader, const char *name, Frozen shape)
 {
     g_autofree float *cells = read_cells(reader, name, shape.rows, shape.columns);
     shape.reversible = reader->trainable;
+    shape.coarse = true;
     Frozen matrix = cells ? tensors_add_frozen(reader->tensors, shape) : shape;
     if (cells && tensors_check(reader->tensors, &reader->error))
         reader->tensors->device->run->write_frozen(reader->tensors->device, matrix, 0, shape.rows,

@@ -78,6 +78,8 @@ Frozen net_projection(const NetShape *shape, Projection projection);
 Short net_projection_name(const NetShape *shape, Side side, size_t layer, Projection projection);
 /* What the weights take on a device. */
 uint64_t net_bytes(const Device *device, const NetShape *shape, bool trainable);
+/* About the floating-point operations for one token. */
+double net_work(const NetShape *shape);
 
 /* `weights` must outlive it. Only one that is `trainable` has a backward pass. */
 LanguageNet *net_new(Device *device, Config *config, const Shards *weights, bool trainable,

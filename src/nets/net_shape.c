@@ -117,17 +117,33 @@ Short net_projection_name(const NetShape *shape, Side side, size_t layer, Projec
                       branch, of_t5[projection % CROSS_QUERY]);
 }
 
-uint64_t net_bytes(const Device *device, const NetShape *shape, bool trainable)
+/* Adds up a measure of each of its matrices. */
+static uint64_t over_matrices(const NetShape *shape, bool trainable, uint64_t (*measure)(Frozen))
 {
-    uint64_t bytes = device->run->frozen_bytes((Frozen){NULL, shape->ids, shape->width, trainable});
+    uint64_t sum = measure((Frozen){NULL, shape->ids, shape->width, trainable, true});
     for (Side side = 0; side < STACKS; side++) {
         for (Projection projection = 0; projection < projections_of(shape, side); projection++) {
             Frozen matrix = net_projection(shape, projection);
-            matrix.reversible = trainable;
-            bytes += shape->layers[side] * device->run->frozen_bytes(matrix);
+            sum += shape->layers[side] *
+                   measure((Frozen){NULL, matrix.rows, matrix.columns, trainable, true});
         }
     }
-    return bytes;
+    return sum;
+}
+
+uint64_t net_bytes(const Device *device, const NetShape *shape, bool trainable)
+{
+    return over_matrices(shape, trainable, device->run->frozen_bytes);
+}
+
+static uint64_t cells_in(Frozen matrix)
+{
+    return matrix.rows * matrix.columns;
+}
+
+double net_work(const NetShape *shape)
+{
+    return 2 * (double)over_matrices(shape, false, cells_in);
 }
 
 /* Llama 3 slows the slow rotations, to reach further than it was first trained to. */

@@ -72,7 +72,12 @@ NetworkRecogniser *network_recogniser_fit(Device *device, const NetworkRecipe *r
     if (!training_run(&learner, &recipe->training, true, lessons->of_classifier, job, error))
         return NULL;
     recogniser->weights = weights_read(learner.weights);
-    return g_steal_pointer(&recogniser);
+    return device_check(device, error) ? g_steal_pointer(&recogniser) : NULL;
+}
+
+double network_recogniser_work(const NetworkRecogniser *recogniser, size_t windows)
+{
+    return transformer_work(recogniser->shape.body, recogniser->shape.positions) * (double)windows;
 }
 
 bool network_recogniser_guess(const NetworkRecogniser *recogniser, Device *device,

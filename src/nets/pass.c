@@ -11,7 +11,7 @@ struct Pass {
     float *read;
 };
 
-Pass *pass_new(const LanguageNet *net, const Adapter *adapter, PassRoom room, GError **error)
+static Pass *try_room(const LanguageNet *net, const Adapter *adapter, PassRoom room)
 {
     const NetShape *shape = &net->shape;
     Tensors *tensors = tensors_new(net->tensors->device);
@@ -32,10 +32,22 @@ Pass *pass_new(const LanguageNet *net, const Adapter *adapter, PassRoom room, GE
     pass->labels = tensors_add(tensors, MOST_OUTPUTS, 1);
     pass->emphases = tensors_add(tensors, MOST_OUTPUTS, 1);
     pass->loss = tensors_add(tensors, 1, 1);
-    if (tensors_check(tensors, NULL))
-        return g_steal_pointer(&pass);
-    fail(error, "there is not enough memory to run the language model\n  choose a smaller "
-                "--context, or model");
+    return tensors->failed ? NULL : g_steal_pointer(&pass);
+}
+
+Pass *pass_new(const LanguageNet *net, const Adapter *adapter, PassRoom room, size_t fewest,
+               GError **error)
+{
+    for (;; room.tokens /= 2) {
+        room.tokens = MAX(room.tokens, fewest);
+        Pass *pass = try_room(net, adapter, room);
+        if (pass)
+            return pass;
+        if (room.tokens == fewest)
+            break;
+    }
+    device_is_full(net->tensors->device, error,
+                   "to run the language model\n  choose a smaller --context, or model");
     return NULL;
 }
 

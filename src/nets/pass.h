@@ -3,7 +3,7 @@
  *
  * A pass for writing keeps keys and values in a cache, whose rows the caller deals out. One for
  * learning has no cache, and keeps instead what the backward pass needs. A token's results do not
- * depend on what else is in the pass. */
+ * depend on what else is in the pass, but for rounding on a card. */
 #pragma once
 
 #include "nets/adapter.h"
@@ -18,8 +18,10 @@ typedef struct {
 
 enum { MOST_OUTPUTS = 96 }; /* rows of logits at once */
 
-/* `adapter` may be NULL for writing. Both must outlive it. */
-Pass *pass_new(const LanguageNet *net, const Adapter *adapter, PassRoom room, GError **error);
+/* `adapter` may be NULL for writing. Both must outlive it. If memory is short it has room for
+ * fewer tokens, but not for fewer than `fewest`. */
+Pass *pass_new(const LanguageNet *net, const Adapter *adapter, PassRoom room, size_t fewest,
+               GError **error);
 void pass_free(Pass *pass);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pass, pass_free)
 

@@ -63,6 +63,8 @@ bool training_run(const Learner *learner, const Training *training, bool fresh, 
         if (++unreported * REPORTS < steps && done + 1 < steps)
             continue;
         double mean = take_loss(device, loss) / (double)unreported;
+        if (!device_check(device, error))
+            return false;
         if (!isfinite(mean))
             return fail(error, "the training's loss ran away\n  choose a smaller learning rate");
         if (observer.report)

@@ -125,3 +125,9 @@ void transformer_backward(Transformer *transformer, Tensor gradient)
         run->linear_backward(device, &layer->project, of_projected, gradient, true);
     }
 }
+
+double transformer_work(TransformerShape shape, size_t length)
+{
+    double each = (4 + 2 * WIDENING) * (double)shape.width + 2 * (double)length;
+    return 2 * each * (double)shape.width * (double)shape.layers * (double)length;
+}

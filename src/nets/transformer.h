@@ -19,3 +19,6 @@ Tensor transformer_forward(Transformer *transformer, Tensor in, Tensor starts, s
                            const Lesson *lesson);
 /* After that, turns the gradient of its output into that of its input. */
 void transformer_backward(Transformer *transformer, Tensor gradient);
+
+/* The floating-point operations of going forward over one sequence. */
+double transformer_work(TransformerShape shape, size_t length);

@@ -85,8 +85,9 @@ Tuning *tuning_new(const LanguageNet *net, Adapter *adapter, const GArray *exerc
     size_t longest_held = digest_exercises(held_out, checksum);
     longest = MAX(longest, longest_held);
     g_checksum_get_digest(checksum, tuning->standing.digest, &(size_t){DIGEST_BYTES});
-    PassRoom room = {MAX(longest, 2 * tensors->device->rows_at_once), 0, longest};
-    tuning->pass = tensors_check(tensors, error) ? pass_new(net, adapter, room, error) : NULL;
+    PassRoom room = {MIN(schedule.batch * longest, 2 * tensors->device->rows_at_once), 0, longest};
+    tuning->pass =
+        tensors_check(tensors, error) ? pass_new(net, adapter, room, longest, error) : NULL;
     if (!tuning->pass)
         return NULL;
     weights_start(adapter->weights, &(Random){random_mix(schedule.seed)});
@@ -174,7 +175,7 @@ bool tuning_step(Tuning *tuning, const Job *job, GError **error)
     double loss = mean_loss(
         tuning, (Batch){tuning->exercises, order + first, MIN(count - first, schedule.batch), true},
         job);
-    if (!job_check(job, error))
+    if (!job_check(job, error) || !device_check(tuning->tensors->device, error))
         return false;
     if (!isfinite(loss))
         return fail(error, "the training's loss ran away\n  choose a smaller --rate");
@@ -217,7 +218,7 @@ double tuning_tokens_per_second(const Tuning *tuning)
         (tuning)->adam.parameter.value, (tuning)->adam.mean, (tuning)->adam.variance               \
     }
 
-GBytes *tuning_checkpoint(const Tuning *tuning)
+GBytes *tuning_checkpoint(const Tuning *tuning, GError **error)
 {
     const Tensor kept[] = KEPT_TENSORS(tuning);
     size_t each = tensor_cells(kept[0]) * sizeof(float);
@@ -230,7 +231,8 @@ GBytes *tuning_checkpoint(const Tuning *tuning)
     }
     g_byte_array_append(bytes, (const void *)tuning->curve->data,
                         tuning->curve->len * (unsigned)sizeof(TuningPoint));
-    return g_byte_array_free_to_bytes(bytes);
+    g_autoptr(GBytes) checkpoint = g_byte_array_free_to_bytes(bytes);
+    return device_check(tuning->tensors->device, error) ? g_steal_pointer(&checkpoint) : NULL;
 }
 
 bool tuning_resume(Tuning *tuning, GBytes *checkpoint)

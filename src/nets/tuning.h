@@ -48,6 +48,6 @@ const GArray *tuning_curve(const Tuning *tuning);
 double tuning_tokens_per_second(const Tuning *tuning);
 
 /* The caller frees it. */
-GBytes *tuning_checkpoint(const Tuning *tuning);
+GBytes *tuning_checkpoint(const Tuning *tuning, GError **error);
 /* False, and nothing changes, if the checkpoint is of other exercises, sizes or schedule. */
 bool tuning_resume(Tuning *tuning, GBytes *checkpoint);

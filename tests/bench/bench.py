@@ -10,41 +10,29 @@
     synonyms
     forests     needs scikit-learn
     tuning, summarising   need torch, transformers and peft
+    card        needs a GPU, and all that training, embedding and tuning do
 
-The default is all. Each pair of programs runs in turn on the same two processors. Memory is read
+The default is all. Each pair of programs runs in turn on the same two processors, or for `card`
+on all of them. Memory is read
 from GNU time. The exit status is 1 if a target is missed.
 """
 
 import os
 import shutil
-import sqlite3
 import statistics
 import subprocess
 import sys
 import tempfile
-from itertools import groupby
 from pathlib import Path
 
+from card import card
 from forests import forests
-from harness import ROUNDS, Bench, in_turn, timed
+from harness import ROUNDS, Bench, in_turn, timed, write_as_text
 from language import summarising, tuning
 from meaning import embedding, search, synonyms
 from terminal import Terminal
 
 MERGES = 900
-
-
-def write_as_text(workspace: Path, path: Path) -> tuple[int, int]:
-    """A line a session and a character an atom. Returns how many atoms, and how many distinct."""
-    letters = {("end", ""): chr(0x4E00)}
-    atoms = 0
-    with sqlite3.connect(workspace) as db, path.open("w", encoding="utf-8") as text:
-        rows = db.execute("SELECT id >> 32, kind, name FROM events ORDER BY id")
-        for _, events in groupby(rows, key=lambda row: row[0]):
-            line = [letters.setdefault(row[1:], chr(0x4E00 + len(letters))) for row in events]
-            atoms += len(line) + 1
-            print(*line, letters["end", ""], sep="", file=text)
-    return atoms, len(letters)
 
 
 def time_merges(bench: Bench, workspace: Path) -> None:
@@ -146,15 +134,16 @@ def training(bench: Bench) -> None:
 def main(arguments: list[str]) -> int:
     parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
     parts |= {"embedding": embedding, "search": search, "synonyms": synonyms, "forests": forests}
-    parts |= {"tuning": tuning, "summarising": summarising}
+    parts |= {"tuning": tuning, "summarising": summarising, "card": card}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2
-    os.sched_setaffinity(0, sorted(os.sched_getaffinity(0))[:2])
+    processors = sorted(os.sched_getaffinity(0))
     with tempfile.TemporaryDirectory() as folder:
         os.environ["XDG_STATE_HOME"] = folder
         bench = Bench(arguments[0], arguments[1], Path(folder))
         for name in arguments[2:] or parts:
+            os.sched_setaffinity(0, processors if name == "card" else processors[:2])
             parts[name](bench)
     return 0 if bench.met else 1
 

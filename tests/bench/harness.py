@@ -5,6 +5,7 @@ import gzip
 import json
 import os
 import shutil
+import sqlite3
 import statistics
 import subprocess
 import time
@@ -72,6 +73,19 @@ class Bench:
         self.run(self.folder / "large.db", "import", str(log))
         log.unlink()
         return self.folder / "large.db"
+
+
+def write_as_text(workspace: Path, path: Path) -> tuple[int, int]:
+    """A line a session and a character an atom. Returns how many atoms, and how many distinct."""
+    letters = {("end", ""): chr(0x4E00)}
+    atoms = 0
+    with sqlite3.connect(workspace) as db, path.open("w", encoding="utf-8") as text:
+        rows = db.execute("SELECT id >> 32, kind, name FROM events ORDER BY id")
+        for _, events in groupby(rows, key=lambda row: row[0]):
+            line = [letters.setdefault(row[1:], chr(0x4E00 + len(letters))) for row in events]
+            atoms += len(line) + 1
+            print(*line, letters["end", ""], sep="", file=text)
+    return atoms, len(letters)
 
 
 def in_turn(ours: Callable[[], float], theirs: Callable[[], float]) -> tuple[float, float]:

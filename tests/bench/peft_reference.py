@@ -47,20 +47,21 @@ def prompt(trace: dict, feed: str) -> str:
     return feed.join([*lines, "What was the user's task?"])
 
 
-def padded(rows: list[list[int]]) -> torch.Tensor:
-    return torch.nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], batch_first=True)
-
-
 class Reference:
-    def __init__(self, name: str = DEFAULT, rank: int = 4) -> None:
+    def __init__(self, name: str = DEFAULT, rank: int = 4, device: str = "cpu") -> None:
+        """On a GPU it is in bfloat16, and takes a batch whole."""
+        self.device, self.at_once = device, AT_ONCE if device == "cpu" else BATCH
         torch.manual_seed(1)
         self.is_t5 = AutoConfig.from_pretrained(name).is_encoder_decoder
         self.feed = "; " if self.is_t5 else "\n"
         self.tokenizer = AutoTokenizer.from_pretrained(name, padding_side="right" if self.is_t5 else "left")
         kind = AutoModelForSeq2SeqLM if self.is_t5 else AutoModelForCausalLM
-        self.base = kind.from_pretrained(name, dtype=torch.float32)
+        self.base = kind.from_pretrained(name, dtype=torch.float32 if device == "cpu" else torch.bfloat16).to(device)
         config = LoraConfig(r=rank, lora_alpha=16, target_modules="all-linear")
         self.model = get_peft_model(self.base, config).eval()
+
+    def padded(self, rows: list[list[int]]) -> torch.Tensor:
+        return torch.nn.utils.rnn.pad_sequence([torch.tensor(row) for row in rows], True).to(self.device)
 
     def example(self, trace: dict) -> Example:
         encode = partial(self.tokenizer.encode, add_special_tokens=False)
@@ -72,17 +73,18 @@ class Reference:
     def loss(self, examples: list[Example]) -> torch.Tensor:
         """Summed. A decoder alone makes logits only where there is a target."""
         if self.is_t5:
-            ids, opened = padded([one.prompt for one in examples]), padded([[0, *one.answer[:-1]] for one in examples])
+            ids = self.padded([one.prompt for one in examples])
+            opened = self.padded([[0, *one.answer[:-1]] for one in examples])
             made = self.base(ids, attention_mask=ids > 0, decoder_input_ids=opened, use_cache=False).logits
             logits = torch.cat([made[i, : len(one.answer)] for i, one in enumerate(examples)])
         else:
-            ids = padded([one.prompt + one.answer[:-1] for one in examples])
+            ids = self.padded([one.prompt + one.answer[:-1] for one in examples])
             states = self.base.model(ids, use_cache=False).last_hidden_state
             picked = [states[i, len(one.prompt) - 1 :][: len(one.answer)] for i, one in enumerate(examples)]
             logits = self.base.lm_head(torch.cat(picked))
-        labels = torch.tensor([i for one in examples for i in one.answer])
-        losses = torch.nn.functional.cross_entropy(logits, labels, reduction="none")
-        return losses @ torch.tensor([float(x) for one in examples for x in one.emphases])
+        labels = torch.tensor([i for one in examples for i in one.answer], device=self.device)
+        losses = torch.nn.functional.cross_entropy(logits.float(), labels, reduction="none")
+        return losses @ torch.tensor([float(x) for one in examples for x in one.emphases], device=self.device)
 
     def tune(self, traces: list[dict], epochs: int, rate: float = 2e-3) -> float:
         """Returns tokens a second."""
@@ -97,10 +99,11 @@ class Reference:
             batch = sorted(examples[step % batches * BATCH :][:BATCH], key=lambda one: len(one.prompt))
             rising, falling = min(1, (step + 1) / (total // 20 + 1)), math.cos(math.pi * step / total)
             adam.param_groups[0]["lr"] = rate * rising * (1 + falling) / 2
-            for first in range(0, len(batch), AT_ONCE):
-                (self.loss(batch[first : first + AT_ONCE]) / sum(len(one.answer) for one in batch)).backward()
+            for first in range(0, len(batch), self.at_once):
+                (self.loss(batch[first : first + self.at_once]) / sum(len(one.answer) for one in batch)).backward()
             adam.step()
             adam.zero_grad()
+        trained[0].sum().item()  # waits for the device
         tokens = epochs * sum(len(one.prompt) + len(one.answer) for one in examples)
         return tokens / (time.perf_counter() - start)
 

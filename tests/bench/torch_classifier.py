@@ -23,7 +23,7 @@ def encoded_windows(text: Path) -> list[list[int]]:
     return [encoding.ids for encoding in tokenizer.encode_batch(cut)]
 
 
-def train(windows: list[list[int]], threads: int) -> float:
+def train(windows: list[list[int]], threads: int, device: str) -> float:
     """Windows a second. The labels are arbitrary, since they do not change the work."""
     import torch
     from torch import nn
@@ -37,7 +37,7 @@ def train(windows: list[list[int]], threads: int) -> float:
         enable_nested_tensor=False,
     )
     last = nn.Linear(WIDTH, 2)
-    adamw = torch.optim.AdamW(nn.ModuleList([symbols, positions, body, last]).parameters())
+    adamw = torch.optim.AdamW(nn.ModuleList([symbols, positions, body, last]).to(device).parameters())
     loss = nn.CrossEntropyLoss(label_smoothing=0.1)
     draw = random.Random(1)
     batches = [
@@ -46,19 +46,23 @@ def train(windows: list[list[int]], threads: int) -> float:
     ]
     start = 0.0
     for step, tokens in enumerate(batches):
-        start = time.perf_counter() if step == WARMING_STEPS else start
+        if step == WARMING_STEPS:
+            last.bias.sum().item()  # waits for the device
+            start = time.perf_counter()
+        tokens = tokens.to(device, non_blocking=True)
         padding = tokens == 0
-        states = symbols(tokens) + positions(torch.arange(tokens.size(1)))
+        states = symbols(tokens) + positions(torch.arange(tokens.size(1), device=device))
         states = body(states, src_key_padding_mask=padding).masked_fill(padding[..., None], 0)
         means = states.sum(dim=1) / (~padding).sum(dim=1, keepdim=True)
         loss(last(means), tokens[:, 0] % 2).backward()
         adamw.step()
         adamw.zero_grad()
+    last.bias.sum().item()
     return TIMED_STEPS * BATCH / (time.perf_counter() - start)
 
 
-def windows_per_second(text: Path, processes: int, threads: int) -> float:
+def windows_per_second(text: Path, processes: int, threads: int, device: str = "cpu") -> float:
     """Of all the processes together, as when each trains a fold of its own."""
     windows = encoded_windows(text)
     with multiprocessing.get_context("spawn").Pool(processes) as pool:
-        return sum(pool.starmap(train, [(windows, threads)] * processes))
+        return sum(pool.starmap(train, [(windows, threads, device)] * processes))

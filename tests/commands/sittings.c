@@ -71,6 +71,5 @@ TEST(exit_statuses_tell_failure_from_wrong_usage)
     assert_fails(2, "actlex nonsense", "is not a command");
     assert_fails(2, "actlex sessions --csv --json", "choose one");
     assert_fails(2, "actlex", "needs a terminal");
-    assert_fails(1, "actlex doctor --device cuda", "only on the CPU");
     assert_fails(1, "actlex help >/dev/full", "cannot write the output");
 }

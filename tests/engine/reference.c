@@ -3,6 +3,7 @@
 #include "nets/autoencoder.h"
 #include "nets/classifier.h"
 #include "tests/engine/rig.h"
+#include "tests/support/card.h"
 
 #define TOLERANCE 1e-4
 
@@ -127,6 +128,18 @@ static void check_networks(Rig *rig)
 TEST(logits_gradients_and_ten_steps_agree_with_pytorch)
 {
     on_every_kernel_set(2, check_networks);
+}
+
+TEST(so_they_do_on_an_emulated_card)
+{
+    g_autoptr(Job) job = job_new();
+    job_set_device(job, DEVICE_CUDA);
+    if (!use_emulated_card())
+        return;
+    g_autoptr(Device) device = device_open(job, 0, NULL);
+    g_autoptr(Tensors) tensors = tensors_new(device);
+    g_assert_true(device->is_card);
+    check_networks(&(Rig){NULL, device, device->run, tensors, {42}});
 }
 
 static GBytes *trained_on(size_t threads)

@@ -168,9 +168,9 @@ static void check_frozen_backward(Rig *rig)
 {
     for (uint32_t round = 0; round < 12; round++) {
         size_t rows = 1 + random_below(&rig->random, 60);
-        Frozen weight =
-            tensors_add_frozen(rig->tensors, (Frozen){NULL, 1 + random_below(&rig->random, 400),
-                                                      1 + random_below(&rig->random, 200), true});
+        Frozen weight = tensors_add_frozen(
+            rig->tensors, (Frozen){NULL, 1 + random_below(&rig->random, 400),
+                                   1 + random_below(&rig->random, 200), true, false});
         const float *weights = rig_read(rig, rig_random(rig, weight.rows, weight.columns));
         Tensor of_out = rig_random(rig, rows, weight.rows);
         Tensor of_in = rig_random(rig, rows, weight.columns);

@@ -87,7 +87,7 @@ TEST(the_default_encoder_agrees_with_sentence_transformers)
     const char *folder = import_real("web-test.jsonl") ? fetch_encoder() : NULL;
     if (!folder)
         return;
-    assert_encoder_agrees(folder, "default-encoder.txt", 256);
+    assert_encoder_agrees(folder, "default-encoder.txt", 256, DEVICE_CPU);
     g_autoptr(WordPiece) tokenizer = wordpiece_read(folder, SIZE_MAX, NULL);
     assert_is(digest_of_traces(encode_words, tokenizer),
               file_text(reference_path("web-tokens.txt")));

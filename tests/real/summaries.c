@@ -21,7 +21,7 @@ TEST(the_default_agrees_with_peft_and_beats_the_rules)
                              : NULL;
     if (!folder)
         return;
-    assert_decoder_agrees(folder, BUILT_IN_ADAPTER, "default-decoder.txt");
+    assert_decoder_agrees(folder, BUILT_IN_ADAPTER, "default-decoder.txt", DEVICE_CPU);
     g_autoptr(Tokenizer) tokenizer = tokenizer_read(folder, 32128, NULL);
     assert_is(digest_of_traces(encode_pieces, tokenizer),
               file_text(reference_path("web-pieces.txt")));

@@ -21,7 +21,14 @@ static void assert_ids(const GArray *ids, const ReferenceLine *line)
         g_assert_cmpfloat(g_array_index(ids, uint32_t, i), ==, line->values[i]);
 }
 
-static void assert_samples(const float *cells, size_t count, const ReferenceLine *line)
+/* A card multiplies in bfloat16. */
+static double tolerance(const LanguageModel *model)
+{
+    return model->device->is_card ? 3e-2 : 1e-3;
+}
+
+static void assert_samples(const LanguageModel *model, const float *cells, size_t count,
+                           const ReferenceLine *line)
 {
     size_t stride = count / SAMPLES + 1;
     g_assert_cmpuint((count + stride - 1) / stride, ==, line->count);
@@ -32,7 +39,7 @@ static void assert_samples(const float *cells, size_t count, const ReferenceLine
         size += pow(line->values[i], 2);
     }
     g_test_message("%s: relative error %.2g", line->name, sqrt(apart / size));
-    g_assert_cmpfloat(sqrt(apart / size), <, 1e-3);
+    g_assert_cmpfloat(sqrt(apart / size), <, tolerance(model));
 }
 
 static const ReferenceLine *check_tokens(const LanguageModel *model, const ReferenceLine *line)
@@ -58,7 +65,7 @@ static void check_learning(const LanguageModel *model, const ReferenceLine *line
     size_t count = length - exercise.answer;
     const uint32_t *ids = &g_array_index(exercise.ids, uint32_t, 0);
     g_autoptr(Pass) pass =
-        pass_new(model->net, model->adapter, (PassRoom){length + 7, 0, length}, NULL);
+        pass_new(model->net, model->adapter, (PassRoom){length + 7, 0, length}, length, NULL);
     pass_clear(pass);
     pass_add_exercise(pass, ids + 3, 7, 4); /* a neighbour, which must change nothing */
     size_t first = pass_add_exercise(pass, ids, length, exercise.answer);
@@ -66,14 +73,14 @@ static void check_learning(const LanguageModel *model, const ReferenceLine *line
     g_autofree uint32_t *rows = g_new(uint32_t, count);
     for (size_t i = 0; i < count; i++)
         rows[i] = (uint32_t)(first + i);
-    assert_samples(pass_logits(pass, rows, count), count * model->net->shape.ids, line);
+    assert_samples(model, pass_logits(pass, rows, count), count * model->net->shape.ids, line);
     double loss =
         pass_learn(pass, (Targets){rows, ids + exercise.answer, exercise.emphases, count}, 1, true);
-    g_assert_cmpfloat_with_epsilon(loss / line[1].values[0], 1, 1e-3);
+    g_assert_cmpfloat_with_epsilon(loss / line[1].values[0], 1, tolerance(model));
     Tensor gradient = model->adapter->weights->all.gradient;
     g_autofree float *cells = g_new(float, tensor_cells(gradient));
     model->device->run->read(model->device, gradient, cells);
-    assert_samples(cells, tensor_cells(gradient), line + 2);
+    assert_samples(model, cells, tensor_cells(gradient), line + 2);
     exercise_clear(&exercise);
 }
 
@@ -102,7 +109,7 @@ static bool finish(size_t prompt G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
 static void check_greedy(const LanguageModel *model, const Job *job, const ReferenceLine *line)
 {
     g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t i = 0; i < (model->net->shape.width > 99 ? 2 : 150); i++)
+    for (size_t i = 0; i < (model->net->shape.width > 99 || model->device->is_card ? 2 : 150); i++)
         g_ptr_array_add(prompts,
                         language_model_encode(model, format("%.*s x", (int)(40 + i % 70), PROMPT)));
     g_ptr_array_add(prompts, language_model_encode(model, PROMPT));
@@ -113,9 +120,11 @@ static void check_greedy(const LanguageModel *model, const Job *job, const Refer
     assert_ids(written, line);
 }
 
-void assert_decoder_agrees(const char *name, const char *adapter, const char *reference)
+void assert_decoder_agrees(const char *name, const char *adapter, const char *reference,
+                           DeviceChoice device)
 {
     g_autoptr(Job) job = job_new();
+    job_set_device(job, device);
     g_autoptr(GError) error = NULL;
     g_autoptr(AdapterFiles) files = adapter_files_open(adapter, &error);
     g_autoptr(LanguageModel) model =

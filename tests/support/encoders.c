@@ -9,13 +9,15 @@ const char *reference_path(const char *name)
     return format(SOURCE_FOLDER "/tests/reference/%s", name);
 }
 
-void assert_encoder_agrees(const char *folder, const char *reference, size_t longest)
+void assert_encoder_agrees(const char *folder, const char *reference, size_t longest,
+                           DeviceChoice device)
 {
     g_auto(GStrv) texts = g_strsplit(file_text(reference_path("encoder-texts.txt")), "\n", -1);
     size_t count = g_strv_length(texts) - 1;
     g_autoptr(WordPiece) tokenizer = wordpiece_read(folder, SIZE_MAX, NULL);
-    g_autoptr(Encoder) encoder = encoder_open(folder, 2, NULL);
     g_autoptr(Job) job = job_new();
+    job_set_device(job, device);
+    g_autoptr(Encoder) encoder = encoder_open(folder, job, NULL);
     size_t width = encoder_width(encoder);
     g_autofree float *vectors = g_new0(float, count *width);
     g_assert_true(encoder_embed(encoder, (const char *const *)texts, count, vectors, job, NULL));

@@ -2,9 +2,11 @@
  * tests/reference/encoders.py). */
 #pragma once
 
+#include "base/job.h"
 #include "tests/support/test.h"
 
 /* The path of a file or folder in tests/reference. */
 const char *reference_path(const char *name);
 /* Token ids must be equal, and vectors have a cosine of 0.9999. */
-void assert_encoder_agrees(const char *folder, const char *reference, size_t longest);
+void assert_encoder_agrees(const char *folder, const char *reference, size_t longest,
+                           DeviceChoice device);

@@ -8,7 +8,7 @@
 static void check_tiny(const char *name)
 {
     assert_decoder_agrees(reference_path(name), format("%s/adapter", reference_path(name)),
-                          format("%s.txt", name));
+                          format("%s.txt", name), DEVICE_CPU);
 }
 
 TEST(a_sharded_mistral_with_a_window_agrees_with_transformers)

@@ -11,16 +11,18 @@
 
 TEST(tiny_encoders_agree_with_sentence_transformers)
 {
-    assert_encoder_agrees(reference_path("tiny-bert"), "tiny-bert.txt", 48);
-    assert_encoder_agrees(reference_path("tiny-distilbert"), "tiny-distilbert.txt", 48);
+    assert_encoder_agrees(reference_path("tiny-bert"), "tiny-bert.txt", 48, DEVICE_CPU);
+    assert_encoder_agrees(reference_path("tiny-distilbert"), "tiny-distilbert.txt", 48, DEVICE_CPU);
 }
 
 TEST(a_vector_does_not_depend_on_its_batch_or_the_threads)
 {
     enum { COUNT = 200, WIDTH = 24 };
-    g_autoptr(Encoder) many = encoder_open(reference_path("tiny-bert"), 3, NULL);
-    g_autoptr(Encoder) one = encoder_open(reference_path("tiny-bert"), 1, NULL);
     g_autoptr(Job) job = job_new();
+    job_set_threads(job, 3);
+    g_autoptr(Encoder) many = encoder_open(reference_path("tiny-bert"), job, NULL);
+    job_set_threads(job, 1);
+    g_autoptr(Encoder) one = encoder_open(reference_path("tiny-bert"), job, NULL);
     const char *texts[COUNT];
     for (size_t i = 0; i < COUNT; i++)
         texts[i] = format("%zu %.*s", i, (int)(i % 60),

@@ -1,6 +1,7 @@
 #include "compute/cpu/blas.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 
 /* From the cBLAS standard. */
 enum { ROW_MAJOR = 101, AS_IT_IS = 111, TRANSPOSED = 112 };
@@ -12,12 +13,11 @@ typedef struct {
     const char *kernel;
 } Blas;
 
-static void *load(void *data)
+static void load(Blas *blas)
 {
-    Blas *blas = data;
     void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
     if (!library)
-        return blas;
+        return;
     void (*set_threads)(int) = (void (*)(int))dlsym(library, "openblas_set_num_threads");
     const char *(*core_name)(void) = (const char *(*)(void))dlsym(library, "openblas_get_corename");
     blas->sgemm = (__typeof__(blas->sgemm))dlsym(library, "cblas_sgemm");
@@ -25,14 +25,19 @@ static void *load(void *data)
         set_threads(1);
         blas->kernel = core_name();
     }
-    return blas;
 }
 
 static const Blas *loaded(void)
 {
-    static GOnce once = G_ONCE_INIT;
+    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
+    static bool tried;
     static Blas blas;
-    return g_once(&once, load, &blas);
+    pthread_mutex_lock(&mutex);
+    if (!tried)
+        load(&blas);
+    tried = true;
+    pthread_mutex_unlock(&mutex);
+    return &blas;
 }
 
 const char *blas_kernel(void)

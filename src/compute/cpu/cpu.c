@@ -2,47 +2,42 @@
 #include "compute/cpu/cpu.h"
 
 #include "base/random.h"
-#include "base/text.h"
 #include "compute/cpu/blas.h"
 #include "compute/cpu/decoder.h"
 #include "compute/cpu/frozen.h"
 #include "compute/cpu/products.h"
 
 #include <math.h>
+#include <stdio.h>
 
 enum {
     ROWS_AT_ONCE = 256, /* so that what a layer makes is still in the cache for the next */
     NORM_CELLS = 16384, /* that are worth another thread */
 };
 
-static Mask mask_of(Dropout dropout)
-{
-    return (Mask){dropout.seed, (uint32_t)(dropout.rate * 0x1p32), 1 / (1 - dropout.rate)};
-}
-
-static Storage *allocate(Device *device G_GNUC_UNUSED, size_t cells)
+static Storage *allocate(Device *device UNUSED, size_t cells)
 {
     void *memory = NULL;
     size_t bytes = MAX(cells, 1) * sizeof(float);
     return posix_memalign(&memory, CPU_ALIGNMENT, bytes) == 0 ? memset(memory, 0, bytes) : NULL;
 }
 
-static void release(Device *device G_GNUC_UNUSED, Storage *storage)
+static void release(Device *device UNUSED, Storage *storage)
 {
     free(storage);
 }
 
-static void write_cells(Device *device G_GNUC_UNUSED, Tensor tensor, const void *cells)
+static void write_cells(Device *device UNUSED, Tensor tensor, const void *cells)
 {
     memcpy(floats(tensor), cells, tensor_cells(tensor) * sizeof(float));
 }
 
-static void read_cells(Device *device G_GNUC_UNUSED, Tensor tensor, void *cells)
+static void read_cells(Device *device UNUSED, Tensor tensor, void *cells)
 {
     memcpy(cells, floats(tensor), tensor_cells(tensor) * sizeof(float));
 }
 
-static void clear(Device *device G_GNUC_UNUSED, Tensor tensor)
+static void clear(Device *device UNUSED, Tensor tensor)
 {
     memset(floats(tensor), 0, tensor_cells(tensor) * sizeof(float));
 }
@@ -134,7 +129,7 @@ typedef struct {
     size_t rows; /* of a piece */
 } Norms;
 
-static void add_norm_piece(size_t index, size_t thread G_GNUC_UNUSED, void *data)
+static void add_norm_piece(size_t index, size_t thread UNUSED, void *data)
 {
     const Norms *norms = data;
     const AddNorm *op = norms->op;
@@ -268,34 +263,46 @@ static void adamw(Device *device, const AdamW *op)
 /* The number after `key` in one of the kernel's files, or infinity. */
 static double kernel_figure(const char *path, const char *key)
 {
-    g_autofree char *text = NULL;
-    const char *found = g_file_get_contents(path, &text, NULL, NULL) ? strstr(text, key) : NULL;
-    double figure = found ? g_ascii_strtod(found + strlen(key), NULL) : 0;
+    char text[256] = ""; /* both figures are near the start */
+    FILE *file = fopen(path, "re");
+    if (file) {
+        text[fread(text, 1, sizeof text - 1, file)] = '\0';
+        (void)fclose(file);
+    }
+    const char *found = strstr(text, key);
+    double figure = found ? (double)strtoull(found + strlen(key), NULL, 10) : 0;
     return figure > 0 ? figure : INFINITY;
 }
 
-static uint64_t free_bytes(Device *device G_GNUC_UNUSED)
+static uint64_t free_bytes(Device *device UNUSED)
 {
     return (uint64_t)fmin(fmin(1024 * kernel_figure("/proc/meminfo", "MemAvailable:"),
                                kernel_figure("/sys/fs/cgroup/memory.max", "")),
                           0x1p62);
 }
 
-static char *describe(Device *device)
+static const char *fault(Device *device UNUSED)
 {
-    return g_strdup_printf("cpu, %s; %s kernels; OpenBLAS %s%s",
-                           text_quantity(pool_threads(((Cpu *)device)->pool), "thread").text,
-                           kernels_of(device)->name,
-                           blas_kernel() ? "with kernels for " : "is not installed",
-                           blas_kernel() ? blas_kernel() : "");
+    return NULL;
+}
+
+static Words describe(Device *device)
+{
+    size_t threads = pool_threads(((Cpu *)device)->pool);
+    Words words;
+    (void)snprintf(words.text, sizeof words.text, "cpu, %zu thread%s; %s kernels; OpenBLAS %s%s",
+                   threads, threads == 1 ? "" : "s", kernels_of(device)->name,
+                   blas_kernel() ? "with kernels for " : "is not installed",
+                   blas_kernel() ? blas_kernel() : "");
+    return words;
 }
 
 static void close_cpu(Device *device)
 {
     Cpu *cpu = (Cpu *)device;
     pool_free(cpu->pool);
-    g_aligned_free(cpu->scratch);
-    g_free(cpu);
+    free(cpu->scratch);
+    free(cpu);
 }
 
 const Kernels *cpu_kernels(size_t index)
@@ -353,11 +360,13 @@ Device *cpu_open(const Kernels *kernels, size_t threads)
         .adamw = adamw,
         .free_bytes = free_bytes,
         .frozen_bytes = frozen_bytes,
+        .fault = fault,
         .describe = describe,
         .close = close_cpu,
     };
-    Cpu *cpu = g_new(Cpu, 1);
-    *cpu =
-        (Cpu){.device = {&operations, ROWS_AT_ONCE}, .kernels = kernels, .pool = pool_new(threads)};
+    Cpu *cpu = must_have(malloc(sizeof(Cpu)));
+    *cpu = (Cpu){.device = {&operations, ROWS_AT_ONCE, false},
+                 .kernels = kernels,
+                 .pool = pool_new(threads)};
     return &cpu->device;
 }

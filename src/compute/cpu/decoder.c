@@ -17,7 +17,7 @@ struct Rows {
     size_t count, piece;
 };
 
-static void run_piece(size_t index, size_t thread G_GNUC_UNUSED, void *data)
+static void run_piece(size_t index, size_t thread UNUSED, void *data)
 {
     const Rows *rows = data;
     for (size_t r = index * rows->piece; r < MIN((index + 1) * rows->piece, rows->count); r++)
@@ -88,7 +88,7 @@ void decoder_rotate(Device *device, const Rotation *rotation)
     run_rows(device, rotation->rows, (Rows){.work = rotate_row, .op = rotation});
 }
 
-void decoder_scatter(Device *device G_GNUC_UNUSED, const Scatter *scatter)
+void decoder_scatter(Device *device UNUSED, const Scatter *scatter)
 {
     for (size_t r = 0; r < scatter->in.rows; r++)
         memcpy(row_of(scatter->out, index_at(scatter->indices, r)), row_of(scatter->in, r),

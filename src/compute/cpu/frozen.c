@@ -12,7 +12,7 @@ static Frozen reverse_of(Frozen frozen)
 {
     return (Frozen){
         (Storage *)((float *)frozen.storage + cells_one_way(frozen.rows, frozen.columns)),
-        frozen.columns, frozen.rows, false};
+        frozen.columns, frozen.rows, false, false};
 }
 
 uint64_t frozen_bytes(Frozen shape)

@@ -42,10 +42,6 @@ INLINE Vector sigmoid(Vector x)
     return (WHERE(x >= 0, splat(1)) + WHERE(x < 0, small)) / (1 + small);
 }
 
-/* GELU is x times the sigmoid of GELU_SLOPE * (x + GELU_CUBE * x^3). */
-#define GELU_SLOPE 1.59576912F
-#define GELU_CUBE 0.044715F
-
 INLINE Vector opening(Vector x, bool gelu)
 {
     return sigmoid(gelu ? GELU_SLOPE * x * (1 + GELU_CUBE * x * x) : x);

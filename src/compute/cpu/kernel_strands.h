@@ -97,7 +97,7 @@ KERNEL void add_distances(const Lanes *lanes)
             group->distances + (lanes->first + i) % group->heads * (2 * group->reach + 1) + reach;
         ptrdiff_t distance = (ptrdiff_t)(lane_position(group, lanes->first + i) - lanes->low);
         for (size_t key = 0; key < lanes->high - lanes->low; key++, distance--)
-            lanes->weights[key * PANEL + i] += middle[CLAMP(distance, -reach, reach)];
+            lanes->weights[key * PANEL + i] += middle[MAX(MIN(distance, reach), -reach)];
     }
 }
 

@@ -41,7 +41,7 @@ INLINE void store(float *cells, Vector vector)
 /* These two touch at most `left` cells; lanes past them read as zero. */
 INLINE Vector load_some(const float *cells, size_t left)
 {
-    if (G_LIKELY(left >= LANES))
+    if (__builtin_expect(left >= LANES, true))
         return load(cells);
     float lanes[LANES] = {0};
     memcpy(lanes, cells, left * sizeof(float));
@@ -50,7 +50,7 @@ INLINE Vector load_some(const float *cells, size_t left)
 
 INLINE void store_some(float *cells, size_t left, Vector vector)
 {
-    if (G_LIKELY(left >= LANES)) {
+    if (__builtin_expect(left >= LANES, true)) {
         store(cells, vector);
         return;
     }
@@ -134,8 +134,8 @@ INLINE Vector masked(Vector vector, Mask mask, size_t first)
     if (mask.threshold == 0)
         return vector;
     Bits hash = lane_numbers() + (mask.seed + (uint32_t)first);
-    hash = (hash ^ (hash >> 16)) * 0x7feb352dU;
-    hash = (hash ^ (hash >> 15)) * 0x846ca68bU;
+    hash = (hash ^ (hash >> 16)) * MASK_FIRST;
+    hash = (hash ^ (hash >> 15)) * MASK_SECOND;
     return WHERE(hash >= mask.threshold, vector * mask.scale);
 }
 

@@ -3,12 +3,7 @@
 #pragma once
 
 #include "compute/cpu/cpu.h"
-
-/* A Dropout, ready to use. Cell i is kept if hash(i + seed) is at least `threshold`. */
-typedef struct {
-    uint32_t seed, threshold;
-    float scale; /* of what is kept; 1 where nothing is dropped */
-} Mask;
+#include "compute/mask.h"
 
 /* A matrix in any order: cell (r, c) is at cells[r * row + c * column]. */
 typedef struct {

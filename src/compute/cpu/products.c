@@ -19,7 +19,7 @@ typedef struct {
     size_t across;        /* pieces */
 } Division;
 
-static void run_piece(size_t index, size_t thread G_GNUC_UNUSED, void *data)
+static void run_piece(size_t index, size_t thread UNUSED, void *data)
 {
     const Division *division = data;
     size_t row = index / division->across * division->rows;

@@ -29,11 +29,6 @@ static inline size_t index_at(Tensor tensor, size_t at)
     return index;
 }
 
-static inline size_t pieces_of(size_t size, size_t piece)
-{
-    return (size + piece - 1) / piece;
-}
-
 /* The size of about `pieces` equal pieces, in whole units. */
 static inline size_t piece_size(size_t size, size_t pieces, size_t unit)
 {
@@ -46,9 +41,9 @@ static inline void cpu_reserve_scratch(Cpu *cpu, size_t cells)
     if (cells <= cpu->scratch_cells)
         return;
     cpu->scratch_cells = piece_size(cells, 1, CPU_ALIGNMENT / sizeof(float));
-    g_aligned_free(cpu->scratch);
-    cpu->scratch = g_aligned_alloc0(cpu->scratch_cells * pool_threads(cpu->pool), sizeof(float),
-                                    CPU_ALIGNMENT);
+    size_t bytes = cpu->scratch_cells * pool_threads(cpu->pool) * sizeof(float);
+    free(cpu->scratch);
+    cpu->scratch = memset(must_have(aligned_alloc(CPU_ALIGNMENT, bytes)), 0, bytes);
 }
 
 static inline float *cpu_scratch(const Cpu *cpu, size_t thread)

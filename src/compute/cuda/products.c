@@ -1,0 +1,236 @@
+/* Products. Trained layers use our own kernel, in full precision. Frozen weights and LoRA use the
+ * tensor cores through cuBLAS, which sums in floats: inputs are rounded to bfloat16 for coarse
+ * weights, and to TF32 otherwise. */
+#include "compute/cuda/card.h"
+
+enum {
+    BUSY_BLOCKS = 512,     /* that keep a large card at work */
+    LEAST_SHARE = 64,      /* of a product's depth */
+    STRIDE_UNIT = 8,       /* of bfloat16 rows, which the tensor cores read 16 bytes at a time */
+    PIECE_CELLS = 1 << 24, /* of weights that are rounded at once */
+};
+
+static Grid tiles_of(const TiledProduct *product)
+{
+    return (Grid){pieces_of(product->rows, TILE), pieces_of(product->columns, TILE), 1};
+}
+
+static Factor by_rows(Tensor tensor, const float *opened)
+{
+    return (Factor){cells_of(tensor), opened, width_of(tensor), 1};
+}
+
+static Factor by_columns(Tensor tensor, const float *opened)
+{
+    return (Factor){cells_of(tensor), opened, 1, width_of(tensor)};
+}
+
+static TiledProduct product_of(Factor a, Factor b, size_t depth, Tensor out, float scale)
+{
+    return (TiledProduct){.a = a,
+                          .b = b,
+                          .out = cells_of(out),
+                          .rows = rows_of(out),
+                          .columns = width_of(out),
+                          .depth = (uint32_t)depth,
+                          .share = (uint32_t)depth,
+                          .scale = scale};
+}
+
+static void linear(Device *device, const Linear *op)
+{
+    TiledProduct product = product_of(by_rows(op->in, NULL), by_rows(op->weight.value, NULL),
+                                      op->in.columns, op->out, 1);
+    product.bias = cells_of(op->bias.value);
+    product.rectify = op->rectify;
+    product.mask = mask_of(op->dropout);
+    launch_multiply_tiles(card_of(device), tiles_of(&product), product);
+}
+
+/* The weights' gradient is small and deep, so blocks share its depth. */
+static void linear_backward(Device *device, const Linear *op, Tensor of_out, Tensor of_in, bool add)
+{
+    Card *card = card_of(device);
+    const float *opened = op->rectify ? cells_of(op->out) : NULL;
+    float scale = op->rectify ? mask_of(op->dropout).scale : 1;
+    TiledProduct product = product_of(by_columns(of_out, opened), by_columns(op->in, NULL),
+                                      of_out.rows, op->weight.gradient, scale);
+    Grid grid = tiles_of(&product);
+    size_t share = pieces_of(of_out.rows, pieces_of(BUSY_BLOCKS, grid.x * grid.y));
+    product.share = (uint32_t)(pieces_of(MAX(share, LEAST_SHARE), TILE_DEPTH) * TILE_DEPTH);
+    grid.z = pieces_of(of_out.rows, product.share);
+    product.in_parts = true;
+    product.out = card_scratch(card, grid.z * product.rows * (product.columns + 1));
+    launch_multiply_tiles(card, grid, product);
+    card_sum_parts(card, product.out, grid.z, op->weight.gradient, op->bias.gradient);
+    if (!of_in.storage)
+        return;
+    product = product_of(by_rows(of_out, opened), by_columns(op->weight.value, NULL),
+                         of_out.columns, of_in, scale);
+    product.add = add;
+    launch_multiply_tiles(card, tiles_of(&product), product);
+}
+
+/* A matrix for cuBLAS, row after row. */
+typedef struct {
+    const void *cells;
+    size_t stride;
+    bool coarse, turned;
+} Matrix;
+
+static Matrix plain(Tensor tensor)
+{
+    return (Matrix){cells_of(tensor), tensor.columns, false, false};
+}
+
+static Matrix turned(Matrix matrix)
+{
+    matrix.turned = true;
+    return matrix;
+}
+
+static bool accept_blas(Card *card, cublasStatus_t status)
+{
+    return status == CUBLAS_STATUS_SUCCESS ||
+           card_fail(card, "cuBLAS", card->cublas.explain(status));
+}
+
+static bool start_blas(Card *card)
+{
+    const char *missing = cublas_load(&card->cublas);
+    if (missing)
+        return card_fail(card, "cuBLAS", missing);
+    cublasHandle_t blas = NULL;
+    if (!accept_blas(card, card->cublas.create(&blas)))
+        return false;
+    card->blas = blas;
+    return accept_blas(card, card->cublas.set_stream(blas, card->stream));
+}
+
+/* out = scale * a · b. cuBLAS goes column after column, so it is asked for out' = b' · a'. */
+static void multiply(Card *card, Matrix a, Matrix b, size_t depth, Tensor out, float scale,
+                     bool add)
+{
+    if (!card_works(card) || tensor_cells(out) == 0 || depth == 0 ||
+        (!card->blas && !start_blas(card)))
+        return;
+    cudaDataType type = a.coarse ? CUDA_R_16BF : CUDA_R_32F;
+    float keep = add ? 1 : 0;
+    accept_blas(card, card->cublas.multiply(
+                          card->blas, b.turned ? CUBLAS_OP_T : CUBLAS_OP_N,
+                          a.turned ? CUBLAS_OP_T : CUBLAS_OP_N, (int)out.columns, (int)out.rows,
+                          (int)depth, &scale, b.cells, type, (int)b.stride, a.cells, type,
+                          (int)a.stride, &keep, cells_of(out), CUDA_R_32F, (int)out.columns,
+                          a.coarse ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32,
+                          CUBLAS_GEMM_DEFAULT));
+}
+
+static void low_rank(Device *device, const LowRank *op)
+{
+    Card *card = card_of(device);
+    multiply(card, plain(op->in), turned(plain(op->down.value)), op->in.columns, op->narrow,
+             op->scale, false);
+    multiply(card, plain(op->narrow), plain(op->up.value), op->narrow.columns, op->out, 1, true);
+}
+
+static void low_rank_backward(Device *device, const LowRank *op, Tensor of_out, Tensor of_in)
+{
+    Card *card = card_of(device);
+    Matrix narrow = plain(op->narrow);
+    multiply(card, turned(narrow), plain(of_out), of_out.rows, op->up.gradient, 1, true);
+    multiply(card, plain(of_out), turned(plain(op->up.value)), of_out.columns, op->narrow,
+             op->scale, false);
+    multiply(card, turned(narrow), plain(op->in), op->in.rows, op->down.gradient, 1, true);
+    if (of_in.storage)
+        multiply(card, narrow, plain(op->down.value), op->narrow.columns, of_in, 1, true);
+}
+
+static size_t coarse_stride(size_t columns)
+{
+    return pieces_of(columns, STRIDE_UNIT) * STRIDE_UNIT;
+}
+
+/* One copy serves both ways. */
+static Matrix matrix_of(Frozen frozen)
+{
+    return (Matrix){frozen.storage, frozen.coarse ? coarse_stride(frozen.columns) : frozen.columns,
+                    frozen.coarse, false};
+}
+
+static uint64_t frozen_bytes(Frozen shape)
+{
+    return shape.rows * matrix_of(shape).stride * (shape.coarse ? sizeof(uint16_t) : sizeof(float));
+}
+
+static Storage *allocate_frozen(Device *device, Frozen shape)
+{
+    return device->run->allocate(device, frozen_bytes(shape) / sizeof(float));
+}
+
+static Matrix round_into(Card *card, Tensor tensor, uint16_t *to)
+{
+    size_t stride = coarse_stride(tensor.columns);
+    launch_round_rows(card, BLOCKS(tensor.rows),
+                      (RoundedRows){cells_of(tensor), to, width_of(tensor), (uint32_t)stride});
+    return (Matrix){to, stride, true, false};
+}
+
+static void write_frozen(Device *device, Frozen frozen, size_t first, size_t rows,
+                         const float *cells)
+{
+    size_t columns = frozen.columns;
+    if (!frozen.coarse) {
+        device->run->write(device, (Tensor){frozen.storage, first * columns, rows, columns}, cells);
+        return;
+    }
+    Card *card = card_of(device);
+    for (size_t done = 0; done < rows;) {
+        Tensor piece = {NULL, 0, MIN(rows - done, pieces_of(PIECE_CELLS, columns)), columns};
+        piece.storage = (Storage *)card_scratch(card, tensor_cells(piece));
+        device->run->write(device, piece, cells + done * columns);
+        round_into(card, piece,
+                   (uint16_t *)frozen.storage + (first + done) * coarse_stride(columns));
+        done += piece.rows;
+    }
+}
+
+/* A tensor in the form that goes with these weights. */
+static Matrix input_for(Card *card, Frozen weight, Tensor tensor)
+{
+    size_t cells = tensor.rows * coarse_stride(tensor.columns) / 2;
+    return weight.coarse ? round_into(card, tensor, (uint16_t *)card_scratch(card, cells))
+                         : plain(tensor);
+}
+
+static void frozen_linear(Device *device, const FrozenLinear *op)
+{
+    Card *card = card_of(device);
+    Tensor out = tensor_top(op->out, op->in.rows);
+    multiply(card, input_for(card, op->weight, op->in), turned(matrix_of(op->weight)),
+             op->in.columns, out, 1, op->add);
+    if (op->bias.storage || op->gelu)
+        launch_finish_rows(
+            card, BLOCKS(out.rows),
+            (FinishedRows){cells_of(out), cells_of(op->bias), width_of(out), op->gelu});
+}
+
+static void frozen_linear_backward(Device *device, Frozen weight, Tensor of_out, Tensor of_in,
+                                   bool add)
+{
+    Card *card = card_of(device);
+    multiply(card, input_for(card, weight, of_out), matrix_of(weight), of_out.columns,
+             tensor_top(of_in, of_out.rows), 1, add);
+}
+
+void product_operations(Operations *operations)
+{
+    operations->linear = linear;
+    operations->linear_backward = linear_backward;
+    operations->low_rank = low_rank;
+    operations->low_rank_backward = low_rank_backward;
+    operations->frozen_bytes = frozen_bytes;
+    operations->allocate_frozen = allocate_frozen;
+    operations->write_frozen = write_frozen;
+    operations->frozen_linear = frozen_linear;
+    operations->frozen_linear_backward = frozen_linear_backward;
+}

@@ -1,0 +1,229 @@
+#include "tests/cuda/runtime.h"
+
+#include "compute/cuda/card.h"
+#include "tests/cuda/threads.h"
+
+#include <glib.h>
+#include <stdio.h>
+
+enum { MOST_ARGUMENTS = 256, MOST_BLOCKS_DOWN = 65535 };
+
+typedef struct {
+    void (*work)(const void *arguments);
+    _Alignas(16) char arguments[MOST_ARGUMENTS];
+} Work;
+
+struct CUstream_st {
+    GArray *queue; /* of Work */
+};
+
+static struct {
+    GRecMutex mutex;
+    GTree *ends; /* of allocations, by their starts */
+    size_t used, launches;
+    bool broken;
+} card;
+
+#define LOCKED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&card.mutex)
+
+static size_t setting(const char *name, size_t usual)
+{
+    return g_getenv(name) ? g_ascii_strtoull(g_getenv(name), NULL, 10) : usual;
+}
+
+static size_t all_bytes(void)
+{
+    return RESERVE_BYTES + (setting("EMULATED_SPARE_MB", 4096) << 20);
+}
+
+static cudaError_t standing(void)
+{
+    LOCKED;
+    return card.broken ? cudaErrorLaunchFailure : cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceCount(int *count)
+{
+    *count = 1;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDriverGetVersion(int *driverVersion)
+{
+    *driverVersion = CUDART_VERSION;
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device UNUSED)
+{
+    *prop = (struct cudaDeviceProp){.name = "Emulated card",
+                                    .totalGlobalMem = all_bytes(),
+                                    .major = (int)setting("EMULATED_MAJOR", 8)};
+    return cudaSuccess;
+}
+
+cudaError_t cudaGetLastError(void)
+{
+    return standing();
+}
+
+const char *cudaGetErrorString(cudaError_t error)
+{
+    return error == cudaErrorLaunchFailure      ? "unspecified launch failure"
+           : error == cudaErrorMemoryAllocation ? "out of memory"
+                                                : "invalid argument";
+}
+
+cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
+{
+    LOCKED;
+    *total = all_bytes();
+    *free = *total - card.used;
+    return standing();
+}
+
+static int downwards(const void *a, const void *b)
+{
+    return ((uintptr_t)a < (uintptr_t)b) - ((uintptr_t)a > (uintptr_t)b);
+}
+
+cudaError_t cudaMalloc(void **devPtr, size_t size)
+{
+    LOCKED;
+    if (card.broken || card.used + size > all_bytes())
+        return card.broken ? standing() : cudaErrorMemoryAllocation;
+    card.ends = card.ends ? card.ends : g_tree_new(downwards);
+    *devPtr = memset(g_malloc(size), 0xff, size);
+    g_tree_insert(card.ends, *devPtr, (char *)*devPtr + size);
+    card.used += size;
+    return cudaSuccess;
+}
+
+cudaError_t cudaFree(void *devPtr)
+{
+    LOCKED;
+    if (devPtr) {
+        card.used -= (size_t)((char *)g_tree_lookup(card.ends, devPtr) - (char *)devPtr);
+        g_assert_true(g_tree_remove(card.ends, devPtr));
+    }
+    g_free(devPtr);
+    return standing();
+}
+
+bool is_on_card(const void *memory, size_t bytes)
+{
+    LOCKED;
+    GTreeNode *node = card.ends ? g_tree_lower_bound(card.ends, memory) : NULL;
+    return node && (uintptr_t)memory + bytes <= (uintptr_t)g_tree_node_value(node);
+}
+
+cudaError_t cudaMallocHost(void **ptr, size_t size)
+{
+    *ptr = g_malloc(size);
+    return cudaSuccess;
+}
+
+cudaError_t cudaFreeHost(void *ptr)
+{
+    g_free(ptr);
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags UNUSED)
+{
+    if (standing() != cudaSuccess)
+        return standing();
+    *pStream = g_new(struct CUstream_st, 1);
+    (*pStream)->queue = g_array_new(false, false, sizeof(Work));
+    return cudaSuccess;
+}
+
+cudaError_t cudaStreamDestroy(cudaStream_t stream)
+{
+    LOCKED;
+    g_array_unref(stream->queue);
+    g_free(stream);
+    FILE *tally = g_getenv("EMULATED_TALLY") ? fopen(g_getenv("EMULATED_TALLY"), "ae") : NULL;
+    if (tally) {
+        (void)fprintf(tally, "%zu\n", card.launches);
+        (void)fclose(tally);
+    }
+    return standing();
+}
+
+cudaError_t stream_queue(cudaStream_t stream, void (*work)(const void *arguments),
+                         const void *arguments, size_t size)
+{
+    Work item = {work, {0}};
+    g_assert_cmpuint(size, <=, sizeof item.arguments);
+    memcpy(item.arguments, arguments, size);
+    g_array_append_val(stream->queue, item);
+    return standing();
+}
+
+cudaError_t cudaStreamSynchronize(cudaStream_t stream)
+{
+    LOCKED;
+    for (size_t i = 0; i < stream->queue->len && !card.broken; i++)
+        g_array_index(stream->queue, Work, i).work(g_array_index(stream->queue, Work, i).arguments);
+    g_array_set_size(stream->queue, 0);
+    return standing();
+}
+
+typedef struct {
+    void *to;
+    const void *from; /* or NULL, to fill */
+    size_t bytes;
+    int filling;
+} Copy;
+
+static void copy(const void *arguments)
+{
+    const Copy *own = arguments;
+    if (own->from)
+        memcpy(own->to, own->from, own->bytes);
+    else
+        memset(own->to, own->filling, own->bytes);
+}
+
+cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
+                            cudaStream_t stream)
+{
+    if (count > 0 && (is_on_card(dst, count) == (kind == cudaMemcpyDeviceToHost) ||
+                      is_on_card(src, count) == (kind == cudaMemcpyHostToDevice)))
+        return cudaErrorInvalidValue;
+    return stream_queue(stream, copy, &(Copy){dst, src, count, 0}, sizeof(Copy));
+}
+
+cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
+{
+    return is_on_card(devPtr, count)
+               ? stream_queue(stream, copy, &(Copy){devPtr, NULL, count, value}, sizeof(Copy))
+               : cudaErrorInvalidValue;
+}
+
+typedef struct {
+    const HostKernel *kernel;
+    Triple grid;
+    _Alignas(16) char arguments[MOST_ARGUMENTS - 32];
+} Launch;
+
+static void launch(const void *arguments)
+{
+    const Launch *own = arguments;
+    card.broken = ++card.launches > setting("EMULATED_LAUNCHES", SIZE_MAX);
+    if (!card.broken && card.launches != setting("EMULATED_LOSS", 0))
+        threads_run(own->kernel, own->grid, own->arguments);
+}
+
+cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
+                             size_t sharedMem, cudaStream_t stream)
+{
+    Launch own = {host_kernel(func), {gridDim.x, gridDim.y, gridDim.z}, {0}};
+    if (!own.kernel || own.kernel->size > sizeof own.arguments || sharedMem > 0 ||
+        blockDim.x != BLOCK || blockDim.y * blockDim.z != 1 || gridDim.x == 0 || gridDim.y == 0 ||
+        gridDim.z == 0 || gridDim.x > INT32_MAX || MAX(gridDim.y, gridDim.z) > MOST_BLOCKS_DOWN)
+        return cudaErrorInvalidValue;
+    memcpy(own.arguments, args[0], own.kernel->size);
+    return stream_queue(stream, launch, &own, sizeof own);
+}

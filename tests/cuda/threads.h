@@ -1,0 +1,33 @@
+/* A card's threads on the host: one block at a time, and each thread of it a coroutine.
+ *
+ * A thread runs until it must wait, and a warp runs on until the whole block must, so a missing
+ * barrier gives a wrong result every time rather than now and then. Blocks take their warps and
+ * lanes upwards and downwards in turn. Threads that do not all meet at a barrier or a shuffle end
+ * the program. */
+#pragma once
+
+#include "base/plain.h"
+
+typedef struct {
+    unsigned x, y, z;
+} Triple;
+
+extern Triple thread_index, block_index, grid_size;
+
+/* Of the whole block. Returns whether any thread voted yes. `place` tells one barrier in the source
+ * from another. */
+bool threads_meet(bool vote, int place);
+/* Of a warp. Each gives a word, and gets all of them; they last until its next exchange. */
+const uint32_t *lanes_exchange(uint32_t word);
+
+typedef struct {
+    void (*address)(void);
+    void (*call)(const void *arguments);
+    size_t size; /* of the arguments */
+} HostKernel;
+
+/* NULL if no kernel has that address. */
+const HostKernel *host_kernel(const void *address);
+
+/* One at a time. */
+void threads_run(const HostKernel *kernel, Triple grid, const void *arguments);
