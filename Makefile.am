@@ -15,6 +15,7 @@ libactlex_a_SOURCES = \
 	src/base/event.c src/base/event.h \
 	src/base/job.c src/base/job.h \
 	src/base/names.c src/base/names.h \
+	src/base/own_log.h \
 	src/base/packing.h \
 	src/base/pattern.c src/base/pattern.h \
 	src/base/plain.h \
@@ -31,31 +32,50 @@ libactlex_a_SOURCES = \
 	src/store/lock.c src/store/lock.h \
 	src/store/query.c src/store/query.h \
 	src/store/sessions.c src/store/sessions.h \
+	src/store/splitting.c src/store/splitting.h \
 	src/store/user_sql.c src/store/user_sql.h \
 	src/store/word_index.c src/store/word_index.h \
 	src/store/workspace.c src/store/workspace.h \
 	src/import/collector.c src/import/collector.h \
 	src/import/delimited.c src/import/delimited.h \
+	src/import/dialect.c src/import/dialect.h \
+	src/import/dialect_sample.c src/import/dialect_sample.h \
+	src/import/dom.c src/import/dom.h \
+	src/import/eyelink.c src/import/eyelink.h \
 	src/import/fields.c src/import/fields.h \
 	src/import/input.c src/import/input.h \
 	src/import/json.c src/import/json.h \
+	src/import/json_logs.c src/import/json_logs.h \
 	src/import/keys.c src/import/keys.h \
 	src/import/layout.c src/import/layout.h \
+	src/import/limits.h \
 	src/import/loader.c src/import/loader.h \
 	src/import/mind2web.c \
 	src/import/motif.c \
 	src/import/numbers.c src/import/numbers.h \
+	src/import/own_rows.c src/import/own_rows.h \
 	src/import/page.c src/import/page.h \
 	src/import/participants.c src/import/participants.h \
 	src/import/passwords.c src/import/passwords.h \
 	src/import/queries.c src/import/queries.h \
 	src/import/readers.c src/import/readers.h \
+	src/import/reading.c src/import/reading.h \
+	src/import/recorder.c \
+	src/import/records.c src/import/records.h \
+	src/import/releases.c src/import/releases.h \
 	src/import/row_events.c src/import/row_events.h \
+	src/import/row_places.c src/import/row_places.h \
 	src/import/rows.c src/import/rows.h \
+	src/import/rrweb.c src/import/rrweb.h \
+	src/import/selenium.c \
 	src/import/spellings.c src/import/spellings.h \
+	src/import/tables.c src/import/tables.h \
 	src/import/times.c src/import/times.h \
 	src/import/traces.c src/import/traces.h \
+	src/import/translation.c src/import/translation.h \
 	src/import/walk.c src/import/walk.h \
+	src/import/web.c src/import/web.h \
+	src/import/xes.c src/import/xes.h \
 	src/signal/gaze_events.c src/signal/gaze_events.h \
 	src/signal/gaze_features.c src/signal/gaze_features.h \
 	src/signal/gaze_peaks.c src/signal/gaze_peaks.h \
@@ -183,6 +203,7 @@ libactlex_a_SOURCES = \
 	src/analysis/ranking.c src/analysis/ranking.h \
 	src/analysis/reasons.c src/analysis/reasons.h \
 	src/analysis/recognition.c src/analysis/recognition.h \
+	src/analysis/shards.c src/analysis/shards.h \
 	src/analysis/spans.c src/analysis/spans.h \
 	src/analysis/study.c src/analysis/study.h \
 	src/analysis/summaries.c src/analysis/summaries.h \
@@ -203,6 +224,7 @@ libactlex_a_SOURCES = \
 	src/report/chart.c src/report/chart.h \
 	src/report/data.c src/report/data.h \
 	src/report/document.c src/report/document.h \
+	src/report/event_log.c src/report/event_log.h \
 	src/report/grid.c src/report/grid.h \
 	src/report/html.c \
 	src/report/lines.c src/report/lines.h \
@@ -223,9 +245,11 @@ libactlex_a_SOURCES = \
 	src/commands/curve.c \
 	src/commands/differ.c \
 	src/commands/export.c \
+	src/commands/export_sessions.c src/commands/export_sessions.h \
 	src/commands/find.c \
 	src/commands/findings.c src/commands/findings.h \
 	src/commands/forecast.c src/commands/forecast.h \
+	src/commands/formats.c \
 	src/commands/frequent.c \
 	src/commands/gaze.c \
 	src/commands/gaze_charts.c src/commands/gaze_charts.h \
@@ -238,10 +262,13 @@ libactlex_a_SOURCES = \
 	src/commands/markers.c src/commands/markers.h \
 	src/commands/matching.c src/commands/matching.h \
 	src/commands/measures.c src/commands/measures.h \
+	src/commands/merge.c src/commands/merge.h \
 	src/commands/models.c \
+	src/commands/outputs.c src/commands/outputs.h \
 	src/commands/plans.c src/commands/plans.h \
 	src/commands/predict.c src/commands/predict.h \
 	src/commands/prediction_tables.c src/commands/prediction_tables.h \
+	src/commands/previews.c src/commands/previews.h \
 	src/commands/recognise.c \
 	src/commands/report.c \
 	src/commands/routes.c src/commands/routes.h \
@@ -251,6 +278,7 @@ libactlex_a_SOURCES = \
 	src/commands/sessions.c \
 	src/commands/show.c \
 	src/commands/sitting.c src/commands/sitting.h \
+	src/commands/split.c src/commands/split.h \
 	src/commands/sql.c src/commands/sql.h \
 	src/commands/summarise.c \
 	src/commands/sweep.c \
@@ -269,6 +297,7 @@ libactlex_a_SOURCES = \
 	src/shell/prompt.c src/shell/prompt.h \
 	src/shell/questions.c src/shell/questions.h \
 	src/shell/repl.c src/shell/repl.h \
+	src/shell/rescue.c src/shell/rescue.h \
 	src/shell/screen.c src/shell/screen.h \
 	src/shell/task.c src/shell/task.h \
 	src/shell/terminal.c src/shell/terminal.h \
@@ -299,6 +328,13 @@ libactlex_a_SOURCES = \
 # Files that are built into the program.
 
 embedded_sources = \
+	dialects/aalto.dialect \
+	dialects/buffalo.dialect \
+	dialects/emaki.dialect \
+	dialects/pupil.dialect \
+	dialects/task-mining.dialect \
+	dialects/tobii-pro-lab.dialect \
+	dialects/tobii-sdk.dialect \
 	queries/analyses/corrections.sql \
 	queries/analyses/elements.sql \
 	queries/analyses/interfaces.sql \
@@ -404,6 +440,8 @@ documents = \
 	docs/summaries.md \
 	docs/workbench.md \
 	docs/workspace.md
+completionsdir = $(datadir)/bash-completion/completions
+dist_completions_DATA = completions/actlex
 dist_doc_DATA = README.md CHANGELOG.md $(documents)
 
 man/actlex.1: man/actlex.1.in man/reference$(EXEEXT)
@@ -433,12 +471,14 @@ test_libraries = tests/libsupport.a $(LDADD)
 
 test_programs = tests/test-unit tests/test-engine tests/test-commands tests/test-real
 tests_test_unit_SOURCES = \
+	tests/fuzz/targets.c tests/fuzz/targets.h \
 	tests/unit/atoms.c \
 	tests/unit/bpe.c \
 	tests/unit/card.c \
 	tests/unit/classifiers.c \
 	tests/unit/decoders.c \
 	tests/unit/drawing.c \
+	tests/unit/fuzzing.c \
 	tests/unit/gaze.c \
 	tests/unit/grades.c \
 	tests/unit/learning.c \
@@ -525,6 +565,7 @@ tests_emulated_cuda_so_LDADD = $(emulated_libraries)
 
 TESTS = $(test_programs)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
+EXTRA_DIST += tests/fuzz/entry.c tests/fuzz/run tests/fuzz/seeds
 EXTRA_DIST += tests/cuda/standalone tests/tally tests/workspaces tests/reference tests/labels tests/bench
 
 clean-local:

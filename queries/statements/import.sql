@@ -9,7 +9,8 @@ SELECT count(*) FROM files WHERE path = ?2 AND id <> ?1
 AND (digest <> ?3 OR (?4 IS NOT NULL AND given IS NOT ?4));
 
 -- name: file.earlier_parts
-SELECT session_id, file_id, participant, identity FROM files AS f
+SELECT session_id, file_id, participant, identity, count(*) OVER (PARTITION BY file_id, ordinal)
+FROM files AS f
 JOIN parts ON file_id = f.id JOIN sessions AS s ON s.id = session_id
 WHERE path = ?2 AND f.id <> ?1;
 
@@ -55,6 +56,9 @@ WHERE id = ?1;
 -- name: session.add_attribute
 INSERT INTO session_attributes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET value = ?3 WHERE ?4;
 
+-- name: participant.add_attribute
+INSERT INTO participant_attributes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET value = ?3 WHERE ?4;
+
 -- name: session.drop_if_empty
 DELETE FROM sessions WHERE id = ?1 AND events = 0;
 
@@ -94,3 +98,42 @@ UPDATE events SET id = id - 0x80000000 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) 
 -- name: file.add_without_events
 INSERT INTO files (path, origin, format) SELECT ?1, ?1, 'participants'
 WHERE ?1 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE path = ?1);
+
+-- name: session.times
+SELECT time_us FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND time_us IS NOT NULL
+ORDER BY id;
+
+-- name: piece.add
+INSERT INTO sessions (session, participant, task, interface, domain, subdomain, intention, screen_width,
+                      screen_height)
+SELECT ?2, participant, task, interface, domain, subdomain, intention, screen_width, screen_height
+FROM sessions WHERE id = ?1 RETURNING id;
+
+-- name: piece.fill
+-- Steps from ?3 and before ?4 go from session ?1 to ?2. Its parts keep their digests, by which their
+-- files are known to have been imported.
+UPDATE events SET id = (?2 << 32) + (id & 0xffffffff) - ?3 + 1
+WHERE id >= (?1 << 32) + ?3 AND id < (?1 << 32) + ?4;
+INSERT INTO session_attributes SELECT ?2, key, value FROM session_attributes WHERE session_id = ?1;
+INSERT INTO parts (session_id, file_id, ordinal, identity, digest, key_events, mouse_events, scrolls,
+                   actions, gaze_samples)
+SELECT ?2, file_id, ordinal, identity, digest, 0, 0, 0, 0, 0 FROM parts WHERE session_id = ?1;
+
+-- name: piece.count
+-- Its parts' totals, afresh from its events. 30000 is BEYOND_ANY_SCREEN.
+UPDATE parts SET (key_events, mouse_events, scrolls, actions, gaze_samples, start_us, end_us, x_min,
+                  x_max, y_min, y_max) = (
+    SELECT total(kind LIKE 'key%'), total(of_mouse), total(kind = 'scroll'), total(kind = 'action'),
+           total(kind = 'gaze'), min(time_us), max(time_us), min(x) FILTER (WHERE of_mouse AND near),
+           max(x) FILTER (WHERE of_mouse AND near), min(y) FILTER (WHERE of_mouse AND near),
+           max(y) FILTER (WHERE of_mouse AND near)
+    FROM (SELECT *, kind LIKE 'mouse%' OR kind = 'click' AS of_mouse, max(abs(x), abs(y)) < 30000 AS near
+          FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff) AS own
+    WHERE own.file_id = parts.file_id)
+WHERE session_id = ?1;
+DELETE FROM parts
+WHERE session_id = ?1 AND key_events + mouse_events + scrolls + actions + gaze_samples = 0;
+DELETE FROM cohorts WHERE digest IN (SELECT cohort FROM cohort_sessions WHERE session_id = ?1);
+
+-- name: file.sessions
+SELECT session_id FROM files JOIN parts ON file_id = id WHERE path = ?1;

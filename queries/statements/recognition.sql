@@ -30,6 +30,18 @@ INSERT OR REPLACE INTO folds VALUES (?1, ?2, ?3, ?4, ?5);
 -- name: folds.get
 SELECT training_windows, seconds, losses FROM folds WHERE recognition_id = ?1 ORDER BY fold;
 
+-- name: fold.whole
+SELECT id, tasks, training_windows, seconds, losses FROM recognitions JOIN folds ON recognition_id = id
+WHERE options = ?1 AND cohort = ?2 AND fold = ?3;
+
+-- name: fold.predictions
+SELECT session_id, first_atom, task, predicted, confidence, probabilities FROM predictions
+WHERE recognition_id = ?1 AND fold = ?2 ORDER BY session_id, first_atom;
+
+-- name: session.digests
+SELECT group_concat(digest || ' ' || coalesce(start_us, '') || ' ' || coalesce(end_us, ''))
+FROM (SELECT * FROM parts WHERE session_id = ?1 ORDER BY file_id);
+
 -- name: prediction.add
 INSERT OR REPLACE INTO predictions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8);
 

@@ -47,6 +47,11 @@ SELECT intention FROM sessions WHERE id = ?1;
 -- name: session.attributes
 SELECT key, value FROM attributes WHERE session_id = ?1 ORDER BY key;
 
+-- name: session.own_attributes
+-- And its participant's, which the first column marks.
+SELECT 0, key, value FROM session_attributes WHERE session_id = ?1
+UNION ALL SELECT 1, key, value FROM participant_attributes WHERE participant = ?2;
+
 -- name: session.events
 SELECT time_us, kind, name, x, y, role, label, value, target_size, target_x, target_y FROM events
 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff ORDER BY id;

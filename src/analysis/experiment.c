@@ -25,6 +25,9 @@ struct Experiment {
     Corpus *corpus;
     Part *parts;
     size_t count;
+    Shard shard;
+    size_t dealt; /* fits, to all the shards */
+    GArray *fits; /* of Fit */
     Outlook outlook;
     double work; /* seconds on one thread */
     LossWatcher watcher;
@@ -47,10 +50,14 @@ static bool survey(Experiment *experiment, Part *part, bool keeping, GError **er
     g_autoptr(Examples) examples = examples_choose(experiment->corpus, part->plan, error);
     if (!examples)
         return false;
-    size_t fits = examples->folds + keeping;
+    size_t fits = 0;
     double windows = 0;
-    for (size_t i = 0; i < fits; i++) {
+    for (size_t i = 0; i < examples->folds + keeping; i++) {
         size_t fold = i < examples->folds ? i : NO_FOLD;
+        if (experiment->dealt++ % experiment->shard.count + 1 != experiment->shard.index)
+            continue;
+        g_array_append_vals(experiment->fits, &(Fit){part->plan, fold}, 1);
+        fits++;
         if (!recognition_has_fold(study, part->plan, fold)) {
             g_array_append_val(part->missing, fold);
             windows += (double)examples_training_count(examples, fold);
@@ -65,17 +72,19 @@ static bool survey(Experiment *experiment, Part *part, bool keeping, GError **er
         !estimate_pace(study, examples, part->venue, &part->pace, error))
         return false;
     double work = windows * (part->pace.autoencoder + part->pace.classifier);
-    size_t cores = MIN(job_threads(study->job), g_get_num_processors());
+    size_t cores = part->venue.card ? 1 : MIN(job_threads(study->job), g_get_num_processors());
     experiment->work += work;
     experiment->outlook.seconds += work / (double)MIN(cores, missing);
     return true;
 }
 
 Experiment *experiment_new(const Study *study, const Plan *plans, size_t count, bool keeping,
-                           GError **error)
+                           Shard shard, GError **error)
 {
     g_autoptr(Experiment) experiment = g_new0(Experiment, 1);
     experiment->study = study;
+    experiment->shard = shard;
+    experiment->fits = g_array_new(false, false, sizeof(Fit));
     experiment->parts = g_new0(Part, count);
     g_mutex_init(&experiment->mutex);
     experiment->corpus = corpus_load(study, plans->modality, error);
@@ -95,6 +104,7 @@ void experiment_free(Experiment *experiment)
     for (size_t i = 0; i < experiment->count; i++)
         g_array_unref(experiment->parts[i].missing);
     g_free(experiment->parts);
+    g_array_unref(experiment->fits);
     g_clear_pointer(&experiment->corpus, corpus_free);
     g_mutex_clear(&experiment->mutex);
     g_free(experiment);
@@ -103,6 +113,11 @@ void experiment_free(Experiment *experiment)
 Outlook experiment_outlook(const Experiment *experiment)
 {
     return experiment->outlook;
+}
+
+const GArray *experiment_fits(const Experiment *experiment)
+{
+    return experiment->fits;
 }
 
 /* `autoencoder` and `classifier` are the shares of each training that are done. */
@@ -180,6 +195,20 @@ static void run_fold(size_t index, void *data)
     g_free(fold.probabilities);
 }
 
+/* A card that cannot hold several folds may hold one. */
+static void run_in_turn(Part *part)
+{
+    g_clear_error(&part->experiment->error);
+    for (size_t i = 0; i < part->missing->len; i++) {
+        size_t fold = g_array_index(part->missing, size_t, i);
+        if (recognition_has_fold(part->experiment->study, part->plan, fold))
+            continue;
+        if (fold != NO_FOLD)
+            g_array_set_size(part->curves->pdata[fold], 0);
+        run_fold(i, part);
+    }
+}
+
 static bool run_part(Part *part, GError **error)
 {
     Experiment *experiment = part->experiment;
@@ -195,6 +224,9 @@ static bool run_part(Part *part, GError **error)
     part->windows = windows;
     part->curves = curves;
     bool finished = job_parallel(experiment->study->job, part->missing->len, run_fold, part, NULL);
+    if (finished && error_is(experiment->error, ERROR_CARD) &&
+        job_threads(experiment->study->job) > 1)
+        run_in_turn(part);
     if (finished && experiment->error) {
         g_propagate_error(error, g_steal_pointer(&experiment->error));
         return false;

@@ -11,11 +11,23 @@ typedef struct {
 
 typedef struct Experiment Experiment;
 
+/* Every `count`th fit, from number `index`, which counts from 1. */
+typedef struct {
+    size_t index, count;
+} Shard;
+
+#define ALL_FITS ((Shard){1, 1})
+
+typedef struct {
+    const Plan *plan;
+    size_t fold;
+} Fit;
+
 /* Finds which folds are not yet stored. `keeping` adds a fit on every labelled session. The plans,
  * all of one modality, must outlive it. Fails with ERROR_NO_DATA, saying what to change, if one of
  * them has too little to learn from. */
 Experiment *experiment_new(const Study *study, const Plan *plans, size_t count, bool keeping,
-                           GError **error);
+                           Shard shard, GError **error);
 void experiment_free(Experiment *experiment);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Experiment, experiment_free)
 
@@ -25,6 +37,8 @@ typedef struct {
 } Outlook;
 
 Outlook experiment_outlook(const Experiment *experiment);
+/* Of Fit: all of its shard, stored or not. */
+const GArray *experiment_fits(const Experiment *experiment);
 
 /* Told from any thread, a few times a second, how the losses of the running plan stand: an array of
  * LossPoint for each fold. */

@@ -40,8 +40,8 @@ static void index_free(void *data)
 
 static Loan borrow_index(const Study *study)
 {
-    char *key = g_strdup_printf("%" G_GINT64_FORMAT " %s", workspace_stamp(study->workspace),
-                                study->selection->digest);
+    char *key = g_strdup_printf("%" G_GINT64_FORMAT " %d %s", workspace_stamp(study->workspace),
+                                job_device(study->job), study->selection->digest);
     return shelf_lend(study->shelf, SLOT_SEARCH, key, index_free);
 }
 

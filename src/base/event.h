@@ -7,6 +7,7 @@
 
 #define NO_TIME INT64_MAX
 #define UNKNOWN_PARTICIPANT "unknown"
+#define BEYOND_ANY_SCREEN 30000 /* pixels: such a place stands for none */
 
 typedef enum {
     EVENT_KEY_DOWN,
@@ -48,6 +49,22 @@ typedef struct {
     const char *value; /* what was typed or chosen there */
     Target target;
 } Event;
+
+static inline const char *text_kept(GStringChunk *strings, const char *text)
+{
+    return text ? g_string_chunk_insert(strings, text) : NULL;
+}
+
+/* With its strings in `strings`. */
+static inline Event event_copy(const Event *event, GStringChunk *strings)
+{
+    Event copy = *event;
+    copy.name = text_kept(strings, event->name);
+    copy.role = text_kept(strings, event->role);
+    copy.label = text_kept(strings, event->label);
+    copy.value = text_kept(strings, event->value);
+    return copy;
+}
 
 /* NaN if either has no time. */
 static inline double ms_between(const Event *from, const Event *to)

@@ -168,3 +168,10 @@ int text_compare(const void *a, const void *b)
 {
     return strcmp(*(const char *const *)a, *(const char *const *)b);
 }
+
+bool has_extension(const char *path, const char *extensions)
+{
+    const char *dot = strrchr(path, '.');
+    g_autofree char *extension = g_ascii_strdown(dot && !strchr(dot, '/') ? dot + 1 : "", -1);
+    return text_among(extension, extensions);
+}

@@ -38,5 +38,7 @@ char *text_shell_word(const char *word);
 char *text_fold(const char *text);
 /* Whether `word` is one of the space-separated `words`. */
 bool text_among(const char *word, const char *words);
+/* Whether a file's name ends in one of those, in any letter case. */
+bool has_extension(const char *path, const char *extensions);
 /* Byte order, for sorting arrays of strings. */
 int text_compare(const void *a, const void *b);

@@ -1,7 +1,5 @@
 #include "commands/call.h"
 
-#include <sys/stat.h>
-
 const Option modality_option = {.name = "modality",
                                 OPTION_CHOICE,
                                 MODALITY_NAMES,
@@ -155,56 +153,4 @@ void facts_add(Table *facts, const char *name, const char *value)
 {
     if (value)
         table_add(facts, VALUES(value_text(name), value_text(value)));
-}
-
-static bool may_write(Call *call, const char *path, GError **error)
-{
-    bool has_workspace =
-        g_file_test(sitting_path(call->sitting, call->invocation), G_FILE_TEST_EXISTS);
-    if (has_workspace && (!call_open(call, WORKSPACE_EXISTING, error) ||
-                          !workspace_may_overwrite(call->study.workspace, path, error)))
-        return false;
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return fail(error, "%s is not a file that can be replaced", path);
-    g_autofree char *folder = g_path_get_dirname(path);
-    if (!g_file_test(folder, G_FILE_TEST_IS_DIR))
-        return fail(error, "%s: there is no folder %s", path, folder);
-    return job_check(call->study.job, error);
-}
-
-bool call_write_file(Call *call, const char *path, const char *bytes, size_t size, GError **error)
-{
-    return may_write(call, path, error) &&
-           g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_CONSISTENT, 0600,
-                                    error);
-}
-
-bool call_wrote(const Call *call, const char *path)
-{
-    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    struct stat file;
-    return call->study.workspace && stat(path, &file) == 0 &&
-           query_number(call->study.workspace, "output.exists",
-                        VALUES(value_text(absolute), value_int(file.st_size))) > 0;
-}
-
-bool call_write_output(Call *call, const char *path, const char *bytes, size_t size, GError **error)
-{
-    struct stat file;
-    if (!may_write(call, path, error))
-        return false;
-    if (stat(path, &file) == 0 && file.st_size > 0 && !call_flag(call, "replace") &&
-        !call_wrote(call, path))
-        return fail(error,
-                    "%s exists, and is not as this workspace wrote it\n  --replace writes over it",
-                    path);
-    Workspace *workspace = call->study.workspace;
-    if (workspace) {
-        g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-        if (!workspace_begin(workspace, WRITE_DERIVED, error))
-            return false;
-        query_run(workspace, "output.add", VALUES(value_text(absolute), value_count(size)));
-    }
-    return call_write_file(call, path, bytes, size, error) &&
-           (!workspace || workspace_commit(workspace, error));
 }

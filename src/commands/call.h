@@ -42,15 +42,5 @@ Value command_link(Table *table, const char *word, const char *format, ...) G_GN
 Table *facts_new(Result *result, const char *title);
 void facts_add(Table *facts, const char *name, const char *value);
 
-/* Replaces a file with the bytes, at once or not at all, for its owner alone to read. Refuses the
- * workspace and the logs that were imported. */
-bool call_write_file(Call *call, const char *path, const char *bytes, size_t size, GError **error);
-
-/* The same for a file that could be mistaken for a log, or written over one. The workspace
- * remembers it, and without --replace only such a file is replaced. */
-bool call_write_output(Call *call, const char *path, const char *bytes, size_t size,
-                       GError **error);
-bool call_wrote(const Call *call, const char *path);
-
 /* Options that several commands have. */
 extern const Option modality_option, top_option, reveal_option, replace_option;

@@ -24,6 +24,7 @@ typedef enum {
     COMPLETE_MODEL,
     COMPLETE_QUERY,
     COMPLETE_COMMAND,
+    COMPLETE_FORMAT,
 } Completion;
 
 typedef struct {
@@ -80,7 +81,7 @@ const Option *command_option(const Command *command, const char *name);
 char *command_usage(const Command *command);
 char *option_usage(const Option *option);
 
-extern const Command gaze_command;
+extern const Command gaze_command, formats_command, split_command, merge_command, complete_command;
 extern const Command demo_command, import_command, sessions_command, show_command, label_command,
     drop_command, learn_command, vocab_command, lengths_command, frequent_command, context_command,
     compare_command, recognise_command, sweep_command, curve_command, measures_command,

@@ -1,6 +1,9 @@
 #include "commands/complete.h"
 
+#include "commands/call.h"
 #include "commands/sql.h"
+#include "import/dialect.h"
+#include "import/readers.h"
 #include "store/query.h"
 
 typedef struct {
@@ -18,7 +21,8 @@ static void offer(Search *search, const char *start, const char *rest)
         return;
     GString *typed = g_string_new(NULL);
     for (const char *at = word; *at; at++)
-        g_string_append_printf(typed, "%s%c", strchr(" '\"\\#", *at) ? "\\" : "", *at);
+        g_string_append_printf(typed, "%s%c", strchr(" '\"\\#$`&|;<>()*?[]{}!", *at) ? "\\" : "",
+                               *at);
     g_ptr_array_add(search->found, g_string_free(typed, false));
 }
 
@@ -61,6 +65,15 @@ static void offer_stored(Search *search, const char *statement)
     workspace_check(workspace, NULL);
 }
 
+static void offer_formats(Search *search)
+{
+    for (const LogFormat *format = log_formats; format->name; format++)
+        offer(search, "", format->name);
+    g_autoptr(GPtrArray) dialects = dialects_load(NULL, NULL);
+    for (size_t i = 0; dialects && i < dialects->len; i++)
+        offer(search, "", ((const Dialect *)dialects->pdata[i])->name);
+}
+
 static void offer_kind(Search *search, Completion kind)
 {
     static const char *const statements[] = {[COMPLETE_SESSION] = "sessions.names",
@@ -68,6 +81,8 @@ static void offer_kind(Search *search, Completion kind)
                                              [COMPLETE_MODEL] = "models.names"};
     if (kind == COMPLETE_PATH)
         offer_paths(search);
+    else if (kind == COMPLETE_FORMAT)
+        offer_formats(search);
     else if (kind == COMPLETE_QUERY)
         offer_all(search, analysis_names());
     else if (kind == COMPLETE_COMMAND)
@@ -142,3 +157,22 @@ char *completions_share(const GPtrArray *found)
     bool splits_escape = found->len > 1 && end > first && end[-1] == '\\';
     return g_strndup(first, (size_t)(end - first) - splits_escape);
 }
+
+static bool run_complete(Call *call, GError **error G_GNUC_UNUSED)
+{
+    g_autoptr(GPtrArray) found = complete_line(call->sitting, call_argument(call, 0), &(size_t){0});
+    g_ptr_array_add(found, NULL);
+    call->result->text = g_strjoinv("\n", (char **)found->pdata);
+    return true;
+}
+
+const Command complete_command = {
+    .name = "complete",
+    .arguments = "-- LINE",
+    .least = 1,
+    .most = 1,
+    .summary = "print the ways to finish a command line's last word",
+    .details = "Bash's completion calls this.",
+    .leads = true,
+    .run = run_complete,
+};

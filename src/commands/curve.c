@@ -54,7 +54,8 @@ const Command curve_command = {
     .details = "Each share is drawn at random from a fold's training windows and holds the smaller "
                "ones; the test windows are always all. A curve that still climbs at its end says "
                "that more data would help.",
-    .options = OPTIONS(&window_option, &encoding_option, SETTING_OPTIONS, &estimate_option),
+    .options =
+        OPTIONS(&window_option, &encoding_option, SETTING_OPTIONS, &estimate_option, SHARD_OPTIONS),
     .needs = NEEDS_SESSIONS,
     .run = run_curve,
 };

@@ -2,15 +2,10 @@
 #include "commands/call.h"
 
 #include "base/privacy.h"
+#include "commands/export_sessions.h"
+#include "commands/outputs.h"
 #include "report/data.h"
 #include "report/document.h"
-
-static bool has_extension(const char *path, const char *extensions)
-{
-    g_autofree char *extension =
-        g_ascii_strdown(strrchr(path, '.') ? strrchr(path, '.') + 1 : "", -1);
-    return text_among(extension, extensions);
-}
 
 /* The command is the rest of the arguments, or all in one of them. */
 static Invocation *inner_invocation(const Call *call, GError **error)
@@ -77,6 +72,8 @@ static void write_table(const char *path, const Table *table, FILE *stream)
 static bool run_export(Call *call, GError **error)
 {
     const char *path = call_argument(call, 0);
+    if (!call_argument(call, 1))
+        return export_sessions(call, path, error);
     if (!has_extension(path, "csv json md html"))
         return fail_as(error, ERROR_USAGE, "%s: the name must end in .csv, .json, .md or .html",
                        path);
@@ -98,18 +95,21 @@ static bool run_export(Call *call, GError **error)
     bool masked = !call_flag(call, "reveal") && strstr(bytes, MASK);
     result_note(call->result, "wrote %s to %s%s", text_quantity(table->row_count, "row").text, path,
                 masked ? "; secrets are masked (--reveal)" : "");
-    return call_write_output(call, path, bytes, size, error);
+    g_autoptr(GBytes) whole = g_bytes_new_static(bytes, size);
+    return call_write_output(call, path, content_of_bytes(whole), error);
 }
 
 const Command export_command = {
     .name = "export",
-    .arguments = "FILE 'COMMAND'",
-    .least = 2,
+    .arguments = "FILE ['COMMAND']",
+    .least = 1,
     .most = ANY_NUMBER,
     .completion = COMPLETE_PATH,
-    .summary = "write a command's table to .csv, .json, .md or .html, with secrets masked",
-    .details = "This is what the key e does on a screen. Unlike --csv and --json, it masks what a "
-               "report masks.",
+    .summary = "write the sessions, or a command's table, to a file",
+    .details =
+        "Without a command it writes every event of the sessions, unmasked, to .csv, .jsonl or "
+        ".xes; `import` reads those back unchanged. With one it writes that command's table to "
+        ".csv, .json, .md or .html, as the key e does on a screen, and masks what a report masks.",
     .options = OPTIONS(
         OPTION("table", OPTION_COUNT, "N", "which of the command's tables (default 1)", .least = 1,
                .most = 100),

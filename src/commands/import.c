@@ -2,7 +2,11 @@
 #include "commands/call.h"
 
 #include "base/embedded.h"
+#include "commands/outputs.h"
+#include "commands/previews.h"
+#include "commands/split.h"
 #include "commands/values.h"
+#include "import/dialect.h"
 #include "import/participants.h"
 #include "import/readers.h"
 #include "import/walk.h"
@@ -15,10 +19,13 @@ typedef struct {
     Call *call;
     ImportOptions options;
     bool of_participants; /* the file being read is that table */
+    bool splits;
     Table *table;
     Names *remarks;      /* the notes of all files, each once */
     GPtrArray *remarked; /* for each, a GPtrArray of the files that it is true of */
     GPtrArray *passed;   /* names of what was found and is no log */
+    GPtrArray *paths;    /* of the logs that the workspace now holds */
+    Previews previews;   /* its tables are NULL but in a dry run */
     GError *fatal;       /* ends the whole import */
 } Import;
 
@@ -53,26 +60,39 @@ static void add_row(Import *import, const char *name, const ImportReport *report
                                     value_count(report->skipped), value_text(notes->str)));
 }
 
+static bool read_one(Import *import, Input *input, GError **error)
+{
+    Study *study = &import->call->study;
+    const Place *place = input_place(input);
+    ImportReport report;
+    if (import->previews.sessions
+            ? !previews_add(&import->previews, input, &import->options, study->job, &report, error)
+        : import->of_participants
+            ? !load_participants(study->workspace, input, &import->options, &report, error)
+            : !load_log(study->workspace, input, &import->options, study->job, &report, error))
+        return false;
+    add_row(import, place->name, &report);
+    g_ptr_array_unref(report.notes);
+    g_ptr_array_add(import->paths, g_strdup(place->path ? place->path : place->name));
+    return true;
+}
+
 static void visit(Input *input, void *data)
 {
     Import *import = data;
     Call *call = import->call;
-    if (import->fatal || !call_open(call, WORKSPACE_CREATE, &import->fatal))
+    if (import->fatal ||
+        (!import->previews.sessions && !call_open(call, WORKSPACE_CREATE, &import->fatal)))
         return;
-    ImportReport report;
     g_autoptr(GError) error = NULL;
     const Place *place = input_place(input);
     if (place->found && place->path && call_wrote(call, place->path)) {
         result_note(call->result, "passed over %s, which is an export", place->name);
         return;
     }
-    if (import->of_participants
-            ? load_participants(call->study.workspace, input, &import->options, &report, &error)
-            : load_log(call->study.workspace, input, &import->options, call->study.job, &report,
-                       &error)) {
-        add_row(import, place->name, &report);
-        g_ptr_array_unref(report.notes);
-    } else if (place->found && error_is(error, ERROR_NO_DATA)) {
+    if (read_one(import, input, &error))
+        return;
+    if (place->found && error_is(error, ERROR_NO_DATA)) {
         result_note(call->result, "passed over %.*s", (int)strcspn(error->message, "\n"),
                     error->message);
     } else {
@@ -90,6 +110,7 @@ static Walk import_start(Import *import, Call *call)
                 COLUMN("notes", .use = USE_DATA)));
     import->remarks = names_new();
     import->remarked = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
+    import->paths = g_ptr_array_new_with_free_func(g_free);
     import->passed = g_ptr_array_new_with_free_func(g_free);
     return (Walk){.job = call->study.job,
                   .data = import,
@@ -106,12 +127,34 @@ static char *name_files(const GPtrArray *files)
                : g_strdup_printf("%s and %s", first, text_quantity(files->len - 1, "other").text);
 }
 
+/* Only once all the files are in, since several may make one session. */
+static bool split_imported(Call *call, const GPtrArray *paths, GError **error)
+{
+    Workspace *workspace = call->study.workspace;
+    g_autoptr(Selection) all = selection_load(workspace, NULL, error);
+    if (!all)
+        return false;
+    g_autofree bool *imported = g_new0(bool, all->count + 1);
+    for (size_t i = 0; i < paths->len; i++) {
+        g_auto(Query) query =
+            query_start(workspace, "file.sessions", VALUES(value_text(paths->pdata[i])));
+        while (query_next(&query))
+            imported[selection_find(all, query_int(&query, 0)) - all->sessions] = true;
+    }
+    g_autoptr(GPtrArray) sessions = g_ptr_array_new();
+    for (size_t i = 0; i < all->count; i++)
+        if (imported[i])
+            g_ptr_array_add(sessions, &all->sessions[i]);
+    return split_sessions(call, sessions, call_real(call, "split", 0), error);
+}
+
 static bool import_finish(Import *import, GError **error)
 {
     Result *result = import->call->result;
     g_autoptr(Names) remarks = import->remarks;
     g_autoptr(GPtrArray) remarked = import->remarked;
     g_autoptr(GPtrArray) passed = import->passed;
+    g_autoptr(GPtrArray) paths = import->paths;
     for (size_t i = 0; i < MIN(remarks->count, MOST_REMARKS); i++) {
         g_autofree char *files = name_files(remarked->pdata[i]);
         result_note(result, "%s: %s", files, remarks->items[i]);
@@ -135,7 +178,11 @@ static bool import_finish(Import *import, GError **error)
     }
     if (import->table->row_count == 0 && result->problems->len == 0)
         g_ptr_array_add(result->problems, g_strdup("no log was found"));
-    return true;
+    if (import->previews.sessions)
+        result_note(result, "this was a dry run: nothing was imported%s",
+                    import->splits ? " or split" : "");
+    return !import->splits || import->previews.sessions || paths->len == 0 ||
+           split_imported(import->call, paths, error);
 }
 
 static bool read_map(const Call *call, ImportOptions *options, GError **error)
@@ -178,7 +225,8 @@ static bool read_options(const Call *call, ImportOptions *options, GError **erro
         .skip_bad_rows = call_flag(call, "skip-bad-rows"),
         .replace = call_flag(call, "replace"),
     };
-    static const Field given[] = {FIELD_PARTICIPANT, FIELD_SESSION, FIELD_TASK, FIELD_INTERFACE};
+    static const Field given[] = {FIELD_PARTICIPANT, FIELD_SESSION, FIELD_TRIAL, FIELD_TASK,
+                                  FIELD_INTERFACE};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
         const char *label = options->labels[given[i]] = call_text(call, field_name(given[i]));
         if (label && (!*label || !g_utf8_validate(label, -1, NULL)))
@@ -191,9 +239,25 @@ static bool read_options(const Call *call, ImportOptions *options, GError **erro
     return read_map(call, options, error);
 }
 
+/* --format names a reader, a dialect, or a dialect's file. The caller frees the dialects. */
+static GPtrArray *read_dialects(ImportOptions *options, GError **error)
+{
+    bool is_file = options->format && has_extension(options->format, DIALECT_EXTENSION);
+    g_autoptr(GPtrArray) dialects = dialects_load(is_file ? options->format : NULL, error);
+    options->dialects = dialects;
+    if (dialects && is_file)
+        options->format = ((const Dialect *)dialects->pdata[0])->name;
+    if (!dialects || !options->format || dialect_named(dialects, options->format) ||
+        log_format_named(options->format))
+        return g_steal_pointer(&dialects);
+    fail_as(error, ERROR_USAGE, "--format: \"%s\" is not a format\n  `formats` lists them",
+            text_excerpt(options->format).text);
+    return NULL;
+}
+
 static bool run_import(Call *call, GError **error)
 {
-    Import import = {0};
+    Import import = {.splits = call_flag(call, "split")};
     const char *participants = call_text(call, "participants");
     if (!call_argument(call, 0) && !participants)
         return fail_as(error, ERROR_USAGE, "import needs a file or a folder: import PATH...");
@@ -201,7 +265,9 @@ static bool run_import(Call *call, GError **error)
         (g_ptr_array_find_with_equal_func(call->invocation->arguments, "-", g_str_equal, NULL) ||
          g_strcmp0(participants, "-") == 0))
         return fail_as(error, ERROR_USAGE, "standard input is in use here; name a file");
-    if (!read_options(call, &import.options, error))
+    g_autoptr(GPtrArray) dialects =
+        read_options(call, &import.options, error) ? read_dialects(&import.options, error) : NULL;
+    if (!dialects)
         return false;
     g_autoptr(Pattern) names =
         call_flag(call, "names") ? pattern_new(call_text(call, "names"), CASE_EXACT, error) : NULL;
@@ -213,12 +279,14 @@ static bool run_import(Call *call, GError **error)
             "--names has no named group\n  write one as in '(?<participant>p\\d+)_(?<task>\\w+)'");
     import.options.names = names;
     Walk walk = import_start(&import, call);
+    if (call_flag(call, "dry-run"))
+        import.previews = previews_new(call->result);
     walk.encoding = call_text(call, "encoding");
     walk.except = participants;
     for (size_t i = 0; call_argument(call, i) && !job_cancelled(walk.job); i++)
         walk_path(&walk, call_argument(call, i));
     import.of_participants = true;
-    if (participants && !job_cancelled(walk.job))
+    if (participants && !call_flag(call, "dry-run") && !job_cancelled(walk.job))
         walk_path(&walk, participants);
     return import_finish(&import, error);
 }
@@ -233,16 +301,23 @@ const Command import_command = {
         "Each file goes in whole or not at all, and importing it again adds nothing. Columns are "
         "recognised by their usual names; the notes say what was guessed and skipped.",
     .options = OPTIONS(
-        OPTION("format", OPTION_CHOICE, IMPORT_FORMATS, "the format, if it is not recognised"),
+        OPTION("dry-run", OPTION_FLAG, NULL,
+               "show how the files would be read, and import nothing"),
+        OPTION("format", OPTION_TEXT, "NAME",
+               "the format, if it is not recognised: one that `formats` lists, or a dialect's file",
+               .completion = COMPLETE_FORMAT),
         OPTION("map", OPTION_LIST, "FIELD=COLUMN",
                "read a field from this column, or with FIELD= from none; may be repeated"),
         OPTION("names", OPTION_TEXT, "REGEX",
                "take fields from each path by named groups, such as (?<participant>p\\d+)"),
         OPTION("participant", OPTION_TEXT, "NAME", "whose sessions these are"),
         OPTION("session", OPTION_TEXT, "NAME", "the session's name"),
+        OPTION("trial", OPTION_TEXT, "NAME", "add this to the name of each session"),
         OPTION("task", OPTION_TEXT, "NAME", "their task", .completion = COMPLETE_TASK),
         OPTION("interface", OPTION_TEXT, "NAME", "their website or application"),
         OPTION("screen", OPTION_TEXT, "WxH", "the screen's size in pixels"),
+        OPTION("split", OPTION_REAL, "SECONDS",
+               "start a new session after each gap longer than this", IDLE_LIMITS),
         OPTION("participants", OPTION_TEXT, "FILE",
                "a table with a row of attributes for each participant",
                .completion = COMPLETE_PATH),
@@ -261,7 +336,8 @@ const Command import_command = {
 
 static bool load_samples(Call *call, GError **error)
 {
-    Import import = {.options.replace = true};
+    g_autoptr(GPtrArray) none = g_ptr_array_new();
+    Import import = {.options = {.dialects = none, .replace = true}};
     Walk walk = import_start(&import, call);
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         if (g_str_has_prefix(file->path, "sample-data/"))

@@ -84,7 +84,7 @@ void invocation_inherit(Invocation *invocation, const Invocation *parent)
 
 bool invocation_changes(const Invocation *invocation)
 {
-    bool changes = invocation->command->acts;
+    bool changes = (invocation->command->acts && !invocation_value(invocation, "dry-run"));
     for (size_t i = 0; i < invocation->settings->len; i++)
         changes |= setting_at(invocation, i)->option->once;
     return changes;

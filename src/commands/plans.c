@@ -283,12 +283,17 @@ static Short in_words(double seconds)
 bool plans_run(Call *call, const Study *study, const Plan *plans, size_t count, bool keeping,
                bool *ran, GError **error)
 {
-    *ran = !invocation_value(call->invocation, "estimate");
-    g_autoptr(Experiment) experiment = experiment_new(study, plans, count, keeping, error);
+    bool estimates = invocation_value(call->invocation, "estimate") != NULL;
+    bool shares = invocation_value(call->invocation, "shard") != NULL;
+    *ran = !estimates && !shares;
+    Shard shard;
+    g_autoptr(Experiment) experiment =
+        call_shard(call, &shard, error) ? experiment_new(study, plans, count, keeping, shard, error)
+                                        : NULL;
     if (!experiment)
         return false;
     Outlook outlook = experiment_outlook(experiment);
-    if (!*ran) {
+    if (estimates) {
         Table *table = result_add_table(
             call->result, "estimate",
             COLUMNS(COLUMN("fits", FORMAT_COUNT), COLUMN("stored", FORMAT_COUNT),
@@ -310,5 +315,6 @@ bool plans_run(Call *call, const Study *study, const Plan *plans, size_t count, 
                     in_words(outlook.seconds).text);
         job_publish(study->job, interim);
     }
-    return experiment_run(experiment, (LossWatcher){publish_losses, study->job}, error);
+    return experiment_run(experiment, (LossWatcher){publish_losses, study->job}, error) &&
+           (!shares || shard_finish(call, experiment, shard, error));
 }

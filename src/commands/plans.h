@@ -4,6 +4,7 @@
 
 #include "analysis/experiment.h"
 #include "commands/findings.h"
+#include "commands/merge.h"
 
 enum { WINDOW_SIZES = 3 };
 
@@ -31,7 +32,7 @@ const size_t *usual_windows(Modality modality);
 size_t call_past(const Call *call);
 
 /* Runs what is missing. Under --estimate it only makes the call's result say how long that would
- * take, and `*ran` is false. */
+ * take, and under --shard it runs a share into a file; then `*ran` is false. */
 bool plans_run(Call *call, const Study *study, const Plan *plans, size_t count, bool keeping,
                bool *ran, GError **error);
 

@@ -4,6 +4,7 @@
 #include "base/privacy.h"
 #include "commands/looks.h"
 #include "commands/matching.h"
+#include "commands/outputs.h"
 #include "report/document.h"
 
 enum { MOST_ROWS = 120, MOST_MATRIX_CELLS = 900, ROUTES_ALIGNED = 2 };
@@ -260,12 +261,23 @@ static void add_sections(Report *report)
     add_searches(report);
 }
 
+static bool write_markdown(FILE *stream, void *document, GError **error G_GNUC_UNUSED)
+{
+    document_write_markdown(document, stream);
+    return true;
+}
+
+static bool write_html(FILE *stream, void *document, GError **error G_GNUC_UNUSED)
+{
+    document_write_html(document, stream);
+    return true;
+}
+
 static bool run_report(Call *call, GError **error)
 {
     const char *path = call_argument(call, 0);
-    g_autofree char *lower = g_ascii_strdown(path, -1);
-    bool markdown = g_str_has_suffix(lower, ".md");
-    if (!markdown && !g_str_has_suffix(lower, ".html") && !g_str_has_suffix(lower, ".htm"))
+    bool markdown = has_extension(path, "md");
+    if (!markdown && !has_extension(path, "html htm"))
         return fail_as(error, ERROR_USAGE, "%s: the name must end in .html or .md", path);
     g_autoptr(Pattern) secrets = call_flag(call, "reveal") ? NULL : privacy_pattern();
     g_autoptr(GArray) document = document_new(
@@ -276,13 +288,9 @@ static bool run_report(Call *call, GError **error)
         g_propagate_error(error, report.error);
         return false;
     }
-    g_autofree char *bytes = NULL;
-    size_t size = 0;
-    FILE *stream = open_memstream(&bytes, &size);
-    (markdown ? document_write_markdown : document_write_html)(document, stream);
-    (void)fclose(stream);
     result_note(call->result, "wrote %s", path);
-    return call_write_file(call, path, bytes, size, error);
+    return call_write_file(call, path, (Content){markdown ? write_markdown : write_html, document},
+                           error);
 }
 
 const Command report_command = {

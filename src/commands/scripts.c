@@ -1,6 +1,8 @@
 /* repl, run and history: many commands in one sitting. */
 #include "commands/call.h"
 
+#include "commands/outputs.h"
+
 #include <errno.h>
 #include <stdio.h>
 
@@ -168,7 +170,8 @@ static bool run_history(Call *call, GError **error)
         return fail(error, "no command has run in this sitting, so there is nothing to save");
     result_note(call->result, "wrote %s to %s; `run` replays them",
                 text_quantity(history->len, "command").text, path);
-    return call_write_output(call, path, script->str, script->len, error);
+    g_autoptr(GBytes) bytes = g_bytes_new_static(script->str, script->len);
+    return call_write_output(call, path, content_of_bytes(bytes), error);
 }
 
 const Command history_command = {

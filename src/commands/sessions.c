@@ -43,38 +43,6 @@ const Command sessions_command = {
     .run = run_sessions,
 };
 
-/* The sessions that are named, or else those of a --where on this very line. With both, the
- * named ones must meet it. The array borrows from `owners`. */
-static GPtrArray *chosen_sessions(const Call *call, GPtrArray *owners, GError **error)
-{
-    const Selection *selection = call->study.selection;
-    const Setting *where = invocation_setting(call->invocation, "where");
-    bool by_condition = where && !where->inherited;
-    if (!call_argument(call, 0) && !by_condition) {
-        fail_as(error, ERROR_USAGE, "say which sessions to %s: name them, or pass --where",
-                call->invocation->command->name);
-        return NULL;
-    }
-    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
-    g_autoptr(Names) seen = names_new();
-    for (size_t i = 0; call_argument(call, i); i++) {
-        Selection *one = selection_load_one(call->study.workspace, call_argument(call, i), error);
-        if (!one)
-            return NULL;
-        g_ptr_array_add(owners, one);
-        if ((!by_condition || selection_find(selection, one->sessions->id)) &&
-            names_add(seen, one->digest) == chosen->len)
-            g_ptr_array_add(chosen, one->sessions);
-    }
-    for (size_t i = 0; !call_argument(call, 0) && i < selection->count; i++)
-        g_ptr_array_add(chosen, &selection->sessions[i]);
-    if (chosen->len == 0) {
-        fail_as(error, ERROR_NO_DATA, "no session meets --where %s", selection->condition);
-        return NULL;
-    }
-    return g_steal_pointer(&chosen);
-}
-
 /* A task that differs from one of other sessions only in letter case is that task. */
 static void respell_task(const Call *call, const Session *labelled)
 {

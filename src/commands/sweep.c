@@ -331,7 +331,7 @@ const Command sweep_command = {
                "try each of these values of an option below; may be repeated"),
         OPTION("grid", OPTION_FLAG, NULL,
                "the paper's settings: 2, 4 and 6 layers, widths 16 and 64, rates 0.001 and 0.0001"),
-        &estimate_option, SETTING_OPTIONS),
+        &estimate_option, SHARD_OPTIONS, SETTING_OPTIONS),
     .needs = NEEDS_SESSIONS,
     .run = run_sweep,
 };

@@ -21,3 +21,8 @@ Selection *span_load(const Call *call, const char *text, Range *steps, GError **
 bool *group_members(const Call *call, const char *group, GError **error);
 /* selection_values() of the study, for the key that --by gives. Fails if there is no such key. */
 const char **call_values(const Call *call, const char *key, GError **error);
+
+/* The sessions (const Session *) that the arguments name, or else those of a --where on this very
+ * line. With both, the named ones must meet it. The caller frees the array, which borrows from the
+ * selections added to `owners`. */
+GPtrArray *chosen_sessions(const Call *call, GPtrArray *owners, GError **error);

@@ -20,6 +20,7 @@ enum {
 
 /* Tolerances, for products in floats, in TF32 and in bfloat16. */
 #define FINE 3e-5F
+#define FROZEN 3e-4F /* the CPU rounds those to 16-bit integers */
 #define TF32 4e-3F
 #define BF16 1e-2F
 
@@ -328,7 +329,7 @@ static const Case cases[] = {
     CASE(copies, 7, 5, 3, 0, 0),
     CASE(gather, 41, 37, 9, ADD, FINE),
     CASE(linear, 83, 21, 67, RECTIFY | DROP | ADD, FINE),
-    CASE(frozen, 9, 35, 19, BIAS | GELU, TF32),
+    CASE(frozen, 9, 35, 19, BIAS | GELU, FROZEN),
     CASE(frozen, 9, 35, 19, COARSE | ADD, BF16),
     CASE(low_rank, 13, 29, 17, 0, TF32),
     CASE(add_norm, 37, 45, 0, DROP, FINE),
@@ -354,10 +355,10 @@ static const Case cases[] = {
     CASE(linear, 5, 131, 1, ADD, FINE),
     CASE(linear, 257, 129, 193, RECTIFY | DROP, FINE),
     CASE(frozen, 0, 5, 3, COARSE, BF16),
-    CASE(frozen, 1, 1, 1, 0, TF32),
+    CASE(frozen, 1, 1, 1, 0, FROZEN),
     CASE(frozen, 1, 1, 1, COARSE, BF16),
-    CASE(frozen, 33, 384, 65, NO_INPUT_GRADIENT, TF32),
-    CASE(frozen, 31, 67, 131, BIAS | ADD, TF32),
+    CASE(frozen, 33, 384, 65, NO_INPUT_GRADIENT, FROZEN),
+    CASE(frozen, 31, 67, 131, BIAS | ADD, FROZEN),
     CASE(frozen, 96, 256, 192, COARSE | BIAS, BF16),
     CASE(frozen, 3, 131, 141, COARSE | GELU, BF16),
     CASE(low_rank, 0, 5, 3, 0, TF32),

@@ -8,15 +8,15 @@
 
 #include <math.h>
 
-enum { BATCHES = 4, MOST_SKIP_REASONS = 12 };
+enum { BATCHES = 4, MOST_SKIP_REASONS = 12, MOST_NOTES = 100 };
 
 typedef struct CollectorState {
     GAsyncQueue *full, *empty; /* of Batch */
     Batch *filling;
-    GHashTable *by_name;        /* participant and session -> Draft */
-    char *given[LABEL_FIELDS];  /* by the options or --names */
-    char *overridden[2];        /* the participant and session in the file that those replaced */
-    GPtrArray *path_attributes; /* key, value ... from the other groups of --names */
+    GHashTable *by_name;               /* participant and session -> Draft */
+    char *given[LABEL_FIELDS];         /* by the options or --names */
+    char *overridden[FIELD_TRIAL + 1]; /* the names in the file that those replaced */
+    GPtrArray *path_attributes;        /* key, value ... from the other groups of --names */
     bool path_matches;
     Spellings *tasks;
     Names *skip_reasons;
@@ -36,6 +36,7 @@ static void draft_free(void *data)
     for (Field field = 0; field < LABEL_FIELDS; field++)
         g_free(draft->labels[field]);
     g_ptr_array_unref(draft->attributes);
+    g_ptr_array_unref(draft->of_participant);
     for (size_t i = 0; i < draft->pages->len; i++)
         g_free(g_array_index(draft->pages, Page, i).elements);
     g_array_unref(draft->pages);
@@ -126,8 +127,8 @@ void collector_free(Collector *collector)
     g_hash_table_unref(state->by_name);
     for (Field field = 0; field < LABEL_FIELDS; field++)
         g_free(state->given[field]);
-    g_free(state->overridden[FIELD_PARTICIPANT]);
-    g_free(state->overridden[FIELD_SESSION]);
+    for (Field field = 0; field <= FIELD_TRIAL; field++)
+        g_free(state->overridden[field]);
     g_ptr_array_unref(state->path_attributes);
     spellings_free(state->tasks);
     names_free(state->skip_reasons);
@@ -202,6 +203,7 @@ static Draft *draft_named(Collector *collector, const char *participant, const c
         .screen_width = options->screen_width > 0 ? options->screen_width : NAN,
         .screen_height = options->screen_height > 0 ? options->screen_height : NAN,
         .attributes = g_ptr_array_new_with_free_func(g_free),
+        .of_participant = g_ptr_array_new_with_free_func(g_free),
         .pages = g_array_new(false, false, sizeof(Page)),
         .start_us = NO_TIME,
         .end_us = NO_TIME,
@@ -226,9 +228,9 @@ Draft *collector_session(Collector *collector, const char *const in_file[LABEL_F
         fail(error, "--names does not match the file's path");
         return NULL;
     }
-    if (!may_override(state, FIELD_PARTICIPANT, in_file[FIELD_PARTICIPANT], error) ||
-        !may_override(state, FIELD_SESSION, in_file[FIELD_SESSION], error))
-        return NULL;
+    for (Field field = 0; field <= FIELD_TRIAL; field++)
+        if (!may_override(state, field, in_file[field], error))
+            return NULL;
     const char *labels[LABEL_FIELDS];
     for (Field field = 0; field < LABEL_FIELDS; field++)
         labels[field] = state->given[field] ? state->given[field] : in_file[field];
@@ -266,6 +268,26 @@ void collector_set_attribute(Collector *collector, Draft *draft, const char *key
     collector->label_digest = digest_text(digest_text(collector->label_digest, key), value);
 }
 
+void collector_fit_screen(Collector *collector, Draft *draft, double width, double height,
+                          Event *event)
+{
+    if (collector->options->screen_width > 0 || !(width > 0 && height > 0))
+        return;
+    if (isnan(draft->screen_width)) {
+        draft->screen_width = width;
+        draft->screen_height = height;
+    } else if (width != draft->screen_width || height != draft->screen_height) {
+        event->x *= draft->screen_width / width;
+        event->y *= draft->screen_height / height;
+        event->target.size *= (float)(draft->screen_width / width);
+        event->target.x *= (float)(draft->screen_width / width);
+        event->target.y *= (float)(draft->screen_height / height);
+        collector_note(
+            collector,
+            "the screen's size changes within a session: places were scaled to its first size");
+    }
+}
+
 static uint64_t digest_real(double number)
 {
     return isnan(number) ? 1 : (uint64_t)llround(number * 1e6);
@@ -292,17 +314,13 @@ static void tally(Draft *draft, const Event *event)
         draft->start_us = MIN(draft->start_us, event->time_us);
         draft->end_us = first ? event->time_us : MAX(draft->end_us, event->time_us);
     }
-    if (event_channel(event->kind) == CHANNEL_MOUSE) {
+    if (event_channel(event->kind) == CHANNEL_MOUSE && fabs(event->x) < BEYOND_ANY_SCREEN &&
+        fabs(event->y) < BEYOND_ANY_SCREEN) {
         draft->x_min = fmin(draft->x_min, event->x);
         draft->x_max = fmax(draft->x_max, event->x);
         draft->y_min = fmin(draft->y_min, event->y);
         draft->y_max = fmax(draft->y_max, event->y);
     }
-}
-
-static const char *keep(Batch *batch, const char *text)
-{
-    return text ? g_string_chunk_insert(batch->strings, text) : NULL;
 }
 
 void collector_add(Collector *collector, Draft *draft, const Event *event)
@@ -312,15 +330,7 @@ void collector_add(Collector *collector, Draft *draft, const Event *event)
         return; /* nothing of this file will be kept */
     Batch *batch = collector->state->filling;
     batch->drafts[batch->count] = draft;
-    batch->events[batch->count++] = (Event){event->time_us,
-                                            event->x,
-                                            event->y,
-                                            event->kind,
-                                            keep(batch, event->name),
-                                            keep(batch, event->role),
-                                            keep(batch, event->label),
-                                            keep(batch, event->value),
-                                            event->target};
+    batch->events[batch->count++] = event_copy(event, batch->strings);
     if (batch->count == BATCH_EVENTS) {
         g_async_queue_push(collector->state->full, batch);
         collector->state->filling = g_async_queue_pop(collector->state->empty);
@@ -333,7 +343,8 @@ void collector_note(Collector *collector, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *note = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    if (!g_ptr_array_find_with_equal_func(collector->notes, note, g_str_equal, NULL))
+    if (collector->notes->len < MOST_NOTES &&
+        !g_ptr_array_find_with_equal_func(collector->notes, note, g_str_equal, NULL))
         g_ptr_array_add(collector->notes, g_steal_pointer(&note));
 }
 
@@ -390,18 +401,25 @@ static void notice_fractions(Collector *collector)
     }
 }
 
+char *collector_skipped(const Collector *collector)
+{
+    const CollectorState *state = collector->state;
+    GString *skipped = g_string_new(NULL);
+    for (uint32_t i = 0; i < state->skip_reasons->count; i++)
+        g_string_append_printf(skipped, "%s%s (%s)", i ? ", " : "", state->skip_reasons->items[i],
+                               text_count((int64_t)state->skip_counts[i]).text);
+    return g_string_free(skipped, false);
+}
+
 void collector_finish(Collector *collector)
 {
     CollectorState *state = collector->state;
     notice_fractions(collector);
     if (!state->given[FIELD_TASK])
         unify_tasks(collector);
-    g_autoptr(GString) skipped = g_string_new(NULL);
-    for (uint32_t i = 0; i < state->skip_reasons->count; i++)
-        g_string_append_printf(skipped, "%s%s (%s)", i ? ", " : "", state->skip_reasons->items[i],
-                               text_count((int64_t)state->skip_counts[i]).text);
-    if (skipped->len > 0)
-        collector_note(collector, "skipped: %s", skipped->str);
+    g_autofree char *skipped = collector_skipped(collector);
+    if (*skipped)
+        collector_note(collector, "skipped: %s", skipped);
     state->filling->last = true;
     g_async_queue_push(state->full, g_steal_pointer(&state->filling));
 }

@@ -10,8 +10,9 @@
 #include "import/times.h"
 
 typedef struct {
-    const char *format;                 /* a reader's name, or NULL to recognise it */
-    const char *map[FIELDS];            /* see heading_read() */
+    const char *format;        /* the name of a reader or a dialect, or NULL to recognise it */
+    const GPtrArray *dialects; /* of Dialect */
+    const char *map[FIELDS];   /* see heading_read() */
     const char *labels[LABEL_FIELDS];   /* these override what the file and its path say */
     Pattern *names;                     /* named groups take labels from the path; may be NULL */
     double screen_width, screen_height; /* 0 unless given */
@@ -33,6 +34,7 @@ typedef struct {
     char *identity;                     /* those two as one string */
     double screen_width, screen_height; /* NaN if unknown */
     GPtrArray *attributes;              /* of char *: key, value, key, value ... */
+    GPtrArray *of_participant;          /* more of those */
     GArray *pages;                      /* of Page */
     uint64_t counts[CHANNELS];
     uint64_t digest;                   /* of its events */
@@ -86,15 +88,22 @@ Draft *collector_session(Collector *collector, const char *const in_file[LABEL_F
                          bool anonymous, GError **error);
 void collector_set_attribute(Collector *collector, Draft *draft, const char *key,
                              const char *value);
+/* A session has one screen size: the options' or else its first. If the screen has this size now,
+ * which may be NaN, the event's places are scaled to that. */
+void collector_fit_screen(Collector *collector, Draft *draft, double width, double height,
+                          Event *event);
 /* Copies the event and its strings. */
 void collector_add(Collector *collector, Draft *draft, const Event *event);
 /* A remark, made once however often it is repeated. */
 void collector_note(Collector *collector, const char *format, ...) G_GNUC_PRINTF(2, 3);
+#define PASSWORDS_NOTE "what was entered in password fields was not stored"
 /* Counts a row that is left out for a reason, a plural noun phrase such as "\"focus\" events". */
 void collector_skip(Collector *collector, const char *what);
 /* Counts a row as good if `problem` is NULL, and otherwise as bad, taking the error. Readers go
  * on after bad rows, so that the report can say how many are good. */
 void collector_judge_row(Collector *collector, size_t line, GError *problem);
+/* What was skipped, such as "\"focus\" events (2)"; empty if nothing was. The caller frees it. */
+char *collector_skipped(const Collector *collector);
 /* Sends the last batch. */
 void collector_finish(Collector *collector);
 

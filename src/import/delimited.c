@@ -1,6 +1,7 @@
 #include "import/delimited.h"
 
 #include "base/text.h"
+#include "import/limits.h"
 
 #include <csv.h>
 
@@ -9,8 +10,10 @@ enum { HEADER_WITHIN_LINES = 40 };
 struct Delimited {
     Input *input;
     char separator;
-    bool padded;       /* a space follows each separator */
-    bool trailing;     /* the first row ends in a separator that the header lacks */
+    bool padded;   /* a space follows each separator */
+    bool trailing; /* the first row ends in a separator that the header lacks */
+    Quoting quoting;
+    const Names *telling;
     size_t rows;       /* returned so far */
     size_t key_column; /* or SIZE_MAX */
     GPtrArray *header;
@@ -31,7 +34,7 @@ static void split_plain(Delimited *table, char *line)
 {
     g_ptr_array_set_size(table->cells, 0);
     g_ptr_array_add(table->cells, line);
-    for (char *at = line; *at; at++) {
+    for (char *at = line; *at && table->cells->len <= 2 * MOST_COLUMNS; at++) {
         if (*at == table->separator) {
             *at = '\0';
             g_ptr_array_add(table->cells, at + 1);
@@ -53,8 +56,9 @@ static void strip_padding(Delimited *table)
 static void on_cell(void *text, size_t length, void *data)
 {
     Delimited *table = data;
-    g_ptr_array_add(table->cells,
-                    g_string_chunk_insert_len(table->unquoted, length ? text : "", (gssize)length));
+    if (table->cells->len <= 2 * MOST_COLUMNS)
+        g_ptr_array_add(table->cells, g_string_chunk_insert_len(table->unquoted, length ? text : "",
+                                                                (gssize)length));
 }
 
 static void on_row(int terminator G_GNUC_UNUSED, void *data)
@@ -82,10 +86,14 @@ static bool split_quoted(Delimited *table, const char *line, bool continues, GEr
     g_ptr_array_set_size(table->cells, 0);
     g_string_chunk_clear(table->unquoted);
     table->complete = false;
+    size_t taken = 0;
     for (size_t length = strlen(line); line; line = input_line(table->input, &length, error)) {
+        const char *ending =
+            table->quoting == QUOTING_EXACT ? input_line_ending(table->input) : "\n";
         csv_parse(&parser, line, length, on_cell, on_row, table);
-        csv_parse(&parser, "\n", 1, on_cell, on_row, table);
-        if (table->complete || !continues)
+        csv_parse(&parser, ending, strlen(ending), on_cell, on_row, table);
+        taken += length + 1;
+        if (table->complete || !continues || taken > LONGEST_LINE)
             break;
     }
     csv_free(&parser);
@@ -102,7 +110,8 @@ static size_t header_score(Delimited *table, const char *line, const char *const
     size_t named = 0;
     for (size_t i = 0; i < MIN(table->cells->len, 1000); i++) {
         Field field = heading_read(table->cells->pdata[i], map).field;
-        known += !seen[field];
+        g_autofree char *bare = table->telling ? heading_bare(table->cells->pdata[i]) : NULL;
+        known += !seen[field] || (bare && names_find(table->telling, bare) != NO_NAME);
         named += *(char *)table->cells->pdata[i] != '\0';
         seen[field] = true;
     }
@@ -134,13 +143,15 @@ static size_t find_header(Delimited *table, const char *text, const char *const 
     return best_line;
 }
 
-Delimited *delimited_open(Input *input, const char *const map[FIELDS], GError **error)
+Delimited *delimited_open(Input *input, const char *const map[FIELDS], const Names *telling,
+                          GError **error)
 {
     const char *start = input_peek(input, error);
     if (!start)
         return NULL;
     g_autoptr(Delimited) table = g_new(Delimited, 1);
     *table = (Delimited){.input = input,
+                         .telling = telling,
                          .key_column = SIZE_MAX,
                          .header = g_ptr_array_new_with_free_func(g_free),
                          .cells = g_ptr_array_new(),
@@ -157,6 +168,11 @@ Delimited *delimited_open(Input *input, const char *const map[FIELDS], GError **
             return NULL;
     }
     header_score(table, line, map);
+    if (table->cells->len > MOST_COLUMNS) {
+        fail(error, "%s:%zu: the header has over %d columns", input_place(input)->name, header_line,
+             MOST_COLUMNS);
+        return NULL;
+    }
     for (size_t i = 0; i < table->cells->len; i++)
         g_ptr_array_add(table->header, g_strdup(table->cells->pdata[i]));
     return g_steal_pointer(&table);
@@ -175,6 +191,11 @@ char delimited_separator(const Delimited *table)
 void delimited_set_key_column(Delimited *table, size_t column)
 {
     table->key_column = column;
+}
+
+void delimited_set_quoting(Delimited *table, Quoting quoting)
+{
+    table->quoting = quoting;
 }
 
 /* Whether the line's only quote is the whole of its key cell. */
@@ -208,8 +229,10 @@ static bool shorten(Delimited *table)
     for (size_t i = wanted; i < table->cells->len; i++)
         if (!cell_is_empty(table, i))
             return false;
-    g_ptr_array_set_size(table->cells, (int)wanted);
-    return true;
+    bool whole = table->cells->len <= 2 * MOST_COLUMNS;
+    if (whole)
+        g_ptr_array_set_size(table->cells, (int)wanted);
+    return whole;
 }
 
 static bool repeats_header(const Delimited *table)
@@ -231,7 +254,7 @@ bool delimited_next(Delimited *table, DelimitedRow *row, GError **error)
             (*line == '#' && table->header->len > 1 && !strchr(line, table->separator)))
             continue;
         const char *quote = memchr(line, '"', length);
-        if (!quote || key_is_bare_quote(table, line, quote)) {
+        if (!quote || table->quoting == QUOTING_NONE || key_is_bare_quote(table, line, quote)) {
             split_plain(table, line);
             if (table->padded)
                 strip_padding(table);

@@ -2,13 +2,16 @@
  * passing over any title above that. */
 #pragma once
 
+#include "base/names.h"
 #include "import/fields.h"
 #include "import/input.h"
 
 typedef struct Delimited Delimited;
 
-/* The header is the early line that names the most fields (see heading_read() for `map`). */
-Delimited *delimited_open(Input *input, const char *const map[FIELDS], GError **error);
+/* The header is the early line that names the most fields (see heading_read() for `map`). Headings
+ * among `telling`, which may be NULL, count as such; see heading_bare(). */
+Delimited *delimited_open(Input *input, const char *const map[FIELDS], const Names *telling,
+                          GError **error);
 void delimited_free(Delimited *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Delimited, delimited_free)
 
@@ -17,6 +20,14 @@ const GPtrArray *delimited_header(const Delimited *table);
 char delimited_separator(const Delimited *table);
 /* Says which column holds keys. Loggers often write a quote or the separator there unquoted. */
 void delimited_set_key_column(Delimited *table, size_t column);
+
+typedef enum {
+    QUOTING_USUAL,
+    QUOTING_NONE,  /* a quote is a character like any other */
+    QUOTING_EXACT, /* the ends of lines within a cell stay as they are, not line feeds */
+} Quoting;
+
+void delimited_set_quoting(Delimited *table, Quoting quoting);
 
 typedef struct {
     char **cells; /* valid, and the caller's to change, until the next row */

@@ -25,16 +25,31 @@ static const struct {
         {"screen_height",
          "screenheight resolutiony screenh displayheight innerheight viewportheight windowheight"},
     [FIELD_TIME] = {"time", "timestamp time datetime eventtime clienttimestamp recordingtimestamp "
-                            "unixtime epoch ts t elapsed elapsedtime createdat"},
+                            "unixtime epoch ts t elapsed elapsedtime createdat timepress presstime "
+                            "presstimestamp pressedat keydowntime downtime timedown press keydown"},
     [FIELD_DATE] = {"date", "date day"},
+    [FIELD_RELEASE] = {"release", "release timerelease releasetime releasetimestamp releasedat "
+                                  "keyuptime uptime timeup keyup"},
+    [FIELD_HOLD] = {"hold", "hold holdtime dwell dwelltime duration"},
     [FIELD_EVENT] = {"event", "event eventtype eventname type kind state direction"},
     [FIELD_KEY] = {"key", "key keyname keyvalue character char code keycode"},
     [FIELD_BUTTON] = {"button", "button mousebutton btn"},
     [FIELD_PRESSED] = {"pressed", "pressed ispressed isdown"},
     [FIELD_X] = {"x", "x mousex cursorx xpos posx positionx xposition xcoord xcoordinate screenx "
-                      "clientx pagex gazex gazepointx"},
+                      "clientx pagex " GAZE_X " " LEFT_EYE_X},
     [FIELD_Y] = {"y", "y mousey cursory ypos posy positiony yposition ycoord ycoordinate screeny "
-                      "clienty pagey gazey gazepointy"},
+                      "clienty pagey gazey gazepointy lefty yleft leftgazey gazelefty gazeyleft "
+                      "lefteyey gazepointlefty ly yl"},
+    [FIELD_OTHER_X] =
+        {"other_x",
+         "otherx rightx xright rightgazex gazerightx gazexright righteyex gazepointrightx rx xr"},
+    [FIELD_OTHER_Y] =
+        {"other_y",
+         "othery righty yright rightgazey gazerighty gazeyright righteyey gazepointrighty ry yr"},
+    /* Trackers disagree on what these hold, so only a dialect or the user names them. */
+    [FIELD_VALIDITY] = {"validity", NULL},
+    [FIELD_OTHER_VALIDITY] = {"other_validity", NULL},
+    [FIELD_EYE] = {"eye", NULL},
     [FIELD_TARGET_SIZE] = {"target_size",
                            "targetsize targetwidth targetw targetdiameter elementwidth"},
     [FIELD_TARGET_X] = {"target_x", "targetcenterx targetcentrex targetx"},
@@ -97,7 +112,9 @@ static Heading heading_with_unit(const char *folded)
             continue;
         g_autofree char *stem = g_strndup(folded, (size_t)(unit - folded));
         Heading heading = usual_heading(stem);
-        if (nanoseconds ? heading.field == FIELD_TIME : heading.field != FIELDS)
+        if (nanoseconds ? heading.field >= FIELD_TIME && heading.field <= FIELD_HOLD &&
+                              heading.field != FIELD_DATE
+                        : heading.field != FIELDS)
             return (Heading){heading.field, heading.rank, nanoseconds};
     }
     return (Heading){.field = FIELDS};
@@ -113,6 +130,12 @@ static int64_t last_word_unit(const char *text)
         if (*words[i])
             unit = time_unit_named(words[i]);
     return unit;
+}
+
+char *heading_bare(const char *text)
+{
+    g_autofree char *start = g_strndup(text, strcspn(text, "[("));
+    return text_fold(start);
 }
 
 Heading heading_read(const char *text, const char *const map[FIELDS])

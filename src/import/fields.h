@@ -19,12 +19,19 @@ typedef enum {
     /* The parts of an event. */
     FIELD_TIME,
     FIELD_DATE,
+    FIELD_RELEASE,
+    FIELD_HOLD,
     FIELD_EVENT,
     FIELD_KEY,
     FIELD_BUTTON,
     FIELD_PRESSED,
     FIELD_X,
     FIELD_Y,
+    FIELD_OTHER_X,
+    FIELD_OTHER_Y,
+    FIELD_VALIDITY,
+    FIELD_OTHER_VALIDITY,
+    FIELD_EYE,
     FIELD_TARGET_SIZE,
     FIELD_TARGET_X,
     FIELD_TARGET_Y,
@@ -48,6 +55,13 @@ typedef struct {
 
 /* `map` holds the column that the user chose for each field, or NULL; "" chooses none. */
 Heading heading_read(const char *text, const char *const map[FIELDS]);
+
+/* A heading folded, and without any last part in brackets. The caller frees it. */
+char *heading_bare(const char *text);
+
+/* Folded headings of x that make a table one of gaze. */
+#define LEFT_EYE_X "leftx xleft leftgazex gazeleftx gazexleft lefteyex gazepointleftx lx xl"
+#define GAZE_X "gazex gazepointx"
 
 /* Nanoseconds in "min", "s", "ms", "us", "ns" or "ticks" (and their longer names); otherwise 0. */
 int64_t time_unit_named(const char *name);

@@ -1,6 +1,8 @@
 #include "import/input.h"
 
-enum { CHUNK = 256 * 1024 };
+#include "import/limits.h"
+
+enum { CHUNK = 256 * 1024, LONGEST_WORD = 8 };
 
 struct Input {
     const Place *place;
@@ -12,6 +14,7 @@ struct Input {
     GString *text;   /* decoded text */
     size_t position; /* in `text`: what comes before has been handed out */
     size_t line;
+    const char *ending; /* of that line */
     bool started, ended;
 };
 
@@ -88,6 +91,13 @@ static bool fill(Input *input, GError **error)
         length += (size_t)count;
     }
     g_string_truncate(target, length);
+    if (!input->started && !input->decoder &&
+        (g_str_has_prefix(target->str, "\xff\xfe") || g_str_has_prefix(target->str, "\xfe\xff"))) {
+        input->decoder =
+            g_iconv_open("UTF-8", input->encoding = "UTF-16"); /* as its mark declares */
+        input->text = input->raw;
+        input->raw = target;
+    }
     if (input->decoder && !decode(input, error))
         return false;
     if (!input->started && g_str_has_prefix(input->text->str, "\xef\xbb\xbf"))
@@ -113,6 +123,11 @@ char *input_line(Input *input, size_t *length, GError **error)
         char *line = input->text->str + input->position;
         size_t left = input->text->len - input->position;
         *length = strcspn(line, "\r\n");
+        if (*length > LONGEST_LINE) {
+            fail(error, "%s:%zu: the line is longer than %d MB, which no log's is",
+                 input->place->name, input->line + 1, LONGEST_LINE >> 20);
+            return NULL;
+        }
         if (*length + 1 >= left && !input->ended) { /* a line feed may yet follow a return */
             if (!fill(input, error))
                 return NULL;
@@ -132,8 +147,8 @@ char *input_line(Input *input, size_t *length, GError **error)
             not_text(input, input->line, error);
             return NULL;
         }
-        input->position +=
-            MIN(left, *length + 1 + (line[*length] == '\r' && line[*length + 1] == '\n'));
+        input->ending = line[*length] != '\r' ? "\n" : line[*length + 1] == '\n' ? "\r\n" : "\r";
+        input->position += MIN(left, *length + strlen(input->ending));
         line[*length] = '\0';
         return line;
     }
@@ -141,15 +156,33 @@ char *input_line(Input *input, size_t *length, GError **error)
 
 char *input_chunk(Input *input, size_t *length, GError **error)
 {
-    if (input->position == input->text->len && !fill(input, error))
+    if ((!input->started || input->text->len - input->position <= LONGEST_WORD) &&
+        !fill(input, error))
         return NULL;
     char *chunk = input->text->str + input->position;
     *length = input->text->len - input->position;
-    input->position = input->text->len;
+    for (size_t left = *length; !input->ended && left > 1 && *length - left < LONGEST_WORD;
+         left--) {
+        if (!g_ascii_isalpha(chunk[left - 1])) {
+            *length = left;
+            break;
+        }
+    }
+    input->position += *length;
     return *length > 0 ? chunk : NULL;
 }
 
 size_t input_line_number(const Input *input)
 {
     return input->line;
+}
+
+const char *input_line_ending(const Input *input)
+{
+    return input->ending;
+}
+
+bool input_is_recoded(const Input *input)
+{
+    return input->decoder != NULL;
 }

@@ -16,7 +16,8 @@ typedef struct {
     bool found;         /* in a folder or archive, and not named by the user */
 } Place;
 
-/* `place` and `source` must outlive it. `encoding` is NULL for UTF-8. */
+/* `place` and `source` must outlive it. `encoding` is NULL for UTF-8, or for UTF-16 that opens with
+ * a byte-order mark. */
 Input *input_new(const Place *place, const char *encoding, InputRead *read, void *source,
                  GError **error);
 void input_free(Input *input);
@@ -28,8 +29,12 @@ const Place *input_place(const Input *input);
 const char *input_peek(Input *input, GError **error);
 
 /* The next line without its end, or the next chunk, which the caller may change until the next
- * call. At the end of the text, and with `error` set on a failure, they return NULL. */
+ * call. At the end of the text, and with `error` set on a failure, they return NULL. A chunk never
+ * ends within a short word. */
 char *input_line(Input *input, size_t *length, GError **error);
 char *input_chunk(Input *input, size_t *length, GError **error);
 /* The number of the line that input_line() last returned. */
 size_t input_line_number(const Input *input);
+const char *input_line_ending(const Input *input);
+/* Whether the text was not UTF-8 as it came. Known after peeking. */
+bool input_is_recoded(const Input *input);

@@ -20,6 +20,17 @@ size_t json_length(const Json *array);
 /* A scalar's text, unless it is empty. */
 const char *json_text(const Json *scalar);
 
-/* Gets each record, which lasts for the call. Returning false ends the reading. */
-typedef bool JsonVisit(const Json *record, size_t line, void *data, GError **error);
-bool json_read(Input *input, JsonVisit *visit, void *data, GError **error);
+/* NaN unless it is a number. */
+double json_number(const Json *scalar);
+
+typedef struct {
+    /* Gets each record, which lasts for the call. Returning false ends the reading. */
+    bool (*visit)(const Json *record, size_t line, void *data, GError **error);
+    /* Takes the fault of a line of JSON Lines, after which the reading goes on. */
+    void (*reject)(GError *problem, size_t line, void *data);
+    void *data;
+    bool wrapped; /* the records are in the first array of an object */
+} JsonReader;
+
+/* NaN, as Python writes it, counts as an empty text. */
+bool json_read(Input *input, JsonReader reader, GError **error);

@@ -195,9 +195,11 @@ EventWord event_word_read(const char *spelling)
 char *operation_canonical(const char *spelling)
 {
     g_autofree char *folded = text_fold(spelling);
-    if (text_among(folded, "click clicked tap leftclick clickbutton clicklink"))
+    if (text_among(folded, "click clicked tap leftclick clickbutton clicklink clickcheckbox "
+                           "clickradiobutton clicktextfield"))
         return g_strdup("click");
-    if (text_among(folded, "type typed input fill change editfield entertext settext"))
+    if (text_among(folded,
+                   "type typed input fill change editfield editcell insertvalue entertext settext"))
         return g_strdup("type");
     if (text_among(folded, "select selected choose selectoption"))
         return g_strdup("select");

@@ -18,10 +18,13 @@ void layout_clear(Layout *layout)
     g_array_unref(layout->columns);
 }
 
-size_t layout_add_column(Layout *layout, const char *heading, const ImportOptions *options)
+size_t layout_add_column(Layout *layout, const char *heading, Purpose purpose,
+                         const ImportOptions *options)
 {
     SourceColumn column = {g_strstrip(g_strdup(heading)), heading_read(heading, options->map),
-                           password_clue_of(heading)};
+                           password_clue_of(heading), purpose.how == USED_UP};
+    if (purpose.how == USED_AS || (column.used_up && column.meaning.rank >= 0))
+        column.meaning = (Heading){purpose.field, -1, column.meaning.unit_ns};
     Field field = column.meaning.field;
     if (field == FIELD_ROLE || field == FIELD_LABEL)
         column.clue = column.clue == CLUE_IDENTITY ? CLUE_IDENTITY : CLUE_WORDS;
@@ -44,12 +47,12 @@ bool layout_uses(const Layout *layout, size_t column)
     for (Field field = 0; field < FIELDS; field++)
         if (layout->source[field] == column)
             return true;
-    return false;
+    return layout_column(layout, column)->used_up;
 }
 
-const char *layout_time(const Layout *layout, const RawRow *row, GString *buffer)
+const char *layout_time(const Layout *layout, const RawRow *row, Field field, GString *buffer)
 {
-    const char *time = layout_cell(layout, row, FIELD_TIME);
+    const char *time = layout_cell(layout, row, field);
     const char *date = layout_cell(layout, row, FIELD_DATE);
     if (!time || !date)
         return time;
@@ -62,12 +65,15 @@ static bool has(const Layout *layout, Field field)
     return layout->source[field] != NO_SOURCE;
 }
 
+/* Whatever unit follows. */
 static bool heading_is(const Layout *layout, Field field, const char *spellings)
 {
-    g_autofree char *folded = has(layout, field)
-                                  ? text_fold(layout_column(layout, layout->source[field])->heading)
-                                  : NULL;
-    return folded && text_among(folded, spellings);
+    g_autofree char *bare =
+        has(layout, field) ? heading_bare(layout_column(layout, layout->source[field])->heading)
+                           : NULL;
+    if (bare && g_str_has_suffix(bare, "px"))
+        bare[strlen(bare) - strlen("px")] = '\0';
+    return bare && text_among(bare, spellings);
 }
 
 static char *list_headings(const Layout *layout)
@@ -76,6 +82,33 @@ static char *list_headings(const Layout *layout)
     for (size_t i = 0; i < MIN(layout->columns->len, 16); i++)
         text_append_item(list, ", ", text_excerpt(layout_column(layout, i)->heading).text);
     return g_string_free(list, false);
+}
+
+/* A key and a time, with nothing to say what happened. */
+static bool is_of_keystrokes(const Layout *layout)
+{
+    return has(layout, FIELD_KEY) && has(layout, FIELD_TIME) && !has(layout, FIELD_EVENT) &&
+           !has(layout, FIELD_ACTION) &&
+           (has(layout, FIELD_RELEASE) || has(layout, FIELD_PRESSED) ||
+            (!has(layout, FIELD_X) && !heading_is(layout, FIELD_KEY, "code")));
+}
+
+/* Some fields mean something only beside others. */
+static void drop_unfit_fields(Layout *layout)
+{
+    size_t *source = layout->source;
+    if (!has(layout, FIELD_TARGET_SIZE))
+        source[FIELD_TARGET_X] = source[FIELD_TARGET_Y] = NO_SOURCE;
+    if (!layout->strokes)
+        source[FIELD_RELEASE] = NO_SOURCE;
+    if (!layout->strokes || has(layout, FIELD_RELEASE))
+        source[FIELD_HOLD] = NO_SOURCE;
+    /* Beside the mean of both eyes, or beside the mouse, the right eye's is a column like any
+     * other. */
+    if (!has(layout, FIELD_X) || !has(layout, FIELD_OTHER_X) || !has(layout, FIELD_OTHER_Y) ||
+        (layout_column(layout, source[FIELD_OTHER_X])->meaning.rank >= 0 &&
+         !heading_is(layout, FIELD_X, LEFT_EYE_X)))
+        source[FIELD_OTHER_X] = source[FIELD_OTHER_Y] = NO_SOURCE;
 }
 
 static bool check_columns(const Layout *layout, const Collector *collector, GError **error)
@@ -88,7 +121,7 @@ static bool check_columns(const Layout *layout, const Collector *collector, GErr
             return fail(error, "%s: there is no column \"%s\" for --map %s\n  the columns are %s",
                         name, chosen, field_name(field), headings);
     }
-    if (has(layout, FIELD_EVENT) || has(layout, FIELD_ACTION) ||
+    if (has(layout, FIELD_EVENT) || has(layout, FIELD_ACTION) || is_of_keystrokes(layout) ||
         (has(layout, FIELD_X) && has(layout, FIELD_Y) && !has(layout, FIELD_KEY)))
         return true;
     fail_as(error, ERROR_NO_DATA, "%s: no column says what happened; the columns are %s", name,
@@ -151,10 +184,12 @@ static Channel settle_events(Layout *layout, const RawRow *sample, size_t count)
     layout->input_log = records_input(layout, census, count);
     layout->has_presses = census.presses;
     layout->has_releases = census.releases;
-    layout->plain_kind = has(layout, FIELD_ACTION) ? EVENT_ACTION
-                         : heading_is(layout, FIELD_X, "gazex gazepointx gazexpx gazepointxpx")
-                             ? EVENT_GAZE
-                             : EVENT_MOUSE_MOVE;
+    layout->plain_kind =
+        has(layout, FIELD_ACTION) ? EVENT_ACTION
+        : layout->strokes         ? EVENT_KEY_DOWN
+        : heading_is(layout, FIELD_X, GAZE_X " " LEFT_EYE_X) || has(layout, FIELD_OTHER_X)
+            ? EVENT_GAZE
+            : EVENT_MOUSE_MOVE;
     if (!has(layout, FIELD_EVENT))
         return event_channel(layout->plain_kind);
     if (!layout->input_log ||
@@ -203,12 +238,13 @@ static bool keys_are_codes(const Layout *layout, const RawRow *sample, size_t co
         const char *event = layout_cell(layout, &sample[i], FIELD_EVENT);
         const char *key =
             layout_cell(layout, &sample[i], has(layout, FIELD_KEY) ? FIELD_KEY : FIELD_VALUE);
-        if (!key || !*key || !event)
+        if (!key || !*key || (!event && !layout->strokes))
             continue;
         if (key_number(key) >= 10)
             codes++;
-        else if (others < 50 && event_word_read(event).sense != WORD_UNKNOWN &&
-                 event_channel(event_word_read(event).kind) == CHANNEL_KEYS)
+        else if (others < 50 &&
+                 (!event || (event_word_read(event).sense != WORD_UNKNOWN &&
+                             event_channel(event_word_read(event).kind) == CHANNEL_KEYS)))
             others++;
     }
     return codes > others && others < 50;
@@ -218,7 +254,7 @@ static bool settle_decimal(Layout *layout, const RawRow *sample, size_t count, C
                            GError **error)
 {
     g_autoptr(GPtrArray) numbers = g_ptr_array_new();
-    static const Field numeric[] = {FIELD_TIME, FIELD_X, FIELD_Y};
+    static const Field numeric[] = {FIELD_TIME, FIELD_X, FIELD_Y, FIELD_RELEASE, FIELD_HOLD};
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < G_N_ELEMENTS(numeric); k++) {
             size_t column = layout->source[numeric[k]];
@@ -239,8 +275,8 @@ static bool settle_decimal(Layout *layout, const RawRow *sample, size_t count, C
                       comma ? "comma" : "point", comma ? "point" : "comma");
 }
 
-static void settle_times(Layout *layout, const RawRow *sample, size_t count, Channel channel,
-                         Collector *collector)
+static bool settle_times(Layout *layout, const RawRow *sample, size_t count, Channel channel,
+                         Collector *collector, GError **error)
 {
     /* A date column is the time if there is no other, and otherwise only completes a time of day.
      */
@@ -254,23 +290,28 @@ static void settle_times(Layout *layout, const RawRow *sample, size_t count, Cha
     g_autoptr(GPtrArray) times = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) buffer = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
-        const char *text = layout_time(layout, &sample[i], buffer);
+        const char *text = layout_time(layout, &sample[i], FIELD_TIME, buffer);
         if (text && !number_is_absent(text))
             g_ptr_array_add(times, g_strdup(text));
     }
     if (!has(layout, FIELD_TIME)) {
         collector_note(collector,
                        "no time column: events keep the file's order (--map time=COLUMN)");
-        return;
+        return true;
     }
     const ImportOptions *options = collector->options;
     layout->clock.order = options->dates;
-    layout->clock.unit_ns =
-        options->time_unit_ns ? options->time_unit_ns
-                              : layout_column(layout, layout->source[FIELD_TIME])->meaning.unit_ns;
-    g_autofree char *guess = clock_calibrate(&layout->clock, times, channel);
+    const SourceColumn *column = layout_column(layout, layout->source[FIELD_TIME]);
+    layout->clock.unit_ns = options->time_unit_ns     ? options->time_unit_ns
+                            : column->meaning.unit_ns ? column->meaning.unit_ns
+                            : layout->dialect         ? layout->dialect->time_unit_ns
+                                                      : 0;
+    g_autofree char *guess = clock_calibrate(&layout->clock, times, channel, error);
     if (guess)
         collector_note(collector, "%s", guess);
+    g_prefix_error(error, "%s: the unit of column \"%s\" cannot be told: ", collector->place->name,
+                   column->heading);
+    return !*error;
 }
 
 /* Names the columns that were taken for something other than what they are called. */
@@ -285,7 +326,7 @@ static void note_columns(const Layout *layout, Collector *collector)
             g_string_append_printf(list, "%s%s=%s", list->len ? ", " : "", field_name(field),
                                    column->heading);
     }
-    if (list->len > 0)
+    if (list->len > 0 && !layout->dialect)
         collector_note(collector, "columns read as %s", list->str);
 }
 
@@ -293,18 +334,12 @@ bool layout_settle(Layout *layout, const RawRow *sample, size_t count, Collector
                    GError **error)
 {
     layout->settled = true;
-    if (!check_columns(layout, collector, error) ||
-        !settle_decimal(layout, sample, count, collector, error))
+    if (!check_columns(layout, collector, error))
         return false;
-    layout->emaki =
-        g_strcmp0(collector->options->format, "emaki") == 0 ||
-        (!collector->options->format && heading_is(layout, FIELD_PARTICIPANT, "user") &&
-         heading_is(layout, FIELD_EVENT, "type") &&
-         heading_is(layout, FIELD_SCREEN_WIDTH, "resolutionx") && has(layout, FIELD_TRIAL));
-    if (layout->emaki)
-        collector->format = "emaki";
-    if (!has(layout, FIELD_TARGET_SIZE)) /* a target's place is kept only with its size */
-        layout->source[FIELD_TARGET_X] = layout->source[FIELD_TARGET_Y] = NO_SOURCE;
+    layout->strokes = is_of_keystrokes(layout);
+    drop_unfit_fields(layout);
+    if (!settle_decimal(layout, sample, count, collector, error))
+        return false;
     prefer_client_places(layout, collector->options);
     notice_activity_label(layout, sample, count, collector->options);
     Channel channel = settle_events(layout, sample, count);
@@ -313,7 +348,8 @@ bool layout_settle(Layout *layout, const RawRow *sample, size_t count, Collector
     if (!has(layout, FIELD_EVENT) && channel == CHANNEL_MOUSE)
         collector_note(collector,
                        "no event column: every row taken as a mouse movement (--map event=COLUMN)");
-    settle_times(layout, sample, count, channel, collector);
+    if (!settle_times(layout, sample, count, channel, collector, error))
+        return false;
     note_columns(layout, collector);
     return true;
 }

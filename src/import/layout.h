@@ -2,14 +2,28 @@
 #pragma once
 
 #include "import/collector.h"
+#include "import/dialect.h"
 #include "import/passwords.h"
 
 #define NO_SOURCE SIZE_MAX
+
+/* What a column is for. */
+typedef struct {
+    enum {
+        USED_BY_NAME, /* its heading says */
+        USED_AS,      /* a dialect made it to hold `field`, or an attribute if that is FIELDS */
+        USED_UP,      /* a dialect has read it */
+    } how;
+    Field field;
+} Purpose;
+
+#define BY_NAME ((Purpose){USED_BY_NAME, FIELDS})
 
 typedef struct {
     char *heading;
     Heading meaning;
     PasswordClue clue;
+    bool used_up;
 } SourceColumn;
 
 typedef struct {
@@ -18,12 +32,13 @@ typedef struct {
     bool settled;          /* the rest is known, and no field leaves an established column */
     size_t established;    /* columns that rows have been read with */
     Clock clock;
-    bool emaki;           /* the columns are EMAKI's, whose tasks and buttons are numbers */
-    bool input_log;       /* it records input events, so that "click" is a press and no action */
-    bool key_codes;       /* keys are numbers */
-    bool has_presses;     /* it has "keydown" rows, which "keypress" rows only repeat */
-    bool has_releases;    /* it has "keyup" rows, so that "keypress" is the key going down */
-    EventKind plain_kind; /* of every row, where no column gives the event */
+    const Dialect *dialect; /* or NULL */
+    bool strokes;           /* each row is a whole keystroke */
+    bool input_log;         /* it records input events, so that "click" is a press and no action */
+    bool key_codes;         /* keys are numbers */
+    bool has_presses;       /* it has "keydown" rows, which "keypress" rows only repeat */
+    bool has_releases;      /* it has "keyup" rows, so that "keypress" is the key going down */
+    EventKind plain_kind;   /* of every row, where no column gives the event */
 } Layout;
 
 /* A row as it was read. */
@@ -34,7 +49,8 @@ typedef struct {
 
 void layout_init(Layout *layout);
 void layout_clear(Layout *layout);
-size_t layout_add_column(Layout *layout, const char *heading, const ImportOptions *options);
+size_t layout_add_column(Layout *layout, const char *heading, Purpose purpose,
+                         const ImportOptions *options);
 /* Judges the rest from the first rows, and tells the collector what was guessed. */
 bool layout_settle(Layout *layout, const RawRow *sample, size_t count, Collector *collector,
                    GError **error);
@@ -50,7 +66,7 @@ static inline const char *layout_cell(const Layout *layout, const RawRow *row, F
     return layout->source[field] < row->count ? row->cells[layout->source[field]] : NULL;
 }
 
-/* The row's time as text, joined to its date in `buffer` if that has its own column. */
-const char *layout_time(const Layout *layout, const RawRow *row, GString *buffer);
+/* The row's time or release as text, joined to its date in `buffer` if that has its own column. */
+const char *layout_time(const Layout *layout, const RawRow *row, Field field, GString *buffer);
 /* Whether any field is read from the column. */
 bool layout_uses(const Layout *layout, size_t column);

@@ -4,7 +4,7 @@
 
 #include "base/random.h"
 #include "base/text.h"
-#include "import/readers.h"
+#include "import/reading.h"
 #include "store/event_writer.h"
 #include "store/sessions.h"
 
@@ -14,9 +14,8 @@ enum { DAY_MS = 86400000 };
 
 typedef struct {
     Workspace *workspace;
-    Input *input;
     Collector *collector;
-    GError *reader_error;
+    EventWriter *writer;
     int64_t file;
     const char *path;    /* NULL for standard input, which has no earlier self */
     GArray *emptied;     /* of int64_t: sessions that --replace took something from */
@@ -28,14 +27,6 @@ typedef struct {
 static Value time_value(int64_t time_us)
 {
     return time_us == NO_TIME ? value_null() : value_int(time_us);
-}
-
-static void *run_reader(void *data)
-{
-    Load *load = data;
-    read_log(load->input, load->collector, &load->reader_error);
-    collector_finish(load->collector);
-    return NULL;
 }
 
 static void open_session(Load *load, Draft *draft)
@@ -53,24 +44,17 @@ static void open_session(Load *load, Draft *draft)
     }
 }
 
-static void write_events(Load *load)
+static void write_batch(const Batch *batch, void *data)
 {
-    GThread *reader = g_thread_new("reader", run_reader, load);
-    g_autoptr(EventWriter) writer = event_writer_new(load->workspace);
-    g_autofree int64_t *ids = g_new(int64_t, BATCH_EVENTS);
-    for (bool last = false; !last;) {
-        Batch *batch = collector_take(load->collector);
-        for (size_t i = 0; i < batch->count; i++) {
-            Draft *draft = batch->drafts[i];
-            if (draft->id == 0)
-                open_session(load, draft);
-            ids[i] = event_id(draft->id, ++draft->steps);
-        }
-        event_writer_add(writer, load->file, ids, batch->events, batch->count);
-        last = batch->last;
-        collector_recycle(load->collector, batch);
+    Load *load = data;
+    int64_t ids[BATCH_EVENTS];
+    for (size_t i = 0; i < batch->count; i++) {
+        Draft *draft = batch->drafts[i];
+        if (draft->id == 0)
+            open_session(load, draft);
+        ids[i] = event_id(draft->id, ++draft->steps);
     }
-    g_thread_join(reader);
+    event_writer_add(load->writer, load->file, ids, batch->events, batch->count);
 }
 
 /* Takes out what earlier imports of this path gave, keeping the sessions and their labels. */
@@ -82,8 +66,9 @@ static void remove_earlier(Load *load)
                                       VALUES(value_int(load->file), value_text(load->path)));
     while (query_next(&query)) {
         g_array_append_vals(load->emptied, &(int64_t){query_int(&query, 0)}, 1);
-        g_hash_table_insert(load->earlier, g_strdup(query_text(&query, 3)),
-                            g_memdup2(&(int64_t){query_int(&query, 0)}, sizeof(int64_t)));
+        if (query_int(&query, 4) == 1) /* a session that was split is made afresh */
+            g_hash_table_insert(load->earlier, g_strdup(query_text(&query, 3)),
+                                g_memdup2(&(int64_t){query_int(&query, 0)}, sizeof(int64_t)));
         g_array_append_vals(files, &(int64_t){query_int(&query, 1)}, 1);
         query_run(workspace, "participant.forget_mouse", VALUES(query_value(&query, 2)));
     }
@@ -157,9 +142,8 @@ static bool clear_way(Load *load, const Draft *draft, bool *repeat, GError **err
         fail(error, "%s: session \"%s\" of %s already has other events like these, from %s",
              load->collector->place->name, draft->labels[FIELD_SESSION],
              draft->labels[FIELD_PARTICIPANT], rival);
-        return error_hint(
-            error,
-            "--replace puts these in their place; --session, --participant or --names keeps both");
+        return error_hint(error, "--replace puts these in their place; to keep both, name this "
+                                 "file's with --trial, --session or --participant");
     }
     for (size_t i = 0; replace && i < obstacles->len; i++)
         query_run(load->workspace, "part.drop",
@@ -196,6 +180,11 @@ static void add_part(Load *load, const Draft *draft)
             workspace, "session.add_attribute",
             VALUES(id, value_text(free_key), value_text(draft->attributes->pdata[i + 1]), wins));
     }
+    for (size_t i = 0; i < draft->of_participant->len; i += 2)
+        query_run(workspace, "participant.add_attribute",
+                  VALUES(value_text(labels[FIELD_PARTICIPANT]),
+                         value_text(draft->of_participant->pdata[i]),
+                         value_text(draft->of_participant->pdata[i + 1]), wins));
     for (size_t i = 0; i < draft->pages->len; i++) {
         const Page *page = &g_array_index(draft->pages, Page, i);
         query_run(workspace, "page.add",
@@ -225,32 +214,6 @@ static void add_part(Load *load, const Draft *draft)
             "no screen size: each participant's own extent stands for it (--screen WxH)");
     load->report.sessions++;
     load->report.events += draft->steps - draft->steps_before;
-}
-
-static bool check_reading(Load *load, GError **error)
-{
-    Collector *collector = load->collector;
-    if (load->reader_error) {
-        g_propagate_error(error, g_steal_pointer(&load->reader_error));
-        return false;
-    }
-    if (collector->first_bad && (!collector->options->skip_bad_rows || collector->good_rows == 0)) {
-        g_propagate_error(error, g_steal_pointer(&collector->first_bad));
-        if (collector->good_rows == 0)
-            return error_hint(error, "nothing was imported from this file");
-        return error_hint(
-            error, "nothing was imported from this file; --skip-bad-rows imports the other %s",
-            text_quantity(collector->good_rows, "row").text);
-    }
-    if (collector->first_bad)
-        collector_note(collector, "skipped %s, the first being %.*s",
-                       text_quantity(collector->bad_rows, "bad row").text,
-                       (int)strcspn(collector->first_bad->message, "\n"),
-                       collector->first_bad->message);
-    if (collector->drafts->len == 0)
-        return fail_as(error, ERROR_NO_DATA, "%s: the file holds no events",
-                       collector->place->name);
-    return true;
 }
 
 /* A task that the workspace knows in another letter case keeps that spelling. */
@@ -358,9 +321,10 @@ bool load_log(Workspace *workspace, Input *input, const ImportOptions *options, 
     g_autoptr(Collector) collector = collector_new(options, place, job);
     g_autoptr(GArray) emptied = g_array_new(false, false, sizeof(int64_t));
     g_autoptr(GHashTable) earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    g_autoptr(EventWriter) writer = event_writer_new(workspace);
     Load load = {.earlier = earlier,
                  .workspace = workspace,
-                 .input = input,
+                 .writer = writer,
                  .collector = collector,
                  .path = place->path,
                  .emptied = emptied};
@@ -369,8 +333,8 @@ bool load_log(Workspace *workspace, Input *input, const ImportOptions *options, 
         VALUES(value_text(place->path ? place->path : place->name), value_text(place->origin)));
     if (options->replace)
         remove_earlier(&load);
-    write_events(&load);
-    bool read = check_reading(&load, error) && settle_file(&load, error);
+    bool read =
+        read_batches(input, collector, write_batch, &load, error) && settle_file(&load, error);
     if (read && load.report.sessions > 0) {
         read = workspace_commit(workspace, error);
     } else {

@@ -90,4 +90,4 @@ static bool read_trace(const Json *record, Trace *trace, GError **problem)
     return true;
 }
 
-const TraceFormat mind2web_format = {"mind2web", recognises, read_trace};
+const TraceFormat mind2web_format = {"mind2web", recognises, read_trace, NULL, true};

@@ -51,4 +51,4 @@ static bool read_trace(const Json *record, Trace *trace, GError **problem)
     return true;
 }
 
-const TraceFormat motif_format = {"motif", recognises, read_trace};
+const TraceFormat motif_format = {"motif", recognises, read_trace, NULL, true};

@@ -47,7 +47,7 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
 {
     const char *name = input_place(input)->name;
     static const char *const no_map[FIELDS] = {0};
-    g_autoptr(Delimited) table = delimited_open(input, no_map, error);
+    g_autoptr(Delimited) table = delimited_open(input, no_map, NULL, error);
     if (!table)
         return false;
     size_t naming = find_participant(delimited_header(table), options);

@@ -25,7 +25,7 @@ static void read_table(Input *input, void *data)
     Reading *reading = data;
     GError **error = &reading->error;
     static const char *const map[FIELDS] = {[FIELD_INTENTION] = "query"};
-    g_autoptr(Delimited) table = *error ? NULL : delimited_open(input, map, error);
+    g_autoptr(Delimited) table = *error ? NULL : delimited_open(input, map, NULL, error);
     if (!table)
         return;
     const char *name = input_place(input)->name;

@@ -3,8 +3,15 @@
 
 #include "import/collector.h"
 
-/* The values of --format. */
-#define IMPORT_FORMATS "table csv tsv jsonl emaki mind2web motif"
+typedef struct {
+    const char *name, *title;
+    bool (*read)(Input *input, Collector *collector, GError **error);
+} LogFormat;
+
+/* All but the dialects. The last has no name. */
+extern const LogFormat log_formats[];
+/* NULL if there is none. */
+const LogFormat *log_format_named(const char *name);
 
 /* Fails with ERROR_NO_DATA if the text is no log at all. */
 bool read_log(Input *input, Collector *collector, GError **error);

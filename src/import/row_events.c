@@ -8,6 +8,8 @@
 
 #include <math.h>
 
+enum { MOST_SPELLINGS = 10000 }; /* that are remembered */
+
 struct RowEvents {
     Layout *layout;
     GHashTable *words;      /* spelling -> EventWord */
@@ -50,9 +52,7 @@ static const char *heading(const Layout *layout, Field field)
 static const char *filled(const Layout *layout, const RawRow *row, Field field)
 {
     const char *cell = layout_cell(layout, row, field);
-    return cell && *cell && !(layout->emaki && field == FIELD_VALUE && g_str_equal(cell, "nan"))
-               ? cell
-               : NULL;
+    return cell && *cell ? cell : NULL;
 }
 
 bool row_lacks(const Layout *layout, const RawRow *row, Field field, GError **error)
@@ -83,20 +83,48 @@ bool row_number(const Layout *layout, const RawRow *row, Field field, double *nu
     return true;
 }
 
-static bool read_time(RowEvents *reader, const RawRow *row, int64_t *time_us, GError **error)
+static bool read_time(RowEvents *reader, const RawRow *row, Field field, int64_t *time_us,
+                      GError **error)
 {
     Layout *layout = reader->layout;
     *time_us = NO_TIME;
-    if (layout->source[FIELD_TIME] == NO_SOURCE)
+    if (layout->source[field] == NO_SOURCE)
         return true;
-    const char *text = layout_time(layout, row, reader->time);
+    const char *text = layout_time(layout, row, field, reader->time);
     if (!text || !*text)
-        return row_lacks(layout, row, FIELD_TIME, error);
+        return row_lacks(layout, row, field, error);
     if (clock_read(&layout->clock, text, time_us, error))
         return true;
     g_prefix_error(error, "\"%s\" in column \"%s\" ", text_excerpt(text).text,
-                   heading(layout, FIELD_TIME));
+                   heading(layout, field));
     return false;
+}
+
+/* A keystroke whose row leaves its release empty has none. A hold is in its heading's unit, or else
+ * in that of the times. */
+static bool read_release(RowEvents *reader, const RawRow *row, RowEvent *result, GError **error)
+{
+    const Layout *layout = reader->layout;
+    Field field = layout->source[FIELD_RELEASE] != NO_SOURCE ? FIELD_RELEASE : FIELD_HOLD;
+    result->release_us = result->event.time_us;
+    if (layout->source[field] == NO_SOURCE)
+        return true;
+    const char *cell = layout_cell(layout, row, field);
+    result->stroke = cell && !number_is_absent(cell);
+    if (!result->stroke)
+        return true;
+    double hold = 0;
+    if (field == FIELD_RELEASE ? !read_time(reader, row, field, &result->release_us, error)
+                               : !row_number(layout, row, field, &hold, error))
+        return false;
+    int64_t unit_ns = layout_column(layout, layout->source[field])->meaning.unit_ns;
+    unit_ns = unit_ns ? unit_ns : layout->clock.unit_ns;
+    if (field == FIELD_HOLD && unit_ns == 0)
+        return fail(error, "column \"%s\" has no unit\n  pass --time-unit", heading(layout, field));
+    result->release_us += llround(CLAMP(hold * (double)unit_ns / 1000, -1e15, 1e15));
+    return result->release_us >= result->event.time_us ||
+           fail(error, "by column \"%s\" the key comes up before it goes down",
+                heading(layout, field));
 }
 
 static EventWord word_for(RowEvents *reader, const char *spelling)
@@ -105,11 +133,13 @@ static EventWord word_for(RowEvents *reader, const char *spelling)
     if (known)
         return *known;
     EventWord word = event_word_read(spelling);
+    if (g_hash_table_size(reader->words) == MOST_SPELLINGS)
+        g_hash_table_remove_all(reader->words);
     g_hash_table_insert(reader->words, g_strdup(spelling), g_memdup2(&word, sizeof word));
     return word;
 }
 
-static bool is_true(const char *cell)
+bool cell_is_true(const char *cell)
 {
     return g_ascii_strcasecmp(cell, "true") == 0 || g_ascii_strcasecmp(cell, "yes") == 0 ||
            text_among(cell, "1 1.0");
@@ -124,7 +154,7 @@ static bool in_password_field(RowEvents *reader, const RawRow *row)
     for (size_t i = 0; i < count && !found; i++) {
         PasswordClue clue =
             i == layout->source[FIELD_EVENT] ? CLUE_NONE : layout_column(layout, i)->clue;
-        found = clue == CLUE_FLAG ? is_true(row->cells[i])
+        found = clue == CLUE_FLAG ? cell_is_true(row->cells[i])
                                   : clue != CLUE_NONE && password_named(row->cells[i]);
         found |=
             clue == CLUE_IDENTITY && names_find(reader->password_fields, row->cells[i]) != NO_NAME;
@@ -166,6 +196,8 @@ static bool read_key(RowEvents *reader, const RawRow *row, RowEvent *result, GEr
         layout->key_codes |=
             g_hash_table_size(reader->keys) == 0 && *spelling != '<' && key_number(spelling) >= 10;
         name = key_canonical(spelling, layout->key_codes);
+        if (g_hash_table_size(reader->keys) == MOST_SPELLINGS)
+            g_hash_table_remove_all(reader->keys);
         g_hash_table_insert(reader->keys, g_strdup(spelling), name);
     }
     result->keyless = !*spelling;
@@ -180,18 +212,12 @@ static const char *pointer_name(const Layout *layout, const RawRow *row, EventKi
 {
     const char *name = filled(layout, row, FIELD_BUTTON);
     name = name ? name : filled(layout, row, FIELD_KEY);
-    name = name ? name : layout->emaki ? filled(layout, row, FIELD_VALUE) : NULL;
     if (!name || kind == EVENT_MOUSE_MOVE || kind == EVENT_GAZE)
         return NULL;
     if (kind == EVENT_SCROLL)
         return g_ascii_strcasecmp(name, "up") == 0     ? "up"
                : g_ascii_strcasecmp(name, "down") == 0 ? "down"
                                                        : name;
-    if (layout->emaki)
-        return text_among(name, "1 1.0")   ? "left"
-               : text_among(name, "2 2.0") ? "middle"
-               : text_among(name, "3 3.0") ? "right"
-                                           : name;
     static const char *const numbers[] = {"0", "1", "2", "3", "4"};
     if ((size_t)key_number(name) < G_N_ELEMENTS(numbers))
         return numbers[key_number(name)];
@@ -265,11 +291,11 @@ static bool read_input(RowEvents *reader, const RawRow *row, EventWord word, Row
     event->kind = word.sense == WORD_EITHER ? key_or_button(layout, row, word, placed) : word.kind;
     const char *pressed = filled(layout, row, FIELD_PRESSED);
     if (pressed && word.sense == WORD_STROKE) {
-        event->kind = is_true(pressed) ? EVENT_KEY_DOWN : EVENT_KEY_UP;
+        event->kind = cell_is_true(pressed) ? EVENT_KEY_DOWN : EVENT_KEY_UP;
         return read_key(reader, row, result, error);
     }
     if (pressed && event->kind == EVENT_CLICK)
-        event->kind = is_true(pressed) ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
+        event->kind = cell_is_true(pressed) ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
     if (event->kind == EVENT_CLICK) {
         event->role = filled(layout, row, FIELD_ROLE);
         event->label = filled(layout, row, FIELD_LABEL);
@@ -279,7 +305,7 @@ static bool read_input(RowEvents *reader, const RawRow *row, EventWord word, Row
         if (word.sense == WORD_STROKE && layout->has_presses)
             result->skip = "\"keypress\" events, which repeat a keydown";
         result->stroke = word.sense == WORD_STROKE && !layout->has_releases;
-        return read_key(reader, row, result, error);
+        return read_key(reader, row, result, error) && read_release(reader, row, result, error);
     }
     bool needs_place = event->kind == EVENT_MOUSE_MOVE ||
                        (event->kind == EVENT_GAZE && layout->source[FIELD_X] == NO_SOURCE);
@@ -295,7 +321,7 @@ bool row_events_read(RowEvents *reader, const RawRow *row, RowEvent *result, GEr
     const Layout *layout = reader->layout;
     *result = (RowEvent){0};
     Event *event = &result->event;
-    if (!read_time(reader, row, &event->time_us, error) ||
+    if (!read_time(reader, row, FIELD_TIME, &event->time_us, error) ||
         !row_number(layout, row, FIELD_X, &event->x, error) ||
         !row_number(layout, row, FIELD_Y, &event->y, error))
         return false;
@@ -315,8 +341,10 @@ bool row_events_read(RowEvents *reader, const RawRow *row, RowEvent *result, GEr
         follow_focus(reader, row, spelling ? spelling : action);
     if (!spelling) {
         if (layout->source[FIELD_EVENT] == NO_SOURCE && layout->plain_kind != EVENT_ACTION)
-            return read_input(reader, row, (EventWord){WORD_CERTAIN, layout->plain_kind, NULL},
-                              result, error);
+            return read_input(
+                reader, row,
+                (EventWord){layout->strokes ? WORD_STROKE : WORD_CERTAIN, layout->plain_kind, NULL},
+                result, error);
         return read_action(reader, row, action, result, error);
     }
     if (word.sense == WORD_CERTAIN)

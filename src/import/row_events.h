@@ -9,8 +9,9 @@ RowEvents *row_events_new(Layout *layout);
 void row_events_free(RowEvents *reader);
 
 typedef struct {
-    Event event;      /* its strings last until the next row */
-    bool stroke;      /* a key going down, whose release is implied */
+    Event event; /* its strings last until the next row */
+    bool stroke; /* a key going down, whose release is implied */
+    int64_t release_us;
     bool password;    /* done in a password field: the value or key has been taken out */
     bool keyless;     /* a key event whose key is empty */
     const char *skip; /* if set, the row holds no event, and this says what it holds */
@@ -23,3 +24,4 @@ bool row_number(const Layout *layout, const RawRow *row, Field field, double *nu
                 GError **error);
 /* Fails, saying that the row lacks the field. */
 bool row_lacks(const Layout *layout, const RawRow *row, Field field, GError **error);
+bool cell_is_true(const char *cell);

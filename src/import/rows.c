@@ -2,46 +2,64 @@
 
 #include "base/text.h"
 #include "import/passwords.h"
+#include "import/releases.h"
 #include "import/row_events.h"
+#include "import/row_places.h"
 
 #include <math.h>
 
-enum { SAMPLE_ROWS = 2000 };
+enum { SAMPLE_ROWS = 2000, SAMPLE_BYTES = 16 << 20, LONGEST_LIST = 150 };
 
 struct Rows {
     Collector *collector;
     Layout layout;
     RowEvents *events;
+    RowPlaces places;
+    Releases releases;
+    size_t sample_bytes;
     GArray *sample; /* of RawRow: copies of the first rows, until the layout is settled */
     Draft *draft;   /* the last row's session */
     char *labels[LABEL_FIELDS]; /* and that row's labels */
     GArray *spare;              /* of size_t: columns that hold no field and have been constant */
-    GPtrArray *firsts;          /* for each draft, the cells of its first row, or NULL */
+    GArray *firsts;             /* of RawRow: for each draft its first, or one without cells */
     uint64_t passwords;         /* rows from which something was taken out */
     uint64_t keyless;           /* key events with an empty key */
 };
 
-Rows *rows_new(Collector *collector)
+static void row_clear(void *row)
+{
+    g_strfreev(((RawRow *)row)->cells);
+}
+
+static GArray *row_array_new(void)
+{
+    GArray *rows = g_array_new(false, true, sizeof(RawRow));
+    g_array_set_clear_func(rows, row_clear);
+    return rows;
+}
+
+Rows *rows_new(Collector *collector, const Dialect *dialect)
 {
     Rows *rows = g_new0(Rows, 1);
     rows->collector = collector;
     layout_init(&rows->layout);
+    rows->layout.dialect = dialect;
+    releases_init(&rows->releases, collector);
     rows->events = row_events_new(&rows->layout);
-    rows->sample = g_array_new(false, false, sizeof(RawRow));
+    rows->sample = row_array_new();
     rows->spare = g_array_new(false, false, sizeof(size_t));
-    rows->firsts = g_ptr_array_new_with_free_func((GDestroyNotify)g_strfreev);
+    rows->firsts = row_array_new();
     return rows;
 }
 
 void rows_free(Rows *rows)
 {
-    for (size_t i = 0; i < rows->sample->len; i++)
-        g_strfreev(g_array_index(rows->sample, RawRow, i).cells);
+    releases_clear(&rows->releases);
     g_array_unref(rows->sample);
     for (Field field = 0; field < LABEL_FIELDS; field++)
         g_free(rows->labels[field]);
     g_array_unref(rows->spare);
-    g_ptr_array_unref(rows->firsts);
+    g_array_unref(rows->firsts);
     row_events_free(rows->events);
     layout_clear(&rows->layout);
     g_free(rows);
@@ -54,17 +72,17 @@ static void watch_if_spare(Rows *rows, size_t column)
         g_array_append_val(rows->spare, column);
 }
 
-size_t rows_add_column(Rows *rows, const char *heading)
+void rows_add_column(Rows *rows, const char *heading, Purpose purpose)
 {
-    size_t column = layout_add_column(&rows->layout, heading, rows->collector->options);
+    size_t column = layout_add_column(&rows->layout, heading, purpose, rows->collector->options);
     if (rows->layout.settled)
         watch_if_spare(rows, column);
-    return column;
 }
 
-size_t rows_column_of(const Rows *rows, Field field)
+size_t rows_key_column(const Rows *rows)
 {
-    return rows->layout.source[field];
+    const size_t *source = rows->layout.source;
+    return source[source[FIELD_KEY] != NO_SOURCE ? FIELD_KEY : FIELD_VALUE];
 }
 
 static char **copy_cells(char *const *cells, size_t count)
@@ -73,14 +91,6 @@ static char **copy_cells(char *const *cells, size_t count)
     for (size_t i = 0; i < count; i++)
         copy[i] = g_strdup(cells[i]);
     return copy;
-}
-
-static const char *emaki_task(const char *task)
-{
-    return text_among(task, "3 3.0")   ? "text"
-           : text_among(task, "4 4.0") ? "image"
-           : text_among(task, "5 5.0") ? "questionnaire"
-                                       : task;
 }
 
 /* Sets `rows->draft`. A row's own fault goes to `problem`, the whole file's to `error`. */
@@ -104,50 +114,18 @@ static bool find_session(Rows *rows, const RawRow *row, GError **problem, GError
         g_free(rows->labels[field]);
         rows->labels[field] = g_strdup(labels[field]);
     }
-    if (layout->emaki && labels[FIELD_TASK])
-        labels[FIELD_TASK] = emaki_task(labels[FIELD_TASK]);
     rows->draft = collector_session(rows->collector, labels, false, error);
     if (!rows->draft)
         g_prefix_error(error, "%s:%zu: ", rows->collector->place->name, row->line);
     return rows->draft != NULL;
 }
 
-/* A session has one screen size: its first. Later places are scaled to that. */
-static bool fit_screen(Rows *rows, const RawRow *row, Event *event, GError **problem)
+/* Empty where the session has had no row, or its first stops short of the column. */
+static const char *first_cell(const Rows *rows, size_t ordinal, size_t column)
 {
-    double width = NAN;
-    double height = NAN;
-    if (rows->layout.source[FIELD_SCREEN_WIDTH] == NO_SOURCE ||
-        rows->collector->options->screen_width > 0)
-        return true;
-    if (!row_number(&rows->layout, row, FIELD_SCREEN_WIDTH, &width, problem) ||
-        !row_number(&rows->layout, row, FIELD_SCREEN_HEIGHT, &height, problem))
-        return false;
-    Draft *draft = rows->draft;
-    if (!(width > 0 && height > 0))
-        return true;
-    if (isnan(draft->screen_width)) {
-        draft->screen_width = width;
-        draft->screen_height = height;
-    } else if (width != draft->screen_width || height != draft->screen_height) {
-        event->x *= draft->screen_width / width;
-        event->y *= draft->screen_height / height;
-        event->target.size *= (float)(draft->screen_width / width);
-        event->target.x *= (float)(draft->screen_width / width);
-        event->target.y *= (float)(draft->screen_height / height);
-        collector_note(
-            rows->collector,
-            "the screen's size changes within a session: places were scaled to its first size");
-    }
-    return true;
-}
-
-static const char *first_cell(char *const *first, size_t column)
-{
-    for (size_t i = 0; i < column; i++)
-        if (!first[i])
-            return "";
-    return first[column] ? first[column] : "";
+    const RawRow *first =
+        ordinal < rows->firsts->len ? &g_array_index(rows->firsts, RawRow, ordinal) : NULL;
+    return first && column < first->count ? first->cells[column] : "";
 }
 
 /* Stops watching the spare columns that change within this session. */
@@ -155,12 +133,13 @@ static void watch_spare(Rows *rows, const RawRow *row)
 {
     size_t ordinal = rows->draft->ordinal;
     if (ordinal >= rows->firsts->len)
-        g_ptr_array_set_size(rows->firsts, (int)ordinal + 1);
-    if (!rows->firsts->pdata[ordinal])
-        rows->firsts->pdata[ordinal] = copy_cells(row->cells, row->count);
+        g_array_set_size(rows->firsts, (unsigned)ordinal + 1);
+    RawRow *first = &g_array_index(rows->firsts, RawRow, ordinal);
+    if (!first->cells)
+        *first = (RawRow){copy_cells(row->cells, row->count), row->count, row->line};
     for (unsigned i = rows->spare->len; i-- > 0;) {
         size_t column = g_array_index(rows->spare, size_t, i);
-        if (!g_str_equal(first_cell(rows->firsts->pdata[ordinal], column),
+        if (!g_str_equal(first_cell(rows, ordinal, column),
                          column < row->count ? row->cells[column] : ""))
             g_array_remove_index(rows->spare, i);
     }
@@ -172,12 +151,11 @@ static bool check_restart(const Rows *rows, const RawRow *row, const Event *even
 {
     const Draft *draft = rows->draft;
     if (draft->counts[event_channel(event->kind)] < 2 || event->time_us == NO_TIME ||
-        event->time_us - draft->start_us >= (draft->end_us - draft->start_us) / 10 ||
-        draft->ordinal >= rows->firsts->len || !rows->firsts->pdata[draft->ordinal])
+        event->time_us - draft->start_us >= (draft->end_us - draft->start_us) / 10)
         return true;
     for (size_t i = 0; i < rows->spare->len; i++) {
         size_t column = g_array_index(rows->spare, size_t, i);
-        const char *first = first_cell(rows->firsts->pdata[draft->ordinal], column);
+        const char *first = first_cell(rows, draft->ordinal, column);
         if (column >= row->count || !*first || !*row->cells[column] ||
             g_str_equal(first, row->cells[column]))
             continue;
@@ -204,12 +182,12 @@ static bool read_row(Rows *rows, const RawRow *row, GError **error)
         return false;
     if (!problem && rows->spare->len > 0 && !check_restart(rows, row, &read.event, error))
         return false;
-    if (!problem && fit_screen(rows, row, &read.event, &problem)) {
+    if (!problem && row_places_read(&rows->places, &rows->layout, row, rows->collector, rows->draft,
+                                    &read.event, &problem)) {
+        releases_reach(&rows->releases, rows->draft, read.event.time_us);
         collector_add(rows->collector, rows->draft, &read.event);
-        if (read.stroke) {
-            read.event.kind = EVENT_KEY_UP;
-            collector_add(rows->collector, rows->draft, &read.event);
-        }
+        if (read.stroke)
+            releases_expect(&rows->releases, &read.event, read.release_us);
         rows->passwords += read.password;
         rows->keyless += read.keyless;
         if (rows->spare->len > 0 && !read.password) /* a spare column could repeat the password */
@@ -264,7 +242,10 @@ bool rows_add(Rows *rows, char **cells, size_t count, size_t line, GError **erro
         return read_row(rows, &(RawRow){cells, count, line}, error);
     RawRow copy = {copy_cells(cells, count), count, line};
     g_array_append_val(rows->sample, copy);
-    return rows->sample->len < SAMPLE_ROWS || settle(rows, error);
+    for (size_t i = 0; i < count; i++)
+        rows->sample_bytes += strlen(cells[i]) + 4 * sizeof(char *);
+    return (rows->sample->len < SAMPLE_ROWS && rows->sample_bytes < SAMPLE_BYTES) ||
+           settle(rows, error);
 }
 
 static bool is_spare(const Rows *rows, size_t column)
@@ -280,8 +261,7 @@ static bool keep_as_attribute(Rows *rows, size_t column)
 {
     bool any = false;
     for (size_t i = 0; i < rows->firsts->len; i++) {
-        const char *value =
-            rows->firsts->pdata[i] ? first_cell(rows->firsts->pdata[i], column) : "";
+        const char *value = first_cell(rows, i, column);
         if (*value)
             collector_set_attribute(rows->collector, rows->collector->drafts->pdata[i],
                                     layout_column(&rows->layout, column)->heading, value);
@@ -294,27 +274,36 @@ bool rows_finish(Rows *rows, GError **error)
 {
     if (!rows->layout.settled && !settle(rows, error))
         return false;
+    releases_reach(&rows->releases, NULL, NO_TIME);
+    note_lost_gaze(rows->collector, rows->places.lost, rows->places.samples,
+                   rows->layout.source[FIELD_VALIDITY] != NO_SOURCE
+                       ? ", counting those that the tracker doubts (--map validity=)"
+                       : "");
     g_autoptr(GString) kept = g_string_new(NULL);
     g_autoptr(GString) dropped = g_string_new(NULL);
+    size_t unnamed = 0;
     for (size_t column = 0; column < rows->layout.columns->len; column++) {
         const char *heading = layout_column(&rows->layout, column)->heading;
         if (is_spare(rows, column)) {
             if (keep_as_attribute(rows, column))
                 text_append_item(kept, ", ", heading);
         } else if (!layout_uses(&rows->layout, column) && *heading) {
-            text_append_item(dropped, ", ", heading);
+            unnamed += dropped->len > LONGEST_LIST;
+            if (unnamed == 0)
+                text_append_item(dropped, ", ", heading);
         }
     }
     if (kept->len > 0)
         collector_note(rows->collector, "kept as attributes of each session: %s", kept->str);
     if (dropped->len > 0)
-        collector_note(rows->collector, "columns not imported: %s (--map)", dropped->str);
+        collector_note(rows->collector, "columns not imported: %s%s (--map)", dropped->str,
+                       unnamed ? text_short(" and %zu more", unnamed).text : "");
     if (rows->layout.key_codes)
         collector_note(rows->collector, "keys taken as Windows or JavaScript key codes");
     if (rows->keyless > 0)
         collector_note(rows->collector, "%s with an empty key were stored as Unidentified",
                        text_quantity(rows->keyless, "key event").text);
     if (rows->passwords > 0)
-        collector_note(rows->collector, "what was entered in password fields was not stored");
+        collector_note(rows->collector, PASSWORDS_NOTE);
     return true;
 }

@@ -3,18 +3,18 @@
  * spelt. Add the columns, then the rows (more columns may come between them), then finish. */
 #pragma once
 
-#include "import/collector.h"
+#include "import/layout.h"
 
 typedef struct Rows Rows;
 
-Rows *rows_new(Collector *collector);
+/* `dialect` may be NULL. */
+Rows *rows_new(Collector *collector, const Dialect *dialect);
 void rows_free(Rows *rows);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Rows, rows_free)
 
-/* Returns the column's number. */
-size_t rows_add_column(Rows *rows, const char *heading);
-/* The number of the column that holds `field`, or SIZE_MAX. */
-size_t rows_column_of(const Rows *rows, Field field);
+void rows_add_column(Rows *rows, const char *heading, Purpose purpose);
+/* The number of the column that holds keys, or SIZE_MAX. */
+size_t rows_key_column(const Rows *rows);
 
 /* `cells` has `count` strings, which may be changed; those past the count are missing. A bad row
  * is reported to the collector. The result is false only when the whole file cannot be read. */

@@ -18,5 +18,5 @@ bool clock_read(Clock *clock, const char *text, int64_t *time_us, GError **error
 
 /* Fills in what the clock does not know from the first times of a file, the strings in `samples`,
  * whose events are mostly of `channel`. Returns what was guessed and why, which the caller
- * frees, or NULL if nothing was. */
-char *clock_calibrate(Clock *clock, const GPtrArray *samples, Channel channel);
+ * frees, or NULL if nothing was. `error` is set if two units fit. */
+char *clock_calibrate(Clock *clock, const GPtrArray *samples, Channel channel, GError **error);

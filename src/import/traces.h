@@ -7,26 +7,33 @@
 /* One trace on its way to the collector. */
 typedef struct {
     const char *labels[LABEL_FIELDS];
-    GArray *steps;         /* of Event */
-    GArray *pages;         /* of Page, whose text is in `strings` */
-    GPtrArray *passwords;  /* of const char *: the values to keep out of everything */
-    GStringChunk *strings; /* for text that is not the record's own */
-    bool lost_page;        /* an action has candidates that could not be read */
-    const char *skip;      /* if set, the trace is left out, and this says what it is */
+    const Json *whole;                  /* the record, of which this trace may be a part */
+    double screen_width, screen_height; /* or 0 */
+    GArray *steps;                      /* of Event */
+    GArray *pages;                      /* of Page, whose text is in `strings` */
+    GPtrArray *passwords;               /* of const char *: the values to keep out of everything */
+    GStringChunk *strings;              /* for text that is not the record's own */
+    bool lost_page;                     /* an action has candidates that could not be read */
+    const char *skip; /* if set, the trace is left out, and this says what it is */
 } Trace;
 
 typedef struct {
     const char *name;
     bool (*recognises)(const Json *record);
     bool (*read)(const Json *record, Trace *trace, GError **problem);
+    const char *list; /* the member that holds a record's traces, or NULL if it is one */
+    bool anonymous;   /* see collector_session() */
 } TraceFormat;
 
-extern const TraceFormat mind2web_format, motif_format;
+extern const TraceFormat mind2web_format, motif_format, recorder_format, selenium_format;
 
 /* Adds an action; empty text counts as absent. `in_password` is what the format itself knows
  * of the element, beyond its role and label. */
 void trace_add_step(Trace *trace, const char *operation, const char *role, const char *label,
                     const char *value, bool in_password);
+
+/* Adds the opening of a page. The first gives the trace its interface. */
+void trace_add_visit(Trace *trace, const char *url);
 
 /* Reads one record into the collector. Fails only where the whole file must. */
 bool trace_collect(const TraceFormat *format, const Json *record, size_t line, Collector *collector,

@@ -1,6 +1,7 @@
 #include "import/walk.h"
 
 #include "base/text.h"
+#include "import/limits.h"
 
 #include <archive.h>
 #include <archive_entry.h>
@@ -10,31 +11,30 @@
 #include <unistd.h>
 #include <zlib.h>
 
-enum { BLOCK = 128 * 1024, DEEPEST_ARCHIVE = 4, DEEPEST_FOLDER = 40 };
+enum { BLOCK = 128 * 1024, DEEPEST_ARCHIVE = 4, DEEPEST_FOLDER = 40, USUAL_PACKING = 10 };
 
-#define LOG_EXTENSIONS "csv tsv tab txt log dat json jsonl ndjson gz tgz zip tar zst xz bz2"
+#define LOG_EXTENSIONS                                                                             \
+    "csv tsv tab txt log dat json jsonl ndjson side xes asc gz tgz zip tar zst xz bz2"
+
+/* The bytes of one file on disk that have been read, and what they have unpacked to. */
+typedef struct {
+    uint64_t packed, unpacked;
+} Expansion;
+
+/* An archive at the member to read. */
+typedef struct {
+    struct archive *archive; /* NULL for an empty file */
+    Expansion *expansion;
+} Member;
 
 /* Bytes on their way into libarchive. zlib unpacks a gzip file itself, because libarchive does
  * not verify gzip's checksum. */
 typedef struct {
     Job *job;
-    gzFile file;           /* the source, or else: */
-    struct archive *outer; /* an archive at the member to read */
-    int64_t reported;      /* bytes of the file counted as progress */
+    gzFile file;  /* the source, or else: */
+    Member outer; /* which has the expansion in either case */
     char block[BLOCK];
 } Feed;
-
-static char *extension_of(const char *path)
-{
-    const char *dot = strrchr(path, '.');
-    return g_ascii_strdown(dot && !strchr(dot, '/') ? dot + 1 : "", -1);
-}
-
-static bool has_extension(const char *path, const char *extensions)
-{
-    g_autofree char *extension = extension_of(path);
-    return text_among(extension, extensions);
-}
 
 char *path_stem(const char *path)
 {
@@ -56,15 +56,34 @@ static const char *archive_problem(struct archive *archive)
     return archive_error_string(archive) ? archive_error_string(archive) : "the archive is damaged";
 }
 
+static gssize read_member(void *data, char *buffer, size_t size, GError **error)
+{
+    const Member *member = data;
+    la_ssize_t count = member->archive ? archive_read_data(member->archive, buffer, size) : 0;
+    Expansion *expansion = member->expansion;
+    expansion->unpacked += (uint64_t)MAX(count, 0);
+    if (count < 0)
+        fail(error, "%s", archive_problem(member->archive));
+    else if (expansion->unpacked > FREELY_UNPACKED + MOST_EXPANSION * expansion->packed)
+        fail(error,
+             "it unpacks to over %d times its size, which no log does\n  if it is one all the "
+             "same, unpack it first",
+             MOST_EXPANSION);
+    else
+        return count;
+    return -1;
+}
+
 static la_ssize_t feed_read(struct archive *archive, void *data, const void **block)
 {
     Feed *feed = data;
     *block = feed->block;
-    if (feed->outer) {
-        la_ssize_t count = archive_read_data(feed->outer, feed->block, BLOCK);
-        if (count < 0)
-            archive_set_error(archive, EIO, "%s", archive_problem(feed->outer));
-        return count < 0 ? -1 : count;
+    if (!feed->file) {
+        g_autoptr(GError) error = NULL;
+        gssize count = read_member(&feed->outer, feed->block, BLOCK, &error);
+        if (error)
+            archive_set_error(archive, EIO, "%s", error->message);
+        return count;
     }
     int count = gzread(feed->file, feed->block, BLOCK);
     int status = Z_OK;
@@ -76,18 +95,13 @@ static la_ssize_t feed_read(struct archive *archive, void *data, const void **bl
                                                   : "the gzip file is damaged");
         return -1;
     }
-    int64_t offset = MAX(gzoffset(feed->file), feed->reported);
-    job_advance(feed->job, (uint64_t)(offset - feed->reported));
-    feed->reported = offset;
+    uint64_t *packed = &feed->outer.expansion->packed;
+    int64_t offset = gzoffset(feed->file); /* which a pipe lacks */
+    uint64_t fresh = offset >= 0 ? MAX((uint64_t)offset, *packed) - *packed
+                                 : (uint64_t)count / (gzdirect(feed->file) ? 1 : USUAL_PACKING);
+    job_advance(feed->job, fresh);
+    *packed += fresh;
     return count;
-}
-
-static gssize read_member(void *archive, char *buffer, size_t size, GError **error)
-{
-    la_ssize_t count = archive ? archive_read_data(archive, buffer, size) : 0;
-    if (count < 0)
-        fail(error, "%s", archive_problem(archive));
-    return count < 0 ? -1 : count;
 }
 
 static struct archive *new_archive(void)
@@ -104,11 +118,10 @@ static struct archive *new_archive(void)
     return archive;
 }
 
-/* `archive` is at the text, or NULL for an empty file. */
-static void visit(const Walk *walk, const Place *place, struct archive *archive)
+static void visit(const Walk *walk, const Place *place, Member member)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Input) input = input_new(place, walk->encoding, read_member, archive, &error);
+    g_autoptr(Input) input = input_new(place, walk->encoding, read_member, &member, &error);
     if (input)
         walk->visit(input, walk->data);
     else
@@ -126,11 +139,10 @@ static bool wanted(const Walk *walk, const char *name)
     return log;
 }
 
-static void walk_archive(const Walk *walk, const Place *place, struct archive *archive, int opened,
-                         int depth);
+static void walk_archive(const Walk *walk, const Place *place, Member at, int opened, int depth);
 
-static void walk_member(const Walk *walk, const Place *outer, struct archive *archive,
-                        const char *member, int depth)
+static void walk_member(const Walk *walk, const Place *outer, Member at, const char *member,
+                        int depth)
 {
     g_autofree char *name = g_build_filename(outer->name, member, NULL);
     g_autofree char *path = outer->path ? g_build_filename(outer->path, member, NULL) : NULL;
@@ -141,33 +153,33 @@ static void walk_member(const Walk *walk, const Place *outer, struct archive *ar
         return;
     }
     g_autofree Feed *feed = g_new0(Feed, 1);
-    feed->outer = archive;
+    feed->outer = at;
     struct archive *inner = new_archive();
-    walk_archive(walk, &(Place){name, path, outer->origin, true}, inner,
+    walk_archive(walk, &(Place){name, path, outer->origin, true}, (Member){inner, at.expansion},
                  archive_read_open(inner, feed, NULL, feed_read, NULL), depth + 1);
 }
 
 /* Frees the archive. `opened` is the status of opening it. */
-static void walk_archive(const Walk *walk, const Place *place, struct archive *archive, int opened,
-                         int depth)
+static void walk_archive(const Walk *walk, const Place *place, Member at, int opened, int depth)
 {
+    struct archive *archive = at.archive;
     struct archive_entry *entry = NULL;
     int status = opened;
     while (status >= ARCHIVE_WARN && !job_cancelled(walk->job)) {
         status = archive_read_next_header(archive, &entry);
         if (status == ARCHIVE_EOF && archive_format(archive) == ARCHIVE_FORMAT_EMPTY)
-            visit(walk, place, NULL);
+            visit(walk, place, (Member){NULL, at.expansion});
         if (status == ARCHIVE_EOF || status < ARCHIVE_WARN)
             break;
         if (archive_format(archive) == ARCHIVE_FORMAT_RAW) {
-            visit(walk, place, archive);
+            visit(walk, place, at);
             break;
         }
         const char *member = archive_entry_pathname(entry);
         if (!member)
             complain(walk, place->name, "a member's name cannot be spelt in this locale");
         else if (archive_entry_filetype(entry) == AE_IFREG)
-            walk_member(walk, place, archive, member, depth);
+            walk_member(walk, place, at, member, depth);
     }
     if (status < ARCHIVE_WARN)
         complain(walk, place->name, archive_problem(archive));
@@ -180,15 +192,17 @@ static void walk_file(const Walk *walk, const Place *place, int descriptor, uint
     bool zip = has_extension(place->name, "zip"); /* best read from its directory, by seeking */
     job_stage(walk->job, zip ? 0 : size, "import %s", base);
     struct archive *archive = new_archive();
+    Member at = {archive, &(Expansion){zip ? size : 0, 0}};
     if (zip) {
-        walk_archive(walk, place, archive, archive_read_open_fd(archive, descriptor, BLOCK), 0);
+        walk_archive(walk, place, at, archive_read_open_fd(archive, descriptor, BLOCK), 0);
         close(descriptor);
         return;
     }
     g_autofree Feed *feed = g_new0(Feed, 1);
     feed->job = walk->job;
     feed->file = gzdopen(descriptor, "rb");
-    walk_archive(walk, place, archive, archive_read_open(archive, feed, NULL, feed_read, NULL), 0);
+    feed->outer.expansion = at.expansion;
+    walk_archive(walk, place, at, archive_read_open(archive, feed, NULL, feed_read, NULL), 0);
     gzclose(feed->file);
 }
 
@@ -230,6 +244,10 @@ static void walk_entry(const Walk *walk, const char *name, int depth)
     }
     if (depth > 0 && (!S_ISREG(file.st_mode) || is_excepted(walk, &file) || !wanted(walk, name)))
         return;
+    if (has_extension(name, "edf")) {
+        complain(walk, name, "this is an eye tracker's own format\n  convert it with edf2asc");
+        return;
+    }
     if (has_extension(name, "xlsx xls ods")) {
         complain(walk, name, "this is a spreadsheet's own format\n  save the sheet as CSV (UTF-8)");
         return;
@@ -259,6 +277,7 @@ void walk_path(const Walk *walk, const char *path)
 void walk_memory(const Walk *walk, const char *name, const void *bytes, size_t size)
 {
     struct archive *archive = new_archive();
-    walk_archive(walk, &(Place){.name = name, .path = name}, archive,
+    walk_archive(walk, &(Place){.name = name, .path = name},
+                 (Member){archive, &(Expansion){size, 0}},
                  archive_read_open_memory(archive, bytes, size), 0);
 }

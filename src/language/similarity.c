@@ -128,7 +128,7 @@ static void visit_pairs(Comparer *comparer, double *neighbours, Job *job)
         for (uint32_t b = first; b < first + count; b++) {
             const float *row = compare_one(comparer, b - first, b, b + 1);
             for (uint32_t a = 0; a <= b; a++) {
-                if (row[a] < least)
+                if (!(row[a] >= least)) /* a card that has failed gives NaN */
                     continue;
                 comparison->visit(a, b, round(row[a] * 1000.0) / 1000, comparison->data);
                 neighbours[a] += (double)row[a] * comparison->uses[b];

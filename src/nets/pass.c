@@ -32,7 +32,11 @@ static Pass *try_room(const LanguageNet *net, const Adapter *adapter, PassRoom r
     pass->labels = tensors_add(tensors, MOST_OUTPUTS, 1);
     pass->emphases = tensors_add(tensors, MOST_OUTPUTS, 1);
     pass->loss = tensors_add(tensors, 1, 1);
-    return tensors->failed ? NULL : g_steal_pointer(&pass);
+    /* A card's operations need scratch: at most a copy of the queries, keys and values. */
+    uint64_t scratch =
+        3 * room.tokens * MAX(shape->width, shape->heads * shape->head_width) * sizeof(float);
+    bool cramped = pass->device->is_card && pass->device->run->free_bytes(pass->device) < scratch;
+    return tensors->failed || cramped ? NULL : g_steal_pointer(&pass);
 }
 
 Pass *pass_new(const LanguageNet *net, const Adapter *adapter, PassRoom room, size_t fewest,

@@ -8,7 +8,7 @@ static bool is_data(const Column *column)
     return column->use == USE_EVERYWHERE || column->use == USE_DATA;
 }
 
-static Short number_text(Value value)
+Short data_number(Value value)
 {
     if (value.type == VALUE_INT)
         return text_short("%" G_GINT64_FORMAT, value.integer);
@@ -33,6 +33,14 @@ static void write_csv_text(const char *text, FILE *stream, bool to_terminal)
         (void)fputs(cell, stream);
 }
 
+void data_write_csv_cell(Value value, FILE *stream, bool to_terminal)
+{
+    if (value.type == VALUE_TEXT)
+        write_csv_text(value.text, stream, to_terminal);
+    else if (value.type != VALUE_NULL)
+        (void)fputs(data_number(value).text, stream);
+}
+
 void data_write_csv(const Table *table, FILE *stream, bool to_terminal)
 {
     for (size_t line = 0; line <= table->row_count; line++) {
@@ -42,12 +50,9 @@ void data_write_csv(const Table *table, FILE *stream, bool to_terminal)
                 continue;
             (void)fputs(separator, stream);
             separator = ",";
-            Value value =
-                line == 0 ? value_text(table->columns[i].key) : table_cell(table, line - 1, i);
-            if (value.type == VALUE_TEXT)
-                write_csv_text(value.text, stream, to_terminal);
-            else if (value.type != VALUE_NULL)
-                (void)fputs(number_text(value).text, stream);
+            data_write_csv_cell(line == 0 ? value_text(table->columns[i].key)
+                                          : table_cell(table, line - 1, i),
+                                stream, to_terminal);
         }
         (void)fputc('\n', stream);
     }
@@ -66,7 +71,7 @@ static void write_json_value(yajl_gen json, Value value, bool to_terminal)
     } else if (value.type == VALUE_NULL) {
         yajl_gen_null(json);
     } else {
-        Short number = number_text(value);
+        Short number = data_number(value);
         yajl_gen_number(json, number.text, strlen(number.text));
     }
 }
@@ -87,6 +92,22 @@ void data_write_json(const Table *table, FILE *stream, bool to_terminal)
         yajl_gen_map_close(json);
     }
     yajl_gen_array_close(json);
+    yajl_gen_free(json);
+    (void)fputc('\n', stream);
+}
+
+void data_write_json_line(char *const *keys, Values values, FILE *stream)
+{
+    yajl_gen json = yajl_gen_alloc(NULL);
+    yajl_gen_config(json, yajl_gen_print_callback, print_json, stream);
+    yajl_gen_map_open(json);
+    for (size_t i = 0; i < values.count; i++) {
+        if (values.items[i].type != VALUE_NULL) {
+            write_json_value(json, value_text(keys[i]), false);
+            write_json_value(json, values.items[i], false);
+        }
+    }
+    yajl_gen_map_close(json);
     yajl_gen_free(json);
     (void)fputc('\n', stream);
 }

@@ -11,3 +11,9 @@
 void data_write_csv(const Table *table, FILE *stream, bool to_terminal);
 /* One line: an array with an object for each row. */
 void data_write_json(const Table *table, FILE *stream, bool to_terminal);
+
+/* With the digits that it takes to read it back exactly. */
+Short data_number(Value value);
+void data_write_csv_cell(Value value, FILE *stream, bool to_terminal);
+/* One line: an object of those of the values that are not null. */
+void data_write_json_line(char *const *keys, Values values, FILE *stream);

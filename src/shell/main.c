@@ -21,6 +21,7 @@ int main(int count G_GNUC_UNUSED, char **words)
     if (!invocation)
         return console_complain(error);
 
+    (void)signal(SIGXFSZ, SIG_IGN); /* a file over its quota is then an error like any other */
     sigset_t interrupt;
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);

@@ -2,6 +2,7 @@
 
 #include "commands/complete.h"
 #include "shell/console.h"
+#include "shell/rescue.h"
 #include "shell/typed_lines.h"
 
 #include <poll.h>
@@ -50,6 +51,7 @@ static int is_escaped(char *line, int index) // NOLINT(readability-non-const-par
 static char *read_typed(int interrupts)
 {
     reading.ended = false;
+    rescue_arm(END_BRACKETED_PASTE);
     rl_callback_handler_install("actlex> ", on_line);
     while (!reading.ended) {
         struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {interrupts, POLLIN, 0}};
@@ -64,6 +66,7 @@ static char *read_typed(int interrupts)
             rl_callback_read_char();
         }
     }
+    rescue_disarm();
     if (!reading.line)
         (void)fputc('\n', stdout);
     return reading.line;

@@ -1,6 +1,7 @@
 #include "shell/terminal.h"
 
 #include "shell/console.h"
+#include "shell/rescue.h"
 
 #include <curses.h>
 #include <signal.h>
@@ -22,9 +23,24 @@ struct Terminal {
     bool cursor_shown;
 };
 
+/* What endwin() and bracket_pastes() would write. */
+static void arm_rescue(void)
+{
+    static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
+    g_autoptr(GString) undoing = g_string_new("\033[?1006l\033[?1000l" END_BRACKETED_PASTE);
+    for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++) {
+        const char *text = tigetstr(capabilities[i]);
+        if (text && !strstr(text, "$<")) /* a delay is for curses to read */
+            g_string_append(undoing, text);
+    }
+    reset_shell_mode();
+    rescue_arm(undoing->str);
+    reset_prog_mode();
+}
+
 static void bracket_pastes(bool wanted)
 {
-    (void)fputs(wanted ? "\033[?2004h" : "\033[?2004l", stdout);
+    (void)fputs(wanted ? "\033[?2004h" : END_BRACKETED_PASTE, stdout);
     (void)fflush(stdout);
 }
 
@@ -70,6 +86,7 @@ Terminal *terminal_open(GError **error)
     }
     Terminal *terminal = g_new(Terminal, 1);
     *terminal = (Terminal){.screen = screen, .look = terminal_look()};
+    arm_rescue();
     raw();
     noecho();
     nonl();
@@ -92,6 +109,7 @@ void terminal_close(Terminal *terminal)
 {
     bracket_pastes(false);
     endwin();
+    rescue_disarm();
     delscreen(terminal->screen);
     g_free(terminal);
 }

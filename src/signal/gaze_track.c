@@ -4,7 +4,6 @@
 
 enum {
     NINES = 9999,
-    BEYOND_ANY_SCREEN = 30000,
     SHORTEST_GAP_MS = 25, /* above the tick of a coarse clock */
     LONGEST_STEP_MS = 250,
     WIDEST_REACH = 32, /* points, either way */

@@ -36,7 +36,7 @@ const char *cublasGetStatusString(cublasStatus_t status)
 typedef struct {
     const void *cells;
     size_t rows, columns, stride;
-    bool turned, coarse;
+    bool turned, coarse, cut;
 } Operand;
 
 static bool is_sound(Operand operand)
@@ -59,7 +59,7 @@ static float cell(Operand operand, size_t row, size_t column)
         bits = (uint32_t)half << 16;
     } else {
         memcpy(&bits, (const char *)operand.cells + at * sizeof bits, sizeof bits);
-        bits &= ~0x1fffU;
+        bits &= operand.cut ? ~0x1fffU : ~0U;
     }
     float value = 0;
     memcpy(&value, &bits, sizeof value);
@@ -95,16 +95,17 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
                             cublasGemmAlgo_t algo UNUSED)
 {
     bool coarse = Atype == CUDA_R_16BF;
-    Product product = {{A, (size_t)m, (size_t)k, (size_t)lda, transa == CUBLAS_OP_T, coarse},
-                       {B, (size_t)k, (size_t)n, (size_t)ldb, transb == CUBLAS_OP_T, coarse},
+    bool cut = !coarse && computeType == CUBLAS_COMPUTE_32F_FAST_TF32;
+    Product product = {{A, (size_t)m, (size_t)k, (size_t)lda, transa == CUBLAS_OP_T, coarse, cut},
+                       {B, (size_t)k, (size_t)n, (size_t)ldb, transb == CUBLAS_OP_T, coarse, cut},
                        C,
                        (size_t)ldc,
                        *(const float *)alpha,
                        *(const float *)beta};
     if (Btype != Atype || Ctype != CUDA_R_32F || (!coarse && Atype != CUDA_R_32F) ||
-        computeType != (coarse ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32) ||
-        !is_sound(product.a) || !is_sound(product.b) ||
-        !is_sound((Operand){C, (size_t)m, (size_t)n, (size_t)ldc, false, false}))
+        (!cut && computeType != CUBLAS_COMPUTE_32F) || !is_sound(product.a) ||
+        !is_sound(product.b) ||
+        !is_sound((Operand){C, (size_t)m, (size_t)n, (size_t)ldc, false, false, false}))
         return CUBLAS_STATUS_INVALID_VALUE;
     return stream_queue(handle->stream, multiply, &product, sizeof product) == cudaSuccess
                ? CUBLAS_STATUS_SUCCESS

@@ -74,6 +74,8 @@ float *card_scratch(Card *card, size_t cells)
         release(&card->device, (Storage *)card->scratch);
         void *memory = NULL;
         card->scratch_cells = cells + cells / 4;
+        if (card->scratch_cells > free_bytes(&card->device) / sizeof(float))
+            card->scratch_cells = cells;
         cudaError_t status = cudaMalloc(&memory, card->scratch_cells * sizeof(float));
         card->scratch = status == cudaSuccess ? memory : NULL;
         card_accept(card, "allocating", status);

@@ -1,6 +1,5 @@
-/* Products. Trained layers use our own kernel, in full precision. Frozen weights and LoRA use the
- * tensor cores through cuBLAS, which sums in floats: inputs are rounded to bfloat16 for coarse
- * weights, and to TF32 otherwise. */
+/* Products. Trained layers use our own kernel. Frozen weights and LoRA use cuBLAS, which always
+ * sums in floats. */
 #include "compute/cuda/card.h"
 
 enum {
@@ -71,16 +70,20 @@ static void linear_backward(Device *device, const Linear *op, Tensor of_out, Ten
     launch_multiply_tiles(card, tiles_of(&product), product);
 }
 
+/* What the inputs of a product are rounded to. The last two are for the tensor cores. */
+typedef enum { IN_FLOATS, IN_TF32, IN_BFLOAT16 } Precision;
+
 /* A matrix for cuBLAS, row after row. */
 typedef struct {
     const void *cells;
     size_t stride;
-    bool coarse, turned;
+    Precision precision;
+    bool turned;
 } Matrix;
 
 static Matrix plain(Tensor tensor)
 {
-    return (Matrix){cells_of(tensor), tensor.columns, false, false};
+    return (Matrix){cells_of(tensor), tensor.columns, IN_TF32, false};
 }
 
 static Matrix turned(Matrix matrix)
@@ -107,22 +110,24 @@ static bool start_blas(Card *card)
     return accept_blas(card, card->cublas.set_stream(blas, card->stream));
 }
 
-/* out = scale * a · b. cuBLAS goes column after column, so it is asked for out' = b' · a'. */
+/* out = scale * a · b, in the precision of b. cuBLAS goes column after column, so it is asked for
+ * out' = b' · a'. */
 static void multiply(Card *card, Matrix a, Matrix b, size_t depth, Tensor out, float scale,
                      bool add)
 {
     if (!card_works(card) || tensor_cells(out) == 0 || depth == 0 ||
         (!card->blas && !start_blas(card)))
         return;
-    cudaDataType type = a.coarse ? CUDA_R_16BF : CUDA_R_32F;
+    cudaDataType type = b.precision == IN_BFLOAT16 ? CUDA_R_16BF : CUDA_R_32F;
     float keep = add ? 1 : 0;
-    accept_blas(card, card->cublas.multiply(
-                          card->blas, b.turned ? CUBLAS_OP_T : CUBLAS_OP_N,
-                          a.turned ? CUBLAS_OP_T : CUBLAS_OP_N, (int)out.columns, (int)out.rows,
-                          (int)depth, &scale, b.cells, type, (int)b.stride, a.cells, type,
-                          (int)a.stride, &keep, cells_of(out), CUDA_R_32F, (int)out.columns,
-                          a.coarse ? CUBLAS_COMPUTE_32F : CUBLAS_COMPUTE_32F_FAST_TF32,
-                          CUBLAS_GEMM_DEFAULT));
+    accept_blas(card, card->cublas.multiply(card->blas, b.turned ? CUBLAS_OP_T : CUBLAS_OP_N,
+                                            a.turned ? CUBLAS_OP_T : CUBLAS_OP_N, (int)out.columns,
+                                            (int)out.rows, (int)depth, &scale, b.cells, type,
+                                            (int)b.stride, a.cells, type, (int)a.stride, &keep,
+                                            cells_of(out), CUDA_R_32F, (int)out.columns,
+                                            b.precision == IN_TF32 ? CUBLAS_COMPUTE_32F_FAST_TF32
+                                                                   : CUBLAS_COMPUTE_32F,
+                                            CUBLAS_GEMM_DEFAULT));
 }
 
 static void low_rank(Device *device, const LowRank *op)
@@ -154,7 +159,7 @@ static size_t coarse_stride(size_t columns)
 static Matrix matrix_of(Frozen frozen)
 {
     return (Matrix){frozen.storage, frozen.coarse ? coarse_stride(frozen.columns) : frozen.columns,
-                    frozen.coarse, false};
+                    frozen.coarse ? IN_BFLOAT16 : IN_FLOATS, false};
 }
 
 static uint64_t frozen_bytes(Frozen shape)
@@ -172,7 +177,7 @@ static Matrix round_into(Card *card, Tensor tensor, uint16_t *to)
     size_t stride = coarse_stride(tensor.columns);
     launch_round_rows(card, BLOCKS(tensor.rows),
                       (RoundedRows){cells_of(tensor), to, width_of(tensor), (uint32_t)stride});
-    return (Matrix){to, stride, true, false};
+    return (Matrix){to, stride, IN_BFLOAT16, false};
 }
 
 static void write_frozen(Device *device, Frozen frozen, size_t first, size_t rows,

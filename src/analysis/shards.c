@@ -1,0 +1,172 @@
+#include "analysis/shards.h"
+
+#include "analysis/cohorts.h"
+
+/* The file is MARK, a digest of the rest, and a GVariant: the version, the command, the sessions'
+ * fingerprint and the folds. A session goes by its place among those that have a task. */
+#define MARK "actlex shard\n"
+#define PREDICTION "(uussday)" /* session, first atom, task, guess, confidence, probabilities */
+#define FOLD "(sayuxdaya" PREDICTION ")" /* options, tasks, number, windows, seconds, losses */
+#define FILE_TYPE "(sssa" FOLD ")"
+
+enum { DIGEST_LENGTH = 64, OPENING = sizeof MARK - 1 + DIGEST_LENGTH };
+
+/* Of const Session *. */
+static GPtrArray *labelled_sessions(const Study *study)
+{
+    GPtrArray *labelled = g_ptr_array_new();
+    for (size_t i = 0; i < study->selection->count; i++)
+        if (study->selection->sessions[i].task)
+            g_ptr_array_add(labelled, &study->selection->sessions[i]);
+    return labelled;
+}
+
+static char *fingerprint_of(const Study *study, const GPtrArray *labelled)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    for (size_t i = 0; i < labelled->len; i++) {
+        const Session *session = labelled->pdata[i];
+        Frame screen = study_screen(study, session);
+        g_autofree char *events =
+            query_string(study->workspace, "session.digests", VALUES(value_int(session->id)));
+        g_autofree char *all = g_strdup_printf("%s\n%s\n%s %g %g %g %g\n", session->participant,
+                                               session->task, events ? events : "", screen.left,
+                                               screen.top, screen.width, screen.height);
+        g_checksum_update(checksum, (const unsigned char *)all, -1);
+    }
+    return g_strdup(g_checksum_get_string(checksum));
+}
+
+static GVariant *bytes_of(Value blob)
+{
+    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, blob.blob, blob.size, 1);
+}
+
+static Value blob_of(GVariant *bytes)
+{
+    return value_blob(g_variant_get_data(bytes), g_variant_get_size(bytes));
+}
+
+static void pack_fold(const Study *study, const GPtrArray *labelled, Fit fit,
+                      GVariantBuilder *folds)
+{
+    g_autofree char *options = plan_options(fit.plan);
+    g_auto(Query) fold = query_start(
+        study->workspace, "fold.whole",
+        VALUES(value_text(options), value_text(study->selection->cohort), value_count(fit.fold)));
+    if (!query_next(&fold))
+        return;
+    g_autoptr(GVariantBuilder) predictions = g_variant_builder_new(G_VARIANT_TYPE("a" PREDICTION));
+    g_auto(Query) query = query_start(study->workspace, "fold.predictions",
+                                      VALUES(query_value(&fold, 0), value_count(fit.fold)));
+    for (uint32_t place = 0; query_next(&query);) {
+        while (place + 1 < labelled->len &&
+               ((const Session *)labelled->pdata[place])->id < query_int(&query, 0))
+            place++;
+        g_variant_builder_add(predictions, "(uussd@ay)", place, (uint32_t)query_int(&query, 1),
+                              query_text(&query, 2), query_text(&query, 3), query_real(&query, 4),
+                              bytes_of(query_value(&query, 5)));
+    }
+    GVariant *packed = g_variant_new(
+        "(s@ayuxd@aya" PREDICTION ")", options, bytes_of(query_value(&fold, 1)), (uint32_t)fit.fold,
+        query_int(&fold, 2), query_real(&fold, 3), bytes_of(query_value(&fold, 4)), predictions);
+    g_variant_get_data(packed); /* as bytes it takes a tenth of the memory */
+    g_variant_builder_add_value(folds, packed);
+}
+
+GBytes *shard_pack(const Study *study, const char *command, const GArray *fits)
+{
+    g_autoptr(GPtrArray) labelled = labelled_sessions(study);
+    g_autoptr(GVariantBuilder) folds = g_variant_builder_new(G_VARIANT_TYPE("a" FOLD));
+    for (size_t i = 0; i < fits->len; i++)
+        pack_fold(study, labelled, g_array_index(fits, Fit, i), folds);
+    g_autofree char *fingerprint = fingerprint_of(study, labelled);
+    g_autofree char *valid = g_utf8_make_valid(command, -1);
+    g_autoptr(GVariant) whole =
+        g_variant_ref_sink(g_variant_new(FILE_TYPE, PACKAGE_VERSION, valid, fingerprint, folds));
+    g_autofree char *digest = g_compute_checksum_for_data(
+        G_CHECKSUM_SHA256, g_variant_get_data(whole), g_variant_get_size(whole));
+    GString *file = g_string_append(g_string_new(MARK), digest);
+    return g_string_free_to_bytes(
+        g_string_append_len(file, g_variant_get_data(whole), (gssize)g_variant_get_size(whole)));
+}
+
+bool shard_unpack(GBytes *bytes, ShardFile *file, GError **error)
+{
+    size_t size = 0;
+    const char *start = g_bytes_get_data(bytes, &size);
+    if (size < OPENING || memcmp(start, MARK, strlen(MARK)) != 0)
+        return fail(error, "this is not a file that --shard wrote");
+    g_autoptr(GBytes) rest = g_bytes_new(start + OPENING, size - OPENING);
+    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, rest);
+    if (memcmp(start + strlen(MARK), digest, DIGEST_LENGTH) != 0)
+        return fail(error, "the file is damaged or cut short\n  run its shard again");
+    const char *version = NULL;
+    file->whole =
+        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(FILE_TYPE), rest, false));
+    g_variant_get(file->whole, "(&s&s&s@a" FOLD ")", &version, &file->command, &file->fingerprint,
+                  &file->folds);
+    return g_str_equal(version, PACKAGE_VERSION) ||
+           fail(error, "actlex %s wrote it, and this is " PACKAGE_VERSION,
+                text_excerpt(version).text);
+}
+
+void shard_file_clear(ShardFile *file)
+{
+    g_clear_pointer(&file->folds, g_variant_unref);
+    g_clear_pointer(&file->whole, g_variant_unref);
+}
+
+static bool store_fold(const Study *study, const GPtrArray *labelled, GVariant *fold)
+{
+    const char *options = NULL;
+    uint32_t number = 0;
+    int64_t windows = 0;
+    double seconds = 0;
+    g_autoptr(GVariant) tasks = NULL;
+    g_autoptr(GVariant) losses = NULL;
+    g_autoptr(GVariantIter) predictions = NULL;
+    g_variant_get(fold, "(&s@ayuxd@aya" PREDICTION ")", &options, &tasks, &number, &windows,
+                  &seconds, &losses, &predictions);
+    Value id = value_int(query_number(
+        study->workspace, "recognition.open",
+        VALUES(value_text(options), value_text(study->selection->cohort), blob_of(tasks))));
+    query_run(
+        study->workspace, "fold.add",
+        VALUES(id, value_count(number), value_int(windows), value_real(seconds), blob_of(losses)));
+    uint32_t place = 0;
+    uint32_t first_atom = 0;
+    const char *task = NULL;
+    const char *guess = NULL;
+    double confidence = 0;
+    GVariant *probabilities = NULL;
+    bool known = true;
+    while (g_variant_iter_loop(predictions, "(uu&s&sd@ay)", &place, &first_atom, &task, &guess,
+                               &confidence, &probabilities)) {
+        known &= place < labelled->len;
+        if (known)
+            query_run(study->workspace, "prediction.add",
+                      VALUES(id, value_int(((const Session *)labelled->pdata[place])->id),
+                             value_count(first_atom), value_count(number), value_text(task),
+                             value_text(guess), value_real(confidence), blob_of(probabilities)));
+    }
+    return known;
+}
+
+bool shard_store(const Study *study, const ShardFile *file, GError **error)
+{
+    g_autoptr(GPtrArray) labelled = labelled_sessions(study);
+    g_autofree char *fingerprint = fingerprint_of(study, labelled);
+    if (!g_str_equal(fingerprint, file->fingerprint))
+        return fail(error, "it was made from other sessions, or with other labels\n  run the "
+                           "shards on this workspace, or on copies of it");
+    if (!workspace_begin(study->workspace, WRITE_DERIVED, error))
+        return false;
+    cohort_open(study, true);
+    for (size_t i = 0; i < g_variant_n_children(file->folds); i++) {
+        g_autoptr(GVariant) fold = g_variant_get_child_value(file->folds, i);
+        if (!store_fold(study, labelled, fold))
+            return fail(error, "the file is damaged");
+    }
+    return workspace_commit(study->workspace, error);
+}

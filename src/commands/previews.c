@@ -1,0 +1,72 @@
+#include "commands/previews.h"
+
+#include "import/reading.h"
+
+enum { SESSIONS_SHOWN = 10 };
+
+Previews previews_new(Result *result)
+{
+    Previews previews;
+    previews.sessions = result_add_table(
+        result, "sessions",
+        COLUMNS(COLUMN("session"), COLUMN("participant"), COLUMN("task"), COLUMN("interface"),
+                COLUMN("keys", FORMAT_COUNT), COLUMN("mouse", FORMAT_COUNT),
+                COLUMN("scrolls", FORMAT_COUNT), COLUMN("actions", FORMAT_COUNT),
+                COLUMN("gaze", FORMAT_COUNT),
+                COLUMN("duration_ms", FORMAT_DURATION, .heading = "duration"), COLUMN("screen")));
+    previews.sessions->glimpse = SESSIONS_SHOWN;
+    previews.events = result_add_table(
+        result, "first events",
+        COLUMNS(COLUMN("session"), COLUMN("time_ms", FORMAT_CLOCK, .heading = "time"),
+                COLUMN("kind"), COLUMN("name"), COLUMN("x", FORMAT_RATE), COLUMN("y", FORMAT_RATE),
+                COLUMN("role"), COLUMN("label", .prose = true), COLUMN("value", .prose = true)));
+    previews.events->glimpse = 2 * (size_t)PREVIEW_EVENTS;
+    return previews;
+}
+
+static Value since_start(const Draft *draft, int64_t time_us)
+{
+    return value_real(
+        ms_between(&(Event){.time_us = draft->start_us}, &(Event){.time_us = time_us}));
+}
+
+static void add_session(Table *table, const Draft *draft)
+{
+    const uint64_t *counts = draft->counts;
+    table_add(
+        table,
+        VALUES(value_text(draft->labels[FIELD_SESSION]),
+               value_text(draft->labels[FIELD_PARTICIPANT]), value_text(draft->labels[FIELD_TASK]),
+               value_text(draft->labels[FIELD_INTERFACE]), value_tally(counts[CHANNEL_KEYS]),
+               value_tally(counts[CHANNEL_MOUSE]), value_tally(counts[CHANNEL_SCROLL]),
+               value_tally(counts[CHANNEL_ACTIONS]), value_tally(counts[CHANNEL_GAZE]),
+               since_start(draft, draft->end_us),
+               isnan(draft->screen_width)
+                   ? value_null()
+                   : table_printf(table, "%gx%g", draft->screen_width, draft->screen_height)));
+}
+
+bool previews_add(const Previews *previews, Input *input, const ImportOptions *options, Job *job,
+                  ImportReport *report, GError **error)
+{
+    g_autoptr(Preview) preview = preview_log(input, options, job, error);
+    if (!preview)
+        return false;
+    const Collector *collector = preview->collector;
+    for (size_t i = 0; i < collector->drafts->len; i++)
+        add_session(previews->sessions, collector->drafts->pdata[i]);
+    for (size_t i = 0; i < preview->count; i++) {
+        const Event *event = &preview->events[i];
+        table_add(previews->events,
+                  VALUES(value_text(preview->drafts[i]->labels[FIELD_SESSION]),
+                         since_start(preview->drafts[i], event->time_us),
+                         value_text(event_kind_name(event->kind)),
+                         value_secret_if(event->name && key_is_printable(event->name),
+                                         value_text(event->name)),
+                         value_real(event->x), value_real(event->y), value_text(event->role),
+                         value_text(event->label), value_text(event->value)));
+    }
+    *report = (ImportReport){collector->format, collector->drafts->len, preview->total,
+                             collector->skipped, g_ptr_array_ref(collector->notes)};
+    return true;
+}

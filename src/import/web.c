@@ -1,0 +1,84 @@
+#include "import/web.h"
+
+#include "base/pattern.h"
+#include "base/text.h"
+#include "import/passwords.h"
+
+char *url_host(const char *url)
+{
+    g_autofree char *host = NULL;
+    g_uri_split(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, NULL, &host, NULL, NULL,
+                NULL, NULL, NULL);
+    return host && *host ? g_strdup(host + (g_str_has_prefix(host, "www.") ? 4 : 0)) : NULL;
+}
+
+char *url_place(const char *url)
+{
+    g_autofree char *host = url_host(url);
+    g_autofree char *path = NULL;
+    g_uri_split(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, NULL, NULL, NULL, &path,
+                NULL, NULL, NULL);
+    return g_strdup_printf("%s%.200s", host ? host : "",
+                           path && !(host && g_str_equal(path, "/")) ? path : "");
+}
+
+const char *element_role(const char *tag, const char *type)
+{
+    if (g_str_equal(tag, "input") && type && text_among(type, "checkbox radio"))
+        return *type == 'c' ? "checkbox" : "radio";
+    if (g_str_equal(tag, "input") && type && text_among(type, "submit button reset image"))
+        return "button";
+    return text_among(tag, "input textarea") ? "textbox"
+           : g_str_equal(tag, "select")      ? "combobox"
+           : g_str_equal(tag, "a")           ? "link"
+                                             : tag;
+}
+
+/* Its group "it", or NULL. The caller frees it. */
+static char *part_of(const char *selector, const char *expression)
+{
+    g_autoptr(Pattern) pattern = pattern_new(expression, CASE_EXACT, NULL);
+    return pattern_matches(pattern, selector) ? pattern_group(pattern, "it") : NULL;
+}
+
+/* What follows within a selector's last step: an id further up is not the element's. */
+#define TO_THE_END "(?:[^ >/\\[(]|\\[[^\\]]*\\]|\\([^)]*\\))*+$"
+
+void element_learn(Element *element, const char *selector)
+{
+    static const char *const labels[] = {
+        "(?:#|@id=['\"]|@name=['\"]|\\[(?:name|data-[\\w-]+)=['\"]?)(?<it>[\\w-]+)(?:['\"]?\\])"
+        "?" TO_THE_END,
+        "^(?:id|name)=(?<it>.+)",
+        "(?:text\\(\\)\\s*[=,]|contains\\(\\.,|@value=|@placeholder=|@aria-label=)\\s*(['\"])(?<it>"
+        ".+?)\\1\\)?\\]$",
+        "^(?:text/|link(?:Text)?=|partialLinkText=)(?<it>.+)",
+        "^aria/(?<it>[^\\[].*?)(?:\\[role=.*\\])?$"};
+    if (!selector || strlen(selector) > 2000)
+        return;
+    element->password |= password_named(selector);
+    for (int rank = G_N_ELEMENTS(labels); rank > element->label_rank; rank--) {
+        char *label = part_of(selector, labels[rank - 1]);
+        if (!label)
+            continue;
+        g_free(element->label);
+        *element = (Element){element->role, label, rank, element->password};
+    }
+    if (!element->role)
+        element->role = g_str_has_prefix(selector, "link")
+                            ? g_strdup("link")
+                            : part_of(selector, "^aria/.*\\[role=\"?(?<it>\\w+)\"?\\]$");
+    g_autofree char *tag = part_of(
+        selector,
+        "^(?!aria/|text/|id=|name=)(?:.*[ "
+        ">/=])?(?<it>a|button|input|select|textarea|img|label|option)(?![\\w=-])" TO_THE_END);
+    g_autofree char *type = part_of(selector, "type=['\"]?(?<it>\\w+)['\"]?\\]$");
+    if (!element->role && tag)
+        element->role = g_strdup(element_role(tag, type));
+}
+
+void element_clear(Element *element)
+{
+    g_free(element->role);
+    g_free(element->label);
+}

@@ -1,0 +1,24 @@
+/* Writes an export of sessions (see base/own_log.h). The order of calls is: open; for each session,
+ * open it, add its events and close it; close. */
+#pragma once
+
+#include "base/names.h"
+#include "base/own_log.h"
+#include "base/value.h"
+
+#include <stdio.h>
+
+typedef enum { LOG_CSV, LOG_JSON_LINES, LOG_XES } LogSyntax;
+
+typedef struct {
+    FILE *stream;
+    LogSyntax syntax;
+    const Names *columns; /* the OwnColumns, and then the attributes; a row has a value for each */
+} EventLog;
+
+void event_log_open(const EventLog *log);
+/* `reference` is a name that no other session has. */
+void event_log_open_session(const EventLog *log, const char *reference, const Value *row);
+void event_log_add(const EventLog *log, const Value *row);
+void event_log_close_session(const EventLog *log);
+void event_log_close(const EventLog *log);

@@ -1,0 +1,138 @@
+#include "tests/fuzz/targets.h"
+
+#include "commands/invocation.h"
+#include "import/dialect_sample.h"
+#include "import/reading.h"
+#include "import/walk.h"
+#include "models/safetensors.h"
+#include "models/tokenizer.h"
+#include "models/wordpiece.h"
+
+#include <unistd.h>
+
+static GPtrArray *all_dialects(void)
+{
+    static GPtrArray *dialects;
+    return dialects = dialects ? dialects : dialects_load(NULL, NULL);
+}
+
+static void assert_text(const char *text)
+{
+    g_assert_true(!text || g_utf8_validate(text, -1, NULL));
+}
+
+static void preview(Input *input, void *job)
+{
+    ImportOptions options = {.dialects = all_dialects(), .skip_bad_rows = true};
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Preview) read = preview_log(input, &options, job, &error);
+    g_assert_true(!read != !error);
+    for (size_t i = 0; read && i < read->count; i++) {
+        const Event *event = &read->events[i];
+        g_assert_true(event->name ||
+                      (event->kind != EVENT_ACTION && event_channel(event->kind) != CHANNEL_KEYS));
+        const char *const texts[] = {event->name, event->role, event->label, event->value};
+        for (size_t k = 0; k < G_N_ELEMENTS(texts); k++)
+            assert_text(texts[k]);
+        for (Field field = 0; field < LABEL_FIELDS; field++)
+            assert_text(read->drafts[i]->labels[field]);
+    }
+}
+
+static void pass_over(const char *name G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+{
+}
+
+static void complain(const GError *error, void *data G_GNUC_UNUSED)
+{
+    g_assert_nonnull(error);
+}
+
+static void logs(const char *bytes, size_t size)
+{
+    g_autoptr(Job) job = job_new();
+    walk_memory(&(Walk){.job = job,
+                        .data = job,
+                        .visit = preview,
+                        .pass_over = pass_over,
+                        .complain = complain},
+                "p1/017021.txt", bytes, size);
+}
+
+/* A dialect's sample is also a log in that dialect. */
+static void dialects(const char *bytes, size_t size)
+{
+    g_autofree char *text = memcpy(g_malloc0(size + 1), bytes, size);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Dialect) dialect = dialect_parse("own.dialect", false, text, size, &error);
+    g_assert_true(!dialect != !error);
+    g_autoptr(GPtrArray) alone = g_ptr_array_new();
+    g_ptr_array_add(alone, dialect);
+    g_autoptr(Job) job = job_new();
+    if (dialect)
+        dialect_try_sample(dialect, alone, job, &error);
+}
+
+static void tensors(const char *bytes, size_t size)
+{
+    g_autoptr(GBytes) whole = g_bytes_new(bytes, size);
+    g_autoptr(Safetensors) file = safetensors_of_bytes(whole, "own", NULL);
+    if (!file)
+        return;
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
+    safetensors_sample(file, checksum);
+    g_assert_nonnull(safetensors_remark(file, "for", ""));
+    for (const char *name = "abc"; *name; name++) {
+        Stored stored;
+        float cells[2][3];
+        if (safetensors_find(file, (char[]){*name, '\0'}, 2, 3, &stored, NULL))
+            stored_read(stored, 0, 2, cells[0]);
+    }
+}
+
+static void assert_ids_below(const GArray *ids, size_t count)
+{
+    for (size_t i = 0; i < ids->len; i++)
+        g_assert_cmpuint(g_array_index(ids, uint32_t, i), <, count);
+}
+
+static void tokenizers(const char *bytes, size_t size)
+{
+    enum { IDS = 1000 };
+    static const char text[] = "ab  It's 12 caf\u00e9s,\n\u9152\u5e97 <s> \U0001F600";
+    g_autofree char *folder = g_dir_make_tmp("actlex-XXXXXX", NULL);
+    g_autofree char *path = g_build_filename(folder, "tokenizer.json", NULL);
+    g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
+    g_autoptr(Tokenizer) tokenizer = tokenizer_read(folder, IDS, NULL);
+    g_autoptr(WordPiece) pieces = wordpiece_read(folder, IDS, NULL);
+    unlink(path);
+    rmdir(folder);
+    g_autoptr(GArray) ids = tokens_new();
+    if (tokenizer)
+        tokenizer_encode(tokenizer, text, ids);
+    if (pieces)
+        wordpiece_encode(pieces, text, 32, ids);
+    assert_ids_below(ids, IDS);
+}
+
+/* What is parsed must be spelt so that it parses to the same. */
+static void lines(const char *bytes, size_t size)
+{
+    g_autofree char *line = g_strndup(bytes, size);
+    invocation_line_is_open(line);
+    g_auto(GStrv) words = g_strsplit(line, " ", -1);
+    g_autoptr(Invocation) of_words = invocation_parse(words, NULL);
+    g_autoptr(Invocation) parsed = invocation_parse_line(line, NULL);
+    if (!parsed || !parsed->command)
+        return;
+    g_autofree char *spelt = invocation_line(parsed);
+    g_autoptr(Invocation) again = invocation_parse_line(spelt, NULL);
+    g_autofree char *respelt = again ? invocation_line(again) : NULL;
+    g_assert_cmpstr(spelt, ==, respelt);
+}
+
+const FuzzTarget fuzz_targets[] = {
+    {"logs", logs, ""},       {"dialects", dialects, "dialects/*.dialect"},
+    {"tensors", tensors, ""}, {"tokenizers", tokenizers, "tests/reference/tiny-*/tokenizer.json"},
+    {"lines", lines, ""},     {0},
+};
