@@ -500,11 +500,14 @@ tests_test_engine_SOURCES = \
 tests_test_engine_LDADD = $(test_libraries)
 tests_test_commands_SOURCES = \
 	tests/commands/card.c \
+	tests/commands/exports.c \
 	tests/commands/formats.c \
 	tests/commands/gaze.c \
 	tests/commands/hub.c tests/commands/hub.h \
 	tests/commands/import.c \
 	tests/commands/language.c \
+	tests/commands/limits.c \
+	tests/commands/loggers.c \
 	tests/commands/loopback.c tests/commands/loopback.h \
 	tests/commands/measures.c \
 	tests/commands/models.c \
@@ -513,7 +516,9 @@ tests_test_commands_SOURCES = \
 	tests/commands/recognition.c \
 	tests/commands/safety.c \
 	tests/commands/servers.c \
+	tests/commands/shards.c \
 	tests/commands/sittings.c \
+	tests/commands/survival.c \
 	tests/commands/traces.c tests/commands/traces.h \
 	tests/commands/tuning.c \
 	tests/commands/vocabulary.c \
@@ -522,6 +527,7 @@ tests_test_commands_CPPFLAGS = $(test_cppflags)
 tests_test_commands_LDADD = $(test_libraries)
 tests_test_real_SOURCES = \
 	tests/real/gaze.c \
+	tests/real/loggers.c \
 	tests/real/models.c tests/real/models.h \
 	tests/real/prediction.c \
 	tests/real/studies.c \

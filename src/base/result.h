@@ -17,6 +17,7 @@ typedef struct {
     GPtrArray *problems;    /* of char *: failures of parts of the work, while the rest went on */
     GPtrArray *choices;     /* of Choice */
     char *text;             /* prose in place of tables, or NULL */
+    bool verbatim;          /* that is for a program, so it is printed without wrapping */
     size_t spot, spot_rows; /* the rows of the main table that were asked for, if any */
 } Result;
 

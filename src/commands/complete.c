@@ -162,6 +162,7 @@ static bool run_complete(Call *call, GError **error G_GNUC_UNUSED)
 {
     g_autoptr(GPtrArray) found = complete_line(call->sitting, call_argument(call, 0), &(size_t){0});
     g_ptr_array_add(found, NULL);
+    call->result->verbatim = true;
     call->result->text = g_strjoinv("\n", (char **)found->pdata);
     return true;
 }

@@ -13,6 +13,7 @@ static bool run_formats(Call *call, GError **error)
         return false;
     if (named && !has_extension(named, DIALECT_EXTENSION)) {
         const Dialect *dialect = dialect_named(dialects, named);
+        call->result->verbatim = true;
         call->result->text =
             dialect ? g_strchomp(g_key_file_to_data(dialect->file, NULL, NULL)) : NULL;
         return dialect || fail_as(error, ERROR_USAGE,

@@ -103,27 +103,28 @@ static void append_word(GString *line, const char *word)
     text_append_item(line, " ", quoted);
 }
 
-static void append_arguments(GString *line, const Invocation *invocation)
+/* Prose becomes one word. Returns whether any word starts as an option does. */
+static bool append_arguments(GString *line, const Invocation *invocation)
 {
-    g_autoptr(GString) prose = g_string_new(NULL);
+    g_autoptr(GString) word = g_string_new(NULL);
+    bool dashed = false;
     for (size_t i = 0; i < invocation->arguments->len; i++) {
-        if (invocation->command->prose)
-            text_append_item(prose, " ", invocation->arguments->pdata[i]);
-        else
-            append_word(line, invocation->arguments->pdata[i]);
+        text_append_item(word, " ", invocation->arguments->pdata[i]);
+        if (invocation->command->prose && i + 1 < invocation->arguments->len)
+            continue;
+        append_word(line, word->str);
+        dashed |= *word->str == '-';
+        g_string_truncate(word, 0);
     }
-    if (invocation->command->prose && invocation->arguments->len > 0)
-        append_word(line, prose->str);
+    return dashed;
 }
 
 char *invocation_line(const Invocation *invocation)
 {
     GString *line = g_string_new(invocation->command->name);
-    bool dashed = false;
-    for (size_t i = 0; i < invocation->arguments->len; i++)
-        dashed |= *(const char *)invocation->arguments->pdata[i] == '-';
-    if (!dashed)
-        append_arguments(line, invocation);
+    bool dashed = append_arguments(line, invocation);
+    if (dashed)
+        g_string_assign(line, invocation->command->name);
     for (size_t i = 0; i < invocation->settings->len; i++) {
         const Setting *setting = setting_at(invocation, i);
         if (text_among(setting->option->name, "csv json"))
@@ -325,9 +326,12 @@ Invocation *invocation_parse_line(const char *line, GError **error)
     }
     /* No shell stands between the user and this line to do it. */
     for (char **word = words; *word; word++) {
-        if (g_str_has_prefix(*word, "~/")) {
+        size_t start =
+            g_str_has_prefix(*word, "--") && strchr(*word, '=') ? strcspn(*word, "=") + 1 : 0;
+        if (g_str_has_prefix(*word + start, "~/")) {
             g_autofree char *short_form = *word;
-            *word = g_build_filename(g_get_home_dir(), short_form + 2, NULL);
+            *word = g_strdup_printf("%.*s%s%s", (int)start, short_form, g_get_home_dir(),
+                                    short_form + start + 1);
         }
     }
     g_autoptr(Invocation) invocation = invocation_parse(words, error);

@@ -68,7 +68,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unfinished, unfinished_clear)
 
 static bool cannot_write(const char *path, GError **error)
 {
-    return fail(error, "%s: cannot write: %s", path, g_strerror(errno));
+    bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
+    return fail(error, "%s: cannot write: %s", path,
+                full ? "there is no room for it" : g_strerror(errno));
 }
 
 static bool write_beside(const char *path, Content content, Unfinished *file, GError **error)

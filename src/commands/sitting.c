@@ -3,7 +3,7 @@
 #include "commands/call.h"
 #include "compute/devices.h"
 
-enum { MOST_ATTEMPTS = 4 };
+enum { MOST_ATTEMPTS = 10, PAUSE_US = 30000 }; /* the pause grows, to outlast a run of changes */
 
 Sitting *sitting_new(const Invocation *launch, Front front, Shelf *shelf)
 {
@@ -100,6 +100,7 @@ Result *sitting_run(Sitting *sitting, Invocation *invocation, Job *job, GError *
             return NULL;
         }
         g_error_free(problem);
+        g_usleep(PAUSE_US * (attempts - 1));
     }
 }
 

@@ -25,7 +25,12 @@ bool connection_status(Workspace *workspace, int status)
         return fail_as(&workspace->failure, ERROR_CANCELLED, "cancelled");
     if (status == SQLITE_NOTADB)
         return fail(&workspace->failure, "%s is not an actlex workspace", workspace->path);
-    return fail(&workspace->failure, "%s: %s", workspace->path, sqlite3_errmsg(workspace->db));
+    fail(&workspace->failure, "%s: %s", workspace->path, sqlite3_errmsg(workspace->db));
+    if (status == SQLITE_FULL || status == SQLITE_IOERR)
+        error_hint(
+            &workspace->failure,
+            "what was done before is kept; see that the disk has room, and run the command again");
+    return false;
 }
 
 void connection_execute(Workspace *workspace, const char *sql)

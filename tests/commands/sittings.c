@@ -73,3 +73,26 @@ TEST(exit_statuses_tell_failure_from_wrong_usage)
     assert_fails(2, "actlex", "needs a terminal");
     assert_fails(1, "actlex help >/dev/full", "cannot write the output");
 }
+
+static const char *bash_offers(const char *line)
+{
+    put_file("try",
+             format(". '" SOURCE_FOLDER
+                    "/completions/actlex'\nCOMP_LINE='%s' COMP_POINT=%zu COMP_WORDS=(actlex)\n"
+                    "_actlex actlex\necho \"${COMPREPLY[*]}\"\n",
+                    line, strlen(line)));
+    return ok("bash try");
+}
+
+TEST(bash_completes_commands_options_and_sessions)
+{
+    import_two_tasks();
+    ok("mv actlex.db other.db; touch 'a (1).csv' b:1.csv");
+    assert_is(bash_offers("actlex sw"), "sweep");
+    assert_is(bash_offers("actlex import --dr"), "--dry-run");
+    assert_is(bash_offers("actlex import --format tob"), "tobii-pro-lab tobii-sdk");
+    assert_is(bash_offers("actlex import a"), "a\\ \\(1\\).csv");
+    assert_is(bash_offers("actlex import b:"), "1.csv");
+    assert_is(bash_offers("actlex -w other.db show p1"), "p1-one p1-two");
+    assert_is(bash_offers("actlex show nobody"), "");
+}

@@ -98,7 +98,7 @@ TEST(shards_are_fetched_unless_the_model_is_too_large)
        "s/\"intermediate_size\": 37/\"intermediate_size\": 131072/; s/\"num_hidden_layers\": "
        "2/\"num_hidden_layers\": 256/' huge/config.json");
     hub->folder = "huge";
-    assert_fails(1, "actlex summarise --with own/huge", "TB of memory");
+    assert_fails(1, "actlex summarise --with own/huge", "TB where");
     assert_lacks(hub_log(hub), "safetensors");
     hub->folder = TINY_MODEL;
     assert_is(column(ok("actlex models fetch own/tiny --json"), "use"), "language model");

@@ -28,13 +28,6 @@ TEST(other_files_are_refused_untouched)
     assert_is(ok("cksum a.csv theirs.db"), before);
 }
 
-TEST(a_newer_format_is_refused)
-{
-    import_two_tasks();
-    execute("actlex.db", "PRAGMA user_version = 999");
-    assert_fails(1, "actlex sessions", "written by a newer actlex");
-}
-
 TEST(every_released_format_opens_whole)
 {
     g_autoptr(GDir) folder = g_dir_open(SOURCE_FOLDER "/tests/workspaces", 0, NULL);

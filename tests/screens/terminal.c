@@ -153,3 +153,27 @@ TEST(the_plain_prompt_completes_and_survives_ctrl_c)
     see(display, "actlex 0.");
     display_finish(display, "quit" ENTER);
 }
+
+TEST(any_signal_leaves_the_terminal_as_it_was)
+{
+    ok("actlex -w actlex.db demo");
+    static const char *const signals[] = {"TERM", "HUP", "QUIT", "USR1", "ABRT", "SEGV"};
+    for (size_t i = 0; i < 2 * G_N_ELEMENTS(signals); i++) {
+        bool plain = i % 2;
+        put_file(
+            "run",
+            format("ulimit -c 0; stty -g >before; sh -c 'echo $$ >pid; exec actlex %s 2>errors'\n"
+                   "stty -g >after; echo over; read -r line\n",
+                   plain ? "repl" : ""));
+        Display *display = display_start("sh run", 80, 24);
+        see(display, plain ? "actlex>" : "Sessions");
+        ok("kill -%s $(cat pid)", signals[i / 2]);
+        see(display, "over");
+        ok("cmp before after");
+        const char *bytes = display_bytes(display);
+        assert_has(g_strrstr(bytes, "\033[?2004h"), "\033[?2004l");
+        if (!plain)
+            assert_has(g_strrstr(bytes, "\033[?1049h"), "\033[?1049l");
+        display_finish(display, ENTER);
+    }
+}
