@@ -424,8 +424,10 @@ noinst_PROGRAMS += man/reference
 man1_MANS = man/actlex.1
 dist_man5_MANS = man/actlex-workspace.5
 documents = \
+	docs/clusters.md \
 	docs/commands.md \
 	docs/developing.md \
+	docs/dialects.md \
 	docs/gaze.md \
 	docs/gpu.md \
 	docs/importing.md \

@@ -147,6 +147,11 @@ static void put_result(Sheet *sheet, const Result *result)
 
 void plain_print(const Result *result, FILE *stream, int width, Look look)
 {
+    if (result->text && result->verbatim) {
+        g_autofree char *printable = text_printable(result->text, true);
+        (void)fprintf(stream, "%s%s", printable, *printable ? "\n" : "");
+        return;
+    }
     Sheet sheet = {canvas_new(width), 0, width, stream, look, 0};
     put_result(&sheet, result);
     canvas_free(sheet.canvas);

@@ -10,6 +10,7 @@
     synonyms
     forests     needs scikit-learn
     tuning, summarising   need torch, transformers and peft
+    scale       needs 20 GB of disk
     card        needs a GPU, and all that training, embedding and tuning do
 
 The default is all. Each pair of programs runs in turn on the same two processors, or for `card`
@@ -30,7 +31,8 @@ from forests import forests
 from harness import ROUNDS, Bench, in_turn, timed, write_as_text
 from language import summarising, tuning
 from meaning import embedding, search, synonyms
-from terminal import Terminal
+from scale import scale
+from terminal import Terminal, tour
 
 MERGES = 900
 
@@ -98,12 +100,9 @@ def screens(bench: Bench) -> None:
     )
     for analysis in ("vocab", "recognise", "summarise"):
         bench.run(bench.large, analysis)
-    moves = ["j"] * 6 + ["k", "G", "g"]
-    keys = [key for tab in "24561" for key in (tab, *moves, "\r", *moves, "q")]
-    keys += ["3", "l", "l", "2", "/", *"type", "\r", "s", ":", *"vocab", "\x03", "?", "q"]
     with Terminal(command) as terminal:
         terminal.seconds_until(first_row)
-        delays = sorted(1000 * terminal.seconds_to_paint(key) for key in keys)
+        delays = sorted(1000 * terminal.seconds_to_paint(key) for key in tour("24561"))
     bench.judge(
         delays[-1] < 16,
         f"key to paint, {len(delays)} keys: median {statistics.median(delays):.1f} ms, "
@@ -134,7 +133,7 @@ def training(bench: Bench) -> None:
 def main(arguments: list[str]) -> int:
     parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
     parts |= {"embedding": embedding, "search": search, "synonyms": synonyms, "forests": forests}
-    parts |= {"tuning": tuning, "summarising": summarising, "card": card}
+    parts |= {"tuning": tuning, "summarising": summarising, "scale": scale, "card": card}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2

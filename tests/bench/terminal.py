@@ -12,6 +12,13 @@ SETTLED_S = 0.4  # silence after which the screen counts as finished
 PAINT_GAP_S = 0.001  # silence that ends one paint
 
 
+def tour(tabs: str) -> list[str]:
+    """Keys that move about in those screens and in what their rows open, and then filter and sort."""
+    moves = ["j"] * 6 + ["k", "G", "g"]
+    keys = [key for tab in tabs for key in (tab, *moves, "\r", *moves, "q")]
+    return keys + ["3", "l", "l", "2", "/", *"type", "\r", "s", ":", *"vocab", "\x03", "?", "q"]
+
+
 class Terminal:
     def __init__(self, command: list[str]) -> None:
         self.master, slave = os.openpty()

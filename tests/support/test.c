@@ -137,8 +137,10 @@ int main(int count, char **words)
     g_setenv("G_SLICE", "always-malloc", true); /* or leaks hide in older GLibs */
     g_setenv("ASAN_OPTIONS", "exitcode=99", false);
     static const char *const unwanted[] = {
-        "XDG_DATA_HOME", "XDG_STATE_HOME", "NO_COLOR", "LINES",        "COLUMNS",
-        "INPUTRC",       "XDG_CACHE_HOME", "HF_HOME",  "HF_HUB_CACHE", "HF_TOKEN"};
+        "XDG_DATA_HOME",  "XDG_CONFIG_HOME", "ACTLEX_CUDA_MODULE",
+        "XDG_STATE_HOME", "NO_COLOR",        "LINES",
+        "COLUMNS",        "INPUTRC",         "XDG_CACHE_HOME",
+        "HF_HOME",        "HF_HUB_CACHE",    "HF_TOKEN"};
     g_setenv("HF_HUB_OFFLINE", "1", true);
     for (size_t i = 0; i < G_N_ELEMENTS(unwanted); i++)
         g_unsetenv(unwanted[i]);
