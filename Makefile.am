@@ -70,6 +70,7 @@ libactlex_a_SOURCES = \
 	src/import/selenium.c \
 	src/import/spellings.c src/import/spellings.h \
 	src/import/tables.c src/import/tables.h \
+	src/import/time_units.c src/import/time_units.h \
 	src/import/times.c src/import/times.h \
 	src/import/traces.c src/import/traces.h \
 	src/import/translation.c src/import/translation.h \

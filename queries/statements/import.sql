@@ -85,6 +85,13 @@ DELETE FROM parts WHERE session_id = ?1 AND file_id = ?2;
 -- The writer adds the rows of parameters.
 INSERT OR FAIL INTO events (file_id, {columns}) VALUES
 
+-- name: events.scrub
+UPDATE events SET value = NULL WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND value = ?2;
+
+-- name: session.was_split
+SELECT count(*) FROM sessions JOIN parts ON session_id = id
+WHERE participant = ?1 AND session = ?2 || '-1' AND identity = ?3;
+
 -- name: events.reorder
 -- Numbers the steps afresh, by time and then by arrival, through the unused upper half of the
 -- session's ids.

@@ -62,9 +62,10 @@ static void write_session(Export *export, EventLog *log, const Session *session)
     for (size_t i = 0, actions = 0; i < timeline->count; i++) {
         describe_event(row, &timeline->events[i]);
         g_auto(Query) page = {0};
+        actions += timeline->events[i].kind == EVENT_ACTION;
         if (timeline->events[i].kind == EVENT_ACTION)
             page = query_start(workspace, "page.get",
-                               VALUES(value_int(session->id), value_count(++actions)));
+                               VALUES(value_int(session->id), value_count(actions)));
         bool paged = query_next(&page);
         row[OWN_PAGE] = paged ? query_value(&page, 0) : value_null();
         row[OWN_PAGE_CHOICE] = paged ? query_value(&page, 1) : value_null();

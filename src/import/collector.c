@@ -1,8 +1,8 @@
 #include "import/collector.h"
 
-#include "base/names.h"
 #include "base/random.h"
 #include "base/text.h"
+#include "import/passwords.h"
 #include "import/spellings.h"
 #include "import/walk.h"
 
@@ -37,6 +37,7 @@ static void draft_free(void *data)
         g_free(draft->labels[field]);
     g_ptr_array_unref(draft->attributes);
     g_ptr_array_unref(draft->of_participant);
+    g_clear_pointer(&draft->passwords, names_free);
     for (size_t i = 0; i < draft->pages->len; i++)
         g_free(g_array_index(draft->pages, Page, i).elements);
     g_array_unref(draft->pages);
@@ -266,6 +267,13 @@ void collector_set_attribute(Collector *collector, Draft *draft, const char *key
     g_ptr_array_add(draft->attributes, g_strdup(key));
     g_ptr_array_add(draft->attributes, g_strdup(value));
     collector->label_digest = digest_text(digest_text(collector->label_digest, key), value);
+}
+
+void draft_add_password(Draft *draft, const char *password)
+{
+    draft->passwords = draft->passwords ? draft->passwords : names_new();
+    if (strlen(password) >= SHORTEST_PASSWORD)
+        names_add(draft->passwords, password);
 }
 
 void collector_fit_screen(Collector *collector, Draft *draft, double width, double height,

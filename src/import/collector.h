@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/event.h"
+#include "base/names.h"
 #include "base/pattern.h"
 #include "import/fields.h"
 #include "import/input.h"
@@ -35,7 +36,8 @@ typedef struct {
     double screen_width, screen_height; /* NaN if unknown */
     GPtrArray *attributes;              /* of char *: key, value, key, value ... */
     GPtrArray *of_participant;          /* more of those */
-    GArray *pages;                      /* of Page */
+    Names *passwords; /* that were entered, and may have been copied from elsewhere; or NULL */
+    GArray *pages;    /* of Page */
     uint64_t counts[CHANNELS];
     uint64_t digest;                   /* of its events */
     int64_t start_us, end_us;          /* NO_TIME without times */
@@ -88,6 +90,8 @@ Draft *collector_session(Collector *collector, const char *const in_file[LABEL_F
                          bool anonymous, GError **error);
 void collector_set_attribute(Collector *collector, Draft *draft, const char *key,
                              const char *value);
+/* No other event of the session will be stored with this as its value. */
+void draft_add_password(Draft *draft, const char *password);
 /* A session has one screen size: the options' or else its first. If the screen has this size now,
  * which may be NaN, the event's places are scaled to that. */
 void collector_fit_screen(Collector *collector, Draft *draft, double width, double height,

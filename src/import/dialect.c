@@ -53,10 +53,18 @@ static double *read_numbers(const Dialect *dialect, const char *key, size_t want
 {
     if (*error || !g_key_file_has_key(dialect->file, SETTINGS, key, NULL))
         return NULL;
-    double *numbers = g_key_file_get_double_list(dialect->file, SETTINGS, key, count, NULL);
-    if (numbers && (wanted == 0 || *count == wanted))
-        return numbers;
-    g_free(numbers);
+    g_autofree char *list = setting(dialect, SETTINGS, key);
+    g_auto(GStrv) items = g_strsplit(list, ",", -1);
+    *count = g_strv_length(items);
+    g_autofree double *numbers = g_new(double, *count + 1);
+    bool sound = *count > 0 && (wanted == 0 || *count == wanted);
+    for (size_t i = 0; i < *count; i++) {
+        char *end = NULL;
+        numbers[i] = g_ascii_strtod(g_strstrip(items[i]), &end);
+        sound &= end > items[i] && !*end && isfinite(numbers[i]);
+    }
+    if (sound)
+        return g_steal_pointer(&numbers);
     fail(error, "%s takes %s numbers, with commas between", key, wanted ? "two" : "some");
     return NULL;
 }
@@ -144,7 +152,6 @@ Dialect *dialect_parse(const char *source, bool built_in, const char *text, size
                          .rules = g_array_new(false, false, sizeof(RowRule))};
     g_array_set_clear_func(dialect->rules, rule_clear);
     dialect->name[strcspn(dialect->name, ".")] = '\0';
-    g_key_file_set_list_separator(dialect->file, ',');
     g_autoptr(GError) cause = NULL;
     size_t mark = size >= 3 && g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
     if (!g_utf8_validate_len(text, size, NULL))
@@ -155,7 +162,7 @@ Dialect *dialect_parse(const char *source, bool built_in, const char *text, size
     g_auto(GStrv) groups = g_key_file_get_groups(dialect->file, NULL);
     for (char **group = groups; !cause && *group; group++)
         read_group(dialect, *group, &cause);
-    if (!cause && !*dialect->needs && dialect->rules->len == 0)
+    if (!cause && dialect->needs && !*dialect->needs && dialect->rules->len == 0)
         fail(&cause,
              "it has neither needs, to know a header by, nor [rows NAME], to know a line by");
     if (!cause)
@@ -229,10 +236,15 @@ size_t dialect_column(const GPtrArray *header, const char *name)
 
 bool dialect_fits_header(const Dialect *dialect, const GPtrArray *header)
 {
-    char **need = dialect->needs;
-    while (*need && dialect_column(header, *need) != SIZE_MAX)
-        need++;
-    return !*need;
+    for (char **need = dialect->needs; *need; need++) {
+        g_auto(GStrv) names = g_strsplit(*need, "|", -1);
+        char **name = names;
+        while (*name && dialect_column(header, *name) == SIZE_MAX)
+            name++;
+        if (!*name)
+            return false;
+    }
+    return true;
 }
 
 bool dialect_fits_text(const Dialect *dialect, const char *text)

@@ -18,7 +18,7 @@ typedef struct {
     char *name, *title;
     char *path; /* NULL if it is built in */
     GKeyFile *file;
-    char **needs;         /* headings; none if its files have no header */
+    char **needs;         /* headings, each perhaps "A | B"; none if its files have no header */
     Pattern *in_path;     /* or NULL */
     GArray *rules;        /* of RowRule */
     int64_t time_unit_ns; /* or 0 */

@@ -7,8 +7,11 @@
 
 static char *numbered(const Dialect *dialect, const char *stem, size_t number)
 {
-    return g_key_file_get_string(dialect->file, SAMPLE, text_short("%s%zu", stem, number).text,
-                                 NULL);
+    g_autofree char *value =
+        g_key_file_get_value(dialect->file, SAMPLE, text_short("%s%zu", stem, number).text, NULL);
+    GString *text = g_string_new(value);
+    g_string_replace(text, "\\t", "\t", 0);
+    return g_string_free(text, value == NULL);
 }
 
 static gssize read_text(void *source, char *buffer, size_t size, GError **error G_GNUC_UNUSED)
@@ -52,7 +55,7 @@ bool dialect_try_sample(const Dialect *dialect, const GPtrArray *dialects, Job *
     }
     if (text->len == 0)
         return fail_as(error, ERROR_NO_DATA, "it has no sample");
-    g_autofree char *given = g_key_file_get_string(dialect->file, SAMPLE, "path", NULL);
+    g_autofree char *given = g_key_file_get_value(dialect->file, SAMPLE, "path", NULL);
     Place place = {given ? given : "p1/s1.csv", given ? given : "p1/s1.csv", NULL, false};
     g_autoptr(Input) input = input_new(&place, NULL, read_text, text, NULL);
     ImportOptions options = {.dialects = dialects};

@@ -194,7 +194,7 @@ Element dom_element(const Dom *dom, const Json *id)
     const char *role = node->attributes[ROLE] && *node->attributes[ROLE] ? node->attributes[ROLE]
                        : node->tag ? element_role(node->tag, node->attributes[TYPE])
                                    : "text";
-    Element element = {g_strdup(role), label_of(dom, node), 0, node->password};
+    Element element = {g_strdup(role), label_of(dom, node), node->password};
     element.password |= password_named(element.label);
     return element;
 }

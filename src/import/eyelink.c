@@ -130,7 +130,9 @@ static bool read_sample(Asc *asc, Line *line, size_t line_number, GError **error
     GError *problem = NULL;
     double ms = number(line, 0);
     Spot eyes[2] = {{NAN, NAN}, {NAN, NAN}};
-    if (!(ms < LATEST_MS))
+    if (!asc->recording)
+        fail(&problem, "no START line before this sample says which eyes it is of");
+    else if (!(ms < LATEST_MS))
         fail(&problem, "\"%s\" is not a time", text_excerpt(word(line, 0)).text);
     else if (read_eye(line, 1, &eyes[0], &problem) && asc->binocular)
         read_eye(line, 4, &eyes[1], &problem);
@@ -150,10 +152,10 @@ static bool read_sample(Asc *asc, Line *line, size_t line_number, GError **error
     return true;
 }
 
-static bool read_line(Asc *asc, char *text, size_t line_number, GError **error)
+static bool read_line(Asc *asc, Line line, size_t line_number, GError **error)
 {
-    Line line = {.rest = text};
-    if (g_ascii_isdigit(*text) && asc->recording)
+    /* Between recordings, a calibration has lines of numbers too, but without tabs. */
+    if (g_ascii_isdigit(*line.rest) && (asc->recording || strchr(line.rest, '\t')))
         return read_sample(asc, &line, line_number, error);
     const char *first = word(&line, 0);
     if (g_str_equal(first, "MSG"))
@@ -178,7 +180,7 @@ bool read_eyelink(Input *input, Collector *collector, GError **error)
     collector->format = "eyelink";
     Asc asc = {.collector = collector, .last_ms = NAN};
     for (char *text = NULL; (text = input_line(input, &(size_t){0}, error));)
-        if (!read_line(&asc, text, input_line_number(input), error) ||
+        if (!read_line(&asc, (Line){.rest = text}, input_line_number(input), error) ||
             !job_check(collector->job, error))
             break;
     g_free(asc.trial);

@@ -11,7 +11,7 @@ static const struct {
          "participant participantid participantname participantcode user userid username subject "
          "subjectid subj pid uid person worker workerid respondent"},
     [FIELD_SESSION] = {"session", "session sessionid sessionname recording recordingid "
-                                  "recordingname traceid trace caseid case sid"},
+                                  "recordingname traceid trace caseid caseconceptname case sid"},
     [FIELD_TRIAL] = {"trial", "trial trialid trialnumber trialno"},
     [FIELD_TASK] = {"task", "task taskid taskname tasklabel"},
     [FIELD_INTERFACE] = {"interface", "interface website site app application appname"},
@@ -25,7 +25,8 @@ static const struct {
         {"screen_height",
          "screenheight resolutiony screenh displayheight innerheight viewportheight windowheight"},
     [FIELD_TIME] = {"time", "timestamp time datetime eventtime clienttimestamp recordingtimestamp "
-                            "unixtime epoch ts t elapsed elapsedtime createdat timepress presstime "
+                            "unixtime epoch ts t elapsed elapsedtime createdat timetimestamp "
+                            "completetimestamp starttimestamp timepress presstime "
                             "presstimestamp pressedat keydowntime downtime timedown press keydown"},
     [FIELD_DATE] = {"date", "date day"},
     [FIELD_RELEASE] = {"release", "release timerelease releasetime releasetimestamp releasedat "
@@ -54,7 +55,8 @@ static const struct {
                            "targetsize targetwidth targetw targetdiameter elementwidth"},
     [FIELD_TARGET_X] = {"target_x", "targetcenterx targetcentrex targetx"},
     [FIELD_TARGET_Y] = {"target_y", "targetcentery targetcentrey targety"},
-    [FIELD_ACTION] = {"action", "action actionname actiontype command cmd operation op activity"},
+    [FIELD_ACTION] = {"action",
+                      "action actionname actiontype command cmd operation op activity conceptname"},
     [FIELD_ROLE] = {"role", "role elementrole elementtype targetrole tag tagname targettag "
                             "targettagname elementtag widget"},
     [FIELD_LABEL] = {"label",

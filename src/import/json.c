@@ -34,7 +34,7 @@ double json_number(const Json *scalar)
 {
     char *end = NULL;
     double number = json_text(scalar) ? g_ascii_strtod(scalar->text, &end) : NAN;
-    return isfinite(number) && !*end ? number : NAN;
+    return end && !*end && isfinite(number) ? number : NAN;
 }
 
 static void json_free(void *data)

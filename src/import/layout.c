@@ -3,6 +3,9 @@
 #include "base/text.h"
 #include "import/keys.h"
 #include "import/numbers.h"
+#include "import/time_units.h"
+
+enum { TELLING_ROWS = 2000 }; /* are enough for all but the unit of times */
 
 void layout_init(Layout *layout)
 {
@@ -211,21 +214,63 @@ static void prefer_client_places(Layout *layout, const ImportOptions *options)
     }
 }
 
-/* Beside bare places, an "activity" that hardly ever changes is what the person was doing. */
+static bool hardly_changes(const Layout *layout, Field field, const RawRow *sample, size_t count)
+{
+    size_t changes = 0;
+    for (size_t i = 1; i < count; i++)
+        changes += g_strcmp0(layout_cell(layout, &sample[i], field),
+                             layout_cell(layout, &sample[i - 1], field)) != 0;
+    return 10 * changes <= count;
+}
+
+static size_t known_words(const Layout *layout, Field field, const RawRow *sample, size_t count)
+{
+    Census census = take_census(layout, field, sample, count);
+    return census.certain + census.possible;
+}
+
+/* Rows of places or keystrokes, that are events whatever else is said of them. */
+static bool has_bare_events(const Layout *layout)
+{
+    return !has(layout, FIELD_LABEL) && !has(layout, FIELD_ROLE) &&
+           ((has(layout, FIELD_X) && has(layout, FIELD_Y) && !has(layout, FIELD_KEY)) ||
+            (has(layout, FIELD_KEY) && has(layout, FIELD_TIME) &&
+             (has(layout, FIELD_RELEASE) || has(layout, FIELD_HOLD))));
+}
+
+/* A column called "type" or "state" may be of the trial or the person. If it names no event that we
+ * know, it gives way to one that does, or to none. */
+static void choose_event_column(Layout *layout, const RawRow *sample, size_t count)
+{
+    size_t first = layout->source[FIELD_EVENT];
+    if (!heading_is(layout, FIELD_EVENT, "type kind state direction") ||
+        layout_column(layout, first)->meaning.rank < 0 ||
+        known_words(layout, FIELD_EVENT, sample, count) > 0)
+        return;
+    for (size_t i = 0; i < layout->columns->len; i++) {
+        layout->source[FIELD_EVENT] = i;
+        if (layout_column(layout, i)->meaning.field == FIELD_EVENT &&
+            2 * known_words(layout, FIELD_EVENT, sample, count) > count)
+            return;
+    }
+    layout->source[FIELD_EVENT] = first;
+    if (has_bare_events(layout) &&
+        (has(layout, FIELD_KEY) ||
+         (count >= 10 && hardly_changes(layout, FIELD_EVENT, sample, count))))
+        layout->source[FIELD_EVENT] = NO_SOURCE;
+}
+
+/* Beside bare events, an "activity" that hardly ever changes is what the person was doing. */
 static void notice_activity_label(Layout *layout, const RawRow *sample, size_t count,
                                   const ImportOptions *options)
 {
     if (options->map[FIELD_ACTION] || !heading_is(layout, FIELD_ACTION, "activity") ||
-        !has(layout, FIELD_X) || has(layout, FIELD_LABEL) || has(layout, FIELD_TASK))
+        !(has(layout, FIELD_X) || has_bare_events(layout)) || has(layout, FIELD_LABEL) ||
+        !hardly_changes(layout, FIELD_ACTION, sample, count) ||
+        known_words(layout, FIELD_ACTION, sample, count) > 0)
         return;
-    size_t changes = 0;
-    for (size_t i = 1; i < count; i++)
-        changes += g_strcmp0(layout_cell(layout, &sample[i], FIELD_ACTION),
-                             layout_cell(layout, &sample[i - 1], FIELD_ACTION)) != 0;
-    if (10 * changes > count || take_census(layout, FIELD_ACTION, sample, count).possible > 0 ||
-        take_census(layout, FIELD_ACTION, sample, count).certain > 0)
-        return;
-    layout->source[FIELD_TASK] = layout->source[FIELD_ACTION];
+    if (!has(layout, FIELD_TASK))
+        layout->source[FIELD_TASK] = layout->source[FIELD_ACTION];
     layout->source[FIELD_ACTION] = NO_SOURCE;
 }
 
@@ -275,8 +320,40 @@ static bool settle_decimal(Layout *layout, const RawRow *sample, size_t count, C
                       comma ? "comma" : "point", comma ? "point" : "comma");
 }
 
-static bool settle_times(Layout *layout, const RawRow *sample, size_t count, Channel channel,
-                         Collector *collector, GError **error)
+static uint32_t session_hash(const Layout *layout, const RawRow *row)
+{
+    uint32_t hash = 0;
+    for (Field field = 0; field <= FIELD_TASK; field++)
+        hash = 1000003 * hash +
+               (layout_cell(layout, row, field) ? g_str_hash(layout_cell(layout, row, field)) : 0);
+    return hash;
+}
+
+static void time_sample_clear(void *sample)
+{
+    g_free(((TimeSample *)sample)->text);
+}
+
+static void settle_hold(Layout *layout, const RawRow *sample, size_t count, Collector *collector)
+{
+    const SourceColumn *column = layout_column(layout, layout->source[FIELD_HOLD]);
+    g_autoptr(GArray) holds = g_array_new(false, false, sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        const char *cell = layout_cell(layout, &sample[i], FIELD_HOLD);
+        Number number;
+        if (cell && number_parse(cell, layout->clock.decimal, &number))
+            g_array_append_vals(holds, &(double){(double)number.whole + number.fraction}, 1);
+    }
+    layout->hold_unit_ns =
+        column->meaning.unit_ns ? column->meaning.unit_ns : hold_unit(holds, layout->clock.unit_ns);
+    if (!column->meaning.unit_ns && layout->hold_unit_ns != layout->clock.unit_ns)
+        collector_note(collector,
+                       "a unit of column \"%s\" was taken as %g ms, which a key can be held for",
+                       column->heading, (double)layout->hold_unit_ns / 1e6);
+}
+
+static bool settle_times(Layout *layout, const RawRow *sample, size_t count, bool whole,
+                         Channel channel, Collector *collector, GError **error)
 {
     /* A date column is the time if there is no other, and otherwise only completes a time of day.
      */
@@ -287,12 +364,14 @@ static bool settle_times(Layout *layout, const RawRow *sample, size_t count, Cha
     if (!time || !date || time[strspn(time, G_CSET_DIGITS)] != ':' || !strpbrk(date, "-/. ") ||
         strchr(date, ':'))
         layout->source[FIELD_DATE] = NO_SOURCE;
-    g_autoptr(GPtrArray) times = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) times = g_array_new(false, false, sizeof(TimeSample));
+    g_array_set_clear_func(times, time_sample_clear);
     g_autoptr(GString) buffer = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
         const char *text = layout_time(layout, &sample[i], FIELD_TIME, buffer);
         if (text && !number_is_absent(text))
-            g_ptr_array_add(times, g_strdup(text));
+            g_array_append_vals(times,
+                                &(TimeSample){g_strdup(text), session_hash(layout, &sample[i])}, 1);
     }
     if (!has(layout, FIELD_TIME)) {
         collector_note(collector,
@@ -306,7 +385,7 @@ static bool settle_times(Layout *layout, const RawRow *sample, size_t count, Cha
                             : column->meaning.unit_ns ? column->meaning.unit_ns
                             : layout->dialect         ? layout->dialect->time_unit_ns
                                                       : 0;
-    g_autofree char *guess = clock_calibrate(&layout->clock, times, channel, error);
+    g_autofree char *guess = clock_calibrate(&layout->clock, times, whole, channel, error);
     if (guess)
         collector_note(collector, "%s", guess);
     g_prefix_error(error, "%s: the unit of column \"%s\" cannot be told: ", collector->place->name,
@@ -330,26 +409,30 @@ static void note_columns(const Layout *layout, Collector *collector)
         collector_note(collector, "columns read as %s", list->str);
 }
 
-bool layout_settle(Layout *layout, const RawRow *sample, size_t count, Collector *collector,
-                   GError **error)
+bool layout_settle(Layout *layout, const RawRow *sample, size_t all, bool whole,
+                   Collector *collector, GError **error)
 {
+    size_t count = MIN(all, TELLING_ROWS);
     layout->settled = true;
     if (!check_columns(layout, collector, error))
         return false;
+    choose_event_column(layout, sample, count);
+    notice_activity_label(layout, sample, count, collector->options);
     layout->strokes = is_of_keystrokes(layout);
     drop_unfit_fields(layout);
     if (!settle_decimal(layout, sample, count, collector, error))
         return false;
     prefer_client_places(layout, collector->options);
-    notice_activity_label(layout, sample, count, collector->options);
     Channel channel = settle_events(layout, sample, count);
     layout->key_codes =
         heading_is(layout, FIELD_KEY, "keycode") || keys_are_codes(layout, sample, count);
     if (!has(layout, FIELD_EVENT) && channel == CHANNEL_MOUSE)
         collector_note(collector,
                        "no event column: every row taken as a mouse movement (--map event=COLUMN)");
-    if (!settle_times(layout, sample, count, channel, collector, error))
+    if (!settle_times(layout, sample, all, whole, channel, collector, error))
         return false;
+    if (has(layout, FIELD_HOLD))
+        settle_hold(layout, sample, count, collector);
     note_columns(layout, collector);
     return true;
 }

@@ -32,6 +32,7 @@ typedef struct {
     bool settled;          /* the rest is known, and no field leaves an established column */
     size_t established;    /* columns that rows have been read with */
     Clock clock;
+    int64_t hold_unit_ns;
     const Dialect *dialect; /* or NULL */
     bool strokes;           /* each row is a whole keystroke */
     bool input_log;         /* it records input events, so that "click" is a press and no action */
@@ -51,9 +52,10 @@ void layout_init(Layout *layout);
 void layout_clear(Layout *layout);
 size_t layout_add_column(Layout *layout, const char *heading, Purpose purpose,
                          const ImportOptions *options);
-/* Judges the rest from the first rows, and tells the collector what was guessed. */
-bool layout_settle(Layout *layout, const RawRow *sample, size_t count, Collector *collector,
-                   GError **error);
+/* Judges the rest from the first rows, which are all if `whole`, and tells the collector what was
+ * guessed. */
+bool layout_settle(Layout *layout, const RawRow *sample, size_t all, bool whole,
+                   Collector *collector, GError **error);
 
 static inline const SourceColumn *layout_column(const Layout *layout, size_t column)
 {

@@ -120,6 +120,15 @@ static bool clear_way(Load *load, const Draft *draft, bool *repeat, GError **err
     *repeat |= !replace &&
                query_number(load->workspace, "part.exists",
                             VALUES(value_count(draft->digest), value_text(draft->identity))) > 0;
+    if (!*repeat && !replace &&
+        query_number(load->workspace, "session.was_split",
+                     VALUES(value_text(draft->labels[FIELD_PARTICIPANT]),
+                            value_text(draft->labels[FIELD_SESSION]),
+                            value_text(draft->identity))) > 0)
+        return fail(error,
+                    "%s: session \"%s\" has been split, so nothing can join it\n  import all its "
+                    "files together, with --replace and --split",
+                    load->collector->place->name, draft->labels[FIELD_SESSION]);
     if (*repeat || draft->steps_before == 0)
         return true;
     g_autoptr(GArray) obstacles = g_array_new(false, false, sizeof(int64_t));
@@ -191,6 +200,8 @@ static void add_part(Load *load, const Draft *draft)
                   VALUES(id, value_int(load->file), value_count(page->action),
                          value_text(page->elements), value_tally(page->chosen)));
     }
+    for (size_t i = 0; draft->passwords && i < draft->passwords->count; i++)
+        query_run(workspace, "events.scrub", VALUES(id, value_text(draft->passwords->items[i])));
     if (draft->disordered || draft->steps_before > 0)
         query_run(workspace, "events.reorder", VALUES(id));
     query_run(workspace, "session.total", VALUES(id));

@@ -4,6 +4,13 @@
 
 #include <math.h>
 
+bool number_is_vast(const char *text)
+{
+    g_autofree char *plain = g_strdelimit(g_strdup(text), ",", '.');
+    char *end = NULL;
+    return strpbrk(plain, G_CSET_DIGITS) && fabs(g_ascii_strtod(plain, &end)) >= 1e18 && !*end;
+}
+
 bool number_is_absent(const char *text)
 {
     if (g_ascii_isdigit(*text))

@@ -12,6 +12,9 @@ typedef struct {
 
 /* `decimal` is '.' or ','; the other of the two, a space or an apostrophe may group thousands. */
 bool number_parse(const char *text, char decimal, Number *number);
+/* Whether it is too large for that, as the sentinels 3.4E+38 and 1.8E+308 are. */
+bool number_is_vast(const char *text);
+#define VAST 1e12 /* stands for those */
 /* Whether a cell says that there is no number: empty, NaN, NA and the like. */
 bool number_is_absent(const char *text);
 

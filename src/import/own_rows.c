@@ -35,11 +35,13 @@ void own_rows_free(OwnRows *rows)
 
 void own_rows_add_column(OwnRows *rows, const char *heading)
 {
-    for (OwnColumn column = 0; column < OWN_COLUMNS; column++)
-        if (g_ascii_strcasecmp(heading, own_column_name(column)) == 0 &&
-            rows->source[column] == SIZE_MAX)
+    g_autofree char *folded = strchr(heading, ':') ? NULL : text_fold(heading);
+    for (OwnColumn column = 0; folded && column < OWN_COLUMNS; column++) {
+        g_autofree char *name = text_fold(own_column_name(column));
+        if (g_str_equal(folded, name) && rows->source[column] == SIZE_MAX)
             rows->source[column] = rows->headings->len;
-    g_ptr_array_add(rows->headings, g_strdup(heading));
+    }
+    g_ptr_array_add(rows->headings, g_strdup(heading + strspn(heading, " ")));
 }
 
 static const char *text_at(const OwnRows *rows, size_t column)

@@ -2,6 +2,9 @@
 
 #include "base/text.h"
 
+#define BESIDE_PASS                                                                                \
+    "old new current confirm repeat retype again enter your user login admin txt input"
+
 static bool contains_any(const char *text, const char *const *parts)
 {
     g_autofree char *folded = text_fold(text);
@@ -27,25 +30,26 @@ bool password_named(const char *text)
 {
     if (!text || !*text)
         return false;
-    static const char *const parts[] = {"password",   "passwd",       "passcode",   "passphrase",
-                                        "passwort",   "kennwort",     "motdepasse", "contraseña",
-                                        "wachtwoord", "lösenord",     "salasana",   "hasło",
-                                        "пароль",     "密码",         "パスワード", "비밀번호",
-                                        "securetext", "securitycode", NULL};
+    static const char *const parts[] = {"password",   "passwd",     "passcode",     "passphrase",
+                                        "passwort",   "kennwort",   "motdepasse",   "contraseña",
+                                        "wachtwoord", "lösenord",   "salasana",     "hasło",
+                                        "пароль",     "密码",       "パスワード",   "비밀번호",
+                                        "pwd",        "securetext", "securitycode", NULL};
     if (contains_any(text, parts))
         return true;
     g_auto(GStrv) words = split_words(text);
     bool pass = false;
     bool other = false;
     for (char **word = words; *word; word++) {
-        if (text_among(*word, "pw pwd psw pswd pin pincode cvv cvc senha"))
+        if (text_among(*word, "pw psw pswd pin pincode cvv cvc senha"))
+            return true;
+        g_autofree char *stem = g_str_has_suffix(*word, "pass")
+                                    ? g_strndup(*word, strlen(*word) - strlen("pass"))
+                                    : NULL;
+        if (stem && *stem && text_among(stem, BESIDE_PASS))
             return true;
         pass |= g_str_equal(*word, "pass");
-        other |=
-            **word &&
-            !text_among(
-                *word,
-                "pass old new current confirm repeat retype again enter your user login admin");
+        other |= **word && !text_among(*word, "pass " BESIDE_PASS);
     }
     return pass && (!other || !strchr(text, ' ')); /* a rail pass is none */
 }
@@ -85,7 +89,7 @@ char *password_scrub(const char *text, const char *password)
     if (!text)
         return NULL;
     GString *result = g_string_new(text);
-    if (password && strlen(password) >= 3)
+    if (password && strlen(password) >= SHORTEST_PASSWORD)
         g_string_replace(result, password, "•••", 0);
     return g_string_free(result, false);
 }

@@ -6,6 +6,9 @@
 /* The key that stands for any key typed into such a field. */
 #define HIDDEN_KEY "Hidden"
 
+/* A shorter text turns up too often by chance to be taken out elsewhere. */
+enum { SHORTEST_PASSWORD = 3 };
+
 /* Whether an element's type, label, name or selector marks it as a password field. NULL does not.
  */
 bool password_named(const char *text);

@@ -13,13 +13,15 @@ static bool recognises(const Json *record)
 /* Each selector is a text, or a path of them through frames and shadows. */
 static void act_on_element(const Json *step, const char *operation, Trace *trace)
 {
-    g_auto(Element) element = {0};
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
     const Json *selectors = json_member(step, "selectors");
     for (size_t i = 0; i < json_length(selectors); i++) {
         const Json *path = json_item(selectors, i);
-        element_learn(&element,
-                      json_text(json_length(path) ? json_item(path, json_length(path) - 1) : path));
+        g_ptr_array_add(
+            texts,
+            (char *)json_text(json_length(path) ? json_item(path, json_length(path) - 1) : path));
     }
+    g_auto(Element) element = element_selected(texts, trace->password_fields);
     bool changes = g_str_equal(operation, "change");
     trace_add_step(trace,
                    changes && g_strcmp0(element.role, "combobox") == 0 ? "select" : operation,

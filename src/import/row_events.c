@@ -77,6 +77,8 @@ bool row_number(const Layout *layout, const RawRow *row, Field field, double *nu
         return true;
     if (number_parse(cell, layout->clock.decimal, &parsed))
         *number = (double)parsed.whole + parsed.fraction;
+    else if (number_is_vast(cell))
+        *number = copysign(VAST, *cell == '-' ? -1 : 1);
     else if (!number_is_absent(cell))
         return fail(error, "\"%s\" in column \"%s\" is not a number", text_excerpt(cell).text,
                     heading(layout, field));
@@ -100,8 +102,7 @@ static bool read_time(RowEvents *reader, const RawRow *row, Field field, int64_t
     return false;
 }
 
-/* A keystroke whose row leaves its release empty has none. A hold is in its heading's unit, or else
- * in that of the times. */
+/* A keystroke whose row leaves its release empty, or 0 after a later press, has none. */
 static bool read_release(RowEvents *reader, const RawRow *row, RowEvent *result, GError **error)
 {
     const Layout *layout = reader->layout;
@@ -110,18 +111,16 @@ static bool read_release(RowEvents *reader, const RawRow *row, RowEvent *result,
     if (layout->source[field] == NO_SOURCE)
         return true;
     const char *cell = layout_cell(layout, row, field);
-    result->stroke = cell && !number_is_absent(cell);
+    result->stroke =
+        cell && !number_is_absent(cell) &&
+        !(field == FIELD_RELEASE && g_str_equal(cell, "0") && result->event.time_us > 0);
     if (!result->stroke)
         return true;
     double hold = 0;
     if (field == FIELD_RELEASE ? !read_time(reader, row, field, &result->release_us, error)
                                : !row_number(layout, row, field, &hold, error))
         return false;
-    int64_t unit_ns = layout_column(layout, layout->source[field])->meaning.unit_ns;
-    unit_ns = unit_ns ? unit_ns : layout->clock.unit_ns;
-    if (field == FIELD_HOLD && unit_ns == 0)
-        return fail(error, "column \"%s\" has no unit\n  pass --time-unit", heading(layout, field));
-    result->release_us += llround(CLAMP(hold * (double)unit_ns / 1000, -1e15, 1e15));
+    result->release_us += llround(CLAMP(hold * (double)layout->hold_unit_ns / 1000, -1e15, 1e15));
     return result->release_us >= result->event.time_us ||
            fail(error, "by column \"%s\" the key comes up before it goes down",
                 heading(layout, field));
@@ -247,6 +246,7 @@ static bool read_action(RowEvents *reader, const RawRow *row, const char *name, 
     if (result->password) {
         g_free(reader->label);
         event->label = reader->label = password_scrub(event->label, event->value);
+        result->secret = event->value;
         event->value = NULL;
         event->name = key_is_printable(event->name) ? HIDDEN_KEY : event->name;
     }
@@ -312,6 +312,8 @@ static bool read_input(RowEvents *reader, const RawRow *row, EventWord word, Row
     if (!placed &&
         (needs_place || (event->kind != EVENT_GAZE && isnan(event->x) != isnan(event->y))))
         return row_lacks(layout, row, isnan(event->x) ? FIELD_X : FIELD_Y, error);
+    if (event->kind == EVENT_SCROLL && word.sense == WORD_EITHER)
+        word.name = word.kind == EVENT_KEY_DOWN ? "down" : "up";
     event->name = word.name ? word.name : pointer_name(layout, row, event->kind);
     return !event_is_of_button(event->kind) || read_target(layout, row, &event->target, error);
 }

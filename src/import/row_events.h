@@ -12,9 +12,10 @@ typedef struct {
     Event event; /* its strings last until the next row */
     bool stroke; /* a key going down, whose release is implied */
     int64_t release_us;
-    bool password;    /* done in a password field: the value or key has been taken out */
-    bool keyless;     /* a key event whose key is empty */
-    const char *skip; /* if set, the row holds no event, and this says what it holds */
+    bool password;      /* done in a password field: the value or key has been taken out */
+    const char *secret; /* and that value was this, or NULL */
+    bool keyless;       /* a key event whose key is empty */
+    const char *skip;   /* if set, the row holds no event, and this says what it holds */
 } RowEvent;
 
 bool row_events_read(RowEvents *reader, const RawRow *row, RowEvent *result, GError **error);

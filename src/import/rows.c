@@ -5,10 +5,11 @@
 #include "import/releases.h"
 #include "import/row_events.h"
 #include "import/row_places.h"
+#include "import/web.h"
 
 #include <math.h>
 
-enum { SAMPLE_ROWS = 2000, SAMPLE_BYTES = 16 << 20, LONGEST_LIST = 150 };
+enum { SAMPLE_ROWS = 20000, SAMPLE_BYTES = 16 << 20, LONGEST_LIST = 150 };
 
 struct Rows {
     Collector *collector;
@@ -151,13 +152,15 @@ static bool check_restart(const Rows *rows, const RawRow *row, const Event *even
 {
     const Draft *draft = rows->draft;
     if (draft->counts[event_channel(event->kind)] < 2 || event->time_us == NO_TIME ||
+        draft->disordered || rows->layout.clock.jumbled ||
         event->time_us - draft->start_us >= (draft->end_us - draft->start_us) / 10)
         return true;
     for (size_t i = 0; i < rows->spare->len; i++) {
         size_t column = g_array_index(rows->spare, size_t, i);
         const char *first = first_cell(rows, draft->ordinal, column);
-        if (column >= row->count || !*first || !*row->cells[column] ||
-            g_str_equal(first, row->cells[column]))
+        if (column >= row->count ||
+            layout_column(&rows->layout, column)->meaning.field == FIELD_KEY || !*first ||
+            !*row->cells[column] || g_str_equal(first, row->cells[column]))
             continue;
         const char *heading = layout_column(&rows->layout, column)->heading;
         fail(error, "%s:%zu: the time starts again within one session, where column \"%s\" changes",
@@ -188,6 +191,8 @@ static bool read_row(Rows *rows, const RawRow *row, GError **error)
         collector_add(rows->collector, rows->draft, &read.event);
         if (read.stroke)
             releases_expect(&rows->releases, &read.event, read.release_us);
+        if (read.secret)
+            draft_add_password(rows->draft, read.secret);
         rows->passwords += read.password;
         rows->keyless += read.keyless;
         if (rows->spare->len > 0 && !read.password) /* a spare column could repeat the password */
@@ -197,10 +202,10 @@ static bool read_row(Rows *rows, const RawRow *row, GError **error)
     return true;
 }
 
-static bool settle(Rows *rows, GError **error)
+static bool settle(Rows *rows, bool whole, GError **error)
 {
     const RawRow *sample = (const RawRow *)(void *)rows->sample->data;
-    if (!layout_settle(&rows->layout, sample, rows->sample->len, rows->collector, error))
+    if (!layout_settle(&rows->layout, sample, rows->sample->len, whole, rows->collector, error))
         return false;
     for (size_t column = 0; column < rows->layout.columns->len; column++)
         watch_if_spare(rows, column);
@@ -245,7 +250,7 @@ bool rows_add(Rows *rows, char **cells, size_t count, size_t line, GError **erro
     for (size_t i = 0; i < count; i++)
         rows->sample_bytes += strlen(cells[i]) + 4 * sizeof(char *);
     return (rows->sample->len < SAMPLE_ROWS && rows->sample_bytes < SAMPLE_BYTES) ||
-           settle(rows, error);
+           settle(rows, false, error);
 }
 
 static bool is_spare(const Rows *rows, size_t column)
@@ -262,9 +267,12 @@ static bool keep_as_attribute(Rows *rows, size_t column)
     bool any = false;
     for (size_t i = 0; i < rows->firsts->len; i++) {
         const char *value = first_cell(rows, i, column);
+        bool is_address = g_str_has_prefix(value, "http://") || g_str_has_prefix(value, "https://");
+        g_autofree char *place = is_address ? url_place(value) : NULL;
         if (*value)
             collector_set_attribute(rows->collector, rows->collector->drafts->pdata[i],
-                                    layout_column(&rows->layout, column)->heading, value);
+                                    layout_column(&rows->layout, column)->heading,
+                                    place ? place : value);
         any |= *value != '\0';
     }
     return any;
@@ -272,7 +280,7 @@ static bool keep_as_attribute(Rows *rows, size_t column)
 
 bool rows_finish(Rows *rows, GError **error)
 {
-    if (!rows->layout.settled && !settle(rows, error))
+    if (!rows->layout.settled && !settle(rows, true, error))
         return false;
     releases_reach(&rows->releases, NULL, NO_TIME);
     note_lost_gaze(rows->collector, rows->places.lost, rows->places.samples,

@@ -25,9 +25,9 @@ struct Replay {
     Draft *draft; /* NULL before the first event */
     Dom *dom;
     char *host;
-    double width, height;      /* of the window, now */
-    double focus;              /* the node that has it */
-    double scrolled, scroll_y; /* the node that was last, and how far */
+    double width, height; /* of the window, now */
+    double focus;         /* the node that has it */
+    GHashTable *scrolled; /* a node's id -> how far down it is (double) */
     GError *error;
 };
 
@@ -41,7 +41,8 @@ bool is_rrweb_event(const Json *record)
 Replay *replay_new(Collector *collector)
 {
     Replay *replay = g_new(Replay, 1);
-    *replay = (Replay){collector, .dom = dom_new(), .focus = NAN, .scrolled = NAN};
+    *replay = (Replay){collector, .dom = dom_new(), .focus = NAN,
+                       .scrolled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return replay;
 }
 
@@ -49,6 +50,7 @@ void replay_free(Replay *replay)
 {
     dom_free(replay->dom);
     g_free(replay->host);
+    g_hash_table_unref(replay->scrolled);
     g_free(replay);
 }
 
@@ -83,6 +85,7 @@ static void open_page(Replay *replay, double ms, const Json *data)
 {
     const char *url = json_text(json_member(data, "href"));
     resize(replay, data);
+    g_hash_table_remove_all(replay->scrolled);
     if (!url)
         return;
     replay->host = replay->host ? replay->host : url_host(url);
@@ -102,6 +105,20 @@ static void move(Replay *replay, double ms, const Json *positions)
             add(replay, ms + (isnan(offset) ? 0 : offset), position,
                 (Event){.kind = EVENT_MOUSE_MOVE});
     }
+}
+
+static void scroll(Replay *replay, double ms, const Json *data)
+{
+    char *node = g_strdup_printf("%.0f", number_in(data, "id"));
+    const double *known = g_hash_table_lookup(replay->scrolled, node);
+    double before = known ? *known : 0;
+    double y = number_in(data, "y");
+    add(replay, ms, NULL,
+        (Event){.kind = EVENT_SCROLL,
+                .name = y > before   ? "down"
+                        : y < before ? "up"
+                                     : NULL});
+    g_hash_table_insert(replay->scrolled, node, g_memdup2(&y, sizeof y));
 }
 
 /* These return what a record is if it holds no event, and otherwise NULL. */
@@ -161,15 +178,7 @@ static const char *increment(Replay *replay, double ms, const Json *data)
     if (source == MOUSE_MOVE || source == TOUCH_MOVE || source == DRAG) {
         move(replay, ms, json_member(data, "positions"));
     } else if (source == SCROLL) {
-        double y = number_in(data, "y");
-        double before = number_in(data, "id") == replay->scrolled ? replay->scroll_y : 0;
-        add(replay, ms, NULL,
-            (Event){.kind = EVENT_SCROLL,
-                    .name = y > before   ? "down"
-                            : y < before ? "up"
-                                         : NULL});
-        replay->scrolled = number_in(data, "id");
-        replay->scroll_y = y;
+        scroll(replay, ms, data);
     } else if (source == MUTATION) {
         dom_mutate(replay->dom, data);
     } else if (source == RESIZE) {

@@ -34,11 +34,12 @@ static const char *operation_of(const char *command)
 
 static void act_on_element(const Json *command, const char *operation, Trace *trace)
 {
-    g_auto(Element) element = {0};
-    element_learn(&element, json_text(json_member(command, "target")));
+    g_autoptr(GPtrArray) selectors = g_ptr_array_new();
+    g_ptr_array_add(selectors, (char *)json_text(json_member(command, "target")));
     const Json *others = json_member(command, "targets");
     for (size_t i = 0; i < json_length(others); i++)
-        element_learn(&element, json_text(json_item(json_item(others, i), 0)));
+        g_ptr_array_add(selectors, (char *)json_text(json_item(json_item(others, i), 0)));
+    g_auto(Element) element = element_selected(selectors, trace->password_fields);
     const char *value = text_among(operation, "type select deselect")
                             ? json_text(json_member(command, "value"))
                             : NULL;

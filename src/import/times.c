@@ -1,11 +1,8 @@
 #include "import/times.h"
 
-#include "base/text.h"
 #include "import/numbers.h"
 
 #include <math.h>
-
-#define DAY_US ((int64_t)86400 * G_USEC_PER_SEC)
 
 /* A date or time taken apart. */
 typedef struct {
@@ -177,6 +174,8 @@ bool clock_read(Clock *clock, const char *text, int64_t *time_us, GError **error
     if (number.rounded && llabs(number.whole) >= 1000000000)
         return fail(error, "has lost its last digits, as happens in a spreadsheet\n  export the "
                            "log again from its source");
+    if (clock->dated && number.whole <= 0)
+        return fail(error, "is no date, as the other times are");
     int64_t unit = clock->unit_ns;
     if (unit == 0)
         return fail(error, "is a number among dates");
@@ -190,124 +189,16 @@ bool clock_read(Clock *clock, const char *text, int64_t *time_us, GError **error
     return true;
 }
 
-static int compare_doubles(const void *a, const void *b)
+bool clock_notice_stamp(Clock *clock, const char *text)
 {
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* 1 is the lower quartile and 2 the median. */
-static double quartile(GArray *values, unsigned which)
-{
-    g_array_sort(values, compare_doubles);
-    return values->len ? g_array_index(values, double, values->len *which / 4) : NAN;
-}
-
-static const struct {
-    const char *name;
-    int64_t nanoseconds;
-} units[] = {{"seconds", 1000000000},
-             {"milliseconds", 1000000},
-             {"microseconds", 1000},
-             {"nanoseconds", 1},
-             {"100 ns ticks", 100}};
-
-enum { MICROSECONDS = 2, TICKS = 4, TELLING_INTERVALS = 20 };
-
-/* Ticks are only ten times microseconds. Where the usual interval is long in the latter, it is
- * ticks; and short of that it could be either, unless the times are whole milliseconds of one. */
-static bool tell_ticks(size_t *chosen, GArray *intervals, Channel channel, GError **error)
-{
-    double interval = quartile(intervals, 2);
-    double doubtful = channel == CHANNEL_KEYS ? 3e5 : 5e4;
-    double certain = channel == CHANNEL_KEYS ? 6e5 : 2e5;
-    if (*chosen != MICROSECONDS || channel == CHANNEL_ACTIONS || interval < doubtful ||
-        intervals->len < TELLING_INTERVALS)
-        return true;
-    bool thousands = true;
-    bool tens_of_thousands = true;
-    for (size_t i = 0; i < intervals->len; i++) {
-        thousands &= fmod(g_array_index(intervals, double, i), 1e3) == 0;
-        tens_of_thousands &= fmod(g_array_index(intervals, double, i), 1e4) == 0;
-    }
-    if (thousands && !tens_of_thousands)
-        return true;
-    *chosen = TICKS;
-    return interval >= certain ||
-           fail(error,
-                "events are %s apart in microseconds, and %s in 100 ns ticks\n  pass --time-unit "
-                "us or --time-unit ticks",
-                text_duration(interval / 1e3).text, text_duration(interval / 1e4).text);
-}
-
-/* Each unit makes the usual interval a thousand times the last, so just one makes it plausible. */
-static char *guess_unit(Clock *clock, double time, GArray *intervals, Channel channel,
-                        GError **error)
-{
-    double interval = quartile(intervals, 2);
-    /* Seconds between events: the shortest that is plausible as the median. */
-    double shortest = channel == CHANNEL_KEYS ? 0.004 : channel == CHANNEL_ACTIONS ? 0.08 : 0.0004;
-    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
-        double scale = (double)units[i].nanoseconds / 1e9;
-        bool of_ticks =
-            time > 6.25e17 && time < 6.6e17; /* since the year 1; in nanoseconds, 1990 */
-        bool since_1970 = time * scale > 6e8 && time * scale < 4e9 && i != TICKS && !of_ticks;
-        bool since_year_1 = time * scale > 6.25e10 && time * scale < 6.6e10;
-        bool since_1601 = time * scale > 1.26e10 && time * scale < 1.42e10 && i == TICKS;
-        /* A clock that started at boot can look like a date, but not with events this far apart. */
-        bool too_sparse = quartile(intervals, 1) * scale >
-                          (channel == CHANNEL_ACTIONS ? 30 * 86400 : 10000 * shortest);
-        if ((since_1970 || since_year_1 || since_1601) && !too_sparse) {
-            clock->unit_ns = units[i].nanoseconds;
-            return g_strdup_printf("times taken as %s, which makes them dates (--time-unit)",
-                                   units[i].name);
-        }
-    }
-    if (time > 30000 && time < 70000 && interval < MIN(shortest, 0.001)) {
-        clock->unit_ns = DAY_US * 1000;
-        return g_strdup("times taken as a spreadsheet's dates, which count days (--time-unit)");
-    }
-    if (isnan(interval)) {
-        clock->unit_ns = 1000000;
-        return g_strdup("times taken as milliseconds, with no interval to judge by (--time-unit)");
-    }
-    size_t chosen = 0;
-    while (chosen < 3 && interval * (double)units[chosen].nanoseconds / 1e9 >= 1000 * shortest)
-        chosen++;
-    if (!tell_ticks(&chosen, intervals, channel, error))
-        return NULL;
-    clock->unit_ns = units[chosen].nanoseconds;
-    return g_strdup_printf("times taken as %s, which makes the usual interval %s (--time-unit)",
-                           units[chosen].name,
-                           text_duration(interval * (double)clock->unit_ns / 1e6).text);
-}
-
-char *clock_calibrate(Clock *clock, const GPtrArray *samples, Channel channel, GError **error)
-{
-    g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
-    g_autoptr(GArray) intervals = g_array_new(false, false, sizeof(double));
-    size_t stamps = 0;
-    double previous = NAN;
-    for (size_t i = 0; i < samples->len; i++) {
-        Number number;
-        Stamp stamp;
-        if (number_parse(samples->pdata[i], clock->decimal, &number)) {
-            double time = (double)number.whole + number.fraction;
-            double interval = fabs(time - previous);
-            g_array_append_val(times, time);
-            if (interval > 0)
-                g_array_append_val(intervals, interval);
-            previous = time;
-        } else if (read_stamp(samples->pdata[i], &stamp)) {
-            stamps++;
-            if (stamp.doubtful && stamp.time_us >= DAY_US / 60 && clock->unit_ns == 0)
-                clock->unit_ns = units[0].nanoseconds; /* no hour is 24 or more */
-            if (clock->order == DATES_UNKNOWN && stamp.has_date && !stamp.year_first)
-                clock->order = stamp.date[0] > 12   ? DATES_DAY_FIRST
-                               : stamp.date[1] > 12 ? DATES_MONTH_FIRST
-                                                    : DATES_UNKNOWN;
-        }
-    }
-    if (clock->unit_ns != 0 || times->len == 0 || times->len < stamps)
-        return NULL;
-    return guess_unit(clock, quartile(times, 2), intervals, channel, error);
+    Stamp stamp;
+    if (!read_stamp(text, &stamp))
+        return false;
+    if (stamp.doubtful && stamp.time_us >= DAY_US / 60 && clock->unit_ns == 0)
+        clock->unit_ns = 1000000000; /* no hour is 24 or more */
+    if (clock->order == DATES_UNKNOWN && stamp.has_date && !stamp.year_first)
+        clock->order = stamp.date[0] > 12   ? DATES_DAY_FIRST
+                       : stamp.date[1] > 12 ? DATES_MONTH_FIRST
+                                            : DATES_UNKNOWN;
+    return true;
 }

@@ -3,12 +3,16 @@
 
 #include "base/event.h"
 
+#define DAY_US ((int64_t)86400 * G_USEC_PER_SEC)
+
 typedef enum { DATES_UNKNOWN, DATES_DAY_FIRST, DATES_MONTH_FIRST } DateOrder;
 
 typedef struct {
     char decimal;                   /* '.' or ',' */
     int64_t unit_ns;                /* of numbers; 0 until known */
     DateOrder order;                /* of dates that end in the year */
+    bool dated;                     /* its numbers count from a year long past */
+    bool jumbled;                   /* its first rows are in no order of time */
     int64_t last_clock_us, days_us; /* so that times of day run on past midnight */
 } Clock;
 
@@ -16,7 +20,5 @@ typedef struct {
  * `error` completes the sentence "TEXT in column C ...". */
 bool clock_read(Clock *clock, const char *text, int64_t *time_us, GError **error);
 
-/* Fills in what the clock does not know from the first times of a file, the strings in `samples`,
- * whose events are mostly of `channel`. Returns what was guessed and why, which the caller
- * frees, or NULL if nothing was. `error` is set if two units fit. */
-char *clock_calibrate(Clock *clock, const GPtrArray *samples, Channel channel, GError **error);
+/* If the text is a date or a time of day, learns from it what it can and returns true. */
+bool clock_notice_stamp(Clock *clock, const char *text);

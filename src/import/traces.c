@@ -92,8 +92,13 @@ static bool collect_one(const TraceFormat *format, const Json *whole, const Json
     g_autoptr(GPtrArray) passwords = g_ptr_array_new();
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
     g_autoptr(GArray) pages = g_array_new(false, false, sizeof(Page));
-    Trace trace = {
-        .whole = whole, .steps = steps, .pages = pages, .passwords = passwords, .strings = strings};
+    g_autoptr(Names) password_fields = names_new();
+    Trace trace = {.whole = whole,
+                   .password_fields = password_fields,
+                   .steps = steps,
+                   .pages = pages,
+                   .passwords = passwords,
+                   .strings = strings};
     GError *problem = NULL;
     if (format->read(record, &trace, &problem) && (trace.skip || steps->len == 0)) {
         collector_skip(collector, trace.skip ? trace.skip : "traces without actions");

@@ -12,6 +12,7 @@ typedef struct {
     GArray *steps;                      /* of Event */
     GArray *pages;                      /* of Page, whose text is in `strings` */
     GPtrArray *passwords;               /* of const char *: the values to keep out of everything */
+    Names *password_fields;             /* their selectors */
     GStringChunk *strings;              /* for text that is not the record's own */
     bool lost_page;                     /* an action has candidates that could not be read */
     const char *skip; /* if set, the trace is left out, and this says what it is */

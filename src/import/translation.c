@@ -72,12 +72,16 @@ static GArray *compile(Translation *translation, const char *group, const char *
         size_t length = strcspn(at + braced, braced ? "}" : "{");
         char *text = g_string_chunk_insert_len(translation->strings, at + braced, (gssize)length);
         at += length + (braced ? 2 : 0);
+        char *usual = braced ? strchr(text, '=') : NULL; /* for a file that has none of the names */
+        if (usual)
+            *usual++ = '\0';
         g_auto(GStrv) names = g_strsplit(braced ? text : "", "|", -1);
         size_t before = pieces->len;
         for (char **name = names; *name; name++)
             add_name(translation, pieces, matches, g_strstrip(*name), pieces->len > before);
-        if (!braced)
-            g_array_append_vals(pieces, &(Piece){PIECE_TEXT, text, 0, false}, 1);
+        if (!braced || (usual && pieces->len == before))
+            g_array_append_vals(
+                pieces, &(Piece){PIECE_TEXT, usual ? g_strstrip(usual) : text, 0, false}, 1);
     }
     return pieces;
 }

@@ -4,6 +4,8 @@
 #include "base/text.h"
 #include "import/passwords.h"
 
+enum { LONGEST_SELECTOR = 2000 };
+
 char *url_host(const char *url)
 {
     g_autofree char *host = NULL;
@@ -44,7 +46,8 @@ static char *part_of(const char *selector, const char *expression)
 /* What follows within a selector's last step: an id further up is not the element's. */
 #define TO_THE_END "(?:[^ >/\\[(]|\\[[^\\]]*\\]|\\([^)]*\\))*+$"
 
-void element_learn(Element *element, const char *selector)
+/* `label_rank` is that of its label so far: a text outranks an id. */
+static void learn(Element *element, int *label_rank, const char *selector)
 {
     static const char *const labels[] = {
         "(?:#|@id=['\"]|@name=['\"]|\\[(?:name|data-[\\w-]+)=['\"]?)(?<it>[\\w-]+)(?:['\"]?\\])"
@@ -54,15 +57,14 @@ void element_learn(Element *element, const char *selector)
         ".+?)\\1\\)?\\]$",
         "^(?:text/|link(?:Text)?=|partialLinkText=)(?<it>.+)",
         "^aria/(?<it>[^\\[].*?)(?:\\[role=.*\\])?$"};
-    if (!selector || strlen(selector) > 2000)
-        return;
-    element->password |= password_named(selector);
-    for (int rank = G_N_ELEMENTS(labels); rank > element->label_rank; rank--) {
+
+    for (int rank = G_N_ELEMENTS(labels); rank > *label_rank; rank--) {
         char *label = part_of(selector, labels[rank - 1]);
         if (!label)
             continue;
         g_free(element->label);
-        *element = (Element){element->role, label, rank, element->password};
+        element->label = label;
+        *label_rank = rank;
     }
     if (!element->role)
         element->role = g_str_has_prefix(selector, "link")
@@ -75,6 +77,23 @@ void element_learn(Element *element, const char *selector)
     g_autofree char *type = part_of(selector, "type=['\"]?(?<it>\\w+)['\"]?\\]$");
     if (!element->role && tag)
         element->role = g_strdup(element_role(tag, type));
+}
+
+Element element_selected(const GPtrArray *selectors, Names *of_passwords)
+{
+    Element element = {0};
+    int label_rank = 0;
+    for (size_t i = 0; i < selectors->len; i++) {
+        const char *selector = selectors->pdata[i];
+        element.password |=
+            selector && (password_named(selector) || names_find(of_passwords, selector) != NO_NAME);
+        if (selector && strlen(selector) <= LONGEST_SELECTOR)
+            learn(&element, &label_rank, selector);
+    }
+    for (size_t i = 0; element.password && i < selectors->len; i++)
+        if (selectors->pdata[i])
+            names_add(of_passwords, selectors->pdata[i]);
+    return element;
 }
 
 void element_clear(Element *element)

@@ -12,11 +12,12 @@ typedef struct {
     Job *job;
 } Summarising;
 
-static bool take_summary(size_t index, const char *text, bool is_cut G_GNUC_UNUSED, void *data,
+static bool take_summary(size_t index, const char *text, bool is_cut, void *data,
                          GError **error G_GNUC_UNUSED)
 {
     const Summarising *summarising = data;
-    ((Crossing *)summarising->crossings->pdata[index])->summary = intention_read(text);
+    ((Crossing *)summarising->crossings->pdata[index])->summary =
+        is_cut ? NULL : intention_read(text);
     job_advance(summarising->job, 1);
     return true;
 }

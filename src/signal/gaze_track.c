@@ -19,7 +19,7 @@ static bool is_far_outside(double place, double start, double size)
 bool gaze_is_lost(double x, double y, Frame screen)
 {
     return !(fabs(x) < BEYOND_ANY_SCREEN && fabs(y) < BEYOND_ANY_SCREEN) ||
-           (x == y && (x == 0 || x == -1 || fabs(x) == NINES)) ||
+           (x == y && (x == 0 || x == -1 || x == -999 || fabs(x) == NINES)) ||
            is_far_outside(x, screen.left, screen.width) ||
            is_far_outside(y, screen.top, screen.height);
 }

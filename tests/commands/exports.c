@@ -26,8 +26,8 @@ TEST(sessions_come_back_unchanged)
                              "\"time_us\":-5,\"action\":\"type\",\"label\":\"<a&b>\\u0001%41\","
                              "\"value\":\"-\\t\\uffff \\u00e9\",\"x\":0.1,\"y\":-1e-7}\n");
     ok("cp -r " SEEDS " seeds; rm -f seeds/found-*; actlex import seeds && actlex label s1 --set "
-                      "'a, b=;c' && printf 'participant,age\\n007,31\\n' >people.csv && actlex "
-                      "import --participants people.csv");
+       "'a, b=;c' && printf 'participant,age\\n007,31\\n' >people.csv && actlex "
+       "import --participants people.csv");
     const char *expected = everything();
     assert_has(expected, "007,age,31");
     ok("mv actlex.db first.db");
@@ -52,6 +52,8 @@ TEST(an_export_takes_the_chosen_sessions_and_spares_other_files)
     ok("actlex export two.csv --where \"task = 'two'\" && actlex export two.csv --where \"task = "
        "'two'\"");
     assert_has(said(), "400 events of 4 sessions");
+    ok("sed '1y/_eimtu/ EIMTU/; s/,/; /g' two.csv | actlex -w other.db import -");
+    assert_is(ok("actlex -w other.db sessions"), ok("actlex sessions --where \"task = 'two'\""));
     assert_fails(1, "echo mine >notes.csv; actlex export notes.csv", "--replace");
     assert_fails(1, "ln actlex.db link.csv; actlex export link.csv --replace", "is the workspace");
     assert_fails(2, "actlex export a.html", ".csv, .jsonl or .xes");
@@ -74,6 +76,8 @@ TEST(a_long_log_is_split_where_all_its_files_are_idle)
         ok("actlex import keys.csv mouse.csv --split 60 %s", again[i]);
         assert_is(rows(PIECES), expected);
     }
+    assert_fails(1, "sed s/50,60/50,61/ mouse.csv >more.csv; actlex import more.csv",
+                 "has been split");
     assert_is(rows("SELECT step, x FROM timeline WHERE session = 's-3'"), "1,30|2,50");
     assert_is(rows("SELECT count(*), (SELECT max(x_max) FROM parts) FROM attributes"), "3,50");
     assert_fails(1, "actlex label s-2 --set session=s-1-2 && actlex split s-1 --idle 1",

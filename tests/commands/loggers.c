@@ -77,6 +77,7 @@ TEST(eyelink)
     assert_has(said(), "no DISPLAY_COORDS");
     assert_is(rows(timeline), expected);
     assert_is(column(ok("actlex import p07.asc --map trial= --dry-run --json"), "sessions"), "1");
+    assert_fails(1, "sed 4,5d p1/p07.asc | actlex import -", "stdin:4: no START line");
     assert_fails(1, "sed s/GAZE/HREF/ p1/p07.asc | actlex import -", "edf2asc -sg");
     assert_fails(1, "grep -v '^[0-9]' p1/p07.asc | actlex import -", "no samples of gaze");
 }
@@ -260,4 +261,99 @@ TEST(two_studies_with_the_same_names_are_kept_apart_by_trial)
     assert_fails(1, "sed s/shift/a/ p1/keystrokes.csv >b.csv; actlex import b.csv", "--trial");
     ok("actlex import b.csv --trial b");
     assert_is(rows("SELECT session FROM sessions ORDER BY id"), "0|1|0-b|1-b");
+}
+
+#define TIMELINE "--csv sql 'SELECT time_ms, kind, name, x FROM timeline' | cksum"
+
+TEST(neither_the_order_of_rows_nor_an_extra_column_changes_the_events)
+{
+    static const char *const logs[] = {
+        "echo client timestamp,state,x,y,where; seq 300 | awk '{ print 16 * $1 + $1 % 3 \",Move,\" "
+        "$1 * 37 % 101 \",5,\" int($1 / 50) }'",
+        "echo timestamp,x,y; seq 300 | awk '{ print 16 * $1 \",\" $1 * 37 % 101 \",5\" }'",
+        "echo press,release,keyname,keycode; seq 300 | awk '{ print 200 * $1 \",\" 200 * $1 + 70 "
+        "\",\" $1 % 7 \",\" 48 + $1 % 7 }'"};
+    static const char *const changes[] = {
+        "sort -t, -k3,3n", "tac", "awk '{ print NR * 7919 % 307, $0 }' | sort -n | cut -d' ' -f2-"};
+    for (size_t i = 0; i < G_N_ELEMENTS(logs); i++) {
+        const char *expected =
+            ok("{ %s; } >a; rm -f actlex.db; actlex import a >&2 && actlex " TIMELINE, logs[i]);
+        for (size_t k = 0; k < G_N_ELEMENTS(changes); k++)
+            assert_is(ok("rm actlex.db; { head -n 1 a; tail -n +2 a | %s; } | actlex import - >&2 "
+                         "&& actlex " TIMELINE,
+                         changes[k]),
+                      expected);
+        static const char *const extras[] = {"Type", "Kind", "Activity"};
+        for (size_t k = 0; k < G_N_ELEMENTS(extras); k++)
+            assert_is(ok("rm actlex.db; sed '1s/^/%s,/; 2,$s/^/pilot,/' a | actlex import - >&2 && "
+                         "actlex " TIMELINE,
+                         extras[k]),
+                      expected);
+    }
+}
+
+TEST(times_that_say_too_little_are_refused)
+{
+    assert_fails(1,
+                 "{ echo t,x,y; seq 30000 | awk '{ print $1 * 17011 % 30011 * 16 \",1,1\" }'; } | "
+                 "actlex import -",
+                 "in no order of time");
+    assert_fails(
+        1, "{ echo t,x,y; seq 90 | awk '{ print int($1 / 30) \",1,1\" }'; } | actlex import -",
+        "a second or a millisecond");
+    assert_fails(
+        1, "printf 't,x,y\\n1700000000000,1,1\\n0,1,1\\n1700000000016,1,1\\n' | actlex import -",
+        "stdin:3: \"0\" in column \"t\" is no date");
+}
+
+TEST(a_hold_has_a_unit_of_its_own)
+{
+    import_text("a.csv", "key,timestamp,hold\na,1700000000.2,90\nb,1700000000.4,80\n");
+    import_text("b.csv", "key,timestamp,duration\na,1700000000200,0.09\nb,1700000000400,0.08\n");
+    import_text("c.csv",
+                "key,press_time,release_time\na,1700000000200,0\nb,1700000000400,1700000000480\n");
+    assert_is(rows("SELECT time_ms FROM timeline"), "0|90|200|280|0|90|200|280|0|200|280");
+}
+
+TEST(sentinels_are_no_fixations)
+{
+    ok("{ echo time_ms,gaze_x,gaze_y; seq 0 399 | awk '{ n = int($1 / 100); v = n == 1 ? -999 : n "
+       "== 2 ? \"3.4E+38\" : 500; print 4 * $1 \",\" v \",\" v }'; } | actlex import -");
+    const char *found = ok("actlex gaze --json");
+    assert_is(column(found, "x"), "500|null|500"); // two fixations, and the loss between them
+}
+
+TEST(tobii_pro_lab_with_fewer_columns)
+{
+    put_file("a.tsv", "Recording timestamp\tSensor\tEvent\tEvent value\tGaze point X\tGaze point "
+                      "Y\tGaze point left X\tGaze point left Y\tGaze point right X\tGaze point "
+                      "right Y\tMouse position X\tMouse position Y\n"
+                      "0\t\tRecordingStart\t\t\t\t\t\t\t\t\t\n"
+                      "8\tEye Tracker\t\t\t15\t25\t10\t20\t20\t30\t\t\n"
+                      "9\tMouse\t\t\t\t\t\t\t\t\t3\t4\n"
+                      "16\tEye Tracker\t\t\t\t\t\t\t\t\t\t\n"
+                      "20\t\tKeyboardEvent\t[Shift] + A\t\t\t\t\t\t\t\t\n");
+    static const char *const kept_columns[] = {"1-", "1,3-", "1-4,7-", "1,2,5-"};
+    for (size_t i = 0; i < G_N_ELEMENTS(kept_columns); i++) {
+        ok("rm -f actlex.db; cut -f %s a.tsv | actlex import -", kept_columns[i]);
+        assert_is(rows("SELECT kind, name, x FROM timeline"),
+                  format("gaze,,15|mousemove,,3|gaze,,%s", i < 3 ? "|keydown,a,|keyup,a," : ""));
+    }
+}
+
+TEST(a_password_is_followed_to_where_else_it_shows)
+{
+    import_text("a.csv",
+                "case:concept:name,concept:name,label,value,url\n1,copy,B2,hunter2,https://"
+                "x.example/a?b=sesame\n1,paste,userpass,hunter2,https://x.example/a?b=sesame\n");
+    import_text(
+        "b.json",
+        "{\"title\":\"t\",\"steps\":[{\"type\":\"click\",\"selectors\":[\"aria/"
+        "Password\",\"#f2\"]},{\"type\":\"change\",\"value\":\"hunter2\",\"selectors\":[\"#f2\"]},"
+        "{\"type\":\"change\",\"value\":\"sesame\",\"selectors\":[\"#txtpwd\"]},{\"type\":"
+        "\"change\",\"value\":\"north\",\"selectors\":[\"#compass\"]}]}");
+    assert_is(
+        rows("SELECT count(*), group_concat(value), (SELECT value FROM attributes) FROM events"),
+        "6,north,x.example/a");
+    assert_no_secret_is_stored();
 }
