@@ -16,7 +16,7 @@ Content content_of_bytes(GBytes *bytes)
     return (Content){write_bytes, bytes};
 }
 
-static bool may_write(Call *call, const char *path, GError **error)
+bool call_may_write_file(Call *call, const char *path, GError **error)
 {
     bool has_workspace =
         g_file_test(sitting_path(call->sitting, call->invocation), G_FILE_TEST_EXISTS);
@@ -43,7 +43,7 @@ bool call_wrote(const Call *call, const char *path)
 bool call_may_write_output(Call *call, const char *path, GError **error)
 {
     struct stat file;
-    return may_write(call, path, error) &&
+    return call_may_write_file(call, path, error) &&
            (stat(path, &file) != 0 || file.st_size == 0 || call_flag(call, "replace") ||
             call_wrote(call, path) ||
             fail(error,
@@ -100,7 +100,7 @@ static bool put_in_place(Unfinished *file, const char *path, GError **error)
 bool call_write_file(Call *call, const char *path, Content content, GError **error)
 {
     g_auto(Unfinished) file = {0};
-    return may_write(call, path, error) && write_beside(path, content, &file, error) &&
+    return call_may_write_file(call, path, error) && write_beside(path, content, &file, error) &&
            put_in_place(&file, path, error);
 }
 

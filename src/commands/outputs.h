@@ -20,5 +20,6 @@ bool call_write_file(Call *call, const char *path, Content content, GError **err
  * remembers it, and without --replace only such a file is replaced. */
 bool call_write_output(Call *call, const char *path, Content content, GError **error);
 bool call_wrote(const Call *call, const char *path);
-/* For finding out before long work that call_write_output() would refuse. */
+/* For finding out before long work that the writing would be refused. */
+bool call_may_write_file(Call *call, const char *path, GError **error);
 bool call_may_write_output(Call *call, const char *path, GError **error);

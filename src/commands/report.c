@@ -7,6 +7,9 @@
 #include "commands/outputs.h"
 #include "report/document.h"
 
+/* In the first paragraph of every report. */
+#define SIGNATURE " by actlex "
+
 enum { MOST_ROWS = 120, MOST_MATRIX_CELLS = 900, ROUTES_ALIGNED = 2 };
 
 typedef struct {
@@ -105,7 +108,7 @@ static void add_opening(Report *report)
     g_autofree char *name = g_path_get_basename(workspace_path(study->workspace));
     const char *condition = study->selection->condition;
     g_autofree char *about =
-        g_strdup_printf("Made on %s by actlex " PACKAGE_VERSION
+        g_strdup_printf("Made on %s" SIGNATURE PACKAGE_VERSION
                         " from the workspace %s%s%s, with seed %" G_GUINT64_FORMAT
                         ". The command below each result makes it again.",
                         date, name, condition ? ", sessions where " : "",
@@ -273,12 +276,25 @@ static bool write_html(FILE *stream, void *document, GError **error G_GNUC_UNUSE
     return true;
 }
 
+static bool holds_other_work(const char *path)
+{
+    g_autofree char *text = NULL;
+    size_t size = 0;
+    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
+           (!g_file_get_contents(path, &text, &size, NULL) ||
+            (size > 0 && !g_regex_match_simple("Made on [0-9-]+" SIGNATURE, text, G_REGEX_RAW, 0)));
+}
+
 static bool run_report(Call *call, GError **error)
 {
     const char *path = call_argument(call, 0);
     bool markdown = has_extension(path, "md");
     if (!markdown && !has_extension(path, "html htm"))
         return fail_as(error, ERROR_USAGE, "%s: the name must end in .html or .md", path);
+    if (!call_may_write_file(call, path, error))
+        return false;
+    if (!call_flag(call, "replace") && holds_other_work(path))
+        return fail(error, "%s exists, and is not a report\n  --replace writes over it", path);
     g_autoptr(Pattern) secrets = call_flag(call, "reveal") ? NULL : privacy_pattern();
     g_autoptr(GArray) document = document_new(
         call_flag(call, "title") ? call_text(call, "title") : "Interaction logs, read as language");
@@ -309,7 +325,7 @@ const Command report_command = {
     .options = OPTIONS(
         OPTION("title", OPTION_TEXT, "TEXT", "its title"),
         OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),
-        &by_option, &encoder_option, DETECTION_OPTIONS, &reveal_option),
+        &by_option, &encoder_option, DETECTION_OPTIONS, &reveal_option, &replace_option),
     .needs = NEEDS_SESSIONS,
     .acts = true,
     .run = run_report,

@@ -97,6 +97,10 @@ TEST(logs_and_the_workspace_are_never_overwritten)
     assert_fails(1, "actlex export two-tasks.csv sessions", "is a log that was imported");
     assert_fails(1, "actlex export two-tasks.csv help", "is a log that was imported");
     assert_fails(1, "actlex report link.md", "is the workspace");
+    assert_fails(1, "echo 'My notes' >notes.md && actlex report notes.md", "is not a report");
+    assert_is(ok("cat notes.md"), "My notes");
+    assert_has(ok("actlex report notes.md --replace && actlex report notes.md && cat notes.md"),
+               "## Sessions");
     assert_fails(2, "actlex report actlex.db", "must end in .html or .md");
     assert_fails(1, "actlex report nowhere/r.md", "there is no folder nowhere");
     assert_is(ok("cksum two-tasks.csv"), before);

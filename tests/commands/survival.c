@@ -160,7 +160,8 @@ TEST(a_killed_report_or_export_is_whole_or_as_it_was)
     put_logs();
     ok("actlex -w bare.db import ?.csv && actlex -w bare.db report a.html");
     kill_often("cp bare.db actlex.db; echo old >a.html; rm -f all.jsonl",
-               "report a.html\nexport all.jsonl\n", check_files, "cksum all.jsonl; wc -l a.html");
+               "report a.html --replace\nexport all.jsonl\n", check_files,
+               "cksum all.jsonl; wc -l a.html");
 }
 
 /* No file may grow past a limit, which rises until the command gets through. */
