@@ -19,22 +19,25 @@ static bool run_formats(Call *call, GError **error)
         return dialect || fail_as(error, ERROR_USAGE,
                                   "\"%s\" is not a dialect\n  `formats` lists them", named);
     }
-    Table *table = result_add_table(call->result, "formats",
-                                    COLUMNS(COLUMN("format"), COLUMN("holds", .prose = true),
-                                            COLUMN("sample"), COLUMN("file", .prose = true)));
+    Table *table =
+        result_add_table(call->result, "formats",
+                         COLUMNS(COLUMN("format"), COLUMN("holds", .prose = true), COLUMN("sample"),
+                                 COLUMN("file", .prose = true), OPEN_COLUMN));
     for (const LogFormat *format = log_formats; !named && format->name; format++)
         table_add(table, VALUES(value_text(format->name), value_text(format->title), value_null(),
-                                value_null()));
+                                value_null(), value_null()));
     for (size_t i = 0; i < (named ? 1 : dialects->len); i++) {
         const Dialect *dialect = dialects->pdata[i];
         g_autoptr(GError) problem = NULL;
         bool passed = dialect_try_sample(dialect, dialects, call->study.job, &problem);
         bool lacking = error_is(problem, ERROR_NO_DATA);
-        table_add(table, VALUES(value_text(dialect->name), value_text(dialect->title),
-                                value_text(passed    ? "passes"
-                                           : lacking ? "none"
-                                                     : "FAILS"),
-                                value_text(dialect->path)));
+        table_add(table,
+                  VALUES(value_text(dialect->name), value_text(dialect->title),
+                         value_text(passed    ? "passes"
+                                    : lacking ? "none"
+                                              : "FAILS"),
+                         value_text(dialect->path),
+                         named ? value_null() : command_link(table, dialect->name, "formats")));
         if (!passed && !lacking)
             g_ptr_array_add(call->result->problems,
                             g_strconcat(dialect->name, ": ", problem->message, NULL));

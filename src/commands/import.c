@@ -100,11 +100,11 @@ static void visit(Input *input, void *data)
     }
 }
 
-static Walk import_start(Import *import, Call *call)
+static Walk import_start(Import *import, Call *call, const char *title)
 {
     import->call = call;
     import->table = result_add_table(
-        call->result, "import",
+        call->result, title,
         COLUMNS(COLUMN("file", .prose = true), COLUMN("format"), COLUMN("sessions", FORMAT_COUNT),
                 COLUMN("events", FORMAT_COUNT), COLUMN("skipped", FORMAT_COUNT),
                 COLUMN("notes", .use = USE_DATA)));
@@ -278,15 +278,16 @@ static bool run_import(Call *call, GError **error)
             error, ERROR_USAGE,
             "--names has no named group\n  write one as in '(?<participant>p\\d+)_(?<task>\\w+)'");
     import.options.names = names;
-    Walk walk = import_start(&import, call);
-    if (call_flag(call, "dry-run"))
+    bool dry = call_flag(call, "dry-run");
+    Walk walk = import_start(&import, call, dry ? "a dry run: nothing was imported" : "import");
+    if (dry)
         import.previews = previews_new(call->result);
     walk.encoding = call_text(call, "encoding");
     walk.except = participants;
     for (size_t i = 0; call_argument(call, i) && !job_cancelled(walk.job); i++)
         walk_path(&walk, call_argument(call, i));
     import.of_participants = true;
-    if (participants && !call_flag(call, "dry-run") && !job_cancelled(walk.job))
+    if (participants && !dry && !job_cancelled(walk.job))
         walk_path(&walk, participants);
     return import_finish(&import, error);
 }
@@ -338,7 +339,7 @@ static bool load_samples(Call *call, GError **error)
 {
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     Import import = {.options = {.dialects = none, .replace = true}};
-    Walk walk = import_start(&import, call);
+    Walk walk = import_start(&import, call, "import");
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         if (g_str_has_prefix(file->path, "sample-data/"))
             walk_memory(&walk, file->path, file->data, file->size);
