@@ -10,15 +10,15 @@ static Vocabulary *learn_vocabulary(const Fold *fold, const Job *job, GError **e
     size_t atoms = examples->corpus->atoms->count;
     if (examples->plan->merges == 0)
         return vocabulary_new(atoms, 0);
-    g_autoptr(Sequences) training = sequences_new(0);
+    g_autoptr(Sequences) training =
+        fold->number == NO_FOLD ? sequences_copy(all) : sequences_new(0);
     for (size_t i = 0; fold->number != NO_FOLD && i < examples->all->len; i++) {
         const Example *example = example_at(examples, i);
         if (example_trains(examples, example, fold->number))
             sequences_append(training, sequence_at(all, example->sequence),
                              sequence_length(all, example->sequence));
     }
-    return bpe_learn(fold->number == NO_FOLD ? all : training, atoms, examples->plan->merges, NULL,
-                     job, error);
+    return bpe_learn(training, atoms, examples->plan->merges, job, error);
 }
 
 static uint64_t seed_of(const Fold *fold)

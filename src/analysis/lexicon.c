@@ -127,8 +127,9 @@ Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, doub
     g_autoptr(Corpus) corpus = corpus_load(study, modality, error);
     if (!corpus)
         return NULL;
-    lexicon->vocabulary = bpe_learn(corpus->sequences, corpus->atoms->count, limit,
-                                    &lexicon->encoded, study->job, error);
+    lexicon->encoded = g_steal_pointer(&corpus->sequences);
+    lexicon->vocabulary =
+        bpe_learn(lexicon->encoded, corpus->atoms->count, limit, study->job, error);
     if (!lexicon->vocabulary)
         return NULL;
     *seconds = clock_seconds() - started;

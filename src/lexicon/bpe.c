@@ -45,8 +45,8 @@ static Candidate heap_pop(GArray *heap)
     return top;
 }
 
-Vocabulary *bpe_learn(const Sequences *corpus, size_t atom_count, size_t limit, Sequences **encoded,
-                      const Job *job, GError **error)
+Vocabulary *bpe_learn(Sequences *corpus, size_t atom_count, size_t limit, const Job *job,
+                      GError **error)
 {
     g_autoptr(Vocabulary) vocabulary = vocabulary_new(atom_count, limit);
     g_autoptr(Merger) merger = merger_new(corpus, vocabulary, 2, error);
@@ -72,15 +72,14 @@ Vocabulary *bpe_learn(const Sequences *corpus, size_t atom_count, size_t limit, 
         else if (count >= 2)
             heap_push(heap, (Candidate){count, top.left, top.right, top.pair});
     }
-    if (encoded)
-        *encoded = merger_sequences(merger);
     return g_steal_pointer(&vocabulary);
 }
 
 Sequences *bpe_encode(const Vocabulary *vocabulary, const Sequences *atoms, const Job *job,
                       GError **error)
 {
-    g_autoptr(Merger) merger = merger_new(atoms, vocabulary, 1, error);
+    g_autoptr(Sequences) encoded = sequences_copy(atoms);
+    g_autoptr(Merger) merger = merger_new(encoded, vocabulary, 1, error);
     if (!merger)
         return NULL;
     for (size_t i = 0; i < vocabulary->merge_count; i++) {
@@ -90,5 +89,6 @@ Sequences *bpe_encode(const Vocabulary *vocabulary, const Sequences *atoms, cons
         if (pair)
             merger_apply(merger, pair, (Symbol)(vocabulary->atom_count + i));
     }
-    return merger_sequences(merger);
+    g_clear_pointer(&merger, merger_free);
+    return g_steal_pointer(&encoded);
 }

@@ -6,11 +6,10 @@
 #include "lexicon/vocabulary.h"
 
 /* Learns up to `limit` merges, stopping early when no pair occurs twice. The most frequent pair
- * goes first; ties go to the lowest left symbol, then the lowest right. If `encoded` is not NULL
- * it receives the merged corpus. Returns NULL and sets `error` if `job` is cancelled. The caller
- * frees both results. */
-Vocabulary *bpe_learn(const Sequences *corpus, size_t atom_count, size_t limit, Sequences **encoded,
-                      const Job *job, GError **error);
+ * goes first; ties go to the lowest left symbol, then the lowest right. `corpus` is left merged.
+ * Returns NULL and sets `error` if `job` is cancelled. The caller frees the result. */
+Vocabulary *bpe_learn(Sequences *corpus, size_t atom_count, size_t limit, const Job *job,
+                      GError **error);
 
 /* Applies the merges in order. The caller frees the result. */
 Sequences *bpe_encode(const Vocabulary *vocabulary, const Sequences *atoms, const Job *job,

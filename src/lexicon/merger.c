@@ -3,7 +3,8 @@
  * is overwritten, by NO_SYMBOL or a later symbol, which is how stale places are recognised.
  *
  * Every pair that a merge creates contains the new symbol. So a pair's list of places is made
- * once, in order and at its exact size, and never grows. */
+ * once, in order and at its exact size, and never grows. The merged pair's own list is then spent,
+ * and has room for those of the pairs to its left. */
 #include "lexicon/merger.h"
 
 enum { LOOK_AHEAD = 16 };
@@ -23,8 +24,8 @@ typedef struct {
 
 struct Merger {
     const Vocabulary *vocabulary;
-    Symbol *cells; /* with NO_SYMBOL before and after each sequence */
-    const Sequences *atoms;
+    Sequences *sequences;
+    Symbol *cells; /* their symbols, with NO_SYMBOL before and after each sequence */
     uint32_t fewest;
     GArray *pairs;     /* of Pair */
     uint32_t *slots;   /* a hash table of pair numbers plus one */
@@ -121,8 +122,35 @@ static void side_clear(Side *side)
     g_free(side->seen);
 }
 
-Merger *merger_new(const Sequences *atoms, const Vocabulary *vocabulary, uint32_t fewest,
-                   GError **error)
+/* Moves the sequences apart within their own memory. */
+static Symbol *spread(Sequences *sequences, size_t cell_count)
+{
+    Symbol *cells = sequences->symbols = g_renew(Symbol, sequences->symbols, cell_count);
+    sequences->symbol_room = cell_count;
+    for (size_t i = sequences->count; i-- > 0;) {
+        cells[sequences->starts[i + 1] + i + 1] = NO_SYMBOL;
+        memmove(sequence_at(sequences, i) + i + 1, sequence_at(sequences, i),
+                sequence_length(sequences, i) * sizeof(Symbol));
+    }
+    cells[0] = NO_SYMBOL;
+    return cells;
+}
+
+/* Closes them up again, with a cell for each symbol. */
+static void gather(Sequences *sequences, const uint32_t *lengths)
+{
+    Symbol *cells = sequences->symbols;
+    size_t total = 0;
+    for (size_t i = 0, at = 1; i < sequences->count; i++, at++) {
+        for (; cells[at] != NO_SYMBOL; at += lengths[cells[at]])
+            cells[total++] = cells[at];
+        sequences->starts[i + 1] = total;
+    }
+    sequences->symbol_room = total + 1;
+    sequences->symbols = g_renew(Symbol, cells, sequences->symbol_room);
+}
+
+Merger *merger_new(Sequences *atoms, const Vocabulary *vocabulary, uint32_t fewest, GError **error)
 {
     size_t cell_count = sequences_total(atoms) + atoms->count + 1;
     if (cell_count >= UINT32_MAX) {
@@ -133,8 +161,8 @@ Merger *merger_new(const Sequences *atoms, const Vocabulary *vocabulary, uint32_
     Merger *merger = g_new(Merger, 1);
     *merger = (Merger){
         .vocabulary = vocabulary,
-        .cells = g_new0(Symbol, cell_count),
-        .atoms = atoms,
+        .sequences = atoms,
+        .cells = spread(atoms, cell_count),
         .fewest = fewest,
         .pairs = g_array_new(false, false, sizeof(Pair)),
         .slots = g_new0(uint32_t, 1024),
@@ -143,20 +171,13 @@ Merger *merger_new(const Sequences *atoms, const Vocabulary *vocabulary, uint32_
         .before = side_new(symbols),
         .after = side_new(symbols),
     };
-    Symbol *cell = merger->cells;
-    *cell++ = NO_SYMBOL;
-    for (size_t i = 0; i < atoms->count; i++) {
-        memcpy(cell, sequence_at(atoms, i), sequence_length(atoms, i) * sizeof(Symbol));
-        cell += sequence_length(atoms, i);
-        *cell++ = NO_SYMBOL;
-    }
     index_atoms(merger, cell_count);
     return merger;
 }
 
 void merger_free(Merger *merger)
 {
-    g_free(merger->cells);
+    gather(merger->sequences, merger->vocabulary->lengths);
     g_array_unref(merger->pairs);
     g_free(merger->slots);
     g_ptr_array_unref(merger->blocks);
@@ -249,7 +270,7 @@ void merger_apply(Merger *merger, Pair *pair, Symbol symbol)
         side_count(before, made[i].before);
         side_count(after, made[i].after);
     }
-    uint32_t *block = new_block(merger, 2 * count);
+    uint32_t *block = merged.places;
     for (; before->seen_count > 0; before->seen_count--) {
         Symbol other = before->seen[before->seen_count - 1];
         before->cursors[other] =
@@ -257,6 +278,7 @@ void merger_apply(Merger *merger, Pair *pair, Symbol symbol)
                      (Pair){.left = other, .right = symbol}, before->counts[other], &block);
         before->counts[other] = 0;
     }
+    block = new_block(merger, count);
     for (; after->seen_count > 0; after->seen_count--) {
         Symbol other = after->seen[after->seen_count - 1];
         after->cursors[other] = transfer(
@@ -273,19 +295,4 @@ void merger_apply(Merger *merger, Pair *pair, Symbol symbol)
     }
     Pair *spent = merger_find(merger, merged.left, merged.right);
     spent->adjacent = spent->listed = 0;
-}
-
-Sequences *merger_sequences(const Merger *merger)
-{
-    const Sequences *atoms = merger->atoms;
-    Sequences *sequences = sequences_new(sequences_total(atoms));
-    for (size_t i = 0; i < atoms->count; i++) {
-        Symbol *first = sequences_add(sequences, sequence_length(atoms, i));
-        Symbol *out = first;
-        for (const Symbol *cell = merger->cells + atoms->starts[i] + i + 1; *cell != NO_SYMBOL;
-             cell += merger->vocabulary->lengths[*cell])
-            *out++ = *cell;
-        sequences->starts[i + 1] = sequences->starts[i] + (size_t)(out - first);
-    }
-    return sequences;
 }

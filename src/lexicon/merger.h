@@ -13,10 +13,10 @@ typedef struct {
 
 typedef struct Merger Merger;
 
-/* `vocabulary` gives the lengths of symbols. It and `atoms` must outlive the merger. New pairs that
- * are neighbours fewer than `fewest` times are not indexed. Fails past 4 billion atoms. */
-Merger *merger_new(const Sequences *atoms, const Vocabulary *vocabulary, uint32_t fewest,
-                   GError **error);
+/* `vocabulary` gives the lengths of symbols. The merger works in the memory of `atoms`, which
+ * cannot be read until it is freed, and then hold what it merged. Both must outlive it. New pairs
+ * that are neighbours fewer than `fewest` times are not indexed. Fails past 4 billion atoms. */
+Merger *merger_new(Sequences *atoms, const Vocabulary *vocabulary, uint32_t fewest, GError **error);
 void merger_free(Merger *merger);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Merger, merger_free)
 
@@ -29,6 +29,3 @@ Pair *merger_find(const Merger *merger, Symbol left, Symbol right);
 uint32_t merger_replacements(const Merger *merger, Pair *pair);
 /* Makes them. `symbol` must be in the vocabulary, and later than all that stand in the merger. */
 void merger_apply(Merger *merger, Pair *pair, Symbol symbol);
-
-/* The sequences as they are now. The caller frees them. */
-Sequences *merger_sequences(const Merger *merger);

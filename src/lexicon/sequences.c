@@ -10,6 +10,14 @@ Sequences *sequences_new(size_t symbols)
     return sequences;
 }
 
+Sequences *sequences_copy(const Sequences *sequences)
+{
+    Sequences *copy = sequences_new(sequences_total(sequences));
+    for (size_t i = 0; i < sequences->count; i++)
+        sequences_append(copy, sequence_at(sequences, i), sequence_length(sequences, i));
+    return copy;
+}
+
 void sequences_free(Sequences *sequences)
 {
     g_free(sequences->symbols);

@@ -17,6 +17,7 @@ typedef struct {
 
 /* `symbols` is how many to make room for at once. */
 Sequences *sequences_new(size_t symbols);
+Sequences *sequences_copy(const Sequences *sequences);
 void sequences_free(Sequences *sequences);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sequences, sequences_free)
 

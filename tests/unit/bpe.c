@@ -80,8 +80,8 @@ static size_t compare_trainers(uint64_t seed, uint32_t longest_run)
     size_t limit = 1 + random_below(&random, 70);
     g_autoptr(Job) job = job_new();
     g_autoptr(Sequences) corpus = random_corpus(&random, atoms, longest_run);
-    g_autoptr(Sequences) encoded = NULL;
-    g_autoptr(Vocabulary) learnt = bpe_learn(corpus, atoms, limit, &encoded, job, NULL);
+    g_autoptr(Sequences) encoded = sequences_copy(corpus);
+    g_autoptr(Vocabulary) learnt = bpe_learn(encoded, atoms, limit, job, NULL);
     size_t made = 0;
     for (Merge best; made < limit && (best = naive_best(corpus, atoms + made)).count >= 2; made++) {
         Merge fast = made < learnt->merge_count ? learnt->merges[made] : (Merge){0};
@@ -117,7 +117,7 @@ TEST(encodes_unseen_sequences_as_the_merges_in_order_do)
         Random random = {seed};
         g_autoptr(Sequences) training = random_corpus(&random, 4, 5);
         g_autoptr(Sequences) unseen = random_corpus(&random, 4, 5);
-        g_autoptr(Vocabulary) vocabulary = bpe_learn(training, 4, 40, NULL, job, NULL);
+        g_autoptr(Vocabulary) vocabulary = bpe_learn(training, 4, 40, job, NULL);
         g_autoptr(Sequences) encoded = bpe_encode(vocabulary, unseen, job, NULL);
         for (size_t i = 0; i < vocabulary->merge_count; i++)
             naive_merge(&unseen, vocabulary->merges[i], 4 + i);
@@ -146,8 +146,8 @@ TEST(finds_each_activity_as_often_as_it_was_merged)
     g_autoptr(Job) job = job_new();
     for (uint64_t seed = 0; seed < 50; seed++) {
         g_autoptr(Sequences) corpus = random_corpus(&(Random){seed}, 3, 3);
-        g_autoptr(Sequences) encoded = NULL;
-        g_autoptr(Vocabulary) vocabulary = bpe_learn(corpus, 3, 30, &encoded, job, NULL);
+        g_autoptr(Sequences) encoded = sequences_copy(corpus);
+        g_autoptr(Vocabulary) vocabulary = bpe_learn(encoded, 3, 30, job, NULL);
         for (Symbol symbol = 3; symbol < vocabulary_size(vocabulary); symbol++) {
             g_autofree Symbol *spelling = vocabulary_expand(vocabulary, symbol);
             Sightings sightings = {corpus, spelling, vocabulary->lengths[symbol], 0};
@@ -163,7 +163,7 @@ TEST(stops_when_cancelled)
     g_autoptr(GError) error = NULL;
     g_autoptr(Sequences) corpus = random_corpus(&(Random){1}, 2, 2);
     job_cancel(job);
-    g_assert_null(bpe_learn(corpus, 2, 10, NULL, job, &error));
+    g_assert_null(bpe_learn(corpus, 2, 10, job, &error));
     g_assert_true(error_is(error, ERROR_CANCELLED));
 }
 
