@@ -7,9 +7,13 @@ LDADD = libactlex.a $(LIBRARIES_LIBS)
 bin_PROGRAMS = actlex
 actlex_SOURCES = src/shell/main.c
 
+# They hold the version.
+$(libactlex_a_OBJECTS): $(srcdir)/configure.ac
+
 noinst_LIBRARIES = libactlex.a
 nodist_libactlex_a_SOURCES = embedded_files.c
 libactlex_a_SOURCES = \
+	src/base/arranger.c src/base/arranger.h \
 	src/base/embedded.c src/base/embedded.h \
 	src/base/error.c src/base/error.h \
 	src/base/event.c src/base/event.h \
@@ -475,6 +479,7 @@ test_libraries = tests/libsupport.a $(LDADD)
 test_programs = tests/test-unit tests/test-engine tests/test-commands tests/test-real
 tests_test_unit_SOURCES = \
 	tests/fuzz/targets.c tests/fuzz/targets.h \
+	tests/unit/arranging.c \
 	tests/unit/atoms.c \
 	tests/unit/bpe.c \
 	tests/unit/card.c \

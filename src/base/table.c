@@ -1,7 +1,5 @@
 #include "base/table.h"
 
-#include "base/pattern.h"
-
 static const char *keep(Table *table, const char *text)
 {
     return text ? g_string_chunk_insert(table->strings, text) : NULL;
@@ -151,54 +149,4 @@ const char *value_display(Value value, ColumnFormat format, Short *buffer)
 const char *table_display(const Table *table, size_t row, size_t column, Short *buffer)
 {
     return value_display(table_cell(table, row, column), table->columns[column].format, buffer);
-}
-
-static bool row_matches(const Table *table, size_t row, Pattern *pattern)
-{
-    Short buffer;
-    for (size_t i = 0; i < table->column_count; i++)
-        if (table_shows(table, i) &&
-            pattern_matches(pattern, table_display(table, row, i, &buffer)))
-            return true;
-    return false;
-}
-
-typedef struct {
-    const Table *table;
-    Arrangement arrangement;
-} Sorting;
-
-/* Numbers, then text, then nulls, whichever way the column runs. */
-static int rank(Value value)
-{
-    return value.type == VALUE_NULL ? 2 : value.type == VALUE_TEXT;
-}
-
-static int compare_rows(const void *first, const void *second, void *data)
-{
-    const Sorting *sorting = data;
-    Value a = table_cell(sorting->table, *(const size_t *)first, sorting->arrangement.sort);
-    Value b = table_cell(sorting->table, *(const size_t *)second, sorting->arrangement.sort);
-    if (rank(a) != rank(b) || a.type == VALUE_NULL)
-        return rank(a) - rank(b);
-    int order = a.type == VALUE_TEXT ? g_ascii_strcasecmp(a.text, b.text)
-                                     : ORDER(value_number(b), value_number(a));
-    return sorting->arrangement.reverse ? -order : order;
-}
-
-GArray *table_arrange(const Table *table, Arrangement arrangement, GError **error)
-{
-    g_autoptr(Pattern) pattern = NULL;
-    if (arrangement.filter && *arrangement.filter) {
-        pattern = pattern_new(arrangement.filter, CASE_SMART, error);
-        if (!pattern)
-            return NULL;
-    }
-    GArray *rows = g_array_sized_new(false, false, sizeof(size_t), (unsigned)table->row_count);
-    for (size_t row = 0; row < table->row_count; row++)
-        if (!pattern || row_matches(table, row, pattern))
-            g_array_append_val(rows, row);
-    if (arrangement.sort != NO_COLUMN)
-        g_array_sort_with_data(rows, compare_rows, &(Sorting){table, arrangement});
-    return rows;
 }

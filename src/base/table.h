@@ -127,13 +127,3 @@ const char *table_link(const Table *table, size_t row, ColumnUse use);
 /* A value as people see it. The result points into the value or into `buffer`. */
 const char *value_display(Value value, ColumnFormat format, Short *buffer);
 const char *table_display(const Table *table, size_t row, size_t column, Short *buffer);
-
-/* How to narrow and order a table's rows. */
-typedef struct {
-    const char *filter; /* a regular expression that some visible cell matches, or NULL */
-    size_t sort;        /* a column, or NO_COLUMN */
-    bool reverse;       /* numbers normally fall and text rises */
-} Arrangement;
-
-/* The numbers (size_t) of the rows, so arranged; NULL if the filter is wrong. */
-GArray *table_arrange(const Table *table, Arrangement arrangement, GError **error);

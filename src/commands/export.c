@@ -1,6 +1,7 @@
 /* export: one command's table into a file, masked for sharing. */
 #include "commands/call.h"
 
+#include "base/arranger.h"
 #include "base/privacy.h"
 #include "commands/export_sessions.h"
 #include "commands/outputs.h"

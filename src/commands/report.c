@@ -1,6 +1,7 @@
 /* report: the study in one file. Each section is the result of commands that it states. */
 #include "commands/findings.h"
 
+#include "base/arranger.h"
 #include "base/privacy.h"
 #include "commands/looks.h"
 #include "commands/matching.h"

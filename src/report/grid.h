@@ -2,6 +2,7 @@
  * of a bar chart, so a screen does it for every frame. */
 #pragma once
 
+#include "base/arranger.h"
 #include "report/canvas.h"
 #include "report/chart.h"
 

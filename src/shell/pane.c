@@ -1,11 +1,14 @@
 #include "shell/pane.h"
 
+#include "base/job.h"
 #include "report/grid.h"
 #include "report/plain.h"
 #include "report/plot.h"
 #include "shell/frame.h"
 
-enum { SIDEWAYS_STEP = 16, COLUMN_GAP = 3 };
+enum { SIDEWAYS_STEP = 16, COLUMN_GAP = 3, ARRANGING_STEPS = 512 };
+
+#define ARRANGING_AT_ONCE_S 0.004
 
 Pane *pane_of_table(const Table *table)
 {
@@ -17,8 +20,6 @@ Pane *pane_of_table(const Table *table)
     *pane = (Pane){.kind = table->row_count ? kinds[table->chart.kind] : PANE_LIST,
                    .table = table,
                    .sort = NO_COLUMN};
-    if (pane->kind == PANE_LIST)
-        pane->rows = table_arrange(table, pane_arrangement(pane), NULL);
     if (pane->kind == PANE_VIOLINS)
         pane->violins = violins_read(table);
     return pane;
@@ -35,6 +36,7 @@ void pane_free(Pane *pane)
 {
     g_free(pane->filter);
     g_clear_pointer(&pane->rows, g_array_unref);
+    g_clear_pointer(&pane->arranger, arranger_free);
     g_clear_pointer(&pane->violins, g_array_unref);
     g_clear_pointer(&pane->drawn, canvas_free);
     g_free(pane);
@@ -59,7 +61,7 @@ static size_t places(const Pane *pane)
 {
     if (!pane->table || pane->kind == PANE_LINES || pane->kind == PANE_PLACES)
         return 0;
-    size_t count = pane->kind == PANE_LIST ? pane->rows->len : pane->table->row_count;
+    size_t count = pane->rows ? pane->rows->len : pane->table->row_count;
     if (pane->kind == PANE_VIOLINS)
         violin_at(pane, 0, &count);
     return count;
@@ -70,7 +72,7 @@ static size_t row_at(const Pane *pane, size_t place)
 {
     if (pane->kind == PANE_VIOLINS)
         return violin_at(pane, place, &(size_t){0})->first_row;
-    return pane->kind == PANE_LIST ? g_array_index(pane->rows, size_t, place) : place;
+    return pane->rows ? g_array_index(pane->rows, size_t, place) : place;
 }
 
 static int heading_rows(const Pane *pane)
@@ -96,12 +98,12 @@ int pane_height(const Pane *pane, int width)
         return (int)matrix_read(pane->table).size + 3;
     if (pane->kind == PANE_PLACES)
         return plot_places_height(pane->table, width - 4) + 2;
-    if (pane->kind != PANE_LIST || pane->rows->len > TALL)
+    if (pane->kind != PANE_LIST || places(pane) > TALL)
         return TALL;
     g_autoptr(Grid) grid = grid_new(pane->table, MAX(width - 4, 1));
     g_autoptr(Canvas) scratch = canvas_new(grid->width);
     int lines = 0;
-    for (size_t place = 0; place < pane->rows->len; place++)
+    for (size_t place = 0; place < places(pane); place++)
         lines += wraps(pane) ? grid_draw_row(grid, scratch, 0, row_at(pane, place),
                                              (RowManner){.wrap = true})
                              : 1;
@@ -124,7 +126,7 @@ static bool draw_rows(const Pane *pane, const Grid *grid, Canvas *sheet, Rect in
 {
     int y = heading_rows(pane);
     *cursor_rows = 0;
-    for (size_t place = pane->top; place < pane->rows->len && y < inside.height; place++) {
+    for (size_t place = pane->top; place < places(pane) && y < inside.height; place++) {
         int used =
             grid_draw_row(grid, sheet, y, row_at(pane, place), (RowManner){.wrap = wraps(pane)});
         if (place == pane->cursor) {
@@ -142,7 +144,7 @@ static void draw_list(Pane *pane, Canvas *canvas, Rect inside, bool focused)
     /* Scrolling sideways gives the columns that much more room, until they are whole. */
     g_autoptr(Grid) grid = grid_new(pane->table, inside.width + pane->left);
     pane->left = MIN(pane->left, MAX(grid->width - inside.width, 0));
-    keep_in_view(pane, pane->cursor, pane->rows->len);
+    keep_in_view(pane, pane->cursor, places(pane));
     g_autoptr(Canvas) sheet = canvas_new(MIN(grid->width, pane->left + inside.width + 1));
     int cursor_y = 0;
     int cursor_rows = 0;
@@ -155,8 +157,8 @@ static void draw_list(Pane *pane, Canvas *canvas, Rect inside, bool focused)
         canvas_fill(canvas,
                     (Rect){inside.x + inside.width, inside.y, 1, MIN(sheet->height, inside.height)},
                     STYLE_TITLE, u'›');
-    for (int line = 0; pane->spot_rows > 0 && line < pane_page(pane) &&
-                       pane->top + (size_t)line < pane->rows->len;
+    for (int line = 0;
+         pane->spot_rows > 0 && line < pane_page(pane) && pane->top + (size_t)line < places(pane);
          line++)
         if (row_at(pane, pane->top + (size_t)line) - pane->spot < pane->spot_rows)
             canvas_put(canvas, inside.x - 1, inside.y + heading_rows(pane) + line, STYLE_MARK,
@@ -233,10 +235,12 @@ static char *footer_of(const Pane *pane)
     GString *footer = g_string_new(NULL);
     if (pane->filter && *pane->filter)
         g_string_printf(footer, "/%s ", pane->filter);
-    if (pane->kind == PANE_LIST && (footer->len > 0 || pane->rows->len > (size_t)pane_page(pane)))
+    if (pane->arranger)
+        g_string_append(footer, pane->sort == NO_COLUMN ? "filtering…" : "sorting…");
+    else if (pane->kind == PANE_LIST && (footer->len > 0 || places(pane) > (size_t)pane_page(pane)))
         g_string_append_printf(footer, "%s of %s",
-                               text_count((int64_t)MIN(pane->cursor + 1, pane->rows->len)).text,
-                               text_count(pane->rows->len).text);
+                               text_count((int64_t)MIN(pane->cursor + 1, places(pane))).text,
+                               text_count((int64_t)places(pane)).text);
     return g_string_free(footer, false);
 }
 
@@ -308,9 +312,8 @@ static size_t place_at_line(const Pane *pane, Rect inside, int line)
     g_autoptr(Grid) grid = grid_new(pane->table, inside.width + pane->left);
     g_autoptr(Canvas) scratch = canvas_new(1);
     size_t place = pane->top;
-    while (place < pane->rows->len &&
-           (line -= grid_draw_row(grid, scratch, 0, row_at(pane, place),
-                                  (RowManner){.wrap = wraps(pane)})) >= 0)
+    while (place < places(pane) && (line -= grid_draw_row(grid, scratch, 0, row_at(pane, place),
+                                                          (RowManner){.wrap = wraps(pane)})) >= 0)
         place++;
     return place;
 }
@@ -359,24 +362,45 @@ Arrangement pane_arrangement(const Pane *pane)
     return (Arrangement){pane->filter, pane->sort, pane->reverse};
 }
 
+/* A new filter keeps the cursor on its row if it can; a new order starts at the top. */
+static void take_rows(Pane *pane, GArray *rows)
+{
+    bool stays = !pane->reordered && pane->cursor < places(pane);
+    size_t row = stays ? row_at(pane, pane->cursor) : 0;
+    g_clear_pointer(&pane->arranger, arranger_free);
+    g_clear_pointer(&pane->rows, g_array_unref);
+    pane->rows = rows;
+    pane->reordered = false;
+    size_t place = rows ? 0 : row;
+    while (stays && rows && place < rows->len && g_array_index(rows, size_t, place) != row)
+        place++;
+    pane->cursor = place < places(pane) ? place : 0;
+}
+
+void pane_arrange_more(Pane *pane, double seconds)
+{
+    for (double end = clock_seconds() + seconds; pane->arranger && clock_seconds() < end;) {
+        GArray *rows = arranger_advance(pane->arranger, ARRANGING_STEPS);
+        if (rows)
+            take_rows(pane, rows);
+    }
+}
+
 bool pane_arrange(Pane *pane, Arrangement arrangement, GError **error)
 {
-    GArray *rows = table_arrange(pane->table, arrangement, error);
-    if (!rows)
+    Arranger *arranger = arranger_new(pane->table, arrangement, error);
+    if (!arranger)
         return false;
-    /* A new filter keeps the cursor on its row if it can; a new order starts at the top. */
-    bool stays = arrangement.sort == pane->sort && arrangement.reverse == pane->reverse &&
-                 pane->cursor < pane->rows->len;
-    size_t row = stays ? row_at(pane, pane->cursor) : SIZE_MAX;
-    g_array_unref(pane->rows);
-    pane->rows = rows;
-    pane->cursor = 0;
-    for (size_t place = 0; place < rows->len; place++)
-        pane->cursor = row_at(pane, place) == row ? place : pane->cursor;
+    g_clear_pointer(&pane->arranger, arranger_free);
+    pane->arranger = arranger;
+    pane->reordered |= arrangement.sort != pane->sort || arrangement.reverse != pane->reverse;
     g_autofree char *earlier = pane->filter;
     pane->filter = g_strdup(arrangement.filter);
     pane->sort = arrangement.sort;
     pane->reverse = arrangement.reverse;
+    if (pane->sort == NO_COLUMN && !(pane->filter && *pane->filter))
+        take_rows(pane, NULL);
+    pane_arrange_more(pane, ARRANGING_AT_ONCE_S);
     return true;
 }
 
@@ -387,6 +411,7 @@ void pane_succeed(Pane *pane, const Pane *earlier)
         return;
     if (pane->kind == PANE_LIST)
         pane_arrange(pane, pane_arrangement(earlier), NULL);
+    pane_arrange_more(pane, INFINITY);
     if (pane->spot != earlier->spot) /* the same steps are other rows now */
         return;
     pane->cursor = moved(earlier->cursor, 0, places(pane));

@@ -2,6 +2,7 @@
  * shows. Drawing costs only what is visible. */
 #pragma once
 
+#include "base/arranger.h"
 #include "base/result.h"
 #include "report/canvas.h"
 
@@ -25,7 +26,9 @@ typedef struct {
     char *filter;
     size_t sort; /* a column, or NO_COLUMN */
     bool reverse;
-    GArray *rows; /* of size_t: a list's rows, so arranged */
+    GArray *rows; /* of size_t: a list's rows as last arranged, or NULL for all in their order */
+    Arranger *arranger; /* at work on the next `rows`, or NULL */
+    bool reordered;     /* which are in another order */
 
     size_t cursor;          /* a place in `rows`, a matrix's cell, a violin or a path's row */
     size_t top;             /* the first line in view */
@@ -56,8 +59,11 @@ bool pane_click(Pane *pane, int x, int y);
 Value pane_cell(const Pane *pane, const char *key);
 /* The command of the row at the cursor, or NULL. */
 const char *pane_link(const Pane *pane, ColumnUse use);
-/* Lists only. A wrong filter changes nothing. */
+/* Lists only. A wrong filter changes nothing. A long list keeps its earlier rows until
+ * pane_arrange_more() has finished the work. */
 bool pane_arrange(Pane *pane, Arrangement arrangement, GError **error);
+/* Goes on with that for a while. */
+void pane_arrange_more(Pane *pane, double seconds);
 Arrangement pane_arrangement(const Pane *pane);
 /* Takes over the position and arrangement of the pane that it replaces. */
 void pane_succeed(Pane *pane, const Pane *earlier);

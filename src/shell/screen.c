@@ -3,7 +3,7 @@
 #include "shell/frame.h"
 #include "views/view.h"
 
-enum { SMALLEST_PANE = 3 };
+enum { SMALLEST_PANE = 3, MANY_ROWS = 200000 };
 
 Screen *screen_new(Invocation *invocation)
 {
@@ -17,12 +17,28 @@ Screen *screen_new(Invocation *invocation)
     return screen;
 }
 
+static void *unref_result(void *result)
+{
+    result_unref(result);
+    return NULL;
+}
+
+/* Freeing a very long table takes longer than a key may wait. */
+static void let_go(Result *result)
+{
+    const Table *main = result_table(result, 0);
+    if (main && main->row_count > MANY_ROWS)
+        g_thread_unref(g_thread_new("freeing", unref_result, result));
+    else
+        result_unref(result);
+}
+
 void screen_free(Screen *screen)
 {
     invocation_free(screen->invocation);
     g_ptr_array_unref(screen->panes);
     pane_free(screen->preview);
-    g_clear_pointer(&screen->result, result_unref);
+    g_clear_pointer(&screen->result, let_go);
     g_clear_pointer(&screen->previewed, result_unref);
     g_clear_pointer(&screen->interim, result_unref);
     g_clear_pointer(&screen->notes, table_free);
@@ -107,6 +123,14 @@ void screen_show_preview(Screen *screen, Result *result, const char *failure)
     screen->preview->empty = screen->preview_failure;
     screen->preview->box = box;
     screen->focus = focused ? screen->preview : screen->focus;
+}
+
+Pane *screen_arranging(const Screen *screen)
+{
+    for (size_t i = 0; i < screen->panes->len; i++)
+        if (((const Pane *)screen->panes->pdata[i])->arranger)
+            return screen->panes->pdata[i];
+    return NULL;
 }
 
 const char *screen_wanted_preview(const Screen *screen)

@@ -56,6 +56,8 @@ void screen_focus(Screen *screen, Pane *pane);
 void screen_focus_next(Screen *screen, bool backwards);
 /* The pane on the screen at this point, or NULL. */
 Pane *screen_pane_at(const Screen *screen, int x, int y);
+/* A pane whose rows are still being filtered or sorted, or NULL. */
+Pane *screen_arranging(const Screen *screen);
 
 /* For views. A pane that the screen lacks is passed over. */
 void screen_place(Screen *screen, size_t pane, Rect box);

@@ -15,6 +15,8 @@ enum { BUSY_TICK_MS = 100, IDLE_TICK_MS = 500 };
 /* Quick work is waited for, so that a screen does not flash empty before it fills. */
 #define WAIT_AFTER_KEY_S 0.005
 #define WAIT_AT_START_S 0.08
+/* A long list is filtered and sorted between keys, for so long at a time. */
+#define ARRANGING_S 0.002
 
 static int draw(Desk *desk, Canvas *canvas)
 {
@@ -49,6 +51,18 @@ static void await_screen(Desk *desk)
         poll(&(struct pollfd){desk->wake, POLLIN, 0}, 1, 1);
         desk_collect(desk);
     }
+    Pane *arranging = screen_arranging(desk_screen(desk));
+    if (arranging && !desk->prompt)
+        pane_arrange_more(arranging, WAIT_AT_START_S);
+}
+
+/* Returns whether that finished it. */
+static bool arrange_more(const Desk *desk)
+{
+    Pane *pane = screen_arranging(desk_screen(desk));
+    if (pane)
+        pane_arrange_more(pane, ARRANGING_S);
+    return pane && !pane->arranger;
 }
 
 static void take_keys(Desk *desk)
@@ -79,16 +93,19 @@ static void loop(Desk *desk, int signals)
 {
     paint(desk, WAIT_AT_START_S);
     while (!desk->quitting) {
-        bool busy = desk_busy(desk) != NULL;
+        bool arranging = screen_arranging(desk_screen(desk)) != NULL;
+        bool busy = !arranging && desk_busy(desk) != NULL;
         struct pollfd events[] = {
             {STDIN_FILENO, POLLIN, 0}, {signals, POLLIN, 0}, {desk->wake, POLLIN, 0}};
-        poll(events, G_N_ELEMENTS(events), busy ? BUSY_TICK_MS : IDLE_TICK_MS);
+        poll(events, G_N_ELEMENTS(events), arranging ? 0 : busy ? BUSY_TICK_MS : IDLE_TICK_MS);
         desk->quitting = (events[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
         bool changed = desk_collect(desk);
         if (events[1].revents)
             take_signal(desk, signals);
         if (events[0].revents)
             take_keys(desk);
+        else
+            changed |= arrange_more(desk);
         questions_settle(desk);
         if (!desk->quitting && (changed || busy || events[0].revents || events[1].revents))
             paint(desk, events[0].revents ? WAIT_AFTER_KEY_S : 0);

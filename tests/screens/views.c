@@ -142,6 +142,23 @@ TEST(a_hit_opens_at_the_sub_goal_that_matched)
     display_finish(display, "Q");
 }
 
+TEST(a_long_table_is_filtered_and_sorted_between_keys)
+{
+    import_two_tasks();
+    Display *display = display_start("actlex", 80, 24);
+    see(display, "▶p1-one");
+    press(display, ":sql \"WITH r(n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM r LIMIT 250000) "
+                   "SELECT 'r' || n AS row FROM r\"" ENTER);
+    see(display, "1 of 250,000");
+    press(display, "G/000$" ENTER);
+    see(display, "/000$ 250 of 250");
+    press(display, "sS");
+    see(display, "▶r99000");
+    press(display, ESCAPE);
+    see(display, "1,108 of 250,000"); /* after r99001 to r99999, r9901 to r9999 and r991 to r999 */
+    display_finish(display, "Q");
+}
+
 TEST(filter_sort_and_export_agree)
 {
     import_two_tasks();
