@@ -8,7 +8,7 @@ bin_PROGRAMS = actlex
 actlex_SOURCES = src/shell/main.c
 
 # They hold the version.
-$(libactlex_a_OBJECTS): $(srcdir)/configure.ac
+$(libactlex_a_OBJECTS) $(libcard_a_OBJECTS): $(srcdir)/configure.ac
 
 noinst_LIBRARIES = libactlex.a
 nodist_libactlex_a_SOURCES = embedded_files.c

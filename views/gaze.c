@@ -8,8 +8,8 @@ static void follow_cursor(const Screen *screen)
 {
     const Pane *events = screen->panes->pdata[EVENTS];
     Pane *path = screen->panes->pdata[FIRST_CHART];
-    if (path->table->chart.kind == CHART_PATH && events->cursor < events->rows->len)
-        path->cursor = g_array_index(events->rows, size_t, events->cursor);
+    if (path->table->chart.kind == CHART_PATH && pane_row(events) != NO_ROW)
+        path->cursor = pane_row(events);
 }
 
 /* Beside the charts where there is room, and otherwise below them. */

@@ -344,17 +344,20 @@ bool pane_click(Pane *pane, int x, int y)
     return again;
 }
 
+size_t pane_row(const Pane *pane)
+{
+    return pane->cursor < places(pane) ? row_at(pane, pane->cursor) : NO_ROW;
+}
+
 Value pane_cell(const Pane *pane, const char *key)
 {
-    size_t column = pane->cursor < places(pane) ? table_column(pane->table, key) : NO_COLUMN;
-    return column == NO_COLUMN ? value_null()
-                               : table_cell(pane->table, row_at(pane, pane->cursor), column);
+    size_t column = pane_row(pane) == NO_ROW ? NO_COLUMN : table_column(pane->table, key);
+    return column == NO_COLUMN ? value_null() : table_cell(pane->table, pane_row(pane), column);
 }
 
 const char *pane_link(const Pane *pane, ColumnUse use)
 {
-    return pane->cursor < places(pane) ? table_link(pane->table, row_at(pane, pane->cursor), use)
-                                       : NULL;
+    return pane_row(pane) == NO_ROW ? NULL : table_link(pane->table, pane_row(pane), use);
 }
 
 Arrangement pane_arrangement(const Pane *pane)
@@ -365,14 +368,13 @@ Arrangement pane_arrangement(const Pane *pane)
 /* A new filter keeps the cursor on its row if it can; a new order starts at the top. */
 static void take_rows(Pane *pane, GArray *rows)
 {
-    bool stays = !pane->reordered && pane->cursor < places(pane);
-    size_t row = stays ? row_at(pane, pane->cursor) : 0;
+    size_t row = pane->reordered ? NO_ROW : pane_row(pane);
     g_clear_pointer(&pane->arranger, arranger_free);
     g_clear_pointer(&pane->rows, g_array_unref);
     pane->rows = rows;
     pane->reordered = false;
     size_t place = rows ? 0 : row;
-    while (stays && rows && place < rows->len && g_array_index(rows, size_t, place) != row)
+    while (row != NO_ROW && rows && place < rows->len && g_array_index(rows, size_t, place) != row)
         place++;
     pane->cursor = place < places(pane) ? place : 0;
 }

@@ -55,7 +55,10 @@ int pane_page(const Pane *pane);
 /* Returns whether the click was on the row that had the cursor already. */
 bool pane_click(Pane *pane, int x, int y);
 
-/* A cell of the row at the cursor, or null. */
+#define NO_ROW SIZE_MAX
+/* The table's row at the cursor, or NO_ROW. */
+size_t pane_row(const Pane *pane);
+/* A cell of that row, or null. */
 Value pane_cell(const Pane *pane, const char *key);
 /* The command of the row at the cursor, or NULL. */
 const char *pane_link(const Pane *pane, ColumnUse use);
