@@ -38,8 +38,12 @@ SELECT reference FROM (
 WHERE substr(reference, 1, length(?1)) = ?1;
 
 -- name: sessions.tasks
-SELECT task FROM (SELECT DISTINCT task FROM sessions ORDER BY task LIMIT -1)
-WHERE substr(task, 1, length(?1)) = ?1;
+-- Leaps along the index, as each imported file asks for these.
+WITH RECURSIVE tasks (task) AS (
+    SELECT min(task) FROM sessions
+    UNION ALL
+    SELECT (SELECT min(task) FROM sessions WHERE task > tasks.task) FROM tasks WHERE task IS NOT NULL)
+SELECT task FROM tasks WHERE substr(task, 1, length(?1)) = ?1;
 
 -- name: session.intention
 SELECT intention FROM sessions WHERE id = ?1;

@@ -67,6 +67,14 @@ static bool is_locator(const char *heading)
     return contains_any(heading, parts);
 }
 
+/* What a typing study asked for or got may speak of a password, and is none. */
+static bool is_of_prose(const char *heading)
+{
+    static const char *const parts[] = {"sentence",  "phrase",    "userinput", "inputstream",
+                                        "typedtext", "texttyped", NULL};
+    return contains_any(heading, parts);
+}
+
 PasswordClue password_clue_of(const char *heading)
 {
     g_autofree char *folded = text_fold(heading);
@@ -74,6 +82,8 @@ PasswordClue password_clue_of(const char *heading)
                     !strstr(folded, "node") && !strstr(folded, "class");
     if (password_named(heading))
         return CLUE_FLAG;
+    if (is_of_prose(heading))
+        return CLUE_NONE;
     if (is_locator(heading) ||
         (is_of_element(heading) && (g_str_has_suffix(folded, "id") || own_name)))
         return CLUE_IDENTITY;

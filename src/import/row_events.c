@@ -8,13 +8,14 @@
 
 #include <math.h>
 
-enum { MOST_SPELLINGS = 10000 }; /* that are remembered */
+enum { MOST_SPELLINGS = 10000, LONGEST_SPELLING = 500 }; /* that are remembered */
 
 struct RowEvents {
     Layout *layout;
     GHashTable *words;      /* spelling -> EventWord */
     GHashTable *keys;       /* spelling -> key name */
     Names *password_fields; /* cells that identify them */
+    GHashTable *harmless;   /* cells that name no password */
     bool in_password;       /* one has the focus */
     GString *time;          /* these hold text of the current row */
     char *name, *label;
@@ -28,6 +29,7 @@ RowEvents *row_events_new(Layout *layout)
     reader->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     reader->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     reader->password_fields = names_new();
+    reader->harmless = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader->time = g_string_new(NULL);
     return reader;
 }
@@ -37,6 +39,7 @@ void row_events_free(RowEvents *reader)
     g_hash_table_unref(reader->words);
     g_hash_table_unref(reader->keys);
     names_free(reader->password_fields);
+    g_hash_table_unref(reader->harmless);
     g_string_free(reader->time, true);
     g_free(reader->name);
     g_free(reader->label);
@@ -144,6 +147,19 @@ bool cell_is_true(const char *cell)
            text_among(cell, "1 1.0");
 }
 
+static bool names_password(RowEvents *reader, const char *cell)
+{
+    if (!cell || g_hash_table_contains(reader->harmless, cell))
+        return false;
+    if (password_named(cell))
+        return true;
+    if (g_hash_table_size(reader->harmless) == MOST_SPELLINGS)
+        g_hash_table_remove_all(reader->harmless);
+    if (strlen(cell) <= LONGEST_SPELLING)
+        g_hash_table_add(reader->harmless, g_strdup(cell));
+    return false;
+}
+
 /* Once a field has held a password it always does, even while it shows it as plain text. */
 static bool in_password_field(RowEvents *reader, const RawRow *row)
 {
@@ -154,7 +170,7 @@ static bool in_password_field(RowEvents *reader, const RawRow *row)
         PasswordClue clue =
             i == layout->source[FIELD_EVENT] ? CLUE_NONE : layout_column(layout, i)->clue;
         found = clue == CLUE_FLAG ? cell_is_true(row->cells[i])
-                                  : clue != CLUE_NONE && password_named(row->cells[i]);
+                                  : clue != CLUE_NONE && names_password(reader, row->cells[i]);
         found |=
             clue == CLUE_IDENTITY && names_find(reader->password_fields, row->cells[i]) != NO_NAME;
     }

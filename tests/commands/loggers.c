@@ -341,6 +341,14 @@ TEST(tobii_pro_lab_with_fewer_columns)
     }
 }
 
+TEST(a_sentence_about_a_password_is_typed_in_no_password_field)
+{
+    import_text("a.csv", "time_ms,event,key,target_phrase,USER_INPUT,target_type\n"
+                         "1,keydown,m,my PIN is lost,my PIN,text\n"
+                         "2,keydown,y,my PIN is lost,my PIN,password\n");
+    assert_is(rows("SELECT name FROM timeline"), "m|Hidden");
+}
+
 TEST(a_password_is_followed_to_where_else_it_shows)
 {
     import_text("a.csv",
