@@ -350,6 +350,7 @@ embedded_sources = \
 	queries/analyses/tasks.sql \
 	queries/migrations/001-workspace.sql \
 	queries/migrations/002-language-models.sql \
+	queries/migrations/003-equal-sessions.sql \
 	queries/statements/import.sql \
 	queries/statements/language.sql \
 	queries/statements/lexicon.sql \

@@ -16,7 +16,7 @@ def tour(tabs: str) -> list[str]:
     """Keys that move about in those screens and in what their rows open, and filter and sort."""
     moves = ["j"] * 6 + ["k", "G", "g"]
     keys = [key for tab in tabs for key in (tab, *moves, "\r", *moves, "q")]
-    keys += ["1", "/", *"p1", "\r", "s", "2", "\r", "/", *"p1", "\r", "s", "q"]
+    keys += ["2", "\r", "/", *"p1", "\r", "s", "q", "1", "/", *"p1", "\r", "s"]
     return keys + ["3", "l", "l", "2", "/", *"type", "\r", "s", ":", *"vocab", "\x03", "?", "q"]
 
 
