@@ -90,6 +90,7 @@ static bool split_quoted(Delimited *table, const char *line, bool continues, GEr
     for (size_t length = strlen(line); line; line = input_line(table->input, &length, error)) {
         const char *ending =
             table->quoting == QUOTING_EXACT ? input_line_ending(table->input) : "\n";
+        csv_set_blk_size(&parser, taken + length + 2); /* so that its buffer doubles */
         csv_parse(&parser, line, length, on_cell, on_row, table);
         csv_parse(&parser, ending, strlen(ending), on_cell, on_row, table);
         taken += length + 1;

@@ -30,6 +30,9 @@ Display *display_start(const char *command, int width, int height)
         &display->master, NULL, NULL,
         &(struct winsize){.ws_row = (unsigned short)height, .ws_col = (unsigned short)width});
     if (display->child == 0) {
+        /* A shell's background job ignores some. */
+        for (int number = 1; number < SIGSYS; number++)
+            (void)signal(number, SIG_DFL);
         execl("/bin/sh", "sh", "-c", line, NULL);
         _exit(127);
     }
