@@ -108,7 +108,10 @@ static Heading usual_heading(const char *folded)
 /* A usual name followed by a unit: "time_ms", "Timestamp [µs]", "X (px)". */
 static Heading heading_with_unit(const char *folded)
 {
-    for (const char *unit = folded + strlen(folded); unit-- > folded + 1;) {
+    enum { LONGEST_UNIT = sizeof "milliseconds" };
+    size_t length = strlen(folded);
+    for (size_t size = 1; size < MIN(length, LONGEST_UNIT); size++) {
+        const char *unit = folded + length - size;
         int64_t nanoseconds = time_unit_named(unit);
         if (!nanoseconds && !text_among(unit, "px pixels"))
             continue;
