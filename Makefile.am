@@ -157,6 +157,7 @@ libactlex_a_SOURCES = \
 	src/learn/tfidf.c src/learn/tfidf.h \
 	src/learn/tree.c src/learn/tree.h \
 	src/learn/windows.c src/learn/windows.h \
+	src/models/chat_reply.c src/models/chat_reply.h \
 	src/models/download.c src/models/download.h \
 	src/models/http.c src/models/http.h \
 	src/models/hub.c src/models/hub.h \
@@ -509,21 +510,28 @@ tests_test_engine_SOURCES = \
 tests_test_engine_LDADD = $(test_libraries)
 tests_test_commands_SOURCES = \
 	tests/commands/card.c \
+	tests/commands/conditions.c \
 	tests/commands/exports.c \
+	tests/commands/figures.c \
 	tests/commands/formats.c \
 	tests/commands/gaze.c \
 	tests/commands/hub.c tests/commands/hub.h \
+	tests/commands/hub_cache.c \
 	tests/commands/import.c \
+	tests/commands/keeping.c \
 	tests/commands/language.c \
 	tests/commands/limits.c \
 	tests/commands/loggers.c \
 	tests/commands/loopback.c tests/commands/loopback.h \
+	tests/commands/masking.c \
 	tests/commands/measures.c \
 	tests/commands/models.c \
 	tests/commands/networks.c \
 	tests/commands/prediction.c \
 	tests/commands/recognition.c \
+	tests/commands/replies.c \
 	tests/commands/safety.c \
+	tests/commands/saved_models.c \
 	tests/commands/servers.c \
 	tests/commands/shards.c \
 	tests/commands/sittings.c \

@@ -1,0 +1,1 @@
+#include "models/chat_reply.h"
