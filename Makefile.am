@@ -19,6 +19,7 @@ libactlex_a_SOURCES = \
 	src/base/event.c src/base/event.h \
 	src/base/job.c src/base/job.h \
 	src/base/names.c src/base/names.h \
+	src/base/numbers.c src/base/numbers.h \
 	src/base/own_log.h \
 	src/base/packing.h \
 	src/base/pattern.c src/base/pattern.h \
@@ -27,16 +28,27 @@ libactlex_a_SOURCES = \
 	src/base/privacy.c src/base/privacy.h \
 	src/base/random.h \
 	src/base/result.c src/base/result.h \
+	src/base/secret_fields.c src/base/secret_fields.h \
+	src/base/secrets.c src/base/secrets.h \
 	src/base/shelf.c src/base/shelf.h \
 	src/base/table.c src/base/table.h \
 	src/base/text.c src/base/text.h \
+	src/base/times.c src/base/times.h \
+	src/base/typed_values.c src/base/typed_values.h \
 	src/base/value.h \
+	src/store/comparison.c src/store/comparison.h \
+	src/store/condition.c src/store/condition.h \
 	src/store/connection.h \
+	src/store/detached.c src/store/detached.h \
+	src/store/dropping.c src/store/dropping.h \
 	src/store/event_writer.c src/store/event_writer.h \
+	src/store/labels.c src/store/labels.h \
 	src/store/lock.c src/store/lock.h \
+	src/store/opening.c \
 	src/store/query.c src/store/query.h \
 	src/store/sessions.c src/store/sessions.h \
 	src/store/splitting.c src/store/splitting.h \
+	src/store/undo.c src/store/undo.h \
 	src/store/user_sql.c src/store/user_sql.h \
 	src/store/word_index.c src/store/word_index.h \
 	src/store/workspace.c src/store/workspace.h \
@@ -53,29 +65,30 @@ libactlex_a_SOURCES = \
 	src/import/keys.c src/import/keys.h \
 	src/import/layout.c src/import/layout.h \
 	src/import/limits.h \
+	src/import/load.h \
 	src/import/loader.c src/import/loader.h \
 	src/import/mind2web.c \
 	src/import/motif.c \
-	src/import/numbers.c src/import/numbers.h \
+	src/import/origin.c src/import/origin.h \
 	src/import/own_rows.c src/import/own_rows.h \
 	src/import/page.c src/import/page.h \
 	src/import/participants.c src/import/participants.h \
-	src/import/passwords.c src/import/passwords.h \
 	src/import/queries.c src/import/queries.h \
 	src/import/readers.c src/import/readers.h \
 	src/import/reading.c src/import/reading.h \
 	src/import/recorder.c \
 	src/import/records.c src/import/records.h \
+	src/import/reimport.c src/import/reimport.h \
 	src/import/releases.c src/import/releases.h \
 	src/import/row_events.c src/import/row_events.h \
 	src/import/row_places.c src/import/row_places.h \
 	src/import/rows.c src/import/rows.h \
 	src/import/rrweb.c src/import/rrweb.h \
+	src/import/secret_columns.c src/import/secret_columns.h \
 	src/import/selenium.c \
 	src/import/spellings.c src/import/spellings.h \
 	src/import/tables.c src/import/tables.h \
 	src/import/time_units.c src/import/time_units.h \
-	src/import/times.c src/import/times.h \
 	src/import/traces.c src/import/traces.h \
 	src/import/translation.c src/import/translation.h \
 	src/import/walk.c src/import/walk.h \
@@ -204,6 +217,7 @@ libactlex_a_SOURCES = \
 	src/analysis/experiment.c src/analysis/experiment.h \
 	src/analysis/fold.c src/analysis/fold.h \
 	src/analysis/lexicon.c src/analysis/lexicon.h \
+	src/analysis/masking.c src/analysis/masking.h \
 	src/analysis/passages.c src/analysis/passages.h \
 	src/analysis/plan.c src/analysis/plan.h \
 	src/analysis/ranking.c src/analysis/ranking.h \
@@ -244,12 +258,14 @@ libactlex_a_SOURCES = \
 	src/commands/activities.c src/commands/activities.h \
 	src/commands/authors.c src/commands/authors.h \
 	src/commands/call.c src/commands/call.h \
+	src/commands/changes.c src/commands/changes.h \
 	src/commands/command.c src/commands/command.h \
 	src/commands/complete.c src/commands/complete.h \
 	src/commands/context.c \
 	src/commands/curriculum.c src/commands/curriculum.h \
 	src/commands/curve.c \
 	src/commands/differ.c \
+	src/commands/drop.c \
 	src/commands/export.c \
 	src/commands/export_sessions.c src/commands/export_sessions.h \
 	src/commands/find.c \
@@ -264,6 +280,7 @@ libactlex_a_SOURCES = \
 	src/commands/help.c \
 	src/commands/import.c \
 	src/commands/invocation.c src/commands/invocation.h \
+	src/commands/label.c \
 	src/commands/looks.c src/commands/looks.h \
 	src/commands/markers.c src/commands/markers.h \
 	src/commands/matching.c src/commands/matching.h \
@@ -291,6 +308,7 @@ libactlex_a_SOURCES = \
 	src/commands/synonyms.c \
 	src/commands/task_tables.c src/commands/task_tables.h \
 	src/commands/tune.c \
+	src/commands/undo.c \
 	src/commands/values.c src/commands/values.h \
 	src/commands/vocabulary.c \
 	src/shell/bindings.c src/shell/bindings.h \
@@ -352,6 +370,8 @@ embedded_sources = \
 	queries/migrations/001-workspace.sql \
 	queries/migrations/002-language-models.sql \
 	queries/migrations/003-equal-sessions.sql \
+	queries/migrations/004-kept-work.sql \
+	queries/statements/changes.sql \
 	queries/statements/import.sql \
 	queries/statements/language.sql \
 	queries/statements/lexicon.sql \
@@ -360,7 +380,8 @@ embedded_sources = \
 	queries/statements/sessions.sql \
 	queries/statements/workspace.sql \
 	src/language/subgoal-examples.txt \
-	src/report/report.css
+	src/report/report.css \
+	src/base/common-words.txt
 samples = sample-data/input.csv sample-data/traces.csv sample-data/text-formatting.csv
 
 noinst_PROGRAMS = sample-data/simulate

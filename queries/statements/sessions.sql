@@ -18,9 +18,11 @@ ORDER BY id;
 CAST(iif(value GLOB '*[0-9]*', replace(value, ',', '.'), NULL) AS NUMERIC)
 
 -- name: sessions.attribute_keys
--- Each key, and whether its values are numbers, apart from those that say there is none.
+-- Each key; whether its values are numbers, apart from those that say there is none; and whether
+-- some are dates that end in the year. A number of over 18 digits, or with a leading zero, is a code.
 SELECT key, max(value REGEXP '^[-+]?\d') AND min(value REGEXP
-    '(?i)^([-+]?\d*\.?\d+(e[-+]?\d+)?|[-+]?\d+,(\d\d?|\d{4,})|nan?|#?n/a|null|none|[-.?])$')
+    '(?i)^(?!\d{19}|0\d)([-+]?\d*\.?\d+(e[-+]?\d+)?|[-+]?\d+,(\d\d?|\d{4,})|nan?|#?n/a|null|none|[-.?])$'),
+    max(value REGEXP '^\d\d?[-/.]\d\d?[-/.]\d')
 FROM (SELECT key, value FROM session_attributes UNION SELECT key, value FROM participant_attributes)
 GROUP BY key ORDER BY key;
 
@@ -71,11 +73,6 @@ SELECT count(*) FROM sessions WHERE participant = ?1;
 DELETE FROM summaries WHERE session_id = ?1;
 DELETE FROM atoms WHERE session_id = ?1;
 
--- name: session.forget_but_written
-DELETE FROM summaries WHERE session_id = ?1 AND made_with = 'rules' AND subgoals_with = 'rules';
-DELETE FROM atoms WHERE session_id = ?1;
-DELETE FROM embeddings WHERE session_id = ?1;
-
 -- name: participant.forget_mouse
 -- Without a screen size, mouse atoms rest on the extent of all the participant's sessions.
 DELETE FROM summaries WHERE made_with = 'rules' AND subgoals_with = 'rules' AND session_id IN (
@@ -85,55 +82,6 @@ DELETE FROM atoms WHERE session_id IN (
 DELETE FROM cohorts WHERE digest IN (
     SELECT cohort FROM sessions JOIN cohort_sessions ON session_id = id
     WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
-
--- name: session.drop
-DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
-DELETE FROM sessions WHERE id = ?1;
-
--- name: sessions.purge_index
--- The words of a deleted row stay in a search index until it is rebuilt.
-INSERT INTO search (search) VALUES ('optimize');
-INSERT INTO intention_search (intention_search) VALUES ('optimize');
-
--- name: participant.drop_if_gone
-DELETE FROM participant_attributes
-WHERE participant = ?1 AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant = ?1);
-
--- name: session.set_field
-UPDATE sessions SET
-    session = iif(?2 = 'session', ?3, session),
-    participant = iif(?2 = 'participant', ?3, participant),
-    task = iif(?2 = 'task', ?3, task),
-    interface = iif(?2 = 'interface', ?3, interface),
-    domain = iif(?2 = 'domain', ?3, domain),
-    subdomain = iif(?2 = 'subdomain', ?3, subdomain),
-    intention = iif(?2 = 'intention', ?3, intention)
-WHERE id = ?1;
-
--- name: participant.pass_on
-INSERT OR IGNORE INTO participant_attributes
-SELECT ?2, key, value FROM participant_attributes WHERE participant = ?1;
-
--- name: session.task_namesake
-SELECT other.task FROM sessions AS own JOIN sessions AS other
-ON lower(other.task) = lower(own.task) AND other.task <> own.task WHERE own.id = ?1 LIMIT 1;
-
--- name: sessions.respell_task
-UPDATE sessions SET task = ?1 WHERE lower(task) = lower(?1);
-
--- name: session.name_taken
--- The other session, if any, whose name this one would get by session.set_field.
-SELECT o.participant || '/' || o.session FROM sessions AS s JOIN sessions AS o
-ON o.id <> s.id AND o.session = iif(?2 = 'session', ?3, s.session)
-    AND o.participant = iif(?2 = 'participant', ?3, s.participant)
-WHERE s.id = ?1;
-
--- name: session.set_screen
-UPDATE sessions SET screen_width = ?2, screen_height = ?3 WHERE id = ?1;
-
--- name: session.set_attribute
-DELETE FROM session_attributes WHERE session_id = ?1 AND key = ?2;
-INSERT INTO session_attributes SELECT ?1, ?2, ?3 WHERE ?3 IS NOT NULL;
 
 -- name: participant.set_attribute
 INSERT OR REPLACE INTO participant_attributes VALUES (?1, ?2, ?3);
@@ -152,3 +100,11 @@ CREATE TEMP VIEW predictions AS SELECT * FROM main.predictions WHERE session_id 
 -- name: session.has_label
 SELECT 1 FROM events
 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND label IS NOT NULL LIMIT 1;
+
+-- name: attributes.spread
+-- Each attribute value, and whether logs alone gave it, to fewer than ?1 participants.
+SELECT a.key, value, count(DISTINCT participant) < ?1 AND count(manual.key) = 0
+FROM session_attributes AS a JOIN sessions ON id = a.session_id
+LEFT JOIN manual_labels AS manual ON manual.session_id = a.session_id AND manual.key = a.key
+GROUP BY a.key, value
+UNION ALL SELECT DISTINCT key, value, 0 FROM participant_attributes;

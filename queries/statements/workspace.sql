@@ -73,7 +73,18 @@ SELECT value FROM settings WHERE key = ?1;
 INSERT OR REPLACE INTO settings VALUES (?1, ?2);
 
 -- name: output.add
-INSERT OR REPLACE INTO outputs VALUES (?1, ?2);
+INSERT OR REPLACE INTO outputs VALUES (?1, ?2, ?3);
 
 -- name: output.exists
 SELECT count(*) FROM outputs WHERE path = ?1 AND size = ?2;
+
+-- name: output.digests
+SELECT digest FROM outputs WHERE size = ?1 AND digest IS NOT NULL;
+
+-- name: workspace.read_without_locks
+-- With this, SQLite keeps the index of the WAL in memory, and needs no FILE-shm.
+PRAGMA locking_mode = EXCLUSIVE;
+
+-- name: workspace.keep_in_memory
+-- A temporary database is written to disk only once it outgrows this cache, of 1 GiB.
+PRAGMA cache_size = -1048576;

@@ -184,24 +184,6 @@ bool lexicon_read_encoding(const Study *study, Lexicon *lexicon, GError **error)
            study_damaged(study, "the vocabulary", error);
 }
 
-/* Whether the activity occurs nowhere but inside one that is secret, which its parts would spell.
- */
-static bool only_in_secret(const Lexicon *lexicon, Symbol symbol)
-{
-    const Vocabulary *vocabulary = lexicon->vocabulary;
-    size_t own = symbol - vocabulary->atom_count;
-    for (size_t i = own + 1; i < vocabulary->merge_count; i++) {
-        const Merge *whole = &vocabulary->merges[i];
-        if ((whole->left == symbol || whole->right == symbol) &&
-            whole->count == vocabulary->merges[own].count) {
-            g_auto(Activity) activity =
-                lexicon_activity(lexicon, (Symbol)(vocabulary->atom_count + i));
-            return activity.secret;
-        }
-    }
-    return false;
-}
-
 Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol)
 {
     const Vocabulary *vocabulary = lexicon->vocabulary;
@@ -224,9 +206,7 @@ Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol)
         size_t index = symbol - vocabulary->atom_count;
         activity.id = text_short("%c%zu", *modality_name(lexicon->modality), index + 1);
         activity.secret =
-            privacy_typing_is_secret(lexicon->privacy, typed, lexicon->participants[index]) ||
-            (g_utf8_strlen(typed, -1) > 1 && privacy_is_rare(lexicon->participants[index]) &&
-             only_in_secret(lexicon, symbol));
+            privacy_typing_is_secret(lexicon->privacy, typed, lexicon->participants[index]);
     }
     return activity;
 }

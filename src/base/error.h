@@ -11,12 +11,14 @@
 
 typedef enum {
     ERROR_FAILED,
-    ERROR_USAGE,     /* the command line is wrong: exit status 2 */
-    ERROR_NO_DATA,   /* the workspace holds nothing that this analysis can use */
-    ERROR_NO_MODEL,  /* a pretrained model is not here, and cannot be fetched */
-    ERROR_CANCELLED, /* the user stopped the job */
-    ERROR_CARD,      /* the GPU failed or is full; the CPU may still do the work */
-    ERROR_CHANGED,   /* another program changed the sessions meanwhile: start again */
+    ERROR_USAGE,       /* the command line is wrong: exit status 2 */
+    ERROR_NO_DATA,     /* the workspace holds nothing that this analysis can use */
+    ERROR_NO_MODEL,    /* a pretrained model is not here, and cannot be fetched */
+    ERROR_CANCELLED,   /* the user stopped the job */
+    ERROR_CARD,        /* the GPU failed or is full; the CPU may still do the work */
+    ERROR_CHANGED,     /* another program changed the sessions meanwhile: start again */
+    ERROR_DISK_FULL,   /* the workspace could not be written, most likely for that reason */
+    ERROR_UNCONFIRMED, /* the message is a question; on a yes, run the command again with --yes */
 } ErrorCode;
 
 /* These set `error` and return false, so that `return fail(...)` ends a function. */

@@ -153,6 +153,19 @@ char *text_fold(const char *text)
     return g_string_free(result, false);
 }
 
+char *text_without_accents(const char *text)
+{
+    g_autofree char *decomposed =
+        g_str_is_ascii(text) ? NULL : g_utf8_normalize(text, -1, G_NORMALIZE_NFKD);
+    if (!decomposed)
+        return g_utf8_make_valid(text, -1);
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (const char *at = decomposed; *at; at = g_utf8_next_char(at))
+        if (g_utf8_get_char(at) < 0x300 || g_utf8_get_char(at) > 0x36f)
+            g_string_append_unichar(plain, g_utf8_get_char(at));
+    return g_utf8_normalize(plain->str, -1, G_NORMALIZE_NFC);
+}
+
 bool text_among(const char *word, const char *words)
 {
     size_t length = strlen(word);

@@ -36,6 +36,8 @@ char *text_shell_word(const char *word);
 /* Lower-case letters and digits only, for comparing names however they are spelt.
  * The caller frees it. */
 char *text_fold(const char *text);
+/* "Zoë" as "Zoe", and ligatures and wide letters as plain ones. The caller frees it. */
+char *text_without_accents(const char *text);
 /* Whether `word` is one of the space-separated `words`. */
 bool text_among(const char *word, const char *words);
 /* Whether a file's name ends in one of those, in any letter case. */

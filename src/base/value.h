@@ -17,6 +17,7 @@ typedef enum __attribute__((packed)) {
 typedef struct {
     ValueType type;
     bool secret;   /* rare typing: masked in reports and exports */
+    bool typed;    /* may be or come from typing: masked there unless known to be harmless */
     bool lasting;  /* the text outlives its table, which therefore need not copy it */
     uint32_t size; /* of a blob, in bytes */
     union {
@@ -82,6 +83,12 @@ static inline Value value_bytes(GBytes *bytes)
 static inline Value value_secret_if(bool secret, Value value)
 {
     value.secret = secret;
+    return value;
+}
+
+static inline Value value_typed(Value value)
+{
+    value.typed = true;
     return value;
 }
 

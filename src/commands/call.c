@@ -9,10 +9,13 @@ const Option top_option = {
 const Option reveal_option = {.name = "reveal",
                               OPTION_FLAG,
                               NULL,
-                              "do not mask rare typing, e-mail addresses and long numbers"};
+                              "do not mask what people typed, e-mail addresses or long numbers"};
 
 const Option replace_option = {
-    .name = "replace", OPTION_FLAG, NULL, "write over a file that actlex did not write"};
+    .name = "replace",
+    OPTION_FLAG,
+    NULL,
+    "write over a file that this workspace did not write, or that was edited"};
 
 bool call_open(Call *call, WorkspaceAccess access, GError **error)
 {
@@ -31,10 +34,32 @@ bool call_has_sessions(const Call *call, GError **error)
     const Selection *selection = call->study.selection;
     if (selection->count > 0)
         return true;
-    if (selection->condition)
-        return fail_as(error, ERROR_NO_DATA, "no session meets --where %s", selection->condition);
-    return fail_as(error, ERROR_NO_DATA,
-                   "the workspace has no sessions\n  `import PATH` adds some");
+    if (!selection->condition)
+        return fail_as(error, ERROR_NO_DATA,
+                       "the workspace has no sessions\n  `import PATH` adds some");
+    fail_as(error, ERROR_NO_DATA, "no session meets --where %s", selection->condition);
+    for (size_t i = 0; i < selection->notes->len; i++)
+        error_hint(error, "%s", (const char *)selection->notes->pdata[i]);
+    return false;
+}
+
+static void note_selection(const Call *call, const Selection *selection)
+{
+    for (size_t i = 0; i < selection->notes->len; i++)
+        result_note(call->result, "%s", (const char *)selection->notes->pdata[i]);
+    if (selection->condition && selection->count == 0)
+        result_note(call->result, "no session meets --where %s", selection->condition);
+}
+
+Selection *call_select(Call *call, GError **error)
+{
+    Selection *selection = call->study.selection =
+        call_open(call, WORKSPACE_EXISTING, error)
+            ? selection_load(call->study.workspace, call_text(call, "where"), error)
+            : NULL;
+    if (selection)
+        note_selection(call, selection);
+    return selection;
 }
 
 Result *call_perform(Call *call, GError **error)
@@ -63,6 +88,8 @@ Result *call_perform(Call *call, GError **error)
     g_autoptr(Result) result = result_new();
     call->result = result;
     call->study.selection = selection;
+    if (selection)
+        note_selection(call, selection);
     bool done = (command->needs != NEEDS_SESSIONS || call_has_sessions(call, error)) &&
                 command->run(call, error);
     call->study.selection = NULL;

@@ -20,7 +20,10 @@ Result *call_within(Call *call, Invocation *invocation, GError **error);
 /* For a handler that needs the workspace only sometimes. */
 bool call_open(Call *call, WorkspaceAccess access, GError **error);
 
-/* For a handler that needs sessions only sometimes. Fails with ERROR_NO_DATA. */
+/* For a handler that needs sessions only sometimes: opens the workspace, and sets the selection to
+ * those that --where chooses. The caller frees it. */
+Selection *call_select(Call *call, GError **error);
+/* Whether the selection has any. Fails with ERROR_NO_DATA. */
 bool call_has_sessions(const Call *call, GError **error);
 
 /* Options and arguments, which have been checked. Text is NULL where it is absent. */

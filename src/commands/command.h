@@ -83,10 +83,10 @@ char *option_usage(const Option *option);
 
 extern const Command gaze_command, formats_command, split_command, merge_command, complete_command;
 extern const Command demo_command, import_command, sessions_command, show_command, label_command,
-    drop_command, learn_command, vocab_command, lengths_command, frequent_command, context_command,
-    compare_command, recognise_command, sweep_command, curve_command, measures_command,
-    distances_command, differ_command, windows_command, predict_command, guess_command,
-    summarise_command, tune_command, forecast_command, find_command, synonyms_command,
-    routes_command, align_command, score_command, models_command, report_command, export_command,
-    sql_command, query_command, repl_command, run_command, history_command, help_command,
-    doctor_command, version_command;
+    undo_command, drop_command, learn_command, vocab_command, lengths_command, frequent_command,
+    context_command, compare_command, recognise_command, sweep_command, curve_command,
+    measures_command, distances_command, differ_command, windows_command, predict_command,
+    guess_command, summarise_command, tune_command, forecast_command, find_command,
+    synonyms_command, routes_command, align_command, score_command, models_command, report_command,
+    export_command, sql_command, query_command, repl_command, run_command, history_command,
+    help_command, doctor_command, version_command;

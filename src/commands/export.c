@@ -1,8 +1,8 @@
 /* export: one command's table into a file, masked for sharing. */
 #include "commands/call.h"
 
+#include "analysis/masking.h"
 #include "base/arranger.h"
-#include "base/privacy.h"
 #include "commands/export_sessions.h"
 #include "commands/outputs.h"
 #include "report/data.h"
@@ -53,8 +53,8 @@ static Table *chosen_table(const Call *call, const Result *result, GError **erro
     g_autoptr(Table) table = table_copy(whole, rows);
     if (table->chart.kind != CHART_BARS && (key || rows->len < whole->row_count))
         table->chart.kind = CHART_NONE; /* the others need all their rows, in order */
-    g_autoptr(Pattern) secrets = privacy_pattern();
-    return call_flag(call, "reveal") ? g_steal_pointer(&table) : privacy_mask_table(secrets, table);
+    g_autoptr(Masker) masker = masker_load(&call->study, call_flag(call, "reveal"), error);
+    return masker ? mask_table(masker, table) : NULL;
 }
 
 static void write_table(const char *path, const Table *table, FILE *stream)
@@ -79,7 +79,7 @@ static bool run_export(Call *call, GError **error)
         return fail_as(error, ERROR_USAGE, "%s: the name must end in .csv, .json, .md or .html",
                        path);
     g_autoptr(Invocation) inner = inner_invocation(call, error);
-    if (!inner)
+    if (!inner || !call_may_write_output(call, path, error))
         return false;
     Result *shown = call->sitting->shown;
     g_autoptr(Result) result = shown ? result_ref(shown) : call_within(call, inner, error);
@@ -88,6 +88,8 @@ static bool run_export(Call *call, GError **error)
         return false;
     for (size_t i = 0; !shown && i < result->problems->len; i++)
         g_ptr_array_add(call->result->problems, g_strdup(result->problems->pdata[i]));
+    for (size_t i = 0; !shown && i < result->notes->len; i++)
+        result_note(call->result, "%s", (const char *)result->notes->pdata[i]);
     g_autofree char *bytes = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&bytes, &size);
@@ -95,7 +97,7 @@ static bool run_export(Call *call, GError **error)
     (void)fclose(stream);
     bool masked = !call_flag(call, "reveal") && strstr(bytes, MASK);
     result_note(call->result, "wrote %s to %s%s", text_quantity(table->row_count, "row").text, path,
-                masked ? "; secrets are masked (--reveal)" : "");
+                masked ? "; what few people typed is masked (--reveal)" : "");
     g_autoptr(GBytes) whole = g_bytes_new_static(bytes, size);
     return call_write_output(call, path, content_of_bytes(whole), error);
 }

@@ -1,5 +1,6 @@
 #include "commands/export_sessions.h"
 
+#include "base/secrets.h"
 #include "commands/outputs.h"
 #include "report/event_log.h"
 
@@ -9,6 +10,7 @@ typedef struct {
     Names *columns;
     Value *row;
     uint64_t events;
+    SecretFilter *secrets; /* for those that an earlier version stored */
 } Export;
 
 /* Adds a column for each attribute, and with `filling` puts its value in the row. */
@@ -23,7 +25,9 @@ static void read_attributes(Export *export, const Session *session, GStringChunk
                         query_text(&query, 1), NULL);
         uint32_t column = names_add(export->columns, name);
         if (filling)
-            export->row[column] = value_text(query_keep(&query, 2, filling));
+            export->row[column] = value_text(
+                text_kept(filling, secret_filter_attribute(export->secrets, query_text(&query, 1),
+                                                           query_text(&query, 2))));
     }
 }
 
@@ -43,12 +47,34 @@ static void describe_event(Value *row, const Event *event)
     row[OWN_TARGET_Y] = value_real(aimed ? event->target.y : NAN);
 }
 
+/* Takes out what an import would take out today. Returns the intention, which the caller frees. */
+static char *remove_secrets(SecretFilter *filter, Timeline *timeline, const char *intention)
+{
+    g_autoptr(Names) found = names_new();
+    secret_filter_reset(filter);
+    for (size_t i = 0; i < timeline->count; i++) {
+        const char *secret = secret_filter_event(filter, &timeline->events[i]);
+        if (secret)
+            names_add(found, secret);
+    }
+    g_autoptr(SecretSet) secrets = secret_set_new(found);
+    for (size_t i = 0; found->count > 0 && i < timeline->count; i++) {
+        Event *event = &timeline->events[i];
+        g_autofree char *label = secret_set_scrub(secrets, event->label);
+        g_autofree char *value = secret_set_scrub_value(secrets, event->value);
+        event->label = text_kept(timeline->strings, label);
+        event->value = text_kept(timeline->strings, value);
+    }
+    return secret_set_scrub(secrets, secret_filter_text(filter, intention));
+}
+
 static void write_session(Export *export, EventLog *log, const Session *session)
 {
     Workspace *workspace = export->study->workspace;
     g_autoptr(Timeline) timeline = session_timeline(workspace, session);
-    g_autofree char *intention =
+    g_autofree char *stated =
         query_string(workspace, "session.intention", VALUES(value_int(session->id)));
+    g_autofree char *intention = remove_secrets(export->secrets, timeline, stated);
     Values labels =
         VALUES(value_int(OWN_VERSION), value_text(session->participant), value_text(session->name),
                value_text(session->task), value_text(session->interface),
@@ -105,24 +131,24 @@ bool export_sessions(Call *call, const char *path, GError **error)
         call_flag(call, "reverse"))
         return fail_as(error, ERROR_USAGE,
                        "that option is for a command's table; --where chooses sessions");
-    g_autoptr(Selection) selection =
-        call_open(call, WORKSPACE_EXISTING, error)
-            ? selection_load(call->study.workspace, call_text(call, "where"), error)
-            : NULL;
-    call->study.selection = selection;
+    g_autoptr(Selection) selection = call_select(call, error);
     if (!selection || !call_has_sessions(call, error))
         return false;
     g_autoptr(Names) columns = names_new();
     for (OwnColumn column = 0; column < OWN_COLUMNS; column++)
         names_add(columns, own_column_name(column));
+    g_autoptr(SecretFilter) secrets = secret_filter_new();
     Export export = {&call->study,
                      has_extension(path, "csv")   ? LOG_CSV
                      : has_extension(path, "xes") ? LOG_XES
                                                   : LOG_JSON_LINES,
-                     columns, NULL, 0};
+                     columns,
+                     NULL,
+                     0,
+                     secrets};
     if (!call_write_output(call, path, (Content){write_sessions, &export}, error))
         return false;
-    result_note(call->result, "wrote %s of %s to %s, with nothing masked",
+    result_note(call->result, "wrote %s of %s to %s, with all that was typed",
                 text_quantity(export.events, "event").text,
                 text_quantity(selection->count, "session").text, path);
     return true;

@@ -196,11 +196,7 @@ static bool run_guess(Call *call, GError **error)
                                                 : "--from goes with --apply");
     if (call_flag(call, "apply") && !call_flag(call, "at"))
         return guess_with_sessions(call, error);
-    g_autoptr(Selection) selection =
-        call_open(call, WORKSPACE_EXISTING, error)
-            ? selection_load(call->study.workspace, call_text(call, "where"), error)
-            : NULL;
-    call->study.selection = selection;
+    g_autoptr(Selection) selection = call_select(call, error);
     return selection && guess_with_sessions(call, error);
 }
 

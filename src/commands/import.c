@@ -25,6 +25,7 @@ typedef struct {
     GPtrArray *remarked; /* for each, a GPtrArray of the files that it is true of */
     GPtrArray *passed;   /* names of what was found and is no log */
     GPtrArray *paths;    /* of the logs that the workspace now holds */
+    GPtrArray *roots;    /* see ImportOptions */
     Previews previews;   /* its tables are NULL but in a dry run */
     GError *fatal;       /* ends the whole import */
 } Import;
@@ -81,8 +82,9 @@ static void visit(Input *input, void *data)
 {
     Import *import = data;
     Call *call = import->call;
-    if (import->fatal ||
-        (!import->previews.sessions && !call_open(call, WORKSPACE_CREATE, &import->fatal)))
+    if (import->fatal || (!import->previews.sessions &&
+                          (!call_open(call, WORKSPACE_CREATE, &import->fatal) ||
+                           !workspace_can_be_written(call->study.workspace, &import->fatal))))
         return;
     g_autoptr(GError) error = NULL;
     const Place *place = input_place(input);
@@ -111,6 +113,10 @@ static Walk import_start(Import *import, Call *call, const char *title)
     import->remarks = names_new();
     import->remarked = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     import->paths = g_ptr_array_new_with_free_func(g_free);
+    import->options.roots = import->roots = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; call_argument(call, i); i++)
+        g_ptr_array_add(import->roots, g_canonicalize_filename(call_argument(call, i), NULL));
+    import->options.loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     import->passed = g_ptr_array_new_with_free_func(g_free);
     return (Walk){.job = call->study.job,
                   .data = import,
@@ -155,6 +161,8 @@ static bool import_finish(Import *import, GError **error)
     g_autoptr(GPtrArray) remarked = import->remarked;
     g_autoptr(GPtrArray) passed = import->passed;
     g_autoptr(GPtrArray) paths = import->paths;
+    g_ptr_array_unref(import->roots);
+    g_hash_table_unref(import->options.loaded);
     for (size_t i = 0; i < MIN(remarks->count, MOST_REMARKS); i++) {
         g_autofree char *files = name_files(remarked->pdata[i]);
         result_note(result, "%s: %s", files, remarks->items[i]);
@@ -224,6 +232,9 @@ static bool read_options(const Call *call, ImportOptions *options, GError **erro
                                                    : DATES_MONTH_FIRST,
         .skip_bad_rows = call_flag(call, "skip-bad-rows"),
         .replace = call_flag(call, "replace"),
+        .restore = call_flag(call, "restore"),
+        .origin = origin_named(call_text(call, "origin")),
+        .split_us = llround(call_real(call, "split", 0) * 1e6),
     };
     static const Field given[] = {FIELD_PARTICIPANT, FIELD_SESSION, FIELD_TRIAL, FIELD_TASK,
                                   FIELD_INTERFACE};
@@ -317,6 +328,8 @@ const Command import_command = {
         OPTION("task", OPTION_TEXT, "NAME", "their task", .completion = COMPLETE_TASK),
         OPTION("interface", OPTION_TEXT, "NAME", "their website or application"),
         OPTION("screen", OPTION_TEXT, "WxH", "the screen's size in pixels"),
+        OPTION("origin", OPTION_CHOICE, ORIGIN_NAMES,
+               "where 0,0 lies; with centre-up and bottom-left, y runs up"),
         OPTION("split", OPTION_REAL, "SECONDS",
                "start a new session after each gap longer than this", IDLE_LIMITS),
         OPTION("participants", OPTION_TEXT, "FILE",
@@ -330,7 +343,8 @@ const Command import_command = {
         OPTION("skip-bad-rows", OPTION_FLAG, NULL,
                "import the good rows of a file that has bad ones"),
         OPTION("replace", OPTION_FLAG, NULL,
-               "put a changed file in the place of its earlier import")),
+               "put a changed file in the place of its earlier import"),
+        OPTION("restore", OPTION_FLAG, NULL, "import sessions that `drop` removed")),
     .acts = true,
     .run = run_import,
 };

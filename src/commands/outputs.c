@@ -16,7 +16,7 @@ Content content_of_bytes(GBytes *bytes)
     return (Content){write_bytes, bytes};
 }
 
-bool call_may_write_file(Call *call, const char *path, GError **error)
+static bool may_write_file(Call *call, const char *path, GError **error)
 {
     bool has_workspace =
         g_file_test(sitting_path(call->sitting, call->invocation), G_FILE_TEST_EXISTS);
@@ -40,31 +40,61 @@ bool call_wrote(const Call *call, const char *path)
                         VALUES(value_text(absolute), value_int(file.st_size))) > 0;
 }
 
+/* The SHA-256 of an open file, which the caller frees; NULL if it cannot be read. */
+static char *digest_of(int descriptor)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    unsigned char block[1 << 16];
+    ssize_t length = 0;
+    for (off_t at = 0; (length = pread(descriptor, block, sizeof block, at)) > 0; at += length)
+        g_checksum_update(checksum, block, length);
+    return length == 0 ? g_strdup(g_checksum_get_string(checksum)) : NULL;
+}
+
+/* Whether the file is, to the byte, one that this workspace wrote, wherever it has moved since. */
+static bool is_unchanged_output(const Call *call, const char *path, int64_t size)
+{
+    if (!call->study.workspace)
+        return false;
+    g_autoptr(GPtrArray) digests =
+        query_strings(call->study.workspace, "output.digests", VALUES(value_int(size)));
+    int descriptor = digests->len > 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+    if (descriptor < 0)
+        return false;
+    g_autofree char *digest = digest_of(descriptor);
+    close(descriptor);
+    return digest && g_ptr_array_find_with_equal_func(digests, digest, g_str_equal, NULL);
+}
+
 bool call_may_write_output(Call *call, const char *path, GError **error)
 {
     struct stat file;
-    return call_may_write_file(call, path, error) &&
-           (stat(path, &file) != 0 || file.st_size == 0 || call_flag(call, "replace") ||
-            call_wrote(call, path) ||
-            fail(error,
-                 "%s exists, and is not as this workspace wrote it\n  --replace writes over it",
-                 path));
+    if (!may_write_file(call, path, error))
+        return false;
+    if (stat(path, &file) != 0 || file.st_size == 0 || call_flag(call, "replace") ||
+        is_unchanged_output(call, path, file.st_size))
+        return true;
+    fail(error, "%s exists, and is not as this workspace wrote it", path);
+    return error_hint(error, "choose another name to keep it; --replace writes over it");
 }
 
-/* A hidden file beside the one that it is to become; `import` passes over those. */
+/* The file that an output is written to before it takes its place. It has no name while it is being
+ * written, so nothing is left of it if the program is killed. */
 typedef struct {
-    char *path;
-    int64_t size;
-} Unfinished;
+    FILE *stream;
+    char *path; /* the hidden name that it has, or NULL */
+} TempFile;
 
-static void unfinished_clear(Unfinished *file)
+static void temp_file_clear(TempFile *file)
 {
+    if (file->stream)
+        (void)fclose(file->stream);
     if (file->path)
         unlink(file->path);
     g_free(file->path);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Unfinished, unfinished_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TempFile, temp_file_clear)
 
 static bool cannot_write(const char *path, GError **error)
 {
@@ -73,48 +103,64 @@ static bool cannot_write(const char *path, GError **error)
                 full ? "there is no room for it" : g_strerror(errno));
 }
 
-static bool write_beside(const char *path, Content content, Unfinished *file, GError **error)
+static char *hidden_name_beside(const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
-    g_autofree char *name = g_build_filename(folder, ".actlex-XXXXXX", NULL);
-    int descriptor = g_mkstemp_full(name, O_WRONLY | O_CLOEXEC, 0600);
-    if (descriptor < 0)
-        return cannot_write(path, error);
-    file->path = g_steal_pointer(&name);
-    FILE *stream = fdopen(descriptor, "w");
-    bool written = content.write(stream, content.data, error) &&
-                   ((fflush(stream) == 0 && !ferror(stream) && fsync(descriptor) == 0) ||
-                    cannot_write(path, error));
-    file->size = ftello(stream);
-    return fclose(stream) == 0 ? written : written && cannot_write(path, error);
+    return g_strdup_printf("%s/.actlex-%08x", folder, g_random_int());
 }
 
-static bool put_in_place(Unfinished *file, const char *path, GError **error)
+static bool temp_file_open(TempFile *file, const char *path, GError **error)
 {
+    g_autofree char *folder = g_path_get_dirname(path);
+    int descriptor = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0600);
+    if (descriptor < 0 && errno == EOPNOTSUPP) { /* as in a network folder */
+        g_autofree char *name = hidden_name_beside(path);
+        descriptor = open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0600);
+        file->path = descriptor < 0 ? NULL : g_steal_pointer(&name);
+    }
+    file->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
+    return file->stream || cannot_write(path, error);
+}
+
+static bool link_as(const TempFile *file, const char *path)
+{
+    return linkat(AT_FDCWD, text_short("/proc/self/fd/%d", fileno(file->stream)).text, AT_FDCWD,
+                  path, AT_SYMLINK_FOLLOW) == 0;
+}
+
+static bool put_in_place(TempFile *file, const char *path, GError **error)
+{
+    if (!file->path) {
+        if (link_as(file, path))
+            return true;
+        /* Only a rename can take the place of an earlier file at once. */
+        g_autofree char *name = hidden_name_beside(path);
+        if (!link_as(file, name))
+            return cannot_write(path, error);
+        file->path = g_steal_pointer(&name);
+    }
     if (rename(file->path, path) != 0)
         return cannot_write(path, error);
     g_clear_pointer(&file->path, g_free);
     return true;
 }
 
-bool call_write_file(Call *call, const char *path, Content content, GError **error)
-{
-    g_auto(Unfinished) file = {0};
-    return call_may_write_file(call, path, error) && write_beside(path, content, &file, error) &&
-           put_in_place(&file, path, error);
-}
-
 bool call_write_output(Call *call, const char *path, Content content, GError **error)
 {
-    g_auto(Unfinished) file = {0};
-    if (!call_may_write_output(call, path, error) || !write_beside(path, content, &file, error))
+    g_auto(TempFile) file = {0};
+    if (!call_may_write_output(call, path, error) || !temp_file_open(&file, path, error) ||
+        !content.write(file.stream, content.data, error))
         return false;
+    if (fflush(file.stream) != 0 || ferror(file.stream) || fsync(fileno(file.stream)) != 0)
+        return cannot_write(path, error);
     Workspace *workspace = call->study.workspace;
-    if (workspace) {
-        g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-        if (!workspace_begin(workspace, WRITE_DERIVED, error))
-            return false;
-        query_run(workspace, "output.add", VALUES(value_text(absolute), value_int(file.size)));
-    }
-    return put_in_place(&file, path, error) && (!workspace || workspace_commit(workspace, error));
+    if (!workspace || !workspace_can_be_written(workspace, NULL))
+        return put_in_place(&file, path, error);
+    g_autofree char *absolute = g_canonicalize_filename(path, NULL);
+    g_autofree char *digest = digest_of(fileno(file.stream));
+    if (!workspace_begin(workspace, WRITE_DERIVED, error))
+        return false;
+    query_run(workspace, "output.add",
+              VALUES(value_text(absolute), value_int(ftello(file.stream)), value_text(digest)));
+    return put_in_place(&file, path, error) && workspace_commit(workspace, error);
 }

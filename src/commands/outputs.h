@@ -15,11 +15,11 @@ typedef struct {
 /* They must outlive it. */
 Content content_of_bytes(GBytes *bytes);
 
-bool call_write_file(Call *call, const char *path, Content content, GError **error);
-/* The same for a file that could be mistaken for a log, or written over one. The workspace
- * remembers it, and without --replace only such a file is replaced. */
+/* The workspace remembers the file's digest. Without --replace, only an empty file or one with a
+ * remembered digest is written over. */
 bool call_write_output(Call *call, const char *path, Content content, GError **error);
-bool call_wrote(const Call *call, const char *path);
-/* For finding out before long work that the writing would be refused. */
-bool call_may_write_file(Call *call, const char *path, GError **error);
+/* For finding out before long work that the writing would be refused. Opens the workspace, if there
+ * is one. */
 bool call_may_write_output(Call *call, const char *path, GError **error);
+/* Whether the workspace wrote a file of this path and size, which is then no log to import. */
+bool call_wrote(const Call *call, const char *path);

@@ -57,6 +57,7 @@ bool previews_add(const Previews *previews, Input *input, const ImportOptions *o
         add_session(previews->sessions, collector->drafts->pdata[i]);
     for (size_t i = 0; i < preview->count; i++) {
         const Event *event = &preview->events[i];
+        /* The workspace does not have these events, so nothing says how many people typed them. */
         table_add(previews->events,
                   VALUES(value_text(preview->drafts[i]->labels[FIELD_SESSION]),
                          since_start(preview->drafts[i], event->time_us),
@@ -64,7 +65,8 @@ bool previews_add(const Previews *previews, Input *input, const ImportOptions *o
                          value_secret_if(event->name && key_is_printable(event->name),
                                          value_text(event->name)),
                          value_real(event->x), value_real(event->y), value_text(event->role),
-                         value_text(event->label), value_text(event->value)));
+                         value_secret_if(true, value_text(event->label)),
+                         value_secret_if(true, value_text(event->value))));
     }
     *report = (ImportReport){collector->format, collector->drafts->len, preview->total,
                              collector->skipped, g_ptr_array_ref(collector->notes)};

@@ -1,29 +1,26 @@
 /* report: the study in one file. Each section is the result of commands that it states. */
 #include "commands/findings.h"
 
+#include "analysis/masking.h"
 #include "base/arranger.h"
-#include "base/privacy.h"
 #include "commands/looks.h"
 #include "commands/matching.h"
 #include "commands/outputs.h"
 #include "report/document.h"
-
-/* In the first paragraph of every report. */
-#define SIGNATURE " by actlex "
 
 enum { MOST_ROWS = 120, MOST_MATRIX_CELLS = 900, ROUTES_ALIGNED = 2 };
 
 typedef struct {
     Call *call;
     GArray *document;
-    Pattern *secrets; /* NULL with --reveal */
-    GError *error;    /* once set, nothing more is added */
+    Masker *masker;
+    GError *error; /* once set, nothing more is added */
 } Report;
 
 static void add_text(Report *report, BlockKind kind, const char *text)
 {
-    g_autofree char *masked = report->secrets ? pattern_replace(report->secrets, text, MASK) : NULL;
-    document_add(report->document, kind, "%s", masked ? masked : text);
+    g_autofree char *masked = mask_text(report->masker, text);
+    document_add(report->document, kind, "%s", masked);
 }
 
 static void add_table(Report *report, const Table *table)
@@ -36,16 +33,34 @@ static void add_table(Report *report, const Table *table)
     g_autoptr(GArray) rows = table_arrange(table, (Arrangement){.sort = NO_COLUMN}, NULL);
     g_array_set_size(rows, (unsigned)MIN(rows->len, most));
     g_autoptr(Table) start = table_copy(table, rows);
-    document_add_table(report->document, report->secrets
-                                             ? privacy_mask_table(report->secrets, start)
-                                             : g_steal_pointer(&start));
+    document_add_table(report->document, mask_table(report->masker, start));
     if (rows->len < table->row_count)
         document_add(report->document, BLOCK_PARAGRAPH, "The first %u of %s.", rows->len,
                      text_quantity(table->row_count, "row").text);
 }
 
-/* Runs a command and adds its tables. Where there is nothing for it to use, says so instead and
- * returns NULL. */
+/* One command's failure costs only its own part of the report. Takes `error`. */
+static void add_failure(Report *report, const char *line, GError *error)
+{
+    if (error_is(error, ERROR_CANCELLED) || error_is(error, ERROR_CHANGED) ||
+        error_is(error, ERROR_CARD) || error_is(error, ERROR_DISK_FULL)) {
+        report->error = error;
+        return;
+    }
+    g_autofree char *cause = g_strndup(error->message, strcspn(error->message, "\n"));
+    bool lacks_data = error_is(error, ERROR_NO_DATA);
+    g_autofree char *paragraph =
+        g_strdup_printf("%s: %s.", lacks_data ? "Nothing to show" : "Left out", cause);
+    add_text(report, BLOCK_PARAGRAPH, paragraph);
+    Result *result = report->call->result;
+    if (error_is(error, ERROR_USAGE) || error_is(error, ERROR_NO_MODEL)) /* an option's fault */
+        g_ptr_array_add(result->problems, g_strdup_printf("`%s`: %s", line, error->message));
+    else if (!lacks_data)
+        result_note(result, "the report leaves out `%s`: %s", line, cause);
+    g_error_free(error);
+}
+
+/* Runs a command and adds its tables. If it fails, says so instead and returns NULL. */
 static Result *add_command(Report *report, const char *line)
 {
     g_autoptr(GError) error = NULL;
@@ -57,20 +72,16 @@ static Result *add_command(Report *report, const char *line)
             !invocation_value(invocation, (*option)->name))
             invocation_set(invocation, (*option)->name, call_text(report->call, (*option)->name));
     Result *result = invocation ? call_within(report->call, invocation, &error) : NULL;
-    if (error && error_is(error, ERROR_NO_DATA)) {
-        g_autofree char *reason = g_strdup_printf(
-            "Nothing to show: %.*s.", (int)strcspn(error->message, "\n"), error->message);
-        add_text(report, BLOCK_PARAGRAPH, reason);
-    } else if (error) {
-        report->error = g_steal_pointer(&error);
-    }
+    if (error)
+        add_failure(report, line, g_steal_pointer(&error));
     if (!result)
         return NULL;
     if (invocation->command == &find_command && result_table(result, 0)->row_count == 0)
         add_text(report, BLOCK_PARAGRAPH, result_table(result, 0)->title);
     for (size_t i = 0; i < result->tables->len; i++)
         add_table(report, result_table(result, i));
-    for (size_t i = 0; i < result->notes->len; i++) {
+    /* The notes on --where come first, and the opening has given them. */
+    for (size_t i = report->call->study.selection->notes->len; i < result->notes->len; i++) {
         g_autofree char *note = g_strconcat("Note: ", result->notes->pdata[i], ".", NULL);
         add_text(report, BLOCK_PARAGRAPH, note);
     }
@@ -106,19 +117,22 @@ static void add_opening(Report *report)
     const Study *study = &call->study;
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *date = g_date_time_format(now, "%F");
-    g_autofree char *name = g_path_get_basename(workspace_path(study->workspace));
+    g_autofree char *file = g_path_get_basename(workspace_path(study->workspace));
+    g_autofree char *name = mask_text(report->masker, file);
     const char *condition = study->selection->condition;
-    g_autofree char *about =
-        g_strdup_printf("Made on %s" SIGNATURE PACKAGE_VERSION
-                        " from the workspace %s%s%s, with seed %" G_GUINT64_FORMAT
-                        ". The command below each result makes it again.",
-                        date, name, condition ? ", sessions where " : "",
-                        condition ? condition : "", call_seed(call));
-    add_text(report, BLOCK_PARAGRAPH, about);
-    document_add(report->document, report->secrets ? BLOCK_PARAGRAPH : BLOCK_WARNING, "%s",
-                 report->secrets
-                     ? "Rare typing, e-mail addresses and long numbers are masked as " MASK "."
-                     : "Nothing is masked: this report may hold what people typed.");
+    g_autofree char *where = condition ? mask_text(report->masker, condition) : NULL;
+    document_add(report->document, BLOCK_PARAGRAPH,
+                 "Made on %s by actlex " PACKAGE_VERSION " from the workspace %s%s%s, with seed "
+                 "%" G_GUINT64_FORMAT ". The command below each result makes it again.",
+                 date, name, where ? ", sessions where " : "", where ? where : "", call_seed(call));
+    for (size_t i = 0; i < study->selection->notes->len; i++)
+        add_text(report, BLOCK_PARAGRAPH, study->selection->notes->pdata[i]);
+    if (report->masker->reveal)
+        document_add(report->document, BLOCK_WARNING, "This report may hold what people typed.");
+    else
+        document_add(report->document, BLOCK_PARAGRAPH,
+                     "What fewer than three participants typed is masked as " MASK
+                     ", and so are e-mail addresses and long numbers.");
     g_autofree const char **marks =
         selection_values(study->selection, study->workspace, "simulated");
     size_t simulated = 0;
@@ -277,37 +291,28 @@ static bool write_html(FILE *stream, void *document, GError **error G_GNUC_UNUSE
     return true;
 }
 
-static bool holds_other_work(const char *path)
-{
-    g_autofree char *text = NULL;
-    size_t size = 0;
-    return g_file_test(path, G_FILE_TEST_IS_REGULAR) &&
-           (!g_file_get_contents(path, &text, &size, NULL) ||
-            (size > 0 && !g_regex_match_simple("Made on [0-9-]+" SIGNATURE, text, G_REGEX_RAW, 0)));
-}
-
 static bool run_report(Call *call, GError **error)
 {
     const char *path = call_argument(call, 0);
     bool markdown = has_extension(path, "md");
     if (!markdown && !has_extension(path, "html htm"))
         return fail_as(error, ERROR_USAGE, "%s: the name must end in .html or .md", path);
-    if (!call_may_write_file(call, path, error))
+    g_autoptr(Masker) masker = call_may_write_output(call, path, error)
+                                   ? masker_load(&call->study, call_flag(call, "reveal"), error)
+                                   : NULL;
+    if (!masker)
         return false;
-    if (!call_flag(call, "replace") && holds_other_work(path))
-        return fail(error, "%s exists, and is not a report\n  --replace writes over it", path);
-    g_autoptr(Pattern) secrets = call_flag(call, "reveal") ? NULL : privacy_pattern();
     g_autoptr(GArray) document = document_new(
         call_flag(call, "title") ? call_text(call, "title") : "Interaction logs, read as language");
-    Report report = {call, document, secrets, NULL};
+    Report report = {call, document, masker, NULL};
     add_sections(&report);
     if (report.error) {
         g_propagate_error(error, report.error);
         return false;
     }
     result_note(call->result, "wrote %s", path);
-    return call_write_file(call, path, (Content){markdown ? write_markdown : write_html, document},
-                           error);
+    return call_write_output(call, path,
+                             (Content){markdown ? write_markdown : write_html, document}, error);
 }
 
 const Command report_command = {

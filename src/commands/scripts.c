@@ -133,7 +133,11 @@ static bool run_script(Call *call, GError **error)
 {
     if (call->sitting->depth >= DEEPEST_SCRIPT)
         return fail(error, "scripts run each other more than %d deep", DEEPEST_SCRIPT);
-    return lead(call, run_file, error);
+    bool asks = call->sitting->front.asks;
+    call->sitting->front.asks = false;
+    bool done = lead(call, run_file, error);
+    call->sitting->front.asks = asks;
+    return done;
 }
 
 const Command run_command = {

@@ -116,7 +116,7 @@ static void add_event(Table *table, const Timeline *timeline, size_t index, cons
                              : value_null(),
                      value_secret_if(typed, value_text(event->name)), value_real(event->x),
                      value_real(event->y), value_text(event->role), value_text(event->label),
-                     value_secret_if(keyed, value_text(event->value))));
+                     value_secret_if(keyed, value_typed(value_text(event->value)))));
 }
 
 /* Marks the rows of some steps, from the row that stands for the first of them. */

@@ -1,7 +1,6 @@
 #include "commands/sitting.h"
 
 #include "commands/call.h"
-#include "compute/devices.h"
 
 enum { MOST_ATTEMPTS = 10, PAUSE_US = 30000 }; /* the pause grows, to outlast a run of changes */
 
@@ -37,7 +36,7 @@ Workspace *sitting_open(Sitting *sitting, const char *path, WorkspaceAccess acce
                         GError **error)
 {
     if (sitting->workspace && g_str_equal(sitting->opened_as, path) &&
-        !workspace_has_moved(sitting->workspace))
+        !workspace_is_outdated(sitting->workspace))
         return sitting->workspace;
     g_clear_pointer(&sitting->workspace, workspace_close);
     g_free(sitting->opened_as);
@@ -84,8 +83,6 @@ Result *sitting_run(Sitting *sitting, Invocation *invocation, Job *job, GError *
     job_set_device(job, g_strcmp0(device, "cuda") == 0  ? DEVICE_CUDA
                         : g_strcmp0(device, "cpu") == 0 ? DEVICE_CPU
                                                         : DEVICE_AUTO);
-    if (!venue_choose(job, 0, &(Venue){0}, error))
-        return NULL;
     for (size_t attempts = 1;; attempts++) {
         GError *problem = NULL;
         Result *result = attempt(sitting, invocation, job, &problem);

@@ -18,6 +18,7 @@ typedef struct {
     /* Reads commands until the user has had enough. */
     bool (*converse)(Sitting *sitting, void *data, GError **error);
     void *data;
+    bool asks;       /* someone is at a terminal, so a command may fail with ERROR_UNCONFIRMED */
     bool owns_input; /* standard input is the user's keyboard, and no log */
 } Front;
 

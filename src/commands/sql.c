@@ -3,6 +3,7 @@
 
 #include "analysis/summaries.h"
 #include "base/embedded.h"
+#include "base/privacy.h"
 #include "commands/call.h"
 #include "store/user_sql.h"
 
@@ -86,6 +87,12 @@ static bool dress(Table *table)
         if (table->extents[i].largest.type == VALUE_INT && !g_str_equal(column->key, "step"))
             column->format = FORMAT_COUNT;
     }
+    /* A key that many participants press is no secret. */
+    size_t participants = table_column(table, "participants");
+    for (size_t i = 0; participants != NO_COLUMN && i < table->cells->len; i++) {
+        Value count = table_cell(table, i / table->column_count, participants);
+        g_array_index(table->cells, Value, i).secret &= privacy_is_rare((uint64_t)count.integer);
+    }
     return true;
 }
 
@@ -107,11 +114,7 @@ static bool run_query(Call *call, GError **error)
                   VALUES(value_text(text)));
         return true;
     }
-    g_autoptr(Selection) selection =
-        call_open(call, WORKSPACE_EXISTING, error)
-            ? selection_load(call->study.workspace, call_text(call, "where"), error)
-            : NULL;
-    call->study.selection = selection;
+    g_autoptr(Selection) selection = call_select(call, error);
     g_autofree char *purpose = analysis_purpose(text);
     return selection && (!strstr(text, "FROM subgoals") || summaries_ensure(&call->study, error)) &&
            run_statement(call, text, purpose, error) && dress(result_table(call->result, 0));

@@ -119,8 +119,11 @@ GPtrArray *chosen_sessions(const Call *call, GPtrArray *owners, GError **error)
     }
     for (size_t i = 0; !call_argument(call, 0) && i < selection->count; i++)
         g_ptr_array_add(chosen, &selection->sessions[i]);
+    if (by_condition && !call_has_sessions(call, error))
+        return NULL;
     if (chosen->len == 0) {
-        fail_as(error, ERROR_NO_DATA, "no session meets --where %s", selection->condition);
+        fail_as(error, ERROR_NO_DATA, "none of those sessions meets --where %s",
+                selection->condition);
         return NULL;
     }
     return g_steal_pointer(&chosen);

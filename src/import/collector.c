@@ -1,8 +1,8 @@
 #include "import/collector.h"
 
 #include "base/random.h"
+#include "base/secrets.h"
 #include "base/text.h"
-#include "import/passwords.h"
 #include "import/spellings.h"
 #include "import/walk.h"
 
@@ -19,6 +19,7 @@ typedef struct CollectorState {
     GPtrArray *path_attributes;        /* key, value ... from the other groups of --names */
     bool path_matches;
     Spellings *tasks;
+    SecretFilter *secrets;
     Names *skip_reasons;
     uint64_t skip_counts[MOST_SKIP_REASONS + 1];
 } CollectorState;
@@ -37,7 +38,7 @@ static void draft_free(void *data)
         g_free(draft->labels[field]);
     g_ptr_array_unref(draft->attributes);
     g_ptr_array_unref(draft->of_participant);
-    g_clear_pointer(&draft->passwords, names_free);
+    g_clear_pointer(&draft->secrets, names_free);
     for (size_t i = 0; i < draft->pages->len; i++)
         g_free(g_array_index(draft->pages, Page, i).elements);
     g_array_unref(draft->pages);
@@ -92,6 +93,7 @@ Collector *collector_new(const ImportOptions *options, const Place *place, Job *
     state->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     state->path_attributes = g_ptr_array_new_with_free_func(g_free);
     state->tasks = spellings_new();
+    state->secrets = secret_filter_new();
     state->skip_reasons = names_new();
     state->path_matches = true;
     if (options->names)
@@ -132,6 +134,7 @@ void collector_free(Collector *collector)
         g_free(state->overridden[field]);
     g_ptr_array_unref(state->path_attributes);
     spellings_free(state->tasks);
+    secret_filter_free(state->secrets);
     names_free(state->skip_reasons);
     g_free(state);
     g_ptr_array_unref(collector->drafts);
@@ -221,7 +224,7 @@ static Draft *draft_named(Collector *collector, const char *participant, const c
     return draft;
 }
 
-Draft *collector_session(Collector *collector, const char *const in_file[LABEL_FIELDS],
+static Draft *find_draft(Collector *collector, const char *const in_file[LABEL_FIELDS],
                          bool anonymous, GError **error)
 {
     CollectorState *state = collector->state;
@@ -241,10 +244,13 @@ Draft *collector_session(Collector *collector, const char *const in_file[LABEL_F
     collector->named_by_path |=
         !state->given[FIELD_PARTICIPANT] && !state->given[FIELD_SESSION] &&
         (!in_file[FIELD_SESSION] || (!in_file[FIELD_PARTICIPANT] && !anonymous));
-    /* A task given from outside labels a session and does not name it. */
+    /* A task given from outside labels a session and does not name it, unless the path gives both
+     * task and trial: trials are then numbered within each task. */
+    bool task_in_name = !collector->options->labels[FIELD_TASK] && state->given[FIELD_TASK] &&
+                        !collector->options->labels[FIELD_TRIAL] && state->given[FIELD_TRIAL];
     const char *own = in_file[FIELD_TASK] ? spellings_add(state->tasks, in_file[FIELD_TASK]) : NULL;
     const char *task = state->given[FIELD_TASK] ? state->given[FIELD_TASK] : own;
-    labels[FIELD_TASK] = own;
+    labels[FIELD_TASK] = task_in_name && !own ? task : own;
     g_autofree char *name = make_session_name(collector, labels, participant);
     labels[FIELD_TASK] = task;
     Draft *draft = draft_named(collector, participant, name);
@@ -262,18 +268,49 @@ Draft *collector_session(Collector *collector, const char *const in_file[LABEL_F
     return draft;
 }
 
+/* Names that differ only in a secret, such as an address's query, must stay apart. */
+static char *name_without_secrets(SecretFilter *filter, const char *name)
+{
+    const char *clean = secret_filter_addresses(filter, name);
+    if (clean == name)
+        return g_strdup(name);
+    return g_strdup_printf("%s (%08x)", clean, (unsigned)random_mix(digest_text(0, name)));
+}
+
+Draft *collector_session(Collector *collector, const char *const in_file[LABEL_FIELDS],
+                         bool anonymous, GError **error)
+{
+    SecretFilter *filter = collector->state->secrets;
+    g_autoptr(GPtrArray) labels = g_ptr_array_new_with_free_func(g_free);
+    for (Field field = 0; field < LABEL_FIELDS; field++)
+        g_ptr_array_add(labels, field <= FIELD_TRIAL
+                                    ? name_without_secrets(filter, in_file[field])
+                                    : g_strdup(secret_filter_text(filter, in_file[field])));
+    return find_draft(collector, (const char *const *)labels->pdata, anonymous, error);
+}
+
 void collector_set_attribute(Collector *collector, Draft *draft, const char *key, const char *value)
 {
+    value = secret_filter_attribute(collector->state->secrets, key, value);
+    if (!value)
+        return;
     g_ptr_array_add(draft->attributes, g_strdup(key));
     g_ptr_array_add(draft->attributes, g_strdup(value));
     collector->label_digest = digest_text(digest_text(collector->label_digest, key), value);
 }
 
-void draft_add_password(Draft *draft, const char *password)
+const char *collector_filter_text(Collector *collector, const char *text)
 {
-    draft->passwords = draft->passwords ? draft->passwords : names_new();
-    if (strlen(password) >= SHORTEST_PASSWORD)
-        names_add(draft->passwords, password);
+    return secret_filter_text(collector->state->secrets, text);
+}
+
+void collector_add_secret(Collector *collector, Draft *draft, const char *secret)
+{
+    if (!draft->secrets) {
+        draft->secrets = names_new();
+        collector_note(collector, SECRETS_NOTE);
+    }
+    names_add(draft->secrets, secret);
 }
 
 void collector_fit_screen(Collector *collector, Draft *draft, double width, double height,
@@ -331,14 +368,35 @@ static void tally(Draft *draft, const Event *event)
     }
 }
 
+static void convert_position(Collector *collector, const Draft *draft, Event *event)
+{
+    Origin origin = collector->options->origin;
+    if (isnan(draft->screen_width)) {
+        collector->lacks_screen |= origin > ORIGIN_TOP_LEFT;
+        return;
+    }
+    origin_convert(origin, draft->screen_width, draft->screen_height, event);
+    origin_observe(&collector->positions, draft->screen_width, draft->screen_height, event->x,
+                   event->y);
+}
+
 void collector_add(Collector *collector, Draft *draft, const Event *event)
 {
-    tally(draft, event);
+    Event stored = *event;
+    if (event->kind == EVENT_ACTION || event->label || event->value) {
+        secret_filter_reset(collector->state->secrets);
+        const char *secret = secret_filter_event(collector->state->secrets, &stored);
+        if (secret)
+            collector_add_secret(collector, draft, secret);
+    }
+    if (!isnan(event->x))
+        convert_position(collector, draft, &stored);
+    tally(draft, &stored);
     if (collector->first_bad && !collector->options->skip_bad_rows)
         return; /* nothing of this file will be kept */
     Batch *batch = collector->state->filling;
     batch->drafts[batch->count] = draft;
-    batch->events[batch->count++] = event_copy(event, batch->strings);
+    batch->events[batch->count++] = event_copy(&stored, batch->strings);
     if (batch->count == BATCH_EVENTS) {
         g_async_queue_push(collector->state->full, batch);
         collector->state->filling = g_async_queue_pop(collector->state->empty);
@@ -400,13 +458,36 @@ static void notice_fractions(Collector *collector)
 {
     for (size_t i = 0; i < collector->drafts->len; i++) {
         Draft *draft = collector->drafts->pdata[i];
-        bool small =
-            fmax(draft->x_max, draft->y_max) < 1.5 && fmin(draft->x_min, draft->y_min) > -0.5;
-        if (small && (draft->x_max != floor(draft->x_max) || draft->x_min != floor(draft->x_min))) {
+        double lowest = fmin(draft->x_min, draft->y_min);
+        if (!(fmax(draft->x_max, draft->y_max) < 1.5 && lowest > -1.5) ||
+            (draft->x_max == floor(draft->x_max) && draft->x_min == floor(draft->x_min)))
+            continue;
+        if (lowest < -0.2) {
+            draft->screen_width = draft->screen_height = NAN;
+            collector_note(collector,
+                           "places from -1 to 1 are no pixels, so no screen size applies");
+        } else {
             draft->screen_width = draft->screen_height = 1;
             collector_note(collector, "places from 0 to 1 were taken as fractions of the screen");
         }
     }
+}
+
+static void scrub(const SecretSet *secrets, char **text)
+{
+    g_autofree char *old = *text;
+    *text = secret_set_scrub(secrets, old);
+}
+
+/* The loader does the same for the events, which it has written by now. */
+static void scrub_labels(Draft *draft)
+{
+    g_autoptr(SecretSet) secrets = secret_set_new(draft->secrets);
+    scrub(secrets, &draft->labels[FIELD_INTENTION]);
+    for (size_t i = 1; i < draft->attributes->len; i += 2)
+        scrub(secrets, (char **)&draft->attributes->pdata[i]);
+    for (size_t i = 0; i < draft->pages->len; i++)
+        scrub(secrets, &g_array_index(draft->pages, Page, i).elements);
 }
 
 char *collector_skipped(const Collector *collector)
@@ -423,6 +504,9 @@ void collector_finish(Collector *collector)
 {
     CollectorState *state = collector->state;
     notice_fractions(collector);
+    for (size_t i = 0; i < collector->drafts->len; i++)
+        if (((const Draft *)collector->drafts->pdata[i])->secrets)
+            scrub_labels(collector->drafts->pdata[i]);
     if (!state->given[FIELD_TASK])
         unify_tasks(collector);
     g_autofree char *skipped = collector_skipped(collector);

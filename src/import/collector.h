@@ -6,9 +6,10 @@
 #include "base/event.h"
 #include "base/names.h"
 #include "base/pattern.h"
+#include "base/times.h"
 #include "import/fields.h"
 #include "import/input.h"
-#include "import/times.h"
+#include "import/origin.h"
 
 typedef struct {
     const char *format;        /* the name of a reader or a dialect, or NULL to recognise it */
@@ -20,7 +21,11 @@ typedef struct {
     int64_t time_unit_ns;               /* 0 unless given */
     char decimal;                       /* 0 unless given */
     DateOrder dates;
-    bool skip_bad_rows, replace;
+    Origin origin;
+    int64_t split_us; /* the idle time of --split, or 0 */
+    bool skip_bad_rows, replace, restore;
+    const GPtrArray *roots; /* of char *: the absolute paths that this `import` was given */
+    GHashTable *loaded;     /* the set of paths that it has imported so far */
 } ImportOptions;
 
 /* The elements that an action was chosen among; see page.h. */
@@ -29,6 +34,12 @@ typedef struct {
     char *elements;
 } Page;
 
+typedef enum {
+    DRAFT_NEW,       /* its events are new or changed, and are kept */
+    DRAFT_UNCHANGED, /* the workspace has those events already */
+    DRAFT_DROPPED,   /* the user has dropped the session */
+} DraftOutcome;
+
 /* One session as this file gives it. */
 typedef struct {
     char *labels[LABEL_FIELDS];         /* participant and session are always there, and fixed */
@@ -36,8 +47,8 @@ typedef struct {
     double screen_width, screen_height; /* NaN if unknown */
     GPtrArray *attributes;              /* of char *: key, value, key, value ... */
     GPtrArray *of_participant;          /* more of those */
-    Names *passwords; /* that were entered, and may have been copied from elsewhere; or NULL */
-    GArray *pages;    /* of Page */
+    Names *secrets; /* that were entered, and must not be stored where they come back; or NULL */
+    GArray *pages;  /* of Page */
     uint64_t counts[CHANNELS];
     uint64_t digest;                   /* of its events */
     int64_t start_us, end_us;          /* NO_TIME without times */
@@ -48,9 +59,15 @@ typedef struct {
     int64_t id;
     uint64_t steps_before, steps;
     char *task_before; /* the session's label in the workspace */
+    bool existed;      /* the session was in the workspace before this file */
+    int64_t idle_us;   /* the idle time at which the session was split, or 0 */
+    DraftOutcome outcome;
 } Draft;
 
-enum { BATCH_EVENTS = 4096 };
+enum {
+    BATCH_EVENTS = 4096,
+    EVENTS_THAT_PROVE_A_COPY = 20, /* two people do not produce this many equal events */
+};
 
 typedef struct {
     Event events[BATCH_EVENTS];
@@ -70,11 +87,13 @@ typedef struct {
     GPtrArray *notes;   /* of char *: what was guessed and skipped */
     uint64_t skipped;   /* rows or records */
     uint64_t good_rows, bad_rows;
-    GError *first_bad;     /* why the first bad row is bad */
-    uint64_t label_digest; /* of the labels that the file itself gives */
-    uint64_t given_digest; /* of those that options give, or 0 */
-    bool semicolons;       /* separate its cells, as where the comma marks decimals */
-    bool named_by_path;    /* nothing but its path says whose sessions these are */
+    GError *first_bad;        /* why the first bad row is bad */
+    uint64_t label_digest;    /* of the labels that the file itself gives */
+    uint64_t given_digest;    /* of those that options give, or 0 */
+    bool semicolons;          /* separate its cells, as where the comma marks decimals */
+    bool named_by_path;       /* nothing but its path says whose sessions these are */
+    OriginEvidence positions; /* as stored, on the screens of known size */
+    bool lacks_screen;        /* --origin was given, and some position has no screen size */
     struct CollectorState *state;
 } Collector;
 
@@ -90,17 +109,19 @@ Draft *collector_session(Collector *collector, const char *const in_file[LABEL_F
                          bool anonymous, GError **error);
 void collector_set_attribute(Collector *collector, Draft *draft, const char *key,
                              const char *value);
-/* No other event of the session will be stored with this as its value. */
-void draft_add_password(Draft *draft, const char *password);
+/* The text less the secrets that their form shows. It lasts until the next event is added. */
+const char *collector_filter_text(Collector *collector, const char *text);
+/* Keeps a value that was entered in a secret field out of the whole session. */
+void collector_add_secret(Collector *collector, Draft *draft, const char *secret);
 /* A session has one screen size: the options' or else its first. If the screen has this size now,
  * which may be NaN, the event's places are scaled to that. */
 void collector_fit_screen(Collector *collector, Draft *draft, double width, double height,
                           Event *event);
-/* Copies the event and its strings. */
+/* Copies the event and its strings, less any secret in them (see base/secrets.h). */
 void collector_add(Collector *collector, Draft *draft, const Event *event);
 /* A remark, made once however often it is repeated. */
 void collector_note(Collector *collector, const char *format, ...) G_GNUC_PRINTF(2, 3);
-#define PASSWORDS_NOTE "what was entered in password fields was not stored"
+#define SECRETS_NOTE "passwords, codes, keys and card numbers were not stored"
 /* Counts a row that is left out for a reason, a plural noun phrase such as "\"focus\" events". */
 void collector_skip(Collector *collector, const char *what);
 /* Counts a row as good if `problem` is NULL, and otherwise as bad, taking the error. Readers go

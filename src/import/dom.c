@@ -1,7 +1,7 @@
 #include "import/dom.h"
 
+#include "base/secret_fields.h"
 #include "base/text.h"
-#include "import/passwords.h"
 
 enum {
     LONGEST_LABEL = 80, /* characters */
@@ -10,9 +10,10 @@ enum {
 };
 
 /* In the order in which they serve as a label; the text within it comes after the first. */
-static const char *const kept[] = {"aria-label", "placeholder", "alt",  "title",        "name",
-                                   "id",         "type",        "role", "autocomplete", "value"};
-enum { ARIA_LABEL, NAME = 4, ID, TYPE, ROLE, AUTOCOMPLETE, VALUE, KEPT };
+static const char *const kept[] = {
+    "aria-label", "placeholder",  "alt",   "title",           "name",           "id", "type",
+    "role",       "autocomplete", "value", "aria-labelledby", "contenteditable"};
+enum { ARIA_LABEL, NAME = 4, ID, TYPE, ROLE, AUTOCOMPLETE, VALUE, LABELLED_BY, EDITABLE, KEPT };
 
 typedef struct {
     int64_t id, parent;
@@ -20,12 +21,13 @@ typedef struct {
     char *text;
     char *attributes[KEPT];
     GArray *children; /* of int64_t; some may since have gone elsewhere */
-    bool password;    /* it has been such a field, even if it now shows its text */
+    bool secret;      /* it has been a field for a secret, even if it now shows its text */
 } Node;
 
 struct Dom {
     GHashTable *nodes;  /* id -> Node */
     GHashTable *labels; /* a field's id attribute -> the Node's id of its <label> */
+    GHashTable *by_id;  /* an id attribute -> the Node's id of the element that has it */
 };
 
 static void node_free(void *data)
@@ -43,6 +45,7 @@ Dom *dom_new(void)
 {
     Dom *dom = g_new(Dom, 1);
     *dom = (Dom){g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, node_free),
+                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
                  g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
     return dom;
 }
@@ -51,6 +54,7 @@ void dom_free(Dom *dom)
 {
     g_hash_table_unref(dom->nodes);
     g_hash_table_unref(dom->labels);
+    g_hash_table_unref(dom->by_id);
     g_free(dom);
 }
 
@@ -74,16 +78,26 @@ static void set_text(char **own, const Json *text)
         *own = g_realloc(*own, strlen(*own) + 1);
 }
 
+static bool is_field(const Node *node)
+{
+    return node->tag && text_among(node->tag, "input textarea select");
+}
+
 static void set_attributes(Dom *dom, Node *node, const Json *attributes)
 {
     for (size_t i = 0; i < KEPT; i++) {
         if (!json_member(attributes, kept[i]))
             continue;
         set_text(&node->attributes[i], json_member(attributes, kept[i]));
-        node->password |=
-            i != VALUE && g_strcmp0(node->tag, "input") == 0 && password_named(node->attributes[i]);
+        node->secret |= i < VALUE && is_field(node) && names_secret_field(node->attributes[i]);
     }
-    node->password |= json_member(attributes, "data-rr-is-password") != NULL;
+    node->secret |= json_member(attributes, "data-rr-is-password") != NULL;
+    const Json *editable = json_member(attributes, "contenteditable");
+    if (editable && editable->type == JSON_SCALAR && !node->attributes[EDITABLE])
+        node->attributes[EDITABLE] = g_strdup("true"); /* which an empty value means */
+    if (json_text(json_member(attributes, "id")))
+        g_hash_table_insert(dom->by_id, g_strdup(node->attributes[ID]),
+                            g_memdup2(&node->id, sizeof node->id));
     const char *field = json_text(json_member(attributes, "for"));
     if (field)
         g_hash_table_insert(dom->labels, g_strdup(field), g_memdup2(&node->id, sizeof node->id));
@@ -99,7 +113,7 @@ static void add_node(Dom *dom, const Json *source, int64_t parent)
     Node *node = g_new(Node, 1);
     *node =
         (Node){id, parent, g_strdup(tag), .children = g_array_new(false, false, sizeof(int64_t))};
-    node->password = node_at(dom, id) && node_at(dom, id)->password;
+    node->secret = node_at(dom, id) && node_at(dom, id)->secret;
     g_hash_table_replace(dom->nodes, &node->id, node);
     set_text(&node->text, json_member(source, "textContent"));
     set_attributes(dom, node, json_member(source, "attributes"));
@@ -114,6 +128,7 @@ void dom_take_snapshot(Dom *dom, const Json *data)
 {
     g_hash_table_remove_all(dom->nodes);
     g_hash_table_remove_all(dom->labels);
+    g_hash_table_remove_all(dom->by_id);
     add_node(dom, json_member(data, "node"), -1);
 }
 
@@ -139,13 +154,18 @@ void dom_mutate(Dom *dom, const Json *data)
     }
 }
 
+static bool is_editable(const Node *node)
+{
+    return g_strcmp0(node->attributes[ROLE], "textbox") == 0 ||
+           (node->attributes[EDITABLE] && !g_str_equal(node->attributes[EDITABLE], "false"));
+}
+
 /* What is in a field is its value, and no label. */
 static void gather_text(const Dom *dom, const Node *node, GString *text, size_t *visits)
 {
     if (node->text && *node->text)
         text_append_item(text, " ", node->text);
-    if (node->tag && (text_among(node->tag, "textarea select") ||
-                      g_strcmp0(node->attributes[ROLE], "textbox") == 0))
+    if (is_field(node) || is_editable(node))
         return;
     for (size_t i = 0;
          i < node->children->len && ++*visits < MOST_VISITS && text->len <= LONGEST_LABEL; i++) {
@@ -163,14 +183,45 @@ static bool is_control(const Node *node)
              text_among(node->attributes[ROLE], "button link tab menuitem option checkbox")));
 }
 
+static const Node *node_named(const Dom *dom, GHashTable *index, const char *id)
+{
+    const int64_t *found = id ? g_hash_table_lookup(index, id) : NULL;
+    return found ? node_at(dom, *found) : NULL;
+}
+
+/* The <label> that is for the field, or that lies around it; NULL if there is none. */
+static const Node *caption_of(const Dom *dom, const Node *field)
+{
+    const Node *caption = node_named(dom, dom->labels, field->attributes[ID]);
+    const Node *around = is_field(field) ? node_at(dom, field->parent) : NULL;
+    for (int up = 0; !caption && around && up < FURTHEST_UP; up++) {
+        caption = g_strcmp0(around->tag, "label") == 0 ? around : NULL;
+        around = node_at(dom, around->parent);
+    }
+    return caption;
+}
+
+static GString *text_of(const Dom *dom, const Node *node)
+{
+    GString *text = g_string_new(NULL);
+    if (node)
+        gather_text(dom, node, text, &(size_t){0});
+    return text;
+}
+
 static char *label_of(const Dom *dom, const Node *node)
 {
-    const int64_t *caption =
-        node->attributes[ID] ? g_hash_table_lookup(dom->labels, node->attributes[ID]) : NULL;
-    const Node *worded = caption && node_at(dom, *caption) ? node_at(dom, *caption) : node;
-    g_autoptr(GString) text = g_string_new(node->attributes[ARIA_LABEL]);
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_auto(GStrv) ids =
+        g_strsplit(node->attributes[LABELLED_BY] ? node->attributes[LABELLED_BY] : "", " ", -1);
+    for (char **id = ids; *id; id++)
+        if (node_named(dom, dom->by_id, *id))
+            gather_text(dom, node_named(dom, dom->by_id, *id), text, &(size_t){0});
+    if (text->len == 0 && node->attributes[ARIA_LABEL])
+        g_string_assign(text, node->attributes[ARIA_LABEL]);
+    const Node *caption = caption_of(dom, node);
     if (text->len == 0)
-        gather_text(dom, worded, text, &(size_t){0});
+        gather_text(dom, caption ? caption : node, text, &(size_t){0});
     if (text->len == 0 && node->tag &&
         g_str_equal(element_role(node->tag, node->attributes[TYPE]), "button") &&
         node->attributes[VALUE])
@@ -182,6 +233,15 @@ static char *label_of(const Dom *dom, const Node *node)
                : NULL;
 }
 
+/* What lies in an editable element is what someone typed there, so the element stands for it. */
+static const Node *editor_around(const Dom *dom, const Node *node)
+{
+    for (int up = 0; node && up < MOST_VISITS; up++, node = node_at(dom, node->parent))
+        if (is_editable(node))
+            return node;
+    return NULL;
+}
+
 Element dom_element(const Dom *dom, const Json *id)
 {
     const Node *own = node_at(dom, id_of(id));
@@ -191,10 +251,13 @@ Element dom_element(const Dom *dom, const Json *id)
     node = node ? node : own;
     if (!node)
         return (Element){0};
-    const char *role = node->attributes[ROLE] && *node->attributes[ROLE] ? node->attributes[ROLE]
-                       : node->tag ? element_role(node->tag, node->attributes[TYPE])
-                                   : "text";
-    Element element = {g_strdup(role), label_of(dom, node), node->password};
-    element.password |= password_named(element.label);
+    if (!is_field(node) && editor_around(dom, node))
+        node = editor_around(dom, node);
+    const char *role = node->tag ? element_role(node->tag, node->attributes[TYPE]) : "text";
+    if (node->attributes[ROLE] && *node->attributes[ROLE])
+        role = node->attributes[ROLE];
+    g_autoptr(GString) caption = text_of(dom, caption_of(dom, node));
+    Element element = {g_strdup(role), label_of(dom, node), node->secret};
+    element.secret |= names_secret_field(element.label) || names_secret_field(caption->str);
     return element;
 }

@@ -1,8 +1,8 @@
 #include "import/layout.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "import/keys.h"
-#include "import/numbers.h"
 #include "import/time_units.h"
 
 enum { TELLING_ROWS = 2000 }; /* are enough for all but the unit of times */
@@ -25,7 +25,7 @@ size_t layout_add_column(Layout *layout, const char *heading, Purpose purpose,
                          const ImportOptions *options)
 {
     SourceColumn column = {g_strstrip(g_strdup(heading)), heading_read(heading, options->map),
-                           password_clue_of(heading), purpose.how == USED_UP};
+                           secret_clue_of(heading), purpose.how == USED_UP};
     if (purpose.how == USED_AS || (column.used_up && column.meaning.rank >= 0))
         column.meaning = (Heading){purpose.field, -1, column.meaning.unit_ns};
     Field field = column.meaning.field;

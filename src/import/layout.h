@@ -3,7 +3,7 @@
 
 #include "import/collector.h"
 #include "import/dialect.h"
-#include "import/passwords.h"
+#include "import/secret_columns.h"
 
 #define NO_SOURCE SIZE_MAX
 
@@ -22,7 +22,7 @@ typedef struct {
 typedef struct {
     char *heading;
     Heading meaning;
-    PasswordClue clue;
+    SecretClue clue;
     bool used_up;
 } SourceColumn;
 

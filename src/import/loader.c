@@ -1,173 +1,209 @@
 /* Events are written as they are read, after those that their session already has. Only at the
- * file's end is it known whether each session's share is new, a repeat or a conflict. */
+ * file's end is it known whether each session is new, unchanged or in conflict; see reimport.h. */
 #include "import/loader.h"
 
 #include "base/random.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "import/reading.h"
+#include "import/reimport.h"
+#include "store/detached.h"
 #include "store/event_writer.h"
+#include "store/labels.h"
 #include "store/sessions.h"
 
-/* Two people do not produce this many equal events. */
-enum { EVENTS_THAT_PROVE_A_COPY = 20 };
-enum { DAY_MS = 86400000 };
+enum { MAX_NAMES_IN_A_NOTE = 50 };
 
 typedef struct {
-    Workspace *workspace;
-    Collector *collector;
+    Load *load;
     EventWriter *writer;
-    int64_t file;
-    const char *path;    /* NULL for standard input, which has no earlier self */
-    GArray *emptied;     /* of int64_t: sessions that --replace took something from */
-    GHashTable *earlier; /* identity -> int64_t: which of those it was */
-    uint64_t repeats;    /* sessions whose share was there already */
-    ImportReport report;
-} Load;
+    GHashTable *earlier; /* under --replace: identity -> the id (int64_t) that its session has */
+} Writing;
 
 static Value time_value(int64_t time_us)
 {
     return time_us == NO_TIME ? value_null() : value_int(time_us);
 }
 
-static void open_session(Load *load, Draft *draft)
+/* `label` may have renamed a session since the file gave it its identity. */
+static GHashTable *earlier_sessions(const Load *load)
 {
-    const int64_t *earlier = g_hash_table_lookup(load->earlier, draft->identity);
+    GHashTable *earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    if (!load->collector->options->replace)
+        return earlier;
+    g_auto(Query) query = query_start(load->workspace, "file.earlier_parts",
+                                      VALUES(value_int(load->file), value_text(load->path)));
+    while (query_next(&query))
+        g_hash_table_insert(earlier, g_strdup(query_text(&query, 0)),
+                            g_memdup2(&(int64_t){query_int(&query, 1)}, sizeof(int64_t)));
+    return earlier;
+}
+
+static void open_session(const Writing *writing, Draft *draft)
+{
+    Workspace *workspace = writing->load->workspace;
+    const int64_t *earlier = g_hash_table_lookup(writing->earlier, draft->identity);
     Values names = VALUES(value_text(draft->labels[FIELD_PARTICIPANT]),
                           value_text(draft->labels[FIELD_SESSION]));
     g_auto(Query) query =
-        earlier ? query_start(load->workspace, "session.reopen", VALUES(value_int(*earlier)))
-                : query_start(load->workspace, "session.open", names);
+        earlier ? query_start(workspace, "session.reopen", VALUES(value_int(*earlier)))
+                : query_start(workspace, "session.open", names);
     if (query_next(&query)) {
         draft->id = query_int(&query, 0);
         draft->steps = draft->steps_before = (uint64_t)query_int(&query, 1);
+        draft->existed = draft->steps_before > 0;
         draft->task_before = g_strdup(query_text(&query, 2));
     }
+    if (draft->task_before && label_is_manual(workspace, draft->id, "task"))
+        g_clear_pointer(&draft->task_before, g_free); /* it says nothing about the files */
 }
 
 static void write_batch(const Batch *batch, void *data)
 {
-    Load *load = data;
+    const Writing *writing = data;
     int64_t ids[BATCH_EVENTS];
     for (size_t i = 0; i < batch->count; i++) {
         Draft *draft = batch->drafts[i];
         if (draft->id == 0)
-            open_session(load, draft);
+            open_session(writing, draft);
         ids[i] = event_id(draft->id, ++draft->steps);
     }
-    event_writer_add(load->writer, load->file, ids, batch->events, batch->count);
+    event_writer_add(writing->writer, writing->load->file, ids, batch->events, batch->count);
 }
 
-/* Takes out what earlier imports of this path gave, keeping the sessions and their labels. */
-static void remove_earlier(Load *load)
+bool load_includes_file(const Load *load, const char *path)
 {
-    Workspace *workspace = load->workspace;
-    g_autoptr(GArray) files = g_array_new(false, false, sizeof(int64_t));
-    g_auto(Query) query = query_start(workspace, "file.earlier_parts",
-                                      VALUES(value_int(load->file), value_text(load->path)));
-    while (query_next(&query)) {
-        g_array_append_vals(load->emptied, &(int64_t){query_int(&query, 0)}, 1);
-        if (query_int(&query, 4) == 1) /* a session that was split is made afresh */
-            g_hash_table_insert(load->earlier, g_strdup(query_text(&query, 3)),
-                                g_memdup2(&(int64_t){query_int(&query, 0)}, sizeof(int64_t)));
-        g_array_append_vals(files, &(int64_t){query_int(&query, 1)}, 1);
-        query_run(workspace, "participant.forget_mouse", VALUES(query_value(&query, 2)));
-    }
-    for (size_t i = 0; i < files->len; i++) {
-        Values part = VALUES(value_int(g_array_index(load->emptied, int64_t, i)),
-                             value_int(g_array_index(files, int64_t, i)));
-        query_run(workspace, "session.forget", part);
-        query_run(workspace, "part.drop", part);
-        query_run(workspace, "events.reorder", part);
-        query_run(workspace, "session.total", part);
-    }
-}
-
-typedef enum { SHARE_NEW, SHARE_REPEAT, SHARE_CONFLICT } Share;
-
-/* The time between a draft and the part that the query is at: positive if they lie apart, and NaN
- * if either has no times. */
-static double gap_ms(const Draft *draft, const Query *part)
-{
-    if (draft->start_us == NO_TIME)
-        return NAN;
-    return fmax(query_real(part, 2 + CHANNELS) - (double)draft->end_us,
-                (double)draft->start_us - query_real(part, 3 + CHANNELS)) /
-           1000;
-}
-
-/* How a draft stands to the part that the query is at. Two files join where they hold different
- * channels, or different times of one task. */
-static Share compare_part(const Draft *draft, const Query *part)
-{
-    if ((uint64_t)query_int(part, 1) == draft->digest)
-        return SHARE_REPEAT;
-    bool same_channel = false;
-    for (int channel = 0; channel < CHANNELS; channel++)
-        same_channel |= draft->counts[channel] > 0 && query_int(part, 2 + channel) > 0;
-    bool apart = gap_ms(draft, part) > 0;
-    bool same_task = !draft->task_before || !draft->labels[FIELD_TASK] ||
-                     g_str_equal(draft->task_before, draft->labels[FIELD_TASK]);
-    return same_channel && !(apart && same_task) ? SHARE_CONFLICT : SHARE_NEW;
-}
-
-/* Decides whether the draft is a repeat, and under --replace removes what stands in its way. */
-static bool clear_way(Load *load, const Draft *draft, bool *repeat, GError **error)
-{
-    bool replace = load->collector->options->replace;
-    *repeat = !replace && query_number(load->workspace, "file.earlier_has_part",
-                                       VALUES(value_int(load->file), value_text(load->path),
-                                              value_count(draft->ordinal))) > 0;
-    *repeat |= !replace &&
-               query_number(load->workspace, "part.exists",
-                            VALUES(value_count(draft->digest), value_text(draft->identity))) > 0;
-    if (!*repeat && !replace &&
-        query_number(load->workspace, "session.was_split",
-                     VALUES(value_text(draft->labels[FIELD_PARTICIPANT]),
-                            value_text(draft->labels[FIELD_SESSION]),
-                            value_text(draft->identity))) > 0)
-        return fail(error,
-                    "%s: session \"%s\" has been split, so nothing can join it\n  import all its "
-                    "files together, with --replace and --split",
-                    load->collector->place->name, draft->labels[FIELD_SESSION]);
-    if (*repeat || draft->steps_before == 0)
+    const ImportOptions *options = load->collector->options;
+    if (g_hash_table_contains(options->loaded, path))
         return true;
-    g_autoptr(GArray) obstacles = g_array_new(false, false, sizeof(int64_t));
-    g_autofree char *rival = NULL;
-    g_auto(Query) part =
-        query_start(load->workspace, "session.parts", VALUES(value_int(draft->id)));
-    while (query_next(&part)) {
-        Share share = compare_part(draft, &part);
-        *repeat |= share == SHARE_REPEAT && !replace;
-        if (share != SHARE_NEW)
-            g_array_append_vals(obstacles, &(int64_t){query_int(&part, 0)}, 1);
-        if (share == SHARE_NEW && gap_ms(draft, &part) > DAY_MS)
-            collector_note(load->collector,
-                           "its times lie over a day from those of the session that it joins, so "
-                           "the two may be on different clocks and their order wrong");
-        if (share == SHARE_CONFLICT && !rival)
-            rival = g_strdup(query_text(&part, 4 + CHANNELS));
+    for (size_t i = 0; i < options->roots->len; i++) {
+        const char *root = options->roots->pdata[i];
+        if (g_str_has_prefix(path, root) && strchr("/", path[strlen(root)]))
+            return g_file_test(path, G_FILE_TEST_IS_REGULAR);
     }
-    if (rival && !replace && !*repeat) {
-        fail(error, "%s: session \"%s\" of %s already has other events like these, from %s",
-             load->collector->place->name, draft->labels[FIELD_SESSION],
-             draft->labels[FIELD_PARTICIPANT], rival);
-        return error_hint(error, "--replace puts these in their place; to keep both, name this "
-                                 "file's with --trial, --session or --participant");
+    return false;
+}
+
+void load_note_names(Load *load, const char *opening, const Names *names, const char *closing)
+{
+    if (names->count == 0)
+        return;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(names->count, MAX_NAMES_IN_A_NOTE); i++)
+        text_append_item(list, ", ", names->items[i]);
+    if (names->count > MAX_NAMES_IN_A_NOTE)
+        g_string_append_printf(list, " and %u more", names->count - MAX_NAMES_IN_A_NOTE);
+    g_ptr_array_add(load->report.notes, g_strdup_printf("%s %s (%s), %s", opening,
+                                                        text_quantity(names->count, "session").text,
+                                                        list->str, closing));
+}
+
+/* A file's column may have the name of a field, which an attribute cannot. The caller frees it. */
+static char *attribute_key(const char *heading)
+{
+    bool reserved = session_field_exists(heading) || g_str_equal(heading, "screen");
+    return g_strconcat(reserved ? "file_" : "", heading, NULL);
+}
+
+static void relabel(Load *load, int64_t session, const char *key, const char *value)
+{
+    if (!value || label_is_manual(load->workspace, session, key))
+        return;
+    g_autofree char *old = session_label(load->workspace, session, key);
+    if (old && (!load->collector->options->replace || g_str_equal(old, value)))
+        return;
+    session_set_label(load->workspace, session, key, value, NULL);
+    load->changed = true;
+}
+
+static void add_participant_attributes(Load *load, const Draft *draft)
+{
+    for (size_t i = 0; i < draft->of_participant->len; i += 2)
+        query_run(load->workspace, "participant.add_attribute",
+                  VALUES(value_text(draft->labels[FIELD_PARTICIPANT]),
+                         value_text(draft->of_participant->pdata[i]),
+                         value_text(draft->of_participant->pdata[i + 1]),
+                         value_int(load->collector->options->replace)));
+}
+
+void load_relabel(Load *load, const Draft *draft, int64_t session)
+{
+    if (!isnan(draft->screen_width))
+        relabel(load, session, "screen",
+                text_short("%.15gx%.15g", draft->screen_width, draft->screen_height).text);
+    /* Workspaces before format 4 did not mark their manual labels. */
+    if (load->same_file && draft->outcome == DRAFT_UNCHANGED)
+        return;
+    static const Field fields[] = {FIELD_TASK, FIELD_INTERFACE, FIELD_DOMAIN, FIELD_SUBDOMAIN,
+                                   FIELD_INTENTION};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
+        relabel(load, session, field_name(fields[i]), draft->labels[fields[i]]);
+    for (size_t i = 0; i < draft->attributes->len; i += 2) {
+        g_autofree char *key = attribute_key(draft->attributes->pdata[i]);
+        relabel(load, session, key, draft->attributes->pdata[i + 1]);
     }
-    for (size_t i = 0; replace && i < obstacles->len; i++)
-        query_run(load->workspace, "part.drop",
-                  VALUES(value_int(draft->id), value_int(g_array_index(obstacles, int64_t, i))));
-    return true;
+    add_participant_attributes(load, draft);
+}
+
+static void label_new_session(Load *load, const Draft *draft)
+{
+    char *const *labels = draft->labels;
+    Value id = value_int(draft->id);
+    query_run(load->workspace, "session.describe",
+              VALUES(id, value_text(labels[FIELD_TASK]), value_text(labels[FIELD_INTERFACE]),
+                     value_text(labels[FIELD_DOMAIN]), value_text(labels[FIELD_SUBDOMAIN]),
+                     value_text(labels[FIELD_INTENTION]), value_real(draft->screen_width),
+                     value_real(draft->screen_height)));
+    for (size_t i = 0; i < draft->attributes->len; i += 2) {
+        g_autofree char *key = attribute_key(draft->attributes->pdata[i]);
+        query_run(load->workspace, "session.add_attribute",
+                  VALUES(id, value_text(key), value_text(draft->attributes->pdata[i + 1])));
+    }
+    add_participant_attributes(load, draft);
+}
+
+/* A secret may have been written before the reader learnt that it was one: in a field that showed
+ * it, in a label that repeated it, or as the first digits of a card number. */
+static void scrub_events(Load *load, const Draft *draft)
+{
+    g_autoptr(SecretSet) secrets = secret_set_new(draft->secrets);
+    g_auto(Query) row = query_start(load->workspace, "events.texts",
+                                    VALUES(value_int(draft->id), value_int(load->file)));
+    while (query_next(&row)) {
+        const char *label = query_text(&row, 1);
+        const char *value = query_text(&row, 2);
+        g_autofree char *clean_label = secret_set_scrub(secrets, label);
+        g_autofree char *clean_value = secret_set_scrub_value(secrets, value);
+        if (g_strcmp0(label, clean_label) != 0 || g_strcmp0(value, clean_value) != 0)
+            query_run(
+                load->workspace, "events.scrub",
+                VALUES(query_value(&row, 0), value_text(clean_label), value_text(clean_value)));
+    }
+}
+
+static void note_part(Collector *collector, const Draft *draft)
+{
+    const char *task = draft->labels[FIELD_TASK];
+    bool joins = draft->existed && !collector->options->replace && !collector->options->restore;
+    if (draft->disordered)
+        collector_note(collector, "rows were out of order: sorted by time");
+    if (joins)
+        collector_note(collector, "joined to sessions that were there already");
+    if (joins && draft->task_before && task && !g_str_equal(draft->task_before, task))
+        collector_note(
+            collector,
+            "a joined session keeps the task it had, not the file's (`label` changes it)");
+    if (draft->counts[CHANNEL_MOUSE] > 0 && isnan(draft->screen_width))
+        collector_note(
+            collector,
+            "no screen size: each participant's own extent stands for it (--screen WxH)");
 }
 
 static void add_part(Load *load, const Draft *draft)
 {
     Workspace *workspace = load->workspace;
-    Collector *collector = load->collector;
     Value id = value_int(draft->id);
-    Value wins = value_int(collector->options->replace);
     const uint64_t *counts = draft->counts;
-    char *const *labels = draft->labels;
     query_run(workspace, "part.add",
               VALUES(id, value_int(load->file), value_count(draft->ordinal),
                      value_text(draft->identity), value_count(draft->digest),
@@ -176,53 +212,24 @@ static void add_part(Load *load, const Draft *draft)
                      value_count(counts[CHANNEL_GAZE]), time_value(draft->start_us),
                      time_value(draft->end_us), value_real(draft->x_min), value_real(draft->x_max),
                      value_real(draft->y_min), value_real(draft->y_max)));
-    query_run(workspace, "session.describe",
-              VALUES(id, value_text(labels[FIELD_TASK]), value_text(labels[FIELD_INTERFACE]),
-                     value_text(labels[FIELD_DOMAIN]), value_text(labels[FIELD_SUBDOMAIN]),
-                     value_text(labels[FIELD_INTENTION]), value_real(draft->screen_width),
-                     value_real(draft->screen_height), wins));
-    for (size_t i = 0; i < draft->attributes->len; i += 2) {
-        const char *key = draft->attributes->pdata[i];
-        g_autofree char *free_key =
-            g_strconcat(session_field_exists(key) ? "file_" : "", key, NULL);
-        query_run(
-            workspace, "session.add_attribute",
-            VALUES(id, value_text(free_key), value_text(draft->attributes->pdata[i + 1]), wins));
-    }
-    for (size_t i = 0; i < draft->of_participant->len; i += 2)
-        query_run(workspace, "participant.add_attribute",
-                  VALUES(value_text(labels[FIELD_PARTICIPANT]),
-                         value_text(draft->of_participant->pdata[i]),
-                         value_text(draft->of_participant->pdata[i + 1]), wins));
+    if (draft->existed)
+        load_relabel(load, draft, draft->id);
+    else
+        label_new_session(load, draft);
     for (size_t i = 0; i < draft->pages->len; i++) {
         const Page *page = &g_array_index(draft->pages, Page, i);
         query_run(workspace, "page.add",
                   VALUES(id, value_int(load->file), value_count(page->action),
                          value_text(page->elements), value_tally(page->chosen)));
     }
-    for (size_t i = 0; draft->passwords && i < draft->passwords->count; i++)
-        query_run(workspace, "events.scrub", VALUES(id, value_text(draft->passwords->items[i])));
-    if (draft->disordered || draft->steps_before > 0)
+    if (draft->secrets)
+        scrub_events(load, draft);
+    if (draft->disordered || draft->existed)
         query_run(workspace, "events.reorder", VALUES(id));
     query_run(workspace, "session.total", VALUES(id));
-    query_run(workspace, "session.forget", VALUES(id));
-    if (counts[CHANNEL_MOUSE] > 0)
-        query_run(workspace, "participant.forget_mouse",
-                  VALUES(value_text(labels[FIELD_PARTICIPANT])));
-
-    if (draft->disordered)
-        collector_note(collector, "rows were out of order: sorted by time");
-    if (draft->steps_before > 0 && !collector->options->replace)
-        collector_note(collector, "joined to sessions that were there already");
-    if (draft->task_before && labels[FIELD_TASK] &&
-        !g_str_equal(draft->task_before, labels[FIELD_TASK]) && !collector->options->replace)
-        collector_note(
-            collector,
-            "a joined session keeps the task it had, not the file's (`label` changes it)");
-    if (counts[CHANNEL_MOUSE] > 0 && isnan(draft->screen_width))
-        collector_note(
-            collector,
-            "no screen size: each participant's own extent stands for it (--screen WxH)");
+    if (draft->existed || counts[CHANNEL_MOUSE] > 0)
+        session_invalidate(workspace, draft->id);
+    note_part(load->collector, draft);
     load->report.sessions++;
     load->report.events += draft->steps - draft->steps_before;
 }
@@ -260,8 +267,11 @@ static void note_namesakes(Load *load)
                        names);
 }
 
-static bool settle_file(Load *load, GError **error)
+/* Compares the file with earlier imports of its path. Sets `twin`, which the caller frees, to the
+ * path of an imported file that this one is a mere copy of. */
+static bool identify_file(Load *load, char **twin, GError **error)
 {
+    enum { EARLIER, DIFFERENT, OTHER_OPTIONS };
     Collector *collector = load->collector;
     uint64_t digest = collector->label_digest;
     uint64_t events = 0;
@@ -274,52 +284,85 @@ static bool settle_file(Load *load, GError **error)
     Value given = collector->given_digest ? value_count(collector->given_digest) : value_null();
     query_run(load->workspace, "file.finish",
               VALUES(file, value_text(collector->format), value_count(digest), given));
-    if (!collector->options->replace &&
-        query_number(load->workspace, "file.changed",
-                     VALUES(file, value_text(load->path), value_count(digest), given)) > 0) {
+    g_auto(Query) row =
+        query_start(load->workspace, "file.changed",
+                    VALUES(file, value_text(load->path), value_count(digest), given));
+    if (!query_next(&row))
+        return true;
+    if (!collector->options->replace && query_int(&row, DIFFERENT) > 0) {
         fail(error, "%s: this file was imported before, and now reads or is labelled differently",
              collector->place->name);
         return error_hint(
             error, "--replace puts it in the place of the earlier one; to keep both, rename it");
     }
-    g_autofree char *twin =
-        collector->named_by_path && events >= EVENTS_THAT_PROVE_A_COPY
-            ? query_string(load->workspace, "file.twin",
-                           VALUES(file, value_count(digest), value_text(load->path)))
-            : NULL;
+    load->same_file = query_int(&row, EARLIER) > 0 && query_int(&row, DIFFERENT) == 0 &&
+                      query_int(&row, OTHER_OPTIONS) == 0;
+    if (collector->named_by_path && events >= EVENTS_THAT_PROVE_A_COPY)
+        *twin = query_string(load->workspace, "file.twin",
+                             VALUES(file, value_count(digest), value_text(load->path)));
+    return true;
+}
+
+static void note_outcomes(Load *load)
+{
+    Collector *collector = load->collector;
+    uint64_t unchanged = 0;
+    g_autoptr(Names) dropped = names_new();
+    for (size_t i = 0; i < collector->drafts->len; i++) {
+        const Draft *draft = collector->drafts->pdata[i];
+        unchanged += draft->outcome == DRAFT_UNCHANGED;
+        if (draft->outcome != DRAFT_DROPPED)
+            continue;
+        g_autofree char *name =
+            g_strconcat(draft->labels[FIELD_PARTICIPANT], "/", draft->labels[FIELD_SESSION], NULL);
+        names_add(dropped, name);
+    }
+    GPtrArray *notes = load->report.notes;
+    if (unchanged > 0)
+        g_ptr_array_add(notes, g_strdup_printf("already imported, and unchanged: %s",
+                                               text_quantity(unchanged, "session").text));
+    load_note_names(load, "left out", dropped,
+                    "which `drop` removed; --restore imports them again");
+    uint64_t stale = load->detached ? summaries_discard_detached(load->workspace, load->file) : 0;
+    if (stale > 0)
+        g_ptr_array_add(notes, g_strdup_printf("%s changed or went, and so lost a model's summary; "
+                                               "`summarise` writes those that are missing",
+                                               text_quantity(stale, "session").text));
+    if (load->report.sessions == 0)
+        return; /* what was guessed in reading the file has had no effect */
+    note_namesakes(load);
+    for (unsigned i = 0; i < collector->notes->len; i++)
+        g_ptr_array_insert(notes, (int)i, g_strdup(collector->notes->pdata[i]));
+}
+
+static bool settle_file(Load *load, GError **error)
+{
+    Collector *collector = load->collector;
+    g_autofree char *twin = NULL;
+    if (!identify_file(load, &twin, error))
+        return false;
     if (twin) {
-        g_ptr_array_set_size(collector->notes, 0);
-        collector_note(collector,
-                       "already imported, as %s; if it is another session, say whose with "
-                       "--participant or --names",
-                       twin);
+        g_ptr_array_add(load->report.notes,
+                        g_strdup_printf("already imported, as %s; if it is another session, say "
+                                        "whose with --participant or --names",
+                                        twin));
         return true;
     }
     if (!collector->options->replace)
         respell_tasks(load);
+    if (!reimport_prepare(load, error))
+        return false;
     for (size_t i = 0; i < collector->drafts->len; i++) {
-        const Draft *draft = collector->drafts->pdata[i];
-        bool repeat = false;
-        if (!clear_way(load, draft, &repeat, error))
+        Draft *draft = collector->drafts->pdata[i];
+        if (draft->outcome != DRAFT_NEW)
+            continue;
+        if (!reimport_make_room(load, draft, error))
             return false;
-        if (repeat) {
-            query_run(load->workspace, "part.drop", VALUES(value_int(draft->id), file));
-            g_array_append_val(load->emptied, draft->id);
-            load->repeats++;
-        } else {
-            add_part(load, draft);
-        }
+        add_part(load, draft);
+        if (!reimport_restore(load, draft, error))
+            return false;
     }
-    for (size_t i = 0; i < load->emptied->len; i++)
-        query_run(load->workspace, "session.drop_if_empty",
-                  VALUES(value_int(g_array_index(load->emptied, int64_t, i))));
-    if (load->report.sessions == 0)
-        g_ptr_array_set_size(collector->notes, 0);
-    else
-        note_namesakes(load);
-    if (load->repeats > 0)
-        collector_note(collector, "already imported: %s (--replace imports again)",
-                       text_quantity(load->repeats, "session").text);
+    note_outcomes(load);
     return true;
 }
 
@@ -330,30 +373,31 @@ bool load_log(Workspace *workspace, Input *input, const ImportOptions *options, 
         return false;
     const Place *place = input_place(input);
     g_autoptr(Collector) collector = collector_new(options, place, job);
-    g_autoptr(GArray) emptied = g_array_new(false, false, sizeof(int64_t));
-    g_autoptr(GHashTable) earlier = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    g_autoptr(EventWriter) writer = event_writer_new(workspace);
-    Load load = {.earlier = earlier,
-                 .workspace = workspace,
-                 .writer = writer,
+    g_autoptr(GPtrArray) notes = g_ptr_array_new_with_free_func(g_free);
+    Value path = value_text(place->path ? place->path : place->name);
+    Load load = {.workspace = workspace,
                  .collector = collector,
+                 .file =
+                     query_number(workspace, "file.add", VALUES(path, value_text(place->origin))),
                  .path = place->path,
-                 .emptied = emptied};
-    load.file = query_number(
-        workspace, "file.add",
-        VALUES(value_text(place->path ? place->path : place->name), value_text(place->origin)));
-    if (options->replace)
-        remove_earlier(&load);
+                 .report.notes = notes};
+    g_autoptr(GHashTable) earlier = earlier_sessions(&load);
+    g_autoptr(EventWriter) writer = event_writer_new(workspace);
     bool read =
-        read_batches(input, collector, write_batch, &load, error) && settle_file(&load, error);
-    if (read && load.report.sessions > 0) {
+        read_batches(input, collector, write_batch, &(Writing){&load, writer, earlier}, error) &&
+        settle_file(&load, error);
+    if (read && load.changed) {
+        query_run(workspace, "files.drop_empty", VALUES(path));
         read = workspace_commit(workspace, error);
     } else {
         read = workspace_check(workspace, read ? error : NULL) && read;
         workspace_rollback(workspace);
     }
-    if (read)
-        *report = (ImportReport){collector->format, load.report.sessions, load.report.events,
-                                 collector->skipped, g_ptr_array_ref(collector->notes)};
-    return read;
+    if (!read)
+        return false;
+    if (place->path)
+        g_hash_table_add(options->loaded, g_strdup(place->path));
+    *report = (ImportReport){collector->format, load.report.sessions, load.report.events,
+                             collector->skipped, g_steal_pointer(&notes)};
+    return true;
 }

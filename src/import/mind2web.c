@@ -2,6 +2,8 @@
  * "[textbox]  Search -> TYPE: red shoes". */
 #include "import/traces.h"
 
+#include "base/pattern.h"
+#include "base/secret_fields.h"
 #include "base/text.h"
 #include "import/page.h"
 
@@ -10,15 +12,24 @@ static bool recognises(const Json *record)
     return json_member(record, "action_reprs") != NULL;
 }
 
-/* Whether the published form says that the element is <input type="password">. */
-static bool is_password_input(const Json *action)
+/* Whether the published form declares a secret field. Its attributes are JSON within a string. */
+static bool is_secret_input(const Json *action)
 {
     const Json *candidates = json_member(action, "pos_candidates");
     for (size_t i = 0; i < json_length(candidates); i++) {
         const char *attributes = json_text(json_member(json_item(candidates, i), "attributes"));
-        g_autofree char *folded = attributes ? text_fold(attributes) : NULL;
-        if (folded && strstr(folded, "typepassword"))
-            return true;
+        if (!attributes)
+            continue;
+        g_autoptr(Pattern) declaration =
+            pattern_new("\"(?:type|autocomplete|name|id|aria.label|placeholder)\":\\s*\"\\K[^\"]++",
+                        CASE_IGNORED, NULL);
+        size_t length = strlen(attributes);
+        for (size_t start = 0, end = 0;
+             pattern_find(declaration, attributes, length, end, &start, &end);) {
+            g_autofree char *words = g_strndup(attributes + start, end - start);
+            if (names_secret_field(words))
+                return true;
+        }
     }
     return false;
 }
@@ -51,7 +62,8 @@ static bool read_step(const char *text, const Json *action, Trace *trace, GError
     char *value = strchr(arrow + 3, ':');
     if (value)
         *value++ = '\0';
-    trace_add_step(trace, arrow + 3, copy + 1, bracket + 1, value, is_password_input(action));
+    trace_add_step(trace, arrow + 3, copy + 1, bracket + 1, value,
+                   value && is_secret_input(action));
     size_t chosen = 0;
     g_autofree char *elements = action ? page_elements(action, &chosen) : NULL;
     trace->lost_page |= !elements && json_length(json_member(action, "neg_candidates")) > 0;

@@ -1,8 +1,7 @@
 #include "import/own_rows.h"
 
 #include "base/text.h"
-#include "import/passwords.h"
-#include "import/times.h"
+#include "base/times.h"
 
 struct OwnRows {
     Collector *collector;
@@ -91,8 +90,6 @@ static bool read_event(const OwnRows *rows, Event *event, GError **problem)
         g_prefix_error(problem, "\"%s\" in column \"time_us\" ", text_excerpt(time).text);
         return false;
     }
-    if (event->value && (password_named(event->role) || password_named(event->label)))
-        event->value = NULL;
     event->x = number_of(rows, OWN_X, problem);
     event->y = number_of(rows, OWN_Y, problem);
     event->target.size = (float)fmax(number_of(rows, OWN_TARGET_SIZE, problem), 0);

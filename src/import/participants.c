@@ -1,9 +1,10 @@
 #include "import/participants.h"
 
 #include "base/names.h"
+#include "base/secrets.h"
 #include "base/text.h"
 #include "import/delimited.h"
-#include "import/passwords.h"
+#include "store/dropping.h"
 #include "store/sessions.h"
 
 /* The column that names the participant: one of the usual names, or else "id" or "name". */
@@ -21,16 +22,17 @@ static size_t find_participant(const GPtrArray *header, const ImportOptions *opt
 }
 
 static void store_row(Workspace *workspace, const GPtrArray *header, const DelimitedRow *row,
-                      size_t naming)
+                      size_t naming, SecretFilter *secrets)
 {
     for (size_t i = 0; i < row->count; i++) {
         g_autofree char *key = g_strstrip(g_strdup(header->pdata[i]));
         g_autofree char *free_key =
             g_strconcat(session_field_exists(key) ? "participant_" : "", key, NULL);
-        if (i != naming && *key && *g_strstrip(row->cells[i]) && !password_named(key))
-            query_run(workspace, "participant.set_attribute",
-                      VALUES(value_text(row->cells[naming]), value_text(free_key),
-                             value_text(row->cells[i])));
+        const char *value = secret_filter_attribute(secrets, key, g_strstrip(row->cells[i]));
+        if (i != naming && *key && value)
+            query_run(
+                workspace, "participant.set_attribute",
+                VALUES(value_text(row->cells[naming]), value_text(free_key), value_text(value)));
     }
 }
 
@@ -60,6 +62,8 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
         return false;
     g_autoptr(Names) seen = names_new();
     g_autoptr(GString) strangers = g_string_new(NULL);
+    g_autoptr(SecretFilter) secrets = secret_filter_new();
+    uint64_t dropped = 0;
     for (DelimitedRow row; !*error && delimited_next(table, &row, error);) {
         if (!row.problem && row_is_blank(&row))
             continue;
@@ -71,9 +75,11 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
                  *participant ? "%s:%zu: \"%s\" has a row already"
                               : "%s:%zu: the row names no participant%s",
                  name, row.line, participant);
+        } else if (!options->restore && participant_was_dropped(workspace, participant)) {
+            dropped++;
         } else {
             names_add(seen, participant);
-            store_row(workspace, delimited_header(table), &row, naming);
+            store_row(workspace, delimited_header(table), &row, naming, secrets);
             if (strangers->len < 200 &&
                 query_number(workspace, "participant.exists", VALUES(value_text(participant))) == 0)
                 text_append_item(strangers, ", ", participant);
@@ -90,6 +96,10 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
         (ImportReport){.format = "participants", .notes = g_ptr_array_new_with_free_func(g_free)};
     g_ptr_array_add(report->notes, g_strdup_printf("attributes of %s",
                                                    text_quantity(seen->count, "participant").text));
+    if (dropped > 0)
+        g_ptr_array_add(report->notes,
+                        g_strdup_printf("left out %s whose sessions `drop` removed (--restore)",
+                                        text_quantity(dropped, "participant").text));
     if (strangers->len > 0)
         g_ptr_array_add(report->notes, g_strdup_printf("no sessions yet for %s", strangers->str));
     return true;

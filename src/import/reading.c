@@ -18,6 +18,19 @@ static void *run_reader(void *data)
     return error;
 }
 
+/* Nothing in a log says whether y runs up or down from the centre, so the user has to. */
+static bool check_origin(const Collector *collector, GError **error)
+{
+    const char *name = collector->place->name;
+    if (collector->lacks_screen)
+        return fail(error, "%s: --origin needs the screen's size\n  pass --screen WxH", name);
+    if (collector->options->origin != ORIGIN_UNKNOWN || !origin_is_centre(collector->positions))
+        return true;
+    fail(error, "%s: the positions lie around 0,0, so that seems to be the screen's centre", name);
+    return error_hint(error, "pass --origin centre if y runs down (OpenSesame), --origin centre-up "
+                             "if it runs up (PsychoPy), or --origin top-left");
+}
+
 static bool check_reading(Collector *collector, GError **error)
 {
     if (collector->first_bad && (!collector->options->skip_bad_rows || collector->good_rows == 0)) {
@@ -28,6 +41,8 @@ static bool check_reading(Collector *collector, GError **error)
             error, "nothing was imported from this file; --skip-bad-rows imports the other %s",
             text_quantity(collector->good_rows, "row").text);
     }
+    if (!check_origin(collector, error))
+        return false;
     if (collector->first_bad)
         collector_note(collector, "skipped %s, the first being %.*s",
                        text_quantity(collector->bad_rows, "bad row").text,

@@ -21,12 +21,12 @@ static void act_on_element(const Json *step, const char *operation, Trace *trace
             texts,
             (char *)json_text(json_length(path) ? json_item(path, json_length(path) - 1) : path));
     }
-    g_auto(Element) element = element_selected(texts, trace->password_fields);
+    g_auto(Element) element = element_selected(texts, trace->secret_fields);
     bool changes = g_str_equal(operation, "change");
     trace_add_step(trace,
                    changes && g_strcmp0(element.role, "combobox") == 0 ? "select" : operation,
                    element.role || !changes ? element.role : "textbox", element.label,
-                   json_text(json_member(step, "value")), element.password);
+                   json_text(json_member(step, "value")), element.secret);
 }
 
 /* The keys that write are in the next change, and may be a password's. */
@@ -61,6 +61,7 @@ static bool read_trace(const Json *record, Trace *trace, GError **problem)
             trace->screen_height = json_number(json_member(step, "height"));
         }
     }
+    trace_guess_passwords(trace);
     return true;
 }
 

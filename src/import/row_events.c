@@ -1,10 +1,10 @@
 #include "import/row_events.h"
 
 #include "base/names.h"
+#include "base/numbers.h"
 #include "base/text.h"
 #include "import/keys.h"
-#include "import/numbers.h"
-#include "import/passwords.h"
+#include "import/secret_columns.h"
 
 #include <math.h>
 
@@ -12,13 +12,13 @@ enum { MOST_SPELLINGS = 10000, LONGEST_SPELLING = 500 }; /* that are remembered 
 
 struct RowEvents {
     Layout *layout;
-    GHashTable *words;      /* spelling -> EventWord */
-    GHashTable *keys;       /* spelling -> key name */
-    Names *password_fields; /* cells that identify them */
-    GHashTable *harmless;   /* cells that name no password */
-    bool in_password;       /* one has the focus */
-    GString *time;          /* these hold text of the current row */
-    char *name, *label;
+    GHashTable *words;    /* spelling -> EventWord */
+    GHashTable *keys;     /* spelling -> key name */
+    Names *secret_fields; /* cells that identify them */
+    GHashTable *harmless; /* cells that name no secret field */
+    bool in_secret;       /* one has the focus */
+    GString *time;        /* these hold text of the current row */
+    char *name;
     Short skip;
 };
 
@@ -28,7 +28,7 @@ RowEvents *row_events_new(Layout *layout)
     reader->layout = layout;
     reader->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     reader->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    reader->password_fields = names_new();
+    reader->secret_fields = names_new();
     reader->harmless = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader->time = g_string_new(NULL);
     return reader;
@@ -38,11 +38,10 @@ void row_events_free(RowEvents *reader)
 {
     g_hash_table_unref(reader->words);
     g_hash_table_unref(reader->keys);
-    names_free(reader->password_fields);
+    names_free(reader->secret_fields);
     g_hash_table_unref(reader->harmless);
     g_string_free(reader->time, true);
     g_free(reader->name);
-    g_free(reader->label);
     g_free(reader);
 }
 
@@ -147,11 +146,11 @@ bool cell_is_true(const char *cell)
            text_among(cell, "1 1.0");
 }
 
-static bool names_password(RowEvents *reader, const char *cell)
+static bool names_secret(RowEvents *reader, const char *cell)
 {
     if (!cell || g_hash_table_contains(reader->harmless, cell))
         return false;
-    if (password_named(cell))
+    if (names_secret_field(cell))
         return true;
     if (g_hash_table_size(reader->harmless) == MOST_SPELLINGS)
         g_hash_table_remove_all(reader->harmless);
@@ -161,22 +160,22 @@ static bool names_password(RowEvents *reader, const char *cell)
 }
 
 /* Once a field has held a password it always does, even while it shows it as plain text. */
-static bool in_password_field(RowEvents *reader, const RawRow *row)
+static bool in_secret_field(RowEvents *reader, const RawRow *row)
 {
     const Layout *layout = reader->layout;
     size_t count = MIN(row->count, layout->columns->len);
     bool found = false;
     for (size_t i = 0; i < count && !found; i++) {
-        PasswordClue clue =
+        SecretClue clue =
             i == layout->source[FIELD_EVENT] ? CLUE_NONE : layout_column(layout, i)->clue;
         found = clue == CLUE_FLAG ? cell_is_true(row->cells[i])
-                                  : clue != CLUE_NONE && names_password(reader, row->cells[i]);
+                                  : clue != CLUE_NONE && names_secret(reader, row->cells[i]);
         found |=
-            clue == CLUE_IDENTITY && names_find(reader->password_fields, row->cells[i]) != NO_NAME;
+            clue == CLUE_IDENTITY && names_find(reader->secret_fields, row->cells[i]) != NO_NAME;
     }
     for (size_t i = 0; found && i < count; i++)
         if (layout_column(layout, i)->clue == CLUE_IDENTITY && !number_is_absent(row->cells[i]))
-            names_add(reader->password_fields, row->cells[i]);
+            names_add(reader->secret_fields, row->cells[i]);
     return found;
 }
 
@@ -185,9 +184,9 @@ static void follow_focus(RowEvents *reader, const RawRow *row, const char *event
 {
     g_autofree char *folded = text_fold(event);
     if (text_among(folded, "focus focusin"))
-        reader->in_password = in_password_field(reader, row);
+        reader->in_secret = in_secret_field(reader, row);
     else if (text_among(folded, "blur focusout submit"))
-        reader->in_password = false;
+        reader->in_secret = false;
 }
 
 static bool read_key(RowEvents *reader, const RawRow *row, RowEvent *result, GError **error)
@@ -216,7 +215,7 @@ static bool read_key(RowEvents *reader, const RawRow *row, RowEvent *result, GEr
         g_hash_table_insert(reader->keys, g_strdup(spelling), name);
     }
     result->keyless = !*spelling;
-    result->password = in_password_field(reader, row) || reader->in_password;
+    result->password = in_secret_field(reader, row) || reader->in_secret;
     result->event.name = result->password && !text_among(name, "Tab Enter") ? HIDDEN_KEY : name;
     result->event.x = result->event.y = NAN;
     return true;
@@ -258,10 +257,8 @@ static bool read_action(RowEvents *reader, const RawRow *row, const char *name, 
     event->value = filled(layout, row, FIELD_VALUE);
     event->value = event->value ? event->value : filled(layout, row, FIELD_KEY);
     /* An action can itself name the field, as "enter password" does. */
-    result->password = in_password_field(reader, row) || (event->value && password_named(name));
+    result->password = in_secret_field(reader, row) || (event->value && names_secret_field(name));
     if (result->password) {
-        g_free(reader->label);
-        event->label = reader->label = password_scrub(event->label, event->value);
         result->secret = event->value;
         event->value = NULL;
         event->name = key_is_printable(event->name) ? HIDDEN_KEY : event->name;

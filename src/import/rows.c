@@ -1,10 +1,10 @@
 #include "import/rows.h"
 
 #include "base/text.h"
-#include "import/passwords.h"
 #include "import/releases.h"
 #include "import/row_events.h"
 #include "import/row_places.h"
+#include "import/secret_columns.h"
 #include "import/web.h"
 
 #include <math.h>
@@ -69,7 +69,7 @@ void rows_free(Rows *rows)
 static void watch_if_spare(Rows *rows, size_t column)
 {
     const char *heading = layout_column(&rows->layout, column)->heading;
-    if (!layout_uses(&rows->layout, column) && *heading && !password_named(heading))
+    if (!layout_uses(&rows->layout, column) && *heading && !names_secret_field(heading))
         g_array_append_val(rows->spare, column);
 }
 
@@ -192,7 +192,7 @@ static bool read_row(Rows *rows, const RawRow *row, GError **error)
         if (read.stroke)
             releases_expect(&rows->releases, &read.event, read.release_us);
         if (read.secret)
-            draft_add_password(rows->draft, read.secret);
+            collector_add_secret(rows->collector, rows->draft, read.secret);
         rows->passwords += read.password;
         rows->keyless += read.keyless;
         if (rows->spare->len > 0 && !read.password) /* a spare column could repeat the password */
@@ -312,6 +312,6 @@ bool rows_finish(Rows *rows, GError **error)
         collector_note(rows->collector, "%s with an empty key were stored as Unidentified",
                        text_quantity(rows->keyless, "key event").text);
     if (rows->passwords > 0)
-        collector_note(rows->collector, PASSWORDS_NOTE);
+        collector_note(rows->collector, SECRETS_NOTE);
     return true;
 }

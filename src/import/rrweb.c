@@ -156,19 +156,19 @@ static const char *enter(Replay *replay, double ms, const Json *data)
     g_auto(Element) element = dom_element(replay->dom, json_member(data, "id"));
     const char *text = json_text(json_member(data, "text"));
     bool focused = number_in(data, "id") == replay->focus;
+    bool masked = !text || !text[strspn(text, "*")];
     if (g_strcmp0(json_text(json_member(data, "userTriggered")), "false") == 0 ||
         (!focused && (!text || !element.role || !isnan(replay->focus))) ||
-        (element.role && text_among(element.role, "checkbox radio")))
+        (element.role && text_among(element.role, "checkbox radio hidden")))
         return "values that no one typed";
-    if (element.password)
-        collector_note(replay->collector, PASSWORDS_NOTE);
-    bool masked = !text || !text[strspn(text, "*")];
     add(replay, ms, NULL,
         (Event){.kind = EVENT_ACTION,
                 .name = g_strcmp0(element.role, "combobox") == 0 ? "select" : "type",
                 .role = element.role ? element.role : "textbox",
                 .label = element.label,
-                .value = element.password || masked || !element.role ? NULL : text});
+                .value = element.secret || masked || !element.role ? NULL : text});
+    if (element.secret && replay->draft)
+        collector_add_secret(replay->collector, replay->draft, masked ? "" : text);
     return NULL;
 }
 

@@ -39,7 +39,7 @@ static void act_on_element(const Json *command, const char *operation, Trace *tr
     const Json *others = json_member(command, "targets");
     for (size_t i = 0; i < json_length(others); i++)
         g_ptr_array_add(selectors, (char *)json_text(json_item(json_item(others, i), 0)));
-    g_auto(Element) element = element_selected(selectors, trace->password_fields);
+    g_auto(Element) element = element_selected(selectors, trace->secret_fields);
     const char *value = text_among(operation, "type select deselect")
                             ? json_text(json_member(command, "value"))
                             : NULL;
@@ -50,7 +50,7 @@ static void act_on_element(const Json *command, const char *operation, Trace *tr
     bool enters = g_string_replace(text, "${KEY_ENTER}", "", 0) > 0;
     const char *role = element.role ? element.role : !value ? NULL : types ? "textbox" : "combobox";
     if (text->len > 0 || !enters)
-        trace_add_step(trace, operation, role, element.label, text->str, element.password);
+        trace_add_step(trace, operation, role, element.label, text->str, element.secret);
     if (enters)
         trace_add_step(trace, "enter", role, element.label, NULL, false);
 }
@@ -94,6 +94,7 @@ static bool read_trace(const Json *test, Trace *trace, GError **problem)
             trace_add_step(trace, "click", "dialog", "Cancel", NULL, false);
         }
     }
+    trace_guess_passwords(trace);
     return true;
 }
 

@@ -1,8 +1,8 @@
 #include "import/time_units.h"
 
+#include "base/numbers.h"
 #include "base/text.h"
 #include "base/value.h"
-#include "import/numbers.h"
 
 #define SINCE_1990_S 6e8
 #define SHORTEST_HOLD_S 0.003 /* that is plausible as the median */

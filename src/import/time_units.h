@@ -1,7 +1,7 @@
 /* Judges the unit of a table's times, from their size and their pace. */
 #pragma once
 
-#include "import/times.h"
+#include "base/times.h"
 
 /* One of the first times of a file. */
 typedef struct {

@@ -11,8 +11,8 @@ typedef struct {
     double screen_width, screen_height; /* or 0 */
     GArray *steps;                      /* of Event */
     GArray *pages;                      /* of Page, whose text is in `strings` */
-    GPtrArray *passwords;               /* of const char *: the values to keep out of everything */
-    Names *password_fields;             /* their selectors */
+    Names *secrets;                     /* the values to keep out of everything */
+    Names *secret_fields;               /* the selectors of the fields that took them */
     GStringChunk *strings;              /* for text that is not the record's own */
     bool lost_page;                     /* an action has candidates that could not be read */
     const char *skip; /* if set, the trace is left out, and this says what it is */
@@ -28,10 +28,14 @@ typedef struct {
 
 extern const TraceFormat mind2web_format, motif_format, recorder_format, selenium_format;
 
-/* Adds an action; empty text counts as absent. `in_password` is what the format itself knows
+/* Adds an action; empty text counts as absent. `in_secret` is what the format itself knows
  * of the element, beyond its role and label. */
 void trace_add_step(Trace *trace, const char *operation, const char *role, const char *label,
-                    const char *value, bool in_password);
+                    const char *value, bool in_secret);
+
+/* For recorders that keep selectors but not an element's type. Takes a field without a name for a
+ * password's if it is the last one before a button that logs in, or follows a password field. */
+void trace_guess_passwords(Trace *trace);
 
 /* Adds the opening of a page. The first gives the trace its interface. */
 void trace_add_visit(Trace *trace, const char *url);

@@ -1,8 +1,8 @@
 #include "import/web.h"
 
 #include "base/pattern.h"
+#include "base/secret_fields.h"
 #include "base/text.h"
-#include "import/passwords.h"
 
 enum { LONGEST_SELECTOR = 2000 };
 
@@ -18,10 +18,16 @@ char *url_place(const char *url)
 {
     g_autofree char *host = url_host(url);
     g_autofree char *path = NULL;
+    g_autofree char *fragment = NULL;
     g_uri_split(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, NULL, NULL, NULL, &path,
-                NULL, NULL, NULL);
-    return g_strdup_printf("%s%.200s", host ? host : "",
-                           path && !(host && g_str_equal(path, "/")) ? path : "");
+                NULL, &fragment, NULL);
+    bool is_route = fragment && (*fragment == '/' || g_str_has_prefix(fragment, "!/"));
+    GString *place = g_string_new(host);
+    if (path && (is_route || !host || !g_str_equal(path, "/")))
+        g_string_append_printf(place, "%.200s", path);
+    if (is_route)
+        g_string_append_printf(place, "#%.*s", (int)MIN(strcspn(fragment, "?#"), 200), fragment);
+    return g_string_free(place, false);
 }
 
 const char *element_role(const char *tag, const char *type)
@@ -30,6 +36,8 @@ const char *element_role(const char *tag, const char *type)
         return *type == 'c' ? "checkbox" : "radio";
     if (g_str_equal(tag, "input") && type && text_among(type, "submit button reset image"))
         return "button";
+    if (g_str_equal(tag, "input") && type && g_ascii_strcasecmp(type, "hidden") == 0)
+        return "hidden";
     return text_among(tag, "input textarea") ? "textbox"
            : g_str_equal(tag, "select")      ? "combobox"
            : g_str_equal(tag, "a")           ? "link"
@@ -79,20 +87,20 @@ static void learn(Element *element, int *label_rank, const char *selector)
         element->role = g_strdup(element_role(tag, type));
 }
 
-Element element_selected(const GPtrArray *selectors, Names *of_passwords)
+Element element_selected(const GPtrArray *selectors, Names *of_secrets)
 {
     Element element = {0};
     int label_rank = 0;
     for (size_t i = 0; i < selectors->len; i++) {
         const char *selector = selectors->pdata[i];
-        element.password |=
-            selector && (password_named(selector) || names_find(of_passwords, selector) != NO_NAME);
+        element.secret |= selector && (names_secret_field(selector) ||
+                                       names_find(of_secrets, selector) != NO_NAME);
         if (selector && strlen(selector) <= LONGEST_SELECTOR)
             learn(&element, &label_rank, selector);
     }
-    for (size_t i = 0; element.password && i < selectors->len; i++)
+    for (size_t i = 0; element.secret && i < selectors->len; i++)
         if (selectors->pdata[i])
-            names_add(of_passwords, selectors->pdata[i]);
+            names_add(of_secrets, selectors->pdata[i]);
     return element;
 }
 

@@ -5,7 +5,8 @@
 
 /* NULL if it has none. The caller frees it. */
 char *url_host(const char *url);
-/* Its host and path. The rest can hold secrets. The caller frees it. */
+/* Its host and path, with a fragment that is a path too ("#/cart"). The rest can hold secrets. The
+ * caller frees it. */
 char *url_place(const char *url);
 
 /* As a screen reader would call it. `type` may be NULL; the result may be `tag`. */
@@ -13,12 +14,12 @@ const char *element_role(const char *tag, const char *type);
 
 typedef struct {
     char *role, *label; /* either may be NULL */
-    bool password;
+    bool secret;        /* it is a field for a password or another secret */
 } Element;
 
 /* What its selectors (const char *, or NULL) say of it: CSS, XPath, Chrome's "aria/" and "text/",
- * and Selenium's "id=" and the like. `of_passwords` remembers those that have named such a field.
+ * and Selenium's "id=" and the like. `of_secrets` remembers those that have named such a field.
  */
-Element element_selected(const GPtrArray *selectors, Names *of_passwords);
+Element element_selected(const GPtrArray *selectors, Names *of_secrets);
 void element_clear(Element *element);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Element, element_clear)

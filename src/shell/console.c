@@ -97,14 +97,18 @@ static void print_published(Console *console, Job *job)
     g_mutex_unlock(&console->mutex);
 }
 
-static void *watch_job(void *data)
+int interrupts_open(void)
 {
-    Watch *watch = data;
     sigset_t interrupt;
     sigemptyset(&interrupt);
     sigaddset(&interrupt, SIGINT);
-    struct pollfd events[] = {{watch->finished, POLLIN, 0},
-                              {signalfd(-1, &interrupt, SFD_CLOEXEC), POLLIN, 0}};
+    return signalfd(-1, &interrupt, SFD_CLOEXEC);
+}
+
+static void *watch_job(void *data)
+{
+    Watch *watch = data;
+    struct pollfd events[] = {{watch->finished, POLLIN, 0}, {interrupts_open(), POLLIN, 0}};
     bool visible = is_able_terminal(STDERR_FILENO);
     for (int wait = QUIET_MS; poll(events, 2, wait) < 0 || !events[0].revents; wait = TICK_MS) {
         struct signalfd_siginfo signal;
@@ -174,6 +178,25 @@ bool console_deliver(const Invocation *invocation, const Result *result, void *d
     return problem == 0 || fail(error, "cannot write the output: %s", g_strerror(problem));
 }
 
+/* Whether the user answers yes. Ctrl-C and the end of the input mean no. */
+static bool confirm(const char *question)
+{
+    g_autofree char *printable = text_printable(question, true);
+    (void)fprintf(stderr, "%s [y/N] ", printable);
+    struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {interrupts_open(), POLLIN, 0}};
+    while (poll(events, 2, -1) < 0 && errno == EINTR)
+        continue;
+    char answer[256] = "";
+    if (events[1].revents)
+        (void)!read(events[1].fd, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo));
+    else
+        (void)!read(STDIN_FILENO, answer, sizeof answer - 1);
+    close(events[1].fd);
+    if (!strchr(answer, '\n'))
+        (void)fputc('\n', stderr);
+    return text_among(g_strstrip(answer), "y Y yes Yes YES");
+}
+
 int console_run(Console *console, Sitting *sitting, Invocation *invocation)
 {
     g_autoptr(Job) job = job_new();
@@ -188,6 +211,14 @@ int console_run(Console *console, Sitting *sitting, Invocation *invocation)
         g_thread_join(watcher);
     close(watch.finished);
     clear_progress(console);
+    if (error_is(error, ERROR_UNCONFIRMED)) {
+        if (!confirm(error->message)) {
+            say("", "nothing was changed");
+            return EXIT_FAILURE;
+        }
+        invocation_set(invocation, "yes", "");
+        return console_run(console, sitting, invocation);
+    }
     if (!result || !console_deliver(invocation, result, console, &error))
         return console_complain(error);
     if (result->problems->len > 0)

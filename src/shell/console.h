@@ -23,3 +23,6 @@ bool console_deliver(const Invocation *invocation, const Result *result, void *c
 
 /* What the terminal can show, going by the locale and NO_COLOR. */
 Look terminal_look(void);
+
+/* A descriptor that is readable after Ctrl-C, which main() has blocked. The caller closes it. */
+int interrupts_open(void);

@@ -1,5 +1,7 @@
 #include "shell/desk.h"
 
+#include "shell/questions.h"
+
 #include <sys/eventfd.h>
 #include <unistd.h>
 
@@ -34,10 +36,10 @@ static void say_notes(Desk *desk, const Result *result)
 /* Takes the invocation. The task has yet to be started. */
 static Task *new_task(Desk *desk, Invocation *invocation)
 {
-    Sitting *sitting =
-        desk->spare->len > 0
-            ? g_ptr_array_steal_index(desk->spare, desk->spare->len - 1)
-            : sitting_new(invocation, (Front){.owns_input = true}, desk->sitting->shelf);
+    Sitting *sitting = desk->spare->len > 0
+                           ? g_ptr_array_steal_index(desk->spare, desk->spare->len - 1)
+                           : sitting_new(invocation, (Front){.asks = true, .owns_input = true},
+                                         desk->sitting->shelf);
     invocation_free(sitting->defaults);
     sitting->defaults = invocation_new(NULL);
     invocation_inherit(sitting->defaults, desk->sitting->defaults);
@@ -274,6 +276,10 @@ static void take_result(Desk *desk, Screen *screen, const Task *task)
 
 static void take_action(Desk *desk, const Task *task)
 {
+    if (error_is(task->error, ERROR_UNCONFIRMED)) {
+        ask_to_confirm(desk, task->invocation, task->error->message);
+        return;
+    }
     const Command *command = task->invocation->command;
     g_autoptr(GPtrArray) screens = all_screens(desk);
     bool changes =

@@ -12,7 +12,7 @@ typedef enum {
     ASKING_SEARCH,
     ASKING_FILE,
     ASKING_TO_REPLACE,
-    ASKING_TO_DROP,
+    ASKING_TO_CONFIRM,
     ASKING_LAST_WORD
 } Asking;
 

@@ -27,9 +27,13 @@ int main(int count G_GNUC_UNUSED, char **words)
     sigaddset(&interrupt, SIGINT);
     pthread_sigmask(SIG_BLOCK, &interrupt, NULL);
     g_autoptr(Console) console = console_new();
-    g_autoptr(Sitting) sitting = sitting_new(
-        invocation, (Front){.deliver = console_deliver, .converse = repl_converse, .data = console},
-        NULL);
+    g_autoptr(Sitting) sitting =
+        sitting_new(invocation,
+                    (Front){.deliver = console_deliver,
+                            .converse = repl_converse,
+                            .data = console,
+                            .asks = isatty(STDIN_FILENO) && isatty(STDERR_FILENO)},
+                    NULL);
     bool on_terminal = isatty(STDIN_FILENO) && isatty(STDOUT_FILENO);
     if (!invocation->command && !on_terminal) {
         fail_as(&error, ERROR_USAGE,

@@ -145,18 +145,29 @@ static void answer_file(Desk *desk, const char *answer, bool confirmed)
     ask(desk, ASKING_TO_REPLACE, "that file exists; replace it? (y/n) ", "");
 }
 
+void ask_to_confirm(Desk *desk, const Invocation *invocation, const char *question)
+{
+    if (desk->prompt) { /* keys typed ahead must not be taken for the answer */
+        desk_say(desk, true, "`%s` has a question, and did nothing", invocation->command->name);
+        return;
+    }
+    g_autoptr(Invocation) confirmed = invocation_copy(invocation);
+    invocation_set(confirmed, "yes", "");
+    g_autofree char *line = invocation_line(confirmed);
+    set_aside(desk, line);
+    const char *last = strrchr(question, '\n');
+    if (last)
+        desk_say(desk, false, "%.*s", (int)(last - question), question);
+    g_autofree char *label = g_strconcat(last ? last + 1 : question, " (y/n) ", NULL);
+    ask(desk, ASKING_TO_CONFIRM, label, "");
+}
+
 static void answer_command(Desk *desk, const char *line)
 {
-    g_autoptr(Invocation) invocation = invocation_parse_line(line, NULL);
-    if (text_among(line, "q quit exit")) {
+    if (text_among(line, "q quit exit"))
         desk->quitting = true;
-    } else if (invocation && invocation->command == &drop_command) {
-        set_aside(desk, line);
-        desk_say(desk, false, "%s", line);
-        ask(desk, ASKING_TO_DROP, "remove those sessions from the workspace? (y/n) ", "");
-    } else if (*line) {
+    else if (*line)
         desk_run_typed(desk, line);
-    }
 }
 
 static void answer_last_word(Desk *desk, const char *word)
@@ -174,7 +185,7 @@ static void answer(Desk *desk, char *text)
     case ASKING_COMMAND:
         answer_command(desk, g_strstrip(text));
         break;
-    case ASKING_TO_DROP:
+    case ASKING_TO_CONFIRM:
         if (text_among(text, "y Y yes"))
             desk_run_typed(desk, desk->set_aside);
         break;

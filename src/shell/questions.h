@@ -9,6 +9,8 @@ void ask_command(Desk *desk, const char *text);
 void ask_last_word(Desk *desk, const char *label, const char *start);
 /* For the pane that has the focus. */
 void ask_filter(Desk *desk);
+/* For a command that failed with ERROR_UNCONFIRMED. A yes runs it again with --yes. */
+void ask_to_confirm(Desk *desk, const Invocation *invocation, const char *question);
 void ask_file(Desk *desk);
 void ask_search(Desk *desk);
 

@@ -88,10 +88,7 @@ static int start_readline(Sitting *sitting)
     rl_completer_quote_characters = "";
     rl_char_is_quoted_p = is_escaped;
     typed_lines_load();
-    sigset_t interrupt;
-    sigemptyset(&interrupt);
-    sigaddset(&interrupt, SIGINT);
-    return signalfd(-1, &interrupt, SFD_CLOEXEC);
+    return interrupts_open();
 }
 
 /* Returns the exit status. */

@@ -15,7 +15,19 @@ struct Workspace {
     WriteKind writing;      /* what that transaction does */
     int64_t revision;       /* of the sessions that this command has seen */
     GError *failure;        /* the first one not yet reported */
+    const char *unwritable; /* why the file cannot be written, or NULL */
+    int64_t modified;       /* if it cannot: its modification time when it was opened */
+    sqlite3 *original;      /* the connection to such a file, once `db` is a private copy of it */
+    GHashTable *original_statements;
 };
+
+enum { BUSY_TIMEOUT_MS = 30000 };
+
+/* Takes the write lock, or moves to a private copy if the file cannot be written. */
+bool connection_start_writing(Workspace *workspace, GError **error);
+/* Ends whatever transaction is open, even after a failure, and gives up the lock. */
+void connection_end_transaction(Workspace *workspace);
+bool connection_move_to_copy(Workspace *workspace, GError **error);
 
 /* Records SQLite's last error, unless `status` is a success. Returns whether it was. */
 bool connection_status(Workspace *workspace, int status);
@@ -27,5 +39,5 @@ void connection_execute_named(Workspace *workspace, const char *name);
 GString *statement_text(const char *name);
 /* Prepares one statement from a user's text, which may only read. */
 sqlite3_stmt *connection_prepare_reading(Workspace *workspace, const char *sql, GError **error);
-/* Adds REGEXP to a connection. */
+/* Adds REGEXP and sha256() to a connection. */
 void connection_add_functions(sqlite3 *db);

@@ -36,8 +36,8 @@ WriteLock *write_lock_take(const char *workspace_path, Job *job, GError **error)
         if (problem == 0)
             continue;
         if (problem != EWOULDBLOCK || !job) {
-            fail(error, "%s: cannot write to the workspace: %s", workspace_path,
-                 g_strerror(problem));
+            fail_as(error, problem == ENOSPC || problem == EDQUOT ? ERROR_DISK_FULL : ERROR_FAILED,
+                    "%s: cannot write to the workspace: %s", workspace_path, g_strerror(problem));
             return NULL;
         }
         job_stage(job, 0, "waiting for another writer");

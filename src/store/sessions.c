@@ -1,6 +1,8 @@
 #include "store/sessions.h"
 
 #include "base/names.h"
+#include "store/comparison.h"
+#include "store/condition.h"
 #include "store/connection.h"
 
 bool session_field_exists(const char *key)
@@ -11,24 +13,64 @@ bool session_field_exists(const char *key)
                              "scrolls actions gaze_samples start_us duration_ms");
 }
 
-/* A column for each attribute; numeric where all its values are, so that `age > 9` works. */
-static char *attribute_columns(Workspace *workspace, GString *keys)
+/* Whether the attribute's dates have the day or the month first, if any of them shows it. */
+static DateOrder date_order(Workspace *workspace, const char *key)
 {
-    GString *columns = g_string_new(NULL);
+    Clock clock = {.decimal = '.'};
+    g_auto(Query) query =
+        query_start(workspace, "sessions.attribute_values", VALUES(value_text(key)));
+    while (clock.order == DATES_UNKNOWN && query_next(&query))
+        clock_notice_date(&clock, query_text(&query, 1));
+    return clock.order;
+}
+
+/* The columns that a condition can use besides those of `sessions`. */
+typedef struct {
+    GString *sql;        /* a column for each attribute; numeric where all its values are numbers */
+    GString *keys;       /* for a message */
+    Names *text_columns; /* see condition_rewrite() */
+} AttributeColumns;
+
+static void attribute_columns_clear(AttributeColumns *columns)
+{
+    g_string_free(columns->sql, true);
+    g_string_free(columns->keys, true);
+    names_free(columns->text_columns);
+}
+
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AttributeColumns, attribute_columns_clear)
+
+static AttributeColumns attribute_columns(Workspace *workspace, Comparisons *comparisons)
+{
+    enum { KEY, IS_NUMERIC, MAY_HAVE_DATES };
+    AttributeColumns columns = {g_string_new(NULL), g_string_new(NULL), names_new()};
+    static const char *const fields[] = {"session",   "participant", "task",
+                                         "interface", "domain",      "subdomain"};
+    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
+        names_add(columns.text_columns, fields[i]);
+        text_append_item(columns.keys, ", ", fields[i]);
+    }
+    g_string_append(columns.keys, ", events, start_us, duration_ms");
     g_auto(Query) query = query_start(workspace, "sessions.attribute_keys", NO_VALUES);
     while (query_next(&query)) {
+        const char *key = query_text(&query, KEY);
         g_autoptr(GString) column = statement_text("sessions.attribute_column");
-        char *literal = sqlite3_mprintf("%Q", query_text(&query, 0));
-        char *identifier = sqlite3_mprintf("\"%w\"", query_text(&query, 0));
+        char *literal = sqlite3_mprintf("%Q", key);
+        char *identifier = sqlite3_mprintf("\"%w\"", key);
         g_autoptr(GString) number = statement_text("sessions.attribute_number");
-        g_string_replace(column, "{value}", query_int(&query, 1) ? number->str : "value", 0);
+        g_string_replace(column, "{value}", query_int(&query, IS_NUMERIC) ? number->str : "value",
+                         0);
         g_string_replace(column, "{key}", literal, 0);
-        g_string_append_printf(columns, ", %s AS %s", column->str, identifier);
-        g_string_append_printf(keys, ", %s", query_text(&query, 0));
+        g_string_append_printf(columns.sql, ", %s AS %s", column->str, identifier);
+        text_append_item(columns.keys, ", ", key);
+        g_autofree char *lower = g_ascii_strdown(key, -1);
+        names_add(columns.text_columns, lower);
+        if (query_int(&query, MAY_HAVE_DATES))
+            comparisons_set_date_order(comparisons, key, date_order(workspace, key));
         sqlite3_free(literal);
         sqlite3_free(identifier);
     }
-    return g_string_free(columns, false);
+    return columns;
 }
 
 static Session read_session(const Query *query, GStringChunk *strings)
@@ -56,14 +98,20 @@ static Session read_session(const Query *query, GStringChunk *strings)
     return session;
 }
 
-static Selection *select_sessions(Workspace *workspace, const char *condition,
-                                  const char *attributes, GError **error)
+static sqlite3_stmt *prepare_selection(Workspace *workspace, const char *condition,
+                                       const char *attributes, GError **error)
 {
     g_autoptr(GString) sql = statement_text("sessions.select");
     g_auto(GStrv) pieces = g_strsplit(sql->str, "{}", 3);
     g_autofree char *whole =
         g_strconcat(pieces[0], attributes, pieces[1], condition, pieces[2], NULL);
-    sqlite3_stmt *statement = connection_prepare_reading(workspace, whole, error);
+    return connection_prepare_reading(workspace, whole, error);
+}
+
+static Selection *select_sessions(Workspace *workspace, const char *condition,
+                                  const char *attributes, GError **error)
+{
+    sqlite3_stmt *statement = prepare_selection(workspace, condition, attributes, error);
     if (!statement)
         return NULL;
     Selection *selection = g_new0(Selection, 1);
@@ -71,19 +119,26 @@ static Selection *select_sessions(Workspace *workspace, const char *condition,
     GArray *sessions = g_array_new(false, false, sizeof(Session));
     g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
     g_autoptr(GChecksum) cohort = g_checksum_new(G_CHECKSUM_SHA1);
-    Query query = {workspace, statement};
-    while (query_next(&query)) {
-        Session session = read_session(&query, selection->strings);
+    selection->notes = g_ptr_array_new_with_free_func(g_free);
+    int status = SQLITE_DONE;
+    while (!workspace->failure && (status = sqlite3_step(statement)) == SQLITE_ROW) {
+        Session session = read_session(&(Query){workspace, statement}, selection->strings);
         g_array_append_val(sessions, session);
         g_checksum_update(digest, (const unsigned char *)&session.id, sizeof session.id);
         if (session.task)
             g_checksum_update(cohort, (const unsigned char *)&session.id, sizeof session.id);
     }
+    if (status == SQLITE_ERROR) /* a function refused a value: the condition's fault */
+        fail(error, "%s", sqlite3_errmsg(workspace->db));
+    else
+        connection_status(workspace, status);
     sqlite3_finalize(statement);
     selection->count = sessions->len;
     selection->sessions = (Session *)(void *)g_array_free(sessions, false);
     selection->digest = g_strdup(g_checksum_get_string(digest));
     selection->cohort = g_strdup(g_checksum_get_string(cohort));
+    if (status == SQLITE_ERROR)
+        g_clear_pointer(&selection, selection_free);
     return selection;
 }
 
@@ -91,19 +146,26 @@ Selection *selection_load(Workspace *workspace, const char *condition, GError **
 {
     if (!condition)
         return select_sessions(workspace, "1", "", error);
-    g_autoptr(GString) keys = g_string_new(
-        "session, participant, task, interface, domain, subdomain, events, duration_ms");
-    g_autofree char *attributes = attribute_columns(workspace, keys);
+    Comparisons *comparisons = comparisons_register(workspace->db);
+    g_auto(AttributeColumns) columns = attribute_columns(workspace, comparisons);
     g_autoptr(GError) problem = NULL;
-    Selection *selection = select_sessions(workspace, condition, attributes, &problem);
-    if (!selection) {
+    /* SQLite's complaints must be about the text that the user wrote. */
+    sqlite3_finalize(prepare_selection(workspace, condition, columns.sql->str, &problem));
+    if (problem)
+        error_hint(&problem,
+                   "text goes in single quotes, as in \"task = 'copy'\"; the columns are %s",
+                   columns.keys->str);
+    g_autofree char *rewritten =
+        problem ? NULL : condition_rewrite(condition, columns.text_columns, &problem);
+    g_autoptr(Selection) selection =
+        rewritten ? select_sessions(workspace, rewritten, columns.sql->str, &problem) : NULL;
+    if (!selection || (selection->count == 0 && !comparisons_check(comparisons, &problem))) {
         fail_as(error, ERROR_USAGE, "--where: %s", problem->message);
-        error_hint(error, "text goes in single quotes, as in \"task = 'copy'\"; the columns are %s",
-                   keys->str);
         return NULL;
     }
     selection->condition = g_strdup(condition);
-    return selection;
+    comparisons_add_notes(comparisons, selection->notes);
+    return g_steal_pointer(&selection);
 }
 
 Selection *selection_load_one(Workspace *workspace, const char *reference, GError **error)
@@ -135,6 +197,7 @@ void selection_free(Selection *selection)
 {
     g_string_chunk_free(selection->strings);
     g_free(selection->sessions);
+    g_ptr_array_unref(selection->notes);
     g_free(selection->condition);
     g_free(selection->digest);
     g_free(selection->cohort);
@@ -234,12 +297,4 @@ Timeline *session_timeline(Workspace *workspace, const Session *session)
         timeline->events[timeline->count++] = event;
     }
     return timeline;
-}
-
-void session_forget(Workspace *workspace, const Session *session, bool alters_prompts)
-{
-    query_run(workspace, alters_prompts ? "session.forget" : "session.forget_but_written",
-              VALUES(value_int(session->id)));
-    if (session->counts[CHANNEL_MOUSE] > 0)
-        query_run(workspace, "participant.forget_mouse", VALUES(value_text(session->participant)));
 }

@@ -20,13 +20,15 @@ typedef struct {
 typedef struct {
     Session *sessions; /* in order of id */
     size_t count;
-    char *condition; /* the --where that chose them, or NULL */
-    char *digest;    /* names this set of sessions in caches */
-    char *cohort;    /* names those of them that have a task */
+    char *condition;  /* the --where that chose them, or NULL */
+    char *digest;     /* names this set of sessions in caches */
+    char *cohort;     /* names those of them that have a task */
+    GPtrArray *notes; /* of char *: about values that the condition could not compare */
     GStringChunk *strings;
 } Selection;
 
-/* The sessions that meet an SQL condition over their fields and attributes; all if it is NULL. */
+/* The sessions that meet an SQL condition over their fields and attributes; all if it is NULL. See
+ * condition.h for what a condition means. */
 Selection *selection_load(Workspace *workspace, const char *condition, GError **error);
 /* The one session called "name" or "participant/name". */
 Selection *selection_load_one(Workspace *workspace, const char *reference, GError **error);
@@ -46,6 +48,3 @@ bool session_field_exists(const char *key);
 
 /* The caller frees it. */
 Timeline *session_timeline(Workspace *workspace, const Session *session);
-/* Discards all that was derived from a session that is about to change. What a language model wrote
- * is costly, and goes only if the change `alters_prompts`. */
-void session_forget(Workspace *workspace, const Session *session, bool alters_prompts);

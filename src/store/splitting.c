@@ -1,10 +1,15 @@
 #include "store/splitting.h"
 
+#include "store/detached.h"
+#include "store/labels.h"
+
+#define END_OF_STEPS ((int64_t)UINT32_MAX)
+
 /* The step at which each piece starts. Events without a time come last, and stay with the last. */
-static GArray *find_starts(Workspace *workspace, const Session *session, int64_t idle_us)
+static GArray *find_starts(Workspace *workspace, int64_t session, int64_t idle_us)
 {
     GArray *starts = g_array_new(false, false, sizeof(int64_t));
-    g_auto(Query) query = query_start(workspace, "session.times", VALUES(value_int(session->id)));
+    g_auto(Query) query = query_start(workspace, "session.times", VALUES(value_int(session)));
     for (int64_t step = 1, last_us = 0; query_next(&query); step++) {
         if (step == 1 || query_int(&query, 0) - last_us > idle_us)
             g_array_append_val(starts, step);
@@ -13,34 +18,80 @@ static GArray *find_starts(Workspace *workspace, const Session *session, int64_t
     return starts;
 }
 
-size_t session_split(Workspace *workspace, const Session *session, int64_t idle_us, GError **error)
+static Value actions_before(Workspace *workspace, Value session, int64_t step)
 {
-    if (!(session->duration_ms * 1000 > (double)idle_us))
-        return 1;
+    return value_int(query_number(workspace, "session.actions_between",
+                                  VALUES(session, value_int(1), value_int(step))));
+}
+
+/* Moves the events of session `from`, starting at step `first`, to the end of session `to`. */
+static void move_tail(Workspace *workspace, Value from, int64_t first, Value to)
+{
+    bool has_pages = query_number(workspace, "session.has_pages", VALUES(from));
+    Value staying = has_pages ? actions_before(workspace, from, first) : value_null();
+    Value present = has_pages ? actions_before(workspace, to, END_OF_STEPS) : value_null();
+    Value last_step = value_int(query_number(workspace, "session.last_step", VALUES(to)));
+    query_run(workspace, "steps.move",
+              VALUES(from, to, value_int(first), value_int(END_OF_STEPS), last_step));
+    if (has_pages)
+        query_run(workspace, "pages.move", VALUES(from, to, staying, present));
+}
+
+static void recount(Workspace *workspace, Value session)
+{
+    query_run(workspace, "piece.count", VALUES(session));
+    query_run(workspace, "session.total", VALUES(session));
+}
+
+GArray *session_split(Workspace *workspace, int64_t session, int64_t idle_us, GError **error)
+{
+    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(int64_t));
+    g_array_append_val(pieces, session);
     g_autoptr(GArray) starts = find_starts(workspace, session, idle_us);
     if (starts->len < 2)
-        return 1;
-    session_forget(workspace, session, true);
-    Value id = value_int(session->id);
+        return g_steal_pointer(&pieces);
+    Value whole = value_int(session);
+    g_autofree char *stem = session_label(workspace, session, "session");
     for (size_t piece = 0; piece < starts->len; piece++) {
-        g_autofree char *name = g_strdup_printf("%s-%zu", session->name, piece + 1);
-        Values naming = VALUES(id, value_text("session"), value_text(name));
+        g_autofree char *name = g_strdup_printf("%s-%zu", stem, piece + 1);
+        Values naming = VALUES(whole, value_text("session"), value_text(name));
         g_autofree char *taken = query_string(workspace, "session.name_taken", naming);
-        if (taken)
-            return fail(error, "there is a session %s already, so nothing was split", taken);
+        if (taken) {
+            fail(error, "there is a session %s already, so nothing was split", taken);
+            return NULL;
+        }
         if (piece == 0) {
             query_run(workspace, "session.set_field", naming);
             continue;
         }
-        Value own = value_int(query_number(workspace, "piece.add", VALUES(id, value_text(name))));
-        int64_t first = g_array_index(starts, int64_t, piece);
-        int64_t end = piece + 1 < starts->len ? g_array_index(starts, int64_t, piece + 1)
-                                              : (int64_t)session->events + 1;
-        query_run(workspace, "piece.fill", VALUES(id, own, value_int(first), value_int(end)));
-        query_run(workspace, "piece.count", VALUES(own));
-        query_run(workspace, "session.total", VALUES(own));
+        int64_t id = query_number(workspace, "piece.add", VALUES(whole, value_text(name)));
+        query_run(workspace, "piece.inherit", VALUES(whole, value_int(id)));
+        g_array_append_val(pieces, id);
     }
-    query_run(workspace, "piece.count", VALUES(id));
-    query_run(workspace, "session.total", VALUES(id));
-    return starts->len;
+    g_autofree char *identity = query_string(workspace, "session.identity", VALUES(whole));
+    summary_detach(workspace, session, identity, NO_FILE);
+    session_invalidate(workspace, session);
+    query_run(workspace, "session.set_idle", VALUES(whole, value_int(idle_us)));
+    for (size_t piece = pieces->len - 1; piece > 0; piece--) {
+        Value id = value_int(g_array_index(pieces, int64_t, piece));
+        move_tail(workspace, whole, g_array_index(starts, int64_t, piece), id);
+        recount(workspace, id);
+    }
+    recount(workspace, whole);
+    return g_steal_pointer(&pieces);
+}
+
+void sessions_join(Workspace *workspace, const GArray *pieces)
+{
+    Value whole = value_int(g_array_index(pieces, int64_t, 0));
+    for (size_t i = 0; i < pieces->len; i++) {
+        Value piece = value_int(g_array_index(pieces, int64_t, i));
+        session_invalidate(workspace, piece.integer);
+        if (i > 0) {
+            move_tail(workspace, piece, 1, whole);
+            query_run(workspace, "session.delete", VALUES(piece));
+        }
+    }
+    query_run(workspace, "session.set_idle", VALUES(whole, value_null()));
+    recount(workspace, whole);
 }

@@ -1,9 +1,15 @@
-/* Cuts a session where nothing happened for a while. */
+/* Cuts a session into pieces where nothing happened for a while, and joins pieces again. Both must
+ * be done inside a write transaction. A set of sessions is a GArray of ids (int64_t). */
 #pragma once
 
-#include "store/sessions.h"
+#include "store/query.h"
 
-/* Inside a write transaction. The pieces are called NAME-1, NAME-2 and so on, and have the
- * session's labels and attributes. Returns how many there are: 1 if it has no gap over `idle_us`,
- * or 0 after a failure. */
-size_t session_split(Workspace *workspace, const Session *session, int64_t idle_us, GError **error);
+/* The pieces are called NAME-1, NAME-2 and so on, and have the session's labels and attributes. The
+ * first keeps the session's id. A model's summary is detached (see detached.h). Returns the pieces
+ * in order, or the session alone if it has no gap over `idle_us`. Returns NULL if the name of a
+ * piece is taken. The caller frees the array. */
+GArray *session_split(Workspace *workspace, int64_t session, int64_t idle_us, GError **error);
+
+/* Moves the events of all the pieces, in the order given, to the first, and deletes the others. The
+ * first keeps its labels, and no longer counts as a piece. */
+void sessions_join(Workspace *workspace, const GArray *pieces);

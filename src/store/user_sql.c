@@ -22,16 +22,46 @@ static void regexp(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_va
         sqlite3_set_auxdata(context, 0, pattern, (GDestroyNotify)pattern_free);
 }
 
+static void sha256(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
+{
+    const char *text = (const char *)sqlite3_value_text(arguments[0]);
+    if (text)
+        sqlite3_result_text(context, g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, -1), -1,
+                            g_free);
+}
+
 void connection_add_functions(sqlite3 *db)
 {
+    sqlite3_create_function(db, "sha256", 1, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, sha256, NULL,
+                            NULL);
     sqlite3_create_function(db, "regexp", 2, SQLITE_UTF8 | SQLITE_DETERMINISTIC, NULL, regexp, NULL,
                             NULL);
 }
 
-static int allow_reading(void *data G_GNUC_UNUSED, int action, const char *first,
-                         const char *second, const char *database G_GNUC_UNUSED,
-                         const char *trigger G_GNUC_UNUSED)
+/* What a statement reads that may be typing. */
+typedef struct {
+    bool keys, values;
+} TypedSources;
+
+static void notice_source(TypedSources *sources, const char *table, const char *column,
+                          const char *view)
 {
+    /* SQLite reports all the columns of a view's own definition, used or not. */
+    if (view && text_among(view, "timeline events"))
+        return;
+    bool of_events = text_among(table, "timeline events");
+    sources->values |= of_events && g_str_equal(column, "value");
+    sources->keys |= (of_events && g_str_equal(column, "name")) ||
+                     text_among(column, "description names atom_names") ||
+                     (g_str_equal(table, "saved_models") && g_str_equal(column, "model"));
+}
+
+/* `data` is the TypedSources to fill. */
+static int allow_reading(void *data, int action, const char *first, const char *second,
+                         const char *database G_GNUC_UNUSED, const char *view)
+{
+    if (action == SQLITE_READ && first && second)
+        notice_source(data, first, second, view);
     if (action == SQLITE_PRAGMA) {
         g_autofree char *name = g_ascii_strdown(first, -1);
         bool describes = text_among(name, "table_info table_xinfo table_list index_list index_info "
@@ -48,12 +78,13 @@ static int allow_reading(void *data G_GNUC_UNUSED, int action, const char *first
     return escapes ? SQLITE_DENY : SQLITE_OK;
 }
 
-sqlite3_stmt *connection_prepare_reading(Workspace *workspace, const char *sql, GError **error)
+static sqlite3_stmt *prepare_reading(Workspace *workspace, const char *sql, TypedSources *sources,
+                                     GError **error)
 {
     sqlite3_stmt *statement = NULL;
     sqlite3_stmt *second = NULL;
     const char *rest = NULL;
-    sqlite3_set_authorizer(workspace->db, allow_reading, NULL);
+    sqlite3_set_authorizer(workspace->db, allow_reading, sources);
     int status = sqlite3_prepare_v2(workspace->db, sql, -1, &statement, &rest);
     bool fine = false;
     if (status == SQLITE_AUTH || (statement && !sqlite3_stmt_readonly(statement)))
@@ -74,8 +105,52 @@ sqlite3_stmt *connection_prepare_reading(Workspace *workspace, const char *sql, 
     return NULL;
 }
 
-static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, const char *title)
+sqlite3_stmt *connection_prepare_reading(Workspace *workspace, const char *sql, GError **error)
 {
+    return prepare_reading(workspace, sql, &(TypedSources){0}, error);
+}
+
+/* Marks a cell for masking (see value.h). `origin` is the table's column that the cell was copied
+ * from, or NULL if it was computed. */
+static Value mark_typing(Value cell, const char *origin, TypedSources sources, const char *sql)
+{
+    if (!origin && cell.type != VALUE_TEXT)
+        cell.typed = sources.values;
+    if (cell.type != VALUE_TEXT)
+        return cell;
+    if (origin) {
+        cell.typed = g_str_equal(origin, "events.value");
+        cell.secret = (g_str_equal(origin, "events.name") && key_is_printable(cell.text)) ||
+                      (g_str_equal(origin, "activities.description") && strchr(cell.text, '"'));
+    } else if (sources.keys || sources.values) {
+        g_autofree char *literal = g_strconcat("'", cell.text, "'", NULL);
+        cell.typed = !strstr(sql, literal);
+    }
+    return cell;
+}
+
+/* "table.column" for each of the statement's columns, or NULL. The caller frees the array. */
+static GPtrArray *column_origins(sqlite3_stmt *statement)
+{
+    /* Of a compound statement, SQLite gives the origins in one part only. */
+    bool is_compound =
+        g_regex_match_simple("\\bunion\\b", sqlite3_sql(statement), G_REGEX_CASELESS, 0);
+    GPtrArray *origins = g_ptr_array_new_with_free_func(g_free);
+    for (int i = 0; i < sqlite3_column_count(statement); i++) {
+        const char *table = is_compound ? NULL : sqlite3_column_table_name(statement, i);
+        bool is_stored = table && !g_str_has_prefix(table, "json_");
+        g_ptr_array_add(
+            origins, is_stored
+                         ? g_strconcat(table, ".", sqlite3_column_origin_name(statement, i), NULL)
+                         : NULL);
+    }
+    return origins;
+}
+
+static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, TypedSources sources,
+                        const char *title)
+{
+    g_autoptr(GPtrArray) origins = column_origins(statement);
     size_t count = (size_t)sqlite3_column_count(statement);
     g_autofree Column *columns = g_new0(Column, count);
     for (size_t i = 0; i < count; i++)
@@ -88,9 +163,7 @@ static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, const cha
             row[i] = query_value(&query, (int)i);
             if (row[i].type == VALUE_BLOB)
                 row[i] = table_printf(table, "(%s)", text_quantity(row[i].size, "byte").text);
-            /* Nothing tells where a lone character came from, so it may be a typed key. */
-            row[i].secret = row[i].type == VALUE_TEXT &&
-                            (key_is_printable(row[i].text) || strstr(row[i].text, "type \""));
+            row[i] = mark_typing(row[i], origins->pdata[i], sources, sqlite3_sql(statement));
         }
         table_add(table, (Values){row, count});
     }
@@ -123,8 +196,9 @@ Table *user_sql_run(Workspace *workspace, const char *sql, const Selection *sele
 {
     if (selection)
         narrow(workspace, selection);
-    sqlite3_stmt *statement = connection_prepare_reading(workspace, sql, error);
-    Table *table = statement ? read_rows(workspace, statement, title) : NULL;
+    TypedSources sources = {0};
+    sqlite3_stmt *statement = prepare_reading(workspace, sql, &sources, error);
+    Table *table = statement ? read_rows(workspace, statement, sources, title) : NULL;
     sqlite3_finalize(statement);
     if (selection)
         workspace_rollback(workspace);

@@ -23,6 +23,7 @@ typedef enum {
     WRITE_SESSIONS,      /* changes the sessions; the commit discards results that rest on them */
     WRITE_SEEN_SESSIONS, /* the same, but ERROR_CHANGED if they are not as this command saw them */
     WRITE_DERIVED, /* stores what was computed; ERROR_CHANGED if the sessions changed meanwhile */
+    WRITE_DRY_RUN, /* as WRITE_SEEN_SESSIONS, but the commit takes everything back */
 } WriteKind;
 
 /* Migrates an older workspace. Anything else that is not ours is refused untouched. */
@@ -35,14 +36,18 @@ void workspace_enter(Workspace *workspace, Job *job);
 bool workspace_leave(Workspace *workspace, GError **error);
 bool workspace_check(Workspace *workspace, GError **error);
 
+/* Fails, with the reason, on a read-only folder or a full disk. There WRITE_DERIVED still works,
+ * but what it stores lasts only until the workspace is closed. */
+bool workspace_can_be_written(Workspace *workspace, GError **error);
 bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error);
 /* Rolls back instead, and says why, if any statement since workspace_begin() failed. */
 bool workspace_commit(Workspace *workspace, GError **error);
 void workspace_rollback(Workspace *workspace);
 
 const char *workspace_path(const Workspace *workspace);
-/* Whether its file has been deleted or renamed since it was opened. */
-bool workspace_has_moved(const Workspace *workspace);
+/* Whether it must be opened again: its file has been deleted or renamed, or it cannot be written
+ * and another program has changed it. */
+bool workspace_is_outdated(const Workspace *workspace);
 /* Goes up whenever the sessions change. As of the last enter or commit. */
 int64_t workspace_revision(const Workspace *workspace);
 /* A random number that is new whenever the sessions or their summaries change. */

@@ -1,7 +1,7 @@
 /* Keys, numbers and times as loggers and spreadsheets spell them. */
+#include "base/numbers.h"
+#include "base/times.h"
 #include "import/keys.h"
-#include "import/numbers.h"
-#include "import/times.h"
 #include "tests/support/test.h"
 
 TEST(keys_get_their_dom_names)

@@ -1,6 +1,6 @@
-#include "import/times.h"
+#include "base/times.h"
 
-#include "import/numbers.h"
+#include "base/numbers.h"
 
 #include <math.h>
 
@@ -201,4 +201,10 @@ bool clock_notice_stamp(Clock *clock, const char *text)
                        : stamp.date[1] > 12 ? DATES_MONTH_FIRST
                                             : DATES_UNKNOWN;
     return true;
+}
+
+bool clock_notice_date(Clock *clock, const char *text)
+{
+    Stamp stamp;
+    return read_stamp(text, &stamp) && stamp.has_date && clock_notice_stamp(clock, text);
 }

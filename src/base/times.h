@@ -22,3 +22,6 @@ bool clock_read(Clock *clock, const char *text, int64_t *time_us, GError **error
 
 /* If the text is a date or a time of day, learns from it what it can and returns true. */
 bool clock_notice_stamp(Clock *clock, const char *text);
+
+/* The same, but only for a text that has a date. */
+bool clock_notice_date(Clock *clock, const char *text);

@@ -1,0 +1,109 @@
+-- Format 4: the workspace remembers what its user did by hand, so that no import takes it back.
+
+-- SHA-256 of the file as it was written. Without one, the file counts as edited.
+ALTER TABLE outputs ADD COLUMN digest TEXT;
+
+-- Set in the parts of a split session's pieces: the idle time at which the session was cut.
+ALTER TABLE parts ADD COLUMN idle_us INTEGER;
+CREATE INDEX split_parts ON parts (identity) WHERE idle_us IS NOT NULL;
+
+-- Earlier formats did not record it. Just under the shortest gap between pieces gives the same pieces.
+UPDATE parts SET idle_us = gaps.shortest - 1
+FROM (SELECT identity, min(gap) AS shortest
+      FROM (SELECT identity,
+                   start_us - lag(end_us) OVER (PARTITION BY identity ORDER BY start_us) AS gap
+            FROM (SELECT identity, min(start_us) AS start_us, max(end_us) AS end_us FROM parts
+                  WHERE identity IN (SELECT identity FROM parts GROUP BY file_id, ordinal
+                                     HAVING count(*) > 1)
+                  GROUP BY session_id, identity))
+      WHERE gap > 0 GROUP BY identity) AS gaps
+WHERE gaps.identity = parts.identity;
+
+CREATE VIEW stored_parts AS
+SELECT session_id, file_id, ordinal, p.digest,
+       p.key_events + p.mouse_events + p.scrolls + p.actions + p.gaze_samples AS events,
+       idle_us, identity, path, task, s.start_us AS session_start_us
+FROM parts AS p JOIN files AS f ON f.id = file_id JOIN sessions AS s ON s.id = session_id;
+
+-- A part that is imported again unchanged passes to the new row of `files`, with its pages.
+CREATE TRIGGER part_adopted AFTER UPDATE OF file_id ON parts BEGIN
+    UPDATE pages SET file_id = new.file_id WHERE session_id = old.session_id AND file_id = old.file_id;
+    DELETE FROM files WHERE id = old.file_id AND NOT EXISTS (SELECT 1 FROM parts WHERE file_id = old.file_id);
+END;
+
+-- The fields and attributes that `label` has set or taken away. No import changes them.
+CREATE TABLE manual_labels (
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    key TEXT NOT NULL COLLATE NOCASE,
+    PRIMARY KEY (session_id, key)
+) WITHOUT ROWID;
+
+-- In the next three tables a name or a path is kept only as its SHA-256, since its session is gone.
+
+-- The manual labels of a session that an import removed, until an import brings the session back.
+CREATE TABLE detached_labels (
+    identity TEXT NOT NULL,   -- of parts.identity
+    start_us INTEGER,         -- where the labelled piece began; NULL for a whole session's label
+    key TEXT NOT NULL,
+    value TEXT
+);
+CREATE INDEX detached_labels_by_identity ON detached_labels (identity);
+
+-- A language model's summary of a session that has been split or is being imported again. It goes
+-- back to a session of that identity which has the same actions.
+CREATE TABLE detached_summaries (
+    identity TEXT NOT NULL,
+    action_digest TEXT NOT NULL,
+    file_id INTEGER,          -- the import that detached it; NULL for `split`
+    made_with TEXT NOT NULL,
+    summary TEXT NOT NULL,
+    subgoals_with TEXT NOT NULL,
+    subgoals TEXT NOT NULL,   -- JSON: [first action, last action, sub-goal, steps] for each
+    actions TEXT NOT NULL,    -- as in the table `search`
+    PRIMARY KEY (identity, action_digest)
+);
+
+-- What `drop` removed, a row for each name and part of the session. Imports leave these out.
+CREATE TABLE dropped_sessions (
+    first_identity TEXT NOT NULL,  -- the same in all the rows of one session
+    identity TEXT NOT NULL,
+    participant TEXT NOT NULL,
+    path TEXT,
+    digest INTEGER            -- parts.digest
+);
+CREATE INDEX dropped_by_identity ON dropped_sessions (identity);
+CREATE INDEX dropped_by_digest ON dropped_sessions (digest);
+CREATE INDEX dropped_by_session ON dropped_sessions (first_identity);
+
+-- The undo log: a row for each `label` or `split`, and below it what that command changed.
+CREATE TABLE changes (id INTEGER PRIMARY KEY, command TEXT NOT NULL);
+
+CREATE TABLE changed_labels (
+    id INTEGER PRIMARY KEY,
+    change_id INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE,
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    key TEXT NOT NULL,
+    old_value TEXT,
+    was_manual INTEGER NOT NULL
+);
+CREATE INDEX changed_labels_by_session ON changed_labels (session_id);
+
+-- The attributes that followed a session from one participant to another.
+CREATE TABLE changed_attributes (
+    change_id INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE,
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
+    old_participant TEXT NOT NULL,
+    new_participant TEXT,     -- NULL if that participant had the attribute already
+    key TEXT NOT NULL,
+    value TEXT NOT NULL
+);
+CREATE INDEX changed_attributes_by_session ON changed_attributes (session_id);
+
+CREATE TABLE changed_pieces (
+    change_id INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE,
+    session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,  -- the piece
+    whole INTEGER NOT NULL,   -- the id of the session that was split
+    old_name TEXT NOT NULL,
+    old_idle_us INTEGER
+);
+CREATE INDEX changed_pieces_by_session ON changed_pieces (session_id);

@@ -1,0 +1,299 @@
+-- Labelling, splitting and dropping sessions, and taking those back.
+
+-- name: session.field
+SELECT CASE ?2
+    WHEN 'session' THEN session WHEN 'participant' THEN participant WHEN 'task' THEN task
+    WHEN 'interface' THEN interface WHEN 'domain' THEN domain WHEN 'subdomain' THEN subdomain
+    WHEN 'intention' THEN intention
+    WHEN 'screen' THEN iif(screen_width IS NULL, NULL, printf('%.15gx%.15g', screen_width, screen_height))
+    END
+FROM sessions WHERE id = ?1;
+
+-- name: session.own_attribute
+SELECT value FROM session_attributes WHERE session_id = ?1 AND key = ?2;
+
+-- name: session.set_field
+UPDATE sessions SET
+    session = iif(?2 = 'session', ?3, session),
+    participant = iif(?2 = 'participant', ?3, participant),
+    task = iif(?2 = 'task', ?3, task),
+    interface = iif(?2 = 'interface', ?3, interface),
+    domain = iif(?2 = 'domain', ?3, domain),
+    subdomain = iif(?2 = 'subdomain', ?3, subdomain),
+    intention = iif(?2 = 'intention', ?3, intention),
+    screen_width = iif(?2 = 'screen', CAST(?3 AS REAL), screen_width),
+    screen_height = iif(?2 = 'screen', CAST(substr(?3, instr(?3, 'x') + 1) AS REAL), screen_height)
+WHERE id = ?1;
+
+-- name: session.set_attribute
+DELETE FROM session_attributes WHERE session_id = ?1 AND key = ?2;
+INSERT INTO session_attributes SELECT ?1, ?2, ?3 WHERE ?3 IS NOT NULL;
+
+-- name: session.name_taken
+-- The other session, if any, whose name this one would get by session.set_field.
+SELECT o.participant || '/' || o.session FROM sessions AS s JOIN sessions AS o
+ON o.id <> s.id AND o.session = iif(?2 = 'session', ?3, s.session)
+    AND o.participant = iif(?2 = 'participant', ?3, s.participant)
+WHERE s.id = ?1;
+
+-- name: session.mouse_owner
+SELECT participant FROM sessions WHERE id = ?1 AND mouse_events > 0;
+
+-- name: session.mouse_extent
+SELECT min(x_min), max(x_max), min(y_min), max(y_max) FROM parts WHERE session_id = ?1;
+
+-- name: session.forget_rules
+-- What is quick to derive again. A language model's summary stays.
+DELETE FROM summaries WHERE session_id = ?1 AND made_with = 'rules' AND subgoals_with = 'rules';
+DELETE FROM embeddings WHERE session_id = ?1;
+
+-- name: session.forget_atoms
+DELETE FROM atoms WHERE session_id = ?1;
+
+-- name: summary.rename_interface
+-- A sentence by the rules that stands over a model's sub-goals opens with "On INTERFACE, ".
+UPDATE summaries SET summary = coalesce('On ' || ?3 || ', ' || lower(substr(body, 1, 1)),
+                                        upper(substr(body, 1, 1))) || substr(body, 2)
+FROM (SELECT substr(summary, coalesce(length('On ' || ?2 || ', '), 0) + 1) AS body
+      FROM summaries WHERE session_id = ?1)
+WHERE session_id = ?1 AND made_with = 'rules';
+
+-- name: summary.reindex
+UPDATE search SET (summary, place) = (
+    SELECT summary, substr(coalesce(', ' || interface, '') || coalesce(', ' || domain, '') ||
+                           coalesce(', ' || subdomain, ''), 3)
+    FROM summaries JOIN sessions ON id = session_id WHERE session_id = ?1)
+WHERE rowid = ?1;
+
+-- name: participant.pass_on
+INSERT OR IGNORE INTO participant_attributes
+SELECT ?2, key, value FROM participant_attributes WHERE participant = ?1;
+
+-- name: participant.drop_if_gone
+DELETE FROM participant_attributes
+WHERE participant = ?1 AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant = ?1);
+
+-- name: sessions.with_task
+SELECT id, task FROM sessions WHERE lower(task) = lower(?1);
+
+-- name: label.is_manual
+SELECT 1 FROM manual_labels WHERE session_id = ?1 AND key = ?2;
+
+-- name: label.set_manual
+DELETE FROM manual_labels WHERE session_id = ?1 AND key = ?2;
+INSERT INTO manual_labels SELECT ?1, ?2 WHERE ?3;
+
+-- name: labels.manual
+SELECT key FROM manual_labels WHERE session_id = ?1;
+
+-- name: label.detach
+INSERT INTO detached_labels
+SELECT sha256(?2), iif(EXISTS (SELECT 1 FROM parts WHERE session_id = ?1 AND idle_us IS NOT NULL),
+                       start_us, NULL), ?3, ?4
+FROM sessions WHERE id = ?1;
+
+-- name: labels.widen_detached
+-- A label that all ?2 pieces share is the whole session's, and so also that of any new piece.
+UPDATE detached_labels SET start_us = NULL WHERE identity = sha256(?1) AND (key, quote(value)) IN (
+    SELECT key, quote(value) FROM detached_labels WHERE identity = sha256(?1) AND key <> 'session'
+    GROUP BY key, value HAVING count(*) >= ?2);
+
+-- name: labels.detached
+SELECT key, value FROM detached_labels AS label JOIN sessions AS s ON s.id = ?1
+WHERE identity = sha256(?2) AND (label.start_us IS NULL OR
+    label.start_us BETWEEN s.start_us AND s.start_us + round(s.duration_ms * 1000))
+ORDER BY label.start_us DESC NULLS FIRST;
+
+-- name: labels.clear_detached
+DELETE FROM detached_labels WHERE identity = sha256(?1);
+
+-- name: detached.any
+SELECT EXISTS (SELECT 1 FROM detached_labels) OR EXISTS (SELECT 1 FROM detached_summaries);
+
+-- name: session.identity
+SELECT identity FROM parts WHERE session_id = ?1 ORDER BY file_id LIMIT 1;
+
+-- name: summary.is_by_model
+SELECT 1 FROM summaries WHERE session_id = ?1 AND (made_with <> 'rules' OR subgoals_with <> 'rules');
+
+-- name: session.action_digest
+-- Of all that a summary is made from, apart from the events of file ?2.
+SELECT sha256(coalesce(group_concat(printf('%Q%Q%Q%Q', name, role, label, value)), '')) FROM events
+WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND file_id IS NOT ?2
+AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL));
+
+-- name: summary.detach
+-- Sub-goals are kept by action and not by step, since other events may come between the actions.
+WITH numbered AS MATERIALIZED (
+    SELECT id & 0xffffffff AS step, row_number() OVER (ORDER BY id) AS number FROM events
+    WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff
+    AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL)))
+INSERT OR REPLACE INTO detached_summaries
+SELECT sha256(?2), ?3, ?4, made_with, summary, subgoals_with,
+       (SELECT json_group_array(json_array(first.number, last.number, subgoal, steps))
+        FROM subgoals JOIN numbered AS first ON first.step = first_step
+        JOIN numbered AS last ON last.step = last_step WHERE session_id = ?1),
+       coalesce((SELECT actions FROM search WHERE rowid = ?1), '')
+FROM summaries WHERE session_id = ?1;
+
+-- name: summaries.detached_of
+SELECT 1 FROM detached_summaries WHERE identity = sha256(?1);
+
+-- name: summary.detached
+SELECT made_with, summary, subgoals_with, subgoals, actions,
+       (SELECT coalesce(group_concat(json_extract(value, '$[2]'), char(10)), '') FROM json_each(subgoals))
+FROM detached_summaries WHERE identity = sha256(?1) AND action_digest = ?2;
+
+-- name: subgoals.attach
+WITH numbered AS MATERIALIZED (
+    SELECT id & 0xffffffff AS step, row_number() OVER (ORDER BY id) AS number FROM events
+    WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff
+    AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL)))
+INSERT INTO subgoals
+SELECT ?1, first.step, last.step, json_extract(value, '$[2]'), json_extract(value, '$[3]')
+FROM json_each(?2) JOIN numbered AS first ON first.number = json_extract(value, '$[0]')
+JOIN numbered AS last ON last.number = json_extract(value, '$[1]');
+
+-- name: summary.clear_detached
+DELETE FROM detached_summaries WHERE identity = sha256(?1) AND action_digest = ?2;
+
+-- name: summaries.claim_detached
+UPDATE detached_summaries SET file_id = ?2 WHERE identity = sha256(?1);
+
+-- name: summaries.discard_detached
+DELETE FROM detached_summaries WHERE file_id = ?1;
+SELECT changes();
+
+-- name: session.times
+SELECT time_us FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND time_us IS NOT NULL
+ORDER BY id;
+
+-- name: session.idle
+SELECT min(idle_us) FROM parts WHERE session_id = ?1;
+
+-- name: session.set_idle
+UPDATE parts SET idle_us = ?2 WHERE session_id = ?1;
+
+-- name: piece.add
+INSERT INTO sessions (session, participant, task, interface, domain, subdomain, intention, screen_width,
+                      screen_height)
+SELECT ?2, participant, task, interface, domain, subdomain, intention, screen_width, screen_height
+FROM sessions WHERE id = ?1 RETURNING id;
+
+-- name: piece.inherit
+INSERT INTO session_attributes SELECT ?2, key, value FROM session_attributes WHERE session_id = ?1;
+INSERT INTO manual_labels SELECT ?2, key FROM manual_labels WHERE session_id = ?1;
+
+-- name: session.last_step
+SELECT max(id) & 0xffffffff FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
+
+-- name: session.actions_between
+SELECT count(*) FROM events WHERE id >= (?1 << 32) + ?2 AND id < (?1 << 32) + ?3 AND kind = 'action';
+
+-- name: steps.move
+-- The steps of session ?1 from ?3 and before ?4 go to session ?2, after its step ?5. The parts keep
+-- their digests, by which their files are known to have been imported.
+UPDATE events SET id = (?2 << 32) + ?5 + (id & 0xffffffff) - ?3 + 1
+WHERE id >= (?1 << 32) + ?3 AND id < (?1 << 32) + ?4;
+INSERT OR IGNORE INTO parts (session_id, file_id, ordinal, identity, digest, key_events, mouse_events,
+                             scrolls, actions, gaze_samples, idle_us)
+SELECT ?2, file_id, ordinal, identity, digest, 0, 0, 0, 0, 0, idle_us FROM parts WHERE session_id = ?1;
+
+-- name: pages.move
+-- The pages of session ?1's actions after the first ?3 go to session ?2, after its action ?4.
+UPDATE pages SET session_id = ?2, action = action - ?3 + ?4 WHERE session_id = ?1 AND action > ?3;
+
+-- name: session.has_pages
+SELECT 1 FROM pages WHERE session_id = ?1 LIMIT 1;
+
+-- name: piece.count
+-- Its parts' totals, afresh from its events. 30000 is BEYOND_ANY_SCREEN.
+UPDATE parts SET (key_events, mouse_events, scrolls, actions, gaze_samples, start_us, end_us, x_min,
+                  x_max, y_min, y_max) = (
+    SELECT total(kind LIKE 'key%'), total(of_mouse), total(kind = 'scroll'), total(kind = 'action'),
+           total(kind = 'gaze'), min(time_us), max(time_us), min(x) FILTER (WHERE of_mouse AND near),
+           max(x) FILTER (WHERE of_mouse AND near), min(y) FILTER (WHERE of_mouse AND near),
+           max(y) FILTER (WHERE of_mouse AND near)
+    FROM (SELECT *, kind LIKE 'mouse%' OR kind = 'click' AS of_mouse, max(abs(x), abs(y)) < 30000 AS near
+          FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff) AS own
+    WHERE own.file_id = parts.file_id)
+WHERE session_id = ?1;
+DELETE FROM parts
+WHERE session_id = ?1 AND key_events + mouse_events + scrolls + actions + gaze_samples = 0;
+DELETE FROM cohorts WHERE digest IN (SELECT cohort FROM cohort_sessions WHERE session_id = ?1);
+
+-- name: session.delete
+DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
+DELETE FROM sessions WHERE id = ?1;
+
+-- name: dropped.add
+-- An identity is the participant's length in bytes, a space, the participant and the session.
+WITH names (identity, path, digest) AS (
+    SELECT identity, path, parts.digest FROM parts JOIN files ON id = file_id WHERE session_id = ?1
+    UNION SELECT length(CAST(participant AS BLOB)) || ' ' || participant || session, NULL, NULL
+    FROM sessions WHERE id = ?1)
+INSERT INTO dropped_sessions
+SELECT sha256(?2), sha256(identity),
+       sha256(substr(CAST(identity AS BLOB), instr(identity, ' ') + 1, CAST(identity AS INTEGER))),
+       sha256(path), digest
+FROM names;
+DELETE FROM detached_summaries WHERE identity IN (SELECT sha256(identity) FROM parts WHERE session_id = ?1);
+
+-- name: dropped.any
+SELECT 1 FROM dropped_sessions LIMIT 1;
+
+-- name: dropped.find
+-- By identity ?1, or by the digest ?2 of its events if they come from the same path ?3, or if ?4
+-- says that there are too many of them to be equal by chance.
+SELECT first_identity FROM dropped_sessions WHERE identity = sha256(?1)
+UNION ALL SELECT first_identity FROM dropped_sessions WHERE digest = ?2 AND (?4 OR path = sha256(?3));
+
+-- name: dropped.remove
+DELETE FROM dropped_sessions WHERE first_identity = ?1;
+
+-- name: dropped.participant
+SELECT 1 FROM dropped_sessions WHERE participant = sha256(?1)
+AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant = ?1) LIMIT 1;
+
+-- name: sessions.purge_index
+-- The words of a deleted row stay in a search index until it is rebuilt.
+INSERT INTO search (search) VALUES ('optimize');
+INSERT INTO intention_search (intention_search) VALUES ('optimize');
+
+-- name: change.add
+INSERT INTO changes (command) VALUES (?1) RETURNING id;
+
+-- name: change.last
+SELECT id, command FROM changes ORDER BY id DESC LIMIT 1;
+
+-- name: change.remove
+DELETE FROM changes WHERE id = ?1;
+
+-- name: change.add_label
+INSERT INTO changed_labels (change_id, session_id, key, old_value, was_manual) VALUES (?1, ?2, ?3, ?4, ?5);
+
+-- name: change.labels
+SELECT session_id, key, old_value, was_manual FROM changed_labels WHERE change_id = ?1 ORDER BY id DESC;
+
+-- name: change.add_attributes
+INSERT INTO changed_attributes
+SELECT ?1, ?2, ?3,
+       iif(key IN (SELECT key FROM participant_attributes WHERE participant = ?4), NULL, ?4), key, value
+FROM participant_attributes WHERE participant = ?3;
+
+-- name: change.undo_attributes
+DELETE FROM participant_attributes WHERE (participant, key, value) IN (
+    SELECT new_participant, key, value FROM changed_attributes WHERE change_id = ?1);
+INSERT OR IGNORE INTO participant_attributes
+SELECT old_participant, key, value FROM changed_attributes WHERE change_id = ?1;
+
+-- name: change.add_piece
+INSERT INTO changed_pieces VALUES (?1, ?2, ?3, ?4, ?5);
+
+-- name: change.pieces
+SELECT whole, session_id, old_name, old_idle_us FROM changed_pieces JOIN sessions ON id = session_id
+WHERE change_id = ?1 ORDER BY whole, start_us;
+
+-- name: session.forget_changes
+DELETE FROM changed_labels WHERE session_id = ?1;
+DELETE FROM changed_pieces WHERE session_id = ?1;

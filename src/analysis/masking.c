@@ -1,0 +1,118 @@
+#include "analysis/masking.h"
+
+#include "base/numbers.h"
+
+/* Earlier versions stored some secrets, which are found here as an import would find them now. */
+static void add_stored_secret(Masker *masker, const char *stored, const char *filtered)
+{
+    if (stored && stored != filtered)
+        typed_values_add_secret(masker->typed, stored, filtered);
+}
+
+static bool extends(const Event *longer, const Event *shorter)
+{
+    return longer && longer->value && g_str_has_prefix(longer->value, shorter->value);
+}
+
+/* Whether a logger that reports a field after every key caught it while it grew or shrank. The text
+ * at which someone turned round, and began to delete, counts as a value. */
+static bool is_unfinished(const Timeline *timeline, size_t index, const Event *previous)
+{
+    if (!action_is_draft(timeline->events, timeline->count, index))
+        return false;
+    const Event *event = &timeline->events[index];
+    const Event *next = event + 1;
+    while (next->kind != EVENT_ACTION)
+        next++;
+    return extends(next, event) || extends(previous, event);
+}
+
+static void add_actions(Masker *masker, const Timeline *timeline)
+{
+    const Event *previous = NULL;
+    for (size_t i = 0; i < timeline->count; i++) {
+        const Event *event = &timeline->events[i];
+        if (event->kind != EVENT_ACTION && !event->label && !event->value)
+            continue;
+        Event filtered = *event;
+        secret_filter_reset(masker->secrets);
+        secret_filter_event(masker->secrets, &filtered);
+        add_stored_secret(masker, event->name, filtered.name);
+        add_stored_secret(masker, event->label, filtered.label);
+        add_stored_secret(masker, event->value, filtered.value);
+        if (masker->reveal)
+            continue;
+        bool is_key = event->name && key_is_printable(event->name);
+        masker->has_keys |= is_key;
+        if (filtered.name && !is_key)
+            typed_values_add_seen(masker->typed, filtered.name);
+        if (filtered.label)
+            typed_values_add_seen(masker->typed, filtered.label);
+        if (filtered.value && is_unfinished(timeline, i, previous))
+            typed_values_add_unfinished(masker->typed, filtered.value);
+        else if (filtered.value)
+            typed_values_add(masker->typed, filtered.value);
+        previous = event;
+    }
+}
+
+static void add_session(Masker *masker, const Study *study, const Session *session)
+{
+    typed_values_start_session(masker->typed, session->name, session->participant,
+                               session->interface);
+    names_add(masker->sessions, session->name);
+    names_add(masker->names, session->name);
+    names_add(masker->names, session->reference);
+    names_add(masker->names, session->participant);
+    const char *const labels[] = {session->task, session->interface, session->domain,
+                                  session->subdomain};
+    for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
+        if (!labels[i])
+            continue;
+        names_add(masker->names, labels[i]);
+        typed_values_add_name(masker->typed, labels[i]);
+    }
+    masker->has_keys |= session->counts[CHANNEL_KEYS] > 0;
+    if (session->counts[CHANNEL_ACTIONS] == 0)
+        return;
+    g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+    add_actions(masker, timeline);
+}
+
+/* A log's column that is constant in a session may hold typing, as a study's answer does. */
+static void add_attributes(Masker *masker, Workspace *workspace)
+{
+    enum { KEY, VALUE, IS_RARE_IN_LOGS };
+    g_auto(Query) row =
+        query_start(workspace, "attributes.spread", VALUES(value_int(MIN_PARTICIPANTS_TO_SHARE)));
+    while (query_next(&row)) {
+        const char *value = query_text(&row, VALUE);
+        secret_filter_reset(masker->secrets);
+        bool is_secret = !secret_filter_attribute(masker->secrets, query_text(&row, KEY), value);
+        bool is_rare_text = query_int(&row, IS_RARE_IN_LOGS) && !masker->reveal &&
+                            !number_parse(value, '.', &(Number){0}) && strlen(value) > 1 &&
+                            !typed_values_was_seen(masker->typed, value);
+        if (is_secret || is_rare_text)
+            names_add(masker->private_attributes, value);
+    }
+}
+
+Masker *masker_load(const Study *study, bool reveal, GError **error)
+{
+    g_autoptr(Masker) masker = masker_new(reveal);
+    if (!study->workspace)
+        return g_steal_pointer(&masker);
+    g_autoptr(Selection) all = selection_load(study->workspace, NULL, error);
+    if (!all)
+        return NULL;
+    job_stage(study->job, all->count, "finding what to mask");
+    for (size_t i = 0; i < all->count && !job_cancelled(study->job); i++) {
+        add_session(masker, study, &all->sessions[i]);
+        job_advance(study->job, 1);
+    }
+    add_attributes(masker, study->workspace);
+    typed_values_finish(masker->typed);
+    return job_check(study->job, error) && workspace_check(study->workspace, error)
+               ? g_steal_pointer(&masker)
+               : NULL;
+}

@@ -1,0 +1,157 @@
+/* label: changes the fields and attributes of sessions. */
+#include "commands/changes.h"
+
+#include "commands/values.h"
+#include "store/labels.h"
+#include "store/undo.h"
+
+typedef struct {
+    char *key;   /* as store/labels.h spells it */
+    char *value; /* NULL to take the label away */
+} NewLabel;
+
+static void new_label_clear(void *data)
+{
+    g_free(((NewLabel *)data)->key);
+    g_free(((NewLabel *)data)->value);
+}
+
+static bool add_label(GArray *labels, const char *key, const char *value, GError **error)
+{
+    if (!g_utf8_validate(key, -1, NULL) || !g_utf8_validate(value, -1, NULL))
+        return fail_as(error, ERROR_USAGE, "a label must be UTF-8 text");
+    g_autofree char *field = g_ascii_strdown(key, -1);
+    bool is_field = text_among(field, LABEL_FIELD_NAMES);
+    if (!is_field && session_field_exists(field))
+        return fail_as(error, ERROR_USAGE, "\"%s\" cannot be set%s", key,
+                       g_str_has_prefix(field, "screen") ? "; write screen=WxH" : "");
+    if (text_among(field, "session participant") && !*value)
+        return fail_as(error, ERROR_USAGE, "a session cannot be without a %s name", field);
+    Short screen = {""};
+    if (g_str_equal(field, "screen") && *value) {
+        double width = 0;
+        double height = 0;
+        if (!screen_size_parse(value, &width, &height, error))
+            return false;
+        screen = text_short("%.0fx%.0f", width, height);
+        value = screen.text;
+    }
+    NewLabel label = {g_strdup(is_field ? field : key), *value ? g_strdup(value) : NULL};
+    g_array_append_val(labels, label);
+    return true;
+}
+
+static GArray *read_labels(const Call *call, GError **error)
+{
+    g_autoptr(GArray) labels = g_array_new(false, false, sizeof(NewLabel));
+    g_array_set_clear_func(labels, new_label_clear);
+    if (call_flag(call, "task") && !add_label(labels, "task", call_text(call, "task"), error))
+        return NULL;
+    g_autoptr(GPtrArray) pairs = call_list(call, "set");
+    for (size_t i = 0; i < pairs->len; i++) {
+        g_auto(GStrv) pair = g_strsplit(pairs->pdata[i], "=", 2);
+        if (g_strv_length(pair) < 2 || !*g_strstrip(pair[0])) {
+            fail_as(error, ERROR_USAGE, "--set takes KEY=VALUE, not \"%s\"",
+                    (const char *)pairs->pdata[i]);
+            return NULL;
+        }
+        if (!add_label(labels, pair[0], g_strstrip(pair[1]), error))
+            return NULL;
+    }
+    if (labels->len > 0)
+        return g_steal_pointer(&labels);
+    fail_as(error, ERROR_USAGE,
+            "say what to change: label SESSION --task NAME, or --set KEY=VALUE");
+    return NULL;
+}
+
+/* A task that differs from that of other sessions only in letter case is that task. */
+static void respell_task(const Call *call, const GPtrArray *chosen, NewLabel *task)
+{
+    g_autoptr(GHashTable) ids = g_hash_table_new(g_int64_hash, g_int64_equal);
+    for (size_t i = 0; i < chosen->len; i++)
+        g_hash_table_add(ids, &((Session *)chosen->pdata[i])->id);
+    g_autofree char *known = NULL;
+    g_auto(Query) row =
+        query_start(call->study.workspace, "sessions.with_task", VALUES(value_text(task->value)));
+    while (!known && query_next(&row))
+        if (!g_hash_table_contains(ids, &(int64_t){query_int(&row, 0)}))
+            known = g_strdup(query_text(&row, 1));
+    query_end(&row);
+    if (!known || g_str_equal(known, task->value))
+        return;
+    result_note(call->result, "the task is spelt \"%s\", as in other sessions", known);
+    g_free(task->value);
+    task->value = g_steal_pointer(&known);
+}
+
+/* A screen size would put all the positions around an origin at the centre into the top left. */
+static bool check_origin(const Call *call, const Session *session, const char *screen,
+                         GError **error)
+{
+    enum { X_MIN, X_MAX, Y_MIN, Y_MAX };
+    double width = 0;
+    double height = 0;
+    screen_size_parse(screen, &width, &height, NULL);
+    g_auto(Query) row =
+        query_start(call->study.workspace, "session.mouse_extent", VALUES(value_int(session->id)));
+    if (!query_next(&row))
+        return true;
+    double lowest = fmin(query_real(&row, X_MIN) / width, query_real(&row, Y_MIN) / height);
+    double highest = fmax(query_real(&row, X_MAX) / width, query_real(&row, Y_MAX) / height);
+    if (!(lowest < -0.1 && lowest > -0.55 && highest < 0.55))
+        return true;
+    fail(error, "the positions of %s lie around 0,0, so that seems to be the screen's centre",
+         session->reference);
+    return error_hint(error, "import its file again with --replace, --screen and --origin");
+}
+
+static bool run_label(Call *call, GError **error)
+{
+    g_autoptr(GArray) labels = read_labels(call, error);
+    g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func((GDestroyNotify)selection_free);
+    g_autoptr(GPtrArray) chosen = labels ? chosen_sessions(call, owners, error) : NULL;
+    if (!chosen || !changes_begin(call, error))
+        return false;
+    Change change = change_begin(call->study.workspace, "label");
+    for (size_t k = 0; k < labels->len; k++) {
+        NewLabel *label = &g_array_index(labels, NewLabel, k);
+        if (label->value && g_str_equal(label->key, "task"))
+            respell_task(call, chosen, label);
+    }
+    job_stage(call->study.job, chosen->len, "label");
+    for (size_t i = 0; i < chosen->len; i++, job_advance(call->study.job, 1)) {
+        const Session *session = chosen->pdata[i];
+        for (size_t k = 0; k < labels->len; k++) {
+            const NewLabel *label = &g_array_index(labels, NewLabel, k);
+            bool sets_screen = label->value && g_str_equal(label->key, "screen");
+            if (!job_check(call->study.job, error) ||
+                (sets_screen && !check_origin(call, session, label->value, error)) ||
+                !change_label(change, session->id, label->key, label->value, error))
+                return false;
+        }
+    }
+    const char *done = call_flag(call, "dry-run") ? "would label" : "labelled";
+    changes_list(call, done, chosen);
+    result_note(call->result, "%s %s", done, text_quantity(chosen->len, "session").text);
+    return changes_commit(call, error);
+}
+
+const Command label_command = {
+    .name = "label",
+    .arguments = "[SESSION...]",
+    .most = ANY_NUMBER,
+    .completion = COMPLETE_SESSION,
+    .summary = "change the task, other labels or attributes of sessions",
+    .details = "Name the sessions, or choose them with --where. A KEY of session, participant, "
+               "task, interface, domain, subdomain, intention or screen sets that field; any other "
+               "is an attribute. An empty value takes the label away. No later import changes a "
+               "label that was set here, and `undo` takes it back.",
+    .options =
+        OPTIONS(OPTION("task", OPTION_TEXT, "NAME", "their task", .completion = COMPLETE_TASK),
+                OPTION("set", OPTION_LIST, "KEY=VALUE", "a field or attribute; may be repeated"),
+                &dry_run_option),
+    .needs = NEEDS_SELECTION,
+    .acts = true,
+    .run = run_label,
+};

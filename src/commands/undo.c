@@ -1,0 +1,46 @@
+/* undo: takes back the last `label` or `split`. */
+#include "commands/changes.h"
+
+#include "store/undo.h"
+
+static bool run_undo(Call *call, GError **error)
+{
+    Workspace *workspace = call->study.workspace;
+    const Setting *where = invocation_setting(call->invocation, "where");
+    if (where && !where->inherited)
+        return fail_as(error, ERROR_USAGE,
+                       "undo takes back a whole command, so it takes no --where");
+    if (!changes_begin(call, error))
+        return false;
+    g_autofree char *command = NULL;
+    g_autoptr(GArray) ids = change_undo(workspace, &command, error);
+    g_autoptr(Selection) all = ids ? selection_load(workspace, NULL, error) : NULL;
+    if (!all || !workspace_check(workspace, error))
+        return false;
+    g_autoptr(GPtrArray) sessions = g_ptr_array_new();
+    for (size_t i = 0; i < ids->len; i++)
+        g_ptr_array_add(sessions, (void *)selection_find(all, g_array_index(ids, int64_t, i)));
+    Short done =
+        text_short("%s back `%s`", call_flag(call, "dry-run") ? "would take" : "took", command);
+    changes_list(call, done.text, sessions);
+    if (sessions->len > 0)
+        result_note(call->result, "%s of %s", done.text,
+                    text_quantity(sessions->len, "session").text);
+    else
+        result_note(call->result,
+                    "the sessions of the last `%s` have since been dropped or "
+                    "imported afresh, so nothing is left of it",
+                    command);
+    return changes_commit(call, error);
+}
+
+const Command undo_command = {
+    .name = "undo",
+    .summary = "take back the last `label` or `split`",
+    .details = "Run it again to take back the one before. A session that `drop` removed comes back "
+               "with `import --restore` instead.",
+    .options = OPTIONS(&dry_run_option),
+    .needs = NEEDS_WORKSPACE,
+    .acts = true,
+    .run = run_undo,
+};

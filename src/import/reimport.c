@@ -1,0 +1,354 @@
+#include "import/reimport.h"
+
+#include "base/text.h"
+#include "store/detached.h"
+#include "store/dropping.h"
+#include "store/labels.h"
+#include "store/splitting.h"
+
+enum { DAY_MS = 86400000 };
+
+/* What one file gave to one session in an earlier import: a row of `parts`. */
+typedef struct {
+    int64_t session, file;
+    uint64_t ordinal, digest, events;
+    int64_t idle_us; /* not 0 if the session is a piece of one that was split */
+    char *identity, *path, *task;
+} StoredPart;
+
+static void stored_part_clear(void *data)
+{
+    StoredPart *part = data;
+    g_free(part->identity);
+    g_free(part->path);
+    g_free(part->task);
+}
+
+/* The rows of one of the statements "stored_parts.*", as an array of StoredPart. */
+static GArray *read_parts(Load *load, const char *statement, Values parameters)
+{
+    GArray *parts = g_array_new(false, false, sizeof(StoredPart));
+    g_array_set_clear_func(parts, stored_part_clear);
+    g_auto(Query) row = query_start(load->workspace, statement, parameters);
+    while (query_next(&row)) {
+        StoredPart part = {.session = query_int(&row, 0),
+                           .file = query_int(&row, 1),
+                           .ordinal = (uint64_t)query_int(&row, 2),
+                           .digest = (uint64_t)query_int(&row, 3),
+                           .events = (uint64_t)query_int(&row, 4),
+                           .idle_us = query_int(&row, 5),
+                           .identity = g_strdup(query_text(&row, 6)),
+                           .path = g_strdup(query_text(&row, 7)),
+                           .task = g_strdup(query_text(&row, 8))};
+        g_array_append_val(parts, part);
+    }
+    return parts;
+}
+
+static GArray *equal_parts(Load *load, const Draft *draft)
+{
+    return read_parts(load, "stored_parts.equal",
+                      VALUES(value_count(draft->digest), value_text(draft->identity)));
+}
+
+static bool is_of_sibling_file(const Load *load, const StoredPart *part)
+{
+    return g_strcmp0(part->path, load->path) != 0 && load_includes_file(load, part->path);
+}
+
+static bool fail_as_rival(const Load *load, const Draft *draft, const char *path, GError **error)
+{
+    fail(error, "%s: session \"%s\" of %s already has other events like these, from %s",
+         load->collector->place->name, draft->labels[FIELD_SESSION],
+         draft->labels[FIELD_PARTICIPANT], path);
+    if (load_includes_file(load, path))
+        return error_hint(error, "nothing was imported from this file; to keep both, give them "
+                                 "different names with --names, --trial or --session");
+    return error_hint(error, "--replace puts these in their place; to keep both, name this "
+                             "file's with --trial, --session or --participant");
+}
+
+/* Whether the options ask for a split session to be made afresh, though its file is the same. */
+static bool asks_for_new_pieces(const Load *load, const Draft *draft, const GArray *equal)
+{
+    const ImportOptions *options = load->collector->options;
+    int64_t idle_us = g_array_index(equal, StoredPart, 0).idle_us;
+    uint64_t stored = 0;
+    for (size_t i = 0; i < equal->len; i++)
+        stored += g_array_index(equal, StoredPart, i).events;
+    bool lacks_piece = stored < draft->steps - draft->steps_before;
+    bool other_idle = options->split_us && idle_us && options->split_us != idle_us;
+    return (options->restore && lacks_piece) || (options->replace && other_idle);
+}
+
+static bool classify(Load *load, Draft *draft, bool any_dropped, GError **error)
+{
+    const ImportOptions *options = load->collector->options;
+    SessionSource source = {draft->identity, load->path, draft->digest,
+                            draft->steps - draft->steps_before >= EVENTS_THAT_PROVE_A_COPY &&
+                                draft->start_us != NO_TIME};
+    if (any_dropped && session_was_dropped(load->workspace, source)) {
+        draft->outcome = DRAFT_DROPPED;
+        if (!options->restore)
+            return true;
+        session_allow_again(load->workspace, source);
+        load->changed = true;
+    }
+    g_autoptr(GArray) equal = equal_parts(load, draft);
+    if (equal->len == 0) {
+        /* Without --replace the file is known to be unchanged, so its sessions come in the same
+         * order, though other options may name them differently. */
+        bool known = !options->replace &&
+                     query_number(load->workspace, "file.earlier_has_part",
+                                  VALUES(value_int(load->file), value_text(load->path),
+                                         value_count(draft->ordinal), value_count(draft->digest)));
+        draft->outcome = known ? DRAFT_UNCHANGED : DRAFT_NEW;
+        return true;
+    }
+    const StoredPart *first = &g_array_index(equal, StoredPart, 0);
+    const char *task = draft->labels[FIELD_TASK];
+    if (is_of_sibling_file(load, first) && task && first->task && !g_str_equal(task, first->task) &&
+        !label_is_manual(load->workspace, first->session, "task"))
+        return fail_as_rival(load, draft, first->path, error);
+    draft->outcome = asks_for_new_pieces(load, draft, equal) ? DRAFT_NEW : DRAFT_UNCHANGED;
+    return true;
+}
+
+/* Under --replace, the parts that stay as they are become this import's. */
+static void adopt_parts(Load *load, const Draft *draft)
+{
+    g_autoptr(GArray) parts =
+        draft->outcome == DRAFT_UNCHANGED
+            ? equal_parts(load, draft)
+            : read_parts(load, "stored_parts.of_pieces", VALUES(value_text(draft->identity)));
+    for (size_t i = 0; i < parts->len; i++) {
+        const StoredPart *part = &g_array_index(parts, StoredPart, i);
+        bool own = g_strcmp0(part->path, load->path) == 0;
+        if (!own && (draft->outcome == DRAFT_DROPPED ||
+                     g_hash_table_contains(load->collector->options->loaded, part->path)))
+            continue;
+        query_run(load->workspace, "part.adopt",
+                  VALUES(value_int(part->session), value_int(part->file), value_int(load->file),
+                         value_count(draft->ordinal)));
+        if (draft->outcome == DRAFT_UNCHANGED)
+            load_relabel(load, draft, part->session);
+    }
+}
+
+/* An unchanged file can still give another screen size, which its digest does not cover. */
+static void update_screens(Load *load, const Draft *draft)
+{
+    if (draft->outcome != DRAFT_UNCHANGED || isnan(draft->screen_width))
+        return;
+    g_autoptr(GArray) parts = equal_parts(load, draft);
+    for (size_t i = 0; i < parts->len; i++)
+        load_relabel(load, draft, g_array_index(parts, StoredPart, i).session);
+}
+
+/* Makes a split session whole, with the draft's events at its end. */
+static bool join_pieces(Load *load, Draft *draft, GError **error)
+{
+    Workspace *workspace = load->workspace;
+    g_autoptr(GArray) parts =
+        read_parts(load, "stored_parts.of_pieces", VALUES(value_text(draft->identity)));
+    if (parts->len == 0)
+        return true;
+    g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(int64_t));
+    for (size_t i = 0; i < parts->len; i++) {
+        const StoredPart *part = &g_array_index(parts, StoredPart, i);
+        draft->idle_us = MAX(draft->idle_us, part->idle_us);
+        if (pieces->len > 0 && g_array_index(pieces, int64_t, pieces->len - 1) == part->session)
+            continue;
+        g_array_append_val(pieces, part->session);
+        summary_detach(workspace, part->session, draft->identity, load->file);
+        labels_detach(workspace, part->session, draft->identity);
+        query_run(workspace, "session.forget_changes", VALUES(value_int(part->session)));
+    }
+    query_run(workspace, "labels.widen_detached",
+              VALUES(value_text(draft->identity), value_count(pieces->len)));
+    query_run(workspace, "summaries.claim_detached",
+              VALUES(value_text(draft->identity), value_int(load->file)));
+    load->detached = true;
+    /* A piece that was renamed can be the very session that the draft's events went to. */
+    if (!query_number(workspace, "session.idle", VALUES(value_int(draft->id))))
+        g_array_append_val(pieces, draft->id);
+    sessions_join(workspace, pieces);
+    draft->id = g_array_index(pieces, int64_t, 0);
+    draft->existed = true;
+    return session_set_label(workspace, draft->id, "session", draft->labels[FIELD_SESSION],
+                             error) &&
+           session_set_label(workspace, draft->id, "participant", draft->labels[FIELD_PARTICIPANT],
+                             error);
+}
+
+static void remove_part(Load *load, int64_t session, int64_t file, const char *identity)
+{
+    summary_detach(load->workspace, session, identity, load->file);
+    session_invalidate(load->workspace, session);
+    query_run(load->workspace, "part.drop", VALUES(value_int(session), value_int(file)));
+    load->changed = load->detached = true;
+}
+
+/* The new draft that takes the place of a stored part: the one with its identity, or else the one
+ * with its events and position in the file, which other options have named differently. */
+static Draft *find_successor(const Load *load, GHashTable *by_identity, const StoredPart *part)
+{
+    const GPtrArray *drafts = load->collector->drafts;
+    Draft *draft = g_hash_table_lookup(by_identity, part->identity);
+    if (draft || part->ordinal >= drafts->len)
+        return draft;
+    draft = drafts->pdata[part->ordinal];
+    return draft->outcome == DRAFT_NEW && draft->digest == part->digest ? draft : NULL;
+}
+
+/* Removes the parts of earlier imports of the path that this import has not adopted. */
+static void remove_obsolete(Load *load)
+{
+    Workspace *workspace = load->workspace;
+    g_autoptr(GHashTable) by_identity = g_hash_table_new(g_str_hash, g_str_equal);
+    for (size_t i = 0; i < load->collector->drafts->len; i++) {
+        Draft *draft = load->collector->drafts->pdata[i];
+        if (draft->outcome == DRAFT_NEW)
+            g_hash_table_insert(by_identity, draft->identity, draft);
+    }
+    g_autoptr(Names) missing = names_new();
+    g_autoptr(GArray) parts = read_parts(load, "stored_parts.of_path",
+                                         VALUES(value_int(load->file), value_text(load->path)));
+    for (size_t i = 0; i < parts->len; i++) {
+        const StoredPart *part = &g_array_index(parts, StoredPart, i);
+        Value session = value_int(part->session);
+        Draft *successor = find_successor(load, by_identity, part);
+        const char *identity = successor ? successor->identity : part->identity;
+        bool stays = successor && successor->id == part->session;
+        bool emptied =
+            !stays && query_number(workspace, "session.part_count", VALUES(session)) == 1;
+        if (successor)
+            successor->idle_us = MAX(successor->idle_us, part->idle_us);
+        g_autofree char *name =
+            successor ? NULL : query_string(workspace, "session.full_name", VALUES(session));
+        if (name)
+            names_add(missing, name);
+        if (emptied) {
+            labels_detach(workspace, part->session, identity);
+            query_run(workspace, "summaries.claim_detached",
+                      VALUES(value_text(part->identity), value_int(load->file)));
+        }
+        remove_part(load, part->session, part->file, identity);
+        if (stays)
+            continue;
+        query_run(workspace, "events.reorder", VALUES(session));
+        query_run(workspace, "session.total", VALUES(session));
+        query_run(workspace, "session.drop_if_empty", VALUES(session));
+        if (!emptied)
+            summary_attach(workspace, part->session, identity);
+    }
+    load_note_names(load, "the file no longer holds", missing,
+                    "so its events for them were removed");
+    if (missing->count > 0)
+        sessions_purge_index(workspace);
+}
+
+bool reimport_prepare(Load *load, GError **error)
+{
+    Workspace *workspace = load->workspace;
+    const GPtrArray *drafts = load->collector->drafts;
+    bool any_dropped = sessions_were_dropped(workspace);
+    bool any_new = false;
+    for (size_t i = 0; i < drafts->len; i++) {
+        Draft *draft = drafts->pdata[i];
+        if (!classify(load, draft, any_dropped, error))
+            return false;
+        any_new |= draft->outcome == DRAFT_NEW;
+        if (draft->outcome != DRAFT_NEW) {
+            query_run(workspace, "part.drop", VALUES(value_int(draft->id), value_int(load->file)));
+            query_run(workspace, "session.drop_if_empty", VALUES(value_int(draft->id)));
+        }
+    }
+    bool replace = load->collector->options->replace;
+    bool replaces = replace && (any_new || !load->same_file);
+    load->detached = query_number(workspace, "detached.any", NO_VALUES);
+    load->changed |= any_new || replaces;
+    for (size_t i = 0; i < drafts->len; i++) {
+        Draft *draft = drafts->pdata[i];
+        if (draft->outcome == DRAFT_NEW && !join_pieces(load, draft, error))
+            return false;
+        if (draft->outcome != DRAFT_NEW && replaces)
+            adopt_parts(load, draft);
+        else if (replace)
+            update_screens(load, draft);
+    }
+    if (replaces)
+        remove_obsolete(load);
+    return true;
+}
+
+/* The time between a draft and the part that the query is at: positive if they lie apart, and NaN
+ * if either has no times. */
+static double gap_ms(const Draft *draft, const Query *part)
+{
+    if (draft->start_us == NO_TIME)
+        return NAN;
+    return fmax(query_real(part, 2 + CHANNELS) - (double)draft->end_us,
+                (double)draft->start_us - query_real(part, 3 + CHANNELS)) /
+           1000;
+}
+
+/* Two files join where they hold different channels, or different times of one task. */
+static bool can_join(const Draft *draft, const Query *part)
+{
+    bool same_channel = false;
+    for (int channel = 0; channel < CHANNELS; channel++)
+        same_channel |= draft->counts[channel] > 0 && query_int(part, 2 + channel) > 0;
+    bool same_task = !draft->task_before || !draft->labels[FIELD_TASK] ||
+                     g_str_equal(draft->task_before, draft->labels[FIELD_TASK]);
+    return !same_channel || (gap_ms(draft, part) > 0 && same_task);
+}
+
+bool reimport_make_room(Load *load, Draft *draft, GError **error)
+{
+    if (!draft->existed)
+        return true;
+    Collector *collector = load->collector;
+    g_autoptr(GArray) obstacles = g_array_new(false, false, sizeof(int64_t));
+    g_auto(Query) part =
+        query_start(load->workspace, "session.parts", VALUES(value_int(draft->id)));
+    while (query_next(&part)) {
+        const char *path = query_text(&part, 4 + CHANNELS);
+        bool equal = (uint64_t)query_int(&part, 1) == draft->digest;
+        if (!equal && can_join(draft, &part)) {
+            if (gap_ms(draft, &part) > DAY_MS)
+                collector_note(collector,
+                               "its times lie over a day from those of the session that it joins, "
+                               "so the two may be on different clocks and their order wrong");
+            continue;
+        }
+        if (!equal && (!collector->options->replace || load_includes_file(load, path)))
+            return fail_as_rival(load, draft, path, error);
+        if (!equal)
+            collector_note(collector, "took the place of events from %s", path);
+        g_array_append_vals(obstacles, &(int64_t){query_int(&part, 0)}, 1);
+    }
+    for (size_t i = 0; i < obstacles->len; i++)
+        remove_part(load, draft->id, g_array_index(obstacles, int64_t, i), draft->identity);
+    summary_detach(load->workspace, draft->id, draft->identity, load->file);
+    load->detached = true;
+    return true;
+}
+
+bool reimport_restore(Load *load, const Draft *draft, GError **error)
+{
+    if (!load->detached)
+        return true;
+    const ImportOptions *options = load->collector->options;
+    int64_t idle_us = options->replace && options->split_us ? options->split_us : draft->idle_us;
+    g_autoptr(GArray) sessions =
+        draft->idle_us
+            ? session_split(load->workspace, draft->id, idle_us, error)
+            : g_array_append_vals(g_array_new(false, false, sizeof(int64_t)), &draft->id, 1);
+    if (!sessions)
+        return false;
+    labels_attach(load->workspace, sessions, draft->identity);
+    for (size_t i = 0; i < sessions->len; i++)
+        summary_attach(load->workspace, g_array_index(sessions, int64_t, i), draft->identity);
+    return true;
+}

@@ -1,0 +1,86 @@
+#include "store/detached.h"
+
+#include "base/text.h"
+#include "store/labels.h"
+
+static char *action_digest(Workspace *workspace, int64_t session, int64_t except_file)
+{
+    return query_string(workspace, "session.action_digest",
+                        VALUES(value_int(session), value_int(except_file)));
+}
+
+void summary_detach(Workspace *workspace, int64_t session, const char *identity, int64_t file)
+{
+    Value id = value_int(session);
+    if (!query_number(workspace, "summary.is_by_model", VALUES(id)))
+        return;
+    g_autofree char *digest = action_digest(workspace, session, file);
+    query_run(workspace, "summary.detach",
+              VALUES(id, value_text(identity), value_text(digest),
+                     file == NO_FILE ? value_null() : value_int(file)));
+    query_run(workspace, "session.forget", VALUES(id));
+}
+
+void summary_attach(Workspace *workspace, int64_t session, const char *identity)
+{
+    enum { MADE_WITH, SUMMARY, SUBGOALS_WITH, SUBGOALS, ACTIONS, SUBGOAL_LINES };
+    if (!query_number(workspace, "summaries.detached_of", VALUES(value_text(identity))))
+        return;
+    g_autofree char *digest = action_digest(workspace, session, NO_FILE);
+    Values key = VALUES(value_text(identity), value_text(digest));
+    g_auto(Query) row = query_start(workspace, "summary.detached", key);
+    if (!query_next(&row))
+        return;
+    Value id = value_int(session);
+    query_run(workspace, "summary.add",
+              VALUES(id, query_value(&row, MADE_WITH), query_value(&row, SUMMARY),
+                     query_value(&row, SUBGOAL_LINES), query_value(&row, ACTIONS), value_text(""),
+                     query_value(&row, SUBGOALS_WITH)));
+    query_run(workspace, "subgoals.attach", VALUES(id, query_value(&row, SUBGOALS)));
+    query_end(&row);
+    query_run(workspace, "summary.reindex", VALUES(id));
+    query_run(workspace, "summary.clear_detached", key);
+}
+
+uint64_t summaries_discard_detached(Workspace *workspace, int64_t file)
+{
+    return (uint64_t)query_number(workspace, "summaries.discard_detached", VALUES(value_int(file)));
+}
+
+void labels_detach(Workspace *workspace, int64_t session, const char *identity)
+{
+    g_autoptr(GPtrArray) keys =
+        query_strings(workspace, "labels.manual", VALUES(value_int(session)));
+    for (size_t i = 0; i < keys->len; i++) {
+        const char *key = keys->pdata[i];
+        g_autofree char *value = session_label(workspace, session, key);
+        query_run(
+            workspace, "label.detach",
+            VALUES(value_int(session), value_text(identity), value_text(key), value_text(value)));
+        label_set_manual(workspace, session, key, false);
+        if (!text_among(key, "session participant"))
+            session_set_label(workspace, session, key, NULL, NULL);
+    }
+}
+
+static void attach_to_session(Workspace *workspace, int64_t session, const char *identity)
+{
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
+    g_auto(Query) row =
+        query_start(workspace, "labels.detached", VALUES(value_int(session), value_text(identity)));
+    while (query_next(&row)) {
+        g_ptr_array_add(pairs, g_strdup(query_text(&row, 0)));
+        g_ptr_array_add(pairs, g_strdup(query_text(&row, 1)));
+    }
+    /* A name that another session has taken meanwhile is given up. */
+    for (size_t i = 0; i < pairs->len; i += 2)
+        if (session_set_label(workspace, session, pairs->pdata[i], pairs->pdata[i + 1], NULL))
+            label_set_manual(workspace, session, pairs->pdata[i], true);
+}
+
+void labels_attach(Workspace *workspace, const GArray *sessions, const char *identity)
+{
+    for (size_t i = 0; i < sessions->len; i++)
+        attach_to_session(workspace, g_array_index(sessions, int64_t, i), identity);
+    query_run(workspace, "labels.clear_detached", VALUES(value_text(identity)));
+}
