@@ -1,6 +1,11 @@
 #include "language/author.h"
 
-enum { BYTES_IN_A_TOKEN = 3 }; /* of a server's */
+enum {
+    BYTES_IN_A_TOKEN = 3,    /* of a server's */
+    LINE_MARGIN = 3,         /* tokens for the bullet and the line feed around a line */
+    LEAST_TRACE_TOKENS = 12, /* that a model must have room for, the place included */
+    MOST_PLACE_TOKENS = 128,
+};
 
 Author *author_new(const char *with, Server server, size_t context, Job *job, GError **error)
 {
@@ -70,26 +75,48 @@ static size_t part_end(const size_t *sizes, size_t count, size_t first, size_t r
     return end;
 }
 
-GArray *author_divide(const Author *author, const Account *account, Asking asking, GError **error)
+/* Cuts characters off the end of `text` until it has at most `most` tokens. Returns how many it
+ * has. */
+static size_t shorten(const Author *author, char *text, size_t most)
+{
+    size_t tokens = tokens_in(author, text);
+    for (; tokens > most && *text; tokens = tokens_in(author, text)) {
+        size_t kept = (size_t)g_utf8_strlen(text, -1) * most / tokens;
+        *g_utf8_offset_to_pointer(text, (glong)kept) = '\0';
+    }
+    return tokens;
+}
+
+/* The tokens of a prompt without any lines, and of its answer. A server's are not counted. */
+static size_t overhead(const Author *author, const Account *account, Asking asking)
 {
     g_autofree char *frame =
         (asking == ASK_INTENTION ? intention_prompt : subgoals_prompt)(account, (Portion){0});
-    size_t taken = author->model ? tokens_in(author, frame) + answer_tokens(asking) : 0;
+    return author->model ? tokens_in(author, frame) + answer_tokens(asking) : 0;
+}
+
+GArray *author_divide(const Author *author, Account *account, Asking asking, GError **error)
+{
     size_t positions = author->model ? author->model->net->shape.positions : SIZE_MAX;
+    Account placeless = *account;
+    placeless.place = (char[]){""};
+    size_t fixed = overhead(author, &placeless, asking);
+    if (fixed + LEAST_TRACE_TOKENS > positions) {
+        fail(error, "%s takes %zu tokens at once, and a prompt with its answer needs %zu",
+             author->base, positions, fixed + LEAST_TRACE_TOKENS);
+        return NULL;
+    }
+    shorten(author, account->place, MIN((positions - fixed) / 3, MOST_PLACE_TOKENS));
+    size_t taken = MIN(overhead(author, account, asking), positions - LINE_MARGIN - 1);
     size_t count = account->lines->len;
     g_autofree size_t *sizes = g_new(size_t, count + 1);
     size_t total = 0;
     size_t largest = 0;
     for (size_t i = 0; i < count; i++) {
-        sizes[i] = tokens_in(author, g_array_index(account->lines, AccountLine, i).text) +
-                   3; /* its margins */
+        char *line = g_array_index(account->lines, AccountLine, i).text;
+        sizes[i] = shorten(author, line, positions - taken - LINE_MARGIN) + LINE_MARGIN;
         total += sizes[i];
         largest = MAX(largest, sizes[i]);
-    }
-    if (taken + largest > positions) {
-        fail(error, "%s takes %zu tokens at once, and a prompt with its answer needs %zu",
-             author->base, positions, taken + largest);
-        return NULL;
     }
     size_t room = MIN(author->context, positions - taken);
     size_t even = (size_t)((double)total / fmax(ceil((double)total / (double)room), 1)) + largest;

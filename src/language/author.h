@@ -27,7 +27,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Author, author_free)
 bool author_load(Author *author, Job *job, GError **error);
 
 /* An array of Portion that the caller frees: as few and as equal as fit a prompt, and empty if the
- * account is. NULL if the model cannot take even one line. */
-GArray *author_divide(const Author *author, const Account *account, Asking asking, GError **error);
+ * account is. A line or a place that is too long for the model is shortened in the account. NULL if
+ * the model has no room for a trace beside the prompt's own words. */
+GArray *author_divide(const Author *author, Account *account, Asking asking, GError **error);
 
 bool author_write(Author *author, const Commission *commission, Job *job, GError **error);
