@@ -39,7 +39,7 @@ typedef struct {
     char **answers;
     size_t first;   /* among the prompts */
     size_t waiting; /* for answers */
-    bool is_cut;
+    Finish finish;  /* FINISH_STOP if every answer so far was whole */
     char *maker, *grounds;
 } Assignment;
 
@@ -94,15 +94,21 @@ static bool take_intention(const Assignment *assignment, Summary *summary)
     return true;
 }
 
-static bool answered(size_t index, const char *text, bool is_cut, void *data, GError **error)
+void authored_count_unused(Authored *authored, Finish finish)
+{
+    authored->blank += finish == FINISH_STOP;
+    authored->cut += finish == FINISH_LENGTH;
+    authored->unfinished += finish == FINISH_OTHER;
+}
+
+static bool answered(size_t index, const char *text, Finish finish, void *data, GError **error)
 {
     const Work *work = data;
     const Study *study = work->study;
     Assignment *assignment = work->owners->pdata[index];
-    const char *feed = strrchr(text, '\n'); /* of an answer that is cut, the whole lines stand */
-    assignment->answers[index - assignment->first] =
-        is_cut ? g_strndup(text, feed ? (size_t)(feed - text) : 0) : g_strdup(text);
-    assignment->is_cut |= is_cut;
+    assignment->answers[index - assignment->first] = g_strdup(text);
+    if (finish != FINISH_STOP)
+        assignment->finish = finish;
     if (--assignment->waiting > 0)
         return true;
     job_advance(study->job, 1);
@@ -110,7 +116,7 @@ static bool answered(size_t index, const char *text, bool is_cut, void *data, GE
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
     g_autoptr(Summary) summary = summary_get(study, session, timeline);
     if (!(work->asking == ASK_SUBGOALS ? take_subgoals : take_intention)(assignment, summary)) {
-        ++*(assignment->is_cut ? &work->authored->cut : &work->authored->blank);
+        authored_count_unused(work->authored, assignment->finish);
         return true;
     }
     g_auto(Makers) makers = summary_makers(study, session);

@@ -7,12 +7,16 @@
 #include "language/author.h"
 
 typedef struct {
-    size_t written; /* sessions */
-    size_t divided; /* of those, the ones that took several prompts */
-    size_t foreign; /* sessions in a script that the model lacks, which are left as they were */
-    size_t cut;     /* sessions whose answer ran out of tokens, likewise */
-    size_t blank;   /* prompts that got no answer, which leaves their sessions as they were */
+    size_t written;    /* sessions */
+    size_t divided;    /* of those, the ones that took several prompts */
+    size_t foreign;    /* sessions in a script that the model lacks, which are left as they were */
+    size_t cut;        /* sessions whose answer ran out of tokens, likewise */
+    size_t unfinished; /* sessions whose answer was filtered, refused or aborted, likewise */
+    size_t blank;      /* sessions whose answer had nothing usable, likewise */
 } Authored;
+
+/* Counts an answer that ended with `finish` and was not used. */
+void authored_count_unused(Authored *authored, Finish finish);
 
 /* The sessions that a model can be given. An array of const Session * that the caller frees. */
 GPtrArray *sessions_with_traces(const Study *study);

@@ -1,6 +1,6 @@
 #include "commands/authors.h"
 
-enum { USUAL_REQUESTS = 4, USUAL_TOKENS = 512, USUAL_TIMEOUT_S = 120 };
+enum { USUAL_REQUESTS = 4, USUAL_TOKENS = 4096, USUAL_TIMEOUT_S = 120 };
 
 const Option context_option = {.name = "context",
                                OPTION_COUNT,
@@ -24,7 +24,7 @@ const Option requests_option = {.name = "requests",
 const Option tokens_option = {.name = "tokens",
                               OPTION_COUNT,
                               "N",
-                              "the most that a server may write, reasoning included (default 512)",
+                              "the most that a server may write, reasoning included (default 4096)",
                               .least = 1,
                               .most = 1e6};
 const Option timeout_option = {.name = "timeout",
@@ -64,6 +64,11 @@ void note_authored(Result *result, Authored authored, const char *what)
                     "the model ran out of tokens before it had written the %s of %s; what was "
                     "stored is kept, and --tokens gives a server more",
                     what, text_quantity(authored.cut, "session").text);
+    if (authored.unfinished > 0)
+        result_note(result,
+                    "the server filtered, refused or broke off the %s of %s; what was stored is "
+                    "kept, and the same command asks again",
+                    what, text_quantity(authored.unfinished, "session").text);
     if (authored.blank > 0)
         result_note(result, "the model wrote no %s for %s; what was stored is kept", what,
                     text_quantity(authored.blank, "session").text);

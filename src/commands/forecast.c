@@ -40,6 +40,13 @@ Crossroads *call_crossroads(Call *call, const Selection *known, size_t candidate
     return NULL;
 }
 
+static void note_missing_summaries(Result *result, size_t count, const char *cause)
+{
+    if (count > 0)
+        result_note(result, "no summary was used at %s: %s", text_quantity(count, "point").text,
+                    cause);
+}
+
 bool call_summarise_pasts(Call *call, Crossroads *crossroads, const char *with, GError **error)
 {
     if (g_str_equal(with, "none"))
@@ -53,7 +60,16 @@ bool call_summarise_pasts(Call *call, Crossroads *crossroads, const char *with, 
     if (by_rules)
         return true;
     g_autoptr(Author) author = call_author(call, with, error);
-    return author && choices_summarise(crossroads, author, call->study.job, error);
+    Authored authored = {0};
+    if (!author || !choices_summarise(crossroads, author, &authored, call->study.job, error))
+        return false;
+    note_missing_summaries(call->result, authored.cut,
+                           "the model ran out of tokens; --tokens gives a server more");
+    note_missing_summaries(call->result, authored.unfinished,
+                           "the server filtered, refused or broke off its answer");
+    note_missing_summaries(call->result, authored.blank, "the model wrote none");
+    note_missing_summaries(call->result, authored.foreign, "the model cannot spell the labels");
+    return true;
 }
 
 static AdapterFiles *open_forecaster(const char *name, GError **error)
@@ -206,6 +222,13 @@ static bool forecast(Call *call, uint64_t step, GError **error)
     g_autofree Verdict *verdicts = files ? ask_model(call, files, crossroads, error) : NULL;
     if (files && !verdicts)
         return false;
+    size_t by_ranking = 0;
+    for (size_t i = 0; verdicts && i < crossroads->all->len; i++)
+        by_ranking += verdicts[i].is_by_ranking;
+    if (by_ranking > 0)
+        result_note(call->result,
+                    "the model cannot spell the candidates at %s, so the ranking chose there",
+                    text_quantity(by_ranking, "point").text);
     if (step)
         suggest(call, &g_array_index(crossroads->all, Crossing, 0), verdicts);
     else

@@ -190,7 +190,7 @@ static bool finish(size_t prompt, void *data, GError **error)
     /* No option gives a model here more tokens, so what it has written is kept, and marked. */
     const char *text =
         g_string_append(sheaf->drafts[best].text, sheaf->drafts[best].ended ? "" : "…")->str;
-    taken = taken && commission->answered(prompt, text, false, commission->data, error);
+    taken = taken && commission->answered(prompt, text, FINISH_STOP, commission->data, error);
     g_clear_pointer(&drafting->sheaves[prompt], sheaf_free);
     return taken;
 }

@@ -20,7 +20,7 @@ const char *download_library_version(void)
 
 static CURL *request_new(const char *url, Job *job)
 {
-    CURL *request = http_request(url, "HF_TOKEN", job);
+    CURL *request = http_request(url, g_getenv("HF_TOKEN"), job);
     curl_easy_setopt(request, CURLOPT_FAILONERROR, 1L);
     curl_easy_setopt(request, CURLOPT_FOLLOWLOCATION, 1L);
     curl_easy_setopt(request, CURLOPT_MAXREDIRS, 10L);

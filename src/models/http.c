@@ -1,6 +1,10 @@
 #include "models/http.h"
 
+#include <math.h>
+
 enum { CONNECT_S = 5 };
+
+#define FIRST_WAIT_S 0.5
 
 static int is_cancelled(void *job, curl_off_t total G_GNUC_UNUSED, curl_off_t done G_GNUC_UNUSED,
                         curl_off_t to_send G_GNUC_UNUSED, curl_off_t sent G_GNUC_UNUSED)
@@ -17,7 +21,7 @@ void http_start(void)
     }
 }
 
-CURL *http_request(const char *url, const char *key_variable, Job *job)
+CURL *http_request(const char *url, const char *token, Job *job)
 {
     http_start();
     CURL *request = curl_easy_init();
@@ -28,7 +32,6 @@ CURL *http_request(const char *url, const char *key_variable, Job *job)
     curl_easy_setopt(request, CURLOPT_NOPROGRESS, 0L);
     curl_easy_setopt(request, CURLOPT_XFERINFOFUNCTION, is_cancelled);
     curl_easy_setopt(request, CURLOPT_XFERINFODATA, job);
-    const char *token = g_getenv(key_variable);
     if (token && *token) {
         curl_easy_setopt(request, CURLOPT_HTTPAUTH, CURLAUTH_BEARER);
         curl_easy_setopt(request, CURLOPT_XOAUTH2_BEARER, token);
@@ -41,4 +44,25 @@ long http_status(CURL *request)
     long status = 0;
     curl_easy_getinfo(request, CURLINFO_RESPONSE_CODE, &status);
     return status;
+}
+
+bool http_is_transient(CURLcode code, long status)
+{
+    if (code == CURLE_OK || code == CURLE_HTTP_RETURNED_ERROR)
+        return status == 408 || status == 429 || status / 100 == 5;
+    return code == CURLE_OPERATION_TIMEDOUT || code == CURLE_GOT_NOTHING ||
+           code == CURLE_RECV_ERROR || code == CURLE_SEND_ERROR || code == CURLE_PARTIAL_FILE ||
+           code == CURLE_HTTP2 || code == CURLE_HTTP2_STREAM;
+}
+
+double http_retry_after(CURL *request)
+{
+    curl_off_t seconds = 0;
+    curl_easy_getinfo(request, CURLINFO_RETRY_AFTER, &seconds);
+    return fmax((double)seconds, 0);
+}
+
+double http_backoff(size_t tries, double asked)
+{
+    return fmax(FIRST_WAIT_S * exp2((double)tries - 1), asked);
 }

@@ -7,8 +7,18 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(CURL, curl_easy_cleanup)
 
+enum { HTTP_MOST_TRIES = 6, HTTP_LONGEST_WAIT_S = 300 };
+
 void http_start(void);
-/* It stops if the job is cancelled, and bears the key that an environment variable holds, if any.
- */
-CURL *http_request(const char *url, const char *key_variable, Job *job);
+/* The request stops if the job is cancelled. It carries `token`, unless that is NULL or empty, as a
+ * bearer token. */
+CURL *http_request(const char *url, const char *token, Job *job);
 long http_status(CURL *request);
+
+/* Whether a request that ended with this curl code and HTTP status may succeed if it is repeated.
+ */
+bool http_is_transient(CURLcode code, long status);
+/* The seconds that the reply's Retry-After asks for, as a number or as a date; 0 without one. */
+double http_retry_after(CURL *request);
+/* Exponential backoff: the seconds to wait after `tries` failures, and at least `asked`. */
+double http_backoff(size_t tries, double asked);

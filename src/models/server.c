@@ -5,15 +5,14 @@
 #include "models/json_file.h"
 
 enum {
-    MOST_TRIES = 6,
-    LONGEST_WAIT_S = 120,
     MOST_BYTES = 1 << 22,
     POLL_MS = 50,
-    MOST_REFUSALS = 20 /* in a row */
+    MOST_FAILED_TRIES = 20, /* in a row, over all prompts */
+    LEAST_MAX_TOKENS = 512, /* that a limit is lowered to when the server finds it too high */
+    LEAST_CONTEXT = 256,    /* tokens; no server truncates a prompt to fewer */
 };
 
 #define KEY_VARIABLE "ACTLEX_API_KEY"
-#define FIRST_WAIT_S 0.5
 
 bool is_url(const char *text)
 {
@@ -28,11 +27,22 @@ char *url_to_show(const char *url)
                   : g_strdup("the URL");
 }
 
+/* The parameters of a request that not every model accepts. */
+typedef struct {
+    size_t max_tokens;
+    bool renames_max_tokens; /* to max_completion_tokens, as OpenAI's reasoning models require */
+    bool omits_temperature;
+} Parameters;
+
 /* One request, with its tries. */
 typedef struct {
-    CURL *handle; /* NULL while the slot is free */
-    GString *reply;
-    size_t index, tries;
+    CURL *handle;       /* NULL while the slot is free */
+    const char *prompt; /* NULL when it asks for the list of models */
+    size_t index;       /* of the prompt */
+    Parameters sent;    /* in the latest try */
+    GString *body;      /* of the reply, so far */
+    ChatReply reply;    /* once the try has ended */
+    size_t tries;
     double due; /* when to try again; 0 while a try is under way */
 } Exchange;
 
@@ -40,7 +50,8 @@ typedef struct {
     const Server *server;
     GUri *uri;
     char *shown;
-    GError *refusal; /* the first of a prompt */
+    GError *refusal;       /* the first of a prompt */
+    Parameters parameters; /* as amended after the server's errors so far */
     CURLM *all;
     struct curl_slist *headers;
     Exchange *exchanges;
@@ -53,7 +64,8 @@ static void exchange_end(Client *client, Exchange *exchange)
         return;
     curl_multi_remove_handle(client->all, exchange->handle);
     curl_easy_cleanup(exchange->handle);
-    g_string_free(exchange->reply, true);
+    g_string_free(exchange->body, true);
+    chat_reply_clear(&exchange->reply);
     *exchange = (Exchange){0};
 }
 
@@ -86,28 +98,61 @@ static char *address_of(GUri *uri, const char *service)
                       g_uri_get_host(uri), g_uri_get_port(uri), whole, g_uri_get_query(uri), NULL);
 }
 
-/* `body` is NULL for a GET. */
-static void exchange_start(Client *client, Exchange *exchange, size_t index, const char *body)
+static char *request_body(const char *model, const char *prompt, Parameters parameters)
 {
-    g_autofree char *url = address_of(client->uri, body ? "chat/completions" : "models");
-    CURL *handle = http_request(url, KEY_VARIABLE, client->job);
-    *exchange = (Exchange){handle, g_string_new(NULL), index, 1, 0};
+    GString *body = g_string_new("{\"model\":");
+    json_append_text(body, model);
+    json_append_text(g_string_append(body, ",\"messages\":[{\"role\":\"user\",\"content\":"),
+                     prompt);
+    g_string_append_printf(body, "}],%s\"%s\":%zu,\"stream\":false}",
+                           parameters.omits_temperature ? "" : "\"temperature\":0,",
+                           parameters.renames_max_tokens ? "max_completion_tokens" : "max_tokens",
+                           parameters.max_tokens);
+    return g_string_free(body, false);
+}
+
+static void exchange_send(Client *client, Exchange *exchange)
+{
+    exchange->due = 0;
+    exchange->sent = client->parameters;
+    g_string_truncate(exchange->body, 0);
+    chat_reply_clear(&exchange->reply);
+    if (exchange->prompt) {
+        g_autofree char *body =
+            request_body(client->server->model, exchange->prompt, exchange->sent);
+        curl_easy_setopt(exchange->handle, CURLOPT_COPYPOSTFIELDS, body);
+    }
+    curl_multi_add_handle(client->all, exchange->handle);
+}
+
+/* Without a `prompt`, it asks for the list of models. */
+static void exchange_start(Client *client, Exchange *exchange, size_t index, const char *prompt)
+{
+    g_autofree char *url = address_of(client->uri, prompt ? "chat/completions" : "models");
+    CURL *handle = http_request(url, g_getenv(KEY_VARIABLE), client->job);
+    *exchange = (Exchange){
+        .handle = handle, .prompt = prompt, .index = index, .body = g_string_new(NULL), .tries = 1};
     if (g_regex_match_simple("^(localhost|127\\.[\\d.]+|::1|0\\.0\\.0\\.0)$",
                              g_uri_get_host(client->uri), G_REGEX_CASELESS, 0))
         curl_easy_setopt(handle, CURLOPT_PROXY, "");
     curl_easy_setopt(handle, CURLOPT_TIMEOUT_MS, (long)(1000 * client->server->timeout_s));
     curl_easy_setopt(handle, CURLOPT_HTTPHEADER, client->headers);
     curl_easy_setopt(handle, CURLOPT_WRITEFUNCTION, take_bytes);
-    curl_easy_setopt(handle, CURLOPT_WRITEDATA, exchange->reply);
+    curl_easy_setopt(handle, CURLOPT_WRITEDATA, exchange->body);
     curl_easy_setopt(handle, CURLOPT_PRIVATE, exchange);
-    if (body)
-        curl_easy_setopt(handle, CURLOPT_COPYPOSTFIELDS, body);
-    curl_multi_add_handle(client->all, handle);
+    exchange_send(client, exchange);
 }
 
-static bool refuse(const Client *client, const Exchange *exchange, CURLcode code, GError **error)
+static bool mentions(const char *message, const char *expression)
 {
-    long status = http_status(exchange->handle);
+    return g_regex_match_simple(expression, message, G_REGEX_CASELESS, 0);
+}
+
+/* Sets `error` to why the exchange failed. Returns false. */
+static bool explain_failure(const Client *client, const Exchange *exchange, CURLcode code,
+                            GError **error)
+{
+    long status = exchange->reply.status;
     Short tries =
         exchange->tries > 1 ? text_short(", on each of %zu tries", exchange->tries) : (Short){""};
     if (code != CURLE_OK)
@@ -115,52 +160,85 @@ static bool refuse(const Client *client, const Exchange *exchange, CURLcode code
                     code == CURLE_OPERATION_TIMEDOUT
                         ? "\n  give a longer --timeout, or fewer --requests"
                         : "");
-    if (status == 401 || status == 403) /* the reply may quote the key */
-        return fail(error, "%s: the server answered %ld\n  it needs its key in ACTLEX_API_KEY",
-                    client->shown, status);
-    g_autoptr(Config) reply = config_parse(exchange->reply->str, "", NULL);
-    const char *cause = config_text(reply, "error/message",
-                                    config_text(reply, "error", config_text(reply, "detail", "")));
-    g_autoptr(GString) keyless = g_string_new(cause);
+    if (status == 401) /* the reply may quote part of the key */
+        return fail(error, "%s: the server answered 401\n  it needs a valid key in " KEY_VARIABLE,
+                    client->shown);
+    g_autoptr(GString) keyless = g_string_new(exchange->reply.error);
     const char *key = g_getenv(KEY_VARIABLE);
     if (key && *key)
         g_string_replace(keyless, key, "•••", 0);
     g_autofree char *said = text_printable(keyless->str, false);
-    return fail(error, "%s: the server answered %ld%s%s%.300s%s", client->shown, status, tries.text,
-                *said ? ": " : "", said,
-                strstr(said, "context") ? "\n  give a smaller --context" : "");
+    g_autofree char *start = g_utf8_substring(said, 0, MIN(g_utf8_strlen(said, -1), 300));
+    fail(error, "%s: the server answered %s%s%s%s", client->shown,
+         status == 200 ? "with an error" : text_short("%ld", status).text, tries.text,
+         *start ? ": " : "", start);
+    double asked = http_retry_after(exchange->handle);
+    if (asked > HTTP_LONGEST_WAIT_S)
+        return error_hint(error, "it asks for a wait of %.0f minutes", ceil(asked / 60));
+    if (status == 403 && mentions(said, "\\b(api.?key|authenticat)"))
+        return error_hint(error, "its key is read from " KEY_VARIABLE);
+    if (strstr(said, "context"))
+        error_hint(error, "give a smaller --context");
+    return false;
 }
 
-static bool try_later(Client *client, Exchange *exchange, CURLcode code)
+/* Amends the client's parameters if the reply rejects one that this exchange sent. Returns whether
+ * it does. Each amendment is final, so repeating the request cannot loop. */
+static bool amend_parameters(Client *client, const Exchange *exchange)
 {
-    long status = http_status(exchange->handle);
-    bool passing = code == CURLE_OK ? status == 408 || status == 429 || status / 100 == 5
-                                    : code == CURLE_OPERATION_TIMEDOUT ||
-                                          code == CURLE_GOT_NOTHING || code == CURLE_RECV_ERROR ||
-                                          code == CURLE_SEND_ERROR || code == CURLE_PARTIAL_FILE;
-    if (!passing || exchange->tries == MOST_TRIES)
+    const char *message = exchange->reply.error;
+    Parameters sent = exchange->sent;
+    Parameters *next = &client->parameters;
+    if (!exchange->prompt || (exchange->reply.status != 400 && exchange->reply.status != 422))
         return false;
-    curl_off_t asked = 0;
-    curl_easy_getinfo(exchange->handle, CURLINFO_RETRY_AFTER, &asked);
-    exchange->due = clock_seconds() + fmax(FIRST_WAIT_S * exp2((double)exchange->tries - 1),
-                                           fmin((double)asked, LONGEST_WAIT_S));
-    exchange->tries++;
-    g_string_truncate(exchange->reply, 0);
+    if (!sent.renames_max_tokens && mentions(message, "max_tokens") &&
+        mentions(message, "unsupported|not support|unrecogni[sz]ed|unknown|deprecated|instead|"
+                          "not (permitted|allowed)|use .?max_completion_tokens"))
+        next->renames_max_tokens = true;
+    else if (!sent.omits_temperature && mentions(message, "temperature"))
+        next->omits_temperature = true;
+    else if (sent.max_tokens > LEAST_MAX_TOKENS &&
+             mentions(message, "max_(completion_|new_)?tokens|(completion|output) tokens|"
+                               "(in|for) the (completion|output)"))
+        next->max_tokens = CLAMP(sent.max_tokens / 2, LEAST_MAX_TOKENS, next->max_tokens);
+    else
+        return false;
+    return true;
+}
+
+/* Schedules another try if that may help. Returns whether it has. */
+static bool schedule_retry(Client *client, Exchange *exchange, CURLcode code)
+{
+    double asked = http_retry_after(exchange->handle);
+    if (code == CURLE_OK && amend_parameters(client, exchange))
+        exchange->due = clock_seconds();
+    else if (http_is_transient(code, exchange->reply.status) && exchange->tries < HTTP_MOST_TRIES &&
+             asked <= HTTP_LONGEST_WAIT_S)
+        exchange->due = clock_seconds() + http_backoff(exchange->tries++, asked);
+    else
+        return false;
     curl_multi_remove_handle(client->all, exchange->handle);
     return true;
 }
 
-/* Waits until one of the exchanges has been answered, if only with a refusal of its prompt. */
+/* Whether an error may be due to this one prompt, as when it is too long or fails moderation. */
+static bool may_concern_prompt(const Exchange *exchange)
+{
+    long status = exchange->reply.status;
+    bool is_in_body = http_status(exchange->handle) == 200 && status != 401 && status != 402;
+    return exchange->prompt &&
+           (is_in_body || text_among(text_short("%ld", status).text, "400 403 413 422 500"));
+}
+
+/* Waits until an exchange has its last reply: a success, or an error that may concern only its
+ * prompt. Fails on any other error. */
 static Exchange *await_one(Client *client, GError **error)
 {
     while (job_check(client->job, error)) {
         for (Exchange *each = client->exchanges; each < client->exchanges + client->server->at_once;
-             each++) {
-            if (each->due > 0 && each->due <= clock_seconds()) {
-                each->due = 0;
-                curl_multi_add_handle(client->all, each->handle);
-            }
-        }
+             each++)
+            if (each->due > 0 && each->due <= clock_seconds())
+                exchange_send(client, each);
         curl_multi_perform(client->all, &(int){0});
         const CURLMsg *message = curl_multi_info_read(client->all, &(int){0});
         if (!message) {
@@ -171,14 +249,15 @@ static Exchange *await_one(Client *client, GError **error)
         curl_easy_getinfo(message->easy_handle, CURLINFO_PRIVATE, &own);
         Exchange *exchange = (void *)own;
         CURLcode code = message->data.result;
-        if (code == CURLE_OK &&
-            text_among(text_short("%ld", http_status(exchange->handle)).text, "200 400 413 422"))
+        exchange->reply = chat_reply_parse(http_status(exchange->handle), exchange->body->str,
+                                           exchange->sent.max_tokens);
+        if (schedule_retry(client, exchange, code))
+            continue;
+        if (code == CURLE_OK && (!exchange->reply.error || may_concern_prompt(exchange)))
             return exchange;
-        if (!try_later(client, exchange, code)) {
-            if (job_check(client->job, error))
-                refuse(client, exchange, code, error);
-            break;
-        }
+        if (job_check(client->job, error))
+            explain_failure(client, exchange, code, error);
+        break;
     }
     return NULL;
 }
@@ -189,6 +268,7 @@ static bool client_start(Client *client, const Server *server, Job *job, GError 
     *client = (Client){.server = server,
                        .uri = g_uri_parse(server->url, G_URI_FLAGS_ENCODED, NULL),
                        .shown = url_to_show(server->url),
+                       .parameters = {.max_tokens = server->most},
                        .all = curl_multi_init(),
                        .headers = curl_slist_append(
                            curl_slist_append(NULL, "Content-Type: application/json"), "Expect:"),
@@ -206,7 +286,7 @@ char *server_only_model(const Server *server, Job *job, GError **error)
     exchange_start(&client, client.exchanges, 0, NULL);
     if (!await_one(&client, error))
         return NULL;
-    g_autoptr(Config) reply = config_parse(client.exchanges->reply->str, "", NULL);
+    g_autoptr(Config) reply = config_parse(client.exchanges->body->str, "", NULL);
     Config *models = config_at(reply, "data");
     const char *first = config_text(config_item(models, 0), "id", NULL);
     if (first && !config_item(models, 1))
@@ -221,28 +301,43 @@ char *server_only_model(const Server *server, Job *job, GError **error)
     return NULL;
 }
 
-static char *body_for(const Server *server, const char *prompt)
+/* Some servers drop what does not fit their context, and report no error. A word takes at least one
+ * token, so a server that has read fewer tokens than the prompt has words has done that. */
+static bool was_truncated(const Exchange *exchange)
 {
-    GString *body = g_string_new("{\"model\":");
-    json_append_text(body, server->model);
-    json_append_text(g_string_append(body, ",\"messages\":[{\"role\":\"user\",\"content\":"),
-                     prompt);
-    g_string_append_printf(body, "}],\"temperature\":0,\"max_tokens\":%zu,\"stream\":false}",
-                           server->most);
-    return g_string_free(body, false);
+    size_t words = 0;
+    for (const char *at = exchange->prompt; *at; at++)
+        words += !g_ascii_isspace(*at) && (!at[1] || g_ascii_isspace(at[1]));
+    return exchange->reply.prompt_tokens >= LEAST_CONTEXT && exchange->reply.prompt_tokens < words;
+}
+
+/* Whether the server refused the prompt, or part of it. The first such error is kept. */
+static bool record_refusal(Client *client, const Exchange *exchange)
+{
+    if (!exchange->reply.error && !was_truncated(exchange))
+        return false;
+    if (client->refusal)
+        return true;
+    if (exchange->reply.error)
+        explain_failure(client, exchange, CURLE_OK, &client->refusal);
+    else
+        fail(&client->refusal,
+             "%s: the server read only %zu tokens of a longer prompt\n  give a smaller --context, "
+             "or the server a larger one",
+             client->shown, exchange->reply.prompt_tokens);
+    return true;
 }
 
 static bool take_answer(const Client *client, const Exchange *exchange, Answered *answered,
                         void *data, GError **error)
 {
-    g_autoptr(Config) reply = config_parse(exchange->reply->str, "", NULL);
-    Config *choice = config_item(config_at(reply, "choices"), 0);
-    if (!config_at(choice, "message"))
+    const ChatReply *reply = &exchange->reply;
+    if (!reply->text)
         return fail(
             error, "%s: its answer is no chat completion, so it is not an OpenAI-compatible server",
             client->shown);
-    return answered(exchange->index, config_text(choice, "message/content", ""),
-                    config_says(choice, "finish_reason", "length"), data, error);
+    return answered(exchange->index, reply->finish == FINISH_STOP ? reply->text : "", reply->finish,
+                    data, error);
 }
 
 bool server_ask(const Server *server, const GPtrArray *prompts, Answered *answered, void *data,
@@ -251,20 +346,23 @@ bool server_ask(const Server *server, const GPtrArray *prompts, Answered *answer
     g_auto(Client) client = {0};
     if (!client_start(&client, server, job, error))
         return false;
-    for (size_t started = 0, done = 0, refusals = 0;
-         done < prompts->len && refusals < MOST_REFUSALS; done++) {
+    for (size_t started = 0, done = 0, failed_tries = 0;
+         done < prompts->len && failed_tries < MOST_FAILED_TRIES; done++) {
         for (size_t i = 0; i < server->at_once && started < prompts->len; i++) {
-            g_autofree char *body =
-                client.exchanges[i].handle ? NULL : body_for(server, prompts->pdata[started]);
-            if (body)
-                exchange_start(&client, &client.exchanges[i], started++, body);
+            if (client.exchanges[i].handle)
+                continue;
+            exchange_start(&client, &client.exchanges[i], started, prompts->pdata[started]);
+            started++;
         }
         Exchange *exchange = await_one(&client, error);
-        refusals = exchange && http_status(exchange->handle) != 200 ? refusals + 1 : 0;
-        if (!exchange || (!refusals && !take_answer(&client, exchange, answered, data, error)))
+        if (!exchange)
             return false;
-        if (refusals && !client.refusal)
-            refuse(&client, exchange, CURLE_OK, &client.refusal);
+        if (record_refusal(&client, exchange))
+            failed_tries += exchange->tries;
+        else if (take_answer(&client, exchange, answered, data, error))
+            failed_tries = 0;
+        else
+            return false;
         exchange_end(&client, exchange);
     }
     if (client.refusal)

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "base/job.h"
+#include "models/chat_reply.h"
 
 typedef struct {
     const char *url; /* such as http://localhost:8080/v1 */
@@ -20,11 +21,11 @@ char *url_to_show(const char *url);
 /* The name of its only model; `model` is not read. The caller frees it. */
 char *server_only_model(const Server *server, Job *job, GError **error);
 
-/* Called for each answer as it arrives. One that `is_cut` ran out of tokens. */
-typedef bool Answered(size_t index, const char *text, bool is_cut, void *data, GError **error);
+/* Called for each answer as it arrives. `text` is empty unless `finish` is FINISH_STOP. */
+typedef bool Answered(size_t index, const char *text, Finish finish, void *data, GError **error);
 
-/* Asks each of the prompts (char *). Tries again, after longer and longer waits, where the server
- * is busy, fails or is silent. A prompt that it refuses makes this fail once the others are
- * answered. */
+/* Asks each of the prompts (char *). Retries with exponential backoff where the server is busy,
+ * fails or is silent, and at once without a parameter that it rejects. A prompt that it refuses
+ * makes this fail once the others are answered. */
 bool server_ask(const Server *server, const GPtrArray *prompts, Answered *answered, void *data,
                 Job *job, GError **error);

@@ -1,6 +1,5 @@
 #include "prediction/choices.h"
 
-#include "analysis/authoring.h"
 #include "nets/generation.h"
 
 #define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
@@ -9,21 +8,27 @@ enum { PAST_LINES = 6, ANSWER_TOKENS = 2 };
 
 typedef struct {
     GPtrArray *crossings;
+    Authored *authored;
     Job *job;
 } Summarising;
 
-static bool take_summary(size_t index, const char *text, bool is_cut, void *data,
+static bool take_summary(size_t index, const char *text, Finish finish, void *data,
                          GError **error G_GNUC_UNUSED)
 {
     const Summarising *summarising = data;
-    ((Crossing *)summarising->crossings->pdata[index])->summary =
-        is_cut ? NULL : intention_read(text);
+    Crossing *crossing = summarising->crossings->pdata[index];
+    g_autofree char *summary = intention_read(text);
+    if (*summary)
+        crossing->summary = g_steal_pointer(&summary);
+    else
+        authored_count_unused(summarising->authored, finish);
     job_advance(summarising->job, 1);
     return true;
 }
 
 /* Of a past that takes several prompts, the latest part says most about what comes next. */
-bool choices_summarise(Crossroads *crossroads, Author *author, Job *job, GError **error)
+bool choices_summarise(Crossroads *crossroads, Author *author, Authored *authored, Job *job,
+                       GError **error)
 {
     if (!author_load(author, job, error))
         return false;
@@ -34,6 +39,10 @@ bool choices_summarise(Crossroads *crossroads, Author *author, Job *job, GError 
         Crossing *crossing = &g_array_index(crossroads->all, Crossing, i);
         g_autoptr(Account) account =
             account_by_rules(crossing->session, &crossing->past, author->manner);
+        if (author->model && !language_model_spells(author->model, account->details->str)) {
+            authored->foreign++;
+            continue;
+        }
         g_autoptr(GArray) parts = author_divide(author, account, ASK_INTENTION, error);
         if (!parts)
             return false;
@@ -47,19 +56,17 @@ bool choices_summarise(Crossroads *crossroads, Author *author, Job *job, GError 
     job_stage(job, prompts->len, "summarising what went before");
     return author_write(author,
                         &(Commission){ASK_INTENTION, prompts, traces, NULL, take_summary,
-                                      &(Summarising){crossings, job}},
+                                      &(Summarising){crossings, authored, job}},
                         job, error);
 }
 
-/* NULL if it is too long. */
-static GArray *question_of(const LanguageModel *model, const Crossing *crossing, Wording wording,
-                           GError **error)
+/* The tokens of a question that shows the last `shown` lines of the account. */
+static GArray *encode_question(const LanguageModel *model, const Crossing *crossing,
+                               const Account *account, size_t shown)
 {
-    g_autoptr(Account) account =
-        account_by_rules(crossing->session, &crossing->past, (Manner){wording, false});
     g_autoptr(GString) question = g_string_new(NULL);
     g_string_printf(question, "Site: %s\n", account->place);
-    for (size_t i = MAX(account->lines->len, PAST_LINES) - PAST_LINES; i < account->lines->len; i++)
+    for (size_t i = account->lines->len - shown; i < account->lines->len; i++)
         g_string_append_printf(question, "%s\n",
                                g_array_index(account->lines, AccountLine, i).text);
     if (crossing->summary)
@@ -71,14 +78,28 @@ static GArray *question_of(const LanguageModel *model, const Crossing *crossing,
                                text_excerpt(candidate->role).text, *candidate->label ? " " : "",
                                text_excerpt(candidate->label).text);
     }
-    GArray *ids = language_model_encode(model, g_string_append(question, "Answer:\n")->str);
-    if (ids->len + ANSWER_TOKENS <= model->net->shape.positions)
-        return ids;
-    fail(error,
-         "the model takes %zu tokens at once, and a question has %u\n  choose fewer --candidates",
-         model->net->shape.positions, ids->len);
-    g_array_unref(ids);
-    return NULL;
+    return language_model_encode(model, g_string_append(question, "Answer:\n")->str);
+}
+
+/* Leaves out the earliest actions while the question is too long for the model. NULL if it is too
+ * long even without any. */
+static GArray *question_of(const LanguageModel *model, const Crossing *crossing, Wording wording,
+                           GError **error)
+{
+    g_autoptr(Account) account =
+        account_by_rules(crossing->session, &crossing->past, (Manner){wording, false});
+    for (size_t shown = MIN(account->lines->len, PAST_LINES);; shown--) {
+        g_autoptr(GArray) ids = encode_question(model, crossing, account, shown);
+        if (ids->len + ANSWER_TOKENS <= model->net->shape.positions)
+            return g_steal_pointer(&ids);
+        if (shown == 0) {
+            fail(error,
+                 "the model takes %zu tokens at once, and a question has %u\n  choose fewer "
+                 "--candidates",
+                 model->net->shape.positions, ids->len);
+            return NULL;
+        }
+    }
 }
 
 /* The token that a word ends with in the middle of a text. */
@@ -150,6 +171,20 @@ static bool finish(size_t index G_GNUC_UNUSED, void *data, GError **error G_GNUC
     return true;
 }
 
+/* To a model without their script the candidates all read alike, so its choice would be chance. */
+static void defer_to_ranking(const LanguageModel *model, const GArray *candidates, Verdict *verdict)
+{
+    g_autoptr(GString) labels = g_string_new(NULL);
+    for (size_t i = 0; i < candidates->len; i++)
+        g_string_append(labels, text_excerpt(g_array_index(candidates, Candidate, i).label).text);
+    if (language_model_spells(model, labels->str))
+        return;
+    *verdict = (Verdict){.operation = g_array_index(candidates, Candidate, 0).operation,
+                         .is_by_ranking = true};
+    for (size_t i = 0; i < candidates->len; i++)
+        verdict->chances[i] = NAN;
+}
+
 Verdict *choices_answer(const LanguageModel *model, const Crossroads *crossroads, Wording wording,
                         Job *job, GError **error)
 {
@@ -174,9 +209,12 @@ Verdict *choices_answer(const LanguageModel *model, const Crossroads *crossroads
     for (Operation operation = 0; operation < OPERATIONS; operation++)
         answering.operations[operation] = last_token(model, operation_names[operation]);
     job_stage(job, count, "choosing");
-    return generation_run(model->net, model->adapter,
-                          &(Generation){questions, 1, ANSWER_TOKENS, choose, finish, &answering},
-                          job, error)
-               ? g_steal_pointer(&verdicts)
-               : NULL;
+    if (!generation_run(model->net, model->adapter,
+                        &(Generation){questions, 1, ANSWER_TOKENS, choose, finish, &answering}, job,
+                        error))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        defer_to_ranking(model, g_array_index(crossroads->all, Crossing, i).candidates,
+                         &verdicts[i]);
+    return g_steal_pointer(&verdicts);
 }

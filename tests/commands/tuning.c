@@ -129,6 +129,19 @@ TEST(damaged_language_models_and_adapters_are_refused)
     }
 }
 
+TEST(a_line_or_a_place_that_is_too_long_for_the_model_is_shortened)
+{
+    import_shopping(1);
+    const char *wide = kept(g_strnfill(3000, '~'));
+    put_file("b.csv", format("session,interface,action,role,label\nline,shop,click,link,%.300s\n"
+                             "place,%s,click,link,tent\n",
+                             wide, wide));
+    ok("actlex import b.csv && cp -r '" TINY_MODEL "' small && chmod -R u+w small && "
+       "sed -i 's/: 2048/: 170/' small/config.json");
+    ok("actlex summarise --with small --wording short --subgoals none --greedy");
+    assert_is(rows("SELECT session_id FROM summaries WHERE made_with LIKE 'small%'"), "1|2|3");
+}
+
 TEST(forecasts_rest_on_other_sessions_and_never_on_the_answer)
 {
     import_shopping(8);
@@ -162,6 +175,21 @@ TEST(a_tuned_model_chooses_among_the_candidates)
     ok(TUNE "--epochs 1 --hold-out 0");
     assert_fails(1, "actlex forecast --with forecaster --summaries summariser", "cannot grade it");
     assert_fails(2, "actlex summarise --with forecaster", "writes no summaries");
+}
+
+TEST(the_ranking_chooses_among_candidates_that_the_model_cannot_spell)
+{
+    import_shopping(4);
+    ok("actlex tune --base '" SOURCE_FOLDER
+       "/tests/reference/tiny-t5' --for forecasts --epochs 1 --summaries rules");
+    put_file("b.csv",
+             "session,interface,action,role,label\na,far,click,link,酒店\na,far,click,link,预订\n"
+             "a,far,click,link,支付\nb,far,click,link,酒店\nb,far,click,link,预订\n");
+    const char *next =
+        ok("actlex import b.csv >&2 && actlex forecast --with forecaster --at b:1 --top 1 --json");
+    assert_has(said(), "cannot spell the candidates at 1 point");
+    assert_is(column(next, "label"), "预订");
+    assert_is(column(next, "probability"), "null");
 }
 
 TEST(a_page_gives_its_own_candidates)
