@@ -47,7 +47,7 @@ static Table *models_table(const Call *call)
 static bool fetch_model(const Call *call, Table *table, const char *name, GError **error)
 {
     Job *job = call->study.job;
-    ModelFiles first = {(const char *const[]){"config.json", NULL}, (const char *const[]){NULL}};
+    ModelFiles first = {FILE_LIST("config.json"), FILE_LIST(NULL)};
     g_autofree char *folder = hub_folder(name, first, HUB_REPAIR, job, error);
     g_autoptr(Config) config = folder ? config_read(folder, "config.json", error) : NULL;
     if (!config)
@@ -85,8 +85,8 @@ static bool run_models(Call *call, GError **error)
         return fetch_model(call, table, name ? name : defaults[0], error) &&
                (name || fetch_model(call, table, defaults[1], error));
     }
-    uint64_t bytes = hub_bytes(name);
-    if (!hub_remove(name, error))
+    uint64_t bytes = 0;
+    if (!hub_remove(name, &bytes, error))
         return false;
     table_add(
         result_add_table(call->result, "removed",

@@ -29,6 +29,10 @@ AdapterFiles *adapter_files_open(const char *name, GError **error)
                              : config_read(name, ADAPTER_CONFIG, error);
     if (!files->config)
         return NULL;
+    if (!adapter_check_config(files->config, error)) {
+        g_prefix_error(error, "%s: ", name);
+        return NULL;
+    }
     g_autoptr(GBytes) own = g_bytes_new_static(built_in_weights, built_in_size);
     g_autofree char *path = g_build_filename(name, ADAPTER_WEIGHTS, NULL);
     files->weights =

@@ -2,20 +2,18 @@
 
 #include "base/text.h"
 #include "compute/devices.h"
+#include "language/encoder_config.h"
 #include "models/wordpiece.h"
 #include "nets/bert.h"
 
 #include <math.h>
 
-#define MODULES_FILE "modules.json"
-#define LIMITS_FILE "sentence_bert_config.json"
-#define POOLING_FILE "1_Pooling/config.json"
 #define WEIGHTS_FILE "model.safetensors"
 #define BYTES_IN_A_TOKEN 4
 
 const ModelFiles encoder_files = {
     (const char *const[]){"config.json", "tokenizer.json", WEIGHTS_FILE, NULL},
-    (const char *const[]){MODULES_FILE, LIMITS_FILE, POOLING_FILE, NULL}};
+    (const char *const[]){NULL}};
 
 struct Encoder {
     char *weights_path, *identity;
@@ -25,9 +23,7 @@ struct Encoder {
     WordPiece *tokenizer;
     Bert *bert;
     BertShape shape;
-    size_t longest; /* input, in tokens */
-    bool of_first;  /* a text's vector is its first token's, not the mean */
-    bool lowers;    /* the text, before the tokenizer has it */
+    EncoderConfig settings;
 };
 
 void encoder_free(Encoder *encoder)
@@ -37,6 +33,7 @@ void encoder_free(Encoder *encoder)
     g_clear_pointer(&encoder->weights, safetensors_close);
     g_clear_pointer(&encoder->device, device_close);
     g_clear_pointer(&encoder->config, yajl_tree_free);
+    encoder_config_clear(&encoder->settings);
     g_free(encoder->weights_path);
     g_free(encoder->identity);
     g_free(encoder);
@@ -51,40 +48,39 @@ static Config *read_config(const char *folder, const char *name, BertShape *shap
     return NULL;
 }
 
-char *encoder_fetch(const char *model, HubEffort effort, Job *job, GError **error)
+/* Fetches the small files first, and checks each before the next. */
+static char *fetch_checked(const char *model, HubEffort effort, Job *job, GError **error)
 {
-    ModelFiles first = {(const char *const[]){"config.json", NULL}, encoder_files.optional};
-    g_autofree char *folder = hub_folder(model, first, effort, job, error);
-    g_autoptr(Config) config = folder ? read_config(folder, model, &(BertShape){0}, error) : NULL;
-    return config ? hub_folder(model, encoder_files, effort, job, error) : NULL;
+    g_autofree char *folder = hub_folder(
+        model, (ModelFiles){FILE_LIST("config.json"), FILE_LIST(NULL)}, effort, job, error);
+    BertShape shape = {0};
+    g_autoptr(Config) config = folder ? read_config(folder, model, &shape, error) : NULL;
+    g_auto(EncoderConfig) settings = {0};
+    if (!config || !encoder_config_fetch(model, effort, job, error) ||
+        !encoder_config_read(folder, &settings, error))
+        return NULL;
+    /* Before a search with weights that are here, encoder_open() is about to read the tokenizer. */
+    char *whole =
+        effort == HUB_FETCH ? hub_folder(model, encoder_files, HUB_LOOK, job, NULL) : NULL;
+    if (whole)
+        return whole;
+    g_autofree char *with_tokenizer = hub_folder(
+        model, (ModelFiles){FILE_LIST("tokenizer.json"), FILE_LIST(NULL)}, effort, job, error);
+    g_autoptr(WordPiece) tokenizer =
+        with_tokenizer ? wordpiece_read(folder, shape.ids, error) : NULL;
+    return tokenizer ? hub_folder(model, encoder_files, effort, job, error) : NULL;
 }
 
-/* What sentence-transformers does around the network. */
-static bool read_modules(Encoder *encoder, const char *folder, GError **error)
+char *encoder_fetch(const char *model, HubEffort effort, Job *job, GError **error)
 {
-    g_autoptr(Config) modules = config_read_optional(folder, MODULES_FILE, error);
-    g_autoptr(Config) limits = modules ? config_read_optional(folder, LIMITS_FILE, error) : NULL;
-    g_autoptr(Config) pooling = limits ? config_read_optional(folder, POOLING_FILE, error) : NULL;
-    if (!pooling)
-        return false;
-    for (size_t i = 0; config_item(modules, i); i++) {
-        const char *type = config_text(config_item(modules, i), "type", "");
-        const char *last = strrchr(type, '.') ? strrchr(type, '.') + 1 : type;
-        if (!text_among(last, "Transformer Pooling Normalize"))
-            return fail(error, "%s: an encoder cannot have a module \"%s\"", folder,
-                        text_excerpt(last).text);
-    }
-    size_t longest = config_count(limits, "max_seq_length", SIZE_MAX);
-    encoder->longest = CLAMP(longest, 2, encoder->shape.positions);
-    encoder->lowers = config_flag(limits, "do_lower_case", false);
-    const char *mode = config_text(pooling, "pooling_mode", NULL);
-    encoder->of_first =
-        mode ? g_str_equal(mode, "cls") : config_flag(pooling, "pooling_mode_cls_token", false);
-    bool of_mean = mode ? g_str_equal(mode, "mean")
-                        : config_flag(pooling, "pooling_mode_mean_tokens", !encoder->of_first);
-    return (encoder->of_first != of_mean &&
-            !config_flag(pooling, "pooling_mode_max_tokens", false)) ||
-           fail(error, "%s: an encoder must pool by the mean or by the first token", folder);
+    g_autoptr(GError) cause = NULL;
+    char *folder = fetch_checked(model, effort, job, &cause);
+    /* When the hub cannot be asked about an optional file, the cache may still have enough. */
+    if (effort == HUB_FETCH && error_is(cause, ERROR_NO_MODEL))
+        folder = fetch_checked(model, HUB_LOOK, job, NULL);
+    if (!folder)
+        g_propagate_error(error, g_steal_pointer(&cause));
+    return folder;
 }
 
 static char *identify(const Encoder *encoder, const char *folder)
@@ -96,8 +92,11 @@ static char *identify(const Encoder *encoder, const char *folder)
         if (g_file_get_contents(path, &text, NULL, NULL))
             g_checksum_update(checksum, (const unsigned char *)text, -1);
     }
-    Short modules = text_short("%zu %d %d", encoder->longest, encoder->of_first, encoder->lowers);
+    const EncoderConfig *settings = &encoder->settings;
+    Short modules =
+        text_short("%zu %d %d", settings->max_tokens, settings->pools_cls, settings->lowercases);
     g_checksum_update(checksum, (const unsigned char *)modules.text, -1);
+    g_checksum_update(checksum, (const unsigned char *)settings->document_prompt, -1);
     safetensors_sample(encoder->weights, checksum);
     return g_strndup(g_checksum_get_string(checksum), 16);
 }
@@ -122,8 +121,9 @@ Encoder *encoder_open(const char *folder, Job *job, GError **error)
     g_autoptr(Encoder) encoder = g_new(Encoder, 1);
     *encoder = (Encoder){.weights_path = g_build_filename(folder, WEIGHTS_FILE, NULL)};
     encoder->config = read_config(folder, folder, &encoder->shape, error);
-    if (!encoder->config || !read_modules(encoder, folder, error))
+    if (!encoder->config || !encoder_config_read(folder, &encoder->settings, error))
         return NULL;
+    encoder->settings.max_tokens = CLAMP(encoder->settings.max_tokens, 2, encoder->shape.positions);
     encoder->tokenizer = wordpiece_read(folder, encoder->shape.ids, error);
     encoder->weights = encoder->tokenizer ? safetensors_open(encoder->weights_path, error) : NULL;
     Venue venue;
@@ -162,15 +162,16 @@ static bool normalise(float *vector, size_t width)
     return isfinite(squares) && squares > 0;
 }
 
-static void tokenise(const Encoder *encoder, const char *text, GArray *ids)
+static void tokenise(const Encoder *encoder, const char *prompt, const char *text, GArray *ids)
 {
-    g_autofree char *valid = encoder->lowers ? g_utf8_make_valid(text, -1) : NULL;
+    g_autofree char *whole = g_strconcat(prompt, text, NULL);
+    g_autofree char *valid = encoder->settings.lowercases ? g_utf8_make_valid(whole, -1) : NULL;
     g_autofree char *lower = valid ? g_utf8_strdown(valid, -1) : NULL;
-    wordpiece_encode(encoder->tokenizer, lower ? lower : text, encoder->longest, ids);
+    wordpiece_encode(encoder->tokenizer, lower ? lower : whole, encoder->settings.max_tokens, ids);
 }
 
-bool encoder_embed(Encoder *encoder, const char *const *texts, size_t count, float *vectors,
-                   Job *job, GError **error)
+static bool embed(Encoder *encoder, const char *prompt, const char *const *texts, size_t count,
+                  float *vectors, Job *job, GError **error)
 {
     size_t width = encoder->shape.width;
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
@@ -180,12 +181,12 @@ bool encoder_embed(Encoder *encoder, const char *const *texts, size_t count, flo
         size_t taken = 0;
         for (; done + taken < count; starts[++taken] = ids->len) {
             if (read == done + taken)
-                tokenise(encoder, texts[read++], ids);
+                tokenise(encoder, prompt, texts[read++], ids);
             if (ids->len > encoder->shape.room)
                 break;
         }
-        bert_run(encoder->bert, &g_array_index(ids, uint32_t, 0), starts, taken, encoder->of_first,
-                 vectors + done * width);
+        bert_run(encoder->bert, &g_array_index(ids, uint32_t, 0), starts, taken,
+                 encoder->settings.pools_cls, vectors + done * width);
         if (!device_check(encoder->device, error))
             return false;
         g_array_remove_range(ids, 0, starts[taken]);
@@ -196,4 +197,16 @@ bool encoder_embed(Encoder *encoder, const char *const *texts, size_t count, flo
                                           "its weights do not give numbers");
     }
     return job_check(job, error);
+}
+
+bool encoder_embed(Encoder *encoder, const char *const *texts, size_t count, float *vectors,
+                   Job *job, GError **error)
+{
+    return embed(encoder, encoder->settings.document_prompt, texts, count, vectors, job, error);
+}
+
+bool encoder_embed_query(Encoder *encoder, const char *text, float *vector, Job *job,
+                         GError **error)
+{
+    return embed(encoder, encoder->settings.query_prompt, &text, 1, vector, job, error);
 }

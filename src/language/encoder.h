@@ -10,7 +10,8 @@ extern const ModelFiles encoder_files;
 
 typedef struct Encoder Encoder;
 
-/* As hub_folder(), but it fetches no weights for a network that cannot be an encoder. */
+/* As hub_folder(), but it fetches no weights for a model whose network, modules or tokenizer are
+ * not supported. */
 char *encoder_fetch(const char *model, HubEffort effort, Job *job, GError **error);
 
 Encoder *encoder_open(const char *folder, Job *job, GError **error);
@@ -25,6 +26,10 @@ size_t encoder_width(const Encoder *encoder);
 const char *encoder_identity(const Encoder *encoder);
 
 /* Fills in a row for each text, which depends on the others only by a card's rounding. What is past
- * the model's longest input is not read. The job advances by one for each. */
+ * the model's longest input is not read. The job advances by one for each. Each text gets the
+ * model's document prompt, if it has one. */
 bool encoder_embed(Encoder *encoder, const char *const *texts, size_t count, float *vectors,
                    Job *job, GError **error);
+/* The same for what is searched for, which gets the model's query prompt instead. */
+bool encoder_embed_query(Encoder *encoder, const char *text, float *vector, Job *job,
+                         GError **error);

@@ -4,38 +4,61 @@
 
 #define FEWEST_TOKENS 5000 /* that a model is likely to be loaded for */
 
-#define NAMES(...) ((const char *const[]){__VA_ARGS__, NULL})
+/* SIZE_MAX if the configuration names none. */
+static size_t end_token(Config *config)
+{
+    Config *ends = config_at(config, "eos_token_id");
+    return config_count(YAJL_IS_ARRAY(ends) ? config_item(ends, 0) : ends, "", SIZE_MAX);
+}
 
 static Config *fetch_config(const char *name, HubEffort effort, NetShape *shape, Job *job,
                             GError **error)
 {
-    g_autofree char *folder =
-        hub_folder(name, (ModelFiles){NAMES("config.json"), NAMES(NULL)}, effort, job, error);
+    g_autofree char *folder = hub_folder(
+        name, (ModelFiles){FILE_LIST("config.json"), FILE_LIST(NULL)}, effort, job, error);
     g_autoptr(Config) config = folder ? config_read(folder, "config.json", error) : NULL;
-    if (!config || net_shape(config, shape, error))
-        return g_steal_pointer(&config);
-    g_prefix_error(error, "%s: ", name);
-    return NULL;
+    if (!config)
+        return NULL;
+    if (!net_shape(config, shape, error)) {
+        g_prefix_error(error, "%s: ", name);
+        return NULL;
+    }
+    if (end_token(config) >= shape->ids) {
+        model_file_damaged(folder, error, "its config.json has no eos_token_id");
+        return NULL;
+    }
+    return g_steal_pointer(&config);
+}
+
+static Tokenizer *fetch_tokenizer(const char *name, HubEffort effort, const NetShape *shape,
+                                  Job *job, GError **error)
+{
+    g_autofree char *folder = hub_folder(
+        name, (ModelFiles){FILE_LIST("tokenizer.json"), FILE_LIST(NULL)}, effort, job, error);
+    return folder ? tokenizer_read(folder, shape->ids, error) : NULL;
 }
 
 static char *fetch_weights(const char *name, HubEffort effort, Job *job, GError **error)
 {
     /* Where the weights are here already, there is no need to ask whether they have an index. */
-    g_autofree char *whole =
-        hub_folder(name, (ModelFiles){NAMES(SINGLE_SHARD), NAMES(NULL)}, HUB_LOOK, job, NULL);
+    g_autofree char *whole = hub_folder(
+        name, (ModelFiles){FILE_LIST(SINGLE_SHARD), FILE_LIST(NULL)}, HUB_LOOK, job, NULL);
     g_autofree char *folder =
-        hub_folder(name, (ModelFiles){NAMES("tokenizer.json"), NAMES(whole ? NULL : SHARD_INDEX)},
+        hub_folder(name, (ModelFiles){FILE_LIST(NULL), FILE_LIST(whole ? NULL : SHARD_INDEX)},
                    effort, job, error);
     g_auto(GStrv) shards = folder ? shard_names(folder, error) : NULL;
-    return shards ? hub_folder(name, (ModelFiles){(const char *const *)shards, NAMES(NULL)}, effort,
-                               job, error)
+    return shards ? hub_folder(name, (ModelFiles){(const char *const *)shards, FILE_LIST(NULL)},
+                               effort, job, error)
                   : NULL;
 }
 
 char *language_model_fetch(const char *name, HubEffort effort, Job *job, GError **error)
 {
-    g_autoptr(Config) config = fetch_config(name, effort, &(NetShape){0}, job, error);
-    return config ? fetch_weights(name, effort, job, error) : NULL;
+    NetShape shape = {0};
+    g_autoptr(Config) config = fetch_config(name, effort, &shape, job, error);
+    g_autoptr(Tokenizer) tokenizer =
+        config ? fetch_tokenizer(name, effort, &shape, job, error) : NULL;
+    return tokenizer ? fetch_weights(name, effort, job, error) : NULL;
 }
 
 /* The largest matrix passes through the host's memory as floats. */
@@ -54,32 +77,24 @@ static bool fits(const char *name, Device *device, const NetShape *shape, bool t
                           trainable ? "" : ", or give --with the URL of a server");
 }
 
-static bool read_end(LanguageModel *model, Config *config, const char *folder, GError **error)
-{
-    Config *ends = config_at(config, "eos_token_id");
-    size_t end = config_count(YAJL_IS_ARRAY(ends) ? config_item(ends, 0) : ends, "", SIZE_MAX);
-    model->end = (uint32_t)end;
-    return end < config_count(config, "vocab_size", 0) ||
-           model_file_damaged(folder, error, "its config.json has no eos_token_id");
-}
-
 LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter, bool trainable,
                                    Job *job, GError **error)
 {
     NetShape shape = {0};
     g_autoptr(Config) config = fetch_config(name, HUB_FETCH, &shape, job, error);
-    Device *device = config ? device_open(job, FEWEST_TOKENS * net_work(&shape), error) : NULL;
+    if (!config ||
+        (adapter && !adapter_check_weights(&shape, adapter->config, adapter->weights, error)))
+        return NULL;
+    Device *device = device_open(job, FEWEST_TOKENS * net_work(&shape), error);
     if (!device)
         return NULL;
     g_autoptr(LanguageModel) model = g_new(LanguageModel, 1);
-    *model = (LanguageModel){.device = device};
-    g_autofree char *folder = fits(name, device, &shape, trainable, error)
-                                  ? fetch_weights(name, HUB_FETCH, job, error)
-                                  : NULL;
-    if (!folder || !read_end(model, config, folder, error))
+    *model = (LanguageModel){.device = device, .end = (uint32_t)end_token(config)};
+    if (!fits(name, device, &shape, trainable, error))
         return NULL;
-    model->tokenizer = tokenizer_read(folder, shape.ids, error);
-    model->shards = model->tokenizer ? shards_open(folder, error) : NULL;
+    model->tokenizer = fetch_tokenizer(name, HUB_FETCH, &shape, job, error);
+    g_autofree char *folder = model->tokenizer ? fetch_weights(name, HUB_FETCH, job, error) : NULL;
+    model->shards = folder ? shards_open(folder, error) : NULL;
     model->net =
         model->shards ? net_new(model->device, config, model->shards, trainable, job, error) : NULL;
     if (model->net && adapter)

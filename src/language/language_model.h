@@ -18,7 +18,8 @@ typedef struct {
     uint32_t end;     /* the token that closes an answer */
 } LanguageModel;
 
-/* As hub_folder(). It fetches no weights for a network of another kind. */
+/* As hub_folder(). It fetches no weights for a model whose network or tokenizer is not supported.
+ */
 char *language_model_fetch(const char *name, HubEffort effort, Job *job, GError **error);
 
 /* Fetches it if need be, but not if it is too large for the memory. `adapter` may be NULL. */

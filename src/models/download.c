@@ -5,11 +5,12 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <math.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-enum { STALL_S = 60, MOST_FRUITLESS_ATTEMPTS = 3, LOCK_POLL_US = 100000 };
+enum { STALL_S = 60, POLL_US = 100000 };
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
 
@@ -18,39 +19,13 @@ const char *download_library_version(void)
     return curl_version_info(CURLVERSION_NOW)->version;
 }
 
-static CURL *request_new(const char *url, Job *job)
-{
-    CURL *request = http_request(url, g_getenv("HF_TOKEN"), job);
-    curl_easy_setopt(request, CURLOPT_FAILONERROR, 1L);
-    curl_easy_setopt(request, CURLOPT_FOLLOWLOCATION, 1L);
-    curl_easy_setopt(request, CURLOPT_MAXREDIRS, 10L);
-    curl_easy_setopt(request, CURLOPT_LOW_SPEED_LIMIT, 1L);
-    curl_easy_setopt(request, CURLOPT_LOW_SPEED_TIME, (long)STALL_S);
-    return request;
-}
-
-static bool request_failed(CURL *request, CURLcode code, const char *url, const Job *job,
-                           GError **error)
-{
-    if (!job_check(job, error))
-        return false;
-    g_autoptr(GUri) parsed = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
-    g_autofree char *shown =
-        parsed ? g_uri_to_string_partial(parsed, G_URI_HIDE_USERINFO) : g_strdup(url);
-    long status = http_status(request);
-    if (code != CURLE_HTTP_RETURNED_ERROR)
-        return fail(error, "%s: %s", shown, curl_easy_strerror(code));
-    return fail(error, "%s: the server answered %ld%s", shown, status,
-                status == 401 || status == 403
-                    ? "\n  check the model's name; a private or gated one needs HF_TOKEN"
-                    : "");
-}
-
+/* What the headers of a reply say. */
 typedef struct {
-    Listing *listing;
-    bool linked; /* the hub has described a file that lies elsewhere, so there is no need to go
-                    there */
-} Answer;
+    Listing listing;
+    bool linked;      /* the hub has described a file that lies elsewhere */
+    Short error_code; /* X-Error-Code, such as EntryNotFound or GatedRepo */
+    double reset_s;   /* until a rate limit that is used up starts afresh */
+} Headers;
 
 /* Keeps a value that is hex digits, as many as fit or 40, with or without quotes. */
 static void keep_hex(const char *value, char *to, size_t room)
@@ -63,45 +38,133 @@ static void keep_hex(const char *value, char *to, size_t room)
 
 static size_t take_header(char *bytes, size_t size G_GNUC_UNUSED, size_t count, void *data)
 {
-    Answer *answer = data;
-    Listing *listing = answer->listing;
+    Headers *headers = data;
+    Listing *listing = &headers->listing;
     g_autofree char *name = g_strstrip(g_strndup(bytes, count));
     char *value = strchr(name, ':');
     if (!value)
-        return !*name && answer->linked && *listing->commit ? 0 : count;
+        return count;
     *value++ = '\0';
     g_strchug(value);
     bool links = g_ascii_strcasecmp(name, "x-linked-etag") == 0;
-    answer->linked |= links;
-    if (links || (!answer->linked && g_ascii_strcasecmp(name, "etag") == 0))
+    headers->linked |= links;
+    const char *reset = strstr(value, ";r=0;t="); /* no requests remain, for t seconds */
+    if (links || (!headers->linked && g_ascii_strcasecmp(name, "etag") == 0))
         keep_hex(value, listing->checksum, sizeof listing->checksum);
     else if (g_ascii_strcasecmp(name, "x-repo-commit") == 0)
         keep_hex(value, listing->commit, sizeof listing->commit);
     else if (g_ascii_strcasecmp(name, "x-linked-size") == 0)
         listing->size = g_ascii_strtoull(value, NULL, 10);
+    else if (g_ascii_strcasecmp(name, "x-error-code") == 0)
+        headers->error_code = text_excerpt(value);
+    else if (g_ascii_strcasecmp(name, "ratelimit") == 0 && reset)
+        headers->reset_s = (double)g_ascii_strtoull(strrchr(reset, '=') + 1, NULL, 10);
     return count;
 }
 
-bool download_ask(const char *url, Listing *listing, Job *job, GError **error)
+/* Ends a HEAD request once the hub has described the file, rather than follow its redirect. */
+static size_t take_head_header(char *bytes, size_t size, size_t count, void *data)
 {
-    *listing = (Listing){0};
-    g_autoptr(CURL) request = request_new(url, job);
-    Answer answer = {listing, false};
-    curl_easy_setopt(request, CURLOPT_NOBODY, 1L);
+    const Headers *headers = data;
+    bool ends_headers = count > 0 && (*bytes == '\r' || *bytes == '\n');
+    return ends_headers && headers->linked && *headers->listing.commit
+               ? 0
+               : take_header(bytes, size, count, data);
+}
+
+static CURL *request_new(const char *url, const char *token, Headers *headers, Job *job)
+{
+    CURL *request = http_request(url, token, job);
+    curl_easy_setopt(request, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(request, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(request, CURLOPT_MAXREDIRS, 10L);
+    curl_easy_setopt(request, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(request, CURLOPT_LOW_SPEED_TIME, (long)STALL_S);
     curl_easy_setopt(request, CURLOPT_HEADERFUNCTION, take_header);
-    curl_easy_setopt(request, CURLOPT_HEADERDATA, &answer);
-    CURLcode code = curl_easy_perform(request);
-    if (http_status(request) == 404)
-        return true;
-    if (code != CURLE_OK && code != CURLE_WRITE_ERROR)
-        return request_failed(request, code, url, job, error);
+    curl_easy_setopt(request, CURLOPT_HEADERDATA, headers);
+    return request;
+}
+
+static double wait_asked(CURL *request, const Headers *headers)
+{
+    return fmax(http_retry_after(request), headers->reset_s);
+}
+
+static bool request_failed(CURL *request, CURLcode code, const Headers *headers, const char *url,
+                           const Job *job, GError **error)
+{
+    if (!job_check(job, error))
+        return false;
+    g_autoptr(GUri) parsed = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    g_autofree char *shown =
+        parsed ? g_uri_to_string_partial(parsed, G_URI_HIDE_USERINFO) : g_strdup(url);
+    long status = http_status(request);
+    if (code != CURLE_HTTP_RETURNED_ERROR)
+        return fail(error, "%s: %s", shown, curl_easy_strerror(code));
+    fail(error, "%s: the server answered %ld%s%s", shown, status,
+         *headers->error_code.text ? ", " : "", headers->error_code.text);
+    if (status == 401 || status == 403)
+        error_hint(
+            error,
+            "check the model's name; a private or gated one needs `hf auth login` or HF_TOKEN");
+    else if (wait_asked(request, headers) > 0)
+        error_hint(error, "it asks for a wait of %.0f seconds", wait_asked(request, headers));
+    return false;
+}
+
+/* Waits before the next try of a request that has failed `tries` times. Returns false, at once, if
+ * there is to be none. A hub that cannot be reached is not waited for, since search goes on without
+ * it. */
+static bool back_off(CURL *request, CURLcode code, const Headers *headers, size_t tries, Job *job)
+{
+    double asked = wait_asked(request, headers);
+    long status = http_status(request);
+    if (!http_is_transient(code, status) || (code == CURLE_OPERATION_TIMEDOUT && status == 0) ||
+        tries >= HTTP_MOST_TRIES || asked > HTTP_LONGEST_WAIT_S)
+        return false;
+    Progress before = job_progress(job);
+    double seconds = http_backoff(tries, asked);
+    job_rename(job, text_short("waiting %.0f s for the hub", ceil(seconds)).text);
+    for (double end = clock_seconds() + seconds; clock_seconds() < end && !job_cancelled(job);)
+        g_usleep(POLL_US);
+    job_rename(job, before.stage);
+    return !job_cancelled(job);
+}
+
+static bool read_listing(CURL *request, const Headers *headers, Listing *listing, GError **error)
+{
+    *listing = headers->listing;
     curl_off_t length = 0;
     curl_easy_getinfo(request, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
-    listing->size = answer.linked || length < 0 ? listing->size : (uint64_t)length;
-    listing->exists = true;
+    if (!headers->linked && length >= 0)
+        listing->size = (uint64_t)length;
     return (*listing->checksum && *listing->commit) ||
            fail(error, "the server gave no checksum or commit, so it is no Hugging Face hub\n  "
                        "check HF_ENDPOINT and the proxy");
+}
+
+bool download_ask(const char *url, const char *token, Listing *listing, Job *job, GError **error)
+{
+    for (size_t tries = 1;; tries++) {
+        Headers headers = {.listing = {.presence = FILE_EXISTS, .token = token}};
+        g_autoptr(CURL) request = request_new(url, token, &headers, job);
+        curl_easy_setopt(request, CURLOPT_NOBODY, 1L);
+        curl_easy_setopt(request, CURLOPT_HEADERFUNCTION, take_head_header);
+        CURLcode code = curl_easy_perform(request);
+        long status = http_status(request);
+        const char *cause = headers.error_code.text;
+        if (status == 404 && (!*cause || text_among(cause, "EntryNotFound RepoNotFound"))) {
+            *listing = (Listing){.presence = g_str_equal(cause, "EntryNotFound") ? FILE_ABSENT
+                                                                                 : FILE_NOT_FOUND};
+            return true;
+        }
+        if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
+            return read_listing(request, &headers, listing, error);
+        if (status == 401 && token) /* a saved token expires, and a public model needs none */
+            token = NULL;
+        else if (!back_off(request, code, &headers, tries, job))
+            return request_failed(request, code, &headers, url, job, error);
+    }
 }
 
 bool download_is_sound(const char *path, const char *checksum)
@@ -153,10 +216,11 @@ static void part_empty(Part *part)
 }
 
 /* Asks for the rest, again and again while that gets more. */
-static bool fetch_rest(const char *url, Part *part, GError **error)
+static bool fetch_rest(const char *url, const char *token, Part *part, GError **error)
 {
     for (size_t fruitless = 0;;) {
-        g_autoptr(CURL) request = request_new(url, part->job);
+        Headers headers = {0};
+        g_autoptr(CURL) request = request_new(url, token, &headers, part->job);
         uint64_t most = part->shown;
         curl_easy_setopt(request, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)part->size);
         curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, take_bytes);
@@ -165,11 +229,12 @@ static bool fetch_rest(const char *url, Part *part, GError **error)
         long status = http_status(request);
         if (code == CURLE_OK || status == 416 || part->failure)
             return true;
-        if (code == CURLE_RANGE_ERROR)
-            part_empty(part);
         fruitless = part->shown > most ? 0 : fruitless + 1;
-        if (fruitless == MOST_FRUITLESS_ATTEMPTS || job_cancelled(part->job) || status / 100 == 4)
-            return request_failed(request, code, url, part->job, error);
+        if (code == CURLE_RANGE_ERROR && fruitless < HTTP_MOST_TRIES)
+            part_empty(part);
+        else if (job_cancelled(part->job) ||
+                 (fruitless > 0 && !back_off(request, code, &headers, fruitless, part->job)))
+            return request_failed(request, code, &headers, url, part->job, error);
     }
 }
 
@@ -178,7 +243,7 @@ static bool lock(FILE *file, const Job *job, GError **error)
 {
     while (flock(fileno(file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
            !job_cancelled(job))
-        g_usleep(LOCK_POLL_US);
+        g_usleep(POLL_US);
     return job_check(job, error);
 }
 
@@ -200,7 +265,7 @@ bool download_file(const char *url, const Listing *listing, const char *path, Jo
     part_grow(&part, (uint64_t)lseek(fileno(file), 0, SEEK_END));
     /* What an earlier attempt left may be what is wrong. */
     for (int attempts = part.size > 0 ? 2 : 1; attempts > 0 && !part.failure; attempts--) {
-        if (!fetch_rest(url, &part, error))
+        if (!fetch_rest(url, listing->token, &part, error))
             return false;
         if (part.failure)
             break;

@@ -1,15 +1,21 @@
 #include "models/hub.h"
 
+#include "base/names.h"
 #include "base/text.h"
 #include "models/download.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <fts.h>
 #include <stdio.h>
+#include <stdlib.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #define MODEL_PREFIX "models--"
+#define ABSENT ".no_exist"
+#define NOT_FOUND ".not_found"
 
 /* NULL if it is empty. */
 static const char *variable(const char *name)
@@ -18,15 +24,45 @@ static const char *variable(const char *name)
     return value && *value ? value : NULL;
 }
 
+static bool is_set(const char *name)
+{
+    g_autofree char *value = g_ascii_strdown(variable(name) ? variable(name) : "0", -1);
+    return text_among(value, "1 true yes on");
+}
+
+/* The path in a variable, with a leading ~ expanded; NULL if it is empty. The caller frees it. */
+static char *path_variable(const char *name)
+{
+    const char *path = variable(name);
+    return path && g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 1, NULL)
+                                                : g_strdup(path);
+}
+
+/* The path in the variable `name`, or else `entry` in Hugging Face's home. The caller frees it. */
+static char *configured_path(const char *name, const char *entry)
+{
+    if (variable(name))
+        return path_variable(name);
+    g_autofree char *home = path_variable("HF_HOME");
+    return home ? g_build_filename(home, entry, NULL)
+                : g_build_filename(g_get_user_cache_dir(), "huggingface", entry, NULL);
+}
+
 char *hub_cache(void)
 {
-    const char *own = variable("HF_HUB_CACHE");
-    const char *home = variable("HF_HOME");
-    const char *given = own ? own : home;
-    if (!given)
-        return g_build_filename(g_get_user_cache_dir(), "huggingface", "hub", NULL);
-    bool tilde = g_str_has_prefix(given, "~/");
-    return g_build_filename(tilde ? g_get_home_dir() : "", given + tilde, own ? NULL : "hub", NULL);
+    return configured_path("HF_HUB_CACHE", "hub");
+}
+
+/* HF_TOKEN, or else the token that `hf auth login` saved, or NULL. The caller frees it. */
+static char *read_token(void)
+{
+    g_autofree char *token = g_strdup(variable("HF_TOKEN"));
+    g_autofree char *path = configured_path("HF_TOKEN_PATH", "token");
+    if (!token &&
+        (is_set("HF_HUB_DISABLE_IMPLICIT_TOKEN") || !g_file_get_contents(path, &token, NULL, NULL)))
+        return NULL;
+    g_strstrip(token);
+    return *token ? g_strndup(token, strcspn(token, "\r\n")) : NULL;
 }
 
 static bool is_name(const char *name)
@@ -63,9 +99,9 @@ static bool holds(const Repository *repository, const char *shelf, const char *f
         return false;
     g_autofree char *blob = repository->effort == HUB_REPAIR ? g_file_read_link(path, NULL) : NULL;
     g_autofree char *checksum = blob ? g_path_get_basename(blob) : NULL;
-    /* A copy that is no link has lost its checksum, so mending it means fetching it again. */
-    return checksum ? download_is_sound(path, checksum)
-                    : repository->effort != HUB_REPAIR || !g_str_equal(shelf, "snapshots");
+    /* A repair asks again for a file that is recorded as absent, and for a copy that is no link,
+     * which has lost its checksum. */
+    return checksum ? download_is_sound(path, checksum) : repository->effort != HUB_REPAIR;
 }
 
 static bool make_folder_for(const char *path, GError **error)
@@ -100,17 +136,24 @@ static bool fetch(Repository *repository, const char *file, bool needed, GError 
     g_autofree char *url =
         g_build_path("/", endpoint ? endpoint : "https://huggingface.co", repository->name,
                      "resolve", *repository->commit ? repository->commit : "main", file, NULL);
+    g_autofree char *token = read_token();
     Listing listing;
     job_stage(repository->job, 0, "asking for %s", repository->name);
-    if (!download_ask(url, &listing, repository->job, error))
+    if (!download_ask(url, token, &listing, repository->job, error))
         return false;
-    if (!listing.exists && needed)
+    /* A 404 with no reason may be a passing fault, so the first one is checked. */
+    if (listing.presence == FILE_NOT_FOUND && *repository->commit &&
+        !holds(repository, NOT_FOUND, file) &&
+        !download_ask(url, token, &listing, repository->job, error))
+        return false;
+    if (listing.presence != FILE_EXISTS && needed)
         return fail(error,
                     *repository->commit ? "it has no %s"
                                         : "the hub has no such model, or none with a %s",
                     file);
-    if (!listing.exists) {
-        g_autofree char *mark = place_of(repository, ".no_exist", file);
+    if (listing.presence != FILE_EXISTS) {
+        g_autofree char *mark =
+            place_of(repository, listing.presence == FILE_ABSENT ? ABSENT : NOT_FOUND, file);
         return put_text(mark, "", error);
     }
     if (!*repository->commit) {
@@ -127,31 +170,35 @@ static bool fetch(Repository *repository, const char *file, bool needed, GError 
            link_blob(repository, file, listing.checksum, error);
 }
 
-static bool is_offline(void)
-{
-    g_autofree char *value =
-        g_ascii_strdown(variable("HF_HUB_OFFLINE") ? variable("HF_HUB_OFFLINE") : "0", -1);
-    return text_among(value, "1 true yes on");
-}
-
 static bool complete(Repository *repository, ModelFiles files, GError **error)
 {
-    bool may_fetch = repository->effort != HUB_LOOK && !is_offline();
-    /* The optional files come before the large ones, so a model that has those is whole. */
+    bool is_offline = is_set("HF_HUB_OFFLINE");
+    bool may_fetch = repository->effort != HUB_LOOK && !is_offline;
     for (const char *const *file = files.needed; *file; file++) {
-        if (!holds(repository, "snapshots", *file) &&
-            !(may_fetch ? fetch(repository, *file, true, error)
-                        : fail(error, "it is not in the cache%s%s",
-                               repository->effort == HUB_REPAIR ? " with its checksums" : "",
-                               is_offline() ? ", and HF_HUB_OFFLINE is set" : "")))
+        if (holds(repository, "snapshots", *file))
+            continue;
+        if (!may_fetch)
+            return fail(error, "its %s is not in the cache%s%s", *file,
+                        repository->effort == HUB_REPAIR ? " with its checksum" : "",
+                        is_offline ? ", and HF_HUB_OFFLINE is set" : "");
+        if (!fetch(repository, *file, true, error))
             return false;
-        for (const char *const *other = files.optional; may_fetch && file == files.needed && *other;
-             other++)
-            if (!holds(repository, "snapshots", *other) &&
-                !holds(repository, ".no_exist", *other) && !fetch(repository, *other, false, error))
-                return false;
     }
+    for (const char *const *file = files.optional; may_fetch && *file; file++)
+        if (!holds(repository, "snapshots", *file) && !holds(repository, ABSENT, *file) &&
+            !fetch(repository, *file, false, error))
+            return false;
     return true;
+}
+
+/* Sets the commit from refs/main, if the cache has that. */
+static void read_commit(Repository *repository)
+{
+    g_autofree char *reference = g_build_filename(repository->home, "refs", "main", NULL);
+    g_autofree char *commit = NULL;
+    if (g_file_get_contents(reference, &commit, NULL, NULL) &&
+        strspn(commit, "0123456789abcdef") == 40)
+        g_strlcpy(repository->commit, commit, sizeof repository->commit);
 }
 
 static char *local_folder(const char *folder, ModelFiles files, GError **error)
@@ -177,17 +224,24 @@ char *hub_folder(const char *model, ModelFiles files, HubEffort effort, Job *job
     }
     g_autofree char *home = home_of(model);
     Repository repository = {model, home, "", effort, job};
-    g_autofree char *reference = g_build_filename(home, "refs", "main", NULL);
-    g_autofree char *commit = NULL;
-    if (g_file_get_contents(reference, &commit, NULL, NULL) &&
-        strspn(commit, "0123456789abcdef") == 40)
-        g_strlcpy(repository.commit, commit, sizeof repository.commit);
+    read_commit(&repository);
     g_autoptr(GError) cause = NULL;
     if (complete(&repository, files, &cause))
         return place_of(&repository, "snapshots", NULL);
     if (job_check(job, error))
         fail_as(error, ERROR_NO_MODEL, "the model %s cannot be had: %s", model, cause->message);
     return NULL;
+}
+
+bool hub_knows(const char *model, const char *file)
+{
+    if (g_file_test(model, G_FILE_TEST_IS_DIR))
+        return true;
+    g_autofree char *home = home_of(model);
+    Repository repository = {.name = model, .home = home, .effort = HUB_LOOK};
+    read_commit(&repository);
+    return holds(&repository, "snapshots", file) || holds(&repository, ABSENT, file) ||
+           holds(&repository, NOT_FOUND, file);
 }
 
 GPtrArray *hub_models(void)
@@ -222,16 +276,88 @@ static int walk(const char *name, bool removing, uint64_t *bytes)
     return failure;
 }
 
+/* Adds the real paths of the files in the shared blob store that the blobs of `home` link to. */
+static void add_shared_blobs(const char *home, Names *paths)
+{
+    g_autofree char *cache = hub_cache();
+    g_autofree char *given = g_build_filename(cache, "blobs", NULL);
+    g_autofree char *store = realpath(given, NULL);
+    g_autofree char *blobs = g_build_filename(home, "blobs", NULL);
+    g_autoptr(GDir) folder = store ? g_dir_open(blobs, 0, NULL) : NULL;
+    for (const char *entry = NULL; folder && (entry = g_dir_read_name(folder));) {
+        g_autofree char *blob = g_build_filename(blobs, entry, NULL);
+        g_autofree char *target = realpath(blob, NULL);
+        if (target && g_str_has_prefix(target, store) &&
+            g_regex_match_simple("^/([0-9a-f]{2})/\\1[0-9a-f]{62}\\z", target + strlen(store),
+                                 G_REGEX_RAW, 0))
+            names_add(paths, target);
+    }
+}
+
+static uint64_t file_bytes(const char *path)
+{
+    struct stat facts;
+    return stat(path, &facts) == 0 ? (uint64_t)facts.st_size : 0;
+}
+
 uint64_t hub_bytes(const char *name)
 {
     uint64_t bytes = 0;
     walk(name, false, &bytes);
+    g_autofree char *home = home_of(name);
+    g_autoptr(Names) shared = names_new();
+    add_shared_blobs(home, shared);
+    for (size_t i = 0; i < shared->count; i++)
+        bytes += file_bytes(shared->items[i]);
     return bytes;
 }
 
-bool hub_remove(const char *name, GError **error)
+/* Whether a repository of any type (a model, a data set, a space) links to this shared blob, or
+ * may. */
+static bool is_linked(const char *path)
 {
-    int failure = is_name(name) ? walk(name, true, &(uint64_t){0}) : ENOENT;
+    g_autofree char *cache = hub_cache();
+    g_autoptr(GDir) folder = g_dir_open(cache, 0, NULL);
+    g_autoptr(Names) linked = names_new();
+    for (const char *entry = NULL; folder && (entry = g_dir_read_name(folder));) {
+        g_autofree char *home = g_build_filename(cache, entry, NULL);
+        g_autofree char *blobs = g_build_filename(home, "blobs", NULL);
+        if (strstr(entry, "--") && access(blobs, R_OK | X_OK) != 0 && errno == EACCES)
+            return true;
+        add_shared_blobs(home, linked);
+    }
+    return !folder || names_find(linked, path) != NO_NAME;
+}
+
+/* Removes a shared blob and its list of references unless it is in use, holding the lock that the
+ * hub's client takes to link to it. Returns an errno. */
+static int release_shared_blob(const char *path, uint64_t *freed)
+{
+    g_autofree char *lock_path = g_strconcat(path, ".lock", NULL);
+    g_autofree char *references = g_strconcat(path, ".refs", NULL);
+    int lock = open(lock_path, O_WRONLY | O_CREAT | O_NOFOLLOW | O_CLOEXEC, 0666);
+    if (lock < 0)
+        return errno;
+    int failure = flock(lock, LOCK_EX) == 0 ? 0 : errno;
+    if (!failure && !is_linked(path)) {
+        *freed += file_bytes(path);
+        failure = unlink(path) == 0 ? 0 : errno;
+        if (!failure)
+            unlink(references);
+    }
+    close(lock);
+    return failure;
+}
+
+bool hub_remove(const char *name, uint64_t *freed, GError **error)
+{
+    g_autofree char *home = home_of(name);
+    g_autoptr(Names) shared = names_new();
+    add_shared_blobs(home, shared);
+    *freed = 0;
+    int failure = is_name(name) ? walk(name, true, freed) : ENOENT;
+    for (size_t i = 0; !failure && i < shared->count; i++)
+        failure = release_shared_blob(shared->items[i], freed);
     if (failure == ENOENT)
         return fail(error,
                     "the cache has no model \"%s\"\n  `models` lists those that it has; a folder "

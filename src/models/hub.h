@@ -3,7 +3,9 @@
  *     models--OWNER--NAME/blobs/CHECKSUM
  *                         snapshots/COMMIT/FILE    a link to a blob
  *                         .no_exist/COMMIT/FILE    the model has no such file
+ *                         .not_found/COMMIT/FILE   ours: a mirror gave a 404 with no reason
  *                         refs/main                the commit in use
+ *     blobs/XX/HASH                                the shared blob store, which a blob may link to
  *
  * A model stays at the commit that was first fetched, so results do not change by themselves. */
 #pragma once
@@ -15,6 +17,8 @@ typedef struct {
     const char *const *needed, *const *optional;
 } ModelFiles;
 
+#define FILE_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
 typedef enum {
     HUB_LOOK,   /* use only what is here */
     HUB_FETCH,  /* download what is missing */
@@ -24,10 +28,15 @@ typedef enum {
 /* The folder that holds the files of a model, which is a name on the hub or a folder. The caller
  * frees it. Fails with ERROR_NO_MODEL if they cannot be had. */
 char *hub_folder(const char *model, ModelFiles files, HubEffort effort, Job *job, GError **error);
+/* Whether it is known if the model has this file: the model is a folder, or the cache has the file
+ * or a record that the hub lacks it. */
+bool hub_knows(const char *model, const char *file);
 
 /* The cache's own folder. The caller frees it. */
 char *hub_cache(void);
 /* The names of its models, in order: an array of char * that the caller frees. */
 GPtrArray *hub_models(void);
+/* The size of a model's files, those in the shared blob store included. */
 uint64_t hub_bytes(const char *name);
-bool hub_remove(const char *name, GError **error);
+/* A shared blob stays if another repository links to it. `freed` receives the bytes removed. */
+bool hub_remove(const char *name, uint64_t *freed, GError **error);

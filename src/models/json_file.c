@@ -78,6 +78,12 @@ Config *config_item(Config *node, size_t index)
     return YAJL_IS_ARRAY(node) && index < node->u.array.len ? node->u.array.values[index] : NULL;
 }
 
+const char *config_architecture(Config *config)
+{
+    Config *first = config_item(config_at(config, "architectures"), 0);
+    return YAJL_IS_STRING(first) ? first->u.string : "";
+}
+
 void json_append_text(GString *json, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);

@@ -27,6 +27,9 @@ bool config_says(Config *node, const char *path, const char *text);
 /* The items of an array, or the values of an object. Past the last there is NULL. */
 Config *config_item(Config *node, size_t index);
 
+/* The first class in a config.json's `architectures`, or "" if it names none. */
+const char *config_architecture(Config *config);
+
 /* Appends `text` as a JSON string. */
 void json_append_text(GString *json, const char *text);
 

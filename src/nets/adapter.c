@@ -4,6 +4,14 @@
 
 enum { MOST_RANK = 1024 };
 
+/* The options of PEFT's LoraConfig that are implemented here, that only choose which matrices the
+ * weights file has, or that have no effect on inference. Any other must be unset, so an option that
+ * PEFT adds later is refused rather than ignored. */
+#define HARMLESS_OPTIONS                                                                           \
+    "peft_type peft_version r lora_alpha use_rslora base_model_name_or_path auto_mapping "         \
+    "target_modules exclude_modules layers_to_transform layers_pattern lora_dropout "              \
+    "inference_mode runtime_config eva_config megatron_core qalora_group_size ensure_weight_tying"
+
 static size_t part_count(const Adapter *adapter)
 {
     return (adapter->shape.layers[ENCODER] + adapter->shape.layers[DECODER]) * PROJECTIONS;
@@ -80,21 +88,71 @@ static bool read_tensor(const Adapter *adapter, const Safetensors *file, size_t 
     return true;
 }
 
+static bool is_supported(const char *option, Config *value)
+{
+    const char *text = YAJL_IS_STRING(value) ? value->u.string : "";
+    bool is_empty = (YAJL_IS_OBJECT(value) || YAJL_IS_ARRAY(value)) && !config_item(value, 0);
+    if (text_among(option, HARMLESS_OPTIONS) || YAJL_IS_NULL(value) || YAJL_IS_FALSE(value) ||
+        is_empty)
+        return true;
+    /* PiSSA, OLoRA, CorDA, LoftQ and their like also change the base model's weights. */
+    if (g_str_equal(option, "init_lora_weights"))
+        return YAJL_IS_TRUE(value) || text_among(text, "gaussian eva orthogonal nora");
+    if (g_str_equal(option, "task_type"))
+        return text_among(text, "CAUSAL_LM SEQ_2_SEQ_LM");
+    return (g_str_equal(option, "bias") && g_str_equal(text, "none")) ||
+           (g_str_equal(option, "revision") && g_str_equal(text, "main"));
+}
+
+bool adapter_check_config(Config *config, GError **error)
+{
+    size_t rank = config_count(config, "r", 0);
+    if (!config_says(config, "peft_type", "LORA") || rank == 0 || rank > MOST_RANK)
+        return fail(error, "the adapter is not plain LoRA of a rank from 1 to %d", MOST_RANK);
+    for (size_t i = 0; config_item(config, i); i++) {
+        const char *option = config->u.object.keys[i];
+        Config *value = config_item(config, i);
+        if (!is_supported(option, value))
+            return fail(error,
+                        "the adapter is not plain LoRA: it sets %s%s%s\n  merge it into its model "
+                        "with PEFT, and give that model's folder",
+                        text_excerpt(option).text, YAJL_IS_STRING(value) ? " to " : "",
+                        text_excerpt(YAJL_IS_STRING(value) ? value->u.string : "").text);
+    }
+    return true;
+}
+
+bool adapter_check_weights(const NetShape *shape, Config *config, const Safetensors *file,
+                           GError **error)
+{
+    const Adapter layout = {.shape = *shape};
+    size_t rank = config_count(config, "r", 0);
+    size_t found = 0;
+    for (size_t i = 0; i < part_count(&layout); i++) {
+        g_autofree char *down = tensor_name(&layout, i, false);
+        g_autofree char *up = tensor_name(&layout, i, true);
+        if (i % PROJECTIONS >= projections_of(shape, side_of(&layout, i)) ||
+            !safetensors_has(file, down))
+            continue;
+        Frozen matrix = net_projection(shape, i % PROJECTIONS);
+        if (!safetensors_find(file, down, rank, matrix.columns, &(Stored){0}, error) ||
+            !safetensors_find(file, up, matrix.rows, rank, &(Stored){0}, error))
+            return false;
+        found += 2;
+    }
+    return (found > 0 && found == safetensors_count(file)) ||
+           fail(error, "the adapter is not plain LoRA on the layers of this model");
+}
+
 Adapter *adapter_read(const LanguageNet *net, Config *config, const Safetensors *file,
                       GError **error)
 {
     size_t rank = config_count(config, "r", 0);
     double alpha = config_number(config, "lora_alpha", 8) *
                    (config_flag(config, "use_rslora", false) ? sqrt((double)rank) : 1);
-    bool plain = config_says(config, "peft_type", "LORA") && rank > 0 && rank <= MOST_RANK &&
-                 !config_item(config_at(config, "alpha_pattern"), 0);
-    g_autoptr(Adapter) adapter = plain ? declare(net, rank, alpha, file, error) : NULL;
-    if (plain && !adapter)
+    g_autoptr(Adapter) adapter = declare(net, rank, alpha, file, error);
+    if (!adapter)
         return NULL;
-    if (!plain || adapter->weights->declared->len != safetensors_count(file)) {
-        fail(error, "the adapter is not plain LoRA on the layers of this model");
-        return NULL;
-    }
     for (size_t i = 0; i < part_count(adapter); i++)
         if (adapter->parts[i].down.value.storage && !(read_tensor(adapter, file, i, false, error) &&
                                                       read_tensor(adapter, file, i, true, error)))

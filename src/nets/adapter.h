@@ -28,6 +28,13 @@ static inline LowRank *adapter_part(const Adapter *adapter, Side side, size_t la
 /* For every matrix. It changes nothing until it is trained; weights_start() makes it ready for
  * that. */
 Adapter *adapter_new(const LanguageNet *net, size_t rank, double alpha, GError **error);
+/* Fails if the configuration asks for more than plain LoRA on unchanged base weights. */
+bool adapter_check_config(Config *config, GError **error);
+/* Fails unless the file has only LoRA matrices, of the configured rank, for layers of this shape.
+ */
+bool adapter_check_weights(const NetShape *shape, Config *config, const Safetensors *file,
+                           GError **error);
+/* Both checks must have passed. */
 Adapter *adapter_read(const LanguageNet *net, Config *config, const Safetensors *file,
                       GError **error);
 void adapter_free(Adapter *adapter);

@@ -71,6 +71,15 @@ bool bert_shape(Config *config, BertShape *shape, GError **error)
     if (!dialect)
         return fail(error, "its model_type is \"%s\", and an encoder must be bert or distilbert",
                     text_excerpt(config_text(config, "model_type", "")).text);
+    const char *architecture = config_architecture(config);
+    if (!g_regex_match_simple("^((Distil)?Bert(Model|ForMaskedLM|ForPreTraining))?$", architecture,
+                              G_REGEX_RAW, 0))
+        return fail(error,
+                    "it is a %s, not a sentence encoder\n  the hidden states of a reranker, "
+                    "classifier or tagger are no embeddings",
+                    text_excerpt(architecture).text);
+    if (config_flag(config, "is_decoder", false) || config_item(config_at(config, "auto_map"), 0))
+        return fail(error, "an encoder cannot be a decoder, or need code of its own (auto_map)");
     if (!g_str_equal(config_text(config, dialect->activation, "gelu"), "gelu") ||
         !g_str_equal(config_text(config, "position_embedding_type", "absolute"), "absolute"))
         return fail(error, "an encoder must have gelu and absolute positions");

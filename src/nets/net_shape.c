@@ -37,6 +37,8 @@ static bool read_llama(Config *config, NetShape *shape)
                         .biased = config_says(config, "model_type", "qwen2")};
     return g_str_equal(config_text(config, "hidden_act", "silu"), "silu") &&
            text_among(rope_type(config), "default llama3") &&
+           config_number(rope_of(config), "partial_rotary_factor",
+                         config_number(config, "partial_rotary_factor", 1)) == 1 &&
            !config_flag(config, "attention_bias", false) &&
            !config_flag(config, "mlp_bias", false) &&
            !config_flag(config, "use_sliding_window", false);
@@ -74,6 +76,12 @@ bool net_shape(Config *config, NetShape *shape, GError **error)
             error,
             "its model_type is \"%s\", and a language model must be llama, mistral, qwen2 or t5",
             text_excerpt(type).text);
+    const char *architecture = config_architecture(config);
+    if (!g_regex_match_simple("^$|(ForCausalLM|ForConditionalGeneration|LMHeadModel)$",
+                              architecture, G_REGEX_RAW, 0))
+        return fail(error, "it is a %s, which writes no text", text_excerpt(architecture).text);
+    if (config_item(config_at(config, "auto_map"), 0))
+        return fail(error, "it needs code of its own (auto_map), which actlex does not run");
     if (!(g_str_equal(type, "t5") ? read_t5 : read_llama)(config, shape) ||
         config_at(config, "quantization_config"))
         return fail(error, "it is quantised, or has an activation, biases or positions that actlex "

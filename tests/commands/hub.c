@@ -26,9 +26,16 @@ static void answer(Hub *hub, int client, const char *request)
     g_autofree char *bytes = NULL;
     size_t size = 0;
     g_autoptr(GString) reply = g_string_new(NULL);
-    if (hub->status || !g_file_get_contents(path, &bytes, &size, NULL)) {
-        g_string_printf(reply, "HTTP/1.1 %d No\r\nContent-Length: 0\r\n\r\n",
-                        hub->status ? hub->status : 404);
+    if (hub->faults > 0 && strstr(request, hub->fault_if_has)) {
+        hub->faults--;
+        g_string_printf(reply, "HTTP/1.1 %s\r\nContent-Length: 0\r\n\r\n", hub->fault);
+    } else if (hub->status) {
+        g_string_printf(reply, "HTTP/1.1 %d No\r\nContent-Length: 0\r\n\r\n", hub->status);
+    } else if (!g_file_get_contents(path, &bytes, &size, NULL)) {
+        g_string_printf(reply, "HTTP/1.1 404 No\r\n%sContent-Length: 0\r\n\r\n",
+                        hub->omits_error_codes ? "" : "X-Error-Code: EntryNotFound\r\n");
+    }
+    if (!bytes) {
         loopback_send(client, reply);
         return;
     }

@@ -14,7 +14,11 @@ typedef struct {
     atomic_int cuts;        /* how many times to hang up halfway through the weights */
     atomic_bool then_stops; /* after the last cut, answers 403 */
     atomic_bool ignores_ranges, garbles;
-    atomic_int redirect; /* a port on "localhost" to send requests for the weights to */
+    atomic_int redirect;           /* a port on "localhost" to send requests for the weights to */
+    atomic_bool omits_error_codes; /* from its 404s, as a mirror may */
+    atomic_int faults; /* how many more of the requests that hold `fault_if_has` get `fault` */
+    const char *fault_if_has;
+    const char *fault; /* a status, and any headers after it */
     const char *folder;
     GThread *thread;
     GMutex mutex;
