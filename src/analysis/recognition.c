@@ -2,6 +2,7 @@
 
 #include "analysis/cohorts.h"
 #include "analysis/experiment.h"
+#include "base/packing.h"
 
 /* 0 if none of it is stored. */
 static int64_t id_of(const Study *study, const Plan *plan)
@@ -19,6 +20,44 @@ bool recognition_has_fold(const Study *study, const Plan *plan, size_t fold)
                                                : value_count(fold))) > 0;
 }
 
+/* The workspace holds losses and probabilities as little-endian floats. */
+static GBytes *floats_to_blob(const void *floats, size_t count)
+{
+    return variant_to_little_endian(pack_32_bit(floats, count));
+}
+
+static void append_floats(GArray *floats, Value blob)
+{
+    g_autoptr(GVariant) stored = variant_from_little_endian("au", blob);
+    size_t count = 0;
+    const void *items = g_variant_get_fixed_array(stored, &count, sizeof(float));
+    g_array_append_vals(floats, items, (unsigned)count);
+}
+
+/* Each point's epoch, and then its loss. */
+static GBytes *curve_to_blob(const GArray *curve)
+{
+    g_autoptr(GArray) floats = g_array_new(false, false, sizeof(float));
+    for (size_t i = 0; i < curve->len; i++) {
+        LossPoint point = g_array_index(curve, LossPoint, i);
+        g_array_append_vals(floats, (float[]){point.epoch, point.loss}, 2);
+    }
+    return floats_to_blob(floats->data, floats->len);
+}
+
+static GArray *curve_from_blob(Value blob)
+{
+    g_autoptr(GArray) floats = g_array_new(false, false, sizeof(float));
+    append_floats(floats, blob);
+    GArray *curve = g_array_new(false, false, sizeof(LossPoint));
+    for (size_t i = 0; i + 1 < floats->len; i += 2) {
+        LossPoint point = {.epoch = g_array_index(floats, float, i),
+                           .loss = g_array_index(floats, float, i + 1)};
+        g_array_append_val(curve, point);
+    }
+    return curve;
+}
+
 static void store_predictions(Workspace *workspace, Value id, const Fold *fold)
 {
     const Examples *examples = fold->examples;
@@ -33,11 +72,12 @@ static void store_predictions(Workspace *workspace, Value id, const Fold *fold)
             size_t guess = 0;
             for (size_t task = 1; task < tasks->count; task++)
                 guess = row[task] > row[guess] ? task : guess;
+            g_autoptr(GBytes) probabilities = floats_to_blob(row, tasks->count);
             query_run(workspace, "prediction.add",
                       VALUES(id, value_int(session->id), value_count(w * examples->plan->window),
                              value_count(fold->number), value_text(tasks->items[example->task]),
                              value_text(tasks->items[guess]), value_real(row[guess]),
-                             value_blob(row, tasks->count * sizeof(float))));
+                             value_bytes(probabilities)));
         }
     }
 }
@@ -60,11 +100,11 @@ bool recognition_store_fold(const Study *study, const Fold *fold, double seconds
         query_run(workspace, "recognition.keep_model",
                   VALUES(id, value_bytes(model), value_text(study->selection->digest)));
     } else {
+        g_autoptr(GBytes) losses = curve_to_blob(curve);
         query_run(workspace, "fold.add",
                   VALUES(id, value_count(fold->number),
                          value_count(examples_training_count(fold->examples, fold->number)),
-                         value_real(seconds),
-                         value_blob(curve->data, curve->len * sizeof(LossPoint))));
+                         value_real(seconds), value_bytes(losses)));
         store_predictions(workspace, id, fold);
     }
     return workspace_commit(workspace, error);
@@ -87,11 +127,7 @@ static void read_folds(const Study *study, Value id, const Plan *plan, Recogniti
     for (; query_next(&query); recognition->folds++) {
         windows += query_real(&query, 0);
         seconds += query_real(&query, 1);
-        Value points = query_value(&query, 2);
-        g_ptr_array_add(recognition->curves,
-                        g_array_append_vals(g_array_new(false, false, sizeof(LossPoint)),
-                                            points.blob,
-                                            (unsigned)(points.size / sizeof(LossPoint))));
+        g_ptr_array_add(recognition->curves, curve_from_blob(query_value(&query, 2)));
     }
     recognition->training_windows = windows / (double)recognition->folds;
     recognition->windows_per_s =
@@ -113,12 +149,20 @@ static bool read_predictions(const Study *study, Value id, size_t past, Recognit
         if (!made.session || made.truth == NO_NAME || row.size != tasks->count * sizeof(float))
             return false;
         g_array_append_val(recognition->predictions, made);
-        g_array_append_vals(probabilities, row.blob, tasks->count);
+        append_floats(probabilities, row);
     }
     if (probabilities->len > 0)
         predictions_decide(recognition->predictions, &g_array_index(probabilities, float, 0),
                            tasks->count, past);
     return probabilities->len > 0;
+}
+
+/* Callers rely on the stored model being of the plan's kind, and within its vocabulary. */
+static bool model_fits(const TaskModel *model, const Plan *plan)
+{
+    return model && (model->linear != NULL) == (plan->model == MODEL_LINEAR) &&
+           model->modality == plan->modality && model->window == plan->window &&
+           model->vocabulary->merge_count <= plan->merges;
 }
 
 Recognition *recognition_read(const Study *study, const Plan *plan, size_t past, GError **error)
@@ -134,8 +178,11 @@ Recognition *recognition_read(const Study *study, const Plan *plan, size_t past,
     bool whole = query_next(&query);
     if (whole) {
         g_array_unref(names_unpack(query_value(&query, 0), recognition->tasks));
-        recognition->model = task_model_unpack(query_value(&query, 1));
-        whole = recognition->model || query_value(&query, 1).type == VALUE_NULL;
+        Value model = query_value(&query, 1);
+        if (!packing_check_version(model, "the stored recogniser", error))
+            return NULL;
+        recognition->model = task_model_unpack(model);
+        whole = model.type == VALUE_NULL || model_fits(recognition->model, plan);
     }
     read_folds(study, id, plan, recognition);
     if (whole && read_predictions(study, id, past, recognition))

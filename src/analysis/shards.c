@@ -1,15 +1,16 @@
 #include "analysis/shards.h"
 
 #include "analysis/cohorts.h"
+#include "base/packing.h"
+#include "base/unversioned.h"
 
-/* The file is MARK, a digest of the rest, and a GVariant: the version, the command, the sessions'
- * fingerprint and the folds. A session goes by its place among those that have a task. */
-#define MARK "actlex shard\n"
-#define PREDICTION "(uussday)" /* session, first atom, task, guess, confidence, probabilities */
-#define FOLD "(sayuxdaya" PREDICTION ")" /* options, tasks, number, windows, seconds, losses */
-#define FILE_TYPE "(sssa" FOLD ")"
-
-enum { DIGEST_LENGTH = 64, OPENING = sizeof MARK - 1 + DIGEST_LENGTH };
+#define PACKED_KIND "shard"
+/* How a file opens, with or without a version. */
+#define MARK "actlex " PACKED_KIND
+/* A window's session, by its place among those that have a task; its first atom, task, predicted
+ * task, confidence and probabilities. These, a fold's tasks and its losses are the workspace's own
+ * blobs: little-endian floats, and names that each end in NUL. */
+#define PREDICTION "(uussday)"
 
 /* Of const Session *. */
 static GPtrArray *labelled_sessions(const Study *study)
@@ -67,9 +68,15 @@ static void pack_fold(const Study *study, const GPtrArray *labelled, Fit fit,
                               query_text(&query, 2), query_text(&query, 3), query_real(&query, 4),
                               bytes_of(query_value(&query, 5)));
     }
-    GVariant *packed = g_variant_new(
-        "(s@ayuxd@aya" PREDICTION ")", options, bytes_of(query_value(&fold, 1)), (uint32_t)fit.fold,
-        query_int(&fold, 2), query_real(&fold, 3), bytes_of(query_value(&fold, 4)), predictions);
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert(fields, "options", "s", options);
+    g_variant_dict_insert_value(fields, "tasks", bytes_of(query_value(&fold, 1)));
+    g_variant_dict_insert(fields, "fold", "u", (uint32_t)fit.fold);
+    g_variant_dict_insert(fields, "training_windows", "x", query_int(&fold, 2));
+    g_variant_dict_insert(fields, "seconds", "d", query_real(&fold, 3));
+    g_variant_dict_insert_value(fields, "losses", bytes_of(query_value(&fold, 4)));
+    g_variant_dict_insert_value(fields, "predictions", g_variant_builder_end(predictions));
+    GVariant *packed = g_variant_dict_end(fields);
     g_variant_get_data(packed); /* as bytes it takes a tenth of the memory */
     g_variant_builder_add_value(folds, packed);
 }
@@ -77,38 +84,30 @@ static void pack_fold(const Study *study, const GPtrArray *labelled, Fit fit,
 GBytes *shard_pack(const Study *study, const char *command, const GArray *fits)
 {
     g_autoptr(GPtrArray) labelled = labelled_sessions(study);
-    g_autoptr(GVariantBuilder) folds = g_variant_builder_new(G_VARIANT_TYPE("a" FOLD));
+    g_autoptr(GVariantBuilder) folds = g_variant_builder_new(G_VARIANT_TYPE("aa{sv}"));
     for (size_t i = 0; i < fits->len; i++)
         pack_fold(study, labelled, g_array_index(fits, Fit, i), folds);
     g_autofree char *fingerprint = fingerprint_of(study, labelled);
     g_autofree char *valid = g_utf8_make_valid(command, -1);
-    g_autoptr(GVariant) whole =
-        g_variant_ref_sink(g_variant_new(FILE_TYPE, PACKAGE_VERSION, valid, fingerprint, folds));
-    g_autofree char *digest = g_compute_checksum_for_data(
-        G_CHECKSUM_SHA256, g_variant_get_data(whole), g_variant_get_size(whole));
-    GString *file = g_string_append(g_string_new(MARK), digest);
-    return g_string_free_to_bytes(
-        g_string_append_len(file, g_variant_get_data(whole), (gssize)g_variant_get_size(whole)));
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert(fields, "command", "s", valid);
+    g_variant_dict_insert(fields, "sessions", "s", fingerprint);
+    g_variant_dict_insert_value(fields, "folds", g_variant_builder_end(folds));
+    return packing_write(PACKED_KIND, fields);
 }
 
 bool shard_unpack(GBytes *bytes, ShardFile *file, GError **error)
 {
-    size_t size = 0;
-    const char *start = g_bytes_get_data(bytes, &size);
-    if (size < OPENING || memcmp(start, MARK, strlen(MARK)) != 0)
+    Value blob = value_bytes(bytes);
+    if (blob.size < strlen(MARK) || memcmp(blob.blob, MARK, strlen(MARK)) != 0)
         return fail(error, "this is not a file that --shard wrote");
-    g_autoptr(GBytes) rest = g_bytes_new(start + OPENING, size - OPENING);
-    g_autofree char *digest = g_compute_checksum_for_bytes(G_CHECKSUM_SHA256, rest);
-    if (memcmp(start + strlen(MARK), digest, DIGEST_LENGTH) != 0)
-        return fail(error, "the file is damaged or cut short\n  run its shard again");
-    const char *version = NULL;
-    file->whole =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(FILE_TYPE), rest, false));
-    g_variant_get(file->whole, "(&s&s&s@a" FOLD ")", &version, &file->command, &file->fingerprint,
-                  &file->folds);
-    return g_str_equal(version, PACKAGE_VERSION) ||
-           fail(error, "actlex %s wrote it, and this is " PACKAGE_VERSION,
-                text_excerpt(version).text);
+    if (!packing_check_version(blob, "the file", error))
+        return false;
+    file->whole = packing_version(blob) ? packing_read(PACKED_KIND, blob) : unversioned_shard(blob);
+    return (file->whole && g_variant_lookup(file->whole, "command", "&s", &file->command) &&
+            g_variant_lookup(file->whole, "sessions", "&s", &file->fingerprint) &&
+            g_variant_lookup(file->whole, "folds", "@aa{sv}", &file->folds)) ||
+           fail(error, "the file is damaged or cut short\n  run its shard again");
 }
 
 void shard_file_clear(ShardFile *file)
@@ -126,8 +125,14 @@ static bool store_fold(const Study *study, const GPtrArray *labelled, GVariant *
     g_autoptr(GVariant) tasks = NULL;
     g_autoptr(GVariant) losses = NULL;
     g_autoptr(GVariantIter) predictions = NULL;
-    g_variant_get(fold, "(&s@ayuxd@aya" PREDICTION ")", &options, &tasks, &number, &windows,
-                  &seconds, &losses, &predictions);
+    if (!g_variant_lookup(fold, "options", "&s", &options) ||
+        !g_variant_lookup(fold, "tasks", "@ay", &tasks) ||
+        !g_variant_lookup(fold, "fold", "u", &number) ||
+        !g_variant_lookup(fold, "training_windows", "x", &windows) ||
+        !g_variant_lookup(fold, "seconds", "d", &seconds) ||
+        !g_variant_lookup(fold, "losses", "@ay", &losses) ||
+        !g_variant_lookup(fold, "predictions", "a" PREDICTION, &predictions))
+        return false;
     Value id = value_int(query_number(
         study->workspace, "recognition.open",
         VALUES(value_text(options), value_text(study->selection->cohort), blob_of(tasks))));

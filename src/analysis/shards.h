@@ -13,7 +13,7 @@ typedef struct {
     GVariant *whole; /* owns those texts */
 } ShardFile;
 
-/* Fails if the bytes are no shard of this version, or are damaged. */
+/* Fails if the bytes are no shard, are damaged, or have a newer layout (see packing.h). */
 bool shard_unpack(GBytes *bytes, ShardFile *file, GError **error);
 void shard_file_clear(ShardFile *file);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ShardFile, shard_file_clear)

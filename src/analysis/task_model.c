@@ -1,28 +1,27 @@
 #include "analysis/task_model.h"
 
-/* Modality, window, atoms, tasks, merges, and the recogniser's own data. */
-#define PACKED_TYPE "(suasasa(uu)v)"
+#include "base/packing.h"
+#include "base/unversioned.h"
+
+#define PACKED_KIND "recogniser"
 #define LEAST_PROBABILITY 1e-6 /* so that no one window can overrule all others */
 
-static Names *names_from(const char *const *items, size_t count)
+enum { LONGEST_WINDOW = 1000000 }; /* the most that --window takes */
+
+static Names *names_copy(const Names *names)
 {
-    Names *names = names_new();
-    for (size_t i = 0; i < count; i++)
-        names_add(names, items[i]);
-    return names;
+    Names *copy = names_new();
+    for (size_t i = 0; i < names->count; i++)
+        names_add(copy, names->items[i]);
+    return copy;
 }
 
 TaskModel *task_model_new(Modality modality, size_t window, const Names *atoms, const Names *tasks,
                           Vocabulary *vocabulary)
 {
     TaskModel *model = g_new(TaskModel, 1);
-    *model = (TaskModel){modality,
-                         window,
-                         names_from((const char *const *)atoms->items, atoms->count),
-                         names_from((const char *const *)tasks->items, tasks->count),
-                         vocabulary,
-                         NULL,
-                         NULL};
+    *model =
+        (TaskModel){modality, window, names_copy(atoms), names_copy(tasks), vocabulary, NULL, NULL};
     return model;
 }
 
@@ -38,55 +37,61 @@ void task_model_free(TaskModel *model)
 
 GBytes *task_model_pack(const TaskModel *model)
 {
-    GVariantBuilder merges;
-    g_variant_builder_init(&merges, G_VARIANT_TYPE("a(uu)"));
+    g_auto(GVariantBuilder) merges = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(uu)"));
     for (size_t i = 0; i < model->vocabulary->merge_count; i++)
         g_variant_builder_add(&merges, "(uu)", model->vocabulary->merges[i].left,
                               model->vocabulary->merges[i].right);
-    g_autoptr(GVariant) packed = g_variant_ref_sink(g_variant_new(
-        "(su@as@asa(uu)v)", modality_name(model->modality), (uint32_t)model->window,
-        g_variant_new_strv((const char *const *)model->atoms->items, model->atoms->count),
-        g_variant_new_strv((const char *const *)model->tasks->items, model->tasks->count), &merges,
-        model->linear ? linear_recogniser_pack(model->linear)
-                      : network_recogniser_pack(model->network)));
-    return g_variant_get_data_as_bytes(packed);
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert(fields, "modality", "s", modality_name(model->modality));
+    g_variant_dict_insert(fields, "window", "u", (uint32_t)model->window);
+    g_variant_dict_insert_value(fields, "atoms", pack_names(model->atoms));
+    g_variant_dict_insert_value(fields, "tasks", pack_names(model->tasks));
+    g_variant_dict_insert_value(fields, "merges", g_variant_builder_end(&merges));
+    if (model->linear)
+        g_variant_dict_insert_value(fields, "linear", linear_recogniser_pack(model->linear));
+    else
+        g_variant_dict_insert_value(fields, "transformer", network_recogniser_pack(model->network));
+    return packing_write(PACKED_KIND, fields);
+}
+
+static Vocabulary *unpack_vocabulary(GVariant *fields, size_t atom_count)
+{
+    g_autoptr(GVariantIter) merges = NULL;
+    if (!g_variant_lookup(fields, "merges", "a(uu)", &merges))
+        return NULL;
+    g_autoptr(Vocabulary) vocabulary =
+        vocabulary_new(atom_count, g_variant_iter_n_children(merges));
+    for (Merge merge = {0}; g_variant_iter_next(merges, "(uu)", &merge.left, &merge.right);)
+        if (vocabulary_add(vocabulary, merge) == NO_SYMBOL)
+            return NULL;
+    return g_steal_pointer(&vocabulary);
 }
 
 TaskModel *task_model_unpack(Value blob)
 {
-    if (blob.type != VALUE_BLOB)
-        return NULL;
-    g_autoptr(GBytes) bytes = g_bytes_new(blob.blob, blob.size);
-    g_autoptr(GVariant) packed =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), bytes, false));
+    g_autoptr(GVariant) fields =
+        packing_version(blob) ? packing_read(PACKED_KIND, blob) : unversioned_recogniser(blob);
     const char *modality = NULL;
     uint32_t window = 0;
-    g_autofree const char **atoms = NULL;
-    g_autofree const char **tasks = NULL;
-    g_autoptr(GVariant) merges = NULL;
+    g_autoptr(Names) atoms = names_new();
+    g_autoptr(Names) tasks = names_new();
+    if (!fields || !g_variant_lookup(fields, "modality", "&s", &modality) ||
+        !g_variant_lookup(fields, "window", "u", &window) ||
+        !unpack_names(fields, "atoms", atoms) || !unpack_names(fields, "tasks", tasks) ||
+        modality_named(modality) == MODALITIES || window == 0 || window > LONGEST_WINDOW ||
+        atoms->count == 0 || tasks->count == 0)
+        return NULL;
+    Vocabulary *vocabulary = unpack_vocabulary(fields, atoms->count);
+    if (!vocabulary)
+        return NULL;
+    g_autoptr(TaskModel) model =
+        task_model_new(modality_named(modality), window, atoms, tasks, vocabulary);
     g_autoptr(GVariant) own = NULL;
-    g_variant_get(packed, "(&su^a&s^a&s@a(uu)v)", &modality, &window, &atoms, &tasks, &merges,
-                  &own);
-    g_autoptr(TaskModel) model = g_new(TaskModel, 1);
-    *model = (TaskModel){modality_named(modality),
-                         window,
-                         names_from(atoms, g_strv_length((char **)atoms)),
-                         names_from(tasks, g_strv_length((char **)tasks)),
-                         NULL,
-                         NULL,
-                         NULL};
-    model->vocabulary = vocabulary_new(model->atoms->count, g_variant_n_children(merges));
-    for (size_t i = 0; i < g_variant_n_children(merges); i++) {
-        Merge merge = {0};
-        g_variant_get_child(merges, i, "(uu)", &merge.left, &merge.right);
-        if (vocabulary_add(model->vocabulary, merge) == NO_SYMBOL)
-            return NULL;
-    }
-    model->linear = linear_recogniser_unpack(own, model->vocabulary, model->tasks->count);
-    model->network = network_recogniser_unpack(own, model->vocabulary, window, model->tasks->count);
-    return (model->linear || model->network) && window > 0 && model->modality < MODALITIES
-               ? g_steal_pointer(&model)
-               : NULL;
+    if (g_variant_lookup(fields, "linear", "@a{sv}", &own))
+        model->linear = linear_recogniser_unpack(own, vocabulary, tasks->count);
+    else if (g_variant_lookup(fields, "transformer", "@a{sv}", &own))
+        model->network = network_recogniser_unpack(own, vocabulary, window, tasks->count);
+    return model->linear || model->network ? g_steal_pointer(&model) : NULL;
 }
 
 float *task_model_guess(const TaskModel *model, const Windows *windows, Venue venue, const Job *job,

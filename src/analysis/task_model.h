@@ -30,8 +30,9 @@ TaskModel *task_model_new(Modality modality, size_t window, const Names *atoms, 
 void task_model_free(TaskModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskModel, task_model_free)
 
+/* In the layout of packing.h. The caller frees it. */
 GBytes *task_model_pack(const TaskModel *model);
-/* NULL if the bytes are not a model. */
+/* From that layout or the unversioned one. NULL if the blob is damaged, or of a newer version. */
 TaskModel *task_model_unpack(Value blob);
 
 /* A row of each task's probability for each window. The caller frees it. */

@@ -1,24 +1,43 @@
-/* Arrays of plain numbers as GVariant bytes, for saved models. */
+/* The layout of what actlex saves: recognisers, predictors, checkpoints and shard files.
+ *
+ *     actlex KIND VERSION\n    such as "actlex predictor 1"
+ *     64 hexadecimal digits    the SHA-256 of the rest
+ *     the fields               a little-endian GVariant of type a{sv}
+ *
+ * Fields have names, and so has every choice in them: no struct and no enum's number is saved.
+ * GVariant has no 32-bit float, so an array of floats is an "au" of their IEEE 754 bits.
+ *
+ * A change that an older reader would misread raises PACKING_VERSION, and every earlier version
+ * must still load. unversioned.h reads what releases up to 0.3.0 wrote. */
 #pragma once
 
-#include "base/error.h"
+#include "base/names.h"
+#include "base/value.h"
 
-/* Floating. */
-static inline GVariant *bytes_pack(const void *bytes, size_t size)
-{
-    return g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, size ? bytes : "", size, 1);
-}
+enum { PACKING_VERSION = 1 };
 
-static inline GVariant *array_pack(GArray *array)
-{
-    return bytes_pack(array->data, (size_t)array->len * g_array_get_element_size(array));
-}
+/* Ends `fields`. The caller frees the result. */
+GBytes *packing_write(const char *kind, GVariantDict *fields);
+/* The version in the blob's first line, or 0 if it opens with no such line. */
+uint64_t packing_version(Value blob);
+/* Fails if a newer actlex wrote the blob. `subject` names it in the message. */
+bool packing_check_version(Value blob, const char *subject, GError **error);
+/* The fields, which the caller frees. NULL if the blob is damaged, or of another kind or version.
+ */
+GVariant *packing_read(const char *kind, Value blob);
 
-/* The whole items in a child of a tuple, which must be bytes. The caller frees the array. */
-static inline GArray *array_unpack(GVariant *tuple, size_t child, unsigned item_size)
-{
-    g_autoptr(GVariant) bytes = g_variant_get_child_value(tuple, child);
-    unsigned count = (unsigned)(g_variant_get_size(bytes) / item_size);
-    return g_array_append_vals(g_array_sized_new(false, false, item_size, count + 1),
-                               g_variant_get_data(bytes), count);
-}
+/* Any GVariant as little-endian bytes, and back; the bytes need not be trusted. A floating
+ * `variant` is consumed. The caller frees the results. */
+GBytes *variant_to_little_endian(GVariant *variant);
+GVariant *variant_from_little_endian(const char *type, Value blob);
+
+/* Arrays as floating GVariants. pack_32_bit() takes uint32_t or float. */
+GVariant *pack_32_bit(const void *items, size_t count);
+GVariant *pack_doubles(const double *items, size_t count);
+GVariant *pack_names(const Names *names);
+
+/* Copies of the array in a field, which the caller frees. NULL if `fields` has no such field. */
+GArray *unpack_32_bit(GVariant *fields, const char *key);
+GArray *unpack_doubles(GVariant *fields, const char *key);
+/* Adds a field's strings to an empty set. False if there is no such field, or a string repeats. */
+bool unpack_names(GVariant *fields, const char *key, Names *names);

@@ -1,5 +1,7 @@
 #include "commands/saved_models.h"
 
+#include "base/packing.h"
+
 const Option from_option = {.name = "from",
                             OPTION_TEXT,
                             "WORKSPACE",
@@ -66,6 +68,9 @@ static GBytes *read_model(Workspace *workspace, const char *name, const Command 
     }
     g_auto(Query) query = query_start(workspace, "model.get", VALUES(value_text(name)));
     Value blob = query_next(&query) ? query_value(&query, 0) : value_null();
+    g_autofree char *subject = g_strdup_printf("the saved model \"%s\"", name);
+    if (!packing_check_version(blob, subject, error))
+        return NULL;
     return g_bytes_new(blob.blob, blob.type == VALUE_BLOB ? blob.size : 0);
 }
 

@@ -10,7 +10,7 @@ bool saved_model_check(const Call *call, GError **error);
 /* Under the name that --save gives. `line` is the command that makes it. */
 bool saved_model_put(Call *call, const char *line, GBytes *model, GError **error);
 /* The one that --apply names, from this workspace or that of --from; `command` must have made it.
- * The caller frees it. */
+ * Fails if its layout is newer than this program's. The caller frees it. */
 GBytes *saved_model_get(Call *call, const Command *command, GError **error);
 bool saved_model_damaged(const Call *call, GError **error);
 /* Does --forget. */

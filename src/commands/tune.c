@@ -54,17 +54,18 @@ static bool resume(Call *call, const char *folder, Tuning *tuning, GError **erro
     g_autofree char *path = g_build_filename(folder, CHECKPOINT, NULL);
     g_autoptr(GMappedFile) file = g_mapped_file_new(path, false, NULL);
     g_autoptr(GBytes) checkpoint = file ? g_mapped_file_get_bytes(file) : NULL;
-    if (checkpoint && tuning_resume(tuning, checkpoint)) {
+    if (!checkpoint)
+        return true;
+    bool replace = call_flag(call, "replace");
+    if (tuning_resume(tuning, checkpoint, replace ? NULL : error)) {
         result_note(call->result, "went on from a checkpoint, with %s left",
                     text_quantity(tuning_steps_left(tuning), "step").text);
         return true;
     }
-    return !checkpoint || call_flag(call, "replace") ||
-           fail(error,
-                "%s has the checkpoint of a run with other sessions or options\n  give those to "
-                "finish it; "
-                "--replace starts afresh",
-                folder);
+    if (replace)
+        return true;
+    g_prefix_error(error, "%s: ", folder);
+    return error_hint(error, "--replace starts afresh");
 }
 
 /* The first checkpoint comes at once, so a folder that cannot be written is found out early. */

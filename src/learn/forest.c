@@ -1,10 +1,7 @@
 #include "learn/forest.h"
 
-#include "base/packing.h"
 #include "base/value.h"
 #include "learn/tree.h"
-
-#define PACKED_TYPE "(ua(ayay))"
 
 enum { BINS = 128, SAMPLED_FOR_BINS = 1024, ROWS_IN_A_BLOCK = 1024 };
 
@@ -135,41 +132,26 @@ void forest_guess(const Forest *forest, ForestSize size, Dense features, Dense p
 
 GVariant *forest_pack(const Forest *forest)
 {
-    GVariantBuilder trees;
-    g_variant_builder_init(&trees, G_VARIANT_TYPE("a(ayay)"));
+    g_auto(GVariantBuilder) trees = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("aa{sv}"));
     for (size_t i = 0; i < forest->size.trees; i++)
-        g_variant_builder_add(&trees, "(@ay@ay)", array_pack(forest->trees[i].nodes),
-                              array_pack(forest->trees[i].shares));
-    return g_variant_new(PACKED_TYPE, (uint32_t)forest->size.depth, &trees);
+        g_variant_builder_add_value(&trees, tree_pack(&forest->trees[i]));
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert(fields, "depth", "u", (uint32_t)forest->size.depth);
+    g_variant_dict_insert_value(fields, "trees", g_variant_builder_end(&trees));
+    return g_variant_dict_end(fields);
 }
 
-static bool tree_is_sound(const Tree *tree, size_t columns, size_t classes)
+Forest *forest_unpack(GVariant *fields, size_t columns, size_t classes)
 {
-    size_t count = tree->nodes->len;
-    bool sound = count >= 2;
-    for (size_t i = 0; sound && i < count; i++) {
-        TreeNode node = g_array_index(tree->nodes, TreeNode, i);
-        sound = node.shares <= tree->shares->len && node.column < columns &&
-                (!node.right || (node.right > i + 1 && node.right < count - 1));
-    }
-    for (size_t i = 0; sound && i < tree->shares->len; i++)
-        sound = g_array_index(tree->shares, Feature, i).column < classes;
-    return sound;
-}
-
-Forest *forest_unpack(GVariant *packed, size_t columns, size_t classes)
-{
-    if (!g_variant_is_of_type(packed, G_VARIANT_TYPE(PACKED_TYPE)))
-        return NULL;
     uint32_t depth = 0;
-    g_autoptr(GVariant) trees = NULL;
-    g_variant_get(packed, "(u@a(ayay))", &depth, &trees);
+    g_autoptr(GVariant) trees = g_variant_lookup_value(fields, "trees", G_VARIANT_TYPE("aa{sv}"));
+    if (!trees || g_variant_n_children(trees) == 0 ||
+        !g_variant_lookup(fields, "depth", "u", &depth))
+        return NULL;
     g_autoptr(Forest) forest = forest_new((ForestSize){g_variant_n_children(trees), depth});
     for (size_t i = 0; i < forest->size.trees; i++) {
         g_autoptr(GVariant) tree = g_variant_get_child_value(trees, i);
-        forest->trees[i] =
-            (Tree){array_unpack(tree, 0, sizeof(TreeNode)), array_unpack(tree, 1, sizeof(Feature))};
-        if (!tree_is_sound(&forest->trees[i], columns, classes))
+        if (!tree_unpack(tree, columns, classes, &forest->trees[i]))
             return NULL;
     }
     return g_steal_pointer(&forest);

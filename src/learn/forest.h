@@ -29,6 +29,6 @@ ForestSize forest_size(const Forest *forest);
 void forest_guess(const Forest *forest, ForestSize size, Dense features, Dense probabilities,
                   Job *job);
 
-/* For saving: a floating GVariant, and back. The latter gives NULL if it is not one that fits. */
+/* For saving: floating fields (see packing.h), and back. NULL if they are damaged. */
 GVariant *forest_pack(const Forest *forest);
-Forest *forest_unpack(GVariant *packed, size_t columns, size_t classes);
+Forest *forest_unpack(GVariant *fields, size_t columns, size_t classes);

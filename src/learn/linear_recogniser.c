@@ -1,10 +1,8 @@
 #include "learn/linear_recogniser.h"
 
-#include "base/value.h"
+#include "base/packing.h"
 #include "learn/tfidf.h"
 #include "lexicon/bpe.h"
-
-#define PACKED_TYPE "(uatadad)"
 
 enum {
     MOST_TRAIT_WEIGHTS = 1000000
@@ -61,6 +59,29 @@ static void add_parts(const Vocabulary *vocabulary, GArray *columns)
     }
 }
 
+typedef struct {
+    Trait trait; /* first, for compare_traits() */
+    Symbol column;
+} TraitColumn;
+
+/* The column of each trait in the windows' dictionary, or NO_SYMBOL. The caller frees it. */
+static Symbol *find_columns(const LinearRecogniser *recogniser, const GArray *dictionary)
+{
+    size_t count = recogniser->traits->len;
+    g_autofree TraitColumn *known = g_new(TraitColumn, count + 1);
+    for (size_t i = 0; i < count; i++)
+        known[i] = (TraitColumn){g_array_index(recogniser->traits, Trait, i),
+                                 (Symbol)(vocabulary_size(recogniser->vocabulary) + i)};
+    qsort(known, count, sizeof *known, compare_traits);
+    Symbol *columns = g_new0(Symbol, dictionary->len + 1);
+    for (size_t i = 0; i < dictionary->len; i++) {
+        const TraitColumn *found = bsearch(&g_array_index(dictionary, Trait, i), known, count,
+                                           sizeof *known, compare_traits);
+        columns[i] = found ? found->column : NO_SYMBOL;
+    }
+    return columns;
+}
+
 /* Each window as the columns that it has, with repeats. */
 static Sequences *as_documents(const LinearRecogniser *recogniser, const Windows *windows,
                                const Job *job, GError **error)
@@ -69,14 +90,7 @@ static Sequences *as_documents(const LinearRecogniser *recogniser, const Windows
     g_autoptr(Sequences) encoded = bpe_encode(vocabulary, windows->atoms, job, error);
     if (!encoded)
         return NULL;
-    const Trait *known = &g_array_index(recogniser->traits, Trait, 0);
-    g_autofree Symbol *column_of = g_new0(Symbol, windows->dictionary->len + 1);
-    for (size_t i = 0; i < windows->dictionary->len; i++) {
-        const Trait *found = bsearch(&g_array_index(windows->dictionary, Trait, i), known,
-                                     recogniser->traits->len, sizeof(Trait), compare_traits);
-        column_of[i] =
-            found ? (Symbol)(vocabulary_size(vocabulary) + (size_t)(found - known)) : NO_SYMBOL;
-    }
+    g_autofree Symbol *column_of = find_columns(recogniser, windows->dictionary);
     Sequences *documents = sequences_new(0);
     g_autoptr(GArray) columns = g_array_sized_new(false, false, sizeof(Symbol), 1);
     for (size_t w = 0; w < encoded->count; w++) {
@@ -139,43 +153,54 @@ bool linear_recogniser_guess(const LinearRecogniser *recogniser, const Windows *
 
 GVariant *linear_recogniser_pack(const LinearRecogniser *recogniser)
 {
-    return g_variant_new(
-        "(u@at@ad@ad)", recogniser->families,
-        g_variant_new_fixed_array(G_VARIANT_TYPE_UINT64, recogniser->traits->data,
-                                  recogniser->traits->len, sizeof(Trait)),
-        g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, recogniser->idf, column_count(recogniser),
-                                  sizeof(double)),
-        g_variant_new_fixed_array(G_VARIANT_TYPE_DOUBLE, recogniser->model->weights,
-                                  logistic_size(recogniser->model), sizeof(double)));
+    g_autoptr(Names) features = names_new();
+    for (Family family = 0; family < FAMILIES; family++)
+        if (recogniser->families & FAMILY(family))
+            names_add(features, family_name(family));
+    g_auto(GVariantBuilder) traits = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sau)"));
+    for (size_t i = 0; i < recogniser->traits->len; i++)
+        g_variant_builder_add_value(&traits,
+                                    trait_pack(g_array_index(recogniser->traits, Trait, i)));
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert_value(fields, "features", pack_names(features));
+    g_variant_dict_insert_value(fields, "traits", g_variant_builder_end(&traits));
+    g_variant_dict_insert_value(fields, "idf",
+                                pack_doubles(recogniser->idf, column_count(recogniser)));
+    g_variant_dict_insert_value(
+        fields, "weights",
+        pack_doubles(recogniser->model->weights, logistic_size(recogniser->model)));
+    return g_variant_dict_end(fields);
 }
 
-static bool unpack_doubles(GVariant *array, double *values, size_t count)
+static bool unpack_features(LinearRecogniser *recogniser, GVariant *fields)
 {
-    size_t found = 0;
-    const double *stored = g_variant_get_fixed_array(array, &found, sizeof(double));
-    if (found != count || count == 0)
+    g_autoptr(Names) features = names_new();
+    g_autoptr(GVariant) traits = g_variant_lookup_value(fields, "traits", G_VARIANT_TYPE("a(sau)"));
+    if (!traits || !unpack_names(fields, "features", features))
         return false;
-    memcpy(values, stored, count * sizeof(double));
-    return true;
+    for (size_t i = 0; i < features->count; i++)
+        recogniser->families |= FAMILY(family_named(features->items[i]));
+    g_array_set_size(recogniser->traits, (unsigned)g_variant_n_children(traits));
+    for (size_t i = 0; i < recogniser->traits->len; i++) {
+        g_autoptr(GVariant) trait = g_variant_get_child_value(traits, i);
+        if (!trait_unpack(trait, recogniser->vocabulary->atom_count,
+                          &g_array_index(recogniser->traits, Trait, i)))
+            return false;
+    }
+    return recogniser->families < FAMILY(FAMILIES);
 }
 
-LinearRecogniser *linear_recogniser_unpack(GVariant *packed, const Vocabulary *vocabulary,
+LinearRecogniser *linear_recogniser_unpack(GVariant *fields, const Vocabulary *vocabulary,
                                            size_t task_count)
 {
-    if (!g_variant_is_of_type(packed, G_VARIANT_TYPE(PACKED_TYPE)))
-        return NULL;
     g_autoptr(LinearRecogniser) recogniser = recogniser_new(vocabulary, 0);
-    g_autoptr(GVariant) traits = NULL;
-    g_autoptr(GVariant) idf = NULL;
-    g_autoptr(GVariant) weights = NULL;
-    g_variant_get(packed, "(u@at@ad@ad)", &recogniser->families, &traits, &idf, &weights);
-    size_t count = 0;
-    const Trait *stored = g_variant_get_fixed_array(traits, &count, sizeof(Trait));
-    g_array_append_vals(recogniser->traits, stored, (unsigned)count);
-    recogniser->idf = g_new(double, column_count(recogniser));
-    recogniser->model = logistic_new(column_count(recogniser), task_count);
-    bool whole =
-        unpack_doubles(idf, recogniser->idf, column_count(recogniser)) &&
-        unpack_doubles(weights, recogniser->model->weights, logistic_size(recogniser->model));
-    return whole ? g_steal_pointer(&recogniser) : NULL;
+    g_autoptr(GArray) idf = unpack_doubles(fields, "idf");
+    g_autoptr(GArray) weights = unpack_doubles(fields, "weights");
+    if (!idf || !weights || !unpack_features(recogniser, fields) ||
+        idf->len != column_count(recogniser) || weights->len != (idf->len + 1) * task_count)
+        return NULL;
+    recogniser->model = logistic_new(idf->len, task_count);
+    memcpy(recogniser->model->weights, weights->data, weights->len * sizeof(double));
+    recogniser->idf = g_array_steal(idf, NULL);
+    return g_steal_pointer(&recogniser);
 }

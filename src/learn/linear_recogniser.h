@@ -9,7 +9,7 @@
 typedef struct {
     const Vocabulary *vocabulary; /* borrowed */
     Families families;
-    GArray *traits; /* of Trait, rising: those that two training windows or more have */
+    GArray *traits; /* of Trait: those that two training windows or more have */
     double *idf;    /* of each column */
     Logistic *model;
 } LinearRecogniser;
@@ -25,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinearRecogniser, linear_recogniser_free)
 bool linear_recogniser_guess(const LinearRecogniser *recogniser, const Windows *windows,
                              float *probabilities, const Job *job, GError **error);
 
-/* For saving: a floating GVariant, and back. The latter gives NULL if it is not one that fits. */
+/* For saving: floating fields (see packing.h), and back. NULL if they are damaged. */
 GVariant *linear_recogniser_pack(const LinearRecogniser *recogniser);
-LinearRecogniser *linear_recogniser_unpack(GVariant *packed, const Vocabulary *vocabulary,
+LinearRecogniser *linear_recogniser_unpack(GVariant *fields, const Vocabulary *vocabulary,
                                            size_t task_count);

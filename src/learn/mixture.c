@@ -1,5 +1,6 @@
 #include "learn/mixture.h"
 
+#include "base/packing.h"
 #include "learn/lbfgs.h"
 
 #include <math.h>
@@ -33,6 +34,36 @@ Gate gate_default(void)
                sizeof gate.weights[expert]);
     }
     return gate;
+}
+
+/* Each saved field has a row for each length of context, from 0. A row has the weights of 1, of the
+ * logarithms of the context's count and of its distinct followers, and of its being the longest. */
+static const struct {
+    const char *key;
+    size_t first, count; /* experts */
+} gate_fields[] = {{"others", OTHERS, LONGEST_CONTEXT + 1},
+                   {"own", OWN, LONGEST_OWN_CONTEXT + 1},
+                   {"recent", LATELY, LONGEST_OWN_CONTEXT + 1}};
+
+GVariant *gate_pack(const Gate *gate)
+{
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(gate_fields); i++)
+        g_variant_dict_insert_value(
+            fields, gate_fields[i].key,
+            pack_doubles(gate->weights[gate_fields[i].first], gate_fields[i].count * GATE_INPUTS));
+    return g_variant_dict_end(fields);
+}
+
+bool gate_unpack(GVariant *fields, Gate *gate)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(gate_fields); i++) {
+        g_autoptr(GArray) weights = unpack_doubles(fields, gate_fields[i].key);
+        if (!weights || weights->len != gate_fields[i].count * GATE_INPUTS)
+            return false;
+        memcpy(&gate->weights[gate_fields[i].first], weights->data, weights->len * sizeof(double));
+    }
+    return true;
 }
 
 /* `contexts` receives the one of each opinion. */

@@ -18,6 +18,9 @@ typedef struct {
 
 /* It trusts longer contexts, and surer ones. */
 Gate gate_default(void);
+/* For saving: floating fields (see packing.h), and back. False if they are damaged. */
+GVariant *gate_pack(const Gate *gate);
+bool gate_unpack(GVariant *fields, Gate *gate);
 
 /* What the experts are asked about. */
 typedef struct {

@@ -1,5 +1,7 @@
 #include "learn/tree.h"
 
+#include "base/packing.h"
+
 #include <math.h>
 
 enum { FEW_ROWS = 24 }; /* which are sorted by insertion, and more by counting */
@@ -225,4 +227,68 @@ void tree_clear(Tree *tree)
 {
     g_clear_pointer(&tree->nodes, g_array_unref);
     g_clear_pointer(&tree->shares, g_array_unref);
+}
+
+/* A 32-bit member of a struct, which is saved as one array with an item for each struct. */
+typedef struct {
+    const char *key;
+    size_t offset;
+} Member;
+
+static const Member node_members[] = {{"thresholds", offsetof(TreeNode, ceiling)},
+                                      {"columns", offsetof(TreeNode, column)},
+                                      {"right_children", offsetof(TreeNode, right)},
+                                      {"first_shares", offsetof(TreeNode, shares)},
+                                      {NULL, 0}};
+static const Member share_members[] = {
+    {"classes", offsetof(Feature, column)}, {"shares", offsetof(Feature, value)}, {NULL, 0}};
+
+static void pack_members(GVariantDict *fields, GArray *structs, const Member *members)
+{
+    size_t size = g_array_get_element_size(structs);
+    g_autofree uint32_t *items = g_new(uint32_t, structs->len + 1);
+    for (const Member *member = members; member->key; member++) {
+        for (size_t i = 0; i < structs->len; i++)
+            memcpy(&items[i], structs->data + i * size + member->offset, sizeof *items);
+        g_variant_dict_insert_value(fields, member->key, pack_32_bit(items, structs->len));
+    }
+}
+
+/* NULL if an array is missing, or their lengths differ. */
+static GArray *unpack_members(GVariant *fields, unsigned size, const Member *members)
+{
+    g_autoptr(GArray) structs = g_array_new(false, true, size);
+    for (const Member *member = members; member->key; member++) {
+        g_autoptr(GArray) items = unpack_32_bit(fields, member->key);
+        if (!items || (member > members && items->len != structs->len))
+            return NULL;
+        g_array_set_size(structs, items->len);
+        for (size_t i = 0; i < items->len; i++)
+            memcpy(structs->data + i * size + member->offset, &g_array_index(items, uint32_t, i),
+                   sizeof(uint32_t));
+    }
+    return g_steal_pointer(&structs);
+}
+
+GVariant *tree_pack(const Tree *tree)
+{
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    pack_members(fields, tree->nodes, node_members);
+    pack_members(fields, tree->shares, share_members);
+    return g_variant_dict_end(fields);
+}
+
+bool tree_unpack(GVariant *fields, size_t columns, size_t classes, Tree *tree)
+{
+    tree->nodes = unpack_members(fields, sizeof(TreeNode), node_members);
+    tree->shares = unpack_members(fields, sizeof(Feature), share_members);
+    bool sound = tree->nodes && tree->shares && tree->nodes->len >= 2;
+    for (size_t i = 0; sound && i < tree->nodes->len; i++) {
+        TreeNode node = g_array_index(tree->nodes, TreeNode, i);
+        sound = node.shares <= tree->shares->len && node.column < columns &&
+                (!node.right || (node.right > i + 1 && node.right < tree->nodes->len - 1));
+    }
+    for (size_t i = 0; sound && i < tree->shares->len; i++)
+        sound = g_array_index(tree->shares, Feature, i).column < classes;
+    return sound;
 }

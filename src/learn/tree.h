@@ -34,6 +34,11 @@ typedef struct {
 Tree tree_grow(const Binned *data, size_t depth, bool cuttable, uint64_t seed);
 void tree_clear(Tree *tree);
 
+/* For saving: floating fields (see packing.h), and back. The latter fails if they are damaged, or
+ * name a column or class out of range; `tree` starts as zero, and must be cleared either way. */
+GVariant *tree_pack(const Tree *tree);
+bool tree_unpack(GVariant *fields, size_t columns, size_t classes, Tree *tree);
+
 /* Adds `weight` times the shares of the node that a row reaches within `depth`. */
 static inline void tree_vote(const Tree *tree, const float *row, size_t depth, float weight,
                              float *votes)

@@ -1,5 +1,6 @@
 #include "lexicon/traits.h"
 
+#include "base/packing.h"
 #include "base/text.h"
 
 #include <math.h>
@@ -35,20 +36,21 @@ static const struct {
     Family family;
     double unit; /* of a size: milliseconds, or a share of the screen */
     const char *words;
+    const char *name; /* in saved models, so it never changes */
 } signs[] = {
-    [PAUSE] = {FAMILY_PAUSES, 100, "a pause of"},
-    [DURATION] = {FAMILY_PAUSES, 50, "the window takes"},
-    [NO_BUTTON] = {FAMILY_BUTTONS, 0, "no click or scroll"},
-    [SCROLL] = {FAMILY_BUTTONS, 0, "scroll"},
-    [PRESS] = {FAMILY_BUTTONS, 0, "button"},
-    [HOLD] = {FAMILY_BUTTONS, 100, "a button held for"},
-    [DRAG] = {FAMILY_BUTTONS, 0.01, "a press that travels"},
-    [STEP] = {FAMILY_MOTION, 0.002, "in 100 ms the mouse covers"},
-    [HEADING] = {FAMILY_MOTION, 0, "the mouse heads"},
-    [WIDTH] = {FAMILY_MOTION, 0.02, "across, the mouse spans"},
-    [HEIGHT] = {FAMILY_MOTION, 0.02, "up and down, the mouse spans"},
-    [LEFT_STRIP] = {FAMILY_PLACES, 0, "from the left"},
-    [TOP_STRIP] = {FAMILY_PLACES, 0, "from the top"},
+    [PAUSE] = {FAMILY_PAUSES, 100, "a pause of", "pause"},
+    [DURATION] = {FAMILY_PAUSES, 50, "the window takes", "duration"},
+    [NO_BUTTON] = {FAMILY_BUTTONS, 0, "no click or scroll", "no_button"},
+    [SCROLL] = {FAMILY_BUTTONS, 0, "scroll", "scroll"},
+    [PRESS] = {FAMILY_BUTTONS, 0, "button", "press"},
+    [HOLD] = {FAMILY_BUTTONS, 100, "a button held for", "hold"},
+    [DRAG] = {FAMILY_BUTTONS, 0.01, "a press that travels", "drag"},
+    [STEP] = {FAMILY_MOTION, 0.002, "in 100 ms the mouse covers", "step"},
+    [HEADING] = {FAMILY_MOTION, 0, "the mouse heads", "heading"},
+    [WIDTH] = {FAMILY_MOTION, 0.02, "across, the mouse spans", "width"},
+    [HEIGHT] = {FAMILY_MOTION, 0.02, "up and down, the mouse spans", "height"},
+    [LEFT_STRIP] = {FAMILY_PLACES, 0, "from the left", "left_strip"},
+    [TOP_STRIP] = {FAMILY_PLACES, 0, "from the top", "top_strip"},
 };
 
 const char *family_name(Family family)
@@ -56,6 +58,14 @@ const char *family_name(Family family)
     static const char *const names[FAMILIES] = {"activities", "parts",  "strokes", "pauses",
                                                 "buttons",    "motion", "places"};
     return names[family];
+}
+
+Family family_named(const char *name)
+{
+    Family family = 0;
+    while (family < FAMILIES && !g_str_equal(name, family_name(family)))
+        family++;
+    return family;
 }
 
 Family trait_family(Trait trait)
@@ -99,12 +109,20 @@ typedef struct {
     Frame screen;
 } Notes;
 
+static Trait trait_of_sign(Sign sign, unsigned level)
+{
+    return (Trait)signs[sign].family << FAMILY_SHIFT | sign << 8 | level;
+}
+
+static Sign sign_of(Trait trait)
+{
+    return MIN((trait >> 8) & 0xff, TOP_STRIP);
+}
+
 static void note(const Notes *notes, Sign sign, unsigned level)
 {
-    Family family = signs[sign].family;
-    if (notes->families & FAMILY(family))
-        g_array_append_vals(notes->traits,
-                            &(Trait){(Trait)family << FAMILY_SHIFT | sign << 8 | level}, 1);
+    if (notes->families & FAMILY(signs[sign].family))
+        g_array_append_vals(notes->traits, &(Trait){trait_of_sign(sign, level)}, 1);
 }
 
 /* The window's duration has two levels to each doubling. */
@@ -229,7 +247,7 @@ char *trait_describe(Trait trait)
     static const char *const buttons[] = {"left", "right", "another"};
     static const char *const headings[] = {"right", "down and right", "down", "down and left",
                                            "left",  "up and left",    "up",   "up and right"};
-    Sign sign = MIN((trait >> 8) & 0xff, TOP_STRIP);
+    Sign sign = sign_of(trait);
     unsigned level = trait & 0xff;
     const char *words = signs[sign].words;
     if (sign == PRESS)
@@ -247,4 +265,37 @@ char *trait_describe(Trait trait)
         return g_strdup_printf("%s over %s%s", words, size_at(sign, level).text, of);
     return g_strdup_printf("%s %s to %s%s", words, size_at(sign, level).text,
                            size_at(sign, level + 1).text, of);
+}
+
+GVariant *trait_pack(Trait trait)
+{
+    if (trait_family(trait) != FAMILY_STROKES)
+        return g_variant_new("(s@au)", signs[sign_of(trait)].name,
+                             pack_32_bit(&(uint32_t){trait & 0xff}, 1));
+    Symbol atoms[LONGEST_RUN];
+    size_t count = trait_strokes(trait, atoms);
+    return g_variant_new("(s@au)", family_name(FAMILY_STROKES), pack_32_bit(atoms, count));
+}
+
+bool trait_unpack(GVariant *packed, size_t atom_count, Trait *trait)
+{
+    const char *name = NULL;
+    g_autoptr(GVariant) array = NULL;
+    g_variant_get(packed, "(&s@au)", &name, &array);
+    size_t count = 0;
+    const uint32_t *numbers = g_variant_get_fixed_array(array, &count, sizeof(uint32_t));
+    for (Sign sign = 0; count == 1 && sign < G_N_ELEMENTS(signs); sign++) {
+        if (g_str_equal(name, signs[sign].name)) {
+            *trait = trait_of_sign(sign, numbers[0]);
+            return numbers[0] <= MOST_LEVELS;
+        }
+    }
+    uint64_t run = 0;
+    for (size_t i = 0; i < count; i++) {
+        if (numbers[i] >= MIN(atom_count, (1U << STROKE_BITS) - 1))
+            return false;
+        run = run << STROKE_BITS | (numbers[i] + 1);
+    }
+    *trait = (Trait)FAMILY_STROKES << FAMILY_SHIFT | run;
+    return family_named(name) == FAMILY_STROKES && count > 0 && count <= LONGEST_RUN;
 }

@@ -24,6 +24,8 @@ typedef unsigned Families; /* a bit for each */
 #define FAMILIES_OF_EVENTS (FAMILY(FAMILY_PAUSES) | FAMILIES_OF_THE_MOUSE)
 
 const char *family_name(Family family);
+/* FAMILIES for any other name. */
+Family family_named(const char *name);
 
 typedef uint64_t Trait;
 
@@ -41,3 +43,8 @@ void traits_of_events(const Timeline *timeline, const Spelling *spelling, size_t
 size_t trait_strokes(Trait trait, Symbol symbols[3]);
 /* Any other trait in words. The caller frees it. */
 char *trait_describe(Trait trait);
+
+/* For saving: a floating "(sau)" of the trait's kind, and its level or its strokes' atoms. */
+GVariant *trait_pack(Trait trait);
+/* The reverse. False if the kind is unknown, or a number is out of range. */
+bool trait_unpack(GVariant *packed, size_t atom_count, Trait *trait);

@@ -1,10 +1,8 @@
 #include "nets/network_recogniser.h"
 
+#include "base/packing.h"
 #include "lexicon/bpe.h"
 #include "nets/autoencoder.h"
-
-/* Layers, width, heads, the codes' width, the codes and the weights. */
-#define PACKED_TYPE "(uuuuayay)"
 
 struct NetworkRecogniser {
     const Vocabulary *vocabulary;
@@ -92,38 +90,55 @@ bool network_recogniser_guess(const NetworkRecogniser *recogniser, Device *devic
     if (!classifier)
         return false;
     if (!weights_write(classifier_weights(classifier), recogniser->weights))
-        return fail(error, "the model's weights do not fit its shape");
+        return fail(error, "the model is damaged: its weights do not fit its shape");
     return classifier_predict(classifier, encoded, true, probabilities, job, error);
+}
+
+static GVariant *pack_floats(GBytes *floats)
+{
+    return pack_32_bit(g_bytes_get_data(floats, NULL), g_bytes_get_size(floats) / sizeof(float));
 }
 
 GVariant *network_recogniser_pack(const NetworkRecogniser *recogniser)
 {
-    TransformerShape body = recogniser->shape.body;
-    return g_variant_new(
-        "(uuuu@ay@ay)", (uint32_t)body.layers, (uint32_t)body.width, (uint32_t)body.heads,
-        (uint32_t)recogniser->shape.code_width,
-        g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, recogniser->codes, true),
-        g_variant_new_from_bytes(G_VARIANT_TYPE_BYTESTRING, recogniser->weights, true));
+    ClassifierShape shape = recogniser->shape;
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert(fields, "layers", "u", (uint32_t)shape.body.layers);
+    g_variant_dict_insert(fields, "width", "u", (uint32_t)shape.body.width);
+    g_variant_dict_insert(fields, "heads", "u", (uint32_t)shape.body.heads);
+    g_variant_dict_insert(fields, "code_width", "u", (uint32_t)shape.code_width);
+    g_variant_dict_insert_value(fields, "codes", pack_floats(recogniser->codes));
+    g_variant_dict_insert_value(fields, "weights", pack_floats(recogniser->weights));
+    return g_variant_dict_end(fields);
 }
 
-NetworkRecogniser *network_recogniser_unpack(GVariant *packed, const Vocabulary *vocabulary,
+/* 0 if the field is missing. */
+static size_t unpack_size(GVariant *fields, const char *key)
+{
+    uint32_t size = 0;
+    g_variant_lookup(fields, key, "u", &size);
+    return size;
+}
+
+NetworkRecogniser *network_recogniser_unpack(GVariant *fields, const Vocabulary *vocabulary,
                                              size_t window, size_t task_count)
 {
-    if (!g_variant_is_of_type(packed, G_VARIANT_TYPE(PACKED_TYPE)))
+    g_autoptr(GArray) codes = unpack_32_bit(fields, "codes");
+    g_autoptr(GArray) weights = unpack_32_bit(fields, "weights");
+    TransformerShape body = {unpack_size(fields, "layers"), unpack_size(fields, "width"),
+                             unpack_size(fields, "heads")};
+    size_t code_width = unpack_size(fields, "code_width");
+    /* This bounds what a damaged shape can allocate; weights_write() checks the exact count. */
+    double fewest_weights =
+        ((double)body.layers * (double)body.width + (double)window) * (double)body.width;
+    if (!codes || !weights || body.layers == 0 || body.heads == 0 || body.width == 0 ||
+        body.width % body.heads != 0 || codes->len != vocabulary_size(vocabulary) * code_width ||
+        fewest_weights > weights->len)
         return NULL;
-    uint32_t sizes[4] = {0};
-    g_autoptr(GVariant) codes = NULL;
-    g_autoptr(GVariant) weights = NULL;
-    g_variant_get(packed, "(uuuu@ay@ay)", &sizes[0], &sizes[1], &sizes[2], &sizes[3], &codes,
-                  &weights);
-    g_autoptr(NetworkRecogniser) recogniser = recogniser_new(vocabulary, window, task_count);
-    ClassifierShape *shape = &recogniser->shape;
-    shape->body = (TransformerShape){sizes[0], sizes[1], sizes[2]};
-    shape->code_width = sizes[3];
-    recogniser->codes = g_variant_get_data_as_bytes(codes);
-    recogniser->weights = g_variant_get_data_as_bytes(weights);
-    bool fits = sizes[2] > 0 && sizes[1] % sizes[2] == 0 &&
-                g_variant_get_size(codes) == shape->symbols * shape->code_width * sizeof(float) &&
-                (double)sizes[0] * sizes[1] * sizes[1] < (double)g_variant_get_size(weights);
-    return fits ? g_steal_pointer(&recogniser) : NULL;
+    NetworkRecogniser *recogniser = recogniser_new(vocabulary, window, task_count);
+    recogniser->shape.body = body;
+    recogniser->shape.code_width = code_width;
+    recogniser->codes = g_bytes_new(codes->data, codes->len * sizeof(float));
+    recogniser->weights = g_bytes_new(weights->data, weights->len * sizeof(float));
+    return recogniser;
 }

@@ -33,10 +33,10 @@ bool network_recogniser_guess(const NetworkRecogniser *recogniser, Device *devic
                               const Sequences *windows, float *probabilities, const Job *job,
                               GError **error);
 
-/* For saving: a floating GVariant, and back. The latter gives NULL if it is not one that fits. */
 /* The floating-point operations of guessing. */
 double network_recogniser_work(const NetworkRecogniser *recogniser, size_t windows);
 
+/* For saving: floating fields (see packing.h), and back. NULL if they are damaged. */
 GVariant *network_recogniser_pack(const NetworkRecogniser *recogniser);
-NetworkRecogniser *network_recogniser_unpack(GVariant *packed, const Vocabulary *vocabulary,
+NetworkRecogniser *network_recogniser_unpack(GVariant *fields, const Vocabulary *vocabulary,
                                              size_t window, size_t task_count);

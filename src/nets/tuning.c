@@ -1,12 +1,16 @@
 #include "nets/tuning.h"
 
+#include "base/packing.h"
+#include "base/unversioned.h"
 #include "nets/pass.h"
 
 #include <math.h>
 
+#define PACKED_KIND "checkpoint"
+
 enum { MOST_POINTS = 120, DIGEST_BYTES = 32 };
 
-/* What a checkpoint opens with. The weights, their two moments and the curve follow. */
+/* Which run this is, and how far it has come. */
 typedef struct {
     uint8_t digest[DIGEST_BYTES]; /* of all that the run rests on */
     uint64_t done;                /* steps */
@@ -213,46 +217,114 @@ double tuning_tokens_per_second(const Tuning *tuning)
     return tuning->seconds > 0 ? tuning->tokens / tuning->seconds : NAN;
 }
 
-#define KEPT_TENSORS(tuning)                                                                       \
-    {                                                                                              \
-        (tuning)->adam.parameter.value, (tuning)->adam.mean, (tuning)->adam.variance               \
+enum { KEPT_TENSORS = 3 };
+
+static const char *const tensor_keys[KEPT_TENSORS] = {"weights", "first_moments", "second_moments"};
+
+/* The one that a checkpoint keeps under tensor_keys[index]. All are of one size. */
+static Tensor kept_tensor(const Tuning *tuning, size_t index)
+{
+    return (Tensor[]){tuning->adam.parameter.value, tuning->adam.mean,
+                      tuning->adam.variance}[index];
+}
+
+static void pack_curve(const GArray *curve, GVariantDict *fields)
+{
+    g_autofree double *epochs = g_new(double, curve->len + 1);
+    g_autofree double *training = g_new(double, curve->len + 1);
+    g_autofree double *validation = g_new(double, curve->len + 1);
+    for (size_t i = 0; i < curve->len; i++) {
+        TuningPoint point = g_array_index(curve, TuningPoint, i);
+        epochs[i] = point.epoch;
+        training[i] = point.training;
+        validation[i] = point.validation;
     }
+    g_variant_dict_insert_value(fields, "epochs", pack_doubles(epochs, curve->len));
+    g_variant_dict_insert_value(fields, "training_losses", pack_doubles(training, curve->len));
+    g_variant_dict_insert_value(fields, "validation_losses", pack_doubles(validation, curve->len));
+}
 
 GBytes *tuning_checkpoint(const Tuning *tuning, GError **error)
 {
-    const Tensor kept[] = KEPT_TENSORS(tuning);
-    size_t each = tensor_cells(kept[0]) * sizeof(float);
-    GByteArray *bytes =
-        g_byte_array_append(g_byte_array_new(), (const void *)&tuning->standing, sizeof(Standing));
-    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++) {
-        g_byte_array_set_size(bytes, bytes->len + (unsigned)each);
-        tuning->tensors->device->run->read(tuning->tensors->device, kept[i],
-                                           bytes->data + bytes->len - each);
+    const Standing *standing = &tuning->standing;
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert_value(
+        fields, "run",
+        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, standing->digest, DIGEST_BYTES, 1));
+    g_variant_dict_insert(fields, "steps", "t", standing->done);
+    g_variant_dict_insert(fields, "unreported_steps", "t", standing->unreported);
+    g_variant_dict_insert(fields, "unreported_loss", "d", standing->loss);
+    pack_curve(tuning->curve, fields);
+    Device *device = tuning->tensors->device;
+    size_t count = tuning->adapter->weights->count;
+    g_autofree float *values = g_new(float, count);
+    for (size_t i = 0; i < KEPT_TENSORS; i++) {
+        device->run->read(device, kept_tensor(tuning, i), values);
+        g_variant_dict_insert_value(fields, tensor_keys[i], pack_32_bit(values, count));
     }
-    g_byte_array_append(bytes, (const void *)tuning->curve->data,
-                        tuning->curve->len * (unsigned)sizeof(TuningPoint));
-    g_autoptr(GBytes) checkpoint = g_byte_array_free_to_bytes(bytes);
-    return device_check(tuning->tensors->device, error) ? g_steal_pointer(&checkpoint) : NULL;
+    return device_check(device, error) ? packing_write(PACKED_KIND, fields) : NULL;
 }
 
-bool tuning_resume(Tuning *tuning, GBytes *checkpoint)
+/* An array of TuningPoint, or NULL if the fields are damaged. */
+static GArray *unpack_curve(GVariant *fields)
 {
-    const Tensor kept[] = KEPT_TENSORS(tuning);
-    size_t each = tensor_cells(kept[0]) * sizeof(float);
-    size_t fixed = sizeof(Standing) + G_N_ELEMENTS(kept) * each;
-    size_t size = 0;
-    const char *bytes = g_bytes_get_data(checkpoint, &size);
-    Standing standing = {0};
-    if (size >= fixed)
-        memcpy(&standing, bytes, sizeof standing);
-    if (memcmp(standing.digest, tuning->standing.digest, DIGEST_BYTES) != 0 ||
-        standing.done > tuning_steps_left(tuning))
+    g_autoptr(GArray) epochs = unpack_doubles(fields, "epochs");
+    g_autoptr(GArray) training = unpack_doubles(fields, "training_losses");
+    g_autoptr(GArray) validation = unpack_doubles(fields, "validation_losses");
+    if (!epochs || !training || !validation || training->len != epochs->len ||
+        validation->len != epochs->len)
+        return NULL;
+    GArray *curve = g_array_new(false, false, sizeof(TuningPoint));
+    for (size_t i = 0; i < epochs->len; i++) {
+        TuningPoint point = {.epoch = g_array_index(epochs, double, i),
+                             .training = g_array_index(training, double, i),
+                             .validation = g_array_index(validation, double, i)};
+        g_array_append_val(curve, point);
+    }
+    return curve;
+}
+
+/* False, and nothing changes, if the fields are damaged. */
+static bool restore(Tuning *tuning, GVariant *fields)
+{
+    Standing standing = tuning->standing;
+    size_t steps = tuning_steps_left(tuning);
+    g_autoptr(GArray) curve = unpack_curve(fields);
+    if (!curve || !g_variant_lookup(fields, "steps", "t", &standing.done) ||
+        !g_variant_lookup(fields, "unreported_steps", "t", &standing.unreported) ||
+        !g_variant_lookup(fields, "unreported_loss", "d", &standing.loss) ||
+        standing.done > steps || (standing.done == steps && curve->len == 0))
         return false;
+    g_autoptr(GPtrArray) tensors = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < KEPT_TENSORS; i++) {
+        g_autoptr(GArray) values = unpack_32_bit(fields, tensor_keys[i]);
+        if (!values || values->len != tuning->adapter->weights->count)
+            return false;
+        g_ptr_array_add(tensors, g_steal_pointer(&values));
+    }
+    Device *device = tuning->tensors->device;
+    for (size_t i = 0; i < KEPT_TENSORS; i++)
+        device->run->write(device, kept_tensor(tuning, i), ((GArray *)tensors->pdata[i])->data);
     tuning->standing = standing;
-    for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
-        tuning->tensors->device->run->write(tuning->tensors->device, kept[i],
-                                            bytes + sizeof standing + i * each);
-    g_array_append_vals(tuning->curve, bytes + fixed,
-                        (unsigned)((size - fixed) / sizeof(TuningPoint)));
+    g_array_append_vals(tuning->curve, curve->data, curve->len);
     return true;
+}
+
+bool tuning_resume(Tuning *tuning, GBytes *checkpoint, GError **error)
+{
+    Value blob = value_bytes(checkpoint);
+    if (!packing_check_version(blob, "the checkpoint", error))
+        return false;
+    g_autoptr(GVariant) fields =
+        packing_version(blob) ? packing_read(PACKED_KIND, blob)
+                              : unversioned_checkpoint(blob, tuning->adapter->weights->count);
+    g_autoptr(GVariant) run =
+        fields ? g_variant_lookup_value(fields, "run", G_VARIANT_TYPE_BYTESTRING) : NULL;
+    bool named = run && g_variant_get_size(run) == DIGEST_BYTES;
+    if (named && memcmp(g_variant_get_data(run), tuning->standing.digest, DIGEST_BYTES) != 0)
+        return fail(error,
+                    "the checkpoint is of a run with other sessions or options\n  give those "
+                    "to finish it");
+    return (named && restore(tuning, fields)) ||
+           fail(error, "the checkpoint is damaged or cut short");
 }

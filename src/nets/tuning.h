@@ -47,7 +47,8 @@ const GArray *tuning_curve(const Tuning *tuning);
 /* In the steps of this run, with prompts and without validation. NaN if there were none. */
 double tuning_tokens_per_second(const Tuning *tuning);
 
-/* The caller frees it. */
+/* In the layout of packing.h. The caller frees it. */
 GBytes *tuning_checkpoint(const Tuning *tuning, GError **error);
-/* False, and nothing changes, if the checkpoint is of other exercises, sizes or schedule. */
-bool tuning_resume(Tuning *tuning, GBytes *checkpoint);
+/* From that layout or the unversioned one. Fails, and nothing changes, if the checkpoint is
+ * damaged, of a newer version, or of other exercises, sizes or schedule. */
+bool tuning_resume(Tuning *tuning, GBytes *checkpoint, GError **error);

@@ -35,7 +35,8 @@ void weights_declare_linear(Weights *weights, Linear *layer, size_t in, size_t o
 void weights_allocate(Weights *weights);
 
 void weights_start(Weights *weights, Random *random);
-/* All the values, in order of declaration. */
+/* All the values, in order of declaration. Saved models and checkpoints hold them so: to change a
+ * network's order is to change their layout (see packing.h). */
 GBytes *weights_read(const Weights *weights);
 /* False if the size is wrong. */
 bool weights_write(Weights *weights, GBytes *values);

@@ -5,8 +5,6 @@
 #include "learn/elimination.h"
 #include "prediction/inputs.h"
 
-#define PACKED_TYPE "(daya(ayudv))"
-
 enum {
     HELD_OUT_EVERY = 3,
     SMALL_STUDY = 4000,
@@ -320,52 +318,40 @@ const float *ballot_row(Ballot *ballot, Method method, Source source)
     return ballot->fused;
 }
 
-GVariant *ensemble_pack(const Ensemble *ensemble, Method method)
+static const char *guesser_key(bool of_gaze)
 {
-    GVariantBuilder guessers;
-    g_variant_builder_init(&guessers, G_VARIANT_TYPE("a(ayudv)"));
+    return of_gaze ? "gaze" : "actions";
+}
+
+void ensemble_pack(const Ensemble *ensemble, Method method, GVariantDict *fields)
+{
+    g_variant_dict_insert(fields, "gaze_weight", "d", ensemble->weights[method]);
+    g_variant_dict_insert_value(fields, "frequencies",
+                                pack_32_bit(ensemble->frequencies, ensemble->classes));
     for (int of_gaze = 0; of_gaze <= (ensemble->weights[method] > 0); of_gaze++) {
         const Guesser *guesser = ensemble->guessers[method_guesser(method, of_gaze)];
-        g_variant_builder_add(
-            &guessers, "(@ayudv)", bytes_pack(&guesser->tuning.gate, sizeof(Gate)),
-            guesser->tuning.order, guesser->tuning.temperature, guesser->kind->pack(guesser));
+        g_variant_dict_insert_value(fields, guesser_key(of_gaze), guesser->kind->pack(guesser));
     }
-    return g_variant_new("(d@aya(ayudv))", ensemble->weights[method],
-                         bytes_pack(ensemble->frequencies, ensemble->classes * sizeof(float)),
-                         &guessers);
 }
 
-static Guesser *unpack_guesser(GVariant *guessers, size_t index, const GuesserKind *kind, Aim aim,
-                               size_t classes)
+Ensemble *ensemble_unpack(GVariant *fields, Method method, Aim aim, size_t classes)
 {
-    g_autoptr(GVariant) gate = NULL;
-    g_autoptr(GVariant) own = NULL;
-    Tuning tuning = {0};
-    g_variant_get_child(guessers, index, "(@ayudv)", &gate, &tuning.order, &tuning.temperature,
-                        &own);
-    if (g_variant_get_size(gate) != sizeof(Gate) || !kind->unpack)
-        return NULL;
-    memcpy(&tuning.gate, g_variant_get_data(gate), sizeof(Gate));
-    return kind->unpack(kind, own, &tuning, aim, classes);
-}
-
-Ensemble *ensemble_unpack(GVariant *packed, Method method, Aim aim, size_t classes)
-{
-    if (!g_variant_is_of_type(packed, G_VARIANT_TYPE(PACKED_TYPE)))
+    double weight = 0;
+    g_autoptr(GArray) frequencies = unpack_32_bit(fields, "frequencies");
+    if (!frequencies || frequencies->len != classes ||
+        !g_variant_lookup(fields, "gaze_weight", "d", &weight) || !(weight >= 0 && weight <= 1))
         return NULL;
     g_autoptr(Ensemble) ensemble = ensemble_new(classes);
-    g_autoptr(GArray) frequencies = array_unpack(packed, 1, sizeof(float));
-    g_autoptr(GVariant) guessers = g_variant_get_child_value(packed, 2);
-    g_variant_get_child(packed, 0, "d", &ensemble->weights[method]);
-    bool sound = frequencies->len == classes &&
-                 g_variant_n_children(guessers) == (ensemble->weights[method] > 0 ? 2 : 1);
-    for (size_t i = 0; sound && i < g_variant_n_children(guessers); i++) {
-        GuesserName name = method_guesser(method, i > 0);
-        ensemble->guessers[name] = unpack_guesser(guessers, i, kinds[name], aim, classes);
-        sound = ensemble->guessers[name] != NULL;
-    }
-    if (!sound)
-        return NULL;
+    ensemble->weights[method] = weight;
     memcpy(ensemble->frequencies, frequencies->data, classes * sizeof(float));
+    for (int of_gaze = 0; of_gaze <= (weight > 0); of_gaze++) {
+        GuesserName name = method_guesser(method, of_gaze);
+        g_autoptr(GVariant) own =
+            g_variant_lookup_value(fields, guesser_key(of_gaze), G_VARIANT_TYPE_VARDICT);
+        if (own && kinds[name]->unpack)
+            ensemble->guessers[name] = kinds[name]->unpack(kinds[name], own, aim, classes);
+        if (!ensemble->guessers[name])
+            return NULL;
+    }
     return g_steal_pointer(&ensemble);
 }

@@ -79,6 +79,7 @@ const float *ballot_row(Ballot *ballot, Method method, Source source);
 void ballot_clear(Ballot *ballot);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Ballot, ballot_clear)
 
-/* One method, which must not be naive Bayes: a floating GVariant, and back, or NULL. */
-GVariant *ensemble_pack(const Ensemble *ensemble, Method method);
-Ensemble *ensemble_unpack(GVariant *packed, Method method, Aim aim, size_t classes);
+/* Adds one method, which must not be naive Bayes, to fields for saving (see packing.h). */
+void ensemble_pack(const Ensemble *ensemble, Method method, GVariantDict *fields);
+/* The reverse. NULL if the fields are damaged. */
+Ensemble *ensemble_unpack(GVariant *fields, Method method, Aim aim, size_t classes);

@@ -41,11 +41,10 @@ struct GuesserKind {
                   Job *job);
     void (*rewind)(Guesser *guesser);
     void (*free)(Guesser *guesser);
-    /* A floating GVariant, and back: NULL if it does not fit. Both are NULL if it cannot be saved.
-     */
+    /* For saving: floating fields (see packing.h), and back, which gives NULL if they are damaged.
+     * Both are NULL if this kind cannot be saved. */
     GVariant *(*pack)(const Guesser *guesser);
-    Guesser *(*unpack)(const GuesserKind *kind, GVariant *packed, const Tuning *tuning, Aim aim,
-                       size_t classes);
+    Guesser *(*unpack)(const GuesserKind *kind, GVariant *fields, Aim aim, size_t classes);
 };
 
 struct Guesser {

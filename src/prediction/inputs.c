@@ -44,3 +44,40 @@ uint32_t *lessons_truths(const Lessons *lessons)
             point_truth(lessons->trails, lessons->aim, g_array_index(lessons->points, Point, i));
     return truths;
 }
+
+/* Those of one window, in order. The caller frees them. */
+static Names *gaze_feature_names(Reads reads)
+{
+    Names *names = names_new();
+    for (size_t i = 0; i < inputs_width(reads) / HISTORY; i++)
+        names_add(names, gaze_feature_name(reads == READS_GAZE ? i : basic_gaze_feature(i)).text);
+    return names;
+}
+
+GVariant *gaze_columns_pack(Reads reads, const GArray *columns)
+{
+    g_autoptr(Names) names = gaze_feature_names(reads);
+    g_auto(GVariantBuilder) packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(su)"));
+    for (uint32_t i = 0; i < (columns ? columns->len : inputs_width(reads)); i++) {
+        uint32_t column = columns ? g_array_index(columns, uint32_t, i) : i;
+        g_variant_builder_add(&packed, "(su)", names->items[column % names->count],
+                              column / names->count);
+    }
+    return g_variant_builder_end(&packed);
+}
+
+GArray *gaze_columns_unpack(Reads reads, GVariant *packed)
+{
+    g_autoptr(Names) names = gaze_feature_names(reads);
+    g_autoptr(GArray) columns = g_array_new(false, false, sizeof(uint32_t));
+    for (size_t i = 0; i < g_variant_n_children(packed); i++) {
+        const char *name = NULL;
+        uint32_t lag = 0;
+        g_variant_get_child(packed, i, "(&su)", &name, &lag);
+        uint32_t feature = names_find(names, name);
+        if (feature == NO_NAME || lag >= HISTORY)
+            return NULL;
+        g_array_append_vals(columns, &(uint32_t){lag * names->count + feature}, 1);
+    }
+    return g_steal_pointer(&columns);
+}

@@ -1,11 +1,8 @@
 /* The paper's classifiers: random forests, and naive Bayes. */
 #include "prediction/inputs.h"
 
-#include "base/packing.h"
 #include "learn/bayes.h"
 #include "learn/probabilities.h"
-
-#define PACKED_TYPE "(ayv)"
 
 enum { GRID = 3 };
 
@@ -119,29 +116,31 @@ static void guess(Guesser *guesser, const Trails *trails, const Point *points, D
 static GVariant *pack(const Guesser *guesser)
 {
     const Classic *classic = (const Classic *)guesser;
-    return g_variant_new("(@ayv)",
-                         classic->columns ? array_pack(classic->columns) : bytes_pack(NULL, 0),
-                         forest_pack(classic->forest));
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert_value(fields, "forest", forest_pack(classic->forest));
+    if (guesser->kind->reads != READS_ACTIONS)
+        g_variant_dict_insert_value(fields, "inputs",
+                                    gaze_columns_pack(guesser->kind->reads, classic->columns));
+    return g_variant_dict_end(fields);
 }
 
-static Guesser *unpack(const GuesserKind *kind, GVariant *packed, const Tuning *tuning,
-                       Aim aim G_GNUC_UNUSED, size_t classes)
+static Guesser *unpack(const GuesserKind *kind, GVariant *fields, Aim aim G_GNUC_UNUSED,
+                       size_t classes)
 {
-    if (!g_variant_is_of_type(packed, G_VARIANT_TYPE(PACKED_TYPE)))
+    g_autoptr(GVariant) trees = g_variant_lookup_value(fields, "forest", G_VARIANT_TYPE_VARDICT);
+    g_autoptr(GVariant) inputs = g_variant_lookup_value(fields, "inputs", G_VARIANT_TYPE("a(su)"));
+    bool of_gaze = kind->reads != READS_ACTIONS;
+    g_autoptr(GArray) columns = of_gaze && inputs ? gaze_columns_unpack(kind->reads, inputs) : NULL;
+    if (!trees || (of_gaze && !columns))
         return NULL;
-    g_autoptr(GArray) columns = array_unpack(packed, 0, sizeof(uint32_t));
-    for (size_t i = 0; i < columns->len; i++)
-        if (g_array_index(columns, uint32_t, i) >= inputs_width(kind->reads))
-            return NULL;
-    g_autoptr(GVariant) trees = NULL;
-    g_variant_get(packed, "(@ayv)", NULL, &trees);
-    Forest *forest = forest_unpack(
-        trees, kind->reads == READS_GAZE ? columns->len : inputs_width(kind->reads), classes);
+    Forest *forest =
+        forest_unpack(trees, columns ? columns->len : inputs_width(kind->reads), classes);
     if (!forest)
         return NULL;
-    Classic *classic = classic_new(kind, tuning, classes, columns);
-    classic->forest = forest;
-    classic->guesser.tuning.size = forest_size(forest);
+    Classic *classic = g_new(Classic, 1);
+    *classic = (Classic){{kind, {.size = forest_size(forest)}, classes},
+                         .columns = g_steal_pointer(&columns),
+                         .forest = forest};
     return &classic->guesser;
 }
 

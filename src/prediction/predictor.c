@@ -1,8 +1,10 @@
 #include "prediction/predictor.h"
 
+#include "base/packing.h"
+#include "base/unversioned.h"
 #include "prediction/trial.h"
 
-#define PACKED_TYPE "(ssda(asv))"
+#define PACKED_KIND "predictor"
 
 static Predictor *predictor_new(Modality modality, Method method)
 {
@@ -69,48 +71,46 @@ Predictor *predictor_fit(const Trails *trails, Modality modality, EnsembleRecipe
 
 GBytes *predictor_pack(const Predictor *predictor)
 {
-    GVariantBuilder aims;
-    g_variant_builder_init(&aims, G_VARIANT_TYPE("a(asv)"));
-    for (Aim aim = 0; aim < AIMS && predictor->ensembles[aim]; aim++)
-        g_variant_builder_add(
-            &aims, "(@asv)",
-            g_variant_new_strv((const char *const *)predictor->classes[aim]->items,
-                               predictor->classes[aim]->count),
-            ensemble_pack(predictor->ensembles[aim], predictor->method));
-    g_autoptr(GVariant) packed = g_variant_ref_sink(
-        g_variant_new(PACKED_TYPE, modality_name(predictor->modality),
-                      method_name(predictor->method), predictor->patience_ms, &aims));
-    return g_variant_get_data_as_bytes(packed);
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert(fields, "modality", "s", modality_name(predictor->modality));
+    g_variant_dict_insert(fields, "method", "s", method_name(predictor->method));
+    g_variant_dict_insert(fields, "gaze_delay_ms", "d", predictor->patience_ms);
+    for (Aim aim = 0; aim < AIMS && predictor->ensembles[aim]; aim++) {
+        g_autoptr(GVariantDict) own = g_variant_dict_new(NULL);
+        g_variant_dict_insert_value(own, "classes", pack_names(predictor->classes[aim]));
+        ensemble_pack(predictor->ensembles[aim], predictor->method, own);
+        g_variant_dict_insert_value(fields, aim_name(aim), g_variant_dict_end(own));
+    }
+    return packing_write(PACKED_KIND, fields);
+}
+
+static bool unpack_aim(Predictor *predictor, Aim aim, GVariant *fields)
+{
+    g_autoptr(GVariant) own = g_variant_lookup_value(fields, aim_name(aim), G_VARIANT_TYPE_VARDICT);
+    if (!own)
+        return aim == AIM_INTENT; /* which is absent without two tasks */
+    Names *classes = predictor->classes[aim];
+    if (!unpack_names(own, "classes", classes) || (aim == AIM_INTENT && classes->count == 0))
+        return false;
+    predictor->ensembles[aim] = ensemble_unpack(own, predictor->method, aim, classes->count);
+    return predictor->ensembles[aim] != NULL;
 }
 
 Predictor *predictor_unpack(Value blob)
 {
-    g_autoptr(GBytes) bytes = g_bytes_new(blob.blob, blob.type == VALUE_BLOB ? blob.size : 0);
-    g_autoptr(GVariant) packed =
-        g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(PACKED_TYPE), bytes, false));
+    g_autoptr(GVariant) fields =
+        packing_version(blob) ? packing_read(PACKED_KIND, blob) : unversioned_predictor(blob);
     const char *modality = NULL;
     const char *method = NULL;
-    double patience_ms = 0;
-    g_autoptr(GVariant) aims = NULL;
-    g_variant_get(packed, "(&s&sd@a(asv))", &modality, &method, &patience_ms, &aims);
-    g_autoptr(Predictor) predictor = predictor_new(modality_named(modality), method_named(method));
-    predictor->patience_ms = patience_ms;
-    size_t count = g_variant_n_children(aims);
-    if (predictor->modality == MODALITIES || predictor->method == METHODS || count == 0 ||
-        count > AIMS)
+    if (!fields || !g_variant_lookup(fields, "modality", "&s", &modality) ||
+        !g_variant_lookup(fields, "method", "&s", &method))
         return NULL;
-    for (Aim aim = 0; aim < count; aim++) {
-        g_autofree const char **names = NULL;
-        g_autoptr(GVariant) own = NULL;
-        g_variant_get_child(aims, aim, "(^a&sv)", &names, &own);
-        for (const char **name = names; *name; name++)
-            names_add(predictor->classes[aim], *name);
-        predictor->ensembles[aim] =
-            ensemble_unpack(own, predictor->method, aim, predictor->classes[aim]->count);
-        if (!predictor->ensembles[aim])
-            return NULL;
-    }
-    return g_steal_pointer(&predictor);
+    g_autoptr(Predictor) predictor = predictor_new(modality_named(modality), method_named(method));
+    bool sound = predictor->modality < MODALITIES && predictor->method < METHODS &&
+                 g_variant_lookup(fields, "gaze_delay_ms", "d", &predictor->patience_ms) &&
+                 unpack_aim(predictor, AIM_NEXT, fields) &&
+                 unpack_aim(predictor, AIM_INTENT, fields);
+    return sound ? g_steal_pointer(&predictor) : NULL;
 }
 
 bool predictor_reads_gaze(const Predictor *predictor)

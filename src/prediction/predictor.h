@@ -20,8 +20,9 @@ Predictor *predictor_fit(const Trails *trails, Modality modality, EnsembleRecipe
 void predictor_free(Predictor *predictor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Predictor, predictor_free)
 
+/* In the layout of packing.h. The caller frees it. */
 GBytes *predictor_pack(const Predictor *predictor);
-/* NULL if the bytes are not one. */
+/* From that layout or the unversioned one. NULL if the blob is damaged, or of a newer version. */
 Predictor *predictor_unpack(Value blob);
 
 bool predictor_reads_gaze(const Predictor *predictor);

@@ -7,8 +7,6 @@
 #include "learn/evidence.h"
 #include "learn/probabilities.h"
 
-#define PACKED_TYPE "(ayayay)"
-
 enum { TEMPERATURES = 10 }; /* 1, 1.6, 2.6 and so on */
 
 typedef struct {
@@ -181,20 +179,36 @@ static bool tune(Guesser *guesser, const Lessons *held_out, Job *job, GError **e
 static GVariant *pack(const Guesser *guesser)
 {
     const Reader *reader = (const Reader *)guesser;
-    return g_variant_new("(@ay@ay@ay)", array_pack(reader->symbols), array_pack(reader->lengths),
-                         array_pack(reader->tasks));
+    g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
+    g_variant_dict_insert_value(fields, "gate", gate_pack(&guesser->tuning.gate));
+    g_variant_dict_insert(fields, "order", "u", guesser->tuning.order);
+    g_variant_dict_insert(fields, "temperature", "d", guesser->tuning.temperature);
+    g_variant_dict_insert_value(fields, "symbols",
+                                pack_32_bit(reader->symbols->data, reader->symbols->len));
+    g_variant_dict_insert_value(fields, "lengths",
+                                pack_32_bit(reader->lengths->data, reader->lengths->len));
+    g_variant_dict_insert_value(fields, "tasks",
+                                pack_32_bit(reader->tasks->data, reader->tasks->len));
+    return g_variant_dict_end(fields);
 }
 
-static Guesser *unpack(const GuesserKind *kind, GVariant *packed, const Tuning *tuning, Aim aim,
-                       size_t classes)
+static bool unpack_tuning(GVariant *fields, Tuning *tuning)
 {
-    if (!g_variant_is_of_type(packed, G_VARIANT_TYPE(PACKED_TYPE)))
-        return NULL;
-    g_autoptr(GArray) symbols = array_unpack(packed, 0, sizeof(Symbol));
-    g_autoptr(GArray) lengths = array_unpack(packed, 1, sizeof(uint32_t));
-    g_autoptr(GArray) tasks = array_unpack(packed, 2, sizeof(uint32_t));
+    g_autoptr(GVariant) gate = g_variant_lookup_value(fields, "gate", G_VARIANT_TYPE_VARDICT);
+    return gate && gate_unpack(gate, &tuning->gate) &&
+           g_variant_lookup(fields, "order", "u", &tuning->order) &&
+           g_variant_lookup(fields, "temperature", "d", &tuning->temperature) &&
+           tuning->order < EVIDENCE_ORDERS && tuning->temperature > 0;
+}
+
+static Guesser *unpack(const GuesserKind *kind, GVariant *fields, Aim aim, size_t classes)
+{
+    g_autoptr(GArray) symbols = unpack_32_bit(fields, "symbols");
+    g_autoptr(GArray) lengths = unpack_32_bit(fields, "lengths");
+    g_autoptr(GArray) tasks = unpack_32_bit(fields, "tasks");
+    Tuning tuning = {0};
     bool sound =
-        tasks->len == lengths->len && tuning->order < EVIDENCE_ORDERS && tuning->temperature > 0;
+        symbols && lengths && tasks && tasks->len == lengths->len && unpack_tuning(fields, &tuning);
     uint64_t total = 0;
     for (size_t i = 0; sound && i < lengths->len; i++) {
         total += g_array_index(lengths, uint32_t, i);
@@ -202,7 +216,7 @@ static Guesser *unpack(const GuesserKind *kind, GVariant *packed, const Tuning *
     }
     if (!sound || total != symbols->len)
         return NULL;
-    return study_sequences((Reader){.guesser = {kind, *tuning, classes},
+    return study_sequences((Reader){.guesser = {kind, tuning, classes},
                                     .aim = aim,
                                     .symbols = g_steal_pointer(&symbols),
                                     .lengths = g_steal_pointer(&lengths),

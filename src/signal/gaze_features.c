@@ -285,14 +285,19 @@ Short gaze_feature_name(size_t index)
                       statistic_names[index % STATISTICS]);
 }
 
-void basic_gaze_features(const Event *events, size_t count, double px_per_degree,
-                         float features[BASIC_GAZE_FEATURES])
+size_t basic_gaze_feature(size_t index)
 {
     static const Statistic kept[] = {MEAN, SD, MOST, LAST};
     G_STATIC_ASSERT((SACCADE_DX - FIXATION_DURATION) * G_N_ELEMENTS(kept) == BASIC_GAZE_FEATURES);
+    return (FIXATION_DURATION + index / G_N_ELEMENTS(kept)) * STATISTICS +
+           kept[index % G_N_ELEMENTS(kept)];
+}
+
+void basic_gaze_features(const Event *events, size_t count, double px_per_degree,
+                         float features[BASIC_GAZE_FEATURES])
+{
     float all[GAZE_FEATURES];
     gaze_features(events, count, px_per_degree, all);
-    for (Series series = FIXATION_DURATION; series < SACCADE_DX; series++)
-        for (size_t i = 0; i < G_N_ELEMENTS(kept); i++)
-            *features++ = all[series * STATISTICS + kept[i]];
+    for (size_t i = 0; i < BASIC_GAZE_FEATURES; i++)
+        features[i] = all[basic_gaze_feature(i)];
 }

@@ -11,9 +11,12 @@ enum { GAZE_FEATURES = 124, BASIC_GAZE_FEATURES = 24 };
 
 void gaze_features(const Event *events, size_t count, double px_per_degree,
                    float features[GAZE_FEATURES]);
-/* Such as "fixation_x_last". */
+/* Such as "fixation_x_last". Saved predictors know a feature by its name, so neither the name nor
+ * the definition may change. */
 Short gaze_feature_name(size_t index);
 
 /* The gaze feature baseline: those that measure single fixations and saccades, without places. */
 void basic_gaze_features(const Event *events, size_t count, double px_per_degree,
                          float features[BASIC_GAZE_FEATURES]);
+/* Which of all the features is the baseline's at `index`. */
+size_t basic_gaze_feature(size_t index);

@@ -1,5 +1,7 @@
-/* What released versions saved (see tests/reference/released/make.py). */
+/* What released versions saved (see tests/reference/released/make.py), and the versioned layout. */
 #include "tests/support/test.h"
+
+#include "base/random.h"
 
 #include <sqlite3.h>
 #include <yajl/yajl_tree.h>
@@ -110,4 +112,139 @@ TEST(a_released_checkpoint_resumes)
 {
     check_every_release("checkpoint");
     assert_has(said(), "went on from a checkpoint, with 3 steps left");
+}
+
+/* Forests are grown from counts, so they come out the same on any processor. */
+TEST(a_predictor_in_the_versioned_layout_answers_as_the_released_one_does)
+{
+    restore("0.3.0");
+    static const char *const models[][2] = {
+        {"forest", "--model forest --no-gaze --trees 5"},
+        {"forest-gaze", "--model forest --trees 5 --depth 6"},
+        {"basic-gaze", "--model basic-gaze --trees 5 --depth 6"},
+        {"blend", "--model blend --no-gaze"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
+        ok("actlex predict " EDITOR " %s --save new", models[i][1]);
+        const char *released = ok("actlex guess --at p3-title:324 --json --apply %s", models[i][0]);
+        const char *guessed = ok("actlex guess --at p3-title:324 --json --apply new");
+        assert_is(column(guessed, "guess"), column(released, "guess"));
+        g_assert_cmpfloat_with_epsilon(number(guessed, "probability"),
+                                       number(released, "probability"), 0.01);
+    }
+}
+
+static GBytes *read_blob(const char *select)
+{
+    sqlite3 *db = NULL;
+    sqlite3_stmt *query = NULL;
+    sqlite3_open("actlex.db", &db);
+    sqlite3_prepare_v2(db, select, -1, &query, NULL);
+    g_assert_cmpint(sqlite3_step(query), ==, SQLITE_ROW);
+    const void *blob = sqlite3_column_blob(query, 0);
+    GBytes *bytes = g_bytes_new(blob, (size_t)sqlite3_column_bytes(query, 0));
+    sqlite3_finalize(query);
+    sqlite3_close(db);
+    return bytes;
+}
+
+/* A recogniser and a predictor called r and p, a cached recogniser, a shard and a checkpoint. */
+static void save_one_of_each(void)
+{
+    restore("0.3.0");
+    ok("actlex recognise " INPUT " --window 30 --save r && actlex predict " EDITOR
+       " --trees 2 --depth 3 --save p && actlex curve " INPUT
+       " --window 30 --shard 1/9 --output s");
+    /* A folder in the place of the weights stops the run once it has its first checkpoint. */
+    assert_fails(1, "rm adapter/* && mkdir adapter/adapter_model.safetensors && " TUNE,
+                 "adapter_model");
+    ok("rmdir adapter/adapter_model.safetensors");
+}
+
+static void assert_all_fail(const char *reason)
+{
+    assert_fails(1, "actlex recognise --apply r", reason);
+    assert_fails(1, "actlex guess bold --apply p", reason);
+    assert_fails(1, "actlex recognise " INPUT " --window 30", reason);
+    assert_fails(1, "actlex merge s", reason);
+    assert_fails(1, TUNE, reason);
+    assert_has(said(), "--replace starts afresh");
+    ok(TUNE " --replace");
+    assert_lacks(said(), "went on");
+}
+
+static void change_models(const char *expression)
+{
+    execute(
+        format("UPDATE saved_models SET model = CAST(%s AS BLOB); UPDATE recognitions SET model "
+               "= CAST(%s AS BLOB)",
+               expression, expression));
+}
+
+TEST(a_newer_layout_is_refused)
+{
+    save_one_of_each();
+    assert_is(ok("head -qn1 s adapter/checkpoint.bin"), "actlex shard 1\nactlex checkpoint 1");
+    assert_is(rows("SELECT CAST(substr(model, 1, instr(model, x'0a') - 1) AS TEXT) FROM "
+                   "saved_models WHERE name IN ('p', 'r') ORDER BY name"),
+              "actlex predictor 1|actlex recogniser 1");
+    change_models("substr(model, 1, instr(model, x'0a') - 1) || '2' || x'0a' || 'anything'");
+    ok("LC_ALL=C sed -i '1s/$/2/' s adapter/checkpoint.bin");
+    assert_all_fail("written by a newer actlex: its layout is version 12");
+}
+
+TEST(damage_to_the_versioned_layout_is_found)
+{
+    save_one_of_each();
+    change_models("substr(model, 1, 499) || 'oops' || substr(model, 504)");
+    ok("for file in s adapter/checkpoint.bin; do printf oops | dd of=$file bs=1 seek=300 "
+       "conv=notrunc; done");
+    assert_all_fail("is damaged");
+}
+
+TEST(released_files_that_are_cut_short_are_refused)
+{
+    restore("0.3.0");
+    change_models("substr(model, 1, length(model) - 9)");
+    assert_fails(1, "actlex recognise --apply linear-both", "\"linear-both\" is damaged");
+    assert_fails(1, "actlex recognise --apply transformer-bpe", "is damaged");
+    assert_fails(1, "actlex guess bold --apply blend-gaze", "is damaged");
+    assert_fails(1, "truncate -s -9 sweep.shard && actlex merge sweep.shard", "is damaged");
+    assert_fails(1, "truncate -s -9 adapter/checkpoint.bin && " TUNE, "is damaged");
+    assert_fails(1, ": >adapter/checkpoint.bin && " TUNE, "is damaged");
+}
+
+/* As hexadecimal, with a few bytes changed: often near an end, where sizes and offsets lie. */
+static const char *damaged_copy(GBytes *bytes, Random *random)
+{
+    uint32_t size = (uint32_t)g_bytes_get_size(bytes);
+    g_autofree uint8_t *copy = g_memdup2(g_bytes_get_data(bytes, NULL), size);
+    for (uint32_t changes = 1 + random_below(random, 3); changes > 0; changes--) {
+        const uint32_t places[] = {random_below(random, size), random_below(random, 48),
+                                   size - 1 - random_below(random, 48)};
+        copy[places[random_below(random, 3)]] = (uint8_t)random_below(random, 256);
+    }
+    GString *hex = g_string_new(NULL);
+    for (size_t i = 0; i < size; i++)
+        g_string_append_printf(hex, "%02x", copy[i]);
+    return kept(g_string_free(hex, false));
+}
+
+/* That layout has no checksum, so a changed weight goes unnoticed: either status may come. */
+TEST(damage_to_the_unversioned_layout_never_crashes)
+{
+    restore("0.3.0");
+    static const char *const uses[][2] = {{"linear-both", "recognise --where 'id = 1'"},
+                                          {"transformer-ae-1", "recognise --where 'id = 1'"},
+                                          {"blend-gaze", "guess --at p3-title:324"},
+                                          {"basic-gaze", "guess --at p3-title:324"}};
+    Random random = {1};
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++) {
+        const char *where = format("WHERE name = '%s'", uses[i][0]);
+        g_autoptr(GBytes) whole = read_blob(format("SELECT model FROM saved_models %s", where));
+        for (int trial = 0; trial < 25; trial++) {
+            execute(format("UPDATE saved_models SET model = x'%s' %s", damaged_copy(whole, &random),
+                           where));
+            ok("actlex %s --apply %s; test $? -le 1", uses[i][1], uses[i][0]);
+        }
+    }
 }
