@@ -82,7 +82,22 @@ static bool test_measures(const Call *call, const Sides *sides, Table *table, GE
     g_autofree MeasureTally *of_a = measures_by(&call->study, sides->sides[0], a, error);
     g_autofree MeasureTally *of_b =
         of_a ? measures_by(&call->study, sides->sides[1], b, error) : NULL;
-    for (Measure measure = 0; of_b && measure < MEASURE_FITTS_R2; measure++) {
+    /* A total grows with a participant's number of sessions, so its mean per session comes first.
+     */
+    static const Measure tested[] = {MEASURE_KEYS_PER_SESSION,
+                                     MEASURE_KEYS,
+                                     MEASURE_HOLD_MS,
+                                     MEASURE_KEYS_PER_MINUTE,
+                                     MEASURE_PAUSES_PER_MINUTE,
+                                     MEASURE_PAUSED_SHARE,
+                                     MEASURE_CLICKS_PER_SESSION,
+                                     MEASURE_CLICKS,
+                                     MEASURE_PATH_PX_PER_SESSION,
+                                     MEASURE_PATH_PX,
+                                     MEASURE_FITTS_A_MS,
+                                     MEASURE_FITTS_B_MS};
+    for (size_t m = 0; of_b && m < G_N_ELEMENTS(tested); m++) {
+        Measure measure = tested[m];
         g_autoptr(GArray) first = g_array_new(false, false, sizeof(double));
         g_autoptr(GArray) second = g_array_new(false, false, sizeof(double));
         for (size_t i = 0; i < (size_t)a->count + b->count; i++) {
@@ -91,8 +106,7 @@ static bool test_measures(const Call *call, const Sides *sides, Table *table, GE
                 g_array_append_val(i < a->count ? first : second, value);
         }
         const Column *column = &measure_columns[measure];
-        add_test(table, column->key, column->heading ? column->heading : column->key,
-                 column->format, (GArray *[]){first, second});
+        add_test(table, column->key, column->heading, column->format, (GArray *[]){first, second});
     }
     return of_b != NULL;
 }
@@ -203,7 +217,8 @@ const Command differ_command = {
     .most = 2,
     .summary = "test whether two groups of participants differ, by Mann-Whitney U",
     .details = "A group is KEY=VALUE, such as device=touchpad. Each of the `measures` is tested, "
-               "with one value for each participant; p is two-sided and not corrected for the "
+               "with one value for each participant: for keys, clicks and path, both the mean per "
+               "session and the total. p is two-sided and not corrected for the "
                "number of tests. With --f1, or any option of `recognise`, tasks are also "
                "recognised within each group and the folds' scores tested, after the larger group "
                "is cut at random to the smaller's size, five times over.",

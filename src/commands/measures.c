@@ -3,18 +3,26 @@
 
 #include "signal/trajectory.h"
 
+enum { OWN_MEASURES = MEASURE_KEYS_PER_SESSION }; /* those that are no mean over sessions */
+
 const Column measure_columns[MEASURES] = {
-    [MEASURE_KEYS] = COLUMN("keys", FORMAT_COUNT, .spare = true),
+    [MEASURE_KEYS] = COLUMN("keys", FORMAT_COUNT, .heading = "total keys", .spare = true),
     [MEASURE_HOLD_MS] = COLUMN("hold_ms", FORMAT_RATE, .heading = "hold ms"),
     [MEASURE_KEYS_PER_MINUTE] = COLUMN("keys_per_minute", FORMAT_RATE, .heading = "keys/min"),
     [MEASURE_PAUSES_PER_MINUTE] = COLUMN("pauses_per_minute", FORMAT_RATE, .heading = "pauses/min"),
     [MEASURE_PAUSED_SHARE] =
         COLUMN("paused_share", FORMAT_PERCENT, .heading = "paused", .spare = true),
-    [MEASURE_CLICKS] = COLUMN("clicks", FORMAT_COUNT, .spare = true),
-    [MEASURE_PATH_PX] = COLUMN("path_px", FORMAT_COUNT, .heading = "path px"),
+    [MEASURE_CLICKS] = COLUMN("clicks", FORMAT_COUNT, .heading = "total clicks", .spare = true),
+    [MEASURE_PATH_PX] = COLUMN("path_px", FORMAT_COUNT, .heading = "total path px", .spare = true),
     [MEASURE_FITTS_A_MS] = COLUMN("fitts_a_ms", FORMAT_RATE, .heading = "Fitts a"),
     [MEASURE_FITTS_B_MS] = COLUMN("fitts_b_ms", FORMAT_RATE, .heading = "Fitts b"),
     [MEASURE_FITTS_R2] = COLUMN("fitts_r2", FORMAT_SCORE, .heading = "R²", .spare = true),
+    [MEASURE_KEYS_PER_SESSION] =
+        COLUMN("keys_per_session", FORMAT_RATE, .heading = "mean keys", .spare = true),
+    [MEASURE_CLICKS_PER_SESSION] =
+        COLUMN("clicks_per_session", FORMAT_RATE, .heading = "mean clicks", .spare = true),
+    [MEASURE_PATH_PX_PER_SESSION] =
+        COLUMN("path_px_per_session", FORMAT_COUNT, .heading = "mean path px"),
 };
 
 MeasureTally *measures_by(const Study *study, const char *const *values, Names *groups,
@@ -36,43 +44,82 @@ MeasureTally *measures_by(const Study *study, const char *const *values, Names *
     return job_check(study->job, error) ? g_steal_pointer(&tallies) : NULL;
 }
 
+/* One session's totals need no such heading, and it has no means. */
+static Table *add_sessions(const Call *call, const MeasureTally *tallies, size_t count)
+{
+    enum { NAMES = 3 };
+    Column columns[NAMES + OWN_MEASURES + 1] = {
+        COLUMN("session"), COLUMN("participant", .use = USE_DATA), COLUMN("task", .spare = true),
+        [NAMES + OWN_MEASURES] = OPEN_COLUMN};
+    memcpy(columns + NAMES, measure_columns, OWN_MEASURES * sizeof(Column));
+    columns[NAMES + MEASURE_KEYS].heading = columns[NAMES + MEASURE_CLICKS].heading = NULL;
+    columns[NAMES + MEASURE_PATH_PX].heading = "path px";
+    columns[NAMES + MEASURE_PATH_PX].spare = false;
+    Table *table = result_add_table(call->result, "typing and pointing, by session",
+                                    (Columns){columns, G_N_ELEMENTS(columns)});
+    for (size_t i = 0; i < count; i++) {
+        const Session *session = &call->study.selection->sessions[i];
+        Value row[G_N_ELEMENTS(columns)] = {
+            value_text(session->name), value_text(session->participant), value_text(session->task),
+            [NAMES + OWN_MEASURES] = command_link(table, session->reference, "show")};
+        for (size_t measure = 0; measure < OWN_MEASURES; measure++)
+            row[NAMES + measure] = value_real(measure_of(&tallies[i], (Measure)measure));
+        table_add(table, (Values){row, G_N_ELEMENTS(row)});
+    }
+    return table;
+}
+
+/* People see the means first. CSV has them last, so that the totals keep their places in it. */
+static Table *add_groups(const Call *call, const char *key, const MeasureTally *tallies,
+                         const Names *groups)
+{
+    enum { MEANS = MEASURES - OWN_MEASURES, FIRST = 2 + MEANS };
+    Column columns[FIRST + MEASURES + 1] = {
+        COLUMN("group", .heading = key),
+        COLUMN("sessions", FORMAT_COUNT, USE_DISPLAY, .spare = true),
+        [FIRST + MEASURES] = COLUMN("sessions", .use = USE_DATA)};
+    memcpy(columns + FIRST, measure_columns, sizeof measure_columns);
+    for (size_t i = 0; i < MEANS; i++) {
+        columns[2 + i] = measure_columns[OWN_MEASURES + i];
+        columns[2 + i].use = USE_DISPLAY;
+        columns[FIRST + OWN_MEASURES + i].use = USE_DATA;
+    }
+    Table *table = result_add_table(
+        call->result, text_short("typing and pointing, by %s · means are per session", key).text,
+        (Columns){columns, G_N_ELEMENTS(columns)});
+    for (size_t i = 0; i < groups->count; i++) {
+        Value sessions = value_real(tallies[i].sessions);
+        Value row[G_N_ELEMENTS(columns)] = {value_text(groups->items[i]), sessions,
+                                            [FIRST + MEASURES] = sessions};
+        for (Measure measure = 0; measure < MEASURES; measure++)
+            row[FIRST + measure] = value_real(measure_of(&tallies[i], measure));
+        memcpy(row + 2, row + FIRST + OWN_MEASURES, MEANS * sizeof(Value));
+        table_add(table, (Values){row, G_N_ELEMENTS(row)});
+    }
+    return table;
+}
+
+static bool has_measure(const Table *table, Measure measure)
+{
+    return table->extents[table_column(table, measure_columns[measure].key)].filled;
+}
+
 static bool run_measures(Call *call, GError **error)
 {
-    Selection *selection = call->study.selection;
     const char *key = call_flag(call, "by") ? call_text(call, "by") : "session";
-    bool by_session = g_ascii_strcasecmp(key, "session") == 0;
     g_autofree const char **values = call_values(call, key, error);
     g_autoptr(Names) groups = names_new();
     g_autofree MeasureTally *tallies =
         values ? measures_by(&call->study, values, groups, error) : NULL;
     if (!tallies)
         return false;
-    enum { NAMES = 3 };
-    Column columns[NAMES + MEASURES + 1] = {
-        COLUMN(by_session ? "session" : "group", .heading = key),
-        COLUMN("participant", .use = by_session ? USE_DATA : USE_DISPLAY),
-        COLUMN("task", .use = by_session ? USE_EVERYWHERE : USE_DISPLAY, .spare = true),
-        [NAMES + MEASURES] = OPEN_COLUMN};
-    memcpy(columns + NAMES, measure_columns, sizeof measure_columns);
-    Table *table =
-        result_add_table(call->result, text_short("typing and pointing, by %s", key).text,
-                         (Columns){columns, G_N_ELEMENTS(columns)});
+    const Table *table = g_ascii_strcasecmp(key, "session") == 0
+                             ? add_sessions(call, tallies, groups->count)
+                             : add_groups(call, key, tallies, groups);
     bool any = false;
-    for (size_t i = 0; i < groups->count; i++) {
-        const Session *session =
-            by_session ? &selection->sessions[i] : &(Session){.name = groups->items[i]};
-        Value row[G_N_ELEMENTS(columns)] = {
-            value_text(session->name), value_text(session->participant), value_text(session->task),
-            [NAMES + MEASURES] =
-                by_session ? command_link(table, session->reference, "show") : value_null()};
-        for (Measure measure = 0; measure < MEASURES; measure++) {
-            row[NAMES + measure] = value_real(measure_of(&tallies[i], measure));
-            any |= row[NAMES + measure].type != VALUE_NULL;
-        }
-        table_add(table, (Values){row, G_N_ELEMENTS(row)});
-    }
-    if (table->extents[NAMES + MEASURE_CLICKS].filled &&
-        !table->extents[NAMES + MEASURE_FITTS_B_MS].filled)
+    for (Measure measure = 0; measure <= MEASURE_FITTS_R2; measure++)
+        any |= has_measure(table, measure);
+    if (has_measure(table, MEASURE_CLICKS) && !has_measure(table, MEASURE_FITTS_B_MS))
         result_note(
             call->result,
             "Fitts's a and b need a column target_size, and three clicks of unlike difficulty");
@@ -86,7 +133,8 @@ const Command measures_command = {
     .summary = "list hold time, keys a minute, pauses, path length and Fitts's a and b",
     .details = "Auto-repeat is no key press. A pause is 2 s or more without an event. Fitts's law, "
                "time = a + b log2(2d/w) in milliseconds, is fitted to the movements from one click "
-               "to the next where the log gives the target's size.",
+               "to the next where the log gives the target's size. With --by, keys, clicks and "
+               "path are given as a group's total and as its mean per session.",
     .options = OPTIONS(OPTION("by", OPTION_TEXT, "KEY",
                               "a row for each value of this field or attribute (default session)")),
     .needs = NEEDS_SESSIONS,
@@ -155,7 +203,8 @@ static bool run_distances(Call *call, GError **error)
         text_short("distance between mouse trajectories, in screens, by %s", key).text,
         COLUMNS(COLUMN("kind"), COLUMN("a", .use = USE_DATA), COLUMN("b", .use = USE_DATA),
                 COLUMN("names", .use = USE_DISPLAY, .heading = key, .prose = true),
-                COLUMN("pairs", FORMAT_COUNT), COLUMN("distance", FORMAT_SCORE),
+                COLUMN("pairs", FORMAT_COUNT),
+                COLUMN("distance", FORMAT_SCORE, .heading = "mean distance"),
                 COLUMN("distance_sd", FORMAT_SCORE, .heading = "sd")));
     table->chart = (Chart){.kind = CHART_BARS,
                            .group = "kind",

@@ -66,6 +66,7 @@ static void add_keys(MeasureTally *tally, const Timeline *timeline)
         }
     }
     tally->keys += keys;
+    tally->key_sessions += keys > 0;
     tally->timed_keys += span > 0 ? keys : 0;
     tally->typing_ms += span > 0 ? span : 0;
 }
@@ -111,6 +112,8 @@ static void add_pointing(MeasureTally *tally, const Timeline *timeline)
     EventKind press = EVENT_CLICK;
     for (size_t i = 0; i < timeline->count; i++)
         press = timeline->events[i].kind == EVENT_MOUSE_DOWN ? EVENT_MOUSE_DOWN : press;
+    size_t places = 0;
+    size_t clicks = 0;
     const Event *placed = NULL;
     Event pressed = {.time_us = NO_TIME};
     for (const Event *event = timeline->events; event < timeline->events + timeline->count;
@@ -119,10 +122,10 @@ static void add_pointing(MeasureTally *tally, const Timeline *timeline)
             continue;
         if (!isnan(event->x + event->y)) {
             tally->path_px += placed ? hypot(event->x - placed->x, event->y - placed->y) : 0;
-            tally->places++;
+            places++;
             placed = event;
         }
-        tally->clicks += event->kind == press;
+        clicks += event->kind == press;
         if (event->kind != press || !placed)
             continue;
         Event here = *event;
@@ -139,10 +142,14 @@ static void add_pointing(MeasureTally *tally, const Timeline *timeline)
         add_aim(tally, &pressed, &here);
         pressed = here;
     }
+    tally->clicks += (double)clicks;
+    tally->mouse_sessions += places + clicks > 0;
+    tally->path_sessions += places > 1;
 }
 
 void measures_add(MeasureTally *tally, const Timeline *timeline)
 {
+    tally->sessions++;
     add_keys(tally, timeline);
     add_pauses(tally, timeline);
     add_pointing(tally, timeline);
@@ -165,11 +172,14 @@ double measure_of(const MeasureTally *tally, Measure measure)
         [MEASURE_KEYS_PER_MINUTE] = 60000 * ratio(tally->timed_keys, tally->typing_ms),
         [MEASURE_PAUSES_PER_MINUTE] = 60000 * ratio(tally->pauses, tally->active_ms),
         [MEASURE_PAUSED_SHARE] = ratio(tally->paused_ms, tally->active_ms),
-        [MEASURE_CLICKS] = tally->places + tally->clicks > 0 ? tally->clicks : NAN,
-        [MEASURE_PATH_PX] = tally->places > 1 ? tally->path_px : NAN,
+        [MEASURE_CLICKS] = tally->mouse_sessions > 0 ? tally->clicks : NAN,
+        [MEASURE_PATH_PX] = tally->path_sessions > 0 ? tally->path_px : NAN,
         [MEASURE_FITTS_A_MS] = ratio(tally->y - slope * tally->x, n),
         [MEASURE_FITTS_B_MS] = slope,
         [MEASURE_FITTS_R2] = ratio(slope * shared, n * tally->yy - tally->y * tally->y),
+        [MEASURE_KEYS_PER_SESSION] = ratio(tally->keys, tally->key_sessions),
+        [MEASURE_CLICKS_PER_SESSION] = ratio(tally->clicks, tally->mouse_sessions),
+        [MEASURE_PATH_PX_PER_SESSION] = ratio(tally->path_px, tally->path_sessions),
     };
     return values[measure];
 }

@@ -15,15 +15,22 @@ typedef enum {
     MEASURE_FITTS_A_MS,
     MEASURE_FITTS_B_MS,
     MEASURE_FITTS_R2,
+    /* Keys, clicks and path above are totals. These are means over the sessions that have each. */
+    MEASURE_KEYS_PER_SESSION,
+    MEASURE_CLICKS_PER_SESSION,
+    MEASURE_PATH_PX_PER_SESSION,
     MEASURES,
 } Measure;
 
 /* Starts as zero. */
 typedef struct {
+    double sessions;
+    double key_sessions, mouse_sessions,
+        path_sessions; /* those with a key press, a mouse event, a path */
     double keys, timed_keys, typing_ms;
     double holds, held_ms;
     double active_ms, pauses, paused_ms;
-    double places, clicks, path_px;
+    double clicks, path_px;
     /* Of aimed movements: their number, and sums over their difficulty x and time y. */
     double aims, x, y, xx, xy, yy;
 } MeasureTally;
