@@ -1,4 +1,5 @@
 /* context: one activity, what it is made of and where it occurs. */
+#include "analysis/occurrences.h"
 #include "commands/activities.h"
 #include "commands/values.h"
 
@@ -14,10 +15,10 @@ typedef struct {
     const Call *call;
     const Lexicon *lexicon;
     Symbol symbol;
-    const bool *members; /* of the group asked for, or NULL for all */
-    Table *occurrences;  /* NULL in brief */
-    size_t most;         /* of those */
-    uint64_t total;
+    const bool *members;      /* of the group asked for, or NULL for all */
+    Table *occurrences;       /* NULL in brief */
+    size_t most;              /* of those */
+    Usage usage;              /* in that group */
     uint64_t *before, *after; /* by symbol */
     uint64_t *by_session;     /* by encoded session */
     Value *descriptions;      /* by symbol; null until needed */
@@ -36,21 +37,15 @@ static Value neighbour(Survey *survey, Symbol symbol)
     return survey->descriptions[symbol];
 }
 
-static void visit(const Occurrence *occurrence, void *data)
+static void add_occurrence(Survey *survey, const Session *session, const Occurrence *occurrence)
 {
-    Survey *survey = data;
     const Lexicon *lexicon = survey->lexicon;
-    const Session *session = lexicon->sessions->pdata[occurrence->sequence];
-    survey->by_session[occurrence->sequence]++;
-    if (survey->members && !survey->members[session - survey->call->study.selection->sessions])
-        return;
-    survey->total++;
     if (occurrence->before != NO_SYMBOL)
         survey->before[occurrence->before]++;
     if (occurrence->after != NO_SYMBOL)
         survey->after[occurrence->after]++;
     Table *table = survey->occurrences;
-    if (!table || table->row_count == survey->most || job_cancelled(survey->call->study.job))
+    if (!table || table->row_count == survey->most)
         return;
     size_t last = occurrence->atom + lexicon->vocabulary->lengths[survey->symbol];
     table_add(table,
@@ -61,10 +56,26 @@ static void visit(const Occurrence *occurrence, void *data)
                                   modality_name(lexicon->modality), occurrence->atom + 1, last)));
 }
 
+static void find_occurrences(Survey *survey, Occurrences *occurrences)
+{
+    const Study *study = &survey->call->study;
+    const GPtrArray *sessions = survey->lexicon->sessions;
+    for (size_t s = 0; s < sessions->len && !job_cancelled(study->job); s++) {
+        const Session *session = sessions->pdata[s];
+        g_autoptr(GArray) found = occurrences_find(occurrences, s, survey->symbol);
+        survey->by_session[s] = found->len;
+        if (survey->members && !survey->members[session - study->selection->sessions])
+            continue;
+        for (size_t i = 0; i < found->len; i++)
+            add_occurrence(survey, session, &g_array_index(found, Occurrence, i));
+    }
+}
+
 /* `stem` is what the lines above have left standing at the left. */
-static void add_branch(Table *table, const Lexicon *lexicon, Symbol symbol, const char *stem,
+static void add_branch(Table *table, const Survey *survey, Symbol symbol, const char *stem,
                        const char *fork, bool secret)
 {
+    const Lexicon *lexicon = survey->lexicon;
     g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
     const Merge *merge = vocabulary_merge(lexicon->vocabulary, symbol);
     activity.secret |= secret; /* the parts of a secret spell it */
@@ -73,7 +84,7 @@ static void add_branch(Table *table, const Lexicon *lexicon, Symbol symbol, cons
         VALUES(activity_cell(&activity,
                              table_printf(table, "%s%s%s", stem, fork, activity.abbreviated).text),
                value_text(merge ? activity.id.text : NULL),
-               merge ? value_count(merge->count) : value_null(),
+               merge ? value_count(survey->usage.counts[symbol]) : value_null(),
                ACTIVITY_LINKS(table, &activity, NULL)));
     if (!merge || text_width(stem) >= 2 * (DEEPEST_BRANCH - 1) ||
         table->row_count > MOST_BRANCHES || (*fork && lexicon->vocabulary->lengths[symbol] == 2))
@@ -84,11 +95,11 @@ static void add_branch(Table *table, const Lexicon *lexicon, Symbol symbol, cons
                                                                         : "│ ",
                                           NULL);
     if (merge->left == merge->right) {
-        add_branch(table, lexicon, merge->left, longer, "└ 2× ", activity.secret);
+        add_branch(table, survey, merge->left, longer, "└ 2× ", activity.secret);
         return;
     }
-    add_branch(table, lexicon, merge->left, longer, "├ ", activity.secret);
-    add_branch(table, lexicon, merge->right, longer, "└ ", activity.secret);
+    add_branch(table, survey, merge->left, longer, "├ ", activity.secret);
+    add_branch(table, survey, merge->right, longer, "└ ", activity.secret);
 }
 
 static void add_neighbours(const Survey *survey, const char *title, const uint64_t *counts,
@@ -109,10 +120,11 @@ static void add_neighbours(const Survey *survey, const char *title, const uint64
         Ranked ranked = g_array_index(best, Ranked, i);
         g_auto(Activity) activity = lexicon_activity(survey->lexicon, ranked.symbol);
         activity.secret |= types && activity.types; /* nothing says how many people join the two */
-        table_add(table, VALUES(activity_cell(&activity, activity.description),
-                                value_count(counts[ranked.symbol]),
-                                value_real(ranked.score / (double)survey->total),
-                                ACTIVITY_LINKS(table, &activity, NULL)));
+        table_add(table,
+                  VALUES(activity_cell(&activity, activity.description),
+                         value_count(counts[ranked.symbol]),
+                         value_real(ranked.score / (double)survey->usage.counts[survey->symbol]),
+                         ACTIVITY_LINKS(table, &activity, NULL)));
     }
 }
 
@@ -154,32 +166,36 @@ static void add_tasks(const Survey *survey, const Activity *activity)
 
 static void add_facts(const Survey *survey, const Activity *activity)
 {
-    const Lexicon *lexicon = survey->lexicon;
+    const Usage *usage = &survey->usage;
     const char *group = call_text(survey->call, "in");
     Table *facts = facts_new(survey->call->result, activity->id.text);
     table_add(facts, VALUES(value_text("meaning"), activity_cell(activity, activity->description)));
+    g_autofree char *where =
+        group ? g_strconcat(" in ", group, g_str_has_suffix(group, "=") ? "(none)" : "", NULL)
+              : NULL;
     g_autofree char *count =
-        g_strconcat(text_quantity(survey->total, "time").text, group ? " in " : "", group,
-                    group && g_str_has_suffix(group, "=") ? "(none)" : NULL, NULL);
+        g_strconcat(text_quantity(usage->counts[survey->symbol], "time").text, where, NULL);
+    g_autofree char *people =
+        g_strconcat(text_count(usage->participants[survey->symbol]).text, " of ",
+                    text_quantity(usage->participant_count, "participant").text, where, NULL);
     facts_add(facts, "occurs", count);
-    facts_add(facts, "used by",
-              text_short("%u of %s",
-                         lexicon->participants[survey->symbol - lexicon->vocabulary->atom_count],
-                         text_quantity(lexicon->participant_count, "participant").text)
-                  .text);
+    facts_add(facts, "used by", people);
 }
 
-static void describe(Call *call, const Lexicon *lexicon, Symbol symbol, const bool *members)
+static void describe(Call *call, const Lexicon *lexicon, Occurrences *occurrences, Symbol symbol,
+                     const bool *members)
 {
     size_t size = vocabulary_size(lexicon->vocabulary);
+    g_autoptr(GArray) group = members ? encoded_among(call, lexicon, members) : NULL;
+    g_auto(Usage) usage = occurrences_usage(occurrences, group);
     g_autofree uint64_t *before = g_new0(uint64_t, size);
     g_autofree uint64_t *after = g_new0(uint64_t, size);
     g_autofree uint64_t *by_session = g_new0(uint64_t, lexicon->sessions->len);
     g_autofree Value *descriptions = g_new0(Value, size);
     g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
     Survey survey = {
-        call, lexicon, symbol, members,    NULL,        call_count(call, "top", SIZE_MAX),
-        0,    before,  after,  by_session, descriptions};
+        call,  lexicon, symbol, members,    NULL,        call_count(call, "top", SIZE_MAX),
+        usage, before,  after,  by_session, descriptions};
     if (!call_flag(call, "brief")) {
         survey.occurrences = result_add_table(
             call->result, text_short("occurrences of %s", activity.id.text).text,
@@ -188,14 +204,14 @@ static void describe(Call *call, const Lexicon *lexicon, Symbol symbol, const bo
                     COLUMN("after", .prose = true), OPEN_COLUMN));
         survey.occurrences->glimpse = call_flag(call, "top") ? 0 : OCCURRENCES_AT_A_GLANCE;
     }
-    vocabulary_find(lexicon->vocabulary, lexicon->encoded, symbol, visit, &survey);
+    find_occurrences(&survey, occurrences);
     add_facts(&survey, &activity);
     Table *tree = result_add_table(call->result, "merge tree",
                                    COLUMNS(COLUMN("part"), COLUMN("id", .quiet = true),
                                            COLUMN("count", FORMAT_COUNT, .quiet = true),
                                            OPEN_COLUMN, PREVIEW_COLUMN));
     tree->bare = true;
-    add_branch(tree, lexicon, symbol, "", "", false);
+    add_branch(tree, &survey, symbol, "", "", false);
     add_tasks(&survey, &activity);
     add_neighbours(&survey, "comes after", before, activity.types);
     add_neighbours(&survey, "is followed by", after, activity.types);
@@ -222,13 +238,16 @@ static bool run_context(Call *call, GError **error)
                                          &modality, error))
         return false;
     g_autoptr(Lexicon) lexicon = lexicon_for(call, modality, rank, error);
-    if (!lexicon || !lexicon_read_encoding(&call->study, lexicon, error))
+    g_autoptr(Occurrences) occurrences =
+        lexicon ? occurrences_new(&call->study, lexicon, error) : NULL;
+    if (!occurrences)
         return false;
     if (rank > lexicon->vocabulary->merge_count)
         return fail(error, "there is no activity %s: the %s vocabulary ends after %s", id,
                     modality_name(modality),
                     text_quantity(lexicon->vocabulary->merge_count, "merge").text);
-    describe(call, lexicon, (Symbol)(lexicon->vocabulary->atom_count + rank - 1), members);
+    describe(call, lexicon, occurrences, (Symbol)(lexicon->vocabulary->atom_count + rank - 1),
+             members);
     return job_check(call->study.job, error);
 }
 
@@ -238,7 +257,8 @@ const Command context_command = {
     .least = 1,
     .most = 1,
     .summary = "show an activity's occurrences, its parts, and what comes before and after",
-    .details = "An id belongs to the vocabulary of the sessions that --where chooses, so give the "
+    .details = "An activity occurs wherever its atoms do, without overlapping itself. "
+               "An id belongs to the vocabulary of the sessions that --where chooses, so give the "
                "same --where as to `vocab`; --in narrows the occurrences and keeps the vocabulary.",
     .options = OPTIONS(
         &modality_option,

@@ -1,15 +1,17 @@
 /* frequent and compare: activities by group of sessions. */
+#include "analysis/occurrences.h"
 #include "commands/activities.h"
 #include "commands/values.h"
 
 #define RATE "per 1,000"
 
-static void add_frequent(const Call *call, Table *table, const Lexicon *lexicon, const char *value,
-                         const char *group, const GArray *members)
+static void add_frequent(const Call *call, Table *table, const Lexicon *lexicon,
+                         Occurrences *occurrences, const char *value, const char *group,
+                         const GArray *members)
 {
     const Vocabulary *vocabulary = lexicon->vocabulary;
-    g_autofree uint64_t *counts = g_new(uint64_t, vocabulary_size(vocabulary));
-    lexicon_count(lexicon, members, counts);
+    g_auto(Usage) usage = occurrences_usage(occurrences, members);
+    const uint64_t *counts = usage.counts;
     g_autoptr(GArray) best = g_array_new(false, false, sizeof(Ranked));
     size_t shortest = call_count(call, "length", 2);
     for (Symbol symbol = (Symbol)vocabulary->atom_count; symbol < vocabulary_size(vocabulary);
@@ -36,7 +38,9 @@ static bool run_frequent(Call *call, GError **error)
     if (!values)
         return false;
     g_autoptr(Lexicon) lexicon = lexicon_offered(call, call_text(call, "modality"), 0, error);
-    if (!lexicon || !lexicon_read_encoding(&call->study, lexicon, error))
+    g_autoptr(Occurrences) occurrences =
+        lexicon ? occurrences_new(&call->study, lexicon, error) : NULL;
+    if (!occurrences)
         return false;
     for (size_t i = 0; i < selection->count; i++)
         values[i] = values[i] ? values[i] : "";
@@ -46,7 +50,7 @@ static bool run_frequent(Call *call, GError **error)
         call->result,
         text_short("%s · frequent activities by %s", modality_name(lexicon->modality), key).text,
         COLUMNS(COLUMN("group", .heading = key), COLUMN("id", .quiet = true),
-                ACTIVITY_COLUMNS(true), COLUMN("count", FORMAT_COUNT),
+                ACTIVITY_COLUMNS(true), COLUMN("count", FORMAT_COUNT, .heading = "total"),
                 COLUMN("per_1000_atoms", FORMAT_RATE, .heading = RATE), OPEN_COLUMN,
                 PREVIEW_COLUMN));
     table->chart = (Chart){
@@ -56,20 +60,21 @@ static bool run_frequent(Call *call, GError **error)
             (i - (*groups->items[0] != '\0')) % groups->count; /* the unlabelled come last */
         const char *value = groups->items[number];
         g_autofree char *group = g_strconcat(key, "=", value, NULL);
-        add_frequent(call, table, lexicon, *value ? value : "(none)", group,
+        add_frequent(call, table, lexicon, occurrences, *value ? value : "(none)", group,
                      members->pdata[number]);
     }
     result_offer(call->result, "length", "2 4 8 16",
                  text_short("%zu", call_count(call, "length", 2)).text);
     result_offer(call->result, "by", "task participant interface", key);
-    return true;
+    return job_check(call->study.job, error);
 }
 
 const Command frequent_command = {
     .name = "frequent",
     .summary = "show each task's most frequent activities as bars",
     .details =
-        "Bars are occurrences per 1,000 atoms of the group, so groups of different sizes compare.",
+        "Bars are occurrences per 1,000 atoms of the group, so groups of different sizes compare. "
+        "An activity occurs wherever its atoms do, without overlapping itself.",
     .options =
         OPTIONS(&modality_option,
                 OPTION("by", OPTION_TEXT, "KEY", "group by this field or attribute (default task)"),
@@ -125,24 +130,25 @@ static Contrast contrast_of(GArray *uses, const size_t sessions[2])
 }
 
 /* A Contrast for each symbol, which the caller frees. */
-static Contrast *contrast_sides(const Lexicon *lexicon, GArray *const sides[2])
+static Contrast *contrast_sides(const Lexicon *lexicon, Occurrences *occurrences,
+                                GArray *const sides[2], const Job *job)
 {
     size_t size = vocabulary_size(lexicon->vocabulary);
     g_autoptr(GPtrArray) uses = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t symbol = 0; symbol < size; symbol++)
         g_ptr_array_add(uses, g_array_new(false, false, sizeof(Use)));
-    g_autofree uint64_t *counts = g_new(uint64_t, size);
     g_autoptr(GArray) one = g_array_new(false, false, sizeof(size_t));
     for (size_t side = 0; side < 2; side++) {
-        for (size_t i = 0; i < sides[side]->len; i++) {
-            g_array_append_val(g_array_set_size(one, 0), g_array_index(sides[side], size_t, i));
-            lexicon_count(lexicon, one, counts);
+        for (size_t i = 0; i < sides[side]->len && !job_cancelled(job); i++) {
+            size_t session = g_array_index(sides[side], size_t, i);
+            g_array_append_val(g_array_set_size(one, 0), session);
             double atoms = (double)atoms_among(lexicon, one);
-            for (size_t symbol = 0; symbol < size; symbol++)
-                if (counts[symbol] > 0)
-                    g_array_append_vals(uses->pdata[symbol],
-                                        &(Use){1000 * (double)counts[symbol] / MAX(atoms, 1), side},
-                                        1);
+            g_autoptr(GArray) counts = occurrences_count(occurrences, session);
+            for (size_t k = 0; k < counts->len; k++) {
+                SymbolCount found = g_array_index(counts, SymbolCount, k);
+                g_array_append_vals(uses->pdata[found.symbol],
+                                    &(Use){1000 * (double)found.count / MAX(atoms, 1), side}, 1);
+            }
         }
     }
     Contrast *contrasts = g_new(Contrast, size);
@@ -217,7 +223,9 @@ static bool run_compare(Call *call, GError **error)
                         call_flag(call, "modality") ? call_text(call, "modality")
                                                     : shared_modality(call, in_a, in_b),
                         0, error);
-    if (!lexicon || !lexicon_read_encoding(&call->study, lexicon, error))
+    g_autoptr(Occurrences) occurrences =
+        lexicon ? occurrences_new(&call->study, lexicon, error) : NULL;
+    if (!occurrences)
         return false;
     g_autoptr(GArray) a = encoded_among(call, lexicon, in_a);
     g_autoptr(GArray) b = encoded_among(call, lexicon, in_b);
@@ -225,10 +233,11 @@ static bool run_compare(Call *call, GError **error)
         return fail_as(error, ERROR_NO_DATA, "\"%s\" has no session%s for --modality %s",
                        names[a->len > 0], both ? " of its own" : "",
                        modality_name(lexicon->modality));
-    g_autofree Contrast *contrasts = contrast_sides(lexicon, (GArray *[]){a, b});
-    g_autofree char *title =
-        g_strdup_printf("%s · %s (%s) against %s (%u)", modality_name(lexicon->modality), names[0],
-                        text_quantity(a->len, "session").text, names[1], b->len);
+    g_autofree Contrast *contrasts =
+        contrast_sides(lexicon, occurrences, (GArray *[]){a, b}, call->study.job);
+    g_autofree char *title = g_strdup_printf(
+        "%s · %s (%s) against %s (%u) · means " RATE " atoms", modality_name(lexicon->modality),
+        names[0], text_quantity(a->len, "session").text, names[1], b->len);
     Table *table = result_add_table(
         call->result, title,
         COLUMNS(COLUMN("favours"), COLUMN("id", .quiet = true), ACTIVITY_COLUMNS(true),
@@ -242,7 +251,7 @@ static bool run_compare(Call *call, GError **error)
     if (both > 0)
         result_note(call->result, "left out %s that both groups have",
                     text_quantity(both, "session").text);
-    return true;
+    return job_check(call->study.job, error);
 }
 
 const Command compare_command = {

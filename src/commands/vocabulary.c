@@ -1,4 +1,5 @@
 /* learn, vocab and lengths: the vocabulary as a whole. */
+#include "analysis/occurrences.h"
 #include "commands/activities.h"
 
 enum { STAGE = 300, STAGES = 3 }; /* the lengths of vocabulary that the paper compares */
@@ -70,8 +71,11 @@ static bool run_vocab(Call *call, GError **error)
     g_autoptr(Lexicon) lexicon = *error ? NULL
                                         : lexicon_offered(call, call_text(call, "modality"),
                                                           call_count(call, "merges", 0), error);
-    if (!lexicon)
+    g_autoptr(Occurrences) occurrences =
+        lexicon ? occurrences_new(&call->study, lexicon, error) : NULL;
+    if (!occurrences)
         return false;
+    g_auto(Usage) usage = occurrences_usage(occurrences, NULL);
     const Vocabulary *vocabulary = lexicon->vocabulary;
     size_t limit = call_count(call, "merges", lexicon->limit);
     size_t merges = MIN(limit, vocabulary->merge_count);
@@ -89,37 +93,41 @@ static bool run_vocab(Call *call, GError **error)
         call->result,
         text_short("%s · %s", modality_name(lexicon->modality), text_quantity(merges, "merge").text)
             .text,
-        COLUMNS(COLUMN("id", .quiet = true), COLUMN("count", FORMAT_COUNT),
+        COLUMNS(COLUMN("id", .quiet = true), COLUMN("count", FORMAT_COUNT, .heading = "merged"),
+                COLUMN("occurs", FORMAT_COUNT, USE_DISPLAY, .spare = true),
                 COLUMN("participants", .use = USE_DATA),
                 COLUMN("people", FORMAT_PERCENT, USE_DISPLAY),
                 COLUMN("length", FORMAT_COUNT, .heading = "len"), ACTIVITY_COLUMNS(false),
-                OPEN_COLUMN, PREVIEW_COLUMN));
+                COLUMN("occurrences", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
     for (size_t i = 0; i < merges && table->row_count < call_count(call, "top", SIZE_MAX); i++) {
         Symbol symbol = g_array_index(order, Ranked, i).symbol;
         g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
         if (match && !pattern_matches(match, activity.atoms) &&
             !pattern_matches(match, activity.description))
             continue;
-        uint32_t people = lexicon->participants[symbol - vocabulary->atom_count];
+        uint32_t people = usage.participants[symbol];
+        Value occurs = value_count(usage.counts[symbol]);
         table_add(table,
                   VALUES(value_text(activity.id.text),
-                         value_count(vocabulary_merge(vocabulary, symbol)->count),
+                         value_count(vocabulary_merge(vocabulary, symbol)->count), occurs,
                          value_int(people), value_real(people / (double)lexicon->participant_count),
-                         value_int(vocabulary->lengths[symbol]), ACTIVITY_CELLS(&activity),
+                         value_int(vocabulary->lengths[symbol]), ACTIVITY_CELLS(&activity), occurs,
                          ACTIVITY_LINKS(table, &activity, NULL)));
     }
     if (merges == 0)
         result_note(call->result, "no pair of atoms occurs twice, so there is no activity yet");
     result_offer(call->result, "merges", "300 600 900", text_short("%zu", limit).text);
-    return true;
+    return job_check(call->study.job, error);
 }
 
 const Command vocab_command = {
     .name = "vocab",
     .aliases = "vocabulary",
-    .summary = "list the learnt activities, the most frequent first",
-    .details = "An activity's count is how often its pair was merged, inside longer activities "
-               "too. Its id is the modality's letter and the number of its merge.",
+    .summary = "list the learnt activities, the most often merged first",
+    .details = "Merged (the key count) is how often an activity's pair was merged, inside longer "
+               "activities too. Occurs is how often its atoms occur, which is more where earlier "
+               "merges took some of them. Its id is the modality's letter and the number of its "
+               "merge.",
     .options = OPTIONS(
         &modality_option,
         OPTION("merges", OPTION_COUNT, "K", "those of the first K merges", .least = 1,

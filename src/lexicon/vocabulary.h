@@ -34,18 +34,11 @@ static inline const Merge *vocabulary_merge(const Vocabulary *vocabulary, Symbol
                                            : &vocabulary->merges[symbol - vocabulary->atom_count];
 }
 
+/* The atoms of `count` symbols; `length` gets how many. The caller frees the array. */
+Symbol *vocabulary_decode(const Vocabulary *vocabulary, const Symbol *symbols, size_t count,
+                          size_t *length);
 /* The symbol's atoms: lengths[symbol] of them. The caller frees the array. */
 Symbol *vocabulary_expand(const Vocabulary *vocabulary, Symbol symbol);
 
 /* Given how often each symbol stands in an encoding, adds how often it stands inside others. */
 void vocabulary_count_parts(const Vocabulary *vocabulary, uint64_t *counts);
-
-/* One place where an activity was merged. */
-typedef struct {
-    size_t sequence, atom; /* where it starts */
-    Symbol before, after;  /* the longest symbols that touch it, or NO_SYMBOL */
-} Occurrence;
-
-/* Calls `visit` for each occurrence of `symbol` in an encoding, in order. */
-void vocabulary_find(const Vocabulary *vocabulary, const Sequences *encoded, Symbol symbol,
-                     void (*visit)(const Occurrence *occurrence, void *data), void *data);

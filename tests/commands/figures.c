@@ -1,6 +1,9 @@
 /* Figures mean what their headings say: means and totals, occurrences, fixations and paths. */
 #include "tests/support/logs.h"
 
+#include "base/random.h"
+#include "lexicon/matcher.h"
+
 /* Means and totals. */
 
 /* Each session has two key presses, a click and a path. The near group has more sessions, of
@@ -55,4 +58,133 @@ TEST(differ_tests_means_apart_from_totals)
                "\"path_px_per_session\",\"n_a\":2,\"n_b\":2,\"median_a\":100,\"median_b\":300");
     assert_has(tested, "\"path_px\",\"n_a\":2,\"n_b\":2,\"median_a\":400,\"median_b\":300");
     assert_has(ok("actlex differ near far"), "total path px");
+}
+
+/* Occurrences. */
+
+/* "x t" is merged first, so "t h" is only ever merged in the task "plain", though both tasks have
+ * it equally often. */
+static const char *import_hidden_pairs(void)
+{
+    GString *log = g_string_new("participant,session,task,action\n");
+    for (int person = 0; person < 4; person++) {
+        const char *actions = person < 2 ? "xthAxthBxthCxtDxtExtFxtG" : "FthGthHthIJKLMNOPQRSTUVW";
+        for (const char *action = actions; *action; action++)
+            g_string_append_printf(log, "p%d,s%d,%s,%c%s\n", person, person,
+                                   person < 2 ? "hidden" : "plain", *action,
+                                   g_ascii_isupper(*action) ? format("%d", person) : "");
+    }
+    import_text("a.csv", kept(g_string_free(log, false)));
+    return column(ok("actlex vocab --match '^t h$' --json"), "id");
+}
+
+TEST(occurrences_do_not_depend_on_the_order_of_merges)
+{
+    const char *id = import_hidden_pairs();
+    const char *listed = ok("actlex vocab --match '^t h$' --json");
+    assert_is(column(listed, "count"), "6");
+    assert_is(column(listed, "occurrences"), "12");
+    assert_is(column(listed, "participants"), "4");
+    assert_has(ok("actlex vocab"), "merged");
+    const char *shown = ok("actlex context %s", id);
+    assert_has(shown, "12 times");
+    assert_has(shown, "4 of 4 participants");
+    shown = ok("actlex context %s --in hidden", id);
+    assert_has(shown, "6 times in hidden");
+    assert_has(shown, "2 of 2 participants in hidden");
+    const char *found = ok("actlex context %s --in participant=p0 --json", id);
+    assert_is(column(found, "atom"), "2|6|10");
+    assert_is(column(found, "before"), "x|x|x");
+    assert_is(column(found, "after"), "A0|B0|C0");
+    assert_is(ok("actlex frequent --csv | grep ',t h,' | awk -F, '{ print $1, $(NF - 1) }'"),
+              "hidden 6\nplain 6");
+    const char *compared = column(ok("actlex compare hidden plain --json"), "activity");
+    assert_is(compared, "x t|x t h");
+}
+
+static bool occurs_at(const Vocabulary *vocabulary, Symbol symbol, const Symbol *atoms,
+                      size_t length, size_t start)
+{
+    g_autofree Symbol *own = vocabulary_expand(vocabulary, symbol);
+    size_t count = vocabulary->lengths[symbol];
+    return start + count <= length && memcmp(atoms + start, own, count * sizeof(Symbol)) == 0;
+}
+
+/* The lengths of the longest symbols that end and that start at `place`; 0 for none. */
+static void naive_neighbours(const Vocabulary *vocabulary, const Symbol *atoms, size_t length,
+                             size_t place, size_t *ending, size_t *starting)
+{
+    *ending = *starting = 0;
+    for (Symbol symbol = 0; symbol < vocabulary_size(vocabulary); symbol++) {
+        size_t own = vocabulary->lengths[symbol];
+        if (own <= place && occurs_at(vocabulary, symbol, atoms, length, place - own))
+            *ending = MAX(*ending, own);
+        if (occurs_at(vocabulary, symbol, atoms, length, place))
+            *starting = MAX(*starting, own);
+    }
+}
+
+static size_t length_of(const Vocabulary *vocabulary, Symbol symbol)
+{
+    return symbol == NO_SYMBOL ? 0 : vocabulary->lengths[symbol];
+}
+
+/* Returns how many occurrences there are. */
+static size_t compare_with_a_naive_search(const Matcher *matcher, const Vocabulary *vocabulary,
+                                          Symbol symbol, const Symbol *atoms, size_t length)
+{
+    g_autoptr(GArray) found = matcher_find(matcher, atoms, length, symbol);
+    size_t count = 0;
+    for (size_t start = 0; start < length; start++) {
+        if (!occurs_at(vocabulary, symbol, atoms, length, start) || count++ >= found->len)
+            continue;
+        Occurrence occurrence = g_array_index(found, Occurrence, count - 1);
+        size_t end = start + vocabulary->lengths[symbol];
+        size_t before = 0;
+        size_t after = 0;
+        naive_neighbours(vocabulary, atoms, length, start, &before, &(size_t){0});
+        naive_neighbours(vocabulary, atoms, length, end, &(size_t){0}, &after);
+        g_assert_cmpuint(occurrence.atom, ==, start);
+        g_assert_cmpuint(length_of(vocabulary, occurrence.before), ==, before);
+        g_assert_cmpuint(length_of(vocabulary, occurrence.after), ==, after);
+        start = end - 1;
+    }
+    g_assert_cmpuint(found->len, ==, count);
+    return count;
+}
+
+/* Random merges, among which some have the same atoms, on sequences with long runs of one atom. */
+TEST(the_matcher_agrees_with_a_naive_search)
+{
+    enum { ATOMS = 3, MERGES = 24, LENGTH = 60 };
+    size_t total = 0;
+    for (uint64_t seed = 0; seed < 100; seed++) {
+        Random random = {seed};
+        g_autoptr(Vocabulary) vocabulary = vocabulary_new(ATOMS, MERGES);
+        for (uint32_t size = ATOMS; size < ATOMS + MERGES; size++) {
+            Symbol left = random_below(&random, 1 + random_below(&random, size));
+            Symbol right = random_below(&random, 1 + random_below(&random, size));
+            vocabulary_add(vocabulary, (Merge){left, right, 0});
+        }
+        g_autoptr(Matcher) matcher = matcher_new(vocabulary);
+        for (int sequence = 0; sequence < 2; sequence++) {
+            Symbol atoms[LENGTH] = {0};
+            size_t length = random_below(&random, LENGTH + 1);
+            for (size_t i = 1; i < length; i++)
+                atoms[i] = random_below(&random, 2) ? atoms[i - 1] : random_below(&random, ATOMS);
+            size_t counts[ATOMS + MERGES] = {0};
+            g_autoptr(GArray) counted = matcher_count(matcher, atoms, length);
+            for (size_t i = 0; i < counted->len; i++) {
+                SymbolCount one = g_array_index(counted, SymbolCount, i);
+                counts[one.symbol] += one.count;
+            }
+            for (Symbol symbol = 0; symbol < ATOMS + MERGES; symbol++) {
+                size_t count =
+                    compare_with_a_naive_search(matcher, vocabulary, symbol, atoms, length);
+                g_assert_cmpuint(counts[symbol], ==, count);
+                total += symbol >= ATOMS ? count : 0;
+            }
+        }
+    }
+    g_assert_cmpuint(total, >, 3000);
 }

@@ -6,7 +6,7 @@ TEST(vocab_lists_merges_by_count)
                                 typing("q", "r", "t", "t", 2)));
     const char *listed = ok("actlex vocab --json");
     assert_has(listed, "[{\"id\":\"k1\",\"count\":5,\"participants\":2,\"length\":2,\"activity\":"
-                       "\"KeyDown_t KeyUp_t\",\"description\":\"type \\\"t\\\"\"}");
+                       "\"KeyDown_t KeyUp_t\",\"description\":\"type \\\"t\\\"\",");
     assert_is(column(listed, "count"), "5|3|3|3|3");
     assert_is(column(ok("actlex vocab --sort length --top 1 --json"), "description"),
               "type \"to \"");

@@ -215,9 +215,9 @@ TEST(screens_follow_changes_from_here_and_from_elsewhere)
     see(display, "remove those sessions");
     press(display, "n" ENTER);
     press(display, "2");
-    see(display, "▶k1     200");
+    see(display, "▶k1      200");
     ok("actlex drop p1-one");
-    see(display, "▶k1     150");
+    see(display, "▶k1      150");
     press(display, "1");
     see(display, "7 sessions");
     display_finish(display, "Q");

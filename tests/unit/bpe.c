@@ -125,34 +125,19 @@ TEST(encodes_unseen_sequences_as_the_merges_in_order_do)
     }
 }
 
-typedef struct {
-    const Sequences *atoms;
-    const Symbol *spelling;
-    size_t length;
-    uint64_t count;
-} Sightings;
-
-static void check_occurrence(const Occurrence *occurrence, void *data)
-{
-    Sightings *sightings = data;
-    sightings->count++;
-    size_t bytes = sightings->length * sizeof(Symbol);
-    assert_same_bytes(sequence_at(sightings->atoms, occurrence->sequence) + occurrence->atom,
-                      sightings->spelling, bytes);
-}
-
-TEST(finds_each_activity_as_often_as_it_was_merged)
+TEST(an_encoding_decodes_to_its_atoms)
 {
     g_autoptr(Job) job = job_new();
     for (uint64_t seed = 0; seed < 50; seed++) {
         g_autoptr(Sequences) corpus = random_corpus(&(Random){seed}, 3, 3);
         g_autoptr(Sequences) encoded = sequences_copy(corpus);
         g_autoptr(Vocabulary) vocabulary = bpe_learn(encoded, 3, 30, job, NULL);
-        for (Symbol symbol = 3; symbol < vocabulary_size(vocabulary); symbol++) {
-            g_autofree Symbol *spelling = vocabulary_expand(vocabulary, symbol);
-            Sightings sightings = {corpus, spelling, vocabulary->lengths[symbol], 0};
-            vocabulary_find(vocabulary, encoded, symbol, check_occurrence, &sightings);
-            g_assert_cmpuint(sightings.count, ==, vocabulary_merge(vocabulary, symbol)->count);
+        for (size_t i = 0; i < corpus->count; i++) {
+            size_t length = 0;
+            g_autofree Symbol *atoms = vocabulary_decode(vocabulary, sequence_at(encoded, i),
+                                                         sequence_length(encoded, i), &length);
+            g_assert_cmpuint(length, ==, sequence_length(corpus, i));
+            assert_same_bytes(atoms, sequence_at(corpus, i), length * sizeof(Symbol));
         }
     }
 }

@@ -1,0 +1,175 @@
+#include "lexicon/matcher.h"
+
+#define NO_NODE UINT32_MAX
+
+/* A node of the trie stands for a prefix of some symbol's atoms. The trie has no root: its first
+ * nodes are the atoms themselves, by number. */
+typedef struct {
+    Symbol atom;                   /* the prefix's last */
+    uint32_t first_child, sibling; /* or NO_NODE */
+    uint32_t suffix;               /* the longest proper suffix that is a node, or NO_NODE */
+    Symbol longest;                /* the longest symbol that the prefix ends with */
+} Node;
+
+typedef struct {
+    Symbol next;  /* of the symbols that end where this one does, or NO_SYMBOL; never longer */
+    size_t count; /* these two are 0 outside matcher_count() */
+    size_t end;   /* of the last occurrence that was counted */
+} Output;
+
+struct Matcher {
+    const Vocabulary *vocabulary;
+    GArray *nodes;   /* of Node */
+    Output *outputs; /* for each symbol */
+};
+
+static Node *node_at(const Matcher *matcher, uint32_t number)
+{
+    return &g_array_index(matcher->nodes, Node, number);
+}
+
+static uint32_t child_of(const Matcher *matcher, uint32_t parent, Symbol atom)
+{
+    uint32_t child = node_at(matcher, parent)->first_child;
+    while (child != NO_NODE && node_at(matcher, child)->atom != atom)
+        child = node_at(matcher, child)->sibling;
+    return child;
+}
+
+static uint32_t add_node(Matcher *matcher, Symbol atom, uint32_t sibling)
+{
+    g_array_append_vals(matcher->nodes, &(Node){atom, NO_NODE, sibling, NO_NODE, NO_SYMBOL}, 1);
+    return matcher->nodes->len - 1;
+}
+
+/* The node that `symbol`'s atoms lead to from `node`; those on the way are added if missing. */
+static uint32_t extend(Matcher *matcher, uint32_t node, Symbol symbol)
+{
+    g_autofree Symbol *atoms = vocabulary_expand(matcher->vocabulary, symbol);
+    for (size_t i = 0; i < matcher->vocabulary->lengths[symbol]; i++) {
+        uint32_t child = child_of(matcher, node, atoms[i]);
+        if (child == NO_NODE) {
+            child = add_node(matcher, atoms[i], node_at(matcher, node)->first_child);
+            node_at(matcher, node)->first_child = child;
+        }
+        node = child;
+    }
+    return node;
+}
+
+static void build_trie(Matcher *matcher)
+{
+    const Vocabulary *vocabulary = matcher->vocabulary;
+    g_autofree uint32_t *node_of = g_new0(uint32_t, vocabulary_size(vocabulary) + 1);
+    for (Symbol symbol = 0; symbol < vocabulary_size(vocabulary); symbol++) {
+        const Merge *merge = vocabulary_merge(vocabulary, symbol);
+        node_of[symbol] = merge ? extend(matcher, node_of[merge->left], merge->right)
+                                : add_node(matcher, symbol, NO_NODE);
+        Node *node = node_at(matcher, node_of[symbol]);
+        matcher->outputs[symbol].next = node->longest; /* another symbol may have the same atoms */
+        node->longest = symbol;
+    }
+}
+
+/* The longest suffix that is a node, of `node`'s prefix followed by `atom`. */
+static uint32_t advance(const Matcher *matcher, uint32_t node, Symbol atom)
+{
+    for (; node != NO_NODE; node = node_at(matcher, node)->suffix) {
+        uint32_t child = child_of(matcher, node, atom);
+        if (child != NO_NODE)
+            return child;
+    }
+    return atom;
+}
+
+/* Breadth first, so that a node's suffixes are linked before it is. */
+static void link_suffixes(Matcher *matcher)
+{
+    g_autofree uint32_t *queue = g_new0(uint32_t, matcher->nodes->len + 1);
+    uint32_t queued = 0;
+    for (; queued < matcher->vocabulary->atom_count; queued++)
+        queue[queued] = queued;
+    for (size_t i = 0; i < queued; i++) {
+        const Node *parent = node_at(matcher, queue[i]);
+        for (uint32_t child = parent->first_child; child != NO_NODE;
+             child = node_at(matcher, child)->sibling) {
+            Node *node = node_at(matcher, child);
+            node->suffix = advance(matcher, parent->suffix, node->atom);
+            Symbol *last = &node->longest;
+            while (*last != NO_SYMBOL)
+                last = &matcher->outputs[*last].next;
+            *last = node_at(matcher, node->suffix)->longest;
+            queue[queued++] = child;
+        }
+    }
+}
+
+Matcher *matcher_new(const Vocabulary *vocabulary)
+{
+    Matcher *matcher = g_new(Matcher, 1);
+    *matcher = (Matcher){vocabulary, g_array_new(false, false, sizeof(Node)),
+                         g_new0(Output, vocabulary_size(vocabulary) + 1)};
+    build_trie(matcher);
+    link_suffixes(matcher);
+    return matcher;
+}
+
+void matcher_free(Matcher *matcher)
+{
+    g_array_unref(matcher->nodes);
+    g_free(matcher->outputs);
+    g_free(matcher);
+}
+
+GArray *matcher_count(Matcher *matcher, const Symbol *atoms, size_t length)
+{
+    const uint32_t *lengths = matcher->vocabulary->lengths;
+    Output *outputs = matcher->outputs;
+    GArray *counts = g_array_new(false, false, sizeof(SymbolCount));
+    uint32_t node = NO_NODE;
+    for (size_t end = 1; end <= length; end++) {
+        node = advance(matcher, node, atoms[end - 1]);
+        for (Symbol symbol = node_at(matcher, node)->longest; symbol != NO_SYMBOL;
+             symbol = outputs[symbol].next) {
+            if (end - lengths[symbol] < outputs[symbol].end)
+                continue;
+            outputs[symbol].end = end;
+            if (outputs[symbol].count++ == 0)
+                g_array_append_vals(counts, &(SymbolCount){symbol, 0}, 1);
+        }
+    }
+    for (size_t i = 0; i < counts->len; i++) {
+        SymbolCount *found = &g_array_index(counts, SymbolCount, i);
+        found->count = outputs[found->symbol].count;
+        outputs[found->symbol].count = outputs[found->symbol].end = 0;
+    }
+    return counts;
+}
+
+GArray *matcher_find(const Matcher *matcher, const Symbol *atoms, size_t length, Symbol symbol)
+{
+    const uint32_t *lengths = matcher->vocabulary->lengths;
+    /* The longest symbols that end and that start at each place between atoms. */
+    g_autofree Symbol *ending = g_new0(Symbol, length + 1);
+    g_autofree Symbol *starting = g_new0(Symbol, length + 1);
+    ending[0] = starting[length] = NO_SYMBOL;
+    GArray *found = g_array_new(false, false, sizeof(Occurrence));
+    uint32_t node = NO_NODE;
+    for (size_t end = 1, last_end = 0; end <= length; end++) {
+        node = advance(matcher, node, atoms[end - 1]);
+        ending[end] = node_at(matcher, node)->longest;
+        for (Symbol match = ending[end]; match != NO_SYMBOL; match = matcher->outputs[match].next) {
+            size_t start = end - lengths[match];
+            starting[start] = match;
+            if (match == symbol && start >= last_end) {
+                g_array_append_vals(found, &(Occurrence){start, ending[start], NO_SYMBOL}, 1);
+                last_end = end;
+            }
+        }
+    }
+    for (size_t i = 0; i < found->len; i++) {
+        Occurrence *occurrence = &g_array_index(found, Occurrence, i);
+        occurrence->after = starting[occurrence->atom + lengths[symbol]];
+    }
+    return found;
+}

@@ -1,0 +1,35 @@
+/* Finds every symbol of a vocabulary in sequences of atoms, by the Aho-Corasick algorithm. What it
+ * finds does not depend on the order of the merges, as an encoding does: "t h e" is found even
+ * where the "t" was merged with the atom before it.
+ *
+ * A matcher costs O(atoms of all the activities) to make. A search costs O(atoms + matches), and at
+ * most one match of each symbol ends at an atom. One thread at a time uses a matcher. */
+#pragma once
+
+#include "lexicon/vocabulary.h"
+
+typedef struct Matcher Matcher;
+
+/* The vocabulary must outlive it. */
+Matcher *matcher_new(const Vocabulary *vocabulary);
+void matcher_free(Matcher *matcher);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matcher, matcher_free)
+
+typedef struct {
+    Symbol symbol;
+    size_t count;
+} SymbolCount;
+
+/* How often each symbol occurs in the atoms, counting from left to right those occurrences that do
+ * not overlap the one before: "a a" is twice in "a a a a a". An array of SymbolCount, for the
+ * symbols that occur, which the caller frees. */
+GArray *matcher_count(Matcher *matcher, const Symbol *atoms, size_t length);
+
+typedef struct {
+    size_t atom;          /* where it starts */
+    Symbol before, after; /* the longest symbols that end and start beside it, or NO_SYMBOL */
+} Occurrence;
+
+/* The occurrences of one symbol that matcher_count() counts, in order. An array of Occurrence that
+ * the caller frees. */
+GArray *matcher_find(const Matcher *matcher, const Symbol *atoms, size_t length, Symbol symbol);
