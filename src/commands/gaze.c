@@ -43,9 +43,10 @@ static GArray *scan_sessions(Call *call, const Source *source, GError **error)
         if (session->counts[source->channel] == 0)
             continue;
         g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-        Scan scan = {session, source == &eyes
-                                  ? call_gaze_events(call, session, timeline, px_per_degree[i])
-                                  : mouse_rests(timeline)};
+        Scan scan = {session,
+                     source == &eyes ? call_gaze_events(call, session, timeline, px_per_degree[i])
+                                     : mouse_rests(timeline),
+                     source == &mouse};
         if (scan.events->len > 0)
             g_array_append_val(scans, scan);
         else
@@ -107,9 +108,32 @@ static void add_events(const Call *call, const Source *source, const GArray *sca
 }
 
 typedef struct {
+    uint64_t sessions;
     uint64_t counts[GAZE_UNKNOWN];
     double stop_ms, amplitude; /* sums */
 } Tally;
+
+static Table *add_participants_table(const Call *call, const Source *source)
+{
+    return result_add_table(
+        call->result, text_short("%s, by participant", source->name).text,
+        COLUMNS(
+            COLUMN("participant"),
+            COLUMN(source->stops, FORMAT_COUNT,
+                   .heading = text_short("total %s", source->stops).text, .spare = true),
+            COLUMN("duration_ms", FORMAT_DURATION, .heading = "mean stay"),
+            COLUMN(source->ways, FORMAT_COUNT, .heading = text_short("total %s", source->ways).text,
+                   .spare = true),
+            COLUMN(source->amplitude, FORMAT_RATE,
+                   .heading = source == &eyes ? "mean degrees" : "mean pixels"),
+            COLUMN("blinks", FORMAT_COUNT, .heading = "total blinks", .spare = true),
+            COLUMN("sessions", FORMAT_COUNT, .spare = true),
+            COLUMN(text_short("%s_per_session", source->stops).text, FORMAT_RATE,
+                   .heading = text_short("%s/session", source->stops).text),
+            COLUMN(text_short("%s_per_session", source->ways).text, FORMAT_RATE,
+                   .heading = text_short("%s/session", source->ways).text, .spare = true),
+            COLUMN("blinks_per_session", FORMAT_RATE, .heading = "blinks/session", .spare = true)));
+}
 
 static void add_totals(const Call *call, const Source *source, const GArray *scans)
 {
@@ -118,6 +142,7 @@ static void add_totals(const Call *call, const Source *source, const GArray *sca
     for (size_t s = 0; s < scans->len; s++) {
         const Scan *scan = &g_array_index(scans, Scan, s);
         Tally *tally = &tallies[names_add(people, scan->session->participant)];
+        tally->sessions++;
         for (size_t i = 0; i < scan->events->len; i++) {
             const GazeEvent *event = &g_array_index(scan->events, GazeEvent, i);
             tally->counts[event->kind]++;
@@ -125,21 +150,17 @@ static void add_totals(const Call *call, const Source *source, const GArray *sca
             tally->amplitude += event->kind == GAZE_SACCADE ? event->shape.amplitude : 0;
         }
     }
-    Table *table = result_add_table(
-        call->result, text_short("%s, by participant", source->name).text,
-        COLUMNS(COLUMN("participant"), COLUMN(source->stops, FORMAT_COUNT),
-                COLUMN("duration_ms", FORMAT_DURATION, .heading = "mean stay"),
-                COLUMN(source->ways, FORMAT_COUNT),
-                COLUMN(source->amplitude, FORMAT_RATE,
-                       .heading = source == &eyes ? "mean degrees" : "mean pixels"),
-                COLUMN("blinks", FORMAT_COUNT, .spare = true)));
+    Table *table = add_participants_table(call, source);
     for (size_t i = 0; i < people->count; i++) {
-        const uint64_t *counts = tallies[i].counts;
-        table_add(table, VALUES(value_text(people->items[i]), value_count(counts[GAZE_FIXATION]),
-                                value_real(tallies[i].stop_ms / (double)counts[GAZE_FIXATION]),
-                                value_count(counts[GAZE_SACCADE]),
-                                value_real(tallies[i].amplitude / (double)counts[GAZE_SACCADE]),
-                                source == &eyes ? value_count(counts[GAZE_BLINK]) : value_null()));
+        double stops = (double)tallies[i].counts[GAZE_FIXATION];
+        double ways = (double)tallies[i].counts[GAZE_SACCADE];
+        double blinks = source == &eyes ? (double)tallies[i].counts[GAZE_BLINK] : NAN;
+        double sessions = (double)tallies[i].sessions;
+        table_add(table, VALUES(value_text(people->items[i]), value_real(stops),
+                                value_real(tallies[i].stop_ms / stops), value_real(ways),
+                                value_real(tallies[i].amplitude / ways), value_real(blinks),
+                                value_real(sessions), value_real(stops / sessions),
+                                value_real(ways / sessions), value_real(blinks / sessions)));
     }
 }
 
@@ -209,7 +230,8 @@ const Command gaze_command = {
     .completion = COMPLETE_SESSION,
     .summary = "list fixations and saccades, with a scan path and a heat map",
     .details = "The default detector finds each saccade from its peak of speed, and sets apart the "
-               "wobble after it and the edges of blinks; idt and ivt are the paper's. Lost samples "
+               "wobble after it and the edges of blinks. idt finds fixations by their dispersion; "
+               "idt-paper and ivt are the intent paper's. Lost samples "
                "are a blink or a gap. One session gets a scan path, and several share a heat map.",
     .options = OPTIONS(DETECTION_OPTIONS,
                        OPTION("of", OPTION_CHOICE, "gaze mouse",

@@ -25,18 +25,46 @@ static void find_range(GArray *values, double *start, double *size)
     *size = (ceil(most / step) + 1) * step - *start;
 }
 
-/* The first screen or, unless all are known, the extent of the fixations. Of no width if there is
- * no fixation. */
+/* A place on a path. It is drawn unless `stay_ms` is NaN. */
+typedef struct {
+    double x, y, stay_ms;
+} Place;
+
+/* An array of Place, one for each event, that the caller frees. Fixations are drawn, and so are the
+ * two ends of a mouse's path where it was moving: with one move alone, those take two places. */
+static GArray *path_of(const Scan *scan)
+{
+    GArray *path = g_array_new(false, false, sizeof(Place));
+    for (size_t i = 0; i < scan->events->len; i++) {
+        const GazeEvent *event = &g_array_index(scan->events, GazeEvent, i);
+        GazeShape shape = event->shape;
+        bool rests = event->kind == GAZE_FIXATION;
+        bool starts = scan->of_mouse && !rests && i == 0;
+        bool ends = scan->of_mouse && !rests && i + 1 == scan->events->len;
+        if (starts)
+            g_array_append_vals(path, &(Place){shape.x - shape.across, shape.y - shape.down, 0}, 1);
+        if (ends)
+            g_array_append_vals(path, &(Place){shape.x, shape.y, 0}, 1);
+        if (!starts && !ends)
+            g_array_append_vals(path, &(Place){shape.x, shape.y, rests ? shape.duration_ms : NAN},
+                                1);
+    }
+    return path;
+}
+
+/* The first screen or, unless all are known, the extent of the places that are drawn. Of no width
+ * if there is no such place. */
 static Frame frame_of(const Scan *scans, size_t count)
 {
     g_autoptr(GArray) xs = g_array_new(false, false, sizeof(double));
     g_autoptr(GArray) ys = g_array_new(false, false, sizeof(double));
     for (const Scan *scan = scans; scan < scans + count; scan++) {
-        for (size_t i = 0; i < scan->events->len; i++) {
-            const GazeEvent *event = &g_array_index(scan->events, GazeEvent, i);
-            if (event->kind == GAZE_FIXATION) {
-                g_array_append_val(xs, event->shape.x);
-                g_array_append_val(ys, event->shape.y);
+        g_autoptr(GArray) path = path_of(scan);
+        for (size_t i = 0; i < path->len; i++) {
+            Place place = g_array_index(path, Place, i);
+            if (!isnan(place.stay_ms)) {
+                g_array_append_val(xs, place.x);
+                g_array_append_val(ys, place.y);
             }
         }
     }
@@ -64,11 +92,11 @@ void add_scan_path(Result *result, const char *title, const Scan *scan)
 {
     Frame frame = frame_of(scan, 1);
     Table *table = add_places(result, title, CHART_PATH, frame);
-    for (size_t i = 0; frame.width > 0 && i < scan->events->len; i++) {
-        const GazeEvent *event = &g_array_index(scan->events, GazeEvent, i);
-        table_add(table, VALUES(value_real(event->shape.x), value_real(event->shape.y),
-                                value_real(event->kind == GAZE_FIXATION ? event->shape.duration_ms
-                                                                        : NAN)));
+    g_autoptr(GArray) path = path_of(scan);
+    for (size_t i = 0; frame.width > 0 && i < path->len; i++) {
+        Place place = g_array_index(path, Place, i);
+        table_add(table,
+                  VALUES(value_real(place.x), value_real(place.y), value_real(place.stay_ms)));
     }
 }
 

@@ -1,5 +1,7 @@
 #include "commands/looks.h"
 
+enum { USUAL_SCREEN_WIDTH = 1920, USUAL_SCREEN_HEIGHT = 1080 };
+
 const Option detector_option = {.name = "detector",
                                 OPTION_CHOICE,
                                 GAZE_DETECTORS,
@@ -14,19 +16,45 @@ static bool is_in_fractions(const GazeTrack *track)
     return track->count > 1;
 }
 
+/* Finds the events in pixels, and gives their places in the unit of the session's screen. Import
+ * marks a session in fractions by a screen of 1 by 1, which says nothing of its pixels. */
+static GArray *events_of_fractions(const Call *call, const Session *session, GazeTrack *track,
+                                   GazeDetector detector)
+{
+    bool known = session->screen_width > 1 && session->screen_height > 1;
+    double width = known ? session->screen_width : USUAL_SCREEN_WIDTH;
+    double height = known ? session->screen_height : USUAL_SCREEN_HEIGHT;
+    for (size_t i = 0; i < track->count; i++) {
+        track->points[i].x *= width;
+        track->points[i].y *= height;
+    }
+    GArray *events = gaze_events(track, detector);
+    if (known)
+        return events;
+    for (size_t i = 0; i < events->len; i++) {
+        g_array_index(events, GazeEvent, i).shape.x /= width;
+        g_array_index(events, GazeEvent, i).shape.y /= height;
+    }
+    g_autofree char *note =
+        g_strdup_printf("assumed %g by %g pixels for gaze in fractions of the screen; `label --set "
+                        "screen=WxH` gives the true size",
+                        width, height);
+    if (!g_ptr_array_find_with_equal_func(call->result->notes, note, g_str_equal, NULL))
+        result_note(call->result, "%s", note);
+    return events;
+}
+
 GArray *call_gaze_events(const Call *call, const Session *session, const Timeline *timeline,
                          double px_per_degree)
 {
     g_auto(GazeTrack) track = gaze_track_read(
         timeline->events, timeline->count,
         (Frame){0, 0, session->screen_width, session->screen_height}, px_per_degree);
-    const char *note =
-        "some gaze is in fractions of the screen; give --px-per-degree in that unit, "
-        "such as 0.025";
-    if (px_per_degree > 1 && is_in_fractions(&track) &&
-        !g_ptr_array_find_with_equal_func(call->result->notes, note, g_str_equal, NULL))
-        result_note(call->result, "%s", note);
-    return gaze_events(&track, gaze_detector_named(call_text(call, "detector")));
+    GazeDetector detector = gaze_detector_named(call_text(call, "detector"));
+    /* A degree of under 1 is itself in fractions of the screen. */
+    return px_per_degree > 1 && is_in_fractions(&track)
+               ? events_of_fractions(call, session, &track, detector)
+               : gaze_events(&track, detector);
 }
 
 char *call_detection_words(const Call *call)

@@ -4,6 +4,7 @@
 #include "signal/gaze_thresholds.h"
 
 #define SHORTEST_FIXATION_MS 40
+#define WIDEST_BRIDGE 1.0 /* degrees that the gaze may move while lost, within one fixation */
 enum { SHORTEST_BLINK_MS = 50, LONGEST_BLINK_MS = 700, LONGEST_JUMP_MS = 200 };
 
 static void mark_runs(GazeKind *kinds, const GArray *runs, GazeKind kind)
@@ -15,11 +16,11 @@ static void mark_runs(GazeKind *kinds, const GArray *runs, GazeKind kind)
     }
 }
 
-/* Its saccades are the short ways from one fixation to the next. Each ends on the point that the
- * gaze jumped to. */
-static void idt_mark_kinds(const GazeTrack *track, GazeKind *kinds)
+/* For a detector of fixations, saccades are the short ways from one to the next. Each ends on the
+ * point that the gaze jumped to. A way of under `least_degrees` is drift, and is of no kind. */
+static void mark_fixations(const GazeTrack *track, const GArray *fixations, double least_degrees,
+                           GazeKind *kinds)
 {
-    g_autoptr(GArray) fixations = idt_fixations(track);
     for (size_t i = 0; i < track->count; i++)
         kinds[i] = GAZE_UNKNOWN;
     mark_runs(kinds, fixations, GAZE_FIXATION);
@@ -29,18 +30,10 @@ static void idt_mark_kinds(const GazeTrack *track, GazeKind *kinds)
         bool jump = gaze_duration_ms(track, way) <= LONGEST_JUMP_MS;
         for (size_t i = way.first; i < way.end; i++)
             jump = jump && !track->points[i].resumes;
+        bool drift = gaze_degrees(track, way.first - 1, way.end - 1) < least_degrees;
         for (size_t i = way.first; jump && i < way.end; i++)
-            kinds[i] = GAZE_SACCADE;
+            kinds[i] = drift ? GAZE_UNKNOWN : GAZE_SACCADE;
     }
-}
-
-/* Its fixations are the rests between saccades. */
-static void ivt_mark_kinds(const GazeTrack *track, GazeKind *kinds)
-{
-    g_autoptr(GArray) saccades = ivt_saccades(track);
-    for (size_t i = 0; i < track->count; i++)
-        kinds[i] = GAZE_FIXATION;
-    mark_runs(kinds, saccades, GAZE_SACCADE);
 }
 
 static void add_points(GArray *events, const GazeTrack *track, GazeRun run, GazeKind kind)
@@ -91,23 +84,86 @@ static GArray *gather(const GazeTrack *track, const GazeKind *kinds, double shor
     return events;
 }
 
+/* A loss that is too short for a blink does not end a fixation. The paper's detectors lack this. */
+static GazeTrack bridge_losses(const GazeTrack *track)
+{
+    return gaze_track_bridge(track, SHORTEST_BLINK_MS, WIDEST_BRIDGE);
+}
+
+static GArray *peaks_events(const GazeTrack *track, GazeKind *kinds)
+{
+    g_auto(GazeTrack) bridged = bridge_losses(track);
+    peaks_mark(&bridged, kinds);
+    return gather(&bridged, kinds, SHORTEST_FIXATION_MS);
+}
+
+/* I-DT counts the start and end of a saccade among the fixations either side, up to its dispersion.
+ * So the amplitude is taken between their mean places. */
+static void measure_between_fixations(GArray *events, double px_per_degree)
+{
+    for (size_t i = 1; i + 1 < events->len; i++) {
+        GazeEvent *event = &g_array_index(events, GazeEvent, i);
+        if (event->kind != GAZE_SACCADE)
+            continue;
+        event->shape.across = (event[1].shape.x - event[-1].shape.x) / px_per_degree;
+        event->shape.down = (event[1].shape.y - event[-1].shape.y) / px_per_degree;
+        event->shape.amplitude = hypot(event->shape.across, event->shape.down);
+    }
+}
+
+static GArray *idt_events(const GazeTrack *track, GazeKind *kinds)
+{
+    g_auto(GazeTrack) bridged = bridge_losses(track);
+    g_auto(GazeTrack) smooth = gaze_track_median(&bridged, PAPER_MEDIAN_REACH_MS);
+    g_autoptr(GArray) fixations = idt_fixations(&smooth);
+    mark_fixations(&smooth, fixations, SMALLEST_SACCADE, kinds);
+    GArray *events = gather(&smooth, kinds, 0);
+    measure_between_fixations(events, track->px_per_degree);
+    return events;
+}
+
+static GArray *paper_idt_events(const GazeTrack *track, GazeKind *kinds)
+{
+    g_auto(GazeTrack) smooth = gaze_track_median(track, PAPER_MEDIAN_REACH_MS);
+    g_autoptr(GArray) fixations = paper_idt_fixations(&smooth);
+    mark_fixations(&smooth, fixations, 0, kinds);
+    return gather(&smooth, kinds, 0);
+}
+
+/* Its fixations are the rests between saccades. */
+static GArray *ivt_events(const GazeTrack *track, GazeKind *kinds)
+{
+    g_auto(GazeTrack) smooth = gaze_track_median(track, PAPER_MEDIAN_REACH_MS);
+    g_autoptr(GArray) saccades = ivt_saccades(&smooth);
+    for (size_t i = 0; i < track->count; i++)
+        kinds[i] = GAZE_FIXATION;
+    mark_runs(kinds, saccades, GAZE_SACCADE);
+    return gather(&smooth, kinds, PAPER_SHORTEST_FIXATION_MS);
+}
+
+static const struct {
+    const char *name;
+    GArray *(*detect)(const GazeTrack *track,
+                      GazeKind *kinds); /* with room for each point's kind */
+} detectors[] = {
+    [DETECTOR_PEAKS] = {"peaks", peaks_events},
+    [DETECTOR_IDT] = {"idt", idt_events},
+    [DETECTOR_PAPER_IDT] = {"idt-paper", paper_idt_events},
+    [DETECTOR_IVT] = {"ivt", ivt_events},
+};
+
 GArray *gaze_events(const GazeTrack *track, GazeDetector detector)
 {
     g_autofree GazeKind *kinds = g_new0(GazeKind, track->count + 1);
-    if (detector == DETECTOR_PEAKS) {
-        peaks_mark(track, kinds);
-        return gather(track, kinds, SHORTEST_FIXATION_MS);
-    }
-    g_auto(GazeTrack) smooth = gaze_track_median(track, PAPER_MEDIAN_REACH_MS);
-    (detector == DETECTOR_IDT ? idt_mark_kinds : ivt_mark_kinds)(&smooth, kinds);
-    return gather(&smooth, kinds, detector == DETECTOR_IDT ? 0 : PAPER_SHORTEST_FIXATION_MS);
+    return detectors[detector].detect(track, kinds);
 }
 
 GazeDetector gaze_detector_named(const char *name)
 {
-    return g_strcmp0(name, "idt") == 0   ? DETECTOR_IDT
-           : g_strcmp0(name, "ivt") == 0 ? DETECTOR_IVT
-                                         : DETECTOR_PEAKS;
+    for (GazeDetector detector = 0; detector < G_N_ELEMENTS(detectors); detector++)
+        if (g_strcmp0(name, detectors[detector].name) == 0)
+            return detector;
+    return DETECTOR_PEAKS;
 }
 
 const char *gaze_kind_name(GazeKind kind)

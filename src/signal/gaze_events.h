@@ -3,9 +3,11 @@
 
 #include "signal/gaze_shape.h"
 
-#define GAZE_DETECTORS "peaks idt ivt"
+#define GAZE_DETECTORS "peaks idt idt-paper ivt"
 
-typedef enum { DETECTOR_PEAKS, DETECTOR_IDT, DETECTOR_IVT } GazeDetector;
+#define SMALLEST_SACCADE 0.3 /* degrees */
+
+typedef enum { DETECTOR_PEAKS, DETECTOR_IDT, DETECTOR_PAPER_IDT, DETECTOR_IVT } GazeDetector;
 
 typedef enum __attribute__((packed)) {
     GAZE_FIXATION,

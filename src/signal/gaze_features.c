@@ -164,7 +164,7 @@ static double age_ms(const GazeTrack *track, GazeRun run)
 
 static void measure_fixations(Window *window)
 {
-    g_autoptr(GArray) runs = idt_fixations(window->track);
+    g_autoptr(GArray) runs = paper_idt_fixations(window->track);
     double longest_ms = 0;
     for (size_t i = 0; i < runs->len; i++) {
         GazeRun run = g_array_index(runs, GazeRun, i);

@@ -1,5 +1,7 @@
 #include "signal/gaze_thresholds.h"
 
+#include "signal/idt.h"
+
 enum {
     PAPER_HZ = 300,
     DISPERSION = 1,                     /* degrees */
@@ -9,6 +11,29 @@ enum {
     LONGEST_SACCADE_MS = 200,
 };
 
+GArray *idt_fixations(const GazeTrack *track)
+{
+    g_autofree Sample *samples = g_new(Sample, track->count + 1);
+    for (size_t i = 0; i < track->count; i++) {
+        const GazePoint *point = &track->points[i];
+        samples[i] = (Sample){llround(1000 * point->ms), point->x, point->y};
+    }
+    const int64_t duration_us =
+        llround(1000 * (PAPER_SHORTEST_FIXATION_MS - TIMESTAMP_ROUNDING_MS));
+    GArray *fixations = g_array_new(false, false, sizeof(GazeRun));
+    for (GazeRun whole = gaze_unbroken(track, 0); whole.first < whole.end;
+         whole = gaze_unbroken(track, whole.end)) {
+        g_autoptr(GArray) found = idt_find(samples + whole.first, whole.end - whole.first,
+                                           duration_us, DISPERSION * track->px_per_degree);
+        for (size_t i = 0; i < found->len; i++) {
+            Stretch stretch = g_array_index(found, Stretch, i);
+            g_array_append_vals(
+                fixations, &(GazeRun){whole.first + stretch.first, whole.first + stretch.end}, 1);
+        }
+    }
+    return fixations;
+}
+
 /* The point that the paper's tracker would have taken before this one, but none before `first`. */
 static size_t point_before(const GazeTrack *track, size_t point, size_t first)
 {
@@ -16,7 +41,7 @@ static size_t point_before(const GazeTrack *track, size_t point, size_t first)
     return point - MIN(stride, point - first);
 }
 
-GArray *idt_fixations(const GazeTrack *track)
+GArray *paper_idt_fixations(const GazeTrack *track)
 {
     GArray *fixations = g_array_new(false, false, sizeof(GazeRun));
     for (GazeRun run = {0}; run.end < track->count;) {

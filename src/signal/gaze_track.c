@@ -69,10 +69,26 @@ GazeTrack gaze_track_read(const Event *events, size_t count, Frame screen, doubl
     return track;
 }
 
+static GazeTrack copy_track(const GazeTrack *track)
+{
+    GazeTrack copy = *track;
+    copy.points = g_memdup2(track->points, (track->count + 1) * sizeof(GazePoint));
+    return copy;
+}
+
+GazeTrack gaze_track_bridge(const GazeTrack *track, double ms, double degrees)
+{
+    GazeTrack bridged = copy_track(track);
+    for (size_t i = 1; i < track->count; i++)
+        if (track->points[i].resumes && gaze_lost_ms(track, i) < ms &&
+            gaze_degrees(track, i - 1, i) <= degrees)
+            bridged.points[i].resumes = false;
+    return bridged;
+}
+
 GazeTrack gaze_track_median(const GazeTrack *track, double reach_ms)
 {
-    GazeTrack smooth = *track;
-    smooth.points = g_memdup2(track->points, (track->count + 1) * sizeof(GazePoint));
+    GazeTrack smooth = copy_track(track);
     size_t widest = MIN(gaze_points_in(track, reach_ms), WIDEST_REACH);
     for (GazeRun run = gaze_unbroken(track, 0); widest > 0 && run.first < run.end;
          run = gaze_unbroken(track, run.end)) {

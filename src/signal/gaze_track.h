@@ -6,6 +6,7 @@
 
 /* What the paper's thresholds assume. */
 #define DEFAULT_PX_PER_DEGREE 50
+#define TIMESTAMP_ROUNDING_MS 0.25
 
 typedef struct {
     double ms;          /* since the first event that the track was read from */
@@ -35,6 +36,9 @@ GazeTrack gaze_track_read(const Event *events, size_t count, Frame screen, doubl
 /* A copy in which x and y are each the median of the points within `reach_ms` either way. The
  * window narrows towards a break, and never crosses one. */
 GazeTrack gaze_track_median(const GazeTrack *track, double reach_ms);
+/* A copy without the breaks at which the gaze was lost for less than `ms`, and came back within
+ * `degrees` of where it had been. */
+GazeTrack gaze_track_bridge(const GazeTrack *track, double ms, double degrees);
 void gaze_track_clear(GazeTrack *track);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GazeTrack, gaze_track_clear)
 
@@ -80,5 +84,5 @@ static inline double gaze_lost_ms(const GazeTrack *track, size_t point)
 /* Whether a run lasts that long, give or take the rounding of timestamps. */
 static inline bool gaze_lasts(const GazeTrack *track, GazeRun run, double ms)
 {
-    return run.end > run.first && gaze_duration_ms(track, run) + 0.25 >= ms;
+    return run.end > run.first && gaze_duration_ms(track, run) + TIMESTAMP_ROUNDING_MS >= ms;
 }

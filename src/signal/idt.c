@@ -42,15 +42,13 @@ static double dispersion_of(Window *window, const Sample *samples, size_t first,
            peak_from(&window->bottom, first) + peak_from(&window->top, first);
 }
 
-void idt_mark(const Sample *samples, size_t count, int64_t duration_us, double dispersion,
-              bool *resting)
+GArray *idt_find(const Sample *samples, size_t count, int64_t duration_us, double dispersion)
 {
+    GArray *stretches = g_array_new(false, false, sizeof(Stretch));
     Window window = {0};
     Peak *peaks[] = {&window.right, &window.left, &window.bottom, &window.top};
     for (size_t i = 0; i < G_N_ELEMENTS(peaks); i++)
         peaks[i]->items = g_malloc0_n(count + 1, sizeof *peaks[i]->items);
-    for (size_t i = 0; i < count; i++)
-        resting[i] = false;
     for (size_t first = 0, last = 0; first < count;) {
         last = MAX(last, first);
         while (last < count && samples[last].time_us - samples[first].time_us < duration_us)
@@ -64,9 +62,23 @@ void idt_mark(const Sample *samples, size_t count, int64_t duration_us, double d
         do
             last++;
         while (last < count && dispersion_of(&window, samples, first, last) <= dispersion);
-        while (first < last)
-            resting[first++] = true;
+        g_array_append_vals(stretches, &(Stretch){first, last}, 1);
+        first = last;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(peaks); i++)
         g_free(peaks[i]->items);
+    return stretches;
+}
+
+void idt_mark(const Sample *samples, size_t count, int64_t duration_us, double dispersion,
+              bool *resting)
+{
+    g_autoptr(GArray) stretches = idt_find(samples, count, duration_us, dispersion);
+    for (size_t i = 0; i < count; i++)
+        resting[i] = false;
+    for (size_t s = 0; s < stretches->len; s++) {
+        Stretch stretch = g_array_index(stretches, Stretch, s);
+        for (size_t i = stretch.first; i < stretch.end; i++)
+            resting[i] = true;
+    }
 }

@@ -9,7 +9,14 @@ typedef struct {
     double x, y;
 } Sample;
 
-/* Sets `resting[i]` for each sample in a stretch of at least `duration_us` whose x range plus
- * y range is at most `dispersion`, and clears it for the others. */
+/* Samples `first` up to, but not including, `end`. */
+typedef struct {
+    size_t first, end;
+} Stretch;
+
+/* The stretches of at least `duration_us` whose x range plus y range is at most `dispersion`, in
+ * order: an array of Stretch that the caller frees. One may start where the one before it ends. */
+GArray *idt_find(const Sample *samples, size_t count, int64_t duration_us, double dispersion);
+/* Sets `resting[i]` for each sample in such a stretch, and clears it for the others. */
 void idt_mark(const Sample *samples, size_t count, int64_t duration_us, double dispersion,
               bool *resting);

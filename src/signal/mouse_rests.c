@@ -40,6 +40,8 @@ static void add_move(GArray *found, const Timeline *timeline, size_t first, size
     GazeEvent move = stretch(timeline, GAZE_SACCADE, first, last, until);
     size_t origin = found->len > 0 ? g_array_index(found, GazeEvent, found->len - 1).last : first;
     move.shape.amplitude = distance(&timeline->events[origin], &timeline->events[until]);
+    move.shape.across = move.shape.x - timeline->events[origin].x;
+    move.shape.down = move.shape.y - timeline->events[origin].y;
     g_array_append_val(found, move);
 }
 

@@ -5,6 +5,7 @@
 #include "signal/gaze_events.h"
 
 /* An array of GazeEvent that the caller frees. A GAZE_FIXATION is 100 ms or more, or a press of a
- * button, within 20 pixels of where it began, and a GAZE_SACCADE is the way to the next. A shape
- * is in pixels, and has only its duration, place and amplitude. */
+ * button, within 20 pixels of where it began, and a GAZE_SACCADE is the way from or to one. A
+ * shape is in pixels, and has only its duration, its last place and its amplitude; a move's also
+ * has how far across and down that place is from where the mouse set off. */
 GArray *mouse_rests(const Timeline *timeline);

@@ -60,6 +60,15 @@ TEST(differ_tests_means_apart_from_totals)
     assert_has(ok("actlex differ near far"), "total path px");
 }
 
+TEST(a_participant_s_rests_are_also_given_per_session)
+{
+    import_unequal_groups();
+    const char *people = ok("actlex gaze --of mouse --brief --json");
+    assert_is(column(people, "rests"), "8|8|2|2");
+    assert_is(column(people, "rests_per_session"), "2|2|2|2");
+    assert_has(ok("actlex gaze --of mouse --brief"), "total rests");
+}
+
 /* Occurrences. */
 
 /* "x t" is merged first, so "t h" is only ever merged in the task "plain", though both tasks have
@@ -187,4 +196,93 @@ TEST(the_matcher_agrees_with_a_naive_search)
         }
     }
     g_assert_cmpuint(total, >, 3000);
+}
+
+/* Fixations. */
+
+/* At 500 Hz and 40 px a degree: six rests of 260 ms that lie 3 degrees apart, joined by saccades of
+ * 40 ms. `lost_every` samples, one is lost. `width` and `height` divide the places. */
+static void import_reading(int lost_every, double width, double height)
+{
+    GString *log = g_string_new("time_ms,event,x,y\n");
+    for (int ms = 0; ms < 1760; ms += 2) {
+        int rest = ms / 300;
+        double x = 200 + 120 * rest + 3 * MAX(ms % 300 - 260, 0);
+        if (lost_every > 0 && ms / 2 % lost_every == 60)
+            g_string_append_printf(log, "%d,gaze,0,0\n", ms);
+        else
+            g_string_append_printf(log, "%d,gaze,%.6f,%.6f\n", ms, x / width, 400 / height);
+    }
+    import_text("a.csv", kept(g_string_free(log, false)));
+}
+
+static double fixations(const char *detector)
+{
+    return number(ok("actlex gaze --brief --px-per-degree 40 --json --detector %s", detector),
+                  "fixations");
+}
+
+TEST(idt_finds_fixations_by_their_dispersion)
+{
+    import_reading(0, 1, 1);
+    g_assert_cmpfloat(fixations("idt"), ==, 6);
+    g_assert_cmpfloat(fixations("idt-paper"), ==, 1);
+    const char *people = ok("actlex gaze --brief --px-per-degree 40 --json --detector idt");
+    assert_is(column(people, "saccades"), "5");
+    g_assert_cmpfloat_with_epsilon(number(people, "amplitude_deg"), 3, 0.05);
+    people = ok("actlex gaze --brief --px-per-degree 900 --json --detector idt");
+    assert_is(column(people, "fixations"), "1");
+}
+
+TEST(idt_finds_no_saccade_in_drift_and_no_fixation_under_100_ms)
+{
+    GString *log = g_string_new("time_ms,event,x,y\n");
+    for (int ms = 0; ms < 1000; ms += 10)
+        g_string_append_printf(log, "%d,gaze,%d,300\n", ms, ms < 920 ? 100 + ms / 10 : 700);
+    import_text("a.csv", kept(g_string_free(log, false)));
+    const char *events = ok("actlex gaze --px-per-degree 45.5 --detector idt --json");
+    assert_is(column(events, "kind"), "fixation|fixation");
+    assert_is(column(events, "end_ms"), "450|910");
+}
+
+TEST(one_lost_sample_does_not_split_a_fixation)
+{
+    import_reading(150, 1, 1);
+    g_assert_cmpfloat(fixations("peaks"), ==, 6);
+    g_assert_cmpfloat(fixations("idt"), ==, 6);
+    g_assert_cmpfloat(fixations("ivt"), ==, 12);
+}
+
+TEST(gaze_in_fractions_of_the_screen_is_measured_in_its_pixels)
+{
+    import_reading(0, 1280, 720);
+    g_assert_cmpfloat(fixations("peaks"), ==, 6);
+    assert_has(said(), "assumed 1920 by 1080 pixels");
+    g_assert_cmpfloat_with_epsilon(number(ok("actlex gaze --json"), "x"), 200.0 / 1280, 1e-3);
+    ok("actlex label a --set screen=1280x720");
+    const char *people = ok("actlex gaze --brief --px-per-degree 40 --json");
+    g_assert_cmpfloat_with_epsilon(number(people, "amplitude_deg"), 3, 0.01);
+    assert_is(said(), "");
+}
+
+/* Mouse paths. */
+
+/* The places that the path draws, of a session with these rows of time, x and y. */
+static const char *drawn(const char *samples)
+{
+    ok("rm -f actlex.db* path.csv");
+    import_text("a.csv", format("time_ms,x,y\n%s", samples));
+    return ok("actlex export path.csv 'gaze a' --table 2 >&2 && tr -d '\\r' <path.csv | "
+              "awk -F, 'NR > 1 && $3 != \"\" { printf \"%%s,%%s \", $1, $2 }'");
+}
+
+TEST(a_path_runs_to_both_ends_of_a_trial)
+{
+    assert_is(drawn("0,10,10\n400,100,50\n420,200,90\n440,300,400\n"), "10,10 300,400 ");
+    assert_has(ok("actlex report r.html && grep 'class=\"way\"' r.html"), "L");
+    assert_is(drawn("0,10,10\n20,100,50\n40,200,90\n500,201,90\n"), "10,10 201,90 ");
+    assert_is(drawn("0,10,10\n20,100,50\n40,200,90\n500,300,20\n520,400,20\n"),
+              "10,10 200,90 400,20 ");
+    assert_is(drawn("0,10,10\n20,100,50\n40,200,90\n"), "10,10 200,90 ");
+    assert_has(ok("actlex gaze a"), "@");
 }

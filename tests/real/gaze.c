@@ -75,7 +75,8 @@ TEST(the_detectors_agree_with_the_coders)
     static const struct {
         const char *name;
         double fixations, saccades;
-    } detectors[] = {{"peaks", 0.79, 0.84}, {"idt", 0.37, 0.40}, {"ivt", 0.63, 0.54}};
+    } detectors[] = {
+        {"peaks", 0.79, 0.84}, {"idt", 0.53, 0.51}, {"idt-paper", 0.37, 0.40}, {"ivt", 0.63, 0.54}};
     static const char *const halves[] = {"tuning", "held out", "all"};
     if (!import_real("coded-gaze.csv.gz"))
         return;
