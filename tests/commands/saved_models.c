@@ -2,6 +2,7 @@
 #include "tests/support/test.h"
 
 #include "base/random.h"
+#include "prediction/predictor.h"
 
 #include <sqlite3.h>
 #include <yajl/yajl_tree.h>
@@ -114,27 +115,9 @@ TEST(a_released_checkpoint_resumes)
     assert_has(said(), "went on from a checkpoint, with 3 steps left");
 }
 
-/* Forests are grown from counts, so they come out the same on any processor. */
-TEST(a_predictor_in_the_versioned_layout_answers_as_the_released_one_does)
+static GBytes *read_model(const char *name)
 {
-    restore("0.3.0");
-    static const char *const models[][2] = {
-        {"forest", "--model forest --no-gaze --trees 5"},
-        {"forest-gaze", "--model forest --trees 5 --depth 6"},
-        {"basic-gaze", "--model basic-gaze --trees 5 --depth 6"},
-        {"blend", "--model blend --no-gaze"}};
-    for (size_t i = 0; i < G_N_ELEMENTS(models); i++) {
-        ok("actlex predict " EDITOR " %s --save new", models[i][1]);
-        const char *released = ok("actlex guess --at p3-title:324 --json --apply %s", models[i][0]);
-        const char *guessed = ok("actlex guess --at p3-title:324 --json --apply new");
-        assert_is(column(guessed, "guess"), column(released, "guess"));
-        g_assert_cmpfloat_with_epsilon(number(guessed, "probability"),
-                                       number(released, "probability"), 0.01);
-    }
-}
-
-static GBytes *read_blob(const char *select)
-{
+    const char *select = format("SELECT model FROM saved_models WHERE name = '%s'", name);
     sqlite3 *db = NULL;
     sqlite3_stmt *query = NULL;
     sqlite3_open("actlex.db", &db);
@@ -145,6 +128,31 @@ static GBytes *read_blob(const char *select)
     sqlite3_finalize(query);
     sqlite3_close(db);
     return bytes;
+}
+
+static void replace_model(const char *name, GBytes *model)
+{
+    size_t size = 0;
+    const uint8_t *bytes = g_bytes_get_data(model, &size);
+    g_autoptr(GString) hex = g_string_new(NULL);
+    for (size_t i = 0; i < size; i++)
+        g_string_append_printf(hex, "%02x", bytes[i]);
+    execute(format("UPDATE saved_models SET model = x'%s' WHERE name = '%s'", hex->str, name));
+}
+
+TEST(predictors_keep_their_answers_in_the_versioned_layout)
+{
+    restore("0.3.0");
+    g_auto(GStrv) names =
+        g_strsplit(rows("SELECT name FROM saved_models WHERE maker = 'predict'"), "|", -1);
+    g_assert_cmpuint(g_strv_length(names), ==, 7);
+    for (char **name = names; *name; name++) {
+        g_autoptr(GBytes) released = read_model(*name);
+        g_autoptr(Predictor) predictor = predictor_unpack(value_bytes(released));
+        g_autoptr(GBytes) versioned = predictor_pack(predictor);
+        replace_model(*name, versioned);
+    }
+    check_answers("0.3.0", "predictors");
 }
 
 /* A recogniser and a predictor called r and p, a cached recogniser, a shard and a checkpoint. */
@@ -213,20 +221,17 @@ TEST(released_files_that_are_cut_short_are_refused)
     assert_fails(1, ": >adapter/checkpoint.bin && " TUNE, "is damaged");
 }
 
-/* As hexadecimal, with a few bytes changed: often near an end, where sizes and offsets lie. */
-static const char *damaged_copy(GBytes *bytes, Random *random)
+/* With a few bytes changed: often near an end, where sizes and offsets lie. */
+static GBytes *damaged_copy(GBytes *bytes, Random *random)
 {
     uint32_t size = (uint32_t)g_bytes_get_size(bytes);
-    g_autofree uint8_t *copy = g_memdup2(g_bytes_get_data(bytes, NULL), size);
+    uint8_t *copy = g_memdup2(g_bytes_get_data(bytes, NULL), size);
     for (uint32_t changes = 1 + random_below(random, 3); changes > 0; changes--) {
         const uint32_t places[] = {random_below(random, size), random_below(random, 48),
                                    size - 1 - random_below(random, 48)};
         copy[places[random_below(random, 3)]] = (uint8_t)random_below(random, 256);
     }
-    GString *hex = g_string_new(NULL);
-    for (size_t i = 0; i < size; i++)
-        g_string_append_printf(hex, "%02x", copy[i]);
-    return kept(g_string_free(hex, false));
+    return g_bytes_new_take(copy, size);
 }
 
 /* That layout has no checksum, so a changed weight goes unnoticed: either status may come. */
@@ -239,11 +244,10 @@ TEST(damage_to_the_unversioned_layout_never_crashes)
                                           {"basic-gaze", "guess --at p3-title:324"}};
     Random random = {1};
     for (size_t i = 0; i < G_N_ELEMENTS(uses); i++) {
-        const char *where = format("WHERE name = '%s'", uses[i][0]);
-        g_autoptr(GBytes) whole = read_blob(format("SELECT model FROM saved_models %s", where));
+        g_autoptr(GBytes) whole = read_model(uses[i][0]);
         for (int trial = 0; trial < 25; trial++) {
-            execute(format("UPDATE saved_models SET model = x'%s' %s", damaged_copy(whole, &random),
-                           where));
+            g_autoptr(GBytes) damaged = damaged_copy(whole, &random);
+            replace_model(uses[i][0], damaged);
             ok("actlex %s --apply %s; test $? -le 1", uses[i][1], uses[i][0]);
         }
     }
