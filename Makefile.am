@@ -21,7 +21,7 @@ libactlex_a_SOURCES = \
 	src/base/names.c src/base/names.h \
 	src/base/numbers.c src/base/numbers.h \
 	src/base/own_log.h \
-	src/base/packing.h \
+	src/base/packing.c src/base/packing.h \
 	src/base/pattern.c src/base/pattern.h \
 	src/base/plain.h \
 	src/base/pool.c src/base/pool.h \
@@ -35,6 +35,7 @@ libactlex_a_SOURCES = \
 	src/base/text.c src/base/text.h \
 	src/base/times.c src/base/times.h \
 	src/base/typed_values.c src/base/typed_values.h \
+	src/base/unversioned.c src/base/unversioned.h \
 	src/base/value.h \
 	src/store/comparison.c src/store/comparison.h \
 	src/store/condition.c src/store/condition.h \
@@ -109,6 +110,7 @@ libactlex_a_SOURCES = \
 	src/lexicon/chords.c src/lexicon/chords.h \
 	src/lexicon/describe.c src/lexicon/describe.h \
 	src/lexicon/gestures.c src/lexicon/gestures.h \
+	src/lexicon/matcher.c src/lexicon/matcher.h \
 	src/lexicon/merger.c src/lexicon/merger.h \
 	src/lexicon/sequences.c src/lexicon/sequences.h \
 	src/lexicon/traits.c src/lexicon/traits.h \
@@ -189,6 +191,7 @@ libactlex_a_SOURCES = \
 	src/language/bleu.c src/language/bleu.h \
 	src/language/drafting.c src/language/drafting.h \
 	src/language/encoder.c src/language/encoder.h \
+	src/language/encoder_config.c src/language/encoder_config.h \
 	src/language/gist.c src/language/gist.h \
 	src/language/grounding.c src/language/grounding.h \
 	src/language/language_model.c src/language/language_model.h \
@@ -218,6 +221,7 @@ libactlex_a_SOURCES = \
 	src/analysis/fold.c src/analysis/fold.h \
 	src/analysis/lexicon.c src/analysis/lexicon.h \
 	src/analysis/masking.c src/analysis/masking.h \
+	src/analysis/occurrences.c src/analysis/occurrences.h \
 	src/analysis/passages.c src/analysis/passages.h \
 	src/analysis/plan.c src/analysis/plan.h \
 	src/analysis/ranking.c src/analysis/ranking.h \
@@ -515,6 +519,7 @@ tests_test_unit_SOURCES = \
 	tests/unit/learning.c \
 	tests/unit/lines.c \
 	tests/unit/meaning.c \
+	tests/unit/secrets.c \
 	tests/unit/significance.c \
 	tests/unit/spellings.c
 tests_test_unit_CPPFLAGS = $(test_cppflags)

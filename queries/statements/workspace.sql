@@ -88,3 +88,4 @@ PRAGMA locking_mode = EXCLUSIVE;
 -- name: workspace.keep_in_memory
 -- A temporary database is written to disk only once it outgrows this cache, of 1 GiB.
 PRAGMA cache_size = -1048576;
+PRAGMA journal_mode = MEMORY;

@@ -160,9 +160,9 @@ static bool assign(Work *work, Assignment *assignment, GError **error)
     assignment->answers = g_new0(char *, assignment->waiting + 1);
     assignment->grounds = account_grounds(assignment->account);
     for (size_t i = 0; i < assignment->parts->len; i++) {
-        g_ptr_array_add(work->prompts,
-                        (work->asking == ASK_SUBGOALS ? subgoals_prompt : intention_prompt)(
-                            assignment->account, g_array_index(assignment->parts, Portion, i)));
+        g_ptr_array_add(work->prompts, author_prompt(work->author, assignment->account,
+                                                     g_array_index(assignment->parts, Portion, i),
+                                                     work->asking, assignment->session->name));
         g_ptr_array_add(work->traces, assignment->grounds);
         g_ptr_array_add(work->outlines, outline_of(timeline, assignment->account,
                                                    g_array_index(assignment->parts, Portion, i)));

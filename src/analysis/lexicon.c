@@ -37,7 +37,9 @@ void lexicon_free(Lexicon *lexicon)
     g_free(lexicon);
 }
 
-void lexicon_count(const Lexicon *lexicon, const GArray *chosen, uint64_t *counts)
+/* How often each symbol was merged, inside others too, in the encoded sessions that are `chosen`
+ * (an array of their indices, as size_t). `counts` has room for every symbol. */
+static void lexicon_count(const Lexicon *lexicon, const GArray *chosen, uint64_t *counts)
 {
     memset(counts, 0, vocabulary_size(lexicon->vocabulary) * sizeof *counts);
     for (size_t i = 0; i < chosen->len; i++) {

@@ -30,9 +30,6 @@ bool lexicon_read_encoding(const Study *study, Lexicon *lexicon, GError **error)
 void lexicon_free(Lexicon *lexicon);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexicon, lexicon_free)
 
-/* How often each symbol occurs, inside others too, in the encoded sessions that are `chosen` (an
- * array of their indices, as size_t). `counts` has room for every symbol. */
-void lexicon_count(const Lexicon *lexicon, const GArray *chosen, uint64_t *counts);
 /* Sorts the encoded sessions by `values`, which has one for each session of the selection. Adds
  * the distinct values to `groups` in byte order, and returns for each an array of indices. */
 GPtrArray *lexicon_group(const Study *study, const Lexicon *lexicon, const char *const *values,

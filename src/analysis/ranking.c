@@ -85,7 +85,7 @@ static bool score_meaning(const Study *study, const Question *question, Index *i
         index->made_for = g_steal_pointer(&purpose);
     }
     g_autofree float *vector = g_new(float, encoder_width(encoder));
-    return encoder_embed(encoder, &question->text, 1, vector, study->job, error) &&
+    return encoder_embed_query(encoder, question->text, vector, study->job, error) &&
            passages_compare(index->passages, vector, nearest, error);
 }
 

@@ -59,6 +59,12 @@ static int compare_starts(const void *a, const void *b)
     return ORDER(((const TextRange *)a)->start, ((const TextRange *)b)->start);
 }
 
+/* The length of the punctuation at `text` that may lie within one value. */
+static size_t gap_at(const char *text)
+{
+    return g_str_has_prefix(text, "%20") ? strlen("%20") : MIN(strspn(text, " -_./@+'"), MAX_GAP);
+}
+
 /* In order, and joined where only the punctuation of one value lies between them. */
 static GArray *private_ranges(Masker *masker, const char *text, const GPtrArray *sessions)
 {
@@ -74,7 +80,7 @@ static GArray *private_ranges(Masker *masker, const char *text, const GPtrArray 
     for (size_t i = 0; i < found->len; i++) {
         TextRange range = g_array_index(found, TextRange, i);
         TextRange *last = joined->len ? &g_array_index(joined, TextRange, joined->len - 1) : NULL;
-        if (last && range.start <= last->end + MIN(strspn(text + last->end, " -_./@+'"), MAX_GAP))
+        if (last && range.start <= last->end + gap_at(text + last->end))
             last->end = MAX(last->end, range.end);
         else
             g_array_append_val(joined, range);

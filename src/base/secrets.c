@@ -24,6 +24,7 @@ static const char user_part_expression[] =
     "|(?<!\\S)(?!mailto:)[\\w.%-]++:[^\\s/@]++@(?=[\\w-]++(?:\\.[\\w-]++)++[/:])"
     "|;(?i:[a-z_]*sess[a-z_]*|sid|[a-z_]*token)=[^/?#\\s]*+"
     "|%3[Ff](?=[\\w.-]{1,80}%3[Dd])[^\\s\"<>]*+";
+static const char query_before_path_expression[] = "\\?[^\\s\"<>#?]*+(?=#!?/)";
 static const char query_expression[] =
     /* A text that starts as an address is one, even if its query has spaces. */
     "^[a-zA-Z]*+" ADDRESS_AND_PATH "\\K\\?[^\\s=]*+=.*+"
@@ -42,8 +43,9 @@ static const char card_expression[] =
     "|\\d{4}([ -])\\d{6}\\2\\d{4,5}+)(?![\\w-]|[.,]\\d)";
 
 struct SecretFilter {
-    Pattern *user_part, *query, *key, *card; /* each is compiled when it is first needed */
-    GPtrArray *texts;                        /* the copies that have been returned */
+    Pattern *user_part, *query_before_path, *query, *key,
+        *card;        /* each is compiled when it is first needed */
+    GPtrArray *texts; /* the copies that have been returned */
 };
 
 SecretFilter *secret_filter_new(void)
@@ -56,6 +58,7 @@ SecretFilter *secret_filter_new(void)
 void secret_filter_free(SecretFilter *filter)
 {
     g_clear_pointer(&filter->user_part, pattern_free);
+    g_clear_pointer(&filter->query_before_path, pattern_free);
     g_clear_pointer(&filter->query, pattern_free);
     g_clear_pointer(&filter->key, pattern_free);
     g_clear_pointer(&filter->card, pattern_free);
@@ -93,6 +96,9 @@ const char *secret_filter_addresses(SecretFilter *filter, const char *text)
 {
     if (text && strpbrk(text, "@;%"))
         text = replace(filter, compiled(&filter->user_part, user_part_expression), text, "");
+    if (text && strchr(text, '#') && strchr(text, '?'))
+        text = replace(filter, compiled(&filter->query_before_path, query_before_path_expression),
+                       text, "");
     if (text && strpbrk(text, "?#"))
         text = replace(filter, compiled(&filter->query, query_expression), text, "");
     return text;

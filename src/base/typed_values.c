@@ -306,7 +306,9 @@ static bool was_entered_in(const TypedValues *values, uint32_t term, uint32_t se
 
 static void index_sighting(TypedValues *values, Occurrence sighting)
 {
-    g_autoptr(GArray) words = words_in(values->seen->items[sighting.text]);
+    const char *text = values->seen->items[sighting.text];
+    bool is_host = strchr(text, '.') && !strchr(text, ' '); /* which typed addresses hold too */
+    g_autoptr(GArray) words = words_in(text);
     g_autoptr(GPtrArray) keys = terms_in(words);
     for (size_t i = 0; i < keys->len; i++) {
         uint32_t number = names_find(values->term_keys, keys->pdata[i]);
@@ -317,7 +319,8 @@ static void index_sighting(TypedValues *values, Occurrence sighting)
         Term *term = &g_array_index(values->terms, Term, number);
         count_id(&term->seen_by, sighting.participant);
         count_id(&term->seen_on, sighting.viewpoint);
-        term->is_name |= sighting.is_name && words->len <= 2 && i + 1 == keys->len;
+        bool is_whole_name = words->len <= 2 && i + 1 == keys->len;
+        term->is_name |= sighting.is_name && (is_whole_name || (is_host && !term->is_whole_value));
     }
 }
 

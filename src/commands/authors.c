@@ -1,5 +1,7 @@
 #include "commands/authors.h"
 
+#include "analysis/masking.h"
+
 enum { USUAL_REQUESTS = 4, USUAL_TOKENS = 4096, USUAL_TIMEOUT_S = 120 };
 
 const Option context_option = {.name = "context",
@@ -45,6 +47,11 @@ Author *call_author(const Call *call, const char *with, GError **error)
         fail_as(error, ERROR_USAGE, "%s is an adapter for `forecast`, and writes no summaries",
                 with);
         return NULL;
+    }
+    if (author && author->server.url) {
+        author->masker = masker_load(&call->study, call_flag(call, "reveal"), error);
+        if (!author->masker)
+            return NULL;
     }
     return g_steal_pointer(&author);
 }

@@ -6,7 +6,8 @@
 
 extern const Option context_option, subgoals_option, served_model_option, requests_option,
     tokens_option, timeout_option;
-#define SERVER_OPTIONS &served_model_option, &requests_option, &tokens_option, &timeout_option
+#define SERVER_OPTIONS                                                                             \
+    &served_model_option, &requests_option, &tokens_option, &timeout_option, &reveal_option
 
 /* `with` is a URL, a model or an adapter that writes summaries. */
 Author *call_author(const Call *call, const char *with, GError **error);

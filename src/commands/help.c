@@ -119,6 +119,9 @@ static void examine_workspace(Call *call, Table *facts)
 
 static bool run_doctor(Call *call, GError **error G_GNUC_UNUSED)
 {
+    if (!venue_choose(call->study.job, 0, &(Venue){0},
+                      error)) /* under --device cuda, the GPU must work */
+        return false;
     Table *facts = facts_new(call->result, "doctor");
     facts_add(facts, "actlex",
               text_short(PACKAGE_VERSION ", workspace format %d", workspace_format_version()).text);

@@ -25,6 +25,8 @@ bool saved_model_check(const Call *call, GError **error)
     g_autofree char *maker = name ? maker_of(call->study.workspace, name) : NULL;
     if (name && !*name)
         return fail_as(error, ERROR_USAGE, "--save needs a name");
+    if (name && !workspace_can_be_written(call->study.workspace, error))
+        return false;
     return !maker || g_str_equal(maker, call->invocation->command->name) ||
            fail(error,
                 "\"%s\" is the name of a model of `%s`\n  choose another, or --forget that first",
@@ -95,7 +97,8 @@ bool saved_model_forget(Call *call, GError **error)
 {
     Workspace *workspace = call->study.workspace;
     const char *name = call_text(call, "forget");
-    if (!workspace_begin(workspace, WRITE_DERIVED, error))
+    if (!workspace_can_be_written(workspace, error) ||
+        !workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
     if (query_number(workspace, "model.forget", VALUES(value_text(name))) == 0)
         return fail(error, "no model is saved as \"%s\"", name);

@@ -7,13 +7,17 @@ enum {
     MOST_PLACE_TOKENS = 128,
 };
 
+#define PLACEHOLDER_NOTICE "Words such as VALUE_1 stand for hidden text. Copy them as they are.\n"
+
 Author *author_new(const char *with, Server server, size_t context, Job *job, GError **error)
 {
     g_autoptr(Author) author = g_new(Author, 1);
-    *author = (Author){.manner = {WORDING_PAPER, true},
-                       .base = with,
-                       .decoding = {.drafts = 1},
-                       .context = context};
+    *author =
+        (Author){.manner = {WORDING_PAPER, true},
+                 .base = with,
+                 .decoding = {.drafts = 1},
+                 .context = context,
+                 .hidden = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)names_free)};
     if (is_url(with)) {
         author->server = server;
         author->server.url = with;
@@ -42,6 +46,8 @@ void author_free(Author *author)
     g_clear_pointer(&author->model, language_model_free);
     g_clear_pointer(&author->adapter, adapter_files_free);
     g_clear_pointer(&author->decoding.judge, encoder_free);
+    g_clear_pointer(&author->masker, masker_free);
+    g_hash_table_unref(author->hidden);
     g_free(author->name);
     g_free(author->served);
     g_free(author);
@@ -128,9 +134,52 @@ GArray *author_divide(const Author *author, Account *account, Asking asking, GEr
     return parts;
 }
 
+char *author_prompt(Author *author, const Account *account, Portion part, Asking asking,
+                    const char *session)
+{
+    char *(*word)(const Account *, Portion) =
+        asking == ASK_INTENTION ? intention_prompt : subgoals_prompt;
+    if (!author->server.url)
+        return word(account, part);
+    Names *hidden = names_new();
+    g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GArray) lines = g_array_new(false, false, sizeof(AccountLine));
+    for (size_t i = part.first; i < part.end; i++) {
+        AccountLine line = g_array_index(account->lines, AccountLine, i);
+        line.text = mask_with_placeholders(author->masker, line.text, session, hidden);
+        g_ptr_array_add(texts, line.text);
+        g_array_append_val(lines, line);
+    }
+    g_autofree char *place = mask_with_placeholders(author->masker, account->place, "", hidden);
+    g_autofree char *masked =
+        word(&(Account){account->manner, place, lines, NULL}, (Portion){0, lines->len});
+    char *prompt = g_strconcat(hidden->count ? PLACEHOLDER_NOTICE : "", masked, NULL);
+    g_hash_table_insert(author->hidden, prompt, hidden);
+    return prompt;
+}
+
+typedef struct {
+    const Author *author;
+    const Commission *commission;
+} ServerRequest;
+
+static bool restore_values(size_t index, const char *text, Finish finish, void *data,
+                           GError **error)
+{
+    const ServerRequest *request = data;
+    const Commission *commission = request->commission;
+    const Names *hidden =
+        g_hash_table_lookup(request->author->hidden, commission->prompts->pdata[index]);
+    g_autofree char *restored = hidden->count ? placeholders_restore(text, hidden) : NULL;
+    return commission->answered(index, restored ? restored : text, finish, commission->data, error);
+}
+
 bool author_write(Author *author, const Commission *commission, Job *job, GError **error)
 {
-    return author->model ? drafting_run(author->model, commission, author->decoding, job, error)
-                         : server_ask(&author->server, commission->prompts, commission->answered,
-                                      commission->data, job, error);
+    if (author->model)
+        return drafting_run(author->model, commission, author->decoding, job, error);
+    bool answered = server_ask(&author->server, commission->prompts, restore_values,
+                               &(ServerRequest){author, commission}, job, error);
+    g_hash_table_remove_all(author->hidden);
+    return answered;
 }

@@ -2,6 +2,8 @@
  * of calls is: new, which is cheap; load; then any number of the others. */
 #pragma once
 
+#include "base/privacy.h"
+#include "language/account.h"
 #include "language/drafting.h"
 
 enum { USUAL_CONTEXT = 768 };
@@ -16,6 +18,8 @@ typedef struct {
     LanguageModel *model;  /* once loaded */
     Decoding decoding;     /* of a model here */
     size_t context;        /* the most tokens of a trace in one prompt */
+    Masker *masker;        /* of a server's prompts, which need one; the author frees it */
+    GHashTable *hidden; /* each prompt that awaits its answer -> the Names of its masked values */
 } Author;
 
 /* `with` is a URL, a model or an adapter, and must outlive it. Where `server` names no model, its
@@ -30,5 +34,10 @@ bool author_load(Author *author, Job *job, GError **error);
  * account is. A line or a place that is too long for the model is shortened in the account. NULL if
  * the model has no room for a trace beside the prompt's own words. */
 GArray *author_divide(const Author *author, Account *account, Asking asking, GError **error);
+
+/* The prompt for a part of a session's account. In a server's, each private value is a numbered
+ * placeholder, which author_write() puts back into the answer. The caller frees it after that. */
+char *author_prompt(Author *author, const Account *account, Portion part, Asking asking,
+                    const char *session);
 
 bool author_write(Author *author, const Commission *commission, Job *job, GError **error);

@@ -49,8 +49,9 @@ bool choices_summarise(Crossroads *crossroads, Author *author, Authored *authore
         if (parts->len == 0)
             continue;
         g_ptr_array_add(crossings, crossing);
-        g_ptr_array_add(prompts,
-                        intention_prompt(account, g_array_index(parts, Portion, parts->len - 1)));
+        g_ptr_array_add(prompts, author_prompt(author, account,
+                                               g_array_index(parts, Portion, parts->len - 1),
+                                               ASK_INTENTION, crossing->session->name));
         g_ptr_array_add(traces, account_grounds(account));
     }
     job_stage(job, prompts->len, "summarising what went before");

@@ -238,7 +238,7 @@ static bool open_file(Workspace *workspace, GError **error)
     if (open_writable(workspace, &problem))
         return true;
     if (error_is(problem, ERROR_DISK_FULL))
-        return open_unwritable(workspace, "the disk is full", error);
+        return open_unwritable(workspace, "its disk has no room", error);
     g_propagate_error(error, g_steal_pointer(&problem));
     return false;
 }

@@ -49,6 +49,8 @@ TEST(no_usable_card_is_a_clear_error)
     assert_fails(1, "CUDA_VISIBLE_DEVICES= actlex doctor --device cuda", "--device cpu computes");
     assert_has(ok("CUDA_VISIBLE_DEVICES= actlex doctor"), "none in use: ");
     assert_fails(1, "ACTLEX_CUDA_MODULE=absent.so actlex doctor --device cuda", "absent.so");
+    import_two_tasks();
+    ok("ACTLEX_CUDA_MODULE=absent.so actlex sessions --device cuda"); /* it computes nothing */
     if (!use_emulated_card())
         return;
     assert_has(ok("actlex doctor --device cuda"), "Emulated card, 5 GB");

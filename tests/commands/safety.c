@@ -11,7 +11,7 @@ TEST(passwords_are_never_stored)
              "{\"annotation_id\":\"w\",\"confirmed_task\":\"Log in with "
              "hunter2\",\"action_reprs\":[\"[textbox] Your password -> TYPE: hunter2\"]}");
     ok("actlex import ui.csv keys.csv web.jsonl");
-    assert_has(said(), "password fields was not stored");
+    assert_has(said(), "card numbers were not stored");
     ok("actlex summarise && ! grep -q hunter2 actlex.db");
     assert_is(rows("SELECT name FROM timeline WHERE session = 'k'"), "Hidden|a");
 }
@@ -59,7 +59,9 @@ TEST(an_export_masks_as_a_report_does)
     assert_is(column(ok("actlex export t.json 'sql SELECT name FROM events LIMIT 2' && cat t.json"),
                      "name"),
               "•••|•••");
-    assert_is(column(ok("actlex export t.json 'show form' && cat t.json"), "value"), "•••|•••");
+    assert_is(column(ok("actlex export t.json 'show form' && cat t.json"), "value"), "•••|null");
+    assert_has(ok("actlex export t.csv 'find ann --by words' && cat t.csv"), "as Mail");
+    assert_lacks(file_text("t.csv"), "example");
     const char *id = column(ok("actlex vocab --match '^type \"qzxv\"$' --json"), "id");
     assert_is(
         column(ok("actlex export t.json 'context %s' --table 3 --filter %s && cat t.json", id, id),
@@ -97,7 +99,8 @@ TEST(logs_and_the_workspace_are_never_overwritten)
     assert_fails(1, "actlex export two-tasks.csv sessions", "is a log that was imported");
     assert_fails(1, "actlex export two-tasks.csv help", "is a log that was imported");
     assert_fails(1, "actlex report link.md", "is the workspace");
-    assert_fails(1, "echo 'My notes' >notes.md && actlex report notes.md", "is not a report");
+    assert_fails(1, "echo 'My notes' >notes.md && actlex report notes.md",
+                 "is not as this workspace wrote it");
     assert_is(ok("cat notes.md"), "My notes");
     assert_has(ok("actlex report notes.md --replace && actlex report notes.md && cat notes.md"),
                "## Sessions");
@@ -167,4 +170,16 @@ TEST(export_changes_nothing_but_its_own_files)
        "import .");
     assert_has(said(), "other.csv, which is an export");
     assert_is(rows("SELECT count(*) FROM sessions"), "8");
+}
+
+TEST(one_section_s_trouble_never_costs_the_report)
+{
+    GString *log = g_string_new("session,action,label\n");
+    for (int i = 0; i < 6000; i++)
+        g_string_append_printf(log, "%c,click,Item %d\n", "ab"[i % 2], i % 41);
+    import_text("long.csv", kept(g_string_free(log, false)));
+    const char *report = ok("actlex report r.md --find item && cat r.md");
+    assert_has(said(), "the report leaves out `align");
+    assert_has(report, "Left out: ");
+    assert_has(report, "## Searches");
 }

@@ -1,6 +1,7 @@
 /* Summaries by an OpenAI-compatible server: a stand-in that follows a script. */
 #include "tests/commands/loopback.h"
 #include "tests/commands/traces.h"
+#include "tests/support/logs.h"
 
 #include <sys/socket.h>
 #include <unistd.h>
@@ -25,10 +26,11 @@ static void reply(int client, int status, const char *body)
     loopback_send(client, whole);
 }
 
-/* It names the offer that the prompt ends with. */
+/* It names the offer that the prompt ends with, or else its last placeholder. */
 static void complete(int client, const char *request)
 {
     const char *offer = g_strrstr(request, "Offer ");
+    offer = offer ? offer : g_strrstr(request, "VALUE_");
     g_autofree char *body =
         g_strdup_printf("{\"choices\":[{\"message\":{\"content\":\"%s %.7s.\"}}]}",
                         strstr(request, "Group the last") ? "- Search\\n- Open" : "Take",
@@ -124,11 +126,32 @@ TEST(both_steps_go_to_the_server_without_the_stated_intention)
     ok("actlex label s1 --set intention=Wander --set participant=q --set interface=shop && actlex "
        "label s2 --set "
        "interface=mall");
-    assert_is(rows("SELECT session_id FROM summaries WHERE summary LIKE 'Take%'"), "1|3");
+    assert_is(rows("SELECT session_id FROM summaries WHERE summary LIKE 'Take%'"), "1|2|3");
+    assert_is(column(ok("actlex find mall --json"), "session"), "s2");
     assert_is(column(ok("actlex find --in intentions wander --json"), "session"), "s1");
     assert_is(column(ok("actlex find --in intentions tent --json"), "session"), "s3");
     assert_has(ok("actlex summarise --with rules --top 1"), "On shop, search for");
     assert_is(rows("SELECT DISTINCT made_with, subgoals_with FROM summaries"), "rules,rules");
+}
+
+TEST(a_server_gets_placeholders_for_what_few_people_typed)
+{
+    const char *log = UI_HEADER;
+    for (int i = 0; i < 3; i++)
+        log = format("%sp%d,s%d,shop,,type,searchbox,Search,red shoes\n", log, i, i);
+    import_text("a.csv",
+                format("%sp0,s0,shop,,type,textbox,Age,42\np0,s0,shop,,type,textbox,Name,Zoë Quux\n"
+                       "p0,s0,shop,,click,link,Sign out Zoë Quux,\n",
+                       log));
+    const char *requests =
+        summarise(SCRIPT(200), ONE_MODEL, "--subgoals $U --where \"session = 's0'\"", 0);
+    g_assert_cmpuint(chats_in(requests), ==, 2);
+    assert_has(requests, "red shoes");
+    assert_has(requests, "Type text \\\"VALUE_1\\\" into textbox with text \\\"Age");
+    assert_has(requests, "Sign out VALUE_2");
+    assert_lacks(requests, "Quux");
+    assert_is(rows("SELECT summary FROM summaries WHERE session_id = 1"), "Take Zoë Quux.");
+    assert_has(summarise(SCRIPT(200), "", "--model other --reveal", 0), "Zoë Quux");
 }
 
 TEST(passing_faults_are_tried_again)
@@ -181,7 +204,8 @@ TEST(a_long_trace_goes_in_parts_and_raw_keys_never_go)
         g_string_append_printf(log, "taps,%d,%c,key,%c,\n", i, "zqzqzqzqz"[i], "zqzqzqzqz"[i]);
     put_file("a.csv", kept(g_string_free(log, false)));
     ok("actlex import a.csv");
-    const char *requests = summarise(SCRIPT(200), "", "--model m --subgoals none --context 400", 0);
+    const char *requests =
+        summarise(SCRIPT(200), "", "--model m --subgoals none --context 400 --reveal", 0);
     assert_has(said(), "took several prompts");
     g_assert_cmpuint(chats_in(requests), >=, 5);
     assert_has(requests, "Offer 0");

@@ -99,7 +99,7 @@ TEST(a_dropped_session_leaves_no_trace_and_can_come_back)
                 UI_HEADER "p,s,site,,type,textbox,Name,Zebediah\np,t,site,,click,link,Home,\n");
     assert_is(column(ok("actlex find zebediah --json"), "session"), "s");
     ok("actlex drop s && ! grep -qi ebediah actlex.db");
-    assert_is(column(ok("actlex import a.csv --json"), "sessions"), "1");
+    assert_is(column(ok("actlex import a.csv --restore --json"), "sessions"), "1");
 }
 
 TEST(sql_only_reads)

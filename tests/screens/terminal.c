@@ -177,3 +177,19 @@ TEST(any_signal_leaves_the_terminal_as_it_was)
         display_finish(display, ENTER);
     }
 }
+
+TEST(drop_asks_on_a_terminal_and_never_in_a_script)
+{
+    import_two_tasks();
+    put_file("drop.actlex", "drop p2-one\n");
+    put_file("run", "actlex drop p1-one; actlex drop p1-two; actlex run drop.actlex\n"
+                    "actlex drop p2-two --yes; echo over; read -r line\n");
+    Display *display = display_start("sh run", 80, 24);
+    see(display, "drop 1 session · 1 participant · 200 events? [y/N]");
+    press(display, ENTER);
+    see(display, "100 events? [y/N]");
+    press(display, "y" ENTER);
+    see(display, "over");
+    display_finish(display, ENTER);
+    assert_is(rows("SELECT session FROM sessions WHERE participant < 'p3'"), "p1-one");
+}

@@ -212,7 +212,7 @@ TEST(screens_follow_changes_from_here_and_from_elsewhere)
     press(display, "tit's new" ENTER);
     see(display, "task         it's new");
     press(display, ":drop p4-two" ENTER);
-    see(display, "remove those sessions");
+    see(display, "drop 1 session · 1 participant · 100 events? (y/n)");
     press(display, "n" ENTER);
     press(display, "2");
     see(display, "▶k1      200");
@@ -220,6 +220,10 @@ TEST(screens_follow_changes_from_here_and_from_elsewhere)
     see(display, "▶k1      150");
     press(display, "1");
     see(display, "7 sessions");
+    press(display, ":drop --where \"participant = 'p4'\"" ENTER);
+    see(display, "drop 2 sessions");
+    press(display, "y" ENTER);
+    see(display, "5 sessions");
     display_finish(display, "Q");
 }
 
