@@ -27,7 +27,7 @@ static bool is_unfinished(const Timeline *timeline, size_t index, const Event *p
     return extends(next, event) || extends(previous, event);
 }
 
-static void add_actions(Masker *masker, const Timeline *timeline)
+static void add_actions(Masker *masker, const Session *session, const Timeline *timeline)
 {
     const Event *previous = NULL;
     for (size_t i = 0; i < timeline->count; i++) {
@@ -44,6 +44,8 @@ static void add_actions(Masker *masker, const Timeline *timeline)
             continue;
         bool is_key = event->name && key_is_printable(event->name);
         masker->has_keys |= is_key;
+        if (is_key)
+            names_add(masker->tapping, session->name);
         if (filtered.name && !is_key)
             typed_values_add_seen(masker->typed, filtered.name);
         if (filtered.label)
@@ -76,7 +78,7 @@ static void add_session(Masker *masker, const Study *study, const Session *sessi
     if (session->counts[CHANNEL_ACTIONS] == 0)
         return;
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-    add_actions(masker, timeline);
+    add_actions(masker, session, timeline);
 }
 
 /* A log's column that is constant in a session may hold typing, as a study's answer does. */

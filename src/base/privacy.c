@@ -34,6 +34,7 @@ Masker *masker_new(bool reveal)
     *masker = (Masker){.reveal = reveal,
                        .typed = typed_values_new(),
                        .sessions = names_new(),
+                       .tapping = names_new(),
                        .names = names_new(),
                        .private_attributes = names_new(),
                        .masked_names = names_new(),
@@ -46,6 +47,7 @@ void masker_free(Masker *masker)
 {
     typed_values_free(masker->typed);
     names_free(masker->sessions);
+    names_free(masker->tapping);
     names_free(masker->names);
     names_free(masker->private_attributes);
     names_free(masker->masked_names);

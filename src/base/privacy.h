@@ -23,6 +23,7 @@ typedef struct {
     bool has_keys;             /* some session has raw key events */
     TypedValues *typed;        /* finished before anything is masked */
     Names *sessions;           /* their names */
+    Names *tapping;            /* the names of those that type on an on-screen keyboard */
     Names *names;              /* of sessions, participants, tasks and interfaces */
     Names *private_attributes; /* values that a log gave to fewer than three participants */
     Names *masked_names;       /* in order of appearance, which gives each its number */

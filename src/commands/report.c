@@ -193,13 +193,21 @@ static void add_measures(Report *report)
     add_findings(report, "differ");
 }
 
+/* One session's path over an on-screen keyboard shows what was typed. */
+static bool spells_typing(const Report *report, const Session *session)
+{
+    return names_find(report->masker->tapping, session->name) != NO_NAME;
+}
+
 /* The heat map of all the sessions, and then the path of the first. */
 static void add_places(Report *report, const Session *first, const char *command)
 {
     g_autofree char *quoted = text_shell_word(first->reference);
+    if (report->call->study.selection->count == 1 && spells_typing(report, first))
+        return;
     g_autoptr(Result) all = add_command(report, command);
     const Table *chart = result_table(all, 1);
-    if (chart && chart->chart.kind != CHART_PATH)
+    if (chart && chart->chart.kind != CHART_PATH && !spells_typing(report, first))
         add_commandf(report, "%s -- %s", command, quoted);
 }
 

@@ -101,12 +101,36 @@ static double invents(const Study *study, const Session *session, const char *su
     return grounds_lack(grounds, summary, false) > 0;
 }
 
+/* An adapter's summary of a trace that it was tuned on says nothing of how well it summarises. */
+static bool leave_out_training_traces(const Call *call, Key *key, GError **error)
+{
+    g_auto(Key) all = *key;
+    *key =
+        (Key){g_ptr_array_new_with_free_func(g_free), g_array_new(false, false, sizeof(int64_t))};
+    for (size_t i = 0; i < all.texts->len; i++) {
+        int64_t id = g_array_index(all.sessions, int64_t, i);
+        g_auto(Makers) makers =
+            summary_makers(&call->study, selection_find(call->study.selection, id));
+        if (!strstr(makers.sentence, LEARNT_FROM_IT))
+            key_add(key, g_strdup(all.texts->pdata[i]), id);
+    }
+    if (key->texts->len == 0)
+        return fail_as(
+            error, ERROR_NO_DATA,
+            "the adapter has learnt from all these sessions, so their grades would flatter it");
+    if (key->texts->len < all.texts->len)
+        result_note(call->result, "left out %s that the adapter has learnt from",
+                    text_quantity(all.texts->len - key->texts->len, "session").text);
+    return true;
+}
+
 /* The key's summaries are added to it, after its intentions. */
 static bool score_summaries(Call *call, Key *key, GError **error)
 {
     const Study *study = &call->study;
     g_auto(Loan) loan = {0};
-    if (!summaries_ensure(study, error) || !call_encoder(call, "there is no cosine", &loan, error))
+    if (!summaries_ensure(study, error) || !leave_out_training_traces(call, key, error) ||
+        !call_encoder(call, "there is no cosine", &loan, error))
         return false;
     size_t count = key->texts->len;
     for (size_t i = 0; i < count; i++) {
@@ -135,15 +159,12 @@ static bool score_summaries(Call *call, Key *key, GError **error)
     each->glimpse = 10;
     double sums[GRADES] = {0};
     BleuTally corpus = {0};
-    size_t learnt = 0;
     size_t width = encoder ? encoder_width(encoder) : 0;
     job_stage(study->job, count, "grading");
     for (size_t i = 0; i < count && !job_cancelled(study->job); i++, job_advance(study->job, 1)) {
         const char *summary = texts[count + i];
         const Session *session =
             selection_find(study->selection, g_array_index(key->sessions, int64_t, i));
-        g_auto(Makers) makers = summary_makers(study, session);
-        learnt += strstr(makers.sentence, LEARNT_FROM_IT) != NULL;
         BleuTally own = {0};
         bleu_add(&own, summary, texts[i]);
         bleu_add(&corpus, summary, texts[i]);
@@ -162,10 +183,6 @@ static bool score_summaries(Call *call, Key *key, GError **error)
                   VALUES(value_text(session->name), GRADE_CELLS(grades), value_text(texts[i]),
                          value_text(summary), command_link(each, session->reference, "show")));
     }
-    if (learnt > 0)
-        result_note(call->result,
-                    "the adapter has learnt from %s of these, so their grades flatter it",
-                    text_count((int64_t)learnt).text);
     sums[BLEU] = bleu_score(&corpus, false);
     table_add(means, VALUES(value_count(count), GRADE_CELLS(sums)));
     return job_check(study->job, error);

@@ -16,6 +16,7 @@ struct Workspace {
     int64_t revision;       /* of the sessions that this command has seen */
     GError *failure;        /* the first one not yet reported */
     const char *unwritable; /* why the file cannot be written, or NULL */
+    bool said_unwritable;   /* the user has been told */
     int64_t modified;       /* if it cannot: its modification time when it was opened */
     sqlite3 *original;      /* the connection to such a file, once `db` is a private copy of it */
     GHashTable *original_statements;

@@ -134,6 +134,11 @@ bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error)
         return false;
     if (!workspace_check(workspace, error) || !connection_start_writing(workspace, error))
         return false;
+    if (kind == WRITE_DERIVED && workspace->unwritable && !workspace->said_unwritable) {
+        job_remark(workspace->job, "the results are not kept in the workspace: %s",
+                   workspace->unwritable);
+        workspace->said_unwritable = true;
+    }
     workspace->writing = kind;
     query_run(workspace, "workspace.begin_writing", NO_VALUES);
     if (kind != WRITE_SESSIONS)

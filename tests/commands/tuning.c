@@ -30,7 +30,8 @@ TEST(a_tuned_adapter_writes_the_intentions)
     const char *scores = ok("actlex score --where 'id > 8' --json");
     g_assert_cmpfloat(number(scores, "rougeL"), ==, 1);
     g_assert_cmpfloat(number(scores, "invented"), ==, 0);
-    assert_has(said(), "has learnt from 1 of these");
+    assert_has(said(), "left out 1 session that the adapter has learnt from");
+    assert_fails(1, "actlex score --where 'id = 1'", "has learnt from all these sessions");
 }
 
 TEST(t5_is_tuned_too_and_leaves_a_script_that_it_lacks_to_the_rules)
