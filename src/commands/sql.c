@@ -89,9 +89,10 @@ static bool dress(Table *table)
     }
     /* A key that many participants press is no secret. */
     size_t participants = table_column(table, "participants");
-    for (size_t i = 0; participants != NO_COLUMN && i < table->cells->len; i++) {
-        Value count = table_cell(table, i / table->column_count, participants);
-        g_array_index(table->cells, Value, i).secret &= privacy_is_rare((uint64_t)count.integer);
+    for (size_t row = 0; participants != NO_COLUMN && row < table->row_count; row++) {
+        bool is_rare = privacy_is_rare((uint64_t)table_cell(table, row, participants).integer);
+        for (size_t i = 0; i < table->column_count; i++)
+            g_array_index(table->cells, Value, row * table->column_count + i).secret &= is_rare;
     }
     return true;
 }

@@ -262,6 +262,6 @@ TEST(a_path_over_an_on_screen_keyboard_is_left_out_of_a_report)
     for (int i = 0; i < 80; i++)
         log = format("%sp,s%d,%d,mousemove,,%d,50\n", log, i % 2, 20 * i, 100 + i / 20 * 300);
     import_text("a.csv", format("%sp,s0,2000,action,q,,\n", log));
-    assert_lacks(ok("actlex report r.md && cat r.md"), "--of mouse s0");
-    assert_has(ok("actlex report r.md --reveal && cat r.md"), "--of mouse s0");
+    assert_lacks(ok("actlex report r.md && cat r.md"), "path · s0");
+    assert_has(ok("actlex report r.md --reveal && cat r.md"), "path · s0");
 }
