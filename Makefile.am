@@ -498,7 +498,8 @@ tests_libsupport_a_SOURCES = \
 	tests/support/encoders.c tests/support/encoders.h \
 	tests/support/logs.c tests/support/logs.h \
 	tests/support/reference.c tests/support/reference.h \
-	tests/support/test.c tests/support/test.h
+	tests/support/test.c tests/support/test.h \
+	tests/support/transcript.c tests/support/transcript.h
 test_cppflags = $(AM_CPPFLAGS) -DSOURCE_FOLDER='"$(abs_srcdir)"' -DBUILD_FOLDER='"$(abs_builddir)"'
 tests_libsupport_a_CPPFLAGS = $(test_cppflags)
 test_libraries = tests/libsupport.a $(LDADD)
@@ -541,6 +542,7 @@ tests_test_commands_SOURCES = \
 	tests/commands/figures.c \
 	tests/commands/formats.c \
 	tests/commands/gaze.c \
+	tests/commands/golden.c \
 	tests/commands/hub.c tests/commands/hub.h \
 	tests/commands/hub_cache.c \
 	tests/commands/import.c \
@@ -584,6 +586,7 @@ endif
 tests_test_screens_SOURCES = \
 	tests/screens/display.c tests/screens/display.h \
 	tests/screens/gaze.c \
+	tests/screens/golden.c \
 	tests/screens/terminal.c \
 	tests/screens/views.c
 tests_test_screens_CPPFLAGS = $(test_cppflags) $(VTERM_CFLAGS)
@@ -615,7 +618,7 @@ tests_emulated_cuda_so_LDADD = $(emulated_libraries)
 TESTS = $(test_programs)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
 EXTRA_DIST += tests/fuzz/entry.c tests/fuzz/run tests/fuzz/seeds
-EXTRA_DIST += tests/cuda/standalone tests/tally tests/workspaces tests/reference tests/labels tests/bench
+EXTRA_DIST += tests/cuda/standalone tests/golden tests/tally tests/workspaces tests/reference tests/labels tests/bench
 
 clean-local:
 	rm -rf tests/models

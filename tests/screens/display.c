@@ -1,5 +1,7 @@
 #include "tests/screens/display.h"
 
+#include "tests/support/transcript.h"
+
 #include <poll.h>
 #include <pty.h>
 #include <signal.h>
@@ -93,6 +95,19 @@ const char *display_await(const char *file, int line, Display *display, const ch
             return kept(g_steal_pointer(&screen));
         }
     }
+}
+
+void see_screen(Display *display, const char *path)
+{
+    if (!recording()) {
+        see(display, file_text(path));
+        return;
+    }
+    for (size_t shown = SIZE_MAX; shown != display->bytes->len; pump(display)) {
+        shown = display->bytes->len;
+        g_usleep((gulong)2 * G_USEC_PER_SEC); /* a running command paints its progress more often */
+    }
+    put_file(path, kept(screen_text(display)));
 }
 
 void see_cursor_at(Display *display, int column)

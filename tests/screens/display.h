@@ -33,3 +33,6 @@ const char *display_await(const char *file, int line, Display *display, const ch
 void see_cursor_at(Display *display, int column);
 /* Every byte that the program has written. */
 const char *display_bytes(const Display *display);
+
+/* Waits until the whole screen is that in the file, which ACTLEX_RECORD=1 writes instead. */
+void see_screen(Display *display, const char *path);
