@@ -385,7 +385,8 @@ embedded_sources = \
 	queries/statements/workspace.sql \
 	src/language/subgoal-examples.txt \
 	src/report/report.css \
-	src/base/common-words.txt
+	src/base/common-words.txt \
+	src/base/ordinary-words.txt
 samples = sample-data/input.csv sample-data/traces.csv sample-data/text-formatting.csv
 
 noinst_PROGRAMS = sample-data/simulate

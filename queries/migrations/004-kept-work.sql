@@ -69,10 +69,14 @@ CREATE TABLE dropped_sessions (
     identity TEXT NOT NULL,
     participant TEXT NOT NULL,
     path TEXT,
-    digest INTEGER            -- parts.digest
+    ordinal INTEGER,          -- these three as in `parts`
+    digest INTEGER,
+    start_us INTEGER,
+    end_us INTEGER            -- set only for a piece of a split session: the rest may be imported
 );
 CREATE INDEX dropped_by_identity ON dropped_sessions (identity);
 CREATE INDEX dropped_by_digest ON dropped_sessions (digest);
+CREATE INDEX dropped_by_participant ON dropped_sessions (participant, start_us);
 CREATE INDEX dropped_by_session ON dropped_sessions (first_identity);
 
 -- The undo log: a row for each `label` or `split`, and below it what that command changed.
@@ -84,7 +88,8 @@ CREATE TABLE changed_labels (
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     key TEXT NOT NULL,
     old_value TEXT,
-    was_manual INTEGER NOT NULL
+    was_manual INTEGER NOT NULL,
+    piece_start_us INTEGER    -- only while an import has joined the piece to the others
 );
 CREATE INDEX changed_labels_by_session ON changed_labels (session_id);
 

@@ -228,14 +228,15 @@ DELETE FROM sessions WHERE id = ?1;
 
 -- name: dropped.add
 -- An identity is the participant's length in bytes, a space, the participant and the session.
-WITH names (identity, path, digest) AS (
-    SELECT identity, path, parts.digest FROM parts JOIN files ON id = file_id WHERE session_id = ?1
-    UNION SELECT length(CAST(participant AS BLOB)) || ' ' || participant || session, NULL, NULL
+WITH names (identity, path, ordinal, digest, start_us, end_us) AS (
+    SELECT identity, path, ordinal, parts.digest, start_us, end_us + idle_us
+    FROM parts JOIN files ON id = file_id WHERE session_id = ?1
+    UNION SELECT length(CAST(participant AS BLOB)) || ' ' || participant || session, NULL, NULL, NULL, NULL, NULL
     FROM sessions WHERE id = ?1)
 INSERT INTO dropped_sessions
 SELECT sha256(?2), sha256(identity),
        sha256(substr(CAST(identity AS BLOB), instr(identity, ' ') + 1, CAST(identity AS INTEGER))),
-       sha256(path), digest
+       sha256(path), ordinal, digest, start_us, end_us
 FROM names;
 DELETE FROM detached_summaries WHERE identity IN (SELECT sha256(identity) FROM parts WHERE session_id = ?1);
 
@@ -243,10 +244,21 @@ DELETE FROM detached_summaries WHERE identity IN (SELECT sha256(identity) FROM p
 SELECT 1 FROM dropped_sessions LIMIT 1;
 
 -- name: dropped.find
--- By identity ?1, or by the digest ?2 of its events if they come from the same path ?3, or if ?4
--- says that there are too many of them to be equal by chance.
-SELECT first_identity FROM dropped_sessions WHERE identity = sha256(?1)
-UNION ALL SELECT first_identity FROM dropped_sessions WHERE digest = ?2 AND (?4 OR path = sha256(?3));
+-- By identity ?1. Or by the digest ?2 of its events, if they have the same place ?4 in the same file ?3, or
+-- if ?5 says that they cannot be equal by chance. Or by participant ?6 and the date ?7 of the first event.
+-- The second column says whether only a piece of the session was dropped.
+SELECT first_identity, identity = sha256(?1) AND end_us IS NOT NULL FROM dropped_sessions
+WHERE identity = sha256(?1) OR (digest = ?2 AND (?5 OR (path = sha256(?3) AND ordinal = ?4)))
+   OR (participant = sha256(?6) AND start_us = ?7)
+ORDER BY 2;
+
+-- name: dropped.delete_pieces
+DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND EXISTS (
+    SELECT 1 FROM dropped_sessions WHERE identity = sha256(?2) AND time_us BETWEEN start_us AND end_us);
+SELECT changes();
+
+-- name: pages.delete
+DELETE FROM pages WHERE session_id = ?1;
 
 -- name: dropped.remove
 DELETE FROM dropped_sessions WHERE first_identity = ?1;
@@ -294,6 +306,17 @@ INSERT INTO changed_pieces VALUES (?1, ?2, ?3, ?4, ?5);
 SELECT whole, session_id, old_name, old_idle_us FROM changed_pieces JOIN sessions ON id = session_id
 WHERE change_id = ?1 ORDER BY whole, start_us;
 
--- name: session.forget_changes
-DELETE FROM changed_labels WHERE session_id = ?1;
-DELETE FROM changed_pieces WHERE session_id = ?1;
+-- name: changes.leave_piece
+-- Piece ?1 is about to be joined to the first piece ?2, which holds its entries meanwhile.
+UPDATE changed_labels SET session_id = ?2, piece_start_us = (SELECT start_us FROM sessions WHERE id = ?1)
+WHERE session_id = ?1;
+
+-- name: changes.return_to_piece
+-- Piece ?1 has been cut from the first piece ?2. Only the earliest split can still be taken back.
+UPDATE changed_labels SET session_id = ?1, piece_start_us = NULL
+WHERE session_id = ?2 AND piece_start_us - (SELECT start_us FROM sessions WHERE id = ?1)
+    BETWEEN 0 AND (SELECT round(duration_ms * 1000) FROM sessions WHERE id = ?1);
+DELETE FROM changed_pieces WHERE session_id = ?2
+AND change_id > (SELECT min(change_id) FROM changed_pieces WHERE session_id = ?2);
+INSERT INTO changed_pieces
+SELECT change_id, ?1, whole, old_name, old_idle_us FROM changed_pieces WHERE session_id = ?2 AND ?1 <> ?2;

@@ -42,6 +42,10 @@ WHERE path = ?2 AND id <> ?1 AND ordinal = ?3 AND parts.digest = ?4;
 -- name: file.twin
 SELECT path FROM files WHERE digest = ?2 AND id <> ?1 AND path IS NOT ?3;
 
+-- name: file.is_on_disk
+-- Whether it was a file of its own, and neither an archive's member nor standard input.
+SELECT 1 FROM files WHERE path = ?1 AND origin = path;
+
 -- name: file.namesakes
 SELECT own || ' and ' || other.participant
 FROM (SELECT DISTINCT participant AS own FROM parts JOIN sessions ON id = session_id WHERE file_id = ?1)

@@ -6,6 +6,8 @@
 #include <math.h>
 
 #define NO_TIME INT64_MAX
+/* An earlier time counts from the start of a recording, and is no date. */
+#define YEAR_1980_US ((int64_t)315532800 * G_USEC_PER_SEC)
 #define UNKNOWN_PARTICIPANT "unknown"
 #define BEYOND_ANY_SCREEN 30000 /* pixels: such a place stands for none */
 

@@ -201,8 +201,8 @@ static Value mask_cell(Masker *masker, Table *masked, const Column *column, Valu
                     (!column->prose && text_among(column->key, "group a b shorter favours")));
     if (is_masked_whole(masker, cell, is_name))
         return value_text(MASK);
-    if (cell.type != VALUE_TEXT)
-        return cell;
+    if (cell.type != VALUE_TEXT || (g_str_equal(column->key, "steps") && !cell.typed))
+        return cell; /* a range of steps is a figure */
     /* A search's «marks» can stand in the middle of a value. */
     g_autoptr(GString) plain = g_string_new(cell.text);
     if (column->format == FORMAT_MARKED) {

@@ -38,16 +38,16 @@ static const Keywords other_secrets = {
         "codedesecurite", "codeausageunique", "codigodeverifica", "codigodesegur",
         "codicediverifica", "codicedisicurezza", "verificatiecode", "beveiligingscode",
         "engangskod", "sakerhetskod", "sikkerhedskode", "sikkerhetskode", "kodweryfikacyjny",
-        "dogrulamakodu", "guvenlikkodu", "кодподтверждения", "одноразовыикод", "验证码", "驗證碼",
-        "安全码", "安全碼", "認証コード", "確認コード", "ワンタイム", "セキュリティコード",
-        "인증번호", "보안코드", "cardnumber", "creditcardno", "creditcardnum", "cardverification",
-        "ccnumber", "kartennummer", "prufnummer", "prufziffer", "numerodecarte", "numerodelacarte",
-        "cryptogramme", "numerodetarjeta", "numerodelatarjeta", "numerodocartao", "numerodicarta",
-        "numerodellacarta", "kaartnummer", "kortnummer", "kortinnumero", "numerkarty", "cislokarty",
-        "kartnumarası", "номеркарты", "卡号", "卡號", "カード番号", "카드번호", "apikey",
-        "apitoken", "apisecret", "accesstoken", "authtoken", "bearertoken", "csrf", "refreshtoken",
-        "sessiontoken", "secretkey", "secretaccesskey", "privatekey", "clientsecret", "seedphrase",
-        "recoveryphrase"),
+        "dogrulamakodu", "guvenlikkodu", "кодподтверждения", "кодизсмс", "кодизsms", "смскод",
+        "одноразовыикод", "验证码", "驗證碼", "安全码", "安全碼", "認証コード", "確認コード",
+        "ワンタイム", "セキュリティコード", "인증번호", "보안코드", "cardnumber", "creditcardno",
+        "creditcardnum", "cardverification", "ccnumber", "kartennummer", "prufnummer", "prufziffer",
+        "numerodecarte", "numerodelacarte", "cryptogramme", "numerodetarjeta", "numerodelatarjeta",
+        "numerodocartao", "numerodicarta", "numerodellacarta", "kaartnummer", "kortnummer",
+        "kortinnumero", "numerkarty", "cislokarty", "kartnumarası", "номеркарты", "卡号", "卡號",
+        "カード番号", "카드번호", "apikey", "apitoken", "apisecret", "accesstoken", "authtoken",
+        "bearertoken", "csrf", "refreshtoken", "sessiontoken", "secretkey", "secretaccesskey",
+        "privatekey", "clientsecret", "seedphrase", "recoveryphrase"),
     .words =
         LIST(" otp ", " totp ", " 2 fa ", " mfa ", " sms code ", " auth code ", " login code ",
              " digit code ", " cvv ", " cvc ", " csc ", " cvn ", " ccv ", " card no ", " card num ",
@@ -130,6 +130,9 @@ bool names_secret_field(const char *text)
     if (!text)
         return false;
     g_autoptr(GString) words = words_of(text);
-    return has_keyword(words, &passwords) || has_keyword(words, &other_secrets) ||
+    /* "Digit 1 of 6" is one of the boxes for a one-time code. */
+    bool is_digit_box =
+        g_str_has_prefix(words->str, " digit ") && g_ascii_isdigit(words->str[strlen(" digit ")]);
+    return is_digit_box || has_keyword(words, &passwords) || has_keyword(words, &other_secrets) ||
            says_pass(words, strchr(text, ' '));
 }

@@ -153,7 +153,12 @@ static const char *mask_cards_and_keys(SecretFilter *filter, const char *text)
     if (length < MIN_CARD_DIGITS) /* no key is shorter either */
         return text;
     text = replace(filter, compiled(&filter->key, key_expression), text, MASK);
-    return digits >= MIN_CARD_DIGITS ? mask_cards(filter, text) : text;
+    if (g_str_is_ascii(text))
+        return digits >= MIN_CARD_DIGITS ? mask_cards(filter, text) : text;
+    /* This makes no-break spaces and full-width digits plain ones. */
+    g_autofree char *plain = g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    const char *masked = plain ? mask_cards(filter, plain) : NULL;
+    return masked == plain ? text : masked;
 }
 
 const char *secret_filter_text(SecretFilter *filter, const char *text)
@@ -172,6 +177,17 @@ const char *secret_filter_attribute(SecretFilter *filter, const char *key, const
     return *value ? value : NULL;
 }
 
+/* A field called just "Code" may take a voucher or a program, but a few digits are a one-time code.
+ */
+static bool is_one_time_code(const Event *event)
+{
+    size_t digits = strspn(event->value, G_CSET_DIGITS);
+    if (!event->label || event->value[digits] || digits < 4 || digits > 8)
+        return false;
+    g_autofree char *label = text_fold(event->label);
+    return text_among(label, "code entercode yourcode kod kode koodi код código codice");
+}
+
 const char *secret_filter_event(SecretFilter *filter, Event *event)
 {
     event->name = secret_filter_text(filter, event->name);
@@ -182,8 +198,9 @@ const char *secret_filter_event(SecretFilter *filter, Event *event)
         return NULL;
     event->value = secret_filter_text(filter, entered);
     /* An action can itself name the field, as "enter password" does. */
-    if (g_str_equal(event->value, MASK) || names_secret_field(event->label) ||
-        names_secret_field(event->role) || names_secret_field(event->name)) {
+    if (g_str_equal(event->value, MASK) || is_one_time_code(event) ||
+        names_secret_field(event->label) || names_secret_field(event->role) ||
+        names_secret_field(event->name)) {
         event->value = NULL;
         return entered;
     }

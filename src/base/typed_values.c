@@ -5,11 +5,14 @@
 #include "base/text.h"
 
 enum {
-    MIN_LETTERS = 3,     /* of a distinctive word; a number needs one more */
-    MIN_STEM = 6,        /* bytes of a private word, to be found at either end of a longer one */
-    MIN_CUT_WORD = 4,    /* bytes of a private word's start, to be found before an ellipsis */
-    MAX_WORD = 64,       /* bytes that those two searches cover */
-    MAX_INNER_QUOTES = 6 /* within a quoted value */
+    MIN_LETTERS = 3,      /* of a distinctive word; one fewer if it is a whole value, as "Li" is */
+    MIN_DIGITS = 4,       /* of a distinctive number */
+    MIN_STEM = 6,         /* bytes of a private word, to be found at either end of a longer one */
+    MIN_CUT_WORD = 4,     /* bytes of a private word's start, to be found before an ellipsis */
+    MAX_WORD = 64,        /* bytes that those two searches cover */
+    MAX_ENDING = 2,       /* letters that inflection may change */
+    MAX_JOINED_WORDS = 6, /* that a page may run together, or cut a number into */
+    MAX_INNER_QUOTES = 6  /* within a quoted value */
 };
 
 /* Counts different numbers, up to as many as matter. */
@@ -50,7 +53,9 @@ struct TypedValues {
     GArray *terms;          /* of Term, by key */
     GHashTable *entered_in; /* the set of term_in_session(), for private values */
     Names *word_starts;     /* of the words that are private everywhere */
-    Names *common_words;
+    Names *stems;           /* the same words less an ending, in scripts other than Latin */
+    Names *common_words;    /* function words, and those of actlex's own summaries and tables */
+    Names *ordinary_words;  /* everyday English words, which give nothing away as part of a value */
     bool any_private;
 };
 
@@ -97,6 +102,12 @@ static void add_word(GArray *words, const char *text, size_t start, size_t end)
     g_autofree char *decoded = strchr(raw, '%') ? g_uri_unescape_string(raw, NULL) : NULL;
     g_autofree char *plain = text_without_accents(decoded ? decoded : raw);
     TextWord word = {{start, end}, g_utf8_casefold(plain, -1)};
+    /* "Müller" is also spelt "Mueller". */
+    char *kept = word.folded;
+    for (const char *at = word.folded; *at; at++)
+        if (*at != 'e' || kept == word.folded || !strchr("aou", kept[-1]))
+            *kept++ = *at;
+    *kept = '\0';
     g_array_append_val(words, word);
 }
 
@@ -158,6 +169,37 @@ static GPtrArray *terms_in(const GArray *words)
     return keys;
 }
 
+static Names *read_word_list(const char *path)
+{
+    Names *list = names_new();
+    g_autoptr(GArray) words = words_in(embedded_file(path)->data);
+    for (size_t i = 0; i < words->len; i++)
+        names_add(list, word_at(words, i));
+    return list;
+}
+
+/* Words `first` to `last` with nothing between them. The caller frees it. */
+static char *run_together(const GArray *words, size_t first, size_t last)
+{
+    GString *joined = g_string_new(NULL);
+    for (size_t i = first; i <= last; i++)
+        g_string_append(joined, word_at(words, i));
+    return g_string_free(joined, false);
+}
+
+/* How a page may write the value instead: "SW1A 1AA" as "SW1A1AA", or a date the other way round.
+ */
+static void add_respellings(const GArray *words, GPtrArray *keys)
+{
+    for (size_t i = 1; i < words->len; i++) {
+        g_ptr_array_add(keys, run_together(words, i - 1, i));
+        if (g_ascii_isdigit(*word_at(words, i - 1)) && g_ascii_isdigit(*word_at(words, i)))
+            g_ptr_array_add(keys, g_strconcat(word_at(words, i), " ", word_at(words, i - 1), NULL));
+    }
+    if (words->len > 2 && words->len <= MAX_JOINED_WORDS)
+        g_ptr_array_add(keys, run_together(words, 0, words->len - 1));
+}
+
 TypedValues *typed_values_new(void)
 {
     TypedValues *values = g_new(TypedValues, 1);
@@ -175,19 +217,19 @@ TypedValues *typed_values_new(void)
         .terms = g_array_new(false, true, sizeof(Term)),
         .entered_in = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
         .word_starts = names_new(),
-        .common_words = names_new(),
+        .stems = names_new(),
+        .common_words = read_word_list("src/base/common-words.txt"),
+        .ordinary_words = read_word_list("src/base/ordinary-words.txt"),
     };
-    g_autoptr(GArray) common = words_in(embedded_file("src/base/common-words.txt")->data);
-    for (size_t i = 0; i < common->len; i++)
-        names_add(values->common_words, word_at(common, i));
     return values;
 }
 
 void typed_values_free(TypedValues *values)
 {
-    Names *sets[] = {values->sessions,    values->participants, values->viewpoints,
-                     values->keys,        values->seen,         values->term_keys,
-                     values->word_starts, values->common_words};
+    Names *sets[] = {values->sessions,      values->participants, values->viewpoints,
+                     values->keys,          values->seen,         values->term_keys,
+                     values->word_starts,   values->common_words, values->stems,
+                     values->ordinary_words};
     for (size_t i = 0; i < G_N_ELEMENTS(sets); i++)
         names_free(sets[i]);
     GArray *arrays[] = {values->values, values->last_seen_in, values->entries, values->sightings,
@@ -285,6 +327,8 @@ static void index_entry(TypedValues *values, Occurrence entry)
     const EnteredValue *value = &g_array_index(values->values, EnteredValue, entry.text);
     g_autoptr(GArray) words = words_in(values->keys->items[entry.text]);
     g_autoptr(GPtrArray) keys = terms_in(words);
+    size_t as_typed = keys->len;
+    add_respellings(words, keys);
     for (size_t i = 0; i < keys->len; i++) {
         uint32_t number = names_add(values->term_keys, keys->pdata[i]);
         Term *term =
@@ -294,7 +338,7 @@ static void index_entry(TypedValues *values, Occurrence entry)
         if (!is_private(value))
             continue;
         term->in_private_value = true;
-        term->is_whole_value |= words->len <= 2 && i + 1 == keys->len;
+        term->is_whole_value |= words->len <= 2 && i + 1 == as_typed;
         g_hash_table_add(values->entered_in, g_strdup(term_in_session(number, entry.session).text));
     }
 }
@@ -320,7 +364,7 @@ static void index_sighting(TypedValues *values, Occurrence sighting)
         count_id(&term->seen_by, sighting.participant);
         count_id(&term->seen_on, sighting.viewpoint);
         bool is_whole_name = words->len <= 2 && i + 1 == keys->len;
-        term->is_name |= sighting.is_name && (is_whole_name || (is_host && !term->is_whole_value));
+        term->is_name |= sighting.is_name && (is_whole_name || is_host);
     }
 }
 
@@ -340,11 +384,26 @@ static bool is_private_everywhere(const TypedValues *values, const char *key)
         return false;
     const Term *term = &g_array_index(values->terms, Term, number);
     bool is_number = key[strspn(key, G_CSET_DIGITS " ")] == '\0';
-    bool is_short = g_utf8_strlen(key, -1) < MIN_LETTERS + is_number;
+    bool is_short =
+        g_utf8_strlen(key, -1) < (is_number ? MIN_DIGITS : MIN_LETTERS - term->is_whole_value);
+    if (!term->is_whole_value && names_find(values->ordinary_words, key) != NO_NAME)
+        return false;
     bool is_shared = are_many(term->typed_by) || are_many(term->seen_by) ||
                      (!term->is_whole_value && are_many(term->seen_on));
     return term->in_private_value && !is_short && !is_shared && !term->is_name &&
            !is_common(values, key);
+}
+
+/* Languages such as Russian and Greek change a name's ending with its case. */
+static bool has_stem(const char *word, glong ending)
+{
+    return (unsigned char)*word >= 0x80 && ending <= MAX_ENDING &&
+           g_utf8_strlen(word, -1) - ending >= MIN_CUT_WORD;
+}
+
+static char *without_ending(const char *word, glong ending)
+{
+    return g_utf8_substring(word, 0, g_utf8_strlen(word, -1) - ending);
 }
 
 void typed_values_finish(TypedValues *values)
@@ -359,6 +418,10 @@ void typed_values_finish(TypedValues *values)
         const char *key = values->term_keys->items[i];
         if (strchr(key, ' ') || !is_private_everywhere(values, key))
             continue;
+        for (glong ending = 0; has_stem(key, ending); ending++) {
+            g_autofree char *stem = without_ending(key, ending);
+            names_add(values->stems, stem);
+        }
         g_autofree char *start = g_strndup(key, MAX_WORD);
         for (size_t length = strlen(start); length >= MIN_CUT_WORD; start[--length] = '\0')
             names_add(values->word_starts, start);
@@ -375,6 +438,11 @@ TypedBy typed_values_look_up(const TypedValues *values, const char *text)
                                                                             : TYPED_BY_MANY;
 }
 
+size_t typed_values_participants(const TypedValues *values)
+{
+    return values->participants->count;
+}
+
 bool typed_values_any_private(const TypedValues *values)
 {
     return values->any_private;
@@ -382,7 +450,7 @@ bool typed_values_any_private(const TypedValues *values)
 
 bool typed_values_was_seen(const TypedValues *values, const char *text)
 {
-    g_autofree char *lower = g_ascii_strdown(text, -1);
+    g_autofree char *lower = key_of(text);
     return names_find(values->seen, text) != NO_NAME ||
            (strlen(text) > 1 && names_find(values->common_words, lower) != NO_NAME);
 }
@@ -404,11 +472,16 @@ static bool is_private_in(const TypedValues *values, const char *key, const GPtr
 /* "zorblax99" and "Zorblaxes" hold "zorblax", and "Zorb…" is the start of it. */
 static bool overlaps_private_word(const TypedValues *values, const char *word, const char *after)
 {
-    if (is_common(values, word))
+    if (is_common(values, word) || names_find(values->ordinary_words, word) != NO_NAME)
         return false;
     bool is_cut = g_str_has_prefix(after, "…") || g_str_has_prefix(after, "...");
     if (is_cut && names_find(values->word_starts, word) != NO_NAME)
         return true;
+    for (glong ending = 0; has_stem(word, ending); ending++) {
+        g_autofree char *stem = without_ending(word, ending);
+        if (names_find(values->stems, stem) != NO_NAME)
+            return true;
+    }
     size_t length = strlen(word);
     for (size_t part = MIN_STEM; part < MIN(length, MAX_WORD); part++) {
         g_autofree char *start = g_strndup(word, part);
@@ -434,6 +507,22 @@ static void find_quoted(const TypedValues *values, const char *text, GArray *ran
     }
 }
 
+/* A page writes 85000 as "85,000", and OBrien as "O'Brien". */
+static void find_run_together(const TypedValues *values, const GArray *words, GArray *ranges)
+{
+    for (size_t first = 0; first < words->len; first++) {
+        size_t most = g_ascii_isdigit(*word_at(words, first)) ? MAX_JOINED_WORDS : 2;
+        for (size_t last = first + 1; last < MIN(words->len, first + most); last++) {
+            g_autofree char *joined = run_together(words, first, last);
+            TextRange range = {g_array_index(words, TextWord, first).range.start,
+                               g_array_index(words, TextWord, last).range.end};
+            uint32_t number = names_find(values->keys, joined);
+            if (number != NO_NAME && is_private_everywhere(values, joined))
+                g_array_append_val(ranges, range);
+        }
+    }
+}
+
 void typed_values_find(const TypedValues *values, const char *text, const GPtrArray *sessions,
                        GArray *ranges)
 {
@@ -441,6 +530,7 @@ void typed_values_find(const TypedValues *values, const char *text, const GPtrAr
         return;
     find_quoted(values, text, ranges);
     g_autoptr(GArray) words = words_in(text);
+    find_run_together(values, words, ranges);
     g_autoptr(GPtrArray) keys = terms_in(words);
     for (size_t i = 0; i < words->len; i++) {
         TextRange range = g_array_index(words, TextWord, i).range;

@@ -40,6 +40,7 @@ typedef enum { TYPED_BY_NONE, TYPED_BY_FEW, TYPED_BY_MANY } TypedBy;
 
 /* Who entered the whole text as a value, whatever its letter case and punctuation. */
 TypedBy typed_values_look_up(const TypedValues *values, const char *text);
+size_t typed_values_participants(const TypedValues *values);
 bool typed_values_any_private(const TypedValues *values);
 /* Whether the text is a label that someone saw, or one common word. */
 bool typed_values_was_seen(const TypedValues *values, const char *text);

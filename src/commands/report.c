@@ -133,6 +133,10 @@ static void add_opening(Report *report)
         document_add(report->document, BLOCK_PARAGRAPH,
                      "What fewer than three participants typed is masked as " MASK
                      ", and so are e-mail addresses and long numbers.");
+    if (!report->masker->reveal &&
+        typed_values_participants(report->masker->typed) < MIN_PARTICIPANTS_TO_SHARE)
+        document_add(report->document, BLOCK_PARAGRAPH,
+                     "The workspace has fewer than three participants, so all typing is masked.");
     g_autofree const char **marks =
         selection_values(study->selection, study->workspace, "simulated");
     size_t simulated = 0;

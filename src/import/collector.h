@@ -61,6 +61,7 @@ typedef struct {
     char *task_before; /* the session's label in the workspace */
     bool existed;      /* the session was in the workspace before this file */
     int64_t idle_us;   /* the idle time at which the session was split, or 0 */
+    bool lacks_pieces; /* some pieces of the session were dropped, and stay out */
     DraftOutcome outcome;
 } Draft;
 

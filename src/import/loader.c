@@ -297,9 +297,15 @@ static bool identify_file(Load *load, char **twin, GError **error)
     }
     load->same_file = query_int(&row, EARLIER) > 0 && query_int(&row, DIFFERENT) == 0 &&
                       query_int(&row, OTHER_OPTIONS) == 0;
-    if (collector->named_by_path && events >= EVENTS_THAT_PROVE_A_COPY)
+    if (collector->named_by_path)
         *twin = query_string(load->workspace, "file.twin",
                              VALUES(file, value_count(digest), value_text(load->path)));
+    /* A few equal events are no proof, unless the other file is gone, as it is after a rename. */
+    bool renamed = *twin &&
+                   query_number(load->workspace, "file.is_on_disk", VALUES(value_text(*twin))) &&
+                   !g_file_test(*twin, G_FILE_TEST_EXISTS);
+    if (events < EVENTS_THAT_PROVE_A_COPY && !renamed)
+        g_clear_pointer(twin, g_free);
     return true;
 }
 
@@ -311,10 +317,11 @@ static void note_outcomes(Load *load)
     for (size_t i = 0; i < collector->drafts->len; i++) {
         const Draft *draft = collector->drafts->pdata[i];
         unchanged += draft->outcome == DRAFT_UNCHANGED;
-        if (draft->outcome != DRAFT_DROPPED)
+        if (draft->outcome != DRAFT_DROPPED && !draft->lacks_pieces)
             continue;
         g_autofree char *name =
-            g_strconcat(draft->labels[FIELD_PARTICIPANT], "/", draft->labels[FIELD_SESSION], NULL);
+            g_strconcat(draft->labels[FIELD_PARTICIPANT], "/", draft->labels[FIELD_SESSION],
+                        draft->lacks_pieces ? " in part" : "", NULL);
         names_add(dropped, name);
     }
     GPtrArray *notes = load->report.notes;

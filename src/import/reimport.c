@@ -5,8 +5,12 @@
 #include "store/dropping.h"
 #include "store/labels.h"
 #include "store/splitting.h"
+#include "store/undo.h"
 
-enum { DAY_MS = 86400000 };
+enum {
+    DAY_MS = 86400000,
+    TIMED_EVENTS_THAT_PROVE_A_COPY = 3, /* in a file that does not name its session */
+};
 
 /* What one file gave to one session in an earlier import: a row of `parts`. */
 typedef struct {
@@ -81,20 +85,50 @@ static bool asks_for_new_pieces(const Load *load, const Draft *draft, const GArr
     return (options->restore && lacks_piece) || (options->replace && other_idle);
 }
 
+static SessionSource source_of(const Load *load, const Draft *draft)
+{
+    uint64_t events = draft->steps - draft->steps_before;
+    bool nameless = load->collector->named_by_path;
+    bool timed = draft->start_us != NO_TIME;
+    uint64_t enough = nameless && timed ? TIMED_EVENTS_THAT_PROVE_A_COPY : EVENTS_THAT_PROVE_A_COPY;
+    return (SessionSource){
+        .identity = draft->identity,
+        .participant = draft->labels[FIELD_PARTICIPANT],
+        .path = load->path,
+        .ordinal = draft->ordinal,
+        .digest = draft->digest,
+        .distinctive = events >= enough && (timed || nameless),
+        .date_us = nameless && timed && draft->start_us >= YEAR_1980_US ? draft->start_us : 0};
+}
+
+/* Whether all of the session stays out. `is_stored` says that the workspace has these very events.
+ */
+static bool stays_out(Load *load, Draft *draft, bool is_stored)
+{
+    SessionSource source = source_of(load, draft);
+    DropExtent extent = session_drop_extent(load->workspace, source);
+    if (extent == DROPPED_NOTHING || (extent == DROPPED_WHOLE && is_stored))
+        return false;
+    if (load->collector->options->restore) {
+        session_allow_again(load->workspace, source);
+        load->changed = true;
+        return false;
+    }
+    g_autoptr(GArray) pieces =
+        read_parts(load, "stored_parts.of_pieces", VALUES(value_text(draft->identity)));
+    draft->lacks_pieces =
+        extent == DROPPED_PIECES && (is_stored || draft->existed || pieces->len > 0);
+    return !draft->lacks_pieces;
+}
+
 static bool classify(Load *load, Draft *draft, bool any_dropped, GError **error)
 {
     const ImportOptions *options = load->collector->options;
-    SessionSource source = {draft->identity, load->path, draft->digest,
-                            draft->steps - draft->steps_before >= EVENTS_THAT_PROVE_A_COPY &&
-                                draft->start_us != NO_TIME};
-    if (any_dropped && session_was_dropped(load->workspace, source)) {
-        draft->outcome = DRAFT_DROPPED;
-        if (!options->restore)
-            return true;
-        session_allow_again(load->workspace, source);
-        load->changed = true;
-    }
     g_autoptr(GArray) equal = equal_parts(load, draft);
+    if (any_dropped && stays_out(load, draft, equal->len > 0)) {
+        draft->outcome = DRAFT_DROPPED;
+        return true;
+    }
     if (equal->len == 0) {
         /* Without --replace the file is known to be unchanged, so its sessions come in the same
          * order, though other options may name them differently. */
@@ -114,24 +148,24 @@ static bool classify(Load *load, Draft *draft, bool any_dropped, GError **error)
     return true;
 }
 
-/* Under --replace, the parts that stay as they are become this import's. */
-static void adopt_parts(Load *load, const Draft *draft)
+static void adopt_part(Load *load, const Draft *draft, const StoredPart *part)
 {
-    g_autoptr(GArray) parts =
-        draft->outcome == DRAFT_UNCHANGED
-            ? equal_parts(load, draft)
-            : read_parts(load, "stored_parts.of_pieces", VALUES(value_text(draft->identity)));
+    query_run(load->workspace, "part.adopt",
+              VALUES(value_int(part->session), value_int(part->file), value_int(load->file),
+                     value_count(draft->ordinal)));
+}
+
+/* Under --replace, the parts that stay as they are become this import's. */
+static void adopt_equal_parts(Load *load, const Draft *draft)
+{
+    g_autoptr(GArray) parts = equal_parts(load, draft);
     for (size_t i = 0; i < parts->len; i++) {
         const StoredPart *part = &g_array_index(parts, StoredPart, i);
-        bool own = g_strcmp0(part->path, load->path) == 0;
-        if (!own && (draft->outcome == DRAFT_DROPPED ||
-                     g_hash_table_contains(load->collector->options->loaded, part->path)))
+        if (g_strcmp0(part->path, load->path) != 0 &&
+            g_hash_table_contains(load->collector->options->loaded, part->path))
             continue;
-        query_run(load->workspace, "part.adopt",
-                  VALUES(value_int(part->session), value_int(part->file), value_int(load->file),
-                         value_count(draft->ordinal)));
-        if (draft->outcome == DRAFT_UNCHANGED)
-            load_relabel(load, draft, part->session);
+        adopt_part(load, draft, part);
+        load_relabel(load, draft, part->session);
     }
 }
 
@@ -162,8 +196,8 @@ static bool join_pieces(Load *load, Draft *draft, GError **error)
         g_array_append_val(pieces, part->session);
         summary_detach(workspace, part->session, draft->identity, load->file);
         labels_detach(workspace, part->session, draft->identity);
-        query_run(workspace, "session.forget_changes", VALUES(value_int(part->session)));
     }
+    changes_leave_pieces(workspace, pieces);
     query_run(workspace, "labels.widen_detached",
               VALUES(value_text(draft->identity), value_count(pieces->len)));
     query_run(workspace, "summaries.claim_detached",
@@ -208,7 +242,7 @@ static void remove_obsolete(Load *load)
     g_autoptr(GHashTable) by_identity = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < load->collector->drafts->len; i++) {
         Draft *draft = load->collector->drafts->pdata[i];
-        if (draft->outcome == DRAFT_NEW)
+        if (draft->outcome != DRAFT_UNCHANGED)
             g_hash_table_insert(by_identity, draft->identity, draft);
     }
     g_autoptr(Names) missing = names_new();
@@ -218,6 +252,10 @@ static void remove_obsolete(Load *load)
         const StoredPart *part = &g_array_index(parts, StoredPart, i);
         Value session = value_int(part->session);
         Draft *successor = find_successor(load, by_identity, part);
+        if (successor && successor->outcome == DRAFT_DROPPED) { /* nothing takes the part's place */
+            adopt_part(load, successor, part);
+            continue;
+        }
         const char *identity = successor ? successor->identity : part->identity;
         bool stays = successor && successor->id == part->session;
         bool emptied =
@@ -272,8 +310,8 @@ bool reimport_prepare(Load *load, GError **error)
         Draft *draft = drafts->pdata[i];
         if (draft->outcome == DRAFT_NEW && !join_pieces(load, draft, error))
             return false;
-        if (draft->outcome != DRAFT_NEW && replaces)
-            adopt_parts(load, draft);
+        if (draft->outcome == DRAFT_UNCHANGED && replaces)
+            adopt_equal_parts(load, draft);
         else if (replace)
             update_screens(load, draft);
     }
@@ -337,7 +375,7 @@ bool reimport_make_room(Load *load, Draft *draft, GError **error)
 
 bool reimport_restore(Load *load, const Draft *draft, GError **error)
 {
-    if (!load->detached)
+    if (!load->detached && !draft->lacks_pieces)
         return true;
     const ImportOptions *options = load->collector->options;
     int64_t idle_us = options->replace && options->split_us ? options->split_us : draft->idle_us;
@@ -347,7 +385,16 @@ bool reimport_restore(Load *load, const Draft *draft, GError **error)
             : g_array_append_vals(g_array_new(false, false, sizeof(int64_t)), &draft->id, 1);
     if (!sessions)
         return false;
-    labels_attach(load->workspace, sessions, draft->identity);
+    if (draft->idle_us)
+        changes_return_to_pieces(load->workspace, sessions);
+    for (unsigned i = sessions->len; draft->lacks_pieces && i-- > 0;)
+        if (!session_leave_out_pieces(load->workspace, g_array_index(sessions, int64_t, i),
+                                      draft->identity))
+            g_array_remove_index(sessions, i);
+    if (!labels_attach(load->workspace, sessions, draft->identity, error)) {
+        g_prefix_error(error, "%s: ", load->collector->place->name);
+        return false;
+    }
     for (size_t i = 0; i < sessions->len; i++)
         summary_attach(load->workspace, g_array_index(sessions, int64_t, i), draft->identity);
     return true;

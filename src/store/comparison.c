@@ -4,9 +4,6 @@
 #include "base/text.h"
 #include "base/value.h"
 
-/* An earlier start_us counts from the start of the recording, and is no date. */
-#define YEAR_1980_US ((int64_t)315532800 * G_USEC_PER_SEC)
-
 /* What one source's values were like. */
 typedef struct {
     char *source;
@@ -314,7 +311,8 @@ bool comparisons_check(const Comparisons *comparisons, GError **error)
         const Tally *tally = comparisons->tallies->pdata[i];
         if (tally->skipped > 0 && tally->compared == 0)
             return fail(error,
-                        "%s is compared with a %s, but has only other values, such as \"%s\"",
+                        "%s is compared with a %s, but has only other values, such as \"%s\"\n  "
+                        "text goes in single quotes, and so does a date: '2024-03-01'",
                         tally->source, tally->wanted, text_excerpt(tally->example).text);
     }
     return true;

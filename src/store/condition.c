@@ -19,6 +19,7 @@ enum { MAX_LIST_ITEMS = 100 }; /* a longer list after IN is left to SQLite's ind
 #define ORDERINGS "< <= > >="
 #define EQUALITIES "= == <> != is"
 #define MATCHES "like glob regexp match"
+#define START_AS_DATE "datetime(start_us / 1000000, 'unixepoch')"
 #define ARITHMETIC "+ - * / %"
 #define NUMERIC_FUNCTIONS                                                                          \
     "abs round sign floor ceil ceiling sqrt ln log log2 log10 exp pow power mod"
@@ -197,7 +198,7 @@ static void put_operand(Rewriter *rewriter, TokenRange range)
             put_expression(rewriter, inside(whole), false);
             put(rewriter, rewriter->tokens[whole.end - 1].text);
         } else if (is_start_as_date(rewriter, i, range)) {
-            put(rewriter, "datetime(start_us / 1000000, 'unixepoch')");
+            put(rewriter, START_AS_DATE);
         } else if (is_text_column(rewriter, i) && is_used_as_number(rewriter, i, range.end)) {
             put_call(rewriter, "where_number(", i);
         } else {
@@ -268,7 +269,11 @@ static void put_relation(Rewriter *rewriter, TokenRange left, size_t relation, T
         put_membership(rewriter, left, inside(right));
     } else {
         put(rewriter, "(");
-        put_operand(rewriter, left);
+        if (is(rewriter, relation, MATCHES) && left.end - left.first == 1 &&
+            is(rewriter, left.first, "start_us"))
+            put(rewriter, START_AS_DATE);
+        else
+            put_operand(rewriter, left);
         put(rewriter, is(rewriter, relation, "<> !=") ? "=" : rewriter->tokens[relation].text);
         put_verbatim(rewriter, right);
         put(rewriter, is(rewriter, relation, ORDERINGS " between") ? ")" : ") IS TRUE");

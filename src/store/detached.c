@@ -63,24 +63,39 @@ void labels_detach(Workspace *workspace, int64_t session, const char *identity)
     }
 }
 
-static void attach_to_session(Workspace *workspace, int64_t session, const char *identity)
+static bool attach_to_session(Workspace *workspace, int64_t session, const char *identity,
+                              GError **error)
 {
-    g_autoptr(GPtrArray) pairs = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_auto(Query) row =
         query_start(workspace, "labels.detached", VALUES(value_int(session), value_text(identity)));
     while (query_next(&row)) {
-        g_ptr_array_add(pairs, g_strdup(query_text(&row, 0)));
-        g_ptr_array_add(pairs, g_strdup(query_text(&row, 1)));
+        const char *key = query_text(&row, 0);
+        const char *value = query_text(&row, 1);
+        void *other = NULL;
+        if (g_hash_table_lookup_extended(labels, key, NULL, &other) &&
+            g_strcmp0(other, value) != 0 && !g_str_equal(key, "session"))
+            return fail(error,
+                        "pieces that `label` gave different values of %s would become one session\n"
+                        "  give them one value first, or keep the earlier --split",
+                        key);
+        g_hash_table_insert(labels, g_strdup(key), g_strdup(value));
     }
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, labels);
     /* A name that another session has taken meanwhile is given up. */
-    for (size_t i = 0; i < pairs->len; i += 2)
-        if (session_set_label(workspace, session, pairs->pdata[i], pairs->pdata[i + 1], NULL))
-            label_set_manual(workspace, session, pairs->pdata[i], true);
+    for (void *key = NULL, *value = NULL; g_hash_table_iter_next(&iterator, &key, &value);)
+        if (session_set_label(workspace, session, key, value, NULL))
+            label_set_manual(workspace, session, key, true);
+    return true;
 }
 
-void labels_attach(Workspace *workspace, const GArray *sessions, const char *identity)
+bool labels_attach(Workspace *workspace, const GArray *sessions, const char *identity,
+                   GError **error)
 {
     for (size_t i = 0; i < sessions->len; i++)
-        attach_to_session(workspace, g_array_index(sessions, int64_t, i), identity);
+        if (!attach_to_session(workspace, g_array_index(sessions, int64_t, i), identity, error))
+            return false;
     query_run(workspace, "labels.clear_detached", VALUES(value_text(identity)));
+    return true;
 }

@@ -19,5 +19,7 @@ uint64_t summaries_discard_detached(Workspace *workspace, int64_t file);
 /* Leaves the session without manual labels, except that it keeps its name and participant. */
 void labels_detach(Workspace *workspace, int64_t session, const char *identity);
 /* `sessions` holds the ids (int64_t) of all that have the identity. The labels of a piece of a
- * split session go to the session that holds the piece's first event. */
-void labels_attach(Workspace *workspace, const GArray *sessions, const char *identity);
+ * split session go to the session that holds the piece's first event. Fails if that would give one
+ * session two values of a label. */
+bool labels_attach(Workspace *workspace, const GArray *sessions, const char *identity,
+                   GError **error);

@@ -12,14 +12,23 @@ void sessions_purge_index(Workspace *workspace);
 /* A session as a file that is being imported gives it. */
 typedef struct {
     const char *identity; /* its participant and name; see Draft in import/collector.h */
-    const char *path;     /* of the file, or NULL */
-    uint64_t digest;      /* of its events */
-    bool distinctive;     /* it has so many events that no other session has the same by chance */
+    const char *participant;
+    const char *path; /* of the file, or NULL */
+    uint64_t ordinal; /* its position among the file's sessions */
+    uint64_t digest;  /* of its events */
+    bool distinctive; /* no other session has the same events by chance */
+    int64_t
+        date_us; /* of its first event, if only the file's name says which session it is; or 0 */
 } SessionSource;
+
+typedef enum { DROPPED_NOTHING, DROPPED_PIECES, DROPPED_WHOLE } DropExtent;
 
 bool sessions_were_dropped(Workspace *workspace);
 /* A dropped session is known by its names, or under other names by its events. */
-bool session_was_dropped(Workspace *workspace, SessionSource source);
+DropExtent session_drop_extent(Workspace *workspace, SessionSource source);
+/* Deletes the events that lie within the dropped pieces of the identity. Returns false if that was
+ * all of the session, which is then deleted too. */
+bool session_leave_out_pieces(Workspace *workspace, int64_t session, const char *identity);
 /* Lets imports take the session again. */
 void session_allow_again(Workspace *workspace, SessionSource source);
 /* Whether the participant had sessions, and all of them were dropped. */

@@ -143,3 +143,19 @@ GArray *change_undo(Workspace *workspace, char **command, GError **error)
     query_run(workspace, "change.remove", VALUES(value_int(change.id)));
     return g_steal_pointer(&sessions);
 }
+
+void changes_leave_pieces(Workspace *workspace, const GArray *pieces)
+{
+    for (size_t i = 1; i < pieces->len; i++)
+        query_run(workspace, "changes.leave_piece",
+                  VALUES(value_int(g_array_index(pieces, int64_t, i)),
+                         value_int(g_array_index(pieces, int64_t, 0))));
+}
+
+void changes_return_to_pieces(Workspace *workspace, const GArray *pieces)
+{
+    for (size_t i = 0; i < pieces->len; i++)
+        query_run(workspace, "changes.return_to_piece",
+                  VALUES(value_int(g_array_index(pieces, int64_t, i)),
+                         value_int(g_array_index(pieces, int64_t, 0))));
+}

@@ -21,3 +21,9 @@ size_t change_split(Change change, int64_t session, int64_t idle_us, GError **er
 /* Returns the ids (int64_t) of the sessions that are as they were, and sets `command` to the name
  * given to change_begin(). The caller frees both. Fails with ERROR_NO_DATA if the log is empty. */
 GArray *change_undo(Workspace *workspace, char **command, GError **error);
+
+/* For an import that joins the pieces (ids, int64_t) of a split session and then cuts it again.
+ * Call the first before the join and the second after the cut, so that the log follows the pieces.
+ */
+void changes_leave_pieces(Workspace *workspace, const GArray *pieces);
+void changes_return_to_pieces(Workspace *workspace, const GArray *pieces);

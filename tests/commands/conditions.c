@@ -88,6 +88,7 @@ TEST(dates_compare_as_dates)
         {"start_us BETWEEN '2024-03-01' AND '2024-03-02'", "old|mid"},
         {"start_us < '2024-03-01T11:30+01:00'", "kid|old"},
         {"start_us = '2024-03'", "old|mid"},
+        {"start_us LIKE '2024-03%'", "old|mid"},
         {"start_us >= '2025'", "new"},
         {"start_us >= 1735689600000000", "new"},
         {"date(start_us) = '2024-03-02'", "mid"},

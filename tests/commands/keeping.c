@@ -149,8 +149,14 @@ TEST(a_split_and_its_labels_outlive_a_growing_log)
     assert_is(rows("SELECT count(*) FROM attributes WHERE value = 'left'"), "3");
     import_text("mouse.csv", "participant,session,time_ms,x,y\nann,a,900500,1,2\n");
     assert_is(rows(LISTING), "a-1,ann,t,2|a-2,ann,pay,2|a-3,ann,t,1");
-    ok("actlex import a.csv mouse.csv --replace --split 200");
+    assert_fails(1, "actlex label a-3 --task bye && actlex import a.csv --replace --split 200",
+                 "different values of task");
+    ok("actlex undo && actlex import a.csv mouse.csv --replace --split 200");
     assert_is(rows(LISTING), "a-1,ann,t,2|a-2,ann,pay,3");
+    ok("actlex undo");
+    assert_is(rows(LISTING), "a-1,ann,t,2|a-2,ann,t,3");
+    ok("actlex undo");
+    assert_is(rows(LISTING), "a,ann,t,5");
 }
 
 TEST(a_dropped_session_stays_out_until_it_is_restored)
@@ -176,11 +182,28 @@ TEST(a_dropped_piece_stays_out_while_the_others_stay_in)
 {
     import_text("a.csv", TIMED_HEADER ANN);
     ok("actlex split a --idle 60 && actlex drop a-1");
+    put_file("a.csv", TIMED_HEADER ANN "ann,a,t,901000,click,link,Bye,\n" BOB);
+    ok("actlex import a.csv --replace && ! grep -q Oslo actlex.db");
+    assert_has(said(), "ann/a in part");
+    assert_is(rows(LISTING), "a-2,ann,t,2|b,bob,t,2");
     put_file("a.csv", TIMED_HEADER ANN BOB);
-    ok("actlex import a.csv --replace");
-    assert_is(rows(LISTING), "a-2,ann,t,1|b,bob,t,2");
+    ok("actlex undo && actlex import a.csv --replace");
+    assert_is(rows(LISTING), "a,ann,t,1|b,bob,t,2");
     ok("actlex import a.csv --restore");
-    assert_is(rows(LISTING), "a-1,ann,t,2|a-2,ann,t,1|b,bob,t,2");
+    assert_is(rows(LISTING), "a,ann,t,3|b,bob,t,2");
+}
+
+TEST(a_dropped_session_is_told_from_its_equals_and_known_after_a_rename)
+{
+    import_text("cases.csv", "session,action\none,open\ntwo,open\n");
+    ok("actlex drop one && echo three,open >>cases.csv && actlex import cases.csv --replace");
+    assert_is(rows("SELECT session FROM sessions ORDER BY 1"), "three|two");
+    ok("rm actlex.db");
+    import_text("a.csv", "time,action\n2025-01-01T10:00:00Z,open\n2025-01-01T10:00:05Z,pay\n");
+    ok("mv a.csv b.csv && actlex import b.csv");
+    assert_is(rows("SELECT session FROM sessions"), "a");
+    ok("actlex drop a && echo 2025-01-01T10:00:09Z,close >>b.csv && actlex import b.csv");
+    assert_has(said(), "left out 1 session");
 }
 
 TEST(a_dry_run_lists_what_would_change_and_changes_nothing)

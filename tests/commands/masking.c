@@ -265,3 +265,25 @@ TEST(a_path_over_an_on_screen_keyboard_is_left_out_of_a_report)
     assert_lacks(ok("actlex report r.md && cat r.md"), "path · s0");
     assert_has(ok("actlex report r.md --reveal && cat r.md"), "path · s0");
 }
+
+TEST(a_value_is_found_where_a_page_has_reformatted_it)
+{
+    static const char *const cases[][3] = {
+        {"SW1A 1AA", "Deliver to SW1A1AA", "Deliver to •••"},
+        {"O'Brien", "Hi OBrien", "Hi •••"},
+        {"85000", "You earn 85 000 a year", "You earn ••• a year"},
+        {"Müller", "Dear MUELLER", "Dear •••"},
+        {"Казань", "Отели в Казани", "Отели в •••"},
+        {"1984-03-07", "Born 07/03/1984", "Born •••"},
+        {"Li", "Hello Li", "Hello •••"},
+        {"please stop the orders", "View orders", "View orders"}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        put_file("a.csv",
+                 format(UI_HEADER "p,s,site,,type,textbox,N,%s\np,t,site,,click,link,%s,\n",
+                        cases[i][0], cases[i][1]));
+        assert_is(column(ok("actlex import a.csv --replace >/dev/null && actlex export t.json "
+                            "'show t' && cat t.json"),
+                         "label"),
+                  cases[i][2]);
+    }
+}

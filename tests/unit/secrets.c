@@ -16,6 +16,7 @@ TEST(addresses_cards_and_keys_are_taken_out_of_any_text)
         {"myapp://login?code=1", "myapp://login"},
         {"a.test/go/b.test%2F%3Ftoken%3D1", "a.test/go/b.test%2F"},
         {"card 4539-1488-0343-6467 12/27", "card ••• 12/27"},
+        {"4539\u00a01488\u00a00343\u00a06467", "•••"},
         {"3782 822463 10005", "•••"},
         {"Bearer eyJhbGciOiJI.eyJzdWIiOiIx.c2ln", "Bearer •••"},
     };
@@ -52,7 +53,9 @@ TEST(secret_fields_are_known_in_many_languages)
                                          "Enter the 6-digit code",
                                          "Kartennummer",
                                          "apiKey",
-                                         "Clave"};
+                                         "Clave",
+                                         "Код из СМС",
+                                         "Digit 1 of 6"};
     for (size_t i = 0; i < G_N_ELEMENTS(secret); i++)
         assert_is(names_secret_field(secret[i]) ? secret[i] : "not known", secret[i]);
     static const char *const harmless[] = {"Postal code",

@@ -5,7 +5,7 @@ CREATE TABLE settings (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO settings VALUES('merges.actions',900);
 INSERT INTO settings VALUES('merges.keyboard',900);
 INSERT INTO settings VALUES('revision',6);
-INSERT INTO settings VALUES('stamp',-1121485150011531669);
+INSERT INTO settings VALUES('stamp',-2750697897654292093);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL,       -- absolute; an archive's member follows its archive's path
@@ -388,10 +388,13 @@ CREATE TABLE dropped_sessions (
     identity TEXT NOT NULL,
     participant TEXT NOT NULL,
     path TEXT,
-    digest INTEGER            -- parts.digest
+    ordinal INTEGER,          -- these three as in `parts`
+    digest INTEGER,
+    start_us INTEGER,
+    end_us INTEGER            -- set only for a piece of a split session: the rest may be imported
 );
-INSERT INTO dropped_sessions VALUES('23eee92ae36aeffebe31fc21fc1a20e6e55206d4c78bee902a6451c0db339c08','23eee92ae36aeffebe31fc21fc1a20e6e55206d4c78bee902a6451c0db339c08','77af778b51abd4a3c51c5ddd97204a9c3ae614ebccb75a606c3b6865aed6744e',NULL,NULL);
-INSERT INTO dropped_sessions VALUES('23eee92ae36aeffebe31fc21fc1a20e6e55206d4c78bee902a6451c0db339c08','23eee92ae36aeffebe31fc21fc1a20e6e55206d4c78bee902a6451c0db339c08','77af778b51abd4a3c51c5ddd97204a9c3ae614ebccb75a606c3b6865aed6744e','a9a330bd4758ee603e55f811d211391f7fbe27f8ac5a950610cf7a54ba28a4d5',2708864178312996474);
+INSERT INTO dropped_sessions VALUES('23eee92ae36aeffebe31fc21fc1a20e6e55206d4c78bee902a6451c0db339c08','23eee92ae36aeffebe31fc21fc1a20e6e55206d4c78bee902a6451c0db339c08','77af778b51abd4a3c51c5ddd97204a9c3ae614ebccb75a606c3b6865aed6744e',NULL,NULL,NULL,NULL,NULL);
+INSERT INTO dropped_sessions VALUES('23eee92ae36aeffebe31fc21fc1a20e6e55206d4c78bee902a6451c0db339c08','23eee92ae36aeffebe31fc21fc1a20e6e55206d4c78bee902a6451c0db339c08','77af778b51abd4a3c51c5ddd97204a9c3ae614ebccb75a606c3b6865aed6744e','a9a330bd4758ee603e55f811d211391f7fbe27f8ac5a950610cf7a54ba28a4d5',0,2708864178312996474,0,NULL);
 CREATE TABLE changes (id INTEGER PRIMARY KEY, command TEXT NOT NULL);
 INSERT INTO changes VALUES(1,'label');
 CREATE TABLE changed_labels (
@@ -400,9 +403,10 @@ CREATE TABLE changed_labels (
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     key TEXT NOT NULL,
     old_value TEXT,
-    was_manual INTEGER NOT NULL
+    was_manual INTEGER NOT NULL,
+    piece_start_us INTEGER    -- only while an import has joined the piece to the others
 );
-INSERT INTO changed_labels VALUES(1,1,5,'phase',NULL,0);
+INSERT INTO changed_labels VALUES(1,1,5,'phase',NULL,0,NULL);
 CREATE TABLE changed_attributes (
     change_id INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE,
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -487,6 +491,7 @@ END;
 CREATE INDEX detached_labels_by_identity ON detached_labels (identity);
 CREATE INDEX dropped_by_identity ON dropped_sessions (identity);
 CREATE INDEX dropped_by_digest ON dropped_sessions (digest);
+CREATE INDEX dropped_by_participant ON dropped_sessions (participant, start_us);
 CREATE INDEX dropped_by_session ON dropped_sessions (first_identity);
 CREATE INDEX changed_labels_by_session ON changed_labels (session_id);
 CREATE INDEX changed_attributes_by_session ON changed_attributes (session_id);
