@@ -1,5 +1,5 @@
 AC_INIT([actlex], [0.3.0])
-AC_CONFIG_SRCDIR([src/shell/main.c])
+AC_CONFIG_SRCDIR([src/main.c])
 AC_CONFIG_AUX_DIR([build-aux])
 AM_INIT_AUTOMAKE([1.16 foreign subdir-objects tar-ustar -Wall -Werror])
 AM_SILENT_RULES([yes])

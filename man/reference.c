@@ -1,5 +1,5 @@
 /* Prints the command table for the manual: `reference roff` or `reference markdown`. */
-#include "commands/command.h"
+#include "cli/command.h"
 
 #include <stdio.h>
 

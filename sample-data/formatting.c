@@ -2,7 +2,7 @@
 
 #include <stdio.h>
 
-enum { PEOPLE = 5, SAMPLE_MS = 40, PX_PER_DEGREE = 40, SECTIONS = 2, MOST_BLOCKS = 16 };
+enum { PEOPLE = 5, SAMPLE_MS = 40, PX_PER_DEGREE = 40, SECTIONS = 2, MAX_BLOCKS = 16 };
 
 typedef enum { NONE, BOLD, ITALIC, UNDERLINE, SIZE, FONT, ALIGN, INDENT, ACTIONS } Action;
 typedef enum { TITLE, SUBTITLE, PARAGRAPH, PARTS } Part;
@@ -89,7 +89,7 @@ static void format_block(Person *person, Habits habits, const Action actions[2],
 
 static void format_text(Person *person, Habits habits, const Action rule[PARTS][2])
 {
-    Part blocks[MOST_BLOCKS];
+    Part blocks[MAX_BLOCKS];
     int count = 0;
     for (int section = 0; section < SECTIONS; section++) {
         blocks[count++] = TITLE;

@@ -1,7 +1,7 @@
 /* One simulated person, and the dice that they go by. */
 #pragma once
 
-#include "base/random.h"
+#include "util/random.h"
 
 #include <glib.h>
 #include <stdbool.h>

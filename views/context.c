@@ -3,7 +3,7 @@
 
 enum { OCCURRENCES, FACTS };
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     bool wide = rect_is_wide(area);
     screen_place(screen, OCCURRENCES, rect_take_share(&area, wide ? 62 : 50));
@@ -12,5 +12,5 @@ static void arrange(Screen *screen, Rect area)
 
 const View context_view = {.name = "Activity",
                            .commands = "context",
-                           .empty = "It does not occur in this group.",
-                           .arrange = arrange};
+                           .empty_text = "It does not occur in this group.",
+                           .layout = layout};

@@ -3,10 +3,10 @@
 
 enum { FIGURES, CURVE, FIGURES_WIDTH = 36 };
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     screen_place(screen, FIGURES, rect_take_left(&area, MIN(FIGURES_WIDTH, area.width / 2)));
     screen_place(screen, CURVE, area);
 }
 
-const View curve_view = {.name = "Curve", .commands = "curve", .arrange = arrange};
+const View curve_view = {.name = "Curve", .commands = "curve", .layout = layout};

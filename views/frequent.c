@@ -1,7 +1,7 @@
 /* Activities as bars: the most frequent of each group, or those that separate two. */
 #include "views/view.h"
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     if (rect_is_wide(area))
         screen_place_with_preview(screen, area, 66);
@@ -12,11 +12,11 @@ static void arrange(Screen *screen, Rect area)
 const View frequent_view = {
     .name = "Frequent",
     .tab = 4,
-    .opening = "frequent",
+    .tab_command = "frequent",
     .commands = "frequent compare",
-    .empty = "No activity is that long, or tells the groups apart. :frequent starts again.",
+    .empty_text = "No activity is that long, or tells the groups apart. :frequent starts again.",
     .keys = VIEW_KEYS(MODALITY_KEY, {'n', "length", "only longer activities", .option = "length"},
                       {'b', "group", "group by task, participant or interface", .option = "by"},
                       {'c', "compare", "compare two tasks or groups", .prompt = "compare "}),
-    .arrange = arrange,
+    .layout = layout,
 };

@@ -13,7 +13,7 @@ static void follow_cursor(const Screen *screen)
 }
 
 /* Beside the charts where there is room, and otherwise below them. */
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     size_t totals = screen->panes->len - 1;
     size_t charts = totals - FIRST_CHART;
@@ -39,5 +39,5 @@ const View gaze_view = {
     .commands = "gaze",
     .keys = VIEW_KEYS({'d', "detector", "the next detector", .option = "detector"},
                       {'m', "mouse", "the mouse, or the gaze", .option = "of"}),
-    .arrange = arrange,
+    .layout = layout,
 };

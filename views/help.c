@@ -3,7 +3,7 @@
 
 enum { KEYS, COMMANDS };
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     /* Where there is room for only one, Tab brings up the other. */
     if (rect_is_wide(area) && screen->panes->len > COMMANDS) {
@@ -12,4 +12,4 @@ static void arrange(Screen *screen, Rect area)
     }
 }
 
-const View help_view = {.name = "Help", .commands = "help", .arrange = arrange};
+const View help_view = {.name = "Help", .commands = "help", .layout = layout};

@@ -3,7 +3,7 @@
 
 enum { FIGURES, VIOLINS, TALL_ENOUGH_FOR_VIOLINS = 20 };
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     int figures = screen_pane_height(screen, FIGURES, area.width);
     bool both = area.height - figures >= TALL_ENOUGH_FOR_VIOLINS;
@@ -14,9 +14,9 @@ static void arrange(Screen *screen, Rect area)
 const View lengths_view = {
     .name = "Lengths",
     .tab = 3,
-    .opening = "lengths",
+    .tab_command = "lengths",
     .commands = "lengths",
     .first_focus = VIOLINS,
     .keys = VIEW_KEYS({'m', "modality", "one modality at a time", .option = "modality"}),
-    .arrange = arrange,
+    .layout = layout,
 };

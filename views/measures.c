@@ -7,5 +7,5 @@ const View measures_view = {
     .keys = VIEW_KEYS(
         {'b', "group", "by session, participant or task", .option = "by"},
         {'c', "test", "test whether two groups of participants differ", .prompt = "differ "}),
-    .arrange = arrange_in_turn,
+    .layout = layout_stacked,
 };

@@ -4,10 +4,11 @@
 const View prediction_view = {
     .name = "Prediction",
     .commands = "predict",
-    .keys = VIEW_KEYS(
-        {'m', "modality", "actions, or keys", .option = "modality"},
-        {'n', "next", "predict the next action", .prompt = "predict next ", .carries = true},
-        {'i', "intent", "predict the intent", .prompt = "predict intent ", .carries = true},
-        {'p', "guess", "what follows some actions", .prompt = "guess "}),
-    .arrange = arrange_above_tests,
+    .keys = VIEW_KEYS({'m', "modality", "actions, or keys", .option = "modality"},
+                      {'n', "next", "predict the next action", .prompt = "predict next ",
+                       .inherits_options = true},
+                      {'i', "intent", "predict the intent", .prompt = "predict intent ",
+                       .inherits_options = true},
+                      {'p', "guess", "what follows some actions", .prompt = "guess "}),
+    .layout = layout_above_tests,
 };

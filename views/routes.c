@@ -3,7 +3,7 @@
 
 enum { ROUTES, PAIRS };
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     size_t pane = screen->source == screen->panes->pdata[ROUTES] ? ROUTES : PAIRS;
     screen_place(
@@ -17,5 +17,5 @@ const View routes_view = {
     .commands = "routes",
     .keys = VIEW_KEYS({'a', "align", "align this route with another; Tab lists the pairs",
                        .prompt = "align {} "}),
-    .arrange = arrange,
+    .layout = layout,
 };

@@ -3,7 +3,7 @@
 
 enum { HITS, ANSWERS };
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     Rect above =
         rect_take_top(&area, area.height - screen_pane_height(screen, ANSWERS, area.width));
@@ -14,13 +14,13 @@ static void arrange(Screen *screen, Rect area)
 const View search_view = {
     .name = "Search",
     .tab = 6,
-    .opening = "summarise --list",
+    .tab_command = "summarise --list",
     .commands = "summarise find",
-    .keys = VIEW_KEYS({'f', "find", "find sessions as you type, in plain words", .shared = true},
-                      {'L', "like", "more sessions like this one", .shared = true},
+    .keys = VIEW_KEYS({'f', "find", "find sessions as you type, in plain words", .global = true},
+                      {'L', "like", "more sessions like this one", .global = true},
                       {'b', "by", "by words, meaning or both", .option = "by"},
                       {'n', "hits", "more hits", .option = "top"},
                       {'i', "intentions", "search the stated intentions instead", .option = "in"},
                       {'w', "write", "summarise with a language model", .prompt = "summarise "}),
-    .arrange = arrange,
+    .layout = layout,
 };

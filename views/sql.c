@@ -1,7 +1,7 @@
 /* The rows of a statement, or the named analyses beside their SQL. */
 #include "views/view.h"
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     if (screen->invocation->arguments->len == 0)
         screen_place_with_preview(screen, area, 52);
@@ -12,9 +12,9 @@ static void arrange(Screen *screen, Rect area)
 const View sql_view = {
     .name = "SQL",
     .tab = 8,
-    .opening = "query",
+    .tab_command = "query",
     .commands = "sql query",
-    .empty = "The statement gives no rows. Press ! to edit it.",
+    .empty_text = "The statement gives no rows. Press ! to edit it.",
     .keys = VIEW_KEYS({'n', "new SQL", "type a statement", .prompt = "sql "}),
-    .arrange = arrange,
+    .layout = layout,
 };

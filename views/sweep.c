@@ -3,7 +3,7 @@
 
 enum { SCORES, TESTS };
 
-void arrange_above_tests(Screen *screen, Rect area)
+void layout_above_tests(Screen *screen, Rect area)
 {
     int scores = MIN(screen_pane_height(screen, SCORES, area.width), area.height * 65 / 100);
     screen_place(screen, SCORES,
@@ -11,4 +11,4 @@ void arrange_above_tests(Screen *screen, Rect area)
     screen_flow(screen, TESTS, area, rect_is_wide(area) ? 2 : 1);
 }
 
-const View sweep_view = {.name = "Sweep", .commands = "sweep", .arrange = arrange_above_tests};
+const View sweep_view = {.name = "Sweep", .commands = "sweep", .layout = layout_above_tests};

@@ -4,7 +4,7 @@
 enum { PAIRS, INTENTIONS };
 
 /* The two tables take turns in one place, unless there is room for both. */
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     bool both = area.height >= 36 && screen->panes->len > INTENTIONS;
     bool of_pairs = screen->source == screen->panes->pdata[PAIRS];
@@ -19,7 +19,7 @@ static void arrange(Screen *screen, Rect area)
 const View synonyms_view = {
     .name = "Synonyms",
     .tab = 7,
-    .opening = "synonyms",
+    .tab_command = "synonyms",
     .commands = "synonyms",
     .keys = VIEW_KEYS(
         {'t', "threshold", "a higher threshold; T a lower", .option = "threshold"},
@@ -28,5 +28,5 @@ const View synonyms_view = {
          .resets = "spans"},
         {'b', "by", "by words, meaning or both", .option = "by", .resets = "threshold"}),
     .first_focus = INTENTIONS,
-    .arrange = arrange,
+    .layout = layout,
 };

@@ -1,7 +1,7 @@
 /* Any other result: its first table, and below it the rest. */
 #include "views/view.h"
 
-void arrange_in_turn(Screen *screen, Rect area)
+void layout_stacked(Screen *screen, Rect area)
 {
     int first = screen->panes->len > 1
                     ? MIN(screen_pane_height(screen, 0, area.width), area.height / 2)
@@ -10,4 +10,4 @@ void arrange_in_turn(Screen *screen, Rect area)
     screen_flow(screen, 1, area, 1);
 }
 
-const View table_view = {.name = "Table", .commands = "", .arrange = arrange_in_turn};
+const View table_view = {.name = "Table", .commands = "", .layout = layout_stacked};

@@ -1,11 +1,11 @@
 /* Task recognition: the score, each task's scores, the confusion matrix, and the markers or the
  * losses. */
-#include "commands/plans.h"
+#include "commands/recognition_options.h"
 #include "views/view.h"
 
 enum { SCORE, CLASSES, CONFUSION, MARKERS, CLASSES_WIDTH = 46 };
 
-static void arrange_wide(Screen *screen, Rect area)
+static void layout_wide(Screen *screen, Rect area)
 {
     Rect left = rect_take_left(&area, area.width * 60 / 100);
     screen_place(screen, SCORE,
@@ -20,10 +20,10 @@ static void arrange_wide(Screen *screen, Rect area)
     screen->preview->box = right.height > 2 ? right : (Rect){0};
 }
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     if (rect_is_wide(area)) {
-        arrange_wide(screen, area);
+        layout_wide(screen, area);
         return;
     }
     screen_place(screen, SCORE,
@@ -39,7 +39,7 @@ static void arrange(Screen *screen, Rect area)
 const View tasks_view = {
     .name = "Tasks",
     .tab = 5,
-    .opening = "recognise",
+    .tab_command = "recognise",
     .commands = "recognise",
     .first_focus = MARKERS,
     .keys = VIEW_KEYS(
@@ -48,9 +48,10 @@ const View tasks_view = {
         {'n', "encoding", "the next encoding", .option = "encoding"},
         {'t', "model", "the Transformer, or the linear model", .option = "model",
          .resets = "encoding features " NETWORK_OPTION_NAMES},
-        {'c', "sweep", "compare encodings and windows", .prompt = "sweep ", .carries = true},
-        {'v', "curve", "the learning curve", .prompt = "curve ", .carries = true},
+        {'c', "sweep", "compare encodings and windows", .prompt = "sweep ",
+         .inherits_options = true},
+        {'v', "curve", "the learning curve", .prompt = "curve ", .inherits_options = true},
         {'p', "predict", "predict the next action, or the intent",
          .prompt = "predict next --folds 5"}),
-    .arrange = arrange,
+    .layout = layout,
 };

@@ -3,7 +3,7 @@
 
 enum { EVENTS, FACTS };
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     int columns = rect_is_wide(area) ? 1 : 2;
     screen_place(screen, EVENTS, rect_take_share(&area, 60));
@@ -15,11 +15,11 @@ const View timeline_view = {
     .commands = "show",
     .keys = VIEW_KEYS(
         {'v', "gaze", "its scan path and heat map, of the gaze or the mouse", .runs = "gaze -- {}",
-         .carries = true},
+         .inherits_options = true},
         {'p', "guess", "what comes after this step, and towards which task",
          .runs = "guess --at={}:{step}"},
         {'n', "next", "the UI elements that are likely to come next",
          .runs = "forecast --at={}:{step}"},
         {'a', "samples", "every gaze sample, or fixations and saccades", .option = "gaze"}),
-    .arrange = arrange,
+    .layout = layout,
 };

@@ -15,18 +15,18 @@ const View *view_for(const Invocation *invocation)
         return &table_view;
     for (size_t i = 0; i < TABS + G_N_ELEMENTS(other_views); i++) {
         const View *view = i < TABS ? views_by_tab[i] : other_views[i - TABS];
-        if (text_among(invocation->command->name, view->commands))
+        if (word_in_list(invocation->command->name, view->commands))
             return view;
     }
     return &table_view;
 }
 
-char *view_explain(const View *view, const GError *error, bool no_workspace)
+char *view_failure_text(const View *view, const GError *error, bool no_workspace)
 {
     if (error_is(error, ERROR_CANCELLED))
         return g_strdup("Cancelled. Press r to run it again.");
     if (no_workspace && error_is(error, ERROR_NO_DATA))
-        return g_strdup(sessions_view.empty);
+        return g_strdup(sessions_view.empty_text);
     return g_strdup_printf("%s\n\nThis screen shows the result of :%s", error->message,
-                           view->opening ? view->opening : view->commands);
+                           view->tab_command ? view->tab_command : view->commands);
 }

@@ -1,7 +1,7 @@
 /* The activities, with the merge tree and the neighbours of the one at the cursor. */
 #include "views/view.h"
 
-static void arrange(Screen *screen, Rect area)
+static void layout(Screen *screen, Rect area)
 {
     screen->preview->two_columns = !rect_is_wide(area);
     screen_place_with_preview(screen, area, rect_is_wide(area) ? 62 : 50);
@@ -10,10 +10,10 @@ static void arrange(Screen *screen, Rect area)
 const View vocabulary_view = {
     .name = "Vocabulary",
     .tab = 2,
-    .opening = "vocab",
+    .tab_command = "vocab",
     .commands = "vocab",
-    .empty = "No activity matches. :vocab lists them all.",
+    .empty_text = "No activity matches. :vocab lists them all.",
     .keys = VIEW_KEYS(MODALITY_KEY, {'n', "merges", "the activities of 300, 600 or 900 merges",
                                      .option = "merges"}),
-    .arrange = arrange,
+    .layout = layout,
 };

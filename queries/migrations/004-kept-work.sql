@@ -1,34 +1,39 @@
 -- Format 4: the workspace remembers what its user did by hand, so that no import takes it back.
 
+ALTER TABLE parts RENAME TO session_files;
+ALTER TABLE cohorts RENAME TO dataset_versions;
+ALTER TABLE cohort_sessions RENAME TO dataset_sessions;
+ALTER TABLE findings RENAME TO completed_runs;
+
 -- SHA-256 of the file as it was written. Without one, the file counts as edited.
 ALTER TABLE outputs ADD COLUMN digest TEXT;
 
 -- Set in the parts of a split session's pieces: the idle time at which the session was cut.
-ALTER TABLE parts ADD COLUMN idle_us INTEGER;
-CREATE INDEX split_parts ON parts (identity) WHERE idle_us IS NOT NULL;
+ALTER TABLE session_files ADD COLUMN idle_us INTEGER;
+CREATE INDEX split_parts ON session_files (identity) WHERE idle_us IS NOT NULL;
 
 -- Earlier formats did not record it. Just under the shortest gap between pieces gives the same pieces.
-UPDATE parts SET idle_us = gaps.shortest - 1
+UPDATE session_files SET idle_us = gaps.shortest - 1
 FROM (SELECT identity, min(gap) AS shortest
       FROM (SELECT identity,
                    start_us - lag(end_us) OVER (PARTITION BY identity ORDER BY start_us) AS gap
-            FROM (SELECT identity, min(start_us) AS start_us, max(end_us) AS end_us FROM parts
-                  WHERE identity IN (SELECT identity FROM parts GROUP BY file_id, ordinal
+            FROM (SELECT identity, min(start_us) AS start_us, max(end_us) AS end_us FROM session_files
+                  WHERE identity IN (SELECT identity FROM session_files GROUP BY file_id, ordinal
                                      HAVING count(*) > 1)
                   GROUP BY session_id, identity))
       WHERE gap > 0 GROUP BY identity) AS gaps
-WHERE gaps.identity = parts.identity;
+WHERE gaps.identity = session_files.identity;
 
 CREATE VIEW stored_parts AS
 SELECT session_id, file_id, ordinal, p.digest,
        p.key_events + p.mouse_events + p.scrolls + p.actions + p.gaze_samples AS events,
        idle_us, identity, path, task, s.start_us AS session_start_us
-FROM parts AS p JOIN files AS f ON f.id = file_id JOIN sessions AS s ON s.id = session_id;
+FROM session_files AS p JOIN files AS f ON f.id = file_id JOIN sessions AS s ON s.id = session_id;
 
 -- A part that is imported again unchanged passes to the new row of `files`, with its pages.
-CREATE TRIGGER part_adopted AFTER UPDATE OF file_id ON parts BEGIN
+CREATE TRIGGER part_adopted AFTER UPDATE OF file_id ON session_files BEGIN
     UPDATE pages SET file_id = new.file_id WHERE session_id = old.session_id AND file_id = old.file_id;
-    DELETE FROM files WHERE id = old.file_id AND NOT EXISTS (SELECT 1 FROM parts WHERE file_id = old.file_id);
+    DELETE FROM files WHERE id = old.file_id AND NOT EXISTS (SELECT 1 FROM session_files WHERE file_id = old.file_id);
 END;
 
 -- The fields and attributes that `label` has set or taken away. No import changes them.
@@ -42,7 +47,7 @@ CREATE TABLE manual_labels (
 
 -- The manual labels of a session that an import removed, until an import brings the session back.
 CREATE TABLE detached_labels (
-    identity TEXT NOT NULL,   -- of parts.identity
+    identity TEXT NOT NULL,   -- of session_files.identity
     start_us INTEGER,         -- where the labelled piece began; NULL for a whole session's label
     key TEXT NOT NULL,
     value TEXT
@@ -69,7 +74,7 @@ CREATE TABLE dropped_sessions (
     identity TEXT NOT NULL,
     participant TEXT NOT NULL,
     path TEXT,
-    ordinal INTEGER,          -- these three as in `parts`
+    ordinal INTEGER,          -- these three as in `session_files`
     digest INTEGER,
     start_us INTEGER,
     end_us INTEGER            -- set only for a piece of a split session: the rest may be imported

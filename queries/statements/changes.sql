@@ -40,7 +40,7 @@ WHERE s.id = ?1;
 SELECT participant FROM sessions WHERE id = ?1 AND mouse_events > 0;
 
 -- name: session.mouse_extent
-SELECT min(x_min), max(x_max), min(y_min), max(y_max) FROM parts WHERE session_id = ?1;
+SELECT min(x_min), max(x_max), min(y_min), max(y_max) FROM session_files WHERE session_id = ?1;
 
 -- name: session.forget_rules
 -- What is quick to derive again. A language model's summary stays.
@@ -88,7 +88,7 @@ SELECT key FROM manual_labels WHERE session_id = ?1;
 
 -- name: label.detach
 INSERT INTO detached_labels
-SELECT sha256(?2), iif(EXISTS (SELECT 1 FROM parts WHERE session_id = ?1 AND idle_us IS NOT NULL),
+SELECT sha256(?2), iif(EXISTS (SELECT 1 FROM session_files WHERE session_id = ?1 AND idle_us IS NOT NULL),
                        start_us, NULL), ?3, ?4
 FROM sessions WHERE id = ?1;
 
@@ -111,7 +111,7 @@ DELETE FROM detached_labels WHERE identity = sha256(?1);
 SELECT EXISTS (SELECT 1 FROM detached_labels) OR EXISTS (SELECT 1 FROM detached_summaries);
 
 -- name: session.identity
-SELECT identity FROM parts WHERE session_id = ?1 ORDER BY file_id LIMIT 1;
+SELECT identity FROM session_files WHERE session_id = ?1 ORDER BY file_id LIMIT 1;
 
 -- name: summary.is_by_model
 SELECT 1 FROM summaries WHERE session_id = ?1 AND (made_with <> 'rules' OR subgoals_with <> 'rules');
@@ -169,10 +169,10 @@ SELECT time_us FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff
 ORDER BY id;
 
 -- name: session.idle
-SELECT min(idle_us) FROM parts WHERE session_id = ?1;
+SELECT min(idle_us) FROM session_files WHERE session_id = ?1;
 
 -- name: session.set_idle
-UPDATE parts SET idle_us = ?2 WHERE session_id = ?1;
+UPDATE session_files SET idle_us = ?2 WHERE session_id = ?1;
 
 -- name: piece.add
 INSERT INTO sessions (session, participant, task, interface, domain, subdomain, intention, screen_width,
@@ -195,9 +195,9 @@ SELECT count(*) FROM events WHERE id >= (?1 << 32) + ?2 AND id < (?1 << 32) + ?3
 -- their digests, by which their files are known to have been imported.
 UPDATE events SET id = (?2 << 32) + ?5 + (id & 0xffffffff) - ?3 + 1
 WHERE id >= (?1 << 32) + ?3 AND id < (?1 << 32) + ?4;
-INSERT OR IGNORE INTO parts (session_id, file_id, ordinal, identity, digest, key_events, mouse_events,
+INSERT OR IGNORE INTO session_files (session_id, file_id, ordinal, identity, digest, key_events, mouse_events,
                              scrolls, actions, gaze_samples, idle_us)
-SELECT ?2, file_id, ordinal, identity, digest, 0, 0, 0, 0, 0, idle_us FROM parts WHERE session_id = ?1;
+SELECT ?2, file_id, ordinal, identity, digest, 0, 0, 0, 0, 0, idle_us FROM session_files WHERE session_id = ?1;
 
 -- name: pages.move
 -- The pages of session ?1's actions after the first ?3 go to session ?2, after its action ?4.
@@ -208,7 +208,7 @@ SELECT 1 FROM pages WHERE session_id = ?1 LIMIT 1;
 
 -- name: piece.count
 -- Its parts' totals, afresh from its events. 30000 is BEYOND_ANY_SCREEN.
-UPDATE parts SET (key_events, mouse_events, scrolls, actions, gaze_samples, start_us, end_us, x_min,
+UPDATE session_files SET (key_events, mouse_events, scrolls, actions, gaze_samples, start_us, end_us, x_min,
                   x_max, y_min, y_max) = (
     SELECT total(kind LIKE 'key%'), total(of_mouse), total(kind = 'scroll'), total(kind = 'action'),
            total(kind = 'gaze'), min(time_us), max(time_us), min(x) FILTER (WHERE of_mouse AND near),
@@ -216,11 +216,11 @@ UPDATE parts SET (key_events, mouse_events, scrolls, actions, gaze_samples, star
            max(y) FILTER (WHERE of_mouse AND near)
     FROM (SELECT *, kind LIKE 'mouse%' OR kind = 'click' AS of_mouse, max(abs(x), abs(y)) < 30000 AS near
           FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff) AS own
-    WHERE own.file_id = parts.file_id)
+    WHERE own.file_id = session_files.file_id)
 WHERE session_id = ?1;
-DELETE FROM parts
+DELETE FROM session_files
 WHERE session_id = ?1 AND key_events + mouse_events + scrolls + actions + gaze_samples = 0;
-DELETE FROM cohorts WHERE digest IN (SELECT cohort FROM cohort_sessions WHERE session_id = ?1);
+DELETE FROM dataset_versions WHERE digest IN (SELECT cohort FROM dataset_sessions WHERE session_id = ?1);
 
 -- name: session.delete
 DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
@@ -229,8 +229,8 @@ DELETE FROM sessions WHERE id = ?1;
 -- name: dropped.add
 -- An identity is the participant's length in bytes, a space, the participant and the session.
 WITH names (identity, path, ordinal, digest, start_us, end_us) AS (
-    SELECT identity, path, ordinal, parts.digest, start_us, end_us + idle_us
-    FROM parts JOIN files ON id = file_id WHERE session_id = ?1
+    SELECT identity, path, ordinal, session_files.digest, start_us, end_us + idle_us
+    FROM session_files JOIN files ON id = file_id WHERE session_id = ?1
     UNION SELECT length(CAST(participant AS BLOB)) || ' ' || participant || session, NULL, NULL, NULL, NULL, NULL
     FROM sessions WHERE id = ?1)
 INSERT INTO dropped_sessions
@@ -238,7 +238,7 @@ SELECT sha256(?2), sha256(identity),
        sha256(substr(CAST(identity AS BLOB), instr(identity, ' ') + 1, CAST(identity AS INTEGER))),
        sha256(path), ordinal, digest, start_us, end_us
 FROM names;
-DELETE FROM detached_summaries WHERE identity IN (SELECT sha256(identity) FROM parts WHERE session_id = ?1);
+DELETE FROM detached_summaries WHERE identity IN (SELECT sha256(identity) FROM session_files WHERE session_id = ?1);
 
 -- name: dropped.any
 SELECT 1 FROM dropped_sessions LIMIT 1;

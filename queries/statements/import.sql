@@ -10,10 +10,10 @@ FROM files WHERE path = ?2 AND id <> ?1;
 
 -- name: files.drop_empty
 DELETE FROM files WHERE path = ?1 AND format <> 'participants'
-AND NOT EXISTS (SELECT 1 FROM parts WHERE file_id = files.id);
+AND NOT EXISTS (SELECT 1 FROM session_files WHERE file_id = files.id);
 
 -- name: file.earlier_parts
-SELECT identity, session_id FROM files JOIN parts ON file_id = id
+SELECT identity, session_id FROM files JOIN session_files ON file_id = id
 WHERE path = ?2 AND id <> ?1 AND idle_us IS NULL;
 
 -- name: stored_parts.of_path
@@ -27,17 +27,17 @@ SELECT * FROM stored_parts WHERE identity = ?1 AND idle_us IS NOT NULL ORDER BY 
 
 -- name: part.adopt
 UPDATE events SET file_id = ?3 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND file_id = ?2;
-UPDATE parts SET file_id = ?3, ordinal = ?4 WHERE session_id = ?1 AND file_id = ?2;
+UPDATE session_files SET file_id = ?3, ordinal = ?4 WHERE session_id = ?1 AND file_id = ?2;
 
 -- name: session.part_count
-SELECT count(*) FROM parts WHERE session_id = ?1;
+SELECT count(*) FROM session_files WHERE session_id = ?1;
 
 -- name: session.full_name
 SELECT participant || '/' || session FROM sessions WHERE id = ?1;
 
 -- name: file.earlier_has_part
-SELECT count(*) FROM files JOIN parts ON file_id = id
-WHERE path = ?2 AND id <> ?1 AND ordinal = ?3 AND parts.digest = ?4;
+SELECT count(*) FROM files JOIN session_files ON file_id = id
+WHERE path = ?2 AND id <> ?1 AND ordinal = ?3 AND session_files.digest = ?4;
 
 -- name: file.twin
 SELECT path FROM files WHERE digest = ?2 AND id <> ?1 AND path IS NOT ?3;
@@ -48,7 +48,7 @@ SELECT 1 FROM files WHERE path = ?1 AND origin = path;
 
 -- name: file.namesakes
 SELECT own || ' and ' || other.participant
-FROM (SELECT DISTINCT participant AS own FROM parts JOIN sessions ON id = session_id WHERE file_id = ?1)
+FROM (SELECT DISTINCT participant AS own FROM session_files JOIN sessions ON id = session_id WHERE file_id = ?1)
 JOIN sessions AS other ON other.participant COLLATE NOCASE = own AND other.participant <> own
 LIMIT 1;
 
@@ -62,7 +62,7 @@ SELECT id, events, task FROM sessions WHERE id = ?1;
 -- name: session.parts
 SELECT file_id, p.digest, key_events, mouse_events, scrolls, actions, gaze_samples,
        start_us, end_us, path
-FROM parts AS p JOIN files ON id = file_id WHERE session_id = ?1;
+FROM session_files AS p JOIN files ON id = file_id WHERE session_id = ?1;
 
 -- name: session.describe
 UPDATE sessions SET (task, interface, domain, subdomain, intention, screen_width, screen_height)
@@ -85,18 +85,18 @@ SET (events, key_events, mouse_events, scrolls, actions, gaze_samples, start_us,
     SELECT total(p.key_events + p.mouse_events + p.scrolls + p.actions + p.gaze_samples),
            total(p.key_events), total(p.mouse_events), total(p.scrolls), total(p.actions),
            total(p.gaze_samples), min(p.start_us), (max(p.end_us) - min(p.start_us)) / 1000.0
-    FROM parts AS p WHERE session_id = ?1)
+    FROM session_files AS p WHERE session_id = ?1)
 WHERE id = ?1;
 
 -- name: page.add
 INSERT OR REPLACE INTO pages VALUES (?1, ?2, ?3, ?4, ?5);
 
 -- name: part.add
-INSERT INTO parts VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, NULL);
+INSERT INTO session_files VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, NULL);
 
 -- name: part.drop
 DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND file_id = ?2;
-DELETE FROM parts WHERE session_id = ?1 AND file_id = ?2;
+DELETE FROM session_files WHERE session_id = ?1 AND file_id = ?2;
 
 -- name: events.insert
 -- The writer adds the rows of parameters.
@@ -124,4 +124,4 @@ INSERT INTO files (path, origin, format) SELECT ?1, ?1, 'participants'
 WHERE ?1 IS NOT NULL AND NOT EXISTS (SELECT 1 FROM files WHERE path = ?1);
 
 -- name: file.sessions
-SELECT session_id FROM files JOIN parts ON file_id = id WHERE path = ?1;
+SELECT session_id FROM files JOIN session_files ON file_id = id WHERE path = ?1;

@@ -8,5 +8,3 @@ INSERT OR REPLACE INTO prediction_scores VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8,
 SELECT fold, model, input, points, top1, top2, top3, fit_seconds, trees, depth, gaze_weight
 FROM prediction_scores WHERE cohort = ?1 AND options = ?2;
 
--- name: page.get
-SELECT elements, chosen FROM pages WHERE session_id = ?1 AND action = ?2;

@@ -1,9 +1,9 @@
 -- name: cohort.open
-INSERT OR IGNORE INTO cohorts VALUES (?1);
+INSERT OR IGNORE INTO dataset_versions VALUES (?1);
 SELECT changes();
 
 -- name: cohort.add_session
-INSERT INTO cohort_sessions VALUES (?1, ?2);
+INSERT INTO dataset_sessions VALUES (?1, ?2);
 
 -- name: recognition.find
 SELECT id FROM recognitions WHERE options = ?1 AND cohort = ?2;
@@ -40,7 +40,7 @@ WHERE recognition_id = ?1 AND fold = ?2 ORDER BY session_id, first_atom;
 
 -- name: session.digests
 SELECT group_concat(digest || ' ' || coalesce(start_us, '') || ' ' || coalesce(end_us, ''))
-FROM (SELECT * FROM parts WHERE session_id = ?1 ORDER BY file_id);
+FROM (SELECT * FROM session_files WHERE session_id = ?1 ORDER BY file_id);
 
 -- name: prediction.add
 INSERT OR REPLACE INTO predictions VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8);
@@ -50,13 +50,13 @@ SELECT session_id, first_atom, fold, task, probabilities FROM predictions
 WHERE recognition_id = ?1 ORDER BY session_id, first_atom;
 
 -- name: finding.exists
-SELECT count(*) FROM findings WHERE selection = ?1 AND command = ?2;
+SELECT count(*) FROM completed_runs WHERE selection = ?1 AND command = ?2;
 
 -- name: finding.add
-INSERT OR IGNORE INTO findings (selection, command) VALUES (?1, ?2);
+INSERT OR IGNORE INTO completed_runs (selection, command) VALUES (?1, ?2);
 
 -- name: findings.list
-SELECT command FROM findings WHERE selection IN (?1, ?2) ORDER BY id;
+SELECT command FROM completed_runs WHERE selection IN (?1, ?2) ORDER BY id;
 
 -- name: model.save
 INSERT OR REPLACE INTO saved_models VALUES (?1, ?2, ?3, ?4);
@@ -71,5 +71,3 @@ SELECT model FROM saved_models WHERE name = ?1;
 DELETE FROM saved_models WHERE name = ?1;
 SELECT changes();
 
--- name: models.names
-SELECT name FROM saved_models WHERE substr(name, 1, length(?1)) = ?1 ORDER BY name;

@@ -64,7 +64,7 @@ WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff ORDER BY id;
 
 -- name: participant.extent
 SELECT min(x_min), max(x_max), min(y_min), max(y_max)
-FROM sessions JOIN parts ON session_id = id WHERE participant = ?1 AND screen_width IS NULL;
+FROM sessions JOIN session_files ON session_id = id WHERE participant = ?1 AND screen_width IS NULL;
 
 -- name: participant.exists
 SELECT count(*) FROM sessions WHERE participant = ?1;
@@ -79,8 +79,8 @@ DELETE FROM summaries WHERE made_with = 'rules' AND subgoals_with = 'rules' AND 
     SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
 DELETE FROM atoms WHERE session_id IN (
     SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
-DELETE FROM cohorts WHERE digest IN (
-    SELECT cohort FROM sessions JOIN cohort_sessions ON session_id = id
+DELETE FROM dataset_versions WHERE digest IN (
+    SELECT cohort FROM sessions JOIN dataset_sessions ON session_id = id
     WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
 
 -- name: participant.set_attribute
@@ -91,7 +91,7 @@ CREATE TEMP VIEW sessions AS SELECT * FROM main.sessions WHERE id IN ({ids});
 CREATE TEMP VIEW events AS SELECT e.* FROM temp.sessions AS s
 CROSS JOIN main.events AS e NOT INDEXED ON e.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff;
 CREATE TEMP VIEW timeline AS SELECT * FROM main.timeline WHERE session_id IN ({ids});
-CREATE TEMP VIEW parts AS SELECT * FROM main.parts WHERE session_id IN ({ids});
+CREATE TEMP VIEW session_files AS SELECT * FROM main.session_files WHERE session_id IN ({ids});
 CREATE TEMP VIEW attributes AS SELECT * FROM main.attributes WHERE session_id IN ({ids});
 CREATE TEMP VIEW summaries AS SELECT * FROM main.summaries WHERE session_id IN ({ids});
 CREATE TEMP VIEW subgoals AS SELECT * FROM main.subgoals WHERE session_id IN ({ids});
@@ -108,3 +108,9 @@ FROM session_attributes AS a JOIN sessions ON id = a.session_id
 LEFT JOIN manual_labels AS manual ON manual.session_id = a.session_id AND manual.key = a.key
 GROUP BY a.key, value
 UNION ALL SELECT DISTINCT key, value, 0 FROM participant_attributes;
+
+-- name: page.get
+SELECT elements, chosen FROM pages WHERE session_id = ?1 AND action = ?2;
+
+-- name: models.names
+SELECT name FROM saved_models WHERE substr(name, 1, length(?1)) = ?1 ORDER BY name;

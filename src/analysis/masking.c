@@ -1,6 +1,6 @@
 #include "analysis/masking.h"
 
-#include "base/numbers.h"
+#include "util/number_parser.h"
 
 /* Earlier versions stored some secrets, which are found here as an import would find them now. */
 static void add_stored_secret(Masker *masker, const char *stored, const char *filtered)
@@ -18,7 +18,7 @@ static bool extends(const Event *longer, const Event *shorter)
  * at which someone turned round, and began to delete, counts as a value. */
 static bool is_unfinished(const Timeline *timeline, size_t index, const Event *previous)
 {
-    if (!action_is_draft(timeline->events, timeline->count, index))
+    if (!action_is_partial_input(timeline->events, timeline->count, index))
         return false;
     const Event *event = &timeline->events[index];
     const Event *next = event + 1;
@@ -35,8 +35,8 @@ static void add_actions(Masker *masker, const Session *session, const Timeline *
         if (event->kind != EVENT_ACTION && !event->label && !event->value)
             continue;
         Event filtered = *event;
-        secret_filter_reset(masker->secrets);
-        secret_filter_event(masker->secrets, &filtered);
+        secret_filter_reset(masker->secret_filter);
+        secret_filter_event(masker->secret_filter, &filtered);
         add_stored_secret(masker, event->name, filtered.name);
         add_stored_secret(masker, event->label, filtered.label);
         add_stored_secret(masker, event->value, filtered.value);
@@ -45,13 +45,13 @@ static void add_actions(Masker *masker, const Session *session, const Timeline *
         bool is_key = event->name && key_is_printable(event->name);
         masker->has_keys |= is_key;
         if (is_key)
-            names_add(masker->tapping, session->name);
+            string_table_add(masker->touch_keyboard_sessions, session->name);
         if (filtered.name && !is_key)
             typed_values_add_seen(masker->typed, filtered.name);
         if (filtered.label)
             typed_values_add_seen(masker->typed, filtered.label);
         if (filtered.value && is_unfinished(timeline, i, previous))
-            typed_values_add_unfinished(masker->typed, filtered.value);
+            typed_values_add_partial(masker->typed, filtered.value);
         else if (filtered.value)
             typed_values_add(masker->typed, filtered.value);
         previous = event;
@@ -62,16 +62,16 @@ static void add_session(Masker *masker, const Study *study, const Session *sessi
 {
     typed_values_start_session(masker->typed, session->name, session->participant,
                                session->interface);
-    names_add(masker->sessions, session->name);
-    names_add(masker->names, session->name);
-    names_add(masker->names, session->reference);
-    names_add(masker->names, session->participant);
+    string_table_add(masker->session_names, session->name);
+    string_table_add(masker->label_names, session->name);
+    string_table_add(masker->label_names, session->reference);
+    string_table_add(masker->label_names, session->participant);
     const char *const labels[] = {session->task, session->interface, session->domain,
                                   session->subdomain};
     for (size_t i = 0; i < G_N_ELEMENTS(labels); i++) {
         if (!labels[i])
             continue;
-        names_add(masker->names, labels[i]);
+        string_table_add(masker->label_names, labels[i]);
         typed_values_add_name(masker->typed, labels[i]);
     }
     masker->has_keys |= session->counts[CHANNEL_KEYS] > 0;
@@ -89,13 +89,14 @@ static void add_attributes(Masker *masker, Workspace *workspace)
         query_start(workspace, "attributes.spread", VALUES(value_int(MIN_PARTICIPANTS_TO_SHARE)));
     while (query_next(&row)) {
         const char *value = query_text(&row, VALUE);
-        secret_filter_reset(masker->secrets);
-        bool is_secret = !secret_filter_attribute(masker->secrets, query_text(&row, KEY), value);
+        secret_filter_reset(masker->secret_filter);
+        bool is_secret =
+            !secret_filter_attribute(masker->secret_filter, query_text(&row, KEY), value);
         bool is_rare_text = query_int(&row, IS_RARE_IN_LOGS) && !masker->reveal &&
-                            !number_parse(value, '.', &(Number){0}) && strlen(value) > 1 &&
+                            !number_parse(value, '.', &(ParsedNumber){0}) && strlen(value) > 1 &&
                             !typed_values_was_seen(masker->typed, value);
         if (is_secret || is_rare_text)
-            names_add(masker->private_attributes, value);
+            string_table_add(masker->private_attributes, value);
     }
 }
 
@@ -107,7 +108,7 @@ Masker *masker_load(const Study *study, bool reveal, GError **error)
     g_autoptr(Selection) all = selection_load(study->workspace, NULL, error);
     if (!all)
         return NULL;
-    job_stage(study->job, all->count, "finding what to mask");
+    job_begin_stage(study->job, all->count, "finding what to mask");
     for (size_t i = 0; i < all->count && !job_cancelled(study->job); i++) {
         add_session(masker, study, &all->sessions[i]);
         job_advance(study->job, 1);

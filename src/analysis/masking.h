@@ -1,8 +1,8 @@
-/* Makes the masker of a workspace; base/privacy.h has the rule. */
+/* Makes the masker of a workspace; data/privacy.h has the rule. */
 #pragma once
 
 #include "analysis/study.h"
-#include "base/privacy.h"
+#include "data/privacy.h"
 
 /* Reads the actions of all the sessions, chosen or not, since any of them may have typed a value.
  * `study->workspace` may be NULL. With `reveal`, only secrets are masked. The caller frees it. */

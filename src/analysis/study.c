@@ -2,7 +2,7 @@
 
 enum { EVENTS_IN_A_TRANSACTION = 2000000 };
 
-bool session_speaks(const Session *session, Modality modality)
+bool session_has_modality(const Session *session, Modality modality)
 {
     for (Channel channel = 0; channel < CHANNELS; channel++)
         if (session->counts[channel] > 0 && modality_includes(modality, channel))
@@ -10,17 +10,18 @@ bool session_speaks(const Session *session, Modality modality)
     return false;
 }
 
-bool study_has(const Study *study, Modality modality)
+bool study_has_modality(const Study *study, Modality modality)
 {
     if (modality == MODALITY_BOTH)
-        return study_has(study, MODALITY_KEYBOARD) && study_has(study, MODALITY_MOUSE);
+        return study_has_modality(study, MODALITY_KEYBOARD) &&
+               study_has_modality(study, MODALITY_MOUSE);
     for (size_t i = 0; i < study->selection->count; i++)
-        if (session_speaks(&study->selection->sessions[i], modality))
+        if (session_has_modality(&study->selection->sessions[i], modality))
             return true;
     return false;
 }
 
-const Session *study_first_with(const Study *study, Channel channel)
+const Session *study_first_with_channel(const Study *study, Channel channel)
 {
     for (size_t i = 0; i < study->selection->count; i++)
         if (study->selection->sessions[i].counts[channel] > 0)
@@ -32,7 +33,7 @@ char *study_modalities(const Study *study)
 {
     GString *names = g_string_new(NULL);
     for (Modality modality = 0; modality < MODALITIES; modality++)
-        if (study_has(study, modality))
+        if (study_has_modality(study, modality))
             g_string_append_printf(names, "%s%s", names->len ? " " : "", modality_name(modality));
     return g_string_free(names, false);
 }
@@ -40,7 +41,8 @@ char *study_modalities(const Study *study)
 bool study_choose_modality(const Study *study, const char *name, Modality *modality, GError **error)
 {
     for (*modality = 0; *modality < MODALITIES; ++*modality)
-        if ((!name || g_str_equal(name, modality_name(*modality))) && study_has(study, *modality))
+        if ((!name || g_str_equal(name, modality_name(*modality))) &&
+            study_has_modality(study, *modality))
             return true;
     g_autofree char *present = study_modalities(study);
     if (!*present)
@@ -51,17 +53,17 @@ bool study_choose_modality(const Study *study, const char *name, Modality *modal
                    present);
 }
 
-Frame study_screen(const Study *study, const Session *session)
+ScreenBounds study_screen(const Study *study, const Session *session)
 {
     if (!isnan(session->screen_width) || session->counts[CHANNEL_MOUSE] == 0)
-        return (Frame){0, 0, session->screen_width, session->screen_height};
+        return (ScreenBounds){0, 0, session->screen_width, session->screen_height};
     g_auto(Query) query = query_start(study->workspace, "participant.extent",
                                       VALUES(value_text(session->participant)));
     if (!query_next(&query))
-        return (Frame){0};
+        return (ScreenBounds){0};
     double left = query_real(&query, 0);
     double top = query_real(&query, 2);
-    return (Frame){left, top, query_real(&query, 1) - left, query_real(&query, 3) - top};
+    return (ScreenBounds){left, top, query_real(&query, 1) - left, query_real(&query, 3) - top};
 }
 
 bool study_derive(const Study *study, const GPtrArray *sessions, const char *stage,
@@ -75,7 +77,7 @@ bool study_derive(const Study *study, const GPtrArray *sessions, const char *sta
         if (!workspace_begin(study->workspace, WRITE_DERIVED, error))
             return false;
         if (i == 0)
-            job_stage(study->job, total, "%s", stage);
+            job_begin_stage(study->job, total, "%s", stage);
         for (uint64_t events = 0;
              i < sessions->len && events < EVENTS_IN_A_TRANSACTION && !job_cancelled(study->job);
              i++) {
@@ -90,7 +92,7 @@ bool study_derive(const Study *study, const GPtrArray *sessions, const char *sta
     return true;
 }
 
-bool study_damaged(const Study *study, const char *what, GError **error)
+bool study_fail_corrupt(const Study *study, const char *what, GError **error)
 {
     return fail(error, "%s: %s is damaged", workspace_path(study->workspace), what);
 }

@@ -9,41 +9,43 @@ Value activity_link(Table *table, const Activity *activity, const char *group, c
                         group ? quoted : "", options);
 }
 
-static Short preference_key(Modality modality)
+static SmallString preference_key(Modality modality)
 {
-    return text_short("merges.%s", modality_name(modality));
+    return small_printf("merges.%s", modality_name(modality));
 }
 
-Lexicon *lexicon_for(const Call *call, Modality modality, size_t merges, GError **error)
+Lexicon *lexicon_for(const CommandContext *context, Modality modality, size_t merges,
+                     GError **error)
 {
-    int64_t preferred = query_number(call->study.workspace, "setting.get",
+    int64_t preferred = query_number(context->study.workspace, "setting.get",
                                      VALUES(value_text(preference_key(modality).text)));
-    size_t limit = preferred > 0 && preferred <= MOST_MERGES ? (size_t)preferred : DEFAULT_MERGES;
+    size_t limit = preferred > 0 && preferred <= MAX_MERGES ? (size_t)preferred : DEFAULT_MERGES;
     /* One longer vocabulary serves every request up to its length. */
     size_t enough = (merges + DEFAULT_MERGES - 1) / DEFAULT_MERGES * DEFAULT_MERGES;
-    return lexicon_get(&call->study, modality, merges <= limit ? limit : enough, error);
+    return lexicon_get(&context->study, modality, merges <= limit ? limit : enough, error);
 }
 
-Lexicon *lexicon_offered(const Call *call, const char *name, size_t merges, GError **error)
+Lexicon *lexicon_offered(const CommandContext *context, const char *name, size_t merges,
+                         GError **error)
 {
     Modality modality = MODALITIES;
-    if (!study_choose_modality(&call->study, name, &modality, error))
+    if (!study_choose_modality(&context->study, name, &modality, error))
         return NULL;
-    g_autofree char *present = study_modalities(&call->study);
-    result_offer(call->result, "modality", present, modality_name(modality));
-    return lexicon_for(call, modality, merges, error);
+    g_autofree char *present = study_modalities(&context->study);
+    result_add_cycle_option(context->result, "modality", present, modality_name(modality));
+    return lexicon_for(context, modality, merges, error);
 }
 
-bool lexicon_prefer(const Call *call, Modality modality, size_t merges, GError **error)
+bool lexicon_prefer(const CommandContext *context, Modality modality, size_t merges, GError **error)
 {
-    if (!workspace_begin(call->study.workspace, WRITE_DERIVED, error))
+    if (!workspace_begin(context->study.workspace, WRITE_DERIVED, error))
         return false;
-    query_run(call->study.workspace, "setting.put",
+    query_run(context->study.workspace, "setting.put",
               VALUES(value_text(preference_key(modality).text), value_count(merges)));
-    return workspace_commit(call->study.workspace, error);
+    return workspace_commit(context->study.workspace, error);
 }
 
-uint64_t atoms_among(const Lexicon *lexicon, const GArray *chosen)
+uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *chosen)
 {
     uint64_t atoms = 0;
     for (size_t i = 0; i < chosen->len; i++) {
@@ -55,23 +57,25 @@ uint64_t atoms_among(const Lexicon *lexicon, const GArray *chosen)
     return atoms - chosen->len;
 }
 
-GArray *encoded_among(const Call *call, const Lexicon *lexicon, const bool *members)
+GArray *lexicon_sessions_among(const CommandContext *context, const Lexicon *lexicon,
+                               const bool *members)
 {
     GArray *chosen = g_array_new(false, false, sizeof(size_t));
     for (size_t i = 0; i < lexicon->sessions->len; i++)
-        if (members[(const Session *)lexicon->sessions->pdata[i] - call->study.selection->sessions])
+        if (members[(const Session *)lexicon->sessions->pdata[i] -
+                    context->study.selection->sessions])
             g_array_append_val(chosen, i);
     return chosen;
 }
 
 static int compare_ranked(const void *first, const void *second)
 {
-    const Ranked *a = first;
-    const Ranked *b = second;
+    const ScoredSymbol *a = first;
+    const ScoredSymbol *b = second;
     return a->score != b->score ? ORDER(b->score, a->score) : ORDER(a->symbol, b->symbol);
 }
 
-void ranked_keep_best(GArray *ranked, size_t most)
+void scored_symbols_keep_top(GArray *ranked, size_t most)
 {
     g_array_sort(ranked, compare_ranked);
     g_array_set_size(ranked, (unsigned)MIN(ranked->len, most));

@@ -1,14 +1,14 @@
 /* What the commands about activities share. */
 #pragma once
 
-#include "analysis/lexicon.h"
-#include "commands/call.h"
+#include "analysis/vocabulary/lexicon.h"
+#include "commands/handler.h"
 
 /* The three columns that ACTIVITY_CELLS fills. */
 #define ACTIVITY_COLUMNS(atoms_are_spare)                                                          \
     COLUMN("activity", .use = USE_DATA),                                                           \
-        COLUMN("atoms", .use = USE_DISPLAY, .heading = "activity", .spare = (atoms_are_spare)),    \
-        COLUMN("description", .heading = "meaning", .prose = true)
+        COLUMN("atoms", .use = USE_DISPLAY, .heading = "activity", .optional = (atoms_are_spare)), \
+        COLUMN("description", .heading = "meaning", .long_text = true)
 #define ACTIVITY_CELLS(activity)                                                                   \
     activity_cell((activity), (activity)->atoms),                                                  \
         activity_cell((activity), (activity)->abbreviated),                                        \
@@ -26,21 +26,26 @@ static inline Value activity_cell(const Activity *activity, const char *text)
 Value activity_link(Table *table, const Activity *activity, const char *group, const char *options);
 
 /* The study's vocabulary: as long as `learn` last made it, or `merges` if that is more. */
-Lexicon *lexicon_for(const Call *call, Modality modality, size_t merges, GError **error);
+Lexicon *lexicon_for(const CommandContext *context, Modality modality, size_t merges,
+                     GError **error);
 /* The same for a modality by name, or the first if that is NULL. Offers the others to screens. */
-Lexicon *lexicon_offered(const Call *call, const char *name, size_t merges, GError **error);
+Lexicon *lexicon_offered(const CommandContext *context, const char *name, size_t merges,
+                         GError **error);
 /* Makes `merges` the length that lexicon_for() gives from now on. */
-bool lexicon_prefer(const Call *call, Modality modality, size_t merges, GError **error);
+bool lexicon_prefer(const CommandContext *context, Modality modality, size_t merges,
+                    GError **error);
 
 /* Atoms, less each closing End, in the encoded sessions that are `chosen`. */
-uint64_t atoms_among(const Lexicon *lexicon, const GArray *chosen);
+uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *chosen);
 /* The indices (size_t) of the encoded sessions that are among `members` (see group_members). */
-GArray *encoded_among(const Call *call, const Lexicon *lexicon, const bool *members);
+GArray *lexicon_sessions_among(const CommandContext *context, const Lexicon *lexicon,
+                               const bool *members);
 
 typedef struct {
     Symbol symbol;
     double score;
-} Ranked;
+} ScoredSymbol;
 
-/* Sorts an array of Ranked, the highest score and then the earliest symbol first, and cuts it. */
-void ranked_keep_best(GArray *ranked, size_t most);
+/* Sorts an array of ScoredSymbol, the highest score and then the earliest symbol first, and cuts
+ * it. */
+void scored_symbols_keep_top(GArray *ranked, size_t most);

@@ -1,24 +1,24 @@
 /* context: one activity, what it is made of and where it occurs. */
-#include "analysis/occurrences.h"
+#include "analysis/vocabulary/occurrences.h"
 #include "commands/activities.h"
-#include "commands/values.h"
+#include "commands/arguments.h"
 
 enum {
-    MOST_NEIGHBOURS = 6,
-    MOST_TASKS = 12,
-    MOST_BRANCHES = 40,
+    MAX_NEIGHBOURS = 6,
+    MAX_TASKS = 12,
+    MAX_BRANCHES = 40,
     DEEPEST_BRANCH = 5,
     OCCURRENCES_AT_A_GLANCE = 10
 };
 
 typedef struct {
-    const Call *call;
+    const CommandContext *call;
     const Lexicon *lexicon;
     Symbol symbol;
     const bool *members;      /* of the group asked for, or NULL for all */
     Table *occurrences;       /* NULL in brief */
     size_t most;              /* of those */
-    Usage usage;              /* in that group */
+    ActivityUsage usage;      /* in that group */
     uint64_t *before, *after; /* by symbol */
     uint64_t *by_session;     /* by encoded session */
     Value *descriptions;      /* by symbol; null until needed */
@@ -31,8 +31,9 @@ static Value neighbour(Survey *survey, Symbol symbol)
     if (survey->descriptions[symbol].type == VALUE_NULL) {
         g_auto(Activity) activity = lexicon_activity(survey->lexicon, symbol);
         /* Beside the activity, even one key shows what this person typed. */
-        survey->descriptions[symbol] = value_secret_if(
-            activity.types, table_printf(survey->occurrences, "%s", activity.description));
+        survey->descriptions[symbol] =
+            value_secret_if(activity.has_printable_keys,
+                            table_printf(survey->occurrences, "%s", activity.description));
     }
     return survey->descriptions[symbol];
 }
@@ -56,7 +57,7 @@ static void add_occurrence(Survey *survey, const Session *session, const Occurre
                                   modality_name(lexicon->modality), occurrence->atom + 1, last)));
 }
 
-static void find_occurrences(Survey *survey, Occurrences *occurrences)
+static void find_occurrences(Survey *survey, OccurrenceFinder *occurrences)
 {
     const Study *study = &survey->call->study;
     const GPtrArray *sessions = survey->lexicon->sessions;
@@ -86,8 +87,8 @@ static void add_branch(Table *table, const Survey *survey, Symbol symbol, const 
                value_text(merge ? activity.id.text : NULL),
                merge ? value_count(survey->usage.counts[symbol]) : value_null(),
                ACTIVITY_LINKS(table, &activity, NULL)));
-    if (!merge || text_width(stem) >= 2 * (DEEPEST_BRANCH - 1) ||
-        table->row_count > MOST_BRANCHES || (*fork && lexicon->vocabulary->lengths[symbol] == 2))
+    if (!merge || text_width(stem) >= 2 * (DEEPEST_BRANCH - 1) || table->row_count > MAX_BRANCHES ||
+        (*fork && lexicon->vocabulary->lengths[symbol] == 2))
         return;
     g_autofree char *longer = g_strconcat(stem,
                                           !*fork                        ? ""
@@ -107,19 +108,20 @@ static void add_neighbours(const Survey *survey, const char *title, const uint64
 {
     Table *table = result_add_table(
         survey->call->result, title,
-        COLUMNS(COLUMN("description", .prose = true), COLUMN("count", .use = USE_DATA),
+        COLUMNS(COLUMN("description", .long_text = true), COLUMN("count", .use = USE_DATA),
                 COLUMN("share", FORMAT_PERCENT), OPEN_COLUMN, PREVIEW_COLUMN));
-    table->bare = true;
+    table->no_headings = true;
     table->chart = (Chart){.kind = CHART_BARS, .label = "description", .value = "share"};
-    g_autoptr(GArray) best = g_array_new(false, false, sizeof(Ranked));
+    g_autoptr(GArray) best = g_array_new(false, false, sizeof(ScoredSymbol));
     for (Symbol symbol = 0; symbol < vocabulary_size(survey->lexicon->vocabulary); symbol++)
         if (counts[symbol] > 0)
-            g_array_append_vals(best, &(Ranked){symbol, (double)counts[symbol]}, 1);
-    ranked_keep_best(best, MOST_NEIGHBOURS);
+            g_array_append_vals(best, &(ScoredSymbol){symbol, (double)counts[symbol]}, 1);
+    scored_symbols_keep_top(best, MAX_NEIGHBOURS);
     for (size_t i = 0; i < best->len; i++) {
-        Ranked ranked = g_array_index(best, Ranked, i);
+        ScoredSymbol ranked = g_array_index(best, ScoredSymbol, i);
         g_auto(Activity) activity = lexicon_activity(survey->lexicon, ranked.symbol);
-        activity.secret |= types && activity.types; /* nothing says how many people join the two */
+        activity.secret |=
+            types && activity.has_printable_keys; /* nothing says how many people join the two */
         table_add(table,
                   VALUES(activity_cell(&activity, activity.description),
                          value_count(counts[ranked.symbol]),
@@ -134,29 +136,29 @@ static void add_tasks(const Survey *survey, const Activity *activity)
     Table *table = result_add_table(survey->call->result, "per 1,000 atoms of each task",
                                     COLUMNS(COLUMN("task"), COLUMN("count", .use = USE_DATA),
                                             COLUMN("per_1000_atoms", FORMAT_RATE), OPEN_COLUMN));
-    table->bare = true;
+    table->no_headings = true;
     table->chart =
         (Chart){.kind = CHART_BARS, .group = "task", .label = "task", .value = "per_1000_atoms"};
     g_autofree const char **values = selection_values(study->selection, study->workspace, "task");
-    g_autoptr(Names) tasks = names_new();
+    g_autoptr(StringTable) tasks = string_table_new();
     g_autoptr(GPtrArray) members = lexicon_group(study, survey->lexicon, values, tasks);
-    g_autoptr(GArray) best = g_array_new(false, false, sizeof(Ranked));
+    g_autoptr(GArray) best = g_array_new(false, false, sizeof(ScoredSymbol));
     g_autofree uint64_t *counts = g_new0(uint64_t, tasks->count + 1);
     for (uint32_t task = 0; task < tasks->count; task++) {
         const GArray *sessions = members->pdata[task];
         for (size_t i = 0; i < sessions->len; i++)
             counts[task] += survey->by_session[g_array_index(sessions, size_t, i)];
         g_array_append_vals(best,
-                            &(Ranked){task, counts[task]
-                                                ? 1000 * (double)counts[task] /
-                                                      (double)atoms_among(survey->lexicon, sessions)
-                                                : 0},
+                            &(ScoredSymbol){task, counts[task] ? 1000 * (double)counts[task] /
+                                                                     (double)lexicon_count_atoms(
+                                                                         survey->lexicon, sessions)
+                                                               : 0},
                             1);
     }
-    if (best->len > MOST_TASKS)
-        ranked_keep_best(best, MOST_TASKS);
+    if (best->len > MAX_TASKS)
+        scored_symbols_keep_top(best, MAX_TASKS);
     for (size_t i = 0; i < best->len; i++) {
-        Ranked ranked = g_array_index(best, Ranked, i);
+        ScoredSymbol ranked = g_array_index(best, ScoredSymbol, i);
         g_autofree char *group = g_strconcat("task=", tasks->items[ranked.symbol], NULL);
         table_add(table, VALUES(value_text(tasks->items[ranked.symbol]),
                                 value_count(counts[ranked.symbol]), value_real(ranked.score),
@@ -166,9 +168,9 @@ static void add_tasks(const Survey *survey, const Activity *activity)
 
 static void add_facts(const Survey *survey, const Activity *activity)
 {
-    const Usage *usage = &survey->usage;
-    const char *group = call_text(survey->call, "in");
-    Table *facts = facts_new(survey->call->result, activity->id.text);
+    const ActivityUsage *usage = &survey->usage;
+    const char *group = option_text(survey->call, "in");
+    Table *facts = fact_table_new(survey->call->result, activity->id.text);
     table_add(facts, VALUES(value_text("meaning"), activity_cell(activity, activity->description)));
     g_autofree char *where =
         group ? g_strconcat(" in ", group, g_str_has_suffix(group, "=") ? "(none)" : "", NULL)
@@ -178,48 +180,49 @@ static void add_facts(const Survey *survey, const Activity *activity)
     g_autofree char *people =
         g_strconcat(text_count(usage->participants[survey->symbol]).text, " of ",
                     text_quantity(usage->participant_count, "participant").text, where, NULL);
-    facts_add(facts, "occurs", count);
-    facts_add(facts, "used by", people);
+    fact_table_add(facts, "occurs", count);
+    fact_table_add(facts, "used by", people);
 }
 
-static void describe(Call *call, const Lexicon *lexicon, Occurrences *occurrences, Symbol symbol,
-                     const bool *members)
+static void describe(CommandContext *context, const Lexicon *lexicon, OccurrenceFinder *occurrences,
+                     Symbol symbol, const bool *members)
 {
     size_t size = vocabulary_size(lexicon->vocabulary);
-    g_autoptr(GArray) group = members ? encoded_among(call, lexicon, members) : NULL;
-    g_auto(Usage) usage = occurrences_usage(occurrences, group);
+    g_autoptr(GArray) group = members ? lexicon_sessions_among(context, lexicon, members) : NULL;
+    g_auto(ActivityUsage) usage = occurrences_usage(occurrences, group);
     g_autofree uint64_t *before = g_new0(uint64_t, size);
     g_autofree uint64_t *after = g_new0(uint64_t, size);
     g_autofree uint64_t *by_session = g_new0(uint64_t, lexicon->sessions->len);
     g_autofree Value *descriptions = g_new0(Value, size);
     g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
-    Survey survey = {
-        call,  lexicon, symbol, members,    NULL,        call_count(call, "top", SIZE_MAX),
-        usage, before,  after,  by_session, descriptions};
-    if (!call_flag(call, "brief")) {
+    Survey survey = {context,    lexicon,     symbol,
+                     members,    NULL,        option_count_or(context, "top", SIZE_MAX),
+                     usage,      before,      after,
+                     by_session, descriptions};
+    if (!option_given(context, "brief")) {
         survey.occurrences = result_add_table(
-            call->result, text_short("occurrences of %s", activity.id.text).text,
+            context->result, small_printf("occurrences of %s", activity.id.text).text,
             COLUMNS(COLUMN("session"), COLUMN("participant", .use = USE_DATA), COLUMN("task"),
-                    COLUMN("atom", FORMAT_NUMBER, .quiet = true), COLUMN("before", .prose = true),
-                    COLUMN("after", .prose = true), OPEN_COLUMN));
-        survey.occurrences->glimpse = call_flag(call, "top") ? 0 : OCCURRENCES_AT_A_GLANCE;
+                    COLUMN("atom", FORMAT_NUMBER, .dim = true), COLUMN("before", .long_text = true),
+                    COLUMN("after", .long_text = true), OPEN_COLUMN));
+        survey.occurrences->row_limit = option_given(context, "top") ? 0 : OCCURRENCES_AT_A_GLANCE;
     }
     find_occurrences(&survey, occurrences);
     add_facts(&survey, &activity);
-    Table *tree = result_add_table(call->result, "merge tree",
-                                   COLUMNS(COLUMN("part"), COLUMN("id", .quiet = true),
-                                           COLUMN("count", FORMAT_COUNT, .quiet = true),
-                                           OPEN_COLUMN, PREVIEW_COLUMN));
-    tree->bare = true;
+    Table *tree = result_add_table(context->result, "merge tree",
+                                   COLUMNS(COLUMN("part"), COLUMN("id", .dim = true),
+                                           COLUMN("count", FORMAT_COUNT, .dim = true), OPEN_COLUMN,
+                                           PREVIEW_COLUMN));
+    tree->no_headings = true;
     add_branch(tree, &survey, symbol, "", "", false);
     add_tasks(&survey, &activity);
-    add_neighbours(&survey, "comes after", before, activity.types);
-    add_neighbours(&survey, "is followed by", after, activity.types);
+    add_neighbours(&survey, "comes after", before, activity.has_printable_keys);
+    add_neighbours(&survey, "is followed by", after, activity.has_printable_keys);
 }
 
-static bool run_context(Call *call, GError **error)
+static bool run_context(CommandContext *context, GError **error)
 {
-    const char *id = call_argument(call, 0);
+    const char *id = command_argument(context, 0);
     Modality modality = MODALITIES;
     size_t rank = 0;
     if (!activity_id_parse(id, &modality, &rank))
@@ -227,35 +230,36 @@ static bool run_context(Call *call, GError **error)
             error, ERROR_USAGE,
             "\"%s\" is not an activity's id\n  `vocab` lists them: k12 is the keyboard's twelfth",
             text_excerpt(id).text);
-    const char *name = call_text(call, "modality");
+    const char *name = option_text(context, "modality");
     if (name && modality != MODALITIES && modality != modality_named(name))
         return fail_as(error, ERROR_USAGE, "%s belongs to --modality %s", id,
                        modality_name(modality));
-    g_autofree bool *members =
-        call_flag(call, "in") ? group_members(call, call_text(call, "in"), error) : NULL;
-    if (*error || !study_choose_modality(&call->study,
+    g_autofree bool *members = option_given(context, "in")
+                                   ? group_members(context, option_text(context, "in"), error)
+                                   : NULL;
+    if (*error || !study_choose_modality(&context->study,
                                          modality == MODALITIES ? name : modality_name(modality),
                                          &modality, error))
         return false;
-    g_autoptr(Lexicon) lexicon = lexicon_for(call, modality, rank, error);
-    g_autoptr(Occurrences) occurrences =
-        lexicon ? occurrences_new(&call->study, lexicon, error) : NULL;
+    g_autoptr(Lexicon) lexicon = lexicon_for(context, modality, rank, error);
+    g_autoptr(OccurrenceFinder) occurrences =
+        lexicon ? occurrences_new(&context->study, lexicon, error) : NULL;
     if (!occurrences)
         return false;
     if (rank > lexicon->vocabulary->merge_count)
         return fail(error, "there is no activity %s: the %s vocabulary ends after %s", id,
                     modality_name(modality),
                     text_quantity(lexicon->vocabulary->merge_count, "merge").text);
-    describe(call, lexicon, occurrences, (Symbol)(lexicon->vocabulary->atom_count + rank - 1),
+    describe(context, lexicon, occurrences, (Symbol)(lexicon->vocabulary->atom_count + rank - 1),
              members);
-    return job_check(call->study.job, error);
+    return job_check(context->study.job, error);
 }
 
 const Command context_command = {
     .name = "context",
     .arguments = "ID",
-    .least = 1,
-    .most = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .summary = "show an activity's occurrences, its parts, and what comes before and after",
     .details = "An activity occurs wherever its atoms do, without overlapping itself. "
                "An id belongs to the vocabulary of the sessions that --where chooses, so give the "

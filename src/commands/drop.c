@@ -1,10 +1,10 @@
 /* drop: removes sessions from the workspace. */
 #include "commands/changes.h"
 
-#include "commands/values.h"
-#include "store/dropping.h"
+#include "commands/arguments.h"
+#include "store/dropped.h"
 
-static Short totals_of(const GPtrArray *sessions)
+static SmallString totals_of(const GPtrArray *sessions)
 {
     g_autofree Session *copies = g_new(Session, sessions->len);
     for (size_t i = 0; i < sessions->len; i++)
@@ -12,62 +12,62 @@ static Short totals_of(const GPtrArray *sessions)
     return selection_totals(&(Selection){.sessions = copies, .count = sessions->len});
 }
 
-static bool ask_first(const Call *call, const GPtrArray *sessions, GError **error)
+static bool ask_first(const CommandContext *context, const GPtrArray *sessions, GError **error)
 {
     g_autoptr(GString) question = g_string_new(NULL);
-    for (size_t i = 0; i < call->result->notes->len; i++)
-        g_string_append_printf(question, "%s\n", (const char *)call->result->notes->pdata[i]);
+    for (size_t i = 0; i < context->result->notes->len; i++)
+        g_string_append_printf(question, "%s\n", (const char *)context->result->notes->pdata[i]);
     return fail_as(error, ERROR_UNCONFIRMED, "%sdrop %s?", question->str, totals_of(sessions).text);
 }
 
-static void note_saved_models(const Call *call)
+static void note_saved_models(const CommandContext *context)
 {
     g_autoptr(GPtrArray) models =
-        query_strings(call->study.workspace, "models.names", VALUES(value_text("")));
+        query_strings(context->study.workspace, "models.names", VALUES(value_text("")));
     g_autofree char *list = text_list(models, " and ");
     if (models->len > 0)
-        result_note(call->result,
+        result_note(context->result,
                     "saved models keep what they learnt: %s (--forget NAME, of `recognise` or "
                     "`predict`, removes one)",
                     list);
 }
 
-static bool run_drop(Call *call, GError **error)
+static bool run_drop(CommandContext *context, GError **error)
 {
-    Workspace *workspace = call->study.workspace;
+    Workspace *workspace = context->study.workspace;
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func((GDestroyNotify)selection_free);
-    g_autoptr(GPtrArray) chosen = chosen_sessions(call, owners, error);
+    g_autoptr(GPtrArray) chosen = target_sessions(context, owners, error);
     if (!chosen)
         return false;
-    if (call_flag(call, "dry-run")) {
-        changes_list(call, "would drop", chosen);
-        result_note(call->result, "would drop %s", totals_of(chosen).text);
-        result_note(call->result, "this was a dry run: nothing was changed");
+    if (option_given(context, "dry-run")) {
+        changes_list(context, "would drop", chosen);
+        result_note(context->result, "would drop %s", totals_of(chosen).text);
+        result_note(context->result, "this was a dry run: nothing was changed");
         return true;
     }
-    if (!workspace_can_be_written(workspace, error))
+    if (!workspace_check_writable(workspace, error))
         return false;
-    if (call->sitting->front.asks && !call_flag(call, "yes"))
-        return ask_first(call, chosen, error);
-    if (!changes_begin(call, error))
+    if (context->interpreter->frontend.can_confirm && !option_given(context, "yes"))
+        return ask_first(context, chosen, error);
+    if (!changes_begin(context, error))
         return false;
-    job_stage(call->study.job, chosen->len, "drop");
-    for (size_t i = 0; i < chosen->len; i++, job_advance(call->study.job, 1)) {
-        if (!job_check(call->study.job, error))
+    job_begin_stage(context->study.job, chosen->len, "drop");
+    for (size_t i = 0; i < chosen->len; i++, job_advance(context->study.job, 1)) {
+        if (!job_check(context->study.job, error))
             return false;
         session_drop(workspace, ((const Session *)chosen->pdata[i])->id);
     }
     sessions_purge_index(workspace);
-    changes_list(call, "dropped", chosen);
-    result_note(call->result, "dropped %s", totals_of(chosen).text);
-    note_saved_models(call);
-    return changes_commit(call, error);
+    changes_list(context, "dropped", chosen);
+    result_note(context->result, "dropped %s", totals_of(chosen).text);
+    note_saved_models(context);
+    return changes_commit(context, error);
 }
 
 const Command drop_command = {
     .name = "drop",
     .arguments = "[SESSION...]",
-    .most = ANY_NUMBER,
+    .max_arguments = UNLIMITED_ARGUMENTS,
     .completion = COMPLETE_SESSION,
     .summary = "remove sessions from the workspace",
     .details = "Name the sessions, or choose them with --where. On a terminal it gives their count "
@@ -76,6 +76,6 @@ const Command drop_command = {
                "leave these sessions out until `import --restore`.",
     .options = OPTIONS(&dry_run_option, OPTION("yes", OPTION_FLAG, NULL, "do not ask")),
     .needs = NEEDS_SELECTION,
-    .acts = true,
+    .mutates = true,
     .run = run_drop,
 };

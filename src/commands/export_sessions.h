@@ -1,6 +1,6 @@
 /* `export` without a command: the sessions themselves, to be imported again or read elsewhere. */
 #pragma once
 
-#include "commands/call.h"
+#include "commands/handler.h"
 
-bool export_sessions(Call *call, const char *path, GError **error);
+bool export_sessions(CommandContext *context, const char *path, GError **error);

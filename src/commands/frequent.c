@@ -1,27 +1,27 @@
 /* frequent and compare: activities by group of sessions. */
-#include "analysis/occurrences.h"
+#include "analysis/vocabulary/occurrences.h"
 #include "commands/activities.h"
-#include "commands/values.h"
+#include "commands/arguments.h"
 
 #define RATE "per 1,000"
 
-static void add_frequent(const Call *call, Table *table, const Lexicon *lexicon,
-                         Occurrences *occurrences, const char *value, const char *group,
+static void add_frequent(const CommandContext *context, Table *table, const Lexicon *lexicon,
+                         OccurrenceFinder *occurrences, const char *value, const char *group,
                          const GArray *members)
 {
     const Vocabulary *vocabulary = lexicon->vocabulary;
-    g_auto(Usage) usage = occurrences_usage(occurrences, members);
+    g_auto(ActivityUsage) usage = occurrences_usage(occurrences, members);
     const uint64_t *counts = usage.counts;
-    g_autoptr(GArray) best = g_array_new(false, false, sizeof(Ranked));
-    size_t shortest = call_count(call, "length", 2);
+    g_autoptr(GArray) best = g_array_new(false, false, sizeof(ScoredSymbol));
+    size_t shortest = option_count_or(context, "length", 2);
     for (Symbol symbol = (Symbol)vocabulary->atom_count; symbol < vocabulary_size(vocabulary);
          symbol++)
         if (counts[symbol] > 0 && vocabulary->lengths[symbol] >= shortest)
-            g_array_append_vals(best, &(Ranked){symbol, (double)counts[symbol]}, 1);
-    ranked_keep_best(best, call_count(call, "top", 10));
-    double atoms = (double)atoms_among(lexicon, members);
+            g_array_append_vals(best, &(ScoredSymbol){symbol, (double)counts[symbol]}, 1);
+    scored_symbols_keep_top(best, option_count_or(context, "top", 10));
+    double atoms = (double)lexicon_count_atoms(lexicon, members);
     for (size_t i = 0; i < best->len; i++) {
-        Ranked ranked = g_array_index(best, Ranked, i);
+        ScoredSymbol ranked = g_array_index(best, ScoredSymbol, i);
         g_auto(Activity) activity = lexicon_activity(lexicon, ranked.symbol);
         table_add(table, VALUES(value_text(value), value_text(activity.id.text),
                                 ACTIVITY_CELLS(&activity), value_count(counts[ranked.symbol]),
@@ -30,27 +30,28 @@ static void add_frequent(const Call *call, Table *table, const Lexicon *lexicon,
     }
 }
 
-static bool run_frequent(Call *call, GError **error)
+static bool run_frequent(CommandContext *context, GError **error)
 {
-    Selection *selection = call->study.selection;
-    const char *key = call_flag(call, "by") ? call_text(call, "by") : "task";
-    g_autofree const char **values = call_values(call, key, error);
+    Selection *selection = context->study.selection;
+    const char *key = option_given(context, "by") ? option_text(context, "by") : "task";
+    g_autofree const char **values = group_by_values(context, key, error);
     if (!values)
         return false;
-    g_autoptr(Lexicon) lexicon = lexicon_offered(call, call_text(call, "modality"), 0, error);
-    g_autoptr(Occurrences) occurrences =
-        lexicon ? occurrences_new(&call->study, lexicon, error) : NULL;
+    g_autoptr(Lexicon) lexicon =
+        lexicon_offered(context, option_text(context, "modality"), 0, error);
+    g_autoptr(OccurrenceFinder) occurrences =
+        lexicon ? occurrences_new(&context->study, lexicon, error) : NULL;
     if (!occurrences)
         return false;
     for (size_t i = 0; i < selection->count; i++)
         values[i] = values[i] ? values[i] : "";
-    g_autoptr(Names) groups = names_new();
-    g_autoptr(GPtrArray) members = lexicon_group(&call->study, lexicon, values, groups);
+    g_autoptr(StringTable) groups = string_table_new();
+    g_autoptr(GPtrArray) members = lexicon_group(&context->study, lexicon, values, groups);
     Table *table = result_add_table(
-        call->result,
-        text_short("%s · frequent activities by %s", modality_name(lexicon->modality), key).text,
-        COLUMNS(COLUMN("group", .heading = key), COLUMN("id", .quiet = true),
-                ACTIVITY_COLUMNS(true), COLUMN("count", FORMAT_COUNT, .heading = "total"),
+        context->result,
+        small_printf("%s · frequent activities by %s", modality_name(lexicon->modality), key).text,
+        COLUMNS(COLUMN("group", .heading = key), COLUMN("id", .dim = true), ACTIVITY_COLUMNS(true),
+                COLUMN("count", FORMAT_COUNT, .heading = "total"),
                 COLUMN("per_1000_atoms", FORMAT_RATE, .heading = RATE), OPEN_COLUMN,
                 PREVIEW_COLUMN));
     table->chart = (Chart){
@@ -60,13 +61,13 @@ static bool run_frequent(Call *call, GError **error)
             (i - (*groups->items[0] != '\0')) % groups->count; /* the unlabelled come last */
         const char *value = groups->items[number];
         g_autofree char *group = g_strconcat(key, "=", value, NULL);
-        add_frequent(call, table, lexicon, occurrences, *value ? value : "(none)", group,
+        add_frequent(context, table, lexicon, occurrences, *value ? value : "(none)", group,
                      members->pdata[number]);
     }
-    result_offer(call->result, "length", "2 4 8 16",
-                 text_short("%zu", call_count(call, "length", 2)).text);
-    result_offer(call->result, "by", "task participant interface", key);
-    return job_check(call->study.job, error);
+    result_add_cycle_option(context->result, "length", "2 4 8 16",
+                            small_printf("%zu", option_count_or(context, "length", 2)).text);
+    result_add_cycle_option(context->result, "by", "task participant interface", key);
+    return job_check(context->study.job, error);
 }
 
 const Command frequent_command = {
@@ -78,10 +79,10 @@ const Command frequent_command = {
     .options =
         OPTIONS(&modality_option,
                 OPTION("by", OPTION_TEXT, "KEY", "group by this field or attribute (default task)"),
-                OPTION("length", OPTION_COUNT, "N", "only activities of at least N atoms",
-                       .least = 1, .most = 1e9),
-                OPTION("top", OPTION_COUNT, "N", "how many of each group (default 10)", .least = 1,
-                       .most = 1e9)),
+                OPTION("length", OPTION_COUNT, "N", "only activities of at least N atoms", .min = 1,
+                       .max = 1e9),
+                OPTION("top", OPTION_COUNT, "N", "how many of each group (default 10)", .min = 1,
+                       .max = 1e9)),
     .needs = NEEDS_SESSIONS,
     .run = run_frequent,
 };
@@ -130,7 +131,7 @@ static Contrast contrast_of(GArray *uses, const size_t sessions[2])
 }
 
 /* A Contrast for each symbol, which the caller frees. */
-static Contrast *contrast_sides(const Lexicon *lexicon, Occurrences *occurrences,
+static Contrast *contrast_sides(const Lexicon *lexicon, OccurrenceFinder *occurrences,
                                 GArray *const sides[2], const Job *job)
 {
     size_t size = vocabulary_size(lexicon->vocabulary);
@@ -142,7 +143,7 @@ static Contrast *contrast_sides(const Lexicon *lexicon, Occurrences *occurrences
         for (size_t i = 0; i < sides[side]->len && !job_cancelled(job); i++) {
             size_t session = g_array_index(sides[side], size_t, i);
             g_array_append_val(g_array_set_size(one, 0), session);
-            double atoms = (double)atoms_among(lexicon, one);
+            double atoms = (double)lexicon_count_atoms(lexicon, one);
             g_autoptr(GArray) counts = occurrences_count(occurrences, session);
             for (size_t k = 0; k < counts->len; k++) {
                 SymbolCount found = g_array_index(counts, SymbolCount, k);
@@ -158,25 +159,26 @@ static Contrast *contrast_sides(const Lexicon *lexicon, Occurrences *occurrences
     return contrasts;
 }
 
-static void add_side(const Call *call, Table *table, const Lexicon *lexicon,
+static void add_side(const CommandContext *context, Table *table, const Lexicon *lexicon,
                      const Contrast *contrasts, size_t side)
 {
     const Vocabulary *vocabulary = lexicon->vocabulary;
-    const char *group = call_argument(call, side);
-    g_autoptr(GArray) best = g_array_new(false, false, sizeof(Ranked));
+    const char *group = command_argument(context, side);
+    g_autoptr(GArray) best = g_array_new(false, false, sizeof(ScoredSymbol));
     for (Symbol symbol = (Symbol)vocabulary->atom_count; symbol < vocabulary_size(vocabulary);
          symbol++) {
         Contrast contrast = contrasts[symbol];
         double separation = side == 0 ? contrast.separation : 1 - contrast.separation;
         if (separation > 0.5) /* among equals, the larger difference in rate goes first */
-            g_array_append_vals(best,
-                                &(Ranked){symbol, separation + 1e-11 * (contrast.rates[side] -
-                                                                        contrast.rates[!side])},
-                                1);
+            g_array_append_vals(
+                best,
+                &(ScoredSymbol){symbol, separation +
+                                            1e-11 * (contrast.rates[side] - contrast.rates[!side])},
+                1);
     }
-    ranked_keep_best(best, call_count(call, "top", 15));
+    scored_symbols_keep_top(best, option_count_or(context, "top", 15));
     for (size_t i = 0; i < best->len; i++) {
-        Symbol symbol = g_array_index(best, Ranked, i).symbol;
+        Symbol symbol = g_array_index(best, ScoredSymbol, i).symbol;
         Contrast contrast = contrasts[symbol];
         g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
         table_add(table,
@@ -188,15 +190,15 @@ static void add_side(const Call *call, Table *table, const Lexicon *lexicon,
 }
 
 /* The first modality that both groups have, or NULL. */
-static const char *shared_modality(const Call *call, const bool *a, const bool *b)
+static const char *shared_modality(const CommandContext *context, const bool *a, const bool *b)
 {
-    const Selection *selection = call->study.selection;
+    const Selection *selection = context->study.selection;
     for (Modality modality = 0; modality < MODALITIES; modality++) {
         bool in_a = false;
         bool in_b = false;
         for (size_t i = 0; i < selection->count; i++) {
-            in_a |= a[i] && session_speaks(&selection->sessions[i], modality);
-            in_b |= b[i] && session_speaks(&selection->sessions[i], modality);
+            in_a |= a[i] && session_has_modality(&selection->sessions[i], modality);
+            in_b |= b[i] && session_has_modality(&selection->sessions[i], modality);
         }
         if (in_a && in_b)
             return modality_name(modality);
@@ -204,61 +206,61 @@ static const char *shared_modality(const Call *call, const bool *a, const bool *
     return NULL;
 }
 
-static bool run_compare(Call *call, GError **error)
+static bool run_compare(CommandContext *context, GError **error)
 {
-    const char *names[2] = {call_argument(call, 0), call_argument(call, 1)};
-    g_autofree bool *in_a = group_members(call, names[0], error);
-    g_autofree bool *in_b = in_a ? group_members(call, names[1], error) : NULL;
+    const char *names[2] = {command_argument(context, 0), command_argument(context, 1)};
+    g_autofree bool *in_a = group_members(context, names[0], error);
+    g_autofree bool *in_b = in_a ? group_members(context, names[1], error) : NULL;
     if (!in_b)
         return false;
     size_t both = 0;
-    for (size_t i = 0; i < call->study.selection->count; i++) {
+    for (size_t i = 0; i < context->study.selection->count; i++) {
         if (in_a[i] && in_b[i]) {
             in_a[i] = in_b[i] = false;
             both++;
         }
     }
     g_autoptr(Lexicon) lexicon =
-        lexicon_offered(call,
-                        call_flag(call, "modality") ? call_text(call, "modality")
-                                                    : shared_modality(call, in_a, in_b),
+        lexicon_offered(context,
+                        option_given(context, "modality") ? option_text(context, "modality")
+                                                          : shared_modality(context, in_a, in_b),
                         0, error);
-    g_autoptr(Occurrences) occurrences =
-        lexicon ? occurrences_new(&call->study, lexicon, error) : NULL;
+    g_autoptr(OccurrenceFinder) occurrences =
+        lexicon ? occurrences_new(&context->study, lexicon, error) : NULL;
     if (!occurrences)
         return false;
-    g_autoptr(GArray) a = encoded_among(call, lexicon, in_a);
-    g_autoptr(GArray) b = encoded_among(call, lexicon, in_b);
+    g_autoptr(GArray) a = lexicon_sessions_among(context, lexicon, in_a);
+    g_autoptr(GArray) b = lexicon_sessions_among(context, lexicon, in_b);
     if (a->len == 0 || b->len == 0)
         return fail_as(error, ERROR_NO_DATA, "\"%s\" has no session%s for --modality %s",
                        names[a->len > 0], both ? " of its own" : "",
                        modality_name(lexicon->modality));
     g_autofree Contrast *contrasts =
-        contrast_sides(lexicon, occurrences, (GArray *[]){a, b}, call->study.job);
+        contrast_sides(lexicon, occurrences, (GArray *[]){a, b}, context->study.job);
     g_autofree char *title = g_strdup_printf(
         "%s · %s (%s) against %s (%u) · means " RATE " atoms", modality_name(lexicon->modality),
         names[0], text_quantity(a->len, "session").text, names[1], b->len);
     Table *table = result_add_table(
-        call->result, title,
-        COLUMNS(COLUMN("favours"), COLUMN("id", .quiet = true), ACTIVITY_COLUMNS(true),
+        context->result, title,
+        COLUMNS(COLUMN("favours"), COLUMN("id", .dim = true), ACTIVITY_COLUMNS(true),
                 COLUMN("rate_a", FORMAT_RATE, .heading = text_excerpt(names[0]).text),
                 COLUMN("rate_b", FORMAT_RATE, .heading = text_excerpt(names[1]).text),
                 COLUMN("separation", FORMAT_PERCENT), OPEN_COLUMN, PREVIEW_COLUMN));
     table->chart = (Chart){
         .kind = CHART_BARS, .group = "favours", .label = "description", .value = "separation"};
-    add_side(call, table, lexicon, contrasts, 0);
-    add_side(call, table, lexicon, contrasts, 1);
+    add_side(context, table, lexicon, contrasts, 0);
+    add_side(context, table, lexicon, contrasts, 1);
     if (both > 0)
-        result_note(call->result, "left out %s that both groups have",
+        result_note(context->result, "left out %s that both groups have",
                     text_quantity(both, "session").text);
-    return job_check(call->study.job, error);
+    return job_check(context->study.job, error);
 }
 
 const Command compare_command = {
     .name = "compare",
     .arguments = "A B",
-    .least = 2,
-    .most = 2,
+    .min_arguments = 2,
+    .max_arguments = 2,
     .completion = COMPLETE_TASK,
     .summary = "list the activities that separate two tasks or groups",
     .details = "A group is a task's name or KEY=VALUE, such as device=touchpad. Rates are per "
@@ -267,7 +269,7 @@ const Command compare_command = {
                "ranks activities and is no test of significance.",
     .options = OPTIONS(&modality_option,
                        OPTION("top", OPTION_COUNT, "N", "how many for each group (default 15)",
-                              .least = 1, .most = 1e9)),
+                              .min = 1, .max = 1e9)),
     .needs = NEEDS_SESSIONS,
     .run = run_compare,
 };

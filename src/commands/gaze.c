@@ -1,9 +1,9 @@
 /* gaze: where people looked, or where their mouse lay. */
-#include "commands/looks.h"
+#include "commands/gaze_options.h"
 
-#include "base/names.h"
 #include "commands/gaze_charts.h"
-#include "signal/mouse_rests.h"
+#include "signal/mouse_dwells.h"
+#include "util/string_table.h"
 
 enum { EVENTS_IN_A_GLIMPSE = 30 };
 
@@ -27,16 +27,16 @@ static void scan_clear(void *data)
 }
 
 /* An array of Scan, for the sessions in which anything is found. */
-static GArray *scan_sessions(Call *call, const Source *source, GError **error)
+static GArray *scan_sessions(CommandContext *context, const Source *source, GError **error)
 {
-    const Study *study = &call->study;
+    const Study *study = &context->study;
     const Selection *selection = study->selection;
     g_autofree double *px_per_degree = g_new0(double, selection->count);
-    if (source == &eyes && !call_px_per_degree(call, px_per_degree, error))
+    if (source == &eyes && !px_per_degree_from_options(context, px_per_degree, error))
         return NULL;
     g_autoptr(GArray) scans = g_array_new(false, false, sizeof(Scan));
     g_array_set_clear_func(scans, scan_clear);
-    job_stage(study->job, selection->count, "finding %s", source->stops);
+    job_begin_stage(study->job, selection->count, "finding %s", source->stops);
     for (size_t i = 0; i < selection->count && !job_cancelled(study->job); i++) {
         const Session *session = &selection->sessions[i];
         job_advance(study->job, 1);
@@ -44,8 +44,9 @@ static GArray *scan_sessions(Call *call, const Source *source, GError **error)
             continue;
         g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
         Scan scan = {session,
-                     source == &eyes ? call_gaze_events(call, session, timeline, px_per_degree[i])
-                                     : mouse_rests(timeline),
+                     source == &eyes
+                         ? gaze_events_from_options(context, session, timeline, px_per_degree[i])
+                         : mouse_dwells(timeline),
                      source == &mouse};
         if (scan.events->len > 0)
             g_array_append_val(scans, scan);
@@ -63,7 +64,7 @@ static GArray *scan_sessions(Call *call, const Source *source, GError **error)
     return g_steal_pointer(&scans);
 }
 
-static void add_events(const Call *call, const Source *source, const GArray *scans)
+static void add_events(const CommandContext *context, const Source *source, const GArray *scans)
 {
     bool several = scans->len > 1;
     g_autofree char *title =
@@ -71,7 +72,7 @@ static void add_events(const Call *call, const Source *source, const GArray *sca
                         several ? text_quantity(scans->len, "session").text
                                 : g_array_index(scans, Scan, 0).session->reference);
     Table *table = result_add_table(
-        call->result, title,
+        context->result, title,
         COLUMNS(
             COLUMN("session", .use = several ? USE_EVERYWHERE : USE_DATA),
             COLUMN("participant", .use = USE_DATA), COLUMN("kind"),
@@ -80,11 +81,11 @@ static void add_events(const Call *call, const Source *source, const GArray *sca
             COLUMN("y", FORMAT_COUNT),
             COLUMN(source->amplitude, FORMAT_RATE, .heading = source->amplitude_heading),
             COLUMN("peak_deg_per_s", FORMAT_COUNT, source == &eyes ? USE_EVERYWHERE : USE_DISPLAY,
-                   .heading = "peak deg/s", .spare = true),
+                   .heading = "peak deg/s", .optional = true),
             COLUMN("first_step", .use = USE_DATA), COLUMN("last_step", .use = USE_DATA),
             OPEN_COLUMN));
-    table->glimpse = several ? EVENTS_IN_A_GLIMPSE : 0;
-    g_autofree char *options = call_detection_words(call);
+    table->row_limit = several ? EVENTS_IN_A_GLIMPSE : 0;
+    g_autofree char *options = detection_option_words(context);
     for (size_t s = 0; s < scans->len; s++) {
         const Scan *scan = &g_array_index(scans, Scan, s);
         for (size_t i = 0; i < scan->events->len; i++) {
@@ -113,35 +114,35 @@ typedef struct {
     double stop_ms, amplitude; /* sums */
 } Tally;
 
-static Table *add_participants_table(const Call *call, const Source *source)
+static Table *add_participants_table(const CommandContext *context, const Source *source)
 {
     return result_add_table(
-        call->result, text_short("%s, by participant", source->name).text,
-        COLUMNS(
-            COLUMN("participant"),
-            COLUMN(source->stops, FORMAT_COUNT,
-                   .heading = text_short("total %s", source->stops).text, .spare = true),
-            COLUMN("duration_ms", FORMAT_DURATION, .heading = "mean stay"),
-            COLUMN(source->ways, FORMAT_COUNT, .heading = text_short("total %s", source->ways).text,
-                   .spare = true),
-            COLUMN(source->amplitude, FORMAT_RATE,
-                   .heading = source == &eyes ? "mean degrees" : "mean pixels"),
-            COLUMN("blinks", FORMAT_COUNT, .heading = "total blinks", .spare = true),
-            COLUMN("sessions", FORMAT_COUNT, .spare = true),
-            COLUMN(text_short("%s_per_session", source->stops).text, FORMAT_RATE,
-                   .heading = text_short("%s/session", source->stops).text),
-            COLUMN(text_short("%s_per_session", source->ways).text, FORMAT_RATE,
-                   .heading = text_short("%s/session", source->ways).text, .spare = true),
-            COLUMN("blinks_per_session", FORMAT_RATE, .heading = "blinks/session", .spare = true)));
+        context->result, small_printf("%s, by participant", source->name).text,
+        COLUMNS(COLUMN("participant"),
+                COLUMN(source->stops, FORMAT_COUNT,
+                       .heading = small_printf("total %s", source->stops).text, .optional = true),
+                COLUMN("duration_ms", FORMAT_DURATION, .heading = "mean stay"),
+                COLUMN(source->ways, FORMAT_COUNT,
+                       .heading = small_printf("total %s", source->ways).text, .optional = true),
+                COLUMN(source->amplitude, FORMAT_RATE,
+                       .heading = source == &eyes ? "mean degrees" : "mean pixels"),
+                COLUMN("blinks", FORMAT_COUNT, .heading = "total blinks", .optional = true),
+                COLUMN("sessions", FORMAT_COUNT, .optional = true),
+                COLUMN(small_printf("%s_per_session", source->stops).text, FORMAT_RATE,
+                       .heading = small_printf("%s/session", source->stops).text),
+                COLUMN(small_printf("%s_per_session", source->ways).text, FORMAT_RATE,
+                       .heading = small_printf("%s/session", source->ways).text, .optional = true),
+                COLUMN("blinks_per_session", FORMAT_RATE, .heading = "blinks/session",
+                       .optional = true)));
 }
 
-static void add_totals(const Call *call, const Source *source, const GArray *scans)
+static void add_totals(const CommandContext *context, const Source *source, const GArray *scans)
 {
-    g_autoptr(Names) people = names_new();
+    g_autoptr(StringTable) people = string_table_new();
     g_autofree Tally *tallies = g_new0(Tally, scans->len);
     for (size_t s = 0; s < scans->len; s++) {
         const Scan *scan = &g_array_index(scans, Scan, s);
-        Tally *tally = &tallies[names_add(people, scan->session->participant)];
+        Tally *tally = &tallies[string_table_add(people, scan->session->participant)];
         tally->sessions++;
         for (size_t i = 0; i < scan->events->len; i++) {
             const GazeEvent *event = &g_array_index(scan->events, GazeEvent, i);
@@ -150,7 +151,7 @@ static void add_totals(const Call *call, const Source *source, const GArray *sca
             tally->amplitude += event->kind == GAZE_SACCADE ? event->shape.amplitude : 0;
         }
     }
-    Table *table = add_participants_table(call, source);
+    Table *table = add_participants_table(context, source);
     for (size_t i = 0; i < people->count; i++) {
         double stops = (double)tallies[i].counts[GAZE_FIXATION];
         double ways = (double)tallies[i].counts[GAZE_SACCADE];
@@ -164,61 +165,62 @@ static void add_totals(const Call *call, const Source *source, const GArray *sca
     }
 }
 
-static void add_charts(const Call *call, const Source *source, const GArray *scans)
+static void add_charts(const CommandContext *context, const Source *source, const GArray *scans)
 {
     const Scan *first = &g_array_index(scans, Scan, 0);
-    Short sessions = text_quantity(scans->len, "session");
+    SmallString sessions = text_quantity(scans->len, "session");
     const char *whose = scans->len > 1 ? sessions.text : first->session->reference;
     g_autofree char *path = g_strdup_printf("%s · %s", source->path, whose);
     g_autofree char *heat = g_strdup_printf("%s heat map · %s", source->name, whose);
     if (scans->len == 1)
-        add_scan_path(call->result, path, first);
-    add_heat_map(call->result, heat, first, scans->len);
+        add_scan_path(context->result, path, first);
+    add_heat_map(context->result, heat, first, scans->len);
 }
 
 /* A session that is named and has only a mouse needs no --of. */
-static const Source *choose_source(const Call *call, GError **error)
+static const Source *choose_source(const CommandContext *context, GError **error)
 {
-    bool has_gaze = study_first_with(&call->study, CHANNEL_GAZE) != NULL;
-    bool has_mouse = study_first_with(&call->study, CHANNEL_MOUSE) != NULL;
-    const char *name = call_text(call, "of");
-    bool of_mouse =
-        name ? g_str_equal(name, mouse.name) : call_argument(call, 0) && has_mouse && !has_gaze;
+    bool has_gaze = study_first_with_channel(&context->study, CHANNEL_GAZE) != NULL;
+    bool has_mouse = study_first_with_channel(&context->study, CHANNEL_MOUSE) != NULL;
+    const char *name = option_text(context, "of");
+    bool of_mouse = name ? g_str_equal(name, mouse.name)
+                         : command_argument(context, 0) && has_mouse && !has_gaze;
     const Source *source = of_mouse ? &mouse : &eyes;
     if (has_gaze && has_mouse)
-        result_offer(call->result, "of", "gaze mouse", source->name);
+        result_add_cycle_option(context->result, "of", "gaze mouse", source->name);
     if (of_mouse ? has_mouse : has_gaze)
         return source;
     fail_as(error, ERROR_NO_DATA, "%s no %s%s",
-            call_argument(call, 0) ? "this session has" : "these sessions have", source->samples,
-            has_mouse ? "\n  --of mouse follows the mouse" : "");
+            command_argument(context, 0) ? "this session has" : "these sessions have",
+            source->samples, has_mouse ? "\n  --of mouse follows the mouse" : "");
     return NULL;
 }
 
-static bool run_on_selection(Call *call, GError **error)
+static bool run_on_selection(CommandContext *context, GError **error)
 {
-    const Source *source = choose_source(call, error);
-    g_autoptr(GArray) scans = source ? scan_sessions(call, source, error) : NULL;
+    const Source *source = choose_source(context, error);
+    g_autoptr(GArray) scans = source ? scan_sessions(context, source, error) : NULL;
     if (!scans)
         return false;
-    bool brief = call_flag(call, "brief");
-    (brief ? add_totals : add_events)(call, source, scans);
-    add_charts(call, source, scans);
+    bool brief = option_given(context, "brief");
+    (brief ? add_totals : add_events)(context, source, scans);
+    add_charts(context, source, scans);
     if (!brief)
-        add_totals(call, source, scans);
+        add_totals(context, source, scans);
     if (source == &eyes)
-        result_offer(call->result, "detector", GAZE_DETECTORS,
-                     call_flag(call, "detector") ? call_text(call, "detector") : "peaks");
+        result_add_cycle_option(context->result, "detector", GAZE_DETECTORS,
+                                option_given(context, "detector") ? option_text(context, "detector")
+                                                                  : "peaks");
     return true;
 }
 
-static bool run_gaze(Call *call, GError **error)
+static bool run_gaze(CommandContext *context, GError **error)
 {
-    if (!call_argument(call, 0))
-        return call_has_sessions(call, error) && run_on_selection(call, error);
+    if (!command_argument(context, 0))
+        return command_require_sessions(context, error) && run_on_selection(context, error);
     g_autoptr(Selection) one =
-        selection_load_one(call->study.workspace, call_argument(call, 0), error);
-    Call narrowed = *call;
+        selection_load_one(context->study.workspace, command_argument(context, 0), error);
+    CommandContext narrowed = *context;
     narrowed.study.selection = one;
     return one && run_on_selection(&narrowed, error);
 }
@@ -226,7 +228,7 @@ static bool run_gaze(Call *call, GError **error)
 const Command gaze_command = {
     .name = "gaze",
     .arguments = "[SESSION]",
-    .most = 1,
+    .max_arguments = 1,
     .completion = COMPLETE_SESSION,
     .summary = "list fixations and saccades, with a scan path and a heat map",
     .details = "The default detector finds each saccade from its peak of speed, and sets apart the "

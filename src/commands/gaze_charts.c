@@ -37,12 +37,12 @@ static GArray *path_of(const Scan *scan)
     GArray *path = g_array_new(false, false, sizeof(Place));
     for (size_t i = 0; i < scan->events->len; i++) {
         const GazeEvent *event = &g_array_index(scan->events, GazeEvent, i);
-        GazeShape shape = event->shape;
+        GazeMetrics shape = event->shape;
         bool rests = event->kind == GAZE_FIXATION;
         bool starts = scan->of_mouse && !rests && i == 0;
         bool ends = scan->of_mouse && !rests && i + 1 == scan->events->len;
         if (starts)
-            g_array_append_vals(path, &(Place){shape.x - shape.across, shape.y - shape.down, 0}, 1);
+            g_array_append_vals(path, &(Place){shape.x - shape.dx, shape.y - shape.dy, 0}, 1);
         if (ends)
             g_array_append_vals(path, &(Place){shape.x, shape.y, 0}, 1);
         if (!starts && !ends)
@@ -54,7 +54,7 @@ static GArray *path_of(const Scan *scan)
 
 /* The first screen or, unless all are known, the extent of the places that are drawn. Of no width
  * if there is no such place. */
-static Frame frame_of(const Scan *scans, size_t count)
+static ScreenBounds frame_of(const Scan *scans, size_t count)
 {
     g_autoptr(GArray) xs = g_array_new(false, false, sizeof(double));
     g_autoptr(GArray) ys = g_array_new(false, false, sizeof(double));
@@ -68,29 +68,29 @@ static Frame frame_of(const Scan *scans, size_t count)
             }
         }
     }
-    Frame frame = {0};
+    ScreenBounds frame = {0};
     if (xs->len == 0)
         return frame;
     if (screens_are_known(scans, count))
-        return (Frame){0, 0, scans->session->screen_width, scans->session->screen_height};
+        return (ScreenBounds){0, 0, scans->session->screen_width, scans->session->screen_height};
     find_range(xs, &frame.left, &frame.width);
     find_range(ys, &frame.top, &frame.height);
     return frame;
 }
 
-static Table *add_places(Result *result, const char *title, ChartKind kind, Frame frame)
+static Table *add_places(Result *result, const char *title, ChartKind kind, ScreenBounds frame)
 {
     Table *table = result_add_table(result, title,
                                     COLUMNS(COLUMN("x", FORMAT_RATE), COLUMN("y", FORMAT_RATE),
                                             COLUMN("stay_ms", FORMAT_DURATION, .heading = "stay")));
     table->chart =
-        (Chart){.kind = kind, .label = "x", .value = "y", .weight = "stay_ms", .frame = frame};
+        (Chart){.kind = kind, .label = "x", .value = "y", .weight = "stay_ms", .screen = frame};
     return table;
 }
 
 void add_scan_path(Result *result, const char *title, const Scan *scan)
 {
-    Frame frame = frame_of(scan, 1);
+    ScreenBounds frame = frame_of(scan, 1);
     Table *table = add_places(result, title, CHART_PATH, frame);
     g_autoptr(GArray) path = path_of(scan);
     for (size_t i = 0; frame.width > 0 && i < path->len; i++) {
@@ -105,12 +105,12 @@ typedef struct {
     double ms, across, down;
 } Bin;
 
-static void fill_bins(Bin *bins, const Scan *scan, Frame screen)
+static void fill_bins(Bin *bins, const Scan *scan, ScreenBounds screen)
 {
     for (size_t i = 0; i < scan->events->len; i++) {
         const GazeEvent *event = &g_array_index(scan->events, GazeEvent, i);
-        double across = frame_across(screen, event->shape.x);
-        double down = frame_down(screen, event->shape.y);
+        double across = screen_normalise_x(screen, event->shape.x);
+        double down = screen_normalise_y(screen, event->shape.y);
         if (event->kind != GAZE_FIXATION || !(across >= 0 && across < 1 && down >= 0 && down < 1))
             continue;
         Bin *bin = &bins[(int)(down * BINS) * BINS + (int)(across * BINS)];
@@ -122,13 +122,14 @@ static void fill_bins(Bin *bins, const Scan *scan, Frame screen)
 
 void add_heat_map(Result *result, const char *title, const Scan *scans, size_t count)
 {
-    Frame frame = frame_of(scans, count);
+    ScreenBounds frame = frame_of(scans, count);
     bool scaled = screens_are_known(scans, count);
     g_autofree Bin *bins = g_new0(Bin, (size_t)BINS * BINS);
     for (size_t i = 0; i < count; i++) {
         const Session *session = scans[i].session;
         fill_bins(bins, &scans[i],
-                  scaled ? (Frame){0, 0, session->screen_width, session->screen_height} : frame);
+                  scaled ? (ScreenBounds){0, 0, session->screen_width, session->screen_height}
+                         : frame);
     }
     Table *table = add_places(result, title, CHART_HEAT, frame);
     for (const Bin *bin = bins; bin < bins + (size_t)BINS * BINS; bin++)

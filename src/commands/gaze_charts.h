@@ -1,7 +1,7 @@
 /* The tables behind the scan path and the heat map. */
 #pragma once
 
-#include "base/result.h"
+#include "data/result.h"
 #include "signal/gaze_events.h"
 #include "store/sessions.h"
 
@@ -9,7 +9,7 @@
 typedef struct {
     const Session *session;
     GArray *events; /* of GazeEvent */
-    bool of_mouse;  /* the events are those of mouse_rests() */
+    bool of_mouse;  /* the events are those of mouse_dwells() */
 } Scan;
 
 /* It has a row for each event, in their order; a mouse's only move has one for either end. */

@@ -1,11 +1,11 @@
 /* help, doctor and version: the program about itself. */
-#include "commands/call.h"
+#include "commands/handler.h"
 
-#include "base/pattern.h"
-#include "compute/devices.h"
-#include "language/encoder.h"
-#include "language/language_model.h"
-#include "models/download.h"
+#include "hub/download.h"
+#include "llm/encoder.h"
+#include "llm/language_model.h"
+#include "tensor/device_select.h"
+#include "util/pattern.h"
 
 #include <archive.h>
 #include <langinfo.h>
@@ -34,9 +34,9 @@ static void append_options(GString *text, Table *table, const char *heading,
 
 static void explain_all(Result *result, GString *text)
 {
-    Table *table = result_add_table(
-        result, "commands",
-        COLUMNS(COLUMN("command"), COLUMN("summary", .prose = true), OPEN_COLUMN, PREVIEW_COLUMN));
+    Table *table = result_add_table(result, "commands",
+                                    COLUMNS(COLUMN("command"), COLUMN("summary", .long_text = true),
+                                            OPEN_COLUMN, PREVIEW_COLUMN));
     g_string_append(text,
                     "actlex reads interaction logs as language.\n\nusage: actlex [-w FILE] "
                     "[COMMAND ...]\n\nWithout a command it opens the workbench. `actlex demo` "
@@ -51,10 +51,10 @@ static void explain_all(Result *result, GString *text)
     append_options(text, NULL, "options of every command:", global_options);
 }
 
-static bool run_help(Call *call, GError **error)
+static bool run_help(CommandContext *context, GError **error)
 {
     const Command *command =
-        call_argument(call, 0) ? command_named(call_argument(call, 0), error) : NULL;
+        command_argument(context, 0) ? command_find(command_argument(context, 0), error) : NULL;
     if (*error)
         return false;
     GString *text = g_string_new(NULL);
@@ -64,91 +64,96 @@ static bool run_help(Call *call, GError **error)
                         command->options ? " [OPTION...]" : "", g_ascii_toupper(*command->summary),
                         command->summary + 1, command->details ? " " : "",
                         command->details ? command->details : "");
-        append_options(text,
-                       result_add_table(call->result, command->name,
-                                        COLUMNS(COLUMN("option"), COLUMN("help", .prose = true))),
-                       "options:", command->options);
+        append_options(
+            text,
+            result_add_table(context->result, command->name,
+                             COLUMNS(COLUMN("option"), COLUMN("help", .long_text = true))),
+            "options:", command->options);
     } else {
-        explain_all(call->result, text);
+        explain_all(context->result, text);
     }
-    call->result->text = g_string_free(text, false);
+    context->result->text = g_string_free(text, false);
     return true;
 }
 
 const Command help_command = {
     .name = "help",
     .arguments = "[COMMAND]",
-    .most = 1,
+    .max_arguments = 1,
     .completion = COMPLETE_COMMAND,
     .summary = "list the commands, or explain one",
     .run = run_help,
 };
 
-static void examine_workspace(Call *call, Table *facts)
+static void examine_workspace(CommandContext *context, Table *facts)
 {
     g_autoptr(GError) error = NULL;
-    facts_add(facts, "workspace", sitting_path(call->sitting, call->invocation));
-    if (!call_open(call, WORKSPACE_EXISTING, &error)) {
-        facts_add(facts, "health",
-                  error_is(error, ERROR_NO_DATA) ? "not made yet" : "cannot be opened");
+    fact_table_add(facts, "workspace",
+                   interpreter_workspace_path(context->interpreter, context->invocation));
+    if (!command_open_workspace(context, WORKSPACE_EXISTING, &error)) {
+        fact_table_add(facts, "health",
+                       error_is(error, ERROR_NO_DATA) ? "not made yet" : "cannot be opened");
         if (!error_is(error, ERROR_NO_DATA))
-            g_ptr_array_add(call->result->problems, g_strdup(error->message));
+            g_ptr_array_add(context->result->problems, g_strdup(error->message));
         return;
     }
-    Workspace *workspace = call->study.workspace;
+    Workspace *workspace = context->study.workspace;
     g_auto(Query) totals = query_start(workspace, "workspace.totals", NO_VALUES);
     if (query_next(&totals))
-        facts_add(facts, "holds",
-                  text_short("%s, %s, %s",
-                             text_quantity((uint64_t)query_int(&totals, 0), "session").text,
-                             text_quantity((uint64_t)query_int(&totals, 1), "participant").text,
-                             text_quantity((uint64_t)query_int(&totals, 2), "event").text)
-                      .text);
+        fact_table_add(
+            facts, "holds",
+            small_printf("%s, %s, %s",
+                         text_quantity((uint64_t)query_int(&totals, 0), "session").text,
+                         text_quantity((uint64_t)query_int(&totals, 1), "participant").text,
+                         text_quantity((uint64_t)query_int(&totals, 2), "event").text)
+                .text);
     g_autofree char *journal = query_string(workspace, "workspace.journal_mode", NO_VALUES);
-    facts_add(facts, "journal", journal);
+    fact_table_add(facts, "journal", journal);
     g_autoptr(GPtrArray) names = query_strings(workspace, "models.names", VALUES(value_text("")));
     g_autofree char *models = text_list(names, ", ");
-    facts_add(facts, "saved models", *models ? models : "none");
-    job_stage(call->study.job, 0, "checking the workspace");
+    fact_table_add(facts, "saved models", *models ? models : "none");
+    job_begin_stage(context->study.job, 0, "checking the workspace");
     g_autofree char *verdict = query_string(workspace, "workspace.check", NO_VALUES);
-    facts_add(facts, "health", verdict);
+    fact_table_add(facts, "health", verdict);
     if (verdict && !g_str_equal(verdict, "ok"))
-        g_ptr_array_add(call->result->problems,
+        g_ptr_array_add(context->result->problems,
                         g_strdup("the workspace is damaged; import the logs into a new one"));
 }
 
-static bool run_doctor(Call *call, GError **error G_GNUC_UNUSED)
+static bool run_doctor(CommandContext *context, GError **error G_GNUC_UNUSED)
 {
-    if (!venue_choose(call->study.job, 0, &(Venue){0},
-                      error)) /* under --device cuda, the GPU must work */
+    if (!device_select(context->study.job, 0, &(DeviceSpec){0},
+                       error)) /* under --device cuda, the GPU must work */
         return false;
-    Table *facts = facts_new(call->result, "doctor");
-    facts_add(facts, "actlex",
-              text_short(PACKAGE_VERSION ", workspace format %d", workspace_format_version()).text);
-    facts_add(facts, "SQLite", workspace_library_version());
-    facts_add(facts, "PCRE2", pattern_library_version());
-    facts_add(
+    Table *facts = fact_table_new(context->result, "doctor");
+    fact_table_add(
+        facts, "actlex",
+        small_printf(PACKAGE_VERSION ", workspace format %d", workspace_format_version()).text);
+    fact_table_add(facts, "SQLite", workspace_library_version());
+    fact_table_add(facts, "PCRE2", pattern_library_version());
+    fact_table_add(
         facts, "GLib",
-        text_short("%u.%u.%u", glib_major_version, glib_minor_version, glib_micro_version).text);
-    facts_add(facts, "libarchive", archive_version_string() + strlen("libarchive "));
-    facts_add(facts, "libcurl", download_library_version());
-    g_autoptr(Device) cpu = venue_open((Venue){NULL, job_threads(call->study.job)}, NULL);
-    facts_add(facts, "device", cpu->run->describe(cpu).text);
-    g_autofree char *card = card_report();
-    facts_add(facts, "GPU", card);
+        small_printf("%u.%u.%u", glib_major_version, glib_minor_version, glib_micro_version).text);
+    fact_table_add(facts, "libarchive", archive_version_string() + strlen("libarchive "));
+    fact_table_add(facts, "libcurl", download_library_version());
+    g_autoptr(Device) cpu = device_open((DeviceSpec){NULL, job_threads(context->study.job)}, NULL);
+    fact_table_add(facts, "device", cpu->ops->describe(cpu).text);
+    g_autofree char *card = gpu_report();
+    fact_table_add(facts, "GPU", card);
     g_autofree char *encoder =
-        hub_folder(DEFAULT_ENCODER, encoder_files, HUB_LOOK, call->study.job, NULL);
-    facts_add(facts, "encoder", encoder ? DEFAULT_ENCODER : "not fetched: `models fetch` gets it");
+        hub_model_folder(DEFAULT_ENCODER, encoder_files, FETCH_NEVER, context->study.job, NULL);
+    fact_table_add(facts, "encoder",
+                   encoder ? DEFAULT_ENCODER : "not fetched: `models fetch` gets it");
     g_autofree char *writer =
-        language_model_fetch(DEFAULT_LANGUAGE_MODEL, HUB_LOOK, call->study.job, NULL);
-    facts_add(facts, "language model",
-              writer ? DEFAULT_LANGUAGE_MODEL : "not fetched: `models fetch` gets it");
-    facts_add(facts, "terminal", g_getenv("TERM") ? g_getenv("TERM") : "unknown");
-    facts_add(facts, "characters",
-              g_str_equal(nl_langinfo(CODESET), "UTF-8")
-                  ? "UTF-8"
-                  : "ASCII: screens look better with LANG=C.UTF-8");
-    examine_workspace(call, facts);
+        language_model_fetch(DEFAULT_LANGUAGE_MODEL, FETCH_NEVER, context->study.job, NULL);
+    fact_table_add(facts, "language model",
+                   writer ? DEFAULT_LANGUAGE_MODEL : "not fetched: `models fetch` gets it");
+    fact_table_add(facts, "terminal", g_getenv("TERM") ? g_getenv("TERM") : "unknown");
+    fact_table_add(facts, "characters",
+                   g_str_equal(nl_langinfo(CODESET), "UTF-8")
+                       ? "UTF-8"
+                       : "ASCII: screens look better with LANG=C.UTF-8");
+    examine_workspace(context, facts);
     return true;
 }
 
@@ -158,11 +163,11 @@ const Command doctor_command = {
     .run = run_doctor,
 };
 
-static bool run_version(Call *call, GError **error G_GNUC_UNUSED)
+static bool run_version(CommandContext *context, GError **error G_GNUC_UNUSED)
 {
-    table_add(result_add_table(call->result, "version", COLUMNS(COLUMN("version"))),
+    table_add(result_add_table(context->result, "version", COLUMNS(COLUMN("version"))),
               VALUES(value_text(PACKAGE_VERSION)));
-    call->result->text = g_strdup("actlex " PACKAGE_VERSION);
+    context->result->text = g_strdup("actlex " PACKAGE_VERSION);
     return true;
 }
 

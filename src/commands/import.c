@@ -1,33 +1,33 @@
 /* import and demo: logs into the workspace. */
-#include "commands/call.h"
+#include "commands/handler.h"
 
-#include "base/embedded.h"
-#include "commands/outputs.h"
-#include "commands/previews.h"
+#include "commands/arguments.h"
+#include "commands/import_preview.h"
+#include "commands/output_file.h"
 #include "commands/split.h"
-#include "commands/values.h"
-#include "import/dialect.h"
+#include "import/formats/log_formats.h"
+#include "import/io/file_walker.h"
 #include "import/participants.h"
-#include "import/readers.h"
-#include "import/walk.h"
+#include "import/table/dialect.h"
+#include "util/embedded.h"
 
 #include <errno.h>
 
-enum { MOST_REMARKS = 30 };
+enum { MAX_REMARKS = 30 };
 
 typedef struct {
-    Call *call;
+    CommandContext *call;
     ImportOptions options;
     bool of_participants; /* the file being read is that table */
     bool splits;
     Table *table;
-    Names *remarks;      /* the notes of all files, each once */
-    GPtrArray *remarked; /* for each, a GPtrArray of the files that it is true of */
-    GPtrArray *passed;   /* names of what was found and is no log */
-    GPtrArray *paths;    /* of the logs that the workspace now holds */
-    GPtrArray *roots;    /* see ImportOptions */
-    Previews previews;   /* its tables are NULL but in a dry run */
-    GError *fatal;       /* ends the whole import */
+    StringTable *remarks;   /* the notes of all files, each once */
+    GPtrArray *remarked;    /* for each, a GPtrArray of the files that it is true of */
+    GPtrArray *passed;      /* names of what was found and is no log */
+    GPtrArray *paths;       /* of the logs that the workspace now holds */
+    GPtrArray *roots;       /* see ImportOptions */
+    PreviewTables previews; /* its tables are NULL but in a dry run */
+    GError *fatal;          /* ends the whole import */
 } Import;
 
 static void complain(const GError *error, void *data)
@@ -50,7 +50,7 @@ static void add_row(Import *import, const char *name, const ImportReport *report
 {
     g_autoptr(GString) notes = g_string_new(NULL);
     for (size_t i = 0; i < report->notes->len; i++) {
-        uint32_t number = names_add(import->remarks, report->notes->pdata[i]);
+        uint32_t number = string_table_add(import->remarks, report->notes->pdata[i]);
         if (number == import->remarked->len)
             g_ptr_array_add(import->remarked, g_ptr_array_new_with_free_func(g_free));
         g_ptr_array_add(import->remarked->pdata[number], g_strdup(name));
@@ -64,10 +64,10 @@ static void add_row(Import *import, const char *name, const ImportReport *report
 static bool read_one(Import *import, Input *input, GError **error)
 {
     Study *study = &import->call->study;
-    const Place *place = input_place(input);
+    const SourcePath *place = input_source_path(input);
     ImportReport report;
-    if (import->previews.sessions
-            ? !previews_add(&import->previews, input, &import->options, study->job, &report, error)
+    if (import->previews.sessions ? !preview_tables_add(&import->previews, input, &import->options,
+                                                        study->job, &report, error)
         : import->of_participants
             ? !load_participants(study->workspace, input, &import->options, &report, error)
             : !load_log(study->workspace, input, &import->options, study->job, &report, error))
@@ -81,48 +81,48 @@ static bool read_one(Import *import, Input *input, GError **error)
 static void visit(Input *input, void *data)
 {
     Import *import = data;
-    Call *call = import->call;
+    CommandContext *context = import->call;
     if (import->fatal || (!import->previews.sessions &&
-                          (!call_open(call, WORKSPACE_CREATE, &import->fatal) ||
-                           !workspace_can_be_written(call->study.workspace, &import->fatal))))
+                          (!command_open_workspace(context, WORKSPACE_CREATE, &import->fatal) ||
+                           !workspace_check_writable(context->study.workspace, &import->fatal))))
         return;
     g_autoptr(GError) error = NULL;
-    const Place *place = input_place(input);
-    if (place->found && place->path && call_wrote(call, place->path)) {
-        result_note(call->result, "passed over %s, which is an export", place->name);
+    const SourcePath *place = input_source_path(input);
+    if (place->discovered && place->path && output_file_is_ours(context, place->path)) {
+        result_note(context->result, "passed over %s, which is an export", place->name);
         return;
     }
     if (read_one(import, input, &error))
         return;
-    if (place->found && error_is(error, ERROR_NO_DATA)) {
-        result_note(call->result, "passed over %.*s", (int)strcspn(error->message, "\n"),
+    if (place->discovered && error_is(error, ERROR_NO_DATA)) {
+        result_note(context->result, "passed over %.*s", (int)strcspn(error->message, "\n"),
                     error->message);
     } else {
         complain(error, import);
     }
 }
 
-static Walk import_start(Import *import, Call *call, const char *title)
+static FileWalker import_start(Import *import, CommandContext *context, const char *title)
 {
-    import->call = call;
+    import->call = context;
     import->table = result_add_table(
-        call->result, title,
-        COLUMNS(COLUMN("file", .prose = true), COLUMN("format"), COLUMN("sessions", FORMAT_COUNT),
-                COLUMN("events", FORMAT_COUNT), COLUMN("skipped", FORMAT_COUNT),
-                COLUMN("notes", .use = USE_DATA)));
-    import->remarks = names_new();
+        context->result, title,
+        COLUMNS(COLUMN("file", .long_text = true), COLUMN("format"),
+                COLUMN("sessions", FORMAT_COUNT), COLUMN("events", FORMAT_COUNT),
+                COLUMN("skipped", FORMAT_COUNT), COLUMN("notes", .use = USE_DATA)));
+    import->remarks = string_table_new();
     import->remarked = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
     import->paths = g_ptr_array_new_with_free_func(g_free);
     import->options.roots = import->roots = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; call_argument(call, i); i++)
-        g_ptr_array_add(import->roots, g_canonicalize_filename(call_argument(call, i), NULL));
+    for (size_t i = 0; command_argument(context, i); i++)
+        g_ptr_array_add(import->roots, g_canonicalize_filename(command_argument(context, i), NULL));
     import->options.loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     import->passed = g_ptr_array_new_with_free_func(g_free);
-    return (Walk){.job = call->study.job,
-                  .data = import,
-                  .visit = visit,
-                  .pass_over = pass_over,
-                  .complain = complain};
+    return (FileWalker){.job = context->study.job,
+                        .data = import,
+                        .visit = visit,
+                        .on_skip = pass_over,
+                        .on_error = complain};
 }
 
 static char *name_files(const GPtrArray *files)
@@ -134,9 +134,9 @@ static char *name_files(const GPtrArray *files)
 }
 
 /* Only once all the files are in, since several may make one session. */
-static bool split_imported(Call *call, const GPtrArray *paths, GError **error)
+static bool split_imported(CommandContext *context, const GPtrArray *paths, GError **error)
 {
-    Workspace *workspace = call->study.workspace;
+    Workspace *workspace = context->study.workspace;
     g_autoptr(Selection) all = selection_load(workspace, NULL, error);
     if (!all)
         return false;
@@ -151,25 +151,25 @@ static bool split_imported(Call *call, const GPtrArray *paths, GError **error)
     for (size_t i = 0; i < all->count; i++)
         if (imported[i])
             g_ptr_array_add(sessions, &all->sessions[i]);
-    return split_sessions(call, sessions, call_real(call, "split", 0), error);
+    return split_sessions(context, sessions, option_real_or(context, "split", 0), error);
 }
 
 static bool import_finish(Import *import, GError **error)
 {
     Result *result = import->call->result;
-    g_autoptr(Names) remarks = import->remarks;
+    g_autoptr(StringTable) remarks = import->remarks;
     g_autoptr(GPtrArray) remarked = import->remarked;
     g_autoptr(GPtrArray) passed = import->passed;
     g_autoptr(GPtrArray) paths = import->paths;
     g_ptr_array_unref(import->roots);
     g_hash_table_unref(import->options.loaded);
-    for (size_t i = 0; i < MIN(remarks->count, MOST_REMARKS); i++) {
+    for (size_t i = 0; i < MIN(remarks->count, MAX_REMARKS); i++) {
         g_autofree char *files = name_files(remarked->pdata[i]);
         result_note(result, "%s: %s", files, remarks->items[i]);
     }
-    if (remarks->count > MOST_REMARKS)
+    if (remarks->count > MAX_REMARKS)
         result_note(result, "and %s; --csv or --json gives each file's",
-                    text_quantity(remarks->count - MOST_REMARKS, "more note").text);
+                    text_quantity(remarks->count - MAX_REMARKS, "more note").text);
     if (passed->len > 0) {
         g_autofree char *files = name_files(passed);
         result_note(result, "passed over, as no log by its name: %s", files);
@@ -193,17 +193,17 @@ static bool import_finish(Import *import, GError **error)
            split_imported(import->call, paths, error);
 }
 
-static bool read_map(const Call *call, ImportOptions *options, GError **error)
+static bool read_map(const CommandContext *context, ImportOptions *options, GError **error)
 {
-    g_autoptr(GPtrArray) pairs = call_list(call, "map");
+    g_autoptr(GPtrArray) pairs = option_list(context, "map");
     for (size_t i = 0; i < pairs->len; i++) {
         const char *pair = pairs->pdata[i];
         g_autofree char *name = g_strndup(pair, strcspn(pair, "="));
-        Field field = field_named(g_ascii_strcasecmp(name, "time_ms") == 0 ? "time" : name);
+        LogField field = field_from_name(g_ascii_strcasecmp(name, "time_ms") == 0 ? "time" : name);
         if (field < FIELDS && strchr(pair, '=')) {
-            options->map[field] = strchr(pair, '=') + 1;
+            options->column_map[field] = strchr(pair, '=') + 1;
             if (field == FIELD_TIME && strchr(name, '_') && !options->time_unit_ns)
-                options->time_unit_ns = time_unit_named("ms");
+                options->time_unit_ns = time_unit_from_name("ms");
             continue;
         }
         g_autoptr(GString) fields = g_string_new(NULL);
@@ -216,38 +216,39 @@ static bool read_map(const Call *call, ImportOptions *options, GError **error)
     return true;
 }
 
-static bool read_options(const Call *call, ImportOptions *options, GError **error)
+static bool read_options(const CommandContext *context, ImportOptions *options, GError **error)
 {
-    const char *decimal = call_text(call, "decimal");
-    const char *dates = call_text(call, "dates");
+    const char *decimal = option_text(context, "decimal");
+    const char *dates = option_text(context, "dates");
     *options = (ImportOptions){
-        .format = call_text(call, "format"),
-        .time_unit_ns =
-            call_flag(call, "time-unit") ? time_unit_named(call_text(call, "time-unit")) : 0,
+        .format = option_text(context, "format"),
+        .time_unit_ns = option_given(context, "time-unit")
+                            ? time_unit_from_name(option_text(context, "time-unit"))
+                            : 0,
         .decimal = (char)(!decimal                        ? '\0'
                           : g_str_equal(decimal, "comma") ? ','
                                                           : '.'),
         .dates = !dates                            ? DATES_UNKNOWN
                  : g_str_equal(dates, "day-first") ? DATES_DAY_FIRST
                                                    : DATES_MONTH_FIRST,
-        .skip_bad_rows = call_flag(call, "skip-bad-rows"),
-        .replace = call_flag(call, "replace"),
-        .restore = call_flag(call, "restore"),
-        .origin = origin_named(call_text(call, "origin")),
-        .split_us = llround(call_real(call, "split", 0) * 1e6),
+        .skip_bad_rows = option_given(context, "skip-bad-rows"),
+        .replace = option_given(context, "replace"),
+        .restore = option_given(context, "restore"),
+        .origin = origin_from_name(option_text(context, "origin")),
+        .split_us = llround(option_real_or(context, "split", 0) * 1e6),
     };
-    static const Field given[] = {FIELD_PARTICIPANT, FIELD_SESSION, FIELD_TRIAL, FIELD_TASK,
-                                  FIELD_INTERFACE};
+    static const LogField given[] = {FIELD_PARTICIPANT, FIELD_SESSION, FIELD_TRIAL, FIELD_TASK,
+                                     FIELD_INTERFACE};
     for (size_t i = 0; i < G_N_ELEMENTS(given); i++) {
-        const char *label = options->labels[given[i]] = call_text(call, field_name(given[i]));
+        const char *label = options->labels[given[i]] = option_text(context, field_name(given[i]));
         if (label && (!*label || !g_utf8_validate(label, -1, NULL)))
             return fail_as(error, ERROR_USAGE, "--%s needs a name, in UTF-8", field_name(given[i]));
     }
-    if (call_flag(call, "screen") &&
-        !screen_size_parse(call_text(call, "screen"), &options->screen_width,
+    if (option_given(context, "screen") &&
+        !screen_size_parse(option_text(context, "screen"), &options->screen_width,
                            &options->screen_height, error))
         return false;
-    return read_map(call, options, error);
+    return read_map(context, options, error);
 }
 
 /* --format names a reader, a dialect, or a dialect's file. The caller frees the dialects. */
@@ -258,45 +259,48 @@ static GPtrArray *read_dialects(ImportOptions *options, GError **error)
     options->dialects = dialects;
     if (dialects && is_file)
         options->format = ((const Dialect *)dialects->pdata[0])->name;
-    if (!dialects || !options->format || dialect_named(dialects, options->format) ||
-        log_format_named(options->format))
+    if (!dialects || !options->format || dialect_find(dialects, options->format) ||
+        log_format_find(options->format))
         return g_steal_pointer(&dialects);
     fail_as(error, ERROR_USAGE, "--format: \"%s\" is not a format\n  `formats` lists them",
             text_excerpt(options->format).text);
     return NULL;
 }
 
-static bool run_import(Call *call, GError **error)
+static bool run_import(CommandContext *context, GError **error)
 {
-    Import import = {.splits = call_flag(call, "split")};
-    const char *participants = call_text(call, "participants");
-    if (!call_argument(call, 0) && !participants)
+    Import import = {.splits = option_given(context, "split")};
+    const char *participants = option_text(context, "participants");
+    if (!command_argument(context, 0) && !participants)
         return fail_as(error, ERROR_USAGE, "import needs a file or a folder: import PATH...");
-    if (call->sitting->front.owns_input &&
-        (g_ptr_array_find_with_equal_func(call->invocation->arguments, "-", g_str_equal, NULL) ||
+    if (context->interpreter->frontend.stdin_in_use &&
+        (g_ptr_array_find_with_equal_func(context->invocation->arguments, "-", g_str_equal, NULL) ||
          g_strcmp0(participants, "-") == 0))
         return fail_as(error, ERROR_USAGE, "standard input is in use here; name a file");
-    g_autoptr(GPtrArray) dialects =
-        read_options(call, &import.options, error) ? read_dialects(&import.options, error) : NULL;
+    g_autoptr(GPtrArray) dialects = read_options(context, &import.options, error)
+                                        ? read_dialects(&import.options, error)
+                                        : NULL;
     if (!dialects)
         return false;
-    g_autoptr(Pattern) names =
-        call_flag(call, "names") ? pattern_new(call_text(call, "names"), CASE_EXACT, error) : NULL;
+    g_autoptr(Pattern) names = option_given(context, "names")
+                                   ? pattern_new(option_text(context, "names"), CASE_EXACT, error)
+                                   : NULL;
     if (*error)
         return false;
     if (names && !*pattern_group_names(names))
         return fail_as(
             error, ERROR_USAGE,
             "--names has no named group\n  write one as in '(?<participant>p\\d+)_(?<task>\\w+)'");
-    import.options.names = names;
-    bool dry = call_flag(call, "dry-run");
-    Walk walk = import_start(&import, call, dry ? "a dry run: nothing was imported" : "import");
+    import.options.path_pattern = names;
+    bool dry = option_given(context, "dry-run");
+    FileWalker walk =
+        import_start(&import, context, dry ? "a dry run: nothing was imported" : "import");
     if (dry)
-        import.previews = previews_new(call->result);
-    walk.encoding = call_text(call, "encoding");
-    walk.except = participants;
-    for (size_t i = 0; call_argument(call, i) && !job_cancelled(walk.job); i++)
-        walk_path(&walk, call_argument(call, i));
+        import.previews = preview_tables_new(context->result);
+    walk.encoding = option_text(context, "encoding");
+    walk.exclude = participants;
+    for (size_t i = 0; command_argument(context, i) && !job_cancelled(walk.job); i++)
+        walk_path(&walk, command_argument(context, i));
     import.of_participants = true;
     if (participants && !dry && !job_cancelled(walk.job))
         walk_path(&walk, participants);
@@ -306,7 +310,7 @@ static bool run_import(Call *call, GError **error)
 const Command import_command = {
     .name = "import",
     .arguments = "PATH...",
-    .most = ANY_NUMBER,
+    .max_arguments = UNLIMITED_ARGUMENTS,
     .completion = COMPLETE_PATH,
     .summary = "load logs from files, folders, archives or standard input (-)",
     .details =
@@ -345,48 +349,48 @@ const Command import_command = {
         OPTION("replace", OPTION_FLAG, NULL,
                "put a changed file in the place of its earlier import"),
         OPTION("restore", OPTION_FLAG, NULL, "import sessions that `drop` removed")),
-    .acts = true,
+    .mutates = true,
     .run = run_import,
 };
 
-static bool load_samples(Call *call, GError **error)
+static bool load_samples(CommandContext *context, GError **error)
 {
     g_autoptr(GPtrArray) none = g_ptr_array_new();
     Import import = {.options = {.dialects = none, .replace = true}};
-    Walk walk = import_start(&import, call, "import");
+    FileWalker walk = import_start(&import, context, "import");
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         if (g_str_has_prefix(file->path, "sample-data/"))
             walk_memory(&walk, file->path, file->data, file->size);
-    names_free(import.remarks);
-    import.remarks = names_new();
+    string_table_free(import.remarks);
+    import.remarks = string_table_new();
     return import_finish(&import, error);
 }
 
-static bool run_demo(Call *call, GError **error)
+static bool run_demo(CommandContext *context, GError **error)
 {
-    const Setting *named = invocation_setting(call->invocation, "workspace");
-    bool own = !named || (named->inherited && call->sitting->front.owns_input);
+    const OptionValue *named = invocation_option(context->invocation, "workspace");
+    bool own = !named || (named->inherited && context->interpreter->frontend.stdin_in_use);
     g_autofree char *folder = g_build_filename(g_get_user_data_dir(), "actlex", NULL);
     g_autofree char *path =
         own ? g_build_filename(folder, "demo.db", NULL) : g_strdup(named->value);
     if (own && g_mkdir_with_parents(folder, 0700) != 0)
         return fail(error, "%s: %s\n  -w FILE puts the demo somewhere else", folder,
                     g_strerror(errno));
-    Workspace *workspace = call->study.workspace =
-        sitting_open(call->sitting, path, WORKSPACE_CREATE, call->study.job, error);
+    Workspace *workspace = context->study.workspace = interpreter_open_workspace(
+        context->interpreter, path, WORKSPACE_CREATE, context->study.job, error);
     if (!workspace)
         return false;
-    workspace_enter(workspace, call->study.job);
+    workspace_enter(workspace, context->study.job);
     if (query_number(workspace, "workspace.totals", NO_VALUES) >
         query_number(workspace, "workspace.simulated", NO_VALUES)) {
         fail(error, "%s holds real sessions, which the demo's simulated ones must not join", path);
         return error_hint(error, "name a new file with -w%s", own ? "" : ", or leave -w out");
     }
-    if (!load_samples(call, error))
+    if (!load_samples(context, error))
         return false;
     g_autofree char *quoted = text_shell_word(path);
-    result_note(call->result, "the sample data is simulated; `actlex -w %s` opens it", quoted);
-    invocation_set(call->sitting->defaults, "workspace", path);
+    result_note(context->result, "the sample data is simulated; `actlex -w %s` opens it", quoted);
+    invocation_set(context->interpreter->defaults, "workspace", path);
     return true;
 }
 
@@ -395,7 +399,7 @@ const Command demo_command = {
     .summary = "load a small simulated study and, on a terminal, open it",
     .details = "The sample goes into a workspace of its own, or into -w FILE if that holds no real "
                "sessions. Later commands of a script or prompt use that workspace.",
-    .acts = true,
-    .leads = true,
+    .mutates = true,
+    .runs_commands = true,
     .run = run_demo,
 };

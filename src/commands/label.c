@@ -1,7 +1,7 @@
 /* label: changes the fields and attributes of sessions. */
 #include "commands/changes.h"
 
-#include "commands/values.h"
+#include "commands/arguments.h"
 #include "store/labels.h"
 #include "store/undo.h"
 
@@ -21,19 +21,19 @@ static bool add_label(GArray *labels, const char *key, const char *value, GError
     if (!g_utf8_validate(key, -1, NULL) || !g_utf8_validate(value, -1, NULL))
         return fail_as(error, ERROR_USAGE, "a label must be UTF-8 text");
     g_autofree char *field = g_ascii_strdown(key, -1);
-    bool is_field = text_among(field, LABEL_FIELD_NAMES);
+    bool is_field = word_in_list(field, LABEL_FIELD_NAMES);
     if (!is_field && session_field_exists(field))
         return fail_as(error, ERROR_USAGE, "\"%s\" cannot be set%s", key,
                        g_str_has_prefix(field, "screen") ? "; write screen=WxH" : "");
-    if (text_among(field, "session participant") && !*value)
+    if (word_in_list(field, "session participant") && !*value)
         return fail_as(error, ERROR_USAGE, "a session cannot be without a %s name", field);
-    Short screen = {""};
+    SmallString screen = {""};
     if (g_str_equal(field, "screen") && *value) {
         double width = 0;
         double height = 0;
         if (!screen_size_parse(value, &width, &height, error))
             return false;
-        screen = text_short("%.0fx%.0f", width, height);
+        screen = small_printf("%.0fx%.0f", width, height);
         value = screen.text;
     }
     NewLabel label = {g_strdup(is_field ? field : key), *value ? g_strdup(value) : NULL};
@@ -41,13 +41,14 @@ static bool add_label(GArray *labels, const char *key, const char *value, GError
     return true;
 }
 
-static GArray *read_labels(const Call *call, GError **error)
+static GArray *read_labels(const CommandContext *context, GError **error)
 {
     g_autoptr(GArray) labels = g_array_new(false, false, sizeof(NewLabel));
     g_array_set_clear_func(labels, new_label_clear);
-    if (call_flag(call, "task") && !add_label(labels, "task", call_text(call, "task"), error))
+    if (option_given(context, "task") &&
+        !add_label(labels, "task", option_text(context, "task"), error))
         return NULL;
-    g_autoptr(GPtrArray) pairs = call_list(call, "set");
+    g_autoptr(GPtrArray) pairs = option_list(context, "set");
     for (size_t i = 0; i < pairs->len; i++) {
         g_auto(GStrv) pair = g_strsplit(pairs->pdata[i], "=", 2);
         if (g_strv_length(pair) < 2 || !*g_strstrip(pair[0])) {
@@ -66,35 +67,35 @@ static GArray *read_labels(const Call *call, GError **error)
 }
 
 /* A task that differs from that of other sessions only in letter case is that task. */
-static void respell_task(const Call *call, const GPtrArray *chosen, NewLabel *task)
+static void respell_task(const CommandContext *context, const GPtrArray *chosen, NewLabel *task)
 {
     g_autoptr(GHashTable) ids = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (size_t i = 0; i < chosen->len; i++)
         g_hash_table_add(ids, &((Session *)chosen->pdata[i])->id);
     g_autofree char *known = NULL;
-    g_auto(Query) row =
-        query_start(call->study.workspace, "sessions.with_task", VALUES(value_text(task->value)));
+    g_auto(Query) row = query_start(context->study.workspace, "sessions.with_task",
+                                    VALUES(value_text(task->value)));
     while (!known && query_next(&row))
         if (!g_hash_table_contains(ids, &(int64_t){query_int(&row, 0)}))
             known = g_strdup(query_text(&row, 1));
     query_end(&row);
     if (!known || g_str_equal(known, task->value))
         return;
-    result_note(call->result, "the task is spelt \"%s\", as in other sessions", known);
+    result_note(context->result, "the task is spelt \"%s\", as in other sessions", known);
     g_free(task->value);
     task->value = g_steal_pointer(&known);
 }
 
 /* A screen size would put all the positions around an origin at the centre into the top left. */
-static bool check_origin(const Call *call, const Session *session, const char *screen,
+static bool check_origin(const CommandContext *context, const Session *session, const char *screen,
                          GError **error)
 {
     enum { X_MIN, X_MAX, Y_MIN, Y_MAX };
     double width = 0;
     double height = 0;
     screen_size_parse(screen, &width, &height, NULL);
-    g_auto(Query) row =
-        query_start(call->study.workspace, "session.mouse_extent", VALUES(value_int(session->id)));
+    g_auto(Query) row = query_start(context->study.workspace, "session.mouse_extent",
+                                    VALUES(value_int(session->id)));
     if (!query_next(&row))
         return true;
     double lowest = fmin(query_real(&row, X_MIN) / width, query_real(&row, Y_MIN) / height);
@@ -106,41 +107,41 @@ static bool check_origin(const Call *call, const Session *session, const char *s
     return error_hint(error, "import its file again with --replace, --screen and --origin");
 }
 
-static bool run_label(Call *call, GError **error)
+static bool run_label(CommandContext *context, GError **error)
 {
-    g_autoptr(GArray) labels = read_labels(call, error);
+    g_autoptr(GArray) labels = read_labels(context, error);
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func((GDestroyNotify)selection_free);
-    g_autoptr(GPtrArray) chosen = labels ? chosen_sessions(call, owners, error) : NULL;
-    if (!chosen || !changes_begin(call, error))
+    g_autoptr(GPtrArray) chosen = labels ? target_sessions(context, owners, error) : NULL;
+    if (!chosen || !changes_begin(context, error))
         return false;
-    Change change = change_begin(call->study.workspace, "label");
+    Change change = change_begin(context->study.workspace, "label");
     for (size_t k = 0; k < labels->len; k++) {
         NewLabel *label = &g_array_index(labels, NewLabel, k);
         if (label->value && g_str_equal(label->key, "task"))
-            respell_task(call, chosen, label);
+            respell_task(context, chosen, label);
     }
-    job_stage(call->study.job, chosen->len, "label");
-    for (size_t i = 0; i < chosen->len; i++, job_advance(call->study.job, 1)) {
+    job_begin_stage(context->study.job, chosen->len, "label");
+    for (size_t i = 0; i < chosen->len; i++, job_advance(context->study.job, 1)) {
         const Session *session = chosen->pdata[i];
         for (size_t k = 0; k < labels->len; k++) {
             const NewLabel *label = &g_array_index(labels, NewLabel, k);
             bool sets_screen = label->value && g_str_equal(label->key, "screen");
-            if (!job_check(call->study.job, error) ||
-                (sets_screen && !check_origin(call, session, label->value, error)) ||
+            if (!job_check(context->study.job, error) ||
+                (sets_screen && !check_origin(context, session, label->value, error)) ||
                 !change_label(change, session->id, label->key, label->value, error))
                 return false;
         }
     }
-    const char *done = call_flag(call, "dry-run") ? "would label" : "labelled";
-    changes_list(call, done, chosen);
-    result_note(call->result, "%s %s", done, text_quantity(chosen->len, "session").text);
-    return changes_commit(call, error);
+    const char *done = option_given(context, "dry-run") ? "would label" : "labelled";
+    changes_list(context, done, chosen);
+    result_note(context->result, "%s %s", done, text_quantity(chosen->len, "session").text);
+    return changes_commit(context, error);
 }
 
 const Command label_command = {
     .name = "label",
     .arguments = "[SESSION...]",
-    .most = ANY_NUMBER,
+    .max_arguments = UNLIMITED_ARGUMENTS,
     .completion = COMPLETE_SESSION,
     .summary = "change the task, other labels or attributes of sessions",
     .details = "Name the sessions, or choose them with --where. A KEY of session, participant, "
@@ -152,6 +153,6 @@ const Command label_command = {
                 OPTION("set", OPTION_LIST, "KEY=VALUE", "a field or attribute; may be repeated"),
                 &dry_run_option),
     .needs = NEEDS_SELECTION,
-    .acts = true,
+    .mutates = true,
     .run = run_label,
 };

@@ -6,77 +6,78 @@
 enum { OWN_MEASURES = MEASURE_KEYS_PER_SESSION }; /* those that are no mean over sessions */
 
 const Column measure_columns[MEASURES] = {
-    [MEASURE_KEYS] = COLUMN("keys", FORMAT_COUNT, .heading = "total keys", .spare = true),
+    [MEASURE_KEYS] = COLUMN("keys", FORMAT_COUNT, .heading = "total keys", .optional = true),
     [MEASURE_HOLD_MS] = COLUMN("hold_ms", FORMAT_RATE, .heading = "hold ms"),
     [MEASURE_KEYS_PER_MINUTE] = COLUMN("keys_per_minute", FORMAT_RATE, .heading = "keys/min"),
     [MEASURE_PAUSES_PER_MINUTE] = COLUMN("pauses_per_minute", FORMAT_RATE, .heading = "pauses/min"),
     [MEASURE_PAUSED_SHARE] =
-        COLUMN("paused_share", FORMAT_PERCENT, .heading = "paused", .spare = true),
-    [MEASURE_CLICKS] = COLUMN("clicks", FORMAT_COUNT, .heading = "total clicks", .spare = true),
-    [MEASURE_PATH_PX] = COLUMN("path_px", FORMAT_COUNT, .heading = "total path px", .spare = true),
+        COLUMN("paused_share", FORMAT_PERCENT, .heading = "paused", .optional = true),
+    [MEASURE_CLICKS] = COLUMN("clicks", FORMAT_COUNT, .heading = "total clicks", .optional = true),
+    [MEASURE_PATH_PX] =
+        COLUMN("path_px", FORMAT_COUNT, .heading = "total path px", .optional = true),
     [MEASURE_FITTS_A_MS] = COLUMN("fitts_a_ms", FORMAT_RATE, .heading = "Fitts a"),
     [MEASURE_FITTS_B_MS] = COLUMN("fitts_b_ms", FORMAT_RATE, .heading = "Fitts b"),
-    [MEASURE_FITTS_R2] = COLUMN("fitts_r2", FORMAT_SCORE, .heading = "R²", .spare = true),
+    [MEASURE_FITTS_R2] = COLUMN("fitts_r2", FORMAT_SCORE, .heading = "R²", .optional = true),
     [MEASURE_KEYS_PER_SESSION] =
-        COLUMN("keys_per_session", FORMAT_RATE, .heading = "mean keys", .spare = true),
+        COLUMN("keys_per_session", FORMAT_RATE, .heading = "mean keys", .optional = true),
     [MEASURE_CLICKS_PER_SESSION] =
-        COLUMN("clicks_per_session", FORMAT_RATE, .heading = "mean clicks", .spare = true),
+        COLUMN("clicks_per_session", FORMAT_RATE, .heading = "mean clicks", .optional = true),
     [MEASURE_PATH_PX_PER_SESSION] =
         COLUMN("path_px_per_session", FORMAT_COUNT, .heading = "mean path px"),
 };
 
-MeasureTally *measures_by(const Study *study, const char *const *values, Names *groups,
-                          GError **error)
+MeasureSums *measures_by_group(const Study *study, const char *const *values, StringTable *groups,
+                               GError **error)
 {
     const Selection *selection = study->selection;
     for (size_t i = 0; i < selection->count; i++)
         if (values[i])
-            names_add(groups, values[i]);
-    g_autofree MeasureTally *tallies = g_new0(MeasureTally, groups->count + 1);
-    job_stage(study->job, selection->count, "measuring");
+            string_table_add(groups, values[i]);
+    g_autofree MeasureSums *sums = g_new0(MeasureSums, groups->count + 1);
+    job_begin_stage(study->job, selection->count, "measuring");
     for (size_t i = 0; i < selection->count && !job_cancelled(study->job); i++) {
         g_autoptr(Timeline) timeline =
             values[i] ? session_timeline(study->workspace, &selection->sessions[i]) : NULL;
         if (timeline)
-            measures_add(&tallies[names_find(groups, values[i])], timeline);
+            measures_add(&sums[string_table_find(groups, values[i])], timeline);
         job_advance(study->job, 1);
     }
-    return job_check(study->job, error) ? g_steal_pointer(&tallies) : NULL;
+    return job_check(study->job, error) ? g_steal_pointer(&sums) : NULL;
 }
 
 /* One session's totals need no such heading, and it has no means. */
-static Table *add_sessions(const Call *call, const MeasureTally *tallies, size_t count)
+static Table *add_sessions(const CommandContext *context, const MeasureSums *sums, size_t count)
 {
     enum { NAMES = 3 };
     Column columns[NAMES + OWN_MEASURES + 1] = {
-        COLUMN("session"), COLUMN("participant", .use = USE_DATA), COLUMN("task", .spare = true),
+        COLUMN("session"), COLUMN("participant", .use = USE_DATA), COLUMN("task", .optional = true),
         [NAMES + OWN_MEASURES] = OPEN_COLUMN};
     memcpy(columns + NAMES, measure_columns, OWN_MEASURES * sizeof(Column));
     columns[NAMES + MEASURE_KEYS].heading = columns[NAMES + MEASURE_CLICKS].heading = NULL;
     columns[NAMES + MEASURE_PATH_PX].heading = "path px";
-    columns[NAMES + MEASURE_PATH_PX].spare = false;
-    Table *table = result_add_table(call->result, "typing and pointing, by session",
+    columns[NAMES + MEASURE_PATH_PX].optional = false;
+    Table *table = result_add_table(context->result, "typing and pointing, by session",
                                     (Columns){columns, G_N_ELEMENTS(columns)});
     for (size_t i = 0; i < count; i++) {
-        const Session *session = &call->study.selection->sessions[i];
+        const Session *session = &context->study.selection->sessions[i];
         Value row[G_N_ELEMENTS(columns)] = {
             value_text(session->name), value_text(session->participant), value_text(session->task),
             [NAMES + OWN_MEASURES] = command_link(table, session->reference, "show")};
         for (size_t measure = 0; measure < OWN_MEASURES; measure++)
-            row[NAMES + measure] = value_real(measure_of(&tallies[i], (Measure)measure));
+            row[NAMES + measure] = value_real(measure_value(&sums[i], (Measure)measure));
         table_add(table, (Values){row, G_N_ELEMENTS(row)});
     }
     return table;
 }
 
 /* People see the means first. CSV has them last, so that the totals keep their places in it. */
-static Table *add_groups(const Call *call, const char *key, const MeasureTally *tallies,
-                         const Names *groups)
+static Table *add_groups(const CommandContext *context, const char *key, const MeasureSums *sums,
+                         const StringTable *groups)
 {
     enum { MEANS = MEASURES - OWN_MEASURES, FIRST = 2 + MEANS };
     Column columns[FIRST + MEASURES + 1] = {
         COLUMN("group", .heading = key),
-        COLUMN("sessions", FORMAT_COUNT, USE_DISPLAY, .spare = true),
+        COLUMN("sessions", FORMAT_COUNT, USE_DISPLAY, .optional = true),
         [FIRST + MEASURES] = COLUMN("sessions", .use = USE_DATA)};
     memcpy(columns + FIRST, measure_columns, sizeof measure_columns);
     for (size_t i = 0; i < MEANS; i++) {
@@ -85,14 +86,15 @@ static Table *add_groups(const Call *call, const char *key, const MeasureTally *
         columns[FIRST + OWN_MEASURES + i].use = USE_DATA;
     }
     Table *table = result_add_table(
-        call->result, text_short("typing and pointing, by %s · means are per session", key).text,
+        context->result,
+        small_printf("typing and pointing, by %s · means are per session", key).text,
         (Columns){columns, G_N_ELEMENTS(columns)});
     for (size_t i = 0; i < groups->count; i++) {
-        Value sessions = value_real(tallies[i].sessions);
+        Value sessions = value_real(sums[i].sessions);
         Value row[G_N_ELEMENTS(columns)] = {value_text(groups->items[i]), sessions,
                                             [FIRST + MEASURES] = sessions};
         for (Measure measure = 0; measure < MEASURES; measure++)
-            row[FIRST + measure] = value_real(measure_of(&tallies[i], measure));
+            row[FIRST + measure] = value_real(measure_value(&sums[i], measure));
         memcpy(row + 2, row + FIRST + OWN_MEASURES, MEANS * sizeof(Value));
         table_add(table, (Values){row, G_N_ELEMENTS(row)});
     }
@@ -101,29 +103,29 @@ static Table *add_groups(const Call *call, const char *key, const MeasureTally *
 
 static bool has_measure(const Table *table, Measure measure)
 {
-    return table->extents[table_column(table, measure_columns[measure].key)].filled;
+    return table->extents[table_column(table, measure_columns[measure].key)].has_values;
 }
 
-static bool run_measures(Call *call, GError **error)
+static bool run_measures(CommandContext *context, GError **error)
 {
-    const char *key = call_flag(call, "by") ? call_text(call, "by") : "session";
-    g_autofree const char **values = call_values(call, key, error);
-    g_autoptr(Names) groups = names_new();
-    g_autofree MeasureTally *tallies =
-        values ? measures_by(&call->study, values, groups, error) : NULL;
-    if (!tallies)
+    const char *key = option_given(context, "by") ? option_text(context, "by") : "session";
+    g_autofree const char **values = group_by_values(context, key, error);
+    g_autoptr(StringTable) groups = string_table_new();
+    g_autofree MeasureSums *sums =
+        values ? measures_by_group(&context->study, values, groups, error) : NULL;
+    if (!sums)
         return false;
     const Table *table = g_ascii_strcasecmp(key, "session") == 0
-                             ? add_sessions(call, tallies, groups->count)
-                             : add_groups(call, key, tallies, groups);
+                             ? add_sessions(context, sums, groups->count)
+                             : add_groups(context, key, sums, groups);
     bool any = false;
     for (Measure measure = 0; measure <= MEASURE_FITTS_R2; measure++)
         any |= has_measure(table, measure);
     if (has_measure(table, MEASURE_CLICKS) && !has_measure(table, MEASURE_FITTS_B_MS))
         result_note(
-            call->result,
+            context->result,
             "Fitts's a and b need a column target_size, and three clicks of unlike difficulty");
-    result_offer(call->result, "by", "session participant task", key);
+    result_add_cycle_option(context->result, "by", "session participant task", key);
     return any || fail_as(error, ERROR_NO_DATA,
                           "these sessions have no keys, mouse events or times to measure");
 }
@@ -142,17 +144,18 @@ const Command measures_command = {
 };
 
 /* For each group, an array of the Trajectory of each of its sessions that has one. */
-static GPtrArray *read_trajectories(const Study *study, const char *const *values, Names *groups)
+static GPtrArray *read_trajectories(const Study *study, const char *const *values,
+                                    StringTable *groups)
 {
     const Selection *selection = study->selection;
     for (size_t i = 0; i < selection->count; i++)
         if (values[i] && selection->sessions[i].counts[CHANNEL_MOUSE] > 1)
-            names_add(groups, values[i]);
-    g_free(names_sort(groups));
+            string_table_add(groups, values[i]);
+    g_free(string_table_sort(groups));
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     while (all->len < groups->count)
         g_ptr_array_add(all, g_array_new(false, false, sizeof(Trajectory)));
-    job_stage(study->job, selection->count, "reading trajectories");
+    job_begin_stage(study->job, selection->count, "reading trajectories");
     for (size_t i = 0; i < selection->count && !job_cancelled(study->job); i++) {
         const Session *session = &selection->sessions[i];
         g_autoptr(Timeline) timeline = values[i] && session->counts[CHANNEL_MOUSE] > 1
@@ -160,7 +163,7 @@ static GPtrArray *read_trajectories(const Study *study, const char *const *value
                                            : NULL;
         Trajectory trajectory;
         if (timeline && trajectory_read(timeline, study_screen(study, session), &trajectory))
-            g_array_append_val(all->pdata[names_find(groups, values[i])], trajectory);
+            g_array_append_val(all->pdata[string_table_find(groups, values[i])], trajectory);
         job_advance(study->job, 1);
     }
     return all;
@@ -190,19 +193,19 @@ static void add_distance(Table *table, const char *name_a, const char *name_b, c
                                 value_real(sqrt(fmax(squares / pairs - pow(sum / pairs, 2), 0)))));
 }
 
-static bool run_distances(Call *call, GError **error)
+static bool run_distances(CommandContext *context, GError **error)
 {
-    const char *key = call_flag(call, "by") ? call_text(call, "by") : "task";
-    g_autofree const char **values = call_values(call, key, error);
+    const char *key = option_given(context, "by") ? option_text(context, "by") : "task";
+    g_autofree const char **values = group_by_values(context, key, error);
     if (!values)
         return false;
-    g_autoptr(Names) groups = names_new();
-    g_autoptr(GPtrArray) all = read_trajectories(&call->study, values, groups);
+    g_autoptr(StringTable) groups = string_table_new();
+    g_autoptr(GPtrArray) all = read_trajectories(&context->study, values, groups);
     Table *table = result_add_table(
-        call->result,
-        text_short("distance between mouse trajectories, in screens, by %s", key).text,
+        context->result,
+        small_printf("distance between mouse trajectories, in screens, by %s", key).text,
         COLUMNS(COLUMN("kind"), COLUMN("a", .use = USE_DATA), COLUMN("b", .use = USE_DATA),
-                COLUMN("names", .use = USE_DISPLAY, .heading = key, .prose = true),
+                COLUMN("names", .use = USE_DISPLAY, .heading = key, .long_text = true),
                 COLUMN("pairs", FORMAT_COUNT),
                 COLUMN("distance", FORMAT_SCORE, .heading = "mean distance"),
                 COLUMN("distance_sd", FORMAT_SCORE, .heading = "sd")));
@@ -211,16 +214,16 @@ static bool run_distances(Call *call, GError **error)
                            .label = "names",
                            .value = "distance",
                            .error = "distance_sd"};
-    job_stage(call->study.job, 0, "comparing trajectories");
+    job_begin_stage(context->study.job, 0, "comparing trajectories");
     for (size_t a = 0; a < all->len; a++)
         for (size_t b = a + 1; b < all->len; b++)
             add_distance(table, groups->items[a], groups->items[b], all->pdata[a], all->pdata[b],
-                         call->study.job);
+                         context->study.job);
     for (size_t a = 0; a < all->len; a++)
         add_distance(table, groups->items[a], groups->items[a], all->pdata[a], all->pdata[a],
-                     call->study.job);
-    result_offer(call->result, "by", "task participant", key);
-    return job_check(call->study.job, error) &&
+                     context->study.job);
+    result_add_cycle_option(context->result, "by", "task participant", key);
+    return job_check(context->study.job, error) &&
            (table->row_count > 0 ||
             fail_as(error, ERROR_NO_DATA,
                     "distances need two sessions that have mouse movements and a %s", key));

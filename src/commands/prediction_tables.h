@@ -1,7 +1,8 @@
 /* A trial as tables: methods by input, and then their tests or, for one method, its folds. */
 #pragma once
 
-#include "commands/call.h"
-#include "prediction/trial.h"
+#include "analysis/prediction/evaluation.h"
+#include "commands/handler.h"
 
-void prediction_tables(const Call *call, Aim aim, const Trial *trial);
+void prediction_tables(const CommandContext *context, PredictionTarget target,
+                       const PredictionResult *evaluation);

@@ -1,23 +1,23 @@
 /* report: the study in one file. Each section is the result of commands that it states. */
-#include "commands/findings.h"
+#include "commands/completed_runs.h"
 
 #include "analysis/masking.h"
-#include "base/arranger.h"
-#include "commands/looks.h"
-#include "commands/matching.h"
-#include "commands/outputs.h"
-#include "report/document.h"
+#include "commands/gaze_options.h"
+#include "commands/output_file.h"
+#include "commands/search_options.h"
+#include "data/row_sorter.h"
+#include "render/document.h"
 
-enum { MOST_ROWS = 120, MOST_MATRIX_CELLS = 900, ROUTES_ALIGNED = 2 };
+enum { MAX_ROWS = 120, MAX_MATRIX_CELLS = 900, ROUTES_ALIGNED = 2 };
 
 typedef struct {
-    Call *call;
+    CommandContext *call;
     GArray *document;
     Masker *masker;
     GError *error; /* once set, nothing more is added */
 } Report;
 
-static void add_text(Report *report, BlockKind kind, const char *text)
+static void add_text(Report *report, DocumentBlockKind kind, const char *text)
 {
     g_autofree char *masked = mask_text(report->masker, text);
     document_add(report->document, kind, "%s", masked);
@@ -26,11 +26,11 @@ static void add_text(Report *report, BlockKind kind, const char *text)
 static void add_table(Report *report, const Table *table)
 {
     size_t most = table->chart.kind >= CHART_VIOLINS  ? SIZE_MAX
-                  : table->chart.kind == CHART_MATRIX ? MOST_MATRIX_CELLS
-                                                      : MOST_ROWS;
+                  : table->chart.kind == CHART_MATRIX ? MAX_MATRIX_CELLS
+                                                      : MAX_ROWS;
     if (table->row_count == 0 || (table->chart.kind == CHART_MATRIX && table->row_count > most))
         return;
-    g_autoptr(GArray) rows = table_arrange(table, (Arrangement){.sort = NO_COLUMN}, NULL);
+    g_autoptr(GArray) rows = table_sort_filter(table, (SortFilter){.sort = NO_COLUMN}, NULL);
     g_array_set_size(rows, (unsigned)MIN(rows->len, most));
     g_autoptr(Table) start = table_copy(table, rows);
     document_add_table(report->document, mask_table(report->masker, start));
@@ -43,7 +43,7 @@ static void add_table(Report *report, const Table *table)
 static void add_failure(Report *report, const char *line, GError *error)
 {
     if (error_is(error, ERROR_CANCELLED) || error_is(error, ERROR_CHANGED) ||
-        error_is(error, ERROR_CARD) || error_is(error, ERROR_DISK_FULL)) {
+        error_is(error, ERROR_GPU) || error_is(error, ERROR_DISK_FULL)) {
         report->error = error;
         return;
     }
@@ -64,14 +64,15 @@ static void add_failure(Report *report, const char *line, GError *error)
 static Result *add_command(Report *report, const char *line)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(Invocation) invocation = report->error ? NULL : invocation_parse_line(line, &error);
+    g_autoptr(Invocation) invocation = report->error ? NULL : command_parse_line(line, &error);
     for (const Option *const *option = OPTIONS(&by_option, &encoder_option, DETECTION_OPTIONS);
          invocation && *option; option++)
-        if (command_option(invocation->command, (*option)->name) == *option &&
-            call_flag(report->call, (*option)->name) && invocation->command != &predict_command &&
+        if (command_find_option(invocation->command, (*option)->name) == *option &&
+            option_given(report->call, (*option)->name) &&
+            invocation->command != &predict_command &&
             !invocation_value(invocation, (*option)->name))
-            invocation_set(invocation, (*option)->name, call_text(report->call, (*option)->name));
-    Result *result = invocation ? call_within(report->call, invocation, &error) : NULL;
+            invocation_set(invocation, (*option)->name, option_text(report->call, (*option)->name));
+    Result *result = invocation ? command_run_nested(report->call, invocation, &error) : NULL;
     if (error)
         add_failure(report, line, g_steal_pointer(&error));
     if (!result)
@@ -87,7 +88,7 @@ static Result *add_command(Report *report, const char *line)
     }
     invocation_set(invocation, "workspace", NULL);
     invocation_set(invocation, "threads", NULL);
-    g_autofree char *stated = invocation_line(invocation);
+    g_autofree char *stated = invocation_to_line(invocation);
     g_autofree char *whole = g_strconcat("actlex ", stated, NULL);
     add_text(report, BLOCK_COMMANDS, whole);
     return result;
@@ -113,8 +114,8 @@ static void add_section(Report *report, const char *heading, const char *introdu
 
 static void add_opening(Report *report)
 {
-    const Call *call = report->call;
-    const Study *study = &call->study;
+    const CommandContext *context = report->call;
+    const Study *study = &context->study;
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *date = g_date_time_format(now, "%F");
     g_autofree char *file = g_path_get_basename(workspace_path(study->workspace));
@@ -124,7 +125,8 @@ static void add_opening(Report *report)
     document_add(report->document, BLOCK_PARAGRAPH,
                  "Made on %s by actlex " PACKAGE_VERSION " from the workspace %s%s%s, with seed "
                  "%" G_GUINT64_FORMAT ". The command below each result makes it again.",
-                 date, name, where ? ", sessions where " : "", where ? where : "", call_seed(call));
+                 date, name, where ? ", sessions where " : "", where ? where : "",
+                 option_seed(context));
     for (size_t i = 0; i < study->selection->notes->len; i++)
         add_text(report, BLOCK_PARAGRAPH, study->selection->notes->pdata[i]);
     if (report->masker->reveal)
@@ -153,14 +155,14 @@ static void add_opening(Report *report)
 static void add_for_each_modality(Report *report, const char *command)
 {
     for (Modality modality = 0; modality < MODALITIES; modality++)
-        if (study_has(&report->call->study, modality))
+        if (study_has_modality(&report->call->study, modality))
             add_commandf(report, "%s --modality %s", command, modality_name(modality));
 }
 
 /* Returns how many there are. */
 static size_t add_findings(Report *report, const char *names)
 {
-    g_autoptr(GPtrArray) lines = findings_of(&report->call->study, names);
+    g_autoptr(GPtrArray) lines = completed_runs_of(&report->call->study, names);
     for (size_t i = 0; i < lines->len; i++)
         add_commandf(report, "%s", (const char *)lines->pdata[i]);
     return lines->len;
@@ -177,7 +179,7 @@ static void add_recognition(Report *report)
 
 static void add_prediction(Report *report)
 {
-    g_autoptr(GPtrArray) lines = findings_of(&report->call->study, "predict");
+    g_autoptr(GPtrArray) lines = completed_runs_of(&report->call->study, "predict");
     if (lines->len > 0)
         add_section(report, "Prediction",
                     "Each action with seven before it is guessed from actions (A), gaze (G) or "
@@ -192,7 +194,7 @@ static void add_measures(Report *report)
         report, "Typing and pointing",
         "A pause is two seconds or more without an event. Fitts's a and b are in milliseconds.");
     add_commandf(report, "measures --by participant");
-    if (study_has(&report->call->study, MODALITY_MOUSE))
+    if (study_has_modality(&report->call->study, MODALITY_MOUSE))
         add_commandf(report, "distances");
     add_findings(report, "differ");
 }
@@ -200,7 +202,7 @@ static void add_measures(Report *report)
 /* One session's path over an on-screen keyboard shows what was typed. */
 static bool spells_typing(const Report *report, const Session *session)
 {
-    return names_find(report->masker->tapping, session->name) != NO_NAME;
+    return string_table_find(report->masker->touch_keyboard_sessions, session->name) != NO_STRING;
 }
 
 /* The heat map of all the sessions, and then the path of the first. */
@@ -217,8 +219,8 @@ static void add_places(Report *report, const Session *first, const char *command
 
 static void add_gaze(Report *report)
 {
-    const Session *looking = study_first_with(&report->call->study, CHANNEL_GAZE);
-    const Session *pointing = study_first_with(&report->call->study, CHANNEL_MOUSE);
+    const Session *looking = study_first_with_channel(&report->call->study, CHANNEL_GAZE);
+    const Session *pointing = study_first_with_channel(&report->call->study, CHANNEL_MOUSE);
     if (looking || pointing)
         add_section(report,
                     !pointing  ? "Gaze"
@@ -242,7 +244,7 @@ static void add_synonyms(Report *report, const char *line)
 
 static void add_searches(Report *report)
 {
-    g_autoptr(GPtrArray) searches = call_list(report->call, "find");
+    g_autoptr(GPtrArray) searches = option_list(report->call, "find");
     if (searches->len > 0)
         add_section(report, "Searches",
                     "The sessions that match best, with the passages that matched.");
@@ -255,7 +257,7 @@ static void add_searches(Report *report)
 static void add_sections(Report *report)
 {
     add_opening(report);
-    Short totals = selection_totals(report->call->study.selection);
+    SmallString totals = selection_totals(report->call->study.selection);
     g_autofree char *introduction =
         g_strconcat(totals.text, ". A session is one participant's one trial.", NULL);
     add_section(report, "Sessions", introduction);
@@ -282,7 +284,7 @@ static void add_sections(Report *report)
         "with different operations (usability), or on two with the same operations (pattern). An "
         "intention gathers the routes that are like one summary.");
     add_synonyms(report, "synonyms --top 15");
-    g_autoptr(GPtrArray) of_windows = findings_of(&report->call->study, "synonyms");
+    g_autoptr(GPtrArray) of_windows = completed_runs_of(&report->call->study, "synonyms");
     for (size_t i = 0; i < of_windows->len; i++) {
         g_autofree char *line = g_strconcat(
             of_windows->pdata[i], strstr(of_windows->pdata[i], "--top") ? "" : " --top 15", NULL);
@@ -303,35 +305,37 @@ static bool write_html(FILE *stream, void *document, GError **error G_GNUC_UNUSE
     return true;
 }
 
-static bool run_report(Call *call, GError **error)
+static bool run_report(CommandContext *context, GError **error)
 {
-    const char *path = call_argument(call, 0);
+    const char *path = command_argument(context, 0);
     bool markdown = has_extension(path, "md");
     if (!markdown && !has_extension(path, "html htm"))
         return fail_as(error, ERROR_USAGE, "%s: the name must end in .html or .md", path);
-    g_autoptr(Masker) masker = call_may_write_output(call, path, error)
-                                   ? masker_load(&call->study, call_flag(call, "reveal"), error)
-                                   : NULL;
+    g_autoptr(Masker) masker =
+        output_file_check(context, path, error)
+            ? masker_load(&context->study, option_given(context, "reveal"), error)
+            : NULL;
     if (!masker)
         return false;
-    g_autoptr(GArray) document = document_new(
-        call_flag(call, "title") ? call_text(call, "title") : "Interaction logs, read as language");
-    Report report = {call, document, masker, NULL};
+    g_autoptr(GArray) document =
+        document_new(option_given(context, "title") ? option_text(context, "title")
+                                                    : "Interaction logs, read as language");
+    Report report = {context, document, masker, NULL};
     add_sections(&report);
     if (report.error) {
         g_propagate_error(error, report.error);
         return false;
     }
-    result_note(call->result, "wrote %s", path);
-    return call_write_output(call, path,
-                             (Content){markdown ? write_markdown : write_html, document}, error);
+    result_note(context->result, "wrote %s", path);
+    return output_file_write(
+        context, path, (FileContent){markdown ? write_markdown : write_html, document}, error);
 }
 
 const Command report_command = {
     .name = "report",
     .arguments = "FILE",
-    .least = 1,
-    .most = 1,
+    .min_arguments = 1,
+    .max_arguments = 1,
     .completion = COMPLETE_PATH,
     .summary = "write the study as one .html file with charts, or as .md",
     .details =
@@ -345,6 +349,6 @@ const Command report_command = {
         OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),
         &by_option, &encoder_option, DETECTION_OPTIONS, &reveal_option, &replace_option),
     .needs = NEEDS_SESSIONS,
-    .acts = true,
+    .mutates = true,
     .run = run_report,
 };

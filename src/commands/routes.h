@@ -1,9 +1,9 @@
 /* For tables whose rows open several routes. */
 #pragma once
 
-#include "base/table.h"
+#include "data/table.h"
 
-enum { MOST_ROUTES = 200 }; /* that a row opens */
+enum { MAX_ROUTES = 200 }; /* that a row opens */
 
 /* The command that lists these spans, from an array of their names. */
 Value routes_link(Table *table, const GPtrArray *names, bool brief);

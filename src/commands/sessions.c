@@ -1,30 +1,30 @@
 /* sessions: the list of sessions. */
-#include "commands/call.h"
+#include "commands/handler.h"
 
-static Short channels_of(const Session *session)
+static SmallString channels_of(const Session *session)
 {
     static const char *const names[CHANNELS] = {"keys", "mouse", NULL, "actions", "gaze"};
     g_autoptr(GString) list = g_string_new(NULL);
     for (Channel channel = 0; channel < CHANNELS; channel++)
         if (session->counts[channel] > 0 && names[channel])
             text_append_item(list, "+", names[channel]);
-    return text_short("%s", list->len ? list->str : "scrolls");
+    return small_printf("%s", list->len ? list->str : "scrolls");
 }
 
-static bool run_sessions(Call *call, GError **error G_GNUC_UNUSED)
+static bool run_sessions(CommandContext *context, GError **error G_GNUC_UNUSED)
 {
-    const Selection *selection = call->study.selection;
-    Short title = selection_totals(selection);
+    const Selection *selection = context->study.selection;
+    SmallString title = selection_totals(selection);
     Table *table = result_add_table(
-        call->result, title.text,
+        context->result, title.text,
         COLUMNS(COLUMN("session"), COLUMN("participant"), COLUMN("task"), COLUMN("interface"),
-                COLUMN("holds", .quiet = true, .spare = true), COLUMN("events", FORMAT_COUNT),
+                COLUMN("holds", .dim = true, .optional = true), COLUMN("events", FORMAT_COUNT),
                 COLUMN("duration_ms", FORMAT_DURATION, .heading = "duration"),
                 COLUMN("domain", .use = USE_DATA), COLUMN("subdomain", .use = USE_DATA),
                 OPEN_COLUMN, PREVIEW_COLUMN));
     for (size_t i = 0; i < selection->count; i++) {
         const Session *session = &selection->sessions[i];
-        Short channels = channels_of(session);
+        SmallString channels = channels_of(session);
         table_add(table, VALUES(value_text(session->name), value_text(session->participant),
                                 value_text(session->task), value_text(session->interface),
                                 value_text(channels.text), value_count(session->events),

@@ -1,45 +1,46 @@
 /* sql and query: the workspace's tables, read directly. */
 #include "commands/sql.h"
 
-#include "analysis/summaries.h"
-#include "base/embedded.h"
-#include "base/privacy.h"
-#include "commands/call.h"
+#include "analysis/summaries/summaries.h"
+#include "commands/handler.h"
+#include "data/privacy.h"
 #include "store/user_sql.h"
+#include "util/embedded.h"
 
 #define ANALYSES "queries/analyses/"
 
-static bool run_statement(Call *call, const char *sql, const char *title, GError **error)
+static bool run_statement(CommandContext *context, const char *sql, const char *title,
+                          GError **error)
 {
-    job_stage(call->study.job, 0, "running SQL");
-    Table *table =
-        user_sql_run(call->study.workspace, sql,
-                     call_flag(call, "where") ? call->study.selection : NULL, title, error);
+    job_begin_stage(context->study.job, 0, "running SQL");
+    Table *table = user_sql_run(context->study.workspace, sql,
+                                option_given(context, "where") ? context->study.selection : NULL,
+                                title, error);
     if (table)
-        g_ptr_array_add(call->result->tables, table);
+        g_ptr_array_add(context->result->tables, table);
     return table != NULL;
 }
 
-static bool run_sql(Call *call, GError **error)
+static bool run_sql(CommandContext *context, GError **error)
 {
-    g_autofree char *statement = call_prose(call);
-    return run_statement(call, statement, "SQL", error);
+    g_autofree char *statement = command_free_text(context);
+    return run_statement(context, statement, "SQL", error);
 }
 
 const Command sql_command = {
     .name = "sql",
     .arguments = "STATEMENT",
-    .least = 1,
-    .most = ANY_NUMBER,
+    .min_arguments = 1,
+    .max_arguments = UNLIMITED_ARGUMENTS,
     .summary = "run one read-only SQL statement",
     .details = "The main tables are sessions, timeline, attributes, summaries, subgoals and "
                "activities; actlex-workspace(5) describes them. REGEXP takes PCRE2 expressions.",
     .needs = NEEDS_SELECTION,
-    .prose = true,
+    .free_text = true,
     .run = run_sql,
 };
 
-GPtrArray *analysis_names(void)
+GPtrArray *named_analysis_list(void)
 {
     GPtrArray *names = g_ptr_array_new_with_free_func(g_free);
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
@@ -66,8 +67,8 @@ static void list_analyses(Result *result)
 {
     Table *table = result_add_table(
         result, "named analyses",
-        COLUMNS(COLUMN("name"), COLUMN("shows", .prose = true), OPEN_COLUMN, PREVIEW_COLUMN));
-    g_autoptr(GPtrArray) names = analysis_names();
+        COLUMNS(COLUMN("name"), COLUMN("shows", .long_text = true), OPEN_COLUMN, PREVIEW_COLUMN));
+    g_autoptr(GPtrArray) names = named_analysis_list();
     for (size_t i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         g_autofree char *purpose = analysis_purpose(analysis_text(name));
@@ -97,11 +98,11 @@ static bool dress(Table *table)
     return true;
 }
 
-static bool run_query(Call *call, GError **error)
+static bool run_query(CommandContext *context, GError **error)
 {
-    const char *name = call_argument(call, 0);
+    const char *name = command_argument(context, 0);
     if (!name) {
-        list_analyses(call->result);
+        list_analyses(context->result);
         return true;
     }
     const char *text = analysis_text(name);
@@ -109,22 +110,23 @@ static bool run_query(Call *call, GError **error)
         return fail_as(error, ERROR_USAGE,
                        "no analysis is called \"%s\"\n  `query` alone lists them",
                        text_excerpt(name).text);
-    if (call_flag(call, "text")) {
-        call->result->text = g_strdup(text);
-        table_add(result_add_table(call->result, name, COLUMNS(COLUMN("sql"))),
+    if (option_given(context, "text")) {
+        context->result->text = g_strdup(text);
+        table_add(result_add_table(context->result, name, COLUMNS(COLUMN("sql"))),
                   VALUES(value_text(text)));
         return true;
     }
-    g_autoptr(Selection) selection = call_select(call, error);
+    g_autoptr(Selection) selection = command_select_sessions(context, error);
     g_autofree char *purpose = analysis_purpose(text);
-    return selection && (!strstr(text, "FROM subgoals") || summaries_ensure(&call->study, error)) &&
-           run_statement(call, text, purpose, error) && dress(result_table(call->result, 0));
+    return selection &&
+           (!strstr(text, "FROM subgoals") || summaries_ensure(&context->study, error)) &&
+           run_statement(context, text, purpose, error) && dress(result_table(context->result, 0));
 }
 
 const Command query_command = {
     .name = "query",
     .arguments = "[NAME]",
-    .most = 1,
+    .max_arguments = 1,
     .completion = COMPLETE_QUERY,
     .summary = "run a named analysis, or list them",
     .options =

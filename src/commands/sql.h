@@ -1,7 +1,7 @@
 /* The named analyses in queries/analyses. */
 #pragma once
 
-#include "base/error.h"
+#include "util/error.h"
 
 /* An array of char *, in order, that the caller frees. */
-GPtrArray *analysis_names(void);
+GPtrArray *named_analysis_list(void);

@@ -1,93 +1,96 @@
 /* summarise: sessions in words. */
-#include "commands/authors.h"
+#include "commands/llm_options.h"
 
-enum { USUAL_DRAFTS = 16 };
+enum { DEFAULT_DRAFTS = 16 };
 
 /* Where the default's model cannot be had, the rules stand in. */
-static bool write_intentions(Call *call, const char *with, GError **error)
+static bool write_intentions(CommandContext *context, const char *with, GError **error)
 {
-    g_autoptr(Author) author = call_author(call, with ? with : BUILT_IN_ADAPTER, error);
-    if (!author)
+    g_autoptr(TextGenerator) generator =
+        generator_from_options(context, with ? with : BUILT_IN_ADAPTER, error);
+    if (!generator)
         return false;
-    if (author->adapter && call_flag(call, "wording"))
+    if (generator->adapter && option_given(context, "wording"))
         return fail_as(error, ERROR_USAGE, "an adapter has the --wording that it was tuned with");
-    if (g_strcmp0(call_text(call, "wording"), "short") == 0)
-        author->manner.wording = WORDING_SHORT;
-    if (g_strcmp0(call_text(call, "subgoals"), "none") == 0)
-        author->manner.has_subgoals = false;
-    if (call_flag(call, "greedy") && call_flag(call, "drafts"))
+    if (g_strcmp0(option_text(context, "wording"), "short") == 0)
+        generator->format.wording = WORDING_SHORT;
+    if (g_strcmp0(option_text(context, "subgoals"), "none") == 0)
+        generator->format.has_subgoals = false;
+    if (option_given(context, "greedy") && option_given(context, "drafts"))
         return fail_as(error, ERROR_USAGE, "--greedy writes one draft, so it takes no --drafts");
-    if (!call_flag(call, "greedy"))
-        author->decoding =
-            (Decoding){true, call_count(call, "drafts", USUAL_DRAFTS), call_seed(call), NULL};
-    const char *subgoals = call_text(call, "subgoals");
-    if (!author->manner.has_subgoals && subgoals && !text_among(subgoals, "none rules"))
-        result_note(call->result, "the sub-goals are stored, but this adapter was tuned without "
-                                  "any and does not read them");
-    Authored authored = {0};
+    if (!option_given(context, "greedy"))
+        generator->decoding = (DecodingConfig){
+            true, option_count_or(context, "drafts", DEFAULT_DRAFTS), option_seed(context), NULL};
+    const char *subgoals = option_text(context, "subgoals");
+    if (!generator->format.has_subgoals && subgoals && !word_in_list(subgoals, "none rules"))
+        result_note(context->result, "the sub-goals are stored, but this adapter was tuned without "
+                                     "any and does not read them");
+    SummaryCounts counts = {0};
     g_autoptr(GError) cause = NULL;
-    if (!call_subgoals(call, error))
+    if (!subgoals_from_options(context, error))
         return false;
-    if (authoring_intentions(&call->study, author, !with, &authored, &cause)) {
-        note_authored(call->result, authored, "summary");
+    if (llm_write_intentions(&context->study, generator, !with, &counts, &cause)) {
+        note_summary_counts(context->result, counts, "summary");
         return true;
     }
     if (!with && error_is(cause, ERROR_NO_MODEL)) {
-        result_note(call->result, "summarised by the rules: %.*s",
+        result_note(context->result, "summarised by the rules: %.*s",
                     (int)strcspn(cause->message, "\n"), cause->message);
         return true;
     }
     g_propagate_error(error, g_steal_pointer(&cause));
-    if (authored.written > 0)
+    if (counts.written > 0)
         error_hint(error, "stored so far: %s; the same command does the rest",
-                   text_quantity(authored.written, "session").text);
+                   text_quantity(counts.written, "session").text);
     return false;
 }
 
-static bool write_summaries(Call *call, GError **error)
+static bool write_summaries(CommandContext *context, GError **error)
 {
-    const char *with = call_text(call, "with");
-    const char *subgoals = call_text(call, "subgoals");
-    if (call_flag(call, "model") && !(with && is_url(with)) && !(subgoals && is_url(subgoals)))
+    const char *with = option_text(context, "with");
+    const char *subgoals = option_text(context, "subgoals");
+    if (option_given(context, "model") && !(with && is_url(with)) &&
+        !(subgoals && is_url(subgoals)))
         return fail_as(error, ERROR_USAGE,
                        "--model names one of a server's models; one to run here goes after --with");
-    if (call_flag(call, "list"))
+    if (option_given(context, "list"))
         return with || subgoals
                    ? fail_as(error, ERROR_USAGE,
                              "--list writes nothing, so it takes no --with or --subgoals")
-                   : summaries_ensure(&call->study, error);
+                   : summaries_ensure(&context->study, error);
     if (g_strcmp0(with, BY_RULES) == 0)
-        return summaries_revert(&call->study, false, error) && call_subgoals(call, error);
-    return write_intentions(call, with, error);
+        return summaries_revert(&context->study, false, error) &&
+               subgoals_from_options(context, error);
+    return write_intentions(context, with, error);
 }
 
-static bool run_summarise(Call *call, GError **error)
+static bool run_summarise(CommandContext *context, GError **error)
 {
-    if (!write_summaries(call, error))
+    if (!write_summaries(context, error))
         return false;
-    const Selection *selection = call->study.selection;
+    const Selection *selection = context->study.selection;
     Table *table = result_add_table(
-        call->result, "summaries",
+        context->result, "summaries",
         COLUMNS(COLUMN("session"), COLUMN("participant", .use = USE_DATA),
-                COLUMN("summary", .prose = true), COLUMN("subgoals", .use = USE_DATA),
+                COLUMN("summary", .long_text = true), COLUMN("subgoals", .use = USE_DATA),
                 COLUMN("made_with", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
-    for (size_t i = 0; i < MIN(selection->count, call_count(call, "top", SIZE_MAX)); i++) {
+    for (size_t i = 0; i < MIN(selection->count, option_count_or(context, "top", SIZE_MAX)); i++) {
         const Session *session = &selection->sessions[i];
-        g_autofree char *summary = summary_of(&call->study, session);
+        g_autofree char *summary = summary_of(&context->study, session);
         g_autoptr(GString) subgoals = g_string_new(NULL);
         g_auto(Query) query =
-            query_start(call->study.workspace, "subgoals.get", VALUES(value_int(session->id)));
+            query_start(context->study.workspace, "subgoals.get", VALUES(value_int(session->id)));
         while (query_next(&query))
             text_append_item(subgoals, "\n", query_text(&query, 2));
-        g_auto(Makers) makers = summary_makers(&call->study, session);
+        g_auto(SummaryProvenance) provenance = summary_provenance(&context->study, session);
         table_add(table, VALUES(value_text(session->name), value_text(session->participant),
                                 value_text(summary), value_text(subgoals->str),
-                                value_text(makers.sentence),
+                                value_text(provenance.sentence),
                                 command_link(table, session->reference, "show"),
                                 command_link(table, session->reference, "show --brief")));
     }
     if (table->row_count < selection->count)
-        result_note(call->result, "listed %zu of %s", table->row_count,
+        result_note(context->result, "listed %zu of %s", table->row_count,
                     text_quantity(selection->count, "session").text);
     return true;
 }
@@ -114,8 +117,8 @@ const Command summarise_command = {
                "of the actions, for a model without an adapter (default paper)"),
         OPTION("greedy", OPTION_FLAG, NULL,
                "always take the likeliest token, even a name or number that the trace lacks"),
-        OPTION("drafts", OPTION_COUNT, "N", "sentences to choose among (default 16)", .least = 1,
-               .most = MOST_DRAFTS),
+        OPTION("drafts", OPTION_COUNT, "N", "sentences to choose among (default 16)", .min = 1,
+               .max = MAX_SAMPLES_PER_PROMPT),
         &context_option, SERVER_OPTIONS, &top_option),
     .needs = NEEDS_SESSIONS,
     .run = run_summarise,

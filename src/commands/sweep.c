@@ -1,10 +1,10 @@
 /* sweep: encodings by windows, over one setting or many. */
-#include "commands/plans.h"
+#include "commands/recognition_options.h"
 
-#include "commands/task_tables.h"
-#include "learn/significance.h"
+#include "commands/recognition_tables.h"
+#include "stats/significance.h"
 
-enum { MOST_SETTINGS = 1000 };
+enum { MAX_SETTINGS = 1000 };
 
 /* Its plans are, for each window, each encoding and each setting: the test, and after it the
  * validation if there are settings to choose among. */
@@ -36,11 +36,11 @@ static char **split_list(const char *list)
 {
     g_autofree char *lower = g_ascii_strdown(*list ? list : " ", -1);
     g_auto(GStrv) items = g_strsplit(lower, ",", -1);
-    g_autoptr(Names) seen = names_new();
+    g_autoptr(StringTable) seen = string_table_new();
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
     for (char **item = items; *item; item++)
-        if (names_find(seen, g_strstrip(*item)) == NO_NAME) {
-            names_add(seen, *item);
+        if (string_table_find(seen, g_strstrip(*item)) == NO_STRING) {
+            string_table_add(seen, *item);
             g_strv_builder_add(builder, *item);
         }
     return g_strv_builder_end(builder);
@@ -50,7 +50,7 @@ static char **split_list(const char *list)
 static bool vary(Sweep *sweep, const char *variation, GError **error)
 {
     g_auto(GStrv) pair = g_strsplit(variation, "=", 2);
-    if (g_strv_length(pair) < 2 || !text_among(pair[0], NETWORK_OPTION_NAMES " features"))
+    if (g_strv_length(pair) < 2 || !word_in_list(pair[0], NETWORK_OPTION_NAMES " features"))
         return fail_as(error, ERROR_USAGE,
                        "--vary takes NAME=A,B, not \"%s\"\n  the names are features %s",
                        text_excerpt(variation).text, NETWORK_OPTION_NAMES);
@@ -63,7 +63,7 @@ static bool vary(Sweep *sweep, const char *variation, GError **error)
         return fail_as(error, ERROR_USAGE, "%s is both varied and set, or varied twice", pair[0]);
     for (size_t i = 0; i < settings->len; i++) {
         for (char **value = values; *value; value++) {
-            if (!option_check(command_option(&recognise_command, pair[0]), *value, error))
+            if (!option_check(command_find_option(&recognise_command, pair[0]), *value, error))
                 return false;
             Invocation *setting = invocation_copy(settings->pdata[i]);
             const char *label = labels->pdata[i];
@@ -73,26 +73,26 @@ static bool vary(Sweep *sweep, const char *variation, GError **error)
                             g_strconcat(label, *label ? " " : "", pair[0], "=", *value, NULL));
         }
     }
-    return sweep->settings->len <= MOST_SETTINGS ||
-           fail_as(error, ERROR_USAGE, "that is over %d settings", MOST_SETTINGS);
+    return sweep->settings->len <= MAX_SETTINGS ||
+           fail_as(error, ERROR_USAGE, "that is over %d settings", MAX_SETTINGS);
 }
 
-static bool read_settings(const Call *call, Sweep *sweep, GError **error)
+static bool read_settings(const CommandContext *context, Sweep *sweep, GError **error)
 {
     Invocation *base = invocation_new(&recognise_command);
     g_ptr_array_add(sweep->settings, base);
     g_ptr_array_add(sweep->labels, g_strdup(""));
-    invocation_inherit(base, call->invocation);
-    for (const Option *const *option = OPTIONS(SETTING_OPTIONS); *option; option++)
-        invocation_set(base, (*option)->name, call_text(call, (*option)->name));
-    g_autoptr(GPtrArray) variations = call_list(call, "vary");
-    bool of_features = call_flag(call, "features");
+    invocation_inherit(base, context->invocation);
+    for (const Option *const *option = OPTIONS(RECOGNISER_OPTIONS); *option; option++)
+        invocation_set(base, (*option)->name, option_text(context, (*option)->name));
+    g_autoptr(GPtrArray) variations = option_list(context, "vary");
+    bool of_features = option_given(context, "features");
     for (size_t i = 0; i < variations->len; i++)
         of_features |= g_str_has_prefix(variations->pdata[i], "features=");
-    if (!call_flag(call, "model"))
+    if (!option_given(context, "model"))
         invocation_set(base, "model", of_features ? "linear" : "transformer");
     static const char *const grid[] = {"layers=2,4,6", "width=16,64", "rate=0.001,0.0001"};
-    for (size_t i = 0; call_flag(call, "grid") && i < G_N_ELEMENTS(grid); i++)
+    for (size_t i = 0; option_given(context, "grid") && i < G_N_ELEMENTS(grid); i++)
         g_ptr_array_add(variations, (char *)grid[i]);
     for (size_t i = 0; i < variations->len; i++)
         if (!vary(sweep, variations->pdata[i], error))
@@ -100,8 +100,8 @@ static bool read_settings(const Call *call, Sweep *sweep, GError **error)
     return true;
 }
 
-static bool add_plans(const Call *call, Sweep *sweep, const char *window, const char *encoding,
-                      GError **error)
+static bool add_plans(const CommandContext *context, Sweep *sweep, const char *window,
+                      const char *encoding, GError **error)
 {
     if (!option_check(&window_option, window, error))
         return false;
@@ -109,58 +109,60 @@ static bool add_plans(const Call *call, Sweep *sweep, const char *window, const 
         g_autoptr(Invocation) invocation = invocation_copy(sweep->settings->pdata[i]);
         invocation_set(invocation, "window", window);
         invocation_set(invocation, "encoding", encoding);
-        Plan plan;
-        if (!plan_read(&call->study, invocation, &plan, error))
+        RecognitionConfig config;
+        if (!recognition_config_read(&context->study, invocation, &config, error))
             return false;
-        if (plan.model == MODEL_LINEAR && sweep->settings->len == 1 && sweep->encodings[1] &&
-            !(plan.features & (FAMILY(FAMILY_ACTIVITIES) | FAMILY(FAMILY_PARTS))))
+        if (config.model == RECOGNISER_LINEAR && sweep->settings->len == 1 && sweep->encodings[1] &&
+            !(config.features & (FEATURE_BIT(FEATURES_ACTIVITIES) | FEATURE_BIT(FEATURES_PARTS))))
             return fail_as(error, ERROR_USAGE,
                            "those --features do not use the encoding, so there is nothing to "
                            "compare\n  add activities, or name one of --encodings");
         for (size_t kind = 0; kind < plans_of_a_setting(sweep); kind++) {
-            plan.validating = kind == 1;
-            g_array_append_val(sweep->plans, plan);
+            config.validating = kind == 1;
+            g_array_append_val(sweep->plans, config);
         }
     }
     return true;
 }
 
-static bool read_sweep(const Call *call, Sweep *sweep, GError **error)
+static bool read_sweep(const CommandContext *context, Sweep *sweep, GError **error)
 {
-    Plan first;
-    if (!read_settings(call, sweep, error) ||
-        !plan_read(&call->study, sweep->settings->pdata[0], &first, error))
+    RecognitionConfig first;
+    if (!read_settings(context, sweep, error) ||
+        !recognition_config_read(&context->study, sweep->settings->pdata[0], &first, error))
         return false;
     g_autoptr(GString) usual = g_string_new(NULL);
-    for (size_t i = 0; i < WINDOW_SIZES && usual_windows(first.modality)[i] <= first.window; i++)
-        text_append_item(usual, ",", text_short("%zu", usual_windows(first.modality)[i]).text);
+    for (size_t i = 0; i < WINDOW_SIZES && standard_windows(first.modality)[i] <= first.window; i++)
+        text_append_item(usual, ",", small_printf("%zu", standard_windows(first.modality)[i]).text);
     sweep->windows =
-        split_list(call_flag(call, "windows") ? call_text(call, "windows") : usual->str);
-    sweep->encodings =
-        split_list(call_flag(call, "encodings")  ? call_text(call, "encodings")
-                   : first.model == MODEL_LINEAR ? "none,bpe-300,bpe-600,bpe-900"
-                                                 : "none,ae-1,ae-2,ae-3,bpe-300,bpe-600,bpe-900");
+        split_list(option_given(context, "windows") ? option_text(context, "windows") : usual->str);
+    sweep->encodings = split_list(
+        option_given(context, "encodings") ? option_text(context, "encodings")
+        : first.model == RECOGNISER_LINEAR ? "none,bpe-300,bpe-600,bpe-900"
+                                           : "none,ae-1,ae-2,ae-3,bpe-300,bpe-600,bpe-900");
     for (char **window = sweep->windows; *window; window++)
         for (char **encoding = sweep->encodings; *encoding; encoding++)
-            if (!add_plans(call, sweep, *window, *encoding, error))
+            if (!add_plans(context, sweep, *window, *encoding, error))
                 return false;
     return true;
 }
 
-static Group as_group(const GArray *scores)
+static DataSample as_group(const GArray *scores)
 {
-    return (Group){&g_array_index(scores, double, 0), scores->len};
+    return (DataSample){&g_array_index(scores, double, 0), scores->len};
 }
 
 /* An array of each fold's score for each of the plans, which the caller frees. */
-static GPtrArray *read_scores(const Call *call, const Plan *plans, size_t count, GError **error)
+static GPtrArray *read_scores(const CommandContext *context, const RecognitionConfig *configs,
+                              size_t count, GError **error)
 {
     g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < count; i++) {
-        g_autoptr(Recognition) recognition = recognition_read(&call->study, &plans[i], 0, error);
+        g_autoptr(RecognitionResult) recognition =
+            recognition_result_read(&context->study, &configs[i], 0, error);
         if (!recognition)
             return NULL;
-        g_ptr_array_add(all, recognition_scores(recognition, false));
+        g_ptr_array_add(all, recognition_fold_f1s(recognition, false));
     }
     return g_steal_pointer(&all);
 }
@@ -169,15 +171,15 @@ typedef struct {
     Table *scores, *anova, *tukey, *settings;
 } Tables;
 
-static Value recognise_link(Table *table, const Plan *plan)
+static Value recognise_link(Table *table, const RecognitionConfig *config)
 {
-    g_autofree char *options = plan_options(plan);
+    g_autofree char *options = recognition_config_options(config);
     return table_printf(table, "recognise %s", options);
 }
 
 /* Each fold takes the setting that validates best in that fold. Returns the test scores of those,
  * which the caller frees. `plans` and `scores` are of one window and encoding. */
-static GArray *add_cell(const Tables *tables, const Sweep *sweep, const Plan *plans,
+static GArray *add_cell(const Tables *tables, const Sweep *sweep, const RecognitionConfig *configs,
                         const GPtrArray *scores)
 {
     size_t step = plans_of_a_setting(sweep);
@@ -195,124 +197,127 @@ static GArray *add_cell(const Tables *tables, const Sweep *sweep, const Plan *pl
         g_array_index(chosen, double, fold) = as_group(scores->pdata[best]).values[fold];
         usual = ++votes[best] > votes[usual] ? best : usual;
     }
-    Value window = value_count(plans->window);
-    Short encoding = plan_encoding(plans);
+    Value window = value_count(configs->window);
+    SmallString encoding = recognition_config_encoding(configs);
     for (size_t i = 0; step > 1 && i < scores->len; i += step) {
-        double test = group_mean(as_group(scores->pdata[i]));
-        flattering = test > group_mean(as_group(scores->pdata[flattering])) ? i : flattering;
+        double test = sample_mean(as_group(scores->pdata[i]));
+        flattering = test > sample_mean(as_group(scores->pdata[flattering])) ? i : flattering;
         table_add(tables->settings,
                   VALUES(window, value_text(encoding.text),
                          value_text(sweep->labels->pdata[i / step]),
-                         value_real(group_mean(as_group(scores->pdata[i + 1]))), value_real(test),
-                         value_count(votes[i]), recognise_link(tables->settings, &plans[i])));
+                         value_real(sample_mean(as_group(scores->pdata[i + 1]))), value_real(test),
+                         value_count(votes[i]), recognise_link(tables->settings, &configs[i])));
     }
-    Spread f1 = spread_of(as_group(chosen).values, chosen->len);
+    MeanSd f1 = mean_sd(as_group(chosen).values, chosen->len);
     table_add(tables->scores,
-              VALUES(value_text(plan_model_name(plans)), window, value_text(encoding.text),
-                     value_real(f1.mean), value_real(f1.sd),
-                     step > 1 ? value_real(group_mean(as_group(scores->pdata[flattering])))
+              VALUES(value_text(recognition_config_model_name(configs)), window,
+                     value_text(encoding.text), value_real(f1.mean), value_real(f1.sd),
+                     step > 1 ? value_real(sample_mean(as_group(scores->pdata[flattering])))
                               : value_null(),
                      value_text(step > 1 ? sweep->labels->pdata[usual / step] : NULL),
-                     recognise_link(tables->scores, &plans[usual])));
+                     recognise_link(tables->scores, &configs[usual])));
     return chosen;
 }
 
 /* `cells` has each encoding's scores at one window. */
-static void add_tests(const Tables *tables, const Plan *plans, size_t plans_of_a_cell,
-                      const GPtrArray *cells)
+static void add_tests(const Tables *tables, const RecognitionConfig *configs,
+                      size_t plans_of_a_cell, const GPtrArray *cells)
 {
-    g_autofree Group *groups = g_new(Group, cells->len + 1);
+    g_autofree DataSample *groups = g_new(DataSample, cells->len + 1);
     for (size_t i = 0; i < cells->len; i++)
         groups[i] = as_group(cells->pdata[i]);
     Anova anova = anova_one_way(groups, cells->len);
-    Value window = value_count(plans->window);
+    Value window = value_count(configs->window);
     if (cells->len > 1)
         table_add(tables->anova, VALUES(window, value_real(anova.f), value_count(anova.between),
                                         value_count(anova.within), value_real(anova.p)));
     for (size_t a = 0; a < cells->len; a++) {
         for (size_t b = a + 1; b < cells->len; b++) {
-            double difference = group_mean(groups[a]) - group_mean(groups[b]);
-            table_add(
-                tables->tukey,
-                VALUES(window,
-                       value_text(
-                           plan_encoding(&plans[(difference < 0 ? b : a) * plans_of_a_cell]).text),
-                       value_text(
-                           plan_encoding(&plans[(difference < 0 ? a : b) * plans_of_a_cell]).text),
-                       value_real(fabs(difference)),
-                       value_real(tukey_p(anova, groups[a], groups[b]))));
+            double difference = sample_mean(groups[a]) - sample_mean(groups[b]);
+            table_add(tables->tukey,
+                      VALUES(window,
+                             value_text(recognition_config_encoding(
+                                            &configs[(difference < 0 ? b : a) * plans_of_a_cell])
+                                            .text),
+                             value_text(recognition_config_encoding(
+                                            &configs[(difference < 0 ? a : b) * plans_of_a_cell])
+                                            .text),
+                             value_real(fabs(difference)),
+                             value_real(tukey_p(anova, groups[a], groups[b]))));
         }
     }
 }
 
-static Tables add_tables(Result *result, const Plan *plan)
+static Tables add_tables(Result *result, const RecognitionConfig *config)
 {
     Tables tables;
     tables.scores = result_add_table(
         result,
-        text_short("%s · %s · macro F1 and its deviation over folds", modality_name(plan->modality),
-                   plan_model_name(plan))
+        small_printf("%s · %s · macro F1 and its deviation over folds",
+                     modality_name(config->modality), recognition_config_model_name(config))
             .text,
-        COLUMNS(COLUMN("model", .use = USE_DATA), COLUMN("window", FORMAT_COUNT),
-                COLUMN("encoding"), COLUMN("f1", FORMAT_SCORE, .heading = "F1"),
-                COLUMN("f1_sd", FORMAT_SCORE, .heading = "sd"),
-                COLUMN("f1_best_on_test", FORMAT_SCORE, .heading = "best on test"),
-                COLUMN("setting", .heading = "most often chosen", .prose = true, .spare = true),
-                OPEN_COLUMN));
+        COLUMNS(
+            COLUMN("model", .use = USE_DATA), COLUMN("window", FORMAT_COUNT), COLUMN("encoding"),
+            COLUMN("f1", FORMAT_SCORE, .heading = "F1"),
+            COLUMN("f1_sd", FORMAT_SCORE, .heading = "sd"),
+            COLUMN("f1_best_on_test", FORMAT_SCORE, .heading = "best on test"),
+            COLUMN("setting", .heading = "most often chosen", .long_text = true, .optional = true),
+            OPEN_COLUMN));
     tables.scores->chart = (Chart){.kind = CHART_BARS,
                                    .group = "window",
                                    .label = "encoding",
                                    .value = "f1",
                                    .error = "f1_sd",
-                                   .by_label = true};
+                                   .colour_by_label = true};
     tables.anova = result_add_table(
         result, "one-way ANOVA of encodings",
         COLUMNS(COLUMN("window", FORMAT_COUNT), COLUMN("f", FORMAT_SCORE, .heading = "F"),
                 COLUMN("df_between", FORMAT_COUNT, .heading = "df"),
-                COLUMN("df_within", FORMAT_COUNT, .heading = "df"), COLUMN("p", FORMAT_CHANCE)));
+                COLUMN("df_within", FORMAT_COUNT, .heading = "df"), COLUMN("p", FORMAT_P_VALUE)));
     tables.tukey = result_add_table(result, "Tukey HSD",
                                     COLUMNS(COLUMN("window", FORMAT_COUNT, .heading = "win."),
                                             COLUMN("higher"), COLUMN("lower"),
                                             COLUMN("difference", FORMAT_SCORE, .heading = "by"),
-                                            COLUMN("p", FORMAT_CHANCE)));
+                                            COLUMN("p", FORMAT_P_VALUE)));
     tables.settings =
         result_add_table(result, "every setting",
                          COLUMNS(COLUMN("window", FORMAT_COUNT), COLUMN("encoding"),
-                                 COLUMN("setting", .prose = true),
+                                 COLUMN("setting", .long_text = true),
                                  COLUMN("f1_validation", FORMAT_SCORE, .heading = "validation"),
                                  COLUMN("f1_test", FORMAT_SCORE, .heading = "test"),
                                  COLUMN("chosen", FORMAT_COUNT, .heading = "folds"), OPEN_COLUMN));
     return tables;
 }
 
-static bool run_sweep(Call *call, GError **error)
+static bool run_sweep(CommandContext *context, GError **error)
 {
     g_auto(Sweep) sweep = {.settings =
                                g_ptr_array_new_with_free_func((GDestroyNotify)invocation_free),
                            .labels = g_ptr_array_new_with_free_func(g_free),
-                           .plans = g_array_new(false, false, sizeof(Plan))};
+                           .plans = g_array_new(false, false, sizeof(RecognitionConfig))};
     bool ran = false;
-    if (!read_sweep(call, &sweep, error) ||
-        !plans_run(call, &call->study, &g_array_index(sweep.plans, Plan, 0), sweep.plans->len,
-                   false, &ran, error))
+    if (!read_sweep(context, &sweep, error) ||
+        !run_recognitions(context, &context->study,
+                          &g_array_index(sweep.plans, RecognitionConfig, 0), sweep.plans->len,
+                          false, &ran, error))
         return false;
     if (!ran)
         return true;
-    const Plan *plans = &g_array_index(sweep.plans, Plan, 0);
-    Tables tables = add_tables(call->result, plans);
+    const RecognitionConfig *configs = &g_array_index(sweep.plans, RecognitionConfig, 0);
+    Tables tables = add_tables(context->result, configs);
     size_t plans_of_a_cell = sweep.settings->len * plans_of_a_setting(&sweep);
     for (char **window = sweep.windows; *window; window++) {
         g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-        const Plan *first = plans;
-        for (char **encoding = sweep.encodings; *encoding; encoding++, plans += plans_of_a_cell) {
-            g_autoptr(GPtrArray) scores = read_scores(call, plans, plans_of_a_cell, error);
+        const RecognitionConfig *first = configs;
+        for (char **encoding = sweep.encodings; *encoding; encoding++, configs += plans_of_a_cell) {
+            g_autoptr(GPtrArray) scores = read_scores(context, configs, plans_of_a_cell, error);
             if (!scores)
                 return false;
-            g_ptr_array_add(cells, add_cell(&tables, &sweep, plans, scores));
+            g_ptr_array_add(cells, add_cell(&tables, &sweep, configs, scores));
         }
         add_tests(&tables, first, plans_of_a_cell, cells);
     }
-    return finding_remember(call, NULL, error);
+    return completed_run_record(context, NULL, error);
 }
 
 const Command sweep_command = {
@@ -331,7 +336,7 @@ const Command sweep_command = {
                "try each of these values of an option below; may be repeated"),
         OPTION("grid", OPTION_FLAG, NULL,
                "the paper's settings: 2, 4 and 6 layers, widths 16 and 64, rates 0.001 and 0.0001"),
-        &estimate_option, SHARD_OPTIONS, SETTING_OPTIONS),
+        &estimate_option, SHARD_OPTIONS, RECOGNISER_OPTIONS),
     .needs = NEEDS_SESSIONS,
     .run = run_sweep,
 };

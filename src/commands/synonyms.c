@@ -1,8 +1,8 @@
 /* synonyms: different routes to one end. */
-#include "commands/matching.h"
+#include "commands/search_options.h"
 
-#include "analysis/synonyms.h"
-#include "commands/findings.h"
+#include "analysis/search/synonyms.h"
+#include "commands/completed_runs.h"
 #include "commands/routes.h"
 
 enum { DEFAULT_PAIRS = 2000 };
@@ -10,12 +10,12 @@ enum { DEFAULT_PAIRS = 2000 };
 static const char *const span_names[] = {"session", "subgoal", "window"};
 
 /* docs/search.md says how these were chosen. */
-static double default_threshold(Matching matching)
+static double default_threshold(SearchMode matching)
 {
     return !matching.encoder ? 0.4 : matching.by_words ? 0.5 : 0.65;
 }
 
-static void add_pair(Table *table, SpanKind kind, const Synonym *pair)
+static void add_pair(Table *table, SpanKind kind, const SynonymPair *pair)
 {
     g_autofree char *a = span_name(pair->a);
     g_autofree char *b = span_name(pair->b);
@@ -44,39 +44,40 @@ static void add_intention(Table *table, SpanKind kind, const Intention *intentio
 {
     const GPtrArray *routes = intention->routes;
     g_autoptr(GPtrArray) names = g_ptr_array_new_with_free_func(g_free);
-    for (size_t i = 0; i < MIN(routes->len, MOST_ROUTES); i++)
+    for (size_t i = 0; i < MIN(routes->len, MAX_ROUTES); i++)
         g_ptr_array_add(names, span_name(routes->pdata[i]));
     size_t fewest = ((const Span *)routes->pdata[0])->route.count;
     size_t most = ((const Span *)routes->pdata[routes->len - 1])->route.count;
     table_add(table, VALUES(value_text(span_names[kind]), value_count(routes->len),
-                            value_tally(intention->interfaces),
+                            value_count_or_null(intention->interfaces),
                             most > fewest ? table_printf(table, "%zu to %zu", fewest, most)
                                           : table_printf(table, "%zu", most),
                             value_count(fewest), value_count(most), value_count(intention->uses),
-                            value_tally(intention->participants), value_text(intention->name),
-                            value_text(names->pdata[0]), routes_link(table, names, false),
-                            routes_link(table, names, true)));
+                            value_count_or_null(intention->participants),
+                            value_text(intention->name), value_text(names->pdata[0]),
+                            routes_link(table, names, false), routes_link(table, names, true)));
 }
 
 /* Returns how many spans were compared, or -1. */
-static int64_t add_synonyms(Call *call, SpanKind kind, size_t longest, SynonymSearch search,
-                            GError **error)
+static int64_t add_synonyms(CommandContext *context, SpanKind kind, size_t longest,
+                            SynonymSearch search, GError **error)
 {
-    Spans *spans = spans_read(&call->study, kind, longest, error);
-    search.once_a_session = kind == SPANS_WINDOWS;
-    g_autoptr(Synonyms) found = spans ? synonyms_find(&call->study, spans, search, error) : NULL;
+    Spans *spans = spans_read(&context->study, kind, longest, error);
+    search.one_per_session = kind == SPANS_WINDOWS;
+    g_autoptr(Synonyms) found = spans ? synonyms_find(&context->study, spans, search, error) : NULL;
     if (!found)
         return -1;
     for (size_t i = 0; i < found->pairs->len; i++)
-        add_pair(result_table(call->result, 0), kind, &g_array_index(found->pairs, Synonym, i));
-    for (size_t i = 0; i < MIN(found->intentions->len, search.most); i++)
-        add_intention(result_table(call->result, 1), kind,
+        add_pair(result_table(context->result, 0), kind,
+                 &g_array_index(found->pairs, SynonymPair, i));
+    for (size_t i = 0; i < MIN(found->intentions->len, search.max_pairs); i++)
+        add_intention(result_table(context->result, 1), kind,
                       &g_array_index(found->intentions, Intention, i));
-    if (kind == SPANS_WINDOWS && found->pairs->len == search.most)
-        result_note(call->result, "listed the most similar %s of windows (--top)",
-                    text_quantity(search.most, "pair").text);
+    if (kind == SPANS_WINDOWS && found->pairs->len == search.max_pairs)
+        result_note(context->result, "listed the most similar %s of windows (--top)",
+                    text_quantity(search.max_pairs, "pair").text);
     else if (kind != SPANS_WINDOWS && found->total > found->pairs->len)
-        result_note(call->result, "listed the most similar %s of %s pairs of %s (--top)",
+        result_note(context->result, "listed the most similar %s of %s pairs of %s (--top)",
                     text_count(found->pairs->len).text, text_count((int64_t)found->total).text,
                     kind == SPANS_SESSIONS ? "sessions" : "sub-goals");
     return spans->all->len;
@@ -84,26 +85,26 @@ static int64_t add_synonyms(Call *call, SpanKind kind, size_t longest, SynonymSe
 
 static void add_tables(Result *result, SynonymSearch search, bool of_windows)
 {
-    Short how = text_short("%ssimilarity %g or more by %s", of_windows ? "windows · " : "",
-                           search.threshold, matching_name(search.matching));
-    result_add_table(result, text_short("synonyms · %s", how.text).text,
-                     COLUMNS(COLUMN("span", .quiet = true, .spare = true), COLUMN("a"), COLUMN("b"),
-                             COLUMN("similarity", FORMAT_SCORE, .heading = "cosine"),
+    SmallString how = small_printf("%ssimilarity %g or more by %s", of_windows ? "windows · " : "",
+                                   search.threshold, search_mode_name(search.mode));
+    result_add_table(result, small_printf("synonyms · %s", how.text).text,
+                     COLUMNS(COLUMN("span", .dim = true, .optional = true), COLUMN("a"),
+                             COLUMN("b"), COLUMN("similarity", FORMAT_SCORE, .heading = "cosine"),
                              COLUMN("kind"), COLUMN("steps", .use = USE_DISPLAY),
-                             COLUMN("interfaces", .spare = true),
+                             COLUMN("interfaces", .optional = true),
                              COLUMN("steps_a", .use = USE_DATA), COLUMN("steps_b", .use = USE_DATA),
                              COLUMN("shorter", .use = USE_DATA),
-                             COLUMN("summary_a", .heading = "summary of a", .prose = true),
+                             COLUMN("summary_a", .heading = "summary of a", .long_text = true),
                              COLUMN("summary_b", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
     result_add_table(
-        result, text_short("intentions · %s", how.text).text,
-        COLUMNS(COLUMN("span", .quiet = true), COLUMN("routes", FORMAT_COUNT),
+        result, small_printf("intentions · %s", how.text).text,
+        COLUMNS(COLUMN("span", .dim = true), COLUMN("routes", FORMAT_COUNT),
                 COLUMN("interfaces", FORMAT_COUNT, .heading = "sites"),
                 COLUMN("steps", FORMAT_NUMBER, USE_DISPLAY),
                 COLUMN("fewest_steps", .use = USE_DATA), COLUMN("most_steps", .use = USE_DATA),
-                COLUMN("uses", FORMAT_COUNT, .spare = true),
-                COLUMN("participants", FORMAT_COUNT, .heading = "people", .spare = true),
-                COLUMN("intention", .prose = true), COLUMN("shortest", .use = USE_DATA),
+                COLUMN("uses", FORMAT_COUNT, .optional = true),
+                COLUMN("participants", FORMAT_COUNT, .heading = "people", .optional = true),
+                COLUMN("intention", .long_text = true), COLUMN("shortest", .use = USE_DATA),
                 OPEN_COLUMN, PREVIEW_COLUMN));
 }
 
@@ -115,44 +116,45 @@ static bool has_labels(const Study *study)
     return false;
 }
 
-static bool run_synonyms(Call *call, GError **error)
+static bool run_synonyms(CommandContext *context, GError **error)
 {
-    const char *windows = call_text(call, "windows");
+    const char *windows = option_text(context, "windows");
     guint64 longest = SIZE_MAX;
     if (windows && g_ascii_strcasecmp(windows, "all") != 0 &&
         !g_ascii_string_to_unsigned(windows, 10, 2, UINT32_MAX, &longest, NULL))
         return fail_as(error, ERROR_USAGE, "--windows takes all, or a longest length of 2 or more");
-    if (windows && call_flag(call, "spans"))
+    if (windows && option_given(context, "spans"))
         return fail_as(error, ERROR_USAGE, "give --windows or --spans, not both");
-    g_auto(Loan) encoder = {0};
-    SynonymSearch search = {.matching.by_words = true,
-                            .most = call_count(call, "top", DEFAULT_PAIRS)};
-    if (has_labels(&call->study) && !call_matching(call, &search.matching, &encoder, error))
+    g_auto(CacheLease) encoder = {0};
+    SynonymSearch search = {.mode.by_words = true,
+                            .max_pairs = option_count_or(context, "top", DEFAULT_PAIRS)};
+    if (has_labels(&context->study) &&
+        !search_mode_from_options(context, &search.mode, &encoder, error))
         return false;
-    search.threshold = call_real(call, "threshold", default_threshold(search.matching));
-    add_tables(call->result, search, windows != NULL);
-    const char *spans = call_flag(call, "spans") ? call_text(call, "spans") : "both";
+    search.threshold = option_real_or(context, "threshold", default_threshold(search.mode));
+    add_tables(context->result, search, windows != NULL);
+    const char *spans = option_given(context, "spans") ? option_text(context, "spans") : "both";
     bool wanted[] = {!windows && !g_str_equal(spans, "subgoals"),
                      !windows && !g_str_equal(spans, "sessions"), windows != NULL};
     int64_t compared = 0;
     for (SpanKind kind = SPANS_SESSIONS; kind <= SPANS_WINDOWS; kind++) {
-        int64_t count = wanted[kind] ? add_synonyms(call, kind, longest, search, error) : 0;
+        int64_t count = wanted[kind] ? add_synonyms(context, kind, longest, search, error) : 0;
         if (count < 0)
             return false;
         compared += count;
     }
-    if (result_table(call->result, 0)->row_count == 0)
+    if (result_table(context->result, 0)->row_count == 0)
         g_ptr_array_insert(
-            call->result->notes, 0,
+            context->result->notes, 0,
             g_strdup(compared ? "no two routes are that similar; a lower --threshold finds more"
                               : "synonyms need actions on labelled UI elements, and these sessions "
                                 "have none"));
-    result_offer(call->result, "spans", "both sessions subgoals", spans);
-    result_offer(call->result, "threshold",
-                 "0.3 0.35 0.4 0.45 0.5 0.55 0.6 0.65 0.7 0.75 0.8 0.85 0.9 0.95",
-                 text_short("%g", search.threshold).text);
-    result_offer(call->result, "windows", "3 6 all", windows ? windows : "all");
-    return !windows || finding_remember(call, NULL, error);
+    result_add_cycle_option(context->result, "spans", "both sessions subgoals", spans);
+    result_add_cycle_option(context->result, "threshold",
+                            "0.3 0.35 0.4 0.45 0.5 0.55 0.6 0.65 0.7 0.75 0.8 0.85 0.9 0.95",
+                            small_printf("%g", search.threshold).text);
+    result_add_cycle_option(context->result, "windows", "3 6 all", windows ? windows : "all");
+    return !windows || completed_run_record(context, NULL, error);
 }
 
 const Command synonyms_command = {
@@ -166,11 +168,11 @@ const Command synonyms_command = {
     .options = OPTIONS(
         OPTION("threshold", OPTION_REAL, "T",
                "the least similarity (default: by both 0.5, by words 0.4, by meaning 0.65)",
-               .most = 1),
+               .max = 1),
         &by_option, OPTION("spans", OPTION_CHOICE, "both sessions subgoals", "what to compare"),
         OPTION("windows", OPTION_TEXT, "all|N", "compare every stretch of 2 to N actions instead"),
         OPTION("top", OPTION_COUNT, "N", "how many pairs and intentions of each (default 2000)",
-               .least = 1, .most = 1e9),
+               .min = 1, .max = 1e9),
         &encoder_option),
     .needs = NEEDS_SESSIONS,
     .run = run_synonyms,

@@ -3,14 +3,14 @@
 
 #include "store/undo.h"
 
-static bool run_undo(Call *call, GError **error)
+static bool run_undo(CommandContext *context, GError **error)
 {
-    Workspace *workspace = call->study.workspace;
-    const Setting *where = invocation_setting(call->invocation, "where");
+    Workspace *workspace = context->study.workspace;
+    const OptionValue *where = invocation_option(context->invocation, "where");
     if (where && !where->inherited)
         return fail_as(error, ERROR_USAGE,
                        "undo takes back a whole command, so it takes no --where");
-    if (!changes_begin(call, error))
+    if (!changes_begin(context, error))
         return false;
     g_autofree char *command = NULL;
     g_autoptr(GArray) ids = change_undo(workspace, &command, error);
@@ -20,18 +20,18 @@ static bool run_undo(Call *call, GError **error)
     g_autoptr(GPtrArray) sessions = g_ptr_array_new();
     for (size_t i = 0; i < ids->len; i++)
         g_ptr_array_add(sessions, (void *)selection_find(all, g_array_index(ids, int64_t, i)));
-    Short done =
-        text_short("%s back `%s`", call_flag(call, "dry-run") ? "would take" : "took", command);
-    changes_list(call, done.text, sessions);
+    SmallString done = small_printf(
+        "%s back `%s`", option_given(context, "dry-run") ? "would take" : "took", command);
+    changes_list(context, done.text, sessions);
     if (sessions->len > 0)
-        result_note(call->result, "%s of %s", done.text,
+        result_note(context->result, "%s of %s", done.text,
                     text_quantity(sessions->len, "session").text);
     else
-        result_note(call->result,
+        result_note(context->result,
                     "the sessions of the last `%s` have since been dropped or "
                     "imported afresh, so nothing is left of it",
                     command);
-    return changes_commit(call, error);
+    return changes_commit(context, error);
 }
 
 const Command undo_command = {
@@ -41,6 +41,6 @@ const Command undo_command = {
                "with `import --restore` instead.",
     .options = OPTIONS(&dry_run_option),
     .needs = NEEDS_WORKSPACE,
-    .acts = true,
+    .mutates = true,
     .run = run_undo,
 };

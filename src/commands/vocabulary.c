@@ -1,18 +1,19 @@
 /* learn, vocab and lengths: the vocabulary as a whole. */
-#include "analysis/occurrences.h"
+#include "analysis/vocabulary/occurrences.h"
 #include "commands/activities.h"
 
 enum { STAGE = 300, STAGES = 3 }; /* the lengths of vocabulary that the paper compares */
 
 /* The one asked for, or else all that the study has. */
-static bool chosen_modalities(const Call *call, bool chosen[MODALITIES], GError **error)
+static bool chosen_modalities(const CommandContext *context, bool chosen[MODALITIES],
+                              GError **error)
 {
-    const char *name = call_text(call, "modality");
+    const char *name = option_text(context, "modality");
     Modality first = MODALITIES;
-    if (!study_choose_modality(&call->study, name, &first, error))
+    if (!study_choose_modality(&context->study, name, &first, error))
         return false;
     for (Modality modality = 0; modality < MODALITIES; modality++)
-        chosen[modality] = name ? modality == first : study_has(&call->study, modality);
+        chosen[modality] = name ? modality == first : study_has_modality(&context->study, modality);
     return true;
 }
 
@@ -21,13 +22,13 @@ static const Option every_modality_option = {.name = "modality",
                                              MODALITY_NAMES,
                                              "only this one (default: every one that there is)"};
 
-static bool run_learn(Call *call, GError **error)
+static bool run_learn(CommandContext *context, GError **error)
 {
     bool chosen[MODALITIES];
-    if (!chosen_modalities(call, chosen, error))
+    if (!chosen_modalities(context, chosen, error))
         return false;
-    size_t limit = call_count(call, "merges", DEFAULT_MERGES);
-    Table *table = result_add_table(call->result, "learnt",
+    size_t limit = option_count_or(context, "merges", DEFAULT_MERGES);
+    Table *table = result_add_table(context->result, "learnt",
                                     COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT),
                                             COLUMN("size", FORMAT_COUNT),
                                             COLUMN("seconds", FORMAT_SCORE), OPEN_COLUMN));
@@ -35,8 +36,9 @@ static bool run_learn(Call *call, GError **error)
         if (!chosen[modality])
             continue;
         double seconds = 0;
-        g_autoptr(Lexicon) lexicon = lexicon_learn(&call->study, modality, limit, &seconds, error);
-        if (!lexicon || !lexicon_prefer(call, modality, limit, error))
+        g_autoptr(Lexicon) lexicon =
+            lexicon_learn(&context->study, modality, limit, &seconds, error);
+        if (!lexicon || !lexicon_prefer(context, modality, limit, error))
             return false;
         const char *name = modality_name(modality);
         size_t merges = lexicon->vocabulary->merge_count;
@@ -45,7 +47,7 @@ static bool run_learn(Call *call, GError **error)
                                 value_real(round(seconds * 1e6) / 1e6),
                                 table_printf(table, "vocab --modality %s", name)));
         if (merges < limit)
-            result_note(call->result, "%s: no pair occurs twice after %s", name,
+            result_note(context->result, "%s: no pair occurs twice after %s", name,
                         text_quantity(merges, "merge").text);
     }
     return true;
@@ -56,51 +58,56 @@ const Command learn_command = {
     .summary = "learn vocabularies by byte pair encoding",
     .details = "Other commands learn what they need, so this is for choosing the number of merges, "
                "which they then keep to. The size counts atoms and merges.",
-    .options = OPTIONS(&every_modality_option,
-                       OPTION("merges", OPTION_COUNT, "N", "how many (default 900)", .least = 1,
-                              .most = MOST_MERGES)),
+    .options = OPTIONS(
+        &every_modality_option,
+        OPTION("merges", OPTION_COUNT, "N", "how many (default 900)", .min = 1, .max = MAX_MERGES)),
     .needs = NEEDS_SESSIONS,
-    .acts = true,
+    .mutates = true,
     .run = run_learn,
 };
 
-static bool run_vocab(Call *call, GError **error)
+static bool run_vocab(CommandContext *context, GError **error)
 {
-    g_autoptr(Pattern) match =
-        call_flag(call, "match") ? pattern_new(call_text(call, "match"), CASE_SMART, error) : NULL;
-    g_autoptr(Lexicon) lexicon = *error ? NULL
-                                        : lexicon_offered(call, call_text(call, "modality"),
-                                                          call_count(call, "merges", 0), error);
-    g_autoptr(Occurrences) occurrences =
-        lexicon ? occurrences_new(&call->study, lexicon, error) : NULL;
+    g_autoptr(Pattern) match = option_given(context, "match")
+                                   ? pattern_new(option_text(context, "match"), CASE_SMART, error)
+                                   : NULL;
+    g_autoptr(Lexicon) lexicon =
+        *error ? NULL
+               : lexicon_offered(context, option_text(context, "modality"),
+                                 option_count_or(context, "merges", 0), error);
+    g_autoptr(OccurrenceFinder) occurrences =
+        lexicon ? occurrences_new(&context->study, lexicon, error) : NULL;
     if (!occurrences)
         return false;
-    g_auto(Usage) usage = occurrences_usage(occurrences, NULL);
+    g_auto(ActivityUsage) usage = occurrences_usage(occurrences, NULL);
     const Vocabulary *vocabulary = lexicon->vocabulary;
-    size_t limit = call_count(call, "merges", lexicon->limit);
+    size_t limit = option_count_or(context, "merges", lexicon->limit);
     size_t merges = MIN(limit, vocabulary->merge_count);
-    bool by_length = g_strcmp0(call_text(call, "sort"), "length") == 0;
-    g_autoptr(GArray) order = g_array_new(false, false, sizeof(Ranked));
+    bool by_length = g_strcmp0(option_text(context, "sort"), "length") == 0;
+    g_autoptr(GArray) order = g_array_new(false, false, sizeof(ScoredSymbol));
     for (size_t i = 0; i < merges; i++) {
         Symbol symbol = (Symbol)(vocabulary->atom_count + i);
         g_array_append_vals(order,
-                            &(Ranked){symbol, by_length ? vocabulary->lengths[symbol]
+                            &(ScoredSymbol){symbol, by_length
+                                                        ? vocabulary->lengths[symbol]
                                                         : (double)vocabulary->merges[i].count},
                             1);
     }
-    ranked_keep_best(order, merges);
+    scored_symbols_keep_top(order, merges);
     Table *table = result_add_table(
-        call->result,
-        text_short("%s · %s", modality_name(lexicon->modality), text_quantity(merges, "merge").text)
+        context->result,
+        small_printf("%s · %s", modality_name(lexicon->modality),
+                     text_quantity(merges, "merge").text)
             .text,
-        COLUMNS(COLUMN("id", .quiet = true), COLUMN("count", FORMAT_COUNT, .heading = "merged"),
-                COLUMN("occurs", FORMAT_COUNT, USE_DISPLAY, .spare = true),
+        COLUMNS(COLUMN("id", .dim = true), COLUMN("count", FORMAT_COUNT, .heading = "merged"),
+                COLUMN("occurs", FORMAT_COUNT, USE_DISPLAY, .optional = true),
                 COLUMN("participants", .use = USE_DATA),
                 COLUMN("people", FORMAT_PERCENT, USE_DISPLAY),
                 COLUMN("length", FORMAT_COUNT, .heading = "len"), ACTIVITY_COLUMNS(false),
                 COLUMN("occurrences", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
-    for (size_t i = 0; i < merges && table->row_count < call_count(call, "top", SIZE_MAX); i++) {
-        Symbol symbol = g_array_index(order, Ranked, i).symbol;
+    for (size_t i = 0; i < merges && table->row_count < option_count_or(context, "top", SIZE_MAX);
+         i++) {
+        Symbol symbol = g_array_index(order, ScoredSymbol, i).symbol;
         g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
         if (match && !pattern_matches(match, activity.atoms) &&
             !pattern_matches(match, activity.description))
@@ -115,9 +122,10 @@ static bool run_vocab(Call *call, GError **error)
                          ACTIVITY_LINKS(table, &activity, NULL)));
     }
     if (merges == 0)
-        result_note(call->result, "no pair of atoms occurs twice, so there is no activity yet");
-    result_offer(call->result, "merges", "300 600 900", text_short("%zu", limit).text);
-    return job_check(call->study.job, error);
+        result_note(context->result, "no pair of atoms occurs twice, so there is no activity yet");
+    result_add_cycle_option(context->result, "merges", "300 600 900",
+                            small_printf("%zu", limit).text);
+    return job_check(context->study.job, error);
 }
 
 const Command vocab_command = {
@@ -130,8 +138,8 @@ const Command vocab_command = {
                "merge.",
     .options = OPTIONS(
         &modality_option,
-        OPTION("merges", OPTION_COUNT, "K", "those of the first K merges", .least = 1,
-               .most = MOST_MERGES),
+        OPTION("merges", OPTION_COUNT, "K", "those of the first K merges", .min = 1,
+               .max = MAX_MERGES),
         OPTION("sort", OPTION_CHOICE, "count length", "the order"),
         OPTION("match", OPTION_TEXT, "REGEX", "only those whose atoms or description match"),
         &top_option),
@@ -154,7 +162,8 @@ static void add_lengths(Table *table, Table *violins, const Lexicon *lexicon, si
     Value name = value_text(modality_name(lexicon->modality));
     uint32_t middle_two = lengths[(count - 1) / 2] + lengths[count / 2];
     double median = middle_two / 2.0;
-    Short link = text_short("vocab --modality %s --merges %zu --sort length", name.text, limit);
+    SmallString link =
+        small_printf("vocab --modality %s --merges %zu --sort length", name.text, limit);
     table_add(table,
               VALUES(name, value_count(limit), value_count(count), value_int(lengths[0]),
                      value_real(median), value_int(lengths[count - 1]), value_text(link.text)));
@@ -166,25 +175,25 @@ static void add_lengths(Table *table, Table *violins, const Lexicon *lexicon, si
     }
 }
 
-static bool run_lengths(Call *call, GError **error)
+static bool run_lengths(CommandContext *context, GError **error)
 {
     bool chosen[MODALITIES];
-    if (!chosen_modalities(call, chosen, error))
+    if (!chosen_modalities(context, chosen, error))
         return false;
     Table *table = result_add_table(
-        call->result, "lengths in atoms",
+        context->result, "lengths in atoms",
         COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT),
                 COLUMN("activities", FORMAT_COUNT), COLUMN("min", FORMAT_COUNT),
                 COLUMN("median", FORMAT_NUMBER), COLUMN("max", FORMAT_COUNT), OPEN_COLUMN));
     Table *violins = result_add_table(
-        call->result, "lengths of activities, in atoms, after 300, 600 and 900 merges",
+        context->result, "lengths of activities, in atoms, after 300, 600 and 900 merges",
         COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT), COLUMN("length", FORMAT_COUNT),
                 COLUMN("activities", FORMAT_COUNT), OPEN_COLUMN));
     violins->chart = (Chart){.kind = CHART_VIOLINS, "modality", "merges", "length", "activities"};
     g_autoptr(GString) short_ones = g_string_new(NULL);
     for (Modality modality = 0; modality < MODALITIES; modality++) {
         g_autoptr(Lexicon) lexicon =
-            chosen[modality] ? lexicon_for(call, modality, DEFAULT_MERGES, error) : NULL;
+            chosen[modality] ? lexicon_for(context, modality, DEFAULT_MERGES, error) : NULL;
         if (*error)
             return false;
         size_t merges = lexicon ? lexicon->vocabulary->merge_count : 0;
@@ -192,13 +201,15 @@ static bool run_lengths(Call *call, GError **error)
             add_lengths(table, violins, lexicon, stage * STAGE);
         if (lexicon && merges < DEFAULT_MERGES)
             text_append_item(short_ones, ", ",
-                             text_short("%s %zu", modality_name(modality), merges).text);
+                             small_printf("%s %zu", modality_name(modality), merges).text);
     }
     if (short_ones->len > 0)
-        result_note(call->result, "no pair occurs twice after so many merges: %s", short_ones->str);
-    g_autofree char *present = study_modalities(&call->study);
-    result_offer(call->result, "modality", present,
-                 call_flag(call, "modality") ? call_text(call, "modality") : "");
+        result_note(context->result, "no pair occurs twice after so many merges: %s",
+                    short_ones->str);
+    g_autofree char *present = study_modalities(&context->study);
+    result_add_cycle_option(context->result, "modality", present,
+                            option_given(context, "modality") ? option_text(context, "modality")
+                                                              : "");
     return true;
 }
 

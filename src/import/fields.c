@@ -1,6 +1,6 @@
 #include "import/fields.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 /* Spellings are folded (see text_fold), the most telling first. */
 static const struct {
@@ -41,15 +41,15 @@ static const struct {
     [FIELD_Y] = {"y", "y mousey cursory ypos posy positiony yposition ycoord ycoordinate screeny "
                       "clienty pagey gazey gazepointy lefty yleft leftgazey gazelefty gazeyleft "
                       "lefteyey gazepointlefty ly yl"},
-    [FIELD_OTHER_X] =
+    [FIELD_SECOND_EYE_X] =
         {"other_x",
          "otherx rightx xright rightgazex gazerightx gazexright righteyex gazepointrightx rx xr"},
-    [FIELD_OTHER_Y] =
+    [FIELD_SECOND_EYE_Y] =
         {"other_y",
          "othery righty yright rightgazey gazerighty gazeyright righteyey gazepointrighty ry yr"},
     /* Trackers disagree on what these hold, so only a dialect or the user names them. */
     [FIELD_VALIDITY] = {"validity", NULL},
-    [FIELD_OTHER_VALIDITY] = {"other_validity", NULL},
+    [FIELD_SECOND_EYE_VALIDITY] = {"other_validity", NULL},
     [FIELD_EYE] = {"eye", NULL},
     [FIELD_TARGET_SIZE] = {"target_size",
                            "targetsize targetwidth targetw targetdiameter elementwidth"},
@@ -65,64 +65,64 @@ static const struct {
     [FIELD_VALUE] = {"value", "value targetvalue elementvalue inputvalue input text"},
 };
 
-const char *field_name(Field field)
+const char *field_name(LogField field)
 {
     return fields[field].name;
 }
 
-Field field_named(const char *name)
+LogField field_from_name(const char *name)
 {
-    Field field = 0;
+    LogField field = 0;
     while (field < FIELDS && g_ascii_strcasecmp(name, fields[field].name) != 0)
         field++;
     return field;
 }
 
-int64_t time_unit_named(const char *name)
+int64_t time_unit_from_name(const char *name)
 {
-    if (text_among(name, "min minutes"))
+    if (word_in_list(name, "min minutes"))
         return 60 * (int64_t)1000000000;
-    if (text_among(name, "s sec secs seconds"))
+    if (word_in_list(name, "s sec secs seconds"))
         return 1000000000;
-    if (text_among(name, "ms msec millis milliseconds"))
+    if (word_in_list(name, "ms msec millis milliseconds"))
         return 1000000;
-    if (text_among(name, "us µs μs usec micros microseconds"))
+    if (word_in_list(name, "us µs μs usec micros microseconds"))
         return 1000;
-    if (text_among(name, "ticks"))
+    if (word_in_list(name, "ticks"))
         return 100;
-    return text_among(name, "ns nsec nanos nanoseconds");
+    return word_in_list(name, "ns nsec nanos nanoseconds");
 }
 
-static Heading usual_heading(const char *folded)
+static ColumnMatch usual_heading(const char *folded)
 {
     g_autofree char *needle = g_strconcat(" ", folded, " ", NULL);
-    for (Field field = 0; field < FIELDS; field++) {
+    for (LogField field = 0; field < FIELDS; field++) {
         g_autofree char *spellings = g_strconcat(" ", fields[field].spellings, " ", NULL);
         const char *found = strstr(spellings, needle);
         if (found)
-            return (Heading){.field = field, .rank = (int)(found - spellings)};
+            return (ColumnMatch){.field = field, .rank = (int)(found - spellings)};
     }
-    return (Heading){.field = FIELDS};
+    return (ColumnMatch){.field = FIELDS};
 }
 
 /* A usual name followed by a unit: "time_ms", "Timestamp [µs]", "X (px)". */
-static Heading heading_with_unit(const char *folded)
+static ColumnMatch heading_with_unit(const char *folded)
 {
     enum { LONGEST_UNIT = sizeof "milliseconds" };
     size_t length = strlen(folded);
     for (size_t size = 1; size < MIN(length, LONGEST_UNIT); size++) {
         const char *unit = folded + length - size;
-        int64_t nanoseconds = time_unit_named(unit);
-        if (!nanoseconds && !text_among(unit, "px pixels"))
+        int64_t nanoseconds = time_unit_from_name(unit);
+        if (!nanoseconds && !word_in_list(unit, "px pixels"))
             continue;
         g_autofree char *stem = g_strndup(folded, (size_t)(unit - folded));
-        Heading heading = usual_heading(stem);
+        ColumnMatch heading = usual_heading(stem);
         if (nanoseconds ? heading.field >= FIELD_TIME && heading.field <= FIELD_HOLD &&
                               heading.field != FIELD_DATE
                         : heading.field != FIELDS)
-            return (Heading){heading.field, heading.rank, nanoseconds};
+            return (ColumnMatch){heading.field, heading.rank, nanoseconds};
     }
-    return (Heading){.field = FIELDS};
+    return (ColumnMatch){.field = FIELDS};
 }
 
 /* The unit in a heading's last word, as in "onset (ms)". */
@@ -133,31 +133,31 @@ static int64_t last_word_unit(const char *text)
     int64_t unit = 0;
     for (size_t i = 0; words[i]; i++)
         if (*words[i])
-            unit = time_unit_named(words[i]);
+            unit = time_unit_from_name(words[i]);
     return unit;
 }
 
-char *heading_bare(const char *text)
+char *heading_normalise(const char *text)
 {
     g_autofree char *start = g_strndup(text, strcspn(text, "[("));
     return text_fold(start);
 }
 
-Heading heading_read(const char *text, const char *const map[FIELDS])
+ColumnMatch heading_match(const char *text, const char *const map[FIELDS])
 {
     g_autofree char *folded = text_fold(text);
-    Heading heading = usual_heading(folded);
+    ColumnMatch heading = usual_heading(folded);
     if (heading.field == FIELDS)
         heading = heading_with_unit(folded);
     /* A final "s" is seconds only as a word of its own: "timestamps" is a plural. */
-    if (heading.unit_ns == 0 || heading.unit_ns == time_unit_named("s"))
+    if (heading.unit_ns == 0 || heading.unit_ns == time_unit_from_name("s"))
         heading.unit_ns = last_word_unit(text);
     if (heading.field != FIELDS && map[heading.field])
         heading.field = FIELDS;
-    for (Field field = 0; field < FIELDS; field++) {
+    for (LogField field = 0; field < FIELDS; field++) {
         g_autofree char *chosen = map[field] && *map[field] ? text_fold(map[field]) : NULL;
         if (chosen && g_str_equal(chosen, folded))
-            return (Heading){field, g_str_equal(map[field], text) ? -2 : -1, heading.unit_ns};
+            return (ColumnMatch){field, g_str_equal(map[field], text) ? -2 : -1, heading.unit_ns};
     }
     return heading;
 }

@@ -1,7 +1,7 @@
 /* What a column can mean, and the names under which each meaning is recognised. */
 #pragma once
 
-#include "base/error.h"
+#include "util/error.h"
 
 typedef enum {
     /* The labels of a session. */
@@ -27,10 +27,10 @@ typedef enum {
     FIELD_PRESSED,
     FIELD_X,
     FIELD_Y,
-    FIELD_OTHER_X,
-    FIELD_OTHER_Y,
+    FIELD_SECOND_EYE_X,
+    FIELD_SECOND_EYE_Y,
     FIELD_VALIDITY,
-    FIELD_OTHER_VALIDITY,
+    FIELD_SECOND_EYE_VALIDITY,
     FIELD_EYE,
     FIELD_TARGET_SIZE,
     FIELD_TARGET_X,
@@ -40,28 +40,28 @@ typedef enum {
     FIELD_LABEL,
     FIELD_VALUE,
     FIELDS,
-} Field;
+} LogField;
 
-const char *field_name(Field field);
+const char *field_name(LogField field);
 /* The field with exactly this name, or FIELDS. */
-Field field_named(const char *name);
+LogField field_from_name(const char *name);
 
 /* A column's heading, understood. */
 typedef struct {
-    Field field;     /* FIELDS if the name is not a usual one */
+    LogField field;  /* FIELDS if the name is not a usual one */
     int rank;        /* where two columns could be one field, the lower wins */
     int64_t unit_ns; /* the unit of time that the heading states, or 0 */
-} Heading;
+} ColumnMatch;
 
 /* `map` holds the column that the user chose for each field, or NULL; "" chooses none. */
-Heading heading_read(const char *text, const char *const map[FIELDS]);
+ColumnMatch heading_match(const char *text, const char *const map[FIELDS]);
 
 /* A heading folded, and without any last part in brackets. The caller frees it. */
-char *heading_bare(const char *text);
+char *heading_normalise(const char *text);
 
 /* Folded headings of x that make a table one of gaze. */
 #define LEFT_EYE_X "leftx xleft leftgazex gazeleftx gazexleft lefteyex gazepointleftx lx xl"
 #define GAZE_X "gazex gazepointx"
 
 /* Nanoseconds in "min", "s", "ms", "us", "ns" or "ticks" (and their longer names); otherwise 0. */
-int64_t time_unit_named(const char *name);
+int64_t time_unit_from_name(const char *name);

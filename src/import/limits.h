@@ -3,12 +3,13 @@
 #pragma once
 
 enum {
-    LONGEST_LINE = 16 << 20, /* bytes; also of a table's row that goes on over several lines */
-    MOST_COLUMNS = 2000,
-    LARGEST_RECORD = 128 << 20, /* bytes of one record of JSON */
-    MOST_VALUES = 2000000,      /* in one such */
-    DEEPEST_NESTING = 1100, /* of JSON or XML; browsers stop at 512 elements, of two levels each */
-    /* A file may unpack to FREELY_UNPACKED bytes, and MOST_EXPANSION more for each of its own. */
-    FREELY_UNPACKED = 64 << 20,
-    MOST_EXPANSION = 500,
+    MAX_LINE_BYTES = 16 << 20, /* bytes; also of a table's row that goes on over several lines */
+    MAX_TABLE_COLUMNS = 2000,
+    MAX_RECORD_BYTES = 128 << 20, /* bytes of one record of JSON */
+    MAX_RECORD_VALUES = 2000000,  /* in one such */
+    MAX_NESTING = 1100, /* of JSON or XML; browsers stop at 512 elements, of two levels each */
+    /* A file may unpack to UNPACK_ALLOWANCE_BYTES bytes, and MAX_COMPRESSION_RATIO more for each of
+       its own. */
+    UNPACK_ALLOWANCE_BYTES = 64 << 20,
+    MAX_COMPRESSION_RATIO = 500,
 };

@@ -1,7 +1,7 @@
 /* Puts one log into the workspace: whole, or not at all. */
 #pragma once
 
-#include "import/collector.h"
+#include "import/event_sink.h"
 #include "store/workspace.h"
 
 typedef struct {

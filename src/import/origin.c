@@ -4,7 +4,7 @@
 #define MIN_NEGATIVE 0.15 /* share of positions, for an origin at the centre */
 #define MAX_DISTANT 0.05
 
-Origin origin_named(const char *name)
+Origin origin_from_name(const char *name)
 {
     g_auto(GStrv) names = g_strsplit(ORIGIN_NAMES, " ", -1);
     for (Origin origin = ORIGIN_TOP_LEFT; origin <= ORIGIN_CENTRE_UP; origin++)

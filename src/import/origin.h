@@ -1,7 +1,7 @@
 /* Where a log's 0,0 lies on the screen. A workspace has it at the top left, with y running down. */
 #pragma once
 
-#include "base/event.h"
+#include "data/event.h"
 
 /* y runs down, unless the origin is at the bottom or its name says "up". */
 typedef enum {
@@ -15,7 +15,7 @@ typedef enum {
 #define ORIGIN_NAMES "top-left bottom-left centre centre-up" /* from ORIGIN_TOP_LEFT on */
 
 /* ORIGIN_UNKNOWN for NULL or any other name. */
-Origin origin_named(const char *name);
+Origin origin_from_name(const char *name);
 /* Moves an event's position and target to the workspace's origin. */
 void origin_convert(Origin origin, double width, double height, Event *event);
 

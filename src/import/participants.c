@@ -1,11 +1,11 @@
 #include "import/participants.h"
 
-#include "base/names.h"
-#include "base/secrets.h"
-#include "base/text.h"
-#include "import/delimited.h"
-#include "store/dropping.h"
+#include "data/secrets.h"
+#include "import/table/delimited.h"
+#include "store/dropped.h"
 #include "store/sessions.h"
+#include "util/string_table.h"
+#include "util/text.h"
 
 /* The column that names the participant: one of the usual names, or else "id" or "name". */
 static size_t find_participant(const GPtrArray *header, const ImportOptions *options)
@@ -13,9 +13,9 @@ static size_t find_participant(const GPtrArray *header, const ImportOptions *opt
     size_t found = SIZE_MAX;
     for (size_t i = 0; i < header->len; i++) {
         g_autofree char *folded = text_fold(header->pdata[i]);
-        if (heading_read(header->pdata[i], options->map).field == FIELD_PARTICIPANT)
+        if (heading_match(header->pdata[i], options->column_map).field == FIELD_PARTICIPANT)
             return i;
-        if (found == SIZE_MAX && text_among(folded, "id name code"))
+        if (found == SIZE_MAX && word_in_list(folded, "id name code"))
             found = i;
     }
     return found;
@@ -47,9 +47,9 @@ static bool row_is_blank(const DelimitedRow *row)
 bool load_participants(Workspace *workspace, Input *input, const ImportOptions *options,
                        ImportReport *report, GError **error)
 {
-    const char *name = input_place(input)->name;
+    const char *name = input_source_path(input)->name;
     static const char *const no_map[FIELDS] = {0};
-    g_autoptr(Delimited) table = delimited_open(input, no_map, NULL, error);
+    g_autoptr(DelimitedReader) table = delimited_open(input, no_map, NULL, error);
     if (!table)
         return false;
     size_t naming = find_participant(delimited_header(table), options);
@@ -60,7 +60,7 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
                     name);
     if (!workspace_begin(workspace, WRITE_SESSIONS, error))
         return false;
-    g_autoptr(Names) seen = names_new();
+    g_autoptr(StringTable) seen = string_table_new();
     g_autoptr(GString) strangers = g_string_new(NULL);
     g_autoptr(SecretFilter) secrets = secret_filter_new();
     uint64_t dropped = 0;
@@ -70,7 +70,7 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
         const char *participant = naming < row.count ? g_strstrip(row.cells[naming]) : "";
         if (row.problem) {
             g_propagate_prefixed_error(error, row.problem, "%s:%zu: ", name, row.line);
-        } else if (!*participant || names_find(seen, participant) != NO_NAME) {
+        } else if (!*participant || string_table_find(seen, participant) != NO_STRING) {
             fail(error,
                  *participant ? "%s:%zu: \"%s\" has a row already"
                               : "%s:%zu: the row names no participant%s",
@@ -78,7 +78,7 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
         } else if (!options->restore && participant_was_dropped(workspace, participant)) {
             dropped++;
         } else {
-            names_add(seen, participant);
+            string_table_add(seen, participant);
             store_row(workspace, delimited_header(table), &row, naming, secrets);
             if (strangers->len < 200 &&
                 query_number(workspace, "participant.exists", VALUES(value_text(participant))) == 0)
@@ -89,7 +89,8 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
         workspace_rollback(workspace);
         return error_hint(error, "nothing was imported from this file");
     }
-    query_run(workspace, "file.add_without_events", VALUES(value_text(input_place(input)->origin)));
+    query_run(workspace, "file.add_without_events",
+              VALUES(value_text(input_source_path(input)->disk_file)));
     if (!workspace_commit(workspace, error))
         return false;
     *report =

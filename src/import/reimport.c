@@ -1,11 +1,11 @@
 #include "import/reimport.h"
 
-#include "base/text.h"
 #include "store/detached.h"
-#include "store/dropping.h"
+#include "store/dropped.h"
 #include "store/labels.h"
 #include "store/splitting.h"
 #include "store/undo.h"
+#include "util/text.h"
 
 enum {
     DAY_MS = 86400000,
@@ -29,7 +29,7 @@ static void stored_part_clear(void *data)
 }
 
 /* The rows of one of the statements "stored_parts.*", as an array of StoredPart. */
-static GArray *read_parts(Load *load, const char *statement, Values parameters)
+static GArray *read_parts(FileLoad *load, const char *statement, Values parameters)
 {
     GArray *parts = g_array_new(false, false, sizeof(StoredPart));
     g_array_set_clear_func(parts, stored_part_clear);
@@ -49,22 +49,23 @@ static GArray *read_parts(Load *load, const char *statement, Values parameters)
     return parts;
 }
 
-static GArray *equal_parts(Load *load, const Draft *draft)
+static GArray *equal_parts(FileLoad *load, const PendingSession *pending)
 {
     return read_parts(load, "stored_parts.equal",
-                      VALUES(value_count(draft->digest), value_text(draft->identity)));
+                      VALUES(value_count(pending->digest), value_text(pending->identity)));
 }
 
-static bool is_of_sibling_file(const Load *load, const StoredPart *part)
+static bool is_of_sibling_file(const FileLoad *load, const StoredPart *part)
 {
     return g_strcmp0(part->path, load->path) != 0 && load_includes_file(load, part->path);
 }
 
-static bool fail_as_rival(const Load *load, const Draft *draft, const char *path, GError **error)
+static bool fail_as_rival(const FileLoad *load, const PendingSession *pending, const char *path,
+                          GError **error)
 {
     fail(error, "%s: session \"%s\" of %s already has other events like these, from %s",
-         load->collector->place->name, draft->labels[FIELD_SESSION],
-         draft->labels[FIELD_PARTICIPANT], path);
+         load->sink->source->name, pending->labels[FIELD_SESSION],
+         pending->labels[FIELD_PARTICIPANT], path);
     if (load_includes_file(load, path))
         return error_hint(error, "nothing was imported from this file; to keep both, give them "
                                  "different names with --names, --trial or --session");
@@ -73,149 +74,151 @@ static bool fail_as_rival(const Load *load, const Draft *draft, const char *path
 }
 
 /* Whether the options ask for a split session to be made afresh, though its file is the same. */
-static bool asks_for_new_pieces(const Load *load, const Draft *draft, const GArray *equal)
+static bool asks_for_new_pieces(const FileLoad *load, const PendingSession *pending,
+                                const GArray *equal)
 {
-    const ImportOptions *options = load->collector->options;
+    const ImportOptions *options = load->sink->options;
     int64_t idle_us = g_array_index(equal, StoredPart, 0).idle_us;
     uint64_t stored = 0;
     for (size_t i = 0; i < equal->len; i++)
         stored += g_array_index(equal, StoredPart, i).events;
-    bool lacks_piece = stored < draft->steps - draft->steps_before;
+    bool lacks_piece = stored < pending->steps - pending->steps_before;
     bool other_idle = options->split_us && idle_us && options->split_us != idle_us;
     return (options->restore && lacks_piece) || (options->replace && other_idle);
 }
 
-static SessionSource source_of(const Load *load, const Draft *draft)
+static SessionSource source_of(const FileLoad *load, const PendingSession *pending)
 {
-    uint64_t events = draft->steps - draft->steps_before;
-    bool nameless = load->collector->named_by_path;
-    bool timed = draft->start_us != NO_TIME;
-    uint64_t enough = nameless && timed ? TIMED_EVENTS_THAT_PROVE_A_COPY : EVENTS_THAT_PROVE_A_COPY;
+    uint64_t events = pending->steps - pending->steps_before;
+    bool nameless = load->sink->named_by_path;
+    bool timed = pending->start_us != NO_TIME;
+    uint64_t enough = nameless && timed ? TIMED_EVENTS_THAT_PROVE_A_COPY : MIN_EVENTS_FOR_DUPLICATE;
     return (SessionSource){
-        .identity = draft->identity,
-        .participant = draft->labels[FIELD_PARTICIPANT],
+        .identity = pending->identity,
+        .participant = pending->labels[FIELD_PARTICIPANT],
         .path = load->path,
-        .ordinal = draft->ordinal,
-        .digest = draft->digest,
+        .ordinal = pending->index,
+        .digest = pending->digest,
         .distinctive = events >= enough && (timed || nameless),
-        .date_us = nameless && timed && draft->start_us >= YEAR_1980_US ? draft->start_us : 0};
+        .date_us = nameless && timed && pending->start_us >= YEAR_1980_US ? pending->start_us : 0};
 }
 
 /* Whether all of the session stays out. `is_stored` says that the workspace has these very events.
  */
-static bool stays_out(Load *load, Draft *draft, bool is_stored)
+static bool stays_out(FileLoad *load, PendingSession *pending, bool is_stored)
 {
-    SessionSource source = source_of(load, draft);
+    SessionSource source = source_of(load, pending);
     DropExtent extent = session_drop_extent(load->workspace, source);
     if (extent == DROPPED_NOTHING || (extent == DROPPED_WHOLE && is_stored))
         return false;
-    if (load->collector->options->restore) {
+    if (load->sink->options->restore) {
         session_allow_again(load->workspace, source);
         load->changed = true;
         return false;
     }
     g_autoptr(GArray) pieces =
-        read_parts(load, "stored_parts.of_pieces", VALUES(value_text(draft->identity)));
-    draft->lacks_pieces =
-        extent == DROPPED_PIECES && (is_stored || draft->existed || pieces->len > 0);
-    return !draft->lacks_pieces;
+        read_parts(load, "stored_parts.of_pieces", VALUES(value_text(pending->identity)));
+    pending->lacks_pieces =
+        extent == DROPPED_PIECES && (is_stored || pending->existed || pieces->len > 0);
+    return !pending->lacks_pieces;
 }
 
-static bool classify(Load *load, Draft *draft, bool any_dropped, GError **error)
+static bool classify(FileLoad *load, PendingSession *pending, bool any_dropped, GError **error)
 {
-    const ImportOptions *options = load->collector->options;
-    g_autoptr(GArray) equal = equal_parts(load, draft);
-    if (any_dropped && stays_out(load, draft, equal->len > 0)) {
-        draft->outcome = DRAFT_DROPPED;
+    const ImportOptions *options = load->sink->options;
+    g_autoptr(GArray) equal = equal_parts(load, pending);
+    if (any_dropped && stays_out(load, pending, equal->len > 0)) {
+        pending->outcome = MERGE_DROPPED;
         return true;
     }
     if (equal->len == 0) {
         /* Without --replace the file is known to be unchanged, so its sessions come in the same
          * order, though other options may name them differently. */
-        bool known = !options->replace &&
-                     query_number(load->workspace, "file.earlier_has_part",
-                                  VALUES(value_int(load->file), value_text(load->path),
-                                         value_count(draft->ordinal), value_count(draft->digest)));
-        draft->outcome = known ? DRAFT_UNCHANGED : DRAFT_NEW;
+        bool known =
+            !options->replace &&
+            query_number(load->workspace, "file.earlier_has_part",
+                         VALUES(value_int(load->file), value_text(load->path),
+                                value_count(pending->index), value_count(pending->digest)));
+        pending->outcome = known ? MERGE_UNCHANGED : MERGE_NEW;
         return true;
     }
     const StoredPart *first = &g_array_index(equal, StoredPart, 0);
-    const char *task = draft->labels[FIELD_TASK];
+    const char *task = pending->labels[FIELD_TASK];
     if (is_of_sibling_file(load, first) && task && first->task && !g_str_equal(task, first->task) &&
         !label_is_manual(load->workspace, first->session, "task"))
-        return fail_as_rival(load, draft, first->path, error);
-    draft->outcome = asks_for_new_pieces(load, draft, equal) ? DRAFT_NEW : DRAFT_UNCHANGED;
+        return fail_as_rival(load, pending, first->path, error);
+    pending->outcome = asks_for_new_pieces(load, pending, equal) ? MERGE_NEW : MERGE_UNCHANGED;
     return true;
 }
 
-static void adopt_part(Load *load, const Draft *draft, const StoredPart *part)
+static void adopt_part(FileLoad *load, const PendingSession *pending, const StoredPart *part)
 {
     query_run(load->workspace, "part.adopt",
               VALUES(value_int(part->session), value_int(part->file), value_int(load->file),
-                     value_count(draft->ordinal)));
+                     value_count(pending->index)));
 }
 
 /* Under --replace, the parts that stay as they are become this import's. */
-static void adopt_equal_parts(Load *load, const Draft *draft)
+static void adopt_equal_parts(FileLoad *load, const PendingSession *pending)
 {
-    g_autoptr(GArray) parts = equal_parts(load, draft);
+    g_autoptr(GArray) parts = equal_parts(load, pending);
     for (size_t i = 0; i < parts->len; i++) {
         const StoredPart *part = &g_array_index(parts, StoredPart, i);
         if (g_strcmp0(part->path, load->path) != 0 &&
-            g_hash_table_contains(load->collector->options->loaded, part->path))
+            g_hash_table_contains(load->sink->options->loaded, part->path))
             continue;
-        adopt_part(load, draft, part);
-        load_relabel(load, draft, part->session);
+        adopt_part(load, pending, part);
+        load_relabel(load, pending, part->session);
     }
 }
 
 /* An unchanged file can still give another screen size, which its digest does not cover. */
-static void update_screens(Load *load, const Draft *draft)
+static void update_screens(FileLoad *load, const PendingSession *pending)
 {
-    if (draft->outcome != DRAFT_UNCHANGED || isnan(draft->screen_width))
+    if (pending->outcome != MERGE_UNCHANGED || isnan(pending->screen_width))
         return;
-    g_autoptr(GArray) parts = equal_parts(load, draft);
+    g_autoptr(GArray) parts = equal_parts(load, pending);
     for (size_t i = 0; i < parts->len; i++)
-        load_relabel(load, draft, g_array_index(parts, StoredPart, i).session);
+        load_relabel(load, pending, g_array_index(parts, StoredPart, i).session);
 }
 
 /* Makes a split session whole, with the draft's events at its end. */
-static bool join_pieces(Load *load, Draft *draft, GError **error)
+static bool join_pieces(FileLoad *load, PendingSession *pending, GError **error)
 {
     Workspace *workspace = load->workspace;
     g_autoptr(GArray) parts =
-        read_parts(load, "stored_parts.of_pieces", VALUES(value_text(draft->identity)));
+        read_parts(load, "stored_parts.of_pieces", VALUES(value_text(pending->identity)));
     if (parts->len == 0)
         return true;
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(int64_t));
     for (size_t i = 0; i < parts->len; i++) {
         const StoredPart *part = &g_array_index(parts, StoredPart, i);
-        draft->idle_us = MAX(draft->idle_us, part->idle_us);
+        pending->idle_us = MAX(pending->idle_us, part->idle_us);
         if (pieces->len > 0 && g_array_index(pieces, int64_t, pieces->len - 1) == part->session)
             continue;
         g_array_append_val(pieces, part->session);
-        summary_detach(workspace, part->session, draft->identity, load->file);
-        labels_detach(workspace, part->session, draft->identity);
+        summary_detach(workspace, part->session, pending->identity, load->file);
+        labels_detach(workspace, part->session, pending->identity);
     }
     changes_leave_pieces(workspace, pieces);
     query_run(workspace, "labels.widen_detached",
-              VALUES(value_text(draft->identity), value_count(pieces->len)));
+              VALUES(value_text(pending->identity), value_count(pieces->len)));
     query_run(workspace, "summaries.claim_detached",
-              VALUES(value_text(draft->identity), value_int(load->file)));
+              VALUES(value_text(pending->identity), value_int(load->file)));
     load->detached = true;
     /* A piece that was renamed can be the very session that the draft's events went to. */
-    if (!query_number(workspace, "session.idle", VALUES(value_int(draft->id))))
-        g_array_append_val(pieces, draft->id);
+    if (!query_number(workspace, "session.idle", VALUES(value_int(pending->id))))
+        g_array_append_val(pieces, pending->id);
     sessions_join(workspace, pieces);
-    draft->id = g_array_index(pieces, int64_t, 0);
-    draft->existed = true;
-    return session_set_label(workspace, draft->id, "session", draft->labels[FIELD_SESSION],
+    pending->id = g_array_index(pieces, int64_t, 0);
+    pending->existed = true;
+    return session_set_label(workspace, pending->id, "session", pending->labels[FIELD_SESSION],
                              error) &&
-           session_set_label(workspace, draft->id, "participant", draft->labels[FIELD_PARTICIPANT],
-                             error);
+           session_set_label(workspace, pending->id, "participant",
+                             pending->labels[FIELD_PARTICIPANT], error);
 }
 
-static void remove_part(Load *load, int64_t session, int64_t file, const char *identity)
+static void remove_part(FileLoad *load, int64_t session, int64_t file, const char *identity)
 {
     summary_detach(load->workspace, session, identity, load->file);
     session_invalidate(load->workspace, session);
@@ -225,34 +228,35 @@ static void remove_part(Load *load, int64_t session, int64_t file, const char *i
 
 /* The new draft that takes the place of a stored part: the one with its identity, or else the one
  * with its events and position in the file, which other options have named differently. */
-static Draft *find_successor(const Load *load, GHashTable *by_identity, const StoredPart *part)
+static PendingSession *find_successor(const FileLoad *load, GHashTable *by_identity,
+                                      const StoredPart *part)
 {
-    const GPtrArray *drafts = load->collector->drafts;
-    Draft *draft = g_hash_table_lookup(by_identity, part->identity);
-    if (draft || part->ordinal >= drafts->len)
-        return draft;
-    draft = drafts->pdata[part->ordinal];
-    return draft->outcome == DRAFT_NEW && draft->digest == part->digest ? draft : NULL;
+    const GPtrArray *pending_sessions = load->sink->sessions;
+    PendingSession *pending = g_hash_table_lookup(by_identity, part->identity);
+    if (pending || part->ordinal >= pending_sessions->len)
+        return pending;
+    pending = pending_sessions->pdata[part->ordinal];
+    return pending->outcome == MERGE_NEW && pending->digest == part->digest ? pending : NULL;
 }
 
 /* Removes the parts of earlier imports of the path that this import has not adopted. */
-static void remove_obsolete(Load *load)
+static void remove_obsolete(FileLoad *load)
 {
     Workspace *workspace = load->workspace;
     g_autoptr(GHashTable) by_identity = g_hash_table_new(g_str_hash, g_str_equal);
-    for (size_t i = 0; i < load->collector->drafts->len; i++) {
-        Draft *draft = load->collector->drafts->pdata[i];
-        if (draft->outcome != DRAFT_UNCHANGED)
-            g_hash_table_insert(by_identity, draft->identity, draft);
+    for (size_t i = 0; i < load->sink->sessions->len; i++) {
+        PendingSession *pending = load->sink->sessions->pdata[i];
+        if (pending->outcome != MERGE_UNCHANGED)
+            g_hash_table_insert(by_identity, pending->identity, pending);
     }
-    g_autoptr(Names) missing = names_new();
+    g_autoptr(StringTable) missing = string_table_new();
     g_autoptr(GArray) parts = read_parts(load, "stored_parts.of_path",
                                          VALUES(value_int(load->file), value_text(load->path)));
     for (size_t i = 0; i < parts->len; i++) {
         const StoredPart *part = &g_array_index(parts, StoredPart, i);
         Value session = value_int(part->session);
-        Draft *successor = find_successor(load, by_identity, part);
-        if (successor && successor->outcome == DRAFT_DROPPED) { /* nothing takes the part's place */
+        PendingSession *successor = find_successor(load, by_identity, part);
+        if (successor && successor->outcome == MERGE_DROPPED) { /* nothing takes the part's place */
             adopt_part(load, successor, part);
             continue;
         }
@@ -265,7 +269,7 @@ static void remove_obsolete(Load *load)
         g_autofree char *name =
             successor ? NULL : query_string(workspace, "session.full_name", VALUES(session));
         if (name)
-            names_add(missing, name);
+            string_table_add(missing, name);
         if (emptied) {
             labels_detach(workspace, part->session, identity);
             query_run(workspace, "summaries.claim_detached",
@@ -286,34 +290,35 @@ static void remove_obsolete(Load *load)
         sessions_purge_index(workspace);
 }
 
-bool reimport_prepare(Load *load, GError **error)
+bool reimport_prepare(FileLoad *load, GError **error)
 {
     Workspace *workspace = load->workspace;
-    const GPtrArray *drafts = load->collector->drafts;
+    const GPtrArray *pending_sessions = load->sink->sessions;
     bool any_dropped = sessions_were_dropped(workspace);
     bool any_new = false;
-    for (size_t i = 0; i < drafts->len; i++) {
-        Draft *draft = drafts->pdata[i];
-        if (!classify(load, draft, any_dropped, error))
+    for (size_t i = 0; i < pending_sessions->len; i++) {
+        PendingSession *pending = pending_sessions->pdata[i];
+        if (!classify(load, pending, any_dropped, error))
             return false;
-        any_new |= draft->outcome == DRAFT_NEW;
-        if (draft->outcome != DRAFT_NEW) {
-            query_run(workspace, "part.drop", VALUES(value_int(draft->id), value_int(load->file)));
-            query_run(workspace, "session.drop_if_empty", VALUES(value_int(draft->id)));
+        any_new |= pending->outcome == MERGE_NEW;
+        if (pending->outcome != MERGE_NEW) {
+            query_run(workspace, "part.drop",
+                      VALUES(value_int(pending->id), value_int(load->file)));
+            query_run(workspace, "session.drop_if_empty", VALUES(value_int(pending->id)));
         }
     }
-    bool replace = load->collector->options->replace;
+    bool replace = load->sink->options->replace;
     bool replaces = replace && (any_new || !load->same_file);
     load->detached = query_number(workspace, "detached.any", NO_VALUES);
     load->changed |= any_new || replaces;
-    for (size_t i = 0; i < drafts->len; i++) {
-        Draft *draft = drafts->pdata[i];
-        if (draft->outcome == DRAFT_NEW && !join_pieces(load, draft, error))
+    for (size_t i = 0; i < pending_sessions->len; i++) {
+        PendingSession *pending = pending_sessions->pdata[i];
+        if (pending->outcome == MERGE_NEW && !join_pieces(load, pending, error))
             return false;
-        if (draft->outcome == DRAFT_UNCHANGED && replaces)
-            adopt_equal_parts(load, draft);
+        if (pending->outcome == MERGE_UNCHANGED && replaces)
+            adopt_equal_parts(load, pending);
         else if (replace)
-            update_screens(load, draft);
+            update_screens(load, pending);
     }
     if (replaces)
         remove_obsolete(load);
@@ -322,80 +327,80 @@ bool reimport_prepare(Load *load, GError **error)
 
 /* The time between a draft and the part that the query is at: positive if they lie apart, and NaN
  * if either has no times. */
-static double gap_ms(const Draft *draft, const Query *part)
+static double gap_ms(const PendingSession *pending, const Query *part)
 {
-    if (draft->start_us == NO_TIME)
+    if (pending->start_us == NO_TIME)
         return NAN;
-    return fmax(query_real(part, 2 + CHANNELS) - (double)draft->end_us,
-                (double)draft->start_us - query_real(part, 3 + CHANNELS)) /
+    return fmax(query_real(part, 2 + CHANNELS) - (double)pending->end_us,
+                (double)pending->start_us - query_real(part, 3 + CHANNELS)) /
            1000;
 }
 
 /* Two files join where they hold different channels, or different times of one task. */
-static bool can_join(const Draft *draft, const Query *part)
+static bool can_join(const PendingSession *pending, const Query *part)
 {
     bool same_channel = false;
     for (int channel = 0; channel < CHANNELS; channel++)
-        same_channel |= draft->counts[channel] > 0 && query_int(part, 2 + channel) > 0;
-    bool same_task = !draft->task_before || !draft->labels[FIELD_TASK] ||
-                     g_str_equal(draft->task_before, draft->labels[FIELD_TASK]);
-    return !same_channel || (gap_ms(draft, part) > 0 && same_task);
+        same_channel |= pending->counts[channel] > 0 && query_int(part, 2 + channel) > 0;
+    bool same_task = !pending->task_before || !pending->labels[FIELD_TASK] ||
+                     g_str_equal(pending->task_before, pending->labels[FIELD_TASK]);
+    return !same_channel || (gap_ms(pending, part) > 0 && same_task);
 }
 
-bool reimport_make_room(Load *load, Draft *draft, GError **error)
+bool reimport_resolve_conflicts(FileLoad *load, PendingSession *pending, GError **error)
 {
-    if (!draft->existed)
+    if (!pending->existed)
         return true;
-    Collector *collector = load->collector;
+    EventSink *sink = load->sink;
     g_autoptr(GArray) obstacles = g_array_new(false, false, sizeof(int64_t));
     g_auto(Query) part =
-        query_start(load->workspace, "session.parts", VALUES(value_int(draft->id)));
+        query_start(load->workspace, "session.parts", VALUES(value_int(pending->id)));
     while (query_next(&part)) {
         const char *path = query_text(&part, 4 + CHANNELS);
-        bool equal = (uint64_t)query_int(&part, 1) == draft->digest;
-        if (!equal && can_join(draft, &part)) {
-            if (gap_ms(draft, &part) > DAY_MS)
-                collector_note(collector,
-                               "its times lie over a day from those of the session that it joins, "
-                               "so the two may be on different clocks and their order wrong");
+        bool equal = (uint64_t)query_int(&part, 1) == pending->digest;
+        if (!equal && can_join(pending, &part)) {
+            if (gap_ms(pending, &part) > DAY_MS)
+                event_sink_note(sink,
+                                "its times lie over a day from those of the session that it joins, "
+                                "so the two may be on different clocks and their order wrong");
             continue;
         }
-        if (!equal && (!collector->options->replace || load_includes_file(load, path)))
-            return fail_as_rival(load, draft, path, error);
+        if (!equal && (!sink->options->replace || load_includes_file(load, path)))
+            return fail_as_rival(load, pending, path, error);
         if (!equal)
-            collector_note(collector, "took the place of events from %s", path);
+            event_sink_note(sink, "took the place of events from %s", path);
         g_array_append_vals(obstacles, &(int64_t){query_int(&part, 0)}, 1);
     }
     for (size_t i = 0; i < obstacles->len; i++)
-        remove_part(load, draft->id, g_array_index(obstacles, int64_t, i), draft->identity);
-    summary_detach(load->workspace, draft->id, draft->identity, load->file);
+        remove_part(load, pending->id, g_array_index(obstacles, int64_t, i), pending->identity);
+    summary_detach(load->workspace, pending->id, pending->identity, load->file);
     load->detached = true;
     return true;
 }
 
-bool reimport_restore(Load *load, const Draft *draft, GError **error)
+bool reimport_restore(FileLoad *load, const PendingSession *pending, GError **error)
 {
-    if (!load->detached && !draft->lacks_pieces)
+    if (!load->detached && !pending->lacks_pieces)
         return true;
-    const ImportOptions *options = load->collector->options;
-    int64_t idle_us = options->replace && options->split_us ? options->split_us : draft->idle_us;
+    const ImportOptions *options = load->sink->options;
+    int64_t idle_us = options->replace && options->split_us ? options->split_us : pending->idle_us;
     g_autoptr(GArray) sessions =
-        draft->idle_us
-            ? session_split(load->workspace, draft->id, idle_us, error)
-            : g_array_append_vals(g_array_new(false, false, sizeof(int64_t)), &draft->id, 1);
+        pending->idle_us
+            ? session_split(load->workspace, pending->id, idle_us, error)
+            : g_array_append_vals(g_array_new(false, false, sizeof(int64_t)), &pending->id, 1);
     if (!sessions)
         return false;
-    if (draft->idle_us)
+    if (pending->idle_us)
         changes_return_to_pieces(load->workspace, sessions);
-    for (unsigned i = sessions->len; draft->lacks_pieces && i-- > 0;)
+    for (unsigned i = sessions->len; pending->lacks_pieces && i-- > 0;)
         if (!session_leave_out_pieces(load->workspace, g_array_index(sessions, int64_t, i),
-                                      draft->identity))
+                                      pending->identity))
             g_array_remove_index(sessions, i);
-    if (!labels_attach(load->workspace, sessions, draft->identity, error)) {
-        g_prefix_error(error, "%s: ", load->collector->place->name);
+    if (!labels_attach(load->workspace, sessions, pending->identity, error)) {
+        g_prefix_error(error, "%s: ", load->sink->source->name);
         return false;
     }
     for (size_t i = 0; i < sessions->len; i++)
-        summary_attach(load->workspace, g_array_index(sessions, int64_t, i), draft->identity);
+        summary_attach(load->workspace, g_array_index(sessions, int64_t, i), pending->identity);
     return true;
 }

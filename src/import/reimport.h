@@ -6,15 +6,16 @@
  *   - Manual labels, splits and models' summaries outlive a change wherever they still apply.
  *
  * Once the file has been read, the loader calls reimport_prepare(); then, for each draft that is
- * DRAFT_NEW, reimport_make_room() before it adds the draft's part and reimport_restore() after. */
+ * MERGE_NEW, reimport_resolve_conflicts() before it adds the draft's part and reimport_restore()
+ * after. */
 #pragma once
 
-#include "import/load.h"
+#include "import/file_load.h"
 
 /* Sets each draft's `outcome`, deletes the events just written for all but the new ones, and under
  * --replace takes out whatever else earlier imports of the path gave. */
-bool reimport_prepare(Load *load, GError **error);
+bool reimport_prepare(FileLoad *load, GError **error);
 /* Fails if another file gave the session rival events, unless --replace may take them out. */
-bool reimport_make_room(Load *load, Draft *draft, GError **error);
+bool reimport_resolve_conflicts(FileLoad *load, PendingSession *pending, GError **error);
 /* Splits the session again if it was split, and gives back its manual labels and its summary. */
-bool reimport_restore(Load *load, const Draft *draft, GError **error);
+bool reimport_restore(FileLoad *load, const PendingSession *pending, GError **error);

@@ -1,7 +1,7 @@
 #include "lexicon/atoms.h"
 
-#include "base/text.h"
 #include "signal/idt.h"
+#include "util/text.h"
 
 #include <math.h>
 
@@ -43,7 +43,7 @@ const char *area_name(uint8_t area)
     return names[area];
 }
 
-static void choose_events(Spelling *spelling, const Timeline *timeline, Modality modality)
+static void choose_events(AtomSequence *sequence, const Timeline *timeline, Modality modality)
 {
     bool has_presses = false;
     for (size_t i = 0; i < timeline->count; i++)
@@ -52,30 +52,30 @@ static void choose_events(Spelling *spelling, const Timeline *timeline, Modality
         EventKind kind = timeline->events[i].kind;
         if (modality_includes(modality, event_channel(kind)) &&
             !(kind == EVENT_CLICK && has_presses))
-            spelling->events[spelling->count++] = i;
+            sequence->events[sequence->count++] = i;
     }
 }
 
 /* The mouse's places in 0..1. A press without a place is where the mouse last was. */
-static size_t mouse_samples(const Spelling *spelling, const Timeline *timeline, Frame screen,
-                            Sample *samples)
+static size_t mouse_samples(const AtomSequence *sequence, const Timeline *timeline,
+                            ScreenBounds screen, PositionSample *samples)
 {
     size_t count = 0;
     size_t unplaced = 0; /* at the start: these get the first place */
-    for (size_t i = 0; i < spelling->count; i++) {
-        const Event *event = &timeline->events[spelling->events[i]];
+    for (size_t i = 0; i < sequence->count; i++) {
+        const Event *event = &timeline->events[sequence->events[i]];
         if (event_channel(event->kind) != CHANNEL_MOUSE)
             continue;
-        Sample sample = {event->time_us, frame_across(screen, event->x),
-                         frame_down(screen, event->y)};
+        PositionSample sample = {event->time_us, screen_normalise_x(screen, event->x),
+                                 screen_normalise_y(screen, event->y)};
         if (isnan(event->x) || isnan(event->y)) {
-            sample = count > 0
-                         ? (Sample){event->time_us, samples[count - 1].x, samples[count - 1].y}
-                         : (Sample){event->time_us, 0, 0};
+            sample = count > 0 ? (PositionSample){event->time_us, samples[count - 1].x,
+                                                  samples[count - 1].y}
+                               : (PositionSample){event->time_us, 0, 0};
             unplaced += unplaced == count;
         } else if (unplaced == count) {
             for (size_t k = 0; k < count; k++)
-                samples[k] = (Sample){samples[k].time_us, sample.x, sample.y};
+                samples[k] = (PositionSample){samples[k].time_us, sample.x, sample.y};
         }
         samples[count++] = sample;
     }
@@ -86,7 +86,7 @@ static void append_word(GString *name, const char *text)
 {
     size_t start = name->len;
     for (bool gap = false; *text;) {
-        gunichar character = text_next(&text);
+        gunichar character = text_next_char(&text);
         /* The private characters of an icon font mean nothing outside their page. */
         bool blank =
             g_unichar_isspace(character) || g_unichar_type(character) == G_UNICODE_PRIVATE_USE;
@@ -114,23 +114,23 @@ static void name_action(GString *name, const Event *event)
     g_string_append_c(name, '>');
 }
 
-Spelling *atoms_spell(const Timeline *timeline, Modality modality, Frame screen)
+AtomSequence *atoms_from_events(const Timeline *timeline, Modality modality, ScreenBounds screen)
 {
-    Spelling *spelling = g_new(Spelling, 1);
-    *spelling = (Spelling){names_new(), g_new(Symbol, timeline->count + 1),
-                           g_new(size_t, timeline->count + 1), 0};
-    choose_events(spelling, timeline, modality);
+    AtomSequence *sequence = g_new(AtomSequence, 1);
+    *sequence = (AtomSequence){string_table_new(), g_new(Symbol, timeline->count + 1),
+                               g_new(size_t, timeline->count + 1), 0};
+    choose_events(sequence, timeline, modality);
 
-    g_autofree Sample *samples = g_new0(Sample, spelling->count + 1);
-    size_t timed = mouse_samples(spelling, timeline, screen, samples);
+    g_autofree PositionSample *samples = g_new0(PositionSample, sequence->count + 1);
+    size_t timed = mouse_samples(sequence, timeline, screen, samples);
     g_autofree bool *pinpoint = g_new0(bool, timed + 1);
     while (timed > 0 && samples[timed - 1].time_us == NO_TIME)
         timed--;
     idt_mark(samples, timed, PINPOINT_US, PINPOINT_DISPERSION, pinpoint);
 
     g_autoptr(GString) name = g_string_new(NULL);
-    for (size_t i = 0, sample = 0; i < spelling->count; i++) {
-        const Event *event = &timeline->events[spelling->events[i]];
+    for (size_t i = 0, sample = 0; i < sequence->count; i++) {
+        const Event *event = &timeline->events[sequence->events[i]];
         g_string_assign(name, event->kind == EVENT_ACTION ? "" : prefixes[event->kind]);
         if (event->kind == EVENT_ACTION) {
             name_action(name, event);
@@ -142,17 +142,17 @@ Spelling *atoms_spell(const Timeline *timeline, Modality modality, Frame screen)
                 name, (char)('0' + (samples[sample].x >= 0.5) + 2 * (samples[sample].y >= 0.5)));
             sample++;
         }
-        spelling->symbols[i] = names_add(spelling->names, name->str);
+        sequence->symbols[i] = string_table_add(sequence->names, name->str);
     }
-    return spelling;
+    return sequence;
 }
 
-void spelling_free(Spelling *spelling)
+void atom_sequence_free(AtomSequence *sequence)
 {
-    names_free(spelling->names);
-    g_free(spelling->symbols);
-    g_free(spelling->events);
-    g_free(spelling);
+    string_table_free(sequence->names);
+    g_free(sequence->symbols);
+    g_free(sequence->events);
+    g_free(sequence);
 }
 
 Atom atom_parse(const char *name, Modality modality)
@@ -170,7 +170,7 @@ Atom atom_parse(const char *name, Modality modality)
     return (Atom){.kind = EVENT_ACTION, .name = name};
 }
 
-EventKind *atom_kinds(const Names *atoms, Modality modality)
+EventKind *atom_kinds(const StringTable *atoms, Modality modality)
 {
     EventKind *kinds = g_new(EventKind, atoms->count + 1);
     for (size_t i = 0; i < atoms->count; i++)

@@ -4,9 +4,9 @@
  */
 #pragma once
 
-#include "base/event.h"
-#include "base/names.h"
-#include "lexicon/sequences.h"
+#include "data/event.h"
+#include "data/sequences.h"
+#include "util/string_table.h"
 
 #define END_ATOM "End" /* closes each session */
 #define MODALITY_NAMES "keyboard mouse both actions"
@@ -26,15 +26,15 @@ bool modality_includes(Modality modality, Channel channel);
 
 /* A timeline's atoms, without the closing End. */
 typedef struct {
-    Names *names;
+    StringTable *names;
     Symbol *symbols; /* numbers in `names` */
     size_t *events;  /* the index of each one's event */
     size_t count;
-} Spelling;
+} AtomSequence;
 
-Spelling *atoms_spell(const Timeline *timeline, Modality modality, Frame screen);
-void spelling_free(Spelling *spelling);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Spelling, spelling_free)
+AtomSequence *atoms_from_events(const Timeline *timeline, Modality modality, ScreenBounds screen);
+void atom_sequence_free(AtomSequence *sequence);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(AtomSequence, atom_sequence_free)
 
 /* An atom's name taken apart. */
 typedef struct {
@@ -46,5 +46,5 @@ typedef struct {
 
 Atom atom_parse(const char *name, Modality modality);
 /* The kind of each. The caller frees the array. */
-EventKind *atom_kinds(const Names *atoms, Modality modality);
+EventKind *atom_kinds(const StringTable *atoms, Modality modality);
 const char *area_name(uint8_t area);

@@ -1,6 +1,6 @@
 #include "lexicon/bpe.h"
 
-#include "lexicon/merger.h"
+#include "lexicon/pair_index.h"
 
 /* A heap of pairs. An entry's count may be too high, as counts only fall; it is put right when
  * it reaches the top. */
@@ -49,26 +49,26 @@ Vocabulary *bpe_learn(Sequences *corpus, size_t atom_count, size_t limit, const 
                       GError **error)
 {
     g_autoptr(Vocabulary) vocabulary = vocabulary_new(atom_count, limit);
-    g_autoptr(Merger) merger = merger_new(corpus, vocabulary, 2, error);
-    if (!merger)
+    g_autoptr(PairIndex) index = pair_index_new(corpus, vocabulary, 2, error);
+    if (!index)
         return NULL;
     g_autoptr(GArray) heap = g_array_new(false, false, sizeof(Candidate));
     for (uint32_t queued = 0; vocabulary->merge_count < limit;) {
         if (!job_check(job, error))
             return NULL;
-        for (; queued < merger_pair_count(merger); queued++) {
-            const Pair *pair = merger_pair(merger, queued);
+        for (; queued < pair_index_count(index); queued++) {
+            const SymbolPair *pair = pair_index_at(index, queued);
             if (pair->adjacent >= 2)
                 heap_push(heap, (Candidate){pair->adjacent, pair->left, pair->right, queued});
         }
         if (heap->len == 0)
             break;
         Candidate top = heap_pop(heap);
-        Pair *pair = merger_pair(merger, top.pair);
-        uint32_t count = merger_replacements(merger, pair);
+        SymbolPair *pair = pair_index_at(index, top.pair);
+        uint32_t count = pair_index_replacements(index, pair);
         if (count == top.count)
-            merger_apply(merger, pair,
-                         vocabulary_add(vocabulary, (Merge){top.left, top.right, count}));
+            pair_index_merge(index, pair,
+                             vocabulary_add(vocabulary, (Merge){top.left, top.right, count}));
         else if (count >= 2)
             heap_push(heap, (Candidate){count, top.left, top.right, top.pair});
     }
@@ -79,16 +79,17 @@ Sequences *bpe_encode(const Vocabulary *vocabulary, const Sequences *atoms, cons
                       GError **error)
 {
     g_autoptr(Sequences) encoded = sequences_copy(atoms);
-    g_autoptr(Merger) merger = merger_new(encoded, vocabulary, 1, error);
-    if (!merger)
+    g_autoptr(PairIndex) index = pair_index_new(encoded, vocabulary, 1, error);
+    if (!index)
         return NULL;
     for (size_t i = 0; i < vocabulary->merge_count; i++) {
         if (!job_check(job, error))
             return NULL;
-        Pair *pair = merger_find(merger, vocabulary->merges[i].left, vocabulary->merges[i].right);
+        SymbolPair *pair =
+            pair_index_find(index, vocabulary->merges[i].left, vocabulary->merges[i].right);
         if (pair)
-            merger_apply(merger, pair, (Symbol)(vocabulary->atom_count + i));
+            pair_index_merge(index, pair, (Symbol)(vocabulary->atom_count + i));
     }
-    g_clear_pointer(&merger, merger_free);
+    g_clear_pointer(&index, pair_index_free);
     return g_steal_pointer(&encoded);
 }

@@ -2,8 +2,8 @@
  * costs O(atoms) however many merges are asked for. Nothing merges across sequences. */
 #pragma once
 
-#include "base/job.h"
 #include "lexicon/vocabulary.h"
+#include "util/job.h"
 
 /* Learns up to `limit` merges, stopping early when no pair occurs twice. The most frequent pair
  * goes first; ties go to the lowest left symbol, then the lowest right. `corpus` is left merged.

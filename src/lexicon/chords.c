@@ -1,6 +1,6 @@
 #include "lexicon/chords.h"
 
-enum { LONGEST_SILENT_HOLD_MS = 5000 }; /* after which a modifier's release was lost */
+enum { MAX_SILENT_HOLD_MS = 5000 }; /* after which a modifier's release was lost */
 
 unsigned modifier_named(const char *key)
 {
@@ -13,8 +13,9 @@ unsigned modifier_named(const char *key)
 
 bool chord_is_shortcut(unsigned held, const char *key)
 {
-    unsigned others = held & ~(unsigned)SHIFT;
-    return others && !(others == (CONTROL | ALT) && key_is_printable(key)); /* AltGr, on Windows */
+    unsigned others = held & ~(unsigned)MODIFIER_SHIFT;
+    return others && !(others == (MODIFIER_CONTROL | MODIFIER_ALT) &&
+                       key_is_printable(key)); /* AltGr, on Windows */
 }
 
 char *chord_name(unsigned held, const char *key)
@@ -22,22 +23,23 @@ char *chord_name(unsigned held, const char *key)
     g_autofree char *shown =
         strlen(key) == 1 ? g_ascii_strup(key, -1)
                          : g_strdup(g_str_has_prefix(key, "Arrow") ? key + strlen("Arrow") : key);
-    return g_strconcat(held & CONTROL ? "Ctrl+" : "", held & ALT ? "Alt+" : "",
-                       held & META ? "Meta+" : "", held & SHIFT ? "Shift+" : "", shown, NULL);
+    return g_strconcat(held & MODIFIER_CONTROL ? "Ctrl+" : "", held & MODIFIER_ALT ? "Alt+" : "",
+                       held & MODIFIER_META ? "Meta+" : "", held & MODIFIER_SHIFT ? "Shift+" : "",
+                       shown, NULL);
 }
 
-Spelling *keystrokes_spell(const Timeline *timeline)
+AtomSequence *keystrokes_from_events(const Timeline *timeline)
 {
-    Spelling *spelling = g_new(Spelling, 1);
-    *spelling = (Spelling){names_new(), g_new(Symbol, timeline->count + 1),
-                           g_new(size_t, timeline->count + 1), 0};
+    AtomSequence *sequence = g_new(AtomSequence, 1);
+    *sequence = (AtomSequence){string_table_new(), g_new(Symbol, timeline->count + 1),
+                               g_new(size_t, timeline->count + 1), 0};
     unsigned held = 0;
     const Event *previous = NULL;
     for (size_t i = 0; i < timeline->count; i++) {
         const Event *event = &timeline->events[i];
         if (event_channel(event->kind) != CHANNEL_KEYS)
             continue;
-        held = previous && ms_between(previous, event) > LONGEST_SILENT_HOLD_MS ? 0 : held;
+        held = previous && ms_between(previous, event) > MAX_SILENT_HOLD_MS ? 0 : held;
         previous = event;
         unsigned modifier = modifier_named(event->name);
         held = event->kind == EVENT_KEY_DOWN ? held | modifier : held & ~modifier;
@@ -46,9 +48,9 @@ Spelling *keystrokes_spell(const Timeline *timeline)
         bool plain =
             !held || (key_is_printable(event->name) && !chord_is_shortcut(held, event->name));
         g_autofree char *chord = plain ? NULL : chord_name(held, event->name);
-        spelling->events[spelling->count] = i;
-        spelling->symbols[spelling->count++] =
-            names_add(spelling->names, chord ? chord : event->name);
+        sequence->events[sequence->count] = i;
+        sequence->symbols[sequence->count++] =
+            string_table_add(sequence->names, chord ? chord : event->name);
     }
-    return spelling;
+    return sequence;
 }

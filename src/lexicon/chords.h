@@ -3,7 +3,7 @@
 
 #include "lexicon/atoms.h"
 
-enum { SHIFT = 1, CONTROL = 2, ALT = 4, META = 8 };
+enum { MODIFIER_SHIFT = 1, MODIFIER_CONTROL = 2, MODIFIER_ALT = 4, MODIFIER_META = 8 };
 
 /* One of those, or 0 for any other key. */
 unsigned modifier_named(const char *key);
@@ -13,4 +13,4 @@ char *chord_name(unsigned held, const char *key);
 
 /* A key log as actions: each press of a key that is no modifier, named as the key or, unless that
  * only types, as its chord. */
-Spelling *keystrokes_spell(const Timeline *timeline);
+AtomSequence *keystrokes_from_events(const Timeline *timeline);

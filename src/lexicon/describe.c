@@ -1,14 +1,14 @@
 #include "lexicon/describe.h"
 
-#include "base/text.h"
 #include "lexicon/gestures.h"
+#include "util/text.h"
 
-enum { MOST_GESTURES = 12 };
+enum { MAX_GESTURES = 12 };
 
 static void append_times(GString *words, size_t count)
 {
     if (count > 1)
-        g_string_append(words, count == 2 ? " twice" : text_short(" %zu times", count).text);
+        g_string_append(words, count == 2 ? " twice" : small_printf(" %zu times", count).text);
 }
 
 /* "Click:Add_to_cart" reads "click Add to cart". */
@@ -99,12 +99,12 @@ char *describe_atoms(const Atom *atoms, size_t count)
 {
     g_autoptr(GArray) gestures = gestures_read(atoms, count);
     GString *words = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(gestures->len, MOST_GESTURES); i++) {
+    for (size_t i = 0; i < MIN(gestures->len, MAX_GESTURES); i++) {
         g_string_append(words, i > 0 ? ", then " : "");
         append_gesture(words, &g_array_index(gestures, Gesture, i));
     }
-    if (gestures->len > MOST_GESTURES)
-        g_string_append_printf(words, ", and %u more", gestures->len - MOST_GESTURES);
+    if (gestures->len > MAX_GESTURES)
+        g_string_append_printf(words, ", and %u more", gestures->len - MAX_GESTURES);
     return g_string_free(words, false);
 }
 

@@ -9,26 +9,26 @@ typedef struct {
     uint32_t first_child, sibling; /* or NO_NODE */
     uint32_t suffix;               /* the longest proper suffix that is a node, or NO_NODE */
     Symbol longest;                /* the longest symbol that the prefix ends with */
-} Node;
+} TrieNode;
 
 typedef struct {
     Symbol next;  /* of the symbols that end where this one does, or NO_SYMBOL; never longer */
     size_t count; /* these two are 0 outside matcher_count() */
     size_t end;   /* of the last occurrence that was counted */
-} Output;
+} MatchOutput;
 
-struct Matcher {
+struct ActivityMatcher {
     const Vocabulary *vocabulary;
-    GArray *nodes;   /* of Node */
-    Output *outputs; /* for each symbol */
+    GArray *nodes;        /* of TrieNode */
+    MatchOutput *outputs; /* for each symbol */
 };
 
-static Node *node_at(const Matcher *matcher, uint32_t number)
+static TrieNode *node_at(const ActivityMatcher *matcher, uint32_t number)
 {
-    return &g_array_index(matcher->nodes, Node, number);
+    return &g_array_index(matcher->nodes, TrieNode, number);
 }
 
-static uint32_t child_of(const Matcher *matcher, uint32_t parent, Symbol atom)
+static uint32_t child_of(const ActivityMatcher *matcher, uint32_t parent, Symbol atom)
 {
     uint32_t child = node_at(matcher, parent)->first_child;
     while (child != NO_NODE && node_at(matcher, child)->atom != atom)
@@ -36,14 +36,14 @@ static uint32_t child_of(const Matcher *matcher, uint32_t parent, Symbol atom)
     return child;
 }
 
-static uint32_t add_node(Matcher *matcher, Symbol atom, uint32_t sibling)
+static uint32_t add_node(ActivityMatcher *matcher, Symbol atom, uint32_t sibling)
 {
-    g_array_append_vals(matcher->nodes, &(Node){atom, NO_NODE, sibling, NO_NODE, NO_SYMBOL}, 1);
+    g_array_append_vals(matcher->nodes, &(TrieNode){atom, NO_NODE, sibling, NO_NODE, NO_SYMBOL}, 1);
     return matcher->nodes->len - 1;
 }
 
 /* The node that `symbol`'s atoms lead to from `node`; those on the way are added if missing. */
-static uint32_t extend(Matcher *matcher, uint32_t node, Symbol symbol)
+static uint32_t extend(ActivityMatcher *matcher, uint32_t node, Symbol symbol)
 {
     g_autofree Symbol *atoms = vocabulary_expand(matcher->vocabulary, symbol);
     for (size_t i = 0; i < matcher->vocabulary->lengths[symbol]; i++) {
@@ -57,7 +57,7 @@ static uint32_t extend(Matcher *matcher, uint32_t node, Symbol symbol)
     return node;
 }
 
-static void build_trie(Matcher *matcher)
+static void build_trie(ActivityMatcher *matcher)
 {
     const Vocabulary *vocabulary = matcher->vocabulary;
     g_autofree uint32_t *node_of = g_new0(uint32_t, vocabulary_size(vocabulary) + 1);
@@ -65,14 +65,14 @@ static void build_trie(Matcher *matcher)
         const Merge *merge = vocabulary_merge(vocabulary, symbol);
         node_of[symbol] = merge ? extend(matcher, node_of[merge->left], merge->right)
                                 : add_node(matcher, symbol, NO_NODE);
-        Node *node = node_at(matcher, node_of[symbol]);
+        TrieNode *node = node_at(matcher, node_of[symbol]);
         matcher->outputs[symbol].next = node->longest; /* another symbol may have the same atoms */
         node->longest = symbol;
     }
 }
 
 /* The longest suffix that is a node, of `node`'s prefix followed by `atom`. */
-static uint32_t advance(const Matcher *matcher, uint32_t node, Symbol atom)
+static uint32_t advance(const ActivityMatcher *matcher, uint32_t node, Symbol atom)
 {
     for (; node != NO_NODE; node = node_at(matcher, node)->suffix) {
         uint32_t child = child_of(matcher, node, atom);
@@ -83,17 +83,17 @@ static uint32_t advance(const Matcher *matcher, uint32_t node, Symbol atom)
 }
 
 /* Breadth first, so that a node's suffixes are linked before it is. */
-static void link_suffixes(Matcher *matcher)
+static void link_suffixes(ActivityMatcher *matcher)
 {
     g_autofree uint32_t *queue = g_new0(uint32_t, matcher->nodes->len + 1);
     uint32_t queued = 0;
     for (; queued < matcher->vocabulary->atom_count; queued++)
         queue[queued] = queued;
     for (size_t i = 0; i < queued; i++) {
-        const Node *parent = node_at(matcher, queue[i]);
+        const TrieNode *parent = node_at(matcher, queue[i]);
         for (uint32_t child = parent->first_child; child != NO_NODE;
              child = node_at(matcher, child)->sibling) {
-            Node *node = node_at(matcher, child);
+            TrieNode *node = node_at(matcher, child);
             node->suffix = advance(matcher, parent->suffix, node->atom);
             Symbol *last = &node->longest;
             while (*last != NO_SYMBOL)
@@ -104,27 +104,27 @@ static void link_suffixes(Matcher *matcher)
     }
 }
 
-Matcher *matcher_new(const Vocabulary *vocabulary)
+ActivityMatcher *matcher_new(const Vocabulary *vocabulary)
 {
-    Matcher *matcher = g_new(Matcher, 1);
-    *matcher = (Matcher){vocabulary, g_array_new(false, false, sizeof(Node)),
-                         g_new0(Output, vocabulary_size(vocabulary) + 1)};
+    ActivityMatcher *matcher = g_new(ActivityMatcher, 1);
+    *matcher = (ActivityMatcher){vocabulary, g_array_new(false, false, sizeof(TrieNode)),
+                                 g_new0(MatchOutput, vocabulary_size(vocabulary) + 1)};
     build_trie(matcher);
     link_suffixes(matcher);
     return matcher;
 }
 
-void matcher_free(Matcher *matcher)
+void matcher_free(ActivityMatcher *matcher)
 {
     g_array_unref(matcher->nodes);
     g_free(matcher->outputs);
     g_free(matcher);
 }
 
-GArray *matcher_count(Matcher *matcher, const Symbol *atoms, size_t length)
+GArray *matcher_count(ActivityMatcher *matcher, const Symbol *atoms, size_t length)
 {
     const uint32_t *lengths = matcher->vocabulary->lengths;
-    Output *outputs = matcher->outputs;
+    MatchOutput *outputs = matcher->outputs;
     GArray *counts = g_array_new(false, false, sizeof(SymbolCount));
     uint32_t node = NO_NODE;
     for (size_t end = 1; end <= length; end++) {
@@ -146,7 +146,8 @@ GArray *matcher_count(Matcher *matcher, const Symbol *atoms, size_t length)
     return counts;
 }
 
-GArray *matcher_find(const Matcher *matcher, const Symbol *atoms, size_t length, Symbol symbol)
+GArray *matcher_find(const ActivityMatcher *matcher, const Symbol *atoms, size_t length,
+                     Symbol symbol)
 {
     const uint32_t *lengths = matcher->vocabulary->lengths;
     /* The longest symbols that end and that start at each place between atoms. */

@@ -8,12 +8,12 @@
 
 #include "lexicon/vocabulary.h"
 
-typedef struct Matcher Matcher;
+typedef struct ActivityMatcher ActivityMatcher;
 
 /* The vocabulary must outlive it. */
-Matcher *matcher_new(const Vocabulary *vocabulary);
-void matcher_free(Matcher *matcher);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Matcher, matcher_free)
+ActivityMatcher *matcher_new(const Vocabulary *vocabulary);
+void matcher_free(ActivityMatcher *matcher);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ActivityMatcher, matcher_free)
 
 typedef struct {
     Symbol symbol;
@@ -23,7 +23,7 @@ typedef struct {
 /* How often each symbol occurs in the atoms, counting from left to right those occurrences that do
  * not overlap the one before: "a a" is twice in "a a a a a". An array of SymbolCount, for the
  * symbols that occur, which the caller frees. */
-GArray *matcher_count(Matcher *matcher, const Symbol *atoms, size_t length);
+GArray *matcher_count(ActivityMatcher *matcher, const Symbol *atoms, size_t length);
 
 typedef struct {
     size_t atom;          /* where it starts */
@@ -32,4 +32,5 @@ typedef struct {
 
 /* The occurrences of one symbol that matcher_count() counts, in order. An array of Occurrence that
  * the caller frees. */
-GArray *matcher_find(const Matcher *matcher, const Symbol *atoms, size_t length, Symbol symbol);
+GArray *matcher_find(const ActivityMatcher *matcher, const Symbol *atoms, size_t length,
+                     Symbol symbol);

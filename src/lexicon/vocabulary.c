@@ -1,12 +1,12 @@
 #include "lexicon/vocabulary.h"
 
-Vocabulary *vocabulary_new(size_t atom_count, size_t most_merges)
+Vocabulary *vocabulary_new(size_t atom_count, size_t max_merges)
 {
     Vocabulary *vocabulary = g_new(Vocabulary, 1);
     *vocabulary = (Vocabulary){.atom_count = atom_count,
-                               .merges = g_new(Merge, most_merges),
-                               .lengths = g_new(uint32_t, atom_count + most_merges),
-                               .room = most_merges};
+                               .merges = g_new(Merge, max_merges),
+                               .lengths = g_new(uint32_t, atom_count + max_merges),
+                               .merge_capacity = max_merges};
     for (size_t i = 0; i < atom_count; i++)
         vocabulary->lengths[i] = 1;
     return vocabulary;
@@ -22,7 +22,7 @@ void vocabulary_free(Vocabulary *vocabulary)
 Symbol vocabulary_add(Vocabulary *vocabulary, Merge merge)
 {
     Symbol symbol = (Symbol)vocabulary_size(vocabulary);
-    if (vocabulary->merge_count == vocabulary->room || merge.left >= symbol ||
+    if (vocabulary->merge_count == vocabulary->merge_capacity || merge.left >= symbol ||
         merge.right >= symbol)
         return NO_SYMBOL;
     vocabulary->merges[vocabulary->merge_count++] = merge;

@@ -1,7 +1,7 @@
 /* A vocabulary: atoms, numbered from 0, and then one symbol for each merge. */
 #pragma once
 
-#include "lexicon/sequences.h"
+#include "data/sequences.h"
 
 typedef struct {
     Symbol left, right;
@@ -11,11 +11,11 @@ typedef struct {
 typedef struct {
     size_t atom_count, merge_count;
     Merge *merges;
-    uint32_t *lengths; /* of every symbol, in atoms */
-    size_t room;       /* for merges */
+    uint32_t *lengths;     /* of every symbol, in atoms */
+    size_t merge_capacity; /* for merges */
 } Vocabulary;
 
-Vocabulary *vocabulary_new(size_t atom_count, size_t most_merges);
+Vocabulary *vocabulary_new(size_t atom_count, size_t max_merges);
 void vocabulary_free(Vocabulary *vocabulary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Vocabulary, vocabulary_free)
 

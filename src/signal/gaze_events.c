@@ -3,9 +3,10 @@
 #include "signal/gaze_peaks.h"
 #include "signal/gaze_thresholds.h"
 
-#define SHORTEST_FIXATION_MS 40
-#define WIDEST_BRIDGE 1.0 /* degrees that the gaze may move while lost, within one fixation */
-enum { SHORTEST_BLINK_MS = 50, LONGEST_BLINK_MS = 700, LONGEST_JUMP_MS = 200 };
+#define MIN_FIXATION_MS 40
+#define MAX_BRIDGE_DEGREES 1.0 /* degrees that the gaze may move while lost, within one fixation   \
+                                */
+enum { MIN_BLINK_MS = 50, MAX_BLINK_MS = 700, MAX_SACCADE_MS = 200 };
 
 static void mark_runs(GazeKind *kinds, const GArray *runs, GazeKind kind)
 {
@@ -18,20 +19,20 @@ static void mark_runs(GazeKind *kinds, const GArray *runs, GazeKind kind)
 
 /* For a detector of fixations, saccades are the short ways from one to the next. Each ends on the
  * point that the gaze jumped to. A way of under `least_degrees` is drift, and is of no kind. */
-static void mark_fixations(const GazeTrack *track, const GArray *fixations, double least_degrees,
+static void mark_fixations(const GazeTrack *track, const GArray *fixations, double min_degrees,
                            GazeKind *kinds)
 {
     for (size_t i = 0; i < track->count; i++)
         kinds[i] = GAZE_UNKNOWN;
     mark_runs(kinds, fixations, GAZE_FIXATION);
     for (size_t f = 1; f < fixations->len; f++) {
-        GazeRun way = {g_array_index(fixations, GazeRun, f - 1).end,
-                       g_array_index(fixations, GazeRun, f).first + 1};
-        bool jump = gaze_duration_ms(track, way) <= LONGEST_JUMP_MS;
-        for (size_t i = way.first; i < way.end; i++)
-            jump = jump && !track->points[i].resumes;
-        bool drift = gaze_degrees(track, way.first - 1, way.end - 1) < least_degrees;
-        for (size_t i = way.first; jump && i < way.end; i++)
+        GazeRun between = {g_array_index(fixations, GazeRun, f - 1).end,
+                           g_array_index(fixations, GazeRun, f).first + 1};
+        bool jump = gaze_duration_ms(track, between) <= MAX_SACCADE_MS;
+        for (size_t i = between.first; i < between.end; i++)
+            jump = jump && !track->points[i].after_break;
+        bool drift = gaze_degrees(track, between.first - 1, between.end - 1) < min_degrees;
+        for (size_t i = between.first; jump && i < between.end; i++)
             kinds[i] = drift ? GAZE_UNKNOWN : GAZE_SACCADE;
     }
 }
@@ -41,7 +42,7 @@ static void add_points(GArray *events, const GazeTrack *track, GazeRun run, Gaze
     const GazePoint *first = &track->points[run.first];
     const GazePoint *last = &track->points[run.end - 1];
     GazeEvent event = {kind,         first->ms,  last->ms,
-                       first->first, last->last, gaze_shape(track, run, kind != GAZE_FIXATION)};
+                       first->first, last->last, gaze_metrics(track, run, kind != GAZE_FIXATION)};
     g_array_append_val(events, event);
 }
 
@@ -53,9 +54,9 @@ static void add_loss(GArray *events, const GazeTrack *track, size_t before, size
     double margin_ms = fmin(track->interval_ms, (to->ms - from->ms) / 2);
     double duration_ms = to->ms - from->ms - margin_ms;
     GazeEvent event = {
-        duration_ms >= SHORTEST_BLINK_MS && duration_ms <= LONGEST_BLINK_MS ? GAZE_BLINK : GAZE_GAP,
-        after > before + 1 && !from[1].resumes ? from[1].ms : from->ms + margin_ms,
-        after > before + 1 && !to->resumes ? to[-1].ms : to->ms - margin_ms,
+        duration_ms >= MIN_BLINK_MS && duration_ms <= MAX_BLINK_MS ? GAZE_BLINK : GAZE_GAP,
+        after > before + 1 && !from[1].after_break ? from[1].ms : from->ms + margin_ms,
+        after > before + 1 && !to->after_break ? to[-1].ms : to->ms - margin_ms,
         from->last + 1,
         MAX(to->first - 1, from->last + 1),
         {duration_ms, NAN, NAN, NAN, NAN, NAN, NAN, NAN}};
@@ -63,22 +64,22 @@ static void add_loss(GArray *events, const GazeTrack *track, size_t before, size
     g_array_append_val(events, event);
 }
 
-static GArray *gather(const GazeTrack *track, const GazeKind *kinds, double shortest_fixation_ms)
+static GArray *collect_events(const GazeTrack *track, const GazeKind *kinds, double min_fixation_ms)
 {
     GArray *events = g_array_new(false, false, sizeof(GazeEvent));
     size_t seen = 0; /* the end of the last run that was no edge of a blink */
     for (GazeRun run = {0}; run.end < track->count;) {
         run = (GazeRun){run.end, run.end + 1};
         GazeKind kind = kinds[run.first];
-        while (run.end < track->count && kinds[run.end] == kind && !track->points[run.end].resumes)
+        while (run.end < track->count && kinds[run.end] == kind &&
+               !track->points[run.end].after_break)
             run.end++;
         if (kind == GAZE_BLINK)
             continue;
-        if (seen > 0 && (seen < run.first || track->points[run.first].resumes))
+        if (seen > 0 && (seen < run.first || track->points[run.first].after_break))
             add_loss(events, track, seen - 1, run.first);
         seen = run.end;
-        if (kind == GAZE_FIXATION ? gaze_lasts(track, run, shortest_fixation_ms)
-                                  : kind != GAZE_UNKNOWN)
+        if (kind == GAZE_FIXATION ? gaze_lasts(track, run, min_fixation_ms) : kind != GAZE_UNKNOWN)
             add_points(events, track, run, kind);
     }
     return events;
@@ -87,14 +88,14 @@ static GArray *gather(const GazeTrack *track, const GazeKind *kinds, double shor
 /* A loss that is too short for a blink does not end a fixation. The paper's detectors lack this. */
 static GazeTrack bridge_losses(const GazeTrack *track)
 {
-    return gaze_track_bridge(track, SHORTEST_BLINK_MS, WIDEST_BRIDGE);
+    return gaze_track_bridge(track, MIN_BLINK_MS, MAX_BRIDGE_DEGREES);
 }
 
 static GArray *peaks_events(const GazeTrack *track, GazeKind *kinds)
 {
     g_auto(GazeTrack) bridged = bridge_losses(track);
-    peaks_mark(&bridged, kinds);
-    return gather(&bridged, kinds, SHORTEST_FIXATION_MS);
+    gaze_peaks_classify(&bridged, kinds);
+    return collect_events(&bridged, kinds, MIN_FIXATION_MS);
 }
 
 /* I-DT counts the start and end of a saccade among the fixations either side, up to its dispersion.
@@ -105,40 +106,40 @@ static void measure_between_fixations(GArray *events, double px_per_degree)
         GazeEvent *event = &g_array_index(events, GazeEvent, i);
         if (event->kind != GAZE_SACCADE)
             continue;
-        event->shape.across = (event[1].shape.x - event[-1].shape.x) / px_per_degree;
-        event->shape.down = (event[1].shape.y - event[-1].shape.y) / px_per_degree;
-        event->shape.amplitude = hypot(event->shape.across, event->shape.down);
+        event->shape.dx = (event[1].shape.x - event[-1].shape.x) / px_per_degree;
+        event->shape.dy = (event[1].shape.y - event[-1].shape.y) / px_per_degree;
+        event->shape.amplitude = hypot(event->shape.dx, event->shape.dy);
     }
 }
 
 static GArray *idt_events(const GazeTrack *track, GazeKind *kinds)
 {
     g_auto(GazeTrack) bridged = bridge_losses(track);
-    g_auto(GazeTrack) smooth = gaze_track_median(&bridged, PAPER_MEDIAN_REACH_MS);
+    g_auto(GazeTrack) smooth = gaze_track_median(&bridged, PAPER_MEDIAN_RADIUS_MS);
     g_autoptr(GArray) fixations = idt_fixations(&smooth);
-    mark_fixations(&smooth, fixations, SMALLEST_SACCADE, kinds);
-    GArray *events = gather(&smooth, kinds, 0);
+    mark_fixations(&smooth, fixations, MIN_SACCADE_DEGREES, kinds);
+    GArray *events = collect_events(&smooth, kinds, 0);
     measure_between_fixations(events, track->px_per_degree);
     return events;
 }
 
 static GArray *paper_idt_events(const GazeTrack *track, GazeKind *kinds)
 {
-    g_auto(GazeTrack) smooth = gaze_track_median(track, PAPER_MEDIAN_REACH_MS);
+    g_auto(GazeTrack) smooth = gaze_track_median(track, PAPER_MEDIAN_RADIUS_MS);
     g_autoptr(GArray) fixations = paper_idt_fixations(&smooth);
     mark_fixations(&smooth, fixations, 0, kinds);
-    return gather(&smooth, kinds, 0);
+    return collect_events(&smooth, kinds, 0);
 }
 
 /* Its fixations are the rests between saccades. */
 static GArray *ivt_events(const GazeTrack *track, GazeKind *kinds)
 {
-    g_auto(GazeTrack) smooth = gaze_track_median(track, PAPER_MEDIAN_REACH_MS);
+    g_auto(GazeTrack) smooth = gaze_track_median(track, PAPER_MEDIAN_RADIUS_MS);
     g_autoptr(GArray) saccades = ivt_saccades(&smooth);
     for (size_t i = 0; i < track->count; i++)
         kinds[i] = GAZE_FIXATION;
     mark_runs(kinds, saccades, GAZE_SACCADE);
-    return gather(&smooth, kinds, PAPER_SHORTEST_FIXATION_MS);
+    return collect_events(&smooth, kinds, PAPER_MIN_FIXATION_MS);
 }
 
 static const struct {
@@ -152,7 +153,7 @@ static const struct {
     [DETECTOR_IVT] = {"ivt", ivt_events},
 };
 
-GArray *gaze_events(const GazeTrack *track, GazeDetector detector)
+GArray *gaze_detect_events(const GazeTrack *track, GazeDetector detector)
 {
     g_autofree GazeKind *kinds = g_new0(GazeKind, track->count + 1);
     return detectors[detector].detect(track, kinds);

@@ -1,6 +1,6 @@
 #include "signal/gaze_features.h"
 
-#include "signal/gaze_shape.h"
+#include "signal/gaze_metrics.h"
 #include "signal/gaze_thresholds.h"
 
 #include <float.h>
@@ -8,7 +8,7 @@
 
 /* The features are each statistic of each series, then the trail, then the single measures. */
 
-typedef enum { MEAN, SD, LEAST, MEDIAN, MOST, LAST, STATISTICS } Statistic;
+typedef enum { MEAN, SD, MINIMUM, MEDIAN, MAXIMUM, LAST, STATISTICS } Statistic;
 
 static const char *const statistic_names[STATISTICS] = {"mean",   "sd",  "min",
                                                         "median", "max", "last"};
@@ -62,10 +62,10 @@ typedef enum {
     SACCADE_AGE,
     LANDING_X,
     LANDING_Y,
-    SINGLES,
-} Single;
+    SCALARS,
+} Scalar;
 
-static const char *const single_names[SINGLES] = {"shift_x",
+static const char *const scalar_names[SCALARS] = {"shift_x",
                                                   "shift_y",
                                                   "straightness",
                                                   "spread",
@@ -84,29 +84,29 @@ static const char *const single_names[SINGLES] = {"shift_x",
 
 enum {
     FIRST_OF_TRAIL = SERIES * STATISTICS,
-    FIRST_SINGLE = FIRST_OF_TRAIL + 2 * G_N_ELEMENTS(trail_ms),
+    FIRST_SCALAR = FIRST_OF_TRAIL + 2 * G_N_ELEMENTS(trail_ms),
 };
-G_STATIC_ASSERT(FIRST_SINGLE + SINGLES == GAZE_FEATURES);
+G_STATIC_ASSERT(FIRST_SCALAR + SCALARS == GAZE_FEATURES);
 
 typedef struct {
     const GazeTrack *track; /* not empty */
     double span_ms;
     double *values; /* for each series, room for one a point */
     size_t counts[SERIES];
-    double singles[SINGLES];
-} Window;
+    double scalars[SCALARS];
+} GazeWindow;
 
-static double *values_of(const Window *window, Series series)
+static double *values_of(const GazeWindow *window, Series series)
 {
     return window->values + series * window->track->count;
 }
 
-static void add(Window *window, Series series, double value)
+static void add(GazeWindow *window, Series series, double value)
 {
     values_of(window, series)[window->counts[series]++] = value;
 }
 
-static void measure_samples(Window *window)
+static void measure_samples(GazeWindow *window)
 {
     const GazeTrack *track = window->track;
     double path = 0;
@@ -119,7 +119,7 @@ static void measure_samples(Window *window)
         if (i == 0)
             continue;
         path += gaze_degrees(track, i - 1, i);
-        if (point->resumes) {
+        if (point->after_break) {
             lost_ms += gaze_lost_ms(track, i);
             earlier_speed = NAN;
             continue;
@@ -133,14 +133,14 @@ static void measure_samples(Window *window)
             add(window, SAMPLE_ACCELERATION, fabs(speed - earlier_speed) / seconds);
         earlier_speed = speed;
     }
-    window->singles[STRAIGHTNESS] = gaze_degrees(track, 0, track->count - 1) / path;
-    window->singles[LOST_SHARE] = lost_ms / window->span_ms;
+    window->scalars[STRAIGHTNESS] = gaze_degrees(track, 0, track->count - 1) / path;
+    window->scalars[LOST_SHARE] = lost_ms / window->span_ms;
 }
 
-static void measure_cloud(Window *window)
+static void measure_cloud(GazeWindow *window)
 {
     const GazeTrack *track = window->track;
-    GazeShape whole = gaze_shape(track, (GazeRun){0, track->count}, false);
+    GazeMetrics whole = gaze_metrics(track, (GazeRun){0, track->count}, false);
     double xx = 0;
     double xy = 0;
     double yy = 0;
@@ -151,10 +151,10 @@ static void measure_cloud(Window *window)
         xy += x * y;
         yy += y * y;
     }
-    window->singles[SHIFT_X] = whole.across;
-    window->singles[SHIFT_Y] = whole.down;
-    window->singles[SPREAD] = sqrt((xx + yy) / (double)track->count) / track->px_per_degree;
-    window->singles[CORRELATION] = xy / sqrt(xx * yy);
+    window->scalars[SHIFT_X] = whole.dx;
+    window->scalars[SHIFT_Y] = whole.dy;
+    window->scalars[SPREAD] = sqrt((xx + yy) / (double)track->count) / track->px_per_degree;
+    window->scalars[CORRELATION] = xy / sqrt(xx * yy);
 }
 
 static double age_ms(const GazeTrack *track, GazeRun run)
@@ -162,45 +162,45 @@ static double age_ms(const GazeTrack *track, GazeRun run)
     return track->points[track->count - 1].ms - track->points[run.end - 1].ms;
 }
 
-static void measure_fixations(Window *window)
+static void measure_fixations(GazeWindow *window)
 {
     g_autoptr(GArray) runs = paper_idt_fixations(window->track);
     double longest_ms = 0;
     for (size_t i = 0; i < runs->len; i++) {
         GazeRun run = g_array_index(runs, GazeRun, i);
-        GazeShape shape = gaze_shape(window->track, run, false);
+        GazeMetrics shape = gaze_metrics(window->track, run, false);
         add(window, FIXATION_X, shape.x);
         add(window, FIXATION_Y, shape.y);
         add(window, FIXATION_DURATION, shape.duration_ms);
         add(window, FIXATION_DISPERSION, shape.dispersion);
         add(window, FIXATION_DRIFT, shape.amplitude);
-        window->singles[FIXATION_RATE] += 1000 / window->span_ms;
-        window->singles[FIXATION_SHARE] += shape.duration_ms / window->span_ms;
-        window->singles[FIXATION_AGE] = age_ms(window->track, run);
+        window->scalars[FIXATION_RATE] += 1000 / window->span_ms;
+        window->scalars[FIXATION_SHARE] += shape.duration_ms / window->span_ms;
+        window->scalars[FIXATION_AGE] = age_ms(window->track, run);
         if (shape.duration_ms >= longest_ms) {
             longest_ms = shape.duration_ms;
-            window->singles[LONGEST_FIXATION_X] = shape.x;
-            window->singles[LONGEST_FIXATION_Y] = shape.y;
+            window->scalars[LONGEST_FIXATION_X] = shape.x;
+            window->scalars[LONGEST_FIXATION_Y] = shape.y;
         }
     }
 }
 
-static void measure_saccades(Window *window)
+static void measure_saccades(GazeWindow *window)
 {
     g_autoptr(GArray) runs = ivt_saccades(window->track);
     for (size_t i = 0; i < runs->len; i++) {
         GazeRun run = g_array_index(runs, GazeRun, i);
-        GazeShape shape = gaze_shape(window->track, run, true);
+        GazeMetrics shape = gaze_metrics(window->track, run, true);
         add(window, SACCADE_DURATION, shape.duration_ms);
         add(window, SACCADE_AMPLITUDE, shape.amplitude);
         add(window, SACCADE_PEAK_SPEED, shape.peak_speed);
-        add(window, SACCADE_DX, shape.across);
-        add(window, SACCADE_DY, shape.down);
-        window->singles[SACCADE_RATE] += 1000 / window->span_ms;
-        window->singles[SACCADE_SHARE] += shape.duration_ms / window->span_ms;
-        window->singles[SACCADE_AGE] = age_ms(window->track, run);
-        window->singles[LANDING_X] = window->track->points[run.end - 1].x;
-        window->singles[LANDING_Y] = window->track->points[run.end - 1].y;
+        add(window, SACCADE_DX, shape.dx);
+        add(window, SACCADE_DY, shape.dy);
+        window->scalars[SACCADE_RATE] += 1000 / window->span_ms;
+        window->scalars[SACCADE_SHARE] += shape.duration_ms / window->span_ms;
+        window->scalars[SACCADE_AGE] = age_ms(window->track, run);
+        window->scalars[LANDING_X] = window->track->points[run.end - 1].x;
+        window->scalars[LANDING_Y] = window->track->points[run.end - 1].y;
     }
 }
 
@@ -215,12 +215,12 @@ static void write_statistics(double *values, size_t count, float statistics[STAT
     if (count == 0)
         return;
     double sum = 0;
-    double least = values[0];
-    double most = values[0];
+    double min = values[0];
+    double max = values[0];
     for (size_t i = 0; i < count; i++) {
         sum += values[i];
-        least = MIN(least, values[i]);
-        most = MAX(most, values[i]);
+        min = MIN(min, values[i]);
+        max = MAX(max, values[i]);
     }
     double mean = sum / (double)count;
     double squares = 0;
@@ -228,8 +228,8 @@ static void write_statistics(double *values, size_t count, float statistics[STAT
         squares += (values[i] - mean) * (values[i] - mean);
     statistics[MEAN] = as_feature(mean);
     statistics[SD] = as_feature(sqrt(squares / (double)count));
-    statistics[LEAST] = as_feature(least);
-    statistics[MOST] = as_feature(most);
+    statistics[MINIMUM] = as_feature(min);
+    statistics[MAXIMUM] = as_feature(max);
     statistics[LAST] = as_feature(values[count - 1]);
     statistics[MEDIAN] = as_feature(gsl_stats_median(values, 1, count));
 }
@@ -253,14 +253,14 @@ void gaze_features(const Event *events, size_t count, double px_per_degree,
     /* Times count from a gaze sample, so that no other event can so much as round them. */
     for (; count > 0 && events->kind != EVENT_GAZE; count--)
         events++;
-    g_auto(GazeTrack) raw = gaze_track_read(events, count, (Frame){0}, px_per_degree);
+    g_auto(GazeTrack) raw = gaze_track_read(events, count, (ScreenBounds){0}, px_per_degree);
     if (raw.count == 0)
         return;
-    g_auto(GazeTrack) track = gaze_track_median(&raw, PAPER_MEDIAN_REACH_MS);
+    g_auto(GazeTrack) track = gaze_track_median(&raw, PAPER_MEDIAN_RADIUS_MS);
     g_autofree double *values = g_new(double, track.count *SERIES);
-    Window window = {.track = &track,
-                     .span_ms = gaze_duration_ms(&track, (GazeRun){0, track.count}),
-                     .values = values};
+    GazeWindow window = {.track = &track,
+                         .span_ms = gaze_duration_ms(&track, (GazeRun){0, track.count}),
+                         .values = values};
     measure_samples(&window);
     measure_cloud(&window);
     measure_fixations(&window);
@@ -269,25 +269,25 @@ void gaze_features(const Event *events, size_t count, double px_per_degree,
         write_statistics(values_of(&window, series), window.counts[series],
                          features + (size_t)series * STATISTICS);
     write_trail(&track, features + FIRST_OF_TRAIL);
-    for (Single single = 0; single < SINGLES; single++)
-        features[FIRST_SINGLE + single] = as_feature(window.singles[single]);
+    for (Scalar scalar = 0; scalar < SCALARS; scalar++)
+        features[FIRST_SCALAR + scalar] = as_feature(window.scalars[scalar]);
 }
 
-Short gaze_feature_name(size_t index)
+SmallString gaze_feature_name(size_t index)
 {
     g_assert(index < GAZE_FEATURES);
-    if (index >= FIRST_SINGLE)
-        return text_short("%s", single_names[index - FIRST_SINGLE]);
+    if (index >= FIRST_SCALAR)
+        return small_printf("%s", scalar_names[index - FIRST_SCALAR]);
     if (index >= FIRST_OF_TRAIL)
-        return text_short("trail_%c_%d", "xy"[(index - FIRST_OF_TRAIL) % 2],
-                          trail_ms[(index - FIRST_OF_TRAIL) / 2]);
-    return text_short("%s_%s", series_names[index / STATISTICS],
-                      statistic_names[index % STATISTICS]);
+        return small_printf("trail_%c_%d", "xy"[(index - FIRST_OF_TRAIL) % 2],
+                            trail_ms[(index - FIRST_OF_TRAIL) / 2]);
+    return small_printf("%s_%s", series_names[index / STATISTICS],
+                        statistic_names[index % STATISTICS]);
 }
 
 size_t basic_gaze_feature(size_t index)
 {
-    static const Statistic kept[] = {MEAN, SD, MOST, LAST};
+    static const Statistic kept[] = {MEAN, SD, MAXIMUM, LAST};
     G_STATIC_ASSERT((SACCADE_DX - FIXATION_DURATION) * G_N_ELEMENTS(kept) == BASIC_GAZE_FEATURES);
     return (FIXATION_DURATION + index / G_N_ELEMENTS(kept)) * STATISTICS +
            kept[index % G_N_ELEMENTS(kept)];

@@ -4,8 +4,8 @@
  * tells neither when the stretch was nor how many samples it has. It costs O(samples). */
 #pragma once
 
-#include "base/text.h"
 #include "signal/gaze_track.h"
+#include "util/text.h"
 
 enum { GAZE_FEATURES = 124, BASIC_GAZE_FEATURES = 24 };
 
@@ -13,7 +13,7 @@ void gaze_features(const Event *events, size_t count, double px_per_degree,
                    float features[GAZE_FEATURES]);
 /* Such as "fixation_x_last". Saved predictors know a feature by its name, so neither the name nor
  * the definition may change. */
-Short gaze_feature_name(size_t index);
+SmallString gaze_feature_name(size_t index);
 
 /* The gaze feature baseline: those that measure single fixations and saccades, without places. */
 void basic_gaze_features(const Event *events, size_t count, double px_per_degree,

@@ -3,8 +3,8 @@
 #include <gsl/gsl_statistics_double.h>
 
 /* Speeds are in degrees a second. Noise is the track's median speed. */
-#define MEDIAN_REACH_MS 2
-#define SPEED_REACH_MS 4
+#define MEDIAN_RADIUS_MS 2
+#define SPEED_RADIUS_MS 4
 #define PEAK_SPEED 40
 #define PEAK_NOISES 6
 #define ONSET_SPEED 25
@@ -13,15 +13,15 @@
 #define OFFSET_NOISES 2
 #define CALM_SPEED 20
 #define CALM_NOISES 3
-#define SHORTEST_SACCADE_MS 10
-#define LONGEST_SACCADE_MS 200
-#define LONGEST_WOBBLE_MS 50
-#define WOBBLE_CALM_MS 10
-#define LID_CALM_MS 30
-#define LONGEST_LID_MS 300
+#define MIN_SACCADE_MS 10
+#define MAX_SACCADE_MS 200
+#define MAX_PSO_MS 50
+#define PSO_CALM_MS 10
+#define EYELID_CALM_MS 30
+#define MAX_EYELID_MS 300
 
 typedef struct {
-    double across, down, speed;
+    double x, y, speed;
 } Velocity;
 
 typedef struct {
@@ -29,19 +29,19 @@ typedef struct {
     const Velocity *velocities;
     double peak, onset, offset, calm; /* the thresholds of speed */
     GazeKind *kinds;
-} Search;
+} PeakDetector;
 
 /* Over a few milliseconds either side of each point or, on a slow tracker, from the point before.
  */
 static Velocity *measure_velocities(const GazeTrack *track)
 {
     Velocity *velocities = g_new0(Velocity, track->count);
-    size_t reach = gaze_points_in(track, SPEED_REACH_MS);
-    for (GazeRun run = gaze_unbroken(track, 0); run.first < run.end;
-         run = gaze_unbroken(track, run.end)) {
+    size_t radius = gaze_points_in(track, SPEED_RADIUS_MS);
+    for (GazeRun run = gaze_unbroken_run(track, 0); run.first < run.end;
+         run = gaze_unbroken_run(track, run.end)) {
         for (size_t i = run.first; i < run.end; i++) {
-            size_t from = i - MIN(MAX(reach, 1), i - run.first);
-            size_t to = MIN(i + reach, run.end - 1);
+            size_t from = i - MIN(MAX(radius, 1), i - run.first);
+            size_t to = MIN(i + radius, run.end - 1);
             if (from == to)
                 continue;
             double scale = track->px_per_degree * gaze_seconds(track, from, to);
@@ -61,99 +61,99 @@ static double median_speed(const Velocity *velocities, size_t count)
     return gsl_stats_median(speeds, 1, count);
 }
 
-static void mark(const Search *search, GazeRun run, GazeKind kind)
+static void mark(const PeakDetector *detector, GazeRun run, GazeKind kind)
 {
     for (size_t i = run.first; i < run.end; i++)
-        search->kinds[i] = kind;
+        detector->kinds[i] = kind;
 }
 
 /* How many points, from one end of a run, come before the gaze first stays calm for so long. */
-static size_t restless_points(const Search *search, GazeRun run, bool backwards, double calm_ms,
-                              size_t most)
+static size_t points_until_calm(const PeakDetector *detector, GazeRun run, bool backwards,
+                                double calm_ms, size_t max_points)
 {
-    size_t calm = MAX(gaze_points_in(search->track, calm_ms), 1);
+    size_t calm = MAX(gaze_points_in(detector->track, calm_ms), 1);
     size_t restless = 0;
-    for (size_t i = 0; i < MIN(run.end - run.first, most) && i < restless + calm; i++)
-        if (search->velocities[backwards ? run.end - 1 - i : run.first + i].speed > search->calm)
+    for (size_t i = 0; i < MIN(run.end - run.first, max_points) && i < restless + calm; i++)
+        if (detector->velocities[backwards ? run.end - 1 - i : run.first + i].speed >
+            detector->calm)
             restless = i + 1;
     return restless;
 }
 
 /* Returns what is left of an unbroken run. The ends of the track are no blinks. */
-static GazeRun trim_blinks(const Search *search, GazeRun run)
+static GazeRun trim_blinks(const PeakDetector *detector, GazeRun run)
 {
-    size_t most = gaze_points_in(search->track, LONGEST_LID_MS);
+    size_t max_points = gaze_points_in(detector->track, MAX_EYELID_MS);
     GazeRun rest = run;
     if (run.first > 0)
-        rest.first += restless_points(search, rest, false, LID_CALM_MS, most);
-    if (run.end < search->track->count)
-        rest.end -= restless_points(search, rest, true, LID_CALM_MS, most);
-    mark(search, (GazeRun){run.first, rest.first}, GAZE_BLINK);
-    mark(search, (GazeRun){rest.end, run.end}, GAZE_BLINK);
+        rest.first += points_until_calm(detector, rest, false, EYELID_CALM_MS, max_points);
+    if (run.end < detector->track->count)
+        rest.end -= points_until_calm(detector, rest, true, EYELID_CALM_MS, max_points);
+    mark(detector, (GazeRun){run.first, rest.first}, GAZE_BLINK);
+    mark(detector, (GazeRun){rest.end, run.end}, GAZE_BLINK);
     return rest;
 }
 
 /* A point's speed in the direction that the gaze has at a peak. */
-static double speed_along(const Search *search, size_t point, size_t peak)
+static double speed_along(const PeakDetector *detector, size_t point, size_t peak)
 {
-    Velocity own = search->velocities[point];
-    Velocity main = search->velocities[peak];
-    return (own.across * main.across + own.down * main.down) / main.speed;
+    Velocity own = detector->velocities[point];
+    Velocity main = detector->velocities[peak];
+    return (own.x * main.x + own.y * main.y) / main.speed;
 }
 
 /* From the peak, back to where the gaze set off, and on to where it stops or turns round. */
-static GazeRun saccade_around(const Search *search, size_t peak, GazeRun within)
+static GazeRun saccade_around(const PeakDetector *detector, size_t peak, GazeRun within)
 {
     GazeRun run = {peak, peak + 1};
-    while (run.first > within.first && speed_along(search, run.first - 1, peak) > search->onset)
+    while (run.first > within.first && speed_along(detector, run.first - 1, peak) > detector->onset)
         run.first--;
-    while (run.end < within.end && speed_along(search, run.end, peak) > search->offset)
+    while (run.end < within.end && speed_along(detector, run.end, peak) > detector->offset)
         run.end++;
     return run;
 }
 
-static void mark_saccades(const Search *search, GazeRun rest)
+static void mark_saccades(const PeakDetector *detector, GazeRun rest)
 {
-    const GazeTrack *track = search->track;
-    const Velocity *velocities = search->velocities;
+    const GazeTrack *track = detector->track;
+    const Velocity *velocities = detector->velocities;
     /* A slow tracker cannot see a wobble. */
-    size_t longest_wobble =
-        gaze_points_in(track, SPEED_REACH_MS) > 0 ? gaze_points_in(track, LONGEST_WOBBLE_MS) : 0;
+    size_t max_pso_points =
+        gaze_points_in(track, SPEED_RADIUS_MS) > 0 ? gaze_points_in(track, MAX_PSO_MS) : 0;
     for (size_t peak = rest.first; peak < rest.end; peak++) {
-        if (velocities[peak].speed <= search->peak ||
+        if (velocities[peak].speed <= detector->peak ||
             (peak + 1 < rest.end && velocities[peak + 1].speed > velocities[peak].speed))
             continue;
-        GazeRun saccade = saccade_around(search, peak, rest);
-        GazeShape shape = gaze_shape(track, saccade, true);
+        GazeRun saccade = saccade_around(detector, peak, rest);
+        GazeMetrics shape = gaze_metrics(track, saccade, true);
         rest.first = saccade.end;
-        if (gaze_lasts(track, saccade, SHORTEST_SACCADE_MS) &&
-            shape.amplitude >= SMALLEST_SACCADE) {
-            rest.first += restless_points(search, rest, false, WOBBLE_CALM_MS, longest_wobble);
-            mark(search, saccade,
-                 shape.duration_ms <= LONGEST_SACCADE_MS ? GAZE_SACCADE : GAZE_UNKNOWN);
-            mark(search, (GazeRun){saccade.end, rest.first}, GAZE_WOBBLE);
+        if (gaze_lasts(track, saccade, MIN_SACCADE_MS) && shape.amplitude >= MIN_SACCADE_DEGREES) {
+            rest.first += points_until_calm(detector, rest, false, PSO_CALM_MS, max_pso_points);
+            mark(detector, saccade,
+                 shape.duration_ms <= MAX_SACCADE_MS ? GAZE_SACCADE : GAZE_UNKNOWN);
+            mark(detector, (GazeRun){saccade.end, rest.first}, GAZE_PSO);
         }
         peak = rest.first - 1;
     }
 }
 
-void peaks_mark(const GazeTrack *track, GazeKind *kinds)
+void gaze_peaks_classify(const GazeTrack *track, GazeKind *kinds)
 {
     if (track->count == 0)
         return;
-    g_auto(GazeTrack) smooth = gaze_track_median(track, MEDIAN_REACH_MS);
+    g_auto(GazeTrack) smooth = gaze_track_median(track, MEDIAN_RADIUS_MS);
     g_autofree Velocity *velocities = measure_velocities(&smooth);
     double noise = median_speed(velocities, track->count);
-    Search search = {.track = &smooth,
-                     .velocities = velocities,
-                     .peak = fmax(PEAK_SPEED, PEAK_NOISES * noise),
-                     .onset = fmax(ONSET_SPEED, ONSET_NOISES * noise),
-                     .offset = fmax(OFFSET_SPEED, OFFSET_NOISES * noise),
-                     .calm = fmax(CALM_SPEED, CALM_NOISES * noise),
-                     .kinds = kinds};
+    PeakDetector detector = {.track = &smooth,
+                             .velocities = velocities,
+                             .peak = fmax(PEAK_SPEED, PEAK_NOISES * noise),
+                             .onset = fmax(ONSET_SPEED, ONSET_NOISES * noise),
+                             .offset = fmax(OFFSET_SPEED, OFFSET_NOISES * noise),
+                             .calm = fmax(CALM_SPEED, CALM_NOISES * noise),
+                             .kinds = kinds};
     for (size_t i = 0; i < track->count; i++)
         kinds[i] = GAZE_FIXATION;
-    for (GazeRun run = gaze_unbroken(track, 0); run.first < run.end;
-         run = gaze_unbroken(track, run.end))
-        mark_saccades(&search, trim_blinks(&search, run));
+    for (GazeRun run = gaze_unbroken_run(track, 0); run.first < run.end;
+         run = gaze_unbroken_run(track, run.end))
+        mark_saccades(&detector, trim_blinks(&detector, run));
 }

@@ -7,4 +7,4 @@
 
 /* Gives each point of an unfiltered track a kind. GAZE_FIXATION stands for any rest, however short,
  * and GAZE_BLINK for the disturbed edge of any break. */
-void peaks_mark(const GazeTrack *track, GazeKind *kinds);
+void gaze_peaks_classify(const GazeTrack *track, GazeKind *kinds);

@@ -7,28 +7,27 @@ enum {
     DISPERSION = 1,                     /* degrees */
     VELOCITY = 10,                      /* degrees a second */
     ACCELERATION = VELOCITY * PAPER_HZ, /* degrees a second squared */
-    SHORTEST_SACCADE_MS = 20,
-    LONGEST_SACCADE_MS = 200,
+    MIN_SACCADE_MS = 20,
+    MAX_SACCADE_MS = 200,
 };
 
 GArray *idt_fixations(const GazeTrack *track)
 {
-    g_autofree Sample *samples = g_new(Sample, track->count + 1);
+    g_autofree PositionSample *samples = g_new(PositionSample, track->count + 1);
     for (size_t i = 0; i < track->count; i++) {
         const GazePoint *point = &track->points[i];
-        samples[i] = (Sample){llround(1000 * point->ms), point->x, point->y};
+        samples[i] = (PositionSample){llround(1000 * point->ms), point->x, point->y};
     }
-    const int64_t duration_us =
-        llround(1000 * (PAPER_SHORTEST_FIXATION_MS - TIMESTAMP_ROUNDING_MS));
+    const int64_t duration_us = llround(1000 * (PAPER_MIN_FIXATION_MS - TIMESTAMP_ROUNDING_MS));
     GArray *fixations = g_array_new(false, false, sizeof(GazeRun));
-    for (GazeRun whole = gaze_unbroken(track, 0); whole.first < whole.end;
-         whole = gaze_unbroken(track, whole.end)) {
+    for (GazeRun whole = gaze_unbroken_run(track, 0); whole.first < whole.end;
+         whole = gaze_unbroken_run(track, whole.end)) {
         g_autoptr(GArray) found = idt_find(samples + whole.first, whole.end - whole.first,
                                            duration_us, DISPERSION * track->px_per_degree);
         for (size_t i = 0; i < found->len; i++) {
-            Stretch stretch = g_array_index(found, Stretch, i);
-            g_array_append_vals(
-                fixations, &(GazeRun){whole.first + stretch.first, whole.first + stretch.end}, 1);
+            SampleRange range = g_array_index(found, SampleRange, i);
+            g_array_append_vals(fixations,
+                                &(GazeRun){whole.first + range.first, whole.first + range.end}, 1);
         }
     }
     return fixations;
@@ -46,10 +45,10 @@ GArray *paper_idt_fixations(const GazeTrack *track)
     GArray *fixations = g_array_new(false, false, sizeof(GazeRun));
     for (GazeRun run = {0}; run.end < track->count;) {
         run = (GazeRun){run.end, run.end + 1};
-        while (run.end < track->count && !track->points[run.end].resumes &&
+        while (run.end < track->count && !track->points[run.end].after_break &&
                gaze_degrees(track, point_before(track, run.end, run.first), run.end) <= DISPERSION)
             run.end++;
-        if (gaze_lasts(track, run, PAPER_SHORTEST_FIXATION_MS))
+        if (gaze_lasts(track, run, PAPER_MIN_FIXATION_MS))
             g_array_append_val(fixations, run);
     }
     return fixations;
@@ -68,14 +67,14 @@ static bool is_fast(const GazeTrack *track, size_t point, size_t first)
 GArray *ivt_saccades(const GazeTrack *track)
 {
     GArray *saccades = g_array_new(false, false, sizeof(GazeRun));
-    for (GazeRun whole = gaze_unbroken(track, 0); whole.first < whole.end;
-         whole = gaze_unbroken(track, whole.end)) {
+    for (GazeRun whole = gaze_unbroken_run(track, 0); whole.first < whole.end;
+         whole = gaze_unbroken_run(track, whole.end)) {
         for (GazeRun run = {whole.first, whole.first}; run.end < whole.end;) {
             run = (GazeRun){run.end + 1, run.end + 1};
             while (run.end < whole.end && is_fast(track, run.end, whole.first))
                 run.end++;
-            if (gaze_lasts(track, run, SHORTEST_SACCADE_MS) &&
-                gaze_duration_ms(track, run) <= LONGEST_SACCADE_MS)
+            if (gaze_lasts(track, run, MIN_SACCADE_MS) &&
+                gaze_duration_ms(track, run) <= MAX_SACCADE_MS)
                 g_array_append_val(saccades, run);
         }
     }

@@ -7,8 +7,8 @@
 #include "signal/gaze_track.h"
 
 /* A median of seven samples at 300 Hz. */
-#define PAPER_MEDIAN_REACH_MS 10
-#define PAPER_SHORTEST_FIXATION_MS 100
+#define PAPER_MEDIAN_RADIUS_MS 10
+#define PAPER_MIN_FIXATION_MS 100
 
 /* I-DT (see idt.h): 100 ms or more whose x range plus y range is at most a degree. */
 GArray *idt_fixations(const GazeTrack *track);

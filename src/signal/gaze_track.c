@@ -3,23 +3,23 @@
 #include <gsl/gsl_statistics_double.h>
 
 enum {
-    NINES = 9999,
-    SHORTEST_GAP_MS = 25, /* above the tick of a coarse clock */
-    LONGEST_STEP_MS = 250,
-    WIDEST_REACH = 32, /* points, either way */
+    LOST_SENTINEL = 9999,
+    MIN_GAP_MS = 25, /* above the tick of a coarse clock */
+    MAX_INTERVAL_MS = 250,
+    MAX_RADIUS = 32, /* points, either way */
 };
 
 #define INTERVALS_IN_A_GAP 2.5
 
-static bool is_far_outside(double place, double start, double size)
+static bool is_far_outside(double position, double start, double size)
 {
-    return size > 0 && fabs(place - start - size / 2) > size;
+    return size > 0 && fabs(position - start - size / 2) > size;
 }
 
-bool gaze_is_lost(double x, double y, Frame screen)
+bool gaze_is_lost(double x, double y, ScreenBounds screen)
 {
-    return !(fabs(x) < BEYOND_ANY_SCREEN && fabs(y) < BEYOND_ANY_SCREEN) ||
-           (x == y && (x == 0 || x == -1 || x == -999 || fabs(x) == NINES)) ||
+    return !(fabs(x) < MAX_COORDINATE && fabs(y) < MAX_COORDINATE) ||
+           (x == y && (x == 0 || x == -1 || x == -999 || fabs(x) == LOST_SENTINEL)) ||
            is_far_outside(x, screen.left, screen.width) ||
            is_far_outside(y, screen.top, screen.height);
 }
@@ -31,14 +31,14 @@ static void mark_gaps(GazeTrack *track)
     g_autofree double *steps = g_new(double, track->count - 1);
     for (size_t i = 1; i < track->count; i++)
         steps[i - 1] = track->points[i].ms - track->points[i - 1].ms;
-    track->interval_ms = fmin(gsl_stats_median(steps, 1, track->count - 1), LONGEST_STEP_MS);
-    double gap_ms =
-        CLAMP(INTERVALS_IN_A_GAP * track->interval_ms, SHORTEST_GAP_MS, LONGEST_STEP_MS);
+    track->interval_ms = fmin(gsl_stats_median(steps, 1, track->count - 1), MAX_INTERVAL_MS);
+    double gap_ms = CLAMP(INTERVALS_IN_A_GAP * track->interval_ms, MIN_GAP_MS, MAX_INTERVAL_MS);
     for (size_t i = 1; i < track->count; i++)
-        track->points[i].resumes |= track->points[i].ms - track->points[i - 1].ms > gap_ms;
+        track->points[i].after_break |= track->points[i].ms - track->points[i - 1].ms > gap_ms;
 }
 
-GazeTrack gaze_track_read(const Event *events, size_t count, Frame screen, double px_per_degree)
+GazeTrack gaze_track_read(const Event *events, size_t count, ScreenBounds screen,
+                          double px_per_degree)
 {
     GazeTrack track = {.points = g_new(GazePoint, count + 1), .px_per_degree = px_per_degree};
     GazePoint *latest = NULL;
@@ -80,29 +80,29 @@ GazeTrack gaze_track_bridge(const GazeTrack *track, double ms, double degrees)
 {
     GazeTrack bridged = copy_track(track);
     for (size_t i = 1; i < track->count; i++)
-        if (track->points[i].resumes && gaze_lost_ms(track, i) < ms &&
+        if (track->points[i].after_break && gaze_lost_ms(track, i) < ms &&
             gaze_degrees(track, i - 1, i) <= degrees)
-            bridged.points[i].resumes = false;
+            bridged.points[i].after_break = false;
     return bridged;
 }
 
-GazeTrack gaze_track_median(const GazeTrack *track, double reach_ms)
+GazeTrack gaze_track_median(const GazeTrack *track, double radius_ms)
 {
     GazeTrack smooth = copy_track(track);
-    size_t widest = MIN(gaze_points_in(track, reach_ms), WIDEST_REACH);
-    for (GazeRun run = gaze_unbroken(track, 0); widest > 0 && run.first < run.end;
-         run = gaze_unbroken(track, run.end)) {
+    size_t max_radius = MIN(gaze_points_in(track, radius_ms), MAX_RADIUS);
+    for (GazeRun run = gaze_unbroken_run(track, 0); max_radius > 0 && run.first < run.end;
+         run = gaze_unbroken_run(track, run.end)) {
         for (size_t i = run.first; i < run.end; i++) {
-            size_t reach = MIN(i - run.first, run.end - 1 - i);
-            reach = MIN(reach, widest);
-            double xs[2 * WIDEST_REACH + 1];
-            double ys[2 * WIDEST_REACH + 1];
-            for (size_t k = 0; k <= 2 * reach; k++) {
-                xs[k] = track->points[i - reach + k].x;
-                ys[k] = track->points[i - reach + k].y;
+            size_t radius = MIN(i - run.first, run.end - 1 - i);
+            radius = MIN(radius, max_radius);
+            double xs[2 * MAX_RADIUS + 1];
+            double ys[2 * MAX_RADIUS + 1];
+            for (size_t k = 0; k <= 2 * radius; k++) {
+                xs[k] = track->points[i - radius + k].x;
+                ys[k] = track->points[i - radius + k].y;
             }
-            smooth.points[i].x = gsl_stats_median(xs, 1, 2 * reach + 1);
-            smooth.points[i].y = gsl_stats_median(ys, 1, 2 * reach + 1);
+            smooth.points[i].x = gsl_stats_median(xs, 1, 2 * radius + 1);
+            smooth.points[i].y = gsl_stats_median(ys, 1, 2 * radius + 1);
         }
     }
     return smooth;
@@ -113,10 +113,10 @@ void gaze_track_clear(GazeTrack *track)
     g_clear_pointer(&track->points, g_free);
 }
 
-GazeRun gaze_unbroken(const GazeTrack *track, size_t first)
+GazeRun gaze_unbroken_run(const GazeTrack *track, size_t first)
 {
     size_t end = MIN(first + 1, track->count);
-    while (end < track->count && !track->points[end].resumes)
+    while (end < track->count && !track->points[end].after_break)
         end++;
     return (GazeRun){first, end};
 }

@@ -2,7 +2,7 @@
  * strictly, and each break in the tracking is marked. All of it costs O(samples). */
 #pragma once
 
-#include "base/event.h"
+#include "data/event.h"
 
 /* What the paper's thresholds assume. */
 #define DEFAULT_PX_PER_DEGREE 50
@@ -12,7 +12,7 @@ typedef struct {
     double ms;          /* since the first event that the track was read from */
     double x, y;        /* pixels */
     size_t first, last; /* the events that it stands for: samples with one time are averaged */
-    bool resumes;       /* it is the first, or follows a lost sample or a gap */
+    bool after_break;   /* it is the first, or follows a lost sample or a gap */
 } GazePoint;
 
 typedef struct {
@@ -29,13 +29,14 @@ typedef struct {
 
 /* Whether a tracker means this place as "no eye found", or it lies far off a screen of known
  * size. */
-bool gaze_is_lost(double x, double y, Frame screen);
+bool gaze_is_lost(double x, double y, ScreenBounds screen);
 
 /* Passes over other events, and samples without a time. `screen` is (Frame){0} if unknown. */
-GazeTrack gaze_track_read(const Event *events, size_t count, Frame screen, double px_per_degree);
+GazeTrack gaze_track_read(const Event *events, size_t count, ScreenBounds screen,
+                          double px_per_degree);
 /* A copy in which x and y are each the median of the points within `reach_ms` either way. The
  * window narrows towards a break, and never crosses one. */
-GazeTrack gaze_track_median(const GazeTrack *track, double reach_ms);
+GazeTrack gaze_track_median(const GazeTrack *track, double radius_ms);
 /* A copy without the breaks at which the gaze was lost for less than `ms`, and came back within
  * `degrees` of where it had been. */
 GazeTrack gaze_track_bridge(const GazeTrack *track, double ms, double degrees);
@@ -43,7 +44,7 @@ void gaze_track_clear(GazeTrack *track);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(GazeTrack, gaze_track_clear)
 
 /* The points from `first` to the next break. Empty at the end of the track. */
-GazeRun gaze_unbroken(const GazeTrack *track, size_t first);
+GazeRun gaze_unbroken_run(const GazeTrack *track, size_t first);
 /* How many points, at the usual interval, come nearest to this time. */
 size_t gaze_points_in(const GazeTrack *track, double ms);
 
@@ -59,8 +60,8 @@ static inline double gaze_degrees(const GazeTrack *track, size_t from, size_t to
 static inline double gaze_seconds(const GazeTrack *track, size_t from, size_t to)
 {
     double ms = track->points[to].ms - track->points[from].ms;
-    double least = (double)(to - from) * track->interval_ms / 2;
-    return MAX(ms, least) / 1000;
+    double min_ms = (double)(to - from) * track->interval_ms / 2;
+    return MAX(ms, min_ms) / 1000;
 }
 
 /* Degrees a second, or 0 from a point to itself. */

@@ -2,7 +2,7 @@
  * or for all of a participant's. */
 #pragma once
 
-#include "base/event.h"
+#include "data/event.h"
 
 typedef enum {
     MEASURE_KEYS,
@@ -32,9 +32,9 @@ typedef struct {
     double active_ms, pauses, paused_ms;
     double clicks, path_px;
     /* Of aimed movements: their number, and sums over their difficulty x and time y. */
-    double aims, x, y, xx, xy, yy;
-} MeasureTally;
+    double movements, x, y, xx, xy, yy;
+} MeasureSums;
 
-void measures_add(MeasureTally *tally, const Timeline *timeline);
+void measures_add(MeasureSums *sums, const Timeline *timeline);
 /* NaN where the logs cannot give it. */
-double measure_of(const MeasureTally *tally, Measure measure);
+double measure_value(const MeasureSums *sums, Measure measure);

@@ -4,14 +4,15 @@
 
 #include <math.h>
 
-bool trajectory_read(const Timeline *timeline, Frame screen, Trajectory *trajectory)
+bool trajectory_read(const Timeline *timeline, ScreenBounds screen, Trajectory *trajectory)
 {
-    g_autofree Sample *samples = g_new(Sample, timeline->count + 1);
+    g_autofree PositionSample *samples = g_new(PositionSample, timeline->count + 1);
     size_t count = 0;
     for (const Event *event = timeline->events; event < timeline->events + timeline->count; event++)
         if (event_channel(event->kind) == CHANNEL_MOUSE && !isnan(event->x + event->y))
-            samples[count++] = (Sample){event->time_us, frame_across(screen, event->x),
-                                        frame_down(screen, event->y)};
+            samples[count++] =
+                (PositionSample){event->time_us, screen_normalise_x(screen, event->x),
+                                 screen_normalise_y(screen, event->y)};
     if (count < 2)
         return false;
     bool timed =
@@ -23,14 +24,14 @@ bool trajectory_read(const Timeline *timeline, Frame screen, Trajectory *traject
         double time = span * (double)point / (TRAJECTORY_POINTS - 1);
         while (next + 1 < count && (double)(samples[next].time_us - samples[0].time_us) <= time)
             next++;
-        Sample from = samples[next - 1];
-        Sample to = samples[next];
-        double way = to.time_us > from.time_us
-                         ? (time - (double)(from.time_us - samples[0].time_us)) /
-                               (double)(to.time_us - from.time_us)
-                         : 1;
-        trajectory->x[point] = (float)(from.x + way * (to.x - from.x));
-        trajectory->y[point] = (float)(from.y + way * (to.y - from.y));
+        PositionSample from = samples[next - 1];
+        PositionSample to = samples[next];
+        double fraction = to.time_us > from.time_us
+                              ? (time - (double)(from.time_us - samples[0].time_us)) /
+                                    (double)(to.time_us - from.time_us)
+                              : 1;
+        trajectory->x[point] = (float)(from.x + fraction * (to.x - from.x));
+        trajectory->y[point] = (float)(from.y + fraction * (to.y - from.y));
     }
     return true;
 }
@@ -39,9 +40,9 @@ double trajectory_distance(const Trajectory *a, const Trajectory *b)
 {
     double sum = 0;
     for (size_t i = 0; i < TRAJECTORY_POINTS; i++) {
-        float across = a->x[i] - b->x[i];
-        float down = a->y[i] - b->y[i];
-        sum += sqrtf(across * across + down * down);
+        float dx = a->x[i] - b->x[i];
+        float dy = a->y[i] - b->y[i];
+        sum += sqrtf(dx * dx + dy * dy);
     }
     return sum / TRAJECTORY_POINTS;
 }

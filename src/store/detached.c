@@ -1,7 +1,7 @@
 #include "store/detached.h"
 
-#include "base/text.h"
 #include "store/labels.h"
+#include "util/text.h"
 
 static char *action_digest(Workspace *workspace, int64_t session, int64_t except_file)
 {
@@ -58,7 +58,7 @@ void labels_detach(Workspace *workspace, int64_t session, const char *identity)
             workspace, "label.detach",
             VALUES(value_int(session), value_text(identity), value_text(key), value_text(value)));
         label_set_manual(workspace, session, key, false);
-        if (!text_among(key, "session participant"))
+        if (!word_in_list(key, "session participant"))
             session_set_label(workspace, session, key, NULL, NULL);
     }
 }

@@ -1,7 +1,7 @@
 /* Appends events to the workspace in bulk, inside a write transaction. */
 #pragma once
 
-#include "base/event.h"
+#include "data/event.h"
 #include "store/workspace.h"
 
 typedef struct EventWriter EventWriter;

@@ -1,11 +1,11 @@
 #include "store/labels.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 char *session_label(Workspace *workspace, int64_t session, const char *key)
 {
     return query_string(
-        workspace, text_among(key, LABEL_FIELD_NAMES) ? "session.field" : "session.own_attribute",
+        workspace, word_in_list(key, LABEL_FIELD_NAMES) ? "session.field" : "session.own_attribute",
         VALUES(value_int(session), value_text(key)));
 }
 
@@ -32,14 +32,14 @@ bool session_set_label(Workspace *workspace, int64_t session, const char *key, c
         return true;
     Value id = value_int(session);
     Values change = VALUES(id, value_text(key), value_text(value));
-    if (!text_among(key, LABEL_FIELD_NAMES)) {
+    if (!word_in_list(key, LABEL_FIELD_NAMES)) {
         query_run(workspace, "session.set_attribute", change);
         return true;
     }
     g_autofree char *taken = query_string(workspace, "session.name_taken", change);
     if (taken)
         return fail(error, "there is a session %s already, so nothing was changed", taken);
-    bool moves_mouse = text_among(key, "participant screen");
+    bool moves_mouse = word_in_list(key, "participant screen");
     if (moves_mouse)
         invalidate_mouse(workspace, session);
     query_run(workspace, "session.set_field", change);
@@ -47,12 +47,12 @@ bool session_set_label(Workspace *workspace, int64_t session, const char *key, c
         invalidate_mouse(workspace, session);
         query_run(workspace, "session.forget_atoms", VALUES(id));
     }
-    if (!text_among(key, "task session"))
+    if (!word_in_list(key, "task session"))
         query_run(workspace, "session.forget_rules", VALUES(id));
     if (g_str_equal(key, "interface"))
         query_run(workspace, "summary.rename_interface",
                   VALUES(id, value_text(old), value_text(value)));
-    if (text_among(key, "interface domain subdomain"))
+    if (word_in_list(key, "interface domain subdomain"))
         query_run(workspace, "summary.reindex", VALUES(id));
     return true;
 }

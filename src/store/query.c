@@ -1,6 +1,6 @@
 #include "store/connection.h"
 
-#include "base/embedded.h"
+#include "util/embedded.h"
 
 GString *statement_text(const char *name)
 {
@@ -127,7 +127,7 @@ const char *query_text(const Query *query, int column)
     return (const char *)sqlite3_column_text(query->statement, column);
 }
 
-const char *query_keep(const Query *query, int column, GStringChunk *strings)
+const char *query_text_copy(const Query *query, int column, GStringChunk *strings)
 {
     const char *text = query_text(query, column);
     return text ? g_string_chunk_insert(strings, text) : NULL;

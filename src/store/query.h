@@ -9,7 +9,7 @@
  */
 #pragma once
 
-#include "base/value.h"
+#include "data/value.h"
 #include "store/workspace.h"
 
 typedef struct {
@@ -29,7 +29,7 @@ int64_t query_int(const Query *query, int column);      /* 0 for null */
 double query_real(const Query *query, int column);      /* NaN for null */
 const char *query_text(const Query *query, int column); /* NULL for null */
 /* The same text, copied into `strings`. */
-const char *query_keep(const Query *query, int column, GStringChunk *strings);
+const char *query_text_copy(const Query *query, int column, GStringChunk *strings);
 
 /* For a statement without rows. */
 void query_run(Workspace *workspace, const char *name, Values parameters);

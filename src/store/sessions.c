@@ -1,53 +1,54 @@
 #include "store/sessions.h"
 
-#include "base/names.h"
-#include "store/comparison.h"
-#include "store/condition.h"
 #include "store/connection.h"
+#include "store/where_functions.h"
+#include "store/where_rewriter.h"
+#include "util/string_table.h"
 
 bool session_field_exists(const char *key)
 {
     g_autofree char *lower = g_ascii_strdown(key, -1);
-    return text_among(lower, "id session name participant task interface domain subdomain "
-                             "intention screen_width screen_height events key_events mouse_events "
-                             "scrolls actions gaze_samples start_us duration_ms");
+    return word_in_list(lower,
+                        "id session name participant task interface domain subdomain "
+                        "intention screen_width screen_height events key_events mouse_events "
+                        "scrolls actions gaze_samples start_us duration_ms");
 }
 
 /* Whether the attribute's dates have the day or the month first, if any of them shows it. */
 static DateOrder date_order(Workspace *workspace, const char *key)
 {
-    Clock clock = {.decimal = '.'};
+    TimeParser clock = {.decimal = '.'};
     g_auto(Query) query =
         query_start(workspace, "sessions.attribute_values", VALUES(value_text(key)));
-    while (clock.order == DATES_UNKNOWN && query_next(&query))
-        clock_notice_date(&clock, query_text(&query, 1));
-    return clock.order;
+    while (clock.date_order == DATES_UNKNOWN && query_next(&query))
+        time_parser_observe_date(&clock, query_text(&query, 1));
+    return clock.date_order;
 }
 
 /* The columns that a condition can use besides those of `sessions`. */
 typedef struct {
-    GString *sql;        /* a column for each attribute; numeric where all its values are numbers */
-    GString *keys;       /* for a message */
-    Names *text_columns; /* see condition_rewrite() */
+    GString *sql;  /* a column for each attribute; numeric where all its values are numbers */
+    GString *keys; /* for a message */
+    StringTable *text_columns; /* see where_rewrite() */
 } AttributeColumns;
 
 static void attribute_columns_clear(AttributeColumns *columns)
 {
     g_string_free(columns->sql, true);
     g_string_free(columns->keys, true);
-    names_free(columns->text_columns);
+    string_table_free(columns->text_columns);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AttributeColumns, attribute_columns_clear)
 
-static AttributeColumns attribute_columns(Workspace *workspace, Comparisons *comparisons)
+static AttributeColumns attribute_columns(Workspace *workspace, WhereFunctions *comparisons)
 {
     enum { KEY, IS_NUMERIC, MAY_HAVE_DATES };
-    AttributeColumns columns = {g_string_new(NULL), g_string_new(NULL), names_new()};
+    AttributeColumns columns = {g_string_new(NULL), g_string_new(NULL), string_table_new()};
     static const char *const fields[] = {"session",   "participant", "task",
                                          "interface", "domain",      "subdomain"};
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        names_add(columns.text_columns, fields[i]);
+        string_table_add(columns.text_columns, fields[i]);
         text_append_item(columns.keys, ", ", fields[i]);
     }
     g_string_append(columns.keys, ", events, start_us, duration_ms");
@@ -64,9 +65,9 @@ static AttributeColumns attribute_columns(Workspace *workspace, Comparisons *com
         g_string_append_printf(columns.sql, ", %s AS %s", column->str, identifier);
         text_append_item(columns.keys, ", ", key);
         g_autofree char *lower = g_ascii_strdown(key, -1);
-        names_add(columns.text_columns, lower);
+        string_table_add(columns.text_columns, lower);
         if (query_int(&query, MAY_HAVE_DATES))
-            comparisons_set_date_order(comparisons, key, date_order(workspace, key));
+            where_functions_set_date_order(comparisons, key, date_order(workspace, key));
         sqlite3_free(literal);
         sqlite3_free(identifier);
     }
@@ -77,12 +78,12 @@ static Session read_session(const Query *query, GStringChunk *strings)
 {
     Session session = {
         .id = query_int(query, 0),
-        .name = query_keep(query, 1, strings),
-        .participant = query_keep(query, 2, strings),
-        .task = query_keep(query, 3, strings),
-        .interface = query_keep(query, 4, strings),
-        .domain = query_keep(query, 5, strings),
-        .subdomain = query_keep(query, 6, strings),
+        .name = query_text_copy(query, 1, strings),
+        .participant = query_text_copy(query, 2, strings),
+        .task = query_text_copy(query, 3, strings),
+        .interface = query_text_copy(query, 4, strings),
+        .domain = query_text_copy(query, 5, strings),
+        .subdomain = query_text_copy(query, 6, strings),
         .screen_width = query_real(query, 7),
         .screen_height = query_real(query, 8),
         .events = (uint64_t)query_int(query, 9 + CHANNELS),
@@ -105,7 +106,7 @@ static sqlite3_stmt *prepare_selection(Workspace *workspace, const char *conditi
     g_auto(GStrv) pieces = g_strsplit(sql->str, "{}", 3);
     g_autofree char *whole =
         g_strconcat(pieces[0], attributes, pieces[1], condition, pieces[2], NULL);
-    return connection_prepare_reading(workspace, whole, error);
+    return connection_prepare_read_only(workspace, whole, error);
 }
 
 static Selection *select_sessions(Workspace *workspace, const char *condition,
@@ -136,7 +137,7 @@ static Selection *select_sessions(Workspace *workspace, const char *condition,
     selection->count = sessions->len;
     selection->sessions = (Session *)(void *)g_array_free(sessions, false);
     selection->digest = g_strdup(g_checksum_get_string(digest));
-    selection->cohort = g_strdup(g_checksum_get_string(cohort));
+    selection->dataset_version = g_strdup(g_checksum_get_string(cohort));
     if (status == SQLITE_ERROR)
         g_clear_pointer(&selection, selection_free);
     return selection;
@@ -146,7 +147,7 @@ Selection *selection_load(Workspace *workspace, const char *condition, GError **
 {
     if (!condition)
         return select_sessions(workspace, "1", "", error);
-    Comparisons *comparisons = comparisons_register(workspace->db);
+    WhereFunctions *comparisons = where_functions_register(workspace->db);
     g_auto(AttributeColumns) columns = attribute_columns(workspace, comparisons);
     g_autoptr(GError) problem = NULL;
     /* SQLite's complaints must be about the text that the user wrote. */
@@ -156,15 +157,15 @@ Selection *selection_load(Workspace *workspace, const char *condition, GError **
                    "text goes in single quotes, as in \"task = 'copy'\"; the columns are %s",
                    columns.keys->str);
     g_autofree char *rewritten =
-        problem ? NULL : condition_rewrite(condition, columns.text_columns, &problem);
+        problem ? NULL : where_rewrite(condition, columns.text_columns, &problem);
     g_autoptr(Selection) selection =
         rewritten ? select_sessions(workspace, rewritten, columns.sql->str, &problem) : NULL;
-    if (!selection || (selection->count == 0 && !comparisons_check(comparisons, &problem))) {
+    if (!selection || (selection->count == 0 && !where_functions_check(comparisons, &problem))) {
         fail_as(error, ERROR_USAGE, "--where: %s", problem->message);
         return NULL;
     }
     selection->condition = g_strdup(condition);
-    comparisons_add_notes(comparisons, selection->notes);
+    where_functions_add_notes(comparisons, selection->notes);
     return g_steal_pointer(&selection);
 }
 
@@ -182,7 +183,7 @@ Selection *selection_load_one(Workspace *workspace, const char *reference, GErro
     }
     if (count == 1) {
         g_autoptr(Selection) one =
-            select_sessions(workspace, text_short("id = %" G_GINT64_FORMAT, id).text, "", error);
+            select_sessions(workspace, small_printf("id = %" G_GINT64_FORMAT, id).text, "", error);
         return one && workspace_check(workspace, error) ? g_steal_pointer(&one) : NULL;
     }
     if (count == 0)
@@ -200,21 +201,21 @@ void selection_free(Selection *selection)
     g_ptr_array_unref(selection->notes);
     g_free(selection->condition);
     g_free(selection->digest);
-    g_free(selection->cohort);
+    g_free(selection->dataset_version);
     g_free(selection);
 }
 
-Short selection_totals(const Selection *selection)
+SmallString selection_totals(const Selection *selection)
 {
-    g_autoptr(Names) people = names_new();
+    g_autoptr(StringTable) people = string_table_new();
     uint64_t events = 0;
     for (size_t i = 0; i < selection->count; i++) {
-        names_add(people, selection->sessions[i].participant);
+        string_table_add(people, selection->sessions[i].participant);
         events += selection->sessions[i].events;
     }
-    return text_short("%s · %s · %s", text_quantity(selection->count, "session").text,
-                      text_quantity(people->count, "participant").text,
-                      text_quantity(events, "event").text);
+    return small_printf("%s · %s · %s", text_quantity(selection->count, "session").text,
+                        text_quantity(people->count, "participant").text,
+                        text_quantity(events, "event").text);
 }
 
 static int compare_id(const void *id, const void *session)
@@ -253,7 +254,7 @@ const char **selection_values(Selection *selection, Workspace *workspace, const 
     while (query_next(&query)) {
         const Session *session = selection_find(selection, query_int(&query, 0));
         if (session)
-            values[session - selection->sessions] = query_keep(&query, 1, selection->strings);
+            values[session - selection->sessions] = query_text_copy(&query, 1, selection->strings);
         known = true;
     }
     return known ? g_steal_pointer(&values) : NULL;
@@ -270,8 +271,8 @@ Timeline *session_timeline(Workspace *workspace, const Session *session)
         const char *kind = query_text(&query, 1);
         Event event = {
             .time_us = time.type == VALUE_INT ? time.integer : NO_TIME,
-            .kind = event_kind_named(kind ? kind : ""),
-            .name = query_keep(&query, 2, timeline->strings),
+            .kind = event_kind_from_name(kind ? kind : ""),
+            .name = query_text_copy(&query, 2, timeline->strings),
             .x = NAN,
             .y = NAN,
         };
@@ -287,14 +288,68 @@ Timeline *session_timeline(Workspace *workspace, const Session *session)
             event.y = query_real(&query, 4);
         }
         if (event.kind == EVENT_ACTION || event.kind == EVENT_CLICK) {
-            event.role = query_keep(&query, 5, timeline->strings);
-            event.label = query_keep(&query, 6, timeline->strings);
-            event.value = query_keep(&query, 7, timeline->strings);
+            event.role = query_text_copy(&query, 5, timeline->strings);
+            event.label = query_text_copy(&query, 6, timeline->strings);
+            event.value = query_text_copy(&query, 7, timeline->strings);
         }
-        if (event_is_of_button(event.kind) && query_real(&query, 8) > 0)
-            event.target = (Target){(float)query_real(&query, 8), (float)query_real(&query, 9),
-                                    (float)query_real(&query, 10)};
+        if (event_is_mouse_button(event.kind) && query_real(&query, 8) > 0)
+            event.target = (ClickTarget){(float)query_real(&query, 8), (float)query_real(&query, 9),
+                                         (float)query_real(&query, 10)};
         timeline->events[timeline->count++] = event;
     }
     return timeline;
+}
+
+char *session_intention(Workspace *workspace, int64_t session)
+{
+    return query_string(workspace, "session.intention", VALUES(value_int(session)));
+}
+
+GPtrArray *session_attributes(Workspace *workspace, int64_t session)
+{
+    GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);
+    g_auto(Query) row = query_start(workspace, "session.attributes", VALUES(value_int(session)));
+    while (query_next(&row)) {
+        g_ptr_array_add(pairs, g_strdup(query_text(&row, 0)));
+        g_ptr_array_add(pairs, g_strdup(query_text(&row, 1)));
+    }
+    return pairs;
+}
+
+char *session_page(Workspace *workspace, int64_t session, size_t action, size_t *chosen)
+{
+    g_auto(Query) row =
+        query_start(workspace, "page.get", VALUES(value_int(session), value_count(action)));
+    bool found = query_next(&row);
+    *chosen = found ? (size_t)query_int(&row, 1) : 0;
+    return found ? g_strdup(query_text(&row, 0)) : NULL;
+}
+
+GPtrArray *session_names(Workspace *workspace, const char *prefix)
+{
+    return query_strings(workspace, "sessions.names", VALUES(value_text(prefix)));
+}
+
+GPtrArray *task_names(Workspace *workspace, const char *prefix)
+{
+    return query_strings(workspace, "sessions.tasks", VALUES(value_text(prefix)));
+}
+
+GPtrArray *saved_model_names(Workspace *workspace, const char *prefix)
+{
+    return query_strings(workspace, "models.names", VALUES(value_text(prefix)));
+}
+
+WorkspaceTotals workspace_totals(Workspace *workspace)
+{
+    g_auto(Query) row = query_start(workspace, "workspace.totals", NO_VALUES);
+    if (!query_next(&row))
+        return (WorkspaceTotals){0};
+    return (WorkspaceTotals){(uint64_t)query_int(&row, 0), (uint64_t)query_int(&row, 1),
+                             (uint64_t)query_int(&row, 2)};
+}
+
+bool workspace_has_simulated(Workspace *workspace)
+{
+    return query_number(workspace, "workspace.has_simulated", NO_VALUES);
 }

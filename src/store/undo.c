@@ -44,7 +44,7 @@ size_t change_split(Change change, int64_t session, int64_t idle_us, GError **er
         int64_t piece = g_array_index(pieces, int64_t, i);
         query_run(workspace, "change.add_piece",
                   VALUES(value_int(change.id), value_int(piece), value_int(session),
-                         value_text(old_name), value_tally((uint64_t)old_idle_us)));
+                         value_text(old_name), value_count_or_null((uint64_t)old_idle_us)));
         summary_attach(workspace, piece, identity);
     }
     return pieces->len;
@@ -118,7 +118,7 @@ static bool undo_splits(Change change, GArray *sessions, GError **error)
             summary_detach(workspace, g_array_index(whole->pieces, int64_t, k), identity, NO_FILE);
         sessions_join(workspace, whole->pieces);
         query_run(workspace, "session.set_idle",
-                  VALUES(value_int(session), value_tally((uint64_t)whole->idle_us)));
+                  VALUES(value_int(session), value_count_or_null((uint64_t)whole->idle_us)));
         if (!session_set_label(workspace, session, "session", whole->name, error))
             return false;
         summary_attach(workspace, session, identity);

@@ -1,7 +1,7 @@
 #include "store/user_sql.h"
 
-#include "base/pattern.h"
 #include "store/connection.h"
+#include "util/pattern.h"
 
 /* X REGEXP Y calls regexp(Y, X). SQLite keeps the compiled pattern between rows. */
 static void regexp(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
@@ -47,12 +47,12 @@ static void notice_source(TypedSources *sources, const char *table, const char *
                           const char *view)
 {
     /* SQLite reports all the columns of a view's own definition, used or not. */
-    if (view && text_among(view, "timeline events"))
+    if (view && word_in_list(view, "timeline events"))
         return;
-    bool of_events = text_among(table, "timeline events");
+    bool of_events = word_in_list(table, "timeline events");
     sources->values |= of_events && g_str_equal(column, "value");
     sources->keys |= (of_events && g_str_equal(column, "name")) ||
-                     text_among(column, "description names atom_names") ||
+                     word_in_list(column, "description names atom_names") ||
                      (g_str_equal(table, "saved_models") && g_str_equal(column, "model"));
 }
 
@@ -64,11 +64,12 @@ static int allow_reading(void *data, int action, const char *first, const char *
         notice_source(data, first, second, view);
     if (action == SQLITE_PRAGMA) {
         g_autofree char *name = g_ascii_strdown(first, -1);
-        bool describes = text_among(name, "table_info table_xinfo table_list index_list index_info "
-                                          "foreign_key_list integrity_check quick_check");
+        bool describes =
+            word_in_list(name, "table_info table_xinfo table_list index_list index_info "
+                               "foreign_key_list integrity_check quick_check");
         bool reads =
             !second &&
-            text_among(
+            word_in_list(
                 name, "user_version application_id journal_mode page_size page_count data_version");
         return describes || reads ? SQLITE_OK : SQLITE_DENY;
     }
@@ -105,7 +106,7 @@ static sqlite3_stmt *prepare_reading(Workspace *workspace, const char *sql, Type
     return NULL;
 }
 
-sqlite3_stmt *connection_prepare_reading(Workspace *workspace, const char *sql, GError **error)
+sqlite3_stmt *connection_prepare_read_only(Workspace *workspace, const char *sql, GError **error)
 {
     return prepare_reading(workspace, sql, &(TypedSources){0}, error);
 }
@@ -168,8 +169,9 @@ static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, TypedSour
         table_add(table, (Values){row, count});
     }
     for (size_t i = 0; i < count; i++) {
-        table->columns[i].spare = !table->extents[i].filled && table->row_count > 0;
-        table->extents[i].filled = true; /* a column that was asked for is shown, even if null */
+        table->columns[i].optional = !table->extents[i].has_values && table->row_count > 0;
+        table->extents[i].has_values =
+            true; /* a column that was asked for is shown, even if null */
         if (table->extents[i].largest.type != VALUE_NULL)
             table->columns[i].format = FORMAT_NUMBER;
     }
@@ -182,7 +184,8 @@ static void narrow(Workspace *workspace, const Selection *selection)
 {
     g_autoptr(GString) ids = g_string_new(NULL);
     for (size_t i = 0; i < selection->count; i++)
-        text_append_item(ids, ",", text_short("%" G_GINT64_FORMAT, selection->sessions[i].id).text);
+        text_append_item(ids, ",",
+                         small_printf("%" G_GINT64_FORMAT, selection->sessions[i].id).text);
     g_autoptr(GString) views = statement_text("sessions.narrow");
     g_string_replace(views, "{ids}", ids->str, 0);
     connection_execute_named(workspace, "workspace.allow_writing");

@@ -1,7 +1,7 @@
 /* SQL that users write. It can read the workspace and do nothing else. */
 #pragma once
 
-#include "base/table.h"
+#include "data/table.h"
 #include "store/sessions.h"
 
 /* Runs one statement. Given a `selection`, the tables that have a row for each session, event or

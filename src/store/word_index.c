@@ -131,7 +131,7 @@ void word_index_warm(WordIndex *index, Workspace *workspace, Job *job)
 {
     if (index->warm)
         return;
-    job_stage(job, 0, "indexing words");
+    job_begin_stage(job, 0, "indexing words");
     g_autoptr(GPtrArray) stems =
         query_strings(workspace, "search.common_stems", VALUES(value_int(COMMON_USES)));
     for (size_t i = 0; i < stems->len; i++)
@@ -180,7 +180,7 @@ void word_index_score(WordIndex *index, Workspace *workspace, const char *word, 
         for (size_t i = 0; postings && i < postings->len; i++) {
             Posting posting = g_array_index(postings, Posting, i);
             scores[posting.place].score += posting.score;
-            scores[posting.place].words += s == 0;
+            scores[posting.place].matched_terms += s == 0;
         }
     }
 }

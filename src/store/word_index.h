@@ -20,7 +20,7 @@ void word_index_warm(WordIndex *index, Workspace *workspace, Job *job);
 
 typedef struct {
     float score;
-    uint32_t words; /* that gave it */
+    uint32_t matched_terms; /* that gave it */
 } WordScore;
 
 /* Adds to the score of each of the selection's sessions that has the word, in any of its forms. */

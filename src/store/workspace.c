@@ -87,8 +87,8 @@ static void start_reading(Workspace *workspace)
 bool connection_start_writing(Workspace *workspace, GError **error)
 {
     connection_end_transaction(workspace);
-    if (!workspace->unwritable) {
-        workspace->lock = write_lock_take(workspace->path, workspace->job, error);
+    if (!workspace->read_only_reason) {
+        workspace->lock = write_lock_acquire(workspace->path, workspace->job, error);
         if (!workspace->lock)
             return false;
     } else if (!workspace->original && !connection_move_to_copy(workspace, error)) {
@@ -118,28 +118,28 @@ static void expect_revision(Workspace *workspace, int64_t expected, int64_t foun
                 "another program keeps changing the sessions in %s", workspace->path);
 }
 
-bool workspace_can_be_written(Workspace *workspace, GError **error)
+bool workspace_check_writable(Workspace *workspace, GError **error)
 {
-    if (!workspace->unwritable)
+    if (!workspace->read_only_reason)
         return true;
     if (error)
         workspace->modified = 0; /* the user may now mend that, so the next command opens it anew */
-    return fail(error, "%s cannot be changed: %s", workspace->path, workspace->unwritable);
+    return fail(error, "%s cannot be changed: %s", workspace->path, workspace->read_only_reason);
 }
 
 bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error)
 {
     if (kind != WRITE_DERIVED && kind != WRITE_DRY_RUN &&
-        !workspace_can_be_written(workspace, error))
+        !workspace_check_writable(workspace, error))
         return false;
     if (!workspace_check(workspace, error) || !connection_start_writing(workspace, error))
         return false;
-    if (kind == WRITE_DERIVED && workspace->unwritable && !workspace->said_unwritable) {
-        job_remark(workspace->job, "the results are not kept in the workspace: %s",
-                   workspace->unwritable);
-        workspace->said_unwritable = true;
+    if (kind == WRITE_DERIVED && workspace->read_only_reason && !workspace->warned_read_only) {
+        job_note(workspace->job, "the results are not kept in the workspace: %s",
+                 workspace->read_only_reason);
+        workspace->warned_read_only = true;
     }
-    workspace->writing = kind;
+    workspace->write_kind = kind;
     query_run(workspace, "workspace.begin_writing", NO_VALUES);
     if (kind != WRITE_SESSIONS)
         expect_revision(workspace, workspace->revision,
@@ -154,17 +154,17 @@ bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error)
 bool workspace_commit(Workspace *workspace, GError **error)
 {
     set_interruptible(workspace, false);
-    if (workspace->writing == WRITE_DRY_RUN) {
+    if (workspace->write_kind == WRITE_DRY_RUN) {
         workspace_rollback(workspace);
         return workspace_check(workspace, error);
     }
-    if (workspace->writing != WRITE_DERIVED)
+    if (workspace->write_kind != WRITE_DERIVED)
         query_run(workspace, "workspace.sessions_changed", NO_VALUES);
     query_run(workspace, "workspace.commit", NO_VALUES);
     bool committed = workspace_check(workspace, error);
     int64_t seen = workspace->revision;
     workspace_rollback(workspace);
-    if (committed && workspace->writing == WRITE_DERIVED) {
+    if (committed && workspace->write_kind == WRITE_DERIVED) {
         expect_revision(workspace, seen, workspace->revision);
         return workspace_check(workspace, error);
     }
@@ -198,7 +198,7 @@ static bool same_file(const struct stat *file, const char *path)
     return stat(path, &other) == 0 && other.st_dev == file->st_dev && other.st_ino == file->st_ino;
 }
 
-bool workspace_may_overwrite(Workspace *workspace, const char *path, GError **error)
+bool workspace_check_overwrite(Workspace *workspace, const char *path, GError **error)
 {
     struct stat file;
     if (stat(path, &file) != 0)
@@ -216,7 +216,27 @@ bool workspace_may_overwrite(Workspace *workspace, const char *path, GError **er
     return workspace_check(workspace, error);
 }
 
-int64_t workspace_stamp(Workspace *workspace)
+int64_t workspace_cache_token(Workspace *workspace)
 {
     return query_number(workspace, "setting.get", VALUES(value_text("stamp")));
+}
+
+int64_t workspace_setting(Workspace *workspace, const char *key)
+{
+    return query_number(workspace, "setting.get", VALUES(value_text(key)));
+}
+
+void workspace_set_setting(Workspace *workspace, const char *key, int64_t value)
+{
+    query_run(workspace, "setting.put", VALUES(value_text(key), value_int(value)));
+}
+
+char *workspace_journal_mode(Workspace *workspace)
+{
+    return query_string(workspace, "workspace.journal_mode", NO_VALUES);
+}
+
+char *workspace_quick_check(Workspace *workspace)
+{
+    return query_string(workspace, "workspace.check", NO_VALUES);
 }

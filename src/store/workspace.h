@@ -10,7 +10,7 @@
  * workspace_check(), a commit or workspace_leave() reports it. */
 #pragma once
 
-#include "base/job.h"
+#include "util/job.h"
 
 typedef struct Workspace Workspace;
 
@@ -38,7 +38,7 @@ bool workspace_check(Workspace *workspace, GError **error);
 
 /* Fails, with the reason, on a read-only folder or a full disk. There WRITE_DERIVED still works,
  * but what it stores lasts only until the workspace is closed. */
-bool workspace_can_be_written(Workspace *workspace, GError **error);
+bool workspace_check_writable(Workspace *workspace, GError **error);
 bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error);
 /* Rolls back instead, and says why, if any statement since workspace_begin() failed. */
 bool workspace_commit(Workspace *workspace, GError **error);
@@ -51,9 +51,19 @@ bool workspace_is_outdated(const Workspace *workspace);
 /* Goes up whenever the sessions change. As of the last enter or commit. */
 int64_t workspace_revision(const Workspace *workspace);
 /* A random number that is new whenever the sessions or their summaries change. */
-int64_t workspace_stamp(Workspace *workspace);
+int64_t workspace_cache_token(Workspace *workspace);
 int workspace_format_version(void);
 const char *workspace_library_version(void);
 
 /* Fails if writing to `path` would destroy the workspace or a file that was imported. */
-bool workspace_may_overwrite(Workspace *workspace, const char *path, GError **error);
+bool workspace_check_overwrite(Workspace *workspace, const char *path, GError **error);
+
+/* A number kept under a key, such as the user's last choice of something; 0 if there is none. */
+int64_t workspace_setting(Workspace *workspace, const char *key);
+/* Inside a write transaction. */
+void workspace_set_setting(Workspace *workspace, const char *key, int64_t value);
+
+/* For `doctor`: SQLite's journal mode, and the verdict of its quick check. The caller frees them.
+ */
+char *workspace_journal_mode(Workspace *workspace);
+char *workspace_quick_check(Workspace *workspace);

@@ -26,7 +26,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from card import card
+from gpu import card
 from forests import forests
 from harness import ROUNDS, Bench, in_turn, timed, write_as_text
 from language import summarising, tuning

@@ -79,7 +79,8 @@ TEST(a_long_log_is_split_where_all_its_files_are_idle)
     assert_fails(1, "sed s/50,60/50,61/ mouse.csv >more.csv; actlex import more.csv",
                  "already has other events");
     assert_is(rows("SELECT step, x FROM timeline WHERE session = 's-3'"), "1,30|2,50");
-    assert_is(rows("SELECT count(*), (SELECT max(x_max) FROM parts) FROM attributes"), "3,50");
+    assert_is(rows("SELECT count(*), (SELECT max(x_max) FROM session_files) FROM attributes"),
+              "3,50");
     assert_fails(1, "actlex label s-2 --set session=s-1-2 && actlex split s-1 --idle 1",
                  "p/s-1-2 already");
     ok("actlex label s-1-2 --set session=s-2 && actlex split --where 1");

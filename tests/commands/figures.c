@@ -1,8 +1,8 @@
 /* Figures mean what their headings say: means and totals, occurrences, fixations and paths. */
 #include "tests/support/logs.h"
 
-#include "base/random.h"
 #include "lexicon/matcher.h"
+#include "util/random.h"
 
 /* Means and totals. */
 
@@ -139,8 +139,9 @@ static size_t length_of(const Vocabulary *vocabulary, Symbol symbol)
 }
 
 /* Returns how many occurrences there are. */
-static size_t compare_with_a_naive_search(const Matcher *matcher, const Vocabulary *vocabulary,
-                                          Symbol symbol, const Symbol *atoms, size_t length)
+static size_t compare_with_a_naive_search(const ActivityMatcher *matcher,
+                                          const Vocabulary *vocabulary, Symbol symbol,
+                                          const Symbol *atoms, size_t length)
 {
     g_autoptr(GArray) found = matcher_find(matcher, atoms, length, symbol);
     size_t count = 0;
@@ -175,7 +176,7 @@ TEST(the_matcher_agrees_with_a_naive_search)
             Symbol right = random_below(&random, 1 + random_below(&random, size));
             vocabulary_add(vocabulary, (Merge){left, right, 0});
         }
-        g_autoptr(Matcher) matcher = matcher_new(vocabulary);
+        g_autoptr(ActivityMatcher) matcher = matcher_new(vocabulary);
         for (int sequence = 0; sequence < 2; sequence++) {
             Symbol atoms[LENGTH] = {0};
             size_t length = random_below(&random, LENGTH + 1);

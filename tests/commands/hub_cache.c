@@ -1,7 +1,7 @@
 /* What the hub's answers and its client's cache mean, and models that are refused before their
  * weights are fetched. */
-#include "language/encoder.h"
-#include "tests/commands/hub.h"
+#include "llm/encoder.h"
+#include "tests/commands/mock_hub.h"
 #include "tests/commands/traces.h"
 
 #define CACHE ".cache/huggingface/hub"
@@ -148,8 +148,8 @@ TEST(declared_prompts_go_before_queries_and_documents)
     copy_model("tiny-bert",
                "echo '{\"prompts\":{\"query\":\"q: \",\"passage\":\"p: \"}}' >" PROMPTS);
     g_autoptr(Job) job = job_new();
-    g_autoptr(Encoder) plain = encoder_open(reference_path("tiny-bert"), job, NULL);
-    g_autoptr(Encoder) prompted = encoder_open("m", job, NULL);
+    g_autoptr(SentenceEncoder) plain = encoder_open(reference_path("tiny-bert"), job, NULL);
+    g_autoptr(SentenceEncoder) prompted = encoder_open("m", job, NULL);
     float expected[2][WIDTH];
     float got[2][WIDTH];
     g_assert_true(encoder_embed(plain, FILE_LIST("q: cafe", "p: cafe"), 2, expected[0], job, NULL));
@@ -160,7 +160,7 @@ TEST(declared_prompts_go_before_queries_and_documents)
         g_assert_cmpfloat(got[1][i], ==, expected[1][i]);
     }
     g_assert_cmpfloat(got[0][0], !=, got[1][0]);
-    g_assert_cmpstr(encoder_identity(plain), !=, encoder_identity(prompted));
+    g_assert_cmpstr(encoder_fingerprint(plain), !=, encoder_fingerprint(prompted));
 }
 
 TEST(the_saved_token_is_sent)

@@ -60,7 +60,7 @@ TEST(an_eye_that_is_lost_leaves_the_other)
 TEST(a_sentinel_does_not_stretch_the_screen)
 {
     import_text("a.csv", "time_ms,x,y\n0,10,10\n16,65535,65535\n32,500,400\n");
-    assert_is(rows("SELECT x_max, y_max, mouse_events FROM parts"), "500,400,3");
+    assert_is(rows("SELECT x_max, y_max, mouse_events FROM session_files"), "500,400,3");
 }
 
 TEST(eyelink)

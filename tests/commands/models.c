@@ -1,5 +1,5 @@
 /* Fetching models, and models that are damaged. */
-#include "tests/commands/hub.h"
+#include "tests/commands/mock_hub.h"
 #include "tests/support/logs.h"
 
 #define HOME_OF_TINY ".cache/huggingface/hub/models--own--tiny"

@@ -188,7 +188,8 @@ TEST(folds_outlive_changes_that_cannot_alter_them)
     assert_is(column(ok("actlex curve --window 10 --estimate --json"), "stored"), "28");
     assert_has(ok("actlex report r.md && cat r.md"), "actlex curve");
     ok("actlex label --where \"participant = 'p1' AND task = 'one'\" --task two");
-    assert_is(rows("SELECT count(*) FROM folds UNION ALL SELECT count(*) FROM findings"), "0|0");
+    assert_is(rows("SELECT count(*) FROM folds UNION ALL SELECT count(*) FROM completed_runs"),
+              "0|0");
     ok("actlex recognise --window 10 && actlex drop --where \"participant = 'p2'\"");
     assert_is(rows("SELECT count(*) FROM predictions"), "0");
     ok("actlex drop --where 1 && actlex recognise --forget kept");

@@ -1,7 +1,7 @@
 /* predict and guess. */
 #include "tests/support/logs.h"
 
-#include "base/random.h"
+#include "util/random.h"
 
 #define GAZE_HEADER "participant,session,task,time_ms,event,action,x,y\n"
 
@@ -215,5 +215,5 @@ TEST(every_input_is_scored_on_the_same_points_and_lost_gaze_is_none)
               "A|A|A");
     assert_has(said(), "gaze is not used, since only one participant");
     ok("actlex report r.md --px-per-degree 40");
-    assert_is(rows("SELECT count(*) FROM findings"), "2");
+    assert_is(rows("SELECT count(*) FROM completed_runs"), "2");
 }

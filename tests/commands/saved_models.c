@@ -1,8 +1,8 @@
 /* What released versions saved (see tests/reference/released/make.py), and the versioned layout. */
 #include "tests/support/test.h"
 
-#include "base/random.h"
-#include "prediction/predictor.h"
+#include "analysis/prediction/predictor.h"
+#include "util/random.h"
 
 #include <sqlite3.h>
 #include <yajl/yajl_tree.h>

@@ -24,7 +24,7 @@ TEST(shards_run_by_parallel_merge_to_the_table_of_one_run)
         "--csv sql 'SELECT options, p.session_id, first_atom, fold, predicted, hex(probabilities) "
         "FROM predictions AS p JOIN recognitions ON id = recognition_id ORDER BY 1, 2, 3' | cksum";
     assert_is(ok("actlex -w apart.db %s", all), ok("actlex -w whole.db %s", all));
-    assert_has(ok("actlex -w apart.db sql 'SELECT command FROM findings'"), "sweep");
+    assert_has(ok("actlex -w apart.db sql 'SELECT command FROM completed_runs'"), "sweep");
 }
 
 TEST(a_shard_of_other_sessions_or_a_damaged_one_is_refused)

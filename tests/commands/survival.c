@@ -1,7 +1,7 @@
 /* The workspace outlives kills, full disks and rival programs. */
 #include "tests/support/logs.h"
 
-#include "base/random.h"
+#include "util/random.h"
 
 #include <signal.h>
 #include <sqlite3.h>
@@ -52,12 +52,12 @@ static void assert_sound(void)
 
 static bool changes_a_file(pid_t child)
 {
-    struct __ptrace_syscall_info call = {0};
-    ptrace(PTRACE_GET_SYSCALL_INFO, child, sizeof call, &call);
-    return call.op == PTRACE_SYSCALL_INFO_ENTRY &&
-           (call.entry.nr == SYS_pwrite64 || call.entry.nr == SYS_write ||
-            call.entry.nr == SYS_fsync || call.entry.nr == SYS_fdatasync ||
-            call.entry.nr == SYS_ftruncate || call.entry.nr == SYS_flock);
+    struct __ptrace_syscall_info context = {0};
+    ptrace(PTRACE_GET_SYSCALL_INFO, child, sizeof context, &context);
+    return context.op == PTRACE_SYSCALL_INFO_ENTRY &&
+           (context.entry.nr == SYS_pwrite64 || context.entry.nr == SYS_write ||
+            context.entry.nr == SYS_fsync || context.entry.nr == SYS_fdatasync ||
+            context.entry.nr == SYS_ftruncate || context.entry.nr == SYS_flock);
 }
 
 /* Kills the script's run at the start of that many system calls that change a file, so that a kill

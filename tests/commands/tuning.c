@@ -1,5 +1,5 @@
 /* tune, and summaries and forecasts by a model here. */
-#include "tests/commands/hub.h"
+#include "tests/commands/mock_hub.h"
 #include "tests/commands/traces.h"
 
 #define TUNE "actlex tune --base '" TINY_MODEL "' --rank 8 --rate 0.02 --batch 3 --json "

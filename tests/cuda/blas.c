@@ -2,7 +2,7 @@
  * rounded as the tensor cores round them, and refusing what cuBLAS refuses. */
 #include "tests/cuda/runtime.h"
 
-#include "compute/cuda/cublas.h"
+#include "tensor/cuda/cublas.h"
 
 struct cublasContext {
     cudaStream_t stream;
@@ -10,7 +10,7 @@ struct cublasContext {
 
 cublasStatus_t cublasCreate(cublasHandle_t *handle)
 {
-    *handle = must_have(calloc(1, sizeof **handle));
+    *handle = abort_if_null(calloc(1, sizeof **handle));
     return CUBLAS_STATUS_SUCCESS;
 }
 
@@ -44,8 +44,8 @@ static bool is_sound(Operand operand)
     size_t length = operand.turned ? operand.columns : operand.rows;
     size_t count = operand.turned ? operand.rows : operand.columns;
     return length > 0 && count > 0 && operand.stride >= length &&
-           is_on_card(operand.cells,
-                      ((count - 1) * operand.stride + length) * (operand.coarse ? 2 : 4));
+           is_on_gpu(operand.cells,
+                     ((count - 1) * operand.stride + length) * (operand.coarse ? 2 : 4));
 }
 
 /* TF32 is cut rather than rounded, which is the worse of the two. */

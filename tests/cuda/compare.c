@@ -1,27 +1,27 @@
 /* Compares the CUDA back end with the CPU's on every case, and prints TAP. It is linked once with
  * the real runtime and once with the emulated one. */
-#include "compute/comparison.h"
-#include "compute/cpu/cpu.h"
-#include "compute/cuda/module.h"
+#include "tensor/cpu/cpu.h"
+#include "tensor/cuda/module.h"
+#include "tensor/selftest.h"
 
 #include <stdio.h>
 
 int main(void)
 {
-    Words words;
+    FixedMessage words;
     Device *card = actlex_cuda.open(&words);
     if (!card) {
         printf("1..1\nok 1 comparison on a card # SKIP %s\n", words.text);
         return 0;
     }
-    printf("# %s\n", card->run->describe(card).text);
+    printf("# %s\n", card->ops->describe(card).text);
     Device *cpu = cpu_open(cpu_kernels(0), 1);
     size_t count = 0;
     size_t failed = 0;
-    for (; case_at(count); count++) {
-        bool agrees = case_agrees(case_at(count), cpu, card, &words);
+    for (; selftest_case(count); count++) {
+        bool agrees = selftest_compare(selftest_case(count), cpu, card, &words);
         printf("%s %zu %s\n", agrees ? "ok" : "not ok", count + 1,
-               agrees ? case_at(count)->name : words.text);
+               agrees ? selftest_case(count)->name : words.text);
         (void)fflush(stdout);
         failed += !agrees;
     }

@@ -37,7 +37,7 @@ static uint32_t __ballot_sync(uint32_t lanes UNUSED, bool vote)
 }
 // NOLINTEND(bugprone-reserved-identifier,cert-dcl37-c,cert-dcl51-cpp)
 
-#include "compute/cuda/kernels.cu"
+#include "tensor/cuda/kernels.cu"
 
 #define DEFINE_CALL(name, Arguments)                                                               \
     static void call_##name(const void *arguments)                                                 \

@@ -1,16 +1,16 @@
 #include "tests/cuda/runtime.h"
 
-#include "compute/cuda/card.h"
+#include "tensor/cuda/cuda_device.h"
 #include "tests/cuda/threads.h"
 
 #include <glib.h>
 #include <stdio.h>
 
-enum { MOST_ARGUMENTS = 256, MOST_BLOCKS_DOWN = 65535 };
+enum { MAX_ARGUMENTS = 256, MAX_BLOCKS_DOWN = 65535 };
 
 typedef struct {
     void (*work)(const void *arguments);
-    _Alignas(16) char arguments[MOST_ARGUMENTS];
+    _Alignas(16) char arguments[MAX_ARGUMENTS];
 } Work;
 
 struct CUstream_st {
@@ -110,7 +110,7 @@ cudaError_t cudaFree(void *devPtr)
     return standing();
 }
 
-bool is_on_card(const void *memory, size_t bytes)
+bool is_on_gpu(const void *memory, size_t bytes)
 {
     LOCKED;
     GTreeNode *node = card.ends ? g_tree_lower_bound(card.ends, memory) : NULL;
@@ -189,15 +189,15 @@ static void copy(const void *arguments)
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
                             cudaStream_t stream)
 {
-    if (count > 0 && (is_on_card(dst, count) == (kind == cudaMemcpyDeviceToHost) ||
-                      is_on_card(src, count) == (kind == cudaMemcpyHostToDevice)))
+    if (count > 0 && (is_on_gpu(dst, count) == (kind == cudaMemcpyDeviceToHost) ||
+                      is_on_gpu(src, count) == (kind == cudaMemcpyHostToDevice)))
         return cudaErrorInvalidValue;
     return stream_queue(stream, copy, &(Copy){dst, src, count, 0}, sizeof(Copy));
 }
 
 cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t stream)
 {
-    return is_on_card(devPtr, count)
+    return is_on_gpu(devPtr, count)
                ? stream_queue(stream, copy, &(Copy){devPtr, NULL, count, value}, sizeof(Copy))
                : cudaErrorInvalidValue;
 }
@@ -205,7 +205,7 @@ cudaError_t cudaMemsetAsync(void *devPtr, int value, size_t count, cudaStream_t 
 typedef struct {
     const HostKernel *kernel;
     Triple grid;
-    _Alignas(16) char arguments[MOST_ARGUMENTS - 32];
+    _Alignas(16) char arguments[MAX_ARGUMENTS - 32];
 } Launch;
 
 static void launch(const void *arguments)
@@ -222,7 +222,7 @@ cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void
     Launch own = {host_kernel(func), {gridDim.x, gridDim.y, gridDim.z}, {0}};
     if (!own.kernel || own.kernel->size > sizeof own.arguments || sharedMem > 0 ||
         blockDim.x != BLOCK || blockDim.y * blockDim.z != 1 || gridDim.x == 0 || gridDim.y == 0 ||
-        gridDim.z == 0 || gridDim.x > INT32_MAX || MAX(gridDim.y, gridDim.z) > MOST_BLOCKS_DOWN)
+        gridDim.z == 0 || gridDim.x > INT32_MAX || MAX(gridDim.y, gridDim.z) > MAX_BLOCKS_DOWN)
         return cudaErrorInvalidValue;
     memcpy(own.arguments, args[0], own.kernel->size);
     return stream_queue(stream, launch, &own, sizeof own);

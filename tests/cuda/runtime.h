@@ -10,7 +10,7 @@
  *     EMULATED_TALLY      a file to which each stream, as it ends, adds the launches so far */
 #pragma once
 
-#include "base/plain.h"
+#include "util/compat.h"
 
 #include <cuda_runtime_api.h>
 
@@ -18,4 +18,4 @@
 cudaError_t stream_queue(cudaStream_t stream, void (*work)(const void *arguments),
                          const void *arguments, size_t size);
 /* Whether all those bytes are in one allocation on the card. */
-bool is_on_card(const void *memory, size_t bytes);
+bool is_on_gpu(const void *memory, size_t bytes);

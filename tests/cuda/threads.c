@@ -1,6 +1,6 @@
 #include "tests/cuda/threads.h"
 
-#include "compute/cuda/kernels.h"
+#include "tensor/cuda/kernels.h"
 
 #include <stdio.h>
 #include <ucontext.h>

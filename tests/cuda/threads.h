@@ -6,7 +6,7 @@
  * the program. */
 #pragma once
 
-#include "base/plain.h"
+#include "util/compat.h"
 
 typedef struct {
     unsigned x, y, z;

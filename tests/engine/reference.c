@@ -1,9 +1,9 @@
 /* With the same weights, the networks agree with PyTorch's (see tests/reference/make.py). */
 #include "tests/support/reference.h"
-#include "nets/autoencoder.h"
-#include "nets/classifier.h"
-#include "tests/engine/rig.h"
-#include "tests/support/card.h"
+#include "nn/autoencoder.h"
+#include "nn/sequence_classifier.h"
+#include "tests/engine/test_device.h"
+#include "tests/support/gpu.h"
 
 #define TOLERANCE 1e-4
 
@@ -50,15 +50,15 @@ static bool is_key_bias(Tensor tensor, size_t at, size_t width)
     return tensor.rows == 1 && tensor.columns == 3 * width && at / width == 1;
 }
 
-static void expect_parameters(const Rig *rig, const ReferenceLine **line, const Weights *weights,
-                              bool gradients, size_t width)
+static void expect_parameters(const TestDevice *rig, const ReferenceLine **line,
+                              const Weights *weights, bool gradients, size_t width)
 {
-    for (size_t p = 0; p < weights->declared->len; p++) {
-        const Parameter *parameter = g_array_index(weights->declared, Declared, p).parameter;
-        const float *cells = rig_read(rig, gradients ? parameter->gradient : parameter->value);
+    for (size_t p = 0; p < weights->slots->len; p++) {
+        const Parameter *parameter = g_array_index(weights->slots, ParameterSlot, p).parameter;
+        const float *cells = read_tensor(rig, gradients ? parameter->gradient : parameter->value);
         float samples[SAMPLES];
         for (size_t i = 0; i < SAMPLES; i++) {
-            size_t at = i * 7919 % tensor_cells(parameter->value);
+            size_t at = i * 7919 % tensor_size(parameter->value);
             samples[i] = !gradients && is_key_bias(parameter->value, at, width)
                              ? (float)(*line)->values[i]
                              : cells[at];
@@ -67,57 +67,63 @@ static void expect_parameters(const Rig *rig, const ReferenceLine **line, const 
     }
 }
 
-static void start(const Rig *rig, const Weights *weights)
+static void start(const TestDevice *rig, const Weights *weights)
 {
-    rig->run->write(rig->device, weights->all.value, noise(weights->count, 0));
+    rig->ops->write(rig->device, weights->all.value, noise(weights->count, 0));
 }
 
-static void expect_training(Rig *rig, const ReferenceLine **line, const Learner *learner,
+static void expect_training(TestDevice *rig, const ReferenceLine **line, const Trainable *learner,
                             double smoothing, size_t width)
 {
     Weights *weights = learner->weights;
-    Training training = {
-        .epochs = STEPS, .batch = WINDOWS, .rate = 1e-3, .decay = 0.01, .smoothing = smoothing};
+    TrainConfig training = {.epochs = STEPS,
+                            .batch_size = WINDOWS,
+                            .learning_rate = 1e-3,
+                            .weight_decay = 0.01,
+                            .label_smoothing = smoothing};
     uint32_t all[WINDOWS];
     for (uint32_t i = 0; i < WINDOWS; i++)
         all[i] = i;
-    Tensor loss = tensors_add(rig->tensors, 1, 1);
-    learner->learn(&(Lesson){all, WINDOWS, &training, &rig->random, loss}, learner->network);
-    expect(line, "loss", rig_read(rig, loss));
+    Tensor loss = arena_tensor(rig->arena, 1, 1);
+    learner->forward_backward(&(TrainBatch){all, WINDOWS, &training, &rig->random, loss},
+                              learner->network);
+    expect(line, "loss", read_tensor(rig, loss));
     expect_parameters(rig, line, weights, true, width);
-    rig->run->write(rig->device, weights->all.gradient,
-                    rig_read(rig, tensors_add(rig->tensors, 1, weights->count)));
+    rig->ops->write(rig->device, weights->all.gradient,
+                    read_tensor(rig, arena_tensor(rig->arena, 1, weights->count)));
     g_autoptr(Job) job = job_new();
-    g_assert_true(training_run(learner, &training, false, (Observer){0}, job, NULL));
+    g_assert_true(train_network(learner, &training, false, (LossCallback){0}, job, NULL));
     expect_parameters(rig, line, weights, false, width);
 }
 
-static void check_classifier(Rig *rig, const ReferenceLine **line, size_t width, size_t code_width)
+static void check_classifier(TestDevice *rig, const ReferenceLine **line, size_t width,
+                             size_t code_width)
 {
     g_autoptr(Sequences) windows = make_windows();
     g_autoptr(Job) job = job_new();
-    g_autoptr(Classifier) classifier = classifier_new(
-        rig->device, (ClassifierShape){SYMBOLS, CLASSES, POSITIONS, code_width, {2, width, 4}},
+    g_autoptr(SequenceClassifier) classifier = sequence_classifier_new(
+        rig->device,
+        (SequenceClassifierConfig){SYMBOLS, CLASSES, POSITIONS, code_width, {2, width, 4}},
         noise(SYMBOLS * code_width, 1000), NULL);
-    start(rig, classifier_weights(classifier));
+    start(rig, sequence_classifier_weights(classifier));
     float logits[WINDOWS * CLASSES];
-    g_assert_true(classifier_predict(classifier, windows, false, logits, job, NULL));
+    g_assert_true(sequence_classifier_predict(classifier, windows, false, logits, job, NULL));
     expect(line, "logits", logits);
     uint32_t labels[WINDOWS];
     for (uint32_t i = 0; i < WINDOWS; i++)
         labels[i] = i % CLASSES;
-    Learner learner = classifier_learner(classifier, windows, labels);
+    Trainable learner = sequence_classifier_trainable(classifier, windows, labels);
     expect_training(rig, line, &learner, 0.1, width);
 }
 
-static void check_networks(Rig *rig)
+static void check_networks(TestDevice *rig)
 {
     const ReferenceLine *line = reference_read("networks.txt");
     check_classifier(rig, &line, 64, 0);
     check_classifier(rig, &line, 16, 8);
     g_autoptr(Sequences) windows = make_windows();
     g_autoptr(Autoencoder) autoencoder = autoencoder_new(rig->device, SYMBOLS, 2, NULL);
-    Learner learner = autoencoder_learner(autoencoder, windows);
+    Trainable learner = autoencoder_trainable(autoencoder, windows);
     start(rig, learner.weights);
     g_autofree float *codes = autoencoder_codes(autoencoder);
     expect(&line, "codes", codes);
@@ -134,12 +140,12 @@ TEST(so_they_do_on_an_emulated_card)
 {
     g_autoptr(Job) job = job_new();
     job_set_device(job, DEVICE_CUDA);
-    if (!use_emulated_card())
+    if (!use_emulated_gpu())
         return;
-    g_autoptr(Device) device = device_open(job, 0, NULL);
-    g_autoptr(Tensors) tensors = tensors_new(device);
-    g_assert_true(device->is_card);
-    check_networks(&(Rig){NULL, device, device->run, tensors, {42}});
+    g_autoptr(Device) device = device_select_and_open(job, 0, NULL);
+    g_autoptr(TensorArena) tensors = arena_new(device);
+    g_assert_true(device->is_gpu);
+    check_networks(&(TestDevice){NULL, device, device->ops, tensors, {42}});
 }
 
 static GBytes *trained_on(size_t threads)
@@ -147,11 +153,12 @@ static GBytes *trained_on(size_t threads)
     g_autoptr(Device) device = cpu_open(cpu_kernels(0), threads);
     g_autoptr(Sequences) windows = make_windows();
     g_autoptr(Job) job = job_new();
-    g_autoptr(Classifier) classifier = classifier_new(
-        device, (ClassifierShape){SYMBOLS, CLASSES, POSITIONS, 0, {2, 64, 4}}, NULL, NULL);
-    Learner learner = classifier_learner(classifier, windows, (uint32_t[WINDOWS]){1, 2, 1});
-    g_assert_true(training_run(&learner, &(Training){3, 16, 1e-3, 0.01, 0.5, 0.1, 5}, true,
-                               (Observer){0}, job, NULL));
+    g_autoptr(SequenceClassifier) classifier = sequence_classifier_new(
+        device, (SequenceClassifierConfig){SYMBOLS, CLASSES, POSITIONS, 0, {2, 64, 4}}, NULL, NULL);
+    Trainable learner =
+        sequence_classifier_trainable(classifier, windows, (uint32_t[WINDOWS]){1, 2, 1});
+    g_assert_true(train_network(&learner, &(TrainConfig){3, 16, 1e-3, 0.01, 0.5, 0.1, 5}, true,
+                                (LossCallback){0}, job, NULL));
     return weights_read(learner.weights);
 }
 

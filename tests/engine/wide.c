@@ -5,8 +5,8 @@
 #define LANES 16
 #define PANEL_VECTORS 4
 #define TARGET
-#include "compute/cpu/kernel_set.h"
+#include "tensor/cpu/kernel_set.h"
 
-#include "tests/engine/rig.h"
+#include "tests/engine/test_device.h"
 
-const Kernels wide_kernels = KERNEL_SET("16 lanes, emulated", true);
+const CpuKernels wide_kernels = KERNEL_SET("16 lanes, emulated", true);

@@ -1,12 +1,12 @@
 #include "tests/fuzz/targets.h"
 
-#include "commands/invocation.h"
-#include "import/dialect_sample.h"
-#include "import/reading.h"
-#include "import/walk.h"
-#include "models/safetensors.h"
-#include "models/tokenizer.h"
-#include "models/wordpiece.h"
+#include "cli/invocation.h"
+#include "hub/safetensors.h"
+#include "hub/tokenizer.h"
+#include "hub/wordpiece.h"
+#include "import/io/file_walker.h"
+#include "import/reader_thread.h"
+#include "import/table/dialect_sample.h"
 
 #include <unistd.h>
 
@@ -25,7 +25,7 @@ static void preview(Input *input, void *job)
 {
     ImportOptions options = {.dialects = all_dialects(), .skip_bad_rows = true};
     g_autoptr(GError) error = NULL;
-    g_autoptr(Preview) read = preview_log(input, &options, job, &error);
+    g_autoptr(LogPreview) read = log_preview_read(input, &options, job, &error);
     g_assert_true(!read != !error);
     for (size_t i = 0; read && i < read->count; i++) {
         const Event *event = &read->events[i];
@@ -34,8 +34,8 @@ static void preview(Input *input, void *job)
         const char *const texts[] = {event->name, event->role, event->label, event->value};
         for (size_t k = 0; k < G_N_ELEMENTS(texts); k++)
             assert_text(texts[k]);
-        for (Field field = 0; field < LABEL_FIELDS; field++)
-            assert_text(read->drafts[i]->labels[field]);
+        for (LogField field = 0; field < LABEL_FIELDS; field++)
+            assert_text(read->sessions[i]->labels[field]);
     }
 }
 
@@ -51,12 +51,10 @@ static void complain(const GError *error, void *data G_GNUC_UNUSED)
 static void logs(const char *bytes, size_t size)
 {
     g_autoptr(Job) job = job_new();
-    walk_memory(&(Walk){.job = job,
-                        .data = job,
-                        .visit = preview,
-                        .pass_over = pass_over,
-                        .complain = complain},
-                "p1/017021.txt", bytes, size);
+    walk_memory(
+        &(FileWalker){
+            .job = job, .data = job, .visit = preview, .on_skip = pass_over, .on_error = complain},
+        "p1/017021.txt", bytes, size);
 }
 
 /* A dialect's sample is also a log in that dialect. */
@@ -70,23 +68,23 @@ static void dialects(const char *bytes, size_t size)
     g_ptr_array_add(alone, dialect);
     g_autoptr(Job) job = job_new();
     if (dialect)
-        dialect_try_sample(dialect, alone, job, &error);
+        dialect_check_sample(dialect, alone, job, &error);
 }
 
 static void tensors(const char *bytes, size_t size)
 {
     g_autoptr(GBytes) whole = g_bytes_new(bytes, size);
-    g_autoptr(Safetensors) file = safetensors_of_bytes(whole, "own", NULL);
+    g_autoptr(Safetensors) file = safetensors_from_bytes(whole, "own", NULL);
     if (!file)
         return;
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
-    safetensors_sample(file, checksum);
-    g_assert_nonnull(safetensors_remark(file, "for", ""));
+    safetensors_fingerprint(file, checksum);
+    g_assert_nonnull(safetensors_metadata(file, "for", ""));
     for (const char *name = "abc"; *name; name++) {
-        Stored stored;
+        TensorView stored;
         float cells[2][3];
         if (safetensors_find(file, (char[]){*name, '\0'}, 2, 3, &stored, NULL))
-            stored_read(stored, 0, 2, cells[0]);
+            tensor_view_read(stored, 0, 2, cells[0]);
     }
 }
 
@@ -107,7 +105,7 @@ static void tokenizers(const char *bytes, size_t size)
     g_autoptr(WordPiece) pieces = wordpiece_read(folder, IDS, NULL);
     unlink(path);
     rmdir(folder);
-    g_autoptr(GArray) ids = tokens_new();
+    g_autoptr(GArray) ids = token_ids_new();
     if (tokenizer)
         tokenizer_encode(tokenizer, text, ids);
     if (pieces)
@@ -119,15 +117,15 @@ static void tokenizers(const char *bytes, size_t size)
 static void lines(const char *bytes, size_t size)
 {
     g_autofree char *line = g_strndup(bytes, size);
-    invocation_line_is_open(line);
+    command_line_has_open_quote(line);
     g_auto(GStrv) words = g_strsplit(line, " ", -1);
-    g_autoptr(Invocation) of_words = invocation_parse(words, NULL);
-    g_autoptr(Invocation) parsed = invocation_parse_line(line, NULL);
+    g_autoptr(Invocation) of_words = command_parse_words(words, NULL);
+    g_autoptr(Invocation) parsed = command_parse_line(line, NULL);
     if (!parsed || !parsed->command)
         return;
-    g_autofree char *spelt = invocation_line(parsed);
-    g_autoptr(Invocation) again = invocation_parse_line(spelt, NULL);
-    g_autofree char *respelt = again ? invocation_line(again) : NULL;
+    g_autofree char *spelt = invocation_to_line(parsed);
+    g_autoptr(Invocation) again = command_parse_line(spelt, NULL);
+    g_autofree char *respelt = again ? invocation_to_line(again) : NULL;
     g_assert_cmpstr(spelt, ==, respelt);
 }
 

@@ -1,7 +1,7 @@
 /* The gaze detectors against two human coders, and on a slow tracker. */
 #include "tests/support/logs.h"
 
-#include "base/text.h"
+#include "util/text.h"
 
 #include <math.h>
 
@@ -37,7 +37,8 @@ static GArray *judge(const char *detector)
             g_strfreev(event);
             event = g_steal_pointer(&coming);
         }
-        Judgement judgement = {.half = text_among(sample[0], TUNING) ? HALF_TUNING : HALF_HELD_OUT};
+        Judgement judgement = {.half =
+                                   word_in_list(sample[0], TUNING) ? HALF_TUNING : HALF_HELD_OUT};
         if (event && g_str_equal(event[0], sample[1]) &&
             ms <= g_ascii_strtod(event[3], NULL) + 1e-4)
             g_strlcpy(judgement.detected, event[1], sizeof judgement.detected);

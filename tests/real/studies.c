@@ -3,8 +3,8 @@
 #include "tests/support/encoders.h"
 #include "tests/support/logs.h"
 
-#include "language/encoder.h"
-#include "models/wordpiece.h"
+#include "hub/wordpiece.h"
+#include "llm/encoder.h"
 
 static double f1(const char *options)
 {

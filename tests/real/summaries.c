@@ -4,8 +4,8 @@
 #include "tests/support/encoders.h"
 #include "tests/support/logs.h"
 
-#include "language/encoder.h"
-#include "language/language_model.h"
+#include "llm/encoder.h"
+#include "llm/language_model.h"
 
 #ifndef __SANITIZE_ADDRESS__ /* under which it takes a quarter of an hour */
 static void encode_pieces(void *tokenizer, const char *text, GArray *ids)

@@ -1,8 +1,8 @@
 #include "tests/support/decoders.h"
 
-#include "commands/curriculum.h"
-#include "nets/generation.h"
-#include "nets/pass.h"
+#include "analysis/summaries/finetune_dataset.h"
+#include "nn/generation.h"
+#include "nn/llm_runner.h"
 #include "tests/support/encoders.h"
 #include "tests/support/reference.h"
 
@@ -24,7 +24,7 @@ static void assert_ids(const GArray *ids, const ReferenceLine *line)
 /* A card multiplies in bfloat16. */
 static double tolerance(const LanguageModel *model)
 {
-    return model->device->is_card ? 3e-2 : 1e-3;
+    return model->device->is_gpu ? 3e-2 : 1e-3;
 }
 
 static void assert_samples(const LanguageModel *model, const float *cells, size_t count,
@@ -60,28 +60,30 @@ static const ReferenceLine *check_tokens(const LanguageModel *model, const Refer
 
 static void check_learning(const LanguageModel *model, const ReferenceLine *line)
 {
-    Exercise exercise = summary_exercise(model, PROMPT, INTENTION, DETAILS, 2);
+    FinetuneExample exercise = summary_example(model, PROMPT, INTENTION, DETAILS, 2);
     size_t length = exercise.ids->len;
-    size_t count = length - exercise.answer;
+    size_t count = length - exercise.answer_start;
     const uint32_t *ids = &g_array_index(exercise.ids, uint32_t, 0);
-    g_autoptr(Pass) pass =
-        pass_new(model->net, model->adapter, (PassRoom){length + 7, 0, length}, length, NULL);
-    pass_clear(pass);
-    pass_add_exercise(pass, ids + 3, 7, 4); /* a neighbour, which must change nothing */
-    size_t first = pass_add_exercise(pass, ids, length, exercise.answer);
-    pass_forward(pass);
+    g_autoptr(LlmRunner) pass =
+        runner_new(model->net, model->adapter, (RunnerLimits){length + 7, 0, length}, length, NULL);
+    runner_begin_batch(pass);
+    runner_add_example(pass, ids + 3, 7, 4); /* a neighbour, which must change nothing */
+    size_t first = runner_add_example(pass, ids, length, exercise.answer_start);
+    runner_forward(pass);
     g_autofree uint32_t *rows = g_new(uint32_t, count);
     for (size_t i = 0; i < count; i++)
         rows[i] = (uint32_t)(first + i);
-    assert_samples(model, pass_logits(pass, rows, count), count * model->net->shape.ids, line);
-    double loss =
-        pass_learn(pass, (Targets){rows, ids + exercise.answer, exercise.emphases, count}, 1, true);
+    assert_samples(model, runner_logits(pass, rows, count), count * model->net->config.vocab_size,
+                   line);
+    double loss = runner_loss(
+        pass, (TokenTargets){rows, ids + exercise.answer_start, exercise.token_weights, count}, 1,
+        true);
     g_assert_cmpfloat_with_epsilon(loss / line[1].values[0], 1, tolerance(model));
     Tensor gradient = model->adapter->weights->all.gradient;
-    g_autofree float *cells = g_new(float, tensor_cells(gradient));
-    model->device->run->read(model->device, gradient, cells);
-    assert_samples(model, cells, tensor_cells(gradient), line + 2);
-    exercise_clear(&exercise);
+    g_autofree float *cells = g_new(float, tensor_size(gradient));
+    model->device->ops->read(model->device, gradient, cells);
+    assert_samples(model, cells, tensor_size(gradient), line + 2);
+    finetune_example_clear(&exercise);
 }
 
 typedef struct {
@@ -93,10 +95,10 @@ typedef struct {
 static uint32_t choose(size_t prompt, size_t draft, const float *logits, void *data)
 {
     const Greed *greed = data;
-    uint32_t id = logits_best(logits, greed->model->net->shape.ids);
+    uint32_t id = logits_argmax(logits, greed->model->net->config.vocab_size);
     g_array_append_vals(greed->written, &id, prompt == greed->last && draft == 1);
     id = draft == 1 ? id : (id + 3) % 200;
-    return id == greed->model->end || (prompt < greed->last && id % 3 == 0) ? NO_TOKEN : id;
+    return id == greed->model->eos_token || (prompt < greed->last && id % 3 == 0) ? NO_TOKEN : id;
 }
 
 static bool finish(size_t prompt G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
@@ -109,13 +111,13 @@ static bool finish(size_t prompt G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
 static void check_greedy(const LanguageModel *model, const Job *job, const ReferenceLine *line)
 {
     g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t i = 0; i < (model->net->shape.width > 99 || model->device->is_card ? 2 : 150); i++)
+    for (size_t i = 0; i < (model->net->config.width > 99 || model->device->is_gpu ? 2 : 150); i++)
         g_ptr_array_add(prompts,
                         language_model_encode(model, format("%.*s x", (int)(40 + i % 70), PROMPT)));
     g_ptr_array_add(prompts, language_model_encode(model, PROMPT));
-    g_autoptr(GArray) written = tokens_new();
-    Generation generation = {prompts, 3,      GREEDY_TOKENS,
-                             choose,  finish, &(Greed){model, written, prompts->len - 1}};
+    g_autoptr(GArray) written = token_ids_new();
+    GenerationBatch generation = {prompts, 3,      GREEDY_TOKENS,
+                                  choose,  finish, &(Greed){model, written, prompts->len - 1}};
     g_assert_true(generation_run(model->net, model->adapter, &generation, job, NULL));
     assert_ids(written, line);
 }

@@ -1,7 +1,7 @@
 #include "tests/support/encoders.h"
 
-#include "language/encoder.h"
-#include "models/wordpiece.h"
+#include "hub/wordpiece.h"
+#include "llm/encoder.h"
 #include "tests/support/reference.h"
 
 const char *reference_path(const char *name)
@@ -17,8 +17,8 @@ void assert_encoder_agrees(const char *folder, const char *reference, size_t lon
     g_autoptr(WordPiece) tokenizer = wordpiece_read(folder, SIZE_MAX, NULL);
     g_autoptr(Job) job = job_new();
     job_set_device(job, device);
-    g_autoptr(Encoder) encoder = encoder_open(folder, job, NULL);
-    size_t width = encoder_width(encoder);
+    g_autoptr(SentenceEncoder) encoder = encoder_open(folder, job, NULL);
+    size_t width = encoder_dimensions(encoder);
     g_autofree float *vectors = g_new0(float, count *width);
     g_assert_true(encoder_embed(encoder, (const char *const *)texts, count, vectors, job, NULL));
     const ReferenceLine *line = reference_read(reference);

@@ -2,8 +2,8 @@
  * tests/reference/encoders.py). */
 #pragma once
 
-#include "base/job.h"
 #include "tests/support/test.h"
+#include "util/job.h"
 
 /* The path of a file or folder in tests/reference. */
 const char *reference_path(const char *name);

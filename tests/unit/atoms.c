@@ -1,11 +1,11 @@
-#include "base/random.h"
 #include "lexicon/describe.h"
 #include "signal/idt.h"
 #include "tests/support/test.h"
+#include "util/random.h"
 
 #include <math.h>
 
-static double dispersion(const Sample *samples, size_t first, size_t last)
+static double dispersion(const PositionSample *samples, size_t first, size_t last)
 {
     double low[2] = {INFINITY, INFINITY};
     double high[2] = {-INFINITY, -INFINITY};
@@ -19,7 +19,7 @@ static double dispersion(const Sample *samples, size_t first, size_t last)
 }
 
 /* As Salvucci and Goldberg state it. */
-static void naive_idt(const Sample *samples, size_t count, bool *resting)
+static void naive_idt(const PositionSample *samples, size_t count, bool *resting)
 {
     memset(resting, 0, count);
     for (size_t first = 0; first < count; first++) {
@@ -41,7 +41,7 @@ TEST(idt_agrees_with_a_naive_one)
     size_t resting = 0;
     for (uint64_t seed = 0; seed < 300; seed++) {
         Random random = {seed};
-        Sample samples[COUNT] = {{0}};
+        PositionSample samples[COUNT] = {{0}};
         for (size_t i = 1; i < COUNT; i++) {
             uint32_t reach = random_below(&random, 10) ? 1 : 12;
             samples[i] = samples[i - 1];
@@ -62,8 +62,8 @@ TEST(idt_agrees_with_a_naive_one)
 
 static const char *spell(Event *events, size_t count, Modality modality)
 {
-    g_autoptr(Spelling) spelling =
-        atoms_spell(&(Timeline){events, count, NULL}, modality, (Frame){0, 0, 1000, 1000});
+    g_autoptr(AtomSequence) spelling = atoms_from_events(&(Timeline){events, count, NULL}, modality,
+                                                         (ScreenBounds){0, 0, 1000, 1000});
     const char *text = "";
     for (size_t i = 0; i < spelling->count; i++)
         text = format("%s%s%s", text, i ? " " : "", spelling->names->items[spelling->symbols[i]]);

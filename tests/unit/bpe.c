@@ -1,7 +1,7 @@
 /* The incremental trainer and encoder against plain, slow twins. */
 #include "lexicon/bpe.h"
-#include "base/random.h"
 #include "tests/support/test.h"
+#include "util/random.h"
 
 /* Replaces a pair from left to right, in a copy if `result` is NULL. Returns how often. */
 static uint64_t naive_pass(const Sequences *corpus, Merge pair, Symbol symbol, Sequences **result)

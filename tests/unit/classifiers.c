@@ -1,14 +1,14 @@
-/* Forests, naive Bayes, feature elimination, contexts and fusion. */
+/* Forests, naive NaiveBayes, feature elimination, contexts and fusion. */
 #include "tests/support/reference.h"
 
-#include "learn/bayes.h"
-#include "learn/contexts.h"
-#include "learn/elimination.h"
-#include "learn/forest.h"
-#include "learn/fusion.h"
-#include "learn/probabilities.h"
-#include "learn/significance.h"
-#include "learn/tree.h"
+#include "ml/context_tree.h"
+#include "ml/decision_tree.h"
+#include "ml/forest.h"
+#include "ml/fusion.h"
+#include "ml/naive_bayes.h"
+#include "ml/probabilities.h"
+#include "ml/rfe.h"
+#include "stats/significance.h"
 
 #include <math.h>
 
@@ -20,19 +20,20 @@ TEST(naive_bayes_and_two_way_anova_agree_with_their_peers)
     for (size_t i = 0; i < ROWS; i++)
         labels[i] = (uint32_t)lines[0].values[i];
     for (size_t kind = 0; kind < 2; kind++) {
-        g_auto(Dense) features = dense_new(ROWS, COLUMNS);
-        g_auto(Dense) found = dense_new(ROWS, CLASSES);
+        g_auto(DenseMatrix) features = dense_new(ROWS, COLUMNS);
+        g_auto(DenseMatrix) found = dense_new(ROWS, CLASSES);
         for (size_t i = 0; i < (size_t)ROWS * COLUMNS; i++)
-            features.cells[i] = (float)lines[1 + 2 * kind].values[i];
-        Bayes *bayes = (kind ? bayes_fit_normal : bayes_fit_counts)(features, labels, CLASSES);
-        bayes_guess(bayes, features, found);
-        bayes_free(bayes);
+            features.values[i] = (float)lines[1 + 2 * kind].values[i];
+        NaiveBayes *bayes = (kind ? naive_bayes_fit_gaussian
+                                  : naive_bayes_fit_multinomial)(features, labels, CLASSES);
+        naive_bayes_predict_proba(bayes, features, found);
+        naive_bayes_free(bayes);
         for (size_t i = 0; i < (size_t)ROWS * CLASSES; i++)
-            g_assert_cmpfloat_with_epsilon(found.cells[i], lines[2 + 2 * kind].values[i], 1e-5);
+            g_assert_cmpfloat_with_epsilon(found.values[i], lines[2 + 2 * kind].values[i], 1e-5);
     }
-    Group cells[12];
+    DataSample cells[12];
     for (size_t i = 0; i < G_N_ELEMENTS(cells); i++)
-        cells[i] = (Group){lines[5].values + 5 * i, 5};
+        cells[i] = (DataSample){lines[5].values + 5 * i, 5};
     Anova effects[3];
     anova_two_way(cells, 4, 3, effects);
     for (size_t i = 0; i < 3; i++) {
@@ -42,7 +43,7 @@ TEST(naive_bayes_and_two_way_anova_agree_with_their_peers)
 }
 
 /* The weighted purity of the two sides, as a plain count. */
-static double purity_of(const Binned *data, const uint32_t *draws, float ceiling)
+static double purity_of(const BinnedData *data, const uint32_t *draws, float ceiling)
 {
     double purity = 0;
     for (int side = 0; side < 2; side++) {
@@ -68,7 +69,7 @@ TEST(a_split_is_the_best_that_a_plain_search_finds)
         uint16_t bins[MOST];
         uint32_t labels[MOST];
         uint32_t draws[MOST] = {0};
-        Binned data = {
+        BinnedData data = {
             12 + random_below(&random, MOST - 12), 1, 4, bins, (float *[]){ceilings}, BINS, labels};
         Random bootstrap = {seed};
         for (size_t row = 0; row < data.rows; row++) {
@@ -76,12 +77,12 @@ TEST(a_split_is_the_best_that_a_plain_search_finds)
             labels[row] = random_below(&random, 4);
             draws[random_below(&bootstrap, (uint32_t)data.rows)]++;
         }
-        Tree tree = tree_grow(&data, 1, false, seed);
+        DecisionTree tree = tree_grow(&data, 1, false, seed);
         double best = 0;
         for (size_t bin = 0; bin < BINS; bin++)
             best = MAX(best, purity_of(&data, draws, ceilings[bin]));
         g_assert_cmpfloat_with_epsilon(
-            purity_of(&data, draws, g_array_index(tree.nodes, TreeNode, 0).ceiling), best, 1e-9);
+            purity_of(&data, draws, g_array_index(tree.nodes, TreeNode, 0).threshold), best, 1e-9);
         tree_clear(&tree);
     }
 }
@@ -89,10 +90,10 @@ TEST(a_split_is_the_best_that_a_plain_search_finds)
 enum { ROWS = 3000, COLUMNS = 20 };
 
 /* The class follows from columns 3 and 11, but for some noise. */
-static Dense noisy_data(uint64_t seed, uint32_t labels[ROWS])
+static DenseMatrix noisy_data(uint64_t seed, uint32_t labels[ROWS])
 {
     Random random = {seed};
-    Dense features = dense_new(ROWS, COLUMNS);
+    DenseMatrix features = dense_new(ROWS, COLUMNS);
     for (size_t row = 0; row < ROWS; row++) {
         float *cells = dense_row(features, row);
         for (size_t c = 0; c < COLUMNS; c++)
@@ -107,22 +108,22 @@ TEST(a_deep_forest_holds_the_smaller_ones_whatever_the_threads)
 {
     uint32_t labels[ROWS];
     uint32_t truths[ROWS];
-    g_auto(Dense) features = noisy_data(1, labels);
-    g_auto(Dense) unseen = noisy_data(2, truths);
-    g_auto(Dense) cut = dense_new(ROWS, 4);
-    g_auto(Dense) grown = dense_new(ROWS, 4);
+    g_auto(DenseMatrix) features = noisy_data(1, labels);
+    g_auto(DenseMatrix) unseen = noisy_data(2, truths);
+    g_auto(DenseMatrix) cut = dense_new(ROWS, 4);
+    g_auto(DenseMatrix) grown = dense_new(ROWS, 4);
     g_autoptr(Job) job = job_new();
     job_set_threads(job, 3);
     g_autoptr(Forest) large =
-        forest_fit(features, labels, 4, (ForestRecipe){{20, 30}, true, false, 7}, job, NULL);
-    forest_guess(large, (ForestSize){10, 10}, unseen, cut, job);
+        forest_fit(features, labels, 4, (ForestConfig){{20, 30}, true, false, 7}, job, NULL);
+    forest_predict_proba(large, (ForestSize){10, 10}, unseen, cut, job);
     job_set_threads(job, 1);
     g_autoptr(Forest) small =
-        forest_fit(features, labels, 4, (ForestRecipe){{10, 10}, false, false, 7}, job, NULL);
+        forest_fit(features, labels, 4, (ForestConfig){{10, 10}, false, false, 7}, job, NULL);
     g_autoptr(GVariant) packed = g_variant_ref_sink(forest_pack(small));
     g_autoptr(Forest) unpacked = forest_unpack(packed, COLUMNS, 4);
-    forest_guess(unpacked, forest_size(unpacked), unseen, grown, job);
-    assert_same_bytes((void *)cut.cells, (void *)grown.cells, sizeof(float) * ROWS * 4);
+    forest_predict_proba(unpacked, forest_size(unpacked), unseen, grown, job);
+    assert_same_bytes((void *)cut.values, (void *)grown.values, sizeof(float) * ROWS * 4);
     double right = 0;
     for (size_t row = 0; row < ROWS; row++)
         right += probabilities_rank(dense_row(grown, row), 4, truths[row]) == 0;
@@ -134,9 +135,9 @@ TEST(a_deep_forest_holds_the_smaller_ones_whatever_the_threads)
 TEST(elimination_keeps_the_columns_that_matter)
 {
     uint32_t labels[ROWS];
-    g_auto(Dense) features = noisy_data(1, labels);
+    g_auto(DenseMatrix) features = noisy_data(1, labels);
     g_autoptr(Job) job = job_new();
-    g_autoptr(GArray) columns = eliminate_features(features, labels, 4, 2, job, NULL);
+    g_autoptr(GArray) columns = rfe_select(features, labels, 4, 2, job, NULL);
     assert_is(format("%u: %u %u", columns->len, g_array_index(columns, uint32_t, 0),
                      g_array_index(columns, uint32_t, 1)),
               "2: 3 11");
@@ -147,11 +148,11 @@ TEST(contexts_count_as_a_plain_search_does)
     enum { LENGTH = 900, LONGEST = 4 };
     Symbol sequence[LENGTH];
     Random random = {2};
-    g_autoptr(Contexts) contexts = contexts_new(LONGEST);
+    g_autoptr(ContextTree) contexts = context_tree_new(LONGEST);
     for (size_t at = 0; at < LENGTH; at++) {
         sequence[at] = random_below(&random, 3);
-        const Context *found[LONGEST_CONTEXT + 1];
-        size_t count = contexts_find(contexts, sequence, at, found);
+        const ContextNode *found[MAX_CONTEXT_LENGTH + 1];
+        size_t count = context_tree_find(contexts, sequence, at, found);
         for (size_t length = 0; at > LONGEST && length <= LONGEST; length++) {
             double sums[2][2] = {{0}}; /* plain and fading; of all, and of this symbol */
             for (size_t before = length; before < at; before++) {
@@ -165,14 +166,15 @@ TEST(contexts_count_as_a_plain_search_does)
                 }
             }
             g_assert_cmpint(length<count, ==, sums[0][0]> 0);
-            const Follower *follower =
-                length < count ? contexts_follower_of(contexts, found[length], sequence[at]) : NULL;
+            const Successor *follower =
+                length < count ? context_tree_find_successor(contexts, found[length], sequence[at])
+                               : NULL;
             g_assert_cmpfloat(follower ? follower->count : 0, ==, sums[0][1]);
             if (follower)
                 g_assert_cmpfloat_with_epsilon(follower->recent / found[length]->recent,
                                                sums[1][1] / sums[1][0], 1e-4);
         }
-        contexts_learn(contexts, sequence, at);
+        context_tree_update(contexts, sequence, at);
     }
 }
 
@@ -180,14 +182,14 @@ TEST(contexts_count_as_a_plain_search_does)
 static double weight_for(double of_actions, double of_gaze)
 {
     Random random = {4};
-    FusionTrial trial = {0};
+    FusionSearch trial = {0};
     static const float sure[] = {0.1F, 0.9F};
     static const float wrong[] = {0.6F, 0.4F};
     for (size_t i = 0; i < 500; i++)
-        fusion_try(&(Fusion){FUSION_MEAN, 2, NULL}, &trial,
-                   random_unit(&random) < of_actions ? sure : wrong,
-                   random_unit(&random) < of_gaze ? sure : wrong, 1);
-    return fusion_weight(&trial);
+        fusion_search_add(&(Fusion){FUSION_MEAN, 2, NULL}, &trial,
+                          random_unit(&random) < of_actions ? sure : wrong,
+                          random_unit(&random) < of_gaze ? sure : wrong, 1);
+    return fusion_search_best(&trial);
 }
 
 TEST(the_weight_of_gaze_can_reach_zero_and_one)

@@ -1,9 +1,9 @@
 /* Language models, their prompts, and what is made of their answers. */
 #include "tests/support/decoders.h"
 
-#include "language/account.h"
-#include "language/grounding.h"
+#include "llm/prompts.h"
 #include "tests/support/encoders.h"
+#include "text/entity_whitelist.h"
 
 static void check_tiny(const char *name)
 {
@@ -46,16 +46,16 @@ static Event actions[] = {
     ACTION("x"),
 };
 
-static Account *account_in(Wording wording)
+static PromptTrace *account_in(ActionWording wording)
 {
-    return account_new("shop", &(Timeline){actions, G_N_ELEMENTS(actions), NULL}, NULL,
-                       (Manner){wording, false});
+    return prompt_trace_new("shop", &(Timeline){actions, G_N_ELEMENTS(actions), NULL}, NULL,
+                            (PromptFormat){wording, false});
 }
 
 TEST(actions_become_the_papers_sentences_or_short_ones)
 {
-    g_autoptr(Account) full = account_in(WORDING_PAPER);
-    assert_has(kept(intention_prompt(full, (Portion){0, full->lines->len})),
+    g_autoptr(PromptTrace) full = account_in(WORDING_PAPER);
+    assert_has(kept(intention_prompt(full, (LineRange){0, full->lines->len})),
                "Site: shop\nActions:\n"
                "- Click the button element with text \"Add to Cart\" on it\n"
                "- Select \"Price Low to High\" from combobox with text \"Sort By\" on it\n"
@@ -63,8 +63,8 @@ TEST(actions_become_the_papers_sentences_or_short_ones)
                "- Hover over the link element with text \"Deals\" on it\n"
                "- Press Enter on the searchbox element\n"
                "- Swipe the list element, with \"up\"\nWhat was the user's task?");
-    g_autoptr(Account) brief = account_in(WORDING_SHORT);
-    assert_is(kept(intention_prompt(brief, (Portion){0, brief->lines->len})),
+    g_autoptr(PromptTrace) brief = account_in(WORDING_SHORT);
+    assert_is(kept(intention_prompt(brief, (LineRange){0, brief->lines->len})),
               "Site: shop\nbutton Add to Cart\ncombobox Sort By = Price Low to High\n"
               "searchbox Search = Johannesburg\nhover link Deals\nswipe list = up\nWhat was the "
               "user's task?");
@@ -72,14 +72,14 @@ TEST(actions_become_the_papers_sentences_or_short_ones)
 
 TEST(listed_subgoals_cover_the_actions_in_order)
 {
-    g_autoptr(Account) account = account_in(WORDING_PAPER);
+    g_autoptr(PromptTrace) account = account_in(WORDING_PAPER);
     g_autoptr(Summary) summary = summary_new();
-    Portion all = {0, account->lines->len};
-    g_assert_false(subgoals_read(account, all, "Sub-goals:\n\n", summary->subgoals));
-    g_assert_true(subgoals_read(account, all,
-                                "Here they are:\n1. Fill the cart\n2) Search Johannesburg by "
-                                "price\n- Fly to Austin\n- **See deals**\n",
-                                summary->subgoals));
+    LineRange all = {0, account->lines->len};
+    g_assert_false(subgoals_parse(account, all, "Sub-goals:\n\n", summary->subgoals));
+    g_assert_true(subgoals_parse(account, all,
+                                 "Here they are:\n1. Fill the cart\n2) Search Johannesburg by "
+                                 "price\n- Fly to Austin\n- **See deals**\n",
+                                 summary->subgoals));
     GString *found = g_string_new(NULL);
     for (size_t i = 0; i < summary->subgoals->len; i++) {
         const Subgoal *subgoal = &g_array_index(summary->subgoals, Subgoal, i);
@@ -91,24 +91,27 @@ TEST(listed_subgoals_cover_the_actions_in_order)
 
 TEST(an_intention_is_one_clean_line)
 {
-    assert_is(kept(intention_read(
+    assert_is(kept(intention_parse(
                   "<think>\nhm\n</think>\n\n**The user's task:** \"Find a hotel.\"\nMore")),
               "Find a hotel.");
-    assert_is(kept(intention_read(" \"Dune\" or \"Emma\" to buy")), "\"Dune\" or \"Emma\" to buy");
-    assert_is(kept(intention_read("Sure! I can help.\nFind a hotel")), "Find a hotel");
-    assert_is(kept(intention_read("<think>\nThe user")), "");
-    assert_lacks(kept(intention_read("a\033[2Jb\xff")), "\033");
+    assert_is(kept(intention_parse(" \"Dune\" or \"Emma\" to buy")), "\"Dune\" or \"Emma\" to buy");
+    assert_is(kept(intention_parse("Sure! I can help.\nFind a hotel")), "Find a hotel");
+    assert_is(kept(intention_parse("<think>\nThe user")), "");
+    assert_lacks(kept(intention_parse("a\033[2Jb\xff")), "\033");
 }
 
 TEST(names_and_numbers_are_checked_against_the_trace)
 {
-    g_autoptr(Grounds) grounds =
-        grounds_new("campfinder\nNEW YORK\nMar 09\n$1,200\nTentSale\nmonthly comparison");
+    g_autoptr(EntityWhitelist) grounds =
+        whitelist_new("campfinder\nNEW YORK\nMar 09\n$1,200\nTentSale\nmonthly comparison");
+    g_assert_cmpuint(whitelist_count_unsupported(
+                         grounds, "Rent Tents in New York on March 9 for 1200. Pay.", false),
+                     ==, 0);
     g_assert_cmpuint(
-        grounds_lack(grounds, "Rent Tents in New York on March 9 for 1200. Pay.", false), ==, 0);
-    g_assert_cmpuint(grounds_lack(grounds, "Fly to Boston on May 19 for $120", false), ==, 4);
-    g_assert_cmpuint(grounds_lack(grounds, "See Paris on Monday with Camp Finder", false), ==, 2);
-    g_assert_cmpuint(grounds_lack(grounds, "Pay 1,2", true), ==, 0);
-    g_assert_cmpuint(grounds_lack(grounds, "Pay 12", true), ==, 0);
-    g_assert_cmpuint(grounds_lack(grounds, "Pay 13", true), ==, 1);
+        whitelist_count_unsupported(grounds, "Fly to Boston on May 19 for $120", false), ==, 4);
+    g_assert_cmpuint(
+        whitelist_count_unsupported(grounds, "See Paris on Monday with Camp Finder", false), ==, 2);
+    g_assert_cmpuint(whitelist_count_unsupported(grounds, "Pay 1,2", true), ==, 0);
+    g_assert_cmpuint(whitelist_count_unsupported(grounds, "Pay 12", true), ==, 0);
+    g_assert_cmpuint(whitelist_count_unsupported(grounds, "Pay 13", true), ==, 1);
 }

@@ -1,9 +1,9 @@
-#include "base/privacy.h"
-#include "report/chart.h"
-#include "report/plain.h"
+#include "data/privacy.h"
+#include "render/chart.h"
+#include "render/text_output.h"
 #include "tests/support/test.h"
 
-static const char *as_text(const Canvas *canvas, Look look)
+static const char *as_text(const Canvas *canvas, TerminalCaps look)
 {
     GString *text = g_string_new(NULL);
     for (int y = 0; y < canvas->height; y++)
@@ -11,25 +11,25 @@ static const char *as_text(const Canvas *canvas, Look look)
     return kept(g_strchomp(g_string_free(text, false)));
 }
 
-static const char *written(const char *text, int width, Lettering lettering)
+static const char *written(const char *text, int width, TextStyle lettering)
 {
     g_autoptr(Canvas) canvas = canvas_new(width);
     canvas_write(canvas, 0, 0, width, lettering, text);
-    return as_text(canvas, (Look){0});
+    return as_text(canvas, (TerminalCaps){0});
 }
 
 TEST(text_is_cut_and_wrapped_by_its_width_on_a_terminal)
 {
-    assert_is(written("日本語のログ", 7, (Lettering){0}), "日本語…");
-    assert_is(written("cafe\u0301", 4, (Lettering){0}), "cafe\u0301");
-    assert_is(written("one two three", 8, (Lettering){.wrap = true}), "one two\nthree");
-    assert_is(written("abcdefgh", 3, (Lettering){.wrap = true}), "abc\ndef\ngh");
-    assert_is(written("a «b» c", 5, (Lettering){.marked = true}), "a b c");
+    assert_is(written("日本語のログ", 7, (TextStyle){0}), "日本語…");
+    assert_is(written("cafe\u0301", 4, (TextStyle){0}), "cafe\u0301");
+    assert_is(written("one two three", 8, (TextStyle){.wrap = true}), "one two\nthree");
+    assert_is(written("abcdefgh", 3, (TextStyle){.wrap = true}), "abc\ndef\ngh");
+    assert_is(written("a «b» c", 5, (TextStyle){.marked = true}), "a b c");
 }
 
 TEST(control_characters_never_reach_the_terminal)
 {
-    assert_is(written("a\033[2Jb\xc2\x9b\xff\tc", 20, (Lettering){0}), "a�[2Jb�� c");
+    assert_is(written("a\033[2Jb\xc2\x9b\xff\tc", 20, (TextStyle){0}), "a�[2Jb�� c");
 }
 
 TEST(half_a_wide_character_is_never_left)
@@ -37,17 +37,17 @@ TEST(half_a_wide_character_is_never_left)
     g_autoptr(Canvas) canvas = canvas_new(6);
     canvas_text(canvas, 0, 0, 6, STYLE_PLAIN, "日本語");
     canvas_put(canvas, 3, 0, STYLE_PLAIN, 'x');
-    assert_is(as_text(canvas, (Look){0}), "日 x語");
+    assert_is(as_text(canvas, (TerminalCaps){0}), "日 x語");
     g_autoptr(Canvas) part = canvas_new(4);
     canvas_copy(part, (Rect){0, 0, 4, 1}, canvas, 1, 0);
-    assert_is(as_text(part, (Look){0}), "  x");
+    assert_is(as_text(part, (TerminalCaps){0}), "  x");
 }
 
 TEST(ascii_stands_in_for_our_signs)
 {
     g_autoptr(Canvas) canvas = canvas_new(20);
     canvas_text(canvas, 0, 0, 20, STYLE_PLAIN, "┌─ a↓ █⣿ 日é");
-    assert_is(as_text(canvas, (Look){.ascii = true}), "+- av ## ???");
+    assert_is(as_text(canvas, (TerminalCaps){.ascii = true}), "+- av ## ???");
 }
 
 TEST(tables_align_numbers_and_draw_bars)
@@ -59,8 +59,9 @@ TEST(tables_align_numbers_and_draw_bars)
     table->chart = (Chart){.kind = CHART_BARS, .label = "name", .value = "count"};
     table_add(table, VALUES(value_text("a"), value_int(1), value_int(16000)));
     table_add(table, VALUES(value_text("b"), value_int(2), value_int(5000)));
-    g_autoptr(Canvas) canvas = plain_draw(result, 21);
-    assert_is(as_text(canvas, (Look){0}), "name   count\na     16,000 ████████\nb      5,000 ██▌");
+    g_autoptr(Canvas) canvas = text_output_draw(result, 21);
+    assert_is(as_text(canvas, (TerminalCaps){0}),
+              "name   count\na     16,000 ████████\nb      5,000 ██▌");
 }
 
 TEST(violins_know_their_range_and_median)

@@ -1,12 +1,12 @@
 /* Each parser, on its seeds, on what fuzzing has found, and on seeded changes to those. */
 #include "tests/fuzz/targets.h"
 
-#include "base/random.h"
 #include "tests/support/test.h"
+#include "util/random.h"
 
 #include <glob.h>
 
-enum { BYTES_FOR_A_SEED = 200000, MOST_CHANGES = 150 };
+enum { BYTES_FOR_A_SEED = 200000, MAX_CHANGES = 150 };
 
 static void change(GString *text, Random *random)
 {
@@ -43,7 +43,7 @@ TEST(no_parser_breaks_on_changed_seeds)
             size_t size = 0;
             g_assert_true(g_file_get_contents(seeds.gl_pathv[i], &seed, &size, NULL));
             Random random = {size};
-            for (size_t round = 0; round <= MIN(BYTES_FOR_A_SEED / (size + 1), MOST_CHANGES);
+            for (size_t round = 0; round <= MIN(BYTES_FOR_A_SEED / (size + 1), MAX_CHANGES);
                  round++) {
                 g_autoptr(GString) text = g_string_new_len(seed, (gssize)size);
                 for (size_t changes = round ? 1 + round % 3 : 0; changes > 0; changes--)

@@ -1,10 +1,10 @@
 /* Detectors and features, on made-up gaze whose events are known. */
 #include "tests/support/test.h"
 
-#include "base/names.h"
-#include "base/random.h"
 #include "signal/gaze_events.h"
 #include "signal/gaze_features.h"
+#include "util/random.h"
+#include "util/string_table.h"
 
 /* A second at 50 px a degree: rests at 200,300 and 700,300, and from 500 ms a saccade of 40 ms. */
 static GArray *jump(double hz, double noise_px)
@@ -29,8 +29,8 @@ static Event *at(const GArray *events, size_t index)
 
 static GArray *detect(const GArray *events, GazeDetector detector)
 {
-    g_auto(GazeTrack) track = gaze_track_read(at(events, 0), events->len, (Frame){0}, 50);
-    return gaze_events(&track, detector);
+    g_auto(GazeTrack) track = gaze_track_read(at(events, 0), events->len, (ScreenBounds){0}, 50);
+    return gaze_detect_events(&track, detector);
 }
 
 static const char *kinds(const GArray *events, GazeDetector detector)
@@ -155,9 +155,9 @@ TEST(features_have_the_values_that_their_names_promise)
     for (size_t i = 0; i < G_N_ELEMENTS(expected); i++)
         g_assert_cmpfloat_with_epsilon(feature(events, expected[i].name), expected[i].value,
                                        expected[i].within);
-    g_autoptr(Names) names = names_new();
+    g_autoptr(StringTable) names = string_table_new();
     for (size_t i = 0; i < GAZE_FEATURES; i++)
-        g_assert_cmpuint(names_add(names, gaze_feature_name(i).text), ==, i);
+        g_assert_cmpuint(string_table_add(names, gaze_feature_name(i).text), ==, i);
 }
 
 TEST(features_ignore_the_clock_and_other_events_and_the_basic_ones_the_place)

@@ -1,14 +1,14 @@
-#include "base/random.h"
-#include "learn/logistic.h"
-#include "learn/metrics.h"
-#include "learn/tfidf.h"
+#include "ml/logistic.h"
+#include "ml/tfidf.h"
+#include "stats/metrics.h"
 #include "tests/support/test.h"
+#include "util/random.h"
 
 #include <math.h>
 
 TEST(macro_f1_counts_classes_that_are_true_or_predicted)
 {
-    g_autoptr(Confusion) confusion = confusion_new(4);
+    g_autoptr(ConfusionMatrix) confusion = confusion_new(4);
     *confusion_cell(confusion, 0, 0) = 3;
     *confusion_cell(confusion, 0, 1) = 1;
     *confusion_cell(confusion, 1, 1) = 1;
@@ -16,7 +16,7 @@ TEST(macro_f1_counts_classes_that_are_true_or_predicted)
     g_assert_cmpfloat_with_epsilon(confusion_macro_f1(confusion), (6.0 / 7 + 0.5 + 0) / 3, 1e-12);
     g_assert_cmpfloat(confusion_score(confusion, 0).precision, ==, 1);
     g_assert_cmpfloat(confusion_score(confusion, 0).recall, ==, 0.75);
-    g_assert_cmpfloat(spread_of((double[]){1, 3}, 2).sd, ==, 1);
+    g_assert_cmpfloat(mean_sd((double[]){1, 3}, 2).sd, ==, 1);
 }
 
 TEST(folds_deal_participants_in_byte_order)
@@ -37,7 +37,7 @@ TEST(weights_are_sublinear_and_of_length_one)
     sequences_append(documents, (Symbol[]){0, 0, 1}, 3);
     sequences_append(documents, (Symbol[]){1}, 1);
     g_autofree double *idf = tfidf_fit(documents, 3);
-    g_autoptr(Sparse) weights = tfidf_weigh(documents, idf, NULL, 3);
+    g_autoptr(SparseMatrix) weights = tfidf_transform(documents, idf, NULL, 3);
     double first = (1 + log(2)) * (log(1.5) + 1);
     g_assert_cmpfloat_with_epsilon(sparse_row(weights, 0)[0].value, first / hypot(first, 1), 1e-6);
     g_assert_cmpfloat(sparse_row(weights, 1)[0].value, ==, 1);
@@ -50,7 +50,7 @@ TEST(logistic_regression_reaches_the_balanced_optimum)
     enum { ROWS = 120, FEATURES = 4, CLASSES = 3 };
     static const double sizes[CLASSES] = {90, 20, 10};
     Random random = {5};
-    g_autoptr(Sparse) features = sparse_new(FEATURES);
+    g_autoptr(SparseMatrix) features = sparse_new(FEATURES);
     uint32_t labels[ROWS];
     for (uint32_t row = 0; row < ROWS; row++) {
         labels[row] = (uint32_t)(row >= 90) + (row >= 110);
@@ -59,7 +59,7 @@ TEST(logistic_regression_reaches_the_balanced_optimum)
         sparse_end_row(features);
     }
     g_autoptr(Job) job = job_new();
-    g_autoptr(Logistic) model = logistic_fit(features, labels, CLASSES, job, NULL);
+    g_autoptr(LogisticRegression) model = logistic_fit(features, labels, CLASSES, job, NULL);
     double residuals[FEATURES][CLASSES] = {{0}};
     for (size_t row = 0; row < ROWS; row++) {
         double probabilities[CLASSES];

@@ -1,6 +1,6 @@
 /* Secrets by their form and by their field's words. */
-#include "base/secrets.h"
-#include "base/secret_fields.h"
+#include "data/secrets.h"
+#include "data/secret_fields.h"
 #include "tests/support/test.h"
 
 TEST(addresses_cards_and_keys_are_taken_out_of_any_text)
@@ -57,7 +57,7 @@ TEST(secret_fields_are_known_in_many_languages)
                                          "Код из СМС",
                                          "Digit 1 of 6"};
     for (size_t i = 0; i < G_N_ELEMENTS(secret); i++)
-        assert_is(names_secret_field(secret[i]) ? secret[i] : "not known", secret[i]);
+        assert_is(is_secret_field(secret[i]) ? secret[i] : "not known", secret[i]);
     static const char *const harmless[] = {"Postal code",
                                            "Promo code",
                                            "Name on card",
@@ -69,5 +69,5 @@ TEST(secret_fields_are_known_in_many_languages)
                                            "Passenger",
                                            "Boarding pass number"};
     for (size_t i = 0; i < G_N_ELEMENTS(harmless); i++)
-        assert_is(names_secret_field(harmless[i]) ? "a secret" : harmless[i], harmless[i]);
+        assert_is(is_secret_field(harmless[i]) ? "a secret" : harmless[i], harmless[i]);
 }

@@ -1,4 +1,4 @@
-#include "learn/significance.h"
+#include "stats/significance.h"
 #include "tests/support/reference.h"
 
 #include <math.h>
@@ -10,12 +10,12 @@ static void assert_near(double found, double expected)
 
 TEST(tests_agree_with_scipy)
 {
-    Group groups[8] = {{0}};
+    DataSample groups[8] = {{0}};
     size_t count = 0;
     size_t cases = 0;
     for (const ReferenceLine *line = reference_read("significance.txt"); line->name; line++) {
         if (g_str_equal(line->name, "group")) {
-            groups[count++] = (Group){line->values, line->count};
+            groups[count++] = (DataSample){line->values, line->count};
             continue;
         }
         bool of_variance = g_str_equal(line->name, "anova");
@@ -33,8 +33,8 @@ TEST(tests_agree_with_scipy)
 
 TEST(scores_that_never_vary_give_no_false_p)
 {
-    Group ones = {(double[]){1, 1}, 2};
-    Anova same = anova_one_way((Group[]){ones, ones}, 2);
+    DataSample ones = {(double[]){1, 1}, 2};
+    Anova same = anova_one_way((DataSample[]){ones, ones}, 2);
     g_assert_true(isnan(same.p) && isnan(tukey_p(same, ones, ones)));
-    g_assert_cmpfloat(anova_one_way((Group[]){ones, {(double[]){0, 0}, 2}}, 2).p, ==, 0);
+    g_assert_cmpfloat(anova_one_way((DataSample[]){ones, {(double[]){0, 0}, 2}}, 2).p, ==, 0);
 }

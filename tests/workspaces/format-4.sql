@@ -5,7 +5,7 @@ CREATE TABLE settings (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO settings VALUES('merges.actions',900);
 INSERT INTO settings VALUES('merges.keyboard',900);
 INSERT INTO settings VALUES('revision',6);
-INSERT INTO settings VALUES('stamp',-2750697897654292093);
+INSERT INTO settings VALUES('stamp',9045793108359157474);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL,       -- absolute; an archive's member follows its archive's path
@@ -45,7 +45,7 @@ INSERT INTO sessions VALUES(2,'ann-two','ann','two',NULL,NULL,NULL,NULL,NULL,NUL
 INSERT INTO sessions VALUES(3,'bob-one','bob','one',NULL,NULL,NULL,NULL,NULL,NULL,16,16,0,0,0,0,0,1500.0);
 INSERT INTO sessions VALUES(4,'bob-two','bob','two',NULL,NULL,NULL,NULL,NULL,NULL,16,16,0,0,0,0,0,1500.0);
 INSERT INTO sessions VALUES(5,'visit','ann',NULL,'trips',NULL,NULL,'Plan a holiday',NULL,NULL,2,0,0,0,2,0,0,2400.0);
-CREATE TABLE parts (
+CREATE TABLE IF NOT EXISTS "session_files" (
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     file_id INTEGER NOT NULL REFERENCES files,
     ordinal INTEGER NOT NULL, -- which of the file's sessions this is
@@ -61,11 +61,11 @@ CREATE TABLE parts (
     x_min REAL, x_max REAL, y_min REAL, y_max REAL, idle_us INTEGER,  -- of the mouse
     PRIMARY KEY (session_id, file_id)
 ) WITHOUT ROWID;
-INSERT INTO parts VALUES(1,1,0,'3 annann-one',-1416408582142983174,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO parts VALUES(2,1,1,'3 annann-two',1886446024477757431,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO parts VALUES(3,1,2,'3 bobbob-one',-1416408582142983174,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO parts VALUES(4,1,3,'3 bobbob-two',1886446024477757431,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO parts VALUES(5,2,0,'3 annvisit',3816913394829833080,0,0,0,2,0,0,2400000,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(1,1,0,'3 annann-one',-1416408582142983174,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(2,1,1,'3 annann-two',1886446024477757431,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(3,1,2,'3 bobbob-one',-1416408582142983174,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(4,1,3,'3 bobbob-two',1886446024477757431,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(5,2,0,'3 annvisit',3816913394829833080,0,0,0,2,0,0,2400000,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE events (
     id INTEGER PRIMARY KEY,
     file_id INTEGER,
@@ -210,21 +210,21 @@ CREATE TABLE encodings (
     symbols BLOB NOT NULL,
     PRIMARY KEY (vocabulary_id, session_id)
 );
-CREATE TABLE cohorts (digest TEXT PRIMARY KEY) WITHOUT ROWID;
-INSERT INTO cohorts VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2');
-CREATE TABLE cohort_sessions (
-    cohort TEXT NOT NULL REFERENCES cohorts ON DELETE CASCADE,
+CREATE TABLE IF NOT EXISTS "dataset_versions" (digest TEXT PRIMARY KEY) WITHOUT ROWID;
+INSERT INTO dataset_versions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2');
+CREATE TABLE IF NOT EXISTS "dataset_sessions" (
+    cohort TEXT NOT NULL REFERENCES "dataset_versions" ON DELETE CASCADE,
     session_id INTEGER NOT NULL,
     PRIMARY KEY (cohort, session_id)
 ) WITHOUT ROWID;
-INSERT INTO cohort_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',1);
-INSERT INTO cohort_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',2);
-INSERT INTO cohort_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',3);
-INSERT INTO cohort_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',4);
+INSERT INTO dataset_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',1);
+INSERT INTO dataset_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',2);
+INSERT INTO dataset_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',3);
+INSERT INTO dataset_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',4);
 CREATE TABLE recognitions (
     id INTEGER PRIMARY KEY,
     options TEXT NOT NULL,    -- of `recognise`, all spelt out
-    cohort TEXT NOT NULL REFERENCES cohorts ON DELETE CASCADE,
+    cohort TEXT NOT NULL REFERENCES "dataset_versions" ON DELETE CASCADE,
     tasks BLOB NOT NULL,      -- each ends in NUL
     model BLOB,               -- fitted on every labelled session, if that was asked for
     model_selection TEXT,     -- digest of the sessions that its vocabulary is of
@@ -241,13 +241,13 @@ CREATE TABLE folds (
 );
 INSERT INTO folds VALUES(1,0,4,3.4999999115825630724e-05,X'');
 INSERT INTO folds VALUES(1,1,4,5.099999907542951405e-05,X'');
-CREATE TABLE findings (
+CREATE TABLE IF NOT EXISTS "completed_runs" (
     id INTEGER PRIMARY KEY,
     selection TEXT NOT NULL,  -- a cohort, or the digest of all the sessions for other commands
     command TEXT NOT NULL,
     UNIQUE (selection, command)
 );
-INSERT INTO findings VALUES(1,'1074bd0a31dfaae87e1c96888a19f6589ac77cc2','recognise --model linear --modality keyboard --window 8 --encoding bpe-300 --folds 5 --features activities,strokes,pauses');
+INSERT INTO completed_runs VALUES(1,'1074bd0a31dfaae87e1c96888a19f6589ac77cc2','recognise --model linear --modality keyboard --window 8 --encoding bpe-300 --folds 5 --features activities,strokes,pauses');
 CREATE TABLE predictions (
     recognition_id INTEGER NOT NULL REFERENCES recognitions ON DELETE CASCADE,
     session_id INTEGER NOT NULL,
@@ -268,7 +268,7 @@ INSERT INTO predictions VALUES(1,3,8,1,'one','one',0.81480634212493896484,X'2697
 INSERT INTO predictions VALUES(1,4,0,1,'two','two',0.81480634212493896484,X'67a33d3e2697503f');
 INSERT INTO predictions VALUES(1,4,8,1,'two','two',0.81480634212493896484,X'67a33d3e2697503f');
 CREATE TABLE prediction_scores (
-    cohort TEXT NOT NULL REFERENCES cohorts ON DELETE CASCADE,
+    cohort TEXT NOT NULL REFERENCES "dataset_versions" ON DELETE CASCADE,
     options TEXT NOT NULL,    -- of `predict`, but for the model
     fold INTEGER NOT NULL,
     model TEXT NOT NULL,
@@ -358,7 +358,7 @@ CREATE TABLE pages (
     elements TEXT NOT NULL,   -- in the page's order, a line each: role, tab, label
     chosen INTEGER,           -- the line of the one that was acted on, from 1
     PRIMARY KEY (session_id, action),
-    FOREIGN KEY (session_id, file_id) REFERENCES parts ON DELETE CASCADE
+    FOREIGN KEY (session_id, file_id) REFERENCES "session_files" ON DELETE CASCADE
 );
 CREATE TABLE manual_labels (
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
@@ -367,7 +367,7 @@ CREATE TABLE manual_labels (
 ) WITHOUT ROWID;
 INSERT INTO manual_labels VALUES(5,'phase');
 CREATE TABLE detached_labels (
-    identity TEXT NOT NULL,   -- of parts.identity
+    identity TEXT NOT NULL,   -- of session_files.identity
     start_us INTEGER,         -- where the labelled piece began; NULL for a whole session's label
     key TEXT NOT NULL,
     value TEXT
@@ -388,7 +388,7 @@ CREATE TABLE dropped_sessions (
     identity TEXT NOT NULL,
     participant TEXT NOT NULL,
     path TEXT,
-    ordinal INTEGER,          -- these three as in `parts`
+    ordinal INTEGER,          -- these three as in `session_files`
     digest INTEGER,
     start_us INTEGER,
     end_us INTEGER            -- set only for a piece of a split session: the rest may be imported
@@ -427,9 +427,9 @@ CREATE INDEX files_by_digest ON files (digest);
 CREATE INDEX sessions_by_name ON sessions (session);
 CREATE INDEX sessions_by_task ON sessions (task);
 CREATE INDEX sessions_by_namesake ON sessions (participant COLLATE NOCASE);
-CREATE INDEX parts_by_file ON parts (file_id, ordinal);
-CREATE TRIGGER file_emptied AFTER DELETE ON parts
-WHEN NOT EXISTS (SELECT 1 FROM parts WHERE file_id = old.file_id) BEGIN
+CREATE INDEX parts_by_file ON "session_files" (file_id, ordinal);
+CREATE TRIGGER file_emptied AFTER DELETE ON "session_files"
+WHEN NOT EXISTS (SELECT 1 FROM "session_files" WHERE file_id = old.file_id) BEGIN
     DELETE FROM files WHERE id = old.file_id;
 END;
 CREATE VIEW timeline AS
@@ -445,22 +445,22 @@ UNION ALL
 SELECT s.id, p.key, p.value
 FROM sessions AS s JOIN participant_attributes AS p USING (participant)
 WHERE NOT EXISTS (SELECT 1 FROM session_attributes WHERE session_id = s.id AND key = p.key);
-CREATE INDEX cohorts_by_session ON cohort_sessions (session_id);
-CREATE TRIGGER cohort_gains_events AFTER INSERT ON parts BEGIN
-    DELETE FROM cohorts WHERE digest IN (
-        SELECT cohort FROM cohort_sessions WHERE session_id = new.session_id);
+CREATE INDEX cohorts_by_session ON "dataset_sessions" (session_id);
+CREATE TRIGGER cohort_gains_events AFTER INSERT ON "session_files" BEGIN
+    DELETE FROM "dataset_versions" WHERE digest IN (
+        SELECT cohort FROM "dataset_sessions" WHERE session_id = new.session_id);
 END;
-CREATE TRIGGER cohort_loses_events AFTER DELETE ON parts BEGIN
-    DELETE FROM cohorts WHERE digest IN (
-        SELECT cohort FROM cohort_sessions WHERE session_id = old.session_id);
+CREATE TRIGGER cohort_loses_events AFTER DELETE ON "session_files" BEGIN
+    DELETE FROM "dataset_versions" WHERE digest IN (
+        SELECT cohort FROM "dataset_sessions" WHERE session_id = old.session_id);
 END;
 CREATE TRIGGER cohort_relabelled AFTER UPDATE OF task, participant, screen_width, screen_height ON sessions
 WHEN (old.task, old.participant, old.screen_width, old.screen_height)
      IS NOT (new.task, new.participant, new.screen_width, new.screen_height) BEGIN
-    DELETE FROM cohorts WHERE digest IN (SELECT cohort FROM cohort_sessions WHERE session_id = old.id);
+    DELETE FROM "dataset_versions" WHERE digest IN (SELECT cohort FROM "dataset_sessions" WHERE session_id = old.id);
 END;
-CREATE TRIGGER cohort_forgotten AFTER DELETE ON cohorts BEGIN
-    DELETE FROM findings WHERE selection = old.digest;
+CREATE TRIGGER cohort_forgotten AFTER DELETE ON "dataset_versions" BEGIN
+    DELETE FROM "completed_runs" WHERE selection = old.digest;
 END;
 CREATE INDEX embeddings_by_session ON embeddings (session_id);
 CREATE TRIGGER summary_made AFTER INSERT ON summaries BEGIN
@@ -477,16 +477,16 @@ CREATE TRIGGER intention_restated AFTER UPDATE OF intention ON sessions BEGIN
     SELECT session_id, new.intention FROM summaries
     WHERE session_id = new.id AND new.intention IS NOT NULL;
 END;
-CREATE INDEX parts_by_digest ON parts (digest, identity);
-CREATE INDEX split_parts ON parts (identity) WHERE idle_us IS NOT NULL;
+CREATE INDEX parts_by_digest ON "session_files" (digest, identity);
+CREATE INDEX split_parts ON session_files (identity) WHERE idle_us IS NOT NULL;
 CREATE VIEW stored_parts AS
 SELECT session_id, file_id, ordinal, p.digest,
        p.key_events + p.mouse_events + p.scrolls + p.actions + p.gaze_samples AS events,
        idle_us, identity, path, task, s.start_us AS session_start_us
-FROM parts AS p JOIN files AS f ON f.id = file_id JOIN sessions AS s ON s.id = session_id;
-CREATE TRIGGER part_adopted AFTER UPDATE OF file_id ON parts BEGIN
+FROM session_files AS p JOIN files AS f ON f.id = file_id JOIN sessions AS s ON s.id = session_id;
+CREATE TRIGGER part_adopted AFTER UPDATE OF file_id ON session_files BEGIN
     UPDATE pages SET file_id = new.file_id WHERE session_id = old.session_id AND file_id = old.file_id;
-    DELETE FROM files WHERE id = old.file_id AND NOT EXISTS (SELECT 1 FROM parts WHERE file_id = old.file_id);
+    DELETE FROM files WHERE id = old.file_id AND NOT EXISTS (SELECT 1 FROM session_files WHERE file_id = old.file_id);
 END;
 CREATE INDEX detached_labels_by_identity ON detached_labels (identity);
 CREATE INDEX dropped_by_identity ON dropped_sessions (identity);

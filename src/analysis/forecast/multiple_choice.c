@@ -1,0 +1,224 @@
+#include "analysis/forecast/multiple_choice.h"
+
+#include "nn/generation.h"
+
+#define LETTERS "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz"
+
+enum { PAST_LINES = 6, ANSWER_TOKENS = 2 };
+
+typedef struct {
+    GPtrArray *crossings;
+    SummaryCounts *authored;
+    Job *job;
+} Summarising;
+
+static bool take_summary(size_t index, const char *text, FinishReason finish, void *data,
+                         GError **error G_GNUC_UNUSED)
+{
+    const Summarising *summarising = data;
+    NextElementExample *point = summarising->crossings->pdata[index];
+    g_autofree char *summary = intention_parse(text);
+    if (*summary)
+        point->summary = g_steal_pointer(&summary);
+    else
+        summary_counts_add_unused(summarising->authored, finish);
+    job_advance(summarising->job, 1);
+    return true;
+}
+
+/* Of a past that takes several prompts, the latest part says most about what comes next. */
+bool next_elements_summarise(NextElementDataset *points, TextGenerator *generator,
+                             SummaryCounts *counts, Job *job, GError **error)
+{
+    if (!generator_load(generator, job, error))
+        return false;
+    g_autoptr(GPtrArray) crossings = g_ptr_array_new();
+    g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) traces = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < points->examples->len; i++) {
+        NextElementExample *point = &g_array_index(points->examples, NextElementExample, i);
+        g_autoptr(PromptTrace) account =
+            prompt_trace_by_rules(point->session, &point->history, generator->format);
+        if (generator->model && !language_model_covers(generator->model, account->details->str)) {
+            counts->unsupported_script++;
+            continue;
+        }
+        g_autoptr(GArray) parts =
+            generator_split_trace(generator, account, PROMPT_FOR_INTENTION, error);
+        if (!parts)
+            return false;
+        if (parts->len == 0)
+            continue;
+        g_ptr_array_add(crossings, point);
+        g_ptr_array_add(prompts, generator_prompt(generator, account,
+                                                  g_array_index(parts, LineRange, parts->len - 1),
+                                                  PROMPT_FOR_INTENTION, point->session->name));
+        g_ptr_array_add(traces, prompt_trace_source_text(account));
+    }
+    job_begin_stage(job, prompts->len, "summarising what went before");
+    return generator_run(generator,
+                         &(GenerationRequest){PROMPT_FOR_INTENTION, prompts, traces, NULL,
+                                              take_summary, &(Summarising){crossings, counts, job}},
+                         job, error);
+}
+
+/* The tokens of a question that shows the last `shown` lines of the account. */
+static GArray *encode_question(const LanguageModel *model, const NextElementExample *point,
+                               const PromptTrace *account, size_t shown)
+{
+    g_autoptr(GString) question = g_string_new(NULL);
+    g_string_printf(question, "Site: %s\n", account->site);
+    for (size_t i = account->lines->len - shown; i < account->lines->len; i++)
+        g_string_append_printf(question, "%s\n", g_array_index(account->lines, PromptLine, i).text);
+    if (point->summary)
+        g_string_append_printf(question, "The user's task: %s\n", point->summary);
+    g_string_append(question, "Next:\nA none of the above\n");
+    for (size_t i = 0; i < point->candidates->len; i++) {
+        const CandidateElement *candidate = &g_array_index(point->candidates, CandidateElement, i);
+        g_string_append_printf(question, "%c %s%s%s\n", LETTERS[i + 1],
+                               text_excerpt(candidate->role).text, *candidate->label ? " " : "",
+                               text_excerpt(candidate->label).text);
+    }
+    return language_model_encode(model, g_string_append(question, "Answer:\n")->str);
+}
+
+/* Leaves out the earliest actions while the question is too long for the model. NULL if it is too
+ * long even without any. */
+static GArray *question_of(const LanguageModel *model, const NextElementExample *point,
+                           ActionWording wording, GError **error)
+{
+    g_autoptr(PromptTrace) account =
+        prompt_trace_by_rules(point->session, &point->history, (PromptFormat){wording, false});
+    for (size_t shown = MIN(account->lines->len, PAST_LINES);; shown--) {
+        g_autoptr(GArray) ids = encode_question(model, point, account, shown);
+        if (ids->len + ANSWER_TOKENS <= model->net->config.max_positions)
+            return g_steal_pointer(&ids);
+        if (shown == 0) {
+            fail(error,
+                 "the model takes %zu tokens at once, and a question has %u\n  choose fewer "
+                 "--candidates",
+                 model->net->config.max_positions, ids->len);
+            return NULL;
+        }
+    }
+}
+
+/* The token that a word ends with in the middle of a text. */
+static uint32_t last_token(const LanguageModel *model, const char *word)
+{
+    g_autoptr(GArray) ids = g_array_append_vals(token_ids_new(), &model->eos_token, 1);
+    tokenizer_encode(model->tokenizer, word, ids);
+    return g_array_index(ids, uint32_t, ids->len - 1);
+}
+
+static uint32_t letter_token(const LanguageModel *model, size_t candidate)
+{
+    return last_token(model,
+                      (char[]){LETTERS[candidate == NO_CANDIDATE ? 0 : candidate + 1], '\0'});
+}
+
+bool multiple_choice_example(const LanguageModel *model, const NextElementExample *point,
+                             ActionWording wording, FinetuneExample *exercise, GError **error)
+{
+    GArray *ids = question_of(model, point, wording, error);
+    if (!ids)
+        return false;
+    const uint32_t answer[] = {letter_token(model, point->truth),
+                               last_token(model, operation_names[operation_of(point->next)])};
+    *exercise = (FinetuneExample){ids, ids->len,
+                                  g_memdup2((const float[]){1, 1}, ANSWER_TOKENS * sizeof(float))};
+    g_array_append_vals(ids, answer, ANSWER_TOKENS);
+    return true;
+}
+
+typedef struct {
+    const NextElementDataset *crossroads;
+    ChoiceScores *verdicts;
+    bool *lettered; /* for each: its first token has been chosen */
+    uint32_t none, letters[MAX_CANDIDATES], operations[UI_OPERATION_COUNT];
+    Job *job;
+} Answering;
+
+/* "None" is never a right forecast, so the best of the others is taken however unlikely it is. */
+static uint32_t choose(size_t index, size_t draft G_GNUC_UNUSED, const float *logits, void *data)
+{
+    const Answering *answering = data;
+    ChoiceScores *verdict = &answering->verdicts[index];
+    if (answering->lettered[index]) {
+        for (UiOperation operation = 0; operation < UI_OPERATION_COUNT; operation++)
+            if (logits[answering->operations[operation]] >
+                logits[answering->operations[verdict->operation]])
+                verdict->operation = operation;
+        return NO_TOKEN;
+    }
+    answering->lettered[index] = true;
+    size_t count =
+        g_array_index(answering->crossroads->examples, NextElementExample, index).candidates->len;
+    float own[MAX_CANDIDATES + 1];
+    for (size_t i = 0; i <= count; i++)
+        own[i] = logits[i < count ? answering->letters[i] : answering->none];
+    uint32_t likeliest = logits_argmax(own, count + 1);
+    float sum = 0;
+    for (size_t i = 0; i <= count; i++)
+        sum += expf(own[i] - own[likeliest]);
+    for (size_t i = 0; i < count; i++)
+        verdict->probabilities[i] = expf(own[i] - own[likeliest]) / sum;
+    verdict->best = count ? logits_argmax(own, count) : NO_CANDIDATE;
+    return likeliest < count ? answering->letters[likeliest] : answering->none;
+}
+
+static bool finish(size_t index G_GNUC_UNUSED, void *data, GError **error G_GNUC_UNUSED)
+{
+    job_advance(((const Answering *)data)->job, 1);
+    return true;
+}
+
+/* To a model without their script the candidates all read alike, so its choice would be chance. */
+static void defer_to_ranking(const LanguageModel *model, const GArray *candidates,
+                             ChoiceScores *verdict)
+{
+    g_autoptr(GString) labels = g_string_new(NULL);
+    for (size_t i = 0; i < candidates->len; i++)
+        g_string_append(labels,
+                        text_excerpt(g_array_index(candidates, CandidateElement, i).label).text);
+    if (language_model_covers(model, labels->str))
+        return;
+    *verdict = (ChoiceScores){.operation = g_array_index(candidates, CandidateElement, 0).operation,
+                              .is_by_ranking = true};
+    for (size_t i = 0; i < candidates->len; i++)
+        verdict->probabilities[i] = NAN;
+}
+
+ChoiceScores *multiple_choice_answer(const LanguageModel *model, const NextElementDataset *points,
+                                     ActionWording wording, Job *job, GError **error)
+{
+    size_t count = points->examples->len;
+    g_autoptr(GPtrArray) questions = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < count; i++) {
+        GArray *question = question_of(
+            model, &g_array_index(points->examples, NextElementExample, i), wording, error);
+        if (!question)
+            return NULL;
+        g_ptr_array_add(questions, question);
+    }
+    g_autofree ChoiceScores *verdicts = g_new0(ChoiceScores, count + 1);
+    g_autofree bool *lettered = g_new0(bool, count + 1);
+    Answering answering = {.crossroads = points,
+                           .verdicts = verdicts,
+                           .lettered = lettered,
+                           .none = letter_token(model, NO_CANDIDATE),
+                           .job = job};
+    for (size_t i = 0; i < MAX_CANDIDATES; i++)
+        answering.letters[i] = letter_token(model, i);
+    for (UiOperation operation = 0; operation < UI_OPERATION_COUNT; operation++)
+        answering.operations[operation] = last_token(model, operation_names[operation]);
+    job_begin_stage(job, count, "choosing");
+    if (!generation_run(model->net, model->adapter,
+                        &(GenerationBatch){questions, 1, ANSWER_TOKENS, choose, finish, &answering},
+                        job, error))
+        return NULL;
+    for (size_t i = 0; i < count; i++)
+        defer_to_ranking(model, g_array_index(points->examples, NextElementExample, i).candidates,
+                         &verdicts[i]);
+    return g_steal_pointer(&verdicts);
+}

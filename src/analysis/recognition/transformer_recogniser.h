@@ -1,0 +1,43 @@
+/* Tells the task from one window with the Transformer classifier, which reads it as activities or
+ * as an autoencoder's codes. A fitted one holds only numbers, and belongs to no device. */
+#pragma once
+
+#include "lexicon/vocabulary.h"
+#include "nn/sequence_classifier.h"
+
+typedef struct {
+    TransformerConfig shape;
+    TrainConfig training;
+    size_t autoencoder_depth; /* 0 for none */
+    size_t autoencoder_epochs;
+} TransformerRecogniserConfig;
+
+typedef struct TransformerRecogniser TransformerRecogniser;
+
+typedef struct {
+    const Vocabulary *vocabulary; /* must outlive the recogniser */
+    const Sequences *windows;     /* of atoms */
+    const uint32_t *tasks;
+    size_t window, task_count;
+    LossCallback on_autoencoder_loss, on_classifier_loss;
+} RecogniserTrainingData;
+
+TransformerRecogniser *transformer_recogniser_fit(Device *device,
+                                                  const TransformerRecogniserConfig *config,
+                                                  const RecogniserTrainingData *data,
+                                                  const Job *job, GError **error);
+void transformer_recogniser_free(TransformerRecogniser *recogniser);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(TransformerRecogniser, transformer_recogniser_free)
+
+/* Fills in a row of each task's probability for each window of atoms. */
+bool transformer_recogniser_predict_proba(const TransformerRecogniser *recogniser, Device *device,
+                                          const Sequences *windows, float *probabilities,
+                                          const Job *job, GError **error);
+
+/* The floating-point operations of guessing. */
+double transformer_recogniser_flops(const TransformerRecogniser *recogniser, size_t windows);
+
+/* For saving: floating fields (see serialize.h), and back. NULL if they are damaged. */
+GVariant *transformer_recogniser_pack(const TransformerRecogniser *recogniser);
+TransformerRecogniser *transformer_recogniser_unpack(GVariant *fields, const Vocabulary *vocabulary,
+                                                     size_t window, size_t task_count);

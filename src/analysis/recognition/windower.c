@@ -1,0 +1,70 @@
+#include "analysis/recognition/windower.h"
+
+struct Windower {
+    const Study *study;
+    WindowConfig config;
+    Symbol *renumbered; /* by the corpus's symbol */
+    EventKind *kinds;   /* by the new one */
+    Symbol *atoms;      /* room for a window's */
+    GArray *traits;
+};
+
+Windower *windower_new(const Study *study, WindowConfig config)
+{
+    const StringTable *own = config.corpus->atoms;
+    Windower *windower = g_new(Windower, 1);
+    *windower = (Windower){study,
+                           config,
+                           g_new(Symbol, own->count + 1),
+                           atom_kinds(config.atoms, config.corpus->modality),
+                           g_new(Symbol, config.window),
+                           g_array_new(false, false, sizeof(WindowFeature))};
+    for (size_t i = 0; i < own->count; i++)
+        windower->renumbered[i] = string_table_find(config.atoms, own->items[i]);
+    return windower;
+}
+
+void windower_free(Windower *windower)
+{
+    g_free(windower->renumbered);
+    g_free(windower->kinds);
+    g_free(windower->atoms);
+    g_array_unref(windower->traits);
+    g_free(windower);
+}
+
+bool windower_add(Windower *windower, size_t sequence, WindowSet *windows, GError **error)
+{
+    const Study *study = windower->study;
+    WindowConfig config = windower->config;
+    const Corpus *corpus = config.corpus;
+    const Session *session = corpus->sessions->pdata[sequence];
+    size_t count = corpus_window_count(corpus, sequence, config.window);
+    bool reads =
+        count > 0 && (config.features &
+                      (isnan(session->duration_ms) ? MOUSE_FEATURE_GROUPS : EVENT_FEATURE_GROUPS));
+    ScreenBounds screen = reads ? study_screen(study, session) : (ScreenBounds){0};
+    g_autoptr(Timeline) timeline = reads ? session_timeline(study->workspace, session) : NULL;
+    g_autoptr(AtomSequence) spelling =
+        reads ? atoms_from_events(timeline, corpus->modality, screen) : NULL;
+    if (!workspace_check(study->workspace, error))
+        return false;
+    if (spelling && spelling->count + 1 != sequence_length(corpus->sequences, sequence))
+        return study_fail_corrupt(study, "the cache of atoms", error);
+    for (size_t w = 0; w < count; w++) {
+        const Symbol *own = sequence_at(corpus->sequences, sequence) + w * config.window;
+        size_t length = 0;
+        for (size_t i = 0; i < config.window; i++) {
+            windower->atoms[length] = windower->renumbered[own[i]];
+            length += windower->atoms[length] != NO_STRING;
+        }
+        g_array_set_size(windower->traits, 0);
+        if (config.features & FEATURE_BIT(FEATURES_STROKES))
+            extract_stroke_features(windower->atoms, length, windower->kinds, windower->traits);
+        if (spelling)
+            extract_event_features(timeline, spelling, w * config.window, config.window, screen,
+                                   config.features, windower->traits);
+        windows_add(windows, windower->atoms, length, windower->traits);
+    }
+    return job_check(study->job, error);
+}

@@ -1,0 +1,233 @@
+#include "analysis/vocabulary/lexicon.h"
+
+#include "analysis/vocabulary/corpus.h"
+#include "data/privacy.h"
+#include "lexicon/bpe.h"
+#include "lexicon/describe.h"
+
+static Lexicon *lexicon_new(const Study *study, Modality modality, size_t limit)
+{
+    Lexicon *lexicon = g_new(Lexicon, 1);
+    *lexicon = (Lexicon){.modality = modality,
+                         .limit = limit,
+                         .atoms = string_table_new(),
+                         .participants = g_new0(uint32_t, limit + 1),
+                         .sessions = g_ptr_array_new(),
+                         .privacy = privacy_pattern()};
+    g_autoptr(StringTable) people = string_table_new();
+    for (size_t i = 0; i < study->selection->count; i++) {
+        Session *session = &study->selection->sessions[i];
+        if (session_has_modality(session, modality)) {
+            g_ptr_array_add(lexicon->sessions, session);
+            string_table_add(people, session->participant);
+        }
+    }
+    lexicon->participant_count = people->count;
+    return lexicon;
+}
+
+void lexicon_free(Lexicon *lexicon)
+{
+    string_table_free(lexicon->atoms);
+    g_clear_pointer(&lexicon->vocabulary, vocabulary_free);
+    g_free(lexicon->participants);
+    g_clear_pointer(&lexicon->encoded, sequences_free);
+    g_ptr_array_unref(lexicon->sessions);
+    pattern_free(lexicon->privacy);
+    g_free(lexicon);
+}
+
+/* How often each symbol was merged, inside others too, in the encoded sessions that are `chosen`
+ * (an array of their indices, as size_t). `counts` has room for every symbol. */
+static void lexicon_count(const Lexicon *lexicon, const GArray *chosen, uint64_t *counts)
+{
+    memset(counts, 0, vocabulary_size(lexicon->vocabulary) * sizeof *counts);
+    for (size_t i = 0; i < chosen->len; i++) {
+        size_t index = g_array_index(chosen, size_t, i);
+        const Symbol *end = sequence_at(lexicon->encoded, index + 1);
+        for (const Symbol *symbol = sequence_at(lexicon->encoded, index); symbol < end; symbol++)
+            counts[*symbol]++;
+    }
+    vocabulary_count_parts(lexicon->vocabulary, counts);
+}
+
+GPtrArray *lexicon_group(const Study *study, const Lexicon *lexicon, const char *const *values,
+                         StringTable *groups)
+{
+    g_autofree const char **own = g_new(const char *, lexicon->sessions->len + 1);
+    for (size_t i = 0; i < lexicon->sessions->len; i++) {
+        own[i] = values[(const Session *)lexicon->sessions->pdata[i] - study->selection->sessions];
+        if (own[i])
+            string_table_add(groups, own[i]);
+    }
+    g_free(string_table_sort(groups));
+    GPtrArray *members = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
+    for (size_t i = 0; i < groups->count; i++)
+        g_ptr_array_add(members, g_array_new(false, false, sizeof(size_t)));
+    for (size_t i = 0; i < lexicon->sessions->len; i++)
+        if (own[i])
+            g_array_append_val(members->pdata[string_table_find(groups, own[i])], i);
+    return members;
+}
+
+static void count_participants(const Study *study, Lexicon *lexicon)
+{
+    const Vocabulary *vocabulary = lexicon->vocabulary;
+    g_autofree const char **names =
+        selection_values(study->selection, study->workspace, "participant");
+    g_autoptr(StringTable) people = string_table_new();
+    g_autoptr(GPtrArray) members = lexicon_group(study, lexicon, names, people);
+    g_autofree uint64_t *counts = g_new(uint64_t, vocabulary_size(vocabulary));
+    for (size_t p = 0; p < members->len; p++) {
+        lexicon_count(lexicon, members->pdata[p], counts);
+        for (size_t i = 0; i < vocabulary->merge_count; i++)
+            lexicon->participants[i] += counts[vocabulary->atom_count + i] > 0;
+    }
+}
+
+static bool store(const Study *study, Lexicon *lexicon, GError **error)
+{
+    Workspace *workspace = study->workspace;
+    if (!workspace_begin(workspace, WRITE_DERIVED, error))
+        return false;
+    const Vocabulary *vocabulary = lexicon->vocabulary;
+    g_autoptr(GBytes) names = string_table_pack(lexicon->atoms);
+    Values row = VALUES(value_text(modality_name(lexicon->modality)),
+                        value_text(study->selection->digest), value_count(lexicon->limit),
+                        value_text(study->selection->condition), value_bytes(names));
+    query_run(workspace, "vocabulary.make_room", row);
+    lexicon->id = query_number(workspace, "vocabulary.add", row);
+    for (size_t i = 0; i < vocabulary->merge_count; i++) {
+        Symbol symbol = (Symbol)(vocabulary->atom_count + i);
+        Merge merge = vocabulary->merges[i];
+        g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+        query_run(workspace, "activity.add",
+                  VALUES(value_int(lexicon->id), value_count(i + 1), value_int(merge.left),
+                         value_int(merge.right), value_count(merge.count),
+                         value_int(lexicon->participants[i]),
+                         value_int(vocabulary->lengths[symbol]), value_text(activity.description)));
+    }
+    for (size_t i = 0; i < lexicon->sessions->len; i++) {
+        size_t length = sequence_length(lexicon->encoded, i);
+        g_autoptr(GBytes) symbols = symbols_pack(sequence_at(lexicon->encoded, i), length);
+        query_run(workspace, "encoding.add",
+                  VALUES(value_int(lexicon->id),
+                         value_int(((const Session *)lexicon->sessions->pdata[i])->id),
+                         value_count(length), value_bytes(symbols)));
+    }
+    return workspace_commit(workspace, error);
+}
+
+Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, double *seconds,
+                       GError **error)
+{
+    if (!corpus_prepare(study, modality, error))
+        return NULL;
+    job_begin_stage(study->job, 0, "learning the %s vocabulary", modality_name(modality));
+    g_autoptr(Lexicon) lexicon = lexicon_new(study, modality, limit);
+    double started = clock_seconds();
+    g_autoptr(Corpus) corpus = corpus_load(study, modality, error);
+    if (!corpus)
+        return NULL;
+    lexicon->encoded = g_steal_pointer(&corpus->sequences);
+    lexicon->vocabulary =
+        bpe_learn(lexicon->encoded, corpus->atoms->count, limit, study->job, error);
+    if (!lexicon->vocabulary)
+        return NULL;
+    *seconds = clock_seconds() - started;
+    for (size_t i = 0; i < corpus->atoms->count; i++)
+        string_table_add(lexicon->atoms, corpus->atoms->items[i]);
+    count_participants(study, lexicon);
+    return store(study, lexicon, error) ? g_steal_pointer(&lexicon) : NULL;
+}
+
+Lexicon *lexicon_get(const Study *study, Modality modality, size_t limit, GError **error)
+{
+    g_auto(Query) found =
+        query_start(study->workspace, "vocabulary.find",
+                    VALUES(value_text(modality_name(modality)),
+                           value_text(study->selection->digest), value_count(limit)));
+    if (!query_next(&found))
+        return lexicon_learn(study, modality, limit, &(double){0}, error);
+    g_autoptr(Lexicon) lexicon = lexicon_new(study, modality, limit);
+    lexicon->id = query_int(&found, 0);
+    g_array_unref(string_table_unpack(query_value(&found, 1), lexicon->atoms));
+    lexicon->vocabulary = vocabulary_new(lexicon->atoms->count, limit);
+    g_auto(Query) query =
+        query_start(study->workspace, "activities.get", VALUES(value_int(lexicon->id)));
+    for (size_t i = 0; query_next(&query); i++) {
+        if (vocabulary_add(lexicon->vocabulary,
+                           (Merge){(Symbol)query_int(&query, 0), (Symbol)query_int(&query, 1),
+                                   (uint64_t)query_int(&query, 2)}) == NO_SYMBOL) {
+            study_fail_corrupt(study, "the vocabulary", error);
+            return NULL;
+        }
+        lexicon->participants[i] = (uint32_t)query_int(&query, 3);
+    }
+    return g_steal_pointer(&lexicon);
+}
+
+bool lexicon_read_encoding(const Study *study, Lexicon *lexicon, GError **error)
+{
+    if (lexicon->encoded)
+        return true;
+    lexicon->encoded = sequences_new(0);
+    g_auto(Query) query =
+        query_start(study->workspace, "encodings.get", VALUES(value_int(lexicon->id)));
+    while (query_next(&query)) {
+        size_t length = (size_t)query_int(&query, 0);
+        Value symbols = query_value(&query, 1);
+        if (length > symbols.size || !symbols_unpack(symbols.blob, symbols.size, length,
+                                                     vocabulary_size(lexicon->vocabulary),
+                                                     sequences_add(lexicon->encoded, length)))
+            return study_fail_corrupt(study, "the vocabulary", error);
+    }
+    return lexicon->encoded->count == lexicon->sessions->len ||
+           study_fail_corrupt(study, "the vocabulary", error);
+}
+
+Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol)
+{
+    const Vocabulary *vocabulary = lexicon->vocabulary;
+    size_t length = vocabulary->lengths[symbol];
+    g_autofree Symbol *symbols = vocabulary_expand(vocabulary, symbol);
+    g_autofree Atom *atoms = g_new(Atom, length);
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < length; i++) {
+        const char *name = lexicon->atoms->items[symbols[i]];
+        atoms[i] = i > 0 && symbols[i] == symbols[i - 1] ? atoms[i - 1]
+                                                         : atom_parse(name, lexicon->modality);
+        text_append_item(names, " ", name);
+    }
+    Activity activity = {.atoms = g_string_free(names, false),
+                         .abbreviated = abbreviate_atoms(atoms, length),
+                         .description = describe_atoms(atoms, length)};
+    g_autofree char *typed = printable_keys(atoms, length);
+    activity.has_printable_keys = *typed != '\0';
+    if (vocabulary_merge(vocabulary, symbol)) {
+        size_t index = symbol - vocabulary->atom_count;
+        activity.id = small_printf("%c%zu", *modality_name(lexicon->modality), index + 1);
+        activity.secret =
+            privacy_typing_is_secret(lexicon->privacy, typed, lexicon->participants[index]);
+    }
+    return activity;
+}
+
+void activity_clear(Activity *activity)
+{
+    g_free(activity->atoms);
+    g_free(activity->abbreviated);
+    g_free(activity->description);
+}
+
+bool activity_id_parse(const char *id, Modality *modality, size_t *rank)
+{
+    for (*modality = 0;
+         *modality < MODALITIES && g_ascii_tolower(*id) != *modality_name(*modality);)
+        ++*modality;
+    guint64 number = 0;
+    bool valid =
+        g_ascii_string_to_unsigned(id + (*modality < MODALITIES), 10, 1, MAX_MERGES, &number, NULL);
+    *rank = number;
+    return valid;
+}

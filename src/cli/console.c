@@ -1,0 +1,231 @@
+#include "cli/console.h"
+
+#include "cli/progress_bar.h"
+#include "render/csv_json.h"
+#include "render/text_output.h"
+
+#include <errno.h>
+#include <langinfo.h>
+#include <poll.h>
+#include <signal.h>
+#include <sys/eventfd.h>
+#include <sys/ioctl.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+enum { PROGRESS_DELAY_MS = 300, TICK_MS = 100 };
+
+struct Console {
+    GMutex mutex;          /* held while writing, and guards `showing` */
+    bool progress_visible; /* a progress line is on the terminal */
+};
+
+/* A thread beside one command, which shows its progress and takes its Ctrl-C. */
+typedef struct {
+    Console *console;
+    Job *job;
+    int finished; /* an eventfd */
+} JobWatcher;
+
+Console *console_new(void)
+{
+    Console *console = g_new0(Console, 1);
+    g_mutex_init(&console->mutex);
+    return console;
+}
+
+void console_free(Console *console)
+{
+    g_mutex_clear(&console->mutex);
+    g_free(console);
+}
+
+static bool is_ansi_terminal(int descriptor)
+{
+    return isatty(descriptor) && g_getenv("TERM") && !g_str_equal(g_getenv("TERM"), "dumb");
+}
+
+TerminalCaps terminal_caps(void)
+{
+    const char *no_colour = g_getenv("NO_COLOR");
+    return (TerminalCaps){.colour = !no_colour || !*no_colour,
+                          .ascii = !g_str_equal(nl_langinfo(CODESET), "UTF-8")};
+}
+
+/* 0 if it is no terminal. */
+static int terminal_width(int descriptor)
+{
+    struct winsize size = {0};
+    return ioctl(descriptor, TIOCGWINSZ, &size) == 0 ? size.ws_col : 0;
+}
+
+static void clear_progress(Console *console)
+{
+    if (console->progress_visible)
+        (void)fputs("\r\033[K", stderr);
+    console->progress_visible = false;
+}
+
+static void show_progress(Console *console, Job *job)
+{
+    JobProgress progress = job_progress(job);
+    g_autoptr(Canvas) canvas = canvas_new(MAX(terminal_width(STDERR_FILENO), 20) - 1);
+    g_autoptr(GString) line = g_string_new(NULL);
+    progress_bar_draw(canvas, 0, 0, canvas->width, &progress);
+    canvas_append_row(canvas, 0, terminal_caps(), line);
+    g_mutex_lock(&console->mutex);
+    (void)fprintf(stderr, "\r%s\033[K", g_strchomp(line->str));
+    console->progress_visible = true;
+    g_mutex_unlock(&console->mutex);
+}
+
+static void print_message(const char *opening, const char *message)
+{
+    g_autofree char *printable = text_printable(message, true);
+    (void)fprintf(stderr, "%s%s\n", opening, printable);
+}
+
+/* Of what a command publishes while it runs, only the notes are printed. */
+static void print_partial_notes(Console *console, Job *job)
+{
+    g_autoptr(Result) partial = job_take_partial_result(job);
+    g_mutex_lock(&console->mutex);
+    for (size_t i = 0; partial && i < partial->notes->len; i++) {
+        clear_progress(console);
+        print_message("", partial->notes->pdata[i]);
+    }
+    g_mutex_unlock(&console->mutex);
+}
+
+int sigint_fd_open(void)
+{
+    sigset_t interrupt;
+    sigemptyset(&interrupt);
+    sigaddset(&interrupt, SIGINT);
+    return signalfd(-1, &interrupt, SFD_CLOEXEC);
+}
+
+static void *watch_job(void *data)
+{
+    JobWatcher *watch = data;
+    struct pollfd events[] = {{watch->finished, POLLIN, 0}, {sigint_fd_open(), POLLIN, 0}};
+    bool visible = is_ansi_terminal(STDERR_FILENO);
+    for (int wait = PROGRESS_DELAY_MS; poll(events, 2, wait) < 0 || !events[0].revents;
+         wait = TICK_MS) {
+        struct signalfd_siginfo signal;
+        if (events[1].revents && read(events[1].fd, &signal, sizeof signal) > 0) {
+            if (job_cancelled(watch->job)) /* the second time: it may be waiting for input */
+                _exit(EXIT_INTERRUPTED);
+            job_cancel(watch->job);
+        }
+        print_partial_notes(watch->console, watch->job);
+        if (visible && *job_progress(watch->job).stage)
+            show_progress(watch->console, watch->job);
+    }
+    print_partial_notes(watch->console, watch->job);
+    close(events[1].fd);
+    return NULL;
+}
+
+int console_print_error(const GError *error)
+{
+    print_message("actlex: ", error->message);
+    return error_is(error, ERROR_USAGE)       ? EXIT_USAGE
+           : error_is(error, ERROR_CANCELLED) ? EXIT_INTERRUPTED
+                                              : EXIT_FAILURE;
+}
+
+static void print_tables(const Invocation *invocation, const Result *result)
+{
+    const Table *table = result_table(result, 0);
+    bool terminal = isatty(STDOUT_FILENO);
+    if (table && invocation_value(invocation, "json")) {
+        json_write_table(table, stdout, terminal);
+    } else if (table && invocation_value(invocation, "csv")) {
+        csv_write_table(table, stdout, terminal);
+    } else if (result->text || (table && (table->row_count > 0 ||
+                                          result->notes->len + result->problems->len == 0))) {
+        TerminalCaps caps = terminal ? terminal_caps() : (TerminalCaps){0};
+        caps.colour = caps.colour && is_ansi_terminal(STDOUT_FILENO);
+        text_output_print(result, stdout,
+                          result->text && !terminal ? 100 : terminal_width(STDOUT_FILENO), caps);
+    }
+}
+
+/* Where a screen would scroll to some rows, a printout has only those. */
+static Result *highlighted_rows_only(const Result *result)
+{
+    Result *part = result_new();
+    g_autoptr(GArray) rows = g_array_new(false, false, sizeof(size_t));
+    for (size_t row = result->highlight_row; row < result->highlight_row + result->highlight_count;
+         row++)
+        g_array_append_val(rows, row);
+    g_ptr_array_add(part->tables, table_copy(result_table(result, 0), rows));
+    return part;
+}
+
+bool console_print_result(const Invocation *invocation, const Result *result, void *data,
+                          GError **error)
+{
+    Console *console = data;
+    g_mutex_lock(&console->mutex);
+    clear_progress(console);
+    g_autoptr(Result) part = result->highlight_count ? highlighted_rows_only(result) : NULL;
+    print_tables(invocation, part ? part : result);
+    int problem = fflush(stdout) != 0 || ferror(stdout) ? errno : 0;
+    for (size_t i = 0; i < result->notes->len; i++)
+        print_message("", result->notes->pdata[i]);
+    for (size_t i = 0; i < result->problems->len; i++)
+        print_message("actlex: ", result->problems->pdata[i]);
+    g_mutex_unlock(&console->mutex);
+    return problem == 0 || fail(error, "cannot write the output: %s", g_strerror(problem));
+}
+
+/* Whether the user answers yes. Ctrl-C and the end of the input mean no. */
+static bool confirm(const char *question)
+{
+    g_autofree char *printable = text_printable(question, true);
+    (void)fprintf(stderr, "%s [y/N] ", printable);
+    struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {sigint_fd_open(), POLLIN, 0}};
+    while (poll(events, 2, -1) < 0 && errno == EINTR)
+        continue;
+    char answer[256] = "";
+    if (events[1].revents)
+        (void)!read(events[1].fd, &(struct signalfd_siginfo){0}, sizeof(struct signalfd_siginfo));
+    else
+        (void)!read(STDIN_FILENO, answer, sizeof answer - 1);
+    close(events[1].fd);
+    if (!strchr(answer, '\n'))
+        (void)fputc('\n', stderr);
+    return word_in_list(g_strstrip(answer), "y Y yes Yes YES");
+}
+
+int console_run(Console *console, Interpreter *interpreter, Invocation *invocation)
+{
+    g_autoptr(Job) job = job_new();
+    JobWatcher watch = {console, job, eventfd(0, EFD_CLOEXEC)};
+    /* The prompt takes Ctrl-C itself, and watches each of its commands. */
+    GThread *watcher =
+        invocation->command == &repl_command ? NULL : g_thread_new("watcher", watch_job, &watch);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Result) result = interpreter_run(interpreter, invocation, job, &error);
+    eventfd_write(watch.finished, 1);
+    if (watcher)
+        g_thread_join(watcher);
+    close(watch.finished);
+    clear_progress(console);
+    if (error_is(error, ERROR_UNCONFIRMED)) {
+        if (!confirm(error->message)) {
+            print_message("", "nothing was changed");
+            return EXIT_FAILURE;
+        }
+        invocation_set(invocation, "yes", "");
+        return console_run(console, interpreter, invocation);
+    }
+    if (!result || !console_print_result(invocation, result, console, &error))
+        return console_print_error(error);
+    if (result->problems->len > 0)
+        return EXIT_FAILURE;
+    interpreter_add_history(interpreter, invocation);
+    return EXIT_SUCCESS;
+}

@@ -1,0 +1,118 @@
+#include "cli/interpreter.h"
+
+#include "commands/handler.h"
+
+enum { MAX_ATTEMPTS = 10, PAUSE_US = 30000 }; /* the pause grows, to outlast a run of changes */
+
+Interpreter *interpreter_new(const Invocation *launch, Frontend frontend, ObjectCache *cache)
+{
+    Interpreter *interpreter = g_new(Interpreter, 1);
+    *interpreter = (Interpreter){.defaults = invocation_new(NULL),
+                                 .frontend = frontend,
+                                 .cache = cache ? object_cache_ref(cache) : object_cache_new(),
+                                 .history = g_ptr_array_new_with_free_func(g_free)};
+    invocation_inherit(interpreter->defaults, launch);
+    return interpreter;
+}
+
+void interpreter_free(Interpreter *interpreter)
+{
+    invocation_free(interpreter->defaults);
+    g_ptr_array_unref(interpreter->history);
+    g_clear_pointer(&interpreter->workspace, workspace_close);
+    g_free(interpreter->workspace_path);
+    object_cache_unref(interpreter->cache);
+    g_free(interpreter);
+}
+
+const char *interpreter_workspace_path(const Interpreter *interpreter, const Invocation *invocation)
+{
+    const char *path = invocation_value(invocation, "workspace");
+    path = path ? path : invocation_value(interpreter->defaults, "workspace");
+    return path ? path : DEFAULT_WORKSPACE;
+}
+
+Workspace *interpreter_open_workspace(Interpreter *interpreter, const char *path,
+                                      WorkspaceAccess access, Job *job, GError **error)
+{
+    if (interpreter->workspace && g_str_equal(interpreter->workspace_path, path) &&
+        !workspace_is_outdated(interpreter->workspace))
+        return interpreter->workspace;
+    g_clear_pointer(&interpreter->workspace, workspace_close);
+    g_free(interpreter->workspace_path);
+    interpreter->workspace_path = g_strdup(path);
+    interpreter->workspace = workspace_open(path, access, job, error);
+    return interpreter->workspace;
+}
+
+static Result *run_once(Interpreter *interpreter, const Invocation *invocation, Job *job,
+                        GError **error)
+{
+    CommandContext context = {.interpreter = interpreter,
+                              .invocation = invocation,
+                              .study = {.job = job, .cache = interpreter->cache}};
+    g_autoptr(Result) result = command_execute(&context, error);
+    /* A failure of the workspace is the cause of whatever the handler made of it. */
+    GError *cause = NULL;
+    if (context.study.workspace && !workspace_leave(context.study.workspace, &cause)) {
+        g_clear_error(error);
+        g_propagate_error(error, cause);
+        return NULL;
+    }
+    return g_steal_pointer(&result);
+}
+
+/* What was finished before the card failed is stored, so another attempt goes on from there. */
+static bool fall_back_to_cpu(Interpreter *interpreter, Job *job, GError **problem)
+{
+    object_cache_evict(interpreter->cache, CACHE_ENCODER);
+    object_cache_evict(interpreter->cache, CACHE_SEARCH);
+    if (job_device(job) != DEVICE_AUTO)
+        return error_hint(problem, "finished work is kept, and --device cpu goes on from there");
+    job_note(job, "going on with the CPU: %.*s", (int)strcspn((*problem)->message, "\n"),
+             (*problem)->message);
+    job_set_device(job, DEVICE_CPU);
+    return true;
+}
+
+Result *interpreter_run(Interpreter *interpreter, Invocation *invocation, Job *job, GError **error)
+{
+    invocation_inherit(invocation, interpreter->defaults);
+    const char *threads = invocation_value(invocation, "threads");
+    job_set_threads(job, threads ? g_ascii_strtoull(threads, NULL, 10) : 0);
+    const char *device = invocation_value(invocation, "device");
+    job_set_device(job, g_strcmp0(device, "cuda") == 0  ? DEVICE_CUDA
+                        : g_strcmp0(device, "cpu") == 0 ? DEVICE_CPU
+                                                        : DEVICE_AUTO);
+    for (size_t attempts = 1;; attempts++) {
+        GError *problem = NULL;
+        Result *result = run_once(interpreter, invocation, job, &problem);
+        if (result)
+            return result;
+        bool again = !invocation->command->runs_commands &&
+                     (error_is(problem, ERROR_GPU)
+                          ? fall_back_to_cpu(interpreter, job, &problem)
+                          : error_is(problem, ERROR_CHANGED) && attempts < MAX_ATTEMPTS);
+        if (!again) {
+            g_propagate_error(error, problem);
+            return NULL;
+        }
+        g_error_free(problem);
+        g_usleep(PAUSE_US * (attempts - 1));
+    }
+}
+
+void interpreter_add_history(Interpreter *interpreter, const Invocation *invocation)
+{
+    const Command *command = invocation->command;
+    if (command == &help_command || command == &history_command || command == &repl_command ||
+        command == &run_command)
+        return;
+    /* A script runs on the workspace that it is given. */
+    g_autoptr(Invocation) portable = invocation_copy(invocation);
+    const OptionValue *workspace = invocation_option(portable, "workspace");
+    if (workspace && workspace->inherited &&
+        g_strcmp0(workspace->value, invocation_value(interpreter->defaults, "workspace")) == 0)
+        invocation_set(portable, "workspace", NULL);
+    g_ptr_array_add(interpreter->history, invocation_to_line(portable));
+}

@@ -1,0 +1,8 @@
+/* A job's progress on one line: "import typing.csv ██████░░░░ 0:12 left". */
+#pragma once
+
+#include "render/canvas.h"
+#include "util/job.h"
+
+/* Returns the column after it. */
+int progress_bar_draw(Canvas *canvas, int x, int y, int width, const JobProgress *progress);

@@ -1,0 +1,132 @@
+#include "commands/arguments.h"
+
+bool screen_size_parse(const char *text, double *width, double *height, GError **error)
+{
+    g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
+    guint64 across = 0;
+    guint64 down = 0;
+    if (g_strv_length(sides) != 2 ||
+        !g_ascii_string_to_unsigned(g_strstrip(sides[0]), 10, 1, 1000000, &across, NULL) ||
+        !g_ascii_string_to_unsigned(g_strstrip(sides[1]), 10, 1, 1000000, &down, NULL))
+        return fail_as(error, ERROR_USAGE, "\"%s\" is not a screen size such as 1920x1080",
+                       text_excerpt(text).text);
+    *width = (double)across;
+    *height = (double)down;
+    return true;
+}
+
+bool step_range_parse(const char *text, StepRange *range)
+{
+    g_autofree char *start = g_strndup(text, strcspn(text, "-"));
+    const char *end = strchr(text, '-') ? strchr(text, '-') + 1 : text;
+    guint64 first = 0;
+    guint64 last = 0;
+    if (!g_ascii_string_to_unsigned(start, 10, 1, UINT32_MAX, &first, NULL) ||
+        !g_ascii_string_to_unsigned(end, 10, first, UINT32_MAX, &last, NULL))
+        return false;
+    *range = (StepRange){first, last};
+    return true;
+}
+
+Selection *session_range_load(const CommandContext *context, const char *text, StepRange *steps,
+                              GError **error)
+{
+    *steps = (StepRange){0};
+    Workspace *workspace = context->study.workspace;
+    const char *colon = strrchr(text, ':');
+    bool is_name = query_number(workspace, "sessions.named", VALUES(value_text(text))) != 0;
+    g_autofree char *name = !is_name && colon && step_range_parse(colon + 1, steps)
+                                ? g_strndup(text, (size_t)(colon - text))
+                                : g_strdup(text);
+    if (!is_name && !steps->first && colon && g_ascii_isdigit(colon[1])) {
+        fail(error, "\"%s\" is neither a session nor SESSION:FIRST-LAST, whose steps rise from 1",
+             text);
+        return NULL;
+    }
+    /* Steps added to a span take the place of its own. */
+    char *earlier = steps->first ? strrchr(name, ':') : NULL;
+    if (earlier && step_range_parse(earlier + 1, &(StepRange){0}) &&
+        query_number(workspace, "sessions.named", VALUES(value_text(name))) == 0)
+        *earlier = '\0';
+    g_autoptr(Selection) one = selection_load_one(workspace, name, error);
+    if (one && steps->first > one->sessions->events) {
+        fail(error, "%s has only %s", name, text_quantity(one->sessions->events, "step").text);
+        return NULL;
+    }
+    return g_steal_pointer(&one);
+}
+
+static bool *members_by(const CommandContext *context, const char *key, const char *value)
+{
+    Selection *selection = context->study.selection;
+    g_autofree const char **values = selection_values(selection, context->study.workspace, key);
+    g_autofree bool *members = g_new0(bool, selection->count + 1);
+    bool any = false;
+    for (size_t i = 0; values && i < selection->count; i++) {
+        members[i] = g_str_equal(values[i] ? values[i] : "", value);
+        any |= members[i];
+    }
+    return any ? g_steal_pointer(&members) : NULL;
+}
+
+bool *group_members(const CommandContext *context, const char *group, GError **error)
+{
+    g_auto(GStrv) pair = g_strsplit(group, "=", 2);
+    bool *members = g_strv_length(pair) == 2 ? members_by(context, pair[0], pair[1]) : NULL;
+    static const char *const keys[] = {"task",   "participant", "interface",
+                                       "domain", "subdomain",   "session"};
+    for (size_t i = 0; !members && *group && i < G_N_ELEMENTS(keys); i++)
+        members = members_by(context, keys[i], group);
+    if (members)
+        return members;
+    g_autoptr(GPtrArray) tasks =
+        query_strings(context->study.workspace, "sessions.tasks", VALUES(value_text("")));
+    g_ptr_array_set_size(tasks, (int)MIN(tasks->len, 12));
+    g_autofree char *list = text_list(tasks, ", ");
+    fail(error, "no session is in the group \"%s\"", group);
+    error_hint(error, "name a task%s%s%s, or write KEY=VALUE", *list ? " (" : "", list,
+               *list ? ")" : "");
+    return NULL;
+}
+
+const char **group_by_values(const CommandContext *context, const char *key, GError **error)
+{
+    const char **values = selection_values(context->study.selection, context->study.workspace, key);
+    if (!values)
+        fail_as(error, ERROR_USAGE, "--by: no session has a field or attribute \"%s\"", key);
+    return values;
+}
+
+GPtrArray *target_sessions(const CommandContext *context, GPtrArray *owners, GError **error)
+{
+    const Selection *selection = context->study.selection;
+    const OptionValue *where = invocation_option(context->invocation, "where");
+    bool by_condition = where && !where->inherited;
+    if (!command_argument(context, 0) && !by_condition) {
+        fail_as(error, ERROR_USAGE, "say which sessions to %s: name them, or pass --where",
+                context->invocation->command->name);
+        return NULL;
+    }
+    g_autoptr(GPtrArray) chosen = g_ptr_array_new();
+    g_autoptr(StringTable) seen = string_table_new();
+    for (size_t i = 0; command_argument(context, i); i++) {
+        Selection *one =
+            selection_load_one(context->study.workspace, command_argument(context, i), error);
+        if (!one)
+            return NULL;
+        g_ptr_array_add(owners, one);
+        if ((!by_condition || selection_find(selection, one->sessions->id)) &&
+            string_table_add(seen, one->digest) == chosen->len)
+            g_ptr_array_add(chosen, one->sessions);
+    }
+    for (size_t i = 0; !command_argument(context, 0) && i < selection->count; i++)
+        g_ptr_array_add(chosen, &selection->sessions[i]);
+    if (by_condition && !command_require_sessions(context, error))
+        return NULL;
+    if (chosen->len == 0) {
+        fail_as(error, ERROR_NO_DATA, "none of those sessions meets --where %s",
+                selection->condition);
+        return NULL;
+    }
+    return g_steal_pointer(&chosen);
+}

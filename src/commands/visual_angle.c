@@ -1,0 +1,118 @@
+#include "commands/visual_angle.h"
+
+#include "signal/gaze_track.h"
+
+const Option px_per_degree_option = {.name = "px-per-degree",
+                                     OPTION_REAL,
+                                     "N",
+                                     "pixels in a degree of gaze (default: from attributes, or 50)",
+                                     .min = 0.01,
+                                     .max = 1e4};
+const Option screen_mm_option = {.name = "screen-mm",
+                                 OPTION_REAL,
+                                 "N",
+                                 "the screen's width in millimetres, to work that out",
+                                 .min = 10,
+                                 .max = 1e5};
+const Option distance_mm_option = {.name = "distance-mm",
+                                   OPTION_REAL,
+                                   "N",
+                                   "from the eyes to the screen, in millimetres",
+                                   .min = 10,
+                                   .max = 1e5};
+
+typedef enum { PX_PER_DEGREE, SCREEN_MM, DISTANCE_MM, QUANTITIES } Quantity;
+
+static const Option *const options[QUANTITIES] = {VISUAL_ANGLE_OPTIONS};
+
+/* Attributes, by their letters alone, with what their values are multiplied by. */
+static const struct {
+    Quantity quantity;
+    double scale;
+    const char *keys;
+} attributes[] = {
+    {PX_PER_DEGREE, 1, "pxperdegree pixelsperdegree pxperdeg ppd"},
+    {SCREEN_MM, 1, "screenmm screenwidthmm displaywidthmm"},
+    {SCREEN_MM, 10, "screencm screenwidthcm displaywidthcm"},
+    {DISTANCE_MM, 1, "distancemm viewingdistancemm screendistancemm"},
+    {DISTANCE_MM, 10, "distancecm viewingdistancecm screendistancecm"},
+};
+
+/* Sets those of the quantities that are NaN and that the session has an attribute for. */
+static bool read_attributes(const CommandContext *context, const Session *session,
+                            double known[QUANTITIES], GError **error)
+{
+    g_auto(Query) query =
+        query_start(context->study.workspace, "session.attributes", VALUES(value_int(session->id)));
+    while (query_next(&query)) {
+        g_autofree char *key = text_fold(query_text(&query, 0));
+        for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {
+            Quantity quantity = attributes[i].quantity;
+            if (!isnan(known[quantity]) || !word_in_list(key, attributes[i].keys) ||
+                !strpbrk(query_text(&query, 1), "0123456789")) /* NA and its like */
+                continue;
+            g_autofree char *text = g_strdelimit(g_strdup(query_text(&query, 1)), ",", '.');
+            char *end = NULL;
+            known[quantity] = g_ascii_strtod(text, &end) * attributes[i].scale;
+            if (*end || !(known[quantity] >= options[quantity]->min &&
+                          known[quantity] <= options[quantity]->max))
+                return fail(error,
+                            "%s: its %s, \"%s\", is not a number from %g to %g\n  `label --set` "
+                            "changes it, and --px-per-degree overrides it",
+                            session->reference, query_text(&query, 0),
+                            text_excerpt(query_text(&query, 1)).text,
+                            options[quantity]->min / attributes[i].scale,
+                            options[quantity]->max / attributes[i].scale);
+        }
+    }
+    return true;
+}
+
+/* NaN if nothing tells. */
+static bool session_px_per_degree(const CommandContext *context, const Session *session,
+                                  double *px_per_degree, GError **error)
+{
+    double known[QUANTITIES];
+    for (Quantity quantity = 0; quantity < QUANTITIES; quantity++)
+        known[quantity] = option_real_or(context, options[quantity]->name, NAN);
+    *px_per_degree = known[PX_PER_DEGREE];
+    if (!isnan(*px_per_degree) || session->counts[CHANNEL_GAZE] == 0)
+        return true;
+    bool measured = !isnan(known[SCREEN_MM]) || !isnan(known[DISTANCE_MM]);
+    if (!read_attributes(context, session, known, error))
+        return false;
+    /* The mean over the screen's width. */
+    double degrees = 2 * atan(known[SCREEN_MM] / 2 / known[DISTANCE_MM]) * 180 / G_PI;
+    *px_per_degree = measured || isnan(known[PX_PER_DEGREE]) ? session->screen_width / degrees
+                                                             : known[PX_PER_DEGREE];
+    if (!measured || !isnan(*px_per_degree))
+        return true;
+    if (isnan(degrees))
+        return fail_as(error, ERROR_USAGE, "--screen-mm and --distance-mm need each other");
+    return fail(
+        error,
+        "%s: the screen's size in pixels is unknown\n  `label --set screen=WxH` sets it; or "
+        "give --px-per-degree",
+        session->reference);
+}
+
+bool px_per_degree_from_options(CommandContext *context, double *px_per_degree, GError **error)
+{
+    const Selection *selection = context->study.selection;
+    size_t assumed = 0;
+    for (size_t i = 0; i < selection->count; i++) {
+        const Session *session = &selection->sessions[i];
+        if (!session_px_per_degree(context, session, &px_per_degree[i], error))
+            return false;
+        if (isnan(px_per_degree[i])) {
+            px_per_degree[i] = DEFAULT_PX_PER_DEGREE;
+            assumed += session->counts[CHANNEL_GAZE] > 0;
+        }
+    }
+    if (assumed > 0)
+        result_note(context->result,
+                    "assumed %d px a degree for %s; --px-per-degree or an attribute px_per_degree "
+                    "gives the true figure",
+                    DEFAULT_PX_PER_DEGREE, text_quantity(assumed, "session").text);
+    return true;
+}

@@ -1,0 +1,49 @@
+/* The one rule for all that is made to be shared or sent: reports, exported tables and prompts to a
+ * server. What a person typed is masked unless three or more participants typed it (see
+ * typed_values.h), and so are e-mail addresses and runs of seven or more digits. Secrets (see
+ * secrets.h) that an earlier version stored are masked even when the rest is revealed.
+ *
+ * One thread uses a masker at a time. masker_load() in analysis/masking.h makes a workspace's. */
+#pragma once
+
+#include "data/secrets.h"
+#include "data/table.h"
+#include "data/typed_values.h"
+#include "util/pattern.h"
+
+/* Matches e-mail addresses and runs of seven or more digits. The caller frees it. */
+Pattern *privacy_pattern(void);
+/* Whether so few participants can share a secret. */
+bool privacy_is_rare(uint64_t participants);
+/* Whether a run of printable keys, which `participants` people type, must be masked. */
+bool privacy_typing_is_secret(Pattern *pattern, const char *typed, uint64_t participants);
+
+typedef struct {
+    bool reveal;                /* mask only secrets */
+    bool has_keys;              /* some session has raw key events */
+    TypedValues *typed;         /* finished before anything is masked */
+    StringTable *session_names; /* their names */
+    StringTable
+        *touch_keyboard_sessions;    /* the names of those that type on an on-screen keyboard */
+    StringTable *label_names;        /* of sessions, participants, tasks and interfaces */
+    StringTable *private_attributes; /* values that a log gave to fewer than three participants */
+    StringTable *masked_names;       /* in order of appearance, which gives each its number */
+    Pattern *contact_pattern;        /* privacy_pattern() */
+    SecretFilter *secret_filter;
+} Masker;
+
+Masker *masker_new(bool reveal);
+void masker_free(Masker *masker);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Masker, masker_free)
+
+/* These return copies, which the caller frees, with MASK for whatever is private. A cell is masked
+ * whole if it is `secret`, or if it is `typed` and not known to be harmless (see value.h). */
+char *mask_text(Masker *masker, const char *text);
+Table *mask_table(Masker *masker, const Table *table);
+
+/* For a prompt about a session: each private text becomes VALUE_1, VALUE_2 and so on, by its number
+ * in `hidden`, to which it is added. */
+char *mask_with_placeholders(Masker *masker, const char *text, const char *session,
+                             StringTable *hidden);
+/* Puts the hidden texts back into an answer. */
+char *placeholders_restore(const char *answer, const StringTable *hidden);

@@ -1,0 +1,129 @@
+/* A result table: what a command finds, before anything decides how it looks. The same table
+ * becomes text, CSV, JSON, a screen or a part of a report. It is filled by one thread and
+ * only read afterwards. */
+#pragma once
+
+#include "data/event.h"
+#include "data/value.h"
+#include "util/text.h"
+
+#define NO_COLUMN SIZE_MAX
+
+/* How people see a column. CSV and JSON always get the bare value. */
+typedef enum {
+    FORMAT_TEXT,     /* as it is */
+    FORMAT_MARKED,   /* text in which «these marks» show emphasis */
+    FORMAT_NUMBER,   /* as it is, aligned right */
+    FORMAT_COUNT,    /* 74,428 */
+    FORMAT_RATE,     /* 54.7 */
+    FORMAT_SCORE,    /* 0.990 */
+    FORMAT_P_VALUE,  /* 0.042, or <0.001 */
+    FORMAT_PERCENT,  /* a share of 0.41 as 41% */
+    FORMAT_DURATION, /* milliseconds as 4.2 s or 12:05 */
+    FORMAT_CLOCK,    /* milliseconds as 1:02.345 */
+} ColumnFormat;
+
+typedef enum {
+    USE_EVERYWHERE,
+    USE_DATA,    /* only in CSV and JSON */
+    USE_DISPLAY, /* only for people */
+    USE_OPEN,    /* the command that Enter runs on this row */
+    USE_PREVIEW, /* the command whose result is shown beside this row */
+} ColumnUse;
+
+typedef struct {
+    const char *key; /* its name in CSV and JSON */
+    ColumnFormat format;
+    ColumnUse use;
+    const char *heading; /* its name for people, if that is not the key */
+    bool long_text;      /* long text, which gets more room than a name and may be wrapped */
+    bool dim;            /* of minor interest, and drawn so */
+    bool optional;       /* left out where room is short */
+} Column;
+
+static inline bool column_is_numeric(const Column *column)
+{
+    return column->format >= FORMAT_NUMBER;
+}
+
+/* What table_add() has seen in a column, so that laying it out costs nothing. */
+typedef struct {
+    bool has_values;   /* some cell is not null */
+    bool has_negative; /* some number is */
+    int text_width;    /* of the widest text */
+    Value largest;     /* the number furthest from zero */
+} ColumnExtent;
+
+/* A chart is a way to read a table's columns; the terminal and SVG each draw it. */
+typedef enum {
+    CHART_NONE,
+    CHART_BARS,    /* a bar of `value` for each `label`, coloured by `group` */
+    CHART_MATRIX,  /* square, in row order, with columns `label` and cells counting `value` */
+    CHART_VIOLINS, /* a panel a `group`, a violin a `label`, where `value` occurs `weight` times */
+    CHART_LINES,   /* a line a `group`, through `value` against the numbers in `label` */
+    CHART_PATH,    /* stays of `weight` at x `label` and y `value`, joined in row order */
+    CHART_HEAT,    /* the same stays, summed by place */
+} ChartKind;
+
+typedef struct {
+    ChartKind kind;
+    const char *group, *label, *value, *weight; /* column keys, or NULL where unused */
+    const char *error;                          /* how far each value may be off, either way */
+    bool colour_by_label; /* bars take their colour from the label, not the group */
+    ScreenBounds screen;  /* the screen that a path or a heat map lies on */
+} Chart;
+
+typedef struct {
+    const char *title; /* may be NULL */
+    bool no_headings;  /* needs no headings */
+    size_t row_limit;  /* if not 0, plain text shows only this many rows */
+    Chart chart;
+    Column *columns;
+    ColumnExtent *extents;
+    size_t column_count, row_count;
+    GArray *cells;         /* of Value, row after row */
+    GStringChunk *strings; /* owns the text of all the above */
+} Table;
+
+typedef struct {
+    const Column *items;
+    size_t count;
+} Columns;
+
+#define COLUMNS(...)                                                                               \
+    ((Columns){(const Column[]){__VA_ARGS__},                                                      \
+               sizeof((const Column[]){__VA_ARGS__}) / sizeof(Column)})
+#define COLUMN(name, ...)                                                                          \
+    {                                                                                              \
+        .key = (name), __VA_ARGS__                                                                 \
+    }
+#define OPEN_COLUMN ((Column){.key = "open", .use = USE_OPEN})
+#define PREVIEW_COLUMN ((Column){.key = "preview", .use = USE_PREVIEW})
+
+Table *table_new(const char *title, Columns columns);
+void table_free(Table *table);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(Table, table_free)
+
+/* Adds a row with one value for each column. Text is copied. */
+void table_add(Table *table, Values row);
+/* Text that lives as long as the table. */
+Value table_printf(Table *table, const char *format, ...) G_GNUC_PRINTF(2, 3);
+/* A copy with only these rows (of size_t), in this order; with all of them if that is NULL. */
+Table *table_copy(const Table *table, const GArray *rows);
+
+static inline Value table_cell(const Table *table, size_t row, size_t column)
+{
+    return g_array_index(table->cells, Value, row * table->column_count + column);
+}
+
+/* The column with this key or heading, or NO_COLUMN. */
+size_t table_column(const Table *table, const char *key);
+const char *table_heading(const Table *table, size_t column);
+/* Whether people see the column: it is meant for them, and not empty. */
+bool table_column_is_visible(const Table *table, size_t column);
+/* The row's command for USE_OPEN or USE_PREVIEW, or NULL. */
+const char *table_link(const Table *table, size_t row, ColumnUse use);
+
+/* A value as people see it. The result points into the value or into `buffer`. */
+const char *value_display(Value value, ColumnFormat format, SmallString *buffer);
+const char *table_display(const Table *table, size_t row, size_t column, SmallString *buffer);

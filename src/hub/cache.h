@@ -1,0 +1,43 @@
+/* Models by name, in the cache that Hugging Face's own libraries use:
+ *
+ *     models--OWNER--NAME/blobs/CHECKSUM
+ *                         snapshots/COMMIT/FILE    a link to a blob
+ *                         .no_exist/COMMIT/FILE    the model has no such file
+ *                         .not_found/COMMIT/FILE   ours: a mirror gave a 404 with no reason
+ *                         refs/main                the commit in use
+ *     blobs/XX/HASH                                the shared blob store, which a blob may link to
+ *
+ * A model stays at the commit that was first fetched, so results do not change by themselves. */
+#pragma once
+
+#include "util/job.h"
+
+/* The files that a kind of model has. Both lists are NULL-terminated. */
+typedef struct {
+    const char *const *required, *const *optional;
+} ModelFiles;
+
+#define FILE_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
+
+typedef enum {
+    FETCH_NEVER,   /* use only what is here */
+    FETCH_MISSING, /* download what is missing */
+    FETCH_REPAIR,  /* and what fails its checksum */
+} FetchPolicy;
+
+/* The folder that holds the files of a model, which is a name on the hub or a folder. The caller
+ * frees it. Fails with ERROR_NO_MODEL if they cannot be had. */
+char *hub_model_folder(const char *model, ModelFiles files, FetchPolicy policy, Job *job,
+                       GError **error);
+/* Whether it is known if the model has this file: the model is a folder, or the cache has the file
+ * or a record that the hub lacks it. */
+bool hub_file_status_known(const char *model, const char *file);
+
+/* The cache's own folder. The caller frees it. */
+char *hub_cache_folder(void);
+/* The names of its models, in order: an array of char * that the caller frees. */
+GPtrArray *hub_cached_models(void);
+/* The size of a model's files, those in the shared blob store included. */
+uint64_t hub_model_bytes(const char *name);
+/* A shared blob stays if another repository links to it. `freed` receives the bytes removed. */
+bool hub_remove(const char *name, uint64_t *freed, GError **error);

@@ -1,0 +1,283 @@
+#include "hub/download.h"
+
+#include "hub/http.h"
+#include "util/text.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <math.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+enum { STALL_S = 60, POLL_US = 100000 };
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+const char *download_library_version(void)
+{
+    return curl_version_info(CURLVERSION_NOW)->version;
+}
+
+/* What the headers of a reply say. */
+typedef struct {
+    RemoteFileInfo listing;
+    bool linked;            /* the hub has described a file that lies elsewhere */
+    SmallString error_code; /* X-Error-Code, such as EntryNotFound or GatedRepo */
+    double reset_s;         /* until a rate limit that is used up starts afresh */
+} Headers;
+
+/* Keeps a value that is hex digits, as many as fit or 40, with or without quotes. */
+static void keep_hex(const char *value, char *to, size_t room)
+{
+    value += strspn(value, "W/\"");
+    size_t length = strspn(value, "0123456789abcdef");
+    if ((length == 40 || length == room - 1) && (value[length] == '"' || !value[length]))
+        g_strlcpy(to, value, length + 1);
+}
+
+static size_t take_header(char *bytes, size_t size G_GNUC_UNUSED, size_t count, void *data)
+{
+    Headers *headers = data;
+    RemoteFileInfo *info = &headers->listing;
+    g_autofree char *name = g_strstrip(g_strndup(bytes, count));
+    char *value = strchr(name, ':');
+    if (!value)
+        return count;
+    *value++ = '\0';
+    g_strchug(value);
+    bool links = g_ascii_strcasecmp(name, "x-linked-etag") == 0;
+    headers->linked |= links;
+    const char *reset = strstr(value, ";r=0;t="); /* no requests remain, for t seconds */
+    if (links || (!headers->linked && g_ascii_strcasecmp(name, "etag") == 0))
+        keep_hex(value, info->checksum, sizeof info->checksum);
+    else if (g_ascii_strcasecmp(name, "x-repo-commit") == 0)
+        keep_hex(value, info->commit, sizeof info->commit);
+    else if (g_ascii_strcasecmp(name, "x-linked-size") == 0)
+        info->size = g_ascii_strtoull(value, NULL, 10);
+    else if (g_ascii_strcasecmp(name, "x-error-code") == 0)
+        headers->error_code = text_excerpt(value);
+    else if (g_ascii_strcasecmp(name, "ratelimit") == 0 && reset)
+        headers->reset_s = (double)g_ascii_strtoull(strrchr(reset, '=') + 1, NULL, 10);
+    return count;
+}
+
+/* Ends a HEAD request once the hub has described the file, rather than follow its redirect. */
+static size_t take_head_header(char *bytes, size_t size, size_t count, void *data)
+{
+    const Headers *headers = data;
+    bool ends_headers = count > 0 && (*bytes == '\r' || *bytes == '\n');
+    return ends_headers && headers->linked && *headers->listing.commit
+               ? 0
+               : take_header(bytes, size, count, data);
+}
+
+static CURL *request_new(const char *url, const char *token, Headers *headers, Job *job)
+{
+    CURL *request = http_request(url, token, job);
+    curl_easy_setopt(request, CURLOPT_FAILONERROR, 1L);
+    curl_easy_setopt(request, CURLOPT_FOLLOWLOCATION, 1L);
+    curl_easy_setopt(request, CURLOPT_MAXREDIRS, 10L);
+    curl_easy_setopt(request, CURLOPT_LOW_SPEED_LIMIT, 1L);
+    curl_easy_setopt(request, CURLOPT_LOW_SPEED_TIME, (long)STALL_S);
+    curl_easy_setopt(request, CURLOPT_HEADERFUNCTION, take_header);
+    curl_easy_setopt(request, CURLOPT_HEADERDATA, headers);
+    return request;
+}
+
+static double wait_asked(CURL *request, const Headers *headers)
+{
+    return fmax(http_retry_after(request), headers->reset_s);
+}
+
+static bool request_failed(CURL *request, CURLcode code, const Headers *headers, const char *url,
+                           const Job *job, GError **error)
+{
+    if (!job_check(job, error))
+        return false;
+    g_autoptr(GUri) parsed = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
+    g_autofree char *shown =
+        parsed ? g_uri_to_string_partial(parsed, G_URI_HIDE_USERINFO) : g_strdup(url);
+    long status = http_status(request);
+    if (code != CURLE_HTTP_RETURNED_ERROR)
+        return fail(error, "%s: %s", shown, curl_easy_strerror(code));
+    fail(error, "%s: the server answered %ld%s%s", shown, status,
+         *headers->error_code.text ? ", " : "", headers->error_code.text);
+    if (status == 401 || status == 403)
+        error_hint(
+            error,
+            "check the model's name; a private or gated one needs `hf auth login` or HF_TOKEN");
+    else if (wait_asked(request, headers) > 0)
+        error_hint(error, "it asks for a wait of %.0f seconds", wait_asked(request, headers));
+    return false;
+}
+
+/* Waits before the next try of a request that has failed `tries` times. Returns false, at once, if
+ * there is to be none. A hub that cannot be reached is not waited for, since search goes on without
+ * it. */
+static bool back_off(CURL *request, CURLcode code, const Headers *headers, size_t tries, Job *job)
+{
+    double asked = wait_asked(request, headers);
+    long status = http_status(request);
+    if (!http_is_transient(code, status) || (code == CURLE_OPERATION_TIMEDOUT && status == 0) ||
+        tries >= HTTP_MAX_TRIES || asked > HTTP_MAX_WAIT_S)
+        return false;
+    JobProgress before = job_progress(job);
+    double seconds = http_backoff(tries, asked);
+    job_rename_stage(job, small_printf("waiting %.0f s for the hub", ceil(seconds)).text);
+    for (double end = clock_seconds() + seconds; clock_seconds() < end && !job_cancelled(job);)
+        g_usleep(POLL_US);
+    job_rename_stage(job, before.stage);
+    return !job_cancelled(job);
+}
+
+static bool read_listing(CURL *request, const Headers *headers, RemoteFileInfo *info,
+                         GError **error)
+{
+    *info = headers->listing;
+    curl_off_t length = 0;
+    curl_easy_getinfo(request, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
+    if (!headers->linked && length >= 0)
+        info->size = (uint64_t)length;
+    return (*info->checksum && *info->commit) ||
+           fail(error, "the server gave no checksum or commit, so it is no Hugging Face hub\n  "
+                       "check HF_ENDPOINT and the proxy");
+}
+
+bool download_file_info(const char *url, const char *token, RemoteFileInfo *info, Job *job,
+                        GError **error)
+{
+    for (size_t tries = 1;; tries++) {
+        Headers headers = {.listing = {.presence = FILE_EXISTS, .token = token}};
+        g_autoptr(CURL) request = request_new(url, token, &headers, job);
+        curl_easy_setopt(request, CURLOPT_NOBODY, 1L);
+        curl_easy_setopt(request, CURLOPT_HEADERFUNCTION, take_head_header);
+        CURLcode code = curl_easy_perform(request);
+        long status = http_status(request);
+        const char *cause = headers.error_code.text;
+        if (status == 404 && (!*cause || word_in_list(cause, "EntryNotFound RepoNotFound"))) {
+            *info = (RemoteFileInfo){
+                .presence = g_str_equal(cause, "EntryNotFound") ? FILE_ABSENT : FILE_NOT_FOUND};
+            return true;
+        }
+        if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
+            return read_listing(request, &headers, info, error);
+        if (status == 401 && token) /* a saved token expires, and a public model needs none */
+            token = NULL;
+        else if (!back_off(request, code, &headers, tries, job))
+            return request_failed(request, code, &headers, url, job, error);
+    }
+}
+
+bool download_verify(const char *path, const char *checksum)
+{
+    g_autoptr(FILE) file = fopen(path, "re");
+    struct stat facts;
+    if (!file || fstat(fileno(file), &facts) != 0)
+        return false;
+    bool of_git = strlen(checksum) == 40;
+    g_autoptr(GChecksum) sum = g_checksum_new(of_git ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256);
+    SmallString opening = small_printf("blob %jd", (intmax_t)facts.st_size);
+    if (of_git)
+        g_checksum_update(sum, (const unsigned char *)opening.text,
+                          (gssize)strlen(opening.text) + 1);
+    unsigned char bytes[1 << 16];
+    for (size_t count = 0; (count = fread(bytes, 1, sizeof bytes, file)) > 0;)
+        g_checksum_update(sum, bytes, (gssize)count);
+    return g_str_equal(g_checksum_get_string(sum), checksum);
+}
+
+typedef struct {
+    FILE *file;
+    Job *job;
+    uint64_t size;  /* of what is in the file */
+    uint64_t shown; /* to the job */
+    int failure;    /* errno */
+} Part;
+
+static void part_grow(Part *part, uint64_t bytes)
+{
+    part->size += bytes;
+    job_advance(part->job, MAX(part->size, part->shown) - part->shown);
+    part->shown = MAX(part->size, part->shown);
+}
+
+static size_t take_bytes(char *bytes, size_t size G_GNUC_UNUSED, size_t count, void *data)
+{
+    Part *part = data;
+    size_t written = fwrite(bytes, 1, count, part->file);
+    part->failure = written < count ? errno : 0;
+    part_grow(part, written);
+    return written;
+}
+
+static void part_empty(Part *part)
+{
+    part->failure = ftruncate(fileno(part->file), 0) == 0 ? 0 : errno;
+    part->size = 0;
+}
+
+/* Asks for the rest, again and again while that gets more. */
+static bool fetch_rest(const char *url, const char *token, Part *part, GError **error)
+{
+    for (size_t fruitless = 0;;) {
+        Headers headers = {0};
+        g_autoptr(CURL) request = request_new(url, token, &headers, part->job);
+        uint64_t most = part->shown;
+        curl_easy_setopt(request, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)part->size);
+        curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, take_bytes);
+        curl_easy_setopt(request, CURLOPT_WRITEDATA, part);
+        CURLcode code = curl_easy_perform(request);
+        long status = http_status(request);
+        if (code == CURLE_OK || status == 416 || part->failure)
+            return true;
+        fruitless = part->shown > most ? 0 : fruitless + 1;
+        if (code == CURLE_RANGE_ERROR && fruitless < HTTP_MAX_TRIES)
+            part_empty(part);
+        else if (job_cancelled(part->job) ||
+                 (fruitless > 0 && !back_off(request, code, &headers, fruitless, part->job)))
+            return request_failed(request, code, &headers, url, part->job, error);
+    }
+}
+
+/* Waits for any other program that is fetching the same file. */
+static bool lock(FILE *file, const Job *job, GError **error)
+{
+    while (flock(fileno(file), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK &&
+           !job_cancelled(job))
+        g_usleep(POLL_US);
+    return job_check(job, error);
+}
+
+bool download_file(const char *url, const RemoteFileInfo *info, const char *path, Job *job,
+                   GError **error)
+{
+    g_autofree char *partial = g_strconcat(path, ".part", NULL);
+    g_autoptr(FILE) file = fopen(partial, "ae");
+    if (!file)
+        return fail(error, "%s: %s", partial, g_strerror(errno));
+    (void)setvbuf(file, NULL, _IONBF, 0);
+    if (!lock(file, job, error))
+        return false;
+    if (download_verify(path, info->checksum)) {
+        unlink(partial);
+        return true;
+    }
+    Part part = {.file = file, .job = job};
+    part_grow(&part, (uint64_t)lseek(fileno(file), 0, SEEK_END));
+    /* What an earlier attempt left may be what is wrong. */
+    for (int attempts = part.size > 0 ? 2 : 1; attempts > 0 && !part.failure; attempts--) {
+        if (!fetch_rest(url, info->token, &part, error))
+            return false;
+        if (part.failure)
+            break;
+        if (download_verify(partial, info->checksum))
+            return (fsync(fileno(file)) == 0 && rename(partial, path) == 0) ||
+                   fail(error, "%s: %s", path, g_strerror(errno));
+        part_empty(&part);
+    }
+    if (part.failure)
+        return fail(error, "%s: %s", partial, g_strerror(part.failure));
+    return fail(error, "what was downloaded does not have the checksum that the server gave, so it "
+                       "was thrown away");
+}

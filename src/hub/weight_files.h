@@ -1,0 +1,19 @@
+/* A model's weights: one safetensors file, or several that an index lists. */
+#pragma once
+
+#include "hub/safetensors.h"
+
+#define SINGLE_WEIGHT_FILE "model.safetensors"
+#define WEIGHT_INDEX_FILE "model.safetensors.index.json"
+
+typedef GPtrArray WeightFiles; /* of Safetensors */
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(WeightFiles, g_ptr_array_unref)
+
+/* The names of the files, by the folder's index if it has one. The caller frees them. */
+char **weight_file_names(const char *folder, GError **error);
+WeightFiles *weight_files_open(const char *folder, GError **error);
+
+bool weight_files_have(const WeightFiles *weight_files, const char *name);
+/* As safetensors_find(). */
+bool weight_files_find(const WeightFiles *weight_files, const char *name, size_t rows,
+                       size_t columns, TensorView *view, GError **error);

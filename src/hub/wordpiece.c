@@ -1,0 +1,223 @@
+#include "hub/wordpiece.h"
+
+#include "hub/model_json.h"
+#include "util/text.h"
+
+#define NO_ID UINT32_MAX
+
+struct WordPiece {
+    Json *file;         /* owns the strings below */
+    GHashTable *pieces; /* text -> its id plus one */
+    GPtrArray *added; /* of char *: pieces that are found in a text before anything else is done */
+    const char *prefix; /* of a piece that goes on with a word */
+    size_t longest_word;
+    uint32_t unknown, opening, closing;
+    bool cleans, parts_chinese, strips_accents, lowers;
+};
+
+void wordpiece_free(WordPiece *tokenizer)
+{
+    g_hash_table_unref(tokenizer->pieces);
+    g_ptr_array_unref(tokenizer->added);
+    yajl_tree_free(tokenizer->file);
+    g_free(tokenizer);
+}
+
+static uint32_t id_of(const WordPiece *tokenizer, const char *piece)
+{
+    return GPOINTER_TO_UINT(g_hash_table_lookup(tokenizer->pieces, piece)) - 1;
+}
+
+static bool add_piece(WordPiece *tokenizer, const char *piece, size_t id, size_t vocab_size)
+{
+    if (id >= vocab_size || !*piece)
+        return id < vocab_size;
+    // NOLINTNEXTLINE(performance-no-int-to-ptr)
+    g_hash_table_insert(tokenizer->pieces, (char *)piece, GSIZE_TO_POINTER(id + 1));
+    return true;
+}
+
+static bool read_pieces(WordPiece *tokenizer, size_t vocab_size)
+{
+    Json *vocabulary = json_at(tokenizer->file, "model/vocab");
+    bool fits = YAJL_IS_OBJECT(vocabulary);
+    for (size_t i = 0; fits && json_child(vocabulary, i); i++)
+        fits = add_piece(tokenizer, vocabulary->u.object.keys[i],
+                         json_count_at(json_child(vocabulary, i), "", SIZE_MAX), vocab_size);
+    Json *added = json_at(tokenizer->file, "added_tokens");
+    for (size_t i = 0; fits && json_child(added, i); i++) {
+        const char *piece = json_string_at(json_child(added, i), "content", "");
+        fits = add_piece(tokenizer, piece, json_count_at(json_child(added, i), "id", SIZE_MAX),
+                         vocab_size);
+        if (*piece)
+            g_ptr_array_add(tokenizer->added, (char *)piece);
+    }
+    tokenizer->unknown =
+        id_of(tokenizer, json_string_at(tokenizer->file, "model/unk_token", "[UNK]"));
+    tokenizer->opening = id_of(tokenizer, "[CLS]");
+    tokenizer->closing = id_of(tokenizer, "[SEP]");
+    return fits && tokenizer->unknown != NO_ID && tokenizer->opening != NO_ID &&
+           tokenizer->closing != NO_ID;
+}
+
+WordPiece *wordpiece_read(const char *folder, size_t vocab_size, GError **error)
+{
+    Json *file = model_json_read(folder, "tokenizer.json", error);
+    if (!file)
+        return NULL;
+    g_autoptr(WordPiece) tokenizer = g_new(WordPiece, 1);
+    bool lowers = json_bool_at(file, "normalizer/lowercase", true);
+    *tokenizer =
+        (WordPiece){.file = file,
+                    .pieces = g_hash_table_new(g_str_hash, g_str_equal),
+                    .added = g_ptr_array_new(),
+                    .prefix = json_string_at(file, "model/continuing_subword_prefix", "##"),
+                    .longest_word = json_count_at(file, "model/max_input_chars_per_word", 100),
+                    .cleans = json_bool_at(file, "normalizer/clean_text", true),
+                    .parts_chinese = json_bool_at(file, "normalizer/handle_chinese_chars", true),
+                    .strips_accents = json_bool_at(file, "normalizer/strip_accents", lowers),
+                    .lowers = lowers};
+    g_autofree char *path = g_build_filename(folder, "tokenizer.json", NULL);
+    if (!g_str_equal(json_string_at(file, "model/type", "WordPiece"), "WordPiece") ||
+        !g_str_equal(json_string_at(file, "normalizer/type", ""), "BertNormalizer") ||
+        !g_str_equal(json_string_at(file, "pre_tokenizer/type", ""), "BertPreTokenizer")) {
+        fail(error,
+             "%s: this is not BERT's WordPiece tokenizer, the only kind that an encoder may have",
+             path);
+        return NULL;
+    }
+    if (read_pieces(tokenizer, vocab_size))
+        return g_steal_pointer(&tokenizer);
+    model_file_damaged(path, error,
+                       "its vocabulary does not fit the model, or lacks [CLS], [SEP] or [UNK]");
+    return NULL;
+}
+
+static bool is_chinese(gunichar character)
+{
+    static const gunichar blocks[][2] = {{0x3400, 0x4DBF},   {0x4E00, 0x9FFF},   {0xF900, 0xFAFF},
+                                         {0x20000, 0x2A6DF}, {0x2A700, 0x2B81F}, {0x2B920, 0x2CEAF},
+                                         {0x2F800, 0x2FA1F}};
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks) && character >= blocks[i][0]; i++)
+        if (character <= blocks[i][1])
+            return true;
+    return false;
+}
+
+static bool is_dropped(gunichar character)
+{
+    GUnicodeType type = g_unichar_type(character);
+    return character == 0xFFFD || type == G_UNICODE_FORMAT || type == G_UNICODE_PRIVATE_USE ||
+           (type == G_UNICODE_CONTROL && character != '\t' && character != '\n' &&
+            character != '\r');
+}
+
+static bool is_punctuation(gunichar character)
+{
+    GUnicodeType type = g_unichar_type(character);
+    return character < 0x80
+               ? g_ascii_ispunct(character)
+               : type >= G_UNICODE_CONNECT_PUNCTUATION && type <= G_UNICODE_OPEN_PUNCTUATION;
+}
+
+/* The caller frees it. */
+static char *normalise(const WordPiece *tokenizer, const char *text, const char *end)
+{
+    g_autoptr(GString) clean = g_string_new(NULL);
+    for (; text < end; text = g_utf8_next_char(text)) {
+        gunichar character = g_utf8_get_char(text);
+        const char *margin = tokenizer->parts_chinese && is_chinese(character) ? " " : "";
+        if (!tokenizer->cleans || !is_dropped(character))
+            g_string_append(g_string_append_unichar(g_string_append(clean, margin), character),
+                            margin);
+    }
+    g_autofree char *apart = tokenizer->strips_accents && !g_str_is_ascii(clean->str)
+                                 ? g_utf8_normalize(clean->str, -1, G_NORMALIZE_NFD)
+                                 : NULL;
+    GString *normal = g_string_new(NULL);
+    for (const char *at = apart ? apart : clean->str; *at; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        if (!apart || g_unichar_type(character) != G_UNICODE_NON_SPACING_MARK)
+            g_string_append_unichar(normal,
+                                    tokenizer->lowers ? g_unichar_tolower(character) : character);
+    }
+    return g_string_free(normal, false);
+}
+
+/* The longest piece that fits is taken each time. A word that cannot be spelt is one unknown. */
+static void encode_word(const WordPiece *tokenizer, const char *word, const char *end,
+                        GString *piece, GArray *ids)
+{
+    unsigned before = ids->len;
+    bool spelt = (size_t)g_utf8_strlen(word, end - word) <= tokenizer->longest_word;
+    for (const char *start = word; spelt && start < end;) {
+        g_string_append_len(g_string_assign(piece, start > word ? tokenizer->prefix : ""), start,
+                            end - start);
+        const char *stop = end;
+        uint32_t id = NO_ID;
+        while (stop > start && (id = id_of(tokenizer, piece->str)) == NO_ID) {
+            const char *shorter = g_utf8_prev_char(stop);
+            g_string_truncate(piece, piece->len - (size_t)(stop - shorter));
+            stop = shorter;
+        }
+        spelt = id != NO_ID;
+        g_array_append_val(ids, id);
+        start = stop;
+    }
+    if (!spelt)
+        g_array_append_vals(g_array_set_size(ids, before), &tokenizer->unknown, 1);
+}
+
+static void encode_plain(const WordPiece *tokenizer, const char *text, const char *end,
+                         size_t enough, GArray *ids)
+{
+    g_autofree char *normal = normalise(tokenizer, text, end);
+    g_autoptr(GString) piece = g_string_new(NULL);
+    const char *word = normal;
+    for (const char *at = normal; ids->len < enough; at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        bool alone = is_punctuation(character);
+        if (character && !alone && !g_unichar_isspace(character))
+            continue;
+        encode_word(tokenizer, word, at, piece, ids);
+        if (!character)
+            break;
+        word = g_utf8_next_char(at);
+        if (alone)
+            encode_word(tokenizer, at, word, piece, ids);
+    }
+}
+
+/* The first added piece in the text, and the longest of those at one place. */
+static const char *find_added(const WordPiece *tokenizer, const char *text, const char **place)
+{
+    const char *first = NULL;
+    *place = text + strlen(text);
+    for (size_t i = 0; i < tokenizer->added->len; i++) {
+        const char *piece = tokenizer->added->pdata[i];
+        const char *found = strstr(text, piece);
+        if (found &&
+            (!first || found < *place || (found == *place && strlen(piece) > strlen(first)))) {
+            first = piece;
+            *place = found;
+        }
+    }
+    return first;
+}
+
+void wordpiece_encode(const WordPiece *tokenizer, const char *text, size_t max_tokens, GArray *ids)
+{
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    size_t enough = ids->len + max_tokens - 1;
+    g_array_append_vals(ids, &tokenizer->opening, 1);
+    for (const char *rest = valid; *rest && ids->len < enough;) {
+        const char *place = NULL;
+        const char *added = find_added(tokenizer, rest, &place);
+        encode_plain(tokenizer, rest, place, enough, ids);
+        if (added)
+            g_array_append_vals(ids, &(uint32_t){id_of(tokenizer, added)}, 1);
+        rest = place + (added ? strlen(added) : 0);
+    }
+    g_array_append_vals(g_array_set_size(ids, (unsigned)MIN(ids->len, enough)), &tokenizer->closing,
+                        1);
+}

@@ -1,0 +1,37 @@
+/* Loggers' spellings of keys, buttons and events, turned into ours. */
+#pragma once
+
+#include "data/event.h"
+
+/* The DOM name of a key: letters in lower case, left and right alike, the keypad like the rest.
+ * `is_code` says that even one digit is a Windows or JavaScript key code. An unknown name stays as
+ * it is, less any spaces. The caller frees the result. */
+char *key_canonical(const char *spelling, bool is_code);
+
+/* A spelling as a number up to 255, written as 65, 65.0 or <65>; otherwise -1. */
+int key_number(const char *spelling);
+/* The key that writes the character with this code, as "keypress" events give it. */
+char *key_from_character(gunichar character);
+
+/* "left", "right" or "middle" for a spelling of those; otherwise NULL. */
+const char *button_canonical(const char *spelling);
+
+typedef enum {
+    EVENT_NAME_UNKNOWN,
+    EVENT_NAME_INPUT,           /* "keydown": only an input logger writes this */
+    EVENT_NAME_INPUT_OR_ACTION, /* "click", "move": an input event, or the name of an action */
+    EVENT_NAME_KEY_OR_BUTTON,   /* "down", "released": of a key (the kind given) or of a button */
+    EVENT_NAME_KEYSTROKE,       /* "keypress": a whole keystroke */
+} EventNameKind;
+
+typedef struct {
+    EventNameKind category;
+    EventKind kind;
+    const char *name; /* a button or direction that the word includes, or NULL */
+} EventName;
+
+EventName event_name_parse(const char *spelling);
+
+/* The operation on a UI element, in lower case: "click", "type", "select", "hover" or another.
+ * The caller frees it. */
+char *operation_canonical(const char *spelling);

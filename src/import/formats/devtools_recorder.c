@@ -1,0 +1,68 @@
+/* Chrome DevTools Recorder: an object with a title and a list of steps. */
+#include "import/formats/traces.h"
+
+#include "import/formats/web.h"
+#include "util/text.h"
+
+static bool recognises(const Json *record)
+{
+    return json_member(record, "title") &&
+           json_member(json_item(json_member(record, "steps"), 0), "type");
+}
+
+/* Each selector is a text, or a path of them through frames and shadows. */
+static void act_on_element(const Json *step, const char *operation, ActionTrace *trace)
+{
+    g_autoptr(GPtrArray) texts = g_ptr_array_new();
+    const Json *selectors = json_member(step, "selectors");
+    for (size_t i = 0; i < json_length(selectors); i++) {
+        const Json *path = json_item(selectors, i);
+        g_ptr_array_add(
+            texts,
+            (char *)json_text(json_length(path) ? json_item(path, json_length(path) - 1) : path));
+    }
+    g_auto(WebElement) element = web_element_from_selectors(texts, trace->secret_fields);
+    bool changes = g_str_equal(operation, "change");
+    trace_add_step(trace,
+                   changes && g_strcmp0(element.role, "combobox") == 0 ? "select" : operation,
+                   element.role || !changes ? element.role : "textbox", element.label,
+                   json_text(json_member(step, "value")), element.secret);
+}
+
+/* The keys that write are in the next change, and may be a password's. */
+static void press_key(const char *key, ActionTrace *trace)
+{
+    if (key && g_str_equal(key, "Enter"))
+        trace_add_step(trace, "enter", "key", NULL, NULL, false);
+    else if (key && g_utf8_strlen(key, -1) > 1)
+        trace_add_step(trace, "press", "key", key, NULL, false);
+}
+
+static bool read_trace(const Json *record, ActionTrace *trace, GError **problem)
+{
+    const char *title = json_text(json_member(record, "title"));
+    trace->labels[FIELD_INTENTION] = title && !g_str_has_prefix(title, "Recording ") ? title : NULL;
+    const Json *steps = json_member(record, "steps");
+    for (size_t i = 0; i < json_length(steps); i++) {
+        const Json *step = json_item(steps, i);
+        const char *type = json_text(json_member(step, "type"));
+        if (!type)
+            return fail(problem, "step %zu has no type", i + 1);
+        if (word_in_list(type, "click doubleClick hover change"))
+            act_on_element(step, type, trace);
+        else if (g_str_equal(type, "keyDown"))
+            press_key(json_text(json_member(step, "key")), trace);
+        else if (g_str_equal(type, "navigate") && json_text(json_member(step, "url")))
+            trace_add_visit(trace, json_text(json_member(step, "url")));
+        else if (word_in_list(type, "scroll close"))
+            trace_add_step(trace, type, "page", NULL, NULL, false);
+        if (g_str_equal(type, "setViewport") && !(trace->screen_width > 0)) {
+            trace->screen_width = json_number(json_member(step, "width"));
+            trace->screen_height = json_number(json_member(step, "height"));
+        }
+    }
+    trace_guess_passwords(trace);
+    return true;
+}
+
+const TraceFormat recorder_format = {"recorder", recognises, read_trace, NULL, false};

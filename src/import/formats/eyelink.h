@@ -1,0 +1,9 @@
+/* EyeLink's ASC, as edf2asc writes it. The file is a participant's, and each recording from START
+ * to END is a session. Only samples are read: `gaze` finds fixations and blinks afresh. */
+#pragma once
+
+#include "import/event_sink.h"
+
+/* From its first lines. */
+bool is_eyelink(const char *text);
+bool read_eyelink(Input *input, EventSink *sink, GError **error);

@@ -1,0 +1,45 @@
+/* Formats in which one JSON record is a whole trace of UI actions. */
+#pragma once
+
+#include "import/event_sink.h"
+#include "import/io/json_stream.h"
+
+/* One trace on its way to the collector. */
+typedef struct {
+    const char *labels[LABEL_FIELDS];
+    const Json *record;                 /* the record, of which this trace may be a part */
+    double screen_width, screen_height; /* or 0 */
+    GArray *steps;                      /* of Event */
+    GArray *pages;                      /* of Page, whose text is in `strings` */
+    StringTable *secrets;               /* the values to keep out of everything */
+    StringTable *secret_fields;         /* the selectors of the fields that took them */
+    GStringChunk *strings;              /* for text that is not the record's own */
+    bool lost_page;                     /* an action has candidates that could not be read */
+    const char *skip; /* if set, the trace is left out, and this says what it is */
+} ActionTrace;
+
+typedef struct {
+    const char *name;
+    bool (*recognises)(const Json *record);
+    bool (*read)(const Json *record, ActionTrace *trace, GError **problem);
+    const char *list; /* the member that holds a record's traces, or NULL if it is one */
+    bool anonymous;   /* see event_sink_session() */
+} TraceFormat;
+
+extern const TraceFormat mind2web_format, motif_format, recorder_format, selenium_format;
+
+/* Adds an action; empty text counts as absent. `in_secret` is what the format itself knows
+ * of the element, beyond its role and label. */
+void trace_add_step(ActionTrace *trace, const char *operation, const char *role, const char *label,
+                    const char *value, bool in_secret);
+
+/* For recorders that keep selectors but not an element's type. Takes a field without a name for a
+ * password's if it is the last one before a button that logs in, or follows a password field. */
+void trace_guess_passwords(ActionTrace *trace);
+
+/* Adds the opening of a page. The first gives the trace its interface. */
+void trace_add_visit(ActionTrace *trace, const char *url);
+
+/* Reads one record into the collector. Fails only where the whole file must. */
+bool trace_collect(const TraceFormat *format, const Json *record, size_t line, EventSink *sink,
+                   GError **error);

@@ -1,0 +1,111 @@
+#include "import/formats/web.h"
+
+#include "data/secret_fields.h"
+#include "util/pattern.h"
+#include "util/text.h"
+
+enum { LONGEST_SELECTOR = 2000 };
+
+char *url_host(const char *url)
+{
+    g_autofree char *host = NULL;
+    g_uri_split(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, NULL, &host, NULL, NULL,
+                NULL, NULL, NULL);
+    return host && *host ? g_strdup(host + (g_str_has_prefix(host, "www.") ? 4 : 0)) : NULL;
+}
+
+char *url_host_and_path(const char *url)
+{
+    g_autofree char *host = url_host(url);
+    g_autofree char *path = NULL;
+    g_autofree char *fragment = NULL;
+    g_uri_split(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, NULL, NULL, NULL, &path,
+                NULL, &fragment, NULL);
+    bool is_route = fragment && (*fragment == '/' || g_str_has_prefix(fragment, "!/"));
+    GString *place = g_string_new(host);
+    if (path && (is_route || !host || !g_str_equal(path, "/")))
+        g_string_append_printf(place, "%.200s", path);
+    if (is_route)
+        g_string_append_printf(place, "#%.*s", (int)MIN(strcspn(fragment, "?#"), 200), fragment);
+    return g_string_free(place, false);
+}
+
+const char *web_element_role(const char *tag, const char *type)
+{
+    if (g_str_equal(tag, "input") && type && word_in_list(type, "checkbox radio"))
+        return *type == 'c' ? "checkbox" : "radio";
+    if (g_str_equal(tag, "input") && type && word_in_list(type, "submit button reset image"))
+        return "button";
+    if (g_str_equal(tag, "input") && type && g_ascii_strcasecmp(type, "hidden") == 0)
+        return "hidden";
+    return word_in_list(tag, "input textarea") ? "textbox"
+           : g_str_equal(tag, "select")        ? "combobox"
+           : g_str_equal(tag, "a")             ? "link"
+                                               : tag;
+}
+
+/* Its group "it", or NULL. The caller frees it. */
+static char *part_of(const char *selector, const char *expression)
+{
+    g_autoptr(Pattern) pattern = pattern_new(expression, CASE_EXACT, NULL);
+    return pattern_matches(pattern, selector) ? pattern_group(pattern, "it") : NULL;
+}
+
+/* What follows within a selector's last step: an id further up is not the element's. */
+#define TO_THE_END "(?:[^ >/\\[(]|\\[[^\\]]*\\]|\\([^)]*\\))*+$"
+
+/* `label_rank` is that of its label so far: a text outranks an id. */
+static void learn(WebElement *element, int *label_rank, const char *selector)
+{
+    static const char *const labels[] = {
+        "(?:#|@id=['\"]|@name=['\"]|\\[(?:name|data-[\\w-]+)=['\"]?)(?<it>[\\w-]+)(?:['\"]?\\])"
+        "?" TO_THE_END,
+        "^(?:id|name)=(?<it>.+)",
+        "(?:text\\(\\)\\s*[=,]|contains\\(\\.,|@value=|@placeholder=|@aria-label=)\\s*(['\"])(?<it>"
+        ".+?)\\1\\)?\\]$",
+        "^(?:text/|link(?:Text)?=|partialLinkText=)(?<it>.+)",
+        "^aria/(?<it>[^\\[].*?)(?:\\[role=.*\\])?$"};
+
+    for (int rank = G_N_ELEMENTS(labels); rank > *label_rank; rank--) {
+        char *label = part_of(selector, labels[rank - 1]);
+        if (!label)
+            continue;
+        g_free(element->label);
+        element->label = label;
+        *label_rank = rank;
+    }
+    if (!element->role)
+        element->role = g_str_has_prefix(selector, "link")
+                            ? g_strdup("link")
+                            : part_of(selector, "^aria/.*\\[role=\"?(?<it>\\w+)\"?\\]$");
+    g_autofree char *tag = part_of(
+        selector,
+        "^(?!aria/|text/|id=|name=)(?:.*[ "
+        ">/=])?(?<it>a|button|input|select|textarea|img|label|option)(?![\\w=-])" TO_THE_END);
+    g_autofree char *type = part_of(selector, "type=['\"]?(?<it>\\w+)['\"]?\\]$");
+    if (!element->role && tag)
+        element->role = g_strdup(web_element_role(tag, type));
+}
+
+WebElement web_element_from_selectors(const GPtrArray *selectors, StringTable *of_secrets)
+{
+    WebElement element = {0};
+    int label_rank = 0;
+    for (size_t i = 0; i < selectors->len; i++) {
+        const char *selector = selectors->pdata[i];
+        element.secret |= selector && (is_secret_field(selector) ||
+                                       string_table_find(of_secrets, selector) != NO_STRING);
+        if (selector && strlen(selector) <= LONGEST_SELECTOR)
+            learn(&element, &label_rank, selector);
+    }
+    for (size_t i = 0; element.secret && i < selectors->len; i++)
+        if (selectors->pdata[i])
+            string_table_add(of_secrets, selectors->pdata[i]);
+    return element;
+}
+
+void web_element_clear(WebElement *element)
+{
+    g_free(element->role);
+    g_free(element->label);
+}

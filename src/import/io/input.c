@@ -1,0 +1,188 @@
+#include "import/io/input.h"
+
+#include "import/limits.h"
+
+enum { CHUNK = 256 * 1024, LONGEST_WORD = 8 };
+
+struct Input {
+    const SourcePath *place;
+    InputRead *read;
+    void *source;
+    const char *encoding;
+    GIConv decoder;  /* if there is an encoding */
+    GString *raw;    /* bytes not yet decoded: part of a character */
+    GString *text;   /* decoded text */
+    size_t position; /* in `text`: what comes before has been handed out */
+    size_t line;
+    const char *ending; /* of that line */
+    bool started, ended;
+};
+
+Input *input_new(const SourcePath *place, const char *encoding, InputRead *read, void *source,
+                 GError **error)
+{
+    GIConv decoder = encoding ? g_iconv_open("UTF-8", encoding) : NULL;
+    if ((intptr_t)decoder == -1) {
+        fail_as(error, ERROR_USAGE, "\"%s\" is not an encoding; `iconv -l` lists them", encoding);
+        return NULL;
+    }
+    Input *input = g_new(Input, 1);
+    *input = (Input){.place = place,
+                     .read = read,
+                     .source = source,
+                     .encoding = encoding,
+                     .decoder = decoder,
+                     .raw = g_string_new(NULL),
+                     .text = g_string_new(NULL)};
+    return input;
+}
+
+void input_free(Input *input)
+{
+    if (input->decoder)
+        g_iconv_close(input->decoder);
+    g_string_free(input->raw, true);
+    g_string_free(input->text, true);
+    g_free(input);
+}
+
+const SourcePath *input_source_path(const Input *input)
+{
+    return input->place;
+}
+
+static bool not_text(const Input *input, size_t line, GError **error)
+{
+    fail(error, "%s:%zu: this is not %s text", input->place->name, line,
+         input->encoding ? input->encoding : "UTF-8");
+    return error_hint(error,
+                      "name its encoding, as in --encoding UTF-16 or --encoding windows-1252");
+}
+
+static bool decode(Input *input, GError **error)
+{
+    size_t used = 0;
+    size_t written = 0;
+    g_autofree char *text = g_convert_with_iconv(input->raw->str, (gssize)input->raw->len,
+                                                 input->decoder, &used, &written, NULL);
+    if (!text || (input->ended && used < input->raw->len))
+        return not_text(input, input->line + 1, error);
+    g_string_append_len(input->text, text, (gssize)written);
+    g_string_erase(input->raw, 0, (gssize)used);
+    return true;
+}
+
+/* Drops the text that was handed out and appends more. */
+static bool fill(Input *input, GError **error)
+{
+    g_string_erase(input->text, 0, (gssize)input->position);
+    input->position = 0;
+    GString *target = input->decoder ? input->raw : input->text;
+    size_t length = target->len;
+    size_t wanted = length + MAX(length, CHUNK);
+    g_string_set_size(target, wanted);
+    while (length < wanted && !input->ended) {
+        gssize count = input->read(input->source, target->str + length, wanted - length, error);
+        if (count < 0) {
+            g_prefix_error(error, "%s: ", input->place->name);
+            return false;
+        }
+        input->ended = count == 0;
+        length += (size_t)count;
+    }
+    g_string_truncate(target, length);
+    if (!input->started && !input->decoder &&
+        (g_str_has_prefix(target->str, "\xff\xfe") || g_str_has_prefix(target->str, "\xfe\xff"))) {
+        input->decoder =
+            g_iconv_open("UTF-8", input->encoding = "UTF-16"); /* as its mark declares */
+        input->text = input->raw;
+        input->raw = target;
+    }
+    if (input->decoder && !decode(input, error))
+        return false;
+    if (!input->started && g_str_has_prefix(input->text->str, "\xef\xbb\xbf"))
+        input->position = 3;
+    input->started = true;
+    return true;
+}
+
+const char *input_peek(Input *input, GError **error)
+{
+    if (!input->started && !fill(input, error))
+        return NULL;
+    if (strlen(input->text->str) < MIN(input->text->len, 256)) {
+        not_text(input, 1, error);
+        return NULL;
+    }
+    return input->text->str + input->position;
+}
+
+char *input_line(Input *input, size_t *length, GError **error)
+{
+    for (;;) {
+        char *line = input->text->str + input->position;
+        size_t left = input->text->len - input->position;
+        *length = strcspn(line, "\r\n");
+        if (*length > MAX_LINE_BYTES) {
+            fail(error, "%s:%zu: the line is longer than %d MB, which no log's is",
+                 input->place->name, input->line + 1, MAX_LINE_BYTES >> 20);
+            return NULL;
+        }
+        if (*length + 1 >= left && !input->ended) { /* a line feed may yet follow a return */
+            if (!fill(input, error))
+                return NULL;
+            continue;
+        }
+        if (left == 0)
+            return NULL;
+        input->line++;
+        if (*length < left && line[*length] == '\0') {
+            fail(error,
+                 "%s:%zu: there is a NUL byte here, which no text has\n  a logger that crashed can "
+                 "leave these; a UTF-16 file needs --encoding UTF-16",
+                 input->place->name, input->line);
+            return NULL;
+        }
+        if (!g_utf8_validate_len(line, *length, NULL)) {
+            not_text(input, input->line, error);
+            return NULL;
+        }
+        input->ending = line[*length] != '\r' ? "\n" : line[*length + 1] == '\n' ? "\r\n" : "\r";
+        input->position += MIN(left, *length + strlen(input->ending));
+        line[*length] = '\0';
+        return line;
+    }
+}
+
+char *input_chunk(Input *input, size_t *length, GError **error)
+{
+    if ((!input->started || input->text->len - input->position <= LONGEST_WORD) &&
+        !fill(input, error))
+        return NULL;
+    char *chunk = input->text->str + input->position;
+    *length = input->text->len - input->position;
+    for (size_t left = *length; !input->ended && left > 1 && *length - left < LONGEST_WORD;
+         left--) {
+        if (!g_ascii_isalpha(chunk[left - 1])) {
+            *length = left;
+            break;
+        }
+    }
+    input->position += *length;
+    return *length > 0 ? chunk : NULL;
+}
+
+size_t input_line_number(const Input *input)
+{
+    return input->line;
+}
+
+const char *input_line_ending(const Input *input)
+{
+    return input->ending;
+}
+
+bool input_is_recoded(const Input *input)
+{
+    return input->decoder != NULL;
+}

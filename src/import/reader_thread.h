@@ -1,0 +1,26 @@
+/* Reads one log on a thread of its own, and hands its events to the caller's thread. */
+#pragma once
+
+#include "import/event_sink.h"
+
+/* Fails if the log cannot be taken, though some batches may have been handed over by then. The
+ * error is ERROR_NO_DATA if the text is no log at all. */
+bool read_batches(Input *input, EventSink *sink, void (*take)(const EventBatch *batch, void *data),
+                  void *data, GError **error);
+
+enum { PREVIEW_EVENTS = 12 };
+
+/* How a log is read, without a workspace. */
+typedef struct {
+    EventSink *sink;              /* with its sessions and notes */
+    Event events[PREVIEW_EVENTS]; /* the first in the file */
+    const PendingSession *sessions[PREVIEW_EVENTS];
+    size_t count;
+    uint64_t total; /* of all its events */
+    GStringChunk *strings;
+} LogPreview;
+
+/* `input` and `options` must outlive it. */
+LogPreview *log_preview_read(Input *input, const ImportOptions *options, Job *job, GError **error);
+void log_preview_free(LogPreview *preview);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogPreview, log_preview_free)

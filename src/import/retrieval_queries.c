@@ -1,0 +1,67 @@
+#include "import/retrieval_queries.h"
+
+#include "import/io/file_walker.h"
+#include "import/table/delimited.h"
+#include "util/text.h"
+
+typedef struct {
+    RetrievalQueryCallback *visit;
+    void *data;
+    GError *error;
+} Reading;
+
+static size_t column_named(const GPtrArray *header, const char *names)
+{
+    for (size_t i = 0; i < header->len; i++) {
+        g_autofree char *folded = text_fold(header->pdata[i]);
+        if (word_in_list(folded, names))
+            return i;
+    }
+    return SIZE_MAX;
+}
+
+static void read_table(Input *input, void *data)
+{
+    Reading *reading = data;
+    GError **error = &reading->error;
+    static const char *const map[FIELDS] = {[FIELD_INTENTION] = "query"};
+    g_autoptr(DelimitedReader) table = *error ? NULL : delimited_open(input, map, NULL, error);
+    if (!table)
+        return;
+    const char *name = input_source_path(input)->name;
+    size_t columns[2] = {column_named(delimited_header(table), "session"),
+                         column_named(delimited_header(table), "query")};
+    if (columns[0] == SIZE_MAX || columns[1] == SIZE_MAX)
+        fail(error, "%s: it needs the columns \"session\" and \"query\"", name);
+    for (DelimitedRow row; !*error && delimited_next(table, &row, error);) {
+        const char *session = columns[0] < row.count ? g_strstrip(row.cells[columns[0]]) : "";
+        const char *query = columns[1] < row.count ? g_strstrip(row.cells[columns[1]]) : "";
+        if (row.problem)
+            g_propagate_error(error, row.problem);
+        else if (*session && *query)
+            reading->visit(session, query, reading->data, error);
+        else if (*session || *query)
+            fail(error, "the row has no %s", *session ? "query" : "session");
+        g_prefix_error(error, "%s:%zu: ", name, row.line);
+    }
+}
+
+static void pass_over(const char *name G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+{
+}
+
+static void complain(const GError *error, void *data)
+{
+    Reading *reading = data;
+    reading->error = reading->error ? reading->error : g_error_copy(error);
+}
+
+bool retrieval_queries_read(const char *path, RetrievalQueryCallback *visit, void *data, Job *job,
+                            GError **error)
+{
+    Reading reading = {visit, data, NULL};
+    walk_path(&(FileWalker){.job = job, .data = &reading, read_table, pass_over, complain}, path);
+    if (reading.error)
+        g_propagate_error(error, reading.error);
+    return !reading.error && job_check(job, error);
+}

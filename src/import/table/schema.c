@@ -1,0 +1,445 @@
+#include "import/table/schema.h"
+
+#include "import/event_names.h"
+#include "import/table/time_units.h"
+#include "util/number_parser.h"
+#include "util/text.h"
+
+enum { TELLING_ROWS = 2000 }; /* are enough for all but the unit of times */
+
+void schema_init(TableSchema *schema)
+{
+    *schema = (TableSchema){.columns = g_array_new(false, false, sizeof(SourceColumn))};
+    for (LogField field = 0; field < FIELDS; field++)
+        schema->source[field] = NO_SOURCE;
+}
+
+void schema_clear(TableSchema *schema)
+{
+    for (size_t i = 0; i < schema->columns->len; i++)
+        g_free(schema_column(schema, i)->heading);
+    g_array_unref(schema->columns);
+}
+
+size_t schema_add_column(TableSchema *schema, const char *heading, ColumnRole column_role,
+                         const ImportOptions *options)
+{
+    SourceColumn column = {g_strstrip(g_strdup(heading)),
+                           heading_match(heading, options->column_map),
+                           secret_hint_from_heading(heading), column_role.kind == COLUMN_CONSUMED};
+    if (column_role.kind == COLUMN_FROM_DIALECT || (column.consumed && column.match.rank >= 0))
+        column.match = (ColumnMatch){column_role.field, -1, column.match.unit_ns};
+    LogField field = column.match.field;
+    if (field == FIELD_ROLE || field == FIELD_LABEL)
+        column.secret_hint =
+            column.secret_hint == SECRET_HINT_IDENTITY ? SECRET_HINT_IDENTITY : SECRET_HINT_WORDS;
+    else if (field != FIELDS && field != FIELD_EVENT)
+        column.secret_hint = SECRET_HINT_NONE;
+    size_t number = schema->columns->len;
+    if (field != FIELDS) {
+        size_t rival = schema->source[field];
+        if (rival == NO_SOURCE || ((!schema->inferred || rival >= schema->fixed_columns) &&
+                                   column.match.rank < schema_column(schema, rival)->match.rank))
+            schema->source[field] = number;
+    }
+    g_array_append_val(schema->columns, column);
+    return number;
+}
+
+bool schema_uses_column(const TableSchema *schema, size_t column)
+{
+    for (LogField field = 0; field < FIELDS; field++)
+        if (schema->source[field] == column)
+            return true;
+    return schema_column(schema, column)->consumed;
+}
+
+const char *schema_time(const TableSchema *schema, const RawRow *row, LogField field,
+                        GString *buffer)
+{
+    const char *time = schema_cell(schema, row, field);
+    const char *date = schema_cell(schema, row, FIELD_DATE);
+    if (!time || !date)
+        return time;
+    g_string_printf(buffer, "%s %s", date, time);
+    return buffer->str;
+}
+
+static bool has(const TableSchema *schema, LogField field)
+{
+    return schema->source[field] != NO_SOURCE;
+}
+
+/* Whatever unit follows. */
+static bool heading_is(const TableSchema *schema, LogField field, const char *spellings)
+{
+    g_autofree char *bare =
+        has(schema, field)
+            ? heading_normalise(schema_column(schema, schema->source[field])->heading)
+            : NULL;
+    if (bare && g_str_has_suffix(bare, "px"))
+        bare[strlen(bare) - strlen("px")] = '\0';
+    return bare && word_in_list(bare, spellings);
+}
+
+static char *list_headings(const TableSchema *schema)
+{
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(schema->columns->len, 16); i++)
+        text_append_item(list, ", ", text_excerpt(schema_column(schema, i)->heading).text);
+    return g_string_free(list, false);
+}
+
+/* A key and a time, with nothing to say what happened. */
+static bool is_of_keystrokes(const TableSchema *schema)
+{
+    return has(schema, FIELD_KEY) && has(schema, FIELD_TIME) && !has(schema, FIELD_EVENT) &&
+           !has(schema, FIELD_ACTION) &&
+           (has(schema, FIELD_RELEASE) || has(schema, FIELD_PRESSED) ||
+            (!has(schema, FIELD_X) && !heading_is(schema, FIELD_KEY, "code")));
+}
+
+/* Some fields mean something only beside others. */
+static void drop_unfit_fields(TableSchema *schema)
+{
+    size_t *source = schema->source;
+    if (!has(schema, FIELD_TARGET_SIZE))
+        source[FIELD_TARGET_X] = source[FIELD_TARGET_Y] = NO_SOURCE;
+    if (!schema->keystroke_rows)
+        source[FIELD_RELEASE] = NO_SOURCE;
+    if (!schema->keystroke_rows || has(schema, FIELD_RELEASE))
+        source[FIELD_HOLD] = NO_SOURCE;
+    /* Beside the mean of both eyes, or beside the mouse, the right eye's is a column like any
+     * other. */
+    if (!has(schema, FIELD_X) || !has(schema, FIELD_SECOND_EYE_X) ||
+        !has(schema, FIELD_SECOND_EYE_Y) ||
+        (schema_column(schema, source[FIELD_SECOND_EYE_X])->match.rank >= 0 &&
+         !heading_is(schema, FIELD_X, LEFT_EYE_X)))
+        source[FIELD_SECOND_EYE_X] = source[FIELD_SECOND_EYE_Y] = NO_SOURCE;
+}
+
+static bool check_columns(const TableSchema *schema, const EventSink *sink, GError **error)
+{
+    g_autofree char *headings = list_headings(schema);
+    const char *name = sink->source->name;
+    for (LogField field = 0; field < FIELDS; field++) {
+        const char *chosen = sink->options->column_map[field];
+        if (chosen && *chosen && !has(schema, field))
+            return fail(error, "%s: there is no column \"%s\" for --map %s\n  the columns are %s",
+                        name, chosen, field_name(field), headings);
+    }
+    if (has(schema, FIELD_EVENT) || has(schema, FIELD_ACTION) || is_of_keystrokes(schema) ||
+        (has(schema, FIELD_X) && has(schema, FIELD_Y) && !has(schema, FIELD_KEY)))
+        return true;
+    fail_as(error, ERROR_NO_DATA, "%s: no column says what happened; the columns are %s", name,
+            headings);
+    return error_hint(
+        error, "name one with --map event=COLUMN (keydown, mousemove ...) or --map action=COLUMN");
+}
+
+/* What the words in a column say of the first rows. */
+typedef struct {
+    size_t certain, possible, keys, buttons, pointer;
+    bool presses, releases;
+} SampleStats;
+
+static SampleStats take_census(const TableSchema *schema, LogField field, const RawRow *sample,
+                               size_t count)
+{
+    SampleStats census = {0};
+    const char *last = NULL;
+    EventName word = {0};
+    for (size_t i = 0; i < count; i++) {
+        const char *cell = schema_cell(schema, &sample[i], field);
+        if (!cell)
+            continue;
+        if (!last || !g_str_equal(cell, last))
+            word = event_name_parse(cell);
+        last = cell;
+        if (word.category == EVENT_NAME_UNKNOWN || word.kind == EVENT_ACTION)
+            continue;
+        census.certain += word.category == EVENT_NAME_INPUT;
+        census.possible += word.category != EVENT_NAME_INPUT;
+        census.keys += event_channel(word.kind) == CHANNEL_KEYS;
+        census.buttons += word.kind == EVENT_MOUSE_DOWN || word.kind == EVENT_MOUSE_UP;
+        census.pointer += word.kind == EVENT_MOUSE_MOVE || word.kind == EVENT_GAZE;
+        census.presses |= word.category == EVENT_NAME_INPUT && word.kind == EVENT_KEY_DOWN;
+        census.releases |= word.category == EVENT_NAME_INPUT && word.kind == EVENT_KEY_UP;
+    }
+    return census;
+}
+
+static bool records_input(const TableSchema *schema, SampleStats census, size_t count)
+{
+    bool placed = has(schema, FIELD_X) || has(schema, FIELD_KEY);
+    bool of_elements = (has(schema, FIELD_LABEL) || has(schema, FIELD_ROLE)) &&
+                       census.pointer == 0 && census.keys == 0;
+    return census.certain > 0 || (placed && !of_elements && 2 * census.possible > count);
+}
+
+/* Returns the channel that most rows belong to. */
+static Channel settle_events(TableSchema *schema, const RawRow *sample, size_t count)
+{
+    SampleStats census = take_census(schema, FIELD_EVENT, sample, count);
+    SampleStats actions = take_census(schema, FIELD_ACTION, sample, count);
+    /* Some loggers call the event "action", and may call the device "type". */
+    if (!records_input(schema, census, count) && records_input(schema, actions, count) &&
+        2 * (actions.certain + actions.possible) > count) {
+        schema->source[FIELD_EVENT] = schema->source[FIELD_ACTION];
+        schema->source[FIELD_ACTION] = NO_SOURCE;
+        census = actions;
+    }
+    schema->input_log = records_input(schema, census, count);
+    schema->has_presses = census.presses;
+    schema->has_releases = census.releases;
+    schema->default_kind =
+        has(schema, FIELD_ACTION) ? EVENT_ACTION
+        : schema->keystroke_rows  ? EVENT_KEY_DOWN
+        : heading_is(schema, FIELD_X, GAZE_X " " LEFT_EYE_X) || has(schema, FIELD_SECOND_EYE_X)
+            ? EVENT_GAZE
+            : EVENT_MOUSE_MOVE;
+    if (!has(schema, FIELD_EVENT))
+        return event_channel(schema->default_kind);
+    if (!schema->input_log ||
+        2 * (census.keys + census.buttons + census.pointer) < census.certain + census.possible)
+        return CHANNEL_ACTIONS; /* bare clicks come at the pace of actions */
+    return census.keys + census.buttons > census.pointer ? CHANNEL_KEYS : CHANNEL_MOUSE;
+}
+
+/* Against the size of a browser's window, only places within that window will do. */
+static void prefer_client_places(TableSchema *schema, const ImportOptions *options)
+{
+    if (options->column_map[FIELD_X] || options->column_map[FIELD_Y] ||
+        !heading_is(schema, FIELD_SCREEN_WIDTH, "viewportwidth windowwidth innerwidth"))
+        return;
+    for (size_t i = 0; i < schema->columns->len; i++) {
+        g_autofree char *folded = text_fold(schema_column(schema, i)->heading);
+        if (word_in_list(folded, "clientx clienty"))
+            schema->source[g_str_has_suffix(folded, "x") ? FIELD_X : FIELD_Y] = i;
+    }
+}
+
+static bool hardly_changes(const TableSchema *schema, LogField field, const RawRow *sample,
+                           size_t count)
+{
+    size_t changes = 0;
+    for (size_t i = 1; i < count; i++)
+        changes += g_strcmp0(schema_cell(schema, &sample[i], field),
+                             schema_cell(schema, &sample[i - 1], field)) != 0;
+    return 10 * changes <= count;
+}
+
+static size_t known_words(const TableSchema *schema, LogField field, const RawRow *sample,
+                          size_t count)
+{
+    SampleStats census = take_census(schema, field, sample, count);
+    return census.certain + census.possible;
+}
+
+/* Rows of places or keystrokes, that are events whatever else is said of them. */
+static bool has_bare_events(const TableSchema *schema)
+{
+    return !has(schema, FIELD_LABEL) && !has(schema, FIELD_ROLE) &&
+           ((has(schema, FIELD_X) && has(schema, FIELD_Y) && !has(schema, FIELD_KEY)) ||
+            (has(schema, FIELD_KEY) && has(schema, FIELD_TIME) &&
+             (has(schema, FIELD_RELEASE) || has(schema, FIELD_HOLD))));
+}
+
+/* A column called "type" or "state" may be of the trial or the person. If it names no event that we
+ * know, it gives way to one that does, or to none. */
+static void choose_event_column(TableSchema *schema, const RawRow *sample, size_t count)
+{
+    size_t first = schema->source[FIELD_EVENT];
+    if (!heading_is(schema, FIELD_EVENT, "type kind state direction") ||
+        schema_column(schema, first)->match.rank < 0 ||
+        known_words(schema, FIELD_EVENT, sample, count) > 0)
+        return;
+    for (size_t i = 0; i < schema->columns->len; i++) {
+        schema->source[FIELD_EVENT] = i;
+        if (schema_column(schema, i)->match.field == FIELD_EVENT &&
+            2 * known_words(schema, FIELD_EVENT, sample, count) > count)
+            return;
+    }
+    schema->source[FIELD_EVENT] = first;
+    if (has_bare_events(schema) &&
+        (has(schema, FIELD_KEY) ||
+         (count >= 10 && hardly_changes(schema, FIELD_EVENT, sample, count))))
+        schema->source[FIELD_EVENT] = NO_SOURCE;
+}
+
+/* Beside bare events, an "activity" that hardly ever changes is what the person was doing. */
+static void notice_activity_label(TableSchema *schema, const RawRow *sample, size_t count,
+                                  const ImportOptions *options)
+{
+    if (options->column_map[FIELD_ACTION] || !heading_is(schema, FIELD_ACTION, "activity") ||
+        !(has(schema, FIELD_X) || has_bare_events(schema)) || has(schema, FIELD_LABEL) ||
+        !hardly_changes(schema, FIELD_ACTION, sample, count) ||
+        known_words(schema, FIELD_ACTION, sample, count) > 0)
+        return;
+    if (!has(schema, FIELD_TASK))
+        schema->source[FIELD_TASK] = schema->source[FIELD_ACTION];
+    schema->source[FIELD_ACTION] = NO_SOURCE;
+}
+
+/* Keys are codes if most are numbers of two digits or more, which no key is called. */
+static bool keys_are_codes(const TableSchema *schema, const RawRow *sample, size_t count)
+{
+    size_t codes = 0;
+    size_t others = 0;
+    for (size_t i = 0; i < count; i++) {
+        const char *event = schema_cell(schema, &sample[i], FIELD_EVENT);
+        const char *key =
+            schema_cell(schema, &sample[i], has(schema, FIELD_KEY) ? FIELD_KEY : FIELD_VALUE);
+        if (!key || !*key || (!event && !schema->keystroke_rows))
+            continue;
+        if (key_number(key) >= 10)
+            codes++;
+        else if (others < 50 &&
+                 (!event || (event_name_parse(event).category != EVENT_NAME_UNKNOWN &&
+                             event_channel(event_name_parse(event).kind) == CHANNEL_KEYS)))
+            others++;
+    }
+    return codes > others && others < 50;
+}
+
+static bool settle_decimal(TableSchema *schema, const RawRow *sample, size_t count, EventSink *sink,
+                           GError **error)
+{
+    g_autoptr(GPtrArray) numbers = g_ptr_array_new();
+    static const LogField numeric[] = {FIELD_TIME, FIELD_X, FIELD_Y, FIELD_RELEASE, FIELD_HOLD};
+    for (size_t i = 0; i < count; i++) {
+        for (size_t k = 0; k < G_N_ELEMENTS(numeric); k++) {
+            size_t column = schema->source[numeric[k]];
+            if (column < sample[i].count)
+                g_ptr_array_add(numbers, sample[i].cells[column]);
+        }
+    }
+    const char *doubtful = NULL;
+    schema->time_parser.decimal = sink->options->decimal;
+    if (!schema->time_parser.decimal)
+        schema->time_parser.decimal = number_decimal_mark(numbers, sink->semicolons, &doubtful);
+    if (schema->time_parser.decimal)
+        return true;
+    bool comma = strchr(doubtful, ',') != NULL;
+    fail(error, "%s: the %s in \"%s\" could mark decimals or thousands", sink->source->name,
+         comma ? "comma" : "point", doubtful);
+    return error_hint(error, "pass --decimal %s, or --decimal %s if it marks thousands",
+                      comma ? "comma" : "point", comma ? "point" : "comma");
+}
+
+static uint32_t session_hash(const TableSchema *schema, const RawRow *row)
+{
+    uint32_t hash = 0;
+    for (LogField field = 0; field <= FIELD_TASK; field++)
+        hash = 1000003 * hash +
+               (schema_cell(schema, row, field) ? g_str_hash(schema_cell(schema, row, field)) : 0);
+    return hash;
+}
+
+static void time_sample_clear(void *sample)
+{
+    g_free(((TimeSample *)sample)->text);
+}
+
+static void settle_hold(TableSchema *schema, const RawRow *sample, size_t count, EventSink *sink)
+{
+    const SourceColumn *column = schema_column(schema, schema->source[FIELD_HOLD]);
+    g_autoptr(GArray) holds = g_array_new(false, false, sizeof(double));
+    for (size_t i = 0; i < count; i++) {
+        const char *cell = schema_cell(schema, &sample[i], FIELD_HOLD);
+        ParsedNumber number;
+        if (cell && number_parse(cell, schema->time_parser.decimal, &number))
+            g_array_append_vals(holds, &(double){(double)number.whole + number.fraction}, 1);
+    }
+    schema->hold_unit_ns = column->match.unit_ns
+                               ? column->match.unit_ns
+                               : hold_unit_infer(holds, schema->time_parser.unit_ns);
+    if (!column->match.unit_ns && schema->hold_unit_ns != schema->time_parser.unit_ns)
+        event_sink_note(sink,
+                        "a unit of column \"%s\" was taken as %g ms, which a key can be held for",
+                        column->heading, (double)schema->hold_unit_ns / 1e6);
+}
+
+static bool settle_times(TableSchema *schema, const RawRow *sample, size_t count, bool whole,
+                         Channel channel, EventSink *sink, GError **error)
+{
+    /* A date column is the time if there is no other, and otherwise only completes a time of day.
+     */
+    const char *time = count > 0 ? schema_cell(schema, sample, FIELD_TIME) : NULL;
+    const char *date = count > 0 ? schema_cell(schema, sample, FIELD_DATE) : NULL;
+    if (!has(schema, FIELD_TIME) && date && strchr(date, ':'))
+        schema->source[FIELD_TIME] = schema->source[FIELD_DATE];
+    if (!time || !date || time[strspn(time, G_CSET_DIGITS)] != ':' || !strpbrk(date, "-/. ") ||
+        strchr(date, ':'))
+        schema->source[FIELD_DATE] = NO_SOURCE;
+    g_autoptr(GArray) times = g_array_new(false, false, sizeof(TimeSample));
+    g_array_set_clear_func(times, time_sample_clear);
+    g_autoptr(GString) buffer = g_string_new(NULL);
+    for (size_t i = 0; i < count; i++) {
+        const char *text = schema_time(schema, &sample[i], FIELD_TIME, buffer);
+        if (text && !number_is_missing(text))
+            g_array_append_vals(times,
+                                &(TimeSample){g_strdup(text), session_hash(schema, &sample[i])}, 1);
+    }
+    if (!has(schema, FIELD_TIME)) {
+        event_sink_note(sink, "no time column: events keep the file's order (--map time=COLUMN)");
+        return true;
+    }
+    const ImportOptions *options = sink->options;
+    schema->time_parser.date_order = options->dates;
+    const SourceColumn *column = schema_column(schema, schema->source[FIELD_TIME]);
+    schema->time_parser.unit_ns = options->time_unit_ns   ? options->time_unit_ns
+                                  : column->match.unit_ns ? column->match.unit_ns
+                                  : schema->dialect       ? schema->dialect->time_unit_ns
+                                                          : 0;
+    g_autofree char *guess = time_unit_infer(&schema->time_parser, times, whole, channel, error);
+    if (guess)
+        event_sink_note(sink, "%s", guess);
+    g_prefix_error(error, "%s: the unit of column \"%s\" cannot be told: ", sink->source->name,
+                   column->heading);
+    return !*error;
+}
+
+/* Names the columns that were taken for something other than what they are called. */
+static void note_columns(const TableSchema *schema, EventSink *sink)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (LogField field = 0; field < FIELDS; field++) {
+        const SourceColumn *column =
+            has(schema, field) ? schema_column(schema, schema->source[field]) : NULL;
+        if (column && field_from_name(column->heading) != field &&
+            !(field == FIELD_TIME && column->match.unit_ns))
+            g_string_append_printf(list, "%s%s=%s", list->len ? ", " : "", field_name(field),
+                                   column->heading);
+    }
+    if (list->len > 0 && !schema->dialect)
+        event_sink_note(sink, "columns read as %s", list->str);
+}
+
+bool schema_infer(TableSchema *schema, const RawRow *sample, size_t all, bool whole,
+                  EventSink *sink, GError **error)
+{
+    size_t count = MIN(all, TELLING_ROWS);
+    schema->inferred = true;
+    if (!check_columns(schema, sink, error))
+        return false;
+    choose_event_column(schema, sample, count);
+    notice_activity_label(schema, sample, count, sink->options);
+    schema->keystroke_rows = is_of_keystrokes(schema);
+    drop_unfit_fields(schema);
+    if (!settle_decimal(schema, sample, count, sink, error))
+        return false;
+    prefer_client_places(schema, sink->options);
+    Channel channel = settle_events(schema, sample, count);
+    schema->key_codes =
+        heading_is(schema, FIELD_KEY, "keycode") || keys_are_codes(schema, sample, count);
+    if (!has(schema, FIELD_EVENT) && channel == CHANNEL_MOUSE)
+        event_sink_note(
+            sink, "no event column: every row taken as a mouse movement (--map event=COLUMN)");
+    if (!settle_times(schema, sample, all, whole, channel, sink, error))
+        return false;
+    if (has(schema, FIELD_HOLD))
+        settle_hold(schema, sample, count, sink);
+    note_columns(schema, sink);
+    return true;
+}

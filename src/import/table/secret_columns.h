@@ -1,0 +1,16 @@
+/* Which columns of a table can show that a row was done in a secret field, such as a password's. */
+#pragma once
+
+#include "data/secret_fields.h"
+
+/* The key that is stored for any key typed into such a field. */
+#define HIDDEN_KEY "Hidden"
+
+typedef enum {
+    SECRET_HINT_NONE,
+    SECRET_HINT_WORDS,    /* its cell may name a secret field */
+    SECRET_HINT_IDENTITY, /* the same, and the cell stays the same when the field shows its text */
+    SECRET_HINT_FLAG,     /* its cell is true in a password field */
+} SecretHint;
+
+SecretHint secret_hint_from_heading(const char *heading);

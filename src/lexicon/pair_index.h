@@ -1,0 +1,32 @@
+/* Sequences being merged in place, with an index of where each pair of neighbours stands.
+ * Merging a pair touches only its own places. Learning and encoding both run on this. */
+#pragma once
+
+#include "lexicon/vocabulary.h"
+
+typedef struct {
+    Symbol left, right;
+    uint32_t adjacent;       /* how often the two are neighbours now, overlaps included */
+    uint32_t position_count; /* entries in `places` */
+    uint32_t *positions;     /* rising; some may no longer hold the pair */
+} SymbolPair;
+
+typedef struct PairIndex PairIndex;
+
+/* `vocabulary` gives the lengths of symbols. The merger works in the memory of `atoms`, which
+ * cannot be read until it is freed, and then hold what it merged. Both must outlive it. New pairs
+ * that are neighbours fewer than `fewest` times are not indexed. Fails past 4 billion atoms. */
+PairIndex *pair_index_new(Sequences *atoms, const Vocabulary *vocabulary, uint32_t min_count,
+                          GError **error);
+void pair_index_free(PairIndex *index);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PairIndex, pair_index_free)
+
+/* Pairs are numbered in order of appearance. The pointers last until the next merge. */
+size_t pair_index_count(const PairIndex *index);
+SymbolPair *pair_index_at(const PairIndex *index, size_t number);
+SymbolPair *pair_index_find(const PairIndex *index, Symbol left, Symbol right);
+
+/* How many replacements a left-to-right pass would make: `a a a` counts once. It never rises. */
+uint32_t pair_index_replacements(const PairIndex *index, SymbolPair *pair);
+/* Makes them. `symbol` must be in the vocabulary, and later than all that stand in the merger. */
+void pair_index_merge(PairIndex *index, SymbolPair *pair, Symbol symbol);

@@ -1,0 +1,150 @@
+#include "llm/language_model.h"
+
+#include "tensor/device_select.h"
+
+#define MIN_TOKENS 5000 /* that a model is likely to be loaded for */
+
+/* SIZE_MAX if the configuration names none. */
+static size_t end_token(Json *config)
+{
+    Json *ends = json_at(config, "eos_token_id");
+    return json_count_at(YAJL_IS_ARRAY(ends) ? json_child(ends, 0) : ends, "", SIZE_MAX);
+}
+
+static Json *fetch_config(const char *name, FetchPolicy policy, LlmArchitecture *shape, Job *job,
+                          GError **error)
+{
+    g_autofree char *folder = hub_model_folder(
+        name, (ModelFiles){FILE_LIST("config.json"), FILE_LIST(NULL)}, policy, job, error);
+    g_autoptr(Json) config = folder ? model_json_read(folder, "config.json", error) : NULL;
+    if (!config)
+        return NULL;
+    if (!llm_read_architecture(config, shape, error)) {
+        g_prefix_error(error, "%s: ", name);
+        return NULL;
+    }
+    if (end_token(config) >= shape->vocab_size) {
+        model_file_damaged(folder, error, "its config.json has no eos_token_id");
+        return NULL;
+    }
+    return g_steal_pointer(&config);
+}
+
+static Tokenizer *fetch_tokenizer(const char *name, FetchPolicy policy,
+                                  const LlmArchitecture *shape, Job *job, GError **error)
+{
+    g_autofree char *folder = hub_model_folder(
+        name, (ModelFiles){FILE_LIST("tokenizer.json"), FILE_LIST(NULL)}, policy, job, error);
+    return folder ? tokenizer_read(folder, shape->vocab_size, error) : NULL;
+}
+
+static char *fetch_weights(const char *name, FetchPolicy policy, Job *job, GError **error)
+{
+    /* Where the weights are here already, there is no need to ask whether they have an index. */
+    g_autofree char *whole = hub_model_folder(
+        name, (ModelFiles){FILE_LIST(SINGLE_WEIGHT_FILE), FILE_LIST(NULL)}, FETCH_NEVER, job, NULL);
+    g_autofree char *folder = hub_model_folder(
+        name, (ModelFiles){FILE_LIST(NULL), FILE_LIST(whole ? NULL : WEIGHT_INDEX_FILE)}, policy,
+        job, error);
+    g_auto(GStrv) shards = folder ? weight_file_names(folder, error) : NULL;
+    return shards
+               ? hub_model_folder(name, (ModelFiles){(const char *const *)shards, FILE_LIST(NULL)},
+                                  policy, job, error)
+               : NULL;
+}
+
+char *language_model_fetch(const char *name, FetchPolicy policy, Job *job, GError **error)
+{
+    LlmArchitecture shape = {0};
+    g_autoptr(Json) config = fetch_config(name, policy, &shape, job, error);
+    g_autoptr(Tokenizer) tokenizer =
+        config ? fetch_tokenizer(name, policy, &shape, job, error) : NULL;
+    return tokenizer ? fetch_weights(name, policy, job, error) : NULL;
+}
+
+/* The largest matrix passes through the host's memory as floats. */
+static bool fits(const char *name, Device *device, const LlmArchitecture *shape, bool trainable,
+                 GError **error)
+{
+    uint64_t needed = llm_weights_bytes(device, shape, trainable) +
+                      (device->is_gpu ? 0 : shape->vocab_size * shape->width * sizeof(float));
+    uint64_t present = device->ops->free_bytes(device);
+    g_autofree char *needs = g_format_size(needed);
+    g_autofree char *has = g_format_size(present);
+    return needed <= present ||
+           device_fail_out_of_memory(
+               device, error,
+               "for %s, which needs %s%s where %s is free\n  choose a smaller model%s", name, needs,
+               trainable ? " to be tuned" : "", has,
+               trainable ? "" : ", or give --with the URL of a server");
+}
+
+LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter, bool trainable,
+                                   Job *job, GError **error)
+{
+    LlmArchitecture shape = {0};
+    g_autoptr(Json) config = fetch_config(name, FETCH_MISSING, &shape, job, error);
+    if (!config ||
+        (adapter && !adapter_check_weights(&shape, adapter->config, adapter->weights, error)))
+        return NULL;
+    Device *device = device_select_and_open(job, MIN_TOKENS * llm_flops(&shape), error);
+    if (!device)
+        return NULL;
+    g_autoptr(LanguageModel) model = g_new(LanguageModel, 1);
+    *model = (LanguageModel){.device = device, .eos_token = (uint32_t)end_token(config)};
+    if (!fits(name, device, &shape, trainable, error))
+        return NULL;
+    model->tokenizer = fetch_tokenizer(name, FETCH_MISSING, &shape, job, error);
+    g_autofree char *folder =
+        model->tokenizer ? fetch_weights(name, FETCH_MISSING, job, error) : NULL;
+    model->weight_files = folder ? weight_files_open(folder, error) : NULL;
+    model->net = model->weight_files ? llm_weights_new(model->device, config, model->weight_files,
+                                                       trainable, job, error)
+                                     : NULL;
+    if (model->net && adapter)
+        model->adapter = adapter_read(model->net, adapter->config, adapter->weights, error);
+    return model->net && (!adapter || model->adapter) ? g_steal_pointer(&model) : NULL;
+}
+
+void language_model_free(LanguageModel *model)
+{
+    g_clear_pointer(&model->adapter, adapter_free);
+    g_clear_pointer(&model->net, llm_weights_free);
+    g_clear_pointer(&model->tokenizer, tokenizer_free);
+    g_clear_pointer(&model->weight_files, g_ptr_array_unref);
+    device_close(model->device);
+    g_free(model);
+}
+
+GArray *language_model_encode(const LanguageModel *model, const char *text)
+{
+    GArray *ids = token_ids_new();
+    if (!is_t5(&model->net->config)) {
+        tokenizer_encode(model->tokenizer, text, ids);
+        return ids;
+    }
+    g_autoptr(GString) line = g_string_new(text); /* it has no token for a line feed */
+    g_string_replace(line, "\n", "; ", 0);
+    tokenizer_encode(model->tokenizer, line->str, ids);
+    return g_array_append_vals(ids, &model->eos_token, 1);
+}
+
+bool language_model_covers(const LanguageModel *model, const char *text)
+{
+    size_t letters = 0;
+    size_t lost = 0;
+    g_autoptr(GArray) ids = token_ids_new();
+    for (const char *at = text; model->tokenizer->unknown != NO_TOKEN && *at;
+         at = g_utf8_next_char(at)) {
+        gunichar character = g_utf8_get_char(at);
+        letters += g_unichar_isalpha(character) != 0;
+        if (character < 0x80 || !g_unichar_isalpha(character))
+            continue;
+        tokenizer_encode(model->tokenizer,
+                         small_printf("%.*s", (int)(g_utf8_next_char(at) - at), at).text,
+                         g_array_set_size(ids, 0));
+        lost +=
+            ids->len > 0 && g_array_index(ids, uint32_t, ids->len - 1) == model->tokenizer->unknown;
+    }
+    return 20 * lost <= letters;
+}

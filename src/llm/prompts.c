@@ -1,0 +1,151 @@
+#include "llm/prompts.h"
+
+#include "util/embedded.h"
+#include "util/text.h"
+
+enum { LONGEST_LINE = 160 }; /* in bytes, so at most as many tokens */
+
+static char *in_short(const char *operation, const char *role, const char *label, const char *value)
+{
+    bool usual = word_in_list(operation, "click type select");
+    if (!*label && !*value && (*role || usual))
+        return NULL;
+    GString *line = g_string_new(usual ? "" : operation);
+    const char *words[] = {role, label, *value ? "=" : "", value};
+    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
+        if (*words[i])
+            text_append_item(line, " ", words[i]);
+    return g_string_free(line, false);
+}
+
+static char *as_in_the_paper(const char *operation, const char *role, const char *label,
+                             const char *value)
+{
+    g_autofree char *showing =
+        *label ? g_strdup_printf(" with text \"%s\" on it", label) : g_strdup("");
+    if (*value && word_in_list(operation, "type select"))
+        return g_strdup_printf(*operation == 't' ? "Type text \"%s\" into %s%s"
+                                                 : "Select \"%s\" from %s%s",
+                               value, *role ? role : "element", showing);
+    GString *line = g_string_new(g_str_equal(operation, "hover")   ? "Hover over"
+                                 : g_str_equal(operation, "enter") ? "Press Enter on"
+                                 : g_str_equal(operation, "type")  ? "Type into"
+                                                                   : operation);
+    line->str[0] = g_ascii_toupper(line->str[0]);
+    if (*role || *label)
+        g_string_append_printf(line, " the %s%selement%s", role, *role ? " " : "", showing);
+    if (*value)
+        g_string_append_printf(line, ", with \"%s\"", value);
+    return g_string_free(line, false);
+}
+
+char *action_in_words(const Event *action, ActionWording wording)
+{
+    g_autofree char *operation = text_on_one_line(action->name);
+    g_autofree char *role = text_on_one_line(action->role);
+    g_autofree char *label = text_on_one_line(action->label);
+    g_autofree char *value = text_on_one_line(action->value);
+    return (wording == WORDING_SHORT ? in_short : as_in_the_paper)(operation, role, label, value);
+}
+
+static void line_clear(void *line)
+{
+    g_free(((PromptLine *)line)->text);
+}
+
+static void add_lines(PromptTrace *trace, size_t event, bool is_subgoal, const char *text)
+{
+    for (const char *end = text; text && *text; text = end + (*end == ' ')) {
+        const char *space = NULL;
+        for (end = text; *end && end - text < LONGEST_LINE; end = g_utf8_next_char(end))
+            space = *end == ' ' && end > text ? end : space;
+        end = *end && space ? space : end;
+        g_array_append_vals(trace->lines,
+                            &(PromptLine){event, is_subgoal, g_strndup(text, (size_t)(end - text))},
+                            1);
+    }
+}
+
+static void add_detail(PromptTrace *trace, const char *text)
+{
+    g_autofree char *line = text_on_one_line(text);
+    if (*line)
+        text_append_item(trace->details, "\n", line);
+}
+
+/* What is typed key by key may be a password. */
+static bool is_keystroke(const Event *action)
+{
+    return key_is_printable(action->name);
+}
+
+PromptTrace *prompt_trace_new(const char *place, const Timeline *timeline, const GArray *subgoals,
+                              PromptFormat format)
+{
+    PromptTrace *trace = g_new(PromptTrace, 1);
+    *trace = (PromptTrace){format, text_on_one_line(place),
+                           g_array_new(false, false, sizeof(PromptLine)), g_string_new(NULL)};
+    g_array_set_clear_func(trace->lines, line_clear);
+    for (size_t i = 0, next = 0; i < timeline->count; i++) {
+        const Event *event = &timeline->events[i];
+        if (event->kind == EVENT_ACTION && !is_keystroke(event) &&
+            !action_is_partial_input(timeline->events, timeline->count, i)) {
+            g_autofree char *line = action_in_words(event, format.wording);
+            add_lines(trace, i, false, line);
+            add_detail(trace, event->label);
+            add_detail(trace, event->value);
+        }
+        if (format.has_subgoals && next < subgoals->len &&
+            g_array_index(subgoals, Subgoal, next).first <= i) {
+            g_autofree char *line = text_on_one_line(g_array_index(subgoals, Subgoal, next++).text);
+            add_lines(trace, i, true, line);
+        }
+    }
+    return trace;
+}
+
+void prompt_trace_free(PromptTrace *trace)
+{
+    g_free(trace->site);
+    g_array_unref(trace->lines);
+    g_string_free(trace->details, true);
+    g_free(trace);
+}
+
+char *prompt_trace_source_text(const PromptTrace *trace)
+{
+    return g_strconcat(trace->site, "\n", trace->details->str, NULL);
+}
+
+static void list_lines(GString *prompt, const PromptTrace *trace, LineRange part, bool of_subgoals)
+{
+    for (size_t i = part.first; i < part.end; i++) {
+        const PromptLine *line = &g_array_index(trace->lines, PromptLine, i);
+        if (line->is_subgoal == of_subgoals)
+            g_string_append_printf(prompt, "%s%s\n",
+                                   trace->format.wording == WORDING_PAPER ? "- " : "", line->text);
+    }
+}
+
+char *intention_prompt(const PromptTrace *trace, LineRange part)
+{
+    bool in_full = trace->format.wording == WORDING_PAPER;
+    GString *prompt = g_string_new(
+        in_full ? "Below is a record of what someone did on a user interface. Say what "
+                  "they wanted to achieve, in one imperative sentence that keeps the "
+                  "names, numbers and dates that mattered. Write nothing else.\n\n"
+                : "");
+    g_string_append_printf(prompt, "Site: %s\n%s", trace->site, in_full ? "Actions:\n" : "");
+    list_lines(prompt, trace, part, false);
+    g_string_append(prompt, trace->format.has_subgoals ? "Sub-goals:\n" : "");
+    list_lines(prompt, trace, part, true);
+    return g_string_free(g_string_append(prompt, "What was the user's task?"), false);
+}
+
+char *subgoals_prompt(const PromptTrace *trace, LineRange part)
+{
+    GString *prompt = g_string_new(embedded_file("src/llm/subgoal-examples.txt")->data);
+    g_string_append_printf(prompt, "\nSite: %s\nActions:\n", trace->site);
+    list_lines(prompt, trace, part, false);
+    return g_string_free(g_string_append(prompt, "Sub-goals:\n"), false);
+}

@@ -1,0 +1,136 @@
+#include "ml/context_tree.h"
+
+#include "util/random.h"
+
+#define RECENCY_DECAY 0.8F
+#define MAX_INCREMENT 1e12F
+
+/* From a context and a symbol to its child, or to its follower. */
+typedef struct {
+    uint32_t from; /* twice the context, plus one for a follower */
+    Symbol symbol;
+    uint32_t to; /* 0 in an empty slot */
+} Edge;
+
+struct ContextTree {
+    size_t max_length;
+    GArray *nodes;      /* the first is the empty one */
+    GArray *successors; /* the first is unused */
+    Edge *edges;
+    size_t edge_count, capacity; /* the latter is a power of two */
+};
+
+ContextTree *context_tree_new(size_t max_length)
+{
+    ContextTree *tree = g_new(ContextTree, 1);
+    *tree = (ContextTree){max_length,
+                          g_array_set_size(g_array_new(false, true, sizeof(ContextNode)), 1),
+                          g_array_set_size(g_array_new(false, true, sizeof(Successor)), 1),
+                          g_new0(Edge, 64),
+                          0,
+                          64};
+    return tree;
+}
+
+void context_tree_free(ContextTree *tree)
+{
+    g_array_unref(tree->nodes);
+    g_array_unref(tree->successors);
+    g_free(tree->edges);
+    g_free(tree);
+}
+
+/* The link's slot, which is empty if there is none. */
+static Edge *slot_of(const ContextTree *tree, uint32_t from, Symbol symbol)
+{
+    for (size_t at = random_mix((uint64_t)from << 32 | symbol);; at++) {
+        Edge *edge = &tree->edges[at & (tree->capacity - 1)];
+        if (!edge->to || (edge->from == from && edge->symbol == symbol))
+            return edge;
+    }
+}
+
+/* Where the link leads. If it is new, that is to a zeroed item at the end of `items`. */
+static uint32_t follow_edge(ContextTree *tree, uint32_t from, Symbol symbol, GArray *items)
+{
+    if (3 * tree->edge_count >= 2 * tree->capacity) {
+        g_autofree Edge *old = tree->edges;
+        tree->edges = g_new0(Edge, tree->capacity *= 2);
+        for (size_t i = 0; i < tree->capacity / 2; i++)
+            if (old[i].to)
+                *slot_of(tree, old[i].from, old[i].symbol) = old[i];
+    }
+    Edge *edge = slot_of(tree, from, symbol);
+    if (!edge->to) {
+        *edge = (Edge){from, symbol, items->len};
+        g_array_set_size(items, items->len + 1);
+        tree->edge_count++;
+    }
+    return edge->to;
+}
+
+static void count_successor(ContextTree *tree, uint32_t number, Symbol symbol)
+{
+    uint32_t own = follow_edge(tree, 2 * number + 1, symbol, tree->successors);
+    Successor *successors = &g_array_index(tree->successors, Successor, 0);
+    ContextNode *context = &g_array_index(tree->nodes, ContextNode, number);
+    if (successors[own].count == 0) {
+        successors[own] = (Successor){.symbol = symbol, .next = context->first_successor};
+        context->first_successor = own;
+        context->distinct++;
+    }
+    /* New uses weigh more and more, which is as if the old ones faded. */
+    context->recent_increment =
+        context->recent_increment > 0 ? context->recent_increment / RECENCY_DECAY : 1;
+    if (context->recent_increment > MAX_INCREMENT) {
+        for (uint32_t i = context->first_successor; i; i = successors[i].next)
+            successors[i].recent =
+                successors[i].recent > 1 ? successors[i].recent / context->recent_increment : 0;
+        context->recent /= context->recent_increment;
+        context->recent_increment = 1;
+    }
+    successors[own].count++;
+    context->count++;
+    successors[own].recent += context->recent_increment;
+    context->recent += context->recent_increment;
+}
+
+static Symbol symbol_back(const Symbol *sequence, size_t at, size_t length)
+{
+    return length <= at ? sequence[at - length] : NO_SYMBOL;
+}
+
+void context_tree_update(ContextTree *tree, const Symbol *sequence, size_t at)
+{
+    uint32_t number = 0;
+    count_successor(tree, number, sequence[at]);
+    for (size_t length = 1; length <= MIN(tree->max_length, at + 1); length++) {
+        number = follow_edge(tree, 2 * number, symbol_back(sequence, at, length), tree->nodes);
+        count_successor(tree, number, sequence[at]);
+    }
+}
+
+size_t context_tree_find(const ContextTree *tree, const Symbol *sequence, size_t at,
+                         const ContextNode *found[MAX_CONTEXT_LENGTH + 1])
+{
+    size_t count = 0;
+    for (uint32_t number = 0; tree->edge_count > 0 && (number || count == 0);) {
+        found[count++] = &g_array_index(tree->nodes, ContextNode, number);
+        number = count <= MIN(tree->max_length, at + 1)
+                     ? slot_of(tree, 2 * number, symbol_back(sequence, at, count))->to
+                     : 0;
+    }
+    return count;
+}
+
+const Successor *context_tree_successor(const ContextTree *tree, uint32_t number)
+{
+    return number ? &g_array_index(tree->successors, Successor, number) : NULL;
+}
+
+const Successor *context_tree_find_successor(const ContextTree *tree, const ContextNode *context,
+                                             Symbol symbol)
+{
+    uint32_t number = (uint32_t)(context - &g_array_index(tree->nodes, ContextNode, 0));
+    return context_tree_successor(tree, slot_of(tree, 2 * number + 1, symbol)->to);
+}

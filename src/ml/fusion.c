@@ -1,0 +1,59 @@
+#include "ml/fusion.h"
+
+#include "ml/probabilities.h"
+
+#include <math.h>
+
+#define MIN_LIFT 0.5F /* the share of a class's frequency that gaze cannot take from it */
+
+enum { LAST = FUSION_WEIGHTS - 1 };
+
+void fusion_apply(const Fusion *fusion, double weight, const float *action_probs,
+                  const float *gaze_probs, float *fused)
+{
+    float gaze_weight = (float)weight;
+    if (fusion->rule == FUSION_MEAN || gaze_weight == 0 || gaze_weight == 1) {
+        for (size_t k = 0; k < fusion->classes; k++)
+            fused[k] = (1 - gaze_weight) * action_probs[k] + gaze_weight * gaze_probs[k];
+        return;
+    }
+    float sum = 0;
+    for (size_t k = 0; k < fusion->classes; k++) {
+        float lift = fusion->frequencies[k] > 0
+                         ? MIN_LIFT + (1 - MIN_LIFT) * gaze_probs[k] / fusion->frequencies[k]
+                         : 1;
+        sum += fused[k] = action_probs[k] * powf(lift, gaze_weight / (1 - gaze_weight));
+    }
+    for (size_t k = 0; sum > 0 && k < fusion->classes; k++)
+        fused[k] /= sum;
+}
+
+void fusion_search_add(const Fusion *fusion, FusionSearch *search, const float *action_probs,
+                       const float *gaze_probs, uint32_t truth)
+{
+    g_autofree float *fused = g_new0(float, fusion->classes);
+    bool correct[FUSION_WEIGHTS];
+    for (size_t i = 0; i < FUSION_WEIGHTS; i++) {
+        fusion_apply(fusion, (double)i / LAST, action_probs, gaze_probs, fused);
+        correct[i] = probabilities_rank(fused, fusion->classes, truth) == 0;
+    }
+    for (size_t i = 0; i < FUSION_WEIGHTS; i++) {
+        search->correct[i] += correct[i];
+        search->disagreements[i][0] += correct[i] != correct[0];
+        search->disagreements[i][1] += correct[i] != correct[LAST];
+    }
+}
+
+double fusion_search_best(const FusionSearch *search)
+{
+    const double *correct = search->correct;
+    size_t best = 1;
+    for (size_t i = 2; i < LAST; i++)
+        if (correct[i - 1] + 2 * correct[i] + correct[i + 1] >
+            correct[best - 1] + 2 * correct[best] + correct[best + 1])
+            best = i;
+    size_t alone = correct[LAST] > correct[0] ? LAST : 0;
+    bool leads = correct[best] - correct[alone] > sqrt(search->disagreements[best][alone > 0]);
+    bool in_doubt = fabs(correct[LAST] - correct[0]) < 2 * sqrt(search->disagreements[LAST][0]);
+    return (double)(leads || in_doubt ? best : alone) / LAST;
+}

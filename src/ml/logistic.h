@@ -1,0 +1,28 @@
+/* Multinomial logistic regression with an L2 penalty. Each class carries the same total weight,
+ * however few its rows. */
+#pragma once
+
+#include "ml/sparse.h"
+#include "util/job.h"
+
+typedef struct {
+    size_t feature_count, class_count;
+    double *weights; /* a row of class_count for each feature, and a last row of intercepts */
+} LogisticRegression;
+
+/* All weights are zero. */
+LogisticRegression *logistic_new(size_t feature_count, size_t class_count);
+void logistic_free(LogisticRegression *model);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(LogisticRegression, logistic_free)
+
+static inline size_t logistic_size(const LogisticRegression *model)
+{
+    return (model->feature_count + 1) * model->class_count;
+}
+
+/* Minimises the summed loss plus half the squared weights. NULL if `job` is cancelled. */
+LogisticRegression *logistic_fit(const SparseMatrix *features, const uint32_t *labels,
+                                 size_t class_count, const Job *job, GError **error);
+/* Fills in each class's probability for one row, and returns the likeliest class. */
+uint32_t logistic_predict(const LogisticRegression *model, const SparseMatrix *features, size_t row,
+                          double *probabilities);

@@ -1,0 +1,31 @@
+#include "ml/probabilities.h"
+
+#include <math.h>
+
+void probabilities_softmax(const double *logs, size_t count, double temperature, float *row)
+{
+    double top = -DBL_MAX;
+    for (size_t k = 0; k < count; k++)
+        top = MAX(top, logs[k]);
+    float sum = 0;
+    for (size_t k = 0; k < count; k++)
+        sum += row[k] = (float)exp((logs[k] - top) / temperature);
+    for (size_t k = 0; sum > 0 && k < count; k++)
+        row[k] /= sum;
+}
+
+size_t probabilities_rank(const float *row, size_t count, uint32_t own)
+{
+    size_t rank = 0;
+    for (size_t k = 0; k < count; k++)
+        rank += k < own ? row[k] >= row[own] : row[k] > row[own];
+    return rank;
+}
+
+double brier_score(const float *row, size_t count, uint32_t truth)
+{
+    double error = 1 - 2.0 * row[truth];
+    for (size_t k = 0; k < count; k++)
+        error += (double)row[k] * row[k];
+    return error;
+}

@@ -1,0 +1,83 @@
+#include "nn/weights.h"
+
+#include <math.h>
+
+Weights *weights_new(TensorArena *tensors)
+{
+    Weights *weights = g_new(Weights, 1);
+    *weights =
+        (Weights){.arena = tensors, .slots = g_array_new(false, false, sizeof(ParameterSlot))};
+    return weights;
+}
+
+void weights_free(Weights *weights)
+{
+    g_array_unref(weights->slots);
+    g_free(weights);
+}
+
+void weights_declare(Weights *weights, Parameter *parameter, size_t rows, size_t columns,
+                     Initializer start)
+{
+    g_array_append_vals(weights->slots,
+                        &(ParameterSlot){parameter, {NULL, weights->count, rows, columns}, start},
+                        1);
+    weights->count += rows * columns;
+}
+
+void weights_declare_linear(Weights *weights, Linear *layer, size_t in, size_t out)
+{
+    Initializer start = {.bound = 1 / sqrtf((float)in)};
+    weights_declare(weights, &layer->weight, out, in, start);
+    weights_declare(weights, &layer->bias, 1, out, start);
+}
+
+void weights_allocate(Weights *weights)
+{
+    weights->all = (Parameter){arena_tensor(weights->arena, 1, weights->count), {0}};
+    weights->all.gradient = arena_tensor(weights->arena, 1, weights->count);
+    for (size_t i = 0; i < weights->slots->len; i++) {
+        const ParameterSlot *declared = &g_array_index(weights->slots, ParameterSlot, i);
+        *declared->parameter = (Parameter){declared->view, declared->view};
+        declared->parameter->value.storage = weights->all.value.storage;
+        declared->parameter->gradient.storage = weights->all.gradient.storage;
+    }
+}
+
+static float draw(Initializer start, Random *random)
+{
+    double uniform = random_unit(random);
+    if (start.stddev == 0)
+        return (float)(start.mean + start.bound * (2 * uniform - 1));
+    return (float)(start.mean + start.stddev * sqrt(-2 * log(1 - uniform)) *
+                                    cos(2 * G_PI * random_unit(random)));
+}
+
+void weights_init(Weights *weights, Random *random)
+{
+    g_autofree float *values = g_new(float, weights->count);
+    for (size_t i = 0; i < weights->slots->len; i++) {
+        const ParameterSlot *declared = &g_array_index(weights->slots, ParameterSlot, i);
+        for (size_t k = 0; k < tensor_size(declared->view); k++)
+            values[declared->view.offset + k] = draw(declared->initializer, random);
+    }
+    Device *device = weights->arena->device;
+    device->ops->write(device, weights->all.value, values);
+}
+
+GBytes *weights_read(const Weights *weights)
+{
+    Device *device = weights->arena->device;
+    float *values = g_new(float, weights->count);
+    device->ops->read(device, weights->all.value, values);
+    return g_bytes_new_take(values, weights->count * sizeof(float));
+}
+
+bool weights_write(Weights *weights, GBytes *values)
+{
+    Device *device = weights->arena->device;
+    if (g_bytes_get_size(values) != weights->count * sizeof(float))
+        return false;
+    device->ops->write(device, weights->all.value, g_bytes_get_data(values, NULL));
+    return true;
+}

@@ -1,0 +1,30 @@
+#include "render/document.h"
+
+static void block_clear(void *data)
+{
+    DocumentBlock *block = data;
+    g_free(block->text);
+    g_clear_pointer(&block->table, table_free);
+}
+
+GArray *document_new(const char *title)
+{
+    GArray *document = g_array_new(false, false, sizeof(DocumentBlock));
+    g_array_set_clear_func(document, block_clear);
+    document_add(document, BLOCK_TITLE, "%s", title);
+    return document;
+}
+
+void document_add(GArray *document, DocumentBlockKind kind, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_array_append_vals(document, &(DocumentBlock){kind, g_strdup_vprintf(format, arguments), NULL},
+                        1);
+    va_end(arguments);
+}
+
+void document_add_table(GArray *document, Table *table)
+{
+    g_array_append_vals(document, &(DocumentBlock){BLOCK_TABLE, NULL, table}, 1);
+}

@@ -1,0 +1,108 @@
+#include "render/document.h"
+
+#include "render/svg.h"
+#include "util/embedded.h"
+
+enum { MAX_UNBROKEN_NAME = 24, MAX_ROWS_UNDER_CHART = 200 };
+
+static void append_element(GString *page, const char *tag, const char *attributes, const char *text)
+{
+    g_string_append_printf(page, "<%s%s>", tag, attributes);
+    markup_append(page, text);
+    g_string_append_printf(page, "</%s>\n", tag);
+}
+
+static const char *class_of(const Column *column)
+{
+    return column_is_numeric(column) ? " class=\"number\""
+           : column->long_text       ? " class=\"prose\""
+           : column->dim             ? " class=\"quiet\""
+                                     : "";
+}
+
+static void append_cell(GString *page, const Table *table, size_t row, size_t column)
+{
+    SmallString buffer;
+    g_autoptr(GString) cell = g_string_new(NULL);
+    const char *class = class_of(&table->columns[column]);
+    bool long_name = !*class && table->extents[column].text_width > MAX_UNBROKEN_NAME;
+    append_element(cell, "td",
+                   long_name ? (table->columns[column].use == USE_DISPLAY ? " class=\"prose\""
+                                                                          : " class=\"name\"")
+                             : class,
+                   table_display(table, row, column, &buffer));
+    if (table->columns[column].format == FORMAT_MARKED) {
+        g_string_replace(cell, "«", "<mark>", 0);
+        g_string_replace(cell, "»", "</mark>", 0);
+    }
+    g_string_append(page, cell->str);
+}
+
+static void append_rows(GString *page, const Table *table)
+{
+    g_string_append(page, "<table>\n");
+    for (size_t line = table->no_headings; line <= table->row_count; line++) {
+        g_string_append(page, "<tr>");
+        for (size_t i = 0; i < table->column_count; i++) {
+            if (table_column_is_visible(table, i) && line == 0)
+                append_element(page, "th", class_of(&table->columns[i]), table_heading(table, i));
+            else if (table_column_is_visible(table, i))
+                append_cell(page, table, line - 1, i);
+        }
+        g_string_append(page, "</tr>\n");
+    }
+    g_string_append(page, "</table>\n");
+}
+
+static void append_table(GString *page, const Table *table)
+{
+    if (table->title)
+        append_element(page, "h3", "", table->title);
+    if (table->chart.kind == CHART_NONE || table->row_count == 0) {
+        append_rows(page, table);
+        return;
+    }
+    svg_append_chart(page, table);
+    if (table->row_count > MAX_ROWS_UNDER_CHART)
+        return;
+    g_string_append(page, "<details><summary>The numbers</summary>\n");
+    append_rows(page, table);
+    g_string_append(page, "</details>\n");
+}
+
+static void append_opening(GString *page, const GArray *document)
+{
+    const char *title = g_array_index(document, DocumentBlock, 0).text;
+    g_string_append(page,
+                    "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
+                    "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
+                    "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
+                    "style-src 'unsafe-inline'\">\n");
+    append_element(page, "title", "", title);
+    g_string_append_printf(page, "<style>\n%s</style>\n</head>\n<body>\n",
+                           embedded_file("src/render/report.css")->data);
+    append_element(page, "h1", "", title);
+    g_string_append(page, "<nav>\n");
+    for (size_t i = 0; i < document->len; i++)
+        if (g_array_index(document, DocumentBlock, i).kind == BLOCK_HEADING)
+            append_element(page, "a", small_printf(" href=\"#part%zu\"", i).text,
+                           g_array_index(document, DocumentBlock, i).text);
+    g_string_append(page, "</nav>\n");
+}
+
+void document_write_html(const GArray *document, FILE *stream)
+{
+    g_autoptr(GString) page = g_string_new(NULL);
+    append_opening(page, document);
+    for (size_t i = 1; i < document->len; i++) {
+        const DocumentBlock *block = &g_array_index(document, DocumentBlock, i);
+        if (block->kind == BLOCK_TABLE)
+            append_table(page, block->table);
+        else if (block->kind == BLOCK_HEADING)
+            append_element(page, "h2", small_printf(" id=\"part%zu\"", i).text, block->text);
+        else
+            append_element(page, block->kind == BLOCK_COMMANDS ? "pre" : "p",
+                           block->kind == BLOCK_WARNING ? " class=\"warning\"" : "", block->text);
+    }
+    (void)fprintf(stream, "%s</body>\n</html>\n", page->str);
+}

@@ -1,0 +1,94 @@
+#include "render/document.h"
+
+#include "render/text_output.h"
+
+enum { CHART_WIDTH = 88 };
+
+/* Leaves nothing that could be markup, or be made a link of. */
+static void append_text(GString *page, const char *text)
+{
+    g_autofree char *printable = text_printable(text, false);
+    for (const char *at = printable; *at; at++) {
+        const char *entity = *at == '<'   ? "&lt;"
+                             : *at == '>' ? "&gt;"
+                             : *at == '&' ? "&amp;"
+                                          : NULL;
+        bool links = g_str_has_prefix(at, "://") || (*at == '.' && at - printable >= 3 &&
+                                                     g_ascii_strncasecmp(at - 3, "www", 3) == 0);
+        if (links || strchr("\\`*_[]|#~$@", *at))
+            g_string_append_c(page, '\\');
+        g_string_append_len(page, entity ? entity : at, entity ? -1 : 1);
+    }
+}
+
+static void append_line(GString *page, const char *opening, const char *text)
+{
+    g_string_append(page, opening);
+    append_text(page, text);
+    g_string_append(page, "\n\n");
+}
+
+/* The fence is longer than any run of backticks inside it. */
+static void append_fenced(GString *page, const char *text)
+{
+    g_autoptr(GString) fence = g_string_new("```");
+    while (strstr(text, fence->str))
+        g_string_append_c(fence, '`');
+    g_autofree char *printable = g_strchomp(text_printable(text, true));
+    g_string_append_printf(page, "%s\n%s\n%s\n\n", fence->str, printable, fence->str);
+}
+
+static void append_rows(GString *page, const Table *table)
+{
+    for (size_t line = 0; line < table->row_count + 2; line++) {
+        for (size_t i = 0; i < table->column_count; i++) {
+            if (!table_column_is_visible(table, i))
+                continue;
+            SmallString buffer;
+            g_string_append(page, "| ");
+            if (line == 1)
+                g_string_append(page, column_is_numeric(&table->columns[i]) ? "--:" : "---");
+            else if (line > 1 || !table->no_headings)
+                append_text(page, line == 0 ? table_heading(table, i)
+                                            : table_display(table, line - 2, i, &buffer));
+            g_string_append_c(page, ' ');
+        }
+        g_string_append(page, "|\n");
+    }
+    g_string_append_c(page, '\n');
+}
+
+/* Violins, lines and places hold no text from the logs, so they can be drawn in a code block. */
+static void append_drawing(GString *page, const Table *table)
+{
+    char *drawing = NULL;
+    size_t size = 0;
+    FILE *stream = open_memstream(&drawing, &size);
+    text_output_print_table(table, stream, CHART_WIDTH, (TerminalCaps){0});
+    (void)fclose(stream);
+    append_fenced(page, drawing);
+    free(drawing);
+}
+
+void document_write_markdown(const GArray *document, FILE *stream)
+{
+    static const char *const openings[] = {[BLOCK_TITLE] = "# ",
+                                           [BLOCK_HEADING] = "## ",
+                                           [BLOCK_PARAGRAPH] = "",
+                                           [BLOCK_WARNING] = "> "};
+    g_autoptr(GString) page = g_string_new(NULL);
+    for (size_t i = 0; i < document->len; i++) {
+        const DocumentBlock *block = &g_array_index(document, DocumentBlock, i);
+        if (block->kind == BLOCK_COMMANDS) {
+            append_fenced(page, block->text);
+        } else if (block->kind != BLOCK_TABLE) {
+            append_line(page, openings[block->kind], block->text);
+        } else {
+            if (block->table->title)
+                append_line(page, "### ", block->table->title);
+            (block->table->chart.kind >= CHART_VIOLINS ? append_drawing
+                                                       : append_rows)(page, block->table);
+        }
+    }
+    (void)fprintf(stream, "%s\n", g_strchomp(page->str));
+}

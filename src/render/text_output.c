@@ -1,0 +1,174 @@
+#include "render/text_output.h"
+
+#include "render/plot.h"
+#include "render/table_layout.h"
+
+enum { UNLIMITED_CHART_WIDTH = 100, MAX_SCANPATH_WIDTH = 72 };
+
+/* Where lines go: each piece is drawn at `y` and then printed, or else left on the canvas. */
+typedef struct {
+    Canvas *canvas;
+    int y;
+    int width; /* 0 for no limit */
+    FILE *stream;
+    TerminalCaps caps;
+    size_t table; /* the index of the one being drawn */
+} TextOutput;
+
+static void need_width(TextOutput *output, int width)
+{
+    if (output->stream && output->canvas->width != width) {
+        canvas_free(output->canvas);
+        output->canvas = canvas_new(width);
+    }
+}
+
+static void advance(TextOutput *output, int rows)
+{
+    canvas_cell(output->canvas, 0, output->y + rows - 1);
+    if (!output->stream) {
+        output->y += rows;
+        return;
+    }
+    g_autoptr(GString) lines = g_string_new(NULL);
+    for (int y = 0; y < rows; y++)
+        canvas_append_row(output->canvas, y, output->caps, lines);
+    (void)fputs(lines->str, output->stream);
+    output->canvas->height = 0;
+}
+
+static void put_paragraph(TextOutput *output, CellStyle style, const char *text)
+{
+    int width = output->width ? output->width : text_width(text) + 1;
+    need_width(output, width);
+    advance(output, canvas_write(output->canvas, 0, output->y, width,
+                                 (TextStyle){.style = style, .wrap = true}, text));
+}
+
+static void put_rows(TextOutput *output, const Table *table)
+{
+    g_autoptr(TableLayout) layout = table_layout_new(table, output->width);
+    need_width(output, layout->width);
+    if (!table->no_headings) {
+        table_layout_draw_heading(layout, output->canvas, output->y,
+                                  (SortFilter){.sort = NO_COLUMN});
+        advance(output, 1);
+    }
+    size_t shown = table->row_limit ? MIN(table->row_limit, table->row_count) : table->row_count;
+    RowStyle row_style = {.wrap = output->stream || table->chart.kind == CHART_NONE,
+                          .keep_marks = output->stream && !output->caps.colour};
+    for (size_t row = 0; row < shown; row++)
+        advance(output, table_layout_draw_row(layout, output->canvas, output->y, row, row_style));
+    if (shown < table->row_count)
+        put_paragraph(output, STYLE_DIM,
+                      small_printf("… %s%s",
+                                   text_quantity(table->row_count - shown, "more row").text,
+                                   !output->stream ? ""
+                                   : output->table == 0
+                                       ? ": --csv or --json lists them all"
+                                       : small_printf(": `export` with --table %zu writes them all",
+                                                      output->table + 1)
+                                             .text)
+                          .text);
+}
+
+static void put_matrix(TextOutput *output, const Table *table)
+{
+    MatrixChart matrix = matrix_chart_read(table);
+    MatrixLayout layout =
+        plot_matrix_layout(&matrix, output->width ? output->width : UNLIMITED_CHART_WIDTH);
+    need_width(output, layout.width);
+    plot_matrix_heading(output->canvas, output->y, &matrix, layout);
+    advance(output, 1);
+    for (size_t row = 0; row < matrix.size; row++) {
+        plot_matrix_row(output->canvas, output->y, &matrix, layout, row);
+        advance(output, 1);
+    }
+}
+
+static void put_violins(TextOutput *output, const Table *table)
+{
+    g_autoptr(GArray) panels = violins_read(table);
+    int width = output->width ? output->width : UNLIMITED_CHART_WIDTH;
+    int height = plot_violins_height(panels, width);
+    need_width(output, width);
+    plot_violins(output->canvas, (Rect){0, output->y, width, height}, panels, SIZE_MAX);
+    advance(output, MAX(height, 1));
+}
+
+static void put_lines(TextOutput *output, const Table *table)
+{
+    int width = output->width ? MIN(output->width, UNLIMITED_CHART_WIDTH) : UNLIMITED_CHART_WIDTH;
+    need_width(output, width);
+    plot_lines(output->canvas, (Rect){0, output->y, width, PLOT_LINES_HEIGHT}, table);
+    advance(output, PLOT_LINES_HEIGHT);
+}
+
+static void put_scanpath(TextOutput *output, const Table *table)
+{
+    int width = output->width ? MIN(output->width, MAX_SCANPATH_WIDTH) : MAX_SCANPATH_WIDTH;
+    int height = plot_scanpath_height(table, width);
+    need_width(output, width);
+    plot_scanpath(output->canvas, (Rect){0, output->y, width, height}, table, SIZE_MAX);
+    advance(output, height);
+}
+
+static void put_table(TextOutput *output, const Table *table)
+{
+    if (table->chart.kind == CHART_MATRIX)
+        put_matrix(output, table);
+    else if (table->chart.kind == CHART_VIOLINS)
+        put_violins(output, table);
+    else if (table->chart.kind == CHART_LINES && table->row_count > 0)
+        put_lines(output, table);
+    else if (table->chart.kind >= CHART_PATH)
+        put_scanpath(output, table);
+    else
+        put_rows(output, table);
+}
+
+/* The first table's title is left to whoever shows the result. */
+static void put_result(TextOutput *output, const Result *result)
+{
+    if (result->text) {
+        put_paragraph(output, STYLE_PLAIN, result->text);
+        return;
+    }
+    for (size_t i = 0; i < result->tables->len; i++) {
+        const Table *table = result_table(result, i);
+        if (i > 0 && table->row_count == 0)
+            continue;
+        if (i > 0)
+            advance(output, 1);
+        if (i > 0 && table->title)
+            put_paragraph(output, STYLE_TITLE, table->title);
+        output->table = i;
+        put_table(output, table);
+    }
+}
+
+void text_output_print(const Result *result, FILE *stream, int width, TerminalCaps caps)
+{
+    if (result->text && result->verbatim) {
+        g_autofree char *printable = text_printable(result->text, true);
+        (void)fprintf(stream, "%s%s", printable, *printable ? "\n" : "");
+        return;
+    }
+    TextOutput output = {canvas_new(width), 0, width, stream, caps, 0};
+    put_result(&output, result);
+    canvas_free(output.canvas);
+}
+
+void text_output_print_table(const Table *table, FILE *stream, int width, TerminalCaps caps)
+{
+    TextOutput output = {canvas_new(width), 0, width, stream, caps, 0};
+    put_table(&output, table);
+    canvas_free(output.canvas);
+}
+
+Canvas *text_output_draw(const Result *result, int width)
+{
+    TextOutput output = {.canvas = canvas_new(width), .width = MAX(width, 1)};
+    put_result(&output, result);
+    return output.canvas;
+}

@@ -1,8 +1,0 @@
-/* Puts the terminal back as it was found if a signal ends the program, a crash included. */
-#pragma once
-
-#define END_BRACKETED_PASTE "\033[?2004l"
-
-/* Before the terminal's modes are changed. `undoing` is then written to it; it is copied. */
-void rescue_arm(const char *undoing);
-void rescue_disarm(void);

@@ -1,0 +1,15 @@
+#include "tensor/cpu/kernels.h"
+
+#ifdef __x86_64__
+#include <immintrin.h>
+
+#define LANES 16
+#define PANEL_VECTORS 4
+#define TARGET __attribute__((target("avx512f,avx512dq,avx512vl,avx512bw,fma")))
+#define VECTOR_MAX _mm512_max_ps
+#define VECTOR_SQRT _mm512_sqrt_ps
+#define PAIR_SUMS(sums, a, b) ((sums) + (Bits)_mm512_madd_epi16((__m512i)(a), (__m512i)(b)))
+#include "tensor/cpu/kernel_set.h"
+
+const CpuKernels avx512_kernels = KERNEL_SET("AVX-512", true);
+#endif

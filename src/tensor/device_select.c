@@ -1,0 +1,128 @@
+#include "tensor/device_select.h"
+
+#include "tensor/cpu/cpu.h"
+#include "tensor/selftest.h"
+
+#include <dlfcn.h>
+#include <stdatomic.h>
+
+/* Where the user says, or beside the program as in a build's folder, or where it is installed. */
+static char *module_path(void)
+{
+    const char *named = g_getenv("ACTLEX_CUDA_MODULE");
+    if (named && *named)
+        return g_canonicalize_filename(named, NULL);
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : MODULE_FOLDER "/");
+    const char *const places[] = {folder, MODULE_FOLDER};
+    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
+        g_autofree char *path = g_build_filename(places[i], CUDA_MODULE_FILE, NULL);
+        if (g_file_test(path, G_FILE_TEST_EXISTS))
+            return g_steal_pointer(&path);
+    }
+    return NULL;
+}
+
+/* It is never unloaded, since the runtime keeps threads of its own. */
+static const CudaModule *load_module(GError **error)
+{
+    g_autofree char *path = module_path();
+    void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
+    const CudaModule *module = library ? dlsym(library, CUDA_MODULE_SYMBOL) : NULL;
+    if (!path)
+        fail_as(error, ERROR_NO_DATA, "this actlex was built without CUDA");
+    else if (!module)
+        fail(error, "%s", dlerror());
+    else if (!g_str_equal(module->version, PACKAGE_VERSION))
+        fail(error, "%s belongs to actlex %s", path, module->version);
+    else
+        return module;
+    return NULL;
+}
+
+/* Only a pass is remembered: a card that was full may be free later. */
+static const CudaModule *checked_module(FixedMessage *name, GError **error)
+{
+    static atomic_bool passed;
+    const CudaModule *module = load_module(error);
+    if (!module || (passed && !name))
+        return module;
+    FixedMessage reason;
+    g_autoptr(Device) card = module->open(&reason);
+    if (!card) {
+        fail(error, "%s", reason.text);
+        return NULL;
+    }
+    g_autoptr(Device) cpu = cpu_open(cpu_kernels(0), 1);
+    for (size_t i = 0; i < SELFTEST_QUICK_CASES; i++) {
+        if (!selftest_compare(selftest_case(i), cpu, card, &reason)) {
+            fail(error, "%s failed its check against the CPU (%s)", card->ops->describe(card).text,
+                 reason.text);
+            return NULL;
+        }
+    }
+    if (name)
+        *name = card->ops->describe(card);
+    passed = true;
+    return module;
+}
+
+char *gpu_report(void)
+{
+    FixedMessage name;
+    g_autoptr(GError) error = NULL;
+    return checked_module(&name, &error)
+               ? g_strdup_printf("%s; every operation agrees with the CPU", name.text)
+               : g_strconcat("none in use: ", error->message, NULL);
+}
+
+bool device_select(Job *job, double work, DeviceSpec *venue, GError **error)
+{
+    DeviceChoice choice = job_device(job);
+    *venue = (DeviceSpec){NULL, job_threads(job)};
+    if (choice == DEVICE_CPU || (choice == DEVICE_AUTO && work < GPU_MIN_FLOPS))
+        return true;
+    g_autoptr(GError) reason = NULL;
+    venue->gpu = checked_module(NULL, &reason);
+    if (venue->gpu)
+        return true;
+    if (choice == DEVICE_CUDA)
+        return fail(error, "--device cuda: %s\n  --device cpu computes without a GPU",
+                    reason->message);
+    if (!error_is(reason, ERROR_NO_DATA))
+        job_note(job, "computing on the CPU: %s", reason->message);
+    job_set_device(job, DEVICE_CPU);
+    return true;
+}
+
+Device *device_open(DeviceSpec venue, GError **error)
+{
+    FixedMessage reason;
+    Device *device = venue.gpu ? venue.gpu->open(&reason) : cpu_open(cpu_kernels(0), venue.threads);
+    if (!device)
+        fail_as(error, ERROR_GPU, "the GPU failed: %s", reason.text);
+    return device;
+}
+
+Device *device_select_and_open(Job *job, double work, GError **error)
+{
+    DeviceSpec venue;
+    return device_select(job, work, &venue, error) ? device_open(venue, error) : NULL;
+}
+
+bool device_check(Device *device, GError **error)
+{
+    const char *fault = device->ops->sync_error(device);
+    return !fault || fail_as(error, ERROR_GPU, "the GPU failed: %s", fault);
+}
+
+bool device_fail_out_of_memory(Device *device, GError **error, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *rest = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    return device_check(device, error) &&
+           fail_as(error, device->is_gpu ? ERROR_GPU : ERROR_FAILED,
+                   "there is not enough %smemory %s", device->is_gpu ? "GPU " : "", rest);
+}

@@ -1,0 +1,34 @@
+/* A route is the actions of a session, or of a part of one. These compare two of them. */
+#pragma once
+
+#include "data/event.h"
+
+typedef struct {
+    const char *interface; /* may be NULL */
+    const Event *steps;    /* actions only */
+    size_t count;
+} Route;
+
+typedef enum {
+    SYNONYM_NONE,      /* the same steps on the same interface: one route, taken twice */
+    SYNONYM_STRATEGY,  /* one interface, different steps */
+    SYNONYM_USABILITY, /* different interfaces, different operations */
+    SYNONYM_PATTERN,   /* different interfaces, the same operations in the same order */
+} SynonymKind;
+
+SynonymKind routes_kind(const Route *a, const Route *b);
+const char *synonym_kind_name(SynonymKind kind);
+bool route_has_label(const Route *route);
+/* Two routes have the same one just if their kind is SYNONYM_NONE. The caller frees it. */
+char *route_key(const Route *route);
+
+typedef enum { STEP_MATCH_NONE, STEP_MATCH_OPERATION, STEP_MATCH_WORDS, STEP_MATCH_SAME } StepMatch;
+
+typedef struct {
+    const Event *a, *b; /* one is NULL where only the other route has a step */
+    StepMatch match;
+} AlignedStep;
+
+/* Pairs the steps in order so that they are most alike: an array of AlignedStep that the caller
+ * frees. It costs the product of the two lengths, and fails if that is too large. */
+GArray *routes_align(const Route *a, const Route *b, GError **error);

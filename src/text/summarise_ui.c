@@ -1,0 +1,252 @@
+/* Rules for actions on UI elements. Each step is read as a move towards the goal; neighbouring
+ * moves of one kind make a sub-goal. Steps that only work the interface (focusing a field,
+ * accepting a suggestion, confirming) join a sub-goal without adding words. */
+#include "text/summary.h"
+
+#include "lexicon/describe.h"
+#include "util/text.h"
+
+enum { LONGEST_LABEL = 60, MAX_CLAUSES = 40, PAGES_IN_A_PATH = 4 };
+
+typedef enum {
+    MOVE_PREPARE, /* belongs to what follows */
+    MOVE_CONFIRM, /* belongs to what came before */
+    MOVE_OPEN,
+    MOVE_SEARCH,
+    MOVE_ENTER,
+    MOVE_SET,
+    MOVE_SORT,
+    MOVE_CHOOSE,
+    MOVE_DO, /* the label is itself the verb */
+} MoveKind;
+
+typedef struct {
+    MoveKind kind;
+    GPtrArray *items; /* of char *: what is opened, entered or chosen */
+    size_t first, last;
+} Clause;
+
+#define FIELD_ROLES                                                                                \
+    "textbox searchbox combobox input textarea edittext autocompletetextview select spinbutton "   \
+    "listbox date"
+#define LINK_ROLES "link a tab menuitem heading"
+#define CHOICE_ROLES "checkbox radio option switch label menuitemcheckbox gridcell"
+#define CONFIRMATIONS                                                                              \
+    "done ok okay next continue close apply submit search go find confirm update accept dismiss "  \
+    "gotit skip nothanks okgotit yes x applyfilter applyfilters showresults viewresults "          \
+    "seeresults "                                                                                  \
+    "submitsearch"
+#define VERBS                                                                                      \
+    "add apply book browse buy calculate cancel change check checkout clear compare confirm "      \
+    "continue copy create delete download edit explore find follow get join like log love make "   \
+    "order pay place play post print proceed rate read register remove rent reserve save "         \
+    "schedule search see select send set share shop show sign start submit subscribe track "       \
+    "unfollow update upload view watch write"
+
+/* A label without its clutter: runs of space, a cut-off last word, a count of results. */
+static char *tidy(const char *label)
+{
+    GString *text = g_string_new(NULL);
+    for (const char *at = label ? label : ""; *at;) {
+        gunichar character = text_next_char(&at);
+        bool blank = !g_unichar_isgraph(character) ||
+                     g_unichar_type(character) == G_UNICODE_PRIVATE_USE ||
+                     (text->len == 0 && character < 0x80 && strchr(",;:*|>", (int)character));
+        if (!blank)
+            g_string_append_unichar(text, character);
+        else if (text->len > 0 && text->str[text->len - 1] != ' ')
+            g_string_append_c(text, ' ');
+    }
+    bool cut = g_str_has_suffix(text->str, "...") || text->len > LONGEST_LABEL;
+    const char *space = cut ? g_strrstr_len(text->str, LONGEST_LABEL, " ") : NULL;
+    if (space)
+        g_string_truncate(text, (size_t)(space - text->str));
+    if (g_str_has_suffix(text->str, ", required"))
+        g_string_truncate(text, text->len - strlen(", required"));
+    const char *bracket = strrchr(text->str, '(');
+    bool counts = bracket && g_ascii_isdigit(bracket[1]) &&
+                  word_in_list(bracket + 1 + strspn(bracket + 1, G_CSET_DIGITS ","), ")");
+    if (bracket && bracket > text->str && (counts || (cut && !strchr(bracket, ')'))))
+        g_string_truncate(text, (size_t)(bracket - text->str));
+    while (text->len > 0 && strchr(" .,:;*-|>(", text->str[text->len - 1]))
+        g_string_truncate(text, text->len - 1);
+    return g_string_free(text, false);
+}
+
+static bool starts_with_verb(const char *label)
+{
+    g_autofree char *word = g_ascii_strdown(label, (gssize)strcspn(label, " "));
+    return word_in_list(word, VERBS);
+}
+
+/* "ADD TO CART" and "Add to Cart" read "add to cart"; names in a longer label keep their case. */
+static char *as_verb_phrase(const char *label)
+{
+    g_auto(GStrv) words = g_strsplit(label, " ", -1);
+    bool shouted = strpbrk(label, G_CSET_a_2_z) == NULL;
+    if (shouted || (g_strv_length(words) <= 3 && g_ascii_strcasecmp(words[0], "select") != 0))
+        return g_utf8_strdown(label, -1);
+    char *phrase = g_strdup(label);
+    for (char *at = phrase; *at && *at != ' '; at++)
+        *at = g_ascii_tolower(*at);
+    return phrase;
+}
+
+/* What was typed or selected. */
+static MoveKind read_entry(const Event *event, const char *role, const char *label, char **item)
+{
+    g_autofree char *folded = text_fold(label);
+    g_autofree char *value = text_fold(event->value ? event->value : "");
+    /* A long label is a prompt, and one that equals the value is the value shown. */
+    bool names_field =
+        *label && strlen(label) <= 28 && !strchr(label, '?') && !g_str_equal(folded, value);
+    if (!event->value) {
+        *item = g_strdup_printf("fill in %s", *label ? label : "a field");
+        return MOVE_DO;
+    }
+    if (g_str_equal(event->name, "select") &&
+        (strstr(folded, "sort") || g_str_has_prefix(value, "sortby"))) {
+        *item = g_strdup(g_ascii_strncasecmp(event->value, "sort by ", 8) == 0 ? event->value + 8
+                                                                               : event->value);
+        return MOVE_SORT;
+    }
+    if (g_str_equal(event->name, "select")) {
+        *item =
+            names_field ? g_strdup_printf("%s to %s", label, event->value) : g_strdup(event->value);
+        return names_field ? MOVE_SET : MOVE_CHOOSE;
+    }
+    bool searches = strstr(folded, "search") || strstr(folded, "find") ||
+                    (g_str_equal(role, "searchbox") && !names_field);
+    *item = names_field && !searches ? g_strdup_printf("\"%s\" as %s", event->value, label)
+                                     : g_strdup_printf("\"%s\"", event->value);
+    return searches ? MOVE_SEARCH : MOVE_ENTER;
+}
+
+static MoveKind read_step(const Event *event, char **item)
+{
+    g_autofree char *role = text_fold(event->role ? event->role : "");
+    g_autofree char *label = tidy(event->label);
+    g_autofree char *folded = text_fold(label);
+    if (event_has_element(event) &&
+        (g_str_equal(event->name, "type") || (g_str_equal(event->name, "select") && event->value)))
+        return read_entry(event, role, label, item);
+    if (!event_has_element(event) || !word_in_list(event->name, "click hover enter select")) {
+        *item = event->label || event->value || !event->role ? abbreviate_action(event)
+                                                             : g_strdup(event->name);
+        return MOVE_DO;
+    }
+    if (g_str_equal(event->name, "enter") || word_in_list(folded, CONFIRMATIONS) ||
+        (!*folded && !word_in_list(role, FIELD_ROLES)))
+        return MOVE_CONFIRM;
+    if (word_in_list(role, FIELD_ROLES) && !(g_str_equal(role, "input") && starts_with_verb(label)))
+        return MOVE_PREPARE;
+    if (starts_with_verb(label) && !word_in_list(role, CHOICE_ROLES)) {
+        *item = as_verb_phrase(label);
+        return MOVE_DO;
+    }
+    *item = g_strdup(label);
+    return word_in_list(role, LINK_ROLES) || g_str_equal(event->name, "hover") ? MOVE_OPEN
+                                                                               : MOVE_CHOOSE;
+}
+
+/* Whether a click takes up a suggestion that says no more than what was just typed. */
+static bool accepts_suggestion(const Event *typed, const Event *click)
+{
+    if (!typed || !typed->value || !g_str_equal(typed->name, "type") || !click->label ||
+        click->value)
+        return false;
+    g_autofree char *value = text_fold(typed->value);
+    g_autofree char *label = text_fold(click->label);
+    return *value && g_str_equal(value, label);
+}
+
+static void clause_clear(void *data)
+{
+    g_ptr_array_unref(((Clause *)data)->items);
+}
+
+static GArray *read_clauses(const Timeline *timeline)
+{
+    GArray *clauses = g_array_new(false, false, sizeof(Clause));
+    g_array_set_clear_func(clauses, clause_clear);
+    const Event *previous = NULL;
+    Clause *open = NULL;       /* the latest */
+    size_t waiting = SIZE_MAX; /* the first step that has no clause yet */
+    for (size_t i = 0; i < timeline->count; i++) {
+        const Event *event = &timeline->events[i];
+        if (event->kind != EVENT_ACTION)
+            continue;
+        g_autofree char *item = NULL;
+        MoveKind kind = action_is_partial_input(timeline->events, timeline->count, i) ? MOVE_PREPARE
+                        : accepts_suggestion(previous, event)                         ? MOVE_CONFIRM
+                                                              : read_step(event, &item);
+        previous = event;
+        if (kind == MOVE_PREPARE || (kind == MOVE_CONFIRM && (!open || waiting != SIZE_MAX))) {
+            waiting = MIN(waiting, i);
+            continue;
+        }
+        bool repeats = item && open && open->kind == kind &&
+                       g_ptr_array_find_with_equal_func(open->items, item, g_str_equal, NULL);
+        if (kind != MOVE_CONFIRM && !repeats) {
+            if (!open || open->kind != kind || kind == MOVE_DO ||
+                (kind == MOVE_OPEN && open->items->len == PAGES_IN_A_PATH)) {
+                Clause clause = {kind, g_ptr_array_new_with_free_func(g_free), MIN(waiting, i), i};
+                g_array_append_val(clauses, clause);
+                open = &g_array_index(clauses, Clause, clauses->len - 1);
+            }
+            g_ptr_array_add(open->items, g_steal_pointer(&item));
+        }
+        open->last = i;
+        waiting = SIZE_MAX;
+    }
+    size_t last = (size_t)(previous - timeline->events);
+    if (open) {
+        open->last = last;
+        return clauses;
+    }
+    Clause clause = {MOVE_DO, g_ptr_array_new_with_free_func(g_free), waiting, last};
+    g_ptr_array_add(clause.items, abbreviate_action(&timeline->events[waiting]));
+    g_array_append_val(clauses, clause);
+    return clauses;
+}
+
+static char *word_clause(const Clause *clause)
+{
+    static const char *const verbs[] = {
+        [MOVE_OPEN] = "open ", [MOVE_SEARCH] = "search for ", [MOVE_ENTER] = "enter ",
+        [MOVE_SET] = "set ",   [MOVE_SORT] = "sort by ",      [MOVE_CHOOSE] = "choose ",
+        [MOVE_DO] = ""};
+    if (clause->kind != MOVE_OPEN) {
+        g_autofree char *list = text_list(clause->items, " and ");
+        return g_strconcat(verbs[clause->kind], list, NULL);
+    }
+    GString *path = g_string_new(NULL);
+    for (size_t i = 0; i < clause->items->len; i++)
+        text_append_item(path, " > ", clause->items->pdata[i]);
+    return g_string_free(g_string_prepend(path, verbs[MOVE_OPEN]), false);
+}
+
+char *summarise_ui(const Timeline *timeline, GArray *subgoals)
+{
+    g_autoptr(GArray) clauses = read_clauses(timeline);
+    g_autoptr(StringTable) said = string_table_new();
+    bool has_commas = false;
+    for (size_t i = 0; i < clauses->len; i++) {
+        const Clause *clause = &g_array_index(clauses, Clause, i);
+        char *text = word_clause(clause);
+        string_table_add(said, text);
+        has_commas |= strchr(text, ',') != NULL;
+        subgoals_add(subgoals, clause->first, clause->last, text);
+    }
+    GString *sentence = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(said->count, MAX_CLAUSES); i++) {
+        if (i > 0)
+            g_string_append_printf(sentence, "%s %s", has_commas ? ";" : ",",
+                                   i + 1 == said->count ? "then " : "");
+        g_string_append(sentence, said->items[i]);
+    }
+    if (said->count > MAX_CLAUSES)
+        g_string_append_printf(sentence, "; and %s",
+                               text_quantity(said->count - MAX_CLAUSES, "more sub-goal").text);
+    return g_string_free(sentence, false);
+}

@@ -1,0 +1,145 @@
+#include "text/summary.h"
+
+#include "util/text.h"
+
+static void subgoal_clear(void *data)
+{
+    g_free(((Subgoal *)data)->text);
+}
+
+void subgoals_add(GArray *subgoals, size_t first, size_t last, char *text)
+{
+    Subgoal subgoal = {first, last, NULL};
+    subgoal.text = text;
+    g_array_append_val(subgoals, subgoal);
+}
+
+typedef struct {
+    size_t counts[CHANNELS];
+    size_t on_elements, keystrokes; /* among the actions */
+} Census;
+
+static Census take_census(const Timeline *timeline)
+{
+    Census census = {0};
+    for (size_t i = 0; i < timeline->count; i++) {
+        const Event *event = &timeline->events[i];
+        census.counts[event_channel(event->kind)]++;
+        census.on_elements += event_has_element(event);
+        census.keystrokes +=
+            event->kind == EVENT_ACTION && event->time_us != NO_TIME &&
+            (key_is_printable(event->name) || g_str_equal(event->name, "Backspace"));
+    }
+    return census;
+}
+
+/* Taps on an on-screen keyboard are logged as actions, but are typing like any other. */
+static char *summarise_taps(const Timeline *timeline, ScreenBounds screen, GArray *subgoals)
+{
+    g_autofree Event *events = g_memdup2(timeline->events, timeline->count * sizeof(Event));
+    for (size_t i = 0; i < timeline->count; i++)
+        if (events[i].kind == EVENT_ACTION)
+            events[i].kind = EVENT_KEY_DOWN;
+    return summarise_input(&(Timeline){events, timeline->count, NULL}, screen, subgoals);
+}
+
+static void list_actions(const Timeline *timeline, GString *lines)
+{
+    for (size_t i = 0; i < timeline->count; i++) {
+        const Event *event = &timeline->events[i];
+        if (event->kind != EVENT_ACTION ||
+            action_is_partial_input(timeline->events, timeline->count, i))
+            continue;
+        const char *subject = event_has_element(event) ? event->label : event->name;
+        g_autofree char *line = g_strconcat(
+            subject ? subject : "", subject && event->value ? ": " : "", event->value, NULL);
+        if (*line)
+            text_append_item(lines, "\n", g_strdelimit(line, "\n\x01\x02", ' '));
+    }
+}
+
+Summary *summary_new(void)
+{
+    Summary *summary = g_new0(Summary, 1);
+    summary->subgoals = g_array_new(false, false, sizeof(Subgoal));
+    g_array_set_clear_func(summary->subgoals, subgoal_clear);
+    summary->actions = g_string_new(NULL);
+    return summary;
+}
+
+/* A copy of the events in which a click on a labelled element is an action. */
+static Event *with_labelled_clicks(const Timeline *timeline)
+{
+    Event *events = g_memdup2(timeline->events, timeline->count * sizeof(Event));
+    for (size_t i = 0; i < timeline->count; i++) {
+        if (events[i].kind == EVENT_CLICK && events[i].label) {
+            events[i].kind = EVENT_ACTION;
+            events[i].name = "click";
+        }
+    }
+    return events;
+}
+
+static bool is_typing(Census census)
+{
+    return 2 * census.keystrokes > census.counts[CHANNEL_ACTIONS];
+}
+
+bool timeline_is_trace(const Timeline *timeline)
+{
+    bool labelled = false;
+    for (size_t i = 0; i < timeline->count; i++)
+        labelled |= timeline->events[i].kind == EVENT_ACTION && timeline->events[i].label;
+    return labelled && !is_typing(take_census(timeline));
+}
+
+void summary_list_actions(Summary *summary, const Timeline *logged)
+{
+    g_autofree Event *events = with_labelled_clicks(logged);
+    const Timeline *timeline = &(Timeline){events, logged->count, NULL};
+    if (!is_typing(take_census(timeline)))
+        list_actions(timeline, summary->actions);
+}
+
+Summary *summary_by_rules(const Timeline *logged, const char *interface, ScreenBounds screen)
+{
+    g_autofree Event *events = with_labelled_clicks(logged);
+    const Timeline *timeline = &(Timeline){events, logged->count, NULL};
+    Summary *summary = summary_new();
+    Census census = take_census(timeline);
+    size_t actions = census.counts[CHANNEL_ACTIONS];
+    bool has_input =
+        census.counts[CHANNEL_KEYS] + census.counts[CHANNEL_MOUSE] + census.counts[CHANNEL_SCROLL] >
+        0;
+    g_autofree char *body = NULL;
+    g_autofree char *input = NULL;
+    if (is_typing(census)) {
+        body = summarise_taps(timeline, screen, summary->subgoals);
+    } else if (actions > 0) {
+        body = census.on_elements > 0 ? summarise_ui(timeline, summary->subgoals)
+                                      : summarise_commands(timeline, summary->subgoals);
+        input = has_input ? summarise_input(logged, screen, NULL) : NULL;
+        list_actions(timeline, summary->actions);
+    } else if (has_input) {
+        body = summarise_input(timeline, screen, summary->subgoals);
+    } else {
+        body = g_strdup_printf("look at the screen (%s)",
+                               text_quantity(census.counts[CHANNEL_GAZE], "gaze sample").text);
+    }
+    GString *sentence = g_string_new(NULL);
+    if (interface)
+        g_string_printf(sentence, "On %s, ", interface);
+    g_string_append_printf(sentence, "%s%s%s.", body, input ? "; in all, " : "",
+                           input ? input : "");
+    sentence->str[0] = g_ascii_toupper(sentence->str[0]);
+    summary->sentence = g_string_free(sentence, false);
+    return summary;
+}
+
+void summary_free(Summary *summary)
+{
+    g_free(summary->sentence);
+    g_array_unref(summary->subgoals);
+    g_string_free(summary->actions, true);
+    g_free(summary);
+}

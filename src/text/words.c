@@ -1,0 +1,79 @@
+#include "text/words.h"
+
+#include "util/text.h"
+
+GPtrArray *words_split(const char *text)
+{
+    GPtrArray *words = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GString) word = g_string_new(NULL);
+    for (bool more = true; more;) {
+        if (word->len > 0 && (g_str_has_prefix(text, "'s") || g_str_has_prefix(text, "’s")) &&
+            !g_ascii_isalpha((g_utf8_next_char(text))[1]))
+            text = g_utf8_next_char(text) + 1;
+        more = *text != '\0';
+        gunichar character = more ? text_next_char(&text) : ' ';
+        if (g_unichar_isalnum(character) || g_unichar_ismark(character)) {
+            g_string_append_unichar(word, g_unichar_tolower(character));
+        } else if (word->len > 0) {
+            g_ptr_array_add(words, g_strdup(word->str));
+            g_string_truncate(word, 0);
+        }
+    }
+    return words;
+}
+
+bool is_stop_word(const char *word)
+{
+    return word_in_list(
+        word,
+        "a an the and or but of to in on at for from by with as into is are was were be been it "
+        "its this that these those there then than i me my we our you your he she his her they "
+        "their them who whose which what where when how if so do does did has have had someone");
+}
+
+bool is_content_word(const char *word)
+{
+    return !is_stop_word(word) && !word_in_list(word, "open choose enter set");
+}
+
+/* Summaries say "buy" where a question says "bought". These are forms that stemming misses. */
+static const char *plain_form(const char *word)
+{
+    static const char *const verbs[][2] = {
+        {"add", "added adding"}, {"buy", "bought"},        {"choose", "chose chosen"},
+        {"find", "found"},       {"get", "got"},           {"make", "made"},
+        {"pay", "paid"},         {"run", "ran"},           {"see", "saw seen"},
+        {"send", "sent"},        {"undo", "undid undone"}, {"write", "wrote written"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(verbs); i++)
+        if (word_in_list(word, verbs[i][1]))
+            return verbs[i][0];
+    return word;
+}
+
+StringTable *query_terms(const char *text)
+{
+    g_autoptr(GPtrArray) words = words_split(text);
+    StringTable *kept = string_table_new();
+    for (size_t i = 0; i < words->len; i++) {
+        if (!is_stop_word(words->pdata[i])) {
+            string_table_add(kept, words->pdata[i]);
+            string_table_add(kept, plain_form(words->pdata[i]));
+        }
+    }
+    bool none_telling = kept->count == 0;
+    for (size_t i = 0; none_telling && i < words->len; i++)
+        string_table_add(kept, words->pdata[i]);
+    return kept;
+}
+
+char *fts_query(const char *text)
+{
+    g_autoptr(StringTable) kept = query_terms(text);
+    if (kept->count == 0)
+        return NULL;
+    GString *query = g_string_new(NULL);
+    for (size_t i = 0; i < kept->count; i++)
+        g_string_append_printf(query, "%s\"%s\"", i ? " OR " : "", kept->items[i]);
+    return g_string_free(query, false);
+}

@@ -1,0 +1,170 @@
+#include "util/job.h"
+
+#include <stdatomic.h>
+
+struct Job {
+    atomic_bool cancelled;
+    atomic_size_t threads;
+    _Atomic DeviceChoice device;
+    atomic_uint_fast64_t done; /* units of this stage */
+    GMutex mutex;              /* guards the fields below */
+    Result *published;
+    char *stage;
+    uint64_t total;
+    double started;
+};
+
+Job *job_new(void)
+{
+    Job *job = g_new0(Job, 1);
+    g_mutex_init(&job->mutex);
+    return job;
+}
+
+void job_free(Job *job)
+{
+    g_clear_pointer(&job->published, result_unref);
+    g_mutex_clear(&job->mutex);
+    g_free(job->stage);
+    g_free(job);
+}
+
+double clock_seconds(void)
+{
+    return (double)g_get_monotonic_time() / G_USEC_PER_SEC;
+}
+
+void job_begin_stage(Job *job, uint64_t total, const char *format, ...)
+{
+    g_mutex_lock(&job->mutex);
+    g_free(job->stage);
+    va_list arguments;
+    va_start(arguments, format);
+    job->stage = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    job->total = total;
+    job->done = 0;
+    job->started = clock_seconds();
+    g_mutex_unlock(&job->mutex);
+}
+
+void job_rename_stage(Job *job, const char *stage)
+{
+    g_mutex_lock(&job->mutex);
+    g_free(job->stage);
+    job->stage = g_strdup(stage);
+    g_mutex_unlock(&job->mutex);
+}
+
+void job_set_partial_result(Job *job, Result *interim)
+{
+    g_mutex_lock(&job->mutex);
+    g_autoptr(Result) earlier = job->published;
+    for (size_t i = 0; earlier && i < earlier->notes->len; i++)
+        g_ptr_array_insert(interim->notes, (int)i, g_strdup(earlier->notes->pdata[i]));
+    job->published = interim;
+    g_mutex_unlock(&job->mutex);
+}
+
+void job_note(Job *job, const char *format, ...)
+{
+    Result *interim = result_new();
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(interim->notes, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+    job_set_partial_result(job, interim);
+}
+
+Result *job_take_partial_result(Job *job)
+{
+    g_mutex_lock(&job->mutex);
+    Result *interim = g_steal_pointer(&job->published);
+    g_mutex_unlock(&job->mutex);
+    return interim;
+}
+
+void job_advance(Job *job, uint64_t units)
+{
+    job->done += units;
+}
+
+JobProgress job_progress(Job *job)
+{
+    JobProgress progress = {.fraction = -1, .seconds_left = -1};
+    g_mutex_lock(&job->mutex);
+    g_strlcpy(progress.stage, job->stage ? job->stage : "", sizeof progress.stage);
+    if (job->total > 0) {
+        progress.fraction = MIN(1.0, (double)job->done / (double)job->total);
+        double elapsed = clock_seconds() - job->started;
+        if (elapsed > 0.5 && progress.fraction > 0.02)
+            progress.seconds_left = elapsed * (1 - progress.fraction) / progress.fraction;
+    }
+    g_mutex_unlock(&job->mutex);
+    return progress;
+}
+
+void job_cancel(Job *job)
+{
+    job->cancelled = true;
+}
+
+bool job_cancelled(const Job *job)
+{
+    return job->cancelled;
+}
+
+bool job_check(const Job *job, GError **error)
+{
+    return !job->cancelled || fail_as(error, ERROR_CANCELLED, "cancelled");
+}
+
+void job_set_threads(Job *job, size_t threads)
+{
+    job->threads = threads;
+}
+
+size_t job_threads(const Job *job)
+{
+    return job->threads ? job->threads : g_get_num_processors();
+}
+
+void job_set_device(Job *job, DeviceChoice device)
+{
+    job->device = device;
+}
+
+DeviceChoice job_device(const Job *job)
+{
+    return job->device;
+}
+
+typedef struct {
+    Job *job;
+    void (*work)(size_t index, void *data);
+    void *data;
+    size_t count;
+    atomic_size_t next; /* the first index that no thread has taken */
+} Loop;
+
+static void *take_indices(void *data)
+{
+    Loop *loop = data;
+    for (size_t i = loop->next++; i < loop->count && !loop->job->cancelled; i = loop->next++)
+        loop->work(i, loop->data);
+    return NULL;
+}
+
+bool job_parallel(Job *job, size_t count, void (*work)(size_t index, void *data), void *data,
+                  GError **error)
+{
+    Loop loop = {.job = job, .work = work, .data = data, .count = count};
+    size_t threads = MIN(job_threads(job), count);
+    g_autofree GThread **helpers = g_new(GThread *, threads);
+    for (size_t i = 1; i < threads; i++)
+        helpers[i] = g_thread_new("helper", take_indices, &loop);
+    take_indices(&loop);
+    for (size_t i = 1; i < threads; i++)
+        g_thread_join(helpers[i]);
+    return job_check(job, error);
+}

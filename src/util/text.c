@@ -1,0 +1,190 @@
+#include "util/text.h"
+
+#include <math.h>
+
+SmallString small_printf(const char *format, ...)
+{
+    SmallString result;
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(result.text, sizeof result.text, format, arguments);
+    va_end(arguments);
+    const char *end = NULL;
+    g_utf8_validate(result.text, -1, &end);
+    result.text[end - result.text] = '\0';
+    return result;
+}
+
+SmallString text_count(int64_t count)
+{
+    SmallString digits = small_printf("%" G_GINT64_FORMAT, count);
+    SmallString result = {0};
+    size_t length = strlen(digits.text);
+    for (size_t i = 0, out = 0; i < length; i++) {
+        if (i > (size_t)(count < 0) && (length - i) % 3 == 0)
+            result.text[out++] = ',';
+        result.text[out++] = digits.text[i];
+    }
+    return result;
+}
+
+SmallString text_quantity(uint64_t count, const char *noun)
+{
+    return small_printf("%s %s%s", text_count((int64_t)count).text, noun, count == 1 ? "" : "s");
+}
+
+SmallString text_duration(double milliseconds)
+{
+    if (milliseconds < 999.5)
+        return small_printf("%.0f ms", milliseconds);
+    if (milliseconds < 59950)
+        return small_printf("%.1f s", milliseconds / 1000);
+    long long seconds = llround(milliseconds / 1000);
+    if (seconds < 3600)
+        return small_printf("%lld:%02lld", seconds / 60, seconds % 60);
+    return small_printf("%lld:%02lld:%02lld", seconds / 3600, seconds / 60 % 60, seconds % 60);
+}
+
+SmallString text_excerpt(const char *text)
+{
+    g_autoptr(GString) start = g_string_new(NULL);
+    while (*text && start->len < 40)
+        g_string_append_unichar(start, text_next_char(&text));
+    return small_printf("%s%s", start->str, *text ? "..." : "");
+}
+
+gunichar text_next_char(const char **text)
+{
+    gunichar character = (unsigned char)**text;
+    if (character < 0x80) {
+        ++*text;
+        if (character == '\t' || character == '\n' || character == '\r')
+            return ' ';
+        return character < ' ' || character == 0x7f ? 0xfffd : character;
+    }
+    character = g_utf8_get_char_validated(*text, -1);
+    if (character > 0x10ffff) {
+        ++*text;
+        return 0xfffd;
+    }
+    *text = g_utf8_next_char(*text);
+    bool overrides = (character >= 0x2028 && character <= 0x202e) ||
+                     (character >= 0x2066 && character <= 0x2069);
+    return character < 0xa0 || overrides ? 0xfffd : character;
+}
+
+int text_char_width(gunichar character)
+{
+    if (character < 0x300)
+        return 1;
+    return g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+}
+
+int text_width(const char *text)
+{
+    int width = 0;
+    while (*text)
+        width += text_char_width(text_next_char(&text));
+    return width;
+}
+
+char *text_printable(const char *text, bool keep_lines)
+{
+    GString *result = g_string_new(NULL);
+    while (*text) {
+        bool kept = keep_lines && *text == '\n';
+        gunichar character = text_next_char(&text);
+        g_string_append_unichar(result, kept ? '\n' : character);
+    }
+    return g_string_free(result, false);
+}
+
+char *text_on_one_line(const char *text)
+{
+    GString *line = g_string_new(NULL);
+    bool gap = false;
+    for (const char *at = text ? text : ""; *at;) {
+        bool blank = g_unichar_isspace(g_utf8_get_char_validated(at, -1));
+        gunichar character = text_next_char(&at);
+        if (!blank)
+            g_string_append_unichar(g_string_append(line, gap && line->len ? " " : ""), character);
+        gap = blank;
+    }
+    return g_string_free(line, false);
+}
+
+void text_append_item(GString *list, const char *separator, const char *item)
+{
+    if (list->len > 0)
+        g_string_append(list, separator);
+    g_string_append(list, item);
+}
+
+char *text_list(const GPtrArray *items, const char *last)
+{
+    GString *list = g_string_new(NULL);
+    for (size_t i = 0; i < items->len; i++)
+        text_append_item(list, i + 1 == items->len ? last : ", ", items->pdata[i]);
+    return g_string_free(list, false);
+}
+
+char *text_shell_word(const char *word)
+{
+    static const char plain[] = G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "-_./:=+,@%";
+    if (*word && word[strspn(word, plain)] == '\0')
+        return g_strdup(word);
+    if (strchr(word, '\'') && !strpbrk(word, "\"$`\\!"))
+        return g_strconcat("\"", word, "\"", NULL);
+    return g_shell_quote(word);
+}
+
+char *text_fold(const char *text)
+{
+    g_autofree char *normal = g_str_is_ascii(text) || !g_utf8_validate(text, -1, NULL)
+                                  ? NULL
+                                  : g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    text = normal ? normal : text;
+    GString *result = g_string_new(NULL);
+    while (*text) {
+        gunichar character = text_next_char(&text);
+        if (g_unichar_isalnum(character))
+            g_string_append_unichar(result, g_unichar_tolower(character));
+    }
+    return g_string_free(result, false);
+}
+
+char *text_without_accents(const char *text)
+{
+    g_autofree char *decomposed =
+        g_str_is_ascii(text) ? NULL : g_utf8_normalize(text, -1, G_NORMALIZE_NFKD);
+    if (!decomposed)
+        return g_utf8_make_valid(text, -1);
+    g_autoptr(GString) plain = g_string_new(NULL);
+    for (const char *at = decomposed; *at; at = g_utf8_next_char(at))
+        if (g_utf8_get_char(at) < 0x300 || g_utf8_get_char(at) > 0x36f)
+            g_string_append_unichar(plain, g_utf8_get_char(at));
+    return g_utf8_normalize(plain->str, -1, G_NORMALIZE_NFC);
+}
+
+bool word_in_list(const char *word, const char *words)
+{
+    size_t length = strlen(word);
+    if (length == 0 || strchr(word, ' '))
+        return false;
+    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
+        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
+            return true;
+    return false;
+}
+
+int text_compare(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+bool has_extension(const char *path, const char *extensions)
+{
+    const char *dot = strrchr(path, '.');
+    g_autofree char *extension = g_ascii_strdown(dot && !strchr(dot, '/') ? dot + 1 : "", -1);
+    return word_in_list(extension, extensions);
+}

@@ -1,0 +1,46 @@
+/* UTF-8 text as people read it: its width, its safety on a terminal, and numbers in words. */
+#pragma once
+
+#include "util/error.h"
+
+/* A short text returned by value: `text_count(n).text` is good as an argument of printf. */
+typedef struct {
+    char text[80];
+} SmallString;
+
+SmallString small_printf(const char *format, ...) G_GNUC_PRINTF(1, 2);
+SmallString text_count(int64_t count);                       /* 74,428 */
+SmallString text_quantity(uint64_t count, const char *noun); /* 1 session, 2 sessions */
+SmallString text_duration(double milliseconds);              /* 350 ms, 4.2 s, 12:05, 1:02:03 */
+SmallString text_excerpt(const char *text); /* its first 40 bytes or so, on one line */
+
+/* Reads one character and moves `*text` past it. Control characters, direction overrides
+ * and invalid bytes come back as harmless stand-ins. `**text` must not be NUL. */
+gunichar text_next_char(const char **text);
+int text_char_width(gunichar character);
+int text_width(const char *text);
+
+/* A copy that is safe to print; line feeds stay if `keep_lines`. The caller frees it. */
+char *text_printable(const char *text, bool keep_lines);
+
+/* Its words, with single spaces between; empty for NULL. The caller frees it. */
+char *text_on_one_line(const char *text);
+
+/* Appends `item`, after `separator` unless `list` is empty. */
+void text_append_item(GString *list, const char *separator, const char *item);
+/* "a, b and c", with `last` (" and ") before the last item. The caller frees it. */
+char *text_list(const GPtrArray *items, const char *last);
+/* `word` as one word of a command line, quoted only if it needs it. The caller frees it. */
+char *text_shell_word(const char *word);
+
+/* Lower-case letters and digits only, for comparing names however they are spelt.
+ * The caller frees it. */
+char *text_fold(const char *text);
+/* "Zoë" as "Zoe", and ligatures and wide letters as plain ones. The caller frees it. */
+char *text_without_accents(const char *text);
+/* Whether `word` is one of the space-separated `words`. */
+bool word_in_list(const char *word, const char *words);
+/* Whether a file's name ends in one of those, in any letter case. */
+bool has_extension(const char *path, const char *extensions);
+/* Byte order, for sorting arrays of strings. */
+int text_compare(const void *a, const void *b);
