@@ -3,7 +3,60 @@
 ALTER TABLE parts RENAME TO session_files;
 ALTER TABLE cohorts RENAME TO dataset_versions;
 ALTER TABLE cohort_sessions RENAME TO dataset_sessions;
-ALTER TABLE findings RENAME TO completed_runs;
+ALTER TABLE dataset_sessions RENAME cohort TO dataset_version;
+ALTER TABLE recognitions RENAME cohort TO dataset_version;
+ALTER TABLE prediction_scores RENAME cohort TO dataset_version;
+
+-- The analyses that have been run to their end, which `report` includes.
+CREATE TABLE completed_runs (
+    id INTEGER PRIMARY KEY,
+    selection TEXT NOT NULL,  -- the digest of the sessions, as in dataset_versions
+    kind TEXT NOT NULL,       -- which analysis
+    settings TEXT NOT NULL,   -- JSON: [name, value] pairs, sorted by name
+    UNIQUE (selection, kind, settings)
+);
+
+-- Earlier formats kept a command line in `findings`. Split it into words as a shell would, a
+-- character at a time, and pair each option with its value. char(1) stands for an escaped quote.
+WITH RECURSIVE
+scan (id, rest, open_quote, number, word) AS (
+    SELECT id, replace(command, '''\''''', char(1)) || ' ', '', 0, '' FROM findings
+    UNION ALL
+    SELECT id, substr(rest, 2),
+           CASE WHEN substr(rest, 1, 1) = open_quote THEN ''
+                WHEN open_quote = '' AND substr(rest, 1, 1) IN ('''', '"') THEN substr(rest, 1, 1)
+                ELSE open_quote END,
+           number + (open_quote = '' AND rest LIKE ' %'),
+           CASE WHEN open_quote = '' AND rest LIKE ' %' THEN ''
+                WHEN substr(rest, 1, 1) = open_quote THEN word
+                WHEN open_quote = '' AND substr(rest, 1, 1) IN ('''', '"') THEN word
+                ELSE word || substr(rest, 1, 1) END
+    FROM scan WHERE rest <> ''),
+words AS (
+    SELECT id, number, replace(word, char(1), '''') AS word,
+           replace(lead(word, 1, '--') OVER line, char(1), '''') AS next_word,
+           NOT max(word LIKE '--%') OVER line OR max(word = '--') OVER line AS is_argument
+    FROM scan WHERE open_quote = '' AND rest LIKE ' %'
+    WINDOW line AS (PARTITION BY id ORDER BY number)),
+pairs AS (
+    SELECT id, number, iif(is_argument, 'argument', substr(word, 3)) AS name,
+           iif(is_argument, word, iif(next_word LIKE '--%', '', next_word)) AS value
+    FROM words WHERE number > 0 AND word <> '--' AND (is_argument OR word LIKE '--%')),
+kinds (command, kind) AS (
+    VALUES ('recognise', 'recognition'), ('sweep', 'encoding_comparison'), ('curve', 'learning_curve'),
+           ('differ', 'group_comparison'), ('predict', 'prediction'), ('synonyms', 'synonyms'))
+INSERT OR IGNORE INTO completed_runs
+SELECT f.id, selection, kind,
+       (SELECT json_group_array(json_array(name, value))
+        FROM (SELECT name, value FROM pairs WHERE pairs.id = f.id ORDER BY name, number))
+FROM findings AS f JOIN words ON words.id = f.id AND number = 0 JOIN kinds ON kinds.command = word
+ORDER BY f.id;
+
+DROP TRIGGER cohort_forgotten;
+DROP TABLE findings;
+CREATE TRIGGER dataset_version_deleted AFTER DELETE ON dataset_versions BEGIN
+    DELETE FROM completed_runs WHERE selection = old.digest;
+END;
 
 -- SHA-256 of the file as it was written. Without one, the file counts as edited.
 ALTER TABLE outputs ADD COLUMN digest TEXT;

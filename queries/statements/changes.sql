@@ -220,7 +220,7 @@ UPDATE session_files SET (key_events, mouse_events, scrolls, actions, gaze_sampl
 WHERE session_id = ?1;
 DELETE FROM session_files
 WHERE session_id = ?1 AND key_events + mouse_events + scrolls + actions + gaze_samples = 0;
-DELETE FROM dataset_versions WHERE digest IN (SELECT cohort FROM dataset_sessions WHERE session_id = ?1);
+DELETE FROM dataset_versions WHERE digest IN (SELECT dataset_version FROM dataset_sessions WHERE session_id = ?1);
 
 -- name: session.delete
 DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;

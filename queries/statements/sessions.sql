@@ -80,7 +80,7 @@ DELETE FROM summaries WHERE made_with = 'rules' AND subgoals_with = 'rules' AND 
 DELETE FROM atoms WHERE session_id IN (
     SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
 DELETE FROM dataset_versions WHERE digest IN (
-    SELECT cohort FROM sessions JOIN dataset_sessions ON session_id = id
+    SELECT dataset_version FROM sessions JOIN dataset_sessions ON session_id = id
     WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
 
 -- name: participant.set_attribute

@@ -1,38 +1,66 @@
 #include "commands/completed_runs.h"
 
-bool completed_run_record(CommandContext *context, const char *line, GError **error)
+#define ARGUMENT "argument" /* the name of a positional setting; any other is an option's */
+
+static const Command *const command_of_kind[RUN_KINDS] = {
+    [RUN_RECOGNITION] = &recognise_command, [RUN_ENCODING_COMPARISON] = &sweep_command,
+    [RUN_LEARNING_CURVE] = &curve_command,  [RUN_GROUP_COMPARISON] = &differ_command,
+    [RUN_PREDICTION] = &predict_command,    [RUN_SYNONYMS] = &synonyms_command,
+};
+
+Invocation *repeatable_invocation(const CommandContext *context)
+{
+    Invocation *copy = invocation_copy(context->invocation);
+    for (const Option *const *option = global_options; *option; option++)
+        invocation_set(copy, (*option)->name, NULL);
+    invocation_drop_mutating_options(copy);
+    return copy;
+}
+
+static CompletedRun *run_of_invocation(const Invocation *invocation)
+{
+    RunKind kind = 0;
+    while (kind < RUN_KINDS && command_of_kind[kind] != invocation->command)
+        kind++;
+    g_assert(kind < RUN_KINDS);
+    CompletedRun *run = completed_run_new(kind);
+    for (size_t i = 0; i < invocation->arguments->len; i++)
+        completed_run_add_setting(run, ARGUMENT, invocation->arguments->pdata[i]);
+    for (size_t i = 0; i < invocation->options->len; i++) {
+        const OptionValue *given = &g_array_index(invocation->options, OptionValue, i);
+        completed_run_add_setting(run, given->option->name, given->value);
+    }
+    return run;
+}
+
+bool completed_run_record(CommandContext *context, const Invocation *canonical, GError **error)
 {
     if (context->nested)
         return true;
-    g_autoptr(Invocation) own = invocation_copy(context->invocation);
-    for (const Option *const *option = global_options; *option; option++)
-        invocation_set(own, (*option)->name, NULL);
-    invocation_drop_mutating_options(own);
+    g_autoptr(Invocation) own = repeatable_invocation(context);
     invocation_set(own, "seed", small_printf("%" G_GUINT64_FORMAT, option_seed(context)).text);
-    g_autofree char *typed = invocation_to_line(own);
-    Workspace *workspace = context->study.workspace;
-    const Selection *selection = context->study.selection;
-    Values finding = VALUES(value_text(word_in_list(own->command->name, RECOGNITION_COMMANDS)
-                                           ? selection->dataset_version
-                                           : selection->digest),
-                            value_text(line ? line : typed));
-    if (query_number(workspace, "finding.exists", finding) > 0)
-        return true;
-    if (!workspace_begin(workspace, WRITE_DERIVED, error))
-        return false;
-    query_run(workspace, "finding.add", finding);
-    return workspace_commit(workspace, error);
+    g_autoptr(CompletedRun) run = run_of_invocation(canonical ? canonical : own);
+    return completed_run_store(context->study.workspace, context->study.selection, run, error);
 }
 
-GPtrArray *completed_runs_of(const Study *study, const char *names)
+Invocation *completed_run_invocation(const CompletedRun *run)
 {
-    GPtrArray *lines = query_strings(study->workspace, "findings.list",
-                                     VALUES(value_text(study->selection->digest),
-                                            value_text(study->selection->dataset_version)));
-    for (unsigned i = lines->len; i-- > 0;) {
-        g_autofree char *name = g_strndup(lines->pdata[i], strcspn(lines->pdata[i], " "));
-        if (!word_in_list(name, names))
-            g_ptr_array_remove_index(lines, i);
+    const Command *command = command_of_kind[run->kind];
+    g_autoptr(Invocation) invocation = invocation_new(command);
+    for (size_t i = 0; i < run->settings->len; i++) {
+        const RunSetting *setting = &g_array_index(run->settings, RunSetting, i);
+        if (g_str_equal(setting->name, ARGUMENT)) {
+            g_ptr_array_add(invocation->arguments, g_strdup(setting->value));
+            continue;
+        }
+        const Option *option = command_find_option(command, setting->name);
+        if (!option || option->mutates || !option_check(option, setting->value, NULL))
+            return NULL;
+        OptionValue value = {.option = option, .value = g_strdup(setting->value)};
+        g_array_append_val(invocation->options, value);
     }
-    return lines;
+    size_t count = invocation->arguments->len;
+    if (count < command->min_arguments || count > command->max_arguments)
+        return NULL;
+    return g_steal_pointer(&invocation);
 }

@@ -1,11 +1,17 @@
-/* The experiments that have been run to their end, which the report includes. */
+/* Translates between commands and the stored record of completed runs (store/completed_runs.h),
+ * from which `report` learns what to include. */
 #pragma once
 
 #include "commands/handler.h"
+#include "store/completed_runs.h"
 
-/* `line` is NULL for the call's own. */
-bool completed_run_record(CommandContext *context, const char *line, GError **error);
-/* The lines of these commands (spaced) for the study: an array of char * that the caller frees. */
-GPtrArray *completed_runs_of(const Study *study, const char *names);
+/* Records that an analysis has run to its end, unless another command ran it. The settings are
+ * those of `canonical` or, if that is NULL, the context's own arguments, options and seed. */
+bool completed_run_record(CommandContext *context, const Invocation *canonical, GError **error);
 
-#define RECOGNITION_COMMANDS "recognise sweep curve"
+/* The command that repeats a run, or NULL if its settings are damaged. The caller frees it. */
+Invocation *completed_run_invocation(const CompletedRun *run);
+
+/* A copy of the context's invocation without the global options and those that change something.
+ * The caller frees it. */
+Invocation *repeatable_invocation(const CommandContext *context);

@@ -1,4 +1,4 @@
-/* What `predict` and `guess` share. */
+/* What `predict` shares with `guess`: choosing the modality, and loading the data. */
 #pragma once
 
 #include "analysis/prediction/predictor.h"
@@ -6,12 +6,12 @@
 
 extern const Option action_modality_option;
 
-/* Gives the reading its geometry, unless `gaze` is false, and reads. `key`, if not NULL, receives
- * words for all that the trails rest on besides their sessions. */
-PredictionDataset *load_prediction_dataset(CommandContext *context,
-                                           PredictionDatasetConfig dataset_config, bool gaze,
-                                           GString *key, GError **error);
-/* --modality, or else that of the session, (which may be NULL), or else actions if there are any.
- */
+/* Reads --modality. Its default is actions if `session` has any (or any selected session does, when
+ * `session` is NULL), and otherwise the keyboard. */
 bool read_action_modality(const CommandContext *context, const Session *session, Modality *modality,
                           GError **error);
+
+/* Loads the selected sessions, with gaze features if they have gaze; the VISUAL_ANGLE_OPTIONS then
+ * set `config.px_per_degree`. The caller frees the result. */
+PredictionDataset *load_dataset_with_gaze(CommandContext *context, PredictionDatasetConfig config,
+                                          GError **error);

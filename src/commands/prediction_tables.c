@@ -1,60 +1,38 @@
 #include "commands/prediction_tables.h"
 
-#include "stats/metrics.h"
-#include "stats/significance.h"
+#include "analysis/prediction/comparison.h"
+#include "commands/completed_runs.h"
 
-enum { SECONDS = TOP_K }; /* stands where a top would */
+/* Files have an input's short name (A, G or AG), and screens this word. */
+static const char *const input_words[PREDICTION_INPUT_COUNT] = {
+    [FROM_ACTIONS] = "actions", [FROM_GAZE] = "gaze", [FROM_BOTH] = "both"};
 
-/* One figure of each fold that has it. The caller frees them. */
-static GArray *figures_of(const PredictionResult *evaluation, PredictionMethod method,
-                          PredictionInput input, size_t top)
-{
-    GArray *figures = g_array_sized_new(false, false, sizeof(double), 1);
-    for (size_t fold = 0; fold < evaluation->folds; fold++) {
-        const FoldScore *scores = evaluation->scores[fold][method];
-        if (scores[input].points > 0)
-            g_array_append_vals(
-                figures,
-                top == SECONDS ? &scores[input].seconds : &scores[input].top_k_accuracy[top], 1);
-    }
-    return figures;
-}
+#define INPUT_COLUMNS                                                                              \
+    COLUMN("input", .use = USE_DATA), COLUMN("input_word", .use = USE_DISPLAY, .heading = "input")
+#define INPUT_CELLS(input) value_text(prediction_input_name(input)), value_text(input_words[input])
 
-static DataSample as_group(const GArray *figures)
-{
-    return (DataSample){&g_array_index(figures, double, 0), figures->len};
-}
-
-/* Some methods have a guesser of an earlier one. */
-static bool repeats(const PredictionResult *evaluation, PredictionMethod method,
-                    PredictionInput input)
-{
-    bool with_forest = evaluation->methods & 1U << METHOD_FOREST;
-    return with_forest && ((method == METHOD_BLEND && input == FROM_GAZE) ||
-                           (method == METHOD_BASIC_GAZE && input == FROM_ACTIONS));
-}
-
+/* A cell that opens the same command for one method. */
 static Value method_link(const CommandContext *context, Table *table, PredictionMethod method)
 {
-    g_autoptr(Invocation) one = invocation_copy(context->invocation);
-    invocation_drop_mutating_options(one);
-    for (const Option *const *option = global_options; *option; option++)
-        invocation_set(one, (*option)->name, NULL);
-    invocation_set(one, "model", method_name(method));
-    g_autofree char *line = invocation_to_line(one);
-    return option_given(context, "model") ? value_null() : table_printf(table, "%s", line);
+    if (option_given(context, "model"))
+        return value_null();
+    g_autoptr(Invocation) invocation = repeatable_invocation(context);
+    invocation_set(invocation, "model", method_name(method));
+    g_autofree char *line = invocation_to_line(invocation);
+    return table_printf(table, "%s", line);
 }
 
-static void add_scores(const CommandContext *context, PredictionTarget target,
-                       const PredictionResult *evaluation)
+static void add_scores(const CommandContext *context, const PredictionEvaluation *evaluation)
 {
-    SmallString title = small_printf(
-        "%s · %s · %s · %s", target == TARGET_NEXT ? "next action" : "intent",
-        text_quantity(evaluation->points, "point").text,
-        text_quantity(evaluation->classes, target == TARGET_NEXT ? "action" : "task").text,
-        text_quantity(evaluation->folds, "fold").text);
+    PredictionTarget target = evaluation->config.target;
+    size_t classes = prediction_dataset_classes(evaluation->dataset, target)->count;
+    SmallString title =
+        small_printf("%s · %s · %s · %s", target == TARGET_NEXT ? "next action" : "intent",
+                     text_quantity(evaluation->points, "point").text,
+                     text_quantity(classes, target == TARGET_NEXT ? "action" : "task").text,
+                     text_quantity(evaluation->folds, "fold").text);
     Table *table = result_add_table(context->result, title.text,
-                                    COLUMNS(COLUMN("model"), COLUMN("input"),
+                                    COLUMNS(COLUMN("model"), INPUT_COLUMNS,
                                             COLUMN("top1", FORMAT_SCORE, .heading = "top 1"),
                                             COLUMN("top1_sd", FORMAT_SCORE, .heading = "sd"),
                                             COLUMN("top2", FORMAT_SCORE, .heading = "top 2"),
@@ -64,86 +42,22 @@ static void add_scores(const CommandContext *context, PredictionTarget target,
                                             OPEN_COLUMN));
     table->chart = (Chart){.kind = CHART_BARS,
                            .group = "model",
-                           .label = "input",
+                           .label = "input_word",
                            .value = "top1",
                            .error = "top1_sd"};
-    for (PredictionMethod method = 0; method < METHOD_COUNT; method++) {
-        for (size_t i = 0; evaluation->methods & 1U << method && i < PREDICTION_INPUT_COUNT; i++) {
-            PredictionInput input =
-                (PredictionInput)(method == METHOD_BLEND ? (i + FROM_BOTH) % PREDICTION_INPUT_COUNT
-                                                         : i); /* the default comes first */
-            g_autoptr(GArray) first = figures_of(evaluation, method, input, 0);
-            g_autoptr(GArray) second = figures_of(evaluation, method, input, 1);
-            g_autoptr(GArray) third = figures_of(evaluation, method, input, 2);
-            g_autoptr(GArray) seconds = figures_of(evaluation, method, input, SECONDS);
-            if (first->len == 0 || repeats(evaluation, method, input))
-                continue;
-            MeanSd top = mean_sd(as_group(first).values, first->len);
-            table_add(table,
-                      VALUES(value_text(method_name(method)),
-                             value_text(prediction_input_name(input)), value_real(top.mean),
-                             value_real(top.sd), value_real(sample_mean(as_group(second))),
-                             value_real(sample_mean(as_group(third))),
-                             value_real(round(sample_median(as_group(seconds)) * 1000) / 1000),
-                             method_link(context, table, method)));
-        }
+    g_autoptr(GArray) summaries = prediction_summaries(evaluation);
+    for (size_t i = 0; i < summaries->len; i++) {
+        const MethodSummary *row = &g_array_index(summaries, MethodSummary, i);
+        table_add(table,
+                  VALUES(value_text(method_name(row->cell.method)), INPUT_CELLS(row->cell.input),
+                         value_real(row->top1.mean), value_real(row->top1.sd),
+                         value_real(row->top2), value_real(row->top3),
+                         value_real(round(row->seconds * 1000) / 1000),
+                         method_link(context, table, row->cell.method)));
     }
 }
 
-static void add_folds(const CommandContext *context, const PredictionResult *evaluation,
-                      PredictionMethod method)
-{
-    Table *table = result_add_table(
-        context->result, "each fold",
-        COLUMNS(COLUMN("participants"), COLUMN("input"), COLUMN("points", FORMAT_COUNT),
-                COLUMN("top1", FORMAT_SCORE, .heading = "top 1"),
-                COLUMN("top2", FORMAT_SCORE, .heading = "top 2", .optional = true),
-                COLUMN("top3", FORMAT_SCORE, .heading = "top 3"), COLUMN("trees", FORMAT_COUNT),
-                COLUMN("depth", FORMAT_COUNT),
-                COLUMN("gaze_weight", FORMAT_NUMBER, .heading = "gaze")));
-    table->row_limit = 15;
-    for (size_t fold = 0; fold < evaluation->folds; fold++) {
-        for (PredictionInput input = 0; input < PREDICTION_INPUT_COUNT; input++) {
-            const FoldScore *score = &evaluation->scores[fold][method][input];
-            if (score->points > 0)
-                table_add(
-                    table,
-                    VALUES(value_text(((GString *)evaluation->participants->pdata[fold])->str),
-                           value_text(prediction_input_name(input)), value_count(score->points),
-                           value_real(score->top_k_accuracy[0]),
-                           value_real(score->top_k_accuracy[1]),
-                           value_real(score->top_k_accuracy[2]),
-                           value_count_or_null(score->size.trees),
-                           value_count_or_null(score->size.depth), value_real(score->gaze_weight)));
-        }
-    }
-}
-
-/* Methods by sources, with a figure for each fold in each cell. */
-typedef struct {
-    PredictionMethod methods[METHOD_COUNT];
-    size_t rows, columns;
-    GPtrArray *figures;
-    DataSample cells[METHOD_COUNT * PREDICTION_INPUT_COUNT];
-} Design;
-
-static Design design_of(const PredictionResult *evaluation, size_t top)
-{
-    Design design = {.figures = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
-    for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
-        if (evaluation->methods & 1U << method)
-            design.methods[design.rows++] = method;
-    g_autoptr(GArray) uses_gaze = figures_of(evaluation, design.methods[0], FROM_GAZE, 0);
-    design.columns = uses_gaze->len > 1 ? PREDICTION_INPUT_COUNT : 1;
-    for (size_t i = 0; i < design.rows * design.columns; i++) {
-        g_ptr_array_add(design.figures, figures_of(evaluation, design.methods[i / design.columns],
-                                                   (PredictionInput)(i % design.columns), top));
-        design.cells[i] = as_group(design.figures->pdata[i]);
-    }
-    return design;
-}
-
-static void add_anova(Result *result, const PredictionResult *evaluation)
+static void add_anova(Result *result, const PredictionEvaluation *evaluation)
 {
     Table *table = result_add_table(result, "ANOVA over folds",
                                     COLUMNS(COLUMN("top", FORMAT_COUNT), COLUMN("effect"),
@@ -151,62 +65,79 @@ static void add_anova(Result *result, const PredictionResult *evaluation)
                                             COLUMN("df_effect", FORMAT_COUNT, .heading = "df"),
                                             COLUMN("df_within", FORMAT_COUNT, .heading = "df"),
                                             COLUMN("p", FORMAT_P_VALUE)));
-    static const char *const names[] = {"model", "input", "interaction"};
-    for (size_t top = 0; top < TOP_K; top++) {
-        Design design = design_of(evaluation, top);
-        Anova effects[3];
-        anova_two_way(design.cells, design.rows, design.columns, effects);
-        for (size_t i = 0; i < G_N_ELEMENTS(effects); i++)
+    static const char *const names[TWO_WAY_EFFECTS] = {"model", "input", "interaction"};
+    for (size_t k = 0; k < TOP_K; k++) {
+        Anova effects[TWO_WAY_EFFECTS];
+        prediction_anova(evaluation, k, effects);
+        for (size_t i = 0; i < TWO_WAY_EFFECTS; i++)
             if (effects[i].between > 0)
-                table_add(table, VALUES(value_count(top + 1), value_text(names[i]),
+                table_add(table, VALUES(value_count(k + 1), value_text(names[i]),
                                         value_real(effects[i].f), value_count(effects[i].between),
                                         value_count(effects[i].within), value_real(effects[i].p)));
-        g_ptr_array_unref(design.figures);
     }
 }
 
-static Value cell_name(Table *table, const Design *design, size_t cell)
+static Value cell_name(Table *table, MethodInput cell)
 {
-    return table_printf(table, "%s %s", method_name(design->methods[cell / design->columns]),
-                        prediction_input_name((PredictionInput)(cell % design->columns)));
+    return table_printf(table, "%s %s", method_name(cell.method),
+                        prediction_input_name(cell.input));
 }
 
-/* The family is all pairs of cells; those that share a method or a source are listed. */
-static void add_tukey(Result *result, const PredictionResult *evaluation)
+static Value cell_words(Table *table, MethodInput cell)
 {
-    Table *table = result_add_table(result, "Tukey HSD, top 1",
-                                    COLUMNS(COLUMN("higher"), COLUMN("lower"),
-                                            COLUMN("difference", FORMAT_SCORE, .heading = "by"),
-                                            COLUMN("p", FORMAT_P_VALUE)));
-    Design design = design_of(evaluation, 0);
-    size_t count = design.rows * design.columns;
-    Anova anova = anova_one_way(design.cells, count);
-    for (size_t a = 0; a < count; a++) {
-        for (size_t b = a + 1; b < count; b++) {
-            PredictionMethod methods[] = {design.methods[a / design.columns],
-                                          design.methods[b / design.columns]};
-            PredictionInput sources[] = {(PredictionInput)(a % design.columns),
-                                         (PredictionInput)(b % design.columns)};
-            if (methods[0] != methods[1] &&
-                (sources[0] != sources[1] || repeats(evaluation, methods[0], sources[0]) ||
-                 repeats(evaluation, methods[1], sources[1])))
-                continue;
-            double difference = sample_mean(design.cells[a]) - sample_mean(design.cells[b]);
-            table_add(table, VALUES(cell_name(table, &design, difference < 0 ? b : a),
-                                    cell_name(table, &design, difference < 0 ? a : b),
-                                    value_real(fabs(difference)),
-                                    value_real(tukey_p(anova, design.cells[a], design.cells[b]))));
+    return table_printf(table, "%s, %s", method_name(cell.method), input_words[cell.input]);
+}
+
+static void add_tukey(Result *result, const PredictionEvaluation *evaluation)
+{
+    Table *table = result_add_table(
+        result, "Tukey HSD, top 1",
+        COLUMNS(COLUMN("higher", .use = USE_DATA), COLUMN("lower", .use = USE_DATA),
+                COLUMN("higher_words", .use = USE_DISPLAY, .heading = "higher"),
+                COLUMN("lower_words", .use = USE_DISPLAY, .heading = "lower"),
+                COLUMN("difference", FORMAT_SCORE, .heading = "by"), COLUMN("p", FORMAT_P_VALUE)));
+    g_autoptr(GArray) differences = prediction_differences(evaluation);
+    for (size_t i = 0; i < differences->len; i++) {
+        const MethodDifference *row = &g_array_index(differences, MethodDifference, i);
+        table_add(table, VALUES(cell_name(table, row->higher), cell_name(table, row->lower),
+                                cell_words(table, row->higher), cell_words(table, row->lower),
+                                value_real(row->difference), value_real(row->p)));
+    }
+}
+
+static void add_folds(Result *result, const PredictionEvaluation *evaluation,
+                      PredictionMethod method)
+{
+    Table *table = result_add_table(
+        result, "each fold",
+        COLUMNS(COLUMN("participants"), INPUT_COLUMNS, COLUMN("points", FORMAT_COUNT),
+                COLUMN("top1", FORMAT_SCORE, .heading = "top 1"),
+                COLUMN("top2", FORMAT_SCORE, .heading = "top 2", .optional = true),
+                COLUMN("top3", FORMAT_SCORE, .heading = "top 3"), COLUMN("trees", FORMAT_COUNT),
+                COLUMN("depth", FORMAT_COUNT),
+                COLUMN("gaze_weight", FORMAT_NUMBER, .heading = "gaze")));
+    table->row_limit = 15;
+    for (size_t fold = 0; fold < evaluation->folds; fold++) {
+        g_autofree char *participants = prediction_fold_participants(evaluation, fold);
+        for (PredictionInput input = 0; input < PREDICTION_INPUT_COUNT; input++) {
+            const FoldScore *score = &evaluation->scores[fold].of[method][input];
+            const double *accuracy = score->top_k_accuracy;
+            if (score->points > 0)
+                table_add(table, VALUES(value_text(participants), INPUT_CELLS(input),
+                                        value_count(score->points), value_real(accuracy[0]),
+                                        value_real(accuracy[1]), value_real(accuracy[2]),
+                                        value_count_or_null(score->trees),
+                                        value_count_or_null(score->depth),
+                                        value_real(score->gaze_weight)));
         }
     }
-    g_ptr_array_unref(design.figures);
 }
 
-void prediction_tables(const CommandContext *context, PredictionTarget target,
-                       const PredictionResult *evaluation)
+void prediction_tables(const CommandContext *context, const PredictionEvaluation *evaluation)
 {
-    add_scores(context, target, evaluation);
+    add_scores(context, evaluation);
     add_anova(context->result, evaluation);
     add_tukey(context->result, evaluation);
     if (option_given(context, "model"))
-        add_folds(context, evaluation, method_named(option_text(context, "model")));
+        add_folds(context->result, evaluation, method_named(option_text(context, "model")));
 }

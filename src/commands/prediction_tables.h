@@ -1,8 +1,9 @@
-/* A trial as tables: methods by input, and then their tests or, for one method, its folds. */
+/* The tables of `predict`. */
 #pragma once
 
 #include "analysis/prediction/evaluation.h"
 #include "commands/handler.h"
 
-void prediction_tables(const CommandContext *context, PredictionTarget target,
-                       const PredictionResult *evaluation);
+/* Adds the scores of each method and input, their ANOVA and Tukey's test and, under --model, the
+ * scores of each fold. The evaluation must have run to its end. */
+void prediction_tables(const CommandContext *context, const PredictionEvaluation *evaluation);

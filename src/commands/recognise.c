@@ -1,10 +1,49 @@
-/* recognise and windows: telling tasks from behaviour. */
+/* recognise: cross-validates task recognition, and saves and applies recognisers. windows: lists
+ * the predictions of such a cross-validation. */
+#include "commands/completed_runs.h"
 #include "commands/recognition_options.h"
 #include "commands/recognition_tables.h"
 #include "commands/saved_models.h"
-#include "commands/top_features.h"
 
-static void offer_choices(const CommandContext *context, const RecognitionConfig *config)
+static const Option share_option = {.name = "share",
+                                    OPTION_REAL,
+                                    "S",
+                                    "train on this fraction of the training windows",
+                                    .min = 1e-6,
+                                    .max = 1,
+                                    .default_value = "1"};
+static const Option validate_option = {
+    .name = "validate",
+    OPTION_FLAG,
+    NULL,
+    "score on validation participants held out of the training set, and never see the test set"};
+static const Option shuffle_option = {
+    .name = "shuffle",
+    OPTION_FLAG,
+    NULL,
+    "permute the labels among the sessions, to see what chance gives"};
+static const Option past_option = {.name = "past",
+                                   OPTION_COUNT,
+                                   "N",
+                                   "how many earlier windows the smoothed prediction includes",
+                                   .max = 1e9,
+                                   .default_value = "9"};
+
+#define EVALUATION_OPTIONS                                                                         \
+    RECOGNITION_OPTIONS, &share_option, &validate_option, &shuffle_option, &past_option
+
+/* Reads the EVALUATION_OPTIONS, except --past, which changes nothing that is stored. */
+static bool read_config(const CommandContext *context, RecognitionConfig *config, GError **error)
+{
+    if (!recognition_config_read(context, config, error))
+        return false;
+    config->train_fraction = option_real(context, "share");
+    config->validating = option_given(context, "validate");
+    config->shuffled = option_given(context, "shuffle");
+    return true;
+}
+
+static void add_cycle_options(const CommandContext *context, const RecognitionConfig *config)
 {
     const size_t *sizes = standard_windows(config->modality);
     g_autofree char *present = study_modalities(&context->study);
@@ -21,20 +60,23 @@ static void offer_choices(const CommandContext *context, const RecognitionConfig
                             recognition_config_model_name(config));
 }
 
-/* Says which labelled sessions had no part in it. */
-static void note_left_out(const CommandContext *context, const RecognitionConfig *config,
-                          const RecognitionResult *recognition)
+static void add_notes(const CommandContext *context, const RecognitionConfig *config,
+                      const RecognitionResult *recognition)
 {
-    size_t left_out = 0;
-    const Selection *selection = context->study.selection;
-    for (size_t i = 0; i < selection->count; i++)
-        left_out += selection->sessions[i].task &&
-                    session_has_modality(&selection->sessions[i], config->modality);
-    for (size_t i = 0; i < recognition->predictions->len; i++)
-        left_out -= g_array_index(recognition->predictions, WindowPrediction, i).first_atom == 0;
-    if (left_out > 0)
+    size_t too_short =
+        recognition_short_sessions(recognition, context->study.selection, config->modality);
+    if (too_short > 0)
         result_note(context->result, "left out %s shorter than the window of %zu atoms",
-                    text_quantity(left_out, "labelled session").text, config->window);
+                    text_quantity(too_short, "labelled session").text, config->window);
+    const char *reason = NULL;
+    if (config->shuffled)
+        reason = "the labels were shuffled";
+    else if (config->validating)
+        reason = "it is of held-out training participants";
+    else if (config->train_fraction < 1)
+        reason = "only a share of the windows was trained on";
+    if (reason)
+        result_note(context->result, "this is not the usual score: %s", reason);
 }
 
 static bool save_model(CommandContext *context, const RecognitionConfig *config,
@@ -65,7 +107,8 @@ static bool apply_model(CommandContext *context, GError **error)
                            (*option)->name);
     g_autoptr(TaskModel) model = model_to_apply(context, error);
     g_autoptr(GArray) predictions =
-        model ? task_model_apply(model, &context->study, call_past(context), error) : NULL;
+        model ? task_model_apply(model, &context->study, option_count(context, "past"), error)
+              : NULL;
     if (!predictions)
         return false;
     if (predictions->len == 0)
@@ -80,7 +123,7 @@ static bool apply_model(CommandContext *context, GError **error)
     return true;
 }
 
-/* The plan's options, and the smoothing if that was chosen. The caller frees it. */
+/* The configuration's canonical options, and --past if it was given. The caller frees the text. */
 static char *options_of(const CommandContext *context, const RecognitionConfig *config)
 {
     g_autofree char *options = recognition_config_options(config);
@@ -88,36 +131,42 @@ static char *options_of(const CommandContext *context, const RecognitionConfig *
                        option_text(context, "past"), NULL);
 }
 
+/* Records the run with every setting spelt out, since some defaults depend on the sessions. */
+static bool record_run(CommandContext *context, const char *options, GError **error)
+{
+    g_autofree char *line = g_strconcat("recognise ", options, NULL);
+    g_autoptr(Invocation) canonical = command_parse_line(line, error);
+    return canonical && completed_run_record(context, canonical, error);
+}
+
 static bool cross_validate(CommandContext *context, GError **error)
 {
     RecognitionConfig config;
-    bool ran = false;
-    if (!recognition_config_read(&context->study, context->invocation, &config, error) ||
-        !run_recognitions(context, &context->study, &config, 1,
-                          config.model == RECOGNISER_LINEAR || option_given(context, "save"), &ran,
-                          error))
+    if (!read_config(context, &config, error))
         return false;
+    bool saving = option_given(context, "save");
+    /* The top features are those of the final linear model. */
+    RecognitionRequest request = {
+        .configs = &config, .count = 1, .final_fit = saving || config.model == RECOGNISER_LINEAR};
+    if (!run_recognitions(context, request, error))
+        return false;
+    if (!crossval_shows_scores(context))
+        return true;
     g_autoptr(RecognitionResult) recognition =
-        ran ? recognition_result_read(&context->study, &config, call_past(context), error) : NULL;
+        recognition_result_read(&context->study, &config, option_count(context, "past"), error);
     if (!recognition)
-        return !ran;
+        return false;
     g_autofree char *options = options_of(context, &config);
     task_score_tables(context->result, &config, recognition, options);
     if (config.model == RECOGNISER_TRANSFORMER)
         losses_table(context->result, &config, recognition->curves);
     else if (!top_features_table(context, &config, recognition->model, error))
         return false;
-    offer_choices(context, &config);
-    note_left_out(context, &config, recognition);
-    if (config.shuffled || config.validating || config.train_fraction < 1)
-        result_note(context->result, "this is not the usual score: %s",
-                    config.shuffled     ? "the labels were shuffled"
-                    : config.validating ? "it is of held-out training participants"
-                                        : "only a share of the windows was trained on");
-    g_autofree char *line = g_strconcat("recognise ", options, NULL);
-    return completed_run_record(context, line, error) &&
-           (!option_given(context, "save") ||
-            save_model(context, &config, recognition->model, error));
+    add_cycle_options(context, &config);
+    add_notes(context, &config, recognition);
+    if (!record_run(context, options, error))
+        return false;
+    return !saving || save_model(context, &config, recognition->model, error);
 }
 
 static bool run_recognise(CommandContext *context, GError **error)
@@ -128,28 +177,32 @@ static bool run_recognise(CommandContext *context, GError **error)
         return false;
     if (option_given(context, "apply"))
         return apply_model(context, error);
-    if (option_given(context, "from") ||
-        (option_given(context, "save") && option_given(context, "shuffle")))
-        return fail_as(error, ERROR_USAGE,
-                       option_given(context, "from")
-                           ? "--from goes with --apply"
-                           : "a model of shuffled labels is not worth saving");
+    if (option_given(context, "from"))
+        return fail_as(error, ERROR_USAGE, "--from goes with --apply");
+    if (option_given(context, "save") && option_given(context, "shuffle"))
+        return fail_as(error, ERROR_USAGE, "a model of shuffled labels is not worth saving");
     return cross_validate(context, error);
 }
 
 const Command recognise_command = {
     .name = "recognise",
     .aliases = "recognize",
+    .group = GROUP_RECOGNITION,
     .summary = "cross-validate task recognition, or label sessions with a saved model",
-    .details = "The default is class-balanced logistic regression over each window's activities, "
-               "strokes, pauses and mouse movement; the paper's classifier is --model transformer. "
-               "Folds are by participant, and all that is fitted sees the training participants "
-               "alone. f1 is the mean over folds of macro F1, each window judged by itself. "
-               "Finished folds are stored, so a run that is stopped goes on where it was.",
+    .details =
+        "The default model is class-balanced logistic regression over each window's activities, "
+        "strokes, pauses and mouse movement; --model transformer is the published classifier. "
+        "Folds are by participant, and everything that is fitted sees only the training "
+        "participants. f1 is the mean over folds of macro F1, with each window judged by itself. "
+        "Finished folds are stored, so a run that is stopped resumes.",
+    .example = "recognise --modality keyboard --window 20",
+    .compare = "It evaluates one configuration. `sweep` compares encodings and window sizes, "
+               "`curve` varies the amount of training data, and `predict intent` tells the task "
+               "from a session's actions so far.",
     .options = OPTIONS(
-        RECOGNITION_OPTIONS, &estimate_option,
+        EVALUATION_OPTIONS, &estimate_option,
         OPTION("save", OPTION_TEXT, "NAME",
-               "keep a model of all labelled sessions in the workspace", .mutates = true),
+               "save a model fitted on all labelled sessions in the workspace", .mutates = true),
         OPTION("apply", OPTION_TEXT, "NAME", "label each window of the sessions with a saved model",
                .completion = COMPLETE_MODEL),
         &from_option, &forget_option),
@@ -157,46 +210,65 @@ const Command recognise_command = {
     .run = run_recognise,
 };
 
+/* Whether a task is the one that an option names, or the option is not given. */
+static bool task_matches(const char *task, const char *wanted)
+{
+    return !wanted || g_str_equal(task, wanted);
+}
+
+static bool check_task(const StringTable *tasks, const char *wanted, GError **error)
+{
+    return !wanted || string_table_find(tasks, wanted) != NO_STRING ||
+           fail(error, "no window has the task \"%s\"", wanted);
+}
+
 static bool run_windows(CommandContext *context, GError **error)
 {
     RecognitionConfig config;
-    if (!recognition_config_read(&context->study, context->invocation, &config, error) ||
-        !run_recognitions(context, &context->study, &config, 1, false, &(bool){false}, error))
+    if (!read_config(context, &config, error) ||
+        !run_recognitions(context, (RecognitionRequest){.configs = &config, .count = 1}, error))
         return false;
     g_autoptr(RecognitionResult) recognition =
-        recognition_result_read(&context->study, &config, call_past(context), error);
+        recognition_result_read(&context->study, &config, option_count(context, "past"), error);
     if (!recognition)
         return false;
     const StringTable *tasks = recognition->tasks;
-    const char *wanted[2] = {option_text(context, "task"), option_text(context, "predicted")};
-    for (size_t i = 0; i < 2; i++)
-        if (wanted[i] && string_table_find(tasks, wanted[i]) == NO_STRING)
-            return fail(error, "no window has the task \"%s\"", wanted[i]);
+    const char *task = option_text(context, "task");
+    const char *predicted = option_text(context, "predicted");
+    if (!check_task(tasks, task, error) || !check_task(tasks, predicted, error))
+        return false;
     g_autoptr(GArray) chosen = g_array_new(false, false, sizeof(WindowPrediction));
     for (size_t i = 0; i < recognition->predictions->len; i++) {
         const WindowPrediction *prediction =
             &g_array_index(recognition->predictions, WindowPrediction, i);
-        if ((!wanted[0] || g_str_equal(tasks->items[prediction->truth], wanted[0])) &&
-            (!wanted[1] || g_str_equal(tasks->items[prediction->predicted], wanted[1])))
+        if (task_matches(tasks->items[prediction->truth], task) &&
+            task_matches(tasks->items[prediction->predicted], predicted))
             g_array_append_vals(chosen, prediction, 1);
     }
-    g_autofree char *title =
-        g_strconcat("windows", wanted[0] ? " of " : "", wanted[0] ? wanted[0] : "",
-                    wanted[1] ? " taken for " : "", wanted[1], NULL);
-    task_windows_table(context->result, title, &config, tasks, chosen, true);
+    g_autoptr(GString) title = g_string_new("windows");
+    if (task)
+        g_string_append_printf(title, " of %s", task);
+    if (predicted)
+        g_string_append_printf(title, " taken for %s", predicted);
+    task_windows_table(context->result, title->str, &config, tasks, chosen, true);
     return true;
 }
 
 const Command windows_command = {
     .name = "windows",
+    .group = GROUP_RECOGNITION,
     .summary = "list the windows behind a cell of the confusion matrix",
-    .details = "Takes the options of the `recognise` that it looks into. Each prediction was made "
-               "without that window's participant.",
-    .options = OPTIONS(RECOGNITION_OPTIONS,
-                       OPTION("task", OPTION_TEXT, "NAME", "only windows of this task",
-                              .completion = COMPLETE_TASK),
-                       OPTION("predicted", OPTION_TEXT, "NAME", "only windows taken for this task",
-                              .completion = COMPLETE_TASK)),
+    .details = "Give it the options of the `recognise` whose predictions you want. Each was made "
+               "by a model that never saw the window's participant.",
+    .example = "windows --modality keyboard --window 20 --task draw",
+    .compare = "Use it after `recognise`, to see which windows were misclassified. `recognise "
+               "--apply` labels windows with a saved model instead.",
+    .options = OPTIONS(
+        EVALUATION_OPTIONS,
+        OPTION("task", OPTION_TEXT, "NAME", "list only windows whose true task is this",
+               .completion = COMPLETE_TASK),
+        OPTION("predicted", OPTION_TEXT, "NAME", "list only windows whose predicted task is this",
+               .completion = COMPLETE_TASK)),
     .needs = NEEDS_SESSIONS,
     .run = run_windows,
 };

@@ -1,21 +1,20 @@
 #include "commands/recognition_tables.h"
 
-#include "commands/handler.h"
+#include "analysis/recognition/top_features.h"
+#include "commands/activities.h"
 
-MeanSd recognition_f1(const RecognitionResult *recognition, bool smoothed)
+Value recognise_link(Table *table, const RecognitionConfig *config)
 {
-    g_autoptr(GArray) scores = recognition_fold_f1s(recognition, smoothed);
-    return mean_sd(&g_array_index(scores, double, 0), scores->len);
+    g_autofree char *options = recognition_config_options(config);
+    return table_printf(table, "recognise %s", options);
 }
 
 static void add_score(Result *result, const RecognitionConfig *config,
-                      const RecognitionResult *recognition, const ConfusionMatrix *all,
+                      const RecognitionResult *recognition, const ConfusionMatrix *confusion,
                       const char *options)
 {
     MeanSd f1 = recognition_f1(recognition, false);
-    uint64_t right = 0;
-    for (size_t task = 0; task < all->class_count; task++)
-        right += *confusion_cell(all, task, task);
+
     SmallString title = small_printf(
         "%s · %s in %s by participant%s%s%s", modality_name(config->modality),
         text_quantity(recognition->predictions->len, "window").text,
@@ -38,9 +37,9 @@ static void add_score(Result *result, const RecognitionConfig *config,
                      value_text(recognition_config_encoding(config).text),
                      value_count(config->window), value_real(f1.mean), value_real(f1.sd),
                      value_real(recognition_f1(recognition, true).mean),
-                     value_real(1 / (double)all->class_count),
-                     value_real((double)right / recognition->predictions->len),
-                     value_count(recognition->folds), value_int(recognition->predictions->len),
+                     value_real(1 / (double)confusion->class_count),
+                     value_real(confusion_accuracy(confusion)), value_count(recognition->folds),
+                     value_int(recognition->predictions->len),
                      value_real(round(recognition->windows_per_s)),
                      table_printf(table, "windows %s", options)));
 }
@@ -48,8 +47,8 @@ static void add_score(Result *result, const RecognitionConfig *config,
 void task_score_tables(Result *result, const RecognitionConfig *config,
                        const RecognitionResult *recognition, const char *options)
 {
-    g_autoptr(ConfusionMatrix) all = recognition_confusion(recognition, NO_FOLD, false);
-    add_score(result, config, recognition, all, options);
+    g_autoptr(ConfusionMatrix) confusion = recognition_confusion(recognition, NO_FOLD, false);
+    add_score(result, config, recognition, confusion, options);
     const StringTable *tasks = recognition->tasks;
     Table *classes =
         result_add_table(result, "each task, over all folds",
@@ -62,25 +61,78 @@ void task_score_tables(Result *result, const RecognitionConfig *config,
         COLUMNS(COLUMN("task"), COLUMN("predicted"), COLUMN("windows", FORMAT_COUNT), OPEN_COLUMN));
     matrix->chart = (Chart){.kind = CHART_MATRIX, .label = "predicted", .value = "windows"};
     for (size_t truth = 0; truth < tasks->count; truth++) {
-        ClassScore score = confusion_score(all, truth);
+        ClassScore score = confusion_score(confusion, truth);
         Value task = value_text(tasks->items[truth]);
         g_autofree char *quoted = text_shell_word(task.text);
         Value link = table_printf(classes, "windows %s --task %s", options, quoted);
         table_add(classes, VALUES(task, value_count(score.support), value_real(score.precision),
                                   value_real(score.recall), value_real(score.f1), link));
         for (size_t predicted = 0; predicted < tasks->count; predicted++) {
-            g_autofree char *guessed = text_shell_word(tasks->items[predicted]);
-            uint64_t count = *confusion_cell(all, truth, predicted);
-            table_add(matrix,
-                      VALUES(task, value_text(tasks->items[predicted]), value_count(count),
-                             count ? table_printf(matrix, "%s --predicted %s", link.text, guessed)
-                                   : value_null()));
+            g_autofree char *quoted_prediction = text_shell_word(tasks->items[predicted]);
+            uint64_t count = *confusion_cell(confusion, truth, predicted);
+            table_add(matrix, VALUES(task, value_text(tasks->items[predicted]), value_count(count),
+                                     count ? table_printf(matrix, "%s --predicted %s", link.text,
+                                                          quoted_prediction)
+                                           : value_null()));
         }
     }
 }
 
+bool top_features_table(CommandContext *context, const RecognitionConfig *config,
+                        const TaskModel *model, GError **error)
+{
+    g_autoptr(Lexicon) lexicon = lexicon_for(context, config->modality, config->merges, error);
+    g_autoptr(GArray) features =
+        lexicon ? top_features(&context->study, model, lexicon, error) : NULL;
+    if (!features)
+        return false;
+    Table *table =
+        result_add_table(context->result, "top features of each task",
+                         COLUMNS(COLUMN("task"), COLUMN("feature", .use = USE_DATA),
+                                 COLUMN("id", .dim = true), ACTIVITY_COLUMNS(true),
+                                 COLUMN("weight", FORMAT_RATE), OPEN_COLUMN, PREVIEW_COLUMN));
+    table->chart =
+        (Chart){.kind = CHART_BARS, .group = "task", .label = "description", .value = "weight"};
+    for (size_t i = 0; i < features->len; i++) {
+        const TopFeature *feature = &g_array_index(features, TopFeature, i);
+        const Activity *activity = &feature->activity;
+        table_add(table,
+                  VALUES(value_text(feature->task), value_text(feature_group_name(feature->group)),
+                         value_text(*activity->id.text ? activity->id.text : NULL),
+                         ACTIVITY_CELLS(activity), value_real(feature->weight),
+                         ACTIVITY_LINKS(table, activity, NULL)));
+    }
+    return true;
+}
+
+void losses_table(Result *result, const RecognitionConfig *config, const GPtrArray *curves)
+{
+    SmallString title = small_printf("training loss · %s, window %zu",
+                                     recognition_config_encoding(config).text, config->window);
+    Table *table = result_add_table(
+        result, title.text,
+        COLUMNS(COLUMN("fold"), COLUMN("epoch", FORMAT_RATE), COLUMN("loss", FORMAT_SCORE)));
+    table->chart = (Chart){.kind = CHART_LINES, .group = "fold", .label = "epoch", .value = "loss"};
+    for (size_t fold = 0; fold < curves->len; fold++) {
+        const GArray *curve = curves->pdata[fold];
+        SmallString name = small_printf("fold %zu", fold + 1);
+        for (size_t i = 0; i < curve->len; i++) {
+            EpochLoss point = g_array_index(curve, EpochLoss, i);
+            table_add(table, VALUES(value_text(name.text), value_real(point.epoch),
+                                    value_real(point.loss)));
+        }
+    }
+}
+
+void show_losses(Job *job, const RecognitionConfig *config, const GPtrArray *curves)
+{
+    Result *partial = result_new();
+    losses_table(partial, config, curves);
+    job_set_partial_result(job, partial);
+}
+
 Table *task_windows_table(Result *result, const char *title, const RecognitionConfig *config,
-                          const StringTable *tasks, const GArray *predictions, bool tested)
+                          const StringTable *tasks, const GArray *predictions, bool cross_validated)
 {
     Table *table = result_add_table(
         result, title,
@@ -93,15 +145,16 @@ Table *task_windows_table(Result *result, const char *title, const RecognitionCo
         const Session *session = prediction->session;
         size_t first = prediction->first_atom + 1;
         size_t last = prediction->first_atom + config->window;
-        table_add(table,
-                  VALUES(value_text(session->name), value_text(session->participant),
-                         value_count(last / config->window), value_count(first), value_count(last),
-                         value_text(tested ? tasks->items[prediction->truth] : session->task),
-                         value_text(tasks->items[prediction->predicted]),
-                         value_real(round(prediction->confidence * 1e6) / 1e6),
-                         value_text(tasks->items[prediction->smoothed]),
-                         command_link(table, session->reference, "show --atoms %s:%zu-%zu",
-                                      modality_name(config->modality), first, last)));
+        table_add(
+            table,
+            VALUES(value_text(session->name), value_text(session->participant),
+                   value_count(last / config->window), value_count(first), value_count(last),
+                   value_text(cross_validated ? tasks->items[prediction->truth] : session->task),
+                   value_text(tasks->items[prediction->predicted]),
+                   value_real(round(prediction->confidence * 1e6) / 1e6),
+                   value_text(tasks->items[prediction->smoothed]),
+                   command_link(table, session->reference, "show --atoms %s:%zu-%zu",
+                                modality_name(config->modality), first, last)));
     }
     return table;
 }
@@ -112,20 +165,14 @@ void task_votes_table(Result *result, const StringTable *tasks, const GArray *pr
         result, "each session, by most of its windows",
         COLUMNS(COLUMN("session"), COLUMN("participant"), COLUMN("task"), COLUMN("predicted"),
                 COLUMN("windows", FORMAT_COUNT), COLUMN("agree", FORMAT_PERCENT), OPEN_COLUMN));
-    for (size_t first = 0, end = 0; first < predictions->len; first = end) {
-        const Session *session = g_array_index(predictions, WindowPrediction, first).session;
-        g_autofree size_t *votes = g_new0(size_t, tasks->count);
-        size_t winner = 0;
-        for (; end < predictions->len &&
-               g_array_index(predictions, WindowPrediction, end).session == session;
-             end++) {
-            size_t task = g_array_index(predictions, WindowPrediction, end).predicted;
-            winner = ++votes[task] > votes[winner] ? task : winner;
-        }
+    g_autoptr(GArray) votes = window_predictions_vote(predictions, tasks->count);
+    for (size_t i = 0; i < votes->len; i++) {
+        SessionVote vote = g_array_index(votes, SessionVote, i);
+        const Session *session = vote.session;
         table_add(table, VALUES(value_text(session->name), value_text(session->participant),
-                                value_text(session->task), value_text(tasks->items[winner]),
-                                value_count(end - first),
-                                value_real((double)votes[winner] / (double)(end - first)),
+                                value_text(session->task), value_text(tasks->items[vote.task]),
+                                value_count(vote.windows),
+                                value_real((double)vote.agreeing / (double)vote.windows),
                                 command_link(table, session->reference, "show")));
     }
 }

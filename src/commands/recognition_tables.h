@@ -1,19 +1,30 @@
-/* Task recognition's findings as tables. */
+/* The tables of task recognition. Each function adds its tables to a result, which owns them. */
 #pragma once
 
 #include "analysis/recognition/results.h"
-#include "data/result.h"
+#include "commands/handler.h"
 
-/* The mean and deviation over folds of macro F1. */
-MeanSd recognition_f1(const RecognitionResult *recognition, bool smoothed);
-
-/* Three tables: the score, each task's scores, and the confusion matrix. Their rows open `windows`
- * with these options. */
+/* Three tables: the overall score, each task's scores, and the confusion matrix. Their rows open
+ * `windows` with `options`. */
 void task_score_tables(Result *result, const RecognitionConfig *config,
                        const RecognitionResult *recognition, const char *options);
 
-/* A row for each Prediction, whose `truth` is used if `tested`; and one for each session, with the
- * task that most of them give it. */
+/* The features that the final linear model weighs most for each task. */
+bool top_features_table(CommandContext *context, const RecognitionConfig *config,
+                        const TaskModel *model, GError **error);
+
+/* The training loss by epoch. `curves` has an array of EpochLoss for each fold. */
+void losses_table(Result *result, const RecognitionConfig *config, const GPtrArray *curves);
+/* A LossObserver, which shows that table as the job's partial result. */
+void show_losses(Job *job, const RecognitionConfig *config, const GPtrArray *curves);
+
+/* A row for each WindowPrediction. If they are `cross_validated`, the task shown is the label that
+ * was tested against, which --shuffle changes; otherwise it is the session's. */
 Table *task_windows_table(Result *result, const char *title, const RecognitionConfig *config,
-                          const StringTable *tasks, const GArray *predictions, bool tested);
+                          const StringTable *tasks, const GArray *predictions,
+                          bool cross_validated);
+/* A row for each session, with the majority vote of its windows. */
 void task_votes_table(Result *result, const StringTable *tasks, const GArray *predictions);
+
+/* A cell that opens `recognise` with the configuration. */
+Value recognise_link(Table *table, const RecognitionConfig *config);

@@ -10,11 +10,14 @@
 
 enum { MAX_ROWS = 120, MAX_MATRIX_CELLS = 900, ROUTES_ALIGNED = 2 };
 
+#define SYNONYMS_LISTED "15"
+
 typedef struct {
-    CommandContext *call;
+    CommandContext *context;
     GArray *document;
     Masker *masker;
-    GError *error; /* once set, nothing more is added */
+    GPtrArray *runs; /* of CompletedRun */
+    GError *error;   /* once set, nothing more is added */
 } Report;
 
 static void add_text(Report *report, DocumentBlockKind kind, const char *text)
@@ -25,13 +28,15 @@ static void add_text(Report *report, DocumentBlockKind kind, const char *text)
 
 static void add_table(Report *report, const Table *table)
 {
-    size_t most = table->chart.kind >= CHART_VIOLINS  ? SIZE_MAX
-                  : table->chart.kind == CHART_MATRIX ? MAX_MATRIX_CELLS
-                                                      : MAX_ROWS;
-    if (table->row_count == 0 || (table->chart.kind == CHART_MATRIX && table->row_count > most))
+    size_t limit = MAX_ROWS;
+    if (table->chart.kind == CHART_MATRIX)
+        limit = MAX_MATRIX_CELLS;
+    else if (table->chart.kind >= CHART_VIOLINS)
+        limit = SIZE_MAX; /* these charts need all their rows */
+    if (table->row_count == 0 || (table->chart.kind == CHART_MATRIX && table->row_count > limit))
         return;
     g_autoptr(GArray) rows = table_sort_filter(table, (SortFilter){.sort = NO_COLUMN}, NULL);
-    g_array_set_size(rows, (unsigned)MIN(rows->len, most));
+    g_array_set_size(rows, (unsigned)MIN(rows->len, limit));
     g_autoptr(Table) start = table_copy(table, rows);
     document_add_table(report->document, mask_table(report->masker, start));
     if (rows->len < table->row_count)
@@ -52,37 +57,49 @@ static void add_failure(Report *report, const char *line, GError *error)
     g_autofree char *paragraph =
         g_strdup_printf("%s: %s.", lacks_data ? "Nothing to show" : "Left out", cause);
     add_text(report, BLOCK_PARAGRAPH, paragraph);
-    Result *result = report->call->result;
-    if (error_is(error, ERROR_USAGE) || error_is(error, ERROR_NO_MODEL)) /* an option's fault */
+    Result *result = report->context->result;
+    if (error_is(error, ERROR_USAGE) ||
+        error_is(error, ERROR_NO_MODEL)) /* the user can correct an option */
         g_ptr_array_add(result->problems, g_strdup_printf("`%s`: %s", line, error->message));
     else if (!lacks_data)
         result_note(result, "the report leaves out `%s`: %s", line, cause);
     g_error_free(error);
 }
 
-/* Runs a command and adds its tables. If it fails, says so instead and returns NULL. */
-static Result *add_command(Report *report, const char *line)
+/* Passes the report's own search and gaze options on to a command that has them. */
+static void pass_on_options(const Report *report, Invocation *invocation)
 {
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Invocation) invocation = report->error ? NULL : command_parse_line(line, &error);
+    if (invocation->command == &predict_command) /* other options would make it run again */
+        return;
     for (const Option *const *option = OPTIONS(&by_option, &encoder_option, DETECTION_OPTIONS);
-         invocation && *option; option++)
-        if (command_find_option(invocation->command, (*option)->name) == *option &&
-            option_given(report->call, (*option)->name) &&
-            invocation->command != &predict_command &&
-            !invocation_value(invocation, (*option)->name))
-            invocation_set(invocation, (*option)->name, option_text(report->call, (*option)->name));
-    Result *result = invocation ? command_run_nested(report->call, invocation, &error) : NULL;
-    if (error)
-        add_failure(report, line, g_steal_pointer(&error));
-    if (!result)
+         *option; option++) {
+        const char *name = (*option)->name;
+        if (command_find_option(invocation->command, name) == *option &&
+            option_given(report->context, name) && !invocation_value(invocation, name))
+            invocation_set(invocation, name, option_text(report->context, name));
+    }
+}
+
+/* Runs a command, and adds its tables, its notes and its command line. If it fails, says so instead
+ * and returns NULL. The caller unrefs the result. */
+static Result *add_invocation(Report *report, Invocation *invocation)
+{
+    if (report->error)
         return NULL;
+    g_autofree char *line = invocation_to_line(invocation);
+    pass_on_options(report, invocation);
+    GError *error = NULL;
+    Result *result = command_run_nested(report->context, invocation, &error);
+    if (!result) {
+        add_failure(report, line, error);
+        return NULL;
+    }
     if (invocation->command == &find_command && result_table(result, 0)->row_count == 0)
         add_text(report, BLOCK_PARAGRAPH, result_table(result, 0)->title);
     for (size_t i = 0; i < result->tables->len; i++)
         add_table(report, result_table(result, i));
-    /* The notes on --where come first, and the opening has given them. */
-    for (size_t i = report->call->study.selection->notes->len; i < result->notes->len; i++) {
+    /* The notes on --where come first, and the report's opening has given them. */
+    for (size_t i = report->context->study.selection->notes->len; i < result->notes->len; i++) {
         g_autofree char *note = g_strconcat("Note: ", result->notes->pdata[i], ".", NULL);
         add_text(report, BLOCK_PARAGRAPH, note);
     }
@@ -92,6 +109,20 @@ static Result *add_command(Report *report, const char *line)
     g_autofree char *whole = g_strconcat("actlex ", stated, NULL);
     add_text(report, BLOCK_COMMANDS, whole);
     return result;
+}
+
+/* The same for a command line. */
+static Result *add_command(Report *report, const char *line)
+{
+    if (report->error)
+        return NULL;
+    GError *error = NULL;
+    g_autoptr(Invocation) invocation = command_parse_line(line, &error);
+    if (!invocation) {
+        add_failure(report, line, error);
+        return NULL;
+    }
+    return add_invocation(report, invocation);
 }
 
 static void add_commandf(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
@@ -114,7 +145,7 @@ static void add_section(Report *report, const char *heading, const char *introdu
 
 static void add_opening(Report *report)
 {
-    const CommandContext *context = report->call;
+    const CommandContext *context = report->context;
     const Study *study = &context->study;
     g_autoptr(GDateTime) now = g_date_time_new_now_local();
     g_autofree char *date = g_date_time_format(now, "%F");
@@ -155,17 +186,32 @@ static void add_opening(Report *report)
 static void add_for_each_modality(Report *report, const char *command)
 {
     for (Modality modality = 0; modality < MODALITIES; modality++)
-        if (study_has_modality(&report->call->study, modality))
+        if (study_has_modality(&report->context->study, modality))
             add_commandf(report, "%s --modality %s", command, modality_name(modality));
 }
 
-/* Returns how many there are. */
-static size_t add_findings(Report *report, const char *names)
+#define RUN_BIT(kind) (1U << (kind))
+
+/* The commands that repeat the completed runs of some kinds, oldest first: an array of Invocation *
+ * that the caller frees. */
+static GPtrArray *runs_of(const Report *report, unsigned kinds)
 {
-    g_autoptr(GPtrArray) lines = completed_runs_of(&report->call->study, names);
-    for (size_t i = 0; i < lines->len; i++)
-        add_commandf(report, "%s", (const char *)lines->pdata[i]);
-    return lines->len;
+    GPtrArray *invocations = g_ptr_array_new_with_free_func((GDestroyNotify)invocation_free);
+    for (size_t i = 0; i < report->runs->len; i++) {
+        const CompletedRun *run = report->runs->pdata[i];
+        Invocation *invocation = kinds & RUN_BIT(run->kind) ? completed_run_invocation(run) : NULL;
+        if (invocation)
+            g_ptr_array_add(invocations, invocation);
+    }
+    return invocations;
+}
+
+static void add_invocations(Report *report, const GPtrArray *invocations)
+{
+    for (size_t i = 0; i < invocations->len; i++) {
+        Result *result = add_invocation(report, invocations->pdata[i]);
+        g_clear_pointer(&result, result_unref);
+    }
 }
 
 static void add_recognition(Report *report)
@@ -173,19 +219,23 @@ static void add_recognition(Report *report)
     add_section(report, "Task recognition",
                 "Each window of behaviour is labelled by a model that never saw its participant. "
                 "Macro F1 is the mean over folds; guessing scores about chance.");
-    if (add_findings(report, RECOGNITION_COMMANDS) == 0)
+    g_autoptr(GPtrArray) runs =
+        runs_of(report, RUN_BIT(RUN_RECOGNITION) | RUN_BIT(RUN_ENCODING_COMPARISON) |
+                            RUN_BIT(RUN_LEARNING_CURVE));
+    add_invocations(report, runs);
+    if (runs->len == 0)
         add_commandf(report, "recognise");
 }
 
 static void add_prediction(Report *report)
 {
-    g_autoptr(GPtrArray) lines = completed_runs_of(&report->call->study, "predict");
-    if (lines->len > 0)
-        add_section(report, "Prediction",
-                    "Each action with seven before it is guessed from actions (A), gaze (G) or "
-                    "both (AG) by models that never saw its participant. "
-                    "Top 1 is how often the first guess is right.");
-    add_findings(report, "predict");
+    g_autoptr(GPtrArray) runs = runs_of(report, RUN_BIT(RUN_PREDICTION));
+    if (runs->len > 0)
+        add_section(
+            report, "Prediction",
+            "Each action with seven before it is predicted from actions, gaze or both, by models "
+            "that never saw its participant. Top 1 is how often the first prediction is right.");
+    add_invocations(report, runs);
 }
 
 static void add_measures(Report *report)
@@ -194,9 +244,10 @@ static void add_measures(Report *report)
         report, "Typing and pointing",
         "A pause is two seconds or more without an event. Fitts's a and b are in milliseconds.");
     add_commandf(report, "measures --by participant");
-    if (study_has_modality(&report->call->study, MODALITY_MOUSE))
+    if (study_has_modality(&report->context->study, MODALITY_MOUSE))
         add_commandf(report, "distances");
-    add_findings(report, "differ");
+    g_autoptr(GPtrArray) runs = runs_of(report, RUN_BIT(RUN_GROUP_COMPARISON));
+    add_invocations(report, runs);
 }
 
 /* One session's path over an on-screen keyboard shows what was typed. */
@@ -206,10 +257,10 @@ static bool spells_typing(const Report *report, const Session *session)
 }
 
 /* The heat map of all the sessions, and then the path of the first. */
-static void add_places(Report *report, const Session *first, const char *command)
+static void add_scanpaths(Report *report, const Session *first, const char *command)
 {
     g_autofree char *quoted = text_shell_word(first->reference);
-    if (report->call->study.selection->count == 1 && spells_typing(report, first))
+    if (report->context->study.selection->count == 1 && spells_typing(report, first))
         return;
     g_autoptr(Result) all = add_command(report, command);
     const Table *chart = result_table(all, 1);
@@ -219,32 +270,51 @@ static void add_places(Report *report, const Session *first, const char *command
 
 static void add_gaze(Report *report)
 {
-    const Session *looking = study_first_with_channel(&report->call->study, CHANNEL_GAZE);
-    const Session *pointing = study_first_with_channel(&report->call->study, CHANNEL_MOUSE);
-    if (looking || pointing)
-        add_section(report,
-                    !pointing  ? "Gaze"
-                    : !looking ? "Mouse paths"
-                               : "Gaze and mouse paths",
-                    "A heat map shows where the time was spent. A path joins one session's stays "
-                    "in their order: the larger the mark, the longer the stay.");
-    if (looking)
-        add_places(report, looking, "gaze --brief");
-    if (pointing)
-        add_places(report, pointing, "gaze --brief --of mouse");
+    const Session *with_gaze = study_first_with_channel(&report->context->study, CHANNEL_GAZE);
+    const Session *with_mouse = study_first_with_channel(&report->context->study, CHANNEL_MOUSE);
+    if (!with_gaze && !with_mouse)
+        return;
+    const char *heading = with_gaze ? "Gaze" : "Mouse paths";
+    if (with_gaze && with_mouse)
+        heading = "Gaze and mouse paths";
+    add_section(report, heading,
+                "A heat map shows where the time was spent. A path joins one session's fixations "
+                "or dwells in their order: the larger the mark, the longer it lasted.");
+    if (with_gaze)
+        add_scanpaths(report, with_gaze, "gaze --brief");
+    if (with_mouse)
+        add_scanpaths(report, with_mouse, "gaze --brief --of mouse");
 }
 
-static void add_synonyms(Report *report, const char *line)
+/* Adds the alignments of the best pairs that a `synonyms` found. Takes the result, which may be
+ * NULL. */
+static void add_alignments(Report *report, Result *synonyms)
 {
-    g_autoptr(Result) result = add_command(report, line);
+    g_autoptr(Result) result = synonyms;
     const Table *pairs = result_table(result, 0);
     for (size_t i = 0; pairs && i < MIN(pairs->row_count, ROUTES_ALIGNED); i++)
         add_commandf(report, "%s", table_link(pairs, i, USE_OPEN));
 }
 
+static void add_synonyms(Report *report)
+{
+    add_section(
+        report, "Synonyms",
+        "Different routes whose summaries say much the same: on one interface (strategy), on two "
+        "with different operations (usability), or on two with the same operations (pattern). An "
+        "intention gathers the routes that are like one summary.");
+    add_alignments(report, add_command(report, "synonyms --top " SYNONYMS_LISTED));
+    g_autoptr(GPtrArray) runs = runs_of(report, RUN_BIT(RUN_SYNONYMS));
+    for (size_t i = 0; i < runs->len; i++) {
+        if (!invocation_value(runs->pdata[i], "top"))
+            invocation_set(runs->pdata[i], "top", SYNONYMS_LISTED);
+        add_alignments(report, add_invocation(report, runs->pdata[i]));
+    }
+}
+
 static void add_searches(Report *report)
 {
-    g_autoptr(GPtrArray) searches = option_list(report->call, "find");
+    g_autoptr(GPtrArray) searches = option_list(report->context, "find");
     if (searches->len > 0)
         add_section(report, "Searches",
                     "The sessions that match best, with the passages that matched.");
@@ -257,7 +327,7 @@ static void add_searches(Report *report)
 static void add_sections(Report *report)
 {
     add_opening(report);
-    SmallString totals = selection_totals(report->call->study.selection);
+    SmallString totals = selection_totals(report->context->study.selection);
     g_autofree char *introduction =
         g_strconcat(totals.text, ". A session is one participant's one trial.", NULL);
     add_section(report, "Sessions", introduction);
@@ -278,18 +348,7 @@ static void add_sections(Report *report)
                 "What each session did, worded by rules or, where `summarise` has run, by a "
                 "language model, which can be wrong.");
     add_commandf(report, "summarise --list --top 40");
-    add_section(
-        report, "Synonyms",
-        "Different routes whose summaries say much the same: on one interface (strategy), on two "
-        "with different operations (usability), or on two with the same operations (pattern). An "
-        "intention gathers the routes that are like one summary.");
-    add_synonyms(report, "synonyms --top 15");
-    g_autoptr(GPtrArray) of_windows = completed_runs_of(&report->call->study, "synonyms");
-    for (size_t i = 0; i < of_windows->len; i++) {
-        g_autofree char *line = g_strconcat(
-            of_windows->pdata[i], strstr(of_windows->pdata[i], "--top") ? "" : " --top 15", NULL);
-        add_synonyms(report, line);
-    }
+    add_synonyms(report);
     add_searches(report);
 }
 
@@ -317,10 +376,10 @@ static bool run_report(CommandContext *context, GError **error)
             : NULL;
     if (!masker)
         return false;
-    g_autoptr(GArray) document =
-        document_new(option_given(context, "title") ? option_text(context, "title")
-                                                    : "Interaction logs, read as language");
-    Report report = {context, document, masker, NULL};
+    g_autoptr(GArray) document = document_new(option_text(context, "title"));
+    g_autoptr(GPtrArray) runs =
+        completed_runs_load(context->study.workspace, context->study.selection);
+    Report report = {context, document, masker, runs, NULL};
     add_sections(&report);
     if (report.error) {
         g_propagate_error(error, report.error);
@@ -337,6 +396,7 @@ const Command report_command = {
     .min_arguments = 1,
     .max_arguments = 1,
     .completion = COMPLETE_PATH,
+    .group = GROUP_OUTPUT,
     .summary = "write the study as one .html file with charts, or as .md",
     .details =
         "It has the sessions, vocabularies, frequent activities, every `recognise`, `sweep`, "
@@ -344,8 +404,12 @@ const Command report_command = {
         "measures, "
         "heat maps and paths, summaries, and synonyms (by --windows too, if that has been run), "
         "each with the command that makes it.",
+    .example = "report study.html",
+    .compare = "It is for people to read. `export` writes the table of one command, or the "
+               "sessions, for other programs.",
     .options = OPTIONS(
-        OPTION("title", OPTION_TEXT, "TEXT", "its title"),
+        OPTION("title", OPTION_TEXT, "TEXT", "the report's title",
+               .default_value = "Interaction logs, read as language"),
         OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),
         &by_option, &encoder_option, DETECTION_OPTIONS, &reveal_option, &replace_option),
     .needs = NEEDS_SESSIONS,

@@ -1,28 +1,24 @@
 #include "commands/saved_models.h"
 
+#include "store/saved_models.h"
 #include "util/serialize.h"
 
 const Option from_option = {.name = "from",
                             OPTION_TEXT,
                             "WORKSPACE",
-                            "where that model is saved, if not here",
+                            "the workspace that has the model of --apply, if not this one",
                             .completion = COMPLETE_PATH};
 const Option forget_option = {.name = "forget",
                               OPTION_TEXT,
                               "NAME",
-                              "remove a saved model",
+                              "delete a saved model",
                               .completion = COMPLETE_MODEL,
                               .mutates = true};
-
-static char *maker_of(Workspace *workspace, const char *name)
-{
-    return query_string(workspace, "model.maker", VALUES(value_text(name)));
-}
 
 bool saved_model_check(const CommandContext *context, GError **error)
 {
     const char *name = option_text(context, "save");
-    g_autofree char *maker = name ? maker_of(context->study.workspace, name) : NULL;
+    g_autofree char *maker = name ? stored_model_maker(context->study.workspace, name) : NULL;
     if (name && !*name)
         return fail_as(error, ERROR_USAGE, "--save needs a name");
     if (name && !workspace_check_writable(context->study.workspace, error))
@@ -39,10 +35,8 @@ bool saved_model_put(CommandContext *context, const char *line, GBytes *model, G
     const char *name = option_text(context, "save");
     if (!workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
-    g_autofree char *earlier = maker_of(workspace, name);
-    query_run(workspace, "model.save",
-              VALUES(value_text(name), value_text(context->invocation->command->name),
-                     value_text(line), value_bytes(model)));
+    g_autofree char *earlier = stored_model_maker(workspace, name);
+    stored_model_put(workspace, name, context->invocation->command->name, line, model);
     result_note(context->result, "saved the model of all these sessions as \"%s\"%s", name,
                 earlier ? ", in place of the one that had that name" : "");
     return workspace_commit(workspace, error);
@@ -51,10 +45,9 @@ bool saved_model_put(CommandContext *context, const char *line, GBytes *model, G
 static GBytes *read_model(Workspace *workspace, const char *name, const Command *command,
                           GError **error)
 {
-    g_autofree char *maker = maker_of(workspace, name);
+    g_autofree char *maker = stored_model_maker(workspace, name);
     if (!maker) {
-        g_autoptr(GPtrArray) names =
-            query_strings(workspace, "models.names", VALUES(value_text("")));
+        g_autoptr(GPtrArray) names = saved_model_names(workspace, "");
         g_autofree char *list = text_list(names, ", ");
         fail(error, "no model is saved as \"%s\"", name);
         if (*list)
@@ -68,12 +61,11 @@ static GBytes *read_model(Workspace *workspace, const char *name, const Command 
              command->name);
         return NULL;
     }
-    g_auto(Query) query = query_start(workspace, "model.get", VALUES(value_text(name)));
-    Value blob = query_next(&query) ? query_value(&query, 0) : value_null();
+    g_autoptr(GBytes) model = stored_model_get(workspace, name);
     g_autofree char *subject = g_strdup_printf("the saved model \"%s\"", name);
-    if (!serialized_check_version(blob, subject, error))
+    if (!serialized_check_version(value_bytes(model), subject, error))
         return NULL;
-    return g_bytes_new(blob.blob, blob.type == VALUE_BLOB ? blob.size : 0);
+    return g_steal_pointer(&model);
 }
 
 GBytes *saved_model_get(CommandContext *context, const Command *command, GError **error)
@@ -100,7 +92,7 @@ bool saved_model_forget(CommandContext *context, GError **error)
     if (!workspace_check_writable(workspace, error) ||
         !workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
-    if (query_number(workspace, "model.forget", VALUES(value_text(name))) == 0)
+    if (!stored_model_delete(workspace, name))
         return fail(error, "no model is saved as \"%s\"", name);
     table_add(result_add_table(context->result, "removed", COLUMNS(COLUMN("model"))),
               VALUES(value_text(name)));

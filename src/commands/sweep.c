@@ -1,78 +1,76 @@
-/* sweep: encodings by windows, over one setting or many. */
+/* sweep: compares encodings at each window size, choosing among hyperparameter settings. */
+#include "analysis/recognition/model_selection.h"
+#include "commands/completed_runs.h"
 #include "commands/recognition_options.h"
-
 #include "commands/recognition_tables.h"
-#include "stats/significance.h"
 
 enum { MAX_SETTINGS = 1000 };
 
-/* Its plans are, for each window, each encoding and each setting: the test, and after it the
- * validation if there are settings to choose among. */
+/* The grid. A cell is one window size with one encoding, and has a candidate for each setting. */
 typedef struct {
-    GPtrArray *settings; /* of Invocation of `recognise`, without window or encoding */
-    GPtrArray *labels;   /* of char *: what is varied in each */
     char **windows, **encodings;
-    GArray *plans;
+    GPtrArray *settings; /* of Invocation: a `recognise` without --window and --encoding */
+    GPtrArray *labels;   /* of char *: for each setting, the values that were varied */
+    GArray *candidates;  /* of RecognitionConfig: by window, then encoding, then setting */
 } Sweep;
 
 static void sweep_clear(Sweep *sweep)
 {
-    g_ptr_array_unref(sweep->settings);
-    g_ptr_array_unref(sweep->labels);
     g_strfreev(sweep->windows);
     g_strfreev(sweep->encodings);
-    g_array_unref(sweep->plans);
+    g_ptr_array_unref(sweep->settings);
+    g_ptr_array_unref(sweep->labels);
+    g_array_unref(sweep->candidates);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Sweep, sweep_clear)
 
-static size_t plans_of_a_setting(const Sweep *sweep)
+static const RecognitionConfig *candidate_at(const Sweep *sweep, size_t index)
 {
-    return sweep->settings->len > 1 ? 2 : 1;
+    return &g_array_index(sweep->candidates, RecognitionConfig, index);
 }
 
-/* The items between commas, each once. The caller frees them. */
+/* The distinct items between commas, in lower case. The caller frees them. */
 static char **split_list(const char *list)
 {
     g_autofree char *lower = g_ascii_strdown(*list ? list : " ", -1);
     g_auto(GStrv) items = g_strsplit(lower, ",", -1);
-    g_autoptr(StringTable) seen = string_table_new();
-    g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
+    g_autoptr(StringTable) distinct = string_table_new();
     for (char **item = items; *item; item++)
-        if (string_table_find(seen, g_strstrip(*item)) == NO_STRING) {
-            string_table_add(seen, *item);
-            g_strv_builder_add(builder, *item);
-        }
-    return g_strv_builder_end(builder);
+        string_table_add(distinct, g_strstrip(*item));
+    char **result = g_new0(char *, distinct->count + 1);
+    for (size_t i = 0; i < distinct->count; i++)
+        result[i] = g_strdup(distinct->items[i]);
+    return result;
 }
 
-/* Multiplies the settings by the values of "NAME=A,B". */
+/* Replaces each setting by one for each value of "NAME=A,B". */
 static bool vary(Sweep *sweep, const char *variation, GError **error)
 {
     g_auto(GStrv) pair = g_strsplit(variation, "=", 2);
-    if (g_strv_length(pair) < 2 || !word_in_list(pair[0], NETWORK_OPTION_NAMES " features"))
+    const char *name = pair[0];
+    if (g_strv_length(pair) < 2 || !word_in_list(name, NETWORK_OPTION_NAMES " features"))
         return fail_as(error, ERROR_USAGE,
                        "--vary takes NAME=A,B, not \"%s\"\n  the names are features %s",
                        text_excerpt(variation).text, NETWORK_OPTION_NAMES);
+    if (invocation_value(sweep->settings->pdata[0], name))
+        return fail_as(error, ERROR_USAGE, "%s is both varied and set, or varied twice", name);
     g_auto(GStrv) values = split_list(pair[1]);
-    g_autoptr(GPtrArray) settings = g_steal_pointer(&sweep->settings);
-    g_autoptr(GPtrArray) labels = g_steal_pointer(&sweep->labels);
-    sweep->settings = g_ptr_array_new_with_free_func((GDestroyNotify)invocation_free);
-    sweep->labels = g_ptr_array_new_with_free_func(g_free);
-    if (invocation_value(settings->pdata[0], pair[0]))
-        return fail_as(error, ERROR_USAGE, "%s is both varied and set, or varied twice", pair[0]);
-    for (size_t i = 0; i < settings->len; i++) {
+    unsigned old_count = sweep->settings->len;
+    for (size_t i = 0; i < old_count; i++) {
+        const char *label = sweep->labels->pdata[i];
         for (char **value = values; *value; value++) {
-            if (!option_check(command_find_option(&recognise_command, pair[0]), *value, error))
+            if (!option_check(command_find_option(&recognise_command, name), *value, error))
                 return false;
-            Invocation *setting = invocation_copy(settings->pdata[i]);
-            const char *label = labels->pdata[i];
-            invocation_set(setting, pair[0], *value);
+            Invocation *setting = invocation_copy(sweep->settings->pdata[i]);
+            invocation_set(setting, name, *value);
             g_ptr_array_add(sweep->settings, setting);
             g_ptr_array_add(sweep->labels,
-                            g_strconcat(label, *label ? " " : "", pair[0], "=", *value, NULL));
+                            g_strconcat(label, *label ? " " : "", name, "=", *value, NULL));
         }
     }
+    g_ptr_array_remove_range(sweep->settings, 0, old_count);
+    g_ptr_array_remove_range(sweep->labels, 0, old_count);
     return sweep->settings->len <= MAX_SETTINGS ||
            fail_as(error, ERROR_USAGE, "that is over %d settings", MAX_SETTINGS);
 }
@@ -84,185 +82,112 @@ static bool read_settings(const CommandContext *context, Sweep *sweep, GError **
     g_ptr_array_add(sweep->labels, g_strdup(""));
     invocation_inherit(base, context->invocation);
     for (const Option *const *option = OPTIONS(RECOGNISER_OPTIONS); *option; option++)
-        invocation_set(base, (*option)->name, option_text(context, (*option)->name));
+        invocation_set(base, (*option)->name,
+                       invocation_value(context->invocation, (*option)->name));
+
     g_autoptr(GPtrArray) variations = option_list(context, "vary");
-    bool of_features = option_given(context, "features");
+    bool names_features = option_given(context, "features");
     for (size_t i = 0; i < variations->len; i++)
-        of_features |= g_str_has_prefix(variations->pdata[i], "features=");
+        names_features |= g_str_has_prefix(variations->pdata[i], "features=");
     if (!option_given(context, "model"))
-        invocation_set(base, "model", of_features ? "linear" : "transformer");
+        invocation_set(base, "model", names_features ? "linear" : "transformer");
+
     static const char *const grid[] = {"layers=2,4,6", "width=16,64", "rate=0.001,0.0001"};
-    for (size_t i = 0; option_given(context, "grid") && i < G_N_ELEMENTS(grid); i++)
-        g_ptr_array_add(variations, (char *)grid[i]);
+    if (option_given(context, "grid"))
+        for (size_t i = 0; i < G_N_ELEMENTS(grid); i++)
+            g_ptr_array_add(variations, (char *)grid[i]);
     for (size_t i = 0; i < variations->len; i++)
         if (!vary(sweep, variations->pdata[i], error))
             return false;
     return true;
 }
 
-static bool add_plans(const CommandContext *context, Sweep *sweep, const char *window,
-                      const char *encoding, GError **error)
+/* Reads a setting as `recognise` would. */
+static bool read_config(const CommandContext *context, const Invocation *setting,
+                        RecognitionConfig *config, GError **error)
+{
+    CommandContext recognise = *context;
+    recognise.invocation = setting;
+    return recognition_config_read(&recognise, config, error);
+}
+
+/* --windows, or else the standard sizes up to that of the default configuration. */
+static char **read_windows(const CommandContext *context, const RecognitionConfig *defaults)
+{
+    if (option_given(context, "windows"))
+        return split_list(option_text(context, "windows"));
+    const size_t *sizes = standard_windows(defaults->modality);
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < WINDOW_SIZES && sizes[i] <= defaults->window; i++)
+        text_append_item(list, ",", small_printf("%zu", sizes[i]).text);
+    return split_list(list->str);
+}
+
+static char **read_encodings(const CommandContext *context, RecogniserKind model)
+{
+    if (option_given(context, "encodings"))
+        return split_list(option_text(context, "encodings"));
+    return split_list(model == RECOGNISER_LINEAR ? "none,bpe-300,bpe-600,bpe-900"
+                                                 : "none,ae-1,ae-2,ae-3,bpe-300,bpe-600,bpe-900");
+}
+
+static bool add_candidates(const CommandContext *context, Sweep *sweep, const char *window,
+                           const char *encoding, GError **error)
 {
     if (!option_check(&window_option, window, error))
         return false;
+    bool only_encodings_vary = sweep->settings->len == 1 && sweep->encodings[1];
     for (size_t i = 0; i < sweep->settings->len; i++) {
         g_autoptr(Invocation) invocation = invocation_copy(sweep->settings->pdata[i]);
         invocation_set(invocation, "window", window);
         invocation_set(invocation, "encoding", encoding);
         RecognitionConfig config;
-        if (!recognition_config_read(&context->study, invocation, &config, error))
+        if (!read_config(context, invocation, &config, error))
             return false;
-        if (config.model == RECOGNISER_LINEAR && sweep->settings->len == 1 && sweep->encodings[1] &&
-            !(config.features & (FEATURE_BIT(FEATURES_ACTIVITIES) | FEATURE_BIT(FEATURES_PARTS))))
+        if (only_encodings_vary && config.model == RECOGNISER_LINEAR &&
+            !(config.features & VOCABULARY_FEATURE_GROUPS))
             return fail_as(error, ERROR_USAGE,
                            "those --features do not use the encoding, so there is nothing to "
                            "compare\n  add activities, or name one of --encodings");
-        for (size_t kind = 0; kind < plans_of_a_setting(sweep); kind++) {
-            config.validating = kind == 1;
-            g_array_append_val(sweep->plans, config);
-        }
+        g_array_append_val(sweep->candidates, config);
     }
     return true;
 }
 
 static bool read_sweep(const CommandContext *context, Sweep *sweep, GError **error)
 {
-    RecognitionConfig first;
+    RecognitionConfig defaults;
     if (!read_settings(context, sweep, error) ||
-        !recognition_config_read(&context->study, sweep->settings->pdata[0], &first, error))
+        !read_config(context, sweep->settings->pdata[0], &defaults, error))
         return false;
-    g_autoptr(GString) usual = g_string_new(NULL);
-    for (size_t i = 0; i < WINDOW_SIZES && standard_windows(first.modality)[i] <= first.window; i++)
-        text_append_item(usual, ",", small_printf("%zu", standard_windows(first.modality)[i]).text);
-    sweep->windows =
-        split_list(option_given(context, "windows") ? option_text(context, "windows") : usual->str);
-    sweep->encodings = split_list(
-        option_given(context, "encodings") ? option_text(context, "encodings")
-        : first.model == RECOGNISER_LINEAR ? "none,bpe-300,bpe-600,bpe-900"
-                                           : "none,ae-1,ae-2,ae-3,bpe-300,bpe-600,bpe-900");
+    sweep->windows = read_windows(context, &defaults);
+    sweep->encodings = read_encodings(context, defaults.model);
     for (char **window = sweep->windows; *window; window++)
         for (char **encoding = sweep->encodings; *encoding; encoding++)
-            if (!add_plans(context, sweep, *window, *encoding, error))
+            if (!add_candidates(context, sweep, *window, *encoding, error))
                 return false;
     return true;
 }
 
-static DataSample as_group(const GArray *scores)
-{
-    return (DataSample){&g_array_index(scores, double, 0), scores->len};
-}
-
-/* An array of each fold's score for each of the plans, which the caller frees. */
-static GPtrArray *read_scores(const CommandContext *context, const RecognitionConfig *configs,
-                              size_t count, GError **error)
-{
-    g_autoptr(GPtrArray) all = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t i = 0; i < count; i++) {
-        g_autoptr(RecognitionResult) recognition =
-            recognition_result_read(&context->study, &configs[i], 0, error);
-        if (!recognition)
-            return NULL;
-        g_ptr_array_add(all, recognition_fold_f1s(recognition, false));
-    }
-    return g_steal_pointer(&all);
-}
-
 typedef struct {
     Table *scores, *anova, *tukey, *settings;
-} Tables;
+} SweepTables;
 
-static Value recognise_link(Table *table, const RecognitionConfig *config)
+static SweepTables add_tables(Result *result, const RecognitionConfig *config)
 {
-    g_autofree char *options = recognition_config_options(config);
-    return table_printf(table, "recognise %s", options);
-}
-
-/* Each fold takes the setting that validates best in that fold. Returns the test scores of those,
- * which the caller frees. `plans` and `scores` are of one window and encoding. */
-static GArray *add_cell(const Tables *tables, const Sweep *sweep, const RecognitionConfig *configs,
-                        const GPtrArray *scores)
-{
-    size_t step = plans_of_a_setting(sweep);
-    GArray *chosen = g_array_copy(scores->pdata[0]);
-    size_t flattering = 0;
-    size_t usual = 0;
-    g_autofree size_t *votes = g_new0(size_t, scores->len);
-    for (size_t fold = 0; step > 1 && fold < chosen->len; fold++) {
-        size_t best = 0;
-        for (size_t i = 0; i < scores->len; i += step)
-            best = as_group(scores->pdata[i + 1]).values[fold] >
-                           as_group(scores->pdata[best + 1]).values[fold]
-                       ? i
-                       : best;
-        g_array_index(chosen, double, fold) = as_group(scores->pdata[best]).values[fold];
-        usual = ++votes[best] > votes[usual] ? best : usual;
-    }
-    Value window = value_count(configs->window);
-    SmallString encoding = recognition_config_encoding(configs);
-    for (size_t i = 0; step > 1 && i < scores->len; i += step) {
-        double test = sample_mean(as_group(scores->pdata[i]));
-        flattering = test > sample_mean(as_group(scores->pdata[flattering])) ? i : flattering;
-        table_add(tables->settings,
-                  VALUES(window, value_text(encoding.text),
-                         value_text(sweep->labels->pdata[i / step]),
-                         value_real(sample_mean(as_group(scores->pdata[i + 1]))), value_real(test),
-                         value_count(votes[i]), recognise_link(tables->settings, &configs[i])));
-    }
-    MeanSd f1 = mean_sd(as_group(chosen).values, chosen->len);
-    table_add(tables->scores,
-              VALUES(value_text(recognition_config_model_name(configs)), window,
-                     value_text(encoding.text), value_real(f1.mean), value_real(f1.sd),
-                     step > 1 ? value_real(sample_mean(as_group(scores->pdata[flattering])))
-                              : value_null(),
-                     value_text(step > 1 ? sweep->labels->pdata[usual / step] : NULL),
-                     recognise_link(tables->scores, &configs[usual])));
-    return chosen;
-}
-
-/* `cells` has each encoding's scores at one window. */
-static void add_tests(const Tables *tables, const RecognitionConfig *configs,
-                      size_t plans_of_a_cell, const GPtrArray *cells)
-{
-    g_autofree DataSample *groups = g_new(DataSample, cells->len + 1);
-    for (size_t i = 0; i < cells->len; i++)
-        groups[i] = as_group(cells->pdata[i]);
-    Anova anova = anova_one_way(groups, cells->len);
-    Value window = value_count(configs->window);
-    if (cells->len > 1)
-        table_add(tables->anova, VALUES(window, value_real(anova.f), value_count(anova.between),
-                                        value_count(anova.within), value_real(anova.p)));
-    for (size_t a = 0; a < cells->len; a++) {
-        for (size_t b = a + 1; b < cells->len; b++) {
-            double difference = sample_mean(groups[a]) - sample_mean(groups[b]);
-            table_add(tables->tukey,
-                      VALUES(window,
-                             value_text(recognition_config_encoding(
-                                            &configs[(difference < 0 ? b : a) * plans_of_a_cell])
-                                            .text),
-                             value_text(recognition_config_encoding(
-                                            &configs[(difference < 0 ? a : b) * plans_of_a_cell])
-                                            .text),
-                             value_real(fabs(difference)),
-                             value_real(tukey_p(anova, groups[a], groups[b]))));
-        }
-    }
-}
-
-static Tables add_tables(Result *result, const RecognitionConfig *config)
-{
-    Tables tables;
-    tables.scores = result_add_table(
-        result,
-        small_printf("%s · %s · macro F1 and its deviation over folds",
-                     modality_name(config->modality), recognition_config_model_name(config))
-            .text,
-        COLUMNS(
-            COLUMN("model", .use = USE_DATA), COLUMN("window", FORMAT_COUNT), COLUMN("encoding"),
-            COLUMN("f1", FORMAT_SCORE, .heading = "F1"),
-            COLUMN("f1_sd", FORMAT_SCORE, .heading = "sd"),
-            COLUMN("f1_best_on_test", FORMAT_SCORE, .heading = "best on test"),
-            COLUMN("setting", .heading = "most often chosen", .long_text = true, .optional = true),
-            OPEN_COLUMN));
+    SweepTables tables;
+    SmallString title =
+        small_printf("%s · %s · macro F1 over folds, mean and sd", modality_name(config->modality),
+                     recognition_config_model_name(config));
+    tables.scores =
+        result_add_table(result, title.text,
+                         COLUMNS(COLUMN("model", .use = USE_DATA), COLUMN("window", FORMAT_COUNT),
+                                 COLUMN("encoding"), COLUMN("f1", FORMAT_SCORE, .heading = "F1"),
+                                 COLUMN("f1_sd", FORMAT_SCORE, .heading = "sd"),
+                                 COLUMN("f1_best_on_test", FORMAT_SCORE, .heading = "best on test"),
+                                 COLUMN("setting", .heading = "most often chosen",
+                                        .long_text = true, .optional = true),
+                                 OPEN_COLUMN));
     tables.scores->chart = (Chart){.kind = CHART_BARS,
                                    .group = "window",
                                    .label = "encoding",
@@ -289,53 +214,126 @@ static Tables add_tables(Result *result, const RecognitionConfig *config)
     return tables;
 }
 
+static void add_score_row(Table *table, const Sweep *sweep, const ModelSelection *cell)
+{
+    const RecognitionConfig *chosen = &cell->candidates[cell->most_chosen];
+    MeanSd f1 = sample_mean_sd(sample_of_array(cell->fold_f1s));
+    Value best_on_test = value_null();
+    Value setting = value_null();
+    if (cell->count > 1) {
+        best_on_test = value_real(cell->scores[cell->best_on_test].test_f1);
+        setting = value_text(sweep->labels->pdata[cell->most_chosen]);
+    }
+    table_add(table,
+              VALUES(value_text(recognition_config_model_name(chosen)), value_count(chosen->window),
+                     value_text(recognition_config_encoding(chosen).text), value_real(f1.mean),
+                     value_real(f1.sd), best_on_test, setting, recognise_link(table, chosen)));
+}
+
+static void add_setting_rows(Table *table, const Sweep *sweep, const ModelSelection *cell)
+{
+    for (size_t i = 0; i < cell->count; i++) {
+        const RecognitionConfig *candidate = &cell->candidates[i];
+        CandidateScore score = cell->scores[i];
+        table_add(table, VALUES(value_count(candidate->window),
+                                value_text(recognition_config_encoding(candidate).text),
+                                value_text(sweep->labels->pdata[i]),
+                                value_real(score.validation_f1), value_real(score.test_f1),
+                                value_count(score.times_chosen), recognise_link(table, candidate)));
+    }
+}
+
+static const RecognitionConfig *config_of_cell(const GPtrArray *cells, size_t index)
+{
+    return ((const ModelSelection *)cells->pdata[index])->candidates;
+}
+
+/* `cells` has a ModelSelection for each encoding at one window size. */
+static void add_test_rows(const SweepTables *tables, const GPtrArray *cells)
+{
+    g_autoptr(GArray) pairs = g_array_new(false, false, sizeof(TukeyPair));
+    Anova anova = model_selections_compare(cells, pairs);
+    Value window = value_count(config_of_cell(cells, 0)->window);
+    table_add(tables->anova, VALUES(window, value_real(anova.f), value_count(anova.between),
+                                    value_count(anova.within), value_real(anova.p)));
+    for (size_t i = 0; i < pairs->len; i++) {
+        TukeyPair pair = g_array_index(pairs, TukeyPair, i);
+        SmallString higher = recognition_config_encoding(config_of_cell(cells, pair.higher));
+        SmallString lower = recognition_config_encoding(config_of_cell(cells, pair.lower));
+        table_add(tables->tukey, VALUES(window, value_text(higher.text), value_text(lower.text),
+                                        value_real(pair.difference), value_real(pair.p)));
+    }
+}
+
+static bool show_sweep(CommandContext *context, const Sweep *sweep, GError **error)
+{
+    const RecognitionConfig *candidates = candidate_at(sweep, 0);
+    size_t per_cell = sweep->settings->len;
+    SweepTables tables = add_tables(context->result, candidates);
+    for (char **window = sweep->windows; *window; window++) {
+        g_autoptr(GPtrArray) cells =
+            g_ptr_array_new_with_free_func((GDestroyNotify)model_selection_free);
+        for (char **encoding = sweep->encodings; *encoding; encoding++, candidates += per_cell) {
+            ModelSelection *cell =
+                model_selection_read(&context->study, candidates, per_cell, error);
+            if (!cell)
+                return false;
+            g_ptr_array_add(cells, cell);
+            add_score_row(tables.scores, sweep, cell);
+            if (per_cell > 1)
+                add_setting_rows(tables.settings, sweep, cell);
+        }
+        if (cells->len > 1)
+            add_test_rows(&tables, cells);
+    }
+    return true;
+}
+
 static bool run_sweep(CommandContext *context, GError **error)
 {
     g_auto(Sweep) sweep = {.settings =
                                g_ptr_array_new_with_free_func((GDestroyNotify)invocation_free),
                            .labels = g_ptr_array_new_with_free_func(g_free),
-                           .plans = g_array_new(false, false, sizeof(RecognitionConfig))};
-    bool ran = false;
-    if (!read_sweep(context, &sweep, error) ||
-        !run_recognitions(context, &context->study,
-                          &g_array_index(sweep.plans, RecognitionConfig, 0), sweep.plans->len,
-                          false, &ran, error))
+                           .candidates = g_array_new(false, false, sizeof(RecognitionConfig))};
+    if (!read_sweep(context, &sweep, error))
         return false;
-    if (!ran)
+    g_autoptr(GArray) configs = g_array_new(false, false, sizeof(RecognitionConfig));
+    for (size_t first = 0; first < sweep.candidates->len; first += sweep.settings->len)
+        model_selection_add_configs(configs, candidate_at(&sweep, first), sweep.settings->len);
+    RecognitionRequest request = {.configs = &g_array_index(configs, RecognitionConfig, 0),
+                                  .count = configs->len};
+    if (!run_recognitions(context, request, error))
+        return false;
+    if (!crossval_shows_scores(context))
         return true;
-    const RecognitionConfig *configs = &g_array_index(sweep.plans, RecognitionConfig, 0);
-    Tables tables = add_tables(context->result, configs);
-    size_t plans_of_a_cell = sweep.settings->len * plans_of_a_setting(&sweep);
-    for (char **window = sweep.windows; *window; window++) {
-        g_autoptr(GPtrArray) cells = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-        const RecognitionConfig *first = configs;
-        for (char **encoding = sweep.encodings; *encoding; encoding++, configs += plans_of_a_cell) {
-            g_autoptr(GPtrArray) scores = read_scores(context, configs, plans_of_a_cell, error);
-            if (!scores)
-                return false;
-            g_ptr_array_add(cells, add_cell(&tables, &sweep, configs, scores));
-        }
-        add_tests(&tables, first, plans_of_a_cell, cells);
-    }
-    return completed_run_record(context, NULL, error);
+    return show_sweep(context, &sweep, error) && completed_run_record(context, NULL, error);
 }
 
 const Command sweep_command = {
     .name = "sweep",
-    .summary = "compare encodings at each size of window, with ANOVA and Tukey HSD",
+    .group = GROUP_RECOGNITION,
+    .summary = "compare encodings at each window size, with ANOVA and Tukey HSD",
     .details =
-        "The default is the paper's comparison: a Transformer over bare atoms, three autoencoders "
-        "and three vocabularies. It says first how long it will take, and goes on from the stored "
-        "folds if it was stopped. Among several settings, each fold takes the one that does best "
-        "on training participants held out for that; the figure that the best setting on the test "
-        "folds gives, which flatters, stands beside it.",
+        "By default it trains a Transformer on bare atoms, three autoencoders and three "
+        "vocabularies. It first says how long it will take, and resumes from the stored folds if "
+        "it "
+        "was stopped. With several settings, each fold uses the one that does best on validation "
+        "participants held out of its training set (nested cross-validation). The score of the "
+        "setting that is best on the test folds stands beside it, and is too optimistic.",
+    .example = "sweep --model linear --modality keyboard --windows 20,50",
+    .compare = "Use `recognise` for one configuration in detail, and `curve` to vary the amount of "
+               "training data.",
     .options = OPTIONS(
-        OPTION("encodings", OPTION_TEXT, "LIST", "such as none,bpe-300,ae-1"),
-        OPTION("windows", OPTION_TEXT, "LIST", "such as 10,50,100"),
-        OPTION("vary", OPTION_LIST, "NAME=A,B",
-               "try each of these values of an option below; may be repeated"),
-        OPTION("grid", OPTION_FLAG, NULL,
-               "the paper's settings: 2, 4 and 6 layers, widths 16 and 64, rates 0.001 and 0.0001"),
+        OPTION("encodings", OPTION_TEXT, "LIST",
+               "the encodings to compare, such as none,bpe-300,ae-1"),
+        OPTION("windows", OPTION_TEXT, "LIST", "the window sizes in atoms, such as 10,50,100"),
+        OPTION(
+            "vary", OPTION_LIST, "NAME=A,B",
+            "try each of these values of --features or of a Transformer's option; may be repeated"),
+        OPTION(
+            "grid", OPTION_FLAG, NULL,
+            "search the published grid: 2, 4 and 6 layers, hidden sizes 16 and 64, learning rates "
+            "0.001 and 0.0001"),
         &estimate_option, SHARD_OPTIONS, RECOGNISER_OPTIONS),
     .needs = NEEDS_SESSIONS,
     .run = run_sweep,

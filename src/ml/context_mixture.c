@@ -7,17 +7,15 @@
 
 #define MIN_PROBABILITY 1e-5 /* the probability of what no expert has seen */
 
-enum {
-    OTHERS = 0,
-    OWN = MAX_CONTEXT_LENGTH + 1,
-    RECENT = OWN + MAX_OWN_CONTEXT_LENGTH + 1,
-    MAX_STEPS = 40
-};
+/* The first expert of each kind. An expert's number is that plus the length of its context. */
+enum { OTHERS = 0, OWN = MAX_CONTEXT_LENGTH + 1, RECENT = OWN + MAX_OWN_CONTEXT_LENGTH + 1 };
+
+enum { MAX_STEPS = 40 };
 
 typedef struct {
     uint32_t number;
     float inputs[GATE_INPUTS];
-    float probability; /* of what came, in a record */
+    float probability; /* of the symbol that came; only in an example */
 } ExpertOutput;
 
 typedef struct {
@@ -29,15 +27,18 @@ MixtureGate mixture_gate_default(void)
 {
     MixtureGate gate;
     for (size_t expert = 0; expert < MIXTURE_EXPERTS; expert++) {
-        size_t length = expert - (expert >= RECENT ? RECENT : expert >= OWN ? OWN : OTHERS);
+        size_t length = expert;
+        if (expert >= RECENT)
+            length -= RECENT;
+        else if (expert >= OWN)
+            length -= OWN;
         memcpy(gate.weights[expert], (double[GATE_INPUTS]){0.3 * (double)length, 0.8, -1, 0},
                sizeof gate.weights[expert]);
     }
     return gate;
 }
 
-/* Each saved field has a row for each length of context, from 0. A row has the weights of 1, of the
- * logarithms of the context's count and of its distinct followers, and of its being the longest. */
+/* Each saved field has a row of GATE_INPUTS weights for each length of context, from 0. */
 static const struct {
     const char *key;
     size_t first, count; /* experts */
@@ -66,7 +67,7 @@ bool mixture_gate_unpack(GVariant *fields, MixtureGate *gate)
     return true;
 }
 
-/* `contexts` receives the one of each opinion. */
+/* The experts whose contexts have been seen. `contexts` receives the context of each. */
 static ExpertSet find_experts(const MixturePosition *position,
                               const ContextNode *contexts[MIXTURE_EXPERTS])
 {
@@ -74,7 +75,8 @@ static ExpertSet find_experts(const MixturePosition *position,
     static const uint32_t firsts[] = {OTHERS, OWN, RECENT};
     const ContextNode *found[MAX_CONTEXT_LENGTH + 1];
     for (size_t kind = 0, count = 0; kind < G_N_ELEMENTS(firsts); kind++) {
-        if (firsts[kind] != RECENT)
+        if (firsts[kind] != RECENT) /* which reads the contexts that were found for OWN */
+
             count = context_tree_find(kind ? position->own : position->others, position->sequence,
                                       position->at, found);
         for (uint32_t length = 0; length < count; length++) {
@@ -89,7 +91,7 @@ static ExpertSet find_experts(const MixturePosition *position,
     return experts;
 }
 
-/* Fills in weights that sum to one. */
+/* Fills in the experts' weights, which sum to one. */
 static void gate_softmax(const double *gate, const ExpertSet *experts,
                          double weights[MIXTURE_EXPERTS])
 {
@@ -155,6 +157,7 @@ void mixture_examples_add(GArray *examples, const MixturePosition *position)
     g_array_append_val(examples, experts);
 }
 
+/* An LbfgsObjective: the mean negative log likelihood of the examples, and the penalty. */
 static double mean_loss(const double *gate, double *gradient, void *data)
 {
     const GArray *examples = data;

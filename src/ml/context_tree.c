@@ -5,19 +5,19 @@
 #define RECENCY_DECAY 0.8F
 #define MAX_INCREMENT 1e12F
 
-/* From a context and a symbol to its child, or to its follower. */
+/* A slot of the hash table, which leads from a context and a symbol to a child or a successor. */
 typedef struct {
-    uint32_t from; /* twice the context, plus one for a follower */
+    uint32_t from; /* twice the context's number, plus one if the edge leads to a successor */
     Symbol symbol;
     uint32_t to; /* 0 in an empty slot */
 } Edge;
 
 struct ContextTree {
     size_t max_length;
-    GArray *nodes;      /* the first is the empty one */
-    GArray *successors; /* the first is unused */
+    GArray *nodes;      /* of ContextNode; the first is the empty context */
+    GArray *successors; /* of Successor; the first is unused */
     Edge *edges;
-    size_t edge_count, capacity; /* the latter is a power of two */
+    size_t edge_count, capacity; /* `capacity` is a power of two */
 };
 
 ContextTree *context_tree_new(size_t max_length)
@@ -40,7 +40,7 @@ void context_tree_free(ContextTree *tree)
     g_free(tree);
 }
 
-/* The link's slot, which is empty if there is none. */
+/* The edge's slot, by linear probing. The slot is empty if there is no such edge. */
 static Edge *slot_of(const ContextTree *tree, uint32_t from, Symbol symbol)
 {
     for (size_t at = random_mix((uint64_t)from << 32 | symbol);; at++) {
@@ -50,7 +50,7 @@ static Edge *slot_of(const ContextTree *tree, uint32_t from, Symbol symbol)
     }
 }
 
-/* Where the link leads. If it is new, that is to a zeroed item at the end of `items`. */
+/* The index in `items` that an edge leads to. A new edge leads to a new, zeroed item. */
 static uint32_t follow_edge(ContextTree *tree, uint32_t from, Symbol symbol, GArray *items)
 {
     if (3 * tree->edge_count >= 2 * tree->capacity) {
@@ -79,7 +79,8 @@ static void count_successor(ContextTree *tree, uint32_t number, Symbol symbol)
         context->first_successor = own;
         context->distinct++;
     }
-    /* New uses weigh more and more, which is as if the old ones faded. */
+    /* Each occurrence weighs more than the last, which equals decaying the earlier ones. The counts
+     * are rescaled before they overflow. */
     context->recent_increment =
         context->recent_increment > 0 ? context->recent_increment / RECENCY_DECAY : 1;
     if (context->recent_increment > MAX_INCREMENT) {

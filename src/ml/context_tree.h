@@ -1,5 +1,7 @@
-/* What has followed each run of symbols: a tree of contexts, in which a child looks one symbol
- * further back than its parent. The start of a sequence counts as a symbol. */
+/* A context tree (a suffix trie), which counts the symbols that have followed each context. A
+ * context is the last few symbols before a position, and a child looks one symbol further back than
+ * its parent. The start of a sequence counts as a symbol. An update or a search takes one hash
+ * look-up or two for each length of context. */
 #pragma once
 
 #include "data/sequences.h"
@@ -8,34 +10,35 @@ enum { MAX_CONTEXT_LENGTH = 8 };
 
 typedef struct {
     Symbol symbol;
-    uint32_t next; /* another follower of the same context, or 0 */
+    uint32_t next; /* the number of another successor of the same context, or 0 */
     float count;
-    float recent; /* a count in which each use fades as others follow */
+    float recent; /* an exponentially decayed count, to be divided by ContextNode.recent */
 } Successor;
 
 typedef struct {
-    uint32_t first_successor; /* follower, or 0 */
-    uint32_t distinct;
-    float count, recent;    /* its followers' in all */
-    float recent_increment; /* what the next use adds to `recent` */
+    uint32_t first_successor; /* the head of the list of successors, or 0 */
+    uint32_t distinct;        /* how many different successors there are */
+    float count, recent;      /* the sums over the successors */
+    float recent_increment;   /* what the last occurrence added to `recent` */
 } ContextNode;
 
 typedef struct ContextTree ContextTree;
 
-/* Of up to `longest` symbols. */
+/* For contexts of up to `max_length` symbols, which is at most MAX_CONTEXT_LENGTH. The caller frees
+ * the tree. */
 ContextTree *context_tree_new(size_t max_length);
 void context_tree_free(ContextTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ContextTree, context_tree_free)
 
-/* Notes that `sequence[at]` followed the symbols before it. */
+/* Counts `sequence[at]` as a successor of each context that ends before it. */
 void context_tree_update(ContextTree *tree, const Symbol *sequence, size_t at);
 
-/* Fills in the contexts of the symbols before `at` that have been seen, from the empty one up, and
- * returns how many. They last until more is learnt. */
+/* Fills in the contexts that end before `at` and have been seen, from the empty one up, and returns
+ * how many. The pointers are valid until the next update. */
 size_t context_tree_find(const ContextTree *tree, const Symbol *sequence, size_t at,
                          const ContextNode *found[MAX_CONTEXT_LENGTH + 1]);
-/* NULL for 0. */
+/* The successor with this number; NULL for 0. */
 const Successor *context_tree_successor(const ContextTree *tree, uint32_t number);
-/* NULL if the symbol has never followed. */
+/* NULL if the symbol has never followed the context. */
 const Successor *context_tree_find_successor(const ContextTree *tree, const ContextNode *context,
                                              Symbol symbol);

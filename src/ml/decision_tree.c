@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { MAX_INSERTION_SORT = 24 }; /* which are sorted by insertion, and more by counting */
+enum { MAX_INSERTION_SORT = 24 }; /* more rows than this get a counting sort */
 
 /* A row of the bootstrap. */
 typedef struct {
@@ -19,26 +19,27 @@ typedef struct {
     size_t depth, max_features;
     bool truncatable;
     BootstrapRow *sorted;   /* room for all rows */
-    uint32_t *starts;       /* room for each bin's; zero between uses */
+    uint32_t *starts;       /* of the counting sort, for each bin; zero between uses */
     uint32_t *node_weights; /* the node's weight in each class; zero between nodes */
-    uint32_t *left_weights; /* the same, left of a split */
+    uint32_t *left_weights; /* the same for the rows left of a split */
     uint32_t *present;      /* the classes that the node has */
-    uint32_t *columns;      /* in order between nodes */
-    uint32_t *swapped;      /* where each of the columns tried came from */
+    uint32_t *columns;      /* a permutation, which is the identity between nodes */
+    uint32_t *swapped;      /* undoes the partial shuffle of `columns` */
 } TreeBuilder;
 
 typedef struct {
-    size_t classes; /* present */
-    int64_t weight, squares;
+    size_t classes;          /* how many the node has */
+    int64_t weight, squares; /* the sums of the classes' weights, and of their squares */
 } Totals;
 
 typedef struct {
-    double purity; /* of both sides: their classes' squared weights over their weight */
+    double purity; /* summed over both sides: the classes' squared weights, divided by the side's
+                      weight */
     uint32_t column;
     uint16_t bin;
 } Split;
 
-/* Fills in `sorted`. False if the column has one value here. */
+/* Sorts a node's rows into `builder->sorted`. False if they all have one bin in this column. */
 static bool sort_by(const TreeBuilder *builder, BootstrapRow *rows, size_t count, size_t column)
 {
     const uint16_t *bins = builder->data->bins + column * builder->data->rows;
@@ -74,7 +75,8 @@ static bool sort_by(const TreeBuilder *builder, BootstrapRow *rows, size_t count
     return low < high;
 }
 
-/* Rows move to the left one by one, and the sums of squares follow. */
+/* Tries every split of the sorted rows. Rows move to the left one by one, and the sums of squares
+ * are updated. The greatest purity is the least Gini impurity. */
 static void try_splits(const TreeBuilder *builder, size_t count, Totals totals, uint32_t column,
                        Split *best)
 {
@@ -108,7 +110,8 @@ static void swap_columns(uint32_t *columns, size_t a, size_t b)
     columns[b] = kept;
 }
 
-/* Its purity is 0 if the rows are all alike. Columns with one value do not count as tries. */
+/* The purity is 0 if no column can split the rows. A constant column does not count towards
+ * `max_features`. */
 static Split best_split(const TreeBuilder *builder, BootstrapRow *rows, size_t count, Totals totals,
                         Random *random)
 {
@@ -145,7 +148,7 @@ static Totals count_classes(const TreeBuilder *builder, const BootstrapRow *rows
     return totals;
 }
 
-/* Returns how many go left. Each side keeps its order, so columns are read forwards. */
+/* A stable partition, so that each column is still read forwards. Returns how many rows go left. */
 static size_t partition(const TreeBuilder *builder, BootstrapRow *rows, size_t count, Split split)
 {
     const uint16_t *bins = builder->data->bins + split.column * builder->data->rows;
@@ -159,7 +162,7 @@ static size_t partition(const TreeBuilder *builder, BootstrapRow *rows, size_t c
     return left;
 }
 
-/* A node's draws follow from its path, so a deeper tree has the same top. */
+/* Grows a subtree. A node's seed depends only on its path, so a deeper tree has the same top. */
 static void grow(TreeBuilder *builder, BootstrapRow *rows, size_t count, size_t depth,
                  uint64_t seed)
 {

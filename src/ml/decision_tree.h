@@ -1,5 +1,6 @@
-/* One classification tree of a forest (see forest.h): a bootstrap of the rows, and at each node the
- * split with the least Gini impurity among the square root of the columns. */
+/* One classification tree (CART) of a random forest; see forest.h. It is grown on a bootstrap
+ * sample of the rows. Each node takes the split with the least Gini impurity among a random square
+ * root of the columns. */
 #pragma once
 
 #include "ml/sparse.h"
@@ -10,36 +11,37 @@ enum { TREE_DEPTH_STEP = 10 };
 /* The training rows, with each value replaced by the number of its bin. */
 typedef struct {
     size_t rows, columns, classes;
-    uint16_t *bins;     /* column after column */
+    uint16_t *bins;     /* in column-major order */
     float **thresholds; /* for each column, the largest value in each bin */
     size_t max_bins;
     const uint32_t *labels;
 } BinnedData;
 
 typedef struct {
-    float threshold; /* values up to this go to the next node, and the others to `right` */
+    float threshold; /* values up to this go to the next node in the array, and others to `right` */
     uint32_t column;
     uint32_t right;      /* 0 at a leaf */
-    uint32_t first_prob; /* where its classes start among the tree's; they end where the next node's
-                            start */
+    uint32_t first_prob; /* an index into `class_probs`; the next node's ends the range */
 } TreeNode;
 
 typedef struct {
-    GArray *nodes; /* of TreeNode, parents first, and then one that only ends the last's shares */
-    GArray *class_probs; /* of SparseEntry: a class, and its share of a node's rows */
+    GArray *nodes; /* of TreeNode, in preorder, and then a sentinel that ends the last range */
+    GArray *class_probs; /* of SparseEntry: a class, and its fraction of a node's rows */
 } DecisionTree;
 
-/* With `cuttable`, the nodes at each multiple of TREE_DEPTH_STEP have shares as leaves do, so the
- * tree also stands for one grown only that deep. */
+/* If `truncatable`, the nodes at each multiple of TREE_DEPTH_STEP have class probabilities as
+ * leaves do, so the tree also stands for one grown only that deep. The caller clears the tree. */
 DecisionTree tree_grow(const BinnedData *data, size_t depth, bool truncatable, uint64_t seed);
 void tree_clear(DecisionTree *tree);
 
-/* For saving: floating fields (see serialize.h), and back. The latter fails if they are damaged, or
- * name a column or class out of range; `tree` starts as zero, and must be cleared either way. */
+/* To and from the fields of a saved model (see serialize.h). Unpacking fails if the fields are
+ * damaged, or name a column or class out of range; `tree` starts as zero, and must be cleared
+ * either way. */
 GVariant *tree_pack(const DecisionTree *tree);
 bool tree_unpack(GVariant *fields, size_t columns, size_t classes, DecisionTree *tree);
 
-/* Adds `weight` times the shares of the node that a row reaches within `depth`. */
+/* Adds to `votes` the class probabilities, times `weight`, of the node that a row reaches within
+ * `depth`. */
 static inline void tree_vote(const DecisionTree *tree, const float *row, size_t depth, float weight,
                              float *votes)
 {

@@ -1,4 +1,5 @@
-/* A matrix of features, row after row. */
+/* A dense matrix of floats in row-major order. It is passed by value; whoever calls dense_new()
+ * clears it. */
 #pragma once
 
 #include "util/error.h"
@@ -8,7 +9,7 @@ typedef struct {
     size_t rows, columns;
 } DenseMatrix;
 
-/* Zeroed. */
+/* All values are zero. */
 static inline DenseMatrix dense_new(size_t rows, size_t columns)
 {
     return (DenseMatrix){g_new0(float, rows *columns + 1), rows, columns};

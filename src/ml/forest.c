@@ -37,7 +37,8 @@ static int compare_floats(const void *a, const void *b)
     return ORDER(*(const float *)a, *(const float *)b);
 }
 
-/* The last bin takes all that is above the others. */
+/* Chooses a column's thresholds from the quantiles of an even sample, and bins every row by binary
+ * search. The last bin takes all that is above the others. */
 static void bin_column(size_t column, void *data)
 {
     ForestBuilder *builder = data;
@@ -107,10 +108,10 @@ typedef struct {
     const Forest *forest;
     ForestSize size;
     DenseMatrix features, probabilities;
-    size_t block;
+    size_t block; /* rows in each parallel task */
 } ForestBatch;
 
-/* A tree at a time, so that its top stays in the cache. */
+/* Predicts a block of rows one tree at a time, so that the top of the tree stays in the cache. */
 static void predict_block(size_t index, void *data)
 {
     const ForestBatch *batch = data;

@@ -1,5 +1,6 @@
-/* A random forest, as scikit-learn grows one by default, except that measurements are first put in
- * 128 bins of equal count. Trees grow side by side, and do not depend on the threads. */
+/* A random forest, as scikit-learn grows one by default, except that continuous features are first
+ * put into 128 quantile bins. The trees grow in parallel, and the result does not depend on the
+ * number of threads. The caller frees a fitted or unpacked forest. */
 #pragma once
 
 #include "ml/dense.h"
@@ -13,22 +14,24 @@ typedef struct {
 
 typedef struct {
     ForestSize size;
-    bool truncatable; /* it will also be asked for the guesses of depths 10, 20 and so on */
+    bool truncatable; /* it can also predict as if its depth were 10, 20 and so on */
     bool categorical; /* the features are whole numbers, each of which is a bin of its own */
     uint64_t seed;
 } ForestConfig;
 
-/* There must be a row. NULL if `job` is cancelled. */
+/* `features` must have a row. NULL if `job` is cancelled. */
 Forest *forest_fit(DenseMatrix features, const uint32_t *labels, size_t classes,
                    ForestConfig config, Job *job, GError **error);
 void forest_free(Forest *forest);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Forest, forest_free)
 
 ForestSize forest_size(const Forest *forest);
-/* Fills in each row's probabilities, by the first trees of `size`, read to its depth. */
+/* Fills in each row's class probabilities, from the first `size.trees` trees cut at `size.depth`.
+ */
 void forest_predict_proba(const Forest *forest, ForestSize size, DenseMatrix features,
                           DenseMatrix probabilities, Job *job);
 
-/* For saving: floating fields (see serialize.h), and back. NULL if they are damaged. */
+/* To and from the fields of a saved model (see serialize.h). The packed GVariant is floating.
+ * Unpacking returns NULL if the fields are damaged. */
 GVariant *forest_pack(const Forest *forest);
 Forest *forest_unpack(GVariant *fields, size_t columns, size_t classes);

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-#define MIN_LIFT 0.5F /* the share of a class's frequency that gaze cannot take from it */
+#define MIN_LIFT 0.5F /* gaze can at most halve the probability of a class */
 
-enum { LAST = FUSION_WEIGHTS - 1 };
+enum { LAST = FUSION_WEIGHTS - 1 }; /* the index of gaze alone; 0 is that of actions alone */
 
 void fusion_apply(const Fusion *fusion, double weight, const float *action_probs,
                   const float *gaze_probs, float *fused)
@@ -29,13 +29,13 @@ void fusion_apply(const Fusion *fusion, double weight, const float *action_probs
 }
 
 void fusion_search_add(const Fusion *fusion, FusionSearch *search, const float *action_probs,
-                       const float *gaze_probs, uint32_t truth)
+                       const float *gaze_probs, uint32_t label)
 {
     g_autofree float *fused = g_new0(float, fusion->classes);
     bool correct[FUSION_WEIGHTS];
     for (size_t i = 0; i < FUSION_WEIGHTS; i++) {
         fusion_apply(fusion, (double)i / LAST, action_probs, gaze_probs, fused);
-        correct[i] = probabilities_rank(fused, fusion->classes, truth) == 0;
+        correct[i] = probabilities_rank(fused, fusion->classes, label) == 0;
     }
     for (size_t i = 0; i < FUSION_WEIGHTS; i++) {
         search->correct[i] += correct[i];
@@ -53,6 +53,7 @@ double fusion_search_best(const FusionSearch *search)
             correct[best - 1] + 2 * correct[best] + correct[best + 1])
             best = i;
     size_t alone = correct[LAST] > correct[0] ? LAST : 0;
+    /* The root of the disagreements is the standard error of a difference, as in McNemar's test. */
     bool leads = correct[best] - correct[alone] > sqrt(search->disagreements[best][alone > 0]);
     bool in_doubt = fabs(correct[LAST] - correct[0]) < 2 * sqrt(search->disagreements[LAST][0]);
     return (double)(leads || in_doubt ? best : alone) / LAST;

@@ -8,7 +8,8 @@ enum { MEMORY = 10, MAX_HALVINGS = 30 };
 typedef struct {
     double *steps, *changes;  /* MEMORY rows each, used as a ring */
     double curvature[MEMORY]; /* step · change */
-    size_t count, size;
+    size_t count;             /* of steps taken */
+    size_t size;              /* of a row */
 } History;
 
 static double dot(const double *a, const double *b, size_t size)
@@ -25,6 +26,7 @@ static void add_scaled(double *to, double scale, const double *from, size_t size
         to[i] += scale * from[i];
 }
 
+/* The two-loop recursion: the negative gradient times an estimate of the inverse Hessian. */
 static void find_direction(const History *history, const double *gradient, double *direction)
 {
     size_t size = history->size;

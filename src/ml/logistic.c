@@ -52,10 +52,11 @@ typedef struct {
     const SparseMatrix *features;
     const uint32_t *labels;
     size_t classes;
-    double *row_weights; /* by class; over all rows they sum to one */
-    double *errors;      /* room for one row's */
+    double *row_weights; /* the weight of a row, by its class; over all rows they sum to one */
+    double *errors;      /* room for one row's probabilities */
 } Problem;
 
+/* An LbfgsObjective. */
 static double mean_loss(const double *weights, double *gradient, void *data)
 {
     const Problem *problem = data;

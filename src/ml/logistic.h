@@ -1,5 +1,6 @@
-/* Multinomial logistic regression with an L2 penalty. Each class carries the same total weight,
- * however few its rows. */
+/* Multinomial logistic regression on sparse features, with an L2 penalty and balanced class
+ * weights: each class carries the same total weight, however few its rows. It is fitted by L-BFGS
+ * on one thread. The caller frees a model. */
 #pragma once
 
 #include "ml/sparse.h"
@@ -20,7 +21,8 @@ static inline size_t logistic_size(const LogisticRegression *model)
     return (model->feature_count + 1) * model->class_count;
 }
 
-/* Minimises the summed loss plus half the squared weights. NULL if `job` is cancelled. */
+/* Minimises the summed log loss plus half the squared weights (C = 1). NULL if `job` is cancelled.
+ */
 LogisticRegression *logistic_fit(const SparseMatrix *features, const uint32_t *labels,
                                  size_t class_count, const Job *job, GError **error);
 /* Fills in each class's probability for one row, and returns the likeliest class. */

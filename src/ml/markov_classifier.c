@@ -6,8 +6,8 @@
 
 struct MarkovClassifier {
     size_t classes;
-    ContextTree **trees;     /* of each goal, and then of all */
-    double *sequence_counts; /* how many each goal has */
+    ContextTree **trees;     /* one for each class, and then the pooled one */
+    double *sequence_counts; /* how many training sequences each class has */
 };
 
 MarkovClassifier *markov_classifier_new(size_t classes)
@@ -45,7 +45,8 @@ void markov_log_odds_init(const MarkovClassifier *model, double *log_odds)
         log_odds[i] = log(model->sequence_counts[i % model->classes]);
 }
 
-/* The symbol's probability at each order, starting from `base`. */
+/* The probability of `sequence[at]` at each order. Each order is interpolated with the one below,
+ * and the lowest with `base`. */
 static void witten_bell(const ContextTree *contexts, const Symbol *sequence, size_t at, double base,
                         double probabilities[MARKOV_ORDERS])
 {

@@ -5,13 +5,13 @@
 
 #include <math.h>
 
-#define VARIANCE_SMOOTHING 1e-9 /* of a column's own */
+#define VARIANCE_SMOOTHING 1e-9 /* a fraction of the column's overall variance */
 
 struct NaiveBayes {
     size_t classes;
-    double *log_priors; /* each class's logarithm, before any feature */
-    SparseMatrix
-        *counts; /* multinomial: for each code, the classes that have it and log(1 + how often) */
+    double *log_priors; /* of each class, plus the terms that are the same for every row */
+    /* Multinomial: a row for each code, with log(1 + count) in each class that has the code. */
+    SparseMatrix *counts;
     double *means, *precisions; /* Gaussian: a row for each class */
 };
 
@@ -24,7 +24,7 @@ void naive_bayes_free(NaiveBayes *bayes)
     g_free(bayes);
 }
 
-/* Its bases are the classes' counts. */
+/* `log_priors` starts as the classes' counts. */
 static NaiveBayes *bayes_new(const uint32_t *labels, size_t rows, size_t classes)
 {
     NaiveBayes *bayes = g_new(NaiveBayes, 1);
@@ -41,7 +41,7 @@ NaiveBayes *naive_bayes_fit_multinomial(DenseMatrix codes, const uint32_t *label
     size_t code_count = 0;
     for (size_t i = 0; i < cells; i++)
         code_count = MAX(code_count, (size_t)codes.values[i] + 1);
-    /* The labels are gathered by code. */
+    /* A counting sort of the labels by code. */
     g_autofree size_t *starts = g_new0(size_t, code_count + 2);
     g_autofree uint32_t *gathered = g_new0(uint32_t, cells + 1);
     for (size_t i = 0; i < cells; i++)
@@ -52,7 +52,7 @@ NaiveBayes *naive_bayes_fit_multinomial(DenseMatrix codes, const uint32_t *label
         gathered[starts[(size_t)codes.values[i] + 1]++] = labels[i / codes.columns];
     bayes->counts = sparse_new(classes);
     g_autofree uint32_t *counts = g_new0(uint32_t, classes);
-    double seen = 0;
+    double distinct_codes = 0;
     for (size_t code = 0; code < code_count; code++) {
         for (size_t i = starts[code]; i < starts[code + 1]; i++)
             counts[gathered[i]]++;
@@ -60,35 +60,50 @@ NaiveBayes *naive_bayes_fit_multinomial(DenseMatrix codes, const uint32_t *label
             if (counts[gathered[i]] > 0)
                 sparse_add(bayes->counts, gathered[i], log1p(counts[gathered[i]]));
         sparse_end_row(bayes->counts);
-        seen += starts[code + 1] > starts[code];
+        distinct_codes += starts[code + 1] > starts[code];
     }
     double length = (double)codes.columns;
     for (size_t k = 0; k < classes; k++)
-        bayes->log_priors[k] =
-            log(bayes->log_priors[k]) - length * log(length * bayes->log_priors[k] + seen);
+        bayes->log_priors[k] = log(bayes->log_priors[k]) -
+                               length * log(length * bayes->log_priors[k] + distinct_codes);
     return bayes;
+}
+
+/* Both add the share of one row among `count`. */
+static void add_to_means(double *means, const float *row, size_t width, double count)
+{
+    for (size_t c = 0; c < width; c++)
+        means[c] += row[c] / count;
+}
+
+static void add_to_variances(double *variances, const double *means, const float *row, size_t width,
+                             double count)
+{
+    for (size_t c = 0; c < width; c++)
+        variances[c] += (row[c] - means[c]) * (row[c] - means[c]) / count;
 }
 
 NaiveBayes *naive_bayes_fit_gaussian(DenseMatrix features, const uint32_t *labels, size_t classes)
 {
     NaiveBayes *bayes = bayes_new(labels, features.rows, classes);
     size_t width = features.columns;
-    /* A last row is of all the classes together. */
+    /* There is a row for each class, and a last row for all classes together. */
     double *means = bayes->means = g_new0(double, (classes + 1) * width);
     double *variances = bayes->precisions = g_new0(double, (classes + 1) * width);
-    for (size_t pass = 0; pass < 2; pass++) {
-        for (size_t row = 0; row < features.rows; row++) {
-            const size_t groups[] = {labels[row], classes};
-            const double sizes[] = {bayes->log_priors[labels[row]], (double)features.rows};
-            for (size_t g = 0; g < 2; g++) {
-                for (size_t c = 0, at = groups[g] * width; c < width; c++, at++) {
-                    double value = dense_row(features, row)[c];
-                    *(pass ? &variances[at] : &means[at]) +=
-                        (pass ? (value - means[at]) * (value - means[at]) : value) / sizes[g];
-                }
-            }
-        }
+    for (size_t row = 0; row < features.rows; row++) {
+        const float *values = dense_row(features, row);
+        add_to_means(means + labels[row] * width, values, width, bayes->log_priors[labels[row]]);
+        add_to_means(means + classes * width, values, width, (double)features.rows);
     }
+    for (size_t row = 0; row < features.rows; row++) {
+        const float *values = dense_row(features, row);
+        size_t own = labels[row] * width;
+        size_t all = classes * width;
+        add_to_variances(variances + own, means + own, values, width,
+                         bayes->log_priors[labels[row]]);
+        add_to_variances(variances + all, means + all, values, width, (double)features.rows);
+    }
+    /* Turn the counts into log priors, and the variances into precisions. */
     for (size_t k = 0; k < classes; k++) {
         bayes->log_priors[k] = log(bayes->log_priors[k]);
         for (size_t c = 0; c < width; c++) {

@@ -1,12 +1,13 @@
-/* A row of each class's probability. */
+/* Operations on a row that has the probability of each of `count` classes. */
 #pragma once
 
 #include "util/error.h"
 
-/* Turns logarithms, which may be minus infinity, into probabilities after dividing them by
- * `temperature`. */
+/* Fills in the softmax of `logs` divided by `temperature`. A logarithm may be minus infinity. */
 void probabilities_softmax(const double *logs, size_t count, double temperature, float *row);
-/* From 0: how many classes come before this one. Ties go to the lower number. */
-size_t probabilities_rank(const float *row, size_t count, uint32_t own);
-/* Brier's score: the squared distance from certainty of the true class. */
-double brier_score(const float *row, size_t count, uint32_t truth);
+/* The most probable class. Ties go to the lower class. */
+uint32_t probabilities_argmax(const float *row, size_t count);
+/* How many classes are more probable than `label`. Ties go to the lower class. */
+size_t probabilities_rank(const float *row, size_t count, uint32_t label);
+/* The Brier score: the squared distance from the one-hot row of `label`. */
+double brier_score(const float *row, size_t count, uint32_t label);

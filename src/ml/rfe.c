@@ -6,9 +6,11 @@
 #include "tensor/device_select.h"
 
 #define KEPT_FRACTION 0.7
-#define MAX_Z_SCORE 4.0F /* deviations: a glance off the screen is no more than that */
+#define MAX_Z_SCORE                                                                                \
+    4.0F /* standardised values are clipped here, so that outliers cannot dominate */
 
-/* A ranking of columns settles long before the weights do, and each round goes on from the last. */
+/* The ranking of the columns settles long before the weights do, and each round starts from the
+ * weights of the last. */
 enum { STEPS_PER_ROUND = 12, BATCH_ROWS = 2048 };
 
 static void standardise(DenseMatrix features)
@@ -40,7 +42,7 @@ typedef struct {
     Tensor features, labels, logits, loss;
     Parameter all;
     size_t classes;
-    float *staged;
+    float *staged; /* host memory for transfers to and from the device */
 } Problem;
 
 static Tensor rows_of(Tensor tensor, size_t first, size_t count)
@@ -48,6 +50,7 @@ static Tensor rows_of(Tensor tensor, size_t first, size_t count)
     return (Tensor){tensor.storage, first * tensor.columns, count, tensor.columns};
 }
 
+/* An LbfgsObjective: the mean cross-entropy and the L2 penalty. */
 static double mean_loss(const double *weights, double *gradient, void *data)
 {
     const Problem *problem = data;
@@ -101,7 +104,7 @@ static int compare_numbers(const void *a, const void *b)
     return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
 }
 
-/* Closes up the features, the weights and `columns`. */
+/* Drops all but the `keep` most important columns from the features, the weights and `columns`. */
 static void keep_heaviest(DenseMatrix *features, double *weights, size_t classes, GArray *columns,
                           size_t keep)
 {
@@ -129,12 +132,17 @@ static void keep_heaviest(DenseMatrix *features, double *weights, size_t classes
     features->columns = keep;
 }
 
+double rfe_flops(size_t rows, size_t columns, size_t classes)
+{
+    /* A step is a forward and a backward product, and the rounds shrink as a geometric series. */
+    return 4.0 * STEPS_PER_ROUND / (1 - KEPT_FRACTION) * (double)rows * (double)(columns * classes);
+}
+
 GArray *rfe_select(DenseMatrix features, const uint32_t *labels, size_t classes, size_t keep,
                    Job *job, GError **error)
 {
-    double work = 4.0 * STEPS_PER_ROUND / (1 - KEPT_FRACTION) * (double)features.rows *
-                  (double)(features.columns * classes);
-    g_autoptr(Device) device = device_select_and_open(job, work, error);
+    double flops = rfe_flops(features.rows, features.columns, classes);
+    g_autoptr(Device) device = device_select_and_open(job, flops, error);
     if (!device)
         return NULL;
     g_autoptr(TensorArena) tensors = arena_new(device);

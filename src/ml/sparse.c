@@ -18,8 +18,8 @@ void sparse_free(SparseMatrix *matrix)
 
 void sparse_add(SparseMatrix *matrix, uint32_t column, double value)
 {
-    SparseEntry feature = {column, (float)value};
-    g_array_append_val(matrix->entries, feature);
+    SparseEntry entry = {column, (float)value};
+    g_array_append_val(matrix->entries, entry);
 }
 
 void sparse_end_row(SparseMatrix *matrix)

@@ -1,4 +1,5 @@
-/* A sparse matrix of features, built and read a row at a time. */
+/* A sparse matrix in compressed sparse row (CSR) form. To build one, call sparse_add() for each
+ * entry of a row and then sparse_end_row(). The caller frees it. */
 #pragma once
 
 #include "util/error.h"
@@ -26,7 +27,7 @@ static inline size_t sparse_rows(const SparseMatrix *matrix)
     return matrix->starts->len - 1;
 }
 
-/* A row's features run from its start to the next row's. */
+/* The row's first entry. Its entries end where those of `row + 1` start. */
 static inline SparseEntry *sparse_row(const SparseMatrix *matrix, size_t row)
 {
     return (SparseEntry *)(void *)matrix->entries->data +

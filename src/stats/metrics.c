@@ -1,9 +1,5 @@
 #include "stats/metrics.h"
 
-#include "util/string_table.h"
-
-#include <math.h>
-
 ConfusionMatrix *confusion_new(size_t class_count)
 {
     ConfusionMatrix *confusion = g_new(ConfusionMatrix, 1);
@@ -17,7 +13,7 @@ void confusion_free(ConfusionMatrix *confusion)
     g_free(confusion);
 }
 
-static double share(uint64_t part, uint64_t whole)
+static double ratio(uint64_t part, uint64_t whole)
 {
     return whole ? (double)part / (double)whole : 0;
 }
@@ -29,11 +25,22 @@ ClassScore confusion_score(const ConfusionMatrix *confusion, size_t class_number
         score.support += *confusion_cell(confusion, class_number, other);
         score.predicted += *confusion_cell(confusion, other, class_number);
     }
-    uint64_t right = *confusion_cell(confusion, class_number, class_number);
-    score.precision = share(right, score.predicted);
-    score.recall = share(right, score.support);
-    score.f1 = share(2 * right, score.support + score.predicted);
+    uint64_t correct = *confusion_cell(confusion, class_number, class_number);
+    score.precision = ratio(correct, score.predicted);
+    score.recall = ratio(correct, score.support);
+    score.f1 = ratio(2 * correct, score.support + score.predicted);
     return score;
+}
+
+double confusion_accuracy(const ConfusionMatrix *confusion)
+{
+    uint64_t correct = 0;
+    uint64_t total = 0;
+    for (size_t k = 0; k < confusion->class_count; k++) {
+        correct += *confusion_cell(confusion, k, k);
+        total += confusion_score(confusion, k).support;
+    }
+    return ratio(correct, total);
 }
 
 double confusion_macro_f1(const ConfusionMatrix *confusion)
@@ -46,28 +53,4 @@ double confusion_macro_f1(const ConfusionMatrix *confusion)
         counted += score.support + score.predicted > 0;
     }
     return counted ? sum / (double)counted : 0;
-}
-
-MeanSd mean_sd(const double *values, size_t count)
-{
-    MeanSd spread = {0};
-    for (size_t i = 0; i < count; i++)
-        spread.mean += values[i] / (double)count;
-    for (size_t i = 0; i < count; i++)
-        spread.sd += pow(values[i] - spread.mean, 2) / (double)count;
-    spread.sd = sqrt(spread.sd);
-    return spread;
-}
-
-uint32_t *folds_by_participant(const char *const *participants, size_t count, size_t *fold_count)
-{
-    g_autoptr(StringTable) people = string_table_new();
-    for (size_t i = 0; i < count; i++)
-        string_table_add(people, participants[i]);
-    g_free(string_table_sort(people));
-    *fold_count = MIN(*fold_count, people->count);
-    uint32_t *folds = g_new(uint32_t, count + 1);
-    for (size_t i = 0; i < count; i++)
-        folds[i] = string_table_find(people, participants[i]) % (uint32_t)MAX(*fold_count, 1);
-    return folds;
 }

@@ -1,4 +1,5 @@
-/* Scores of a classifier, and the folds in which it earns them. */
+/* A confusion matrix, and the classification metrics that follow from it, as scikit-learn computes
+ * them. Make one, count each prediction in its confusion_cell(), read the metrics, and free it. */
 #pragma once
 
 #include "util/error.h"
@@ -19,20 +20,11 @@ static inline uint64_t *confusion_cell(const ConfusionMatrix *confusion, size_t 
 }
 
 typedef struct {
-    uint64_t support, predicted;  /* how often the class is true, and predicted */
+    uint64_t support, predicted;  /* how often the class is the true one, and the predicted one */
     double precision, recall, f1; /* 0 where undefined */
 } ClassScore;
 
 ClassScore confusion_score(const ConfusionMatrix *confusion, size_t class_number);
+double confusion_accuracy(const ConfusionMatrix *confusion);
 /* The mean F1 of the classes that are true or predicted at least once. */
 double confusion_macro_f1(const ConfusionMatrix *confusion);
-
-typedef struct {
-    double mean, sd; /* the deviation is of the values themselves, divided by their count */
-} MeanSd;
-
-MeanSd mean_sd(const double *values, size_t count);
-
-/* Deals participants, in byte order, into at most `*fold_count` folds, and sets that to the
- * number used. Returns the fold of each of the `count` names, which the caller frees. */
-uint32_t *folds_by_participant(const char *const *participants, size_t count, size_t *fold_count);

@@ -1,34 +1,41 @@
-/* Tests of significance, as SciPy computes them. A figure that the data cannot give is NaN. */
+/* Significance tests: ANOVA, Tukey's HSD and Mann-Whitney U, as SciPy computes them. A figure that
+ * the data cannot give is NaN. */
 #pragma once
 
-#include "util/error.h"
-
-typedef struct {
-    const double *values;
-    size_t count;
-} DataSample;
+#include "stats/descriptive.h"
 
 typedef struct {
     double f, p;
-    size_t between, within; /* degrees of freedom */
-    double variance;        /* within the groups, pooled */
+    size_t between, within; /* the degrees of freedom of the effect and of the error */
+    double variance;        /* the pooled variance within the groups (the mean square error) */
 } Anova;
 
 Anova anova_one_way(const DataSample *groups, size_t count);
-/* Of a balanced design, whose `cells` run along each row in turn and are of one size. Fills in the
- * effects of rows, of columns and of the two together. */
-void anova_two_way(const DataSample *cells, size_t rows, size_t columns, Anova effects[3]);
-/* Tukey's honestly significant difference between two of the groups that `anova` is of. */
+
+enum { EFFECT_ROWS, EFFECT_COLUMNS, EFFECT_INTERACTION, TWO_WAY_EFFECTS };
+
+/* For a balanced design: `cells` is in row-major order, and all its samples have one size. */
+void anova_two_way(const DataSample *cells, size_t rows, size_t columns,
+                   Anova effects[TWO_WAY_EFFECTS]);
+
+/* Tukey's honestly significant difference between two of the groups that `anova` was computed from.
+ * Each call evaluates a double integral at 160,000 points. */
 double tukey_p(Anova anova, DataSample a, DataSample b);
 
 typedef struct {
-    double u; /* of the first group */
+    size_t higher, lower; /* the indices of the two groups, by their means */
+    double difference;    /* of the means; never negative */
+    double p;
+} TukeyPair;
+
+/* The same test of `groups[a]` and `groups[b]`, with its direction and size. */
+TukeyPair tukey_compare(Anova anova, const DataSample *groups, size_t a, size_t b);
+
+typedef struct {
+    double u; /* of the first sample */
     double p; /* two-sided */
 } MannWhitney;
 
-/* Exact if a group has at most eight values and nothing is tied; otherwise by the normal
+/* Exact if a sample has at most eight values and nothing is tied; otherwise by the normal
  * approximation, corrected for ties and for continuity. */
 MannWhitney mann_whitney(DataSample a, DataSample b);
-
-double sample_mean(DataSample group);
-double sample_median(DataSample group);

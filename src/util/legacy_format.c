@@ -54,8 +54,9 @@ static GVariant *finish(GVariantDict *fields)
 
 /* Recognisers. */
 
-/* A trait had its family in the top 4 bits. Family 2 had up to three strokes below, each an atom
- * plus one in 20 bits, the latest lowest. The others had a kind in bits 8 to 15, and a level below.
+/* A window feature (a "trait") had its group in the top 4 bits. Group 2 had up to three strokes
+ * below, each an atom plus one in 20 bits, the latest lowest. The other groups had a kind in bits 8
+ * to 15, and a level below.
  */
 static bool add_trait(GVariantBuilder *traits, uint64_t trait)
 {
@@ -78,18 +79,18 @@ static bool add_trait(GVariantBuilder *traits, uint64_t trait)
     return true;
 }
 
-/* From a bit for each family of features, the traits, the IDF and the weights. */
+/* From a bit for each group of features, the window features, the IDF and the weights. */
 static bool add_linear(GVariantDict *model, GVariant *old)
 {
-    static const char *const families[] = {"activities", "parts",  "strokes", "pauses",
-                                           "buttons",    "motion", "places"};
+    static const char *const groups[] = {"activities", "parts",  "strokes", "pauses",
+                                         "buttons",    "motion", "places"};
     uint32_t bits = 0;
     g_autoptr(GVariantIter) old_traits = NULL;
     g_variant_get(old, "(uatadad)", &bits, &old_traits, NULL, NULL);
     g_autoptr(StringTable) features = string_table_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(families); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(groups); i++)
         if (bits >> i & 1)
-            string_table_add(features, families[i]);
+            string_table_add(features, groups[i]);
     g_auto(GVariantBuilder) traits = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sau)"));
     for (guint64 trait = 0; g_variant_iter_next(old_traits, "t", &trait);)
         if (!add_trait(&traits, trait))
@@ -280,7 +281,7 @@ static bool add_classifier(GVariantDict *ensemble, GVariant *old, const char *me
 
 /* From the classes, and the ensemble: the weight of gaze, the classes' frequencies, and the
  * classifier of actions, followed by that of gaze if it has any weight. */
-static bool add_aim(GVariantDict *predictor, const char *key, GVariant *old, const char *method)
+static bool add_target(GVariantDict *predictor, const char *key, GVariant *old, const char *method)
 {
     g_autoptr(GVariant) ensemble = unbox(old, 1, "(daya(ayudv))");
     if (!ensemble)
@@ -308,10 +309,10 @@ GVariant *legacy_read_predictor(Value blob)
     copy_child(fields, "gaze_delay_ms", old, 2);
     g_autofree char *method = NULL;
     g_variant_get_child(old, 1, "s", &method);
-    g_autoptr(GVariant) aims = g_variant_get_child_value(old, 3);
-    for (size_t i = 0; i < g_variant_n_children(aims); i++) {
-        g_autoptr(GVariant) aim = g_variant_get_child_value(aims, i);
-        if (i > 1 || !add_aim(fields, i == 0 ? "next" : "intent", aim, method))
+    g_autoptr(GVariant) targets = g_variant_get_child_value(old, 3);
+    for (size_t i = 0; i < g_variant_n_children(targets); i++) {
+        g_autoptr(GVariant) target = g_variant_get_child_value(targets, i);
+        if (i > 1 || !add_target(fields, i == 0 ? "next" : "intent", target, method))
             return NULL;
     }
     return finish(fields);

@@ -6,7 +6,7 @@ enum { LONGEST_FIRST_LINE = 64, DIGEST_LENGTH = 64 };
 
 G_STATIC_ASSERT(sizeof(float) == sizeof(uint32_t));
 
-/* Between the host's byte order and little-endian, either way. */
+/* Converts between the host's byte order and little-endian, in either direction. */
 static GVariant *reorder(GVariant *variant)
 {
     return G_BYTE_ORDER == G_BIG_ENDIAN ? g_variant_byteswap(variant) : g_variant_ref(variant);
@@ -42,7 +42,8 @@ GBytes *serialize_fields(const char *kind, GVariantDict *fields)
     return g_string_free_to_bytes(g_string_append_len(g_string_new(header), body.blob, body.size));
 }
 
-/* With its line feed; 0 if the blob does not open with a short line. */
+/* The length of the first line with its line feed; 0 if the blob does not start with a short line.
+ */
 static size_t first_line_length(Value blob)
 {
     if (blob.type != VALUE_BLOB)
@@ -86,6 +87,19 @@ GVariant *deserialize_fields(const char *kind, Value blob)
 GVariant *pack_32_bit(const void *items, size_t count)
 {
     return g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, items, count, sizeof(uint32_t));
+}
+
+GBytes *floats_to_bytes(const void *floats, size_t count)
+{
+    return variant_to_little_endian(pack_32_bit(floats, count));
+}
+
+void floats_append_blob(GArray *floats, Value blob)
+{
+    g_autoptr(GVariant) stored = variant_from_little_endian("au", blob);
+    size_t count = 0;
+    const void *items = g_variant_get_fixed_array(stored, &count, sizeof(float));
+    g_array_append_vals(floats, items, (unsigned)count);
 }
 
 GVariant *pack_doubles(const double *items, size_t count)

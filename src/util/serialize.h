@@ -16,7 +16,8 @@
 
 enum { SERIALIZE_VERSION = 1 };
 
-/* Ends `fields`. The caller frees the result. */
+/* Adds the first line and the digest to `fields`, and ends that dictionary. The caller frees the
+ * result. */
 GBytes *serialize_fields(const char *kind, GVariantDict *fields);
 /* The version in the blob's first line, or 0 if it opens with no such line. */
 uint64_t serialized_version(Value blob);
@@ -30,6 +31,11 @@ GVariant *deserialize_fields(const char *kind, Value blob);
  * `variant` is consumed. The caller frees the results. */
 GBytes *variant_to_little_endian(GVariant *variant);
 GVariant *variant_from_little_endian(const char *type, Value blob);
+
+/* Floats as a bare blob of little-endian bytes, which the caller frees; and such a blob appended to
+ * an array of float. */
+GBytes *floats_to_bytes(const void *floats, size_t count);
+void floats_append_blob(GArray *floats, Value blob);
 
 /* Arrays as floating GVariants. pack_32_bit() takes uint32_t or float. */
 GVariant *pack_32_bit(const void *items, size_t count);

@@ -7,7 +7,7 @@ TEST(tasks_that_differ_are_told_apart)
     assert_has(score, "\"model\":\"linear\",\"modality\":\"keyboard\",\"encoding\":\"bpe-300\","
                       "\"window\":30,\"f1\":1,\"f1_sd\":0,");
     assert_has(score, "\"folds\":4,\"windows\":36,\"windows_per_s\":");
-    assert_has(ok("actlex recognize --window 30 --encoding none"), "what marks each task");
+    assert_has(ok("actlex recognize --window 30 --encoding none"), "top features of each task");
     assert_is(column(ok("actlex windows --window 90 --task two --json"), "last_atom"),
               "90|90|90|90");
     assert_is(ok("actlex windows --window 30 --task two --predicted one --json"), "[]");

@@ -1,5 +1,7 @@
 #include "ml/logistic.h"
 #include "ml/tfidf.h"
+#include "stats/descriptive.h"
+#include "stats/folds.h"
 #include "stats/metrics.h"
 #include "tests/support/test.h"
 #include "util/random.h"
@@ -16,7 +18,7 @@ TEST(macro_f1_counts_classes_that_are_true_or_predicted)
     g_assert_cmpfloat_with_epsilon(confusion_macro_f1(confusion), (6.0 / 7 + 0.5 + 0) / 3, 1e-12);
     g_assert_cmpfloat(confusion_score(confusion, 0).precision, ==, 1);
     g_assert_cmpfloat(confusion_score(confusion, 0).recall, ==, 0.75);
-    g_assert_cmpfloat(mean_sd((double[]){1, 3}, 2).sd, ==, 1);
+    g_assert_cmpfloat(sample_mean_sd((DataSample){(double[]){1, 3}, 2}).sd, ==, 1);
 }
 
 TEST(folds_deal_participants_in_byte_order)

@@ -1,18 +1,23 @@
-/* The paper's classifiers: random forests, and naive NaiveBayes. */
+/* The base classifiers that read fixed-length feature vectors (see features.h): the random forests
+ * of the published method, and its naive Bayes baselines. */
 #include "analysis/prediction/features.h"
 
 #include "ml/naive_bayes.h"
 #include "ml/probabilities.h"
 
+/* The forest sizes that grid search tries. */
 enum { GRID = 3 };
 
 static const size_t grid_trees[GRID] = {10, 50, 100};
 static const size_t grid_depths[GRID] = {10, 20, 30};
 
+#define FOREST_SECONDS_PER_VISIT 6e-9
+#define BAYES_SECONDS_PER_VALUE 4e-9
+
 typedef struct {
     BaseClassifier base;
-    GArray *columns; /* or NULL for all */
-    Forest *forest;  /* one of these two is set */
+    GArray *columns; /* of uint32_t: the selected gaze features, or NULL for all */
+    Forest *forest;  /* either this or `bayes` is set */
     NaiveBayes *bayes;
 } Baseline;
 
@@ -35,20 +40,24 @@ static void baseline_free(BaseClassifier *classifier)
     g_free(baseline);
 }
 
-/* A size that is yet to be chosen is grown to the largest of the grid, which holds all the others.
- */
+/* A number that is yet to be tuned becomes the largest of the grid. Such a forest contains all the
+ * smaller ones, as its first trees and their upper levels. */
+static ForestSize size_to_grow(ForestSize size)
+{
+    return (ForestSize){size.trees ? size.trees : grid_trees[GRID - 1],
+                        size.depth ? size.depth : grid_depths[GRID - 1]};
+}
+
 static BaseClassifier *fit_forest(const BaseClassifierOps *ops, const ClassifierData *data,
                                   const Hyperparameters *params, Job *job, GError **error)
 {
     size_t classes = prediction_dataset_classes(data->dataset, data->target)->count;
     g_auto(DenseMatrix) inputs = classifier_data_features(data, ops->features);
     g_autofree uint32_t *labels = classifier_data_labels(data);
-    ForestSize size = params->size;
-    ForestConfig config = {{size.trees ? size.trees : grid_trees[GRID - 1],
-                            size.depth ? size.depth : grid_depths[GRID - 1]},
-                           size.depth == 0,
-                           ops->features == FEATURE_SET_ACTIONS,
-                           data->seed};
+    ForestConfig config = {.size = size_to_grow(params->size),
+                           .truncatable = params->size.depth == 0,
+                           .categorical = ops->features == FEATURE_SET_ACTIONS,
+                           .seed = data->seed};
     Forest *forest = forest_fit(inputs, labels, classes, config, job, error);
     if (!forest)
         return NULL;
@@ -57,7 +66,36 @@ static BaseClassifier *fit_forest(const BaseClassifierOps *ops, const Classifier
     return &baseline->base;
 }
 
-/* By Brier's score, which tells sizes apart on far fewer points than accuracy does. */
+/* At each level of each tree, every point is looked at in the square root of the columns. */
+static double estimate_forest(const BaseClassifierOps *ops, ForestSize size, double points,
+                              double classes G_GNUC_UNUSED)
+{
+    size = size_to_grow(size);
+    double columns = (double)feature_set_width(ops->features);
+    if (ops->features == FEATURE_SET_GAZE)
+        columns *= KEPT_GAZE_PERCENT / 100.0;
+    double levels = fmin((double)size.depth, log2(points + 1));
+    return FOREST_SECONDS_PER_VISIT * (double)size.trees * levels * points * sqrt(columns);
+}
+
+/* The summed Brier score of a smaller forest within `forest`. */
+static double total_brier_score(const Forest *forest, ForestSize size, DenseMatrix inputs,
+                                const uint32_t *labels, size_t classes, Job *job)
+{
+    g_auto(DenseMatrix) rows = dense_new(MIN(prediction_batch_size(classes), inputs.rows), classes);
+    double total = 0;
+    for (size_t first = 0; first < inputs.rows; first += rows.rows) {
+        DenseMatrix batch = {dense_row(inputs, first), MIN(inputs.rows - first, rows.rows),
+                             inputs.columns};
+        forest_predict_proba(forest, size, batch, rows, job);
+        for (size_t i = 0; i < batch.rows; i++)
+            total += brier_score(dense_row(rows, i), classes, labels[first + i]);
+    }
+    return total;
+}
+
+/* Grid search by the Brier score, which tells sizes apart on far fewer points than accuracy does.
+ */
 static bool tune_forest(BaseClassifier *classifier, const ClassifierData *held_out, Job *job,
                         GError **error)
 {
@@ -65,26 +103,26 @@ static bool tune_forest(BaseClassifier *classifier, const ClassifierData *held_o
     ForestSize fixed = classifier->params.size;
     g_auto(DenseMatrix) inputs = classifier_data_features(held_out, classifier->ops->features);
     g_autofree uint32_t *labels = classifier_data_labels(held_out);
-    g_auto(DenseMatrix) rows = dense_new(
-        MIN(prediction_batch_size(classifier->classes), inputs.rows), classifier->classes);
     double best_score = INFINITY;
     for (size_t t = 0; t < (fixed.trees ? 1 : GRID); t++) {
         for (size_t d = 0; d < (fixed.depth ? 1 : GRID); d++) {
             ForestSize size = {fixed.trees ? fixed.trees : grid_trees[t],
                                fixed.depth ? fixed.depth : grid_depths[d]};
-            double errors = 0;
-            for (size_t first = 0; first < inputs.rows; first += rows.rows) {
-                DenseMatrix some = {dense_row(inputs, first), MIN(inputs.rows - first, rows.rows),
-                                    inputs.columns};
-                forest_predict_proba(baseline->forest, size, some, rows, job);
-                for (size_t i = 0; i < some.rows; i++)
-                    errors += brier_score(dense_row(rows, i), rows.columns, labels[first + i]);
+            double score =
+                total_brier_score(baseline->forest, size, inputs, labels, classifier->classes, job);
+            if (score < best_score) {
+                best_score = score;
+                classifier->params.size = size;
             }
-            classifier->params.size = errors < best_score ? size : classifier->params.size;
-            best_score = MIN(best_score, errors);
         }
     }
     return job_check(job, error);
+}
+
+static double estimate_bayes(const BaseClassifierOps *ops, ForestSize size G_GNUC_UNUSED,
+                             double points, double classes)
+{
+    return BAYES_SECONDS_PER_VALUE * points * ((double)feature_set_width(ops->features) + classes);
 }
 
 static BaseClassifier *fit_bayes(const BaseClassifierOps *ops, const ClassifierData *data,
@@ -95,9 +133,10 @@ static BaseClassifier *fit_bayes(const BaseClassifierOps *ops, const ClassifierD
     g_auto(DenseMatrix) inputs = classifier_data_features(data, ops->features);
     g_autofree uint32_t *labels = classifier_data_labels(data);
     Baseline *baseline = baseline_new(ops, params, classes, data->columns);
-    baseline->bayes =
-        (ops->features == FEATURE_SET_ACTIONS ? naive_bayes_fit_multinomial
-                                              : naive_bayes_fit_gaussian)(inputs, labels, classes);
+    if (ops->features == FEATURE_SET_ACTIONS)
+        baseline->bayes = naive_bayes_fit_multinomial(inputs, labels, classes);
+    else
+        baseline->bayes = naive_bayes_fit_gaussian(inputs, labels, classes);
     return &baseline->base;
 }
 
@@ -148,14 +187,16 @@ static BaseClassifier *unpack(const BaseClassifierOps *ops, GVariant *fields,
     return &baseline->base;
 }
 
-const BaseClassifierOps action_forest = {
-    FEATURE_SET_ACTIONS, fit_forest, tune_forest, predict_proba, NULL, baseline_free, pack, unpack};
-const BaseClassifierOps gaze_forest = {
-    FEATURE_SET_GAZE, fit_forest, tune_forest, predict_proba, NULL, baseline_free, pack, unpack};
-const BaseClassifierOps basic_gaze_forest = {
-    FEATURE_SET_BASIC_GAZE, fit_forest, tune_forest, predict_proba, NULL,
-    baseline_free,          pack,       unpack};
-const BaseClassifierOps action_bayes = {FEATURE_SET_ACTIONS, fit_bayes, NULL, predict_proba, NULL,
-                                        baseline_free,       NULL,      NULL};
-const BaseClassifierOps gaze_bayes = {FEATURE_SET_GAZE, fit_bayes, NULL, predict_proba, NULL,
-                                      baseline_free,    NULL,      NULL};
+#define FOREST_OPS                                                                                 \
+    .is_forest = true, .fit = fit_forest, .estimate_seconds = estimate_forest,                     \
+    .tune = tune_forest, .predict_proba = predict_proba, .free = baseline_free, .pack = pack,      \
+    .unpack = unpack
+#define BAYES_OPS                                                                                  \
+    .fit = fit_bayes, .estimate_seconds = estimate_bayes, .predict_proba = predict_proba,          \
+    .free = baseline_free
+
+const BaseClassifierOps action_forest = {.features = FEATURE_SET_ACTIONS, FOREST_OPS};
+const BaseClassifierOps gaze_forest = {.features = FEATURE_SET_GAZE, FOREST_OPS};
+const BaseClassifierOps basic_gaze_forest = {.features = FEATURE_SET_BASIC_GAZE, FOREST_OPS};
+const BaseClassifierOps action_bayes = {.features = FEATURE_SET_ACTIONS, BAYES_OPS};
+const BaseClassifierOps gaze_bayes = {.features = FEATURE_SET_GAZE, BAYES_OPS};

@@ -2,12 +2,15 @@
 
 #include "lexicon/chords.h"
 #include "signal/gaze_features.h"
+#include "store/prediction_scores.h"
 
-enum { LEAD_US = 100000, WINDOW_US = 1000000 };
+enum {
+    GAZE_WINDOW_US = 1000000,
+    GAZE_LEAD_US = 100000, /* from the end of a gaze window to the action that is predicted */
+};
 
-#define EARLIEST_DATE_US                                                                           \
-    100000000000000 /* 1973: a smaller start is counted from something else                        \
-                     */
+/* In 1973. A session that starts earlier has times that are not dates. */
+#define MIN_DATE_US 100000000000000
 
 static PredictionDataset *dataset_new_empty(const StringTable *actions)
 {
@@ -34,6 +37,7 @@ void prediction_dataset_free(PredictionDataset *dataset)
     string_table_free(dataset->participants);
     g_array_unref(dataset->sessions);
     sequences_free(dataset->sequences);
+    g_free(dataset->options);
     prediction_dataset_drop_gaze(dataset);
     g_free(dataset);
 }
@@ -49,17 +53,48 @@ void prediction_dataset_drop_gaze(PredictionDataset *dataset)
 size_t prediction_dataset_gaze_participants(const PredictionDataset *dataset,
                                             PredictionTarget target)
 {
-    size_t people = 0;
-    for (size_t i = 0, last = SIZE_MAX; i < dataset->sessions->len; i++) {
-        const ActionSequence *sequence = action_sequence_at(dataset, i);
-        if (sequence_has_gaze(dataset, i) &&
-            sequence_length(dataset->sequences, i) > PREDICTION_HISTORY &&
-            (target == TARGET_NEXT || sequence->task != NO_STRING)) {
-            people += sequence->participant != last;
-            last = sequence->participant;
+    size_t count = 0;
+    size_t last = SIZE_MAX;
+    for (size_t i = 0; i < dataset->sessions->len; i++) {
+        if (sequence_has_gaze(dataset, i) && sequence_point_count(dataset, target, i) > 0) {
+            count += action_sequence_at(dataset, i)->participant != last;
+            last = action_sequence_at(dataset, i)->participant;
         }
     }
-    return people;
+    return count;
+}
+
+size_t prediction_dataset_points_without_gaze(const PredictionDataset *dataset,
+                                              PredictionTarget target)
+{
+    size_t count = 0;
+    for (size_t i = 0; i < dataset->sessions->len; i++)
+        if (!sequence_has_gaze(dataset, i))
+            count += sequence_point_count(dataset, target, i);
+    return count;
+}
+
+bool prediction_dataset_check(const PredictionDataset *dataset, PredictionTarget target,
+                              GError **error)
+{
+    g_autoptr(GArray) points = prediction_dataset_points(dataset, target, NULL);
+    for (size_t i = 1; i < points->len; i++)
+        if (point_label(dataset, target, g_array_index(points, PredictionPoint, i)) !=
+            point_label(dataset, target, g_array_index(points, PredictionPoint, 0)))
+            return true;
+    if (target == TARGET_INTENT && (points->len > 0 || dataset->tasks->count == 0))
+        return fail_as(error, ERROR_NO_DATA,
+                       "the intent is a session's task, and the sessions of more than %d actions "
+                       "have %s\n  name tasks with `label --task`",
+                       PREDICTION_HISTORY, points->len > 0 ? "only one" : "none");
+    if (points->len > 0)
+        return fail_as(error, ERROR_NO_DATA,
+                       "after its first %d actions every session does one thing, so there is "
+                       "nothing to predict",
+                       PREDICTION_HISTORY);
+    return fail_as(error, ERROR_NO_DATA,
+                   "prediction needs sessions of more than %d actions, and there is none",
+                   PREDICTION_HISTORY);
 }
 
 void prediction_dataset_begin(PredictionDataset *dataset)
@@ -75,7 +110,7 @@ void prediction_dataset_append(PredictionDataset *dataset, const char *action)
 
 typedef struct {
     const Session *session;
-    int64_t start_us; /* 0 unless all its participant's are dates */
+    int64_t start_us; /* 0 unless all the participant's sessions have dates */
 } SessionStart;
 
 static int compare_starts(const void *first, const void *second)
@@ -83,35 +118,36 @@ static int compare_starts(const void *first, const void *second)
     const SessionStart *a = first;
     const SessionStart *b = second;
     int order = strcmp(a->session->participant, b->session->participant);
-    return order                        ? order
-           : a->start_us != b->start_us ? ORDER(a->start_us, b->start_us)
-                                        : ORDER(a->session->id, b->session->id);
+    if (order == 0)
+        order = ORDER(a->start_us, b->start_us);
+    return order != 0 ? order : ORDER(a->session->id, b->session->id);
 }
 
-/* A participant's sessions are in order of date, or else as they were imported. */
+/* The sessions that have the modality, by participant. A participant's sessions are in order of
+ * date, or else of import. An array of SessionStart that the caller frees. */
 static GArray *order_sessions(const Study *study, Modality modality)
 {
     GArray *starts = g_array_new(false, false, sizeof(SessionStart));
     g_autoptr(StringTable) undated = string_table_new();
-    g_auto(Query) query = query_start(study->workspace, "sessions.starts", NO_VALUES);
-    while (query_next(&query)) {
-        SessionStart start = {selection_find(study->selection, query_int(&query, 0)),
-                              query_int(&query, 1)};
-        if (!start.session || !session_has_modality(start.session, modality))
+    g_autofree int64_t *times = selection_start_times(study->workspace, study->selection);
+    for (size_t i = 0; i < study->selection->count; i++) {
+        SessionStart start = {&study->selection->sessions[i], times[i]};
+        if (!session_has_modality(start.session, modality))
             continue;
         g_array_append_val(starts, start);
-        if (start.start_us < EARLIEST_DATE_US)
+        if (start.start_us < MIN_DATE_US)
             string_table_add(undated, start.session->participant);
     }
-    for (size_t i = 0; i < starts->len; i++)
-        if (string_table_find(
-                undated, g_array_index(starts, SessionStart, i).session->participant) != NO_STRING)
-            g_array_index(starts, SessionStart, i).start_us = 0;
+    for (size_t i = 0; i < starts->len; i++) {
+        SessionStart *start = &g_array_index(starts, SessionStart, i);
+        if (string_table_find(undated, start->session->participant) != NO_STRING)
+            start->start_us = 0;
+    }
     g_array_sort(starts, compare_starts);
     return starts;
 }
 
-/* The index of the first event after a time. Those without one come last. */
+/* The index of the first event after a time, by binary search. Events without a time come last. */
 static size_t first_after(const Timeline *timeline, int64_t time_us)
 {
     size_t low = 0;
@@ -128,48 +164,62 @@ static size_t first_after(const Timeline *timeline, int64_t time_us)
 typedef struct {
     PredictionDataset *dataset;
     const Timeline *timeline;
-    const AtomSequence *spelling;
-    size_t first_row;
+    const AtomSequence *actions;
+    size_t first_row; /* of the session's points in the gaze matrices */
     double px_per_degree;
     bool centred;
 } GazeExtraction;
 
-/* Every window is as long as any other, so none tells how long it is until the next action. */
-static void read_window(size_t at, void *data)
+static int64_t action_time(const GazeExtraction *extraction, size_t action)
 {
-    const GazeExtraction *extraction = data;
-    const Event *events = extraction->timeline->events;
-    const AtomSequence *spelling = extraction->spelling;
-    int64_t next = at < spelling->count ? events[spelling->events[at]].time_us : NO_TIME;
-    int64_t anchor = extraction->centred
-                         ? (at > 0 ? events[spelling->events[at - 1]].time_us : NO_TIME)
-                     : at < spelling->count ? next
-                                            : events[extraction->timeline->count - 1].time_us;
-    if (anchor == NO_TIME)
-        return;
-    int64_t end = anchor + (extraction->centred    ? WINDOW_US / 2
-                            : at < spelling->count ? -LEAD_US
-                                                   : 0);
-    size_t first = first_after(extraction->timeline, end - WINDOW_US);
-    size_t count = first_after(extraction->timeline, end) - first;
-    size_t row = extraction->first_row + at;
-    gaze_features(events + first, count, extraction->px_per_degree,
-                  dense_row(extraction->dataset->gaze, row));
-    basic_gaze_features(events + first, count, extraction->px_per_degree,
-                        dense_row(extraction->dataset->basic_gaze, row));
-    extraction->dataset->label_leaks[row] = next <= end;
-    extraction->dataset->gaze_delay_ms[row] =
-        at > 0 ? (float)(end - events[spelling->events[at - 1]].time_us) / 1000 : INFINITY;
+    return extraction->timeline->events[extraction->actions->events[action]].time_us;
 }
 
-static void add_session(const Study *study, const PredictionDatasetConfig *dataset_config,
+static int64_t shift_time(int64_t time_us, int64_t by_us)
+{
+    return time_us == NO_TIME ? NO_TIME : time_us + by_us;
+}
+
+/* When the gaze window of the point with `at` actions before it ends, or NO_TIME if it has none. */
+static int64_t window_end(const GazeExtraction *extraction, size_t at)
+{
+    if (extraction->centred)
+        return at > 0 ? shift_time(action_time(extraction, at - 1), GAZE_WINDOW_US / 2) : NO_TIME;
+    if (at < extraction->actions->count)
+        return shift_time(action_time(extraction, at), -GAZE_LEAD_US);
+    return extraction->timeline->events[extraction->timeline->count - 1].time_us;
+}
+
+/* Fills in one point's row. All windows have the same length, so none betrays how long it is until
+ * the next action. */
+static void extract_gaze(size_t at, void *data)
+{
+    const GazeExtraction *extraction = data;
+    int64_t end = window_end(extraction, at);
+    if (end == NO_TIME)
+        return;
+    PredictionDataset *dataset = extraction->dataset;
+    size_t first = first_after(extraction->timeline, end - GAZE_WINDOW_US);
+    size_t count = first_after(extraction->timeline, end) - first;
+    const Event *events = extraction->timeline->events + first;
+    size_t row = extraction->first_row + at;
+    gaze_features(events, count, extraction->px_per_degree, dense_row(dataset->gaze, row));
+    basic_gaze_features(events, count, extraction->px_per_degree,
+                        dense_row(dataset->basic_gaze, row));
+    dataset->label_leaks[row] =
+        at < extraction->actions->count && action_time(extraction, at) <= end;
+    dataset->gaze_delay_ms[row] =
+        at > 0 ? (float)(end - action_time(extraction, at - 1)) / 1000 : INFINITY;
+}
+
+static void add_session(const Study *study, const PredictionDatasetConfig *config,
                         const Session *session, PredictionDataset *dataset)
 {
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-    if (dataset_config->stop && dataset_config->stop->id == session->id)
-        timeline->count = MIN(timeline->count, dataset_config->stop_step);
-    g_autoptr(AtomSequence) spelling =
-        dataset_config->modality == MODALITY_KEYBOARD
+    if (config->stop && config->stop->id == session->id)
+        timeline->count = MIN(timeline->count, config->stop_step);
+    g_autoptr(AtomSequence) actions =
+        config->modality == MODALITY_KEYBOARD
             ? keystrokes_from_events(timeline)
             : atoms_from_events(timeline, MODALITY_ACTIONS, (ScreenBounds){0});
     ActionSequence sequence = {
@@ -181,23 +231,22 @@ static void add_session(const Study *study, const PredictionDatasetConfig *datas
                             !gaze_is_lost(event->x, event->y, (ScreenBounds){0});
     }
     g_array_append_val(dataset->sessions, sequence);
-    Symbol *symbols = sequences_add(dataset->sequences, spelling->count);
-    for (size_t i = 0; i < spelling->count; i++)
-        symbols[i] =
-            string_table_add(dataset->actions, spelling->names->items[spelling->symbols[i]]);
+    Symbol *symbols = sequences_add(dataset->sequences, actions->count);
+    for (size_t i = 0; i < actions->count; i++)
+        symbols[i] = string_table_add(dataset->actions, actions->names->items[actions->symbols[i]]);
     if (!dataset->gaze.values || !sequence.has_gaze)
         return;
     GazeExtraction extraction = {
         dataset,
         timeline,
-        spelling,
+        actions,
         point_row(dataset, (PredictionPoint){dataset->sessions->len - 1, 0}),
-        dataset_config->px_per_degree[session - study->selection->sessions],
-        dataset_config->centred};
-    job_parallel(study->job, spelling->count + 1, read_window, &extraction, NULL);
+        config->px_per_degree[session - study->selection->sessions],
+        config->centred};
+    job_parallel(study->job, actions->count + 1, extract_gaze, &extraction, NULL);
 }
 
-static void number_in_order(PredictionDataset *dataset)
+static void renumber_by_name(PredictionDataset *dataset)
 {
     g_autofree uint32_t *actions = string_table_sort(dataset->actions);
     g_autofree uint32_t *tasks = string_table_sort(dataset->tasks);
@@ -209,20 +258,33 @@ static void number_in_order(PredictionDataset *dataset)
     }
 }
 
-PredictionDataset *prediction_dataset_load(const Study *study,
-                                           const PredictionDatasetConfig *dataset_config,
-                                           GError **error)
+/* This is part of the key of stored scores, so its form never changes. */
+static char *canonical_options(const PredictionDatasetConfig *config, size_t session_count)
 {
-    g_autoptr(PredictionDataset) dataset = dataset_new_empty(dataset_config->actions);
-    g_autoptr(GArray) starts = order_sessions(study, dataset_config->modality);
-    size_t points = 0;
+    GString *options = g_string_new(NULL);
+    g_string_printf(options, "--modality %s%s", modality_name(config->modality),
+                    config->centred ? " --centred" : "");
+    if (config->px_per_degree) {
+        g_autofree char *digest = g_compute_checksum_for_data(
+            G_CHECKSUM_MD5, (const void *)config->px_per_degree, session_count * sizeof(double));
+        g_string_append_printf(options, " geometry %s", digest);
+    }
+    return g_string_free(options, false);
+}
+
+PredictionDataset *prediction_dataset_load(const Study *study,
+                                           const PredictionDatasetConfig *config, GError **error)
+{
+    g_autoptr(PredictionDataset) dataset = dataset_new_empty(config->actions);
+    dataset->options = canonical_options(config, study->selection->count);
+    g_autoptr(GArray) starts = order_sessions(study, config->modality);
+    Channel channel = config->modality == MODALITY_KEYBOARD ? CHANNEL_KEYS : CHANNEL_ACTIONS;
+    size_t points = 0; /* an upper bound */
     bool has_gaze = false;
     for (size_t i = 0; i < starts->len; i++) {
         const Session *session = g_array_index(starts, SessionStart, i).session;
-        points +=
-            1 + session->counts[dataset_config->modality == MODALITY_KEYBOARD ? CHANNEL_KEYS
-                                                                              : CHANNEL_ACTIONS];
-        has_gaze |= dataset_config->px_per_degree && session->counts[CHANNEL_GAZE] > 0 &&
+        points += 1 + session->counts[channel];
+        has_gaze |= config->px_per_degree && session->counts[CHANNEL_GAZE] > 0 &&
                     !isnan(session->duration_ms);
     }
     if (has_gaze) {
@@ -235,28 +297,34 @@ PredictionDataset *prediction_dataset_load(const Study *study,
     for (size_t i = 0; i < starts->len && !job_cancelled(study->job);
          i++, job_advance(study->job, 1)) {
         const Session *session = g_array_index(starts, SessionStart, i).session;
-        add_session(study, dataset_config, session, dataset);
-        if (dataset_config->stop && dataset_config->stop->id == session->id)
+        add_session(study, config, session, dataset);
+        if (config->stop && config->stop->id == session->id)
             break;
     }
-    if (!dataset_config->actions)
-        number_in_order(dataset);
+    if (!config->actions)
+        renumber_by_name(dataset);
     return job_check(study->job, error) && workspace_check(study->workspace, error)
                ? g_steal_pointer(&dataset)
                : NULL;
 }
 
+size_t sequence_point_count(const PredictionDataset *dataset, PredictionTarget target, size_t index)
+{
+    size_t length = sequence_length(dataset->sequences, index);
+    bool has_label = target == TARGET_NEXT || action_sequence_at(dataset, index)->task != NO_STRING;
+    return has_label && length > PREDICTION_HISTORY ? length - PREDICTION_HISTORY : 0;
+}
+
 GArray *prediction_dataset_points(const PredictionDataset *dataset, PredictionTarget target,
-                                  size_t history, const bool *chosen)
+                                  const bool *chosen)
 {
     GArray *points = g_array_new(false, false, sizeof(PredictionPoint));
     for (uint32_t sequence = 0; sequence < dataset->sessions->len; sequence++) {
-        if ((chosen && !chosen[sequence]) ||
-            (target == TARGET_INTENT && action_sequence_at(dataset, sequence)->task == NO_STRING))
+        if (chosen && !chosen[sequence])
             continue;
-        for (PredictionPoint point = {sequence, (uint32_t)history};
-             point.at < sequence_length(dataset->sequences, sequence); point.at++)
-            g_array_append_val(points, point);
+        size_t count = sequence_point_count(dataset, target, sequence);
+        for (uint32_t i = 0; i < count; i++)
+            g_array_append_vals(points, &(PredictionPoint){sequence, PREDICTION_HISTORY + i}, 1);
     }
     return points;
 }

@@ -1,14 +1,20 @@
-/* Sessions as sequences of actions, with the gaze before each: all that prediction reads.
+/* The data that prediction learns from: each session as a sequence of actions, with features of the
+ * gaze before each action.
  *
- * A point is the moment before an action, or after a session's last. What is known there is the
- * actions before it, the same participant's earlier sessions, and gaze up to 100 ms before it. */
+ * A point is the moment before an action, or after a session's last. A model may know the actions
+ * before the point, the same participant's earlier sessions, and gaze up to 100 ms before it.
+ *
+ * A dataset is either loaded from a study, or built from typed actions by prediction_dataset_new(),
+ * prediction_dataset_begin() and prediction_dataset_append(). The caller frees it. */
 #pragma once
 
 #include "analysis/study.h"
 #include "ml/dense.h"
 
-enum { PREDICTION_HISTORY = 7 }; /* actions before a point that is learnt from or tested */
+/* Only points with this many actions before them are trained on or tested. */
+enum { PREDICTION_HISTORY = 7 };
 
+/* What is predicted: the next action, or the session's task. */
 typedef enum { TARGET_NEXT, TARGET_INTENT, TARGET_COUNT } PredictionTarget;
 
 static inline const char *target_name(PredictionTarget target)
@@ -16,57 +22,67 @@ static inline const char *target_name(PredictionTarget target)
     return target == TARGET_NEXT ? "next" : "intent";
 }
 
+/* What is known of one sequence besides its actions. */
 typedef struct {
     const Session *session; /* NULL for actions that were typed in */
     uint32_t participant;
     uint32_t task; /* or NO_STRING */
-    bool has_gaze; /* some sample of it has a time and is not lost */
+    bool has_gaze; /* some gaze sample of the session has a time and is not lost */
 } ActionSequence;
 
 typedef struct {
     uint32_t sequence;
-    uint32_t at; /* how many of its actions are known */
+    uint32_t at; /* how many of the sequence's actions are known */
 } PredictionPoint;
 
 typedef struct {
     StringTable *actions, *tasks, *participants;
-    GArray *sessions;     /* of ActionSequence: each person's together, the earliest first */
-    Sequences *sequences; /* one for each */
-    /* A row for each point, unless no session has gaze. */
-    DenseMatrix gaze, basic_gaze;
-    bool *label_leaks;    /* the point's window of gaze takes in the action that follows */
-    float *gaze_delay_ms; /* from the action before the point to the end of that window */
+    GArray *sessions;     /* of ActionSequence: by participant, and the earliest session first */
+    Sequences *sequences; /* the actions of each session */
+    char *options;        /* canonical text for all that affected loading, besides the sessions */
+    /* These four have a row for each point (see point_row), or are empty without gaze. */
+    DenseMatrix gaze;       /* the features of one second of gaze */
+    DenseMatrix basic_gaze; /* the baseline's smaller set of features */
+    bool *label_leaks;      /* the gaze window reaches the action that is to be predicted */
+    float *gaze_delay_ms;   /* from the action before the point to the end of the gaze window */
 } PredictionDataset;
 
 typedef struct {
     Modality modality;           /* actions, or the keyboard's strokes and shortcuts */
     const double *px_per_degree; /* for each session of the study; NULL to read no gaze */
-    /* As in the paper, a point's gaze is the second centred on the action before it, and not the
-     * second that ends 100 ms before the point. */
+    /* Take the second of gaze that is centred on the previous action, as the published method does,
+     * and not the second that ends 100 ms before the point. */
     bool centred;
-    const StringTable
-        *actions; /* if set, these keep their numbers; otherwise all are in byte order */
-    /* If set, this session ends at that step, and is its participant's last. */
+    /* If set, these actions keep their numbers. Otherwise actions are numbered by name. */
+    const StringTable *actions;
+    /* If set, this session is cut after `stop_step` events, and loading ends with it. */
     const Session *stop;
     uint64_t stop_step;
 } PredictionDatasetConfig;
 
+/* Reads all the events of the study's sessions. Gaze takes about 600 bytes for each action. */
 PredictionDataset *prediction_dataset_load(const Study *study,
-                                           const PredictionDatasetConfig *dataset_config,
-                                           GError **error);
-/* One person's, with no trail yet. */
-PredictionDataset *prediction_dataset_new(const StringTable *actions);
+                                           const PredictionDatasetConfig *config, GError **error);
 void prediction_dataset_free(PredictionDataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PredictionDataset, prediction_dataset_free)
 
-/* How many participants have gaze in a trail with a point. */
+/* An empty dataset of one participant, in which `actions` keep their numbers. */
+PredictionDataset *prediction_dataset_new(const StringTable *actions);
+/* Starts a sequence. */
+void prediction_dataset_begin(PredictionDataset *dataset);
+/* Adds an action to the last sequence. */
+void prediction_dataset_append(PredictionDataset *dataset, const char *action);
+
+/* Fails with ERROR_NO_DATA, saying what to change, unless the points have two different labels. */
+bool prediction_dataset_check(const PredictionDataset *dataset, PredictionTarget target,
+                              GError **error);
+
+/* How many participants have a sequence with both gaze and a point. */
 size_t prediction_dataset_gaze_participants(const PredictionDataset *dataset,
                                             PredictionTarget target);
+size_t prediction_dataset_points_without_gaze(const PredictionDataset *dataset,
+                                              PredictionTarget target);
 void prediction_dataset_drop_gaze(PredictionDataset *dataset);
-
-/* For those of prediction_dataset_new(): starts a trail, and adds to the last. */
-void prediction_dataset_begin(PredictionDataset *dataset);
-void prediction_dataset_append(PredictionDataset *dataset, const char *action);
 
 static inline const ActionSequence *action_sequence_at(const PredictionDataset *dataset,
                                                        size_t index)
@@ -79,14 +95,14 @@ static inline bool sequence_has_gaze(const PredictionDataset *dataset, size_t in
     return dataset->gaze.values && action_sequence_at(dataset, index)->has_gaze;
 }
 
+/* The point after the last action of the last sequence. */
 static inline PredictionPoint prediction_dataset_end(const PredictionDataset *dataset)
 {
-    return (PredictionPoint){
-        dataset->sessions->len - 1,
-        (uint32_t)sequence_length(dataset->sequences, dataset->sessions->len - 1)};
+    uint32_t last = dataset->sessions->len - 1;
+    return (PredictionPoint){last, (uint32_t)sequence_length(dataset->sequences, last)};
 }
 
-/* Its row of gaze. */
+/* The point's row in the gaze matrices. A sequence has one more point than it has actions. */
 static inline size_t point_row(const PredictionDataset *dataset, PredictionPoint point)
 {
     return dataset->sequences->starts[point.sequence] + point.sequence + point.at;
@@ -98,7 +114,7 @@ static inline const StringTable *prediction_dataset_classes(const PredictionData
     return target == TARGET_NEXT ? dataset->actions : dataset->tasks;
 }
 
-/* The action that follows, or the session's task. */
+/* The action that follows the point, or the session's task. */
 static inline uint32_t point_label(const PredictionDataset *dataset, PredictionTarget target,
                                    PredictionPoint point)
 {
@@ -106,9 +122,12 @@ static inline uint32_t point_label(const PredictionDataset *dataset, PredictionT
                                  : action_sequence_at(dataset, point.sequence)->task;
 }
 
-/* The points with at least `history` actions before them and a truth, in order, in the trails that
- * are `chosen` (all if NULL). An array of PredictionPoint that the caller frees. */
+/* How many points of a sequence have a label, and PREDICTION_HISTORY actions before them. */
+size_t sequence_point_count(const PredictionDataset *dataset, PredictionTarget target,
+                            size_t index);
+/* Those points of the sequences that are `chosen` (all if that is NULL), in order: an array of
+ * PredictionPoint that the caller frees. */
 GArray *prediction_dataset_points(const PredictionDataset *dataset, PredictionTarget target,
-                                  size_t history, const bool *chosen);
-/* Keeps about `most` points, evenly spread, and returns the array. */
+                                  const bool *chosen);
+/* Thins an array in place to at most `limit` evenly spread points, and returns it. */
 GArray *points_subsample(GArray *points, size_t limit);

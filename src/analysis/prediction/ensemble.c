@@ -6,20 +6,23 @@
 #include "util/serialize.h"
 
 enum {
-    HELD_OUT_EVERY = 3,
-    SMALL_STUDY = 4000,
-    MAX_HELD_OUT = 12000,
-    MAX_FOR_ELIMINATION = 20000,
-    KEPT_PERCENT = 20
+    TUNING_PARTS = 3, /* one of so many parts of the training participants is in_held_out out */
+    SMALL_STUDY_POINTS = 4000, /* below this, each part is in_held_out out in turn */
+    MAX_HELD_OUT_POINTS = 12000,
+    MAX_RFE_POINTS = 20000,
 };
 
-static const BaseClassifierOps *const kinds[BASE_CLASSIFIER_COUNT] = {
-    &sequence_classifier, &action_forest,     &action_bayes,
-    &gaze_forest,         &basic_gaze_forest, &gaze_bayes};
+#define FLOPS_PER_SECOND 2e10 /* of one thread, for estimates */
+
+static const BaseClassifierOps *const classifier_ops[BASE_CLASSIFIER_COUNT] = {
+    [ACTION_SEQUENCES] = &action_sequences,   [ACTION_FOREST] = &action_forest,
+    [ACTION_BAYES] = &action_bayes,           [GAZE_FOREST] = &gaze_forest,
+    [BASIC_GAZE_FOREST] = &basic_gaze_forest, [GAZE_BAYES] = &gaze_bayes,
+};
 
 static const struct {
     const char *name;
-    BaseClassifierId of_actions, of_gaze;
+    BaseClassifierId for_actions, for_gaze;
     FusionRule rule;
 } methods[METHOD_COUNT] = {
     {"blend", ACTION_SEQUENCES, GAZE_FOREST, FUSION_PRODUCT},
@@ -33,28 +36,29 @@ const char *method_name(PredictionMethod method)
     return methods[method].name;
 }
 
-PredictionMethod method_named(const char *id)
+PredictionMethod method_named(const char *name)
 {
     PredictionMethod method = 0;
-    while (method < METHOD_COUNT && !g_str_equal(id, methods[method].name))
+    while (method < METHOD_COUNT && !g_str_equal(name, methods[method].name))
         method++;
     return method;
 }
 
-BaseClassifierId method_classifier(PredictionMethod method, bool uses_gaze)
+BaseClassifierId method_classifier(PredictionMethod method, PredictionInput input)
 {
-    return uses_gaze ? methods[method].of_gaze : methods[method].of_actions;
+    return input == FROM_GAZE ? methods[method].for_gaze : methods[method].for_actions;
 }
 
 const char *prediction_input_name(PredictionInput input)
 {
-    return input == FROM_ACTIONS ? "A" : input == FROM_GAZE ? "G" : "AG";
+    static const char *const names[PREDICTION_INPUT_COUNT] = {"A", "G", "AG"};
+    return names[input];
 }
 
-PredictionInput prediction_input_named(const char *id)
+PredictionInput prediction_input_named(const char *name)
 {
     PredictionInput input = 0;
-    while (input < PREDICTION_INPUT_COUNT && !g_str_equal(id, prediction_input_name(input)))
+    while (input < PREDICTION_INPUT_COUNT && !g_str_equal(name, prediction_input_name(input)))
         input++;
     return input;
 }
@@ -83,15 +87,14 @@ typedef struct {
     Ensemble *ensemble;
     const EnsembleConfig *config;
     const PredictionDataset *dataset;
-    bool wanted[BASE_CLASSIFIER_COUNT];
-    bool has_gaze;
-    Hyperparameters params[BASE_CLASSIFIER_COUNT];
+    bool has_gaze;                                 /* some training point has gaze */
+    Hyperparameters params[BASE_CLASSIFIER_COUNT]; /* as tuned so far */
     FusionSearch searches[METHOD_COUNT];
-    const GArray *columns;
+    const GArray *columns; /* of uint32_t: the selected gaze features */
     Job *job;
 } EnsembleTrainer;
 
-/* Those whose sessions have gaze. The caller frees them. */
+/* The points whose sessions have gaze. The caller frees the array. */
 static GArray *points_with_gaze(const PredictionDataset *dataset, const GArray *points)
 {
     GArray *kept = g_array_new(false, false, sizeof(PredictionPoint));
@@ -101,49 +104,88 @@ static GArray *points_with_gaze(const PredictionDataset *dataset, const GArray *
     return kept;
 }
 
-static bool needs_tuning(const EnsembleTrainer *trainer, BaseClassifierId id)
+/* Whether one of the methods needs the classifier. */
+static bool is_needed(PredictionMethods wanted, bool has_gaze, BaseClassifierId id)
 {
-    bool sized = trainer->config->size.trees && trainer->config->size.depth;
-    return kinds[id]->tune && (id == ACTION_SEQUENCES || !sized);
+    for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
+        if (wanted & METHOD_BIT(method) &&
+            (id == methods[method].for_actions || (has_gaze && id == methods[method].for_gaze)))
+            return true;
+    return false;
 }
 
-/* A first fit, with `held_out` points to be tuned on, leaves out what has nothing to choose. */
+static bool needs_feature_selection(PredictionMethods wanted, bool has_gaze)
+{
+    return is_needed(wanted, has_gaze, GAZE_FOREST) || is_needed(wanted, has_gaze, GAZE_BAYES);
+}
+
+static bool needs_tuning(const EnsembleConfig *config, BaseClassifierId id)
+{
+    bool size_is_given = config->size.trees && config->size.depth;
+    return classifier_ops[id]->tune && !(classifier_ops[id]->is_forest && size_is_given);
+}
+
+/* Fits one classifier on `points` and, unless `held_out` is NULL, tunes it on those. */
+static bool fit_classifier(EnsembleTrainer *trainer, BaseClassifierId id, const bool *in_train,
+                           const GArray *points, const GArray *held_out, GError **error)
+{
+    const BaseClassifierOps *ops = classifier_ops[id];
+    double started = clock_seconds();
+    ClassifierData data = {.dataset = trainer->dataset,
+                           .target = trainer->config->target,
+                           .in_train = in_train,
+                           .points = points,
+                           .columns = trainer->columns,
+                           .seed = random_mix(trainer->config->seed) + id};
+    BaseClassifier *classifier = ops->fit(ops, &data, &trainer->params[id], trainer->job, error);
+    trainer->ensemble->classifiers[id] = classifier;
+    if (!classifier)
+        return false;
+    data.points = held_out;
+    if (held_out && needs_tuning(trainer->config, id) &&
+        !ops->tune(classifier, &data, trainer->job, error))
+        return false;
+    trainer->params[id] = classifier->params;
+    trainer->ensemble->seconds[id] += clock_seconds() - started;
+    return true;
+}
+
+static void count_frequencies(const EnsembleTrainer *trainer, const GArray *points)
+{
+    float *frequencies = trainer->ensemble->frequencies;
+    memset(frequencies, 0, trainer->ensemble->classes * sizeof(float));
+    for (size_t i = 0; i < points->len; i++) {
+        PredictionPoint point = g_array_index(points, PredictionPoint, i);
+        frequencies[point_label(trainer->dataset, trainer->config->target, point)] +=
+            1 / (float)points->len;
+    }
+}
+
+/* Replaces the ensemble's classifiers. `held_out` has the points to tune on, or is NULL for the
+ * final fit. */
 static bool fit_classifiers(EnsembleTrainer *trainer, const bool *in_train, const GArray *held_out,
                             GError **error)
 {
     const PredictionDataset *dataset = trainer->dataset;
-    Ensemble *ensemble = trainer->ensemble;
-    PredictionTarget target = trainer->config->target;
     g_autoptr(GArray) points =
-        prediction_dataset_points(dataset, target, PREDICTION_HISTORY, in_train);
+        prediction_dataset_points(dataset, trainer->config->target, in_train);
     g_autoptr(GArray) with_gaze = points_with_gaze(dataset, points);
     g_autoptr(GArray) held_out_with_gaze = held_out ? points_with_gaze(dataset, held_out) : NULL;
-    free_classifiers(ensemble);
-    memset(ensemble->frequencies, 0, ensemble->classes * sizeof(float));
-    for (size_t i = 0; i < with_gaze->len; i++)
-        ensemble->frequencies[point_label(dataset, target,
-                                          g_array_index(with_gaze, PredictionPoint, i))] +=
-            1 / (float)with_gaze->len;
+    bool can_fit_gaze = with_gaze->len > 0 && (!held_out || held_out_with_gaze->len > 0);
+    free_classifiers(trainer->ensemble);
+    count_frequencies(trainer, with_gaze);
     for (BaseClassifierId id = 0; id < BASE_CLASSIFIER_COUNT; id++) {
-        const BaseClassifierOps *kind = kinds[id];
-        bool uses_gaze = kind->features != FEATURE_SET_ACTIONS;
-        if (!trainer->wanted[id] ||
-            (uses_gaze &&
-             (with_gaze->len == 0 || (held_out_with_gaze && held_out_with_gaze->len == 0))) ||
-            (held_out && !trainer->has_gaze && !needs_tuning(trainer, id)))
+        if (!is_needed(trainer->config->methods, can_fit_gaze, id))
             continue;
-        double started = clock_seconds();
-        ClassifierData data = {dataset,          target,
-                               in_train,         uses_gaze ? with_gaze : points,
-                               trainer->columns, random_mix(trainer->config->seed) + id};
-        BaseClassifier *classifier = ensemble->classifiers[id] =
-            kind->fit(kind, &data, &trainer->params[id], trainer->job, error);
-        data.points = uses_gaze ? held_out_with_gaze : held_out;
-        if (!classifier || (held_out && needs_tuning(trainer, id) &&
-                            !kind->tune(classifier, &data, trainer->job, error)))
+        /* Without fusion weights to choose, a first fit is only for classifiers that are tuned. */
+        if (held_out && !trainer->has_gaze && !needs_tuning(trainer->config, id))
+            continue;
+        bool fitted =
+            classifier_ops[id]->features == FEATURE_SET_ACTIONS
+                ? fit_classifier(trainer, id, in_train, points, held_out, error)
+                : fit_classifier(trainer, id, in_train, with_gaze, held_out_with_gaze, error);
+        if (!fitted)
             return false;
-        trainer->params[id] = classifier->params;
-        ensemble->seconds[id] += clock_seconds() - started;
     }
     return job_check(trainer->job, error);
 }
@@ -153,6 +195,7 @@ static Fusion fusion_of(const Ensemble *ensemble, PredictionMethod method)
     return (Fusion){methods[method].rule, ensemble->classes, ensemble->frequencies};
 }
 
+/* Adds the in_held_out-out points to each method's search, and sets the best weights so far. */
 static void search_gaze_weights(EnsembleTrainer *trainer, const GArray *held_out)
 {
     Ensemble *ensemble = trainer->ensemble;
@@ -162,8 +205,8 @@ static void search_gaze_weights(EnsembleTrainer *trainer, const GArray *held_out
     while (prediction_iterator_next(&iterator, trainer->job)) {
         for (PredictionMethod method = 0; method < METHOD_COUNT; method++) {
             Fusion fusion = fusion_of(ensemble, method);
-            if (trainer->config->methods & 1U << method &&
-                ensemble->classifiers[methods[method].of_gaze])
+            if (trainer->config->methods & METHOD_BIT(method) &&
+                ensemble->classifiers[methods[method].for_gaze])
                 fusion_search_add(
                     &fusion, &trainer->searches[method],
                     prediction_iterator_probs(&iterator, method, FROM_ACTIONS),
@@ -175,65 +218,73 @@ static void search_gaze_weights(EnsembleTrainer *trainer, const GArray *held_out
         ensemble->gaze_weights[method] = fusion_search_best(&trainer->searches[method]);
 }
 
-/* Holds out every third participant who has points, or every third such trail of a lone one. */
-static bool tune_on_third(EnsembleTrainer *trainer, const bool *in_train, const GArray *points,
-                          size_t third, GError **error)
+/* Tunes on one part of the training data: every third participant who has points, starting from
+ * number `part`. A lone participant's sessions are divided instead. */
+static bool tune_on_part(EnsembleTrainer *trainer, const bool *in_train, const GArray *points,
+                         size_t part, GError **error)
 {
     const PredictionDataset *dataset = trainer->dataset;
     const PredictionPoint *all = &g_array_index(points, PredictionPoint, 0);
-    bool alone = action_sequence_at(dataset, all[0].sequence)->participant ==
-                 action_sequence_at(dataset, all[points->len - 1].sequence)->participant;
-    g_autofree bool *held_units = g_new0(bool, dataset->sessions->len + 1);
+    bool one_participant = action_sequence_at(dataset, all[0].sequence)->participant ==
+                           action_sequence_at(dataset, all[points->len - 1].sequence)->participant;
+    g_autofree bool *unit_is_held_out = g_new0(bool, dataset->sessions->len + 1);
     for (size_t i = 0, count = 0, last = SIZE_MAX; i < points->len; i++) {
-        size_t unit =
-            alone ? all[i].sequence : action_sequence_at(dataset, all[i].sequence)->participant;
+        size_t unit = one_participant ? all[i].sequence
+                                      : action_sequence_at(dataset, all[i].sequence)->participant;
         if (unit != last)
-            held_units[unit] = count++ % HELD_OUT_EVERY == third;
+            unit_is_held_out[unit] = count++ % TUNING_PARTS == part;
         last = unit;
     }
-    g_autofree bool *held = g_new0(bool, dataset->sessions->len + 1);
-    g_autofree bool *rest = g_new0(bool, dataset->sessions->len + 1);
+    g_autofree bool *in_held_out = g_new0(bool, dataset->sessions->len + 1);
+    g_autofree bool *in_rest = g_new0(bool, dataset->sessions->len + 1);
     for (size_t i = 0; i < dataset->sessions->len; i++) {
-        held[i] =
-            in_train[i] && held_units[alone ? i : action_sequence_at(dataset, i)->participant];
-        rest[i] = in_train[i] && !held[i];
+        in_held_out[i] =
+            in_train[i] &&
+            unit_is_held_out[one_participant ? i : action_sequence_at(dataset, i)->participant];
+        in_rest[i] = in_train[i] && !in_held_out[i];
     }
-    g_autoptr(GArray) held_out = points_subsample(
-        prediction_dataset_points(dataset, trainer->config->target, PREDICTION_HISTORY, held),
-        MAX_HELD_OUT);
-    g_autoptr(GArray) kept =
-        prediction_dataset_points(dataset, trainer->config->target, PREDICTION_HISTORY, rest);
+    g_autoptr(GArray) held_out =
+        points_subsample(prediction_dataset_points(dataset, trainer->config->target, in_held_out),
+                         MAX_HELD_OUT_POINTS);
+    g_autoptr(GArray) kept = prediction_dataset_points(dataset, trainer->config->target, in_rest);
     if (held_out->len == 0 || kept->len == 0)
         return true;
-    if (!fit_classifiers(trainer, rest, held_out, error))
+    if (!fit_classifiers(trainer, in_rest, held_out, error))
         return false;
     search_gaze_weights(trainer, held_out);
     return true;
 }
 
-/* In a small study one third says too little of the weights, so each is held out in turn. */
+/* In a small study one part says too little about the fusion weights, so each is held out in turn.
+ */
+static size_t tuning_rounds(bool has_gaze, size_t points)
+{
+    return has_gaze && points < SMALL_STUDY_POINTS ? TUNING_PARTS : 1;
+}
+
 static bool tune_hyperparameters(EnsembleTrainer *trainer, const bool *in_train,
                                  const GArray *points, GError **error)
 {
-    size_t turns = trainer->has_gaze && points->len < SMALL_STUDY ? HELD_OUT_EVERY : 1;
-    for (size_t turn = 1; turn <= turns; turn++)
-        if (!tune_on_third(trainer, in_train, points, turn % HELD_OUT_EVERY, error))
+    for (size_t round = 1; round <= tuning_rounds(trainer->has_gaze, points->len); round++)
+        if (!tune_on_part(trainer, in_train, points, round % TUNING_PARTS, error))
             return false;
     return true;
 }
 
+/* Recursive feature elimination, whose time counts for both classifiers that use its result. */
 static GArray *select_gaze_features(const EnsembleTrainer *trainer, const GArray *points,
                                     GError **error)
 {
     double started = clock_seconds();
-    g_autoptr(GArray) some =
-        points_subsample(points_with_gaze(trainer->dataset, points), MAX_FOR_ELIMINATION);
+    g_autoptr(GArray) sample =
+        points_subsample(points_with_gaze(trainer->dataset, points), MAX_RFE_POINTS);
     ClassifierData data = {
-        .dataset = trainer->dataset, .target = trainer->config->target, .points = some};
+        .dataset = trainer->dataset, .target = trainer->config->target, .points = sample};
     g_auto(DenseMatrix) inputs = classifier_data_features(&data, FEATURE_SET_GAZE);
-    g_autofree uint32_t *truths = classifier_data_labels(&data);
-    GArray *columns = rfe_select(inputs, truths, trainer->ensemble->classes,
-                                 (inputs.columns * KEPT_PERCENT + 50) / 100, trainer->job, error);
+    g_autofree uint32_t *labels = classifier_data_labels(&data);
+    GArray *columns =
+        rfe_select(inputs, labels, trainer->ensemble->classes,
+                   (inputs.columns * KEPT_GAZE_PERCENT + 50) / 100, trainer->job, error);
     trainer->ensemble->seconds[GAZE_FOREST] = trainer->ensemble->seconds[GAZE_BAYES] =
         clock_seconds() - started;
     return columns;
@@ -244,29 +295,46 @@ Ensemble *ensemble_fit(const PredictionDataset *dataset, const bool *in_train,
 {
     g_autoptr(Ensemble) ensemble =
         ensemble_new(prediction_dataset_classes(dataset, config->target)->count);
-    g_autoptr(GArray) points =
-        prediction_dataset_points(dataset, config->target, PREDICTION_HISTORY, in_train);
+    g_autoptr(GArray) points = prediction_dataset_points(dataset, config->target, in_train);
     EnsembleTrainer trainer = {
         .ensemble = ensemble, .config = config, .dataset = dataset, .job = job};
     for (size_t i = 0; i < points->len; i++)
         trainer.has_gaze |=
             sequence_has_gaze(dataset, g_array_index(points, PredictionPoint, i).sequence);
-    for (PredictionMethod method = 0; method < METHOD_COUNT; method++) {
-        trainer.wanted[methods[method].of_actions] |= (config->methods & 1U << method) != 0;
-        trainer.wanted[methods[method].of_gaze] |=
-            config->methods & 1U << method && trainer.has_gaze;
-    }
     for (BaseClassifierId id = 0; id < BASE_CLASSIFIER_COUNT; id++)
-        trainer.params[id] =
-            (Hyperparameters){config->size, mixture_gate_default(), .order = 1, .temperature = 2};
-    bool eliminating = trainer.wanted[GAZE_FOREST] || trainer.wanted[GAZE_BAYES];
-    g_autoptr(GArray) columns = eliminating ? select_gaze_features(&trainer, points, error) : NULL;
-    trainer.columns = columns;
-    return (columns || !eliminating) &&
-                   (points->len == 0 || tune_hyperparameters(&trainer, in_train, points, error)) &&
-                   fit_classifiers(&trainer, in_train, NULL, error)
-               ? g_steal_pointer(&ensemble)
-               : NULL;
+        trainer.params[id] = (Hyperparameters){
+            .size = config->size, .gate = mixture_gate_default(), .order = 1, .temperature = 2};
+    g_autoptr(GArray) columns = NULL;
+    if (needs_feature_selection(config->methods, trainer.has_gaze)) {
+        trainer.columns = columns = select_gaze_features(&trainer, points, error);
+        if (!columns)
+            return NULL;
+    }
+    if (points->len > 0 && !tune_hyperparameters(&trainer, in_train, points, error))
+        return NULL;
+    return fit_classifiers(&trainer, in_train, NULL, error) ? g_steal_pointer(&ensemble) : NULL;
+}
+
+double ensemble_estimate_seconds(const PredictionDataset *dataset, const EnsembleConfig *config,
+                                 size_t points)
+{
+    bool has_gaze = dataset->gaze.values != NULL;
+    size_t classes = prediction_dataset_classes(dataset, config->target)->count;
+    double tuning_fits =
+        (double)tuning_rounds(has_gaze, points) * (TUNING_PARTS - 1) / TUNING_PARTS;
+    double seconds = 0;
+    for (BaseClassifierId id = 0; id < BASE_CLASSIFIER_COUNT; id++) {
+        const BaseClassifierOps *ops = classifier_ops[id];
+        double fits = has_gaze || needs_tuning(config, id) ? 1 + tuning_fits : 1;
+        if (is_needed(config->methods, has_gaze, id))
+            seconds +=
+                fits * ops->estimate_seconds(ops, config->size, (double)points, (double)classes);
+    }
+    if (needs_feature_selection(config->methods, has_gaze))
+        seconds +=
+            rfe_flops(MIN(points, MAX_RFE_POINTS), feature_set_width(FEATURE_SET_GAZE), classes) /
+            FLOPS_PER_SECOND;
+    return seconds;
 }
 
 PredictionIterator prediction_iterator_new(Ensemble *ensemble, const PredictionDataset *dataset,
@@ -303,18 +371,18 @@ bool prediction_iterator_next(PredictionIterator *iterator, Job *job)
     for (BaseClassifierId id = 0; id < BASE_CLASSIFIER_COUNT; id++) {
         BaseClassifier *classifier = iterator->ensemble->classifiers[id];
         DenseMatrix rows = iterator->rows[id];
-        if (classifier && iterator->next % rows.rows == 0)
-            classifier->ops->predict_proba(
-                classifier, iterator->dataset, points,
-                (DenseMatrix){rows.values, MIN(rows.rows, iterator->points->len - iterator->next),
-                              rows.columns},
-                job);
+        if (!classifier || iterator->next % rows.rows != 0)
+            continue;
+        /* This point starts a batch. */
+        rows.rows = MIN(rows.rows, iterator->points->len - iterator->next);
+        classifier->ops->predict_proba(classifier, iterator->dataset, points, rows, job);
     }
     iterator->point = *points;
     iterator->next++;
     return !job_cancelled(job);
 }
 
+/* A classifier's probabilities for the current point. */
 static const float *row_of(const PredictionIterator *iterator, BaseClassifierId id)
 {
     return dense_row(iterator->rows[id], (iterator->next - 1) % iterator->rows[id].rows);
@@ -324,22 +392,25 @@ const float *prediction_iterator_probs(PredictionIterator *iterator, PredictionM
                                        PredictionInput input)
 {
     const Ensemble *ensemble = iterator->ensemble;
-    bool sees = ensemble->classifiers[methods[method].of_gaze] &&
-                sequence_has_gaze(iterator->dataset, iterator->point.sequence);
+    bool has_gaze = ensemble->classifiers[methods[method].for_gaze] &&
+                    sequence_has_gaze(iterator->dataset, iterator->point.sequence);
     if (input == FROM_GAZE)
-        return sees ? row_of(iterator, methods[method].of_gaze) : NULL;
-    if (input == FROM_ACTIONS || !sees)
-        return row_of(iterator, methods[method].of_actions);
+        return has_gaze ? row_of(iterator, methods[method].for_gaze) : NULL;
+    if (input == FROM_ACTIONS || !has_gaze)
+        return row_of(iterator, methods[method].for_actions);
     Fusion fusion = fusion_of(ensemble, method);
     fusion_apply(&fusion, ensemble->gaze_weights[method],
-                 row_of(iterator, methods[method].of_actions),
-                 row_of(iterator, methods[method].of_gaze), iterator->fused);
+                 row_of(iterator, methods[method].for_actions),
+                 row_of(iterator, methods[method].for_gaze), iterator->fused);
     return iterator->fused;
 }
 
-static const char *classifier_key(bool uses_gaze)
+/* The fields of a saved model. It has a classifier of gaze only if gaze has any weight. */
+static const char *const classifier_keys[] = {[FROM_ACTIONS] = "actions", [FROM_GAZE] = "gaze"};
+
+static PredictionInput last_saved_input(double gaze_weight)
 {
-    return uses_gaze ? "gaze" : "actions";
+    return gaze_weight > 0 ? FROM_GAZE : FROM_ACTIONS;
 }
 
 void ensemble_pack(const Ensemble *ensemble, PredictionMethod method, GVariantDict *fields)
@@ -347,10 +418,10 @@ void ensemble_pack(const Ensemble *ensemble, PredictionMethod method, GVariantDi
     g_variant_dict_insert(fields, "gaze_weight", "d", ensemble->gaze_weights[method]);
     g_variant_dict_insert_value(fields, "frequencies",
                                 pack_32_bit(ensemble->frequencies, ensemble->classes));
-    for (int uses_gaze = 0; uses_gaze <= (ensemble->gaze_weights[method] > 0); uses_gaze++) {
-        const BaseClassifier *classifier =
-            ensemble->classifiers[method_classifier(method, uses_gaze)];
-        g_variant_dict_insert_value(fields, classifier_key(uses_gaze),
+    for (PredictionInput input = 0; input <= last_saved_input(ensemble->gaze_weights[method]);
+         input++) {
+        const BaseClassifier *classifier = ensemble->classifiers[method_classifier(method, input)];
+        g_variant_dict_insert_value(fields, classifier_keys[input],
                                     classifier->ops->pack(classifier));
     }
 }
@@ -366,12 +437,13 @@ Ensemble *ensemble_unpack(GVariant *fields, PredictionMethod method, PredictionT
     g_autoptr(Ensemble) ensemble = ensemble_new(classes);
     ensemble->gaze_weights[method] = weight;
     memcpy(ensemble->frequencies, frequencies->data, classes * sizeof(float));
-    for (int uses_gaze = 0; uses_gaze <= (weight > 0); uses_gaze++) {
-        BaseClassifierId id = method_classifier(method, uses_gaze);
-        g_autoptr(GVariant) own =
-            g_variant_lookup_value(fields, classifier_key(uses_gaze), G_VARIANT_TYPE_VARDICT);
-        if (own && kinds[id]->unpack)
-            ensemble->classifiers[id] = kinds[id]->unpack(kinds[id], own, target, classes);
+    for (PredictionInput input = 0; input <= last_saved_input(weight); input++) {
+        BaseClassifierId id = method_classifier(method, input);
+        g_autoptr(GVariant) classifier_fields =
+            g_variant_lookup_value(fields, classifier_keys[input], G_VARIANT_TYPE_VARDICT);
+        if (classifier_fields && classifier_ops[id]->unpack)
+            ensemble->classifiers[id] =
+                classifier_ops[id]->unpack(classifier_ops[id], classifier_fields, target, classes);
         if (!ensemble->classifiers[id])
             return NULL;
     }

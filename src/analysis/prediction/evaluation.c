@@ -1,295 +1,317 @@
 #include "analysis/prediction/evaluation.h"
 
-#include "analysis/dataset_version.h"
 #include "ml/probabilities.h"
+#include "stats/folds.h"
 
-#define NO_FOLD UINT32_MAX
+/* A score in a shard file: the method, the input, and then the fields of FoldScore in order. */
+#define PACKED_SCORE "(sstddddttd)"
 
-enum { WORTH_SAYING = 1000000 }; /* points times folds */
+enum { MIN_ANNOUNCED_FOLDS = 6, MIN_ANNOUNCED_WORK = 1000000 /* points times folds */ };
 
-void prediction_result_free(PredictionResult *evaluation)
+void prediction_evaluation_free(PredictionEvaluation *evaluation)
 {
+    g_free(evaluation->options);
+    g_free(evaluation->participant_folds);
     g_free(evaluation->scores);
-    g_ptr_array_unref(evaluation->participants);
     g_free(evaluation);
 }
 
-bool prediction_dataset_check(const PredictionDataset *dataset, PredictionTarget target,
-                              GError **error)
+static bool is_testable(const PredictionDataset *dataset, size_t sequence)
 {
-    g_autoptr(GArray) points = prediction_dataset_points(dataset, target, PREDICTION_HISTORY, NULL);
-    for (size_t i = 1; i < points->len; i++)
-        if (point_label(dataset, target, g_array_index(points, PredictionPoint, i)) !=
-            point_label(dataset, target, g_array_index(points, PredictionPoint, 0)))
-            return true;
-    if (target == TARGET_INTENT && (points->len > 0 || dataset->tasks->count == 0))
-        return fail_as(error, ERROR_NO_DATA,
-                       "the intent is a session's task, and the sessions of more than %d actions "
-                       "have %s\n  name tasks with `label --task`",
-                       PREDICTION_HISTORY, points->len > 0 ? "only one" : "none");
-    return fail_as(error, ERROR_NO_DATA,
-                   points->len > 0
-                       ? "after its first %d actions every session does one thing, so there is "
-                         "nothing to predict"
-                       : "prediction needs sessions of more than %d actions, and there is none",
-                   PREDICTION_HISTORY);
+    return !dataset->gaze.values || sequence_has_gaze(dataset, sequence);
 }
 
-typedef struct {
-    const Study *study;
-    const PredictionDataset *trails;
-    EnsembleConfig recipe; /* with the methods of this pass */
-    PredictionResult *trial;
-    const uint32_t *folds; /* of each person; NO_FOLD for one who has no point */
-    const char *options;
-    GMutex mutex; /* guards the workspace and the error */
-    GError *error;
-} Run;
-
-/* Every source is scored on the same points. */
-static bool is_testable(const PredictionDataset *dataset, size_t trail)
+/* Only participants who have a point to test get a fold. The others are always in training. */
+static void assign_folds(PredictionEvaluation *evaluation, size_t max_folds)
 {
-    return !dataset->gaze.values || sequence_has_gaze(dataset, trail);
-}
-
-static void string_free(void *string)
-{
-    g_string_free(string, true);
-}
-
-/* The caller frees them. */
-static uint32_t *deal_folds(const PredictionDataset *dataset, const GArray *points,
-                            PredictionResult *evaluation)
-{
-    uint32_t *folds = g_new(uint32_t, dataset->participants->count + 1);
-    memset(folds, 0xff, dataset->participants->count * sizeof *folds);
-    for (size_t i = 0; i < points->len; i++)
-        folds[action_sequence_at(dataset, g_array_index(points, PredictionPoint, i).sequence)
-                  ->participant] = 0;
-    size_t dealt = 0;
-    for (size_t person = 0; person < dataset->participants->count;
-         person++) { /* who are in byte order */
-        if (folds[person] == NO_FOLD)
+    const PredictionDataset *dataset = evaluation->dataset;
+    g_autofree uint32_t *ids = g_new0(uint32_t, dataset->sessions->len + 1);
+    g_autofree const char **names = g_new0(const char *, dataset->sessions->len + 1);
+    size_t count = 0;
+    for (size_t i = 0; i < dataset->sessions->len; i++) {
+        size_t points = sequence_point_count(dataset, evaluation->config.target, i);
+        if (points == 0 || !is_testable(dataset, i))
             continue;
-        folds[person] = (uint32_t)(dealt++ % evaluation->folds);
-        if (dealt <= evaluation->folds)
-            g_ptr_array_add(evaluation->participants, g_string_new(NULL));
-        text_append_item(evaluation->participants->pdata[folds[person]], ", ",
-                         dataset->participants->items[person]);
+        evaluation->points += points;
+        ids[count] = action_sequence_at(dataset, i)->participant;
+        names[count] = dataset->participants->items[ids[count]];
+        count++;
     }
-    evaluation->folds = evaluation->participants->len;
-    return folds;
+    evaluation->folds = max_folds;
+    g_autofree uint32_t *folds = folds_by_participant(names, count, &evaluation->folds);
+    evaluation->participant_folds = g_new(size_t, dataset->participants->count + 1);
+    for (size_t i = 0; i < dataset->participants->count; i++)
+        evaluation->participant_folds[i] = NO_FOLD;
+    for (size_t i = 0; i < count; i++)
+        evaluation->participant_folds[ids[i]] = folds[i];
 }
 
-static void read_stored(const Run *run)
+char *prediction_fold_participants(const PredictionEvaluation *evaluation, size_t fold)
 {
-    g_auto(Query) query =
-        query_start(run->study->workspace, "scores.get",
-                    VALUES(value_text(run->study->selection->digest), value_text(run->options)));
-    while (query_next(&query)) {
-        uint64_t fold = (uint64_t)query_int(&query, 0);
-        PredictionMethod method = method_named(query_text(&query, 1));
-        PredictionInput input = prediction_input_named(query_text(&query, 2));
-        if (fold < run->trial->folds && method < METHOD_COUNT && input < PREDICTION_INPUT_COUNT)
-            run->trial->scores[fold][method][input] =
-                (FoldScore){(uint64_t)query_int(&query, 3),
-                            {query_real(&query, 4), query_real(&query, 5), query_real(&query, 6)},
-                            query_real(&query, 7),
-                            {(size_t)query_int(&query, 8), (size_t)query_int(&query, 9)},
-                            query_real(&query, 10)};
-    }
+    const StringTable *participants = evaluation->dataset->participants;
+    GString *names = g_string_new(NULL);
+    for (size_t i = 0; i < participants->count; i++)
+        if (evaluation->participant_folds[i] == fold)
+            text_append_item(names, ", ", participants->items[i]);
+    return g_string_free(names, false);
 }
 
-static bool store_fold(const Run *run, size_t fold, PredictionMethods methods, GError **error)
+static void load_score(const StoredScore *row, void *data)
 {
-    const Study *study = run->study;
-    if (!workspace_begin(study->workspace, WRITE_DERIVED, error))
-        return false;
-    dataset_version_open(study, false);
-    for (PredictionMethod method = 0; method < METHOD_COUNT; method++) {
-        for (PredictionInput input = 0; methods & 1U << method && input < PREDICTION_INPUT_COUNT;
-             input++) {
-            const FoldScore *score = &run->trial->scores[fold][method][input];
-            if (score->points > 0)
-                query_run(study->workspace, "score.add",
-                          VALUES(value_text(study->selection->digest), value_text(run->options),
-                                 value_count(fold), value_text(method_name(method)),
-                                 value_text(prediction_input_name(input)),
-                                 value_count(score->points), value_real(score->top_k_accuracy[0]),
-                                 value_real(score->top_k_accuracy[1]),
-                                 value_real(score->top_k_accuracy[2]), value_real(score->seconds),
-                                 value_count_or_null(score->size.trees),
-                                 value_count_or_null(score->size.depth),
-                                 value_real(score->gaze_weight)));
-        }
-    }
-    return workspace_commit(study->workspace, error);
+    PredictionEvaluation *evaluation = data;
+    PredictionMethod method = method_named(row->method);
+    PredictionInput input = prediction_input_named(row->input);
+    if (row->fold < evaluation->folds && method < METHOD_COUNT && input < PREDICTION_INPUT_COUNT)
+        evaluation->scores[row->fold].of[method][input] = row->score;
 }
 
-static void count_guess(const Run *run, PredictionIterator *iterator, PredictionMethod method,
-                        FoldScore scores[PREDICTION_INPUT_COUNT])
+PredictionEvaluation *prediction_evaluation_new(const Study *study,
+                                                const PredictionDataset *dataset,
+                                                EnsembleConfig config, size_t max_folds,
+                                                GError **error)
 {
-    const PredictionDataset *dataset = run->trails;
-    uint32_t truth = point_label(dataset, run->recipe.target, iterator->point);
-    for (PredictionInput input = 0; input < (dataset->gaze.values ? PREDICTION_INPUT_COUNT : 1);
-         input++) {
-        const float *row = prediction_iterator_probs(iterator, method, input);
-        if (!row)
+    if (!prediction_dataset_check(dataset, config.target, error))
+        return NULL;
+    if (!dataset->gaze.values)
+        config.methods &= ~METHOD_BIT(METHOD_BASIC_GAZE);
+    g_autoptr(PredictionEvaluation) evaluation = g_new(PredictionEvaluation, 1);
+    *evaluation = (PredictionEvaluation){.study = study, .dataset = dataset, .config = config};
+    assign_folds(evaluation, max_folds);
+    if (evaluation->folds < 2) {
+        g_autofree char *participant = prediction_fold_participants(evaluation, 0);
+        fail_as(error, ERROR_NO_DATA,
+                "prediction is tested on people it has not seen, and the sessions of more than %d "
+                "actions are all by \"%s\"",
+                PREDICTION_HISTORY, participant);
+        error_hint(error, "name participants with `import --participant` or `--names`, or "
+                          "`label --set participant=P`");
+        return NULL;
+    }
+    evaluation->options =
+        g_strdup_printf("%s %s --folds %zu --trees %zu --depth %zu --seed %" G_GUINT64_FORMAT,
+                        target_name(config.target), dataset->options, evaluation->folds,
+                        config.size.trees, config.size.depth, config.seed);
+    evaluation->scores = g_new0(FoldScores, evaluation->folds);
+    stored_scores_foreach(study->workspace, study->selection, evaluation->options, load_score,
+                          evaluation);
+    return g_steal_pointer(&evaluation);
+}
+
+/* Counts the iterator's current point in a method's scores, whose accuracies are still sums. */
+static void score_point(PredictionIterator *iterator, PredictionTarget target,
+                        PredictionMethod method, FoldScore scores[PREDICTION_INPUT_COUNT])
+{
+    const PredictionDataset *dataset = iterator->dataset;
+    uint32_t label = point_label(dataset, target, iterator->point);
+    size_t inputs = dataset->gaze.values ? PREDICTION_INPUT_COUNT : 1;
+    for (PredictionInput input = 0; input < inputs; input++) {
+        const float *probabilities = prediction_iterator_probs(iterator, method, input);
+        if (!probabilities)
             continue;
-        bool missed =
-            row[truth] <= 0 ||
-            (input != FROM_ACTIONS && dataset->label_leaks[point_row(dataset, iterator->point)]);
-        for (size_t top = missed ? TOP_K
-                                 : probabilities_rank(row, iterator->ensemble->classes, truth);
-             top < TOP_K; top++)
-            scores[input].top_k_accuracy[top]++;
         scores[input].points++;
+        bool leaked =
+            input != FROM_ACTIONS && dataset->label_leaks[point_row(dataset, iterator->point)];
+        if (leaked || probabilities[label] <= 0)
+            continue; /* counts as a miss */
+        size_t rank = probabilities_rank(probabilities, iterator->ensemble->classes, label);
+        for (size_t k = rank; k < TOP_K; k++)
+            scores[input].top_k_accuracy[k]++;
     }
 }
 
+/* Turns the sums into accuracies, and notes how the method was fitted. */
 static void finish_scores(const Ensemble *ensemble, PredictionMethod method,
                           FoldScore scores[PREDICTION_INPUT_COUNT])
 {
-    for (PredictionInput input = 0; input < PREDICTION_INPUT_COUNT; input++) {
-        FoldScore *score = &scores[input];
-        for (size_t top = 0; score->points > 0 && top < TOP_K; top++)
-            score->top_k_accuracy[top] /= (double)score->points;
-        for (int uses_gaze = input == FROM_GAZE; uses_gaze <= (input != FROM_ACTIONS); uses_gaze++)
-            score->seconds += ensemble->seconds[method_classifier(method, uses_gaze)];
-        BaseClassifierId name = method_classifier(method, input == FROM_GAZE);
-        if (input != FROM_BOTH && ensemble->classifiers[name] &&
-            ensemble->classifiers[name]->ops->tune == action_forest.tune)
-            score->size = ensemble->classifiers[name]->params.size;
-        score->gaze_weight = input == FROM_BOTH ? ensemble->gaze_weights[method] : NAN;
+    for (PredictionInput input = 0; input < PREDICTION_INPUT_COUNT; input++)
+        for (size_t k = 0; k < TOP_K && scores[input].points > 0; k++)
+            scores[input].top_k_accuracy[k] /= (double)scores[input].points;
+    for (PredictionInput input = FROM_ACTIONS; input <= FROM_GAZE; input++) {
+        BaseClassifierId id = method_classifier(method, input);
+        const BaseClassifier *classifier = ensemble->classifiers[id];
+        scores[input].seconds = ensemble->seconds[id];
+        scores[input].gaze_weight = NAN;
+        if (classifier && classifier->ops->is_forest) {
+            scores[input].trees = classifier->params.size.trees;
+            scores[input].depth = classifier->params.size.depth;
+        }
     }
+    scores[FROM_BOTH].seconds = scores[FROM_ACTIONS].seconds + scores[FROM_GAZE].seconds;
+    scores[FROM_BOTH].gaze_weight = ensemble->gaze_weights[method];
 }
 
-static PredictionMethods missing_from(const Run *run, size_t fold)
+/* Fits `methods` without the fold's participants, and fills in their scores on those. */
+static bool evaluate_fold(const PredictionEvaluation *evaluation, size_t fold,
+                          PredictionMethods methods, FoldScores *scores, GError **error)
+{
+    const PredictionDataset *dataset = evaluation->dataset;
+    Job *job = evaluation->study->job;
+    g_autofree bool *in_train = g_new0(bool, dataset->sessions->len + 1);
+    g_autofree bool *in_test = g_new0(bool, dataset->sessions->len + 1);
+    for (size_t i = 0; i < dataset->sessions->len; i++) {
+        uint32_t participant = action_sequence_at(dataset, i)->participant;
+        in_train[i] = evaluation->participant_folds[participant] != fold;
+        in_test[i] = !in_train[i] && is_testable(dataset, i);
+    }
+    EnsembleConfig config = evaluation->config;
+    config.methods = methods;
+    config.seed = config.seed * 1000003 + fold;
+    g_autoptr(Ensemble) ensemble = ensemble_fit(dataset, in_train, &config, job, error);
+    if (!ensemble)
+        return false;
+    g_autoptr(GArray) points = prediction_dataset_points(dataset, config.target, in_test);
+    g_auto(PredictionIterator) iterator = prediction_iterator_new(ensemble, dataset, points, false);
+    while (prediction_iterator_next(&iterator, job))
+        for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
+            if (methods & METHOD_BIT(method))
+                score_point(&iterator, config.target, method, scores->of[method]);
+    for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
+        if (methods & METHOD_BIT(method))
+            finish_scores(ensemble, method, scores->of[method]);
+    return job_check(job, error);
+}
+
+/* The `data` of the CrossvalOps. Methods share classifiers, so an experiment is a set of methods.
+ */
+typedef struct {
+    PredictionEvaluation *evaluation;
+    PredictionMethods methods[2]; /* of each experiment */
+} PredictionRun;
+
+static PredictionMethods missing_methods(const PredictionRun *run, FitId fit)
 {
     PredictionMethods missing = 0;
     for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
-        missing |= run->trial->scores[fold][method][FROM_ACTIONS].points == 0 ? 1U << method : 0;
-    return missing & run->recipe.methods;
+        if (run->evaluation->scores[fit.fold].of[method][FROM_ACTIONS].points == 0)
+            missing |= METHOD_BIT(method);
+    return missing & run->methods[fit.experiment];
 }
 
-static bool test_fold(const Run *run, size_t fold, PredictionMethods methods, GError **error)
+static bool is_stored(void *data, FitId fit)
 {
-    const PredictionDataset *dataset = run->trails;
-    g_autofree bool *tested = g_new0(bool, dataset->sessions->len + 1);
-    g_autofree bool *in_train = g_new0(bool, dataset->sessions->len + 1);
-    for (size_t i = 0; i < dataset->sessions->len; i++) {
-        in_train[i] = run->folds[action_sequence_at(dataset, i)->participant] != fold;
-        tested[i] = !in_train[i] && is_testable(dataset, i);
+    return missing_methods(data, fit) == 0;
+}
+
+/* The scores that `methods` have, as an array of StoredScore that the caller frees. */
+static GArray *score_rows(const FoldScores *scores, size_t fold, PredictionMethods methods)
+{
+    GArray *rows = g_array_new(false, false, sizeof(StoredScore));
+    for (PredictionMethod method = 0; method < METHOD_COUNT; method++) {
+        for (PredictionInput input = 0; input < PREDICTION_INPUT_COUNT; input++) {
+            StoredScore row = {fold, method_name(method), prediction_input_name(input),
+                               scores->of[method][input]};
+            if (methods & METHOD_BIT(method) && row.score.points > 0)
+                g_array_append_val(rows, row);
+        }
     }
-    EnsembleConfig config = run->recipe;
-    config.methods = methods;
-    config.seed = config.seed * 1000003 + fold;
-    g_autoptr(Ensemble) ensemble = ensemble_fit(dataset, in_train, &config, run->study->job, error);
-    if (!ensemble)
+    return rows;
+}
+
+static bool run_fit(void *data, Fit *fit, GError **error)
+{
+    const PredictionRun *run = data;
+    PredictionEvaluation *evaluation = run->evaluation;
+    const Study *study = evaluation->study;
+    PredictionMethods methods = missing_methods(run, fit->id);
+    FoldScores scores = {0};
+    if (!evaluate_fold(evaluation, fit->id.fold, methods, &scores, error) ||
+        !fit_begin_store(fit, error))
         return false;
-    g_autoptr(GArray) points =
-        prediction_dataset_points(dataset, config.target, PREDICTION_HISTORY, tested);
-    g_auto(PredictionIterator) iterator = prediction_iterator_new(ensemble, dataset, points, false);
-    while (prediction_iterator_next(&iterator, run->study->job))
-        for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
-            if (methods & 1U << method)
-                count_guess(run, &iterator, method, run->trial->scores[fold][method]);
-    for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
-        if (methods & 1U << method)
-            finish_scores(ensemble, method, run->trial->scores[fold][method]);
-    return job_check(run->study->job, error);
-}
-
-static void run_fold(size_t fold, void *data)
-{
-    Run *run = data;
-    PredictionMethods methods = missing_from(run, fold);
-    g_mutex_lock(&run->mutex);
-    bool going = methods && !run->error;
-    g_mutex_unlock(&run->mutex);
-    if (!going)
-        return;
-    g_autoptr(GError) error = NULL;
-    bool tested = test_fold(run, fold, methods, &error);
-    g_mutex_lock(&run->mutex);
-    if (!run->error && !(tested && store_fold(run, fold, methods, &error)))
-        run->error = g_steal_pointer(&error);
-    g_mutex_unlock(&run->mutex);
-    job_advance(run->study->job, 1);
-}
-
-/* Forests share a fold's trees among the threads. Without them the folds are shared. */
-static void run_pass(Run *run, PredictionMethods methods, bool side_by_side)
-{
-    Job *job = run->study->job;
-    run->recipe.methods = methods;
-    size_t missing = 0;
-    for (size_t fold = 0; fold < run->trial->folds; fold++)
-        missing += missing_from(run, fold) != 0;
-    if (missing == 0 || run->error)
-        return;
-    job_begin_stage(job, missing, "%s, %s", side_by_side ? "predicting" : "growing forests",
-                    text_quantity(missing, "fold").text);
-    if (!side_by_side && missing > 5 && missing * run->trial->points >= WORTH_SAYING) {
-        Result *interim = result_new();
-        result_note(interim,
-                    "%s to run, each stored as it ends; --folds 5 or --model blend is quicker",
-                    text_quantity(missing, "fold").text);
-        job_set_partial_result(job, interim);
+    g_autoptr(GArray) rows = score_rows(&scores, fit->id.fold, methods);
+    for (size_t i = 0; i < rows->len; i++) {
+        const StoredScore *row = &g_array_index(rows, StoredScore, i);
+        stored_score_add(study->workspace, study->selection, evaluation->options, row);
+        load_score(row, evaluation);
     }
-    if (side_by_side)
-        job_parallel(job, run->trial->folds, run_fold, run, NULL);
-    for (size_t fold = 0; !side_by_side && fold < run->trial->folds; fold++)
-        run_fold(fold, run);
+    return fit_commit(fit, error);
 }
 
-PredictionResult *prediction_evaluate(const Study *study, const PredictionDataset *dataset,
-                                      const EnsembleConfig *config, size_t folds, const char *key,
-                                      GError **error)
+static void pack_fit(void *data, FitId fit, const GPtrArray *sessions G_GNUC_UNUSED,
+                     GVariantDict *fields)
 {
-    if (!prediction_dataset_check(dataset, config->target, error))
-        return NULL;
-    g_autofree bool *testable = g_new0(bool, dataset->sessions->len + 1);
-    for (size_t i = 0; i < dataset->sessions->len; i++)
-        testable[i] = is_testable(dataset, i);
-    g_autoptr(GArray) points =
-        prediction_dataset_points(dataset, config->target, PREDICTION_HISTORY, testable);
-    g_autoptr(PredictionResult) evaluation = g_new(PredictionResult, 1);
-    *evaluation = (PredictionResult){
-        folds,
-        NULL,
-        g_ptr_array_new_with_free_func(string_free),
-        points->len,
-        prediction_dataset_classes(dataset, config->target)->count,
-        dataset->gaze.values ? config->methods : config->methods & ~(1U << METHOD_BASIC_GAZE)};
-    g_autofree uint32_t *dealt = deal_folds(dataset, points, evaluation);
-    if (evaluation->folds < 2) {
-        fail_as(error, ERROR_NO_DATA,
-                "prediction is tested on people it has not seen, and the sessions of more than %d "
-                "actions are all by \"%s\"\n"
-                "  name participants with `import --participant` or `--names`, or `label --set "
-                "participant=P`",
-                PREDICTION_HISTORY, ((GString *)evaluation->participants->pdata[0])->str);
-        return NULL;
+    const PredictionRun *run = data;
+    g_autoptr(GArray) rows =
+        score_rows(&run->evaluation->scores[fit.fold], fit.fold, run->methods[fit.experiment]);
+    g_auto(GVariantBuilder) packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a" PACKED_SCORE));
+    for (size_t i = 0; i < rows->len; i++) {
+        const StoredScore *row = &g_array_index(rows, StoredScore, i);
+        const FoldScore *score = &row->score;
+        g_variant_builder_add(&packed, PACKED_SCORE, row->method, row->input, score->points,
+                              score->top_k_accuracy[0], score->top_k_accuracy[1],
+                              score->top_k_accuracy[2], score->seconds, score->trees, score->depth,
+                              score->gaze_weight);
     }
-    evaluation->scores = g_malloc0_n(evaluation->folds, sizeof *evaluation->scores);
-    g_autofree char *options =
-        g_strdup_printf("%s %s --folds %zu --trees %zu --depth %zu --seed %" G_GUINT64_FORMAT,
-                        target_name(config->target), key, evaluation->folds, config->size.trees,
-                        config->size.depth, config->seed);
-    Run run = {.study = study,
-               .trails = dataset,
-               .recipe = *config,
-               .trial = evaluation,
-               .folds = dealt,
-               .options = options};
-    g_mutex_init(&run.mutex);
-    read_stored(&run);
-    PredictionMethods light = dataset->gaze.values ? 0 : 1U << METHOD_BLEND | 1U << METHOD_BAYES;
-    run_pass(&run, evaluation->methods & light, true);
-    run_pass(&run, evaluation->methods & ~light, false);
-    g_mutex_clear(&run.mutex);
-    if (run.error)
-        g_propagate_error(error, run.error);
-    return !run.error && job_check(study->job, error) ? g_steal_pointer(&evaluation) : NULL;
+    g_variant_dict_insert(fields, "options", "s", run->evaluation->options);
+    g_variant_dict_insert(fields, "fold", "t", (uint64_t)fit.fold);
+    g_variant_dict_insert_value(fields, "scores", g_variant_builder_end(&packed));
+}
+
+static bool unpack_fit(const Study *study, const GPtrArray *sessions G_GNUC_UNUSED,
+                       GVariant *fields)
+{
+    const char *options = NULL;
+    StoredScore row = {0};
+    g_autoptr(GVariantIter) packed = NULL;
+    if (!g_variant_lookup(fields, "options", "&s", &options) ||
+        !g_variant_lookup(fields, "fold", "t", &row.fold) ||
+        !g_variant_lookup(fields, "scores", "a" PACKED_SCORE, &packed))
+        return false;
+    FoldScore *score = &row.score;
+    while (g_variant_iter_loop(packed, PACKED_SCORE, &row.method, &row.input, &score->points,
+                               &score->top_k_accuracy[0], &score->top_k_accuracy[1],
+                               &score->top_k_accuracy[2], &score->seconds, &score->trees,
+                               &score->depth, &score->gaze_weight))
+        stored_score_add(study->workspace, study->selection, options, &row);
+    return true;
+}
+
+const CrossvalOps prediction_crossval_ops = {
+    .kind = "prediction",
+    .scope = SCOPE_ALL_SESSIONS,
+    .is_stored = is_stored,
+    .run = run_fit,
+    .pack = pack_fit,
+    .unpack = unpack_fit,
+    .free = g_free,
+};
+
+static Experiment *add_experiment(Crossval *crossval, const char *name, PredictionMethods methods)
+{
+    PredictionRun *run = crossval->data;
+    const PredictionEvaluation *evaluation = run->evaluation;
+    run->methods[crossval->experiments->len] = methods;
+    Experiment *experiment = crossval_add_experiment(crossval, name, evaluation->folds, false);
+    size_t training_points = evaluation->points - evaluation->points / evaluation->folds;
+    for (size_t i = 0; i < experiment->missing->len; i++) {
+        Fit *fit = &g_array_index(experiment->missing, Fit, i);
+        EnsembleConfig config = evaluation->config;
+        config.methods = missing_methods(run, fit->id);
+        fit->cost = ensemble_estimate_seconds(evaluation->dataset, &config, training_points);
+    }
+    return experiment;
+}
+
+/* A forest grows its trees on all the threads, so folds with forests run one at a time. Other folds
+ * run side by side. With gaze, nearly every method has a forest. */
+Crossval *prediction_crossval_new(PredictionEvaluation *evaluation, Shard shard)
+{
+    PredictionRun *run = g_new0(PredictionRun, 1);
+    run->evaluation = evaluation;
+    Crossval *crossval = crossval_new(evaluation->study, &prediction_crossval_ops, run, shard);
+    PredictionMethods without_forests = 0;
+    if (!evaluation->dataset->gaze.values)
+        without_forests =
+            evaluation->config.methods & (METHOD_BIT(METHOD_BLEND) | METHOD_BIT(METHOD_BAYES));
+    PredictionMethods with_forests = evaluation->config.methods & ~without_forests;
+    if (without_forests)
+        add_experiment(crossval, "predicting", without_forests);
+    if (with_forests) {
+        Experiment *forests = add_experiment(crossval, "growing forests", with_forests);
+        forests->sequential = true;
+        forests->speedup = (double)crossval_cores(crossval);
+        size_t folds = forests->missing->len;
+        if (folds >= MIN_ANNOUNCED_FOLDS && folds * evaluation->points >= MIN_ANNOUNCED_WORK)
+            crossval->advice = "Each is stored as it ends; --folds 5 or --model blend is quicker";
+    }
+    return crossval;
 }

@@ -1,39 +1,44 @@
-/* Cross-validates prediction, with folds by participant. Each fold's scores are stored as it ends,
- * so a run that is stopped goes on from there. */
+/* Cross-validates the prediction of actions or intents, with folds by participant (see crossval.h).
+ *
+ * The order of calls: prediction_evaluation_new() assigns the folds and loads the scores that are
+ * stored; running the result of prediction_crossval_new() computes and stores the others; and
+ * comparison.h summarises them. */
 #pragma once
 
+#include "analysis/crossval.h"
 #include "analysis/prediction/ensemble.h"
+#include "store/prediction_scores.h"
 
-enum { TOP_K = 3 };
-
-/* Of one method and source in one fold. */
+/* All the scores of one fold. */
 typedef struct {
-    uint64_t points;              /* 0 where there is no such score */
-    double top_k_accuracy[TOP_K]; /* how often the truth is the first guess, in the first two, in
-                          the first three */
-    double seconds;               /* of fitting */
-    ForestSize size;              /* of the forest, if the source has just one */
-    double gaze_weight;           /* of gaze */
-} FoldScore;
+    FoldScore of[METHOD_COUNT][PREDICTION_INPUT_COUNT];
+} FoldScores;
 
 typedef struct {
+    const Study *study;               /* borrowed */
+    const PredictionDataset *dataset; /* borrowed */
+    EnsembleConfig config;            /* its methods are those asked for that the data allows */
+    char *options;                    /* canonical; the key of the stored scores */
+    size_t points;                    /* that are tested, in all the folds together */
     size_t folds;
-    FoldScore (*scores)[METHOD_COUNT][PREDICTION_INPUT_COUNT]; /* for each fold */
-    GPtrArray *participants;                                   /* of GString: each fold's */
-    size_t points, classes;
-    PredictionMethods methods; /* those asked for that the data allows */
-} PredictionResult;
+    size_t *participant_folds; /* for each participant; NO_FOLD for one with nothing to test */
+    FoldScores *scores;        /* for each fold */
+} PredictionEvaluation;
 
-/* If the trails have gaze, two participants must, and only sessions with gaze are tested.
- * `folds` is at most; `key` says what else besides the recipe the trails rest on. Fails with
+/* If the dataset has gaze, two participants must have some, and only sessions with gaze are tested,
+ * so that every input is scored on the same points. There are at most `max_folds` folds. Fails with
  * ERROR_NO_DATA, saying what to change, if there is too little to learn from. */
-PredictionResult *prediction_evaluate(const Study *study, const PredictionDataset *dataset,
-                                      const EnsembleConfig *config, size_t folds, const char *key,
-                                      GError **error);
-void prediction_result_free(PredictionResult *evaluation);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(PredictionResult, prediction_result_free)
+PredictionEvaluation *prediction_evaluation_new(const Study *study,
+                                                const PredictionDataset *dataset,
+                                                EnsembleConfig config, size_t max_folds,
+                                                GError **error);
+void prediction_evaluation_free(PredictionEvaluation *evaluation);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(PredictionEvaluation, prediction_evaluation_free)
 
-/* Fails as prediction_evaluate() does, unless some point has a truth that another could differ
- * from. */
-bool prediction_dataset_check(const PredictionDataset *dataset, PredictionTarget target,
-                              GError **error);
+/* The names of the participants that a fold tests, with commas between. The caller frees it. */
+char *prediction_fold_participants(const PredictionEvaluation *evaluation, size_t fold);
+
+/* The evaluation must outlive the result, which the caller frees. */
+Crossval *prediction_crossval_new(PredictionEvaluation *evaluation, Shard shard);
+
+extern const CrossvalOps prediction_crossval_ops;

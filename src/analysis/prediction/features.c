@@ -4,33 +4,46 @@
 
 size_t feature_set_width(FeatureSet feature_set)
 {
-    return (size_t)PREDICTION_HISTORY * (feature_set == FEATURE_SET_ACTIONS ? 1
-                                         : feature_set == FEATURE_SET_GAZE  ? GAZE_FEATURES
-                                                                            : BASIC_GAZE_FEATURES);
+    static const size_t per_step[] = {[FEATURE_SET_ACTIONS] = 1,
+                                      [FEATURE_SET_GAZE] = GAZE_FEATURES,
+                                      [FEATURE_SET_BASIC_GAZE] = BASIC_GAZE_FEATURES};
+    return PREDICTION_HISTORY * per_step[feature_set];
+}
+
+static void fill_actions(const PredictionDataset *dataset, PredictionPoint point, float *row)
+{
+    const Symbol *actions = sequence_at(dataset->sequences, point.sequence);
+    for (size_t lag = 0; lag < MIN(point.at, PREDICTION_HISTORY); lag++)
+        row[lag] = (float)actions[point.at - 1 - lag] + 1;
+}
+
+/* Column `lag * windows.columns + feature` is that feature of the window `lag` points earlier. */
+static void fill_gaze(const PredictionDataset *dataset, DenseMatrix windows, const GArray *columns,
+                      PredictionPoint point, float *row, size_t width)
+{
+    for (uint32_t i = 0; i < width; i++) {
+        uint32_t column = columns ? g_array_index(columns, uint32_t, i) : i;
+        uint32_t lag = column / (uint32_t)windows.columns;
+        if (lag <= point.at)
+            row[i] =
+                dense_row(windows, point_row(dataset, point) - lag)[column - lag * windows.columns];
+    }
 }
 
 DenseMatrix features_at(const PredictionDataset *dataset, FeatureSet feature_set,
                         const GArray *columns, const PredictionPoint *points, size_t count)
 {
-    DenseMatrix inputs = dense_new(count, columns ? columns->len : feature_set_width(feature_set));
+    DenseMatrix features =
+        dense_new(count, columns ? columns->len : feature_set_width(feature_set));
     DenseMatrix windows = feature_set == FEATURE_SET_GAZE ? dataset->gaze : dataset->basic_gaze;
     for (size_t i = 0; i < count; i++) {
-        float *row = dense_row(inputs, i);
-        PredictionPoint point = points[i];
-        for (size_t lag = 0;
-             feature_set == FEATURE_SET_ACTIONS && lag < MIN(point.at, PREDICTION_HISTORY); lag++)
-            row[lag] =
-                (float)sequence_at(dataset->sequences, point.sequence)[point.at - 1 - lag] + 1;
-        for (uint32_t c = 0;
-             feature_set != FEATURE_SET_ACTIONS && windows.values && c < inputs.columns; c++) {
-            uint32_t column = columns ? g_array_index(columns, uint32_t, c) : c;
-            uint32_t lag = column / (uint32_t)windows.columns;
-            row[c] = lag <= point.at ? dense_row(windows, point_row(dataset, point) -
-                                                              lag)[column - lag * windows.columns]
-                                     : 0;
-        }
+        if (feature_set == FEATURE_SET_ACTIONS)
+            fill_actions(dataset, points[i], dense_row(features, i));
+        else if (windows.values)
+            fill_gaze(dataset, windows, columns, points[i], dense_row(features, i),
+                      features.columns);
     }
-    return inputs;
+    return features;
 }
 
 DenseMatrix classifier_data_features(const ClassifierData *data, FeatureSet feature_set)
@@ -42,14 +55,14 @@ DenseMatrix classifier_data_features(const ClassifierData *data, FeatureSet feat
 
 uint32_t *classifier_data_labels(const ClassifierData *data)
 {
-    uint32_t *truths = g_new(uint32_t, data->points->len + 1);
+    uint32_t *labels = g_new(uint32_t, data->points->len + 1);
     for (size_t i = 0; i < data->points->len; i++)
-        truths[i] = point_label(data->dataset, data->target,
+        labels[i] = point_label(data->dataset, data->target,
                                 g_array_index(data->points, PredictionPoint, i));
-    return truths;
+    return labels;
 }
 
-/* Those of one window, in order. The caller frees them. */
+/* The names of one window's features, in order. The caller frees them. */
 static StringTable *gaze_feature_names(FeatureSet feature_set)
 {
     StringTable *names = string_table_new();

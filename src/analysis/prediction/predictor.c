@@ -1,6 +1,5 @@
 #include "analysis/prediction/predictor.h"
 
-#include "analysis/prediction/evaluation.h"
 #include "util/legacy_format.h"
 #include "util/serialize.h"
 
@@ -27,46 +26,51 @@ static int compare_floats(const void *a, const void *b)
     return ORDER(*(const float *)a, *(const float *)b);
 }
 
-/* The lower quartile of the waits at the points that have gaze. */
+/* The lower quartile of the gaze delays at the training points that have gaze. */
 static double min_gaze_delay(const PredictionDataset *dataset, const bool *in_train)
 {
-    g_autoptr(GArray) points =
-        prediction_dataset_points(dataset, TARGET_NEXT, PREDICTION_HISTORY, in_train);
-    g_autoptr(GArray) waits = g_array_new(false, false, sizeof(float));
+    g_autoptr(GArray) points = prediction_dataset_points(dataset, TARGET_NEXT, in_train);
+    g_autoptr(GArray) delays = g_array_new(false, false, sizeof(float));
     for (size_t i = 0; i < points->len; i++)
         if (sequence_has_gaze(dataset, g_array_index(points, PredictionPoint, i).sequence))
-            g_array_append_val(waits, dataset->gaze_delay_ms[point_row(
-                                          dataset, g_array_index(points, PredictionPoint, i))]);
-    g_array_sort(waits, compare_floats);
-    return waits->len > 0 ? g_array_index(waits, float, waits->len / 4) : 0;
+            g_array_append_val(delays, dataset->gaze_delay_ms[point_row(
+                                           dataset, g_array_index(points, PredictionPoint, i))]);
+    g_array_sort(delays, compare_floats);
+    return delays->len > 0 ? g_array_index(delays, float, delays->len / 4) : 0;
+}
+
+/* The blend learns from sequences of any length, while the other methods need points. */
+static bool can_learn_intent(const PredictionDataset *dataset, PredictionMethod method)
+{
+    if (method == METHOD_BLEND)
+        return dataset->tasks->count >= 2;
+    return prediction_dataset_check(dataset, TARGET_INTENT, NULL);
 }
 
 Predictor *predictor_fit(const PredictionDataset *dataset, Modality modality, EnsembleConfig config,
                          const char *excluded, Job *job, GError **error)
 {
-    g_autoptr(Predictor) predictor =
-        predictor_new(modality, (PredictionMethod)g_bit_nth_lsf(config.methods, -1));
+    PredictionMethod method = first_method(config.methods);
+    if (method != METHOD_BLEND && !prediction_dataset_check(dataset, TARGET_NEXT, error))
+        return NULL;
+    g_autoptr(Predictor) predictor = predictor_new(modality, method);
     g_autofree bool *in_train = g_new0(bool, dataset->sessions->len + 1);
     for (size_t i = 0; i < dataset->sessions->len; i++)
         in_train[i] =
             g_strcmp0(action_sequence_at(dataset, i)->session->participant, excluded) != 0;
     predictor->min_gaze_delay_ms = min_gaze_delay(dataset, in_train);
-    /* The default needs no seven actions to learn from. */
-    bool lenient = predictor->method == METHOD_BLEND;
-    if (!lenient && !prediction_dataset_check(dataset, TARGET_NEXT, error))
-        return NULL;
-    for (config.target = 0; config.target < TARGET_COUNT; config.target++) {
-        const StringTable *classes = prediction_dataset_classes(dataset, config.target);
-        if (config.target == TARGET_INTENT &&
-            (lenient ? classes->count < 2
-                     : !prediction_dataset_check(dataset, TARGET_INTENT, NULL)))
+    config.methods = METHOD_BIT(method);
+    for (PredictionTarget target = 0; target < TARGET_COUNT; target++) {
+        if (target == TARGET_INTENT && !can_learn_intent(dataset, method))
             break;
+        const StringTable *classes = prediction_dataset_classes(dataset, target);
         for (size_t i = 0; i < classes->count; i++)
-            string_table_add(predictor->classes[config.target], classes->items[i]);
+            string_table_add(predictor->classes[target], classes->items[i]);
         job_begin_stage(job, 0, "learning to predict the %s",
-                        config.target == TARGET_NEXT ? "next action" : "intent");
-        predictor->ensembles[config.target] = ensemble_fit(dataset, in_train, &config, job, error);
-        if (!predictor->ensembles[config.target])
+                        target == TARGET_NEXT ? "next action" : "intent");
+        config.target = target;
+        predictor->ensembles[target] = ensemble_fit(dataset, in_train, &config, job, error);
+        if (!predictor->ensembles[target])
             return NULL;
     }
     return g_steal_pointer(&predictor);
@@ -80,24 +84,27 @@ GBytes *predictor_pack(const Predictor *predictor)
     g_variant_dict_insert(fields, "gaze_delay_ms", "d", predictor->min_gaze_delay_ms);
     for (PredictionTarget target = 0; target < TARGET_COUNT && predictor->ensembles[target];
          target++) {
-        g_autoptr(GVariantDict) own = g_variant_dict_new(NULL);
-        g_variant_dict_insert_value(own, "classes", pack_names(predictor->classes[target]));
-        ensemble_pack(predictor->ensembles[target], predictor->method, own);
-        g_variant_dict_insert_value(fields, target_name(target), g_variant_dict_end(own));
+        g_autoptr(GVariantDict) target_fields = g_variant_dict_new(NULL);
+        g_variant_dict_insert_value(target_fields, "classes",
+                                    pack_names(predictor->classes[target]));
+        ensemble_pack(predictor->ensembles[target], predictor->method, target_fields);
+        g_variant_dict_insert_value(fields, target_name(target), g_variant_dict_end(target_fields));
     }
     return serialize_fields(PACKED_KIND, fields);
 }
 
 static bool unpack_target(Predictor *predictor, PredictionTarget target, GVariant *fields)
 {
-    g_autoptr(GVariant) own =
+    g_autoptr(GVariant) target_fields =
         g_variant_lookup_value(fields, target_name(target), G_VARIANT_TYPE_VARDICT);
-    if (!own)
-        return target == TARGET_INTENT; /* which is absent without two tasks */
+    if (!target_fields)
+        return target == TARGET_INTENT; /* a model of fewer than two tasks has no intent */
     StringTable *classes = predictor->classes[target];
-    if (!unpack_names(own, "classes", classes) || (target == TARGET_INTENT && classes->count == 0))
+    if (!unpack_names(target_fields, "classes", classes) ||
+        (target == TARGET_INTENT && classes->count == 0))
         return false;
-    predictor->ensembles[target] = ensemble_unpack(own, predictor->method, target, classes->count);
+    predictor->ensembles[target] =
+        ensemble_unpack(target_fields, predictor->method, target, classes->count);
     return predictor->ensembles[target] != NULL;
 }
 
@@ -140,7 +147,7 @@ static int compare_ranked(const void *a, const void *b)
 }
 
 GArray *predictor_top_k(Predictor *predictor, PredictionTarget target,
-                        const PredictionDataset *dataset, size_t most, bool incremental, Job *job)
+                        const PredictionDataset *dataset, size_t k, bool incremental, Job *job)
 {
     GArray *ranked = g_array_new(false, false, sizeof(RankedClass));
     if (!predictor->ensembles[target])
@@ -150,16 +157,15 @@ GArray *predictor_top_k(Predictor *predictor, PredictionTarget target,
         g_array_append_vals(g_array_new(false, false, sizeof(PredictionPoint)), &end, 1);
     g_auto(PredictionIterator) iterator =
         prediction_iterator_new(predictor->ensembles[target], dataset, points, incremental);
-    const float *row =
-        prediction_iterator_next(&iterator, job)
-            ? prediction_iterator_probs(
-                  &iterator, predictor->method,
-                  predictor_uses_gaze_at_end(predictor, dataset) ? FROM_BOTH : FROM_ACTIONS)
-            : NULL;
-    for (size_t k = 0; row && k < predictor->classes[target]->count; k++)
-        if (row[k] > 0)
-            g_array_append_vals(ranked,
-                                &(RankedClass){predictor->classes[target]->items[k], row[k]}, 1);
+    if (!prediction_iterator_next(&iterator, job))
+        return ranked;
+    PredictionInput input =
+        predictor_uses_gaze_at_end(predictor, dataset) ? FROM_BOTH : FROM_ACTIONS;
+    const float *row = prediction_iterator_probs(&iterator, predictor->method, input);
+    const StringTable *classes = predictor->classes[target];
+    for (size_t i = 0; i < classes->count; i++)
+        if (row[i] > 0)
+            g_array_append_vals(ranked, &(RankedClass){classes->items[i], row[i]}, 1);
     g_array_sort(ranked, compare_ranked);
-    return g_array_set_size(ranked, (unsigned)MIN(ranked->len, most));
+    return g_array_set_size(ranked, (unsigned)MIN(ranked->len, k));
 }

@@ -1,4 +1,7 @@
-/* One method fitted on all sessions for both aims, with all that it needs to guess anywhere. */
+/* A predictor is one method, fitted on all sessions for both targets: the next action and the
+ * intent. It holds all that it needs to predict in any workspace, and can be saved.
+ *
+ * Call predictor_fit() or predictor_unpack(), then predictor_top_k(). The caller frees it. */
 #pragma once
 
 #include "analysis/prediction/ensemble.h"
@@ -7,34 +10,36 @@ typedef struct {
     Modality modality;
     PredictionMethod method;
     StringTable *classes[TARGET_COUNT]; /* the actions, and the tasks */
-    Ensemble *ensembles[TARGET_COUNT];  /* the latter is NULL without two tasks */
-    /* Gaze is learnt from just before actions. Sooner than this after the last one, the eyes are
-     * still on that, and would mislead. */
+    Ensemble *ensembles[TARGET_COUNT];  /* that of the intent is NULL without two tasks */
+    /* Gaze is ignored for this long after an action, while the eyes are still on that action. It is
+     * the 25th percentile of the delays seen in training. */
     double min_gaze_delay_ms;
 } Predictor;
 
-/* The recipe's one method; its aim is not read. `excepted`, if not NULL, is a participant who is
- * left out. */
+/* Fits the first of the configuration's methods; its target is ignored. `excluded` is a participant
+ * to leave out, or NULL. */
 Predictor *predictor_fit(const PredictionDataset *dataset, Modality modality, EnsembleConfig config,
                          const char *excluded, Job *job, GError **error);
 void predictor_free(Predictor *predictor);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Predictor, predictor_free)
 
-/* In the layout of serialize.h. The caller frees it. */
+/* In the layout of serialize.h. The caller frees the bytes. */
 GBytes *predictor_pack(const Predictor *predictor);
-/* From that layout or the unversioned one. NULL if the blob is damaged, or of a newer version. */
+/* From that layout, or that of legacy_format.h. NULL if the blob is damaged or too new. */
 Predictor *predictor_unpack(Value blob);
 
+/* Whether gaze has any weight for either target. */
 bool predictor_reads_gaze(const Predictor *predictor);
-/* Whether it does so at the end of these trails. */
+/* Whether the end of the dataset has gaze, and lies long enough after the last action to use it. */
 bool predictor_uses_gaze_at_end(const Predictor *predictor, const PredictionDataset *dataset);
 
 typedef struct {
-    const char *name;
+    const char *name; /* the predictor owns it */
     float probability;
 } RankedClass;
 
-/* The likeliest `most` at the end of the trails, whose actions are numbered as the predictor's: an
- * array of RankedClass that the caller frees. `goes_on` is as in prediction_iterator_new(). */
+/* The `k` most probable classes at the end of the dataset, whose actions must be numbered as the
+ * predictor's are: an array of RankedClass that the caller frees. `incremental` is as in
+ * prediction_iterator_new(). */
 GArray *predictor_top_k(Predictor *predictor, PredictionTarget target,
                         const PredictionDataset *dataset, size_t k, bool incremental, Job *job);

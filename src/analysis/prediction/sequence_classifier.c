@@ -1,33 +1,39 @@
-/* The default's reading of actions: a mixture of contexts for the next one, which adapts to the
- * participant as it goes, and evidence that adds up over the session for the intent. Saving it
- * keeps the sequences that it was taught. */
+/* The blend's classifier of actions. For the next action it is a mixture of context models
+ * (context_mixture.h), which adapts to the participant as their actions arrive. For the intent it
+ * is a Markov classifier (markov_classifier.h), whose log odds add up over the session. A saved
+ * model holds the training sequences, and is trained on them again when it is loaded. */
 #include "analysis/prediction/base_classifier.h"
 
 #include "ml/markov_classifier.h"
 #include "ml/probabilities.h"
 #include "util/serialize.h"
 
-enum { TEMPERATURES = 10 }; /* 1, 1.6, 2.6 and so on */
+enum { TEMPERATURES = 10 }; /* that tuning tries: 1, 1.6, 2.6 and so on */
+
+#define SECONDS_PER_POINT 2e-6
 
 typedef struct {
     BaseClassifier base;
     PredictionTarget target;
-    GArray *symbols, *lengths, *tasks; /* of uint32_t: what it was taught */
-    ContextTree *others, *own;         /* for the next action */
-    MarkovClassifier *markov;          /* for the intent */
-    double *log_odds;
-    PredictionPoint reached; /* all before this is in `own` or in `ledger` */
-    bool has_position;
-} SequenceClassifier;
+    GArray *symbols, *lengths, *tasks; /* of uint32_t: the training sequences, end to end */
+    /* For the next action: */
+    ContextTree *others; /* of the training sequences */
+    ContextTree *own;    /* of the current participant's actions before `reached` */
+    /* For the intent: */
+    MarkovClassifier *markov;
+    double *log_odds; /* after the current session's actions before `reached` */
+    PredictionPoint reached;
+    bool has_position; /* `reached` is valid */
+} SequenceModel;
 
 static void rewind_classifier(BaseClassifier *classifier)
 {
-    ((SequenceClassifier *)classifier)->has_position = false;
+    ((SequenceModel *)classifier)->has_position = false;
 }
 
-static void sequence_classifier_free(BaseClassifier *classifier)
+static void sequence_model_free(BaseClassifier *classifier)
 {
-    SequenceClassifier *model = (SequenceClassifier *)classifier;
+    SequenceModel *model = (SequenceModel *)classifier;
     g_array_unref(model->symbols);
     g_array_unref(model->lengths);
     g_array_unref(model->tasks);
@@ -38,9 +44,10 @@ static void sequence_classifier_free(BaseClassifier *classifier)
     g_free(model);
 }
 
-static BaseClassifier *train_on_sequences(SequenceClassifier in_train)
+/* Moves a model that has only its sequences to the heap, and trains it on them. */
+static BaseClassifier *train_on_sequences(SequenceModel untrained)
 {
-    SequenceClassifier *model = g_memdup2(&in_train, sizeof in_train);
+    SequenceModel *model = g_memdup2(&untrained, sizeof untrained);
     if (model->target == TARGET_NEXT) {
         model->others = context_tree_new(MAX_CONTEXT_LENGTH);
     } else {
@@ -65,7 +72,7 @@ static BaseClassifier *fit(const BaseClassifierOps *ops, const ClassifierData *d
                            GError **error G_GNUC_UNUSED)
 {
     const PredictionDataset *dataset = data->dataset;
-    SequenceClassifier model = {
+    SequenceModel model = {
         .base = {ops, *params, prediction_dataset_classes(dataset, data->target)->count},
         .target = data->target,
         .symbols = g_array_sized_new(false, false, sizeof(Symbol), 1),
@@ -83,37 +90,46 @@ static BaseClassifier *fit(const BaseClassifierOps *ops, const ClassifierData *d
     return train_on_sequences(model);
 }
 
-/* Whether what has been read up to one point is all part of what is known at another. */
-static bool leads_to(const SequenceClassifier *model, const PredictionDataset *dataset,
-                     PredictionPoint point)
+static bool same_participant(const PredictionDataset *dataset, size_t a, size_t b)
+{
+    return action_sequence_at(dataset, a)->participant ==
+           action_sequence_at(dataset, b)->participant;
+}
+
+/* Whether all that the model has read so far is also known at `point`, so that it can read on. */
+static bool can_continue(const SequenceModel *model, const PredictionDataset *dataset,
+                         PredictionPoint point)
 {
     PredictionPoint from = model->reached;
     if (!model->has_position || from.sequence > point.sequence)
         return false;
-    return from.sequence == point.sequence
-               ? from.at <= point.at
-               : model->target == TARGET_NEXT &&
-                     action_sequence_at(dataset, from.sequence)->participant ==
-                         action_sequence_at(dataset, point.sequence)->participant;
+    if (from.sequence == point.sequence)
+        return from.at <= point.at;
+    return model->target == TARGET_NEXT && same_participant(dataset, from.sequence, point.sequence);
 }
 
-static void advance_to(SequenceClassifier *model, const PredictionDataset *dataset,
+/* Goes back to the start of the session or, for the next action, of the participant's first. */
+static void restart(SequenceModel *model, const PredictionDataset *dataset, uint32_t sequence)
+{
+    if (model->markov) {
+        markov_log_odds_init(model->markov, model->log_odds);
+    } else {
+        while (sequence > 0 && same_participant(dataset, sequence - 1, sequence))
+            sequence--;
+        g_clear_pointer(&model->own, context_tree_free);
+        model->own = context_tree_new(MAX_OWN_CONTEXT_LENGTH);
+    }
+    model->reached = (PredictionPoint){sequence, 0};
+    model->has_position = true;
+}
+
+/* Reads the actions that are known at `point`. */
+static void advance_to(SequenceModel *model, const PredictionDataset *dataset,
                        PredictionPoint point)
 {
+    if (!can_continue(model, dataset, point))
+        restart(model, dataset, point.sequence);
     PredictionPoint *at = &model->reached;
-    if (!leads_to(model, dataset, point)) {
-        *at = (PredictionPoint){point.sequence, 0};
-        model->has_position = true;
-        if (model->markov) {
-            markov_log_odds_init(model->markov, model->log_odds);
-        } else {
-            while (at->sequence > 0 && action_sequence_at(dataset, at->sequence - 1)->participant ==
-                                           action_sequence_at(dataset, point.sequence)->participant)
-                at->sequence--;
-            g_clear_pointer(&model->own, context_tree_free);
-            model->own = context_tree_new(MAX_OWN_CONTEXT_LENGTH);
-        }
-    }
     while (at->sequence < point.sequence || at->at < point.at) {
         const Symbol *sequence = sequence_at(dataset->sequences, at->sequence);
         if (at->at == sequence_length(dataset->sequences, at->sequence))
@@ -125,7 +141,7 @@ static void advance_to(SequenceClassifier *model, const PredictionDataset *datas
     }
 }
 
-static MixturePosition mixture_position(const SequenceClassifier *model,
+static MixturePosition mixture_position(const SequenceModel *model,
                                         const PredictionDataset *dataset, PredictionPoint point)
 {
     return (MixturePosition){model->others, model->own,
@@ -135,7 +151,7 @@ static MixturePosition mixture_position(const SequenceClassifier *model,
 static void predict_proba(BaseClassifier *classifier, const PredictionDataset *dataset,
                           const PredictionPoint *points, DenseMatrix rows, Job *job)
 {
-    SequenceClassifier *model = (SequenceClassifier *)classifier;
+    SequenceModel *model = (SequenceModel *)classifier;
     const Hyperparameters *params = &classifier->params;
     for (size_t i = 0; i < rows.rows && !job_cancelled(job); i++) {
         advance_to(model, dataset, points[i]);
@@ -153,40 +169,64 @@ static double temperature_of(size_t step)
     return pow(1.6, (double)step);
 }
 
-static bool tune(BaseClassifier *classifier, const ClassifierData *held_out, Job *job,
-                 GError **error)
+/* Fits the mixture's gate by maximum likelihood. */
+static bool tune_gate(SequenceModel *model, const ClassifierData *held_out, Job *job,
+                      GError **error)
 {
-    SequenceClassifier *model = (SequenceClassifier *)classifier;
-    size_t classes = classifier->classes;
     g_autoptr(GArray) examples = mixture_examples_new();
-    g_autofree float *row = g_new(float, classes);
-    double errors[MARKOV_ORDERS * TEMPERATURES] = {0};
     for (size_t i = 0; i < held_out->points->len && !job_cancelled(job); i++) {
         PredictionPoint point = g_array_index(held_out->points, PredictionPoint, i);
         advance_to(model, held_out->dataset, point);
         MixturePosition position = mixture_position(model, held_out->dataset, point);
-        if (!model->markov)
-            mixture_examples_add(examples, &position);
-        for (size_t k = 0; model->markov && k < G_N_ELEMENTS(errors); k++) {
+        mixture_examples_add(examples, &position);
+    }
+    return mixture_gate_fit(&model->base.params.gate, examples, job, error);
+}
+
+/* Grid search for the Markov order and the temperature with the lowest Brier score. */
+static bool tune_markov(SequenceModel *model, const ClassifierData *held_out, Job *job,
+                        GError **error)
+{
+    size_t classes = model->base.classes;
+    g_autofree float *row = g_new(float, classes);
+    double scores[MARKOV_ORDERS * TEMPERATURES] = {0}; /* a row of temperatures for each order */
+    for (size_t i = 0; i < held_out->points->len && !job_cancelled(job); i++) {
+        PredictionPoint point = g_array_index(held_out->points, PredictionPoint, i);
+        advance_to(model, held_out->dataset, point);
+        for (size_t k = 0; k < G_N_ELEMENTS(scores); k++) {
             probabilities_softmax(model->log_odds + k / TEMPERATURES * classes, classes,
                                   temperature_of(k % TEMPERATURES), row);
-            errors[k] +=
+            scores[k] +=
                 brier_score(row, classes, point_label(held_out->dataset, TARGET_INTENT, point));
         }
     }
-    if (!model->markov)
-        return mixture_gate_fit(&classifier->params.gate, examples, job, error);
     size_t best = 0;
-    for (size_t k = 1; k < G_N_ELEMENTS(errors); k++)
-        best = errors[k] < errors[best] ? k : best;
-    classifier->params.order = (uint32_t)(best / TEMPERATURES);
-    classifier->params.temperature = temperature_of(best % TEMPERATURES);
+    for (size_t k = 1; k < G_N_ELEMENTS(scores); k++)
+        if (scores[k] < scores[best])
+            best = k;
+    model->base.params.order = (uint32_t)(best / TEMPERATURES);
+    model->base.params.temperature = temperature_of(best % TEMPERATURES);
     return job_check(job, error);
+}
+
+static bool tune(BaseClassifier *classifier, const ClassifierData *held_out, Job *job,
+                 GError **error)
+{
+    SequenceModel *model = (SequenceModel *)classifier;
+    return model->markov ? tune_markov(model, held_out, job, error)
+                         : tune_gate(model, held_out, job, error);
+}
+
+static double estimate_seconds(const BaseClassifierOps *ops G_GNUC_UNUSED,
+                               ForestSize size G_GNUC_UNUSED, double points,
+                               double classes G_GNUC_UNUSED)
+{
+    return SECONDS_PER_POINT * points;
 }
 
 static GVariant *pack(const BaseClassifier *classifier)
 {
-    const SequenceClassifier *model = (const SequenceClassifier *)classifier;
+    const SequenceModel *model = (const SequenceModel *)classifier;
     g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
     g_variant_dict_insert_value(fields, "gate", mixture_gate_pack(&classifier->params.gate));
     g_variant_dict_insert(fields, "order", "u", classifier->params.order);
@@ -225,13 +265,21 @@ static BaseClassifier *unpack(const BaseClassifierOps *ops, GVariant *fields,
     }
     if (!valid || total != symbols->len)
         return NULL;
-    return train_on_sequences((SequenceClassifier){.base = {ops, params, classes},
-                                                   .target = target,
-                                                   .symbols = g_steal_pointer(&symbols),
-                                                   .lengths = g_steal_pointer(&lengths),
-                                                   .tasks = g_steal_pointer(&tasks)});
+    return train_on_sequences((SequenceModel){.base = {ops, params, classes},
+                                              .target = target,
+                                              .symbols = g_steal_pointer(&symbols),
+                                              .lengths = g_steal_pointer(&lengths),
+                                              .tasks = g_steal_pointer(&tasks)});
 }
 
-const BaseClassifierOps sequence_classifier = {
-    FEATURE_SET_ACTIONS,      fit,  tune,  predict_proba, rewind_classifier,
-    sequence_classifier_free, pack, unpack};
+const BaseClassifierOps action_sequences = {
+    .features = FEATURE_SET_ACTIONS,
+    .fit = fit,
+    .estimate_seconds = estimate_seconds,
+    .tune = tune,
+    .predict_proba = predict_proba,
+    .rewind = rewind_classifier,
+    .free = sequence_model_free,
+    .pack = pack,
+    .unpack = unpack,
+};

@@ -3,26 +3,6 @@
 #include "analysis/vocabulary/lexicon.h"
 #include "nn/autoencoder.h"
 
-RecognitionConfig recognition_config_default(void)
-{
-    return (RecognitionConfig){
-        .model = RECOGNISER_LINEAR,
-        .merges = 300,
-        .features = (FEATURE_BIT(FEATURE_GROUP_COUNT) - 1) & ~FEATURE_BIT(FEATURES_PARTS),
-        .network = {.shape = {.layers = 2, .width = 64, .heads = 4},
-                    .training = {.epochs = 30,
-                                 .batch_size = 64,
-                                 .learning_rate = 1e-3,
-                                 .weight_decay = 0.01,
-                                 .dropout = 0.5,
-                                 .label_smoothing = 0.1},
-                    .autoencoder_epochs = 10},
-        .folds = 5,
-        .train_fraction = 1,
-        .seed = 1,
-    };
-}
-
 const char *recognition_config_model_name(const RecognitionConfig *config)
 {
     return config->model == RECOGNISER_LINEAR ? "linear" : "transformer";
@@ -58,17 +38,17 @@ FeatureGroups recognition_config_features(const RecognitionConfig *config)
                : config->features & ~MOUSE_FEATURE_GROUPS;
 }
 
-static void append_recipe(GString *options, const TransformerRecogniserConfig *recipe)
+static void append_network(GString *options, const TransformerRecogniserConfig *network)
 {
-    const TrainConfig *training = &recipe->training;
+    const TrainConfig *training = &network->training;
     g_string_append_printf(options,
                            " --layers %zu --width %zu --heads %zu --epochs %zu --batch %zu --rate "
                            "%.15g --decay %.15g --dropout %.15g --label-smoothing %.15g",
-                           recipe->shape.layers, recipe->shape.width, recipe->shape.heads,
+                           network->shape.layers, network->shape.width, network->shape.heads,
                            training->epochs, training->batch_size, training->learning_rate,
                            training->weight_decay, training->dropout, training->label_smoothing);
-    if (recipe->autoencoder_depth)
-        g_string_append_printf(options, " --ae-epochs %zu", recipe->autoencoder_epochs);
+    if (network->autoencoder_depth)
+        g_string_append_printf(options, " --ae-epochs %zu", network->autoencoder_epochs);
 }
 
 char *recognition_config_options(const RecognitionConfig *config)
@@ -78,14 +58,14 @@ char *recognition_config_options(const RecognitionConfig *config)
                     recognition_config_model_name(config), modality_name(config->modality),
                     config->window, recognition_config_encoding(config).text, config->folds);
     const char *separator = " --features ";
-    for (FeatureGroup family = 0; family < FEATURE_GROUP_COUNT; family++) {
-        if (recognition_config_features(config) & FEATURE_BIT(family)) {
-            g_string_append_printf(options, "%s%s", separator, feature_group_name(family));
+    for (FeatureGroup group = 0; group < FEATURE_GROUP_COUNT; group++) {
+        if (recognition_config_features(config) & FEATURE_BIT(group)) {
+            g_string_append_printf(options, "%s%s", separator, feature_group_name(group));
             separator = ",";
         }
     }
     if (config->model == RECOGNISER_TRANSFORMER)
-        append_recipe(options, &config->network);
+        append_network(options, &config->network);
     if (config->train_fraction < 1)
         g_string_append_printf(options, " --share %.15g", config->train_fraction);
     g_string_append_printf(options, "%s%s", config->validating ? " --validate" : "",
@@ -93,4 +73,61 @@ char *recognition_config_options(const RecognitionConfig *config)
     if (config->model == RECOGNISER_TRANSFORMER || config->train_fraction < 1 || config->shuffled)
         g_string_append_printf(options, " --seed %" G_GUINT64_FORMAT, config->seed);
     return g_string_free(options, false);
+}
+
+const size_t *standard_windows(Modality modality)
+{
+    static const size_t sizes[MODALITIES][WINDOW_SIZES] = {[MODALITY_KEYBOARD] = {10, 50, 100},
+                                                           [MODALITY_MOUSE] = {20, 100, 200},
+                                                           [MODALITY_BOTH] = {15, 75, 150},
+                                                           [MODALITY_ACTIONS] = {3, 5, 10}};
+    return sizes[modality];
+}
+
+/* The session's events of the modality; 0 if the session has no task. */
+static uint64_t labelled_events(const Session *session, Modality modality)
+{
+    uint64_t events = 0;
+    for (Channel channel = 0; session->task && channel < CHANNELS; channel++)
+        if (modality_includes(modality, channel))
+            events += session->counts[channel];
+    return events;
+}
+
+size_t recognition_default_window(const Selection *selection, Modality modality)
+{
+    const size_t *sizes = standard_windows(modality);
+    for (size_t size = WINDOW_SIZES - 1; size > 0; size--) {
+        size_t labelled = 0;
+        size_t long_enough = 0;
+        for (size_t i = 0; i < selection->count; i++) {
+            uint64_t events = labelled_events(&selection->sessions[i], modality);
+            labelled += events > 0;
+            long_enough += events >= sizes[size];
+        }
+        if (2 * long_enough >= labelled)
+            return sizes[size];
+    }
+    return sizes[0];
+}
+
+const char *recognition_default_modality(const Selection *selection)
+{
+    const char *best = NULL;
+    uint64_t best_events = 0;
+    for (Modality modality = 0; modality < MODALITIES; modality++) {
+        uint64_t events = 0;
+        for (size_t i = 0; i < selection->count; i++) {
+            const Session *session = &selection->sessions[i];
+            /* "both" counts only sessions that have both, or it would always win. */
+            bool has_both = session->counts[CHANNEL_KEYS] > 0 && session->counts[CHANNEL_MOUSE] > 0;
+            if (modality != MODALITY_BOTH || has_both)
+                events += labelled_events(session, modality);
+        }
+        if (events > best_events) {
+            best = modality_name(modality);
+            best_events = events;
+        }
+    }
+    return best;
 }

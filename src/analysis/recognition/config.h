@@ -1,38 +1,50 @@
-/* Everything that decides the outcome of one cross-validation. */
+/* The configuration of one cross-validation of task recognition: everything that decides its
+ * outcome, besides the sessions. It is a plain value, which owns nothing. The defaults are in the
+ * option table (commands/recognition_options.c), but for the two here that depend on the data. */
 #pragma once
 
 #include "analysis/recognition/features.h"
 #include "analysis/recognition/transformer_recogniser.h"
-#include "util/text.h"
+#include "analysis/study.h"
 
 typedef enum { RECOGNISER_LINEAR, RECOGNISER_TRANSFORMER } RecogniserKind;
 
 typedef struct {
     RecogniserKind model;
     Modality modality;
-    size_t window;
-    size_t merges;          /* 0 for bare atoms, or an autoencoder's codes */
-    FeatureGroups features; /* of a linear model */
-    TransformerRecogniserConfig
-        network;  /* of a Transformer; its training's seed is set for each fold */
-    size_t folds; /* at most */
-    /* Each fold leaves its test participants out altogether, and is scored on the next fold's. That
-     * is for choosing settings without looking at the test. */
+    size_t window;          /* in atoms */
+    size_t merges;          /* of byte pair encoding; 0 for bare atoms and for an autoencoder */
+    FeatureGroups features; /* only for the linear model */
+    /* Only for the Transformer. Each fold replaces the seed of its training. */
+    TransformerRecogniserConfig network;
+    size_t folds; /* there are fewer if there are fewer participants */
+    /* Leave each fold's test participants out altogether, and score on the next fold's. This is the
+     * inner loop of nested model selection. */
     bool validating;
-    double train_fraction; /* of the training windows that is used */
-    bool shuffled;         /* the sessions swap labels at random, to show what chance gives */
+    double train_fraction; /* of the training windows that is used, for a learning curve */
+    bool shuffled;         /* permute the labels among the sessions, to show what chance gives */
     uint64_t seed;
 } RecognitionConfig;
 
-/* The defaults, less the modality and the window. */
-RecognitionConfig recognition_config_default(void);
-
+/* "linear" or "transformer". */
 const char *recognition_config_model_name(const RecognitionConfig *config);
-/* "none", "bpe-K" or "ae-N"; and the reverse. */
+/* "none", "bpe-K" or "ae-N". */
 SmallString recognition_config_encoding(const RecognitionConfig *config);
+/* The reverse. False for any other name. */
 bool recognition_config_set_encoding(RecognitionConfig *config, const char *name);
-/* The features that mean something in its modality. */
+/* The configured feature groups, less those that the modality or the model cannot have. */
 FeatureGroups recognition_config_features(const RecognitionConfig *config);
 
-/* The plan as options of `recognise`, which also names it in the workspace. The caller frees it. */
+/* Canonical text with every setting that matters, in the form of options of `recognise`. It is the
+ * key of the stored folds, so its form never changes. The caller frees it. */
 char *recognition_config_options(const RecognitionConfig *config);
+
+enum { WINDOW_SIZES = 3 };
+
+/* The WINDOW_SIZES sizes that a sweep compares, ascending. All but those of actions are the sizes
+ * of the published method. */
+const size_t *standard_windows(Modality modality);
+/* The longest standard window that at least half of the labelled sessions fill. */
+size_t recognition_default_window(const Selection *selection, Modality modality);
+/* The name of the modality with the most events in labelled sessions, or NULL if they have none. */
+const char *recognition_default_modality(const Selection *selection);

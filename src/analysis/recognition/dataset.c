@@ -1,6 +1,6 @@
 #include "analysis/recognition/dataset.h"
 
-#include "stats/metrics.h"
+#include "stats/folds.h"
 
 enum { MAX_TASKS = 1000 };
 
@@ -9,6 +9,7 @@ static LabelledSession *mutable_session_at(RecognitionDataset *dataset, size_t i
     return &g_array_index(dataset->sessions, LabelledSession, index);
 }
 
+/* Fills in the sessions and the tasks. Fails if there are too few tasks, or too many. */
 static bool collect_sessions(RecognitionDataset *dataset, GError **error)
 {
     const Corpus *corpus = dataset->corpus;
@@ -70,11 +71,11 @@ static bool assign_folds(RecognitionDataset *dataset, GError **error)
 {
     size_t count = dataset->sessions->len;
     g_autofree const char **participants = g_new0(const char *, count + 1);
-    for (size_t i = 0; i < count; i++)
-        participants[i] =
-            ((const Session *)
-                 dataset->corpus->sessions->pdata[labelled_session_at(dataset, i)->sequence])
-                ->participant;
+    for (size_t i = 0; i < count; i++) {
+        const Session *session =
+            dataset->corpus->sessions->pdata[labelled_session_at(dataset, i)->sequence];
+        participants[i] = session->participant;
+    }
     dataset->folds = dataset->config->folds;
     g_autofree uint32_t *folds = folds_by_participant(participants, count, &dataset->folds);
     for (size_t i = 0; i < count; i++)
@@ -116,8 +117,10 @@ void recognition_dataset_free(RecognitionDataset *dataset)
 
 bool in_test_set(const RecognitionDataset *dataset, const LabelledSession *labelled, size_t fold)
 {
-    return fold != NO_FOLD &&
-           labelled->fold == (fold + dataset->config->validating) % dataset->folds;
+    if (fold == NO_FOLD)
+        return false;
+    size_t scored_fold = dataset->config->validating ? (fold + 1) % dataset->folds : fold;
+    return labelled->fold == scored_fold;
 }
 
 bool in_training_set(const RecognitionDataset *dataset, const LabelledSession *labelled,
@@ -130,9 +133,8 @@ size_t training_window_count(const RecognitionDataset *dataset, size_t fold)
 {
     size_t count = 0;
     for (size_t i = 0; i < dataset->sessions->len; i++)
-        count += in_training_set(dataset, labelled_session_at(dataset, i), fold)
-                     ? labelled_session_at(dataset, i)->window_count
-                     : 0;
+        if (in_training_set(dataset, labelled_session_at(dataset, i), fold))
+            count += labelled_session_at(dataset, i)->window_count;
     return MAX((size_t)llround((double)count * dataset->config->train_fraction), 1);
 }
 
@@ -140,12 +142,12 @@ WindowSet *recognition_dataset_windows(const RecognitionDataset *dataset, const 
                                        GError **error)
 {
     const Corpus *corpus = dataset->corpus;
-    g_autoptr(Windower) cutter = windower_new(
+    g_autoptr(Windower) windower = windower_new(
         study, (WindowConfig){corpus, dataset->config->window,
                               recognition_config_features(dataset->config), corpus->atoms});
     g_autoptr(WindowSet) windows = windows_new();
     for (size_t i = 0; i < dataset->sessions->len; i++)
-        if (!windower_add(cutter, labelled_session_at(dataset, i)->sequence, windows, error))
+        if (!windower_add(windower, labelled_session_at(dataset, i)->sequence, windows, error))
             return NULL;
     return g_steal_pointer(&windows);
 }

@@ -5,7 +5,7 @@
 
 enum { PROBE_TOKENS = 600 };
 
-/* Roughly: the solver's steps vary. */
+/* Only rough, since the number of L-BFGS steps varies. */
 #define LINEAR_SECONDS_PER_ATOM_AND_TASK 4e-7
 
 /* The mean length of a window once it is encoded. */
@@ -24,20 +24,21 @@ static bool mean_window_tokens(const Study *study, const RecognitionDataset *dat
     for (size_t i = 0; i < MIN(config->merges, lexicon->vocabulary->merge_count); i++)
         merged += (double)lexicon->vocabulary->merges[i].count;
     double kept = 1 - merged / (double)sequences_total(dataset->corpus->sequences);
-    *tokens = fmin(*tokens, *tokens * kept - log2(kept)); /* the edges cut activities in pieces */
+    *tokens = fmin(*tokens,
+                   *tokens * kept - log2(kept)); /* a window's edges cut activities into pieces */
     return true;
 }
 
 /* Seconds for each window in one epoch. The first run only warms the caches. */
-static bool time_epoch(const Trainable *learner, TrainConfig training, const Job *job,
+static bool time_epoch(const Trainable *trainable, TrainConfig training, const Job *job,
                        double *seconds, GError **error)
 {
     training.epochs = 1;
-    if (!train_network(learner, &training, true, (LossCallback){0}, job, error))
+    if (!train_network(trainable, &training, true, (LossCallback){0}, job, error))
         return false;
     double started = clock_seconds();
-    bool done = train_network(learner, &training, false, (LossCallback){0}, job, error);
-    *seconds = (clock_seconds() - started) / (double)learner->example_count;
+    bool done = train_network(trainable, &training, false, (LossCallback){0}, job, error);
+    *seconds = (clock_seconds() - started) / (double)trainable->example_count;
     return done;
 }
 
@@ -51,7 +52,7 @@ double estimate_training_flops(const RecognitionDataset *dataset)
            (double)config->network.training.epochs;
 }
 
-bool estimate_training_cost(const Study *study, const RecognitionDataset *dataset, DeviceSpec venue,
+bool estimate_training_cost(const Study *study, const RecognitionDataset *dataset, DeviceSpec spec,
                             TrainingCost *cost, GError **error)
 {
     const RecognitionConfig *config = dataset->config;
@@ -66,12 +67,12 @@ bool estimate_training_cost(const Study *study, const RecognitionDataset *datase
     size_t length = (size_t)ceil(tokens);
     size_t atoms = dataset->corpus->atoms->count;
     g_autoptr(Sequences) windows = sequences_new(0);
-    /* A card takes hardly longer over a whole batch than over a part of one. */
-    while (venue.gpu ? windows->count < network->training.batch_size
-                     : sequences_total(windows) < PROBE_TOKENS)
+    /* A GPU takes hardly longer over a whole batch than over a part of one. */
+    while (spec.gpu ? windows->count < network->training.batch_size
+                    : sequences_total(windows) < PROBE_TOKENS)
         memset(sequences_add(windows, length), 0, length * sizeof(Symbol));
     g_autofree uint32_t *tasks = g_new0(uint32_t, windows->count);
-    g_autoptr(Device) device = device_open((DeviceSpec){venue.gpu, 1}, error);
+    g_autoptr(Device) device = device_open((DeviceSpec){spec.gpu, 1}, error);
     if (!device)
         return false;
     g_autoptr(SequenceClassifier) classifier = sequence_classifier_new(
@@ -79,8 +80,8 @@ bool estimate_training_cost(const Study *study, const RecognitionDataset *datase
         NULL, error);
     if (!classifier)
         return false;
-    Trainable learner = sequence_classifier_trainable(classifier, windows, tasks);
-    if (!time_epoch(&learner, network->training, study->job, &cost->classifier, error))
+    Trainable trainable = sequence_classifier_trainable(classifier, windows, tasks);
+    if (!time_epoch(&trainable, network->training, study->job, &cost->classifier, error))
         return false;
     cost->classifier *= (double)network->training.epochs * tokens / (double)length;
     g_autoptr(Autoencoder) autoencoder =
@@ -89,8 +90,8 @@ bool estimate_training_cost(const Study *study, const RecognitionDataset *datase
             : NULL;
     if (!autoencoder)
         return network->autoencoder_depth == 0;
-    learner = autoencoder_trainable(autoencoder, windows);
-    bool timed = time_epoch(&learner, network->training, study->job, &cost->autoencoder, error);
+    trainable = autoencoder_trainable(autoencoder, windows);
+    bool timed = time_epoch(&trainable, network->training, study->job, &cost->autoencoder, error);
     cost->autoencoder *= (double)network->autoencoder_epochs;
     return timed;
 }

@@ -1,16 +1,18 @@
-/* How long a fold will take on one thread, or on a card. For a network it times a few steps of
- * training. */
+/* Estimates how long the folds of task recognition will take to train, for --estimate and for the
+ * progress bar. */
 #pragma once
 
 #include "analysis/recognition/dataset.h"
 
-/* In seconds for each training window. */
+/* Seconds for each training window, over all epochs, on one thread or on the GPU. */
 typedef struct {
     double autoencoder, classifier;
 } TrainingCost;
 
-/* The floating-point operations of a network's training, over all its folds; 0 for a linear model.
+/* The floating-point operations of training a Transformer on all the folds; 0 for a linear model.
  */
 double estimate_training_flops(const RecognitionDataset *dataset);
-bool estimate_training_cost(const Study *study, const RecognitionDataset *dataset, DeviceSpec venue,
+/* For a Transformer this times a few training steps on the device, with dummy windows. A linear
+ * model's cost comes from a formula. */
+bool estimate_training_cost(const Study *study, const RecognitionDataset *dataset, DeviceSpec spec,
                             TrainingCost *cost, GError **error);

@@ -8,14 +8,14 @@
 enum {
     GROUP_SHIFT = 60,
     STROKE_BITS = 20,
-    MAX_NGRAM = 3,
-    STRIPS = 8,
+    STRIPS = 8, /* into which each axis of the screen is divided */
     MOTION_INTERVAL_US = 100000,
-    MAX_LEVELS = 24
+    MAX_LEVELS = 24,
+    MAX_DRAG_LEVEL = 3,
 };
 
-/* The traits of events. Each has a level: a strip, a direction, or a size on a scale that doubles.
- */
+/* The kinds of feature that come from events. Each has a level: a strip of the screen, a direction,
+ * or a size on a logarithmic scale. */
 typedef enum {
     PAUSE,
     DURATION,
@@ -33,7 +33,7 @@ typedef enum {
 } FeatureKind;
 
 static const struct {
-    FeatureGroup family;
+    FeatureGroup group;
     double unit; /* of a size: milliseconds, or a share of the screen */
     const char *words;
     const char *name; /* in saved models, so it never changes */
@@ -76,25 +76,25 @@ FeatureGroup feature_group(WindowFeature feature)
 void extract_stroke_features(const Symbol *atoms, size_t count, const EventKind *kinds,
                              GArray *features)
 {
-    uint64_t run = 0; /* the latest strokes, each plus one, the newest lowest */
+    uint64_t ngram = 0; /* the latest strokes, each plus one, the newest lowest */
     for (size_t i = 0, length = 0; i < count; i++) {
         EventKind kind = kinds[atoms[i]];
         if (kind == EVENT_KEY_UP ||
             (kind == EVENT_MOUSE_MOVE && i > 0 && atoms[i] == atoms[i - 1]) ||
             atoms[i] + 1 >= 1U << STROKE_BITS)
             continue;
-        run = run << STROKE_BITS | (atoms[i] + 1);
+        ngram = ngram << STROKE_BITS | (atoms[i] + 1);
         length = MIN(length + 1, MAX_NGRAM);
         for (size_t n = 1; n <= length; n++)
             g_array_append_vals(
                 features,
                 &(WindowFeature){(WindowFeature)FEATURES_STROKES << GROUP_SHIFT |
-                                 (run & (((WindowFeature)1 << (n * STROKE_BITS)) - 1))},
+                                 (ngram & (((WindowFeature)1 << (n * STROKE_BITS)) - 1))},
                 1);
     }
 }
 
-size_t feature_strokes(WindowFeature feature, Symbol symbols[3])
+size_t feature_strokes(WindowFeature feature, Symbol symbols[MAX_NGRAM])
 {
     size_t count = 0;
     for (size_t n = MAX_NGRAM; n-- > 0;) {
@@ -113,7 +113,7 @@ typedef struct {
 
 static WindowFeature make_feature(FeatureKind kind, unsigned level)
 {
-    return (WindowFeature)feature_kinds[kind].family << GROUP_SHIFT | kind << 8 | level;
+    return (WindowFeature)feature_kinds[kind].group << GROUP_SHIFT | kind << 8 | level;
 }
 
 static FeatureKind feature_kind(WindowFeature feature)
@@ -123,7 +123,7 @@ static FeatureKind feature_kind(WindowFeature feature)
 
 static void emit(const Extractor *extractor, FeatureKind kind, unsigned level)
 {
-    if (extractor->groups & FEATURE_BIT(feature_kinds[kind].family))
+    if (extractor->groups & FEATURE_BIT(feature_kinds[kind].group))
         g_array_append_vals(extractor->features, &(WindowFeature){make_feature(kind, level)}, 1);
 }
 
@@ -133,21 +133,27 @@ static double levels_per_doubling(FeatureKind kind)
     return kind == DURATION ? 2 : 1;
 }
 
+static unsigned max_level(FeatureKind kind)
+{
+    return kind == DRAG ? MAX_DRAG_LEVEL : MAX_LEVELS;
+}
+
+/* Does nothing for NaN. */
 static void emit_size(const Extractor *extractor, FeatureKind kind, double size)
 {
     if (size >= 0)
         emit(extractor, kind,
              (unsigned)fmin(levels_per_doubling(kind) * log2(1 + size / feature_kinds[kind].unit),
-                            kind == DRAG ? 3 : MAX_LEVELS));
+                            max_level(kind)));
 }
 
-static double across(const Extractor *extractor, const Event *from, const Event *to)
+static double delta_x(const Extractor *extractor, const Event *from, const Event *to)
 {
     return screen_normalise_x(extractor->screen, to->x) -
            screen_normalise_x(extractor->screen, from->x);
 }
 
-static double down(const Extractor *extractor, const Event *from, const Event *to)
+static double delta_y(const Extractor *extractor, const Event *from, const Event *to)
 {
     return screen_normalise_y(extractor->screen, to->y) -
            screen_normalise_y(extractor->screen, from->y);
@@ -155,13 +161,32 @@ static double down(const Extractor *extractor, const Event *from, const Event *t
 
 static double distance(const Extractor *extractor, const Event *from, const Event *to)
 {
-    return hypot(across(extractor, from, to), down(extractor, from, to));
+    return hypot(delta_x(extractor, from, to), delta_y(extractor, from, to));
 }
 
-/* 0 and STRIPS + 1 are off the screen. */
-static unsigned strip(double share)
+/* The strip of a position from 0 to 1. Strips 0 and STRIPS + 1 are off the screen. */
+static unsigned strip(double position)
 {
-    return share < 0 ? 0 : share > 1 ? STRIPS + 1 : 1 + (unsigned)fmin(share * STRIPS, STRIPS - 1);
+    if (position < 0)
+        return 0;
+    if (position > 1)
+        return STRIPS + 1;
+    return 1 + (unsigned)fmin(position * STRIPS, STRIPS - 1);
+}
+
+/* One of eight directions, clockwise from the right. */
+static unsigned heading(const Extractor *extractor, const Event *from, const Event *to)
+{
+    double angle = atan2(delta_y(extractor, from, to), delta_x(extractor, from, to));
+    return (unsigned)lround(8 + 4 / G_PI * angle) % 8;
+}
+
+/* 0 for the left button, 1 for the right, and 2 for any other. */
+static unsigned button_of(const Event *event)
+{
+    if (!event->name || word_in_list(event->name, "left 0"))
+        return 0;
+    return word_in_list(event->name, "right 2") ? 1 : 2;
 }
 
 /* Motion is read at most ten times a second, since devices differ in how often they report it. */
@@ -186,11 +211,7 @@ static void emit_movement(const Extractor *extractor, const Event *first, const 
         if (sampled)
             emit_size(extractor, STEP, distance(extractor, sampled, event));
         if (sampled && distance(extractor, sampled, event) > 0)
-            emit(extractor, HEADING,
-                 (unsigned)lround(8 + 4 / G_PI *
-                                          atan2(down(extractor, sampled, event),
-                                                across(extractor, sampled, event))) %
-                     8);
+            emit(extractor, HEADING, heading(extractor, sampled, event));
         sampled = event;
     }
     emit_size(extractor, WIDTH, high[0] - low[0]);
@@ -201,16 +222,14 @@ static void emit_buttons(const Extractor *extractor, const Event *first, const E
 {
     size_t before = extractor->features->len;
     const Event *pressed = NULL;
-    bool presses = false;
+    bool has_mouse_down = false;
     for (const Event *event = first; event <= last; event++) {
-        presses |= event->kind == EVENT_MOUSE_DOWN;
+        has_mouse_down |= event->kind == EVENT_MOUSE_DOWN;
         if (event->kind == EVENT_SCROLL) {
             emit(extractor, SCROLL, 0);
-        } else if (event->kind == EVENT_MOUSE_DOWN || (event->kind == EVENT_CLICK && !presses)) {
-            emit(extractor, PRESS,
-                 !event->name || word_in_list(event->name, "left 0") ? 0
-                 : word_in_list(event->name, "right 2")              ? 1
-                                                                     : 2);
+        } else if (event->kind == EVENT_MOUSE_DOWN ||
+                   (event->kind == EVENT_CLICK && !has_mouse_down)) {
+            emit(extractor, PRESS, button_of(event));
             pressed = event;
         } else if (event->kind == EVENT_MOUSE_UP && pressed) {
             emit_size(extractor, HOLD, ms_between(pressed, event));
@@ -222,12 +241,12 @@ static void emit_buttons(const Extractor *extractor, const Event *first, const E
         emit(extractor, NO_BUTTON, 0);
 }
 
-void extract_event_features(const Timeline *timeline, const AtomSequence *spelling, size_t first,
+void extract_event_features(const Timeline *timeline, const AtomSequence *atoms, size_t first,
                             size_t count, ScreenBounds screen, FeatureGroups groups,
                             GArray *features)
 {
     Extractor extractor = {features, groups, screen};
-    const size_t *indices = spelling->events + first;
+    const size_t *indices = atoms->events + first;
     const Event *events = timeline->events;
     for (size_t i = 1; i < count; i++) {
         double gap = ms_between(&events[indices[i - 1]], &events[indices[i]]);
@@ -241,7 +260,7 @@ void extract_event_features(const Timeline *timeline, const AtomSequence *spelli
     }
 }
 
-/* The least size that has this level. */
+/* The smallest size that has this level, in words. */
 static SmallString size_at(FeatureKind kind, unsigned level)
 {
     double size = feature_kinds[kind].unit * (exp2(level / levels_per_doubling(kind)) - 1);
@@ -267,7 +286,7 @@ char *feature_describe(WindowFeature feature)
     if (feature_kinds[kind].unit == 0)
         return g_strdup(words);
     const char *of = feature_kinds[kind].unit > 1 ? "" : " of the screen";
-    if (level == (kind == DRAG ? 3 : MAX_LEVELS))
+    if (level == (max_level(kind)))
         return g_strdup_printf("%s over %s%s", words, size_at(kind, level).text, of);
     return g_strdup_printf("%s %s to %s%s", words, size_at(kind, level).text,
                            size_at(kind, level + 1).text, of);
@@ -296,12 +315,12 @@ bool feature_unpack(GVariant *packed, size_t atom_count, WindowFeature *feature)
             return numbers[0] <= MAX_LEVELS;
         }
     }
-    uint64_t run = 0;
+    uint64_t ngram = 0;
     for (size_t i = 0; i < count; i++) {
         if (numbers[i] >= MIN(atom_count, (1U << STROKE_BITS) - 1))
             return false;
-        run = run << STROKE_BITS | (numbers[i] + 1);
+        ngram = ngram << STROKE_BITS | (numbers[i] + 1);
     }
-    *feature = (WindowFeature)FEATURES_STROKES << GROUP_SHIFT | run;
+    *feature = (WindowFeature)FEATURES_STROKES << GROUP_SHIFT | ngram;
     return feature_group_named(name) == FEATURES_STROKES && count > 0 && count <= MAX_NGRAM;
 }

@@ -2,7 +2,8 @@
 
 #include "lexicon/bpe.h"
 
-/* The fit that is kept learns the vocabulary that `vocab` shows, so its activities have ids. */
+/* A fold learns its own vocabulary from its training sessions. The final fit learns from the whole
+ * corpus, as `vocab` does, so that its activities have the ids which `vocab` shows. */
 static Vocabulary *learn_vocabulary(const RecognitionFold *fold, const Job *job, GError **error)
 {
     const RecognitionDataset *dataset = fold->dataset;
@@ -26,8 +27,9 @@ static uint64_t fold_seed(const RecognitionFold *fold)
     return random_mix(fold->dataset->config->seed) + fold->number;
 }
 
-/* The windows of the examples that `wanted` is true of, the first `most` of them in a seeded order
- * if that is not all. A smaller share is thus part of a larger. */
+/* The windows of the sessions that are `wanted`. If there are more than `limit`, it takes the first
+ * in a seeded random order, so a smaller training set is a subset of a larger one. Appends their
+ * tasks to `tasks`, unless that is NULL. */
 static WindowSet *choose_windows(const RecognitionFold *fold,
                                  bool (*wanted)(const RecognitionDataset *, const LabelledSession *,
                                                 size_t),
@@ -68,15 +70,18 @@ static bool fit(RecognitionFold *fold, const Job *job, GError **error)
                                   tasks, model->tasks->count, job, error);
         return model->linear != NULL;
     }
-    g_autoptr(Device) device = device_open(fold->venue, error);
+    g_autoptr(Device) device = device_open(fold->device, error);
     if (!device)
         return false;
     TransformerRecogniserConfig network = config->network;
     network.training.seed = fold_seed(fold);
-    RecogniserTrainingData data = {
-        model->vocabulary,       windows->atoms,      tasks,
-        config->window,          model->tasks->count, fold->on_autoencoder_loss,
-        fold->on_classifier_loss};
+    RecogniserTrainingData data = {.vocabulary = model->vocabulary,
+                                   .windows = windows->atoms,
+                                   .tasks = tasks,
+                                   .window = config->window,
+                                   .task_count = model->tasks->count,
+                                   .on_autoencoder_loss = fold->on_autoencoder_loss,
+                                   .on_classifier_loss = fold->on_classifier_loss};
     model->network = transformer_recogniser_fit(device, &network, &data, job, error);
     return model->network != NULL;
 }
@@ -94,6 +99,12 @@ bool recognition_fold_run(RecognitionFold *fold, const Job *job, GError **error)
         return false;
     fold->seconds = clock_seconds() - started;
     g_autoptr(WindowSet) windows = choose_windows(fold, in_test_set, SIZE_MAX, NULL);
-    fold->probabilities = task_model_predict_proba(fold->model, windows, fold->venue, job, error);
+    fold->probabilities = task_model_predict_proba(fold->model, windows, fold->device, job, error);
     return fold->probabilities != NULL;
+}
+
+void recognition_fold_clear(RecognitionFold *fold)
+{
+    g_clear_pointer(&fold->model, task_model_free);
+    g_clear_pointer(&fold->probabilities, g_free);
 }

@@ -1,5 +1,8 @@
-/* Fits and tests one fold. All that is fitted, the vocabulary and the autoencoder included, sees
- * only its training participants. Folds can run side by side: none touches the workspace. */
+/* Trains and tests one fold of task recognition. Everything that is fitted, the vocabulary and the
+ * autoencoder included, sees only the fold's training participants. A fold does not touch the
+ * workspace, so several can run side by side.
+ *
+ * Fill in the inputs of a zeroed RecognitionFold, run it, read the outputs, and clear it. */
 #pragma once
 
 #include "analysis/recognition/dataset.h"
@@ -7,14 +10,16 @@
 
 typedef struct {
     const RecognitionDataset *dataset;
-    const WindowSet *windows; /* of all the examples */
+    const WindowSet *windows; /* from recognition_dataset_windows() */
     size_t number;            /* or NO_FOLD */
-    DeviceSpec venue;
+    DeviceSpec device;
     LossCallback on_autoencoder_loss, on_classifier_loss;
-    /* What recognition_fold_run() sets, for the caller to free. */
+    /* The outputs: */
     TaskModel *model;
-    float *probabilities; /* a row for each window that it tests, in order */
-    double seconds;       /* of fitting */
+    float *probabilities; /* of each task: a row for each test window, in order */
+    double seconds;       /* of training */
 } RecognitionFold;
 
 bool recognition_fold_run(RecognitionFold *fold, const Job *job, GError **error);
+void recognition_fold_clear(RecognitionFold *fold);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(RecognitionFold, recognition_fold_clear)

@@ -4,9 +4,8 @@
 #include "ml/tfidf.h"
 #include "util/serialize.h"
 
-enum {
-    MAX_FEATURE_WEIGHTS = 1000000
-}; /* with many tasks, rarer traits are left out to keep to it */
+/* With many tasks, rarer features are left out to stay within this. */
+enum { MAX_FEATURE_WEIGHTS = 1000000 };
 
 void linear_recogniser_free(LinearRecogniser *recogniser)
 {
@@ -53,6 +52,7 @@ static void select_features(LinearRecogniser *recogniser, const WindowSet *windo
     g_array_sort(recogniser->features, compare_features);
 }
 
+/* Appends the two halves of each activity in `columns`, then their halves, and so on. */
 static void add_parts(const Vocabulary *vocabulary, GArray *columns)
 {
     for (size_t i = 0; i < columns->len; i++) {
@@ -63,11 +63,12 @@ static void add_parts(const Vocabulary *vocabulary, GArray *columns)
 }
 
 typedef struct {
-    WindowFeature feature; /* first, for compare_features() */
+    WindowFeature feature; /* must come first, for compare_features() */
     Symbol column;
 } FeatureColumn;
 
-/* The column of each trait in the windows' dictionary, or NO_SYMBOL. The caller frees it. */
+/* The column of each feature in the windows' dictionary, or NO_SYMBOL. The caller frees the array.
+ */
 static Symbol *find_columns(const LinearRecogniser *recogniser, const GArray *dictionary)
 {
     size_t count = recogniser->features->len;
@@ -85,7 +86,7 @@ static Symbol *find_columns(const LinearRecogniser *recogniser, const GArray *di
     return columns;
 }
 
-/* Each window as the columns that it has, with repeats. */
+/* Each window as a bag of words, in which a word is a column. */
 static Sequences *as_documents(const LinearRecogniser *recogniser, const WindowSet *windows,
                                const Job *job, GError **error)
 {
@@ -98,7 +99,7 @@ static Sequences *as_documents(const LinearRecogniser *recogniser, const WindowS
     g_autoptr(GArray) columns = g_array_sized_new(false, false, sizeof(Symbol), 1);
     for (size_t w = 0; w < encoded->count; w++) {
         g_array_set_size(columns, 0);
-        if (recogniser->groups & (FEATURE_BIT(FEATURES_ACTIVITIES) | FEATURE_BIT(FEATURES_PARTS)))
+        if (recogniser->groups & VOCABULARY_FEATURE_GROUPS)
             g_array_append_vals(columns, sequence_at(encoded, w),
                                 (unsigned)sequence_length(encoded, w));
         if (recogniser->groups & FEATURE_BIT(FEATURES_PARTS))
@@ -112,8 +113,8 @@ static Sequences *as_documents(const LinearRecogniser *recogniser, const WindowS
     return documents;
 }
 
-/* Each family is scaled to length one, so that none drowns another. */
-static SparseMatrix *weigh(const LinearRecogniser *recogniser, const Sequences *documents)
+/* Tf-idf with each feature group scaled to unit length, so that no group drowns another. */
+static SparseMatrix *to_tfidf(const LinearRecogniser *recogniser, const Sequences *documents)
 {
     size_t symbols = vocabulary_size(recogniser->vocabulary);
     g_autofree uint8_t *groups = g_new0(uint8_t, column_count(recogniser));
@@ -133,7 +134,7 @@ LinearRecogniser *linear_recogniser_fit(const Vocabulary *vocabulary, FeatureGro
     if (!documents)
         return NULL;
     recogniser->idf = tfidf_fit(documents, column_count(recogniser));
-    g_autoptr(SparseMatrix) matrix = weigh(recogniser, documents);
+    g_autoptr(SparseMatrix) matrix = to_tfidf(recogniser, documents);
     recogniser->model = logistic_fit(matrix, tasks, task_count, job, error);
     return recogniser->model ? g_steal_pointer(&recogniser) : NULL;
 }
@@ -144,7 +145,7 @@ bool linear_recogniser_predict_proba(const LinearRecogniser *recogniser, const W
     g_autoptr(Sequences) documents = as_documents(recogniser, windows, job, error);
     if (!documents)
         return false;
-    g_autoptr(SparseMatrix) matrix = weigh(recogniser, documents);
+    g_autoptr(SparseMatrix) matrix = to_tfidf(recogniser, documents);
     size_t classes = recogniser->model->class_count;
     g_autofree double *row = g_new(double, classes);
     for (size_t w = 0; w < documents->count; w++) {
@@ -157,16 +158,16 @@ bool linear_recogniser_predict_proba(const LinearRecogniser *recogniser, const W
 
 GVariant *linear_recogniser_pack(const LinearRecogniser *recogniser)
 {
-    g_autoptr(StringTable) matrix = string_table_new();
-    for (FeatureGroup family = 0; family < FEATURE_GROUP_COUNT; family++)
-        if (recogniser->groups & FEATURE_BIT(family))
-            string_table_add(matrix, feature_group_name(family));
+    g_autoptr(StringTable) group_names = string_table_new();
+    for (FeatureGroup group = 0; group < FEATURE_GROUP_COUNT; group++)
+        if (recogniser->groups & FEATURE_BIT(group))
+            string_table_add(group_names, feature_group_name(group));
     g_auto(GVariantBuilder) packed = G_VARIANT_BUILDER_INIT(G_VARIANT_TYPE("a(sau)"));
     for (size_t i = 0; i < recogniser->features->len; i++)
         g_variant_builder_add_value(
             &packed, feature_pack(g_array_index(recogniser->features, WindowFeature, i)));
     g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
-    g_variant_dict_insert_value(fields, "features", pack_names(matrix));
+    g_variant_dict_insert_value(fields, "features", pack_names(group_names));
     g_variant_dict_insert_value(fields, "traits", g_variant_builder_end(&packed));
     g_variant_dict_insert_value(fields, "idf",
                                 pack_doubles(recogniser->idf, column_count(recogniser)));
@@ -178,12 +179,12 @@ GVariant *linear_recogniser_pack(const LinearRecogniser *recogniser)
 
 static bool unpack_features(LinearRecogniser *recogniser, GVariant *fields)
 {
-    g_autoptr(StringTable) matrix = string_table_new();
+    g_autoptr(StringTable) group_names = string_table_new();
     g_autoptr(GVariant) packed = g_variant_lookup_value(fields, "traits", G_VARIANT_TYPE("a(sau)"));
-    if (!packed || !unpack_names(fields, "features", matrix))
+    if (!packed || !unpack_names(fields, "features", group_names))
         return false;
-    for (size_t i = 0; i < matrix->count; i++)
-        recogniser->groups |= FEATURE_BIT(feature_group_named(matrix->items[i]));
+    for (size_t i = 0; i < group_names->count; i++)
+        recogniser->groups |= FEATURE_BIT(feature_group_named(group_names->items[i]));
     g_array_set_size(recogniser->features, (unsigned)g_variant_n_children(packed));
     for (size_t i = 0; i < recogniser->features->len; i++) {
         g_autoptr(GVariant) feature = g_variant_get_child_value(packed, i);

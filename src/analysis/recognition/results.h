@@ -1,32 +1,41 @@
-/* The stored outcome of a cross-validation (see experiment.h). */
+/* The outcome of one cross-validation of task recognition, read from the workspace after
+ * experiment.h has run it, and its scores. */
 #pragma once
 
-#include "analysis/recognition/fold.h"
+#include "analysis/recognition/stored_folds.h"
+#include "stats/descriptive.h"
 #include "stats/metrics.h"
 
 typedef struct {
     StringTable *tasks;
-    GArray *predictions; /* of Prediction, each made without its participant */
+    GArray *predictions; /* of WindowPrediction, each by a model that never saw its participant */
     size_t folds;
-    GPtrArray *curves;       /* for each fold, an array of LossPoint; empty for a linear model */
-    double windows_per_s;    /* of training, counting each epoch */
-    double training_windows; /* of a fold, on average */
-    TaskModel *model;        /* fitted on every labelled session; NULL unless that was asked for */
+    GPtrArray *curves; /* for each fold, an array of EpochLoss, which is empty for a linear model */
+    double windows_per_s;    /* the speed of training; a window counts once in each epoch */
+    double training_windows; /* the mean over the folds */
+    TaskModel *model;        /* the final model; NULL unless a final fit was run */
 } RecognitionResult;
 
-/* The plan must have been run. `past` is as in window_predictions_decide(). */
+/* Reads every test window's prediction. All the folds must be stored. `past` is as in
+ * window_predictions_decide(). The caller frees the result. */
 RecognitionResult *recognition_result_read(const Study *study, const RecognitionConfig *config,
                                            size_t past, GError **error);
 void recognition_result_free(RecognitionResult *recognition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RecognitionResult, recognition_result_free)
 
-/* Of one fold, or of all if that is NO_FOLD. The caller frees it. */
+/* `smoothed` scores WindowPrediction.smoothed in place of WindowPrediction.predicted. */
+
+/* The confusion matrix of one fold, or of all folds for NO_FOLD. The caller frees it. */
 ConfusionMatrix *recognition_confusion(const RecognitionResult *recognition, size_t fold,
                                        bool smoothed);
-/* Each fold's macro F1, as an array of double that the caller frees. */
-GArray *recognition_fold_f1s(const RecognitionResult *recognition, bool smoothed);
+/* The mean and standard deviation of the folds' macro F1. */
+MeanSd recognition_f1(const RecognitionResult *recognition, bool smoothed);
 
-bool recognition_has_fold(const Study *study, const RecognitionConfig *config, size_t fold);
-/* `seconds` is the fold's share of the time on the clock. */
-bool recognition_store_fold(const Study *study, const RecognitionFold *fold, double seconds,
-                            const GArray *curve, GError **error);
+/* Reads a result only for each fold's unsmoothed macro F1: an array of double that the caller
+ * frees. */
+GArray *recognition_read_fold_f1s(const Study *study, const RecognitionConfig *config,
+                                  GError **error);
+
+/* How many labelled sessions of the modality were too short to have a window. */
+size_t recognition_short_sessions(const RecognitionResult *recognition, const Selection *selection,
+                                  Modality modality);

@@ -4,11 +4,11 @@
 #include "util/serialize.h"
 
 #define PACKED_KIND "recogniser"
-#define MIN_PROBABILITY 1e-6 /* so that no one window can overrule all others */
+#define MIN_PROBABILITY 1e-6 /* in smoothing, so that no one window can overrule all the others */
 
-enum { MAX_WINDOW = 1000000 }; /* the most that --window takes */
+enum { MAX_WINDOW = 1000000 }; /* the largest --window */
 
-static StringTable *names_copy(const StringTable *names)
+static StringTable *string_table_clone(const StringTable *names)
 {
     StringTable *copy = string_table_new();
     for (size_t i = 0; i < names->count; i++)
@@ -20,8 +20,9 @@ TaskModel *task_model_new(Modality modality, size_t window, const StringTable *a
                           const StringTable *tasks, Vocabulary *vocabulary)
 {
     TaskModel *model = g_new(TaskModel, 1);
-    *model =
-        (TaskModel){modality, window, names_copy(atoms), names_copy(tasks), vocabulary, NULL, NULL};
+    *model = (TaskModel){
+        modality, window, string_table_clone(atoms), string_table_clone(tasks), vocabulary,
+        NULL,     NULL};
     return model;
 }
 
@@ -95,12 +96,12 @@ TaskModel *task_model_unpack(Value blob)
     return model->linear || model->network ? g_steal_pointer(&model) : NULL;
 }
 
-float *task_model_predict_proba(const TaskModel *model, const WindowSet *windows, DeviceSpec venue,
+float *task_model_predict_proba(const TaskModel *model, const WindowSet *windows, DeviceSpec spec,
                                 const Job *job, GError **error)
 {
     g_autofree float *probabilities =
         g_new(float, windows_count(windows) * model->tasks->count + 1);
-    g_autoptr(Device) device = model->network ? device_open(venue, error) : NULL;
+    g_autoptr(Device) device = model->network ? device_open(spec, error) : NULL;
     if (model->network && !device)
         return NULL;
     bool done =
@@ -110,29 +111,57 @@ float *task_model_predict_proba(const TaskModel *model, const WindowSet *windows
     return done ? g_steal_pointer(&probabilities) : NULL;
 }
 
+static double log_probability(float probability)
+{
+    return log(MAX(probability, MIN_PROBABILITY));
+}
+
 void window_predictions_decide(GArray *predictions, const float *probabilities, size_t task_count,
                                size_t past)
 {
+    /* For each task, a sliding sum of its log probabilities in this window and the `past` before.
+     */
     g_autofree double *log_sums = g_new0(double, task_count);
-    for (size_t i = 0, first = 0; i < predictions->len; i++) {
+    size_t first = 0; /* the first window of the current session */
+    for (size_t i = 0; i < predictions->len; i++) {
         WindowPrediction *prediction = &g_array_index(predictions, WindowPrediction, i);
-        const float *own = probabilities + i * task_count;
-        first = prediction->session == g_array_index(predictions, WindowPrediction, first).session
-                    ? first
-                    : i;
-        prediction->predicted = prediction->smoothed = 0;
-        for (uint32_t task = 0; task < task_count; task++) {
-            log_sums[task] =
-                (i > first ? log_sums[task] : 0) + log(MAX(own[task], MIN_PROBABILITY));
-            if (i - first > past)
-                log_sums[task] -= log(MAX((own - (past + 1) * task_count)[task], MIN_PROBABILITY));
-            prediction->predicted =
-                own[task] > own[prediction->predicted] ? task : prediction->predicted;
-            prediction->smoothed =
-                log_sums[task] > log_sums[prediction->smoothed] ? task : prediction->smoothed;
+        if (prediction->session != g_array_index(predictions, WindowPrediction, first).session) {
+            first = i;
+            memset(log_sums, 0, task_count * sizeof *log_sums);
         }
-        prediction->confidence = own[prediction->predicted];
+        const float *row = probabilities + i * task_count;
+        prediction->predicted = probabilities_argmax(row, task_count);
+        prediction->confidence = row[prediction->predicted];
+        prediction->smoothed = 0;
+        for (uint32_t task = 0; task < task_count; task++) {
+            log_sums[task] += log_probability(row[task]);
+            if (i - first > past)
+                log_sums[task] -=
+                    log_probability(probabilities[(i - past - 1) * task_count + task]);
+            if (log_sums[task] > log_sums[prediction->smoothed])
+                prediction->smoothed = task;
+        }
     }
+}
+
+GArray *window_predictions_vote(const GArray *predictions, size_t task_count)
+{
+    GArray *votes = g_array_new(false, false, sizeof(SessionVote));
+    for (size_t i = 0; i < predictions->len;) {
+        SessionVote vote = {.session = g_array_index(predictions, WindowPrediction, i).session};
+        g_autofree size_t *counts = g_new0(size_t, task_count);
+        for (; i < predictions->len; i++, vote.windows++) {
+            const WindowPrediction *prediction = &g_array_index(predictions, WindowPrediction, i);
+            if (prediction->session != vote.session)
+                break;
+            if (++counts[prediction->predicted] > vote.agreeing) {
+                vote.task = prediction->predicted;
+                vote.agreeing = counts[vote.task];
+            }
+        }
+        g_array_append_val(votes, vote);
+    }
+    return votes;
 }
 
 GArray *task_model_apply(const TaskModel *model, const Study *study, size_t past, GError **error)
@@ -155,12 +184,12 @@ GArray *task_model_apply(const TaskModel *model, const Study *study, size_t past
                                                     .first_atom = (uint32_t)(w * model->window)},
                                 1);
     }
-    double work =
+    double flops =
         model->network ? transformer_recogniser_flops(model->network, predictions->len) : 0;
-    DeviceSpec venue;
+    DeviceSpec spec;
     g_autofree float *probabilities =
-        device_select(study->job, work, &venue, error)
-            ? task_model_predict_proba(model, windows, venue, study->job, error)
+        device_select(study->job, flops, &spec, error)
+            ? task_model_predict_proba(model, windows, spec, study->job, error)
             : NULL;
     if (!probabilities)
         return NULL;

@@ -1,30 +1,33 @@
-/* A fitted recogniser of either kind, with all that it needs to label any workspace's sessions. */
+/* A fitted recogniser of either kind, with the atoms, tasks and vocabulary that it needs to label
+ * the sessions of any workspace. It comes from a fold (see fold.h) or from task_model_unpack(), and
+ * the caller frees it. */
 #pragma once
 
 #include "analysis/recognition/linear_recogniser.h"
 #include "analysis/recognition/transformer_recogniser.h"
 #include "analysis/recognition/windower.h"
+#include "ml/probabilities.h"
 
 typedef struct {
     Modality modality;
     size_t window; /* in atoms */
     StringTable *atoms, *tasks;
     Vocabulary *vocabulary;
-    LinearRecogniser *linear; /* one of these two is set */
+    LinearRecogniser *linear; /* either this or `network` is set */
     TransformerRecogniser *network;
 } TaskModel;
 
-/* What was made of one window. */
+/* The prediction for one window. Tasks are numbered as in the model. */
 typedef struct {
     const Session *session;
     uint32_t first_atom;
-    uint32_t fold, truth; /* only in a cross-validation */
-    uint32_t predicted;   /* a task, from this window alone */
-    float confidence;     /* its probability */
-    uint32_t smoothed;    /* a task, from this window and those before it in its session */
+    uint32_t fold, truth; /* only in a cross-validation; `truth` is the labelled task */
+    uint32_t predicted;   /* the most probable task, from this window alone */
+    float confidence;     /* the probability of `predicted` */
+    uint32_t smoothed;    /* the same, from this window and earlier ones of its session */
 } WindowPrediction;
 
-/* Copies the names and takes the vocabulary. The recogniser is for the caller to set. */
+/* Copies the atoms and the tasks, and takes the vocabulary. The caller then sets the recogniser. */
 TaskModel *task_model_new(Modality modality, size_t window, const StringTable *atoms,
                           const StringTable *tasks, Vocabulary *vocabulary);
 void task_model_free(TaskModel *model);
@@ -32,17 +35,27 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskModel, task_model_free)
 
 /* In the layout of serialize.h. The caller frees it. */
 GBytes *task_model_pack(const TaskModel *model);
-/* From that layout or the unversioned one. NULL if the blob is damaged, or of a newer version. */
+/* From that layout, or that of legacy_format.h. NULL if the blob is damaged or too new. */
 TaskModel *task_model_unpack(Value blob);
 
 /* A row of each task's probability for each window. The caller frees it. */
-float *task_model_predict_proba(const TaskModel *model, const WindowSet *windows, DeviceSpec venue,
+float *task_model_predict_proba(const TaskModel *model, const WindowSet *windows, DeviceSpec spec,
                                 const Job *job, GError **error);
-/* Fills in the guesses of an array of WindowPrediction, whose windows are in order, from such rows.
- * Smoothing multiplies the probabilities of a window and of up to `past` before it. */
+/* Fills in `predicted`, `confidence` and `smoothed` in an array of WindowPrediction, from a row of
+ * probabilities for each. The windows must be in order. Smoothing multiplies the probabilities of a
+ * window and of up to `past` windows before it. */
 void window_predictions_decide(GArray *predictions, const float *probabilities, size_t task_count,
                                size_t past);
 
-/* An array of WindowPrediction for each full window of the study's sessions; the caller frees it.
- */
+typedef struct {
+    const Session *session;
+    uint32_t task; /* the one predicted most often; in a tie, the first to reach that count */
+    size_t windows, agreeing; /* in the session, and how many of them predict `task` */
+} SessionVote;
+
+/* The majority vote of each session's windows: an array of SessionVote that the caller frees. */
+GArray *window_predictions_vote(const GArray *predictions, size_t task_count);
+
+/* Labels every full window of the study's sessions. Returns an array of WindowPrediction, which the
+ * caller frees. */
 GArray *task_model_apply(const TaskModel *model, const Study *study, size_t past, GError **error);

@@ -7,7 +7,8 @@
 struct TransformerRecogniser {
     const Vocabulary *vocabulary;
     SequenceClassifierConfig shape;
-    GBytes *codes, *weights;
+    GBytes *codes; /* the autoencoder's code for each symbol, as floats; empty without one */
+    GBytes *weights;
 };
 
 static TransformerRecogniser *recogniser_new(const Vocabulary *vocabulary, size_t window,
@@ -28,6 +29,7 @@ void transformer_recogniser_free(TransformerRecogniser *recogniser)
     g_free(recogniser);
 }
 
+/* Trains the autoencoder, if there is one, and returns its codes. */
 static GBytes *learn_codes(Device *device, const TransformerRecogniserConfig *config,
                            const RecogniserTrainingData *data, const Job *job, GError **error)
 {
@@ -38,11 +40,11 @@ static GBytes *learn_codes(Device *device, const TransformerRecogniserConfig *co
     g_autoptr(Autoencoder) autoencoder = autoencoder_new(device, symbols, depth, error);
     if (!autoencoder)
         return NULL;
-    Trainable learner = autoencoder_trainable(autoencoder, data->windows);
+    Trainable trainable = autoencoder_trainable(autoencoder, data->windows);
     TrainConfig training = config->training;
     training.epochs = config->autoencoder_epochs;
     training.seed = ~training.seed;
-    if (!train_network(&learner, &training, true, data->on_autoencoder_loss, job, error))
+    if (!train_network(&trainable, &training, true, data->on_autoencoder_loss, job, error))
         return NULL;
     return g_bytes_new_take(autoencoder_codes(autoencoder),
                             symbols * autoencoder_code_width(depth) * sizeof(float));
@@ -67,10 +69,10 @@ TransformerRecogniser *transformer_recogniser_fit(Device *device,
                 : NULL;
     if (!classifier)
         return NULL;
-    Trainable learner = sequence_classifier_trainable(classifier, encoded, data->tasks);
-    if (!train_network(&learner, &config->training, true, data->on_classifier_loss, job, error))
+    Trainable trainable = sequence_classifier_trainable(classifier, encoded, data->tasks);
+    if (!train_network(&trainable, &config->training, true, data->on_classifier_loss, job, error))
         return NULL;
-    recogniser->weights = weights_read(learner.weights);
+    recogniser->weights = weights_read(trainable.weights);
     return device_check(device, error) ? g_steal_pointer(&recogniser) : NULL;
 }
 
@@ -130,7 +132,7 @@ TransformerRecogniser *transformer_recogniser_unpack(GVariant *fields, const Voc
     TransformerConfig body = {unpack_size(fields, "layers"), unpack_size(fields, "width"),
                               unpack_size(fields, "heads")};
     size_t code_width = unpack_size(fields, "code_width");
-    /* This bounds what a damaged shape can allocate; weights_write() checks the exact count. */
+    /* This bounds what a damaged shape can allocate. Loading the weights checks the exact count. */
     double min_weights =
         ((double)body.layers * (double)body.width + (double)window) * (double)body.width;
     if (!codes || !weights || body.layers == 0 || body.heads == 0 || body.width == 0 ||

@@ -1,5 +1,6 @@
-/* Tells the task from one window with the Transformer classifier, which reads it as activities or
- * as an autoencoder's codes. A fitted one holds only numbers, and belongs to no device. */
+/* The Transformer recogniser, which tells the task from one window. It reads the window as
+ * activities, or as the codes of an autoencoder that is trained first. A fitted recogniser holds
+ * its weights in host memory and belongs to no device. The caller frees it. */
 #pragma once
 
 #include "lexicon/vocabulary.h"
@@ -8,7 +9,7 @@
 typedef struct {
     TransformerConfig shape;
     TrainConfig training;
-    size_t autoencoder_depth; /* 0 for none */
+    size_t autoencoder_depth; /* in layers; 0 for no autoencoder */
     size_t autoencoder_epochs;
 } TransformerRecogniserConfig;
 
@@ -17,8 +18,9 @@ typedef struct TransformerRecogniser TransformerRecogniser;
 typedef struct {
     const Vocabulary *vocabulary; /* must outlive the recogniser */
     const Sequences *windows;     /* of atoms */
-    const uint32_t *tasks;
-    size_t window, task_count;
+    const uint32_t *tasks;        /* of each window */
+    size_t window;                /* in atoms */
+    size_t task_count;
     LossCallback on_autoencoder_loss, on_classifier_loss;
 } RecogniserTrainingData;
 
@@ -34,10 +36,11 @@ bool transformer_recogniser_predict_proba(const TransformerRecogniser *recognise
                                           const Sequences *windows, float *probabilities,
                                           const Job *job, GError **error);
 
-/* The floating-point operations of guessing. */
+/* The floating-point operations of predicting so many windows. */
 double transformer_recogniser_flops(const TransformerRecogniser *recogniser, size_t windows);
 
-/* For saving: floating fields (see serialize.h), and back. NULL if they are damaged. */
+/* To and from the fields of a saved model (see serialize.h). The packed GVariant is floating.
+ * Unpacking returns NULL if the fields are damaged. */
 GVariant *transformer_recogniser_pack(const TransformerRecogniser *recogniser);
 TransformerRecogniser *transformer_recogniser_unpack(GVariant *fields, const Vocabulary *vocabulary,
                                                      size_t window, size_t task_count);
