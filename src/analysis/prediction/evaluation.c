@@ -39,7 +39,7 @@ static void assign_folds(PredictionEvaluation *evaluation, size_t max_folds)
     }
     evaluation->folds = max_folds;
     g_autofree uint32_t *folds = folds_by_participant(names, count, &evaluation->folds);
-    evaluation->participant_folds = g_new(size_t, dataset->participants->count + 1);
+    evaluation->participant_folds = g_new0(size_t, dataset->participants->count + 1);
     for (size_t i = 0; i < dataset->participants->count; i++)
         evaluation->participant_folds[i] = NO_FOLD;
     for (size_t i = 0; i < count; i++)
