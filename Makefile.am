@@ -137,27 +137,43 @@ noinst_PROGRAMS += man/reference
 man1_MANS = man/actlex.1
 dist_man5_MANS = man/actlex-workspace.5
 documents = \
-	docs/clusters.md \
-	docs/commands.md \
-	docs/developing.md \
-	docs/dialects.md \
-	docs/gaze.md \
-	docs/gpu.md \
-	docs/importing.md \
-	docs/methods.md \
-	docs/models.md \
-	docs/prediction.md \
+	docs/concepts.md \
+	docs/guides/choosing-a-command.md \
+	docs/guides/clusters.md \
+	docs/guides/gaze.md \
+	docs/guides/gpu.md \
+	docs/guides/importing.md \
+	docs/guides/prediction.md \
+	docs/guides/recognition.md \
+	docs/guides/search.md \
+	docs/guides/sessions.md \
+	docs/guides/summaries.md \
+	docs/guides/troubleshooting.md \
+	docs/guides/vocabulary.md \
+	docs/images/report.png \
+	docs/images/workbench.png \
+	docs/methods/gaze.md \
+	docs/methods/measures.md \
+	docs/methods/papers.md \
+	docs/methods/prediction.md \
+	docs/methods/recognition.md \
+	docs/methods/results.md \
+	docs/methods/search.md \
+	docs/methods/summaries.md \
+	docs/methods/vocabulary.md \
 	docs/privacy.md \
-	docs/recognition.md \
-	docs/results.md \
-	docs/scripting.md \
-	docs/search.md \
-	docs/summaries.md \
-	docs/workbench.md \
-	docs/workspace.md
+	docs/reference/commands.md \
+	docs/reference/dialects.md \
+	docs/reference/formats.md \
+	docs/reference/models.md \
+	docs/reference/scripting.md \
+	docs/reference/workbench.md \
+	docs/reference/workspace.md \
+	docs/tutorial.md
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = completions/actlex
-dist_doc_DATA = README.md CHANGELOG.md $(documents)
+nobase_dist_doc_DATA = README.md CHANGELOG.md $(documents)
+EXTRA_DIST += docs/images/make
 
 man/actlex.1: man/actlex.1.in man/reference$(EXEEXT)
 	$(AM_V_GEN)man/reference roff >$@.part && sed -e 's|@''VERSION@|$(VERSION)|' \
@@ -165,7 +181,7 @@ man/actlex.1: man/actlex.1.in man/reference$(EXEEXT)
 	    $(srcdir)/man/actlex.1.in >$@.new && rm $@.part && mv $@.new $@
 
 docs: man/reference$(EXEEXT)
-	man/reference markdown >$(srcdir)/docs/commands.md
+	man/reference markdown >$(srcdir)/docs/reference/commands.md
 
 CLEANFILES += man/actlex.1
 EXTRA_DIST += man/actlex.1.in quickstart build-aux/install-packages

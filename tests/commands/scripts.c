@@ -62,7 +62,8 @@ TEST(every_command_has_help_and_is_in_the_manual)
         assert_has(file_text(BUILD_FOLDER "/man/actlex.1"), format(".SS \"%s", *name));
     }
     /* `make docs` writes this page again. */
-    ok("'" BUILD_FOLDER "/man/reference' markdown | cmp - '" SOURCE_FOLDER "/docs/commands.md'");
+    ok("'" BUILD_FOLDER "/man/reference' markdown | cmp - '" SOURCE_FOLDER
+       "/docs/reference/commands.md'");
 }
 
 TEST(exit_statuses_tell_failure_from_wrong_usage)
