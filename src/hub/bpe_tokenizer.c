@@ -1,4 +1,5 @@
-/* Byte pair encoding, over bytes or over characters. */
+/* Hugging Face's BPE tokenizer: byte-level BPE as in GPT-2, or BPE over characters with byte
+ * fallback as in Llama 2. */
 #include "hub/tokenizer.h"
 
 #include "util/pattern.h"
@@ -11,40 +12,47 @@
 enum { BYTES = 256 };
 
 typedef struct {
-    int64_t pair; /* the left id, and the right one in the low half */
-    uint32_t rank, joined;
-} Join;
+    int64_t pair;       /* the left id in the high half, and the right id in the low half */
+    uint32_t rank;      /* position in the file's list; the lowest is applied first */
+    uint32_t merged_id; /* the token that replaces the pair */
+} BpeMerge;
 
 typedef struct {
     Tokenizer base;
     GHashTable *ids; /* a piece as the file spells it -> its id plus one */
-    Join *joins;
-    GHashTable *by_pair;       /* of Join */
-    GPtrArray *splitters;      /* of Pattern: each cuts the parts that the last one left */
-    GArray *opening;           /* of ids */
-    uint32_t byte_ids[BYTES];  /* or NO_TOKEN */
-    gunichar stand_ins[BYTES]; /* how a vocabulary over bytes spells each */
-    bool over_bytes, composes, takes_whole_words;
-    enum { LEAD_NEVER, LEAD_UNLESS_SPACED, LEAD_ALWAYS } lead; /* a space before an input */
-} Pairs;
+    BpeMerge *merges;
+    GHashTable *by_pair;        /* the set of BpeMerge, looked up by pair */
+    GPtrArray *splitters;       /* of Pattern: the pre-tokenizers, applied in order */
+    GArray *bos_ids;            /* the special tokens that start an input */
+    uint32_t byte_ids[BYTES];   /* the token of each byte, or NO_TOKEN */
+    gunichar byte_chars[BYTES]; /* GPT-2's printable character for each byte */
+    bool byte_level, normalises_nfc;
+    bool ignore_merges; /* a word that is in the vocabulary is one token, whatever the merges say */
+    enum {
+        PREFIX_NEVER,
+        PREFIX_IF_MISSING,
+        PREFIX_ALWAYS
+    } prefix_space; /* a space before an input */
+} BpeTokenizer;
 
-static void free_pairs(Tokenizer *base)
+static void free_bpe(Tokenizer *base)
 {
-    Pairs *tokenizer = (Pairs *)base;
+    BpeTokenizer *tokenizer = (BpeTokenizer *)base;
     g_hash_table_unref(tokenizer->ids);
     g_hash_table_unref(tokenizer->by_pair);
-    g_free(tokenizer->joins);
+    g_free(tokenizer->merges);
     g_ptr_array_unref(tokenizer->splitters);
-    g_array_unref(tokenizer->opening);
+    g_array_unref(tokenizer->bos_ids);
     g_free(tokenizer);
 }
 
-static uint32_t id_of(const Pairs *tokenizer, const char *spelling)
+/* NO_TOKEN if the vocabulary has no such piece. */
+static uint32_t id_of(const BpeTokenizer *tokenizer, const char *spelling)
 {
     return GPOINTER_TO_UINT(g_hash_table_lookup(tokenizer->ids, spelling)) - 1;
 }
 
-static bool add_splitter(Pairs *tokenizer, const char *expression)
+static bool add_splitter(BpeTokenizer *tokenizer, const char *expression)
 {
     g_autofree char *in_unicode = g_strconcat("(*UCP)", expression, NULL);
     Pattern *pattern = expression ? pattern_new(in_unicode, CASE_EXACT, NULL) : NULL;
@@ -53,26 +61,26 @@ static bool add_splitter(Pairs *tokenizer, const char *expression)
     return pattern != NULL;
 }
 
-/* A normaliser or a pre-tokenizer. False if it is not understood. */
-static bool read_stage(Pairs *tokenizer, Json *stage)
+/* Applies one normaliser or pre-tokenizer of the file. Returns false if it is not supported. */
+static bool read_stage(BpeTokenizer *tokenizer, Json *stage)
 {
     const char *type = json_string_at(stage, "type", NULL);
     if (!type)
         return true;
     if (g_str_equal(type, "NFC")) {
-        tokenizer->composes = true;
+        tokenizer->normalises_nfc = true;
         return true;
     }
     if (g_str_equal(type, "Prepend")) {
-        tokenizer->lead = LEAD_ALWAYS;
+        tokenizer->prefix_space = PREFIX_ALWAYS;
         return json_string_equals(stage, "prepend", SPACE_MARK);
     }
     if (g_str_equal(type, "Replace"))
         return json_string_equals(stage, "pattern/String", " ") &&
                json_string_equals(stage, "content", SPACE_MARK);
     if (g_str_equal(type, "Metaspace")) {
-        tokenizer->lead =
-            json_string_equals(stage, "prepend_scheme", "never") ? LEAD_NEVER : LEAD_UNLESS_SPACED;
+        tokenizer->prefix_space =
+            json_string_equals(stage, "prepend_scheme", "never") ? PREFIX_NEVER : PREFIX_IF_MISSING;
         return !json_bool_at(stage, "split", true) || add_splitter(tokenizer, " [^ ]*");
     }
     if (g_str_equal(type, "Digits"))
@@ -83,12 +91,12 @@ static bool read_stage(Pairs *tokenizer, Json *stage)
                add_splitter(tokenizer, json_string_at(stage, "pattern/Regex", NULL));
     if (!g_str_equal(type, "ByteLevel"))
         return false;
-    tokenizer->over_bytes = true;
+    tokenizer->byte_level = true;
     return !json_bool_at(stage, "add_prefix_space", false) &&
            (!json_bool_at(stage, "use_regex", true) || add_splitter(tokenizer, GPT2_WORDS));
 }
 
-static bool read_stages(Pairs *tokenizer, Json *file)
+static bool read_stages(BpeTokenizer *tokenizer, Json *file)
 {
     bool known = json_string_equals(file, "model/type", "BPE");
     Json *step = NULL;
@@ -97,10 +105,10 @@ static bool read_stages(Pairs *tokenizer, Json *file)
     for (size_t i = 0; known && (step = tokenizer_step(file, "pre_tokenizer", "pretokenizers", i));
          i++)
         known = read_stage(tokenizer, step);
-    return known && (tokenizer->over_bytes || json_bool_at(file, "model/byte_fallback", false));
+    return known && (tokenizer->byte_level || json_bool_at(file, "model/byte_fallback", false));
 }
 
-static bool read_opening(Pairs *tokenizer, Json *file)
+static bool read_bos_tokens(BpeTokenizer *tokenizer, Json *file)
 {
     Json *step = NULL;
     for (size_t i = 0; (step = tokenizer_step(file, "post_processor", "processors", i)); i++) {
@@ -109,27 +117,27 @@ static bool read_opening(Pairs *tokenizer, Json *file)
         uint32_t id = name ? id_of(tokenizer, name) : NO_TOKEN;
         if (name && id == NO_TOKEN)
             return false;
-        g_array_append_vals(tokenizer->opening, &id, name != NULL);
+        g_array_append_vals(tokenizer->bos_ids, &id, name != NULL);
     }
     return true;
 }
 
-/* The caller frees it. */
-static char *bytes_of(const Pairs *tokenizer, const char *spelling)
+/* The bytes that a vocabulary entry stands for. The caller frees them. */
+static char *bytes_of(const BpeTokenizer *tokenizer, const char *spelling)
 {
-    GString *bytes = g_string_new(tokenizer->over_bytes ? "" : spelling);
+    GString *bytes = g_string_new(tokenizer->byte_level ? "" : spelling);
     g_string_replace(bytes, SPACE_MARK, " ", 0);
-    for (const char *at = spelling; tokenizer->over_bytes && *at; at = g_utf8_next_char(at)) {
+    for (const char *at = spelling; tokenizer->byte_level && *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         size_t byte = character < BYTES ? character : 0;
-        while (byte < BYTES && tokenizer->stand_ins[byte] != character)
+        while (byte < BYTES && tokenizer->byte_chars[byte] != character)
             byte++;
         g_string_append_c(bytes, byte < BYTES ? (char)byte : '?');
     }
     return g_string_free(bytes, false);
 }
 
-static bool add_piece(Pairs *tokenizer, const char *spelling, size_t id, bool special)
+static bool add_piece(BpeTokenizer *tokenizer, const char *spelling, size_t id, bool special)
 {
     if (id >= tokenizer->base.vocab_size || !g_utf8_validate(spelling, -1, NULL))
         return false;
@@ -140,102 +148,103 @@ static bool add_piece(Pairs *tokenizer, const char *spelling, size_t id, bool sp
     return true;
 }
 
-static bool read_pieces(Pairs *tokenizer, Json *file)
+static bool read_pieces(BpeTokenizer *tokenizer, Json *file)
 {
     for (gunichar byte = 0, spare = BYTES; byte < BYTES; byte++)
-        tokenizer->stand_ins[byte] =
+        tokenizer->byte_chars[byte] =
             (byte > ' ' && byte < 0x7f) || (byte > 0xa0 && byte != 0xad) ? byte : spare++;
     Json *vocabulary = json_at(file, "model/vocab");
-    bool fits = YAJL_IS_OBJECT(vocabulary);
-    for (size_t i = 0; fits && json_child(vocabulary, i); i++)
-        fits = add_piece(tokenizer, vocabulary->u.object.keys[i],
-                         json_count_at(json_child(vocabulary, i), "", SIZE_MAX), false);
+    bool ok = json_is(vocabulary, JSON_OBJECT);
+    for (size_t i = 0; ok && json_child(vocabulary, i); i++)
+        ok = add_piece(tokenizer, json_child(vocabulary, i)->key,
+                       json_count_at(json_child(vocabulary, i), "", SIZE_MAX), false);
     Json *added = json_at(file, "added_tokens");
-    for (size_t i = 0; fits && json_child(added, i); i++)
-        fits = add_piece(tokenizer, json_string_at(json_child(added, i), "content", ""),
-                         json_count_at(json_child(added, i), "id", SIZE_MAX), true);
+    for (size_t i = 0; ok && json_child(added, i); i++)
+        ok = add_piece(tokenizer, json_string_at(json_child(added, i), "content", ""),
+                       json_count_at(json_child(added, i), "id", SIZE_MAX), true);
     for (size_t byte = 0; byte < BYTES; byte++) {
         SmallString spelling =
-            tokenizer->over_bytes ? (SmallString){""} : small_printf("<0x%02zX>", byte);
-        if (tokenizer->over_bytes)
-            g_unichar_to_utf8(tokenizer->stand_ins[byte], spelling.text);
+            tokenizer->byte_level ? (SmallString){""} : small_printf("<0x%02zX>", byte);
+        if (tokenizer->byte_level)
+            g_unichar_to_utf8(tokenizer->byte_chars[byte], spelling.text);
         uint32_t id = tokenizer->byte_ids[byte] = id_of(tokenizer, spelling.text);
         if (id != NO_TOKEN) {
             g_free(tokenizer->base.pieces[id]);
             tokenizer->base.pieces[id] = g_strnfill(1, (char)byte);
         }
     }
-    return fits && tokenizer->byte_ids['\n'] != NO_TOKEN;
+    return ok && tokenizer->byte_ids['\n'] != NO_TOKEN;
 }
 
 /* A merge is "left right", or a list of the two. */
-static bool read_join(Pairs *tokenizer, Json *merge, uint32_t rank)
+static bool read_merge(BpeTokenizer *tokenizer, Json *merge, uint32_t rank)
 {
-    g_auto(GStrv) words = YAJL_IS_STRING(merge) ? g_strsplit(merge->u.string, " ", 2) : NULL;
+    g_auto(GStrv) words = g_strsplit(json_string_at(merge, "", ""), " ", 2);
     const char *sides[2] = {0};
     for (size_t i = 0; i < 2; i++) {
         Json *side = json_child(merge, i);
-        sides[i] = words && g_strv_length(words) == 2 ? words[i] : YAJL_GET_STRING(side);
+        sides[i] = g_strv_length(words) == 2 ? words[i] : json_string_at(side, "", NULL);
     }
     if (!sides[0] || !sides[1])
         return false;
     g_autofree char *both = g_strconcat(sides[0], sides[1], NULL);
-    Join *join = &tokenizer->joins[rank];
-    *join =
-        (Join){(int64_t)((uint64_t)id_of(tokenizer, sides[0]) << 32 | id_of(tokenizer, sides[1])),
-               rank, id_of(tokenizer, both)};
-    g_hash_table_add(tokenizer->by_pair, join);
-    return join->joined != NO_TOKEN;
+    BpeMerge *entry = &tokenizer->merges[rank];
+    *entry = (BpeMerge){
+        (int64_t)((uint64_t)id_of(tokenizer, sides[0]) << 32 | id_of(tokenizer, sides[1])), rank,
+        id_of(tokenizer, both)};
+    g_hash_table_add(tokenizer->by_pair, entry);
+    return entry->merged_id != NO_TOKEN;
 }
 
-static bool read_joins(Pairs *tokenizer, Json *file)
+static bool read_merges(BpeTokenizer *tokenizer, Json *file)
 {
-    Json *merges = json_at(file, "model/merges");
-    bool sound = YAJL_IS_ARRAY(merges);
-    tokenizer->joins = g_new(Join, sound ? merges->u.array.len : 0);
-    for (uint32_t i = 0; sound && json_child(merges, i); i++)
-        sound = read_join(tokenizer, json_child(merges, i), i);
-    return sound;
+    Json *list = json_at(file, "model/merges");
+    bool ok = json_is(list, JSON_ARRAY);
+    tokenizer->merges = g_new(BpeMerge, json_length(list));
+    for (uint32_t i = 0; ok && json_child(list, i); i++)
+        ok = read_merge(tokenizer, json_child(list, i), i);
+    return ok;
 }
 
-static unsigned hash_pair(const void *join)
+static unsigned hash_pair(const void *entry)
 {
-    return (unsigned)random_mix((uint64_t)((const Join *)join)->pair);
+    return (unsigned)random_mix((uint64_t)((const BpeMerge *)entry)->pair);
 }
 
-static const Join *join_at(const Pairs *tokenizer, const uint32_t *pair)
+static const BpeMerge *merge_at(const BpeTokenizer *tokenizer, const uint32_t *pair)
 {
     return g_hash_table_lookup(tokenizer->by_pair,
-                               &(Join){.pair = (int64_t)((uint64_t)pair[0] << 32 | pair[1])});
+                               &(BpeMerge){.pair = (int64_t)((uint64_t)pair[0] << 32 | pair[1])});
 }
 
-/* Joins neighbours in place, the earliest merge first and then from the left. */
-static size_t join_all(const Pairs *tokenizer, uint32_t *ids, size_t count)
+/* Merges adjacent ids in place, the lowest rank first and then from the left. Returns how many ids
+ * remain. */
+static size_t apply_merges(const BpeTokenizer *tokenizer, uint32_t *ids, size_t count)
 {
-    g_autofree const Join **joins = g_new0(const Join *, count + 1);
+    g_autofree const BpeMerge **merges = g_new0(const BpeMerge *, count + 1);
     for (size_t i = 0; i + 1 < count; i++)
-        joins[i] = join_at(tokenizer, ids + i);
+        merges[i] = merge_at(tokenizer, ids + i);
     for (;; count--) {
         size_t best = 0;
         for (size_t i = 1; i + 1 < count; i++)
-            best = joins[i] && (!joins[best] || joins[i]->rank < joins[best]->rank) ? i : best;
-        if (!joins[best])
+            best = merges[i] && (!merges[best] || merges[i]->rank < merges[best]->rank) ? i : best;
+        if (!merges[best])
             return count;
-        ids[best] = joins[best]->joined;
+        ids[best] = merges[best]->merged_id;
         memmove(ids + best + 1, ids + best + 2, (count - best - 2) * sizeof(uint32_t));
-        memmove(joins + best + 1, joins + best + 2, (count - best - 2) * sizeof(void *));
-        joins[best] = best + 2 < count ? join_at(tokenizer, ids + best) : NULL;
+        memmove(merges + best + 1, merges + best + 2, (count - best - 2) * sizeof(void *));
+        merges[best] = best + 2 < count ? merge_at(tokenizer, ids + best) : NULL;
         if (best > 0)
-            joins[best - 1] = join_at(tokenizer, ids + best - 1);
+            merges[best - 1] = merge_at(tokenizer, ids + best - 1);
     }
 }
 
-static void encode_word(const Pairs *tokenizer, const char *word, size_t length, GArray *ids)
+static void encode_word(const BpeTokenizer *tokenizer, const char *word, size_t length, GArray *ids)
 {
     size_t before = ids->len;
     g_autoptr(GString) spelling = g_string_new(NULL);
-    for (size_t i = 0; tokenizer->takes_whole_words && i < length; i++)
-        g_string_append_unichar(spelling, tokenizer->stand_ins[(uint8_t)word[i]]);
+    for (size_t i = 0; tokenizer->ignore_merges && i < length; i++)
+        g_string_append_unichar(spelling, tokenizer->byte_chars[(uint8_t)word[i]]);
     uint32_t whole = spelling->len ? id_of(tokenizer, spelling->str) : NO_TOKEN;
     if (whole != NO_TOKEN) {
         g_array_append_val(ids, whole);
@@ -244,7 +253,7 @@ static void encode_word(const Pairs *tokenizer, const char *word, size_t length,
     for (const char *at = word, *next = NULL; at < word + length; at = next) {
         next = MIN(g_utf8_next_char(at), word + length);
         SmallString character = small_printf("%.*s", (int)(next - at), at);
-        uint32_t id = tokenizer->over_bytes
+        uint32_t id = tokenizer->byte_level
                           ? NO_TOKEN
                           : id_of(tokenizer, *at == ' ' ? SPACE_MARK : character.text);
         g_array_append_vals(ids, &id, id != NO_TOKEN);
@@ -252,12 +261,13 @@ static void encode_word(const Pairs *tokenizer, const char *word, size_t length,
             g_array_append_vals(ids, &tokenizer->byte_ids[(uint8_t)*at],
                                 tokenizer->byte_ids[(uint8_t)*at] != NO_TOKEN);
     }
-    g_array_set_size(ids,
-                     (unsigned)(before + join_all(tokenizer, &g_array_index(ids, uint32_t, before),
-                                                  ids->len - before)));
+    g_array_set_size(
+        ids, (unsigned)(before + apply_merges(tokenizer, &g_array_index(ids, uint32_t, before),
+                                              ids->len - before)));
 }
 
-/* `ends` holds where each part of the text ends. Returns those of the finer parts. */
+/* `ends` holds the offset at which each part of the text ends. Returns the ends after `splitter`
+ * has split those parts further. */
 static GArray *split(Pattern *splitter, const char *text, const GArray *ends)
 {
     GArray *finer = g_array_new(false, false, sizeof(size_t));
@@ -273,15 +283,15 @@ static GArray *split(Pattern *splitter, const char *text, const GArray *ends)
 
 static void encode(Tokenizer *base, const char *text, GArray *ids)
 {
-    const Pairs *tokenizer = (const Pairs *)base;
-    bool opens = ids->len == 0;
-    bool leads =
-        opens && *text &&
-        (tokenizer->lead == LEAD_ALWAYS || (tokenizer->lead == LEAD_UNLESS_SPACED && *text != ' '));
-    g_array_append_vals(ids, tokenizer->opening->data, opens ? tokenizer->opening->len : 0);
+    const BpeTokenizer *tokenizer = (const BpeTokenizer *)base;
+    bool starts_input = ids->len == 0;
+    bool adds_space = starts_input && *text &&
+                      (tokenizer->prefix_space == PREFIX_ALWAYS ||
+                       (tokenizer->prefix_space == PREFIX_IF_MISSING && *text != ' '));
+    g_array_append_vals(ids, tokenizer->bos_ids->data, starts_input ? tokenizer->bos_ids->len : 0);
     g_autofree char *composed =
-        tokenizer->composes ? g_utf8_normalize(text, -1, G_NORMALIZE_NFC) : NULL;
-    g_autofree char *whole = g_strconcat(leads ? " " : "", composed ? composed : text, NULL);
+        tokenizer->normalises_nfc ? g_utf8_normalize(text, -1, G_NORMALIZE_NFC) : NULL;
+    g_autofree char *whole = g_strconcat(adds_space ? " " : "", composed ? composed : text, NULL);
     g_autoptr(GArray) ends = g_array_new(false, false, sizeof(size_t));
     g_array_append_vals(ends, &(size_t){strlen(whole)}, 1);
     for (size_t i = 0; i < tokenizer->splitters->len; i++) {
@@ -295,17 +305,17 @@ static void encode(Tokenizer *base, const char *text, GArray *ids)
 
 Tokenizer *bpe_tokenizer_new(Json *file, size_t vocab_size)
 {
-    Pairs *tokenizer = g_new(Pairs, 1);
+    BpeTokenizer *tokenizer = g_new(BpeTokenizer, 1);
     *tokenizer =
-        (Pairs){.base = {encode, free_pairs, g_new0(char *, vocab_size), vocab_size, NO_TOKEN},
-                .ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                .by_pair = g_hash_table_new(hash_pair, g_int64_equal),
-                .splitters = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free),
-                .opening = token_ids_new(),
-                .takes_whole_words = json_bool_at(file, "model/ignore_merges", false)};
+        (BpeTokenizer){.base = {encode, free_bpe, g_new0(char *, vocab_size), vocab_size, NO_TOKEN},
+                       .ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                       .by_pair = g_hash_table_new(hash_pair, g_int64_equal),
+                       .splitters = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free),
+                       .bos_ids = token_ids_new(),
+                       .ignore_merges = json_bool_at(file, "model/ignore_merges", false)};
     g_autoptr(Tokenizer) base = &tokenizer->base;
     return read_stages(tokenizer, file) && read_pieces(tokenizer, file) &&
-                   read_joins(tokenizer, file) && read_opening(tokenizer, file)
+                   read_merges(tokenizer, file) && read_bos_tokens(tokenizer, file)
                ? g_steal_pointer(&base)
                : NULL;
 }

@@ -17,23 +17,23 @@
 #define ABSENT ".no_exist"
 #define NOT_FOUND ".not_found"
 
-/* NULL if it is empty. */
-static const char *variable(const char *name)
+/* An environment variable; NULL if it is unset or empty. */
+static const char *env_value(const char *name)
 {
     const char *value = g_getenv(name);
     return value && *value ? value : NULL;
 }
 
-static bool is_set(const char *name)
+static bool env_is_true(const char *name)
 {
-    g_autofree char *value = g_ascii_strdown(variable(name) ? variable(name) : "0", -1);
+    g_autofree char *value = g_ascii_strdown(env_value(name) ? env_value(name) : "0", -1);
     return word_in_list(value, "1 true yes on");
 }
 
 /* The path in a variable, with a leading ~ expanded; NULL if it is empty. The caller frees it. */
-static char *path_variable(const char *name)
+static char *env_path(const char *name)
 {
-    const char *path = variable(name);
+    const char *path = env_value(name);
     return path && g_str_has_prefix(path, "~/") ? g_build_filename(g_get_home_dir(), path + 1, NULL)
                                                 : g_strdup(path);
 }
@@ -41,9 +41,9 @@ static char *path_variable(const char *name)
 /* The path in the variable `name`, or else `entry` in Hugging Face's home. The caller frees it. */
 static char *configured_path(const char *name, const char *entry)
 {
-    if (variable(name))
-        return path_variable(name);
-    g_autofree char *home = path_variable("HF_HOME");
+    if (env_value(name))
+        return env_path(name);
+    g_autofree char *home = env_path("HF_HOME");
     return home ? g_build_filename(home, entry, NULL)
                 : g_build_filename(g_get_user_cache_dir(), "huggingface", entry, NULL);
 }
@@ -56,22 +56,30 @@ char *hub_cache_folder(void)
 /* HF_TOKEN, or else the token that `hf auth login` saved, or NULL. The caller frees it. */
 static char *read_token(void)
 {
-    g_autofree char *token = g_strdup(variable("HF_TOKEN"));
+    g_autofree char *token = g_strdup(env_value("HF_TOKEN"));
     g_autofree char *path = configured_path("HF_TOKEN_PATH", "token");
-    if (!token &&
-        (is_set("HF_HUB_DISABLE_IMPLICIT_TOKEN") || !g_file_get_contents(path, &token, NULL, NULL)))
+    if (!token && (env_is_true("HF_HUB_DISABLE_IMPLICIT_TOKEN") ||
+                   !g_file_get_contents(path, &token, NULL, NULL)))
         return NULL;
     g_strstrip(token);
     return *token ? g_strndup(token, strcspn(token, "\r\n")) : NULL;
 }
 
-static bool is_name(const char *name)
+bool hub_is_plain_name(const char *name)
 {
-    return g_regex_match_simple("^(?!.*(--|\\.\\.))\\w[\\w.-]*(/\\w[\\w.-]*)?\\z", name,
-                                G_REGEX_RAW, 0);
+    return (g_ascii_isalnum(*name) || *name == '_') &&
+           !name[strspn(name, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_.-")];
 }
 
-static char *home_of(const char *name)
+/* NAME or OWNER/NAME. "--" stands for the slash in the cache, so a name may not contain it. */
+static bool is_model_name(const char *name)
+{
+    g_auto(GStrv) parts = g_strsplit(name, "/", 2);
+    return parts[0] && hub_is_plain_name(parts[0]) && (!parts[1] || hub_is_plain_name(parts[1])) &&
+           !strstr(name, "--") && !strstr(name, "..");
+}
+
+static char *repository_folder(const char *name)
 {
     g_autofree char *cache = hub_cache_folder();
     g_autoptr(GString) folder = g_string_new(name);
@@ -81,28 +89,30 @@ static char *home_of(const char *name)
 
 typedef struct {
     const char *name;
-    char *home;
+    char *home;      /* its folder in the cache */
     char commit[41]; /* empty until one is known */
-    FetchPolicy effort;
+    FetchPolicy policy;
     Job *job;
 } Repository;
 
-static char *place_of(const Repository *repository, const char *shelf, const char *file)
+static char *cache_path(const Repository *repository, const char *subfolder, const char *file)
 {
-    return g_build_filename(repository->home, shelf, repository->commit, file, NULL);
+    return g_build_filename(repository->home, subfolder, repository->commit, file, NULL);
 }
 
-static bool holds(const Repository *repository, const char *shelf, const char *file)
+/* Whether the cache has SUBFOLDER/COMMIT/FILE. Under FETCH_REPAIR the file must also match its
+ * checksum. */
+static bool is_cached(const Repository *repository, const char *subfolder, const char *file)
 {
-    g_autofree char *path = place_of(repository, shelf, file);
+    g_autofree char *path = cache_path(repository, subfolder, file);
     if (!*repository->commit || !g_file_test(path, G_FILE_TEST_IS_REGULAR))
         return false;
     g_autofree char *blob =
-        repository->effort == FETCH_REPAIR ? g_file_read_link(path, NULL) : NULL;
+        repository->policy == FETCH_REPAIR ? g_file_read_link(path, NULL) : NULL;
     g_autofree char *checksum = blob ? g_path_get_basename(blob) : NULL;
     /* A repair asks again for a file that is recorded as absent, and for a copy that is no link,
-     * which has lost its checksum. */
-    return checksum ? download_verify(path, checksum) : repository->effort != FETCH_REPAIR;
+     * whose checksum is unknown. */
+    return checksum ? download_verify(path, checksum) : repository->policy != FETCH_REPAIR;
 }
 
 static bool make_folder_for(const char *path, GError **error)
@@ -112,7 +122,7 @@ static bool make_folder_for(const char *path, GError **error)
            fail(error, "%s: %s", folder, g_strerror(errno));
 }
 
-static bool put_text(const char *path, const char *text, GError **error)
+static bool write_text(const char *path, const char *text, GError **error)
 {
     return make_folder_for(path, error) && g_file_set_contents(path, text, -1, error);
 }
@@ -120,7 +130,7 @@ static bool put_text(const char *path, const char *text, GError **error)
 static bool link_blob(const Repository *repository, const char *file, const char *checksum,
                       GError **error)
 {
-    g_autofree char *path = place_of(repository, "snapshots", file);
+    g_autofree char *path = cache_path(repository, "snapshots", file);
     g_autofree char *target =
         g_strconcat(strchr(file, '/') ? "../" : "", "../../blobs/", checksum, NULL);
     if (!make_folder_for(path, error))
@@ -131,9 +141,11 @@ static bool link_blob(const Repository *repository, const char *file, const char
            fail(error, "%s: %s", path, g_strerror(errno));
 }
 
-static bool fetch(Repository *repository, const char *file, bool needed, GError **error)
+/* Downloads one file and links it into the snapshot, or records that an optional file is
+ * absent. */
+static bool fetch(Repository *repository, const char *file, bool required, GError **error)
 {
-    const char *endpoint = variable("HF_ENDPOINT");
+    const char *endpoint = env_value("HF_ENDPOINT");
     g_autofree char *url =
         g_build_path("/", endpoint ? endpoint : "https://huggingface.co", repository->name,
                      "resolve", *repository->commit ? repository->commit : "main", file, NULL);
@@ -144,23 +156,23 @@ static bool fetch(Repository *repository, const char *file, bool needed, GError 
         return false;
     /* A 404 with no reason may be a passing fault, so the first one is checked. */
     if (info.presence == FILE_NOT_FOUND && *repository->commit &&
-        !holds(repository, NOT_FOUND, file) &&
+        !is_cached(repository, NOT_FOUND, file) &&
         !download_file_info(url, token, &info, repository->job, error))
         return false;
-    if (info.presence != FILE_EXISTS && needed)
+    if (info.presence != FILE_EXISTS && required)
         return fail(error,
                     *repository->commit ? "it has no %s"
                                         : "the hub has no such model, or none with a %s",
                     file);
     if (info.presence != FILE_EXISTS) {
-        g_autofree char *mark =
-            place_of(repository, info.presence == FILE_ABSENT ? ABSENT : NOT_FOUND, file);
-        return put_text(mark, "", error);
+        g_autofree char *marker =
+            cache_path(repository, info.presence == FILE_ABSENT ? ABSENT : NOT_FOUND, file);
+        return write_text(marker, "", error);
     }
     if (!*repository->commit) {
         g_strlcpy(repository->commit, info.commit, sizeof repository->commit);
         g_autofree char *reference = g_build_filename(repository->home, "refs", "main", NULL);
-        if (!put_text(reference, repository->commit, error))
+        if (!write_text(reference, repository->commit, error))
             return false;
     }
     g_autofree char *blob = g_build_filename(repository->home, "blobs", info.checksum, NULL);
@@ -171,28 +183,28 @@ static bool fetch(Repository *repository, const char *file, bool needed, GError 
            link_blob(repository, file, info.checksum, error);
 }
 
-static bool complete(Repository *repository, ModelFiles files, GError **error)
+static bool fetch_missing(Repository *repository, ModelFiles files, GError **error)
 {
-    bool is_offline = is_set("HF_HUB_OFFLINE");
-    bool may_fetch = repository->effort != FETCH_NEVER && !is_offline;
+    bool is_offline = env_is_true("HF_HUB_OFFLINE");
+    bool may_fetch = repository->policy != FETCH_NEVER && !is_offline;
     for (const char *const *file = files.required; *file; file++) {
-        if (holds(repository, "snapshots", *file))
+        if (is_cached(repository, "snapshots", *file))
             continue;
         if (!may_fetch)
             return fail(error, "its %s is not in the cache%s%s", *file,
-                        repository->effort == FETCH_REPAIR ? " with its checksum" : "",
+                        repository->policy == FETCH_REPAIR ? " with its checksum" : "",
                         is_offline ? ", and HF_HUB_OFFLINE is set" : "");
         if (!fetch(repository, *file, true, error))
             return false;
     }
     for (const char *const *file = files.optional; may_fetch && *file; file++)
-        if (!holds(repository, "snapshots", *file) && !holds(repository, ABSENT, *file) &&
+        if (!is_cached(repository, "snapshots", *file) && !is_cached(repository, ABSENT, *file) &&
             !fetch(repository, *file, false, error))
             return false;
     return true;
 }
 
-/* Sets the commit from refs/main, if the cache has that. */
+/* Sets the commit from refs/main, if that file is in the cache. */
 static void read_commit(Repository *repository)
 {
     g_autofree char *reference = g_build_filename(repository->home, "refs", "main", NULL);
@@ -219,17 +231,17 @@ char *hub_model_folder(const char *model, ModelFiles files, FetchPolicy policy, 
 {
     if (g_file_test(model, G_FILE_TEST_IS_DIR))
         return local_folder(model, files, error);
-    if (!is_name(model)) {
+    if (!is_model_name(model)) {
         fail_as(error, ERROR_USAGE,
                 "\"%s\" is neither a folder nor a model's name, such as OWNER/NAME", model);
         return NULL;
     }
-    g_autofree char *home = home_of(model);
+    g_autofree char *home = repository_folder(model);
     Repository repository = {model, home, "", policy, job};
     read_commit(&repository);
     g_autoptr(GError) cause = NULL;
-    if (complete(&repository, files, &cause))
-        return place_of(&repository, "snapshots", NULL);
+    if (fetch_missing(&repository, files, &cause))
+        return cache_path(&repository, "snapshots", NULL);
     if (job_check(job, error))
         fail_as(error, ERROR_NO_MODEL, "the model %s cannot be had: %s", model, cause->message);
     return NULL;
@@ -239,11 +251,11 @@ bool hub_file_status_known(const char *model, const char *file)
 {
     if (g_file_test(model, G_FILE_TEST_IS_DIR))
         return true;
-    g_autofree char *home = home_of(model);
-    Repository repository = {.name = model, .home = home, .effort = FETCH_NEVER};
+    g_autofree char *home = repository_folder(model);
+    Repository repository = {.name = model, .home = home, .policy = FETCH_NEVER};
     read_commit(&repository);
-    return holds(&repository, "snapshots", file) || holds(&repository, ABSENT, file) ||
-           holds(&repository, NOT_FOUND, file);
+    return is_cached(&repository, "snapshots", file) || is_cached(&repository, ABSENT, file) ||
+           is_cached(&repository, NOT_FOUND, file);
 }
 
 GPtrArray *hub_cached_models(void)
@@ -262,10 +274,11 @@ GPtrArray *hub_cached_models(void)
     return names;
 }
 
-/* Adds up the files of a model, removing them if asked to. Follows no link. Returns an errno. */
-static int walk(const char *name, bool removing, uint64_t *bytes)
+/* Adds the sizes of a model's files to `bytes`, and deletes them if `removing`. Follows no link.
+ * Returns an errno. */
+static int walk_files(const char *name, bool removing, uint64_t *bytes)
 {
-    g_autofree char *home = home_of(name);
+    g_autofree char *home = repository_folder(name);
     FTS *tree = fts_open((char *[]){home, NULL}, FTS_PHYSICAL | FTS_NOCHDIR, NULL);
     int failure = tree ? 0 : errno;
     for (const FTSENT *entry = NULL; tree && (entry = fts_read(tree));) {
@@ -276,6 +289,13 @@ static int walk(const char *name, bool removing, uint64_t *bytes)
     if (tree)
         fts_close(tree);
     return failure;
+}
+
+/* Whether `path` is "/XX/HASH", where HASH is a SHA-256 in hex that starts with XX. */
+static bool is_shared_blob_name(const char *path)
+{
+    return strlen(path) == 68 && path[0] == '/' && path[3] == '/' &&
+           strncmp(path + 1, path + 4, 2) == 0 && strspn(path + 4, "0123456789abcdef") == 64;
 }
 
 /* Adds the real paths of the files in the shared blob store that the blobs of `home` link to. */
@@ -290,23 +310,22 @@ static void add_shared_blobs(const char *home, StringTable *paths)
         g_autofree char *blob = g_build_filename(blobs, entry, NULL);
         g_autofree char *target = realpath(blob, NULL);
         if (target && g_str_has_prefix(target, store) &&
-            g_regex_match_simple("^/([0-9a-f]{2})/\\1[0-9a-f]{62}\\z", target + strlen(store),
-                                 G_REGEX_RAW, 0))
+            is_shared_blob_name(target + strlen(store)))
             string_table_add(paths, target);
     }
 }
 
 static uint64_t file_bytes(const char *path)
 {
-    struct stat facts;
-    return stat(path, &facts) == 0 ? (uint64_t)facts.st_size : 0;
+    struct stat status;
+    return stat(path, &status) == 0 ? (uint64_t)status.st_size : 0;
 }
 
 uint64_t hub_model_bytes(const char *name)
 {
     uint64_t bytes = 0;
-    walk(name, false, &bytes);
-    g_autofree char *home = home_of(name);
+    walk_files(name, false, &bytes);
+    g_autofree char *home = repository_folder(name);
     g_autoptr(StringTable) shared = string_table_new();
     add_shared_blobs(home, shared);
     for (size_t i = 0; i < shared->count; i++)
@@ -314,8 +333,8 @@ uint64_t hub_model_bytes(const char *name)
     return bytes;
 }
 
-/* Whether a repository of any type (a model, a data set, a space) links to this shared blob, or
- * may. */
+/* Whether any repository (a model, a data set or a space) links to this shared blob. One that
+ * cannot be read is assumed to. */
 static bool is_linked(const char *path)
 {
     g_autofree char *cache = hub_cache_folder();
@@ -353,11 +372,11 @@ static int release_shared_blob(const char *path, uint64_t *freed)
 
 bool hub_remove(const char *name, uint64_t *freed, GError **error)
 {
-    g_autofree char *home = home_of(name);
+    g_autofree char *home = repository_folder(name);
     g_autoptr(StringTable) shared = string_table_new();
     add_shared_blobs(home, shared);
     *freed = 0;
-    int failure = is_name(name) ? walk(name, true, freed) : ENOENT;
+    int failure = is_model_name(name) ? walk_files(name, true, freed) : ENOENT;
     for (size_t i = 0; !failure && i < shared->count; i++)
         failure = release_shared_blob(shared->items[i], freed);
     if (failure == ENOENT)

@@ -1,4 +1,5 @@
-/* Models by name, in the cache that Hugging Face's own libraries use:
+/* Finds pretrained models by name, downloading them into the cache that Hugging Face's own
+ * libraries use:
  *
  *     models--OWNER--NAME/blobs/CHECKSUM
  *                         snapshots/COMMIT/FILE    a link to a blob
@@ -12,7 +13,7 @@
 
 #include "util/job.h"
 
-/* The files that a kind of model has. Both lists are NULL-terminated. */
+/* The files to fetch of a model. Both lists are NULL-terminated. */
 typedef struct {
     const char *const *required, *const *optional;
 } ModelFiles;
@@ -20,24 +21,28 @@ typedef struct {
 #define FILE_LIST(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 typedef enum {
-    FETCH_NEVER,   /* use only what is here */
+    FETCH_NEVER,   /* use only what is cached */
     FETCH_MISSING, /* download what is missing */
-    FETCH_REPAIR,  /* and what fails its checksum */
+    FETCH_REPAIR,  /* also download again what fails its checksum */
 } FetchPolicy;
 
-/* The folder that holds the files of a model, which is a name on the hub or a folder. The caller
- * frees it. Fails with ERROR_NO_MODEL if they cannot be had. */
+/* The folder that holds the files of `model`, which is a name on the hub or a local folder. The
+ * caller frees it. Fails with ERROR_NO_MODEL if a required file cannot be obtained. */
 char *hub_model_folder(const char *model, ModelFiles files, FetchPolicy policy, Job *job,
                        GError **error);
-/* Whether it is known if the model has this file: the model is a folder, or the cache has the file
- * or a record that the hub lacks it. */
+/* Whether we can tell offline if the model has this file: the model is a local folder, or the
+ * cache has the file or a record that the hub lacks it. */
 bool hub_file_status_known(const char *model, const char *file);
 
-/* The cache's own folder. The caller frees it. */
+/* Whether a name from a model's files is safe as one component of a path. */
+bool hub_is_plain_name(const char *name);
+
+/* The root of the cache. The caller frees it. */
 char *hub_cache_folder(void);
-/* The names of its models, in order: an array of char * that the caller frees. */
+/* The sorted names of the cached models: an array of char * that the caller frees. */
 GPtrArray *hub_cached_models(void);
 /* The size of a model's files, those in the shared blob store included. */
 uint64_t hub_model_bytes(const char *name);
-/* A shared blob stays if another repository links to it. `freed` receives the bytes removed. */
+/* Deletes a cached model. A shared blob stays if another repository links to it. `freed` receives
+ * the bytes deleted. */
 bool hub_remove(const char *name, uint64_t *freed, GError **error);

@@ -21,25 +21,26 @@ const char *download_library_version(void)
 
 /* What the headers of a reply say. */
 typedef struct {
-    RemoteFileInfo listing;
-    bool linked;            /* the hub has described a file that lies elsewhere */
+    RemoteFileInfo info;
+    bool linked;            /* the file is stored elsewhere (Git LFS), and X-Linked-* describe it */
     SmallString error_code; /* X-Error-Code, such as EntryNotFound or GatedRepo */
-    double reset_s;         /* until a rate limit that is used up starts afresh */
+    double reset_s;         /* seconds until an exhausted rate limit resets */
 } Headers;
 
-/* Keeps a value that is hex digits, as many as fit or 40, with or without quotes. */
-static void keep_hex(const char *value, char *to, size_t room)
+/* Copies a header value if it is 40 or `capacity` - 1 hex digits, with or without the quotes of an
+ * ETag. */
+static void copy_hex_digest(const char *value, char *to, size_t capacity)
 {
     value += strspn(value, "W/\"");
     size_t length = strspn(value, "0123456789abcdef");
-    if ((length == 40 || length == room - 1) && (value[length] == '"' || !value[length]))
+    if ((length == 40 || length == capacity - 1) && (value[length] == '"' || !value[length]))
         g_strlcpy(to, value, length + 1);
 }
 
-static size_t take_header(char *bytes, size_t size G_GNUC_UNUSED, size_t count, void *data)
+static size_t on_header(char *bytes, size_t size G_GNUC_UNUSED, size_t count, void *data)
 {
     Headers *headers = data;
-    RemoteFileInfo *info = &headers->listing;
+    RemoteFileInfo *info = &headers->info;
     g_autofree char *name = g_strstrip(g_strndup(bytes, count));
     char *value = strchr(name, ':');
     if (!value)
@@ -50,9 +51,9 @@ static size_t take_header(char *bytes, size_t size G_GNUC_UNUSED, size_t count, 
     headers->linked |= links;
     const char *reset = strstr(value, ";r=0;t="); /* no requests remain, for t seconds */
     if (links || (!headers->linked && g_ascii_strcasecmp(name, "etag") == 0))
-        keep_hex(value, info->checksum, sizeof info->checksum);
+        copy_hex_digest(value, info->checksum, sizeof info->checksum);
     else if (g_ascii_strcasecmp(name, "x-repo-commit") == 0)
-        keep_hex(value, info->commit, sizeof info->commit);
+        copy_hex_digest(value, info->commit, sizeof info->commit);
     else if (g_ascii_strcasecmp(name, "x-linked-size") == 0)
         info->size = g_ascii_strtoull(value, NULL, 10);
     else if (g_ascii_strcasecmp(name, "x-error-code") == 0)
@@ -63,13 +64,13 @@ static size_t take_header(char *bytes, size_t size G_GNUC_UNUSED, size_t count, 
 }
 
 /* Ends a HEAD request once the hub has described the file, rather than follow its redirect. */
-static size_t take_head_header(char *bytes, size_t size, size_t count, void *data)
+static size_t on_head_header(char *bytes, size_t size, size_t count, void *data)
 {
     const Headers *headers = data;
     bool ends_headers = count > 0 && (*bytes == '\r' || *bytes == '\n');
-    return ends_headers && headers->linked && *headers->listing.commit
+    return ends_headers && headers->linked && *headers->info.commit
                ? 0
-               : take_header(bytes, size, count, data);
+               : on_header(bytes, size, count, data);
 }
 
 static CURL *request_new(const char *url, const char *token, Headers *headers, Job *job)
@@ -80,12 +81,12 @@ static CURL *request_new(const char *url, const char *token, Headers *headers, J
     curl_easy_setopt(request, CURLOPT_MAXREDIRS, 10L);
     curl_easy_setopt(request, CURLOPT_LOW_SPEED_LIMIT, 1L);
     curl_easy_setopt(request, CURLOPT_LOW_SPEED_TIME, (long)STALL_S);
-    curl_easy_setopt(request, CURLOPT_HEADERFUNCTION, take_header);
+    curl_easy_setopt(request, CURLOPT_HEADERFUNCTION, on_header);
     curl_easy_setopt(request, CURLOPT_HEADERDATA, headers);
     return request;
 }
 
-static double wait_asked(CURL *request, const Headers *headers)
+static double requested_wait(CURL *request, const Headers *headers)
 {
     return fmax(http_retry_after(request), headers->reset_s);
 }
@@ -96,28 +97,28 @@ static bool request_failed(CURL *request, CURLcode code, const Headers *headers,
     if (!job_check(job, error))
         return false;
     g_autoptr(GUri) parsed = g_uri_parse(url, G_URI_FLAGS_ENCODED, NULL);
-    g_autofree char *shown =
+    g_autofree char *redacted =
         parsed ? g_uri_to_string_partial(parsed, G_URI_HIDE_USERINFO) : g_strdup(url);
     long status = http_status(request);
     if (code != CURLE_HTTP_RETURNED_ERROR)
-        return fail(error, "%s: %s", shown, curl_easy_strerror(code));
-    fail(error, "%s: the server answered %ld%s%s", shown, status,
+        return fail(error, "%s: %s", redacted, curl_easy_strerror(code));
+    fail(error, "%s: the server answered %ld%s%s", redacted, status,
          *headers->error_code.text ? ", " : "", headers->error_code.text);
     if (status == 401 || status == 403)
         error_hint(
             error,
             "check the model's name; a private or gated one needs `hf auth login` or HF_TOKEN");
-    else if (wait_asked(request, headers) > 0)
-        error_hint(error, "it asks for a wait of %.0f seconds", wait_asked(request, headers));
+    else if (requested_wait(request, headers) > 0)
+        error_hint(error, "it asks for a wait of %.0f seconds", requested_wait(request, headers));
     return false;
 }
 
-/* Waits before the next try of a request that has failed `tries` times. Returns false, at once, if
- * there is to be none. A hub that cannot be reached is not waited for, since search goes on without
- * it. */
+/* Waits before the next try of a request that has failed `tries` times. Returns false at once if
+ * it should not be retried. An unreachable hub is not retried, since search can work without a
+ * model. */
 static bool back_off(CURL *request, CURLcode code, const Headers *headers, size_t tries, Job *job)
 {
-    double asked = wait_asked(request, headers);
+    double asked = requested_wait(request, headers);
     long status = http_status(request);
     if (!http_is_transient(code, status) || (code == CURLE_OPERATION_TIMEDOUT && status == 0) ||
         tries >= HTTP_MAX_TRIES || asked > HTTP_MAX_WAIT_S)
@@ -131,10 +132,10 @@ static bool back_off(CURL *request, CURLcode code, const Headers *headers, size_
     return !job_cancelled(job);
 }
 
-static bool read_listing(CURL *request, const Headers *headers, RemoteFileInfo *info,
-                         GError **error)
+static bool read_file_info(CURL *request, const Headers *headers, RemoteFileInfo *info,
+                           GError **error)
 {
-    *info = headers->listing;
+    *info = headers->info;
     curl_off_t length = 0;
     curl_easy_getinfo(request, CURLINFO_CONTENT_LENGTH_DOWNLOAD_T, &length);
     if (!headers->linked && length >= 0)
@@ -148,10 +149,10 @@ bool download_file_info(const char *url, const char *token, RemoteFileInfo *info
                         GError **error)
 {
     for (size_t tries = 1;; tries++) {
-        Headers headers = {.listing = {.presence = FILE_EXISTS, .token = token}};
+        Headers headers = {.info = {.presence = FILE_EXISTS, .token = token}};
         g_autoptr(CURL) request = request_new(url, token, &headers, job);
         curl_easy_setopt(request, CURLOPT_NOBODY, 1L);
-        curl_easy_setopt(request, CURLOPT_HEADERFUNCTION, take_head_header);
+        curl_easy_setopt(request, CURLOPT_HEADERFUNCTION, on_head_header);
         CURLcode code = curl_easy_perform(request);
         long status = http_status(request);
         const char *cause = headers.error_code.text;
@@ -161,7 +162,7 @@ bool download_file_info(const char *url, const char *token, RemoteFileInfo *info
             return true;
         }
         if (code == CURLE_OK || code == CURLE_WRITE_ERROR)
-            return read_listing(request, &headers, info, error);
+            return read_file_info(request, &headers, info, error);
         if (status == 401 && token) /* a saved token expires, and a public model needs none */
             token = NULL;
         else if (!back_off(request, code, &headers, tries, job))
@@ -172,15 +173,15 @@ bool download_file_info(const char *url, const char *token, RemoteFileInfo *info
 bool download_verify(const char *path, const char *checksum)
 {
     g_autoptr(FILE) file = fopen(path, "re");
-    struct stat facts;
-    if (!file || fstat(fileno(file), &facts) != 0)
+    struct stat status;
+    if (!file || fstat(fileno(file), &status) != 0)
         return false;
-    bool of_git = strlen(checksum) == 40;
-    g_autoptr(GChecksum) sum = g_checksum_new(of_git ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256);
-    SmallString opening = small_printf("blob %jd", (intmax_t)facts.st_size);
-    if (of_git)
-        g_checksum_update(sum, (const unsigned char *)opening.text,
-                          (gssize)strlen(opening.text) + 1);
+    bool is_git_blob = strlen(checksum) == 40;
+    g_autoptr(GChecksum) sum = g_checksum_new(is_git_blob ? G_CHECKSUM_SHA1 : G_CHECKSUM_SHA256);
+    SmallString git_header = small_printf("blob %jd", (intmax_t)status.st_size);
+    if (is_git_blob)
+        g_checksum_update(sum, (const unsigned char *)git_header.text,
+                          (gssize)strlen(git_header.text) + 1);
     unsigned char bytes[1 << 16];
     for (size_t count = 0; (count = fread(bytes, 1, sizeof bytes, file)) > 0;)
         g_checksum_update(sum, bytes, (gssize)count);
@@ -190,52 +191,53 @@ bool download_verify(const char *path, const char *checksum)
 typedef struct {
     FILE *file;
     Job *job;
-    uint64_t size;  /* of what is in the file */
-    uint64_t shown; /* to the job */
-    int failure;    /* errno */
-} Part;
+    uint64_t size;     /* bytes in the file */
+    uint64_t reported; /* bytes counted in the job's progress, which never goes back */
+    int failure;       /* errno */
+} PartialFile;
 
-static void part_grow(Part *part, uint64_t bytes)
+static void part_grow(PartialFile *part, uint64_t bytes)
 {
     part->size += bytes;
-    job_advance(part->job, MAX(part->size, part->shown) - part->shown);
-    part->shown = MAX(part->size, part->shown);
+    job_advance(part->job, MAX(part->size, part->reported) - part->reported);
+    part->reported = MAX(part->size, part->reported);
 }
 
-static size_t take_bytes(char *bytes, size_t size G_GNUC_UNUSED, size_t count, void *data)
+static size_t on_body(char *bytes, size_t size G_GNUC_UNUSED, size_t count, void *data)
 {
-    Part *part = data;
+    PartialFile *part = data;
     size_t written = fwrite(bytes, 1, count, part->file);
     part->failure = written < count ? errno : 0;
     part_grow(part, written);
     return written;
 }
 
-static void part_empty(Part *part)
+static void part_truncate(PartialFile *part)
 {
     part->failure = ftruncate(fileno(part->file), 0) == 0 ? 0 : errno;
     part->size = 0;
 }
 
-/* Asks for the rest, again and again while that gets more. */
-static bool fetch_rest(const char *url, const char *token, Part *part, GError **error)
+/* Downloads the rest of the file with range requests. A try that makes progress does not count as
+ * a failure. */
+static bool fetch_rest(const char *url, const char *token, PartialFile *part, GError **error)
 {
-    for (size_t fruitless = 0;;) {
+    for (size_t failures = 0;;) {
         Headers headers = {0};
         g_autoptr(CURL) request = request_new(url, token, &headers, part->job);
-        uint64_t most = part->shown;
+        uint64_t before = part->reported;
         curl_easy_setopt(request, CURLOPT_RESUME_FROM_LARGE, (curl_off_t)part->size);
-        curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, take_bytes);
+        curl_easy_setopt(request, CURLOPT_WRITEFUNCTION, on_body);
         curl_easy_setopt(request, CURLOPT_WRITEDATA, part);
         CURLcode code = curl_easy_perform(request);
         long status = http_status(request);
         if (code == CURLE_OK || status == 416 || part->failure)
             return true;
-        fruitless = part->shown > most ? 0 : fruitless + 1;
-        if (code == CURLE_RANGE_ERROR && fruitless < HTTP_MAX_TRIES)
-            part_empty(part);
+        failures = part->reported > before ? 0 : failures + 1;
+        if (code == CURLE_RANGE_ERROR && failures < HTTP_MAX_TRIES)
+            part_truncate(part);
         else if (job_cancelled(part->job) ||
-                 (fruitless > 0 && !back_off(request, code, &headers, fruitless, part->job)))
+                 (failures > 0 && !back_off(request, code, &headers, failures, part->job)))
             return request_failed(request, code, &headers, url, part->job, error);
     }
 }
@@ -263,9 +265,9 @@ bool download_file(const char *url, const RemoteFileInfo *info, const char *path
         unlink(partial);
         return true;
     }
-    Part part = {.file = file, .job = job};
+    PartialFile part = {.file = file, .job = job};
     part_grow(&part, (uint64_t)lseek(fileno(file), 0, SEEK_END));
-    /* What an earlier attempt left may be what is wrong. */
+    /* If a resumed file fails its checksum, the old part may be at fault: start once more. */
     for (int attempts = part.size > 0 ? 2 : 1; attempts > 0 && !part.failure; attempts--) {
         if (!fetch_rest(url, info->token, &part, error))
             return false;
@@ -274,7 +276,7 @@ bool download_file(const char *url, const RemoteFileInfo *info, const char *path
         if (download_verify(partial, info->checksum))
             return (fsync(fileno(file)) == 0 && rename(partial, path) == 0) ||
                    fail(error, "%s: %s", path, g_strerror(errno));
-        part_empty(&part);
+        part_truncate(&part);
     }
     if (part.failure)
         return fail(error, "%s: %s", partial, g_strerror(part.failure));

@@ -13,19 +13,20 @@ struct Safetensors {
     char *path;
     GBytes *whole;
     Json *header;
-    const char *data;
-    size_t size; /* of the data */
+    const char *data; /* the tensors, which follow the header */
+    size_t size;      /* of `data`, in bytes */
 };
 
 void safetensors_close(Safetensors *file)
 {
     g_free(file->path);
     g_bytes_unref(file->whole);
-    yajl_tree_free(file->header);
+    json_free(file->header);
     g_free(file);
 }
 
-/* One end of a tensor's bytes; negative if the header has none. */
+/* The offset at which a tensor's bytes start (`end` 0) or end (`end` 1); negative if it is
+ * missing. */
 static double offset_of(Json *tensor, size_t end)
 {
     return json_number_at(json_child(json_at(tensor, "data_offsets"), end), "", -1);
@@ -73,9 +74,9 @@ bool safetensors_has(const Safetensors *file, const char *name)
 
 size_t safetensors_count(const Safetensors *file)
 {
-    return YAJL_IS_OBJECT(file->header)
-               ? file->header->u.object.len - safetensors_has(file, "__metadata__")
-               : 0;
+    if (!json_is(file->header, JSON_OBJECT))
+        return 0;
+    return file->header->items->len - safetensors_has(file, "__metadata__");
 }
 
 const char *safetensors_metadata(const Safetensors *file, const char *key, const char *fallback)
@@ -93,11 +94,9 @@ bool safetensors_find(const Safetensors *file, const char *name, size_t rows, si
     if (!word_in_list(type, "F32 F16 BF16"))
         return model_file_damaged(file->path, error, "%s is of type \"%s\", not F32, F16 or BF16",
                                   name, text_excerpt(type).text);
-    *view = (TensorView){NULL,
-                         g_str_equal(type, "F32")   ? SAFETENSORS_F32
-                         : g_str_equal(type, "F16") ? SAFETENSORS_F16
-                                                    : SAFETENSORS_BF16,
-                         rows, columns};
+    *view = (TensorView){NULL, SAFETENSORS_F32, rows, columns};
+    if (!g_str_equal(type, "F32"))
+        view->type = g_str_equal(type, "F16") ? SAFETENSORS_F16 : SAFETENSORS_BF16;
     Json *shape = json_at(tensor, "shape");
     bool flat = !json_child(shape, 1);
     double start = offset_of(tensor, 0);
@@ -125,25 +124,27 @@ static float from_bits(uint32_t bits)
     return value;
 }
 
-/* With its exponent and fraction in a float's places, a half is 2^112 times too small. */
+/* Converts IEEE half precision. Shifting its exponent and fraction into a float's gives a value
+ * that is 2^112 times too small. */
 static float from_half(uint32_t bits)
 {
     float size = (bits & 0x7c00) == 0x7c00 ? NAN : from_bits((bits & 0x7fff) << 13) * 0x1p112F;
     return bits & 0x8000 ? -size : size;
 }
 
-void tensor_view_read(TensorView view, size_t first, size_t rows, float *cells)
+void tensor_view_read(TensorView view, size_t first, size_t rows, float *elements)
 {
     size_t start = first * view.columns;
     size_t count = rows * view.columns;
     if (view.type == SAFETENSORS_F32) {
-        memcpy(cells, view.bytes + start * sizeof(float), count * sizeof(float));
+        memcpy(elements, view.bytes + start * sizeof(float), count * sizeof(float));
         return;
     }
     for (size_t i = 0; i < count; i++) {
         uint16_t bits = 0;
         memcpy(&bits, view.bytes + (start + i) * sizeof bits, sizeof bits);
-        cells[i] = view.type == SAFETENSORS_F16 ? from_half(bits) : from_bits((uint32_t)bits << 16);
+        elements[i] =
+            view.type == SAFETENSORS_F16 ? from_half(bits) : from_bits((uint32_t)bits << 16);
     }
 }
 

@@ -8,7 +8,9 @@ GArray *token_ids_new(void)
 Json *tokenizer_step(Json *file, const char *stage, const char *list, size_t index)
 {
     Json *steps = json_at(json_at(file, stage), list);
-    return steps ? json_child(steps, index) : index == 0 ? json_at(file, stage) : NULL;
+    if (steps)
+        return json_child(steps, index);
+    return index == 0 ? json_at(file, stage) : NULL;
 }
 
 Tokenizer *tokenizer_read(const char *folder, size_t vocab_size, GError **error)
@@ -21,7 +23,7 @@ Tokenizer *tokenizer_read(const char *folder, size_t vocab_size, GError **error)
     g_autofree char *path = g_build_filename(folder, "tokenizer.json", NULL);
     if (!tokenizer)
         model_file_damaged(path, error,
-                           "it does not fit the model, or is not Unigram, BPE over bytes or BPE "
+                           "it does not fit the model, or is not Unigram, byte-level BPE or BPE "
                            "with byte fallback");
     return tokenizer;
 }

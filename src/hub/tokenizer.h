@@ -1,7 +1,7 @@
-/* A language model's tokenizer, as a tokenizer.json describes it: BPE over bytes (SmolLM2, Qwen,
- * Llama 3), BPE over characters with bytes to fall back on (Mistral, Llama 2), or SentencePiece's
- * unigram model (T5). The name of a special token in a text is only text. One thread at a time uses
- * it. */
+/* A language model's tokenizer, read from a tokenizer.json: byte-level BPE (SmolLM2, Qwen, Llama
+ * 3), BPE with byte fallback (Mistral, Llama 2), or SentencePiece's unigram model (T5). The name
+ * of a special token in a text is encoded as ordinary text. One thread at a time may use a
+ * tokenizer. */
 #pragma once
 
 #include "hub/model_json.h"
@@ -11,30 +11,32 @@
 
 typedef struct Tokenizer Tokenizer;
 
-/* Each kind's own state follows this. */
+/* The common first member of each kind of tokenizer. */
 struct Tokenizer {
-    /* Appends the ids of valid UTF-8. If `ids` is empty the text opens an input, and gets whatever
-     * the model expects there. */
+    /* Appends the ids of valid UTF-8. If `ids` is empty, the text starts an input and gets the
+     * BOS token or leading space that the model expects. */
     void (*encode)(Tokenizer *tokenizer, const char *text, GArray *ids);
     void (*free)(Tokenizer *tokenizer);
-    /* By id: the bytes that it stands for, which may be part of a character. NULL for a special
-     * one. */
+    /* Each token's bytes, by id; they may be part of a character. NULL for a special token. */
     char **pieces;
     size_t vocab_size;
-    uint32_t unknown; /* stands for characters that it cannot spell; or NO_TOKEN */
+    uint32_t unknown; /* the id of <unk>, or NO_TOKEN if there is none */
 };
 
-/* Every id will be below `id_count`. */
+/* Fails unless every id is below `vocab_size`. The caller frees the tokenizer. */
 Tokenizer *tokenizer_read(const char *folder, size_t vocab_size, GError **error);
 void tokenizer_free(Tokenizer *tokenizer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Tokenizer, tokenizer_free)
 
 /* An empty array of ids (uint32_t). */
 GArray *token_ids_new(void);
+/* Calls `encode`, after replacing any invalid UTF-8. */
 void tokenizer_encode(Tokenizer *tokenizer, const char *text, GArray *ids);
 
-/* For tokenizer_read() and the kinds. These two return NULL if the file is not understood. */
+/* The rest is internal to the tokenizers. The constructors return NULL if the file is not
+ * supported. */
 Tokenizer *bpe_tokenizer_new(Json *file, size_t vocab_size);
 Tokenizer *unigram_tokenizer_new(Json *file, size_t vocab_size);
-/* The steps of a stage, which is one itself unless it is a sequence. NULL past the last. */
+/* Step `index` of a stage such as "normalizer", which is one step or has a sequence of steps under
+ * the key `list`. Returns NULL past the last step. */
 Json *tokenizer_step(Json *file, const char *stage, const char *list, size_t index);

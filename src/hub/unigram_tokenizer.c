@@ -1,4 +1,5 @@
-/* SentencePiece's unigram model: each word is cut into the pieces whose scores sum highest. */
+/* SentencePiece's unigram language model: the Viterbi algorithm splits each word into the pieces
+ * whose log probabilities sum highest. */
 #include "hub/tokenizer.h"
 
 #include "util/pattern.h"
@@ -10,15 +11,15 @@
 typedef struct {
     Tokenizer base;
     GHashTable *ids; /* a piece, with a plain space -> its id plus one */
-    double *scores;
-    size_t longest; /* piece, in bytes */
+    double *scores;  /* each piece's log probability, by id */
+    size_t max_piece_bytes;
     /* SentencePiece's normalisation: a double-array trie of texts, whose values are the offsets of
      * their replacements, which follow it. */
     uint32_t *trie;
-    size_t units;
+    size_t units; /* the length of `trie` */
     char *replacements;
     size_t replacement_bytes;
-    bool squeezes, strips; /* runs of spaces; those at the end */
+    bool collapses_spaces, strips_end;
     Pattern *graphemes;
 } Unigram;
 
@@ -33,12 +34,14 @@ static void free_unigram(Tokenizer *base)
     g_free(tokenizer);
 }
 
+/* The offset to a trie unit's children, in the layout of the darts-clone library. */
 static size_t unit_offset(uint32_t unit)
 {
     return (size_t)(unit >> 10) << ((unit & 0x200) >> 6);
 }
 
-/* That of the shortest start of the bytes that has one, as Hugging Face takes it; or NULL. */
+/* The replacement for the shortest prefix of `bytes` that has one, as in Hugging Face's
+ * tokenizers; or NULL. */
 static const char *replacement_of(const Unigram *tokenizer, const char *bytes, size_t length)
 {
     size_t at = tokenizer->units ? unit_offset(tokenizer->trie[0]) : 0;
@@ -55,7 +58,7 @@ static const char *replacement_of(const Unigram *tokenizer, const char *bytes, s
     return NULL;
 }
 
-/* With a space before it. The caller frees it. */
+/* The normalised text, starting with a space. The caller frees it. */
 static char *normalise(const Unigram *tokenizer, const char *text)
 {
     g_autoptr(GString) mapped = g_string_new(NULL);
@@ -73,42 +76,44 @@ static char *normalise(const Unigram *tokenizer, const char *text)
     g_string_replace(mapped, SPACE_MARK, " ", 0);
     g_autofree char *valid = g_utf8_make_valid(mapped->str, -1);
     GString *normal = g_string_new(NULL);
-    for (const char *at = tokenizer->strips ? g_strchomp(valid) : valid; *at; at++)
-        if (at == valid || !tokenizer->squeezes || *at != ' ' || at[-1] != ' ')
+    for (const char *at = tokenizer->strips_end ? g_strchomp(valid) : valid; *at; at++)
+        if (at == valid || !tokenizer->collapses_spaces || *at != ' ' || at[-1] != ' ')
             g_string_append_c(normal, *at);
     return g_string_free(g_string_prepend(normal, normal->len && *normal->str != ' ' ? " " : ""),
                          false);
 }
 
-/* The best way to a place in a word. */
+/* The best split of a word up to one byte offset. Its last piece is `id`, and starts at `from`. */
 typedef struct {
     double score;
     size_t from;
     uint32_t id;
-} Way;
+} ViterbiNode;
 
+/* Appends the ids of the best split. Adjacent unknown characters become one unknown token. */
 static void encode_word(const Unigram *tokenizer, char *word, size_t length, GArray *ids)
 {
-    g_autofree Way *ways = g_new0(Way, length + 1);
+    g_autofree ViterbiNode *lattice = g_new0(ViterbiNode, length + 1);
     for (size_t i = 1; i <= length; i++)
-        ways[i].score = -INFINITY;
+        lattice[i].score = -INFINITY;
     for (size_t from = 0, first = 0; from < length; from = first) {
         first = (size_t)(g_utf8_next_char(word + from) - word);
-        for (size_t to = first; to <= MIN(length, from + MAX(tokenizer->longest, 4)); to++) {
+        for (size_t to = first; to <= MIN(length, from + MAX(tokenizer->max_piece_bytes, 4));
+             to++) {
             char kept = word[to];
             word[to] = '\0';
             uint32_t id = GPOINTER_TO_UINT(g_hash_table_lookup(tokenizer->ids, word + from)) - 1;
             word[to] = kept;
             id = id == NO_TOKEN && to == first ? tokenizer->base.unknown : id;
-            if (id != NO_TOKEN && ways[from].score + tokenizer->scores[id] > ways[to].score)
-                ways[to] = (Way){ways[from].score + tokenizer->scores[id], from, id};
+            if (id != NO_TOKEN && lattice[from].score + tokenizer->scores[id] > lattice[to].score)
+                lattice[to] = (ViterbiNode){lattice[from].score + tokenizer->scores[id], from, id};
         }
     }
-    unsigned place = ids->len;
-    for (size_t at = length; at > 0; at = ways[at].from)
-        if (ways[at].id != tokenizer->base.unknown || at == length ||
-            g_array_index(ids, uint32_t, place) != ways[at].id)
-            g_array_insert_val(ids, place, ways[at].id);
+    unsigned word_start = ids->len;
+    for (size_t at = length; at > 0; at = lattice[at].from)
+        if (lattice[at].id != tokenizer->base.unknown || at == length ||
+            g_array_index(ids, uint32_t, word_start) != lattice[at].id)
+            g_array_insert_val(ids, word_start, lattice[at].id);
 }
 
 static void encode(Tokenizer *base, const char *text, GArray *ids)
@@ -143,12 +148,12 @@ static bool read_stage(Unigram *tokenizer, Json *stage)
     if (json_string_equals(stage, "type", "Precompiled"))
         return read_character_map(tokenizer, json_string_at(stage, "precompiled_charsmap", ""));
     bool splits = json_string_equals(stage, "type", "WhitespaceSplit");
-    bool strips = json_string_equals(stage, "type", "Strip");
-    bool squeezes = json_string_equals(stage, "pattern/Regex", " {2,}");
-    tokenizer->squeezes |= splits || squeezes;
-    tokenizer->strips |= splits || strips;
-    return splits || strips || squeezes || json_string_equals(stage, "type", "Metaspace") ||
-           !json_at(stage, "type");
+    bool strips_end = json_string_equals(stage, "type", "Strip");
+    bool collapses_spaces = json_string_equals(stage, "pattern/Regex", " {2,}");
+    tokenizer->collapses_spaces |= splits || collapses_spaces;
+    tokenizer->strips_end |= splits || strips_end;
+    return splits || strips_end || collapses_spaces ||
+           json_string_equals(stage, "type", "Metaspace") || !json_at(stage, "type");
 }
 
 static bool read_pieces(Unigram *tokenizer, Json *file)
@@ -158,13 +163,13 @@ static bool read_pieces(Unigram *tokenizer, Json *file)
     double lowest = 0;
     size_t count = 0;
     for (Json *entry = NULL; (entry = json_child(vocabulary, count)); count++) {
-        Json *spelling = json_child(entry, 0);
+        const char *spelling = json_string_at(json_child(entry, 0), "", NULL);
         double score = json_number_at(json_child(entry, 1), "", NAN);
-        if (count == base->vocab_size || !YAJL_IS_STRING(spelling) || !(fabs(score) < 1e9))
+        if (count == base->vocab_size || !spelling || !(fabs(score) < 1e9))
             return false;
-        GString *piece = g_string_new(spelling->u.string);
+        GString *piece = g_string_new(spelling);
         g_string_replace(piece, SPACE_MARK, " ", 0);
-        tokenizer->longest = MAX(tokenizer->longest, piece->len);
+        tokenizer->max_piece_bytes = MAX(tokenizer->max_piece_bytes, piece->len);
         base->pieces[count] = g_string_free(piece, false);
         tokenizer->scores[count] = score;
         lowest = fmin(lowest, score);

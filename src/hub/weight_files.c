@@ -1,5 +1,6 @@
 #include "hub/weight_files.h"
 
+#include "hub/cache.h"
 #include "hub/model_json.h"
 #include "util/string_table.h"
 
@@ -11,14 +12,13 @@ char **weight_file_names(const char *folder, GError **error)
     Json *files = json_at(index, "weight_map");
     g_autoptr(StringTable) names = string_table_new();
     for (size_t i = 0; json_child(files, i); i++) {
-        Json *file = json_child(files, i);
-        if (!YAJL_IS_STRING(file) ||
-            !g_regex_match_simple("^\\w[\\w.-]*\\z", file->u.string, G_REGEX_RAW, 0)) {
+        const char *file = json_string_at(json_child(files, i), "", "");
+        if (!hub_is_plain_name(file)) {
             model_file_damaged(folder, error,
                                "its index names something that is no file of its own");
             return NULL;
         }
-        string_table_add(names, file->u.string);
+        string_table_add(names, file);
     }
     if (names->count == 0)
         string_table_add(names, SINGLE_WEIGHT_FILE);
@@ -43,8 +43,8 @@ WeightFiles *weight_files_open(const char *folder, GError **error)
     return names ? g_steal_pointer(&weight_files) : NULL;
 }
 
-/* The last, if none has it. */
-static const Safetensors *shard_with(const WeightFiles *weight_files, const char *name)
+/* The file that has the named tensor, or else the last file. */
+static const Safetensors *file_with(const WeightFiles *weight_files, const char *name)
 {
     size_t at = 0;
     while (at + 1 < weight_files->len && !safetensors_has(weight_files->pdata[at], name))
@@ -54,11 +54,11 @@ static const Safetensors *shard_with(const WeightFiles *weight_files, const char
 
 bool weight_files_have(const WeightFiles *weight_files, const char *name)
 {
-    return safetensors_has(shard_with(weight_files, name), name);
+    return safetensors_has(file_with(weight_files, name), name);
 }
 
 bool weight_files_find(const WeightFiles *weight_files, const char *name, size_t rows,
                        size_t columns, TensorView *view, GError **error)
 {
-    return safetensors_find(shard_with(weight_files, name), name, rows, columns, view, error);
+    return safetensors_find(file_with(weight_files, name), name, rows, columns, view, error);
 }

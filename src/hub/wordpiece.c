@@ -8,18 +8,18 @@
 struct WordPiece {
     Json *file;         /* owns the strings below */
     GHashTable *pieces; /* text -> its id plus one */
-    GPtrArray *added; /* of char *: pieces that are found in a text before anything else is done */
-    const char *prefix; /* of a piece that goes on with a word */
-    size_t longest_word;
-    uint32_t unknown, opening, closing;
-    bool cleans, parts_chinese, strips_accents, lowers;
+    GPtrArray *added;   /* of char *: added tokens, which are matched before normalisation */
+    const char *prefix; /* marks a piece that continues a word: "##" */
+    size_t max_word_chars;
+    uint32_t unknown, cls_id, sep_id;
+    bool cleans, splits_chinese, strips_accents, lowercases;
 };
 
 void wordpiece_free(WordPiece *tokenizer)
 {
     g_hash_table_unref(tokenizer->pieces);
     g_ptr_array_unref(tokenizer->added);
-    yajl_tree_free(tokenizer->file);
+    json_free(tokenizer->file);
     g_free(tokenizer);
 }
 
@@ -40,9 +40,9 @@ static bool add_piece(WordPiece *tokenizer, const char *piece, size_t id, size_t
 static bool read_pieces(WordPiece *tokenizer, size_t vocab_size)
 {
     Json *vocabulary = json_at(tokenizer->file, "model/vocab");
-    bool fits = YAJL_IS_OBJECT(vocabulary);
+    bool fits = json_is(vocabulary, JSON_OBJECT);
     for (size_t i = 0; fits && json_child(vocabulary, i); i++)
-        fits = add_piece(tokenizer, vocabulary->u.object.keys[i],
+        fits = add_piece(tokenizer, json_child(vocabulary, i)->key,
                          json_count_at(json_child(vocabulary, i), "", SIZE_MAX), vocab_size);
     Json *added = json_at(tokenizer->file, "added_tokens");
     for (size_t i = 0; fits && json_child(added, i); i++) {
@@ -54,10 +54,10 @@ static bool read_pieces(WordPiece *tokenizer, size_t vocab_size)
     }
     tokenizer->unknown =
         id_of(tokenizer, json_string_at(tokenizer->file, "model/unk_token", "[UNK]"));
-    tokenizer->opening = id_of(tokenizer, "[CLS]");
-    tokenizer->closing = id_of(tokenizer, "[SEP]");
-    return fits && tokenizer->unknown != NO_ID && tokenizer->opening != NO_ID &&
-           tokenizer->closing != NO_ID;
+    tokenizer->cls_id = id_of(tokenizer, "[CLS]");
+    tokenizer->sep_id = id_of(tokenizer, "[SEP]");
+    return fits && tokenizer->unknown != NO_ID && tokenizer->cls_id != NO_ID &&
+           tokenizer->sep_id != NO_ID;
 }
 
 WordPiece *wordpiece_read(const char *folder, size_t vocab_size, GError **error)
@@ -66,17 +66,17 @@ WordPiece *wordpiece_read(const char *folder, size_t vocab_size, GError **error)
     if (!file)
         return NULL;
     g_autoptr(WordPiece) tokenizer = g_new(WordPiece, 1);
-    bool lowers = json_bool_at(file, "normalizer/lowercase", true);
+    bool lowercases = json_bool_at(file, "normalizer/lowercase", true);
     *tokenizer =
         (WordPiece){.file = file,
                     .pieces = g_hash_table_new(g_str_hash, g_str_equal),
                     .added = g_ptr_array_new(),
                     .prefix = json_string_at(file, "model/continuing_subword_prefix", "##"),
-                    .longest_word = json_count_at(file, "model/max_input_chars_per_word", 100),
+                    .max_word_chars = json_count_at(file, "model/max_input_chars_per_word", 100),
                     .cleans = json_bool_at(file, "normalizer/clean_text", true),
-                    .parts_chinese = json_bool_at(file, "normalizer/handle_chinese_chars", true),
-                    .strips_accents = json_bool_at(file, "normalizer/strip_accents", lowers),
-                    .lowers = lowers};
+                    .splits_chinese = json_bool_at(file, "normalizer/handle_chinese_chars", true),
+                    .strips_accents = json_bool_at(file, "normalizer/strip_accents", lowercases),
+                    .lowercases = lowercases};
     g_autofree char *path = g_build_filename(folder, "tokenizer.json", NULL);
     if (!g_str_equal(json_string_at(file, "model/type", "WordPiece"), "WordPiece") ||
         !g_str_equal(json_string_at(file, "normalizer/type", ""), "BertNormalizer") ||
@@ -120,37 +120,37 @@ static bool is_punctuation(gunichar character)
                : type >= G_UNICODE_CONNECT_PUNCTUATION && type <= G_UNICODE_OPEN_PUNCTUATION;
 }
 
-/* The caller frees it. */
+/* BERT's normaliser. The caller frees the result. */
 static char *normalise(const WordPiece *tokenizer, const char *text, const char *end)
 {
     g_autoptr(GString) clean = g_string_new(NULL);
     for (; text < end; text = g_utf8_next_char(text)) {
         gunichar character = g_utf8_get_char(text);
-        const char *margin = tokenizer->parts_chinese && is_chinese(character) ? " " : "";
+        const char *margin = tokenizer->splits_chinese && is_chinese(character) ? " " : "";
         if (!tokenizer->cleans || !is_dropped(character))
             g_string_append(g_string_append_unichar(g_string_append(clean, margin), character),
                             margin);
     }
-    g_autofree char *apart = tokenizer->strips_accents && !g_str_is_ascii(clean->str)
-                                 ? g_utf8_normalize(clean->str, -1, G_NORMALIZE_NFD)
-                                 : NULL;
+    g_autofree char *decomposed = tokenizer->strips_accents && !g_str_is_ascii(clean->str)
+                                      ? g_utf8_normalize(clean->str, -1, G_NORMALIZE_NFD)
+                                      : NULL;
     GString *normal = g_string_new(NULL);
-    for (const char *at = apart ? apart : clean->str; *at; at = g_utf8_next_char(at)) {
+    for (const char *at = decomposed ? decomposed : clean->str; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
-        if (!apart || g_unichar_type(character) != G_UNICODE_NON_SPACING_MARK)
-            g_string_append_unichar(normal,
-                                    tokenizer->lowers ? g_unichar_tolower(character) : character);
+        if (!decomposed || g_unichar_type(character) != G_UNICODE_NON_SPACING_MARK)
+            g_string_append_unichar(normal, tokenizer->lowercases ? g_unichar_tolower(character)
+                                                                  : character);
     }
     return g_string_free(normal, false);
 }
 
-/* The longest piece that fits is taken each time. A word that cannot be spelt is one unknown. */
+/* Greedy longest-match-first. A word with any unknown part becomes one unknown token. */
 static void encode_word(const WordPiece *tokenizer, const char *word, const char *end,
                         GString *piece, GArray *ids)
 {
     unsigned before = ids->len;
-    bool spelt = (size_t)g_utf8_strlen(word, end - word) <= tokenizer->longest_word;
-    for (const char *start = word; spelt && start < end;) {
+    bool known = (size_t)g_utf8_strlen(word, end - word) <= tokenizer->max_word_chars;
+    for (const char *start = word; known && start < end;) {
         g_string_append_len(g_string_assign(piece, start > word ? tokenizer->prefix : ""), start,
                             end - start);
         const char *stop = end;
@@ -160,21 +160,22 @@ static void encode_word(const WordPiece *tokenizer, const char *word, const char
             g_string_truncate(piece, piece->len - (size_t)(stop - shorter));
             stop = shorter;
         }
-        spelt = id != NO_ID;
+        known = id != NO_ID;
         g_array_append_val(ids, id);
         start = stop;
     }
-    if (!spelt)
+    if (!known)
         g_array_append_vals(g_array_set_size(ids, before), &tokenizer->unknown, 1);
 }
 
+/* Encodes text without added tokens, splitting it at spaces and punctuation. */
 static void encode_plain(const WordPiece *tokenizer, const char *text, const char *end,
-                         size_t enough, GArray *ids)
+                         size_t max_length, GArray *ids)
 {
     g_autofree char *normal = normalise(tokenizer, text, end);
     g_autoptr(GString) piece = g_string_new(NULL);
     const char *word = normal;
-    for (const char *at = normal; ids->len < enough; at = g_utf8_next_char(at)) {
+    for (const char *at = normal; ids->len < max_length; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);
         bool alone = is_punctuation(character);
         if (character && !alone && !g_unichar_isspace(character))
@@ -188,18 +189,19 @@ static void encode_plain(const WordPiece *tokenizer, const char *text, const cha
     }
 }
 
-/* The first added piece in the text, and the longest of those at one place. */
-static const char *find_added(const WordPiece *tokenizer, const char *text, const char **place)
+/* Returns the earliest added token in the text, the longest if several start there, or NULL. Sets
+ * `position` to its start, or to the end of the text. */
+static const char *find_added(const WordPiece *tokenizer, const char *text, const char **position)
 {
     const char *first = NULL;
-    *place = text + strlen(text);
+    *position = text + strlen(text);
     for (size_t i = 0; i < tokenizer->added->len; i++) {
         const char *piece = tokenizer->added->pdata[i];
         const char *found = strstr(text, piece);
-        if (found &&
-            (!first || found < *place || (found == *place && strlen(piece) > strlen(first)))) {
+        if (found && (!first || found < *position ||
+                      (found == *position && strlen(piece) > strlen(first)))) {
             first = piece;
-            *place = found;
+            *position = found;
         }
     }
     return first;
@@ -208,16 +210,16 @@ static const char *find_added(const WordPiece *tokenizer, const char *text, cons
 void wordpiece_encode(const WordPiece *tokenizer, const char *text, size_t max_tokens, GArray *ids)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    size_t enough = ids->len + max_tokens - 1;
-    g_array_append_vals(ids, &tokenizer->opening, 1);
-    for (const char *rest = valid; *rest && ids->len < enough;) {
-        const char *place = NULL;
-        const char *added = find_added(tokenizer, rest, &place);
-        encode_plain(tokenizer, rest, place, enough, ids);
+    size_t max_length = ids->len + max_tokens - 1;
+    g_array_append_vals(ids, &tokenizer->cls_id, 1);
+    for (const char *rest = valid; *rest && ids->len < max_length;) {
+        const char *position = NULL;
+        const char *added = find_added(tokenizer, rest, &position);
+        encode_plain(tokenizer, rest, position, max_length, ids);
         if (added)
             g_array_append_vals(ids, &(uint32_t){id_of(tokenizer, added)}, 1);
-        rest = place + (added ? strlen(added) : 0);
+        rest = position + (added ? strlen(added) : 0);
     }
-    g_array_append_vals(g_array_set_size(ids, (unsigned)MIN(ids->len, enough)), &tokenizer->closing,
-                        1);
+    g_array_append_vals(g_array_set_size(ids, (unsigned)MIN(ids->len, max_length)),
+                        &tokenizer->sep_id, 1);
 }

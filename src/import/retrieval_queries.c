@@ -8,7 +8,7 @@ typedef struct {
     RetrievalQueryCallback *visit;
     void *data;
     GError *error;
-} Reading;
+} QueryFileReader;
 
 static size_t column_named(const GPtrArray *header, const char *names)
 {
@@ -22,8 +22,8 @@ static size_t column_named(const GPtrArray *header, const char *names)
 
 static void read_table(Input *input, void *data)
 {
-    Reading *reading = data;
-    GError **error = &reading->error;
+    QueryFileReader *reader = data;
+    GError **error = &reader->error;
     static const char *const map[FIELDS] = {[FIELD_INTENTION] = "query"};
     g_autoptr(DelimitedReader) table = *error ? NULL : delimited_open(input, map, NULL, error);
     if (!table)
@@ -39,29 +39,32 @@ static void read_table(Input *input, void *data)
         if (row.problem)
             g_propagate_error(error, row.problem);
         else if (*session && *query)
-            reading->visit(session, query, reading->data, error);
+            reader->visit(session, query, reader->data, error);
         else if (*session || *query)
             fail(error, "the row has no %s", *session ? "query" : "session");
         g_prefix_error(error, "%s:%zu: ", name, row.line);
     }
 }
 
-static void pass_over(const char *name G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+static void ignore_skipped_file(const char *name G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
 {
 }
 
-static void complain(const GError *error, void *data)
+static void keep_first_error(const GError *error, void *data)
 {
-    Reading *reading = data;
-    reading->error = reading->error ? reading->error : g_error_copy(error);
+    QueryFileReader *reader = data;
+    reader->error = reader->error ? reader->error : g_error_copy(error);
 }
 
 bool retrieval_queries_read(const char *path, RetrievalQueryCallback *visit, void *data, Job *job,
                             GError **error)
 {
-    Reading reading = {visit, data, NULL};
-    walk_path(&(FileWalker){.job = job, .data = &reading, read_table, pass_over, complain}, path);
-    if (reading.error)
-        g_propagate_error(error, reading.error);
-    return !reading.error && job_check(job, error);
+    QueryFileReader reader = {visit, data, NULL};
+    walk_path(
+        &(FileWalker){
+            .job = job, .data = &reader, read_table, ignore_skipped_file, keep_first_error},
+        path);
+    if (reader.error)
+        g_propagate_error(error, reader.error);
+    return !reader.error && job_check(job, error);
 }

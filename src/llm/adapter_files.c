@@ -58,7 +58,7 @@ AdapterFiles *adapter_files_open(const char *name, GError **error)
 
 void adapter_files_free(AdapterFiles *files)
 {
-    yajl_tree_free(files->config);
+    json_free(files->config);
     g_clear_pointer(&files->weights, safetensors_close);
     g_free(files->name);
     g_free(files);

@@ -1,5 +1,6 @@
-/* An adapter's folder, or the adapter that is built into the program. What `tune` knew of it is in
- * its weights' metadata. */
+/* The files of a LoRA adapter in PEFT's format, from a folder or built into the program. The
+ * metadata of its weights records what it was tuned for, its prompt format and its training
+ * traces. */
 #pragma once
 
 #include "hub/model_json.h"
@@ -12,10 +13,10 @@
 typedef struct {
     Json *config;
     Safetensors *weights;
-    const char *base; /* the model that it adapts */
-    char *name;       /* that, and a digest of the weights */
-    bool forecasts;   /* as opposed to summarising */
-    PromptFormat format;
+    const char *base;    /* the model that it adapts */
+    char *name;          /* the base model and a digest of the weights */
+    bool forecasts;      /* it was tuned for forecasts, and not for summaries */
+    PromptFormat format; /* of the prompts that it was tuned on */
 } AdapterFiles;
 
 /* Whether the name is BUILT_IN_ADAPTER, or a folder with an adapter. */
@@ -24,6 +25,8 @@ AdapterFiles *adapter_files_open(const char *name, GError **error);
 void adapter_files_free(AdapterFiles *files);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AdapterFiles, adapter_files_free)
 
-/* Stands for a trace in the remark "traces", which lists those that an adapter has learnt from. */
+/* A short digest of a session's name and labels. The metadata "traces" lists those of the training
+ * set. */
 SmallString trace_fingerprint(const char *session, const Timeline *timeline);
+/* Whether the session was in the adapter's training set. */
 bool adapter_trained_on(const AdapterFiles *files, const char *session, const Timeline *timeline);

@@ -1,6 +1,6 @@
 #include "llm/chat_reply.h"
 
-#include "hub/model_json.h"
+#include "util/json.h"
 #include "util/text.h"
 
 enum { MAX_ERROR_DEPTH = 6 };
@@ -13,11 +13,12 @@ static void collect_error(Json *node, size_t depth, GString *message)
                                        "param", "loc",     "metadata/raw"};
     if (!node || depth > MAX_ERROR_DEPTH)
         return;
-    if (YAJL_IS_STRING(node) && !strstr(message->str, node->u.string))
-        text_append_item(message, ": ", node->u.string);
-    for (size_t i = 0; YAJL_IS_ARRAY(node) && i < MIN(node->u.array.len, 4); i++)
+    const char *text = json_string_at(node, "", NULL);
+    if (text && !strstr(message->str, text))
+        text_append_item(message, ": ", text);
+    for (size_t i = 0; i < MIN(json_length(node), 4); i++)
         collect_error(json_child(node, i), depth + 1, message);
-    for (size_t i = 0; YAJL_IS_OBJECT(node) && i < G_N_ELEMENTS(keys); i++)
+    for (size_t i = 0; i < G_N_ELEMENTS(keys); i++)
         collect_error(json_at(node, keys[i]), depth + 1, message);
 }
 
@@ -35,7 +36,7 @@ static char *content_text(Json *message)
 {
     Json *parts = json_at(message, "content");
     GString *text = g_string_new(json_string_at(message, "content", ""));
-    for (size_t i = 0; YAJL_IS_ARRAY(parts) && json_child(parts, i); i++) {
+    for (size_t i = 0; i < json_length(parts); i++) {
         Json *part = json_child(parts, i);
         if (word_in_list(json_string_at(part, "type", "text"), "text output_text") &&
             !json_bool_at(part, "thought", false))
@@ -68,7 +69,7 @@ static FinishReason finish_of(Json *root, Json *choice, size_t max_tokens)
 
 ChatReply chat_reply_parse(long http_status, const char *body, size_t max_tokens)
 {
-    g_autoptr(Json) root = model_json_parse(body, "", NULL);
+    g_autoptr(Json) root = json_parse(body);
     ChatReply reply = {.status = http_status};
     if (http_status != 200 || has_error(root) || json_string_equals(root, "object", "error")) {
         size_t code = json_count_at(root, "error/code", json_count_at(root, "code", 0));

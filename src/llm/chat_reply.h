@@ -1,5 +1,5 @@
-/* The body of a reply to a chat completion request, in OpenAI's format and in the variants of the
- * servers that imitate it. */
+/* Parses the body of a reply to a chat completion request, in OpenAI's format and in the variants
+ * of the servers that imitate it. */
 #pragma once
 
 #include "util/error.h"
@@ -12,11 +12,11 @@ typedef enum {
 } FinishReason;
 
 typedef struct {
-    long status;          /* HTTP's, or the code of an error that came in a 200 */
+    long status;          /* the HTTP status, or the code of an error inside a 200 reply */
     char *error;          /* the server's message, perhaps empty; NULL if it reports no error */
     char *text;           /* the answer; NULL unless the reply is a chat completion */
-    FinishReason finish;  /* of `text` */
-    size_t prompt_tokens; /* that the server says it read, or 0 */
+    FinishReason finish;  /* how `text` ended */
+    size_t prompt_tokens; /* how many the server says it read, or 0 */
 } ChatReply;
 
 /* `max_tokens` is the request's limit. Release the result with chat_reply_clear(). */

@@ -1,8 +1,10 @@
-/* Reads what a model has written after the prompts of prompts.c. */
+/* Parses completions of the prompts in prompts.c: strips reasoning, Markdown and small talk, and
+ * aligns listed sub-goals with the actions. */
 #include "llm/prompts.h"
 
 #include "text/entity_whitelist.h"
 #include "text/words.h"
+#include "util/pattern.h"
 #include "util/text.h"
 
 /* The regular expressions below ignore letter case. */
@@ -33,6 +35,10 @@
 #define LEAD_IN                                                                                    \
     "^(?:[{\"\\s]*" LABEL "\"?\\s*:|(?:here(?:['’]s| is| are)|based on)\\b[^:\"]*:(?=\\s|$))\\s*"
 #define INTERJECTION "^(?:sure(?: thing)?|certainly|of course|okay|absolutely|got it)[!.,]+\\s*"
+/* A whole line in quotation marks of any style. */
+#define QUOTED_LINE                                                                                 \
+    "^(?|\"(?<keep>(?:[^\"]|(?<=\\s)\"[^\"]*\")*+)\"|“(?<keep>(?:[^“”]|“[^”]*”)*+)”|" \
+    "«(?<keep>[^»]*)»|['‘](?<keep>(?:[^'’]|\\b['’]\\b)*+)['’])[.,]?\\s*}?$"
 /* A whole line that is no part of the answer. */
 #define FILLER                                                                                     \
     "^[^\\p{L}\\p{N}]*$|[:：]$|^(?:what )?" LABEL "\\??$|^(?:here(?:['’]s| is| are)|"            \
@@ -44,18 +50,46 @@
     "^(?:sorry[,.]|unfortunately,|as an AI\\b|I(?:['’]m| am) (?:sorry|afraid|unable|not able)|"  \
     "I (?:apologi[sz]e|can['’]t|can ?not|won['’]t|do(?:n['’]t| not) have enough))"
 
-static bool matches(const char *text, const char *expression)
+/* Classes such as \w follow Unicode. Each pattern is used once, so JIT compilation would not pay.
+ */
+static Pattern *compile(const char *expression)
 {
-    return g_regex_match_simple(expression, text, G_REGEX_CASELESS, 0);
+    g_autofree char *whole = g_strconcat("(*NO_JIT)(*UCP)(*ANY)", expression, NULL);
+    return pattern_new(whole, CASE_IGNORED, NULL);
 }
 
-/* Replaces every match in `*text`, which is freed and allocated anew. */
+static bool matches(const char *text, const char *expression)
+{
+    g_autoptr(Pattern) pattern = compile(expression);
+    return pattern_matches(pattern, text);
+}
+
+/* What follows the last match, or `fallback` if nothing matches. */
+static const char *after_last(const char *text, const char *expression, const char *fallback)
+{
+    g_autoptr(Pattern) pattern = compile(expression);
+    const char *rest = fallback;
+    for (size_t length = strlen(text), start = 0, end = 0;
+         pattern_find(pattern, text, length, end, &start, &end);)
+        rest = text + end;
+    return rest;
+}
+
+/* Replaces every match with its group named "keep" if it has one, and otherwise with `replacement`.
+ * `*text` is freed and allocated anew. */
 static void replace(char **text, const char *expression, const char *replacement)
 {
-    g_autoptr(GRegex) regex = g_regex_new(expression, G_REGEX_CASELESS, 0, NULL);
-    char *replaced = g_regex_replace(regex, *text, -1, 0, replacement, 0, NULL);
-    g_free(*text);
-    *text = replaced ? replaced : g_strdup("");
+    g_autoptr(Pattern) pattern = compile(expression);
+    g_autofree char *old = *text;
+    GString *replaced = g_string_new(NULL);
+    size_t done = 0;
+    for (size_t length = strlen(old), start = 0, end = 0;
+         pattern_find(pattern, old, length, done, &start, &end); done = end) {
+        g_autofree char *kept = pattern_group(pattern, "keep");
+        g_string_append_len(replaced, old + done, (gssize)(start - done));
+        g_string_append(replaced, kept ? kept : replacement);
+    }
+    *text = g_string_free(g_string_append(replaced, old + done), false);
 }
 
 /* The line without Markdown's markup. The caller frees it. */
@@ -63,8 +97,8 @@ static char *plain_line(const char *line)
 {
     char *plain = text_printable(line, false);
     replace(&plain, "^\\s*(?:```|~~~)[\\w+-]*\\s*$", "");
-    replace(&plain, "^[\\s>]*(?:#+\\s+|[-•*+]\\s+)?(\\*\\*)?(?:\\d+[.)]\\s+)?", "\\1");
-    replace(&plain, "(?<![\\w*])(\\*{1,3}|_{1,2}|`+)([^\\s*_`].*?)\\1(?![\\w*])", "\\2");
+    replace(&plain, "^[\\s>]*(?:#+\\s+|[-•*+]\\s+)?(?<keep>\\*\\*)?(?:\\d+[.)]\\s+)?", "");
+    replace(&plain, "(?<![\\w*])(\\*{1,3}|_{1,2}|`+)(?<keep>[^\\s*_`].*?)\\1(?![\\w*])", "");
     replace(&plain, "^[\\s*]+|(?<![\\s*])\\*{0,2}\\s*$", "");
     return plain;
 }
@@ -76,30 +110,23 @@ static char *bare_line(const char *line)
     char *bare = plain_line(line);
     replace(&bare, INTERJECTION, "");
     replace(&bare, LEAD_IN, "");
-    replace(&bare,
-            "^(?|\"((?:[^\"]|(?<=\\s)\"[^\"]*\")*+)\"|“((?:[^“”]|“[^”]*”)*+)”|«([^»]*)»|"
-            "['‘]((?:[^'’]|\\b['’]\\b)*+)['’])[.,]?\\s*}?$",
-            "\\1");
+    replace(&bare, QUOTED_LINE, "");
     if (matches(g_strstrip(bare), FILLER))
         *bare = '\0';
     return bare;
 }
 
 /* The lines that follow the reasoning: none if the reasoning never ends. */
-static char **lines_of(const char *written)
+static char **lines_after_reasoning(const char *completion)
 {
-    g_autofree char *valid = g_utf8_make_valid(written, -1);
-    g_auto(GStrv) parts = g_regex_split_simple(REASONING_END, valid, G_REGEX_CASELESS, 0);
-    const char *last = *parts ? parts[g_strv_length(parts) - 1] : "";
-    g_autofree char *text = g_strdup(matches(last, REASONING_START) ? "" : last);
+    g_autofree char *valid = g_utf8_make_valid(completion, -1);
+    const char *answer = after_last(valid, REASONING_END, valid);
+    if (matches(answer, REASONING_START))
+        answer = "";
     /* Where nothing marks the end of the reasoning, only a label can mark the answer. */
-    if (matches(text, UNTAGGED_REASONING)) {
-        g_auto(GStrv) labelled = g_regex_split_simple(
-            "\\n[\\s*#]*" LABEL "\\**:\\**|\\.\\.\\.done thinking\\.", text, G_REGEX_CASELESS, 0);
-        size_t count = g_strv_length(labelled);
-        g_free(text);
-        text = g_strdup(count > 1 ? labelled[count - 1] : "");
-    }
+    if (matches(answer, UNTAGGED_REASONING))
+        answer = after_last(answer, "\\n[\\s*#]*" LABEL "\\**:\\**|\\.\\.\\.done thinking\\.", "");
+    g_autofree char *text = g_strdup(answer);
     replace(&text, ANSWER_TAGS, "");
     replace(&text, "; - ", "\n"); /* as T5 lists things */
     replace(&text, "\\t", " ");
@@ -115,9 +142,9 @@ static bool is_heading(char *const *line)
 
 /* The lines of the answer itself, which the caller frees: none if the model declines. Headings
  * count only if there is nothing else. */
-static GPtrArray *answer_lines(const char *written)
+static GPtrArray *answer_lines(const char *completion)
 {
-    g_auto(GStrv) lines = lines_of(written);
+    g_auto(GStrv) lines = lines_after_reasoning(completion);
     g_autoptr(GPtrArray) body = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) headings = g_ptr_array_new_with_free_func(g_free);
     for (char **line = lines; *line; line++) {
@@ -130,9 +157,9 @@ static GPtrArray *answer_lines(const char *written)
     return body->len > 0 ? g_steal_pointer(&body) : g_steal_pointer(&headings);
 }
 
-char *intention_parse(const char *written)
+char *intention_parse(const char *completion)
 {
-    g_autoptr(GPtrArray) lines = answer_lines(written);
+    g_autoptr(GPtrArray) lines = answer_lines(completion);
     return g_strdup(lines->len > 0 ? lines->pdata[0] : "");
 }
 
@@ -146,20 +173,13 @@ static size_t words_shared(const char *a, const char *b)
     return shared;
 }
 
-bool subgoals_parse(const PromptTrace *trace, LineRange part, const char *list, GArray *subgoals)
+/* Monotonic alignment by dynamic programming: splits the actions into one run for each sub-goal, in
+ * order, so that runs and sub-goals share the most words. Returns the start of each run, followed
+ * by `count`. The caller frees the array. */
+static size_t *segment_actions(const PromptLine *actions, size_t count, const StringTable *goals)
 {
-    const PromptLine *actions = &g_array_index(trace->lines, PromptLine, part.first);
-    size_t count = part.end - part.first;
-    g_autoptr(GPtrArray) lines = answer_lines(list);
-    g_autoptr(StringTable) goals = string_table_new();
-    g_autofree char *source_text = prompt_trace_source_text(trace);
-    g_autoptr(EntityWhitelist) grounds = whitelist_new(source_text);
-    for (size_t i = 0; i < lines->len && goals->count < count; i++)
-        if (whitelist_count_unsupported(grounds, lines->pdata[i], false) == 0)
-            string_table_add(goals, lines->pdata[i]);
-    if (goals->count == 0)
-        return false;
-    /* The most words shared, plus one, when action a belongs to goal g; 0 where that cannot be. */
+    /* best[a][g]: one more than the most words shared when action a belongs to sub-goal g, both
+     * counted from 1; 0 where that is impossible. */
     size_t row = goals->count + 1;
     g_autofree size_t *best = g_new0(size_t, (count + 1) * row);
     best[0] = 1;
@@ -167,16 +187,33 @@ bool subgoals_parse(const PromptTrace *trace, LineRange part, const char *list, 
         for (size_t g = 1; g <= MIN(a, goals->count); g++)
             best[a * row + g] = MAX(best[(a - 1) * row + g], best[(a - 1) * row + g - 1]) +
                                 words_shared(goals->items[g - 1], actions[a - 1].text);
-    g_autofree size_t *starts = g_new0(size_t, row);
+    size_t *starts = g_new0(size_t, row);
     starts[goals->count] = count;
     for (size_t a = count, g = goals->count; g > 0; a--)
         if (best[(a - 1) * row + g - 1] > best[(a - 1) * row + g])
             starts[--g] = a - 1;
+    return starts;
+}
+
+bool subgoals_parse(const PromptTrace *trace, LineRange part, const char *list, GArray *subgoals)
+{
+    const PromptLine *actions = &g_array_index(trace->lines, PromptLine, part.first);
+    size_t count = part.end - part.first;
+    g_autoptr(GPtrArray) lines = answer_lines(list);
+    g_autoptr(StringTable) goals = string_table_new();
+    g_autofree char *source_text = prompt_trace_source_text(trace);
+    g_autoptr(EntityWhitelist) whitelist = whitelist_new(source_text);
+    for (size_t i = 0; i < lines->len && goals->count < count; i++)
+        if (whitelist_count_unsupported(whitelist, lines->pdata[i], false) == 0)
+            string_table_add(goals, lines->pdata[i]);
+    if (goals->count == 0)
+        return false;
+    g_autofree size_t *starts = segment_actions(actions, count, goals);
     for (size_t g = 0; g < goals->count; g++) {
         size_t last = actions[starts[g + 1] - 1].event;
         Subgoal *before =
             subgoals->len ? &g_array_index(subgoals, Subgoal, subgoals->len - 1) : NULL;
-        if (before && before->last == last) { /* the lines of one long action */
+        if (before && before->last == last) { /* two sub-goals fell on one long action */
             g_autofree char *earlier = before->text;
             before->text = g_strconcat(earlier, "; ", goals->items[g], NULL);
         } else {

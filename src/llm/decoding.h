@@ -1,4 +1,5 @@
-/* How a language model's logits become text. */
+/* Turns a local language model's logits into text: greedy decoding, or constrained top-k sampling
+ * followed by minimum Bayes risk (MBR) selection. nn/generation.h does the batching. */
 #pragma once
 
 #include "llm/chat_client.h"
@@ -8,33 +9,34 @@
 
 typedef enum { PROMPT_FOR_INTENTION, PROMPT_FOR_SUBGOALS } PromptKind;
 
-/* The most that a model here may write. */
+/* The most tokens that a local model may generate. */
 static inline size_t max_answer_tokens(PromptKind kind)
 {
     return kind == PROMPT_FOR_INTENTION ? 64 : 96;
 }
 
+/* A batch of prompts. The three arrays hold char *, one for each prompt. */
 typedef struct {
     PromptKind kind;
-    const GPtrArray *prompts; /* of char * */
-    const GPtrArray
-        *source_texts; /* of char *, for each prompt: all the names and numbers that it has */
-    const GPtrArray
-        *rule_summaries; /* of char *, for each prompt: the rules' summary; for several drafts */
+    const GPtrArray *prompts;
+    const GPtrArray *source_texts;   /* an answer may use only the names and numbers in its text */
+    const GPtrArray *rule_summaries; /* guide MBR selection; read only with several samples */
     CompletionCallback *on_completion;
     void *data;
 } GenerationRequest;
 
-/* The first draft takes the likeliest token each time, and the others draw theirs. */
 typedef struct {
-    bool constrained; /* in the trace, and kept from repeating itself */
-    size_t samples;   /* of which the one most like the rest is the answer */
+    bool constrained; /* reject unsupported names and numbers, and repeated n-grams */
+    size_t samples;   /* for each prompt; the first is greedy, and MBR selects the answer */
     uint64_t seed;
-    SentenceEncoder *reranker; /* of that, if there are several */
+    SentenceEncoder *reranker; /* embeds the samples for MBR; needed if there are several */
 } DecodingConfig;
 
+/* A description for a summary's provenance, such as "16 drafts". It is stored, and compared with
+ * stored ones. */
 SmallString decoding_name(DecodingConfig decoding);
 
-/* A prompt's answer does not depend on the other prompts. */
+/* Answers every prompt through the request's callback. An answer does not depend on the other
+ * prompts in the request. */
 bool decoding_run(const LanguageModel *model, const GenerationRequest *request,
                   DecodingConfig decoding, Job *job, GError **error);

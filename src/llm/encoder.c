@@ -9,14 +9,14 @@
 #include <math.h>
 
 #define WEIGHTS_FILE "model.safetensors"
-#define BYTES_IN_A_TOKEN 4
+#define BYTES_PER_TOKEN 4
 
 const ModelFiles encoder_files = {
     (const char *const[]){"config.json", "tokenizer.json", WEIGHTS_FILE, NULL},
     (const char *const[]){NULL}};
 
 struct SentenceEncoder {
-    char *weights_path, *identity;
+    char *weights_path, *fingerprint;
     Json *config;
     Device *device;
     Safetensors *weights;
@@ -32,10 +32,10 @@ void encoder_free(SentenceEncoder *encoder)
     g_clear_pointer(&encoder->tokenizer, wordpiece_free);
     g_clear_pointer(&encoder->weights, safetensors_close);
     g_clear_pointer(&encoder->device, device_close);
-    g_clear_pointer(&encoder->config, yajl_tree_free);
+    g_clear_pointer(&encoder->config, json_free);
     encoder_config_clear(&encoder->settings);
     g_free(encoder->weights_path);
-    g_free(encoder->identity);
+    g_free(encoder->fingerprint);
     g_free(encoder);
 }
 
@@ -48,7 +48,8 @@ static Json *read_config(const char *folder, const char *name, BertConfig *shape
     return NULL;
 }
 
-/* Fetches the small files first, and checks each before the next. */
+/* Fetches the small files first and checks each, so that an unsupported model is refused before
+ * its weights are downloaded. */
 static char *fetch_checked(const char *model, FetchPolicy policy, Job *job, GError **error)
 {
     g_autofree char *folder = hub_model_folder(
@@ -59,7 +60,7 @@ static char *fetch_checked(const char *model, FetchPolicy policy, Job *job, GErr
     if (!config || !encoder_config_fetch(model, policy, job, error) ||
         !encoder_config_read(folder, &settings, error))
         return NULL;
-    /* Before a search with weights that are here, encoder_open() is about to read the tokenizer. */
+    /* If the weights are cached, skip the slow check of the tokenizer: encoder_open() reads it. */
     char *whole = policy == FETCH_MISSING
                       ? hub_model_folder(model, encoder_files, FETCH_NEVER, job, NULL)
                       : NULL;
@@ -84,7 +85,7 @@ char *encoder_fetch(const char *model, FetchPolicy policy, Job *job, GError **er
     return folder;
 }
 
-static char *identify(const SentenceEncoder *encoder, const char *folder)
+static char *compute_fingerprint(const SentenceEncoder *encoder, const char *folder)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     for (size_t i = 0; i < 2; i++) {
@@ -102,10 +103,10 @@ static char *identify(const SentenceEncoder *encoder, const char *folder)
     return g_strndup(g_checksum_get_string(checksum), 16);
 }
 
-/* Puts the network there, in place of where it was. */
-static bool settle(SentenceEncoder *encoder, DeviceSpec venue, GError **error)
+/* Loads the network on a device, replacing any earlier copy. */
+static bool load_on_device(SentenceEncoder *encoder, DeviceSpec spec, GError **error)
 {
-    g_autoptr(Device) device = device_open(venue, error);
+    g_autoptr(Device) device = device_open(spec, error);
     Bert *bert = device ? bert_new(device, encoder->config, encoder->weights, error) : NULL;
     if (!bert)
         return false;
@@ -128,20 +129,20 @@ SentenceEncoder *encoder_open(const char *folder, Job *job, GError **error)
         CLAMP(encoder->settings.max_tokens, 2, encoder->shape.max_positions);
     encoder->tokenizer = wordpiece_read(folder, encoder->shape.vocab_size, error);
     encoder->weights = encoder->tokenizer ? safetensors_open(encoder->weights_path, error) : NULL;
-    DeviceSpec venue;
-    if (!encoder->weights || !device_select(job, 0, &venue, error) ||
-        !settle(encoder, venue, error))
+    DeviceSpec spec;
+    if (!encoder->weights || !device_select(job, 0, &spec, error) ||
+        !load_on_device(encoder, spec, error))
         return NULL;
-    encoder->identity = identify(encoder, folder);
+    encoder->fingerprint = compute_fingerprint(encoder, folder);
     return g_steal_pointer(&encoder);
 }
 
 bool encoder_select_device(SentenceEncoder *encoder, size_t bytes, Job *job, GError **error)
 {
-    DeviceSpec venue;
-    return device_select(job, bert_flops(encoder->bert) * (double)bytes / BYTES_IN_A_TOKEN, &venue,
+    DeviceSpec spec;
+    return device_select(job, bert_flops(encoder->bert) * (double)bytes / BYTES_PER_TOKEN, &spec,
                          error) &&
-           (!venue.gpu || encoder->device->is_gpu || settle(encoder, venue, error));
+           (!spec.gpu || encoder->device->is_gpu || load_on_device(encoder, spec, error));
 }
 
 size_t encoder_dimensions(const SentenceEncoder *encoder)
@@ -151,9 +152,10 @@ size_t encoder_dimensions(const SentenceEncoder *encoder)
 
 const char *encoder_fingerprint(const SentenceEncoder *encoder)
 {
-    return encoder->identity;
+    return encoder->fingerprint;
 }
 
+/* Scales the vector to unit length. Returns false if it is zero or not finite. */
 static bool normalise(float *vector, size_t width)
 {
     double squares = 0;
@@ -174,6 +176,7 @@ static void tokenise(const SentenceEncoder *encoder, const char *prompt, const c
     wordpiece_encode(encoder->tokenizer, lower ? lower : whole, encoder->settings.max_tokens, ids);
 }
 
+/* Packs as many texts into each batch as the network takes, without padding. */
 static bool embed(SentenceEncoder *encoder, const char *prompt, const char *const *texts,
                   size_t count, float *vectors, Job *job, GError **error)
 {
@@ -181,7 +184,7 @@ static bool embed(SentenceEncoder *encoder, const char *prompt, const char *cons
     g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
     g_autofree uint32_t *starts = g_new0(uint32_t, encoder->shape.max_tokens + 1);
     for (size_t done = 0, read = 0; done < count && !job_cancelled(job);) {
-        /* The text that overflows one batch stays, to open the next. */
+        /* The text that overflows one batch stays in `ids`, and starts the next. */
         size_t taken = 0;
         for (; done + taken < count; starts[++taken] = ids->len) {
             if (read == done + taken)

@@ -1,5 +1,7 @@
-/* A sentence encoder in sentence-transformers' layout: texts become vectors of length one, whose
- * products say how alike they are in meaning. One thread at a time uses it. */
+/* A sentence encoder in sentence-transformers' layout. It embeds texts as unit vectors, whose dot
+ * product is their cosine similarity. The order of calls is: fetch, open, perhaps select a device,
+ * embed, free. Opening loads the whole network, so keep an encoder for reuse. One thread at a time
+ * may use it. */
 #pragma once
 
 #include "hub/cache.h"
@@ -10,7 +12,7 @@ extern const ModelFiles encoder_files;
 
 typedef struct SentenceEncoder SentenceEncoder;
 
-/* As hub_model_folder(), but it fetches no weights for a model whose network, modules or tokenizer
+/* Like hub_model_folder(), but fetches no weights for a model whose network, modules or tokenizer
  * are not supported. */
 char *encoder_fetch(const char *model, FetchPolicy policy, Job *job, GError **error);
 
@@ -18,18 +20,19 @@ SentenceEncoder *encoder_open(const char *folder, Job *job, GError **error);
 void encoder_free(SentenceEncoder *encoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SentenceEncoder, encoder_free)
 
-/* Moves it to a card, if so many bytes of text are worth that. */
+/* Moves the encoder to a GPU, if there is one and embedding `bytes` of text justifies the move. */
 bool encoder_select_device(SentenceEncoder *encoder, size_t bytes, Job *job, GError **error);
 
 size_t encoder_dimensions(const SentenceEncoder *encoder);
-/* Follows from what is in its files, not from where they are. */
+/* A digest of the model's files and settings, independent of their location. Stored embeddings are
+ * keyed by it. */
 const char *encoder_fingerprint(const SentenceEncoder *encoder);
 
-/* Fills in a row for each text, which depends on the others only by a card's rounding. What is past
- * the model's longest input is not read. The job advances by one for each. Each text gets the
- * model's document prompt, if it has one. */
+/* Writes one row of encoder_dimensions() floats for each text, and advances the job by one for
+ * each. A text gets the model's document prompt, if it has one, and is truncated to the longest
+ * input. Batching affects a row only through a GPU's rounding. */
 bool encoder_embed(SentenceEncoder *encoder, const char *const *texts, size_t count, float *vectors,
                    Job *job, GError **error);
-/* The same for what is searched for, which gets the model's query prompt instead. */
+/* Like encoder_embed() for one search query, which gets the model's query prompt. */
 bool encoder_embed_query(SentenceEncoder *encoder, const char *text, float *vector, Job *job,
                          GError **error);

@@ -21,8 +21,7 @@ static bool read_modules(const char *folder, char **pooling_file, GError **error
         const char *type = json_string_at(json_child(modules, i), "type", "");
         const char *name = strrchr(type, '.') ? strrchr(type, '.') + 1 : type;
         const char *path = json_string_at(json_child(modules, i), "path", "");
-        if (g_str_equal(name, "Pooling") && !*pooling_file &&
-            g_regex_match_simple("^\\w[\\w.-]*\\z", path, G_REGEX_RAW, 0))
+        if (g_str_equal(name, "Pooling") && !*pooling_file && hub_is_plain_name(path))
             *pooling_file = g_build_filename(path, "config.json", NULL);
         else if (!g_str_equal(name, "Normalize") && !(g_str_equal(name, "Transformer") && !*path))
             return fail(error, "%s: an encoder cannot have a module \"%s\"%s%s", folder,
@@ -67,14 +66,14 @@ bool encoder_config_fetch(const char *model, FetchPolicy policy, Job *job, GErro
 static const char *pooling_mode(Json *pooling)
 {
     Json *mode = json_at(pooling, "pooling_mode");
-    if (YAJL_IS_ARRAY(mode) && mode->u.array.len == 1)
+    if (json_length(mode) == 1)
         mode = json_child(mode, 0);
-    if (mode && !YAJL_IS_NULL(mode))
-        return YAJL_IS_STRING(mode) ? mode->u.string : "";
+    if (mode && mode->type != JSON_NULL)
+        return json_string_at(mode, "", "");
     bool cls = json_bool_at(pooling, "pooling_mode_cls_token", false);
     bool mean = json_bool_at(pooling, "pooling_mode_mean_tokens", !cls);
-    for (size_t i = 0; YAJL_IS_OBJECT(pooling) && json_child(pooling, i); i++) {
-        const char *key = pooling->u.object.keys[i];
+    for (size_t i = 0; json_is(pooling, JSON_OBJECT) && json_child(pooling, i); i++) {
+        const char *key = json_child(pooling, i)->key;
         if (g_str_has_prefix(key, "pooling_mode_") && json_bool_at(pooling, key, false) &&
             !word_in_list(key, "pooling_mode_cls_token pooling_mode_mean_tokens"))
             return "";

@@ -7,14 +7,14 @@
 
 typedef struct {
     size_t max_tokens;     /* of an input; SIZE_MAX if only the network limits it */
-    bool pools_cls;        /* a text's vector is its first token's, not the mean */
-    bool lowercases;       /* the text, before the tokenizer has it */
-    char *query_prompt;    /* goes before what is searched for; may be empty */
-    char *document_prompt; /* goes before every other text; may be empty */
+    bool pools_cls;        /* CLS pooling: use the first token, and not the mean of all */
+    bool lowercases;       /* lower-case the text before tokenizing */
+    char *query_prompt;    /* prefixed to search queries; may be empty */
+    char *document_prompt; /* prefixed to every other text; may be empty */
 } SentenceEncoderConfig;
 
-/* Fetches those files, once the model's config.json is here. Fails with ERROR_NO_MODEL if it cannot
- * be told how the model pools. */
+/* Fetches sentence-transformers' files. The model's config.json must be cached already. Fails with
+ * ERROR_NO_MODEL if the model's pooling cannot be determined. */
 bool encoder_config_fetch(const char *model, FetchPolicy policy, Job *job, GError **error);
 
 /* Fails if the files ask for something that is not implemented. `config` must be zeroed, and is

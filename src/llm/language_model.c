@@ -2,28 +2,28 @@
 
 #include "tensor/device_select.h"
 
-#define MIN_TOKENS 5000 /* that a model is likely to be loaded for */
+#define MIN_TOKENS 5000 /* a low estimate of the work, for choosing a device */
 
 /* SIZE_MAX if the configuration names none. */
-static size_t end_token(Json *config)
+static size_t eos_token_of(Json *config)
 {
     Json *ends = json_at(config, "eos_token_id");
-    return json_count_at(YAJL_IS_ARRAY(ends) ? json_child(ends, 0) : ends, "", SIZE_MAX);
+    return json_count_at(json_is(ends, JSON_ARRAY) ? json_child(ends, 0) : ends, "", SIZE_MAX);
 }
 
-static Json *fetch_config(const char *name, FetchPolicy policy, LlmArchitecture *shape, Job *job,
-                          GError **error)
+static Json *fetch_config(const char *name, FetchPolicy policy, LlmArchitecture *architecture,
+                          Job *job, GError **error)
 {
     g_autofree char *folder = hub_model_folder(
         name, (ModelFiles){FILE_LIST("config.json"), FILE_LIST(NULL)}, policy, job, error);
     g_autoptr(Json) config = folder ? model_json_read(folder, "config.json", error) : NULL;
     if (!config)
         return NULL;
-    if (!llm_read_architecture(config, shape, error)) {
+    if (!llm_read_architecture(config, architecture, error)) {
         g_prefix_error(error, "%s: ", name);
         return NULL;
     }
-    if (end_token(config) >= shape->vocab_size) {
+    if (eos_token_of(config) >= architecture->vocab_size) {
         model_file_damaged(folder, error, "its config.json has no eos_token_id");
         return NULL;
     }
@@ -31,16 +31,16 @@ static Json *fetch_config(const char *name, FetchPolicy policy, LlmArchitecture 
 }
 
 static Tokenizer *fetch_tokenizer(const char *name, FetchPolicy policy,
-                                  const LlmArchitecture *shape, Job *job, GError **error)
+                                  const LlmArchitecture *architecture, Job *job, GError **error)
 {
     g_autofree char *folder = hub_model_folder(
         name, (ModelFiles){FILE_LIST("tokenizer.json"), FILE_LIST(NULL)}, policy, job, error);
-    return folder ? tokenizer_read(folder, shape->vocab_size, error) : NULL;
+    return folder ? tokenizer_read(folder, architecture->vocab_size, error) : NULL;
 }
 
 static char *fetch_weights(const char *name, FetchPolicy policy, Job *job, GError **error)
 {
-    /* Where the weights are here already, there is no need to ask whether they have an index. */
+    /* If a single weight file is cached, there is no need to ask the hub for an index. */
     g_autofree char *whole = hub_model_folder(
         name, (ModelFiles){FILE_LIST(SINGLE_WEIGHT_FILE), FILE_LIST(NULL)}, FETCH_NEVER, job, NULL);
     g_autofree char *folder = hub_model_folder(
@@ -55,23 +55,25 @@ static char *fetch_weights(const char *name, FetchPolicy policy, Job *job, GErro
 
 char *language_model_fetch(const char *name, FetchPolicy policy, Job *job, GError **error)
 {
-    LlmArchitecture shape = {0};
-    g_autoptr(Json) config = fetch_config(name, policy, &shape, job, error);
+    LlmArchitecture architecture = {0};
+    g_autoptr(Json) config = fetch_config(name, policy, &architecture, job, error);
     g_autoptr(Tokenizer) tokenizer =
-        config ? fetch_tokenizer(name, policy, &shape, job, error) : NULL;
+        config ? fetch_tokenizer(name, policy, &architecture, job, error) : NULL;
     return tokenizer ? fetch_weights(name, policy, job, error) : NULL;
 }
 
-/* The largest matrix passes through the host's memory as floats. */
-static bool fits(const char *name, Device *device, const LlmArchitecture *shape, bool trainable,
-                 GError **error)
+/* Fails unless the weights fit in the device's memory. On the CPU, loading also needs room for the
+ * largest matrix as floats. */
+static bool check_memory(const char *name, Device *device, const LlmArchitecture *architecture,
+                         bool trainable, GError **error)
 {
-    uint64_t needed = llm_weights_bytes(device, shape, trainable) +
-                      (device->is_gpu ? 0 : shape->vocab_size * shape->width * sizeof(float));
-    uint64_t present = device->ops->free_bytes(device);
+    uint64_t needed =
+        llm_weights_bytes(device, architecture, trainable) +
+        (device->is_gpu ? 0 : architecture->vocab_size * architecture->width * sizeof(float));
+    uint64_t available = device->ops->free_bytes(device);
     g_autofree char *needs = g_format_size(needed);
-    g_autofree char *has = g_format_size(present);
-    return needed <= present ||
+    g_autofree char *has = g_format_size(available);
+    return needed <= available ||
            device_fail_out_of_memory(
                device, error,
                "for %s, which needs %s%s where %s is free\n  choose a smaller model%s", name, needs,
@@ -82,19 +84,19 @@ static bool fits(const char *name, Device *device, const LlmArchitecture *shape,
 LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter, bool trainable,
                                    Job *job, GError **error)
 {
-    LlmArchitecture shape = {0};
-    g_autoptr(Json) config = fetch_config(name, FETCH_MISSING, &shape, job, error);
-    if (!config ||
-        (adapter && !adapter_check_weights(&shape, adapter->config, adapter->weights, error)))
+    LlmArchitecture architecture = {0};
+    g_autoptr(Json) config = fetch_config(name, FETCH_MISSING, &architecture, job, error);
+    if (!config || (adapter && !adapter_check_weights(&architecture, adapter->config,
+                                                      adapter->weights, error)))
         return NULL;
-    Device *device = device_select_and_open(job, MIN_TOKENS * llm_flops(&shape), error);
+    Device *device = device_select_and_open(job, MIN_TOKENS * llm_flops(&architecture), error);
     if (!device)
         return NULL;
     g_autoptr(LanguageModel) model = g_new(LanguageModel, 1);
-    *model = (LanguageModel){.device = device, .eos_token = (uint32_t)end_token(config)};
-    if (!fits(name, device, &shape, trainable, error))
+    *model = (LanguageModel){.device = device, .eos_token = (uint32_t)eos_token_of(config)};
+    if (!check_memory(name, device, &architecture, trainable, error))
         return NULL;
-    model->tokenizer = fetch_tokenizer(name, FETCH_MISSING, &shape, job, error);
+    model->tokenizer = fetch_tokenizer(name, FETCH_MISSING, &architecture, job, error);
     g_autofree char *folder =
         model->tokenizer ? fetch_weights(name, FETCH_MISSING, job, error) : NULL;
     model->weight_files = folder ? weight_files_open(folder, error) : NULL;
@@ -123,7 +125,7 @@ GArray *language_model_encode(const LanguageModel *model, const char *text)
         tokenizer_encode(model->tokenizer, text, ids);
         return ids;
     }
-    g_autoptr(GString) line = g_string_new(text); /* it has no token for a line feed */
+    g_autoptr(GString) line = g_string_new(text); /* T5 has no token for a line feed */
     g_string_replace(line, "\n", "; ", 0);
     tokenizer_encode(model->tokenizer, line->str, ids);
     return g_array_append_vals(ids, &model->eos_token, 1);
@@ -132,7 +134,7 @@ GArray *language_model_encode(const LanguageModel *model, const char *text)
 bool language_model_covers(const LanguageModel *model, const char *text)
 {
     size_t letters = 0;
-    size_t lost = 0;
+    size_t unknown = 0;
     g_autoptr(GArray) ids = token_ids_new();
     for (const char *at = text; model->tokenizer->unknown != NO_TOKEN && *at;
          at = g_utf8_next_char(at)) {
@@ -143,8 +145,8 @@ bool language_model_covers(const LanguageModel *model, const char *text)
         tokenizer_encode(model->tokenizer,
                          small_printf("%.*s", (int)(g_utf8_next_char(at) - at), at).text,
                          g_array_set_size(ids, 0));
-        lost +=
+        unknown +=
             ids->len > 0 && g_array_index(ids, uint32_t, ids->len - 1) == model->tokenizer->unknown;
     }
-    return 20 * lost <= letters;
+    return 20 * unknown <= letters;
 }

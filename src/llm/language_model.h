@@ -1,5 +1,5 @@
-/* A language model with its tokenizer and perhaps an adapter, found by name and loaded. One thread
- * at a time uses it. */
+/* A local language model, with its tokenizer and perhaps a LoRA adapter. Opening one loads all its
+ * weights, which takes seconds. One thread at a time may use it. */
 #pragma once
 
 #include "hub/cache.h"
@@ -15,21 +15,22 @@ typedef struct {
     Tokenizer *tokenizer;
     LlmWeights *net;
     LoraAdapter *adapter; /* or NULL */
-    uint32_t eos_token;   /* the token that closes an answer */
+    uint32_t eos_token;   /* ends an answer */
 } LanguageModel;
 
-/* As hub_model_folder(). It fetches no weights for a model whose network or tokenizer is not
- * supported.
- */
+/* Like hub_model_folder(), but fetches no weights for a model whose network or tokenizer is not
+ * supported. */
 char *language_model_fetch(const char *name, FetchPolicy policy, Job *job, GError **error);
 
-/* Fetches it if need be, but not if it is too large for the memory. `adapter` may be NULL. */
+/* Downloads the model if need be, unless it would not fit in memory. `adapter` may be NULL. Set
+ * `trainable` to fine-tune it. The caller frees the model. */
 LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter, bool trainable,
                                    Job *job, GError **error);
 void language_model_free(LanguageModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanguageModel, language_model_free)
 
-/* The ids of a prompt. The caller frees them. */
+/* The token ids (uint32_t) of a prompt. The caller frees them. */
 GArray *language_model_encode(const LanguageModel *model, const char *text);
-/* Whether it has tokens for all but a twentieth of the letters of valid UTF-8. */
+/* Whether the tokenizer knows at least 95% of the letters in `text`, which is valid UTF-8. T5
+ * lacks most non-Latin scripts. */
 bool language_model_covers(const LanguageModel *model, const char *text);

@@ -3,14 +3,15 @@
 #include "util/embedded.h"
 #include "util/text.h"
 
-enum { LONGEST_LINE = 160 }; /* in bytes, so at most as many tokens */
+enum { MAX_LINE_BYTES = 160 }; /* which also bounds its tokens */
 
-static char *in_short(const char *operation, const char *role, const char *label, const char *value)
+static char *short_wording(const char *operation, const char *role, const char *label,
+                           const char *value)
 {
-    bool usual = word_in_list(operation, "click type select");
-    if (!*label && !*value && (*role || usual))
+    bool is_common = word_in_list(operation, "click type select");
+    if (!*label && !*value && (*role || is_common))
         return NULL;
-    GString *line = g_string_new(usual ? "" : operation);
+    GString *line = g_string_new(is_common ? "" : operation);
     const char *words[] = {role, label, *value ? "=" : "", value};
     for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
         if (*words[i])
@@ -18,7 +19,16 @@ static char *in_short(const char *operation, const char *role, const char *label
     return g_string_free(line, false);
 }
 
-static char *as_in_the_paper(const char *operation, const char *role, const char *label,
+static const char *verb_of(const char *operation)
+{
+    if (g_str_equal(operation, "hover"))
+        return "Hover over";
+    if (g_str_equal(operation, "enter"))
+        return "Press Enter on";
+    return g_str_equal(operation, "type") ? "Type into" : operation;
+}
+
+static char *summact_wording(const char *operation, const char *role, const char *label,
                              const char *value)
 {
     g_autofree char *showing =
@@ -27,10 +37,7 @@ static char *as_in_the_paper(const char *operation, const char *role, const char
         return g_strdup_printf(*operation == 't' ? "Type text \"%s\" into %s%s"
                                                  : "Select \"%s\" from %s%s",
                                value, *role ? role : "element", showing);
-    GString *line = g_string_new(g_str_equal(operation, "hover")   ? "Hover over"
-                                 : g_str_equal(operation, "enter") ? "Press Enter on"
-                                 : g_str_equal(operation, "type")  ? "Type into"
-                                                                   : operation);
+    GString *line = g_string_new(verb_of(operation));
     line->str[0] = g_ascii_toupper(line->str[0]);
     if (*role || *label)
         g_string_append_printf(line, " the %s%selement%s", role, *role ? " " : "", showing);
@@ -45,7 +52,8 @@ char *action_in_words(const Event *action, ActionWording wording)
     g_autofree char *role = text_on_one_line(action->role);
     g_autofree char *label = text_on_one_line(action->label);
     g_autofree char *value = text_on_one_line(action->value);
-    return (wording == WORDING_SHORT ? in_short : as_in_the_paper)(operation, role, label, value);
+    return (wording == WORDING_SHORT ? short_wording : summact_wording)(operation, role, label,
+                                                                        value);
 }
 
 static void line_clear(void *line)
@@ -53,11 +61,12 @@ static void line_clear(void *line)
     g_free(((PromptLine *)line)->text);
 }
 
+/* Adds the text, wrapped at spaces into lines of about MAX_LINE_BYTES. `text` may be NULL. */
 static void add_lines(PromptTrace *trace, size_t event, bool is_subgoal, const char *text)
 {
     for (const char *end = text; text && *text; text = end + (*end == ' ')) {
         const char *space = NULL;
-        for (end = text; *end && end - text < LONGEST_LINE; end = g_utf8_next_char(end))
+        for (end = text; *end && end - text < MAX_LINE_BYTES; end = g_utf8_next_char(end))
             space = *end == ' ' && end > text ? end : space;
         end = *end && space ? space : end;
         g_array_append_vals(trace->lines,
@@ -79,11 +88,11 @@ static bool is_keystroke(const Event *action)
     return key_is_printable(action->name);
 }
 
-PromptTrace *prompt_trace_new(const char *place, const Timeline *timeline, const GArray *subgoals,
+PromptTrace *prompt_trace_new(const char *site, const Timeline *timeline, const GArray *subgoals,
                               PromptFormat format)
 {
     PromptTrace *trace = g_new(PromptTrace, 1);
-    *trace = (PromptTrace){format, text_on_one_line(place),
+    *trace = (PromptTrace){format, text_on_one_line(site),
                            g_array_new(false, false, sizeof(PromptLine)), g_string_new(NULL)};
     g_array_set_clear_func(trace->lines, line_clear);
     for (size_t i = 0, next = 0; i < timeline->count; i++) {
@@ -129,13 +138,14 @@ static void list_lines(GString *prompt, const PromptTrace *trace, LineRange part
 
 char *intention_prompt(const PromptTrace *trace, LineRange part)
 {
-    bool in_full = trace->format.wording == WORDING_PAPER;
+    bool has_instructions = trace->format.wording == WORDING_PAPER;
     GString *prompt = g_string_new(
-        in_full ? "Below is a record of what someone did on a user interface. Say what "
-                  "they wanted to achieve, in one imperative sentence that keeps the "
-                  "names, numbers and dates that mattered. Write nothing else.\n\n"
-                : "");
-    g_string_append_printf(prompt, "Site: %s\n%s", trace->site, in_full ? "Actions:\n" : "");
+        has_instructions ? "Below is a record of what someone did on a user interface. Say what "
+                           "they wanted to achieve, in one imperative sentence that keeps the "
+                           "names, numbers and dates that mattered. Write nothing else.\n\n"
+                         : "");
+    g_string_append_printf(prompt, "Site: %s\n%s", trace->site,
+                           has_instructions ? "Actions:\n" : "");
     list_lines(prompt, trace, part, false);
     g_string_append(prompt, trace->format.has_subgoals ? "Sub-goals:\n" : "");
     list_lines(prompt, trace, part, true);

@@ -1,57 +1,62 @@
-/* A session's UI actions and sub-goals as lines of text, and the prompts that are made of them. */
+/* The prompts of SummAct's two steps (actions to sub-goals, and both to an intention), and the
+ * parsing of their completions. Build a PromptTrace for a session, make a prompt from a range of
+ * its lines, and parse the model's answer. */
 #pragma once
 
 #include "text/summary.h"
 
 typedef enum {
     WORDING_SHORT, /* button Add to Cart */
-    WORDING_PAPER, /* Click the button element with text "Add to Cart" on it */
+    WORDING_PAPER, /* as in SummAct: Click the button element with text "Add to Cart" on it */
 } ActionWording;
 
 #define WORDING_NAMES "short paper"
 
-/* How a model's prompts are put. */
+/* How prompts are worded. An adapter works only with the format that it was tuned on. */
 typedef struct {
     ActionWording wording;
     bool has_subgoals;
 } PromptFormat;
 
 typedef struct {
-    size_t event; /* in the timeline: the action, or the sub-goal's first */
+    size_t event; /* index in the timeline of the action, or of the sub-goal's first event */
     bool is_subgoal;
     char *text;
 } PromptLine;
 
+/* A session's UI actions and sub-goals, as lines of text. */
 typedef struct {
     PromptFormat format;
     char *site;       /* the interface, domain and subdomain */
-    GArray *lines;    /* of PromptLine, by event; a very long action takes several */
+    GArray *lines;    /* of PromptLine, in order of event; a very long action takes several */
     GString *details; /* the elements' labels and values, one to a line */
 } PromptTrace;
 
-/* Lines `first` up to `end`. */
+/* A trace's lines from `first` up to, but not including, `end`. */
 typedef struct {
     size_t first, end;
 } LineRange;
 
-/* `subgoals` holds Subgoal, and is read only if the manner has them. */
-PromptTrace *prompt_trace_new(const char *place, const Timeline *timeline, const GArray *subgoals,
+/* `subgoals` holds Subgoal, and is read only if the format has sub-goals. Single keystrokes are
+ * left out. The caller frees the trace. */
+PromptTrace *prompt_trace_new(const char *site, const Timeline *timeline, const GArray *subgoals,
                               PromptFormat format);
 void prompt_trace_free(PromptTrace *trace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PromptTrace, prompt_trace_free)
 
-/* All that a summary of it may name. The caller frees it. */
+/* The site, labels and values: everything that a summary may name. The caller frees the text. */
 char *prompt_trace_source_text(const PromptTrace *trace);
 
-/* The caller frees these. The first is NULL if the action tells nothing. */
+/* One action as a line, or NULL if it says nothing. The caller frees this line, and the prompts
+ * below. */
 char *action_in_words(const Event *action, ActionWording wording);
 char *intention_prompt(const PromptTrace *trace, LineRange part);
-/* It opens with five worked examples, in the paper's wording. */
+/* A five-shot prompt, whose examples are in SummAct's wording. */
 char *subgoals_prompt(const PromptTrace *trace, LineRange part);
 
-/* Adds the sub-goals that a model has listed for a part, each over the run of actions that shares
- * most words with it. One with a name or a number that the trace lacks is dropped, since a small
- * model copies its examples. Returns false if none is left. */
+/* Appends the sub-goals that a model has listed for `part`, each aligned with the run of actions
+ * that shares most words with it. A sub-goal with a name or number that the trace lacks is
+ * dropped, since small models copy their examples. Returns false if none is left. */
 bool subgoals_parse(const PromptTrace *trace, LineRange part, const char *list, GArray *subgoals);
-/* One clean line out of what a model has written. The caller frees it. */
-char *intention_parse(const char *written);
+/* The answer in a completion, as one clean line; empty if there is none. The caller frees it. */
+char *intention_parse(const char *completion);

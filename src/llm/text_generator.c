@@ -1,22 +1,22 @@
 #include "llm/text_generator.h"
 
 enum {
-    BYTES_IN_A_TOKEN = 3,  /* of a server's */
+    BYTES_PER_TOKEN = 3,   /* an estimate, since a server's tokenizer is unknown */
     LINE_MARGIN = 3,       /* tokens for the bullet and the line feed around a line */
-    MIN_TRACE_TOKENS = 12, /* that a model must have room for, the place included */
-    MAX_PLACE_TOKENS = 128,
+    MIN_TRACE_TOKENS = 12, /* the least that must fit in a prompt, the site included */
+    MAX_SITE_TOKENS = 128,
 };
 
 #define PLACEHOLDER_NOTICE "Words such as VALUE_1 stand for hidden text. Copy them as they are.\n"
 
-TextGenerator *generator_new(const char *with, ChatServer server, size_t context, Job *job,
+TextGenerator *generator_new(const char *with, ChatServer server, size_t context_tokens, Job *job,
                              GError **error)
 {
     g_autoptr(TextGenerator) generator = g_new(TextGenerator, 1);
     *generator = (TextGenerator){.format = {WORDING_PAPER, true},
                                  .base = with,
                                  .decoding = {.samples = 1},
-                                 .context_tokens = context,
+                                 .context_tokens = context_tokens,
                                  .masked_values = g_hash_table_new_full(
                                      NULL, NULL, NULL, (GDestroyNotify)string_table_free)};
     if (is_url(with)) {
@@ -64,37 +64,37 @@ bool generator_load(TextGenerator *generator, Job *job, GError **error)
     g_autofree char *folder = encoder_fetch(DEFAULT_ENCODER, FETCH_MISSING, job, error);
     generator->decoding.reranker = folder ? encoder_open(folder, job, error) : NULL;
     return generator->decoding.reranker ||
-           error_hint(error, "it chooses among the drafts; --drafts 1 needs none");
+           error_hint(error, "that encoder chooses among the drafts; --drafts 1 needs none");
 }
 
 static size_t tokens_in(const TextGenerator *generator, const char *text)
 {
     g_autoptr(GArray) ids = generator->model ? language_model_encode(generator->model, text) : NULL;
-    return ids ? ids->len : strlen(text) / BYTES_IN_A_TOKEN + 1;
+    return ids ? ids->len : strlen(text) / BYTES_PER_TOKEN + 1;
 }
 
 /* Returns the end of the part that starts at `first`, which has at least one line. */
-static size_t part_end(const size_t *sizes, size_t count, size_t first, size_t room)
+static size_t part_end(const size_t *sizes, size_t count, size_t first, size_t budget)
 {
     size_t end = first + 1;
-    for (size_t sum = sizes[first]; end < count && sum + sizes[end] <= room; end++)
+    for (size_t sum = sizes[first]; end < count && sum + sizes[end] <= budget; end++)
         sum += sizes[end];
     return end;
 }
 
-/* Cuts characters off the end of `text` until it has at most `most` tokens. Returns how many it
- * has. */
-static size_t shorten(const TextGenerator *generator, char *text, size_t most)
+/* Truncates `text` in place until it has at most `max_tokens` tokens. Returns its number of
+ * tokens. */
+static size_t shorten(const TextGenerator *generator, char *text, size_t max_tokens)
 {
     size_t tokens = tokens_in(generator, text);
-    for (; tokens > most && *text; tokens = tokens_in(generator, text)) {
-        size_t kept = (size_t)g_utf8_strlen(text, -1) * most / tokens;
+    for (; tokens > max_tokens && *text; tokens = tokens_in(generator, text)) {
+        size_t kept = (size_t)g_utf8_strlen(text, -1) * max_tokens / tokens;
         *g_utf8_offset_to_pointer(text, (glong)kept) = '\0';
     }
     return tokens;
 }
 
-/* The tokens of a prompt without any lines, and of its answer. A server's are not counted. */
+/* The tokens of a prompt without any lines, plus those of its answer; 0 for a server. */
 static size_t overhead(const TextGenerator *generator, const PromptTrace *trace, PromptKind kind)
 {
     g_autofree char *frame =
@@ -106,15 +106,15 @@ GArray *generator_split_trace(const TextGenerator *generator, PromptTrace *trace
                               GError **error)
 {
     size_t positions = generator->model ? generator->model->net->config.max_positions : SIZE_MAX;
-    PromptTrace placeless = *trace;
-    placeless.site = (char[]){""};
-    size_t fixed = overhead(generator, &placeless, kind);
+    PromptTrace without_site = *trace;
+    without_site.site = (char[]){""};
+    size_t fixed = overhead(generator, &without_site, kind);
     if (fixed + MIN_TRACE_TOKENS > positions) {
         fail(error, "%s takes %zu tokens at once, and a prompt with its answer needs %zu",
              generator->base, positions, fixed + MIN_TRACE_TOKENS);
         return NULL;
     }
-    shorten(generator, trace->site, MIN((positions - fixed) / 3, MAX_PLACE_TOKENS));
+    shorten(generator, trace->site, MIN((positions - fixed) / 3, MAX_SITE_TOKENS));
     size_t taken = MIN(overhead(generator, trace, kind), positions - LINE_MARGIN - 1);
     size_t count = trace->lines->len;
     g_autofree size_t *sizes = g_new(size_t, count + 1);
@@ -126,11 +126,12 @@ GArray *generator_split_trace(const TextGenerator *generator, PromptTrace *trace
         total += sizes[i];
         largest = MAX(largest, sizes[i]);
     }
-    size_t room = MIN(generator->context_tokens, positions - taken);
-    size_t even = (size_t)((double)total / fmax(ceil((double)total / (double)room), 1)) + largest;
+    size_t budget = MIN(generator->context_tokens, positions - taken);
+    size_t balanced =
+        (size_t)((double)total / fmax(ceil((double)total / (double)budget), 1)) + largest;
     GArray *parts = g_array_new(false, false, sizeof(LineRange));
     for (LineRange part = {0}; part.end < count;) {
-        part = (LineRange){part.end, part_end(sizes, count, part.end, MIN(room, even))};
+        part = (LineRange){part.end, part_end(sizes, count, part.end, MIN(budget, balanced))};
         g_array_append_val(parts, part);
     }
     return parts;
@@ -139,40 +140,41 @@ GArray *generator_split_trace(const TextGenerator *generator, PromptTrace *trace
 char *generator_prompt(TextGenerator *generator, const PromptTrace *trace, LineRange part,
                        PromptKind kind, const char *session)
 {
-    char *(*word)(const PromptTrace *, LineRange) =
+    char *(*make_prompt)(const PromptTrace *, LineRange) =
         kind == PROMPT_FOR_INTENTION ? intention_prompt : subgoals_prompt;
     if (!generator->server.url)
-        return word(trace, part);
-    StringTable *hidden = string_table_new();
+        return make_prompt(trace, part);
+    StringTable *values = string_table_new();
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GArray) lines = g_array_new(false, false, sizeof(PromptLine));
     for (size_t i = part.first; i < part.end; i++) {
         PromptLine line = g_array_index(trace->lines, PromptLine, i);
-        line.text = mask_with_placeholders(generator->masker, line.text, session, hidden);
+        line.text = mask_with_placeholders(generator->masker, line.text, session, values);
         g_ptr_array_add(texts, line.text);
         g_array_append_val(lines, line);
     }
-    g_autofree char *place = mask_with_placeholders(generator->masker, trace->site, "", hidden);
+    g_autofree char *site = mask_with_placeholders(generator->masker, trace->site, "", values);
     g_autofree char *masked =
-        word(&(PromptTrace){trace->format, place, lines, NULL}, (LineRange){0, lines->len});
-    char *prompt = g_strconcat(hidden->count ? PLACEHOLDER_NOTICE : "", masked, NULL);
-    g_hash_table_insert(generator->masked_values, prompt, hidden);
+        make_prompt(&(PromptTrace){trace->format, site, lines, NULL}, (LineRange){0, lines->len});
+    char *prompt = g_strconcat(values->count ? PLACEHOLDER_NOTICE : "", masked, NULL);
+    g_hash_table_insert(generator->masked_values, prompt, values);
     return prompt;
 }
 
 typedef struct {
-    const TextGenerator *author;
-    const GenerationRequest *commission;
+    const TextGenerator *generator;
+    const GenerationRequest *request;
 } ServerRequest;
 
+/* Puts the masked values back into an answer, and passes it on. */
 static bool restore_values(size_t index, const char *text, FinishReason finish, void *data,
                            GError **error)
 {
     const ServerRequest *pending = data;
-    const GenerationRequest *request = pending->commission;
-    const StringTable *hidden =
-        g_hash_table_lookup(pending->author->masked_values, request->prompts->pdata[index]);
-    g_autofree char *restored = hidden->count ? placeholders_restore(text, hidden) : NULL;
+    const GenerationRequest *request = pending->request;
+    const StringTable *values =
+        g_hash_table_lookup(pending->generator->masked_values, request->prompts->pdata[index]);
+    g_autofree char *restored = values->count ? placeholders_restore(text, values) : NULL;
     return request->on_completion(index, restored ? restored : text, finish, request->data, error);
 }
 
@@ -181,8 +183,8 @@ bool generator_run(TextGenerator *generator, const GenerationRequest *request, J
 {
     if (generator->model)
         return decoding_run(generator->model, request, generator->decoding, job, error);
-    bool answered = chat_complete(&generator->server, request->prompts, restore_values,
-                                  &(ServerRequest){generator, request}, job, error);
+    bool ok = chat_complete(&generator->server, request->prompts, restore_values,
+                            &(ServerRequest){generator, request}, job, error);
     g_hash_table_remove_all(generator->masked_values);
-    return answered;
+    return ok;
 }

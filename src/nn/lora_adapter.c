@@ -93,14 +93,14 @@ static bool read_tensor(const LoraAdapter *adapter, const Safetensors *file, siz
 
 static bool is_supported(const char *option, Json *value)
 {
-    const char *text = YAJL_IS_STRING(value) ? value->u.string : "";
-    bool is_empty = (YAJL_IS_OBJECT(value) || YAJL_IS_ARRAY(value)) && !json_child(value, 0);
-    if (word_in_list(option, HARMLESS_OPTIONS) || YAJL_IS_NULL(value) || YAJL_IS_FALSE(value) ||
-        is_empty)
+    const char *text = json_string_at(value, "", "");
+    bool is_empty = value->items && !json_child(value, 0);
+    if (word_in_list(option, HARMLESS_OPTIONS) || value->type == JSON_NULL ||
+        !json_bool_at(value, "", true) || is_empty)
         return true;
     /* PiSSA, OLoRA, CorDA, LoftQ and their like also change the base model's weights. */
     if (g_str_equal(option, "init_lora_weights"))
-        return YAJL_IS_TRUE(value) || word_in_list(text, "gaussian eva orthogonal nora");
+        return json_bool_at(value, "", false) || word_in_list(text, "gaussian eva orthogonal nora");
     if (g_str_equal(option, "task_type"))
         return word_in_list(text, "CAUSAL_LM SEQ_2_SEQ_LM");
     return (g_str_equal(option, "bias") && g_str_equal(text, "none")) ||
@@ -113,14 +113,14 @@ bool adapter_check_config(Json *config, GError **error)
     if (!json_string_equals(config, "peft_type", "LORA") || rank == 0 || rank > MAX_RANK)
         return fail(error, "the adapter is not plain LoRA of a rank from 1 to %d", MAX_RANK);
     for (size_t i = 0; json_child(config, i); i++) {
-        const char *option = config->u.object.keys[i];
+        const char *option = json_child(config, i)->key;
         Json *value = json_child(config, i);
         if (!is_supported(option, value))
             return fail(error,
                         "the adapter is not plain LoRA: it sets %s%s%s\n  merge it into its model "
                         "with PEFT, and give that model's folder",
-                        text_excerpt(option).text, YAJL_IS_STRING(value) ? " to " : "",
-                        text_excerpt(YAJL_IS_STRING(value) ? value->u.string : "").text);
+                        text_excerpt(option).text, json_string_at(value, "", NULL) ? " to " : "",
+                        text_excerpt(json_string_at(value, "", "")).text);
     }
     return true;
 }

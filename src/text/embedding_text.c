@@ -21,12 +21,12 @@ GPtrArray *embedding_text_rules(void)
 
 char *embedding_text(const GPtrArray *rules, const char *summary)
 {
-    char *gist = g_strdup(summary);
-    for (size_t i = 0; i < rules->len && strpbrk(gist, G_CSET_DIGITS); i++) {
-        g_autofree char *earlier = gist;
-        gist = pattern_replace(rules->pdata[i], earlier, replacements[i][1]);
+    char *text = g_strdup(summary);
+    for (size_t i = 0; i < rules->len && strpbrk(text, G_CSET_DIGITS); i++) {
+        g_autofree char *earlier = text;
+        text = pattern_replace(rules->pdata[i], earlier, replacements[i][1]);
     }
-    return gist;
+    return text;
 }
 
 char **input_summary_phrases(const char *description)
@@ -38,9 +38,11 @@ char **input_summary_phrases(const char *description)
 
 size_t input_phrase_count(const char *phrase)
 {
-    size_t amount = 0;
+    size_t count = 0;
     for (const char *at = phrase + strcspn(phrase, G_CSET_DIGITS);
          g_ascii_isdigit(*at) || *at == ','; at++)
-        amount = *at == ',' ? amount : 10 * amount + (size_t)(*at - '0');
-    return amount > 0 ? amount : strstr(phrase, "twice") ? 2 : 1;
+        count = *at == ',' ? count : 10 * count + (size_t)(*at - '0');
+    if (count > 0)
+        return count;
+    return strstr(phrase, "twice") ? 2 : 1;
 }

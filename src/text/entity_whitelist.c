@@ -8,12 +8,13 @@
     "monday tuesday wednesday thursday friday saturday sunday "
 
 struct EntityWhitelist {
-    char *place;      /* folded */
-    GString *words;   /* folded, each between spaces */
+    char *interface;  /* its name, after text_fold() */
+    GString *words;   /* after text_fold(), each between spaces */
     GString *numbers; /* each between spaces */
 };
 
-/* Its digits, without leading zeros or the commas of thousands. Moves `*at` past it. */
+/* Reads a number and moves `*at` past it. Returns a space and the digits, without leading zeros or
+ * thousands separators. */
 static GString *read_number(const char **at)
 {
     GString *digits = g_string_new(" ");
@@ -23,26 +24,26 @@ static GString *read_number(const char **at)
     return digits;
 }
 
-static void add_words(GString *words, const char *trace, const char *expression)
+static void add_words(GString *words, const char *source, const char *expression)
 {
     g_autoptr(Pattern) pattern = pattern_new(expression, CASE_EXACT, NULL);
-    for (size_t length = strlen(trace), start = 0, end = 0;
-         pattern_find(pattern, trace, length, end, &start, &end);) {
-        g_autofree char *word = g_strndup(trace + start, end - start);
+    for (size_t length = strlen(source), start = 0, end = 0;
+         pattern_find(pattern, source, length, end, &start, &end);) {
+        g_autofree char *word = g_strndup(source + start, end - start);
         g_autofree char *folded = text_fold(word);
         g_string_append_printf(words, "%s ", folded);
     }
 }
 
-EntityWhitelist *whitelist_new(const char *trace)
+EntityWhitelist *whitelist_new(const char *source)
 {
     EntityWhitelist *whitelist = g_new(EntityWhitelist, 1);
-    g_autofree char *place = g_strndup(trace, strcspn(trace, ",\n"));
-    *whitelist = (EntityWhitelist){text_fold(place), g_string_new(" "), g_string_new("  ")};
-    add_words(whitelist->words, trace, "\\p{L}+");
-    add_words(whitelist->words, trace,
+    g_autofree char *interface = g_strndup(source, strcspn(source, ",\n"));
+    *whitelist = (EntityWhitelist){text_fold(interface), g_string_new(" "), g_string_new("  ")};
+    add_words(whitelist->words, source, "\\p{L}+");
+    add_words(whitelist->words, source,
               "\\p{Lu}\\p{Ll}+|\\p{Lu}+(?!\\p{Ll})"); /* labels that have run together */
-    for (const char *at = trace; (at = strpbrk(at, G_CSET_DIGITS));) {
+    for (const char *at = source; (at = strpbrk(at, G_CSET_DIGITS));) {
         g_autoptr(GString) number = read_number(&at);
         g_string_append_printf(whitelist->numbers, "%s ", number->str);
     }
@@ -51,12 +52,14 @@ EntityWhitelist *whitelist_new(const char *trace)
 
 void whitelist_free(EntityWhitelist *whitelist)
 {
-    g_free(whitelist->place);
+    g_free(whitelist->interface);
     g_string_free(whitelist->words, true);
     g_string_free(whitelist->numbers, true);
     g_free(whitelist);
 }
 
+/* Whether the whitelist has the word, its plural or singular, or the full or short name of that
+ * month or day. If `incomplete`, the word may be a prefix. */
 static bool has_name(const EntityWhitelist *whitelist, const char *start, const char *end,
                      bool incomplete)
 {
@@ -74,35 +77,35 @@ static bool has_name(const EntityWhitelist *whitelist, const char *start, const 
     for (size_t i = 0; i < G_N_ELEMENTS(forms); i++)
         if (strstr(whitelist->words->str, forms[i].text))
             return true;
-    return strstr(whitelist->place, name) != NULL;
+    return strstr(whitelist->interface, name) != NULL;
 }
 
 size_t whitelist_count_unsupported(const EntityWhitelist *whitelist, const char *sentence,
                                    bool incomplete)
 {
     g_autofree char *valid = g_utf8_make_valid(sentence, -1);
-    size_t lacking = 0;
-    bool opens = true;
+    size_t unsupported = 0;
+    bool starts_sentence = true;
     for (const char *at = valid; *at;) {
         const char *start = at;
         if (g_ascii_isdigit(*at)) {
             g_autoptr(GString) number = read_number(&at);
             bool unfinished =
                 incomplete && (!*at || (*at == ',' && !at[1 + strspn(at + 1, G_CSET_DIGITS)]));
-            lacking += !strstr(whitelist->numbers->str,
-                               g_string_append(number, unfinished ? "" : " ")->str);
+            unsupported += !strstr(whitelist->numbers->str,
+                                   g_string_append(number, unfinished ? "" : " ")->str);
             at += unfinished ? strlen(at) : 0;
         } else if (g_unichar_isalpha(g_utf8_get_char(at))) {
             while (g_unichar_isalpha(g_utf8_get_char(at)))
                 at = g_utf8_next_char(at);
-            lacking += !opens && g_unichar_isupper(g_utf8_get_char(start)) &&
-                       !has_name(whitelist, start, at, incomplete && !*at);
+            unsupported += !starts_sentence && g_unichar_isupper(g_utf8_get_char(start)) &&
+                           !has_name(whitelist, start, at, incomplete && !*at);
         } else {
-            opens |= strchr(".!?", *at) && at[1] == ' ';
+            starts_sentence |= strchr(".!?", *at) && at[1] == ' ';
             at = g_utf8_next_char(at);
             continue;
         }
-        opens = false;
+        starts_sentence = false;
     }
-    return lacking;
+    return unsupported;
 }

@@ -10,22 +10,22 @@ static const double penalty_power = 3;     /* beta */
 static const double largest_penalty = 0.5; /* gamma */
 
 typedef struct {
-    const GPtrArray *found, *wanted; /* the tokens of the text, and of the reference */
-    size_t *partners;                /* for each found token: a wanted one's place plus one, or 0 */
-    bool *taken;                     /* for each wanted token */
+    const GPtrArray *hypothesis, *target; /* the tokens of the text, and of the reference */
+    size_t *partners; /* for each hypothesis token: its target token's index plus one, or 0 */
+    bool *taken;      /* for each target token */
 } Alignment;
 
 /* From the text's end backwards, each free token takes the last free one that fits. That does not
  * always give the fewest chunks, which the original METEOR searches for. */
 static void pair_up(Alignment *alignment, const WordNet *wordnet)
 {
-    for (size_t i = alignment->found->len; i-- > 0;) {
+    for (size_t i = alignment->hypothesis->len; i-- > 0;) {
         if (alignment->partners[i])
             continue;
-        const char *token = alignment->found->pdata[i];
+        const char *token = alignment->hypothesis->pdata[i];
         g_autoptr(StringTable) synonyms = wordnet ? wordnet_synonyms(wordnet, token) : NULL;
-        for (size_t j = alignment->wanted->len; j-- > 0;) {
-            const char *other = alignment->wanted->pdata[j];
+        for (size_t j = alignment->target->len; j-- > 0;) {
+            const char *other = alignment->target->pdata[j];
             if (!alignment->taken[j] && (synonyms ? string_table_find(synonyms, other) != NO_STRING
                                                   : g_str_equal(token, other))) {
                 alignment->partners[i] = j + 1;
@@ -44,14 +44,14 @@ static void stem_all(GPtrArray *tokens)
 
 double meteor_score(const char *text, const char *reference, const WordNet *wordnet)
 {
-    g_autoptr(GPtrArray) found = tokens_13a_lower(text);
-    g_autoptr(GPtrArray) wanted = tokens_13a_lower(reference);
-    g_autofree size_t *partners = g_new0(size_t, found->len);
-    g_autofree bool *taken = g_new0(bool, wanted->len);
-    Alignment alignment = {found, wanted, partners, taken};
+    g_autoptr(GPtrArray) hypothesis = tokens_13a_lower(text);
+    g_autoptr(GPtrArray) target = tokens_13a_lower(reference);
+    g_autofree size_t *partners = g_new0(size_t, hypothesis->len);
+    g_autofree bool *taken = g_new0(bool, target->len);
+    Alignment alignment = {hypothesis, target, partners, taken};
     pair_up(&alignment, NULL);
-    stem_all(found);
-    stem_all(wanted);
+    stem_all(hypothesis);
+    stem_all(target);
     pair_up(&alignment, NULL);
     /* NLTK looks up the stems, so "buy" misses "purchase", which is by now "purchas". */
     if (wordnet)
@@ -59,7 +59,7 @@ double meteor_score(const char *text, const char *reference, const WordNet *word
 
     double pairs = 0;
     double chunks = 0; /* runs of pairs that are neighbours in both texts */
-    for (size_t i = 0; i < found->len; i++) {
+    for (size_t i = 0; i < hypothesis->len; i++) {
         if (!partners[i])
             continue;
         pairs++;
@@ -68,6 +68,6 @@ double meteor_score(const char *text, const char *reference, const WordNet *word
     }
     if (pairs == 0)
         return 0;
-    double mean = pairs / (recall_weight * wanted->len + (1 - recall_weight) * found->len);
+    double mean = pairs / (recall_weight * target->len + (1 - recall_weight) * hypothesis->len);
     return mean * (1 - largest_penalty * pow(chunks / pairs, penalty_power));
 }

@@ -1,7 +1,7 @@
-/* Porter's stemmer with NLTK's amendments, on which the usual figures of ROUGE and METEOR rest.
+/* The Porter stemmer with NLTK's extensions, which published ROUGE and METEOR scores use.
  * libstemmer has the algorithm as first published, which stems "days", "dying" and "possibly"
- * otherwise. */
+ * differently. */
 #pragma once
 
-/* Cuts a word of valid UTF-8 in lower case down to its stem, which is never longer. */
+/* Stems a lower-case word of valid UTF-8 in place. The stem is never longer than the word. */
 void porter_stem(char *word);

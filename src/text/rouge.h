@@ -6,9 +6,9 @@
 
 /* F measures, from 0 to 1. */
 typedef struct {
-    double rouge_1; /* ROUGE-1: of words */
-    double rouge_2; /* ROUGE-2: of pairs of neighbours */
-    double rouge_l; /* ROUGE-L: of the longest common subsequence */
+    double rouge_1; /* unigrams */
+    double rouge_2; /* bigrams */
+    double rouge_l; /* the longest common subsequence */
 } RougeScores;
 
 RougeScores rouge_score(const char *text, const char *reference);

@@ -44,7 +44,7 @@ char *route_key(const Route *route)
     return g_string_free(key, false);
 }
 
-/* For each step, the telling words of its label and value. */
+/* For each step, the words of its label and value, without stop words. */
 static GPtrArray *step_words(const Route *route)
 {
     GPtrArray *all = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref);
@@ -61,24 +61,25 @@ static GPtrArray *step_words(const Route *route)
 }
 
 typedef struct {
-    StepMatch likeness;
-    uint32_t worth; /* to an alignment: one good match outweighs two poor ones */
-} Fit;
+    StepMatch match;
+    uint32_t score; /* one good match outweighs two poor ones */
+} StepScore;
 
-static Fit fit_of(const Event *a, const Event *b, const GPtrArray *a_words, GPtrArray *b_words)
+static StepScore score_steps(const Event *a, const Event *b, const GPtrArray *a_words,
+                             GPtrArray *b_words)
 {
     if (same_step(a, b) && g_strcmp0(a->value, b->value) == 0 &&
         (a->label || g_strcmp0(a->role, b->role) == 0))
-        return (Fit){STEP_MATCH_SAME, 32};
+        return (StepScore){STEP_MATCH_SAME, 32};
     uint32_t shared = 0;
     for (size_t i = 0; i < a_words->len; i++)
         shared +=
             g_ptr_array_find_with_equal_func(b_words, a_words->pdata[i], g_str_equal, NULL) ? 1 : 0;
     bool same_operation = g_str_equal(a->name, b->name);
     if (shared > 0)
-        return (Fit){STEP_MATCH_WORDS, (3 + 12 * shared / MAX(a_words->len, b_words->len)) *
-                                           (same_operation ? 2 : 1)};
-    return same_operation ? (Fit){STEP_MATCH_OPERATION, 2} : (Fit){STEP_MATCH_NONE, 0};
+        return (StepScore){STEP_MATCH_WORDS, (3 + 12 * shared / MAX(a_words->len, b_words->len)) *
+                                                 (same_operation ? 2 : 1)};
+    return same_operation ? (StepScore){STEP_MATCH_OPERATION, 2} : (StepScore){STEP_MATCH_NONE, 0};
 }
 
 GArray *routes_align(const Route *a, const Route *b, GError **error)
@@ -93,12 +94,14 @@ GArray *routes_align(const Route *a, const Route *b, GError **error)
     g_autoptr(GPtrArray) a_words = step_words(a);
     g_autoptr(GPtrArray) b_words = step_words(b);
     size_t width = b->count + 1;
-    /* The best worth of aligning what follows steps i and j. */
+    /* Needleman-Wunsch with no gap penalty. best[i][j] is the score of the best alignment of the
+     * steps from i and from j onwards, so the traceback runs forwards. */
     g_autofree uint32_t *best = g_new0(uint32_t, (a->count + 1) * width);
     for (size_t i = a->count; i-- > 0;) {
         for (size_t j = b->count; j-- > 0;) {
             uint32_t paired =
-                fit_of(&a->steps[i], &b->steps[j], a_words->pdata[i], b_words->pdata[j]).worth +
+                score_steps(&a->steps[i], &b->steps[j], a_words->pdata[i], b_words->pdata[j])
+                    .score +
                 best[(i + 1) * width + j + 1];
             uint32_t apart = MAX(best[(i + 1) * width + j], best[i * width + j + 1]);
             best[i * width + j] = MAX(paired, apart);
@@ -106,13 +109,14 @@ GArray *routes_align(const Route *a, const Route *b, GError **error)
     }
     GArray *aligned = g_array_new(false, false, sizeof(AlignedStep));
     for (size_t i = 0, j = 0; i < a->count || j < b->count;) {
-        Fit fit = i < a->count && j < b->count
-                      ? fit_of(&a->steps[i], &b->steps[j], a_words->pdata[i], b_words->pdata[j])
-                      : (Fit){STEP_MATCH_NONE, 0};
+        StepScore pairing =
+            i < a->count && j < b->count
+                ? score_steps(&a->steps[i], &b->steps[j], a_words->pdata[i], b_words->pdata[j])
+                : (StepScore){STEP_MATCH_NONE, 0};
         AlignedStep step = {0};
-        if (fit.likeness != STEP_MATCH_NONE &&
-            best[i * width + j] == fit.worth + best[(i + 1) * width + j + 1])
-            step = (AlignedStep){&a->steps[i++], &b->steps[j++], fit.likeness};
+        if (pairing.match != STEP_MATCH_NONE &&
+            best[i * width + j] == pairing.score + best[(i + 1) * width + j + 1])
+            step = (AlignedStep){&a->steps[i++], &b->steps[j++], pairing.match};
         else if (i < a->count && best[i * width + j] == best[(i + 1) * width + j])
             step.a = &a->steps[i++];
         else

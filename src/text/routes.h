@@ -1,4 +1,4 @@
-/* A route is the actions of a session, or of a part of one. These compare two of them. */
+/* Compares routes. A route is the actions of a session, or of a part of one. */
 #pragma once
 
 #include "data/event.h"
@@ -9,6 +9,7 @@ typedef struct {
     size_t count;
 } Route;
 
+/* How two routes to the same goal differ. */
 typedef enum {
     SYNONYM_NONE,      /* the same steps on the same interface: one route, taken twice */
     SYNONYM_STRATEGY,  /* one interface, different steps */
@@ -18,10 +19,13 @@ typedef enum {
 
 SynonymKind routes_kind(const Route *a, const Route *b);
 const char *synonym_kind_name(SynonymKind kind);
+/* Whether any step is on a labelled element. */
 bool route_has_label(const Route *route);
-/* Two routes have the same one just if their kind is SYNONYM_NONE. The caller frees it. */
+/* A string that is equal for two routes exactly if their kind is SYNONYM_NONE. The caller frees
+ * it. */
 char *route_key(const Route *route);
 
+/* What two aligned steps share: nothing, the operation, a word, or everything. */
 typedef enum { STEP_MATCH_NONE, STEP_MATCH_OPERATION, STEP_MATCH_WORDS, STEP_MATCH_SAME } StepMatch;
 
 typedef struct {
@@ -29,6 +33,6 @@ typedef struct {
     StepMatch match;
 } AlignedStep;
 
-/* Pairs the steps in order so that they are most alike: an array of AlignedStep that the caller
- * frees. It costs the product of the two lengths, and fails if that is too large. */
+/* Global alignment (Needleman-Wunsch): an array of AlignedStep that the caller frees. Time and
+ * memory grow as the product of the two lengths, and the call fails if that is too large. */
 GArray *routes_align(const Route *a, const Route *b, GError **error);

@@ -1,11 +1,12 @@
-/* Rules for logs of named commands. */
+/* Rules for logs of named commands. A sub-goal ends at a long pause, or when it has enough
+ * distinct commands. */
 #include "text/summary.h"
 
 #include "data/value.h"
 #include "lexicon/describe.h"
 #include "util/text.h"
 
-enum { COMMANDS_IN_A_SUBGOAL = 6, COMMANDS_IN_A_SENTENCE = 8, PAUSE_US = 30000000 };
+enum { MAX_SUBGOAL_COMMANDS = 6, MAX_SENTENCE_COMMANDS = 8, PAUSE_US = 30000000 };
 
 /* Commands in order of first use, with how often each was used. */
 typedef struct {
@@ -25,34 +26,34 @@ static void tally_add(Tally *tally, const char *command)
     g_array_index(tally->counts, size_t, number)++;
 }
 
-static int compare_falling(const void *a, const void *b)
+static int compare_descending(const void *a, const void *b)
 {
     return ORDER(*(const size_t *)b, *(const size_t *)a);
 }
 
 /* Names the most used commands, in order of first use, and frees the tally. */
-static char *tally_finish(Tally tally, size_t most)
+static char *tally_finish(Tally tally, size_t limit)
 {
     g_autoptr(StringTable) names = tally.names;
     g_autoptr(GArray) counts = tally.counts;
     g_autoptr(GArray) sorted = g_array_copy(counts);
-    g_array_sort(sorted, compare_falling);
-    most = MIN(most, names->count);
-    size_t fewest = g_array_index(sorted, size_t, most - 1);
-    size_t ties = 0; /* places left for commands used just that often */
-    for (size_t i = 0; i < most; i++)
-        ties += g_array_index(sorted, size_t, i) == fewest;
+    g_array_sort(sorted, compare_descending);
+    limit = MIN(limit, names->count);
+    size_t cutoff = g_array_index(sorted, size_t, limit - 1);
+    size_t ties = 0; /* how many commands with exactly the cutoff count may be named */
+    for (size_t i = 0; i < limit; i++)
+        ties += g_array_index(sorted, size_t, i) == cutoff;
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
     for (size_t i = 0; i < names->count; i++) {
         size_t count = g_array_index(counts, size_t, i);
-        if (count < fewest || (count == fewest && ties == 0))
+        if (count < cutoff || (count == cutoff && ties == 0))
             continue;
-        ties -= count == fewest;
+        ties -= count == cutoff;
         g_ptr_array_add(items, count > 1 ? g_strdup_printf("%s (%zu times)", names->items[i], count)
                                          : g_strdup(names->items[i]));
     }
-    if (names->count > most)
-        g_ptr_array_add(items, g_strdup_printf("%zu more", names->count - most));
+    if (names->count > limit)
+        g_ptr_array_add(items, g_strdup_printf("%zu more", names->count - limit));
     g_autofree char *list = text_list(items, " and ");
     return g_strconcat("run ", list, NULL);
 }
@@ -70,9 +71,9 @@ char *summarise_commands(const Timeline *timeline, GArray *subgoals)
         g_autofree char *command = abbreviate_action(event);
         bool paused = part.names->count > 0 && event->time_us != NO_TIME &&
                       event->time_us - timeline->events[last].time_us > PAUSE_US;
-        if (paused || (part.names->count == COMMANDS_IN_A_SUBGOAL &&
+        if (paused || (part.names->count == MAX_SUBGOAL_COMMANDS &&
                        string_table_find(part.names, command) == NO_STRING)) {
-            subgoals_add(subgoals, first, last, tally_finish(part, COMMANDS_IN_A_SUBGOAL));
+            subgoals_add(subgoals, first, last, tally_finish(part, MAX_SUBGOAL_COMMANDS));
             part = tally_new();
         }
         first = part.names->count == 0 ? i : first;
@@ -80,6 +81,6 @@ char *summarise_commands(const Timeline *timeline, GArray *subgoals)
         tally_add(&whole, command);
         tally_add(&part, command);
     }
-    subgoals_add(subgoals, first, last, tally_finish(part, COMMANDS_IN_A_SUBGOAL));
-    return tally_finish(whole, COMMANDS_IN_A_SENTENCE);
+    subgoals_add(subgoals, first, last, tally_finish(part, MAX_SUBGOAL_COMMANDS));
+    return tally_finish(whole, MAX_SENTENCE_COMMANDS);
 }

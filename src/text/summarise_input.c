@@ -7,8 +7,8 @@
 #include "util/text.h"
 
 enum {
-    PAUSE_US = 2000000,      /* ends a stretch that is long enough */
-    BRIEF_PAUSE_US = 500000, /* ends one that has grown too long */
+    PAUSE_US = 2000000,      /* ends a sub-goal that has MIN_EVENTS */
+    BRIEF_PAUSE_US = 500000, /* ends a sub-goal that has MANY_EVENTS */
     MIN_EVENTS = 40,
     MANY_EVENTS = 600,
 };
@@ -33,7 +33,7 @@ enum { OTHER_SHORTCUT = G_N_ELEMENTS(shortcuts) };
 typedef struct {
     size_t typed, digits, deleted, caret, selecting, enters, tabs, other_keys;
     size_t shortcuts[OTHER_SHORTCUT + 1];
-    size_t clicks[4], moves[4]; /* by area */
+    size_t clicks[4], moves[4]; /* by area of the screen */
     size_t drags, scrolls_up, scrolls;
     uint8_t drag_from, drag_to; /* of the last drag */
 } Tally;
@@ -52,10 +52,12 @@ static void tally_press(Tally *tally, const Gesture *gesture)
         tally->shortcuts[known] += gesture->count;
     else if (g_str_equal(bare, "Hidden"))
         tally->typed += gesture->count;
+    else if (g_str_equal(bare, "Enter"))
+        tally->enters += gesture->count;
+    else if (g_str_equal(bare, "Tab"))
+        tally->tabs += gesture->count;
     else
-        *(g_str_equal(bare, "Enter") ? &tally->enters
-          : g_str_equal(bare, "Tab") ? &tally->tabs
-                                     : &tally->other_keys) += gesture->count;
+        tally->other_keys += gesture->count;
 }
 
 static void tally_gesture(Tally *tally, const Gesture *gesture)
@@ -95,9 +97,9 @@ static void tally_gesture(Tally *tally, const Gesture *gesture)
 
 static SmallString times(size_t count)
 {
-    return count == 1   ? small_printf("once")
-           : count == 2 ? small_printf("twice")
-                        : text_quantity(count, "time");
+    if (count == 1)
+        return small_printf("once");
+    return count == 2 ? small_printf("twice") : text_quantity(count, "time");
 }
 
 static size_t total_of(const size_t by_area[4])
@@ -115,60 +117,63 @@ static SmallString main_area(const size_t by_area[4])
     return (SmallString){""};
 }
 
-static void say(GPtrArray *phrases, SmallString phrase)
+static void add_phrase(GPtrArray *phrases, SmallString phrase)
 {
     g_ptr_array_add(phrases, g_strdup(phrase.text));
 }
 
-static void word_keys(const Tally *tally, GPtrArray *phrases)
+static void describe_keys(const Tally *tally, GPtrArray *phrases)
 {
     if (tally->typed > 0)
-        say(phrases,
-            small_printf("type %s%s", text_quantity(tally->typed, "character").text,
-                         tally->typed >= 4 && 2 * tally->digits > tally->typed ? " (mostly digits)"
-                                                                               : ""));
+        add_phrase(phrases, small_printf("type %s%s", text_quantity(tally->typed, "character").text,
+                                         tally->typed >= 4 && 2 * tally->digits > tally->typed
+                                             ? " (mostly digits)"
+                                             : ""));
     if (tally->deleted >= 8 && 5 * tally->deleted >= tally->typed)
-        say(phrases, small_printf("delete a lot (%s)", text_count((int64_t)tally->deleted).text));
+        add_phrase(phrases,
+                   small_printf("delete a lot (%s)", text_count((int64_t)tally->deleted).text));
     else if (tally->deleted > 0)
-        say(phrases, small_printf("delete %s", text_count((int64_t)tally->deleted).text));
-    /* What is a speck beside the typing goes unsaid. */
+        add_phrase(phrases, small_printf("delete %s", text_count((int64_t)tally->deleted).text));
+    /* Keys that are rare beside the typing are not mentioned. */
     size_t notable = 1 + tally->typed / 25;
     if (tally->caret >= notable)
-        say(phrases, small_printf("move the caret with the arrow keys"));
+        add_phrase(phrases, small_printf("move the caret with the arrow keys"));
     if (tally->selecting >= notable)
-        say(phrases, small_printf("select text"));
+        add_phrase(phrases, small_printf("select text"));
     for (size_t i = 0; i < OTHER_SHORTCUT; i++)
         if (tally->shortcuts[i] > 0)
-            say(phrases, small_printf("%s (%.*s)", shortcuts[i].meaning,
-                                      (int)strcspn(shortcuts[i].keys, " "), shortcuts[i].keys));
+            add_phrase(phrases,
+                       small_printf("%s (%.*s)", shortcuts[i].meaning,
+                                    (int)strcspn(shortcuts[i].keys, " "), shortcuts[i].keys));
     if (tally->shortcuts[OTHER_SHORTCUT] >= notable)
-        say(phrases, small_printf("use shortcuts"));
+        add_phrase(phrases, small_printf("use shortcuts"));
     if (tally->tabs >= notable)
-        say(phrases, small_printf("press Tab %s", times(tally->tabs).text));
+        add_phrase(phrases, small_printf("press Tab %s", times(tally->tabs).text));
     if (tally->enters >= notable)
-        say(phrases, small_printf("press Enter %s", times(tally->enters).text));
+        add_phrase(phrases, small_printf("press Enter %s", times(tally->enters).text));
 }
 
-static char *word_tally(const Tally *tally)
+static char *describe_tally(const Tally *tally)
 {
     g_autoptr(GPtrArray) phrases = g_ptr_array_new_with_free_func(g_free);
-    word_keys(tally, phrases);
+    describe_keys(tally, phrases);
     if (total_of(tally->clicks) > 0)
-        say(phrases, small_printf("click %s%s", times(total_of(tally->clicks)).text,
-                                  main_area(tally->clicks).text));
+        add_phrase(phrases, small_printf("click %s%s", times(total_of(tally->clicks)).text,
+                                         main_area(tally->clicks).text));
     if (tally->drags == 1 && tally->drag_from != tally->drag_to)
-        say(phrases, small_printf("drag from %s to %s", area_name(tally->drag_from),
-                                  area_name(tally->drag_to)));
+        add_phrase(phrases, small_printf("drag from %s to %s", area_name(tally->drag_from),
+                                         area_name(tally->drag_to)));
     else if (tally->drags > 0)
-        say(phrases, small_printf("drag %s", times(tally->drags).text));
+        add_phrase(phrases, small_printf("drag %s", times(tally->drags).text));
     if (tally->scrolls > 0)
-        say(phrases, small_printf("scroll%s%s", tally->scrolls_up == tally->scrolls ? " up" : "",
-                                  tally->scrolls >= 100 ? " a lot" : ""));
+        add_phrase(phrases,
+                   small_printf("scroll%s%s", tally->scrolls_up == tally->scrolls ? " up" : "",
+                                tally->scrolls >= 100 ? " a lot" : ""));
     if (phrases->len == 0 && total_of(tally->moves) > 0)
-        say(phrases, small_printf("move the mouse%s", main_area(tally->moves).text));
+        add_phrase(phrases, small_printf("move the mouse%s", main_area(tally->moves).text));
     if (phrases->len == 0)
-        say(phrases, small_printf(tally->other_keys > 0 ? "press other keys"
-                                                        : "let go of the mouse button"));
+        add_phrase(phrases, small_printf(tally->other_keys > 0 ? "press other keys"
+                                                               : "let go of the mouse button"));
     return text_list(phrases, " and ");
 }
 
@@ -177,7 +182,7 @@ static bool is_input(const Event *event)
     return event_channel(event->kind) <= CHANNEL_SCROLL;
 }
 
-/* The index of the last event of the stretch that starts at `first`. */
+/* The index of the last event of the sub-goal that starts at `first`. */
 static size_t stretch_end(const Timeline *timeline, size_t first)
 {
     size_t last = first;
@@ -205,19 +210,19 @@ static size_t stretch_end(const Timeline *timeline, size_t first)
 
 char *summarise_input(const Timeline *timeline, ScreenBounds screen, GArray *subgoals)
 {
-    g_autoptr(AtomSequence) spelling = atoms_from_events(timeline, MODALITY_BOTH, screen);
-    g_autofree Atom *alphabet = g_new(Atom, spelling->names->count + 1);
-    for (size_t i = 0; i < spelling->names->count; i++)
-        alphabet[i] = atom_parse(spelling->names->items[i], MODALITY_BOTH);
-    g_autofree Atom *atoms = g_new(Atom, spelling->count + 1);
+    g_autoptr(AtomSequence) sequence = atoms_from_events(timeline, MODALITY_BOTH, screen);
+    g_autofree Atom *alphabet = g_new(Atom, sequence->names->count + 1);
+    for (size_t i = 0; i < sequence->names->count; i++)
+        alphabet[i] = atom_parse(sequence->names->items[i], MODALITY_BOTH);
+    g_autofree Atom *atoms = g_new(Atom, sequence->count + 1);
     Tally whole = {0};
     for (size_t first = 0, next_atom = 0; first < timeline->count; first++) {
         if (!is_input(&timeline->events[first]))
             continue;
         size_t last = stretch_end(timeline, first);
         size_t count = 0;
-        for (; next_atom < spelling->count && spelling->events[next_atom] <= last; next_atom++)
-            atoms[count++] = alphabet[spelling->symbols[next_atom]];
+        for (; next_atom < sequence->count && sequence->events[next_atom] <= last; next_atom++)
+            atoms[count++] = alphabet[sequence->symbols[next_atom]];
         g_autoptr(GArray) gestures = gestures_read(atoms, count);
         Tally part = {0};
         for (size_t i = 0; i < gestures->len; i++) {
@@ -232,8 +237,8 @@ char *summarise_input(const Timeline *timeline, ScreenBounds screen, GArray *sub
         whole.scrolls += part.scrolls;
         whole.scrolls_up += part.scrolls_up;
         if (subgoals)
-            subgoals_add(subgoals, first, last, word_tally(&part));
+            subgoals_add(subgoals, first, last, describe_tally(&part));
         first = last;
     }
-    return word_tally(&whole);
+    return describe_tally(&whole);
 }

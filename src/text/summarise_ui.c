@@ -1,27 +1,29 @@
-/* Rules for actions on UI elements. Each step is read as a move towards the goal; neighbouring
- * moves of one kind make a sub-goal. Steps that only work the interface (focusing a field,
- * accepting a suggestion, confirming) join a sub-goal without adding words. */
+/* Rules for actions on UI elements. Each step is classified by its role in the task (opening,
+ * searching, choosing and so on), and adjacent steps of one kind form a sub-goal. Steps that only
+ * operate the interface (focusing a field, accepting a suggestion, confirming) join a sub-goal
+ * without adding words. */
 #include "text/summary.h"
 
 #include "lexicon/describe.h"
 #include "util/text.h"
 
-enum { LONGEST_LABEL = 60, MAX_CLAUSES = 40, PAGES_IN_A_PATH = 4 };
+enum { MAX_LABEL_BYTES = 60, MAX_CLAUSES = 40, MAX_PATH_PAGES = 4 };
 
 typedef enum {
-    MOVE_PREPARE, /* belongs to what follows */
-    MOVE_CONFIRM, /* belongs to what came before */
-    MOVE_OPEN,
-    MOVE_SEARCH,
-    MOVE_ENTER,
-    MOVE_SET,
-    MOVE_SORT,
-    MOVE_CHOOSE,
-    MOVE_DO, /* the label is itself the verb */
-} MoveKind;
+    STEP_PREPARE, /* belongs to what follows */
+    STEP_CONFIRM, /* belongs to what came before */
+    STEP_OPEN,
+    STEP_SEARCH,
+    STEP_ENTER,
+    STEP_SET,
+    STEP_SORT,
+    STEP_CHOOSE,
+    STEP_DO, /* the label is itself the verb */
+} StepKind;
 
+/* One sub-goal: a verb and its objects, over the events `first` to `last`. */
 typedef struct {
-    MoveKind kind;
+    StepKind kind;
     GPtrArray *items; /* of char *: what is opened, entered or chosen */
     size_t first, last;
 } Clause;
@@ -44,7 +46,7 @@ typedef struct {
     "unfollow update upload view watch write"
 
 /* A label without its clutter: runs of space, a cut-off last word, a count of results. */
-static char *tidy(const char *label)
+static char *clean_label(const char *label)
 {
     GString *text = g_string_new(NULL);
     for (const char *at = label ? label : ""; *at;) {
@@ -57,8 +59,8 @@ static char *tidy(const char *label)
         else if (text->len > 0 && text->str[text->len - 1] != ' ')
             g_string_append_c(text, ' ');
     }
-    bool cut = g_str_has_suffix(text->str, "...") || text->len > LONGEST_LABEL;
-    const char *space = cut ? g_strrstr_len(text->str, LONGEST_LABEL, " ") : NULL;
+    bool cut = g_str_has_suffix(text->str, "...") || text->len > MAX_LABEL_BYTES;
+    const char *space = cut ? g_strrstr_len(text->str, MAX_LABEL_BYTES, " ") : NULL;
     if (space)
         g_string_truncate(text, (size_t)(space - text->str));
     if (g_str_has_suffix(text->str, ", required"))
@@ -83,8 +85,8 @@ static bool starts_with_verb(const char *label)
 static char *as_verb_phrase(const char *label)
 {
     g_auto(GStrv) words = g_strsplit(label, " ", -1);
-    bool shouted = strpbrk(label, G_CSET_a_2_z) == NULL;
-    if (shouted || (g_strv_length(words) <= 3 && g_ascii_strcasecmp(words[0], "select") != 0))
+    bool all_capitals = strpbrk(label, G_CSET_a_2_z) == NULL;
+    if (all_capitals || (g_strv_length(words) <= 3 && g_ascii_strcasecmp(words[0], "select") != 0))
         return g_utf8_strdown(label, -1);
     char *phrase = g_strdup(label);
     for (char *at = phrase; *at && *at != ' '; at++)
@@ -92,8 +94,9 @@ static char *as_verb_phrase(const char *label)
     return phrase;
 }
 
-/* What was typed or selected. */
-static MoveKind read_entry(const Event *event, const char *role, const char *label, char **item)
+/* Classifies a step that types or selects a value. `item` receives its words, which the caller
+ * frees. */
+static StepKind classify_entry(const Event *event, const char *role, const char *label, char **item)
 {
     g_autofree char *folded = text_fold(label);
     g_autofree char *value = text_fold(event->value ? event->value : "");
@@ -102,51 +105,52 @@ static MoveKind read_entry(const Event *event, const char *role, const char *lab
         *label && strlen(label) <= 28 && !strchr(label, '?') && !g_str_equal(folded, value);
     if (!event->value) {
         *item = g_strdup_printf("fill in %s", *label ? label : "a field");
-        return MOVE_DO;
+        return STEP_DO;
     }
     if (g_str_equal(event->name, "select") &&
         (strstr(folded, "sort") || g_str_has_prefix(value, "sortby"))) {
         *item = g_strdup(g_ascii_strncasecmp(event->value, "sort by ", 8) == 0 ? event->value + 8
                                                                                : event->value);
-        return MOVE_SORT;
+        return STEP_SORT;
     }
     if (g_str_equal(event->name, "select")) {
         *item =
             names_field ? g_strdup_printf("%s to %s", label, event->value) : g_strdup(event->value);
-        return names_field ? MOVE_SET : MOVE_CHOOSE;
+        return names_field ? STEP_SET : STEP_CHOOSE;
     }
     bool searches = strstr(folded, "search") || strstr(folded, "find") ||
                     (g_str_equal(role, "searchbox") && !names_field);
     *item = names_field && !searches ? g_strdup_printf("\"%s\" as %s", event->value, label)
                                      : g_strdup_printf("\"%s\"", event->value);
-    return searches ? MOVE_SEARCH : MOVE_ENTER;
+    return searches ? STEP_SEARCH : STEP_ENTER;
 }
 
-static MoveKind read_step(const Event *event, char **item)
+/* `item` receives the words that the step adds to its clause, if any. The caller frees them. */
+static StepKind classify_step(const Event *event, char **item)
 {
     g_autofree char *role = text_fold(event->role ? event->role : "");
-    g_autofree char *label = tidy(event->label);
+    g_autofree char *label = clean_label(event->label);
     g_autofree char *folded = text_fold(label);
     if (event_has_element(event) &&
         (g_str_equal(event->name, "type") || (g_str_equal(event->name, "select") && event->value)))
-        return read_entry(event, role, label, item);
+        return classify_entry(event, role, label, item);
     if (!event_has_element(event) || !word_in_list(event->name, "click hover enter select")) {
         *item = event->label || event->value || !event->role ? abbreviate_action(event)
                                                              : g_strdup(event->name);
-        return MOVE_DO;
+        return STEP_DO;
     }
     if (g_str_equal(event->name, "enter") || word_in_list(folded, CONFIRMATIONS) ||
         (!*folded && !word_in_list(role, FIELD_ROLES)))
-        return MOVE_CONFIRM;
+        return STEP_CONFIRM;
     if (word_in_list(role, FIELD_ROLES) && !(g_str_equal(role, "input") && starts_with_verb(label)))
-        return MOVE_PREPARE;
+        return STEP_PREPARE;
     if (starts_with_verb(label) && !word_in_list(role, CHOICE_ROLES)) {
         *item = as_verb_phrase(label);
-        return MOVE_DO;
+        return STEP_DO;
     }
     *item = g_strdup(label);
-    return word_in_list(role, LINK_ROLES) || g_str_equal(event->name, "hover") ? MOVE_OPEN
-                                                                               : MOVE_CHOOSE;
+    return word_in_list(role, LINK_ROLES) || g_str_equal(event->name, "hover") ? STEP_OPEN
+                                                                               : STEP_CHOOSE;
 }
 
 /* Whether a click takes up a suggestion that says no more than what was just typed. */
@@ -170,26 +174,26 @@ static GArray *read_clauses(const Timeline *timeline)
     GArray *clauses = g_array_new(false, false, sizeof(Clause));
     g_array_set_clear_func(clauses, clause_clear);
     const Event *previous = NULL;
-    Clause *open = NULL;       /* the latest */
+    Clause *open = NULL;       /* the latest clause */
     size_t waiting = SIZE_MAX; /* the first step that has no clause yet */
     for (size_t i = 0; i < timeline->count; i++) {
         const Event *event = &timeline->events[i];
         if (event->kind != EVENT_ACTION)
             continue;
         g_autofree char *item = NULL;
-        MoveKind kind = action_is_partial_input(timeline->events, timeline->count, i) ? MOVE_PREPARE
-                        : accepts_suggestion(previous, event)                         ? MOVE_CONFIRM
-                                                              : read_step(event, &item);
+        StepKind kind = STEP_PREPARE;
+        if (!action_is_partial_input(timeline->events, timeline->count, i))
+            kind = accepts_suggestion(previous, event) ? STEP_CONFIRM : classify_step(event, &item);
         previous = event;
-        if (kind == MOVE_PREPARE || (kind == MOVE_CONFIRM && (!open || waiting != SIZE_MAX))) {
+        if (kind == STEP_PREPARE || (kind == STEP_CONFIRM && (!open || waiting != SIZE_MAX))) {
             waiting = MIN(waiting, i);
             continue;
         }
         bool repeats = item && open && open->kind == kind &&
                        g_ptr_array_find_with_equal_func(open->items, item, g_str_equal, NULL);
-        if (kind != MOVE_CONFIRM && !repeats) {
-            if (!open || open->kind != kind || kind == MOVE_DO ||
-                (kind == MOVE_OPEN && open->items->len == PAGES_IN_A_PATH)) {
+        if (kind != STEP_CONFIRM && !repeats) {
+            if (!open || open->kind != kind || kind == STEP_DO ||
+                (kind == STEP_OPEN && open->items->len == MAX_PATH_PAGES)) {
                 Clause clause = {kind, g_ptr_array_new_with_free_func(g_free), MIN(waiting, i), i};
                 g_array_append_val(clauses, clause);
                 open = &g_array_index(clauses, Clause, clauses->len - 1);
@@ -204,49 +208,49 @@ static GArray *read_clauses(const Timeline *timeline)
         open->last = last;
         return clauses;
     }
-    Clause clause = {MOVE_DO, g_ptr_array_new_with_free_func(g_free), waiting, last};
+    Clause clause = {STEP_DO, g_ptr_array_new_with_free_func(g_free), waiting, last};
     g_ptr_array_add(clause.items, abbreviate_action(&timeline->events[waiting]));
     g_array_append_val(clauses, clause);
     return clauses;
 }
 
-static char *word_clause(const Clause *clause)
+static char *clause_text(const Clause *clause)
 {
     static const char *const verbs[] = {
-        [MOVE_OPEN] = "open ", [MOVE_SEARCH] = "search for ", [MOVE_ENTER] = "enter ",
-        [MOVE_SET] = "set ",   [MOVE_SORT] = "sort by ",      [MOVE_CHOOSE] = "choose ",
-        [MOVE_DO] = ""};
-    if (clause->kind != MOVE_OPEN) {
+        [STEP_OPEN] = "open ", [STEP_SEARCH] = "search for ", [STEP_ENTER] = "enter ",
+        [STEP_SET] = "set ",   [STEP_SORT] = "sort by ",      [STEP_CHOOSE] = "choose ",
+        [STEP_DO] = ""};
+    if (clause->kind != STEP_OPEN) {
         g_autofree char *list = text_list(clause->items, " and ");
         return g_strconcat(verbs[clause->kind], list, NULL);
     }
     GString *path = g_string_new(NULL);
     for (size_t i = 0; i < clause->items->len; i++)
         text_append_item(path, " > ", clause->items->pdata[i]);
-    return g_string_free(g_string_prepend(path, verbs[MOVE_OPEN]), false);
+    return g_string_free(g_string_prepend(path, verbs[STEP_OPEN]), false);
 }
 
 char *summarise_ui(const Timeline *timeline, GArray *subgoals)
 {
     g_autoptr(GArray) clauses = read_clauses(timeline);
-    g_autoptr(StringTable) said = string_table_new();
+    g_autoptr(StringTable) distinct = string_table_new();
     bool has_commas = false;
     for (size_t i = 0; i < clauses->len; i++) {
         const Clause *clause = &g_array_index(clauses, Clause, i);
-        char *text = word_clause(clause);
-        string_table_add(said, text);
+        char *text = clause_text(clause);
+        string_table_add(distinct, text);
         has_commas |= strchr(text, ',') != NULL;
         subgoals_add(subgoals, clause->first, clause->last, text);
     }
     GString *sentence = g_string_new(NULL);
-    for (size_t i = 0; i < MIN(said->count, MAX_CLAUSES); i++) {
+    for (size_t i = 0; i < MIN(distinct->count, MAX_CLAUSES); i++) {
         if (i > 0)
             g_string_append_printf(sentence, "%s %s", has_commas ? ";" : ",",
-                                   i + 1 == said->count ? "then " : "");
-        g_string_append(sentence, said->items[i]);
+                                   i + 1 == distinct->count ? "then " : "");
+        g_string_append(sentence, distinct->items[i]);
     }
-    if (said->count > MAX_CLAUSES)
+    if (distinct->count > MAX_CLAUSES)
         g_string_append_printf(sentence, "; and %s",
-                               text_quantity(said->count - MAX_CLAUSES, "more sub-goal").text);
+                               text_quantity(distinct->count - MAX_CLAUSES, "more sub-goal").text);
     return g_string_free(sentence, false);
 }

@@ -15,22 +15,22 @@ void subgoals_add(GArray *subgoals, size_t first, size_t last, char *text)
 }
 
 typedef struct {
-    size_t counts[CHANNELS];
+    size_t by_channel[CHANNELS];
     size_t on_elements, keystrokes; /* among the actions */
-} Census;
+} EventCounts;
 
-static Census take_census(const Timeline *timeline)
+static EventCounts count_events(const Timeline *timeline)
 {
-    Census census = {0};
+    EventCounts counts = {0};
     for (size_t i = 0; i < timeline->count; i++) {
         const Event *event = &timeline->events[i];
-        census.counts[event_channel(event->kind)]++;
-        census.on_elements += event_has_element(event);
-        census.keystrokes +=
+        counts.by_channel[event_channel(event->kind)]++;
+        counts.on_elements += event_has_element(event);
+        counts.keystrokes +=
             event->kind == EVENT_ACTION && event->time_us != NO_TIME &&
             (key_is_printable(event->name) || g_str_equal(event->name, "Backspace"));
     }
-    return census;
+    return counts;
 }
 
 /* Taps on an on-screen keyboard are logged as actions, but are typing like any other. */
@@ -80,9 +80,10 @@ static Event *with_labelled_clicks(const Timeline *timeline)
     return events;
 }
 
-static bool is_typing(Census census)
+/* Whether most of the actions are taps on an on-screen keyboard. */
+static bool is_typing(EventCounts counts)
 {
-    return 2 * census.keystrokes > census.counts[CHANNEL_ACTIONS];
+    return 2 * counts.keystrokes > counts.by_channel[CHANNEL_ACTIONS];
 }
 
 bool timeline_is_trace(const Timeline *timeline)
@@ -90,14 +91,14 @@ bool timeline_is_trace(const Timeline *timeline)
     bool labelled = false;
     for (size_t i = 0; i < timeline->count; i++)
         labelled |= timeline->events[i].kind == EVENT_ACTION && timeline->events[i].label;
-    return labelled && !is_typing(take_census(timeline));
+    return labelled && !is_typing(count_events(timeline));
 }
 
 void summary_list_actions(Summary *summary, const Timeline *logged)
 {
     g_autofree Event *events = with_labelled_clicks(logged);
     const Timeline *timeline = &(Timeline){events, logged->count, NULL};
-    if (!is_typing(take_census(timeline)))
+    if (!is_typing(count_events(timeline)))
         list_actions(timeline, summary->actions);
 }
 
@@ -106,17 +107,17 @@ Summary *summary_by_rules(const Timeline *logged, const char *interface, ScreenB
     g_autofree Event *events = with_labelled_clicks(logged);
     const Timeline *timeline = &(Timeline){events, logged->count, NULL};
     Summary *summary = summary_new();
-    Census census = take_census(timeline);
-    size_t actions = census.counts[CHANNEL_ACTIONS];
-    bool has_input =
-        census.counts[CHANNEL_KEYS] + census.counts[CHANNEL_MOUSE] + census.counts[CHANNEL_SCROLL] >
-        0;
+    EventCounts counts = count_events(timeline);
+    size_t actions = counts.by_channel[CHANNEL_ACTIONS];
+    bool has_input = counts.by_channel[CHANNEL_KEYS] + counts.by_channel[CHANNEL_MOUSE] +
+                         counts.by_channel[CHANNEL_SCROLL] >
+                     0;
     g_autofree char *body = NULL;
     g_autofree char *input = NULL;
-    if (is_typing(census)) {
+    if (is_typing(counts)) {
         body = summarise_taps(timeline, screen, summary->subgoals);
     } else if (actions > 0) {
-        body = census.on_elements > 0 ? summarise_ui(timeline, summary->subgoals)
+        body = counts.on_elements > 0 ? summarise_ui(timeline, summary->subgoals)
                                       : summarise_commands(timeline, summary->subgoals);
         input = has_input ? summarise_input(logged, screen, NULL) : NULL;
         list_actions(timeline, summary->actions);
@@ -124,7 +125,7 @@ Summary *summary_by_rules(const Timeline *logged, const char *interface, ScreenB
         body = summarise_input(timeline, screen, summary->subgoals);
     } else {
         body = g_strdup_printf("look at the screen (%s)",
-                               text_quantity(census.counts[CHANNEL_GAZE], "gaze sample").text);
+                               text_quantity(counts.by_channel[CHANNEL_GAZE], "gaze sample").text);
     }
     GString *sentence = g_string_new(NULL);
     if (interface)

@@ -1,4 +1,5 @@
-/* The rule-based summariser: a session's steps become sub-goals, and those one sentence. */
+/* The rule-based summariser: it groups a session's steps into sub-goals, and joins those into one
+ * sentence. It needs no model, and takes time linear in the events. */
 #pragma once
 
 #include "lexicon/atoms.h"
@@ -15,22 +16,24 @@ typedef struct {
 } Summary;
 
 Summary *summary_new(void);
-/* `interface` may be NULL. Nothing typed in a raw key log appears in the result. */
+/* `interface` may be NULL. Nothing typed in a raw key log appears in the result. The caller frees
+ * the summary. */
 Summary *summary_by_rules(const Timeline *logged, const char *interface, ScreenBounds screen);
 void summary_free(Summary *summary);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Summary, summary_free)
 
-/* Fills in its `actions`. */
+/* Fills in `summary->actions`, for a summary that did not come from summary_by_rules(). */
 void summary_list_actions(Summary *summary, const Timeline *logged);
-/* Whether it has actions on labelled elements, and those are not mostly an on-screen keyboard's. */
+/* Whether the timeline is a trace, which a language model can read: it has actions on labelled
+ * elements, and is not mostly an on-screen keyboard's. */
 bool timeline_is_trace(const Timeline *timeline);
 
-/* The rules for each kind of log, of which the timeline has at least one event. Each adds
- * sub-goals and returns the clauses of the sentence, which the caller frees. The last accepts
- * NULL for `subgoals`. */
+/* Internal: the rules for each kind of log. The timeline must have an event of that kind. Each
+ * appends to `subgoals` and returns the body of the sentence, which the caller frees.
+ * summarise_input() accepts NULL for `subgoals`. */
 char *summarise_ui(const Timeline *timeline, GArray *subgoals);
 char *summarise_commands(const Timeline *timeline, GArray *subgoals);
 char *summarise_input(const Timeline *timeline, ScreenBounds screen, GArray *subgoals);
 
-/* Takes `text`. */
+/* Appends a sub-goal, which takes ownership of `text`. */
 void subgoals_add(GArray *subgoals, size_t first, size_t last, char *text);

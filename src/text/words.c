@@ -36,8 +36,9 @@ bool is_content_word(const char *word)
     return !is_stop_word(word) && !word_in_list(word, "open choose enter set");
 }
 
-/* Summaries say "buy" where a question says "bought". These are forms that stemming misses. */
-static const char *plain_form(const char *word)
+/* The base form of a verb that stemming misses: summaries say "buy" where a query says
+ * "bought". */
+static const char *lemma(const char *word)
 {
     static const char *const verbs[][2] = {
         {"add", "added adding"}, {"buy", "bought"},        {"choose", "chose chosen"},
@@ -58,11 +59,11 @@ StringTable *query_terms(const char *text)
     for (size_t i = 0; i < words->len; i++) {
         if (!is_stop_word(words->pdata[i])) {
             string_table_add(kept, words->pdata[i]);
-            string_table_add(kept, plain_form(words->pdata[i]));
+            string_table_add(kept, lemma(words->pdata[i]));
         }
     }
-    bool none_telling = kept->count == 0;
-    for (size_t i = 0; none_telling && i < words->len; i++)
+    bool only_stop_words = kept->count == 0;
+    for (size_t i = 0; only_stop_words && i < words->len; i++)
         string_table_add(kept, words->pdata[i]);
     return kept;
 }

@@ -1,4 +1,4 @@
-/* The words of a query or a summary. */
+/* Splits queries and summaries into words, for search and similarity. */
 #pragma once
 
 #include "util/string_table.h"
@@ -8,12 +8,13 @@ GPtrArray *words_split(const char *text);
 /* Whether an English word is too common to say what a text is about. */
 bool is_stop_word(const char *word);
 
-/* Whether it is neither that, nor a verb of the summariser's own, which says only how a thing was
- * done. */
+/* Whether a word is neither a stop word nor one of the rule summariser's own verbs, which say only
+ * how a thing was done. */
 bool is_content_word(const char *word);
 
-/* The text's telling words, or all its words if none is telling. The caller frees them. */
+/* The text's distinct words without stop words, plus the base forms of irregular verbs; or all its
+ * words if it has only stop words. The caller frees the table. */
 StringTable *query_terms(const char *text);
-/* An FTS5 query for any of those; NULL if there are none. Each is quoted, so nothing in the text is
- * syntax. The caller frees it. */
+/* An FTS5 query that matches any of query_terms(); NULL if there are none. Each term is quoted, so
+ * nothing in the text acts as syntax. The caller frees the query. */
 char *fts_query(const char *text);

@@ -1,6 +1,6 @@
 #include "tests/real/models.h"
 
-#include "hub/model_json.h"
+#include "util/json.h"
 
 const char *fetch_model(const char *name)
 {
@@ -21,13 +21,13 @@ const char *digest_of_traces(void (*encode)(void *tokenizer, const char *text, G
     g_auto(GStrv) records =
         g_strsplit(ok("cd \"$ACTLEX_DATA\" && cat web-train.jsonl web-test.jsonl"), "\n", -1);
     for (char **line = records; *line; line++) {
-        g_autoptr(Json) record = model_json_parse(*line, "", NULL);
+        g_autoptr(Json) record = json_parse(*line);
         Json *value = NULL;
         for (size_t member = 0; (value = json_child(record, member)); member++) {
-            for (size_t i = 0; YAJL_IS_STRING(value) ? i == 0 : json_child(value, i) != NULL; i++) {
+            for (size_t i = 0;
+                 json_string_at(value, "", NULL) ? i == 0 : json_child(value, i) != NULL; i++) {
                 g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
-                encode(tokenizer, (YAJL_IS_STRING(value) ? value : json_child(value, i))->u.string,
-                       ids);
+                encode(tokenizer, (value->text ? value : json_child(value, i))->text, ids);
                 g_checksum_update(digest, (const unsigned char *)ids->data,
                                   (gssize)(ids->len * sizeof(uint32_t)));
             }

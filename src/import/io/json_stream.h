@@ -3,34 +3,17 @@
 #pragma once
 
 #include "import/io/input.h"
-
-typedef enum { JSON_NULL, JSON_SCALAR, JSON_ARRAY, JSON_OBJECT } JsonType;
-
-typedef struct {
-    JsonType type;
-    char *key;        /* its name, inside an object */
-    char *text;       /* a scalar: a string, or a number or truth value as it was written */
-    GPtrArray *items; /* of Json, in an array or object */
-} Json;
-
-/* These accept NULL, and give NULL or 0 where there is nothing of that kind. */
-const Json *json_member(const Json *object, const char *key);
-const Json *json_item(const Json *array, size_t index);
-size_t json_length(const Json *array);
-/* A scalar's text, unless it is empty. */
-const char *json_text(const Json *scalar);
-
-/* NaN unless it is a number. */
-double json_number(const Json *scalar);
+#include "util/json.h"
 
 typedef struct {
-    /* Gets each record, which lasts for the call. Returning false ends the reading. */
+    /* Receives each record, which is freed after the call. Returning false stops the reader. */
     bool (*visit)(const Json *record, size_t line, void *data, GError **error);
-    /* Takes the fault of a line of JSON Lines, after which the reading goes on. */
+    /* Receives, and must free, the syntax error of one line of JSON Lines. Reading continues with
+     * the next line. In any other JSON a syntax error is fatal. */
     void (*reject)(GError *problem, size_t line, void *data);
     void *data;
-    bool wrapped; /* the records are in the first array of an object */
+    bool wrapped; /* the records are in the first array of a top-level object */
 } JsonReader;
 
-/* NaN, as Python writes it, counts as an empty text. */
+/* Reads the whole input. A bare NaN, as Python writes it, is read as an empty string. */
 bool json_read(Input *input, JsonReader reader, GError **error);
