@@ -15,11 +15,11 @@ INSERT INTO subgoals VALUES (?1, ?2, ?3, ?4, ?5);
 -- name: summary.get
 SELECT summary FROM summaries WHERE session_id = ?1;
 
--- name: summary.makers
+-- name: summary.provenance
 SELECT made_with, subgoals_with FROM summaries WHERE session_id = ?1;
 
 -- name: subgoals.get
-SELECT first_step, last_step, subgoal FROM subgoals WHERE session_id = ?1 ORDER BY first_step;
+SELECT first_step, last_step, steps, subgoal FROM subgoals WHERE session_id = ?1 ORDER BY first_step;
 
 -- name: subgoal.get
 SELECT subgoal FROM subgoals WHERE session_id = ?1 AND first_step = ?2;
@@ -27,8 +27,9 @@ SELECT subgoal FROM subgoals WHERE session_id = ?1 AND first_step = ?2;
 -- name: intentions.exist
 SELECT 1 FROM sessions WHERE intention IS NOT NULL LIMIT 1;
 
--- name: intention.get
-SELECT intention FROM sessions WHERE id = ?1;
+-- name: search.has_label
+SELECT 1 FROM events
+WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND label IS NOT NULL LIMIT 1;
 
 -- name: embedding.get
 SELECT vector FROM embeddings WHERE model = ?1 AND text = ?2;
@@ -44,13 +45,13 @@ SELECT session_id, subgoal, first_step, last_step, steps FROM subgoals;
 -- name: intentions.passages
 SELECT id, intention, 0, 0, 0 FROM sessions WHERE intention IS NOT NULL;
 
--- name: search.library
+-- name: search.fts5_api
 SELECT fts5(?1);
 
 -- name: search.lengths
 SELECT id, sz FROM search_docsize ORDER BY id;
 
--- name: search.uses
+-- name: search.occurrences
 -- The rows of one session come together.
 SELECT doc, CASE col WHEN 'summary' THEN 0 WHEN 'subgoals' THEN 1 WHEN 'actions' THEN 2 ELSE 3 END
 FROM search_uses WHERE term = ?1;
@@ -58,7 +59,7 @@ FROM search_uses WHERE term = ?1;
 -- name: search.common_stems
 SELECT term FROM search_stems WHERE cnt >= ?1;
 
--- name: search.explain
+-- name: search.highlight
 SELECT highlight(search, 0, char(1), char(2)), highlight(search, 1, char(1), char(2)),
        highlight(search, 2, char(1), char(2)), highlight(search, 3, char(1), char(2))
 FROM search(?1) WHERE rowid = ?2;
@@ -66,5 +67,5 @@ FROM search(?1) WHERE rowid = ?2;
 -- name: intentions.rank
 SELECT rowid, -rank FROM intention_search(?1);
 
--- name: intentions.explain
+-- name: intentions.highlight
 SELECT highlight(intention_search, 0, char(1), char(2)) FROM intention_search(?1) WHERE rowid = ?2;

@@ -1,25 +1,24 @@
 /* forecast: the UI element that comes next. */
 #include "commands/forecast.h"
 
+#include "analysis/forecast/evaluation.h"
 #include "commands/arguments.h"
-#include "stats/metrics.h"
 
-const Option known_option = {.name = "known",
-                             OPTION_TEXT,
-                             "CONDITION",
-                             "take candidates only from the sessions that meet this"};
+#include <math.h>
+
+const Option known_option = {
+    .name = "known",
+    .type = OPTION_TEXT,
+    .value_name = "CONDITION",
+    .help = "take candidate elements only from the sessions that meet this condition"};
 const Option candidates_option = {.name = "candidates",
-                                  OPTION_COUNT,
-                                  "N",
-                                  "how many to choose among (default 10, or the adapter's)",
+                                  .type = OPTION_COUNT,
+                                  .value_name = "N",
+                                  .help = "how many candidate elements to choose among, unless the "
+                                          "adapter was tuned with another number",
                                   .min = 1,
-                                  .max = MAX_CANDIDATES};
-const Option summaries_option = {
-    .name = "summaries",
-    OPTION_TEXT,
-    "none|rules|MODEL|ADAPTER|URL",
-    "what summarises the actions so far (default: the built-in adapter, or as tuned)",
-    .completion = COMPLETE_PATH};
+                                  .max = MAX_CANDIDATES,
+                                  .default_value = "10"};
 
 NextElementDataset *next_elements_from_options(CommandContext *context, const Selection *known,
                                                size_t candidates, uint64_t step, GError **error)
@@ -28,12 +27,12 @@ NextElementDataset *next_elements_from_options(CommandContext *context, const Se
     g_autoptr(Selection) chosen = NULL;
     if (condition || !known)
         known = chosen = selection_load(context->study.workspace, condition, error);
-    if (!known)
+    if (!known) {
         g_prefix_error(error, "--known, like ");
+        return NULL;
+    }
     g_autoptr(NextElementDataset) points =
-        known ? next_elements_read(&context->study, (NextElementConfig){known, candidates, step},
-                                   error)
-              : NULL;
+        next_elements_read(&context->study, (NextElementConfig){known, candidates, step}, error);
     if (!points || points->examples->len > 0)
         return g_steal_pointer(&points);
     fail_as(error, ERROR_NO_DATA, "%s\n  `predict` and `guess` take commands and keys",
@@ -54,14 +53,10 @@ bool summarise_histories(CommandContext *context, NextElementDataset *points, co
 {
     if (g_str_equal(with, "none"))
         return true;
-    bool by_rules = g_str_equal(with, BY_RULES);
-    for (size_t i = 0; by_rules && i < points->examples->len; i++) {
-        NextElementExample *point = &g_array_index(points->examples, NextElementExample, i);
-        g_autoptr(Summary) summary = summary_by_rules(&point->history, NULL, (ScreenBounds){0});
-        point->summary = g_steal_pointer(&summary->sentence);
-    }
-    if (by_rules)
+    if (g_str_equal(with, BY_RULES)) {
+        next_elements_summarise_by_rules(points);
         return true;
+    }
     g_autoptr(TextGenerator) generator = generator_from_options(context, with, error);
     SummaryCounts counts = {0};
     if (!generator ||
@@ -79,64 +74,70 @@ bool summarise_histories(CommandContext *context, NextElementDataset *points, co
 
 static AdapterFiles *open_forecaster(const char *name, GError **error)
 {
-    g_autoptr(AdapterFiles) files = adapter_exists(name) ? adapter_files_open(name, error) : NULL;
-    if (files ? !files->forecasts : !*error)
-        fail_as(error, ERROR_USAGE,
-                "%s is no adapter for forecasts\n  `tune FOLDER --for forecasts` makes one", name);
-    return *error ? NULL : g_steal_pointer(&files);
+    if (adapter_exists(name)) {
+        g_autoptr(AdapterFiles) adapter = adapter_files_open(name, error);
+        if (!adapter || adapter->forecasts)
+            return g_steal_pointer(&adapter);
+    }
+    fail_as(error, ERROR_USAGE,
+            "%s is no adapter for forecasts\n  `tune FOLDER --for forecasts` makes one", name);
+    return NULL;
 }
 
-static const char *summariser_for(const CommandContext *context, const AdapterFiles *files)
+static const char *summariser_for(const CommandContext *context, const AdapterFiles *adapter)
 {
-    return option_given(context, "summaries")
-               ? option_text(context, "summaries")
-               : safetensors_metadata(files->weights, "summaries", "none");
+    return option_given(context, "summaries") ? option_text(context, "summaries")
+                                              : adapter->summariser;
 }
 
-static ChoiceScores *ask_model(CommandContext *context, const AdapterFiles *files,
+/* The adapter's answer for each example. The caller frees the array. */
+static ChoiceScores *ask_model(CommandContext *context, const AdapterFiles *adapter,
                                NextElementDataset *points, GError **error)
 {
-    const char *with = summariser_for(context, files);
-    if (is_url(with) &&
-        !option_given(context, "summaries")) { /* no log goes where the user has not sent it */
+    Job *job = context->study.job;
+    const char *with = summariser_for(context, adapter);
+    /* Logs go to a server only if the user names it, never because an adapter does. */
+    if (is_url(with) && !option_given(context, "summaries")) {
         fail_as(error, ERROR_USAGE,
                 "this adapter was tuned on a server's summaries\n  give its URL with --summaries");
         return NULL;
     }
-    g_autoptr(LanguageModel) model =
-        summarise_histories(context, points, with, error)
-            ? language_model_open(files->base, files, false, context->study.job, error)
-            : NULL;
-    return model ? multiple_choice_answer(model, points, files->format.wording, context->study.job,
-                                          error)
-                 : NULL;
+    if (!summarise_histories(context, points, with, error))
+        return NULL;
+    g_autoptr(LanguageModel) model = language_model_open(adapter->base, adapter, false, job, error);
+    ChoiceScores *choices =
+        model ? multiple_choice_answer(model, points, adapter->format.wording, job, error) : NULL;
+    size_t by_ranking = 0;
+    for (size_t i = 0; choices && i < points->examples->len; i++)
+        by_ranking += choices[i].is_by_ranking;
+    if (by_ranking > 0)
+        result_note(context->result,
+                    "the model cannot spell the candidates at %s, so the ranking chose there",
+                    text_quantity(by_ranking, "point").text);
+    return choices;
 }
 
-static void suggest(const CommandContext *context, const NextElementExample *point,
-                    const ChoiceScores *verdict)
+/* `choice` is NULL without an adapter. */
+static void add_suggestions(const CommandContext *context, const NextElementExample *point,
+                            const ChoiceScores *choice)
 {
     Table *table = result_add_table(
         context->result,
         small_printf("the next element, after step %zu", point->history.count).text,
         COLUMNS(COLUMN("rank", FORMAT_COUNT), COLUMN("role"), COLUMN("label", .long_text = true),
-                COLUMN("operation"), COLUMN("probability", FORMAT_PERCENT), COLUMN("happened")));
+                COLUMN("operation"), COLUMN("probability", FORMAT_PERCENT),
+                COLUMN("happened", .heading = "actual")));
     size_t count = point->candidates->len;
-    bool listed[MAX_CANDIDATES] = {0};
-    for (size_t rank = 1; rank <= MIN(count, option_count_or(context, "top", 5)); rank++) {
-        size_t best = NO_CANDIDATE;
-        for (size_t i = 0; i < count; i++)
-            if (!listed[i] &&
-                (best == NO_CANDIDATE ||
-                 (verdict && verdict->probabilities[i] > verdict->probabilities[best])))
-                best = i;
-        listed[best] = true;
+    size_t order[MAX_CANDIDATES];
+    forecast_order_candidates(point, choice, order);
+    for (size_t i = 0; i < MIN(count, option_count(context, "top")); i++) {
         const CandidateElement *candidate =
-            &g_array_index(point->candidates, CandidateElement, best);
-        table_add(table, VALUES(value_count(rank), value_text(candidate->role),
+            &g_array_index(point->candidates, CandidateElement, order[i]);
+        table_add(table, VALUES(value_count(i + 1), value_text(candidate->role),
                                 value_text(candidate->label),
                                 value_text(operation_names[candidate->operation]),
-                                value_real(verdict ? verdict->probabilities[best] : NAN),
-                                value_text(best == point->truth ? "yes" : NULL)));
+                                value_real(choice ? choice->probabilities[order[i]] : NAN),
+                                value_text(order[i] == point->truth ? "yes" : NULL)));
     }
     if (count == 0)
         result_note(context->result,
@@ -145,108 +146,68 @@ static void suggest(const CommandContext *context, const NextElementExample *poi
         result_note(context->result, "so far: %s", point->summary);
 }
 
-typedef enum { BY_SUCCESSOR, BY_RANKING, BY_MODEL } Forecaster;
-
-static void add_grades(Table *table, const NextElementDataset *points, Forecaster forecaster,
-                       const ChoiceScores *verdicts)
+static void add_method(Table *table, const char *name, const NextElementDataset *points,
+                       ForecastScores scores)
 {
-    size_t count = points->examples->len;
-    uint64_t confusion[UI_OPERATION_COUNT * UI_OPERATION_COUNT] = {0};
-    double right = 0;
-    double listed = 0;
-    double known = 0;
-    for (size_t i = 0; i < count; i++) {
-        const NextElementExample *point = &g_array_index(points->examples, NextElementExample, i);
-        UiOperation operation =
-            forecaster == BY_MODEL       ? verdicts[i].operation
-            : forecaster == BY_SUCCESSOR ? point->baseline_operation
-            : point->candidates->len
-                ? g_array_index(point->candidates, CandidateElement, 0).operation
-                : OPERATION_CLICK;
-        confusion[operation_of(point->next) * UI_OPERATION_COUNT + operation]++;
-        right += forecaster == BY_SUCCESSOR ? point->baseline_is_right
-                                            : point->truth != NO_CANDIDATE &&
-                                                  point->truth == (verdicts ? verdicts[i].best : 0);
-        listed += point->truth != NO_CANDIDATE;
-        known += point->was_known;
-    }
-    static const char *const names[] = {"most frequent successor", "ranking", "language model"};
-    table_add(
-        table,
-        VALUES(value_text(names[forecaster]), value_count(count), value_real(right / (double)count),
-               value_real(confusion_macro_f1(&(ConfusionMatrix){UI_OPERATION_COUNT, confusion})),
-               value_real(listed / (double)count), value_real(known / (double)count)));
+    table_add(table, VALUES(value_text(name), value_count(points->examples->len),
+                            value_real(scores.element_accuracy), value_real(scores.operation_f1),
+                            value_real(scores.recall), value_real(scores.coverage)));
 }
 
-static void grade(const CommandContext *context, const NextElementDataset *points,
-                  const ChoiceScores *verdicts)
+/* `choices` is NULL without an adapter. */
+static void add_scores(const CommandContext *context, const NextElementDataset *points,
+                       const ChoiceScores *choices)
 {
     Table *table =
         result_add_table(context->result, "forecasts of the next element",
                          COLUMNS(COLUMN("method"), COLUMN("points", FORMAT_COUNT),
                                  COLUMN("element", FORMAT_SCORE, .heading = "element accuracy"),
                                  COLUMN("operation_f1", FORMAT_SCORE, .heading = "operation F1"),
-                                 COLUMN("recall", FORMAT_SCORE, .heading = "a candidate"),
-                                 COLUMN("known", FORMAT_SCORE, .heading = "known")));
-    if (verdicts)
-        add_grades(table, points, BY_MODEL, verdicts);
-    add_grades(table, points, BY_RANKING, NULL);
-    add_grades(table, points, BY_SUCCESSOR, NULL);
+                                 COLUMN("recall", FORMAT_SCORE, .heading = "recall@k"),
+                                 COLUMN("known", FORMAT_SCORE, .heading = "coverage")));
+    if (choices)
+        add_method(table, "language model", points,
+                   forecast_evaluate(points, FORECAST_BY_MODEL, choices));
+    add_method(table, "ranking", points, forecast_evaluate(points, FORECAST_BY_RANKING, NULL));
+    add_method(table, "most frequent successor", points,
+               forecast_evaluate(points, FORECAST_BY_SUCCESSOR, NULL));
 }
 
-static bool leave_out_learnt(const CommandContext *context, const AdapterFiles *files,
-                             NextElementDataset *points, GError **error)
+static bool drop_training_sessions(const CommandContext *context, const AdapterFiles *adapter,
+                                   NextElementDataset *points, GError **error)
 {
-    const char *with = summariser_for(context, files);
-    g_autoptr(AdapterFiles) summariser =
-        adapter_exists(with) ? adapter_files_open(with, NULL) : NULL;
-    size_t before = points->examples->len;
-    for (unsigned i = points->examples->len; i > 0; i--) {
-        const NextElementExample *point =
-            &g_array_index(points->examples, NextElementExample, i - 1);
-        if (adapter_trained_on(files, point->session->name, point->timeline) ||
-            (summariser && adapter_trained_on(summariser, point->session->name, point->timeline)))
-            g_array_remove_index(points->examples, i - 1);
-    }
-    if (points->examples->len < before)
+    size_t dropped = next_elements_drop_trained(points, adapter, summariser_for(context, adapter));
+    if (dropped > 0)
         result_note(context->result, "left out %s of sessions that an adapter has learnt from",
-                    text_quantity(before - points->examples->len, "point").text);
+                    text_quantity(dropped, "point").text);
     return points->examples->len > 0 ||
            fail_as(error, ERROR_NO_DATA,
                    "an adapter has learnt from all these sessions, so they cannot grade it");
 }
 
-/* Grades every point if `step` is 0. */
+/* Suggests what follows `step` or, if that is 0, scores the forecasts at every point. */
 static bool forecast(CommandContext *context, uint64_t step, GError **error)
 {
     const char *with = option_text(context, "with");
     if (!with && option_given(context, "summaries"))
         return fail_as(error, ERROR_USAGE, "--summaries goes with an adapter, after --with");
-    g_autoptr(AdapterFiles) files = with ? open_forecaster(with, error) : NULL;
-    if (with && !files)
+    g_autoptr(AdapterFiles) adapter = with ? open_forecaster(with, error) : NULL;
+    if (with && !adapter)
         return false;
-    size_t tuned =
-        files ? g_ascii_strtoull(safetensors_metadata(files->weights, "candidates", ""), NULL, 10)
-              : DEFAULT_CANDIDATES;
-    g_autoptr(NextElementDataset) points = next_elements_from_options(
-        context, NULL, option_count_or(context, "candidates", CLAMP(tuned, 1, MAX_CANDIDATES)),
-        step, error);
-    if (!points || (files && !step && !leave_out_learnt(context, files, points, error)))
+    size_t candidates = option_count(context, "candidates");
+    if (adapter && !option_given(context, "candidates"))
+        candidates = CLAMP(adapter->candidates, 1, MAX_CANDIDATES);
+    g_autoptr(NextElementDataset) points =
+        next_elements_from_options(context, NULL, candidates, step, error);
+    if (!points || (adapter && !step && !drop_training_sessions(context, adapter, points, error)))
         return false;
-    g_autofree ChoiceScores *verdicts = files ? ask_model(context, files, points, error) : NULL;
-    if (files && !verdicts)
+    g_autofree ChoiceScores *choices = adapter ? ask_model(context, adapter, points, error) : NULL;
+    if (adapter && !choices)
         return false;
-    size_t by_ranking = 0;
-    for (size_t i = 0; verdicts && i < points->examples->len; i++)
-        by_ranking += verdicts[i].is_by_ranking;
-    if (by_ranking > 0)
-        result_note(context->result,
-                    "the model cannot spell the candidates at %s, so the ranking chose there",
-                    text_quantity(by_ranking, "point").text);
     if (step)
-        suggest(context, &g_array_index(points->examples, NextElementExample, 0), verdicts);
+        add_suggestions(context, &g_array_index(points->examples, NextElementExample, 0), choices);
     else
-        grade(context, points, verdicts);
+        add_scores(context, points, choices);
     return true;
 }
 
@@ -264,21 +225,28 @@ static bool run_forecast(CommandContext *context, GError **error)
 
 const Command forecast_command = {
     .name = "forecast",
+    .group = GROUP_PREDICTION,
     .summary = "say which UI element comes next, or grade such forecasts",
     .details =
         "Candidates are the page's own where the log has them, and otherwise the elements that "
         "the workspace's other sessions used on that interface. They are ranked, and with an "
         "adapter a language model then chooses among them. Without --at, every action that has "
         "five before it is graded.",
-    .options =
-        OPTIONS(OPTION("at", OPTION_TEXT, "SESSION:STEP", "suggest what follows this step",
-                       .completion = COMPLETE_SESSION),
-                OPTION("with", OPTION_TEXT, "ADAPTER",
-                       "the folder that `tune --for forecasts` wrote", .completion = COMPLETE_PATH),
-                &known_option, &candidates_option, &summaries_option,
-                OPTION("top", OPTION_COUNT, "N", "how many suggestions (default 5)", .min = 1,
-                       .max = MAX_CANDIDATES),
-                &context_option, SERVER_OPTIONS),
+    .example = "forecast --at railhop-7:3",
+    .compare = "`forecast` is for labelled UI elements, as on web pages. For logs of commands and "
+               "keys, `predict` evaluates and `guess` suggests.",
+    .options = OPTIONS(OPTION("at", OPTION_TEXT, "SESSION:STEP", "suggest what follows this step",
+                              .completion = COMPLETE_SESSION),
+                       OPTION("with", OPTION_TEXT, "ADAPTER",
+                              "the LoRA adapter that `tune --for forecasts` wrote",
+                              .completion = COMPLETE_PATH),
+                       &known_option, &candidates_option,
+                       OPTION("summaries", OPTION_TEXT, SUMMARISER_NAMES,
+                              "what summarises the actions so far, if not the same as in tuning",
+                              .completion = COMPLETE_PATH),
+                       OPTION("top", OPTION_COUNT, "N", "how many suggestions to list", .min = 1,
+                              .max = MAX_CANDIDATES, .default_value = "5"),
+                       &context_option, SERVER_OPTIONS),
     .needs = NEEDS_SESSIONS,
     .run = run_forecast,
 };

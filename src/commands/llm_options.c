@@ -2,50 +2,56 @@
 
 #include "analysis/masking.h"
 
-enum { DEFAULT_REQUESTS = 4, DEFAULT_TOKENS = 4096, DEFAULT_TIMEOUT_S = 120 };
-
 const Option context_option = {.name = "context",
-                               OPTION_COUNT,
-                               "N",
-                               "the most tokens of a trace in one prompt (default 768)",
+                               .type = OPTION_COUNT,
+                               .value_name = "N",
+                               .help = "the most tokens of a session's trace in one prompt",
                                .min = 16,
-                               .max = 1e6};
+                               .max = 1e6,
+                               .default_value = G_STRINGIFY(DEFAULT_CONTEXT_TOKENS)};
 const Option subgoals_option = {.name = "subgoals",
-                                OPTION_TEXT,
-                                "none|rules|MODEL|URL",
-                                "what writes the sub-goals; none leaves them out of the prompt",
+                                .type = OPTION_TEXT,
+                                .value_name = "none|rules|MODEL|URL",
+                                .help =
+                                    "what writes the sub-goals; none leaves them out of the prompt",
                                 .completion = COMPLETE_PATH};
 const Option served_model_option = {
-    .name = "model", OPTION_TEXT, "NAME", "which of a server's models (default: its only one)"};
+    .name = "model",
+    .type = OPTION_TEXT,
+    .value_name = "NAME",
+    .help = "which of a server's models to use; needed if it has several"};
 const Option requests_option = {.name = "requests",
-                                OPTION_COUNT,
-                                "N",
-                                "to a server at once (default 4)",
+                                .type = OPTION_COUNT,
+                                .value_name = "N",
+                                .help = "concurrent requests to a server",
                                 .min = 1,
-                                .max = 1024};
+                                .max = 1024,
+                                .default_value = "4"};
 const Option tokens_option = {.name = "tokens",
-                              OPTION_COUNT,
-                              "N",
-                              "the most that a server may write, reasoning included (default 4096)",
+                              .type = OPTION_COUNT,
+                              .value_name = "N",
+                              .help = "the most tokens in a server's answer, reasoning included",
                               .min = 1,
-                              .max = 1e6};
+                              .max = 1e6,
+                              .default_value = "4096"};
 const Option timeout_option = {.name = "timeout",
-                               OPTION_REAL,
-                               "SECONDS",
-                               "of each request (default 120)",
+                               .type = OPTION_REAL,
+                               .value_name = "SECONDS",
+                               .help = "the time limit of each request to a server",
                                .min = 0.01,
-                               .max = 1e6};
+                               .max = 1e6,
+                               .default_value = "120"};
 
 TextGenerator *generator_from_options(const CommandContext *context, const char *with,
                                       GError **error)
 {
-    ChatServer server = {with, option_text(context, "model"),
-                         option_count_or(context, "requests", DEFAULT_REQUESTS),
-                         option_count_or(context, "tokens", DEFAULT_TOKENS),
-                         option_real_or(context, "timeout", DEFAULT_TIMEOUT_S)};
+    ChatServer server = {.url = with,
+                         .model = option_text(context, "model"),
+                         .max_concurrent = option_count(context, "requests"),
+                         .max_tokens = option_count(context, "tokens"),
+                         .timeout_s = option_real(context, "timeout")};
     g_autoptr(TextGenerator) generator =
-        generator_new(with, server, option_count_or(context, "context", DEFAULT_CONTEXT_TOKENS),
-                      context->study.job, error);
+        generator_new(with, server, option_count(context, "context"), context->study.job, error);
     if (generator && generator->adapter && generator->adapter->forecasts) {
         fail_as(error, ERROR_USAGE, "%s is an adapter for `forecast`, and writes no summaries",
                 with);

@@ -1,10 +1,10 @@
-/* For tables whose rows open several routes. */
+/* Links from the rows of other tables to the commands `routes` and `align`. */
 #pragma once
 
 #include "data/table.h"
 
-enum { MAX_ROUTES = 200 }; /* that a row opens */
+enum { MAX_ROUTES = 200 }; /* the most routes in one link */
 
-/* The command that lists these spans, from an array of their names. */
+/* The `routes` command line for an array of span names (char *). The table owns the text. */
 Value routes_link(Table *table, const GPtrArray *names, bool brief);
 Value align_link(Table *table, const char *a, const char *b);

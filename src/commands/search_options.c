@@ -1,15 +1,20 @@
 #include "commands/search_options.h"
 
-const Option by_option = {
-    .name = "by", OPTION_CHOICE, "words meaning both", "how to compare (default both)"};
-const Option encoder_option = {
-    .name = "model",
-    OPTION_TEXT,
-    "NAME",
-    "the sentence encoder, on Hugging Face or in a folder (default " DEFAULT_ENCODER ")",
-    .completion = COMPLETE_PATH};
+const Option by_option = {.name = "by",
+                          .type = OPTION_CHOICE,
+                          .value_name = "words meaning both",
+                          .help =
+                              "compare texts by their words, their sentence embeddings, or both",
+                          .default_value = "both"};
+const Option encoder_option = {.name = "model",
+                               .type = OPTION_TEXT,
+                               .value_name = "NAME",
+                               .help = "the sentence encoder, on Hugging Face or in a folder",
+                               .default_value = DEFAULT_ENCODER,
+                               .completion = COMPLETE_PATH};
 
-/* A download that has failed is not tried again in this sitting, until `models fetch`. */
+/* A failed download is remembered in the object cache, and not tried again until `models
+ * fetch`. */
 static char *find_model(CommandContext *context, const char *model, GError **error)
 {
     g_auto(CacheLease) failure = object_cache_acquire(
@@ -24,22 +29,21 @@ static char *find_model(CommandContext *context, const char *model, GError **err
     return folder;
 }
 
-bool encoder_from_options(CommandContext *context, const char *instead, CacheLease *loan,
+bool encoder_from_options(CommandContext *context, const char *fallback_note, CacheLease *lease,
                           GError **error)
 {
-    const char *named = option_text(context, "model");
-    const char *model = named ? named : DEFAULT_ENCODER;
+    const char *model = option_text(context, "model");
     Job *job = context->study.job;
-    *loan =
+    *lease =
         object_cache_acquire(context->study.cache, CACHE_ENCODER,
                              g_strdup_printf("%zu %d %s", job_threads(job), job_device(job), model),
                              (GDestroyNotify)encoder_free);
-    if (loan->value)
+    if (lease->value)
         return true;
     g_autoptr(GError) cause = NULL;
     g_autofree char *folder = find_model(context, model, &cause);
-    if (!named && error_is(cause, ERROR_NO_MODEL)) {
-        result_note(context->result, "%s: %.*s", instead, (int)strcspn(cause->message, "\n"),
+    if (!option_given(context, "model") && error_is(cause, ERROR_NO_MODEL)) {
+        result_note(context->result, "%s: %.*s", fallback_note, (int)strcspn(cause->message, "\n"),
                     cause->message);
         return true;
     }
@@ -47,18 +51,18 @@ bool encoder_from_options(CommandContext *context, const char *instead, CacheLea
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    loan->value = encoder_open(folder, job, error);
-    return loan->value != NULL;
+    lease->value = encoder_open(folder, job, error);
+    return lease->value != NULL;
 }
 
-bool search_mode_from_options(CommandContext *context, SearchMode *matching, CacheLease *loan,
+bool search_mode_from_options(CommandContext *context, SearchMode *mode, CacheLease *lease,
                               GError **error)
 {
-    const char *by = option_given(context, "by") ? option_text(context, "by") : "both";
+    const char *by = option_text(context, "by");
     if (!g_str_equal(by, "words") &&
-        !encoder_from_options(context, "compared by words alone", loan, error))
+        !encoder_from_options(context, "compared by words alone", lease, error))
         return false;
-    *matching = (SearchMode){!loan->value || !g_str_equal(by, "meaning"), loan->value};
+    *mode = (SearchMode){!lease->value || !g_str_equal(by, "meaning"), lease->value};
     result_add_cycle_option(context->result, "by", by_option.value_name, by);
     return true;
 }

@@ -1,4 +1,5 @@
-/* The options that say how texts are compared, and the encoder that they call for. */
+/* The options --by and --model, which say how texts are compared, and the encoder that they
+ * select. */
 #pragma once
 
 #include "analysis/search/embeddings.h"
@@ -6,10 +7,11 @@
 
 extern const Option by_option, encoder_option;
 
-/* The encoder is on loan until `loan` is cleared. Where the default model cannot be had, it is NULL
- * and a note says why, ending in `instead`. */
-bool encoder_from_options(CommandContext *context, const char *instead, CacheLease *loan,
+/* Leases the encoder from the object cache as `lease->value`; the caller releases the lease. If
+ * the default model is unavailable, this still succeeds: the value is NULL, and a note that starts
+ * with `fallback_note` says why. */
+bool encoder_from_options(CommandContext *context, const char *fallback_note, CacheLease *lease,
                           GError **error);
-/* What --by asks for, or words if that cannot be had. */
-bool search_mode_from_options(CommandContext *context, SearchMode *matching, CacheLease *loan,
+/* The mode that --by asks for, or words alone if the default encoder is unavailable. */
+bool search_mode_from_options(CommandContext *context, SearchMode *mode, CacheLease *lease,
                               GError **error);

@@ -1,34 +1,39 @@
 /* summarise: sessions in words. */
 #include "commands/llm_options.h"
 
-enum { DEFAULT_DRAFTS = 16 };
-
-/* Where the default's model cannot be had, the rules stand in. */
-static bool write_intentions(CommandContext *context, const char *with, GError **error)
+/* Applies the options about prompts and decoding. */
+static bool configure(const CommandContext *context, TextGenerator *generator, GError **error)
 {
-    g_autoptr(TextGenerator) generator =
-        generator_from_options(context, with ? with : BUILT_IN_ADAPTER, error);
-    if (!generator)
-        return false;
     if (generator->adapter && option_given(context, "wording"))
         return fail_as(error, ERROR_USAGE, "an adapter has the --wording that it was tuned with");
-    if (g_strcmp0(option_text(context, "wording"), "short") == 0)
+    if (g_str_equal(option_text(context, "wording"), "short"))
         generator->format.wording = WORDING_SHORT;
     if (g_strcmp0(option_text(context, "subgoals"), "none") == 0)
         generator->format.has_subgoals = false;
     if (option_given(context, "greedy") && option_given(context, "drafts"))
         return fail_as(error, ERROR_USAGE, "--greedy writes one draft, so it takes no --drafts");
     if (!option_given(context, "greedy"))
-        generator->decoding = (DecodingConfig){
-            true, option_count_or(context, "drafts", DEFAULT_DRAFTS), option_seed(context), NULL};
+        generator->decoding = (DecodingConfig){.constrained = true,
+                                               .samples = option_count(context, "drafts"),
+                                               .seed = option_seed(context)};
     const char *subgoals = option_text(context, "subgoals");
     if (!generator->format.has_subgoals && subgoals && !word_in_list(subgoals, "none rules"))
         result_note(context->result, "the sub-goals are stored, but this adapter was tuned without "
                                      "any and does not read them");
+    return true;
+}
+
+/* `with` is NULL for the built-in adapter. If that one's model is unavailable, the rules' summaries
+ * are kept and the command still succeeds. */
+static bool write_with_model(CommandContext *context, const char *with, GError **error)
+{
+    g_autoptr(TextGenerator) generator =
+        generator_from_options(context, with ? with : BUILT_IN_ADAPTER, error);
+    if (!generator || !configure(context, generator, error) ||
+        !subgoals_from_options(context, error))
+        return false;
     SummaryCounts counts = {0};
     g_autoptr(GError) cause = NULL;
-    if (!subgoals_from_options(context, error))
-        return false;
     if (llm_write_intentions(&context->study, generator, !with, &counts, &cause)) {
         note_summary_counts(context->result, counts, "summary");
         return true;
@@ -53,15 +58,15 @@ static bool write_summaries(CommandContext *context, GError **error)
         !(subgoals && is_url(subgoals)))
         return fail_as(error, ERROR_USAGE,
                        "--model names one of a server's models; one to run here goes after --with");
+    if (option_given(context, "list") && (with || subgoals))
+        return fail_as(error, ERROR_USAGE,
+                       "--list writes nothing, so it takes no --with or --subgoals");
     if (option_given(context, "list"))
-        return with || subgoals
-                   ? fail_as(error, ERROR_USAGE,
-                             "--list writes nothing, so it takes no --with or --subgoals")
-                   : summaries_ensure(&context->study, error);
+        return summaries_ensure(&context->study, error);
     if (g_strcmp0(with, BY_RULES) == 0)
         return summaries_revert(&context->study, false, error) &&
                subgoals_from_options(context, error);
-    return write_intentions(context, with, error);
+    return write_with_model(context, with, error);
 }
 
 static bool run_summarise(CommandContext *context, GError **error)
@@ -78,10 +83,9 @@ static bool run_summarise(CommandContext *context, GError **error)
         const Session *session = &selection->sessions[i];
         g_autofree char *summary = summary_of(&context->study, session);
         g_autoptr(GString) subgoals = g_string_new(NULL);
-        g_auto(Query) query =
-            query_start(context->study.workspace, "subgoals.get", VALUES(value_int(session->id)));
-        while (query_next(&query))
-            text_append_item(subgoals, "\n", query_text(&query, 2));
+        g_autoptr(GArray) stored = subgoals_load(context->study.workspace, session->id);
+        for (size_t k = 0; k < stored->len; k++)
+            text_append_item(subgoals, "\n", g_array_index(stored, StoredSubgoal, k).text);
         g_auto(SummaryProvenance) provenance = summary_provenance(&context->study, session);
         table_add(table, VALUES(value_text(session->name), value_text(session->participant),
                                 value_text(summary), value_text(subgoals->str),
@@ -98,27 +102,35 @@ static bool run_summarise(CommandContext *context, GError **error)
 const Command summarise_command = {
     .name = "summarise",
     .aliases = "summarize",
+    .group = GROUP_SEARCH,
     .summary = "say what each session did, as sub-goals and one sentence",
-    .details = "A language model summarises actions on labelled UI elements, and the rules all "
-               "other logs. "
-               "Without --with, that is the built-in adapter, whose model is downloaded once, and "
-               "another model's summaries are kept. "
-               "Each is stored as it is finished, so a run that is stopped goes on from there. "
-               "Summaries of raw key logs describe the typing and never quote it. A session's "
-               "stated intention is not read.",
+    .details =
+        "A language model summarises actions on labelled UI elements, and rules summarise all "
+        "other logs. Without --with, the model is the built-in LoRA adapter, whose base model is "
+        "downloaded once, and another model's summaries are kept. Each summary is stored as soon "
+        "as it is finished, so a stopped run resumes. Summaries of raw key logs describe the "
+        "typing and never quote it. A session's stated intention is not read.",
+    .example = "summarise --with rules --top 5",
+    .compare = "`find` and `synonyms` read the stored summaries, and write missing ones by the "
+               "rules; run `summarise` first to give them a language model's. `score` evaluates "
+               "the summaries, and `tune` trains an adapter on your own data.",
     .options = OPTIONS(
         OPTION("with", OPTION_TEXT, "rules|MODEL|ADAPTER|URL",
                "what writes the sentence; a URL is an OpenAI-compatible server, which is sent the "
                "actions",
                .completion = COMPLETE_PATH),
         &subgoals_option,
-        OPTION("list", OPTION_FLAG, NULL, "show what is stored, and start no model"),
+        OPTION("list", OPTION_FLAG, NULL, "show the stored summaries, and load no model"),
         OPTION("wording", OPTION_CHOICE, WORDING_NAMES,
-               "of the actions, for a model without an adapter (default paper)"),
-        OPTION("greedy", OPTION_FLAG, NULL,
-               "always take the likeliest token, even a name or number that the trace lacks"),
-        OPTION("drafts", OPTION_COUNT, "N", "sentences to choose among (default 16)", .min = 1,
-               .max = MAX_SAMPLES_PER_PROMPT),
+               "how prompts word the actions for a model without an adapter; paper is SummAct's "
+               "wording",
+               .default_value = "paper"),
+        OPTION(
+            "greedy", OPTION_FLAG, NULL,
+            "unconstrained greedy decoding, which may write a name or number that the trace lacks"),
+        OPTION("drafts", OPTION_COUNT, "N",
+               "how many sentences a local model samples, of which MBR decoding keeps one",
+               .min = 1, .max = MAX_SAMPLES_PER_PROMPT, .default_value = "16"),
         &context_option, SERVER_OPTIONS, &top_option),
     .needs = NEEDS_SESSIONS,
     .run = run_summarise,

@@ -5,15 +5,7 @@
 #include "commands/completed_runs.h"
 #include "commands/routes.h"
 
-enum { DEFAULT_PAIRS = 2000 };
-
 static const char *const span_names[] = {"session", "subgoal", "window"};
-
-/* docs/search.md says how these were chosen. */
-static double default_threshold(SearchMode matching)
-{
-    return !matching.encoder ? 0.4 : matching.by_words ? 0.5 : 0.65;
-}
 
 static void add_pair(Table *table, SpanKind kind, const SynonymPair *pair)
 {
@@ -21,23 +13,22 @@ static void add_pair(Table *table, SpanKind kind, const SynonymPair *pair)
     g_autofree char *b = span_name(pair->b);
     size_t steps_a = pair->a->route.count;
     size_t steps_b = pair->b->route.count;
+    const char *shorter = steps_a < steps_b ? a : b;
     Value link = align_link(table, a, b);
-    const char *place_a = pair->a->session->interface;
-    const char *place_b = pair->b->session->interface;
-    bool elsewhere = g_strcmp0(place_a, place_b) != 0;
-    Value places = place_a && place_b
-                       ? table_printf(table, "%s%s%s", place_a, elsewhere ? ", " : "",
-                                      elsewhere ? place_b : "")
-                       : value_null();
+    const char *interface_a = pair->a->session->interface;
+    const char *interface_b = pair->b->session->interface;
+    bool differ = g_strcmp0(interface_a, interface_b) != 0;
+    Value interfaces = interface_a && interface_b
+                           ? table_printf(table, "%s%s%s", interface_a, differ ? ", " : "",
+                                          differ ? interface_b : "")
+                           : value_null();
     table_add(table,
               VALUES(value_text(span_names[kind]), value_text(a), value_text(b),
                      value_real(pair->similarity), value_text(synonym_kind_name(pair->kind)),
-                     table_printf(table, "%zu:%zu", steps_a, steps_b), places, value_count(steps_a),
-                     value_count(steps_b),
-                     value_text(steps_a == steps_b  ? NULL
-                                : steps_a < steps_b ? a
-                                                    : b),
-                     value_text(pair->a->summary), value_text(pair->b->summary), link, link));
+                     table_printf(table, "%zu:%zu", steps_a, steps_b), interfaces,
+                     value_count(steps_a), value_count(steps_b),
+                     value_text(steps_a == steps_b ? NULL : shorter), value_text(pair->a->summary),
+                     value_text(pair->b->summary), link, link));
 }
 
 static void add_intention(Table *table, SpanKind kind, const Intention *intention)
@@ -58,11 +49,12 @@ static void add_intention(Table *table, SpanKind kind, const Intention *intentio
                             routes_link(table, names, false), routes_link(table, names, true)));
 }
 
-/* Returns how many spans were compared, or -1. */
-static int64_t add_synonyms(CommandContext *context, SpanKind kind, size_t longest,
+/* Adds the rows for one kind of span to both tables. Returns how many spans were compared, or -1
+ * on failure. */
+static int64_t add_synonyms(CommandContext *context, SpanKind kind, size_t max_length,
                             SynonymSearch search, GError **error)
 {
-    Spans *spans = spans_read(&context->study, kind, longest, error);
+    Spans *spans = spans_read(&context->study, kind, max_length, error);
     search.one_per_session = kind == SPANS_WINDOWS;
     g_autoptr(Synonyms) found = spans ? synonyms_find(&context->study, spans, search, error) : NULL;
     if (!found)
@@ -108,37 +100,29 @@ static void add_tables(Result *result, SynonymSearch search, bool of_windows)
                 OPEN_COLUMN, PREVIEW_COLUMN));
 }
 
-static bool has_labels(const Study *study)
-{
-    for (size_t i = 0; i < study->selection->count; i++)
-        if (session_has_label(study, &study->selection->sessions[i]))
-            return true;
-    return false;
-}
-
 static bool run_synonyms(CommandContext *context, GError **error)
 {
     const char *windows = option_text(context, "windows");
-    guint64 longest = SIZE_MAX;
+    guint64 max_length = SIZE_MAX;
     if (windows && g_ascii_strcasecmp(windows, "all") != 0 &&
-        !g_ascii_string_to_unsigned(windows, 10, 2, UINT32_MAX, &longest, NULL))
+        !g_ascii_string_to_unsigned(windows, 10, 2, UINT32_MAX, &max_length, NULL))
         return fail_as(error, ERROR_USAGE, "--windows takes all, or a longest length of 2 or more");
     if (windows && option_given(context, "spans"))
         return fail_as(error, ERROR_USAGE, "give --windows or --spans, not both");
     g_auto(CacheLease) encoder = {0};
-    SynonymSearch search = {.mode.by_words = true,
-                            .max_pairs = option_count_or(context, "top", DEFAULT_PAIRS)};
-    if (has_labels(&context->study) &&
+    SynonymSearch search = {.mode.by_words = true, .max_pairs = option_count(context, "top")};
+    if (study_has_labels(&context->study) &&
         !search_mode_from_options(context, &search.mode, &encoder, error))
         return false;
-    search.threshold = option_real_or(context, "threshold", default_threshold(search.mode));
+    search.threshold =
+        option_real_or(context, "threshold", synonyms_default_threshold(search.mode));
     add_tables(context->result, search, windows != NULL);
-    const char *spans = option_given(context, "spans") ? option_text(context, "spans") : "both";
+    const char *spans = option_text(context, "spans");
     bool wanted[] = {!windows && !g_str_equal(spans, "subgoals"),
                      !windows && !g_str_equal(spans, "sessions"), windows != NULL};
     int64_t compared = 0;
     for (SpanKind kind = SPANS_SESSIONS; kind <= SPANS_WINDOWS; kind++) {
-        int64_t count = wanted[kind] ? add_synonyms(context, kind, longest, search, error) : 0;
+        int64_t count = wanted[kind] ? add_synonyms(context, kind, max_length, search, error) : 0;
         if (count < 0)
             return false;
         compared += count;
@@ -159,20 +143,29 @@ static bool run_synonyms(CommandContext *context, GError **error)
 
 const Command synonyms_command = {
     .name = "synonyms",
+    .group = GROUP_SEARCH,
     .summary = "list different routes whose summaries say the same",
-    .details = "Similarity is the cosine of the summaries' weighted words, that of their vectors, "
-               "or the mean of the two. Kinds: strategy (one "
-               "interface, different actions), usability (different interfaces and operations) and "
-               "pattern (different interfaces, the same operations). Pairs of sessions come first, "
-               "then pairs of sub-goals. A second table groups them into intentions.",
+    .details = "Similarity is the cosine of the summaries' TF-IDF vectors, that of their sentence "
+               "embeddings, or the mean of the two. Kinds: strategy (one interface, different "
+               "actions), usability (different interfaces and operations) and pattern (different "
+               "interfaces, the same operations). Pairs of sessions come first, then pairs of "
+               "sub-goals. A second table clusters them into intentions.",
+    .example = "synonyms --by words --top 5",
+    .compare = "`synonyms` discovers the goals that people reach in different ways. Use `find` "
+               "when you can name the goal, and `align` to see how two routes differ.",
     .options = OPTIONS(
-        OPTION("threshold", OPTION_REAL, "T",
-               "the least similarity (default: by both 0.5, by words 0.4, by meaning 0.65)",
-               .max = 1),
-        &by_option, OPTION("spans", OPTION_CHOICE, "both sessions subgoals", "what to compare"),
-        OPTION("windows", OPTION_TEXT, "all|N", "compare every stretch of 2 to N actions instead"),
-        OPTION("top", OPTION_COUNT, "N", "how many pairs and intentions of each (default 2000)",
-               .min = 1, .max = 1e9),
+        OPTION(
+            "threshold", OPTION_REAL, "T",
+            "the least similarity of a pair (default: by both 0.5, by words 0.4, by meaning 0.65)",
+            .max = 1),
+        &by_option,
+        OPTION("spans", OPTION_CHOICE, "both sessions subgoals",
+               "compare whole sessions, sub-goals, or both", .default_value = "both"),
+        OPTION("windows", OPTION_TEXT, "all|N",
+               "compare every window of 2 to N actions, and not sessions or sub-goals"),
+        OPTION("top", OPTION_COUNT, "N",
+               "how many pairs and intentions to list for each kind of span", .min = 1, .max = 1e9,
+               .default_value = "2000"),
         &encoder_option),
     .needs = NEEDS_SESSIONS,
     .run = run_synonyms,

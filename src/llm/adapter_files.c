@@ -53,6 +53,9 @@ AdapterFiles *adapter_files_open(const char *name, GError **error)
         g_str_equal(safetensors_metadata(files->weights, "wording", ""), "short") ? WORDING_SHORT
                                                                                   : WORDING_PAPER,
         !g_str_equal(safetensors_metadata(files->weights, "subgoals", ""), "none")};
+    files->summariser = safetensors_metadata(files->weights, "summaries", "none");
+    files->candidates =
+        g_ascii_strtoull(safetensors_metadata(files->weights, "candidates", ""), NULL, 10);
     return g_steal_pointer(&files);
 }
 

@@ -17,6 +17,9 @@ typedef struct {
     char *name;          /* the base model and a digest of the weights */
     bool forecasts;      /* it was tuned for forecasts, and not for summaries */
     PromptFormat format; /* of the prompts that it was tuned on */
+    const char
+        *summariser;   /* for forecasts: what summarised the histories in training, or "none" */
+    size_t candidates; /* for forecasts: the choices of a question in training; 0 if unknown */
 } AdapterFiles;
 
 /* Whether the name is BUILT_IN_ADAPTER, or a folder with an adapter. */

@@ -50,8 +50,7 @@
     "^(?:sorry[,.]|unfortunately,|as an AI\\b|I(?:['’]m| am) (?:sorry|afraid|unable|not able)|"  \
     "I (?:apologi[sz]e|can['’]t|can ?not|won['’]t|do(?:n['’]t| not) have enough))"
 
-/* Classes such as \w follow Unicode. Each pattern is used once, so JIT compilation would not pay.
- */
+/* Classes such as \w follow Unicode. A pattern is used only once, so JIT would not pay. */
 static Pattern *compile(const char *expression)
 {
     g_autofree char *whole = g_strconcat("(*NO_JIT)(*UCP)(*ANY)", expression, NULL);

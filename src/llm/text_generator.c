@@ -67,6 +67,11 @@ bool generator_load(TextGenerator *generator, Job *job, GError **error)
            error_hint(error, "that encoder chooses among the drafts; --drafts 1 needs none");
 }
 
+bool generator_can_read(const TextGenerator *generator, const PromptTrace *trace)
+{
+    return !generator->model || language_model_covers(generator->model, trace->details->str);
+}
+
 static size_t tokens_in(const TextGenerator *generator, const char *text)
 {
     g_autoptr(GArray) ids = generator->model ? language_model_encode(generator->model, text) : NULL;

@@ -32,6 +32,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(TextGenerator, generator_free)
 
 bool generator_load(TextGenerator *generator, Job *job, GError **error);
 
+/* False if the local model's tokenizer lacks the script of the trace's labels. */
+bool generator_can_read(const TextGenerator *generator, const PromptTrace *trace);
 /* Splits a trace into as few and as equal ranges as fit in a prompt: an array of LineRange that
  * the caller frees, empty if the trace is. A line or site that is too long for the model is
  * truncated in the trace. Fails if the model has no room for any trace. */

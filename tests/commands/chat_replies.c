@@ -6,7 +6,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-/* The stand-in gives the reply of the first rule that fits a request, or else a good answer. */
+/* The mock server gives the reply of the first rule that fits a request, or else a good answer. */
 typedef struct {
     const char *if_has; /* text in the request; NULL ends a list of rules */
     const char *status; /* and any headers after it */
@@ -43,7 +43,7 @@ static void *serve(void *data)
     return NULL;
 }
 
-/* Runs a command in which $U is the stand-in's URL, and returns the requests that it made. */
+/* Runs a command in which $U is the mock server's URL, and returns the requests that it made. */
 static const char *run_against(const Rule *rules, const char *command, int status)
 {
     int port = 0;

@@ -1,4 +1,4 @@
-/* Summaries by an OpenAI-compatible server: a stand-in that follows a script. */
+/* Summaries by an OpenAI-compatible server: a mock server that follows a script. */
 #include "tests/commands/loopback.h"
 #include "tests/commands/traces.h"
 #include "tests/support/logs.h"
@@ -47,8 +47,8 @@ static void *serve(void *data)
         g_autofree char *request = loopback_read(client);
         g_string_append(stub->log, request);
         bool lists = g_str_has_prefix(request, "GET /v1/models");
-        int deed = lists || !*stub->script ? 200 : *stub->script++;
-        if (deed == HOLD) { /* until another request has been answered */
+        int action = lists || !*stub->script ? 200 : *stub->script++;
+        if (action == HOLD) { /* until another request has been answered */
             held = client;
             g_free(held_request);
             held_request = g_steal_pointer(&request);
@@ -56,19 +56,19 @@ static void *serve(void *data)
         }
         if (lists)
             reply(client, 200, stub->models);
-        else if (deed == 200)
+        else if (action == 200)
             complete(client, request);
-        else if (deed == SILENCE)
+        else if (action == SILENCE)
             recv(client, &(char){0}, 1, 0);
-        else if (deed == NONSENSE || deed == BLANK)
+        else if (action == NONSENSE || action == BLANK)
             reply(client, 200,
-                  deed == BLANK ? "{\"choices\":[{\"message\":{\"content\":null}}]}" : "<html>");
-        else if (deed == CUT)
+                  action == BLANK ? "{\"choices\":[{\"message\":{\"content\":null}}]}" : "<html>");
+        else if (action == CUT)
             reply(client, 200,
                   "{\"choices\":[{\"message\":{\"content\":\"Take "
                   "the\"},\"finish_reason\":\"length\"}]}");
-        else if (deed != HANG_UP)
-            reply(client, deed, "{\"error\":{\"message\":\"past the context of key sesame\"}}");
+        else if (action != HANG_UP)
+            reply(client, action, "{\"error\":{\"message\":\"past the context of key sesame\"}}");
         close(client);
         if (held >= 0) {
             complete(held, held_request);
@@ -82,7 +82,7 @@ static void *serve(void *data)
 #define SCRIPT(...) ((const int[]){__VA_ARGS__, 0})
 #define ONE_MODEL "{\"data\":[{\"id\":\"only\"}]}"
 
-/* Runs `summarise` against a fresh stand-in, and returns the requests that it got. */
+/* Runs `summarise` against a fresh mock server, and returns the requests that it got. */
 static const char *summarise(const int *script, const char *models, const char *options, int status)
 {
     static int port; /* the URL is part of what made a summary, so a test keeps it */
@@ -154,7 +154,7 @@ TEST(a_server_gets_placeholders_for_what_few_people_typed)
     assert_has(summarise(SCRIPT(200), "", "--model other --reveal", 0), "Zoë Quux");
 }
 
-TEST(passing_faults_are_tried_again)
+TEST(transient_faults_are_retried)
 {
     import_shopping(4);
     g_assert_cmpuint(
@@ -163,7 +163,7 @@ TEST(passing_faults_are_tried_again)
     assert_is(rows("SELECT count(*) FROM summaries WHERE summary LIKE 'Take Offer%'"), "4");
 }
 
-TEST(a_run_that_fails_keeps_what_it_has_and_goes_on_from_there)
+TEST(a_run_that_fails_keeps_what_it_has_and_resumes)
 {
     import_shopping(4);
     summarise(SCRIPT(200, 400, 200, 400), ONE_MODEL, "--requests 1", 1);
@@ -179,7 +179,7 @@ TEST(a_run_that_fails_keeps_what_it_has_and_goes_on_from_there)
     g_assert_cmpuint(chats_in(summarise(SCRIPT(200), "", "--model new --wording short", 0)), ==, 4);
 }
 
-TEST(lasting_faults_say_what_to_do)
+TEST(permanent_faults_say_what_to_do)
 {
     import_shopping(1);
     summarise(SCRIPT(401), ONE_MODEL, "", 1);

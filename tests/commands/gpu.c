@@ -122,7 +122,7 @@ TEST(a_dying_card_leaves_a_checkpoint_that_the_cpu_finishes)
                  "the GPU failed");
     assert_is(ok("ls cut | grep -c adapter || :"), "0");
     assert_close(column(ok("actlex " TUNE "cut --device cpu"), "held_out_loss"), expected, 0.05);
-    assert_has(said(), "went on from a checkpoint");
+    assert_has(said(), "resumed from a checkpoint");
 }
 
 TEST(search_and_synonyms_match_and_keep_nothing_from_a_dead_card)

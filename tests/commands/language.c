@@ -108,7 +108,7 @@ TEST(scores_by_words_are_those_of_fts5)
     static const char *const queries[][2] = {{"booking tables", "booking OR tables"},
                                              {"type click boots", "type OR click OR boots"}};
     for (size_t q = 0; q < G_N_ELEMENTS(queries); q++) {
-        /* The second search of a sitting has the index that the first left. */
+        /* The second search of a script uses the index that the first one cached. */
         const char *ours =
             ok("printf 'find cart\\nfind %s --top 99\\n' | actlex run - --json | tail -n 1",
                queries[q][0]);
@@ -142,7 +142,7 @@ TEST(a_search_by_meaning_finds_a_summary_and_its_vectors_go_with_it)
     ok("actlex drop shoes && ! grep -q boots actlex.db");
 }
 
-TEST(a_sitting_s_searches_follow_changes_to_the_sessions)
+TEST(cached_search_indexes_follow_changes_to_the_sessions)
 {
     import_routes();
     put_file("b.csv", UI_HEADER "p,more,shop,,type,searchbox,Search,boots\n");

@@ -1,4 +1,4 @@
-/* A stand-in for the Hugging Face hub on the loopback interface, which serves a tiny encoder under
+/* A mock of the Hugging Face hub on the loopback interface, which serves a tiny encoder under
  * any name, and goes wrong as it is told to. */
 #pragma once
 

@@ -59,7 +59,7 @@ TEST(a_cut_connection_is_resumed)
     assert_whole();
 }
 
-TEST(a_later_run_goes_on_from_what_an_earlier_one_got)
+TEST(a_later_run_resumes_a_partial_download)
 {
     g_autoptr(Hub) hub = hub_start();
     for (int round = 0; round < 3; round++) {
@@ -78,7 +78,7 @@ TEST(a_later_run_goes_on_from_what_an_earlier_one_got)
     }
 }
 
-TEST(a_wrong_checksum_is_refused_and_a_damaged_file_is_mended)
+TEST(a_wrong_checksum_is_refused_and_a_damaged_file_is_repaired)
 {
     g_autoptr(Hub) hub = hub_start();
     hub->garbles = true;

@@ -112,7 +112,7 @@ TEST(a_released_shard_merges)
 TEST(a_released_checkpoint_resumes)
 {
     check_every_release("checkpoint");
-    assert_has(said(), "went on from a checkpoint, with 3 steps left");
+    assert_has(said(), "resumed from a checkpoint, with 3 steps left");
 }
 
 static GBytes *read_model(const char *name)
@@ -177,7 +177,7 @@ static void assert_all_fail(const char *reason)
     assert_fails(1, TUNE, reason);
     assert_has(said(), "--replace starts afresh");
     ok(TUNE " --replace");
-    assert_lacks(said(), "went on");
+    assert_lacks(said(), "resumed");
 }
 
 static void change_models(const char *expression)

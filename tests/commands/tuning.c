@@ -1,4 +1,4 @@
-/* tune, and summaries and forecasts by a model here. */
+/* tune, and summaries and forecasts by a local model. */
 #include "tests/commands/mock_hub.h"
 #include "tests/commands/traces.h"
 
@@ -59,11 +59,11 @@ TEST(threads_and_a_stop_do_not_change_the_adapter)
     assert_fails(1, "rmdir cut/adapter_model.safetensors && " TUNE "cut --epochs 40 --lambda 1",
                  "other sessions or options");
     ok(TUNE "cut --epochs 40 --threads 3");
-    assert_has(said(), "went on from a checkpoint, with 79 steps left");
+    assert_has(said(), "resumed from a checkpoint, with 79 steps left");
     ok("cmp whole/adapter_model.safetensors cut/adapter_model.safetensors");
 }
 
-TEST(a_summary_does_not_depend_on_its_company_or_the_stated_intention)
+TEST(a_summary_does_not_depend_on_its_batch_or_the_stated_intention)
 {
     import_shopping(5);
     const char *command = "actlex summarise --with '" TINY_MODEL "' --subgoals '" TINY_MODEL
@@ -75,7 +75,7 @@ TEST(a_summary_does_not_depend_on_its_company_or_the_stated_intention)
     assert_has(rows("SELECT made_with FROM summaries WHERE session_id = 5"), ", 1 draft");
 }
 
-TEST(the_rules_stand_in_for_the_default_model_alone)
+TEST(the_rules_are_the_fallback_only_for_the_default_model)
 {
     import_shopping(1);
     assert_has(ok("actlex summarise"), "On shop, search for");
@@ -143,7 +143,7 @@ TEST(a_line_or_a_place_that_is_too_long_for_the_model_is_shortened)
     assert_is(rows("SELECT session_id FROM summaries WHERE made_with LIKE 'small%'"), "1|2|3");
 }
 
-TEST(forecasts_rest_on_other_sessions_and_never_on_the_answer)
+TEST(forecasts_depend_on_other_sessions_and_never_on_the_answer)
 {
     import_shopping(8);
     const char *grades = ok("actlex forecast --json");

@@ -21,7 +21,7 @@ static void assert_ids(const GArray *ids, const ReferenceLine *line)
         g_assert_cmpfloat(g_array_index(ids, uint32_t, i), ==, line->values[i]);
 }
 
-/* A card multiplies in bfloat16. */
+/* A GPU multiplies in bfloat16. */
 static double tolerance(const LanguageModel *model)
 {
     return model->device->is_gpu ? 3e-2 : 1e-3;
@@ -60,15 +60,15 @@ static const ReferenceLine *check_tokens(const LanguageModel *model, const Refer
 
 static void check_learning(const LanguageModel *model, const ReferenceLine *line)
 {
-    FinetuneExample exercise = summary_example(model, PROMPT, INTENTION, DETAILS, 2);
-    size_t length = exercise.ids->len;
-    size_t count = length - exercise.answer_start;
-    const uint32_t *ids = &g_array_index(exercise.ids, uint32_t, 0);
+    FinetuneExample example = summary_example(model, PROMPT, INTENTION, DETAILS, 2);
+    size_t length = example.ids->len;
+    size_t count = length - example.answer_start;
+    const uint32_t *ids = &g_array_index(example.ids, uint32_t, 0);
     g_autoptr(LlmRunner) pass =
         runner_new(model->net, model->adapter, (RunnerLimits){length + 7, 0, length}, length, NULL);
     runner_begin_batch(pass);
     runner_add_example(pass, ids + 3, 7, 4); /* a neighbour, which must change nothing */
-    size_t first = runner_add_example(pass, ids, length, exercise.answer_start);
+    size_t first = runner_add_example(pass, ids, length, example.answer_start);
     runner_forward(pass);
     g_autofree uint32_t *rows = g_new(uint32_t, count);
     for (size_t i = 0; i < count; i++)
@@ -76,14 +76,14 @@ static void check_learning(const LanguageModel *model, const ReferenceLine *line
     assert_samples(model, runner_logits(pass, rows, count), count * model->net->config.vocab_size,
                    line);
     double loss = runner_loss(
-        pass, (TokenTargets){rows, ids + exercise.answer_start, exercise.token_weights, count}, 1,
+        pass, (TokenTargets){rows, ids + example.answer_start, example.token_weights, count}, 1,
         true);
     g_assert_cmpfloat_with_epsilon(loss / line[1].values[0], 1, tolerance(model));
     Tensor gradient = model->adapter->weights->all.gradient;
     g_autofree float *cells = g_new(float, tensor_size(gradient));
     model->device->ops->read(model->device, gradient, cells);
     assert_samples(model, cells, tensor_size(gradient), line + 2);
-    finetune_example_clear(&exercise);
+    finetune_example_clear(&example);
 }
 
 typedef struct {

@@ -21,7 +21,7 @@ TEST(qwen_with_biases_and_a_partial_adapter_agrees_with_transformers)
     check_tiny("tiny-qwen");
 }
 
-TEST(llama_with_stretched_positions_agrees_with_transformers)
+TEST(llama_with_rope_scaling_agrees_with_transformers)
 {
     check_tiny("tiny-llama");
 }
@@ -52,7 +52,7 @@ static PromptTrace *account_in(ActionWording wording)
                             (PromptFormat){wording, false});
 }
 
-TEST(actions_become_the_papers_sentences_or_short_ones)
+TEST(actions_become_summact_sentences_or_short_ones)
 {
     g_autoptr(PromptTrace) full = account_in(WORDING_PAPER);
     assert_has(kept(intention_prompt(full, (LineRange){0, full->lines->len})),
@@ -72,11 +72,11 @@ TEST(actions_become_the_papers_sentences_or_short_ones)
 
 TEST(listed_subgoals_cover_the_actions_in_order)
 {
-    g_autoptr(PromptTrace) account = account_in(WORDING_PAPER);
+    g_autoptr(PromptTrace) trace = account_in(WORDING_PAPER);
     g_autoptr(Summary) summary = summary_new();
-    LineRange all = {0, account->lines->len};
-    g_assert_false(subgoals_parse(account, all, "Sub-goals:\n\n", summary->subgoals));
-    g_assert_true(subgoals_parse(account, all,
+    LineRange all = {0, trace->lines->len};
+    g_assert_false(subgoals_parse(trace, all, "Sub-goals:\n\n", summary->subgoals));
+    g_assert_true(subgoals_parse(trace, all,
                                  "Here they are:\n1. Fill the cart\n2) Search Johannesburg by "
                                  "price\n- Fly to Austin\n- **See deals**\n",
                                  summary->subgoals));
@@ -102,16 +102,17 @@ TEST(an_intention_is_one_clean_line)
 
 TEST(names_and_numbers_are_checked_against_the_trace)
 {
-    g_autoptr(EntityWhitelist) grounds =
+    g_autoptr(EntityWhitelist) whitelist =
         whitelist_new("campfinder\nNEW YORK\nMar 09\n$1,200\nTentSale\nmonthly comparison");
     g_assert_cmpuint(whitelist_count_unsupported(
-                         grounds, "Rent Tents in New York on March 9 for 1200. Pay.", false),
+                         whitelist, "Rent Tents in New York on March 9 for 1200. Pay.", false),
                      ==, 0);
     g_assert_cmpuint(
-        whitelist_count_unsupported(grounds, "Fly to Boston on May 19 for $120", false), ==, 4);
+        whitelist_count_unsupported(whitelist, "Fly to Boston on May 19 for $120", false), ==, 4);
     g_assert_cmpuint(
-        whitelist_count_unsupported(grounds, "See Paris on Monday with Camp Finder", false), ==, 2);
-    g_assert_cmpuint(whitelist_count_unsupported(grounds, "Pay 1,2", true), ==, 0);
-    g_assert_cmpuint(whitelist_count_unsupported(grounds, "Pay 12", true), ==, 0);
-    g_assert_cmpuint(whitelist_count_unsupported(grounds, "Pay 13", true), ==, 1);
+        whitelist_count_unsupported(whitelist, "See Paris on Monday with Camp Finder", false), ==,
+        2);
+    g_assert_cmpuint(whitelist_count_unsupported(whitelist, "Pay 1,2", true), ==, 0);
+    g_assert_cmpuint(whitelist_count_unsupported(whitelist, "Pay 12", true), ==, 0);
+    g_assert_cmpuint(whitelist_count_unsupported(whitelist, "Pay 13", true), ==, 1);
 }

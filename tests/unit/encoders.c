@@ -36,7 +36,7 @@ TEST(a_vector_does_not_depend_on_its_batch_or_the_threads)
     }
 }
 
-TEST(a_gist_has_amounts_for_counts_and_keeps_other_numbers)
+TEST(embedding_text_has_amounts_for_counts_and_keeps_other_numbers)
 {
     g_autoptr(GPtrArray) rules = embedding_text_rules();
     assert_is(kept(embedding_text(

@@ -30,7 +30,7 @@ static Pair pair_at(size_t index)
 {
     g_auto(GStrv) lines =
         g_strsplit(file_text(SOURCE_FOLDER "/tests/reference/grades.txt"), "\n", -1);
-    g_assert(g_strv_length(lines) == PAIRS + 2); /* with the remark, and nothing after the last */
+    g_assert(g_strv_length(lines) == PAIRS + 2); /* with the comment, and nothing after the last */
     g_auto(GStrv) fields = g_strsplit(lines[index + 1], "\t", -1);
     g_assert(g_strv_length(fields) == FIELDS);
     Pair pair;
@@ -156,7 +156,7 @@ TEST(a_missing_wordnet_names_its_package)
     assert_has(look_up("ox"), "./noun.exc is cut short");
 }
 
-TEST(damaged_entries_of_wordnet_are_passed_over)
+TEST(damaged_entries_of_wordnet_are_skipped)
 {
     static const char *const entries[] = {
         "\n\n",

@@ -1,6 +1,6 @@
-/* The points of traces at which the next element is forecast, each with its ranked candidates.
- * Those are the page's own if the log has them, and otherwise what other sessions used on the
- * interface. The element that did come next is never added. */
+/* The examples for forecasting the next UI element: points in traces, each with ranked candidates.
+ * The candidates are the page's own elements if the log has them, and otherwise those that other
+ * sessions used on the same interface. The true next element is never added to them. */
 #pragma once
 
 #include "analysis/forecast/transition_model.h"
@@ -12,30 +12,33 @@ enum { MIN_HISTORY = 5, MAX_CANDIDATES = 50 };
 
 typedef struct {
     const Session *session;
-    const Timeline *timeline;
-    Timeline history;   /* its start, with borrowed events */
-    const Event *next;  /* NULL after the last action */
-    GArray *candidates; /* of Candidate, the likeliest first */
-    size_t truth;       /* the place of the next element among them, or NO_CANDIDATE */
-    bool was_known;     /* it was among those that were ranked, however low */
-    bool baseline_is_right;
-    UiOperation baseline_operation;
-    char *summary; /* of the past, once next_elements_summarise() has run */
+    const Timeline *timeline;       /* of the whole session */
+    Timeline history;               /* the prefix before this point; borrows its events */
+    const Event *next;              /* the true next action; NULL after the last action */
+    GArray *candidates;             /* of CandidateElement, the likeliest first */
+    size_t truth;                   /* the index of the next element there, or NO_CANDIDATE */
+    bool was_known;                 /* the next element was ranked, even if too low to be kept */
+    bool baseline_is_right;         /* the most frequent successor is the next element */
+    UiOperation baseline_operation; /* that successor's usual operation */
+    char *summary;                  /* of the history, or NULL; see multiple_choice.h */
 } NextElementExample;
 
 typedef struct {
-    GArray *examples; /* of NextElementExample */
-    GPtrArray *timelines;
+    GArray *examples;     /* of NextElementExample, session by session */
+    GPtrArray *timelines; /* these two own what the examples point into */
     GStringChunk *strings;
 } NextElementDataset;
 
 typedef struct {
-    const Selection *known; /* the sessions to learn from; each point leaves its own out */
-    size_t candidates;      /* how many to keep */
-    uint64_t step; /* if not 0, the one point after this step; otherwise each with MIN_HISTORY
-                      before it */
+    const Selection *known; /* the sessions to count; an example never counts its own session */
+    size_t candidates;      /* how many to keep, up to MAX_CANDIDATES */
+    /* If not 0, make one example, just after this step. Otherwise make one for each action that has
+     * MIN_HISTORY actions before it. */
+    uint64_t step;
 } NextElementConfig;
 
-NextElementDataset *next_elements_read(const Study *study, NextElementConfig how, GError **error);
-void next_elements_free(NextElementDataset *points);
+/* The data set may be empty. The caller frees it. */
+NextElementDataset *next_elements_read(const Study *study, NextElementConfig config,
+                                       GError **error);
+void next_elements_free(NextElementDataset *dataset);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NextElementDataset, next_elements_free)

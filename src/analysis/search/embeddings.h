@@ -1,28 +1,31 @@
-/* The vectors of texts, which the workspace keeps by model and text. */
+/* Sentence embeddings of texts, cached in the workspace by model and text. */
 #pragma once
 
 #include "analysis/study.h"
 #include "llm/encoder.h"
 #include "llm/vector_index.h"
 
-/* How texts are compared. The encoder is there unless it is by words alone. */
+/* How texts are compared: by their words, by their meaning, or by both. */
 typedef struct {
     bool by_words;
-    SentenceEncoder *encoder;
+    SentenceEncoder *encoder; /* NULL unless meaning is used */
 } SearchMode;
 
-static inline const char *search_mode_name(SearchMode matching)
+static inline const char *search_mode_name(SearchMode mode)
 {
-    return !matching.encoder ? "words" : matching.by_words ? "both" : "meaning";
+    if (!mode.encoder)
+        return "words";
+    return mode.by_words ? "both" : "meaning";
 }
 
-/* A row for each text, which the caller frees. What is missing is embedded and stored a part at a
- * time, so a cancel loses little. `owners` has the id of a summarised session that each text is of.
- */
+/* Returns a row of encoder_dimensions() elements for each text; the caller frees the rows. Missing
+ * embeddings are computed and stored in batches, so a cancel loses little. `owners` gives, for
+ * each text, a summarised session with whose summary the embedding is deleted. */
 VectorElement *embeddings_of(const Study *study, SentenceEncoder *encoder, const char *const *texts,
                              const int64_t *owners, size_t count, GError **error);
-/* The same for the gists of summaries, each of which is embedded once. `rows` receives each text's
- * row, and `row_count` how many there are. */
+/* Like embeddings_of() for summaries, which are first normalised by embedding_text(). Summaries
+ * that become equal share a row: `rows` receives the row of each, and `row_count` the number of
+ * rows. */
 VectorElement *embeddings_of_summaries(const Study *study, SentenceEncoder *encoder,
                                        const StringTable *texts, const int64_t *owners,
                                        uint32_t *rows, size_t *row_count, GError **error);

@@ -1,15 +1,18 @@
 #include "analysis/search/passages.h"
 
+#include "store/search.h"
 #include "text/embedding_text.h"
 
-/* docs/search.md says what these do. */
-#define SUBGOAL_HANDICAP 0.15F
-#define AMOUNT_BONUS 0.015F /* for each doubling */
+#include <math.h>
+
+/* A sub-goal must be this much nearer to the query than the whole summary, to be preferred. */
+#define SUBGOAL_PENALTY 0.15F
+#define COUNT_BONUS 0.015F /* for each doubling of the times that a thing was done */
 
 typedef struct {
-    uint32_t place; /* of its session in the selection */
-    uint32_t vector;
-    float bias; /* added to its cosine */
+    uint32_t session_index; /* in the selection */
+    uint32_t vector;        /* its row in the vector index */
+    float bias;             /* added to its cosine */
     uint32_t first_step, last_step, steps;
 } Passage;
 
@@ -28,36 +31,40 @@ void passages_free(PassageIndex *passages)
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PassageIndex, passages_free)
 
-/* A stretch of raw input is also each thing done in it, which its other doings would water down. */
-static void add_phrases(GArray *all, StringTable *texts, Passage stretch, const char *description)
+/* A sub-goal of raw input lists several things. Each phrase also becomes a passage of its own,
+ * since the others would dilute its embedding. */
+static void add_phrases(GArray *all, StringTable *texts, Passage subgoal, const char *description)
 {
     g_auto(GStrv) phrases = input_summary_phrases(description);
     for (char **phrase = phrases; *phrase; phrase++) {
-        Passage passage = stretch;
+        Passage passage = subgoal;
         passage.vector = string_table_add(texts, *phrase);
-        passage.bias += AMOUNT_BONUS * log2f((float)input_phrase_count(*phrase));
+        passage.bias += COUNT_BONUS * log2f((float)input_phrase_count(*phrase));
         g_array_append_val(all, passage);
     }
 }
 
-static void read_texts(const Study *study, bool of_intentions, GArray *all, StringTable *texts)
+typedef struct {
+    const Selection *selection;
+    GArray *all; /* of Passage, whose `vector` is for now an index into `texts` */
+    StringTable *texts;
+} PassageCollector;
+
+static void collect_passage(const StoredPassage *stored, void *data)
 {
-    g_auto(Query) query = query_start(
-        study->workspace, of_intentions ? "intentions.passages" : "search.passages", NO_VALUES);
-    while (query_next(&query)) {
-        const Session *session = selection_find(study->selection, query_int(&query, 0));
-        if (!session)
-            continue;
-        Passage passage = {.place = (uint32_t)(session - study->selection->sessions),
-                           .vector = string_table_add(texts, query_text(&query, 1)),
-                           .first_step = (uint32_t)query_int(&query, 2),
-                           .last_step = (uint32_t)query_int(&query, 3),
-                           .steps = (uint32_t)query_int(&query, 4)};
-        passage.bias = passage.first_step ? -SUBGOAL_HANDICAP : 0;
-        g_array_append_val(all, passage);
-        if (passage.first_step && session->counts[CHANNEL_ACTIONS] == 0)
-            add_phrases(all, texts, passage, query_text(&query, 1));
-    }
+    const PassageCollector *collector = data;
+    const Session *session = selection_find(collector->selection, stored->session);
+    if (!session)
+        return;
+    Passage passage = {.session_index = (uint32_t)(session - collector->selection->sessions),
+                       .vector = string_table_add(collector->texts, stored->text),
+                       .bias = stored->first_step ? -SUBGOAL_PENALTY : 0,
+                       .first_step = stored->first_step,
+                       .last_step = stored->last_step,
+                       .steps = stored->steps};
+    g_array_append_val(collector->all, passage);
+    if (passage.first_step && session->counts[CHANNEL_ACTIONS] == 0)
+        add_phrases(collector->all, collector->texts, passage, stored->text);
 }
 
 PassageIndex *passages_read(const Study *study, SentenceEncoder *encoder, bool of_intentions,
@@ -68,12 +75,13 @@ PassageIndex *passages_read(const Study *study, SentenceEncoder *encoder, bool o
                                .session_count = study->selection->count,
                                .width = encoder_dimensions(encoder)};
     g_autoptr(StringTable) texts = string_table_new();
-    read_texts(study, of_intentions, passages->all, texts);
+    search_visit_passages(study->workspace, of_intentions, collect_passage,
+                          &(PassageCollector){study->selection, passages->all, texts});
     Passage *all = &g_array_index(passages->all, Passage, 0);
     g_autofree uint32_t *rows = g_new(uint32_t, texts->count + 1);
     g_autofree int64_t *owners = g_new0(int64_t, texts->count + 1);
     for (size_t i = 0; i < passages->all->len; i++)
-        owners[all[i].vector] = study->selection->sessions[all[i].place].id;
+        owners[all[i].vector] = study->selection->sessions[all[i].session_index].id;
     g_autofree VectorElement *vectors = embeddings_of_summaries(study, encoder, texts, owners, rows,
                                                                 &passages->vector_count, error);
     if (!vectors)
@@ -88,20 +96,20 @@ PassageIndex *passages_read(const Study *study, SentenceEncoder *encoder, bool o
 bool passages_compare(PassageIndex *passages, const float *vector, NearestPassage *nearest,
                       GError **error)
 {
-    g_autofree VectorElement *rounded = g_new(VectorElement, passages->width);
-    vector_quantize(vector, passages->width, rounded);
+    g_autofree VectorElement *quantized = g_new(VectorElement, passages->width);
+    vector_quantize(vector, passages->width, quantized);
     g_autofree float *cosines = g_new(float, passages->vector_count + 1);
-    vector_index_compare(passages->vectors, rounded, 1, passages->vector_count, cosines);
+    vector_index_compare(passages->vectors, quantized, 1, passages->vector_count, cosines);
     for (size_t i = 0; i < passages->session_count; i++)
         nearest[i] = (NearestPassage){.similarity = NAN};
     for (size_t i = 0; i < passages->all->len; i++) {
         const Passage *passage = &g_array_index(passages->all, Passage, i);
-        float nearness = cosines[passage->vector] + passage->bias;
-        NearestPassage *best = &nearest[passage->place];
-        if (!(nearness <= best->similarity) ||
-            (nearness == best->similarity && passage->steps > best->steps))
-            *best =
-                (NearestPassage){nearness, passage->first_step, passage->last_step, passage->steps};
+        float similarity = cosines[passage->vector] + passage->bias;
+        NearestPassage *best = &nearest[passage->session_index];
+        if (!(similarity <= best->similarity) ||
+            (similarity == best->similarity && passage->steps > best->steps))
+            *best = (NearestPassage){similarity, passage->first_step, passage->last_step,
+                                     passage->steps};
     }
     return vector_index_check(passages->vectors, error);
 }

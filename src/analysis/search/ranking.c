@@ -3,42 +3,50 @@
 #include "analysis/search/passages.h"
 #include "analysis/summaries/summaries.h"
 #include "store/word_index.h"
-#include "text/words.h"
 
-/* docs/search.md says how these were chosen. */
-#define TRUSTED_SHARE 0.7F /* of the query's words */
-#define BREVITY_POWER 0.2
-#define WORDS_DIVISOR 6.0F /* times the logarithm of the sessions, as which BM25 grows */
-#define MIN_LISTED 0.25F   /* cosine, without a word in common */
-#define MIN_DOING 0.35F
+#include <math.h>
+
+/* Hybrid search adds a scaled BM25 score to the cosine:
+ *
+ *     cosine + BM25 * trust^2 * length^-LENGTH_EXPONENT / (BM25_DIVISOR * ln(sessions))
+ *
+ * BM25 grows with the logarithm of the number of sessions, and a long session has more words by
+ * chance than BM25 allows for. See bm25_weight() for the trust. */
+#define LENGTH_EXPONENT 0.2
+#define BM25_DIVISOR 6.0F
+#define FULL_TRUST_COVERAGE                                                                        \
+    0.7F /* the share of the query's words that the best session must have */
+
+/* What a session without any of the query's words needs, to be a hit and to be relevant. */
+#define MIN_HIT_COSINE 0.25F
+#define MIN_RELEVANT_COSINE 0.35F
 
 enum { MAX_STEPS_OF_ONE_GOAL = 60 };
 
-/* What is kept from one query to the next. */
+/* Kept in the object cache from one query to the next. */
 typedef struct {
     WordIndex *words;
-    float
-        *brevities; /* of each session: a long one has more words by chance than BM25 allows for */
-    PassageIndex *passages; /* NULL until meaning is asked for */
-    char *made_for;         /* the encoder and the kind of passage */
-} Index;
+    float *length_factors;  /* for each session, the length term of the formula */
+    PassageIndex *passages; /* NULL until a search by meaning */
+    char *passages_key;     /* the encoder and the corpus that `passages` is for */
+} SearchIndex;
 
-static void forget_meaning(Index *index)
+static void drop_passages(SearchIndex *index)
 {
     g_clear_pointer(&index->passages, passages_free);
-    g_clear_pointer(&index->made_for, g_free);
+    g_clear_pointer(&index->passages_key, g_free);
 }
 
 static void index_free(void *data)
 {
-    Index *index = data;
+    SearchIndex *index = data;
     word_index_free(index->words);
-    g_free(index->brevities);
-    forget_meaning(index);
+    g_free(index->length_factors);
+    drop_passages(index);
     g_free(index);
 }
 
-static CacheLease borrow_index(const Study *study)
+static CacheLease acquire_index(const Study *study)
 {
     char *key =
         g_strdup_printf("%" G_GINT64_FORMAT " %d %s", workspace_cache_token(study->workspace),
@@ -46,118 +54,116 @@ static CacheLease borrow_index(const Study *study)
     return object_cache_acquire(study->cache, CACHE_SEARCH, key, index_free);
 }
 
-static bool open_index(const Study *study, CacheLease *loan, GError **error)
+/* Leases the cached index, or builds it. Only a second query warms the index, so that a single
+ * command does not pay for that. */
+static bool open_index(const Study *study, CacheLease *lease, GError **error)
 {
-    *loan = borrow_index(study);
-    if (loan->value) {
-        word_index_warm(((Index *)loan->value)->words, study->workspace, study->job);
+    *lease = acquire_index(study);
+    if (lease->value) {
+        word_index_warm(((SearchIndex *)lease->value)->words, study->workspace, study->job);
         return true;
     }
-    cache_lease_release(loan);
+    cache_lease_release(lease);
     if (!summaries_ensure_all(study, error))
         return false;
-    Index *index = g_new0(Index, 1);
+    SearchIndex *index = g_new0(SearchIndex, 1);
     index->words = word_index_new(study->workspace, study->selection);
-    index->brevities = g_new0(float, study->selection->count + 1);
-    word_index_lengths(index->words, index->brevities);
+    index->length_factors = g_new0(float, study->selection->count + 1);
+    word_index_lengths(index->words, index->length_factors);
     for (size_t i = 0; i < study->selection->count; i++)
-        index->brevities[i] = (float)pow(MAX(index->brevities[i], 0.01), -BREVITY_POWER);
-    *loan = borrow_index(study);
-    g_clear_pointer(&loan->value, index_free);
+        index->length_factors[i] =
+            (float)pow(MAX(index->length_factors[i], 0.01), -LENGTH_EXPONENT);
+    /* Storing summaries has changed the cache key. */
+    *lease = acquire_index(study);
+    g_clear_pointer(&lease->value, index_free);
     if (!workspace_check(study->workspace, error)) {
         index_free(index);
         return false;
     }
-    loan->value = index;
+    lease->value = index;
     return true;
 }
 
-static bool score_meaning(const Study *study, const SearchQuery *search, Index *index,
+static bool score_meaning(const Study *study, const SearchQuery *search, SearchIndex *index,
                           NearestPassage *nearest, GError **error)
 {
     SentenceEncoder *encoder = search->mode.encoder;
-    g_autofree char *purpose =
+    g_autofree char *key =
         g_strdup_printf("%s %d", encoder_fingerprint(encoder), search->in_intentions);
-    if (g_strcmp0(purpose, index->made_for) != 0) {
-        forget_meaning(index);
+    if (g_strcmp0(key, index->passages_key) != 0) {
+        drop_passages(index);
         index->passages = passages_read(study, encoder, search->in_intentions, error);
         if (!index->passages)
             return false;
-        index->made_for = g_steal_pointer(&purpose);
+        index->passages_key = g_steal_pointer(&key);
     }
     g_autofree float *vector = g_new(float, encoder_dimensions(encoder));
     return encoder_embed_query(encoder, search->text, vector, study->job, error) &&
            passages_compare(index->passages, vector, nearest, error);
 }
 
-static void score_word(const Study *study, const SearchQuery *search, Index *index,
+static void score_word(const Study *study, const SearchQuery *search, SearchIndex *index,
                        const char *word, WordScore *scores)
 {
-    if (!search->in_intentions) {
+    if (search->in_intentions)
+        intentions_score_word(study->workspace, study->selection, word, scores);
+    else
         word_index_score(index->words, study->workspace, word, scores);
-        return;
-    }
-    g_autofree char *quoted = g_strconcat("\"", word, "\"", NULL);
-    g_auto(Query) query =
-        query_start(study->workspace, "intentions.rank", VALUES(value_text(quoted)));
-    while (query_next(&query)) {
-        const Session *session = selection_find(study->selection, query_int(&query, 0));
-        WordScore *own = session ? &scores[session - study->selection->sessions] : &(WordScore){0};
-        *own = (WordScore){own->score + (float)query_real(&query, 1), own->matched_terms + 1};
-    }
 }
 
-/* What BM25 is multiplied by, beside a cosine. A query that even its best session has few words of
- * is in other terms than the logs, and the words that it shares with them are shared by chance. */
-static float weight_of_words(const Index *index, const WordScore *scores, size_t count,
-                             size_t word_count)
+/* The weight of BM25 beside the cosine. If even the best session has few of the query's words, the
+ * query uses another vocabulary than the logs, and its shared words are trusted less. */
+static float bm25_weight(const SearchIndex *index, const WordScore *scores, size_t count,
+                         size_t word_count)
 {
     const WordScore *best = scores;
     for (size_t i = 1; i < count; i++)
         best = scores[i].score > best->score ? &scores[i] : best;
-    float trust = MIN((float)best->matched_terms / (float)MAX(word_count, 1) / TRUSTED_SHARE, 1);
-    return trust * trust / (WORDS_DIVISOR * logf(2 + (float)word_index_size(index->words)));
+    float trust =
+        MIN((float)best->matched_terms / (float)MAX(word_count, 1) / FULL_TRUST_COVERAGE, 1);
+    return trust * trust / (BM25_DIVISOR * logf(2 + (float)word_index_size(index->words)));
 }
 
 GArray *search_sessions(const Study *study, const SearchQuery *search, GError **error)
 {
     const Selection *selection = study->selection;
-    SearchMode matching = search->mode;
-    g_auto(CacheLease) loan = {0};
+    SearchMode mode = search->mode;
+    g_auto(CacheLease) lease = {0};
     g_autofree NearestPassage *nearest = g_new0(NearestPassage, selection->count + 1);
     g_autofree WordScore *words = g_new0(WordScore, selection->count + 1);
-    if (!open_index(study, &loan, error) ||
-        (matching.encoder && !score_meaning(study, search, loan.value, nearest, error)))
+    if (!open_index(study, &lease, error) ||
+        (mode.encoder && !score_meaning(study, search, lease.value, nearest, error)))
         return NULL;
-    Index *index = loan.value;
-    g_autoptr(StringTable) wanted = query_terms(search->text);
-    for (size_t i = 0; matching.by_words && i < wanted->count; i++)
-        score_word(study, search, index, wanted->items[i], words);
-    float weight = weight_of_words(index, words, selection->count, wanted->count);
-    GArray *matches =
-        g_array_sized_new(false, false, sizeof(SearchHit), (unsigned)selection->count);
+    SearchIndex *index = lease.value;
+    g_autoptr(StringTable) terms = query_terms(search->text);
+    for (size_t i = 0; mode.by_words && i < terms->count; i++)
+        score_word(study, search, index, terms->items[i], words);
+    float weight = bm25_weight(index, words, selection->count, terms->count);
+    GArray *hits = g_array_sized_new(false, false, sizeof(SearchHit), (unsigned)selection->count);
     for (size_t i = 0; i < selection->count; i++) {
         const Session *session = &selection->sessions[i];
-        float meaning = matching.encoder ? nearest[i].similarity : NAN;
-        if (session == search->excluded || !(words[i].score > 0 || meaning >= MIN_LISTED))
+        float meaning = mode.encoder ? nearest[i].similarity : NAN;
+        if (session == search->excluded || !(words[i].score > 0 || meaning >= MIN_HIT_COSINE))
             continue;
-        /* A session with all the words is above what chance gives in meaning, even if they lie
-         * where the encoder does not read. */
-        float least = MIN_DOING * (float)words[i].matched_terms / (float)MAX(wanted->count, 1);
-        float fused = (meaning > least ? meaning : least) +
-                      weight * words[i].score * (search->in_intentions ? 1 : index->brevities[i]);
-        bool in_part = nearest[i].first_step && session_steps(session) > MAX_STEPS_OF_ONE_GOAL;
-        SearchHit match = {.session = session,
-                           .score = matching.encoder ? fused : words[i].score,
-                           .words = matching.by_words ? words[i].score : NAN,
-                           .meaning = meaning,
-                           .first_step = nearest[i].first_step,
-                           .last_step = nearest[i].last_step,
-                           .steps = in_part ? nearest[i].steps : (uint32_t)session_steps(session),
-                           .route_is_subgoal = in_part};
-        g_array_append_val(matches, match);
+        /* Matched words put a floor under the cosine, since they may be in the actions or the
+         * site, which are not embedded. */
+        float least =
+            MIN_RELEVANT_COSINE * (float)words[i].matched_terms / (float)MAX(terms->count, 1);
+        float fused =
+            (meaning > least ? meaning : least) +
+            weight * words[i].score * (search->in_intentions ? 1 : index->length_factors[i]);
+        bool is_subgoal = nearest[i].first_step && session_steps(session) > MAX_STEPS_OF_ONE_GOAL;
+        SearchHit hit = {.session = session,
+                         .score = mode.encoder ? fused : words[i].score,
+                         .words = mode.by_words ? words[i].score : NAN,
+                         .meaning = meaning,
+                         .first_step = nearest[i].first_step,
+                         .last_step = nearest[i].last_step,
+                         .steps = is_subgoal ? nearest[i].steps : (uint32_t)session_steps(session),
+                         .route_is_subgoal = is_subgoal};
+        g_array_append_val(hits, hit);
     }
-    return matches;
+    return hits;
 }
 
 int search_hit_compare(const void *a, const void *b)
@@ -168,17 +174,18 @@ int search_hit_compare(const void *a, const void *b)
                                          : ORDER(first->session, second->session);
 }
 
-GArray *search_hits_top(const GArray *matches, size_t most)
+/* Whenever the buffer holds twice the limit, it is sorted and cut, which raises the bar. */
+GArray *search_hits_top(const GArray *hits, size_t limit)
 {
     GArray *best = g_array_new(false, false, sizeof(SearchHit));
     float least = -INFINITY;
-    for (size_t i = 0; i <= matches->len; i++) {
-        if (i < matches->len && g_array_index(matches, SearchHit, i).score >= least)
-            g_array_append_vals(best, &g_array_index(matches, SearchHit, i), 1);
-        if (i < matches->len && best->len / 2 < most)
+    for (size_t i = 0; i <= hits->len; i++) {
+        if (i < hits->len && g_array_index(hits, SearchHit, i).score >= least)
+            g_array_append_vals(best, &g_array_index(hits, SearchHit, i), 1);
+        if (i < hits->len && best->len / 2 < limit)
             continue;
         g_array_sort(best, search_hit_compare);
-        g_array_set_size(best, (unsigned)MIN(best->len, most));
+        g_array_set_size(best, (unsigned)MIN(best->len, limit));
         least = best->len > 0 ? g_array_index(best, SearchHit, best->len - 1).score : least;
     }
     return best;
@@ -189,17 +196,34 @@ double search_relevance_cutoff(const SearchHit *any)
     return isnan(any->meaning) ? 0.55 : 0.7;
 }
 
-GArray *search_hits_relevant(const GArray *matches)
+GArray *search_hits_relevant(const GArray *hits)
 {
     float best = 0;
-    for (size_t i = 0; i < matches->len; i++)
-        best = MAX(best, g_array_index(matches, SearchHit, i).score);
-    GArray *doing = g_array_new(false, false, sizeof(SearchHit));
-    for (size_t i = 0; i < matches->len; i++) {
-        const SearchHit *match = &g_array_index(matches, SearchHit, i);
-        if (match->score >= search_relevance_cutoff(match) * best &&
-            (match->words > 0 || match->meaning >= MIN_DOING))
-            g_array_append_vals(doing, match, 1);
+    for (size_t i = 0; i < hits->len; i++)
+        best = MAX(best, g_array_index(hits, SearchHit, i).score);
+    GArray *relevant = g_array_new(false, false, sizeof(SearchHit));
+    for (size_t i = 0; i < hits->len; i++) {
+        const SearchHit *hit = &g_array_index(hits, SearchHit, i);
+        if (hit->score >= search_relevance_cutoff(hit) * best &&
+            (hit->words > 0 || hit->meaning >= MIN_RELEVANT_COSINE))
+            g_array_append_vals(relevant, hit, 1);
     }
-    return doing;
+    return relevant;
+}
+
+char *search_text_like(const Study *study, const Session *session, uint64_t first_step,
+                       uint64_t last_step, GError **error)
+{
+    g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+    if (!workspace_check(study->workspace, error))
+        return NULL;
+    g_autoptr(Summary) summary = NULL;
+    if (first_step) {
+        Timeline part = {timeline->events + first_step - 1,
+                         MIN(last_step, timeline->count) - first_step + 1, NULL};
+        summary = summary_by_rules(&part, NULL, study_screen(study, session));
+    } else {
+        summary = summary_get(study, session, timeline);
+    }
+    return g_strdup(summary_without_site(summary->sentence, session));
 }

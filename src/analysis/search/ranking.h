@@ -1,34 +1,43 @@
-/* Scores every session against a query: BM25 over its words, the cosine of its summary or of its
- * best sub-goal, or the two together. */
+/* Scores every session against a query: by BM25 over its words, by the cosine of its summary or
+ * best sub-goal, or by a hybrid of the two. The first search builds indexes, which stay in the
+ * object cache; later ones take time linear in the sessions. */
 #pragma once
 
 #include "analysis/search/embeddings.h"
+#include "text/words.h"
 
 typedef struct {
     const char *text;
     SearchMode mode;
-    bool in_intentions;      /* search the stated intentions; nothing else here reads them */
-    const Session *excluded; /* gets no score; may be NULL */
+    bool in_intentions;      /* search the stated intentions, and not what was done */
+    const Session *excluded; /* never a hit; may be NULL */
 } SearchQuery;
 
 typedef struct {
     const Session *session;
-    float score, words, meaning;    /* the last two are NaN where unused */
-    uint32_t first_step, last_step; /* of a sub-goal that is nearer than the whole, or 0 */
-    uint32_t steps;                 /* of its route */
-    bool route_is_subgoal; /* the route is that sub-goal, since the session is too long to have one
-                              goal */
+    float score;
+    float words, meaning;           /* the BM25 score and the cosine; NaN where unused */
+    uint32_t first_step, last_step; /* of a sub-goal that is nearer than the summary, or 0 */
+    uint32_t steps;                 /* the length of the session's route to the goal */
+    bool route_is_subgoal; /* that sub-goal is the route: the session is too long for one goal */
 } SearchHit;
 
-/* An array of SearchHit, in no order, for the sessions that have one of the words or are at all
- * near in meaning. The caller frees it. */
+/* An unordered array of SearchHit, for the sessions that have one of the words or are at all near
+ * in meaning. The caller frees it. */
 GArray *search_sessions(const Study *study, const SearchQuery *search, GError **error);
 
-/* The better first. */
+/* Orders SearchHit by descending score, and then by session. */
 int search_hit_compare(const void *a, const void *b);
-/* The best `most` of the matches, in order, as an array that the caller frees. */
-GArray *search_hits_top(const GArray *matches, size_t most);
-/* Those near enough to the best to count as having done what was asked, in no order. */
-GArray *search_hits_relevant(const GArray *matches);
-/* The share of the best score that those reach. */
+/* The best `limit` hits, in order, as an array that the caller frees. */
+GArray *search_hits_top(const GArray *hits, size_t limit);
+/* The hits that score near enough to the best to count as having done what was asked, as an
+ * unordered array that the caller frees. */
+GArray *search_hits_relevant(const GArray *hits);
+/* The share of the best score that a relevant hit needs. It depends on the mode of the search,
+ * which is read from any of its hits. */
 double search_relevance_cutoff(const SearchHit *any);
+
+/* Query by example: a text that describes the session, or its steps `first_step` to `last_step` if
+ * `first_step` is not 0. The caller frees it. */
+char *search_text_like(const Study *study, const Session *session, uint64_t first_step,
+                       uint64_t last_step, GError **error);

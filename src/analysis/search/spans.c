@@ -1,6 +1,7 @@
 #include "analysis/search/spans.h"
 
 #include "analysis/summaries/summaries.h"
+#include "store/search.h"
 
 enum { MAX_WINDOWS = 250000 };
 
@@ -43,12 +44,13 @@ typedef struct {
     Spans *spans;
     const Session *session;
     const Event *actions;
-    const uint32_t *steps; /* of each in the timeline */
+    const uint32_t *steps; /* each action's position in the timeline, from 1 */
     size_t count;
-} Source;
+} SessionActions;
 
-/* Of the actions `first` up to `end`. Returns NULL if it is left out. */
-static Span *add_span(const Source *source, size_t first, size_t end, const char *text)
+/* Adds the span of the actions from `first` up to `end`, with the rules' summary if `text` is
+ * NULL. Returns NULL, and adds nothing, if no action has a label. */
+static Span *add_span(const SessionActions *source, size_t first, size_t end, const char *text)
 {
     Route route = {source->session->interface, source->actions + first, end - first};
     if (!route_has_label(&route))
@@ -63,7 +65,7 @@ static Span *add_span(const Source *source, size_t first, size_t end, const char
     return &g_array_index(spans->all, Span, spans->all->len - 1);
 }
 
-static void add_whole(const Study *study, const Source *source, Timeline *timeline)
+static void add_whole(const Study *study, const SessionActions *source, Timeline *timeline)
 {
     g_autofree char *summary = summary_of(study, source->session);
     Span *span =
@@ -75,29 +77,39 @@ static void add_whole(const Study *study, const Source *source, Timeline *timeli
     }
 }
 
-static void add_subgoals(const Study *study, const Source *source)
+static void add_subgoals(const Study *study, const SessionActions *source)
 {
-    g_auto(Query) query =
-        query_start(study->workspace, "subgoals.get", VALUES(value_int(source->session->id)));
-    for (size_t first = 0, end = 0; query_next(&query); first = end) {
-        while (first < source->count && source->steps[first] < query_int(&query, 0))
+    g_autoptr(GArray) subgoals = subgoals_load(study->workspace, source->session->id);
+    size_t end = 0;
+    for (size_t i = 0; i < subgoals->len; i++) {
+        const StoredSubgoal *subgoal = &g_array_index(subgoals, StoredSubgoal, i);
+        size_t first = end;
+        while (first < source->count && source->steps[first] < subgoal->first_step)
             first++;
-        for (end = first; end < source->count && source->steps[end] <= query_int(&query, 1);)
+        end = first;
+        while (end < source->count && source->steps[end] <= subgoal->last_step)
             end++;
         if (end - first >= 2)
-            add_span(source, first, end, query_text(&query, 2));
+            add_span(source, first, end, subgoal->text);
     }
 }
 
+static void add_windows(const SessionActions *source, size_t max_length, const Job *job)
+{
+    for (size_t first = 0; first < source->count && !job_cancelled(job); first++)
+        for (size_t end = first + 2; end <= source->count && end - first <= max_length; end++)
+            add_span(source, first, end, NULL);
+}
+
 static void add_session(const Study *study, Spans *spans, const Session *session, SpanKind kind,
-                        size_t longest)
+                        size_t max_length)
 {
     Timeline *timeline = session_timeline(study->workspace, session);
     GArray *actions = timeline_actions(timeline, 1, timeline->count);
     g_ptr_array_add(spans->timelines, timeline);
     g_ptr_array_add(spans->actions, actions);
     g_autofree uint32_t *steps = g_new0(uint32_t, actions->len + 1);
-    Source source = {spans, session, &g_array_index(actions, Event, 0), steps, 0};
+    SessionActions source = {spans, session, &g_array_index(actions, Event, 0), steps, 0};
     for (uint32_t i = 0; i < timeline->count; i++)
         if (timeline->events[i].kind == EVENT_ACTION)
             steps[source.count++] = i + 1;
@@ -105,34 +117,41 @@ static void add_session(const Study *study, Spans *spans, const Session *session
         add_whole(study, &source, timeline);
     else if (kind == SPANS_SUBGOALS)
         add_subgoals(study, &source);
-    for (size_t first = 0;
-         kind == SPANS_WINDOWS && first < source.count && !job_cancelled(study->job); first++)
-        for (size_t end = first + 2; end <= source.count && end - first <= longest; end++)
-            add_span(&source, first, end, NULL);
+    else
+        add_windows(&source, max_length, study->job);
 }
 
-bool session_has_label(const Study *study, const Session *session)
+static bool has_labels(const Study *study, const Session *session)
 {
     return session->counts[CHANNEL_ACTIONS] > 0 &&
-           query_number(study->workspace, "session.has_label", VALUES(value_int(session->id)));
+           session_has_labelled_event(study->workspace, session->id);
 }
 
-static Selection with_labels(const Study *study, GArray *sessions)
+bool study_has_labels(const Study *study)
+{
+    for (size_t i = 0; i < study->selection->count; i++)
+        if (has_labels(study, &study->selection->sessions[i]))
+            return true;
+    return false;
+}
+
+/* A selection of the sessions that have a label, which borrows copies of them from `sessions`. */
+static Selection select_labelled(const Study *study, GArray *sessions)
 {
     for (size_t i = 0; i < study->selection->count; i++) {
         const Session *session = &study->selection->sessions[i];
-        if (session_has_label(study, session))
+        if (has_labels(study, session))
             g_array_append_vals(sessions, session, 1);
     }
     return (Selection){.sessions = (Session *)(void *)sessions->data, .count = sessions->len};
 }
 
-static bool windows_fit(const Selection *selection, size_t longest, GError **error)
+static bool check_window_count(const Selection *selection, size_t max_length, GError **error)
 {
     uint64_t windows = 0;
     for (size_t i = 0; i < selection->count; i++) {
         uint64_t actions = selection->sessions[i].counts[CHANNEL_ACTIONS];
-        uint64_t lengths = MIN(longest, actions) - 1;
+        uint64_t lengths = MIN(max_length, actions) - 1;
         windows += lengths * (2 * actions - lengths - 1) / 2;
     }
     return windows <= MAX_WINDOWS ||
@@ -142,12 +161,12 @@ static bool windows_fit(const Selection *selection, size_t longest, GError **err
                 text_quantity(windows, "window").text, text_count(MAX_WINDOWS).text);
 }
 
-Spans *spans_read(const Study *study, SpanKind kind, size_t longest, GError **error)
+Spans *spans_read(const Study *study, SpanKind kind, size_t max_length, GError **error)
 {
     g_autoptr(GArray) sessions = g_array_new(false, false, sizeof(Session));
-    Selection labelled = with_labels(study, sessions);
+    Selection labelled = select_labelled(study, sessions);
     Study narrowed = study_with_selection(study, &labelled);
-    if ((kind == SPANS_WINDOWS && !windows_fit(&labelled, longest, error)) ||
+    if ((kind == SPANS_WINDOWS && !check_window_count(&labelled, max_length, error)) ||
         !summaries_ensure(&narrowed, error))
         return NULL;
     Spans *spans = g_new(Spans, 1);
@@ -158,7 +177,7 @@ Spans *spans_read(const Study *study, SpanKind kind, size_t longest, GError **er
     for (size_t i = 0; i < labelled.count && !job_cancelled(study->job);
          i++, job_advance(study->job, 1))
         add_session(study, spans, selection_find(study->selection, labelled.sessions[i].id), kind,
-                    longest);
+                    max_length);
     if (job_check(study->job, error))
         return spans;
     spans_free(spans);

@@ -1,4 +1,5 @@
-/* The stretches of sessions that synonyms are looked for among. */
+/* Spans are the parts of sessions among which synonyms are sought: whole sessions, sub-goals or
+ * sliding windows, each with its route and its summary. */
 #pragma once
 
 #include "analysis/study.h"
@@ -10,27 +11,27 @@ typedef struct {
     const Session *session;
     uint32_t first_step, last_step; /* 0 for the whole session */
     const char *summary;
-    uint32_t text; /* the summary without the interface's name, among the texts */
+    uint32_t text; /* index in `texts` of the summary, without the interface's name */
     Route route;
 } Span;
 
 typedef struct {
-    GArray *all; /* of Span, session by session */
-    StringTable *texts;
-    GPtrArray *timelines, *actions; /* what the spans point into */
+    GArray *all;                    /* of Span, session by session */
+    StringTable *texts;             /* the distinct summaries */
+    GPtrArray *timelines, *actions; /* own what the spans point into */
 } Spans;
 
-/* Whole sessions, sub-goals of two steps or more, or every window of 2 to `longest` actions. Those
- * without a labelled element are left out. */
-Spans *spans_read(const Study *study, SpanKind kind, size_t longest, GError **error);
+/* Whole sessions, sub-goals of two steps or more, or every window of 2 to `max_length` actions.
+ * Spans without a labelled element are left out. The caller frees the result. */
+Spans *spans_read(const Study *study, SpanKind kind, size_t max_length, GError **error);
 void spans_free(Spans *spans);
 
-/* Whether it has an action on a labelled element. */
-bool session_has_label(const Study *study, const Session *session);
+/* Whether any session has actions on labelled elements, without which there are no spans. */
+bool study_has_labels(const Study *study);
 /* "SESSION" or "SESSION:FIRST-LAST". The caller frees it. */
 char *span_name(const Span *span);
 /* The actions among a timeline's steps `first` to `last`, which may lie past its end: an array of
  * Event that borrows the timeline's strings. The caller frees it. */
 GArray *timeline_actions(const Timeline *timeline, uint64_t first, uint64_t last);
-/* Some actions in the words of the rules. The caller frees it. */
+/* The rules' summary of a route, in lower case and without its full stop. The caller frees it. */
 char *route_summary(const Route *route);

@@ -15,66 +15,70 @@ typedef struct {
     SynonymSearch search;
     Synonyms *found;
     const Job *job;
-    const Span **by_text; /* the spans, those of each text together */
-    uint32_t *starts;     /* of each text's among them */
-    SynonymPair worst;    /* that is kept, once there are enough; its `a` is NULL until then */
-} Pairing;
+    const Span **by_text; /* the spans, sorted by their text */
+    uint32_t *starts;     /* for each text, where its spans start in `by_text` */
+    SynonymPair worst;    /* the worst pair kept, once the list is full; until then `a` is NULL */
+} PairCollector;
 
-/* Among equals the longer routes go first, as they say more. */
+/* The most similar first. Among equals the longer routes go first, as they say more. */
 static int compare_pairs(const void *first, const void *second)
 {
     const SynonymPair *x = first;
     const SynonymPair *y = second;
-    size_t lengths[2] = {x->a->route.count + x->b->route.count,
-                         y->a->route.count + y->b->route.count};
-    return x->similarity != y->similarity ? ORDER(y->similarity, x->similarity)
-           : lengths[0] != lengths[1]     ? ORDER(lengths[1], lengths[0])
-           : x->a != y->a                 ? ORDER(x->a, y->a)
-                                          : ORDER(x->b, y->b);
+    if (x->similarity != y->similarity)
+        return ORDER(y->similarity, x->similarity);
+    size_t x_length = x->a->route.count + x->b->route.count;
+    size_t y_length = y->a->route.count + y->b->route.count;
+    if (x_length != y_length)
+        return ORDER(y_length, x_length);
+    return x->a != y->a ? ORDER(x->a, y->a) : ORDER(x->b, y->b);
 }
 
-static void keep_best(Pairing *pairing)
+/* Sorts the pairs, and cuts the list to `max_pairs`. */
+static void keep_best(PairCollector *collector)
 {
-    GArray *pairs = pairing->found->pairs;
+    GArray *pairs = collector->found->pairs;
     g_array_sort(pairs, compare_pairs);
     g_autoptr(StringTable) seen = string_table_new();
     unsigned kept = 0;
-    for (size_t i = 0; i < pairs->len && kept < pairing->search.max_pairs; i++) {
+    for (size_t i = 0; i < pairs->len && kept < collector->search.max_pairs; i++) {
         SynonymPair pair = g_array_index(pairs, SynonymPair, i);
-        if (!pairing->search.one_per_session ||
+        if (!collector->search.one_per_session ||
             string_table_add(seen, small_printf("%" G_GINT64_FORMAT " %" G_GINT64_FORMAT,
                                                 pair.a->session->id, pair.b->session->id)
                                        .text) == kept)
             g_array_index(pairs, SynonymPair, kept++) = pair;
     }
     g_array_set_size(pairs, kept);
-    if (kept == pairing->search.max_pairs)
-        pairing->worst = g_array_index(pairs, SynonymPair, kept - 1);
+    if (kept == collector->search.max_pairs)
+        collector->worst = g_array_index(pairs, SynonymPair, kept - 1);
 }
 
-static void add_pair(Pairing *pairing, const Span *a, const Span *b, double similarity)
+/* Skips overlapping spans of one session, and spans that are the same route. */
+static void add_pair(PairCollector *collector, const Span *a, const Span *b, double similarity)
 {
     if (a->session == b->session && a->last_step >= b->first_step)
         return;
     SynonymPair pair = {a, b, similarity, routes_kind(&a->route, &b->route)};
     if (pair.kind == SYNONYM_NONE)
         return;
-    pairing->found->total++;
-    if (!pairing->worst.a || compare_pairs(&pair, &pairing->worst) < 0)
-        g_array_append_val(pairing->found->pairs, pair);
-    if (pairing->found->pairs->len / 2 > pairing->search.max_pairs)
-        keep_best(pairing);
+    collector->found->total++;
+    if (!collector->worst.a || compare_pairs(&pair, &collector->worst) < 0)
+        g_array_append_val(collector->found->pairs, pair);
+    if (collector->found->pairs->len / 2 > collector->search.max_pairs)
+        keep_best(collector);
 }
 
+/* Pairs every span that has the text `first` with every span that has the text `second`. */
 static void add_pairs(uint32_t first, uint32_t second, double similarity, void *data)
 {
-    Pairing *pairing = data;
-    const Span *const *spans = pairing->by_text;
-    for (size_t i = pairing->starts[first];
-         i < pairing->starts[first + 1] && !job_cancelled(pairing->job); i++)
-        for (size_t k = first == second ? i + 1 : pairing->starts[second];
-             k < pairing->starts[second + 1]; k++)
-            add_pair(pairing, MIN(spans[i], spans[k]), MAX(spans[i], spans[k]), similarity);
+    PairCollector *collector = data;
+    const Span *const *spans = collector->by_text;
+    for (size_t i = collector->starts[first];
+         i < collector->starts[first + 1] && !job_cancelled(collector->job); i++)
+        for (size_t k = first == second ? i + 1 : collector->starts[second];
+             k < collector->starts[second + 1]; k++)
+            add_pair(collector, MIN(spans[i], spans[k]), MAX(spans[i], spans[k]), similarity);
 }
 
 static int compare_lengths(const void *first, const void *second)
@@ -84,32 +88,33 @@ static int compare_lengths(const void *first, const void *second)
     return a->route.count != b->route.count ? ORDER(a->route.count, b->route.count) : ORDER(a, b);
 }
 
+/* Adds a cluster's spans as an intention, if they take at least two different routes. */
 static void add_intention(GArray *intentions, const StringTable *texts, GPtrArray *members)
 {
     g_ptr_array_sort(members, compare_lengths);
     g_autoptr(StringTable) routes = string_table_new();
-    g_autoptr(StringTable) people = string_table_new();
-    g_autoptr(StringTable) places = string_table_new();
-    g_autoptr(GPtrArray) different = g_ptr_array_new();
+    g_autoptr(StringTable) participants = string_table_new();
+    g_autoptr(StringTable) interfaces = string_table_new();
+    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
     for (size_t i = 0; i < members->len; i++) {
         const Span *span = members->pdata[i];
         g_autofree char *key = route_key(&span->route);
-        if (string_table_add(routes, key) == different->len)
-            g_ptr_array_add(different, (void *)span);
+        if (string_table_add(routes, key) == distinct->len)
+            g_ptr_array_add(distinct, (void *)span);
         if (!g_str_equal(span->session->participant, UNKNOWN_PARTICIPANT))
-            string_table_add(people, span->session->participant);
+            string_table_add(participants, span->session->participant);
         if (span->route.interface)
-            string_table_add(places, span->route.interface);
+            string_table_add(interfaces, span->route.interface);
     }
-    if (different->len < 2)
+    if (distinct->len < 2)
         return;
-    size_t count = different->len;
+    size_t count = distinct->len;
     g_autofree const char **summaries = g_new(const char *, count);
     for (size_t i = 0; i < count; i++)
-        summaries[i] = texts->items[((const Span *)different->pdata[i])->text];
+        summaries[i] = texts->items[((const Span *)distinct->pdata[i])->text];
     g_array_append_vals(intentions,
-                        &(Intention){cluster_label(summaries, count), g_steal_pointer(&different),
-                                     members->len, people->count, places->count},
+                        &(Intention){cluster_label(summaries, count), g_steal_pointer(&distinct),
+                                     members->len, participants->count, interfaces->count},
                         1);
 }
 
@@ -121,17 +126,19 @@ static int compare_intentions(const void *first, const void *second)
                                             : strcmp(a->name, b->name);
 }
 
-static void group(Synonyms *found, const ClusterMembership *memberships, bool once_a_session)
+static void group_intentions(Synonyms *found, const ClusterMembership *memberships,
+                             bool one_per_session)
 {
     const Spans *spans = found->spans;
     g_autofree GPtrArray **groups = g_new0(GPtrArray *, spans->texts->count + 1);
     for (size_t i = 0; i < spans->all->len; i++) {
         Span *span = &g_array_index(spans->all, Span, i);
         ClusterMembership own = memberships[span->text];
-        GPtrArray *members = groups[own.centre] =
-            groups[own.centre] ? groups[own.centre] : g_ptr_array_new();
+        if (!groups[own.centre])
+            groups[own.centre] = g_ptr_array_new();
+        GPtrArray *members = groups[own.centre];
         const Span *last = members->len > 0 ? members->pdata[members->len - 1] : NULL;
-        if (!once_a_session || !last || last->session != span->session)
+        if (!one_per_session || !last || last->session != span->session)
             g_ptr_array_add(members, span);
         else if (own.similarity > memberships[last->text].similarity)
             members->pdata[members->len - 1] = span;
@@ -150,47 +157,75 @@ static void intention_clear(void *data)
     g_ptr_array_unref(((Intention *)data)->routes);
 }
 
+/* At each of these, at least half of the pairs of training traces have the same model-labelled
+ * goal. */
+double synonyms_default_threshold(SearchMode mode)
+{
+    if (!mode.encoder)
+        return 0.4;
+    return mode.by_words ? 0.5 : 0.65;
+}
+
+/* A counting sort of the spans by text. `uses` and `starts` must be zeroed, and `starts` needs two
+ * entries more than there are texts. */
+static void sort_by_text(const Spans *spans, const Span **by_text, uint32_t *uses, uint32_t *starts)
+{
+    for (size_t i = 0; i < spans->all->len; i++)
+        uses[g_array_index(spans->all, Span, i).text]++;
+    for (size_t text = 0; text < spans->texts->count; text++)
+        starts[text + 2] = starts[text + 1] + uses[text];
+    for (size_t i = 0; i < spans->all->len; i++) {
+        const Span *span = &g_array_index(spans->all, Span, i);
+        by_text[starts[span->text + 1]++] = span;
+    }
+}
+
+/* As embeddings_of_summaries(), for the spans' texts. */
+static VectorElement *embed_texts(const Study *study, SentenceEncoder *encoder, const Spans *spans,
+                                  uint32_t *rows, size_t *row_count, GError **error)
+{
+    g_autofree int64_t *owners = g_new0(int64_t, spans->texts->count + 1);
+    for (size_t i = 0; i < spans->all->len; i++) {
+        const Span *span = &g_array_index(spans->all, Span, i);
+        owners[span->text] = span->session->id;
+    }
+    return embeddings_of_summaries(study, encoder, spans->texts, owners, rows, row_count, error);
+}
+
 Synonyms *synonyms_find(const Study *study, Spans *spans, SynonymSearch search, GError **error)
 {
     g_autoptr(Synonyms) found = g_new(Synonyms, 1);
-    *found = (Synonyms){spans, g_array_new(false, false, sizeof(SynonymPair)), 0,
-                        g_array_new(false, false, sizeof(Intention))};
+    *found = (Synonyms){.spans = spans,
+                        .pairs = g_array_new(false, false, sizeof(SynonymPair)),
+                        .intentions = g_array_new(false, false, sizeof(Intention))};
     g_array_set_clear_func(found->intentions, intention_clear);
     size_t text_count = spans->texts->count;
     g_autofree uint32_t *uses = g_new0(uint32_t, text_count + 1);
     g_autofree uint32_t *starts = g_new0(uint32_t, text_count + 2);
     g_autofree const Span **by_text = g_new0(const Span *, spans->all->len + 1);
-    for (size_t i = 0; i < spans->all->len; i++)
-        uses[g_array_index(spans->all, Span, i).text]++;
-    for (size_t text = 0; text < text_count; text++)
-        starts[text + 2] = starts[text + 1] + uses[text];
-    for (size_t i = 0; i < spans->all->len; i++)
-        by_text[starts[g_array_index(spans->all, Span, i).text + 1]++] =
-            &g_array_index(spans->all, Span, i);
+    sort_by_text(spans, by_text, uses, starts);
 
-    Pairing pairing = {search, found, study->job, by_text, starts, {0}};
+    PairCollector collector = {search, found, study->job, by_text, starts, {0}};
     g_autofree uint32_t *rows = g_new(uint32_t, text_count + 1);
-    SimilarityJoin comparison = {spans->texts, search.mode.by_words,
-                                 .rows = rows, .threshold = search.threshold,
-                                 add_pairs,    &pairing,
-                                 uses};
-    g_autofree int64_t *owners = g_new0(int64_t, text_count + 1);
-    for (size_t i = 0; i < spans->all->len; i++)
-        owners[g_array_index(spans->all, Span, i).text] =
-            g_array_index(spans->all, Span, i).session->id;
-    SentenceEncoder *encoder = search.mode.encoder;
-    g_autofree VectorElement *vectors =
-        encoder ? embeddings_of_summaries(study, encoder, spans->texts, owners, rows,
-                                          &comparison.row_count, error)
-                : NULL;
-    if (encoder && !vectors)
-        return NULL;
-    comparison.vectors = vectors;
-    comparison.width = encoder ? encoder_dimensions(encoder) : 0;
-    g_autofree ClusterMembership *memberships = similarity_join(&comparison, study->job, error);
+    SimilarityJoin join = {.texts = spans->texts,
+                           .by_words = search.mode.by_words,
+                           .rows = rows,
+                           .threshold = search.threshold,
+                           .visit = add_pairs,
+                           .data = &collector,
+                           .uses = uses};
+    g_autofree VectorElement *vectors = NULL;
+    if (search.mode.encoder) {
+        vectors = embed_texts(study, search.mode.encoder, spans, rows, &join.row_count, error);
+        if (!vectors)
+            return NULL;
+        join.vectors = vectors;
+        join.width = encoder_dimensions(search.mode.encoder);
+    }
+    g_autofree ClusterMembership *memberships = similarity_join(&join, study->job, error);
     if (!memberships)
         return NULL;
-    keep_best(&pairing);
-    group(found, memberships, search.one_per_session);
+    keep_best(&collector);
+    group_intentions(found, memberships, search.one_per_session);
     return g_steal_pointer(&found);
 }

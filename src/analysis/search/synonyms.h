@@ -1,4 +1,5 @@
-/* Different routes whose summaries say much the same: as pairs, and grouped into intentions. */
+/* Finds behaviour synonyms: different routes whose summaries say much the same. They come as
+ * pairs, and clustered into intentions. Time is quadratic in the distinct summaries. */
 #pragma once
 
 #include "analysis/search/embeddings.h"
@@ -10,28 +11,33 @@ typedef struct {
     SynonymKind kind;
 } SynonymPair;
 
+/* A cluster of spans that reach one goal by two or more different routes. */
 typedef struct {
     char *name;
-    GPtrArray *routes; /* of Span, one for each different route, the shortest first; two or more */
-    size_t uses, participants, interfaces;
+    GPtrArray *routes;               /* of Span, one for each different route, the shortest first */
+    size_t uses;                     /* spans in the cluster */
+    size_t participants, interfaces; /* distinct ones among those spans */
 } Intention;
 
 typedef struct {
     Spans *spans;
     GArray *pairs;      /* of SynonymPair, the most similar first */
-    uint64_t total;     /* before the cut */
+    uint64_t total;     /* pairs found, before the cut to `max_pairs` */
     GArray *intentions; /* of Intention, those with the most routes first */
 } Synonyms;
 
-/* Takes the spans, and keeps `most` pairs. Windows overlap, so with `once_a_session` two sessions
- * give only their best pair, and a session only its best span to an intention. */
 typedef struct {
     SearchMode mode;
-    double threshold;
+    double threshold; /* the least similarity of a pair */
     size_t max_pairs;
+    /* For windows, which overlap: two sessions give only their best pair, and a session gives only
+     * its best span to an intention. */
     bool one_per_session;
 } SynonymSearch;
 
+double synonyms_default_threshold(SearchMode mode);
+
+/* Takes ownership of `spans`, even on failure. The caller frees the result. */
 Synonyms *synonyms_find(const Study *study, Spans *spans, SynonymSearch search, GError **error);
 void synonyms_free(Synonyms *synonyms);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Synonyms, synonyms_free)

@@ -1,6 +1,6 @@
 #include "analysis/summaries/llm_summaries.h"
 
-enum { PROMPTS_AT_ONCE = 4096 };
+enum { MAX_BATCH_PROMPTS = 4096 };
 
 GPtrArray *sessions_with_traces(const Study *study)
 {
@@ -19,69 +19,81 @@ PromptTrace *prompt_trace_stored(const Study *study, const Session *session,
                                  const Timeline *timeline, PromptFormat format)
 {
     g_autoptr(Summary) summary = summary_get(study, session, timeline);
-    g_autofree char *place = session_site(session);
-    return prompt_trace_new(place, timeline, summary->subgoals, format);
+    g_autofree char *site = session_site(session);
+    return prompt_trace_new(site, timeline, summary->subgoals, format);
 }
 
 PromptTrace *prompt_trace_by_rules(const Session *session, const Timeline *timeline,
                                    PromptFormat format)
 {
-    g_autofree char *place = session_site(session);
+    g_autofree char *site = session_site(session);
     g_autoptr(Summary) summary =
         format.has_subgoals ? summary_by_rules(timeline, NULL, (ScreenBounds){0}) : summary_new();
-    return prompt_trace_new(place, timeline, summary->subgoals, format);
+    return prompt_trace_new(site, timeline, summary->subgoals, format);
 }
 
-/* One session's prompts. */
+void summary_counts_add_unused(SummaryCounts *counts, FinishReason finish)
+{
+    counts->blank += finish == FINISH_STOP;
+    counts->truncated += finish == FINISH_LENGTH;
+    counts->unfinished += finish == FINISH_OTHER;
+}
+
+/* A session that the model is to work on. A long trace takes one prompt for each of its parts. */
 typedef struct {
     const Session *session;
-    PromptTrace *account;
-    GArray *parts; /* of LineRange */
-    char **answers;
-    size_t first;        /* among the prompts */
-    size_t waiting;      /* for answers */
-    FinishReason finish; /* FINISH_STOP if every answer so far was whole */
-    char *maker, *grounds;
-} Assignment;
+    char *provenance; /* to store with the result */
+    PromptTrace *trace;
+    char *source_text;   /* of the trace */
+    GArray *parts;       /* of LineRange */
+    GPtrArray *answers;  /* of char *, for each part */
+    size_t first_prompt; /* the index of the first part's prompt in its batch */
+    size_t unanswered;   /* parts */
+    FinishReason finish; /* FINISH_STOP if every answer so far was complete */
+} SessionPrompts;
 
-static void assignment_free(void *data)
+static void session_prompts_clear(void *data)
 {
-    Assignment *assignment = data;
-    for (size_t i = 0; assignment->answers && i < assignment->parts->len; i++)
-        g_free(assignment->answers[i]);
-    g_free(assignment->answers);
-    g_clear_pointer(&assignment->parts, g_array_unref);
-    g_clear_pointer(&assignment->account, prompt_trace_free);
-    g_free(assignment->maker);
-    g_free(assignment->grounds);
-    g_free(assignment);
+    SessionPrompts *item = data;
+    g_clear_pointer(&item->answers, g_ptr_array_unref);
+    g_clear_pointer(&item->parts, g_array_unref);
+    g_clear_pointer(&item->trace, prompt_trace_free);
+    g_free(item->provenance);
+    g_free(item->source_text);
 }
 
+/* One of the two steps, over a whole study. */
 typedef struct {
     const Study *study;
-    TextGenerator *author;
-    PromptKind asking;
-    SummaryCounts *authored;
-    GPtrArray *owners;                      /* of Assignment, for each prompt */
-    GPtrArray *prompts, *traces, *outlines; /* see GenerationRequest */
-} Work;
+    TextGenerator *generator;
+    PromptKind kind;
+    bool keep_other_models; /* see llm_write_intentions() */
+    SummaryCounts *counts;
+} SummaryStep;
 
-static bool take_subgoals(const Assignment *assignment, Summary *summary)
+/* Each array has an entry for each prompt. */
+typedef struct {
+    const SummaryStep *step;
+    GPtrArray *owners;                                  /* of SessionPrompts */
+    GPtrArray *prompts, *source_texts, *rule_summaries; /* see GenerationRequest */
+} PromptBatch;
+
+static bool apply_subgoals(const SessionPrompts *item, Summary *summary)
 {
     g_array_set_size(summary->subgoals, 0);
-    for (size_t i = 0; i < assignment->parts->len; i++)
-        if (!subgoals_parse(assignment->account, g_array_index(assignment->parts, LineRange, i),
-                            assignment->answers[i], summary->subgoals))
+    for (size_t i = 0; i < item->parts->len; i++)
+        if (!subgoals_parse(item->trace, g_array_index(item->parts, LineRange, i),
+                            item->answers->pdata[i], summary->subgoals))
             return false;
     return true;
 }
 
-/* The parts' sentences, one after another. */
-static bool take_intention(const Assignment *assignment, Summary *summary)
+/* The sentences of several parts are joined by "; then ". */
+static bool apply_intention(const SessionPrompts *item, Summary *summary)
 {
     g_autoptr(GString) all = g_string_new(NULL);
-    for (size_t i = 0; i < assignment->parts->len; i++) {
-        g_autofree char *sentence = intention_parse(assignment->answers[i]);
+    for (size_t i = 0; i < item->parts->len; i++) {
+        g_autofree char *sentence = intention_parse(item->answers->pdata[i]);
         if (!*sentence)
             return false;
         if (i > 0) {
@@ -95,46 +107,46 @@ static bool take_intention(const Assignment *assignment, Summary *summary)
     return true;
 }
 
-void summary_counts_add_unused(SummaryCounts *counts, FinishReason finish)
+/* Stores a session whose prompts are all answered, unless an answer is unusable. */
+static bool store_answers(const SummaryStep *step, const SessionPrompts *item, GError **error)
 {
-    counts->blank += finish == FINISH_STOP;
-    counts->truncated += finish == FINISH_LENGTH;
-    counts->unfinished += finish == FINISH_OTHER;
-}
-
-static bool answered(size_t index, const char *text, FinishReason finish, void *data,
-                     GError **error)
-{
-    const Work *work = data;
-    const Study *study = work->study;
-    Assignment *assignment = work->owners->pdata[index];
-    assignment->answers[index - assignment->first] = g_strdup(text);
-    if (finish != FINISH_STOP)
-        assignment->finish = finish;
-    if (--assignment->waiting > 0)
-        return true;
-    job_advance(study->job, 1);
-    const Session *session = assignment->session;
-    g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-    g_autoptr(Summary) summary = summary_get(study, session, timeline);
-    if (!(work->asking == PROMPT_FOR_SUBGOALS ? take_subgoals : take_intention)(assignment,
-                                                                                summary)) {
-        summary_counts_add_unused(work->authored, assignment->finish);
+    const Study *study = step->study;
+    bool of_subgoals = step->kind == PROMPT_FOR_SUBGOALS;
+    g_autoptr(Timeline) timeline = session_timeline(study->workspace, item->session);
+    g_autoptr(Summary) summary = summary_get(study, item->session, timeline);
+    bool usable = of_subgoals ? apply_subgoals(item, summary) : apply_intention(item, summary);
+    if (!usable) {
+        summary_counts_add_unused(step->counts, item->finish);
         return true;
     }
-    g_auto(SummaryProvenance) provenance = summary_provenance(study, session);
-    char **own = work->asking == PROMPT_FOR_SUBGOALS ? &provenance.subgoals : &provenance.sentence;
-    g_free(*own);
-    *own = g_strdup(assignment->maker);
+    g_auto(SummaryProvenance) old = summary_provenance(study, item->session);
+    SummaryProvenance provenance = of_subgoals
+                                       ? (SummaryProvenance){old.sentence, item->provenance}
+                                       : (SummaryProvenance){item->provenance, old.subgoals};
     if (!workspace_begin(study->workspace, WRITE_DERIVED, error))
         return false;
-    summary_store(study, session, timeline, summary, provenance);
-    work->authored->written++;
-    work->authored->split += assignment->parts->len > 1;
+    summary_store(study, item->session, timeline, summary, provenance);
+    step->counts->written++;
+    step->counts->split += item->parts->len > 1;
     return workspace_commit(study->workspace, error);
 }
 
-static char *outline_of(const Timeline *timeline, const PromptTrace *trace, LineRange part)
+static bool on_completion(size_t index, const char *text, FinishReason finish, void *data,
+                          GError **error)
+{
+    const PromptBatch *batch = data;
+    SessionPrompts *item = batch->owners->pdata[index];
+    item->answers->pdata[index - item->first_prompt] = g_strdup(text);
+    if (finish != FINISH_STOP)
+        item->finish = finish;
+    if (--item->unanswered > 0)
+        return true;
+    job_advance(batch->step->study->job, 1);
+    return store_answers(batch->step, item, error);
+}
+
+/* The rules' sentence for the events of one part. The caller frees it. */
+static char *rule_summary_of(const Timeline *timeline, const PromptTrace *trace, LineRange part)
 {
     size_t first = g_array_index(trace->lines, PromptLine, part.first).event;
     size_t end = g_array_index(trace->lines, PromptLine, part.end - 1).event + 1;
@@ -143,126 +155,121 @@ static char *outline_of(const Timeline *timeline, const PromptTrace *trace, Line
     return g_steal_pointer(&summary->sentence);
 }
 
-static bool assign(Work *work, Assignment *assignment, GError **error)
+/* Adds a session's prompts to the batch, unless the model lacks the script of its labels. */
+static bool add_prompts(PromptBatch *batch, SessionPrompts *item, GError **error)
 {
-    g_autoptr(Timeline) timeline = session_timeline(work->study->workspace, assignment->session);
-    PromptFormat format = work->asking == PROMPT_FOR_SUBGOALS ? (PromptFormat){WORDING_PAPER, false}
-                                                              : work->author->format;
-    assignment->account = prompt_trace_stored(work->study, assignment->session, timeline, format);
-    if (work->author->model &&
-        !language_model_covers(work->author->model, assignment->account->details->str)) {
-        work->authored->unsupported_script++;
-        job_advance(work->study->job, 1);
+    const SummaryStep *step = batch->step;
+    TextGenerator *generator = step->generator;
+    g_autoptr(Timeline) timeline = session_timeline(step->study->workspace, item->session);
+    PromptFormat format = step->kind == PROMPT_FOR_SUBGOALS ? (PromptFormat){WORDING_PAPER, false}
+                                                            : generator->format;
+    item->trace = prompt_trace_stored(step->study, item->session, timeline, format);
+    if (!generator_can_read(generator, item->trace)) {
+        step->counts->unsupported_script++;
+        job_advance(step->study->job, 1);
         return true;
     }
-    assignment->parts =
-        generator_split_trace(work->author, assignment->account, work->asking, error);
-    if (!assignment->parts)
+    item->parts = generator_split_trace(generator, item->trace, step->kind, error);
+    if (!item->parts)
         return false;
-    assignment->first = work->prompts->len;
-    assignment->waiting = assignment->parts->len;
-    assignment->answers = g_new0(char *, assignment->waiting + 1);
-    assignment->grounds = prompt_trace_source_text(assignment->account);
-    for (size_t i = 0; i < assignment->parts->len; i++) {
-        g_ptr_array_add(work->prompts,
-                        generator_prompt(work->author, assignment->account,
-                                         g_array_index(assignment->parts, LineRange, i),
-                                         work->asking, assignment->session->name));
-        g_ptr_array_add(work->traces, assignment->grounds);
-        g_ptr_array_add(work->outlines, outline_of(timeline, assignment->account,
-                                                   g_array_index(assignment->parts, LineRange, i)));
-        g_ptr_array_add(work->owners, assignment);
+    item->first_prompt = batch->prompts->len;
+    item->unanswered = item->parts->len;
+    item->answers = g_ptr_array_new_with_free_func(g_free);
+    item->source_text = prompt_trace_source_text(item->trace);
+    for (size_t i = 0; i < item->parts->len; i++) {
+        LineRange part = g_array_index(item->parts, LineRange, i);
+        g_ptr_array_add(item->answers, NULL);
+        g_ptr_array_add(batch->owners, item);
+        g_ptr_array_add(batch->prompts, generator_prompt(generator, item->trace, part, step->kind,
+                                                         item->session->name));
+        g_ptr_array_add(batch->source_texts, item->source_text);
+        g_ptr_array_add(batch->rule_summaries, rule_summary_of(timeline, item->trace, part));
     }
     return true;
 }
 
-static bool carry_out(Work work, const GPtrArray *assignments, GError **error)
+/* Runs as many of the sessions from `*next` on as fit in one batch, and moves `*next` past them. */
+static bool run_batch(const SummaryStep *step, GArray *items, size_t *next, GError **error)
 {
-    Job *job = work.study->job;
-    if (assignments->len > 0 && !generator_load(work.author, job, error))
-        return false;
-    job_begin_stage(job, assignments->len,
-                    work.asking == PROMPT_FOR_SUBGOALS ? "writing sub-goals" : "writing summaries");
-    for (size_t next = 0; next < assignments->len;) {
-        g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func(g_free);
-        g_autoptr(GPtrArray) traces = g_ptr_array_new();
-        g_autoptr(GPtrArray) owners = g_ptr_array_new();
-        g_autoptr(GPtrArray) outlines = g_ptr_array_new_with_free_func(g_free);
-        work.owners = owners;
-        work.prompts = prompts;
-        work.traces = traces;
-        work.outlines = outlines;
-        for (; next < assignments->len && prompts->len < PROMPTS_AT_ONCE; next++)
-            if (!assign(&work, assignments->pdata[next], error))
-                return false;
-        GenerationRequest request = {work.asking, prompts, traces, outlines, answered, &work};
-        if (!generator_run(work.author, &request, job, error))
+    g_autoptr(GPtrArray) owners = g_ptr_array_new();
+    g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) source_texts = g_ptr_array_new();
+    g_autoptr(GPtrArray) rule_summaries = g_ptr_array_new_with_free_func(g_free);
+    PromptBatch batch = {step, owners, prompts, source_texts, rule_summaries};
+    for (; *next < items->len && prompts->len < MAX_BATCH_PROMPTS; ++*next)
+        if (!add_prompts(&batch, &g_array_index(items, SessionPrompts, *next), error))
             return false;
-    }
-    return true;
+    GenerationRequest request = {step->kind,     prompts,       source_texts,
+                                 rule_summaries, on_completion, &batch};
+    return generator_run(step->generator, &request, step->study->job, error);
 }
 
-/* Takes `maker`. */
-static void add_assignment(GPtrArray *assignments, const Session *session, char *maker)
+/* Names the model and every setting that affects its sentence. A session is skipped if this equals
+ * its stored provenance, so the wording must stay as it is. The caller frees it. */
+static char *intention_provenance(const SummaryStep *step, const Session *session,
+                                  const char *subgoals_by)
 {
-    Assignment *assignment = g_new0(Assignment, 1);
-    assignment->session = session;
-    assignment->maker = maker;
-    g_ptr_array_add(assignments, assignment);
+    const TextGenerator *generator = step->generator;
+    GString *text = g_string_new(generator->name);
+    if (generator->format.has_subgoals)
+        g_string_append_printf(text, ", from sub-goals by %s", subgoals_by);
+    if (!generator->adapter && generator->format.wording == WORDING_SHORT)
+        g_string_append(text, ", short wording");
+    if (generator->context_tokens != DEFAULT_CONTEXT_TOKENS)
+        g_string_append_printf(text, ", context %zu", generator->context_tokens);
+    if (!generator->server.url)
+        g_string_append_printf(text, ", %s", decoding_name(generator->decoding).text);
+    g_autoptr(Timeline) timeline =
+        generator->adapter ? session_timeline(step->study->workspace, session) : NULL;
+    if (timeline && adapter_trained_on(generator->adapter, session->name, timeline))
+        g_string_append(text, TRAINED_ON_SESSION);
+    return g_string_free(text, false);
+}
+
+/* The provenance that the step would store, which the caller frees; NULL to skip the session. */
+static char *provenance_if_needed(const SummaryStep *step, const Session *session)
+{
+    const char *model = step->generator->name;
+    g_auto(SummaryProvenance) stored = summary_provenance(step->study, session);
+    if (step->kind == PROMPT_FOR_SUBGOALS)
+        return g_str_equal(stored.subgoals, model) ? NULL : g_strdup(model);
+    if (step->keep_other_models && !g_str_equal(stored.sentence, BY_RULES) &&
+        !g_str_has_prefix(stored.sentence, model))
+        return NULL;
+    g_autofree char *provenance = intention_provenance(step, session, stored.subgoals);
+    return g_str_equal(stored.sentence, provenance) ? NULL : g_steal_pointer(&provenance);
+}
+
+static bool run_step(const SummaryStep *step, const char *stage, GError **error)
+{
+    g_autoptr(GPtrArray) sessions = sessions_with_traces(step->study);
+    g_autoptr(GArray) items = g_array_new(false, false, sizeof(SessionPrompts));
+    g_array_set_clear_func(items, session_prompts_clear);
+    for (size_t i = 0; i < sessions->len; i++) {
+        SessionPrompts item = {.session = sessions->pdata[i],
+                               .provenance = provenance_if_needed(step, sessions->pdata[i])};
+        if (item.provenance)
+            g_array_append_val(items, item);
+    }
+    if (items->len > 0 && !generator_load(step->generator, step->study->job, error))
+        return false;
+    job_begin_stage(step->study->job, items->len, "%s", stage);
+    for (size_t next = 0; next < items->len;)
+        if (!run_batch(step, items, &next, error))
+            return false;
+    return true;
 }
 
 bool llm_write_subgoals(const Study *study, TextGenerator *generator, SummaryCounts *counts,
                         GError **error)
 {
-    g_autoptr(GPtrArray) sessions = sessions_with_traces(study);
-    g_autoptr(GPtrArray) assignments = g_ptr_array_new_with_free_func(assignment_free);
-    for (size_t i = 0; i < sessions->len; i++) {
-        g_auto(SummaryProvenance) provenance = summary_provenance(study, sessions->pdata[i]);
-        if (!g_str_equal(provenance.subgoals, generator->name))
-            add_assignment(assignments, sessions->pdata[i], g_strdup(generator->name));
-    }
-    return carry_out(
-        (Work){
-            .study = study, .author = generator, .asking = PROMPT_FOR_SUBGOALS, .authored = counts},
-        assignments, error);
+    SummaryStep step = {study, generator, PROMPT_FOR_SUBGOALS, false, counts};
+    return run_step(&step, "writing sub-goals", error);
 }
 
-static char *maker_of(const Study *study, const Session *session, const TextGenerator *generator,
-                      const char *subgoals)
-{
-    GString *maker = g_string_new(generator->name);
-    if (generator->format.has_subgoals)
-        g_string_append_printf(maker, ", from sub-goals by %s", subgoals);
-    if (!generator->adapter && generator->format.wording == WORDING_SHORT)
-        g_string_append(maker, ", short wording");
-    if (generator->context_tokens != DEFAULT_CONTEXT_TOKENS)
-        g_string_append_printf(maker, ", context %zu", generator->context_tokens);
-    if (!generator->server.url)
-        g_string_append_printf(maker, ", %s", decoding_name(generator->decoding).text);
-    g_autoptr(Timeline) timeline =
-        generator->adapter ? session_timeline(study->workspace, session) : NULL;
-    if (timeline && adapter_trained_on(generator->adapter, session->name, timeline))
-        g_string_append(maker, TRAINED_ON_SESSION);
-    return g_string_free(maker, false);
-}
-
-bool llm_write_intentions(const Study *study, TextGenerator *generator, bool rules_alone,
+bool llm_write_intentions(const Study *study, TextGenerator *generator, bool keep_other_models,
                           SummaryCounts *counts, GError **error)
 {
-    g_autoptr(GPtrArray) sessions = sessions_with_traces(study);
-    g_autoptr(GPtrArray) assignments = g_ptr_array_new_with_free_func(assignment_free);
-    for (size_t i = 0; i < sessions->len; i++) {
-        g_auto(SummaryProvenance) provenance = summary_provenance(study, sessions->pdata[i]);
-        g_autofree char *maker =
-            maker_of(study, sessions->pdata[i], generator, provenance.subgoals);
-        bool replaces = !rules_alone || g_str_equal(provenance.sentence, BY_RULES) ||
-                        g_str_has_prefix(provenance.sentence, generator->name);
-        if (replaces && !g_str_equal(provenance.sentence, maker))
-            add_assignment(assignments, sessions->pdata[i], g_steal_pointer(&maker));
-    }
-    return carry_out((Work){.study = study,
-                            .author = generator,
-                            .asking = PROMPT_FOR_INTENTION,
-                            .authored = counts},
-                     assignments, error);
+    SummaryStep step = {study, generator, PROMPT_FOR_INTENTION, keep_other_models, counts};
+    return run_step(&step, "writing summaries", error);
 }

@@ -1,37 +1,39 @@
-/* SummAct's two steps, over the sessions that have labelled UI actions: a model writes sub-goals,
- * and a model writes the intention. Each result is stored as it is finished, with what made it, and
- * a session that has that already is passed over. No stated intention is read. */
+/* SummAct's two steps, for sessions with labelled UI actions: a language model writes the sub-
+ * goals, and then the intention. Each result is stored with its provenance as soon as it is
+ * finished, and a session that already has it is skipped, so a stopped run resumes. No stated
+ * intention is read. */
 #pragma once
 
 #include "analysis/summaries/summaries.h"
 #include "llm/text_generator.h"
 
+/* What became of the sessions. In the last four cases the stored summary is left as it was. */
 typedef struct {
-    size_t written;            /* sessions */
-    size_t split;              /* of those, the ones that took several prompts */
-    size_t unsupported_script; /* sessions in a script that the model lacks, which are left as they
-                                  were */
-    size_t truncated;          /* sessions whose answer ran out of tokens, likewise */
-    size_t unfinished; /* sessions whose answer was filtered, refused or aborted, likewise */
-    size_t blank;      /* sessions whose answer had nothing usable, likewise */
+    size_t written;
+    size_t split;              /* of those written, the ones that took several prompts */
+    size_t unsupported_script; /* the model's tokenizer lacks the script of the labels */
+    size_t truncated;          /* the answer hit the token limit */
+    size_t unfinished;         /* the answer was filtered, refused or aborted */
+    size_t blank;              /* the answer had nothing usable */
 } SummaryCounts;
 
 /* Counts an answer that ended with `finish` and was not used. */
 void summary_counts_add_unused(SummaryCounts *counts, FinishReason finish);
 
-/* The sessions that a model can be given. An array of const Session * that the caller frees. */
+/* The sessions that a model can read (see timeline_is_trace()): an array of const Session * that
+ * the caller frees. */
 GPtrArray *sessions_with_traces(const Study *study);
-/* With its stored sub-goals, so it must have a summary. */
+/* A session's trace with its stored sub-goals. The caller frees it. */
 PromptTrace *prompt_trace_stored(const Study *study, const Session *session,
                                  const Timeline *timeline, PromptFormat format);
-/* With the rules' sub-goals, for all of its timeline or the start. */
+/* A trace with the rules' sub-goals. `timeline` may be a prefix of the session's. */
 PromptTrace *prompt_trace_by_rules(const Session *session, const Timeline *timeline,
                                    PromptFormat format);
 
-/* Both need summaries_ensure() first, and load the author only if there is work for it. */
+/* Call summaries_ensure() before either step. The model is loaded only if it has work to do. */
 bool llm_write_subgoals(const Study *study, TextGenerator *generator, SummaryCounts *counts,
                         GError **error);
 
-/* With `rules_alone`, only a summary by the rules or by this author is replaced. */
-bool llm_write_intentions(const Study *study, TextGenerator *generator, bool rules_alone,
+/* With `keep_other_models`, only sentences by the rules or by this same model are replaced. */
+bool llm_write_intentions(const Study *study, TextGenerator *generator, bool keep_other_models,
                           SummaryCounts *counts, GError **error);

@@ -1,68 +1,65 @@
 #include "analysis/summaries/summaries.h"
 
+#include "store/search.h"
 #include "util/text.h"
 
 char *session_site(const Session *session)
 {
-    GString *place = g_string_new(session->interface);
+    GString *site = g_string_new(session->interface);
     if (session->domain)
-        text_append_item(place, ", ", session->domain);
+        text_append_item(site, ", ", session->domain);
     if (session->subdomain)
-        text_append_item(place, ", ", session->subdomain);
-    return g_string_free(place, false);
+        text_append_item(site, ", ", session->subdomain);
+    return g_string_free(site, false);
+}
+
+/* The sub-goal's actions or, in a session that has none, its input events. */
+static uint32_t count_steps(const Session *session, const Timeline *timeline,
+                            const Subgoal *subgoal)
+{
+    uint32_t steps = 0;
+    for (size_t i = subgoal->first; i <= subgoal->last; i++)
+        steps += session->counts[CHANNEL_ACTIONS] ? timeline->events[i].kind == EVENT_ACTION
+                                                  : timeline->events[i].kind != EVENT_GAZE;
+    return steps;
 }
 
 void summary_store(const Study *study, const Session *session, const Timeline *timeline,
                    Summary *summary, SummaryProvenance provenance)
 {
-    g_autoptr(GString) lines = g_string_new(NULL);
-    for (size_t i = 0; i < summary->subgoals->len; i++)
-        text_append_item(
-            lines, "\n",
-            g_strdelimit(g_array_index(summary->subgoals, Subgoal, i).text, "\n\x01\x02", ' '));
-    g_autofree char *place = session_site(session);
-    Value id = value_int(session->id);
-    query_run(study->workspace, "summary.add",
-              VALUES(id, value_text(provenance.sentence), value_text(summary->sentence),
-                     value_text(lines->str), value_text(summary->actions->str), value_text(place),
-                     value_text(provenance.subgoals)));
-    for (size_t i = 0; i < summary->subgoals->len; i++) {
-        const Subgoal *subgoal = &g_array_index(summary->subgoals, Subgoal, i);
-        size_t steps = 0;
-        for (size_t k = subgoal->first; k <= subgoal->last; k++)
-            steps += session->counts[CHANNEL_ACTIONS] ? timeline->events[k].kind == EVENT_ACTION
-                                                      : timeline->events[k].kind != EVENT_GAZE;
-        query_run(study->workspace, "subgoal.add",
-                  VALUES(id, value_count(subgoal->first + 1), value_count(subgoal->last + 1),
-                         value_text(subgoal->text), value_count(steps)));
+    size_t count = summary->subgoals->len;
+    g_autofree StoredSubgoal *subgoals = g_new(StoredSubgoal, count);
+    for (size_t i = 0; i < count; i++) {
+        Subgoal *subgoal = &g_array_index(summary->subgoals, Subgoal, i);
+        subgoals[i] = (StoredSubgoal){
+            .first_step = (uint32_t)subgoal->first + 1,
+            .last_step = (uint32_t)subgoal->last + 1,
+            .steps = count_steps(session, timeline, subgoal),
+            .text = g_strdelimit(subgoal->text, "\n" HIGHLIGHT_START HIGHLIGHT_END, ' ')};
     }
+    g_autofree char *site = session_site(session);
+    summary_save(study->workspace, session->id,
+                 &(StoredSummary){summary->sentence, subgoals, count, summary->actions->str, site,
+                                  provenance});
 }
 
 SummaryProvenance summary_provenance(const Study *study, const Session *session)
 {
-    g_auto(Query) query =
-        query_start(study->workspace, "summary.makers", VALUES(value_int(session->id)));
-    bool stored = query_next(&query);
-    return (SummaryProvenance){g_strdup(stored ? query_text(&query, 0) : BY_RULES),
-                               g_strdup(stored ? query_text(&query, 1) : BY_RULES)};
+    SummaryProvenance stored = summary_load_provenance(study->workspace, session->id);
+    return stored.sentence ? stored : (SummaryProvenance){g_strdup(BY_RULES), g_strdup(BY_RULES)};
 }
 
-void provenance_clear(SummaryProvenance *provenance)
-{
-    g_free(provenance->sentence);
-    g_free(provenance->subgoals);
-}
-
-/* Keeps a model's sentence if `data` is not NULL. */
+/* Stores the rules' summary. `data` points to a bool: whether to keep the stored sentence. */
 static void summarise(const Study *study, const Session *session, void *data)
 {
+    bool keep_sentence = *(const bool *)data;
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
     g_autoptr(Summary) summary =
         summary_by_rules(timeline, session->interface, study_screen(study, session));
-    g_auto(SummaryProvenance) kept =
-        data ? summary_provenance(study, session) : (SummaryProvenance){0};
-    char *sentence = data ? summary_of(study, session) : NULL;
+    g_auto(SummaryProvenance) kept = {0};
+    char *sentence = keep_sentence ? summary_of(study, session) : NULL;
     if (sentence) {
+        kept = summary_provenance(study, session);
         g_free(summary->sentence);
         summary->sentence = sentence;
     }
@@ -70,36 +67,25 @@ static void summarise(const Study *study, const Session *session, void *data)
                   (SummaryProvenance){sentence ? kept.sentence : BY_RULES, BY_RULES});
 }
 
-bool summaries_revert(const Study *study, bool subgoals_alone, GError **error)
+bool summaries_revert(const Study *study, bool keep_sentences, GError **error)
 {
     g_autoptr(GPtrArray) sessions = g_ptr_array_new();
     for (size_t i = 0; i < study->selection->count; i++) {
         g_auto(SummaryProvenance) provenance =
             summary_provenance(study, &study->selection->sessions[i]);
         if (!g_str_equal(provenance.subgoals, BY_RULES) ||
-            (!subgoals_alone && !g_str_equal(provenance.sentence, BY_RULES)))
+            (!keep_sentences && !g_str_equal(provenance.sentence, BY_RULES)))
             g_ptr_array_add(sessions, &study->selection->sessions[i]);
     }
-    return study_derive(study, sessions, "summarising", summarise, subgoals_alone ? sessions : NULL,
-                        error);
+    return study_derive(study, sessions, "summarising", summarise, &keep_sentences, error);
 }
 
 bool summaries_ensure(const Study *study, GError **error)
 {
-    g_autoptr(GPtrArray) missing = g_ptr_array_new();
-    const Selection *selection = study->selection;
-    if (selection->count == 0)
+    if (study->selection->count == 0)
         return true;
-    g_auto(Query) query =
-        query_start(study->workspace, "summaries.missing",
-                    VALUES(value_int(selection->sessions[0].id),
-                           value_int(selection->sessions[selection->count - 1].id)));
-    while (query_next(&query)) {
-        const Session *session = selection_find(selection, query_int(&query, 0));
-        if (session)
-            g_ptr_array_add(missing, (void *)session);
-    }
-    return study_derive(study, missing, "summarising", summarise, NULL, error);
+    g_autoptr(GPtrArray) missing = sessions_without_summary(study->workspace, study->selection);
+    return study_derive(study, missing, "summarising", summarise, &(bool){false}, error);
 }
 
 bool summaries_ensure_all(const Study *study, GError **error)
@@ -113,7 +99,7 @@ bool summaries_ensure_all(const Study *study, GError **error)
 
 char *summary_of(const Study *study, const Session *session)
 {
-    return query_string(study->workspace, "summary.get", VALUES(value_int(session->id)));
+    return summary_load_sentence(study->workspace, session->id);
 }
 
 Summary *summary_get(const Study *study, const Session *session, const Timeline *timeline)
@@ -124,11 +110,12 @@ Summary *summary_get(const Study *study, const Session *session, const Timeline 
     Summary *summary = summary_new();
     summary->sentence = sentence;
     summary_list_actions(summary, timeline);
-    g_auto(Query) query =
-        query_start(study->workspace, "subgoals.get", VALUES(value_int(session->id)));
-    while (query_next(&query))
-        subgoals_add(summary->subgoals, (size_t)query_int(&query, 0) - 1,
-                     (size_t)query_int(&query, 1) - 1, g_strdup(query_text(&query, 2)));
+    g_autoptr(GArray) subgoals = subgoals_load(study->workspace, session->id);
+    for (size_t i = 0; i < subgoals->len; i++) {
+        StoredSubgoal *stored = &g_array_index(subgoals, StoredSubgoal, i);
+        subgoals_add(summary->subgoals, stored->first_step - 1, stored->last_step - 1,
+                     g_steal_pointer(&stored->text));
+    }
     return summary;
 }
 

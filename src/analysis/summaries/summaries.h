@@ -1,39 +1,37 @@
-/* The stored summaries of sessions, their sub-goals, and the search index over them. */
+/* Reads and maintains the summaries of a study's sessions. Call summaries_ensure() before anything
+ * that needs every session to have one; it writes the missing ones by the rules of
+ * text/summary.h. */
 #pragma once
 
 #include "analysis/study.h"
+#include "store/summaries.h"
 #include "text/summary.h"
 
+/* These two are stored as provenance, so they cannot change. */
 #define BY_RULES "rules"
-#define TRAINED_ON_SESSION ", which has learnt from this session" /* ends a maker's name */
+#define TRAINED_ON_SESSION ", which has learnt from this session" /* a suffix */
 
-/* What made a stored summary. */
-typedef struct {
-    char *sentence, *subgoals;
-} SummaryProvenance;
-
+/* BY_RULES for a session without a summary. */
 SummaryProvenance summary_provenance(const Study *study, const Session *session);
-void provenance_clear(SummaryProvenance *provenance);
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(SummaryProvenance, provenance_clear)
 
-/* Within a write transaction. */
+/* Call it inside a write transaction. Line feeds in the sub-goals become spaces. */
 void summary_store(const Study *study, const Session *session, const Timeline *timeline,
                    Summary *summary, SummaryProvenance provenance);
-/* Puts the rules' work in place of any model's. */
-bool summaries_revert(const Study *study, bool subgoals_alone, GError **error);
+/* Replaces any model's sub-goals by the rules', and its sentences too unless `keep_sentences`. */
+bool summaries_revert(const Study *study, bool keep_sentences, GError **error);
 
-/* Its interface, domain and subdomain. The caller frees it. */
+/* The session's interface, domain and subdomain, joined by commas. The caller frees the text. */
 char *session_site(const Session *session);
 
 /* Summarises, by the rules, those of the study's sessions that have no summary. */
 bool summaries_ensure(const Study *study, GError **error);
-/* The same for every session of the workspace, since all of them weigh a search's words. */
+/* The same for every session of the workspace, since all of them count in BM25. */
 bool summaries_ensure_all(const Study *study, GError **error);
 
-/* The caller frees it. NULL if there is none. */
+/* The stored sentence, or NULL. The caller frees it. */
 char *summary_of(const Study *study, const Session *session);
-/* The same with its sub-goals. One that is missing is made by the rules and not stored, so looking
- * at a session never waits for a writer. The caller frees it. */
+/* The stored summary with its sub-goals. A missing one is made by the rules and not stored, so
+ * looking at a session never waits for a writer. The caller frees it. */
 Summary *summary_get(const Study *study, const Session *session, const Timeline *timeline);
-/* Where it was done is no part of what was done. Points into `summary`. */
+/* Skips the leading "On INTERFACE, ", which says where and not what. Points into `summary`. */
 const char *summary_without_site(const char *summary, const Session *session);

@@ -1,0 +1,44 @@
+#include "analysis/search/retrieval.h"
+
+#include "analysis/search/ranking.h"
+
+/* The session's rank among the unordered hits, from 1; 0 if it is not a hit. */
+static size_t rank_of(const GArray *hits, int64_t session)
+{
+    const SearchHit *own = NULL;
+    for (size_t i = 0; i < hits->len && !own; i++)
+        if (g_array_index(hits, SearchHit, i).session->id == session)
+            own = &g_array_index(hits, SearchHit, i);
+    size_t rank = 0;
+    for (size_t i = 0; own && i < hits->len; i++)
+        rank += search_hit_compare(&g_array_index(hits, SearchHit, i), own) <= 0;
+    return rank;
+}
+
+bool retrieval_evaluate(const Study *study, const GArray *queries, SearchMode mode,
+                        RetrievalScores *scores, GError **error)
+{
+    RetrievalScores sums = {0};
+    for (size_t i = 0; i < queries->len; i++) {
+        const ReferenceText *query = &g_array_index(queries, ReferenceText, i);
+        g_autoptr(GArray) hits =
+            search_sessions(study, &(SearchQuery){.text = query->text, .mode = mode}, error);
+        if (!hits || !job_check(study->job, error))
+            return false;
+        if (i == 1) /* the first two searches build the indexes, in stages of their own */
+            job_begin_stage(study->job, queries->len, "searching by %s", search_mode_name(mode));
+        if (!mode.encoder) /* otherwise embedding the query has advanced the job */
+            job_advance(study->job, 1);
+        size_t rank = rank_of(hits, query->session->id);
+        if (rank == 0)
+            continue;
+        sums.recall_at_1 += rank <= 1;
+        sums.recall_at_5 += rank <= 5;
+        sums.recall_at_10 += rank <= 10;
+        sums.mrr += 1 / (double)rank;
+    }
+    double count = queries->len;
+    *scores = (RetrievalScores){sums.recall_at_1 / count, sums.recall_at_5 / count,
+                                sums.recall_at_10 / count, sums.mrr / count};
+    return true;
+}

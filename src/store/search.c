@@ -1,0 +1,63 @@
+#include "store/search.h"
+
+#include "store/query.h"
+
+bool workspace_has_intentions(Workspace *workspace)
+{
+    return query_number(workspace, "intentions.exist", NO_VALUES) != 0;
+}
+
+bool session_has_labelled_event(Workspace *workspace, int64_t session)
+{
+    return query_number(workspace, "search.has_label", VALUES(value_int(session))) != 0;
+}
+
+char **search_highlight(Workspace *workspace, int64_t session, const char *query,
+                        bool in_intentions)
+{
+    g_auto(Query) row =
+        query_start(workspace, in_intentions ? "intentions.highlight" : "search.highlight",
+                    VALUES(value_text(query), value_int(session)));
+    if (!query_next(&row))
+        return NULL;
+    int count = in_intentions ? 1 : FTS_SITE + 1;
+    char **columns = g_new0(char *, (size_t)count + 1);
+    for (int i = 0; i < count; i++)
+        columns[i] = g_strdup(query_text(&row, i) ? query_text(&row, i) : "");
+    return columns;
+}
+
+void search_visit_passages(Workspace *workspace, bool of_intentions,
+                           void (*visit)(const StoredPassage *passage, void *data), void *data)
+{
+    g_auto(Query) row = query_start(
+        workspace, of_intentions ? "intentions.passages" : "search.passages", NO_VALUES);
+    while (query_next(&row)) {
+        StoredPassage passage = {.session = query_int(&row, 0),
+                                 .text = query_text(&row, 1),
+                                 .first_step = (uint32_t)query_int(&row, 2),
+                                 .last_step = (uint32_t)query_int(&row, 3),
+                                 .steps = (uint32_t)query_int(&row, 4)};
+        visit(&passage, data);
+    }
+}
+
+bool embedding_load(Workspace *workspace, const char *model, const char *text, void *vector,
+                    size_t size)
+{
+    g_auto(Query) row =
+        query_start(workspace, "embedding.get", VALUES(value_text(model), value_text(text)));
+    Value stored = query_next(&row) ? query_value(&row, 0) : value_null();
+    if (stored.type != VALUE_BLOB || stored.size != size)
+        return false;
+    memcpy(vector, stored.blob, size);
+    return true;
+}
+
+void embedding_save(Workspace *workspace, const char *model, const char *text, const void *vector,
+                    size_t size, int64_t owner)
+{
+    query_run(
+        workspace, "embedding.add",
+        VALUES(value_text(model), value_text(text), value_blob(vector, size), value_int(owner)));
+}

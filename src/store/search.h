@@ -1,0 +1,40 @@
+/* What search reads from a workspace: the FTS5 indexes, the texts to embed, and the cache of their
+ * embeddings. There are two corpora: what was done (summaries, sub-goals and actions), and the
+ * stated intentions. A session is in the indexes once it has a summary. See word_index.h for BM25.
+ * Failures stick to the workspace (see workspace.h). */
+#pragma once
+
+#include "store/sessions.h"
+
+bool workspace_has_intentions(Workspace *workspace);
+bool session_has_labelled_event(Workspace *workspace, int64_t session);
+
+/* The columns of the index of what was done. The index of intentions has only the first. */
+typedef enum { FTS_SUMMARY, FTS_SUBGOALS, FTS_ACTIONS, FTS_SITE } FtsColumn;
+
+#define HIGHLIGHT_START "\x01"
+#define HIGHLIGHT_END "\x02"
+
+/* The session's indexed columns, with each match of an FTS5 query between those two marks; NULL if
+ * the session does not match. Free them with g_strfreev(). */
+char **search_highlight(Workspace *workspace, int64_t session, const char *query,
+                        bool in_intentions);
+
+/* A text to embed: a summary, a sub-goal or a stated intention. */
+typedef struct {
+    int64_t session;
+    const char *text;                      /* valid only during the callback */
+    uint32_t first_step, last_step, steps; /* as in StoredSubgoal; 0 unless it is a sub-goal */
+} StoredPassage;
+
+/* Visits every passage of the workspace in one corpus. */
+void search_visit_passages(Workspace *workspace, bool of_intentions,
+                           void (*visit)(const StoredPassage *passage, void *data), void *data);
+
+/* Copies the text's cached embedding by `model` (an encoder's fingerprint) into `vector`. Returns
+ * false unless there is one of exactly `size` bytes. */
+bool embedding_load(Workspace *workspace, const char *model, const char *text, void *vector,
+                    size_t size);
+/* Call it in a write transaction. The embedding is deleted with the summary of session `owner`. */
+void embedding_save(Workspace *workspace, const char *model, const char *text, const void *vector,
+                    size_t size, int64_t owner);
