@@ -57,6 +57,7 @@ embedded_sources += queries/migrations/003-equal-sessions.sql
 embedded_sources += queries/migrations/004-kept-work.sql
 embedded_sources += queries/statements/changes.sql
 embedded_sources += queries/statements/import.sql
+embedded_sources += queries/statements/invalidation.sql
 embedded_sources += queries/statements/language.sql
 embedded_sources += queries/statements/lexicon.sql
 embedded_sources += queries/statements/prediction.sql

@@ -11,7 +11,7 @@ AC_PROG_AWK
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 
 PKG_CHECK_MODULES([LIBRARIES],
-    [glib-2.0 >= 2.72 sqlite3 >= 3.37 libpcre2-8 >= 10.34 gsl libcurl >= 7.81 libarchive zlib yajl >= 2 expat ncursesw readline])
+    [glib-2.0 >= 2.72 sqlite3 >= 3.37 libpcre2-8 >= 10.34 gsl libcurl >= 7.81 libarchive zlib yajl >= 2 expat libxml-2.0 ncursesw readline])
 AC_SEARCH_LIBS([log], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])

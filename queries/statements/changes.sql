@@ -30,40 +30,14 @@ DELETE FROM session_attributes WHERE session_id = ?1 AND key = ?2;
 INSERT INTO session_attributes SELECT ?1, ?2, ?3 WHERE ?3 IS NOT NULL;
 
 -- name: session.name_taken
--- The other session, if any, whose name this one would get by session.set_field.
+-- The other session, if any, whose name session ?1 would get from session.set_field.
 SELECT o.participant || '/' || o.session FROM sessions AS s JOIN sessions AS o
 ON o.id <> s.id AND o.session = iif(?2 = 'session', ?3, s.session)
     AND o.participant = iif(?2 = 'participant', ?3, s.participant)
 WHERE s.id = ?1;
 
--- name: session.mouse_owner
-SELECT participant FROM sessions WHERE id = ?1 AND mouse_events > 0;
-
 -- name: session.mouse_extent
 SELECT min(x_min), max(x_max), min(y_min), max(y_max) FROM session_files WHERE session_id = ?1;
-
--- name: session.forget_rules
--- What is quick to derive again. A language model's summary stays.
-DELETE FROM summaries WHERE session_id = ?1 AND made_with = 'rules' AND subgoals_with = 'rules';
-DELETE FROM embeddings WHERE session_id = ?1;
-
--- name: session.forget_atoms
-DELETE FROM atoms WHERE session_id = ?1;
-
--- name: summary.rename_interface
--- A sentence by the rules that stands over a model's sub-goals opens with "On INTERFACE, ".
-UPDATE summaries SET summary = coalesce('On ' || ?3 || ', ' || lower(substr(body, 1, 1)),
-                                        upper(substr(body, 1, 1))) || substr(body, 2)
-FROM (SELECT substr(summary, coalesce(length('On ' || ?2 || ', '), 0) + 1) AS body
-      FROM summaries WHERE session_id = ?1)
-WHERE session_id = ?1 AND made_with = 'rules';
-
--- name: summary.reindex
-UPDATE search SET (summary, place) = (
-    SELECT summary, substr(coalesce(', ' || interface, '') || coalesce(', ' || domain, '') ||
-                           coalesce(', ' || subdomain, ''), 3)
-    FROM summaries JOIN sessions ON id = session_id WHERE session_id = ?1)
-WHERE rowid = ?1;
 
 -- name: participant.pass_on
 INSERT OR IGNORE INTO participant_attributes
@@ -117,7 +91,7 @@ SELECT identity FROM session_files WHERE session_id = ?1 ORDER BY file_id LIMIT 
 SELECT 1 FROM summaries WHERE session_id = ?1 AND (made_with <> 'rules' OR subgoals_with <> 'rules');
 
 -- name: session.action_digest
--- Of all that a summary is made from, apart from the events of file ?2.
+-- A digest of all the events that a summary is made from, apart from the events of file ?2.
 SELECT sha256(coalesce(group_concat(printf('%Q%Q%Q%Q', name, role, label, value)), '')) FROM events
 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND file_id IS NOT ?2
 AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL));
@@ -191,8 +165,8 @@ SELECT max(id) & 0xffffffff FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32)
 SELECT count(*) FROM events WHERE id >= (?1 << 32) + ?2 AND id < (?1 << 32) + ?3 AND kind = 'action';
 
 -- name: steps.move
--- The steps of session ?1 from ?3 and before ?4 go to session ?2, after its step ?5. The parts keep
--- their digests, by which their files are known to have been imported.
+-- The steps of session ?1 from ?3 and before ?4 go to session ?2, after its step ?5. The rows of
+-- session_files keep their digests, by which their files are known to have been imported.
 UPDATE events SET id = (?2 << 32) + ?5 + (id & 0xffffffff) - ?3 + 1
 WHERE id >= (?1 << 32) + ?3 AND id < (?1 << 32) + ?4;
 INSERT OR IGNORE INTO session_files (session_id, file_id, ordinal, identity, digest, key_events, mouse_events,
@@ -206,8 +180,8 @@ UPDATE pages SET session_id = ?2, action = action - ?3 + ?4 WHERE session_id = ?
 -- name: session.has_pages
 SELECT 1 FROM pages WHERE session_id = ?1 LIMIT 1;
 
--- name: piece.count
--- Its parts' totals, afresh from its events. 30000 is BEYOND_ANY_SCREEN.
+-- name: session_files.recount
+-- Computes the totals in the session's rows of session_files from its events. 30000 is MAX_COORDINATE.
 UPDATE session_files SET (key_events, mouse_events, scrolls, actions, gaze_samples, start_us, end_us, x_min,
                   x_max, y_min, y_max) = (
     SELECT total(kind LIKE 'key%'), total(of_mouse), total(kind = 'scroll'), total(kind = 'action'),
@@ -220,7 +194,6 @@ UPDATE session_files SET (key_events, mouse_events, scrolls, actions, gaze_sampl
 WHERE session_id = ?1;
 DELETE FROM session_files
 WHERE session_id = ?1 AND key_events + mouse_events + scrolls + actions + gaze_samples = 0;
-DELETE FROM dataset_versions WHERE digest IN (SELECT cohort FROM dataset_sessions WHERE session_id = ?1);
 
 -- name: session.delete
 DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
@@ -244,7 +217,7 @@ DELETE FROM detached_summaries WHERE identity IN (SELECT sha256(identity) FROM s
 SELECT 1 FROM dropped_sessions LIMIT 1;
 
 -- name: dropped.find
--- By identity ?1. Or by the digest ?2 of its events, if they have the same place ?4 in the same file ?3, or
+-- Finds a dropped session by identity ?1. Or by the digest ?2 of its events, at position ?4 in file ?3, or
 -- if ?5 says that they cannot be equal by chance. Or by participant ?6 and the date ?7 of the first event.
 -- The second column says whether only a piece of the session was dropped.
 SELECT first_identity, identity = sha256(?1) AND end_us IS NOT NULL FROM dropped_sessions

@@ -1,3 +1,5 @@
+-- Importing a file: its row of `files`, its rows of `session_files`, and its sessions and events.
+
 -- name: file.add
 INSERT INTO files (path, origin, format) VALUES (?1, ?2, '') RETURNING id;
 
@@ -12,41 +14,41 @@ FROM files WHERE path = ?2 AND id <> ?1;
 DELETE FROM files WHERE path = ?1 AND format <> 'participants'
 AND NOT EXISTS (SELECT 1 FROM session_files WHERE file_id = files.id);
 
--- name: file.earlier_parts
+-- name: file.earlier_sessions
 SELECT identity, session_id FROM files JOIN session_files ON file_id = id
 WHERE path = ?2 AND id <> ?1 AND idle_us IS NULL;
 
--- name: stored_parts.of_path
+-- name: session_files.of_path
 SELECT * FROM stored_parts WHERE path = ?2 AND file_id <> ?1;
 
--- name: stored_parts.equal
+-- name: session_files.with_events
 SELECT * FROM stored_parts WHERE digest = ?1 AND identity = ?2;
 
--- name: stored_parts.of_pieces
+-- name: session_files.of_pieces
 SELECT * FROM stored_parts WHERE identity = ?1 AND idle_us IS NOT NULL ORDER BY session_start_us, session_id;
 
--- name: part.adopt
+-- name: session_file.reassign
 UPDATE events SET file_id = ?3 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND file_id = ?2;
 UPDATE session_files SET file_id = ?3, ordinal = ?4 WHERE session_id = ?1 AND file_id = ?2;
 
--- name: session.part_count
+-- name: session_files.count
 SELECT count(*) FROM session_files WHERE session_id = ?1;
 
 -- name: session.full_name
 SELECT participant || '/' || session FROM sessions WHERE id = ?1;
 
--- name: file.earlier_has_part
+-- name: session_file.was_imported
 SELECT count(*) FROM files JOIN session_files ON file_id = id
 WHERE path = ?2 AND id <> ?1 AND ordinal = ?3 AND session_files.digest = ?4;
 
--- name: file.twin
+-- name: file.duplicate
 SELECT path FROM files WHERE digest = ?2 AND id <> ?1 AND path IS NOT ?3;
 
 -- name: file.is_on_disk
--- Whether it was a file of its own, and neither an archive's member nor standard input.
+-- Whether the log was a file of its own, and neither an archive's member nor standard input.
 SELECT 1 FROM files WHERE path = ?1 AND origin = path;
 
--- name: file.namesakes
+-- name: file.case_clash
 SELECT own || ' and ' || other.participant
 FROM (SELECT DISTINCT participant AS own FROM session_files JOIN sessions ON id = session_id WHERE file_id = ?1)
 JOIN sessions AS other ON other.participant COLLATE NOCASE = own AND other.participant <> own
@@ -56,15 +58,15 @@ LIMIT 1;
 INSERT INTO sessions (participant, session) VALUES (?1, ?2)
 ON CONFLICT DO UPDATE SET events = events RETURNING id, events, task;
 
--- name: session.reopen
+-- name: session.open_by_id
 SELECT id, events, task FROM sessions WHERE id = ?1;
 
--- name: session.parts
+-- name: session_files.totals
 SELECT file_id, p.digest, key_events, mouse_events, scrolls, actions, gaze_samples,
        start_us, end_us, path
 FROM session_files AS p JOIN files ON id = file_id WHERE session_id = ?1;
 
--- name: session.describe
+-- name: session.set_fields
 UPDATE sessions SET (task, interface, domain, subdomain, intention, screen_width, screen_height)
     = (?2, ?3, ?4, ?5, ?6, ?7, ?8)
 WHERE id = ?1;
@@ -79,7 +81,7 @@ INSERT INTO participant_attributes VALUES (?1, ?2, ?3) ON CONFLICT DO UPDATE SET
 DELETE FROM sessions WHERE id = ?1 AND events = 0
 AND NOT EXISTS (SELECT 1 FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff);
 
--- name: session.total
+-- name: session.update_totals
 UPDATE sessions
 SET (events, key_events, mouse_events, scrolls, actions, gaze_samples, start_us, duration_ms) = (
     SELECT total(p.key_events + p.mouse_events + p.scrolls + p.actions + p.gaze_samples),
@@ -91,10 +93,10 @@ WHERE id = ?1;
 -- name: page.add
 INSERT OR REPLACE INTO pages VALUES (?1, ?2, ?3, ?4, ?5);
 
--- name: part.add
+-- name: session_file.add
 INSERT INTO session_files VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16, NULL);
 
--- name: part.drop
+-- name: session_file.delete
 DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND file_id = ?2;
 DELETE FROM session_files WHERE session_id = ?1 AND file_id = ?2;
 

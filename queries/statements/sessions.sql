@@ -1,3 +1,5 @@
+-- Selecting sessions, and reading their labels and events.
+
 -- name: sessions.select
 -- The blanks take the attributes' columns and the user's condition.
 SELECT id, session, participant, task, interface, domain, subdomain, screen_width, screen_height,
@@ -40,7 +42,7 @@ SELECT reference FROM (
 WHERE substr(reference, 1, length(?1)) = ?1;
 
 -- name: sessions.tasks
--- Leaps along the index, as each imported file asks for these.
+-- A loose index scan, which costs one look-up a task, since the import of every file runs it.
 WITH RECURSIVE tasks (task) AS (
     SELECT min(task) FROM sessions
     UNION ALL
@@ -54,9 +56,10 @@ SELECT intention FROM sessions WHERE id = ?1;
 SELECT key, value FROM attributes WHERE session_id = ?1 ORDER BY key;
 
 -- name: session.own_attributes
--- And its participant's, which the first column marks.
-SELECT 0, key, value FROM session_attributes WHERE session_id = ?1
-UNION ALL SELECT 1, key, value FROM participant_attributes WHERE participant = ?2;
+SELECT key, value FROM session_attributes WHERE session_id = ?1;
+
+-- name: participant.attributes
+SELECT key, value FROM participant_attributes WHERE participant = ?1;
 
 -- name: session.events
 SELECT time_us, kind, name, x, y, role, label, value, target_size, target_x, target_y FROM events
@@ -68,20 +71,6 @@ FROM sessions JOIN session_files ON session_id = id WHERE participant = ?1 AND s
 
 -- name: participant.exists
 SELECT count(*) FROM sessions WHERE participant = ?1;
-
--- name: session.forget
-DELETE FROM summaries WHERE session_id = ?1;
-DELETE FROM atoms WHERE session_id = ?1;
-
--- name: participant.forget_mouse
--- Without a screen size, mouse atoms rest on the extent of all the participant's sessions.
-DELETE FROM summaries WHERE made_with = 'rules' AND subgoals_with = 'rules' AND session_id IN (
-    SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
-DELETE FROM atoms WHERE session_id IN (
-    SELECT id FROM sessions WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
-DELETE FROM dataset_versions WHERE digest IN (
-    SELECT cohort FROM sessions JOIN dataset_sessions ON session_id = id
-    WHERE participant = ?1 AND screen_width IS NULL AND mouse_events > 0);
 
 -- name: participant.set_attribute
 INSERT OR REPLACE INTO participant_attributes VALUES (?1, ?2, ?3);
@@ -101,7 +90,7 @@ CREATE TEMP VIEW predictions AS SELECT * FROM main.predictions WHERE session_id 
 SELECT 1 FROM events
 WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND label IS NOT NULL LIMIT 1;
 
--- name: attributes.spread
+-- name: attributes.with_rarity
 -- Each attribute value, and whether logs alone gave it, to fewer than ?1 participants.
 SELECT a.key, value, count(DISTINCT participant) < ?1 AND count(manual.key) = 0
 FROM session_attributes AS a JOIN sessions ON id = a.session_id

@@ -47,13 +47,6 @@ PRAGMA quick_check;
 -- name: workspace.revision
 SELECT value FROM settings WHERE key = 'revision';
 
--- name: workspace.sessions_changed
-UPDATE settings SET value = value + 1 WHERE key = 'revision';
-UPDATE settings SET value = random() WHERE key = 'stamp';
-DELETE FROM vocabularies;
-UPDATE recognitions SET model = NULL, model_selection = NULL WHERE model IS NOT NULL;
-DELETE FROM completed_runs WHERE selection NOT IN dataset_versions OR command LIKE 'differ %';
-
 -- name: workspace.origins
 SELECT DISTINCT origin FROM files WHERE origin IS NOT NULL;
 

@@ -1,5 +1,6 @@
 #include "analysis/masking.h"
 
+#include "store/labels.h"
 #include "util/number_parser.h"
 
 /* Earlier versions stored some secrets, which are found here as an import would find them now. */
@@ -14,9 +15,10 @@ static bool extends(const Event *longer, const Event *shorter)
     return longer && longer->value && g_str_has_prefix(longer->value, shorter->value);
 }
 
-/* Whether a logger that reports a field after every key caught it while it grew or shrank. The text
- * at which someone turned round, and began to delete, counts as a value. */
-static bool is_unfinished(const Timeline *timeline, size_t index, const Event *previous)
+/* Whether the action holds a field's text while that was still growing or shrinking, as from a
+ * logger that reports the field after every key. The text at which someone turned round and
+ * began to delete counts as a whole value. */
+static bool is_partial_value(const Timeline *timeline, size_t index, const Event *previous)
 {
     if (!action_is_partial_input(timeline->events, timeline->count, index))
         return false;
@@ -50,7 +52,7 @@ static void add_actions(Masker *masker, const Session *session, const Timeline *
             typed_values_add_seen(masker->typed, filtered.name);
         if (filtered.label)
             typed_values_add_seen(masker->typed, filtered.label);
-        if (filtered.value && is_unfinished(timeline, i, previous))
+        if (filtered.value && is_partial_value(timeline, i, previous))
             typed_values_add_partial(masker->typed, filtered.value);
         else if (filtered.value)
             typed_values_add(masker->typed, filtered.value);
@@ -81,23 +83,18 @@ static void add_session(Masker *masker, const Study *study, const Session *sessi
     add_actions(masker, session, timeline);
 }
 
-/* A log's column that is constant in a session may hold typing, as a study's answer does. */
-static void add_attributes(Masker *masker, Workspace *workspace)
+/* An attribute comes from a column that is constant in a session, which may hold typing, as a
+ * study's answer does. `data` is the Masker. */
+static void add_attribute(const char *key, const char *value, bool is_rare, void *data)
 {
-    enum { KEY, VALUE, IS_RARE_IN_LOGS };
-    g_auto(Query) row =
-        query_start(workspace, "attributes.spread", VALUES(value_int(MIN_PARTICIPANTS_TO_SHARE)));
-    while (query_next(&row)) {
-        const char *value = query_text(&row, VALUE);
-        secret_filter_reset(masker->secret_filter);
-        bool is_secret =
-            !secret_filter_attribute(masker->secret_filter, query_text(&row, KEY), value);
-        bool is_rare_text = query_int(&row, IS_RARE_IN_LOGS) && !masker->reveal &&
-                            !number_parse(value, '.', &(ParsedNumber){0}) && strlen(value) > 1 &&
-                            !typed_values_was_seen(masker->typed, value);
-        if (is_secret || is_rare_text)
-            string_table_add(masker->private_attributes, value);
-    }
+    Masker *masker = data;
+    secret_filter_reset(masker->secret_filter);
+    bool is_secret = !secret_filter_attribute(masker->secret_filter, key, value);
+    bool is_rare_text = is_rare && !masker->reveal &&
+                        !number_parse(value, '.', &(ParsedNumber){0}) && strlen(value) > 1 &&
+                        !typed_values_was_seen(masker->typed, value);
+    if (is_secret || is_rare_text)
+        string_table_add(masker->private_attributes, value);
 }
 
 Masker *masker_load(const Study *study, bool reveal, GError **error)
@@ -113,7 +110,7 @@ Masker *masker_load(const Study *study, bool reveal, GError **error)
         add_session(masker, study, &all->sessions[i]);
         job_advance(study->job, 1);
     }
-    add_attributes(masker, study->workspace);
+    attributes_visit(study->workspace, MIN_PARTICIPANTS_TO_SHARE, add_attribute, masker);
     typed_values_finish(masker->typed);
     return job_check(study->job, error) && workspace_check(study->workspace, error)
                ? g_steal_pointer(&masker)

@@ -57,13 +57,9 @@ ScreenBounds study_screen(const Study *study, const Session *session)
 {
     if (!isnan(session->screen_width) || session->counts[CHANNEL_MOUSE] == 0)
         return (ScreenBounds){0, 0, session->screen_width, session->screen_height};
-    g_auto(Query) query = query_start(study->workspace, "participant.extent",
-                                      VALUES(value_text(session->participant)));
-    if (!query_next(&query))
-        return (ScreenBounds){0};
-    double left = query_real(&query, 0);
-    double top = query_real(&query, 2);
-    return (ScreenBounds){left, top, query_real(&query, 1) - left, query_real(&query, 3) - top};
+    MouseExtent extent = participant_mouse_extent(study->workspace, session->participant);
+    return (ScreenBounds){extent.x_min, extent.y_min, extent.x_max - extent.x_min,
+                          extent.y_max - extent.y_min};
 }
 
 bool study_derive(const Study *study, const GPtrArray *sessions, const char *stage,

@@ -1,5 +1,8 @@
-/* What every analysis works on. The analyses in this folder join the store to the algorithms:
- * each returns a stored result if there is one, and otherwise computes and stores it. */
+/* What every analysis works on: a workspace, the sessions chosen from it, a job for progress and
+ * cancelling, and a cache of objects. A Study only borrows these.
+ *
+ * The analyses in this folder join the store to the algorithms. Each returns a stored result if
+ * there is one, and otherwise computes the result and stores it. */
 #pragma once
 
 #include "lexicon/atoms.h"
@@ -13,12 +16,21 @@ typedef struct {
     ObjectCache *cache;
 } Study;
 
+/* The slots of a study's object cache. */
+enum {
+    CACHE_SESSIONS,      /* the last Selection */
+    CACHE_ENCODER,       /* the sentence encoder */
+    CACHE_MISSING_MODEL, /* why the encoder could not be loaded, so that it is not tried again */
+    CACHE_SEARCH,        /* the search index */
+    CACHE_PREDICTOR,     /* the next-action predictor */
+};
+
 static inline Study study_with_selection(const Study *study, Selection *selection)
 {
     return (Study){study->workspace, selection, study->job, study->cache};
 }
 
-/* Its actions, or else its input events. */
+/* A session's length: the number of its actions, or else that of its input events. */
 static inline uint64_t session_steps(const Session *session)
 {
     return session->counts[CHANNEL_ACTIONS] ? session->counts[CHANNEL_ACTIONS]
@@ -27,11 +39,12 @@ static inline uint64_t session_steps(const Session *session)
 
 /* Whether the session has any atom of the modality. */
 bool session_has_modality(const Session *session, Modality modality);
-/* Whether any session does. "both" needs keys and the mouse, though not in one session. */
+/* Whether any session has the modality. "both" needs keys and the mouse, though not in one
+ * session. */
 bool study_has_modality(const Study *study, Modality modality);
 /* The first session that has events of the channel, or NULL. */
 const Session *study_first_with_channel(const Study *study, Channel channel);
-/* The names of the modalities that it has, separated by spaces. The caller frees it. */
+/* The names of the study's modalities, separated by spaces. The caller frees the text. */
 char *study_modalities(const Study *study);
 /* The modality with this name, or the first that the study has if `name` is NULL. Fails with
  * ERROR_NO_DATA, saying what there is. */
@@ -41,11 +54,12 @@ bool study_choose_modality(const Study *study, const char *name, Modality *modal
 /* The session's screen or, if that is unknown, the extent of its participant's mouse. */
 ScreenBounds study_screen(const Study *study, const Session *session);
 
-/* Runs `work` on each session, in write transactions of a moderate size, so that what is
- * finished survives a cancel. `stage` is shown as progress. */
+/* Runs `work`, which stores derived data, on each of the sessions (const Session *). It commits
+ * every two million events or so, so that finished work survives a cancel. `stage` is shown as
+ * progress. */
 bool study_derive(const Study *study, const GPtrArray *sessions, const char *stage,
                   void (*work)(const Study *study, const Session *session, void *data), void *data,
                   GError **error);
 
-/* Fails, saying that something stored cannot be read. */
+/* Fails, saying that the stored data that `what` names cannot be read. */
 bool study_fail_corrupt(const Study *study, const char *what, GError **error);

@@ -34,7 +34,7 @@ Selection *session_range_load(const CommandContext *context, const char *text, S
     *steps = (StepRange){0};
     Workspace *workspace = context->study.workspace;
     const char *colon = strrchr(text, ':');
-    bool is_name = query_number(workspace, "sessions.named", VALUES(value_text(text))) != 0;
+    bool is_name = session_exists(workspace, text);
     g_autofree char *name = !is_name && colon && step_range_parse(colon + 1, steps)
                                 ? g_strndup(text, (size_t)(colon - text))
                                 : g_strdup(text);
@@ -43,10 +43,10 @@ Selection *session_range_load(const CommandContext *context, const char *text, S
              text);
         return NULL;
     }
-    /* Steps added to a span take the place of its own. */
+    /* In "SESSION:1-9:3-4", as a link from a range makes it, the last range replaces the first. */
     char *earlier = steps->first ? strrchr(name, ':') : NULL;
     if (earlier && step_range_parse(earlier + 1, &(StepRange){0}) &&
-        query_number(workspace, "sessions.named", VALUES(value_text(name))) == 0)
+        !session_exists(workspace, name))
         *earlier = '\0';
     g_autoptr(Selection) one = selection_load_one(workspace, name, error);
     if (one && steps->first > one->sessions->events) {
@@ -56,6 +56,7 @@ Selection *session_range_load(const CommandContext *context, const char *text, S
     return g_steal_pointer(&one);
 }
 
+/* A flag for each selected session whose `key` has this value; NULL if none has. */
 static bool *members_by(const CommandContext *context, const char *key, const char *value)
 {
     Selection *selection = context->study.selection;
@@ -79,8 +80,7 @@ bool *group_members(const CommandContext *context, const char *group, GError **e
         members = members_by(context, keys[i], group);
     if (members)
         return members;
-    g_autoptr(GPtrArray) tasks =
-        query_strings(context->study.workspace, "sessions.tasks", VALUES(value_text("")));
+    g_autoptr(GPtrArray) tasks = task_names(context->study.workspace, "");
     g_ptr_array_set_size(tasks, (int)MIN(tasks->len, 12));
     g_autofree char *list = text_list(tasks, ", ");
     fail(error, "no session is in the group \"%s\"", group);

@@ -1,29 +1,33 @@
-/* Values that several commands read from their arguments. */
+/* Parses the arguments that several commands share: screen sizes, ranges of steps, groups of
+ * sessions, and lists of sessions to change. Each failure has a message for the user. */
 #pragma once
 
 #include "commands/handler.h"
 
-/* "1920x1080". */
+/* Parses "1920x1080". */
 bool screen_size_parse(const char *text, double *width, double *height, GError **error);
 
-/* Steps or atoms, counted from 1. Both are 0 for all of them. */
+/* A range of steps or atoms, counted from 1 and with both ends included. Both ends are 0 for the
+ * whole session. */
 typedef struct {
     uint64_t first, last;
 } StepRange;
 
-/* "7" or "7-12". */
+/* Parses "7" or "7-12". */
 bool step_range_parse(const char *text, StepRange *range);
-/* The one session that "SESSION" or "SESSION:FIRST-LAST" names. */
+/* The one session that "SESSION" or "SESSION:FIRST-LAST" names. The caller frees the selection. */
 Selection *session_range_load(const CommandContext *context, const char *text, StepRange *steps,
                               GError **error);
 
-/* Which of the study's sessions are in a group: "KEY=VALUE", or a bare task, participant,
- * interface, domain or session. The caller frees the array. Fails if none is. */
+/* A flag for each of the study's sessions, true if the session is in the group. `group` is
+ * "KEY=VALUE", or a bare task, participant, interface, domain or session. Fails if the group is
+ * empty. The caller frees the array. */
 bool *group_members(const CommandContext *context, const char *group, GError **error);
 /* selection_values() of the study, for the key that --by gives. Fails if there is no such key. */
 const char **group_by_values(const CommandContext *context, const char *key, GError **error);
 
-/* The sessions (const Session *) that the arguments name, or else those of a --where on this very
- * line. With both, the named ones must meet it. The caller frees the array, which borrows from the
- * selections added to `owners`. */
+/* The sessions (const Session *) that a command is to change: those that its arguments name, or
+ * else those that a --where on this command line chooses. An inherited --where does not count.
+ * With both, a named session must also meet the condition. The caller frees the array, which
+ * borrows from the selections that are added to `owners`. */
 GPtrArray *target_sessions(const CommandContext *context, GPtrArray *owners, GError **error);

@@ -12,7 +12,8 @@ static SmallString totals_of(const GPtrArray *sessions)
     return selection_totals(&(Selection){.sessions = copies, .count = sessions->len});
 }
 
-static bool ask_first(const CommandContext *context, const GPtrArray *sessions, GError **error)
+static bool ask_for_confirmation(const CommandContext *context, const GPtrArray *sessions,
+                                 GError **error)
 {
     g_autoptr(GString) question = g_string_new(NULL);
     for (size_t i = 0; i < context->result->notes->len; i++)
@@ -22,8 +23,7 @@ static bool ask_first(const CommandContext *context, const GPtrArray *sessions, 
 
 static void note_saved_models(const CommandContext *context)
 {
-    g_autoptr(GPtrArray) models =
-        query_strings(context->study.workspace, "models.names", VALUES(value_text("")));
+    g_autoptr(GPtrArray) models = saved_model_names(context->study.workspace, "");
     g_autofree char *list = text_list(models, " and ");
     if (models->len > 0)
         result_note(context->result,
@@ -48,7 +48,7 @@ static bool run_drop(CommandContext *context, GError **error)
     if (!workspace_check_writable(workspace, error))
         return false;
     if (context->interpreter->frontend.can_confirm && !option_given(context, "yes"))
-        return ask_first(context, chosen, error);
+        return ask_for_confirmation(context, chosen, error);
     if (!changes_begin(context, error))
         return false;
     job_begin_stage(context->study.job, chosen->len, "drop");
@@ -69,12 +69,17 @@ const Command drop_command = {
     .arguments = "[SESSION...]",
     .max_arguments = UNLIMITED_ARGUMENTS,
     .completion = COMPLETE_SESSION,
+    .group = GROUP_DATA,
     .summary = "remove sessions from the workspace",
     .details = "Name the sessions, or choose them with --where. On a terminal it gives their count "
                "and asks first. Their events and all that was derived from them are overwritten, "
                "so `undo` cannot bring them back. The logs are not touched, and later imports "
                "leave these sessions out until `import --restore`.",
-    .options = OPTIONS(&dry_run_option, OPTION("yes", OPTION_FLAG, NULL, "do not ask")),
+    .example = "drop --where \"participant = 'p1'\" --dry-run",
+    .compare = "drop deletes for good, as when a participant withdraws. To leave sessions out of "
+               "one analysis, give that analysis --where.",
+    .options =
+        OPTIONS(&dry_run_option, OPTION("yes", OPTION_FLAG, NULL, "do not ask for confirmation")),
     .needs = NEEDS_SELECTION,
     .mutates = true,
     .run = run_drop,

@@ -8,7 +8,7 @@
 #include "render/csv_json.h"
 #include "render/document.h"
 
-/* The command is the rest of the arguments, or all in one of them. */
+/* The command to export is the rest of the arguments, or one argument that holds its whole line. */
 static Invocation *inner_invocation(const CommandContext *context, GError **error)
 {
     g_autoptr(GStrvBuilder) builder = g_strv_builder_new();
@@ -34,40 +34,52 @@ static Invocation *inner_invocation(const CommandContext *context, GError **erro
 
 static Table *chosen_table(const CommandContext *context, const Result *result, GError **error)
 {
-    size_t number = option_count_or(context, "table", 1);
+    size_t number = option_count(context, "table");
     const Table *whole = result_table(result, number - 1);
     if (!whole) {
         fail(error, "that command makes %s", text_quantity(result->tables->len, "table").text);
         return NULL;
     }
     const char *key = option_text(context, "sort");
-    SortFilter arrangement = {option_text(context, "filter"), table_column(whole, key),
+    SortFilter sort_filter = {option_text(context, "filter"), table_column(whole, key),
                               option_given(context, "reverse")};
-    if (key && arrangement.sort == NO_COLUMN) {
+    if (key && sort_filter.sort == NO_COLUMN) {
         fail_as(error, ERROR_USAGE, "--sort: the table has no column \"%s\"", key);
         return NULL;
     }
-    g_autoptr(GArray) rows = table_sort_filter(whole, arrangement, error);
+    g_autoptr(GArray) rows = table_sort_filter(whole, sort_filter, error);
     if (!rows)
         return NULL;
     g_autoptr(Table) table = table_copy(whole, rows);
     if (table->chart.kind != CHART_BARS && (key || rows->len < whole->row_count))
-        table->chart.kind = CHART_NONE; /* the others need all their rows, in order */
+        table->chart.kind = CHART_NONE; /* other charts need all their rows, in order */
     g_autoptr(Masker) masker = masker_load(&context->study, option_given(context, "reveal"), error);
     return masker ? mask_table(masker, table) : NULL;
 }
 
-static void write_table(const char *path, const Table *table, FILE *stream)
+/* A page with the table alone, under the table's title. */
+static GArray *document_of_table(const Table *table)
 {
-    if (has_extension(path, "csv json")) {
-        (has_extension(path, "csv") ? csv_write_table : json_write_table)(table, stream, false);
-        return;
-    }
-    g_autoptr(GArray) document = document_new(table->title ? table->title : "actlex");
+    GArray *document = document_new(table->title ? table->title : "actlex");
     Table *untitled = table_copy(table, NULL);
     untitled->title = NULL;
     document_add_table(document, untitled);
-    (has_extension(path, "md") ? document_write_markdown : document_write_html)(document, stream);
+    return document;
+}
+
+static void write_table(const char *path, const Table *table, FILE *stream)
+{
+    if (has_extension(path, "csv")) {
+        csv_write_table(table, stream, false);
+    } else if (has_extension(path, "json")) {
+        json_write_table(table, stream, false);
+    } else {
+        g_autoptr(GArray) document = document_of_table(table);
+        if (has_extension(path, "md"))
+            document_write_markdown(document, stream);
+        else
+            document_write_html(document, stream);
+    }
 }
 
 static bool run_export(CommandContext *context, GError **error)
@@ -109,17 +121,22 @@ const Command export_command = {
     .min_arguments = 1,
     .max_arguments = UNLIMITED_ARGUMENTS,
     .completion = COMPLETE_PATH,
+    .group = GROUP_OUTPUT,
     .summary = "write the sessions, or a command's table, to a file",
     .details =
         "Without a command it writes every event of the sessions, unmasked, to .csv, .jsonl or "
         ".xes; `import` reads those back unchanged. With one it writes that command's table to "
         ".csv, .json, .md or .html, as the key e does on a screen, and masks what a report masks.",
+    .example = "export sessions.csv sessions",
+    .compare = "export writes one table, or the raw sessions; `report` writes a page with all the "
+               "analyses that have been run. Unlike --csv, export masks what few people typed.",
     .options = OPTIONS(
-        OPTION("table", OPTION_COUNT, "N", "which of the command's tables (default 1)", .min = 1,
-               .max = 100),
-        OPTION("filter", OPTION_TEXT, "REGEX", "only rows with a cell that matches"),
-        OPTION("sort", OPTION_TEXT, "COLUMN", "sort by this column: numbers fall and text rises"),
-        OPTION("reverse", OPTION_FLAG, NULL, "sort the other way"), &reveal_option,
+        OPTION("table", OPTION_COUNT, "N", "which of the command's tables to write", .min = 1,
+               .max = 100, .default_value = "1"),
+        OPTION("filter", OPTION_TEXT, "REGEX", "write only the rows that have a matching cell"),
+        OPTION("sort", OPTION_TEXT, "COLUMN",
+               "sort by this column: numbers descending, text ascending"),
+        OPTION("reverse", OPTION_FLAG, NULL, "reverse the order of --sort"), &reveal_option,
         &replace_option),
     .mutates = true,
     .runs_commands = true,

@@ -3,37 +3,45 @@
 #include "commands/output_file.h"
 #include "data/secrets.h"
 #include "render/event_log.h"
+#include "store/labels.h"
 
 typedef struct {
     const Study *study;
     LogSyntax syntax;
-    StringTable *columns;
-    Value *row;
-    uint64_t events;
-    SecretFilter *secrets; /* for those that an earlier version stored */
+    StringTable *columns;  /* the native columns, then one for each attribute */
+    Value *row;            /* a value for each column */
+    uint64_t events;       /* written so far */
+    SecretFilter *secrets; /* for secrets that an earlier version of actlex stored */
 } Export;
 
-/* Adds a column for each attribute, and with `filling` puts its value in the row. */
-static void read_attributes(Export *export, const Session *session, GStringChunk *filling)
+/* Gives each of the attributes (key, value, key, value ...) a column named PREFIXKEY. If `strings`
+ * is given, it also puts the values, copied there, into the row. */
+static void add_attributes(Export *export, const char *prefix, const GPtrArray *pairs,
+                           GStringChunk *strings)
 {
-    g_auto(Query) query =
-        query_start(export->study->workspace, "session.own_attributes",
-                    VALUES(value_int(session->id), value_text(session->participant)));
-    while (query_next(&query)) {
-        g_autofree char *name =
-            g_strconcat(query_int(&query, 0) ? NATIVE_PARTICIPANT_PREFIX : NATIVE_SESSION_PREFIX,
-                        query_text(&query, 1), NULL);
+    for (size_t i = 0; i < pairs->len; i += 2) {
+        const char *key = pairs->pdata[i];
+        g_autofree char *name = g_strconcat(prefix, key, NULL);
         uint32_t column = string_table_add(export->columns, name);
-        if (filling)
-            export->row[column] = value_text(string_chunk_copy(
-                filling, secret_filter_attribute(export->secrets, query_text(&query, 1),
-                                                 query_text(&query, 2))));
+        if (!strings)
+            continue;
+        const char *value = secret_filter_attribute(export->secrets, key, pairs->pdata[i + 1]);
+        export->row[column] = value_text(string_chunk_copy(strings, value));
     }
 }
 
-static void describe_event(Value *row, const Event *event)
+static void read_attributes(Export *export, const Session *session, GStringChunk *strings)
 {
-    bool aimed = event->target.size > 0;
+    Workspace *workspace = export->study->workspace;
+    g_autoptr(GPtrArray) own = session_own_attributes(workspace, session->id);
+    g_autoptr(GPtrArray) inherited = participant_attributes(workspace, session->participant);
+    add_attributes(export, NATIVE_SESSION_PREFIX, own, strings);
+    add_attributes(export, NATIVE_PARTICIPANT_PREFIX, inherited, strings);
+}
+
+static void fill_event_columns(Value *row, const Event *event)
+{
+    bool has_target = event->target.size > 0;
     row[NATIVE_TIME] = event->time_us == NO_TIME ? value_null() : value_int(event->time_us);
     row[NATIVE_KIND] = value_text(event_kind_name(event->kind));
     row[NATIVE_NAME] = value_text(event->name);
@@ -42,12 +50,13 @@ static void describe_event(Value *row, const Event *event)
     row[NATIVE_ROLE] = value_text(event->role);
     row[NATIVE_LABEL] = value_text(event->label);
     row[NATIVE_VALUE] = value_text(event->value);
-    row[NATIVE_TARGET_SIZE] = value_real(aimed ? event->target.size : NAN);
-    row[NATIVE_TARGET_X] = value_real(aimed ? event->target.x : NAN);
-    row[NATIVE_TARGET_Y] = value_real(aimed ? event->target.y : NAN);
+    row[NATIVE_TARGET_SIZE] = value_real(has_target ? event->target.size : NAN);
+    row[NATIVE_TARGET_X] = value_real(has_target ? event->target.x : NAN);
+    row[NATIVE_TARGET_Y] = value_real(has_target ? event->target.y : NAN);
 }
 
-/* Takes out what an import would take out today. Returns the intention, which the caller frees. */
+/* Removes the secrets that an import would remove today, from the timeline and from the
+ * intention. Returns the cleaned intention, which the caller frees. */
 static char *remove_secrets(SecretFilter *filter, Timeline *timeline, const char *intention)
 {
     g_autoptr(StringTable) found = string_table_new();
@@ -72,8 +81,7 @@ static void write_session(Export *export, EventLog *log, const Session *session)
 {
     Workspace *workspace = export->study->workspace;
     g_autoptr(Timeline) timeline = session_timeline(workspace, session);
-    g_autofree char *stated =
-        query_string(workspace, "session.intention", VALUES(value_int(session->id)));
+    g_autofree char *stated = session_intention(workspace, session->id);
     g_autofree char *intention = remove_secrets(export->secrets, timeline, stated);
     Values labels =
         VALUES(value_int(NATIVE_VERSION), value_text(session->participant),
@@ -86,15 +94,13 @@ static void write_session(Export *export, EventLog *log, const Session *session)
     read_attributes(export, session, timeline->strings);
     event_log_open_session(log, session->reference, row);
     for (size_t i = 0, actions = 0; i < timeline->count; i++) {
-        describe_event(row, &timeline->events[i]);
-        g_auto(Query) page = {0};
-        actions += timeline->events[i].kind == EVENT_ACTION;
+        fill_event_columns(row, &timeline->events[i]);
+        size_t chosen = 0;
+        g_autofree char *page = NULL;
         if (timeline->events[i].kind == EVENT_ACTION)
-            page = query_start(workspace, "page.get",
-                               VALUES(value_int(session->id), value_count(actions)));
-        bool paged = query_next(&page);
-        row[NATIVE_PAGE] = paged ? query_value(&page, 0) : value_null();
-        row[NATIVE_PAGE_CHOICE] = paged ? query_value(&page, 1) : value_null();
+            page = session_page(workspace, session->id, ++actions, &chosen);
+        row[NATIVE_PAGE] = value_text(page);
+        row[NATIVE_PAGE_CHOICE] = value_count_or_null(chosen);
         event_log_add(log, row);
     }
     event_log_close_session(log);
@@ -106,6 +112,7 @@ static bool write_sessions(FILE *stream, void *data, GError **error)
     Export *export = data;
     const Study *study = export->study;
     const Selection *selection = study->selection;
+    /* The header needs the attributes of all the sessions. */
     for (size_t i = 0; i < selection->count; i++)
         read_attributes(export, &selection->sessions[i], NULL);
     g_autofree Value *row = export->row = g_new(Value, export->columns->count);
@@ -118,6 +125,13 @@ static bool write_sessions(FILE *stream, void *data, GError **error)
     }
     event_log_close(&log);
     return job_check(study->job, error) && workspace_check(study->workspace, error);
+}
+
+static LogSyntax syntax_of(const char *path)
+{
+    if (has_extension(path, "csv"))
+        return LOG_CSV;
+    return has_extension(path, "xes") ? LOG_XES : LOG_JSON_LINES;
 }
 
 bool export_sessions(CommandContext *context, const char *path, GError **error)
@@ -138,14 +152,10 @@ bool export_sessions(CommandContext *context, const char *path, GError **error)
     for (NativeColumn column = 0; column < NATIVE_COLUMNS; column++)
         string_table_add(columns, native_column_name(column));
     g_autoptr(SecretFilter) secrets = secret_filter_new();
-    Export export = {&context->study,
-                     has_extension(path, "csv")   ? LOG_CSV
-                     : has_extension(path, "xes") ? LOG_XES
-                                                  : LOG_JSON_LINES,
-                     columns,
-                     NULL,
-                     0,
-                     secrets};
+    Export export = {.study = &context->study,
+                     .syntax = syntax_of(path),
+                     .columns = columns,
+                     .secrets = secrets};
     if (!output_file_write(context, path, (FileContent){write_sessions, &export}, error))
         return false;
     result_note(context->result, "wrote %s of %s to %s, with all that was typed",

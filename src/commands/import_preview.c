@@ -25,27 +25,27 @@ PreviewTables preview_tables_new(Result *result)
     return previews;
 }
 
-static Value since_start(const PendingSession *draft, int64_t time_us)
+static Value since_start(const PendingSession *pending, int64_t time_us)
 {
     return value_real(
-        ms_between(&(Event){.time_us = draft->start_us}, &(Event){.time_us = time_us}));
+        ms_between(&(Event){.time_us = pending->totals.start_us}, &(Event){.time_us = time_us}));
 }
 
-static void add_session(Table *table, const PendingSession *draft)
+static void add_session(Table *table, const PendingSession *pending)
 {
-    const uint64_t *counts = draft->counts;
+    const uint64_t *counts = pending->totals.counts;
     table_add(
         table,
         VALUES(
-            value_text(draft->labels[FIELD_SESSION]), value_text(draft->labels[FIELD_PARTICIPANT]),
-            value_text(draft->labels[FIELD_TASK]), value_text(draft->labels[FIELD_INTERFACE]),
-            value_count_or_null(counts[CHANNEL_KEYS]), value_count_or_null(counts[CHANNEL_MOUSE]),
-            value_count_or_null(counts[CHANNEL_SCROLL]),
+            value_text(pending->labels[FIELD_SESSION]),
+            value_text(pending->labels[FIELD_PARTICIPANT]), value_text(pending->labels[FIELD_TASK]),
+            value_text(pending->labels[FIELD_INTERFACE]), value_count_or_null(counts[CHANNEL_KEYS]),
+            value_count_or_null(counts[CHANNEL_MOUSE]), value_count_or_null(counts[CHANNEL_SCROLL]),
             value_count_or_null(counts[CHANNEL_ACTIONS]), value_count_or_null(counts[CHANNEL_GAZE]),
-            since_start(draft, draft->end_us),
-            isnan(draft->screen_width)
+            since_start(pending, pending->totals.end_us),
+            isnan(pending->screen_width)
                 ? value_null()
-                : table_printf(table, "%gx%g", draft->screen_width, draft->screen_height)));
+                : table_printf(table, "%gx%g", pending->screen_width, pending->screen_height)));
 }
 
 bool preview_tables_add(const PreviewTables *previews, Input *input, const ImportOptions *options,
@@ -54,9 +54,9 @@ bool preview_tables_add(const PreviewTables *previews, Input *input, const Impor
     g_autoptr(LogPreview) preview = log_preview_read(input, options, job, error);
     if (!preview)
         return false;
-    const EventSink *collector = preview->sink;
-    for (size_t i = 0; i < collector->sessions->len; i++)
-        add_session(previews->sessions, collector->sessions->pdata[i]);
+    const EventSink *sink = preview->sink;
+    for (size_t i = 0; i < sink->sessions->len; i++)
+        add_session(previews->sessions, sink->sessions->pdata[i]);
     for (size_t i = 0; i < preview->count; i++) {
         const Event *event = &preview->events[i];
         /* The workspace does not have these events, so nothing says how many people typed them. */
@@ -70,7 +70,7 @@ bool preview_tables_add(const PreviewTables *previews, Input *input, const Impor
                          value_secret_if(true, value_text(event->label)),
                          value_secret_if(true, value_text(event->value))));
     }
-    *report = (ImportReport){collector->format, collector->sessions->len, preview->total,
-                             collector->skipped, g_ptr_array_ref(collector->notes)};
+    *report = (ImportReport){sink->format, sink->sessions->len, preview->total, sink->skipped,
+                             g_ptr_array_ref(sink->notes)};
     return true;
 }

@@ -66,19 +66,14 @@ static GArray *read_labels(const CommandContext *context, GError **error)
     return NULL;
 }
 
-/* A task that differs from that of other sessions only in letter case is that task. */
-static void respell_task(const CommandContext *context, const GPtrArray *chosen, NewLabel *task)
+/* If other sessions have the task in another letter case, their spelling is used. */
+static void use_known_spelling(const CommandContext *context, const GPtrArray *chosen,
+                               NewLabel *task)
 {
     g_autoptr(GHashTable) ids = g_hash_table_new(g_int64_hash, g_int64_equal);
     for (size_t i = 0; i < chosen->len; i++)
         g_hash_table_add(ids, &((Session *)chosen->pdata[i])->id);
-    g_autofree char *known = NULL;
-    g_auto(Query) row = query_start(context->study.workspace, "sessions.with_task",
-                                    VALUES(value_text(task->value)));
-    while (!known && query_next(&row))
-        if (!g_hash_table_contains(ids, &(int64_t){query_int(&row, 0)}))
-            known = g_strdup(query_text(&row, 1));
-    query_end(&row);
+    g_autofree char *known = task_spelling_elsewhere(context->study.workspace, task->value, ids);
     if (!known || g_str_equal(known, task->value))
         return;
     result_note(context->result, "the task is spelt \"%s\", as in other sessions", known);
@@ -86,20 +81,17 @@ static void respell_task(const CommandContext *context, const GPtrArray *chosen,
     task->value = g_steal_pointer(&known);
 }
 
-/* A screen size would put all the positions around an origin at the centre into the top left. */
+/* Refuses a screen size for a session whose origin seems to be the screen's centre: all its
+ * positions would count as lying in the top left corner. */
 static bool check_origin(const CommandContext *context, const Session *session, const char *screen,
                          GError **error)
 {
-    enum { X_MIN, X_MAX, Y_MIN, Y_MAX };
     double width = 0;
     double height = 0;
     screen_size_parse(screen, &width, &height, NULL);
-    g_auto(Query) row = query_start(context->study.workspace, "session.mouse_extent",
-                                    VALUES(value_int(session->id)));
-    if (!query_next(&row))
-        return true;
-    double lowest = fmin(query_real(&row, X_MIN) / width, query_real(&row, Y_MIN) / height);
-    double highest = fmax(query_real(&row, X_MAX) / width, query_real(&row, Y_MAX) / height);
+    MouseExtent extent = session_mouse_extent(context->study.workspace, session->id);
+    double lowest = fmin(extent.x_min / width, extent.y_min / height);
+    double highest = fmax(extent.x_max / width, extent.y_max / height);
     if (!(lowest < -0.1 && lowest > -0.55 && highest < 0.55))
         return true;
     fail(error, "the positions of %s lie around 0,0, so that seems to be the screen's centre",
@@ -118,7 +110,7 @@ static bool run_label(CommandContext *context, GError **error)
     for (size_t k = 0; k < labels->len; k++) {
         NewLabel *label = &g_array_index(labels, NewLabel, k);
         if (label->value && g_str_equal(label->key, "task"))
-            respell_task(context, chosen, label);
+            use_known_spelling(context, chosen, label);
     }
     job_begin_stage(context->study.job, chosen->len, "label");
     for (size_t i = 0; i < chosen->len; i++, job_advance(context->study.job, 1)) {
@@ -143,15 +135,19 @@ const Command label_command = {
     .arguments = "[SESSION...]",
     .max_arguments = UNLIMITED_ARGUMENTS,
     .completion = COMPLETE_SESSION,
+    .group = GROUP_DATA,
     .summary = "change the task, other labels or attributes of sessions",
     .details = "Name the sessions, or choose them with --where. A KEY of session, participant, "
                "task, interface, domain, subdomain, intention or screen sets that field; any other "
                "is an attribute. An empty value takes the label away. No later import changes a "
                "label that was set here, and `undo` takes it back.",
-    .options =
-        OPTIONS(OPTION("task", OPTION_TEXT, "NAME", "their task", .completion = COMPLETE_TASK),
-                OPTION("set", OPTION_LIST, "KEY=VALUE", "a field or attribute; may be repeated"),
-                &dry_run_option),
+    .example = "label --where \"participant = 'p1'\" --set group=pilot",
+    .compare = "label changes sessions that are in the workspace; the options of `import` label "
+               "them as they are read.",
+    .options = OPTIONS(
+        OPTION("task", OPTION_TEXT, "NAME", "the sessions' new task", .completion = COMPLETE_TASK),
+        OPTION("set", OPTION_LIST, "KEY=VALUE", "set a field or an attribute; may be repeated"),
+        &dry_run_option),
     .needs = NEEDS_SELECTION,
     .mutates = true,
     .run = run_label,

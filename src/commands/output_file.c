@@ -1,5 +1,7 @@
 #include "commands/output_file.h"
 
+#include "store/files.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <sys/stat.h>
@@ -36,8 +38,7 @@ bool output_file_is_ours(const CommandContext *context, const char *path)
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
     struct stat file;
     return context->study.workspace && stat(path, &file) == 0 &&
-           query_number(context->study.workspace, "output.exists",
-                        VALUES(value_text(absolute), value_int(file.st_size))) > 0;
+           output_is_recorded(context->study.workspace, absolute, file.st_size);
 }
 
 /* The SHA-256 of an open file, which the caller frees; NULL if it cannot be read. */
@@ -56,8 +57,7 @@ static bool is_unchanged_output(const CommandContext *context, const char *path,
 {
     if (!context->study.workspace)
         return false;
-    g_autoptr(GPtrArray) digests =
-        query_strings(context->study.workspace, "output.digests", VALUES(value_int(size)));
+    g_autoptr(GPtrArray) digests = output_digests(context->study.workspace, size);
     int descriptor = digests->len > 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return false;
@@ -78,11 +78,11 @@ bool output_file_check(CommandContext *context, const char *path, GError **error
     return error_hint(error, "choose another name to keep it; --replace writes over it");
 }
 
-/* The file that an output is written to before it takes its place. It has no name while it is being
- * written, so nothing is left of it if the program is killed. */
+/* An output while it is being written. Where the file system allows, it has no name (O_TMPFILE),
+ * so nothing is left behind if the program is killed. */
 typedef struct {
     FILE *stream;
-    char *path; /* the hidden name that it has, or NULL */
+    char *path; /* its hidden name, or NULL while it has none */
 } TempFile;
 
 static void temp_file_clear(TempFile *file)
@@ -100,7 +100,7 @@ static bool cannot_write(const char *path, GError **error)
 {
     bool full = errno == ENOSPC || errno == EDQUOT || errno == EFBIG;
     return fail(error, "%s: cannot write: %s", path,
-                full ? "there is no room for it" : g_strerror(errno));
+                full ? "the disk is full, or a quota is reached" : g_strerror(errno));
 }
 
 static char *hidden_name_beside(const char *path)
@@ -133,7 +133,7 @@ static bool put_in_place(TempFile *file, const char *path, GError **error)
     if (!file->path) {
         if (link_as(file, path))
             return true;
-        /* Only a rename can take the place of an earlier file at once. */
+        /* Only a rename can replace an earlier file atomically, and that needs a name. */
         g_autofree char *name = hidden_name_beside(path);
         if (!link_as(file, name))
             return cannot_write(path, error);
@@ -161,7 +161,6 @@ bool output_file_write(CommandContext *context, const char *path, FileContent co
     g_autofree char *digest = digest_of(fileno(file.stream));
     if (!workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
-    query_run(workspace, "output.add",
-              VALUES(value_text(absolute), value_int(ftello(file.stream)), value_text(digest)));
+    output_record(workspace, absolute, ftello(file.stream), digest);
     return put_in_place(&file, path, error) && workspace_commit(workspace, error);
 }

@@ -1,26 +1,28 @@
-/* The files that commands write. Each takes the place of any earlier one at once or not at all, and
- * is for its owner alone to read. None may be the workspace, or a log that was imported. */
+/* Writes the files that commands produce, such as reports and exports. A file replaces an
+ * earlier one atomically, and only its owner can read it. No output may overwrite the workspace
+ * or an imported log. */
 #pragma once
 
 #include "commands/handler.h"
 
 #include <stdio.h>
 
-/* What goes into a file. */
+/* A callback that writes a file's content, and its argument. */
 typedef struct {
     bool (*write)(FILE *stream, void *data, GError **error);
     void *data;
 } FileContent;
 
-/* They must outlive it. */
+/* `bytes` must outlive the result. */
 FileContent file_content_from_bytes(GBytes *bytes);
 
-/* The workspace remembers the file's digest. Without --replace, only an empty file or one with a
- * remembered digest is written over. */
+/* Writes the file, and records its digest in the workspace. Without --replace, it overwrites
+ * only an empty file or one with a recorded digest. */
 bool output_file_write(CommandContext *context, const char *path, FileContent content,
                        GError **error);
-/* For finding out before long work that the writing would be refused. Opens the workspace, if there
- * is one. */
+/* Fails if output_file_write() would refuse `path`; call this before long work. It opens the
+ * workspace, if there is one. */
 bool output_file_check(CommandContext *context, const char *path, GError **error);
-/* Whether the workspace wrote a file of this path and size, which is then no log to import. */
+/* Whether the workspace has recorded an output with this path and size. The import of a folder
+ * skips such a file. */
 bool output_file_is_ours(const CommandContext *context, const char *path);

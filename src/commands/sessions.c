@@ -18,7 +18,8 @@ static bool run_sessions(CommandContext *context, GError **error G_GNUC_UNUSED)
     Table *table = result_add_table(
         context->result, title.text,
         COLUMNS(COLUMN("session"), COLUMN("participant"), COLUMN("task"), COLUMN("interface"),
-                COLUMN("holds", .dim = true, .optional = true), COLUMN("events", FORMAT_COUNT),
+                COLUMN("holds", .heading = "channels", .dim = true, .optional = true),
+                COLUMN("events", FORMAT_COUNT),
                 COLUMN("duration_ms", FORMAT_DURATION, .heading = "duration"),
                 COLUMN("domain", .use = USE_DATA), COLUMN("subdomain", .use = USE_DATA),
                 OPEN_COLUMN, PREVIEW_COLUMN));
@@ -38,7 +39,11 @@ static bool run_sessions(CommandContext *context, GError **error G_GNUC_UNUSED)
 
 const Command sessions_command = {
     .name = "sessions",
+    .group = GROUP_DATA,
     .summary = "list the sessions",
+    .example = "sessions --where \"task = 'write'\"",
+    .compare = "sessions gives a row for each session; `show` opens one session, and `find` "
+               "searches for sessions by what was done in them.",
     .needs = NEEDS_SELECTION,
     .run = run_sessions,
 };

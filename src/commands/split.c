@@ -4,8 +4,6 @@
 #include "commands/changes.h"
 #include "store/undo.h"
 
-#define DEFAULT_IDLE_S 1800
-
 bool split_sessions(CommandContext *context, const GPtrArray *sessions, double idle_s,
                     GError **error)
 {
@@ -45,8 +43,7 @@ static bool run_split(CommandContext *context, GError **error)
 {
     g_autoptr(GPtrArray) owners = g_ptr_array_new_with_free_func((GDestroyNotify)selection_free);
     g_autoptr(GPtrArray) chosen = target_sessions(context, owners, error);
-    return chosen &&
-           split_sessions(context, chosen, option_real_or(context, "idle", DEFAULT_IDLE_S), error);
+    return chosen && split_sessions(context, chosen, option_real(context, "idle"), error);
 }
 
 const Command split_command = {
@@ -54,11 +51,16 @@ const Command split_command = {
     .arguments = "[SESSION...]",
     .max_arguments = UNLIMITED_ARGUMENTS,
     .completion = COMPLETE_SESSION,
+    .group = GROUP_DATA,
     .summary = "cut long sessions where nothing happened for a while",
     .details = "Name the sessions, or choose them with --where. The pieces are called NAME-1, "
                "NAME-2 and so on, and keep the labels and attributes. `undo` joins them again.",
+    .example = "split --where \"events > 0\" --idle 5 --dry-run",
+    .compare = "split cuts sessions that are in the workspace; `import --split` does the same as "
+               "they are read.",
     .options = OPTIONS(OPTION("idle", OPTION_REAL, "SECONDS",
-                              "the longest gap within a session (default 1800)", IDLE_LIMITS),
+                              "the longest idle gap to allow within a session", IDLE_LIMITS,
+                              .default_value = "1800"),
                        &dry_run_option),
     .needs = NEEDS_SELECTION,
     .mutates = true,

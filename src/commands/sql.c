@@ -32,9 +32,12 @@ const Command sql_command = {
     .arguments = "STATEMENT",
     .min_arguments = 1,
     .max_arguments = UNLIMITED_ARGUMENTS,
+    .group = GROUP_OUTPUT,
     .summary = "run one read-only SQL statement",
     .details = "The main tables are sessions, timeline, attributes, summaries, subgoals and "
                "activities; actlex-workspace(5) describes them. REGEXP takes PCRE2 expressions.",
+    .example = "sql \"SELECT task, count(*) FROM sessions GROUP BY task\"",
+    .compare = "sql runs a statement that you write; `query` runs a ready-made one by name.",
     .needs = NEEDS_SELECTION,
     .free_text = true,
     .run = run_sql,
@@ -50,14 +53,14 @@ GPtrArray *named_analysis_list(void)
     return names;
 }
 
-/* NULL if there is none of that name. */
+/* The SQL of a named analysis, or NULL. */
 static const char *analysis_text(const char *name)
 {
     g_autofree char *path = g_strconcat(ANALYSES, name, ".sql", NULL);
     return embedded_file(path) ? embedded_file(path)->data : NULL;
 }
 
-/* Its first line, which is a comment. */
+/* What an analysis shows, from the comment on its first line. The caller frees it. */
 static char *analysis_purpose(const char *text)
 {
     return g_strndup(text + strlen("-- "), strcspn(text, "\n") - strlen("-- "));
@@ -78,8 +81,9 @@ static void list_analyses(Result *result)
     }
 }
 
-/* An analysis's whole numbers are counts, and its keys are words. */
-static bool dress(Table *table)
+/* Formats a named analysis's table: whole numbers are counts, and headings have spaces for
+ * underscores. */
+static void format_columns(Table *table)
 {
     for (size_t i = 0; i < table->column_count; i++) {
         Column *column = &table->columns[i];
@@ -95,7 +99,6 @@ static bool dress(Table *table)
         for (size_t i = 0; i < table->column_count; i++)
             g_array_index(table->cells, Value, row * table->column_count + i).secret &= is_rare;
     }
-    return true;
 }
 
 static bool run_query(CommandContext *context, GError **error)
@@ -117,10 +120,16 @@ static bool run_query(CommandContext *context, GError **error)
         return true;
     }
     g_autoptr(Selection) selection = command_select_sessions(context, error);
+    if (!selection)
+        return false;
+    /* Sub-goals are derived data, which may not have been computed yet. */
+    if (strstr(text, "FROM subgoals") && !summaries_ensure(&context->study, error))
+        return false;
     g_autofree char *purpose = analysis_purpose(text);
-    return selection &&
-           (!strstr(text, "FROM subgoals") || summaries_ensure(&context->study, error)) &&
-           run_statement(context, text, purpose, error) && dress(result_table(context->result, 0));
+    if (!run_statement(context, text, purpose, error))
+        return false;
+    format_columns(result_table(context->result, 0));
+    return true;
 }
 
 const Command query_command = {
@@ -128,8 +137,13 @@ const Command query_command = {
     .arguments = "[NAME]",
     .max_arguments = 1,
     .completion = COMPLETE_QUERY,
+    .group = GROUP_OUTPUT,
     .summary = "run a named analysis, or list them",
+    .example = "query keys",
+    .compare =
+        "query runs the SQL analyses that come with actlex; `sql` runs a statement of your own.",
     .options =
-        OPTIONS(OPTION("text", OPTION_FLAG, NULL, "print its SQL instead, to adapt for `sql`")),
+        OPTIONS(OPTION("text", OPTION_FLAG, NULL,
+                       "print the analysis's SQL instead of running it, to adapt for `sql`")),
     .run = run_query,
 };

@@ -1,7 +1,7 @@
-/* The named analyses in queries/analyses. */
+/* The named analyses: the SQL files in queries/analyses, which `query` runs. */
 #pragma once
 
 #include "util/error.h"
 
-/* An array of char *, in order, that the caller frees. */
+/* Their names, sorted, as an array of char * that the caller frees. */
 GPtrArray *named_analysis_list(void);

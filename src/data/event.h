@@ -1,4 +1,5 @@
-/* What a log records: input events, actions and gaze samples. */
+/* What a log records: input events (keys, mouse, scrolls), actions on a user interface, and gaze
+ * samples. One Event type holds all of them, and a Timeline holds one session's events. */
 #pragma once
 
 #include "util/error.h"
@@ -9,7 +10,7 @@
 /* An earlier time counts from the start of a recording, and is no date. */
 #define YEAR_1980_US ((int64_t)315532800 * G_USEC_PER_SEC)
 #define UNKNOWN_PARTICIPANT "unknown"
-#define MAX_COORDINATE 30000 /* pixels: such a place stands for none */
+#define MAX_COORDINATE 30000 /* pixels: a position beyond this is a placeholder */
 
 typedef enum {
     EVENT_KEY_DOWN,
@@ -52,12 +53,13 @@ typedef struct {
     ClickTarget target;
 } Event;
 
+/* Copies `text`, which may be NULL, into `strings`. */
 static inline const char *string_chunk_copy(GStringChunk *strings, const char *text)
 {
     return text ? g_string_chunk_insert(strings, text) : NULL;
 }
 
-/* With its strings in `strings`. */
+/* A copy of the event whose strings are in `strings`. */
 static inline Event event_copy(const Event *event, GStringChunk *strings)
 {
     Event copy = *event;
@@ -68,7 +70,7 @@ static inline Event event_copy(const Event *event, GStringChunk *strings)
     return copy;
 }
 
-/* NaN if either has no time. */
+/* The milliseconds from one event to another; NaN if either has no time. */
 static inline double ms_between(const Event *from, const Event *to)
 {
     return from->time_us == NO_TIME || to->time_us == NO_TIME
@@ -81,7 +83,7 @@ typedef struct {
     double left, top, width, height;
 } ScreenBounds;
 
-/* A place as a share of the screen. */
+/* A coordinate as a fraction of the screen's width or height; 0 if the size is unknown. */
 static inline double screen_normalise_x(ScreenBounds screen, double x)
 {
     return screen.width > 0 ? (x - screen.left) / screen.width : 0;
@@ -91,6 +93,13 @@ static inline double screen_normalise_y(ScreenBounds screen, double y)
 {
     return screen.height > 0 ? (y - screen.top) / screen.height : 0;
 }
+
+/* The bounding box of the mouse's positions, in pixels. All four are NaN if there are none. */
+typedef struct {
+    double x_min, x_max, y_min, y_max;
+} MouseExtent;
+
+#define NO_MOUSE_EXTENT ((MouseExtent){NAN, NAN, NAN, NAN})
 
 /* One session's events in order, with their strings. */
 typedef struct {
@@ -103,7 +112,7 @@ void timeline_free(Timeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
 const char *event_kind_name(EventKind kind);
-/* The reverse; EVENT_KINDS for any other name. */
+/* The inverse of event_kind_name(); EVENT_KINDS for any other name. */
 EventKind event_kind_from_name(const char *name);
 Channel event_channel(EventKind kind);
 
@@ -114,8 +123,8 @@ static inline bool event_is_mouse_button(EventKind kind)
 
 /* Whether the action was done to a UI element, as opposed to being a named command. */
 bool event_has_element(const Event *event);
-/* Whether the action types into a field a text that the next action goes on with, as when a logger
- * reports the field after every key. */
+/* Whether events[index] types a text into a field that the next action goes on editing, as when
+ * a logger reports the field after every key. */
 bool action_is_partial_input(const Event *events, size_t count, size_t index);
 /* Whether this key name puts a character into a text. */
 bool key_is_printable(const char *key);

@@ -1,4 +1,6 @@
-/* The columns of an export of sessions, which has a row for each event and is read back exactly. */
+/* actlex's own log format, which `export` writes and `import` reads back exactly. It has a row
+ * for each event, with these columns, as CSV, JSON Lines or XES. The first column,
+ * NATIVE_MARKER, identifies the format and holds its version. */
 #pragma once
 
 #include "util/error.h"
@@ -6,10 +8,12 @@
 #define NATIVE_MARKER "actlex_export"
 enum { NATIVE_VERSION = 1 };
 
-/* Further columns hold attributes, and have names that start so. */
+/* Further columns hold attributes. Their names are one of these prefixes and the attribute's
+ * key. */
 #define NATIVE_SESSION_PREFIX "session:"
 #define NATIVE_PARTICIPANT_PREFIX "participant:"
-/* XML cannot hold most control characters. A key that ends so has its text escaped as in a URI. */
+/* XML cannot hold most control characters, so in XES a key with this suffix has a
+ * percent-encoded value. */
 #define XES_ESCAPED_SUFFIX ":escaped"
 
 typedef enum {
@@ -23,7 +27,7 @@ typedef enum {
     NATIVE_INTENTION,
     NATIVE_SCREEN_WIDTH,
     NATIVE_SCREEN_HEIGHT,
-    NATIVE_TIME, /* the first that is of the event, and not of its session */
+    NATIVE_TIME, /* columns before this one describe the session */
     NATIVE_KIND,
     NATIVE_NAME,
     NATIVE_X,

@@ -8,7 +8,7 @@ enum {
 
 Pattern *privacy_pattern(void)
 {
-    /* Dates and UUIDs are passed over. */
+    /* The second alternative skips dates and UUIDs, so that their digits do not match. */
     return pattern_new(
         "(?<![\\p{L}\\d._%+-])[\\p{L}\\d._%+-]++@[\\p{L}\\d-]++(?:\\.[\\p{L}\\d-]++)*"
         "|\\b(?:[[:xdigit:]]{8}(?:-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}"
@@ -67,7 +67,8 @@ static size_t gap_at(const char *text)
     return g_str_has_prefix(text, "%20") ? strlen("%20") : MIN(strspn(text, " -_./@+'"), MAX_GAP);
 }
 
-/* In order, and joined where only the punctuation of one value lies between them. */
+/* The private ranges (TextRange) of a text, sorted, and joined where only the punctuation of one
+ * value lies between them. */
 static GArray *private_ranges(Masker *masker, const char *text, const GPtrArray *sessions)
 {
     g_autoptr(GArray) found = g_array_new(false, false, sizeof(TextRange));
@@ -176,6 +177,7 @@ static GPtrArray *sessions_of_row(const Masker *masker, const Table *table, size
     return sessions;
 }
 
+/* `is_name` says that the cell names a session, a participant, a task or a group. */
 static bool is_masked_whole(const Masker *masker, Value cell, bool is_name)
 {
     if (cell.type != VALUE_TEXT)
@@ -190,7 +192,8 @@ static bool is_masked_whole(const Masker *masker, Value cell, bool is_name)
     TypedBy typed_by = cell.typed ? typed_values_look_up(masker->typed, cell.text) : TYPED_BY_MANY;
     if (typed_by != TYPED_BY_NONE)
         return typed_by == TYPED_BY_FEW;
-    /* SQL has made something else of keys or values, which no search by words would find. */
+    /* The cell was computed by SQL from keys or values, so no search by words would find them in
+     * it. */
     return !masker->reveal && (masker->has_keys || typed_values_any_private(masker->typed)) &&
            !is_name && !typed_values_was_seen(masker->typed, cell.text);
 }

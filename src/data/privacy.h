@@ -13,22 +13,21 @@
 
 /* Matches e-mail addresses and runs of seven or more digits. The caller frees it. */
 Pattern *privacy_pattern(void);
-/* Whether so few participants can share a secret. */
+/* Whether a text that only this many participants typed counts as private. */
 bool privacy_is_rare(uint64_t participants);
 /* Whether a run of printable keys, which `participants` people type, must be masked. */
 bool privacy_typing_is_secret(Pattern *pattern, const char *typed, uint64_t participants);
 
 typedef struct {
-    bool reveal;                /* mask only secrets */
-    bool has_keys;              /* some session has raw key events */
-    TypedValues *typed;         /* finished before anything is masked */
-    StringTable *session_names; /* their names */
-    StringTable
-        *touch_keyboard_sessions;    /* the names of those that type on an on-screen keyboard */
-    StringTable *label_names;        /* of sessions, participants, tasks and interfaces */
-    StringTable *private_attributes; /* values that a log gave to fewer than three participants */
-    StringTable *masked_names;       /* in order of appearance, which gives each its number */
-    Pattern *contact_pattern;        /* privacy_pattern() */
+    bool reveal;                          /* mask only secrets */
+    bool has_keys;                        /* some session has raw key events */
+    TypedValues *typed;                   /* must be finished before anything is masked */
+    StringTable *session_names;           /* of all the sessions */
+    StringTable *touch_keyboard_sessions; /* of those that type on an on-screen keyboard */
+    StringTable *label_names;             /* of sessions, participants, tasks and interfaces */
+    StringTable *private_attributes;      /* values that logs gave to under three participants */
+    StringTable *masked_names;            /* the names masked so far; an id numbers each mask */
+    Pattern *contact_pattern;             /* privacy_pattern() */
     SecretFilter *secret_filter;
 } Masker;
 

@@ -1,12 +1,12 @@
 #include "data/result.h"
 
-static void choice_free(void *data)
+static void cycle_option_free(void *data)
 {
-    CycleOption *choice = data;
-    g_free(choice->option);
-    g_strfreev(choice->values);
-    g_free(choice->current);
-    g_free(choice);
+    CycleOption *cycle = data;
+    g_free(cycle->option);
+    g_strfreev(cycle->values);
+    g_free(cycle->current);
+    g_free(cycle);
 }
 
 Result *result_new(void)
@@ -15,7 +15,7 @@ Result *result_new(void)
     result->tables = g_ptr_array_new_with_free_func((GDestroyNotify)table_free);
     result->notes = g_ptr_array_new_with_free_func(g_free);
     result->problems = g_ptr_array_new_with_free_func(g_free);
-    result->cycle_options = g_ptr_array_new_with_free_func(choice_free);
+    result->cycle_options = g_ptr_array_new_with_free_func(cycle_option_free);
     return result;
 }
 
@@ -62,22 +62,22 @@ void result_note(Result *result, const char *format, ...)
 void result_add_cycle_option(Result *result, const char *option, const char *values,
                              const char *current)
 {
-    CycleOption *choice = g_new(CycleOption, 1);
-    *choice = (CycleOption){g_strdup(option), g_strsplit(values, " ", -1), g_strdup(current)};
-    g_ptr_array_add(result->cycle_options, choice);
+    CycleOption *cycle = g_new(CycleOption, 1);
+    *cycle = (CycleOption){g_strdup(option), g_strsplit(values, " ", -1), g_strdup(current)};
+    g_ptr_array_add(result->cycle_options, cycle);
 }
 
 const char *result_cycle_value(const Result *result, const char *option, int step)
 {
     for (size_t i = 0; i < result->cycle_options->len; i++) {
-        const CycleOption *choice = result->cycle_options->pdata[i];
-        int count = (int)g_strv_length(choice->values);
-        if (!g_str_equal(choice->option, option) || count == 0)
+        const CycleOption *cycle = result->cycle_options->pdata[i];
+        int count = (int)g_strv_length(cycle->values);
+        if (!g_str_equal(cycle->option, option) || count == 0)
             continue;
         for (int at = 0; at < count; at++)
-            if (g_str_equal(choice->values[at], choice->current))
-                return count > 1 ? choice->values[(at + step + count) % count] : NULL;
-        return choice->values[0];
+            if (g_str_equal(cycle->values[at], cycle->current))
+                return count > 1 ? cycle->values[(at + step + count) % count] : NULL;
+        return cycle->values[0];
     }
     return NULL;
 }

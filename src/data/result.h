@@ -1,5 +1,6 @@
-/* All that one command produces. It is reference-counted, because a screen and an export
- * running behind it can hold the same one. */
+/* All that one command produces: tables, notes and problems, or a text. A handler fills a
+ * Result, and the console, a screen or a report then only reads it. It is reference-counted,
+ * because a screen and an export that runs behind the screen can hold the same result. */
 #pragma once
 
 #include "data/table.h"
@@ -17,9 +18,9 @@ typedef struct {
     GPtrArray *problems;      /* of char *: failures of parts of the work, while the rest went on */
     GPtrArray *cycle_options; /* of CycleOption */
     char *text;               /* prose in place of tables, or NULL */
-    bool verbatim;            /* that is for a program, so it is printed without wrapping */
-    size_t highlight_row,
-        highlight_count; /* the rows of the main table that were asked for, if any */
+    bool verbatim;            /* `text` is for a program, so it is printed without wrapping */
+    /* The range of the main table's rows that the user asked for; a count of 0 is none. */
+    size_t highlight_row, highlight_count;
 } Result;
 
 Result *result_new(void);
@@ -29,12 +30,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Result, result_unref)
 
 /* Adds an empty table, which the result owns. */
 Table *result_add_table(Result *result, const char *title, Columns columns);
-/* NULL if there are not that many. */
+/* NULL if `result` is NULL or has too few tables. */
 Table *result_table(const Result *result, size_t index);
 void result_note(Result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* `values` is separated by spaces. */
+/* Lets a screen step an option through `values`, which are separated by spaces. */
 void result_add_cycle_option(Result *result, const char *option, const char *values,
                              const char *current);
-/* The value `step` (1 or -1) places from the current one, going round; NULL if there is none. */
+/* The option's next (`step` 1) or previous (-1) value, wrapping round; NULL if there is no
+ * other. */
 const char *result_cycle_value(const Result *result, const char *option, int step);

@@ -2,7 +2,7 @@
 
 #include "util/text.h"
 
-/* The lists are written as words_of() spells: in lower case, and without accents. */
+/* Keywords are written as words_of() writes text: in lower case, and without accents. */
 typedef struct {
     const char *const *parts; /* count anywhere, even across spaces or inside a longer word */
     const char *const *words; /* count as whole words; each has a space at both ends */

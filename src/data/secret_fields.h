@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-/* A password or PIN. NULL names nothing. */
+/* Whether the text names a field for a password or PIN. False for NULL. */
 bool is_password_field(const char *text);
-/* Those, or a one-time code, a card's number or security code, an API key or a hidden field. */
+/* Whether the text names a field for a password, a PIN, a one-time code, a card's number or
+ * security code or an API key, or a hidden field. False for NULL. */
 bool is_secret_field(const char *text);

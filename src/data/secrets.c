@@ -4,11 +4,11 @@
 #include "util/pattern.h"
 #include "util/text.h"
 
-/* In bytes. A shorter text turns up too often by chance. */
+/* Lengths in bytes. A shorter text turns up too often by chance. */
 enum {
     MIN_SECRET = 3,
-    MIN_SECRET_START = 5,     /* of a secret, to be taken for it */
-    MIN_SECRET_IN_A_WORD = 6, /* to be taken out of a longer word or number */
+    MIN_SECRET_START = 5,     /* of a secret's start, to count as the secret */
+    MIN_SECRET_IN_A_WORD = 6, /* of a secret, to be found inside a longer word */
     MIN_CARD_DIGITS = 14,
 };
 
@@ -18,7 +18,8 @@ enum {
     "|(?<!\\S)/[\\w.~%/-]*+)(?:#!?/" PATH ")?+"
 #define QUERY "[^\\s\"<>]++(?:(?: [^\\s\"<>&]++){1,4}&[\\w-]++=[^\\s\"<>]*+)*+"
 
-/* What it matches is deleted. \K starts the match anew, so what lies before \K stays. */
+/* Whatever one of the next three expressions matches is deleted. \K restarts the match, so the
+ * text before \K stays. */
 static const char user_part_expression[] =
     "://\\K[^/?#\\s]*@"
     "|(?<!\\S)(?!mailto:)[\\w.%-]++:[^\\s/@]++@(?=[\\w-]++(?:\\.[\\w-]++)++[/:])"
@@ -43,8 +44,8 @@ static const char card_expression[] =
     "|\\d{4}([ -])\\d{6}\\2\\d{4,5}+)(?![\\w-]|[.,]\\d)";
 
 struct SecretFilter {
-    Pattern *user_part, *query_before_path, *query, *key,
-        *card;        /* each is compiled when it is first needed */
+    /* Each pattern is compiled when it is first needed. */
+    Pattern *user_part, *query_before_path, *query, *key, *card;
     GPtrArray *texts; /* the copies that have been returned */
 };
 
@@ -234,7 +235,7 @@ void secret_set_free(SecretSet *set)
     g_free(set);
 }
 
-/* Compares as far as the shorter of the two goes. */
+/* A bsearch() comparison over the length of the shorter text, so a prefix counts as equal. */
 static int compare_start(const void *text, const void *secret)
 {
     const unsigned char *a = text;

@@ -15,17 +15,20 @@ SecretFilter *secret_filter_new(void);
 void secret_filter_free(SecretFilter *filter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SecretFilter, secret_filter_free)
 
-/* Each of these returns `text` itself if it is NULL or has no secret, and otherwise a copy that
- * lasts until secret_filter_reset(). A fragment that starts with "#/" or "#!/" is a path, and
- * stays. */
+/* Each of the next functions returns `text` itself if it is NULL or has no secret, and otherwise
+ * a copy that lasts until secret_filter_reset().
+ *
+ * This one removes the user part, query and fragment of addresses. A fragment that starts with
+ * "#/" or "#!/" is a path, and stays. */
 const char *secret_filter_addresses(SecretFilter *filter, const char *text);
-/* The same, and card numbers and keys become MASK. */
+/* Filters addresses as above, and replaces card numbers and API keys with MASK. */
 const char *secret_filter_text(SecretFilter *filter, const char *text);
 /* The value of an attribute, filtered; NULL if its key names a secret or nothing is left. */
 const char *secret_filter_attribute(SecretFilter *filter, const char *key, const char *value);
 /* Filters all the texts of an event. If its value is a secret, by its field or by its form, the
  * event loses the value, which is returned. Otherwise the result is NULL. */
 const char *secret_filter_event(SecretFilter *filter, Event *event);
+/* Frees the copies that the filter has returned. */
 void secret_filter_reset(SecretFilter *filter);
 
 /* The secrets that a session entered, for finding them where they come back. */

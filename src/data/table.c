@@ -1,6 +1,6 @@
 #include "data/table.h"
 
-static const char *keep(Table *table, const char *text)
+static const char *copy_text(Table *table, const char *text)
 {
     return text ? g_string_chunk_insert(table->strings, text) : NULL;
 }
@@ -10,13 +10,13 @@ Table *table_new(const char *title, Columns columns)
     Table *table = g_new0(Table, 1);
     table->strings = g_string_chunk_new(4096);
     table->cells = g_array_new(false, false, sizeof(Value));
-    table->title = keep(table, title);
+    table->title = copy_text(table, title);
     table->column_count = columns.count;
     table->columns = g_memdup2(columns.items, columns.count * sizeof(Column));
     table->extents = g_new0(ColumnExtent, columns.count);
     for (size_t i = 0; i < columns.count; i++) {
-        table->columns[i].key = keep(table, columns.items[i].key);
-        table->columns[i].heading = keep(table, columns.items[i].heading);
+        table->columns[i].key = copy_text(table, columns.items[i].key);
+        table->columns[i].heading = copy_text(table, columns.items[i].heading);
     }
     return table;
 }
@@ -30,7 +30,7 @@ void table_free(Table *table)
     g_free(table);
 }
 
-static void widen(ColumnExtent *extent, const Column *column, Value value)
+static void update_extent(ColumnExtent *extent, const Column *column, Value value)
 {
     extent->has_values |= value.type != VALUE_NULL;
     if (value.type == VALUE_NULL || (column->use != USE_EVERYWHERE && column->use != USE_DISPLAY))
@@ -53,9 +53,9 @@ void table_add(Table *table, Values row)
     Value *cells = &g_array_index(table->cells, Value, table->row_count++ * row.count);
     for (size_t i = 0; i < row.count; i++) {
         if (cells[i].type == VALUE_TEXT && !cells[i].borrowed)
-            cells[i].text = keep(table, cells[i].text);
+            cells[i].text = copy_text(table, cells[i].text);
         cells[i].borrowed = false;
-        widen(&table->extents[i], &table->columns[i], cells[i]);
+        update_extent(&table->extents[i], &table->columns[i], cells[i]);
     }
 }
 
@@ -65,7 +65,7 @@ Value table_printf(Table *table, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    return (Value){.type = VALUE_TEXT, .text = keep(table, text), .borrowed = true};
+    return (Value){.type = VALUE_TEXT, .text = copy_text(table, text), .borrowed = true};
 }
 
 Table *table_copy(const Table *table, const GArray *rows)

@@ -11,9 +11,9 @@
 
 /* How people see a column. CSV and JSON always get the bare value. */
 typedef enum {
-    FORMAT_TEXT,     /* as it is */
+    FORMAT_TEXT,     /* unformatted */
     FORMAT_MARKED,   /* text in which «these marks» show emphasis */
-    FORMAT_NUMBER,   /* as it is, aligned right */
+    FORMAT_NUMBER,   /* unformatted, aligned right */
     FORMAT_COUNT,    /* 74,428 */
     FORMAT_RATE,     /* 54.7 */
     FORMAT_SCORE,    /* 0.990 */
@@ -36,9 +36,9 @@ typedef struct {
     ColumnFormat format;
     ColumnUse use;
     const char *heading; /* its name for people, if that is not the key */
-    bool long_text;      /* long text, which gets more room than a name and may be wrapped */
-    bool dim;            /* of minor interest, and drawn so */
-    bool optional;       /* left out where room is short */
+    bool long_text;      /* gets more width than a name, and may be wrapped */
+    bool dim;            /* of minor interest, and drawn faintly */
+    bool optional;       /* left out when the screen is narrow */
 } Column;
 
 static inline bool column_is_numeric(const Column *column)
@@ -46,10 +46,11 @@ static inline bool column_is_numeric(const Column *column)
     return column->format >= FORMAT_NUMBER;
 }
 
-/* What table_add() has seen in a column, so that laying it out costs nothing. */
+/* What table_add() has seen in a column, so that laying the table out needs no pass over its
+ * rows. */
 typedef struct {
     bool has_values;   /* some cell is not null */
-    bool has_negative; /* some number is */
+    bool has_negative; /* some number is below zero */
     int text_width;    /* of the widest text */
     Value largest;     /* the number furthest from zero */
 } ColumnExtent;
@@ -61,25 +62,25 @@ typedef enum {
     CHART_MATRIX,  /* square, in row order, with columns `label` and cells counting `value` */
     CHART_VIOLINS, /* a panel a `group`, a violin a `label`, where `value` occurs `weight` times */
     CHART_LINES,   /* a line a `group`, through `value` against the numbers in `label` */
-    CHART_PATH,    /* stays of `weight` at x `label` and y `value`, joined in row order */
-    CHART_HEAT,    /* the same stays, summed by place */
+    CHART_PATH,    /* dwells lasting `weight` at x `label` and y `value`, in row order */
+    CHART_HEAT,    /* the same dwells, summed by position */
 } ChartKind;
 
 typedef struct {
     ChartKind kind;
     const char *group, *label, *value, *weight; /* column keys, or NULL where unused */
-    const char *error;                          /* how far each value may be off, either way */
+    const char *error;                          /* the key of the column of error bars */
     bool colour_by_label; /* bars take their colour from the label, not the group */
     ScreenBounds screen;  /* the screen that a path or a heat map lies on */
 } Chart;
 
 typedef struct {
     const char *title; /* may be NULL */
-    bool no_headings;  /* needs no headings */
+    bool no_headings;  /* is drawn without column headings */
     size_t row_limit;  /* if not 0, plain text shows only this many rows */
     Chart chart;
     Column *columns;
-    ColumnExtent *extents;
+    ColumnExtent *extents; /* one for each column */
     size_t column_count, row_count;
     GArray *cells;         /* of Value, row after row */
     GStringChunk *strings; /* owns the text of all the above */

@@ -15,49 +15,56 @@ enum {
     MAX_INNER_QUOTES = 6  /* within a quoted value */
 };
 
-/* Counts different numbers, up to as many as matter. */
+/* Counts distinct ids, but only up to the number that makes a value shared. */
 typedef struct {
     uint32_t ids[MIN_PARTICIPANTS_TO_SHARE];
     uint32_t count;
-} FewIds;
+} DistinctIds;
 
 typedef struct {
-    FewIds entered_by; /* participants */
+    DistinctIds entered_by; /* participants */
     bool secret;
 } EnteredValue;
 
 /* A word, or two neighbouring words, of some value. */
 typedef struct {
-    FewIds typed_by, seen_by; /* participants */
-    FewIds seen_on;           /* pairs of participant and interface */
+    DistinctIds typed_by, seen_by; /* participants */
+    DistinctIds seen_on;           /* pairs of participant and interface */
     bool in_private_value;
-    bool is_whole_value; /* some private value is just this */
+    bool is_whole_value; /* some private value is this term alone */
     bool is_name;
 } Term;
 
+/* One text that was entered or seen in one session. */
 typedef struct {
-    uint32_t session, participant, viewpoint; /* the last stands for participant and interface */
+    uint32_t session, participant, viewpoint; /* ids in the tables of TypedValues */
     uint32_t text;                            /* in `keys` or `seen` */
     bool is_name;
 } Occurrence;
 
 struct TypedValues {
-    StringTable *sessions, *participants, *viewpoints;
-    Occurrence current;
+    StringTable *sessions, *participants;
+    StringTable *viewpoints; /* pairs of participant and interface */
+    Occurrence current;      /* the session that is being added */
+
+    /* What was added. */
     StringTable *keys;    /* each value's words, folded and joined by spaces */
-    GArray *values;       /* of EnteredValue, by key */
-    StringTable *seen;    /* labels and names, as they are */
-    GArray *last_seen_in; /* of uint32_t, by those: the latest viewpoint to see it, plus one */
-    GArray *entries, *sightings; /* of Occurrence */
+    GArray *values;       /* of EnteredValue, indexed like `keys` */
+    GArray *entries;      /* of Occurrence: who entered which of `keys` */
+    StringTable *seen;    /* labels and names, unchanged */
+    GArray *sightings;    /* of Occurrence: who saw which of `seen` */
+    GArray *last_seen_in; /* of uint32_t, like `seen`: the last viewpoint to see it, plus one */
+
+    /* The index that typed_values_finish() builds. */
     StringTable *term_keys;
-    GArray *terms;             /* of Term, by key */
-    GHashTable *entered_in;    /* the set of term_in_session(), for private values */
-    StringTable *word_starts;  /* of the words that are private everywhere */
-    StringTable *stems;        /* the same words less an ending, in scripts other than Latin */
-    StringTable *common_words; /* function words, and those of actlex's own summaries and tables */
-    StringTable
-        *ordinary_words; /* everyday English words, which give nothing away as part of a value */
+    GArray *terms;            /* of Term, indexed like `term_keys` */
+    GHashTable *entered_in;   /* the set of term_in_session(), for private values */
+    StringTable *word_starts; /* the prefixes of the words that are private everywhere */
+    StringTable *stems;       /* those words less an ending, in scripts other than Latin */
     bool any_private;
+
+    StringTable *common_words;   /* function words, and those of actlex's own output */
+    StringTable *ordinary_words; /* everyday words, harmless as part of a value */
 };
 
 /* One word of a text. */
@@ -66,7 +73,7 @@ typedef struct {
     char *folded; /* in lower case, and without accents */
 } TextWord;
 
-static void count_id(FewIds *ids, uint32_t id)
+static void count_id(DistinctIds *ids, uint32_t id)
 {
     for (uint32_t i = 0; i < ids->count; i++)
         if (ids->ids[i] == id)
@@ -75,13 +82,13 @@ static void count_id(FewIds *ids, uint32_t id)
         ids->ids[ids->count++] = id;
 }
 
-static bool are_many(FewIds ids)
+static bool are_many(DistinctIds ids)
 {
     return ids.count == MIN_PARTICIPANTS_TO_SHARE;
 }
 
 /* These scripts put no spaces between words, so each of their characters counts as a word. */
-static bool stands_alone(gunichar character)
+static bool is_word_by_itself(gunichar character)
 {
     GUnicodeScript script =
         character < 0x80 ? G_UNICODE_SCRIPT_LATIN : g_unichar_get_script(character);
@@ -128,10 +135,15 @@ static GArray *words_in(const char *text)
     for (const char *at = text; *at;) {
         size_t here = (size_t)(at - text);
         int escaped = escaped_byte(at);
-        gunichar character = escaped < 0 ? text_next_char(&at) : escaped < 0x80 ? ' ' : 'x';
-        at += escaped < 0 ? 0 : strlen("%XX");
+        gunichar character = 0;
+        if (escaped < 0) {
+            character = text_next_char(&at);
+        } else { /* an escaped ASCII byte ends a word, and any other is part of a letter */
+            character = escaped < 0x80 ? ' ' : 'x';
+            at += strlen("%XX");
+        }
         bool in_word = g_unichar_isalnum(character) || g_unichar_ismark(character);
-        if (in_word && !stands_alone(character))
+        if (in_word && !is_word_by_itself(character))
             continue;
         if (start < here)
             add_word(words, text, start, here);
@@ -513,8 +525,8 @@ static void find_quoted(const TypedValues *values, const char *text, GArray *ran
 static void find_run_together(const TypedValues *values, const GArray *words, GArray *ranges)
 {
     for (size_t first = 0; first < words->len; first++) {
-        size_t most = g_ascii_isdigit(*word_at(words, first)) ? MAX_JOINED_WORDS : 2;
-        for (size_t last = first + 1; last < MIN(words->len, first + most); last++) {
+        size_t max_words = g_ascii_isdigit(*word_at(words, first)) ? MAX_JOINED_WORDS : 2;
+        for (size_t last = first + 1; last < MIN(words->len, first + max_words); last++) {
             g_autofree char *joined = run_together(words, first, last);
             TextRange range = {g_array_index(words, TextWord, first).range.start,
                                g_array_index(words, TextWord, last).range.end};

@@ -25,10 +25,12 @@ void typed_values_free(TypedValues *values);
 /* `interface` may be NULL. Sessions of one name count as one. */
 void typed_values_start_session(TypedValues *values, const char *name, const char *participant,
                                 const char *interface);
+/* Adds a value that the current session entered. */
 void typed_values_add(TypedValues *values, const char *value);
-/* A field's text on the way to its value. It is private only between quotes or as a whole cell. */
+/* Adds a field's text as it was while the value was still being typed. Such a text is private
+ * only between quotes or as a whole cell. */
 void typed_values_add_partial(TypedValues *values, const char *value);
-/* The words of `text` that `harmless`, which may be NULL, lacks are a secret. */
+/* Adds as a secret the words of `text` that are not in `harmless`, which may be NULL. */
 void typed_values_add_secret(TypedValues *values, const char *text, const char *harmless);
 /* Text that the participant saw, such as an element's label. */
 void typed_values_add_seen(TypedValues *values, const char *text);
@@ -45,7 +47,7 @@ bool typed_values_any_private(const TypedValues *values);
 /* Whether the text is a label that someone saw, or one common word. */
 bool typed_values_was_seen(const TypedValues *values, const char *text);
 
-/* Bytes of a text. */
+/* A range of bytes in a text, without `end` itself. */
 typedef struct {
     size_t start, end;
 } TextRange;

@@ -28,6 +28,7 @@ typedef struct {
     };
 } Value;
 
+/* A row or a list of parameters. VALUES(a, b) makes one that lasts to the end of the block. */
 typedef struct {
     const Value *items;
     size_t count;
@@ -52,7 +53,7 @@ static inline Value value_count(uint64_t count)
     return value_int((int64_t)count);
 }
 
-/* 0 is null. */
+/* A count, but null for 0. */
 static inline Value value_count_or_null(uint64_t count)
 {
     return count ? value_count(count) : value_null();
@@ -92,12 +93,12 @@ static inline Value value_typed(Value value)
     return value;
 }
 
-/* NaN for what is no number. */
+/* The value as a double; NaN unless it is a number. */
 static inline double value_number(Value value)
 {
-    return value.type == VALUE_INT    ? (double)value.integer
-           : value.type == VALUE_REAL ? value.real
-                                      : NAN;
+    if (value.type == VALUE_INT)
+        return (double)value.integer;
+    return value.type == VALUE_REAL ? value.real : NAN;
 }
 
 /* -1, 0 or 1, for comparison functions. */

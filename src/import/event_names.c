@@ -2,7 +2,7 @@
 
 #include "util/text.h"
 
-/* Spellings are folded (see text_fold); a DOM name also stands for itself. */
+/* Each key's DOM name, its virtual-key code, and its other spellings, folded by text_fold(). */
 static const struct {
     const char *name;
     int code;
@@ -74,15 +74,16 @@ char *key_from_character(gunichar character)
     return g_strdup(text);
 }
 
+/* The name of a Windows virtual-key code, which JavaScript's keyCode follows. */
 static char *coded_key(int code)
 {
     if (code < 128 && (g_ascii_isdigit(code) || g_ascii_isupper(code)))
         return key_from_character((gunichar)code);
-    if (code >= 96 && code <= 105)
+    if (code >= 96 && code <= 105) /* the keypad's digits */
         return key_from_character((gunichar)('0' + code - 96));
     if (code >= 112 && code <= 135)
         return g_strdup_printf("F%d", code - 111);
-    if (code >= 109 && code <= 111)
+    if (code >= 109 && code <= 111) /* the keypad's signs */
         return key_from_character((gunichar)("-./"[code - 109]));
     if (code >= 160 && code <= 165) /* left and right modifiers */
         code = 16 + (code - 160) / 2;
@@ -120,6 +121,17 @@ int key_number(const char *spelling)
     return number <= UCHAR_MAX ? (int)number : -1;
 }
 
+/* The character of an escape as Python prints it, such as '\x03' or '\t', from after the backslash.
+ */
+static gunichar python_escape(const char *escape)
+{
+    if (*escape == 'x')
+        return (gunichar)g_ascii_strtoull(escape + 1, NULL, 16) & 0x7f;
+    if (*escape == 't')
+        return '\t';
+    return strchr("nr", *escape) ? '\n' : (gunichar)(*escape & 0x7f);
+}
+
 char *key_canonical(const char *spelling, bool is_code)
 {
     if (!*spelling)
@@ -132,12 +144,8 @@ char *key_canonical(const char *spelling, bool is_code)
         length > 2 && strchr("'\"", spelling[0]) && spelling[length - 1] == spelling[0]
             ? g_strndup(spelling + 1, length - 2)
             : g_strdup(spelling);
-    if (*spelling == '\'' && *bare == '\\' && bare[1]) /* as Python prints it */
-        return key_from_character(bare[1] == 'x'
-                                      ? (gunichar)g_ascii_strtoull(bare + 2, NULL, 16) & 0x7f
-                                  : bare[1] == 't'        ? '\t'
-                                  : strchr("nr", bare[1]) ? '\n'
-                                                          : (gunichar)(bare[1] & 0x7f));
+    if (*spelling == '\'' && *bare == '\\' && bare[1])
+        return key_from_character(python_escape(bare + 1));
     char *name = named_key(bare);
     static const char *const prefixes[] = {"key.",  "key_",    "keys.",   "key",    "vk_",
                                            "digit", "numpad_", "numpad ", "numpad", "kp_",

@@ -1,4 +1,6 @@
-/* Loggers' spellings of keys, buttons and events, turned into ours. */
+/* Turns the many spellings that loggers have for keys, buttons, events and operations into the
+ * one spelling that a workspace stores. Each function searches a list, so a caller with many
+ * rows caches the results. */
 #pragma once
 
 #include "data/event.h"
@@ -8,14 +10,16 @@
  * it is, less any spaces. The caller frees the result. */
 char *key_canonical(const char *spelling, bool is_code);
 
-/* A spelling as a number up to 255, written as 65, 65.0 or <65>; otherwise -1. */
+/* A key code up to 255, written as 65, 65.0 or <65>; otherwise -1. */
 int key_number(const char *spelling);
-/* The key that writes the character with this code, as "keypress" events give it. */
+/* The key that writes this character, whose code "keypress" events give. The caller frees the
+ * name. */
 char *key_from_character(gunichar character);
 
-/* "left", "right" or "middle" for a spelling of those; otherwise NULL. */
+/* "left", "right" or "middle" for any spelling of one of those buttons; otherwise NULL. */
 const char *button_canonical(const char *spelling);
 
+/* What the name of an event says about the row that has it. */
 typedef enum {
     EVENT_NAME_UNKNOWN,
     EVENT_NAME_INPUT,           /* "keydown": only an input logger writes this */
@@ -27,7 +31,7 @@ typedef enum {
 typedef struct {
     EventNameKind category;
     EventKind kind;
-    const char *name; /* a button or direction that the word includes, or NULL */
+    const char *name; /* a button or direction in the name, as in "leftclick"; or NULL */
 } EventName;
 
 EventName event_name_parse(const char *spelling);

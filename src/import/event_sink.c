@@ -11,19 +11,21 @@
 enum { BATCHES = 4, MAX_SKIP_REASONS = 12, MAX_NOTES = 100 };
 
 typedef struct EventSinkState {
-    GAsyncQueue *full, *empty; /* of EventBatch */
-    EventBatch *filling;
-    GHashTable *by_name;               /* participant and session -> Draft */
-    char *given[LABEL_FIELDS];         /* by the options or --names */
-    char *overridden[FIELD_TRIAL + 1]; /* the names in the file that those replaced */
+    GAsyncQueue *full, *empty;         /* of EventBatch: to the loader, and back from it */
+    EventBatch *filling;               /* the batch that the reader is adding to */
+    GHashTable *by_identity;           /* identity -> PendingSession */
+    char *given[LABEL_FIELDS];         /* the labels from the options or from --names */
+    char *overridden[FIELD_TRIAL + 1]; /* the names in the file that those labels replaced */
     GPtrArray *path_attributes;        /* key, value ... from the other groups of --names */
-    bool path_matches;
+    bool path_matches;                 /* --names matches the path, or was not given */
     TaskAliases *tasks;
     SecretFilter *secrets;
     StringTable *skip_reasons;
-    uint64_t skip_counts[MAX_SKIP_REASONS + 1];
+    uint64_t skip_counts[MAX_SKIP_REASONS + 1]; /* indexed like skip_reasons */
 } EventSinkState;
 
+/* FNV-1a, continued from `digest`. Digests are stored in workspaces, so the function cannot
+ * change. */
 static uint64_t digest_text(uint64_t digest, const char *text)
 {
     for (const char *at = text ? text : ""; *at; at++)
@@ -31,7 +33,7 @@ static uint64_t digest_text(uint64_t digest, const char *text)
     return digest * 31 + 1;
 }
 
-static void draft_free(void *data)
+static void pending_session_free(void *data)
 {
     PendingSession *pending = data;
     for (LogField field = 0; field < LABEL_FIELDS; field++)
@@ -54,11 +56,11 @@ static void batch_free(void *data)
     g_free(batch);
 }
 
-static void read_path(EventSinkState *state, Pattern *names, const SourcePath *place)
+static void read_path(EventSinkState *state, Pattern *names, const SourcePath *source)
 {
     /* The path as typed comes first, so that ^ means its start. */
-    state->path_matches =
-        pattern_matches(names, place->name) || (place->path && pattern_matches(names, place->path));
+    state->path_matches = pattern_matches(names, source->name) ||
+                          (source->path && pattern_matches(names, source->path));
     for (const char *const *group = pattern_group_names(names); state->path_matches && *group;
          group++) {
         char *text = pattern_group(names, *group);
@@ -79,25 +81,26 @@ static uint64_t digest_given(const EventSinkState *state, const ImportOptions *o
 {
     uint64_t digest = (uint64_t)(options->screen_width * 1e6 + options->screen_height);
     for (LogField field = 0; field < LABEL_FIELDS; field++)
-        digest = state->given[field] ? digest_text(digest + field, state->given[field]) : digest;
+        if (state->given[field])
+            digest = digest_text(digest + field, state->given[field]);
     for (size_t i = 0; i < state->path_attributes->len; i++)
         digest = digest_text(digest, state->path_attributes->pdata[i]);
     return digest;
 }
 
-EventSink *event_sink_new(const ImportOptions *options, const SourcePath *place, Job *job)
+EventSink *event_sink_new(const ImportOptions *options, const SourcePath *source, Job *job)
 {
     EventSinkState *state = g_new0(EventSinkState, 1);
     state->full = g_async_queue_new_full(batch_free);
     state->empty = g_async_queue_new_full(batch_free);
-    state->by_name = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    state->by_identity = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     state->path_attributes = g_ptr_array_new_with_free_func(g_free);
     state->tasks = task_aliases_new();
     state->secrets = secret_filter_new();
     state->skip_reasons = string_table_new();
     state->path_matches = true;
     if (options->path_pattern)
-        read_path(state, options->path_pattern, place);
+        read_path(state, options->path_pattern, source);
     for (LogField field = 0; field < LABEL_FIELDS; field++) {
         if (options->labels[field]) {
             g_free(state->given[field]);
@@ -106,9 +109,9 @@ EventSink *event_sink_new(const ImportOptions *options, const SourcePath *place,
     }
     EventSink *sink = g_new(EventSink, 1);
     *sink = (EventSink){.options = options,
-                        .source = place,
+                        .source = source,
                         .job = job,
-                        .sessions = g_ptr_array_new_with_free_func(draft_free),
+                        .sessions = g_ptr_array_new_with_free_func(pending_session_free),
                         .notes = g_ptr_array_new_with_free_func(g_free),
                         .option_digest = digest_given(state, options),
                         .state = state};
@@ -127,7 +130,7 @@ void event_sink_free(EventSink *sink)
     g_async_queue_unref(state->full);
     g_async_queue_unref(state->empty);
     g_clear_pointer(&state->filling, batch_free);
-    g_hash_table_unref(state->by_name);
+    g_hash_table_unref(state->by_identity);
     for (LogField field = 0; field < LABEL_FIELDS; field++)
         g_free(state->given[field]);
     for (LogField field = 0; field <= FIELD_TRIAL; field++)
@@ -193,10 +196,12 @@ static char *make_session_name(EventSink *sink, const char *const labels[LABEL_F
     return g_string_free(name, false);
 }
 
-static PendingSession *draft_named(EventSink *sink, const char *participant, const char *name)
+/* Finds or adds a session. The identity starts with the participant's length, so that no two
+ * pairs of names give the same identity. */
+static PendingSession *session_named(EventSink *sink, const char *participant, const char *name)
 {
     g_autofree char *key = g_strdup_printf("%zu %s%s", strlen(participant), participant, name);
-    PendingSession *pending = g_hash_table_lookup(sink->state->by_name, key);
+    PendingSession *pending = g_hash_table_lookup(sink->state->by_identity, key);
     if (pending)
         return pending;
     const ImportOptions *options = sink->options;
@@ -209,23 +214,18 @@ static PendingSession *draft_named(EventSink *sink, const char *participant, con
         .attributes = g_ptr_array_new_with_free_func(g_free),
         .participant_attributes = g_ptr_array_new_with_free_func(g_free),
         .pages = g_array_new(false, false, sizeof(CandidatePage)),
-        .start_us = NO_TIME,
-        .end_us = NO_TIME,
-        .x_min = NAN,
-        .x_max = NAN,
-        .y_min = NAN,
-        .y_max = NAN,
+        .totals = {.start_us = NO_TIME, .end_us = NO_TIME, .mouse = NO_MOUSE_EXTENT},
         .index = sink->sessions->len,
     };
     for (size_t i = 0; i < sink->state->path_attributes->len; i++)
         g_ptr_array_add(pending->attributes, g_strdup(sink->state->path_attributes->pdata[i]));
     g_ptr_array_add(sink->sessions, pending);
-    g_hash_table_insert(sink->state->by_name, g_steal_pointer(&key), pending);
+    g_hash_table_insert(sink->state->by_identity, g_steal_pointer(&key), pending);
     return pending;
 }
 
-static PendingSession *find_draft(EventSink *sink, const char *const in_file[LABEL_FIELDS],
-                                  bool anonymous, GError **error)
+static PendingSession *find_session(EventSink *sink, const char *const in_file[LABEL_FIELDS],
+                                    bool anonymous, GError **error)
 {
     EventSinkState *state = sink->state;
     if (!state->path_matches) {
@@ -246,16 +246,16 @@ static PendingSession *find_draft(EventSink *sink, const char *const in_file[LAB
      * task and trial: trials are then numbered within each task. */
     bool task_in_name = !sink->options->labels[FIELD_TASK] && state->given[FIELD_TASK] &&
                         !sink->options->labels[FIELD_TRIAL] && state->given[FIELD_TRIAL];
-    const char *own =
+    const char *task_in_file =
         in_file[FIELD_TASK] ? task_aliases_add(state->tasks, in_file[FIELD_TASK]) : NULL;
-    const char *task = state->given[FIELD_TASK] ? state->given[FIELD_TASK] : own;
-    labels[FIELD_TASK] = task_in_name && !own ? task : own;
+    const char *task = state->given[FIELD_TASK] ? state->given[FIELD_TASK] : task_in_file;
+    labels[FIELD_TASK] = task_in_name && !task_in_file ? task : task_in_file;
     g_autofree char *name = make_session_name(sink, labels, participant);
     labels[FIELD_TASK] = task;
-    PendingSession *pending = draft_named(sink, participant, name);
+    PendingSession *pending = session_named(sink, participant, name);
     if (task && pending->labels[FIELD_TASK] && !g_str_equal(task, pending->labels[FIELD_TASK])) {
         g_autofree char *longer = g_strconcat(name, "-", task, NULL);
-        pending = draft_named(sink, participant, longer);
+        pending = session_named(sink, participant, longer);
         event_sink_note(sink, "where the task changes within a session, the later task became "
                               "a session of its own, SESSION-TASK");
     }
@@ -285,7 +285,7 @@ PendingSession *event_sink_session(EventSink *sink, const char *const in_file[LA
         g_ptr_array_add(labels, field <= FIELD_TRIAL
                                     ? name_without_secrets(filter, in_file[field])
                                     : g_strdup(secret_filter_text(filter, in_file[field])));
-    return find_draft(sink, (const char *const *)labels->pdata, anonymous, error);
+    return find_session(sink, (const char *const *)labels->pdata, anonymous, error);
 }
 
 void event_sink_set_attribute(EventSink *sink, PendingSession *pending, const char *key,
@@ -329,7 +329,7 @@ void event_sink_fit_screen(EventSink *sink, PendingSession *pending, double widt
         event->target.y *= (float)(pending->screen_height / height);
         event_sink_note(
             sink,
-            "the screen's size changes within a session: places were scaled to its first size");
+            "the screen's size changes within a session: positions were scaled to its first size");
     }
 }
 
@@ -338,33 +338,41 @@ static uint64_t digest_real(double number)
     return isnan(number) ? 1 : (uint64_t)llround(number * 1e6);
 }
 
-static void tally(PendingSession *pending, const Event *event)
+static uint64_t digest_event(const Event *event)
 {
-    pending->counts[event_channel(event->kind)]++;
     uint64_t digest =
         digest_text((uint64_t)event->time_us * EVENT_KINDS + event->kind, event->name);
     if (event_channel(event->kind) != CHANNEL_KEYS) {
         digest = random_mix(random_mix(digest) + digest_real(event->x)) + digest_real(event->y);
-        digest =
-            digest_text(digest_text(digest_text(digest, event->role), event->label), event->value);
+        digest = digest_text(digest, event->role);
+        digest = digest_text(digest, event->label);
+        digest = digest_text(digest, event->value);
     }
-    if (event->target.size > 0)
-        digest = random_mix(random_mix(digest + digest_real(event->target.size)) +
-                            digest_real(event->target.x)) +
-                 digest_real(event->target.y);
-    pending->digest = random_mix(pending->digest + digest);
+    if (event->target.size > 0) {
+        digest = random_mix(digest + digest_real(event->target.size));
+        digest = random_mix(digest + digest_real(event->target.x)) + digest_real(event->target.y);
+    }
+    return digest;
+}
+
+static void add_to_totals(PendingSession *pending, const Event *event)
+{
+    EventTotals *totals = &pending->totals;
+    totals->counts[event_channel(event->kind)]++;
+    totals->digest = random_mix(totals->digest + digest_event(event));
     if (event->time_us != NO_TIME) {
-        bool first = pending->start_us == NO_TIME;
-        pending->out_of_order |= !first && event->time_us < pending->end_us;
-        pending->start_us = MIN(pending->start_us, event->time_us);
-        pending->end_us = first ? event->time_us : MAX(pending->end_us, event->time_us);
+        bool first = totals->start_us == NO_TIME;
+        pending->out_of_order |= !first && event->time_us < totals->end_us;
+        totals->start_us = MIN(totals->start_us, event->time_us);
+        totals->end_us = first ? event->time_us : MAX(totals->end_us, event->time_us);
     }
     if (event_channel(event->kind) == CHANNEL_MOUSE && fabs(event->x) < MAX_COORDINATE &&
         fabs(event->y) < MAX_COORDINATE) {
-        pending->x_min = fmin(pending->x_min, event->x);
-        pending->x_max = fmax(pending->x_max, event->x);
-        pending->y_min = fmin(pending->y_min, event->y);
-        pending->y_max = fmax(pending->y_max, event->y);
+        MouseExtent *mouse = &totals->mouse;
+        mouse->x_min = fmin(mouse->x_min, event->x);
+        mouse->x_max = fmax(mouse->x_max, event->x);
+        mouse->y_min = fmin(mouse->y_min, event->y);
+        mouse->y_max = fmax(mouse->y_max, event->y);
     }
 }
 
@@ -391,7 +399,7 @@ void event_sink_add(EventSink *sink, PendingSession *pending, const Event *event
     }
     if (!isnan(event->x))
         convert_position(sink, pending, &stored);
-    tally(pending, &stored);
+    add_to_totals(pending, &stored);
     if (sink->first_bad && !sink->options->skip_bad_rows)
         return; /* nothing of this file will be kept */
     EventBatch *batch = sink->state->filling;
@@ -441,32 +449,35 @@ static void unify_tasks(EventSink *sink)
     for (size_t i = 0; i < sink->sessions->len; i++) {
         char **task = &((PendingSession *)sink->sessions->pdata[i])->labels[FIELD_TASK];
         bool several = false;
-        const char *usual =
+        const char *canonical =
             *task ? task_aliases_canonical(sink->state->tasks, *task, &several) : NULL;
         if (!several)
             continue;
         g_free(*task);
-        *task = g_strdup(usual);
+        *task = g_strdup(canonical);
         event_sink_note(sink, "the task \"%s\" is spelt in several ways, which were taken as one",
-                        usual);
+                        canonical);
     }
 }
 
-/* Places that all lie within one pixel of the corner are fractions of the screen. */
-static void notice_fractions(EventSink *sink)
+/* Mouse positions that all lie within about one pixel of 0,0 are fractions of the screen. */
+static void detect_fractional_positions(EventSink *sink)
 {
     for (size_t i = 0; i < sink->sessions->len; i++) {
         PendingSession *pending = sink->sessions->pdata[i];
-        double lowest = fmin(pending->x_min, pending->y_min);
-        if (!(fmax(pending->x_max, pending->y_max) < 1.5 && lowest > -1.5) ||
-            (pending->x_max == floor(pending->x_max) && pending->x_min == floor(pending->x_min)))
+        MouseExtent mouse = pending->totals.mouse;
+        double lowest = fmin(mouse.x_min, mouse.y_min);
+        bool is_tiny = fmax(mouse.x_max, mouse.y_max) < 1.5 && lowest > -1.5;
+        bool is_whole = mouse.x_max == floor(mouse.x_max) && mouse.x_min == floor(mouse.x_min);
+        if (!is_tiny || is_whole)
             continue;
         if (lowest < -0.2) {
             pending->screen_width = pending->screen_height = NAN;
-            event_sink_note(sink, "places from -1 to 1 are no pixels, so no screen size applies");
+            event_sink_note(sink,
+                            "positions from -1 to 1 are no pixels, so no screen size applies");
         } else {
             pending->screen_width = pending->screen_height = 1;
-            event_sink_note(sink, "places from 0 to 1 were taken as fractions of the screen");
+            event_sink_note(sink, "positions from 0 to 1 were taken as fractions of the screen");
         }
     }
 }
@@ -477,7 +488,8 @@ static void scrub(const SecretSet *secrets, char **text)
     *text = secret_set_scrub(secrets, old);
 }
 
-/* The loader does the same for the events, which it has written by now. */
+/* Takes the session's secrets out of its intention, attributes and pages. The loader does the
+ * same for the events, which it has already written. */
 static void scrub_labels(PendingSession *pending)
 {
     g_autoptr(SecretSet) secrets = secret_set_new(pending->secrets);
@@ -501,7 +513,7 @@ char *event_sink_describe_skipped(const EventSink *sink)
 void event_sink_finish(EventSink *sink)
 {
     EventSinkState *state = sink->state;
-    notice_fractions(sink);
+    detect_fractional_positions(sink);
     for (size_t i = 0; i < sink->sessions->len; i++)
         if (((const PendingSession *)sink->sessions->pdata[i])->secrets)
             scrub_labels(sink->sessions->pdata[i]);

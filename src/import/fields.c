@@ -2,7 +2,7 @@
 
 #include "util/text.h"
 
-/* Spellings are folded (see text_fold), the most telling first. */
+/* Each field's headings, folded by text_fold(). An earlier heading outranks a later one. */
 static const struct {
     const char *name, *spellings;
 } fields[FIELDS] = {
@@ -47,7 +47,8 @@ static const struct {
     [FIELD_SECOND_EYE_Y] =
         {"other_y",
          "othery righty yright rightgazey gazerighty gazeyright righteyey gazepointrighty ry yr"},
-    /* Trackers disagree on what these hold, so only a dialect or the user names them. */
+    /* Trackers disagree on what the next three columns hold, so only a dialect or the user can
+     * choose them. */
     [FIELD_VALIDITY] = {"validity", NULL},
     [FIELD_SECOND_EYE_VALIDITY] = {"other_validity", NULL},
     [FIELD_EYE] = {"eye", NULL},
@@ -93,7 +94,7 @@ int64_t time_unit_from_name(const char *name)
     return word_in_list(name, "ns nsec nanos nanoseconds");
 }
 
-static ColumnMatch usual_heading(const char *folded)
+static ColumnMatch known_heading(const char *folded)
 {
     g_autofree char *needle = g_strconcat(" ", folded, " ", NULL);
     for (LogField field = 0; field < FIELDS; field++) {
@@ -108,18 +109,18 @@ static ColumnMatch usual_heading(const char *folded)
 /* A usual name followed by a unit: "time_ms", "Timestamp [µs]", "X (px)". */
 static ColumnMatch heading_with_unit(const char *folded)
 {
-    enum { LONGEST_UNIT = sizeof "milliseconds" };
+    enum { MAX_UNIT_BYTES = sizeof "milliseconds" };
     size_t length = strlen(folded);
-    for (size_t size = 1; size < MIN(length, LONGEST_UNIT); size++) {
+    for (size_t size = 1; size < MIN(length, MAX_UNIT_BYTES); size++) {
         const char *unit = folded + length - size;
         int64_t nanoseconds = time_unit_from_name(unit);
         if (!nanoseconds && !word_in_list(unit, "px pixels"))
             continue;
         g_autofree char *stem = g_strndup(folded, (size_t)(unit - folded));
-        ColumnMatch heading = usual_heading(stem);
-        if (nanoseconds ? heading.field >= FIELD_TIME && heading.field <= FIELD_HOLD &&
-                              heading.field != FIELD_DATE
-                        : heading.field != FIELDS)
+        ColumnMatch heading = known_heading(stem);
+        bool is_time = heading.field == FIELD_TIME || heading.field == FIELD_RELEASE ||
+                       heading.field == FIELD_HOLD;
+        if (nanoseconds ? is_time : heading.field != FIELDS)
             return (ColumnMatch){heading.field, heading.rank, nanoseconds};
     }
     return (ColumnMatch){.field = FIELDS};
@@ -146,7 +147,7 @@ char *heading_normalise(const char *text)
 ColumnMatch heading_match(const char *text, const char *const map[FIELDS])
 {
     g_autofree char *folded = text_fold(text);
-    ColumnMatch heading = usual_heading(folded);
+    ColumnMatch heading = known_heading(folded);
     if (heading.field == FIELDS)
         heading = heading_with_unit(folded);
     /* A final "s" is seconds only as a word of its own: "timestamps" is a plural. */

@@ -1,4 +1,6 @@
-/* What a column can mean, and the names under which each meaning is recognised. */
+/* The fields that a column of a log can hold, and the headings by which each field is
+ * recognised. A folded heading is one that text_fold() has reduced to lower-case letters and
+ * digits. */
 #pragma once
 
 #include "util/error.h"
@@ -46,14 +48,15 @@ const char *field_name(LogField field);
 /* The field with exactly this name, or FIELDS. */
 LogField field_from_name(const char *name);
 
-/* A column's heading, understood. */
+/* The field that a column's heading suggests. */
 typedef struct {
-    LogField field;  /* FIELDS if the name is not a usual one */
+    LogField field;  /* FIELDS if the heading is not a known one */
     int rank;        /* where two columns could be one field, the lower wins */
     int64_t unit_ns; /* the unit of time that the heading states, or 0 */
 } ColumnMatch;
 
-/* `map` holds the column that the user chose for each field, or NULL; "" chooses none. */
+/* `map` holds the heading that the user chose for each field, or NULL; "" chooses no column. A
+ * column that the user chose gets a negative rank. */
 ColumnMatch heading_match(const char *text, const char *const map[FIELDS]);
 
 /* A heading folded, and without any last part in brackets. The caller frees it. */

@@ -2,7 +2,7 @@
 
 #define MARGIN 0.02       /* of the screen: trackers overshoot its edge a little */
 #define MIN_NEGATIVE 0.15 /* share of positions, for an origin at the centre */
-#define MAX_DISTANT 0.05
+#define MAX_DISTANT 0.05  /* share of positions that such an origin would put off the screen */
 
 Origin origin_from_name(const char *name)
 {
@@ -31,8 +31,8 @@ void origin_observe(OriginEvidence *evidence, double width, double height, doubl
 {
     double across = x / width;
     double down = y / height;
-    bool stands_for_none = x == y || !(fabs(across) < 2 && fabs(down) < 2); /* -1,-1 and the like */
-    if (stands_for_none)
+    bool is_placeholder = x == y || !(fabs(across) < 2 && fabs(down) < 2); /* -1,-1 and the like */
+    if (is_placeholder)
         return;
     evidence->total++;
     evidence->negative += fmin(across, down) < -MARGIN;

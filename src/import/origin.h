@@ -19,7 +19,8 @@ Origin origin_from_name(const char *name);
 /* Moves an event's position and target to the workspace's origin. */
 void origin_convert(Origin origin, double width, double height, Event *event);
 
-/* Counts of positions, which tell whether a log has its origin at the centre of the screen. */
+/* Counts of positions, which tell whether a log has its origin at the centre of the screen.
+ * Start from zeros, observe each position, and then ask origin_is_centre(). */
 typedef struct {
     uint64_t total;
     uint64_t negative; /* well above or to the left of 0,0 */

@@ -3,6 +3,8 @@
 #include "data/secrets.h"
 #include "import/table/delimited.h"
 #include "store/dropped.h"
+#include "store/files.h"
+#include "store/labels.h"
 #include "store/sessions.h"
 #include "util/string_table.h"
 #include "util/text.h"
@@ -22,17 +24,15 @@ static size_t find_participant(const GPtrArray *header, const ImportOptions *opt
 }
 
 static void store_row(Workspace *workspace, const GPtrArray *header, const DelimitedRow *row,
-                      size_t naming, SecretFilter *secrets)
+                      size_t name_column, SecretFilter *secrets)
 {
     for (size_t i = 0; i < row->count; i++) {
         g_autofree char *key = g_strstrip(g_strdup(header->pdata[i]));
-        g_autofree char *free_key =
+        g_autofree char *stored_key =
             g_strconcat(session_field_exists(key) ? "participant_" : "", key, NULL);
         const char *value = secret_filter_attribute(secrets, key, g_strstrip(row->cells[i]));
-        if (i != naming && *key && value)
-            query_run(
-                workspace, "participant.set_attribute",
-                VALUES(value_text(row->cells[naming]), value_text(free_key), value_text(value)));
+        if (i != name_column && *key && value)
+            participant_set_attribute(workspace, row->cells[name_column], stored_key, value);
     }
 }
 
@@ -52,8 +52,8 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
     g_autoptr(DelimitedReader) table = delimited_open(input, no_map, NULL, error);
     if (!table)
         return false;
-    size_t naming = find_participant(delimited_header(table), options);
-    if (naming == SIZE_MAX)
+    size_t name_column = find_participant(delimited_header(table), options);
+    if (name_column == SIZE_MAX)
         return fail(error,
                     "%s: no column names the participant\n  call it \"participant\", or pass --map "
                     "participant=COLUMN",
@@ -61,36 +61,33 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
     if (!workspace_begin(workspace, WRITE_SESSIONS, error))
         return false;
     g_autoptr(StringTable) seen = string_table_new();
-    g_autoptr(GString) strangers = g_string_new(NULL);
+    g_autoptr(GString) without_sessions = g_string_new(NULL);
     g_autoptr(SecretFilter) secrets = secret_filter_new();
     uint64_t dropped = 0;
     for (DelimitedRow row; !*error && delimited_next(table, &row, error);) {
         if (!row.problem && row_is_blank(&row))
             continue;
-        const char *participant = naming < row.count ? g_strstrip(row.cells[naming]) : "";
+        const char *participant = name_column < row.count ? g_strstrip(row.cells[name_column]) : "";
         if (row.problem) {
             g_propagate_prefixed_error(error, row.problem, "%s:%zu: ", name, row.line);
-        } else if (!*participant || string_table_find(seen, participant) != NO_STRING) {
-            fail(error,
-                 *participant ? "%s:%zu: \"%s\" has a row already"
-                              : "%s:%zu: the row names no participant%s",
-                 name, row.line, participant);
+        } else if (!*participant) {
+            fail(error, "%s:%zu: the row names no participant", name, row.line);
+        } else if (string_table_find(seen, participant) != NO_STRING) {
+            fail(error, "%s:%zu: \"%s\" has a row already", name, row.line, participant);
         } else if (!options->restore && participant_was_dropped(workspace, participant)) {
             dropped++;
         } else {
             string_table_add(seen, participant);
-            store_row(workspace, delimited_header(table), &row, naming, secrets);
-            if (strangers->len < 200 &&
-                query_number(workspace, "participant.exists", VALUES(value_text(participant))) == 0)
-                text_append_item(strangers, ", ", participant);
+            store_row(workspace, delimited_header(table), &row, name_column, secrets);
+            if (without_sessions->len < 200 && !participant_exists(workspace, participant))
+                text_append_item(without_sessions, ", ", participant);
         }
     }
     if (*error) {
         workspace_rollback(workspace);
         return error_hint(error, "nothing was imported from this file");
     }
-    query_run(workspace, "file.add_without_events",
-              VALUES(value_text(input_source_path(input)->disk_file)));
+    imported_file_add_participants(workspace, input_source_path(input)->disk_file);
     if (!workspace_commit(workspace, error))
         return false;
     *report =
@@ -101,7 +98,8 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
         g_ptr_array_add(report->notes,
                         g_strdup_printf("left out %s whose sessions `drop` removed (--restore)",
                                         text_quantity(dropped, "participant").text));
-    if (strangers->len > 0)
-        g_ptr_array_add(report->notes, g_strdup_printf("no sessions yet for %s", strangers->str));
+    if (without_sessions->len > 0)
+        g_ptr_array_add(report->notes,
+                        g_strdup_printf("no sessions yet for %s", without_sessions->str));
     return true;
 }

@@ -1,4 +1,5 @@
-/* A table with one row a participant, whose other columns become attributes. */
+/* Imports a table that has one row for each participant, whose other columns become the
+ * participant's attributes. It runs one write transaction, which a bad row rolls back. */
 #pragma once
 
 #include "import/loader.h"

@@ -5,16 +5,16 @@
 
 typedef struct {
     Input *input;
-    EventSink *collector;
-} Reading;
+    EventSink *sink;
+} ReaderArguments;
 
-/* Returns its error. */
+/* The reader's thread. It returns a GError, or NULL. */
 static void *run_reader(void *data)
 {
-    const Reading *reading = data;
+    const ReaderArguments *arguments = data;
     GError *error = NULL;
-    read_log(reading->input, reading->collector, &error);
-    event_sink_finish(reading->collector);
+    read_log(arguments->input, arguments->sink, &error);
+    event_sink_finish(arguments->sink);
     return error;
 }
 
@@ -56,7 +56,7 @@ static bool check_reading(EventSink *sink, GError **error)
 bool read_batches(Input *input, EventSink *sink, void (*take)(const EventBatch *batch, void *data),
                   void *data, GError **error)
 {
-    GThread *reader = g_thread_new("reader", run_reader, &(Reading){input, sink});
+    GThread *reader = g_thread_new("reader", run_reader, &(ReaderArguments){input, sink});
     for (bool last = false; !last;) {
         EventBatch *batch = event_sink_next_batch(sink);
         take(batch, data);

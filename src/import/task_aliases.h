@@ -1,5 +1,6 @@
-/* The spellings that one file gives its tasks. Those that differ only in letter case, or in how a
- * character is composed, are one task. */
+/* The spellings that one file gives its tasks. Spellings that differ only in letter case or in
+ * Unicode normalisation are one task. Add every use while reading, and ask for the canonical
+ * spellings at the end. */
 #pragma once
 
 #include "util/error.h"
@@ -7,9 +8,10 @@
 typedef struct TaskAliases TaskAliases;
 
 TaskAliases *task_aliases_new(void);
-void task_aliases_free(TaskAliases *spellings);
+void task_aliases_free(TaskAliases *aliases);
 
-/* Counts a use. Returns the first spelling of that task, which lasts as long as the set. */
-const char *task_aliases_add(TaskAliases *spellings, const char *task);
-/* The most used spelling of a task that was added; `several` says whether it had others. */
-const char *task_aliases_canonical(const TaskAliases *spellings, const char *task, bool *several);
+/* Counts a use. Returns the first spelling of the task, which lasts as long as `aliases`. */
+const char *task_aliases_add(TaskAliases *aliases, const char *task);
+/* The most used spelling of a task that was added. `several` says whether the task has other
+ * spellings. */
+const char *task_aliases_canonical(const TaskAliases *aliases, const char *task, bool *several);

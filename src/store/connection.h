@@ -8,17 +8,18 @@
 
 struct Workspace {
     sqlite3 *db;
-    char *path;
-    GHashTable *statements;       /* name -> GPtrArray of the sqlite3_stmt that it consists of */
-    Job *job;                     /* of the command that is running, or NULL */
-    WriteLock *lock;              /* held during a write transaction */
-    WriteKind write_kind;         /* what that transaction does */
-    int64_t revision;             /* of the sessions that this command has seen */
-    GError *failure;              /* the first one not yet reported */
-    const char *read_only_reason; /* why the file cannot be written, or NULL */
-    bool warned_read_only;        /* the user has been told */
-    int64_t modified;             /* if it cannot: its modification time when it was opened */
-    sqlite3 *original; /* the connection to such a file, once `db` is a private copy of it */
+    char *path;             /* absolute, with links resolved */
+    GHashTable *statements; /* name -> GPtrArray of the sqlite3_stmt that the name stands for */
+    Job *job;               /* of the command that is running, or NULL */
+    WriteLock *lock;        /* held during a write transaction */
+    WriteKind write_kind;   /* of that transaction */
+    int64_t revision;       /* of the sessions that this command has seen */
+    GError *failure;        /* the first failure not yet reported */
+    /* The rest is for a file that cannot be written. */
+    const char *read_only_reason; /* NULL if the file can be written */
+    bool warned_read_only;        /* the user has been told that results are not kept */
+    int64_t modified;             /* the file's modification time when it was opened */
+    sqlite3 *original;            /* the connection to the file, once `db` is a private copy */
     GHashTable *original_statements;
 };
 
@@ -28,9 +29,11 @@ enum { BUSY_TIMEOUT_MS = 30000 };
 bool connection_start_writing(Workspace *workspace, GError **error);
 /* Ends whatever transaction is open, even after a failure, and gives up the lock. */
 void connection_end_transaction(Workspace *workspace);
+/* Copies a read-only workspace into a temporary database, and makes that copy `db`. */
 bool connection_move_to_copy(Workspace *workspace, GError **error);
 
-/* Records SQLite's last error, unless `status` is a success. Returns whether it was. */
+/* Makes SQLite's last error the workspace's failure, unless `status` is a success. Returns true
+ * for a success. */
 bool connection_status(Workspace *workspace, int status);
 /* Runs SQL text that returns nothing of interest. */
 void connection_execute(Workspace *workspace, const char *sql);

@@ -1,6 +1,8 @@
 #include "store/detached.h"
 
+#include "store/invalidation.h"
 #include "store/labels.h"
+#include "store/query.h"
 #include "util/text.h"
 
 static char *action_digest(Workspace *workspace, int64_t session, int64_t except_file)
@@ -18,7 +20,7 @@ void summary_detach(Workspace *workspace, int64_t session, const char *identity,
     query_run(workspace, "summary.detach",
               VALUES(id, value_text(identity), value_text(digest),
                      file == NO_FILE ? value_null() : value_int(file)));
-    query_run(workspace, "session.forget", VALUES(id));
+    invalidate_atoms_and_summary(workspace, session);
 }
 
 void summary_attach(Workspace *workspace, int64_t session, const char *identity)
@@ -42,6 +44,11 @@ void summary_attach(Workspace *workspace, int64_t session, const char *identity)
     query_run(workspace, "summary.clear_detached", key);
 }
 
+void summaries_claim_detached(Workspace *workspace, const char *identity, int64_t file)
+{
+    query_run(workspace, "summaries.claim_detached", VALUES(value_text(identity), value_int(file)));
+}
+
 uint64_t summaries_discard_detached(Workspace *workspace, int64_t file)
 {
     return (uint64_t)query_number(workspace, "summaries.discard_detached", VALUES(value_int(file)));
@@ -63,15 +70,22 @@ void labels_detach(Workspace *workspace, int64_t session, const char *identity)
     }
 }
 
+void labels_widen_detached(Workspace *workspace, const char *identity, size_t pieces)
+{
+    query_run(workspace, "labels.widen_detached",
+              VALUES(value_text(identity), value_count(pieces)));
+}
+
 static bool attach_to_session(Workspace *workspace, int64_t session, const char *identity,
                               GError **error)
 {
+    enum { KEY, VALUE };
     g_autoptr(GHashTable) labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     g_auto(Query) row =
         query_start(workspace, "labels.detached", VALUES(value_int(session), value_text(identity)));
     while (query_next(&row)) {
-        const char *key = query_text(&row, 0);
-        const char *value = query_text(&row, 1);
+        const char *key = query_text(&row, KEY);
+        const char *value = query_text(&row, VALUE);
         void *other = NULL;
         if (g_hash_table_lookup_extended(labels, key, NULL, &other) &&
             g_strcmp0(other, value) != 0 && !g_str_equal(key, "session"))
@@ -83,7 +97,7 @@ static bool attach_to_session(Workspace *workspace, int64_t session, const char 
     }
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, labels);
-    /* A name that another session has taken meanwhile is given up. */
+    /* If another session has taken the name meanwhile, this session keeps the name from the log. */
     for (void *key = NULL, *value = NULL; g_hash_table_iter_next(&iterator, &key, &value);)
         if (session_set_label(workspace, session, key, value, NULL))
             label_set_manual(workspace, session, key, true);
@@ -98,4 +112,9 @@ bool labels_attach(Workspace *workspace, const GArray *sessions, const char *ide
             return false;
     query_run(workspace, "labels.clear_detached", VALUES(value_text(identity)));
     return true;
+}
+
+bool workspace_has_detached_work(Workspace *workspace)
+{
+    return query_number(workspace, "detached.any", NO_VALUES);
 }

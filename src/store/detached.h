@@ -4,22 +4,30 @@
  * sessions that have the identity afterwards. All of this happens inside write transactions. */
 #pragma once
 
-#include "store/query.h"
+#include "store/workspace.h"
 
 #define NO_FILE 0
 
-/* `file` is the file being imported, whose events the summary has not seen, or NO_FILE. */
+/* Does nothing unless a language model wrote the session's summary. `file` is the import in
+ * progress, whose events the summary does not cover, or NO_FILE. */
 void summary_detach(Workspace *workspace, int64_t session, const char *identity, int64_t file);
 /* Does nothing unless a detached summary was made from the very actions that the session has. */
 void summary_attach(Workspace *workspace, int64_t session, const char *identity);
-/* Deletes the summaries that the import of `file` detached and no session took. Returns how many.
- */
+/* Makes the identity's detached summaries count as detached by the import of `file`. */
+void summaries_claim_detached(Workspace *workspace, const char *identity, int64_t file);
+/* Deletes the summaries that the import of `file` detached and that no session took back. Returns
+ * their number. */
 uint64_t summaries_discard_detached(Workspace *workspace, int64_t file);
 
 /* Leaves the session without manual labels, except that it keeps its name and participant. */
 void labels_detach(Workspace *workspace, int64_t session, const char *identity);
-/* `sessions` holds the ids (int64_t) of all that have the identity. The labels of a piece of a
+/* After labels_detach() on each of a session's `pieces`: a label that all of them had becomes the
+ * whole session's, and so also that of any new piece. */
+void labels_widen_detached(Workspace *workspace, const char *identity, size_t pieces);
+/* `sessions` holds the ids (int64_t) of the identity's sessions. The labels of a piece of a
  * split session go to the session that holds the piece's first event. Fails if that would give one
  * session two values of a label. */
 bool labels_attach(Workspace *workspace, const GArray *sessions, const char *identity,
                    GError **error);
+
+bool workspace_has_detached_work(Workspace *workspace);

@@ -1,15 +1,18 @@
 #include "store/dropped.h"
 
+#include "store/invalidation.h"
 #include "store/labels.h"
+#include "store/query.h"
+#include "store/session_writer.h"
 
 void session_drop(Workspace *workspace, int64_t session)
 {
     Value id = value_int(session);
     g_autofree char *participant = session_label(workspace, session, "participant");
-    g_autofree char *identity = query_string(workspace, "session.identity", VALUES(id));
+    g_autofree char *identity = session_identity(workspace, session);
     query_run(workspace, "dropped.add", VALUES(id, value_text(identity)));
-    session_invalidate(workspace, session);
-    query_run(workspace, "session.delete", VALUES(id));
+    invalidate_session(workspace, session);
+    session_delete(workspace, session);
     query_run(workspace, "participant.drop_if_gone", VALUES(value_text(participant)));
 }
 
@@ -26,6 +29,7 @@ bool sessions_were_dropped(Workspace *workspace)
 /* The key of the dropped session's rows, or NULL. The caller frees it. */
 static char *find_dropped(Workspace *workspace, SessionSource source, DropExtent *extent)
 {
+    enum { KEY, IS_PIECE };
     g_auto(Query) row = query_start(
         workspace, "dropped.find",
         VALUES(value_text(source.identity), value_count(source.digest), value_text(source.path),
@@ -34,8 +38,8 @@ static char *find_dropped(Workspace *workspace, SessionSource source, DropExtent
     *extent = DROPPED_NOTHING;
     if (!query_next(&row))
         return NULL;
-    *extent = query_int(&row, 1) ? DROPPED_PIECES : DROPPED_WHOLE;
-    return g_strdup(query_text(&row, 0));
+    *extent = query_int(&row, IS_PIECE) ? DROPPED_PIECES : DROPPED_WHOLE;
+    return g_strdup(query_text(&row, KEY));
 }
 
 DropExtent session_drop_extent(Workspace *workspace, SessionSource source)
@@ -50,11 +54,11 @@ bool session_leave_out_pieces(Workspace *workspace, int64_t session, const char 
     Value id = value_int(session);
     if (!query_number(workspace, "dropped.delete_pieces", VALUES(id, value_text(identity))))
         return true;
-    static const char *const steps[] = {"pages.delete", "events.reorder", "piece.count",
-                                        "session.total", "session.drop_if_empty"};
-    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
-        query_run(workspace, steps[i], VALUES(id));
-    return query_number(workspace, "session.last_step", VALUES(id)) > 0;
+    query_run(workspace, "pages.delete", VALUES(id));
+    session_sort_events(workspace, session);
+    session_recount(workspace, session);
+    session_delete_if_empty(workspace, session);
+    return session_last_step(workspace, session) > 0;
 }
 
 void session_allow_again(Workspace *workspace, SessionSource source)

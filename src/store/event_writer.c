@@ -4,14 +4,14 @@
 
 #include "store/connection.h"
 
-typedef enum { SHAPE_NAMED, SHAPE_PLACED, SHAPE_ELEMENT, SHAPES } Shape;
+typedef enum { COLUMNS_BASIC, COLUMNS_POSITION, COLUMNS_ALL, COLUMN_SETS } ColumnSet;
 
 static const struct {
     const char *columns, *parameters;
-} shapes[SHAPES] = {
-    [SHAPE_NAMED] = {"id, time_us, kind, name", "(?1,?,?,?,?)"},
-    [SHAPE_PLACED] = {"id, time_us, kind, name, x, y", "(?1,?,?,?,?,?,?)"},
-    [SHAPE_ELEMENT] =
+} column_sets[COLUMN_SETS] = {
+    [COLUMNS_BASIC] = {"id, time_us, kind, name", "(?1,?,?,?,?)"},
+    [COLUMNS_POSITION] = {"id, time_us, kind, name, x, y", "(?1,?,?,?,?,?,?)"},
+    [COLUMNS_ALL] =
         {"id, time_us, kind, name, x, y, role, label, value, target_size, target_x, target_y",
          "(?1,?,?,?,?,?,?,?,?,?,?,?,?)"},
 };
@@ -20,7 +20,7 @@ enum { BULK_ROWS = 128 };
 
 struct EventWriter {
     Workspace *workspace;
-    sqlite3_stmt *single[SHAPES], *bulk[SHAPES]; /* prepared when first needed */
+    sqlite3_stmt *single[COLUMN_SETS], *bulk[COLUMN_SETS]; /* prepared when first needed */
 };
 
 EventWriter *event_writer_new(Workspace *workspace)
@@ -32,41 +32,43 @@ EventWriter *event_writer_new(Workspace *workspace)
 
 void event_writer_free(EventWriter *writer)
 {
-    for (Shape shape = 0; shape < SHAPES; shape++) {
-        sqlite3_finalize(writer->single[shape]);
-        sqlite3_finalize(writer->bulk[shape]);
+    for (ColumnSet set = 0; set < COLUMN_SETS; set++) {
+        sqlite3_finalize(writer->single[set]);
+        sqlite3_finalize(writer->bulk[set]);
     }
     g_free(writer);
 }
 
-static sqlite3_stmt *statement_for(EventWriter *writer, Shape shape, size_t rows)
+static sqlite3_stmt *statement_for(EventWriter *writer, ColumnSet set, size_t rows)
 {
-    sqlite3_stmt **statement = rows == 1 ? &writer->single[shape] : &writer->bulk[shape];
+    sqlite3_stmt **statement = rows == 1 ? &writer->single[set] : &writer->bulk[set];
     if (!*statement) {
         g_autoptr(GString) sql = statement_text("events.insert");
-        g_string_replace(sql, "{columns}", shapes[shape].columns, 1);
+        g_string_replace(sql, "{columns}", column_sets[set].columns, 1);
         for (size_t i = 0; i < rows; i++)
-            g_string_append_printf(sql, "%s%s", i ? "," : "", shapes[shape].parameters);
+            g_string_append_printf(sql, "%s%s", i ? "," : "", column_sets[set].parameters);
         connection_status(writer->workspace,
                           sqlite3_prepare_v2(writer->workspace->db, sql->str, -1, statement, NULL));
     }
     return *statement;
 }
 
-static Shape shape_of(const Event *events, size_t count)
+static ColumnSet columns_needed(const Event *events, size_t count)
 {
-    Shape shape = SHAPE_NAMED;
+    ColumnSet set = COLUMNS_BASIC;
     for (size_t i = 0; i < count; i++) {
         if (events[i].role || events[i].label || events[i].value || events[i].target.size > 0)
-            return SHAPE_ELEMENT;
+            return COLUMNS_ALL;
         if (!isnan(events[i].x) || !isnan(events[i].y))
-            shape = SHAPE_PLACED;
+            set = COLUMNS_POSITION;
     }
-    return shape;
+    return set;
 }
 
-/* SQLite binds a NULL text and a NaN as null. */
-static int bind_event(sqlite3_stmt *statement, int at, Shape shape, int64_t id, const Event *event)
+/* Binds one row's parameters from number `at` on, and returns the next number. SQLite binds a
+ * NULL text and a NaN as null. */
+static int bind_event(sqlite3_stmt *statement, int at, ColumnSet set, int64_t id,
+                      const Event *event)
 {
     sqlite3_bind_int64(statement, at++, id);
     if (event->time_us == NO_TIME)
@@ -75,11 +77,11 @@ static int bind_event(sqlite3_stmt *statement, int at, Shape shape, int64_t id, 
         sqlite3_bind_int64(statement, at++, event->time_us);
     sqlite3_bind_text(statement, at++, event_kind_name(event->kind), -1, SQLITE_STATIC);
     sqlite3_bind_text(statement, at++, event->name, -1, SQLITE_STATIC);
-    if (shape >= SHAPE_PLACED) {
+    if (set >= COLUMNS_POSITION) {
         sqlite3_bind_double(statement, at++, event->x);
         sqlite3_bind_double(statement, at++, event->y);
     }
-    if (shape == SHAPE_ELEMENT) {
+    if (set == COLUMNS_ALL) {
         sqlite3_bind_text(statement, at++, event->role, -1, SQLITE_STATIC);
         sqlite3_bind_text(statement, at++, event->label, -1, SQLITE_STATIC);
         sqlite3_bind_text(statement, at++, event->value, -1, SQLITE_STATIC);
@@ -95,13 +97,13 @@ void event_writer_add(EventWriter *writer, int64_t file, const int64_t *ids, con
 {
     for (size_t done = 0; done < count && !writer->workspace->failure;) {
         size_t rows = count - done >= BULK_ROWS ? BULK_ROWS : 1;
-        Shape shape = shape_of(events + done, rows);
-        sqlite3_stmt *statement = statement_for(writer, shape, rows);
+        ColumnSet set = columns_needed(events + done, rows);
+        sqlite3_stmt *statement = statement_for(writer, set, rows);
         if (!statement)
             return;
         sqlite3_bind_int64(statement, 1, file);
         for (int at = 2; rows > 0; rows--, done++)
-            at = bind_event(statement, at, shape, ids[done], &events[done]);
+            at = bind_event(statement, at, set, ids[done], &events[done]);
         connection_status(writer->workspace, sqlite3_step(statement));
         sqlite3_reset(statement);
     }

@@ -22,6 +22,8 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
+/* The prepared statements (sqlite3_stmt) of a name, from the connection's cache; NULL on a
+ * failure. */
 static GPtrArray *prepared(Workspace *workspace, const char *name)
 {
     GPtrArray *known = g_hash_table_lookup(workspace->statements, name);
@@ -117,6 +119,12 @@ int64_t query_int(const Query *query, int column)
     return sqlite3_column_int64(query->statement, column);
 }
 
+int64_t query_int_or(const Query *query, int column, int64_t fallback)
+{
+    Value value = query_value(query, column);
+    return value.type == VALUE_INT ? value.integer : fallback;
+}
+
 double query_real(const Query *query, int column)
 {
     return value_number(query_value(query, column));
@@ -159,4 +167,16 @@ GPtrArray *query_strings(Workspace *workspace, const char *name, Values paramete
     while (query_next(&query))
         g_ptr_array_add(strings, g_strdup(query_text(&query, 0)));
     return strings;
+}
+
+GPtrArray *query_pairs(Workspace *workspace, const char *name, Values parameters)
+{
+    enum { KEY, VALUE };
+    GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);
+    g_auto(Query) query = query_start(workspace, name, parameters);
+    while (query_next(&query)) {
+        g_ptr_array_add(pairs, g_strdup(query_text(&query, KEY)));
+        g_ptr_array_add(pairs, g_strdup(query_text(&query, VALUE)));
+    }
+    return pairs;
 }

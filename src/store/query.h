@@ -1,12 +1,15 @@
-/* Runs the statements of queries/statements by name. Each is prepared once a connection, so a
- * name must not be started again while a query on it is open. Where a name has several
- * statements, all get the same parameters and the rows are the last one's. Failures stick to
- * the workspace (see workspace.h).
+/* Runs the SQL statements of queries/statements by name. This header is private to src/store;
+ * other folders call the typed functions that wrap each statement.
  *
- *     g_auto(Query) query = query_start(workspace, "subgoals.get", VALUES(value_int(id)));
- *     while (query_next(&query))
- *         use(query_text(&query, 2));
- */
+ * A statement is prepared once for each connection and then reused, so a name must not be
+ * started again while a query on that name is open. Where a name has several statements, all get
+ * the same parameters, and the rows are those of the last. A failure sticks to the workspace
+ * (see workspace.h), so a caller need not check each call.
+ *
+ *     enum { KEY, VALUE };
+ *     g_auto(Query) row = query_start(workspace, "session.attributes", VALUES(value_int(id)));
+ *     while (query_next(&row))
+ *         use(query_text(&row, KEY), query_text(&row, VALUE)); */
 #pragma once
 
 #include "data/value.h"
@@ -28,14 +31,19 @@ Value query_value(const Query *query, int column);
 int64_t query_int(const Query *query, int column);      /* 0 for null */
 double query_real(const Query *query, int column);      /* NaN for null */
 const char *query_text(const Query *query, int column); /* NULL for null */
-/* The same text, copied into `strings`. */
+int64_t query_int_or(const Query *query, int column, int64_t fallback);
+/* query_text(), copied into `strings`. */
 const char *query_text_copy(const Query *query, int column, GStringChunk *strings);
 
 /* For a statement without rows. */
 void query_run(Workspace *workspace, const char *name, Values parameters);
 /* The first column of the first row, or 0. */
 int64_t query_number(Workspace *workspace, const char *name, Values parameters);
-/* The same as text that the caller frees, or NULL. */
+/* The first column of the first row as text, which the caller frees, or NULL. */
 char *query_string(Workspace *workspace, const char *name, Values parameters);
 /* The first column of every row, as an array of char * that the caller frees. */
 GPtrArray *query_strings(Workspace *workspace, const char *name, Values parameters);
+
+/* The first two columns of every row, as an array of char * (key, value, key, value ...) that the
+ * caller frees. */
+GPtrArray *query_pairs(Workspace *workspace, const char *name, Values parameters);

@@ -1,9 +1,6 @@
 #include "store/sessions.h"
 
 #include "store/connection.h"
-#include "store/where_functions.h"
-#include "store/where_rewriter.h"
-#include "util/string_table.h"
 
 bool session_field_exists(const char *key)
 {
@@ -14,250 +11,32 @@ bool session_field_exists(const char *key)
                         "scrolls actions gaze_samples start_us duration_ms");
 }
 
-/* Whether the attribute's dates have the day or the month first, if any of them shows it. */
-static DateOrder date_order(Workspace *workspace, const char *key)
+/* Reads only the columns that the kind of event can have. Returns false if the row is damaged. */
+static bool read_event(const Query *row, GStringChunk *strings, Event *event)
 {
-    TimeParser clock = {.decimal = '.'};
-    g_auto(Query) query =
-        query_start(workspace, "sessions.attribute_values", VALUES(value_text(key)));
-    while (clock.date_order == DATES_UNKNOWN && query_next(&query))
-        time_parser_observe_date(&clock, query_text(&query, 1));
-    return clock.date_order;
-}
-
-/* The columns that a condition can use besides those of `sessions`. */
-typedef struct {
-    GString *sql;  /* a column for each attribute; numeric where all its values are numbers */
-    GString *keys; /* for a message */
-    StringTable *text_columns; /* see where_rewrite() */
-} AttributeColumns;
-
-static void attribute_columns_clear(AttributeColumns *columns)
-{
-    g_string_free(columns->sql, true);
-    g_string_free(columns->keys, true);
-    string_table_free(columns->text_columns);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(AttributeColumns, attribute_columns_clear)
-
-static AttributeColumns attribute_columns(Workspace *workspace, WhereFunctions *comparisons)
-{
-    enum { KEY, IS_NUMERIC, MAY_HAVE_DATES };
-    AttributeColumns columns = {g_string_new(NULL), g_string_new(NULL), string_table_new()};
-    static const char *const fields[] = {"session",   "participant", "task",
-                                         "interface", "domain",      "subdomain"};
-    for (size_t i = 0; i < G_N_ELEMENTS(fields); i++) {
-        string_table_add(columns.text_columns, fields[i]);
-        text_append_item(columns.keys, ", ", fields[i]);
+    enum { TIME_US, KIND, NAME, X, Y, ROLE, LABEL, VALUE, TARGET_SIZE, TARGET_X, TARGET_Y };
+    const char *kind = query_text(row, KIND);
+    *event = (Event){.time_us = query_int_or(row, TIME_US, NO_TIME),
+                     .kind = event_kind_from_name(kind ? kind : ""),
+                     .name = query_text_copy(row, NAME, strings),
+                     .x = NAN,
+                     .y = NAN};
+    if (event->kind == EVENT_KINDS)
+        return false;
+    if (event_channel(event->kind) == CHANNEL_KEYS)
+        return event->name != NULL;
+    event->x = query_real(row, X);
+    event->y = query_real(row, Y);
+    if (event->kind == EVENT_ACTION || event->kind == EVENT_CLICK) {
+        event->role = query_text_copy(row, ROLE, strings);
+        event->label = query_text_copy(row, LABEL, strings);
+        event->value = query_text_copy(row, VALUE, strings);
     }
-    g_string_append(columns.keys, ", events, start_us, duration_ms");
-    g_auto(Query) query = query_start(workspace, "sessions.attribute_keys", NO_VALUES);
-    while (query_next(&query)) {
-        const char *key = query_text(&query, KEY);
-        g_autoptr(GString) column = statement_text("sessions.attribute_column");
-        char *literal = sqlite3_mprintf("%Q", key);
-        char *identifier = sqlite3_mprintf("\"%w\"", key);
-        g_autoptr(GString) number = statement_text("sessions.attribute_number");
-        g_string_replace(column, "{value}", query_int(&query, IS_NUMERIC) ? number->str : "value",
-                         0);
-        g_string_replace(column, "{key}", literal, 0);
-        g_string_append_printf(columns.sql, ", %s AS %s", column->str, identifier);
-        text_append_item(columns.keys, ", ", key);
-        g_autofree char *lower = g_ascii_strdown(key, -1);
-        string_table_add(columns.text_columns, lower);
-        if (query_int(&query, MAY_HAVE_DATES))
-            where_functions_set_date_order(comparisons, key, date_order(workspace, key));
-        sqlite3_free(literal);
-        sqlite3_free(identifier);
-    }
-    return columns;
-}
-
-static Session read_session(const Query *query, GStringChunk *strings)
-{
-    Session session = {
-        .id = query_int(query, 0),
-        .name = query_text_copy(query, 1, strings),
-        .participant = query_text_copy(query, 2, strings),
-        .task = query_text_copy(query, 3, strings),
-        .interface = query_text_copy(query, 4, strings),
-        .domain = query_text_copy(query, 5, strings),
-        .subdomain = query_text_copy(query, 6, strings),
-        .screen_width = query_real(query, 7),
-        .screen_height = query_real(query, 8),
-        .events = (uint64_t)query_int(query, 9 + CHANNELS),
-        .duration_ms = query_real(query, 10 + CHANNELS),
-    };
-    for (int channel = 0; channel < CHANNELS; channel++)
-        session.counts[channel] = (uint64_t)query_int(query, 9 + channel);
-    session.reference = session.name;
-    if (query_int(query, 11 + CHANNELS)) {
-        g_autofree char *both = g_strconcat(session.participant, "/", session.name, NULL);
-        session.reference = g_string_chunk_insert(strings, both);
-    }
-    return session;
-}
-
-static sqlite3_stmt *prepare_selection(Workspace *workspace, const char *condition,
-                                       const char *attributes, GError **error)
-{
-    g_autoptr(GString) sql = statement_text("sessions.select");
-    g_auto(GStrv) pieces = g_strsplit(sql->str, "{}", 3);
-    g_autofree char *whole =
-        g_strconcat(pieces[0], attributes, pieces[1], condition, pieces[2], NULL);
-    return connection_prepare_read_only(workspace, whole, error);
-}
-
-static Selection *select_sessions(Workspace *workspace, const char *condition,
-                                  const char *attributes, GError **error)
-{
-    sqlite3_stmt *statement = prepare_selection(workspace, condition, attributes, error);
-    if (!statement)
-        return NULL;
-    Selection *selection = g_new0(Selection, 1);
-    selection->strings = g_string_chunk_new(4096);
-    GArray *sessions = g_array_new(false, false, sizeof(Session));
-    g_autoptr(GChecksum) digest = g_checksum_new(G_CHECKSUM_MD5);
-    g_autoptr(GChecksum) cohort = g_checksum_new(G_CHECKSUM_SHA1);
-    selection->notes = g_ptr_array_new_with_free_func(g_free);
-    int status = SQLITE_DONE;
-    while (!workspace->failure && (status = sqlite3_step(statement)) == SQLITE_ROW) {
-        Session session = read_session(&(Query){workspace, statement}, selection->strings);
-        g_array_append_val(sessions, session);
-        g_checksum_update(digest, (const unsigned char *)&session.id, sizeof session.id);
-        if (session.task)
-            g_checksum_update(cohort, (const unsigned char *)&session.id, sizeof session.id);
-    }
-    if (status == SQLITE_ERROR) /* a function refused a value: the condition's fault */
-        fail(error, "%s", sqlite3_errmsg(workspace->db));
-    else
-        connection_status(workspace, status);
-    sqlite3_finalize(statement);
-    selection->count = sessions->len;
-    selection->sessions = (Session *)(void *)g_array_free(sessions, false);
-    selection->digest = g_strdup(g_checksum_get_string(digest));
-    selection->dataset_version = g_strdup(g_checksum_get_string(cohort));
-    if (status == SQLITE_ERROR)
-        g_clear_pointer(&selection, selection_free);
-    return selection;
-}
-
-Selection *selection_load(Workspace *workspace, const char *condition, GError **error)
-{
-    if (!condition)
-        return select_sessions(workspace, "1", "", error);
-    WhereFunctions *comparisons = where_functions_register(workspace->db);
-    g_auto(AttributeColumns) columns = attribute_columns(workspace, comparisons);
-    g_autoptr(GError) problem = NULL;
-    /* SQLite's complaints must be about the text that the user wrote. */
-    sqlite3_finalize(prepare_selection(workspace, condition, columns.sql->str, &problem));
-    if (problem)
-        error_hint(&problem,
-                   "text goes in single quotes, as in \"task = 'copy'\"; the columns are %s",
-                   columns.keys->str);
-    g_autofree char *rewritten =
-        problem ? NULL : where_rewrite(condition, columns.text_columns, &problem);
-    g_autoptr(Selection) selection =
-        rewritten ? select_sessions(workspace, rewritten, columns.sql->str, &problem) : NULL;
-    if (!selection || (selection->count == 0 && !where_functions_check(comparisons, &problem))) {
-        fail_as(error, ERROR_USAGE, "--where: %s", problem->message);
-        return NULL;
-    }
-    selection->condition = g_strdup(condition);
-    where_functions_add_notes(comparisons, selection->notes);
-    return g_steal_pointer(&selection);
-}
-
-Selection *selection_load_one(Workspace *workspace, const char *reference, GError **error)
-{
-    g_autoptr(GString) examples = g_string_new(NULL);
-    size_t count = 0;
-    int64_t id = 0;
-    g_auto(Query) query = query_start(workspace, "sessions.named", VALUES(value_text(reference)));
-    while (query_next(&query)) {
-        id = query_int(&query, 0);
-        if (count++ < 3)
-            g_string_append_printf(examples, "%s%s/%s", count > 1 ? ", " : "",
-                                   query_text(&query, 1), query_text(&query, 2));
-    }
-    if (count == 1) {
-        g_autoptr(Selection) one =
-            select_sessions(workspace, small_printf("id = %" G_GINT64_FORMAT, id).text, "", error);
-        return one && workspace_check(workspace, error) ? g_steal_pointer(&one) : NULL;
-    }
-    if (count == 0)
-        fail(error, "no session is called \"%s\"\n  `sessions` lists them", reference);
-    else
-        fail(error, "%zu participants have a session called \"%s\"\n  say whose: %s", count,
-             reference, examples->str);
-    return NULL;
-}
-
-void selection_free(Selection *selection)
-{
-    g_string_chunk_free(selection->strings);
-    g_free(selection->sessions);
-    g_ptr_array_unref(selection->notes);
-    g_free(selection->condition);
-    g_free(selection->digest);
-    g_free(selection->dataset_version);
-    g_free(selection);
-}
-
-SmallString selection_totals(const Selection *selection)
-{
-    g_autoptr(StringTable) people = string_table_new();
-    uint64_t events = 0;
-    for (size_t i = 0; i < selection->count; i++) {
-        string_table_add(people, selection->sessions[i].participant);
-        events += selection->sessions[i].events;
-    }
-    return small_printf("%s · %s · %s", text_quantity(selection->count, "session").text,
-                        text_quantity(people->count, "participant").text,
-                        text_quantity(events, "event").text);
-}
-
-static int compare_id(const void *id, const void *session)
-{
-    return ORDER(*(const int64_t *)id, ((const Session *)session)->id);
-}
-
-const Session *selection_find(const Selection *selection, int64_t id)
-{
-    return selection->count
-               ? bsearch(&id, selection->sessions, selection->count, sizeof(Session), compare_id)
-               : NULL;
-}
-
-const char **selection_values(Selection *selection, Workspace *workspace, const char *key)
-{
-    static const struct {
-        const char *key;
-        ptrdiff_t offset;
-    } fields[] = {
-        {"session", offsetof(Session, reference)}, {"participant", offsetof(Session, participant)},
-        {"task", offsetof(Session, task)},         {"interface", offsetof(Session, interface)},
-        {"domain", offsetof(Session, domain)},     {"subdomain", offsetof(Session, subdomain)},
-    };
-    g_autofree const char **values = g_new0(const char *, selection->count + 1);
-    for (size_t f = 0; f < G_N_ELEMENTS(fields); f++) {
-        if (g_ascii_strcasecmp(key, fields[f].key) != 0)
-            continue;
-        for (size_t i = 0; i < selection->count; i++)
-            values[i] = G_STRUCT_MEMBER(const char *, &selection->sessions[i], fields[f].offset);
-        return g_steal_pointer(&values);
-    }
-    bool known = false;
-    g_auto(Query) query =
-        query_start(workspace, "sessions.attribute_values", VALUES(value_text(key)));
-    while (query_next(&query)) {
-        const Session *session = selection_find(selection, query_int(&query, 0));
-        if (session)
-            values[session - selection->sessions] = query_text_copy(&query, 1, selection->strings);
-        known = true;
-    }
-    return known ? g_steal_pointer(&values) : NULL;
+    if (event_is_mouse_button(event->kind) && query_real(row, TARGET_SIZE) > 0)
+        event->target =
+            (ClickTarget){(float)query_real(row, TARGET_SIZE), (float)query_real(row, TARGET_X),
+                          (float)query_real(row, TARGET_Y)};
+    return event->kind != EVENT_ACTION || event->name != NULL;
 }
 
 Timeline *session_timeline(Workspace *workspace, const Session *session)
@@ -265,37 +44,13 @@ Timeline *session_timeline(Workspace *workspace, const Session *session)
     Timeline *timeline = g_new0(Timeline, 1);
     timeline->events = g_new(Event, session->events);
     timeline->strings = g_string_chunk_new(4096);
-    g_auto(Query) query = query_start(workspace, "session.events", VALUES(value_int(session->id)));
-    while (timeline->count < session->events && query_next(&query)) {
-        Value time = query_value(&query, 0);
-        const char *kind = query_text(&query, 1);
-        Event event = {
-            .time_us = time.type == VALUE_INT ? time.integer : NO_TIME,
-            .kind = event_kind_from_name(kind ? kind : ""),
-            .name = query_text_copy(&query, 2, timeline->strings),
-            .x = NAN,
-            .y = NAN,
-        };
-        if (event.kind == EVENT_KINDS ||
-            (!event.name &&
-             (event.kind == EVENT_ACTION || event_channel(event.kind) == CHANNEL_KEYS))) {
+    g_auto(Query) row = query_start(workspace, "session.events", VALUES(value_int(session->id)));
+    for (; timeline->count < session->events && query_next(&row); timeline->count++) {
+        if (!read_event(&row, timeline->strings, &timeline->events[timeline->count])) {
             fail(&workspace->failure, "%s: step %zu of session %s is damaged", workspace->path,
                  timeline->count + 1, session->reference);
             break;
         }
-        if (event_channel(event.kind) != CHANNEL_KEYS) {
-            event.x = query_real(&query, 3);
-            event.y = query_real(&query, 4);
-        }
-        if (event.kind == EVENT_ACTION || event.kind == EVENT_CLICK) {
-            event.role = query_text_copy(&query, 5, timeline->strings);
-            event.label = query_text_copy(&query, 6, timeline->strings);
-            event.value = query_text_copy(&query, 7, timeline->strings);
-        }
-        if (event_is_mouse_button(event.kind) && query_real(&query, 8) > 0)
-            event.target = (ClickTarget){(float)query_real(&query, 8), (float)query_real(&query, 9),
-                                         (float)query_real(&query, 10)};
-        timeline->events[timeline->count++] = event;
     }
     return timeline;
 }
@@ -307,22 +62,52 @@ char *session_intention(Workspace *workspace, int64_t session)
 
 GPtrArray *session_attributes(Workspace *workspace, int64_t session)
 {
-    GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);
-    g_auto(Query) row = query_start(workspace, "session.attributes", VALUES(value_int(session)));
-    while (query_next(&row)) {
-        g_ptr_array_add(pairs, g_strdup(query_text(&row, 0)));
-        g_ptr_array_add(pairs, g_strdup(query_text(&row, 1)));
-    }
-    return pairs;
+    return query_pairs(workspace, "session.attributes", VALUES(value_int(session)));
 }
 
 char *session_page(Workspace *workspace, int64_t session, size_t action, size_t *chosen)
 {
+    enum { ELEMENTS, CHOSEN };
     g_auto(Query) row =
         query_start(workspace, "page.get", VALUES(value_int(session), value_count(action)));
     bool found = query_next(&row);
-    *chosen = found ? (size_t)query_int(&row, 1) : 0;
-    return found ? g_strdup(query_text(&row, 0)) : NULL;
+    *chosen = found ? (size_t)query_int(&row, CHOSEN) : 0;
+    return found ? g_strdup(query_text(&row, ELEMENTS)) : NULL;
+}
+
+static MouseExtent read_extent(Workspace *workspace, const char *statement, Value key)
+{
+    enum { X_MIN, X_MAX, Y_MIN, Y_MAX };
+    g_auto(Query) row = query_start(workspace, statement, VALUES(key));
+    if (!query_next(&row))
+        return NO_MOUSE_EXTENT;
+    return (MouseExtent){query_real(&row, X_MIN), query_real(&row, X_MAX), query_real(&row, Y_MIN),
+                         query_real(&row, Y_MAX)};
+}
+
+MouseExtent session_mouse_extent(Workspace *workspace, int64_t session)
+{
+    return read_extent(workspace, "session.mouse_extent", value_int(session));
+}
+
+MouseExtent participant_mouse_extent(Workspace *workspace, const char *participant)
+{
+    return read_extent(workspace, "participant.extent", value_text(participant));
+}
+
+char *session_full_name(Workspace *workspace, int64_t session)
+{
+    return query_string(workspace, "session.full_name", VALUES(value_int(session)));
+}
+
+bool session_exists(Workspace *workspace, const char *reference)
+{
+    return query_number(workspace, "sessions.named", VALUES(value_text(reference))) != 0;
+}
+
+bool participant_exists(Workspace *workspace, const char *participant)
+{
+    return query_number(workspace, "participant.exists", VALUES(value_text(participant))) > 0;
 }
 
 GPtrArray *session_names(Workspace *workspace, const char *prefix)
@@ -342,14 +127,21 @@ GPtrArray *saved_model_names(Workspace *workspace, const char *prefix)
 
 WorkspaceTotals workspace_totals(Workspace *workspace)
 {
+    enum { SESSIONS, PARTICIPANTS, EVENTS };
     g_auto(Query) row = query_start(workspace, "workspace.totals", NO_VALUES);
     if (!query_next(&row))
         return (WorkspaceTotals){0};
-    return (WorkspaceTotals){(uint64_t)query_int(&row, 0), (uint64_t)query_int(&row, 1),
-                             (uint64_t)query_int(&row, 2)};
+    return (WorkspaceTotals){(uint64_t)query_int(&row, SESSIONS),
+                             (uint64_t)query_int(&row, PARTICIPANTS),
+                             (uint64_t)query_int(&row, EVENTS)};
 }
 
 bool workspace_has_simulated(Workspace *workspace)
 {
     return query_number(workspace, "workspace.has_simulated", NO_VALUES);
+}
+
+uint64_t workspace_simulated_count(Workspace *workspace)
+{
+    return (uint64_t)query_number(workspace, "workspace.simulated", NO_VALUES);
 }

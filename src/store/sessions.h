@@ -1,30 +1,36 @@
-/* The sessions of a workspace: choosing some, and reading their events. */
+/* Reads the sessions of a workspace. A command starts from a Selection, which lists sessions
+ * with their labels and totals and costs one row a session. It then loads the events of one
+ * session at a time as a Timeline. The caller frees both. A failed read sticks to the workspace
+ * (see workspace.h). */
 #pragma once
 
 #include "data/event.h"
+#include "data/value.h"
 #include "store/query.h"
+#include "store/workspace.h"
 #include "util/text.h"
 
-/* The stated intention is not here, so that no analysis can read it by accident. */
+/* A session's labels and totals. The stated intention is left out, so that no analysis can read
+ * it by accident. */
 typedef struct {
     int64_t id;
     const char *name, *participant;
     const char *reference; /* the name, or "participant/name" where others have that name too */
     const char *task, *interface, *domain, *subdomain; /* each may be NULL */
     double screen_width, screen_height;                /* NaN if unknown */
-    uint64_t counts[CHANNELS];
-    uint64_t events;    /* the sum of the counts */
-    double duration_ms; /* NaN without times */
+    uint64_t counts[CHANNELS];                         /* of events */
+    uint64_t events;                                   /* the sum of the counts */
+    double duration_ms;                                /* NaN without times */
 } Session;
 
 typedef struct {
     Session *sessions; /* in order of id */
     size_t count;
     char *condition;       /* the --where that chose them, or NULL */
-    char *digest;          /* names this set of sessions in caches */
-    char *dataset_version; /* names those of them that have a task */
+    char *digest;          /* of the sessions' ids, for keys of cached results */
+    char *dataset_version; /* the same digest of the sessions that have a task */
     GPtrArray *notes;      /* of char *: about values that the condition could not compare */
-    GStringChunk *strings;
+    GStringChunk *strings; /* owns the sessions' texts */
 } Selection;
 
 /* The sessions that meet an SQL condition over their fields and attributes; all if it is NULL. See
@@ -37,7 +43,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 
 /* "230 sessions · 115 participants · 1,359,826 events". */
 SmallString selection_totals(const Selection *selection);
-/* NULL if the session is not among them. */
+/* The session with this id, by binary search; NULL if the selection lacks it. */
 const Session *selection_find(const Selection *selection, int64_t id);
 /* Each session's value of a field or attribute, or NULL where it has none. The strings are the
  * selection's; the caller frees the array. Returns NULL if no session can have that key. */
@@ -46,7 +52,7 @@ const char **selection_values(Selection *selection, Workspace *workspace, const 
 /* Whether `key` names a column of the sessions table, and so cannot name an attribute. */
 bool session_field_exists(const char *key);
 
-/* The caller frees it. */
+/* All the events of a session, in order. The caller frees the timeline. */
 Timeline *session_timeline(Workspace *workspace, const Session *session);
 
 /* The stated intention, or NULL. Only grading, training and display may read it. The caller frees
@@ -60,6 +66,16 @@ GPtrArray *session_attributes(Workspace *workspace, int64_t session);
  * it. */
 char *session_page(Workspace *workspace, int64_t session, size_t action, size_t *chosen);
 
+MouseExtent session_mouse_extent(Workspace *workspace, int64_t session);
+/* Over those of the participant's sessions that have no screen size. */
+MouseExtent participant_mouse_extent(Workspace *workspace, const char *participant);
+
+/* "participant/name", which the caller frees; NULL if there is no such session. */
+char *session_full_name(Workspace *workspace, int64_t session);
+/* Whether any session is called "name" or "participant/name". */
+bool session_exists(Workspace *workspace, const char *reference);
+bool participant_exists(Workspace *workspace, const char *participant);
+
 /* Each returns the names that start with `prefix`, as an array of char * that the caller frees. */
 GPtrArray *session_names(Workspace *workspace, const char *prefix);
 GPtrArray *task_names(Workspace *workspace, const char *prefix);
@@ -70,4 +86,6 @@ typedef struct {
 } WorkspaceTotals;
 
 WorkspaceTotals workspace_totals(Workspace *workspace);
+/* Simulated sessions are the demo's, which have the attribute simulated=yes. */
 bool workspace_has_simulated(Workspace *workspace);
+uint64_t workspace_simulated_count(Workspace *workspace);

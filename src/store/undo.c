@@ -2,6 +2,7 @@
 
 #include "store/detached.h"
 #include "store/labels.h"
+#include "store/query.h"
 #include "store/splitting.h"
 
 Change change_begin(Workspace *workspace, const char *command)
@@ -34,12 +35,11 @@ size_t change_split(Change change, int64_t session, int64_t idle_us, GError **er
 {
     Workspace *workspace = change.workspace;
     g_autofree char *old_name = session_label(workspace, session, "session");
-    int64_t old_idle_us = query_number(workspace, "session.idle", VALUES(value_int(session)));
+    int64_t old_idle_us = session_split_idle(workspace, session);
     g_autoptr(GArray) pieces = session_split(workspace, session, idle_us, error);
     if (!pieces)
         return 0;
-    g_autofree char *identity =
-        query_string(workspace, "session.identity", VALUES(value_int(session)));
+    g_autofree char *identity = session_identity(workspace, session);
     for (size_t i = 0; pieces->len > 1 && i < pieces->len; i++) {
         int64_t piece = g_array_index(pieces, int64_t, i);
         query_run(workspace, "change.add_piece",
@@ -69,12 +69,12 @@ static bool undo_labels(Change change, GArray *sessions, GError **error)
     return true;
 }
 
-/* A session that was split, as it was. */
+/* A session as it was before a split. */
 typedef struct {
     int64_t id;
     char *name;
     int64_t idle_us; /* not 0 if the session was itself a piece */
-    GArray *pieces;  /* the ids (int64_t) of those that are left */
+    GArray *pieces;  /* the ids (int64_t) of its pieces that still exist */
 } SplitSession;
 
 static void split_session_clear(void *data)
@@ -112,13 +112,11 @@ static bool undo_splits(Change change, GArray *sessions, GError **error)
     for (size_t i = 0; i < wholes->len; i++) {
         const SplitSession *whole = &g_array_index(wholes, SplitSession, i);
         int64_t session = g_array_index(whole->pieces, int64_t, 0);
-        g_autofree char *identity =
-            query_string(workspace, "session.identity", VALUES(value_int(session)));
+        g_autofree char *identity = session_identity(workspace, session);
         for (size_t k = 0; k < whole->pieces->len; k++)
             summary_detach(workspace, g_array_index(whole->pieces, int64_t, k), identity, NO_FILE);
         sessions_join(workspace, whole->pieces);
-        query_run(workspace, "session.set_idle",
-                  VALUES(value_int(session), value_count_or_null((uint64_t)whole->idle_us)));
+        session_set_split_idle(workspace, session, whole->idle_us);
         if (!session_set_label(workspace, session, "session", whole->name, error))
             return false;
         summary_attach(workspace, session, identity);
@@ -129,13 +127,14 @@ static bool undo_splits(Change change, GArray *sessions, GError **error)
 
 GArray *change_undo(Workspace *workspace, char **command, GError **error)
 {
+    enum { ID, COMMAND };
     g_auto(Query) last = query_start(workspace, "change.last", NO_VALUES);
     if (!query_next(&last)) {
         fail_as(error, ERROR_NO_DATA, "there is no `label` or `split` to take back");
         return NULL;
     }
-    Change change = {workspace, query_int(&last, 0)};
-    *command = g_strdup(query_text(&last, 1));
+    Change change = {workspace, query_int(&last, ID)};
+    *command = g_strdup(query_text(&last, COMMAND));
     query_end(&last);
     g_autoptr(GArray) sessions = g_array_new(false, false, sizeof(int64_t));
     if (!undo_labels(change, sessions, error) || !undo_splits(change, sessions, error))

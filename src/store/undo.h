@@ -3,8 +3,9 @@
  * takes back the latest change that is left. A session's entries are deleted with the session. */
 #pragma once
 
-#include "store/query.h"
+#include "store/workspace.h"
 
+/* One entry of the log: all that one command changed. */
 typedef struct {
     Workspace *workspace;
     int64_t id;
@@ -18,12 +19,12 @@ bool change_label(Change change, int64_t session, const char *key, const char *v
 /* session_split(). Returns the number of pieces: 1 if there is no gap, or 0 on a failure. */
 size_t change_split(Change change, int64_t session, int64_t idle_us, GError **error);
 
-/* Returns the ids (int64_t) of the sessions that are as they were, and sets `command` to the name
+/* Returns the ids (int64_t) of the sessions that were restored, and sets `command` to the name
  * given to change_begin(). The caller frees both. Fails with ERROR_NO_DATA if the log is empty. */
 GArray *change_undo(Workspace *workspace, char **command, GError **error);
 
-/* For an import that joins the pieces (ids, int64_t) of a split session and then cuts it again.
- * Call the first before the join and the second after the cut, so that the log follows the pieces.
- */
+/* For an import that joins the pieces (ids, int64_t) of a split session and then splits the
+ * session again. Call changes_leave_pieces() before the join and changes_return_to_pieces()
+ * after the split, so that the log's entries follow the pieces. */
 void changes_leave_pieces(Workspace *workspace, const GArray *pieces);
 void changes_return_to_pieces(Workspace *workspace, const GArray *pieces);

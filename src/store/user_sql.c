@@ -10,15 +10,15 @@ static void regexp(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_va
     const char *text = (const char *)sqlite3_value_text(arguments[1]);
     if (!expression || !text)
         return;
-    Pattern *kept = sqlite3_get_auxdata(context, 0);
+    Pattern *cached = sqlite3_get_auxdata(context, 0);
     g_autoptr(GError) error = NULL;
-    Pattern *pattern = kept ? kept : pattern_new(expression, CASE_EXACT, &error);
+    Pattern *pattern = cached ? cached : pattern_new(expression, CASE_EXACT, &error);
     if (!pattern) {
         sqlite3_result_error(context, error->message, -1);
         return;
     }
     sqlite3_result_int(context, pattern_matches(pattern, text));
-    if (!kept)
+    if (!cached)
         sqlite3_set_auxdata(context, 0, pattern, (GDestroyNotify)pattern_free);
 }
 
@@ -38,12 +38,12 @@ void connection_add_functions(sqlite3 *db)
                             NULL);
 }
 
-/* What a statement reads that may be typing. */
+/* Whether a statement reads columns that hold keys or typed values. */
 typedef struct {
     bool keys, values;
 } TypedSources;
 
-static void notice_source(TypedSources *sources, const char *table, const char *column,
+static void record_source(TypedSources *sources, const char *table, const char *column,
                           const char *view)
 {
     /* SQLite reports all the columns of a view's own definition, used or not. */
@@ -56,12 +56,12 @@ static void notice_source(TypedSources *sources, const char *table, const char *
                      (g_str_equal(table, "saved_models") && g_str_equal(column, "model"));
 }
 
-/* `data` is the TypedSources to fill. */
+/* An SQLite authorizer that denies whatever could write. It also fills `data`, a TypedSources. */
 static int allow_reading(void *data, int action, const char *first, const char *second,
                          const char *database G_GNUC_UNUSED, const char *view)
 {
     if (action == SQLITE_READ && first && second)
-        notice_source(data, first, second, view);
+        record_source(data, first, second, view);
     if (action == SQLITE_PRAGMA) {
         g_autofree char *name = g_ascii_strdown(first, -1);
         bool describes =
@@ -73,14 +73,15 @@ static int allow_reading(void *data, int action, const char *first, const char *
                 name, "user_version application_id journal_mode page_size page_count data_version");
         return describes || reads ? SQLITE_OK : SQLITE_DENY;
     }
-    /* sqlite3_stmt_readonly() judges the rest, but calls these harmless. */
+    /* sqlite3_stmt_readonly() catches all other writes, but takes these statements for
+     * read-only. */
     bool escapes = action == SQLITE_ATTACH || action == SQLITE_DETACH ||
                    action == SQLITE_TRANSACTION || action == SQLITE_SAVEPOINT;
     return escapes ? SQLITE_DENY : SQLITE_OK;
 }
 
-static sqlite3_stmt *prepare_reading(Workspace *workspace, const char *sql, TypedSources *sources,
-                                     GError **error)
+static sqlite3_stmt *prepare_read_only(Workspace *workspace, const char *sql, TypedSources *sources,
+                                       GError **error)
 {
     sqlite3_stmt *statement = NULL;
     sqlite3_stmt *second = NULL;
@@ -108,7 +109,7 @@ static sqlite3_stmt *prepare_reading(Workspace *workspace, const char *sql, Type
 
 sqlite3_stmt *connection_prepare_read_only(Workspace *workspace, const char *sql, GError **error)
 {
-    return prepare_reading(workspace, sql, &(TypedSources){0}, error);
+    return prepare_read_only(workspace, sql, &(TypedSources){0}, error);
 }
 
 /* Marks a cell for masking (see value.h). `origin` is the table's column that the cell was copied
@@ -133,17 +134,16 @@ static Value mark_typing(Value cell, const char *origin, TypedSources sources, c
 /* "table.column" for each of the statement's columns, or NULL. The caller frees the array. */
 static GPtrArray *column_origins(sqlite3_stmt *statement)
 {
-    /* Of a compound statement, SQLite gives the origins in one part only. */
-    bool is_compound =
-        g_regex_match_simple("\\bunion\\b", sqlite3_sql(statement), G_REGEX_CASELESS, 0);
+    /* For a UNION, SQLite gives the origins in one of its SELECTs only, so none can be trusted. */
+    g_autoptr(Pattern) keyword = pattern_new("(*UCP)\\bunion\\b", CASE_IGNORED, NULL);
+    bool is_compound = pattern_matches(keyword, sqlite3_sql(statement));
     GPtrArray *origins = g_ptr_array_new_with_free_func(g_free);
     for (int i = 0; i < sqlite3_column_count(statement); i++) {
         const char *table = is_compound ? NULL : sqlite3_column_table_name(statement, i);
-        bool is_stored = table && !g_str_has_prefix(table, "json_");
-        g_ptr_array_add(
-            origins, is_stored
-                         ? g_strconcat(table, ".", sqlite3_column_origin_name(statement, i), NULL)
-                         : NULL);
+        char *origin = NULL;
+        if (table && !g_str_has_prefix(table, "json_"))
+            origin = g_strconcat(table, ".", sqlite3_column_origin_name(statement, i), NULL);
+        g_ptr_array_add(origins, origin);
     }
     return origins;
 }
@@ -170,8 +170,8 @@ static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, TypedSour
     }
     for (size_t i = 0; i < count; i++) {
         table->columns[i].optional = !table->extents[i].has_values && table->row_count > 0;
-        table->extents[i].has_values =
-            true; /* a column that was asked for is shown, even if null */
+        /* A column that was asked for is shown, even if it is all null. */
+        table->extents[i].has_values = true;
         if (table->extents[i].largest.type != VALUE_NULL)
             table->columns[i].format = FORMAT_NUMBER;
     }
@@ -180,7 +180,7 @@ static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, TypedSour
 
 /* Hides the workspace's tables behind temporary views of the selection. They go when the
  * command's reading transaction is rolled back. */
-static void narrow(Workspace *workspace, const Selection *selection)
+static void restrict_to_selection(Workspace *workspace, const Selection *selection)
 {
     g_autoptr(GString) ids = g_string_new(NULL);
     for (size_t i = 0; i < selection->count; i++)
@@ -198,9 +198,9 @@ Table *user_sql_run(Workspace *workspace, const char *sql, const Selection *sele
                     const char *title, GError **error)
 {
     if (selection)
-        narrow(workspace, selection);
+        restrict_to_selection(workspace, selection);
     TypedSources sources = {0};
-    sqlite3_stmt *statement = prepare_reading(workspace, sql, &sources, error);
+    sqlite3_stmt *statement = prepare_read_only(workspace, sql, &sources, error);
     Table *table = statement ? read_rows(workspace, statement, sources, title) : NULL;
     sqlite3_finalize(statement);
     if (selection)

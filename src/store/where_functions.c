@@ -1,10 +1,11 @@
 #include "store/where_functions.h"
 
+#include "data/event.h"
 #include "data/value.h"
 #include "util/number_parser.h"
 #include "util/text.h"
 
-/* What one source's values were like. */
+/* What the values of one source (a column or an expression) were like, for notes and errors. */
 typedef struct {
     char *source;
     const char *wanted;         /* "number" or "date": what the skipped values are not */
@@ -12,44 +13,45 @@ typedef struct {
     char *example;              /* the first that was skipped */
     char *other_case;           /* a value that differed from a literal only in letter case */
     DateOrder date_order;
-} Tally;
+} SourceStats;
 
 struct WhereFunctions {
-    GPtrArray *tallies; /* of Tally */
+    GPtrArray *sources; /* of Tally */
 };
 
-typedef enum { KIND_MISSING, KIND_NUMBER, KIND_DATE, KIND_TEXT } Kind;
+typedef enum { KIND_MISSING, KIND_NUMBER, KIND_DATE, KIND_TEXT } OperandKind;
 
 typedef struct {
-    Kind kind;
+    OperandKind kind;
     const char *text; /* as SQLite spells the value */
     bool is_text;     /* it is stored as text, whatever its kind */
     ParsedNumber number;
     int64_t first_us, end_us; /* a date stands for the whole of its day */
-    Tally *tally;             /* NULL for a literal */
+    SourceStats *stats;       /* NULL for a literal */
 } WhereOperand;
 
-static void tally_free(void *data)
+static void source_stats_free(void *data)
 {
-    Tally *tally = data;
-    g_free(tally->source);
-    g_free(tally->example);
-    g_free(tally->other_case);
-    g_free(tally);
+    SourceStats *stats = data;
+    g_free(stats->source);
+    g_free(stats->example);
+    g_free(stats->other_case);
+    g_free(stats);
 }
 
-static Tally *tally_of(WhereFunctions *comparisons, const char *source)
+static SourceStats *stats_of(WhereFunctions *functions, const char *source)
 {
-    for (size_t i = 0; i < comparisons->tallies->len; i++)
-        if (g_ascii_strcasecmp(((Tally *)comparisons->tallies->pdata[i])->source, source) == 0)
-            return comparisons->tallies->pdata[i];
-    Tally *tally = g_new0(Tally, 1);
-    tally->source = g_strdup(source);
-    g_ptr_array_add(comparisons->tallies, tally);
-    return tally;
+    for (size_t i = 0; i < functions->sources->len; i++)
+        if (g_ascii_strcasecmp(((SourceStats *)functions->sources->pdata[i])->source, source) == 0)
+            return functions->sources->pdata[i];
+    SourceStats *stats = g_new0(SourceStats, 1);
+    stats->source = g_strdup(source);
+    g_ptr_array_add(functions->sources, stats);
+    return stats;
 }
 
-/* "1,250" could be either of two numbers, and so is none. */
+/* Reads a number with either decimal mark. "1,250" could be either of two numbers, and so counts
+ * as text. */
 static bool read_number(const char *text, ParsedNumber *number)
 {
     ParsedNumber with_comma;
@@ -66,7 +68,7 @@ static WhereOperand read_operand(sqlite3_context *context, sqlite3_value *value,
                                  sqlite3_value *source)
 {
     const char *name = (const char *)sqlite3_value_text(source);
-    WhereOperand operand = {.tally = name ? tally_of(sqlite3_user_data(context), name) : NULL};
+    WhereOperand operand = {.stats = name ? stats_of(sqlite3_user_data(context), name) : NULL};
     int type = sqlite3_value_type(value);
     if (type == SQLITE_INTEGER || type == SQLITE_FLOAT) {
         double real = type == SQLITE_FLOAT ? sqlite3_value_double(value) : 0;
@@ -82,10 +84,11 @@ static WhereOperand read_operand(sqlite3_context *context, sqlite3_value *value,
 
 static bool is_start_time(const WhereOperand *operand)
 {
-    return operand->tally && g_ascii_strcasecmp(operand->tally->source, "start_us") == 0;
+    return operand->stats && g_ascii_strcasecmp(operand->stats->source, "start_us") == 0;
 }
 
-/* Makes the operand a date if it is one. Fails if it could be either of two. */
+/* Makes the operand a date if its text is a date. Fails if the day and the month could be
+ * swapped. */
 static bool read_date(WhereOperand *operand, GError **error)
 {
     if (is_start_time(operand) && operand->kind == KIND_NUMBER) {
@@ -94,18 +97,18 @@ static bool read_date(WhereOperand *operand, GError **error)
         operand->end_us = operand->first_us + 1;
         return true;
     }
-    TimeParser clock = {.decimal = '.',
-                        .date_order = operand->tally ? operand->tally->date_order : 0};
-    if (operand->kind != KIND_TEXT || !time_parser_observe_date(&clock, operand->text))
+    TimeParser parser = {.decimal = '.',
+                         .date_order = operand->stats ? operand->stats->date_order : 0};
+    if (operand->kind != KIND_TEXT || !time_parser_observe_date(&parser, operand->text))
         return true;
     g_autoptr(GError) problem = NULL;
-    if (!time_parser_read(&clock, operand->text, &operand->first_us, &problem)) {
-        if (clock.date_order == DATES_UNKNOWN && strstr(problem->message, "month first"))
+    if (!time_parser_read(&parser, operand->text, &operand->first_us, &problem)) {
+        if (parser.date_order == DATES_UNKNOWN && strstr(problem->message, "month first"))
             return fail(error,
                         "\"%s\" could have the day or the month first\n  write dates as "
                         "YYYY-MM-DD",
                         operand->text);
-        return operand->tally || fail(error, "\"%s\" is not a date", operand->text);
+        return operand->stats || fail(error, "\"%s\" is not a date", operand->text);
     }
     operand->kind = KIND_DATE;
     operand->end_us = operand->first_us + (strchr(operand->text, ':') ? 1 : DAY_US);
@@ -147,29 +150,30 @@ static int order_of(const WhereOperand *a, const WhereOperand *b)
     if (a->number.whole != b->number.whole)
         return ORDER(a->number.whole, b->number.whole);
     double difference = a->number.fraction - b->number.fraction;
-    return fabs(difference) < 1e-12 ? 0
-                                    : ORDER(difference, 0); /* decimals are not exact in binary */
+    if (fabs(difference) < 1e-12) /* decimals are not exact in binary */
+        return 0;
+    return ORDER(difference, 0);
 }
 
-static void count_skipped(const WhereOperand *operand, Kind wanted)
+static void count_skipped(const WhereOperand *operand, OperandKind wanted)
 {
-    Tally *tally = operand->tally;
-    tally->wanted = wanted == KIND_DATE ? "date" : "number";
-    if (tally->skipped++ == 0)
-        tally->example = g_strdup(operand->text);
+    SourceStats *stats = operand->stats;
+    stats->wanted = wanted == KIND_DATE ? "date" : "number";
+    if (stats->skipped++ == 0)
+        stats->example = g_strdup(operand->text);
 }
 
 static void count_compared(const WhereOperand *operand)
 {
-    if (operand->tally)
-        operand->tally->compared++;
+    if (operand->stats)
+        operand->stats->compared++;
 }
 
-static void notice_other_case(const WhereOperand *value, const WhereOperand *literal)
+static void record_other_case(const WhereOperand *value, const WhereOperand *literal)
 {
-    if (value->tally && !value->tally->other_case && !literal->tally &&
+    if (value->stats && !value->stats->other_case && !literal->stats &&
         g_ascii_strcasecmp(value->text, literal->text) == 0)
-        value->tally->other_case = g_strdup(value->text);
+        value->stats->other_case = g_strdup(value->text);
 }
 
 /* A missing value equals only the empty text, so that `<>` chooses the sessions that lack a label.
@@ -177,11 +181,11 @@ static void notice_other_case(const WhereOperand *value, const WhereOperand *lit
 static bool are_equal(WhereOperand *a, WhereOperand *b, GError **error)
 {
     if (a->kind == KIND_MISSING || b->kind == KIND_MISSING)
-        return a->kind == b->kind && !(a->tally && b->tally);
+        return a->kind == b->kind && !(a->stats && b->stats);
     if (g_str_equal(a->text, b->text))
         return true;
-    notice_other_case(a, b);
-    notice_other_case(b, a);
+    record_other_case(a, b);
+    record_other_case(b, a);
     if (a->is_text && b->is_text) { /* '007' is not '7', but a date has many spellings */
         bool dated = read_dates(a, b, NULL) && a->kind == KIND_DATE && b->kind == KIND_DATE;
         return dated && order_of(a, b) == 0;
@@ -198,18 +202,18 @@ static bool put_in_order(WhereOperand *a, WhereOperand *b, int *order, GError **
     bool stored_numbers = !a->is_text || !b->is_text;
     if (!read_dates(a, b, error))
         return false;
-    WhereOperand *literal = b->tally ? a : b;
-    WhereOperand *value = b->tally ? b : a;
-    if (!literal->tally && value->tally && literal->kind == KIND_TEXT) {
+    WhereOperand *literal = b->stats ? a : b;
+    WhereOperand *value = b->stats ? b : a;
+    if (!literal->stats && value->stats && literal->kind == KIND_TEXT) {
         if (stored_numbers)
-            return fail(error, "%s is a %s, and \"%s\" is not", value->tally->source,
+            return fail(error, "%s is a %s, and \"%s\" is not", value->stats->source,
                         is_start_time(value) ? "date" : "number", literal->text);
         value->kind = KIND_TEXT;
     }
     if (a->kind != b->kind) {
-        WhereOperand *odd = literal->tally && literal->kind == KIND_TEXT ? literal : value;
-        if (odd->tally)
-            count_skipped(odd, odd == value ? literal->kind : value->kind);
+        WhereOperand *mismatched = literal->stats && literal->kind == KIND_TEXT ? literal : value;
+        if (mismatched->stats)
+            count_skipped(mismatched, mismatched == value ? literal->kind : value->kind);
         return false;
     }
     count_compared(a);
@@ -237,7 +241,7 @@ static void compare(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_v
 static void to_number(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_value **arguments)
 {
     WhereOperand operand = read_operand(context, arguments[0], arguments[1]);
-    if (operand.kind == KIND_TEXT && operand.tally)
+    if (operand.kind == KIND_TEXT && operand.stats)
         count_skipped(&operand, KIND_NUMBER);
     if (operand.kind != KIND_NUMBER)
         return;
@@ -264,58 +268,58 @@ static void to_truth(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_
     g_autofree char *message = g_strdup_printf(
         "%s has the value \"%s\", which is neither yes nor no\n  compare it with a value, or write "
         "IS NOT NULL",
-        operand.tally ? operand.tally->source : "the condition", text_excerpt(operand.text).text);
+        operand.stats ? operand.stats->source : "the condition", text_excerpt(operand.text).text);
     sqlite3_result_error(context, message, -1);
 }
 
-static void comparisons_free(void *data)
+static void where_functions_free(void *data)
 {
-    g_ptr_array_unref(((WhereFunctions *)data)->tallies);
+    g_ptr_array_unref(((WhereFunctions *)data)->sources);
     g_free(data);
 }
 
 WhereFunctions *where_functions_register(sqlite3 *db)
 {
-    WhereFunctions *comparisons = g_new(WhereFunctions, 1);
-    comparisons->tallies = g_ptr_array_new_with_free_func(tally_free);
-    sqlite3_create_function(db, "where_number", 2, SQLITE_UTF8, comparisons, to_number, NULL, NULL);
-    sqlite3_create_function(db, "where_truth", 2, SQLITE_UTF8, comparisons, to_truth, NULL, NULL);
-    sqlite3_create_function_v2(db, "where_compare", 5, SQLITE_UTF8, comparisons, compare, NULL,
-                               NULL, comparisons_free);
-    return comparisons;
+    WhereFunctions *functions = g_new(WhereFunctions, 1);
+    functions->sources = g_ptr_array_new_with_free_func(source_stats_free);
+    sqlite3_create_function(db, "where_number", 2, SQLITE_UTF8, functions, to_number, NULL, NULL);
+    sqlite3_create_function(db, "where_truth", 2, SQLITE_UTF8, functions, to_truth, NULL, NULL);
+    sqlite3_create_function_v2(db, "where_compare", 5, SQLITE_UTF8, functions, compare, NULL, NULL,
+                               where_functions_free);
+    return functions;
 }
 
-void where_functions_set_date_order(WhereFunctions *comparisons, const char *key, DateOrder order)
+void where_functions_set_date_order(WhereFunctions *functions, const char *key, DateOrder order)
 {
-    tally_of(comparisons, key)->date_order = order;
+    stats_of(functions, key)->date_order = order;
 }
 
-void where_functions_add_notes(const WhereFunctions *comparisons, GPtrArray *notes)
+void where_functions_add_notes(const WhereFunctions *functions, GPtrArray *notes)
 {
-    for (size_t i = 0; i < comparisons->tallies->len; i++) {
-        const Tally *tally = comparisons->tallies->pdata[i];
-        if (tally->skipped > 0)
+    for (size_t i = 0; i < functions->sources->len; i++) {
+        const SourceStats *stats = functions->sources->pdata[i];
+        if (stats->skipped > 0)
             g_ptr_array_add(notes,
                             g_strdup_printf("--where: where %s is no %s, such as \"%s\", the "
                                             "comparison does not match",
-                                            tally->source, tally->wanted,
-                                            text_excerpt(tally->example).text));
-        if (tally->other_case)
+                                            stats->source, stats->wanted,
+                                            text_excerpt(stats->example).text));
+        if (stats->other_case)
             g_ptr_array_add(notes, g_strdup_printf("--where: %s is also spelt \"%s\", which is "
                                                    "another value; LIKE ignores letter case",
-                                                   tally->source, tally->other_case));
+                                                   stats->source, stats->other_case));
     }
 }
 
-bool where_functions_check(const WhereFunctions *comparisons, GError **error)
+bool where_functions_check(const WhereFunctions *functions, GError **error)
 {
-    for (size_t i = 0; i < comparisons->tallies->len; i++) {
-        const Tally *tally = comparisons->tallies->pdata[i];
-        if (tally->skipped > 0 && tally->compared == 0)
+    for (size_t i = 0; i < functions->sources->len; i++) {
+        const SourceStats *stats = functions->sources->pdata[i];
+        if (stats->skipped > 0 && stats->compared == 0)
             return fail(error,
                         "%s is compared with a %s, but has only other values, such as \"%s\"\n  "
                         "text goes in single quotes, and so does a date: '2024-03-01'",
-                        tally->source, tally->wanted, text_excerpt(tally->example).text);
+                        stats->source, stats->wanted, text_excerpt(stats->example).text);
     }
     return true;
 }

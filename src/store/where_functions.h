@@ -1,6 +1,7 @@
 /* The SQL functions that give --where its meaning. Attributes are stored as text, and plain SQL
- * would put '9' after '40', any text after any number, and a date after any time. With these,
- * numbers compare as numbers and dates as dates, and a value of another kind meets no comparison.
+ * would put '9' after '40', any text after any number, and a date after any time. With these
+ * functions, numbers compare as numbers and dates as dates, and a value of another kind meets no
+ * comparison.
  *
  *   where_compare(OPERATOR, A, B, A_SOURCE, B_SOURCE)   OPERATOR is =, <, <=, > or >=
  *   where_number(A, A_SOURCE)                           A as a number, or NULL
@@ -18,10 +19,10 @@ typedef struct WhereFunctions WhereFunctions;
 /* Adds the functions to a connection, for one condition. The connection owns the result, and frees
  * it at the next call. */
 WhereFunctions *where_functions_register(sqlite3 *db);
-/* Says which way round an attribute's dates are, where some of them show it. */
-void where_functions_set_date_order(WhereFunctions *comparisons, const char *key, DateOrder order);
+/* Says whether an attribute's dates have the day or the month first. */
+void where_functions_set_date_order(WhereFunctions *functions, const char *key, DateOrder order);
 
 /* Adds a note (char *) for each source that gave values which could not be compared. */
-void where_functions_add_notes(const WhereFunctions *comparisons, GPtrArray *notes);
+void where_functions_add_notes(const WhereFunctions *functions, GPtrArray *notes);
 /* Fails if there is a source none of whose values could be compared. */
-bool where_functions_check(const WhereFunctions *comparisons, GError **error);
+bool where_functions_check(const WhereFunctions *functions, GError **error);

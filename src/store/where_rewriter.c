@@ -82,24 +82,24 @@ static GArray *tokenise(const char *condition, GError **error)
     return g_steal_pointer(&tokens);
 }
 
-static bool is(const Rewriter *rewriter, size_t index, const char *words)
+static bool token_is(const Rewriter *rewriter, size_t index, const char *words)
 {
     return word_in_list(rewriter->tokens[index].word, words);
 }
 
 /* The first token outside parentheses that is one of the words; the range's end if there is none.
  */
-static size_t find(const Rewriter *rewriter, TokenRange range, const char *words)
+static size_t find_token(const Rewriter *rewriter, TokenRange range, const char *words)
 {
     size_t index = range.first;
-    while (index < range.end && !is(rewriter, index, words))
+    while (index < range.end && !token_is(rewriter, index, words))
         index = rewriter->tokens[index].partner + 1;
     return MIN(index, range.end);
 }
 
 static bool is_group(const Rewriter *rewriter, TokenRange range)
 {
-    return range.first < range.end && is(rewriter, range.first, "(") &&
+    return range.first < range.end && token_is(rewriter, range.first, "(") &&
            rewriter->tokens[range.first].partner == range.end - 1;
 }
 
@@ -110,7 +110,7 @@ static TokenRange inside(TokenRange group)
 
 static bool is_subquery(const Rewriter *rewriter, TokenRange range)
 {
-    return range.first < range.end && is(rewriter, range.first, "select with values");
+    return range.first < range.end && token_is(rewriter, range.first, "select with values");
 }
 
 /* A column's name in lower case, without its quotes. The caller frees it. */
@@ -129,106 +129,110 @@ static bool is_text_column(const Rewriter *rewriter, size_t index)
     return string_table_find(rewriter->text_columns, name) != NO_STRING;
 }
 
-static void put(Rewriter *rewriter, const char *text)
+static void emit(Rewriter *rewriter, const char *text)
 {
     text_append_item(rewriter->sql, " ", text);
 }
 
-static void put_verbatim(Rewriter *rewriter, TokenRange range)
+static void emit_verbatim(Rewriter *rewriter, TokenRange range)
 {
     for (size_t i = range.first; i < range.end; i++)
-        put(rewriter, rewriter->tokens[i].text);
+        emit(rewriter, rewriter->tokens[i].text);
 }
 
-/* The operand's SQL as a string, or NULL for a literal; see comparison.h. */
-static void put_source(Rewriter *rewriter, TokenRange operand)
+/* Emits the operand's source argument: its SQL as a string, or NULL for a literal (see
+ * where_functions.h). */
+static void emit_source(Rewriter *rewriter, TokenRange operand)
 {
     g_autoptr(GString) source = g_string_new(NULL);
     bool literal = true;
     for (size_t i = operand.first; i < operand.end; i++) {
         const Token *token = &rewriter->tokens[i];
-        literal &= strchr("'.0123456789", *token->word) || is(rewriter, i, ARITHMETIC " ( ) null");
+        literal &=
+            strchr("'.0123456789", *token->word) || token_is(rewriter, i, ARITHMETIC " ( ) null");
         g_autofree char *name = column_name(token);
         g_string_append(source, name);
     }
     char *quoted = sqlite3_mprintf(", %Q", literal ? NULL : source->str);
-    put(rewriter, quoted);
+    emit(rewriter, quoted);
     sqlite3_free(quoted);
 }
 
-static void put_call(Rewriter *rewriter, const char *opening, size_t column)
+static void emit_call(Rewriter *rewriter, const char *opening, size_t column)
 {
-    put(rewriter, opening);
-    put(rewriter, rewriter->tokens[column].text);
-    put_source(rewriter, (TokenRange){column, column + 1});
-    put(rewriter, ")");
+    emit(rewriter, opening);
+    emit(rewriter, rewriter->tokens[column].text);
+    emit_source(rewriter, (TokenRange){column, column + 1});
+    emit(rewriter, ")");
 }
 
-static void put_expression(Rewriter *rewriter, TokenRange range, bool is_condition);
+static void emit_expression(Rewriter *rewriter, TokenRange range, bool is_condition);
 
 /* Whether SQL would use the token as a number, and so take a text such as "unknown" for 0. */
 static bool is_used_as_number(const Rewriter *rewriter, size_t index, size_t end)
 {
-    bool before = index > 0 && is(rewriter, index - 1, ARITHMETIC);
-    bool after = index + 1 < end && is(rewriter, index + 1, ARITHMETIC);
-    bool cast = index + 2 < end && is(rewriter, index + 1, "as") &&
-                is(rewriter, index + 2, "int integer real numeric float double");
-    bool argument =
-        index > 1 && is(rewriter, index - 1, "(") && is(rewriter, index - 2, NUMERIC_FUNCTIONS);
+    bool before = index > 0 && token_is(rewriter, index - 1, ARITHMETIC);
+    bool after = index + 1 < end && token_is(rewriter, index + 1, ARITHMETIC);
+    bool cast = index + 2 < end && token_is(rewriter, index + 1, "as") &&
+                token_is(rewriter, index + 2, "int integer real numeric float double");
+    bool argument = index > 1 && token_is(rewriter, index - 1, "(") &&
+                    token_is(rewriter, index - 2, NUMERIC_FUNCTIONS);
     return before || after || cast || argument;
 }
 
 /* SQLite's date functions do not read microseconds. */
 static bool is_start_as_date(const Rewriter *rewriter, size_t index, TokenRange operand)
 {
-    bool first_argument = index > 1 && is(rewriter, index - 2, "date time datetime julianday");
-    bool after_format = index > 3 && is(rewriter, index - 4, "strftime");
-    return is(rewriter, index, "start_us") && operand.end - operand.first == 1 &&
+    bool first_argument =
+        index > 1 && token_is(rewriter, index - 2, "date time datetime julianday");
+    bool after_format = index > 3 && token_is(rewriter, index - 4, "strftime");
+    return token_is(rewriter, index, "start_us") && operand.end - operand.first == 1 &&
            (first_argument || after_format);
 }
 
-static void put_operand(Rewriter *rewriter, TokenRange range)
+static void emit_operand(Rewriter *rewriter, TokenRange range)
 {
     for (size_t i = range.first; i < range.end; i = rewriter->tokens[i].partner + 1) {
         TokenRange whole = {i, rewriter->tokens[i].partner + 1};
         if (is_subquery(rewriter, inside(whole))) {
-            put_verbatim(rewriter, whole);
+            emit_verbatim(rewriter, whole);
         } else if (whole.end > i + 1) {
-            put(rewriter, rewriter->tokens[i].text);
-            put_expression(rewriter, inside(whole), false);
-            put(rewriter, rewriter->tokens[whole.end - 1].text);
+            emit(rewriter, rewriter->tokens[i].text);
+            emit_expression(rewriter, inside(whole), false);
+            emit(rewriter, rewriter->tokens[whole.end - 1].text);
         } else if (is_start_as_date(rewriter, i, range)) {
-            put(rewriter, START_AS_DATE);
+            emit(rewriter, START_AS_DATE);
         } else if (is_text_column(rewriter, i) && is_used_as_number(rewriter, i, range.end)) {
-            put_call(rewriter, "where_number(", i);
+            emit_call(rewriter, "where_number(", i);
         } else {
-            put(rewriter, rewriter->tokens[i].text);
+            emit(rewriter, rewriter->tokens[i].text);
         }
     }
 }
 
-static void put_comparison(Rewriter *rewriter, TokenRange a, const char *relation, TokenRange b)
+static void emit_comparison(Rewriter *rewriter, TokenRange a, const char *relation, TokenRange b)
 {
     if (*relation == '=' && a.end - a.first == 1 && b.end - b.first == 1 &&
-        is(rewriter, b.first, "true false")) {
-        put_call(rewriter, is(rewriter, b.first, "true") ? "where_truth(" : "NOT where_truth(",
-                 a.first);
+        token_is(rewriter, b.first, "true false")) {
+        emit_call(rewriter,
+                  token_is(rewriter, b.first, "true") ? "where_truth(" : "NOT where_truth(",
+                  a.first);
         return;
     }
-    put(rewriter, small_printf("where_compare('%s',", relation).text);
-    put_operand(rewriter, a);
-    put(rewriter, ",");
-    put_operand(rewriter, b);
-    put_source(rewriter, a);
-    put_source(rewriter, b);
-    put(rewriter, ")");
+    emit(rewriter, small_printf("where_compare('%s',", relation).text);
+    emit_operand(rewriter, a);
+    emit(rewriter, ",");
+    emit_operand(rewriter, b);
+    emit_source(rewriter, a);
+    emit_source(rewriter, b);
+    emit(rewriter, ")");
 }
 
 static size_t count_items(const Rewriter *rewriter, TokenRange list)
 {
     size_t count = 0;
     for (; list.first < list.end; count++)
-        list.first = find(rewriter, list, ",") + 1;
+        list.first = find_token(rewriter, list, ",") + 1;
     return count;
 }
 
@@ -240,82 +244,88 @@ static bool is_short_list(const Rewriter *rewriter, TokenRange range)
     return count > 0 && count <= MAX_LIST_ITEMS;
 }
 
-static void put_membership(Rewriter *rewriter, TokenRange value, TokenRange list)
+static void emit_membership(Rewriter *rewriter, TokenRange value, TokenRange list)
 {
     for (size_t first = list.first, end = 0; first < list.end; first = end + 1) {
-        end = find(rewriter, (TokenRange){first, list.end}, ",");
-        put(rewriter, first > list.first ? "OR" : "");
-        put_comparison(rewriter, value, "=", (TokenRange){first, end});
+        end = find_token(rewriter, (TokenRange){first, list.end}, ",");
+        emit(rewriter, first > list.first ? "OR" : "");
+        emit_comparison(rewriter, value, "=", (TokenRange){first, end});
     }
 }
 
 /* `relation` is the index of the operator between the two sides. */
-static void put_relation(Rewriter *rewriter, TokenRange left, size_t relation, TokenRange right)
+static void emit_relation(Rewriter *rewriter, TokenRange left, size_t relation, TokenRange right)
 {
     bool is_row = is_group(rewriter, left) && count_items(rewriter, inside(left)) > 1;
-    bool plain = is_row || find(rewriter, left, "collate") < left.end ||
-                 find(rewriter, right, "collate distinct") < right.end ||
-                 find(rewriter, right, ORDERINGS " " EQUALITIES) < right.end;
-    size_t and = find(rewriter, right, "and");
-    if (!plain && is(rewriter, relation, EQUALITIES)) {
-        put_comparison(rewriter, left, "=", right);
-    } else if (!plain && is(rewriter, relation, ORDERINGS)) {
-        put_comparison(rewriter, left, rewriter->tokens[relation].word, right);
-    } else if (!plain && is(rewriter, relation, "between")) {
-        put_comparison(rewriter, left, ">=", (TokenRange){right.first, and});
-        put(rewriter, "AND");
-        put_comparison(rewriter, left, "<=", (TokenRange){and+1, right.end});
-    } else if (!plain && is(rewriter, relation, "in") && is_short_list(rewriter, right)) {
-        put_membership(rewriter, left, inside(right));
+    bool leave_to_sql = is_row || find_token(rewriter, left, "collate") < left.end ||
+                        find_token(rewriter, right, "collate distinct") < right.end ||
+                        find_token(rewriter, right, ORDERINGS " " EQUALITIES) < right.end;
+    size_t and_index = find_token(rewriter, right, "and");
+    if (!leave_to_sql && token_is(rewriter, relation, EQUALITIES)) {
+        emit_comparison(rewriter, left, "=", right);
+    } else if (!leave_to_sql && token_is(rewriter, relation, ORDERINGS)) {
+        emit_comparison(rewriter, left, rewriter->tokens[relation].word, right);
+    } else if (!leave_to_sql && token_is(rewriter, relation, "between")) {
+        emit_comparison(rewriter, left, ">=", (TokenRange){right.first, and_index});
+        emit(rewriter, "AND");
+        emit_comparison(rewriter, left, "<=", (TokenRange){and_index + 1, right.end});
+    } else if (!leave_to_sql && token_is(rewriter, relation, "in") &&
+               is_short_list(rewriter, right)) {
+        emit_membership(rewriter, left, inside(right));
     } else {
-        put(rewriter, "(");
-        if (is(rewriter, relation, MATCHES) && left.end - left.first == 1 &&
-            is(rewriter, left.first, "start_us"))
-            put(rewriter, START_AS_DATE);
+        emit(rewriter, "(");
+        if (token_is(rewriter, relation, MATCHES) && left.end - left.first == 1 &&
+            token_is(rewriter, left.first, "start_us"))
+            emit(rewriter, START_AS_DATE);
         else
-            put_operand(rewriter, left);
-        put(rewriter, is(rewriter, relation, "<> !=") ? "=" : rewriter->tokens[relation].text);
-        put_verbatim(rewriter, right);
-        put(rewriter, is(rewriter, relation, ORDERINGS " between") ? ")" : ") IS TRUE");
+            emit_operand(rewriter, left);
+        emit(rewriter,
+             token_is(rewriter, relation, "<> !=") ? "=" : rewriter->tokens[relation].text);
+        emit_verbatim(rewriter, right);
+        emit(rewriter, token_is(rewriter, relation, ORDERINGS " between") ? ")" : ") IS TRUE");
     }
 }
 
-static void put_predicate(Rewriter *rewriter, TokenRange range, bool is_condition)
+/* Emits one comparison, or one operand without a comparison. `is_condition` says that SQL uses
+ * the result as a truth value. */
+static void emit_predicate(Rewriter *rewriter, TokenRange range, bool is_condition)
 {
-    for (; range.first < range.end && is(rewriter, range.first, "not"); is_condition = true)
-        put(rewriter, rewriter->tokens[range.first++].text);
-    size_t relation = find(rewriter, range, ORDERINGS " " EQUALITIES " " MATCHES " between in");
+    for (; range.first < range.end && token_is(rewriter, range.first, "not"); is_condition = true)
+        emit(rewriter, rewriter->tokens[range.first++].text);
+    size_t relation =
+        find_token(rewriter, range, ORDERINGS " " EQUALITIES " " MATCHES " between in");
     if (relation == range.end || relation == range.first) {
         if (is_condition && is_group(rewriter, range) && !is_subquery(rewriter, inside(range))) {
-            put(rewriter, "(");
-            put_expression(rewriter, inside(range), true);
-            put(rewriter, ")");
+            emit(rewriter, "(");
+            emit_expression(rewriter, inside(range), true);
+            emit(rewriter, ")");
         } else if (is_condition && range.end - range.first == 1) {
-            put_call(rewriter, "where_truth(", range.first);
+            emit_call(rewriter, "where_truth(", range.first);
         } else {
-            put_operand(rewriter, range);
+            emit_operand(rewriter, range);
         }
         return;
     }
-    bool not_before = is(rewriter, relation - 1, "not");
-    bool not_after = is(rewriter, relation, "is") && is(rewriter, relation + 1, "not");
-    put(rewriter, not_before || not_after || is(rewriter, relation, "<> !=") ? "(NOT (" : "((");
-    put_relation(rewriter, (TokenRange){range.first, relation - not_before}, relation,
-                 (TokenRange){relation + 1 + not_after, range.end});
-    put(rewriter, "))");
+    bool not_before = token_is(rewriter, relation - 1, "not");
+    bool not_after = token_is(rewriter, relation, "is") && token_is(rewriter, relation + 1, "not");
+    emit(rewriter,
+         not_before || not_after || token_is(rewriter, relation, "<> !=") ? "(NOT (" : "((");
+    emit_relation(rewriter, (TokenRange){range.first, relation - not_before}, relation,
+                  (TokenRange){relation + 1 + not_after, range.end});
+    emit(rewriter, "))");
 }
 
-static void put_expression(Rewriter *rewriter, TokenRange range, bool is_condition)
+static void emit_expression(Rewriter *rewriter, TokenRange range, bool is_condition)
 {
     while (range.first < range.end) {
-        size_t end = find(rewriter, range, CONNECTIVES);
-        if (find(rewriter, (TokenRange){range.first, end}, "between") <
-            end) /* that AND is its own */
-            end = find(rewriter, (TokenRange){end + 1, range.end}, CONNECTIVES);
-        bool joined = (range.first > 0 && is(rewriter, range.first - 1, "and or")) ||
-                      (end < range.end && is(rewriter, end, "and or"));
-        put_predicate(rewriter, (TokenRange){range.first, end}, is_condition || joined);
-        put_verbatim(rewriter, (TokenRange){end, MIN(end + 1, range.end)});
+        size_t end = find_token(rewriter, range, CONNECTIVES);
+        /* The AND of a BETWEEN does not end the predicate. */
+        if (find_token(rewriter, (TokenRange){range.first, end}, "between") < end)
+            end = find_token(rewriter, (TokenRange){end + 1, range.end}, CONNECTIVES);
+        bool joined = (range.first > 0 && token_is(rewriter, range.first - 1, "and or")) ||
+                      (end < range.end && token_is(rewriter, end, "and or"));
+        emit_predicate(rewriter, (TokenRange){range.first, end}, is_condition || joined);
+        emit_verbatim(rewriter, (TokenRange){end, MIN(end + 1, range.end)});
         range.first = end + 1;
     }
 }
@@ -326,6 +336,6 @@ char *where_rewrite(const char *condition, const StringTable *text_columns, GErr
     if (!tokens)
         return NULL;
     Rewriter rewriter = {(const Token *)(void *)tokens->data, text_columns, g_string_new(NULL)};
-    put_expression(&rewriter, (TokenRange){0, tokens->len}, true);
+    emit_expression(&rewriter, (TokenRange){0, tokens->len}, true);
     return g_string_free(rewriter.sql, false);
 }

@@ -1,6 +1,6 @@
 /* Rewrites a --where condition, which is an SQL expression, so that it means what its user expects.
  *
- *   age > 40              compares numbers, even if some ages are text (see comparison.h)
+ *   age > 40              compares numbers, even if some ages are text (see where_functions.h)
  *   excluded <> 'yes'     is true where the attribute is missing, as are NOT IN and NOT LIKE
  *   start_us >= '2024-03-01'   compares dates
  *   excluded              is true for yes, true and 1

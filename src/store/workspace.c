@@ -1,8 +1,12 @@
 /* Transactions on a workspace, and its sticky failure. */
 #include "store/connection.h"
 
+#include "store/invalidation.h"
+
 #include <errno.h>
 #include <sys/stat.h>
+
+enum { VM_STEPS_BETWEEN_CANCEL_CHECKS = 20000 };
 
 bool connection_status(Workspace *workspace, int status)
 {
@@ -19,9 +23,8 @@ bool connection_status(Workspace *workspace, int status)
     fail_as(&workspace->failure, full ? ERROR_DISK_FULL : ERROR_FAILED, "%s: %s", workspace->path,
             sqlite3_errmsg(workspace->db));
     if (full)
-        error_hint(
-            &workspace->failure,
-            "what was done before is kept; see that the disk has room, and run the command again");
+        error_hint(&workspace->failure, "what was done before is kept; if the disk is full, free "
+                                        "some space and run the command again");
     return false;
 }
 
@@ -52,7 +55,7 @@ static int is_cancelled(void *job)
 
 static void set_interruptible(Workspace *workspace, bool interruptible)
 {
-    sqlite3_progress_handler(workspace->db, 20000,
+    sqlite3_progress_handler(workspace->db, VM_STEPS_BETWEEN_CANCEL_CHECKS,
                              interruptible && workspace->job ? is_cancelled : NULL, workspace->job);
 }
 
@@ -63,7 +66,7 @@ void connection_end_transaction(Workspace *workspace)
     if (!sqlite3_get_autocommit(workspace->db))
         connection_execute_named(workspace, "workspace.rollback");
     if (workspace->lock) {
-        /* Leave all the data in the main file, unless that means waiting for a reader. */
+        /* Checkpoint the write-ahead log, unless that means waiting for a reader. */
         sqlite3_busy_timeout(workspace->db, 0);
         sqlite3_wal_checkpoint_v2(workspace->db, NULL, SQLITE_CHECKPOINT_TRUNCATE, NULL, NULL);
         sqlite3_busy_timeout(workspace->db, BUSY_TIMEOUT_MS);
@@ -122,8 +125,9 @@ bool workspace_check_writable(Workspace *workspace, GError **error)
 {
     if (!workspace->read_only_reason)
         return true;
+    /* A user who sees the error may fix its cause, so the next command must reopen the file. */
     if (error)
-        workspace->modified = 0; /* the user may now mend that, so the next command opens it anew */
+        workspace->modified = 0;
     return fail(error, "%s cannot be changed: %s", workspace->path, workspace->read_only_reason);
 }
 
@@ -159,7 +163,7 @@ bool workspace_commit(Workspace *workspace, GError **error)
         return workspace_check(workspace, error);
     }
     if (workspace->write_kind != WRITE_DERIVED)
-        query_run(workspace, "workspace.sessions_changed", NO_VALUES);
+        invalidate_workspace(workspace);
     query_run(workspace, "workspace.commit", NO_VALUES);
     bool committed = workspace_check(workspace, error);
     int64_t seen = workspace->revision;
@@ -209,9 +213,10 @@ bool workspace_check_overwrite(Workspace *workspace, const char *path, GError **
         if (same_file(&file, own))
             return fail(error, "%s is the workspace; choose another name", path);
     }
+    enum { DISK_FILE };
     g_auto(Query) query = query_start(workspace, "workspace.origins", NO_VALUES);
     while (query_next(&query))
-        if (same_file(&file, query_text(&query, 0)))
+        if (same_file(&file, query_text(&query, DISK_FILE)))
             return fail(error, "%s is a log that was imported; choose another name", path);
     return workspace_check(workspace, error);
 }

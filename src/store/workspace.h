@@ -20,13 +20,14 @@ typedef enum {
 } WorkspaceAccess;
 
 typedef enum {
-    WRITE_SESSIONS,      /* changes the sessions; the commit discards results that rest on them */
+    WRITE_SESSIONS,      /* changes the sessions; the commit invalidates derived data */
     WRITE_SEEN_SESSIONS, /* the same, but ERROR_CHANGED if they are not as this command saw them */
     WRITE_DERIVED, /* stores what was computed; ERROR_CHANGED if the sessions changed meanwhile */
     WRITE_DRY_RUN, /* as WRITE_SEEN_SESSIONS, but the commit takes everything back */
 } WriteKind;
 
-/* Migrates an older workspace. Anything else that is not ours is refused untouched. */
+/* Opens a workspace, and migrates one of an older format. Any other file is refused and left
+ * untouched. The caller closes the result. */
 Workspace *workspace_open(const char *path, WorkspaceAccess access, Job *job, GError **error);
 void workspace_close(Workspace *workspace);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
@@ -34,23 +35,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Workspace, workspace_close)
 /* Cancelling `job` interrupts any statement until workspace_leave(). */
 void workspace_enter(Workspace *workspace, Job *job);
 bool workspace_leave(Workspace *workspace, GError **error);
+/* Reports the sticky failure, if there is one, and clears it. */
 bool workspace_check(Workspace *workspace, GError **error);
 
-/* Fails, with the reason, on a read-only folder or a full disk. There WRITE_DERIVED still works,
- * but what it stores lasts only until the workspace is closed. */
+/* Fails, with the reason, in a read-only folder or on a full disk. A WRITE_DERIVED transaction
+ * still works there, but on a private copy that lasts only until the workspace is closed. */
 bool workspace_check_writable(Workspace *workspace, GError **error);
+/* Starts a write transaction, waiting for any other writer. */
 bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error);
 /* Rolls back instead, and says why, if any statement since workspace_begin() failed. */
 bool workspace_commit(Workspace *workspace, GError **error);
 void workspace_rollback(Workspace *workspace);
 
 const char *workspace_path(const Workspace *workspace);
-/* Whether it must be opened again: its file has been deleted or renamed, or it cannot be written
- * and another program has changed it. */
+/* Whether the workspace must be opened again: its file has been deleted or renamed, or the file
+ * is read-only and another program has changed it. */
 bool workspace_is_outdated(const Workspace *workspace);
-/* Goes up whenever the sessions change. As of the last enter or commit. */
+/* A counter that goes up whenever the sessions change, as of the last enter or commit. */
 int64_t workspace_revision(const Workspace *workspace);
-/* A random number that is new whenever the sessions or their summaries change. */
+/* A random number that is new whenever the sessions or their summaries change, for the keys of
+ * cached objects. */
 int64_t workspace_cache_token(Workspace *workspace);
 int workspace_format_version(void);
 const char *workspace_library_version(void);
@@ -63,7 +67,6 @@ int64_t workspace_setting(Workspace *workspace, const char *key);
 /* Inside a write transaction. */
 void workspace_set_setting(Workspace *workspace, const char *key, int64_t value);
 
-/* For `doctor`: SQLite's journal mode, and the verdict of its quick check. The caller frees them.
- */
+/* SQLite's journal mode, and the result of its quick check of the file. The caller frees both. */
 char *workspace_journal_mode(Workspace *workspace);
 char *workspace_quick_check(Workspace *workspace);

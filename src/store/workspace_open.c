@@ -13,7 +13,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
-enum { APPLICATION_ID = 0x41634c78 /* "AcLx" */, PAGES_IN_A_STEP = 1024 };
+enum { APPLICATION_ID = 0x41634c78 /* "AcLx" */, BACKUP_PAGES_PER_STEP = 1024 };
 
 #define MIGRATIONS "queries/migrations/"
 
@@ -25,25 +25,27 @@ int workspace_format_version(void)
     return version;
 }
 
-/* The format version of the file: 0 if it is empty. Sets the failure if it is not ours. */
+/* The format version of the file: 0 if the file is empty. Sets the workspace's failure if the
+ * file is another program's database, or of a newer format. */
 static int64_t identify(Workspace *workspace)
 {
-    int64_t version = 0;
-    g_auto(Query) query = query_start(workspace, "workspace.identify", NO_VALUES);
-    if (query_next(&query)) {
-        version = query_int(&query, 1);
-        bool empty = query_int(&query, 0) == 0 && version == 0 && query_int(&query, 2) == 0;
-        if (!empty && query_int(&query, 0) != APPLICATION_ID)
-            fail(&workspace->failure, "%s is not an actlex workspace", workspace->path);
-        else if (version > workspace_format_version())
-            fail(&workspace->failure,
-                 "%s was written by a newer actlex (format %d; this one reads up to %d)",
-                 workspace->path, (int)version, workspace_format_version());
-    }
+    enum { APPLICATION, FORMAT_VERSION, TABLES };
+    g_auto(Query) row = query_start(workspace, "workspace.identify", NO_VALUES);
+    if (!query_next(&row))
+        return 0;
+    int64_t application = query_int(&row, APPLICATION);
+    int64_t version = query_int(&row, FORMAT_VERSION);
+    bool empty = application == 0 && version == 0 && query_int(&row, TABLES) == 0;
+    if (!empty && application != APPLICATION_ID)
+        fail(&workspace->failure, "%s is not an actlex workspace", workspace->path);
+    else if (version > workspace_format_version())
+        fail(&workspace->failure,
+             "%s was written by a newer actlex (format %d; this one reads up to %d)",
+             workspace->path, (int)version, workspace_format_version());
     return version;
 }
 
-/* WAL needs shared memory, which these file systems cannot give. */
+/* SQLite's write-ahead log (WAL) needs shared memory, which network file systems cannot give. */
 static bool on_network(const char *path)
 {
     static const uint32_t kinds[] = {
@@ -67,9 +69,8 @@ static bool on_network(const char *path)
 
 static bool journal_suits_folder(Workspace *workspace)
 {
-    g_auto(Query) query = query_start(workspace, "workspace.journal_mode", NO_VALUES);
-    return !query_next(&query) || !g_str_equal(query_text(&query, 0), "wal") ||
-           !on_network(workspace->path);
+    g_autofree char *mode = workspace_journal_mode(workspace);
+    return g_strcmp0(mode, "wal") != 0 || !on_network(workspace->path);
 }
 
 static bool migrate(Workspace *workspace, GError **error)
@@ -131,7 +132,7 @@ static void connect_to(Workspace *workspace, const char *name, int flags)
             workspace, sqlite3_open_v2(name, &workspace->db, flags | SQLITE_OPEN_NOMUTEX, NULL)))
         return;
     sqlite3_db_config(workspace->db, SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, 1, NULL);
-    /* Or a misspelt "column" would be a string, and match every session. */
+    /* Otherwise a misspelt "column" in --where would be a string, and match every session. */
     sqlite3_db_config(workspace->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_busy_timeout(workspace->db, BUSY_TIMEOUT_MS);
     connection_add_functions(workspace->db);
@@ -140,7 +141,7 @@ static void connect_to(Workspace *workspace, const char *name, int flags)
 bool connection_move_to_copy(Workspace *workspace, GError **error)
 {
     sqlite3 *original = workspace->db;
-    /* Queries that are open on the original may still be ended, so its statements are kept. */
+    /* Queries may still be open on the original connection, so its statements are kept. */
     workspace->original = original;
     workspace->original_statements = workspace->statements;
     workspace->statements = statements_new();
@@ -152,9 +153,9 @@ bool connection_move_to_copy(Workspace *workspace, GError **error)
         job_begin_stage(workspace->job, (uint64_t)sqlite3_backup_pagecount(backup),
                         "copying the workspace, which cannot be written");
     while (status == SQLITE_OK) {
-        status = sqlite3_backup_step(backup, PAGES_IN_A_STEP);
+        status = sqlite3_backup_step(backup, BACKUP_PAGES_PER_STEP);
         if (workspace->job)
-            job_advance(workspace->job, PAGES_IN_A_STEP);
+            job_advance(workspace->job, BACKUP_PAGES_PER_STEP);
         if (workspace->job && job_cancelled(workspace->job))
             status = SQLITE_INTERRUPT;
     }
@@ -195,18 +196,20 @@ static int64_t modification_time(const char *path)
            file.st_mtim.tv_nsec / 1000 + log.st_mtim.tv_nsec / 1000;
 }
 
-static bool has_beside(const char *path, const char *suffix)
+static bool has_sidecar_file(const char *path, const char *suffix)
 {
     g_autofree char *beside = g_strconcat(path, suffix, NULL);
     struct stat file;
     return stat(beside, &file) == 0 && file.st_size > 0;
 }
 
-/* A reader of a WAL database normally makes FILE-wal and FILE-shm, which cannot be done here. */
+/* A reader of a WAL database normally creates FILE-wal and FILE-shm. That is impossible in a
+ * read-only folder or on a full disk, so the file is opened in one of three other ways. */
 static bool open_unwritable(Workspace *workspace, const char *reason, GError **error)
 {
     workspace->read_only_reason = reason;
-    if (!has_beside(workspace->path, "-wal") && !has_beside(workspace->path, "-journal")) {
+    if (!has_sidecar_file(workspace->path, "-wal") &&
+        !has_sidecar_file(workspace->path, "-journal")) {
         connect_for_reading(workspace, "immutable=1", NULL);
     } else {
         connect_for_reading(workspace, "mode=ro", NULL); /* works beside a running writer */
@@ -238,7 +241,7 @@ static bool open_file(Workspace *workspace, GError **error)
     if (open_writable(workspace, &problem))
         return true;
     if (error_is(problem, ERROR_DISK_FULL))
-        return open_unwritable(workspace, "its disk has no room", error);
+        return open_unwritable(workspace, "its disk is full", error);
     g_propagate_error(error, g_steal_pointer(&problem));
     return false;
 }

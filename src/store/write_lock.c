@@ -11,7 +11,7 @@ struct WriteLock {
     int descriptor;
 };
 
-/* The last holder removes the file, perhaps after we opened it. */
+/* The previous holder removes the lock file, perhaps after this process opened it. */
 static bool still_linked(int descriptor, const char *path)
 {
     struct stat opened;

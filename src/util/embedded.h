@@ -1,4 +1,6 @@
-/* SQL, the sample data and other files that are built into the program by build-aux/embed. */
+/* Files that are built into the program: SQL, dialects, word lists and the sample data.
+ * build-aux/embed generates the array from `embedded_sources` in Makefile.am. Nothing here is
+ * freed. */
 #pragma once
 
 #include <stddef.h>
@@ -12,5 +14,5 @@ typedef struct {
 /* In order of path; the last entry's path is NULL. */
 extern const EmbeddedFile embedded_files[];
 
-/* NULL if there is no such file. */
+/* Finds a file by a linear search; NULL if there is no such file. */
 const EmbeddedFile *embedded_file(const char *path);

@@ -15,9 +15,9 @@ typedef enum {
     ERROR_NO_DATA,     /* the workspace holds nothing that this analysis can use */
     ERROR_NO_MODEL,    /* a pretrained model is not here, and cannot be fetched */
     ERROR_CANCELLED,   /* the user stopped the job */
-    ERROR_GPU,         /* the GPU failed or is full; the CPU may still do the work */
+    ERROR_GPU,         /* the GPU failed or is out of memory; the CPU may still do the work */
     ERROR_CHANGED,     /* another program changed the sessions meanwhile: start again */
-    ERROR_DISK_FULL,   /* the workspace could not be written, most likely for that reason */
+    ERROR_DISK_FULL,   /* a write failed, most likely because the disk is full */
     ERROR_UNCONFIRMED, /* the message is a question; on a yes, run the command again with --yes */
 } ErrorCode;
 

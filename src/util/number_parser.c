@@ -22,10 +22,13 @@ bool number_is_missing(const char *text)
 /* The length of a thousands separator that three digits follow, or 0. */
 static size_t group_mark(const char *text, char decimal)
 {
-    size_t length = *text && *text != decimal && strchr(".,' ", *text) ? 1
-                    : g_str_has_prefix(text, "\u00a0")                 ? 2
-                    : g_str_has_prefix(text, "\u202f")                 ? 3
-                                                                       : 0;
+    size_t length = 0;
+    if (*text && *text != decimal && strchr(".,' ", *text))
+        length = 1;
+    else if (g_str_has_prefix(text, "\u00a0")) /* no-break space */
+        length = 2;
+    else if (g_str_has_prefix(text, "\u202f")) /* narrow no-break space */
+        length = 3;
     return length && strspn(text + length, G_CSET_DIGITS) == 3 ? length : 0;
 }
 

@@ -1,24 +1,27 @@
-/* Numbers as tables spell them: with a decimal point or comma, grouped digits or an exponent. */
+/* Parses numbers as logs and spreadsheets write them: with a decimal point or comma, grouped
+ * digits or an exponent. Nothing here depends on the locale. */
 #pragma once
 
 #include "util/error.h"
 
-/* A number held exactly enough for nanoseconds since 1970. */
+/* A number in two parts, since a double cannot hold nanoseconds since 1970 exactly. */
 typedef struct {
     int64_t whole;
     double fraction; /* has the sign of the number */
-    bool rounded;    /* an exponent stands in for some of its whole digits */
+    bool rounded;    /* an exponent replaced its last digits, as in 1.7E+12 */
 } ParsedNumber;
 
-/* `decimal` is '.' or ','; the other of the two, a space or an apostrophe may group thousands. */
+/* Returns false unless the whole text is a number. `decimal` is '.' or ','; the other of the
+ * two, a space or an apostrophe may group thousands. */
 bool number_parse(const char *text, char decimal, ParsedNumber *number);
-/* Whether it is too large for that, as the sentinels 3.4E+38 and 1.8E+308 are. */
+/* Whether the text is a number too large for a ParsedNumber, as the sentinels 3.4E+38 and
+ * 1.8E+308 are. */
 bool number_is_huge(const char *text);
-#define HUGE_NUMBER 1e12 /* stands for those */
+#define HUGE_NUMBER 1e12 /* the value that is stored for such a number */
 /* Whether a cell says that there is no number: empty, NaN, NA and the like. */
 bool number_is_missing(const char *text);
 
-/* The decimal mark that a file's numbers, the strings in `samples`, call for; or 0, with
- * `doubtful` set to one of them, if its mark could be either that or a thousands separator. A point
- * is doubted only where `points_may_group`. */
+/* Infers a file's decimal mark from `samples` (char *). Returns 0, and sets `doubtful` to a
+ * sample, if the mark in that sample could also be a thousands separator. A point is doubted
+ * only if `points_may_group` is set. */
 char number_decimal_mark(const GPtrArray *samples, bool points_may_group, const char **doubtful);

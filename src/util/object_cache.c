@@ -2,13 +2,14 @@
 
 struct ObjectCache {
     GMutex mutex;
-    CacheLease slots[CACHE_SLOTS];
+    GArray *slots; /* of CacheLease; grows as slots are used */
 };
 
 ObjectCache *object_cache_new(void)
 {
     ObjectCache *cache = g_atomic_rc_box_new0(ObjectCache);
     g_mutex_init(&cache->mutex);
+    cache->slots = g_array_new(false, true, sizeof(CacheLease));
     return cache;
 }
 
@@ -27,8 +28,10 @@ static void discard(CacheLease lease)
 static CacheLease exchange(ObjectCache *cache, CacheSlot slot, CacheLease lease)
 {
     g_mutex_lock(&cache->mutex);
-    CacheLease earlier = cache->slots[slot];
-    cache->slots[slot] = lease;
+    if (slot >= cache->slots->len)
+        g_array_set_size(cache->slots, slot + 1);
+    CacheLease earlier = g_array_index(cache->slots, CacheLease, slot);
+    g_array_index(cache->slots, CacheLease, slot) = lease;
     g_mutex_unlock(&cache->mutex);
     return earlier;
 }
@@ -38,27 +41,29 @@ void object_cache_evict(ObjectCache *cache, CacheSlot slot)
     discard(exchange(cache, slot, (CacheLease){0}));
 }
 
-static void shelf_clear(void *data)
+static void object_cache_clear(void *data)
 {
-    for (CacheSlot slot = 0; slot < CACHE_SLOTS; slot++)
-        object_cache_evict(data, slot);
-    g_mutex_clear(&((ObjectCache *)data)->mutex);
+    ObjectCache *cache = data;
+    for (CacheSlot slot = 0; slot < cache->slots->len; slot++)
+        object_cache_evict(cache, slot);
+    g_array_unref(cache->slots);
+    g_mutex_clear(&cache->mutex);
 }
 
 void object_cache_unref(ObjectCache *cache)
 {
-    g_atomic_rc_box_release_full(cache, shelf_clear);
+    g_atomic_rc_box_release_full(cache, object_cache_clear);
 }
 
 CacheLease object_cache_acquire(ObjectCache *cache, CacheSlot slot, char *key,
-                                GDestroyNotify free_thing)
+                                GDestroyNotify free_value)
 {
-    CacheLease kept = exchange(cache, slot, (CacheLease){0});
+    CacheLease cached = exchange(cache, slot, (CacheLease){0});
     CacheLease lease = {cache, slot, NULL,
-                        g_strcmp0(kept.key, key) == 0 ? g_steal_pointer(&kept.value) : NULL,
-                        free_thing};
+                        g_strcmp0(cached.key, key) == 0 ? g_steal_pointer(&cached.value) : NULL,
+                        free_value};
     lease.key = key;
-    discard(kept);
+    discard(cached);
     return lease;
 }
 

@@ -1,5 +1,6 @@
-/* PCRE2 regular expressions over UTF-8. A pattern remembers its last match, so one
- * thread uses it at a time. */
+/* PCRE2 regular expressions over UTF-8, in which invalid bytes match nothing. pattern_new()
+ * compiles to machine code, so keep a pattern that is used often. A pattern remembers its last
+ * match, so only one thread may use it at a time. */
 #pragma once
 
 #include "util/error.h"
@@ -18,12 +19,14 @@ void pattern_free(Pattern *pattern);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Pattern, pattern_free)
 
 bool pattern_matches(Pattern *pattern, const char *text);
-/* The first match that ends after `from` in `length` bytes of text. */
+/* Finds the first match that ends after byte `from` in `length` bytes of text, and gives its
+ * range. */
 bool pattern_find(Pattern *pattern, const char *text, size_t length, size_t from, size_t *start,
                   size_t *end);
-/* The names of its groups, NULL-terminated; the pattern owns them. */
+/* The names of the pattern's groups, NULL-terminated; the pattern owns them. */
 const char *const *pattern_group_names(const Pattern *pattern);
-/* A group of the last match, whose text must still exist, or NULL. The caller frees it. */
+/* What a named group captured in the last match, or NULL. The matched text must still exist. The
+ * caller frees the result. */
 char *pattern_group(Pattern *pattern, const char *name);
 /* `text` with every match replaced by the literal `replacement`. The caller frees it. */
 char *pattern_replace(Pattern *pattern, const char *text, const char *replacement);

@@ -1,4 +1,6 @@
-/* A set of strings, each with a number: 0 for the first added, 1 for the next, and so on. */
+/* A string interning table: a set of strings, each with an id that is 0 for the first string
+ * added, 1 for the next, and so on. Adding and finding are hash look-ups. Strings are never
+ * removed. */
 #pragma once
 
 #include "util/error.h"
@@ -6,19 +8,19 @@
 #define NO_STRING UINT32_MAX
 
 typedef struct {
-    char **items; /* by number; owned by the set */
+    char **items; /* indexed by id; owned by the table */
     uint32_t count;
-    GHashTable *ids; /* item -> its number plus one */
+    GHashTable *ids; /* string -> its id plus one */
 } StringTable;
 
 StringTable *string_table_new(void);
-void string_table_free(StringTable *names);
+void string_table_free(StringTable *table);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(StringTable, string_table_free)
 
-/* The number of `name`, which is copied into the set if it is new. */
-uint32_t string_table_add(StringTable *names, const char *name);
-/* The number of `name`, or NO_STRING. */
-uint32_t string_table_find(const StringTable *names, const char *name);
-/* Numbers the names afresh, in byte order. Returns the new number of each old one; the
- * caller frees that. */
-uint32_t *string_table_sort(StringTable *names);
+/* The id of `string`, which is copied into the table if it is new. */
+uint32_t string_table_add(StringTable *table, const char *string);
+/* The id of `string`, or NO_STRING. */
+uint32_t string_table_find(const StringTable *table, const char *string);
+/* Sorts the strings by strcmp() and renumbers them. Returns an array that maps each old id to
+ * the new one, which the caller frees. */
+uint32_t *string_table_sort(StringTable *table);

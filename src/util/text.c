@@ -68,16 +68,18 @@ gunichar text_next_char(const char **text)
         return 0xfffd;
     }
     *text = g_utf8_next_char(*text);
-    bool overrides = (character >= 0x2028 && character <= 0x202e) ||
-                     (character >= 0x2066 && character <= 0x2069);
-    return character < 0xa0 || overrides ? 0xfffd : character;
+    bool is_bidi_control = (character >= 0x2028 && character <= 0x202e) ||
+                           (character >= 0x2066 && character <= 0x2069);
+    return character < 0xa0 || is_bidi_control ? 0xfffd : character;
 }
 
 int text_char_width(gunichar character)
 {
     if (character < 0x300)
         return 1;
-    return g_unichar_iszerowidth(character) ? 0 : g_unichar_iswide(character) ? 2 : 1;
+    if (g_unichar_iszerowidth(character))
+        return 0;
+    return g_unichar_iswide(character) ? 2 : 1;
 }
 
 int text_width(const char *text)
@@ -161,7 +163,7 @@ char *text_without_accents(const char *text)
         return g_utf8_make_valid(text, -1);
     g_autoptr(GString) plain = g_string_new(NULL);
     for (const char *at = decomposed; *at; at = g_utf8_next_char(at))
-        if (g_utf8_get_char(at) < 0x300 || g_utf8_get_char(at) > 0x36f)
+        if (g_utf8_get_char(at) < 0x300 || g_utf8_get_char(at) > 0x36f) /* no combining accent */
             g_string_append_unichar(plain, g_utf8_get_char(at));
     return g_utf8_normalize(plain->str, -1, G_NORMALIZE_NFC);
 }

@@ -1,9 +1,12 @@
-/* UTF-8 text as people read it: its width, its safety on a terminal, and numbers in words. */
+/* Helpers for UTF-8 text: its width and safety on a terminal, counts and durations as people
+ * read them, and lists of words. A returned `char *` is the caller's to free; a SmallString
+ * needs no freeing. */
 #pragma once
 
 #include "util/error.h"
 
-/* A short text returned by value: `text_count(n).text` is good as an argument of printf. */
+/* A short text that is returned by value, so `text_count(n).text` can be an argument of printf.
+ * Anything over 79 bytes is cut off. */
 typedef struct {
     char text[80];
 } SmallString;
@@ -17,13 +20,14 @@ SmallString text_excerpt(const char *text); /* its first 40 bytes or so, on one 
 /* Reads one character and moves `*text` past it. Control characters, direction overrides
  * and invalid bytes come back as harmless stand-ins. `**text` must not be NUL. */
 gunichar text_next_char(const char **text);
+/* These two count a terminal's columns. */
 int text_char_width(gunichar character);
 int text_width(const char *text);
 
 /* A copy that is safe to print; line feeds stay if `keep_lines`. The caller frees it. */
 char *text_printable(const char *text, bool keep_lines);
 
-/* Its words, with single spaces between; empty for NULL. The caller frees it. */
+/* The text's words with single spaces between them; empty for NULL. The caller frees it. */
 char *text_on_one_line(const char *text);
 
 /* Appends `item`, after `separator` unless `list` is empty. */
@@ -40,7 +44,7 @@ char *text_fold(const char *text);
 char *text_without_accents(const char *text);
 /* Whether `word` is one of the space-separated `words`. */
 bool word_in_list(const char *word, const char *words);
-/* Whether a file's name ends in one of those, in any letter case. */
+/* Whether a file's name ends in one of the space-separated `extensions`, in any letter case. */
 bool has_extension(const char *path, const char *extensions);
-/* Byte order, for sorting arrays of strings. */
+/* strcmp() for sorting an array of char *. */
 int text_compare(const void *a, const void *b);

@@ -1,26 +1,30 @@
-/* A table's times: numbers in some unit, dates with times, or times of day. */
+/* Parses the times in a column: numbers in some unit, dates with times, or times of day. Set
+ * `decimal` and whatever else is known, let the parser observe a sample of the column, and then
+ * read the rows in order. A TimeParser owns no memory. */
 #pragma once
 
-#include "data/event.h"
+#include "util/error.h"
 
 #define DAY_US ((int64_t)86400 * G_USEC_PER_SEC)
 
 typedef enum { DATES_UNKNOWN, DATES_DAY_FIRST, DATES_MONTH_FIRST } DateOrder;
 
 typedef struct {
-    char decimal;                   /* '.' or ',' */
-    int64_t unit_ns;                /* of numbers; 0 until known */
-    DateOrder date_order;           /* of dates that end in the year */
-    bool has_epoch;                 /* its numbers count from a year long past */
-    bool unordered;                 /* its first rows are in no order of time */
-    int64_t last_clock_us, days_us; /* so that times of day run on past midnight */
+    char decimal;         /* '.' or ',' */
+    int64_t unit_ns;      /* of times that are numbers; 0 until known */
+    DateOrder date_order; /* of dates that end in the year */
+    bool has_epoch;       /* the numbers count from an epoch such as 1970 */
+    bool unordered;       /* the first rows are in no order of time */
+    /* The last time of day, and the days that have passed, so that times run on past midnight. */
+    int64_t last_clock_us, days_us;
 } TimeParser;
 
-/* Microseconds, since 1970 where the text has a date. Without a zone that is UTC. On a failure
- * `error` completes the sentence "TEXT in column C ...". */
+/* Reads a time in microseconds, since 1970 if the text has a date. A date without a zone is in
+ * UTC. On a failure `error` completes the sentence "TEXT in column C ...". */
 bool time_parser_read(TimeParser *parser, const char *text, int64_t *time_us, GError **error);
 
-/* If the text is a date or a time of day, learns from it what it can and returns true. */
+/* If the text is a date or a time of day, returns true and learns from it: a day above 12 gives
+ * the order of dates, for example. */
 bool time_parser_observe_timestamp(TimeParser *parser, const char *text);
 
 /* The same, but only for a text that has a date. */

@@ -125,7 +125,7 @@ TEST(a_trial_s_mouse_and_key_files_join_in_time)
     assert_is(rows("SELECT key, value FROM attributes"), "device,pad");
 }
 
-TEST(rival_events_for_one_session_are_refused)
+TEST(conflicting_events_for_one_session_are_refused)
 {
     import_text("a.csv", TWO_KEYS);
     put_file("b.csv", KEY_HEADER "p1,s1,t,10,keydown,z\n");

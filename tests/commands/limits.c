@@ -27,7 +27,7 @@ TEST(endless_input_is_refused)
     assert_is(rows("SELECT count(*) FROM files"), "0");
 }
 
-TEST(a_bomb_is_refused_however_it_is_packed)
+TEST(a_bomb_is_refused_however_it_is_compressed)
 {
     ok("{ echo x,y; yes \"#$(printf %%4000s)\" | head -n 25000; } >a.csv; zip -q in.zip a.csv; zip "
        "-q a.zip in.zip; rm a.csv");

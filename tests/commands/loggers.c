@@ -365,3 +365,32 @@ TEST(a_password_is_followed_to_where_else_it_shows)
         "6,north,x.example/a");
     assert_no_secret_is_stored();
 }
+
+TEST(a_malformed_mind2web_page_keeps_its_candidates)
+{
+    put_file("m.json",
+             "[{\"annotation_id\":\"t\",\"action_reprs\":[\"[li] Oslo -> CLICK\"],\"actions\":[{"
+             "\"cleaned_html\":\"<ul><li backend_node_id=1>Bød &amp; B<br>&nbsp;& co"
+             "<li backend_node_id='2'><text>Oslo</b></ul><input backend_node_id=3 title=City>\","
+             "\"pos_candidates\":[{\"backend_node_id\":\"2\"}],"
+             "\"neg_candidates\":[{\"backend_node_id\":\"1\"},{\"backend_node_id\":\"3\"}]}]}]");
+    ok("actlex import m.json");
+    assert_lacks(said(), "not stored");
+    assert_is(
+        rows("SELECT replace(replace(elements, char(9), ':'), char(10), ';'), chosen FROM pages"),
+        "\"li:Bød & B & co;li:Oslo;input:City;\",2");
+}
+
+/* HTML's parsing rules would close the <p> before the <div>, and leave the <input> empty. */
+TEST(a_well_formed_mind2web_page_keeps_its_nesting)
+{
+    put_file("m.json",
+             "[{\"annotation_id\":\"t\",\"action_reprs\":[\"[p] Oslo -> CLICK\"],\"actions\":[{"
+             "\"cleaned_html\":\"<html><p backend_node_id='1'><div>Oslo</div></p>"
+             "<input backend_node_id='2'><text>Go</text></input></html>\","
+             "\"pos_candidates\":[{\"backend_node_id\":\"1\"}],"
+             "\"neg_candidates\":[{\"backend_node_id\":\"2\"}]}]}]");
+    ok("actlex import m.json");
+    assert_is(rows("SELECT replace(replace(elements, char(9), ':'), char(10), ';') FROM pages"),
+              "\"p:Oslo;input:Go;\"");
+}

@@ -302,5 +302,5 @@ TEST(a_workspace_on_a_full_disk_opens)
 {
     import_two_tasks();
     assert_is(column(ok("prlimit --fsize=0 actlex vocab --top 1 --json"), "count"), "200");
-    assert_fails(1, "prlimit --fsize=0 actlex drop p1-one", "no room");
+    assert_fails(1, "prlimit --fsize=0 actlex drop p1-one", "disk is full");
 }

@@ -138,7 +138,7 @@ static void check_results(void)
               "0");
 }
 
-TEST(killed_learning_and_training_go_on_to_the_same_result)
+TEST(killed_learning_and_training_resume_to_the_same_result)
 {
     put_logs();
     ok("actlex -w bare.db import ?.csv");
@@ -165,14 +165,14 @@ TEST(a_killed_report_or_export_is_whole_or_as_it_was)
 }
 
 /* No file may grow past a limit, which rises until the command gets through. */
-static void starve(const char *command)
+static void run_with_full_disk(const char *command)
 {
     int failures = 0;
     for (long limit = 40000;
          *ok("prlimit --fsize=%ld actlex %s >/dev/null || echo $?", limit, command);
          limit += limit / 2) {
         assert_has(said(), "actlex: ");
-        assert_has(said(), "room");
+        assert_has(said(), "disk is full");
         assert_sound();
         if (++failures == 20)
             break;
@@ -184,11 +184,11 @@ static void starve(const char *command)
 TEST(a_full_disk_is_an_error_that_loses_nothing)
 {
     put_logs();
-    starve("import a.csv b.csv");
-    starve("import c.csv");
-    starve("learn");
-    starve(TRAIN);
-    starve("export all.xes");
+    run_with_full_disk("import a.csv b.csv");
+    run_with_full_disk("import c.csv");
+    run_with_full_disk("learn");
+    run_with_full_disk(TRAIN);
+    run_with_full_disk("export all.xes");
     assert_is(rows("SELECT count(*), (SELECT count(*) FROM folds) FROM sessions"), "6,3");
     assert_is(ok("ls -A | grep -c '^.actlex' || :"), "0");
 }

@@ -10,7 +10,7 @@ static bool recognises(const Json *record)
            json_member(json_item(json_member(record, "steps"), 0), "type");
 }
 
-/* Each selector is a text, or a path of them through frames and shadows. */
+/* Each selector is a text, or a path of selectors through frames and shadow roots. */
 static void act_on_element(const Json *step, const char *operation, ActionTrace *trace)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
@@ -23,13 +23,15 @@ static void act_on_element(const Json *step, const char *operation, ActionTrace 
     }
     g_auto(WebElement) element = web_element_from_selectors(texts, trace->secret_fields);
     bool changes = g_str_equal(operation, "change");
-    trace_add_step(trace,
-                   changes && g_strcmp0(element.role, "combobox") == 0 ? "select" : operation,
-                   element.role || !changes ? element.role : "textbox", element.label,
-                   json_text(json_member(step, "value")), element.secret);
+    if (changes && g_strcmp0(element.role, "combobox") == 0)
+        operation = "select";
+    const char *role = changes && !element.role ? "textbox" : element.role;
+    trace_add_step(trace, operation, role, element.label, json_text(json_member(step, "value")),
+                   element.secret);
 }
 
-/* The keys that write are in the next change, and may be a password's. */
+/* Keys that write a character are left out: the next "change" step has the text, and it may be a
+ * password. */
 static void press_key(const char *key, ActionTrace *trace)
 {
     if (key && g_str_equal(key, "Enter"))

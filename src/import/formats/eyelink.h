@@ -4,6 +4,6 @@
 
 #include "import/event_sink.h"
 
-/* From its first lines. */
+/* Recognises the format from a file's first lines. */
 bool is_eyelink(const char *text);
 bool read_eyelink(Input *input, EventSink *sink, GError **error);

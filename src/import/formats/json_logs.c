@@ -4,7 +4,7 @@
 #include "import/formats/traces.h"
 #include "import/table/record_adapter.h"
 
-/* How the servers that keep rrweb's events hand them out. */
+/* Matches rrweb's events wrapped in an object, as the servers that store them hand them out. */
 #define WRAPPED_RRWEB                                                                              \
     "^\\s*\\{\\s*\"\\w+\"\\s*:\\s*\\[\\s*\\{\\s*\"type\"\\s*:\\s*\\d\\s*,\\s*\"(data|timestamp)\""
 
@@ -12,10 +12,10 @@ static const TraceFormat *const trace_formats[] = {&mind2web_format, &motif_form
                                                    &recorder_format, &selenium_format};
 
 typedef struct {
-    EventSink *collector;
-    /* From the first record on, one of these three. */
+    EventSink *sink;
+    /* The first record sets one of these three. */
     const TraceFormat *format;
-    RrwebReader *replay;
+    RrwebReader *rrweb;
     RecordAdapter *records;
 } JsonLog;
 
@@ -34,18 +34,20 @@ static void flatten(RecordAdapter *records, const Json *object, const char *pref
     }
 }
 
+/* Whether the log is in the format `name`: the user said so, or else it was `recognised`. If so,
+ * it records the name. */
 static bool is_chosen(const JsonLog *log, const char *name, bool recognised)
 {
-    const char *chosen = log->collector->options->format;
+    const char *chosen = log->sink->options->format;
     if (chosen ? !g_str_equal(chosen, name) : !recognised)
         return false;
-    log->collector->format = name;
+    log->sink->format = name;
     return true;
 }
 
 static void reject(GError *problem, size_t line, void *data)
 {
-    event_sink_count_row(((JsonLog *)data)->collector, line, problem);
+    event_sink_count_row(((JsonLog *)data)->sink, line, problem);
 }
 
 /* `outer` is the object whose list the event is in, or NULL. */
@@ -57,11 +59,11 @@ static bool read_event(JsonLog *log, const Json *event, const Json *outer, size_
                line, log);
         return true;
     }
-    if (!log->records && !log->replay && is_chosen(log, "rrweb", is_rrweb_event(event)))
-        log->replay = rrweb_reader_new(log->collector);
-    if (log->replay)
-        return rrweb_reader_add(log->replay, event, line, error);
-    log->records = log->records ? log->records : record_adapter_new(log->collector);
+    if (!log->records && !log->rrweb && is_chosen(log, "rrweb", is_rrweb_event(event)))
+        log->rrweb = rrweb_reader_new(log->sink);
+    if (log->rrweb)
+        return rrweb_reader_add(log->rrweb, event, line, error);
+    log->records = log->records ? log->records : record_adapter_new(log->sink);
     flatten(log->records, outer, NULL);
     flatten(log->records, event, NULL);
     return record_adapter_end(log->records, line, error);
@@ -70,14 +72,14 @@ static bool read_event(JsonLog *log, const Json *event, const Json *outer, size_
 static bool read_record(const Json *record, size_t line, void *data, GError **error)
 {
     JsonLog *log = data;
-    if (!job_check(log->collector->job, error))
+    if (!job_check(log->sink->job, error))
         return false;
     for (size_t i = 0;
-         !log->format && !log->records && !log->replay && i < G_N_ELEMENTS(trace_formats); i++)
+         !log->format && !log->records && !log->rrweb && i < G_N_ELEMENTS(trace_formats); i++)
         if (is_chosen(log, trace_formats[i]->name, trace_formats[i]->recognises(record)))
             log->format = trace_formats[i];
     if (log->format && record->type == JSON_OBJECT)
-        return trace_collect(log->format, record, line, log->collector, error);
+        return trace_collect(log->format, record, line, log->sink, error);
     const Json *events = json_member(record, "events");
     if (json_length(events) == 0 || json_item(events, 0)->type != JSON_OBJECT ||
         json_member(record, "type") || json_member(record, "event"))
@@ -91,13 +93,13 @@ static bool read_record(const Json *record, size_t line, void *data, GError **er
 bool read_json_log(Input *input, EventSink *sink, GError **error)
 {
     sink->format = "jsonl";
-    JsonLog log = {.collector = sink};
+    JsonLog log = {.sink = sink};
     g_autoptr(Pattern) wrapped = pattern_new(WRAPPED_RRWEB, CASE_EXACT, NULL);
     JsonReader reader = {read_record, reject, &log,
                          pattern_matches(wrapped, input_peek(input, NULL))};
     bool read = json_read(input, reader, error) &&
                 (!log.records || record_adapter_finish(log.records, error));
-    g_clear_pointer(&log.replay, rrweb_reader_free);
+    g_clear_pointer(&log.rrweb, rrweb_reader_free);
     g_clear_pointer(&log.records, record_adapter_free);
     return read;
 }

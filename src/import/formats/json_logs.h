@@ -1,4 +1,6 @@
-/* Logs in JSON: an object an event, a record a trace, or rrweb's recordings. */
+/* Reads logs in JSON or JSON Lines, one record at a time. The first record decides what they
+ * are: whole traces of actions (traces.h), rrweb's events (rrweb.h), or objects that are each
+ * one event, which are read like the rows of a table. */
 #pragma once
 
 #include "import/event_sink.h"

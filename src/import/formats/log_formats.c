@@ -35,7 +35,7 @@ static const char *recognise(const char *text)
     text += strspn(text, " \t\r\n");
     if (*text == '<' && (g_str_has_prefix(text, "<?xml") || strstr(text, "<log")))
         return "xes";
-    while (*text && strchr("#/`", *text)) { /* remarks say nothing of the format */
+    while (*text && strchr("#/`", *text)) { /* comments say nothing of the format */
         text += strcspn(text, "\r\n");
         text += strspn(text, " \t\r\n");
     }

@@ -1,75 +1,93 @@
 #include "import/formats/mind2web_page.h"
 
+#include "util/pattern.h"
 #include "util/string_table.h"
 #include "util/text.h"
 
-#define LONGEST_LABEL 80 /* characters */
+#include <libxml/HTMLparser.h>
+#include <libxml/parser.h>
+
+#define MAX_LABEL_CHARS 80
 
 typedef struct {
-    char *role, *name; /* the latter from an attribute, for an element without text */
-    GString *text;
-    bool is_true;
-} Element;
+    StringTable *ids;  /* the backend_node_id of each candidate, the true ones first */
+    uint32_t true_ids; /* how many of them are true */
+    GString *lines;    /* the candidates found so far */
+    size_t count;      /* of those lines */
+    size_t chosen;     /* the line of the first true candidate, or 0 */
+} CandidateList;
 
-static void element_free(void *data)
+/* Mind2Web writes a browser's DOM as XML, and a DOM can nest elements in ways that HTML's parsing
+ * rules would undo, such as a <div> in a <p>. So HTML's rules, which repair any markup, apply only
+ * to a page that is not well-formed. Neither parser loads anything that the page refers to, and
+ * both stop at a depth of 256, which bounds the recursion below. */
+static xmlDoc *parse_page(const char *markup)
 {
-    Element *element = data;
-    g_free(element->role);
-    g_free(element->name);
-    g_string_free(element->text, true);
-    g_free(element);
+    int length = (int)strlen(markup);
+    xmlDoc *page = xmlReadMemory(markup, length, NULL, "UTF-8",
+                                 XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
+                                     XML_PARSE_IGNORE_ENC);
+    if (page)
+        return page;
+    return htmlReadMemory(markup, length, NULL, "UTF-8",
+                          HTML_PARSE_NONET | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |
+                              HTML_PARSE_IGNORE_ENC);
 }
 
-typedef struct {
-    StringTable *ids; /* of the candidates, the true ones first */
-    uint32_t true_count;
-    GPtrArray *elements;
-    GPtrArray *open; /* for each open tag its Element, or NULL */
-} Reading;
-
-static const char *attribute(const char **names, const char **values, const char *wanted)
+/* The element's first attribute that is one of the space-separated `names` and has a value. */
+static const char *attribute(const xmlNode *element, const char *names)
 {
-    for (size_t i = 0; names[i]; i++)
-        if (word_in_list(names[i], wanted) && *values[i])
-            return values[i];
+    for (const xmlAttr *at = element->properties; at; at = at->next) {
+        const xmlNode *value = at->children;
+        if (value && value->type == XML_TEXT_NODE && *value->content &&
+            word_in_list((const char *)at->name, names))
+            return (const char *)value->content;
+    }
     return NULL;
 }
 
-/* A field's value is not read: it may be a password, or the answer. */
-static void open_tag(GMarkupParseContext *context G_GNUC_UNUSED, const char *tag,
-                     const char **names, const char **values, void *data,
-                     GError **error G_GNUC_UNUSED)
+/* Appends the text within an element, until there is enough for a label. A field's `value`
+ * attribute is never read: it may be a password, or give away the answer. */
+static void append_text(GString *label, const xmlNode *element)
 {
-    Reading *reading = data;
-    const char *id = attribute(names, values, "backend_node_id");
-    const char *role = attribute(names, values, "role");
-    uint32_t number = id ? string_table_find(reading->ids, id) : NO_STRING;
-    Element *element = number == NO_STRING ? NULL : g_new(Element, 1);
-    if (element) {
-        *element = (Element){g_strdup(role ? role : tag),
-                             g_strdup(attribute(names, values, "aria_label placeholder title alt")),
-                             g_string_new(NULL), number < reading->true_count};
-        g_ptr_array_add(reading->elements, element);
+    for (const xmlNode *node = element->children; node && label->len < MAX_LABEL_CHARS;
+         node = node->next) {
+        if (node->type == XML_ELEMENT_NODE) {
+            append_text(label, node);
+        } else if (node->type == XML_TEXT_NODE) {
+            g_autofree char *text = g_strstrip(g_strdup((const char *)node->content));
+            if (*text)
+                text_append_item(label, " ", text);
+        }
     }
-    g_ptr_array_add(reading->open, element);
 }
 
-static void close_tag(GMarkupParseContext *context G_GNUC_UNUSED, const char *tag G_GNUC_UNUSED,
-                      void *data, GError **error G_GNUC_UNUSED)
+static void add_candidate(CandidateList *list, const xmlNode *element, bool is_true)
 {
-    GPtrArray *open = ((Reading *)data)->open;
-    g_ptr_array_remove_index(open, open->len - 1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    append_text(text, element);
+    const char *stated_role = attribute(element, "role");
+    g_autofree char *role =
+        text_on_one_line(stated_role ? stated_role : (const char *)element->name);
+    g_autofree char *label = text_on_one_line(
+        text->len > 0 ? text->str : attribute(element, "aria_label placeholder title alt"));
+    g_string_append_printf(list->lines, "%s\t%s\n", role, label);
+    list->count++;
+    if (is_true && list->chosen == 0)
+        list->chosen = list->count;
 }
 
-static void take_text(GMarkupParseContext *context G_GNUC_UNUSED, const char *text, size_t length,
-                      void *data, GError **error G_GNUC_UNUSED)
+/* Visits `node`, its later siblings and all within them, in the page's order. */
+static void find_candidates(CandidateList *list, const xmlNode *node)
 {
-    const GPtrArray *open = ((Reading *)data)->open;
-    g_autofree char *own = g_strstrip(g_strndup(text, length));
-    for (size_t i = 0; *own && i < open->len; i++) {
-        const Element *element = open->pdata[i];
-        if (element && element->text->len < LONGEST_LABEL)
-            text_append_item(element->text, " ", own);
+    for (; node; node = node->next) {
+        if (node->type != XML_ELEMENT_NODE)
+            continue;
+        const char *id = attribute(node, "backend_node_id");
+        uint32_t number = id ? string_table_find(list->ids, id) : NO_STRING;
+        if (number != NO_STRING)
+            add_candidate(list, node, number < list->true_ids);
+        find_candidates(list, node->children);
     }
 }
 
@@ -84,35 +102,24 @@ static void add_ids(StringTable *ids, const Json *candidates)
 
 char *page_candidates(const Json *action, size_t *chosen)
 {
-    static const GMarkupParser parser = {
-        .start_element = open_tag, .end_element = close_tag, .text = take_text};
     const char *markup = json_text(json_member(action, "cleaned_html"));
-    g_autoptr(StringTable) ids = string_table_new();
-    g_autoptr(GPtrArray) elements = g_ptr_array_new_with_free_func(element_free);
-    g_autoptr(GPtrArray) open = g_ptr_array_new();
-    add_ids(ids, json_member(action, "pos_candidates"));
-    Reading reading = {ids, ids->count, elements, open};
-    add_ids(ids, json_member(action, "neg_candidates"));
-    g_autoptr(GMarkupParseContext) context = g_markup_parse_context_new(&parser, 0, &reading, NULL);
-    if (!markup || !g_markup_parse_context_parse(context, markup, -1, NULL) || elements->len == 0)
+    xmlDoc *page = markup ? parse_page(markup) : NULL;
+    if (!page)
         return NULL;
-    GString *lines = g_string_new(NULL);
-    *chosen = 0;
-    for (size_t i = 0; i < elements->len; i++) {
-        const Element *element = elements->pdata[i];
-        g_autofree char *role = text_on_one_line(element->role);
-        g_autofree char *label =
-            text_on_one_line(element->text->len ? element->text->str : element->name);
-        g_string_append_printf(lines, "%s\t%s\n", role, label);
-        *chosen = element->is_true && !*chosen ? i + 1 : *chosen;
-    }
-    return g_string_free(lines, false);
+    g_autoptr(StringTable) ids = string_table_new();
+    add_ids(ids, json_member(action, "pos_candidates"));
+    CandidateList list = {.ids = ids, .true_ids = ids->count, .lines = g_string_new(NULL)};
+    add_ids(ids, json_member(action, "neg_candidates"));
+    find_candidates(&list, page->children);
+    xmlFreeDoc(page);
+    *chosen = list.chosen;
+    return g_string_free(list.lines, list.count == 0);
 }
 
 char *page_shorten_labels(const char *elements)
 {
-    g_autoptr(GRegex) excess =
-        g_regex_new("(\\t[^\\n]{" G_STRINGIFY(LONGEST_LABEL) "})[^\\n]+", 0, 0, NULL);
+    g_autoptr(Pattern) excess =
+        pattern_new("\\t[^\\n]{" G_STRINGIFY(MAX_LABEL_CHARS) "}\\K[^\\n]+", CASE_EXACT, NULL);
     g_autofree char *valid = g_utf8_make_valid(elements, -1);
-    return g_regex_replace(excess, valid, -1, 0, "\\1", 0, NULL);
+    return pattern_replace(excess, valid, "");
 }

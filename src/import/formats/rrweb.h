@@ -11,5 +11,6 @@ bool is_rrweb_event(const Json *record);
 
 RrwebReader *rrweb_reader_new(EventSink *sink);
 void rrweb_reader_free(RrwebReader *reader);
-/* False only when the whole file cannot be read. */
+/* Call this for each record, in order. A bad record is reported to the sink; the result is false
+ * only if the whole file cannot be read. */
 bool rrweb_reader_add(RrwebReader *reader, const Json *record, size_t line, GError **error);

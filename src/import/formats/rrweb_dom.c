@@ -4,22 +4,34 @@
 #include "util/text.h"
 
 enum {
-    LONGEST_LABEL = 80, /* characters */
-    FURTHEST_UP = 6,    /* that a link or button is looked for */
-    MAX_VISITS = 200,   /* nodes, in search of an element's text */
+    MAX_LABEL_CHARS = 80, /* characters */
+    MAX_ANCESTORS = 6,    /* searched for an enclosing control or <label> */
+    MAX_VISITS = 200,     /* nodes, in search of an element's text */
 };
 
-/* In the order in which they serve as a label; the text within it comes after the first. */
-static const char *const kept[] = {
+/* The attributes that a node keeps. Those up to "id" are in the order in which they serve as a
+ * label; the element's own text ranks after the first. */
+static const char *const attribute_names[] = {
     "aria-label", "placeholder",  "alt",   "title",           "name",           "id", "type",
     "role",       "autocomplete", "value", "aria-labelledby", "contenteditable"};
-enum { ARIA_LABEL, NAME = 4, ID, TYPE, ROLE, AUTOCOMPLETE, VALUE, LABELLED_BY, EDITABLE, KEPT };
+enum {
+    ARIA_LABEL,
+    NAME = 4,
+    ID,
+    TYPE,
+    ROLE,
+    AUTOCOMPLETE,
+    VALUE,
+    LABELLED_BY,
+    EDITABLE,
+    ATTRIBUTES
+};
 
 typedef struct {
     int64_t id, parent;
     char *tag; /* NULL for text */
     char *text;
-    char *attributes[KEPT];
+    char *attributes[ATTRIBUTES];
     GArray *children; /* of int64_t; some may since have gone elsewhere */
     bool secret;      /* it has been a field for a secret, even if it now shows its text */
 } Node;
@@ -35,7 +47,7 @@ static void node_free(void *data)
     Node *node = data;
     g_free(node->tag);
     g_free(node->text);
-    for (size_t i = 0; i < KEPT; i++)
+    for (size_t i = 0; i < ATTRIBUTES; i++)
         g_free(node->attributes[i]);
     g_array_unref(node->children);
     g_free(node);
@@ -72,8 +84,8 @@ static void set_text(char **own, const Json *text)
 {
     g_free(*own);
     *own = json_text(text) ? text_on_one_line(text->text) : NULL;
-    if (*own && g_utf8_strlen(*own, -1) > LONGEST_LABEL)
-        *g_utf8_offset_to_pointer(*own, LONGEST_LABEL) = '\0';
+    if (*own && g_utf8_strlen(*own, -1) > MAX_LABEL_CHARS)
+        *g_utf8_offset_to_pointer(*own, MAX_LABEL_CHARS) = '\0';
     if (*own)
         *own = g_realloc(*own, strlen(*own) + 1);
 }
@@ -85,10 +97,10 @@ static bool is_field(const Node *node)
 
 static void set_attributes(Dom *dom, Node *node, const Json *attributes)
 {
-    for (size_t i = 0; i < KEPT; i++) {
-        if (!json_member(attributes, kept[i]))
+    for (size_t i = 0; i < ATTRIBUTES; i++) {
+        if (!json_member(attributes, attribute_names[i]))
             continue;
-        set_text(&node->attributes[i], json_member(attributes, kept[i]));
+        set_text(&node->attributes[i], json_member(attributes, attribute_names[i]));
         node->secret |= i < VALUE && is_field(node) && is_secret_field(node->attributes[i]);
     }
     node->secret |= json_member(attributes, "data-rr-is-password") != NULL;
@@ -136,17 +148,18 @@ void dom_take_snapshot(Dom *dom, const Json *data)
  */
 void dom_mutate(Dom *dom, const Json *data)
 {
+    enum { REMOVES, ADDS, TEXTS };
     static const char *const lists[] = {"removes", "adds", "texts", "attributes"};
     for (size_t kind = 0; kind < G_N_ELEMENTS(lists); kind++) {
         const Json *list = json_member(data, lists[kind]);
         for (size_t i = 0; i < json_length(list); i++) {
             const Json *change = json_item(list, i);
             Node *node = node_at(dom, id_of(json_member(change, "id")));
-            if (kind == 0 && node)
+            if (kind == REMOVES && node)
                 node->parent = -1;
-            else if (kind == 1)
+            else if (kind == ADDS)
                 add_node(dom, json_member(change, "node"), id_of(json_member(change, "parentId")));
-            else if (kind == 2 && node)
+            else if (kind == TEXTS && node)
                 set_text(&node->text, json_member(change, "value"));
             else if (node)
                 set_attributes(dom, node, json_member(change, "attributes"));
@@ -160,7 +173,7 @@ static bool is_editable(const Node *node)
            (node->attributes[EDITABLE] && !g_str_equal(node->attributes[EDITABLE], "false"));
 }
 
-/* What is in a field is its value, and no label. */
+/* Appends the text within a node, but not that within a field, which is a value and no label. */
 static void gather_text(const Dom *dom, const Node *node, GString *text, size_t *visits)
 {
     if (node->text && *node->text)
@@ -168,7 +181,7 @@ static void gather_text(const Dom *dom, const Node *node, GString *text, size_t 
     if (is_field(node) || is_editable(node))
         return;
     for (size_t i = 0;
-         i < node->children->len && ++*visits < MAX_VISITS && text->len <= LONGEST_LABEL; i++) {
+         i < node->children->len && ++*visits < MAX_VISITS && text->len <= MAX_LABEL_CHARS; i++) {
         const Node *child = node_at(dom, g_array_index(node->children, int64_t, i));
         if (child && child->parent == node->id)
             gather_text(dom, child, text, visits);
@@ -194,7 +207,7 @@ static const Node *caption_of(const Dom *dom, const Node *field)
 {
     const Node *caption = node_named(dom, dom->labels, field->attributes[ID]);
     const Node *around = is_field(field) ? node_at(dom, field->parent) : NULL;
-    for (int up = 0; !caption && around && up < FURTHEST_UP; up++) {
+    for (int up = 0; !caption && around && up < MAX_ANCESTORS; up++) {
         caption = g_strcmp0(around->tag, "label") == 0 ? around : NULL;
         around = node_at(dom, around->parent);
     }
@@ -229,11 +242,12 @@ static char *label_of(const Dom *dom, const Node *node)
     for (size_t i = ARIA_LABEL + 1; text->len == 0 && i <= ID; i++)
         g_string_assign(text, node->attributes[i] ? node->attributes[i] : "");
     return text->len > 0
-               ? g_utf8_substring(text->str, 0, MIN(g_utf8_strlen(text->str, -1), LONGEST_LABEL))
+               ? g_utf8_substring(text->str, 0, MIN(g_utf8_strlen(text->str, -1), MAX_LABEL_CHARS))
                : NULL;
 }
 
-/* What lies in an editable element is what someone typed there, so the element stands for it. */
+/* The editable element around the node, or NULL. Text within such an element was typed by
+ * someone, so the element must stand for the text. */
 static const Node *editor_around(const Dom *dom, const Node *node)
 {
     for (int up = 0; node && up < MAX_VISITS; up++, node = node_at(dom, node->parent))
@@ -247,7 +261,7 @@ WebElement dom_element(const Dom *dom, const Json *id)
     const Node *own = node_at(dom, id_of(id));
     const Node *node = own;
     for (int up = 0; node && !is_control(node); up++)
-        node = up < FURTHEST_UP ? node_at(dom, node->parent) : NULL;
+        node = up < MAX_ANCESTORS ? node_at(dom, node->parent) : NULL;
     node = node ? node : own;
     if (!node)
         return (WebElement){0};

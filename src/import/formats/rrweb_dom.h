@@ -1,5 +1,6 @@
-/* The page of an rrweb recording, as its snapshots and mutations leave it, for naming the elements
- * that its events give only by number. */
+/* The DOM of an rrweb recording, as its snapshots and mutations leave it. rrweb's events give an
+ * element only by its node id, and this module finds the element's role and label. It keeps only
+ * the attributes that those need. */
 #pragma once
 
 #include "import/formats/web.h"
@@ -14,6 +15,6 @@ void dom_free(Dom *dom);
 void dom_take_snapshot(Dom *dom, const Json *data);
 void dom_mutate(Dom *dom, const Json *data);
 
-/* The link, button or field that the node is or lies in, or else the node itself. Its role is NULL
- * if the page has no such node. The caller clears it. */
+/* Describes the link, button or field that the node is or lies in, or else the node itself. The
+ * role is NULL if the page has no such node. The caller clears the result. */
 WebElement dom_element(const Dom *dom, const Json *id);

@@ -48,7 +48,9 @@ static void act_on_element(const Json *command, const char *operation, ActionTra
         value = strchr(value, '=') + 1;
     g_autoptr(GString) text = g_string_new(value);
     bool enters = g_string_replace(text, "${KEY_ENTER}", "", 0) > 0;
-    const char *role = element.role ? element.role : !value ? NULL : types ? "textbox" : "combobox";
+    const char *role = element.role;
+    if (!role && value)
+        role = types ? "textbox" : "combobox";
     if (text->len > 0 || !enters)
         trace_add_step(trace, operation, role, element.label, text->str, element.secret);
     if (enters)

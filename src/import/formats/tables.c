@@ -4,22 +4,23 @@
 #include "import/table/delimited.h"
 #include "import/table/dialect_mapper.h"
 
-/* Where a table's rows go: to `own`, or else to `rows`, by way of any translation. */
+/* Where a table's rows go: to `native`, or else to `rows`, through `mapper` if there is a
+ * dialect. */
 typedef struct {
-    EventSink *collector;
-    NativeReader *own;
-    DialectMapper *translation;
+    EventSink *sink;
+    NativeReader *native;
+    DialectMapper *mapper;
     RowReader *rows;
 } TableReader;
 
-static void intake_clear(TableReader *intake)
+static void table_reader_clear(TableReader *reader)
 {
-    g_clear_pointer(&intake->own, native_reader_free);
-    g_clear_pointer(&intake->translation, dialect_mapper_free);
-    g_clear_pointer(&intake->rows, row_reader_free);
+    g_clear_pointer(&reader->native, native_reader_free);
+    g_clear_pointer(&reader->mapper, dialect_mapper_free);
+    g_clear_pointer(&reader->rows, row_reader_free);
 }
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableReader, intake_clear)
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableReader, table_reader_clear)
 
 static bool is_blank(char **cells, size_t count)
 {
@@ -29,84 +30,88 @@ static bool is_blank(char **cells, size_t count)
     return true;
 }
 
-static bool take_row(TableReader *intake, char **cells, size_t count, size_t line, GError **error)
+static bool take_row(TableReader *reader, char **cells, size_t count, size_t line, GError **error)
 {
-    if (!job_check(intake->collector->job, error))
+    if (!job_check(reader->sink->job, error))
         return false;
-    if (intake->own)
-        return native_reader_add_row(intake->own, cells, count, line, error);
-    if (!intake->translation)
-        return row_reader_add(intake->rows, cells, count, line, error);
+    if (reader->native)
+        return native_reader_add_row(reader->native, cells, count, line, error);
+    if (!reader->mapper)
+        return row_reader_add(reader->rows, cells, count, line, error);
     if (is_blank(cells, count))
         return true;
-    GPtrArray *ours = dialect_mapper_map_row(intake->translation, cells, count);
-    if (!ours)
-        event_sink_skip(intake->collector, "rows of other kinds");
-    return !ours || row_reader_add(intake->rows, (char **)ours->pdata, ours->len, line, error);
+    GPtrArray *mapped = dialect_mapper_map_row(reader->mapper, cells, count);
+    if (!mapped)
+        event_sink_skip(reader->sink, "rows of other kinds");
+    return !mapped ||
+           row_reader_add(reader->rows, (char **)mapped->pdata, mapped->len, line, error);
 }
 
-static void start_dialect(TableReader *intake, const Dialect *dialect, const GPtrArray *header)
+static void start_dialect(TableReader *reader, const Dialect *dialect, const GPtrArray *header)
 {
-    intake->collector->format = dialect->name;
-    intake->rows = row_reader_new(intake->collector, dialect);
-    intake->translation = dialect_mapper_new(dialect, header, intake->collector, intake->rows);
+    reader->sink->format = dialect->name;
+    reader->rows = row_reader_new(reader->sink, dialect);
+    reader->mapper = dialect_mapper_new(dialect, header, reader->sink, reader->rows);
 }
 
 static bool read_lines(Input *input, const Dialect *dialect, EventSink *sink, GError **error)
 {
     g_autoptr(GPtrArray) header = g_ptr_array_new();
-    g_auto(TableReader) intake = {.collector = sink};
-    start_dialect(&intake, dialect, header);
+    g_auto(TableReader) reader = {.sink = sink};
+    start_dialect(&reader, dialect, header);
     for (char *line = NULL; (line = input_line(input, &(size_t){0}, error));)
-        if (!take_row(&intake, &line, 1, input_line_number(input), error))
+        if (!take_row(&reader, &line, 1, input_line_number(input), error))
             return false;
-    return !*error && row_reader_finish(intake.rows, error);
+    return !*error && row_reader_finish(reader.rows, error);
 }
 
-static StringTable *telling_headings(const GPtrArray *dialects)
+static StringTable *dialect_headings(const GPtrArray *dialects)
 {
-    StringTable *telling = string_table_new();
+    StringTable *headings = string_table_new();
     for (size_t i = 0; i < dialects->len; i++) {
-        for (char **need = ((const Dialect *)dialects->pdata[i])->required_headings; *need;
-             need++) {
-            g_autofree char *bare = heading_normalise(*need);
-            string_table_add(telling, bare);
+        for (char **required = ((const Dialect *)dialects->pdata[i])->required_headings; *required;
+             required++) {
+            g_autofree char *bare = heading_normalise(*required);
+            string_table_add(headings, bare);
         }
     }
-    return telling;
+    return headings;
 }
 
-/* Of those that have a header if this is one, and otherwise of those that have none. */
+/* The dialect that matches `header`, or if that is NULL, the headerless dialect that matches
+ * `text`. NULL if none does. */
 static const Dialect *recognise(const ImportOptions *options, const GPtrArray *header,
                                 const char *text)
 {
     for (size_t i = 0; !options->format && i < options->dialects->len; i++) {
         const Dialect *dialect = options->dialects->pdata[i];
-        if (header ? *dialect->required_headings && dialect_matches_header(dialect, header)
-                   : !*dialect->required_headings && dialect_matches_text(dialect, text))
+        bool needs_header = *dialect->required_headings != NULL;
+        if (needs_header != (header != NULL))
+            continue;
+        if (header ? dialect_matches_header(dialect, header) : dialect_matches_text(dialect, text))
             return dialect;
     }
     return NULL;
 }
 
-static void start(TableReader *intake, DelimitedReader *table, const Dialect *dialect)
+static void choose_readers(TableReader *reader, DelimitedReader *table, const Dialect *dialect)
 {
     const GPtrArray *header = delimited_header(table);
     if (dialect) {
-        start_dialect(intake, dialect, header);
-        delimited_set_key_column(table, dialect_mapper_key_column(intake->translation));
+        start_dialect(reader, dialect, header);
+        delimited_set_key_column(table, dialect_mapper_key_column(reader->mapper));
         if (dialect->bare_quotes && delimited_separator(table) == '\t')
             delimited_set_quoting(table, QUOTING_NONE);
     } else if (dialect_column(header, NATIVE_MARKER) != SIZE_MAX) {
-        intake->own = native_reader_new(intake->collector, true);
+        reader->native = native_reader_new(reader->sink, true);
         for (size_t i = 0; i < header->len; i++)
-            native_reader_add_column(intake->own, header->pdata[i]);
+            native_reader_add_column(reader->native, header->pdata[i]);
         delimited_set_quoting(table, QUOTING_EXACT);
     } else {
-        intake->rows = row_reader_new(intake->collector, NULL);
+        reader->rows = row_reader_new(reader->sink, NULL);
         for (size_t i = 0; i < header->len; i++)
-            row_reader_add_column(intake->rows, header->pdata[i], ROLE_FROM_HEADING);
-        delimited_set_key_column(table, row_reader_key_column(intake->rows));
+            row_reader_add_column(reader->rows, header->pdata[i], ROLE_FROM_HEADING);
+        delimited_set_key_column(table, row_reader_key_column(reader->rows));
     }
 }
 
@@ -118,18 +123,19 @@ bool read_table(Input *input, EventSink *sink, GError **error)
     if (dialect && !*dialect->required_headings)
         return read_lines(input, dialect, sink, error);
     sink->format = "table";
-    g_autoptr(StringTable) telling = telling_headings(options->dialects);
-    g_autoptr(DelimitedReader) table = delimited_open(input, options->column_map, telling, error);
+    g_autoptr(StringTable) headings = dialect_headings(options->dialects);
+    g_autoptr(DelimitedReader) table = delimited_open(input, options->column_map, headings, error);
     if (!table)
         return false;
     sink->semicolons = delimited_separator(table) == ';';
-    g_auto(TableReader) intake = {.collector = sink};
-    start(&intake, table, dialect ? dialect : recognise(options, delimited_header(table), NULL));
+    g_auto(TableReader) reader = {.sink = sink};
+    choose_readers(&reader, table,
+                   dialect ? dialect : recognise(options, delimited_header(table), NULL));
     for (DelimitedRow row; delimited_next(table, &row, error);) {
         if (row.problem)
             event_sink_count_row(sink, row.line, row.problem);
-        else if (!take_row(&intake, row.cells, row.count, row.line, error))
+        else if (!take_row(&reader, row.cells, row.count, row.line, error))
             return false;
     }
-    return !*error && (intake.own || row_reader_finish(intake.rows, error));
+    return !*error && (reader.native || row_reader_finish(reader.rows, error));
 }

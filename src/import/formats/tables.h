@@ -1,4 +1,6 @@
-/* Delimited tables, and logs of plain lines that a dialect describes. */
+/* Reads delimited tables, and logs of plain lines that a dialect describes. It recognises the
+ * dialect or the native format from the header, and passes each row on to the modules in
+ * import/table. */
 #pragma once
 
 #include "import/event_sink.h"

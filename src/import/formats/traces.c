@@ -72,10 +72,10 @@ void trace_guess_passwords(ActionTrace *trace)
 void trace_add_visit(ActionTrace *trace, const char *url)
 {
     g_autofree char *host = url_host(url);
-    g_autofree char *place = url_host_and_path(url);
+    g_autofree char *address = url_host_and_path(url);
     if (!trace->labels[FIELD_INTERFACE])
         trace->labels[FIELD_INTERFACE] = keep_trimmed(trace, host);
-    trace_add_step(trace, "open", "page", place, NULL, false);
+    trace_add_step(trace, "open", "page", address, NULL, false);
 }
 
 /* A password also turns up in the stated intention, and in a field that shows it. */
@@ -95,7 +95,7 @@ static bool store_trace(ActionTrace *trace, bool anonymous, EventSink *sink, GEr
     PendingSession *pending = event_sink_session(sink, trace->labels, anonymous, error);
     if (!pending)
         return false;
-    if (pending->counts[CHANNEL_ACTIONS] > 0)
+    if (pending->totals.counts[CHANNEL_ACTIONS] > 0)
         return !fail(problem, "an earlier record is also called \"%s\"",
                      text_excerpt(pending->labels[FIELD_SESSION]).text);
     for (size_t i = 0; i < trace->steps->len; i++) {
@@ -114,7 +114,7 @@ static bool store_trace(ActionTrace *trace, bool anonymous, EventSink *sink, GEr
     if (trace->lost_page)
         event_sink_note(
             sink,
-            "some pages' candidates were not stored: their cleaned_html is absent or malformed");
+            "some pages' candidates were not stored: their cleaned_html is absent or lacks them");
     if (trace->secrets->count > 0)
         event_sink_note(sink, SECRETS_NOTE);
     return true;

@@ -1,21 +1,24 @@
-/* Formats in which one JSON record is a whole trace of UI actions. */
+/* What the formats share in which one JSON record is a whole trace of UI actions. Each such
+ * format is a TraceFormat, whose `read` fills an ActionTrace through the trace_add functions.
+ * trace_collect() then takes the secrets out of the whole trace and passes it to the sink. */
 #pragma once
 
 #include "import/event_sink.h"
 #include "import/io/json_stream.h"
 
-/* One trace on its way to the collector. */
+/* One trace on its way to the sink. It borrows from the record, and lasts for one call of `read`.
+ */
 typedef struct {
     const char *labels[LABEL_FIELDS];
-    const Json *record;                 /* the record, of which this trace may be a part */
+    const Json *record;                 /* the whole record, which may hold several traces */
     double screen_width, screen_height; /* or 0 */
     GArray *steps;                      /* of Event */
     GArray *pages;                      /* of Page, whose text is in `strings` */
     StringTable *secrets;               /* the values to keep out of everything */
-    StringTable *secret_fields;         /* the selectors of the fields that took them */
+    StringTable *secret_fields;         /* the selectors of the fields for those values */
     GStringChunk *strings;              /* for text that is not the record's own */
     bool lost_page;                     /* an action has candidates that could not be read */
-    const char *skip; /* if set, the trace is left out, and this says what it is */
+    const char *skip;                   /* if set, why the trace is left out */
 } ActionTrace;
 
 typedef struct {
@@ -40,6 +43,6 @@ void trace_guess_passwords(ActionTrace *trace);
 /* Adds the opening of a page. The first gives the trace its interface. */
 void trace_add_visit(ActionTrace *trace, const char *url);
 
-/* Reads one record into the collector. Fails only where the whole file must. */
+/* Reads one record into the sink. Fails only where the whole file must. */
 bool trace_collect(const TraceFormat *format, const Json *record, size_t line, EventSink *sink,
                    GError **error);

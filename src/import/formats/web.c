@@ -4,7 +4,7 @@
 #include "util/pattern.h"
 #include "util/text.h"
 
-enum { LONGEST_SELECTOR = 2000 };
+enum { MAX_SELECTOR_BYTES = 2000 };
 
 char *url_host(const char *url)
 {
@@ -22,12 +22,12 @@ char *url_host_and_path(const char *url)
     g_uri_split(url, G_URI_FLAGS_PARSE_RELAXED | G_URI_FLAGS_ENCODED, NULL, NULL, NULL, NULL, &path,
                 NULL, &fragment, NULL);
     bool is_route = fragment && (*fragment == '/' || g_str_has_prefix(fragment, "!/"));
-    GString *place = g_string_new(host);
+    GString *address = g_string_new(host);
     if (path && (is_route || !host || !g_str_equal(path, "/")))
-        g_string_append_printf(place, "%.200s", path);
+        g_string_append_printf(address, "%.200s", path);
     if (is_route)
-        g_string_append_printf(place, "#%.*s", (int)MIN(strcspn(fragment, "?#"), 200), fragment);
-    return g_string_free(place, false);
+        g_string_append_printf(address, "#%.*s", (int)MIN(strcspn(fragment, "?#"), 200), fragment);
+    return g_string_free(address, false);
 }
 
 const char *web_element_role(const char *tag, const char *type)
@@ -38,24 +38,28 @@ const char *web_element_role(const char *tag, const char *type)
         return "button";
     if (g_str_equal(tag, "input") && type && g_ascii_strcasecmp(type, "hidden") == 0)
         return "hidden";
-    return word_in_list(tag, "input textarea") ? "textbox"
-           : g_str_equal(tag, "select")        ? "combobox"
-           : g_str_equal(tag, "a")             ? "link"
-                                               : tag;
+    if (word_in_list(tag, "input textarea"))
+        return "textbox";
+    if (g_str_equal(tag, "select"))
+        return "combobox";
+    return g_str_equal(tag, "a") ? "link" : tag;
 }
 
-/* Its group "it", or NULL. The caller frees it. */
-static char *part_of(const char *selector, const char *expression)
+/* What the expression's group named "it" captures in the selector, or NULL. The caller frees the
+ * text. */
+static char *capture(const char *selector, const char *expression)
 {
     g_autoptr(Pattern) pattern = pattern_new(expression, CASE_EXACT, NULL);
     return pattern_matches(pattern, selector) ? pattern_group(pattern, "it") : NULL;
 }
 
-/* What follows within a selector's last step: an id further up is not the element's. */
+/* Matches the rest of a selector's last step, so that an ancestor's id is not taken for the
+ * element's. */
 #define TO_THE_END "(?:[^ >/\\[(]|\\[[^\\]]*\\]|\\([^)]*\\))*+$"
 
-/* `label_rank` is that of its label so far: a text outranks an id. */
-static void learn(WebElement *element, int *label_rank, const char *selector)
+/* Adds what one selector says to the element. `label_rank` is the rank of the element's label so
+ * far: a later expression in `labels` outranks an earlier one, so a text outranks an id. */
+static void read_selector(WebElement *element, int *label_rank, const char *selector)
 {
     static const char *const labels[] = {
         "(?:#|@id=['\"]|@name=['\"]|\\[(?:name|data-[\\w-]+)=['\"]?)(?<it>[\\w-]+)(?:['\"]?\\])"
@@ -67,7 +71,7 @@ static void learn(WebElement *element, int *label_rank, const char *selector)
         "^aria/(?<it>[^\\[].*?)(?:\\[role=.*\\])?$"};
 
     for (int rank = G_N_ELEMENTS(labels); rank > *label_rank; rank--) {
-        char *label = part_of(selector, labels[rank - 1]);
+        char *label = capture(selector, labels[rank - 1]);
         if (!label)
             continue;
         g_free(element->label);
@@ -77,30 +81,30 @@ static void learn(WebElement *element, int *label_rank, const char *selector)
     if (!element->role)
         element->role = g_str_has_prefix(selector, "link")
                             ? g_strdup("link")
-                            : part_of(selector, "^aria/.*\\[role=\"?(?<it>\\w+)\"?\\]$");
-    g_autofree char *tag = part_of(
+                            : capture(selector, "^aria/.*\\[role=\"?(?<it>\\w+)\"?\\]$");
+    g_autofree char *tag = capture(
         selector,
         "^(?!aria/|text/|id=|name=)(?:.*[ "
         ">/=])?(?<it>a|button|input|select|textarea|img|label|option)(?![\\w=-])" TO_THE_END);
-    g_autofree char *type = part_of(selector, "type=['\"]?(?<it>\\w+)['\"]?\\]$");
+    g_autofree char *type = capture(selector, "type=['\"]?(?<it>\\w+)['\"]?\\]$");
     if (!element->role && tag)
         element->role = g_strdup(web_element_role(tag, type));
 }
 
-WebElement web_element_from_selectors(const GPtrArray *selectors, StringTable *of_secrets)
+WebElement web_element_from_selectors(const GPtrArray *selectors, StringTable *secret_selectors)
 {
     WebElement element = {0};
     int label_rank = 0;
     for (size_t i = 0; i < selectors->len; i++) {
         const char *selector = selectors->pdata[i];
         element.secret |= selector && (is_secret_field(selector) ||
-                                       string_table_find(of_secrets, selector) != NO_STRING);
-        if (selector && strlen(selector) <= LONGEST_SELECTOR)
-            learn(&element, &label_rank, selector);
+                                       string_table_find(secret_selectors, selector) != NO_STRING);
+        if (selector && strlen(selector) <= MAX_SELECTOR_BYTES)
+            read_selector(&element, &label_rank, selector);
     }
     for (size_t i = 0; element.secret && i < selectors->len; i++)
         if (selectors->pdata[i])
-            string_table_add(of_secrets, selectors->pdata[i]);
+            string_table_add(secret_selectors, selectors->pdata[i]);
     return element;
 }
 

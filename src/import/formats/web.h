@@ -1,15 +1,17 @@
-/* What the recorders of web pages share: addresses, and elements known by their selectors. */
+/* What the recorders of web pages share: the harmless parts of a URL, and the role and label of
+ * an element that is known only by its selectors. */
 #pragma once
 
 #include "util/string_table.h"
 
-/* NULL if it has none. The caller frees it. */
+/* The URL's host without "www.", or NULL if it has none. The caller frees the result. */
 char *url_host(const char *url);
-/* Its host and path, with a fragment that is a path too ("#/cart"). The rest can hold secrets. The
- * caller frees it. */
+/* The URL's host and path, with its fragment if that is a path too ("#/cart"). The other parts
+ * can hold secrets. The caller frees the result. */
 char *url_host_and_path(const char *url);
 
-/* As a screen reader would call it. `type` may be NULL; the result may be `tag`. */
+/* The ARIA role of an HTML element. `type` is its type attribute, or NULL. The result may be
+ * `tag` itself. */
 const char *web_element_role(const char *tag, const char *type);
 
 typedef struct {
@@ -17,9 +19,9 @@ typedef struct {
     bool secret;        /* it is a field for a password or another secret */
 } WebElement;
 
-/* What its selectors (const char *, or NULL) say of it: CSS, XPath, Chrome's "aria/" and "text/",
- * and Selenium's "id=" and the like. `of_secrets` remembers those that have named such a field.
- */
-WebElement web_element_from_selectors(const GPtrArray *selectors, StringTable *of_secrets);
+/* Describes an element from its selectors (const char *, each perhaps NULL): CSS, XPath,
+ * Chrome's "aria/" and "text/", and Selenium's "id=" and the like. `secret_selectors` remembers,
+ * across calls, the selectors of secret fields. The caller clears the result. */
+WebElement web_element_from_selectors(const GPtrArray *selectors, StringTable *secret_selectors);
 void web_element_clear(WebElement *element);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WebElement, web_element_clear)

@@ -9,15 +9,18 @@
 
 typedef struct {
     XML_Parser parser;
-    EventSink *collector;
+    EventSink *sink;
     RecordAdapter *records;
-    GPtrArray *of_trace, *of_event; /* of char *: key, value, key, value ... */
-    size_t depth, event_depth;      /* the latter is 0 outside one */
+    GPtrArray *trace_pairs; /* of char *: the open trace's key, value, key, value ... */
+    GPtrArray *event_pairs; /* likewise for the open event */
+    size_t depth;           /* of the open element; the <log> is at 1 */
+    size_t event_depth;     /* of the open event, or 0 */
     bool in_trace;
-    char *participant;    /* of this trace */
-    size_t traces, bytes; /* the latter since the last event or trace */
+    char *participant; /* of the open trace */
+    size_t traces;     /* so far */
+    size_t bytes;      /* read since the last event or trace ended */
     GError **error;
-} Xes;
+} XesReader;
 
 static const char *pair_value(const char *const *pairs, size_t count, const char *key)
 {
@@ -32,15 +35,15 @@ static const char *value_in(const GPtrArray *pairs, const char *key)
     return pair_value((const char *const *)pairs->pdata, pairs->len, key);
 }
 
-static size_t line_of(const Xes *xes)
+static size_t line_of(const XesReader *xes)
 {
     return XML_GetCurrentLineNumber(xes->parser);
 }
 
-static void refuse(Xes *xes, ErrorCode code, const char *reason)
+static void refuse(XesReader *xes, ErrorCode code, const char *reason)
 {
     if (!*xes->error)
-        fail_as(xes->error, code, "%s:%zu: %s", xes->collector->source->name, line_of(xes), reason);
+        fail_as(xes->error, code, "%s:%zu: %s", xes->sink->source->name, line_of(xes), reason);
     XML_StopParser(xes->parser, XML_FALSE);
 }
 
@@ -58,7 +61,7 @@ static void keep_pair(GPtrArray *pairs, const char **attributes)
 
 static void on_start(void *data, const char *whole_name, const char **attributes)
 {
-    Xes *xes = data;
+    XesReader *xes = data;
     const char *name = strrchr(whole_name, ':') ? strrchr(whole_name, ':') + 1 : whole_name;
     if (++xes->depth > MAX_NESTING) {
         refuse(xes, ERROR_FAILED,
@@ -72,34 +75,36 @@ static void on_start(void *data, const char *whole_name, const char **attributes
         xes->event_depth = xes->depth;
     } else if (xes->event_depth ? xes->depth == xes->event_depth + 1
                                 : xes->in_trace && xes->depth == 3) {
-        keep_pair(xes->event_depth ? xes->of_event : xes->of_trace, attributes);
+        keep_pair(xes->event_depth ? xes->event_pairs : xes->trace_pairs, attributes);
     }
 }
 
-/* The standard's keys go by the names of our fields, unless the log has those names too. */
-static void put_pairs(Xes *xes, const GPtrArray *pairs, const char *name_is)
+/* Puts the pairs into the record. The standard's concept:name goes into `name_column`, and
+ * time:timestamp into the time, unless the log has keys of those names too. */
+static void put_pairs(XesReader *xes, const GPtrArray *pairs, const char *name_column)
 {
     if (value_in(pairs, "concept:name"))
-        record_adapter_put(xes->records, name_is, value_in(pairs, "concept:name"));
+        record_adapter_put(xes->records, name_column, value_in(pairs, "concept:name"));
     for (size_t i = 0; i < pairs->len; i += 2) {
         const char *key = pairs->pdata[i];
-        if (g_str_equal(key, "time:timestamp") && pairs == xes->of_event)
+        if (g_str_equal(key, "time:timestamp") && pairs == xes->event_pairs)
             record_adapter_put(xes->records, "timestamp", pairs->pdata[i + 1]);
         else if (!word_in_list(key, "concept:name lifecycle:transition"))
             record_adapter_put(xes->records, key, pairs->pdata[i + 1]);
     }
 }
 
-/* A case can pass through many hands, and stays one session: that of the first. */
-static void end_event(Xes *xes)
+/* A trace can pass through many hands, but stays one session, whose participant is its first
+ * resource. */
+static void end_event(XesReader *xes)
 {
-    const char *stage = value_in(xes->of_event, "lifecycle:transition");
-    if (stage && g_ascii_strcasecmp(stage, "complete") != 0) {
-        event_sink_skip(xes->collector,
-                        small_printf("\"%s\" transitions", text_excerpt(stage).text).text);
+    const char *transition = value_in(xes->event_pairs, "lifecycle:transition");
+    if (transition && g_ascii_strcasecmp(transition, "complete") != 0) {
+        event_sink_skip(xes->sink,
+                        small_printf("\"%s\" transitions", text_excerpt(transition).text).text);
         return;
     }
-    const char *resource = value_in(xes->of_event, "org:resource");
+    const char *resource = value_in(xes->event_pairs, "org:resource");
     if (!xes->participant || !xes->in_trace) {
         g_free(xes->participant);
         xes->participant = g_strdup(resource && *resource ? resource : UNKNOWN_PARTICIPANT);
@@ -107,22 +112,22 @@ static void end_event(Xes *xes)
     record_adapter_put(xes->records, "participant", xes->participant);
     if (xes->in_trace)
         record_adapter_put(xes->records, "session", small_printf("%zu", xes->traces).text);
-    put_pairs(xes, xes->of_trace, "session");
-    put_pairs(xes, xes->of_event, "action");
+    put_pairs(xes, xes->trace_pairs, "session");
+    put_pairs(xes, xes->event_pairs, "action");
     if (!record_adapter_end(xes->records, line_of(xes), xes->error))
         XML_StopParser(xes->parser, XML_FALSE);
 }
 
 static void on_end(void *data, const char *name G_GNUC_UNUSED)
 {
-    Xes *xes = data;
+    XesReader *xes = data;
     if (xes->depth == xes->event_depth && !*xes->error) {
         end_event(xes);
-        g_ptr_array_set_size(xes->of_event, 0);
+        g_ptr_array_set_size(xes->event_pairs, 0);
         xes->event_depth = xes->bytes = 0;
     }
     if (xes->depth-- == 2 && xes->in_trace) {
-        g_ptr_array_set_size(xes->of_trace, 0);
+        g_ptr_array_set_size(xes->trace_pairs, 0);
         g_clear_pointer(&xes->participant, g_free);
         xes->in_trace = false;
         xes->bytes = 0;
@@ -135,37 +140,45 @@ static void on_doctype(void *xes, const char *name G_GNUC_UNUSED, const char *sy
     refuse(xes, ERROR_NO_DATA, "this XML has a DOCTYPE, which no XES log has");
 }
 
+/* A NULL chunk ends the document. */
+static void parse_chunk(XesReader *xes, const char *chunk, size_t length)
+{
+    if (XML_Parse(xes->parser, chunk, chunk ? (int)length : 0, !chunk) == XML_STATUS_OK)
+        return;
+    const char *cause = XML_ErrorString(XML_GetErrorCode(xes->parser));
+    if (chunk)
+        refuse(xes, ERROR_FAILED, small_printf("this is not valid XML: %s", cause).text);
+    else
+        refuse(xes, ERROR_FAILED, "the file ends in the middle of its XML");
+}
+
 bool read_xes(Input *input, EventSink *sink, GError **error)
 {
     sink->format = "xes";
     g_autoptr(RecordAdapter) records = record_adapter_new(sink);
-    g_autoptr(GPtrArray) of_trace = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) of_event = g_ptr_array_new_with_free_func(g_free);
-    Xes xes = {XML_ParserCreate(input_is_recoded(input) ? "UTF-8" : NULL),
-               sink,
-               records,
-               of_trace,
-               of_event,
-               .error = error};
+    g_autoptr(GPtrArray) trace_pairs = g_ptr_array_new_with_free_func(g_free);
+    g_autoptr(GPtrArray) event_pairs = g_ptr_array_new_with_free_func(g_free);
+    XesReader xes = {XML_ParserCreate(input_is_recoded(input) ? "UTF-8" : NULL),
+                     sink,
+                     records,
+                     trace_pairs,
+                     event_pairs,
+                     .error = error};
     XML_SetUserData(xes.parser, &xes);
     XML_SetElementHandler(xes.parser, on_start, on_end);
     XML_SetStartDoctypeDeclHandler(xes.parser, on_doctype);
     for (bool first = true, last = false; !last && !*error; first = false) {
         size_t length = 0;
         const char *chunk = input_chunk(input, &length, error);
-        size_t blank = first && chunk ? strspn(chunk, " \t\r\n") : 0; /* XML allows none there */
+        size_t blank =
+            first && chunk ? strspn(chunk, " \t\r\n") : 0; /* XML allows no leading blanks */
         last = !chunk;
         xes.bytes += length;
         if (xes.bytes > MAX_LINE_BYTES)
             refuse(&xes, ERROR_FAILED,
                    small_printf("%d MB go by without an event", MAX_LINE_BYTES >> 20).text);
-        if (!*error && XML_Parse(xes.parser, chunk ? chunk + blank : NULL,
-                                 chunk ? (int)(length - blank) : 0, last) != XML_STATUS_OK)
-            refuse(&xes, ERROR_FAILED,
-                   last ? "the file ends in the middle of its XML"
-                        : small_printf("this is not valid XML: %s",
-                                       XML_ErrorString(XML_GetErrorCode(xes.parser)))
-                              .text);
+        if (!*error)
+            parse_chunk(&xes, chunk ? chunk + blank : NULL, length - blank);
     }
     XML_ParserFree(xes.parser);
     g_free(xes.participant);

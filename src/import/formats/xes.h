@@ -1,4 +1,5 @@
-/* XES (IEEE 1849): a trace is a session, and an event an action. */
+/* Reads XES (IEEE 1849), the XML format of process mining, as a stream through expat. A trace is
+ * a session, and an event is an action. */
 #pragma once
 
 #include "import/event_sink.h"

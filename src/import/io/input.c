@@ -2,23 +2,23 @@
 
 #include "import/limits.h"
 
-enum { CHUNK = 256 * 1024, LONGEST_WORD = 8 };
+enum { CHUNK_BYTES = 256 * 1024, MAX_WORD_BYTES = 8 };
 
 struct Input {
-    const SourcePath *place;
+    const SourcePath *path;
     InputRead *read;
     void *source;
     const char *encoding;
-    GIConv decoder;  /* if there is an encoding */
-    GString *raw;    /* bytes not yet decoded: part of a character */
-    GString *text;   /* decoded text */
-    size_t position; /* in `text`: what comes before has been handed out */
-    size_t line;
+    GIConv decoder;     /* if there is an encoding */
+    GString *raw;       /* bytes not yet decoded: part of a character */
+    GString *text;      /* decoded text */
+    size_t position;    /* in `text`: what comes before has been handed out */
+    size_t line;        /* the number of the last line handed out */
     const char *ending; /* of that line */
     bool started, ended;
 };
 
-Input *input_new(const SourcePath *place, const char *encoding, InputRead *read, void *source,
+Input *input_new(const SourcePath *path, const char *encoding, InputRead *read, void *source,
                  GError **error)
 {
     GIConv decoder = encoding ? g_iconv_open("UTF-8", encoding) : NULL;
@@ -27,7 +27,7 @@ Input *input_new(const SourcePath *place, const char *encoding, InputRead *read,
         return NULL;
     }
     Input *input = g_new(Input, 1);
-    *input = (Input){.place = place,
+    *input = (Input){.path = path,
                      .read = read,
                      .source = source,
                      .encoding = encoding,
@@ -48,12 +48,12 @@ void input_free(Input *input)
 
 const SourcePath *input_source_path(const Input *input)
 {
-    return input->place;
+    return input->path;
 }
 
-static bool not_text(const Input *input, size_t line, GError **error)
+static bool fail_encoding(const Input *input, size_t line, GError **error)
 {
-    fail(error, "%s:%zu: this is not %s text", input->place->name, line,
+    fail(error, "%s:%zu: this is not %s text", input->path->name, line,
          input->encoding ? input->encoding : "UTF-8");
     return error_hint(error,
                       "name its encoding, as in --encoding UTF-16 or --encoding windows-1252");
@@ -66,7 +66,7 @@ static bool decode(Input *input, GError **error)
     g_autofree char *text = g_convert_with_iconv(input->raw->str, (gssize)input->raw->len,
                                                  input->decoder, &used, &written, NULL);
     if (!text || (input->ended && used < input->raw->len))
-        return not_text(input, input->line + 1, error);
+        return fail_encoding(input, input->line + 1, error);
     g_string_append_len(input->text, text, (gssize)written);
     g_string_erase(input->raw, 0, (gssize)used);
     return true;
@@ -79,12 +79,12 @@ static bool fill(Input *input, GError **error)
     input->position = 0;
     GString *target = input->decoder ? input->raw : input->text;
     size_t length = target->len;
-    size_t wanted = length + MAX(length, CHUNK);
+    size_t wanted = length + MAX(length, CHUNK_BYTES);
     g_string_set_size(target, wanted);
     while (length < wanted && !input->ended) {
         gssize count = input->read(input->source, target->str + length, wanted - length, error);
         if (count < 0) {
-            g_prefix_error(error, "%s: ", input->place->name);
+            g_prefix_error(error, "%s: ", input->path->name);
             return false;
         }
         input->ended = count == 0;
@@ -93,8 +93,8 @@ static bool fill(Input *input, GError **error)
     g_string_truncate(target, length);
     if (!input->started && !input->decoder &&
         (g_str_has_prefix(target->str, "\xff\xfe") || g_str_has_prefix(target->str, "\xfe\xff"))) {
-        input->decoder =
-            g_iconv_open("UTF-8", input->encoding = "UTF-16"); /* as its mark declares */
+        input->encoding = "UTF-16"; /* as the byte-order mark declares */
+        input->decoder = g_iconv_open("UTF-8", input->encoding);
         input->text = input->raw;
         input->raw = target;
     }
@@ -111,7 +111,7 @@ const char *input_peek(Input *input, GError **error)
     if (!input->started && !fill(input, error))
         return NULL;
     if (strlen(input->text->str) < MIN(input->text->len, 256)) {
-        not_text(input, 1, error);
+        fail_encoding(input, 1, error);
         return NULL;
     }
     return input->text->str + input->position;
@@ -125,7 +125,7 @@ char *input_line(Input *input, size_t *length, GError **error)
         *length = strcspn(line, "\r\n");
         if (*length > MAX_LINE_BYTES) {
             fail(error, "%s:%zu: the line is longer than %d MB, which no log's is",
-                 input->place->name, input->line + 1, MAX_LINE_BYTES >> 20);
+                 input->path->name, input->line + 1, MAX_LINE_BYTES >> 20);
             return NULL;
         }
         if (*length + 1 >= left && !input->ended) { /* a line feed may yet follow a return */
@@ -140,14 +140,16 @@ char *input_line(Input *input, size_t *length, GError **error)
             fail(error,
                  "%s:%zu: there is a NUL byte here, which no text has\n  a logger that crashed can "
                  "leave these; a UTF-16 file needs --encoding UTF-16",
-                 input->place->name, input->line);
+                 input->path->name, input->line);
             return NULL;
         }
         if (!g_utf8_validate_len(line, *length, NULL)) {
-            not_text(input, input->line, error);
+            fail_encoding(input, input->line, error);
             return NULL;
         }
-        input->ending = line[*length] != '\r' ? "\n" : line[*length + 1] == '\n' ? "\r\n" : "\r";
+        input->ending = "\n";
+        if (line[*length] == '\r')
+            input->ending = line[*length + 1] == '\n' ? "\r\n" : "\r";
         input->position += MIN(left, *length + strlen(input->ending));
         line[*length] = '\0';
         return line;
@@ -156,12 +158,12 @@ char *input_line(Input *input, size_t *length, GError **error)
 
 char *input_chunk(Input *input, size_t *length, GError **error)
 {
-    if ((!input->started || input->text->len - input->position <= LONGEST_WORD) &&
+    if ((!input->started || input->text->len - input->position <= MAX_WORD_BYTES) &&
         !fill(input, error))
         return NULL;
     char *chunk = input->text->str + input->position;
     *length = input->text->len - input->position;
-    for (size_t left = *length; !input->ended && left > 1 && *length - left < LONGEST_WORD;
+    for (size_t left = *length; !input->ended && left > 1 && *length - left < MAX_WORD_BYTES;
          left--) {
         if (!g_ascii_isalpha(chunk[left - 1])) {
             *length = left;

@@ -1,5 +1,6 @@
-/* One log's text, wherever it lies: a file, a member of an archive, or standard input.
- * It is read once from start to end, as lines or as chunks, after any peeking. */
+/* One log's text, decoded to UTF-8, wherever the log lies: in a file, in a member of an archive,
+ * or on standard input. After any peeking, the text is read once from start to end, as lines or
+ * as chunks. Only a window of the text is in memory. */
 #pragma once
 
 #include "util/job.h"
@@ -9,16 +10,17 @@ typedef struct Input Input;
 /* Puts up to `size` bytes in `buffer`. Returns how many: 0 at the end, -1 with `error` set. */
 typedef gssize InputRead(void *source, char *buffer, size_t size, GError **error);
 
+/* Where a log came from. */
 typedef struct {
     const char *name;      /* as the user would call it */
     const char *path;      /* absolute, or NULL for standard input */
-    const char *disk_file; /* the file on disk that holds it, or NULL */
-    bool discovered;       /* in a folder or archive, and not named by the user */
+    const char *disk_file; /* the file or archive on disk, or NULL */
+    bool discovered;       /* found in a folder or archive, not named by the user */
 } SourcePath;
 
-/* `place` and `source` must outlive it. `encoding` is NULL for UTF-8, or for UTF-16 that opens with
- * a byte-order mark. */
-Input *input_new(const SourcePath *place, const char *encoding, InputRead *read, void *source,
+/* `path` and `source` must outlive the input. `encoding` is NULL for UTF-8, or for UTF-16 that
+ * opens with a byte-order mark. */
+Input *input_new(const SourcePath *path, const char *encoding, InputRead *read, void *source,
                  GError **error);
 void input_free(Input *input);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Input, input_free)
@@ -28,13 +30,13 @@ const SourcePath *input_source_path(const Input *input);
 /* The first quarter megabyte or so, as a string; NULL with `error` set. */
 const char *input_peek(Input *input, GError **error);
 
-/* The next line without its end, or the next chunk, which the caller may change until the next
- * call. At the end of the text, and with `error` set on a failure, they return NULL. A chunk never
- * ends within a short word. */
+/* The next line without its line ending, or the next chunk. The caller may change the text until
+ * the next call. Both return NULL at the end of the text, and with `error` set on a failure. A
+ * chunk never ends within a short word such as NaN. */
 char *input_line(Input *input, size_t *length, GError **error);
 char *input_chunk(Input *input, size_t *length, GError **error);
-/* The number of the line that input_line() last returned. */
+/* The number, from 1, and the ending of the line that input_line() last returned. */
 size_t input_line_number(const Input *input);
 const char *input_line_ending(const Input *input);
-/* Whether the text was not UTF-8 as it came. Known after peeking. */
+/* Whether the text was converted from another encoding. This is known after peeking. */
 bool input_is_recoded(const Input *input);

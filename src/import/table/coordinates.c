@@ -4,7 +4,7 @@
 #include "signal/gaze_track.h"
 #include "util/text.h"
 
-enum { SAME_LOOK_US = 20000 }; /* within which two eyes' samples are of one look */
+enum { MAX_EYE_LAG_US = 20000 }; /* between the two eyes' samples of one moment */
 
 static const ScreenPoint nowhere = {NAN, NAN};
 
@@ -23,9 +23,10 @@ void note_lost_gaze(EventSink *sink, uint64_t lost, uint64_t samples, const char
                         text_quantity(samples, "sample").text, more);
 }
 
-/* Without a dialect's range, a valid eye's cell is true. */
-static bool judge_eye(const TableSchema *schema, const RawRow *row, LogField field,
-                      ScreenPoint *eye, GError **problem)
+/* Marks the eye's sample as lost if the validity column `field` says so. A valid sample's cell
+ * lies within the dialect's range, or without such a range is true or "valid". */
+static bool check_validity(const TableSchema *schema, const RawRow *row, LogField field,
+                           ScreenPoint *eye, GError **problem)
 {
     const Dialect *dialect = schema->dialect;
     const char *cell = schema_cell(schema, row, field);
@@ -33,16 +34,18 @@ static bool judge_eye(const TableSchema *schema, const RawRow *row, LogField fie
     double validity = NAN;
     if (ranged && !row_number(schema, row, field, &validity, problem))
         return false;
-    bool lost =
-        cell && (ranged ? !(validity >= dialect->min_valid && validity <= dialect->max_valid)
-                        : !cell_is_true(cell) && g_ascii_strcasecmp(cell, "valid") != 0);
+    bool lost = false;
+    if (cell && ranged)
+        lost = !(validity >= dialect->min_valid && validity <= dialect->max_valid);
+    else if (cell)
+        lost = !cell_is_true(cell) && g_ascii_strcasecmp(cell, "valid") != 0;
     for (size_t i = 0; dialect && i < dialect->lost_count; i++)
         lost |= eye->x == dialect->lost_values[i] || eye->y == dialect->lost_values[i];
     *eye = lost ? nowhere : *eye;
     return true;
 }
 
-static bool read_gaze(CoordinateState *places, const TableSchema *schema, const RawRow *row,
+static bool read_gaze(CoordinateState *state, const TableSchema *schema, const RawRow *row,
                       Event *event, GError **problem)
 {
     ScreenPoint one = {event->x, event->y};
@@ -51,27 +54,28 @@ static bool read_gaze(CoordinateState *places, const TableSchema *schema, const 
     if (!row_number(schema, row, FIELD_SECOND_EYE_X, &other.x, problem) ||
         !row_number(schema, row, FIELD_SECOND_EYE_Y, &other.y, problem) ||
         !row_number(schema, row, FIELD_EYE, &eye, problem) ||
-        !judge_eye(schema, row, FIELD_VALIDITY, &one, problem) ||
-        !judge_eye(schema, row, FIELD_SECOND_EYE_VALIDITY, &other, problem))
+        !check_validity(schema, row, FIELD_VALIDITY, &one, problem) ||
+        !check_validity(schema, row, FIELD_SECOND_EYE_VALIDITY, &other, problem))
         return false;
     if (!isnan(eye) && event->time_us != NO_TIME) {
         bool second = eye != 0;
-        places->eyes[second] = one;
-        places->eye_times_us[second] = event->time_us;
-        if (llabs(event->time_us - places->eye_times_us[!second]) <= SAME_LOOK_US)
-            other = places->eyes[!second];
+        state->eyes[second] = one;
+        state->eye_times_us[second] = event->time_us;
+        if (llabs(event->time_us - state->eye_times_us[!second]) <= MAX_EYE_LAG_US)
+            other = state->eyes[!second];
     }
     ScreenPoint both = eyes_mean(one, other);
-    places->samples++;
-    places->lost += isnan(both.x) != 0;
-    if (schema->dialect || !isnan(other.x) || isnan(one.x)) { /* a plain table's stay as written */
+    state->samples++;
+    state->lost += isnan(both.x) != 0;
+    if (schema->dialect || !isnan(other.x) ||
+        isnan(one.x)) { /* a plain table's single eye stays as written */
         event->x = both.x;
         event->y = both.y;
     }
     return true;
 }
 
-static void apply_dialect(CoordinateState *places, const Dialect *dialect, EventSink *sink,
+static void apply_dialect(CoordinateState *state, const Dialect *dialect, EventSink *sink,
                           PendingSession *pending, Event *event)
 {
     if (isnan(pending->screen_width) && dialect->screen_width > 0) {
@@ -89,18 +93,21 @@ static void apply_dialect(CoordinateState *places, const Dialect *dialect, Event
     if (!dialect->carries_position || event_channel(event->kind) != CHANNEL_MOUSE)
         return;
     if (!isnan(event->x))
-        places->mouse = (ScreenPoint){event->x, event->y};
-    event->x = places->mouse.x;
-    event->y = places->mouse.y;
+        state->mouse = (ScreenPoint){event->x, event->y};
+    event->x = state->mouse.x;
+    event->y = state->mouse.y;
 }
 
-bool coordinates_convert(CoordinateState *places, const TableSchema *schema, const RawRow *row,
+bool coordinates_convert(CoordinateState *state, const TableSchema *schema, const RawRow *row,
                          EventSink *sink, PendingSession *pending, Event *event, GError **problem)
 {
-    if (places->session != pending)
-        *places = (CoordinateState){pending, nowhere,         {nowhere, nowhere},
-                                    {0},     places->samples, places->lost};
-    if (event->kind == EVENT_GAZE && !read_gaze(places, schema, row, event, problem))
+    if (state->session != pending)
+        *state = (CoordinateState){.session = pending,
+                                   .mouse = nowhere,
+                                   .eyes = {nowhere, nowhere},
+                                   .samples = state->samples,
+                                   .lost = state->lost};
+    if (event->kind == EVENT_GAZE && !read_gaze(state, schema, row, event, problem))
         return false;
     double width = NAN;
     double height = NAN;
@@ -108,10 +115,11 @@ bool coordinates_convert(CoordinateState *places, const TableSchema *schema, con
         if (!row_number(schema, row, FIELD_SCREEN_WIDTH, &width, problem) ||
             !row_number(schema, row, FIELD_SCREEN_HEIGHT, &height, problem))
             return false;
-        bool fractions = schema->dialect && schema->dialect->fractions; /* which fit any size */
+        bool fractions =
+            schema->dialect && schema->dialect->fractions; /* fractions need no scaling */
         event_sink_fit_screen(sink, pending, width, height, fractions ? &(Event){0} : event);
     }
     if (schema->dialect)
-        apply_dialect(places, schema->dialect, sink, pending, event);
+        apply_dialect(state, schema->dialect, sink, pending, event);
     return true;
 }

@@ -30,21 +30,23 @@ void dialect_free(Dialect *dialect)
     g_free(dialect);
 }
 
-/* As it is written, so that a backslash is a pattern's. Empty if it is absent. */
+/* A key's raw value, so that a backslash reaches a pattern unchanged; empty if the key is
+ * absent. The caller frees the value. */
 static char *setting(const Dialect *dialect, const char *group, const char *key)
 {
     char *value = g_key_file_get_value(dialect->file, group, key, NULL);
     return value ? g_strchomp(value) : g_strdup("");
 }
 
-/* `*chosen` says whether it is the second of the two words. */
-static bool read_choice(const Dialect *dialect, const char *key, const char *usual,
-                        const char *other, bool *chosen, GError **error)
+/* Reads a setting that is one of two words, `first` by default. `*chosen` says whether it is
+ * `second`. */
+static bool read_choice(const Dialect *dialect, const char *key, const char *first,
+                        const char *second, bool *chosen, GError **error)
 {
     g_autofree char *value = setting(dialect, SETTINGS, key);
-    *chosen = g_ascii_strcasecmp(value, other) == 0;
-    return *chosen || !*value || g_ascii_strcasecmp(value, usual) == 0 ||
-           fail(error, "%s is %s or %s", key, usual, other);
+    *chosen = g_ascii_strcasecmp(value, second) == 0;
+    return *chosen || !*value || g_ascii_strcasecmp(value, first) == 0 ||
+           fail(error, "%s is %s or %s", key, first, second);
 }
 
 /* An array that the caller frees, of `wanted` numbers unless that is 0; NULL if there are none. */
@@ -57,13 +59,13 @@ static double *read_numbers(const Dialect *dialect, const char *key, size_t want
     g_auto(GStrv) items = g_strsplit(list, ",", -1);
     *count = g_strv_length(items);
     g_autofree double *numbers = g_new(double, *count + 1);
-    bool sound = *count > 0 && (wanted == 0 || *count == wanted);
+    bool valid = *count > 0 && (wanted == 0 || *count == wanted);
     for (size_t i = 0; i < *count; i++) {
         char *end = NULL;
         numbers[i] = g_ascii_strtod(g_strstrip(items[i]), &end);
-        sound &= end > items[i] && !*end && isfinite(numbers[i]);
+        valid &= end > items[i] && !*end && isfinite(numbers[i]);
     }
-    if (sound)
+    if (valid)
         return g_steal_pointer(&numbers);
     fail(error, "%s takes %s numbers, with commas between", key, wanted ? "two" : "some");
     return NULL;
@@ -74,8 +76,8 @@ static bool read_settings(Dialect *dialect, GError **error)
     dialect->title = setting(dialect, SETTINGS, "title");
     g_autofree char *needs = setting(dialect, SETTINGS, "needs");
     dialect->required_headings = g_strsplit(needs, ",", -1);
-    for (char **need = dialect->required_headings; *need; need++)
-        g_strstrip(*need);
+    for (char **heading = dialect->required_headings; *heading; heading++)
+        g_strstrip(*heading);
     g_autofree char *unit = setting(dialect, SETTINGS, "time_unit");
     dialect->time_unit_ns = time_unit_from_name(unit);
     if (*unit && !dialect->time_unit_ns)
@@ -89,17 +91,30 @@ static bool read_settings(Dialect *dialect, GError **error)
     dialect->screen_height = screen ? screen[1] : NAN;
     dialect->min_valid = valid ? valid[0] : NAN;
     dialect->max_valid = valid ? valid[1] : NAN;
-    return !*error &&
-           read_choice(dialect, "places", "pixels", "fractions", &dialect->fractions, error) &&
-           read_choice(dialect, "y_axis", "down", "up", &dialect->y_up, error) &&
-           read_choice(dialect, "buttons", "placed", "at the last place",
-                       &dialect->carries_position, error) &&
-           read_choice(dialect, "quotes", "usual", "bare", &dialect->bare_quotes, error) &&
-           (!(dialect->fractions || dialect->y_up) ||
-            (dialect->screen_width > 0 && dialect->screen_height > 0) ||
-            fail(
-                error,
-                "fractions, or a y axis that points up, need a screen, as in screen = 1920, 1080"));
+    if (*error ||
+        !read_choice(dialect, "places", "pixels", "fractions", &dialect->fractions, error) ||
+        !read_choice(dialect, "y_axis", "down", "up", &dialect->y_up, error) ||
+        !read_choice(dialect, "buttons", "placed", "at the last place", &dialect->carries_position,
+                     error) ||
+        !read_choice(dialect, "quotes", "usual", "bare", &dialect->bare_quotes, error))
+        return false;
+    bool has_screen = dialect->screen_width > 0 && dialect->screen_height > 0;
+    if ((dialect->fractions || dialect->y_up) && !has_screen)
+        return fail(
+            error,
+            "fractions, or a y axis that points up, need a screen, as in screen = 1920, 1080");
+    return true;
+}
+
+static bool is_known_key(const char *group, const char *key)
+{
+    if (g_str_equal(group, SETTINGS))
+        return word_in_list(
+            key, "title needs path time_unit places y_axis screen lost valid buttons quotes");
+    LogField field = field_from_name(key);
+    return (field < FIELDS && g_str_equal(key, field_name(field))) ||
+           g_str_has_prefix(key, ATTRIBUTE_PREFIX) ||
+           (g_str_has_prefix(group, "rows ") && word_in_list(key, "if matches"));
 }
 
 static bool check_keys(const Dialect *dialect, const char *group, GError **error)
@@ -108,14 +123,7 @@ static bool check_keys(const Dialect *dialect, const char *group, GError **error
     g_auto(GStrv) keys = g_key_file_get_keys(dialect->file, group, NULL, NULL);
     for (char **key = keys; *key; key++) {
         g_autofree char *value = setting(dialect, group, *key);
-        LogField field = field_from_name(*key);
-        if (of_settings
-                ? !word_in_list(
-                      *key,
-                      "title needs path time_unit places y_axis screen lost valid buttons quotes")
-                : !(field < FIELDS && g_str_equal(*key, field_name(field))) &&
-                      !g_str_has_prefix(*key, ATTRIBUTE_PREFIX) &&
-                      !(*group == 'r' && word_in_list(*key, "if matches")))
+        if (!is_known_key(group, *key))
             return fail(error, "[%s] cannot have \"%s\"", group, text_excerpt(*key).text);
         const char *brace = strrchr(value, '{');
         if (!of_settings && !g_str_equal(*key, "matches") && brace && !strchr(brace, '}'))
@@ -129,13 +137,12 @@ static bool read_group(Dialect *dialect, const char *group, GError **error)
     if (g_str_equal(group, "sample") ||
         (g_str_has_prefix(group, "values ") && field_from_name(group + strlen("values ")) < FIELDS))
         return true;
+    if (word_in_list(group, SETTINGS " columns"))
+        return check_keys(dialect, group, error);
     if (!g_str_has_prefix(group, "rows "))
-        return word_in_list(group, SETTINGS " columns") && *group != ' '
-                   ? check_keys(dialect, group, error)
-                   : fail(error,
-                          "[%s] is none of [dialect], [columns], [rows NAME], [values FIELD] and "
-                          "[sample]",
-                          text_excerpt(group).text);
+        return fail(
+            error, "[%s] is none of [dialect], [columns], [rows NAME], [values FIELD] and [sample]",
+            text_excerpt(group).text);
     g_autofree char *matches = setting(dialect, group, "matches");
     RowRule rule = {g_strdup(group), pattern_new(matches, CASE_IGNORED, error)};
     g_array_append_val(dialect->rules, rule);
@@ -153,10 +160,10 @@ Dialect *dialect_parse(const char *source, bool built_in, const char *text, size
     g_array_set_clear_func(dialect->rules, rule_clear);
     dialect->name[strcspn(dialect->name, ".")] = '\0';
     g_autoptr(GError) cause = NULL;
-    size_t mark = size >= 3 && g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
+    size_t bom_bytes = size >= 3 && g_str_has_prefix(text, "\xef\xbb\xbf") ? 3 : 0;
     if (!g_utf8_validate_len(text, size, NULL))
         fail(&cause, "this is not UTF-8 text");
-    else if (g_key_file_load_from_data(dialect->file, text + mark, size - mark,
+    else if (g_key_file_load_from_data(dialect->file, text + bom_bytes, size - bom_bytes,
                                        G_KEY_FILE_KEEP_COMMENTS, &cause))
         read_settings(dialect, &cause);
     g_auto(GStrv) groups = g_key_file_get_groups(dialect->file, NULL);
@@ -186,7 +193,7 @@ const Dialect *dialect_find(const GPtrArray *dialects, const char *name)
 }
 
 /* Takes the dialect, which is NULL after a failure. */
-static bool add(GPtrArray *dialects, Dialect *dialect)
+static bool add_unless_known(GPtrArray *dialects, Dialect *dialect)
 {
     if (dialect && dialect_find(dialects, dialect->name))
         dialect_free(dialect);
@@ -211,12 +218,13 @@ GPtrArray *dialects_load(const char *first, GError **error)
         g_autofree char *text = NULL;
         size_t size = 0;
         if (!g_file_get_contents(paths->pdata[i], &text, &size, error) ||
-            !add(dialects, dialect_parse(paths->pdata[i], false, text, size, error)))
+            !add_unless_known(dialects, dialect_parse(paths->pdata[i], false, text, size, error)))
             return NULL;
     }
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
         if (g_str_has_prefix(file->path, BUILT_IN) &&
-            !add(dialects, dialect_parse(file->path, true, file->data, file->size, error)))
+            !add_unless_known(dialects,
+                              dialect_parse(file->path, true, file->data, file->size, error)))
             return NULL;
     return g_steal_pointer(&dialects);
 }
@@ -237,8 +245,8 @@ size_t dialect_column(const GPtrArray *header, const char *name)
 
 bool dialect_matches_header(const Dialect *dialect, const GPtrArray *header)
 {
-    for (char **need = dialect->required_headings; *need; need++) {
-        g_auto(GStrv) names = g_strsplit(*need, "|", -1);
+    for (char **heading = dialect->required_headings; *heading; heading++) {
+        g_auto(GStrv) names = g_strsplit(*heading, "|", -1);
         char **name = names;
         while (*name && dialect_column(header, *name) == SIZE_MAX)
             name++;

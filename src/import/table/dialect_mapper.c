@@ -3,38 +3,41 @@
 #include "util/string_table.h"
 #include "util/text.h"
 
-#define COMMON "columns"
+#define COLUMNS_GROUP "columns"
 
-/* A piece of a template: text, a group of the row's pattern, or a column. */
+/* A piece of a compiled template: literal text, a group of the rule's pattern, or a column. */
 typedef struct {
     enum { PIECE_TEXT, PIECE_GROUP, PIECE_COLUMN } kind;
-    const char *text; /* or the group's name */
+    const char *text; /* the literal text, or the group's name */
     size_t column;
-    bool otherwise; /* it counts only if those before it in its braces were empty */
+    bool is_fallback; /* the B of {A|B}: used only if the pieces before it gave nothing */
 } Piece;
 
+/* A RowRule of the dialect, compiled for this table. */
 typedef struct {
-    Pattern *matches;     /* NULL for every row */
-    GArray *test;         /* of Piece */
+    Pattern *matches;     /* NULL matches every row */
+    GArray *test;         /* of Piece: the template of the text that `matches` is tried on */
     GPtrArray *templates; /* an array of Piece for each output */
 } Rule;
 
+/* A column that the dialect adds. */
 typedef struct {
-    LogField field; /* FIELDS for an attribute */
-    GString *cell;
-    GHashTable *values; /* spelling in lower case -> ours; or NULL */
+    LogField field;     /* FIELDS for an attribute */
+    GString *cell;      /* in the current row */
+    GHashTable *values; /* the [values FIELD] group: lower-case text -> replacement; or NULL */
 } Output;
 
 struct DialectMapper {
     const Dialect *dialect;
     const GPtrArray *header;
-    bool path_matches;
-    GArray *rules, *outputs;
-    bool *consumed; /* for each of the table's columns */
-    size_t key_column;
-    GStringChunk *strings;
-    GString *test;
-    GPtrArray *cells;
+    bool path_matches;     /* the dialect's pattern matches the file's path */
+    GArray *rules;         /* of Rule */
+    GArray *outputs;       /* of Output */
+    bool *consumed;        /* for each of the table's columns: a template reads it */
+    size_t key_column;     /* the table's column of keys, or SIZE_MAX */
+    GStringChunk *strings; /* owns the pieces' texts */
+    GString *test;         /* a rule's test, filled in for the current row */
+    GPtrArray *cells;      /* the current mapped row */
 };
 
 static bool has_group(const Pattern *pattern, const char *name)
@@ -60,27 +63,31 @@ static void add_name(DialectMapper *mapper, GArray *pieces, Pattern *matches, co
     g_array_append_val(pieces, piece);
 }
 
-static GArray *compile(DialectMapper *mapper, const char *group, const char *key, Pattern *matches)
+/* Compiles the template under `key` in `group`, or else in [columns], into an array of Piece.
+ * "{A|B=TEXT}" is A, or B where A is empty, or TEXT if the file has neither. */
+static GArray *compile_template(DialectMapper *mapper, const char *group, const char *key,
+                                Pattern *matches)
 {
     GKeyFile *file = mapper->dialect->file;
     g_autofree char *template = g_key_file_get_value(
-        file, g_key_file_has_key(file, group, key, NULL) ? group : COMMON, key, NULL);
+        file, g_key_file_has_key(file, group, key, NULL) ? group : COLUMNS_GROUP, key, NULL);
     GArray *pieces = g_array_new(false, false, sizeof(Piece));
     for (const char *at = template ? g_strchomp(template) : ""; *at;) {
         bool braced = *at == '{';
         size_t length = strcspn(at + braced, braced ? "}" : "{");
         char *text = g_string_chunk_insert_len(mapper->strings, at + braced, (gssize)length);
         at += length + (braced ? 2 : 0);
-        char *usual = braced ? strchr(text, '=') : NULL; /* for a file that has none of the names */
-        if (usual)
-            *usual++ = '\0';
+        char *default_text = braced ? strchr(text, '=') : NULL;
+        if (default_text)
+            *default_text++ = '\0';
         g_auto(GStrv) names = g_strsplit(braced ? text : "", "|", -1);
         size_t before = pieces->len;
         for (char **name = names; *name; name++)
             add_name(mapper, pieces, matches, g_strstrip(*name), pieces->len > before);
-        if (!braced || (usual && pieces->len == before))
+        if (!braced || (default_text && pieces->len == before))
             g_array_append_vals(
-                pieces, &(Piece){PIECE_TEXT, usual ? g_strstrip(usual) : text, 0, false}, 1);
+                pieces,
+                &(Piece){PIECE_TEXT, default_text ? g_strstrip(default_text) : text, 0, false}, 1);
     }
     return pieces;
 }
@@ -105,11 +112,12 @@ static Rule *rule_at(const DialectMapper *mapper, size_t index)
 static const char *group_at(const Dialect *dialect, size_t index)
 {
     return index < dialect->rules->len ? g_array_index(dialect->rules, RowRule, index).group
-                                       : COMMON;
+                                       : COLUMNS_GROUP;
 }
 
-/* Returns the first column that the pieces read, or `first` if that is one already. */
-static size_t consume(DialectMapper *mapper, const GArray *pieces, size_t first)
+/* Marks the columns that the pieces read. Returns `first`, or if that is SIZE_MAX, the first
+ * such column. */
+static size_t mark_consumed(DialectMapper *mapper, const GArray *pieces, size_t first)
 {
     for (size_t i = 0; i < pieces->len; i++) {
         const Piece *piece = &g_array_index(pieces, Piece, i);
@@ -121,17 +129,18 @@ static size_t consume(DialectMapper *mapper, const GArray *pieces, size_t first)
     return first;
 }
 
-/* A column of ours, unless nothing in this file could fill it. It takes the heading of the column
- * that it comes from, which may state a unit and is what the user knows it by. */
-static void add_output(DialectMapper *mapper, const char *key, RowReader *rows)
+/* Adds the output for `key`, unless nothing in this file could fill it. The output takes the
+ * heading of the column that it comes from, which may state a unit and is the name that the user
+ * knows. */
+static void add_output(DialectMapper *mapper, const char *key, RowReader *row_reader)
 {
     size_t source = SIZE_MAX;
     bool filled = false;
     for (size_t i = 0; i < mapper->rules->len; i++) {
         Rule *rule = rule_at(mapper, i);
-        GArray *pieces = compile(mapper, group_at(mapper->dialect, i), key, rule->matches);
+        GArray *pieces = compile_template(mapper, group_at(mapper->dialect, i), key, rule->matches);
         g_ptr_array_add(rule->templates, pieces);
-        source = consume(mapper, pieces, source);
+        source = mark_consumed(mapper, pieces, source);
         filled |= pieces->len > 0;
     }
     for (size_t i = 0; !filled && i < mapper->rules->len; i++)
@@ -144,14 +153,14 @@ static void add_output(DialectMapper *mapper, const char *key, RowReader *rows)
     if (output.field == FIELD_KEY)
         mapper->key_column = source;
     if (output.field == FIELDS)
-        row_reader_add_column(rows, key + strlen(ATTRIBUTE_PREFIX),
+        row_reader_add_column(row_reader, key + strlen(ATTRIBUTE_PREFIX),
                               (ColumnRole){COLUMN_FROM_DIALECT, FIELDS});
     else
-        row_reader_add_column(rows, source == SIZE_MAX ? key : mapper->header->pdata[source],
+        row_reader_add_column(row_reader, source == SIZE_MAX ? key : mapper->header->pdata[source],
                               (ColumnRole){COLUMN_FROM_DIALECT, output.field});
 }
 
-static void add_outputs(DialectMapper *mapper, const ImportOptions *options, RowReader *rows)
+static void add_outputs(DialectMapper *mapper, const ImportOptions *options, RowReader *row_reader)
 {
     const Dialect *dialect = mapper->dialect;
     g_autoptr(StringTable) outputs = string_table_new();
@@ -163,41 +172,41 @@ static void add_outputs(DialectMapper *mapper, const ImportOptions *options, Row
                 string_table_add(outputs, *key);
     }
     for (size_t i = 0; i < outputs->count; i++)
-        add_output(mapper, outputs->items[i], rows);
+        add_output(mapper, outputs->items[i], row_reader);
 }
 
 DialectMapper *dialect_mapper_new(const Dialect *dialect, const GPtrArray *header,
-                                  const EventSink *sink, RowReader *rows)
+                                  const EventSink *sink, RowReader *row_reader)
 {
-    const SourcePath *place = sink->source;
+    const SourcePath *source_path = sink->source;
     DialectMapper *mapper = g_new(DialectMapper, 1);
-    *mapper =
-        (DialectMapper){.dialect = dialect,
-                        .header = header,
-                        .path_matches = dialect->path_pattern &&
-                                        pattern_matches(dialect->path_pattern,
-                                                        place->path ? place->path : place->name),
-                        .rules = g_array_new(false, false, sizeof(Rule)),
-                        .outputs = g_array_new(false, false, sizeof(Output)),
-                        .consumed = g_new0(bool, header->len + 1),
-                        .key_column = SIZE_MAX,
-                        .strings = g_string_chunk_new(256),
-                        .test = g_string_new(NULL),
-                        .cells = g_ptr_array_new()};
+    *mapper = (DialectMapper){
+        .dialect = dialect,
+        .header = header,
+        .path_matches = dialect->path_pattern &&
+                        pattern_matches(dialect->path_pattern,
+                                        source_path->path ? source_path->path : source_path->name),
+        .rules = g_array_new(false, false, sizeof(Rule)),
+        .outputs = g_array_new(false, false, sizeof(Output)),
+        .consumed = g_new0(bool, header->len + 1),
+        .key_column = SIZE_MAX,
+        .strings = g_string_chunk_new(256),
+        .test = g_string_new(NULL),
+        .cells = g_ptr_array_new()};
     for (size_t i = 0; i < MAX(dialect->rules->len, 1); i++) {
         Rule rule = {i < dialect->rules->len ? g_array_index(dialect->rules, RowRule, i).pattern
                                              : NULL,
-                     compile(mapper, group_at(dialect, i), "if", NULL),
+                     compile_template(mapper, group_at(dialect, i), "if", NULL),
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
-        consume(mapper, rule.test, 0);
+        mark_consumed(mapper, rule.test, 0);
         g_array_append_val(mapper->rules, rule);
     }
     for (char **need = dialect->required_headings; *need; need++)
         mapper->consumed[MIN(dialect_column(header, *need), header->len)] = true;
-    add_outputs(mapper, sink->options, rows);
+    add_outputs(mapper, sink->options, row_reader);
     for (size_t i = 0; i < header->len; i++)
         row_reader_add_column(
-            rows, header->pdata[i],
+            row_reader, header->pdata[i],
             (ColumnRole){mapper->consumed[i] ? COLUMN_CONSUMED : COLUMN_FROM_HEADING, FIELDS});
     return mapper;
 }
@@ -227,21 +236,23 @@ size_t dialect_mapper_key_column(const DialectMapper *mapper)
     return mapper->key_column;
 }
 
-static void fill(GString *text, const GArray *pieces, Pattern *matches, char **cells, size_t count)
+static void fill_template(GString *text, const GArray *pieces, Pattern *matches, char **cells,
+                          size_t count)
 {
     g_string_truncate(text, 0);
     for (size_t i = 0, start = 0; i < pieces->len; i++) {
         const Piece *piece = &g_array_index(pieces, Piece, i);
-        start = piece->otherwise ? start : text->len;
+        start = piece->is_fallback ? start : text->len;
         if (text->len > start)
             continue;
-        g_autofree char *group =
-            piece->kind == PIECE_GROUP ? pattern_group(matches, piece->text) : NULL;
-        const char *part = piece->kind == PIECE_TEXT    ? piece->text
-                           : piece->kind == PIECE_GROUP ? group
-                           : piece->column < count      ? cells[piece->column]
-                                                        : NULL;
-        g_string_append(text, part ? part : "");
+        if (piece->kind == PIECE_TEXT) {
+            g_string_append(text, piece->text);
+        } else if (piece->kind == PIECE_GROUP) {
+            g_autofree char *group = pattern_group(matches, piece->text);
+            g_string_append(text, group ? group : "");
+        } else if (piece->column < count) {
+            g_string_append(text, cells[piece->column]);
+        }
     }
 }
 
@@ -249,7 +260,7 @@ static const Rule *find_rule(DialectMapper *mapper, char **cells, size_t count)
 {
     for (size_t i = 0; i < mapper->rules->len; i++) {
         const Rule *rule = rule_at(mapper, i);
-        fill(mapper->test, rule->test, NULL, cells, count);
+        fill_template(mapper->test, rule->test, NULL, cells, count);
         char *subject = mapper->header->len > 0 ? mapper->test->str : cells[0];
         if (!rule->matches || pattern_matches(rule->matches, g_strstrip(subject)))
             return rule;
@@ -265,11 +276,13 @@ GPtrArray *dialect_mapper_map_row(DialectMapper *mapper, char **cells, size_t co
     g_ptr_array_set_size(mapper->cells, 0);
     for (size_t i = 0; i < mapper->outputs->len; i++) {
         const Output *output = &g_array_index(mapper->outputs, Output, i);
-        fill(output->cell, rule->templates->pdata[i], rule->matches, cells, count);
+        fill_template(output->cell, rule->templates->pdata[i], rule->matches, cells, count);
         g_autofree char *lower = output->values ? g_ascii_strdown(output->cell->str, -1) : NULL;
-        const char *ours = lower ? g_hash_table_lookup(output->values, g_strstrip(lower)) : NULL;
-        g_ptr_array_add(mapper->cells,
-                        (ours ? g_string_assign(output->cell, ours) : output->cell)->str);
+        const char *replacement =
+            lower ? g_hash_table_lookup(output->values, g_strstrip(lower)) : NULL;
+        g_ptr_array_add(
+            mapper->cells,
+            (replacement ? g_string_assign(output->cell, replacement) : output->cell)->str);
     }
     for (size_t i = 0; i < MIN(count, mapper->header->len); i++)
         g_ptr_array_add(mapper->cells, cells[i]);

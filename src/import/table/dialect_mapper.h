@@ -1,5 +1,7 @@
-/* Reads one table by a dialect. It puts the dialect's own columns before the table's, and fills
- * them in for each row; from there on it is a table like any other. */
+/* Applies a dialect to one table. The dialect's templates, such as "{Gaze X|X}", define new
+ * columns, which the mapper puts before the table's own columns and fills in for each row. The
+ * RowReader then reads the result like any other table. Templates are compiled once, in
+ * dialect_mapper_new(). */
 #pragma once
 
 #include "import/table/dialect.h"
@@ -7,14 +9,16 @@
 
 typedef struct DialectMapper DialectMapper;
 
-/* Adds all the columns to `rows`. `header`, of char *, is empty if the rows are whole lines. */
+/* Adds the new columns and then the table's to `row_reader`. `header`, of char *, is empty if
+ * the rows are whole lines. */
 DialectMapper *dialect_mapper_new(const Dialect *dialect, const GPtrArray *header,
-                                  const EventSink *sink, RowReader *rows);
+                                  const EventSink *sink, RowReader *row_reader);
 void dialect_mapper_free(DialectMapper *mapper);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DialectMapper, dialect_mapper_free)
 
 /* Which of the table's columns holds keys, or SIZE_MAX. */
 size_t dialect_mapper_key_column(const DialectMapper *mapper);
 
-/* An array of cells that lasts until the next row, or NULL if the dialect has no rows like this. */
+/* The cells (char *) of the mapped row, which last until the next call; NULL if no rule of the
+ * dialect matches the row. */
 GPtrArray *dialect_mapper_map_row(DialectMapper *mapper, char **cells, size_t count);

@@ -5,7 +5,9 @@
 
 #define SAMPLE "sample"
 
-static char *numbered(const Dialect *dialect, const char *stem, size_t number)
+/* The value of a numbered key such as "line3", with \t as a tab; NULL if there is none. The
+ * caller frees it. */
+static char *sample_value(const Dialect *dialect, const char *stem, size_t number)
 {
     g_autofree char *value =
         g_key_file_get_value(dialect->file, SAMPLE, small_printf("%s%zu", stem, number).text, NULL);
@@ -24,19 +26,19 @@ static gssize read_text(void *source, char *buffer, size_t size, GError **error 
 }
 
 /* "PARTICIPANT/SESSION TASK MS KIND NAME X,Y ROLE LABEL VALUE", less what it lacks. */
-static char *spell(const PendingSession *pending, const Event *event)
+static char *describe_event(const PendingSession *pending, const Event *event)
 {
     GString *text = g_string_new(NULL);
     g_string_printf(text, "%s/%s", pending->labels[FIELD_PARTICIPANT],
                     pending->labels[FIELD_SESSION]);
-    SmallString place = small_printf("%g,%g", event->x, event->y);
+    SmallString position = small_printf("%g,%g", event->x, event->y);
     SmallString time =
-        small_printf("%.15g", ms_between(&(Event){.time_us = pending->start_us}, event));
+        small_printf("%.15g", ms_between(&(Event){.time_us = pending->totals.start_us}, event));
     const char *const parts[] = {pending->labels[FIELD_TASK],
                                  event->time_us == NO_TIME ? NULL : time.text,
                                  event_kind_name(event->kind),
                                  event->name,
-                                 isnan(event->x) ? NULL : place.text,
+                                 isnan(event->x) ? NULL : position.text,
                                  event->role,
                                  event->label,
                                  event->value};
@@ -51,7 +53,7 @@ bool dialect_check_sample(const Dialect *dialect, const GPtrArray *dialects, Job
 {
     g_autoptr(GString) text = g_string_new(NULL);
     for (size_t number = 1;; number++) {
-        g_autofree char *line = numbered(dialect, "line", number);
+        g_autofree char *line = sample_value(dialect, "line", number);
         if (!line)
             break;
         g_string_append_printf(text, "%s\n", line);
@@ -59,8 +61,8 @@ bool dialect_check_sample(const Dialect *dialect, const GPtrArray *dialects, Job
     if (text->len == 0)
         return fail_as(error, ERROR_NO_DATA, "it has no sample");
     g_autofree char *given = g_key_file_get_value(dialect->file, SAMPLE, "path", NULL);
-    SourcePath place = {given ? given : "p1/s1.csv", given ? given : "p1/s1.csv", NULL, false};
-    g_autoptr(Input) input = input_new(&place, NULL, read_text, text, NULL);
+    SourcePath source = {given ? given : "p1/s1.csv", given ? given : "p1/s1.csv", NULL, false};
+    g_autoptr(Input) input = input_new(&source, NULL, read_text, text, NULL);
     ImportOptions options = {.dialects = dialects};
     g_autoptr(GError) cause = NULL;
     g_autoptr(LogPreview) preview = log_preview_read(input, &options, job, &cause);
@@ -69,9 +71,9 @@ bool dialect_check_sample(const Dialect *dialect, const GPtrArray *dialects, Job
     if (!g_str_equal(preview->sink->format, dialect->name))
         return fail(error, "its sample is taken for \"%s\"", preview->sink->format);
     for (size_t i = 0; i < MIN(preview->count + 1, PREVIEW_EVENTS); i++) {
-        g_autofree char *expected = numbered(dialect, "event", i + 1);
+        g_autofree char *expected = sample_value(dialect, "event", i + 1);
         g_autofree char *found =
-            i < preview->count ? spell(preview->sessions[i], &preview->events[i]) : NULL;
+            i < preview->count ? describe_event(preview->sessions[i], &preview->events[i]) : NULL;
         if (g_strcmp0(expected ? g_strchomp(expected) : NULL, found) != 0)
             return fail(error, "event%zu is \"%s\", and not \"%s\"", i + 1, found ? found : "",
                         expected ? expected : "");

@@ -1,6 +1,8 @@
 #include "import/table/pending_key_ups.h"
 
-enum { MAX_KEYS_DOWN = 64 }; /* more come of rows out of order, which are sorted afterwards */
+/* More keys seem to be down only if the rows are out of order, and the loader sorts those anyway.
+ */
+enum { MAX_KEYS_DOWN = 64 };
 
 static void event_clear(void *event)
 {

@@ -8,16 +8,17 @@
 
 #include <math.h>
 
-enum { MAX_SPELLINGS = 10000, LONGEST_SPELLING = 500 }; /* that are remembered */
+enum { MAX_CACHE_ENTRIES = 10000, MAX_CACHED_BYTES = 500 };
 
 struct RowEventReader {
-    TableSchema *layout;
-    GHashTable *words;          /* spelling -> EventName */
-    GHashTable *keys;           /* spelling -> key name */
-    StringTable *secret_fields; /* cells that identify them */
-    GHashTable *harmless;       /* cells that name no secret field */
-    bool in_secret;             /* one has the focus */
-    GString *time;              /* these hold text of the current row */
+    TableSchema *schema;
+    GHashTable *event_names;    /* a cache: spelling -> EventName */
+    GHashTable *keys;           /* a cache: spelling -> key name */
+    GHashTable *harmless;       /* a cache: the set of cells that name no secret field */
+    StringTable *secret_fields; /* the ids and selectors of the secret fields seen so far */
+    bool in_secret;             /* a secret field has the focus */
+    /* Storage for the texts of the current row. */
+    GString *time;
     char *name;
     SmallString skip;
 };
@@ -25,8 +26,8 @@ struct RowEventReader {
 RowEventReader *row_events_new(TableSchema *schema)
 {
     RowEventReader *reader = g_new0(RowEventReader, 1);
-    reader->layout = schema;
-    reader->words = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    reader->schema = schema;
+    reader->event_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     reader->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     reader->secret_fields = string_table_new();
     reader->harmless = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
@@ -36,7 +37,7 @@ RowEventReader *row_events_new(TableSchema *schema)
 
 void row_events_free(RowEventReader *reader)
 {
-    g_hash_table_unref(reader->words);
+    g_hash_table_unref(reader->event_names);
     g_hash_table_unref(reader->keys);
     string_table_free(reader->secret_fields);
     g_hash_table_unref(reader->harmless);
@@ -51,7 +52,7 @@ static const char *heading(const TableSchema *schema, LogField field)
 }
 
 /* The cell, or NULL if it is empty. */
-static const char *filled(const TableSchema *schema, const RawRow *row, LogField field)
+static const char *nonempty_cell(const TableSchema *schema, const RawRow *row, LogField field)
 {
     const char *cell = schema_cell(schema, row, field);
     return cell && *cell ? cell : NULL;
@@ -90,7 +91,7 @@ bool row_number(const TableSchema *schema, const RawRow *row, LogField field, do
 static bool read_time(RowEventReader *reader, const RawRow *row, LogField field, int64_t *time_us,
                       GError **error)
 {
-    TableSchema *schema = reader->layout;
+    TableSchema *schema = reader->schema;
     *time_us = NO_TIME;
     if (schema->source[field] == NO_SOURCE)
         return true;
@@ -104,11 +105,12 @@ static bool read_time(RowEventReader *reader, const RawRow *row, LogField field,
     return false;
 }
 
-/* A keystroke whose row leaves its release empty, or 0 after a later press, has none. */
+/* Reads when the key came up, from a release time or a hold time. A keystroke has no release if
+ * that cell is empty, or is a release time of 0 after a later press. */
 static bool read_release(RowEventReader *reader, const RawRow *row, RowEvent *result,
                          GError **error)
 {
-    const TableSchema *schema = reader->layout;
+    const TableSchema *schema = reader->schema;
     LogField field = schema->source[FIELD_RELEASE] != NO_SOURCE ? FIELD_RELEASE : FIELD_HOLD;
     result->release_us = result->event.time_us;
     if (schema->source[field] == NO_SOURCE)
@@ -129,16 +131,16 @@ static bool read_release(RowEventReader *reader, const RawRow *row, RowEvent *re
                 heading(schema, field));
 }
 
-static EventName word_for(RowEventReader *reader, const char *spelling)
+static EventName parse_event_name(RowEventReader *reader, const char *spelling)
 {
-    const EventName *known = g_hash_table_lookup(reader->words, spelling);
+    const EventName *known = g_hash_table_lookup(reader->event_names, spelling);
     if (known)
         return *known;
-    EventName word = event_name_parse(spelling);
-    if (g_hash_table_size(reader->words) == MAX_SPELLINGS)
-        g_hash_table_remove_all(reader->words);
-    g_hash_table_insert(reader->words, g_strdup(spelling), g_memdup2(&word, sizeof word));
-    return word;
+    EventName parsed = event_name_parse(spelling);
+    if (g_hash_table_size(reader->event_names) == MAX_CACHE_ENTRIES)
+        g_hash_table_remove_all(reader->event_names);
+    g_hash_table_insert(reader->event_names, g_strdup(spelling), g_memdup2(&parsed, sizeof parsed));
+    return parsed;
 }
 
 bool cell_is_true(const char *cell)
@@ -153,9 +155,9 @@ static bool names_secret(RowEventReader *reader, const char *cell)
         return false;
     if (is_secret_field(cell))
         return true;
-    if (g_hash_table_size(reader->harmless) == MAX_SPELLINGS)
+    if (g_hash_table_size(reader->harmless) == MAX_CACHE_ENTRIES)
         g_hash_table_remove_all(reader->harmless);
-    if (strlen(cell) <= LONGEST_SPELLING)
+    if (strlen(cell) <= MAX_CACHED_BYTES)
         g_hash_table_add(reader->harmless, g_strdup(cell));
     return false;
 }
@@ -163,7 +165,7 @@ static bool names_secret(RowEventReader *reader, const char *cell)
 /* Once a field has held a password it always does, even while it shows it as plain text. */
 static bool in_secret_field(RowEventReader *reader, const RawRow *row)
 {
-    const TableSchema *schema = reader->layout;
+    const TableSchema *schema = reader->schema;
     size_t count = MIN(row->count, schema->columns->len);
     bool found = false;
     for (size_t i = 0; i < count && !found; i++) {
@@ -192,13 +194,20 @@ static void follow_focus(RowEventReader *reader, const RawRow *row, const char *
         reader->in_secret = false;
 }
 
+/* Some loggers put the key in the column of values, or in that of buttons. */
+static LogField key_field(const TableSchema *schema)
+{
+    if (schema->source[FIELD_KEY] != NO_SOURCE)
+        return FIELD_KEY;
+    if (schema->source[FIELD_VALUE] != NO_SOURCE)
+        return FIELD_VALUE;
+    return schema->source[FIELD_BUTTON] != NO_SOURCE ? FIELD_BUTTON : FIELD_KEY;
+}
+
 static bool read_key(RowEventReader *reader, const RawRow *row, RowEvent *result, GError **error)
 {
-    TableSchema *schema = reader->layout;
-    LogField field = schema->source[FIELD_KEY] != NO_SOURCE      ? FIELD_KEY
-                     : schema->source[FIELD_VALUE] != NO_SOURCE  ? FIELD_VALUE
-                     : schema->source[FIELD_BUTTON] != NO_SOURCE ? FIELD_BUTTON
-                                                                 : FIELD_KEY;
+    TableSchema *schema = reader->schema;
+    LogField field = key_field(schema);
     const char *spelling = schema_cell(schema, row, field);
     if (!spelling)
         return row_fail_missing(schema, row, field, error);
@@ -209,11 +218,11 @@ static bool read_key(RowEventReader *reader, const RawRow *row, RowEvent *result
         g_free(reader->name);
         name = reader->name = key_from_character((gunichar)key_number(spelling));
     } else if (!name) {
-        /* The first keys can come after the rows that settled the layout. */
+        /* The first keys can come after the sample that the schema was inferred from. */
         schema->key_codes |=
             g_hash_table_size(reader->keys) == 0 && *spelling != '<' && key_number(spelling) >= 10;
         name = key_canonical(spelling, schema->key_codes);
-        if (g_hash_table_size(reader->keys) == MAX_SPELLINGS)
+        if (g_hash_table_size(reader->keys) == MAX_CACHE_ENTRIES)
             g_hash_table_remove_all(reader->keys);
         g_hash_table_insert(reader->keys, g_strdup(spelling), name);
     }
@@ -227,14 +236,15 @@ static bool read_key(RowEventReader *reader, const RawRow *row, RowEvent *result
 /* The button or the direction of a scroll. */
 static const char *pointer_name(const TableSchema *schema, const RawRow *row, EventKind kind)
 {
-    const char *name = filled(schema, row, FIELD_BUTTON);
-    name = name ? name : filled(schema, row, FIELD_KEY);
+    const char *name = nonempty_cell(schema, row, FIELD_BUTTON);
+    name = name ? name : nonempty_cell(schema, row, FIELD_KEY);
     if (!name || kind == EVENT_MOUSE_MOVE || kind == EVENT_GAZE)
         return NULL;
-    if (kind == EVENT_SCROLL)
-        return g_ascii_strcasecmp(name, "up") == 0     ? "up"
-               : g_ascii_strcasecmp(name, "down") == 0 ? "down"
-                                                       : name;
+    if (kind == EVENT_SCROLL) {
+        if (g_ascii_strcasecmp(name, "up") == 0)
+            return "up";
+        return g_ascii_strcasecmp(name, "down") == 0 ? "down" : name;
+    }
     static const char *const numbers[] = {"0", "1", "2", "3", "4"};
     if ((size_t)key_number(name) < G_N_ELEMENTS(numbers))
         return numbers[key_number(name)];
@@ -244,21 +254,19 @@ static const char *pointer_name(const TableSchema *schema, const RawRow *row, Ev
 static bool read_action(RowEventReader *reader, const RawRow *row, const char *name,
                         RowEvent *result, GError **error)
 {
-    const TableSchema *schema = reader->layout;
-    if (!name)
-        return row_fail_missing(schema, row,
-                                schema->source[FIELD_ACTION] == NO_SOURCE &&
-                                        !filled(schema, row, FIELD_EVENT)
-                                    ? FIELD_EVENT
-                                    : FIELD_ACTION,
-                                error);
+    const TableSchema *schema = reader->schema;
+    if (!name) {
+        bool lacks_event =
+            schema->source[FIELD_ACTION] == NO_SOURCE && !nonempty_cell(schema, row, FIELD_EVENT);
+        return row_fail_missing(schema, row, lacks_event ? FIELD_EVENT : FIELD_ACTION, error);
+    }
     Event *event = &result->event;
     event->kind = EVENT_ACTION;
     event->name = g_str_equal(name, " ") ? "Space" : name;
-    event->role = filled(schema, row, FIELD_ROLE);
-    event->label = filled(schema, row, FIELD_LABEL);
-    event->value = filled(schema, row, FIELD_VALUE);
-    event->value = event->value ? event->value : filled(schema, row, FIELD_KEY);
+    event->role = nonempty_cell(schema, row, FIELD_ROLE);
+    event->label = nonempty_cell(schema, row, FIELD_LABEL);
+    event->value = nonempty_cell(schema, row, FIELD_VALUE);
+    event->value = event->value ? event->value : nonempty_cell(schema, row, FIELD_KEY);
     /* An action can itself name the field, as "enter password" does. */
     result->password = in_secret_field(reader, row) || (event->value && is_secret_field(name));
     if (result->password) {
@@ -273,17 +281,18 @@ static bool read_action(RowEventReader *reader, const RawRow *row, const char *n
     return true;
 }
 
-/* "down" and "up" are of a key if the row has one, unless it is a button's name beside a place. */
-static EventKind key_or_button(const TableSchema *schema, const RawRow *row, EventName word,
-                               bool placed)
+/* An event called "down" or "up" is a key's, unless the row has a position and no key other than
+ * a button's name. */
+static EventKind key_or_button(const TableSchema *schema, const RawRow *row, EventName parsed,
+                               bool has_position)
 {
-    const char *button = filled(schema, row, FIELD_BUTTON);
-    const char *key = filled(schema, row, FIELD_KEY);
+    const char *button = nonempty_cell(schema, row, FIELD_BUTTON);
+    const char *key = nonempty_cell(schema, row, FIELD_KEY);
     if (button && g_ascii_strcasecmp(button, "scroll") == 0)
         return EVENT_SCROLL;
-    if (!placed || (key && !button_canonical(key)))
-        return word.kind;
-    return word.kind == EVENT_KEY_DOWN ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
+    if (!has_position || (key && !button_canonical(key)))
+        return parsed.kind;
+    return parsed.kind == EVENT_KEY_DOWN ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
 }
 
 static bool read_target(const TableSchema *schema, const RawRow *row, ClickTarget *target,
@@ -300,87 +309,89 @@ static bool read_target(const TableSchema *schema, const RawRow *row, ClickTarge
     return true;
 }
 
-static bool read_input(RowEventReader *reader, const RawRow *row, EventName word, RowEvent *result,
-                       GError **error)
+static bool read_input(RowEventReader *reader, const RawRow *row, EventName parsed,
+                       RowEvent *result, GError **error)
 {
-    TableSchema *schema = reader->layout;
+    TableSchema *schema = reader->schema;
     Event *event = &result->event;
-    bool placed = !isnan(event->x) && !isnan(event->y);
-    event->kind = word.category == EVENT_NAME_KEY_OR_BUTTON
-                      ? key_or_button(schema, row, word, placed)
-                      : word.kind;
-    const char *pressed = filled(schema, row, FIELD_PRESSED);
-    if (pressed && word.category == EVENT_NAME_KEYSTROKE) {
+    bool has_position = !isnan(event->x) && !isnan(event->y);
+    event->kind = parsed.category == EVENT_NAME_KEY_OR_BUTTON
+                      ? key_or_button(schema, row, parsed, has_position)
+                      : parsed.kind;
+    const char *pressed = nonempty_cell(schema, row, FIELD_PRESSED);
+    if (pressed && parsed.category == EVENT_NAME_KEYSTROKE) {
         event->kind = cell_is_true(pressed) ? EVENT_KEY_DOWN : EVENT_KEY_UP;
         return read_key(reader, row, result, error);
     }
     if (pressed && event->kind == EVENT_CLICK)
         event->kind = cell_is_true(pressed) ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
     if (event->kind == EVENT_CLICK) {
-        event->role = filled(schema, row, FIELD_ROLE);
-        event->label = filled(schema, row, FIELD_LABEL);
+        event->role = nonempty_cell(schema, row, FIELD_ROLE);
+        event->label = nonempty_cell(schema, row, FIELD_LABEL);
     }
     if (event_channel(event->kind) == CHANNEL_KEYS) {
-        schema->has_presses |= word.category == EVENT_NAME_INPUT && word.kind == EVENT_KEY_DOWN;
-        if (word.category == EVENT_NAME_KEYSTROKE && schema->has_presses)
+        schema->has_presses |= parsed.category == EVENT_NAME_INPUT && parsed.kind == EVENT_KEY_DOWN;
+        if (parsed.category == EVENT_NAME_KEYSTROKE && schema->has_presses)
             result->skip = "\"keypress\" events, which repeat a keydown";
-        result->keystroke = word.category == EVENT_NAME_KEYSTROKE && !schema->has_releases;
+        result->keystroke = parsed.category == EVENT_NAME_KEYSTROKE && !schema->has_releases;
         return read_key(reader, row, result, error) && read_release(reader, row, result, error);
     }
-    bool needs_place = event->kind == EVENT_MOUSE_MOVE ||
-                       (event->kind == EVENT_GAZE && schema->source[FIELD_X] == NO_SOURCE);
-    if (!placed &&
-        (needs_place || (event->kind != EVENT_GAZE && isnan(event->x) != isnan(event->y))))
+    bool needs_position = event->kind == EVENT_MOUSE_MOVE ||
+                          (event->kind == EVENT_GAZE && schema->source[FIELD_X] == NO_SOURCE);
+    if (!has_position &&
+        (needs_position || (event->kind != EVENT_GAZE && isnan(event->x) != isnan(event->y))))
         return row_fail_missing(schema, row, isnan(event->x) ? FIELD_X : FIELD_Y, error);
-    if (event->kind == EVENT_SCROLL && word.category == EVENT_NAME_KEY_OR_BUTTON)
-        word.name = word.kind == EVENT_KEY_DOWN ? "down" : "up";
-    event->name = word.name ? word.name : pointer_name(schema, row, event->kind);
+    if (event->kind == EVENT_SCROLL && parsed.category == EVENT_NAME_KEY_OR_BUTTON)
+        parsed.name = parsed.kind == EVENT_KEY_DOWN ? "down" : "up";
+    event->name = parsed.name ? parsed.name : pointer_name(schema, row, event->kind);
     return !event_is_mouse_button(event->kind) || read_target(schema, row, &event->target, error);
 }
 
 bool row_events_read(RowEventReader *reader, const RawRow *row, RowEvent *result, GError **error)
 {
-    const TableSchema *schema = reader->layout;
+    const TableSchema *schema = reader->schema;
     *result = (RowEvent){0};
     Event *event = &result->event;
     if (!read_time(reader, row, FIELD_TIME, &event->time_us, error) ||
         !row_number(schema, row, FIELD_X, &event->x, error) ||
         !row_number(schema, row, FIELD_Y, &event->y, error))
         return false;
-    const char *spelling = filled(schema, row, FIELD_EVENT);
-    const char *action = filled(schema, row, FIELD_ACTION);
+    const char *spelling = nonempty_cell(schema, row, FIELD_EVENT);
+    const char *action = nonempty_cell(schema, row, FIELD_ACTION);
     /* A keystroke among UI actions is typing all the same. */
-    EventName word =
-        spelling || action ? word_for(reader, spelling ? spelling : action) : (EventName){0};
-    bool of_key = word.category == EVENT_NAME_KEYSTROKE ||
-                  (word.category == EVENT_NAME_INPUT && event_channel(word.kind) == CHANNEL_KEYS);
-    if (of_key &&
-        (filled(schema, row, FIELD_KEY) ||
-         (filled(schema, row, FIELD_VALUE) && key_is_printable(filled(schema, row, FIELD_VALUE)))))
-        return read_input(reader, row, word, result, error);
-    if (word.category == EVENT_NAME_UNKNOWN && schema->source[FIELD_KEY] != NO_SOURCE &&
+    EventName parsed = spelling || action ? parse_event_name(reader, spelling ? spelling : action)
+                                          : (EventName){0};
+    bool is_key_event =
+        parsed.category == EVENT_NAME_KEYSTROKE ||
+        (parsed.category == EVENT_NAME_INPUT && event_channel(parsed.kind) == CHANNEL_KEYS);
+    if (is_key_event && (nonempty_cell(schema, row, FIELD_KEY) ||
+                         (nonempty_cell(schema, row, FIELD_VALUE) &&
+                          key_is_printable(nonempty_cell(schema, row, FIELD_VALUE)))))
+        return read_input(reader, row, parsed, result, error);
+    if (parsed.category == EVENT_NAME_UNKNOWN && schema->source[FIELD_KEY] != NO_SOURCE &&
         (spelling || action))
         follow_focus(reader, row, spelling ? spelling : action);
     if (!spelling) {
-        if (schema->source[FIELD_EVENT] == NO_SOURCE && schema->default_kind != EVENT_ACTION)
-            return read_input(
-                reader, row,
-                (EventName){schema->keystroke_rows ? EVENT_NAME_KEYSTROKE : EVENT_NAME_INPUT,
-                            schema->default_kind, NULL},
-                result, error);
-        return read_action(reader, row, action, result, error);
+        if (schema->source[FIELD_EVENT] != NO_SOURCE || schema->default_kind == EVENT_ACTION)
+            return read_action(reader, row, action, result, error);
+        EventName implied = {schema->keystroke_rows ? EVENT_NAME_KEYSTROKE : EVENT_NAME_INPUT,
+                             schema->default_kind, NULL};
+        return read_input(reader, row, implied, result, error);
     }
-    if (word.category == EVENT_NAME_INPUT)
-        return word.kind == EVENT_ACTION
-                   ? read_action(reader, row, action ? action : filled(schema, row, FIELD_KEY),
-                                 result, error)
-                   : read_input(reader, row, word, result, error);
-    bool on_element = filled(schema, row, FIELD_LABEL) || filled(schema, row, FIELD_ROLE);
-    bool unplaced_click = word.kind == EVENT_CLICK && isnan(event->x) && on_element;
-    if (schema->input_log && word.category != EVENT_NAME_UNKNOWN && !unplaced_click)
-        return read_input(reader, row, word, result, error);
-    if (!schema->input_log || action || unplaced_click ||
-        (on_element && filled(schema, row, FIELD_VALUE)))
+    if (parsed.category == EVENT_NAME_INPUT) {
+        if (parsed.kind != EVENT_ACTION)
+            return read_input(reader, row, parsed, result, error);
+        const char *name = action ? action : nonempty_cell(schema, row, FIELD_KEY);
+        return read_action(reader, row, name, result, error);
+    }
+    /* A name such as "click" is an input event in a log of input, and an action in any other. */
+    bool on_element =
+        nonempty_cell(schema, row, FIELD_LABEL) || nonempty_cell(schema, row, FIELD_ROLE);
+    bool is_element_click = parsed.kind == EVENT_CLICK && isnan(event->x) && on_element;
+    if (schema->input_log && parsed.category != EVENT_NAME_UNKNOWN && !is_element_click)
+        return read_input(reader, row, parsed, result, error);
+    if (!schema->input_log || action || is_element_click ||
+        (on_element && nonempty_cell(schema, row, FIELD_VALUE)))
         return read_action(reader, row, action ? action : spelling, result, error);
     reader->skip = small_printf("\"%s\" events", text_excerpt(spelling).text);
     result->skip = reader->skip.text;

@@ -1,4 +1,6 @@
-/* Reads the event in one row of a table whose layout is settled. */
+/* Reads the event in one row of a table whose schema has been inferred. The reader caches the
+ * spellings of events and keys, and follows the focus into and out of secret fields, so the rows
+ * must come in order. */
 #pragma once
 
 #include "import/table/schema.h"
@@ -9,18 +11,18 @@ RowEventReader *row_events_new(TableSchema *schema);
 void row_events_free(RowEventReader *reader);
 
 typedef struct {
-    Event event;    /* its strings last until the next row */
-    bool keystroke; /* a key going down, whose release is implied */
-    int64_t release_us;
-    bool password;      /* done in a password field: the value or key has been taken out */
-    const char *secret; /* and that value was this, or NULL */
+    Event event;        /* its strings last until the next row */
+    bool keystroke;     /* the row also implies the key's release */
+    int64_t release_us; /* the time of that release */
+    bool password;      /* in a secret field: the value or key has been taken out */
+    const char *secret; /* the value that was taken out, or NULL */
     bool keyless;       /* a key event whose key is empty */
     const char *skip;   /* if set, the row holds no event, and this says what it holds */
 } RowEvent;
 
 bool row_events_read(RowEventReader *reader, const RawRow *row, RowEvent *result, GError **error);
 
-/* A cell as a number: NaN where it is absent. */
+/* Reads the field's cell as a number, which is NaN if the cell is missing. */
 bool row_number(const TableSchema *schema, const RawRow *row, LogField field, double *number,
                 GError **error);
 /* Fails, saying that the row lacks the field. */

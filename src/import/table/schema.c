@@ -5,7 +5,7 @@
 #include "util/number_parser.h"
 #include "util/text.h"
 
-enum { TELLING_ROWS = 2000 }; /* are enough for all but the unit of times */
+enum { SHORT_SAMPLE_ROWS = 2000 }; /* enough to infer all but the unit of times */
 
 void schema_init(TableSchema *schema)
 {
@@ -37,9 +37,10 @@ size_t schema_add_column(TableSchema *schema, const char *heading, ColumnRole co
         column.secret_hint = SECRET_HINT_NONE;
     size_t number = schema->columns->len;
     if (field != FIELDS) {
-        size_t rival = schema->source[field];
-        if (rival == NO_SOURCE || ((!schema->inferred || rival >= schema->fixed_columns) &&
-                                   column.match.rank < schema_column(schema, rival)->match.rank))
+        size_t current = schema->source[field];
+        if (current == NO_SOURCE ||
+            ((!schema->inferred || current >= schema->fixed_columns) &&
+             column.match.rank < schema_column(schema, current)->match.rank))
             schema->source[field] = number;
     }
     g_array_append_val(schema->columns, column);
@@ -65,16 +66,16 @@ const char *schema_time(const TableSchema *schema, const RawRow *row, LogField f
     return buffer->str;
 }
 
-static bool has(const TableSchema *schema, LogField field)
+static bool has_field(const TableSchema *schema, LogField field)
 {
     return schema->source[field] != NO_SOURCE;
 }
 
-/* Whatever unit follows. */
+/* Whether the field's heading, folded and without its unit, is one of the `spellings`. */
 static bool heading_is(const TableSchema *schema, LogField field, const char *spellings)
 {
     g_autofree char *bare =
-        has(schema, field)
+        has_field(schema, field)
             ? heading_normalise(schema_column(schema, schema->source[field])->heading)
             : NULL;
     if (bare && g_str_has_suffix(bare, "px"))
@@ -90,29 +91,29 @@ static char *list_headings(const TableSchema *schema)
     return g_string_free(list, false);
 }
 
-/* A key and a time, with nothing to say what happened. */
-static bool is_of_keystrokes(const TableSchema *schema)
+/* Whether each row is a keystroke: there is a key and a time, and no column says what happened. */
+static bool has_keystroke_rows(const TableSchema *schema)
 {
-    return has(schema, FIELD_KEY) && has(schema, FIELD_TIME) && !has(schema, FIELD_EVENT) &&
-           !has(schema, FIELD_ACTION) &&
-           (has(schema, FIELD_RELEASE) || has(schema, FIELD_PRESSED) ||
-            (!has(schema, FIELD_X) && !heading_is(schema, FIELD_KEY, "code")));
+    return has_field(schema, FIELD_KEY) && has_field(schema, FIELD_TIME) &&
+           !has_field(schema, FIELD_EVENT) && !has_field(schema, FIELD_ACTION) &&
+           (has_field(schema, FIELD_RELEASE) || has_field(schema, FIELD_PRESSED) ||
+            (!has_field(schema, FIELD_X) && !heading_is(schema, FIELD_KEY, "code")));
 }
 
 /* Some fields mean something only beside others. */
 static void drop_unfit_fields(TableSchema *schema)
 {
     size_t *source = schema->source;
-    if (!has(schema, FIELD_TARGET_SIZE))
+    if (!has_field(schema, FIELD_TARGET_SIZE))
         source[FIELD_TARGET_X] = source[FIELD_TARGET_Y] = NO_SOURCE;
     if (!schema->keystroke_rows)
         source[FIELD_RELEASE] = NO_SOURCE;
-    if (!schema->keystroke_rows || has(schema, FIELD_RELEASE))
+    if (!schema->keystroke_rows || has_field(schema, FIELD_RELEASE))
         source[FIELD_HOLD] = NO_SOURCE;
-    /* Beside the mean of both eyes, or beside the mouse, the right eye's is a column like any
-     * other. */
-    if (!has(schema, FIELD_X) || !has(schema, FIELD_SECOND_EYE_X) ||
-        !has(schema, FIELD_SECOND_EYE_Y) ||
+    /* A second eye counts only beside a first. Beside the mean of both eyes, or beside the
+     * mouse, the right eye's column is an ordinary column. */
+    if (!has_field(schema, FIELD_X) || !has_field(schema, FIELD_SECOND_EYE_X) ||
+        !has_field(schema, FIELD_SECOND_EYE_Y) ||
         (schema_column(schema, source[FIELD_SECOND_EYE_X])->match.rank >= 0 &&
          !heading_is(schema, FIELD_X, LEFT_EYE_X)))
         source[FIELD_SECOND_EYE_X] = source[FIELD_SECOND_EYE_Y] = NO_SOURCE;
@@ -124,12 +125,13 @@ static bool check_columns(const TableSchema *schema, const EventSink *sink, GErr
     const char *name = sink->source->name;
     for (LogField field = 0; field < FIELDS; field++) {
         const char *chosen = sink->options->column_map[field];
-        if (chosen && *chosen && !has(schema, field))
+        if (chosen && *chosen && !has_field(schema, field))
             return fail(error, "%s: there is no column \"%s\" for --map %s\n  the columns are %s",
                         name, chosen, field_name(field), headings);
     }
-    if (has(schema, FIELD_EVENT) || has(schema, FIELD_ACTION) || is_of_keystrokes(schema) ||
-        (has(schema, FIELD_X) && has(schema, FIELD_Y) && !has(schema, FIELD_KEY)))
+    if (has_field(schema, FIELD_EVENT) || has_field(schema, FIELD_ACTION) ||
+        has_keystroke_rows(schema) ||
+        (has_field(schema, FIELD_X) && has_field(schema, FIELD_Y) && !has_field(schema, FIELD_KEY)))
         return true;
     fail_as(error, ERROR_NO_DATA, "%s: no column says what happened; the columns are %s", name,
             headings);
@@ -137,77 +139,88 @@ static bool check_columns(const TableSchema *schema, const EventSink *sink, GErr
         error, "name one with --map event=COLUMN (keydown, mousemove ...) or --map action=COLUMN");
 }
 
-/* What the words in a column say of the first rows. */
+/* Counts of the event names in one column of the sample. */
 typedef struct {
-    size_t certain, possible, keys, buttons, pointer;
-    bool presses, releases;
+    size_t certain;         /* names that only an input logger writes, such as "keydown" */
+    size_t possible;        /* other known names, such as "click" */
+    size_t keys, buttons;   /* events of keys, and of mouse buttons going down or up */
+    size_t pointer;         /* mouse movements and gaze samples */
+    bool presses, releases; /* there is a "keydown", or a "keyup" */
 } SampleStats;
 
-static SampleStats take_census(const TableSchema *schema, LogField field, const RawRow *sample,
-                               size_t count)
+static SampleStats sample_stats(const TableSchema *schema, LogField field, const RawRow *sample,
+                                size_t count)
 {
-    SampleStats census = {0};
+    SampleStats stats = {0};
     const char *last = NULL;
-    EventName word = {0};
+    EventName parsed = {0};
     for (size_t i = 0; i < count; i++) {
         const char *cell = schema_cell(schema, &sample[i], field);
         if (!cell)
             continue;
         if (!last || !g_str_equal(cell, last))
-            word = event_name_parse(cell);
+            parsed = event_name_parse(cell);
         last = cell;
-        if (word.category == EVENT_NAME_UNKNOWN || word.kind == EVENT_ACTION)
+        if (parsed.category == EVENT_NAME_UNKNOWN || parsed.kind == EVENT_ACTION)
             continue;
-        census.certain += word.category == EVENT_NAME_INPUT;
-        census.possible += word.category != EVENT_NAME_INPUT;
-        census.keys += event_channel(word.kind) == CHANNEL_KEYS;
-        census.buttons += word.kind == EVENT_MOUSE_DOWN || word.kind == EVENT_MOUSE_UP;
-        census.pointer += word.kind == EVENT_MOUSE_MOVE || word.kind == EVENT_GAZE;
-        census.presses |= word.category == EVENT_NAME_INPUT && word.kind == EVENT_KEY_DOWN;
-        census.releases |= word.category == EVENT_NAME_INPUT && word.kind == EVENT_KEY_UP;
+        stats.certain += parsed.category == EVENT_NAME_INPUT;
+        stats.possible += parsed.category != EVENT_NAME_INPUT;
+        stats.keys += event_channel(parsed.kind) == CHANNEL_KEYS;
+        stats.buttons += parsed.kind == EVENT_MOUSE_DOWN || parsed.kind == EVENT_MOUSE_UP;
+        stats.pointer += parsed.kind == EVENT_MOUSE_MOVE || parsed.kind == EVENT_GAZE;
+        stats.presses |= parsed.category == EVENT_NAME_INPUT && parsed.kind == EVENT_KEY_DOWN;
+        stats.releases |= parsed.category == EVENT_NAME_INPUT && parsed.kind == EVENT_KEY_UP;
     }
-    return census;
+    return stats;
 }
 
-static bool records_input(const TableSchema *schema, SampleStats census, size_t count)
+static bool records_input(const TableSchema *schema, SampleStats stats, size_t count)
 {
-    bool placed = has(schema, FIELD_X) || has(schema, FIELD_KEY);
-    bool of_elements = (has(schema, FIELD_LABEL) || has(schema, FIELD_ROLE)) &&
-                       census.pointer == 0 && census.keys == 0;
-    return census.certain > 0 || (placed && !of_elements && 2 * census.possible > count);
+    bool has_input_columns = has_field(schema, FIELD_X) || has_field(schema, FIELD_KEY);
+    bool of_elements = (has_field(schema, FIELD_LABEL) || has_field(schema, FIELD_ROLE)) &&
+                       stats.pointer == 0 && stats.keys == 0;
+    return stats.certain > 0 || (has_input_columns && !of_elements && 2 * stats.possible > count);
 }
 
-/* Returns the channel that most rows belong to. */
-static Channel settle_events(TableSchema *schema, const RawRow *sample, size_t count)
+/* The kind of every row, if no column names the event. */
+static EventKind default_kind(const TableSchema *schema)
 {
-    SampleStats census = take_census(schema, FIELD_EVENT, sample, count);
-    SampleStats actions = take_census(schema, FIELD_ACTION, sample, count);
+    if (has_field(schema, FIELD_ACTION))
+        return EVENT_ACTION;
+    if (schema->keystroke_rows)
+        return EVENT_KEY_DOWN;
+    if (heading_is(schema, FIELD_X, GAZE_X " " LEFT_EYE_X) || has_field(schema, FIELD_SECOND_EYE_X))
+        return EVENT_GAZE;
+    return EVENT_MOUSE_MOVE;
+}
+
+/* Infers whether the table is a log of input or of actions. Returns the channel of most rows. */
+static Channel infer_events(TableSchema *schema, const RawRow *sample, size_t count)
+{
+    SampleStats stats = sample_stats(schema, FIELD_EVENT, sample, count);
+    SampleStats actions = sample_stats(schema, FIELD_ACTION, sample, count);
     /* Some loggers call the event "action", and may call the device "type". */
-    if (!records_input(schema, census, count) && records_input(schema, actions, count) &&
+    if (!records_input(schema, stats, count) && records_input(schema, actions, count) &&
         2 * (actions.certain + actions.possible) > count) {
         schema->source[FIELD_EVENT] = schema->source[FIELD_ACTION];
         schema->source[FIELD_ACTION] = NO_SOURCE;
-        census = actions;
+        stats = actions;
     }
-    schema->input_log = records_input(schema, census, count);
-    schema->has_presses = census.presses;
-    schema->has_releases = census.releases;
-    schema->default_kind =
-        has(schema, FIELD_ACTION) ? EVENT_ACTION
-        : schema->keystroke_rows  ? EVENT_KEY_DOWN
-        : heading_is(schema, FIELD_X, GAZE_X " " LEFT_EYE_X) || has(schema, FIELD_SECOND_EYE_X)
-            ? EVENT_GAZE
-            : EVENT_MOUSE_MOVE;
-    if (!has(schema, FIELD_EVENT))
+    schema->input_log = records_input(schema, stats, count);
+    schema->has_presses = stats.presses;
+    schema->has_releases = stats.releases;
+    schema->default_kind = default_kind(schema);
+    if (!has_field(schema, FIELD_EVENT))
         return event_channel(schema->default_kind);
     if (!schema->input_log ||
-        2 * (census.keys + census.buttons + census.pointer) < census.certain + census.possible)
+        2 * (stats.keys + stats.buttons + stats.pointer) < stats.certain + stats.possible)
         return CHANNEL_ACTIONS; /* bare clicks come at the pace of actions */
-    return census.keys + census.buttons > census.pointer ? CHANNEL_KEYS : CHANNEL_MOUSE;
+    return stats.keys + stats.buttons > stats.pointer ? CHANNEL_KEYS : CHANNEL_MOUSE;
 }
 
-/* Against the size of a browser's window, only places within that window will do. */
-static void prefer_client_places(TableSchema *schema, const ImportOptions *options)
+/* If the screen's size is that of a browser's window, the positions must be clientX and clientY,
+ * which are relative to that window. */
+static void prefer_client_coordinates(TableSchema *schema, const ImportOptions *options)
 {
     if (options->column_map[FIELD_X] || options->column_map[FIELD_Y] ||
         !heading_is(schema, FIELD_SCREEN_WIDTH, "viewportwidth windowwidth innerwidth"))
@@ -229,20 +242,21 @@ static bool hardly_changes(const TableSchema *schema, LogField field, const RawR
     return 10 * changes <= count;
 }
 
-static size_t known_words(const TableSchema *schema, LogField field, const RawRow *sample,
-                          size_t count)
+static size_t count_known_events(const TableSchema *schema, LogField field, const RawRow *sample,
+                                 size_t count)
 {
-    SampleStats census = take_census(schema, field, sample, count);
-    return census.certain + census.possible;
+    SampleStats stats = sample_stats(schema, field, sample, count);
+    return stats.certain + stats.possible;
 }
 
-/* Rows of places or keystrokes, that are events whatever else is said of them. */
+/* Whether the rows are positions or keystrokes, and so are events even without an event column. */
 static bool has_bare_events(const TableSchema *schema)
 {
-    return !has(schema, FIELD_LABEL) && !has(schema, FIELD_ROLE) &&
-           ((has(schema, FIELD_X) && has(schema, FIELD_Y) && !has(schema, FIELD_KEY)) ||
-            (has(schema, FIELD_KEY) && has(schema, FIELD_TIME) &&
-             (has(schema, FIELD_RELEASE) || has(schema, FIELD_HOLD))));
+    return !has_field(schema, FIELD_LABEL) && !has_field(schema, FIELD_ROLE) &&
+           ((has_field(schema, FIELD_X) && has_field(schema, FIELD_Y) &&
+             !has_field(schema, FIELD_KEY)) ||
+            (has_field(schema, FIELD_KEY) && has_field(schema, FIELD_TIME) &&
+             (has_field(schema, FIELD_RELEASE) || has_field(schema, FIELD_HOLD))));
 }
 
 /* A column called "type" or "state" may be of the trial or the person. If it names no event that we
@@ -252,31 +266,31 @@ static void choose_event_column(TableSchema *schema, const RawRow *sample, size_
     size_t first = schema->source[FIELD_EVENT];
     if (!heading_is(schema, FIELD_EVENT, "type kind state direction") ||
         schema_column(schema, first)->match.rank < 0 ||
-        known_words(schema, FIELD_EVENT, sample, count) > 0)
+        count_known_events(schema, FIELD_EVENT, sample, count) > 0)
         return;
     for (size_t i = 0; i < schema->columns->len; i++) {
         schema->source[FIELD_EVENT] = i;
         if (schema_column(schema, i)->match.field == FIELD_EVENT &&
-            2 * known_words(schema, FIELD_EVENT, sample, count) > count)
+            2 * count_known_events(schema, FIELD_EVENT, sample, count) > count)
             return;
     }
     schema->source[FIELD_EVENT] = first;
     if (has_bare_events(schema) &&
-        (has(schema, FIELD_KEY) ||
+        (has_field(schema, FIELD_KEY) ||
          (count >= 10 && hardly_changes(schema, FIELD_EVENT, sample, count))))
         schema->source[FIELD_EVENT] = NO_SOURCE;
 }
 
 /* Beside bare events, an "activity" that hardly ever changes is what the person was doing. */
-static void notice_activity_label(TableSchema *schema, const RawRow *sample, size_t count,
-                                  const ImportOptions *options)
+static void use_activity_as_task(TableSchema *schema, const RawRow *sample, size_t count,
+                                 const ImportOptions *options)
 {
     if (options->column_map[FIELD_ACTION] || !heading_is(schema, FIELD_ACTION, "activity") ||
-        !(has(schema, FIELD_X) || has_bare_events(schema)) || has(schema, FIELD_LABEL) ||
-        !hardly_changes(schema, FIELD_ACTION, sample, count) ||
-        known_words(schema, FIELD_ACTION, sample, count) > 0)
+        !(has_field(schema, FIELD_X) || has_bare_events(schema)) ||
+        has_field(schema, FIELD_LABEL) || !hardly_changes(schema, FIELD_ACTION, sample, count) ||
+        count_known_events(schema, FIELD_ACTION, sample, count) > 0)
         return;
-    if (!has(schema, FIELD_TASK))
+    if (!has_field(schema, FIELD_TASK))
         schema->source[FIELD_TASK] = schema->source[FIELD_ACTION];
     schema->source[FIELD_ACTION] = NO_SOURCE;
 }
@@ -289,7 +303,7 @@ static bool keys_are_codes(const TableSchema *schema, const RawRow *sample, size
     for (size_t i = 0; i < count; i++) {
         const char *event = schema_cell(schema, &sample[i], FIELD_EVENT);
         const char *key =
-            schema_cell(schema, &sample[i], has(schema, FIELD_KEY) ? FIELD_KEY : FIELD_VALUE);
+            schema_cell(schema, &sample[i], has_field(schema, FIELD_KEY) ? FIELD_KEY : FIELD_VALUE);
         if (!key || !*key || (!event && !schema->keystroke_rows))
             continue;
         if (key_number(key) >= 10)
@@ -302,8 +316,8 @@ static bool keys_are_codes(const TableSchema *schema, const RawRow *sample, size
     return codes > others && others < 50;
 }
 
-static bool settle_decimal(TableSchema *schema, const RawRow *sample, size_t count, EventSink *sink,
-                           GError **error)
+static bool infer_decimal_mark(TableSchema *schema, const RawRow *sample, size_t count,
+                               EventSink *sink, GError **error)
 {
     g_autoptr(GPtrArray) numbers = g_ptr_array_new();
     static const LogField numeric[] = {FIELD_TIME, FIELD_X, FIELD_Y, FIELD_RELEASE, FIELD_HOLD};
@@ -341,7 +355,8 @@ static void time_sample_clear(void *sample)
     g_free(((TimeSample *)sample)->text);
 }
 
-static void settle_hold(TableSchema *schema, const RawRow *sample, size_t count, EventSink *sink)
+static void infer_hold_unit(TableSchema *schema, const RawRow *sample, size_t count,
+                            EventSink *sink)
 {
     const SourceColumn *column = schema_column(schema, schema->source[FIELD_HOLD]);
     g_autoptr(GArray) holds = g_array_new(false, false, sizeof(double));
@@ -360,14 +375,14 @@ static void settle_hold(TableSchema *schema, const RawRow *sample, size_t count,
                         column->heading, (double)schema->hold_unit_ns / 1e6);
 }
 
-static bool settle_times(TableSchema *schema, const RawRow *sample, size_t count, bool whole,
-                         Channel channel, EventSink *sink, GError **error)
+static bool infer_times(TableSchema *schema, const RawRow *sample, size_t count, bool whole,
+                        Channel channel, EventSink *sink, GError **error)
 {
     /* A date column is the time if there is no other, and otherwise only completes a time of day.
      */
     const char *time = count > 0 ? schema_cell(schema, sample, FIELD_TIME) : NULL;
     const char *date = count > 0 ? schema_cell(schema, sample, FIELD_DATE) : NULL;
-    if (!has(schema, FIELD_TIME) && date && strchr(date, ':'))
+    if (!has_field(schema, FIELD_TIME) && date && strchr(date, ':'))
         schema->source[FIELD_TIME] = schema->source[FIELD_DATE];
     if (!time || !date || time[strspn(time, G_CSET_DIGITS)] != ':' || !strpbrk(date, "-/. ") ||
         strchr(date, ':'))
@@ -381,17 +396,19 @@ static bool settle_times(TableSchema *schema, const RawRow *sample, size_t count
             g_array_append_vals(times,
                                 &(TimeSample){g_strdup(text), session_hash(schema, &sample[i])}, 1);
     }
-    if (!has(schema, FIELD_TIME)) {
+    if (!has_field(schema, FIELD_TIME)) {
         event_sink_note(sink, "no time column: events keep the file's order (--map time=COLUMN)");
         return true;
     }
     const ImportOptions *options = sink->options;
     schema->time_parser.date_order = options->dates;
     const SourceColumn *column = schema_column(schema, schema->source[FIELD_TIME]);
-    schema->time_parser.unit_ns = options->time_unit_ns   ? options->time_unit_ns
-                                  : column->match.unit_ns ? column->match.unit_ns
-                                  : schema->dialect       ? schema->dialect->time_unit_ns
-                                                          : 0;
+    if (options->time_unit_ns)
+        schema->time_parser.unit_ns = options->time_unit_ns;
+    else if (column->match.unit_ns)
+        schema->time_parser.unit_ns = column->match.unit_ns;
+    else if (schema->dialect)
+        schema->time_parser.unit_ns = schema->dialect->time_unit_ns;
     g_autofree char *guess = time_unit_infer(&schema->time_parser, times, whole, channel, error);
     if (guess)
         event_sink_note(sink, "%s", guess);
@@ -406,7 +423,7 @@ static void note_columns(const TableSchema *schema, EventSink *sink)
     g_autoptr(GString) list = g_string_new(NULL);
     for (LogField field = 0; field < FIELDS; field++) {
         const SourceColumn *column =
-            has(schema, field) ? schema_column(schema, schema->source[field]) : NULL;
+            has_field(schema, field) ? schema_column(schema, schema->source[field]) : NULL;
         if (column && field_from_name(column->heading) != field &&
             !(field == FIELD_TIME && column->match.unit_ns))
             g_string_append_printf(list, "%s%s=%s", list->len ? ", " : "", field_name(field),
@@ -416,30 +433,30 @@ static void note_columns(const TableSchema *schema, EventSink *sink)
         event_sink_note(sink, "columns read as %s", list->str);
 }
 
-bool schema_infer(TableSchema *schema, const RawRow *sample, size_t all, bool whole,
+bool schema_infer(TableSchema *schema, const RawRow *sample, size_t sample_count, bool whole,
                   EventSink *sink, GError **error)
 {
-    size_t count = MIN(all, TELLING_ROWS);
+    size_t count = MIN(sample_count, SHORT_SAMPLE_ROWS);
     schema->inferred = true;
     if (!check_columns(schema, sink, error))
         return false;
     choose_event_column(schema, sample, count);
-    notice_activity_label(schema, sample, count, sink->options);
-    schema->keystroke_rows = is_of_keystrokes(schema);
+    use_activity_as_task(schema, sample, count, sink->options);
+    schema->keystroke_rows = has_keystroke_rows(schema);
     drop_unfit_fields(schema);
-    if (!settle_decimal(schema, sample, count, sink, error))
+    if (!infer_decimal_mark(schema, sample, count, sink, error))
         return false;
-    prefer_client_places(schema, sink->options);
-    Channel channel = settle_events(schema, sample, count);
+    prefer_client_coordinates(schema, sink->options);
+    Channel channel = infer_events(schema, sample, count);
     schema->key_codes =
         heading_is(schema, FIELD_KEY, "keycode") || keys_are_codes(schema, sample, count);
-    if (!has(schema, FIELD_EVENT) && channel == CHANNEL_MOUSE)
+    if (!has_field(schema, FIELD_EVENT) && channel == CHANNEL_MOUSE)
         event_sink_note(
             sink, "no event column: every row taken as a mouse movement (--map event=COLUMN)");
-    if (!settle_times(schema, sample, all, whole, channel, sink, error))
+    if (!infer_times(schema, sample, sample_count, whole, channel, sink, error))
         return false;
-    if (has(schema, FIELD_HOLD))
-        settle_hold(schema, sample, count, sink);
+    if (has_field(schema, FIELD_HOLD))
+        infer_hold_unit(schema, sample, count, sink);
     note_columns(schema, sink);
     return true;
 }

@@ -1,4 +1,6 @@
-/* How one table is laid out: which column holds what, and how its cells are spelt. */
+/* The schema of one table: which column holds which field, and how the cells are written. Call
+ * schema_init(), add the columns, which are matched to fields by their headings, and then call
+ * schema_infer() once with a sample of rows. Columns may still be added after that. */
 #pragma once
 
 #include "import/event_sink.h"
@@ -10,10 +12,9 @@
 /* What a column is for. */
 typedef struct {
     enum {
-        COLUMN_FROM_HEADING, /* its heading says */
-        COLUMN_FROM_DIALECT, /* a dialect made it to hold `field`, or an attribute if that is FIELDS
-                              */
-        COLUMN_CONSUMED,     /* a dialect has read it */
+        COLUMN_FROM_HEADING, /* the heading says what the column holds */
+        COLUMN_FROM_DIALECT, /* a dialect added it for `field` (FIELDS: an attribute) */
+        COLUMN_CONSUMED,     /* a dialect's template has read it */
     } kind;
     LogField field;
 } ColumnRole;
@@ -24,22 +25,22 @@ typedef struct {
     char *heading;
     ColumnMatch match;
     SecretHint secret_hint;
-    bool consumed;
+    bool consumed; /* see COLUMN_CONSUMED */
 } SourceColumn;
 
 typedef struct {
     GArray *columns;       /* of SourceColumn */
     size_t source[FIELDS]; /* the column that holds each field, or NO_SOURCE */
-    bool inferred;         /* the rest is known, and no field leaves an established column */
-    size_t fixed_columns;  /* columns that rows have been read with */
+    bool inferred;         /* schema_infer() has set the fields below */
+    size_t fixed_columns;  /* columns that rows were read with; they keep fields */
     TimeParser time_parser;
-    int64_t hold_unit_ns;
+    int64_t hold_unit_ns;   /* of the times for which keys are held */
     const Dialect *dialect; /* or NULL */
     bool keystroke_rows;    /* each row is a whole keystroke */
-    bool input_log;         /* it records input events, so that "click" is a press and no action */
+    bool input_log;         /* "click" is an input event here, and not an action */
     bool key_codes;         /* keys are numbers */
-    bool has_presses;       /* it has "keydown" rows, which "keypress" rows only repeat */
-    bool has_releases;      /* it has "keyup" rows, so that "keypress" is the key going down */
+    bool has_presses;       /* has "keydown" rows, which "keypress" only repeats */
+    bool has_releases;      /* has "keyup" rows, so "keypress" is the key going down */
     EventKind default_kind; /* of every row, where no column gives the event */
 } TableSchema;
 
@@ -51,11 +52,12 @@ typedef struct {
 
 void schema_init(TableSchema *schema);
 void schema_clear(TableSchema *schema);
+/* Returns the column's number. */
 size_t schema_add_column(TableSchema *schema, const char *heading, ColumnRole column_role,
                          const ImportOptions *options);
-/* Judges the rest from the first rows, which are all if `whole`, and tells the collector what was
- * guessed. */
-bool schema_infer(TableSchema *schema, const RawRow *sample, size_t all, bool whole,
+/* Infers the units, the decimal mark and the kind of log from the first rows, and notes each
+ * guess in the sink. `whole` says that the sample is the whole file. */
+bool schema_infer(TableSchema *schema, const RawRow *sample, size_t sample_count, bool whole,
                   EventSink *sink, GError **error);
 
 static inline const SourceColumn *schema_column(const TableSchema *schema, size_t column)

@@ -3,13 +3,13 @@
 
 #include "data/secret_fields.h"
 
-/* The key that is stored for any key typed into such a field. */
+/* The key name that is stored for any key typed into a secret field. */
 #define HIDDEN_KEY "Hidden"
 
 typedef enum {
     SECRET_HINT_NONE,
     SECRET_HINT_WORDS,    /* its cell may name a secret field */
-    SECRET_HINT_IDENTITY, /* the same, and the cell stays the same when the field shows its text */
+    SECRET_HINT_IDENTITY, /* as above, and its cell identifies the field, as an id does */
     SECRET_HINT_FLAG,     /* its cell is true in a password field */
 } SecretHint;
 
