@@ -1,5 +1,5 @@
 /* Two routes aligned, above their summaries. */
-#include "views/view.h"
+#include "views/views.h"
 
 enum { STEPS, SUMMARIES };
 

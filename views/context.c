@@ -1,5 +1,5 @@
-/* One activity's occurrences, and its parts and neighbours, each of which opens in turn. */
-#include "views/view.h"
+/* One activity's occurrences, beside its merge tree and its neighbours. */
+#include "views/views.h"
 
 enum { OCCURRENCES, FACTS };
 

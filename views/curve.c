@@ -1,5 +1,5 @@
 /* The learning curve, with its figures. */
-#include "views/view.h"
+#include "views/views.h"
 
 enum { FIGURES, CURVE, FIGURES_WIDTH = 36 };
 

@@ -1,5 +1,5 @@
 /* Activities as bars: the most frequent of each group, or those that separate two. */
-#include "views/view.h"
+#include "views/views.h"
 
 static void layout(Screen *screen, Rect area)
 {

@@ -1,9 +1,9 @@
 /* Fixations and saccades, with their scan path and heat map. */
-#include "views/view.h"
+#include "views/views.h"
 
 enum { EVENTS, FIRST_CHART, LIST_WIDTH = 66 };
 
-/* The path has a row for each event, and marks the one at the list's cursor. */
+/* The scan path has a row for each event, and marks the event at the list's cursor. */
 static void follow_cursor(const Screen *screen)
 {
     const Pane *events = screen->panes->pdata[EVENTS];
@@ -12,7 +12,7 @@ static void follow_cursor(const Screen *screen)
         path->cursor = pane_row(events);
 }
 
-/* Beside the charts where there is room, and otherwise below them. */
+/* The list of events stands beside the charts if the screen is wide, and otherwise below them. */
 static void layout(Screen *screen, Rect area)
 {
     size_t totals = screen->panes->len - 1;

@@ -1,11 +1,12 @@
 /* The keys, beside the commands. */
-#include "views/view.h"
+#include "views/views.h"
 
 enum { KEYS, COMMANDS };
 
 static void layout(Screen *screen, Rect area)
 {
-    /* Where there is room for only one, Tab brings up the other. */
+    /* On a narrow screen nothing is placed, so the focused pane fills it and Tab brings up the
+     * other. */
     if (rect_is_wide(area) && screen->panes->len > COMMANDS) {
         screen_place(screen, KEYS, rect_take_share(&area, 46));
         screen_place(screen, COMMANDS, area);

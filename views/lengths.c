@@ -1,5 +1,5 @@
 /* Violins of the activities' lengths, with their figures where there is room. */
-#include "views/view.h"
+#include "views/views.h"
 
 enum { FIGURES, VIOLINS, TALL_ENOUGH_FOR_VIOLINS = 20 };
 

@@ -1,5 +1,5 @@
 /* Typing and pointing measures, and distances between trajectories. */
-#include "views/view.h"
+#include "views/views.h"
 
 const View measures_view = {
     .name = "Measures",

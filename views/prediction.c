@@ -1,5 +1,5 @@
 /* Prediction: methods by input, above their tests and folds. */
-#include "views/view.h"
+#include "views/views.h"
 
 const View prediction_view = {
     .name = "Prediction",

@@ -1,5 +1,5 @@
 /* Some routes and their pairs, above the alignment of the one at the cursor. */
-#include "views/view.h"
+#include "views/views.h"
 
 enum { ROUTES, PAIRS };
 

@@ -1,5 +1,5 @@
-/* Sessions in words: all the summaries, or the hits of a search and why they matched. */
-#include "views/view.h"
+/* The summaries of all sessions, or the hits of a search with why each matched. */
+#include "views/views.h"
 
 enum { HITS, ANSWERS };
 

@@ -1,5 +1,5 @@
 /* The sessions, with the summary of the one at the cursor. */
-#include "views/view.h"
+#include "views/views.h"
 
 static void layout(Screen *screen, Rect area)
 {

@@ -1,5 +1,5 @@
 /* The rows of a statement, or the named analyses beside their SQL. */
-#include "views/view.h"
+#include "views/views.h"
 
 static void layout(Screen *screen, Rect area)
 {

@@ -1,5 +1,5 @@
 /* Encodings compared: bars of F1, and the tests of their differences. */
-#include "views/view.h"
+#include "views/views.h"
 
 enum { SCORES, TESTS };
 

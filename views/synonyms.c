@@ -1,5 +1,5 @@
 /* Intentions and pairs of routes, above the routes or the alignment of the one at the cursor. */
-#include "views/view.h"
+#include "views/views.h"
 
 enum { PAIRS, INTENTIONS };
 

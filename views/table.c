@@ -1,5 +1,5 @@
-/* Any other result: its first table, and below it the rest. */
-#include "views/view.h"
+/* The view of any result that has no view of its own: the first table, and below it the rest. */
+#include "views/views.h"
 
 void layout_stacked(Screen *screen, Rect area)
 {

@@ -1,9 +1,9 @@
-/* Task recognition: the score, each task's scores, the confusion matrix, and the markers or the
- * losses. */
+/* Task recognition: the overall score, each task's scores, the confusion matrix, and each task's
+ * top features or the training losses. */
 #include "commands/recognition_options.h"
-#include "views/view.h"
+#include "views/views.h"
 
-enum { SCORE, CLASSES, CONFUSION, MARKERS, CLASSES_WIDTH = 46 };
+enum { SCORE, CLASSES, CONFUSION, TOP_FEATURES, CLASSES_WIDTH = 46 };
 
 static void layout_wide(Screen *screen, Rect area)
 {
@@ -13,10 +13,10 @@ static void layout_wide(Screen *screen, Rect area)
     Rect right = area;
     int matrix = MIN(screen_pane_height(screen, CONFUSION, left.width), left.height / 2);
     screen_place(screen, CONFUSION, rect_take_top(&left, matrix));
-    screen_place(screen, MARKERS, left);
-    bool has_markers = result_table(screen->result, MARKERS)->chart.kind == CHART_BARS;
+    screen_place(screen, TOP_FEATURES, left);
+    bool has_features = result_table(screen->result, TOP_FEATURES)->chart.kind == CHART_BARS;
     int classes = MIN(screen_pane_height(screen, CLASSES, right.width), right.height / 2);
-    screen_place(screen, CLASSES, rect_take_top(&right, has_markers ? classes : right.height));
+    screen_place(screen, CLASSES, rect_take_top(&right, has_features ? classes : right.height));
     screen->preview->box = right.height > 2 ? right : (Rect){0};
 }
 
@@ -33,7 +33,7 @@ static void layout(Screen *screen, Rect area)
     screen_place(screen, CLASSES,
                  rect_take_left(&middle, MIN(CLASSES_WIDTH, middle.width * 55 / 100)));
     screen_place(screen, CONFUSION, middle);
-    screen_place(screen, MARKERS, area);
+    screen_place(screen, TOP_FEATURES, area);
 }
 
 const View tasks_view = {
@@ -41,7 +41,7 @@ const View tasks_view = {
     .tab = 5,
     .tab_command = "recognise",
     .commands = "recognise",
-    .first_focus = MARKERS,
+    .first_focus = TOP_FEATURES,
     .keys = VIEW_KEYS(
         {'m', "modality", "the next modality", .option = "modality", .resets = "window features"},
         {'w', "window", "the next size of window", .option = "window"},

@@ -1,5 +1,5 @@
 /* One session's events, beside its summary and sub-goals. */
-#include "views/view.h"
+#include "views/views.h"
 
 enum { EVENTS, FACTS };
 

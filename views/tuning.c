@@ -1,5 +1,5 @@
-/* A finished tuning: its figures, above the curve of its loss. */
-#include "views/view.h"
+/* A finished fine-tuning: its figures, above its loss curve. */
+#include "views/views.h"
 
 enum { FIGURES, CURVE };
 

@@ -1,5 +1,5 @@
 /* The activities, with the merge tree and the neighbours of the one at the cursor. */
-#include "views/view.h"
+#include "views/views.h"
 
 static void layout(Screen *screen, Rect area)
 {

@@ -10,8 +10,8 @@ INSERT OR REPLACE INTO atoms VALUES (?1, ?2, ?3, ?4, ?5);
 -- name: vocabulary.find
 SELECT id, atom_names FROM vocabularies WHERE modality = ?1 AND selection = ?2 AND merge_limit = ?3;
 
--- name: vocabulary.make_room
--- Only the latest few are kept: each holds an encoding of all its sessions.
+-- name: vocabulary.evict
+-- Only the latest few vocabularies are kept, since each holds an encoding of all its sessions.
 DELETE FROM vocabularies WHERE modality = ?1 AND selection = ?2 AND merge_limit = ?3;
 DELETE FROM vocabularies WHERE id NOT IN (SELECT id FROM vocabularies ORDER BY id DESC LIMIT 15);
 

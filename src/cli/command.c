@@ -2,73 +2,24 @@
 
 #include "util/text.h"
 
-const Command *const commands[] = {
-    &demo_command,
-    &import_command,
-    &formats_command,
-    &sessions_command,
-    &show_command,
-    &label_command,
-    &split_command,
-    &undo_command,
-    &drop_command,
-    &learn_command,
-    &vocab_command,
-    &lengths_command,
-    &frequent_command,
-    &context_command,
-    &compare_command,
-    &recognise_command,
-    &windows_command,
-    &sweep_command,
-    &curve_command,
-    &merge_command,
-    &measures_command,
-    &distances_command,
-    &differ_command,
-    &gaze_command,
-    &predict_command,
-    &guess_command,
-    &summarise_command,
-    &tune_command,
-    &forecast_command,
-    &find_command,
-    &synonyms_command,
-    &routes_command,
-    &align_command,
-    &score_command,
-    &models_command,
-    &report_command,
-    &export_command,
-    &sql_command,
-    &query_command,
-    &repl_command,
-    &run_command,
-    &history_command,
-    &help_command,
-    &complete_command,
-    &doctor_command,
-    &version_command,
-    NULL,
-};
-
 const Option *const global_options[] = {
-    OPTION("workspace", OPTION_TEXT, "FILE", "the workspace (default actlex.db)",
+    OPTION("workspace", OPTION_TEXT, "FILE", "the workspace", .default_value = DEFAULT_WORKSPACE,
            .completion = COMPLETE_PATH, .short_name = 'w'),
     OPTION("where", OPTION_TEXT, "CONDITION", "use only the sessions that meet this SQL condition"),
     OPTION("csv", OPTION_FLAG, NULL, "print the main table as CSV"),
     OPTION("json", OPTION_FLAG, NULL, "print the main table as one line of JSON"),
-    OPTION("seed", OPTION_COUNT, "N", "seed of random choices (default 1)", .max = 0x1p53),
-    OPTION("threads", OPTION_COUNT, "N", "threads to use (default: one a processor)", .min = 1,
+    OPTION("seed", OPTION_COUNT, "N", "the random seed", .max = 0x1p53, .default_value = "1"),
+    OPTION("threads", OPTION_COUNT, "N", "threads to use (default: one per processor)", .min = 1,
            .max = 1024),
     OPTION("device", OPTION_CHOICE, "auto cpu cuda",
-           "where networks run; auto takes a GPU for large work"),
+           "where neural networks run; auto uses a GPU for large work", .default_value = "auto"),
     OPTION("help", OPTION_FLAG, NULL, "explain the command", .short_name = 'h'),
     OPTION("version", OPTION_FLAG, NULL, "print the version"),
     NULL,
 };
 
-/* How many of one word's pairs of neighbouring letters the other has. */
+/* The similarity of two words: how many of the bigrams of `a` occur in `b`, plus one if they
+ * start alike. */
 static size_t shared_bigrams(const char *a, const char *b)
 {
     size_t shared = *a == *b;
@@ -77,10 +28,10 @@ static size_t shared_bigrams(const char *a, const char *b)
     return shared;
 }
 
-const Command *command_find(const char *name, GError **error)
+const Command *command_find(const CommandTable *table, const char *name, GError **error)
 {
-    const Command *nearest = &help_command;
-    for (const Command *const *command = commands; *command; command++) {
+    const Command *nearest = table->help;
+    for (const Command *const *command = table->commands; *command; command++) {
         if (g_str_equal(name, (*command)->name) ||
             ((*command)->aliases && word_in_list(name, (*command)->aliases)))
             return *command;
@@ -111,6 +62,27 @@ const Option *command_find_option(const Command *command, const char *name)
     return own ? own : find_option(global_options, name);
 }
 
+bool option_check(const Option *option, const char *value, GError **error)
+{
+    if (option->type == OPTION_CHOICE && !word_in_list(value, option->value_name)) {
+        g_autoptr(GString) choices = g_string_new(option->value_name);
+        g_string_replace(choices, " ", ", ", 0);
+        return fail_as(error, ERROR_USAGE, "--%s cannot be \"%s\"; it takes %s", option->name,
+                       text_excerpt(value).text, choices->str);
+    }
+    if (option->type != OPTION_COUNT && option->type != OPTION_REAL)
+        return true;
+    char *end = NULL;
+    double number = g_ascii_strtod(value, &end);
+    bool whole = value[strspn(value, G_CSET_DIGITS)] == '\0';
+    if (*value && !*end && number >= option->min && number <= option->max &&
+        (whole || option->type == OPTION_REAL))
+        return true;
+    return fail_as(error, ERROR_USAGE, "--%s takes a %snumber from %.16g to %.16g, not \"%s\"",
+                   option->name, option->type == OPTION_COUNT ? "whole " : "", option->min,
+                   option->max, text_excerpt(value).text);
+}
+
 char *command_usage(const Command *command)
 {
     return g_strconcat(command->name, command->arguments ? " " : "", command->arguments, NULL);
@@ -127,4 +99,33 @@ char *option_usage(const Option *option)
         g_string_append_printf(usage, " %s", value);
     }
     return g_string_free(usage, false);
+}
+
+char *command_description(const Command *command)
+{
+    return g_strdup_printf("%c%s.%s%s", g_ascii_toupper(*command->summary), command->summary + 1,
+                           command->details ? " " : "", command->details ? command->details : "");
+}
+
+char *option_description(const Option *option)
+{
+    if (!option->default_value)
+        return g_strdup(option->help);
+    return g_strdup_printf("%s (default %s)", option->help, option->default_value);
+}
+
+GroupHeading command_group_heading(CommandGroup group)
+{
+    static const GroupHeading headings[GROUPS] = {
+        [GROUP_NONE] = {"Other", "what else is there?"},
+        [GROUP_DATA] = {"Data", "what is in my logs?"},
+        [GROUP_VOCABULARY] = {"Vocabulary", "which activities do people repeat?"},
+        [GROUP_RECOGNITION] = {"Recognition", "can the task be told from the input?"},
+        [GROUP_PREDICTION] = {"Prediction", "what will someone do next?"},
+        [GROUP_MEASURES] = {"Measures", "how do people type, point and look?"},
+        [GROUP_SEARCH] = {"Summaries and search", "who did what, and by which routes?"},
+        [GROUP_OUTPUT] = {"Output", "how do I take the results elsewhere?"},
+        [GROUP_SHELL] = {"Shell", "how do I script actlex, and check that it works?"},
+    };
+    return headings[group];
 }

@@ -1,18 +1,15 @@
 #include "cli/completion.h"
 
-#include "commands/handler.h"
-#include "commands/sql.h"
-#include "import/formats/log_formats.h"
-#include "import/table/dialect.h"
-#include "store/query.h"
+#include "store/sessions.h"
 
 typedef struct {
-    Interpreter *sitting;
+    Interpreter *interpreter;
     const char *prefix; /* the word so far, without its quoting */
-    GPtrArray *found;
+    GPtrArray *found;   /* of char * */
 } Completer;
 
-/* Backslashes suit a word that is still being typed better than quotes do. */
+/* Adds the word `start` + `rest` if it extends the prefix. Special characters get backslashes,
+ * which suit an unfinished word better than quotes do. */
 static void offer(Completer *completer, const char *start, const char *rest)
 {
     g_autofree char *word = g_strconcat(start, rest, NULL);
@@ -26,7 +23,7 @@ static void offer(Completer *completer, const char *start, const char *rest)
     g_ptr_array_add(completer->found, g_string_free(typed, false));
 }
 
-/* Frees the words. */
+/* Frees `words`. */
 static void offer_all(Completer *completer, GPtrArray *words)
 {
     for (size_t i = 0; i < words->len; i++)
@@ -54,44 +51,46 @@ static void offer_paths(Completer *completer)
     }
 }
 
-static void offer_stored(Completer *completer, const char *statement)
+static void offer_stored(Completer *completer,
+                         GPtrArray *(*list_names)(Workspace *workspace, const char *prefix))
 {
-    Interpreter *interpreter = completer->sitting;
+    Interpreter *interpreter = completer->interpreter;
     Workspace *workspace = interpreter_open_workspace(
         interpreter, interpreter_workspace_path(interpreter, interpreter->defaults),
         WORKSPACE_EXISTING, NULL, NULL);
     if (!workspace)
         return;
-    offer_all(completer,
-              query_strings(workspace, statement, VALUES(value_text(completer->prefix))));
+    offer_all(completer, list_names(workspace, completer->prefix));
     workspace_check(workspace, NULL);
-}
-
-static void offer_formats(Completer *completer)
-{
-    for (const LogFormat *format = log_formats; format->name; format++)
-        offer(completer, "", format->name);
-    g_autoptr(GPtrArray) dialects = dialects_load(NULL, NULL);
-    for (size_t i = 0; dialects && i < dialects->len; i++)
-        offer(completer, "", ((const Dialect *)dialects->pdata[i])->name);
 }
 
 static void offer_kind(Completer *completer, CompletionKind kind)
 {
-    static const char *const statements[] = {[COMPLETE_SESSION] = "sessions.names",
-                                             [COMPLETE_TASK] = "sessions.tasks",
-                                             [COMPLETE_MODEL] = "models.names"};
-    if (kind == COMPLETE_PATH)
+    const CommandTable *table = completer->interpreter->commands;
+    switch (kind) {
+    case COMPLETE_NOTHING:
+        break;
+    case COMPLETE_PATH:
         offer_paths(completer);
-    else if (kind == COMPLETE_FORMAT)
-        offer_formats(completer);
-    else if (kind == COMPLETE_QUERY)
-        offer_all(completer, named_analysis_list());
-    else if (kind == COMPLETE_COMMAND)
-        for (const Command *const *command = commands; *command; command++)
+        break;
+    case COMPLETE_SESSION:
+        offer_stored(completer, session_names);
+        break;
+    case COMPLETE_TASK:
+        offer_stored(completer, task_names);
+        break;
+    case COMPLETE_MODEL:
+        offer_stored(completer, saved_model_names);
+        break;
+    case COMPLETE_QUERY:
+    case COMPLETE_FORMAT:
+        offer_all(completer, table->completion_words(kind));
+        break;
+    case COMPLETE_COMMAND:
+        for (const Command *const *command = table->commands; *command; command++)
             offer(completer, "", (*command)->name);
-    else if (kind != COMPLETE_NOTHING)
-        offer_stored(completer, statements[kind]);
+        break;
+    }
 }
 
 static void offer_options(Completer *completer, const Option *const *options)
@@ -100,12 +99,18 @@ static void offer_options(Completer *completer, const Option *const *options)
         offer(completer, "--", (*options)->name);
 }
 
+/* The option that a word such as "--top" names, or NULL. */
+static const Option *option_of_word(const Command *command, const char *word)
+{
+    if (g_str_equal(word, "-w"))
+        return command_find_option(NULL, "workspace");
+    return g_str_has_prefix(word, "--") ? command_find_option(command, word + 2) : NULL;
+}
+
+/* Offers what may follow the word `previous`. `command` is NULL until the line has one. */
 static void offer_after(Completer *completer, const Command *command, const char *previous)
 {
-    const Option *option = g_str_has_prefix(previous, "--")
-                               ? command_find_option(command, previous + 2)
-                           : g_str_equal(previous, "-w") ? command_find_option(NULL, "workspace")
-                                                         : NULL;
+    const Option *option = option_of_word(command, previous);
     if (option && option->type == OPTION_CHOICE) {
         g_auto(GStrv) choices = g_strsplit(option->value_name, " ", -1);
         for (char **choice = choices; *choice; choice++)
@@ -127,6 +132,7 @@ GPtrArray *complete_line(Interpreter *interpreter, const char *line, size_t *sta
     const Command *command = NULL;
     char quote = '\0';
     *start = 0;
+    /* Splits the line as a shell would, but tolerates an open quote in the last word. */
     for (size_t i = 0; line[i]; i++) {
         if (line[i] == '\\' && quote != '\'' && line[i + 1]) {
             g_string_append_c(word, line[++i]);
@@ -135,7 +141,7 @@ GPtrArray *complete_line(Interpreter *interpreter, const char *line, size_t *sta
         } else if (quote || line[i] != ' ') {
             g_string_append_c(word, line[i]);
         } else {
-            command = command ? command : command_find(word->str, NULL);
+            command = command ? command : command_find(interpreter->commands, word->str, NULL);
             if (word->len > 0)
                 g_string_assign(previous, word->str);
             g_string_truncate(word, 0);
@@ -150,6 +156,7 @@ GPtrArray *complete_line(Interpreter *interpreter, const char *line, size_t *sta
 
 char *completions_common_prefix(const GPtrArray *found)
 {
+    /* The array is sorted, so its first and last items differ the earliest. */
     const char *first = found->pdata[0];
     const char *last = found->pdata[found->len - 1];
     size_t length = 0;
@@ -160,24 +167,3 @@ char *completions_common_prefix(const GPtrArray *found)
     bool splits_escape = found->len > 1 && end > first && end[-1] == '\\';
     return g_strndup(first, (size_t)(end - first) - splits_escape);
 }
-
-static bool run_complete(CommandContext *context, GError **error G_GNUC_UNUSED)
-{
-    g_autoptr(GPtrArray) found =
-        complete_line(context->interpreter, command_argument(context, 0), &(size_t){0});
-    g_ptr_array_add(found, NULL);
-    context->result->verbatim = true;
-    context->result->text = g_strjoinv("\n", (char **)found->pdata);
-    return true;
-}
-
-const Command complete_command = {
-    .name = "complete",
-    .arguments = "-- LINE",
-    .min_arguments = 1,
-    .max_arguments = 1,
-    .summary = "print the ways to finish a command line's last word",
-    .details = "Bash's completion calls this.",
-    .runs_commands = true,
-    .run = run_complete,
-};

@@ -1,11 +1,13 @@
-/* What Tab offers at a prompt. */
+/* Tab completion of command lines, for the REPL, the workbench's prompt and Bash. Completing a
+ * session, task or model opens the interpreter's workspace. */
 #pragma once
 
 #include "cli/interpreter.h"
 
-/* The ways to finish the last word of `line`, as they would be typed: an array of char *, in
- * order, that the caller frees. `start` receives the byte at which that word starts. A folder
- * ends in "/". */
+/* The ways to finish the last word of `line`, escaped as they would be typed: a sorted array of
+ * char * that the caller frees. `start` receives the byte offset of that word. A folder ends in
+ * "/". */
 GPtrArray *complete_line(Interpreter *interpreter, const char *line, size_t *start);
-/* The start that all of those have in common; there is at least one. The caller frees it. */
+/* The prefix that all of complete_line()'s completions share. `found` must not be empty. The
+ * caller frees the prefix. */
 char *completions_common_prefix(const GPtrArray *found);

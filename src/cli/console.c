@@ -13,18 +13,18 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-enum { PROGRESS_DELAY_MS = 300, TICK_MS = 100 };
+enum { PROGRESS_DELAY_MS = 300, TICK_MS = 100, PIPED_TEXT_WIDTH = 100 };
 
 struct Console {
-    GMutex mutex;          /* held while writing, and guards `showing` */
+    GMutex mutex;          /* held while writing; guards `progress_visible` */
     bool progress_visible; /* a progress line is on the terminal */
 };
 
-/* A thread beside one command, which shows its progress and takes its Ctrl-C. */
+/* The state of the thread that shows one command's progress and handles its Ctrl-C. */
 typedef struct {
     Console *console;
     Job *job;
-    int finished; /* an eventfd */
+    int finished; /* an eventfd, written to when the command ends */
 } JobWatcher;
 
 Console *console_new(void)
@@ -52,7 +52,7 @@ TerminalCaps terminal_caps(void)
                           .ascii = !g_str_equal(nl_langinfo(CODESET), "UTF-8")};
 }
 
-/* 0 if it is no terminal. */
+/* 0 if the descriptor is not a terminal. */
 static int terminal_width(int descriptor)
 {
     struct winsize size = {0};
@@ -85,7 +85,7 @@ static void print_message(const char *opening, const char *message)
     (void)fprintf(stderr, "%s%s\n", opening, printable);
 }
 
-/* Of what a command publishes while it runs, only the notes are printed. */
+/* Of a running command's partial result, only the notes are printed. */
 static void print_partial_notes(Console *console, Job *job)
 {
     g_autoptr(Result) partial = job_take_partial_result(job);
@@ -114,7 +114,7 @@ static void *watch_job(void *data)
          wait = TICK_MS) {
         struct signalfd_siginfo signal;
         if (events[1].revents && read(events[1].fd, &signal, sizeof signal) > 0) {
-            if (job_cancelled(watch->job)) /* the second time: it may be waiting for input */
+            if (job_cancelled(watch->job)) /* a second Ctrl-C: the command may be stuck on input */
                 _exit(EXIT_INTERRUPTED);
             job_cancel(watch->job);
         }
@@ -130,29 +130,32 @@ static void *watch_job(void *data)
 int console_print_error(const GError *error)
 {
     print_message("actlex: ", error->message);
-    return error_is(error, ERROR_USAGE)       ? EXIT_USAGE
-           : error_is(error, ERROR_CANCELLED) ? EXIT_INTERRUPTED
-                                              : EXIT_FAILURE;
+    if (error_is(error, ERROR_USAGE))
+        return EXIT_USAGE;
+    return error_is(error, ERROR_CANCELLED) ? EXIT_INTERRUPTED : EXIT_FAILURE;
 }
 
 static void print_tables(const Invocation *invocation, const Result *result)
 {
     const Table *table = result_table(result, 0);
     bool terminal = isatty(STDOUT_FILENO);
+    /* An empty table is left out where a note explains it. */
+    bool worth_printing =
+        table && (table->row_count > 0 || result->notes->len + result->problems->len == 0);
     if (table && invocation_value(invocation, "json")) {
         json_write_table(table, stdout, terminal);
     } else if (table && invocation_value(invocation, "csv")) {
         csv_write_table(table, stdout, terminal);
-    } else if (result->text || (table && (table->row_count > 0 ||
-                                          result->notes->len + result->problems->len == 0))) {
+    } else if (result->text || worth_printing) {
         TerminalCaps caps = terminal ? terminal_caps() : (TerminalCaps){0};
         caps.colour = caps.colour && is_ansi_terminal(STDOUT_FILENO);
-        text_output_print(result, stdout,
-                          result->text && !terminal ? 100 : terminal_width(STDOUT_FILENO), caps);
+        text_output_print(
+            result, stdout,
+            result->text && !terminal ? PIPED_TEXT_WIDTH : terminal_width(STDOUT_FILENO), caps);
     }
 }
 
-/* Where a screen would scroll to some rows, a printout has only those. */
+/* A screen scrolls to the highlighted rows; a printout has only those rows. */
 static Result *highlighted_rows_only(const Result *result)
 {
     Result *part = result_new();
@@ -204,9 +207,9 @@ int console_run(Console *console, Interpreter *interpreter, Invocation *invocati
 {
     g_autoptr(Job) job = job_new();
     JobWatcher watch = {console, job, eventfd(0, EFD_CLOEXEC)};
-    /* The prompt takes Ctrl-C itself, and watches each of its commands. */
+    /* The REPL handles Ctrl-C itself, and each command that it runs gets its own watcher. */
     GThread *watcher =
-        invocation->command == &repl_command ? NULL : g_thread_new("watcher", watch_job, &watch);
+        invocation->command->interactive ? NULL : g_thread_new("watcher", watch_job, &watch);
     g_autoptr(GError) error = NULL;
     g_autoptr(Result) result = interpreter_run(interpreter, invocation, job, &error);
     eventfd_write(watch.finished, 1);
@@ -219,7 +222,7 @@ int console_run(Console *console, Interpreter *interpreter, Invocation *invocati
             print_message("", "nothing was changed");
             return EXIT_FAILURE;
         }
-        invocation_set(invocation, "yes", "");
+        invocation_confirm(invocation);
         return console_run(console, interpreter, invocation);
     }
     if (!result || !console_print_result(invocation, result, console, &error))

@@ -1,5 +1,8 @@
-/* Commands without a screen: tables on standard output; progress, notes and errors on standard
- * error. SIGINT must be blocked in every thread; here it cancels the command. */
+/* Runs commands without the workbench: tables go to standard output, and progress, notes and
+ * errors to standard error.
+ *
+ * SIGINT must be blocked in every thread before console_run(). A watcher thread then turns the
+ * first Ctrl-C into a cancel of the command, and the second into an exit. */
 #pragma once
 
 #include "cli/interpreter.h"
@@ -13,16 +16,16 @@ Console *console_new(void);
 void console_free(Console *console);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Console, console_free)
 
-/* Runs a command and prints what comes of it. Returns the exit status. */
+/* Runs a command and prints its result or its error. Returns the exit status. */
 int console_run(Console *console, Interpreter *interpreter, Invocation *invocation);
-/* Prints an error. Returns the exit status. */
+/* Prints an error. Returns the exit status that goes with it. */
 int console_print_error(const GError *error);
-/* A Front's `deliver`, whose data is the console. */
+/* The `print_result` of a Frontend whose `data` is the console. */
 bool console_print_result(const Invocation *invocation, const Result *result, void *console,
                           GError **error);
 
 /* What the terminal can show, going by the locale and NO_COLOR. */
 TerminalCaps terminal_caps(void);
 
-/* A descriptor that is readable after Ctrl-C, which main() has blocked. The caller closes it. */
+/* A signalfd that is readable after Ctrl-C. The caller closes the descriptor. */
 int sigint_fd_open(void);

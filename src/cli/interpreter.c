@@ -1,13 +1,15 @@
 #include "cli/interpreter.h"
 
-#include "commands/handler.h"
+#include "cli/context.h"
 
-enum { MAX_ATTEMPTS = 10, PAUSE_US = 30000 }; /* the pause grows, to outlast a run of changes */
+enum { MAX_ATTEMPTS = 10, PAUSE_US = 30000 }; /* the pause grows with each attempt */
 
-Interpreter *interpreter_new(const Invocation *launch, Frontend frontend, ObjectCache *cache)
+Interpreter *interpreter_new(const CommandTable *commands, const Invocation *launch,
+                             Frontend frontend, ObjectCache *cache)
 {
     Interpreter *interpreter = g_new(Interpreter, 1);
-    *interpreter = (Interpreter){.defaults = invocation_new(NULL),
+    *interpreter = (Interpreter){.commands = commands,
+                                 .defaults = invocation_new(NULL),
                                  .frontend = frontend,
                                  .cache = cache ? object_cache_ref(cache) : object_cache_new(),
                                  .history = g_ptr_array_new_with_free_func(g_free)};
@@ -45,6 +47,24 @@ Workspace *interpreter_open_workspace(Interpreter *interpreter, const char *path
     return interpreter->workspace;
 }
 
+bool interpreter_poll_workspace(Interpreter *interpreter, const Invocation *invocation, Job *job)
+{
+    Workspace *workspace =
+        interpreter_open_workspace(interpreter, interpreter_workspace_path(interpreter, invocation),
+                                   WORKSPACE_EXISTING, job, NULL);
+    if (!workspace)
+        return false;
+    workspace_enter(workspace, job);
+    bool simulated = workspace_has_simulated(workspace);
+    workspace_leave(workspace, NULL);
+    return simulated;
+}
+
+int64_t interpreter_revision(const Interpreter *interpreter)
+{
+    return interpreter->workspace ? workspace_revision(interpreter->workspace) : NO_REVISION;
+}
+
 static Result *run_once(Interpreter *interpreter, const Invocation *invocation, Job *job,
                         GError **error)
 {
@@ -52,7 +72,7 @@ static Result *run_once(Interpreter *interpreter, const Invocation *invocation, 
                               .invocation = invocation,
                               .study = {.job = job, .cache = interpreter->cache}};
     g_autoptr(Result) result = command_execute(&context, error);
-    /* A failure of the workspace is the cause of whatever the handler made of it. */
+    /* If the workspace failed, its error is the cause, and replaces any error of the handler. */
     GError *cause = NULL;
     if (context.study.workspace && !workspace_leave(context.study.workspace, &cause)) {
         g_clear_error(error);
@@ -62,17 +82,33 @@ static Result *run_once(Interpreter *interpreter, const Invocation *invocation, 
     return g_steal_pointer(&result);
 }
 
-/* What was finished before the card failed is stored, so another attempt goes on from there. */
+/* Prepares to run the command again on the CPU after a GPU failure; work that was finished is
+ * stored, so the command resumes. Returns false if the user demanded the GPU. */
 static bool fall_back_to_cpu(Interpreter *interpreter, Job *job, GError **problem)
 {
     object_cache_evict(interpreter->cache, CACHE_ENCODER);
     object_cache_evict(interpreter->cache, CACHE_SEARCH);
     if (job_device(job) != DEVICE_AUTO)
-        return error_hint(problem, "finished work is kept, and --device cpu goes on from there");
+        return error_hint(problem, "finished work is kept, and --device cpu resumes from there");
     job_note(job, "going on with the CPU: %.*s", (int)strcspn((*problem)->message, "\n"),
              (*problem)->message);
     job_set_device(job, DEVICE_CPU);
     return true;
+}
+
+/* Whether to run the command again after `*problem`. */
+static bool should_retry(Interpreter *interpreter, Job *job, size_t attempts, GError **problem)
+{
+    if (error_is(*problem, ERROR_GPU))
+        return fall_back_to_cpu(interpreter, job, problem);
+    return error_is(*problem, ERROR_CHANGED) && attempts < MAX_ATTEMPTS;
+}
+
+static DeviceChoice device_named(const char *name)
+{
+    if (g_strcmp0(name, "cuda") == 0)
+        return DEVICE_CUDA;
+    return g_strcmp0(name, "cpu") == 0 ? DEVICE_CPU : DEVICE_AUTO;
 }
 
 Result *interpreter_run(Interpreter *interpreter, Invocation *invocation, Job *job, GError **error)
@@ -80,20 +116,14 @@ Result *interpreter_run(Interpreter *interpreter, Invocation *invocation, Job *j
     invocation_inherit(invocation, interpreter->defaults);
     const char *threads = invocation_value(invocation, "threads");
     job_set_threads(job, threads ? g_ascii_strtoull(threads, NULL, 10) : 0);
-    const char *device = invocation_value(invocation, "device");
-    job_set_device(job, g_strcmp0(device, "cuda") == 0  ? DEVICE_CUDA
-                        : g_strcmp0(device, "cpu") == 0 ? DEVICE_CPU
-                                                        : DEVICE_AUTO);
+    job_set_device(job, device_named(invocation_value(invocation, "device")));
     for (size_t attempts = 1;; attempts++) {
         GError *problem = NULL;
         Result *result = run_once(interpreter, invocation, job, &problem);
         if (result)
             return result;
-        bool again = !invocation->command->runs_commands &&
-                     (error_is(problem, ERROR_GPU)
-                          ? fall_back_to_cpu(interpreter, job, &problem)
-                          : error_is(problem, ERROR_CHANGED) && attempts < MAX_ATTEMPTS);
-        if (!again) {
+        if (invocation->command->runs_commands ||
+            !should_retry(interpreter, job, attempts, &problem)) {
             g_propagate_error(error, problem);
             return NULL;
         }
@@ -104,11 +134,10 @@ Result *interpreter_run(Interpreter *interpreter, Invocation *invocation, Job *j
 
 void interpreter_add_history(Interpreter *interpreter, const Invocation *invocation)
 {
-    const Command *command = invocation->command;
-    if (command == &help_command || command == &history_command || command == &repl_command ||
-        command == &run_command)
+    if (invocation->command->skips_history)
         return;
-    /* A script runs on the workspace that it is given. */
+    /* The default workspace is left out, so that a saved history can be replayed on any
+     * workspace. */
     g_autoptr(Invocation) portable = invocation_copy(invocation);
     const OptionValue *workspace = invocation_option(portable, "workspace");
     if (workspace && workspace->inherited &&

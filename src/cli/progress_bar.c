@@ -11,6 +11,7 @@ int progress_bar_draw(Canvas *canvas, int x, int y, int width, const JobProgress
                     *progress->stage ? progress->stage : "working") +
         1;
     canvas_fill(canvas, (Rect){x, y, BAR_WIDTH, 1}, STYLE_DIM, u'░');
+    /* Work of unknown size shows as a block that moves back and forth. */
     int bounce = (int)fmod(clock_seconds() * 8, 2 * (BAR_WIDTH - 2));
     Rect done = {x, y, (int)lround(progress->fraction * BAR_WIDTH), 1};
     if (progress->fraction < 0)

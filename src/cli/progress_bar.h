@@ -4,5 +4,5 @@
 #include "render/canvas.h"
 #include "util/job.h"
 
-/* Returns the column after it. */
+/* Draws at most `width` cells. Returns the column after the last one drawn. */
 int progress_bar_draw(Canvas *canvas, int x, int y, int width, const JobProgress *progress);

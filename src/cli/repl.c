@@ -12,17 +12,17 @@
 
 #include <readline/readline.h>
 
-/* Readline's callbacks take no data of ours, so this is how they reach it. */
+/* Readline's callbacks have no user-data argument, so their state is global. */
 static struct {
-    Interpreter *sitting;
-    bool ended; /* a line, or the input */
+    Interpreter *interpreter;
+    bool ended; /* a whole line, or the end of the input, has been read */
     char *line;
-} reading;
+} repl;
 
 static void on_line(char *line)
 {
-    reading.line = line;
-    reading.ended = true;
+    repl.line = line;
+    repl.ended = true;
     rl_callback_handler_remove();
 }
 
@@ -30,7 +30,7 @@ static char **on_tab(const char *word G_GNUC_UNUSED, int word_start, int end)
 {
     g_autofree char *line = g_strndup(rl_line_buffer, (size_t)end);
     size_t start = 0;
-    g_autoptr(GPtrArray) found = complete_line(reading.sitting, line, &start);
+    g_autoptr(GPtrArray) found = complete_line(repl.interpreter, line, &start);
     rl_attempted_completion_over = 1;
     if (found->len == 0 || start != (size_t)word_start)
         return NULL;
@@ -47,13 +47,13 @@ static int is_escaped(char *line, int index) // NOLINT(readability-non-const-par
     return index > 0 && line[index - 1] == '\\';
 }
 
-/* NULL at the end of the input, and empty after Ctrl-C. */
+/* Reads a line with readline. Returns NULL at the end of the input, and "" after Ctrl-C. */
 static char *read_typed(int interrupts)
 {
-    reading.ended = false;
+    repl.ended = false;
     terminal_restore_install(END_BRACKETED_PASTE);
     rl_callback_handler_install("actlex> ", on_line);
-    while (!reading.ended) {
+    while (!repl.ended) {
         struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {interrupts, POLLIN, 0}};
         struct signalfd_siginfo signal;
         if (poll(events, 2, -1) > 0 && events[1].revents &&
@@ -67,9 +67,9 @@ static char *read_typed(int interrupts)
         }
     }
     terminal_restore_uninstall();
-    if (!reading.line)
+    if (!repl.line)
         (void)fputc('\n', stdout);
-    return reading.line;
+    return repl.line;
 }
 
 static char *read_piped(void)
@@ -78,9 +78,10 @@ static char *read_piped(void)
     return getline(&line, &(size_t){0}, stdin) < 0 ? NULL : g_steal_pointer(&line);
 }
 
+/* Returns a descriptor that is readable after Ctrl-C. */
 static int start_readline(Interpreter *interpreter)
 {
-    reading.sitting = interpreter;
+    repl.interpreter = interpreter;
     rl_readline_name = "actlex";
     rl_catch_signals = 0;
     rl_attempted_completion_function = on_tab;
@@ -94,10 +95,10 @@ static int start_readline(Interpreter *interpreter)
 /* Returns the exit status. */
 static int run_line(Console *console, Interpreter *interpreter, const char *line)
 {
-    if (strchr("#", *line))
+    if (*line == '\0' || *line == '#')
         return EXIT_SUCCESS;
     g_autoptr(GError) error = NULL;
-    g_autoptr(Invocation) invocation = command_parse_line(line, &error);
+    g_autoptr(Invocation) invocation = invocation_parse_line(interpreter->commands, line, &error);
     return invocation ? console_run(console, interpreter, invocation) : console_print_error(error);
 }
 

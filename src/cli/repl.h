@@ -1,8 +1,8 @@
-/* The plain prompt. */
+/* The read-eval-print loop: a plain prompt with readline's editing, history and completion. */
 #pragma once
 
 #include "cli/interpreter.h"
 
-/* A Front's `converse`, whose data is the console. Where standard input is no terminal, it reads
- * without prompting, and fails at the end if any command did. */
+/* The `run_repl` of a Frontend whose `data` is the console. If standard input is not a terminal,
+ * lines are read without a prompt, and the call fails at the end if any command failed. */
 bool repl_run(Interpreter *interpreter, void *console, GError **error);

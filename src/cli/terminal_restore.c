@@ -5,19 +5,19 @@
 #include <termios.h>
 #include <unistd.h>
 
-/* A handler takes no data of ours. */
+/* A signal handler has no user-data argument, so its state is global. */
 static struct {
     struct termios modes;
-    char undoing[256];
+    char reset_sequence[256];
     size_t length;
     struct sigaction before[NSIG];
-} rescue;
+} saved;
 
 static void on_signal(int number)
 {
-    (void)!write(STDOUT_FILENO, rescue.undoing, rescue.length);
-    tcsetattr(STDIN_FILENO, TCSANOW, &rescue.modes);
-    sigaction(number, &rescue.before[number], NULL);
+    (void)!write(STDOUT_FILENO, saved.reset_sequence, saved.length);
+    tcsetattr(STDIN_FILENO, TCSANOW, &saved.modes);
+    sigaction(number, &saved.before[number], NULL);
     (void)raise(number);
 }
 
@@ -33,14 +33,14 @@ static gboolean is_fatal(int number)
 
 void terminal_restore_install(const char *reset_sequence)
 {
-    tcgetattr(STDIN_FILENO, &rescue.modes);
-    g_strlcpy(rescue.undoing, reset_sequence, sizeof rescue.undoing);
-    rescue.length = strlen(rescue.undoing);
+    tcgetattr(STDIN_FILENO, &saved.modes);
+    g_strlcpy(saved.reset_sequence, reset_sequence, sizeof saved.reset_sequence);
+    saved.length = strlen(saved.reset_sequence);
     struct sigaction action = {.sa_handler = on_signal};
-    sigaddset(&action.sa_mask, SIGTTOU); /* or in the background it would stop instead of ending */
+    sigaddset(&action.sa_mask, SIGTTOU); /* or a background job would stop, and not end */
     for (int number = 1; number < NSIG; number++)
-        if (is_fatal(number) && sigaction(number, NULL, &rescue.before[number]) == 0 &&
-            rescue.before[number].sa_handler != SIG_IGN)
+        if (is_fatal(number) && sigaction(number, NULL, &saved.before[number]) == 0 &&
+            saved.before[number].sa_handler != SIG_IGN)
             sigaction(number, &action, NULL);
 }
 
@@ -48,5 +48,5 @@ void terminal_restore_uninstall(void)
 {
     for (int number = 1; number < NSIG; number++)
         if (is_fatal(number))
-            sigaction(number, &rescue.before[number], NULL);
+            sigaction(number, &saved.before[number], NULL);
 }

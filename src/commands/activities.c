@@ -17,16 +17,15 @@ static SmallString preference_key(Modality modality)
 Lexicon *lexicon_for(const CommandContext *context, Modality modality, size_t merges,
                      GError **error)
 {
-    int64_t preferred = query_number(context->study.workspace, "setting.get",
-                                     VALUES(value_text(preference_key(modality).text)));
+    int64_t preferred = workspace_setting(context->study.workspace, preference_key(modality).text);
     size_t limit = preferred > 0 && preferred <= MAX_MERGES ? (size_t)preferred : DEFAULT_MERGES;
-    /* One longer vocabulary serves every request up to its length. */
+    /* Rounded up, so that one longer vocabulary serves many requests. */
     size_t enough = (merges + DEFAULT_MERGES - 1) / DEFAULT_MERGES * DEFAULT_MERGES;
     return lexicon_get(&context->study, modality, merges <= limit ? limit : enough, error);
 }
 
-Lexicon *lexicon_offered(const CommandContext *context, const char *name, size_t merges,
-                         GError **error)
+Lexicon *lexicon_for_named(const CommandContext *context, const char *name, size_t merges,
+                           GError **error)
 {
     Modality modality = MODALITIES;
     if (!study_choose_modality(&context->study, name, &modality, error))
@@ -40,43 +39,16 @@ bool lexicon_prefer(const CommandContext *context, Modality modality, size_t mer
 {
     if (!workspace_begin(context->study.workspace, WRITE_DERIVED, error))
         return false;
-    query_run(context->study.workspace, "setting.put",
-              VALUES(value_text(preference_key(modality).text), value_count(merges)));
+    workspace_set_setting(context->study.workspace, preference_key(modality).text, (int64_t)merges);
     return workspace_commit(context->study.workspace, error);
 }
 
-uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *chosen)
+void note_mouse_legend(const CommandContext *context, const Lexicon *lexicon)
 {
-    uint64_t atoms = 0;
-    for (size_t i = 0; i < chosen->len; i++) {
-        size_t index = g_array_index(chosen, size_t, i);
-        const Symbol *end = sequence_at(lexicon->encoded, index + 1);
-        for (const Symbol *symbol = sequence_at(lexicon->encoded, index); symbol < end; symbol++)
-            atoms += lexicon->vocabulary->lengths[*symbol];
-    }
-    return atoms - chosen->len;
-}
-
-GArray *lexicon_sessions_among(const CommandContext *context, const Lexicon *lexicon,
-                               const bool *members)
-{
-    GArray *chosen = g_array_new(false, false, sizeof(size_t));
-    for (size_t i = 0; i < lexicon->sessions->len; i++)
-        if (members[(const Session *)lexicon->sessions->pdata[i] -
-                    context->study.selection->sessions])
-            g_array_append_val(chosen, i);
-    return chosen;
-}
-
-static int compare_ranked(const void *first, const void *second)
-{
-    const ScoredSymbol *a = first;
-    const ScoredSymbol *b = second;
-    return a->score != b->score ? ORDER(b->score, a->score) : ORDER(a->symbol, b->symbol);
-}
-
-void scored_symbols_keep_top(GArray *ranked, size_t most)
-{
-    g_array_sort(ranked, compare_ranked);
-    g_array_set_size(ranked, (unsigned)MIN(ranked->len, most));
+    if (modality_includes(lexicon->modality, CHANNEL_MOUSE) &&
+        result_table(context->result, 0)->row_count > 0 && !context->nested &&
+        !invocation_wants_data(context->invocation))
+        result_note(
+            context->result,
+            "aim: small move; go: large move; press, lift: button down, up; arrow: quadrant");
 }

@@ -1,51 +1,47 @@
-/* What the commands about activities share. */
+/* What the commands about activities share: the choice of a lexicon, and an activity's cells in a
+ * table. */
 #pragma once
 
 #include "analysis/vocabulary/lexicon.h"
+#include "analysis/vocabulary/ranking.h"
 #include "commands/handler.h"
 
-/* The three columns that ACTIVITY_CELLS fills. */
-#define ACTIVITY_COLUMNS(atoms_are_spare)                                                          \
+/* The study's lexicon, with as many merges as `learn` last asked for, or with at least `merges` if
+ * that is more. The caller frees it. */
+Lexicon *lexicon_for(const CommandContext *context, Modality modality, size_t merges,
+                     GError **error);
+/* The same for the modality called `name`, or for the study's first if `name` is NULL. Lets a
+ * screen's key cycle through the other modalities. */
+Lexicon *lexicon_for_named(const CommandContext *context, const char *name, size_t merges,
+                           GError **error);
+/* Stores `merges` as the number that lexicon_for() uses from now on. */
+bool lexicon_prefer(const CommandContext *context, Modality modality, size_t merges,
+                    GError **error);
+
+/* Three columns: the atoms in full for programs, the atoms abbreviated for people, and the
+ * description. ACTIVITY_CELLS fills them. */
+#define ACTIVITY_COLUMNS(atoms_optional)                                                           \
     COLUMN("activity", .use = USE_DATA),                                                           \
-        COLUMN("atoms", .use = USE_DISPLAY, .heading = "activity", .optional = (atoms_are_spare)), \
+        COLUMN("atoms", .use = USE_DISPLAY, .heading = "activity", .optional = (atoms_optional)),  \
         COLUMN("description", .heading = "meaning", .long_text = true)
 #define ACTIVITY_CELLS(activity)                                                                   \
     activity_cell((activity), (activity)->atoms),                                                  \
         activity_cell((activity), (activity)->abbreviated),                                        \
         activity_cell((activity), (activity)->description)
 
+/* A cell that is masked in reports and exports if the activity is secret. */
 static inline Value activity_cell(const Activity *activity, const char *text)
 {
     return value_secret_if(activity->secret, value_text(text));
 }
 
-/* Rows that open `context` and preview it, within `group` unless that is NULL. */
+/* The cells of an OPEN_COLUMN and a PREVIEW_COLUMN that run `context` on the activity, within
+ * `group` unless that is NULL. */
 #define ACTIVITY_LINKS(table, activity, group)                                                     \
     activity_link((table), (activity), (group), ""),                                               \
         activity_link((table), (activity), (group), " --brief")
+/* One such cell, with `options` at the end of its command line. Null for an atom. */
 Value activity_link(Table *table, const Activity *activity, const char *group, const char *options);
 
-/* The study's vocabulary: as long as `learn` last made it, or `merges` if that is more. */
-Lexicon *lexicon_for(const CommandContext *context, Modality modality, size_t merges,
-                     GError **error);
-/* The same for a modality by name, or the first if that is NULL. Offers the others to screens. */
-Lexicon *lexicon_offered(const CommandContext *context, const char *name, size_t merges,
-                         GError **error);
-/* Makes `merges` the length that lexicon_for() gives from now on. */
-bool lexicon_prefer(const CommandContext *context, Modality modality, size_t merges,
-                    GError **error);
-
-/* Atoms, less each closing End, in the encoded sessions that are `chosen`. */
-uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *chosen);
-/* The indices (size_t) of the encoded sessions that are among `members` (see group_members). */
-GArray *lexicon_sessions_among(const CommandContext *context, const Lexicon *lexicon,
-                               const bool *members);
-
-typedef struct {
-    Symbol symbol;
-    double score;
-} ScoredSymbol;
-
-/* Sorts an array of ScoredSymbol, the highest score and then the earliest symbol first, and cuts
- * it. */
-void scored_symbols_keep_top(GArray *ranked, size_t most);
+/* Adds a note that explains the abbreviations of mouse atoms, if a person will see any. */
+void note_mouse_legend(const CommandContext *context, const Lexicon *lexicon);

@@ -2,8 +2,11 @@
 
 enum { SESSIONS_SHOWN = 10 };
 
-const Option dry_run_option = {
-    .name = "dry-run", OPTION_FLAG, NULL, "show what would change, and change nothing"};
+const Option dry_run_option = {.name = "dry-run",
+                               OPTION_FLAG,
+                               NULL,
+                               "show what would change, and change nothing",
+                               .dry_run = true};
 
 bool changes_begin(CommandContext *context, GError **error)
 {

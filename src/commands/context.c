@@ -1,257 +1,218 @@
 /* context: one activity, what it is made of and where it occurs. */
-#include "analysis/vocabulary/occurrences.h"
+#include "analysis/vocabulary/concordance.h"
 #include "commands/activities.h"
 #include "commands/arguments.h"
 
 enum {
     MAX_NEIGHBOURS = 6,
-    MAX_TASKS = 12,
-    MAX_BRANCHES = 40,
-    DEEPEST_BRANCH = 5,
-    OCCURRENCES_AT_A_GLANCE = 10
+    MAX_TREE_ROWS = 40,
+    MAX_TREE_DEPTH = 5,
+    OCCURRENCES_PRINTED = 10, /* as plain text, without --top */
 };
 
-typedef struct {
-    const CommandContext *call;
-    const Lexicon *lexicon;
-    Symbol symbol;
-    const bool *members;      /* of the group asked for, or NULL for all */
-    Table *occurrences;       /* NULL in brief */
-    size_t most;              /* of those */
-    ActivityUsage usage;      /* in that group */
-    uint64_t *before, *after; /* by symbol */
-    uint64_t *by_session;     /* by encoded session */
-    Value *descriptions;      /* by symbol; null until needed */
-} Survey;
-
-static Value neighbour(Survey *survey, Symbol symbol)
+/* The cell for an occurrence's neighbour. `cache` has a cell for each symbol, null until needed. */
+static Value neighbour_cell(Table *table, const Lexicon *lexicon, Value *cache, Symbol symbol)
 {
     if (symbol == NO_SYMBOL)
         return value_null();
-    if (survey->descriptions[symbol].type == VALUE_NULL) {
-        g_auto(Activity) activity = lexicon_activity(survey->lexicon, symbol);
+    if (cache[symbol].type == VALUE_NULL) {
+        g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
         /* Beside the activity, even one key shows what this person typed. */
-        survey->descriptions[symbol] =
-            value_secret_if(activity.has_printable_keys,
-                            table_printf(survey->occurrences, "%s", activity.description));
+        cache[symbol] = value_secret_if(activity.has_printable_keys,
+                                        table_printf(table, "%s", activity.description));
     }
-    return survey->descriptions[symbol];
+    return cache[symbol];
 }
 
-static void add_occurrence(Survey *survey, const Session *session, const Occurrence *occurrence)
-{
-    const Lexicon *lexicon = survey->lexicon;
-    if (occurrence->before != NO_SYMBOL)
-        survey->before[occurrence->before]++;
-    if (occurrence->after != NO_SYMBOL)
-        survey->after[occurrence->after]++;
-    Table *table = survey->occurrences;
-    if (!table || table->row_count == survey->most)
-        return;
-    size_t last = occurrence->atom + lexicon->vocabulary->lengths[survey->symbol];
-    table_add(table,
-              VALUES(value_text(session->name), value_text(session->participant),
-                     value_text(session->task), value_count(occurrence->atom + 1),
-                     neighbour(survey, occurrence->before), neighbour(survey, occurrence->after),
-                     command_link(table, session->reference, "show --atoms %s:%zu-%zu",
-                                  modality_name(lexicon->modality), occurrence->atom + 1, last)));
-}
-
-static void find_occurrences(Survey *survey, OccurrenceFinder *occurrences)
-{
-    const Study *study = &survey->call->study;
-    const GPtrArray *sessions = survey->lexicon->sessions;
-    for (size_t s = 0; s < sessions->len && !job_cancelled(study->job); s++) {
-        const Session *session = sessions->pdata[s];
-        g_autoptr(GArray) found = occurrences_find(occurrences, s, survey->symbol);
-        survey->by_session[s] = found->len;
-        if (survey->members && !survey->members[session - study->selection->sessions])
-            continue;
-        for (size_t i = 0; i < found->len; i++)
-            add_occurrence(survey, session, &g_array_index(found, Occurrence, i));
-    }
-}
-
-/* `stem` is what the lines above have left standing at the left. */
-static void add_branch(Table *table, const Survey *survey, Symbol symbol, const char *stem,
-                       const char *fork, bool secret)
-{
-    const Lexicon *lexicon = survey->lexicon;
-    g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
-    const Merge *merge = vocabulary_merge(lexicon->vocabulary, symbol);
-    activity.secret |= secret; /* the parts of a secret spell it */
-    table_add(
-        table,
-        VALUES(activity_cell(&activity,
-                             table_printf(table, "%s%s%s", stem, fork, activity.abbreviated).text),
-               value_text(merge ? activity.id.text : NULL),
-               merge ? value_count(survey->usage.counts[symbol]) : value_null(),
-               ACTIVITY_LINKS(table, &activity, NULL)));
-    if (!merge || text_width(stem) >= 2 * (DEEPEST_BRANCH - 1) || table->row_count > MAX_BRANCHES ||
-        (*fork && lexicon->vocabulary->lengths[symbol] == 2))
-        return;
-    g_autofree char *longer = g_strconcat(stem,
-                                          !*fork                        ? ""
-                                          : g_str_has_prefix(fork, "└") ? "  "
-                                                                        : "│ ",
-                                          NULL);
-    if (merge->left == merge->right) {
-        add_branch(table, survey, merge->left, longer, "└ 2× ", activity.secret);
-        return;
-    }
-    add_branch(table, survey, merge->left, longer, "├ ", activity.secret);
-    add_branch(table, survey, merge->right, longer, "└ ", activity.secret);
-}
-
-static void add_neighbours(const Survey *survey, const char *title, const uint64_t *counts,
-                           bool types)
+static void add_occurrences(const CommandContext *context, const Lexicon *lexicon,
+                            const Concordance *concordance, const Activity *activity)
 {
     Table *table = result_add_table(
-        survey->call->result, title,
-        COLUMNS(COLUMN("description", .long_text = true), COLUMN("count", .use = USE_DATA),
-                COLUMN("share", FORMAT_PERCENT), OPEN_COLUMN, PREVIEW_COLUMN));
-    table->no_headings = true;
-    table->chart = (Chart){.kind = CHART_BARS, .label = "description", .value = "share"};
-    g_autoptr(GArray) best = g_array_new(false, false, sizeof(ScoredSymbol));
-    for (Symbol symbol = 0; symbol < vocabulary_size(survey->lexicon->vocabulary); symbol++)
-        if (counts[symbol] > 0)
-            g_array_append_vals(best, &(ScoredSymbol){symbol, (double)counts[symbol]}, 1);
-    scored_symbols_keep_top(best, MAX_NEIGHBOURS);
-    for (size_t i = 0; i < best->len; i++) {
-        ScoredSymbol ranked = g_array_index(best, ScoredSymbol, i);
-        g_auto(Activity) activity = lexicon_activity(survey->lexicon, ranked.symbol);
-        activity.secret |=
-            types && activity.has_printable_keys; /* nothing says how many people join the two */
+        context->result, small_printf("occurrences of %s", activity->id.text).text,
+        COLUMNS(COLUMN("session"), COLUMN("participant", .use = USE_DATA), COLUMN("task"),
+                COLUMN("atom", FORMAT_NUMBER, .dim = true), COLUMN("before", .long_text = true),
+                COLUMN("after", .long_text = true), OPEN_COLUMN));
+    table->row_limit = option_given(context, "top") ? 0 : OCCURRENCES_PRINTED;
+    g_autofree Value *cache = g_new0(Value, vocabulary_size(lexicon->vocabulary));
+    size_t length = lexicon->vocabulary->lengths[concordance->symbol];
+    for (size_t i = 0; i < concordance->lines->len && !job_cancelled(context->study.job); i++) {
+        ConcordanceLine line = g_array_index(concordance->lines, ConcordanceLine, i);
+        size_t atom = line.occurrence.atom;
         table_add(table,
-                  VALUES(activity_cell(&activity, activity.description),
-                         value_count(counts[ranked.symbol]),
-                         value_real(ranked.score / (double)survey->usage.counts[survey->symbol]),
-                         ACTIVITY_LINKS(table, &activity, NULL)));
+                  VALUES(value_text(line.session->name), value_text(line.session->participant),
+                         value_text(line.session->task), value_count(atom + 1),
+                         neighbour_cell(table, lexicon, cache, line.occurrence.before),
+                         neighbour_cell(table, lexicon, cache, line.occurrence.after),
+                         command_link(table, line.session->reference, "show --atoms %s:%zu-%zu",
+                                      modality_name(lexicon->modality), atom + 1, atom + length)));
     }
 }
 
-static void add_tasks(const Survey *survey, const Activity *activity)
+static void add_facts(const CommandContext *context, const Concordance *concordance,
+                      const Activity *activity)
 {
-    const Study *study = &survey->call->study;
-    Table *table = result_add_table(survey->call->result, "per 1,000 atoms of each task",
+    const ActivityUsage *usage = &concordance->usage;
+    const char *group = option_text(context, "in");
+    g_autofree char *where = NULL;
+    if (group)
+        where = g_strconcat(" in ", group, g_str_has_suffix(group, "=") ? "(none)" : "", NULL);
+    g_autofree char *count =
+        g_strconcat(text_quantity(usage->counts[concordance->symbol], "time").text, where, NULL);
+    g_autofree char *people =
+        g_strconcat(text_count(usage->participants[concordance->symbol]).text, " of ",
+                    text_quantity(usage->participant_count, "participant").text, where, NULL);
+    Table *facts = fact_table_new(context->result, activity->id.text);
+    table_add(facts, VALUES(value_text("meaning"), activity_cell(activity, activity->description)));
+    fact_table_add(facts, "occurs", count);
+    fact_table_add(facts, "used by", people);
+}
+
+typedef struct {
+    Table *table;
+    const Lexicon *lexicon;
+    const uint64_t *counts; /* by symbol */
+} MergeTree;
+
+/* Adds a row for `symbol`, and rows for its parts below it. The row starts with `indent`, the lines
+ * that run down past it, and then `branch`, which is empty for the root. */
+static void add_subtree(const MergeTree *tree, Symbol symbol, const char *indent,
+                        const char *branch, bool in_secret)
+{
+    const Vocabulary *vocabulary = tree->lexicon->vocabulary;
+    const Merge *merge = vocabulary_merge(vocabulary, symbol);
+    g_auto(Activity) activity = lexicon_activity(tree->lexicon, symbol);
+    activity.secret |= in_secret; /* the parts of a secret would spell it out */
+    Value label = table_printf(tree->table, "%s%s%s", indent, branch, activity.abbreviated);
+    table_add(tree->table, VALUES(activity_cell(&activity, label.text),
+                                  value_text(merge ? activity.id.text : NULL),
+                                  merge ? value_count(tree->counts[symbol]) : value_null(),
+                                  ACTIVITY_LINKS(tree->table, &activity, NULL)));
+
+    bool is_root = *branch == '\0';
+    bool parts_are_obvious = !is_root && vocabulary->lengths[symbol] == 2;
+    bool too_large =
+        text_width(indent) >= 2 * (MAX_TREE_DEPTH - 1) || tree->table->row_count > MAX_TREE_ROWS;
+    if (!merge || parts_are_obvious || too_large)
+        return;
+    const char *rail = g_str_has_prefix(branch, "└") ? "  " : "│ ";
+    g_autofree char *deeper = g_strconcat(indent, is_root ? "" : rail, NULL);
+    if (merge->left == merge->right) {
+        add_subtree(tree, merge->left, deeper, "└ 2× ", activity.secret);
+    } else {
+        add_subtree(tree, merge->left, deeper, "├ ", activity.secret);
+        add_subtree(tree, merge->right, deeper, "└ ", activity.secret);
+    }
+}
+
+static void add_merge_tree(Result *result, const Lexicon *lexicon, const Concordance *concordance)
+{
+    Table *table = result_add_table(result, "merge tree",
+                                    COLUMNS(COLUMN("part"), COLUMN("id", .dim = true),
+                                            COLUMN("count", FORMAT_COUNT, .dim = true), OPEN_COLUMN,
+                                            PREVIEW_COLUMN));
+    table->no_headings = true;
+    add_subtree(&(MergeTree){table, lexicon, concordance->usage.counts}, concordance->symbol, "",
+                "", false);
+}
+
+static void add_task_rates(Result *result, const Concordance *concordance, const Activity *activity)
+{
+    Table *table = result_add_table(result, "per 1,000 atoms of each task",
                                     COLUMNS(COLUMN("task"), COLUMN("count", .use = USE_DATA),
                                             COLUMN("per_1000_atoms", FORMAT_RATE), OPEN_COLUMN));
     table->no_headings = true;
     table->chart =
         (Chart){.kind = CHART_BARS, .group = "task", .label = "task", .value = "per_1000_atoms"};
-    g_autofree const char **values = selection_values(study->selection, study->workspace, "task");
-    g_autoptr(StringTable) tasks = string_table_new();
-    g_autoptr(GPtrArray) members = lexicon_group(study, survey->lexicon, values, tasks);
-    g_autoptr(GArray) best = g_array_new(false, false, sizeof(ScoredSymbol));
-    g_autofree uint64_t *counts = g_new0(uint64_t, tasks->count + 1);
-    for (uint32_t task = 0; task < tasks->count; task++) {
-        const GArray *sessions = members->pdata[task];
-        for (size_t i = 0; i < sessions->len; i++)
-            counts[task] += survey->by_session[g_array_index(sessions, size_t, i)];
-        g_array_append_vals(best,
-                            &(ScoredSymbol){task, counts[task] ? 1000 * (double)counts[task] /
-                                                                     (double)lexicon_count_atoms(
-                                                                         survey->lexicon, sessions)
-                                                               : 0},
-                            1);
-    }
-    if (best->len > MAX_TASKS)
-        scored_symbols_keep_top(best, MAX_TASKS);
-    for (size_t i = 0; i < best->len; i++) {
-        ScoredSymbol ranked = g_array_index(best, ScoredSymbol, i);
-        g_autofree char *group = g_strconcat("task=", tasks->items[ranked.symbol], NULL);
-        table_add(table, VALUES(value_text(tasks->items[ranked.symbol]),
-                                value_count(counts[ranked.symbol]), value_real(ranked.score),
+    for (size_t i = 0; i < concordance->task_rates->len; i++) {
+        TaskRate rate = g_array_index(concordance->task_rates, TaskRate, i);
+        g_autofree char *group = g_strconcat("task=", rate.task, NULL);
+        table_add(table, VALUES(value_text(rate.task), value_count(rate.count),
+                                value_real(rate.per_1000_atoms),
                                 activity_link(table, activity, group, "")));
     }
 }
 
-static void add_facts(const Survey *survey, const Activity *activity)
+/* The commonest neighbours on one side of `activity`, which occurs `total` times. */
+static void add_neighbours(Result *result, const char *title, const Lexicon *lexicon,
+                           const uint64_t *counts, const Activity *activity, uint64_t total)
 {
-    const ActivityUsage *usage = &survey->usage;
-    const char *group = option_text(survey->call, "in");
-    Table *facts = fact_table_new(survey->call->result, activity->id.text);
-    table_add(facts, VALUES(value_text("meaning"), activity_cell(activity, activity->description)));
-    g_autofree char *where =
-        group ? g_strconcat(" in ", group, g_str_has_suffix(group, "=") ? "(none)" : "", NULL)
-              : NULL;
-    g_autofree char *count =
-        g_strconcat(text_quantity(usage->counts[survey->symbol], "time").text, where, NULL);
-    g_autofree char *people =
-        g_strconcat(text_count(usage->participants[survey->symbol]).text, " of ",
-                    text_quantity(usage->participant_count, "participant").text, where, NULL);
-    fact_table_add(facts, "occurs", count);
-    fact_table_add(facts, "used by", people);
-}
-
-static void describe(CommandContext *context, const Lexicon *lexicon, OccurrenceFinder *occurrences,
-                     Symbol symbol, const bool *members)
-{
-    size_t size = vocabulary_size(lexicon->vocabulary);
-    g_autoptr(GArray) group = members ? lexicon_sessions_among(context, lexicon, members) : NULL;
-    g_auto(ActivityUsage) usage = occurrences_usage(occurrences, group);
-    g_autofree uint64_t *before = g_new0(uint64_t, size);
-    g_autofree uint64_t *after = g_new0(uint64_t, size);
-    g_autofree uint64_t *by_session = g_new0(uint64_t, lexicon->sessions->len);
-    g_autofree Value *descriptions = g_new0(Value, size);
-    g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
-    Survey survey = {context,    lexicon,     symbol,
-                     members,    NULL,        option_count_or(context, "top", SIZE_MAX),
-                     usage,      before,      after,
-                     by_session, descriptions};
-    if (!option_given(context, "brief")) {
-        survey.occurrences = result_add_table(
-            context->result, small_printf("occurrences of %s", activity.id.text).text,
-            COLUMNS(COLUMN("session"), COLUMN("participant", .use = USE_DATA), COLUMN("task"),
-                    COLUMN("atom", FORMAT_NUMBER, .dim = true), COLUMN("before", .long_text = true),
-                    COLUMN("after", .long_text = true), OPEN_COLUMN));
-        survey.occurrences->row_limit = option_given(context, "top") ? 0 : OCCURRENCES_AT_A_GLANCE;
+    Table *table = result_add_table(
+        result, title,
+        COLUMNS(COLUMN("description", .long_text = true), COLUMN("count", .use = USE_DATA),
+                COLUMN("share", FORMAT_PERCENT), OPEN_COLUMN, PREVIEW_COLUMN));
+    table->no_headings = true;
+    table->chart = (Chart){.kind = CHART_BARS, .label = "description", .value = "share"};
+    g_autoptr(GArray) ranking = rank_by_count(lexicon->vocabulary, counts, 1, MAX_NEIGHBOURS);
+    for (size_t i = 0; i < ranking->len; i++) {
+        ScoredSymbol ranked = g_array_index(ranking, ScoredSymbol, i);
+        g_auto(Activity) neighbour = lexicon_activity(lexicon, ranked.symbol);
+        /* Together the two may spell what only one person typed. */
+        neighbour.secret |= activity->has_printable_keys && neighbour.has_printable_keys;
+        table_add(table, VALUES(activity_cell(&neighbour, neighbour.description),
+                                value_count(counts[ranked.symbol]),
+                                value_real(ranked.score / (double)total),
+                                ACTIVITY_LINKS(table, &neighbour, NULL)));
     }
-    find_occurrences(&survey, occurrences);
-    add_facts(&survey, &activity);
-    Table *tree = result_add_table(context->result, "merge tree",
-                                   COLUMNS(COLUMN("part"), COLUMN("id", .dim = true),
-                                           COLUMN("count", FORMAT_COUNT, .dim = true), OPEN_COLUMN,
-                                           PREVIEW_COLUMN));
-    tree->no_headings = true;
-    add_branch(tree, &survey, symbol, "", "", false);
-    add_tasks(&survey, &activity);
-    add_neighbours(&survey, "comes after", before, activity.has_printable_keys);
-    add_neighbours(&survey, "is followed by", after, activity.has_printable_keys);
 }
 
-static bool run_context(CommandContext *context, GError **error)
+/* Reads the argument. `*name` becomes the modality that the id or --modality names, or NULL. */
+static bool read_activity_id(const CommandContext *context, const char **name, size_t *rank,
+                             GError **error)
 {
     const char *id = command_argument(context, 0);
     Modality modality = MODALITIES;
-    size_t rank = 0;
-    if (!activity_id_parse(id, &modality, &rank))
+    if (!activity_id_parse(id, &modality, rank))
         return fail_as(
             error, ERROR_USAGE,
             "\"%s\" is not an activity's id\n  `vocab` lists them: k12 is the keyboard's twelfth",
             text_excerpt(id).text);
-    const char *name = option_text(context, "modality");
-    if (name && modality != MODALITIES && modality != modality_named(name))
+    *name = option_text(context, "modality");
+    if (modality == MODALITIES)
+        return true;
+    if (*name && modality != modality_named(*name))
         return fail_as(error, ERROR_USAGE, "%s belongs to --modality %s", id,
                        modality_name(modality));
-    g_autofree bool *members = option_given(context, "in")
-                                   ? group_members(context, option_text(context, "in"), error)
-                                   : NULL;
-    if (*error || !study_choose_modality(&context->study,
-                                         modality == MODALITIES ? name : modality_name(modality),
-                                         &modality, error))
+    *name = modality_name(modality);
+    return true;
+}
+
+static bool run_context(CommandContext *context, GError **error)
+{
+    const char *name = NULL;
+    size_t rank = 0;
+    if (!read_activity_id(context, &name, &rank, error))
+        return false;
+    const char *group = option_text(context, "in");
+    g_autofree bool *members = group ? group_members(context, group, error) : NULL;
+    Modality modality = MODALITIES;
+    if ((group && !members) || !study_choose_modality(&context->study, name, &modality, error))
         return false;
     g_autoptr(Lexicon) lexicon = lexicon_for(context, modality, rank, error);
-    g_autoptr(OccurrenceFinder) occurrences =
-        lexicon ? occurrences_new(&context->study, lexicon, error) : NULL;
-    if (!occurrences)
+    if (!lexicon)
         return false;
     if (rank > lexicon->vocabulary->merge_count)
-        return fail(error, "there is no activity %s: the %s vocabulary ends after %s", id,
-                    modality_name(modality),
+        return fail(error, "there is no activity %s: the %s vocabulary ends after %s",
+                    command_argument(context, 0), modality_name(modality),
                     text_quantity(lexicon->vocabulary->merge_count, "merge").text);
-    describe(context, lexicon, occurrences, (Symbol)(lexicon->vocabulary->atom_count + rank - 1),
-             members);
+    Symbol symbol = (Symbol)(lexicon->vocabulary->atom_count + rank - 1);
+    bool brief = option_given(context, "brief");
+    size_t max_lines = brief ? 0 : option_count_or(context, "top", SIZE_MAX);
+    g_autoptr(Concordance) concordance =
+        concordance_new(&context->study, lexicon, symbol, members, max_lines, error);
+    if (!concordance)
+        return false;
+
+    g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+    if (!brief)
+        add_occurrences(context, lexicon, concordance, &activity);
+    add_facts(context, concordance, &activity);
+    add_merge_tree(context->result, lexicon, concordance);
+    add_task_rates(context->result, concordance, &activity);
+    uint64_t total = concordance->usage.counts[symbol];
+    add_neighbours(context->result, "comes after", lexicon, concordance->before, &activity, total);
+    add_neighbours(context->result, "is followed by", lexicon, concordance->after, &activity,
+                   total);
+    note_mouse_legend(context, lexicon);
     return job_check(context->study.job, error);
 }
 
@@ -260,15 +221,22 @@ const Command context_command = {
     .arguments = "ID",
     .min_arguments = 1,
     .max_arguments = 1,
+    .group = GROUP_VOCABULARY,
     .summary = "show an activity's occurrences, its parts, and what comes before and after",
     .details = "An activity occurs wherever its atoms do, without overlapping itself. "
                "An id belongs to the vocabulary of the sessions that --where chooses, so give the "
                "same --where as to `vocab`; --in narrows the occurrences and keeps the vocabulary.",
-    .options = OPTIONS(
-        &modality_option,
-        OPTION("in", OPTION_TEXT, "GROUP", "only occurrences in this task, or where KEY=VALUE",
-               .completion = COMPLETE_TASK),
-        &top_option, OPTION("brief", OPTION_FLAG, NULL, "leave the occurrences out")),
+    .example = "context k12 --top 5",
+    .compare = "This looks into one activity that `vocab`, `frequent` or `compare` lists. In the "
+               "workbench, Enter on an activity runs it.",
+    .options = OPTIONS(&modality_option,
+                       OPTION("in", OPTION_TEXT, "GROUP",
+                              "only occurrences in this task, or where KEY=VALUE",
+                              .completion = COMPLETE_TASK),
+                       &top_option,
+                       OPTION("brief", OPTION_FLAG, NULL, "leave out the list of occurrences",
+                              .plain_view = true)),
     .needs = NEEDS_SESSIONS,
+    .unlisted = true,
     .run = run_context,
 };

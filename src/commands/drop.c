@@ -74,7 +74,8 @@ const Command drop_command = {
                "and asks first. Their events and all that was derived from them are overwritten, "
                "so `undo` cannot bring them back. The logs are not touched, and later imports "
                "leave these sessions out until `import --restore`.",
-    .options = OPTIONS(&dry_run_option, OPTION("yes", OPTION_FLAG, NULL, "do not ask")),
+    .options =
+        OPTIONS(&dry_run_option, OPTION("yes", OPTION_FLAG, NULL, "do not ask", .confirms = true)),
     .needs = NEEDS_SELECTION,
     .mutates = true,
     .run = run_drop,

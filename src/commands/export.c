@@ -123,5 +123,6 @@ const Command export_command = {
         &replace_option),
     .mutates = true,
     .runs_commands = true,
+    .only_writes_file = true,
     .run = run_export,
 };

@@ -1,216 +1,220 @@
-/* gaze: where people looked, or where their mouse lay. */
+/* gaze: where people looked, or where their mouse dwelt. */
 #include "commands/gaze_options.h"
 
-#include "commands/gaze_charts.h"
-#include "signal/mouse_dwells.h"
-#include "util/string_table.h"
+#include "analysis/measures/gaze_maps.h"
 
-enum { EVENTS_IN_A_GLIMPSE = 30 };
+enum { EVENTS_PRINTED = 30 }; /* of several sessions, as plain text */
 
-/* What is followed, and the words for it. */
+/* What is tracked, the gaze or the mouse, and the words for its events. */
 typedef struct {
     Channel channel;
-    const char *name, *samples;
-    const char *stop, *stops, *way, *ways;
-    const char *amplitude, *amplitude_heading;
-    const char *path;
-} Source;
+    const char *name, *samples, *path;
+    const char *fixations, *saccades, *amplitude_unit; /* in headings */
+    const char *fixations_key, *amplitude_key;         /* in CSV and JSON */
+} Tracked;
 
-static const Source eyes = {CHANNEL_GAZE, "gaze",     "gaze samples",  "fixation", "fixations",
-                            "saccade",    "saccades", "amplitude_deg", "degrees",  "scan path"};
-static const Source mouse = {CHANNEL_MOUSE, "mouse", "mouse events", "rest",   "rests",
-                             "move",        "moves", "amplitude_px", "pixels", "mouse path"};
+static const Tracked gaze = {.channel = CHANNEL_GAZE,
+                             .name = "gaze",
+                             .samples = "gaze samples",
+                             .path = "scan path",
+                             .fixations = "fixations",
+                             .saccades = "saccades",
+                             .amplitude_unit = "degrees",
+                             .fixations_key = "fixations",
+                             .amplitude_key = "amplitude_deg"};
+static const Tracked mouse = {.channel = CHANNEL_MOUSE,
+                              .name = "mouse",
+                              .samples = "mouse events",
+                              .path = "mouse path",
+                              .fixations = "dwells",
+                              .saccades = "moves",
+                              .amplitude_unit = "pixels",
+                              .fixations_key = "rests",
+                              .amplitude_key = "amplitude_px"};
 
-static void scan_clear(void *data)
+/* An event's kind in CSV and JSON. */
+static const char *kind_key(const Tracked *tracked, GazeKind kind)
 {
-    g_array_unref(((Scan *)data)->events);
+    if (tracked == &mouse)
+        return kind == GAZE_FIXATION ? "rest" : "move";
+    return gaze_kind_name(kind);
 }
 
-/* An array of Scan, for the sessions in which anything is found. */
-static GArray *scan_sessions(CommandContext *context, const Source *source, GError **error)
+/* An event's kind for people. */
+static const char *kind_label(const Tracked *tracked, GazeKind kind)
 {
-    const Study *study = &context->study;
-    const Selection *selection = study->selection;
-    g_autofree double *px_per_degree = g_new0(double, selection->count);
-    if (source == &eyes && !px_per_degree_from_options(context, px_per_degree, error))
-        return NULL;
-    g_autoptr(GArray) scans = g_array_new(false, false, sizeof(Scan));
-    g_array_set_clear_func(scans, scan_clear);
-    job_begin_stage(study->job, selection->count, "finding %s", source->stops);
-    for (size_t i = 0; i < selection->count && !job_cancelled(study->job); i++) {
-        const Session *session = &selection->sessions[i];
-        job_advance(study->job, 1);
-        if (session->counts[source->channel] == 0)
-            continue;
-        g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-        Scan scan = {session,
-                     source == &eyes
-                         ? gaze_events_from_options(context, session, timeline, px_per_degree[i])
-                         : mouse_dwells(timeline),
-                     source == &mouse};
-        if (scan.events->len > 0)
-            g_array_append_val(scans, scan);
-        else
-            scan_clear(&scan);
-    }
-    if (!job_check(study->job, error) || !workspace_check(study->workspace, error))
-        return NULL;
-    if (scans->len == 0) {
-        fail_as(error, ERROR_NO_DATA,
-                "no %s or %s were found among the %s\n  they need times and places", source->stops,
-                source->ways, source->samples);
-        return NULL;
-    }
-    return g_steal_pointer(&scans);
+    if (kind == GAZE_PSO)
+        return "oscillation";
+    return tracked == &mouse && kind == GAZE_FIXATION ? "dwell" : kind_key(tracked, kind);
 }
 
-static void add_events(const CommandContext *context, const Source *source, const GArray *scans)
+/* "`what` · the session", or the number of sessions. The caller frees the title. */
+static char *title_of(const char *what, const GArray *scanpaths)
 {
-    bool several = scans->len > 1;
+    if (scanpaths->len > 1)
+        return g_strdup_printf("%s · %s", what, text_quantity(scanpaths->len, "session").text);
+    return g_strdup_printf("%s · %s", what,
+                           g_array_index(scanpaths, Scanpath, 0).session->reference);
+}
+
+static void add_event(Table *table, const Tracked *tracked, const Session *session,
+                      const GazeEvent *event, const char *options)
+{
+    GazeMetrics metrics = event->metrics;
+    if (event->kind == GAZE_FIXATION)
+        metrics.amplitude = metrics.peak_speed = NAN;
+    table_add(table, VALUES(value_text(session->name), value_text(session->participant),
+                            value_text(kind_label(tracked, event->kind)),
+                            value_text(kind_key(tracked, event->kind)), value_real(event->start_ms),
+                            value_real(event->end_ms), value_real(metrics.duration_ms),
+                            value_real(metrics.x), value_real(metrics.y),
+                            value_real(metrics.amplitude), value_real(metrics.peak_speed),
+                            value_count(event->first + 1), value_count(event->last + 1),
+                            command_link(table, session->reference, "show%s --at %zu-%zu", options,
+                                         event->first + 1, event->last + 1)));
+}
+
+static void add_events(const CommandContext *context, const Tracked *tracked,
+                       const GArray *scanpaths)
+{
+    bool several = scanpaths->len > 1;
     g_autofree char *title =
-        g_strdup_printf("%s and %s · %s", source->stops, source->ways,
-                        several ? text_quantity(scans->len, "session").text
-                                : g_array_index(scans, Scan, 0).session->reference);
+        title_of(small_printf("%s and %s", tracked->fixations, tracked->saccades).text, scanpaths);
     Table *table = result_add_table(
         context->result, title,
         COLUMNS(
             COLUMN("session", .use = several ? USE_EVERYWHERE : USE_DATA),
-            COLUMN("participant", .use = USE_DATA), COLUMN("kind"),
-            COLUMN("start_ms", FORMAT_CLOCK, .heading = "start"), COLUMN("end_ms", .use = USE_DATA),
-            COLUMN("duration_ms", FORMAT_DURATION, .heading = "lasts"), COLUMN("x", FORMAT_COUNT),
-            COLUMN("y", FORMAT_COUNT),
-            COLUMN(source->amplitude, FORMAT_RATE, .heading = source->amplitude_heading),
-            COLUMN("peak_deg_per_s", FORMAT_COUNT, source == &eyes ? USE_EVERYWHERE : USE_DISPLAY,
+            COLUMN("participant", .use = USE_DATA), COLUMN("event", .use = USE_DISPLAY),
+            COLUMN("kind", .use = USE_DATA), COLUMN("start_ms", FORMAT_CLOCK, .heading = "start"),
+            COLUMN("end_ms", .use = USE_DATA),
+            COLUMN("duration_ms", FORMAT_DURATION, .heading = "duration"),
+            COLUMN("x", FORMAT_COUNT), COLUMN("y", FORMAT_COUNT),
+            COLUMN(tracked->amplitude_key, FORMAT_RATE, .heading = tracked->amplitude_unit),
+            COLUMN("peak_deg_per_s", FORMAT_COUNT, tracked == &gaze ? USE_EVERYWHERE : USE_DISPLAY,
                    .heading = "peak deg/s", .optional = true),
             COLUMN("first_step", .use = USE_DATA), COLUMN("last_step", .use = USE_DATA),
             OPEN_COLUMN));
-    table->row_limit = several ? EVENTS_IN_A_GLIMPSE : 0;
+    table->row_limit = several ? EVENTS_PRINTED : 0;
     g_autofree char *options = detection_option_words(context);
-    for (size_t s = 0; s < scans->len; s++) {
-        const Scan *scan = &g_array_index(scans, Scan, s);
-        for (size_t i = 0; i < scan->events->len; i++) {
-            const GazeEvent *event = &g_array_index(scan->events, GazeEvent, i);
-            bool stop = event->kind == GAZE_FIXATION;
-            const char *kind = stop                          ? source->stop
-                               : event->kind == GAZE_SACCADE ? source->way
-                                                             : gaze_kind_name(event->kind);
-            table_add(
-                table,
-                VALUES(value_text(scan->session->name), value_text(scan->session->participant),
-                       value_text(kind), value_real(event->start_ms), value_real(event->end_ms),
-                       value_real(event->shape.duration_ms), value_real(event->shape.x),
-                       value_real(event->shape.y), value_real(stop ? NAN : event->shape.amplitude),
-                       value_real(stop ? NAN : event->shape.peak_speed),
-                       value_count(event->first + 1), value_count(event->last + 1),
-                       command_link(table, scan->session->reference, "show%s --at %zu-%zu", options,
-                                    event->first + 1, event->last + 1)));
-        }
+    for (size_t s = 0; s < scanpaths->len; s++) {
+        const Scanpath *scanpath = &g_array_index(scanpaths, Scanpath, s);
+        for (size_t i = 0; i < scanpath->events->len; i++)
+            add_event(table, tracked, scanpath->session,
+                      &g_array_index(scanpath->events, GazeEvent, i), options);
     }
 }
 
-typedef struct {
-    uint64_t sessions;
-    uint64_t counts[GAZE_UNKNOWN];
-    double stop_ms, amplitude; /* sums */
-} Tally;
-
-static Table *add_participants_table(const CommandContext *context, const Source *source)
+static void add_totals(Result *result, const Tracked *tracked, const GArray *scanpaths)
 {
-    return result_add_table(
-        context->result, small_printf("%s, by participant", source->name).text,
-        COLUMNS(COLUMN("participant"),
-                COLUMN(source->stops, FORMAT_COUNT,
-                       .heading = small_printf("total %s", source->stops).text, .optional = true),
-                COLUMN("duration_ms", FORMAT_DURATION, .heading = "mean stay"),
-                COLUMN(source->ways, FORMAT_COUNT,
-                       .heading = small_printf("total %s", source->ways).text, .optional = true),
-                COLUMN(source->amplitude, FORMAT_RATE,
-                       .heading = source == &eyes ? "mean degrees" : "mean pixels"),
-                COLUMN("blinks", FORMAT_COUNT, .heading = "total blinks", .optional = true),
-                COLUMN("sessions", FORMAT_COUNT, .optional = true),
-                COLUMN(small_printf("%s_per_session", source->stops).text, FORMAT_RATE,
-                       .heading = small_printf("%s/session", source->stops).text),
-                COLUMN(small_printf("%s_per_session", source->ways).text, FORMAT_RATE,
-                       .heading = small_printf("%s/session", source->ways).text, .optional = true),
-                COLUMN("blinks_per_session", FORMAT_RATE, .heading = "blinks/session",
-                       .optional = true)));
-}
-
-static void add_totals(const CommandContext *context, const Source *source, const GArray *scans)
-{
-    g_autoptr(StringTable) people = string_table_new();
-    g_autofree Tally *tallies = g_new0(Tally, scans->len);
-    for (size_t s = 0; s < scans->len; s++) {
-        const Scan *scan = &g_array_index(scans, Scan, s);
-        Tally *tally = &tallies[string_table_add(people, scan->session->participant)];
-        tally->sessions++;
-        for (size_t i = 0; i < scan->events->len; i++) {
-            const GazeEvent *event = &g_array_index(scan->events, GazeEvent, i);
-            tally->counts[event->kind]++;
-            tally->stop_ms += event->kind == GAZE_FIXATION ? event->shape.duration_ms : 0;
-            tally->amplitude += event->kind == GAZE_SACCADE ? event->shape.amplitude : 0;
-        }
-    }
-    Table *table = add_participants_table(context, source);
-    for (size_t i = 0; i < people->count; i++) {
-        double stops = (double)tallies[i].counts[GAZE_FIXATION];
-        double ways = (double)tallies[i].counts[GAZE_SACCADE];
-        double blinks = source == &eyes ? (double)tallies[i].counts[GAZE_BLINK] : NAN;
-        double sessions = (double)tallies[i].sessions;
-        table_add(table, VALUES(value_text(people->items[i]), value_real(stops),
-                                value_real(tallies[i].stop_ms / stops), value_real(ways),
-                                value_real(tallies[i].amplitude / ways), value_real(blinks),
-                                value_real(sessions), value_real(stops / sessions),
-                                value_real(ways / sessions), value_real(blinks / sessions)));
+    Table *table = result_add_table(
+        result, small_printf("%s, by participant", tracked->name).text,
+        COLUMNS(
+            COLUMN("participant"),
+            COLUMN(tracked->fixations_key, FORMAT_COUNT,
+                   .heading = small_printf("total %s", tracked->fixations).text, .optional = true),
+            COLUMN("duration_ms", FORMAT_DURATION, .heading = "mean dwell"),
+            COLUMN(tracked->saccades, FORMAT_COUNT,
+                   .heading = small_printf("total %s", tracked->saccades).text, .optional = true),
+            COLUMN(tracked->amplitude_key, FORMAT_RATE,
+                   .heading = small_printf("mean %s", tracked->amplitude_unit).text),
+            COLUMN("blinks", FORMAT_COUNT, .heading = "total blinks", .optional = true),
+            COLUMN("sessions", FORMAT_COUNT, .optional = true),
+            COLUMN(small_printf("%s_per_session", tracked->fixations_key).text, FORMAT_RATE,
+                   .heading = small_printf("%s/session", tracked->fixations).text),
+            COLUMN(small_printf("%s_per_session", tracked->saccades).text, FORMAT_RATE,
+                   .heading = small_printf("%s/session", tracked->saccades).text, .optional = true),
+            COLUMN("blinks_per_session", FORMAT_RATE, .heading = "blinks/session",
+                   .optional = true)));
+    g_autoptr(GArray) people = scanpath_totals(scanpaths);
+    for (size_t i = 0; i < people->len; i++) {
+        const GazeTotals *totals = &g_array_index(people, GazeTotals, i);
+        double fixations = totals->counts[GAZE_FIXATION];
+        double saccades = totals->counts[GAZE_SACCADE];
+        double blinks = tracked == &gaze ? totals->counts[GAZE_BLINK] : NAN;
+        table_add(table,
+                  VALUES(value_text(totals->participant), value_real(fixations),
+                         value_real(totals->fixation_ms / fixations), value_real(saccades),
+                         value_real(totals->saccade_amplitude / saccades), value_real(blinks),
+                         value_real(totals->sessions), value_real(fixations / totals->sessions),
+                         value_real(saccades / totals->sessions),
+                         value_real(blinks / totals->sessions)));
     }
 }
 
-static void add_charts(const CommandContext *context, const Source *source, const GArray *scans)
+static void add_map(Result *result, const char *title, ChartKind kind, const GazeMap *map)
 {
-    const Scan *first = &g_array_index(scans, Scan, 0);
-    SmallString sessions = text_quantity(scans->len, "session");
-    const char *whose = scans->len > 1 ? sessions.text : first->session->reference;
-    g_autofree char *path = g_strdup_printf("%s · %s", source->path, whose);
-    g_autofree char *heat = g_strdup_printf("%s heat map · %s", source->name, whose);
-    if (scans->len == 1)
-        add_scan_path(context->result, path, first);
-    add_heat_map(context->result, heat, first, scans->len);
+    Table *table =
+        result_add_table(result, title,
+                         COLUMNS(COLUMN("x", FORMAT_RATE), COLUMN("y", FORMAT_RATE),
+                                 COLUMN("stay_ms", FORMAT_DURATION, .heading = "dwell")));
+    table->chart = (Chart){
+        .kind = kind, .label = "x", .value = "y", .weight = "stay_ms", .screen = map->screen};
+    for (size_t i = 0; i < map->points->len; i++) {
+        DwellPoint point = g_array_index(map->points, DwellPoint, i);
+        table_add(table,
+                  VALUES(value_real(point.x), value_real(point.y), value_real(point.dwell_ms)));
+    }
 }
 
-/* A session that is named and has only a mouse needs no --of. */
-static const Source *choose_source(const CommandContext *context, GError **error)
+static void add_charts(Result *result, const Tracked *tracked, const GArray *scanpaths)
+{
+    if (scanpaths->len == 1) {
+        g_autofree char *title = title_of(tracked->path, scanpaths);
+        g_auto(GazeMap) path = gaze_map_path(&g_array_index(scanpaths, Scanpath, 0));
+        add_map(result, title, CHART_PATH, &path);
+    }
+    g_autofree char *title = title_of(small_printf("%s heat map", tracked->name).text, scanpaths);
+    g_auto(GazeMap) heat = gaze_map_heat(scanpaths);
+    add_map(result, title, CHART_HEAT, &heat);
+}
+
+/* By --of. Without it the gaze is tracked, unless a session is named that has only a mouse. */
+static const Tracked *choose_tracked(const CommandContext *context, GError **error)
 {
     bool has_gaze = study_first_with_channel(&context->study, CHANNEL_GAZE) != NULL;
     bool has_mouse = study_first_with_channel(&context->study, CHANNEL_MOUSE) != NULL;
     const char *name = option_text(context, "of");
     bool of_mouse = name ? g_str_equal(name, mouse.name)
                          : command_argument(context, 0) && has_mouse && !has_gaze;
-    const Source *source = of_mouse ? &mouse : &eyes;
+    const Tracked *tracked = of_mouse ? &mouse : &gaze;
     if (has_gaze && has_mouse)
-        result_add_cycle_option(context->result, "of", "gaze mouse", source->name);
+        result_add_cycle_option(context->result, "of", "gaze mouse", tracked->name);
     if (of_mouse ? has_mouse : has_gaze)
-        return source;
+        return tracked;
     fail_as(error, ERROR_NO_DATA, "%s no %s%s",
             command_argument(context, 0) ? "this session has" : "these sessions have",
-            source->samples, has_mouse ? "\n  --of mouse follows the mouse" : "");
+            tracked->samples, has_mouse ? "\n  --of mouse follows the mouse" : "");
     return NULL;
 }
 
 static bool run_on_selection(CommandContext *context, GError **error)
 {
-    const Source *source = choose_source(context, error);
-    g_autoptr(GArray) scans = source ? scan_sessions(context, source, error) : NULL;
-    if (!scans)
+    const Tracked *tracked = choose_tracked(context, error);
+    g_autofree double *px_per_degree = g_new0(double, context->study.selection->count);
+    if (!tracked ||
+        (tracked == &gaze && !px_per_degree_from_options(context, px_per_degree, error)))
         return false;
-    bool brief = option_given(context, "brief");
-    (brief ? add_totals : add_events)(context, source, scans);
-    add_charts(context, source, scans);
-    if (!brief)
-        add_totals(context, source, scans);
-    if (source == &eyes)
+    g_autoptr(GArray) scanpaths = study_scanpaths(
+        &context->study, tracked->channel, detector_from_options(context), px_per_degree, error);
+    if (!scanpaths)
+        return false;
+    if (scanpaths->len == 0)
+        return fail_as(error, ERROR_NO_DATA,
+                       "no %s or %s were found among the %s\n  they need times and positions",
+                       tracked->fixations, tracked->saccades, tracked->samples);
+    for (size_t i = 0; i < scanpaths->len; i++)
+        note_assumed_screen(context->result, &g_array_index(scanpaths, Scanpath, i));
+    if (option_given(context, "brief")) {
+        add_totals(context->result, tracked, scanpaths);
+        add_charts(context->result, tracked, scanpaths);
+    } else {
+        add_events(context, tracked, scanpaths);
+        add_charts(context->result, tracked, scanpaths);
+        add_totals(context->result, tracked, scanpaths);
+    }
+    if (tracked == &gaze)
         result_add_cycle_option(context->result, "detector", GAZE_DETECTORS,
-                                option_given(context, "detector") ? option_text(context, "detector")
-                                                                  : "peaks");
+                                option_text(context, "detector"));
     return true;
 }
 
@@ -230,15 +234,24 @@ const Command gaze_command = {
     .arguments = "[SESSION]",
     .max_arguments = 1,
     .completion = COMPLETE_SESSION,
+    .group = GROUP_MEASURES,
     .summary = "list fixations and saccades, with a scan path and a heat map",
-    .details = "The default detector finds each saccade from its peak of speed, and sets apart the "
-               "wobble after it and the edges of blinks. idt finds fixations by their dispersion; "
-               "idt-paper and ivt are the intent paper's. Lost samples "
-               "are a blink or a gap. One session gets a scan path, and several share a heat map.",
-    .options = OPTIONS(DETECTION_OPTIONS,
-                       OPTION("of", OPTION_CHOICE, "gaze mouse",
-                              "follow the gaze, or the mouse's rests and moves"),
-                       OPTION("brief", OPTION_FLAG, NULL, "leave the events out")),
+    .details =
+        "The peaks detector finds each saccade from its peak velocity, and separates the "
+        "post-saccadic oscillation (`wobble` in CSV and JSON) and the edges of blinks. idt is "
+        "the dispersion threshold algorithm, I-DT; idt-paper and ivt are the detectors of the "
+        "intent paper (Zhang et al.). Lost samples are a blink or a gap. One session gets "
+        "a scan path, and several share a heat map.",
+    .example = "gaze p1-rule6 --px-per-degree 40",
+    .compare = "This shows where people looked or, with --of mouse, pointed. `show` puts the "
+               "fixations among a session's other events; `measures` gives figures for typing and "
+               "pointing.",
+    .options = OPTIONS(
+        DETECTION_OPTIONS,
+        OPTION("of", OPTION_CHOICE, "gaze mouse",
+               "track the gaze, or the mouse's dwells (`rest` in CSV and JSON) and moves"),
+        OPTION("brief", OPTION_FLAG, NULL, "give the totals and charts, without the list of events",
+               .plain_view = true)),
     .needs = NEEDS_SELECTION,
     .run = run_gaze,
 };

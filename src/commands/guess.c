@@ -229,7 +229,7 @@ const Command guess_command = {
         OPTION("at", OPTION_TEXT, "SESSION:STEP", "after this step of a session",
                .completion = COMPLETE_SESSION),
         OPTION("apply", OPTION_TEXT, "NAME", "a model that `predict --save` kept",
-               .completion = COMPLETE_MODEL),
+               .completion = COMPLETE_MODEL, .plain_view = true),
         &from_option,
         OPTION("top", OPTION_COUNT, "N", "how many of each (default 3)", .min = 1, .max = 1e9),
         &action_modality_option, VISUAL_ANGLE_OPTIONS),

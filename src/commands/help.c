@@ -1,17 +1,10 @@
-/* help, doctor and version: the program about itself. */
+/* help: the list of commands, or the explanation of one. The result is text for people, with a
+ * table beside it for --json and for the workbench. */
 #include "commands/handler.h"
 
-#include "hub/download.h"
-#include "llm/encoder.h"
-#include "llm/language_model.h"
-#include "tensor/device_select.h"
-#include "util/pattern.h"
+enum { HELP_COLUMN = 22 }; /* where the explanations start */
 
-#include <archive.h>
-#include <langinfo.h>
-
-enum { HELP_COLUMN = 22 };
-
+/* A name too long for its column gets a line of its own. The tab sets the hanging indent. */
 static void append_entry(GString *text, const char *name, const char *explanation)
 {
     bool fits = text_width(name) + 4 <= HELP_COLUMN;
@@ -19,6 +12,7 @@ static void append_entry(GString *text, const char *name, const char *explanatio
                            HELP_COLUMN - 1 - (fits ? text_width(name) + 2 : 0), "", explanation);
 }
 
+/* `table` may be NULL. */
 static void append_options(GString *text, Table *table, const char *heading,
                            const Option *const *options)
 {
@@ -26,52 +20,75 @@ static void append_options(GString *text, Table *table, const char *heading,
         g_string_append_printf(text, "\n%s\n", heading);
     for (; options && *options; options++) {
         g_autofree char *usage = option_usage(*options);
-        append_entry(text, usage, (*options)->help);
+        g_autofree char *description = option_description(*options);
+        append_entry(text, usage, description);
         if (table)
-            table_add(table, VALUES(value_text(usage), value_text((*options)->help)));
+            table_add(table, VALUES(value_text(usage), value_text(description)));
+    }
+}
+
+static void append_group(GString *text, CommandGroup group)
+{
+    GroupHeading heading = command_group_heading(group);
+    g_string_append_printf(text, "\n%s: %s\n", heading.name, heading.question);
+    for (const Command *const *command = command_table.commands; *command; command++) {
+        if ((*command)->group != group || (*command)->unlisted)
+            continue;
+        g_autofree char *usage = command_usage(*command);
+        append_entry(text, usage, (*command)->summary);
     }
 }
 
 static void explain_all(Result *result, GString *text)
 {
-    Table *table = result_add_table(result, "commands",
-                                    COLUMNS(COLUMN("command"), COLUMN("summary", .long_text = true),
-                                            OPEN_COLUMN, PREVIEW_COLUMN));
-    g_string_append(text,
-                    "actlex reads interaction logs as language.\n\nusage: actlex [-w FILE] "
-                    "[COMMAND ...]\n\nWithout a command it opens the workbench. `actlex demo` "
-                    "opens it on sample data.\n\ncommands (`help COMMAND` says more):\n");
-    for (const Command *const *command = commands; *command; command++) {
-        g_autofree char *usage = command_usage(*command);
-        append_entry(text, usage, (*command)->summary);
+    g_string_append(text, "actlex reads interaction logs as language.\n\n"
+                          "usage: actlex [-w FILE] [COMMAND ...]\n\n"
+                          "Without a command it opens the workbench. `actlex demo` opens it on "
+                          "sample data.\n`actlex help COMMAND` explains a command, with an "
+                          "example.\n");
+    for (CommandGroup group = GROUP_DATA; group < GROUPS; group++)
+        append_group(text, group);
+    append_options(text, NULL, "Options of every command:", global_options);
+
+    Table *table =
+        result_add_table(result, "commands",
+                         COLUMNS(COLUMN("group", .use = USE_DISPLAY, .dim = true, .optional = true),
+                                 COLUMN("command"), COLUMN("summary", .long_text = true),
+                                 OPEN_COLUMN, PREVIEW_COLUMN));
+    for (const Command *const *command = command_table.commands; *command; command++) {
         Value link = command_link(table, (*command)->name, "help");
-        table_add(table, VALUES(value_text((*command)->name), value_text((*command)->summary), link,
+        table_add(table, VALUES(value_text(command_group_heading((*command)->group).name),
+                                value_text((*command)->name), value_text((*command)->summary), link,
                                 link));
     }
-    append_options(text, NULL, "options of every command:", global_options);
+}
+
+static void explain_one(Result *result, GString *text, const Command *command)
+{
+    g_autofree char *usage = command_usage(command);
+    g_autofree char *description = command_description(command);
+    g_string_append_printf(text, "usage: actlex %s%s\n\n%s\n", usage,
+                           command->options ? " [OPTION...]" : "", description);
+    if (command->compare)
+        g_string_append_printf(text, "\n%s\n", command->compare);
+    Table *table = result_add_table(result, command->name,
+                                    COLUMNS(COLUMN("option"), COLUMN("help", .long_text = true)));
+    append_options(text, table, "options:", command->options);
+    if (command->example)
+        g_string_append_printf(text, "\nexample:\n  actlex %s\n", command->example);
 }
 
 static bool run_help(CommandContext *context, GError **error)
 {
-    const Command *command =
-        command_argument(context, 0) ? command_find(command_argument(context, 0), error) : NULL;
-    if (*error)
+    const char *name = command_argument(context, 0);
+    const Command *command = name ? command_find(&command_table, name, error) : NULL;
+    if (name && !command)
         return false;
     GString *text = g_string_new(NULL);
-    if (command) {
-        g_autofree char *usage = command_usage(command);
-        g_string_printf(text, "usage: actlex %s%s\n\n%c%s.%s%s\n", usage,
-                        command->options ? " [OPTION...]" : "", g_ascii_toupper(*command->summary),
-                        command->summary + 1, command->details ? " " : "",
-                        command->details ? command->details : "");
-        append_options(
-            text,
-            result_add_table(context->result, command->name,
-                             COLUMNS(COLUMN("option"), COLUMN("help", .long_text = true))),
-            "options:", command->options);
-    } else {
+    if (command)
+        explain_one(context->result, text, command);
+    else
         explain_all(context->result, text);
-    }
     context->result->text = g_string_free(text, false);
     return true;
 }
@@ -81,95 +98,13 @@ const Command help_command = {
     .arguments = "[COMMAND]",
     .max_arguments = 1,
     .completion = COMPLETE_COMMAND,
+    .group = GROUP_SHELL,
     .summary = "list the commands, or explain one",
+    .details = "The list leaves out a few commands that a table's rows or Bash run for you; `help "
+               "--json` has them all.",
+    .example = "help vocab",
+    .compare = "`man actlex` has the help of every command on one page. In the workbench, ? lists "
+               "the keys.",
+    .skips_history = true,
     .run = run_help,
 };
-
-static void examine_workspace(CommandContext *context, Table *facts)
-{
-    g_autoptr(GError) error = NULL;
-    fact_table_add(facts, "workspace",
-                   interpreter_workspace_path(context->interpreter, context->invocation));
-    if (!command_open_workspace(context, WORKSPACE_EXISTING, &error)) {
-        fact_table_add(facts, "health",
-                       error_is(error, ERROR_NO_DATA) ? "not made yet" : "cannot be opened");
-        if (!error_is(error, ERROR_NO_DATA))
-            g_ptr_array_add(context->result->problems, g_strdup(error->message));
-        return;
-    }
-    Workspace *workspace = context->study.workspace;
-    g_auto(Query) totals = query_start(workspace, "workspace.totals", NO_VALUES);
-    if (query_next(&totals))
-        fact_table_add(
-            facts, "holds",
-            small_printf("%s, %s, %s",
-                         text_quantity((uint64_t)query_int(&totals, 0), "session").text,
-                         text_quantity((uint64_t)query_int(&totals, 1), "participant").text,
-                         text_quantity((uint64_t)query_int(&totals, 2), "event").text)
-                .text);
-    g_autofree char *journal = query_string(workspace, "workspace.journal_mode", NO_VALUES);
-    fact_table_add(facts, "journal", journal);
-    g_autoptr(GPtrArray) names = query_strings(workspace, "models.names", VALUES(value_text("")));
-    g_autofree char *models = text_list(names, ", ");
-    fact_table_add(facts, "saved models", *models ? models : "none");
-    job_begin_stage(context->study.job, 0, "checking the workspace");
-    g_autofree char *verdict = query_string(workspace, "workspace.check", NO_VALUES);
-    fact_table_add(facts, "health", verdict);
-    if (verdict && !g_str_equal(verdict, "ok"))
-        g_ptr_array_add(context->result->problems,
-                        g_strdup("the workspace is damaged; import the logs into a new one"));
-}
-
-static bool run_doctor(CommandContext *context, GError **error G_GNUC_UNUSED)
-{
-    if (!device_select(context->study.job, 0, &(DeviceSpec){0},
-                       error)) /* under --device cuda, the GPU must work */
-        return false;
-    Table *facts = fact_table_new(context->result, "doctor");
-    fact_table_add(
-        facts, "actlex",
-        small_printf(PACKAGE_VERSION ", workspace format %d", workspace_format_version()).text);
-    fact_table_add(facts, "SQLite", workspace_library_version());
-    fact_table_add(facts, "PCRE2", pattern_library_version());
-    fact_table_add(
-        facts, "GLib",
-        small_printf("%u.%u.%u", glib_major_version, glib_minor_version, glib_micro_version).text);
-    fact_table_add(facts, "libarchive", archive_version_string() + strlen("libarchive "));
-    fact_table_add(facts, "libcurl", download_library_version());
-    g_autoptr(Device) cpu = device_open((DeviceSpec){NULL, job_threads(context->study.job)}, NULL);
-    fact_table_add(facts, "device", cpu->ops->describe(cpu).text);
-    g_autofree char *card = gpu_report();
-    fact_table_add(facts, "GPU", card);
-    g_autofree char *encoder =
-        hub_model_folder(DEFAULT_ENCODER, encoder_files, FETCH_NEVER, context->study.job, NULL);
-    fact_table_add(facts, "encoder",
-                   encoder ? DEFAULT_ENCODER : "not fetched: `models fetch` gets it");
-    g_autofree char *writer =
-        language_model_fetch(DEFAULT_LANGUAGE_MODEL, FETCH_NEVER, context->study.job, NULL);
-    fact_table_add(facts, "language model",
-                   writer ? DEFAULT_LANGUAGE_MODEL : "not fetched: `models fetch` gets it");
-    fact_table_add(facts, "terminal", g_getenv("TERM") ? g_getenv("TERM") : "unknown");
-    fact_table_add(facts, "characters",
-                   g_str_equal(nl_langinfo(CODESET), "UTF-8")
-                       ? "UTF-8"
-                       : "ASCII: screens look better with LANG=C.UTF-8");
-    examine_workspace(context, facts);
-    return true;
-}
-
-const Command doctor_command = {
-    .name = "doctor",
-    .summary = "say what is installed and in use, and check the workspace",
-    .run = run_doctor,
-};
-
-static bool run_version(CommandContext *context, GError **error G_GNUC_UNUSED)
-{
-    table_add(result_add_table(context->result, "version", COLUMNS(COLUMN("version"))),
-              VALUES(value_text(PACKAGE_VERSION)));
-    context->result->text = g_strdup("actlex " PACKAGE_VERSION);
-    return true;
-}
-
-const Command version_command = {
-    .name = "version", .summary = "print the version", .run = run_version};

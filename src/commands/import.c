@@ -317,8 +317,8 @@ const Command import_command = {
         "Each file goes in whole or not at all, and importing it again adds nothing. Columns are "
         "recognised by their usual names; the notes say what was guessed and skipped.",
     .options = OPTIONS(
-        OPTION("dry-run", OPTION_FLAG, NULL,
-               "show how the files would be read, and import nothing"),
+        OPTION("dry-run", OPTION_FLAG, NULL, "show how the files would be read, and import nothing",
+               .dry_run = true),
         OPTION("format", OPTION_TEXT, "NAME",
                "the format, if it is not recognised: one that `formats` lists, or a dialect's file",
                .completion = COMPLETE_FORMAT),
@@ -401,5 +401,6 @@ const Command demo_command = {
                "sessions. Later commands of a script or prompt use that workspace.",
     .mutates = true,
     .runs_commands = true,
+    .opens_workbench = true,
     .run = run_demo,
 };

@@ -1,12 +1,9 @@
-/* Typing and pointing measures, for the commands that list and compare them. */
+/* The table columns of the typing and pointing measures, for the commands that list and test them.
+ */
 #pragma once
 
+#include "analysis/measures/measures.h"
 #include "commands/arguments.h"
-#include "signal/measures.h"
 
+/* By Measure. */
 extern const Column measure_columns[MEASURES];
-
-/* `values` has one for each session of the study, or NULL to leave it out. Adds the distinct ones
- * to `groups` as they come, and returns a tally for each, which the caller frees. */
-MeasureSums *measures_by_group(const Study *study, const char *const *values, StringTable *groups,
-                               GError **error);

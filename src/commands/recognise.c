@@ -151,7 +151,7 @@ const Command recognise_command = {
         OPTION("save", OPTION_TEXT, "NAME",
                "keep a model of all labelled sessions in the workspace", .mutates = true),
         OPTION("apply", OPTION_TEXT, "NAME", "label each window of the sessions with a saved model",
-               .completion = COMPLETE_MODEL),
+               .completion = COMPLETE_MODEL, .plain_view = true),
         &from_option, &forget_option),
     .needs = NEEDS_SELECTION,
     .run = run_recognise,
@@ -198,5 +198,6 @@ const Command windows_command = {
                        OPTION("predicted", OPTION_TEXT, "NAME", "only windows taken for this task",
                               .completion = COMPLETE_TASK)),
     .needs = NEEDS_SESSIONS,
+    .unlisted = true,
     .run = run_windows,
 };

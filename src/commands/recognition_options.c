@@ -90,7 +90,7 @@ const Option ae_epochs_option = {.name = "ae-epochs",
                                  .min = 1,
                                  .max = 1e5};
 const Option estimate_option = {
-    .name = "estimate", OPTION_FLAG, NULL, "only say how long it would take"};
+    .name = "estimate", OPTION_FLAG, NULL, "only say how long it would take", .plain_view = true};
 
 const size_t *standard_windows(Modality modality)
 {

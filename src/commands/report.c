@@ -350,5 +350,6 @@ const Command report_command = {
         &by_option, &encoder_option, DETECTION_OPTIONS, &reveal_option, &replace_option),
     .needs = NEEDS_SESSIONS,
     .mutates = true,
+    .only_writes_file = true,
     .run = run_report,
 };

@@ -225,7 +225,9 @@ const Command routes_command = {
     .summary = "list some routes by length, to align any two",
     .details = "Each is a session, or SESSION:FIRST-LAST. An intention of `synonyms` and the "
                "answer of `find` open this.",
-    .options = OPTIONS(OPTION("brief", OPTION_FLAG, NULL, "leave the pairs out")),
+    .options =
+        OPTIONS(OPTION("brief", OPTION_FLAG, NULL, "leave the pairs out", .plain_view = true)),
     .needs = NEEDS_WORKSPACE,
+    .unlisted = true,
     .run = run_routes,
 };

@@ -12,7 +12,8 @@ const Option forget_option = {.name = "forget",
                               "NAME",
                               "remove a saved model",
                               .completion = COMPLETE_MODEL,
-                              .mutates = true};
+                              .mutates = true,
+                              .plain_view = true};
 
 static char *maker_of(Workspace *workspace, const char *name)
 {

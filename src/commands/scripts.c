@@ -1,4 +1,4 @@
-/* repl, run and history: many commands in one sitting. */
+/* repl, run and history: several commands in one interpreter. */
 #include "commands/handler.h"
 
 #include "commands/output_file.h"
@@ -8,8 +8,10 @@
 
 enum { MAX_SCRIPT_DEPTH = 8 };
 
-/* While a command leads others, its global options are their defaults. The workspace that
- * `demo` chooses outlasts it. */
+#define BYTE_ORDER_MARK "\ufeff"
+
+/* Calls `work`, which runs other commands, with this command's global options as their defaults.
+ * If one of those commands switches workspace, as `demo` does, the switch lasts afterwards. */
 static bool run_with_own_defaults(CommandContext *context,
                                   bool (*work)(CommandContext *context, GError **error),
                                   GError **error)
@@ -46,6 +48,12 @@ const Command repl_command = {
     .name = "repl",
     .summary = "read commands at a plain prompt, with history and completion",
     .details = "Ctrl-C cancels a command; Ctrl-D or `quit` leaves.",
+    .group = GROUP_SHELL,
+    .example = "repl",
+    .compare = "Use this where the workbench cannot draw, or to keep the output in the terminal's "
+               "scrollback. Unlike `run`, it continues after a command fails.",
+    .interactive = true,
+    .skips_history = true,
     .mutates = true,
     .runs_commands = true,
     .run = run_repl,
@@ -70,7 +78,8 @@ static bool run_line(CommandContext *context, const char *line, GError **error)
     return true;
 }
 
-/* Whether a quote is open, or a backslash asks for the next line. */
+/* Whether the command has an open quote or ends in a backslash. Prepares `command` for the next
+ * line to be appended. */
 static bool continues_on_next_line(GString *command)
 {
     if (g_str_has_suffix(command->str, "\\")) {
@@ -87,15 +96,19 @@ static bool run_lines(CommandContext *context, FILE *stream, const char *name, G
 {
     g_autofree char *line = NULL;
     size_t capacity = 0;
-    size_t first = 0;
-    size_t count = 0;
+    size_t first = 0; /* the line on which the current command starts */
+    size_t count = 0; /* of commands that succeeded */
     g_autoptr(GString) command = g_string_new(NULL);
     for (size_t number = 1; !*error && getline(&line, &capacity, stream) >= 0; number++) {
-        const char *text =
-            g_strchomp(line) + (number == 1 && g_str_has_prefix(line, "\ufeff") ? 3 : 0);
-        if (command->len == 0 && strchr("#", text[strspn(text, " \t")]))
-            continue;
-        first = command->len == 0 ? number : first;
+        const char *text = g_strchomp(line);
+        if (number == 1 && g_str_has_prefix(text, BYTE_ORDER_MARK))
+            text += strlen(BYTE_ORDER_MARK);
+        if (command->len == 0) {
+            char initial = text[strspn(text, " \t")];
+            if (initial == '\0' || initial == '#')
+                continue;
+            first = number;
+        }
         if (continues_on_next_line(g_string_append(command, text)))
             continue;
         count += job_check(context->study.job, error) && run_line(context, command->str, error);
@@ -152,6 +165,12 @@ const Command run_command = {
     .details =
         "One command a line, as at the prompt. # starts a comment and a backslash at the end "
         "continues a line. Global options given to `run` apply to every line that lacks them.",
+    .group = GROUP_SHELL,
+    .example = "run analysis.txt",
+    .compare = "The commands share one open workspace and its loaded models, so a script is faster "
+               "than as many runs of actlex. `history` writes such a script; `repl` reads commands "
+               "as you type them.",
+    .skips_history = true,
     .mutates = true,
     .runs_commands = true,
     .run = run_script,
@@ -162,7 +181,7 @@ static bool run_history(CommandContext *context, GError **error)
     const GPtrArray *history = context->interpreter->history;
     const char *path = command_argument(context, 0);
     Table *table = path ? NULL
-                        : result_add_table(context->result, "this sitting",
+                        : result_add_table(context->result, "command history",
                                            COLUMNS(COLUMN("command", .long_text = true)));
     g_autoptr(GString) script = g_string_new(NULL);
     for (size_t i = 0; i < history->len; i++) {
@@ -173,7 +192,7 @@ static bool run_history(CommandContext *context, GError **error)
     if (!path)
         return true;
     if (history->len == 0)
-        return fail(error, "no command has run in this sitting, so there is nothing to save");
+        return fail(error, "the command history is empty, so there is nothing to save");
     result_note(context->result, "wrote %s to %s; `run` replays them",
                 text_quantity(history->len, "command").text, path);
     g_autoptr(GBytes) bytes = g_bytes_new_static(script->str, script->len);
@@ -185,8 +204,14 @@ const Command history_command = {
     .arguments = "[FILE]",
     .max_arguments = 1,
     .completion = COMPLETE_PATH,
-    .summary = "list this sitting's commands, or save them as a script",
-    .details = "In the workbench these include the commands that keys ran.",
+    .group = GROUP_SHELL,
+    .summary = "list the command history, or save it as a script",
+    .details = "The history has the commands that have succeeded since the workbench, the REPL or "
+               "a script started. In the workbench it includes the commands that keys ran.",
+    .example = "history analysis.txt",
+    .compare = "Type this in the workbench or the REPL; `run` replays the file.",
+    .only_writes_file = true,
+    .skips_history = true,
     .options = OPTIONS(&replace_option),
     .mutates = true,
     .run = run_history,

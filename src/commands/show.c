@@ -2,8 +2,8 @@
 #include "commands/arguments.h"
 
 #include "analysis/summaries/summaries.h"
+#include "analysis/vocabulary/lexicon.h"
 #include "commands/gaze_options.h"
-#include "lexicon/describe.h"
 
 enum { SUBGOALS_IN_BRIEF = 60 };
 
@@ -12,8 +12,7 @@ static void add_facts(const CommandContext *context, const Session *session, con
     Workspace *workspace = context->study.workspace;
     Table *facts = fact_table_new(context->result, session->reference);
     fact_table_add(facts, "summary", summary->sentence);
-    g_autofree char *intention =
-        query_string(workspace, "session.intention", VALUES(value_int(session->id)));
+    g_autofree char *intention = session_intention(workspace, session->id);
     fact_table_add(facts, "intention", intention);
     fact_table_add(facts, "participant", session->participant);
     fact_table_add(facts, "task", session->task);
@@ -33,10 +32,9 @@ static void add_facts(const CommandContext *context, const Session *session, con
     if (!isnan(session->screen_width))
         fact_table_add(facts, "screen",
                        small_printf("%gx%g", session->screen_width, session->screen_height).text);
-    g_auto(Query) query =
-        query_start(workspace, "session.attributes", VALUES(value_int(session->id)));
-    while (query_next(&query))
-        fact_table_add(facts, query_text(&query, 0), query_text(&query, 1));
+    g_autoptr(GPtrArray) attributes = session_attributes(workspace, session->id);
+    for (size_t i = 0; i < attributes->len; i += 2)
+        fact_table_add(facts, attributes->pdata[i], attributes->pdata[i + 1]);
 }
 
 static void add_subgoals(const CommandContext *context, const Session *session,
@@ -74,15 +72,17 @@ static Value describe_event(Table *table, const Event *event)
 
 static Value describe_gaze_event(Table *table, const GazeEvent *gaze)
 {
-    SmallString lasts = text_duration(gaze->shape.duration_ms);
+    SmallString lasts = text_duration(gaze->metrics.duration_ms);
     if (gaze->kind == GAZE_FIXATION)
-        return table_printf(table, "%.0f, %.0f for %s", gaze->shape.x, gaze->shape.y, lasts.text);
+        return table_printf(table, "%.0f, %.0f for %s", gaze->metrics.x, gaze->metrics.y,
+                            lasts.text);
     if (gaze->kind == GAZE_SACCADE)
-        return table_printf(table, "%.1f deg in %s", gaze->shape.amplitude, lasts.text);
+        return table_printf(table, "%.1f deg in %s", gaze->metrics.amplitude, lasts.text);
     return table_printf(table, "lost for %s", lasts.text);
 }
 
-/* The steps of a blink can begin with an action that came just before it. */
+/* Whether a gaze event's row belongs before the timeline's event `index`. The time counts too,
+ * since the steps of a blink can begin with an action that came just before it. */
 static bool has_begun(const GazeEvent *gaze, const Timeline *timeline, size_t index)
 {
     const Event *event = &timeline->events[index];
@@ -95,33 +95,35 @@ static void add_gaze_event(Table *table, size_t index, const GazeEvent *gaze)
     table_add(table,
               VALUES(value_count(index + 1), value_real(gaze->start_ms),
                      value_text(gaze_kind_name(gaze->kind)), value_null(),
-                     describe_gaze_event(table, gaze), value_null(), value_real(gaze->shape.x),
-                     value_real(gaze->shape.y), value_null(), value_null(), value_null()));
+                     describe_gaze_event(table, gaze), value_null(), value_real(gaze->metrics.x),
+                     value_real(gaze->metrics.y), value_null(), value_null(), value_null()));
 }
 
-/* `look` is the latest gaze event to have begun, or NULL. */
+/* `gaze` is the latest gaze event to have begun, or NULL. */
 static void add_event(Table *table, const Timeline *timeline, size_t index, const GazeEvent *gaze)
 {
     const Event *event = &timeline->events[index];
-    /* One person's keys, in order, are the rarest typing there is. */
+    /* One person's keys, in order, spell what they typed, so they are masked in reports and
+     * exports. */
     bool typed = event->name && key_is_printable(event->name);
     bool keyed = action_is_partial_input(timeline->events, timeline->count, index) ||
                  (event->value && key_is_printable(event->value) && event->time_us != NO_TIME);
     double time_ms = ms_between(timeline->events, event);
-    bool fixating =
-        gaze && gaze->kind == GAZE_FIXATION && time_ms <= gaze->start_ms + gaze->shape.duration_ms;
+    bool fixating = gaze && gaze->kind == GAZE_FIXATION &&
+                    time_ms <= gaze->start_ms + gaze->metrics.duration_ms;
     table_add(table,
               VALUES(value_count(index + 1), value_real(time_ms),
                      value_text(event_kind_name(event->kind)),
                      value_secret_if(typed || keyed, describe_event(table, event)),
-                     fixating ? table_printf(table, "%.0f, %.0f", gaze->shape.x, gaze->shape.y)
+                     fixating ? table_printf(table, "%.0f, %.0f", gaze->metrics.x, gaze->metrics.y)
                               : value_null(),
                      value_secret_if(typed, value_text(event->name)), value_real(event->x),
                      value_real(event->y), value_text(event->role), value_text(event->label),
                      value_secret_if(keyed, value_typed(value_text(event->value)))));
 }
 
-/* Marks the rows of some steps, from the row that stands for the first of them. */
+/* Highlights the rows of some steps. A gaze event's row stands for all the steps up to the next
+ * row. */
 static void highlight_steps(Result *result, const Table *table, StepRange steps)
 {
     size_t first = 0;
@@ -135,7 +137,8 @@ static void highlight_steps(Result *result, const Table *table, StepRange steps)
     result->highlight_count = table->row_count > 0 ? last - first + 1 : 0;
 }
 
-/* Any `looks` (of GazeEvent) take the place of the gaze samples, each at the step of its first. */
+/* `gaze_events` is NULL, or an array of GazeEvent that replace the gaze samples, each at the
+ * step of its first sample. */
 static void add_timeline(const CommandContext *context, const Session *session,
                          const Timeline *timeline, const GArray *gaze_events, StepRange steps)
 {
@@ -164,15 +167,16 @@ static void add_timeline(const CommandContext *context, const Session *session,
         highlight_steps(context->result, table, steps);
 }
 
-/* People get the gaze as events, and programs as samples, for which `looks` stays NULL. */
+/* Detects the session's gaze events, unless its raw samples are wanted. By default people get
+ * events, and programs get samples. */
 static bool find_gaze_events(const CommandContext *context, Selection *one,
-                             const Timeline *timeline, GArray **gaze_events, GError **error)
+                             const Timeline *timeline, Scanpath *scanpath, GError **error)
 {
     if (one->sessions->counts[CHANNEL_GAZE] == 0)
         return true;
-    const char *form = option_given(context, "gaze") ? option_text(context, "gaze")
-                       : option_given(context, "json") || option_given(context, "csv") ? "samples"
-                                                                                       : "events";
+    const char *form = option_text(context, "gaze");
+    if (!form)
+        form = invocation_wants_data(context->invocation) ? "samples" : "events";
     result_add_cycle_option(context->result, "gaze", "events samples", form);
     if (g_str_equal(form, "samples"))
         return true;
@@ -181,11 +185,13 @@ static bool find_gaze_events(const CommandContext *context, Selection *one,
     double px_per_degree = 0;
     if (!px_per_degree_from_options(&narrowed, &px_per_degree, error))
         return false;
-    *gaze_events = gaze_events_from_options(context, one->sessions, timeline, px_per_degree);
+    *scanpath =
+        scanpath_of_gaze(one->sessions, timeline, detector_from_options(context), px_per_degree);
+    note_assumed_screen(context->result, scanpath);
     return true;
 }
 
-/* "keyboard:40-43" as steps. */
+/* Converts the value of --atoms, such as "keyboard:40-43", to steps. */
 static bool locate_atoms(const CommandContext *context, const Session *session,
                          const Timeline *timeline, StepRange *steps, GError **error)
 {
@@ -224,10 +230,10 @@ static bool run_show(CommandContext *context, GError **error)
          !locate_atoms(context, session, timeline, &steps, error)))
         return false;
     if (!option_given(context, "brief")) {
-        g_autoptr(GArray) gaze_events = NULL;
-        if (!find_gaze_events(context, one, timeline, &gaze_events, error))
+        g_auto(Scanpath) scanpath = {0};
+        if (!find_gaze_events(context, one, timeline, &scanpath, error))
             return false;
-        add_timeline(context, session, timeline, gaze_events, steps);
+        add_timeline(context, session, timeline, scanpath.events, steps);
     }
     g_autoptr(Summary) summary = summary_get(&context->study, session, timeline);
     add_facts(context, session, summary);
@@ -241,16 +247,23 @@ const Command show_command = {
     .min_arguments = 1,
     .max_arguments = 1,
     .completion = COMPLETE_SESSION,
+    .group = GROUP_DATA,
     .summary = "list a session's events, with its summary and sub-goals",
     .details = "Write PARTICIPANT/SESSION where several people have a session of that name, and "
                "SESSION:FIRST-LAST for some of its steps.",
-    .options = OPTIONS(
-        OPTION("at", OPTION_TEXT, "FIRST-LAST", "these steps"),
-        OPTION("atoms", OPTION_TEXT, "MODALITY:FIRST-LAST", "the steps that these atoms stand for"),
-        OPTION("brief", OPTION_FLAG, NULL, "leave the events out"),
-        OPTION("gaze", OPTION_CHOICE, "events samples",
-               "fixations and saccades, or every sample (the default for CSV and JSON)"),
-        DETECTION_OPTIONS),
+    .example = "show railhop-7",
+    .compare = "This shows one session in full; `sessions` lists them all, a row each.",
+    .options =
+        OPTIONS(OPTION("at", OPTION_TEXT, "FIRST-LAST", "only these steps, counted from 1"),
+                OPTION("atoms", OPTION_TEXT, "MODALITY:FIRST-LAST",
+                       "only the steps that these atoms stand for"),
+                OPTION("brief", OPTION_FLAG, NULL,
+                       "give the summary and sub-goals, without the events", .plain_view = true),
+                OPTION("gaze", OPTION_CHOICE, "events samples",
+                       "list gaze as fixations and saccades, or as raw samples (default: samples "
+                       "in CSV and JSON, otherwise events)"),
+                DETECTION_OPTIONS),
+    .shows_session = true,
     .needs = NEEDS_WORKSPACE,
     .run = run_show,
 };

@@ -37,6 +37,7 @@ const Command sql_command = {
                "activities; actlex-workspace(5) describes them. REGEXP takes PCRE2 expressions.",
     .needs = NEEDS_SELECTION,
     .free_text = true,
+    .sql_text = true,
     .run = run_sql,
 };
 

@@ -1,31 +1,34 @@
 #include "commands/visual_angle.h"
 
-#include "signal/gaze_track.h"
-
-const Option px_per_degree_option = {.name = "px-per-degree",
-                                     OPTION_REAL,
-                                     "N",
-                                     "pixels in a degree of gaze (default: from attributes, or 50)",
-                                     .min = 0.01,
-                                     .max = 1e4};
-const Option screen_mm_option = {.name = "screen-mm",
-                                 OPTION_REAL,
-                                 "N",
-                                 "the screen's width in millimetres, to work that out",
-                                 .min = 10,
-                                 .max = 1e5};
-const Option distance_mm_option = {.name = "distance-mm",
-                                   OPTION_REAL,
-                                   "N",
-                                   "from the eyes to the screen, in millimetres",
-                                   .min = 10,
-                                   .max = 1e5};
+const Option px_per_degree_option = {
+    .name = "px-per-degree",
+    OPTION_REAL,
+    "N",
+    "pixels per degree of visual angle (default: from the sessions' attributes, or " G_STRINGIFY(
+        DEFAULT_PX_PER_DEGREE) ")",
+    .min = 0.01,
+    .max = 1e4};
+const Option screen_mm_option = {
+    .name = "screen-mm",
+    OPTION_REAL,
+    "N",
+    "the screen's width in millimetres, from which to compute the visual angle",
+    .min = 10,
+    .max = 1e5};
+const Option distance_mm_option = {
+    .name = "distance-mm",
+    OPTION_REAL,
+    "N",
+    "the viewing distance in millimetres, from which to compute the visual angle",
+    .min = 10,
+    .max = 1e5};
 
 typedef enum { PX_PER_DEGREE, SCREEN_MM, DISTANCE_MM, QUANTITIES } Quantity;
 
 static const Option *const options[QUANTITIES] = {VISUAL_ANGLE_OPTIONS};
 
-/* Attributes, by their letters alone, with what their values are multiplied by. */
+/* The attributes that give each quantity, spelt as text_fold() leaves them, with the factor that
+ * converts their unit. */
 static const struct {
     Quantity quantity;
     double scale;
@@ -42,16 +45,17 @@ static const struct {
 static bool read_attributes(const CommandContext *context, const Session *session,
                             double known[QUANTITIES], GError **error)
 {
-    g_auto(Query) query =
-        query_start(context->study.workspace, "session.attributes", VALUES(value_int(session->id)));
-    while (query_next(&query)) {
-        g_autofree char *key = text_fold(query_text(&query, 0));
+    g_autoptr(GPtrArray) pairs = session_attributes(context->study.workspace, session->id);
+    for (size_t pair = 0; pair < pairs->len; pair += 2) {
+        const char *name = pairs->pdata[pair];
+        const char *value = pairs->pdata[pair + 1];
+        g_autofree char *key = text_fold(name);
         for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {
             Quantity quantity = attributes[i].quantity;
             if (!isnan(known[quantity]) || !word_in_list(key, attributes[i].keys) ||
-                !strpbrk(query_text(&query, 1), "0123456789")) /* NA and its like */
+                !strpbrk(value, "0123456789")) /* a missing value, such as NA */
                 continue;
-            g_autofree char *text = g_strdelimit(g_strdup(query_text(&query, 1)), ",", '.');
+            g_autofree char *text = g_strdelimit(g_strdup(value), ",", '.');
             char *end = NULL;
             known[quantity] = g_ascii_strtod(text, &end) * attributes[i].scale;
             if (*end || !(known[quantity] >= options[quantity]->min &&
@@ -59,8 +63,7 @@ static bool read_attributes(const CommandContext *context, const Session *sessio
                 return fail(error,
                             "%s: its %s, \"%s\", is not a number from %g to %g\n  `label --set` "
                             "changes it, and --px-per-degree overrides it",
-                            session->reference, query_text(&query, 0),
-                            text_excerpt(query_text(&query, 1)).text,
+                            session->reference, name, text_excerpt(value).text,
                             options[quantity]->min / attributes[i].scale,
                             options[quantity]->max / attributes[i].scale);
         }
@@ -68,20 +71,20 @@ static bool read_attributes(const CommandContext *context, const Session *sessio
     return true;
 }
 
-/* NaN if nothing tells. */
+/* Sets `*px_per_degree` to NaN if neither options nor attributes give it. */
 static bool session_px_per_degree(const CommandContext *context, const Session *session,
                                   double *px_per_degree, GError **error)
 {
     double known[QUANTITIES];
     for (Quantity quantity = 0; quantity < QUANTITIES; quantity++)
-        known[quantity] = option_real_or(context, options[quantity]->name, NAN);
+        known[quantity] = option_real(context, options[quantity]->name);
     *px_per_degree = known[PX_PER_DEGREE];
     if (!isnan(*px_per_degree) || session->counts[CHANNEL_GAZE] == 0)
         return true;
     bool measured = !isnan(known[SCREEN_MM]) || !isnan(known[DISTANCE_MM]);
     if (!read_attributes(context, session, known, error))
         return false;
-    /* The mean over the screen's width. */
+    /* The angle that the screen's width subtends, which gives the mean pixels per degree. */
     double degrees = 2 * atan(known[SCREEN_MM] / 2 / known[DISTANCE_MM]) * 180 / G_PI;
     *px_per_degree = measured || isnan(known[PX_PER_DEGREE]) ? session->screen_width / degrees
                                                              : known[PX_PER_DEGREE];

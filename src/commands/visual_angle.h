@@ -1,6 +1,8 @@
-/* How many pixels make a degree of the visual angle, for the commands that read gaze. */
+/* The options and attributes that say how many pixels make a degree of visual angle, for the
+ * commands that read gaze. */
 #pragma once
 
+#include "analysis/measures/gaze.h"
 #include "commands/handler.h"
 
 extern const Option px_per_degree_option, screen_mm_option, distance_mm_option;

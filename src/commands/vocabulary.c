@@ -2,9 +2,10 @@
 #include "analysis/vocabulary/occurrences.h"
 #include "commands/activities.h"
 
-enum { STAGE = 300, STAGES = 3 }; /* the lengths of vocabulary that the paper compares */
+/* `lengths` compares vocabularies of 300, 600 and 900 merges, as the BPE paper does. */
+enum { MERGES_STEP = 300 };
 
-/* The one asked for, or else all that the study has. */
+/* Flags the modality that --modality names, or else all that the study has. */
 static bool chosen_modalities(const CommandContext *context, bool chosen[MODALITIES],
                               GError **error)
 {
@@ -17,17 +18,18 @@ static bool chosen_modalities(const CommandContext *context, bool chosen[MODALIT
     return true;
 }
 
-static const Option every_modality_option = {.name = "modality",
-                                             OPTION_CHOICE,
-                                             MODALITY_NAMES,
-                                             "only this one (default: every one that there is)"};
+static const Option every_modality_option = {
+    .name = "modality",
+    OPTION_CHOICE,
+    MODALITY_NAMES,
+    "only this modality (default: all that the sessions have)"};
 
 static bool run_learn(CommandContext *context, GError **error)
 {
     bool chosen[MODALITIES];
     if (!chosen_modalities(context, chosen, error))
         return false;
-    size_t limit = option_count_or(context, "merges", DEFAULT_MERGES);
+    size_t limit = option_count(context, "merges");
     Table *table = result_add_table(context->result, "learnt",
                                     COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT),
                                             COLUMN("size", FORMAT_COUNT),
@@ -55,12 +57,16 @@ static bool run_learn(CommandContext *context, GError **error)
 
 const Command learn_command = {
     .name = "learn",
+    .group = GROUP_VOCABULARY,
     .summary = "learn vocabularies by byte pair encoding",
     .details = "Other commands learn what they need, so this is for choosing the number of merges, "
                "which they then keep to. The size counts atoms and merges.",
-    .options = OPTIONS(
-        &every_modality_option,
-        OPTION("merges", OPTION_COUNT, "N", "how many (default 900)", .min = 1, .max = MAX_MERGES)),
+    .example = "learn --merges 300",
+    .compare = "This learns activities from events; `vocab` lists them. It trains no classifier "
+               "(see `recognise`) and no language model (see `tune`).",
+    .options = OPTIONS(&every_modality_option,
+                       OPTION("merges", OPTION_COUNT, "N", "the number of BPE merges", .min = 1,
+                              .max = MAX_MERGES, .default_value = G_STRINGIFY(DEFAULT_MERGES))),
     .needs = NEEDS_SESSIONS,
     .mutates = true,
     .run = run_learn,
@@ -68,32 +74,23 @@ const Command learn_command = {
 
 static bool run_vocab(CommandContext *context, GError **error)
 {
-    g_autoptr(Pattern) match = option_given(context, "match")
-                                   ? pattern_new(option_text(context, "match"), CASE_SMART, error)
-                                   : NULL;
-    g_autoptr(Lexicon) lexicon =
-        *error ? NULL
-               : lexicon_offered(context, option_text(context, "modality"),
-                                 option_count_or(context, "merges", 0), error);
-    g_autoptr(OccurrenceFinder) occurrences =
-        lexicon ? occurrences_new(&context->study, lexicon, error) : NULL;
-    if (!occurrences)
+    const char *expression = option_text(context, "match");
+    g_autoptr(Pattern) match = expression ? pattern_new(expression, CASE_SMART, error) : NULL;
+    if (expression && !match)
         return false;
-    g_auto(ActivityUsage) usage = occurrences_usage(occurrences, NULL);
+    g_autoptr(Lexicon) lexicon = lexicon_for_named(context, option_text(context, "modality"),
+                                                   option_count(context, "merges"), error);
+    g_autoptr(OccurrenceFinder) finder =
+        lexicon ? occurrences_new(&context->study, lexicon, error) : NULL;
+    if (!finder)
+        return false;
+    g_auto(ActivityUsage) usage = occurrences_usage(finder, NULL);
     const Vocabulary *vocabulary = lexicon->vocabulary;
     size_t limit = option_count_or(context, "merges", lexicon->limit);
-    size_t merges = MIN(limit, vocabulary->merge_count);
-    bool by_length = g_strcmp0(option_text(context, "sort"), "length") == 0;
-    g_autoptr(GArray) order = g_array_new(false, false, sizeof(ScoredSymbol));
-    for (size_t i = 0; i < merges; i++) {
-        Symbol symbol = (Symbol)(vocabulary->atom_count + i);
-        g_array_append_vals(order,
-                            &(ScoredSymbol){symbol, by_length
-                                                        ? vocabulary->lengths[symbol]
-                                                        : (double)vocabulary->merges[i].count},
-                            1);
-    }
-    scored_symbols_keep_top(order, merges);
+    bool by_length = g_str_equal(option_text(context, "sort"), "length");
+    g_autoptr(GArray) order =
+        rank_merges(vocabulary, limit, by_length ? BY_LENGTH : BY_TIMES_MERGED);
+    size_t merges = order->len;
     Table *table = result_add_table(
         context->result,
         small_printf("%s · %s", modality_name(lexicon->modality),
@@ -123,6 +120,8 @@ static bool run_vocab(CommandContext *context, GError **error)
     }
     if (merges == 0)
         result_note(context->result, "no pair of atoms occurs twice, so there is no activity yet");
+    else
+        note_mouse_legend(context, lexicon);
     result_add_cycle_option(context->result, "merges", "300 600 900",
                             small_printf("%zu", limit).text);
     return job_check(context->study.job, error);
@@ -131,46 +130,42 @@ static bool run_vocab(CommandContext *context, GError **error)
 const Command vocab_command = {
     .name = "vocab",
     .aliases = "vocabulary",
+    .group = GROUP_VOCABULARY,
     .summary = "list the learnt activities, the most often merged first",
     .details = "Merged (the key count) is how often an activity's pair was merged, inside longer "
                "activities too. Occurs is how often its atoms occur, which is more where earlier "
                "merges took some of them. Its id is the modality's letter and the number of its "
                "merge.",
+    .example = "vocab --modality keyboard --top 10",
+    .compare = "Start here. `frequent` ranks the activities of each task, and `context ID` shows "
+               "where one of them occurs.",
     .options = OPTIONS(
         &modality_option,
-        OPTION("merges", OPTION_COUNT, "K", "those of the first K merges", .min = 1,
+        OPTION("merges", OPTION_COUNT, "K", "only the activities of the first K merges", .min = 1,
                .max = MAX_MERGES),
-        OPTION("sort", OPTION_CHOICE, "count length", "the order"),
-        OPTION("match", OPTION_TEXT, "REGEX", "only those whose atoms or description match"),
+        OPTION("sort", OPTION_CHOICE, "count length", "sort by times merged, or by length in atoms",
+               .default_value = "count"),
+        OPTION("match", OPTION_TEXT, "REGEX", "only activities whose atoms or description match"),
         &top_option),
     .needs = NEEDS_SESSIONS,
     .run = run_vocab,
 };
 
-static int compare_lengths(const void *a, const void *b)
-{
-    return ORDER(*(const uint32_t *)a, *(const uint32_t *)b);
-}
-
+/* Adds the figures of the first `limit` merges to `table`, and their histogram to `violins`. */
 static void add_lengths(Table *table, Table *violins, const Lexicon *lexicon, size_t limit)
 {
-    const Vocabulary *vocabulary = lexicon->vocabulary;
-    size_t count = MIN(limit, vocabulary->merge_count);
-    g_autofree uint32_t *lengths =
-        g_memdup2(vocabulary->lengths + vocabulary->atom_count, count * sizeof(uint32_t));
-    qsort(lengths, count, sizeof *lengths, compare_lengths);
+    g_auto(ActivityLengths) lengths = activity_lengths(lexicon->vocabulary, limit);
+    const double *sorted = lengths.sorted;
     Value name = value_text(modality_name(lexicon->modality));
-    uint32_t middle_two = lengths[(count - 1) / 2] + lengths[count / 2];
-    double median = middle_two / 2.0;
     SmallString link =
         small_printf("vocab --modality %s --merges %zu --sort length", name.text, limit);
-    table_add(table,
-              VALUES(name, value_count(limit), value_count(count), value_int(lengths[0]),
-                     value_real(median), value_int(lengths[count - 1]), value_text(link.text)));
-    for (size_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && lengths[end] == lengths[first])
+    table_add(table, VALUES(name, value_count(limit), value_count(lengths.count),
+                            value_int((int64_t)sorted[0]), value_real(lengths.median),
+                            value_int((int64_t)sorted[lengths.count - 1]), value_text(link.text)));
+    for (size_t first = 0, end = 0; first < lengths.count; first = end) {
+        while (end < lengths.count && sorted[end] == sorted[first])
             end++;
-        table_add(violins, VALUES(name, value_count(limit), value_int(lengths[first]),
+        table_add(violins, VALUES(name, value_count(limit), value_int((int64_t)sorted[first]),
                                   value_count(end - first), value_text(link.text)));
     }
 }
@@ -189,17 +184,23 @@ static bool run_lengths(CommandContext *context, GError **error)
         context->result, "lengths of activities, in atoms, after 300, 600 and 900 merges",
         COLUMNS(COLUMN("modality"), COLUMN("merges", FORMAT_COUNT), COLUMN("length", FORMAT_COUNT),
                 COLUMN("activities", FORMAT_COUNT), OPEN_COLUMN));
-    violins->chart = (Chart){.kind = CHART_VIOLINS, "modality", "merges", "length", "activities"};
+    violins->chart = (Chart){.kind = CHART_VIOLINS,
+                             .group = "modality",
+                             .label = "merges",
+                             .value = "length",
+                             .weight = "activities"};
     g_autoptr(GString) short_ones = g_string_new(NULL);
     for (Modality modality = 0; modality < MODALITIES; modality++) {
-        g_autoptr(Lexicon) lexicon =
-            chosen[modality] ? lexicon_for(context, modality, DEFAULT_MERGES, error) : NULL;
-        if (*error)
+        if (!chosen[modality])
+            continue;
+        g_autoptr(Lexicon) lexicon = lexicon_for(context, modality, DEFAULT_MERGES, error);
+        if (!lexicon)
             return false;
-        size_t merges = lexicon ? lexicon->vocabulary->merge_count : 0;
-        for (size_t stage = 1; merges > 0 && stage <= STAGES; stage++)
-            add_lengths(table, violins, lexicon, stage * STAGE);
-        if (lexicon && merges < DEFAULT_MERGES)
+        size_t merges = lexicon->vocabulary->merge_count;
+        for (size_t limit = MERGES_STEP; merges > 0 && limit <= DEFAULT_MERGES;
+             limit += MERGES_STEP)
+            add_lengths(table, violins, lexicon, limit);
+        if (merges < DEFAULT_MERGES)
             text_append_item(short_ones, ", ",
                              small_printf("%s %zu", modality_name(modality), merges).text);
     }
@@ -215,9 +216,13 @@ static bool run_lengths(CommandContext *context, GError **error)
 
 const Command lengths_command = {
     .name = "lengths",
+    .group = GROUP_VOCABULARY,
     .summary = "show how long the activities are after 300, 600 and 900 merges",
     .details = "Each merged activity counts once, however often it occurs. The violins mark the "
                "range and the median.",
+    .example = "lengths --modality mouse",
+    .compare = "Use this to choose `learn --merges`. `vocab --sort length` lists the longest "
+               "activities themselves.",
     .options = OPTIONS(&every_modality_option),
     .needs = NEEDS_SESSIONS,
     .run = run_lengths,

@@ -7,12 +7,13 @@ struct RowSorter {
     Pattern *pattern; /* NULL to keep every row */
     size_t sort;
     bool reverse;
-    size_t filtered; /* rows of the table that have been looked at */
-    GArray *rows;    /* those that were kept, in sorted runs */
-    /* A merge sort that can stop anywhere: each pass joins pairs of runs. */
+    size_t filtered; /* how many of the table's rows have been filtered */
+    GArray *rows;    /* of size_t: the rows that were kept, in sorted runs */
+    /* A bottom-up merge sort that can pause anywhere. Each pass merges pairs of runs from `rows`
+     * into `merged`. */
     GArray *merged;
-    size_t run;         /* their length in this pass */
-    size_t left, right; /* how many have been taken from each of the present pair */
+    size_t run;         /* the length of the runs in this pass */
+    size_t left, right; /* how many rows have been taken from each of the current pair */
 };
 
 RowSorter *row_sorter_new(const Table *table, SortFilter sort_filter, GError **error)

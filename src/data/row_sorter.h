@@ -1,25 +1,27 @@
-/* Filters and sorts a table's rows, at once or a little at a time. */
+/* Filters and sorts a table's rows without changing the table: all at once, or incrementally, so
+ * that the workbench can handle keys while it sorts a million rows. The sort is stable. */
 #pragma once
 
 #include "data/table.h"
 
-/* How to narrow and order a table's rows. */
+/* Which rows to keep, and their order. */
 typedef struct {
     const char *filter; /* a regular expression that some visible cell matches, or NULL */
     size_t sort;        /* a column, or NO_COLUMN */
-    bool reverse;       /* numbers normally fall and text rises */
+    bool reverse;       /* normally numbers descend and text ascends */
 } SortFilter;
 
-/* The numbers (size_t) of the rows, so arranged; NULL if the filter is wrong. */
+/* The indices of the rows that are kept, in order, as an array of size_t that the caller frees.
+ * Fails if the filter is not a valid expression. */
 GArray *table_sort_filter(const Table *table, SortFilter sort_filter, GError **error);
 
 typedef struct RowSorter RowSorter;
 
-/* NULL if the filter is wrong. The table must outlive it. */
+/* Fails if the filter is not a valid expression. The table must outlive the sorter. */
 RowSorter *row_sorter_new(const Table *table, SortFilter sort_filter, GError **error);
 void row_sorter_free(RowSorter *sorter);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RowSorter, row_sorter_free)
 
-/* Filters or moves that many rows. Returns NULL until it is done, and then what table_sort_filter()
- * does. */
+/* Does `steps` units of work, each of which filters or merges one row. Returns NULL until the
+ * work is done, and then what table_sort_filter() would. */
 GArray *row_sorter_advance(RowSorter *sorter, size_t steps);

@@ -1,4 +1,5 @@
-/* Many sequences of symbols, end to end in one array: sessions, or windows of them. */
+/* A ragged array of symbols: many sequences, such as sessions or windows of them, stored end to
+ * end. Appending takes amortised constant time, and may move `symbols`. */
 #pragma once
 
 #include "util/error.h"
@@ -10,12 +11,12 @@ typedef uint32_t Symbol;
 
 typedef struct {
     Symbol *symbols;
-    size_t *starts; /* count + 1 of them; the last is the total */
+    size_t *starts; /* count + 1 offsets into `symbols`; the last is the total length */
     size_t count;
     size_t symbol_capacity, start_capacity; /* allocated */
 } Sequences;
 
-/* `symbols` is how many to make room for at once. */
+/* `symbols` is the initial capacity. */
 Sequences *sequences_new(size_t symbols);
 Sequences *sequences_copy(const Sequences *sequences);
 void sequences_free(Sequences *sequences);
@@ -24,7 +25,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Sequences, sequences_free)
 /* Adds a sequence and returns its symbols, for the caller to fill before the next call. */
 Symbol *sequences_add(Sequences *sequences, size_t length);
 void sequences_append(Sequences *sequences, const Symbol *symbols, size_t length);
-/* Adds to the last sequence. */
+/* Appends one symbol to the last sequence. */
 void sequences_extend(Sequences *sequences, Symbol symbol);
 
 static inline Symbol *sequence_at(const Sequences *sequences, size_t index)
@@ -42,8 +43,10 @@ static inline size_t sequences_total(const Sequences *sequences)
     return sequences->starts[sequences->count];
 }
 
-/* Symbols as bytes for storing: one, two or four each, little-endian, as the largest needs. */
+/* Symbols as bytes for storing: one, two or four bytes each, as the largest needs,
+ * little-endian. The caller frees the bytes. */
 GBytes *symbols_pack(const Symbol *symbols, size_t length);
-/* The reverse. Fails unless `size` suits `length` and every symbol is below `limit`. */
+/* Unpacks `length` symbols. Fails unless `size` suits `length` and every symbol is below
+ * `limit`. */
 bool symbols_unpack(const uint8_t *bytes, size_t size, size_t length, size_t limit,
                     Symbol *symbols);

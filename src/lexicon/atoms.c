@@ -43,6 +43,7 @@ const char *area_name(uint8_t area)
     return names[area];
 }
 
+/* A click is left out if the log has button presses too, as it would repeat them. */
 static void choose_events(AtomSequence *sequence, const Timeline *timeline, Modality modality)
 {
     bool has_presses = false;
@@ -56,12 +57,13 @@ static void choose_events(AtomSequence *sequence, const Timeline *timeline, Moda
     }
 }
 
-/* The mouse's places in 0..1. A press without a place is where the mouse last was. */
+/* Fills `samples` with the positions of the mouse's events, as fractions of the screen, and
+ * returns their number. An event without a position is where the mouse last was. */
 static size_t mouse_samples(const AtomSequence *sequence, const Timeline *timeline,
                             ScreenBounds screen, PositionSample *samples)
 {
     size_t count = 0;
-    size_t unplaced = 0; /* at the start: these get the first place */
+    size_t unlocated = 0; /* leading events without a position, which get the first one */
     for (size_t i = 0; i < sequence->count; i++) {
         const Event *event = &timeline->events[sequence->events[i]];
         if (event_channel(event->kind) != CHANNEL_MOUSE)
@@ -72,8 +74,8 @@ static size_t mouse_samples(const AtomSequence *sequence, const Timeline *timeli
             sample = count > 0 ? (PositionSample){event->time_us, samples[count - 1].x,
                                                   samples[count - 1].y}
                                : (PositionSample){event->time_us, 0, 0};
-            unplaced += unplaced == count;
-        } else if (unplaced == count) {
+            unlocated += unlocated == count;
+        } else if (unlocated == count) {
             for (size_t k = 0; k < count; k++)
                 samples[k] = (PositionSample){samples[k].time_us, sample.x, sample.y};
         }
@@ -82,12 +84,13 @@ static size_t mouse_samples(const AtomSequence *sequence, const Timeline *timeli
     return count;
 }
 
+/* Appends text with an underscore for each run of spaces. */
 static void append_word(GString *name, const char *text)
 {
     size_t start = name->len;
     for (bool gap = false; *text;) {
         gunichar character = text_next_char(&text);
-        /* The private characters of an icon font mean nothing outside their page. */
+        /* The private-use characters of an icon font mean nothing outside their page. */
         bool blank =
             g_unichar_isspace(character) || g_unichar_type(character) == G_UNICODE_PRIVATE_USE;
         if (!blank && gap && name->len > start)

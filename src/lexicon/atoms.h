@@ -1,21 +1,24 @@
-/* Atoms: the letters of the language. Each event of a modality becomes one, by name:
+/* Atoms: the alphabet in which a log is read as language. A modality says which events to read, and
+ * each of those becomes one atom. An atom is known by its name:
  *
  *     KeyDown_a   KeyUp_Space   Move_Pinpoint_Area0   ls   Click:Add_to_cart   End
- */
+ *
+ * A mouse atom names a quadrant of the screen, and is a Pinpoint if I-DT puts the event in a
+ * fixation of the pointer, and otherwise a Redirection. */
 #pragma once
 
 #include "data/event.h"
 #include "data/sequences.h"
 #include "util/string_table.h"
 
-#define END_ATOM "End" /* closes each session */
+#define END_ATOM "End" /* ends each session */
 #define MODALITY_NAMES "keyboard mouse both actions"
 
 typedef enum {
     MODALITY_KEYBOARD,
     MODALITY_MOUSE,
-    MODALITY_BOTH,
-    MODALITY_ACTIONS,
+    MODALITY_BOTH,    /* keyboard and mouse */
+    MODALITY_ACTIONS, /* commands, and operations on UI elements */
     MODALITIES,
 } Modality;
 
@@ -28,10 +31,11 @@ bool modality_includes(Modality modality, Channel channel);
 typedef struct {
     StringTable *names;
     Symbol *symbols; /* numbers in `names` */
-    size_t *events;  /* the index of each one's event */
+    size_t *events;  /* for each atom, the index of its event in the timeline */
     size_t count;
 } AtomSequence;
 
+/* `screen` decides the mouse's quadrants. Costs O(events). The caller frees the result. */
 AtomSequence *atoms_from_events(const Timeline *timeline, Modality modality, ScreenBounds screen);
 void atom_sequence_free(AtomSequence *sequence);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AtomSequence, atom_sequence_free)
@@ -40,11 +44,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(AtomSequence, atom_sequence_free)
 typedef struct {
     const char *name; /* the key or action; points into the atom's name */
     EventKind kind;   /* EVENT_KINDS for End */
-    bool pinpoint;
-    uint8_t area; /* 0 top left, 1 top right, 2 bottom left, 3 bottom right */
+    bool pinpoint;    /* for the mouse: a Pinpoint, and not a Redirection */
+    uint8_t area;     /* 0 top left, 1 top right, 2 bottom left, 3 bottom right */
 } Atom;
 
 Atom atom_parse(const char *name, Modality modality);
-/* The kind of each. The caller frees the array. */
+/* The kind of event of each atom. The caller frees the array. */
 EventKind *atom_kinds(const StringTable *atoms, Modality modality);
+/* "top left", and so on. */
 const char *area_name(uint8_t area);

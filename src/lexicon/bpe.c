@@ -2,8 +2,8 @@
 
 #include "lexicon/pair_index.h"
 
-/* A heap of pairs. An entry's count may be too high, as counts only fall; it is put right when
- * it reaches the top. */
+/* An entry of a max-heap of pairs with lazy updates. Counts only fall, so an entry's count may
+ * be too high; it is corrected when the entry reaches the top. */
 typedef struct {
     uint32_t count;
     Symbol left, right;
@@ -12,9 +12,9 @@ typedef struct {
 
 static bool goes_first(Candidate a, Candidate b)
 {
-    return a.count != b.count ? a.count > b.count
-           : a.left != b.left ? a.left < b.left
-                              : a.right < b.right;
+    if (a.count != b.count)
+        return a.count > b.count;
+    return a.left != b.left ? a.left < b.left : a.right < b.right;
 }
 
 static void heap_push(GArray *heap, Candidate candidate)

@@ -1,5 +1,5 @@
-/* Byte pair encoding over atoms. Learning touches only the places where a pair occurs, so it
- * costs O(atoms) however many merges are asked for. Nothing merges across sequences. */
+/* Byte pair encoding (BPE) over atoms. Learning touches only the positions where a pair occurs,
+ * so it costs O(atoms) however many merges are asked for. Nothing merges across sequences. */
 #pragma once
 
 #include "lexicon/vocabulary.h"
@@ -11,6 +11,6 @@
 Vocabulary *bpe_learn(Sequences *corpus, size_t atom_count, size_t limit, const Job *job,
                       GError **error);
 
-/* Applies the merges in order. The caller frees the result. */
+/* Encodes sequences of atoms by applying the merges in order. The caller frees the result. */
 Sequences *bpe_encode(const Vocabulary *vocabulary, const Sequences *atoms, const Job *job,
                       GError **error);

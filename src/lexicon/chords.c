@@ -1,6 +1,6 @@
 #include "lexicon/chords.h"
 
-enum { MAX_SILENT_HOLD_MS = 5000 }; /* after which a modifier's release was lost */
+enum { MAX_SILENT_HOLD_MS = 5000 }; /* after this long without a key, a release was lost */
 
 unsigned modifier_named(const char *key)
 {

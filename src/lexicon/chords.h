@@ -1,16 +1,18 @@
-/* Keys with the modifiers that are held. */
+/* Chords: keys together with the modifiers that are held. A set of modifiers is a mask of these
+ * bits. */
 #pragma once
 
 #include "lexicon/atoms.h"
 
 enum { MODIFIER_SHIFT = 1, MODIFIER_CONTROL = 2, MODIFIER_ALT = 4, MODIFIER_META = 8 };
 
-/* One of those, or 0 for any other key. */
+/* The key's MODIFIER_ bit, or 0 if it is not a modifier. */
 unsigned modifier_named(const char *key);
+/* Whether the key gives a command, and does not type, while these modifiers are held. */
 bool chord_is_shortcut(unsigned held, const char *key);
 /* "Ctrl+S", "Shift+Left". The caller frees it. */
 char *chord_name(unsigned held, const char *key);
 
-/* A key log as actions: each press of a key that is no modifier, named as the key or, unless that
- * only types, as its chord. */
+/* A key log as actions: one for each press of a key that is not a modifier. It is named as its
+ * chord or, if it only types, as the key. The caller frees the result. */
 AtomSequence *keystrokes_from_events(const Timeline *timeline);

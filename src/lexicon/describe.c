@@ -189,9 +189,11 @@ char *describe_action(const Event *action)
                    : g_strdup_printf("Type into %s%s", role, text);
     if (g_str_equal(action->name, "select") && action->value)
         return g_strdup_printf("Select \"%s\" from %s%s", action->value, role, text);
-    const char *verb = g_str_equal(action->name, "hover")   ? "hover over"
-                       : g_str_equal(action->name, "enter") ? "press Enter in"
-                                                            : action->name;
+    const char *verb = action->name;
+    if (g_str_equal(action->name, "hover"))
+        verb = "hover over";
+    else if (g_str_equal(action->name, "enter"))
+        verb = "press Enter in";
     GString *sentence = g_string_new(NULL);
     g_string_printf(sentence, "%s the %s%s%s", verb, role, noun, text);
     if (action->value)
@@ -207,9 +209,10 @@ char *abbreviate_action(const Event *action)
         g_string_append_printf(words, " \"%s\"", action->value);
     if (!event_has_element(action))
         return g_string_free(words, false);
-    g_string_append(words, g_str_equal(action->name, "type")                      ? " into"
-                           : g_str_equal(action->name, "select") && action->value ? " from"
-                                                                                  : "");
+    if (g_str_equal(action->name, "type"))
+        g_string_append(words, " into");
+    else if (g_str_equal(action->name, "select") && action->value)
+        g_string_append(words, " from");
     if (action->label)
         g_string_append_printf(words, " %s", action->label);
     else

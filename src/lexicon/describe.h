@@ -1,14 +1,16 @@
-/* Activities and actions in words. The caller frees every string. */
+/* Describes runs of atoms, and single actions, in words. The caller frees every string. */
 #pragma once
 
 #include "lexicon/atoms.h"
 
 /* Plain words: `type "the "`, `shortcut Ctrl+S`, `aim and click, bottom left`. */
 char *describe_atoms(const Atom *atoms, size_t count);
-/* The atoms themselves, short enough for a screen: `Ctrl↓ s↓ s↑ Ctrl↑`, `aim↖×16 press↖`. */
+/* The atoms themselves, short enough for a screen: `Ctrl↓ s↓ s↑ Ctrl↑`, `aim↖×16 press↖`. For
+ * the mouse, "aim" is a Pinpoint move, "go" a Redirection, "lift" a release, and the arrow its
+ * quadrant. */
 char *abbreviate_atoms(const Atom *atoms, size_t count);
-/* The characters that the atoms' keys would write, whichever modifiers are held. A key that only
- * comes up counts as well, since it gives away as much. */
+/* The characters of the atoms' keys, whichever modifiers are held, for deciding what to mask. A
+ * key that only comes up counts too, since it reveals as much. */
 char *printable_keys(const Atom *atoms, size_t count);
 
 /* An action as a sentence: `Type text "Oslo" into searchbox with text "Search" on it`. */

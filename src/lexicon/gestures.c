@@ -10,7 +10,7 @@ enum {
 typedef struct {
     const Atom *atoms;
     size_t count, at;
-    unsigned held; /* modifiers */
+    unsigned held; /* a mask of MODIFIER_ bits */
     GArray *gestures;
 } GestureParser;
 
@@ -33,7 +33,7 @@ static Gesture *add(GestureParser *parser, GestureKind kind, const char *text)
     return last_gesture(parser);
 }
 
-/* Counts one more of the last gesture, if that is the same. */
+/* Counts one more of the last gesture if it is the same, and otherwise adds a gesture. */
 static void repeat(GestureParser *parser, GestureKind kind, const char *text)
 {
     Gesture *last = last_gesture(parser);
@@ -95,7 +95,7 @@ static void read_key(GestureParser *parser)
     }
 }
 
-/* Passes over a run of moves. Returns whether they go anywhere. */
+/* Skips a run of moves. Returns whether any is a Redirection or leaves the quadrant `from`. */
 static bool pass_moves(GestureParser *parser, uint8_t from)
 {
     bool travels = false;
@@ -142,13 +142,11 @@ static void read_mouse(GestureParser *parser)
     parser->at += released;
     const Atom *end = &parser->atoms[parser->at - 1];
     dragged |= end->area != atom->area && !end->pinpoint;
-    add_pointing(parser,
-                 dragged    ? GESTURE_DRAG
-                 : released ? GESTURE_CLICK
-                            : GESTURE_BUTTON_DOWN,
-                 first);
+    GestureKind kind = released ? GESTURE_CLICK : GESTURE_BUTTON_DOWN;
+    add_pointing(parser, dragged ? GESTURE_DRAG : kind, first);
 }
 
+/* The modifiers that come up near the start of the run without having gone down in it. */
 static unsigned held_at_start(const Atom *atoms, size_t count)
 {
     unsigned pressed = 0;

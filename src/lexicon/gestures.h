@@ -1,5 +1,6 @@
-/* Reads a run of atoms as the things a person would say they did: typed this, deleted that,
- * dragged from here to there. Descriptions and summaries are both worded from these. */
+/* Parses a run of atoms into gestures, the things that a person would say they did: typed a
+ * word, deleted three characters, dragged from one quadrant to another. Descriptions and
+ * summaries are both worded from gestures. */
 #pragma once
 
 #include "lexicon/atoms.h"
@@ -25,7 +26,7 @@ typedef struct {
     GestureKind kind;
     size_t count;
     GString *text;
-    uint8_t from, to; /* areas, for the mouse */
+    uint8_t from, to; /* for the mouse: quadrants, as an Atom's `area` */
     bool aimed;       /* small moves led to this click or drag */
 } Gesture;
 

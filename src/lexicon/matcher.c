@@ -5,15 +5,15 @@
 /* A node of the trie stands for a prefix of some symbol's atoms. The trie has no root: its first
  * nodes are the atoms themselves, by number. */
 typedef struct {
-    Symbol atom;                   /* the prefix's last */
+    Symbol atom;                   /* the prefix's last atom */
     uint32_t first_child, sibling; /* or NO_NODE */
-    uint32_t suffix;               /* the longest proper suffix that is a node, or NO_NODE */
+    uint32_t suffix;               /* the failure link: the longest proper suffix that is a node */
     Symbol longest;                /* the longest symbol that the prefix ends with */
 } TrieNode;
 
 typedef struct {
-    Symbol next;  /* of the symbols that end where this one does, or NO_SYMBOL; never longer */
-    size_t count; /* these two are 0 outside matcher_count() */
+    Symbol next;  /* the next longest symbol that ends where this one does, or NO_SYMBOL */
+    size_t count; /* `count` and `end` are 0 outside matcher_count() */
     size_t end;   /* of the last occurrence that was counted */
 } MatchOutput;
 
@@ -42,7 +42,7 @@ static uint32_t add_node(ActivityMatcher *matcher, Symbol atom, uint32_t sibling
     return matcher->nodes->len - 1;
 }
 
-/* The node that `symbol`'s atoms lead to from `node`; those on the way are added if missing. */
+/* The node that `symbol`'s atoms lead to from `node`. Missing nodes on the way are added. */
 static uint32_t extend(ActivityMatcher *matcher, uint32_t node, Symbol symbol)
 {
     g_autofree Symbol *atoms = vocabulary_expand(matcher->vocabulary, symbol);
@@ -82,7 +82,8 @@ static uint32_t advance(const ActivityMatcher *matcher, uint32_t node, Symbol at
     return atom;
 }
 
-/* Breadth first, so that a node's suffixes are linked before it is. */
+/* Sets the failure and output links, breadth first, so that a node's suffixes are linked before
+ * it is. */
 static void link_suffixes(ActivityMatcher *matcher)
 {
     g_autofree uint32_t *queue = g_new0(uint32_t, matcher->nodes->len + 1);
@@ -150,7 +151,7 @@ GArray *matcher_find(const ActivityMatcher *matcher, const Symbol *atoms, size_t
                      Symbol symbol)
 {
     const uint32_t *lengths = matcher->vocabulary->lengths;
-    /* The longest symbols that end and that start at each place between atoms. */
+    /* The longest symbols that end and that start at each boundary between atoms. */
     g_autofree Symbol *ending = g_new0(Symbol, length + 1);
     g_autofree Symbol *starting = g_new0(Symbol, length + 1);
     ending[0] = starting[length] = NO_SYMBOL;

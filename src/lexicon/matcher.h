@@ -10,7 +10,7 @@
 
 typedef struct ActivityMatcher ActivityMatcher;
 
-/* The vocabulary must outlive it. */
+/* The vocabulary must outlive the matcher. */
 ActivityMatcher *matcher_new(const Vocabulary *vocabulary);
 void matcher_free(ActivityMatcher *matcher);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ActivityMatcher, matcher_free)
@@ -26,8 +26,8 @@ typedef struct {
 GArray *matcher_count(ActivityMatcher *matcher, const Symbol *atoms, size_t length);
 
 typedef struct {
-    size_t atom;          /* where it starts */
-    Symbol before, after; /* the longest symbols that end and start beside it, or NO_SYMBOL */
+    size_t atom;          /* the index of the occurrence's first atom */
+    Symbol before, after; /* the longest symbols just before and after it, or NO_SYMBOL */
 } Occurrence;
 
 /* The occurrences of one symbol that matcher_count() counts, in order. An array of Occurrence that

@@ -1,36 +1,36 @@
 /* A symbol stays in the cells of its atoms. Its first and last cells hold its number, so its
  * neighbours are found by length, with no links. A cell that stops being the first of a symbol
- * is overwritten, by NO_SYMBOL or a later symbol, which is how stale places are recognised.
+ * is overwritten, by NO_SYMBOL or a later symbol, which is how stale positions are recognised.
  *
- * Every pair that a merge creates contains the new symbol. So a pair's list of places is made
- * once, in order and at its exact size, and never grows. The merged pair's own list is then spent,
- * and has room for those of the pairs to its left. */
+ * Every pair that a merge creates contains the new symbol. So a pair's list of positions is made
+ * once, in order and at its exact size, and never grows. The merged pair's own list is no longer
+ * needed, and its memory is reused for the lists of the new pairs on its left. */
 #include "lexicon/pair_index.h"
 
 enum { LOOK_AHEAD = 16 };
 
 typedef struct {
     uint32_t position;
-    Symbol before, after; /* its neighbours, or NO_SYMBOL */
+    Symbol before, after; /* the new symbol's neighbours, or NO_SYMBOL */
 } Replacement;
 
 /* The symbols on one side of a merge's replacements. */
 typedef struct {
     uint32_t *counts;   /* by symbol; zero between merges */
-    uint32_t **cursors; /* by symbol: where its pair's next place goes, or NULL */
-    Symbol *seen;       /* those whose count is not zero */
+    uint32_t **cursors; /* by symbol: where its pair's next position goes, or NULL */
+    Symbol *seen;       /* the symbols whose count is not zero */
     size_t seen_count;
 } Neighbours;
 
 struct PairIndex {
     const Vocabulary *vocabulary;
     Sequences *sequences;
-    Symbol *cells; /* their symbols, with NO_SYMBOL before and after each sequence */
+    Symbol *cells; /* the sequences, with NO_SYMBOL before and after each */
     uint32_t min_count;
     GArray *pairs;     /* of SymbolPair */
-    uint32_t *slots;   /* a hash table of pair numbers plus one */
+    uint32_t *slots;   /* an open-addressing hash table of pair numbers plus one */
     size_t slot_count; /* a power of two */
-    GPtrArray *blocks; /* the memory of the lists of places */
+    GPtrArray *blocks; /* the memory of the lists of positions */
     Replacement *replacements;
     size_t replacement_capacity;
     Neighbours before, after;
@@ -122,7 +122,7 @@ static void neighbours_clear(Neighbours *neighbours)
     g_free(neighbours->seen);
 }
 
-/* Moves the sequences apart within their own memory. */
+/* Moves the sequences apart within their own memory, to put NO_SYMBOL around each. */
 static Symbol *insert_separators(Sequences *sequences, size_t cell_count)
 {
     Symbol *cells = sequences->symbols = g_renew(Symbol, sequences->symbols, cell_count);
@@ -136,7 +136,7 @@ static Symbol *insert_separators(Sequences *sequences, size_t cell_count)
     return cells;
 }
 
-/* Closes them up again, with a cell for each symbol. */
+/* Undoes insert_separators(), and leaves one cell for each symbol. */
 static void compact(Sequences *sequences, const uint32_t *lengths)
 {
     Symbol *cells = sequences->symbols;
@@ -210,6 +210,8 @@ uint32_t pair_index_replacements(const PairIndex *index, SymbolPair *pair)
     return count;
 }
 
+/* Writes `symbol` over each occurrence of the pair, and records them in `replacements`. Returns
+ * their number. */
 static size_t replace(PairIndex *index, SymbolPair pair, Symbol symbol)
 {
     if (pair.adjacent > index->replacement_capacity) {
@@ -246,7 +248,8 @@ static void neighbours_count(Neighbours *neighbours, Symbol neighbour)
         neighbours->seen[neighbours->seen_count++] = neighbour;
 }
 
-/* Moves `count` adjacencies from an old pair to a new one, whose list starts at `*block`. */
+/* Moves `count` adjacencies from an old pair to a new one, whose list of positions is taken from
+ * `*block`. Returns that list, or NULL if the new pair is too rare to index. */
 static uint32_t *transfer(PairIndex *index, SymbolPair from, SymbolPair to, uint32_t count,
                           uint32_t **block)
 {

@@ -1,5 +1,6 @@
-/* Sequences being merged in place, with an index of where each pair of neighbours stands.
- * Merging a pair touches only its own places. Learning and encoding both run on this. */
+/* The working state of byte pair encoding: sequences that are merged in place, with an index of
+ * where each pair of neighbouring symbols occurs. Merging a pair touches only its own positions.
+ * Learning and encoding (bpe.h) both run on this. */
 #pragma once
 
 #include "lexicon/vocabulary.h"
@@ -7,15 +8,16 @@
 typedef struct {
     Symbol left, right;
     uint32_t adjacent;       /* how often the two are neighbours now, overlaps included */
-    uint32_t position_count; /* entries in `places` */
+    uint32_t position_count; /* entries in `positions` */
     uint32_t *positions;     /* rising; some may no longer hold the pair */
 } SymbolPair;
 
 typedef struct PairIndex PairIndex;
 
-/* `vocabulary` gives the lengths of symbols. The merger works in the memory of `atoms`, which
- * cannot be read until it is freed, and then hold what it merged. Both must outlive it. New pairs
- * that are neighbours fewer than `fewest` times are not indexed. Fails past 4 billion atoms. */
+/* `vocabulary` gives the lengths of symbols. The index works in the memory of `atoms`, which
+ * cannot be read until the index is freed, and then holds the merged sequences. Both must
+ * outlive the index. New pairs that occur fewer than `min_count` times are not indexed. Fails
+ * past 4 billion atoms. */
 PairIndex *pair_index_new(Sequences *atoms, const Vocabulary *vocabulary, uint32_t min_count,
                           GError **error);
 void pair_index_free(PairIndex *index);
@@ -26,7 +28,9 @@ size_t pair_index_count(const PairIndex *index);
 SymbolPair *pair_index_at(const PairIndex *index, size_t number);
 SymbolPair *pair_index_find(const PairIndex *index, Symbol left, Symbol right);
 
-/* How many replacements a left-to-right pass would make: `a a a` counts once. It never rises. */
+/* How many replacements a left-to-right pass would make: `a a a` has one. The number never
+ * rises. */
 uint32_t pair_index_replacements(const PairIndex *index, SymbolPair *pair);
-/* Makes them. `symbol` must be in the vocabulary, and later than all that stand in the merger. */
+/* Replaces the pair by `symbol`, which must be in the vocabulary and later than every symbol in
+ * the sequences. */
 void pair_index_merge(PairIndex *index, SymbolPair *pair, Symbol symbol);

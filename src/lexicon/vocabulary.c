@@ -37,7 +37,7 @@ Symbol *vocabulary_decode(const Vocabulary *vocabulary, const Symbol *symbols, s
     *length = 0;
     for (size_t i = 0; i < count; i++)
         *length += vocabulary->lengths[symbols[i]];
-    /* Each place holds the symbol that starts there, until that is an atom. */
+    /* Each position holds the symbol that starts there, which is split until it is an atom. */
     Symbol *atoms = g_new0(Symbol, *length + 1);
     for (size_t i = 0, start = 0; i < count; start += vocabulary->lengths[symbols[i++]])
         atoms[start] = symbols[i];

@@ -125,7 +125,8 @@ static bool is_mark(gunichar character, TextStyle text_style)
     return text_style.marked && (character == MARK_OPENS || character == MARK_CLOSES);
 }
 
-/* Where the text must end to fit: at a space, if it is to be wrapped. */
+/* The end of the longest start of `text` that fits in `width`. Wrapped text breaks at a space if
+ * it can, and always advances by at least one character. */
 static const char *line_end(const char *text, int width, TextStyle text_style)
 {
     const char *space = NULL;
@@ -136,8 +137,11 @@ static const char *line_end(const char *text, int width, TextStyle text_style)
         if (character == ' ' && text_style.wrap && start > text && start[-1] != ' ')
             space = start;
         used += is_mark(character, text_style) ? 0 : text_char_width(character);
-        if (used > width)
-            return space ? space : start == text && text_style.wrap ? at : start;
+        if (used <= width)
+            continue;
+        if (space)
+            return space;
+        return start == text && text_style.wrap ? at : start;
     }
     return at;
 }
@@ -182,7 +186,7 @@ void canvas_centre(Canvas *canvas, int x, int y, int width, CellStyle style, con
     canvas_text(canvas, x + MAX(margin, 0), y, width, style, text);
 }
 
-/* Where a paragraph's later rows start: after its tab, or else under its first word. */
+/* A paragraph's hanging indent: the column after its tab, or else that of its first word. */
 static int indent_of(const char *paragraph)
 {
     size_t lead = strcspn(paragraph, "\t\n");
@@ -229,10 +233,11 @@ const char *cell_text(const CanvasCell *cell, TerminalCaps caps)
 
 static void append_style(GString *line, CellStyle style)
 {
-    g_string_append_printf(line, "\033[0%s",
-                           style == STYLE_DIM     ? ";2"
-                           : style_is_bold(style) ? ";1"
-                                                  : "");
+    g_string_append(line, "\033[0");
+    if (style == STYLE_DIM)
+        g_string_append(line, ";2");
+    if (style_is_bold(style))
+        g_string_append(line, ";1");
     if (style_colour(style))
         g_string_append_printf(line, ";3%d", style_colour(style));
     g_string_append_c(line, 'm');

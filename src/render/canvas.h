@@ -1,6 +1,7 @@
-/* A sheet of terminal cells. Tables and charts are drawn here, whether they go on to a screen or
- * to standard output. Text is made harmless on its way in. The width is fixed and whatever falls
- * outside it is dropped; the height grows as rows are drawn on. */
+/* A canvas: a grid of terminal cells. Tables and charts are drawn on one, whether they then go
+ * to the workbench's screen or to standard output. Control characters in text are replaced as it
+ * is drawn, so a log cannot send escape sequences to the terminal. The width is fixed, and
+ * whatever falls outside it is dropped; the height grows as rows are drawn on. */
 #pragma once
 
 #include "util/text.h"
@@ -12,7 +13,7 @@ typedef enum __attribute__((packed)) {
     STYLE_DIM,
     STYLE_STRONG,
     STYLE_TITLE,
-    STYLE_MARK, /* a match */
+    STYLE_MARK, /* a search match, or other emphasis */
     STYLE_ALERT,
     STYLE_SERIES, /* the first of SERIES_COLOURS */
     STYLES = STYLE_SERIES + SERIES_COLOURS,
@@ -36,10 +37,11 @@ typedef struct {
 
 /* What a terminal can show. */
 typedef struct {
-    bool colour; /* and bold, and so on */
-    bool ascii;  /* it does not speak UTF-8 */
+    bool colour; /* and other attributes, such as bold */
+    bool ascii;  /* the terminal cannot show UTF-8 */
 } TerminalCaps;
 
+/* The colour of a chart's series with this number. */
 static inline CellStyle style_series(size_t number)
 {
     return (CellStyle)(STYLE_SERIES + number % SERIES_COLOURS);
@@ -57,24 +59,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Canvas, canvas_free)
 CanvasCell *canvas_cell(Canvas *canvas, int x, int y);
 void canvas_put(Canvas *canvas, int x, int y, CellStyle style, gunichar character);
 void canvas_fill(Canvas *canvas, Rect area, CellStyle style, gunichar character);
+/* Marks `width` cells of a row as selected. */
 void canvas_select(Canvas *canvas, int x, int y, int width);
 /* Fills `area` with the part of `source` that starts at `left` and `top`. */
 void canvas_copy(Canvas *canvas, Rect area, const Canvas *source, int left, int top);
 
-/* One line, cut with an ellipsis if it is wider than `width`. Returns the column after it. */
+/* Draws one line, cut with an ellipsis if it is wider than `width`. Returns the column after it. */
 int canvas_text(Canvas *canvas, int x, int y, int width, CellStyle style, const char *text);
 void canvas_centre(Canvas *canvas, int x, int y, int width, CellStyle style, const char *text);
 
 typedef struct {
     CellStyle style;
     bool marked; /* «these marks» become emphasis */
-    bool wrap;   /* goes on in the following rows instead of being cut; line feeds count */
+    bool wrap;   /* long text continues in the next rows; line feeds start a row */
 } TextStyle;
 
-/* The same with more choices. Returns the number of rows used. */
+/* As canvas_text(), with emphasis and wrapping. Returns the number of rows used. */
 int canvas_write(Canvas *canvas, int x, int y, int width, TextStyle text_style, const char *text);
 
-/* A cell's text for this terminal. */
+/* The cell's text, or an ASCII stand-in if the terminal needs one. */
 const char *cell_text(const CanvasCell *cell, TerminalCaps caps);
-/* Appends a row, without trailing blanks, and a line feed. */
+/* Appends row `y` to `line`, with ANSI colours if `caps` allows, and a line feed. Trailing
+ * blanks are left out. */
 void canvas_append_row(const Canvas *canvas, int y, TerminalCaps caps, GString *line);

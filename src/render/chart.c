@@ -1,5 +1,7 @@
 #include "render/chart.h"
 
+#include <gsl/gsl_statistics_double.h>
+
 static const char *cell_text_at(const Table *table, size_t row, size_t column)
 {
     Value value = table_cell(table, row, column);
@@ -100,19 +102,20 @@ static double weight_at(const Table *table, size_t row)
     return value_number(table_cell(table, row, table_column(table, table->chart.weight)));
 }
 
-/* The value that has `rank` others before it. */
-static double ranked(const Table *table, const Violin *violin, double rank)
+static double violin_median(const Table *table, const Violin *violin)
 {
-    size_t row = violin->first_row;
-    for (; row + 1 < violin->end_row && rank >= weight_at(table, row); row++)
-        rank -= weight_at(table, row);
-    return value_at(table, row);
+    g_autoptr(GArray) values = g_array_new(false, false, sizeof(double));
+    for (size_t row = violin->first_row; row < violin->end_row; row++)
+        for (size_t i = 0; i < (size_t)weight_at(table, row); i++)
+            g_array_append_vals(values, &(double){value_at(table, row)}, 1);
+    return gsl_stats_median_from_sorted_data((const void *)values->data, 1, values->len);
 }
 
-/* A Gaussian kernel density. Each kernel is at least wide enough to bridge whole numbers. */
+/* Gaussian kernel density estimation. Each kernel is at least wide enough to bridge whole
+ * numbers. */
 static void shape_violin(const Table *table, const ViolinPanel *panel, Violin *violin)
 {
-    double total = 0;
+
     for (size_t row = violin->first_row; row < violin->end_row; row++) {
         double value = value_at(table, row);
         double weight = weight_at(table, row);
@@ -122,18 +125,16 @@ static void shape_violin(const Table *table, const ViolinPanel *panel, Violin *v
             double distance = ((double)i / (VIOLIN_POINTS - 1) - centre) / spread;
             violin->widths[i] += weight / spread * exp(-distance * distance / 2);
         }
-        total += weight;
     }
     double widest = 0;
     for (size_t i = 0; i < VIOLIN_POINTS; i++)
         widest = MAX(widest, violin->widths[i]);
     for (size_t i = 0; i < VIOLIN_POINTS; i++)
         violin->widths[i] /= widest;
-    violin->median =
-        (ranked(table, violin, floor((total - 1) / 2)) + ranked(table, violin, floor(total / 2))) /
-        2;
+    violin->median = violin_median(table, violin);
 }
 
+/* Chooses the panel's scale and ticks, and shapes its violins. */
 static void finish_panel(const Table *table, ViolinPanel *panel)
 {
     panel->high = MAX(panel->high, panel->low + 1);

@@ -1,5 +1,6 @@
-/* A table's chart as shapes and numbers, before it is drawn in cells or as SVG. Each borrows the
- * table, which must be of that kind of chart. */
+/* Bar charts, matrices and violin plots as numbers, ready for plot.h to draw in terminal cells
+ * or svg.h as SVG. Each *_read() function takes a table whose Chart is of that kind, reads it
+ * once, and borrows it. */
 #pragma once
 
 #include "data/table.h"
@@ -7,25 +8,25 @@
 
 typedef struct {
     const Table *table;
-    size_t value, error, group; /* columns; the last two may be NO_COLUMN */
+    size_t value, error, group; /* column indices; the last two may be NO_COLUMN */
     size_t coloured;            /* the column that decides a bar's colour, or NO_COLUMN */
-    StringTable *series;        /* its values */
-    double longest;
+    StringTable *series;        /* the distinct values of that column */
+    double longest;             /* the value of a bar of full length */
 } BarChart;
 
 BarChart bar_chart_read(const Table *table);
 void bar_chart_clear(BarChart *bars);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BarChart, bar_chart_clear)
-/* A row's bar as a share of the longest, or of 1 if the values are shares themselves; with its
- * error added `errors` times. */
+/* The length of a row's bar, 0..1, with its error added `errors` times: -1, 0 or 1. */
 double bar_chart_length(const BarChart *bars, size_t row, int errors);
+/* The number of the row's series, which picks its colour. */
 size_t bar_chart_series(const BarChart *bars, size_t row);
 
-/* Square: the table's row `r * size + c` is the cell in row r and column c. */
+/* A square matrix of counts. The table's row `r * size + c` is the cell in row r and column c. */
 typedef struct {
     const Table *table;
     size_t size;
-    size_t label, value; /* columns */
+    size_t label, value; /* column indices */
 } MatrixChart;
 
 MatrixChart matrix_chart_read(const Table *table);
@@ -51,10 +52,10 @@ typedef struct {
     GArray *ticks; /* of double, rising */
 } ViolinPanel;
 
-/* An array of ViolinPanel that the caller frees. Each violin's rows are together, in rising order
- * of their value, which is positive. */
+/* An array of ViolinPanel that the caller frees. The rows of each violin must be adjacent, in
+ * rising order of their value, which is positive. Their weights are counts. */
 GArray *violins_read(const Table *table);
 /* Where a value lies on the axis, 0..1. */
 double violin_panel_position(const ViolinPanel *panel, double value);
-/* The violin's width there. */
+/* The violin's width, 0..1, at such a position. */
 double violin_width(const Violin *violin, double position);

@@ -1,4 +1,5 @@
-/* A report's content, which html.c and markdown.c each write out. */
+/* A report's content as a list of blocks, independent of its format. Make a document, add blocks
+ * in order, and write it as HTML (html.c) or Markdown (markdown.c). */
 #pragma once
 
 #include "data/table.h"
@@ -10,7 +11,7 @@ typedef enum {
     BLOCK_HEADING,
     BLOCK_PARAGRAPH,
     BLOCK_WARNING,
-    BLOCK_COMMANDS, /* lines to type */
+    BLOCK_COMMANDS, /* command lines, in a code block */
     BLOCK_TABLE,
 } DocumentBlockKind;
 
@@ -27,6 +28,7 @@ void document_add(GArray *document, DocumentBlockKind kind, const char *format, 
 /* Takes the table. */
 void document_add_table(GArray *document, Table *table);
 
-/* One file that needs no other, with no script in it. */
+/* A self-contained page: charts are inline SVG, and there is no script. */
 void document_write_html(const GArray *document, FILE *stream);
+/* Bar charts and matrices become tables, and other charts are drawn as text. */
 void document_write_markdown(const GArray *document, FILE *stream);

@@ -28,7 +28,7 @@ static bool suits_xml(const char *text)
     return !strstr(text, "\xef\xbf\xbe") && !strstr(text, "\xef\xbf\xbf");
 }
 
-/* In an attribute, XML would take a bare tab or end of line for a space. */
+/* Escapes text for an attribute, in which XML would read a bare tab or line break as a space. */
 static void write_xml_text(const char *text, FILE *stream)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
@@ -40,18 +40,17 @@ static void write_xml_text(const char *text, FILE *stream)
     }
 }
 
+/* `type` is NULL to take it from the value. Text that XML cannot hold is percent-encoded. */
 static void write_xes_value(const char *type, const char *key, Value value, FILE *stream)
 {
-    if (value.type == VALUE_NULL)
+    if (value.type == VALUE_NULL || value.type == VALUE_BLOB)
         return;
     SmallString number = value.type == VALUE_TEXT ? (SmallString){""} : format_exact_number(value);
     const char *text = value.type == VALUE_TEXT ? value.text : number.text;
     g_autofree char *escaped = suits_xml(text) ? NULL : g_uri_escape_string(text, NULL, false);
-    (void)fprintf(stream, "<%s key=\"",
-                  type                       ? type
-                  : value.type == VALUE_TEXT ? "string"
-                  : value.type == VALUE_INT  ? "int"
-                                             : "float");
+    static const char *const types[] = {
+        [VALUE_INT] = "int", [VALUE_REAL] = "float", [VALUE_TEXT] = "string"};
+    (void)fprintf(stream, "<%s key=\"", type ? type : types[value.type]);
     write_xml_text(key, stream);
     (void)fprintf(stream, "%s\" value=\"", escaped ? XES_ESCAPED_SUFFIX : "");
     write_xml_text(escaped ? escaped : text, stream);
@@ -75,7 +74,8 @@ void event_log_open_session(const EventLog *log, const char *reference, const Va
     (void)fputc('\n', log->stream);
 }
 
-/* The standard's keys are for other programs; ours say the same exactly. */
+/* The standard XES keys are for other programs. The native columns follow, so that an import
+ * loses nothing. */
 static void add_xes_event(const EventLog *log, const Value *row)
 {
     bool acts = g_str_equal(row[NATIVE_KIND].text, "action");

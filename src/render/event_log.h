@@ -1,5 +1,6 @@
-/* Writes an export of sessions (see data/native_format.h). The order of calls is: open; for each
- * session, open it, add its events and close it; close. */
+/* Writes sessions in actlex's native format (see data/native_format.h), as CSV, JSON Lines or
+ * XES. The order of calls is: open; for each session, open it, add its events and close it;
+ * close. Nothing is buffered here. */
 #pragma once
 
 #include "data/native_format.h"
@@ -14,7 +15,7 @@ typedef struct {
     FILE *stream;
     LogSyntax syntax;
     const StringTable
-        *columns; /* the OwnColumns, and then the attributes; a row has a value for each */
+        *columns; /* the NativeColumns, then the attributes; a row has a value for each */
 } EventLog;
 
 void event_log_open(const EventLog *log);

@@ -1,3 +1,4 @@
+/* A document as one self-contained HTML page, styled by report.css. */
 #include "render/document.h"
 
 #include "render/svg.h"
@@ -14,10 +15,11 @@ static void append_element(GString *page, const char *tag, const char *attribute
 
 static const char *class_of(const Column *column)
 {
-    return column_is_numeric(column) ? " class=\"number\""
-           : column->long_text       ? " class=\"prose\""
-           : column->dim             ? " class=\"quiet\""
-                                     : "";
+    if (column_is_numeric(column))
+        return " class=\"number\"";
+    if (column->long_text)
+        return " class=\"prose\"";
+    return column->dim ? " class=\"quiet\"" : "";
 }
 
 static void append_cell(GString *page, const Table *table, size_t row, size_t column)
@@ -25,12 +27,9 @@ static void append_cell(GString *page, const Table *table, size_t row, size_t co
     SmallString buffer;
     g_autoptr(GString) cell = g_string_new(NULL);
     const char *class = class_of(&table->columns[column]);
-    bool long_name = !*class && table->extents[column].text_width > MAX_UNBROKEN_NAME;
-    append_element(cell, "td",
-                   long_name ? (table->columns[column].use == USE_DISPLAY ? " class=\"prose\""
-                                                                          : " class=\"name\"")
-                             : class,
-                   table_display(table, row, column, &buffer));
+    if (!*class && table->extents[column].text_width > MAX_UNBROKEN_NAME)
+        class = table->columns[column].use == USE_DISPLAY ? " class=\"prose\"" : " class=\"name\"";
+    append_element(cell, "td", class, table_display(table, row, column, &buffer));
     if (table->columns[column].format == FORMAT_MARKED) {
         g_string_replace(cell, "«", "<mark>", 0);
         g_string_replace(cell, "»", "</mark>", 0);
@@ -41,6 +40,7 @@ static void append_cell(GString *page, const Table *table, size_t row, size_t co
 static void append_rows(GString *page, const Table *table)
 {
     g_string_append(page, "<table>\n");
+    /* Line 0 is the headings. */
     for (size_t line = table->no_headings; line <= table->row_count; line++) {
         g_string_append(page, "<tr>");
         for (size_t i = 0; i < table->column_count; i++) {

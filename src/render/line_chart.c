@@ -2,14 +2,16 @@
 
 enum { MAX_STEPS = 6 };
 
+/* An axis that covers the range in steps of 1, 2 or 5 times a power of ten. */
 static ChartAxis axis_over(double low, double high)
 {
     double span = high - low > 1e-9 ? high - low : 0.1;
     double step = pow(10, floor(log10(span / MAX_STEPS)));
-    step *= span / step <= MAX_STEPS       ? 1
-            : span / step <= 2 * MAX_STEPS ? 2
-            : span / step <= 5 * MAX_STEPS ? 5
-                                           : 10;
+    static const double multiples[] = {1, 2, 5, 10};
+    size_t choice = 0;
+    while (choice + 1 < G_N_ELEMENTS(multiples) && !(span / step <= multiples[choice] * MAX_STEPS))
+        choice++;
+    step *= multiples[choice];
     ChartAxis axis = {floor(low / step + 1e-9) * step, ceil(high / step - 1e-9) * step, step};
     axis.low = fmin(axis.low, axis.high - step);
     return axis;

@@ -1,18 +1,25 @@
+/* A document as GitHub-flavoured Markdown. */
 #include "render/document.h"
 
 #include "render/text_output.h"
 
 enum { CHART_WIDTH = 88 };
 
-/* Leaves nothing that could be markup, or be made a link of. */
+static const char *html_entity(char character)
+{
+    if (character == '<')
+        return "&lt;";
+    if (character == '>')
+        return "&gt;";
+    return character == '&' ? "&amp;" : NULL;
+}
+
+/* Escapes whatever could be read as markup, or be turned into a link. */
 static void append_text(GString *page, const char *text)
 {
     g_autofree char *printable = text_printable(text, false);
     for (const char *at = printable; *at; at++) {
-        const char *entity = *at == '<'   ? "&lt;"
-                             : *at == '>' ? "&gt;"
-                             : *at == '&' ? "&amp;"
-                                          : NULL;
+        const char *entity = html_entity(*at);
         bool links = g_str_has_prefix(at, "://") || (*at == '.' && at - printable >= 3 &&
                                                      g_ascii_strncasecmp(at - 3, "www", 3) == 0);
         if (links || strchr("\\`*_[]|#~$@", *at))
@@ -40,6 +47,7 @@ static void append_fenced(GString *page, const char *text)
 
 static void append_rows(GString *page, const Table *table)
 {
+    /* Line 0 is the headings, and line 1 the rule below them. */
     for (size_t line = 0; line < table->row_count + 2; line++) {
         for (size_t i = 0; i < table->column_count; i++) {
             if (!table_column_is_visible(table, i))
@@ -58,7 +66,8 @@ static void append_rows(GString *page, const Table *table)
     g_string_append_c(page, '\n');
 }
 
-/* Violins, lines and places hold no text from the logs, so they can be drawn in a code block. */
+/* Violins, lines, scan paths and heat maps hold no text from the logs, so they can be drawn in a
+ * code block. */
 static void append_drawing(GString *page, const Table *table)
 {
     char *drawing = NULL;
@@ -86,8 +95,10 @@ void document_write_markdown(const GArray *document, FILE *stream)
         } else {
             if (block->table->title)
                 append_line(page, "### ", block->table->title);
-            (block->table->chart.kind >= CHART_VIOLINS ? append_drawing
-                                                       : append_rows)(page, block->table);
+            if (block->table->chart.kind >= CHART_VIOLINS)
+                append_drawing(page, block->table);
+            else
+                append_rows(page, block->table);
         }
     }
     (void)fprintf(stream, "%s\n", g_strchomp(page->str));

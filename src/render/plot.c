@@ -72,6 +72,16 @@ void plot_matrix_heading(Canvas *canvas, int y, const MatrixChart *matrix, Matri
     }
 }
 
+/* The diagonal is green, and a confusion of a tenth of its row or more is an alert. */
+static CellStyle matrix_cell_style(int64_t count, int64_t row_total, bool diagonal)
+{
+    if (count == 0)
+        return STYLE_DIM;
+    if (diagonal)
+        return style_series(3);
+    return 10 * count >= row_total ? STYLE_ALERT : STYLE_PLAIN;
+}
+
 void plot_matrix_row(Canvas *canvas, int y, const MatrixChart *matrix, MatrixLayout layout,
                      size_t row)
 {
@@ -86,10 +96,7 @@ void plot_matrix_row(Canvas *canvas, int y, const MatrixChart *matrix, MatrixLay
     int64_t total = matrix_chart_row_total(matrix, row);
     for (size_t column = 0; column < matrix->size; column++) {
         int64_t count = matrix_chart_count(matrix, row, column);
-        CellStyle style = count == 0            ? STYLE_DIM
-                          : row == column       ? style_series(3)
-                          : 10 * count >= total ? STYLE_ALERT
-                                                : STYLE_PLAIN;
+        CellStyle style = matrix_cell_style(count, total, row == column);
         SmallString text = count ? text_count(count) : small_printf("·");
         draw_in_cell(canvas, y, layout, column, style, text.text);
     }
@@ -113,7 +120,7 @@ static void draw_body(Canvas *canvas, Rect area, const ViolinPanel *panel, const
     }
 }
 
-/* A rule across the violin with its value in the middle. */
+/* Draws a horizontal rule across the violin, with its value in the middle. */
 static void draw_level(Canvas *canvas, Rect area, int y, double value, bool median)
 {
     SmallString number = small_printf("%g", value);
@@ -142,7 +149,8 @@ static void draw_axis(Canvas *canvas, Rect area, const ViolinPanel *panel)
     }
 }
 
-/* From the top: the title, a row for the maxima, the plot, a row for the minima, the labels. */
+/* The part of a panel in which the violins stand. From the top, a panel has: its title, a line
+ * for the maxima, the violins, a line for the minima, and the labels. */
 static Rect plot_area(Rect area, const ViolinPanel *panel)
 {
     int axis = text_width(small_printf("%g┤", panel->high).text);
@@ -205,7 +213,7 @@ void plot_violins(Canvas *canvas, Rect area, const GArray *panels, size_t chosen
     for (int i = 0; i < (int)panels->len; i++) {
         const ViolinPanel *panel = &g_array_index(panels, ViolinPanel, i);
         draw_panel(canvas, panel_area(area, panels, i), panel, chosen);
-        chosen -= panel->violins->len; /* wraps far out of range once it is passed */
+        chosen -= panel->violins->len; /* unsigned, so it wraps out of range after its own panel */
     }
 }
 

@@ -1,4 +1,5 @@
-/* Charts in terminal cells. */
+/* Draws charts in terminal cells, with block and Braille characters. chart.h, line_chart.h and
+ * scanpath.h supply the numbers. */
 #pragma once
 
 #include "render/canvas.h"
@@ -6,22 +7,22 @@
 
 enum { PLOT_AXIS_WIDTH = 6, PLOT_LINES_HEIGHT = 15 };
 
-/* A row's bar, to an eighth of a cell. Its error shows as a paler stretch up to the value, and a
- * whisker beyond. */
+/* Draws a row's bar, to an eighth of a cell. Its error shows as a paler stretch up to the value,
+ * and a whisker beyond. */
 void plot_bar(Canvas *canvas, int x, int y, int width, const BarChart *bars, size_t row);
-/* One Braille dot: there are two across a cell and four down. */
+/* Sets one Braille dot. `x` and `y` count dots: there are two across a cell and four down. */
 void plot_dot(Canvas *canvas, int x, int y, CellStyle style);
 void plot_lines(Canvas *canvas, Rect area, const Table *table);
-/* A scan path or a heat map. The path marks the stop of the row `chosen`, or its first if that is
- * SIZE_MAX, and joins the stops that lead there. */
+/* Draws a scan path or a heat map. The path marks the point of row `chosen`, or its first point
+ * if that is SIZE_MAX, and joins the points that lead there. */
 void plot_scanpath(Canvas *canvas, Rect area, const Table *table, size_t chosen);
 int plot_scanpath_height(const Table *table, int width);
 
-/* Where a matrix's cells lie: a row of headings, then a row for each of its own. */
+/* Where a matrix's cells lie: a line of headings, and then a line for each row. */
 typedef struct {
     int label_width, cell_width;
     bool numbered; /* the columns are headed by numbers, for lack of room */
-    int width;     /* of the whole, which can exceed what was asked for */
+    int width;     /* of the whole matrix, which can exceed the width asked for */
 } MatrixLayout;
 
 MatrixLayout plot_matrix_layout(const MatrixChart *matrix, int width);
@@ -29,9 +30,9 @@ void plot_matrix_heading(Canvas *canvas, int y, const MatrixChart *matrix, Matri
 void plot_matrix_row(Canvas *canvas, int y, const MatrixChart *matrix, MatrixLayout layout,
                      size_t row);
 
-/* How tall the violins would like to be at this width. */
+/* The preferred height of the violins at this width. `panels` is from violins_read(). */
 int plot_violins_height(const GArray *panels, int width);
-/* `chosen` counts through all the panels' violins, and is SIZE_MAX for none. */
+/* Marks violin number `chosen`, counting through all panels; SIZE_MAX marks none. */
 void plot_violins(Canvas *canvas, Rect area, const GArray *panels, size_t chosen);
 /* The number of the violin that is drawn at this point, or SIZE_MAX. */
 size_t plot_violin_at(Rect area, const GArray *panels, int x, int y);

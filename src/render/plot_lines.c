@@ -1,4 +1,4 @@
-/* Lines in Braille dots. */
+/* A line chart in Braille dots. */
 #include "render/plot.h"
 
 #include "render/line_chart.h"

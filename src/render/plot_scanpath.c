@@ -4,7 +4,7 @@
 #include "render/scanpath.h"
 
 enum {
-    MAX_POINTS_JOINED = 30, /* more lines than these hide each other */
+    MAX_POINTS_JOINED = 30, /* more lines than this hide each other */
     POINTS_EMPHASISED = 3,
     LONG_DWELL_MS = 400,
     MAX_HEIGHT = 22,
@@ -75,7 +75,7 @@ static void draw_path(Canvas *canvas, Rect inside, const Table *table, size_t ch
     if (all->len == 0)
         return;
     const ScanpathPoint *points = &g_array_index(all, ScanpathPoint, 0);
-    size_t at = 0; /* the stop that the chosen row is, or leads to */
+    size_t at = 0; /* the point of the chosen row, or else the next point */
     while (chosen != SIZE_MAX && at + 1 < all->len && points[at].row < chosen)
         at++;
     size_t first = at - MIN(at, MAX_POINTS_JOINED);

@@ -1,6 +1,6 @@
 #include "render/scanpath.h"
 
-/* The blur's deviation, as a share of the frame's longer side. */
+/* The blur's standard deviation, as a fraction of the screen's longer side. */
 #define BLUR 0.014
 
 static double number_at(const Table *table, size_t row, size_t column)

@@ -5,7 +5,7 @@
 #include "render/line_chart.h"
 #include "render/scanpath.h"
 
-enum { PAGE_WIDTH = 900, LINE = 22, LETTER = 7 /* the usual width of one */ };
+enum { PAGE_WIDTH = 900, LINE = 22, LETTER = 7 /* the typical width of a letter */ };
 
 void markup_append(GString *page, const char *text)
 {
@@ -23,7 +23,7 @@ static void open_picture(GString *page, const Table *table, int width, int heigh
     g_string_append(page, "\">\n");
 }
 
-/* Cuts the text to `most` letters; the whole of it then shows under the pointer. */
+/* Appends a <text>, cut to `max_letters`. The whole text then shows as a tooltip. */
 static void append_label(GString *page, const char *attributes, const char *text, long max_letters)
 {
     g_autofree char *whole = text_printable(text, false);
@@ -39,6 +39,7 @@ static void append_label(GString *page, const char *attributes, const char *text
     g_string_append(page, "</text>\n");
 }
 
+/* The attributes that place and style a label. */
 static SmallString at(double x, double y, const char *classes)
 {
     return small_printf("x=\"%.1f\" y=\"%.1f\" class=\"%s\"", x, y, classes);
@@ -240,7 +241,7 @@ static void append_lines(GString *page, const Table *table)
     }
 }
 
-/* Opens the picture with the screen's outline, and returns where that lies. */
+/* Opens the picture and draws the screen's outline. Returns where the screen lies. */
 static Rect open_screen(GString *page, const Table *table)
 {
     enum { MARGIN = 12, WIDEST = 760, TALLEST = 520 };
@@ -255,7 +256,8 @@ static Rect open_screen(GString *page, const Table *table)
     return screen;
 }
 
-/* A circle's area grows with the stay. The first few are numbered. */
+/* A scan path. A circle's area grows with the dwell time, and the first few circles are
+ * numbered. */
 static void append_path(GString *page, const Table *table)
 {
     enum { NUMBERED = 12, MAX_STOPS = 2000 };
@@ -286,7 +288,7 @@ static void append_path(GString *page, const Table *table)
                      60);
 }
 
-/* One translucent layer for each level, over all that is at least so hot. */
+/* A heat map: one translucent layer for each level, covering the cells of at least that level. */
 static void append_heat(GString *page, const Table *table)
 {
     enum { CELL = 4, LEVELS = 12 };

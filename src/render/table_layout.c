@@ -6,7 +6,7 @@ enum {
     GAP = 2,
     MIN_NAME_WIDTH = 7,
     TYPICAL_NAME_WIDTH = 13,
-    MIN_PROSE_WIDTH = 14,
+    MIN_LONG_TEXT_WIDTH = 14,
     COMFORTABLE_WIDTH = 14,
     MIN_BAR_WIDTH = 8,
     MAX_BAR_WIDTH = 40
@@ -21,23 +21,26 @@ static int natural_width(const Table *table, size_t column)
     SmallString buffer;
     int number = text_width(value_display(extent->largest, format, &buffer));
     /* A smaller number can take more room than the largest. */
-    number = format == FORMAT_DURATION || format == FORMAT_P_VALUE ? MAX(number, 6)
-             : format == FORMAT_PERCENT || format == FORMAT_RATE   ? MAX(number, 4)
-                                                                   : number + extent->has_negative;
+    if (format == FORMAT_DURATION || format == FORMAT_P_VALUE)
+        number = MAX(number, 6);
+    else if (format == FORMAT_PERCENT || format == FORMAT_RATE)
+        number = MAX(number, 4);
+    else
+        number += extent->has_negative;
     int heading = table->no_headings ? 1 : text_width(table_heading(table, column));
     int content = MAX(number, extent->text_width);
     return MAX(MAX(heading, 1), content);
 }
 
-/* A column's width when text may be about `cap` wide. Prose gets more than names do, but is the
- * first to give way. */
+/* A column's width when text may be about `cap` wide. Long text gets more than names do, but is
+ * the first to shrink. */
 static int capped_width(const Table *table, size_t column, int natural, int cap)
 {
     if (column_is_numeric(&table->columns[column]))
         return natural;
     int name = MAX(cap, MIN(TYPICAL_NAME_WIDTH, MIN_NAME_WIDTH + cap - 1));
-    int prose = MAX(5 * cap / 2, MIN_PROSE_WIDTH);
-    return MIN(natural, table->columns[column].long_text ? prose : name);
+    int long_text = MAX(5 * cap / 2, MIN_LONG_TEXT_WIDTH);
+    return MIN(natural, table->columns[column].long_text ? long_text : name);
 }
 
 static int capped_total(const TableLayout *layout, int cap)
@@ -49,6 +52,8 @@ static int capped_total(const TableLayout *layout, int cap)
     return total;
 }
 
+/* Drops optional columns, lowers the cap on text until the table fits, and then gives any slack
+ * back to the columns, from the right. */
 static void narrow(TableLayout *layout, int width)
 {
     for (size_t i = layout->table->column_count; i-- > 0;)
@@ -106,7 +111,7 @@ void table_layout_free(TableLayout *layout)
     g_free(layout);
 }
 
-/* Where a text starts in its column: numbers stand to the right. */
+/* Where a text starts in its column: numbers are aligned right. */
 static int start_of(const TableLayout *layout, size_t column, const char *text)
 {
     int slack = column_is_numeric(&layout->table->columns[column])
@@ -131,7 +136,8 @@ void table_layout_draw_heading(const TableLayout *layout, Canvas *canvas, int y,
     }
 }
 
-/* A SESSION:FIRST-LAST that does not fit gives up the end of its name, not its steps. */
+/* Shortens a SESSION:FIRST-LAST that does not fit by cutting its name, so that its steps stay
+ * visible. Returns any other text unchanged. */
 static const char *keep_steps(const char *text, int width, SmallString *buffer)
 {
     const char *steps = strrchr(text, ':');

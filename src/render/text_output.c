@@ -5,14 +5,15 @@
 
 enum { UNLIMITED_CHART_WIDTH = 100, MAX_SCANPATH_WIDTH = 72 };
 
-/* Where lines go: each piece is drawn at `y` and then printed, or else left on the canvas. */
+/* Where lines go. Each piece is drawn on the canvas at `y`. With a `stream` it is then printed
+ * and erased; without one it stays, and `y` moves down. */
 typedef struct {
     Canvas *canvas;
     int y;
     int width; /* 0 for no limit */
     FILE *stream;
     TerminalCaps caps;
-    size_t table; /* the index of the one being drawn */
+    size_t table; /* the index of the table being drawn */
 } TextOutput;
 
 static void need_width(TextOutput *output, int width)
@@ -23,6 +24,7 @@ static void need_width(TextOutput *output, int width)
     }
 }
 
+/* Finishes a piece of `rows` lines. */
 static void advance(TextOutput *output, int rows)
 {
     canvas_cell(output->canvas, 0, output->y + rows - 1);
@@ -45,6 +47,18 @@ static void put_paragraph(TextOutput *output, CellStyle style, const char *text)
                                  (TextStyle){.style = style, .wrap = true}, text));
 }
 
+/* Says how many rows a table's `row_limit` left out and, in a printout, how to get them. */
+static void put_omitted(TextOutput *output, size_t rows)
+{
+    SmallString hint = {""};
+    if (output->stream && output->table == 0)
+        hint = small_printf(": --csv or --json lists them all");
+    else if (output->stream)
+        hint = small_printf(": `export` with --table %zu writes them all", output->table + 1);
+    put_paragraph(output, STYLE_DIM,
+                  small_printf("… %s%s", text_quantity(rows, "more row").text, hint.text).text);
+}
+
 static void put_rows(TextOutput *output, const Table *table)
 {
     g_autoptr(TableLayout) layout = table_layout_new(table, output->width);
@@ -60,16 +74,7 @@ static void put_rows(TextOutput *output, const Table *table)
     for (size_t row = 0; row < shown; row++)
         advance(output, table_layout_draw_row(layout, output->canvas, output->y, row, row_style));
     if (shown < table->row_count)
-        put_paragraph(output, STYLE_DIM,
-                      small_printf("… %s%s",
-                                   text_quantity(table->row_count - shown, "more row").text,
-                                   !output->stream ? ""
-                                   : output->table == 0
-                                       ? ": --csv or --json lists them all"
-                                       : small_printf(": `export` with --table %zu writes them all",
-                                                      output->table + 1)
-                                             .text)
-                          .text);
+        put_omitted(output, table->row_count - shown);
 }
 
 static void put_matrix(TextOutput *output, const Table *table)

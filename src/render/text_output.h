@@ -1,4 +1,4 @@
-/* Results for people to read, as lines of text: one table after another, with their charts. */
+/* Results as lines of text for people to read: one table after another, with their charts. */
 #pragma once
 
 #include "data/result.h"
@@ -6,10 +6,10 @@
 
 #include <stdio.h>
 
-/* `width` is 0 where nothing may be cut or wrapped, as in a pipe. Memory does not grow with the
- * number of rows. */
+/* `width` is 0 if nothing may be cut or wrapped, as in a pipe. Rows are printed as they are
+ * drawn, so memory does not grow with their number. */
 void text_output_print(const Result *result, FILE *stream, int width, TerminalCaps caps);
 void text_output_print_table(const Table *table, FILE *stream, int width, TerminalCaps caps);
 
-/* The same on a canvas, which the caller frees. */
+/* Draws what text_output_print() would print on a new canvas, which the caller frees. */
 Canvas *text_output_draw(const Result *result, int width);

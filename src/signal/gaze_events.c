@@ -4,8 +4,9 @@
 #include "signal/gaze_thresholds.h"
 
 #define MIN_FIXATION_MS 40
-#define MAX_BRIDGE_DEGREES 1.0 /* degrees that the gaze may move while lost, within one fixation   \
-                                */
+#define MAX_BRIDGE_DEGREES                                                                         \
+    1.0 /* degrees that the gaze may move while lost, within one fixation                          \
+         */
 enum { MIN_BLINK_MS = 50, MAX_BLINK_MS = 700, MAX_SACCADE_MS = 200 };
 
 static void mark_runs(GazeKind *kinds, const GArray *runs, GazeKind kind)
@@ -17,8 +18,9 @@ static void mark_runs(GazeKind *kinds, const GArray *runs, GazeKind kind)
     }
 }
 
-/* For a detector of fixations, saccades are the short ways from one to the next. Each ends on the
- * point that the gaze jumped to. A way of under `least_degrees` is drift, and is of no kind. */
+/* For a detector that finds only fixations, marks the short stretches between them as saccades.
+ * Each saccade ends on the point that the gaze jumped to. A stretch of under `min_degrees` is
+ * drift, and is left unknown. */
 static void mark_fixations(const GazeTrack *track, const GArray *fixations, double min_degrees,
                            GazeKind *kinds)
 {
@@ -46,7 +48,8 @@ static void add_points(GArray *events, const GazeTrack *track, GazeRun run, Gaze
     g_array_append_val(events, event);
 }
 
-/* All that lies between two points. Its samples may be absent, so their times are inferred. */
+/* Adds a blink or a gap for the time between two points. The tracker may have logged no samples
+ * there, so the times are inferred. */
 static void add_loss(GArray *events, const GazeTrack *track, size_t before, size_t after)
 {
     const GazePoint *from = &track->points[before];
@@ -64,10 +67,11 @@ static void add_loss(GArray *events, const GazeTrack *track, size_t before, size
     g_array_append_val(events, event);
 }
 
+/* Turns each run of points of one kind into an event, and each break into a blink or a gap. */
 static GArray *collect_events(const GazeTrack *track, const GazeKind *kinds, double min_fixation_ms)
 {
     GArray *events = g_array_new(false, false, sizeof(GazeEvent));
-    size_t seen = 0; /* the end of the last run that was no edge of a blink */
+    size_t seen = 0; /* the end of the last run that was not the edge of a blink */
     for (GazeRun run = {0}; run.end < track->count;) {
         run = (GazeRun){run.end, run.end + 1};
         GazeKind kind = kinds[run.first];
@@ -85,7 +89,8 @@ static GArray *collect_events(const GazeTrack *track, const GazeKind *kinds, dou
     return events;
 }
 
-/* A loss that is too short for a blink does not end a fixation. The paper's detectors lack this. */
+/* Keeps a loss that is too short for a blink from ending a fixation. The two detectors of the
+ * intent paper do not do this. */
 static GazeTrack bridge_losses(const GazeTrack *track)
 {
     return gaze_track_bridge(track, MIN_BLINK_MS, MAX_BRIDGE_DEGREES);
@@ -98,17 +103,17 @@ static GArray *peaks_events(const GazeTrack *track, GazeKind *kinds)
     return collect_events(&bridged, kinds, MIN_FIXATION_MS);
 }
 
-/* I-DT counts the start and end of a saccade among the fixations either side, up to its dispersion.
- * So the amplitude is taken between their mean places. */
+/* I-DT counts the start and end of a saccade among the fixations on either side, up to its
+ * dispersion threshold. So the amplitude is measured between those fixations' centroids. */
 static void measure_between_fixations(GArray *events, double px_per_degree)
 {
     for (size_t i = 1; i + 1 < events->len; i++) {
         GazeEvent *event = &g_array_index(events, GazeEvent, i);
         if (event->kind != GAZE_SACCADE)
             continue;
-        event->shape.dx = (event[1].shape.x - event[-1].shape.x) / px_per_degree;
-        event->shape.dy = (event[1].shape.y - event[-1].shape.y) / px_per_degree;
-        event->shape.amplitude = hypot(event->shape.dx, event->shape.dy);
+        event->metrics.dx = (event[1].metrics.x - event[-1].metrics.x) / px_per_degree;
+        event->metrics.dy = (event[1].metrics.y - event[-1].metrics.y) / px_per_degree;
+        event->metrics.amplitude = hypot(event->metrics.dx, event->metrics.dy);
     }
 }
 
@@ -131,7 +136,7 @@ static GArray *paper_idt_events(const GazeTrack *track, GazeKind *kinds)
     return collect_events(&smooth, kinds, 0);
 }
 
-/* Its fixations are the rests between saccades. */
+/* I-VT finds saccades, so its fixations are what lies between them. */
 static GArray *ivt_events(const GazeTrack *track, GazeKind *kinds)
 {
     g_auto(GazeTrack) smooth = gaze_track_median(track, PAPER_MEDIAN_RADIUS_MS);
@@ -144,8 +149,7 @@ static GArray *ivt_events(const GazeTrack *track, GazeKind *kinds)
 
 static const struct {
     const char *name;
-    GArray *(*detect)(const GazeTrack *track,
-                      GazeKind *kinds); /* with room for each point's kind */
+    GArray *(*detect)(const GazeTrack *track, GazeKind *kinds); /* scratch, one for each point */
 } detectors[] = {
     [DETECTOR_PEAKS] = {"peaks", peaks_events},
     [DETECTOR_IDT] = {"idt", idt_events},

@@ -1,4 +1,5 @@
-/* A gaze track as fixations, saccades, blinks and gaps. */
+/* Gaze event detection: classifies a track (see gaze_track.h) into fixations, saccades, blinks
+ * and gaps. Every detector costs O(points). */
 #pragma once
 
 #include "signal/gaze_metrics.h"
@@ -7,14 +8,20 @@
 
 #define MIN_SACCADE_DEGREES 0.3 /* degrees */
 
-typedef enum { DETECTOR_PEAKS, DETECTOR_IDT, DETECTOR_PAPER_IDT, DETECTOR_IVT } GazeDetector;
+/* In the order of GAZE_DETECTORS. */
+typedef enum {
+    DETECTOR_PEAKS, /* adaptive velocity thresholds; see gaze_peaks.h */
+    DETECTOR_IDT,   /* these three have fixed thresholds; see gaze_thresholds.h */
+    DETECTOR_PAPER_IDT,
+    DETECTOR_IVT,
+} GazeDetector;
 
 typedef enum __attribute__((packed)) {
     GAZE_FIXATION,
     GAZE_SACCADE,
-    GAZE_PSO, /* the post-saccadic oscillation */
+    GAZE_PSO, /* post-saccadic oscillation */
     GAZE_BLINK,
-    GAZE_GAP,     /* a loss too short or too long for a blink */
+    GAZE_GAP,     /* tracking lost, too briefly or too long for a blink */
     GAZE_UNKNOWN, /* never the kind of an event */
 } GazeKind;
 
@@ -22,13 +29,14 @@ typedef struct {
     GazeKind kind;
     double start_ms, end_ms; /* of its first and last sample, on the track's clock */
     size_t first, last;      /* the timeline's events that it spans */
-    GazeMetrics shape;       /* for a blink or a gap, all but the duration is NaN */
+    GazeMetrics metrics;     /* for a blink or a gap, all but the duration is NaN */
 } GazeEvent;
 
-/* An array of GazeEvent, in order and apart, that the caller frees. The track is unfiltered. Some
- * points may belong to no event. */
+/* An array of GazeEvent, in order and without overlaps, that the caller frees. Pass an
+ * unfiltered track, since each detector has its own filter. Some points may belong to no event. */
 GArray *gaze_detect_events(const GazeTrack *track, GazeDetector detector);
 
-/* The first, unless the name is that of another. */
+/* The detector with a name from GAZE_DETECTORS; DETECTOR_PEAKS for any other name. */
 GazeDetector gaze_detector_named(const char *name);
+/* The kind's name in CSV and JSON. */
 const char *gaze_kind_name(GazeKind kind);

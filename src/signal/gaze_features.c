@@ -6,7 +6,8 @@
 #include <float.h>
 #include <gsl/gsl_statistics_double.h>
 
-/* The features are each statistic of each series, then the trail, then the single measures. */
+/* The features are, in order: each Statistic of each Series; the trail of recent positions; the
+ * Scalars. */
 
 typedef enum { MEAN, SD, MINIMUM, MEDIAN, MAXIMUM, LAST, STATISTICS } Statistic;
 
@@ -42,7 +43,7 @@ static const char *const series_names[SERIES] = {"sample_x",          "sample_y"
                                                  "saccade_amplitude", "saccade_peak_speed",
                                                  "saccade_dx",        "saccade_dy"};
 
-/* How long before the last sample each place of the trail is taken. */
+/* How long before the last sample each position of the trail is taken. */
 static const int trail_ms[] = {50, 100, 200, 300, 500, 750};
 
 typedef enum {
@@ -91,7 +92,7 @@ G_STATIC_ASSERT(FIRST_SCALAR + SCALARS == GAZE_FEATURES);
 typedef struct {
     const GazeTrack *track; /* not empty */
     double span_ms;
-    double *values; /* for each series, room for one a point */
+    double *values; /* for each series, space for one value per point */
     size_t counts[SERIES];
     double scalars[SCALARS];
 } GazeWindow;
@@ -168,19 +169,19 @@ static void measure_fixations(GazeWindow *window)
     double longest_ms = 0;
     for (size_t i = 0; i < runs->len; i++) {
         GazeRun run = g_array_index(runs, GazeRun, i);
-        GazeMetrics shape = gaze_metrics(window->track, run, false);
-        add(window, FIXATION_X, shape.x);
-        add(window, FIXATION_Y, shape.y);
-        add(window, FIXATION_DURATION, shape.duration_ms);
-        add(window, FIXATION_DISPERSION, shape.dispersion);
-        add(window, FIXATION_DRIFT, shape.amplitude);
+        GazeMetrics metrics = gaze_metrics(window->track, run, false);
+        add(window, FIXATION_X, metrics.x);
+        add(window, FIXATION_Y, metrics.y);
+        add(window, FIXATION_DURATION, metrics.duration_ms);
+        add(window, FIXATION_DISPERSION, metrics.dispersion);
+        add(window, FIXATION_DRIFT, metrics.amplitude);
         window->scalars[FIXATION_RATE] += 1000 / window->span_ms;
-        window->scalars[FIXATION_SHARE] += shape.duration_ms / window->span_ms;
+        window->scalars[FIXATION_SHARE] += metrics.duration_ms / window->span_ms;
         window->scalars[FIXATION_AGE] = age_ms(window->track, run);
-        if (shape.duration_ms >= longest_ms) {
-            longest_ms = shape.duration_ms;
-            window->scalars[LONGEST_FIXATION_X] = shape.x;
-            window->scalars[LONGEST_FIXATION_Y] = shape.y;
+        if (metrics.duration_ms >= longest_ms) {
+            longest_ms = metrics.duration_ms;
+            window->scalars[LONGEST_FIXATION_X] = metrics.x;
+            window->scalars[LONGEST_FIXATION_Y] = metrics.y;
         }
     }
 }
@@ -190,14 +191,14 @@ static void measure_saccades(GazeWindow *window)
     g_autoptr(GArray) runs = ivt_saccades(window->track);
     for (size_t i = 0; i < runs->len; i++) {
         GazeRun run = g_array_index(runs, GazeRun, i);
-        GazeMetrics shape = gaze_metrics(window->track, run, true);
-        add(window, SACCADE_DURATION, shape.duration_ms);
-        add(window, SACCADE_AMPLITUDE, shape.amplitude);
-        add(window, SACCADE_PEAK_SPEED, shape.peak_speed);
-        add(window, SACCADE_DX, shape.dx);
-        add(window, SACCADE_DY, shape.dy);
+        GazeMetrics metrics = gaze_metrics(window->track, run, true);
+        add(window, SACCADE_DURATION, metrics.duration_ms);
+        add(window, SACCADE_AMPLITUDE, metrics.amplitude);
+        add(window, SACCADE_PEAK_SPEED, metrics.peak_speed);
+        add(window, SACCADE_DX, metrics.dx);
+        add(window, SACCADE_DY, metrics.dy);
         window->scalars[SACCADE_RATE] += 1000 / window->span_ms;
-        window->scalars[SACCADE_SHARE] += shape.duration_ms / window->span_ms;
+        window->scalars[SACCADE_SHARE] += metrics.duration_ms / window->span_ms;
         window->scalars[SACCADE_AGE] = age_ms(window->track, run);
         window->scalars[LANDING_X] = window->track->points[run.end - 1].x;
         window->scalars[LANDING_Y] = window->track->points[run.end - 1].y;
@@ -209,7 +210,7 @@ static float as_feature(double value)
     return fabs(value) <= FLT_MAX ? (float)value : 0;
 }
 
-/* Shuffles the values. */
+/* Reorders `values`. */
 static void write_statistics(double *values, size_t count, float statistics[STATISTICS])
 {
     if (count == 0)
@@ -234,7 +235,7 @@ static void write_statistics(double *values, size_t count, float statistics[STAT
     statistics[MEDIAN] = as_feature(gsl_stats_median(values, 1, count));
 }
 
-/* Each place is that of the latest point that is old enough, or else of the first. */
+/* Each position is that of the latest point that is old enough, or else of the first point. */
 static void write_trail(const GazeTrack *track, float *trail)
 {
     size_t end = track->count;
@@ -250,7 +251,7 @@ void gaze_features(const Event *events, size_t count, double px_per_degree,
                    float features[GAZE_FEATURES])
 {
     memset(features, 0, GAZE_FEATURES * sizeof *features);
-    /* Times count from a gaze sample, so that no other event can so much as round them. */
+    /* Times count from the first gaze sample, so that no other event can affect their rounding. */
     for (; count > 0 && events->kind != EVENT_GAZE; count--)
         events++;
     g_auto(GazeTrack) raw = gaze_track_read(events, count, (ScreenBounds){0}, px_per_degree);

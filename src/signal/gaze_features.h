@@ -1,7 +1,7 @@
-/* A window of gaze as numbers for a classifier; docs/gaze.md defines them. `events` is a stretch of
- * a timeline, about a second long, of which only the gaze samples are read. They go through the
- * paper's median filter, I-DT and I-VT. A feature is always finite, is 0 where it is undefined, and
- * tells neither when the stretch was nor how many samples it has. It costs O(samples). */
+/* Features of a window of gaze, for a classifier. `events` is a stretch of a timeline, about a
+ * second long, of which only the gaze samples are read. They go through the median filter, I-DT
+ * and I-VT of gaze_thresholds.h. A feature is always finite, is 0 where it is undefined, and
+ * reveals neither when the stretch was nor how many samples it has. The cost is O(samples). */
 #pragma once
 
 #include "signal/gaze_track.h"
@@ -15,8 +15,8 @@ void gaze_features(const Event *events, size_t count, double px_per_degree,
  * the definition may change. */
 SmallString gaze_feature_name(size_t index);
 
-/* The gaze feature baseline: those that measure single fixations and saccades, without places. */
+/* The subset for the baseline: the features of single fixations and saccades, without positions. */
 void basic_gaze_features(const Event *events, size_t count, double px_per_degree,
                          float features[BASIC_GAZE_FEATURES]);
-/* Which of all the features is the baseline's at `index`. */
+/* The index among all the features of the baseline's feature `index`. */
 size_t basic_gaze_feature(size_t index);

@@ -2,7 +2,8 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-/* Speeds are in degrees a second. Noise is the track's median speed. */
+/* Speeds are in degrees per second. Each threshold is its *_SPEED, or its *_NOISES times the
+ * track's median speed if that is more. */
 #define MEDIAN_RADIUS_MS 2
 #define SPEED_RADIUS_MS 4
 #define PEAK_SPEED 40
@@ -31,8 +32,8 @@ typedef struct {
     GazeKind *kinds;
 } PeakDetector;
 
-/* Over a few milliseconds either side of each point or, on a slow tracker, from the point before.
- */
+/* Each point's velocity: by central differences over a few milliseconds or, on a slow tracker,
+ * from the point before. The caller frees the array. */
 static Velocity *measure_velocities(const GazeTrack *track)
 {
     Velocity *velocities = g_new0(Velocity, track->count);
@@ -67,7 +68,8 @@ static void mark(const PeakDetector *detector, GazeRun run, GazeKind kind)
         detector->kinds[i] = kind;
 }
 
-/* How many points, from one end of a run, come before the gaze first stays calm for so long. */
+/* How many points, counted from one end of a run, come before the gaze first stays below the
+ * calm threshold for `calm_ms`. At most `max_points` are examined. */
 static size_t points_until_calm(const PeakDetector *detector, GazeRun run, bool backwards,
                                 double calm_ms, size_t max_points)
 {
@@ -80,21 +82,23 @@ static size_t points_until_calm(const PeakDetector *detector, GazeRun run, bool 
     return restless;
 }
 
-/* Returns what is left of an unbroken run. The ends of the track are no blinks. */
+/* Marks the eyelid's disturbance at both ends of an unbroken run, and returns the rest. The ends
+ * of the whole track are not blinks. */
 static GazeRun trim_blinks(const PeakDetector *detector, GazeRun run)
 {
     size_t max_points = gaze_points_in(detector->track, MAX_EYELID_MS);
-    GazeRun rest = run;
+    GazeRun remaining = run;
     if (run.first > 0)
-        rest.first += points_until_calm(detector, rest, false, EYELID_CALM_MS, max_points);
+        remaining.first +=
+            points_until_calm(detector, remaining, false, EYELID_CALM_MS, max_points);
     if (run.end < detector->track->count)
-        rest.end -= points_until_calm(detector, rest, true, EYELID_CALM_MS, max_points);
-    mark(detector, (GazeRun){run.first, rest.first}, GAZE_BLINK);
-    mark(detector, (GazeRun){rest.end, run.end}, GAZE_BLINK);
-    return rest;
+        remaining.end -= points_until_calm(detector, remaining, true, EYELID_CALM_MS, max_points);
+    mark(detector, (GazeRun){run.first, remaining.first}, GAZE_BLINK);
+    mark(detector, (GazeRun){remaining.end, run.end}, GAZE_BLINK);
+    return remaining;
 }
 
-/* A point's speed in the direction that the gaze has at a peak. */
+/* A point's velocity, projected on the direction that the gaze has at a peak. */
 static double speed_along(const PeakDetector *detector, size_t point, size_t peak)
 {
     Velocity own = detector->velocities[point];
@@ -102,7 +106,7 @@ static double speed_along(const PeakDetector *detector, size_t point, size_t pea
     return (own.x * main.x + own.y * main.y) / main.speed;
 }
 
-/* From the peak, back to where the gaze set off, and on to where it stops or turns round. */
+/* The saccade from its onset, before the peak, to where the gaze stops or turns round. */
 static GazeRun saccade_around(const PeakDetector *detector, size_t peak, GazeRun within)
 {
     GazeRun run = {peak, peak + 1};
@@ -113,27 +117,29 @@ static GazeRun saccade_around(const PeakDetector *detector, size_t peak, GazeRun
     return run;
 }
 
-static void mark_saccades(const PeakDetector *detector, GazeRun rest)
+static void mark_saccades(const PeakDetector *detector, GazeRun remaining)
 {
     const GazeTrack *track = detector->track;
     const Velocity *velocities = detector->velocities;
-    /* A slow tracker cannot see a wobble. */
+    /* A slow tracker cannot resolve a PSO. */
     size_t max_pso_points =
         gaze_points_in(track, SPEED_RADIUS_MS) > 0 ? gaze_points_in(track, MAX_PSO_MS) : 0;
-    for (size_t peak = rest.first; peak < rest.end; peak++) {
+    for (size_t peak = remaining.first; peak < remaining.end; peak++) {
         if (velocities[peak].speed <= detector->peak ||
-            (peak + 1 < rest.end && velocities[peak + 1].speed > velocities[peak].speed))
+            (peak + 1 < remaining.end && velocities[peak + 1].speed > velocities[peak].speed))
             continue;
-        GazeRun saccade = saccade_around(detector, peak, rest);
-        GazeMetrics shape = gaze_metrics(track, saccade, true);
-        rest.first = saccade.end;
-        if (gaze_lasts(track, saccade, MIN_SACCADE_MS) && shape.amplitude >= MIN_SACCADE_DEGREES) {
-            rest.first += points_until_calm(detector, rest, false, PSO_CALM_MS, max_pso_points);
+        GazeRun saccade = saccade_around(detector, peak, remaining);
+        GazeMetrics metrics = gaze_metrics(track, saccade, true);
+        remaining.first = saccade.end;
+        if (gaze_lasts(track, saccade, MIN_SACCADE_MS) &&
+            metrics.amplitude >= MIN_SACCADE_DEGREES) {
+            remaining.first +=
+                points_until_calm(detector, remaining, false, PSO_CALM_MS, max_pso_points);
             mark(detector, saccade,
-                 shape.duration_ms <= MAX_SACCADE_MS ? GAZE_SACCADE : GAZE_UNKNOWN);
-            mark(detector, (GazeRun){saccade.end, rest.first}, GAZE_PSO);
+                 metrics.duration_ms <= MAX_SACCADE_MS ? GAZE_SACCADE : GAZE_UNKNOWN);
+            mark(detector, (GazeRun){saccade.end, remaining.first}, GAZE_PSO);
         }
-        peak = rest.first - 1;
+        peak = remaining.first - 1;
     }
 }
 

@@ -33,7 +33,7 @@ GArray *idt_fixations(const GazeTrack *track)
     return fixations;
 }
 
-/* The point that the paper's tracker would have taken before this one, but none before `first`. */
+/* The point that a 300 Hz tracker would have sampled before `point`, but none before `first`. */
 static size_t point_before(const GazeTrack *track, size_t point, size_t first)
 {
     size_t stride = MAX(gaze_points_in(track, 1000.0 / PAPER_HZ), 1);

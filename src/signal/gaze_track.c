@@ -43,7 +43,7 @@ GazeTrack gaze_track_read(const Event *events, size_t count, ScreenBounds screen
     GazeTrack track = {.points = g_new(GazePoint, count + 1), .px_per_degree = px_per_degree};
     GazePoint *latest = NULL;
     double averaged = 0;       /* samples in the latest point */
-    double lost_ms = INFINITY; /* the first loss at a later time than that point's */
+    double lost_ms = INFINITY; /* the time of the first lost sample after that point */
     for (size_t i = 0; i < count; i++) {
         const Event *event = &events[i];
         double ms = event->kind == EVENT_GAZE ? ms_between(events, event) : NAN;

@@ -1,6 +1,7 @@
 #include "signal/idt.h"
 
-/* The largest of a window that slides forward: the samples that nothing later exceeds. */
+/* The maximum of a sliding window, by a monotonic deque: it holds the samples that no later one
+ * exceeds. */
 typedef struct {
     struct {
         size_t index;

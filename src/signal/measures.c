@@ -4,7 +4,7 @@
 
 enum {
     PAUSE_MS = 2000,
-    MAX_HOLD_MS = 2000, /* with no repeat for longer, the release was lost */
+    MAX_HOLD_MS = 2000, /* after this long without a repeat, the release was lost */
     MAX_MOVEMENT_MS = 5000,
     MIN_MOVEMENTS = 3,
 };
@@ -14,8 +14,8 @@ typedef struct {
     bool shifted;
 } HeldKey;
 
-/* A symbol goes down as "!" and up as "1" if Shift is let go between. Returns the earliest symbol
- * that is held and went down with Shift otherwise than now, or NULL. */
+/* A symbol can go down as "!" and come up as "1", if Shift is released between. Returns the
+ * earliest held symbol that went down with Shift in the other state than now, or NULL. */
 static HeldKey *held_as_another(GHashTable *down)
 {
     bool shifted = g_hash_table_contains(down, "Shift");
@@ -86,7 +86,7 @@ static void add_pauses(MeasureSums *sums, const Timeline *timeline)
     }
 }
 
-/* A movement runs from one press to the next, whose target has a size. */
+/* Adds the movement from one press to the next, if the second's target has a size. */
 static void add_fitts_movement(MeasureSums *sums, const Event *from, const Event *to)
 {
     double ms = ms_between(from, to);
@@ -97,7 +97,7 @@ static void add_fitts_movement(MeasureSums *sums, const Event *from, const Event
                              hypot((centred ? to->target.x : to->x) - from->x,
                                    (centred ? to->target.y : to->y) - from->y) /
                              to->target.size);
-    if (!(difficulty > 0)) /* it began on the target */
+    if (!(difficulty > 0)) /* the movement began on the target */
         return;
     sums->movements++;
     sums->x += difficulty;
@@ -132,7 +132,7 @@ static void add_pointing(MeasureSums *sums, const Timeline *timeline)
         Event here = *event;
         here.x = last_position->x;
         here.y = last_position->y;
-        /* A browser tells of the target only in the click that follows. */
+        /* A browser reports the target only in the click or release that follows. */
         for (const Event *later = event + 1;
              !(here.target.size > 0) && later < timeline->events + timeline->count &&
              later->kind != press;

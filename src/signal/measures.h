@@ -1,5 +1,6 @@
-/* Typing and pointing measures. Sessions are added to a tally, so that one can stand for a session
- * or for all of a participant's. */
+/* Typing and pointing measures. Add one or more sessions to a MeasureSums, and then read the
+ * measures from it; so they can describe a session, or any group of sessions. Adding costs
+ * O(events). */
 #pragma once
 
 #include "data/event.h"
@@ -15,7 +16,8 @@ typedef enum {
     MEASURE_FITTS_A_MS,
     MEASURE_FITTS_B_MS,
     MEASURE_FITTS_R2,
-    /* Keys, clicks and path above are totals. These are means over the sessions that have each. */
+    /* The keys, clicks and path above are totals. These are their means over the sessions that
+     * have any. */
     MEASURE_KEYS_PER_SESSION,
     MEASURE_CLICKS_PER_SESSION,
     MEASURE_PATH_PX_PER_SESSION,
@@ -25,16 +27,19 @@ typedef enum {
 /* Starts as zero. */
 typedef struct {
     double sessions;
-    double key_sessions, mouse_sessions,
-        path_sessions; /* those with a key press, a mouse event, a path */
-    double keys, timed_keys, typing_ms;
-    double holds, held_ms;
-    double active_ms, pauses, paused_ms;
+    /* Sessions that have a key press, a mouse event, and a mouse path. */
+    double key_sessions, mouse_sessions, path_sessions;
+    double keys;                  /* presses, without auto-repeat */
+    double timed_keys, typing_ms; /* presses in sessions with times, and the time they span */
+    double holds, held_ms;        /* presses with a known hold time, and its sum */
+    double active_ms;             /* from each session's first event to its last */
+    double pauses, paused_ms;
     double clicks, path_px;
-    /* Of aimed movements: their number, and sums over their difficulty x and time y. */
+    /* For the least-squares fit of Fitts's law: the number of aimed movements, and sums over
+     * their index of difficulty x and their time y. */
     double movements, x, y, xx, xy, yy;
 } MeasureSums;
 
 void measures_add(MeasureSums *sums, const Timeline *timeline);
-/* NaN where the logs cannot give it. */
+/* NaN if the logs cannot give the measure. */
 double measure_value(const MeasureSums *sums, Measure measure);

@@ -2,7 +2,7 @@
 
 enum { RADIUS_PX = 20, MIN_DWELL_MS = 100 };
 
-/* The first placed and timed mouse event from `step` on, or the count. */
+/* The first mouse event from `step` on that has a position and a time, or the number of events. */
 static size_t next_position(const Timeline *timeline, size_t step)
 {
     for (; step < timeline->count; step++) {
@@ -19,19 +19,20 @@ static double distance(const Event *from, const Event *to)
     return hypot(to->x - from->x, to->y - from->y);
 }
 
-/* It lasts until the event `until`, and lies where its last is. */
+/* An event over steps `first` to `last`, at the position of `last`, which lasts until step
+ * `until`. */
 static GazeEvent event_between(const Timeline *timeline, GazeKind kind, size_t first, size_t last,
                                size_t until)
 {
     const Event *events = timeline->events;
-    GazeMetrics shape = {.duration_ms = ms_between(&events[first], &events[until]),
-                         .x = events[last].x,
-                         .y = events[last].y,
-                         .amplitude = distance(&events[first], &events[last]),
-                         .peak_speed = NAN};
+    GazeMetrics metrics = {.duration_ms = ms_between(&events[first], &events[until]),
+                           .x = events[last].x,
+                           .y = events[last].y,
+                           .amplitude = distance(&events[first], &events[last]),
+                           .peak_speed = NAN};
     return (GazeEvent){
-        kind, ms_between(events, &events[first]), ms_between(events, &events[last]), first, last,
-        shape};
+        kind,   ms_between(events, &events[first]), ms_between(events, &events[last]), first, last,
+        metrics};
 }
 
 static void add_move(GArray *found, const Timeline *timeline, size_t first, size_t last,
@@ -39,9 +40,9 @@ static void add_move(GArray *found, const Timeline *timeline, size_t first, size
 {
     GazeEvent move = event_between(timeline, GAZE_SACCADE, first, last, until);
     size_t origin = found->len > 0 ? g_array_index(found, GazeEvent, found->len - 1).last : first;
-    move.shape.amplitude = distance(&timeline->events[origin], &timeline->events[until]);
-    move.shape.dx = move.shape.x - timeline->events[origin].x;
-    move.shape.dy = move.shape.y - timeline->events[origin].y;
+    move.metrics.amplitude = distance(&timeline->events[origin], &timeline->events[until]);
+    move.metrics.dx = move.metrics.x - timeline->events[origin].x;
+    move.metrics.dy = move.metrics.y - timeline->events[origin].y;
     g_array_append_val(found, move);
 }
 
@@ -63,7 +64,7 @@ GArray *mouse_dwells(const Timeline *timeline)
         }
         GazeEvent dwell = event_between(timeline, GAZE_FIXATION, first, last,
                                         next < timeline->count ? next : last);
-        if (pressed || dwell.shape.duration_ms >= MIN_DWELL_MS) {
+        if (pressed || dwell.metrics.duration_ms >= MIN_DWELL_MS) {
             if (moving < first)
                 add_move(found, timeline, moving, before, first);
             g_array_append_val(found, dwell);

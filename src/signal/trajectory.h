@@ -1,4 +1,4 @@
-/* A session's whole mouse path, as 101 points at even steps of its time. */
+/* A session's whole mouse path, time-normalised to 101 points as in mouse-tracking studies. */
 #pragma once
 
 #include "data/event.h"
@@ -6,11 +6,11 @@
 enum { TRAJECTORY_POINTS = 101 };
 
 typedef struct {
-    float x[TRAJECTORY_POINTS], y[TRAJECTORY_POINTS]; /* in shares of the screen */
+    float x[TRAJECTORY_POINTS], y[TRAJECTORY_POINTS]; /* in fractions of the screen */
 } Trajectory;
 
-/* Goes straight from each logged place to the next. Without times, the steps are of events. False
- * if there are not two places. */
+/* Interpolates linearly between the logged positions. Without times, the events count as evenly
+ * spaced. Returns false if there are fewer than two positions. */
 bool trajectory_read(const Timeline *timeline, ScreenBounds screen, Trajectory *trajectory);
-/* The mean distance between their corresponding points. */
+/* The mean Euclidean distance between corresponding points. */
 double trajectory_distance(const Trajectory *a, const Trajectory *b);

@@ -5,7 +5,8 @@
 
 enum { WHEEL_LINES = 3 };
 
-#define FAR ((int64_t)1 << 40)
+#define NEEDS_SESSION_ROW "that works on a row that is a session"
+#define FAR ((int64_t)1 << 40) /* more lines than any pane has */
 
 static Pane *focus_of(const Workbench *workbench)
 {
@@ -24,11 +25,10 @@ static void move_sideways(Workbench *workbench, int key)
 
 static void move_page(Workbench *workbench, int key)
 {
-    int64_t lines =
-        pane_page(focus_of(workbench)) / (key == CTRL_KEY('d') || key == CTRL_KEY('u') ? 2 : 1);
-    pane_move(focus_of(workbench),
-              key == INPUT_PAGE_UP || key == CTRL_KEY('b') || key == CTRL_KEY('u') ? -lines : lines,
-              0);
+    bool half = key == CTRL_KEY('d') || key == CTRL_KEY('u');
+    bool up = key == INPUT_PAGE_UP || key == CTRL_KEY('b') || key == CTRL_KEY('u');
+    int64_t lines = pane_page(focus_of(workbench)) / (half ? 2 : 1);
+    pane_move(focus_of(workbench), up ? -lines : lines, 0);
 }
 
 static void move_to_end(Workbench *workbench, int key)
@@ -73,6 +73,7 @@ static void zoom(Workbench *workbench, int key G_GNUC_UNUSED)
     workbench_screen(workbench)->zoomed ^= true;
 }
 
+/* Whether the focus is a list. If not, tells the user. */
 static bool on_list(Workbench *workbench)
 {
     if (focus_of(workbench)->kind != PANE_LIST)
@@ -119,21 +120,36 @@ static void find(Workbench *workbench, int key G_GNUC_UNUSED)
     ask_search(workbench);
 }
 
-/* The session on the screen, or else the one that the row at the cursor opens. */
-static void find_like(Workbench *workbench, int key G_GNUC_UNUSED)
+/* The command that the row at the cursor opens, or NULL. The caller frees the invocation. */
+static Invocation *row_invocation(const Workbench *workbench)
 {
-    const Screen *screen = workbench_screen(workbench);
-    const char *link = pane_link(screen->source, USE_OPEN);
-    g_autoptr(Invocation) row = link ? command_parse_line(link, NULL) : NULL;
-    const Invocation *subject =
-        screen->invocation->command == &show_command ? screen->invocation : row;
-    if (!subject || (subject->command != &show_command && subject->command != &align_command)) {
-        workbench_set_status(workbench, false, "that works on a row that is a session");
-        return;
-    }
-    g_autofree char *quoted = text_shell_word(subject->arguments->pdata[0]);
-    g_autofree char *line = g_strconcat("find --like=", quoted, NULL);
-    workbench_run_link(workbench, line);
+    return workbench_parse(workbench, pane_link(workbench_screen(workbench)->source, USE_OPEN));
+}
+
+/* The command that names the session which a key acts on: the screen's own if it shows a session,
+ * and otherwise the row's. May be NULL. The caller frees the invocation. */
+static Invocation *subject_invocation(const Workbench *workbench)
+{
+    const Invocation *shown = workbench_screen(workbench)->invocation;
+    return shown->command->shows_session ? invocation_copy(shown) : row_invocation(workbench);
+}
+
+/* Quoted for a command line; NULL without an invocation or an argument. The caller frees it. */
+static char *first_argument(const Invocation *invocation)
+{
+    if (!invocation || invocation->arguments->len == 0)
+        return NULL;
+    return text_shell_word(invocation->arguments->pdata[0]);
+}
+
+static void find_similar(Workbench *workbench, int key G_GNUC_UNUSED)
+{
+    g_autoptr(Invocation) subject = subject_invocation(workbench);
+    g_autofree char *line = subject ? workbench->views->find_similar(subject) : NULL;
+    if (line)
+        workbench_run_link(workbench, line);
+    else
+        workbench_set_status(workbench, false, NEEDS_SESSION_ROW);
 }
 
 static void edit_command(Workbench *workbench, int key G_GNUC_UNUSED)
@@ -182,23 +198,24 @@ static void quit(Workbench *workbench, int key G_GNUC_UNUSED)
 
 static void help(Workbench *workbench, int key G_GNUC_UNUSED)
 {
-    const View *view = workbench_screen(workbench)->view;
-    if (view == &help_view) {
+    const Screen *screen = workbench_screen(workbench);
+    const Command *help_command = workbench->interpreter->commands->help;
+    if (screen->invocation->command == help_command) {
         workbench_go_back(workbench);
         return;
     }
     g_autoptr(Job) job = job_new();
-    Invocation *invocation = invocation_new(&help_command);
+    Invocation *invocation = invocation_new(help_command);
     g_autoptr(Result) of_commands = interpreter_run(workbench->interpreter, invocation, job, NULL);
     g_autoptr(Result) result = result_new();
-    bindings_describe(result, view);
+    bindings_describe(result, screen->view);
     if (of_commands)
         g_ptr_array_add(result->tables, table_copy(result_table(of_commands, 0), NULL));
     workbench_show(workbench, invocation, result);
 }
 
 static const struct {
-    int keys[TABS + 1];
+    int keys[TABS + 1]; /* ending in 0 */
     const char *names, *help;
     void (*act)(Workbench *workbench, int key);
 } bindings[] = {
@@ -229,7 +246,7 @@ static const struct {
     {{'e'}, "e", "export the table, with secrets masked", export},
     {{':'}, ":", "type a command: Tab completes, Ctrl-R searches", command},
     {{'f'}, "f", "find sessions as you type, in plain words", find},
-    {{'L'}, "L", "find more sessions like this one", find_like},
+    {{'L'}, "L", "find more sessions like this one", find_similar},
     {{'!'}, "!", "edit the command that made this screen", edit_command},
     {{'r', CTRL_KEY('l')}, "r Ctrl-L", "run it again; redraw", reload},
     {{CTRL_KEY('c')}, "Ctrl-C", "cancel the work in progress", cancel},
@@ -251,73 +268,75 @@ void bindings_describe(Result *result, const View *view)
         table_add(table, VALUES(value_text(bindings[i].names), value_text(bindings[i].help)));
 }
 
+/* Adds to a command line those options of the screen that its command has too. */
 static void inherit_screen_options(const Workbench *workbench, GString *line)
 {
-    g_autoptr(Invocation) next = command_parse_line(line->str, NULL);
-    const GArray *settings = workbench_screen(workbench)->invocation->options;
-    for (size_t i = 0; i < settings->len; i++) {
-        const OptionValue *setting = &g_array_index(settings, OptionValue, i);
-        if (!setting->inherited && command_find_option(next->command, setting->option->name))
-            invocation_set(next, setting->option->name, setting->value);
+    g_autoptr(Invocation) next = workbench_parse(workbench, line->str);
+    const GArray *options = workbench_screen(workbench)->invocation->options;
+    for (size_t i = 0; i < options->len; i++) {
+        const OptionValue *given = &g_array_index(options, OptionValue, i);
+        if (!given->inherited && command_find_option(next->command, given->option->name))
+            invocation_set(next, given->option->name, given->value);
     }
     g_autofree char *whole = invocation_to_line(next);
     g_string_printf(line, "%s ", whole);
 }
 
-/* For the session on a timeline, or else the first argument of the row's command. */
-static void run_on_subject(Workbench *workbench, const ViewKey *key)
+/* For a ViewKey with `runs`. */
+static void run_key_command(Workbench *workbench, const ViewKey *key)
 {
-    const Screen *screen = workbench_screen(workbench);
-    const char *link = pane_link(screen->source, USE_OPEN);
-    g_autoptr(Invocation) row = link ? command_parse_line(link, NULL) : NULL;
-    const Invocation *subject =
-        screen->invocation->command == &show_command ? screen->invocation : row;
-    if (!subject || subject->arguments->len == 0) {
-        workbench_set_status(workbench, false, "that works on a row that is a session");
-        return;
-    }
-    g_autofree char *quoted = text_shell_word(subject->arguments->pdata[0]);
     g_autoptr(GString) line = g_string_new(key->runs);
-    double step = value_number(pane_cell(screen->panes->pdata[0], "step"));
-    g_string_replace(line, "{step}", small_printf("%.0f", fmax(step, 1)).text, 1);
-    g_string_replace(line, "{}", quoted, 1);
+    if (strstr(key->runs, "{}")) {
+        g_autoptr(Invocation) subject = subject_invocation(workbench);
+        g_autofree char *session = first_argument(subject);
+        if (!session) {
+            workbench_set_status(workbench, false, NEEDS_SESSION_ROW);
+            return;
+        }
+        double step = value_number(pane_cell(workbench_screen(workbench)->panes->pdata[0], "step"));
+        g_string_replace(line, "{step}", small_printf("%.0f", fmax(step, 1)).text, 1);
+        g_string_replace(line, "{}", session, 1);
+    }
     if (key->inherits_options)
         inherit_screen_options(workbench, line);
     workbench_run_link(workbench, line->str);
 }
 
-static void handle_view_key(Workbench *workbench, const ViewKey *key, int step)
+/* For a ViewKey with `prompt`. */
+static void prompt_key_command(Workbench *workbench, const ViewKey *key)
 {
-    Screen *screen = workbench_screen(workbench);
-    if (key->runs && strstr(key->runs, "{}")) {
-        run_on_subject(workbench, key);
-        return;
-    }
-    if (key->runs) {
-        workbench_run_link(workbench, key->runs);
-        return;
-    }
-    if (key->prompt) {
-        const char *link = pane_link(screen->source, USE_OPEN);
-        g_autoptr(Invocation) row = link ? command_parse_line(link, NULL) : NULL;
-        g_autofree char *subject =
-            row && row->arguments->len > 0 ? text_shell_word(row->arguments->pdata[0]) : NULL;
-        g_autoptr(GString) line = g_string_new(key->prompt);
-        g_string_replace(line, "{}", subject ? subject : "", 1);
-        if (key->inherits_options)
-            inherit_screen_options(workbench, line);
-        if (!key->argument_label)
-            ask_command(workbench, line->str);
-        else if (subject)
-            ask_argument(workbench, key->argument_label, line->str);
-        return;
-    }
+    g_autoptr(Invocation) row = row_invocation(workbench);
+    g_autofree char *subject = first_argument(row);
+    g_autoptr(GString) line = g_string_new(key->prompt);
+    g_string_replace(line, "{}", subject ? subject : "", 1);
+    if (key->inherits_options)
+        inherit_screen_options(workbench, line);
+    if (!key->argument_label)
+        ask_command(workbench, line->str);
+    else if (subject)
+        ask_argument(workbench, key->argument_label, line->str);
+}
+
+/* For a ViewKey with `option`. `step` is 1 or -1. */
+static void cycle_option(Workbench *workbench, const ViewKey *key, int step)
+{
+    const Screen *screen = workbench_screen(workbench);
     const char *value =
         screen->result ? result_cycle_value(screen->result, key->option, step) : NULL;
     if (value)
         workbench_reload(workbench, key, value);
     else if (!screen->loading)
         workbench_set_status(workbench, false, "there is no other --%s to show here", key->option);
+}
+
+static void handle_view_key(Workbench *workbench, const ViewKey *key, int step)
+{
+    if (key->runs)
+        run_key_command(workbench, key);
+    else if (key->prompt)
+        prompt_key_command(workbench, key);
+    else
+        cycle_option(workbench, key, step);
 }
 
 static void handle_mouse(Workbench *workbench, KeyEvent event)

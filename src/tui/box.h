@@ -1,17 +1,18 @@
-/* Boxes on a screen, and ways to divide the room among them. */
+/* The borders of panes and pop-ups, and ways to divide a rectangle among them. */
 #pragma once
 
 #include "render/canvas.h"
 
 /* Clears the box and draws its border. `title` and `footer` may be NULL. */
 void box_draw(Canvas *canvas, Rect box, const char *title, const char *footer, bool active);
-/* What the border and a margin leave. */
+/* The area inside a box's border and a margin of one column. */
 Rect box_inside(Rect box);
 
 /* Each cuts a piece off `area` and returns it. */
 Rect rect_take_top(Rect *area, int height);
 Rect rect_take_left(Rect *area, int width);
-/* A share of it: from the left if it is wide, and otherwise from the top. */
+/* Cuts off `percent` of `area`: from the left if it is wide, and otherwise from the top. */
 Rect rect_take_share(Rect *area, int percent);
+/* Whether panes should stand side by side in this area. */
 bool rect_is_wide(Rect area);
 bool rect_contains(Rect area, int x, int y);

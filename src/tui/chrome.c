@@ -21,7 +21,8 @@ static size_t current_tab(const Workbench *workbench)
 static SmallString tab_label(const Workbench *workbench, size_t tab, int width)
 {
     bool named = width >= MIN_WIDTH_FOR_TAB_NAMES || tab == current_tab(workbench);
-    return small_printf("%zu%s%s", tab, named ? " " : "", named ? views_by_tab[tab - 1]->name : "");
+    return small_printf("%zu%s%s", tab, named ? " " : "",
+                        named ? workbench->views->tabs[tab - 1]->name : "");
 }
 
 /* The column of a tab's label. */
@@ -57,7 +58,7 @@ static void draw_tabs(const Workbench *workbench, Canvas *canvas)
     }
 }
 
-/* Which sessions the screen is of. Returns the column after it. */
+/* Draws the workspace's name and any --where. Returns the column after them. */
 static int draw_workspace_name(const Workbench *workbench, Canvas *canvas, int y, int width)
 {
     const Screen *screen = workbench_screen(workbench);
@@ -73,7 +74,7 @@ static int draw_workspace_name(const Workbench *workbench, Canvas *canvas, int y
     return x;
 }
 
-/* Draws a hint to the left of `*end`, if it fits after `start`. */
+/* Draws a key and its meaning to the left of `*end`, which it moves, if they fit after `start`. */
 static void draw_hint(Canvas *canvas, int y, int start, int *end, const char *key,
                       const char *meaning)
 {
@@ -112,7 +113,7 @@ static void draw_status(const Workbench *workbench, Canvas *canvas, int y)
     draw_hint(canvas, y, start, &end, "e", "export");
 }
 
-/* Takes its rows from the bottom of `area`. */
+/* Draws the status message in rows that it takes from the bottom of `area`. */
 static void draw_message(const Workbench *workbench, Canvas *canvas, Rect *area)
 {
     g_autoptr(Canvas) sheet = canvas_new(canvas->width - 2);
@@ -128,6 +129,7 @@ static void draw_message(const Workbench *workbench, Canvas *canvas, Rect *area)
 int chrome_draw(Workbench *workbench, Canvas *canvas, int height)
 {
     Screen *screen = workbench_screen(workbench);
+    /* The prompt covers the status line, unless that shows a command's progress. */
     bool both = workbench->prompt && workbench_awaited_worker(workbench);
     Rect area = {0, 1, canvas->width, MAX(height - 2 - both, 0)};
     draw_tabs(workbench, canvas);

@@ -1,4 +1,3 @@
-/* The event loop. It waits for a key, a signal or the end of a task, and then paints once. */
 #include "tui/event_loop.h"
 
 #include "tui/bindings.h"
@@ -12,10 +11,10 @@
 
 enum { BUSY_TICK_MS = 100, IDLE_TICK_MS = 500 };
 
-/* Quick work is waited for, so that a screen does not flash empty before it fills. */
+/* How long a paint waits for a command, so that a screen does not flash empty before it fills. */
 #define WAIT_AFTER_KEY_S 0.005
 #define WAIT_AT_START_S 0.08
-/* A long list is filtered and sorted between keys, for so long at a time. */
+/* A long list is filtered and sorted between keys, in slices of this length. */
 #define SORT_SLICE_S 0.002
 
 static int draw(Workbench *workbench, Canvas *canvas)
@@ -24,6 +23,7 @@ static int draw(Workbench *workbench, Canvas *canvas)
     return chrome_draw(workbench, canvas, terminal_area(workbench->terminal).height);
 }
 
+/* Paints a frame, after waiting up to `max_wait_s` for the screen's command and its preview. */
 static void paint(Workbench *workbench, double max_wait_s)
 {
     g_autoptr(Canvas) canvas = canvas_new(terminal_area(workbench->terminal).width);
@@ -43,7 +43,7 @@ static void paint(Workbench *workbench, double max_wait_s)
     terminal_paint(workbench->terminal, canvas, cursor);
 }
 
-/* Keys typed ahead are meant for the screen that is about to appear. */
+/* Waits briefly for the screen to fill, since keys that were typed ahead are meant for it. */
 static void await_screen(Workbench *workbench)
 {
     const Worker *worker = workbench_screen(workbench)->loading;
@@ -57,7 +57,7 @@ static void await_screen(Workbench *workbench)
         pane_continue_sort(sorting, WAIT_AT_START_S);
 }
 
-/* Returns whether that finished it. */
+/* Sorts a long list for one more slice of time. Returns whether the sort has just finished. */
 static bool continue_sort(const Workbench *workbench)
 {
     Pane *pane = screen_sorting_pane(workbench_screen(workbench));
@@ -98,7 +98,8 @@ static void loop(Workbench *workbench, int signals)
         bool busy = !sorting && workbench_awaited_worker(workbench) != NULL;
         struct pollfd events[] = {
             {STDIN_FILENO, POLLIN, 0}, {signals, POLLIN, 0}, {workbench->wake_fd, POLLIN, 0}};
-        poll(events, G_N_ELEMENTS(events), sorting ? 0 : busy ? BUSY_TICK_MS : IDLE_TICK_MS);
+        int tick_ms = busy ? BUSY_TICK_MS : IDLE_TICK_MS;
+        poll(events, G_N_ELEMENTS(events), sorting ? 0 : tick_ms);
         workbench->quitting = (events[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
         bool changed = workbench_collect_results(workbench);
         if (events[1].revents)
@@ -115,7 +116,7 @@ static void loop(Workbench *workbench, int signals)
     }
 }
 
-bool workbench_run(Interpreter *interpreter, GError **error)
+bool workbench_run(Interpreter *interpreter, const ViewTable *views, GError **error)
 {
     sigset_t taken;
     sigemptyset(&taken);
@@ -129,7 +130,7 @@ bool workbench_run(Interpreter *interpreter, GError **error)
         return false;
     int signals = signalfd(-1, &taken, SFD_CLOEXEC);
     Workbench workbench;
-    workbench_init(&workbench, interpreter, terminal);
+    workbench_init(&workbench, interpreter, views, terminal);
     loop(&workbench, signals);
     workbench_clear(&workbench);
     close(signals);

@@ -42,7 +42,7 @@ void pane_free(Pane *pane)
     g_free(pane);
 }
 
-/* The violin with this number; `count` gets how many there are. */
+/* The violin with this number, counting through all panels. `count` receives how many there are. */
 static const Violin *violin_at(const Pane *pane, size_t number, size_t *count)
 {
     const Violin *found = NULL;
@@ -56,7 +56,7 @@ static const Violin *violin_at(const Pane *pane, size_t number, size_t *count)
     return found;
 }
 
-/* How many places the cursor has. */
+/* How many positions the cursor can have. */
 static size_t position_count(const Pane *pane)
 {
     if (!pane->table || pane->kind == PANE_LINES || pane->kind == PANE_SCANPATH)
@@ -67,7 +67,7 @@ static size_t position_count(const Pane *pane)
     return count;
 }
 
-/* The table's row at a place. */
+/* The table's row at a cursor position. */
 static size_t row_at(const Pane *pane, size_t position)
 {
     if (pane->kind == PANE_VIOLINS)
@@ -85,7 +85,7 @@ int pane_page(const Pane *pane)
     return MAX(box_inside(pane->box).height - heading_rows(pane), 1);
 }
 
-/* A short table without headings has the room to show its text whole. */
+/* Whether long cells wrap. They do in a table without headings, such as a list of facts. */
 static bool wraps(const Pane *pane)
 {
     return pane->table->no_headings && pane->table->chart.kind == CHART_NONE && pane->left == 0;
@@ -100,16 +100,17 @@ int pane_height(const Pane *pane, int width)
         return plot_scanpath_height(pane->table, width - 4) + 2;
     if (pane->kind != PANE_LIST || position_count(pane) > TALL)
         return TALL;
-    g_autoptr(TableLayout) grid = table_layout_new(pane->table, MAX(width - 4, 1));
-    g_autoptr(Canvas) scratch = canvas_new(grid->width);
+    g_autoptr(TableLayout) columns = table_layout_new(pane->table, MAX(width - 4, 1));
+    g_autoptr(Canvas) scratch = canvas_new(columns->width);
     int lines = 0;
     for (size_t position = 0; position < position_count(pane); position++)
-        lines += wraps(pane) ? table_layout_draw_row(grid, scratch, 0, row_at(pane, position),
+        lines += wraps(pane) ? table_layout_draw_row(columns, scratch, 0, row_at(pane, position),
                                                      (RowStyle){.wrap = true})
                              : 1;
     return MAX(lines, 1) + heading_rows(pane) + 2;
 }
 
+/* Scrolls so that `line`, of `lines` in all, is in view. */
 static void keep_in_view(Pane *pane, size_t line, size_t lines)
 {
     size_t page = (size_t)pane_page(pane);
@@ -120,15 +121,16 @@ static void keep_in_view(Pane *pane, size_t line, size_t lines)
     pane->top = CLAMP(pane->top, line - MIN(line, page - 1), line);
 }
 
-/* Draws rows from `top` until the page is full. Returns whether the cursor's row is whole. */
-static bool draw_rows(const Pane *pane, const TableLayout *grid, Canvas *sheet, Rect inside,
+/* Draws rows from `top` until the page is full, and reports where the cursor's row lies. Returns
+ * whether that row is wholly in view. */
+static bool draw_rows(const Pane *pane, const TableLayout *columns, Canvas *sheet, Rect inside,
                       int *cursor_y, int *cursor_rows)
 {
     int y = heading_rows(pane);
     *cursor_rows = 0;
     for (size_t position = pane->top; position < position_count(pane) && y < inside.height;
          position++) {
-        int used = table_layout_draw_row(grid, sheet, y, row_at(pane, position),
+        int used = table_layout_draw_row(columns, sheet, y, row_at(pane, position),
                                          (RowStyle){.wrap = wraps(pane)});
         if (position == pane->cursor) {
             *cursor_y = y;
@@ -143,18 +145,18 @@ static bool draw_rows(const Pane *pane, const TableLayout *grid, Canvas *sheet, 
 static void draw_list(Pane *pane, Canvas *canvas, Rect inside, bool focused)
 {
     /* Scrolling sideways gives the columns that much more room, until they are whole. */
-    g_autoptr(TableLayout) grid = table_layout_new(pane->table, inside.width + pane->left);
-    pane->left = MIN(pane->left, MAX(grid->width - inside.width, 0));
+    g_autoptr(TableLayout) columns = table_layout_new(pane->table, inside.width + pane->left);
+    pane->left = MIN(pane->left, MAX(columns->width - inside.width, 0));
     keep_in_view(pane, pane->cursor, position_count(pane));
-    g_autoptr(Canvas) sheet = canvas_new(MIN(grid->width, pane->left + inside.width + 1));
+    g_autoptr(Canvas) sheet = canvas_new(MIN(columns->width, pane->left + inside.width + 1));
     int cursor_y = 0;
     int cursor_rows = 0;
-    for (; !draw_rows(pane, grid, sheet, inside, &cursor_y, &cursor_rows); pane->top++)
+    for (; !draw_rows(pane, columns, sheet, inside, &cursor_y, &cursor_rows); pane->top++)
         sheet->height = 0;
     if (heading_rows(pane))
-        table_layout_draw_heading(grid, sheet, 0, pane_sort_filter(pane));
+        table_layout_draw_heading(columns, sheet, 0, pane_sort_filter(pane));
     canvas_copy(canvas, inside, sheet, pane->left, 0);
-    if (grid->width > pane->left + inside.width)
+    if (columns->width > pane->left + inside.width)
         canvas_fill(canvas,
                     (Rect){inside.x + inside.width, inside.y, 1, MIN(sheet->height, inside.height)},
                     STYLE_TITLE, u'›');
@@ -196,7 +198,8 @@ static void draw_matrix(Pane *pane, Canvas *canvas, Rect inside, bool focused)
                     STYLE_TITLE, u'›');
 }
 
-/* Where the second column starts: at the last gap between tables that the first has room for. */
+/* The line at which a document's second column starts: after the last blank line that fits in
+ * the first. */
 static int column_break(const Canvas *drawn, int top, int height)
 {
     for (int y = top + height; y > top + height / 2 && y < drawn->height; y--) {
@@ -209,7 +212,7 @@ static int column_break(const Canvas *drawn, int top, int height)
     return top + height;
 }
 
-/* Returns whether there is more below. */
+/* Returns whether the document continues below the pane. */
 static bool draw_document(Pane *pane, Canvas *canvas, Rect inside)
 {
     int columns = pane->two_columns ? 2 : 1;
@@ -259,9 +262,9 @@ void pane_draw(Pane *pane, Canvas *canvas, bool focused)
     } else if (pane->kind == PANE_SCANPATH) {
         plot_scanpath(canvas, inside, pane->table, pane->cursor);
     } else if (pane->kind == PANE_DOCUMENT ? !pane->document : position_count(pane) == 0) {
-        const char *empty = pane->filter && *pane->filter ? "no row matches the filter"
-                            : pane->empty_text            ? pane->empty_text
-                                                          : "nothing";
+        const char *empty = pane->empty_text ? pane->empty_text : "nothing";
+        if (pane->filter && *pane->filter)
+            empty = "no row matches the filter";
         g_autoptr(Canvas) sheet = canvas_new(inside.width);
         canvas_write(sheet, 0, inside.height > 6, inside.width, (TextStyle){.wrap = true}, empty);
         canvas_copy(canvas, inside, sheet, 0, 0);
@@ -277,6 +280,7 @@ void pane_draw(Pane *pane, Canvas *canvas, bool focused)
     }
 }
 
+/* `from` + `by`, kept within 0 to `count` - 1. */
 static size_t clamped_move(size_t from, int64_t by, size_t count)
 {
     int64_t to = (int64_t)from + by;
@@ -303,21 +307,21 @@ void pane_move(Pane *pane, int64_t down, int right)
 
 static void sort_by_heading(Pane *pane, Rect inside, int x)
 {
-    g_autoptr(TableLayout) grid = table_layout_new(pane->table, inside.width + pane->left);
+    g_autoptr(TableLayout) columns = table_layout_new(pane->table, inside.width + pane->left);
     for (size_t i = 0; i < pane->table->column_count; i++)
-        if (x >= grid->starts[i] && x < grid->starts[i] + grid->widths[i])
+        if (x >= columns->starts[i] && x < columns->starts[i] + columns->widths[i])
             pane_set_sort_filter(
                 pane, (SortFilter){pane->filter, i, i == pane->sort && !pane->reverse}, NULL);
 }
 
-/* The place of the list's row that covers a line of the page. */
+/* The cursor position of the list's row that covers a line of the page. */
 static size_t position_at_line(const Pane *pane, Rect inside, int line)
 {
-    g_autoptr(TableLayout) grid = table_layout_new(pane->table, inside.width + pane->left);
+    g_autoptr(TableLayout) columns = table_layout_new(pane->table, inside.width + pane->left);
     g_autoptr(Canvas) scratch = canvas_new(1);
     size_t position = pane->top;
     while (position < position_count(pane) &&
-           (line -= table_layout_draw_row(grid, scratch, 0, row_at(pane, position),
+           (line -= table_layout_draw_row(columns, scratch, 0, row_at(pane, position),
                                           (RowStyle){.wrap = wraps(pane)})) >= 0)
         position++;
     return position;
@@ -370,7 +374,8 @@ SortFilter pane_sort_filter(const Pane *pane)
     return (SortFilter){pane->filter, pane->sort, pane->reverse};
 }
 
-/* A new filter keeps the cursor on its row if it can; a new order starts at the top. */
+/* Takes the sorter's finished rows. After a new filter the cursor stays on its row if it can;
+ * after a new sort order it goes to the top. */
 static void take_rows(Pane *pane, GArray *rows)
 {
     size_t row = pane->reordered ? NO_ROW : pane_row(pane);
@@ -420,7 +425,8 @@ void pane_inherit_state(Pane *pane, const Pane *earlier)
     if (pane->kind == PANE_LIST)
         pane_set_sort_filter(pane, pane_sort_filter(earlier), NULL);
     pane_continue_sort(pane, INFINITY);
-    if (pane->highlight_first != earlier->highlight_first) /* the same steps are other rows now */
+    if (pane->highlight_first !=
+        earlier->highlight_first) /* the highlighted steps are other rows now */
         return;
     pane->cursor = clamped_move(earlier->cursor, 0, position_count(pane));
     pane->top = earlier->top;

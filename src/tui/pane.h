@@ -1,5 +1,6 @@
-/* One box of a screen: a table to move about in, or a whole result to read. It borrows what it
- * shows. Drawing costs only what is visible. */
+/* A pane: one box of a screen. It shows a table or its chart, with a cursor, or else a whole
+ * result as text to scroll through. It borrows the table or result. The view sets `box` before
+ * each pane_draw(), whose cost depends on the visible rows and not on the table's length. */
 #pragma once
 
 #include "data/result.h"
@@ -11,62 +12,64 @@ typedef enum {
     PANE_MATRIX,
     PANE_VIOLINS,
     PANE_LINES,
-    PANE_SCANPATH,
+    PANE_SCANPATH, /* or a heat map */
     PANE_DOCUMENT
 } PaneKind;
 
 typedef struct {
     PaneKind kind;
     const Table *table;     /* NULL for a document */
-    const Result *document; /* may be NULL */
+    const Result *document; /* what a PANE_DOCUMENT shows; may be NULL */
     const char *empty_text; /* what to say if there is nothing to show, or NULL */
-    Rect box;               /* where it was last placed; of no width if it is off the screen */
-    bool two_columns;       /* a document goes on to the right, as in a newspaper */
+    Rect box;               /* where it was last placed; of width 0 if off the screen */
+    bool two_columns;       /* a document continues in a second column, as in a newspaper */
 
-    char *filter;
-    size_t sort; /* a column, or NO_COLUMN */
+    char *filter; /* a regular expression, or NULL */
+    size_t sort;  /* a column, or NO_COLUMN */
     bool reverse;
-    GArray *rows; /* of size_t: a list's rows as last arranged, or NULL for all in their order */
-    RowSorter *sorter; /* at work on the next `rows`, or NULL */
-    bool reordered;    /* which are in another order */
+    GArray *rows;      /* of size_t: a list's rows, filtered and sorted; NULL for all in order */
+    RowSorter *sorter; /* is computing the next `rows`, or NULL */
+    bool reordered;    /* the next `rows` have another sort order */
 
-    size_t cursor; /* a place in `rows`, a matrix's cell, a violin or a path's row */
+    size_t cursor; /* a position in `rows`, a matrix's cell, a violin or a path's row */
     size_t top;    /* the first line in view */
     int left;      /* columns scrolled off */
     size_t highlight_first, highlight_count; /* rows of the table to mark */
     bool centre;                             /* bring the cursor to the middle when next drawn */
 
     GArray *violins; /* of ViolinPanel */
-    Canvas *drawn;   /* the document, at the last width */
+    Canvas *drawn;   /* the document, drawn at the last width */
 } Pane;
 
 Pane *pane_new_table(const Table *table);
 Pane *pane_new_document(const Result *document);
 void pane_free(Pane *pane);
 
-/* The height, frame included, at which it would need no scrolling. */
+/* The height, border included, at which the pane would need no scrolling. */
 int pane_height(const Pane *pane, int width);
 void pane_draw(Pane *pane, Canvas *canvas, bool focused);
 
 /* Moves the cursor, or else scrolls, by lines and by steps sideways. */
 void pane_move(Pane *pane, int64_t down, int right);
-/* Lines in view. */
+/* How many lines of content are in view. */
 int pane_page(const Pane *pane);
-/* Returns whether the click was on the row that had the cursor already. */
+/* Moves the cursor to a click, or sorts by the heading that was clicked. Returns whether the
+ * click was on the row that had the cursor already. */
 bool pane_click(Pane *pane, int x, int y);
 
 #define NO_ROW SIZE_MAX
 /* The table's row at the cursor, or NO_ROW. */
 size_t pane_row(const Pane *pane);
-/* A cell of that row, or null. */
+/* The cell with this column key in the row at the cursor, or null. */
 Value pane_cell(const Pane *pane, const char *key);
-/* The command of the row at the cursor, or NULL. */
+/* The USE_OPEN or USE_PREVIEW command line of the row at the cursor, or NULL. */
 const char *pane_link(const Pane *pane, ColumnUse use);
-/* Lists only. A wrong filter changes nothing. A long list keeps its earlier rows until
- * pane_continue_sort() has finished the work. */
+/* Filters and sorts a PANE_LIST. Fails, changing nothing, if the filter is not a valid
+ * expression. A long list keeps its earlier rows until pane_continue_sort() has finished the
+ * work. */
 bool pane_set_sort_filter(Pane *pane, SortFilter sort_filter, GError **error);
-/* Goes on with that for a while. */
+/* Continues an unfinished sort for at most this long. */
 void pane_continue_sort(Pane *pane, double seconds);
 SortFilter pane_sort_filter(const Pane *pane);
-/* Takes over the position and arrangement of the pane that it replaces. */
+/* Copies the cursor, filter and sort order from the pane that this one replaces. */
 void pane_inherit_state(Pane *pane, const Pane *earlier);

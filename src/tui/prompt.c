@@ -13,11 +13,11 @@ struct Prompt {
     Interpreter *interpreter;
     int scroll;              /* columns of the line that are off to the left */
     GPtrArray *completions;  /* the completions in the pop-up, or NULL */
-    size_t completion_start; /* the byte at which they go in */
-    size_t chosen;           /* SIZE_MAX until Tab is pressed again */
+    size_t completion_start; /* the byte of the line at which a completion goes */
+    size_t chosen;           /* the selected completion; SIZE_MAX until Tab is pressed again */
 };
 
-/* Readline's callbacks take no data of ours, so this is how a key reaches them. */
+/* Readline's callbacks have no user-data argument, so the key to feed them is global. */
 static int waiting_key = EOF;
 
 static int take_key(FILE *stream G_GNUC_UNUSED)
@@ -109,9 +109,10 @@ static void put_word(const Prompt *prompt, const char *word)
 static void choose_next(Prompt *prompt, bool backwards)
 {
     size_t count = prompt->completions->len;
-    prompt->chosen = prompt->chosen == SIZE_MAX
-                         ? (backwards ? count - 1 : 0)
-                         : (prompt->chosen + (backwards ? count - 1 : 1)) % count;
+    if (prompt->chosen == SIZE_MAX)
+        prompt->chosen = backwards ? count - 1 : 0;
+    else
+        prompt->chosen = (prompt->chosen + (backwards ? count - 1 : 1)) % count;
     put_word(prompt, prompt->completions->pdata[prompt->chosen]);
 }
 
@@ -141,21 +142,31 @@ static bool handle_popup_key(Prompt *prompt, int key)
     return key == INPUT_ESCAPE;
 }
 
-static void edit(const Prompt *prompt, KeyEvent event)
+/* The Emacs key that readline knows for one of our named keys. */
+static KeyEvent as_emacs_key(KeyEvent event)
 {
     static const int controls[][2] = {{INPUT_UP, 'p'},    {INPUT_DOWN, 'n'}, {INPUT_LEFT, 'b'},
                                       {INPUT_RIGHT, 'f'}, {INPUT_HOME, 'a'}, {INPUT_END, 'e'},
                                       {INPUT_DELETE, 'd'}};
-    int key = event.key == INPUT_WORD_LEFT ? 'b' : event.key == INPUT_WORD_RIGHT ? 'f' : event.key;
-    bool alt = event.alt || key != event.key;
+    if (event.key == INPUT_WORD_LEFT || event.key == INPUT_WORD_RIGHT)
+        return (KeyEvent){.key = event.key == INPUT_WORD_LEFT ? 'b' : 'f', .alt = true};
     for (size_t i = 0; i < G_N_ELEMENTS(controls); i++)
-        key = key == controls[i][0] ? CTRL_KEY(controls[i][1]) : key;
+        if (event.key == controls[i][0])
+            return (KeyEvent){.key = CTRL_KEY(controls[i][1]), .alt = event.alt};
+    return event;
+}
+
+/* Passes a key to readline, unless it would end the line or recall a history that is not ours. */
+static void edit(const Prompt *prompt, KeyEvent event)
+{
+    event = as_emacs_key(event);
+    int key = event.key;
     bool recalls = key == CTRL_KEY('p') || key == CTRL_KEY('n') || key == CTRL_KEY('r') ||
                    key == CTRL_KEY('s');
     bool ends = (key == CTRL_KEY('d') && rl_end == 0) || key == CTRL_KEY('o');
     if (key > UCHAR_MAX || key == INPUT_TAB || ends || (recalls && !prompt->interpreter))
         return;
-    if (alt)
+    if (event.alt)
         feed(INPUT_ESCAPE);
     feed(key);
 }

@@ -1,7 +1,5 @@
 #include "tui/prompt_actions.h"
 
-#include "text/words.h"
-
 static void ask(Workbench *workbench, PromptMode mode, const char *label, const char *text)
 {
     workbench->prompt_mode = mode;
@@ -48,11 +46,16 @@ void ask_search(Workbench *workbench)
 
 static bool has_word(const char *text)
 {
-    g_autoptr(GPtrArray) words = words_split(text);
-    return words->len > 0;
+    while (*text) {
+        gunichar character = text_next_char(&text);
+        if (g_unichar_isalnum(character) || g_unichar_ismark(character))
+            return true;
+    }
+    return false;
 }
 
-/* One search runs at a time, so what the first has to prepare is not started over at each key. */
+/* Searches as the user types. A running search is not cancelled, since the first one may be
+ * building an index that the later ones need. */
 static void follow_search(Workbench *workbench, const char *text)
 {
     bool again = workbench->prompt_saved != NULL;
@@ -71,12 +74,12 @@ void prompt_actions_update(Workbench *workbench)
 {
     if (workbench->prompt && workbench->prompt_mode == PROMPT_FOR_SEARCH)
         follow_search(workbench, prompt_text(workbench->prompt));
+    /* An unfinished regular expression is not reported. */
     if (workbench->prompt && workbench->prompt_mode == PROMPT_FOR_FILTER)
-        apply_filter(workbench, prompt_text(workbench->prompt),
-                     NULL); /* half an expression is no error */
+        apply_filter(workbench, prompt_text(workbench->prompt), NULL);
 }
 
-/* The number, from 1, of the focus's table among its result's; 0 if it shows none. */
+/* Which of its result's tables the focused pane shows, from 1; 0 if it shows none. */
 static size_t table_number(const Screen *screen)
 {
     const Pane *pane = screen->focus;
@@ -101,46 +104,36 @@ void ask_file(Workbench *workbench)
     ask(workbench, PROMPT_FOR_FILE, small_printf("export to (%s): ", name.text).text, "");
 }
 
-/* The answer is a file's name, and may end in --reveal. */
-static Invocation *export_of(const Workbench *workbench, const char *answer)
+/* The command line that made the focused pane's table, without global options. The caller frees it.
+ */
+static char *focused_command_line(const Screen *screen)
 {
-    const Screen *screen = workbench_screen(workbench);
-    const Pane *pane = screen->focus;
-    Invocation *export = invocation_new(&export_command);
-    g_autofree char *name = g_strdup(answer);
-    if (g_str_has_suffix(name, "--reveal")) {
-        name[strlen(name) - strlen("--reveal")] = '\0';
-        invocation_set(export, "reveal", "");
-    }
-    const char *path = *g_strstrip(name) ? name : workbench->prompt_saved;
-    g_ptr_array_add(export->arguments, g_str_has_prefix(path, "~/")
-                                           ? g_build_filename(g_get_home_dir(), path + 2, NULL)
-                                           : g_strdup(path));
-    g_autoptr(Invocation) inner = invocation_copy(screen->invocation);
-    invocation_drop_mutating_options(inner);
+    if (screen->focus == screen->preview && screen->preview_line)
+        return g_strdup(screen->preview_line);
+    g_autoptr(Invocation) invocation = invocation_copy(screen->invocation);
+    invocation_drop_mutating_options(invocation);
     for (const Option *const *option = global_options; *option; option++)
-        invocation_set(inner, (*option)->name, NULL);
-    g_ptr_array_add(export->arguments, pane == screen->preview && screen->preview_line
-                                           ? g_strdup(screen->preview_line)
-                                           : invocation_to_line(inner));
-    invocation_inherit(export, screen->invocation);
-    invocation_set(export, "table",
-                   table_number(screen) > 1 ? small_printf("%zu", table_number(screen)).text
-                                            : NULL);
-    invocation_set(export, "filter", pane->filter && *pane->filter ? pane->filter : NULL);
-    invocation_set(export, "sort",
-                   pane->sort == NO_COLUMN ? NULL : pane->table->columns[pane->sort].key);
-    invocation_set(export, "reverse", pane->reverse ? "" : NULL);
-    return export;
+        invocation_set(invocation, (*option)->name, NULL);
+    return invocation_to_line(invocation);
 }
 
 static void answer_file(Workbench *workbench, const char *answer, bool confirmed)
 {
-    if (table_number(workbench_screen(workbench)) == 0)
+    const Screen *screen = workbench_screen(workbench);
+    if (table_number(screen) == 0)
         return;
-    g_autoptr(Invocation) export = export_of(workbench, answer);
+    g_autofree char *line = focused_command_line(screen);
+    ExportRequest request = {.answer = answer,
+                             .default_path = workbench->prompt_saved,
+                             .command_line = line,
+                             .table_number = table_number(screen),
+                             .pane = screen->focus,
+                             .replace = confirmed};
+    g_autoptr(Invocation) export =
+        workbench->views->export(workbench->interpreter->commands, &request);
+    invocation_inherit(export, screen->invocation);
     if (confirmed || !g_file_test(export->arguments->pdata[0], G_FILE_TEST_EXISTS)) {
-        invocation_set(export, "replace", confirmed ? "" : NULL);
+
         workbench_export(workbench, g_steal_pointer(&export));
         return;
     }
@@ -156,9 +149,10 @@ void ask_to_confirm(Workbench *workbench, const Invocation *invocation, const ch
         return;
     }
     g_autoptr(Invocation) confirmed = invocation_copy(invocation);
-    invocation_set(confirmed, "yes", "");
+    invocation_confirm(confirmed);
     g_autofree char *line = invocation_to_line(confirmed);
     save_text(workbench, line);
+    /* The question's last line labels the prompt, and any lines before it go to the status line. */
     const char *last = strrchr(question, '\n');
     if (last)
         workbench_set_status(workbench, false, "%.*s", (int)(last - question), question);

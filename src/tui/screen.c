@@ -1,14 +1,14 @@
 #include "tui/screen.h"
 
 #include "tui/box.h"
-#include "views/view.h"
+#include "tui/view.h"
 
 enum { MIN_PANE_HEIGHT = 3, MANY_ROWS = 200000 };
 
-Screen *screen_new(Invocation *invocation)
+Screen *screen_new(const View *view, Invocation *invocation)
 {
     Screen *screen = g_new(Screen, 1);
-    *screen = (Screen){.view = view_for(invocation),
+    *screen = (Screen){.view = view,
                        .invocation = invocation,
                        .revision = NO_REVISION,
                        .frozen = invocation->command->mutates,
@@ -23,11 +23,11 @@ static void *unref_result(void *result)
     return NULL;
 }
 
-/* Freeing a very long table takes longer than a key may wait. */
+/* Freeing a very long table would delay the next key, so another thread does it. */
 static void release_result(Result *result)
 {
-    const Table *main = result_table(result, 0);
-    if (main && main->row_count > MANY_ROWS)
+    const Table *table = result_table(result, 0);
+    if (table && table->row_count > MANY_ROWS)
         g_thread_unref(g_thread_new("freeing", unref_result, result));
     else
         result_unref(result);
@@ -59,6 +59,15 @@ static Table *notes_of(const Result *result)
     return notes;
 }
 
+/* What the first pane says if it has nothing to show. */
+static const char *empty_text(const Screen *screen)
+{
+    if (!screen->result)
+        return screen->failure ? screen->failure : "";
+    const GPtrArray *notes = screen->result->notes;
+    return notes->len > 0 ? notes->pdata[0] : screen->view->empty_text;
+}
+
 static void make_panes(Screen *screen)
 {
     const Result *result = screen->result;
@@ -71,9 +80,7 @@ static void make_panes(Screen *screen)
     if (screen->notes && screen->notes->row_count > 0)
         g_ptr_array_add(panes, pane_new_table(screen->notes));
     Pane *first = panes->pdata[0];
-    first->empty_text = !result                  ? (screen->failure ? screen->failure : "")
-                        : result->notes->len > 0 ? result->notes->pdata[0]
-                                                 : screen->view->empty_text;
+    first->empty_text = empty_text(screen);
     if (result && result->highlight_count > 0) {
         first->cursor = first->highlight_first = result->highlight_row;
         first->highlight_count = result->highlight_count;
@@ -138,6 +145,7 @@ const char *screen_wanted_preview(const Screen *screen)
     return screen->preview->box.width > 0 ? pane_link(screen->source, USE_PREVIEW) : NULL;
 }
 
+/* The preview counts as the pane after the last. */
 static Pane *pane_at(const Screen *screen, size_t index)
 {
     return index < screen->panes->len ? screen->panes->pdata[index] : screen->preview;
@@ -165,7 +173,8 @@ void screen_place_with_preview(Screen *screen, Rect area, int percent)
     set_box(screen->preview, area);
 }
 
-/* Returns the index after the last pane placed. */
+/* Fills the columns with panes from `first` on. The last pane of a column is stretched to its
+ * bottom. Returns the index after the last pane placed. */
 static size_t flow_from(Screen *screen, size_t first, Rect area, int columns)
 {
     size_t next = first;

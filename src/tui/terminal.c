@@ -23,14 +23,15 @@ struct Terminal {
     bool cursor_shown;
 };
 
-/* What endwin() and bracket_pastes() would write. */
+/* Arranges for a fatal signal to write what endwin() and bracket_pastes(false) would have
+ * written. */
 static void install_restore(void)
 {
     static const char *const capabilities[] = {"sgr0", "cnorm", "rmkx", "rmcup"};
     g_autoptr(GString) reset_sequence = g_string_new("\033[?1006l\033[?1000l" END_BRACKETED_PASTE);
     for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++) {
         const char *text = tigetstr(capabilities[i]);
-        if (text && !strstr(text, "$<")) /* a delay is for curses to read */
+        if (text && !strstr(text, "$<")) /* only curses can interpret a delay */
             g_string_append(reset_sequence, text);
     }
     reset_shell_mode();
@@ -44,7 +45,7 @@ static void bracket_pastes(bool wanted)
     (void)fflush(stdout);
 }
 
-/* What terminals send whether or not terminfo says so. */
+/* Teaches curses the sequences that terminals send whether or not terminfo lists them. */
 static void define_keys(void)
 {
     static const struct {
@@ -140,10 +141,13 @@ static KeyEvent read_mouse(void)
     MEVENT event;
     if (getmouse(&event) != OK)
         return (KeyEvent){.key = INPUT_OTHER};
-    int key = event.bstate & BUTTON1_PRESSED   ? INPUT_CLICK
-              : event.bstate & BUTTON4_PRESSED ? INPUT_WHEEL_UP
-              : event.bstate & BUTTON5_PRESSED ? INPUT_WHEEL_DOWN
-                                               : INPUT_OTHER;
+    int key = INPUT_OTHER;
+    if (event.bstate & BUTTON1_PRESSED)
+        key = INPUT_CLICK;
+    else if (event.bstate & BUTTON4_PRESSED)
+        key = INPUT_WHEEL_UP;
+    else if (event.bstate & BUTTON5_PRESSED)
+        key = INPUT_WHEEL_DOWN;
     return (KeyEvent){.key = key, .x = event.x, .y = event.y};
 }
 
@@ -173,7 +177,8 @@ static int translate(int key)
     return key > UCHAR_MAX ? INPUT_OTHER : key;
 }
 
-/* Esc is itself, unless what follows at once makes an editing key or an unknown sequence of it. */
+/* An Esc is the Esc key, unless bytes follow at once that make an Alt key or an unknown
+ * sequence. */
 static KeyEvent read_after_escape(void)
 {
     int next = getch();
@@ -198,11 +203,30 @@ bool terminal_read(Terminal *terminal, KeyEvent *event)
         return false;
     if (key == KEY_PASTE_BEGIN || key == KEY_PASTE_END)
         terminal->pasting = key == KEY_PASTE_BEGIN;
-    *event = key == KEY_MOUSE      ? read_mouse()
-             : key == INPUT_ESCAPE ? read_after_escape()
-                                   : (KeyEvent){.key = translate(key)};
+    if (key == KEY_MOUSE)
+        *event = read_mouse();
+    else if (key == INPUT_ESCAPE)
+        *event = read_after_escape();
+    else
+        *event = (KeyEvent){.key = translate(key)};
     event->pasted = terminal->pasting;
     return true;
+}
+
+static void set_attributes(const CanvasCell *cell, TerminalCaps caps)
+{
+    /* A bar in reverse video would be a hole, so a selected block keeps its own colour. */
+    gunichar character = g_utf8_get_char(cell->text);
+    bool reversed = cell->selected && !(character >= u'█' && character <= u'▒');
+    attr_t attributes = reversed ? A_REVERSE : A_NORMAL;
+    if (cell->style == STYLE_DIM && !cell->selected)
+        attributes |= A_DIM;
+    if (style_is_bold(cell->style))
+        attributes |= A_BOLD;
+    if (cell->style == STYLE_MARK && (cell->selected || !caps.colour))
+        attributes |= A_UNDERLINE;
+    (void)attr_set(attributes, (short)(caps.colour && !reversed ? style_colour(cell->style) : 0),
+                   NULL);
 }
 
 void terminal_paint(Terminal *terminal, const Canvas *canvas, int cursor)
@@ -214,18 +238,7 @@ void terminal_paint(Terminal *terminal, const Canvas *canvas, int cursor)
             const char *text = cell_text(cell, terminal->caps);
             if (!*text || (!cell->selected && g_str_equal(text, " ")))
                 continue;
-            attr_t attributes = cell->selected             ? A_REVERSE
-                                : cell->style == STYLE_DIM ? A_DIM
-                                                           : A_NORMAL;
-            attributes |= style_is_bold(cell->style) ? A_BOLD : A_NORMAL;
-            attributes |= cell->style == STYLE_MARK && (cell->selected || !terminal->caps.colour)
-                              ? A_UNDERLINE
-                              : A_NORMAL;
-            /* A bar in reverse would be a hole, so it keeps its own colour. */
-            bool block = g_utf8_get_char(cell->text) >= u'█' && g_utf8_get_char(cell->text) <= u'▒';
-            bool coloured = terminal->caps.colour && (!cell->selected || block);
-            (void)attr_set(block ? attributes & ~A_REVERSE : attributes,
-                           (short)(coloured ? style_colour(cell->style) : 0), NULL);
+            set_attributes(cell, terminal->caps);
             mvaddstr(y, x, text);
         }
     }

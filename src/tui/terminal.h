@@ -1,9 +1,10 @@
-/* The whole terminal, through curses: keys come in and canvases go out. There is one at a time. */
+/* The terminal, through curses: key events come in and canvases go out. terminal.c is the only
+ * file that uses curses. Only one Terminal can be open at a time. */
 #pragma once
 
 #include "render/canvas.h"
 
-/* A key is a byte, or one of these. */
+/* A key is a byte of input, or one of these. The mouse's events are the last. */
 enum {
     INPUT_TAB = '\t',
     INPUT_ENTER = '\r',
@@ -31,8 +32,8 @@ enum {
 
 typedef struct {
     int key;
-    bool alt;    /* an Esc came just before it */
-    bool pasted; /* so it is text, and no command */
+    bool alt;    /* an Esc came just before the key */
+    bool pasted; /* part of a bracketed paste, and so never a command */
     int x, y;    /* of the mouse */
 } KeyEvent;
 
@@ -42,13 +43,14 @@ Terminal *terminal_open(GError **error);
 void terminal_close(Terminal *terminal);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Terminal, terminal_close)
 
-/* Asks the terminal for its size again, and repaints all of it next time. */
+/* Reads the terminal's size again, and makes the next paint a full one. */
 void terminal_resize(Terminal *terminal);
 Rect terminal_area(const Terminal *terminal);
 /* Gives the terminal back to the shell until the program is continued. */
 void terminal_suspend(Terminal *terminal);
 
-/* False if no key is waiting. */
+/* Never blocks. Returns false if no key is waiting. */
 bool terminal_read(Terminal *terminal, KeyEvent *event);
-/* Shows the cursor in the last row at `cursor`, unless that is negative. */
+/* Shows the canvas, with the text cursor in column `cursor` of the last row unless that is
+ * negative. */
 void terminal_paint(Terminal *terminal, const Canvas *canvas, int cursor);

@@ -22,6 +22,16 @@ void workbench_set_status(Workbench *workbench, bool is_error, const char *forma
     workbench->status_is_error = is_error;
 }
 
+Invocation *workbench_parse(const Workbench *workbench, const char *line)
+{
+    return line ? invocation_parse_line(workbench->interpreter->commands, line, NULL) : NULL;
+}
+
+static void show_error(Workbench *workbench, const GError *error)
+{
+    workbench_set_status(workbench, !error_is(error, ERROR_CANCELLED), "%s", error->message);
+}
+
 static void show_notes(Workbench *workbench, const Result *result)
 {
     g_autoptr(GString) notes = g_string_new(NULL);
@@ -33,23 +43,32 @@ static void show_notes(Workbench *workbench, const Result *result)
         workbench_set_status(workbench, result->problems->len > 0, "%s", notes->str);
 }
 
-/* Takes the invocation. The task has yet to be started. */
-static Worker *new_worker(Workbench *workbench, Invocation *invocation)
+/* An idle interpreter, or else a new one, with the workbench's defaults and an empty history. */
+static Interpreter *acquire_interpreter(Workbench *workbench)
 {
-    Interpreter *interpreter =
-        workbench->idle_interpreters->len > 0
-            ? g_ptr_array_steal_index(workbench->idle_interpreters,
-                                      workbench->idle_interpreters->len - 1)
-            : interpreter_new(invocation, (Frontend){.can_confirm = true, .stdin_in_use = true},
-                              workbench->interpreter->cache);
+    const Interpreter *parent = workbench->interpreter;
+    GPtrArray *idle = workbench->idle_interpreters;
+    if (idle->len == 0)
+        return interpreter_new(parent->commands, parent->defaults,
+                               (Frontend){.can_confirm = true, .stdin_in_use = true},
+                               parent->cache);
+    Interpreter *interpreter = g_ptr_array_steal_index(idle, idle->len - 1);
     invocation_free(interpreter->defaults);
     interpreter->defaults = invocation_new(NULL);
-    invocation_inherit(interpreter->defaults, workbench->interpreter->defaults);
+    invocation_inherit(interpreter->defaults, parent->defaults);
     g_ptr_array_set_size(interpreter->history, 0);
-    for (size_t i = 0; invocation->command && invocation->command->mutates &&
-                       i < workbench->interpreter->history->len;
-         i++)
-        g_ptr_array_add(interpreter->history, g_strdup(workbench->interpreter->history->pdata[i]));
+    return interpreter;
+}
+
+/* Takes the invocation. The worker has yet to be started. */
+static Worker *new_worker(Workbench *workbench, Invocation *invocation)
+{
+    Interpreter *interpreter = acquire_interpreter(workbench);
+    /* Only a mutating command can want the history: to save it. */
+    const GPtrArray *history = workbench->interpreter->history;
+    if (invocation->command && invocation->command->mutates)
+        for (size_t i = 0; i < history->len; i++)
+            g_ptr_array_add(interpreter->history, g_strdup(history->pdata[i]));
     Worker *worker = worker_new(invocation, interpreter, workbench->wake_fd);
     g_ptr_array_add(workbench->workers, worker);
     return worker;
@@ -63,7 +82,7 @@ static Worker *start_worker(Workbench *workbench, Invocation *invocation, bool a
     return worker;
 }
 
-/* A command that acts goes on without its screen. */
+/* Detaches a worker from its screen and cancels it. A mutating command is left to finish. */
 static void abandon(Worker **worker)
 {
     if (*worker && !(*worker)->invocation->command->mutates)
@@ -71,6 +90,13 @@ static void abandon(Worker **worker)
     *worker = NULL;
 }
 
+/* Takes the invocation. */
+static Screen *new_screen(const Workbench *workbench, Invocation *invocation)
+{
+    return screen_new(view_for(workbench->views, invocation), invocation);
+}
+
+/* Starts a worker to fill the screen. Takes the invocation. */
 static void load(Workbench *workbench, Screen *screen, Invocation *invocation, OnError on_error,
                  bool add_to_history)
 {
@@ -85,7 +111,7 @@ static bool is_tab(const Workbench *workbench, const Screen *screen)
     return screen->view->tab > 0 && workbench->tabs[screen->view->tab - 1] == screen;
 }
 
-/* Takes it off the stack, and frees it unless a digit leads to it. */
+/* Takes the screen off the stack, and frees it unless it is a tab's screen. */
 static void dismiss(Workbench *workbench, Screen *screen)
 {
     g_ptr_array_remove(workbench->stack, screen);
@@ -105,7 +131,7 @@ static void push(Workbench *workbench, Screen *screen)
     workbench->next_poll = 0;
 }
 
-/* `screen` may be NULL. */
+/* Makes a digit lead to `screen`, which may be NULL. */
 static void set_tab(Workbench *workbench, size_t tab, Screen *screen)
 {
     Screen *earlier = workbench->tabs[tab - 1];
@@ -117,12 +143,13 @@ static void set_tab(Workbench *workbench, size_t tab, Screen *screen)
 void workbench_open_tab(Workbench *workbench, size_t tab)
 {
     Screen *screen = workbench->tabs[tab - 1];
-    /* Its own digit takes a screen back to how it starts. */
+
     if (!screen ||
         (workbench->stack->len > 0 && screen == workbench_screen(workbench) && !screen->loading)) {
-        Invocation *invocation = command_parse_line(views_by_tab[tab - 1]->tab_command, NULL);
+        Invocation *invocation =
+            workbench_parse(workbench, workbench->views->tabs[tab - 1]->tab_command);
         invocation_inherit(invocation, workbench->interpreter->defaults);
-        screen = screen_new(invocation);
+        screen = new_screen(workbench, invocation);
         load(workbench, screen, invocation_copy(invocation), ON_ERROR_SHOW, true);
     }
     push(workbench, screen);
@@ -132,9 +159,9 @@ void workbench_open_tab(Workbench *workbench, size_t tab)
 static void run_line(Workbench *workbench, const char *line, const Invocation *parent, bool typed)
 {
     g_autoptr(GError) error = NULL;
-    Invocation *invocation = command_parse_line(line, &error);
+    Invocation *invocation = invocation_parse_line(workbench->interpreter->commands, line, &error);
     if (!invocation) {
-        workbench_set_status(workbench, true, "%s", error->message);
+        show_error(workbench, error);
         return;
     }
     invocation_inherit(invocation, parent);
@@ -142,7 +169,7 @@ static void run_line(Workbench *workbench, const char *line, const Invocation *p
         start_worker(workbench, invocation, true);
         return;
     }
-    Screen *screen = screen_new(invocation);
+    Screen *screen = new_screen(workbench, invocation);
     screen->claims_tab = typed && screen->view->tab > 0;
     load(workbench, screen, invocation_copy(invocation), ON_ERROR_GO_BACK, true);
     push(workbench, screen);
@@ -170,7 +197,7 @@ void workbench_export(Workbench *workbench, Invocation *export)
 
 void workbench_show(Workbench *workbench, Invocation *invocation, Result *result)
 {
-    Screen *screen = screen_new(invocation);
+    Screen *screen = new_screen(workbench, invocation);
     screen->frozen = true;
     screen_show(screen, result, NULL, false);
     push(workbench, screen);
@@ -192,15 +219,11 @@ void workbench_reload(Workbench *workbench, const ViewKey *key, const char *valu
 void workbench_search(Workbench *workbench, const char *text, bool again, bool final)
 {
     Screen *screen = workbench_screen(workbench);
-    Invocation *invocation = screen->invocation->command == &find_command
-                                 ? invocation_copy(screen->invocation)
-                                 : invocation_new(&find_command);
+    Invocation *invocation =
+        workbench->views->search(workbench->interpreter->commands, screen->invocation, text);
     invocation_inherit(invocation, screen->invocation);
-    invocation_set(invocation, "like", NULL);
-    g_ptr_array_set_size(invocation->arguments, 0);
-    g_ptr_array_add(invocation->arguments, g_strdup(text));
     if (!again) {
-        screen = screen_new(invocation_copy(invocation));
+        screen = new_screen(workbench, invocation_copy(invocation));
         push(workbench, screen);
     }
     screen->claims_tab = final;
@@ -219,7 +242,7 @@ void workbench_go_back(Workbench *workbench)
     workbench->next_poll = 0;
 }
 
-/* Every screen once; the caller frees the array. */
+/* The screens of the stack and of the tabs, each once. The caller frees the array. */
 static GPtrArray *all_screens(const Workbench *workbench)
 {
     GPtrArray *screens = g_ptr_array_copy(workbench->stack, NULL, NULL);
@@ -237,17 +260,26 @@ static void close_screens(Workbench *workbench)
         dismiss(workbench, workbench_screen(workbench));
 }
 
+/* What an empty screen says about its command's failure. The caller frees the text. */
+static char *failure_text(const Workbench *workbench, const View *view, const Worker *worker)
+{
+    if (error_is(worker->error, ERROR_CANCELLED))
+        return g_strdup("Cancelled. Press r to run it again.");
+    if (worker->revision == NO_REVISION && error_is(worker->error, ERROR_NO_DATA))
+        return g_strdup(workbench->views->tabs[0]->empty_text); /* there is no workspace yet */
+    return g_strdup_printf("%s\n\nThis screen shows the result of :%s", worker->error->message,
+                           view->tab_command ? view->tab_command : view->commands);
+}
+
 static void on_load_failed(Workbench *workbench, Screen *screen, const Worker *worker)
 {
     if (screen->on_error == ON_ERROR_SHOW) {
-        g_autofree char *failure =
-            view_failure_text(screen->view, worker->error, worker->revision == NO_REVISION);
+        g_autofree char *failure = failure_text(workbench, screen->view, worker);
         screen_show(screen, NULL, failure, false);
         screen->revision = worker->revision;
         return;
     }
-    workbench_set_status(workbench, !error_is(worker->error, ERROR_CANCELLED), "%s",
-                         worker->error->message);
+    show_error(workbench, worker->error);
     if (!screen->result && workbench->prompt_mode == PROMPT_FOR_SEARCH)
         g_clear_pointer(&workbench->prompt, prompt_close);
     if (!screen->result)
@@ -274,9 +306,34 @@ static void on_load_finished(Workbench *workbench, Screen *screen, const Worker 
     if (screen->claims_tab)
         set_tab(workbench, screen->view->tab, screen);
     screen->claims_tab = false;
-    const Table *main = result_table(worker->result, 0);
+    const Table *table = result_table(worker->result, 0);
     if (screen == workbench_screen(workbench) &&
-        (worker->result->problems->len > 0 || (main && main->row_count > 0)))
+        (worker->result->problems->len > 0 || (table && table->row_count > 0)))
+        show_notes(workbench, worker->result);
+}
+
+/* If the command switched to another workspace, the workbench starts again on that one. */
+static void follow_workspace_switch(Workbench *workbench, const Worker *worker)
+{
+    const OptionValue *workspace = invocation_option(worker->interpreter->defaults, "workspace");
+    if (!workspace || workspace->inherited)
+        return;
+    invocation_set(workbench->interpreter->defaults, "workspace", workspace->value);
+    close_screens(workbench);
+    workbench_open_tab(workbench, 1);
+}
+
+/* A mutating command's table gets a screen, which has a pane for the notes. Without a table, or
+ * with a live view, the notes go to the status line. */
+static void show_mutation_result(Workbench *workbench, const Worker *worker)
+{
+    const Command *command = worker->invocation->command;
+    const Table *table = result_table(worker->result, 0);
+    bool gets_screen = table && table->row_count > 0 && !table->row_limit &&
+                       !command->runs_commands && !workbench->prompt;
+    if (gets_screen)
+        workbench_show(workbench, invocation_copy(worker->invocation), worker->result);
+    if (!gets_screen || command->has_live_view)
         show_notes(workbench, worker->result);
 }
 
@@ -286,38 +343,24 @@ static void on_mutation_finished(Workbench *workbench, const Worker *worker)
         ask_to_confirm(workbench, worker->invocation, worker->error->message);
         return;
     }
-    const Command *command = worker->invocation->command;
     g_autoptr(GPtrArray) screens = all_screens(workbench);
-    bool changes =
-        command != &export_command && command != &report_command && command != &history_command;
     for (size_t i = 0; i < screens->len; i++) {
         Screen *screen = screens->pdata[i];
-        screen->stale |= changes;
+        screen->stale |= !worker->invocation->command->only_writes_file;
         if (screen->loading == worker)
             dismiss(workbench, screen);
     }
     if (workbench->stack->len == 0)
         workbench_open_tab(workbench, 1);
     workbench->next_poll = 0;
-    const OptionValue *moved = invocation_option(worker->interpreter->defaults, "workspace");
-    if (moved && !moved->inherited) {
-        invocation_set(workbench->interpreter->defaults, "workspace", moved->value);
-        close_screens(workbench);
-        workbench_open_tab(workbench, 1);
-    }
-    const Table *main = result_table(worker->result, 0);
+    follow_workspace_switch(workbench, worker);
     if (worker->error)
-        workbench_set_status(workbench, !error_is(worker->error, ERROR_CANCELLED), "%s",
-                             worker->error->message);
-    else if (main && main->row_count > 0 && !main->row_limit && !command->runs_commands &&
-             !workbench->prompt)
-        workbench_show(workbench, invocation_copy(worker->invocation), worker->result);
-    else if (!command->has_live_view)
-        show_notes(workbench, worker->result);
-    if (!worker->error && command->has_live_view)
-        show_notes(workbench, worker->result);
+        show_error(workbench, worker->error);
+    else
+        show_mutation_result(workbench, worker);
 }
 
+/* Marks the screen in view as stale if the sessions have changed. Returns whether to redraw. */
 static bool on_poll_finished(Workbench *workbench, const Worker *worker)
 {
     workbench->poller = NULL;
@@ -327,7 +370,8 @@ static bool on_poll_finished(Workbench *workbench, const Worker *worker)
         return false;
     bool changed = workbench->simulated != worker->simulated;
     workbench->simulated = worker->simulated;
-    /* A look that began before the screen's command ended may be behind it. */
+    /* Not !=, since a poll that began before the screen's command may have seen an older
+     * revision. */
     screen->stale |= !screen->loading && worker->revision > screen->revision;
     return changed || (screen->stale && !screen->frozen);
 }
@@ -368,6 +412,7 @@ static void recycle_worker(Workbench *workbench, Worker *worker)
     g_ptr_array_add(workbench->idle_interpreters, interpreter);
 }
 
+/* Shows what the running command of the screen in view has so far. Returns whether to redraw. */
 static bool collect_partial_result(Workbench *workbench)
 {
     Screen *screen = workbench_screen(workbench);
@@ -428,7 +473,7 @@ static void update_preview(Workbench *workbench, Screen *screen)
         return;
     }
     screen->preview_line = g_strdup(wanted);
-    Invocation *invocation = wanted ? command_parse_line(wanted, NULL) : NULL;
+    Invocation *invocation = workbench_parse(workbench, wanted);
     if (!invocation) {
         screen_show_preview(screen, NULL, NULL);
         return;
@@ -453,9 +498,11 @@ void workbench_tick(Workbench *workbench)
     }
 }
 
-void workbench_init(Workbench *workbench, Interpreter *interpreter, Terminal *terminal)
+void workbench_init(Workbench *workbench, Interpreter *interpreter, const ViewTable *views,
+                    Terminal *terminal)
 {
     *workbench = (Workbench){.interpreter = interpreter,
+                             .views = views,
                              .terminal = terminal,
                              .stack = g_ptr_array_new(),
                              .workers = g_ptr_array_new(),

@@ -1,7 +1,5 @@
 #include "tui/worker.h"
 
-#include "store/query.h"
-
 #include <sys/eventfd.h>
 
 Worker *worker_new(Invocation *invocation, Interpreter *interpreter, int wake_fd)
@@ -11,20 +9,8 @@ Worker *worker_new(Invocation *invocation, Interpreter *interpreter, int wake_fd
     worker->interpreter = interpreter;
     worker->job = job_new();
     worker->wake_fd = wake_fd;
-    worker->revision = NO_REVISION;
-    return worker;
-}
 
-static void poll_workspace(Worker *worker)
-{
-    Workspace *workspace = interpreter_open_workspace(
-        worker->interpreter, interpreter_workspace_path(worker->interpreter, worker->invocation),
-        WORKSPACE_EXISTING, worker->job, NULL);
-    if (!workspace)
-        return;
-    workspace_enter(workspace, worker->job);
-    worker->simulated = query_number(workspace, "workspace.has_simulated", NO_VALUES) > 0;
-    workspace_leave(workspace, NULL);
+    return worker;
 }
 
 static void *run(void *data)
@@ -36,11 +22,11 @@ static void *run(void *data)
         worker->result =
             interpreter_run(interpreter, worker->invocation, worker->job, &worker->error);
     else
-        poll_workspace(worker);
+        worker->simulated =
+            interpreter_poll_workspace(interpreter, worker->invocation, worker->job);
     if (worker->result && worker->add_to_history && worker->result->problems->len == 0)
         interpreter_add_history(interpreter, worker->invocation);
-    if (interpreter->workspace)
-        worker->revision = workspace_revision(interpreter->workspace);
+    worker->revision = interpreter_revision(interpreter);
     worker->done = true;
     eventfd_write(worker->wake_fd, 1);
     return NULL;
@@ -50,7 +36,7 @@ void worker_start(Worker *worker)
 {
     worker->started = clock_seconds();
     worker->history_before = worker->interpreter->history->len;
-    worker->thread = g_thread_new("task", run, worker);
+    worker->thread = g_thread_new("worker", run, worker);
 }
 
 void worker_free(Worker *worker)

@@ -1,33 +1,38 @@
-/* One command running on a thread of its own, in a sitting that nothing else uses meanwhile. */
+/* A worker runs one command on a thread of its own, so that the workbench stays responsive. The
+ * order of calls is: worker_new(); set any optional fields; worker_start(); wait until `done`; read
+ * the outcome; worker_free(). Until `done`, the UI thread may use only `job`, and read
+ * `invocation->command`. */
 #pragma once
 
 #include "cli/interpreter.h"
 
 #include <stdatomic.h>
 
-#define NO_REVISION (-1)
-
 typedef struct {
-    Invocation *invocation; /* without a command, the task only looks at the workspace */
-    Interpreter *interpreter;
-    Job *job;
-    double started;
-    size_t history_before;    /* lines that the sitting had */
-    bool add_to_history;      /* a success goes into its history */
-    Result *displayed_result; /* what `export` is to write, or NULL */
+    Invocation *invocation;   /* if it has no command, the worker only polls the workspace */
+    Interpreter *interpreter; /* borrowed; no other thread uses it meanwhile */
+    Job *job;                 /* for progress and cancelling */
     int wake_fd;              /* an eventfd, written to at the end */
+
+    /* Optional. */
+    bool add_to_history;      /* a success goes into the interpreter's history */
+    Result *displayed_result; /* for the Interpreter's field of that name; owned */
+
+    /* Set by worker_start(). */
+    double started;        /* by clock_seconds() */
+    size_t history_before; /* the length of the interpreter's history at the start */
     GThread *thread;
+
+    /* The outcome. */
     atomic_bool done;
-    /* To be read once it is done. */
     Result *result;
     GError *error;
-    int64_t revision; /* of the sessions that it saw */
-    bool simulated;   /* some of those are; only a look finds this out */
+    int64_t revision; /* of the sessions that the command saw, or NO_REVISION */
+    bool simulated;   /* after a poll: the workspace has simulated sessions */
 } Worker;
 
-/* Takes the invocation, which has inherited all that it should. The task starts once its other
- * fields are set. */
+/* Takes the invocation, which must have inherited its global options already. */
 Worker *worker_new(Invocation *invocation, Interpreter *interpreter, int wake_fd);
 void worker_start(Worker *worker);
-/* Waits for it to end. The sitting is the caller's again. */
+/* Joins the thread. The interpreter may then be used again. */
 void worker_free(Worker *worker);

@@ -20,7 +20,7 @@ static double amplitude(const char *options)
     return number(ok("actlex gaze --brief --json %s", options), "amplitude_deg");
 }
 
-TEST(events_are_listed_with_their_times_and_places)
+TEST(events_are_listed_with_their_times_and_positions)
 {
     import_looks("", "");
     static const char *const detectors[] = {"peaks", "idt"};
@@ -64,7 +64,7 @@ TEST(what_is_missing_is_named)
     assert_has(said(), "fractions of the screen");
 }
 
-TEST(the_mouse_rests_while_it_logs_nothing)
+TEST(the_mouse_dwells_while_it_logs_nothing)
 {
     import_text("a.csv",
                 "time_ms,event,x,y\n0,mousemove,10,10\n500,mousemove,100,10\n520,mousemove,"
@@ -92,7 +92,7 @@ TEST(the_timeline_folds_samples_for_people_alone)
     assert_lacks(ok("actlex show a --gaze samples"), "fixation");
 }
 
-TEST(the_heat_map_holds_the_time_at_each_place_and_the_report_draws_it)
+TEST(the_heat_map_holds_the_time_at_each_position_and_the_report_draws_it)
 {
     import_looks("", "");
     assert_is(ok("actlex export h.csv 'gaze a' --table 3 && cat h.csv | tr -d '\\r'"),

@@ -13,7 +13,7 @@ TEST(a_script_stops_at_its_first_failure)
     assert_fails(1, "actlex run loop.txt", "more than 8 deep");
 }
 
-TEST(a_piped_prompt_goes_on_and_its_sitting_replays)
+TEST(a_piped_prompt_goes_on_and_its_history_replays)
 {
     import_two_tasks();
     put_file("typed", "vocab --top 1\nnonsense\nfind what's typed --top 1\nhistory "
@@ -63,6 +63,25 @@ TEST(every_command_has_help_and_is_in_the_manual)
     }
     /* `make docs` writes this page again. */
     ok("'" BUILD_FOLDER "/man/reference' markdown | cmp - '" SOURCE_FOLDER "/docs/commands.md'");
+}
+
+TEST(help_lists_groups_and_explains_a_command)
+{
+    const char *list = ok("actlex help");
+    assert_has(list, "\nVocabulary: which activities do people repeat?\n  learn ");
+    assert_lacks(list, "\n  complete");
+    assert_lacks(list, "\n  context");
+    assert_has(column(ok("actlex help --json"), "command"), "|complete|");
+    const char *help = ok("actlex help frequent");
+    assert_has(help, "(default task)");
+    assert_has(help, "`compare` finds");
+    g_assert_true(g_str_has_suffix(
+        help, "example:\n  actlex frequent --modality keyboard --length 4 --top 3"));
+}
+
+TEST(the_reference_describes_a_shared_option_once)
+{
+    assert_is(ok("'" BUILD_FOLDER "/man/reference' markdown | grep -c '^| `--px-per-degree'"), "1");
 }
 
 TEST(exit_statuses_tell_failure_from_wrong_usage)

@@ -3,22 +3,22 @@
 
 typedef struct {
     const char *keys, *name;
-} Stop;
+} TourStep;
 
-static void tour(int width, int height, const Stop *stops, size_t count)
+static void tour(int width, int height, const TourStep *steps, size_t count)
 {
     ok("actlex -w demo.db demo");
     Display *display = display_start("actlex -w demo.db", width, height);
     for (size_t i = 0; i < count; i++) {
-        press(display, stops[i].keys);
-        see_screen(display, format(SOURCE_FOLDER "/tests/golden/screens/%s.txt", stops[i].name));
+        press(display, steps[i].keys);
+        see_screen(display, format(SOURCE_FOLDER "/tests/golden/screens/%s.txt", steps[i].name));
     }
     display_finish(display, "Q");
 }
 
 TEST(the_screens_of_a_small_terminal)
 {
-    static const Stop stops[] = {
+    static const TourStep steps[] = {
         {"", "sessions"},
         {ENTER, "timeline"},
         {"2", "vocabulary"},
@@ -32,12 +32,12 @@ TEST(the_screens_of_a_small_terminal)
         {":measures --by task" ENTER, "measures"},
         {":gaze p1-rule6 --px-per-degree 40" ENTER, "gaze"},
     };
-    tour(80, 24, stops, G_N_ELEMENTS(stops));
+    tour(80, 24, steps, G_N_ELEMENTS(steps));
 }
 
 TEST(the_screens_of_a_wide_terminal)
 {
-    static const Stop stops[] = {
+    static const TourStep steps[] = {
         {"", "wide-sessions"}, {"2", "wide-vocabulary"}, {"?", "wide-keys"}};
-    tour(140, 32, stops, G_N_ELEMENTS(stops));
+    tour(140, 32, steps, G_N_ELEMENTS(steps));
 }

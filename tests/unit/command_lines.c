@@ -1,5 +1,6 @@
 /* Command lines: parsing, printing and completing them. */
 #include "cli/completion.h"
+#include "commands/table.h"
 #include "tests/support/logs.h"
 
 static const char *reprinted(const char *line)
@@ -9,7 +10,7 @@ static const char *reprinted(const char *line)
     return invocation ? kept(invocation_to_line(invocation)) : format("%s", error->message);
 }
 
-TEST(prose_needs_no_quotes)
+TEST(free_text_needs_no_quotes)
 {
     assert_is(reprinted("find what's on --top 3"), "find \"what's on\" --top 3");
     assert_is(reprinted("sql SELECT 'a --top b', \"c\" --csv"),
@@ -45,7 +46,8 @@ TEST(wrong_lines_say_what_is_wrong)
 static const char *completed(const char *line)
 {
     g_autoptr(Invocation) launch = invocation_new(NULL);
-    g_autoptr(Interpreter) interpreter = interpreter_new(launch, (Frontend){0}, NULL);
+    g_autoptr(Interpreter) interpreter =
+        interpreter_new(&command_table, launch, (Frontend){0}, NULL);
     size_t start = 0;
     g_autoptr(GPtrArray) found = complete_line(interpreter, line, &start);
     return format("%zu %s", start, kept(text_list(found, ", ")));

@@ -63,7 +63,7 @@ TEST(every_detector_finds_a_saccade_at_every_rate)
         GazeEvent saccade = g_array_index(found, GazeEvent, 1);
         g_assert_cmpfloat_with_epsilon(saccade.start_ms, 500, 4 + 1000 / rates[r]);
         g_assert_cmpfloat_with_epsilon(saccade.end_ms, 540, 4 + 1000 / rates[r]);
-        g_assert_cmpfloat_with_epsilon(saccade.shape.amplitude, 10, 0.1);
+        g_assert_cmpfloat_with_epsilon(saccade.metrics.amplitude, 10, 0.1);
     }
 }
 
@@ -73,7 +73,7 @@ TEST(the_default_s_thresholds_rise_with_the_noise)
     assert_is(kinds(events, DETECTOR_PEAKS), "fixation saccade fixation");
 }
 
-TEST(the_wobble_is_set_apart)
+TEST(the_post_saccadic_oscillation_is_separated)
 {
     g_autoptr(GArray) events = jump(500, 0.5);
     for (size_t i = 0; i < 12; i++)
@@ -160,7 +160,7 @@ TEST(features_have_the_values_that_their_names_promise)
         g_assert_cmpuint(string_table_add(names, gaze_feature_name(i).text), ==, i);
 }
 
-TEST(features_ignore_the_clock_and_other_events_and_the_basic_ones_the_place)
+TEST(features_ignore_the_clock_and_other_events_and_the_basic_ones_the_position)
 {
     g_autoptr(GArray) events = jump(60, 8);
     float before[GAZE_FEATURES];

@@ -1,47 +1,22 @@
 #include "analysis/vocabulary/corpus.h"
 
-GBytes *string_table_pack(const StringTable *names)
-{
-    GByteArray *bytes = g_byte_array_new();
-    for (size_t i = 0; i < names->count; i++)
-        g_byte_array_append(bytes, (const uint8_t *)names->items[i],
-                            (unsigned)strlen(names->items[i]) + 1);
-    return g_byte_array_free_to_bytes(bytes);
-}
-
-GArray *string_table_unpack(Value blob, StringTable *names)
-{
-    GArray *numbers = g_array_new(false, false, sizeof(Symbol));
-    const char *bytes = blob.blob;
-    for (size_t at = 0; at < blob.size && memchr(bytes + at, '\0', blob.size - at);
-         at += strlen(bytes + at) + 1) {
-        Symbol number = string_table_add(names, bytes + at);
-        g_array_append_val(numbers, number);
-    }
-    return numbers;
-}
-
 static void cache_atoms(const Study *study, const Session *session, void *data)
 {
     Modality modality = *(const Modality *)data;
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
     g_autoptr(AtomSequence) sequence =
         atoms_from_events(timeline, modality, study_screen(study, session));
-    g_autoptr(GBytes) names = string_table_pack(sequence->names);
-    g_autoptr(GBytes) codes = symbols_pack(sequence->symbols, sequence->count);
-    query_run(study->workspace, "atoms.put",
-              VALUES(value_int(session->id), value_text(modality_name(modality)),
-                     value_count(sequence->count), value_bytes(names), value_bytes(codes)));
+    atom_cache_put(study->workspace, session->id, modality_name(modality), sequence->names,
+                   sequence->symbols, sequence->count);
 }
 
 bool corpus_prepare(const Study *study, Modality modality, GError **error)
 {
     const Selection *selection = study->selection;
     g_autofree bool *cached = g_new0(bool, selection->count + 1);
-    g_auto(Query) query =
-        query_start(study->workspace, "atoms.cached", VALUES(value_text(modality_name(modality))));
-    while (query_next(&query)) {
-        const Session *session = selection_find(selection, query_int(&query, 0));
+    g_autoptr(GArray) ids = atom_cache_sessions(study->workspace, modality_name(modality));
+    for (size_t i = 0; i < ids->len; i++) {
+        const Session *session = selection_find(selection, g_array_index(ids, int64_t, i));
         if (session)
             cached[session - selection->sessions] = true;
     }
@@ -53,23 +28,17 @@ bool corpus_prepare(const Study *study, Modality modality, GError **error)
     return study_derive(study, missing, stage, cache_atoms, &modality, error);
 }
 
-/* Adds a session's atoms in its own numbering, and returns the corpus's number for each. */
+/* Adds a session's atoms and END_ATOM, in the session's own numbering. Returns an array that
+ * maps those numbers to the corpus's, or NULL if the cache is corrupt. */
 static GArray *read_session(const Study *study, Corpus *corpus, const Session *session)
 {
-    g_auto(Query) query =
-        query_start(study->workspace, "atoms.get",
-                    VALUES(value_int(session->id), value_text(modality_name(corpus->modality))));
-    if (!query_next(&query) || (uint64_t)query_int(&query, 0) > session->events)
+    GArray *numbers = atom_cache_get(study->workspace, session, modality_name(corpus->modality),
+                                     corpus->atoms, corpus->sequences);
+    if (!numbers)
         return NULL;
-    size_t length = (size_t)query_int(&query, 0);
-    g_autoptr(GArray) numbers = string_table_unpack(query_value(&query, 1), corpus->atoms);
-    Value codes = query_value(&query, 2);
-    Symbol *symbols = sequences_add(corpus->sequences, length + 1);
-    if (!symbols_unpack(codes.blob, codes.size, length, numbers->len, symbols))
-        return NULL;
-    symbols[length] = numbers->len;
+    sequences_extend(corpus->sequences, numbers->len);
     g_array_append_vals(numbers, &(Symbol){string_table_add(corpus->atoms, END_ATOM)}, 1);
-    return g_steal_pointer(&numbers);
+    return numbers;
 }
 
 Corpus *corpus_load(const Study *study, Modality modality, GError **error)
@@ -96,6 +65,8 @@ Corpus *corpus_load(const Study *study, Modality modality, GError **error)
         }
         g_ptr_array_add(numberings, numbers);
     }
+    /* The atoms are numbered by name, so that a vocabulary does not depend on the sessions'
+     * order. */
     g_autofree uint32_t *sorted = string_table_sort(corpus->atoms);
     for (size_t i = 0; i < numberings->len; i++) {
         GArray *numbering = numberings->pdata[i];

@@ -1,23 +1,20 @@
-/* The atoms of a study's sessions in one modality. Each session's are cached in the workspace. */
+/* A corpus: the atoms (see lexicon/atoms.h) of a study's sessions in one modality. Making a
+ * session's atoms means reading all its events, so they are cached in the workspace. */
 #pragma once
 
 #include "analysis/study.h"
+#include "store/vocabularies.h"
 
 typedef struct {
     Modality modality;
-    StringTable *atoms;   /* numbered in byte order; includes End */
-    Sequences *sequences; /* one for each session that has atoms, closed by End */
-    GPtrArray *sessions;  /* of const Session *: whose they are */
+    StringTable *atoms;   /* the names of the atoms, sorted; includes END_ATOM */
+    Sequences *sequences; /* one for each of `sessions`, ending in END_ATOM */
+    GPtrArray *sessions;  /* of const Session *: those of the study that have the modality */
 } Corpus;
 
-/* Fills the cache where it is missing, which means reading every event. */
+/* Caches the atoms of the sessions that lack them. */
 bool corpus_prepare(const Study *study, Modality modality, GError **error);
-/* Prepares, and then reads the cache. */
+/* Calls corpus_prepare(), and reads the cache. The corpus borrows the study's sessions. */
 Corpus *corpus_load(const Study *study, Modality modality, GError **error);
 void corpus_free(Corpus *corpus);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Corpus, corpus_free)
-
-/* Names as one blob, each ending in NUL; and back, adding to `names`. The array has the number
- * that each got, as a Symbol. The caller frees the results. */
-GBytes *string_table_pack(const StringTable *names);
-GArray *string_table_unpack(Value blob, StringTable *names);

@@ -3,7 +3,6 @@
 #include "analysis/vocabulary/corpus.h"
 #include "data/privacy.h"
 #include "lexicon/bpe.h"
-#include "lexicon/describe.h"
 
 static Lexicon *lexicon_new(const Study *study, Modality modality, size_t limit)
 {
@@ -37,13 +36,13 @@ void lexicon_free(Lexicon *lexicon)
     g_free(lexicon);
 }
 
-/* How often each symbol was merged, inside others too, in the encoded sessions that are `chosen`
- * (an array of their indices, as size_t). `counts` has room for every symbol. */
-static void lexicon_count(const Lexicon *lexicon, const GArray *chosen, uint64_t *counts)
+/* Sets `counts`, by symbol, to how often each was merged in a group of sessions, inside other
+ * symbols too. */
+static void count_merged(const Lexicon *lexicon, const GArray *group, uint64_t *counts)
 {
     memset(counts, 0, vocabulary_size(lexicon->vocabulary) * sizeof *counts);
-    for (size_t i = 0; i < chosen->len; i++) {
-        size_t index = g_array_index(chosen, size_t, i);
+    for (size_t i = 0; i < group->len; i++) {
+        size_t index = g_array_index(group, size_t, i);
         const Symbol *end = sequence_at(lexicon->encoded, index + 1);
         for (const Symbol *symbol = sequence_at(lexicon->encoded, index); symbol < end; symbol++)
             counts[*symbol]++;
@@ -70,6 +69,32 @@ GPtrArray *lexicon_group(const Study *study, const Lexicon *lexicon, const char 
     return members;
 }
 
+GArray *lexicon_sessions_among(const Study *study, const Lexicon *lexicon, const bool *members)
+{
+    GArray *group = g_array_new(false, false, sizeof(size_t));
+    for (size_t i = 0; i < lexicon->sessions->len; i++)
+        if (members[(const Session *)lexicon->sessions->pdata[i] - study->selection->sessions])
+            g_array_append_val(group, i);
+    return group;
+}
+
+uint64_t lexicon_session_atoms(const Lexicon *lexicon, size_t session)
+{
+    uint64_t atoms = 0;
+    const Symbol *end = sequence_at(lexicon->encoded, session + 1);
+    for (const Symbol *symbol = sequence_at(lexicon->encoded, session); symbol < end; symbol++)
+        atoms += lexicon->vocabulary->lengths[*symbol];
+    return atoms - 1;
+}
+
+uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *group)
+{
+    uint64_t atoms = 0;
+    for (size_t i = 0; i < group->len; i++)
+        atoms += lexicon_session_atoms(lexicon, g_array_index(group, size_t, i));
+    return atoms;
+}
+
 static void count_participants(const Study *study, Lexicon *lexicon)
 {
     const Vocabulary *vocabulary = lexicon->vocabulary;
@@ -79,7 +104,7 @@ static void count_participants(const Study *study, Lexicon *lexicon)
     g_autoptr(GPtrArray) members = lexicon_group(study, lexicon, names, people);
     g_autofree uint64_t *counts = g_new(uint64_t, vocabulary_size(vocabulary));
     for (size_t p = 0; p < members->len; p++) {
-        lexicon_count(lexicon, members->pdata[p], counts);
+        count_merged(lexicon, members->pdata[p], counts);
         for (size_t i = 0; i < vocabulary->merge_count; i++)
             lexicon->participants[i] += counts[vocabulary->atom_count + i] > 0;
     }
@@ -91,29 +116,22 @@ static bool store(const Study *study, Lexicon *lexicon, GError **error)
     if (!workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
     const Vocabulary *vocabulary = lexicon->vocabulary;
-    g_autoptr(GBytes) names = string_table_pack(lexicon->atoms);
-    Values row = VALUES(value_text(modality_name(lexicon->modality)),
-                        value_text(study->selection->digest), value_count(lexicon->limit),
-                        value_text(study->selection->condition), value_bytes(names));
-    query_run(workspace, "vocabulary.make_room", row);
-    lexicon->id = query_number(workspace, "vocabulary.add", row);
+    VocabularyKey key = {modality_name(lexicon->modality), study->selection, lexicon->limit};
+    lexicon->id = stored_vocabulary_add(workspace, key, lexicon->atoms);
     for (size_t i = 0; i < vocabulary->merge_count; i++) {
         Symbol symbol = (Symbol)(vocabulary->atom_count + i);
         Merge merge = vocabulary->merges[i];
         g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
-        query_run(workspace, "activity.add",
-                  VALUES(value_int(lexicon->id), value_count(i + 1), value_int(merge.left),
-                         value_int(merge.right), value_count(merge.count),
-                         value_int(lexicon->participants[i]),
-                         value_int(vocabulary->lengths[symbol]), value_text(activity.description)));
+        stored_vocabulary_add_merge(
+            workspace, lexicon->id, i + 1,
+            (StoredMerge){merge.left, merge.right, merge.count, lexicon->participants[i]},
+            vocabulary->lengths[symbol], activity.description);
     }
     for (size_t i = 0; i < lexicon->sessions->len; i++) {
-        size_t length = sequence_length(lexicon->encoded, i);
-        g_autoptr(GBytes) symbols = symbols_pack(sequence_at(lexicon->encoded, i), length);
-        query_run(workspace, "encoding.add",
-                  VALUES(value_int(lexicon->id),
-                         value_int(((const Session *)lexicon->sessions->pdata[i])->id),
-                         value_count(length), value_bytes(symbols)));
+        const Session *session = lexicon->sessions->pdata[i];
+        stored_vocabulary_add_encoding(workspace, lexicon->id, session->id,
+                                       sequence_at(lexicon->encoded, i),
+                                       sequence_length(lexicon->encoded, i));
     }
     return workspace_commit(workspace, error);
 }
@@ -143,26 +161,21 @@ Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, doub
 
 Lexicon *lexicon_get(const Study *study, Modality modality, size_t limit, GError **error)
 {
-    g_auto(Query) found =
-        query_start(study->workspace, "vocabulary.find",
-                    VALUES(value_text(modality_name(modality)),
-                           value_text(study->selection->digest), value_count(limit)));
-    if (!query_next(&found))
-        return lexicon_learn(study, modality, limit, &(double){0}, error);
     g_autoptr(Lexicon) lexicon = lexicon_new(study, modality, limit);
-    lexicon->id = query_int(&found, 0);
-    g_array_unref(string_table_unpack(query_value(&found, 1), lexicon->atoms));
+    VocabularyKey key = {modality_name(modality), study->selection, limit};
+    lexicon->id = stored_vocabulary_find(study->workspace, key, lexicon->atoms);
+    if (lexicon->id == 0)
+        return lexicon_learn(study, modality, limit, &(double){0}, error);
     lexicon->vocabulary = vocabulary_new(lexicon->atoms->count, limit);
-    g_auto(Query) query =
-        query_start(study->workspace, "activities.get", VALUES(value_int(lexicon->id)));
-    for (size_t i = 0; query_next(&query); i++) {
-        if (vocabulary_add(lexicon->vocabulary,
-                           (Merge){(Symbol)query_int(&query, 0), (Symbol)query_int(&query, 1),
-                                   (uint64_t)query_int(&query, 2)}) == NO_SYMBOL) {
+    g_autoptr(GArray) merges = stored_vocabulary_merges(study->workspace, lexicon->id);
+    for (size_t i = 0; i < merges->len; i++) {
+        StoredMerge merge = g_array_index(merges, StoredMerge, i);
+        if (vocabulary_add(lexicon->vocabulary, (Merge){merge.left, merge.right, merge.count}) ==
+            NO_SYMBOL) {
             study_fail_corrupt(study, "the vocabulary", error);
             return NULL;
         }
-        lexicon->participants[i] = (uint32_t)query_int(&query, 3);
+        lexicon->participants[i] = merge.participants;
     }
     return g_steal_pointer(&lexicon);
 }
@@ -172,18 +185,11 @@ bool lexicon_read_encoding(const Study *study, Lexicon *lexicon, GError **error)
     if (lexicon->encoded)
         return true;
     lexicon->encoded = sequences_new(0);
-    g_auto(Query) query =
-        query_start(study->workspace, "encodings.get", VALUES(value_int(lexicon->id)));
-    while (query_next(&query)) {
-        size_t length = (size_t)query_int(&query, 0);
-        Value symbols = query_value(&query, 1);
-        if (length > symbols.size || !symbols_unpack(symbols.blob, symbols.size, length,
-                                                     vocabulary_size(lexicon->vocabulary),
-                                                     sequences_add(lexicon->encoded, length)))
-            return study_fail_corrupt(study, "the vocabulary", error);
-    }
-    return lexicon->encoded->count == lexicon->sessions->len ||
-           study_fail_corrupt(study, "the vocabulary", error);
+    if (!stored_vocabulary_encodings(study->workspace, lexicon->id,
+                                     vocabulary_size(lexicon->vocabulary), lexicon->encoded) ||
+        lexicon->encoded->count != lexicon->sessions->len)
+        return study_fail_corrupt(study, "the vocabulary", error);
+    return true;
 }
 
 Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol)
@@ -222,8 +228,8 @@ void activity_clear(Activity *activity)
 
 bool activity_id_parse(const char *id, Modality *modality, size_t *rank)
 {
-    for (*modality = 0;
-         *modality < MODALITIES && g_ascii_tolower(*id) != *modality_name(*modality);)
+    *modality = 0;
+    while (*modality < MODALITIES && g_ascii_tolower(*id) != *modality_name(*modality))
         ++*modality;
     guint64 number = 0;
     bool valid =

@@ -1,53 +1,70 @@
-/* A vocabulary learnt on a study, with what is needed to talk about its activities. */
+/* A lexicon: the vocabulary that byte pair encoding learns on a study's sessions in one modality,
+ * with those sessions encoded in it. Each merge of the vocabulary is an activity.
+ *
+ * Call lexicon_get(), and then lexicon_read_encoding() if `encoded` is needed. A lexicon borrows
+ * the study's sessions. Here and in the modules that build on this one, a group of sessions is a
+ * GArray of size_t: indices into the lexicon's `sessions`. */
 #pragma once
 
 #include "analysis/study.h"
+#include "lexicon/describe.h"
 #include "lexicon/vocabulary.h"
 #include "util/pattern.h"
 #include "util/text.h"
 
-enum { DEFAULT_MERGES = 900, MAX_MERGES = 100000 };
+#define DEFAULT_MERGES 900
+enum { MAX_MERGES = 100000 };
 
 typedef struct {
-    int64_t id; /* in the workspace */
+    int64_t id; /* of the stored vocabulary */
     Modality modality;
-    size_t limit; /* merges asked for; the vocabulary may have fewer */
-    StringTable *atoms;
+    size_t limit;       /* the merges asked for; the vocabulary may have fewer */
+    StringTable *atoms; /* the name of each atom */
     Vocabulary *vocabulary;
-    uint32_t *participants;   /* who use each merge */
-    size_t participant_count; /* who have this modality at all */
-    Sequences *encoded;       /* the sessions as activities; NULL until lexicon_read_encoding() */
-    GPtrArray *sessions;      /* of const Session *: whose those are */
-    Pattern *privacy;
+    uint32_t *participants;   /* by merge: how many people's sessions it was made in */
+    size_t participant_count; /* how many people have this modality at all */
+    GPtrArray *sessions;      /* of const Session *: those that have the modality */
+    Sequences *encoded; /* each of `sessions` as symbols; NULL until lexicon_read_encoding() */
+    Pattern *privacy;   /* for privacy_typing_is_secret() */
 } Lexicon;
 
-/* Learns afresh, and stores it. `seconds` gets the time from cached atoms to finished merges. */
+/* Learns a lexicon of up to `limit` merges afresh, and stores it. `seconds` receives the time taken
+ * from cached atoms to finished merges. */
 Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, double *seconds,
                        GError **error);
-/* The stored one, learnt first if it is missing. */
+/* The stored lexicon, which is learnt first if it is missing. */
 Lexicon *lexicon_get(const Study *study, Modality modality, size_t limit, GError **error);
 bool lexicon_read_encoding(const Study *study, Lexicon *lexicon, GError **error);
 void lexicon_free(Lexicon *lexicon);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexicon, lexicon_free)
 
-/* Sorts the encoded sessions by `values`, which has one for each session of the selection. Adds
- * the distinct values to `groups` in byte order, and returns for each an array of indices. */
+/* Groups the lexicon's sessions by `values`, which has a value, or NULL, for each session of the
+ * study. Adds the distinct values to `groups`, sorted, and returns the group of each. The caller
+ * frees the array. */
 GPtrArray *lexicon_group(const Study *study, const Lexicon *lexicon, const char *const *values,
                          StringTable *groups);
+/* The group of the sessions whose flag is set in `members`, which has one for each session of the
+ * study. The caller frees the group. */
+GArray *lexicon_sessions_among(const Study *study, const Lexicon *lexicon, const bool *members);
 
-/* An activity in words. */
+/* The length in atoms of a session, or of a group, without END_ATOM. Needs the encoding. */
+uint64_t lexicon_session_atoms(const Lexicon *lexicon, size_t session);
+uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *group);
+
+/* An activity, or an atom, in words. */
 typedef struct {
     SmallString id;    /* "k12" is the keyboard's twelfth merge; empty for an atom */
-    char *atoms;       /* their names, joined by spaces */
-    char *abbreviated; /* the same for a screen */
-    char *description;
-    bool has_printable_keys; /* some of its atoms are printable keys */
-    bool secret;             /* see privacy.h */
+    char *atoms;       /* the names of its atoms, joined by spaces */
+    char *abbreviated; /* its atoms in short form, for a screen */
+    char *description; /* in plain words */
+    bool has_printable_keys;
+    bool secret; /* it may reveal what someone typed; see data/privacy.h */
 } Activity;
 
+/* The caller clears the result. */
 Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol);
 void activity_clear(Activity *activity);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Activity, activity_clear)
 
-/* Takes an id apart. `modality` is MODALITIES if the id is a bare number. */
+/* Parses an activity's id. `modality` becomes MODALITIES if the id is a bare number. */
 bool activity_id_parse(const char *id, Modality *modality, size_t *rank);

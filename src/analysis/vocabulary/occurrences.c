@@ -10,15 +10,15 @@ OccurrenceFinder *occurrences_new(const Study *study, Lexicon *lexicon, GError *
 {
     if (!lexicon_read_encoding(study, lexicon, error))
         return NULL;
-    OccurrenceFinder *occurrences = g_new(OccurrenceFinder, 1);
-    *occurrences = (OccurrenceFinder){study, lexicon, matcher_new(lexicon->vocabulary)};
-    return occurrences;
+    OccurrenceFinder *finder = g_new(OccurrenceFinder, 1);
+    *finder = (OccurrenceFinder){study, lexicon, matcher_new(lexicon->vocabulary)};
+    return finder;
 }
 
-void occurrences_free(OccurrenceFinder *occurrences)
+void occurrences_free(OccurrenceFinder *finder)
 {
-    matcher_free(occurrences->matcher);
-    g_free(occurrences);
+    matcher_free(finder->matcher);
+    g_free(finder);
 }
 
 static Symbol *atoms_of(const Lexicon *lexicon, size_t session, size_t *length)
@@ -27,21 +27,21 @@ static Symbol *atoms_of(const Lexicon *lexicon, size_t session, size_t *length)
                              sequence_length(lexicon->encoded, session), length);
 }
 
-GArray *occurrences_count(OccurrenceFinder *occurrences, size_t session)
+GArray *occurrences_count(OccurrenceFinder *finder, size_t session)
 {
     size_t length = 0;
-    g_autofree Symbol *atoms = atoms_of(occurrences->lexicon, session, &length);
-    return matcher_count(occurrences->matcher, atoms, length);
+    g_autofree Symbol *atoms = atoms_of(finder->lexicon, session, &length);
+    return matcher_count(finder->matcher, atoms, length);
 }
 
-GArray *occurrences_find(OccurrenceFinder *occurrences, size_t session, Symbol symbol)
+GArray *occurrences_find(OccurrenceFinder *finder, size_t session, Symbol symbol)
 {
     size_t length = 0;
-    g_autofree Symbol *atoms = atoms_of(occurrences->lexicon, session, &length);
-    return matcher_find(occurrences->matcher, atoms, length, symbol);
+    g_autofree Symbol *atoms = atoms_of(finder->lexicon, session, &length);
+    return matcher_find(finder->matcher, atoms, length, symbol);
 }
 
-/* A group for each participant of `group`. The caller frees them. */
+/* One group for each participant of `group`. The caller frees the array. */
 static GPtrArray *split_by_participant(const Lexicon *lexicon, const GArray *group)
 {
     g_autoptr(StringTable) people = string_table_new();
@@ -57,17 +57,18 @@ static GPtrArray *split_by_participant(const Lexicon *lexicon, const GArray *gro
     return groups;
 }
 
-ActivityUsage occurrences_usage(OccurrenceFinder *occurrences, const GArray *group)
+ActivityUsage occurrences_usage(OccurrenceFinder *finder, const GArray *group)
 {
-    size_t size = vocabulary_size(occurrences->lexicon->vocabulary);
-    g_autoptr(GPtrArray) people = split_by_participant(occurrences->lexicon, group);
+    size_t size = vocabulary_size(finder->lexicon->vocabulary);
+    g_autoptr(GPtrArray) people = split_by_participant(finder->lexicon, group);
     ActivityUsage usage = {g_new0(uint64_t, size), g_new0(uint32_t, size), people->len};
-    g_autofree size_t *last_user = g_new0(size_t, size); /* counting from 1 */
+    g_autofree size_t *last_user =
+        g_new0(size_t, size); /* by symbol: the last person seen with it, from 1 */
     for (size_t person = 1; person <= people->len; person++) {
         const GArray *sessions = people->pdata[person - 1];
-        for (size_t i = 0; i < sessions->len && !job_cancelled(occurrences->study->job); i++) {
+        for (size_t i = 0; i < sessions->len && !job_cancelled(finder->study->job); i++) {
             g_autoptr(GArray) counts =
-                occurrences_count(occurrences, g_array_index(sessions, size_t, i));
+                occurrences_count(finder, g_array_index(sessions, size_t, i));
             for (size_t k = 0; k < counts->len; k++) {
                 SymbolCount found = g_array_index(counts, SymbolCount, k);
                 usage.counts[found.symbol] += found.count;

@@ -1,8 +1,9 @@
-/* Where and how often a lexicon's activities occur in its sessions: wherever their atoms do,
- * however the merges divided those (see matcher.h). A merge's own count is often less.
+/* Where and how often a lexicon's activities occur in its sessions. An activity occurs wherever
+ * its atoms do, even if the merges divided them otherwise (see lexicon/matcher.h), so it often
+ * occurs more times than it was merged.
  *
- * A session is known by its index among the lexicon's, and a group of sessions is an array of such
- * indices, as size_t. Each call takes time linear in the atoms of the sessions that it is given. */
+ * A session is an index into the lexicon's sessions, and a group is an array of such indices, as
+ * size_t. Each call takes time linear in the atoms of the sessions that it is given. */
 #pragma once
 
 #include "analysis/vocabulary/lexicon.h"
@@ -10,24 +11,24 @@
 
 typedef struct OccurrenceFinder OccurrenceFinder;
 
-/* Reads the lexicon's encoding, which can fail. The study and the lexicon must outlive the result.
- */
+/* Reads the lexicon's encoding, which can fail. The study and the lexicon must outlive the
+ * finder. */
 OccurrenceFinder *occurrences_new(const Study *study, Lexicon *lexicon, GError **error);
-void occurrences_free(OccurrenceFinder *occurrences);
+void occurrences_free(OccurrenceFinder *finder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OccurrenceFinder, occurrences_free)
 
-/* As matcher_count() and matcher_find(), in one session. */
-GArray *occurrences_count(OccurrenceFinder *occurrences, size_t session);
-GArray *occurrences_find(OccurrenceFinder *occurrences, size_t session, Symbol symbol);
+/* matcher_count() and matcher_find() on one session. The caller frees the arrays. */
+GArray *occurrences_count(OccurrenceFinder *finder, size_t session);
+GArray *occurrences_find(OccurrenceFinder *finder, size_t session, Symbol symbol);
 
 /* How much a group of sessions uses each symbol. */
 typedef struct {
-    uint64_t *counts;         /* by symbol: its occurrences in all */
-    uint32_t *participants;   /* by symbol: how many people have it */
+    uint64_t *counts;         /* by symbol: its occurrences in the whole group */
+    uint32_t *participants;   /* by symbol: how many people's sessions it occurs in */
     size_t participant_count; /* how many people the group has */
 } ActivityUsage;
 
-/* Of all sessions if `group` is NULL. If the study's job is cancelled, the figures fall short. */
-ActivityUsage occurrences_usage(OccurrenceFinder *occurrences, const GArray *group);
+/* A NULL `group` means all sessions. The figures are incomplete if the study's job is cancelled. */
+ActivityUsage occurrences_usage(OccurrenceFinder *finder, const GArray *group);
 void activity_usage_clear(ActivityUsage *usage);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ActivityUsage, activity_usage_clear)

@@ -1,0 +1,102 @@
+#include "analysis/measures/gaze.h"
+
+#include "signal/mouse_dwells.h"
+
+/* Whether the samples are fractions of the screen: all lie within two units of its corner. */
+static bool is_in_fractions(const GazeTrack *track)
+{
+    for (size_t i = 0; i < track->count; i++)
+        if (fabs(track->points[i].x) > 2 || fabs(track->points[i].y) > 2)
+            return false;
+    return track->count > 1;
+}
+
+/* Detects in pixels, and gives the positions in the unit of the session's screen. Import marks a
+ * session in fractions by a screen of 1 by 1, which says nothing of its pixels. */
+static Scanpath scanpath_of_fractions(const Session *session, GazeTrack *track,
+                                      GazeDetector detector)
+{
+    bool known = session->screen_width > 1 && session->screen_height > 1;
+    double width = known ? session->screen_width : ASSUMED_SCREEN_WIDTH;
+    double height = known ? session->screen_height : ASSUMED_SCREEN_HEIGHT;
+    for (size_t i = 0; i < track->count; i++) {
+        track->points[i].x *= width;
+        track->points[i].y *= height;
+    }
+    GArray *events = gaze_detect_events(track, detector);
+    for (size_t i = 0; !known && i < events->len; i++) {
+        g_array_index(events, GazeEvent, i).metrics.x /= width;
+        g_array_index(events, GazeEvent, i).metrics.y /= height;
+    }
+    return (Scanpath){.session = session, .events = events, .assumed_screen = !known};
+}
+
+Scanpath scanpath_of_gaze(const Session *session, const Timeline *timeline, GazeDetector detector,
+                          double px_per_degree)
+{
+    ScreenBounds screen = {0, 0, session->screen_width, session->screen_height};
+    g_auto(GazeTrack) track =
+        gaze_track_read(timeline->events, timeline->count, screen, px_per_degree);
+    /* A `px_per_degree` of 1 or less is itself in fractions of the screen, and needs no scaling. */
+    if (px_per_degree > 1 && is_in_fractions(&track))
+        return scanpath_of_fractions(session, &track, detector);
+    return (Scanpath){.session = session, .events = gaze_detect_events(&track, detector)};
+}
+
+void scanpath_clear(Scanpath *scanpath)
+{
+    g_clear_pointer(&scanpath->events, g_array_unref);
+}
+
+GArray *study_scanpaths(const Study *study, Channel channel, GazeDetector detector,
+                        const double *px_per_degree, GError **error)
+{
+    const Selection *selection = study->selection;
+    g_autoptr(GArray) scanpaths = g_array_new(false, false, sizeof(Scanpath));
+    g_array_set_clear_func(scanpaths, (GDestroyNotify)scanpath_clear);
+    job_begin_stage(study->job, selection->count, "finding %s",
+                    channel == CHANNEL_GAZE ? "fixations" : "dwells");
+    for (size_t i = 0; i < selection->count && !job_cancelled(study->job); i++) {
+        const Session *session = &selection->sessions[i];
+        job_advance(study->job, 1);
+        if (session->counts[channel] == 0)
+            continue;
+        g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+        Scanpath scanpath = {.session = session, .of_mouse = true};
+        if (channel == CHANNEL_GAZE)
+            scanpath = scanpath_of_gaze(session, timeline, detector, px_per_degree[i]);
+        else
+            scanpath.events = mouse_dwells(timeline);
+        if (scanpath.events->len > 0)
+            g_array_append_val(scanpaths, scanpath);
+        else
+            scanpath_clear(&scanpath);
+    }
+    if (!job_check(study->job, error) || !workspace_check(study->workspace, error))
+        return NULL;
+    return g_steal_pointer(&scanpaths);
+}
+
+GArray *scanpath_totals(const GArray *scanpaths)
+{
+    g_autoptr(StringTable) people = string_table_new();
+    GArray *all = g_array_new(false, false, sizeof(GazeTotals));
+    for (size_t s = 0; s < scanpaths->len; s++) {
+        const Scanpath *scanpath = &g_array_index(scanpaths, Scanpath, s);
+        const char *participant = scanpath->session->participant;
+        uint32_t person = string_table_add(people, participant);
+        if (person == all->len)
+            g_array_append_vals(all, &(GazeTotals){.participant = participant}, 1);
+        GazeTotals *totals = &g_array_index(all, GazeTotals, person);
+        totals->sessions++;
+        for (size_t i = 0; i < scanpath->events->len; i++) {
+            const GazeEvent *event = &g_array_index(scanpath->events, GazeEvent, i);
+            totals->counts[event->kind]++;
+            if (event->kind == GAZE_FIXATION)
+                totals->fixation_ms += event->metrics.duration_ms;
+            if (event->kind == GAZE_SACCADE)
+                totals->saccade_amplitude += event->metrics.amplitude;
+        }
+    }
+    return all;
+}

@@ -1,0 +1,171 @@
+#include "cli/context.h"
+
+bool command_open_workspace(CommandContext *context, WorkspaceAccess access, GError **error)
+{
+    if (context->study.workspace)
+        return true;
+    context->study.workspace = interpreter_open_workspace(
+        context->interpreter, interpreter_workspace_path(context->interpreter, context->invocation),
+        access, context->study.job, error);
+    if (context->study.workspace)
+        workspace_enter(context->study.workspace, context->study.job);
+    return context->study.workspace != NULL;
+}
+
+bool command_require_sessions(const CommandContext *context, GError **error)
+{
+    const Selection *selection = context->study.selection;
+    if (selection->count > 0)
+        return true;
+    if (!selection->condition)
+        return fail_as(error, ERROR_NO_DATA,
+                       "the workspace has no sessions\n  `import PATH` adds some");
+    fail_as(error, ERROR_NO_DATA, "no session meets --where %s", selection->condition);
+    for (size_t i = 0; i < selection->notes->len; i++)
+        error_hint(error, "%s", (const char *)selection->notes->pdata[i]);
+    return false;
+}
+
+static void note_selection(const CommandContext *context, const Selection *selection)
+{
+    for (size_t i = 0; i < selection->notes->len; i++)
+        result_note(context->result, "%s", (const char *)selection->notes->pdata[i]);
+    if (selection->condition && selection->count == 0)
+        result_note(context->result, "no session meets --where %s", selection->condition);
+}
+
+Selection *command_select_sessions(CommandContext *context, GError **error)
+{
+    if (!command_open_workspace(context, WORKSPACE_EXISTING, error))
+        return NULL;
+    Selection *selection =
+        selection_load(context->study.workspace, option_text(context, "where"), error);
+    context->study.selection = selection;
+    if (selection)
+        note_selection(context, selection);
+    return selection;
+}
+
+/* The selection of all sessions, which stays in the cache for the next command. */
+static CacheLease lease_all_sessions(const Study *study, GError **error)
+{
+    CacheLease lease = object_cache_acquire(
+        study->cache, CACHE_SESSIONS,
+        g_strdup_printf("%" G_GINT64_FORMAT, workspace_cache_token(study->workspace)),
+        (GDestroyNotify)selection_free);
+    if (lease.value)
+        return lease;
+    g_autoptr(Selection) all = selection_load(study->workspace, NULL, error);
+    if (all && workspace_check(study->workspace, error))
+        lease.value = g_steal_pointer(&all);
+    return lease;
+}
+
+Result *command_execute(CommandContext *context, GError **error)
+{
+    const Command *command = context->invocation->command;
+    if (command->needs >= NEEDS_WORKSPACE &&
+        !command_open_workspace(context, WORKSPACE_EXISTING, error))
+        return NULL;
+    g_auto(CacheLease) all = {0};
+    g_autoptr(Selection) subset = NULL;
+    Selection *selection = NULL;
+    if (command->needs >= NEEDS_SELECTION) {
+        const char *condition = option_text(context, "where");
+        if (condition)
+            subset = selection_load(context->study.workspace, condition, error);
+        else
+            all = lease_all_sessions(&context->study, error);
+        selection = condition ? subset : all.value;
+        if (!selection || !workspace_check(context->study.workspace, error))
+            return NULL;
+    }
+    g_autoptr(Result) result = result_new();
+    context->result = result;
+    context->study.selection = selection;
+    if (selection)
+        note_selection(context, selection);
+    bool done = (command->needs != NEEDS_SESSIONS || command_require_sessions(context, error)) &&
+                command->run(context, error);
+    context->study.selection = NULL;
+    return done ? g_steal_pointer(&result) : NULL;
+}
+
+Result *command_run_nested(CommandContext *context, Invocation *invocation, GError **error)
+{
+    invocation_inherit(invocation, context->invocation);
+    CommandContext inner = {.interpreter = context->interpreter,
+                            .invocation = invocation,
+                            .study = study_with_selection(&context->study, NULL),
+                            .nested = true};
+    Result *result = command_execute(&inner, error);
+    context->study.workspace = inner.study.workspace;
+    return result;
+}
+
+const char *option_text(const CommandContext *context, const char *option)
+{
+    const Option *declared = command_find_option(context->invocation->command, option);
+    g_assert(declared);
+    const char *given = invocation_value(context->invocation, option);
+    return given ? given : declared->default_value;
+}
+
+bool option_given(const CommandContext *context, const char *option)
+{
+    g_assert(command_find_option(context->invocation->command, option));
+    return invocation_value(context->invocation, option) != NULL;
+}
+
+size_t option_count(const CommandContext *context, const char *option)
+{
+    return option_count_or(context, option, 0);
+}
+
+double option_real(const CommandContext *context, const char *option)
+{
+    return option_real_or(context, option, NAN);
+}
+
+size_t option_count_or(const CommandContext *context, const char *option, size_t fallback)
+{
+    const char *text = option_text(context, option);
+    return text ? g_ascii_strtoull(text, NULL, 10) : fallback;
+}
+
+double option_real_or(const CommandContext *context, const char *option, double fallback)
+{
+    const char *text = option_text(context, option);
+    return text ? g_ascii_strtod(text, NULL) : fallback;
+}
+
+uint64_t option_seed(const CommandContext *context)
+{
+    return option_count(context, "seed");
+}
+
+GPtrArray *option_list(const CommandContext *context, const char *option)
+{
+    GPtrArray *values = g_ptr_array_new();
+    for (size_t i = 0; i < context->invocation->options->len; i++) {
+        const OptionValue *setting = &g_array_index(context->invocation->options, OptionValue, i);
+        if (g_str_equal(setting->option->name, option))
+            g_ptr_array_add(values, setting->value);
+    }
+    return values;
+}
+
+const char *command_argument(const CommandContext *context, size_t index)
+{
+    return index < context->invocation->arguments->len
+               ? context->invocation->arguments->pdata[index]
+               : NULL;
+}
+
+char *command_free_text(const CommandContext *context)
+{
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; command_argument(context, i); i++)
+        text_append_item(text, " ", command_argument(context, i));
+    return g_string_free(text, false);
+}
