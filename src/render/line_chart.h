@@ -40,5 +40,5 @@ typedef struct {
 
 /* The table must have at least one row. The caller clears the chart. */
 LineChart line_chart_read(const Table *table);
-void line_chart_clear(LineChart *lines);
+void line_chart_clear(LineChart *chart);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(LineChart, line_chart_clear)
