@@ -57,5 +57,6 @@ const Command demo_command = {
     .compare = "Use demo to try actlex without data of your own; `import` loads your own logs.",
     .mutates = true,
     .runs_commands = true,
+    .opens_workbench = true,
     .run = run_demo,
 };

@@ -79,7 +79,7 @@ const Command drop_command = {
     .compare = "drop deletes for good, as when a participant withdraws. To leave sessions out of "
                "one analysis, give that analysis --where.",
     .options =
-        OPTIONS(&dry_run_option, OPTION("yes", OPTION_FLAG, NULL, "do not ask for confirmation")),
+        OPTIONS(&dry_run_option, OPTION("yes", OPTION_FLAG, NULL, "do not ask for confirmation", .confirms = true)),
     .needs = NEEDS_SELECTION,
     .mutates = true,
     .run = run_drop,

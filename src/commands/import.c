@@ -171,7 +171,7 @@ const Command import_command = {
                "reads, and `label` corrects sessions afterwards.",
     .options = OPTIONS(
         OPTION("dry-run", OPTION_FLAG, NULL,
-               "show how the files would be read, and import nothing"),
+               "show how the files would be read, and import nothing", .dry_run = true),
         OPTION("format", OPTION_TEXT, "NAME",
                "the format, if it is not recognised: one that `formats` lists, or a dialect's file",
                .completion = COMPLETE_FORMAT),

@@ -40,6 +40,7 @@ const Command sql_command = {
     .compare = "sql runs a statement that you write; `query` runs a ready-made one by name.",
     .needs = NEEDS_SELECTION,
     .free_text = true,
+    .sql_text = true,
     .run = run_sql,
 };
 

@@ -1,6 +1,6 @@
 #include "tests/fuzz/targets.h"
 
-#include "cli/invocation.h"
+#include "commands/table.h"
 #include "hub/safetensors.h"
 #include "hub/tokenizer.h"
 #include "hub/wordpiece.h"
