@@ -25,12 +25,12 @@ static xmlDoc *parse_page(const char *markup)
 {
     int length = (int)strlen(markup);
     xmlDoc *page = xmlReadMemory(markup, length, NULL, "UTF-8",
-                                 XML_PARSE_NONET | XML_PARSE_HUGE | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
+                                 XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
                                      XML_PARSE_IGNORE_ENC);
     if (page)
         return page;
     return htmlReadMemory(markup, length, NULL, "UTF-8",
-                          HTML_PARSE_NONET | XML_PARSE_HUGE | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |
+                          HTML_PARSE_NONET | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |
                               HTML_PARSE_IGNORE_ENC);
 }
 
