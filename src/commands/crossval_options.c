@@ -5,8 +5,11 @@
 
 enum { MAX_SHARDS = 1000000 };
 
-const Option estimate_option = {
-    .name = "estimate", OPTION_FLAG, NULL, "only say how long the cross-validation would take"};
+const Option estimate_option = {.name = "estimate",
+                                OPTION_FLAG,
+                                NULL,
+                                "only say how long the cross-validation would take",
+                                .plain_view = true};
 const Option shard_option = {
     .name = "shard",
     OPTION_TEXT,

@@ -252,7 +252,7 @@ const Command guess_command = {
         OPTION("at", OPTION_TEXT, "SESSION:STEP", "predict what follows this step of a session",
                .completion = COMPLETE_SESSION),
         OPTION("apply", OPTION_TEXT, "NAME", "use a model that `predict --save` saved",
-               .completion = COMPLETE_MODEL),
+               .completion = COMPLETE_MODEL, .plain_view = true),
         &from_option,
         OPTION("top", OPTION_COUNT, "N", "how many actions and tasks to list", .min = 1, .max = 1e9,
                .default_value = "3"),

@@ -204,7 +204,7 @@ const Command recognise_command = {
         OPTION("save", OPTION_TEXT, "NAME",
                "save a model fitted on all labelled sessions in the workspace", .mutates = true),
         OPTION("apply", OPTION_TEXT, "NAME", "label each window of the sessions with a saved model",
-               .completion = COMPLETE_MODEL),
+               .completion = COMPLETE_MODEL, .plain_view = true),
         &from_option, &forget_option),
     .needs = NEEDS_SELECTION,
     .run = run_recognise,
@@ -270,5 +270,6 @@ const Command windows_command = {
         OPTION("predicted", OPTION_TEXT, "NAME", "list only windows whose predicted task is this",
                .completion = COMPLETE_TASK)),
     .needs = NEEDS_SESSIONS,
+    .unlisted = true,
     .run = run_windows,
 };

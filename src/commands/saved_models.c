@@ -13,7 +13,8 @@ const Option forget_option = {.name = "forget",
                               "NAME",
                               "delete a saved model",
                               .completion = COMPLETE_MODEL,
-                              .mutates = true};
+                              .mutates = true,
+                              .plain_view = true};
 
 bool saved_model_check(const CommandContext *context, GError **error)
 {

@@ -53,12 +53,15 @@ AdapterFiles *adapter_files_open(const char *name, GError **error)
         g_str_equal(safetensors_metadata(files->weights, "wording", ""), "short") ? WORDING_SHORT
                                                                                   : WORDING_PAPER,
         !g_str_equal(safetensors_metadata(files->weights, "subgoals", ""), "none")};
+    files->summariser = safetensors_metadata(files->weights, "summaries", "none");
+    files->candidates =
+        g_ascii_strtoull(safetensors_metadata(files->weights, "candidates", ""), NULL, 10);
     return g_steal_pointer(&files);
 }
 
 void adapter_files_free(AdapterFiles *files)
 {
-    yajl_tree_free(files->config);
+    json_free(files->config);
     g_clear_pointer(&files->weights, safetensors_close);
     g_free(files->name);
     g_free(files);
