@@ -6,10 +6,7 @@
 
 double sample_mean(DataSample sample)
 {
-    double sum = 0;
-    for (size_t i = 0; i < sample.count; i++)
-        sum += sample.values[i];
-    return sample.count ? sum / (double)sample.count : NAN;
+    return sample.count ? gsl_stats_mean(sample.values, 1, sample.count) : NAN;
 }
 
 double *sample_sorted(DataSample sample)
@@ -27,11 +24,6 @@ double sample_median(DataSample sample)
 
 MeanSd sample_mean_sd(DataSample sample)
 {
-    MeanSd result = {0};
-    for (size_t i = 0; i < sample.count; i++)
-        result.mean += sample.values[i] / (double)sample.count;
-    for (size_t i = 0; i < sample.count; i++)
-        result.sd += pow(sample.values[i] - result.mean, 2) / (double)sample.count;
-    result.sd = sqrt(result.sd);
-    return result;
+    double mean = sample_mean(sample);
+    return (MeanSd){mean, gsl_stats_sd_with_fixed_mean(sample.values, 1, sample.count, mean)};
 }
