@@ -173,7 +173,7 @@ documents = \
 	docs/tutorial.md
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = completions/actlex
-nobase_dist_doc_DATA = README.md CHANGELOG.md $(documents)
+nobase_dist_doc_DATA = README.md ARCHITECTURE.md CHANGELOG.md CONTRIBUTING.md $(documents)
 EXTRA_DIST += docs/images/make
 
 man/actlex.1: man/actlex.1.in man/reference$(EXEEXT)

@@ -86,10 +86,6 @@ CREATE TEMP VIEW summaries AS SELECT * FROM main.summaries WHERE session_id IN (
 CREATE TEMP VIEW subgoals AS SELECT * FROM main.subgoals WHERE session_id IN ({ids});
 CREATE TEMP VIEW predictions AS SELECT * FROM main.predictions WHERE session_id IN ({ids});
 
--- name: session.has_label
-SELECT 1 FROM events
-WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND label IS NOT NULL LIMIT 1;
-
 -- name: attributes.with_rarity
 -- Each attribute value, and whether logs alone gave it, to fewer than ?1 participants.
 SELECT a.key, value, count(DISTINCT participant) < ?1 AND count(manual.key) = 0

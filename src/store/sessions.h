@@ -6,7 +6,6 @@
 
 #include "data/event.h"
 #include "data/value.h"
-#include "store/query.h"
 #include "store/workspace.h"
 #include "util/text.h"
 

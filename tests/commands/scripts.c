@@ -43,7 +43,7 @@ TEST(a_report_stands_alone_and_states_its_commands)
     assert_lacks(html, "/tmp");
     const char *stated = ok("actlex report r.md && grep '^actlex ' r.md | tee stated");
     assert_has(stated, "actlex align");
-    assert_has(ok("sh -e stated"), "what marks each task");
+    assert_has(ok("sh -e stated"), "top features of each task");
 }
 
 TEST(a_report_says_what_it_has_no_data_for)

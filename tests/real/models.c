@@ -7,10 +7,8 @@ const char *fetch_model(const char *name)
     const char *listed =
         ok("mkdir -p .cache/huggingface '" BUILD_FOLDER "/tests/models' && ln -sfn '" BUILD_FOLDER
            "/tests/models' .cache/huggingface/hub && "
-           "{ HF_HUB_OFFLINE=0 actlex models fetch %s --json || true; }",
+           "HF_HUB_OFFLINE=0 actlex models fetch %s --json",
            name);
-    if (!*listed)
-        g_test_skip(said());
     return *listed ? column(listed, "folder") : NULL;
 }
 

@@ -1,4 +1,5 @@
-/* Published data sets, from the folder that ACTLEX_DATA names. docs/results.md lists them. */
+/* Published data sets, from the folder that ACTLEX_DATA names. docs/methods/results.md lists them.
+ */
 #include "tests/real/models.h"
 #include "tests/support/encoders.h"
 #include "tests/support/logs.h"

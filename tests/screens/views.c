@@ -8,7 +8,7 @@ static void tour(int width, int height)
         {"2", "␣↓ ␣↑", "merge tree"},
         {"3", "⣿", "300"},
         {"4", "frequent activities by task", "████"},
-        {"5", "macro F1", "what marks each task"},
+        {"5", "macro F1", "top features of each task"},
         {"6", "summaries", "characters"},
         {"7", "4 to 6", "routes, the shortest first"},
         {"8", "corrections", "SELECT"},
