@@ -202,6 +202,11 @@ include tests/real/sources.am
 tests_test_real_CPPFLAGS = $(test_cppflags)
 tests_test_real_LDADD = $(test_libraries)
 
+# Built on request: make tests/bench-gemm
+EXTRA_PROGRAMS = tests/bench-gemm
+tests_bench_gemm_SOURCES = tests/bench/gemm.c
+CLEANFILES += $(EXTRA_PROGRAMS)
+
 if HAVE_VTERM
 test_programs += tests/test-screens
 endif

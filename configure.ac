@@ -10,8 +10,12 @@ AC_PROG_RANLIB
 AC_PROG_AWK
 AC_REQUIRE_AUX_FILE([tap-driver.sh])
 
+dnl OpenBLAS goes ahead of GSL's -lgslcblas, which exports a slow cblas_sgemm of its own.
+PKG_CHECK_MODULES([OPENBLAS], [openblas])
 PKG_CHECK_MODULES([LIBRARIES],
     [glib-2.0 >= 2.72 sqlite3 >= 3.37 libpcre2-8 >= 10.34 gsl libcurl >= 7.81 libarchive zlib yajl >= 2 expat ncursesw readline])
+LIBRARIES_CFLAGS="$OPENBLAS_CFLAGS $LIBRARIES_CFLAGS"
+LIBRARIES_LIBS="$OPENBLAS_LIBS $LIBRARIES_LIBS"
 AC_SEARCH_LIBS([log], [m])
 AC_SEARCH_LIBS([dlopen], [dl])
 AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is missing (Debian: libcsv-dev)])])

@@ -1,115 +1,124 @@
 #include "nn/autoencoder.h"
 
-enum { EMBEDDING = 128, MAX_LAYERS = 2 * MAX_AUTOENCODER_DEPTH + 1 };
+#include "nn/layers.h"
+
+enum { EMBEDDING_WIDTH = 128, MAX_LAYERS = 2 * MAX_AUTOENCODER_DEPTH + 1 };
 
 struct Autoencoder {
     size_t symbols, depth;
-    TensorArena *tensors;
+    TensorArena *arena;
     Weights *weights;
     Gather embed;
     Linear layers[MAX_LAYERS];
-    Tensor of_inputs[MAX_LAYERS]; /* the gradient of each layer's input */
-    uint32_t *staged;
-    const Sequences *windows;
+    Tensor d_inputs[MAX_LAYERS]; /* the gradient of each layer's input */
+    uint32_t *staged;            /* the atoms of the current micro-batch, on the host */
+    const Sequences *windows;    /* the training set */
 };
 
 size_t autoencoder_code_width(size_t depth)
 {
-    return (size_t)EMBEDDING >> depth;
+    return (size_t)EMBEDDING_WIDTH >> depth;
 }
 
 Autoencoder *autoencoder_new(Device *device, size_t symbols, size_t depth, GError **error)
 {
-    g_autoptr(Autoencoder) net = g_new0(Autoencoder, 1);
-    size_t room = device->micro_batch_rows;
-    net->symbols = symbols;
-    net->depth = depth;
-    net->tensors = arena_new(device);
-    net->weights = weights_new(net->tensors);
-    net->staged = g_new(uint32_t, room);
-    weights_declare(net->weights, &net->embed.table, symbols, EMBEDDING,
+    g_autoptr(Autoencoder) autoencoder = g_new0(Autoencoder, 1);
+    size_t capacity = device->micro_batch_rows;
+    autoencoder->symbols = symbols;
+    autoencoder->depth = depth;
+    autoencoder->arena = arena_new(device);
+    autoencoder->weights = weights_new(autoencoder->arena);
+    autoencoder->staged = g_new(uint32_t, capacity);
+    weights_declare(autoencoder->weights, &autoencoder->embed.table, symbols, EMBEDDING_WIDTH,
                     (Initializer){.stddev = 1});
-    net->embed.indices = arena_tensor(net->tensors, room, 1);
-    net->embed.out = arena_tensor(net->tensors, room, EMBEDDING);
-    for (size_t i = 0, in = EMBEDDING; i <= 2 * depth; i++) {
-        size_t out = i < depth ? in / 2 : i < 2 * depth ? 2 * in : symbols;
-        weights_declare_linear(net->weights, &net->layers[i], in, out);
-        net->layers[i].out = arena_tensor(net->tensors, room, out);
-        net->layers[i].relu = i < 2 * depth;
-        net->of_inputs[i] = arena_tensor(net->tensors, room, in);
+    autoencoder->embed.indices = arena_tensor(autoencoder->arena, capacity, 1);
+    autoencoder->embed.out = arena_tensor(autoencoder->arena, capacity, EMBEDDING_WIDTH);
+    for (size_t i = 0, in = EMBEDDING_WIDTH; i <= 2 * depth; i++) {
+        size_t out = i < depth ? in / 2 : 2 * in;
+        if (i == 2 * depth)
+            out = symbols;
+        weights_declare_linear(autoencoder->weights, &autoencoder->layers[i], in, out);
+        autoencoder->layers[i].out = arena_tensor(autoencoder->arena, capacity, out);
+        autoencoder->layers[i].relu = i < 2 * depth;
+        autoencoder->d_inputs[i] = arena_tensor(autoencoder->arena, capacity, in);
         in = out;
     }
-    weights_allocate(net->weights);
-    return arena_check(net->tensors, error) ? g_steal_pointer(&net) : NULL;
+    weights_allocate(autoencoder->weights);
+    return arena_check(autoencoder->arena, error) ? g_steal_pointer(&autoencoder) : NULL;
 }
 
 void autoencoder_free(Autoencoder *autoencoder)
 {
     weights_free(autoencoder->weights);
-    arena_free(autoencoder->tensors);
+    arena_free(autoencoder->arena);
     g_free(autoencoder->staged);
     g_free(autoencoder);
 }
 
-/* Takes the staged atoms through the first `layers`. */
-static Tensor forward(Autoencoder *net, size_t atoms, size_t layers, const TrainBatch *lesson)
+/* Takes the staged atoms through the first `layers` dense layers. */
+static Tensor forward(Autoencoder *autoencoder, size_t atoms, size_t layers,
+                      const TrainBatch *batch)
 {
-    Device *device = net->tensors->device;
-    net->embed.indices.rows = net->embed.out.rows = atoms;
-    device->ops->write(device, net->embed.indices, net->staged);
-    device->ops->gather(device, &net->embed);
-    Tensor flow = net->embed.out;
+    Device *device = autoencoder->arena->device;
+    autoencoder->embed.indices.rows = autoencoder->embed.out.rows = atoms;
+    device->ops->write(device, autoencoder->embed.indices, autoencoder->staged);
+    device->ops->gather(device, &autoencoder->embed);
+    Tensor activations = autoencoder->embed.out;
     for (size_t i = 0; i < layers; i++)
-        flow = linear_forward(device, &net->layers[i], flow, lesson);
-    return flow;
+        activations = linear_forward(device, &autoencoder->layers[i], activations, batch);
+    return activations;
 }
 
-static void learn_staged(Autoencoder *net, size_t atoms, size_t in_batch, const TrainBatch *lesson)
+/* One micro-batch, forward and backward. Each atom is its own label. */
+static void train_staged(Autoencoder *autoencoder, size_t atoms, size_t batch_atoms,
+                         const TrainBatch *batch)
 {
-    Device *device = net->tensors->device;
-    Tensor gradient = forward(net, atoms, 2 * net->depth + 1, lesson);
-    device->ops->cross_entropy(
-        device,
-        &(CrossEntropy){gradient, net->embed.indices, lesson->loss, 0, 1 / (float)in_batch, {0}});
-    for (size_t i = 2 * net->depth + 1; i-- > 0;) {
-        Tensor of_in = tensor_first_rows(net->of_inputs[i], atoms);
-        device->ops->linear_backward(device, &net->layers[i], gradient, of_in, false);
-        gradient = of_in;
+    Device *device = autoencoder->arena->device;
+    Tensor gradient = forward(autoencoder, atoms, 2 * autoencoder->depth + 1, batch);
+    device->ops->cross_entropy(device, &(CrossEntropy){.logits = gradient,
+                                                       .labels = autoencoder->embed.indices,
+                                                       .loss = batch->loss,
+                                                       .weight = 1 / (float)batch_atoms});
+    for (size_t i = 2 * autoencoder->depth + 1; i-- > 0;) {
+        Tensor d_in = tensor_first_rows(autoencoder->d_inputs[i], atoms);
+        device->ops->linear_backward(device, &autoencoder->layers[i], gradient, d_in, false);
+        gradient = d_in;
     }
-    device->ops->gather_backward(device, &net->embed, gradient);
+    device->ops->gather_backward(device, &autoencoder->embed, gradient);
 }
 
-static void learn(const TrainBatch *lesson, void *network)
+static double forward_backward(const TrainBatch *batch, void *network)
 {
-    Autoencoder *net = network;
+    Autoencoder *autoencoder = network;
     size_t total = 0;
-    for (size_t i = 0; i < lesson->count; i++)
-        total += sequence_length(net->windows, lesson->examples[i]);
+    for (size_t i = 0; i < batch->count; i++)
+        total += sequence_length(autoencoder->windows, batch->examples[i]);
     size_t staged = 0;
-    for (size_t i = 0; i < lesson->count; i++) {
-        const Symbol *end = sequence_at(net->windows, lesson->examples[i] + 1);
-        for (const Symbol *atom = sequence_at(net->windows, lesson->examples[i]); atom < end;
+    for (size_t i = 0; i < batch->count; i++) {
+        const Symbol *end = sequence_at(autoencoder->windows, batch->examples[i] + 1);
+        for (const Symbol *atom = sequence_at(autoencoder->windows, batch->examples[i]); atom < end;
              atom++) {
-            net->staged[staged++] = *atom;
-            if (staged == net->tensors->device->micro_batch_rows) {
-                learn_staged(net, staged, total, lesson);
+            autoencoder->staged[staged++] = *atom;
+            if (staged == autoencoder->arena->device->micro_batch_rows) {
+                train_staged(autoencoder, staged, total, batch);
                 staged = 0;
             }
         }
     }
     if (staged > 0)
-        learn_staged(net, staged, total, lesson);
+        train_staged(autoencoder, staged, total, batch);
+    return 0;
 }
 
 Trainable autoencoder_trainable(Autoencoder *autoencoder, const Sequences *windows)
 {
     autoencoder->windows = windows;
-    return (Trainable){autoencoder->weights, windows->count, learn, autoencoder};
+    return (Trainable){autoencoder->weights, windows->count, forward_backward, autoencoder};
 }
 
 float *autoencoder_codes(Autoencoder *autoencoder)
 {
-    Device *device = autoencoder->tensors->device;
+    Device *device = autoencoder->arena->device;
     size_t width = autoencoder_code_width(autoencoder->depth);
     float *codes = g_new(float, autoencoder->symbols *width);
     for (size_t first = 0; first < autoencoder->symbols; first += device->micro_batch_rows) {

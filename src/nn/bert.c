@@ -1,243 +1,282 @@
 #include "nn/bert.h"
 
-#include "tensor/arena.h"
+#include "nn/layers.h"
 #include "util/text.h"
 
-enum { MIN_ROOM = 528, MAX_POSITIONS = 8192, MAX_LAYERS = 256 };
+enum { MIN_BATCH_TOKENS = 528, MAX_POSITIONS = 8192, MAX_LAYERS = 256 };
 
-/* What a family of models calls its sizes, and its layers' tensors. */
+/* What one family of models calls its settings in config.json, and its layers' tensors. */
 typedef struct {
-    const char *type;
-    const char *width, *layer_count, *heads, *hidden, *activation;
-    const char *layer, *projections[3], *mix, *first_norm, *widen, *narrow, *second_norm;
-} Dialect;
+    const char *type; /* config.json's model_type */
+    const char *width, *layer_count, *heads, *ffn_width, *activation;
+    const char *layer, *qkv[3], *out_proj, *attention_norm, *ffn_up, *ffn_down, *ffn_norm;
+    bool has_token_types;
+} BertVariant;
 
-static const Dialect dialects[] = {
-    {"bert",
-     "hidden_size",
-     "num_hidden_layers",
-     "num_attention_heads",
-     "intermediate_size",
-     "hidden_act",
-     "encoder.layer",
-     {"attention.self.query", "attention.self.key", "attention.self.value"},
-     "attention.output.dense",
-     "attention.output.LayerNorm",
-     "intermediate.dense",
-     "output.dense",
-     "output.LayerNorm"},
-    {"distilbert",
-     "dim",
-     "n_layers",
-     "n_heads",
-     "hidden_dim",
-     "activation",
-     "transformer.layer",
-     {"attention.q_lin", "attention.k_lin", "attention.v_lin"},
-     "attention.out_lin",
-     "sa_layer_norm",
-     "ffn.lin1",
-     "ffn.lin2",
-     "output_layer_norm"},
+static const BertVariant variants[] = {
+    {.type = "bert",
+     .width = "hidden_size",
+     .layer_count = "num_hidden_layers",
+     .heads = "num_attention_heads",
+     .ffn_width = "intermediate_size",
+     .activation = "hidden_act",
+     .layer = "encoder.layer",
+     .qkv = {"attention.self.query", "attention.self.key", "attention.self.value"},
+     .out_proj = "attention.output.dense",
+     .attention_norm = "attention.output.LayerNorm",
+     .ffn_up = "intermediate.dense",
+     .ffn_down = "output.dense",
+     .ffn_norm = "output.LayerNorm",
+     .has_token_types = true},
+    {.type = "distilbert",
+     .width = "dim",
+     .layer_count = "n_layers",
+     .heads = "n_heads",
+     .ffn_width = "hidden_dim",
+     .activation = "activation",
+     .layer = "transformer.layer",
+     .qkv = {"attention.q_lin", "attention.k_lin", "attention.v_lin"},
+     .out_proj = "attention.out_lin",
+     .attention_norm = "sa_layer_norm",
+     .ffn_up = "ffn.lin1",
+     .ffn_down = "ffn.lin2",
+     .ffn_norm = "output_layer_norm"},
 };
-
-typedef struct {
-    PackedLinear project, mix, widen, narrow;
-    ResidualLayerNorm first_norm, second_norm;
-} Layer;
 
 struct Bert {
-    TensorArena *tensors;
-    BertConfig shape;
-    size_t heads, layer_count;
-    TensorView words, places, kinds; /* the last has no rows in DistilBERT */
-    ResidualLayerNorm norm;
-    Layer *layers;
-    Tensor states, normed, branch, projected, attended, hidden, scales, starts, means;
-    float *staged; /* room for `states`, and a row more */
+    TensorArena *arena;
+    BertConfig config;
+    size_t heads, layer_count, ffn_width;
+    /* These stay in the file, since a text needs few of their rows. DistilBERT has no types. */
+    TensorView word_embeddings, position_embeddings, type_embeddings;
+    ResidualLayerNorm embedding_norm;
+    EncoderLayer *layers;
+    /* Activations. There is no backward pass, so all layers share them. */
+    Tensor states, normed, branch, qkv, attended, hidden, rstd;
+    Tensor cu_seqlens, sequences, pooled;
+    float *staged; /* on the host: room for `states`, and one row more */
 };
 
-static const Dialect *dialect_of(Json *config)
+static const BertVariant *variant_of(Json *json)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(dialects); i++)
-        if (g_str_equal(json_string_at(config, "model_type", ""), dialects[i].type))
-            return &dialects[i];
+    for (size_t i = 0; i < G_N_ELEMENTS(variants); i++)
+        if (g_str_equal(json_string_at(json, "model_type", ""), variants[i].type))
+            return &variants[i];
     return NULL;
 }
 
-bool bert_read_config(Json *config, BertConfig *shape, GError **error)
+bool bert_read_config(Json *json, BertConfig *config, GError **error)
 {
-    const Dialect *dialect = dialect_of(config);
-    if (!dialect)
+    const BertVariant *variant = variant_of(json);
+    if (!variant)
         return fail(error, "its model_type is \"%s\", and an encoder must be bert or distilbert",
-                    text_excerpt(json_string_at(config, "model_type", "")).text);
-    const char *architecture = model_architecture(config);
+                    text_excerpt(json_string_at(json, "model_type", "")).text);
+    const char *architecture = model_architecture(json);
     if (!g_regex_match_simple("^((Distil)?Bert(Model|ForMaskedLM|ForPreTraining))?$", architecture,
                               G_REGEX_RAW, 0))
         return fail(error,
                     "it is a %s, not a sentence encoder\n  the hidden states of a reranker, "
                     "classifier or tagger are no embeddings",
                     text_excerpt(architecture).text);
-    if (json_bool_at(config, "is_decoder", false) || json_child(json_at(config, "auto_map"), 0))
+    if (json_bool_at(json, "is_decoder", false) || json_child(json_at(json, "auto_map"), 0))
         return fail(error, "an encoder cannot be a decoder, or need code of its own (auto_map)");
-    if (!g_str_equal(json_string_at(config, dialect->activation, "gelu"), "gelu") ||
-        !g_str_equal(json_string_at(config, "position_embedding_type", "absolute"), "absolute"))
+    if (!g_str_equal(json_string_at(json, variant->activation, "gelu"), "gelu") ||
+        !g_str_equal(json_string_at(json, "position_embedding_type", "absolute"), "absolute"))
         return fail(error, "an encoder must have gelu and absolute positions");
-    *shape = (BertConfig){json_count_at(config, dialect->width, 0),
-                          json_count_at(config, "vocab_size", 0),
-                          json_count_at(config, "max_position_embeddings", 0), 0};
-    shape->max_tokens = MAX(shape->max_positions, MIN_ROOM);
-    size_t heads = json_count_at(config, dialect->heads, 0);
-    size_t layers = json_count_at(config, dialect->layer_count, 0);
-    return (shape->width > 0 && heads > 0 && shape->width % heads == 0 &&
-            shape->max_positions >= 2 && shape->max_positions <= MAX_POSITIONS && layers > 0 &&
-            layers <= MAX_LAYERS && json_count_at(config, dialect->hidden, 0) > 0) ||
+    *config =
+        (BertConfig){json_count_at(json, variant->width, 0), json_count_at(json, "vocab_size", 0),
+                     json_count_at(json, "max_position_embeddings", 0), 0};
+    config->max_tokens = MAX(config->max_positions, MIN_BATCH_TOKENS);
+    size_t heads = json_count_at(json, variant->heads, 0);
+    size_t layers = json_count_at(json, variant->layer_count, 0);
+    return (config->width > 0 && heads > 0 && config->width % heads == 0 &&
+            config->max_positions >= 2 && config->max_positions <= MAX_POSITIONS && layers > 0 &&
+            layers <= MAX_LAYERS && json_count_at(json, variant->ffn_width, 0) > 0) ||
            fail(error, "its config.json lacks a size, or has one that cannot be");
 }
 
-/* Once `error` is set, nothing more is read. */
+/* Loads tensors onto the device. Errors are sticky: once `error` is set, nothing more is read. */
 typedef struct {
     Bert *bert;
     const Safetensors *file;
-    const char *prefix; /* of every name */
+    const char *prefix; /* of every tensor's name */
     float epsilon;
     GError *error;
-} Reader;
+} WeightLoader;
 
-/* Older files call a norm's weight and bias gamma and beta. */
-static TensorView find(Reader *reader, const char *part, const char *name, bool bias, size_t rows,
-                       size_t columns)
+/* The weight or bias of `scope`.`name`. Older files call a norm's weight and bias gamma and beta.
+ */
+static TensorView find_tensor(WeightLoader *loader, const char *scope, const char *name, bool bias,
+                              size_t rows, size_t columns)
 {
-    g_autofree char *usual =
-        g_strconcat(reader->prefix, part, ".", name, bias ? ".bias" : ".weight", NULL);
+    g_autofree char *current =
+        g_strconcat(loader->prefix, scope, ".", name, bias ? ".bias" : ".weight", NULL);
     g_autofree char *older =
-        g_strconcat(reader->prefix, part, ".", name, bias ? ".beta" : ".gamma", NULL);
-    TensorView stored = {0};
-    if (!reader->error)
-        safetensors_find(reader->file, safetensors_has(reader->file, older) ? older : usual, rows,
-                         columns, &stored, &reader->error);
-    return stored;
+        g_strconcat(loader->prefix, scope, ".", name, bias ? ".beta" : ".gamma", NULL);
+    TensorView view = {0};
+    if (!loader->error)
+        safetensors_find(loader->file, safetensors_has(loader->file, older) ? older : current, rows,
+                         columns, &view, &loader->error);
+    return view;
 }
 
-static bool is_reading(Reader *reader)
+static bool loader_ok(WeightLoader *loader)
 {
-    return !reader->error && arena_check(reader->bert->tensors, &reader->error);
+    return !loader->error && arena_check(loader->bert->arena, &loader->error);
 }
 
-static Tensor add(Reader *reader, size_t rows, size_t columns)
+static Tensor new_tensor(WeightLoader *loader, size_t rows, size_t columns)
 {
-    return reader->error ? (Tensor){0} : arena_tensor(reader->bert->tensors, rows, columns);
+    return loader->error ? (Tensor){0} : arena_tensor(loader->bert->arena, rows, columns);
 }
 
-static void write_row(Reader *reader, TensorView stored, Tensor row)
+static void write_row(WeightLoader *loader, TensorView view, Tensor row)
 {
-    if (!is_reading(reader))
+    if (!loader_ok(loader))
         return;
-    g_autofree float *cells = g_new(float, stored.columns);
-    tensor_view_read(stored, 0, 1, cells);
-    Device *device = reader->bert->tensors->device;
-    device->ops->write(device, row, cells);
+    g_autofree float *data = g_new(float, view.columns);
+    tensor_view_read(view, 0, 1, data);
+    Device *device = loader->bert->arena->device;
+    device->ops->write(device, row, data);
 }
 
-/* One layer out of `count` that have the same input. */
-static PackedLinear read_linear(Reader *reader, const char *part, const char *const *names,
+/* Fuses `count` dense layers that have the same input into one, with their outputs side by side.
+ * The weights are converted in chunks, which need no more memory than the activations do. */
+static PackedLinear read_linear(WeightLoader *loader, const char *scope, const char *const *names,
                                 size_t count, size_t in, size_t out)
 {
     PackedLinear linear = {0};
-    Device *device = reader->bert->tensors->device;
+    Device *device = loader->bert->arena->device;
     for (size_t i = 0; i < count; i++) {
-        TensorView weight = find(reader, part, names[i], false, out, in);
-        if (i == 0 && !reader->error)
+        TensorView weight = find_tensor(loader, scope, names[i], false, out, in);
+        if (i == 0 && !loader->error)
             linear = (PackedLinear){
-                .weight = arena_packed(reader->bert->tensors,
+                .weight = arena_packed(loader->bert->arena,
                                        (PackedWeights){.rows = count * out, .columns = in}),
-                .bias = add(reader, 1, count * out)};
-        write_row(reader, find(reader, part, names[i], true, 1, out),
+                .bias = new_tensor(loader, 1, count * out)};
+        write_row(loader, find_tensor(loader, scope, names[i], true, 1, out),
                   (Tensor){linear.bias.storage, i * out, 1, out});
-        size_t at_once =
-            MAX(reader->bert->shape.max_tokens * reader->bert->shape.width / in / 64 * 64, 1);
-        g_autofree float *cells = is_reading(reader) ? g_new(float, at_once *in) : NULL;
-        for (size_t first = 0; cells && first < out; first += at_once) {
-            tensor_view_read(weight, first, MIN(out - first, at_once), cells);
+        size_t chunk_rows =
+            MAX(loader->bert->config.max_tokens * loader->bert->config.width / in / 64 * 64, 1);
+        g_autofree float *data = loader_ok(loader) ? g_new(float, chunk_rows *in) : NULL;
+        for (size_t first = 0; data && first < out; first += chunk_rows) {
+            tensor_view_read(weight, first, MIN(out - first, chunk_rows), data);
             device->ops->write_packed(device, linear.weight, i * out + first,
-                                      MIN(out - first, at_once), cells);
+                                      MIN(out - first, chunk_rows), data);
         }
     }
     return linear;
 }
 
-static ResidualLayerNorm read_norm(Reader *reader, const char *part, const char *name)
+static ResidualLayerNorm read_norm(WeightLoader *loader, const char *scope, const char *name)
 {
-    size_t width = reader->bert->shape.width;
-    ResidualLayerNorm norm = {.epsilon = reader->epsilon};
-    norm.weight.value = add(reader, 1, width);
-    norm.bias.value = add(reader, 1, width);
-    write_row(reader, find(reader, part, name, false, 1, width), norm.weight.value);
-    write_row(reader, find(reader, part, name, true, 1, width), norm.bias.value);
+    size_t width = loader->bert->config.width;
+    ResidualLayerNorm norm = {.epsilon = loader->epsilon};
+    norm.weight.value = new_tensor(loader, 1, width);
+    norm.bias.value = new_tensor(loader, 1, width);
+    write_row(loader, find_tensor(loader, scope, name, false, 1, width), norm.weight.value);
+    write_row(loader, find_tensor(loader, scope, name, true, 1, width), norm.bias.value);
     return norm;
 }
 
-static void read_layer(Reader *reader, const Dialect *dialect, size_t index, size_t hidden)
+static void read_layer(WeightLoader *loader, const BertVariant *variant, size_t index)
 {
-    SmallString part = small_printf("%s.%zu", dialect->layer, index);
-    size_t width = reader->bert->shape.width;
-    Layer *layer = &reader->bert->layers[index];
-    layer->project = read_linear(reader, part.text, dialect->projections, 3, width, width);
-    layer->mix = read_linear(reader, part.text, &dialect->mix, 1, width, width);
-    layer->first_norm = read_norm(reader, part.text, dialect->first_norm);
-    layer->widen = read_linear(reader, part.text, &dialect->widen, 1, width, hidden);
-    layer->widen.gelu = true;
-    layer->narrow = read_linear(reader, part.text, &dialect->narrow, 1, hidden, width);
-    layer->second_norm = read_norm(reader, part.text, dialect->second_norm);
+    SmallString name = small_printf("%s.%zu", variant->layer, index);
+    const char *scope = name.text;
+    size_t width = loader->bert->config.width;
+    size_t ffn_width = loader->bert->ffn_width;
+    EncoderLayer *layer = &loader->bert->layers[index];
+    layer->qkv.frozen = read_linear(loader, scope, variant->qkv, 3, width, width);
+    layer->out_proj.frozen = read_linear(loader, scope, &variant->out_proj, 1, width, width);
+    layer->attention_norm = read_norm(loader, scope, variant->attention_norm);
+    layer->ffn_up.frozen = read_linear(loader, scope, &variant->ffn_up, 1, width, ffn_width);
+    layer->ffn_up.frozen.gelu = true;
+    layer->ffn_down.frozen = read_linear(loader, scope, &variant->ffn_down, 1, ffn_width, width);
+    layer->ffn_norm = read_norm(loader, scope, variant->ffn_norm);
 }
 
-Bert *bert_new(Device *device, Json *config, const Safetensors *weights, GError **error)
+static void read_embeddings(WeightLoader *loader, const BertVariant *variant, Json *json)
 {
-    BertConfig shape = {0};
-    const Dialect *dialect = dialect_of(config);
-    if (!bert_read_config(config, &shape, error))
+    Bert *bert = loader->bert;
+    BertConfig config = bert->config;
+    bert->word_embeddings = find_tensor(loader, "embeddings", "word_embeddings", false,
+                                        config.vocab_size, config.width);
+    bert->position_embeddings = find_tensor(loader, "embeddings", "position_embeddings", false,
+                                            config.max_positions, config.width);
+    if (variant->has_token_types)
+        bert->type_embeddings =
+            find_tensor(loader, "embeddings", "token_type_embeddings", false,
+                        MAX(json_count_at(json, "type_vocab_size", 2), 1), config.width);
+    bert->embedding_norm = read_norm(loader, "embeddings", "LayerNorm");
+}
+
+/* Allocates the activations, and points every layer's outputs to them. */
+static void allocate_activations(WeightLoader *loader)
+{
+    Bert *bert = loader->bert;
+    size_t rows = bert->config.max_tokens;
+    size_t width = bert->config.width;
+    bert->states = new_tensor(loader, rows, width);
+    bert->normed = new_tensor(loader, rows, width);
+    bert->branch = new_tensor(loader, rows, width);
+    bert->qkv = new_tensor(loader, rows, 3 * width);
+    bert->attended = new_tensor(loader, rows, width);
+    bert->hidden = new_tensor(loader, rows, bert->ffn_width);
+    bert->rstd = new_tensor(loader, rows, 1);
+    bert->cu_seqlens = new_tensor(loader, rows + 1, 1);
+    bert->sequences = new_tensor(loader, rows, ATTENTION_SEQUENCE_COLUMNS);
+    bert->pooled = new_tensor(loader, rows, width);
+    bert->embedding_norm.out = bert->states;
+    bert->embedding_norm.rstd = bert->rstd;
+    for (EncoderLayer *layer = bert->layers; layer < bert->layers + bert->layer_count; layer++) {
+        layer->qkv.frozen.out = bert->qkv;
+        layer->attention = (Attention){
+            .out = bert->attended, .heads = bert->heads, .max_keys = bert->config.max_positions};
+        layer->out_proj.frozen.out = layer->ffn_down.frozen.out = bert->branch;
+        layer->attention_norm.out = bert->normed;
+        layer->ffn_up.frozen.out = bert->hidden;
+        layer->ffn_norm.out = bert->states;
+        layer->attention_norm.rstd = layer->ffn_norm.rstd = bert->rstd;
+    }
+}
+
+Bert *bert_new(Device *device, Json *json, const Safetensors *weights, GError **error)
+{
+    BertConfig config = {0};
+    const BertVariant *variant = variant_of(json);
+    if (!bert_read_config(json, &config, error))
         return NULL;
-    shape.max_tokens = MAX(shape.max_tokens, device->micro_batch_rows);
+    config.max_tokens = MAX(config.max_tokens, device->micro_batch_rows);
     g_autoptr(Bert) bert = g_new(Bert, 1);
-    *bert = (Bert){.tensors = arena_new(device),
-                   .shape = shape,
-                   .heads = json_count_at(config, dialect->heads, 0),
-                   .layer_count = json_count_at(config, dialect->layer_count, 0)};
-    bert->layers = g_new0(Layer, bert->layer_count);
-    SmallString prefix = small_printf("%s.", dialect->type);
+    *bert = (Bert){.arena = arena_new(device),
+                   .config = config,
+                   .heads = json_count_at(json, variant->heads, 0),
+                   .layer_count = json_count_at(json, variant->layer_count, 0),
+                   .ffn_width = json_count_at(json, variant->ffn_width, 0)};
+    bert->layers = g_new0(EncoderLayer, bert->layer_count);
+    /* A model that was saved with a head has its type before every name. */
+    SmallString prefix = small_printf("%s.", variant->type);
     bool prefixed = safetensors_has(
         weights, small_printf("%sembeddings.word_embeddings.weight", prefix.text).text);
-    Reader reader = {bert, weights, prefixed ? prefix.text : "",
-                     (float)json_number_at(config, "layer_norm_eps", 1e-12), NULL};
-    bert->words =
-        find(&reader, "embeddings", "word_embeddings", false, shape.vocab_size, shape.width);
-    bert->places =
-        find(&reader, "embeddings", "position_embeddings", false, shape.max_positions, shape.width);
-    if (dialect == dialects)
-        bert->kinds = find(&reader, "embeddings", "token_type_embeddings", false,
-                           MAX(json_count_at(config, "type_vocab_size", 2), 1), shape.width);
-    bert->norm = read_norm(&reader, "embeddings", "LayerNorm");
-    size_t hidden = json_count_at(config, dialect->hidden, 0);
+    WeightLoader loader = {.bert = bert,
+                           .file = weights,
+                           .prefix = prefixed ? prefix.text : "",
+                           .epsilon = (float)json_number_at(json, "layer_norm_eps", 1e-12)};
+    read_embeddings(&loader, variant, json);
     for (size_t i = 0; i < bert->layer_count; i++)
-        read_layer(&reader, dialect, i, hidden);
-    Tensor *narrow[] = {&bert->states, &bert->normed, &bert->branch, &bert->attended, &bert->means};
-    for (size_t i = 0; i < G_N_ELEMENTS(narrow); i++)
-        *narrow[i] = add(&reader, shape.max_tokens, shape.width);
-    bert->projected = add(&reader, shape.max_tokens, 3 * shape.width);
-    bert->hidden = add(&reader, shape.max_tokens, hidden);
-    bert->scales = add(&reader, shape.max_tokens, 1);
-    bert->starts = add(&reader, shape.max_tokens + 1, 1);
-    if (!is_reading(&reader)) {
-        g_propagate_error(error, reader.error);
+        read_layer(&loader, variant, i);
+    allocate_activations(&loader);
+    if (!loader_ok(&loader)) {
+        g_propagate_error(error, loader.error);
         return NULL;
     }
-    bert->staged = g_new0(float, (shape.max_tokens + 1) * shape.width);
+    bert->staged = g_new0(float, (config.max_tokens + 1) * config.width);
     return g_steal_pointer(&bert);
 }
 
 void bert_free(Bert *bert)
 {
-    arena_free(bert->tensors);
+    arena_free(bert->arena);
     g_free(bert->layers);
     g_free(bert->staged);
     g_free(bert);
@@ -245,83 +284,55 @@ void bert_free(Bert *bert)
 
 BertConfig bert_config(const Bert *bert)
 {
-    return bert->shape;
+    return bert->config;
 }
 
 double bert_flops(const Bert *bert)
 {
-    size_t each = 4 * bert->shape.width + 2 * bert->hidden.columns;
-    return 2 * (double)(bert->layer_count * bert->shape.width * each);
+    size_t each = 4 * bert->config.width + 2 * bert->ffn_width;
+    return 2 * (double)(bert->layer_count * bert->config.width * each);
 }
 
-static Tensor run_linear(Device *device, PackedLinear linear, Tensor in, Tensor out)
-{
-    linear.in = in;
-    linear.out = tensor_first_rows(out, in.rows);
-    device->ops->packed_linear(device, &linear);
-    return linear.out;
-}
-
-static Tensor run_norm(const Bert *bert, ResidualLayerNorm norm, Tensor in, Tensor branch,
-                       Tensor out)
-{
-    norm.in = in;
-    norm.branch = branch;
-    norm.out = tensor_first_rows(out, in.rows);
-    norm.rstd = tensor_first_rows(bert->scales, in.rows);
-    bert->tensors->device->ops->layer_norm(bert->tensors->device, &norm);
-    return norm.out;
-}
-
-/* The tables of embeddings stay in the file, since a text needs few of their rows. */
+/* LayerNorm(word + token type 0 + position), into `states`. */
 static Tensor embed(Bert *bert, const uint32_t *ids, const uint32_t *starts, size_t count)
 {
-    Device *device = bert->tensors->device;
-    size_t width = bert->shape.width;
+    Device *device = bert->arena->device;
+    size_t width = bert->config.width;
     Tensor words = tensor_first_rows(bert->normed, starts[count]);
-    Tensor places = tensor_first_rows(bert->branch, starts[count]);
-    float *kind = bert->staged + bert->shape.max_tokens * width;
-    if (bert->kinds.rows > 0)
-        tensor_view_read(bert->kinds, 0, 1, kind);
+    Tensor positions = tensor_first_rows(bert->branch, starts[count]);
+    float *token_type = bert->staged + bert->config.max_tokens * width; /* zeros if there is none */
+    if (bert->type_embeddings.rows > 0)
+        tensor_view_read(bert->type_embeddings, 0, 1, token_type);
     for (size_t token = 0; token < words.rows; token++) {
         float *row = bert->staged + token * width;
-        tensor_view_read(bert->words, ids[token], 1, row);
+        tensor_view_read(bert->word_embeddings, ids[token], 1, row);
         for (size_t i = 0; i < width; i++)
-            row[i] += kind[i];
+            row[i] += token_type[i];
     }
     device->ops->write(device, words, bert->staged);
     for (size_t s = 0; s < count; s++)
-        tensor_view_read(bert->places, 0, starts[s + 1] - starts[s],
+        tensor_view_read(bert->position_embeddings, 0, starts[s + 1] - starts[s],
                          bert->staged + starts[s] * width);
-    device->ops->write(device, places, bert->staged);
-    return run_norm(bert, bert->norm, words, places, bert->states);
+    device->ops->write(device, positions, bert->staged);
+    return layer_norm_forward(device, &bert->embedding_norm, words, positions, NULL);
 }
 
 void bert_encode(Bert *bert, const uint32_t *ids, const uint32_t *starts, size_t count,
-                 bool of_first, float *rows)
+                 bool cls_pooling, float *embeddings)
 {
-    Device *device = bert->tensors->device;
+    Device *device = bert->arena->device;
     Tensor states = embed(bert, ids, starts, count);
-    Attention attention = {.cu_seqlens = tensor_first_rows(bert->starts, count + 1),
-                           .out = tensor_first_rows(bert->attended, states.rows),
-                           .heads = bert->heads,
-                           .max_keys = bert->shape.max_positions};
-    device->ops->write(device, attention.cu_seqlens, starts);
-    for (const Layer *layer = bert->layers; layer < bert->layers + bert->layer_count; layer++) {
-        attention.in = run_linear(device, layer->project, states, bert->projected);
-        device->ops->attention(device, &attention);
-        Tensor normed =
-            run_norm(bert, layer->first_norm, states,
-                     run_linear(device, layer->mix, attention.out, bert->branch), bert->normed);
-        Tensor hidden = run_linear(device, layer->widen, normed, bert->hidden);
-        run_norm(bert, layer->second_norm, normed,
-                 run_linear(device, layer->narrow, hidden, bert->branch), states);
-    }
-    Tensor out = tensor_first_rows(bert->means, count);
-    if (of_first)
-        device->ops->gather(
-            device, &(Gather){{states, {0}}, tensor_first_rows(bert->starts, count), out, false});
+    Tensor sequences = encoder_write_sequences(device, bert->sequences, starts, count);
+    for (size_t i = 0; i < bert->layer_count; i++)
+        states = encoder_layer_forward(device, &bert->layers[i], states, sequences, NULL);
+    Tensor cu_seqlens = tensor_first_rows(bert->cu_seqlens, count + 1);
+    Tensor pooled = tensor_first_rows(bert->pooled, count);
+    device->ops->write(device, cu_seqlens, starts);
+    if (cls_pooling)
+        device->ops->gather(device, &(Gather){.table.value = states,
+                                              .indices = tensor_first_rows(cu_seqlens, count),
+                                              .out = pooled});
     else
-        device->ops->mean_pool(device, &(MeanPool){states, attention.cu_seqlens, out});
-    device->ops->read(device, out, rows);
+        device->ops->mean_pool(device, &(MeanPool){states, cu_seqlens, pooled});
+    device->ops->read(device, pooled, embeddings);
 }

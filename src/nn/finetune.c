@@ -1,236 +1,221 @@
 #include "nn/finetune.h"
 
 #include "nn/llm_runner.h"
+#include "nn/trainer.h"
 #include "util/legacy_format.h"
 #include "util/serialize.h"
 
 #include <math.h>
 
-#define PACKED_KIND "checkpoint"
+#define CHECKPOINT_KIND "checkpoint"
 
-enum { MAX_POINTS = 120, DIGEST_BYTES = 32 };
-
-/* Which run this is, and how far it has come. */
-typedef struct {
-    uint8_t digest[DIGEST_BYTES]; /* of all that the run rests on */
-    uint64_t done;                /* steps */
-    uint64_t unreported;          /* steps since the last point */
-    double loss;                  /* their sum */
-} Standing;
+enum { DIGEST_BYTES = 32 };
 
 struct Finetuner {
-    LoraAdapter *adapter;
-    const GArray *exercises, *held_out;
-    FinetuneConfig schedule;
-    size_t batches; /* in an epoch */
-    TensorArena *tensors;
-    LlmRunner *pass;
-    AdamW adam;
-    Standing standing;
-    GArray *curve;
-    double tokens, seconds;
+    const GArray *examples, *held_out; /* of FinetuneExample */
+    Trainer *trainer;
+    LlmRunner *runner;
+    uint8_t digest[DIGEST_BYTES]; /* identifies the run, so that no other resumes its checkpoint */
+    GArray *curve;                /* of FinetuneLossPoint */
+    double tokens, seconds;       /* spent on training since finetuner_new() */
 };
 
-void finetune_example_clear(void *exercise)
+void finetune_example_clear(void *example)
 {
-    g_array_unref(((FinetuneExample *)exercise)->ids);
-    g_free(((FinetuneExample *)exercise)->token_weights);
+    g_array_unref(((FinetuneExample *)example)->ids);
+    g_free(((FinetuneExample *)example)->token_weights);
 }
 
 GArray *finetune_examples_new(void)
 {
-    GArray *exercises = g_array_new(false, false, sizeof(FinetuneExample));
-    g_array_set_clear_func(exercises, finetune_example_clear);
-    return exercises;
+    GArray *examples = g_array_new(false, false, sizeof(FinetuneExample));
+    g_array_set_clear_func(examples, finetune_example_clear);
+    return examples;
 }
 
-/* Returns the length of the longest. */
-static size_t digest_exercises(const GArray *exercises, GChecksum *checksum)
-{
-    size_t longest = 0;
-    for (size_t i = 0; i < exercises->len; i++) {
-        const FinetuneExample *exercise = &g_array_index(exercises, FinetuneExample, i);
-        size_t length = exercise->ids->len;
-        g_checksum_update(checksum, (const void *)exercise->ids->data,
-                          (gssize)(length * sizeof(uint32_t)));
-        g_checksum_update(checksum, (const void *)exercise->token_weights,
-                          (gssize)((length - exercise->answer_start) * sizeof(float)));
-        longest = MAX(longest, length);
-    }
-    return longest;
-}
-
-Finetuner *finetuner_new(const LlmWeights *net, LoraAdapter *adapter, const GArray *exercises,
-                         const GArray *held_out, FinetuneConfig schedule, GError **error)
-{
-    g_autoptr(Finetuner) tuning = g_new(Finetuner, 1);
-    TensorArena *tensors = arena_new(net->arena->device);
-    *tuning =
-        (Finetuner){.adapter = adapter,
-                    .exercises = exercises,
-                    .held_out = held_out,
-                    .schedule = schedule,
-                    .batches = (exercises->len + schedule.batch_size - 1) / schedule.batch_size,
-                    .tensors = tensors,
-                    .adam = {.parameter = adapter->weights->all,
-                             .beta1 = 0.9F,
-                             .beta2 = 0.95F,
-                             .epsilon = 1e-8F},
-                    .curve = g_array_sized_new(false, false, sizeof(FinetuneLossPoint), 1)};
-    tuning->adam.first_moment = arena_tensor(tensors, 1, adapter->weights->count);
-    tuning->adam.second_moment = arena_tensor(tensors, 1, adapter->weights->count);
-    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    const double settings[] = {(double)schedule.epochs, (double)schedule.batch_size,
-                               schedule.learning_rate,  (double)schedule.seed,
-                               adapter->alpha,          (double)adapter->weights->count,
-                               exercises->len};
-    g_checksum_update(checksum, (const void *)settings, sizeof settings);
-    g_checksum_update(checksum, (const void *)net->embeddings.bytes, (gssize)net->config.width);
-    size_t longest = digest_exercises(exercises, checksum);
-    size_t longest_held = digest_exercises(held_out, checksum);
-    longest = MAX(longest, longest_held);
-    g_checksum_get_digest(checksum, tuning->standing.digest, &(size_t){DIGEST_BYTES});
-    RunnerLimits room = {MIN(schedule.batch_size * longest, 2 * tensors->device->micro_batch_rows),
-                         0, longest};
-    tuning->pass =
-        arena_check(tensors, error) ? runner_new(net, adapter, room, longest, error) : NULL;
-    if (!tuning->pass)
-        return NULL;
-    weights_init(adapter->weights, &(Random){random_mix(schedule.seed)});
-    return g_steal_pointer(&tuning);
-}
-
-void finetuner_free(Finetuner *tuning)
-{
-    g_clear_pointer(&tuning->pass, runner_free);
-    arena_free(tuning->tensors);
-    g_array_unref(tuning->curve);
-    g_free(tuning);
-}
-
-/* Some of the exercises, and whether to learn from them or only to measure. */
+/* Some of the examples, and whether to train on them or only to measure their loss. */
 typedef struct {
-    const GArray *exercises;
-    const uint32_t *order; /* or NULL, for all in turn */
+    const GArray *examples;
+    const uint32_t *indices; /* NULL for the first `count` */
     size_t count;
-    bool learns;
-} Batch;
+    bool training; /* weight the tokens, and run the backward pass */
+} Selection;
 
-static const FinetuneExample *exercise_of(Batch batch, size_t index)
+static const FinetuneExample *example_at(Selection selection, size_t i)
 {
-    return &g_array_index(batch.exercises, FinetuneExample,
-                          batch.order ? batch.order[index] : index);
+    return &g_array_index(selection.examples, FinetuneExample,
+                          selection.indices ? selection.indices[i] : i);
 }
 
-/* Takes as many as fit from `*next` on. */
-static double run_pass(Finetuner *tuning, Batch batch, size_t *next, float weight)
+/* Runs as many examples from `*next` on as fit the runner, and advances `*next` past them. Returns
+ * their summed loss times `weight`. */
+static double run_micro_batch(Finetuner *finetuner, Selection selection, size_t *next, float weight)
 {
-    runner_begin_batch(tuning->pass);
-    size_t room = runner_tokens_left(tuning->pass, STACK_DECODER);
-    g_autofree uint32_t *rows = g_new(uint32_t, room);
-    g_autofree uint32_t *labels = g_new(uint32_t, room);
-    g_autofree float *emphases = g_new(float, room);
-    TokenTargets targets = {rows, labels, batch.learns ? emphases : NULL, 0};
-    for (; *next < batch.count; ++*next) {
-        const FinetuneExample *exercise = exercise_of(batch, *next);
-        const uint32_t *ids = &g_array_index(exercise->ids, uint32_t, 0);
-        size_t first =
-            runner_add_example(tuning->pass, ids, exercise->ids->len, exercise->answer_start);
+    LlmRunner *runner = finetuner->runner;
+    runner_begin_batch(runner);
+    size_t capacity = runner_tokens_left(runner, STACK_DECODER);
+    g_autofree uint32_t *rows = g_new(uint32_t, capacity);
+    g_autofree uint32_t *labels = g_new(uint32_t, capacity);
+    g_autofree float *token_weights = g_new(float, capacity);
+    TokenTargets targets = {rows, labels, selection.training ? token_weights : NULL, 0};
+    for (; *next < selection.count; ++*next) {
+        const FinetuneExample *example = example_at(selection, *next);
+        const uint32_t *ids = &g_array_index(example->ids, uint32_t, 0);
+        size_t first = runner_add_example(runner, ids, example->ids->len, example->answer_start);
         if (first == SIZE_MAX)
             break;
-        for (size_t i = exercise->answer_start; i < exercise->ids->len; i++, targets.count++) {
-            rows[targets.count] = (uint32_t)(first + i - exercise->answer_start);
-            labels[targets.count] = ids[i];
-            emphases[targets.count] = exercise->token_weights[i - exercise->answer_start];
+        for (size_t i = 0; example->answer_start + i < example->ids->len; i++, targets.count++) {
+            rows[targets.count] = (uint32_t)(first + i);
+            labels[targets.count] = ids[example->answer_start + i];
+            token_weights[targets.count] = example->token_weights[i];
         }
-        tuning->tokens += batch.learns ? exercise->ids->len : 0;
+        if (selection.training)
+            finetuner->tokens += example->ids->len;
     }
-    runner_forward(tuning->pass);
-    return runner_loss(tuning->pass, targets, weight, batch.learns);
+    runner_forward(runner);
+    return runner_loss(runner, targets, weight, selection.training);
 }
 
-static double mean_loss(Finetuner *tuning, Batch batch, const Job *job)
+/* The mean loss of an answer token. NaN if there are no examples, or `job` is cancelled. */
+static double mean_loss(Finetuner *finetuner, Selection selection, const Job *job)
 {
     size_t targets = 0;
-    for (size_t i = 0; i < batch.count; i++)
-        targets += exercise_of(batch, i)->ids->len - exercise_of(batch, i)->answer_start;
-    double loss = batch.count ? 0 : NAN;
-    for (size_t next = 0; next < batch.count;) {
+    for (size_t i = 0; i < selection.count; i++)
+        targets += example_at(selection, i)->ids->len - example_at(selection, i)->answer_start;
+    double loss = selection.count ? 0 : NAN;
+    for (size_t next = 0; next < selection.count;) {
         if (job_cancelled(job))
             return NAN;
-        loss += run_pass(tuning, batch, &next, 1 / (float)targets);
+        loss += run_micro_batch(finetuner, selection, &next, 1 / (float)targets);
     }
     return loss;
 }
 
-size_t finetuner_steps_left(const Finetuner *tuning)
+static double forward_backward(const TrainBatch *batch, void *network)
 {
-    return tuning->schedule.epochs * tuning->batches - tuning->standing.done;
+    Finetuner *finetuner = network;
+    Selection selection = {finetuner->examples, batch->examples, batch->count, .training = true};
+    return mean_loss(finetuner, selection, batch->job);
 }
 
-bool finetuner_step(Finetuner *tuning, const Job *job, GError **error)
+static size_t longest_example(const GArray *examples)
 {
-    Standing *standing = &tuning->standing;
-    FinetuneConfig schedule = tuning->schedule;
-    size_t count = tuning->exercises->len;
-    g_autofree uint32_t *order = g_new(uint32_t, count);
-    for (uint32_t i = 0; i < count; i++)
-        order[i] = i;
-    random_shuffle(&(Random){random_mix(schedule.seed) + 1 + standing->done / tuning->batches},
-                   order, count);
-    size_t first = standing->done % tuning->batches * schedule.batch_size;
+    size_t longest = 0;
+    for (size_t i = 0; i < examples->len; i++)
+        longest = MAX(longest, g_array_index(examples, FinetuneExample, i).ids->len);
+    return longest;
+}
+
+static void digest_examples(const GArray *examples, GChecksum *checksum)
+{
+    for (size_t i = 0; i < examples->len; i++) {
+        const FinetuneExample *example = &g_array_index(examples, FinetuneExample, i);
+        size_t length = example->ids->len;
+        g_checksum_update(checksum, (const void *)example->ids->data,
+                          (gssize)(length * sizeof(uint32_t)));
+        g_checksum_update(checksum, (const void *)example->token_weights,
+                          (gssize)((length - example->answer_start) * sizeof(float)));
+    }
+}
+
+/* Hashes the settings, a sample of the base model and the examples. Checkpoints hold the result, so
+ * a change here stops old ones from resuming. */
+static void digest_run(Finetuner *finetuner, const LlmWeights *model, const LoraAdapter *adapter,
+                       FinetuneConfig config)
+{
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
+    const double settings[] = {(double)config.epochs,   (double)config.batch_size,
+                               config.learning_rate,    (double)config.seed,
+                               adapter->alpha,          (double)adapter->weights->count,
+                               finetuner->examples->len};
+    g_checksum_update(checksum, (const void *)settings, sizeof settings);
+    g_checksum_update(checksum, (const void *)model->embeddings.bytes, (gssize)model->config.width);
+    digest_examples(finetuner->examples, checksum);
+    digest_examples(finetuner->held_out, checksum);
+    g_checksum_get_digest(checksum, finetuner->digest, &(size_t){DIGEST_BYTES});
+}
+
+Finetuner *finetuner_new(const LlmWeights *model, LoraAdapter *adapter, const GArray *examples,
+                         const GArray *held_out, FinetuneConfig config, GError **error)
+{
+    g_autoptr(Finetuner) finetuner = g_new(Finetuner, 1);
+    *finetuner =
+        (Finetuner){.examples = examples,
+                    .held_out = held_out,
+                    .curve = g_array_sized_new(false, false, sizeof(FinetuneLossPoint), 1)};
+    digest_run(finetuner, model, adapter, config);
+    Trainable trainable = {adapter->weights, examples->len, forward_backward, finetuner};
+    TrainConfig training = {.epochs = config.epochs,
+                            .batch_size = config.batch_size,
+                            .learning_rate = config.learning_rate,
+                            .seed = config.seed};
+    TrainerOptions options = {
+        .beta2 = 0.95F, .cosine_schedule = true, .report_every_epoch = true, .resumable = true};
+    finetuner->trainer = trainer_new(&trainable, &training, options, true, error);
+    if (!finetuner->trainer)
+        return NULL;
+    size_t longest = MAX(longest_example(examples), longest_example(held_out));
+    RunnerLimits limits = {
+        .max_tokens = MIN(config.batch_size * longest, 2 * model->arena->device->micro_batch_rows),
+        .max_length = longest};
+    finetuner->runner = runner_new(model, adapter, limits, longest, error);
+    return finetuner->runner ? g_steal_pointer(&finetuner) : NULL;
+}
+
+void finetuner_free(Finetuner *finetuner)
+{
+    g_clear_pointer(&finetuner->runner, runner_free);
+    g_clear_pointer(&finetuner->trainer, trainer_free);
+    g_array_unref(finetuner->curve);
+    g_free(finetuner);
+}
+
+size_t finetuner_steps_left(const Finetuner *finetuner)
+{
+    return trainer_steps_left(finetuner->trainer);
+}
+
+bool finetuner_step(Finetuner *finetuner, const Job *job, GError **error)
+{
+    Trainer *trainer = finetuner->trainer;
     double started = clock_seconds();
-    double loss = mean_loss(
-        tuning,
-        (Batch){tuning->exercises, order + first, MIN(count - first, schedule.batch_size), true},
-        job);
-    if (!job_check(job, error) || !device_check(tuning->tensors->device, error))
+    if (!trainer_step(trainer, job, error))
         return false;
-    if (!isfinite(loss))
-        return fail(error, "the training's loss ran away\n  choose a smaller --rate");
-    size_t steps = schedule.epochs * tuning->batches;
-    size_t rising = steps / 20 + 1;
-    tuning->adam.learning_rate =
-        (float)(schedule.learning_rate * fmin((double)(standing->done + 1) / (double)rising, 1) *
-                (1 + cos(G_PI * (double)standing->done / (double)steps)) / 2);
-    tuning->adam.step = ++standing->done;
-    tuning->tensors->device->ops->adamw(tuning->tensors->device, &tuning->adam);
-    tuning->seconds += clock_seconds() - started;
-    standing->loss += loss;
-    bool ends_epoch = standing->done % tuning->batches == 0;
-    if (++standing->unreported * MAX_POINTS < steps && !ends_epoch)
+    finetuner->seconds += clock_seconds() - started;
+    FinetuneLossPoint point = {.epoch = (double)trainer->progress.steps /
+                                        (double)trainer->steps_per_epoch,
+                               .validation = NAN};
+    if (!trainer_take_report(trainer, &point.training))
         return true;
-    FinetuneLossPoint point = {
-        (double)standing->done / (double)tuning->batches,
-        standing->loss / (double)standing->unreported,
-        mean_loss(tuning,
-                  (Batch){tuning->held_out, NULL, ends_epoch ? tuning->held_out->len : 0, false},
-                  job)};
-    g_array_append_val(tuning->curve, point);
-    standing->loss = 0;
-    standing->unreported = 0;
+    if (trainer_at_epoch_end(trainer)) {
+        Selection held_out = {.examples = finetuner->held_out, .count = finetuner->held_out->len};
+        point.validation = mean_loss(finetuner, held_out, job);
+    }
+    g_array_append_val(finetuner->curve, point);
     return true;
 }
 
-const GArray *finetuner_loss_curve(const Finetuner *tuning)
+const GArray *finetuner_loss_curve(const Finetuner *finetuner)
 {
-    return tuning->curve;
+    return finetuner->curve;
 }
 
-double finetuner_tokens_per_second(const Finetuner *tuning)
+double finetuner_tokens_per_second(const Finetuner *finetuner)
 {
-    return tuning->seconds > 0 ? tuning->tokens / tuning->seconds : NAN;
+    return finetuner->seconds > 0 ? finetuner->tokens / finetuner->seconds : NAN;
 }
 
-enum { KEPT_TENSORS = 3 };
+enum { SAVED_TENSORS = 3 };
 
-static const char *const tensor_keys[KEPT_TENSORS] = {"weights", "first_moments", "second_moments"};
+static const char *const tensor_keys[SAVED_TENSORS] = {"weights", "first_moments",
+                                                       "second_moments"};
 
-/* The one that a checkpoint keeps under tensor_keys[index]. All are of one size. */
-static Tensor kept_tensor(const Finetuner *tuning, size_t index)
+/* The tensor that a checkpoint saves under tensor_keys[index]. All three have the same size. */
+static Tensor saved_tensor(const Finetuner *finetuner, size_t index)
 {
-    return (Tensor[]){tuning->adam.parameter.value, tuning->adam.first_moment,
-                      tuning->adam.second_moment}[index];
+    const AdamW *optimiser = &finetuner->trainer->optimiser;
+    return (Tensor[]){optimiser->parameter.value, optimiser->first_moment,
+                      optimiser->second_moment}[index];
 }
 
 static void pack_curve(const GArray *curve, GVariantDict *fields)
@@ -249,25 +234,25 @@ static void pack_curve(const GArray *curve, GVariantDict *fields)
     g_variant_dict_insert_value(fields, "validation_losses", pack_doubles(validation, curve->len));
 }
 
-GBytes *finetuner_checkpoint(const Finetuner *tuning, GError **error)
+GBytes *finetuner_checkpoint(const Finetuner *finetuner, GError **error)
 {
-    const Standing *standing = &tuning->standing;
+    const TrainProgress *progress = &finetuner->trainer->progress;
     g_autoptr(GVariantDict) fields = g_variant_dict_new(NULL);
     g_variant_dict_insert_value(
         fields, "run",
-        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, standing->digest, DIGEST_BYTES, 1));
-    g_variant_dict_insert(fields, "steps", "t", standing->done);
-    g_variant_dict_insert(fields, "unreported_steps", "t", standing->unreported);
-    g_variant_dict_insert(fields, "unreported_loss", "d", standing->loss);
-    pack_curve(tuning->curve, fields);
-    Device *device = tuning->tensors->device;
-    size_t count = tuning->adapter->weights->count;
+        g_variant_new_fixed_array(G_VARIANT_TYPE_BYTE, finetuner->digest, DIGEST_BYTES, 1));
+    g_variant_dict_insert(fields, "steps", "t", progress->steps);
+    g_variant_dict_insert(fields, "unreported_steps", "t", progress->unreported_steps);
+    g_variant_dict_insert(fields, "unreported_loss", "d", progress->unreported_loss);
+    pack_curve(finetuner->curve, fields);
+    Device *device = finetuner->trainer->arena->device;
+    size_t count = finetuner->trainer->model.weights->count;
     g_autofree float *values = g_new(float, count);
-    for (size_t i = 0; i < KEPT_TENSORS; i++) {
-        device->ops->read(device, kept_tensor(tuning, i), values);
+    for (size_t i = 0; i < SAVED_TENSORS; i++) {
+        device->ops->read(device, saved_tensor(finetuner, i), values);
         g_variant_dict_insert_value(fields, tensor_keys[i], pack_32_bit(values, count));
     }
-    return device_check(device, error) ? serialize_fields(PACKED_KIND, fields) : NULL;
+    return device_check(device, error) ? serialize_fields(CHECKPOINT_KIND, fields) : NULL;
 }
 
 /* An array of FinetuneLossPoint, or NULL if the fields are damaged. */
@@ -289,47 +274,48 @@ static GArray *unpack_curve(GVariant *fields)
     return curve;
 }
 
-/* False, and nothing changes, if the fields are damaged. */
-static bool restore(Finetuner *tuning, GVariant *fields)
+/* Returns false, and changes nothing, if the fields are damaged. */
+static bool restore(Finetuner *finetuner, GVariant *fields)
 {
-    Standing standing = tuning->standing;
-    size_t steps = finetuner_steps_left(tuning);
+    TrainProgress progress = {0};
+    size_t steps = finetuner->trainer->total_steps;
     g_autoptr(GArray) curve = unpack_curve(fields);
-    if (!curve || !g_variant_lookup(fields, "steps", "t", &standing.done) ||
-        !g_variant_lookup(fields, "unreported_steps", "t", &standing.unreported) ||
-        !g_variant_lookup(fields, "unreported_loss", "d", &standing.loss) ||
-        standing.done > steps || (standing.done == steps && curve->len == 0))
+    if (!curve || !g_variant_lookup(fields, "steps", "t", &progress.steps) ||
+        !g_variant_lookup(fields, "unreported_steps", "t", &progress.unreported_steps) ||
+        !g_variant_lookup(fields, "unreported_loss", "d", &progress.unreported_loss) ||
+        progress.steps > steps || (progress.steps == steps && curve->len == 0))
         return false;
     g_autoptr(GPtrArray) tensors = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t i = 0; i < KEPT_TENSORS; i++) {
+    for (size_t i = 0; i < SAVED_TENSORS; i++) {
         g_autoptr(GArray) values = unpack_32_bit(fields, tensor_keys[i]);
-        if (!values || values->len != tuning->adapter->weights->count)
+        if (!values || values->len != finetuner->trainer->model.weights->count)
             return false;
         g_ptr_array_add(tensors, g_steal_pointer(&values));
     }
-    Device *device = tuning->tensors->device;
-    for (size_t i = 0; i < KEPT_TENSORS; i++)
-        device->ops->write(device, kept_tensor(tuning, i), ((GArray *)tensors->pdata[i])->data);
-    tuning->standing = standing;
-    g_array_append_vals(tuning->curve, curve->data, curve->len);
+    Device *device = finetuner->trainer->arena->device;
+    for (size_t i = 0; i < SAVED_TENSORS; i++)
+        device->ops->write(device, saved_tensor(finetuner, i), ((GArray *)tensors->pdata[i])->data);
+    finetuner->trainer->progress = progress;
+    g_array_append_vals(finetuner->curve, curve->data, curve->len);
     return true;
 }
 
-bool finetuner_resume(Finetuner *tuning, GBytes *checkpoint, GError **error)
+bool finetuner_resume(Finetuner *finetuner, GBytes *checkpoint, GError **error)
 {
     Value blob = value_bytes(checkpoint);
     if (!serialized_check_version(blob, "the checkpoint", error))
         return false;
     g_autoptr(GVariant) fields =
-        serialized_version(blob) ? deserialize_fields(PACKED_KIND, blob)
-                                 : legacy_read_checkpoint(blob, tuning->adapter->weights->count);
+        serialized_version(blob)
+            ? deserialize_fields(CHECKPOINT_KIND, blob)
+            : legacy_read_checkpoint(blob, finetuner->trainer->model.weights->count);
     g_autoptr(GVariant) run =
         fields ? g_variant_lookup_value(fields, "run", G_VARIANT_TYPE_BYTESTRING) : NULL;
-    bool named = run && g_variant_get_size(run) == DIGEST_BYTES;
-    if (named && memcmp(g_variant_get_data(run), tuning->standing.digest, DIGEST_BYTES) != 0)
+    bool has_digest = run && g_variant_get_size(run) == DIGEST_BYTES;
+    if (has_digest && memcmp(g_variant_get_data(run), finetuner->digest, DIGEST_BYTES) != 0)
         return fail(error,
                     "the checkpoint is of a run with other sessions or options\n  give those "
                     "to finish it");
-    return (named && restore(tuning, fields)) ||
+    return (has_digest && restore(finetuner, fields)) ||
            fail(error, "the checkpoint is damaged or cut short");
 }

@@ -4,33 +4,47 @@
 
 #include <math.h>
 
-enum { CACHE_BYTES = 384 << 20 }; /* on the CPU, unless one sequence needs more */
+enum { CPU_KV_CACHE_BYTES = 384 << 20 }; /* unless a single request needs more */
+
+/* One continuation of a prompt. */
+typedef struct {
+    RowRange slots;      /* in the KV cache; empty once the sample has ended */
+    uint32_t length;     /* tokens generated so far */
+    uint32_t last_token; /* the next step's input */
+} Sample;
+
+/* A prompt that has been admitted. */
+typedef struct {
+    size_t prompt;       /* its index in the batch */
+    RowRange slots;      /* for its tokens after the shared prefix */
+    size_t prefilled;    /* how many of those tokens have been run */
+    size_t live_samples; /* that have not ended */
+    Sample samples[MAX_SAMPLES_PER_PROMPT];
+} Request;
+
+/* Logits that the current step needs: those of a row, for some of a request's samples. */
+typedef struct {
+    Request *request;
+    size_t first_sample, end_sample;
+} LogitRequest;
 
 typedef struct {
-    RowRange room;          /* in the cache; empty once it has ended */
-    uint32_t written, last; /* how many tokens, and the latest */
-} Draft;
-
-/* A prompt under way. */
-typedef struct {
-    size_t prompt;
-    RowRange room; /* for what follows the shared start */
-    size_t read;   /* of that */
-    size_t live;   /* drafts */
-    Draft drafts[MAX_SAMPLES_PER_PROMPT];
-} Seat;
-
-typedef struct {
-    const GenerationBatch *generation;
+    const GenerationBatch *batch;
+    const LlmArchitecture *config;
     Device *device;
-    LlmRunner *pass;
-    const LlmArchitecture *shape;
-    uint32_t shared, cached;
-    GArray *rooms; /* of RowRange: those that are taken, in order */
-    GArray *seats; /* of Seat */
-    size_t next;   /* the first prompt that has had none */
-    size_t live;   /* drafts */
-} Writing;
+    LlmRunner *runner;
+    uint32_t prefix_length; /* the shared prefix holds the first slots of the KV cache */
+    uint32_t kv_slots;
+    GArray *allocated; /* of RowRange: the other slots in use, in ascending order */
+    /* Of Request. It never outgrows its first allocation, so pointers last through a step. */
+    GArray *requests;
+    size_t next_prompt;  /* the first that has not been admitted */
+    size_t live_samples; /* over all requests; at most MAX_LOGIT_ROWS */
+    /* The current step's. */
+    uint32_t logit_rows[MAX_LOGIT_ROWS];
+    LogitRequest logit_requests[MAX_LOGIT_ROWS];
+    size_t logit_count;
+} Scheduler;
 
 uint32_t logits_argmax(const float *logits, size_t count)
 {
@@ -45,234 +59,269 @@ uint32_t logits_argmax(const float *logits, size_t count)
     return best;
 }
 
-static const GArray *prompt_of(const GenerationBatch *generation, size_t index)
+static size_t prompt_length(const GenerationBatch *batch, size_t index)
 {
-    return generation->prompts->pdata[index];
+    return ((const GArray *)batch->prompts->pdata[index])->len;
 }
 
-/* Each prompt keeps a token of its own, to give the first logits. */
-static size_t shared_length(const GenerationBatch *generation)
+static const uint32_t *prompt_ids(const GenerationBatch *batch, size_t index)
 {
-    const GArray *first = prompt_of(generation, 0);
-    size_t shared = first->len;
-    for (size_t i = 0; i < generation->prompts->len; i++) {
-        const GArray *other = prompt_of(generation, i);
-        size_t same = 0;
-        while (same < MIN(shared, other->len - 1) &&
-               g_array_index(first, uint32_t, same) == g_array_index(other, uint32_t, same))
-            same++;
-        shared = same;
+    return &g_array_index((const GArray *)batch->prompts->pdata[index], uint32_t, 0);
+}
+
+/* The prefix excludes each prompt's last token, which must be run to give the first logits. */
+static size_t shared_prefix_length(const GenerationBatch *batch)
+{
+    size_t shared = prompt_length(batch, 0);
+    for (size_t i = 0; i < batch->prompts->len; i++) {
+        size_t limit = MIN(shared, prompt_length(batch, i) - 1);
+        shared = 0;
+        while (shared < limit && prompt_ids(batch, 0)[shared] == prompt_ids(batch, i)[shared])
+            shared++;
     }
     return shared;
 }
 
-/* The first gap in the cache that is large enough, or an empty run. */
-static RowRange take_room(Writing *writing, size_t rows)
+/* First-fit allocation of consecutive slots. The range is empty if no gap is large enough. */
+static RowRange kv_allocate(Scheduler *scheduler, size_t count)
 {
-    RowRange room = {writing->shared, (uint32_t)rows};
+    RowRange slots = {scheduler->prefix_length, (uint32_t)count};
     unsigned at = 0;
-    for (; at < writing->rooms->len; at++) {
-        RowRange other = g_array_index(writing->rooms, RowRange, at);
-        if (room.first + room.count <= other.first)
+    for (; at < scheduler->allocated->len; at++) {
+        RowRange other = g_array_index(scheduler->allocated, RowRange, at);
+        if (slots.first + slots.count <= other.first)
             break;
-        room.first = other.first + other.count;
+        slots.first = other.first + other.count;
     }
-    if (room.first + room.count > writing->cached)
+    if (slots.first + slots.count > scheduler->kv_slots)
         return (RowRange){0};
-    g_array_insert_val(writing->rooms, at, room);
-    return room;
+    g_array_insert_val(scheduler->allocated, at, slots);
+    return slots;
 }
 
-static void leave_room(Writing *writing, RowRange *room)
+/* Frees the slots, if there are any, and empties the range. */
+static void kv_release(Scheduler *scheduler, RowRange *slots)
 {
-    for (unsigned at = 0; room->count > 0 && at < writing->rooms->len; at++) {
-        if (g_array_index(writing->rooms, RowRange, at).first == room->first) {
-            g_array_remove_index(writing->rooms, at);
-            *room = (RowRange){0};
+    for (unsigned at = 0; slots->count > 0 && at < scheduler->allocated->len; at++) {
+        if (g_array_index(scheduler->allocated, RowRange, at).first == slots->first) {
+            g_array_remove_index(scheduler->allocated, at);
+            *slots = (RowRange){0};
         }
     }
 }
 
-/* False if no prompt is left, or there is no room for it. */
-static bool seat_next(Writing *writing)
+/* Reserves all the slots that the next prompt and its samples can need. False if no prompt is left,
+ * or there is no room for it yet. */
+static bool admit_next(Scheduler *scheduler)
 {
-    const GenerationBatch *generation = writing->generation;
-    if (writing->next == generation->prompts->len ||
-        writing->live + generation->samples > MAX_LOGIT_ROWS)
+    const GenerationBatch *batch = scheduler->batch;
+    if (scheduler->next_prompt == batch->prompts->len ||
+        scheduler->live_samples + batch->samples > MAX_LOGIT_ROWS)
         return false;
-    Seat seat = {
-        .prompt = writing->next,
-        .room = take_room(writing, prompt_of(generation, writing->next)->len - writing->shared)};
-    for (bool fits = seat.room.count > 0; fits && seat.live < generation->samples;
-         seat.live += fits) {
-        seat.drafts[seat.live].room = take_room(writing, generation->max_new_tokens);
-        fits = seat.drafts[seat.live].room.count > 0;
+    Request request = {.prompt = scheduler->next_prompt, .live_samples = batch->samples};
+    request.slots =
+        kv_allocate(scheduler, prompt_length(batch, request.prompt) - scheduler->prefix_length);
+    bool fits = request.slots.count > 0;
+    for (size_t i = 0; fits && i < batch->samples; i++) {
+        request.samples[i].slots = kv_allocate(scheduler, batch->max_new_tokens);
+        fits = request.samples[i].slots.count > 0;
     }
-    if (seat.live < generation->samples) {
-        leave_room(writing, &seat.room);
-        for (size_t i = 0; i < seat.live; i++)
-            leave_room(writing, &seat.drafts[i].room);
+    if (!fits) {
+        kv_release(scheduler, &request.slots);
+        for (size_t i = 0; i < batch->samples; i++)
+            kv_release(scheduler, &request.samples[i].slots);
         return false;
     }
-    g_array_append_val(writing->seats, seat);
-    writing->next++;
-    writing->live += seat.live;
+    g_array_append_val(scheduler->requests, request);
+    scheduler->next_prompt++;
+    scheduler->live_samples += batch->samples;
     return true;
 }
 
-/* The rows of a pass whose logits are wanted, and the drafts that each is for. */
-typedef struct {
-    uint32_t rows[MAX_LOGIT_ROWS];
-    struct {
-        Seat *seat;
-        size_t first, end;
-    } takers[MAX_LOGIT_ROWS];
-    size_t count;
-} Wanted;
-
-static void want(Wanted *wanted, size_t row, Seat *seat, size_t first, size_t end)
+static void request_logits(Scheduler *scheduler, size_t row, LogitRequest request)
 {
-    wanted->rows[wanted->count] = (uint32_t)row;
-    wanted->takers[wanted->count].seat = seat;
-    wanted->takers[wanted->count].first = first;
-    wanted->takers[wanted->count++].end = end;
+    scheduler->logit_rows[scheduler->logit_count] = (uint32_t)row;
+    scheduler->logit_requests[scheduler->logit_count++] = request;
 }
 
-static void add_drafts(const Writing *writing, Seat *seat, Wanted *wanted)
+static bool is_prefilled(const Request *request)
 {
-    for (size_t i = 0; seat->read == seat->room.count && i < writing->generation->samples; i++) {
-        const Draft *draft = &seat->drafts[i];
-        const RowRange known[] = {{0, writing->shared},
-                                  seat->room,
-                                  {draft->room.first, draft->written - !is_t5(writing->shape)}};
-        if (draft->room.count > 0)
-            want(wanted,
-                 runner_add_tokens(writing->pass,
-                                   draft->written ? &draft->last
-                                                  : &writing->shape->decoder_start_token,
-                                   1, known),
-                 seat, i, i + 1);
+    return request->prefilled == request->slots.count;
+}
+
+/* Adds one token for each of a prefilled request's live samples. */
+static void schedule_decode(Scheduler *scheduler, Request *request)
+{
+    for (size_t i = 0; i < scheduler->batch->samples; i++) {
+        const Sample *sample = &request->samples[i];
+        if (sample->slots.count == 0)
+            continue;
+        /* The last token is not in the cache yet, but the start token of T5's decoder is. */
+        uint32_t own_tokens = is_t5(scheduler->config) ? sample->length : sample->length - 1;
+        const RowRange cached[KV_SEGMENTS] = {
+            {0, scheduler->prefix_length}, request->slots, {sample->slots.first, own_tokens}};
+        uint32_t token =
+            sample->length > 0 ? sample->last_token : scheduler->config->decoder_start_token;
+        size_t row = runner_add_tokens(scheduler->runner, &token, 1, cached);
+        request_logits(scheduler, row, (LogitRequest){request, i, i + 1});
     }
 }
 
-static StackKind reader_of(const Writing *writing)
+/* T5's encoder takes a prompt whole or not at all, and decoding starts in the same step. */
+static void schedule_encoder_prefill(Scheduler *scheduler, Request *request)
 {
-    return is_t5(writing->shape) ? STACK_ENCODER : STACK_DECODER;
-}
-
-/* An encoder takes a prompt whole or not at all. */
-static void add_prompt(const Writing *writing, Seat *seat, Wanted *wanted)
-{
-    size_t count =
-        MIN(seat->room.count - seat->read, runner_tokens_left(writing->pass, reader_of(writing)));
-    const GArray *prompt = prompt_of(writing->generation, seat->prompt);
-    if (count == seat->room.count && is_t5(writing->shape)) {
-        runner_add_encoder_input(writing->pass, &g_array_index(prompt, uint32_t, 0), seat->room);
-        seat->read = count;
-        add_drafts(writing, seat, wanted);
-    }
-    if (count == 0 || is_t5(writing->shape))
+    if (request->slots.count > runner_tokens_left(scheduler->runner, STACK_ENCODER))
         return;
-    const RowRange known[] = {{0, writing->shared}, {0}, {seat->room.first, (uint32_t)seat->read}};
-    size_t row = runner_add_tokens(writing->pass,
-                                   &g_array_index(prompt, uint32_t, writing->shared + seat->read),
-                                   count, known);
-    seat->read += count;
-    if (seat->read == seat->room.count)
-        want(wanted, row + count - 1, seat, 0, writing->generation->samples);
+    runner_add_encoder_input(scheduler->runner, prompt_ids(scheduler->batch, request->prompt),
+                             request->slots);
+    request->prefilled = request->slots.count;
+    schedule_decode(scheduler, request);
 }
 
-static void extend(Writing *writing, Seat *seat, size_t index, const float *logits)
+/* Adds as much of a prompt as the step has room for. Its last token's logits serve all samples. */
+static void schedule_decoder_prefill(Scheduler *scheduler, Request *request)
 {
-    const GenerationBatch *generation = writing->generation;
-    Draft *draft = &seat->drafts[index];
-    draft->last = generation->next_token(seat->prompt, index, logits, generation->data);
-    if (++draft->written < generation->max_new_tokens && draft->last != NO_TOKEN)
+    size_t count = MIN(request->slots.count - request->prefilled,
+                       runner_tokens_left(scheduler->runner, STACK_DECODER));
+    if (count == 0)
         return;
-    leave_room(writing, &draft->room);
-    seat->live--;
-    writing->live--;
+    const RowRange cached[KV_SEGMENTS] = {
+        {0, scheduler->prefix_length}, {0}, {request->slots.first, (uint32_t)request->prefilled}};
+    const uint32_t *ids = prompt_ids(scheduler->batch, request->prompt) + scheduler->prefix_length;
+    size_t row = runner_add_tokens(scheduler->runner, ids + request->prefilled, count, cached);
+    request->prefilled += count;
+    if (is_prefilled(request))
+        request_logits(scheduler, row + count - 1,
+                       (LogitRequest){request, 0, scheduler->batch->samples});
 }
 
-/* Drafts go first, so that they never wait for a long prompt. */
-static void fill_pass(Writing *writing, Wanted *wanted)
+/* Decoding goes first, so that running samples never wait for a long prompt. New prompts are
+ * admitted until one does not fit the step. */
+static void schedule_step(Scheduler *scheduler)
 {
-    runner_begin_batch(writing->pass);
-    Seat *seats = &g_array_index(writing->seats, Seat, 0);
-    for (size_t i = 0; i < writing->seats->len; i++)
-        add_drafts(writing, &seats[i], wanted);
-    bool waiting = false;
-    for (size_t i = 0; i < writing->seats->len || (!waiting && seat_next(writing)); i++) {
-        add_prompt(writing, &seats[i], wanted);
-        waiting |= seats[i].read < seats[i].room.count;
+    runner_begin_batch(scheduler->runner);
+    scheduler->logit_count = 0;
+    Request *requests = &g_array_index(scheduler->requests, Request, 0);
+    for (size_t i = 0; i < scheduler->requests->len; i++)
+        if (is_prefilled(&requests[i]))
+            schedule_decode(scheduler, &requests[i]);
+    bool full = false;
+    for (size_t i = 0; i < scheduler->requests->len || (!full && admit_next(scheduler)); i++) {
+        if (is_prefilled(&requests[i]))
+            continue;
+        if (is_t5(scheduler->config))
+            schedule_encoder_prefill(scheduler, &requests[i]);
+        else
+            schedule_decoder_prefill(scheduler, &requests[i]);
+        full |= !is_prefilled(&requests[i]);
     }
 }
 
-static bool take_step(Writing *writing, GError **error)
+static void extend_sample(Scheduler *scheduler, Request *request, size_t index, const float *logits)
 {
-    Wanted wanted = {0};
-    fill_pass(writing, &wanted);
-    runner_forward(writing->pass);
-    const float *logits = runner_logits(writing->pass, wanted.rows, wanted.count);
-    if (!device_check(writing->device, error))
+    const GenerationBatch *batch = scheduler->batch;
+    Sample *sample = &request->samples[index];
+    sample->last_token = batch->next_token(request->prompt, index, logits, batch->data);
+    if (++sample->length < batch->max_new_tokens && sample->last_token != NO_TOKEN)
+        return;
+    kv_release(scheduler, &sample->slots);
+    request->live_samples--;
+    scheduler->live_samples--;
+}
+
+static bool retire_finished(Scheduler *scheduler, GError **error)
+{
+    for (unsigned i = scheduler->requests->len; i-- > 0;) {
+        Request *request = &g_array_index(scheduler->requests, Request, i);
+        if (request->live_samples > 0)
+            continue;
+        if (!scheduler->batch->on_finished(request->prompt, scheduler->batch->data, error))
+            return false;
+        kv_release(scheduler, &request->slots);
+        g_array_remove_index(scheduler->requests, i);
+    }
+    return true;
+}
+
+static bool run_step(Scheduler *scheduler, GError **error)
+{
+    schedule_step(scheduler);
+    runner_forward(scheduler->runner);
+    const float *logits =
+        runner_logits(scheduler->runner, scheduler->logit_rows, scheduler->logit_count);
+    if (!device_check(scheduler->device, error))
         return false;
-    for (size_t i = 0; i < wanted.count; i++, logits += writing->shape->vocab_size) {
+    for (size_t i = 0; i < scheduler->logit_count; i++, logits += scheduler->config->vocab_size) {
         if (!isfinite(logits[0]))
             return fail(error, "the language model's weights do not give numbers");
-        for (size_t draft = wanted.takers[i].first; draft < wanted.takers[i].end; draft++)
-            extend(writing, wanted.takers[i].seat, draft, logits);
+        LogitRequest wanted = scheduler->logit_requests[i];
+        for (size_t sample = wanted.first_sample; sample < wanted.end_sample; sample++)
+            extend_sample(scheduler, wanted.request, sample, logits);
     }
-    for (unsigned i = writing->seats->len; i > 0; i--) {
-        Seat *seat = &g_array_index(writing->seats, Seat, i - 1);
-        if (seat->live > 0)
-            continue;
-        if (!writing->generation->on_finished(seat->prompt, writing->generation->data, error))
-            return false;
-        leave_room(writing, &seat->room);
-        g_array_remove_index(writing->seats, i - 1);
-    }
-    return true;
+    return retire_finished(scheduler, error);
 }
 
-bool generation_run(const LlmWeights *net, const LoraAdapter *adapter,
-                    const GenerationBatch *generation, const Job *job, GError **error)
+/* Runs the shared prefix, in chunks, into the first slots of the KV cache. */
+static void prefill_prefix(const Scheduler *scheduler, const Job *job)
 {
-    if (generation->prompts->len == 0)
-        return true;
-    const LlmArchitecture *shape = &net->config;
-    size_t shared = is_t5(shape) ? 0 : shared_length(generation);
-    size_t longest = 0;
-    for (size_t i = 0; i < generation->prompts->len; i++)
-        longest = MAX(longest, prompt_of(generation, i)->len);
-    size_t each = longest - shared + generation->samples * generation->max_new_tokens;
-    size_t useful =
-        each * MIN(generation->prompts->len, 2 * (size_t)MAX_LOGIT_ROWS / generation->samples);
-    Device *device = net->arena->device;
-    size_t affordable =
-        (device->is_gpu ? device->ops->free_bytes(device) / 4 : CACHE_BYTES) /
-        (2 * shape->layers[STACK_DECODER] * shape->kv_heads * shape->head_dim * sizeof(float));
-    RunnerLimits room = {MIN(device->micro_batch_rows, shared + useful),
-                         shared + MAX(each, MIN(useful, affordable)),
-                         longest + generation->max_new_tokens};
-    g_autoptr(LlmRunner) pass =
-        runner_new(net, adapter, room, MAX(MAX_LOGIT_ROWS, is_t5(shape) ? longest : 0), error);
-    if (!pass)
-        return false;
-    room.max_tokens = runner_tokens_left(pass, STACK_DECODER);
-    for (size_t known = 0; known < shared && !job_cancelled(job); known += room.max_tokens) {
-        runner_begin_batch(pass);
-        runner_add_tokens(pass, &g_array_index(prompt_of(generation, 0), uint32_t, known),
-                          MIN(shared - known, room.max_tokens),
-                          (const RowRange[]){{0}, {0}, {0, (uint32_t)known}});
-        runner_forward(pass);
+    LlmRunner *runner = scheduler->runner;
+    for (uint32_t done = 0; done < scheduler->prefix_length && !job_cancelled(job);) {
+        runner_begin_batch(runner);
+        size_t count =
+            MIN(scheduler->prefix_length - done, runner_tokens_left(runner, STACK_DECODER));
+        const RowRange cached[KV_SEGMENTS] = {[KV_SEGMENTS - 1] = {0, done}};
+        runner_add_tokens(runner, prompt_ids(scheduler->batch, 0) + done, count, cached);
+        runner_forward(runner);
+        done += (uint32_t)count;
     }
-    g_autoptr(GArray) rooms = g_array_new(false, false, sizeof(RowRange));
-    /* It never grows, so seats stay where they are while a pass is filled. */
-    g_autoptr(GArray) seats = g_array_sized_new(false, false, sizeof(Seat), MAX_LOGIT_ROWS);
-    Writing writing = {generation, device, pass, shape, (uint32_t)shared, (uint32_t)room.kv_slots,
-                       rooms,      seats,  0,    0};
-    while (writing.next < generation->prompts->len || seats->len > 0)
-        if (!job_check(job, error) || !take_step(&writing, error))
+}
+
+/* The KV cache always holds one request, and no more than can run at once or memory affords. */
+static RunnerLimits choose_limits(const LlmWeights *model, const GenerationBatch *batch,
+                                  size_t prefix_length, size_t longest_prompt)
+{
+    const LlmArchitecture *config = &model->config;
+    Device *device = model->arena->device;
+    size_t per_request = longest_prompt - prefix_length + batch->samples * batch->max_new_tokens;
+    size_t requests = MIN(batch->prompts->len, 2 * (size_t)MAX_LOGIT_ROWS / batch->samples);
+    size_t useful = per_request * requests;
+    size_t budget = device->is_gpu ? device->ops->free_bytes(device) / 4 : CPU_KV_CACHE_BYTES;
+    size_t bytes_per_slot =
+        2 * config->layers[STACK_DECODER] * config->kv_heads * config->head_dim * sizeof(float);
+    size_t affordable = MIN(useful, budget / bytes_per_slot);
+    return (RunnerLimits){.max_tokens = MIN(device->micro_batch_rows, prefix_length + useful),
+                          .kv_slots = prefix_length + MAX(per_request, affordable),
+                          .max_length = longest_prompt + batch->max_new_tokens};
+}
+
+bool generation_run(const LlmWeights *model, const LoraAdapter *adapter,
+                    const GenerationBatch *batch, const Job *job, GError **error)
+{
+    if (batch->prompts->len == 0)
+        return true;
+    bool has_encoder = is_t5(&model->config);
+    size_t prefix_length = has_encoder ? 0 : shared_prefix_length(batch);
+    size_t longest_prompt = 0;
+    for (size_t i = 0; i < batch->prompts->len; i++)
+        longest_prompt = MAX(longest_prompt, prompt_length(batch, i));
+    RunnerLimits limits = choose_limits(model, batch, prefix_length, longest_prompt);
+    size_t min_tokens = MAX(MAX_LOGIT_ROWS, has_encoder ? longest_prompt : 0);
+    g_autoptr(LlmRunner) runner = runner_new(model, adapter, limits, min_tokens, error);
+    if (!runner)
+        return false;
+    g_autoptr(GArray) allocated = g_array_new(false, false, sizeof(RowRange));
+    g_autoptr(GArray) requests = g_array_sized_new(false, false, sizeof(Request), MAX_LOGIT_ROWS);
+    Scheduler scheduler = {.batch = batch,
+                           .config = &model->config,
+                           .device = model->arena->device,
+                           .runner = runner,
+                           .prefix_length = (uint32_t)prefix_length,
+                           .kv_slots = (uint32_t)limits.kv_slots,
+                           .allocated = allocated,
+                           .requests = requests};
+    prefill_prefix(&scheduler, job);
+    while (scheduler.next_prompt < batch->prompts->len || requests->len > 0)
+        if (!job_check(job, error) || !run_step(&scheduler, error))
             return false;
     return true;
 }

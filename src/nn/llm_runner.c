@@ -3,187 +3,213 @@
 #include "nn/llm_stack.h"
 
 struct LlmRunner {
-    const LlmWeights *net;
+    const LlmWeights *model;
     Device *device;
-    TensorArena *tensors;
-    LlmStack encoder, decoder; /* the first is all zero but for T5 */
-    Tensor picks, picked, normed, of_normed, logits, labels, emphases, loss;
-    float *read;
+    TensorArena *arena;
+    LlmStack encoder, decoder; /* `encoder` is all zeros unless the model is T5 */
+    /* The language-model head's tensors, with MAX_LOGIT_ROWS rows each. */
+    Tensor selected_rows; /* which rows of the decoder's output need logits */
+    Tensor selected, normed, d_normed, logits, labels, token_weights;
+    Tensor loss;
+    float *host_logits;
 };
 
-static LlmRunner *try_room(const LlmWeights *net, const LoraAdapter *adapter, RunnerLimits room)
+/* NULL if the device has too little memory for these limits. */
+static LlmRunner *try_new(const LlmWeights *model, const LoraAdapter *adapter, RunnerLimits limits)
 {
-    const LlmArchitecture *shape = &net->config;
-    TensorArena *tensors = arena_new(net->arena->device);
-    g_autoptr(LlmRunner) pass = g_new(LlmRunner, 1);
-    *pass = (LlmRunner){.net = net,
-                        .device = tensors->device,
-                        .tensors = tensors,
-                        .read = g_new(float, MAX_LOGIT_ROWS * shape->vocab_size)};
-    if (is_t5(shape))
-        stack_init(&pass->encoder, net, adapter, STACK_ENCODER, room, NULL, tensors);
-    stack_init(&pass->decoder, net, adapter, STACK_DECODER, room,
-               is_t5(shape) ? &pass->encoder : NULL, tensors);
-    pass->picks = arena_tensor(tensors, MAX_LOGIT_ROWS, 1);
-    pass->picked = arena_tensor(tensors, MAX_LOGIT_ROWS, shape->width);
-    pass->normed = arena_tensor(tensors, MAX_LOGIT_ROWS, shape->width);
-    pass->of_normed = arena_tensor(tensors, MAX_LOGIT_ROWS, shape->width);
-    pass->logits = arena_tensor(tensors, MAX_LOGIT_ROWS, shape->vocab_size);
-    pass->labels = arena_tensor(tensors, MAX_LOGIT_ROWS, 1);
-    pass->emphases = arena_tensor(tensors, MAX_LOGIT_ROWS, 1);
-    pass->loss = arena_tensor(tensors, 1, 1);
-    /* A card's operations need scratch: at most a copy of the queries, keys and values. */
-    uint64_t scratch =
-        3 * room.max_tokens * MAX(shape->width, shape->heads * shape->head_dim) * sizeof(float);
-    bool cramped = pass->device->is_gpu && pass->device->ops->free_bytes(pass->device) < scratch;
-    return tensors->failed || cramped ? NULL : g_steal_pointer(&pass);
+    const LlmArchitecture *config = &model->config;
+    Device *device = model->arena->device;
+    TensorArena *arena = arena_new(device);
+    g_autoptr(LlmRunner) runner = g_new(LlmRunner, 1);
+    *runner = (LlmRunner){.model = model,
+                          .device = device,
+                          .arena = arena,
+                          .host_logits = g_new(float, MAX_LOGIT_ROWS * config->vocab_size)};
+    LlmStack *encoder = is_t5(config) ? &runner->encoder : NULL;
+    if (encoder)
+        stack_init(encoder, model, adapter, STACK_ENCODER, limits, NULL, arena);
+    stack_init(&runner->decoder, model, adapter, STACK_DECODER, limits, encoder, arena);
+    runner->selected_rows = arena_tensor(arena, MAX_LOGIT_ROWS, 1);
+    runner->selected = arena_tensor(arena, MAX_LOGIT_ROWS, config->width);
+    runner->normed = arena_tensor(arena, MAX_LOGIT_ROWS, config->width);
+    runner->d_normed = arena_tensor(arena, MAX_LOGIT_ROWS, config->width);
+    runner->logits = arena_tensor(arena, MAX_LOGIT_ROWS, config->vocab_size);
+    runner->labels = arena_tensor(arena, MAX_LOGIT_ROWS, 1);
+    runner->token_weights = arena_tensor(arena, MAX_LOGIT_ROWS, 1);
+    runner->loss = arena_tensor(arena, 1, 1);
+    /* A GPU's operations also need scratch: at most a copy of the queries, keys and values. */
+    uint64_t scratch = 3 * limits.max_tokens *
+                       MAX(config->width, config->heads * config->head_dim) * sizeof(float);
+    bool lacks_scratch = device->is_gpu && device->ops->free_bytes(device) < scratch;
+    return arena->failed || lacks_scratch ? NULL : g_steal_pointer(&runner);
 }
 
-LlmRunner *runner_new(const LlmWeights *net, const LoraAdapter *adapter, RunnerLimits room,
-                      size_t fewest, GError **error)
+LlmRunner *runner_new(const LlmWeights *model, const LoraAdapter *adapter, RunnerLimits limits,
+                      size_t min_tokens, GError **error)
 {
-    for (;; room.max_tokens /= 2) {
-        room.max_tokens = MAX(room.max_tokens, fewest);
-        LlmRunner *pass = try_room(net, adapter, room);
-        if (pass)
-            return pass;
-        if (room.max_tokens == fewest)
+    for (;; limits.max_tokens /= 2) {
+        limits.max_tokens = MAX(limits.max_tokens, min_tokens);
+        LlmRunner *runner = try_new(model, adapter, limits);
+        if (runner)
+            return runner;
+        if (limits.max_tokens == min_tokens)
             break;
     }
-    device_fail_out_of_memory(net->arena->device, error,
+    device_fail_out_of_memory(model->arena->device, error,
                               "to run the language model\n  choose a smaller --context, or model");
     return NULL;
 }
 
-void runner_free(LlmRunner *pass)
+void runner_free(LlmRunner *runner)
 {
-    arena_free(pass->tensors);
-    stack_clear(&pass->encoder);
-    stack_clear(&pass->decoder);
-    g_free(pass->read);
-    g_free(pass);
+    arena_free(runner->arena);
+    stack_clear(&runner->encoder);
+    stack_clear(&runner->decoder);
+    g_free(runner->host_logits);
+    g_free(runner);
 }
 
-void runner_begin_batch(LlmRunner *pass)
+void runner_begin_batch(LlmRunner *runner)
 {
-    pass->encoder.count = pass->encoder.strand_count = 0;
-    pass->decoder.count = pass->decoder.strand_count = 0;
+    stack_begin_batch(&runner->encoder);
+    stack_begin_batch(&runner->decoder);
 }
 
-size_t runner_tokens_left(const LlmRunner *pass, StackKind side)
+size_t runner_tokens_left(const LlmRunner *runner, StackKind kind)
 {
-    const LlmStack *stack = side == STACK_ENCODER ? &pass->encoder : &pass->decoder;
-    return stack->room.max_tokens - stack->count;
+    const LlmStack *stack = kind == STACK_ENCODER ? &runner->encoder : &runner->decoder;
+    return stack->limits.max_tokens - stack->token_count;
 }
 
-size_t runner_add_tokens(LlmRunner *pass, const uint32_t *ids, size_t count, const RowRange *known)
+size_t runner_add_tokens(LlmRunner *runner, const uint32_t *ids, size_t count,
+                         const RowRange *cached)
 {
-    return is_t5(&pass->net->config) ? stack_add(&pass->decoder, ids, count,
-                                                 (const RowRange[]){{0}, {0}, known[2]}, known[1])
-                                     : stack_add(&pass->decoder, ids, count, known, (RowRange){0});
+    if (!is_t5(&runner->model->config))
+        return stack_add(&runner->decoder, ids, count, cached, (RowRange){0});
+    RowRange prompt = cached[1];
+    const RowRange generated[KV_SEGMENTS] = {[KV_SEGMENTS - 1] = cached[KV_SEGMENTS - 1]};
+    return stack_add(&runner->decoder, ids, count, generated, prompt);
 }
 
-void runner_add_encoder_input(LlmRunner *pass, const uint32_t *ids, RowRange rows)
+void runner_add_encoder_input(LlmRunner *runner, const uint32_t *ids, RowRange slots)
 {
-    stack_add(&pass->encoder, ids, rows.count, NULL, rows);
+    stack_add(&runner->encoder, ids, slots.count, NULL, slots);
 }
 
-size_t runner_add_example(LlmRunner *pass, const uint32_t *ids, size_t count, size_t answer)
+/* The encoder reads the prompt, and the decoder reads the answer shifted right by a start token. */
+static size_t add_t5_example(LlmRunner *runner, const uint32_t *ids, size_t count,
+                             size_t answer_start)
 {
-    if (!is_t5(&pass->net->config))
-        return count - 1 <= runner_tokens_left(pass, STACK_DECODER)
-                   ? stack_add(&pass->decoder, ids, count - 1, NULL, (RowRange){0}) + answer - 1
-                   : SIZE_MAX;
-    if (answer > runner_tokens_left(pass, STACK_ENCODER) ||
-        count - answer > runner_tokens_left(pass, STACK_DECODER))
+    size_t answer_length = count - answer_start;
+    if (answer_start > runner_tokens_left(runner, STACK_ENCODER) ||
+        answer_length > runner_tokens_left(runner, STACK_DECODER))
         return SIZE_MAX;
-    RowRange prompt = {(uint32_t)pass->encoder.count, (uint32_t)answer};
-    runner_add_encoder_input(pass, ids, prompt);
-    g_autofree uint32_t *shifted = g_memdup2(ids + answer - 1, (count - answer) * sizeof(uint32_t));
-    shifted[0] = pass->net->config.decoder_start_token;
-    return stack_add(&pass->decoder, shifted, count - answer, NULL, prompt);
+    RowRange prompt = {(uint32_t)runner->encoder.token_count, (uint32_t)answer_start};
+    runner_add_encoder_input(runner, ids, prompt);
+    g_autofree uint32_t *shifted =
+        g_memdup2(ids + answer_start - 1, answer_length * sizeof(uint32_t));
+    shifted[0] = runner->model->config.decoder_start_token;
+    return stack_add(&runner->decoder, shifted, answer_length, NULL, prompt);
 }
 
-void runner_forward(LlmRunner *pass)
+size_t runner_add_example(LlmRunner *runner, const uint32_t *ids, size_t count, size_t answer_start)
 {
-    if (pass->encoder.count > 0)
-        stack_forward(&pass->encoder);
-    stack_forward(&pass->decoder);
+    if (is_t5(&runner->model->config))
+        return add_t5_example(runner, ids, count, answer_start);
+    size_t inputs = count - 1; /* the last token is only a target */
+    if (inputs > runner_tokens_left(runner, STACK_DECODER))
+        return SIZE_MAX;
+    return stack_add(&runner->decoder, ids, inputs, NULL, (RowRange){0}) + answer_start - 1;
 }
 
-static Tensor put(const LlmRunner *pass, Tensor tensor, size_t rows, const void *cells)
+void runner_forward(LlmRunner *runner)
 {
-    pass->device->ops->write(pass->device, tensor_first_rows(tensor, rows), cells);
-    return tensor_first_rows(tensor, rows);
+    if (runner->encoder.token_count > 0)
+        stack_forward(&runner->encoder);
+    stack_forward(&runner->decoder);
 }
 
-/* The way from the last states to the logits. */
+/* Writes the first `rows` rows of `tensor`, and returns them. */
+static Tensor upload(const LlmRunner *runner, Tensor tensor, size_t rows, const void *data)
+{
+    tensor.rows = rows;
+    runner->device->ops->write(runner->device, tensor, data);
+    return tensor;
+}
+
+/* The operations from the decoder's output to the logits, kept for their backward pass. */
 typedef struct {
-    Gather gather;
+    Gather select;
     RmsNorm norm;
     Tensor logits;
-} Outputs;
+} HeadPass;
 
-static Outputs make_logits(const LlmRunner *pass, const uint32_t *rows, size_t count)
+static HeadPass head_forward(const LlmRunner *runner, const uint32_t *rows, size_t count)
 {
-    Device *device = pass->device;
-    Tensor picked = tensor_first_rows(pass->picked, count);
-    Outputs outputs = {{{stack_last_states(&pass->decoder), pass->decoder.of_states},
-                        put(pass, pass->picks, count, rows),
-                        picked,
-                        false},
-                       {pass->net->stacks[STACK_DECODER].final_norm, picked,
-                        tensor_first_rows(pass->normed, count), pass->net->config.epsilon},
-                       tensor_first_rows(pass->logits, count)};
-    device->ops->gather(device, &outputs.gather);
-    device->ops->rms_norm(device, &outputs.norm);
-    device->ops->packed_linear(device, &(PackedLinear){.weight = pass->net->lm_head,
-                                                       .in = outputs.norm.out,
-                                                       .out = outputs.logits});
-    return outputs;
+    Device *device = runner->device;
+    const LlmWeights *model = runner->model;
+    Tensor selected = tensor_first_rows(runner->selected, count);
+    HeadPass head = {
+        .select = {.table = {stack_output(&runner->decoder), runner->decoder.d_residual},
+                   .indices = upload(runner, runner->selected_rows, count, rows),
+                   .out = selected},
+        .norm = {.weight = model->stacks[STACK_DECODER].final_norm,
+                 .in = selected,
+                 .out = tensor_first_rows(runner->normed, count),
+                 .epsilon = model->config.epsilon},
+        .logits = tensor_first_rows(runner->logits, count)};
+    device->ops->gather(device, &head.select);
+    device->ops->rms_norm(device, &head.norm);
+    device->ops->packed_linear(
+        device, &(PackedLinear){.weight = model->lm_head, .in = head.norm.out, .out = head.logits});
+    return head;
 }
 
-float *runner_logits(LlmRunner *pass, const uint32_t *rows, size_t count)
+float *runner_logits(LlmRunner *runner, const uint32_t *rows, size_t count)
 {
-    pass->device->ops->read(pass->device, make_logits(pass, rows, count).logits, pass->read);
-    return pass->read;
+    Tensor logits = head_forward(runner, rows, count).logits;
+    runner->device->ops->read(runner->device, logits, runner->host_logits);
+    return runner->host_logits;
 }
 
-static void outputs_backward(const LlmRunner *pass, const Outputs *outputs)
+/* From the gradient that cross-entropy left in the logits; adds to the decoder's `d_residual`. */
+static void head_backward(const LlmRunner *runner, const HeadPass *head)
 {
-    Device *device = pass->device;
-    Tensor of_normed = tensor_first_rows(pass->of_normed, outputs->logits.rows);
-    Tensor of_picked = outputs->norm.out;
-    device->ops->packed_linear_backward(device, pass->net->lm_head, outputs->logits, of_normed,
+    Device *device = runner->device;
+    Tensor d_normed = tensor_first_rows(runner->d_normed, head->logits.rows);
+    Tensor d_selected = head->norm.out; /* which is no longer needed */
+    device->ops->packed_linear_backward(device, runner->model->lm_head, head->logits, d_normed,
                                         false);
-    device->ops->clear(device, of_picked);
-    device->ops->rms_norm_backward(device, &outputs->norm, of_normed, of_picked);
-    device->ops->gather_backward(device, &outputs->gather, of_picked);
+    device->ops->clear(device, d_selected);
+    device->ops->rms_norm_backward(device, &head->norm, d_normed, d_selected);
+    device->ops->gather_backward(device, &head->select, d_selected);
 }
 
-double runner_loss(LlmRunner *pass, TokenTargets targets, float weight, bool backward)
+double runner_loss(LlmRunner *runner, TokenTargets targets, float weight, bool backward)
 {
-    Device *device = pass->device;
-    device->ops->clear(device, pass->loss);
-    device->ops->clear(device, pass->decoder.of_states);
+    Device *device = runner->device;
+    device->ops->clear(device, runner->loss);
+    device->ops->clear(device, runner->decoder.d_residual);
     for (size_t first = 0; first < targets.count; first += MAX_LOGIT_ROWS) {
         size_t count = MIN(targets.count - first, MAX_LOGIT_ROWS);
-        Outputs outputs = make_logits(pass, targets.rows + first, count);
-        CrossEntropy entropy = {.logits = outputs.logits,
-                                .labels = put(pass, pass->labels, count, targets.labels + first),
-                                .loss = pass->loss,
+        HeadPass head = head_forward(runner, targets.rows + first, count);
+        CrossEntropy entropy = {.logits = head.logits,
+                                .labels =
+                                    upload(runner, runner->labels, count, targets.labels + first),
+                                .loss = runner->loss,
                                 .weight = weight};
         if (targets.token_weights)
-            entropy.row_weights = put(pass, pass->emphases, count, targets.token_weights + first);
+            entropy.row_weights =
+                upload(runner, runner->token_weights, count, targets.token_weights + first);
         device->ops->cross_entropy(device, &entropy);
         if (backward)
-            outputs_backward(pass, &outputs);
+            head_backward(runner, &head);
     }
     if (backward)
-        stack_backward(&pass->decoder);
-    if (backward && pass->encoder.count > 0)
-        stack_backward(&pass->encoder);
+        stack_backward(&runner->decoder);
+    if (backward && runner->encoder.token_count > 0)
+        stack_backward(&runner->encoder);
     float loss = 0;
-    device->ops->read(device, pass->loss, &loss);
+    device->ops->read(device, runner->loss, &loss);
     return loss;
 }

@@ -1,9 +1,10 @@
-/* Passes through a LlmWeights and its adapter, over packed tokens. The order of calls is: clear;
- * add; forward; then logits, or else learn.
+/* Runs a language model (llm_weights.h) and its LoRA adapter over batches of packed tokens. For
+ * each batch, call runner_begin_batch(), add sequences, call runner_forward(), and then
+ * runner_logits() or runner_loss().
  *
- * A pass for writing keeps keys and values in a cache, whose rows the caller deals out. One for
- * learning has no cache, and keeps instead what the backward pass needs. A token's results do not
- * depend on what else is in the pass, but for rounding on a card. */
+ * A runner for inference keeps keys and values in a KV cache, whose slots the caller allocates (see
+ * generation.c). A runner for training has no cache, and keeps every layer's activations instead. A
+ * token's results do not depend on the rest of its batch, except by a GPU's rounding. */
 #pragma once
 
 #include "nn/lora_adapter.h"
@@ -11,45 +12,52 @@
 typedef struct LlmRunner LlmRunner;
 
 typedef struct {
-    size_t max_tokens; /* at once, in each stack */
-    size_t kv_slots;   /* rows of the cache; 0 for learning */
-    size_t max_length; /* sequence */
+    size_t max_tokens; /* in one batch; T5's encoder and decoder may each have this many */
+    size_t kv_slots;   /* tokens that the KV cache holds; 0 makes a runner for training */
+    size_t max_length; /* of one sequence, with its cached tokens */
 } RunnerLimits;
 
-enum { MAX_LOGIT_ROWS = 96 }; /* rows of logits at once */
+enum { MAX_LOGIT_ROWS = 96 }; /* tokens whose logits are computed at once */
 
-/* `adapter` may be NULL for writing. Both must outlive it. If memory is short it has room for
- * fewer tokens, but not for fewer than `fewest`. */
-LlmRunner *runner_new(const LlmWeights *net, const LoraAdapter *adapter, RunnerLimits room,
-                      size_t fewest, GError **error);
-void runner_free(LlmRunner *pass);
+/* `adapter` may be NULL for inference. It and `model` must outlive the runner. If memory is short,
+ * `max_tokens` is halved until the runner fits, but it is never less than `min_tokens`. */
+LlmRunner *runner_new(const LlmWeights *model, const LoraAdapter *adapter, RunnerLimits limits,
+                      size_t min_tokens, GError **error);
+void runner_free(LlmRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LlmRunner, runner_free)
 
-void runner_begin_batch(LlmRunner *pass);
-size_t runner_tokens_left(const LlmRunner *pass, StackKind side);
+/* Empties the batch. The KV cache keeps its contents. */
+void runner_begin_batch(LlmRunner *runner);
+/* How many more tokens the batch has room for in that stack. */
+size_t runner_tokens_left(const LlmRunner *runner, StackKind kind);
 
-/* For writing. Adds the next tokens of a sequence whose earlier ones have the KV_SEGMENTS runs
- * `known` in the cache; the new ones go after the last run. For T5 the first run is empty and the
- * second is the prompt's. Returns the row of the first. */
-size_t runner_add_tokens(LlmRunner *pass, const uint32_t *ids, size_t count, const RowRange *known);
-/* For writing with T5. Adds a whole prompt, which gets these rows of the cache. */
-void runner_add_encoder_input(LlmRunner *pass, const uint32_t *ids, RowRange rows);
-/* For learning. Adds a prompt and the answer that starts at `answer`, if they fit. Returns the row
- * that the answer's first token should follow, or else SIZE_MAX. */
-size_t runner_add_example(LlmRunner *pass, const uint32_t *ids, size_t count, size_t answer);
+/* Inference: adds the next tokens of a sequence, and returns the batch's row for the first of them.
+ * The earlier tokens are in the KV_SEGMENTS ranges of cache slots `cached`, and the new ones take
+ * the slots that follow the last range. For T5 the first range is empty, and the second is the
+ * prompt's. */
+size_t runner_add_tokens(LlmRunner *runner, const uint32_t *ids, size_t count,
+                         const RowRange *cached);
+/* Inference with T5: adds a whole prompt, whose cross-attention keys and values go to `slots`. */
+void runner_add_encoder_input(LlmRunner *runner, const uint32_t *ids, RowRange slots);
+/* Training: adds a prompt and its answer, which begins at ids[answer_start], with teacher forcing.
+ * Returns the row that predicts the answer's first token; the later rows predict the rest. Returns
+ * SIZE_MAX, and adds nothing, if the example does not fit the batch. */
+size_t runner_add_example(LlmRunner *runner, const uint32_t *ids, size_t count,
+                          size_t answer_start);
 
-void runner_forward(LlmRunner *pass);
+void runner_forward(LlmRunner *runner);
 
-/* Of what follows each of up to MAX_LOGIT_ROWS rows. They last until the next call. */
-float *runner_logits(LlmRunner *pass, const uint32_t *rows, size_t count);
+/* The next-token logits of up to MAX_LOGIT_ROWS of the batch's rows, `vocab_size` for each. The
+ * runner owns them, and overwrites them in the next call. */
+float *runner_logits(LlmRunner *runner, const uint32_t *rows, size_t count);
 
-/* The tokens that should follow some rows, and how much each matters. */
+/* The token that each of some rows should predict. */
 typedef struct {
     const uint32_t *rows, *labels;
-    const float *token_weights; /* or NULL, for 1 */
+    const float *token_weights; /* each target's factor in the loss, or NULL for 1 */
     size_t count;
 } TokenTargets;
 
-/* Their summed cross entropy, times `weight`. With `backward` its gradient is added to the
- * adapter's. */
-double runner_loss(LlmRunner *pass, TokenTargets targets, float weight, bool backward);
+/* The sum of the targets' cross-entropies, times `weight`. With `backward`, also adds its gradient
+ * to the adapter's. Waits for the device. */
+double runner_loss(LlmRunner *runner, TokenTargets targets, float weight, bool backward);

@@ -2,354 +2,457 @@
 
 #include <math.h>
 
-static size_t key_width(const LlmArchitecture *shape)
+static size_t layer_count(const LlmStack *stack)
 {
-    return shape->kv_heads * shape->head_dim;
+    return stack->model->config.layers[stack->kind];
 }
 
-static void add_made(LlmStack *stack, size_t index, TensorArena *tensors)
+static size_t query_width(const LlmArchitecture *config)
 {
-    const LlmArchitecture *shape = &stack->net->config;
-    size_t rows = stack->room.max_tokens;
-    bool learns = stack->room.kv_slots == 0;
-    bool caches = !learns && stack->side == STACK_DECODER;
-    LayerActivations *made = &stack->made[index];
-    if (index > 0)
-        *made = made[-1];
-    if (learns || index == 0)
-        made->own.in = made->cross.in = made->middle = arena_tensor(tensors, rows, shape->width);
-    if (index == shape->layers[stack->side])
-        return;
-    for (AttentionBuffers *one = &made->own; one;
-         one = one == &made->own && stack->source ? &made->cross : NULL) {
-        if (one == &made->cross && caches) { /* prompts and drafts have rows of one cache */
-            *one = made->own;
-            continue;
-        }
-        if (learns || caches || index == 0) {
-            one->keys =
-                arena_tensor(tensors, caches ? stack->room.kv_slots : rows, key_width(shape));
-            one->values = arena_tensor(tensors, one->keys.rows, key_width(shape));
-        }
-        if (learns || index == 0) {
-            one->queries = arena_tensor(tensors, rows, shape->heads * shape->head_dim);
-            one->attended = arena_tensor(tensors, rows, one->queries.columns);
-        }
-    }
-    if (!learns && index > 0)
-        return;
-    if (learns) {
-        made->middle = arena_tensor(tensors, rows, shape->width);
-        made->cross.in = stack->source ? arena_tensor(tensors, rows, shape->width) : made->middle;
-    }
-    made->gates = arena_tensor(tensors, rows, shape->ffn_width);
-    made->lifted = arena_tensor(tensors, rows, shape->ffn_width);
-    for (size_t i = 0; stack->adapter && i < llm_projection_count(shape, stack->side); i++)
-        made->narrow[i] = arena_tensor(tensors, rows, stack->adapter->rank);
+    return config->heads * config->head_dim;
 }
 
-void stack_init(LlmStack *stack, const LlmWeights *net, const LoraAdapter *adapter, StackKind side,
-                RunnerLimits room, const LlmStack *source, TensorArena *tensors)
+static size_t kv_width(const LlmArchitecture *config)
 {
-    const LlmArchitecture *shape = &net->config;
-    size_t rows = room.max_tokens;
-    *stack = (LlmStack){.net = net,
+    return config->kv_heads * config->head_dim;
+}
+
+/* A tensor with a row for each token that a batch may have. */
+static Tensor token_tensor(const LlmStack *stack, TensorArena *arena, size_t columns)
+{
+    return arena_tensor(arena, stack->limits.max_tokens, columns);
+}
+
+static void allocate_queries(const LlmStack *stack, TensorArena *arena, AttentionBuffers *buffers)
+{
+    buffers->queries = token_tensor(stack, arena, query_width(&stack->model->config));
+    buffers->attended = token_tensor(stack, arena, buffers->queries.columns);
+}
+
+static void allocate_kv(const LlmStack *stack, TensorArena *arena, AttentionBuffers *buffers,
+                        size_t rows)
+{
+    buffers->keys = arena_tensor(arena, rows, kv_width(&stack->model->config));
+    buffers->values = arena_tensor(arena, rows, buffers->keys.columns);
+}
+
+static void allocate_ffn_and_lora(const LlmStack *stack, TensorArena *arena,
+                                  LayerActivations *layer)
+{
+    const LlmArchitecture *config = &stack->model->config;
+    layer->gate = token_tensor(stack, arena, config->ffn_width);
+    layer->up = token_tensor(stack, arena, config->ffn_width);
+    for (size_t i = 0; stack->adapter && i < llm_projection_count(config, stack->kind); i++)
+        layer->lora_hidden[i] = token_tensor(stack, arena, stack->adapter->rank);
+}
+
+/* Every layer keeps its own activations. */
+static void allocate_for_training(LlmStack *stack, TensorArena *arena)
+{
+    size_t width = stack->model->config.width;
+    Tensor residual = token_tensor(stack, arena, width);
+    for (size_t i = 0; i < layer_count(stack); i++) {
+        LayerActivations *layer = &stack->layers[i];
+        layer->self.in = residual;
+        allocate_queries(stack, arena, &layer->self);
+        allocate_kv(stack, arena, &layer->self, stack->limits.max_tokens);
+        if (stack->encoder) {
+            layer->cross.in = token_tensor(stack, arena, width);
+            allocate_queries(stack, arena, &layer->cross);
+            allocate_kv(stack, arena, &layer->cross, stack->limits.max_tokens);
+        }
+        layer->ffn_in = token_tensor(stack, arena, width);
+        allocate_ffn_and_lora(stack, arena, layer);
+        layer->out = residual = token_tensor(stack, arena, width);
+    }
+}
+
+/* The layers share their activations, and the residual stream is updated in place. Each layer of a
+ * decoder has its own KV cache, in which self- and cross-attention use different slots. */
+static void allocate_for_inference(LlmStack *stack, TensorArena *arena)
+{
+    Tensor residual = token_tensor(stack, arena, stack->model->config.width);
+    LayerActivations shared = {.self.in = residual, .ffn_in = residual, .out = residual};
+    allocate_queries(stack, arena, &shared.self);
+    allocate_ffn_and_lora(stack, arena, &shared);
+    if (stack->kind == STACK_ENCODER)
+        allocate_kv(stack, arena, &shared.self, stack->limits.max_tokens);
+    for (size_t i = 0; i < layer_count(stack); i++) {
+        LayerActivations *layer = &stack->layers[i];
+        *layer = shared;
+        if (stack->kind == STACK_DECODER)
+            allocate_kv(stack, arena, &layer->self, stack->limits.kv_slots);
+        layer->cross = layer->self;
+    }
+}
+
+void stack_init(LlmStack *stack, const LlmWeights *model, const LoraAdapter *adapter,
+                StackKind kind, RunnerLimits limits, const LlmStack *encoder, TensorArena *arena)
+{
+    const LlmArchitecture *config = &model->config;
+    size_t rows = limits.max_tokens;
+    *stack = (LlmStack){.model = model,
                         .adapter = adapter,
-                        .device = tensors->device,
-                        .side = side,
-                        .room = room,
-                        .source = source,
-                        .made = g_new0(LayerActivations, shape->layers[side] + 1),
-                        .states = g_new(float, rows * shape->width),
-                        .angles = g_new(float, rows * shape->head_dim),
-                        .place_list = g_new(uint32_t, rows),
-                        .lodging_list = g_new(uint32_t, rows),
-                        .strand_list = g_new(AttentionSequence, rows),
-                        .cross_list = g_new(AttentionSequence, rows)};
-    for (size_t i = 0; i <= shape->layers[side]; i++)
-        add_made(stack, i, tensors);
-    const struct {
-        Tensor *tensor;
-        size_t columns;
-    } others[] = {{&stack->normed, shape->width},
-                  {&stack->hidden, shape->ffn_width},
-                  {&stack->fresh, key_width(shape)},
-                  {&stack->of_states, shape->width},
-                  {&stack->of_normed, shape->width},
-                  {&stack->of_attended, shape->heads * shape->head_dim},
-                  {&stack->of_hidden, shape->ffn_width},
-                  {&stack->turns, shape->head_dim},
-                  {&stack->places, 1},
-                  {&stack->lodgings, 1},
-                  {&stack->strands, sizeof(AttentionSequence) / sizeof(float)},
-                  {&stack->cross_strands, sizeof(AttentionSequence) / sizeof(float)}};
-    for (size_t i = 0; i < G_N_ELEMENTS(others); i++)
-        *others[i].tensor = arena_tensor(tensors, rows, others[i].columns);
+                        .device = arena->device,
+                        .kind = kind,
+                        .limits = limits,
+                        .encoder = encoder,
+                        .layers = g_new0(LayerActivations, config->layers[kind]),
+                        .host = {.embeddings = g_new(float, rows * config->width),
+                                 .cos_sin = g_new(float, rows * config->head_dim),
+                                 .kv_slots = g_new(uint32_t, rows),
+                                 .cross_kv_slots = g_new(uint32_t, rows),
+                                 .sequences = g_new(AttentionSequence, rows),
+                                 .cross_sequences = g_new(AttentionSequence, rows)}};
+    if (limits.kv_slots == 0)
+        allocate_for_training(stack, arena);
+    else
+        allocate_for_inference(stack, arena);
+    stack->normed = token_tensor(stack, arena, config->width);
+    stack->hidden = token_tensor(stack, arena, config->ffn_width);
+    stack->kv_scratch = token_tensor(stack, arena, kv_width(config));
+    stack->d_residual = token_tensor(stack, arena, config->width);
+    stack->d_normed = token_tensor(stack, arena, config->width);
+    stack->d_attended = token_tensor(stack, arena, query_width(config));
+    stack->d_hidden = token_tensor(stack, arena, config->ffn_width);
+    stack->cos_sin = token_tensor(stack, arena, config->head_dim);
+    stack->kv_slots = token_tensor(stack, arena, 1);
+    stack->cross_kv_slots = token_tensor(stack, arena, 1);
+    stack->sequences = token_tensor(stack, arena, ATTENTION_SEQUENCE_COLUMNS);
+    stack->cross_sequences = token_tensor(stack, arena, ATTENTION_SEQUENCE_COLUMNS);
 }
 
 void stack_clear(LlmStack *stack)
 {
-    g_free(stack->made);
-    g_free(stack->states);
-    g_free(stack->angles);
-    g_free(stack->place_list);
-    g_free(stack->lodging_list);
-    g_free(stack->strand_list);
-    g_free(stack->cross_list);
+    g_free(stack->layers);
+    g_free(stack->host.embeddings);
+    g_free(stack->host.cos_sin);
+    g_free(stack->host.kv_slots);
+    g_free(stack->host.cross_kv_slots);
+    g_free(stack->host.sequences);
+    g_free(stack->host.cross_sequences);
 }
 
-size_t stack_add(LlmStack *stack, const uint32_t *ids, size_t count, const RowRange *known,
-                 RowRange prompt)
+void stack_begin_batch(LlmStack *stack)
 {
-    const LlmWeights *net = stack->net;
-    uint32_t first = (uint32_t)stack->count;
-    AttentionSequence *strand = &stack->strand_list[stack->strand_count];
-    *strand = (AttentionSequence){.queries = {first, (uint32_t)count}};
-    stack->cross_list[stack->strand_count++] =
-        (AttentionSequence){strand->queries, {[KV_SEGMENTS - 1] = prompt}};
-    size_t position = 0;
-    for (size_t i = 0; i < KV_SEGMENTS; position += strand->keys[i++].count)
-        strand->keys[i] = known ? known[i] : (RowRange){first, 0};
-    RowRange *own = &strand->keys[KV_SEGMENTS - 1];
-    size_t half = net->config.head_dim / 2;
-    for (uint32_t i = 0; i < count; i++, stack->count++) {
-        tensor_view_read(net->embeddings, ids[i], 1,
-                         stack->states + stack->count * net->config.width);
-        stack->place_list[stack->count] = own->first + own->count++;
-        stack->lodging_list[stack->count] = prompt.first + i;
-        float *angles = stack->angles + stack->count * net->config.head_dim;
-        for (size_t k = 0; net->rope_frequencies && k < half; k++)
-            sincosf((float)(position + i) * net->rope_frequencies[k], &angles[half + k],
-                    &angles[k]);
-    }
-    return first;
+    stack->token_count = stack->sequence_count = 0;
 }
 
-/* The rows that are in use. */
+static void compute_rope_angles(const LlmWeights *model, size_t position, float *cos_sin)
+{
+    size_t half = model->config.head_dim / 2;
+    for (size_t i = 0; i < half; i++)
+        sincosf((float)position * model->rope_frequencies[i], &cos_sin[half + i], &cos_sin[i]);
+}
+
+size_t stack_add(LlmStack *stack, const uint32_t *ids, size_t count, const RowRange *cached,
+                 RowRange cross_kv)
+{
+    const LlmWeights *model = stack->model;
+    RowRange rows = {(uint32_t)stack->token_count, (uint32_t)count};
+    AttentionSequence sequence = {.queries = rows};
+    size_t position = 0;
+    for (size_t i = 0; i < KV_SEGMENTS; i++) {
+        sequence.keys[i] = cached ? cached[i] : (RowRange){rows.first, 0};
+        position += sequence.keys[i].count;
+    }
+    RowRange *last_segment = &sequence.keys[KV_SEGMENTS - 1];
+    for (uint32_t i = 0; i < count; i++) {
+        size_t row = rows.first + i;
+        tensor_view_read(model->embeddings, ids[i], 1,
+                         stack->host.embeddings + row * model->config.width);
+        stack->host.kv_slots[row] = last_segment->first + last_segment->count + i;
+        stack->host.cross_kv_slots[row] = cross_kv.first + i;
+        if (model->rope_frequencies)
+            compute_rope_angles(model, position + i,
+                                stack->host.cos_sin + row * model->config.head_dim);
+    }
+    last_segment->count += rows.count;
+    stack->host.sequences[stack->sequence_count] = sequence;
+    stack->host.cross_sequences[stack->sequence_count] =
+        (AttentionSequence){.queries = rows, .keys[KV_SEGMENTS - 1] = cross_kv};
+    stack->sequence_count++;
+    stack->token_count += count;
+    return rows.first;
+}
+
+/* The rows of a token_tensor() that the current batch uses. */
 static Tensor used(const LlmStack *stack, Tensor tensor)
 {
-    return tensor_first_rows(tensor, stack->count);
+    return tensor_first_rows(tensor, stack->token_count);
 }
 
-static const LlmLayerWeights *weights_of(const LlmStack *stack, size_t layer)
+static const LlmLayerWeights *layer_weights(const LlmStack *stack, size_t layer)
 {
-    return &stack->net->stacks[stack->side].layers[layer];
+    return &stack->model->stacks[stack->kind].layers[layer];
 }
 
-static bool adapted(const LlmStack *stack, size_t layer, LlmProjection projection, Tensor in,
-                    Lora *part)
+/* If the adapter changes this projection, fills in `lora` (but for its `out`) and returns true. */
+static bool find_lora(const LlmStack *stack, size_t layer, LlmProjection projection, Tensor in,
+                      Lora *lora)
 {
-    *part = stack->adapter ? *adapter_module(stack->adapter, stack->side, layer, projection)
-                           : (Lora){0};
-    part->in = in;
-    part->hidden = tensor_first_rows(stack->made[layer].narrow[projection], in.rows);
-    return part->a.value.storage != NULL;
+    if (!stack->adapter)
+        return false;
+    *lora = *adapter_module(stack->adapter, stack->kind, layer, projection);
+    lora->in = in;
+    lora->hidden = tensor_first_rows(stack->layers[layer].lora_hidden[projection], in.rows);
+    return lora->a.value.storage != NULL;
 }
 
-/* `in` has just the rows that are in use. The last matrix of a branch adds to the states. */
+/* Applies a frozen matrix and its LoRA to `in`, which has just the rows in use. The last projection
+ * of a block adds to `out`, which is then the residual stream. */
 static Tensor project(const LlmStack *stack, size_t layer, LlmProjection projection, Tensor in,
                       Tensor out)
 {
-    PackedLinear linear = weights_of(stack, layer)->projections[projection];
+    PackedLinear linear = layer_weights(stack, layer)->projections[projection];
     linear.in = in;
     linear.out = tensor_first_rows(out, in.rows);
     linear.add =
         projection == PROJECT_OUT || projection == PROJECT_CROSS_OUT || projection == PROJECT_DOWN;
     stack->device->ops->packed_linear(stack->device, &linear);
-    Lora part;
-    if (adapted(stack, layer, projection, in, &part)) {
-        part.out = linear.out;
-        stack->device->ops->lora(stack->device, &part);
+    Lora lora;
+    if (find_lora(stack, layer, projection, in, &lora)) {
+        lora.out = linear.out;
+        stack->device->ops->lora(stack->device, &lora);
     }
     return linear.out;
 }
 
-static RmsNorm normalise(const LlmStack *stack, Tensor gain, Tensor in)
+/* Into `stack->normed`. Returns the operation, for its backward pass. */
+static RmsNorm normalise(const LlmStack *stack, Tensor weight, Tensor in)
 {
-    RmsNorm norm = {gain, used(stack, in), used(stack, stack->normed), stack->net->config.epsilon};
+    RmsNorm norm = {weight, used(stack, in), used(stack, stack->normed),
+                    stack->model->config.epsilon};
     stack->device->ops->rms_norm(stack->device, &norm);
     return norm;
 }
 
-static Tensor rotate(const LlmStack *stack, Tensor rows, bool back)
+/* Does nothing in a model without RoPE. */
+static void apply_rope(const LlmStack *stack, Tensor rows, bool inverse)
 {
-    if (stack->net->rope_frequencies)
+    if (stack->model->rope_frequencies)
         stack->device->ops->rope(stack->device,
-                                 &(Rope){used(stack, stack->turns), used(stack, rows), back});
-    return used(stack, rows);
+                                 &(Rope){used(stack, stack->cos_sin), used(stack, rows), inverse});
 }
 
-static void lodge(const LlmStack *stack, Tensor rows, Tensor places, Tensor to)
+static void scatter_rows(const LlmStack *stack, Tensor rows, Tensor slots, Tensor to)
 {
     stack->device->ops->scatter(stack->device,
-                                &(Scatter){rows, tensor_first_rows(places, rows.rows), to});
+                                &(Scatter){rows, tensor_first_rows(slots, rows.rows), to});
 }
 
-static CachedAttention attention_of(const LlmStack *stack, size_t layer, bool cross)
+/* Into `stack->hidden`. Returns the operation, for its backward pass. */
+static Glu apply_glu(const LlmStack *stack, const LayerActivations *layer)
 {
-    const LlmArchitecture *shape = &stack->net->config;
-    const AttentionBuffers *made = cross ? &stack->made[layer].cross : &stack->made[layer].own;
-    return (CachedAttention){
-        .queries = used(stack, made->queries),
-        .keys = made->keys,
-        .values = made->values,
-        .out = used(stack, made->attended),
-        .sequences =
-            tensor_first_rows(cross ? stack->cross_strands : stack->strands, stack->strand_count),
-        .head_dim = shape->head_dim,
-        .window = cross || stack->side == STACK_ENCODER ? NON_CAUSAL : shape->sliding_window,
-        .max_keys = stack->room.max_length,
-        .scale = is_t5(shape) ? 1 : 1 / sqrtf((float)shape->head_dim),
-        .relative_bias = cross ? (Tensor){0} : stack->net->stacks[stack->side].relative_bias};
+    Glu glu = {used(stack, layer->gate), used(stack, layer->up), used(stack, stack->hidden),
+               .gelu = is_t5(&stack->model->config)};
+    stack->device->ops->glu(stack->device, &glu);
+    return glu;
 }
 
-static Glu open_gate(const LlmStack *stack, const LayerActivations *made)
-{
-    Glu gate = {used(stack, made->gates), used(stack, made->lifted), used(stack, stack->hidden),
-                is_t5(&stack->net->config)};
-    stack->device->ops->glu(stack->device, &gate);
-    return gate;
-}
-
-/* The states go on in another tensor only where the backward pass needs the old ones. In such a
- * pass `places` holds each row's own number. */
-static Tensor carry(const LlmStack *stack, Tensor from, Tensor to)
+/* Only training has two different tensors here. Its `kv_slots` are the rows' own numbers, so the
+ * scatter is a plain copy. */
+static void copy_residual(const LlmStack *stack, Tensor from, Tensor to)
 {
     if (from.storage != to.storage)
-        lodge(stack, used(stack, from), stack->places, to);
-    return to;
+        scatter_rows(stack, used(stack, from), stack->kv_slots, to);
 }
 
-/* An attention's matrices follow its first in the order query, key, value, out. */
-static void attend(const LlmStack *stack, size_t layer, bool cross)
+/* One layer's self-attention or cross-attention block. */
+typedef struct {
+    size_t layer;
+    Tensor in, out; /* the residual stream before and after the block */
+    Tensor norm_weight;
+    LlmProjection query, key, value, output;
+    const LlmStack *kv_source; /* the stack whose `normed` gives the keys and values */
+    Tensor kv_slots;           /* where those go, for each token of `kv_source` */
+    Attention op;
+} AttentionBlock;
+
+static Attention attention_op(const LlmStack *stack, const AttentionBuffers *buffers,
+                              Tensor sequences)
 {
-    const LayerActivations *all = &stack->made[layer];
-    const AttentionBuffers *made = cross ? &all->cross : &all->own;
-    const LlmLayerWeights *weights = weights_of(stack, layer);
-    LlmProjection first = cross ? PROJECT_CROSS_QUERY : PROJECT_QUERY;
+    const LlmArchitecture *config = &stack->model->config;
+    return (Attention){.queries = used(stack, buffers->queries),
+                       .keys = buffers->keys,
+                       .values = buffers->values,
+                       .out = used(stack, buffers->attended),
+                       .sequences = tensor_first_rows(sequences, stack->sequence_count),
+                       .heads = config->heads,
+                       .kv_heads = config->kv_heads,
+                       .head_dim = config->head_dim,
+                       .window = NON_CAUSAL,
+                       .max_keys = stack->limits.max_length,
+                       .scale = is_t5(config) ? 1 : 1 / sqrtf((float)config->head_dim)};
+}
+
+static AttentionBlock self_attention_block(const LlmStack *stack, size_t layer)
+{
+    const LayerActivations *activations = &stack->layers[layer];
+    AttentionBlock block = {.layer = layer,
+                            .in = activations->self.in,
+                            .out = stack->encoder ? activations->cross.in : activations->ffn_in,
+                            .norm_weight = layer_weights(stack, layer)->attention_norm,
+                            .query = PROJECT_QUERY,
+                            .key = PROJECT_KEY,
+                            .value = PROJECT_VALUE,
+                            .output = PROJECT_OUT,
+                            .kv_source = stack,
+                            .kv_slots = stack->kv_slots,
+                            .op = attention_op(stack, &activations->self, stack->sequences)};
+    block.op.relative_bias = stack->model->stacks[stack->kind].relative_bias;
+    if (stack->kind == STACK_DECODER)
+        block.op.window = stack->model->config.sliding_window;
+    return block;
+}
+
+static AttentionBlock cross_attention_block(const LlmStack *stack, size_t layer)
+{
+    const LayerActivations *activations = &stack->layers[layer];
+    return (AttentionBlock){.layer = layer,
+                            .in = activations->cross.in,
+                            .out = activations->ffn_in,
+                            .norm_weight = layer_weights(stack, layer)->cross_attention_norm,
+                            .query = PROJECT_CROSS_QUERY,
+                            .key = PROJECT_CROSS_KEY,
+                            .value = PROJECT_CROSS_VALUE,
+                            .output = PROJECT_CROSS_OUT,
+                            .kv_source = stack->encoder,
+                            .kv_slots = stack->encoder->cross_kv_slots,
+                            .op = attention_op(stack, &activations->cross, stack->cross_sequences)};
+}
+
+static void attention_forward(const LlmStack *stack, AttentionBlock block)
+{
+    Tensor normed = normalise(stack, block.norm_weight, block.in).out;
+    apply_rope(stack, project(stack, block.layer, block.query, normed, block.op.queries), false);
+    Tensor kv_input = used(block.kv_source, block.kv_source->normed);
+    Tensor keys = project(stack, block.layer, block.key, kv_input, stack->kv_scratch);
+    apply_rope(stack, keys, false);
+    scatter_rows(stack, keys, block.kv_slots, block.op.keys);
+    Tensor values = project(stack, block.layer, block.value, kv_input, stack->kv_scratch);
+    scatter_rows(stack, values, block.kv_slots, block.op.values);
+    stack->device->ops->attention(stack->device, &block.op);
+    copy_residual(stack, block.in, block.out);
+    project(stack, block.layer, block.output, block.op.out, block.out);
+}
+
+static void ffn_forward(const LlmStack *stack, size_t layer)
+{
+    const LayerActivations *activations = &stack->layers[layer];
     Tensor normed =
-        normalise(stack, cross ? weights->cross_attention_norm : weights->attention_norm, made->in)
-            .out;
-    rotate(stack, project(stack, layer, first, normed, made->queries), false);
-    Tensor read = cross ? used(stack->source, stack->source->normed) : normed;
-    Tensor places = cross ? stack->source->lodgings : stack->places;
-    Tensor keys = project(stack, layer, first + 1, read, stack->fresh);
-    rotate(stack, keys, false);
-    lodge(stack, keys, places, made->keys);
-    lodge(stack, project(stack, layer, first + 2, read, stack->fresh), places, made->values);
-    CachedAttention attention = attention_of(stack, layer, cross);
-    stack->device->ops->cached_attention(stack->device, &attention);
-    project(stack, layer, first + 3, attention.out,
-            carry(stack, made->in, cross ? all->middle : all->cross.in));
+        normalise(stack, layer_weights(stack, layer)->ffn_norm, activations->ffn_in).out;
+    project(stack, layer, PROJECT_GATE, normed, activations->gate);
+    project(stack, layer, PROJECT_UP, normed, activations->up);
+    Tensor hidden = apply_glu(stack, activations).out;
+    copy_residual(stack, activations->ffn_in, activations->out);
+    project(stack, layer, PROJECT_DOWN, hidden, activations->out);
 }
 
-static void layer_forward(const LlmStack *stack, size_t layer)
+Tensor stack_output(const LlmStack *stack)
 {
-    const LayerActivations *made = &stack->made[layer];
-    attend(stack, layer, false);
-    if (stack->source)
-        attend(stack, layer, true);
-    Tensor normed = normalise(stack, weights_of(stack, layer)->ffn_norm, made->middle).out;
-    project(stack, layer, PROJECT_GATE, normed, made->gates);
-    project(stack, layer, PROJECT_UP, normed, made->lifted);
-    project(stack, layer, PROJECT_DOWN, open_gate(stack, made).out,
-            carry(stack, made->middle, made[1].own.in));
+    return stack->layers[layer_count(stack) - 1].out;
 }
 
-Tensor stack_last_states(const LlmStack *stack)
+static RmsNorm apply_final_norm(const LlmStack *stack)
 {
-    return stack->made[stack->net->config.layers[stack->side]].own.in;
+    return normalise(stack, stack->model->stacks[stack->kind].final_norm, stack_output(stack));
 }
 
-static RmsNorm normalise_last(const LlmStack *stack)
+static void upload_batch(const LlmStack *stack)
 {
-    return normalise(stack, stack->net->stacks[stack->side].final_norm, stack_last_states(stack));
+    Device *device = stack->device;
+    const BackendOps *ops = device->ops;
+    ops->write(device, used(stack, stack->layers[0].self.in), stack->host.embeddings);
+    ops->write(device, used(stack, stack->cos_sin), stack->host.cos_sin);
+    ops->write(device, used(stack, stack->kv_slots), stack->host.kv_slots);
+    ops->write(device, used(stack, stack->cross_kv_slots), stack->host.cross_kv_slots);
+    ops->write(device, tensor_first_rows(stack->sequences, stack->sequence_count),
+               stack->host.sequences);
+    ops->write(device, tensor_first_rows(stack->cross_sequences, stack->sequence_count),
+               stack->host.cross_sequences);
 }
 
 void stack_forward(const LlmStack *stack)
 {
-    Device *device = stack->device;
-    device->ops->write(device, used(stack, stack->made->own.in), stack->states);
-    device->ops->write(device, used(stack, stack->turns), stack->angles);
-    device->ops->write(device, used(stack, stack->places), stack->place_list);
-    device->ops->write(device, used(stack, stack->lodgings), stack->lodging_list);
-    device->ops->write(device, tensor_first_rows(stack->strands, stack->strand_count),
-                       stack->strand_list);
-    device->ops->write(device, tensor_first_rows(stack->cross_strands, stack->strand_count),
-                       stack->cross_list);
-    for (size_t layer = 0; layer < stack->net->config.layers[stack->side]; layer++)
-        layer_forward(stack, layer);
-    if (stack->side == STACK_ENCODER)
-        normalise_last(stack);
+    upload_batch(stack);
+    for (size_t layer = 0; layer < layer_count(stack); layer++) {
+        attention_forward(stack, self_attention_block(stack, layer));
+        if (stack->encoder)
+            attention_forward(stack, cross_attention_block(stack, layer));
+        ffn_forward(stack, layer);
+    }
+    if (stack->kind == STACK_ENCODER)
+        apply_final_norm(stack);
 }
 
-/* `in` has just the rows that are in use. */
+/* The backward pass uses activation recomputation: the outputs of the norms and of the gated linear
+ * unit are cheap to compute again, so no layer keeps them. */
+
+/* `in` has just the rows in use. With `add`, `d_in` is added to. */
 static void project_backward(const LlmStack *stack, size_t layer, LlmProjection projection,
-                             Tensor in, Tensor of_out, Tensor of_in, bool add)
+                             Tensor in, Tensor d_out, Tensor d_in, bool add)
 {
     Device *device = stack->device;
-    of_out.rows = of_in.rows = in.rows;
+    d_out.rows = d_in.rows = in.rows;
     device->ops->packed_linear_backward(
-        device, weights_of(stack, layer)->projections[projection].weight, of_out, of_in, add);
-    Lora part;
-    if (adapted(stack, layer, projection, in, &part))
-        device->ops->lora_backward(device, &part, of_out, of_in);
+        device, layer_weights(stack, layer)->projections[projection].weight, d_out, d_in, add);
+    Lora lora;
+    if (find_lora(stack, layer, projection, in, &lora))
+        device->ops->lora_backward(device, &lora, d_out, d_in);
 }
 
+/* Takes `d_normed` back through the norm, and adds it to `d_residual`. */
 static void normalise_backward(const LlmStack *stack, const RmsNorm *norm)
 {
-    stack->device->ops->rms_norm_backward(stack->device, norm, used(stack, stack->of_normed),
-                                          used(stack, stack->of_states));
+    stack->device->ops->rms_norm_backward(stack->device, norm, used(stack, stack->d_normed),
+                                          used(stack, stack->d_residual));
 }
 
-static void attend_backward(const LlmStack *stack, size_t layer, bool cross)
+static void attention_backward(const LlmStack *stack, AttentionBlock block)
 {
-    const AttentionBuffers *made = cross ? &stack->made[layer].cross : &stack->made[layer].own;
-    const LlmLayerWeights *weights = weights_of(stack, layer);
-    LlmProjection first = cross ? PROJECT_CROSS_QUERY : PROJECT_QUERY;
-    CachedAttention attention = attention_of(stack, layer, cross);
-    project_backward(stack, layer, first + 3, attention.out, stack->of_states, stack->of_attended,
-                     false);
-    stack->device->ops->cached_attention_backward(stack->device, &attention,
-                                                  used(stack, stack->of_attended));
-    RmsNorm norm =
-        normalise(stack, cross ? weights->cross_attention_norm : weights->attention_norm, made->in);
-    project_backward(stack, layer, first, norm.out, rotate(stack, made->queries, true),
-                     stack->of_normed, false);
-    const LlmStack *read = cross ? stack->source : stack;
-    project_backward(stack, layer, first + 1, used(read, read->normed),
-                     rotate(stack, made->keys, true), read->of_normed, true);
-    project_backward(stack, layer, first + 2, used(read, read->normed), made->values,
-                     read->of_normed, true);
+    project_backward(stack, block.layer, block.output, block.op.out, stack->d_residual,
+                     stack->d_attended, false);
+    AttentionGradients d = {block.op.queries, block.op.keys, block.op.values}; /* in place */
+    stack->device->ops->attention_backward(stack->device, &block.op, used(stack, stack->d_attended),
+                                           d);
+    RmsNorm norm = normalise(stack, block.norm_weight, block.in);
+    apply_rope(stack, d.queries, true);
+    project_backward(stack, block.layer, block.query, norm.out, d.queries, stack->d_normed, false);
+    Tensor kv_input = used(block.kv_source, block.kv_source->normed);
+    Tensor d_kv_input = block.kv_source->d_normed;
+    apply_rope(stack, d.keys, true);
+    project_backward(stack, block.layer, block.key, kv_input, d.keys, d_kv_input, true);
+    project_backward(stack, block.layer, block.value, kv_input, d.values, d_kv_input, true);
     normalise_backward(stack, &norm);
 }
 
-/* The norms and the gate are made again, which is quicker than keeping them. */
-static void layer_backward(const LlmStack *stack, size_t layer)
+static void ffn_backward(const LlmStack *stack, size_t layer)
 {
-    const LayerActivations *made = &stack->made[layer];
-    Glu gate = open_gate(stack, made);
-    project_backward(stack, layer, PROJECT_DOWN, gate.out, stack->of_states, stack->of_hidden,
+    const LayerActivations *activations = &stack->layers[layer];
+    Glu glu = apply_glu(stack, activations);
+    project_backward(stack, layer, PROJECT_DOWN, glu.out, stack->d_residual, stack->d_hidden,
                      false);
-    stack->device->ops->glu_backward(stack->device, &gate, used(stack, stack->of_hidden));
-    RmsNorm norm = normalise(stack, weights_of(stack, layer)->ffn_norm, made->middle);
-    project_backward(stack, layer, PROJECT_GATE, norm.out, made->gates, stack->of_normed, false);
-    project_backward(stack, layer, PROJECT_UP, norm.out, made->lifted, stack->of_normed, true);
+    stack->device->ops->glu_backward(stack->device, &glu, used(stack, stack->d_hidden));
+    RmsNorm norm = normalise(stack, layer_weights(stack, layer)->ffn_norm, activations->ffn_in);
+    project_backward(stack, layer, PROJECT_GATE, norm.out, glu.gate, stack->d_normed, false);
+    project_backward(stack, layer, PROJECT_UP, norm.out, glu.up, stack->d_normed, true);
     normalise_backward(stack, &norm);
-    if (stack->source)
-        attend_backward(stack, layer, true);
-    attend_backward(stack, layer, false);
 }
 
 void stack_backward(const LlmStack *stack)
 {
-    if (stack->source)
-        stack->device->ops->clear(stack->device, stack->source->of_normed);
-    if (stack->side == STACK_ENCODER) {
-        stack->device->ops->clear(stack->device, stack->of_states);
-        RmsNorm norm = normalise_last(stack);
+    if (stack->encoder)
+        stack->device->ops->clear(stack->device, stack->encoder->d_normed);
+    if (stack->kind == STACK_ENCODER) {
+        stack->device->ops->clear(stack->device, stack->d_residual);
+        RmsNorm norm = apply_final_norm(stack);
         normalise_backward(stack, &norm);
     }
-    for (size_t layer = stack->net->config.layers[stack->side]; layer > 0; layer--)
-        layer_backward(stack, layer - 1);
+    for (size_t layer = layer_count(stack); layer-- > 0;) {
+        ffn_backward(stack, layer);
+        if (stack->encoder)
+            attention_backward(stack, cross_attention_block(stack, layer));
+        attention_backward(stack, self_attention_block(stack, layer));
+    }
 }

@@ -1,55 +1,77 @@
-/* One stack of a LlmWeights's layers, forward and backward over packed tokens, for llm_runner.c. */
+/* One stack of a language model's pre-norm layers (a decoder, or T5's encoder), forward and
+ * backward over packed tokens. Only llm_runner.c uses it, and llm_runner.h explains the two modes.
+ *
+ * The order of calls is stack_init(); then, for each batch, stack_begin_batch(), stack_add() for
+ * each sequence, stack_forward() and perhaps stack_backward(); and stack_clear() at the end. */
 #pragma once
 
 #include "nn/llm_runner.h"
 
-/* An attention's tensors. The keys and values have a row for each of the cache, if there is one. */
+/* The activations of one attention block. */
 typedef struct {
-    Tensor in; /* the states before it */
-    Tensor queries, keys, values, attended;
+    Tensor in; /* the residual stream before the block */
+    Tensor queries, attended;
+    Tensor keys, values; /* in a decoder's inference, these are the layer's KV cache */
 } AttentionBuffers;
 
-/* What a layer makes. For writing, all layers use the same tensors but for the cache. */
+/* The activations of one layer. In training each layer has its own, for the backward pass. In
+ * inference all layers share one set, except for the KV cache. */
 typedef struct {
-    AttentionBuffers own, cross;
-    Tensor middle; /* the states before the feed-forward */
-    Tensor gates, lifted;
-    Tensor narrow[PROJECTION_COUNT];
+    AttentionBuffers self, cross;
+    Tensor ffn_in;                        /* the residual stream before the feed-forward block */
+    Tensor gate, up;                      /* the inputs of the gated linear unit */
+    Tensor out;                           /* the residual stream after the layer */
+    Tensor lora_hidden[PROJECTION_COUNT]; /* Lora.hidden */
 } LayerActivations;
 
 typedef struct LlmStack LlmStack;
 struct LlmStack {
-    const LlmWeights *net;
-    const LoraAdapter *adapter;
+    const LlmWeights *model;
+    const LoraAdapter *adapter; /* or NULL */
     Device *device;
-    StackKind side;
-    RunnerLimits room;
-    const LlmStack *source;       /* the encoder that this decoder attends to, or NULL */
-    LayerActivations *made;       /* one more than the layers, whose `own.in` is the last states */
-    Tensor normed, hidden, fresh; /* `fresh` holds keys or values on their way to their rows */
-    Tensor of_states, of_normed, of_attended, of_hidden;
-    Tensor turns, places, strands, cross_strands;
-    Tensor lodgings; /* an encoder's: the row of the decoder's cross keys for each token */
-    size_t count, strand_count;
-    /* On the host. */
-    float *states, *angles;
-    uint32_t *place_list, *lodging_list;
-    AttentionSequence *strand_list, *cross_list;
+    StackKind kind;
+    RunnerLimits limits;
+    const LlmStack *encoder; /* the stack that this decoder cross-attends to, or NULL */
+    LayerActivations *layers;
+    size_t token_count, sequence_count; /* in the current batch */
+
+    /* Scratch that all layers share. */
+    Tensor normed;     /* the output of the latest RMSNorm */
+    Tensor hidden;     /* the output of the latest gated linear unit */
+    Tensor kv_scratch; /* new keys or values, before they go to their slots */
+    Tensor d_residual, d_normed, d_attended, d_hidden;
+
+    /* The current batch's description, which stack_forward() copies from `host`. */
+    Tensor cos_sin;        /* each token's RoPE angles */
+    Tensor kv_slots;       /* each token's row in `self.keys` and `self.values` */
+    Tensor cross_kv_slots; /* encoder only: each token's row in the decoder's `cross.keys` */
+    Tensor sequences, cross_sequences; /* Attention.sequences, for the two kinds of block */
+    struct {
+        float *embeddings, *cos_sin;
+        uint32_t *kv_slots, *cross_kv_slots;
+        AttentionSequence *sequences, *cross_sequences;
+    } host;
 };
 
-/* Its tensors go into `tensors`, for the caller to check. */
-void stack_init(LlmStack *stack, const LlmWeights *net, const LoraAdapter *adapter, StackKind side,
-                RunnerLimits room, const LlmStack *source, TensorArena *tensors);
+/* Allocates the stack's tensors in `arena`, which the caller then checks. */
+void stack_init(LlmStack *stack, const LlmWeights *model, const LoraAdapter *adapter,
+                StackKind kind, RunnerLimits limits, const LlmStack *encoder, TensorArena *arena);
+/* Frees the host's memory. A stack of all zeros may be cleared too. */
 void stack_clear(LlmStack *stack);
 
-/* As runner_add_tokens(). `prompt` is where an encoder's tokens have their cross keys. */
-size_t stack_add(LlmStack *stack, const uint32_t *ids, size_t count, const RowRange *known,
-                 RowRange prompt);
+void stack_begin_batch(LlmStack *stack);
+/* Adds one sequence's tokens, and returns the row of the first. `cached` is as for
+ * runner_add_tokens(), or NULL if there is no KV cache. For T5, `cross_kv` is the rows of the
+ * decoder's cross-attention keys that hold the sequence's prompt. */
+size_t stack_add(LlmStack *stack, const uint32_t *ids, size_t count, const RowRange *cached,
+                 RowRange cross_kv);
 
-/* An encoder's leaves its last states, normalised, in `normed`. */
+/* An encoder also applies its final norm, and leaves the result in `normed` for the decoder. */
 void stack_forward(const LlmStack *stack);
-Tensor stack_last_states(const LlmStack *stack);
+/* The residual stream after the last layer, before the final norm. */
+Tensor stack_output(const LlmStack *stack);
 
-/* From `of_states`, for a decoder; it adds to its source's `of_normed`, from which that one starts.
- */
+/* Adds to the adapter's gradients. A decoder starts from `d_residual`, the gradient of its
+ * stack_output(), and sets its encoder's `d_normed`. An encoder starts from that, so it goes
+ * second. */
 void stack_backward(const LlmStack *stack);

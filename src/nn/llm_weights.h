@@ -1,7 +1,10 @@
-/* The frozen weights of a language model, from its published config.json and safetensors: a decoder
- * of the Llama family (also Mistral and Qwen2), or T5's encoder and decoder. Both are stacks of the
- * same layers: attention, for T5's decoder also to the prompt, and a gated feed-forward, each after
- * an RMS norm. llm_runner.h runs them. */
+/* The frozen weights of a language model, from its published config.json and safetensors files: a
+ * decoder of the Llama family (also Mistral and Qwen2), or T5's encoder and decoder. All are stacks
+ * of the same pre-norm layer: self-attention, cross-attention (only in T5's decoder) and a gated
+ * feed-forward block, each after an RMSNorm. llm_runner.h runs them.
+ *
+ * llm_read_architecture() and the estimates of size are cheap, and need no weights.
+ * llm_weights_new() converts every matrix for the device, which takes seconds. */
 #pragma once
 
 #include "hub/model_json.h"
@@ -21,7 +24,7 @@ typedef enum {
     PROJECT_GATE,
     PROJECT_UP,
     PROJECT_DOWN,
-    PROJECT_CROSS_QUERY, /* these four attend to the encoder's states */
+    PROJECT_CROSS_QUERY, /* these four are cross-attention's */
     PROJECT_CROSS_KEY,
     PROJECT_CROSS_VALUE,
     PROJECT_CROSS_OUT,
@@ -31,64 +34,66 @@ typedef enum {
 typedef enum { STACK_ENCODER, STACK_DECODER, STACK_COUNT } StackKind;
 
 typedef struct {
-    size_t layers[STACK_COUNT]; /* only T5 has any in its encoder */
+    size_t layers[STACK_COUNT]; /* only T5 has encoder layers */
     size_t width, ffn_width, heads, kv_heads, head_dim, vocab_size;
-    size_t max_positions;  /* the longest sequence */
-    size_t sliding_window; /* of attention */
-    float epsilon;
-    bool qkv_bias;                /* the queries, keys and values */
+    size_t max_positions;         /* the length of the longest sequence */
+    size_t sliding_window;        /* how many keys a query sees; INT32_MAX for all earlier ones */
+    float epsilon;                /* of the RMSNorms */
+    bool qkv_bias;                /* whether the query, key and value projections have biases */
     uint32_t decoder_start_token; /* the token that T5's decoder opens with */
 } LlmArchitecture;
 
-static inline bool is_t5(const LlmArchitecture *shape)
+static inline bool is_t5(const LlmArchitecture *config)
 {
-    return shape->layers[STACK_ENCODER] > 0;
+    return config->layers[STACK_ENCODER] > 0;
 }
 
-/* How many matrices a layer has. */
-static inline LlmProjection llm_projection_count(const LlmArchitecture *shape, StackKind side)
+/* How many projections a layer of that stack has. They are the first of LlmProjection. */
+static inline LlmProjection llm_projection_count(const LlmArchitecture *config, StackKind kind)
 {
-    return is_t5(shape) && side == STACK_DECODER ? PROJECTION_COUNT : PROJECT_CROSS_QUERY;
+    return is_t5(config) && kind == STACK_DECODER ? PROJECTION_COUNT : PROJECT_CROSS_QUERY;
 }
 
 typedef struct {
-    Tensor attention_norm, cross_attention_norm, ffn_norm;
+    Tensor attention_norm, cross_attention_norm, ffn_norm; /* the RMSNorms' weights */
     PackedLinear projections[PROJECTION_COUNT];
 } LlmLayerWeights;
 
 typedef struct {
     LlmLayerWeights *layers;
     Tensor final_norm;
-    Tensor relative_bias; /* T5's; see StrandAttention */
+    Tensor relative_bias; /* T5's Attention.relative_bias; absent for other models */
 } LlmStackWeights;
 
 typedef struct {
-    TensorArena *arena;
+    TensorArena *arena; /* holds all the tensors */
     LlmArchitecture config;
-    TensorView embeddings; /* they stay in the file, since a text needs few of them */
+    TensorView embeddings; /* these stay in the file, since a text needs few of them */
     LlmStackWeights stacks[STACK_COUNT];
     PackedWeights lm_head;
-    float *rope_frequencies; /* of Llama's rotations: one for each pair of a head's columns */
+    float *rope_frequencies; /* one for each pair of a head's columns; NULL for T5 */
 } LlmWeights;
 
-/* Fails if config.json is of another kind of network. */
-bool llm_read_architecture(Json *config, LlmArchitecture *shape, GError **error);
-/* A matrix's rows and columns, and its name in a file: "model.layers.0.self_attn.q_proj". */
-PackedWeights llm_projection_shape(const LlmArchitecture *shape, LlmProjection projection);
-SmallString llm_projection_name(const LlmArchitecture *shape, StackKind side, size_t layer,
+/* Fails if config.json describes another kind of network, or one that is not supported. */
+bool llm_read_architecture(Json *json, LlmArchitecture *config, GError **error);
+/* A projection's rows and columns, and its name in a file, such as
+ * "model.layers.0.self_attn.q_proj". */
+PackedWeights llm_projection_shape(const LlmArchitecture *config, LlmProjection projection);
+SmallString llm_projection_name(const LlmArchitecture *config, StackKind kind, size_t layer,
                                 LlmProjection projection);
-/* What the weights take on a device. */
-uint64_t llm_weights_bytes(const Device *device, const LlmArchitecture *shape, bool trainable);
+/* About how much of the device's memory llm_weights_new() takes. */
+uint64_t llm_weights_bytes(const Device *device, const LlmArchitecture *config, bool trainable);
 /* About the floating-point operations for one token. */
-double llm_flops(const LlmArchitecture *shape);
+double llm_flops(const LlmArchitecture *config);
 
-/* `weights` must outlive it. Only one that is `trainable` has a backward pass. */
-LlmWeights *llm_weights_new(Device *device, Json *config, const WeightFiles *weights,
-                            bool trainable, Job *job, GError **error);
-void llm_weights_free(LlmWeights *net);
+/* `device` and `weights` must outlive the result. Only a `trainable` model has a backward pass,
+ * which on the CPU takes twice the memory. */
+LlmWeights *llm_weights_new(Device *device, Json *json, const WeightFiles *weights, bool trainable,
+                            Job *job, GError **error);
+void llm_weights_free(LlmWeights *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LlmWeights, llm_weights_free)
 
-/* For llm_weights_new(). The caller frees them. */
-float *llm_rope_frequencies(Json *config, size_t head_width);
-/* T5's bucket for a key this many places before its query, of `count`. */
-size_t t5_relative_position_bucket(Json *config, StackKind side, int distance, size_t count);
+/* LlmWeights.rope_frequencies, for llm_weights_new(). The caller frees them. */
+float *llm_rope_frequencies(Json *json, size_t head_dim);
+/* Which of T5's `count` buckets holds a key that is `distance` positions before its query. */
+size_t t5_relative_position_bucket(Json *json, StackKind kind, int distance, size_t count);

@@ -12,57 +12,64 @@ enum { MAX_RANK = 1024 };
     "target_modules exclude_modules layers_to_transform layers_pattern lora_dropout "              \
     "inference_mode runtime_config eva_config megatron_core qalora_group_size ensure_weight_tying"
 
-static size_t part_count(const LoraAdapter *adapter)
+/* Modules are numbered as in LoraAdapter.modules. */
+static size_t module_count(const LlmArchitecture *config)
 {
-    return (adapter->config.layers[STACK_ENCODER] + adapter->config.layers[STACK_DECODER]) *
-           PROJECTION_COUNT;
+    return (config->layers[STACK_ENCODER] + config->layers[STACK_DECODER]) * PROJECTION_COUNT;
 }
 
-static StackKind side_of(const LoraAdapter *adapter, size_t part)
+static StackKind module_stack(const LlmArchitecture *config, size_t module)
 {
-    return part / PROJECTION_COUNT < adapter->config.layers[STACK_ENCODER] ? STACK_ENCODER
-                                                                           : STACK_DECODER;
+    return module / PROJECTION_COUNT < config->layers[STACK_ENCODER] ? STACK_ENCODER
+                                                                     : STACK_DECODER;
 }
 
-/* PEFT's A is our `down`, and its B the transpose of our `up`. The caller frees it. */
-static char *tensor_name(const LoraAdapter *adapter, size_t part, bool up)
+/* PEFT's name for a module's matrix 'A' or 'B'. The caller frees it. */
+static char *tensor_name(const LlmArchitecture *config, size_t module, char matrix)
 {
-    StackKind side = side_of(adapter, part);
-    size_t layer = part / PROJECTION_COUNT -
-                   (side == STACK_DECODER ? adapter->config.layers[STACK_ENCODER] : 0);
-    return g_strdup_printf(
-        "base_model.model.%s.lora_%c.weight",
-        llm_projection_name(&adapter->config, side, layer, part % PROJECTION_COUNT).text,
-        up ? 'B' : 'A');
+    StackKind kind = module_stack(config, module);
+    size_t layer = module / PROJECTION_COUNT;
+    if (kind == STACK_DECODER)
+        layer -= config->layers[STACK_ENCODER];
+    SmallString projection = llm_projection_name(config, kind, layer, module % PROJECTION_COUNT);
+    return g_strdup_printf("base_model.model.%s.lora_%c.weight", projection.text, matrix);
 }
 
-/* With a `file`, only for the matrices that it has. */
-static LoraAdapter *declare(const LlmWeights *net, size_t rank, double alpha,
+/* Whether the model has the module's projection, and `file` (unless it is NULL) adapts it. */
+static bool has_module(const LlmArchitecture *config, size_t module, const Safetensors *file)
+{
+    if (module % PROJECTION_COUNT >= llm_projection_count(config, module_stack(config, module)))
+        return false;
+    g_autofree char *name = tensor_name(config, module, 'A');
+    return !file || safetensors_has(file, name);
+}
+
+/* An adapter of zeros, with the modules that has_module() accepts. */
+static LoraAdapter *declare(const LlmWeights *model, size_t rank, double alpha,
                             const Safetensors *file, GError **error)
 {
+    const LlmArchitecture *config = &model->config;
     g_autoptr(LoraAdapter) adapter = g_new(LoraAdapter, 1);
-    TensorArena *tensors = arena_new(net->arena->device);
-    *adapter = (LoraAdapter){tensors, weights_new(tensors), net->config, rank, alpha, NULL};
-    adapter->modules = g_new0(Lora, part_count(adapter));
-    for (size_t i = 0; i < part_count(adapter); i++) {
-        PackedWeights matrix = llm_projection_shape(&net->config, i % PROJECTION_COUNT);
-        Lora *part = &adapter->modules[i];
-        g_autofree char *name = tensor_name(adapter, i, false);
-        if (i % PROJECTION_COUNT >= llm_projection_count(&net->config, side_of(adapter, i)) ||
-            (file && !safetensors_has(file, name)))
+    TensorArena *arena = arena_new(model->arena->device);
+    *adapter = (LoraAdapter){
+        arena, weights_new(arena), *config, rank, alpha, g_new0(Lora, module_count(config))};
+    for (size_t i = 0; i < module_count(config); i++) {
+        if (!has_module(config, i, file))
             continue;
-        part->scale = (float)(alpha / (double)rank);
-        weights_declare(adapter->weights, &part->a, rank, matrix.columns,
+        PackedWeights matrix = llm_projection_shape(config, i % PROJECTION_COUNT);
+        Lora *module = &adapter->modules[i];
+        module->scale = (float)(alpha / (double)rank);
+        weights_declare(adapter->weights, &module->a, rank, matrix.columns,
                         (Initializer){.bound = 1 / sqrtf((float)matrix.columns)});
-        weights_declare(adapter->weights, &part->b, rank, matrix.rows, (Initializer){0});
+        weights_declare(adapter->weights, &module->b, rank, matrix.rows, (Initializer){0});
     }
     weights_allocate(adapter->weights);
-    return arena_check(tensors, error) ? g_steal_pointer(&adapter) : NULL;
+    return arena_check(arena, error) ? g_steal_pointer(&adapter) : NULL;
 }
 
-LoraAdapter *adapter_new(const LlmWeights *net, size_t rank, double alpha, GError **error)
+LoraAdapter *adapter_new(const LlmWeights *model, size_t rank, double alpha, GError **error)
 {
-    return declare(net, rank, alpha, NULL, error);
+    return declare(model, rank, alpha, NULL, error);
 }
 
 void adapter_free(LoraAdapter *adapter)
@@ -73,21 +80,43 @@ void adapter_free(LoraAdapter *adapter)
     g_free(adapter);
 }
 
-static bool read_tensor(const LoraAdapter *adapter, const Safetensors *file, size_t part, bool up,
+/* Our Lora.b is the transpose of PEFT's B. The caller frees the result. */
+static float *transpose(const float *matrix, size_t rows, size_t columns)
+{
+    float *transposed = g_new(float, rows *columns);
+    for (size_t r = 0; r < rows; r++)
+        for (size_t c = 0; c < columns; c++)
+            transposed[c * rows + r] = matrix[r * columns + c];
+    return transposed;
+}
+
+/* NULL on failure. The caller frees the result. */
+static float *read_matrix(const Safetensors *file, const char *name, size_t rows, size_t columns,
+                          GError **error)
+{
+    TensorView view;
+    if (!safetensors_find(file, name, rows, columns, &view, error))
+        return NULL;
+    float *matrix = g_new(float, rows *columns);
+    tensor_view_read(view, 0, rows, matrix);
+    return matrix;
+}
+
+static bool read_module(const LoraAdapter *adapter, const Safetensors *file, size_t module,
                         GError **error)
 {
-    Tensor tensor = up ? adapter->modules[part].b.value : adapter->modules[part].a.value;
-    TensorView stored;
-    g_autofree char *name = tensor_name(adapter, part, up);
-    if (!safetensors_find(file, name, up ? tensor.columns : tensor.rows,
-                          up ? tensor.rows : tensor.columns, &stored, error))
+    Tensor a = adapter->modules[module].a.value;
+    Tensor b = adapter->modules[module].b.value;
+    g_autofree char *a_name = tensor_name(&adapter->config, module, 'A');
+    g_autofree char *b_name = tensor_name(&adapter->config, module, 'B');
+    g_autofree float *peft_a = read_matrix(file, a_name, a.rows, a.columns, error);
+    g_autofree float *peft_b = peft_a ? read_matrix(file, b_name, b.columns, b.rows, error) : NULL;
+    if (!peft_b)
         return false;
-    size_t count = tensor_size(tensor);
-    g_autofree float *cells = g_new(float, 2 * count);
-    tensor_view_read(stored, 0, stored.rows, cells);
-    for (size_t i = 0; up && i < count; i++)
-        cells[count + i % tensor.rows * tensor.columns + i / tensor.rows] = cells[i];
-    adapter->arena->device->ops->write(adapter->arena->device, tensor, cells + (up ? count : 0));
+    g_autofree float *our_b = transpose(peft_b, b.columns, b.rows);
+    Device *device = adapter->arena->device;
+    device->ops->write(device, a, peft_a);
+    device->ops->write(device, b, our_b);
     return true;
 }
 
@@ -125,21 +154,20 @@ bool adapter_check_config(Json *config, GError **error)
     return true;
 }
 
-bool adapter_check_weights(const LlmArchitecture *shape, Json *config, const Safetensors *file,
-                           GError **error)
+bool adapter_check_weights(const LlmArchitecture *architecture, Json *config,
+                           const Safetensors *file, GError **error)
 {
-    const LoraAdapter layout = {.config = *shape};
+
     size_t rank = json_count_at(config, "r", 0);
     size_t found = 0;
-    for (size_t i = 0; i < part_count(&layout); i++) {
-        g_autofree char *down = tensor_name(&layout, i, false);
-        g_autofree char *up = tensor_name(&layout, i, true);
-        if (i % PROJECTION_COUNT >= llm_projection_count(shape, side_of(&layout, i)) ||
-            !safetensors_has(file, down))
+    for (size_t i = 0; i < module_count(architecture); i++) {
+        if (!has_module(architecture, i, file))
             continue;
-        PackedWeights matrix = llm_projection_shape(shape, i % PROJECTION_COUNT);
-        if (!safetensors_find(file, down, rank, matrix.columns, &(TensorView){0}, error) ||
-            !safetensors_find(file, up, matrix.rows, rank, &(TensorView){0}, error))
+        g_autofree char *a_name = tensor_name(architecture, i, 'A');
+        g_autofree char *b_name = tensor_name(architecture, i, 'B');
+        PackedWeights matrix = llm_projection_shape(architecture, i % PROJECTION_COUNT);
+        if (!safetensors_find(file, a_name, rank, matrix.columns, &(TensorView){0}, error) ||
+            !safetensors_find(file, b_name, matrix.rows, rank, &(TensorView){0}, error))
             return false;
         found += 2;
     }
@@ -147,18 +175,19 @@ bool adapter_check_weights(const LlmArchitecture *shape, Json *config, const Saf
            fail(error, "the adapter is not plain LoRA on the layers of this model");
 }
 
-LoraAdapter *adapter_read(const LlmWeights *net, Json *config, const Safetensors *file,
+LoraAdapter *adapter_read(const LlmWeights *model, Json *config, const Safetensors *file,
                           GError **error)
 {
     size_t rank = json_count_at(config, "r", 0);
-    double alpha = json_number_at(config, "lora_alpha", 8) *
-                   (json_bool_at(config, "use_rslora", false) ? sqrt((double)rank) : 1);
-    g_autoptr(LoraAdapter) adapter = declare(net, rank, alpha, file, error);
+    double alpha = json_number_at(config, "lora_alpha", 8);
+    if (json_bool_at(config, "use_rslora",
+                     false)) /* rank-stabilised LoRA scales by alpha / sqrt(rank) */
+        alpha *= sqrt((double)rank);
+    g_autoptr(LoraAdapter) adapter = declare(model, rank, alpha, file, error);
     if (!adapter)
         return NULL;
-    for (size_t i = 0; i < part_count(adapter); i++)
-        if (adapter->modules[i].a.value.storage && !(read_tensor(adapter, file, i, false, error) &&
-                                                     read_tensor(adapter, file, i, true, error)))
+    for (size_t i = 0; i < module_count(&adapter->config); i++)
+        if (adapter->modules[i].a.value.storage && !read_module(adapter, file, i, error))
             return NULL;
     return g_steal_pointer(&adapter);
 }
@@ -174,14 +203,15 @@ char *adapter_config_text(const LoraAdapter *adapter, const char *base)
     char alpha[G_ASCII_DTOSTR_BUF_SIZE];
     g_string_append_printf(json, ",\n  \"r\": %zu,\n  \"lora_alpha\": %s,\n  \"target_modules\": [",
                            adapter->rank, g_ascii_dtostr(alpha, sizeof alpha, adapter->alpha));
-    for (LlmProjection projection = 0; projection < PROJECT_CROSS_QUERY; projection++)
-        g_string_append_printf(
-            json, "%s\"%s\"", projection ? ", " : "",
-            strrchr(llm_projection_name(&adapter->config, STACK_DECODER, 0, projection).text, '.') +
-                1);
+    for (LlmProjection projection = 0; projection < PROJECT_CROSS_QUERY; projection++) {
+        SmallString name = llm_projection_name(&adapter->config, STACK_DECODER, 0, projection);
+        g_string_append_printf(json, "%s\"%s\"", projection ? ", " : "",
+                               strrchr(name.text, '.') + 1);
+    }
     return g_string_free(g_string_append(json, "]\n}\n"), false);
 }
 
+/* Rounds to the nearest, and ties to even. */
 static uint16_t to_bfloat16(float value)
 {
     uint32_t bits = 0;
@@ -189,34 +219,51 @@ static uint16_t to_bfloat16(float value)
     return (uint16_t)((bits + 0x7fff + (bits >> 16 & 1)) >> 16);
 }
 
-GBytes *adapter_weights_file(const LoraAdapter *adapter, const char *const *remarks)
+/* The two parts of a safetensors file that is being written. */
+typedef struct {
+    GString *header; /* a JSON object that is still open */
+    GString *data;
+} SafetensorsWriter;
+
+static void append_tensor(SafetensorsWriter writer, const char *name, const float *values,
+                          size_t rows, size_t columns)
 {
-    g_autoptr(GBytes) read = weights_read(adapter->weights);
-    const float *values = g_bytes_get_data(read, NULL);
-    g_autofree uint16_t *halves = g_new(uint16_t, adapter->weights->count);
-    GString *file = g_string_new("{\"__metadata__\":{\"format\":\"pt\"");
-    for (size_t i = 0; remarks[i]; i++)
-        json_append_string(g_string_append_c(file, i % 2 ? ':' : ','), remarks[i]);
-    g_string_append_c(file, '}');
-    for (size_t i = 0; i < 2 * part_count(adapter); i++) {
-        bool up = i % 2;
-        Tensor tensor = up ? adapter->modules[i / 2].b.value : adapter->modules[i / 2].a.value;
-        if (!tensor.storage)
-            continue;
-        g_autofree char *name = tensor_name(adapter, i / 2, up);
-        for (size_t k = 0; k < tensor_size(tensor); k++)
-            halves[tensor.offset + k] =
-                to_bfloat16(values[tensor.offset +
-                                   (up ? k % tensor.rows * tensor.columns + k / tensor.rows : k)]);
-        g_string_append_printf(
-            file, ",\"%s\":{\"dtype\":\"BF16\",\"shape\":[%zu,%zu],\"data_offsets\":[%zu,%zu]}",
-            name, up ? tensor.columns : tensor.rows, up ? tensor.rows : tensor.columns,
-            2 * tensor.offset, 2 * (tensor.offset + tensor_size(tensor)));
+    size_t start = writer.data->len;
+    for (size_t i = 0; i < rows * columns; i++) {
+        uint16_t half = to_bfloat16(values[i]);
+        g_string_append_len(writer.data, (const char *)&half, sizeof half);
     }
+    g_string_append_printf(
+        writer.header,
+        ",\"%s\":{\"dtype\":\"BF16\",\"shape\":[%zu,%zu],\"data_offsets\":[%zu,%zu]}", name, rows,
+        columns, start, writer.data->len);
+}
+
+GBytes *adapter_weights_file(const LoraAdapter *adapter, const char *const *metadata)
+{
+    g_autoptr(GBytes) weights = weights_read(adapter->weights);
+    const float *values = g_bytes_get_data(weights, NULL);
+    g_autoptr(GString) data = g_string_new(NULL);
+    GString *file = g_string_new("{\"__metadata__\":{\"format\":\"pt\"");
+    for (size_t i = 0; metadata[i]; i++)
+        json_append_string(g_string_append_c(file, i % 2 ? ':' : ','), metadata[i]);
+    g_string_append_c(file, '}');
+    SafetensorsWriter writer = {file, data};
+    for (size_t i = 0; i < module_count(&adapter->config); i++) {
+        Tensor a = adapter->modules[i].a.value;
+        Tensor b = adapter->modules[i].b.value;
+        if (!a.storage)
+            continue;
+        g_autofree char *a_name = tensor_name(&adapter->config, i, 'A');
+        g_autofree char *b_name = tensor_name(&adapter->config, i, 'B');
+        g_autofree float *peft_b = transpose(values + b.offset, b.rows, b.columns);
+        append_tensor(writer, a_name, values + a.offset, a.rows, a.columns);
+        append_tensor(writer, b_name, peft_b, b.columns, b.rows);
+    }
+    /* The file is the header's length, the header padded to a multiple of 8 bytes, and the data. */
     g_string_append_printf(file, "}%*s", (int)(7 - file->len % 8), "");
     uint64_t length = file->len;
     g_string_prepend_len(file, (const char *)&length, sizeof length);
-    g_string_append_len(file, (const char *)halves,
-                        (gssize)(adapter->weights->count * sizeof(uint16_t)));
+    g_string_append_len(file, data->str, (gssize)data->len);
     return g_string_free_to_bytes(file);
 }

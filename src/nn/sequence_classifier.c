@@ -1,78 +1,91 @@
 #include "nn/sequence_classifier.h"
 
 struct SequenceClassifier {
-    SequenceClassifierConfig shape;
-    TensorArena *tensors;
+    SequenceClassifierConfig config;
+    TensorArena *arena;
     Weights *weights;
-    size_t room; /* for tokens, and for windows */
-    Gather embed, place;
-    Linear project; /* of codes */
-    Transformer *body;
-    MeanPool mean;
+    size_t capacity; /* of a micro-batch, in tokens and also in sequences */
+    Gather embed_symbols;
+    Linear project_codes; /* only if `code_width` is not 0 */
+    Gather add_positions;
+    Transformer *encoder;
+    MeanPool pool;
     Linear head;
-    Tensor labels, of_tokens, of_means;
-    uint32_t *staged; /* room for the symbols, positions, starts and labels of one part */
-    const Sequences *windows;
-    const uint32_t *truths;
+    Tensor labels, d_tokens, d_pooled;
+    struct {
+        uint32_t *symbols, *positions; /* for each token */
+        uint32_t *labels, *starts;     /* for each sequence; `starts` ends with the total */
+    } host;                            /* the current micro-batch */
+    const Sequences *training_set;
+    const uint32_t *training_labels;
 };
 
+/* The order of the declarations is the layout of saved models. */
 static void declare(SequenceClassifier *classifier)
 {
     Weights *weights = classifier->weights;
-    TensorArena *tensors = classifier->tensors;
-    SequenceClassifierConfig shape = classifier->shape;
-    size_t width = shape.encoder.width;
-    size_t room = classifier->room;
-    /* Adam's steps are of one size, so embeddings that start this small are learnt far sooner than
-     * PyTorch's, which start at 1. */
+    TensorArena *arena = classifier->arena;
+    SequenceClassifierConfig config = classifier->config;
+    size_t width = config.encoder.width;
+    size_t capacity = classifier->capacity;
+    /* Adam's steps are all about one size, so embeddings that start this small are learnt far
+     * sooner than PyTorch's, which start with a standard deviation of 1. */
     Initializer normal = {.stddev = 0.1F};
-    classifier->embed.indices = arena_tensor(tensors, room, 1);
-    classifier->embed.out =
-        arena_tensor(tensors, room, shape.code_width ? shape.code_width : width);
-    if (shape.code_width) {
-        classifier->embed.table.value = arena_tensor(tensors, shape.vocab_size, shape.code_width);
-        weights_declare_linear(weights, &classifier->project, shape.code_width, width);
-        classifier->project.out = arena_tensor(tensors, room, width);
+    Gather *embed = &classifier->embed_symbols;
+    embed->indices = arena_tensor(arena, capacity, 1);
+    if (config.code_width) {
+        embed->table.value = arena_tensor(arena, config.vocab_size, config.code_width);
+        embed->out = arena_tensor(arena, capacity, config.code_width);
+        weights_declare_linear(weights, &classifier->project_codes, config.code_width, width);
+        classifier->project_codes.out = arena_tensor(arena, capacity, width);
     } else {
-        weights_declare(weights, &classifier->embed.table, shape.vocab_size, width, normal);
+        weights_declare(weights, &embed->table, config.vocab_size, width, normal);
+        embed->out = arena_tensor(arena, capacity, width);
     }
-    weights_declare(weights, &classifier->place.table, shape.max_positions, width, normal);
-    classifier->place.indices = arena_tensor(tensors, room, 1);
-    classifier->place.add = true;
-    classifier->body = transformer_new(weights, shape.encoder, room);
-    weights_declare_linear(weights, &classifier->head, width, shape.classes);
-    classifier->mean.cu_seqlens = arena_tensor(tensors, room + 1, 1);
-    classifier->mean.out = arena_tensor(tensors, room, width);
-    classifier->head.out = arena_tensor(tensors, room, shape.classes);
-    classifier->labels = arena_tensor(tensors, room, 1);
-    classifier->of_tokens = arena_tensor(tensors, room, width);
-    classifier->of_means = arena_tensor(tensors, room, width);
+    weights_declare(weights, &classifier->add_positions.table, config.max_positions, width, normal);
+    classifier->add_positions.indices = arena_tensor(arena, capacity, 1);
+    classifier->add_positions.add = true;
+    classifier->encoder = transformer_new(weights, config.encoder, capacity, config.max_positions);
+    weights_declare_linear(weights, &classifier->head, width, config.classes);
+    classifier->pool.cu_seqlens = arena_tensor(arena, capacity + 1, 1);
+    classifier->pool.out = arena_tensor(arena, capacity, width);
+    classifier->head.out = arena_tensor(arena, capacity, config.classes);
+    classifier->labels = arena_tensor(arena, capacity, 1);
+    classifier->d_tokens = arena_tensor(arena, capacity, width);
+    classifier->d_pooled = arena_tensor(arena, capacity, width);
     weights_allocate(weights);
 }
 
-SequenceClassifier *sequence_classifier_new(Device *device, SequenceClassifierConfig shape,
+SequenceClassifier *sequence_classifier_new(Device *device, SequenceClassifierConfig config,
                                             const float *codes, GError **error)
 {
-    g_autoptr(SequenceClassifier) classifier = g_new0(SequenceClassifier, 1);
-    classifier->shape = shape;
-    classifier->tensors = arena_new(device);
-    classifier->weights = weights_new(classifier->tensors);
-    classifier->room = MAX(device->micro_batch_rows, shape.max_positions);
-    classifier->staged = g_new(uint32_t, 4 * classifier->room + 1);
+    size_t capacity = MAX(device->micro_batch_rows, config.max_positions);
+    g_autoptr(SequenceClassifier) classifier = g_new(SequenceClassifier, 1);
+    *classifier = (SequenceClassifier){.config = config,
+                                       .arena = arena_new(device),
+                                       .capacity = capacity,
+                                       .host = {.symbols = g_new(uint32_t, capacity),
+                                                .positions = g_new(uint32_t, capacity),
+                                                .labels = g_new(uint32_t, capacity),
+                                                .starts = g_new0(uint32_t, capacity + 1)}};
+    classifier->weights = weights_new(classifier->arena);
     declare(classifier);
-    if (!arena_check(classifier->tensors, error))
+    if (!arena_check(classifier->arena, error))
         return NULL;
-    if (shape.code_width)
-        device->ops->write(device, classifier->embed.table.value, codes);
+    if (config.code_width)
+        device->ops->write(device, classifier->embed_symbols.table.value, codes);
     return g_steal_pointer(&classifier);
 }
 
 void sequence_classifier_free(SequenceClassifier *classifier)
 {
-    transformer_free(classifier->body);
+    transformer_free(classifier->encoder);
     weights_free(classifier->weights);
-    arena_free(classifier->tensors);
-    g_free(classifier->staged);
+    arena_free(classifier->arena);
+    g_free(classifier->host.symbols);
+    g_free(classifier->host.positions);
+    g_free(classifier->host.labels);
+    g_free(classifier->host.starts);
     g_free(classifier);
 }
 
@@ -81,108 +94,106 @@ Weights *sequence_classifier_weights(SequenceClassifier *classifier)
     return classifier->weights;
 }
 
-/* Sends the device as many of the windows as it has room for, and returns how many. They are
- * `chosen`, or else those from `first` on. */
-static size_t stage(SequenceClassifier *classifier, const Sequences *windows,
-                    const uint32_t *chosen, size_t first, size_t end)
+/* Makes sequence `index` number `slot` of the micro-batch. False if there is no room for it. */
+static bool stage_sequence(SequenceClassifier *classifier, size_t slot, const Sequences *sequences,
+                           size_t index)
 {
-    size_t room = classifier->room;
-    uint32_t *symbols = classifier->staged;
-    uint32_t *positions = symbols + room;
-    uint32_t *labels = positions + room;
-    uint32_t *starts = labels + room;
-    size_t count = 0;
-    uint32_t tokens = starts[0] = 0;
-    for (; first + count < end && count < room; count++) {
-        size_t window = chosen ? chosen[first + count] : first + count;
-        size_t length = sequence_length(windows, window);
-        if (tokens + length > room)
-            break;
-        for (uint32_t i = 0; i < length; i++, tokens++) {
-            symbols[tokens] = sequence_at(windows, window)[i];
-            positions[tokens] = i;
-        }
-        labels[count] = chosen ? classifier->truths[window] : 0;
-        starts[count + 1] = tokens;
+    uint32_t start = classifier->host.starts[slot];
+    size_t length = sequence_length(sequences, index);
+    if (slot == classifier->capacity || start + length > classifier->capacity)
+        return false;
+    for (uint32_t i = 0; i < length; i++) {
+        classifier->host.symbols[start + i] = sequence_at(sequences, index)[i];
+        classifier->host.positions[start + i] = i;
     }
-    classifier->embed.indices.rows = classifier->embed.out.rows = classifier->place.indices.rows =
-        tokens;
-    classifier->labels.rows = classifier->mean.out.rows = count;
-    classifier->mean.cu_seqlens.rows = count + 1;
-    Device *device = classifier->tensors->device;
-    device->ops->write(device, classifier->embed.indices, symbols);
-    device->ops->write(device, classifier->place.indices, positions);
-    device->ops->write(device, classifier->labels, labels);
-    device->ops->write(device, classifier->mean.cu_seqlens, starts);
-    return count;
+    classifier->host.starts[slot + 1] = start + (uint32_t)length;
+    return true;
 }
 
-static Tensor forward(SequenceClassifier *classifier, const TrainBatch *lesson)
+/* The logits of the `count` staged sequences. */
+static Tensor forward(SequenceClassifier *classifier, size_t count, const TrainBatch *batch)
 {
-    Device *device = classifier->tensors->device;
-    device->ops->gather(device, &classifier->embed);
-    Tensor tokens = classifier->embed.out;
-    classifier->place.out = classifier->shape.code_width
-                                ? linear_forward(device, &classifier->project, tokens, lesson)
-                                : tokens;
-    device->ops->gather(device, &classifier->place);
-    classifier->mean.in =
-        transformer_forward(classifier->body, classifier->place.out, classifier->mean.cu_seqlens,
-                            classifier->shape.max_positions, lesson);
-    device->ops->mean_pool(device, &classifier->mean);
-    return linear_forward(device, &classifier->head, classifier->mean.out, lesson);
+    Device *device = classifier->arena->device;
+    const uint32_t *starts = classifier->host.starts;
+    Gather *embed = &classifier->embed_symbols;
+    Gather *add_positions = &classifier->add_positions;
+    MeanPool *pool = &classifier->pool;
+    embed->indices.rows = embed->out.rows = add_positions->indices.rows = starts[count];
+    pool->cu_seqlens.rows = count + 1;
+    pool->out.rows = count;
+    device->ops->write(device, embed->indices, classifier->host.symbols);
+    device->ops->write(device, add_positions->indices, classifier->host.positions);
+    device->ops->write(device, pool->cu_seqlens, starts);
+
+    device->ops->gather(device, embed);
+    add_positions->out = embed->out;
+    if (classifier->config.code_width)
+        add_positions->out = linear_forward(device, &classifier->project_codes, embed->out, batch);
+    device->ops->gather(device, add_positions);
+    pool->in = transformer_forward(classifier->encoder, add_positions->out, starts, count, batch);
+    device->ops->mean_pool(device, pool);
+    return linear_forward(device, &classifier->head, pool->out, batch);
 }
 
-static void backward(SequenceClassifier *classifier, Tensor of_logits)
+static void backward(SequenceClassifier *classifier, Tensor d_logits)
 {
-    Device *device = classifier->tensors->device;
-    Tensor of_means = tensor_first_rows(classifier->of_means, of_logits.rows);
-    Tensor of_tokens = tensor_first_rows(classifier->of_tokens, classifier->mean.in.rows);
-    device->ops->linear_backward(device, &classifier->head, of_logits, of_means, false);
-    device->ops->mean_pool_backward(device, &classifier->mean, of_means, of_tokens);
-    transformer_backward(classifier->body, of_tokens);
-    device->ops->gather_backward(device, &classifier->place, of_tokens);
-    if (classifier->shape.code_width)
-        device->ops->linear_backward(device, &classifier->project, of_tokens, (Tensor){0}, false);
+    Device *device = classifier->arena->device;
+    const BackendOps *ops = device->ops;
+    Tensor d_pooled = tensor_first_rows(classifier->d_pooled, d_logits.rows);
+    Tensor d_tokens = tensor_first_rows(classifier->d_tokens, classifier->pool.in.rows);
+    ops->linear_backward(device, &classifier->head, d_logits, d_pooled, false);
+    ops->mean_pool_backward(device, &classifier->pool, d_pooled, d_tokens);
+    transformer_backward(classifier->encoder, d_tokens);
+    ops->gather_backward(device, &classifier->add_positions, d_tokens);
+    if (classifier->config.code_width)
+        ops->linear_backward(device, &classifier->project_codes, d_tokens, (Tensor){0}, false);
     else
-        device->ops->gather_backward(device, &classifier->embed, of_tokens);
+        ops->gather_backward(device, &classifier->embed_symbols, d_tokens);
 }
 
-static void learn(const TrainBatch *lesson, void *network)
+/* Gradient accumulation over as many micro-batches as the batch needs. */
+static double forward_backward(const TrainBatch *batch, void *network)
 {
     SequenceClassifier *classifier = network;
-    Device *device = classifier->tensors->device;
-    for (size_t done = 0; done < lesson->count;) {
-        done += stage(classifier, classifier->windows, lesson->examples, done, lesson->count);
-        Tensor logits = forward(classifier, lesson);
-        device->ops->cross_entropy(device, &(CrossEntropy){logits,
-                                                           classifier->labels,
-                                                           lesson->loss,
-                                                           (float)lesson->config->label_smoothing,
-                                                           1 / (float)lesson->count,
-                                                           {0}});
-        backward(classifier, logits);
+    Device *device = classifier->arena->device;
+    for (size_t done = 0; done < batch->count;) {
+        size_t count = 0;
+        while (done < batch->count &&
+               stage_sequence(classifier, count, classifier->training_set, batch->examples[done]))
+            classifier->host.labels[count++] = classifier->training_labels[batch->examples[done++]];
+        CrossEntropy loss = {.logits = forward(classifier, count, batch),
+                             .labels = tensor_first_rows(classifier->labels, count),
+                             .loss = batch->loss,
+                             .label_smoothing = (float)batch->config->label_smoothing,
+                             .weight = 1 / (float)batch->count};
+        device->ops->write(device, loss.labels, classifier->host.labels);
+        device->ops->cross_entropy(device, &loss);
+        backward(classifier, loss.logits);
     }
+    return 0;
 }
 
-Trainable sequence_classifier_trainable(SequenceClassifier *classifier, const Sequences *windows,
+Trainable sequence_classifier_trainable(SequenceClassifier *classifier, const Sequences *sequences,
                                         const uint32_t *labels)
 {
-    classifier->windows = windows;
-    classifier->truths = labels;
-    return (Trainable){classifier->weights, windows->count, learn, classifier};
+    classifier->training_set = sequences;
+    classifier->training_labels = labels;
+    return (Trainable){classifier->weights, sequences->count, forward_backward, classifier};
 }
 
-bool sequence_classifier_predict(SequenceClassifier *classifier, const Sequences *windows,
+bool sequence_classifier_predict(SequenceClassifier *classifier, const Sequences *sequences,
                                  bool as_probabilities, float *rows, const Job *job, GError **error)
 {
-    Device *device = classifier->tensors->device;
-    for (size_t done = 0; done < windows->count && !job_cancelled(job);) {
-        size_t count = stage(classifier, windows, NULL, done, windows->count);
-        Tensor logits = forward(classifier, NULL);
+    Device *device = classifier->arena->device;
+    for (size_t done = 0; done < sequences->count && !job_cancelled(job);) {
+        size_t count = 0;
+        while (done + count < sequences->count &&
+               stage_sequence(classifier, count, sequences, done + count))
+            count++;
+        Tensor logits = forward(classifier, count, NULL);
         if (as_probabilities)
             device->ops->softmax(device, logits);
-        device->ops->read(device, logits, rows + done * classifier->shape.classes);
+        device->ops->read(device, logits, rows + done * classifier->config.classes);
         done += count;
     }
     return job_check(job, error) && device_check(device, error);

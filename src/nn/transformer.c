@@ -2,23 +2,14 @@
 
 #include <math.h>
 
-enum { WIDENING = 4 };
-
-/* Its operations in order, with the tensors that pass between them. */
-typedef struct {
-    Linear project;
-    Attention attention;
-    Linear mix;
-    ResidualLayerNorm first_norm;
-    Linear widen, narrow;
-    ResidualLayerNorm second_norm;
-} Layer;
+enum { FFN_FACTOR = 4 }; /* the feed-forward network's width over the model's */
 
 struct Transformer {
     Device *device;
-    TransformerConfig shape;
-    Layer *layers;
-    Tensor of_branch, of_attended, of_projected, of_hidden; /* gradients, shared by the layers */
+    size_t layer_count;
+    EncoderLayer *layers;
+    Tensor sequences; /* room for encoder_write_sequences() */
+    EncoderScratch scratch;
 };
 
 static void declare_norm(Weights *weights, ResidualLayerNorm *norm, size_t width, size_t rows)
@@ -30,40 +21,50 @@ static void declare_norm(Weights *weights, ResidualLayerNorm *norm, size_t width
     norm->epsilon = 1e-5F;
 }
 
-static void declare_layer(Weights *weights, Layer *layer, TransformerConfig shape, size_t rows)
+/* The order of the declarations is the layout of saved models. */
+static void declare_layer(Weights *weights, EncoderLayer *layer, size_t width, size_t rows)
 {
-    size_t width = shape.width;
-    weights_declare(weights, &layer->project.weight, 3 * width, width,
-                    (Initializer){.bound = sqrtf(1.5F / (float)width)});
-    weights_declare(weights, &layer->project.bias, 1, 3 * width, (Initializer){0});
-    weights_declare(weights, &layer->mix.weight, width, width,
+    Linear *qkv = &layer->qkv.trainable;
+    Linear *out_proj = &layer->out_proj.trainable;
+    Linear *ffn_up = &layer->ffn_up.trainable;
+    Linear *ffn_down = &layer->ffn_down.trainable;
+    Initializer xavier_uniform = {.bound = sqrtf(1.5F / (float)width)};
+    weights_declare(weights, &qkv->weight, 3 * width, width, xavier_uniform);
+    weights_declare(weights, &qkv->bias, 1, 3 * width, (Initializer){0});
+    weights_declare(weights, &out_proj->weight, width, width,
                     (Initializer){.bound = 1 / sqrtf((float)width)});
-    weights_declare(weights, &layer->mix.bias, 1, width, (Initializer){0});
-    weights_declare_linear(weights, &layer->widen, width, WIDENING * width);
-    weights_declare_linear(weights, &layer->narrow, WIDENING * width, width);
-    declare_norm(weights, &layer->first_norm, width, rows);
-    declare_norm(weights, &layer->second_norm, width, rows);
-    layer->project.out = arena_tensor(weights->arena, rows, 3 * width);
+    weights_declare(weights, &out_proj->bias, 1, width, (Initializer){0});
+    weights_declare_linear(weights, ffn_up, width, FFN_FACTOR * width);
+    weights_declare_linear(weights, ffn_down, FFN_FACTOR * width, width);
+    declare_norm(weights, &layer->attention_norm, width, rows);
+    declare_norm(weights, &layer->ffn_norm, width, rows);
+    qkv->out = arena_tensor(weights->arena, rows, 3 * width);
     layer->attention.out = arena_tensor(weights->arena, rows, width);
-    layer->attention.heads = shape.heads;
-    layer->mix.out = arena_tensor(weights->arena, rows, width);
-    layer->widen.out = arena_tensor(weights->arena, rows, WIDENING * width);
-    layer->widen.relu = true;
-    layer->narrow.out = arena_tensor(weights->arena, rows, width);
+    out_proj->out = arena_tensor(weights->arena, rows, width);
+    ffn_up->out = arena_tensor(weights->arena, rows, FFN_FACTOR * width);
+    ffn_up->relu = true;
+    ffn_down->out = arena_tensor(weights->arena, rows, width);
 }
 
-Transformer *transformer_new(Weights *weights, TransformerConfig shape, size_t rows)
+Transformer *transformer_new(Weights *weights, TransformerConfig config, size_t max_tokens,
+                             size_t max_length)
 {
-    TensorArena *tensors = weights->arena;
+    TensorArena *arena = weights->arena;
     Transformer *transformer = g_new(Transformer, 1);
-    *transformer = (Transformer){
-        .device = tensors->device, .shape = shape, .layers = g_new0(Layer, shape.layers)};
-    for (size_t i = 0; i < shape.layers; i++)
-        declare_layer(weights, &transformer->layers[i], shape, rows);
-    transformer->of_branch = arena_tensor(tensors, rows, shape.width);
-    transformer->of_attended = arena_tensor(tensors, rows, shape.width);
-    transformer->of_projected = arena_tensor(tensors, rows, 3 * shape.width);
-    transformer->of_hidden = arena_tensor(tensors, rows, WIDENING * shape.width);
+    *transformer = (Transformer){.device = arena->device,
+                                 .layer_count = config.layers,
+                                 .layers = g_new0(EncoderLayer, config.layers)};
+    for (size_t i = 0; i < config.layers; i++) {
+        EncoderLayer *layer = &transformer->layers[i];
+        layer->attention =
+            (Attention){.heads = config.heads, .max_keys = max_length, .use_dropout = true};
+        declare_layer(weights, layer, config.width, max_tokens);
+    }
+    transformer->sequences = arena_tensor(arena, max_tokens, ATTENTION_SEQUENCE_COLUMNS);
+    transformer->scratch.d_branch = arena_tensor(arena, max_tokens, config.width);
+    transformer->scratch.d_attended = arena_tensor(arena, max_tokens, config.width);
+    transformer->scratch.d_qkv = arena_tensor(arena, max_tokens, 3 * config.width);
+    transformer->scratch.d_hidden = arena_tensor(arena, max_tokens, FFN_FACTOR * config.width);
     return transformer;
 }
 
@@ -73,61 +74,26 @@ void transformer_free(Transformer *transformer)
     g_free(transformer);
 }
 
-static Tensor run_norm(Device *device, ResidualLayerNorm *norm, Tensor in, Tensor branch,
-                       const TrainBatch *lesson)
-{
-    norm->in = in;
-    norm->branch = branch;
-    norm->out.rows = norm->rstd.rows = in.rows;
-    norm->dropout = batch_dropout(lesson);
-    device->ops->layer_norm(device, norm);
-    return norm->out;
-}
-
-Tensor transformer_forward(Transformer *transformer, Tensor in, Tensor starts, size_t longest,
-                           const TrainBatch *lesson)
+Tensor transformer_forward(Transformer *transformer, Tensor in, const uint32_t *starts,
+                           size_t count, const TrainBatch *batch)
 {
     Device *device = transformer->device;
-    for (size_t i = 0; i < transformer->shape.layers; i++) {
-        Layer *layer = &transformer->layers[i];
-        Attention *attention = &layer->attention;
-        attention->in = linear_forward(device, &layer->project, in, lesson);
-        attention->cu_seqlens = starts;
-        attention->max_keys = longest;
-        attention->out.rows = in.rows;
-        attention->dropout = batch_dropout(lesson);
-        device->ops->attention(device, attention);
-        in = run_norm(device, &layer->first_norm, in,
-                      linear_forward(device, &layer->mix, attention->out, lesson), lesson);
-        Tensor hidden = linear_forward(device, &layer->widen, in, lesson);
-        in = run_norm(device, &layer->second_norm, in,
-                      linear_forward(device, &layer->narrow, hidden, lesson), lesson);
-    }
+    Tensor sequences = encoder_write_sequences(device, transformer->sequences, starts, count);
+    for (size_t i = 0; i < transformer->layer_count; i++)
+        in = encoder_layer_forward(device, &transformer->layers[i], in, sequences, batch);
     return in;
 }
 
 void transformer_backward(Transformer *transformer, Tensor gradient)
 {
-    Device *device = transformer->device;
-    const BackendOps *run = device->ops;
-    Tensor of_branch = tensor_first_rows(transformer->of_branch, gradient.rows);
-    Tensor of_attended = tensor_first_rows(transformer->of_attended, gradient.rows);
-    Tensor of_projected = tensor_first_rows(transformer->of_projected, gradient.rows);
-    Tensor of_hidden = tensor_first_rows(transformer->of_hidden, gradient.rows);
-    for (size_t i = transformer->shape.layers; i-- > 0;) {
-        const Layer *layer = &transformer->layers[i];
-        run->layer_norm_backward(device, &layer->second_norm, gradient, of_branch);
-        run->linear_backward(device, &layer->narrow, of_branch, of_hidden, false);
-        run->linear_backward(device, &layer->widen, of_hidden, gradient, true);
-        run->layer_norm_backward(device, &layer->first_norm, gradient, of_branch);
-        run->linear_backward(device, &layer->mix, of_branch, of_attended, false);
-        run->attention_backward(device, &layer->attention, of_attended, of_projected);
-        run->linear_backward(device, &layer->project, of_projected, gradient, true);
-    }
+    for (size_t i = transformer->layer_count; i-- > 0;)
+        encoder_layer_backward(transformer->device, &transformer->layers[i], gradient,
+                               &transformer->scratch);
 }
 
-double transformer_flops(TransformerConfig shape, size_t length)
+double transformer_flops(TransformerConfig config, size_t length)
 {
-    double each = (4 + 2 * WIDENING) * (double)shape.width + 2 * (double)length;
-    return 2 * each * (double)shape.width * (double)shape.layers * (double)length;
+    /* Multiplications for each token and column: the dense layers', and then attention's. */
+    double each = (4 + 2 * FFN_FACTOR) * (double)config.width + 2 * (double)length;
+    return 2 * each * (double)config.width * (double)config.layers * (double)length;
 }

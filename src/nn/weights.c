@@ -2,11 +2,10 @@
 
 #include <math.h>
 
-Weights *weights_new(TensorArena *tensors)
+Weights *weights_new(TensorArena *arena)
 {
     Weights *weights = g_new(Weights, 1);
-    *weights =
-        (Weights){.arena = tensors, .slots = g_array_new(false, false, sizeof(ParameterSlot))};
+    *weights = (Weights){.arena = arena, .slots = g_array_new(false, false, sizeof(ParameterSlot))};
     return weights;
 }
 
@@ -17,19 +16,19 @@ void weights_free(Weights *weights)
 }
 
 void weights_declare(Weights *weights, Parameter *parameter, size_t rows, size_t columns,
-                     Initializer start)
+                     Initializer initializer)
 {
-    g_array_append_vals(weights->slots,
-                        &(ParameterSlot){parameter, {NULL, weights->count, rows, columns}, start},
-                        1);
+    g_array_append_vals(
+        weights->slots,
+        &(ParameterSlot){parameter, {NULL, weights->count, rows, columns}, initializer}, 1);
     weights->count += rows * columns;
 }
 
 void weights_declare_linear(Weights *weights, Linear *layer, size_t in, size_t out)
 {
-    Initializer start = {.bound = 1 / sqrtf((float)in)};
-    weights_declare(weights, &layer->weight, out, in, start);
-    weights_declare(weights, &layer->bias, 1, out, start);
+    Initializer initializer = {.bound = 1 / sqrtf((float)in)};
+    weights_declare(weights, &layer->weight, out, in, initializer);
+    weights_declare(weights, &layer->bias, 1, out, initializer);
 }
 
 void weights_allocate(Weights *weights)
@@ -37,29 +36,30 @@ void weights_allocate(Weights *weights)
     weights->all = (Parameter){arena_tensor(weights->arena, 1, weights->count), {0}};
     weights->all.gradient = arena_tensor(weights->arena, 1, weights->count);
     for (size_t i = 0; i < weights->slots->len; i++) {
-        const ParameterSlot *declared = &g_array_index(weights->slots, ParameterSlot, i);
-        *declared->parameter = (Parameter){declared->view, declared->view};
-        declared->parameter->value.storage = weights->all.value.storage;
-        declared->parameter->gradient.storage = weights->all.gradient.storage;
+        const ParameterSlot *slot = &g_array_index(weights->slots, ParameterSlot, i);
+        *slot->parameter = (Parameter){slot->view, slot->view};
+        slot->parameter->value.storage = weights->all.value.storage;
+        slot->parameter->gradient.storage = weights->all.gradient.storage;
     }
 }
 
-static float draw(Initializer start, Random *random)
+/* A normal value comes from the Box-Muller transform. */
+static float draw(Initializer initializer, Random *random)
 {
     double uniform = random_unit(random);
-    if (start.stddev == 0)
-        return (float)(start.mean + start.bound * (2 * uniform - 1));
-    return (float)(start.mean + start.stddev * sqrt(-2 * log(1 - uniform)) *
-                                    cos(2 * G_PI * random_unit(random)));
+    if (initializer.stddev == 0)
+        return (float)(initializer.mean + initializer.bound * (2 * uniform - 1));
+    return (float)(initializer.mean + initializer.stddev * sqrt(-2 * log(1 - uniform)) *
+                                          cos(2 * G_PI * random_unit(random)));
 }
 
 void weights_init(Weights *weights, Random *random)
 {
     g_autofree float *values = g_new(float, weights->count);
     for (size_t i = 0; i < weights->slots->len; i++) {
-        const ParameterSlot *declared = &g_array_index(weights->slots, ParameterSlot, i);
-        for (size_t k = 0; k < tensor_size(declared->view); k++)
-            values[declared->view.offset + k] = draw(declared->initializer, random);
+        const ParameterSlot *slot = &g_array_index(weights->slots, ParameterSlot, i);
+        for (size_t k = 0; k < tensor_size(slot->view); k++)
+            values[slot->view.offset + k] = draw(slot->initializer, random);
     }
     Device *device = weights->arena->device;
     device->ops->write(device, weights->all.value, values);

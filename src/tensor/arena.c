@@ -2,49 +2,49 @@
 
 TensorArena *arena_new(Device *device)
 {
-    TensorArena *tensors = g_new(TensorArena, 1);
-    *tensors = (TensorArena){.device = device, .storages = g_ptr_array_new()};
-    return tensors;
+    TensorArena *arena = g_new(TensorArena, 1);
+    *arena = (TensorArena){.device = device, .storages = g_ptr_array_new()};
+    return arena;
 }
 
-void arena_free(TensorArena *tensors)
+void arena_free(TensorArena *arena)
 {
-    for (size_t i = 0; i < tensors->storages->len; i++)
-        tensors->device->ops->release(tensors->device, tensors->storages->pdata[i]);
-    g_ptr_array_unref(tensors->storages);
-    g_free(tensors);
+    for (size_t i = 0; i < arena->storages->len; i++)
+        arena->device->ops->release(arena->device, arena->storages->pdata[i]);
+    g_ptr_array_unref(arena->storages);
+    g_free(arena);
 }
 
-static Storage *keep(TensorArena *tensors, Storage *storage, size_t cells)
+static Storage *record(TensorArena *arena, Storage *storage, size_t elements)
 {
     if (storage)
-        g_ptr_array_add(tensors->storages, storage);
-    tensors->failed = !storage;
-    tensors->requested += cells;
+        g_ptr_array_add(arena->storages, storage);
+    arena->failed = !storage;
+    arena->requested += elements;
     return storage;
 }
 
-Tensor arena_tensor(TensorArena *tensors, size_t rows, size_t columns)
+Tensor arena_tensor(TensorArena *arena, size_t rows, size_t columns)
 {
-    Device *device = tensors->device;
-    Storage *storage = tensors->failed ? NULL : device->ops->allocate(device, rows * columns);
-    return (Tensor){keep(tensors, storage, rows * columns), 0, rows, columns};
+    Device *device = arena->device;
+    Storage *storage = arena->failed ? NULL : device->ops->allocate(device, rows * columns);
+    return (Tensor){record(arena, storage, rows * columns), 0, rows, columns};
 }
 
-PackedWeights arena_packed(TensorArena *tensors, PackedWeights shape)
+PackedWeights arena_packed(TensorArena *arena, PackedWeights shape)
 {
-    Device *device = tensors->device;
-    Storage *storage = tensors->failed ? NULL : device->ops->allocate_packed(device, shape);
-    shape.storage = keep(tensors, storage, device->ops->packed_bytes(shape) / sizeof(float));
+    Device *device = arena->device;
+    Storage *storage = arena->failed ? NULL : device->ops->allocate_packed(device, shape);
+    shape.storage = record(arena, storage, device->ops->packed_bytes(shape) / sizeof(float));
     return shape;
 }
 
-bool arena_check(const TensorArena *tensors, GError **error)
+bool arena_check(const TensorArena *arena, GError **error)
 {
-    if (!tensors->failed)
+    if (!arena->failed)
         return true;
-    g_autofree char *size = g_format_size(tensors->requested * sizeof(float));
+    g_autofree char *size = g_format_size(arena->requested * sizeof(float));
     return device_fail_out_of_memory(
-        tensors->device, error,
+        arena->device, error,
         "for a network of %s\n  choose a smaller width, fewer layers or a shorter window", size);
 }

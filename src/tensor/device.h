@@ -1,260 +1,283 @@
-/* The tensor engine: one table of operations, which each back end fills in.
+/* The tensor engine's interface: one table of eager operations, which each back end (cpu/, cuda/)
+ * fills in. There is no graph and no autograd; a network calls the backward operations itself.
+ * device_select.h opens a device, and arena.h allocates tensors on it.
  *
- * Tensors belong to a device. Nothing outside its back end touches their memory: numbers go in by
- * `write` and come out by `read`, which also waits for the operations before it. One thread at a
- * time uses a device. Results do not depend on how many threads the device has.
+ * Only a back end touches its tensors' memory. Values go in by `write`, and come out by `read`,
+ * which first waits for all earlier operations. One thread at a time uses a device. Results do not
+ * depend on how many threads the device has.
  *
- * Sequences are packed end to end, a row a token, with no padding; `starts` is a tensor of the
- * index of each one's first row, and then of the total.
+ * A batch of sequences is packed end to end, one row for each token, with no padding.
  *
- * A backward operation takes its forward one's arguments, as that left them. It adds to the
- * gradients of parameters, and sets those of inputs unless it says otherwise.
+ * A backward operation takes the forward operation's struct, as the forward call left it. `d_x` is
+ * the gradient of the loss with respect to `x`. Gradients of parameters are added to; gradients of
+ * inputs are overwritten, unless the operation says otherwise. In formulas, ' means transposed.
  *
- * A card can fail at any time. It then does nothing more, and what is read from it is not a number:
- * ask `fault` before keeping anything that was read. */
+ * A GPU can fail at any time. It then runs nothing more, and `read` gives NaNs: call `sync_error`
+ * before keeping anything that was read. */
 #pragma once
 
 #include "util/compat.h"
 
 typedef struct Device Device;
-typedef struct Storage Storage;
+typedef struct Storage Storage; /* an allocation on a device; opaque outside its back end */
 
-/* A matrix of floats, or of uint32_t indices, row after row. Absent where `storage` is NULL. */
+/* A view of a row-major matrix of 32-bit elements: floats, or uint32_t indices. An optional tensor
+ * is "absent" if `storage` is NULL. */
 typedef struct {
     Storage *storage;
-    size_t offset; /* in cells */
+    size_t offset; /* in elements, from the start of the storage */
     size_t rows, columns;
 } Tensor;
 
+/* The number of elements. */
 static inline size_t tensor_size(Tensor tensor)
 {
     return tensor.rows * tensor.columns;
 }
 
-/* Its first rows. */
 static inline Tensor tensor_first_rows(Tensor tensor, size_t rows)
 {
     tensor.rows = rows;
     return tensor;
 }
 
+/* A trainable tensor. */
 typedef struct {
     Tensor value, gradient;
 } Parameter;
 
-/* Which cells are dropped follows from the seed and their place, so nothing is stored. */
+/* The mask is a hash of the seed and each element's index (dropout.h), so it is never stored. */
 typedef struct {
-    float rate; /* 0 for none */
+    float rate; /* the probability of dropping an element; 0 for no dropout */
     uint32_t seed;
 } Dropout;
 
-/* out = the rows of `table` that `indices` name; added to `out` if `add`. */
+/* Embedding look-up: out[r] = table[indices[r]]. */
 typedef struct {
     Parameter table;
     Tensor indices, out;
-    bool add;
+    bool add; /* add to `out` instead of overwriting it */
 } Gather;
 
-/* out = in · weight' + bias; with `rectify`, dropout(relu()) of that. */
+/* out[indices[r]] = in[r]. */
 typedef struct {
-    Parameter weight, bias; /* a row of weights for each column of `out` */
+    Tensor in, indices, out;
+} Scatter;
+
+/* A trainable dense layer: out = in · weight' + bias. */
+typedef struct {
+    Parameter weight, bias; /* `weight` has a row for each column of `out` */
     Tensor in, out;
-    bool relu;
+    bool relu; /* apply ReLU and then `dropout` to the result */
     Dropout dropout;
 } Linear;
 
-/* Weights that are never trained, in the form that the device multiplies fastest. That may round a
- * product's cell by 1e-4 of its two rows' lengths multiplied. */
+/* How roughly a device may store and multiply packed weights. The errors are those of one output
+ * element, relative to the product of the norms of its input row and its weight row. */
+typedef enum {
+    WEIGHTS_PRECISE, /* error below 1e-4: floats on a GPU, 16-bit integers on the CPU */
+    WEIGHTS_BF16,    /* error below about 1e-3: a GPU rounds the weights and inputs to bfloat16 */
+} WeightFormat;
+
+/* A frozen (never trained) weight matrix, in the layout that the device multiplies fastest. Fill in
+ * all but `storage`, call `allocate_packed`, and then `write_packed`. */
 typedef struct {
     Storage *storage;
     size_t rows, columns;
-    bool needs_transpose; /* it has a backward pass, and must be written in one go */
-    bool coarse; /* it and its inputs may be rounded to bfloat16, which is ten times as rough */
+    WeightFormat format;
+    bool has_backward; /* allows packed_linear_backward; all rows must be written in one call */
 } PackedWeights;
 
-/* out = in · weight' + bias; with `gelu`, which has no backward pass and no `add`, GELU of that. */
+/* A frozen dense layer: out = in · weight' + bias. */
 typedef struct {
-    PackedWeights weight; /* `out` has a column for each of its first rows */
+    PackedWeights weight; /* only its first `out.columns` rows are used */
     Tensor bias;          /* may be absent */
     Tensor in, out;
-    bool gelu;
-    bool add; /* to `out` */
+    bool gelu; /* apply the exact GELU; this excludes `add` and a backward pass */
+    bool add;  /* add to `out` instead of overwriting it */
 } PackedLinear;
 
-/* LoRA: narrow = scale * in · down', and out += narrow · up. Both have a row for each rank. */
+/* Low-rank adaptation (LoRA): hidden = scale * in · a', and then out += hidden · b. */
 typedef struct {
-    Parameter a, b;
+    Parameter a, b; /* both have `rank` rows, so `b` is the transpose of the usual B */
     Tensor in, hidden, out;
     float scale;
 } Lora;
 
-/* out = gain * each row of `in` over its root mean square. */
+/* out = LayerNorm(in + dropout(branch)): the "add and norm" of a post-norm Transformer. */
+typedef struct {
+    Parameter weight, bias;
+    Tensor in;
+    Tensor branch; /* overwritten with the normalised sum, which the backward pass needs */
+    Tensor out;
+    Tensor rstd; /* receives 1 / standard deviation of each row, for the backward pass */
+    Dropout dropout;
+    float epsilon;
+} ResidualLayerNorm;
+
+/* Each row of `out` = weight * that row of `in` / its root mean square. `weight` is frozen. */
 typedef struct {
     Tensor weight, in, out;
     float epsilon;
 } RmsNorm;
 
-/* out = SiLU(gate) * in; with `gelu`, by the tanh form of GELU. */
+/* A gated linear unit: out = SiLU(gate) * up (SwiGLU). */
 typedef struct {
     Tensor gate, up, out;
-    bool gelu;
+    bool gelu; /* use the tanh approximation of GELU in place of SiLU (GeGLU) */
 } Glu;
 
-/* That form is x times the sigmoid of GELU_TANH_SCALE * (x + GELU_TANH_CUBIC * x^3). */
+/* GELU's tanh approximation is x * sigmoid(GELU_TANH_SCALE * (x + GELU_TANH_CUBIC * x^3)). */
 #define GELU_TANH_SCALE 1.59576912F
 #define GELU_TANH_CUBIC 0.044715F
 
-/* Rotary positions. Turns each head of each row in place, pairing its two halves. */
+/* Rotary position embedding (RoPE), in place. Column c of each head is paired with the column half
+ * a head further on. */
 typedef struct {
-    Tensor cos_sin; /* as wide as a head: for each row the cosines, and then the sines */
+    Tensor cos_sin; /* as wide as a head: each row's cosines, and then its sines */
     Tensor rows;
-    bool inverse; /* the other way, which is also the backward pass */
+    bool inverse; /* rotate the other way, which is also the backward pass */
 } Rope;
 
-/* The rows of `out` that `indices` name = those of `in`. */
-typedef struct {
-    Tensor in, indices, out;
-} Scatter;
-
-/* Rows `first` and on. */
+/* `count` consecutive rows of a tensor. */
 typedef struct {
     uint32_t first, count;
 } RowRange;
 
 enum { KV_SEGMENTS = 3 };
 
-/* A sequence of a CachedAttention. Its keys and values lie in runs, so that sequences that start
- * alike can share the earlier ones. Its queries belong to the last of them. */
+/* Where one sequence's queries, keys and values lie. The keys and values are the concatenation of
+ * the segments, so sequences can share a prefix in a KV cache. The queries belong to the sequence's
+ * last tokens. Any segment may be empty. */
 typedef struct {
     RowRange queries, keys[KV_SEGMENTS];
 } AttentionSequence;
 
-enum { NON_CAUSAL = 0 };
+enum {
+    ATTENTION_SEQUENCE_COLUMNS = sizeof(AttentionSequence) / sizeof(uint32_t),
+    NON_CAUSAL = 0, /* as Attention.window: every query sees every key of its sequence */
+};
 
-/* Attention within strands. Neighbouring heads of the queries share one of the keys and values, if
- * those are narrower. */
+/* Multi-head scaled dot-product attention within each sequence of a batch. It serves self- and
+ * cross-attention, with or without a KV cache. No back end stores the matrix of scores. */
 typedef struct {
-    Tensor queries, keys, values, out;
-    Tensor sequences; /* a AttentionSequence in each row */
-    size_t head_dim;
-    /* How many keys a query sees, back from its own and below 2^31; or NON_CAUSAL, for which the
-     * keys need not be of the same tokens. */
+    /* These may all be one tensor, the output of a fused QKV projection. `keys` and `values` have
+     * the same number of columns. */
+    Tensor queries, keys, values;
+    size_t key_column, value_column; /* where the first head starts in `keys` and in `values` */
+    Tensor out;                      /* a row for each query, heads * head_dim wide */
+    Tensor sequences;                /* an AttentionSequence in each row */
+    size_t heads, head_dim;
+    size_t kv_heads; /* divides `heads`; fewer means grouped-query attention */
+    /* NON_CAUSAL, or how many keys a query sees, counting back from its own token (a causal sliding
+     * window; INT32_MAX for plain causal attention). */
     size_t window;
-    size_t max_keys; /* at least the keys of any strand */
-    float scale;     /* of the scores */
-    /* May be absent. A row for each head, added to its scores: the middle column where a key is the
-     * query's own, and those after it for earlier keys. The outermost stand for any further. */
+    size_t max_keys; /* an upper bound on the keys of any one sequence */
+    float scale;     /* multiplies the scores */
+    /* May be absent. A row for each head, added to its scores (as in T5). The middle column is for
+     * a distance of 0, and later columns are for earlier keys. Longer distances are clamped. */
     Tensor relative_bias;
-} CachedAttention;
-
-/* out = layer norm of (in + dropout(branch)). Going forward overwrites `branch` with what the
- * backward pass needs. */
-typedef struct {
-    Parameter weight, bias;
-    Tensor in, branch, out;
-    Tensor rstd; /* also for the backward pass: one a row */
-    Dropout dropout;
-    float epsilon;
-} ResidualLayerNorm;
-
-/* Scaled dot-product attention within each sequence, with dropout on its weights. */
-typedef struct {
-    Tensor in; /* queries, keys and values side by side, each as wide as `out` */
-    Tensor cu_seqlens, out;
-    size_t heads;
-    size_t max_keys; /* at least the length of any sequence */
+    bool use_dropout; /* apply `dropout` to the attention weights; needs kv_heads == heads */
     Dropout dropout;
 } Attention;
 
-/* out = the mean of each sequence's rows, or zero where it has none. */
+/* Laid out as Attention's three inputs. Either they are those inputs, which are then overwritten,
+ * or they do not overlap them. */
 typedef struct {
-    Tensor in, cu_seqlens, out;
+    Tensor queries, keys, values;
+} AttentionGradients;
+
+/* out[s] = the mean of the rows of sequence s, or zero if it is empty. */
+typedef struct {
+    Tensor in;
+    Tensor cu_seqlens; /* cumulative lengths: each sequence's first row, and then the total */
+    Tensor out;
 } MeanPool;
 
-/* Adds `weight` times the rows' summed cross entropy to the one cell of `loss`, and overwrites
- * the logits with its gradient. */
+/* Softmax cross-entropy, forward and backward at once. Adds `weight` times the sum of the rows'
+ * losses to the single element of `loss`, and overwrites `logits` with their gradient. */
 typedef struct {
     Tensor logits, labels, loss;
     float label_smoothing, weight;
-    Tensor row_weights; /* a further weight for each row; may be absent */
+    Tensor row_weights; /* a further factor for each row; may be absent */
 } CrossEntropy;
 
-/* One step of AdamW, which leaves the gradient zero. */
+/* One step of the AdamW optimiser. It also zeroes the gradient. */
 typedef struct {
     Parameter parameter;
     Tensor first_moment, second_moment; /* of the gradient; zero before the first step */
     float learning_rate, weight_decay, beta1, beta2, epsilon;
-    uint64_t step; /* from 1 */
+    uint64_t step; /* counts from 1 */
 } AdamW;
 
 typedef struct {
-    /* Zeroed; NULL if there is no room. */
-    Storage *(*allocate)(Device *device, size_t cells);
-    void (*release)(Device *device, Storage *storage);
-    void (*write)(Device *device, Tensor tensor, const void *cells);
-    void (*read)(Device *device, Tensor tensor, void *cells);
-    void (*clear)(Device *device, Tensor tensor);
+    /* Both return zeroed memory, or NULL if there is not enough. `release` frees either kind. */
+    Storage *(*allocate)(Device *device, size_t elements);
     Storage *(*allocate_packed)(Device *device, PackedWeights shape);
-    void (*write_packed)(Device *device, PackedWeights frozen, size_t first, size_t rows,
-                         const float *cells);
+    void (*release)(Device *device, Storage *storage);
+    /* Copy between the host's `data` and a whole tensor. */
+    void (*write)(Device *device, Tensor tensor, const void *data);
+    void (*read)(Device *device, Tensor tensor, void *data);
+    void (*clear)(Device *device, Tensor tensor);
+    /* Packs `rows` rows of floats into `weights`, starting at its row `first`. */
+    void (*write_packed)(Device *device, PackedWeights weights, size_t first, size_t rows,
+                         const float *data);
 
-    void (*packed_linear)(Device *device, const PackedLinear *linear);
-    /* With `add`, `of_in` is added to. */
-    void (*packed_linear_backward)(Device *device, PackedWeights weight, Tensor of_out,
-                                   Tensor of_in, bool add);
-    void (*lora)(Device *device, const Lora *low_rank);
-    /* Overwrites `narrow`. `of_in` is added to, and may be absent. */
-    void (*lora_backward)(Device *device, const Lora *low_rank, Tensor of_out, Tensor of_in);
-    void (*rms_norm)(Device *device, const RmsNorm *norm);
-    /* Adds to `of_in`. */
-    void (*rms_norm_backward)(Device *device, const RmsNorm *norm, Tensor of_out, Tensor of_in);
-    void (*glu)(Device *device, const Glu *gate);
-    /* Overwrites `gate` and `in` with their gradients. */
-    void (*glu_backward)(Device *device, const Glu *gate, Tensor of_out);
-    void (*rope)(Device *device, const Rope *rotation);
-    void (*scatter)(Device *device, const Scatter *scatter);
-    void (*cached_attention)(Device *device, const CachedAttention *attention);
-    /* Overwrites the queries, keys and values with their gradients. Each strand must have all its
-     * keys in its last run, and to itself. */
-    void (*cached_attention_backward)(Device *device, const CachedAttention *attention,
-                                      Tensor of_out);
-    void (*gather)(Device *device, const Gather *gather);
-    void (*gather_backward)(Device *device, const Gather *gather, Tensor of_out);
-    void (*linear)(Device *device, const Linear *linear);
-    /* Overwrites `of_out`. `of_in` may be absent, and with `add` is added to. */
-    void (*linear_backward)(Device *device, const Linear *linear, Tensor of_out, Tensor of_in,
-                            bool add);
-    void (*layer_norm)(Device *device, const ResidualLayerNorm *norm);
-    /* `of_out` becomes the gradient of `in`. */
-    void (*layer_norm_backward)(Device *device, const ResidualLayerNorm *norm, Tensor of_out,
-                                Tensor of_branch);
-    void (*attention)(Device *device, const Attention *attention);
-    void (*attention_backward)(Device *device, const Attention *attention, Tensor of_out,
-                               Tensor of_in);
-    void (*mean_pool)(Device *device, const MeanPool *mean);
-    void (*mean_pool_backward)(Device *device, const MeanPool *mean, Tensor of_out, Tensor of_in);
+    void (*gather)(Device *device, const Gather *op);
+    void (*gather_backward)(Device *device, const Gather *op, Tensor d_out);
+    void (*scatter)(Device *device, const Scatter *op);
+    void (*linear)(Device *device, const Linear *op);
+    /* May overwrite `d_out`. `d_in` may be absent; with `add`, it is added to. */
+    void (*linear_backward)(Device *device, const Linear *op, Tensor d_out, Tensor d_in, bool add);
+    void (*packed_linear)(Device *device, const PackedLinear *op);
+    /* With `add`, `d_in` is added to. */
+    void (*packed_linear_backward)(Device *device, PackedWeights weight, Tensor d_out, Tensor d_in,
+                                   bool add);
+    void (*lora)(Device *device, const Lora *op);
+    /* Overwrites `op->hidden`. `d_in` is added to, and may be absent. */
+    void (*lora_backward)(Device *device, const Lora *op, Tensor d_out, Tensor d_in);
+    void (*layer_norm)(Device *device, const ResidualLayerNorm *op);
+    /* `d_out` becomes the gradient of `op->in`. */
+    void (*layer_norm_backward)(Device *device, const ResidualLayerNorm *op, Tensor d_out,
+                                Tensor d_branch);
+    void (*rms_norm)(Device *device, const RmsNorm *op);
+    /* `d_in` is added to. */
+    void (*rms_norm_backward)(Device *device, const RmsNorm *op, Tensor d_out, Tensor d_in);
+    void (*glu)(Device *device, const Glu *op);
+    /* Overwrites `op->gate` and `op->up` with their gradients. */
+    void (*glu_backward)(Device *device, const Glu *op, Tensor d_out);
+    void (*rope)(Device *device, const Rope *op);
+    void (*attention)(Device *device, const Attention *op);
+    /* Each sequence must have all its keys in its last segment, and share none of them. */
+    void (*attention_backward)(Device *device, const Attention *op, Tensor d_out,
+                               AttentionGradients d_in);
+    void (*mean_pool)(Device *device, const MeanPool *op);
+    void (*mean_pool_backward)(Device *device, const MeanPool *op, Tensor d_out, Tensor d_in);
+    /* Of each row, in place. */
     void (*softmax)(Device *device, Tensor rows);
-    void (*cross_entropy)(Device *device, const CrossEntropy *entropy);
-    void (*adamw)(Device *device, const AdamW *adamw);
+    void (*cross_entropy)(Device *device, const CrossEntropy *op);
+    void (*adamw)(Device *device, const AdamW *op);
 
-    /* The bytes that could be allocated now, and about those that frozen weights take. */
+    /* How many bytes could be allocated now. */
     uint64_t (*free_bytes)(Device *device);
+    /* About how many bytes `allocate_packed` would take. */
     uint64_t (*packed_bytes)(PackedWeights shape);
-    /* Why it has stopped working, or NULL. This waits for the operations before it. */
+    /* Waits for all earlier operations. Returns why the device has failed, or NULL if it works. */
     const char *(*sync_error)(Device *device);
-    /* What it is and which kernels it runs. */
+    /* The hardware and the kernels in use, for people to read. */
     FixedMessage (*describe)(Device *device);
     void (*close)(Device *device);
 } BackendOps;
 
-/* A back end's own state follows this. */
+/* The first member of each back end's own struct. */
 struct Device {
     const BackendOps *ops;
-    size_t
-        micro_batch_rows; /* how many tokens it works on best; a larger batch is taken in parts */
+    /* How many tokens the device works on best. Networks split larger batches to this size. */
+    size_t micro_batch_rows;
     bool is_gpu;
 };
 
+/* Release the device's tensors first. */
 static inline void device_close(Device *device)
 {
     device->ops->close(device);

@@ -6,7 +6,8 @@
 #include <dlfcn.h>
 #include <stdatomic.h>
 
-/* Where the user says, or beside the program as in a build's folder, or where it is installed. */
+/* The CUDA module's path: $ACTLEX_CUDA_MODULE, or beside the program (as in a build folder), or
+ * where it is installed. NULL if there is none. */
 static char *module_path(void)
 {
     const char *named = g_getenv("ACTLEX_CUDA_MODULE");
@@ -14,16 +15,16 @@ static char *module_path(void)
         return g_canonicalize_filename(named, NULL);
     g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
     g_autofree char *folder = g_path_get_dirname(program ? program : MODULE_FOLDER "/");
-    const char *const places[] = {folder, MODULE_FOLDER};
-    for (size_t i = 0; i < G_N_ELEMENTS(places); i++) {
-        g_autofree char *path = g_build_filename(places[i], CUDA_MODULE_FILE, NULL);
+    const char *const folders[] = {folder, MODULE_FOLDER};
+    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
+        g_autofree char *path = g_build_filename(folders[i], CUDA_MODULE_FILE, NULL);
         if (g_file_test(path, G_FILE_TEST_EXISTS))
             return g_steal_pointer(&path);
     }
     return NULL;
 }
 
-/* It is never unloaded, since the runtime keeps threads of its own. */
+/* The module is never unloaded, because the CUDA runtime keeps threads of its own. */
 static const CudaModule *load_module(GError **error)
 {
     g_autofree char *path = module_path();
@@ -40,51 +41,53 @@ static const CudaModule *load_module(GError **error)
     return NULL;
 }
 
-/* Only a pass is remembered: a card that was full may be free later. */
-static const CudaModule *checked_module(FixedMessage *name, GError **error)
+/* The module, if its GPU passes the quick self-test against the CPU. A pass is remembered, but not
+ * a failure: a GPU that was full may be free later. Asking for a `description` always repeats the
+ * test. */
+static const CudaModule *tested_module(FixedMessage *description, GError **error)
 {
     static atomic_bool passed;
     const CudaModule *module = load_module(error);
-    if (!module || (passed && !name))
+    if (!module || (passed && !description))
         return module;
     FixedMessage reason;
-    g_autoptr(Device) card = module->open(&reason);
-    if (!card) {
+    g_autoptr(Device) gpu = module->open(&reason);
+    if (!gpu) {
         fail(error, "%s", reason.text);
         return NULL;
     }
     g_autoptr(Device) cpu = cpu_open(cpu_kernels(0), 1);
     for (size_t i = 0; i < SELFTEST_QUICK_CASES; i++) {
-        if (!selftest_compare(selftest_case(i), cpu, card, &reason)) {
-            fail(error, "%s failed its check against the CPU (%s)", card->ops->describe(card).text,
+        if (!selftest_compare(selftest_case(i), cpu, gpu, &reason)) {
+            fail(error, "%s failed its check against the CPU (%s)", gpu->ops->describe(gpu).text,
                  reason.text);
             return NULL;
         }
     }
-    if (name)
-        *name = card->ops->describe(card);
+    if (description)
+        *description = gpu->ops->describe(gpu);
     passed = true;
     return module;
 }
 
 char *gpu_report(void)
 {
-    FixedMessage name;
+    FixedMessage description;
     g_autoptr(GError) error = NULL;
-    return checked_module(&name, &error)
-               ? g_strdup_printf("%s; every operation agrees with the CPU", name.text)
+    return tested_module(&description, &error)
+               ? g_strdup_printf("%s; every operation agrees with the CPU", description.text)
                : g_strconcat("none in use: ", error->message, NULL);
 }
 
-bool device_select(Job *job, double work, DeviceSpec *venue, GError **error)
+bool device_select(Job *job, double flops, DeviceSpec *spec, GError **error)
 {
     DeviceChoice choice = job_device(job);
-    *venue = (DeviceSpec){NULL, job_threads(job)};
-    if (choice == DEVICE_CPU || (choice == DEVICE_AUTO && work < GPU_MIN_FLOPS))
+    *spec = (DeviceSpec){NULL, job_threads(job)};
+    if (choice == DEVICE_CPU || (choice == DEVICE_AUTO && flops < GPU_MIN_FLOPS))
         return true;
     g_autoptr(GError) reason = NULL;
-    venue->gpu = checked_module(NULL, &reason);
-    if (venue->gpu)
+    spec->gpu = tested_module(NULL, &reason);
+    if (spec->gpu)
         return true;
     if (choice == DEVICE_CUDA)
         return fail(error, "--device cuda: %s\n  --device cpu computes without a GPU",
@@ -95,25 +98,25 @@ bool device_select(Job *job, double work, DeviceSpec *venue, GError **error)
     return true;
 }
 
-Device *device_open(DeviceSpec venue, GError **error)
+Device *device_open(DeviceSpec spec, GError **error)
 {
     FixedMessage reason;
-    Device *device = venue.gpu ? venue.gpu->open(&reason) : cpu_open(cpu_kernels(0), venue.threads);
+    Device *device = spec.gpu ? spec.gpu->open(&reason) : cpu_open(cpu_kernels(0), spec.threads);
     if (!device)
         fail_as(error, ERROR_GPU, "the GPU failed: %s", reason.text);
     return device;
 }
 
-Device *device_select_and_open(Job *job, double work, GError **error)
+Device *device_select_and_open(Job *job, double flops, GError **error)
 {
-    DeviceSpec venue;
-    return device_select(job, work, &venue, error) ? device_open(venue, error) : NULL;
+    DeviceSpec spec;
+    return device_select(job, flops, &spec, error) ? device_open(spec, error) : NULL;
 }
 
 bool device_check(Device *device, GError **error)
 {
-    const char *fault = device->ops->sync_error(device);
-    return !fault || fail_as(error, ERROR_GPU, "the GPU failed: %s", fault);
+    const char *reason = device->ops->sync_error(device);
+    return !reason || fail_as(error, ERROR_GPU, "the GPU failed: %s", reason);
 }
 
 bool device_fail_out_of_memory(Device *device, GError **error, const char *format, ...)

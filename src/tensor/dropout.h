@@ -1,13 +1,16 @@
-/* Dropout as the kernels take it. Every back end drops the same cells. */
+/* Dropout in the form that the kernels take. The mask is a counter-based hash, so every back end
+ * drops the same elements, and a backward pass can recompute which. */
 #pragma once
 
 #include "tensor/device.h"
 
-/* Cell i is kept if hash(i + seed) is at least `threshold`. The hash is two rounds: each takes the
- * exclusive or with a shift to the right, by 16 and then by 15, and multiplies by a constant. */
+/* Element i is kept if hash(i + seed) >= threshold, where hash(x) is
+ *
+ *     x = (x ^ x >> 16) * DROPOUT_HASH_1;  x = (x ^ x >> 15) * DROPOUT_HASH_2;
+ */
 typedef struct {
     uint32_t seed, threshold;
-    float scale; /* of what is kept; 1 where nothing is dropped */
+    float scale; /* multiplies the elements that are kept */
 } DropoutMask;
 
 #define DROPOUT_HASH_1 0x7feb352dU
@@ -17,4 +20,11 @@ static inline DropoutMask dropout_mask(Dropout dropout)
 {
     DropoutMask mask = {dropout.seed, (uint32_t)(dropout.rate * 0x1p32), 1 / (1 - dropout.rate)};
     return mask;
+}
+
+/* The mask for the attention weights, which keeps them all unless `use_dropout` is set. */
+static inline DropoutMask attention_mask(const Attention *op)
+{
+    Dropout none = {0, 0};
+    return dropout_mask(op->use_dropout ? op->dropout : none);
 }

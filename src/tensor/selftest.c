@@ -3,100 +3,108 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { GUARD = 37 }; /* cells on either side; odd, since nothing may count on alignment */
-#define GUARD_BYTE 0xff
+enum {
+    GUARD = 37
+}; /* elements on either side of a tensor; odd, so that a kernel cannot rely on alignment */
+#define GUARD_BYTE 0xff /* four of them are a NaN */
 
 static Tensor with_guards(Tensor tensor)
 {
     return (Tensor){tensor.storage, 0, 1, GUARD + tensor_size(tensor) + GUARD};
 }
 
-static float *guards_for(Tensor tensor)
+static float *new_guarded_buffer(Tensor tensor)
 {
     size_t bytes = tensor_size(with_guards(tensor)) * sizeof(float);
     return memset(abort_if_null(malloc(bytes)), GUARD_BYTE, bytes);
 }
 
-Tensor fixture_tensor(SelftestFixture *stage, size_t rows, size_t columns, const void *cells)
+Tensor fixture_tensor(SelftestFixture *fixture, size_t rows, size_t columns, const void *data)
 {
     Tensor tensor = {NULL, GUARD, rows, columns};
-    if (stage->count < MAX_FIXTURE_TENSORS)
-        tensor.storage = stage->ops->allocate(stage->device, tensor_size(with_guards(tensor)));
-    stage->out_of_memory |= !tensor.storage;
+    if (fixture->count < MAX_FIXTURE_TENSORS)
+        tensor.storage = fixture->ops->allocate(fixture->device, tensor_size(with_guards(tensor)));
+    fixture->out_of_memory |= !tensor.storage;
     if (!tensor.storage)
         return tensor;
-    float *all = guards_for(tensor);
-    memcpy(all + GUARD, cells, tensor_size(tensor) * sizeof(float));
-    stage->ops->write(stage->device, with_guards(tensor), all);
+    float *all = new_guarded_buffer(tensor);
+    memcpy(all + GUARD, data, tensor_size(tensor) * sizeof(float));
+    fixture->ops->write(fixture->device, with_guards(tensor), all);
     free(all);
-    return stage->tensors[stage->count++] = tensor;
+    return fixture->tensors[fixture->count++] = tensor;
 }
 
-Tensor fixture_random(SelftestFixture *stage, size_t rows, size_t columns)
+Tensor fixture_random(SelftestFixture *fixture, size_t rows, size_t columns)
 {
-    float *cells = abort_if_null(calloc(rows * columns + 1, sizeof(float)));
+    float *data = abort_if_null(calloc(rows * columns + 1, sizeof(float)));
     for (size_t i = 0; i < rows * columns; i++)
-        cells[i] = (float)(2 * random_unit(&stage->random) - 1);
-    Tensor tensor = fixture_tensor(stage, rows, columns, cells);
-    free(cells);
+        data[i] = (float)(2 * random_unit(&fixture->random) - 1);
+    Tensor tensor = fixture_tensor(fixture, rows, columns, data);
+    free(data);
     return tensor;
 }
 
-static float *read_prop(const SelftestFixture *stage, size_t index)
+static float *read_with_guards(const SelftestFixture *fixture, size_t index)
 {
-    float *all = guards_for(stage->tensors[index]);
-    stage->ops->read(stage->device, with_guards(stage->tensors[index]), all);
+    float *all = new_guarded_buffer(fixture->tensors[index]);
+    fixture->ops->read(fixture->device, with_guards(fixture->tensors[index]), all);
     return all;
 }
 
-static bool is_guard(const float *cell)
+static bool is_guard(const float *element)
 {
     uint32_t bits = 0;
-    memcpy(&bits, cell, sizeof bits);
+    memcpy(&bits, element, sizeof bits);
     return bits == UINT32_MAX;
 }
 
-static bool prop_agrees(const SelftestCase *c, const SelftestFixture stages[2], size_t index,
-                        FixedMessage *difference)
+/* Compares the tensor `index` of the reference's fixture with that of the device under test. */
+static bool tensor_agrees(const SelftestCase *test, const SelftestFixture fixtures[2], size_t index,
+                          FixedMessage *difference)
 {
-    ptrdiff_t cells = (ptrdiff_t)tensor_size(stages->tensors[index]);
-    float *all[] = {read_prop(&stages[0], index), read_prop(&stages[1], index)};
+    ptrdiff_t size = (ptrdiff_t)tensor_size(fixtures->tensors[index]);
+    float *all[] = {read_with_guards(&fixtures[0], index), read_with_guards(&fixtures[1], index)};
     const float *expected = all[0] + GUARD;
     const float *found = all[1] + GUARD;
     float largest = 1;
-    for (ptrdiff_t i = 0; i < cells; i++)
+    for (ptrdiff_t i = 0; i < size; i++)
         largest = fmaxf(largest, fabsf(expected[i]));
     ptrdiff_t at = -GUARD;
-    while (at < cells + GUARD &&
-           (at < 0 || at >= cells ? is_guard(expected + at) && is_guard(found + at)
-                                  : fabsf(found[at] - expected[at]) <= c->tolerance * largest))
-        at++;
-    if (at < cells + GUARD)
+    for (; at < size + GUARD; at++) {
+        bool inside = at >= 0 && at < size;
+        bool same = inside ? fabsf(found[at] - expected[at]) <= test->tolerance * largest
+                           : is_guard(expected + at) && is_guard(found + at);
+        if (!same)
+            break;
+    }
+    if (at < size + GUARD)
         (void)snprintf(difference->text, sizeof difference->text,
-                       "%s: cell %td of %td in tensor %zu is %g, not %g", c->name, at, cells, index,
-                       (double)found[at], (double)expected[at]);
+                       "%s: element %td of %td in tensor %zu is %g, not %g", test->name, at, size,
+                       index, (double)found[at], (double)expected[at]);
     free(all[0]);
     free(all[1]);
-    return at == cells + GUARD;
+    return at == size + GUARD;
 }
 
-bool selftest_compare(const SelftestCase *c, Device *reference, Device *device,
+bool selftest_compare(const SelftestCase *test, Device *reference, Device *device,
                       FixedMessage *difference)
 {
-    SelftestFixture stages[] = {{.device = reference, .ops = reference->ops, .random = {c->rows}},
-                                {.device = device, .ops = device->ops, .random = {c->rows}}};
-    c->run(&stages[0], c);
-    c->run(&stages[1], c);
-    const char *trouble = device->ops->sync_error(device);
-    if (!trouble && (stages[0].out_of_memory || stages[1].out_of_memory))
-        trouble = "there is not enough free memory";
-    if (trouble)
-        (void)snprintf(difference->text, sizeof difference->text, "%s: %s", c->name, trouble);
-    bool agrees = !trouble;
-    for (size_t i = 0; agrees && i < stages->count; i++)
-        agrees = prop_agrees(c, stages, i, difference);
-    for (const SelftestFixture *stage = stages; stage < stages + COUNT_OF(stages); stage++)
-        for (size_t i = 0; i < stage->count; i++)
-            stage->ops->release(stage->device, stage->tensors[i].storage);
+    SelftestFixture fixtures[] = {
+        {.device = reference, .ops = reference->ops, .random = {test->rows}},
+        {.device = device, .ops = device->ops, .random = {test->rows}}};
+    test->run(&fixtures[0], test);
+    test->run(&fixtures[1], test);
+    const char *problem = device->ops->sync_error(device);
+    if (!problem && (fixtures[0].out_of_memory || fixtures[1].out_of_memory))
+        problem = "there is not enough free memory";
+    if (problem)
+        (void)snprintf(difference->text, sizeof difference->text, "%s: %s", test->name, problem);
+    bool agrees = !problem;
+    for (size_t i = 0; agrees && i < fixtures->count; i++)
+        agrees = tensor_agrees(test, fixtures, i, difference);
+    for (const SelftestFixture *fixture = fixtures; fixture < fixtures + COUNT_OF(fixtures);
+         fixture++)
+        for (size_t i = 0; i < fixture->count; i++)
+            fixture->ops->release(fixture->device, fixture->tensors[i].storage);
     return agrees;
 }

@@ -1,9 +1,11 @@
-/* Runs a case on two devices and compares every tensor of it, inputs too. Each lies between guards
- * that are not numbers, so writing past it is seen, and reading past it spoils a result. */
+/* Compares two back ends. It is part of the program, because a GPU is tested before it is used.
+ *
+ * A case runs on both devices, and then all its tensors are compared, inputs too. Each tensor lies
+ * between guards of NaNs, so a write past its end is seen, and a read past it spoils a result. */
 #pragma once
 
 #include "tensor/selftest_cases.h"
 
-/* False, with what differs, unless `device` agrees with `reference`. */
-bool selftest_compare(const SelftestCase *c, Device *reference, Device *device,
+/* Whether `device` agrees with `reference`. If not, `difference` receives the first mismatch. */
+bool selftest_compare(const SelftestCase *test, Device *reference, Device *device,
                       FixedMessage *difference);

@@ -2,238 +2,226 @@
 
 #include <math.h>
 
+/* The flags of a SelftestCase. */
 enum {
     ADD = 1 << 0,
     BIAS = 1 << 1,
     GELU = 1 << 2,
-    RECTIFY = 1 << 3,
-    DROP = 1 << 4,
-    COARSE = 1 << 5,
+    RELU = 1 << 3,
+    DROPOUT = 1 << 4,
+    BFLOAT16 = 1 << 5,
     NO_INPUT_GRADIENT = 1 << 6,
     CAUSAL = 1 << 7,
     WINDOW = 1 << 8,
-    DISTANCES = 1 << 9,
-    CACHED = 1 << 10, /* the keys lie in several runs */
-    CROSS = 1 << 11,  /* they are of other tokens than the queries */
+    RELATIVE_BIAS = 1 << 9,
+    CACHED = 1 << 10, /* the keys lie in several segments, as in a KV cache */
+    CROSS = 1 << 11,  /* cross-attention: the keys are of other tokens than the queries */
     GROUPED = 1 << 12,
 };
 
-/* Tolerances, for products in floats, in TF32 and in bfloat16. */
-#define FINE 3e-5F
-#define FROZEN 3e-4F /* the CPU rounds those to 16-bit integers */
-#define TF32 4e-3F
-#define BF16 1e-2F
+/* Tolerances, by the type in which a back end multiplies. */
+#define F32_ERROR 3e-5F
+#define INT16_ERROR 3e-4F /* the CPU's packed weights */
+#define TF32_ERROR 4e-3F
+#define BF16_ERROR 1e-2F
 
 enum { SEQUENCES = 5 };
 
-static Parameter parameter(SelftestFixture *stage, size_t rows, size_t columns)
+static Parameter parameter(SelftestFixture *fixture, size_t rows, size_t columns)
 {
-    Tensor value = fixture_random(stage, rows, columns);
-    return (Parameter){value, fixture_random(stage, rows, columns)};
+    Tensor value = fixture_random(fixture, rows, columns);
+    return (Parameter){value, fixture_random(fixture, rows, columns)};
 }
 
-static Tensor optional(SelftestFixture *stage, bool wanted, size_t rows, size_t columns)
+static Tensor optional(SelftestFixture *fixture, bool wanted, size_t rows, size_t columns)
 {
-    return wanted ? fixture_random(stage, rows, columns) : (Tensor){0};
+    return wanted ? fixture_random(fixture, rows, columns) : (Tensor){0};
 }
 
 static Dropout dropout(const SelftestCase *c)
 {
-    return (Dropout){c->flags & DROP ? 0.4F : 0, UINT32_MAX - 99}; /* so cell numbers wrap round */
+    return (Dropout){c->flags & DROPOUT ? 0.4F : 0,
+                     UINT32_MAX - 99}; /* so the mask's indices wrap round */
 }
 
-/* Below `limit`. With `distinct` there must be no more of them than that. */
-static Tensor indices(SelftestFixture *stage, size_t count, size_t limit, bool distinct)
+/* Random indices below `limit`. With `distinct`, `count` must not exceed `limit`. */
+static Tensor indices(SelftestFixture *fixture, size_t count, size_t limit, bool distinct)
 {
     uint32_t *all = abort_if_null(calloc(MAX(count, limit) + 1, sizeof(uint32_t)));
     for (uint32_t i = 0; i < MAX(count, limit); i++)
-        all[i] = distinct ? i : random_below(&stage->random, (uint32_t)limit);
-    random_shuffle(&stage->random, all, MAX(count, limit));
-    Tensor tensor = fixture_tensor(stage, count, 1, all);
+        all[i] = distinct ? i : random_below(&fixture->random, (uint32_t)limit);
+    random_shuffle(&fixture->random, all, MAX(count, limit));
+    Tensor tensor = fixture_tensor(fixture, count, 1, all);
     free(all);
     return tensor;
 }
 
-/* The lengths are a quarter of the rows, none, one, the rest, and none. */
+/* The rows of one of the SEQUENCES. Their lengths are a quarter of `rows`, 0, 1, the rest, and 0.
+ */
 static RowRange sequence(size_t rows, size_t index)
 {
     uint32_t all = (uint32_t)rows;
-    const uint32_t starts[SEQUENCES + 1] = {0, all / 4, all / 4, MIN(all / 4 + 1, all), all, all};
-    return (RowRange){starts[index], starts[index + 1] - starts[index]};
+    const uint32_t cu_seqlens[SEQUENCES + 1] = {0,   all / 4, all / 4, MIN(all / 4 + 1, all),
+                                                all, all};
+    return (RowRange){cu_seqlens[index], cu_seqlens[index + 1] - cu_seqlens[index]};
 }
 
-static Tensor starts(SelftestFixture *stage, size_t rows)
+static Tensor cu_seqlens(SelftestFixture *fixture, size_t rows)
 {
     uint32_t all[SEQUENCES + 1] = {[SEQUENCES] = (uint32_t)rows};
     for (size_t i = 0; i < SEQUENCES; i++)
         all[i] = sequence(rows, i).first;
-    return fixture_tensor(stage, SEQUENCES + 1, 1, all);
+    return fixture_tensor(fixture, SEQUENCES + 1, 1, all);
 }
 
 /* `other` is how many rows are cleared. */
-static void copies(SelftestFixture *stage, const SelftestCase *c)
+static void copies(SelftestFixture *fixture, const SelftestCase *c)
 {
-    Tensor tensor = fixture_random(stage, c->rows, c->width);
-    if (!stage->out_of_memory)
-        stage->ops->clear(stage->device, tensor_first_rows(tensor, c->other));
+    Tensor tensor = fixture_random(fixture, c->rows, c->width);
+    if (!fixture->out_of_memory)
+        fixture->ops->clear(fixture->device, tensor_first_rows(tensor, c->other));
 }
 
 /* `other` is the table's rows. */
-static void gather(SelftestFixture *stage, const SelftestCase *c)
+static void gather(SelftestFixture *fixture, const SelftestCase *c)
 {
-    Gather op = {.table = parameter(stage, c->other, c->width), .add = c->flags & ADD};
-    op.indices = indices(stage, c->rows, c->other, false);
-    op.out = fixture_random(stage, c->rows, c->width);
-    Tensor of_out = fixture_random(stage, c->rows, c->width);
-    Scatter back = {.in = tensor_first_rows(of_out, MIN(c->rows, c->other)), .out = op.table.value};
-    back.indices = indices(stage, back.in.rows, c->other, true);
-    if (stage->out_of_memory)
+    Gather op = {.table = parameter(fixture, c->other, c->width), .add = c->flags & ADD};
+    op.indices = indices(fixture, c->rows, c->other, false);
+    op.out = fixture_random(fixture, c->rows, c->width);
+    Tensor d_out = fixture_random(fixture, c->rows, c->width);
+    Scatter back = {.in = tensor_first_rows(d_out, MIN(c->rows, c->other)), .out = op.table.value};
+    back.indices = indices(fixture, back.in.rows, c->other, true);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->gather(stage->device, &op);
-    stage->ops->gather_backward(stage->device, &op, of_out);
-    stage->ops->scatter(stage->device, &back);
+    fixture->ops->gather(fixture->device, &op);
+    fixture->ops->gather_backward(fixture->device, &op, d_out);
+    fixture->ops->scatter(fixture->device, &back);
 }
 
-/* In the three kinds of product `other` is the output's width. */
-static void linear(SelftestFixture *stage, const SelftestCase *c)
+/* In linear(), packed_linear() and lora(), `other` is the output's width. */
+static void linear(SelftestFixture *fixture, const SelftestCase *c)
 {
-    Linear op = {.weight = parameter(stage, c->other, c->width),
-                 .relu = c->flags & RECTIFY,
+    Linear op = {.weight = parameter(fixture, c->other, c->width),
+                 .relu = c->flags & RELU,
                  .dropout = dropout(c)};
-    op.bias = parameter(stage, 1, c->other);
-    op.in = fixture_random(stage, c->rows, c->width);
-    op.out = fixture_random(stage, c->rows, c->other);
-    Tensor of_out = fixture_random(stage, c->rows, c->other);
-    Tensor of_in = optional(stage, !(c->flags & NO_INPUT_GRADIENT), c->rows, c->width);
-    if (stage->out_of_memory)
+    op.bias = parameter(fixture, 1, c->other);
+    op.in = fixture_random(fixture, c->rows, c->width);
+    op.out = fixture_random(fixture, c->rows, c->other);
+    Tensor d_out = fixture_random(fixture, c->rows, c->other);
+    Tensor d_in = optional(fixture, !(c->flags & NO_INPUT_GRADIENT), c->rows, c->width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->linear(stage->device, &op);
-    stage->ops->linear_backward(stage->device, &op, of_out, of_in, c->flags & ADD);
-    stage->ops->clear(stage->device, of_out); /* what is left there is each back end's own affair */
+    fixture->ops->linear(fixture->device, &op);
+    fixture->ops->linear_backward(fixture->device, &op, d_out, d_in, c->flags & ADD);
+    fixture->ops->clear(fixture->device, d_out); /* back ends may leave different values there */
 }
 
-/* Weights with a backward pass are written whole; others in two goes, with rows to spare. */
-static void frozen(SelftestFixture *stage, const SelftestCase *c)
+/* Weights with a backward pass are written whole; others in two calls, and with unused rows. */
+static void packed_linear(SelftestFixture *fixture, const SelftestCase *c)
 {
-    bool reversible = !(c->flags & (GELU | NO_INPUT_GRADIENT));
-    PackedLinear op = {
-        .weight = {NULL, c->other + (reversible ? 0 : 3), c->width, reversible, c->flags & COARSE},
-        .bias = optional(stage, c->flags & BIAS, 1, c->other),
-        .gelu = c->flags & GELU,
-        .add = c->flags & ADD};
-    Tensor source = fixture_random(stage, op.weight.rows, c->width);
-    op.in = fixture_random(stage, c->rows, c->width);
-    op.out = fixture_random(stage, c->rows, c->other);
-    Tensor of_out = fixture_random(stage, c->rows, c->other);
-    Tensor of_in = fixture_random(stage, c->rows, c->width);
+    bool has_backward = !(c->flags & (GELU | NO_INPUT_GRADIENT));
+    PackedLinear op = {.weight = {.rows = c->other + (has_backward ? 0 : 3),
+                                  .columns = c->width,
+                                  .format = c->flags & BFLOAT16 ? WEIGHTS_BF16 : WEIGHTS_PRECISE,
+                                  .has_backward = has_backward},
+                       .bias = optional(fixture, c->flags & BIAS, 1, c->other),
+                       .gelu = c->flags & GELU,
+                       .add = c->flags & ADD};
+    Tensor source = fixture_random(fixture, op.weight.rows, c->width);
+    op.in = fixture_random(fixture, c->rows, c->width);
+    op.out = fixture_random(fixture, c->rows, c->other);
+    Tensor d_out = fixture_random(fixture, c->rows, c->other);
+    Tensor d_in = fixture_random(fixture, c->rows, c->width);
     op.weight.storage =
-        stage->out_of_memory ? NULL : stage->ops->allocate_packed(stage->device, op.weight);
-    stage->out_of_memory = !op.weight.storage;
-    if (stage->out_of_memory)
+        fixture->out_of_memory ? NULL : fixture->ops->allocate_packed(fixture->device, op.weight);
+    fixture->out_of_memory = !op.weight.storage;
+    if (fixture->out_of_memory)
         return;
-    float *cells = abort_if_null(calloc(tensor_size(source), sizeof(float)));
-    stage->ops->read(stage->device, source, cells);
-    size_t half = reversible ? 0 : source.rows / 2;
-    stage->ops->write_packed(stage->device, op.weight, half, source.rows - half,
-                             cells + half * c->width);
+    float *data = abort_if_null(calloc(tensor_size(source), sizeof(float)));
+    fixture->ops->read(fixture->device, source, data);
+    size_t half = has_backward ? 0 : source.rows / 2;
+    fixture->ops->write_packed(fixture->device, op.weight, half, source.rows - half,
+                               data + half * c->width);
     if (half > 0)
-        stage->ops->write_packed(stage->device, op.weight, 0, half, cells);
-    free(cells);
-    stage->ops->packed_linear(stage->device, &op);
-    if (reversible)
-        stage->ops->packed_linear_backward(stage->device, op.weight, of_out, of_in, op.add);
-    stage->ops->release(stage->device, op.weight.storage);
+        fixture->ops->write_packed(fixture->device, op.weight, 0, half, data);
+    free(data);
+    fixture->ops->packed_linear(fixture->device, &op);
+    if (has_backward)
+        fixture->ops->packed_linear_backward(fixture->device, op.weight, d_out, d_in, op.add);
+    fixture->ops->release(fixture->device, op.weight.storage);
 }
 
-static void low_rank(SelftestFixture *stage, const SelftestCase *c)
+static void lora(SelftestFixture *fixture, const SelftestCase *c)
 {
     size_t rank = c->width / 8 + 1;
-    Lora op = {.a = parameter(stage, rank, c->width), .scale = 1.5F};
-    op.b = parameter(stage, rank, c->other);
-    op.in = fixture_random(stage, c->rows, c->width);
-    op.hidden = fixture_random(stage, c->rows, rank);
-    op.out = fixture_random(stage, c->rows, c->other);
-    Tensor of_out = fixture_random(stage, c->rows, c->other);
-    Tensor of_in = optional(stage, !(c->flags & NO_INPUT_GRADIENT), c->rows, c->width);
-    if (stage->out_of_memory)
+    Lora op = {.a = parameter(fixture, rank, c->width), .scale = 1.5F};
+    op.b = parameter(fixture, rank, c->other);
+    op.in = fixture_random(fixture, c->rows, c->width);
+    op.hidden = fixture_random(fixture, c->rows, rank);
+    op.out = fixture_random(fixture, c->rows, c->other);
+    Tensor d_out = fixture_random(fixture, c->rows, c->other);
+    Tensor d_in = optional(fixture, !(c->flags & NO_INPUT_GRADIENT), c->rows, c->width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->lora(stage->device, &op);
-    stage->ops->lora_backward(stage->device, &op, of_out, of_in);
+    fixture->ops->lora(fixture->device, &op);
+    fixture->ops->lora_backward(fixture->device, &op, d_out, d_in);
 }
 
-static void add_norm(SelftestFixture *stage, const SelftestCase *c)
+static void layer_norm(SelftestFixture *fixture, const SelftestCase *c)
 {
     ResidualLayerNorm op = {
-        .weight = parameter(stage, 1, c->width), .dropout = dropout(c), .epsilon = 1e-2F};
-    op.bias = parameter(stage, 1, c->width);
-    op.in = fixture_random(stage, c->rows, c->width);
-    op.branch = fixture_random(stage, c->rows, c->width);
-    op.out = fixture_random(stage, c->rows, c->width);
-    op.rstd = fixture_random(stage, c->rows, 1);
-    Tensor of_out = fixture_random(stage, c->rows, c->width);
-    Tensor of_branch = fixture_random(stage, c->rows, c->width);
-    if (stage->out_of_memory)
+        .weight = parameter(fixture, 1, c->width), .dropout = dropout(c), .epsilon = 1e-2F};
+    op.bias = parameter(fixture, 1, c->width);
+    op.in = fixture_random(fixture, c->rows, c->width);
+    op.branch = fixture_random(fixture, c->rows, c->width);
+    op.out = fixture_random(fixture, c->rows, c->width);
+    op.rstd = fixture_random(fixture, c->rows, 1);
+    Tensor d_out = fixture_random(fixture, c->rows, c->width);
+    Tensor d_branch = fixture_random(fixture, c->rows, c->width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->layer_norm(stage->device, &op);
-    stage->ops->layer_norm_backward(stage->device, &op, of_out, of_branch);
+    fixture->ops->layer_norm(fixture->device, &op);
+    fixture->ops->layer_norm_backward(fixture->device, &op, d_out, d_branch);
 }
 
-static void rms_norm(SelftestFixture *stage, const SelftestCase *c)
+static void rms_norm(SelftestFixture *fixture, const SelftestCase *c)
 {
-    RmsNorm op = {.weight = fixture_random(stage, 1, c->width), .epsilon = 1e-2F};
-    op.in = fixture_random(stage, c->rows, c->width);
-    op.out = fixture_random(stage, c->rows, c->width);
-    Tensor of_out = fixture_random(stage, c->rows, c->width);
-    Tensor of_in = fixture_random(stage, c->rows, c->width);
-    if (stage->out_of_memory)
+    RmsNorm op = {.weight = fixture_random(fixture, 1, c->width), .epsilon = 1e-2F};
+    op.in = fixture_random(fixture, c->rows, c->width);
+    op.out = fixture_random(fixture, c->rows, c->width);
+    Tensor d_out = fixture_random(fixture, c->rows, c->width);
+    Tensor d_in = fixture_random(fixture, c->rows, c->width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->rms_norm(stage->device, &op);
-    stage->ops->rms_norm_backward(stage->device, &op, of_out, of_in);
+    fixture->ops->rms_norm(fixture->device, &op);
+    fixture->ops->rms_norm_backward(fixture->device, &op, d_out, d_in);
 }
 
-static void gate(SelftestFixture *stage, const SelftestCase *c)
+static void glu(SelftestFixture *fixture, const SelftestCase *c)
 {
-    Glu op = {.gate = fixture_random(stage, c->rows, c->width), .gelu = c->flags & GELU};
-    op.up = fixture_random(stage, c->rows, c->width);
-    op.out = fixture_random(stage, c->rows, c->width);
-    Tensor of_out = fixture_random(stage, c->rows, c->width);
-    if (stage->out_of_memory)
+    Glu op = {.gate = fixture_random(fixture, c->rows, c->width), .gelu = c->flags & GELU};
+    op.up = fixture_random(fixture, c->rows, c->width);
+    op.out = fixture_random(fixture, c->rows, c->width);
+    Tensor d_out = fixture_random(fixture, c->rows, c->width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->glu(stage->device, &op);
-    stage->ops->glu_backward(stage->device, &op, of_out);
+    fixture->ops->glu(fixture->device, &op);
+    fixture->ops->glu_backward(fixture->device, &op, d_out);
 }
 
-/* Here and in attention `width` is a head's, and `other` is how many there are. */
-static void rotate(SelftestFixture *stage, const SelftestCase *c)
+/* Here and in attention, `width` is that of one head, and `other` is the number of heads. */
+static void rope(SelftestFixture *fixture, const SelftestCase *c)
 {
-    Tensor turns = fixture_random(stage, c->rows, c->width);
-    Tensor forth = fixture_random(stage, c->rows, c->other * c->width);
-    Tensor back = fixture_random(stage, c->rows, c->other * c->width);
-    if (stage->out_of_memory)
+    Tensor cos_sin = fixture_random(fixture, c->rows, c->width);
+    Tensor forward = fixture_random(fixture, c->rows, c->other * c->width);
+    Tensor back = fixture_random(fixture, c->rows, c->other * c->width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->rope(stage->device, &(Rope){turns, forth, false});
-    stage->ops->rope(stage->device, &(Rope){turns, back, true});
+    fixture->ops->rope(fixture->device, &(Rope){cos_sin, forward, false});
+    fixture->ops->rope(fixture->device, &(Rope){cos_sin, back, true});
 }
 
-static void attention(SelftestFixture *stage, const SelftestCase *c)
-{
-    size_t width = c->other * c->width;
-    Attention op = {.in = fixture_random(stage, c->rows, 3 * width),
-                    .heads = c->other,
-                    .max_keys = c->rows,
-                    .dropout = dropout(c)};
-    op.cu_seqlens = starts(stage, c->rows);
-    op.out = fixture_random(stage, c->rows, width);
-    Tensor of_out = fixture_random(stage, c->rows, width);
-    Tensor of_in = fixture_random(stage, c->rows, 3 * width);
-    if (stage->out_of_memory)
-        return;
-    stage->ops->attention(stage->device, &op);
-    stage->ops->attention_backward(stage->device, &op, of_out, of_in);
-}
-
-/* The keys have twice the rows of the queries, so some belong to no strand. */
-static Tensor strands(SelftestFixture *stage, const SelftestCase *c)
+static Tensor attention_sequences(SelftestFixture *fixture, const SelftestCase *c)
 {
     AttentionSequence all[SEQUENCES] = {0};
     uint32_t rows = (uint32_t)c->rows;
@@ -246,160 +234,200 @@ static Tensor strands(SelftestFixture *stage, const SelftestCase *c)
             all[i].keys[1] = (RowRange){rows + i % 2, i % 3 ? rows / 3 : 0};
         }
     }
-    return fixture_tensor(stage, SEQUENCES, sizeof(AttentionSequence) / sizeof(float), all);
+    return fixture_tensor(fixture, SEQUENCES, ATTENTION_SEQUENCE_COLUMNS, all);
 }
 
-static void strand_attention(SelftestFixture *stage, const SelftestCase *c)
+/* Self-attention as in an encoder layer: one tensor holds the queries, keys and values, and their
+ * gradients go to another. */
+static void fused_attention(SelftestFixture *fixture, const SelftestCase *c)
 {
-    size_t narrow = c->other * c->width;
-    size_t wide = (c->flags & GROUPED ? 3 : 1) * narrow;
-    CachedAttention op = {.queries = fixture_random(stage, c->rows, wide),
-                          .head_dim = c->width,
-                          .window = c->flags & WINDOW   ? c->rows / 3
-                                    : c->flags & CAUSAL ? INT32_MAX
-                                                        : NON_CAUSAL,
-                          .max_keys = 2 * c->rows,
-                          .scale = 4 / sqrtf((float)c->width)};
-    op.keys = fixture_random(stage, 2 * c->rows, narrow);
-    op.values = fixture_random(stage, 2 * c->rows, narrow);
-    op.out = fixture_random(stage, c->rows, wide);
-    op.sequences = strands(stage, c);
-    op.relative_bias = optional(stage, c->flags & DISTANCES, wide / c->width, 11);
-    Tensor of_out = fixture_random(stage, c->rows, wide);
-    if (stage->out_of_memory)
+    size_t width = c->other * c->width;
+    Tensor qkv = fixture_random(fixture, c->rows, 3 * width);
+    Attention op = {.queries = qkv,
+                    .keys = qkv,
+                    .values = qkv,
+                    .key_column = width,
+                    .value_column = 2 * width,
+                    .heads = c->other,
+                    .kv_heads = c->other,
+                    .head_dim = c->width,
+                    .max_keys = c->rows,
+                    .scale = 1 / sqrtf((float)c->width),
+                    .use_dropout = true,
+                    .dropout = dropout(c)};
+    op.sequences = attention_sequences(fixture, c);
+    op.out = fixture_random(fixture, c->rows, width);
+    Tensor d_out = fixture_random(fixture, c->rows, width);
+    Tensor d_qkv = fixture_random(fixture, c->rows, 3 * width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->cached_attention(stage->device, &op);
+    fixture->ops->attention(fixture->device, &op);
+    fixture->ops->attention_backward(fixture->device, &op, d_out,
+                                     (AttentionGradients){d_qkv, d_qkv, d_qkv});
+}
+
+static size_t attention_window(const SelftestCase *c)
+{
+    if (c->flags & WINDOW)
+        return c->rows / 3;
+    return c->flags & CAUSAL ? INT32_MAX : NON_CAUSAL;
+}
+
+/* Attention as in a language model, with gradients in place. The keys have twice the rows of the
+ * queries, so some belong to no sequence. */
+static void attention(SelftestFixture *fixture, const SelftestCase *c)
+{
+    Attention op = {.heads = (c->flags & GROUPED ? 3 : 1) * c->other,
+                    .kv_heads = c->other,
+                    .head_dim = c->width,
+                    .window = attention_window(c),
+                    .max_keys = 2 * c->rows,
+                    .scale = 4 / sqrtf((float)c->width),
+                    .use_dropout = c->flags & DROPOUT,
+                    .dropout = dropout(c)};
+    op.queries = fixture_random(fixture, c->rows, op.heads * op.head_dim);
+    op.keys = fixture_random(fixture, 2 * c->rows, op.kv_heads * op.head_dim);
+    op.values = fixture_random(fixture, 2 * c->rows, op.keys.columns);
+    op.out = fixture_random(fixture, c->rows, op.queries.columns);
+    op.sequences = attention_sequences(fixture, c);
+    op.relative_bias = optional(fixture, c->flags & RELATIVE_BIAS, op.heads, 11);
+    Tensor d_out = fixture_random(fixture, c->rows, op.queries.columns);
+    if (fixture->out_of_memory)
+        return;
+    fixture->ops->attention(fixture->device, &op);
     if (!(c->flags & CACHED))
-        stage->ops->cached_attention_backward(stage->device, &op, of_out);
+        fixture->ops->attention_backward(fixture->device, &op, d_out,
+                                         (AttentionGradients){op.queries, op.keys, op.values});
 }
 
-static void mean(SelftestFixture *stage, const SelftestCase *c)
+static void mean_pool(SelftestFixture *fixture, const SelftestCase *c)
 {
-    MeanPool op = {.in = fixture_random(stage, c->rows, c->width)};
-    op.cu_seqlens = starts(stage, c->rows);
-    op.out = fixture_random(stage, SEQUENCES, c->width);
-    Tensor of_out = fixture_random(stage, SEQUENCES, c->width);
-    Tensor of_in = fixture_random(stage, c->rows, c->width);
-    if (stage->out_of_memory)
+    MeanPool op = {.in = fixture_random(fixture, c->rows, c->width)};
+    op.cu_seqlens = cu_seqlens(fixture, c->rows);
+    op.out = fixture_random(fixture, SEQUENCES, c->width);
+    Tensor d_out = fixture_random(fixture, SEQUENCES, c->width);
+    Tensor d_in = fixture_random(fixture, c->rows, c->width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->mean_pool(stage->device, &op);
-    stage->ops->mean_pool_backward(stage->device, &op, of_out, of_in);
+    fixture->ops->mean_pool(fixture->device, &op);
+    fixture->ops->mean_pool_backward(fixture->device, &op, d_out, d_in);
 }
 
 /* With BIAS, labels are smoothed and rows are weighted. */
-static void cross_entropy(SelftestFixture *stage, const SelftestCase *c)
+static void cross_entropy(SelftestFixture *fixture, const SelftestCase *c)
 {
-    CrossEntropy op = {.logits = fixture_random(stage, c->rows, c->width),
+    CrossEntropy op = {.logits = fixture_random(fixture, c->rows, c->width),
                        .label_smoothing = c->flags & BIAS ? 0.1F : 0,
                        .weight = 0.7F};
-    op.labels = indices(stage, c->rows, c->width, false);
-    op.loss = fixture_random(stage, 1, 1);
-    op.row_weights = optional(stage, c->flags & BIAS, c->rows, 1);
-    Tensor rows = fixture_random(stage, c->rows, c->width);
-    if (stage->out_of_memory)
+    op.labels = indices(fixture, c->rows, c->width, false);
+    op.loss = fixture_random(fixture, 1, 1);
+    op.row_weights = optional(fixture, c->flags & BIAS, c->rows, 1);
+    Tensor rows = fixture_random(fixture, c->rows, c->width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->cross_entropy(stage->device, &op);
-    stage->ops->softmax(stage->device, rows);
+    fixture->ops->cross_entropy(fixture->device, &op);
+    fixture->ops->softmax(fixture->device, rows);
 }
 
-/* The second step has the gradient of zero that the first leaves. */
-static void adamw(SelftestFixture *stage, const SelftestCase *c)
+/* Two steps, of which the second sees the zeroed gradient that the first leaves. */
+static void adamw(SelftestFixture *fixture, const SelftestCase *c)
 {
-    AdamW op = {parameter(stage, c->rows, c->width),
+    AdamW op = {parameter(fixture, c->rows, c->width),
                 .learning_rate = 0.1F,
                 .weight_decay = 0.1F,
                 .beta1 = 0.9F,
                 .beta2 = 0.95F,
                 .epsilon = 1e-3F};
-    op.first_moment = fixture_random(stage, c->rows, c->width);
-    op.second_moment = fixture_random(stage, c->rows, c->width);
-    if (stage->out_of_memory)
+    op.first_moment = fixture_random(fixture, c->rows, c->width);
+    op.second_moment = fixture_random(fixture, c->rows, c->width);
+    if (fixture->out_of_memory)
         return;
-    stage->ops->clear(stage->device, op.second_moment);
+    fixture->ops->clear(fixture->device, op.second_moment);
     for (op.step = 1; op.step <= 2; op.step++)
-        stage->ops->adamw(stage->device, &op);
+        fixture->ops->adamw(fixture->device, &op);
 }
 
-#define CASE(run, rows, width, other, manner, tolerance)                                           \
+#define CASE(run, rows, width, other, flags, tolerance)                                            \
     {                                                                                              \
-#run " " #rows " " #width " " #other " " #manner, run, rows, width, other, manner,         \
-            tolerance                                                                              \
+#run " " #rows " " #width " " #other " " #flags, run, rows, width, other, flags, tolerance \
     }
 
+/* The quick cases come first. */
 static const SelftestCase cases[] = {
     CASE(copies, 7, 5, 3, 0, 0),
-    CASE(gather, 41, 37, 9, ADD, FINE),
-    CASE(linear, 83, 21, 67, RECTIFY | DROP | ADD, FINE),
-    CASE(frozen, 9, 35, 19, BIAS | GELU, FROZEN),
-    CASE(frozen, 9, 35, 19, COARSE | ADD, BF16),
-    CASE(low_rank, 13, 29, 17, 0, TF32),
-    CASE(add_norm, 37, 45, 0, DROP, FINE),
-    CASE(rms_norm, 3, 139, 0, 0, FINE),
-    CASE(gate, 5, 31, 0, GELU, FINE),
-    CASE(rotate, 5, 22, 3, 0, FINE),
-    CASE(attention, 47, 7, 2, DROP, FINE),
-    CASE(strand_attention, 17, 6, 1, GROUPED | CAUSAL | DISTANCES, FINE),
-    CASE(mean, 23, 37, 0, 0, FINE),
-    CASE(cross_entropy, 5, 131, 0, BIAS, FINE),
-    CASE(adamw, 3, 47, 0, 0, FINE),
+    CASE(gather, 41, 37, 9, ADD, F32_ERROR),
+    CASE(linear, 83, 21, 67, RELU | DROPOUT | ADD, F32_ERROR),
+    CASE(packed_linear, 9, 35, 19, BIAS | GELU, INT16_ERROR),
+    CASE(packed_linear, 9, 35, 19, BFLOAT16 | ADD, BF16_ERROR),
+    CASE(lora, 13, 29, 17, 0, TF32_ERROR),
+    CASE(layer_norm, 37, 45, 0, DROPOUT, F32_ERROR),
+    CASE(rms_norm, 3, 139, 0, 0, F32_ERROR),
+    CASE(glu, 5, 31, 0, GELU, F32_ERROR),
+    CASE(rope, 5, 22, 3, 0, F32_ERROR),
+    CASE(fused_attention, 47, 7, 2, DROPOUT, F32_ERROR),
+    CASE(attention, 17, 6, 1, GROUPED | CAUSAL | RELATIVE_BIAS, F32_ERROR),
+    CASE(mean_pool, 23, 37, 0, 0, F32_ERROR),
+    CASE(cross_entropy, 5, 131, 0, BIAS, F32_ERROR),
+    CASE(adamw, 3, 47, 0, 0, F32_ERROR),
 
     CASE(copies, 0, 5, 0, 0, 0),
     CASE(copies, 2049, 1031, 1, 0, 0),
-    CASE(gather, 0, 3, 2, 0, FINE),
-    CASE(gather, 1, 1, 1, 0, FINE),
-    CASE(gather, 301, 64, 3, 0, FINE),
-    CASE(gather, 7, 301, 33, ADD, FINE),
-    CASE(linear, 0, 5, 3, 0, FINE),
-    CASE(linear, 1, 1, 1, 0, FINE),
-    CASE(linear, 64, 64, 64, RECTIFY, FINE),
-    CASE(linear, 1001, 1, 3, NO_INPUT_GRADIENT, FINE),
-    CASE(linear, 5, 131, 1, ADD, FINE),
-    CASE(linear, 257, 129, 193, RECTIFY | DROP, FINE),
-    CASE(frozen, 0, 5, 3, COARSE, BF16),
-    CASE(frozen, 1, 1, 1, 0, FROZEN),
-    CASE(frozen, 1, 1, 1, COARSE, BF16),
-    CASE(frozen, 33, 384, 65, NO_INPUT_GRADIENT, FROZEN),
-    CASE(frozen, 31, 67, 131, BIAS | ADD, FROZEN),
-    CASE(frozen, 96, 256, 192, COARSE | BIAS, BF16),
-    CASE(frozen, 3, 131, 141, COARSE | GELU, BF16),
-    CASE(low_rank, 0, 5, 3, 0, TF32),
-    CASE(low_rank, 1, 1, 1, 0, TF32),
-    CASE(low_rank, 129, 120, 64, NO_INPUT_GRADIENT, TF32),
-    CASE(add_norm, 0, 5, 0, 0, FINE),
-    CASE(add_norm, 1, 1, 0, 0, FINE),
-    CASE(add_norm, 161, 64, 0, 0, FINE),
-    CASE(add_norm, 3, 385, 0, DROP, FINE),
-    CASE(rms_norm, 0, 5, 0, 0, FINE),
-    CASE(rms_norm, 1, 1, 0, 0, FINE),
-    CASE(rms_norm, 2, 4096, 0, 0, FINE),
-    CASE(gate, 0, 5, 0, 0, FINE),
-    CASE(gate, 3, 257, 0, 0, FINE),
-    CASE(rotate, 0, 2, 1, 0, FINE),
-    CASE(rotate, 1, 2, 1, 0, FINE),
-    CASE(rotate, 9, 128, 4, 0, FINE),
-    CASE(attention, 0, 4, 1, 0, FINE),
-    CASE(attention, 1, 1, 1, 0, FINE),
-    CASE(attention, 44, 16, 4, 0, FINE),
-    CASE(attention, 201, 33, 1, DROP, FINE),
-    CASE(attention, 50, 133, 1, DROP, FINE),
-    CASE(strand_attention, 0, 4, 1, CAUSAL, FINE),
-    CASE(strand_attention, 1, 1, 1, CAUSAL, FINE),
-    CASE(strand_attention, 67, 64, 2, DISTANCES, FINE),
-    CASE(strand_attention, 53, 9, 2, CROSS, FINE),
-    CASE(strand_attention, 149, 5, 2, GROUPED | WINDOW, FINE),
-    CASE(strand_attention, 45, 128, 1, GROUPED | CAUSAL, FINE),
-    CASE(strand_attention, 19, 131, 1, GROUPED | CROSS, FINE),
-    CASE(strand_attention, 51, 10, 2, CACHED | CAUSAL | DISTANCES, FINE),
-    CASE(strand_attention, 71, 12, 1, CACHED | GROUPED | WINDOW, FINE),
-    CASE(mean, 0, 3, 0, 0, FINE),
-    CASE(mean, 1, 1, 0, 0, FINE),
-    CASE(mean, 99, 301, 0, 0, FINE),
-    CASE(cross_entropy, 0, 3, 0, 0, FINE),
-    CASE(cross_entropy, 1, 1, 0, 0, FINE),
-    CASE(cross_entropy, 67, 2, 0, BIAS, FINE),
-    CASE(cross_entropy, 2, 32001, 0, 0, FINE),
-    CASE(adamw, 1, 1, 0, 0, FINE),
-    CASE(adamw, 1, 1025, 0, 0, FINE),
+    CASE(gather, 0, 3, 2, 0, F32_ERROR),
+    CASE(gather, 1, 1, 1, 0, F32_ERROR),
+    CASE(gather, 301, 64, 3, 0, F32_ERROR),
+    CASE(gather, 7, 301, 33, ADD, F32_ERROR),
+    CASE(linear, 0, 5, 3, 0, F32_ERROR),
+    CASE(linear, 1, 1, 1, 0, F32_ERROR),
+    CASE(linear, 64, 64, 64, RELU, F32_ERROR),
+    CASE(linear, 1001, 1, 3, NO_INPUT_GRADIENT, F32_ERROR),
+    CASE(linear, 5, 131, 1, ADD, F32_ERROR),
+    CASE(linear, 257, 129, 193, RELU | DROPOUT, F32_ERROR),
+    CASE(packed_linear, 0, 5, 3, BFLOAT16, BF16_ERROR),
+    CASE(packed_linear, 1, 1, 1, 0, INT16_ERROR),
+    CASE(packed_linear, 1, 1, 1, BFLOAT16, BF16_ERROR),
+    CASE(packed_linear, 33, 384, 65, NO_INPUT_GRADIENT, INT16_ERROR),
+    CASE(packed_linear, 31, 67, 131, BIAS | ADD, INT16_ERROR),
+    CASE(packed_linear, 96, 256, 192, BFLOAT16 | BIAS, BF16_ERROR),
+    CASE(packed_linear, 3, 131, 141, BFLOAT16 | GELU, BF16_ERROR),
+    CASE(lora, 0, 5, 3, 0, TF32_ERROR),
+    CASE(lora, 1, 1, 1, 0, TF32_ERROR),
+    CASE(lora, 129, 120, 64, NO_INPUT_GRADIENT, TF32_ERROR),
+    CASE(layer_norm, 0, 5, 0, 0, F32_ERROR),
+    CASE(layer_norm, 1, 1, 0, 0, F32_ERROR),
+    CASE(layer_norm, 161, 64, 0, 0, F32_ERROR),
+    CASE(layer_norm, 3, 385, 0, DROPOUT, F32_ERROR),
+    CASE(rms_norm, 0, 5, 0, 0, F32_ERROR),
+    CASE(rms_norm, 1, 1, 0, 0, F32_ERROR),
+    CASE(rms_norm, 2, 4096, 0, 0, F32_ERROR),
+    CASE(glu, 0, 5, 0, 0, F32_ERROR),
+    CASE(glu, 3, 257, 0, 0, F32_ERROR),
+    CASE(rope, 0, 2, 1, 0, F32_ERROR),
+    CASE(rope, 1, 2, 1, 0, F32_ERROR),
+    CASE(rope, 9, 128, 4, 0, F32_ERROR),
+    CASE(fused_attention, 0, 4, 1, 0, F32_ERROR),
+    CASE(fused_attention, 1, 1, 1, 0, F32_ERROR),
+    CASE(fused_attention, 44, 16, 4, 0, F32_ERROR),
+    CASE(fused_attention, 201, 33, 1, DROPOUT, F32_ERROR),
+    CASE(fused_attention, 50, 133, 1, DROPOUT, F32_ERROR),
+    CASE(attention, 0, 4, 1, CAUSAL, F32_ERROR),
+    CASE(attention, 1, 1, 1, CAUSAL, F32_ERROR),
+    CASE(attention, 67, 64, 2, RELATIVE_BIAS, F32_ERROR),
+    CASE(attention, 53, 9, 2, CROSS, F32_ERROR),
+    CASE(attention, 149, 5, 2, GROUPED | WINDOW, F32_ERROR),
+    CASE(attention, 45, 128, 1, GROUPED | CAUSAL, F32_ERROR),
+    CASE(attention, 19, 131, 1, GROUPED | CROSS, F32_ERROR),
+    CASE(attention, 51, 10, 2, CACHED | CAUSAL | RELATIVE_BIAS, F32_ERROR),
+    CASE(attention, 71, 12, 1, CACHED | GROUPED | WINDOW, F32_ERROR),
+    CASE(attention, 149, 5, 2, WINDOW | DROPOUT, F32_ERROR),
+    CASE(mean_pool, 0, 3, 0, 0, F32_ERROR),
+    CASE(mean_pool, 1, 1, 0, 0, F32_ERROR),
+    CASE(mean_pool, 99, 301, 0, 0, F32_ERROR),
+    CASE(cross_entropy, 0, 3, 0, 0, F32_ERROR),
+    CASE(cross_entropy, 1, 1, 0, 0, F32_ERROR),
+    CASE(cross_entropy, 67, 2, 0, BIAS, F32_ERROR),
+    CASE(cross_entropy, 2, 32001, 0, 0, F32_ERROR),
+    CASE(adamw, 1, 1, 0, 0, F32_ERROR),
+    CASE(adamw, 1, 1025, 0, 0, F32_ERROR),
 };
 
 const SelftestCase *selftest_case(size_t index)

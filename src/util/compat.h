@@ -1,5 +1,6 @@
-/* The little that the tensor engine would take from GLib. It does without, so that its back ends
- * can be compared on a machine that has only the CUDA toolkit. */
+/* Stand-ins for the few things that the tensor back ends would take from GLib. They do without
+ * GLib, so that they can be built and compared on a machine that has only the CUDA toolkit and
+ * OpenBLAS. */
 #pragma once
 
 #include <stdbool.h>
@@ -12,7 +13,7 @@
 #define UNUSED __attribute__((unused))
 #define COUNT_OF(array) (sizeof(array) / sizeof *(array))
 
-/* For allocations too small to be worth an error, as with g_new(). */
+/* For allocations too small to be worth an error path: it aborts, as g_new() does. */
 static inline void *abort_if_null(void *memory)
 {
     if (!memory)
@@ -20,12 +21,12 @@ static inline void *abort_if_null(void *memory)
     return memory;
 }
 
-/* A sentence, cut if it is too long. */
+/* A message that is returned by value. Longer text is truncated. */
 typedef struct {
     char text[200];
 } FixedMessage;
 
-static inline size_t ceil_div(size_t size, size_t piece)
+static inline size_t ceil_div(size_t dividend, size_t divisor)
 {
-    return (size + piece - 1) / piece;
+    return (dividend + divisor - 1) / divisor;
 }

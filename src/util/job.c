@@ -1,14 +1,16 @@
 #include "util/job.h"
 
+#include "util/thread_pool.h"
+
 #include <stdatomic.h>
 
 struct Job {
     atomic_bool cancelled;
     atomic_size_t threads;
     _Atomic DeviceChoice device;
-    atomic_uint_fast64_t done; /* units of this stage */
+    atomic_uint_fast64_t done; /* units finished in the current stage */
     GMutex mutex;              /* guards the fields below */
-    Result *published;
+    Result *partial_result;
     char *stage;
     uint64_t total;
     double started;
@@ -23,7 +25,7 @@ Job *job_new(void)
 
 void job_free(Job *job)
 {
-    g_clear_pointer(&job->published, result_unref);
+    g_clear_pointer(&job->partial_result, result_unref);
     g_mutex_clear(&job->mutex);
     g_free(job->stage);
     g_free(job);
@@ -56,32 +58,32 @@ void job_rename_stage(Job *job, const char *stage)
     g_mutex_unlock(&job->mutex);
 }
 
-void job_set_partial_result(Job *job, Result *interim)
+void job_set_partial_result(Job *job, Result *result)
 {
     g_mutex_lock(&job->mutex);
-    g_autoptr(Result) earlier = job->published;
+    g_autoptr(Result) earlier = job->partial_result;
     for (size_t i = 0; earlier && i < earlier->notes->len; i++)
-        g_ptr_array_insert(interim->notes, (int)i, g_strdup(earlier->notes->pdata[i]));
-    job->published = interim;
+        g_ptr_array_insert(result->notes, (int)i, g_strdup(earlier->notes->pdata[i]));
+    job->partial_result = result;
     g_mutex_unlock(&job->mutex);
 }
 
 void job_note(Job *job, const char *format, ...)
 {
-    Result *interim = result_new();
+    Result *result = result_new();
     va_list arguments;
     va_start(arguments, format);
-    g_ptr_array_add(interim->notes, g_strdup_vprintf(format, arguments));
+    g_ptr_array_add(result->notes, g_strdup_vprintf(format, arguments));
     va_end(arguments);
-    job_set_partial_result(job, interim);
+    job_set_partial_result(job, result);
 }
 
 Result *job_take_partial_result(Job *job)
 {
     g_mutex_lock(&job->mutex);
-    Result *interim = g_steal_pointer(&job->published);
+    Result *result = g_steal_pointer(&job->partial_result);
     g_mutex_unlock(&job->mutex);
-    return interim;
+    return result;
 }
 
 void job_advance(Job *job, uint64_t units)
@@ -140,31 +142,23 @@ DeviceChoice job_device(const Job *job)
 }
 
 typedef struct {
-    Job *job;
+    const Job *job;
     void (*work)(size_t index, void *data);
     void *data;
-    size_t count;
-    atomic_size_t next; /* the first index that no thread has taken */
-} Loop;
+} CancellableLoop;
 
-static void *take_indices(void *data)
+static void run_unless_cancelled(size_t index, size_t thread UNUSED, void *data)
 {
-    Loop *loop = data;
-    for (size_t i = loop->next++; i < loop->count && !loop->job->cancelled; i = loop->next++)
-        loop->work(i, loop->data);
-    return NULL;
+    const CancellableLoop *loop = data;
+    if (!loop->job->cancelled)
+        loop->work(index, loop->data);
 }
 
 bool job_parallel(Job *job, size_t count, void (*work)(size_t index, void *data), void *data,
                   GError **error)
 {
-    Loop loop = {.job = job, .work = work, .data = data, .count = count};
-    size_t threads = MIN(job_threads(job), count);
-    g_autofree GThread **helpers = g_new(GThread *, threads);
-    for (size_t i = 1; i < threads; i++)
-        helpers[i] = g_thread_new("helper", take_indices, &loop);
-    take_indices(&loop);
-    for (size_t i = 1; i < threads; i++)
-        g_thread_join(helpers[i]);
+    ThreadPool *pool = thread_pool_new(MIN(job_threads(job), MAX(count, 1)));
+    thread_pool_run(pool, count, run_unless_cancelled, &(CancellableLoop){job, work, data});
+    thread_pool_free(pool);
     return job_check(job, error);
 }

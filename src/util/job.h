@@ -1,6 +1,10 @@
-/* One piece of work, shared by the threads that do it and the one that watches:
- * its progress, the request to cancel it, and the threads and device that it may use.
- * Every function here may be called from any thread. */
+/* A job is one running command, shared by the threads that do its work and the thread that displays
+ * it. It carries the progress, partial results, the request to cancel, and how many threads and
+ * which device the work may use.
+ *
+ * Workers call job_begin_stage() and job_advance(), and poll job_check(); the display polls
+ * job_progress() and job_take_partial_result(). Every function may be called from any thread, and
+ * job_advance() and job_check() are cheap enough for inner loops. */
 #pragma once
 
 #include "data/result.h"
@@ -17,19 +21,19 @@ Job *job_new(void);
 void job_free(Job *job);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Job, job_free)
 
-/* Starts a stage of `total` units, or of unknown size if that is 0. */
+/* Starts a stage of `total` units of work, or of unknown size if `total` is 0. */
 void job_begin_stage(Job *job, uint64_t total, const char *format, ...) G_GNUC_PRINTF(3, 4);
-/* Changes what the stage is called, and nothing else. */
+/* Changes the stage's name, and keeps its progress. */
 void job_rename_stage(Job *job, const char *stage);
 void job_advance(Job *job, uint64_t units);
 JobProgress job_progress(Job *job);
 
-/* What there is to show so far. Its tables take the place of the last ones published, and its notes
- * join any that nobody has taken. This takes the result. */
-void job_set_partial_result(Job *job, Result *interim);
-/* Publishes one note. */
+/* Offers what there is to show so far, and takes ownership of `result`. Its tables replace those of
+ * an earlier partial result that nobody has taken; the notes of both are kept. */
+void job_set_partial_result(Job *job, Result *result);
+/* Offers a partial result that is just one note. */
 void job_note(Job *job, const char *format, ...) G_GNUC_PRINTF(2, 3);
-/* NULL if there is nothing new. The caller unrefs it. */
+/* The latest partial result, or NULL if there is none since the last call. The caller unrefs it. */
 Result *job_take_partial_result(Job *job);
 
 void job_cancel(Job *job);
@@ -41,14 +45,16 @@ bool job_check(const Job *job, GError **error);
 void job_set_threads(Job *job, size_t threads);
 size_t job_threads(const Job *job);
 
+/* Which device the user asked for. tensor/device_select.h acts on it. */
 typedef enum { DEVICE_AUTO, DEVICE_CPU, DEVICE_CUDA } DeviceChoice;
 void job_set_device(Job *job, DeviceChoice device);
 DeviceChoice job_device(const Job *job);
 
-/* Calls `work` for each index below `count` on the job's threads, and waits. After a
- * cancel the remaining indices are left out, and the result is job_check()'s. */
+/* A parallel for: calls `work` for each index below `count` on the job's threads, and waits. After
+ * a cancel it skips the remaining indices and fails as job_check() does. Each call starts its own
+ * threads; for many short loops, keep a ThreadPool instead. */
 bool job_parallel(Job *job, size_t count, void (*work)(size_t index, void *data), void *data,
                   GError **error);
 
-/* Seconds on a clock that only goes forward. */
+/* Seconds on a monotonic clock. */
 double clock_seconds(void);

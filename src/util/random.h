@@ -1,11 +1,12 @@
-/* Seeded random numbers (SplitMix64): one seed gives one sequence on every machine. */
+/* Seeded pseudo-random numbers (SplitMix64). One seed gives one sequence on every machine. A Random
+ * is a plain value, for one thread at a time. */
 #pragma once
 
 #include <stddef.h>
 #include <stdint.h>
 
 typedef struct {
-    uint64_t state; /* start it at the seed */
+    uint64_t state; /* initialise it to the seed */
 } Random;
 
 /* Scrambles 64 bits; also serves as a hash. */
@@ -23,12 +24,13 @@ static inline uint32_t random_below(Random *random, uint32_t limit)
     return (uint32_t)(((random_mix(random->state) >> 32) * limit) >> 32);
 }
 
-/* From 0 up to, but not including, 1. */
+/* Uniform from 0 up to, but not including, 1. */
 static inline double random_unit(Random *random)
 {
     return random_below(random, UINT32_MAX) * 0x1p-32;
 }
 
+/* The Fisher-Yates shuffle. */
 static inline void random_shuffle(Random *random, uint32_t *items, size_t count)
 {
     for (size_t left = count; left > 1; left--) {

@@ -4,20 +4,20 @@
 #include <stdatomic.h>
 #include <time.h>
 
-enum { WAKEFUL_US = 100 }; /* how long a thread polls before it sleeps */
+enum { SPIN_MICROSECONDS = 100 }; /* how long a thread polls before it sleeps */
 
 struct ThreadPool {
-    pthread_t *helpers;
+    pthread_t *workers; /* from index 1; thread 0 is the caller */
     size_t threads;
-    atomic_size_t started; /* helpers that have taken their number */
+    atomic_size_t started; /* workers that have taken their thread number */
     pthread_mutex_t mutex;
-    pthread_cond_t changed; /* one of the two counts below has */
-    atomic_size_t rounds;   /* loops begun */
-    atomic_size_t arrived;  /* helpers that have finished a loop, over all loops */
-    ThreadPoolWork *work;   /* NULL tells the helpers to end */
+    pthread_cond_t changed; /* signalled when `loops` or `finished` grows */
+    atomic_size_t loops;    /* loops begun */
+    atomic_size_t finished; /* how often a worker has finished a loop, over all loops */
+    ThreadPoolWork *work;   /* of the current loop; NULL tells the workers to exit */
     void *data;
     size_t count;
-    atomic_size_t next;
+    atomic_size_t next; /* the first index that no thread has taken */
 };
 
 static int64_t microseconds(void)
@@ -27,9 +27,11 @@ static int64_t microseconds(void)
     return now.tv_sec * 1000000 + now.tv_nsec / 1000;
 }
 
-static void await(ThreadPool *pool, const atomic_size_t *counter, size_t wanted)
+/* Waits until `counter` reaches `wanted`. It spins first, because waking from sleep takes longer
+ * than many of the loops do. */
+static void wait_until(ThreadPool *pool, const atomic_size_t *counter, size_t wanted)
 {
-    for (int64_t until = microseconds() + WAKEFUL_US; microseconds() < until;)
+    for (int64_t until = microseconds() + SPIN_MICROSECONDS; microseconds() < until;)
         if (*counter >= wanted)
             return;
     pthread_mutex_lock(&pool->mutex);
@@ -38,7 +40,7 @@ static void await(ThreadPool *pool, const atomic_size_t *counter, size_t wanted)
     pthread_mutex_unlock(&pool->mutex);
 }
 
-static void announce(ThreadPool *pool, atomic_size_t *counter)
+static void increment(ThreadPool *pool, atomic_size_t *counter)
 {
     pthread_mutex_lock(&pool->mutex);
     ++*counter;
@@ -52,28 +54,28 @@ static void take_indices(ThreadPool *pool, size_t thread)
         pool->work(i, thread, pool->data);
 }
 
-static void *help(void *data)
+static void *worker_main(void *data)
 {
     ThreadPool *pool = data;
     size_t thread = ++pool->started;
-    for (size_t round = 1;; round++) {
-        await(pool, &pool->rounds, round);
+    for (size_t loop = 1;; loop++) {
+        wait_until(pool, &pool->loops, loop);
         if (!pool->work)
             return NULL;
         take_indices(pool, thread);
-        announce(pool, &pool->arrived);
+        increment(pool, &pool->finished);
     }
 }
 
 ThreadPool *thread_pool_new(size_t threads)
 {
     ThreadPool *pool = abort_if_null(malloc(sizeof(ThreadPool)));
-    *pool = (ThreadPool){.helpers = abort_if_null(calloc(threads, sizeof(pthread_t))),
+    *pool = (ThreadPool){.workers = abort_if_null(calloc(threads, sizeof(pthread_t))),
                          .threads = 1,
                          .mutex = PTHREAD_MUTEX_INITIALIZER,
                          .changed = PTHREAD_COND_INITIALIZER};
     while (pool->threads < threads &&
-           pthread_create(&pool->helpers[pool->threads], NULL, help, pool) == 0)
+           pthread_create(&pool->workers[pool->threads], NULL, worker_main, pool) == 0)
         pool->threads++;
     return pool;
 }
@@ -81,12 +83,12 @@ ThreadPool *thread_pool_new(size_t threads)
 void thread_pool_free(ThreadPool *pool)
 {
     pool->work = NULL;
-    announce(pool, &pool->rounds);
+    increment(pool, &pool->loops);
     for (size_t i = 1; i < pool->threads; i++)
-        pthread_join(pool->helpers[i], NULL);
+        pthread_join(pool->workers[i], NULL);
     pthread_mutex_destroy(&pool->mutex);
     pthread_cond_destroy(&pool->changed);
-    free(pool->helpers);
+    free(pool->workers);
     free(pool);
 }
 
@@ -97,14 +99,14 @@ size_t thread_pool_size(const ThreadPool *pool)
 
 void thread_pool_run(ThreadPool *pool, size_t count, ThreadPoolWork *work, void *data)
 {
-    bool shared = count > 1 && pool->threads > 1;
+    bool parallel = count > 1 && pool->threads > 1;
     pool->work = work;
     pool->data = data;
     pool->count = count;
     pool->next = 0;
-    if (shared)
-        announce(pool, &pool->rounds);
+    if (parallel)
+        increment(pool, &pool->loops);
     take_indices(pool, 0);
-    if (shared)
-        await(pool, &pool->arrived, pool->rounds * (pool->threads - 1));
+    if (parallel)
+        wait_until(pool, &pool->finished, pool->loops * (pool->threads - 1));
 }

@@ -11,9 +11,9 @@
     forests     needs scikit-learn
     tuning, summarising   need torch, transformers and peft
     scale       needs 20 GB of disk
-    card        needs a GPU, and all that training, embedding and tuning do
+    gpu         needs a GPU, and all that training, embedding and tuning do
 
-The default is all. Each pair of programs runs in turn on the same two processors, or for `card`
+The default is all. Each pair of programs runs in turn on the same two processors, or for `gpu`
 on all of them. Memory is read
 from GNU time. The exit status is 1 if a target is missed.
 """
@@ -26,7 +26,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from gpu import card
+from gpu import gpu
 from forests import forests
 from harness import ROUNDS, Bench, in_turn, timed, write_as_text
 from language import summarising, tuning
@@ -133,7 +133,7 @@ def training(bench: Bench) -> None:
 def main(arguments: list[str]) -> int:
     parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
     parts |= {"embedding": embedding, "search": search, "synonyms": synonyms, "forests": forests}
-    parts |= {"tuning": tuning, "summarising": summarising, "scale": scale, "card": card}
+    parts |= {"tuning": tuning, "summarising": summarising, "scale": scale, "gpu": gpu}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2
@@ -142,7 +142,7 @@ def main(arguments: list[str]) -> int:
         os.environ["XDG_STATE_HOME"] = folder
         bench = Bench(arguments[0], arguments[1], Path(folder))
         for name in arguments[2:] or parts:
-            os.sched_setaffinity(0, processors if name == "card" else processors[:2])
+            os.sched_setaffinity(0, processors if name == "gpu" else processors[:2])
             parts[name](bench)
     return 0 if bench.met else 1
 

@@ -16,7 +16,7 @@ def training(bench: Bench, device: str) -> None:
     from torch_classifier import windows_per_second
 
     def recognise(where: str) -> dict:
-        fresh = Path(shutil.copy(bench.small, bench.folder / "card.db"))
+        fresh = Path(shutil.copy(bench.small, bench.folder / "gpu.db"))
         return bench.run(fresh, "recognise", *CLASSIFIER, "--device", where)[0]
 
     ours, cpu = recognise(device), recognise("cpu")
@@ -35,7 +35,7 @@ def training(bench: Bench, device: str) -> None:
 
 
 def embedding(bench: Bench, device: str, workspace: Path) -> None:
-    """Ours is a whole `find`, with starting the card and storing; the peer's model is loaded."""
+    """Ours is a whole `find`, with starting the GPU and storing; the peer's model is loaded."""
     from sentence_transformers import SentenceTransformer
 
     bench.run(workspace, "find", "hotel", "--device", device)
@@ -60,9 +60,9 @@ def embedding(bench: Bench, device: str, workspace: Path) -> None:
 def tuning(bench: Bench, device: str, count: int) -> None:
     from peft_reference import Reference
 
-    options = [str(bench.folder / "card-adapter"), "--epochs", "1", "--hold-out", "0"]
+    options = [str(bench.folder / "gpu-adapter"), "--epochs", "1", "--hold-out", "0"]
     options += ["--device", device, "--where", f"id <= {count}"]
-    ours = bench.run(web(bench, "card-tuning", ("train",)), "tune", *options)[0]["tokens_per_s"]
+    ours = bench.run(web(bench, "gpu-tuning", ("train",)), "tune", *options)[0]["tokens_per_s"]
     peer = Reference(device=device).tune(traces(bench, "train")[:count], 1)
     bench.judge(
         ours >= peer,
@@ -70,11 +70,11 @@ def tuning(bench: Bench, device: str, count: int) -> None:
     )
 
 
-def card(bench: Bench) -> None:
+def gpu(bench: Bench) -> None:
     import torch
 
     if not torch.cuda.is_available():
-        print("card: skipped, for want of a GPU")
+        print("gpu: skipped, for want of a GPU")
         return
     print(torch.cuda.get_device_name())
     training(bench, "cuda")

@@ -1,10 +1,10 @@
-/* --device, with an emulated card that is sound, small, faulty or dying. */
+/* --device, with an emulated GPU that is sound, small, faulty or dying. */
 #include "tests/support/gpu.h"
 
 #include "tests/commands/traces.h"
 #include "tests/support/logs.h"
 
-/* Without dropout, whose cells follow the parts in which a device takes a batch. */
+/* Without dropout, whose masks depend on a device's micro-batch size. */
 #define SMALL                                                                                      \
     "recognise --model transformer --layers 1 --width 16 --heads 1 --epochs 2 --batch 32 --rate "  \
     "0.01 --window 10 --encoding ae-1 --dropout 0 --folds 2 --threads 1 --json"
@@ -44,7 +44,7 @@ static void assert_close(const char *found, const char *expected, double toleran
                                        g_ascii_strtod(theirs[i], NULL), tolerance);
 }
 
-TEST(no_usable_card_is_a_clear_error)
+TEST(no_usable_gpu_is_a_clear_error)
 {
     assert_fails(1, "CUDA_VISIBLE_DEVICES= actlex doctor --device cuda", "--device cpu computes");
     assert_has(ok("CUDA_VISIBLE_DEVICES= actlex doctor"), "none in use: ");
@@ -53,7 +53,7 @@ TEST(no_usable_card_is_a_clear_error)
     ok("ACTLEX_CUDA_MODULE=absent.so actlex sessions --device cuda"); /* it computes nothing */
     if (!use_emulated_gpu())
         return;
-    assert_has(ok("actlex doctor --device cuda"), "Emulated card, 5 GB");
+    assert_has(ok("actlex doctor --device cuda"), "Emulated GPU, 5 GB");
     assert_has(ok("actlex doctor"), "every operation agrees with the CPU");
     assert_fails(1, "EMULATED_MAJOR=7 actlex doctor --device cuda", "capability 8.0 or later");
     assert_fails(1, "EMULATED_SPARE_MB=0 actlex doctor --device cuda", "not enough free memory");
@@ -65,7 +65,7 @@ TEST(the_check_sees_any_launch_that_is_lost)
         assert_has(ok("EMULATED_LOSS=%ld actlex doctor", lost), "failed its check against the CPU");
 }
 
-TEST(a_card_trains_the_network_that_the_cpu_does)
+TEST(a_gpu_trains_the_network_that_the_cpu_does)
 {
     if (!use_emulated_gpu())
         return;
@@ -87,7 +87,7 @@ TEST(a_card_trains_the_network_that_the_cpu_does)
     assert_close(rows("SELECT confidence FROM predictions"), expected, 0.01);
 }
 
-TEST(auto_takes_a_sound_card_for_large_work_and_else_says_why_not)
+TEST(auto_takes_a_sound_gpu_for_large_work_and_else_says_why_not)
 {
     if (!use_emulated_gpu())
         return;
@@ -98,7 +98,7 @@ TEST(auto_takes_a_sound_card_for_large_work_and_else_says_why_not)
     g_assert_cmpint(all, >, launches("doctor"));
     const char *expected = rows("SELECT confidence FROM predictions");
     const char *const troubles[][2] = {
-        {"EMULATED_LOSS=9", "computing on the CPU: Emulated card"},
+        {"EMULATED_LOSS=9", "computing on the CPU: Emulated GPU"},
         {"EMULATED_SPARE_MB=1", "going on with the CPU: there is not enough GPU memory"},
         {format("EMULATED_LAUNCHES=%ld", all - 1), "going on with the CPU: the GPU failed"}};
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++) {
@@ -110,13 +110,13 @@ TEST(auto_takes_a_sound_card_for_large_work_and_else_says_why_not)
     g_assert_cmpint(launches(LARGE " --device cpu"), ==, 0);
 }
 
-TEST(a_dying_card_leaves_a_checkpoint_that_the_cpu_finishes)
+TEST(a_dying_gpu_leaves_a_checkpoint_that_the_cpu_finishes)
 {
     if (!use_emulated_gpu())
         return;
     import_shopping(7);
     const char *expected = column(ok("actlex " TUNE "cpu"), "held_out_loss");
-    long all = launches(TUNE "card --device cuda");
+    long all = launches(TUNE "gpu --device cuda");
     assert_close(column(file_text("printed"), "held_out_loss"), expected, 0.05);
     assert_fails(1, format("EMULATED_LAUNCHES=%ld actlex " TUNE "cut --device cuda", all / 2),
                  "the GPU failed");
@@ -125,7 +125,7 @@ TEST(a_dying_card_leaves_a_checkpoint_that_the_cpu_finishes)
     assert_has(said(), "went on from a checkpoint");
 }
 
-TEST(search_and_synonyms_match_and_keep_nothing_from_a_dead_card)
+TEST(search_and_synonyms_match_and_keep_nothing_from_a_dead_gpu)
 {
     if (!use_emulated_gpu())
         return;

@@ -1,5 +1,5 @@
-/* The one product of cuBLAS that the back end uses, on the host: column after column, with inputs
- * rounded as the tensor cores round them, and refusing what cuBLAS refuses. */
+/* cublasGemmEx(), emulated on the host. It is column-major, rounds its inputs as the tensor cores
+ * do, and refuses what cuBLAS refuses. */
 #include "tests/cuda/runtime.h"
 
 #include "tensor/cuda/cublas.h"
@@ -32,34 +32,34 @@ const char *cublasGetStatusString(cublasStatus_t status)
                                                     : "CUBLAS_STATUS_INVALID_VALUE";
 }
 
-/* As it is multiplied, which with `turned` is the transpose of how it lies. */
+/* A matrix as it is multiplied. With `transposed`, it is stored the other way round. */
 typedef struct {
-    const void *cells;
+    const void *data;
     size_t rows, columns, stride;
-    bool turned, coarse, cut;
+    bool transposed, bfloat16, tf32;
 } Operand;
 
-static bool is_sound(Operand operand)
+static bool is_valid(Operand operand)
 {
-    size_t length = operand.turned ? operand.columns : operand.rows;
-    size_t count = operand.turned ? operand.rows : operand.columns;
+    size_t length = operand.transposed ? operand.columns : operand.rows;
+    size_t count = operand.transposed ? operand.rows : operand.columns;
     return length > 0 && count > 0 && operand.stride >= length &&
-           is_on_gpu(operand.cells,
-                     ((count - 1) * operand.stride + length) * (operand.coarse ? 2 : 4));
+           is_on_gpu(operand.data,
+                     ((count - 1) * operand.stride + length) * (operand.bfloat16 ? 2 : 4));
 }
 
-/* TF32 is cut rather than rounded, which is the worse of the two. */
-static float cell(Operand operand, size_t row, size_t column)
+/* TF32 is truncated rather than rounded, which is the worse of the two. */
+static float element(Operand operand, size_t row, size_t column)
 {
-    size_t at = operand.turned ? row * operand.stride + column : column * operand.stride + row;
+    size_t at = operand.transposed ? row * operand.stride + column : column * operand.stride + row;
     uint32_t bits = 0;
-    if (operand.coarse) {
+    if (operand.bfloat16) {
         uint16_t half = 0;
-        memcpy(&half, (const char *)operand.cells + at * sizeof half, sizeof half);
+        memcpy(&half, (const char *)operand.data + at * sizeof half, sizeof half);
         bits = (uint32_t)half << 16;
     } else {
-        memcpy(&bits, (const char *)operand.cells + at * sizeof bits, sizeof bits);
-        bits &= operand.cut ? ~0x1fffU : ~0U;
+        memcpy(&bits, (const char *)operand.data + at * sizeof bits, sizeof bits);
+        bits &= operand.tf32 ? ~0x1fffU : ~0U;
     }
     float value = 0;
     memcpy(&value, &bits, sizeof value);
@@ -70,19 +70,19 @@ typedef struct {
     Operand a, b;
     float *out;
     size_t stride;
-    float scale, keep;
+    float scale, beta;
 } Product;
 
 static void multiply(const void *arguments)
 {
-    const Product *own = arguments;
-    for (size_t column = 0; column < own->b.columns; column++) {
-        for (size_t row = 0; row < own->a.rows; row++) {
+    const Product *product = arguments;
+    for (size_t column = 0; column < product->b.columns; column++) {
+        for (size_t row = 0; row < product->a.rows; row++) {
             float sum = 0;
-            for (size_t k = 0; k < own->a.columns; k++)
-                sum += cell(own->a, row, k) * cell(own->b, k, column);
-            float *out = own->out + column * own->stride + row;
-            *out = own->scale * sum + (own->keep == 0 ? 0 : own->keep * *out);
+            for (size_t k = 0; k < product->a.columns; k++)
+                sum += element(product->a, row, k) * element(product->b, k, column);
+            float *out = product->out + column * product->stride + row;
+            *out = product->scale * sum + (product->beta == 0 ? 0 : product->beta * *out);
         }
     }
 }
@@ -94,18 +94,19 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
                             cudaDataType Ctype, int ldc, cublasComputeType_t computeType,
                             cublasGemmAlgo_t algo UNUSED)
 {
-    bool coarse = Atype == CUDA_R_16BF;
-    bool cut = !coarse && computeType == CUBLAS_COMPUTE_32F_FAST_TF32;
-    Product product = {{A, (size_t)m, (size_t)k, (size_t)lda, transa == CUBLAS_OP_T, coarse, cut},
-                       {B, (size_t)k, (size_t)n, (size_t)ldb, transb == CUBLAS_OP_T, coarse, cut},
-                       C,
-                       (size_t)ldc,
-                       *(const float *)alpha,
-                       *(const float *)beta};
-    if (Btype != Atype || Ctype != CUDA_R_32F || (!coarse && Atype != CUDA_R_32F) ||
-        (!cut && computeType != CUBLAS_COMPUTE_32F) || !is_sound(product.a) ||
-        !is_sound(product.b) ||
-        !is_sound((Operand){C, (size_t)m, (size_t)n, (size_t)ldc, false, false, false}))
+    bool bfloat16 = Atype == CUDA_R_16BF;
+    bool tf32 = !bfloat16 && computeType == CUBLAS_COMPUTE_32F_FAST_TF32;
+    Product product = {
+        {A, (size_t)m, (size_t)k, (size_t)lda, transa == CUBLAS_OP_T, bfloat16, tf32},
+        {B, (size_t)k, (size_t)n, (size_t)ldb, transb == CUBLAS_OP_T, bfloat16, tf32},
+        C,
+        (size_t)ldc,
+        *(const float *)alpha,
+        *(const float *)beta};
+    if (Btype != Atype || Ctype != CUDA_R_32F || (!bfloat16 && Atype != CUDA_R_32F) ||
+        (!tf32 && computeType != CUBLAS_COMPUTE_32F) || !is_valid(product.a) ||
+        !is_valid(product.b) ||
+        !is_valid((Operand){C, (size_t)m, (size_t)n, (size_t)ldc, false, false, false}))
         return CUBLAS_STATUS_INVALID_VALUE;
     return stream_queue(handle->stream, multiply, &product, sizeof product) == cudaSuccess
                ? CUBLAS_STATUS_SUCCESS

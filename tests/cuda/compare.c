@@ -8,25 +8,25 @@
 
 int main(void)
 {
-    FixedMessage words;
-    Device *card = actlex_cuda.open(&words);
-    if (!card) {
-        printf("1..1\nok 1 comparison on a card # SKIP %s\n", words.text);
+    FixedMessage message;
+    Device *gpu = actlex_cuda.open(&message);
+    if (!gpu) {
+        printf("1..1\nok 1 comparison on a GPU # SKIP %s\n", message.text);
         return 0;
     }
-    printf("# %s\n", card->ops->describe(card).text);
+    printf("# %s\n", gpu->ops->describe(gpu).text);
     Device *cpu = cpu_open(cpu_kernels(0), 1);
     size_t count = 0;
     size_t failed = 0;
     for (; selftest_case(count); count++) {
-        bool agrees = selftest_compare(selftest_case(count), cpu, card, &words);
+        bool agrees = selftest_compare(selftest_case(count), cpu, gpu, &message);
         printf("%s %zu %s\n", agrees ? "ok" : "not ok", count + 1,
-               agrees ? selftest_case(count)->name : words.text);
+               agrees ? selftest_case(count)->name : message.text);
         (void)fflush(stdout);
         failed += !agrees;
     }
     printf("1..%zu\n", count);
-    device_close(card);
+    device_close(gpu);
     device_close(cpu);
     return failed > 0;
 }

@@ -9,8 +9,8 @@
 #define __device__
 #define __forceinline__ inline
 #define __shared__ static /* blocks run one at a time, and ASan guards each such array */
-#define __syncthreads() ((void)threads_meet(false, __LINE__))
-#define __syncthreads_or(vote) threads_meet(vote, __LINE__)
+#define __syncthreads() ((void)block_barrier(false, __LINE__))
+#define __syncthreads_or(vote) block_barrier(vote, __LINE__)
 #define __ffs __builtin_ffs
 
 static uint32_t __float_as_uint(float value)
@@ -22,14 +22,14 @@ static uint32_t __float_as_uint(float value)
 
 static float __shfl_xor_sync(uint32_t lanes UNUSED, float value, int apart)
 {
-    memcpy(&value, &lanes_exchange(__float_as_uint(value))[threadIdx.x % 32 ^ (unsigned)apart],
+    memcpy(&value, &warp_exchange(__float_as_uint(value))[threadIdx.x % 32 ^ (unsigned)apart],
            sizeof value);
     return value;
 }
 
 static uint32_t __ballot_sync(uint32_t lanes UNUSED, bool vote)
 {
-    const uint32_t *votes = lanes_exchange(vote);
+    const uint32_t *votes = warp_exchange(vote);
     uint32_t all = 0;
     for (uint32_t lane = 0; lane < 32; lane++)
         all |= votes[lane] << lane;

@@ -19,16 +19,16 @@ struct CUstream_st {
 
 static struct {
     GRecMutex mutex;
-    GTree *ends; /* of allocations, by their starts */
+    GTree *ends; /* each allocation's end, keyed by its start */
     size_t used, launches;
     bool broken;
-} card;
+} gpu;
 
-#define LOCKED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&card.mutex)
+#define LOCKED g_autoptr(GRecMutexLocker) locker = g_rec_mutex_locker_new(&gpu.mutex)
 
-static size_t setting(const char *name, size_t usual)
+static size_t setting(const char *name, size_t fallback)
 {
-    return g_getenv(name) ? g_ascii_strtoull(g_getenv(name), NULL, 10) : usual;
+    return g_getenv(name) ? g_ascii_strtoull(g_getenv(name), NULL, 10) : fallback;
 }
 
 static size_t all_bytes(void)
@@ -36,10 +36,10 @@ static size_t all_bytes(void)
     return RESERVE_BYTES + (setting("EMULATED_SPARE_MB", 4096) << 20);
 }
 
-static cudaError_t standing(void)
+static cudaError_t current_status(void)
 {
     LOCKED;
-    return card.broken ? cudaErrorLaunchFailure : cudaSuccess;
+    return gpu.broken ? cudaErrorLaunchFailure : cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceCount(int *count)
@@ -56,7 +56,7 @@ cudaError_t cudaDriverGetVersion(int *driverVersion)
 
 cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device UNUSED)
 {
-    *prop = (struct cudaDeviceProp){.name = "Emulated card",
+    *prop = (struct cudaDeviceProp){.name = "Emulated GPU",
                                     .totalGlobalMem = all_bytes(),
                                     .major = (int)setting("EMULATED_MAJOR", 8)};
     return cudaSuccess;
@@ -64,25 +64,25 @@ cudaError_t cudaGetDeviceProperties(struct cudaDeviceProp *prop, int device UNUS
 
 cudaError_t cudaGetLastError(void)
 {
-    return standing();
+    return current_status();
 }
 
 const char *cudaGetErrorString(cudaError_t error)
 {
-    return error == cudaErrorLaunchFailure      ? "unspecified launch failure"
-           : error == cudaErrorMemoryAllocation ? "out of memory"
-                                                : "invalid argument";
+    if (error == cudaErrorLaunchFailure)
+        return "unspecified launch failure";
+    return error == cudaErrorMemoryAllocation ? "out of memory" : "invalid argument";
 }
 
 cudaError_t cudaMemGetInfo(size_t *free, size_t *total)
 {
     LOCKED;
     *total = all_bytes();
-    *free = *total - card.used;
-    return standing();
+    *free = *total - gpu.used;
+    return current_status();
 }
 
-static int downwards(const void *a, const void *b)
+static int descending(const void *a, const void *b)
 {
     return ((uintptr_t)a < (uintptr_t)b) - ((uintptr_t)a > (uintptr_t)b);
 }
@@ -90,12 +90,12 @@ static int downwards(const void *a, const void *b)
 cudaError_t cudaMalloc(void **devPtr, size_t size)
 {
     LOCKED;
-    if (card.broken || card.used + size > all_bytes())
-        return card.broken ? standing() : cudaErrorMemoryAllocation;
-    card.ends = card.ends ? card.ends : g_tree_new(downwards);
+    if (gpu.broken || gpu.used + size > all_bytes())
+        return gpu.broken ? current_status() : cudaErrorMemoryAllocation;
+    gpu.ends = gpu.ends ? gpu.ends : g_tree_new(descending);
     *devPtr = memset(g_malloc(size), 0xff, size);
-    g_tree_insert(card.ends, *devPtr, (char *)*devPtr + size);
-    card.used += size;
+    g_tree_insert(gpu.ends, *devPtr, (char *)*devPtr + size);
+    gpu.used += size;
     return cudaSuccess;
 }
 
@@ -103,17 +103,17 @@ cudaError_t cudaFree(void *devPtr)
 {
     LOCKED;
     if (devPtr) {
-        card.used -= (size_t)((char *)g_tree_lookup(card.ends, devPtr) - (char *)devPtr);
-        g_assert_true(g_tree_remove(card.ends, devPtr));
+        gpu.used -= (size_t)((char *)g_tree_lookup(gpu.ends, devPtr) - (char *)devPtr);
+        g_assert_true(g_tree_remove(gpu.ends, devPtr));
     }
     g_free(devPtr);
-    return standing();
+    return current_status();
 }
 
 bool is_on_gpu(const void *memory, size_t bytes)
 {
     LOCKED;
-    GTreeNode *node = card.ends ? g_tree_lower_bound(card.ends, memory) : NULL;
+    GTreeNode *node = gpu.ends ? g_tree_lower_bound(gpu.ends, memory) : NULL;
     return node && (uintptr_t)memory + bytes <= (uintptr_t)g_tree_node_value(node);
 }
 
@@ -131,8 +131,8 @@ cudaError_t cudaFreeHost(void *ptr)
 
 cudaError_t cudaStreamCreateWithFlags(cudaStream_t *pStream, unsigned int flags UNUSED)
 {
-    if (standing() != cudaSuccess)
-        return standing();
+    if (current_status() != cudaSuccess)
+        return current_status();
     *pStream = g_new(struct CUstream_st, 1);
     (*pStream)->queue = g_array_new(false, false, sizeof(Work));
     return cudaSuccess;
@@ -145,10 +145,10 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream)
     g_free(stream);
     FILE *tally = g_getenv("EMULATED_TALLY") ? fopen(g_getenv("EMULATED_TALLY"), "ae") : NULL;
     if (tally) {
-        (void)fprintf(tally, "%zu\n", card.launches);
+        (void)fprintf(tally, "%zu\n", gpu.launches);
         (void)fclose(tally);
     }
-    return standing();
+    return current_status();
 }
 
 cudaError_t stream_queue(cudaStream_t stream, void (*work)(const void *arguments),
@@ -158,23 +158,23 @@ cudaError_t stream_queue(cudaStream_t stream, void (*work)(const void *arguments
     g_assert_cmpuint(size, <=, sizeof item.arguments);
     memcpy(item.arguments, arguments, size);
     g_array_append_val(stream->queue, item);
-    return standing();
+    return current_status();
 }
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream)
 {
     LOCKED;
-    for (size_t i = 0; i < stream->queue->len && !card.broken; i++)
+    for (size_t i = 0; i < stream->queue->len && !gpu.broken; i++)
         g_array_index(stream->queue, Work, i).work(g_array_index(stream->queue, Work, i).arguments);
     g_array_set_size(stream->queue, 0);
-    return standing();
+    return current_status();
 }
 
 typedef struct {
     void *to;
     const void *from; /* or NULL, to fill */
     size_t bytes;
-    int filling;
+    int fill_byte;
 } Copy;
 
 static void copy(const void *arguments)
@@ -183,7 +183,7 @@ static void copy(const void *arguments)
     if (own->from)
         memcpy(own->to, own->from, own->bytes);
     else
-        memset(own->to, own->filling, own->bytes);
+        memset(own->to, own->fill_byte, own->bytes);
 }
 
 cudaError_t cudaMemcpyAsync(void *dst, const void *src, size_t count, enum cudaMemcpyKind kind,
@@ -211,8 +211,8 @@ typedef struct {
 static void launch(const void *arguments)
 {
     const Launch *own = arguments;
-    card.broken = ++card.launches > setting("EMULATED_LAUNCHES", SIZE_MAX);
-    if (!card.broken && card.launches != setting("EMULATED_LOSS", 0))
+    gpu.broken = ++gpu.launches > setting("EMULATED_LAUNCHES", SIZE_MAX);
+    if (!gpu.broken && gpu.launches != setting("EMULATED_LOSS", 0))
         threads_run(own->kernel, own->grid, own->arguments);
 }
 

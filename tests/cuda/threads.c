@@ -17,7 +17,7 @@ typedef enum { ENDED, AT_BARRIER, AT_EXCHANGE } Waiting;
 typedef struct {
     Jump jump;
     Waiting waiting;
-    int place;
+    int barrier_id;
     uint32_t word;
 } Thread;
 
@@ -31,48 +31,48 @@ static struct {
     uint32_t exchanged[WARP];
     bool voted;
     size_t blocks; /* so far */
-} card;
+} gpu;
 
-static SWITCHES void leap(Jump to)
+static SWITCHES void jump_to(Jump to)
 {
     __builtin_longjmp(to, 1);
 }
 
-static SWITCHES void save_and_leap(Jump from, Jump to)
+static SWITCHES void save_and_jump(Jump from, Jump to)
 {
     if (!__builtin_setjmp(from))
-        leap(to);
+        jump_to(to);
 }
 
 /* A caller that could see the function would count on its leaving some registers alone. */
-static void (*const volatile pass)(Jump from, Jump to) = save_and_leap;
+static void (*const volatile switch_thread)(Jump from, Jump to) = save_and_jump;
 
-static void wait_as(Waiting waiting, int place, uint32_t word)
+static void wait_as(Waiting waiting, int barrier_id, uint32_t word)
 {
-    Thread *thread = &card.threads[thread_index.x];
+    Thread *thread = &gpu.threads[thread_index.x];
     thread->waiting = waiting;
-    thread->place = place;
+    thread->barrier_id = barrier_id;
     thread->word = word;
-    pass(thread->jump, card.scheduler);
+    switch_thread(thread->jump, gpu.scheduler);
 }
 
-bool threads_meet(bool vote, int place)
+bool block_barrier(bool vote, int barrier_id)
 {
-    wait_as(AT_BARRIER, place, vote);
-    return card.voted;
+    wait_as(AT_BARRIER, barrier_id, vote);
+    return gpu.voted;
 }
 
-const uint32_t *lanes_exchange(uint32_t word)
+const uint32_t *warp_exchange(uint32_t word)
 {
     wait_as(AT_EXCHANGE, 0, word);
-    return card.exchanged;
+    return gpu.exchanged;
 }
 
-static void live(void)
+static void thread_main(void)
 {
     for (;;) {
         wait_as(ENDED, 0, 0);
-        card.kernel->call(card.arguments);
+        gpu.kernel->call(gpu.arguments);
     }
 }
 
@@ -82,40 +82,40 @@ static SWITCHES void start_thread(void)
     static ucontext_t context;
     getcontext(&context);
     context.uc_stack = (stack_t){.ss_sp = stacks[thread_index.x], .ss_size = STACK_BYTES};
-    makecontext(&context, live, 0);
-    if (!__builtin_setjmp(card.scheduler))
+    makecontext(&context, thread_main, 0);
+    if (!__builtin_setjmp(gpu.scheduler))
         setcontext(&context);
 }
 
 static void (*const volatile start)(void) = start_thread;
 
-static void insist_on_meeting(const Thread *threads, size_t count)
+static void assert_converged(const Thread *threads, size_t count)
 {
     for (size_t i = 1; i < count; i++) {
-        if (threads[i].waiting == threads->waiting && threads[i].place == threads->place)
+        if (threads[i].waiting == threads->waiting && threads[i].barrier_id == threads->barrier_id)
             continue;
-        (void)fprintf(stderr, "thread %td of block %u parts from thread %td\n",
-                      threads + i - card.threads, block_index.x, threads - card.threads);
+        (void)fprintf(stderr, "thread %td of block %u diverges from thread %td\n",
+                      threads + i - gpu.threads, block_index.x, threads - gpu.threads);
         abort();
     }
 }
 
 static unsigned in_turn(unsigned index, unsigned count)
 {
-    return card.blocks % 2 ? count - 1 - index : index;
+    return gpu.blocks % 2 ? count - 1 - index : index;
 }
 
 static void run_warp(unsigned first)
 {
-    const Thread *lanes = &card.threads[first];
+    const Thread *lanes = &gpu.threads[first];
     do {
         for (unsigned i = 0; i < WARP; i++) {
             thread_index.x = first + in_turn(i, WARP);
-            pass(card.scheduler, card.threads[thread_index.x].jump);
+            switch_thread(gpu.scheduler, gpu.threads[thread_index.x].jump);
         }
-        insist_on_meeting(lanes, WARP);
+        assert_converged(lanes, WARP);
         for (size_t i = 0; i < WARP; i++)
-            card.exchanged[i] = lanes[i].word;
+            gpu.exchanged[i] = lanes[i].word;
     } while (lanes->waiting == AT_EXCHANGE);
 }
 
@@ -124,20 +124,20 @@ static void run_block(void)
     do {
         for (unsigned i = 0; i < WARPS; i++)
             run_warp(in_turn(i, WARPS) * WARP);
-        insist_on_meeting(card.threads, BLOCK);
-        card.voted = false;
+        assert_converged(gpu.threads, BLOCK);
+        gpu.voted = false;
         for (size_t i = 0; i < BLOCK; i++)
-            card.voted |= card.threads[i].word != 0;
-    } while (card.threads->waiting == AT_BARRIER);
-    card.blocks++;
+            gpu.voted |= gpu.threads[i].word != 0;
+    } while (gpu.threads->waiting == AT_BARRIER);
+    gpu.blocks++;
 }
 
 void threads_run(const HostKernel *kernel, Triple grid, const void *arguments)
 {
-    for (thread_index.x = 0; !card.kernel && thread_index.x < BLOCK; thread_index.x++)
+    for (thread_index.x = 0; !gpu.kernel && thread_index.x < BLOCK; thread_index.x++)
         start();
-    card.kernel = kernel;
-    card.arguments = arguments;
+    gpu.kernel = kernel;
+    gpu.arguments = arguments;
     grid_size = grid;
     for (block_index.z = 0; block_index.z < grid.z; block_index.z++)
         for (block_index.y = 0; block_index.y < grid.y; block_index.y++)

@@ -1,4 +1,4 @@
-/* A card's threads on the host: one block at a time, and each thread of it a coroutine.
+/* A GPU's threads on the host: one block at a time, and each thread of it a coroutine.
  *
  * A thread runs until it must wait, and a warp runs on until the whole block must, so a missing
  * barrier gives a wrong result every time rather than now and then. Blocks take their warps and
@@ -14,11 +14,12 @@ typedef struct {
 
 extern Triple thread_index, block_index, grid_size;
 
-/* Of the whole block. Returns whether any thread voted yes. `place` tells one barrier in the source
- * from another. */
-bool threads_meet(bool vote, int place);
-/* Of a warp. Each gives a word, and gets all of them; they last until its next exchange. */
-const uint32_t *lanes_exchange(uint32_t word);
+/* __syncthreads_or(): returns whether any thread of the block voted true. `barrier_id` tells one
+ * barrier in the source from another. */
+bool block_barrier(bool vote, int barrier_id);
+/* For shuffles and ballots: each lane gives a word, and gets all the warp's. They are valid until
+ * the warp's next exchange. */
+const uint32_t *warp_exchange(uint32_t word);
 
 typedef struct {
     void (*address)(void);
@@ -29,5 +30,5 @@ typedef struct {
 /* NULL if no kernel has that address. */
 const HostKernel *host_kernel(const void *address);
 
-/* One at a time. */
+/* Runs a kernel over the whole grid. Only one thread may call this at a time. */
 void threads_run(const HostKernel *kernel, Triple grid, const void *arguments);

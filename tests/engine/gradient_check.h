@@ -1,19 +1,20 @@
-/* An operation's backward pass against finite differences of its forward one. */
+/* Gradient checking: compares an operation's backward pass with finite differences of its forward
+ * pass. */
 #pragma once
 
 #include "tests/engine/test_device.h"
 
 enum { MAX_INPUTS = 4 };
 
-/* One operation, made ready. */
+/* One operation with its tensors. `inputs` are all those that have a gradient. */
 typedef struct GradientCheck GradientCheck;
 struct GradientCheck {
-    TestDevice *rig;
+    TestDevice *test;
     Parameter inputs[MAX_INPUTS];
     Tensor out;
-    bool has_kinks; /* a probe that moves an output to or from zero is passed over */
+    bool has_kinks; /* as ReLU has: a probe that moves an output to or from zero is skipped */
     void (*forward)(GradientCheck *self);
-    void (*backward)(GradientCheck *self, Tensor of_out);
+    void (*backward)(GradientCheck *self, Tensor d_out);
     union {
         Gather gather;
         Linear linear;
@@ -21,13 +22,13 @@ struct GradientCheck {
         Attention attention;
         MeanPool mean;
         CrossEntropy entropy;
-        Lora low_rank;
+        Lora lora;
         RmsNorm rms;
         Glu gate;
-        Rope rotation;
-        CachedAttention causal;
+        Rope rope;
     };
 };
 
-void copy(const TestDevice *rig, Tensor to, Tensor from);
+void copy(const TestDevice *test, Tensor to, Tensor from);
+/* Fails the test unless the gradients agree, at a sample of each input's elements. */
 void check(GradientCheck *self, const char *name);

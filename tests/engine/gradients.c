@@ -6,24 +6,24 @@
 
 static void gather_forward(GradientCheck *self)
 {
-    self->rig->ops->gather(self->rig->device, &self->gather);
+    self->test->ops->gather(self->test->device, &self->gather);
 }
 
-static void gather_backward(GradientCheck *self, Tensor of_out)
+static void gather_backward(GradientCheck *self, Tensor d_out)
 {
-    self->rig->ops->gather_backward(self->rig->device, &self->gather, of_out);
+    self->test->ops->gather_backward(self->test->device, &self->gather, d_out);
 }
 
-static void check_gather(TestDevice *rig)
+static void check_gather(TestDevice *test)
 {
     static const size_t widths[] = {1, 16, 19};
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
-        Gather op = {random_parameter(rig, 5, widths[i]),
-                     index_tensor(rig, (uint32_t[]){4, 0, 4, 2, 4, 1}, 6),
-                     random_tensor(rig, 6, widths[i]), false};
+        Gather op = {random_parameter(test, 5, widths[i]),
+                     index_tensor(test, (uint32_t[]){4, 0, 4, 2, 4, 1}, 6),
+                     random_tensor(test, 6, widths[i]), false};
         check(
             &(GradientCheck){
-                rig, {op.table}, op.out, false, gather_forward, gather_backward, .gather = op},
+                test, {op.table}, op.out, false, gather_forward, gather_backward, .gather = op},
             "gather");
     }
 }
@@ -35,29 +35,29 @@ TEST(gather)
 
 static void linear_forward(GradientCheck *self)
 {
-    self->rig->ops->linear(self->rig->device, &self->linear);
+    self->test->ops->linear(self->test->device, &self->linear);
 }
 
-static void linear_backward(GradientCheck *self, Tensor of_out)
+static void linear_backward(GradientCheck *self, Tensor d_out)
 {
-    self->rig->ops->linear_backward(self->rig->device, &self->linear, of_out,
-                                    self->inputs[2].gradient, self->linear.relu);
+    self->test->ops->linear_backward(self->test->device, &self->linear, d_out,
+                                     self->inputs[2].gradient, self->linear.relu);
 }
 
-static void check_linear(TestDevice *rig)
+static void check_linear(TestDevice *test)
 {
     static const size_t sizes[][3] = {
         {1, 1, 1}, {7, 5, 3}, {8, 16, 64}, {13, 70, 19}, {53, 33, 67}};
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(sizes); i++) {
         const size_t *size = sizes[i / 2];
-        Parameter in = random_parameter(rig, size[0], size[1]);
-        Linear op = {random_parameter(rig, size[2], size[1]),
-                     random_parameter(rig, 1, size[2]),
+        Parameter in = random_parameter(test, size[0], size[1]);
+        Linear op = {random_parameter(test, size[2], size[1]),
+                     random_parameter(test, 1, size[2]),
                      in.value,
-                     random_tensor(rig, size[0], size[2]),
+                     random_tensor(test, size[0], size[2]),
                      i % 2,
                      {i % 2 ? 0.3F : 0, 7}};
-        check(&(GradientCheck){rig,
+        check(&(GradientCheck){test,
                                {op.weight, op.bias, in},
                                op.out,
                                op.relu,
@@ -75,33 +75,33 @@ TEST(linear)
 
 static void norm_forward(GradientCheck *self)
 {
-    copy(self->rig, self->norm.branch, self->inputs[3].value);
-    self->rig->ops->layer_norm(self->rig->device, &self->norm);
+    copy(self->test, self->norm.branch, self->inputs[3].value);
+    self->test->ops->layer_norm(self->test->device, &self->norm);
 }
 
-static void norm_backward(GradientCheck *self, Tensor of_out)
+static void norm_backward(GradientCheck *self, Tensor d_out)
 {
-    self->rig->ops->layer_norm_backward(self->rig->device, &self->norm, of_out,
-                                        self->inputs[3].gradient);
-    copy(self->rig, self->inputs[2].gradient, of_out);
+    self->test->ops->layer_norm_backward(self->test->device, &self->norm, d_out,
+                                         self->inputs[3].gradient);
+    copy(self->test, self->inputs[2].gradient, d_out);
 }
 
-static void check_norm(TestDevice *rig)
+static void check_norm(TestDevice *test)
 {
     static const size_t widths[] = {7, 16, 21, 64};
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
         size_t width = widths[i];
-        Parameter in = random_parameter(rig, 5, width);
-        ResidualLayerNorm op = {random_parameter(rig, 1, width),
-                                random_parameter(rig, 1, width),
+        Parameter in = random_parameter(test, 5, width);
+        ResidualLayerNorm op = {random_parameter(test, 1, width),
+                                random_parameter(test, 1, width),
                                 in.value,
-                                random_tensor(rig, 5, width),
-                                random_tensor(rig, 5, width),
-                                random_tensor(rig, 5, 1),
+                                random_tensor(test, 5, width),
+                                random_tensor(test, 5, width),
+                                random_tensor(test, 5, 1),
                                 {0.4F, 9},
                                 1e-5F};
-        check(&(GradientCheck){rig,
-                               {op.weight, op.bias, in, random_parameter(rig, 5, width)},
+        check(&(GradientCheck){test,
+                               {op.weight, op.bias, in, random_parameter(test, 5, width)},
                                op.out,
                                false,
                                norm_forward,
@@ -111,23 +111,24 @@ static void check_norm(TestDevice *rig)
     }
 }
 
-TEST(add_norm)
+TEST(layer_norm)
 {
     on_every_kernel_set(1, check_norm);
 }
 
 static void attention_forward(GradientCheck *self)
 {
-    self->rig->ops->attention(self->rig->device, &self->attention);
+    self->test->ops->attention(self->test->device, &self->attention);
 }
 
-static void attention_backward(GradientCheck *self, Tensor of_out)
+static void attention_backward(GradientCheck *self, Tensor d_out)
 {
-    self->rig->ops->attention_backward(self->rig->device, &self->attention, of_out,
-                                       self->inputs[0].gradient);
+    Tensor d_qkv = self->inputs[0].gradient;
+    self->test->ops->attention_backward(self->test->device, &self->attention, d_out,
+                                        (AttentionGradients){d_qkv, d_qkv, d_qkv});
 }
 
-static void check_attention(TestDevice *rig)
+static void check_attention(TestDevice *test)
 {
     static const struct {
         size_t heads, head_width;
@@ -139,16 +140,30 @@ static void check_attention(TestDevice *rig)
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
         size_t width = cases[i / 2].heads * cases[i / 2].head_width;
         size_t rows = cases[i / 2].starts[4];
-        Parameter in = {random_tensor(rig, rows, 3 * width), random_tensor(rig, rows, 3 * width)};
-        Attention op = {in.value,
-                        index_tensor(rig, cases[i / 2].starts, 5),
-                        random_tensor(rig, rows, width),
-                        cases[i / 2].heads,
-                        rows,
-                        {i % 2 ? 0.5F : 0, 11}};
+        Parameter in = {random_tensor(test, rows, 3 * width), random_tensor(test, rows, 3 * width)};
+        AttentionSequence sequences[4] = {0};
+        for (size_t s = 0; s < 4; s++) {
+            const uint32_t *start = &cases[i / 2].starts[s];
+            sequences[s].queries = sequences[s].keys[KV_SEGMENTS - 1] =
+                (RowRange){start[0], start[1] - start[0]};
+        }
+        Attention op = {.queries = in.value,
+                        .keys = in.value,
+                        .values = in.value,
+                        .key_column = width,
+                        .value_column = 2 * width,
+                        .out = random_tensor(test, rows, width),
+                        .sequences = sequence_table(test, sequences, 4),
+                        .heads = cases[i / 2].heads,
+                        .kv_heads = cases[i / 2].heads,
+                        .head_dim = cases[i / 2].head_width,
+                        .max_keys = rows,
+                        .scale = 1 / sqrtf((float)cases[i / 2].head_width),
+                        .use_dropout = true,
+                        .dropout = {i % 2 ? 0.5F : 0, 11}};
         check(
             &(GradientCheck){
-                rig, {in}, op.out, false, attention_forward, attention_backward, .attention = op},
+                test, {in}, op.out, false, attention_forward, attention_backward, .attention = op},
             format("attention %zu", i));
     }
 }
@@ -160,21 +175,21 @@ TEST(attention)
 
 static void mean_forward(GradientCheck *self)
 {
-    self->rig->ops->mean_pool(self->rig->device, &self->mean);
+    self->test->ops->mean_pool(self->test->device, &self->mean);
 }
 
-static void mean_backward(GradientCheck *self, Tensor of_out)
+static void mean_backward(GradientCheck *self, Tensor d_out)
 {
-    self->rig->ops->mean_pool_backward(self->rig->device, &self->mean, of_out,
-                                       self->inputs[0].gradient);
+    self->test->ops->mean_pool_backward(self->test->device, &self->mean, d_out,
+                                        self->inputs[0].gradient);
 }
 
-static void check_mean(TestDevice *rig)
+static void check_mean(TestDevice *test)
 {
-    Parameter in = {random_tensor(rig, 6, 19), random_tensor(rig, 6, 19)};
-    MeanPool op = {in.value, index_tensor(rig, (uint32_t[]){0, 1, 1, 6}, 4),
-                   random_tensor(rig, 3, 19)};
-    check(&(GradientCheck){rig, {in}, op.out, false, mean_forward, mean_backward, .mean = op},
+    Parameter in = {random_tensor(test, 6, 19), random_tensor(test, 6, 19)};
+    MeanPool op = {in.value, index_tensor(test, (uint32_t[]){0, 1, 1, 6}, 4),
+                   random_tensor(test, 3, 19)};
+    check(&(GradientCheck){test, {in}, op.out, false, mean_forward, mean_backward, .mean = op},
           "mean");
 }
 
@@ -185,32 +200,32 @@ TEST(mean)
 
 static void entropy_forward(GradientCheck *self)
 {
-    copy(self->rig, self->entropy.logits, self->inputs[0].value);
-    self->rig->ops->write(self->rig->device, self->out, &(float){0});
-    self->rig->ops->cross_entropy(self->rig->device, &self->entropy);
+    copy(self->test, self->entropy.logits, self->inputs[0].value);
+    self->test->ops->write(self->test->device, self->out, &(float){0});
+    self->test->ops->cross_entropy(self->test->device, &self->entropy);
 }
 
 /* Its gradient is made going forward, for a weight that here stands for that of the output. */
-static void entropy_backward(GradientCheck *self, Tensor of_out)
+static void entropy_backward(GradientCheck *self, Tensor d_out)
 {
     GradientCheck weighted = *self;
-    weighted.entropy.weight *= *read_tensor(self->rig, of_out);
+    weighted.entropy.weight *= *read_tensor(self->test, d_out);
     entropy_forward(&weighted);
-    copy(self->rig, self->inputs[0].gradient, self->entropy.logits);
+    copy(self->test, self->inputs[0].gradient, self->entropy.logits);
 }
 
-static void check_entropy(TestDevice *rig)
+static void check_entropy(TestDevice *test)
 {
     static const size_t classes[] = {2, 16, 37};
     for (size_t i = 0; i < G_N_ELEMENTS(classes); i++) {
-        CrossEntropy op = {random_tensor(rig, 3, classes[i]),
-                           index_tensor(rig, (uint32_t[]){1, 0, (uint32_t)classes[i] - 1}, 3),
-                           random_tensor(rig, 1, 1),
+        CrossEntropy op = {random_tensor(test, 3, classes[i]),
+                           index_tensor(test, (uint32_t[]){1, 0, (uint32_t)classes[i] - 1}, 3),
+                           random_tensor(test, 1, 1),
                            0.1F * (float)i,
                            4,
-                           i % 2 ? random_tensor(rig, 3, 1) : (Tensor){0}};
-        check(&(GradientCheck){rig,
-                               {random_parameter(rig, 3, classes[i])},
+                           i % 2 ? random_tensor(test, 3, 1) : (Tensor){0}};
+        check(&(GradientCheck){test,
+                               {random_parameter(test, 3, classes[i])},
                                op.loss,
                                false,
                                entropy_forward,

@@ -5,27 +5,27 @@
 
 static const size_t widths[] = {2, 16, 38, 70};
 
-static void low_rank_forward(GradientCheck *self)
+static void lora_forward(GradientCheck *self)
 {
-    self->rig->ops->clear(self->rig->device, self->out);
-    self->rig->ops->lora(self->rig->device, &self->low_rank);
+    self->test->ops->clear(self->test->device, self->out);
+    self->test->ops->lora(self->test->device, &self->lora);
 }
 
-static void low_rank_backward(GradientCheck *self, Tensor of_out)
+static void lora_backward(GradientCheck *self, Tensor d_out)
 {
-    self->rig->ops->lora_backward(self->rig->device, &self->low_rank, of_out,
-                                  self->inputs[2].gradient);
+    self->test->ops->lora_backward(self->test->device, &self->lora, d_out,
+                                   self->inputs[2].gradient);
 }
 
 static void rms_forward(GradientCheck *self)
 {
-    self->rig->ops->rms_norm(self->rig->device, &self->rms);
+    self->test->ops->rms_norm(self->test->device, &self->rms);
 }
 
-static void rms_backward(GradientCheck *self, Tensor of_out)
+static void rms_backward(GradientCheck *self, Tensor d_out)
 {
-    self->rig->ops->rms_norm_backward(self->rig->device, &self->rms, of_out,
-                                      self->inputs[0].gradient);
+    self->test->ops->rms_norm_backward(self->test->device, &self->rms, d_out,
+                                       self->inputs[0].gradient);
 }
 
 /* For an operation whose backward pass overwrites its inputs: it works on their gradients' tensors.
@@ -33,78 +33,75 @@ static void rms_backward(GradientCheck *self, Tensor of_out)
 static void copy_inputs(GradientCheck *self)
 {
     for (size_t i = 0; self->inputs[i].value.storage; i++)
-        copy(self->rig, self->inputs[i].gradient, self->inputs[i].value);
+        copy(self->test, self->inputs[i].gradient, self->inputs[i].value);
 }
 
-static void gate_forward(GradientCheck *self)
+static void glu_forward(GradientCheck *self)
 {
     copy_inputs(self);
-    self->rig->ops->glu(self->rig->device, &self->gate);
+    self->test->ops->glu(self->test->device, &self->gate);
 }
 
-static void gate_backward(GradientCheck *self, Tensor of_out)
+static void glu_backward(GradientCheck *self, Tensor d_out)
 {
-    self->rig->ops->glu_backward(self->rig->device, &self->gate, of_out);
+    self->test->ops->glu_backward(self->test->device, &self->gate, d_out);
 }
 
-static void rotate_forward(GradientCheck *self)
+static void rope_forward(GradientCheck *self)
 {
-    copy(self->rig, self->out, self->inputs[0].value);
-    self->rig->ops->rope(self->rig->device, &self->rotation);
+    copy(self->test, self->out, self->inputs[0].value);
+    self->test->ops->rope(self->test->device, &self->rope);
 }
 
-static void rotate_backward(GradientCheck *self, Tensor of_out)
+static void rope_backward(GradientCheck *self, Tensor d_out)
 {
-    copy(self->rig, self->inputs[0].gradient, of_out);
-    self->rig->ops->rope(self->rig->device,
-                         &(Rope){self->rotation.cos_sin, self->inputs[0].gradient, true});
+    copy(self->test, self->inputs[0].gradient, d_out);
+    self->test->ops->rope(self->test->device,
+                          &(Rope){self->rope.cos_sin, self->inputs[0].gradient, true});
 }
 
-static void check_rows(TestDevice *rig)
+static void check_rows(TestDevice *test)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
         size_t width = widths[i];
-        Parameter in = random_parameter(rig, 7, width);
-        Lora low = {random_parameter(rig, 1 + 4 * i, width),
-                    random_parameter(rig, 1 + 4 * i, 19),
+        Parameter in = random_parameter(test, 7, width);
+        Lora low = {random_parameter(test, 1 + 4 * i, width),
+                    random_parameter(test, 1 + 4 * i, 19),
                     in.value,
-                    random_tensor(rig, 7, 1 + 4 * i),
-                    random_tensor(rig, 7, 19),
+                    random_tensor(test, 7, 1 + 4 * i),
+                    random_tensor(test, 7, 19),
                     0.25F};
-        check(&(GradientCheck){rig,
-                               {low.a, low.b, in},
-                               low.out,
-                               false,
-                               low_rank_forward,
-                               low_rank_backward,
-                               .low_rank = low},
-              "low rank");
-        in = random_parameter(rig, 7, width);
-        RmsNorm norm = {random_tensor(rig, 1, width), in.value, random_tensor(rig, 7, width), 0.1F};
-        check(&(GradientCheck){rig, {in}, norm.out, false, rms_forward, rms_backward, .rms = norm},
+        check(
+            &(GradientCheck){
+                test, {low.a, low.b, in}, low.out, false, lora_forward, lora_backward, .lora = low},
+            "low rank");
+        in = random_parameter(test, 7, width);
+        RmsNorm norm = {random_tensor(test, 1, width), in.value, random_tensor(test, 7, width),
+                        0.1F};
+        check(&(GradientCheck){test, {in}, norm.out, false, rms_forward, rms_backward, .rms = norm},
               "RMS norm");
-        Parameter gates = random_parameter(rig, 7, width);
-        check(&(GradientCheck){rig,
+        Parameter gates = random_parameter(test, 7, width);
+        check(&(GradientCheck){test,
                                {gates, in},
                                norm.out,
                                false,
-                               gate_forward,
-                               gate_backward,
+                               glu_forward,
+                               glu_backward,
                                .gate = {gates.gradient, in.gradient, norm.out, i % 2}},
               "gate");
-        Rope rotation = {random_tensor(rig, 7, width), random_tensor(rig, 7, 3 * width), false};
-        check(&(GradientCheck){rig,
-                               {random_parameter(rig, 7, 3 * width)},
-                               rotation.rows,
+        Rope rope = {random_tensor(test, 7, width), random_tensor(test, 7, 3 * width), false};
+        check(&(GradientCheck){test,
+                               {random_parameter(test, 7, 3 * width)},
+                               rope.rows,
                                false,
-                               rotate_forward,
-                               rotate_backward,
-                               .rotation = rotation},
+                               rope_forward,
+                               rope_backward,
+                               .rope = rope},
               "rotation");
     }
 }
 
-TEST(low_rank_norm_gate_and_rotation)
+TEST(lora_rms_norm_glu_and_rope)
 {
     on_every_kernel_set(2, check_rows);
 }
@@ -112,53 +109,50 @@ TEST(low_rank_norm_gate_and_rotation)
 static void causal_forward(GradientCheck *self)
 {
     copy_inputs(self);
-    self->rig->ops->cached_attention(self->rig->device, &self->causal);
+    self->test->ops->attention(self->test->device, &self->attention);
 }
 
-static void causal_backward(GradientCheck *self, Tensor of_out)
+static void causal_backward(GradientCheck *self, Tensor d_out)
 {
-    self->rig->ops->cached_attention_backward(self->rig->device, &self->causal, of_out);
+    const Attention *op = &self->attention;
+    self->test->ops->attention_backward(self->test->device, op, d_out,
+                                        (AttentionGradients){op->queries, op->keys, op->values});
 }
 
-static Tensor strands_of(TestDevice *rig, const AttentionSequence *strands, size_t count)
+static void check_causal_gradients(TestDevice *test)
 {
-    Tensor tensor = arena_tensor(rig->arena, count, sizeof(AttentionSequence) / sizeof(float));
-    rig->ops->write(rig->device, tensor, strands);
-    return tensor;
-}
-
-static void check_causal_gradients(TestDevice *rig)
-{
-    static const AttentionSequence strands[] = {
+    static const AttentionSequence sequences[] = {
         {{0, 1}, {[2] = {0, 1}}}, {{1, 0}, {[2] = {1, 0}}}, {{1, 25}, {[2] = {1, 25}}}};
     for (size_t i = 0; i < G_N_ELEMENTS(widths); i++) {
-        Parameter queries = random_parameter(rig, 26, (i + 1) * 2 * widths[i]);
-        Parameter keys = random_parameter(rig, 26, 2 * widths[i]);
-        Parameter values = random_parameter(rig, 26, 2 * widths[i]);
-        CachedAttention op = {queries.gradient,
-                              keys.gradient,
-                              values.gradient,
-                              random_tensor(rig, 26, queries.value.columns),
-                              strands_of(rig, strands, 3),
-                              widths[i],
-                              i == 0   ? INT32_MAX
-                              : i == 3 ? 5
-                                       : NON_CAUSAL,
-                              25,
-                              0.3F,
-                              i % 2 ? random_tensor(rig, 2 * (i + 1), 9) : (Tensor){0}};
-        check(&(GradientCheck){rig,
+        Parameter queries = random_parameter(test, 26, (i + 1) * 2 * widths[i]);
+        Parameter keys = random_parameter(test, 26, 2 * widths[i]);
+        Parameter values = random_parameter(test, 26, 2 * widths[i]);
+        const size_t windows[] = {INT32_MAX, NON_CAUSAL, NON_CAUSAL, 5};
+        Attention op = {.queries = queries.gradient,
+                        .keys = keys.gradient,
+                        .values = values.gradient,
+                        .out = random_tensor(test, 26, queries.value.columns),
+                        .sequences = sequence_table(test, sequences, 3),
+                        .heads = 2 * (i + 1),
+                        .kv_heads = 2,
+                        .head_dim = widths[i],
+                        .window = windows[i],
+                        .max_keys = 25,
+                        .scale = 0.3F};
+        if (i % 2)
+            op.relative_bias = random_tensor(test, op.heads, 9);
+        check(&(GradientCheck){test,
                                {queries, keys, values},
                                op.out,
                                false,
                                causal_forward,
                                causal_backward,
-                               .causal = op},
+                               .attention = op},
               "causal attention");
     }
 }
 
-TEST(strand_attention_gradients)
+TEST(grouped_and_causal_attention_gradients)
 {
     on_every_kernel_set(2, check_causal_gradients);
 }
@@ -182,36 +176,37 @@ static void attend_plainly(const float *query, const float *keys, const float *v
         out[c] /= (float)sum;
 }
 
-static void check_causal_values(TestDevice *rig)
+static void check_causal_values(TestDevice *test)
 {
     for (size_t round = 0; round < 24; round++) {
         size_t width = widths[round % 4];
         size_t group = 1 + round % 3;
-        AttentionSequence strand = {{0, 1 + random_below(&rig->random, 30)}, {{0}}};
+        AttentionSequence sequence = {{0, 1 + random_below(&test->random, 30)}, {{0}}};
         uint32_t seen[120];
         size_t length = 0;
-        for (uint32_t run = 0; run < KV_SEGMENTS; run++) {
-            strand.keys[run] =
-                (RowRange){100 - 50 * run, random_below(&rig->random, 3) * 9 +
-                                               (run == 2 ? strand.queries.count : 0)};
-            for (uint32_t k = 0; k < strand.keys[run].count; k++)
-                seen[length++] = strand.keys[run].first + k;
+        for (uint32_t segment = 0; segment < KV_SEGMENTS; segment++) {
+            sequence.keys[segment] =
+                (RowRange){100 - 50 * segment, random_below(&test->random, 3) * 9 +
+                                                   (segment == 2 ? sequence.queries.count : 0)};
+            for (uint32_t k = 0; k < sequence.keys[segment].count; k++)
+                seen[length++] = sequence.keys[segment].first + k;
         }
-        size_t rows = strand.queries.count;
-        CachedAttention op = {random_tensor(rig, rows, 2 * group * width),
-                              random_tensor(rig, 120, 2 * width),
-                              random_tensor(rig, 120, 2 * width),
-                              random_tensor(rig, rows, 2 * group * width),
-                              strands_of(rig, &strand, 1),
-                              width,
-                              1 + 3 * round,
-                              length,
-                              1 / sqrtf((float)width),
-                              {0}};
-        rig->ops->cached_attention(rig->device, &op);
-        const float *in[] = {read_tensor(rig, op.queries), read_tensor(rig, op.keys),
-                             read_tensor(rig, op.values)};
-        float *expected = read_tensor(rig, op.out);
+        size_t rows = sequence.queries.count;
+        Attention op = {.queries = random_tensor(test, rows, 2 * group * width),
+                        .keys = random_tensor(test, 120, 2 * width),
+                        .values = random_tensor(test, 120, 2 * width),
+                        .out = random_tensor(test, rows, 2 * group * width),
+                        .sequences = sequence_table(test, &sequence, 1),
+                        .heads = 2 * group,
+                        .kv_heads = 2,
+                        .head_dim = width,
+                        .window = 1 + 3 * round,
+                        .max_keys = length,
+                        .scale = 1 / sqrtf((float)width)};
+        test->ops->attention(test->device, &op);
+        const float *in[] = {read_tensor(test, op.queries), read_tensor(test, op.keys),
+                             read_tensor(test, op.values)};
+        float *expected = read_tensor(test, op.out);
         for (size_t head = 0; head < rows * 2 * group; head++) {
             size_t end = length - rows + head / (2 * group) + 1;
             size_t column = head / group % 2 * width;
@@ -219,12 +214,12 @@ static void check_causal_values(TestDevice *rig)
                            seen + end - MIN(end, op.window), MIN(end, op.window),
                            expected + head * width);
         }
-        g_assert_cmpfloat(relative_error(read_tensor(rig, op.out), expected, tensor_size(op.out)),
+        g_assert_cmpfloat(relative_error(read_tensor(test, op.out), expected, tensor_size(op.out)),
                           <, 1e-5);
     }
 }
 
-TEST(strand_attention_agrees_with_plain_loops)
+TEST(cached_attention_agrees_with_plain_loops)
 {
     on_every_kernel_set(3, check_causal_values);
 }

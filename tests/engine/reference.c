@@ -11,12 +11,12 @@ enum { SYMBOLS = 23, CLASSES = 3, POSITIONS = 40, WINDOWS = 18, STEPS = 10, SAMP
 
 static float *noise(size_t count, uint64_t first)
 {
-    float *cells = g_new(float, count + 1);
+    float *data = g_new(float, count + 1);
     for (uint64_t i = 0, number = first + 1; i < count; i++, number++)
-        cells[i] =
+        data[i] =
             (float)((number * 40503 % 65521) * (number * 25013 % 65519) % 1024) / 2048 - 0.25F;
-    kept((char *)cells);
-    return cells;
+    kept((char *)data);
+    return data;
 }
 
 static Sequences *make_windows(void)
@@ -50,32 +50,32 @@ static bool is_key_bias(Tensor tensor, size_t at, size_t width)
     return tensor.rows == 1 && tensor.columns == 3 * width && at / width == 1;
 }
 
-static void expect_parameters(const TestDevice *rig, const ReferenceLine **line,
+static void expect_parameters(const TestDevice *test, const ReferenceLine **line,
                               const Weights *weights, bool gradients, size_t width)
 {
     for (size_t p = 0; p < weights->slots->len; p++) {
         const Parameter *parameter = g_array_index(weights->slots, ParameterSlot, p).parameter;
-        const float *cells = read_tensor(rig, gradients ? parameter->gradient : parameter->value);
+        const float *data = read_tensor(test, gradients ? parameter->gradient : parameter->value);
         float samples[SAMPLES];
         for (size_t i = 0; i < SAMPLES; i++) {
             size_t at = i * 7919 % tensor_size(parameter->value);
             samples[i] = !gradients && is_key_bias(parameter->value, at, width)
                              ? (float)(*line)->values[i]
-                             : cells[at];
+                             : data[at];
         }
         expect(line, gradients ? "gradient" : "trained", samples);
     }
 }
 
-static void start(const TestDevice *rig, const Weights *weights)
+static void start(const TestDevice *test, const Weights *weights)
 {
-    rig->ops->write(rig->device, weights->all.value, noise(weights->count, 0));
+    test->ops->write(test->device, weights->all.value, noise(weights->count, 0));
 }
 
-static void expect_training(TestDevice *rig, const ReferenceLine **line, const Trainable *learner,
-                            double smoothing, size_t width)
+static void expect_training(TestDevice *test, const ReferenceLine **line,
+                            const Trainable *trainable, double smoothing, size_t width)
 {
-    Weights *weights = learner->weights;
+    Weights *weights = trainable->weights;
     TrainConfig training = {.epochs = STEPS,
                             .batch_size = WINDOWS,
                             .learning_rate = 1e-3,
@@ -84,50 +84,50 @@ static void expect_training(TestDevice *rig, const ReferenceLine **line, const T
     uint32_t all[WINDOWS];
     for (uint32_t i = 0; i < WINDOWS; i++)
         all[i] = i;
-    Tensor loss = arena_tensor(rig->arena, 1, 1);
-    learner->forward_backward(&(TrainBatch){all, WINDOWS, &training, &rig->random, loss},
-                              learner->network);
-    expect(line, "loss", read_tensor(rig, loss));
-    expect_parameters(rig, line, weights, true, width);
-    rig->ops->write(rig->device, weights->all.gradient,
-                    read_tensor(rig, arena_tensor(rig->arena, 1, weights->count)));
+    Tensor loss = arena_tensor(test->arena, 1, 1);
+    trainable->forward_backward(&(TrainBatch){all, WINDOWS, &training, &test->random, loss, NULL},
+                                trainable->network);
+    expect(line, "loss", read_tensor(test, loss));
+    expect_parameters(test, line, weights, true, width);
+    test->ops->write(test->device, weights->all.gradient,
+                     read_tensor(test, arena_tensor(test->arena, 1, weights->count)));
     g_autoptr(Job) job = job_new();
-    g_assert_true(train_network(learner, &training, false, (LossCallback){0}, job, NULL));
-    expect_parameters(rig, line, weights, false, width);
+    g_assert_true(train_network(trainable, &training, false, (LossCallback){0}, job, NULL));
+    expect_parameters(test, line, weights, false, width);
 }
 
-static void check_classifier(TestDevice *rig, const ReferenceLine **line, size_t width,
+static void check_classifier(TestDevice *test, const ReferenceLine **line, size_t width,
                              size_t code_width)
 {
     g_autoptr(Sequences) windows = make_windows();
     g_autoptr(Job) job = job_new();
     g_autoptr(SequenceClassifier) classifier = sequence_classifier_new(
-        rig->device,
+        test->device,
         (SequenceClassifierConfig){SYMBOLS, CLASSES, POSITIONS, code_width, {2, width, 4}},
         noise(SYMBOLS * code_width, 1000), NULL);
-    start(rig, sequence_classifier_weights(classifier));
+    start(test, sequence_classifier_weights(classifier));
     float logits[WINDOWS * CLASSES];
     g_assert_true(sequence_classifier_predict(classifier, windows, false, logits, job, NULL));
     expect(line, "logits", logits);
     uint32_t labels[WINDOWS];
     for (uint32_t i = 0; i < WINDOWS; i++)
         labels[i] = i % CLASSES;
-    Trainable learner = sequence_classifier_trainable(classifier, windows, labels);
-    expect_training(rig, line, &learner, 0.1, width);
+    Trainable trainable = sequence_classifier_trainable(classifier, windows, labels);
+    expect_training(test, line, &trainable, 0.1, width);
 }
 
-static void check_networks(TestDevice *rig)
+static void check_networks(TestDevice *test)
 {
     const ReferenceLine *line = reference_read("networks.txt");
-    check_classifier(rig, &line, 64, 0);
-    check_classifier(rig, &line, 16, 8);
+    check_classifier(test, &line, 64, 0);
+    check_classifier(test, &line, 16, 8);
     g_autoptr(Sequences) windows = make_windows();
-    g_autoptr(Autoencoder) autoencoder = autoencoder_new(rig->device, SYMBOLS, 2, NULL);
-    Trainable learner = autoencoder_trainable(autoencoder, windows);
-    start(rig, learner.weights);
+    g_autoptr(Autoencoder) autoencoder = autoencoder_new(test->device, SYMBOLS, 2, NULL);
+    Trainable trainable = autoencoder_trainable(autoencoder, windows);
+    start(test, trainable.weights);
     g_autofree float *codes = autoencoder_codes(autoencoder);
     expect(&line, "codes", codes);
-    expect_training(rig, &line, &learner, 0, 1);
+    expect_training(test, &line, &trainable, 0, 1);
     g_assert_null(line->name);
 }
 
@@ -136,7 +136,7 @@ TEST(logits_gradients_and_ten_steps_agree_with_pytorch)
     on_every_kernel_set(2, check_networks);
 }
 
-TEST(so_they_do_on_an_emulated_card)
+TEST(an_emulated_gpu_agrees_with_pytorch)
 {
     g_autoptr(Job) job = job_new();
     job_set_device(job, DEVICE_CUDA);
@@ -155,11 +155,11 @@ static GBytes *trained_on(size_t threads)
     g_autoptr(Job) job = job_new();
     g_autoptr(SequenceClassifier) classifier = sequence_classifier_new(
         device, (SequenceClassifierConfig){SYMBOLS, CLASSES, POSITIONS, 0, {2, 64, 4}}, NULL, NULL);
-    Trainable learner =
+    Trainable trainable =
         sequence_classifier_trainable(classifier, windows, (uint32_t[WINDOWS]){1, 2, 1});
-    g_assert_true(train_network(&learner, &(TrainConfig){3, 16, 1e-3, 0.01, 0.5, 0.1, 5}, true,
+    g_assert_true(train_network(&trainable, &(TrainConfig){3, 16, 1e-3, 0.01, 0.5, 0.1, 5}, true,
                                 (LossCallback){0}, job, NULL));
-    return weights_read(learner.weights);
+    return weights_read(trainable.weights);
 }
 
 TEST(training_with_dropout_gives_the_same_bits_on_any_threads)

@@ -3,12 +3,12 @@
 
 #include "tests/engine/test_device.h"
 
-static void agrees_with_plain_c(TestDevice *rig)
+static void agrees_with_plain_c(TestDevice *test)
 {
     g_autoptr(Device) plain = cpu_open(&portable_kernels, 1);
     for (size_t i = 0; selftest_case(i); i++) {
         FixedMessage difference = {""};
-        selftest_compare(selftest_case(i), plain, rig->device, &difference);
+        selftest_compare(selftest_case(i), plain, test->device, &difference);
         assert_is(difference.text, "");
     }
 }
@@ -59,5 +59,5 @@ TEST(a_guard_shows_an_overrun)
     altered.clear = clear_too_much;
     FixedMessage difference = {""};
     g_assert_false(passes_quick_cases(&altered, &difference));
-    assert_has(difference.text, "cell -1 of 35");
+    assert_has(difference.text, "element -1 of 35");
 }

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-void on_every_kernel_set(size_t threads, void (*check)(TestDevice *rig))
+void on_every_kernel_set(size_t threads, void (*check)(TestDevice *test))
 {
     for (size_t i = 0; i == 0 || cpu_kernels(i - 1); i++) {
         const CpuKernels *kernels = cpu_kernels(i) ? cpu_kernels(i) : &wide_kernels;
@@ -13,35 +13,42 @@ void on_every_kernel_set(size_t threads, void (*check)(TestDevice *rig))
     }
 }
 
-Tensor random_tensor(TestDevice *rig, size_t rows, size_t columns)
+Tensor random_tensor(TestDevice *test, size_t rows, size_t columns)
 {
-    Tensor tensor = arena_tensor(rig->arena, rows, columns);
-    g_autofree float *cells = g_new(float, rows *columns + 1);
+    Tensor tensor = arena_tensor(test->arena, rows, columns);
+    g_autofree float *data = g_new(float, rows *columns + 1);
     for (size_t i = 0; i < rows * columns; i++)
-        cells[i] = (float)(2 * random_unit(&rig->random) - 1);
-    rig->ops->write(rig->device, tensor, cells);
+        data[i] = (float)(2 * random_unit(&test->random) - 1);
+    test->ops->write(test->device, tensor, data);
     return tensor;
 }
 
-Parameter random_parameter(TestDevice *rig, size_t rows, size_t columns)
+Parameter random_parameter(TestDevice *test, size_t rows, size_t columns)
 {
-    Tensor value = random_tensor(rig, rows, columns);
-    return (Parameter){value, arena_tensor(rig->arena, rows, columns)};
+    Tensor value = random_tensor(test, rows, columns);
+    return (Parameter){value, arena_tensor(test->arena, rows, columns)};
 }
 
-Tensor index_tensor(TestDevice *rig, const uint32_t *indices, size_t count)
+Tensor index_tensor(TestDevice *test, const uint32_t *indices, size_t count)
 {
-    Tensor tensor = arena_tensor(rig->arena, count, 1);
-    rig->ops->write(rig->device, tensor, indices);
+    Tensor tensor = arena_tensor(test->arena, count, 1);
+    test->ops->write(test->device, tensor, indices);
     return tensor;
 }
 
-float *read_tensor(const TestDevice *rig, Tensor tensor)
+Tensor sequence_table(TestDevice *test, const AttentionSequence *sequences, size_t count)
 {
-    float *cells = g_new(float, tensor_size(tensor) + 1);
-    rig->ops->read(rig->device, tensor, cells);
-    kept((char *)cells);
-    return cells;
+    Tensor tensor = arena_tensor(test->arena, count, ATTENTION_SEQUENCE_COLUMNS);
+    test->ops->write(test->device, tensor, sequences);
+    return tensor;
+}
+
+float *read_tensor(const TestDevice *test, Tensor tensor)
+{
+    float *data = g_new(float, tensor_size(tensor) + 1);
+    test->ops->read(test->device, tensor, data);
+    kept((char *)data);
+    return data;
 }
 
 double relative_error(const float *found, const float *expected, size_t count)

@@ -9,4 +9,4 @@
 
 #include "tests/engine/test_device.h"
 
-const CpuKernels wide_kernels = KERNEL_SET("16 lanes, emulated", true);
+const CpuKernels wide_kernels = KERNEL_SET("16 lanes, emulated");

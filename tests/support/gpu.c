@@ -1,6 +1,6 @@
 #include "tests/support/gpu.h"
 
-static void forget_card(void *data G_GNUC_UNUSED)
+static void forget_gpu(void *data G_GNUC_UNUSED)
 {
     g_unsetenv("ACTLEX_CUDA_MODULE");
 }
@@ -12,6 +12,6 @@ bool use_emulated_gpu(void)
         g_test_skip("built without CUDA");
         return false;
     }
-    g_test_queue_destroy(forget_card, NULL);
+    g_test_queue_destroy(forget_gpu, NULL);
     return g_setenv("ACTLEX_CUDA_MODULE", module, true);
 }

@@ -1,4 +1,4 @@
-/* The CUDA back end on an emulated card (see tests/cuda/runtime.h). */
+/* The CUDA back end on an emulated GPU (see tests/cuda/runtime.h). */
 #pragma once
 
 #include "tests/support/test.h"

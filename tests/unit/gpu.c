@@ -1,4 +1,4 @@
-/* Pretrained networks on an emulated card, against their Python peers. */
+/* Pretrained networks on an emulated GPU, against their Python peers. */
 #include "tests/support/gpu.h"
 
 #include "tests/support/decoders.h"

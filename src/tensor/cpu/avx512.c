@@ -1,3 +1,4 @@
+/* The CPU kernels, compiled for AVX-512. */
 #include "tensor/cpu/kernels.h"
 
 #ifdef __x86_64__
@@ -8,8 +9,8 @@
 #define TARGET __attribute__((target("avx512f,avx512dq,avx512vl,avx512bw,fma")))
 #define VECTOR_MAX _mm512_max_ps
 #define VECTOR_SQRT _mm512_sqrt_ps
-#define PAIR_SUMS(sums, a, b) ((sums) + (Bits)_mm512_madd_epi16((__m512i)(a), (__m512i)(b)))
+#define PAIR_SUMS(sums, a, b) ((sums) + (VectorU32)_mm512_madd_epi16((__m512i)(a), (__m512i)(b)))
 #include "tensor/cpu/kernel_set.h"
 
-const CpuKernels avx512_kernels = KERNEL_SET("AVX-512", true);
+const CpuKernels avx512_kernels = KERNEL_SET("AVX-512");
 #endif

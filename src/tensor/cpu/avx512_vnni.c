@@ -1,3 +1,5 @@
+/* The CPU kernels, compiled for AVX-512 with VNNI, which speeds up the 16-bit products of packed
+ * weights. */
 #include "tensor/cpu/kernels.h"
 
 #ifdef __x86_64__
@@ -11,5 +13,5 @@
 #define PAIR_SUMS(sums, a, b) _mm512_dpwssd_epi32((__m512i)(sums), (__m512i)(a), (__m512i)(b))
 #include "tensor/cpu/kernel_set.h"
 
-const CpuKernels avx512_vnni_kernels = KERNEL_SET("AVX-512 VNNI", true);
+const CpuKernels avx512_vnni_kernels = KERNEL_SET("AVX-512 VNNI");
 #endif

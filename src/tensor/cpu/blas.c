@@ -1,59 +1,77 @@
 #include "tensor/cpu/blas.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
+#include <cblas.h>
+#include <sched.h>
+#include <signal.h>
 
-/* From the cBLAS standard. */
-enum { ROW_MAJOR = 101, AS_IT_IS = 111, TRANSPOSED = 112 };
+/* While it is being loaded, OpenBLAS starts a busy-waiting thread for every processor that the
+ * process may use; openblas_set_num_threads() comes too late to prevent that. The threads would
+ * slow every start of the program, and receive the signals that main() blocks for signalfd().
+ *
+ * So the process is confined to one processor from before the shared libraries' constructors
+ * (.preinit_array) until after them (our own constructor). Signals are blocked meanwhile, for the
+ * threads to inherit should confining fail. All of this runs before main(). */
+static struct {
+    cpu_set_t affinity;
+    sigset_t blocked_signals;
+} original;
 
-typedef struct {
-    void (*sgemm)(int order, int a_manner, int b_manner, int rows, int columns, int depth,
-                  float alpha, const float *a, int a_stride, const float *b, int b_stride,
-                  float beta, float *out, int out_stride);
-    const char *kernel;
-} Blas;
-
-static void load(Blas *blas)
+static void confine_to_one_processor(void)
 {
-    void *library = dlopen("libopenblas.so.0", RTLD_NOW | RTLD_LOCAL);
-    if (!library)
+    sigset_t all;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &original.blocked_signals);
+    int current = sched_getcpu();
+    if (current < 0 || sched_getaffinity(0, sizeof original.affinity, &original.affinity) != 0)
         return;
-    void (*set_threads)(int) = (void (*)(int))dlsym(library, "openblas_set_num_threads");
-    const char *(*core_name)(void) = (const char *(*)(void))dlsym(library, "openblas_get_corename");
-    blas->sgemm = (__typeof__(blas->sgemm))dlsym(library, "cblas_sgemm");
-    if (set_threads && core_name && blas->sgemm) {
-        set_threads(1);
-        blas->kernel = core_name();
-    }
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)current, &one);
+    (void)sched_setaffinity(0, sizeof one, &one);
 }
 
-static const Blas *loaded(void)
+__attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(void) =
+    confine_to_one_processor;
+
+__attribute__((constructor)) static void after_libraries(void)
 {
-    static pthread_mutex_t mutex = PTHREAD_MUTEX_INITIALIZER;
-    static bool tried;
-    static Blas blas;
-    pthread_mutex_lock(&mutex);
-    if (!tried)
-        load(&blas);
-    tried = true;
-    pthread_mutex_unlock(&mutex);
-    return &blas;
+    if (CPU_COUNT(&original.affinity) > 0)
+        (void)sched_setaffinity(0, sizeof original.affinity, &original.affinity);
+    openblas_set_num_threads(1);
+    pthread_sigmask(SIG_SETMASK, &original.blocked_signals, NULL);
 }
 
-const char *blas_kernel(void)
+const char *blas_core_name(void)
 {
-    return loaded()->kernel;
+    return openblas_get_corename();
 }
 
-void blas_product(const Gemm *product)
+size_t blas_lanes(void)
 {
-    StridedMatrix a = product->a;
-    StridedMatrix b = product->b;
-    bool a_plain = a.column_stride == 1 && a.row_stride >= product->depth;
-    bool b_plain = b.column_stride == 1 && b.row_stride >= product->columns;
-    loaded()->sgemm(ROW_MAJOR, a_plain ? AS_IT_IS : TRANSPOSED, b_plain ? AS_IT_IS : TRANSPOSED,
-                    (int)product->rows, (int)product->columns, (int)product->depth, 1, a.data,
-                    (int)(a_plain ? a.row_stride : a.column_stride), b.data,
-                    (int)(b_plain ? b.row_stride : b.column_stride), product->epilogue.add ? 1 : 0,
-                    product->out, (int)product->out_stride);
+    const char *core = blas_core_name();
+    if (strcasestr("SkylakeX Cooperlake SapphireRapids", core))
+        return AVX512_LANES;
+    return strcasestr("Haswell Zen", core) ? AVX2_LANES : BASELINE_LANES;
+}
+
+/* A matrix as cBLAS describes it. */
+typedef struct {
+    enum CBLAS_TRANSPOSE transpose;
+    int leading_dimension;
+} BlasLayout;
+
+static BlasLayout layout_of(StridedMatrix matrix, size_t columns)
+{
+    if (matrix.column_stride == 1 && matrix.row_stride >= columns)
+        return (BlasLayout){CblasNoTrans, (int)matrix.row_stride};
+    return (BlasLayout){CblasTrans, (int)matrix.column_stride};
+}
+
+void blas_gemm(const Gemm *gemm)
+{
+    BlasLayout a = layout_of(gemm->a, gemm->depth);
+    BlasLayout b = layout_of(gemm->b, gemm->columns);
+    cblas_sgemm(CblasRowMajor, a.transpose, b.transpose, (int)gemm->rows, (int)gemm->columns,
+                (int)gemm->depth, 1, gemm->a.data, a.leading_dimension, gemm->b.data,
+                b.leading_dimension, gemm->epilogue.add ? 1 : 0, gemm->out, (int)gemm->out_stride);
 }

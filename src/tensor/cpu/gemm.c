@@ -4,69 +4,94 @@
 #include "tensor/cpu/cpu_device.h"
 
 enum {
-    LARGE_SIDE = 256,        /* a product with two sides longer than this is large */
-    MIN_SHARE = 1 << 19,     /* multiplications that are worth another thread */
-    ROWS_IN_THE_CACHE = 384, /* of a, while the panels of b go by */
-    BLAS_ROWS = 512,
-    BLAS_COLUMNS = 384,
+    BLAS_MIN_SIDE = 256,
+    PORTABLE_BLAS_MIN_SIDE = 32,
+    AVX512_BLAS_MIN_WORK = 1 << 29, /* multiplications */
 };
 
+enum {
+    MIN_THREAD_WORK = 1 << 19, /* multiplications that are worth another thread */
+    CACHED_ROWS = 384,         /* rows of `a` that stay in the L2 cache while panels of `b` pass */
+    BLAS_BLOCK_ROWS = 512,
+    BLAS_BLOCK_COLUMNS = 384,
+    ROW_MULTIPLE = 12, /* of a block, so that tiles of 4 or 6 rows fill it */
+};
+
+/* A product whose output is cut into blocks, which are numbered row by row. */
 typedef struct {
     const CpuKernels *kernels;
     const Gemm *whole;
-    bool by_blas;
-    size_t rows, columns; /* of a piece */
-    size_t across;        /* pieces */
-} Division;
+    GemmPath path;
+    size_t block_rows, block_columns;
+    size_t blocks_across;
+} BlockedGemm;
 
-static void run_piece(size_t index, size_t thread UNUSED, void *data)
+static void run_block(size_t index, size_t thread UNUSED, void *data)
 {
-    const Division *division = data;
-    size_t row = index / division->across * division->rows;
-    size_t column = index % division->across * division->columns;
-    Gemm piece = *division->whole;
-    piece.a.data += row * piece.a.row_stride;
-    piece.b.data += column * piece.b.column_stride;
-    piece.out += row * piece.out_stride + column;
-    piece.rows = MIN(piece.rows - row, division->rows);
-    piece.columns = MIN(piece.columns - column, division->columns);
-    piece.epilogue.bias = piece.epilogue.bias ? piece.epilogue.bias + column : NULL;
-    piece.epilogue.mask.seed += (uint32_t)(row * piece.out_stride + column);
-    if (!division->by_blas) {
-        division->kernels->gemm(&piece);
+    const BlockedGemm *blocked = data;
+    size_t row = index / blocked->blocks_across * blocked->block_rows;
+    size_t column = index % blocked->blocks_across * blocked->block_columns;
+    Gemm block = *blocked->whole;
+    block.a.data += row * block.a.row_stride;
+    block.b.data += column * block.b.column_stride;
+    block.out += row * block.out_stride + column;
+    block.rows = MIN(block.rows - row, blocked->block_rows);
+    block.columns = MIN(block.columns - column, blocked->block_columns);
+    if (block.epilogue.bias)
+        block.epilogue.bias += column;
+    block.epilogue.mask.seed += (uint32_t)(row * block.out_stride + column);
+    if (blocked->path == GEMM_OWN_KERNELS) {
+        blocked->kernels->gemm(&block);
         return;
     }
-    blas_product(&piece);
-    if (piece.epilogue.bias || piece.epilogue.relu)
-        division->kernels->epilogue(&piece);
+    blas_gemm(&block);
+    if (block.epilogue.bias || block.epilogue.relu)
+        blocked->kernels->epilogue(&block);
 }
 
-static bool suits_blas(const CpuKernels *kernels, const Gemm *product)
+/* The thresholds for AVX2 and AVX-512 are where OpenBLAS overtakes our kernels in
+ * tests/bench/gemm.c. The portable kernels are tuned for no processor, and keep only small sizes.
+ */
+GemmPath gemm_choose_path(const CpuKernels *kernels, const Gemm *gemm)
 {
-    size_t least = kernels->tuned ? LARGE_SIDE + 1 : 32;
-    return product->rows >= least && product->columns >= least && product->depth >= least &&
-           blas_kernel();
+    size_t shortest_side = MIN(MIN(gemm->rows, gemm->columns), gemm->depth);
+    if (kernels->lanes < AVX2_LANES)
+        return shortest_side >= PORTABLE_BLAS_MIN_SIDE ? GEMM_BLAS : GEMM_OWN_KERNELS;
+    if (shortest_side < BLAS_MIN_SIDE)
+        return GEMM_OWN_KERNELS;
+    if (kernels->lanes == AVX512_LANES &&
+        gemm->rows * gemm->columns * gemm->depth < AVX512_BLAS_MIN_WORK)
+        return GEMM_OWN_KERNELS;
+    /* An OpenBLAS that is older than the processor falls back to narrower vectors, and loses. */
+    return blas_lanes() >= kernels->lanes ? GEMM_BLAS : GEMM_OWN_KERNELS;
 }
 
-void gemm_run(const CpuKernels *kernels, ThreadPool *pool, const Gemm *product)
+void gemm_run_by(GemmPath path, const CpuKernels *kernels, ThreadPool *pool, const Gemm *gemm)
 {
-    if (product->rows == 0 || product->columns == 0)
+    if (gemm->rows == 0 || gemm->columns == 0)
         return;
-    Division division = {
-        .kernels = kernels, .whole = product, .by_blas = suits_blas(kernels, product)};
-    /* Our kernels sum each cell in one order however the work is cut. OpenBLAS need not, so its
-     * pieces do not depend on the threads. */
-    size_t down = ceil_div(product->rows, division.by_blas ? BLAS_ROWS : ROWS_IN_THE_CACHE);
-    size_t across = ceil_div(product->columns, BLAS_COLUMNS);
-    if (!division.by_blas) {
-        size_t shares = MIN(thread_pool_size(pool),
-                            product->rows * product->columns * product->depth / MIN_SHARE);
-        across = MIN(ceil_div(MAX(shares, 1), down), ceil_div(product->columns, MAX_PANEL));
-        down = MAX(down, ceil_div(shares, across));
+    /* OpenBLAS may sum in another order when the sizes change, so its blocks must not depend on the
+     * threads. Our kernels sum each element in one order however the output is cut. */
+    size_t down = ceil_div(gemm->rows, BLAS_BLOCK_ROWS);
+    size_t across = ceil_div(gemm->columns, BLAS_BLOCK_COLUMNS);
+    if (path == GEMM_OWN_KERNELS) {
+        size_t threads =
+            MIN(thread_pool_size(pool), gemm->rows * gemm->columns * gemm->depth / MIN_THREAD_WORK);
+        down = ceil_div(gemm->rows, CACHED_ROWS);
+        across = MIN(ceil_div(MAX(threads, 1), down), ceil_div(gemm->columns, MAX_PANEL));
+        down = MAX(down, ceil_div(threads, across));
     }
-    division.rows = chunk_size(product->rows, down, 12);
-    division.columns = chunk_size(product->columns, across, MAX_PANEL);
-    division.across = ceil_div(product->columns, division.columns);
-    thread_pool_run(pool, ceil_div(product->rows, division.rows) * division.across, run_piece,
-                    &division);
+    BlockedGemm blocked = {.kernels = kernels,
+                           .whole = gemm,
+                           .path = path,
+                           .block_rows = chunk_size(gemm->rows, down, ROW_MULTIPLE),
+                           .block_columns = chunk_size(gemm->columns, across, MAX_PANEL)};
+    blocked.blocks_across = ceil_div(gemm->columns, blocked.block_columns);
+    thread_pool_run(pool, ceil_div(gemm->rows, blocked.block_rows) * blocked.blocks_across,
+                    run_block, &blocked);
+}
+
+void gemm_run(const CpuKernels *kernels, ThreadPool *pool, const Gemm *gemm)
+{
+    gemm_run_by(gemm_choose_path(kernels, gemm), kernels, pool, gemm);
 }

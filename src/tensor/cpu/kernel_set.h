@@ -1,16 +1,16 @@
-/* All the kernels, for one kind of vector (see kernel_simd.h). */
+/* All the CPU kernels for one instruction set. Define the macros that kernel_simd.h lists, include
+ * this file, and initialise a CpuKernels with KERNEL_SET(). */
 #pragma once
 
 #include "tensor/cpu/kernel_attention.h"
-#include "tensor/cpu/kernel_cached_attention.h"
 #include "tensor/cpu/kernel_llm.h"
 #include "tensor/cpu/kernel_packed.h"
 #include "tensor/cpu/kernel_rows.h"
 
-#define KERNEL_SET(name, tuned)                                                                    \
+/* In the order of CpuKernels' members. */
+#define KERNEL_SET(name)                                                                           \
     {                                                                                              \
-        (name), (tuned), product, finish_product, sum_gradient, attend, attend_backward, add_norm, \
-            add_norm_backward, add_scaled, softmax, adamw, transpose, freeze, frozen_product,      \
-            rms_norm, rms_norm_backward, gate, gate_backward, rotate, attend_strand,               \
-            attend_strand_backward                                                                 \
+        (name), LANES, multiply, apply_epilogue, bias_relu_backward, transpose, quantize,          \
+            packed_multiply, attention, attention_backward, layer_norm, layer_norm_backward,       \
+            add_scaled, adamw, softmax, rms_norm, rms_norm_backward, glu, glu_backward, rope       \
     }

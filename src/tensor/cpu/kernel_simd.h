@@ -1,9 +1,9 @@
-/* Vectors for the kernels. The including file defines:
+/* SIMD vectors for the CPU kernels, in GCC's vector extensions. The including file defines:
  *
  *     LANES          floats in a vector
- *     PANEL_VECTORS  vectors across a tile of a product, 2 or 4
- *     TARGET         the attribute that lets a function use those instructions
- *     VECTOR_MAX(a, b), VECTOR_SQRT(a)    optional
+ *     PANEL_VECTORS  vectors across a register tile of a product, 2 or 4
+ *     TARGET         the attribute that lets a function use the instruction set
+ *     VECTOR_MAX(a, b), VECTOR_SQRT(a)    optional intrinsics
  */
 #pragma once
 
@@ -16,9 +16,10 @@
 #define UNROLLED _Pragma("GCC unroll 16")
 
 typedef float Vector __attribute__((vector_size(sizeof(float) * LANES)));
-typedef uint32_t Bits __attribute__((vector_size(sizeof(float) * LANES)));
+typedef uint32_t VectorU32 __attribute__((vector_size(sizeof(float) * LANES)));
 typedef float Quad __attribute__((vector_size(sizeof(float) * 4)));
 
+/* The columns that a product's register tile spans. */
 enum { PANEL = PANEL_VECTORS * LANES };
 
 INLINE Vector splat(float value)
@@ -26,65 +27,66 @@ INLINE Vector splat(float value)
     return value - (Vector){0};
 }
 
-INLINE Vector load(const float *cells)
+INLINE Vector load(const float *data)
 {
     Vector vector;
-    memcpy(&vector, cells, sizeof vector);
+    memcpy(&vector, data, sizeof vector);
     return vector;
 }
 
-INLINE void store(float *cells, Vector vector)
+INLINE void store(float *data, Vector vector)
 {
-    memcpy(cells, &vector, sizeof vector);
+    memcpy(data, &vector, sizeof vector);
 }
 
-/* These two touch at most `left` cells; lanes past them read as zero. */
-INLINE Vector load_some(const float *cells, size_t left)
+/* These two touch at most `left` floats. Lanes past those are loaded as zero. */
+INLINE Vector load_partial(const float *data, size_t left)
 {
     if (__builtin_expect(left >= LANES, true))
-        return load(cells);
+        return load(data);
     float lanes[LANES] = {0};
-    memcpy(lanes, cells, left * sizeof(float));
+    memcpy(lanes, data, left * sizeof(float));
     return load(lanes);
 }
 
-INLINE void store_some(float *cells, size_t left, Vector vector)
+INLINE void store_partial(float *data, size_t left, Vector vector)
 {
     if (__builtin_expect(left >= LANES, true)) {
-        store(cells, vector);
+        store(data, vector);
         return;
     }
     float lanes[LANES];
     store(lanes, vector);
-    memcpy(cells, lanes, left * sizeof(float));
+    memcpy(data, lanes, left * sizeof(float));
 }
 
-INLINE Bits lane_numbers(void)
+INLINE VectorU32 lane_indices(void)
 {
     static const uint32_t numbers[] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    Bits bits;
+    VectorU32 bits;
     memcpy(&bits, numbers, sizeof bits);
     return bits;
 }
 
-/* Zero where the comparison `wanted` was false. */
-#define WHERE(wanted, vector) ((Vector)((Bits)(wanted) & (Bits)(vector)))
+/* `vector` in the lanes where the vector comparison `condition` holds, and zero in the others. */
+#define WHERE(condition, vector) ((Vector)((VectorU32)(condition) & (VectorU32)(vector)))
 
+/* Zeroes all but the first `left` lanes. */
 INLINE Vector first_lanes(Vector vector, size_t left)
 {
-    return left >= LANES ? vector : WHERE(lane_numbers() < (uint32_t)left, vector);
+    return left >= LANES ? vector : WHERE(lane_indices() < (uint32_t)left, vector);
 }
 
-INLINE Vector larger(Vector a, Vector b)
+INLINE Vector vector_max(Vector a, Vector b)
 {
 #ifdef VECTOR_MAX
     return VECTOR_MAX(a, b);
 #else
-    return (Vector)((Bits)WHERE(a > b, a) | (Bits)WHERE(~(a > b), b));
+    return (Vector)((VectorU32)WHERE(a > b, a) | (VectorU32)WHERE(~(a > b), b));
 #endif
 }
 
-INLINE Vector root(Vector a)
+INLINE Vector vector_sqrt(Vector a)
 {
 #ifdef VECTOR_SQRT
     return VECTOR_SQRT(a);
@@ -95,7 +97,7 @@ INLINE Vector root(Vector a)
 #endif
 }
 
-INLINE float total(Vector vector)
+INLINE float sum_lanes(Vector vector)
 {
     Quad quads[LANES / 4];
     memcpy(quads, &vector, sizeof quads);
@@ -105,7 +107,7 @@ INLINE float total(Vector vector)
     return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
 }
 
-INLINE float largest(Vector vector)
+INLINE float max_lane(Vector vector)
 {
     float top = vector[0];
     UNROLLED
@@ -114,38 +116,39 @@ INLINE float largest(Vector vector)
     return top;
 }
 
-/* For x <= 0. Below -50 it is as at -50, which keeps later products clear of the slow numbers
- * next to zero. The power of two goes into the exponent, and a series gives the rest. */
-INLINE Vector exponential(Vector x)
+/* exp(x) for x <= 0. It clamps x at -50, which keeps later products clear of slow denormal numbers.
+ * The power of two goes straight into the exponent bits, and a Taylor series gives the rest. */
+INLINE Vector vector_exp(Vector x)
 {
-    x = larger(x, splat(-50));
+    x = vector_max(x, splat(-50));
     Vector shifted = x * 1.44269504F + 0x1.8p23F; /* its low bits are x / ln 2, rounded */
     Vector power = shifted - 0x1.8p23F;
     Vector r = x - power * 0.693359375F + power * 2.12194440e-4F;
     Vector series =
         1 + r * (1 + r * (1 / 2.0F +
                           r * (1 / 6.0F + r * (1 / 24.0F + r * (1 / 120.0F + r * (1 / 720.0F))))));
-    return (Vector)((Bits)series + ((Bits)shifted << 23));
+    return (Vector)((VectorU32)series + ((VectorU32)shifted << 23));
 }
 
-/* Dropout of the cells numbered from `first`. */
-INLINE Vector masked(Vector vector, DropoutMask mask, size_t first)
+/* Dropout of consecutive elements, of which the first has the index `first`. */
+INLINE Vector apply_dropout(Vector vector, DropoutMask mask, size_t first)
 {
     if (mask.threshold == 0)
         return vector;
-    Bits hash = lane_numbers() + (mask.seed + (uint32_t)first);
+    VectorU32 hash = lane_indices() + (mask.seed + (uint32_t)first);
     hash = (hash ^ (hash >> 16)) * DROPOUT_HASH_1;
     hash = (hash ^ (hash >> 15)) * DROPOUT_HASH_2;
     return WHERE(hash >= mask.threshold, vector * mask.scale);
 }
 
-INLINE void transpose_quads(float *to, size_t to_row, const float *from, size_t from_row,
+/* Transposes and scales a 4 × 4 block. */
+INLINE void transpose_quads(float *to, size_t to_stride, const float *from, size_t from_stride,
                             float scale)
 {
     Quad in[4];
     UNROLLED
     for (size_t i = 0; i < 4; i++)
-        memcpy(&in[i], from + i * from_row, sizeof(Quad));
+        memcpy(&in[i], from + i * from_stride, sizeof(Quad));
     Quad low[2] = {{in[0][0], in[1][0], in[0][1], in[1][1]},
                    {in[2][0], in[3][0], in[2][1], in[3][1]}};
     Quad high[2] = {{in[0][2], in[1][2], in[0][3], in[1][3]},
@@ -157,23 +160,29 @@ INLINE void transpose_quads(float *to, size_t to_row, const float *from, size_t 
     UNROLLED
     for (size_t i = 0; i < 4; i++) {
         out[i] *= scale;
-        memcpy(to + i * to_row, &out[i], sizeof(Quad));
+        memcpy(to + i * to_stride, &out[i], sizeof(Quad));
     }
 }
 
 /* to[c][r] = scale * from[r][c]. */
-KERNEL void transpose(float *to, size_t to_row, const float *from, size_t from_row, size_t rows,
-                      size_t columns, float scale)
+KERNEL void transpose(float *to, size_t to_stride, const float *from, size_t from_stride,
+                      size_t rows, size_t columns, float scale)
 {
     for (size_t r = 0; r + 4 <= rows; r += 4)
         for (size_t c = 0; c + 4 <= columns; c += 4)
-            transpose_quads(to + c * to_row + r, to_row, from + r * from_row + c, from_row, scale);
-    for (size_t r = columns % 4 ? 0 : rows - rows % 4; r < rows; r++)
-        for (size_t c = r < rows - rows % 4 ? columns - columns % 4 : 0; c < columns; c++)
-            to[c * to_row + r] = scale * from[r * from_row + c];
+            transpose_quads(to + c * to_stride + r, to_stride, from + r * from_stride + c,
+                            from_stride, scale);
+    /* The ragged edges: the last columns of the rows done above, and then the last rows. */
+    size_t block_rows = rows - rows % 4;
+    for (size_t c = columns - columns % 4; c < columns; c++)
+        for (size_t r = 0; r < block_rows; r++)
+            to[c * to_stride + r] = scale * from[r * from_stride + c];
+    for (size_t r = block_rows; r < rows; r++)
+        for (size_t c = 0; c < columns; c++)
+            to[c * to_stride + r] = scale * from[r * from_stride + c];
 }
 
-INLINE size_t vectors_for(size_t cells)
+INLINE size_t vectors_for(size_t floats)
 {
-    return (cells + LANES - 1) / LANES;
+    return ceil_div(floats, LANES);
 }

@@ -1,25 +1,31 @@
-/* The CPU's inner loops, over plain arrays and on one thread. They are written once, in the
- * kernel_*.h files, with vectors of whatever width the file that includes those defines. */
+/* The CPU's kernels: inner loops over plain arrays, on one thread. They are written once, in the
+ * kernel_*.h files, with GCC's vector extensions. avx512.c, avx2.c and their like each compile them
+ * for one instruction set, which gives one CpuKernels table. Strides count floats. */
 #pragma once
 
 #include "tensor/cpu/cpu.h"
 #include "tensor/dropout.h"
 
-/* A matrix in any order: cell (r, c) is at cells[r * row + c * column]. */
+enum {
+    MAX_PANEL = 64, /* the widest PANEL (kernel_simd.h) of any kernel set */
+    CPU_ALIGNMENT = 64,
+};
+
+/* Element (r, c) is data[r * row_stride + c * column_stride]. */
 typedef struct {
     const float *data;
     size_t row_stride, column_stride;
 } StridedMatrix;
 
-/* What is done to a product on its way out. */
+/* What is done to a product's elements as they are stored, in this order. */
 typedef struct {
-    bool add;          /* to what is there */
-    const float *bias; /* or NULL */
-    bool relu;         /* and then apply the mask, whose cells are numbered as those of `out` */
-    DropoutMask mask;
+    bool add;          /* add the output's old contents */
+    const float *bias; /* one for each column, or NULL */
+    bool relu;         /* apply ReLU, and then `mask` */
+    DropoutMask mask;  /* indexed by an element's offset in the output */
 } Epilogue;
 
-/* out = a · b. One of b's strides is 1. */
+/* out (rows × columns) = a (rows × depth) · b (depth × columns). One of b's strides is 1. */
 typedef struct {
     StridedMatrix a, b;
     float *out;
@@ -28,119 +34,119 @@ typedef struct {
     Epilogue epilogue;
 } Gemm;
 
-/* One head of one sequence. */
+/* The part of an Attention that concerns one sequence and one key-value head. */
 typedef struct {
-    const float *queries, *keys, *values;
-    size_t in_row, out_row; /* strides */
-    size_t length, width;
-    DropoutMask mask;
-    float *scratch; /* of head_scratch() cells, aligned */
-} AttentionHead;
-
-enum { MAX_PANEL = 64, CPU_ALIGNMENT = 64 };
-
-static inline size_t head_scratch(size_t length, size_t width)
-{
-    size_t padded = width + MAX_PANEL;
-    return MAX_PANEL * (2 * length + 4 * padded) + 2 * length * padded;
-}
-
-/* The heads of one strand that share a head of keys. */
-typedef struct {
-    float *queries;            /* the backward pass overwrites these three */
-    float *keys, *values;      /* the first of all strands' */
-    const RowRange *runs;      /* KV_SEGMENTS of them */
-    size_t query_row, key_row; /* strides */
-    size_t count, length;      /* of queries, and of keys */
-    size_t heads, width, window;
+    AttentionSequence sequence;
+    size_t key_count;           /* over all the sequence's segments */
+    const float *queries;       /* the group's first head in the sequence's first query */
+    const float *keys, *values; /* this head in row 0, which the segments count from */
+    size_t query_stride, kv_stride, out_stride;
+    size_t heads; /* the query heads that share this key-value head */
+    size_t head_dim, window;
     float scale;
-    const float *distances; /* of its first head, or NULL */
-    size_t reach;           /* of those, either way */
-    float *scratch;         /* of head_scratch() cells, aligned */
+    const float *relative_bias; /* the row of the group's first head, or NULL */
+    size_t max_distance;        /* a row of `relative_bias` has 2 * max_distance + 1 columns */
+    bool use_dropout;
+    DropoutMask mask; /* indexed by key * key_count + the query's position */
+    float *scratch;   /* attention_scratch_size() floats, aligned */
 } HeadGroup;
 
-/* Columns `first` to `end` of a FrozenLinear; `first` starts a panel. */
+static inline size_t attention_scratch_size(size_t max_keys, size_t head_dim)
+{
+    size_t padded = head_dim + MAX_PANEL;
+    return MAX_PANEL * (2 * max_keys + 4 * padded) + 2 * max_keys * padded;
+}
+
+/* A block of a PackedLinear: `rows` rows, and the columns from `first` to `end` - 1. */
 typedef struct {
     const float *in;
     size_t rows, depth;
-    const float *panels;
-    size_t first, end;
-    const float *bias; /* or NULL */
+    const float *panels; /* all the packed weights */
+    size_t first, end;   /* `first` is a multiple of MAX_PANEL */
+    const float *bias;   /* or NULL */
     bool gelu, add;
     float *out;
     size_t out_stride;
-    float *scratch; /* of packed_row_stride() cells for each row */
+    float *scratch; /* packed_row_stride() floats for each row */
 } PackedGemm;
 
-enum { BLOCK_PAIRS = 48 }; /* of a frozen row, that share a scale */
+enum { BLOCK_PAIRS = 48 }; /* how many pairs of 16-bit integers share a scale in a packed row */
 
+/* The pairs in a packed row, which is padded to whole vectors. */
 static inline size_t packed_pairs(size_t columns)
 {
-    return (columns + 31) / 32 * 16;
+    return ceil_div(columns, 32) * 16;
 }
 
-/* The cells that a frozen row takes: its pairs and its scales. */
+/* The 32-bit words in a packed row: its pairs and its scales. */
 static inline size_t packed_row_size(size_t columns)
 {
-    return packed_pairs(columns) + (packed_pairs(columns) + BLOCK_PAIRS - 1) / BLOCK_PAIRS;
+    return packed_pairs(columns) + ceil_div(packed_pairs(columns), BLOCK_PAIRS);
 }
 
-/* An odd number of cache lines, so that neighbouring rows do not compete for the cache. */
+/* An odd number of cache lines, so that neighbouring rows do not compete for the same cache sets.
+ */
 static inline size_t packed_row_stride(size_t columns)
 {
-    return ((packed_row_size(columns) + 15) / 16 | 1) * 16;
+    return (ceil_div(packed_row_size(columns), 16) | 1) * 16;
 }
 
-/* Rows of a layer norm; see AddNorm. */
+/* Some rows of a ResidualLayerNorm. */
 typedef struct {
     size_t rows, width;
     const float *weight;
-    float *normalised; /* comes in as the branch */
+    float *normalised; /* holds the branch before the forward pass */
     float *rstd;
     DropoutMask mask;
 } LayerNormRows;
 
+/* device.h defines the operations that these implement. */
 struct CpuKernels {
     const char *name;
-    bool tuned; /* its product is a match for a BLAS */
-    void (*gemm)(const Gemm *product);
-    /* What `finish` does after adding, to a product that was made elsewhere. */
-    void (*epilogue)(const Gemm *product);
-    /* Masks a gradient in place by a rectified output, if there is one, and sums its columns. */
-    void (*bias_relu_backward)(float *gradient, const float *rectified, float scale, size_t rows,
-                               size_t columns, float *sums);
-    void (*attend)(const AttentionHead *head, float *out);
-    /* `of_queries` is laid out as the head's queries are, with keys and values beside them. */
-    void (*attend_backward)(const AttentionHead *head, const float *of_out, float *of_queries);
+    size_t lanes; /* floats in a vector */
+
+    void (*gemm)(const Gemm *gemm);
+    /* Applies only the bias, ReLU and dropout, to a product that BLAS has computed. */
+    void (*epilogue)(const Gemm *gemm);
+    /* Adds the columns' sums of `d_out` to `d_bias`. If `relu_out` is not NULL, first takes `d_out`
+     * back through dropout and ReLU, in place; `scale` is that of the dropout mask. */
+    void (*bias_relu_backward)(float *d_out, const float *relu_out, float scale, size_t rows,
+                               size_t columns, float *d_bias);
+    /* to[c][r] = scale * from[r][c]. */
+    void (*transpose)(float *to, size_t to_stride, const float *from, size_t from_stride,
+                      size_t rows, size_t columns, float scale);
+    /* Packs `data` as rows `first` and on of the weights. `scratch` has packed_row_size() floats.
+     */
+    void (*quantize)(float *panels, size_t first, size_t rows, size_t columns, const float *data,
+                     float *scratch);
+    void (*packed_gemm)(const PackedGemm *gemm);
+
+    /* `out`, `d_out` and `d_queries` point to the group's first head in the sequence's first query;
+     * `d_keys` and `d_values` point to this head in the sequence's first key. */
+    void (*attention)(const HeadGroup *group, float *out);
+    void (*attention_backward)(const HeadGroup *group, const float *d_out, float *d_queries,
+                               float *d_keys, float *d_values);
+
     void (*layer_norm)(const LayerNormRows *norm, const float *in, const float *bias, float epsilon,
                        float *out);
-    void (*layer_norm_backward)(const LayerNormRows *norm, float *of_out, float *of_branch,
-                                float *of_gain, float *of_bias);
-    /* to = keep * to + scale * from, where `keep` is 0 or 1. */
-    void (*add_scaled)(float *to, bool keep, const float *from, float scale, size_t count);
-    /* Turns logits into `scale` times their probabilities, less `shift`. Returns the logarithm of
-     * the sum of their exponentials, and puts their plain sum in `sum`. */
-    float (*softmax)(float *row, size_t count, float scale, float shift, float *sum);
-    void (*adamw)(const AdamW *step, float *values, float *gradients, float *means,
-                  float *variances, size_t count);
-    void (*transpose)(float *to, size_t to_row, const float *from, size_t from_row, size_t rows,
-                      size_t columns, float scale);
-    /* Puts rows among frozen weights. `scratch` has packed_row_size() cells. */
-    void (*quantize)(float *panels, size_t first, size_t rows, size_t columns, const float *cells,
-                     float *scratch);
-    void (*packed_gemm)(const PackedGemm *product);
+    void (*layer_norm_backward)(const LayerNormRows *norm, float *d_out, float *d_branch,
+                                float *d_weight, float *d_bias);
+    /* to = scale * from, plus the old contents of `to` if `add`. */
+    void (*add_scaled)(float *to, bool add, const float *from, float scale, size_t count);
+    void (*adamw)(const AdamW *step, float *values, float *gradients, float *first_moments,
+                  float *second_moments, size_t count);
 
-    /* These take one row. */
-    void (*rms_norm)(const float *in, const float *gain, size_t width, float epsilon, float *out);
-    void (*rms_norm_backward)(const float *in, const float *gain, size_t width, float epsilon,
-                              const float *of_out, float *of_in);
-    void (*glu)(const float *gate, const float *in, size_t width, bool gelu, float *out);
-    void (*glu_backward)(float *gate, float *in, size_t width, bool gelu, const float *of_out);
-    /* `direction` is 1 or -1. */
-    void (*rope)(float *row, size_t width, const float *turns, size_t head_width, float direction);
-    /* `out` and `of_out` are laid out as the queries are. */
-    void (*attend_strand)(const HeadGroup *group, float *out);
-    void (*attend_strand_backward)(const HeadGroup *group, const float *of_out);
+    /* The rest take one row. */
+
+    /* row = scale * softmax(row) - shift. Returns the logits' logsumexp, and gives their sum. */
+    float (*softmax)(float *row, size_t count, float scale, float shift, float *logit_sum);
+    void (*rms_norm)(const float *in, const float *weight, size_t width, float epsilon, float *out);
+    void (*rms_norm_backward)(const float *in, const float *weight, size_t width, float epsilon,
+                              const float *d_out, float *d_in);
+    void (*glu)(const float *gate, const float *up, size_t width, bool gelu, float *out);
+    void (*glu_backward)(float *gate, float *up, size_t width, bool gelu, const float *d_out);
+    /* `direction` is 1, or -1 for the inverse. */
+    void (*rope)(float *row, size_t width, const float *cos_sin, size_t head_dim, float direction);
 };
 
 extern const CpuKernels avx512_vnni_kernels, avx512_kernels, avx2_kernels, portable_kernels;

@@ -1,121 +1,145 @@
-#include "tensor/cpu/packed.h"
+/* Frozen weights on the CPU: packing them and multiplying by them, divided among the threads. Every
+ * WeightFormat is stored as 16-bit integers, in the layout that kernel_packed.h describes. */
+#include "tensor/cpu/cpu_device.h"
 
-enum { MAX_ROWS = 132, MIN_ROWS = 24 }; /* of `in`, for a thread to take at once */
+/* How many rows of the input a thread takes at once. */
+enum { MIN_BLOCK_ROWS = 24, MAX_BLOCK_ROWS = 132, ROW_MULTIPLE = 6 };
 
-static size_t cells_one_way(size_t rows, size_t columns)
+/* The 32-bit words that one packed matrix takes. */
+static size_t matrix_words(size_t rows, size_t columns)
 {
     return chunk_size(rows, 1, MAX_PANEL) * packed_row_size(columns);
 }
 
-/* A reversible matrix is followed by its transpose. */
-static PackedWeights reverse_of(PackedWeights frozen)
+/* Weights with a backward pass are followed by a packed copy of their transpose. */
+static PackedWeights transpose_of(PackedWeights weights)
 {
+    float *after = (float *)weights.storage + matrix_words(weights.rows, weights.columns);
     return (PackedWeights){
-        (Storage *)((float *)frozen.storage + cells_one_way(frozen.rows, frozen.columns)),
-        frozen.columns, frozen.rows, false, false};
+        .storage = (Storage *)after, .rows = weights.columns, .columns = weights.rows};
 }
 
-uint64_t frozen_bytes(PackedWeights shape)
+static uint64_t packed_bytes(PackedWeights shape)
 {
-    return sizeof(float) * (cells_one_way(shape.rows, shape.columns) +
-                            (shape.needs_transpose ? cells_one_way(shape.columns, shape.rows) : 0));
+    size_t transpose = shape.has_backward ? matrix_words(shape.columns, shape.rows) : 0;
+    return sizeof(float) * (matrix_words(shape.rows, shape.columns) + transpose);
 }
 
-Storage *frozen_allocate(Device *device, PackedWeights shape)
+static Storage *allocate_packed(Device *device, PackedWeights shape)
 {
-    return device->ops->allocate(device, frozen_bytes(shape) / sizeof(float));
+    return device->ops->allocate(device, packed_bytes(shape) / sizeof(float));
 }
 
+/* Rows `first` to `first + rows - 1` of `weights`, to be filled from `data`. */
 typedef struct {
     CpuDevice *cpu;
-    PackedWeights frozen;
+    PackedWeights weights;
     size_t first, rows;
-    const float *cells;
-    bool turned; /* the cells are the transpose of those rows */
-} Writing;
+    const float *data;
+    bool transposed; /* `data` holds the transpose of those rows */
+} Packing;
 
-static void write_piece(size_t index, size_t thread, void *data)
+static void pack_chunk(size_t index, size_t thread, void *data)
 {
-    const Writing *writing = data;
-    const CpuKernels *kernels = writing->cpu->kernels;
+    const Packing *packing = data;
+    const CpuKernels *kernels = packing->cpu->kernels;
     size_t done = index * MAX_PANEL;
-    size_t rows = MIN(writing->rows - done, MAX_PANEL);
-    size_t columns = writing->frozen.columns;
-    float *scratch = cpu_scratch(writing->cpu, thread);
-    float *room = scratch + packed_row_size(columns);
-    if (writing->turned)
-        kernels->transpose(room, columns, writing->cells + done, writing->rows, columns, rows, 1);
-    kernels->quantize((float *)writing->frozen.storage, writing->first + done, rows, columns,
-                      writing->turned ? room : writing->cells + done * columns, scratch);
+    size_t rows = MIN(packing->rows - done, MAX_PANEL);
+    size_t columns = packing->weights.columns;
+    float *scratch = cpu_scratch(packing->cpu, thread);
+    const float *source = packing->data + done * columns;
+    if (packing->transposed) {
+        float *buffer = scratch + packed_row_size(columns);
+        kernels->transpose(buffer, columns, packing->data + done, packing->rows, columns, rows, 1);
+        source = buffer;
+    }
+    kernels->quantize((float *)packing->weights.storage, packing->first + done, rows, columns,
+                      source, scratch);
 }
 
-static void write_one_way(Writing writing)
+static void pack(Packing packing)
 {
-    size_t columns = writing.frozen.columns;
-    cpu_reserve_scratch(writing.cpu,
-                        packed_row_size(columns) + (writing.turned ? MAX_PANEL * columns : 0));
-    thread_pool_run(writing.cpu->pool, ceil_div(writing.rows, MAX_PANEL), write_piece, &writing);
+    size_t columns = packing.weights.columns;
+    cpu_reserve_scratch(packing.cpu,
+                        packed_row_size(columns) + (packing.transposed ? MAX_PANEL * columns : 0));
+    thread_pool_run(packing.cpu->pool, ceil_div(packing.rows, MAX_PANEL), pack_chunk, &packing);
 }
 
-void frozen_write(Device *device, PackedWeights frozen, size_t first, size_t rows,
-                  const float *cells)
+static void write_packed(Device *device, PackedWeights weights, size_t first, size_t rows,
+                         const float *data)
 {
-    write_one_way((Writing){(CpuDevice *)device, frozen, first, rows, cells, false});
-    if (frozen.needs_transpose)
-        write_one_way(
-            (Writing){(CpuDevice *)device, reverse_of(frozen), 0, frozen.columns, cells, true});
+    pack((Packing){cpu_of(device), weights, first, rows, data, false});
+    if (weights.has_backward)
+        pack((Packing){cpu_of(device), transpose_of(weights), 0, weights.columns, data, true});
 }
 
+/* A PackedLinear whose output is cut into blocks, which are numbered row by row. */
 typedef struct {
     CpuDevice *cpu;
-    const PackedLinear *linear;
-    size_t rows, columns; /* of a piece */
-    size_t across;        /* pieces */
-} Division;
+    const PackedLinear *op;
+    size_t block_rows, block_columns;
+    size_t blocks_across;
+} BlockedLinear;
 
-static void multiply_piece(size_t index, size_t thread, void *data)
+static void multiply_block(size_t index, size_t thread, void *data)
 {
-    const Division *division = data;
-    const PackedLinear *linear = division->linear;
-    size_t row = index / division->across * division->rows;
-    size_t column = index % division->across * division->columns;
-    division->cpu->kernels->packed_gemm(
-        &(PackedGemm){.in = floats(linear->in) + row * linear->in.columns,
-                      .rows = MIN(linear->in.rows - row, division->rows),
-                      .depth = linear->in.columns,
-                      .panels = (const float *)linear->weight.storage,
+    const BlockedLinear *blocked = data;
+    const PackedLinear *op = blocked->op;
+    size_t row = index / blocked->blocks_across * blocked->block_rows;
+    size_t column = index % blocked->blocks_across * blocked->block_columns;
+    blocked->cpu->kernels->packed_gemm(
+        &(PackedGemm){.in = row_of(op->in, row),
+                      .rows = MIN(op->in.rows - row, blocked->block_rows),
+                      .depth = op->in.columns,
+                      .panels = (const float *)op->weight.storage,
                       .first = column,
-                      .end = MIN(column + division->columns, linear->out.columns),
-                      .bias = linear->bias.storage ? floats(linear->bias) : NULL,
-                      .gelu = linear->gelu,
-                      .add = linear->add,
-                      .out = floats(linear->out) + row * linear->out.columns,
-                      .out_stride = linear->out.columns,
-                      .scratch = cpu_scratch(division->cpu, thread)});
+                      .end = MIN(column + blocked->block_columns, op->out.columns),
+                      .bias = op->bias.storage ? floats(op->bias) : NULL,
+                      .gelu = op->gelu,
+                      .add = op->add,
+                      .out = row_of(op->out, row),
+                      .out_stride = op->out.columns,
+                      .scratch = cpu_scratch(blocked->cpu, thread)});
 }
 
-void frozen_linear(Device *device, const PackedLinear *linear)
+/* Threads take different rows if there are enough, and different columns otherwise. */
+static void packed_linear(Device *device, const PackedLinear *op)
 {
-    CpuDevice *cpu = (CpuDevice *)device;
-    size_t rows = linear->in.rows;
-    size_t columns = linear->out.columns;
+    CpuDevice *cpu = cpu_of(device);
+    size_t rows = op->in.rows;
+    size_t columns = op->out.columns;
     if (rows == 0 || columns == 0)
         return;
     size_t threads = thread_pool_size(cpu->pool);
-    bool by_rows = rows >= MIN_ROWS * threads;
-    size_t down = chunk_size(ceil_div(rows, MAX_ROWS), 1, by_rows ? threads : 1);
-    Division division = {cpu, linear, chunk_size(rows, down, 6),
-                         chunk_size(columns, by_rows ? 1 : threads, MAX_PANEL), 0};
-    division.across = ceil_div(columns, division.columns);
-    cpu_reserve_scratch(cpu, division.rows * packed_row_stride(linear->in.columns));
-    thread_pool_run(cpu->pool, ceil_div(rows, division.rows) * division.across, multiply_piece,
-                    &division);
+    size_t down = ceil_div(rows, MAX_BLOCK_ROWS);
+    size_t across = threads;
+    if (rows >= MIN_BLOCK_ROWS * threads) {
+        down = chunk_size(down, 1, threads);
+        across = 1;
+    }
+    BlockedLinear blocked = {.cpu = cpu,
+                             .op = op,
+                             .block_rows = chunk_size(rows, down, ROW_MULTIPLE),
+                             .block_columns = chunk_size(columns, across, MAX_PANEL)};
+    blocked.blocks_across = ceil_div(columns, blocked.block_columns);
+    cpu_reserve_scratch(cpu, blocked.block_rows * packed_row_stride(op->in.columns));
+    thread_pool_run(cpu->pool, ceil_div(rows, blocked.block_rows) * blocked.blocks_across,
+                    multiply_block, &blocked);
 }
 
-void frozen_linear_backward(Device *device, PackedWeights weight, Tensor of_out, Tensor of_in,
-                            bool add)
+static void packed_linear_backward(Device *device, PackedWeights weight, Tensor d_out, Tensor d_in,
+                                   bool add)
 {
-    frozen_linear(
+    packed_linear(
         device,
-        &(PackedLinear){.weight = reverse_of(weight), .in = of_out, .out = of_in, .add = add});
+        &(PackedLinear){.weight = transpose_of(weight), .in = d_out, .out = d_in, .add = add});
+}
+
+void cpu_add_packed_ops(BackendOps *ops)
+{
+    ops->packed_bytes = packed_bytes;
+    ops->allocate_packed = allocate_packed;
+    ops->write_packed = write_packed;
+    ops->packed_linear = packed_linear;
+    ops->packed_linear_backward = packed_linear_backward;
 }

@@ -1,4 +1,5 @@
-/* Vectors of four floats, which every 64-bit processor has. Arm has twice the registers. */
+/* The CPU kernels with vectors of four floats, which every 64-bit processor has. Arm has twice as
+ * many vector registers as x86, so its panels are twice as wide. */
 #define LANES 4
 #ifdef __aarch64__
 #define PANEL_VECTORS 4
@@ -8,4 +9,4 @@
 #define TARGET
 #include "tensor/cpu/kernel_set.h"
 
-const CpuKernels portable_kernels = KERNEL_SET("portable", false);
+const CpuKernels portable_kernels = KERNEL_SET("portable");

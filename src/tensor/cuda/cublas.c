@@ -2,8 +2,8 @@
 
 #include <dlfcn.h>
 
-#define SPELT(name) #name
-#define EXPANDED(name) SPELT(name)
+#define STRINGIFY(name) #name
+#define EXPANDED(name) STRINGIFY(name)
 #define FIND(library, name) ((__typeof__(name) *)dlsym(library, EXPANDED(name)))
 
 const char *cublas_load(Cublas *cublas)
@@ -15,7 +15,7 @@ const char *cublas_load(Cublas *cublas)
                        FIND(library, cublasSetStream), FIND(library, cublasGemmEx),
                        FIND(library, cublasGetStatusString)};
     return cublas->create && cublas->destroy && cublas->set_stream && cublas->multiply &&
-                   cublas->explain
+                   cublas->status_string
                ? NULL
                : "the library is too old";
 }

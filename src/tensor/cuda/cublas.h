@@ -1,5 +1,6 @@
-/* cuBLAS, loaded when it is first needed. Merely loading it takes over 200 MB, which a machine with
- * no driver should not pay to find that out. */
+/* The few functions of cuBLAS that the back end calls, loaded with dlopen() when they are first
+ * needed. Merely loading cuBLAS takes over 200 MB, which a machine without a driver should not pay.
+ */
 #pragma once
 
 #include "util/compat.h"
@@ -11,8 +12,8 @@ typedef struct {
     __typeof__(cublasDestroy) *destroy;
     __typeof__(cublasSetStream) *set_stream;
     __typeof__(cublasGemmEx) *multiply;
-    __typeof__(cublasGetStatusString) *explain;
+    __typeof__(cublasGetStatusString) *status_string;
 } Cublas;
 
-/* Returns NULL, or else why it cannot be had. */
+/* Fills in `cublas` and returns NULL, or else returns why it cannot be loaded. */
 const char *cublas_load(Cublas *cublas);

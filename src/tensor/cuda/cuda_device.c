@@ -1,40 +1,42 @@
-/* Opening a card, launching on it, and its faults. */
+/* Opening a GPU, launching kernels on it, and recording its errors. */
 #include "tensor/cuda/cuda_device.h"
 
 #include "tensor/cuda/module.h"
 
 #include <stdio.h>
 
-enum { ROWS_AT_ONCE = 8192, OLDEST_MAJOR = 8 }; /* the first with bfloat16 tensor cores */
+enum {
+    MICRO_BATCH_ROWS = 8192,
+    MIN_COMPUTE_MAJOR = 8
+}; /* 8.0 is the first compute capability with bfloat16 tensor cores */
 
-bool cuda_fail(CudaDevice *card, const char *doing, const char *reason)
+bool cuda_fail(CudaDevice *gpu, const char *activity, const char *reason)
 {
-    if (cuda_ok(card))
-        (void)snprintf(card->error.text, sizeof card->error.text, "%.90s (%.100s)", reason, doing);
+    if (cuda_ok(gpu))
+        (void)snprintf(gpu->error.text, sizeof gpu->error.text, "%.90s (%.100s)", reason, activity);
     return false;
 }
 
-bool cuda_check(CudaDevice *card, const char *doing, cudaError_t status)
+bool cuda_check(CudaDevice *gpu, const char *activity, cudaError_t status)
 {
-    return status == cudaSuccess ? cuda_ok(card)
-                                 : cuda_fail(card, doing, cudaGetErrorString(status));
+    return status == cudaSuccess ? cuda_ok(gpu)
+                                 : cuda_fail(gpu, activity, cudaGetErrorString(status));
 }
 
-void cuda_launch(CudaDevice *card, const char *name, void (*kernel)(void), LaunchGrid grid,
+void cuda_launch(CudaDevice *gpu, const char *name, void (*kernel)(void), LaunchGrid grid,
                  void *arguments)
 {
-    if (cuda_ok(card) && grid.x * grid.y * grid.z > 0)
-        cuda_check(card, name,
+    if (cuda_ok(gpu) && grid.x * grid.y * grid.z > 0)
+        cuda_check(gpu, name,
                    cudaLaunchKernel((const void *)kernel,
                                     (dim3){(unsigned)grid.x, (unsigned)grid.y, (unsigned)grid.z},
-                                    (dim3){BLOCK, 1, 1}, &arguments, 0, card->stream));
+                                    (dim3){BLOCK, 1, 1}, &arguments, 0, gpu->stream));
 }
 
-static const char *fault(Device *device)
+static const char *sync_error(Device *device)
 {
-    CudaDevice *card = cuda_of(device);
-    return cuda_check(card, "waiting", cudaStreamSynchronize(card->stream)) ? NULL
-                                                                            : card->error.text;
+    CudaDevice *gpu = cuda_of(device);
+    return cuda_check(gpu, "waiting", cudaStreamSynchronize(gpu->stream)) ? NULL : gpu->error.text;
 }
 
 static FixedMessage describe(Device *device)
@@ -42,53 +44,49 @@ static FixedMessage describe(Device *device)
     return cuda_of(device)->name;
 }
 
-/* A card with its table of operations. */
-typedef struct {
-    CudaDevice card;
-    BackendOps operations;
-} OpenCard;
-
-static void close_card(Device *device)
+static void close_gpu(Device *device)
 {
-    memory_close(cuda_of(device));
+    cuda_close_stream(cuda_of(device));
     free(device);
 }
 
-static bool identify(CudaDevice *card)
+/* Names the first GPU, and checks that it is usable. */
+static bool identify(CudaDevice *gpu)
 {
     int count = 0;
     int driver = 0;
     cudaError_t status = cudaGetDeviceCount(&count);
     if (cudaDriverGetVersion(&driver) != cudaSuccess || driver == 0) {
-        card->error = (FixedMessage){"no NVIDIA driver is installed"};
+        gpu->error = (FixedMessage){"no NVIDIA driver is installed"};
         return false;
     }
     struct cudaDeviceProp properties;
-    if (!cuda_check(card, "looking for a GPU", status) ||
-        !cuda_check(card, "looking for a GPU", cudaGetDeviceProperties(&properties, 0)))
+    if (!cuda_check(gpu, "looking for a GPU", status) ||
+        !cuda_check(gpu, "looking for a GPU", cudaGetDeviceProperties(&properties, 0)))
         return false;
-    (void)snprintf(card->name.text, sizeof card->name.text,
+    (void)snprintf(gpu->name.text, sizeof gpu->name.text,
                    "%.100s, %zu GB, compute capability %d.%d, driver for CUDA %d.%d",
                    properties.name, (properties.totalGlobalMem + (1U << 29)) >> 30,
                    properties.major, properties.minor, driver / 1000, driver % 1000 / 10);
-    return properties.major >= OLDEST_MAJOR ||
-           cuda_fail(card, card->name.text, "actlex needs compute capability 8.0 or later");
+    return properties.major >= MIN_COMPUTE_MAJOR ||
+           cuda_fail(gpu, gpu->name.text, "actlex needs compute capability 8.0 or later");
 }
 
-static Device *open_card(FixedMessage *reason)
+static Device *open_gpu(FixedMessage *reason)
 {
-    OpenCard *open = abort_if_null(malloc(sizeof(OpenCard)));
-    *open = (OpenCard){{.device = {&open->operations, ROWS_AT_ONCE, true}},
-                       {.sync_error = fault, .describe = describe, .close = close_card}};
-    memory_operations(&open->operations);
-    row_operations(&open->operations);
-    product_operations(&open->operations);
-    attention_operations(&open->operations);
-    if (identify(&open->card) && memory_open(&open->card))
-        return &open->card.device;
-    *reason = open->card.error;
-    close_card(&open->card.device);
+    CudaDevice *gpu = abort_if_null(malloc(sizeof(CudaDevice)));
+    *gpu = (CudaDevice){
+        .device = {.ops = &gpu->ops, .micro_batch_rows = MICRO_BATCH_ROWS, .is_gpu = true},
+        .ops = {.sync_error = sync_error, .describe = describe, .close = close_gpu}};
+    cuda_add_memory_ops(&gpu->ops);
+    cuda_add_row_ops(&gpu->ops);
+    cuda_add_gemm_ops(&gpu->ops);
+    cuda_add_attention_ops(&gpu->ops);
+    if (identify(gpu) && cuda_open_stream(gpu))
+        return &gpu->device;
+    *reason = gpu->error;
+    close_gpu(&gpu->device);
     return NULL;
 }
 
-__attribute__((visibility("default"))) const CudaModule actlex_cuda = {PACKAGE_VERSION, open_card};
+__attribute__((visibility("default"))) const CudaModule actlex_cuda = {PACKAGE_VERSION, open_gpu};

@@ -1,5 +1,6 @@
-/* What the CUDA back end's files share: a stream, its memory, and launching. The first failure is
- * kept as the card's fault, and nothing is started after it. */
+/* What the CUDA back end's files share: a stream, its memory, and launching kernels. Operations are
+ * queued on the stream and return at once. Errors are sticky: the first one is kept, and nothing
+ * more is queued after it. */
 #pragma once
 
 #include "tensor/cuda/cublas.h"
@@ -7,18 +8,19 @@
 
 #include <cuda_runtime_api.h>
 
-enum { RESERVE_BYTES = 768 << 20 }; /* that tensors leave free, for scratch and for cuBLAS */
+enum { RESERVE_BYTES = 768 << 20 }; /* memory that tensors leave free, for scratch and for cuBLAS */
 
 typedef struct {
     Device device;
+    BackendOps ops; /* what `device.ops` points to */
     cudaStream_t stream;
     Cublas cublas;
-    cublasHandle_t blas; /* NULL until it is needed */
-    char *staging;       /* pinned; writes queue in it */
-    size_t staged;       /* bytes of it that the stream may still read */
+    cublasHandle_t blas; /* NULL until the first product that needs cuBLAS */
+    char *staging;       /* pinned host memory, through which all copies pass */
+    size_t staged;       /* how many bytes of `staging` the stream may still read */
     float *scratch;
     size_t scratch_size;
-    FixedMessage name, error; /* the latter is empty while all is well */
+    FixedMessage name, error; /* `error` is empty until something fails */
 } CudaDevice;
 
 static inline CudaDevice *cuda_of(Device *device)
@@ -47,19 +49,22 @@ static inline uint32_t width_of(Tensor tensor)
     return (uint32_t)tensor.columns;
 }
 
-static inline bool cuda_ok(const CudaDevice *card)
+static inline bool cuda_ok(const CudaDevice *gpu)
 {
-    return card->error.text[0] == '\0';
+    return gpu->error.text[0] == '\0';
 }
 
-/* Keeps a failure. Both return cuda_ok(). */
-bool cuda_fail(CudaDevice *card, const char *doing, const char *reason);
-bool cuda_check(CudaDevice *card, const char *doing, cudaError_t status);
+/* Both record a failure, with the `activity` in which it happened, and return cuda_ok(). */
+bool cuda_fail(CudaDevice *gpu, const char *activity, const char *reason);
+bool cuda_check(CudaDevice *gpu, const char *activity, cudaError_t status);
 
-/* Room that lasts until the next call, or NULL. */
-float *cuda_scratch(CudaDevice *card, size_t cells);
-void cuda_copy(CudaDevice *card, float *to, const float *from, size_t cells);
+/* Scratch memory on the GPU, valid until the next call; NULL after a failure. Growing it waits for
+ * the stream. */
+float *cuda_scratch(CudaDevice *gpu, size_t elements);
+/* Within the GPU's memory. */
+void cuda_copy(CudaDevice *gpu, float *to, const float *from, size_t elements);
 
+/* The number of blocks in each dimension. */
 typedef struct {
     size_t x, y, z;
 } LaunchGrid;
@@ -67,33 +72,34 @@ typedef struct {
 #define BLOCKS(count) ((LaunchGrid){(count), 1, 1})
 
 /* Does nothing for an empty grid. */
-void cuda_launch(CudaDevice *card, const char *name, void (*kernel)(void), LaunchGrid grid,
+void cuda_launch(CudaDevice *gpu, const char *name, void (*kernel)(void), LaunchGrid grid,
                  void *arguments);
 
-/* launch_NAME(card, grid, arguments), for each kernel. */
+/* Defines launch_NAME(gpu, grid, arguments) for each kernel. */
 #define DEFINE_LAUNCH(name, Arguments)                                                             \
-    static inline void launch_##name(CudaDevice *card, LaunchGrid grid, Arguments arguments)       \
+    static inline void launch_##name(CudaDevice *gpu, LaunchGrid grid, Arguments arguments)        \
     {                                                                                              \
-        cuda_launch(card, #name, (void (*)(void))(name), grid, &arguments);                        \
+        cuda_launch(gpu, #name, (void (*)(void))(name), grid, &arguments);                         \
     }
 EACH_KERNEL(DEFINE_LAUNCH)
 
-/* Adds `count` parts to two tensors, of which the second may be absent. */
-static inline void cuda_sum_partials(CudaDevice *card, const float *parts, size_t count,
+/* Adds `count` partial sums to two tensors (see SumPartialsArgs). `second` may be absent. */
+static inline void cuda_sum_partials(CudaDevice *gpu, const float *partials, size_t count,
                                      Tensor first, Tensor second)
 {
-    size_t cells = tensor_size(first) + tensor_size(second);
-    launch_sum_parts(card, BLOCKS(ceil_div(cells, WARP)),
-                     (SummedParts){parts, data_of(first), data_of(second), (uint32_t)count,
-                                   (uint32_t)tensor_size(first), (uint32_t)cells});
+    size_t size = tensor_size(first) + tensor_size(second);
+    launch_sum_partials_kernel(gpu, BLOCKS(ceil_div(size, WARP)),
+                               (SumPartialsArgs){partials, data_of(first), data_of(second),
+                                                 (uint32_t)count, (uint32_t)tensor_size(first),
+                                                 (uint32_t)size});
 }
 
-/* Each file fills in its own operations. */
-void memory_operations(BackendOps *operations);
-void row_operations(BackendOps *operations);
-void product_operations(BackendOps *operations);
-void attention_operations(BackendOps *operations);
+/* Each file fills in its own part of the table. */
+void cuda_add_memory_ops(BackendOps *ops);
+void cuda_add_row_ops(BackendOps *ops);
+void cuda_add_gemm_ops(BackendOps *ops);
+void cuda_add_attention_ops(BackendOps *ops);
 
-/* False, with a fault, if the stream and its staging cannot be had. */
-bool memory_open(CudaDevice *card);
-void memory_close(CudaDevice *card);
+/* Creates the stream and its staging memory. False, with `gpu->error` set, if that fails. */
+bool cuda_open_stream(CudaDevice *gpu);
+void cuda_close_stream(CudaDevice *gpu);

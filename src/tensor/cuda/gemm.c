@@ -1,84 +1,85 @@
-/* Products. Trained layers use our own kernel. Frozen weights and LoRA use cuBLAS, which always
- * sums in floats. */
+/* Matrix products on the GPU. Trainable layers use our own kernel (kernel_gemm.h). Packed weights
+ * and LoRA use cuBLAS, which always accumulates in floats. */
 #include "tensor/cuda/cuda_device.h"
 
 enum {
-    BUSY_BLOCKS = 512,     /* that keep a large card at work */
-    MIN_SHARE = 64,        /* of a product's depth */
-    STRIDE_UNIT = 8,       /* of bfloat16 rows, which the tensor cores read 16 bytes at a time */
-    PIECE_CELLS = 1 << 24, /* of weights that are rounded at once */
+    BUSY_BLOCKS = 512,        /* blocks that keep a large GPU busy */
+    MIN_SPLIT_DEPTH = 64,     /* for split-K */
+    STRIDE_UNIT = 8,          /* of bfloat16 rows, which the tensor cores read 16 bytes at a time */
+    ROUNDING_CHUNK = 1 << 24, /* weights that are rounded to bfloat16 at once */
 };
 
-static LaunchGrid tiles_of(const TiledProduct *product)
+static LaunchGrid tiles_of(const GemmArgs *gemm)
 {
-    return (LaunchGrid){ceil_div(product->rows, TILE), ceil_div(product->columns, TILE), 1};
+    return (LaunchGrid){ceil_div(gemm->rows, TILE), ceil_div(gemm->columns, TILE), 1};
 }
 
-static Factor by_rows(Tensor tensor, const float *opened)
+static GemmOperand by_rows(Tensor tensor, const float *relu_mask)
 {
-    return (Factor){data_of(tensor), opened, width_of(tensor), 1};
+    return (GemmOperand){data_of(tensor), relu_mask, width_of(tensor), 1};
 }
 
-static Factor by_columns(Tensor tensor, const float *opened)
+static GemmOperand by_columns(Tensor tensor, const float *relu_mask)
 {
-    return (Factor){data_of(tensor), opened, 1, width_of(tensor)};
+    return (GemmOperand){data_of(tensor), relu_mask, 1, width_of(tensor)};
 }
 
-static TiledProduct product_of(Factor a, Factor b, size_t depth, Tensor out, float scale)
+static GemmArgs gemm_of(GemmOperand a, GemmOperand b, size_t depth, Tensor out, float scale)
 {
-    return (TiledProduct){.a = a,
-                          .b = b,
-                          .out = data_of(out),
-                          .rows = rows_of(out),
-                          .columns = width_of(out),
-                          .depth = (uint32_t)depth,
-                          .share = (uint32_t)depth,
-                          .scale = scale};
+    return (GemmArgs){.a = a,
+                      .b = b,
+                      .out = data_of(out),
+                      .rows = rows_of(out),
+                      .columns = width_of(out),
+                      .depth = (uint32_t)depth,
+                      .split_depth = (uint32_t)depth,
+                      .scale = scale};
 }
 
 static void linear(Device *device, const Linear *op)
 {
-    TiledProduct product = product_of(by_rows(op->in, NULL), by_rows(op->weight.value, NULL),
-                                      op->in.columns, op->out, 1);
-    product.bias = data_of(op->bias.value);
-    product.rectify = op->relu;
-    product.mask = dropout_mask(op->dropout);
-    launch_multiply_tiles(cuda_of(device), tiles_of(&product), product);
+    GemmArgs gemm =
+        gemm_of(by_rows(op->in, NULL), by_rows(op->weight.value, NULL), op->in.columns, op->out, 1);
+    gemm.bias = data_of(op->bias.value);
+    gemm.relu = op->relu;
+    gemm.mask = dropout_mask(op->dropout);
+    launch_gemm_kernel(cuda_of(device), tiles_of(&gemm), gemm);
 }
 
-/* The weights' gradient is small and deep, so blocks share its depth. */
-static void linear_backward(Device *device, const Linear *op, Tensor of_out, Tensor of_in, bool add)
+/* The weights' gradient has a small output and a long sum, so it uses split-K. */
+static void linear_backward(Device *device, const Linear *op, Tensor d_out, Tensor d_in, bool add)
 {
-    CudaDevice *card = cuda_of(device);
-    const float *opened = op->relu ? data_of(op->out) : NULL;
+    CudaDevice *gpu = cuda_of(device);
+    const float *relu_mask = op->relu ? data_of(op->out) : NULL;
     float scale = op->relu ? dropout_mask(op->dropout).scale : 1;
-    TiledProduct product = product_of(by_columns(of_out, opened), by_columns(op->in, NULL),
-                                      of_out.rows, op->weight.gradient, scale);
-    LaunchGrid grid = tiles_of(&product);
-    size_t share = ceil_div(of_out.rows, ceil_div(BUSY_BLOCKS, grid.x * grid.y));
-    product.share = (uint32_t)(ceil_div(MAX(share, MIN_SHARE), TILE_DEPTH) * TILE_DEPTH);
-    grid.z = ceil_div(of_out.rows, product.share);
-    product.in_parts = true;
-    product.out = cuda_scratch(card, grid.z * product.rows * (product.columns + 1));
-    launch_multiply_tiles(card, grid, product);
-    cuda_sum_partials(card, product.out, grid.z, op->weight.gradient, op->bias.gradient);
-    if (!of_in.storage)
+    GemmArgs gemm = gemm_of(by_columns(d_out, relu_mask), by_columns(op->in, NULL), d_out.rows,
+                            op->weight.gradient, scale);
+    LaunchGrid grid = tiles_of(&gemm);
+    size_t split_depth = ceil_div(d_out.rows, ceil_div(BUSY_BLOCKS, grid.x * grid.y));
+    gemm.split_depth =
+        (uint32_t)(ceil_div(MAX(split_depth, MIN_SPLIT_DEPTH), TILE_DEPTH) * TILE_DEPTH);
+    grid.z = ceil_div(d_out.rows, gemm.split_depth);
+    gemm.split_k = true;
+    gemm.out = cuda_scratch(gpu, grid.z * gemm.rows * (gemm.columns + 1));
+    launch_gemm_kernel(gpu, grid, gemm);
+    cuda_sum_partials(gpu, gemm.out, grid.z, op->weight.gradient, op->bias.gradient);
+    if (!d_in.storage)
         return;
-    product = product_of(by_rows(of_out, opened), by_columns(op->weight.value, NULL),
-                         of_out.columns, of_in, scale);
-    product.add = add;
-    launch_multiply_tiles(card, tiles_of(&product), product);
+    gemm = gemm_of(by_rows(d_out, relu_mask), by_columns(op->weight.value, NULL), d_out.columns,
+                   d_in, scale);
+    gemm.add = add;
+    launch_gemm_kernel(gpu, tiles_of(&gemm), gemm);
 }
 
-/* What the inputs of a product are rounded to. The last two are for the tensor cores. */
+/* What a product's inputs are rounded to. TF32 and bfloat16 use the tensor cores. */
 typedef enum { IN_FLOATS, IN_TF32, IN_BFLOAT16 } Precision;
 
-/* A matrix for cuBLAS, row after row. */
+/* A row-major matrix for cuBLAS. */
 typedef struct {
-    const void *cells;
+    const void *data;
     size_t stride;
     Precision precision;
-    bool turned;
+    bool transposed;
 } Matrix;
 
 static Matrix plain(Tensor tensor)
@@ -86,155 +87,158 @@ static Matrix plain(Tensor tensor)
     return (Matrix){data_of(tensor), tensor.columns, IN_TF32, false};
 }
 
-static Matrix turned(Matrix matrix)
+static Matrix transposed(Matrix matrix)
 {
-    matrix.turned = true;
+    matrix.transposed = true;
     return matrix;
 }
 
-static bool accept_blas(CudaDevice *card, cublasStatus_t status)
+static bool check_blas(CudaDevice *gpu, cublasStatus_t status)
 {
     return status == CUBLAS_STATUS_SUCCESS ||
-           cuda_fail(card, "cuBLAS", card->cublas.explain(status));
+           cuda_fail(gpu, "cuBLAS", gpu->cublas.status_string(status));
 }
 
-static bool start_blas(CudaDevice *card)
+static bool start_blas(CudaDevice *gpu)
 {
-    const char *missing = cublas_load(&card->cublas);
+    const char *missing = cublas_load(&gpu->cublas);
     if (missing)
-        return cuda_fail(card, "cuBLAS", missing);
+        return cuda_fail(gpu, "cuBLAS", missing);
     cublasHandle_t blas = NULL;
-    if (!accept_blas(card, card->cublas.create(&blas)))
+    if (!check_blas(gpu, gpu->cublas.create(&blas)))
         return false;
-    card->blas = blas;
-    return accept_blas(card, card->cublas.set_stream(blas, card->stream));
+    gpu->blas = blas;
+    return check_blas(gpu, gpu->cublas.set_stream(blas, gpu->stream));
 }
 
-/* out = scale * a · b, in the precision of b. cuBLAS goes column after column, so it is asked for
- * out' = b' · a'. */
-static void multiply(CudaDevice *card, Matrix a, Matrix b, size_t depth, Tensor out, float scale,
+/* out = scale * a · b, in the precision of b. cuBLAS is column-major, so it is asked for the
+ * transpose: out' = b' · a'. */
+static void multiply(CudaDevice *gpu, Matrix a, Matrix b, size_t depth, Tensor out, float scale,
                      bool add)
 {
-    if (!cuda_ok(card) || tensor_size(out) == 0 || depth == 0 || (!card->blas && !start_blas(card)))
+    if (!cuda_ok(gpu) || tensor_size(out) == 0 || depth == 0 || (!gpu->blas && !start_blas(gpu)))
         return;
     cudaDataType type = b.precision == IN_BFLOAT16 ? CUDA_R_16BF : CUDA_R_32F;
-    float keep = add ? 1 : 0;
-    accept_blas(card, card->cublas.multiply(card->blas, b.turned ? CUBLAS_OP_T : CUBLAS_OP_N,
-                                            a.turned ? CUBLAS_OP_T : CUBLAS_OP_N, (int)out.columns,
-                                            (int)out.rows, (int)depth, &scale, b.cells, type,
-                                            (int)b.stride, a.cells, type, (int)a.stride, &keep,
-                                            data_of(out), CUDA_R_32F, (int)out.columns,
-                                            b.precision == IN_TF32 ? CUBLAS_COMPUTE_32F_FAST_TF32
-                                                                   : CUBLAS_COMPUTE_32F,
-                                            CUBLAS_GEMM_DEFAULT));
+    float beta = add ? 1 : 0;
+    check_blas(gpu, gpu->cublas.multiply(
+                        gpu->blas, b.transposed ? CUBLAS_OP_T : CUBLAS_OP_N,
+                        a.transposed ? CUBLAS_OP_T : CUBLAS_OP_N, (int)out.columns, (int)out.rows,
+                        (int)depth, &scale, b.data, type, (int)b.stride, a.data, type,
+                        (int)a.stride, &beta, data_of(out), CUDA_R_32F, (int)out.columns,
+                        b.precision == IN_TF32 ? CUBLAS_COMPUTE_32F_FAST_TF32 : CUBLAS_COMPUTE_32F,
+                        CUBLAS_GEMM_DEFAULT));
 }
 
-static void low_rank(Device *device, const Lora *op)
+static void lora(Device *device, const Lora *op)
 {
-    CudaDevice *card = cuda_of(device);
-    multiply(card, plain(op->in), turned(plain(op->a.value)), op->in.columns, op->hidden, op->scale,
-             false);
-    multiply(card, plain(op->hidden), plain(op->b.value), op->hidden.columns, op->out, 1, true);
+    CudaDevice *gpu = cuda_of(device);
+    multiply(gpu, plain(op->in), transposed(plain(op->a.value)), op->in.columns, op->hidden,
+             op->scale, false);
+    multiply(gpu, plain(op->hidden), plain(op->b.value), op->hidden.columns, op->out, 1, true);
 }
 
-static void low_rank_backward(Device *device, const Lora *op, Tensor of_out, Tensor of_in)
+static void lora_backward(Device *device, const Lora *op, Tensor d_out, Tensor d_in)
 {
-    CudaDevice *card = cuda_of(device);
-    Matrix narrow = plain(op->hidden);
-    multiply(card, turned(narrow), plain(of_out), of_out.rows, op->b.gradient, 1, true);
-    multiply(card, plain(of_out), turned(plain(op->b.value)), of_out.columns, op->hidden, op->scale,
-             false);
-    multiply(card, turned(narrow), plain(op->in), op->in.rows, op->a.gradient, 1, true);
-    if (of_in.storage)
-        multiply(card, narrow, plain(op->a.value), op->hidden.columns, of_in, 1, true);
+    CudaDevice *gpu = cuda_of(device);
+    Matrix hidden = plain(op->hidden);
+    multiply(gpu, transposed(hidden), plain(d_out), d_out.rows, op->b.gradient, 1, true);
+    multiply(gpu, plain(d_out), transposed(plain(op->b.value)), d_out.columns, op->hidden,
+             op->scale, false);
+    multiply(gpu, transposed(hidden), plain(op->in), op->in.rows, op->a.gradient, 1, true);
+    if (d_in.storage)
+        multiply(gpu, hidden, plain(op->a.value), op->hidden.columns, d_in, 1, true);
 }
 
-static size_t coarse_stride(size_t columns)
+static size_t bfloat16_stride(size_t columns)
 {
     return ceil_div(columns, STRIDE_UNIT) * STRIDE_UNIT;
 }
 
-/* One copy serves both ways. */
-static Matrix matrix_of(PackedWeights frozen)
+/* One copy serves the forward and the backward pass, since cuBLAS can transpose. */
+static Matrix matrix_of(PackedWeights weights)
 {
-    return (Matrix){frozen.storage, frozen.coarse ? coarse_stride(frozen.columns) : frozen.columns,
-                    frozen.coarse ? IN_BFLOAT16 : IN_FLOATS, false};
+    if (weights.format == WEIGHTS_BF16)
+        return (Matrix){weights.storage, bfloat16_stride(weights.columns), IN_BFLOAT16, false};
+    return (Matrix){weights.storage, weights.columns, IN_FLOATS, false};
 }
 
-static uint64_t frozen_bytes(PackedWeights shape)
+static uint64_t packed_bytes(PackedWeights shape)
 {
-    return shape.rows * matrix_of(shape).stride * (shape.coarse ? sizeof(uint16_t) : sizeof(float));
+    return shape.rows * matrix_of(shape).stride *
+           (shape.format == WEIGHTS_BF16 ? sizeof(uint16_t) : sizeof(float));
 }
 
-static Storage *allocate_frozen(Device *device, PackedWeights shape)
+static Storage *allocate_packed(Device *device, PackedWeights shape)
 {
-    return device->ops->allocate(device, frozen_bytes(shape) / sizeof(float));
+    return device->ops->allocate(device, packed_bytes(shape) / sizeof(float));
 }
 
-static Matrix round_into(CudaDevice *card, Tensor tensor, uint16_t *to)
+static Matrix to_bfloat16(CudaDevice *gpu, Tensor tensor, uint16_t *to)
 {
-    size_t stride = coarse_stride(tensor.columns);
-    launch_round_rows(card, BLOCKS(tensor.rows),
-                      (RoundedRows){data_of(tensor), to, width_of(tensor), (uint32_t)stride});
+    size_t stride = bfloat16_stride(tensor.columns);
+    launch_to_bfloat16_kernel(
+        gpu, BLOCKS(tensor.rows),
+        (ToBfloat16Args){data_of(tensor), to, width_of(tensor), (uint32_t)stride});
     return (Matrix){to, stride, IN_BFLOAT16, false};
 }
 
-static void write_frozen(Device *device, PackedWeights frozen, size_t first, size_t rows,
-                         const float *cells)
+static void write_packed(Device *device, PackedWeights weights, size_t first, size_t rows,
+                         const float *data)
 {
-    size_t columns = frozen.columns;
-    if (!frozen.coarse) {
-        device->ops->write(device, (Tensor){frozen.storage, first * columns, rows, columns}, cells);
+    size_t columns = weights.columns;
+    if (weights.format != WEIGHTS_BF16) {
+        device->ops->write(device, (Tensor){weights.storage, first * columns, rows, columns}, data);
         return;
     }
-    CudaDevice *card = cuda_of(device);
+    CudaDevice *gpu = cuda_of(device);
     for (size_t done = 0; done < rows;) {
-        Tensor piece = {NULL, 0, MIN(rows - done, ceil_div(PIECE_CELLS, columns)), columns};
-        piece.storage = (Storage *)cuda_scratch(card, tensor_size(piece));
-        device->ops->write(device, piece, cells + done * columns);
-        round_into(card, piece,
-                   (uint16_t *)frozen.storage + (first + done) * coarse_stride(columns));
-        done += piece.rows;
+        Tensor chunk = {NULL, 0, MIN(rows - done, ceil_div(ROUNDING_CHUNK, columns)), columns};
+        chunk.storage = (Storage *)cuda_scratch(gpu, tensor_size(chunk));
+        device->ops->write(device, chunk, data + done * columns);
+        to_bfloat16(gpu, chunk,
+                    (uint16_t *)weights.storage + (first + done) * bfloat16_stride(columns));
+        done += chunk.rows;
     }
 }
 
-/* A tensor in the form that goes with these weights. */
-static Matrix input_for(CudaDevice *card, PackedWeights weight, Tensor tensor)
+/* `tensor` in the precision of `weight`. */
+static Matrix input_for(CudaDevice *gpu, PackedWeights weight, Tensor tensor)
 {
-    size_t cells = tensor.rows * coarse_stride(tensor.columns) / 2;
-    return weight.coarse ? round_into(card, tensor, (uint16_t *)cuda_scratch(card, cells))
-                         : plain(tensor);
+    if (weight.format != WEIGHTS_BF16)
+        return plain(tensor);
+    float *scratch = cuda_scratch(gpu, tensor.rows * bfloat16_stride(tensor.columns) / 2);
+    return to_bfloat16(gpu, tensor, (uint16_t *)scratch);
 }
 
-static void frozen_linear(Device *device, const PackedLinear *op)
+static void packed_linear(Device *device, const PackedLinear *op)
 {
-    CudaDevice *card = cuda_of(device);
+    CudaDevice *gpu = cuda_of(device);
     Tensor out = tensor_first_rows(op->out, op->in.rows);
-    multiply(card, input_for(card, op->weight, op->in), turned(matrix_of(op->weight)),
+    multiply(gpu, input_for(gpu, op->weight, op->in), transposed(matrix_of(op->weight)),
              op->in.columns, out, 1, op->add);
     if (op->bias.storage || op->gelu)
-        launch_finish_rows(
-            card, BLOCKS(out.rows),
-            (FinishedRows){data_of(out), data_of(op->bias), width_of(out), op->gelu});
+        launch_bias_gelu_kernel(
+            gpu, BLOCKS(out.rows),
+            (BiasGeluArgs){data_of(out), data_of(op->bias), width_of(out), op->gelu});
 }
 
-static void frozen_linear_backward(Device *device, PackedWeights weight, Tensor of_out,
-                                   Tensor of_in, bool add)
+static void packed_linear_backward(Device *device, PackedWeights weight, Tensor d_out, Tensor d_in,
+                                   bool add)
 {
-    CudaDevice *card = cuda_of(device);
-    multiply(card, input_for(card, weight, of_out), matrix_of(weight), of_out.columns,
-             tensor_first_rows(of_in, of_out.rows), 1, add);
+    CudaDevice *gpu = cuda_of(device);
+    multiply(gpu, input_for(gpu, weight, d_out), matrix_of(weight), d_out.columns,
+             tensor_first_rows(d_in, d_out.rows), 1, add);
 }
 
-void product_operations(BackendOps *operations)
+void cuda_add_gemm_ops(BackendOps *ops)
 {
-    operations->linear = linear;
-    operations->linear_backward = linear_backward;
-    operations->lora = low_rank;
-    operations->lora_backward = low_rank_backward;
-    operations->packed_bytes = frozen_bytes;
-    operations->allocate_packed = allocate_frozen;
-    operations->write_packed = write_frozen;
-    operations->packed_linear = frozen_linear;
-    operations->packed_linear_backward = frozen_linear_backward;
+    ops->linear = linear;
+    ops->linear_backward = linear_backward;
+    ops->lora = lora;
+    ops->lora_backward = lora_backward;
+    ops->packed_bytes = packed_bytes;
+    ops->allocate_packed = allocate_packed;
+    ops->write_packed = write_packed;
+    ops->packed_linear = packed_linear;
+    ops->packed_linear_backward = packed_linear_backward;
 }

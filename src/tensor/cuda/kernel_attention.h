@@ -1,19 +1,23 @@
-/* Attention, without ever holding a sequence's scores. A "reader" is one head of one query: they go
- * through a group's heads for one token and then for the next, so that a single new token fills
- * several lanes. Going backward, one kernel owns readers and another keys, and both make the
- * weights again. */
+/* The CUDA kernels for attention. As in FlashAttention, they go through the keys a tile at a time
+ * with an online softmax, and never store a sequence's scores.
+ *
+ * The unit of work is a QueryHead: one head of one query. These go through a group's heads for one
+ * token and then for the next, so that a single new token fills several lanes. The backward pass is
+ * two kernels, of which one owns queries and the other keys. Both recompute the weights. */
 #pragma once
 
 #include "tensor/cuda/kernel_attention_tiles.h"
 
-/* The sequence and head of keys that a block works on. */
+/* The sequence and key-value head that a block works on. */
 typedef struct {
-    AttentionSequence strand;
-    uint32_t head, length, readers;
+    AttentionSequence rows;
+    uint32_t head;
+    uint32_t length;      /* the number of keys */
+    uint32_t query_heads; /* the number of queries, times the heads in the group */
     DropoutMask mask;
-} Sequence;
+} BlockSequence;
 
-/* As random_mix(). */
+/* The dropout seed of the block's head. It must match the CPU's, which uses random_mix(). */
 INLINE uint32_t head_seed(uint32_t seed)
 {
     uint64_t bits = (uint64_t)seed << 32 | blockIdx.x;
@@ -22,276 +26,289 @@ INLINE uint32_t head_seed(uint32_t seed)
     return (uint32_t)(bits ^ (bits >> 31));
 }
 
-INLINE Sequence own_sequence(const AttendedRows *op)
+INLINE BlockSequence block_sequence(const AttentionArgs *op)
 {
-    uint32_t number = blockIdx.x / op->key_heads;
-    Sequence own = {{{0, 0}, {{0, 0}, {0, 0}, {0, 0}}}, blockIdx.x % op->key_heads, 0, 0, op->mask};
-    if (op->starts) {
-        own.strand.queries.first = op->starts[number];
-        own.strand.queries.count = op->starts[number + 1] - op->starts[number];
-        own.strand.keys[0] = own.strand.queries;
-    } else {
-        own.strand = op->strands[number];
-    }
+    BlockSequence sequence = {op->sequences[blockIdx.x / op->kv_heads], blockIdx.x % op->kv_heads,
+                              0, 0, op->mask};
     UNROLLED
-    for (int run = 0; run < KV_SEGMENTS; run++)
-        own.length += own.strand.keys[run].count;
-    own.readers = own.strand.queries.count * op->group;
-    own.mask.seed = head_seed(own.mask.seed);
-    return own;
+    for (int segment = 0; segment < KV_SEGMENTS; segment++)
+        sequence.length += sequence.rows.keys[segment].count;
+    sequence.query_heads = sequence.rows.queries.count * op->group;
+    sequence.mask.seed = head_seed(sequence.mask.seed);
+    return sequence;
 }
 
 typedef struct {
     uint32_t row, head;
     uint32_t position; /* among the keys */
-} Reader;
+} QueryHead;
 
-INLINE Reader reader_at(const AttendedRows *op, const Sequence *own, uint32_t index)
+INLINE QueryHead query_head_at(const AttentionArgs *op, const BlockSequence *sequence,
+                               uint32_t index)
 {
     uint32_t token = index / op->group;
-    Reader reader = {index < own->readers ? own->strand.queries.first + token : NO_ROW,
-                     own->head * op->group + index % op->group,
-                     own->length - own->strand.queries.count + token};
-    return reader;
+    QueryHead query = {index < sequence->query_heads ? sequence->rows.queries.first + token
+                                                     : NO_ROW,
+                       sequence->head * op->group + index % op->group,
+                       sequence->length - sequence->rows.queries.count + token};
+    return query;
 }
 
-INLINE void block_place_readers(Reader readers[WARP], Place places[WARP], const AttendedRows *op,
-                                const Sequence *own, uint32_t first)
+/* These two fill shared memory with where the WARP rows from `first` on lie. */
+INLINE void block_locate_queries(QueryHead query_heads[WARP], HeadLocation locations[WARP],
+                                 const AttentionArgs *op, const BlockSequence *sequence,
+                                 uint32_t first)
 {
     __syncthreads();
-    if (OWN_WARP == 0) {
-        readers[LANE] = reader_at(op, own, first + LANE);
-        places[LANE].row = readers[LANE].row;
-        places[LANE].column = readers[LANE].head * op->width;
+    if (WARP_INDEX == 0) {
+        query_heads[LANE] = query_head_at(op, sequence, first + LANE);
+        locations[LANE].row = query_heads[LANE].row;
+        locations[LANE].column = query_heads[LANE].head * op->head_dim;
     }
     __syncthreads();
 }
 
-INLINE void block_place_keys(Place places[WARP], const AttendedRows *op, const Sequence *own,
-                             uint32_t first)
+INLINE void block_locate_keys(HeadLocation locations[WARP], const AttentionArgs *op,
+                              const BlockSequence *sequence, uint32_t first)
 {
-    Place place = {NO_ROW, own->head * op->width};
+    HeadLocation location = {NO_ROW, sequence->head * op->head_dim};
     uint32_t before = 0;
     UNROLLED
-    for (int run = 0; run < KV_SEGMENTS; run++) {
-        if (first + LANE - before < own->strand.keys[run].count)
-            place.row = own->strand.keys[run].first + first + LANE - before;
-        before += own->strand.keys[run].count;
+    for (int segment = 0; segment < KV_SEGMENTS; segment++) {
+        if (first + LANE - before < sequence->rows.keys[segment].count)
+            location.row = sequence->rows.keys[segment].first + first + LANE - before;
+        before += sequence->rows.keys[segment].count;
     }
     __syncthreads();
-    if (OWN_WARP == 0)
-        places[LANE] = place;
+    if (WARP_INDEX == 0)
+        locations[LANE] = location;
     __syncthreads();
 }
 
-/* The keys that any of the readers from `first` on sees. */
-INLINE RowRange keys_seen(const AttendedRows *op, const Sequence *own, uint32_t first)
+/* The keys that any of the WARP query heads from `first` on sees. */
+INLINE RowRange keys_seen(const AttentionArgs *op, const BlockSequence *sequence, uint32_t first)
 {
-    RowRange seen = {0, own->length};
+    RowRange seen = {0, sequence->length};
     if (op->window != NON_CAUSAL) {
-        seen.first = MAX(reader_at(op, own, first).position + 1, op->window) - op->window;
+        seen.first = MAX(query_head_at(op, sequence, first).position + 1, op->window) - op->window;
         seen.count =
-            reader_at(op, own, MIN(first + WARP, own->readers) - 1).position + 1 - seen.first;
+            query_head_at(op, sequence, MIN(first + WARP, sequence->query_heads) - 1).position + 1 -
+            seen.first;
     }
     return seen;
 }
 
-/* LOWEST where the reader does not see the key. */
-INLINE float score_of(const AttendedRows *op, const Sequence *own, Reader reader, uint32_t key,
-                      float dot)
+/* The scaled and biased score, or MINUS_INFINITY if the query does not see the key. */
+INLINE float score_of(const AttentionArgs *op, const BlockSequence *sequence, QueryHead query,
+                      uint32_t key, float dot)
 {
-    int distance = (int)(reader.position - key);
-    int reach = (int)op->reach;
-    if (reader.row == NO_ROW || key >= own->length ||
-        (op->window != NON_CAUSAL && reader.position - key >= op->window))
-        return LOWEST;
-    if (!op->distances)
+    int distance = (int)(query.position - key);
+    int max_distance = (int)op->max_distance;
+    if (query.row == NO_ROW || key >= sequence->length ||
+        (op->window != NON_CAUSAL && query.position - key >= op->window))
+        return MINUS_INFINITY;
+    if (!op->relative_bias)
         return dot * op->scale;
-    const float *middle = op->distances + (size_t)reader.head * (2 * op->reach + 1) + reach;
-    return dot * op->scale + middle[MAX(MIN(distance, reach), -reach)];
+    const float *middle =
+        op->relative_bias + (size_t)query.head * (2 * op->max_distance + 1) + max_distance;
+    return dot * op->scale + middle[MAX(MIN(distance, max_distance), -max_distance)];
 }
 
-INLINE float power_of(float score, float top)
+INLINE float exp_below(float score, float top)
 {
-    return score <= LOWEST ? 0 : expf(score - top);
+    return score <= MINUS_INFINITY ? 0 : expf(score - top);
 }
 
-INLINE float dropout_of(const Sequence *own, Reader reader, uint32_t key)
+INLINE float dropout_of(const BlockSequence *sequence, QueryHead query, uint32_t key)
 {
-    return mask_factor(own->mask, key * own->length + reader.position);
+    return dropout_factor(sequence->mask, key * sequence->length + query.position);
 }
 
-INLINE Heads heads_of(const float *cells, uint32_t stride, const Place *places)
+INLINE HeadTile head_tile(const float *data, uint32_t stride, const HeadLocation *locations)
 {
-    Heads heads = {cells, stride, places};
+    HeadTile heads = {data, stride, locations};
     return heads;
 }
 
-/* What a block keeps in shared memory about the rows that it has in hand. */
+/* Where the block's current queries and keys lie; kept in shared memory. */
 typedef struct {
-    Reader readers[WARP];
-    Place queries[WARP], keys[WARP];
-} Hand;
+    QueryHead query_heads[WARP];
+    HeadLocation queries[WARP], keys[WARP];
+} SharedRows;
 
-/* A softmax as far as it has gone: the largest score, and the sum of the powers below that. */
+/* A softmax over the keys so far: the largest score, and the sum of exp(score - top). */
 typedef struct {
     float top, total;
-} Softmax;
+} OnlineSoftmax;
 
-/* Goes through the keys for the readers in hand. With `sums`, it also adds up the values. */
-INLINE Softmax block_read_keys(const AttendedRows *op, const Sequence *own, Hand *hand,
-                               RowRange seen, Sums *sums, uint32_t left)
+/* Goes through the keys for the block's current queries. With `sums`, it also accumulates the
+ * weighted values, for the columns from `left` on. */
+INLINE OnlineSoftmax block_scan_keys(const AttentionArgs *op, const BlockSequence *sequence,
+                                     SharedRows *shared, RowRange seen, Accumulator *sums,
+                                     uint32_t left)
 {
-    Softmax softmax = {LOWEST, 0};
-    Reader reader = hand->readers[LANE];
+    OnlineSoftmax softmax = {MINUS_INFINITY, 0};
+    QueryHead query = shared->query_heads[LANE];
     for (uint32_t first = seen.first; first < seen.first + seen.count; first += WARP) {
-        block_place_keys(hand->keys, op, own, first);
+        block_locate_keys(shared->keys, op, sequence, first);
         float weights[OTHERS];
-        block_dots(heads_of(op->queries, op->query_row, hand->queries),
-                   heads_of(op->keys, op->key_row, hand->keys), op->width, weights);
+        block_dots(head_tile(op->queries, op->query_stride, shared->queries),
+                   head_tile(op->keys, op->kv_stride, shared->keys), op->head_dim, weights);
         float top = softmax.top;
         UNROLLED
         for (uint32_t i = 0; i < OTHERS; i++) {
-            weights[i] = score_of(op, own, reader, first + other_row(i), weights[i]);
+            weights[i] = score_of(op, sequence, query, first + other_row(i), weights[i]);
             top = fmaxf(top, weights[i]);
         }
         top = block_lane_combine(top, true);
-        float keep = expf(softmax.top - top);
+        float rescale = expf(softmax.top - top);
         softmax.top = top;
-        softmax.total *= keep;
+        softmax.total *= rescale;
         UNROLLED
         for (uint32_t i = 0; i < OTHERS; i++) {
-            weights[i] = power_of(weights[i], top);
+            weights[i] = exp_below(weights[i], top);
             softmax.total += weights[i];
-            weights[i] *= dropout_of(own, reader, first + other_row(i));
+            weights[i] *= dropout_of(sequence, query, first + other_row(i));
         }
         if (sums)
-            block_add_weighted(sums, keep, weights, heads_of(op->values, op->key_row, hand->keys),
-                               left, op->width);
+            block_add_weighted(sums, rescale, weights,
+                               head_tile(op->values, op->kv_stride, shared->keys), left,
+                               op->head_dim);
     }
     softmax.total = block_lane_sum(softmax.total);
     return softmax;
 }
 
-KERNEL void attend_rows(AttendedRows op)
+KERNEL void attention_kernel(AttentionArgs op)
 {
-    __shared__ Hand hand;
-    Sequence own = own_sequence(&op);
-    for (uint32_t first = blockIdx.y * WARP; first < own.readers; first += gridDim.y * WARP) {
-        block_place_readers(hand.readers, hand.queries, &op, &own, first);
-        for (uint32_t left = 0; left < op.width; left += SPAN) {
-            Sums sums = {{{0}}};
-            Softmax softmax =
-                block_read_keys(&op, &own, &hand, keys_seen(&op, &own, first), &sums, left);
-            store_sums(&sums, 1 / softmax.total, op.out, op.out_row, hand.queries[LANE], left,
-                       op.width);
+    __shared__ SharedRows shared;
+    BlockSequence sequence = block_sequence(&op);
+    for (uint32_t first = blockIdx.y * WARP; first < sequence.query_heads;
+         first += gridDim.y * WARP) {
+        block_locate_queries(shared.query_heads, shared.queries, &op, &sequence, first);
+        for (uint32_t left = 0; left < op.head_dim; left += SPAN) {
+            Accumulator sums = {{{0}}};
+            OnlineSoftmax softmax = block_scan_keys(&op, &sequence, &shared,
+                                                    keys_seen(&op, &sequence, first), &sums, left);
+            store_sums(&sums, 1 / softmax.total, op.out, op.out_stride, shared.queries[LANE], left,
+                       op.head_dim);
         }
     }
 }
 
-/* What the first backward kernel leaves for the second. */
+/* What the first backward kernel leaves for the second, for each query head. */
 typedef struct {
-    float logarithm; /* of the sum of the exponentials of a reader's scores */
-    float mean;      /* of the gradients of its weights, by those weights */
-} Note;
+    float logsumexp; /* of the scores */
+    float mean;      /* the weighted mean of the weights' gradients, which is d_out · out */
+} SoftmaxStats;
 
-INLINE Note *note_of(const AttendedRows *op, Reader reader)
+INLINE SoftmaxStats *stats_of(const AttentionArgs *op, QueryHead query)
 {
-    return (Note *)op->notes + (size_t)reader.row * op->key_heads * op->group + reader.head;
+    return (SoftmaxStats *)op->softmax_stats + (size_t)query.row * op->kv_heads * op->group +
+           query.head;
 }
 
-/* Turns a query · key into the weight after dropout, and of_out · value into the gradient of the
- * first. */
-INLINE void pair_backward(const AttendedRows *op, const Sequence *own, Reader reader, Note note,
-                          uint32_t key, float *weight, float *gradient)
+/* On entry `weight` is query · key and `gradient` is d_out · value. On return they are the
+ * attention weight after dropout, and the gradient of query · key. */
+INLINE void pair_backward(const AttentionArgs *op, const BlockSequence *sequence, QueryHead query,
+                          SoftmaxStats stats, uint32_t key, float *weight, float *gradient)
 {
-    float whole = power_of(score_of(op, own, reader, key, *weight), note.logarithm);
-    *weight = whole * dropout_of(own, reader, key);
-    *gradient = (*weight * *gradient - whole * note.mean) * op->scale;
+    float undropped = exp_below(score_of(op, sequence, query, key, *weight), stats.logsumexp);
+    *weight = undropped * dropout_of(sequence, query, key);
+    *gradient = (*weight * *gradient - undropped * stats.mean) * op->scale;
 }
 
-KERNEL void attend_back_to_queries(AttendedRows op)
+KERNEL void attention_d_queries_kernel(AttentionArgs op)
 {
-    __shared__ Hand hand;
-    Sequence own = own_sequence(&op);
-    Heads of_out = heads_of(op.of_out, op.out_row, hand.queries);
-    Heads keys = heads_of(op.keys, op.key_row, hand.keys);
-    for (uint32_t first = blockIdx.y * WARP; first < own.readers; first += gridDim.y * WARP) {
-        block_place_readers(hand.readers, hand.queries, &op, &own, first);
-        Reader reader = hand.readers[LANE];
-        RowRange seen = keys_seen(&op, &own, first);
-        Softmax softmax = block_read_keys(&op, &own, &hand, seen, NULL, 0);
+    __shared__ SharedRows shared;
+    BlockSequence sequence = block_sequence(&op);
+    HeadTile d_out = head_tile(op.d_out, op.out_stride, shared.queries);
+    HeadTile keys = head_tile(op.keys, op.kv_stride, shared.keys);
+    for (uint32_t first = blockIdx.y * WARP; first < sequence.query_heads;
+         first += gridDim.y * WARP) {
+        block_locate_queries(shared.query_heads, shared.queries, &op, &sequence, first);
+        QueryHead query = shared.query_heads[LANE];
+        RowRange seen = keys_seen(&op, &sequence, first);
+        OnlineSoftmax softmax = block_scan_keys(&op, &sequence, &shared, seen, NULL, 0);
         float mean = 0;
-        for (uint32_t c = OWN_WARP; c < op.width; c += WARPS)
-            mean += head_cell(of_out, LANE, c, op.width) *
-                    head_cell(heads_of(op.out, op.out_row, hand.queries), LANE, c, op.width);
-        Note note = {softmax.top + logf(softmax.total), block_lane_sum(mean)};
-        if (OWN_WARP == 0 && reader.row != NO_ROW)
-            *note_of(&op, reader) = note;
-        for (uint32_t left = 0; left < op.width; left += SPAN) {
-            Sums sums = {{{0}}};
+        for (uint32_t c = WARP_INDEX; c < op.head_dim; c += WARPS)
+            mean += head_element(d_out, LANE, c, op.head_dim) *
+                    head_element(head_tile(op.out, op.out_stride, shared.queries), LANE, c,
+                                 op.head_dim);
+        SoftmaxStats stats = {softmax.top + logf(softmax.total), block_lane_sum(mean)};
+        if (WARP_INDEX == 0 && query.row != NO_ROW)
+            *stats_of(&op, query) = stats;
+        for (uint32_t left = 0; left < op.head_dim; left += SPAN) {
+            Accumulator sums = {{{0}}};
             for (uint32_t key = seen.first; key < seen.first + seen.count; key += WARP) {
-                block_place_keys(hand.keys, &op, &own, key);
+                block_locate_keys(shared.keys, &op, &sequence, key);
                 float weights[OTHERS];
                 float gradients[OTHERS];
-                block_dots(heads_of(op.queries, op.query_row, hand.queries), keys, op.width,
-                           weights);
-                block_dots(of_out, heads_of(op.values, op.key_row, hand.keys), op.width, gradients);
+                block_dots(head_tile(op.queries, op.query_stride, shared.queries), keys,
+                           op.head_dim, weights);
+                block_dots(d_out, head_tile(op.values, op.kv_stride, shared.keys), op.head_dim,
+                           gradients);
                 UNROLLED
                 for (uint32_t i = 0; i < OTHERS; i++)
-                    pair_backward(&op, &own, reader, note, key + other_row(i), &weights[i],
+                    pair_backward(&op, &sequence, query, stats, key + other_row(i), &weights[i],
                                   &gradients[i]);
-                block_add_weighted(&sums, 1, gradients, keys, left, op.width);
+                block_add_weighted(&sums, 1, gradients, keys, left, op.head_dim);
             }
-            store_sums(&sums, 1, op.of_queries, op.query_row, hand.queries[LANE], left, op.width);
+            store_sums(&sums, 1, op.d_queries, op.query_stride, shared.queries[LANE], left,
+                       op.head_dim);
         }
     }
 }
 
-/* The readers that see any of the keys from `first` on. */
-INLINE RowRange readers_of(const AttendedRows *op, const Sequence *own, uint32_t first)
+/* The query heads that see any of the WARP keys from `first` on. */
+INLINE RowRange queries_seeing(const AttentionArgs *op, const BlockSequence *sequence,
+                               uint32_t first)
 {
-    RowRange readers = {0, own->readers};
+    RowRange query_heads = {0, sequence->query_heads};
     if (op->window != NON_CAUSAL) {
-        uint32_t before = own->length - own->strand.queries.count;
-        uint32_t end = MIN(first + WARP - 1 + op->window, own->length);
-        readers.first = (MAX(first, before) - before) * op->group;
-        readers.count = (MAX(end, before) - before) * op->group - readers.first;
+        uint32_t before = sequence->length - sequence->rows.queries.count;
+        uint32_t end = MIN(first + WARP - 1 + op->window, sequence->length);
+        query_heads.first = (MAX(first, before) - before) * op->group;
+        query_heads.count = (MAX(end, before) - before) * op->group - query_heads.first;
     }
-    return readers;
+    return query_heads;
 }
 
-KERNEL void attend_back_to_keys(AttendedRows op)
+KERNEL void attention_d_keys_kernel(AttentionArgs op)
 {
-    __shared__ Hand hand;
-    Sequence own = own_sequence(&op);
-    Heads queries = heads_of(op.queries, op.query_row, hand.queries);
-    Heads of_out = heads_of(op.of_out, op.out_row, hand.queries);
-    for (uint32_t first = blockIdx.y * WARP; first < own.length; first += gridDim.y * WARP) {
-        block_place_keys(hand.keys, &op, &own, first);
-        RowRange readers = readers_of(&op, &own, first);
-        for (uint32_t left = 0; left < op.width; left += SPAN) {
-            Sums of_keys = {{{0}}};
-            Sums of_values = {{{0}}};
-            for (uint32_t at = readers.first; at < readers.first + readers.count; at += WARP) {
-                block_place_readers(hand.readers, hand.queries, &op, &own, at);
+    __shared__ SharedRows shared;
+    BlockSequence sequence = block_sequence(&op);
+    HeadTile queries = head_tile(op.queries, op.query_stride, shared.queries);
+    HeadTile d_out = head_tile(op.d_out, op.out_stride, shared.queries);
+    for (uint32_t first = blockIdx.y * WARP; first < sequence.length; first += gridDim.y * WARP) {
+        block_locate_keys(shared.keys, &op, &sequence, first);
+        RowRange query_heads = queries_seeing(&op, &sequence, first);
+        for (uint32_t left = 0; left < op.head_dim; left += SPAN) {
+            Accumulator d_keys = {{{0}}};
+            Accumulator d_values = {{{0}}};
+            for (uint32_t at = query_heads.first; at < query_heads.first + query_heads.count;
+                 at += WARP) {
+                block_locate_queries(shared.query_heads, shared.queries, &op, &sequence, at);
                 float weights[OTHERS];
                 float gradients[OTHERS];
-                block_dots(heads_of(op.keys, op.key_row, hand.keys), queries, op.width, weights);
-                block_dots(heads_of(op.values, op.key_row, hand.keys), of_out, op.width, gradients);
+                block_dots(head_tile(op.keys, op.kv_stride, shared.keys), queries, op.head_dim,
+                           weights);
+                block_dots(head_tile(op.values, op.kv_stride, shared.keys), d_out, op.head_dim,
+                           gradients);
                 UNROLLED
                 for (uint32_t i = 0; i < OTHERS; i++) {
-                    Reader reader = hand.readers[other_row(i)];
-                    Note none = {0, 0};
-                    pair_backward(&op, &own, reader,
-                                  reader.row == NO_ROW ? none : *note_of(&op, reader), first + LANE,
+                    QueryHead query = shared.query_heads[other_row(i)];
+                    SoftmaxStats none = {0, 0};
+                    pair_backward(&op, &sequence, query,
+                                  query.row == NO_ROW ? none : *stats_of(&op, query), first + LANE,
                                   &weights[i], &gradients[i]);
                 }
-                block_add_weighted(&of_values, 1, weights, of_out, left, op.width);
-                block_add_weighted(&of_keys, 1, gradients, queries, left, op.width);
+                block_add_weighted(&d_values, 1, weights, d_out, left, op.head_dim);
+                block_add_weighted(&d_keys, 1, gradients, queries, left, op.head_dim);
             }
-            store_sums(&of_keys, 1, op.of_keys, op.key_row, hand.keys[LANE], left, op.width);
-            store_sums(&of_values, 1, op.of_values, op.key_row, hand.keys[LANE], left, op.width);
+            store_sums(&d_keys, 1, op.d_keys, op.kv_stride, shared.keys[LANE], left, op.head_dim);
+            store_sums(&d_values, 1, op.d_values, op.kv_stride, shared.keys[LANE], left,
+                       op.head_dim);
         }
     }
 }

@@ -1,50 +1,50 @@
-/* Kernels that treat each cell by itself. */
+/* CUDA kernels that need no reduction: AdamW, gated linear units, rounding, bias and RoPE. */
 #pragma once
 
 #include "tensor/cuda/kernel_reduce.h"
 
-KERNEL void step_adamw(AdamCells op)
+KERNEL void adamw_kernel(AdamWArgs op)
 {
-    size_t at = own_cell();
+    size_t at = thread_element();
     if (at >= op.count)
         return;
     float gradient = op.gradients[at];
-    float mean = op.beta1 * op.means[at] + (1 - op.beta1) * gradient;
-    float variance = op.beta2 * op.variances[at] + (1 - op.beta2) * gradient * gradient;
-    op.values[at] =
-        op.values[at] * op.keep - op.pace * mean / (sqrtf(variance) * op.correction + op.epsilon);
-    op.means[at] = mean;
-    op.variances[at] = variance;
+    float mean = op.beta1 * op.first_moments[at] + (1 - op.beta1) * gradient;
+    float variance = op.beta2 * op.second_moments[at] + (1 - op.beta2) * gradient * gradient;
+    op.values[at] = op.values[at] * op.decay_factor -
+                    op.step_size * mean / (sqrtf(variance) * op.correction + op.epsilon);
+    op.first_moments[at] = mean;
+    op.second_moments[at] = variance;
     op.gradients[at] = 0;
 }
 
-KERNEL void open_gates(GateCells op)
+KERNEL void glu_kernel(GluArgs op)
 {
-    size_t at = own_cell();
+    size_t at = thread_element();
     if (at >= op.count)
         return;
     float x = op.gate[at];
-    float in = op.in[at];
-    float open =
+    float up = op.up[at];
+    float sigmoid =
         1 / (1 + expf(op.gelu ? -GELU_TANH_SCALE * x * (1 + GELU_TANH_CUBIC * x * x) : -x));
-    if (!op.of_out) {
-        op.out[at] = x * open * in;
+    if (!op.d_out) {
+        op.out[at] = x * sigmoid * up;
         return;
     }
     float slope = op.gelu ? GELU_TANH_SCALE * (1 + 3 * GELU_TANH_CUBIC * x * x) : 1;
-    float passed = op.of_out[at] * open;
-    op.gate[at] = passed * in * (1 + x * slope * (1 - open));
-    op.in[at] = passed * x;
+    float d_scaled = op.d_out[at] * sigmoid;
+    op.gate[at] = d_scaled * up * (1 + x * slope * (1 - sigmoid));
+    op.up[at] = d_scaled * x;
 }
 
-/* To the nearest, or else to the even one. What is not a number stays so. */
+/* Rounds to the nearest, and ties to even. A NaN stays a NaN. */
 INLINE uint16_t to_bfloat16(float value)
 {
     uint32_t bits = __float_as_uint(value);
     return (uint16_t)(isnan(value) ? 0x7fc0U : (bits + 0x7fffU + (bits >> 16 & 1)) >> 16);
 }
 
-KERNEL void round_rows(RoundedRows op)
+KERNEL void to_bfloat16_kernel(ToBfloat16Args op)
 {
     const float *from = op.from + (size_t)blockIdx.x * op.width;
     uint16_t *to = op.to + (size_t)blockIdx.x * op.stride;
@@ -52,28 +52,28 @@ KERNEL void round_rows(RoundedRows op)
         to[c] = to_bfloat16(c < op.width ? from[c] : 0);
 }
 
-KERNEL void finish_rows(FinishedRows op)
+KERNEL void bias_gelu_kernel(BiasGeluArgs op)
 {
-    float *row = op.cells + (size_t)blockIdx.x * op.width;
+    float *row = op.data + (size_t)blockIdx.x * op.width;
     for (uint32_t c = threadIdx.x; c < op.width; c += BLOCK) {
         float x = row[c] + (op.bias ? op.bias[c] : 0);
         row[c] = op.gelu ? 0.5F * x * (1 + erff(0.70710678F * x)) : x;
     }
 }
 
-KERNEL void turn_rows(TurnedRows op)
+KERNEL void rope_kernel(RopeArgs op)
 {
-    if (own_row() >= op.rows)
+    if (warp_row() >= op.rows)
         return;
-    uint32_t half = op.head_width / 2;
-    const float *turns = op.turns + own_row() * op.head_width;
+    uint32_t half = op.head_dim / 2;
+    const float *cos_sin = op.cos_sin + warp_row() * op.head_dim;
     for (uint32_t pair = LANE; pair < op.width / 2; pair += WARP) {
         uint32_t c = pair % half;
-        float *cell = op.cells + own_row() * op.width + (2 * pair - c);
-        float sine = turns[half + c] * op.direction;
-        float first = cell[0];
-        float second = cell[half];
-        cell[0] = first * turns[c] - second * sine;
-        cell[half] = second * turns[c] + first * sine;
+        float *pair_start = op.data + warp_row() * op.width + (2 * pair - c);
+        float sine = cos_sin[half + c] * op.direction;
+        float first = pair_start[0];
+        float second = pair_start[half];
+        pair_start[0] = first * cos_sin[c] - second * sine;
+        pair_start[half] = second * cos_sin[c] + first * sine;
     }
 }

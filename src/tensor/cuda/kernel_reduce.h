@@ -1,5 +1,6 @@
-/* What the threads of a block do together. All of a warp must call a warp_ function, and all of a
- * block a block_ one. */
+/* What all CUDA kernels share: a thread's place in the grid, and reductions (sums and maxima).
+ * Every thread of a warp must call a warp_ function, and every thread of a block a block_ function.
+ */
 #pragma once
 
 #include "tensor/cuda/kernels.h"
@@ -15,29 +16,31 @@
 
 #define ALL_LANES 0xffffffffU
 #define LANE (threadIdx.x % WARP)
-#define OWN_WARP (threadIdx.x / WARP)
-#define LOWEST (-1e30F) /* stands for minus infinity, and can be taken from itself */
+#define WARP_INDEX (threadIdx.x / WARP)
+#define MINUS_INFINITY (-1e30F) /* finite, so that subtracting it from itself gives 0 */
 
-INLINE size_t own_cell(void)
+/* For a grid with a thread for each element. */
+INLINE size_t thread_element(void)
 {
     return (size_t)blockIdx.x * BLOCK + threadIdx.x;
 }
 
-INLINE size_t own_row(void)
+/* For a grid with a warp for each row. */
+INLINE size_t warp_row(void)
 {
-    return (size_t)blockIdx.x * WARPS + OWN_WARP;
+    return (size_t)blockIdx.x * WARPS + WARP_INDEX;
 }
 
-INLINE float combine(float a, float b, bool largest)
+INLINE float combine(float a, float b, bool maximum)
 {
-    return largest ? fmaxf(a, b) : a + b;
+    return maximum ? fmaxf(a, b) : a + b;
 }
 
-INLINE float warp_combine(float value, bool largest)
+INLINE float warp_combine(float value, bool maximum)
 {
     UNROLLED
-    for (int apart = WARP / 2; apart > 0; apart /= 2)
-        value = combine(value, __shfl_xor_sync(ALL_LANES, value, apart), largest);
+    for (int distance = WARP / 2; distance > 0; distance /= 2)
+        value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance), maximum);
     return value;
 }
 
@@ -46,17 +49,17 @@ INLINE float warp_sum(float value)
     return warp_combine(value, false);
 }
 
-/* Over the threads that have this one's lane. */
-INLINE float block_lane_combine(float value, bool largest)
+/* Reduces over the threads that have the same lane in each of the block's warps. */
+INLINE float block_lane_combine(float value, bool maximum)
 {
-    __shared__ float each[WARPS][WARP];
+    __shared__ float by_warp[WARPS][WARP];
     __syncthreads();
-    each[OWN_WARP][LANE] = value;
+    by_warp[WARP_INDEX][LANE] = value;
     __syncthreads();
-    value = each[0][LANE];
+    value = by_warp[0][LANE];
     UNROLLED
     for (int warp = 1; warp < WARPS; warp++)
-        value = combine(value, each[warp][LANE], largest);
+        value = combine(value, by_warp[warp][LANE], maximum);
     return value;
 }
 
@@ -70,15 +73,15 @@ INLINE float block_sum(float value)
     return warp_sum(block_lane_sum(value));
 }
 
-INLINE float block_largest(float value)
+INLINE float block_max(float value)
 {
     return warp_combine(block_lane_combine(value, true), true);
 }
 
-/* What dropout multiplies a cell by. */
-INLINE float mask_factor(DropoutMask mask, size_t cell)
+/* What dropout multiplies the element `index` by; see dropout.h. */
+INLINE float dropout_factor(DropoutMask mask, size_t index)
 {
-    uint32_t hash = mask.seed + (uint32_t)cell;
+    uint32_t hash = mask.seed + (uint32_t)index;
     hash = (hash ^ (hash >> 16)) * DROPOUT_HASH_1;
     hash = (hash ^ (hash >> 15)) * DROPOUT_HASH_2;
     return hash >= mask.threshold ? mask.scale : 0;

@@ -1,4 +1,4 @@
-/* All the kernels, compiled together. */
+/* All the CUDA kernels, as one translation unit for nvcc. kernels.h lists them. */
 #include "tensor/cuda/kernel_attention.h"
 #include "tensor/cuda/kernel_elementwise.h"
 #include "tensor/cuda/kernel_gemm.h"

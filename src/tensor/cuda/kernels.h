@@ -1,184 +1,194 @@
-/* The card's kernels and what each takes. They are written in the part of CUDA that is also C, so
- * that the tests can run the same source on the host.
+/* The CUDA kernels and their arguments. The kernels are written in the part of CUDA that is also C,
+ * so that the tests can run the same source on the host (tests/cuda). device.h defines the
+ * operations that they implement.
  *
- * Every block has BLOCK threads. No kernel adds atomically, so a seed gives one result on one kind
- * of card. None takes more than a float's alignment for granted. */
+ * Every block has BLOCK threads; each comment below says how a kernel's grid maps to its work. No
+ * kernel uses atomic additions, so one seed gives one result on one kind of GPU. No kernel assumes
+ * more than a float's alignment. */
 #pragma once
 
 #include "tensor/dropout.h"
 
 enum { WARP = 32, WARPS = 4, BLOCK = WARP * WARPS };
 
-/* A block for each BLOCK cells. */
-
+/* A thread for each element. */
 typedef struct {
-    float *values, *gradients, *means, *variances;
+    float *values, *gradients, *first_moments, *second_moments;
     size_t count;
-    float keep, pace, correction, beta1, beta2, epsilon;
-} AdamCells;
+    float decay_factor; /* 1 - learning rate * weight decay */
+    float step_size;    /* the learning rate, with the first moment's bias correction */
+    float correction;   /* the bias correction of the second moment's square root */
+    float beta1, beta2, epsilon;
+} AdamWArgs;
 
+/* A thread for each element. */
 typedef struct {
-    float *gate, *in, *out;
-    const float *of_out; /* NULL going forward */
+    float *gate, *up, *out;
+    const float *d_out; /* NULL for the forward pass */
     size_t count;
     bool gelu;
-} GateCells;
+} GluArgs;
 
-/* A warp for each row. */
-
-/* to[r] = from[indices[r]], or with `scatter` to[indices[r]] = from[r]. */
+/* to[r] = from[indices[r]], or with `scatter` to[indices[r]] = from[r]. A warp for each row. */
 typedef struct {
     const float *from;
     const uint32_t *indices;
     float *to;
     uint32_t rows, width;
     bool scatter, add;
-} MovedRows;
+} GatherScatterArgs;
 
+/* A warp for each row. */
 typedef struct {
-    float *cells;
-    const float *turns;
-    uint32_t rows, width, head_width;
-    float direction;
-} TurnedRows;
+    float *data;
+    const float *cos_sin;
+    uint32_t rows, width, head_dim;
+    float direction; /* 1, or -1 for the inverse */
+} RopeArgs;
 
+/* A warp for each row. */
 typedef struct {
-    const float *in, *gain, *bias;
-    float *normal; /* comes in as the branch */
-    float *scales, *out;
+    const float *in, *weight, *bias;
+    float *normalised; /* holds the branch before the forward pass */
+    float *rstd, *out;
     uint32_t rows, width;
     DropoutMask mask;
     float epsilon;
-} NormedRows;
+} LayerNormArgs;
 
-/* A block for each row. */
+enum { NORM_BLOCK_ROWS = 32 };
 
-/* To bfloat16, with zeros to the end of the stride. */
+/* A block for each NORM_BLOCK_ROWS rows. Each block writes one partial sum to `partials`: the
+ * gradient of the weight, and then that of the bias. */
+typedef struct {
+    LayerNormArgs norm;
+    float *d_out, *d_branch, *partials;
+} LayerNormBackwardArgs;
+
+/* Rounds rows to bfloat16, and pads them with zeros to `stride`. A block for each row. */
 typedef struct {
     const float *from;
     uint16_t *to;
     uint32_t width, stride;
-} RoundedRows;
+} ToBfloat16Args;
 
+/* The epilogue of a product that cuBLAS has computed. A block for each row. */
 typedef struct {
-    float *cells;
+    float *data;
     const float *bias; /* or NULL */
     uint32_t width;
     bool gelu;
-} FinishedRows;
+} BiasGeluArgs;
 
+/* A block for each row. */
 typedef struct {
-    const float *in, *gain;
-    const float *of_out; /* NULL going forward */
-    float *out;          /* going backward, the gradient of `in` */
+    const float *in, *weight;
+    const float *d_out; /* NULL for the forward pass */
+    float *out;         /* in the backward pass, the gradient of `in`, which is added to */
     uint32_t width;
     float epsilon;
-} RmsRows;
+} RmsNormArgs;
 
-/* Without labels, the softmax alone. */
+/* Without `labels`, only the softmax. A block for each row. */
 typedef struct {
     float *logits;
     const uint32_t *labels;
-    const float *emphases; /* or NULL */
-    float *losses;
+    const float *row_weights; /* or NULL */
+    float *losses;            /* receives one for each row */
     uint32_t classes;
     float smoothing, weight;
-} EntropyRows;
+} CrossEntropyArgs;
 
-/* A block for each row of `to` across, and any number down, which share its columns. */
-
+/* to[indices[r]] += from[r], for `count` rows. The grid's x is a row of `to`, and any number of
+ * blocks in y share its columns. */
 typedef struct {
     const float *from;
     const uint32_t *indices;
     float *to;
     uint32_t count, width;
-} CollectedRows;
+} GatherBackwardArgs;
 
-/* The same, with a block for each sequence. */
+/* The grid's x is a sequence, and any number of blocks in y share its columns. */
 typedef struct {
-    float *rows, *means;
-    const uint32_t *starts;
+    float *rows, *means; /* in the backward pass, their gradients */
+    const uint32_t *cu_seqlens;
     uint32_t width;
     bool backward;
-} MeanRows;
+} MeanPoolArgs;
 
-enum { SLAB = 32 }; /* rows of a layer norm, that one block takes backward */
-
-/* Each block leaves a part: the gradient of the gain, and then that of the bias. */
+/* Sums `count` consecutive partial sums of `size` elements. Adds the first `first_size` elements of
+ * the result to `first`, and the rest to `second`. A block for each WARP elements. */
 typedef struct {
-    NormedRows norm;
-    float *of_out, *of_branch, *parts;
-} NormedSlabs;
-
-/* Adds up parts that lie one after another: their first cells into `first`, and the rest into
- * `second`. A block for each WARP cells. */
-typedef struct {
-    const float *parts;
+    const float *partials;
     float *first, *second;
-    uint32_t count, first_cells, cells;
-} SummedParts;
+    uint32_t count, first_size, size;
+} SumPartialsArgs;
 
 enum { TILE = 64, TILE_DEPTH = 16 };
 
-/* Cell (i, k) is at i * along + k * deep. One of those is 1. */
+/* Element (i, k) is data[i * i_stride + k * k_stride]. One of the strides is 1. */
 typedef struct {
-    const float *cells;
-    const float *opened; /* or NULL. Where this is not positive, the cell counts as 0. */
-    uint32_t along, deep;
-} Factor;
+    const float *data;
+    const float *relu_mask; /* or NULL; where it is not positive, the element counts as 0 */
+    uint32_t i_stride, k_stride;
+} GemmOperand;
 
-/* out(r, c) = scale * the sum over k of a(r, k) * b(c, k). The grid is rows by columns in tiles, by
- * shares of the depth. */
+/* out(r, c) = scale * the sum over k of a(r, k) * b(c, k). The grid's x and y are a TILE × TILE
+ * tile of the output, and its z is a range of k (split-K). */
 typedef struct {
-    Factor a, b;
+    GemmOperand a, b;
     float *out;
     const float *bias; /* or NULL */
     uint32_t rows, columns, depth;
-    uint32_t share; /* of the depth; a multiple of TILE_DEPTH */
+    uint32_t
+        split_depth; /* the length of a range of k: all of `depth`, or a multiple of TILE_DEPTH */
     float scale;
-    bool add, rectify;
-    bool in_parts;    /* each share leaves a part: its product, and then the sum of each row of a */
-    DropoutMask mask; /* with `rectify` */
-} TiledProduct;
+    bool add, relu;
+    /* Each range of k writes a partial sum to `out`: its product, and then the sum of each row of
+     * `a`, which is the gradient of a bias. */
+    bool split_k;
+    DropoutMask mask; /* applies only with `relu` */
+} GemmArgs;
 
-/* Attention of either kind. The grid is sequences times heads of keys, by any number that share a
+/* The grid's x is sequence * kv_heads + key-value head, and any number of blocks in y share that
  * sequence's rows. */
 typedef struct {
     const float *queries, *keys, *values;
     float *out;
-    const float *of_out;
-    float *of_queries, *of_keys, *of_values; /* laid out as those are, and apart from them */
-    float *notes;                            /* two for each head of each query, going backward */
-    const uint32_t *starts;                  /* or NULL, and then there are strands */
-    const AttentionSequence *strands;
-    const float *distances; /* or NULL */
-    uint32_t query_row, key_row, out_row;
-    uint32_t key_heads, group; /* the latter is how many heads of queries share one of those */
-    uint32_t width, window, reach;
+    const float *d_out;
+    float *d_queries, *d_keys, *d_values; /* laid out as the inputs, which they must not overlap */
+    float *softmax_stats; /* the backward pass's scratch: two floats for each head of each query */
+    const AttentionSequence *sequences;
+    const float *relative_bias; /* or NULL; a row has 2 * max_distance + 1 columns */
+    uint32_t query_stride, kv_stride, out_stride;
+    uint32_t kv_heads;
+    uint32_t group; /* the query heads that share one key-value head */
+    uint32_t head_dim, window, max_distance;
     float scale;
     DropoutMask mask;
-} AttendedRows;
+} AttentionArgs;
 
+/* Calls X(kernel, type of its argument) for every kernel. */
 #define EACH_KERNEL(X)                                                                             \
-    X(step_adamw, AdamCells)                                                                       \
-    X(open_gates, GateCells)                                                                       \
-    X(move_rows, MovedRows)                                                                        \
-    X(turn_rows, TurnedRows)                                                                       \
-    X(norm_rows, NormedRows)                                                                       \
-    X(round_rows, RoundedRows)                                                                     \
-    X(finish_rows, FinishedRows)                                                                   \
-    X(rms_rows, RmsRows)                                                                           \
-    X(entropy_rows, EntropyRows)                                                                   \
-    X(collect_rows, CollectedRows)                                                                 \
-    X(mean_rows, MeanRows)                                                                         \
-    X(norm_slabs_backward, NormedSlabs)                                                            \
-    X(sum_parts, SummedParts)                                                                      \
-    X(multiply_tiles, TiledProduct)                                                                \
-    X(attend_rows, AttendedRows)                                                                   \
-    X(attend_back_to_queries, AttendedRows)                                                        \
-    X(attend_back_to_keys, AttendedRows)
+    X(adamw_kernel, AdamWArgs)                                                                     \
+    X(glu_kernel, GluArgs)                                                                         \
+    X(gather_scatter_kernel, GatherScatterArgs)                                                    \
+    X(rope_kernel, RopeArgs)                                                                       \
+    X(layer_norm_kernel, LayerNormArgs)                                                            \
+    X(layer_norm_backward_kernel, LayerNormBackwardArgs)                                           \
+    X(to_bfloat16_kernel, ToBfloat16Args)                                                          \
+    X(bias_gelu_kernel, BiasGeluArgs)                                                              \
+    X(rms_norm_kernel, RmsNormArgs)                                                                \
+    X(cross_entropy_kernel, CrossEntropyArgs)                                                      \
+    X(gather_backward_kernel, GatherBackwardArgs)                                                  \
+    X(mean_pool_kernel, MeanPoolArgs)                                                              \
+    X(sum_partials_kernel, SumPartialsArgs)                                                        \
+    X(gemm_kernel, GemmArgs)                                                                       \
+    X(attention_kernel, AttentionArgs)                                                             \
+    X(attention_d_queries_kernel, AttentionArgs)                                                   \
+    X(attention_d_keys_kernel, AttentionArgs)
 
-/* To the host a kernel is a function, whose address the runtime knows it by. */
+/* To host code a kernel is a function, whose address identifies it to the CUDA runtime. */
 #ifdef __CUDACC__
 #define KERNEL extern "C" __global__ __launch_bounds__(BLOCK)
 #else

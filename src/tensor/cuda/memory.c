@@ -1,36 +1,36 @@
-/* The card's memory, and copies to and from it. */
+/* The GPU's memory, and copies to and from it. */
 #include "tensor/cuda/cuda_device.h"
 
 enum { STAGING_BYTES = 8 << 20 };
 
-bool memory_open(CudaDevice *card)
+bool cuda_open_stream(CudaDevice *gpu)
 {
-    return cuda_check(card, "starting",
-                      cudaStreamCreateWithFlags(&card->stream, cudaStreamNonBlocking)) &&
-           cuda_check(card, "starting", cudaMallocHost((void **)&card->staging, STAGING_BYTES));
+    return cuda_check(gpu, "starting",
+                      cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking)) &&
+           cuda_check(gpu, "starting", cudaMallocHost((void **)&gpu->staging, STAGING_BYTES));
 }
 
-static bool finish(CudaDevice *card)
+static bool synchronise(CudaDevice *gpu)
 {
-    card->staged = 0;
-    return cuda_check(card, "waiting", cudaStreamSynchronize(card->stream));
+    gpu->staged = 0;
+    return cuda_check(gpu, "waiting", cudaStreamSynchronize(gpu->stream));
 }
 
 static void release(Device *device, Storage *storage)
 {
-    finish(cuda_of(device));
+    synchronise(cuda_of(device));
     cudaFree(storage);
 }
 
-void memory_close(CudaDevice *card)
+void cuda_close_stream(CudaDevice *gpu)
 {
-    if (!card->stream)
+    if (!gpu->stream)
         return;
-    release(&card->device, (Storage *)card->scratch);
-    if (card->blas)
-        card->cublas.destroy(card->blas);
-    cudaFreeHost(card->staging);
-    cudaStreamDestroy(card->stream);
+    release(&gpu->device, (Storage *)gpu->scratch);
+    if (gpu->blas)
+        gpu->cublas.destroy(gpu->blas);
+    cudaFreeHost(gpu->staging);
+    cudaStreamDestroy(gpu->stream);
 }
 
 static uint64_t free_bytes(Device *device)
@@ -43,23 +43,23 @@ static uint64_t free_bytes(Device *device)
 
 static void clear(Device *device, Tensor tensor)
 {
-    CudaDevice *card = cuda_of(device);
-    if (cuda_ok(card) && tensor_size(tensor) > 0)
+    CudaDevice *gpu = cuda_of(device);
+    if (cuda_ok(gpu) && tensor_size(tensor) > 0)
         cuda_check(
-            card, "clearing",
-            cudaMemsetAsync(data_of(tensor), 0, tensor_size(tensor) * sizeof(float), card->stream));
+            gpu, "clearing",
+            cudaMemsetAsync(data_of(tensor), 0, tensor_size(tensor) * sizeof(float), gpu->stream));
 }
 
-/* A lack of room is no fault: the caller may ask for less. */
-static Storage *allocate(Device *device, size_t cells)
+/* Running out of memory is not a sticky error, since the caller may ask for less. */
+static Storage *allocate(Device *device, size_t elements)
 {
-    Tensor all = {NULL, 0, 1, MAX(cells, 1)};
+    Tensor all = {NULL, 0, 1, MAX(elements, 1)};
     if (all.columns > free_bytes(device) / sizeof(float))
         return NULL;
     void *memory = NULL;
     cudaError_t status = cudaMalloc(&memory, all.columns * sizeof(float));
     if (status == cudaErrorMemoryAllocation)
-        (void)cudaGetLastError(); /* or else cuBLAS would take it for its own */
+        (void)cudaGetLastError(); /* clear the error, or cuBLAS would report it as its own */
     else
         cuda_check(cuda_of(device), "allocating", status);
     all.storage = status == cudaSuccess ? memory : NULL;
@@ -68,71 +68,72 @@ static Storage *allocate(Device *device, size_t cells)
     return all.storage;
 }
 
-float *cuda_scratch(CudaDevice *card, size_t cells)
+float *cuda_scratch(CudaDevice *gpu, size_t elements)
 {
-    if (cells > card->scratch_size && cuda_ok(card)) {
-        release(&card->device, (Storage *)card->scratch);
+    if (elements > gpu->scratch_size && cuda_ok(gpu)) {
+        release(&gpu->device, (Storage *)gpu->scratch);
         void *memory = NULL;
-        card->scratch_size = cells + cells / 4;
-        if (card->scratch_size > free_bytes(&card->device) / sizeof(float))
-            card->scratch_size = cells;
-        cudaError_t status = cudaMalloc(&memory, card->scratch_size * sizeof(float));
-        card->scratch = status == cudaSuccess ? memory : NULL;
-        cuda_check(card, "allocating", status);
+        gpu->scratch_size = elements + elements / 4;
+        if (gpu->scratch_size > free_bytes(&gpu->device) / sizeof(float))
+            gpu->scratch_size = elements;
+        cudaError_t status = cudaMalloc(&memory, gpu->scratch_size * sizeof(float));
+        gpu->scratch = status == cudaSuccess ? memory : NULL;
+        cuda_check(gpu, "allocating", status);
     }
-    return cuda_ok(card) ? card->scratch : NULL;
+    return cuda_ok(gpu) ? gpu->scratch : NULL;
 }
 
-static bool transfer(CudaDevice *card, void *to, const void *from, size_t bytes,
-                     enum cudaMemcpyKind way)
+static bool transfer(CudaDevice *gpu, void *to, const void *from, size_t bytes,
+                     enum cudaMemcpyKind direction)
 {
-    return cuda_ok(card) &&
-           cuda_check(card, "copying", cudaMemcpyAsync(to, from, bytes, way, card->stream));
+    return cuda_ok(gpu) &&
+           cuda_check(gpu, "copying", cudaMemcpyAsync(to, from, bytes, direction, gpu->stream));
 }
 
-void cuda_copy(CudaDevice *card, float *to, const float *from, size_t cells)
+void cuda_copy(CudaDevice *gpu, float *to, const float *from, size_t elements)
 {
-    transfer(card, to, from, cells * sizeof(float), cudaMemcpyDeviceToDevice);
+    transfer(gpu, to, from, elements * sizeof(float), cudaMemcpyDeviceToDevice);
 }
 
-/* It waits only when the staging is full, so the host runs many steps ahead of the card. */
-static void write_cells(Device *device, Tensor tensor, const void *cells)
+/* Waits only when the staging memory is full, so the host can run many steps ahead of the GPU. */
+static void write_tensor(Device *device, Tensor tensor, const void *data)
 {
-    CudaDevice *card = cuda_of(device);
+    CudaDevice *gpu = cuda_of(device);
     size_t bytes = tensor_size(tensor) * sizeof(float);
-    for (size_t done = 0; done < bytes && cuda_ok(card);) {
-        if (card->staged == STAGING_BYTES)
-            finish(card);
-        size_t some = MIN(bytes - done, STAGING_BYTES - card->staged);
-        transfer(card, (char *)data_of(tensor) + done,
-                 memcpy(card->staging + card->staged, (const char *)cells + done, some), some,
+    for (size_t done = 0; done < bytes && cuda_ok(gpu);) {
+        if (gpu->staged == STAGING_BYTES)
+            synchronise(gpu);
+        size_t chunk = MIN(bytes - done, STAGING_BYTES - gpu->staged);
+        transfer(gpu, (char *)data_of(tensor) + done,
+                 memcpy(gpu->staging + gpu->staged, (const char *)data + done, chunk), chunk,
                  cudaMemcpyHostToDevice);
-        card->staged += some;
-        done += some;
+        gpu->staged += chunk;
+        done += chunk;
     }
 }
 
-static void read_cells(Device *device, Tensor tensor, void *cells)
+/* After a failure it gives NaNs. */
+static void read_tensor(Device *device, Tensor tensor, void *data)
 {
-    CudaDevice *card = cuda_of(device);
+    CudaDevice *gpu = cuda_of(device);
     size_t bytes = tensor_size(tensor) * sizeof(float);
     for (size_t done = 0; done < bytes; done += STAGING_BYTES) {
-        size_t some = MIN(bytes - done, STAGING_BYTES);
-        if (transfer(card, card->staging, (char *)data_of(tensor) + done, some,
+        size_t chunk = MIN(bytes - done, STAGING_BYTES);
+        if (transfer(gpu, gpu->staging, (char *)data_of(tensor) + done, chunk,
                      cudaMemcpyDeviceToHost) &&
-            finish(card))
-            memcpy((char *)cells + done, card->staging, some);
+            synchronise(gpu))
+            memcpy((char *)data + done, gpu->staging, chunk);
         else
-            memset((char *)cells + done, 0xff, some);
+            memset((char *)data + done, 0xff, chunk);
     }
 }
 
-void memory_operations(BackendOps *operations)
+void cuda_add_memory_ops(BackendOps *ops)
 {
-    operations->allocate = allocate;
-    operations->release = release;
-    operations->write = write_cells;
-    operations->read = read_cells;
-    operations->clear = clear;
-    operations->free_bytes = free_bytes;
+    ops->allocate = allocate;
+    ops->release = release;
+    ops->write = write_tensor;
+    ops->read = read_tensor;
+    ops->clear = clear;
+    ops->free_bytes = free_bytes;
 }

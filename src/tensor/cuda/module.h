@@ -1,4 +1,5 @@
-/* What actlex-cuda.so offers. It is all that the program knows of CUDA. */
+/* The interface of actlex-cuda.so, the CUDA back end. The program loads it with dlopen() when it
+ * wants a GPU (device_select.c), and so runs on machines that have no CUDA. */
 #pragma once
 
 #include "tensor/device.h"
@@ -7,9 +8,9 @@
 #define CUDA_MODULE_SYMBOL "actlex_cuda"
 
 typedef struct {
-    const char *version; /* of the program that it was built with; it stays the first member */
-    /* The first card that CUDA_VISIBLE_DEVICES leaves, with a stream of its own, so that several
-     * can work on it side by side. Otherwise NULL, with the reason. */
+    const char *version; /* of the actlex that built it; must stay the first member */
+    /* Opens the first GPU that CUDA_VISIBLE_DEVICES leaves. Each device has its own stream, so
+     * several can use the GPU at once. On failure, returns NULL and fills in `reason`. */
     Device *(*open)(FixedMessage *reason);
 } CudaModule;
 
