@@ -72,13 +72,22 @@ TEST(large_layers_go_to_openblas_and_small_ones_do_not)
     }
 }
 
+/* Looks at a new process, which is started on every processor that this one may have. */
 TEST(openblas_starts_no_threads_and_the_process_keeps_its_processors)
 {
-    g_assert_cmpint(openblas_get_num_threads(), ==, 1);
-    assert_has(file_text("/proc/self/status"), "\nThreads:\t1\n");
     cpu_set_t own;
-    cpu_set_t parents;
+    cpu_set_t other;
     g_assert_cmpint(sched_getaffinity(0, sizeof own, &own), ==, 0);
-    g_assert_cmpint(sched_getaffinity(getppid(), sizeof parents, &parents), ==, 0);
-    g_assert_true(CPU_EQUAL(&own, &parents));
+    if (g_test_subprocess()) {
+        g_assert_cmpint(openblas_get_num_threads(), ==, 1);
+        assert_has(file_text("/proc/self/status"), "\nThreads:\t1\n");
+        g_assert_cmpint(sched_getaffinity(getppid(), sizeof other, &other), ==, 0);
+        g_assert_true(CPU_EQUAL(&own, &other));
+        return;
+    }
+    memset(&other, 0xff, sizeof other);
+    g_assert_cmpint(sched_setaffinity(0, sizeof other, &other), ==, 0);
+    g_test_trap_subprocess(NULL, 0, 0);
+    g_assert_cmpint(sched_setaffinity(0, sizeof own, &own), ==, 0);
+    g_test_trap_assert_passed();
 }

@@ -131,14 +131,15 @@ static void attention_backward(GradientCheck *self, Tensor d_out)
 static void check_attention(TestDevice *test)
 {
     static const struct {
-        size_t heads, head_width;
+        size_t heads, head_dim;
         uint32_t starts[5];
     } cases[] = {{1, 1, {0, 1, 1, 3, 6}},
                  {4, 4, {0, 0, 17, 18, 26}},
                  {2, 16, {0, 16, 23, 23, 93}},
                  {1, 70, {0, 5, 6, 8, 41}}};
     for (size_t i = 0; i < 2 * G_N_ELEMENTS(cases); i++) {
-        size_t width = cases[i / 2].heads * cases[i / 2].head_width;
+        size_t head_dim = cases[i / 2].head_dim;
+        size_t width = cases[i / 2].heads * head_dim;
         size_t rows = cases[i / 2].starts[4];
         Parameter in = {random_tensor(test, rows, 3 * width), random_tensor(test, rows, 3 * width)};
         AttentionSequence sequences[4] = {0};
@@ -156,9 +157,9 @@ static void check_attention(TestDevice *test)
                         .sequences = sequence_table(test, sequences, 4),
                         .heads = cases[i / 2].heads,
                         .kv_heads = cases[i / 2].heads,
-                        .head_dim = cases[i / 2].head_width,
+                        .head_dim = head_dim,
                         .max_keys = rows,
-                        .scale = 1 / sqrtf((float)cases[i / 2].head_width),
+                        .scale = 1 / sqrtf((float)head_dim),
                         .use_dropout = true,
                         .dropout = {i % 2 ? 0.5F : 0, 11}};
         check(

@@ -49,7 +49,7 @@ static void run_block(size_t index, size_t thread UNUSED, void *data)
         blocked->kernels->epilogue(&block);
 }
 
-/* The thresholds for AVX2 and AVX-512 are where OpenBLAS overtakes our kernels in
+/* The thresholds for AVX2 and AVX-512 are about where OpenBLAS overtakes our kernels in
  * tests/bench/gemm.c. The portable kernels are tuned for no processor, and keep only small sizes.
  */
 GemmPath gemm_choose_path(const CpuKernels *kernels, const Gemm *gemm)
