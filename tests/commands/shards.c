@@ -9,7 +9,7 @@
 TEST(shards_run_by_parallel_merge_to_the_table_of_one_run)
 {
     if (!kept(g_find_program_in_path("parallel"))) {
-        g_test_skip("GNU parallel is not installed");
+        skip_test("GNU parallel is not installed");
         return;
     }
     ok("actlex -w actlex.db demo && cp actlex.db whole.db && cp actlex.db apart.db");

@@ -94,7 +94,7 @@ static void kill_often(const char *setting_up, const char *script, void (*check)
     ok("%s", setting_up);
     uint32_t calls = run_until(0);
     if (calls == 0) {
-        g_test_skip("a process cannot be traced here");
+        skip_test("a process cannot be traced here");
         return;
     }
     const char *expected = ok("%s", outcome);

@@ -3,7 +3,8 @@
 
 #include "tests/support/test.h"
 
-/* Returns its folder; or NULL, skipping the test, if it cannot be fetched. */
+/* Downloads a model, and returns its folder. If that fails, so does the test, and the result is
+ * NULL. */
 const char *fetch_model(const char *name);
 
 /* SHA-256 of the ids of every string in the web traces. */

@@ -37,7 +37,7 @@ TEST(the_default_agrees_with_peft_and_beats_the_rules)
 TEST(a_real_server_writes_both_steps)
 {
     if (!g_getenv("ACTLEX_SERVER")) {
-        g_test_skip("ACTLEX_SERVER is not the URL of a server");
+        skip_test("ACTLEX_SERVER is not the URL of a server");
         return;
     }
     if (!import_real("web-test.jsonl"))

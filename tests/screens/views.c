@@ -62,9 +62,9 @@ TEST(a_screen_is_drawn_exactly)
     assert_is(see(display, "Type 2 characters."),
               " 1 Sessions  2  3  4  5  6  7  8                            \n"
               "┌ 2 sessions · 2 participants · 6 events ──────────────────┐\n"
-              "│ session  participant  task  holds  events  duration      │\n"
-              "│▶first    ann          copy  keys        4    300 ms      │\n"
-              "│ second   bob          copy  keys        2    100 ms      │\n"
+              "│ session  participant  task  channels  events  duration   │\n"
+              "│▶first    ann          copy  keys           4    300 ms   │\n"
+              "│ second   bob          copy  keys           2    100 ms   │\n"
               "│                                                          │\n"
               "│                                                          │\n"
               "└──────────────────────────────────────────────────────────┘\n"

@@ -33,7 +33,7 @@ void import_two_tasks(void)
 bool import_real(const char *names)
 {
     if (!g_getenv("ACTLEX_DATA")) {
-        g_test_skip("ACTLEX_DATA is not set");
+        skip_test("ACTLEX_DATA is not set");
         return false;
     }
     ok("here=$PWD; cd \"$ACTLEX_DATA\" && actlex -w \"$here/actlex.db\" import %s", names);

@@ -23,6 +23,12 @@ void test_register(const char *file, const char *name, void (*run)(void))
     g_array_append_val(tests, test);
 }
 
+void skip_test(const char *reason)
+{
+    if (!g_test_failed())
+        g_test_skip(reason);
+}
+
 const char *kept(char *text)
 {
     g_ptr_array_add(texts, text);

@@ -15,6 +15,9 @@ void test_register(const char *file, const char *name, void (*run)(void));
     }                                                                                              \
     static void test_##name(void)
 
+/* Marks the test as skipped, unless it has failed already: GLib would forget the failure. */
+void skip_test(const char *reason);
+
 /* Takes the text, and frees it when the test ends. */
 const char *kept(char *text);
 #define format(...) kept(g_strdup_printf(__VA_ARGS__))

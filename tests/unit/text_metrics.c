@@ -90,7 +90,7 @@ TEST(meteor_agrees_with_nltk)
     if (wordnet)
         assert_meteor(METEOR, wordnet);
     else
-        g_test_skip("WordNet is not installed");
+        skip_test("WordNet is not installed");
 }
 
 TEST(invalid_bytes_are_graded_as_a_letter_of_no_alphabet)
