@@ -5,7 +5,7 @@ CREATE TABLE settings (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO settings VALUES('merges.actions',900);
 INSERT INTO settings VALUES('merges.keyboard',900);
 INSERT INTO settings VALUES('revision',6);
-INSERT INTO settings VALUES('stamp',9045793108359157474);
+INSERT INTO settings VALUES('stamp',-3400239262177424096);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL,       -- absolute; an archive's member follows its archive's path
@@ -213,9 +213,9 @@ CREATE TABLE encodings (
 CREATE TABLE IF NOT EXISTS "dataset_versions" (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 INSERT INTO dataset_versions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2');
 CREATE TABLE IF NOT EXISTS "dataset_sessions" (
-    cohort TEXT NOT NULL REFERENCES "dataset_versions" ON DELETE CASCADE,
+    dataset_version TEXT NOT NULL REFERENCES "dataset_versions" ON DELETE CASCADE,
     session_id INTEGER NOT NULL,
-    PRIMARY KEY (cohort, session_id)
+    PRIMARY KEY (dataset_version, session_id)
 ) WITHOUT ROWID;
 INSERT INTO dataset_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',1);
 INSERT INTO dataset_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',2);
@@ -224,11 +224,11 @@ INSERT INTO dataset_sessions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2',4
 CREATE TABLE recognitions (
     id INTEGER PRIMARY KEY,
     options TEXT NOT NULL,    -- of `recognise`, all spelt out
-    cohort TEXT NOT NULL REFERENCES "dataset_versions" ON DELETE CASCADE,
+    dataset_version TEXT NOT NULL REFERENCES "dataset_versions" ON DELETE CASCADE,
     tasks BLOB NOT NULL,      -- each ends in NUL
     model BLOB,               -- fitted on every labelled session, if that was asked for
     model_selection TEXT,     -- digest of the sessions that its vocabulary is of
-    UNIQUE (cohort, options)
+    UNIQUE (dataset_version, options)
 );
 INSERT INTO recognitions VALUES(1,'--model linear --modality keyboard --window 8 --encoding bpe-300 --folds 5 --features activities,strokes,pauses','1074bd0a31dfaae87e1c96888a19f6589ac77cc2',X'6f6e650074776f00',NULL,NULL);
 CREATE TABLE folds (
@@ -241,13 +241,6 @@ CREATE TABLE folds (
 );
 INSERT INTO folds VALUES(1,0,4,3.4999999115825630724e-05,X'');
 INSERT INTO folds VALUES(1,1,4,5.099999907542951405e-05,X'');
-CREATE TABLE IF NOT EXISTS "completed_runs" (
-    id INTEGER PRIMARY KEY,
-    selection TEXT NOT NULL,  -- a cohort, or the digest of all the sessions for other commands
-    command TEXT NOT NULL,
-    UNIQUE (selection, command)
-);
-INSERT INTO completed_runs VALUES(1,'1074bd0a31dfaae87e1c96888a19f6589ac77cc2','recognise --model linear --modality keyboard --window 8 --encoding bpe-300 --folds 5 --features activities,strokes,pauses');
 CREATE TABLE predictions (
     recognition_id INTEGER NOT NULL REFERENCES recognitions ON DELETE CASCADE,
     session_id INTEGER NOT NULL,
@@ -268,7 +261,7 @@ INSERT INTO predictions VALUES(1,3,8,1,'one','one',0.81480634212493896484,X'2697
 INSERT INTO predictions VALUES(1,4,0,1,'two','two',0.81480634212493896484,X'67a33d3e2697503f');
 INSERT INTO predictions VALUES(1,4,8,1,'two','two',0.81480634212493896484,X'67a33d3e2697503f');
 CREATE TABLE prediction_scores (
-    cohort TEXT NOT NULL REFERENCES "dataset_versions" ON DELETE CASCADE,
+    dataset_version TEXT NOT NULL REFERENCES "dataset_versions" ON DELETE CASCADE,
     options TEXT NOT NULL,    -- of `predict`, but for the model
     fold INTEGER NOT NULL,
     model TEXT NOT NULL,
@@ -281,7 +274,7 @@ CREATE TABLE prediction_scores (
     trees INTEGER,
     depth INTEGER,
     gaze_weight REAL,
-    PRIMARY KEY (cohort, options, fold, model, input)
+    PRIMARY KEY (dataset_version, options, fold, model, input)
 ) WITHOUT ROWID;
 CREATE TABLE summaries (
     session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
@@ -360,6 +353,14 @@ CREATE TABLE pages (
     PRIMARY KEY (session_id, action),
     FOREIGN KEY (session_id, file_id) REFERENCES "session_files" ON DELETE CASCADE
 );
+CREATE TABLE completed_runs (
+    id INTEGER PRIMARY KEY,
+    selection TEXT NOT NULL,  -- the digest of the sessions, as in dataset_versions
+    kind TEXT NOT NULL,       -- which analysis
+    settings TEXT NOT NULL,   -- JSON: [name, value] pairs, sorted by name
+    UNIQUE (selection, kind, settings)
+);
+INSERT INTO completed_runs VALUES(1,'1074bd0a31dfaae87e1c96888a19f6589ac77cc2','recognition','[["encoding","bpe-300"],["features","activities,strokes,pauses"],["folds","5"],["modality","keyboard"],["model","linear"],["window","8"]]');
 CREATE TABLE manual_labels (
     session_id INTEGER NOT NULL REFERENCES sessions ON DELETE CASCADE,
     key TEXT NOT NULL COLLATE NOCASE,
@@ -448,19 +449,16 @@ WHERE NOT EXISTS (SELECT 1 FROM session_attributes WHERE session_id = s.id AND k
 CREATE INDEX cohorts_by_session ON "dataset_sessions" (session_id);
 CREATE TRIGGER cohort_gains_events AFTER INSERT ON "session_files" BEGIN
     DELETE FROM "dataset_versions" WHERE digest IN (
-        SELECT cohort FROM "dataset_sessions" WHERE session_id = new.session_id);
+        SELECT dataset_version FROM "dataset_sessions" WHERE session_id = new.session_id);
 END;
 CREATE TRIGGER cohort_loses_events AFTER DELETE ON "session_files" BEGIN
     DELETE FROM "dataset_versions" WHERE digest IN (
-        SELECT cohort FROM "dataset_sessions" WHERE session_id = old.session_id);
+        SELECT dataset_version FROM "dataset_sessions" WHERE session_id = old.session_id);
 END;
 CREATE TRIGGER cohort_relabelled AFTER UPDATE OF task, participant, screen_width, screen_height ON sessions
 WHEN (old.task, old.participant, old.screen_width, old.screen_height)
      IS NOT (new.task, new.participant, new.screen_width, new.screen_height) BEGIN
-    DELETE FROM "dataset_versions" WHERE digest IN (SELECT cohort FROM "dataset_sessions" WHERE session_id = old.id);
-END;
-CREATE TRIGGER cohort_forgotten AFTER DELETE ON "dataset_versions" BEGIN
-    DELETE FROM "completed_runs" WHERE selection = old.digest;
+    DELETE FROM "dataset_versions" WHERE digest IN (SELECT dataset_version FROM "dataset_sessions" WHERE session_id = old.id);
 END;
 CREATE INDEX embeddings_by_session ON embeddings (session_id);
 CREATE TRIGGER summary_made AFTER INSERT ON summaries BEGIN
@@ -478,6 +476,9 @@ CREATE TRIGGER intention_restated AFTER UPDATE OF intention ON sessions BEGIN
     WHERE session_id = new.id AND new.intention IS NOT NULL;
 END;
 CREATE INDEX parts_by_digest ON "session_files" (digest, identity);
+CREATE TRIGGER dataset_version_deleted AFTER DELETE ON dataset_versions BEGIN
+    DELETE FROM completed_runs WHERE selection = old.digest;
+END;
 CREATE INDEX split_parts ON session_files (identity) WHERE idle_us IS NOT NULL;
 CREATE VIEW stored_parts AS
 SELECT session_id, file_id, ordinal, p.digest,
