@@ -78,8 +78,8 @@ const Command drop_command = {
     .example = "drop --where \"participant = 'p1'\" --dry-run",
     .compare = "drop deletes for good, as when a participant withdraws. To leave sessions out of "
                "one analysis, give that analysis --where.",
-    .options =
-        OPTIONS(&dry_run_option, OPTION("yes", OPTION_FLAG, NULL, "do not ask for confirmation", .confirms = true)),
+    .options = OPTIONS(&dry_run_option, OPTION("yes", OPTION_FLAG, NULL,
+                                               "do not ask for confirmation", .confirms = true)),
     .needs = NEEDS_SELECTION,
     .mutates = true,
     .run = run_drop,

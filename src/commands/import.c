@@ -170,8 +170,8 @@ const Command import_command = {
     .compare = "Use import for your own logs, and `demo` for a sample. `formats` lists what import "
                "reads, and `label` corrects sessions afterwards.",
     .options = OPTIONS(
-        OPTION("dry-run", OPTION_FLAG, NULL,
-               "show how the files would be read, and import nothing", .dry_run = true),
+        OPTION("dry-run", OPTION_FLAG, NULL, "show how the files would be read, and import nothing",
+               .dry_run = true),
         OPTION("format", OPTION_TEXT, "NAME",
                "the format, if it is not recognised: one that `formats` lists, or a dialect's file",
                .completion = COMPLETE_FORMAT),

@@ -221,7 +221,8 @@ const Command routes_command = {
     .example = "routes railhop-7 tablefor-1",
     .compare = "`routes` lists routes that you name. `find` and `synonyms` discover them, and "
                "`align` compares two step by step.",
-    .options = OPTIONS(OPTION("brief", OPTION_FLAG, NULL, "leave out the table of pairs", .plain_view = true)),
+    .options = OPTIONS(
+        OPTION("brief", OPTION_FLAG, NULL, "leave out the table of pairs", .plain_view = true)),
     .needs = NEEDS_WORKSPACE,
     .unlisted = true,
     .run = run_routes,

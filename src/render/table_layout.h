@@ -19,7 +19,7 @@ typedef struct {
 /* Narrows the text columns to fit `width`, as far as they stay readable, so the layout can be
  * wider. A `width` of 0 is no limit. */
 TableLayout *table_layout_new(const Table *table, int width);
-void table_layout_free(TableLayout *grid);
+void table_layout_free(TableLayout *layout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableLayout, table_layout_free)
 
 /* Draws the headings, with an arrow at the column that `sort_filter` sorts by. */
