@@ -65,7 +65,7 @@ static void add_statistics(const CommandContext *context, const GArray *all_hits
     const SearchHit *first = &g_array_index(relevant, SearchHit, 0);
     Table *table = result_add_table(
         context->result,
-        small_printf("who did this: all with %.0f%% of the best score",
+        small_printf("who did this: all with at least %.0f%% of the best score",
                      100 * search_relevance_cutoff(first))
             .text,
         COLUMNS(COLUMN("sessions", FORMAT_COUNT),

@@ -48,17 +48,19 @@ static void explain_all(Result *result, GString *text)
                           "example.\n");
     for (CommandGroup group = GROUP_DATA; group < GROUPS; group++)
         append_group(text, group);
+    g_autoptr(GString) unlisted = g_string_new(NULL);
+    for (const Command *const *command = command_table.commands; *command; command++)
+        if ((*command)->unlisted)
+            text_append_item(unlisted, ", ", (*command)->name);
+    g_string_append_printf(text, "\nUsually run by a key: %s.\n", unlisted->str);
     append_options(text, NULL, "Options of every command:", global_options);
 
-    Table *table =
-        result_add_table(result, "commands",
-                         COLUMNS(COLUMN("group", .use = USE_DISPLAY, .dim = true, .optional = true),
-                                 COLUMN("command"), COLUMN("summary", .long_text = true),
-                                 OPEN_COLUMN, PREVIEW_COLUMN));
+    Table *table = result_add_table(result, "commands",
+                                    COLUMNS(COLUMN("command"), COLUMN("summary", .long_text = true),
+                                            OPEN_COLUMN, PREVIEW_COLUMN));
     for (const Command *const *command = command_table.commands; *command; command++) {
         Value link = command_link(table, (*command)->name, "help");
-        table_add(table, VALUES(value_text(command_group_heading((*command)->group).name),
-                                value_text((*command)->name), value_text((*command)->summary), link,
+        table_add(table, VALUES(value_text((*command)->name), value_text((*command)->summary), link,
                                 link));
     }
 }

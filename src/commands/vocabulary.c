@@ -96,8 +96,9 @@ static bool run_vocab(CommandContext *context, GError **error)
         small_printf("%s · %s", modality_name(lexicon->modality),
                      text_quantity(merges, "merge").text)
             .text,
-        COLUMNS(COLUMN("id", .dim = true), COLUMN("count", FORMAT_COUNT, .heading = "merged"),
-                COLUMN("occurs", FORMAT_COUNT, USE_DISPLAY, .optional = true),
+        COLUMNS(COLUMN("id", .dim = true),
+                COLUMN("count", FORMAT_COUNT, .heading = "merged", .optional = true),
+                COLUMN("occurs", FORMAT_COUNT, USE_DISPLAY),
                 COLUMN("participants", .use = USE_DATA),
                 COLUMN("people", FORMAT_PERCENT, USE_DISPLAY),
                 COLUMN("length", FORMAT_COUNT, .heading = "len"), ACTIVITY_COLUMNS(false),
@@ -132,10 +133,11 @@ const Command vocab_command = {
     .aliases = "vocabulary",
     .group = GROUP_VOCABULARY,
     .summary = "list the learnt activities, the most often merged first",
-    .details = "Merged (the key count) is how often an activity's pair was merged, inside longer "
-               "activities too. Occurs is how often its atoms occur, which is more where earlier "
-               "merges took some of them. Its id is the modality's letter and the number of its "
-               "merge.",
+    .details =
+        "Merged (count, in CSV and JSON) is how often an activity's pair was merged, inside longer "
+        "activities too. Occurs is how often its atoms occur, which is more where earlier "
+        "merges took some of them. Its id is the modality's letter and the number of its "
+        "merge.",
     .example = "vocab --modality keyboard --top 10",
     .compare = "Start here. `frequent` ranks the activities of each task, and `context ID` shows "
                "where one of them occurs.",

@@ -106,6 +106,7 @@ static char *named_key(const char *spelling)
             return g_strdup(keys[i].name);
     if (folded[0] == 'f' && g_ascii_string_to_unsigned(folded + 1, 10, 1, 24, NULL, NULL))
         return g_ascii_strup(folded, -1);
+    /* .NET calls the digit keys D0 to D9. */
     return folded[0] == 'd' && g_ascii_isdigit(folded[1]) && !folded[2] ? g_strdup(folded + 1)
                                                                         : NULL;
 }

@@ -9,6 +9,7 @@ typedef struct {
     Workspace *workspace;
     EventSink *sink;   /* what the reader found in the file */
     ImportedFile file; /* its id marks the events just written; its digests are set after reading */
+    bool known_path;   /* the path has been imported before */
     bool same_file;    /* an earlier import of the path read the same events and labels */
     bool changed;      /* the workspace is no longer as it was, so the transaction must commit */
     bool detached;     /* labels or summaries may be waiting for a session (store/detached.h) */

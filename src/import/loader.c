@@ -154,6 +154,7 @@ static bool compare_with_history(FileLoad *load, GError **error)
         return error_hint(
             error, "--replace puts it in the place of the earlier one; to keep both, rename it");
     }
+    load->known_path = history.imported;
     load->same_file = history.imported && !history.differs && !history.other_options;
     return true;
 }

@@ -102,9 +102,9 @@ static bool classify(FileLoad *load, PendingSession *pending, bool any_dropped, 
     if (equal->len == 0) {
         /* Without --replace the file is known to be unchanged, so its sessions come in the same
          * order, though other options may name them differently. */
-        bool known =
-            !options->replace && session_file_was_imported(load->workspace, &load->file,
-                                                           pending->index, pending->totals.digest);
+        bool known = !options->replace && load->known_path &&
+                     session_file_was_imported(load->workspace, &load->file, pending->index,
+                                               pending->totals.digest);
         pending->outcome = known ? MERGE_UNCHANGED : MERGE_NEW;
         return true;
     }

@@ -53,7 +53,8 @@ static Json *read_config(const char *folder, const char *name, BertConfig *shape
 static char *fetch_checked(const char *model, FetchPolicy policy, Job *job, GError **error)
 {
     g_autofree char *folder = hub_model_folder(
-        model, (ModelFiles){FILE_LIST("config.json"), FILE_LIST(NULL)}, policy, job, error);
+        model, (ModelFiles){.required = FILE_LIST("config.json"), .optional = FILE_LIST(NULL)},
+        policy, job, error);
     BertConfig shape = {0};
     g_autoptr(Json) config = folder ? read_config(folder, model, &shape, error) : NULL;
     g_auto(SentenceEncoderConfig) settings = {0};
@@ -67,7 +68,8 @@ static char *fetch_checked(const char *model, FetchPolicy policy, Job *job, GErr
     if (whole)
         return whole;
     g_autofree char *with_tokenizer = hub_model_folder(
-        model, (ModelFiles){FILE_LIST("tokenizer.json"), FILE_LIST(NULL)}, policy, job, error);
+        model, (ModelFiles){.required = FILE_LIST("tokenizer.json"), .optional = FILE_LIST(NULL)},
+        policy, job, error);
     g_autoptr(WordPiece) tokenizer =
         with_tokenizer ? wordpiece_read(folder, shape.vocab_size, error) : NULL;
     return tokenizer ? hub_model_folder(model, encoder_files, policy, job, error) : NULL;

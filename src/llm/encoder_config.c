@@ -42,7 +42,9 @@ bool encoder_config_fetch(const char *model, FetchPolicy policy, Job *job, GErro
     /* The default has no prompts, so a cache without that file is no reason to go online. */
     const char *prompts_file = g_str_equal(model, DEFAULT_ENCODER) ? NULL : PROMPTS_FILE;
     g_autofree char *folder = hub_model_folder(
-        model, (ModelFiles){FILE_LIST(NULL), FILE_LIST(MODULES_FILE, LIMITS_FILE, prompts_file)},
+        model,
+        (ModelFiles){.required = FILE_LIST(NULL),
+                     .optional = FILE_LIST(MODULES_FILE, LIMITS_FILE, prompts_file)},
         policy, job, error);
     g_autofree char *pooling_file = NULL;
     if (!folder || !read_modules(folder, &pooling_file, error))
@@ -57,8 +59,10 @@ bool encoder_config_fetch(const char *model, FetchPolicy policy, Job *job, GErro
     ModelFiles pooling = {FILE_LIST(pooling_file),
                           FILE_LIST(pooling_file ? NULL : DEFAULT_POOLING_FILE)};
     return limits && fetch(model, pooling, policy, job, error) &&
-           (has_limit || fetch(model, (ModelFiles){FILE_LIST(NULL), FILE_LIST(TOKENIZER_FILE)},
-                               policy, job, error));
+           (has_limit ||
+            fetch(model,
+                  (ModelFiles){.required = FILE_LIST(NULL), .optional = FILE_LIST(TOKENIZER_FILE)},
+                  policy, job, error));
 }
 
 /* "mean", "cls" or another mode; "" for several at once. Newer files name the mode, or list it.

@@ -15,7 +15,8 @@ static Json *fetch_config(const char *name, FetchPolicy policy, LlmArchitecture 
                           Job *job, GError **error)
 {
     g_autofree char *folder = hub_model_folder(
-        name, (ModelFiles){FILE_LIST("config.json"), FILE_LIST(NULL)}, policy, job, error);
+        name, (ModelFiles){.required = FILE_LIST("config.json"), .optional = FILE_LIST(NULL)},
+        policy, job, error);
     g_autoptr(Json) config = folder ? model_json_read(folder, "config.json", error) : NULL;
     if (!config)
         return NULL;
@@ -34,7 +35,8 @@ static Tokenizer *fetch_tokenizer(const char *name, FetchPolicy policy,
                                   const LlmArchitecture *architecture, Job *job, GError **error)
 {
     g_autofree char *folder = hub_model_folder(
-        name, (ModelFiles){FILE_LIST("tokenizer.json"), FILE_LIST(NULL)}, policy, job, error);
+        name, (ModelFiles){.required = FILE_LIST("tokenizer.json"), .optional = FILE_LIST(NULL)},
+        policy, job, error);
     return folder ? tokenizer_read(folder, architecture->vocab_size, error) : NULL;
 }
 
@@ -42,10 +44,13 @@ static char *fetch_weights(const char *name, FetchPolicy policy, Job *job, GErro
 {
     /* If a single weight file is cached, there is no need to ask the hub for an index. */
     g_autofree char *whole = hub_model_folder(
-        name, (ModelFiles){FILE_LIST(SINGLE_WEIGHT_FILE), FILE_LIST(NULL)}, FETCH_NEVER, job, NULL);
-    g_autofree char *folder = hub_model_folder(
-        name, (ModelFiles){FILE_LIST(NULL), FILE_LIST(whole ? NULL : WEIGHT_INDEX_FILE)}, policy,
-        job, error);
+        name, (ModelFiles){.required = FILE_LIST(SINGLE_WEIGHT_FILE), .optional = FILE_LIST(NULL)},
+        FETCH_NEVER, job, NULL);
+    g_autofree char *folder =
+        hub_model_folder(name,
+                         (ModelFiles){.required = FILE_LIST(NULL),
+                                      .optional = FILE_LIST(whole ? NULL : WEIGHT_INDEX_FILE)},
+                         policy, job, error);
     g_auto(GStrv) shards = folder ? weight_file_names(folder, error) : NULL;
     return shards
                ? hub_model_folder(name, (ModelFiles){(const char *const *)shards, FILE_LIST(NULL)},
@@ -148,5 +153,5 @@ bool language_model_covers(const LanguageModel *model, const char *text)
         unknown +=
             ids->len > 0 && g_array_index(ids, uint32_t, ids->len - 1) == model->tokenizer->unknown;
     }
-    return 20 * unknown <= letters;
+    return 20 * unknown <= letters; /* at most 5% of the letters are unknown */
 }

@@ -17,6 +17,7 @@ void fusion_apply(const Fusion *fusion, double weight, const float *action_probs
             fused[k] = (1 - gaze_weight) * action_probs[k] + gaze_weight * gaze_probs[k];
         return;
     }
+    /* The lift is how much likelier gaze makes a class than its frequency in training. */
     float sum = 0;
     for (size_t k = 0; k < fusion->classes; k++) {
         float lift = fusion->frequencies[k] > 0
@@ -27,6 +28,9 @@ void fusion_apply(const Fusion *fusion, double weight, const float *action_probs
     for (size_t k = 0; sum > 0 && k < fusion->classes; k++)
         fused[k] /= sum;
 }
+
+/* What a weighted prediction is compared with: the actions alone, or the gaze alone. */
+enum { VS_ACTIONS, VS_GAZE };
 
 void fusion_search_add(const Fusion *fusion, FusionSearch *search, const float *action_probs,
                        const float *gaze_probs, uint32_t label)
@@ -39,14 +43,15 @@ void fusion_search_add(const Fusion *fusion, FusionSearch *search, const float *
     }
     for (size_t i = 0; i < FUSION_WEIGHTS; i++) {
         search->correct[i] += correct[i];
-        search->disagreements[i][0] += correct[i] != correct[0];
-        search->disagreements[i][1] += correct[i] != correct[LAST];
+        search->disagreements[i][VS_ACTIONS] += correct[i] != correct[0];
+        search->disagreements[i][VS_GAZE] += correct[i] != correct[LAST];
     }
 }
 
 double fusion_search_best(const FusionSearch *search)
 {
     const double *correct = search->correct;
+    /* Each weight is averaged with its neighbours, so that a lucky peak does not win. */
     size_t best = 1;
     for (size_t i = 2; i < LAST; i++)
         if (correct[i - 1] + 2 * correct[i] + correct[i + 1] >
@@ -54,7 +59,9 @@ double fusion_search_best(const FusionSearch *search)
             best = i;
     size_t alone = correct[LAST] > correct[0] ? LAST : 0;
     /* The root of the disagreements is the standard error of a difference, as in McNemar's test. */
-    bool leads = correct[best] - correct[alone] > sqrt(search->disagreements[best][alone > 0]);
-    bool in_doubt = fabs(correct[LAST] - correct[0]) < 2 * sqrt(search->disagreements[LAST][0]);
+    bool leads = correct[best] - correct[alone] >
+                 sqrt(search->disagreements[best][alone == LAST ? VS_GAZE : VS_ACTIONS]);
+    bool in_doubt =
+        fabs(correct[LAST] - correct[0]) < 2 * sqrt(search->disagreements[LAST][VS_ACTIONS]);
     return (double)(leads || in_doubt ? best : alone) / LAST;
 }

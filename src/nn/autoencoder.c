@@ -107,7 +107,7 @@ static double forward_backward(const TrainBatch *batch, void *network)
     }
     if (staged > 0)
         train_staged(autoencoder, staged, total, batch);
-    return 0;
+    return 0; /* no curve is drawn for an autoencoder, so its loss is not read back */
 }
 
 Trainable autoencoder_trainable(Autoencoder *autoencoder, const Sequences *windows)

@@ -23,7 +23,7 @@ void table_layout_free(TableLayout *layout);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TableLayout, table_layout_free)
 
 /* Draws the headings, with an arrow at the column that `sort_filter` sorts by. */
-void table_layout_draw_heading(const TableLayout *grid, Canvas *canvas, int y,
+void table_layout_draw_heading(const TableLayout *layout, Canvas *canvas, int y,
                                SortFilter sort_filter);
 
 typedef struct {
@@ -32,5 +32,5 @@ typedef struct {
 } RowStyle;
 
 /* Draws the table's row at line `y`. Returns the number of lines used. */
-int table_layout_draw_row(const TableLayout *grid, Canvas *canvas, int y, size_t row,
-                          RowStyle manner);
+int table_layout_draw_row(const TableLayout *layout, Canvas *canvas, int y, size_t row,
+                          RowStyle row_style);

@@ -1,6 +1,8 @@
 /* Runs the SQL statements of queries/statements by name. This header is private to src/store;
  * other folders call the typed functions that wrap each statement.
  *
+ * There, a statement follows a line "-- name: NAME", and has the parameters ?1, ?2 and so on.
+ *
  * A statement is prepared once for each connection and then reused, so a name must not be
  * started again while a query on that name is open. Where a name has several statements, all get
  * the same parameters, and the rows are those of the last. A failure sticks to the workspace

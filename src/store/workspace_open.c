@@ -257,6 +257,12 @@ static void workspace_free(Workspace *workspace)
     g_free(workspace);
 }
 
+/* SQLite otherwise takes a lock around every allocation, to count its memory. */
+__attribute__((constructor)) static void configure_sqlite(void)
+{
+    sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
+}
+
 Workspace *workspace_open(const char *path, WorkspaceAccess access, Job *job, GError **error)
 {
     if (!find_or_create(path, access, error))

@@ -66,7 +66,7 @@ TEST(a_participant_s_rests_are_also_given_per_session)
     const char *people = ok("actlex gaze --of mouse --brief --json");
     assert_is(column(people, "rests"), "8|8|2|2");
     assert_is(column(people, "rests_per_session"), "2|2|2|2");
-    assert_has(ok("actlex gaze --of mouse --brief"), "total rests");
+    assert_has(ok("actlex gaze --of mouse --brief"), "total dwells");
 }
 
 /* Occurrences. */

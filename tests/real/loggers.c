@@ -30,6 +30,7 @@ TEST(every_logger_is_recognised)
             ok("actlex export a.xes && actlex -w back.db import a.xes >&2 && actlex -w back.db %s",
                events),
             ok("actlex %s", events));
-        ok("actlex report a.html && ! grep -q LittleFrank actlex.db && rm actlex.db back.db a.xes");
+        ok("actlex report a.html && ! grep -q LittleFrank actlex.db && rm actlex.db back.db a.xes "
+           "a.html");
     }
 }

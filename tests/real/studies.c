@@ -62,7 +62,7 @@ TEST(the_other_tables_load_and_make_a_report)
     for (size_t i = 0; i < G_N_ELEMENTS(sets) && import_real(sets[i][0]); i++) {
         assert_is(rows("SELECT count(DISTINCT participant), sum(events) FROM sessions"),
                   sets[i][1]);
-        assert_has(ok("actlex report r.md && cat r.md && rm actlex.db"), "### summaries");
+        assert_has(ok("actlex report r.md && cat r.md && rm actlex.db r.md"), "### summaries");
     }
 }
 

@@ -25,7 +25,8 @@ static void find_range(GArray *values, double *start, double *size)
     *size = (ceil(max / step) + 1) * step - *start;
 }
 
-/* The points that gaze_map_path() describes. The caller frees the array. */
+/* A scanpath's points. A fixation has its duration as dwell, the end of a moving mouse's path has
+ * 0, and a point that is not drawn has NaN. The caller frees the array. */
 static GArray *path_of(const Scanpath *scanpath)
 {
     GArray *path = g_array_new(false, false, sizeof(DwellPoint));

@@ -1,6 +1,5 @@
 #include "import/formats/mind2web_page.h"
 
-#include "util/pattern.h"
 #include "util/string_table.h"
 #include "util/text.h"
 
@@ -25,8 +24,8 @@ static xmlDoc *parse_page(const char *markup)
 {
     int length = (int)strlen(markup);
     xmlDoc *page = xmlReadMemory(markup, length, NULL, "UTF-8",
-                                 XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING |
-                                     XML_PARSE_IGNORE_ENC);
+                                 XML_PARSE_NONET | XML_PARSE_COMPACT | XML_PARSE_NOERROR |
+                                     XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC);
     if (page)
         return page;
     return htmlReadMemory(markup, length, NULL, "UTF-8",
@@ -118,8 +117,17 @@ char *page_candidates(const Json *action, size_t *chosen)
 
 char *page_shorten_labels(const char *elements)
 {
-    g_autoptr(Pattern) excess =
-        pattern_new("\\t[^\\n]{" G_STRINGIFY(MAX_LABEL_CHARS) "}\\K[^\\n]+", CASE_EXACT, NULL);
     g_autofree char *valid = g_utf8_make_valid(elements, -1);
-    return pattern_replace(excess, valid, "");
+    GString *shortened = g_string_sized_new(strlen(valid));
+    for (const char *line = valid; *line;) {
+        const char *end = strchrnul(line, '\n');
+        const char *label = line + strcspn(line, "\t\n");
+        bool is_long = end - label > MAX_LABEL_CHARS &&
+                       g_utf8_strlen(label, end - label) > MAX_LABEL_CHARS + 1;
+        const char *cut = is_long ? g_utf8_offset_to_pointer(label, MAX_LABEL_CHARS + 1) : end;
+        g_string_append_len(shortened, line, cut - line);
+        g_string_append(shortened, *end ? "\n" : "");
+        line = *end ? end + 1 : end;
+    }
+    return g_string_free(shortened, false);
 }
