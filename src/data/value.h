@@ -103,3 +103,9 @@ static inline double value_number(Value value)
 
 /* -1, 0 or 1, for comparison functions. */
 #define ORDER(a, b) (((a) > (b)) - ((a) < (b)))
+
+/* Ascending order of floats, for qsort() and g_array_sort(). */
+static inline int compare_floats(const void *a, const void *b)
+{
+    return ORDER(*(const float *)a, *(const float *)b);
+}

@@ -32,11 +32,6 @@ typedef struct {
     Forest *forest;
 } ForestBuilder;
 
-static int compare_floats(const void *a, const void *b)
-{
-    return ORDER(*(const float *)a, *(const float *)b);
-}
-
 /* Chooses a column's thresholds from the quantiles of an even sample, and bins every row by binary
  * search. The last bin takes all that is above the others. */
 static void bin_column(size_t column, void *data)

@@ -1,5 +1,6 @@
 #include "analysis/prediction/predictor.h"
 
+#include "data/value.h"
 #include "util/legacy_format.h"
 #include "util/serialize.h"
 
@@ -19,11 +20,6 @@ void predictor_free(Predictor *predictor)
         g_clear_pointer(&predictor->ensembles[target], ensemble_free);
     }
     g_free(predictor);
-}
-
-static int compare_floats(const void *a, const void *b)
-{
-    return ORDER(*(const float *)a, *(const float *)b);
 }
 
 /* The lower quartile of the gaze delays at the training points that have gaze. */
