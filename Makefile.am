@@ -163,6 +163,7 @@ documents = \
 	docs/methods/summaries.md \
 	docs/methods/vocabulary.md \
 	docs/privacy.md \
+	docs/reference/columns.md \
 	docs/reference/commands.md \
 	docs/reference/dialects.md \
 	docs/reference/formats.md \

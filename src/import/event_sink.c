@@ -114,6 +114,7 @@ EventSink *event_sink_new(const ImportOptions *options, const SourcePath *source
                         .sessions = g_ptr_array_new_with_free_func(pending_session_free),
                         .notes = g_ptr_array_new_with_free_func(g_free),
                         .option_digest = digest_given(state, options),
+                        .origin = options->origin,
                         .state = state};
     for (size_t i = 0; i < BATCHES; i++) {
         EventBatch *batch = g_new(EventBatch, 1);
@@ -378,9 +379,10 @@ static void add_to_totals(PendingSession *pending, const Event *event)
 
 static void convert_position(EventSink *sink, const PendingSession *pending, Event *event)
 {
-    Origin origin = sink->options->origin;
+    Origin origin = sink->origin;
     if (isnan(pending->screen_width)) {
-        sink->lacks_screen |= origin > ORIGIN_TOP_LEFT;
+        sink->lacks_screen |= sink->options->origin > ORIGIN_TOP_LEFT;
+        origin_convert(origin, 0, 0, event);
         return;
     }
     origin_convert(origin, pending->screen_width, pending->screen_height, event);

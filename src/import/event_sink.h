@@ -103,6 +103,10 @@ typedef struct {
     bool named_by_path;       /* only the path says whose sessions these are */
     OriginEvidence positions; /* of the events on screens of known size */
     bool lacks_screen;        /* --origin was given, and some position has no screen size */
+    /* A reader that knows its format may set these before the first event. */
+    Origin origin;           /* at first that of the options, which a reader must not overrule */
+    int64_t idle_us;         /* rows without a session are cut into sessions at such a pause */
+    bool unique_session_ids; /* a session's name identifies it, whoever its rows' users are */
     struct EventSinkState *state;
 } EventSink;
 

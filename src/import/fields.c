@@ -24,6 +24,7 @@ static const struct {
     [FIELD_SCREEN_HEIGHT] =
         {"screen_height",
          "screenheight resolutiony screenh displayheight innerheight viewportheight windowheight"},
+    [FIELD_ANONYMOUS_ID] = {"anonymous_id", "anonymousid anonid userpseudoid visitorid"},
     [FIELD_TIME] = {"time", "timestamp time datetime eventtime clienttimestamp recordingtimestamp "
                             "unixtime epoch ts t elapsed elapsedtime createdat timetimestamp "
                             "completetimestamp starttimestamp timepress presstime "

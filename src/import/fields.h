@@ -18,6 +18,7 @@ typedef enum {
     LABEL_FIELDS,
     FIELD_SCREEN_WIDTH = LABEL_FIELDS,
     FIELD_SCREEN_HEIGHT,
+    FIELD_ANONYMOUS_ID, /* the device or cookie, which stands for a user who has not logged in */
     /* The parts of an event. */
     FIELD_TIME,
     FIELD_DATE,

@@ -24,7 +24,7 @@ static bool check_origin(const EventSink *sink, GError **error)
     const char *name = sink->source->name;
     if (sink->lacks_screen)
         return fail(error, "%s: --origin needs the screen's size\n  pass --screen WxH", name);
-    if (sink->options->origin != ORIGIN_UNKNOWN || !origin_is_centre(sink->positions))
+    if (sink->origin != ORIGIN_UNKNOWN || !origin_is_centre(sink->positions))
         return true;
     fail(error, "%s: the positions lie around 0,0, so that seems to be the screen's centre", name);
     return error_hint(error, "pass --origin centre if y runs down (OpenSesame), --origin centre-up "
