@@ -26,8 +26,13 @@ UPDATE sessions SET
 WHERE id = ?1;
 
 -- name: session.set_attribute
-DELETE FROM session_attributes WHERE session_id = ?1 AND key = ?2;
-INSERT INTO session_attributes SELECT ?1, ?2, ?3 WHERE ?3 IS NOT NULL;
+-- Other sessions may share the set, so the session gets a new one.
+INSERT INTO attribute_sets (pairs)
+SELECT json_group_object(key, value) FROM (
+    SELECT key, value FROM session_attributes WHERE session_id = ?1 AND key <> ?2
+    UNION ALL SELECT ?2, ?3 WHERE ?3 IS NOT NULL ORDER BY key COLLATE NOCASE);
+DELETE FROM session_sets WHERE session_id = ?1;
+INSERT INTO session_sets SELECT ?1, max(id) FROM attribute_sets;
 
 -- name: session.name_taken
 -- The other session, if any, whose name session ?1 would get from session.set_field.
@@ -44,6 +49,8 @@ INSERT OR IGNORE INTO participant_attributes
 SELECT ?2, key, value FROM participant_attributes WHERE participant = ?1;
 
 -- name: participant.drop_if_gone
+-- The index slows imports, so it is made only once something needs it.
+CREATE INDEX IF NOT EXISTS sessions_by_participant ON sessions (participant);
 DELETE FROM participant_attributes
 WHERE participant = ?1 AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant = ?1);
 
@@ -84,6 +91,10 @@ DELETE FROM detached_labels WHERE identity = sha256(?1);
 -- name: detached.any
 SELECT EXISTS (SELECT 1 FROM detached_labels) OR EXISTS (SELECT 1 FROM detached_summaries);
 
+-- name: detached.of_identity
+SELECT EXISTS (SELECT 1 FROM detached_labels WHERE identity = sha256(?1))
+    OR EXISTS (SELECT 1 FROM detached_summaries WHERE identity = sha256(?1));
+
 -- name: session.identity
 SELECT identity FROM session_files WHERE session_id = ?1 ORDER BY file_id LIMIT 1;
 
@@ -92,16 +103,15 @@ SELECT 1 FROM summaries WHERE session_id = ?1 AND (made_with <> 'rules' OR subgo
 
 -- name: session.action_digest
 -- A digest of all the events that a summary is made from, apart from the events of file ?2.
-SELECT sha256(coalesce(group_concat(printf('%Q%Q%Q%Q', name, role, label, value)), '')) FROM events
-WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND file_id IS NOT ?2
+SELECT sha256(coalesce(group_concat(printf('%Q%Q%Q%Q', name, role, label, value)), '')) FROM stored_events
+WHERE session_id = ?1 AND file_id IS NOT ?2
 AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL));
 
 -- name: summary.detach
 -- Sub-goals are kept by action and not by step, since other events may come between the actions.
 WITH numbered AS MATERIALIZED (
-    SELECT id & 0xffffffff AS step, row_number() OVER (ORDER BY id) AS number FROM events
-    WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff
-    AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL)))
+    SELECT step, row_number() OVER (ORDER BY step) AS number FROM stored_events
+    WHERE session_id = ?1 AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL)))
 INSERT OR REPLACE INTO detached_summaries
 SELECT sha256(?2), ?3, ?4, made_with, summary, subgoals_with,
        (SELECT json_group_array(json_array(first.number, last.number, subgoal, steps))
@@ -120,9 +130,8 @@ FROM detached_summaries WHERE identity = sha256(?1) AND action_digest = ?2;
 
 -- name: subgoals.attach
 WITH numbered AS MATERIALIZED (
-    SELECT id & 0xffffffff AS step, row_number() OVER (ORDER BY id) AS number FROM events
-    WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff
-    AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL)))
+    SELECT step, row_number() OVER (ORDER BY step) AS number FROM stored_events
+    WHERE session_id = ?1 AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL)))
 INSERT INTO subgoals
 SELECT ?1, first.step, last.step, json_extract(value, '$[2]'), json_extract(value, '$[3]')
 FROM json_each(?2) JOIN numbered AS first ON first.number = json_extract(value, '$[0]')
@@ -138,15 +147,11 @@ UPDATE detached_summaries SET file_id = ?2 WHERE identity = sha256(?1);
 DELETE FROM detached_summaries WHERE file_id = ?1;
 SELECT changes();
 
--- name: session.times
-SELECT time_us FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND time_us IS NOT NULL
-ORDER BY id;
-
 -- name: session.idle
 SELECT min(idle_us) FROM session_files WHERE session_id = ?1;
 
 -- name: session.set_idle
-UPDATE session_files SET idle_us = ?2 WHERE session_id = ?1;
+UPDATE session_files SET idle_us = ?2, other_names = 1 WHERE session_id = ?1;
 
 -- name: piece.add
 INSERT INTO sessions (session, participant, task, interface, domain, subdomain, intention, screen_width,
@@ -155,48 +160,31 @@ SELECT ?2, participant, task, interface, domain, subdomain, intention, screen_wi
 FROM sessions WHERE id = ?1 RETURNING id;
 
 -- name: piece.inherit
-INSERT INTO session_attributes SELECT ?2, key, value FROM session_attributes WHERE session_id = ?1;
+INSERT INTO session_sets SELECT ?2, set_id FROM session_sets WHERE session_id = ?1;
 INSERT INTO manual_labels SELECT ?2, key FROM manual_labels WHERE session_id = ?1;
 
--- name: session.last_step
-SELECT max(id) & 0xffffffff FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
-
--- name: session.actions_between
-SELECT count(*) FROM events WHERE id >= (?1 << 32) + ?2 AND id < (?1 << 32) + ?3 AND kind = 'action';
-
--- name: steps.move
--- The steps of session ?1 from ?3 and before ?4 go to session ?2, after its step ?5. The rows of
--- session_files keep their digests, by which their files are known to have been imported.
-UPDATE events SET id = (?2 << 32) + ?5 + (id & 0xffffffff) - ?3 + 1
-WHERE id >= (?1 << 32) + ?3 AND id < (?1 << 32) + ?4;
-INSERT OR IGNORE INTO session_files (session_id, file_id, ordinal, identity, digest, key_events, mouse_events,
-                             scrolls, actions, gaze_samples, idle_us)
-SELECT ?2, file_id, ordinal, identity, digest, 0, 0, 0, 0, 0, idle_us FROM session_files WHERE session_id = ?1;
+-- name: session_files.copy
+-- Session ?2 is about to take events from session ?1. The rows keep their digests, by which their files are
+-- known to have been imported.
+INSERT OR IGNORE INTO session_files (session_id, file_id, ordinal, identity, digest, detail_digest, key_events,
+                                     mouse_events, scrolls, actions, gaze_samples, idle_us, other_names)
+SELECT ?2, file_id, ordinal, identity, digest, detail_digest, 0, 0, 0, 0, 0, idle_us, 1
+FROM session_files WHERE session_id = ?1;
 
 -- name: pages.move
 -- The pages of session ?1's actions after the first ?3 go to session ?2, after its action ?4.
 UPDATE pages SET session_id = ?2, action = action - ?3 + ?4 WHERE session_id = ?1 AND action > ?3;
 
--- name: session.has_pages
-SELECT 1 FROM pages WHERE session_id = ?1 LIMIT 1;
-
 -- name: session_files.recount
--- Computes the totals in the session's rows of session_files from its events. 30000 is MAX_COORDINATE.
-UPDATE session_files SET (key_events, mouse_events, scrolls, actions, gaze_samples, start_us, end_us, x_min,
-                  x_max, y_min, y_max) = (
-    SELECT total(kind LIKE 'key%'), total(of_mouse), total(kind = 'scroll'), total(kind = 'action'),
-           total(kind = 'gaze'), min(time_us), max(time_us), min(x) FILTER (WHERE of_mouse AND near),
-           max(x) FILTER (WHERE of_mouse AND near), min(y) FILTER (WHERE of_mouse AND near),
-           max(y) FILTER (WHERE of_mouse AND near)
-    FROM (SELECT *, kind LIKE 'mouse%' OR kind = 'click' AS of_mouse, max(abs(x), abs(y)) < 30000 AS near
-          FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff) AS own
-    WHERE own.file_id = session_files.file_id)
-WHERE session_id = ?1;
-DELETE FROM session_files
-WHERE session_id = ?1 AND key_events + mouse_events + scrolls + actions + gaze_samples = 0;
+UPDATE session_files SET (key_events, mouse_events, scrolls, actions, gaze_samples, start_us, end_us,
+                          x_min, x_max, y_min, y_max) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+WHERE session_id = ?1 AND file_id = ?2;
+
+-- name: session_files.keep_only
+-- ?2 is a JSON array of files.
+DELETE FROM session_files WHERE session_id = ?1 AND file_id NOT IN (SELECT value FROM json_each(?2));
 
 -- name: session.delete
-DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff;
 DELETE FROM sessions WHERE id = ?1;
 
 -- name: dropped.add
@@ -225,10 +213,9 @@ WHERE identity = sha256(?1) OR (digest = ?2 AND (?5 OR (path = sha256(?3) AND or
    OR (participant = sha256(?6) AND start_us = ?7)
 ORDER BY 2;
 
--- name: dropped.delete_pieces
-DELETE FROM events WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND EXISTS (
+-- name: dropped.steps
+SELECT step FROM stored_events WHERE session_id = ?1 AND EXISTS (
     SELECT 1 FROM dropped_sessions WHERE identity = sha256(?2) AND time_us BETWEEN start_us AND end_us);
-SELECT changes();
 
 -- name: pages.delete
 DELETE FROM pages WHERE session_id = ?1;
@@ -237,6 +224,7 @@ DELETE FROM pages WHERE session_id = ?1;
 DELETE FROM dropped_sessions WHERE first_identity = ?1;
 
 -- name: dropped.participant
+CREATE INDEX IF NOT EXISTS sessions_by_participant ON sessions (participant);
 SELECT 1 FROM dropped_sessions WHERE participant = sha256(?1)
 AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant = ?1) LIMIT 1;
 

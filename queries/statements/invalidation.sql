@@ -49,3 +49,10 @@ DELETE FROM completed_runs WHERE selection NOT IN dataset_versions OR kind = 'gr
 
 -- name: invalidate.dataset_versions
 DELETE FROM dataset_versions WHERE digest IN (SELECT dataset_version FROM dataset_sessions WHERE session_id = ?1);
+
+-- name: invalidate.attribute_sets
+DELETE FROM attribute_sets WHERE id NOT IN (SELECT set_id FROM session_sets);
+DELETE FROM settings WHERE key = 'unused_attribute_sets';
+
+-- name: derived.any
+SELECT EXISTS (SELECT 1 FROM atoms) OR EXISTS (SELECT 1 FROM summaries) OR EXISTS (SELECT 1 FROM dataset_versions);

@@ -28,8 +28,7 @@ SELECT subgoal FROM subgoals WHERE session_id = ?1 AND first_step = ?2;
 SELECT 1 FROM sessions WHERE intention IS NOT NULL LIMIT 1;
 
 -- name: search.has_label
-SELECT 1 FROM events
-WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff AND label IS NOT NULL LIMIT 1;
+SELECT 1 FROM stored_events WHERE session_id = ?1 AND label IS NOT NULL LIMIT 1;
 
 -- name: embedding.get
 SELECT vector FROM embeddings WHERE model = ?1 AND text = ?2;

@@ -3,12 +3,15 @@
 -- name: sessions.select
 -- The blanks take the attributes' columns and the user's condition.
 SELECT id, session, participant, task, interface, domain, subdomain, screen_width, screen_height,
-       key_events, mouse_events, scrolls, actions, gaze_samples, events, duration_ms,
+       key_events, mouse_events, scrolls, actions, gaze_samples, events, duration_ms, start_us,
        EXISTS (SELECT 1 FROM sessions AS o WHERE o.session = s.session AND o.id <> s.id)
 FROM (SELECT *, session AS name {} FROM sessions AS t) AS s
 WHERE ({}
 )
 ORDER BY id;
+
+-- name: sessions.first_page
+id IN (SELECT id FROM sessions ORDER BY id LIMIT 200)
 
 -- name: sessions.attribute_column
 (SELECT {value} FROM (
@@ -25,15 +28,18 @@ CAST(iif(value GLOB '*[0-9]*', replace(value, ',', '.'), NULL) AS NUMERIC)
 SELECT key, max(value REGEXP '^[-+]?\d') AND min(value REGEXP
     '(?i)^(?!\d{19}|0\d)([-+]?\d*\.?\d+(e[-+]?\d+)?|[-+]?\d+,(\d\d?|\d{4,})|nan?|#?n/a|null|none|[-.?])$'),
     max(value REGEXP '^\d\d?[-/.]\d\d?[-/.]\d')
-FROM (SELECT key, value FROM session_attributes UNION SELECT key, value FROM participant_attributes)
+FROM (SELECT key, value FROM participant_attributes UNION SELECT key, value FROM attribute_sets, json_each(pairs))
 GROUP BY key ORDER BY key;
 
 -- name: sessions.attribute_values
 SELECT session_id, value FROM attributes WHERE key = ?1;
 
 -- name: sessions.named
-SELECT id, participant, session FROM sessions
-WHERE session = ?1 OR participant || '/' || session = ?1 ORDER BY participant;
+-- A participant's name may have slashes too, so each slash of ?1 is tried.
+WITH RECURSIVE slashes (at) AS (
+    SELECT 0 UNION ALL SELECT at + instr(substr(?1, at + 1), '/') FROM slashes WHERE instr(substr(?1, at + 1), '/'))
+SELECT id, participant, session FROM slashes CROSS JOIN sessions
+ON session = substr(?1, at + 1) AND (at = 0 OR participant = substr(?1, 1, at - 1)) ORDER BY participant;
 
 -- name: sessions.names
 SELECT reference FROM (
@@ -44,7 +50,7 @@ WHERE substr(reference, 1, length(?1)) = ?1;
 -- name: sessions.tasks
 -- A loose index scan, which costs one look-up a task, since the import of every file runs it.
 WITH RECURSIVE tasks (task) AS (
-    SELECT min(task) FROM sessions
+    SELECT min(task) FROM sessions WHERE task IS NOT NULL
     UNION ALL
     SELECT (SELECT min(task) FROM sessions WHERE task > tasks.task) FROM tasks WHERE task IS NOT NULL)
 SELECT task FROM tasks WHERE substr(task, 1, length(?1)) = ?1;
@@ -61,25 +67,23 @@ SELECT key, value FROM session_attributes WHERE session_id = ?1;
 -- name: participant.attributes
 SELECT key, value FROM participant_attributes WHERE participant = ?1;
 
--- name: session.events
-SELECT time_us, kind, name, x, y, role, label, value, target_size, target_x, target_y FROM events
-WHERE id BETWEEN ?1 << 32 AND (?1 << 32) + 0xffffffff ORDER BY id;
-
 -- name: participant.extent
 SELECT min(x_min), max(x_max), min(y_min), max(y_max)
-FROM sessions JOIN session_files ON session_id = id WHERE participant = ?1 AND screen_width IS NULL;
+FROM sessions JOIN session_files ON session_id = id
+WHERE participant = ?1 AND screen_width IS NULL AND sessions.mouse_events > 0;
 
 -- name: participant.exists
 SELECT count(*) FROM sessions WHERE participant = ?1;
 
+-- name: participants.all
+SELECT participant FROM sessions;
+
 -- name: participant.set_attribute
+CREATE INDEX IF NOT EXISTS sessions_by_participant ON sessions (participant);
 INSERT OR REPLACE INTO participant_attributes VALUES (?1, ?2, ?3);
 
 -- name: sessions.narrow
 CREATE TEMP VIEW sessions AS SELECT * FROM main.sessions WHERE id IN ({ids});
-CREATE TEMP VIEW events AS SELECT e.* FROM temp.sessions AS s
-CROSS JOIN main.events AS e NOT INDEXED ON e.id BETWEEN s.id << 32 AND (s.id << 32) + 0xffffffff;
-CREATE TEMP VIEW timeline AS SELECT * FROM main.timeline WHERE session_id IN ({ids});
 CREATE TEMP VIEW session_files AS SELECT * FROM main.session_files WHERE session_id IN ({ids});
 CREATE TEMP VIEW attributes AS SELECT * FROM main.attributes WHERE session_id IN ({ids});
 CREATE TEMP VIEW summaries AS SELECT * FROM main.summaries WHERE session_id IN ({ids});

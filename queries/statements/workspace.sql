@@ -41,6 +41,20 @@ COMMIT;
 -- name: workspace.rollback
 ROLLBACK;
 
+-- name: workspace.savepoint
+SAVEPOINT part;
+
+-- name: workspace.release
+RELEASE part;
+
+-- name: workspace.rollback_to_savepoint
+ROLLBACK TO part;
+RELEASE part;
+
+-- name: workspace.ignore_foreign_keys
+-- A migration that rebuilds a table must not delete the rows that refer to it.
+PRAGMA foreign_keys = OFF;
+
 -- name: workspace.check
 PRAGMA quick_check;
 
@@ -54,7 +68,7 @@ SELECT DISTINCT origin FROM files WHERE origin IS NOT NULL;
 SELECT count(*) FROM session_attributes WHERE key = 'simulated' AND value = 'yes';
 
 -- name: workspace.has_simulated
-SELECT 1 FROM session_attributes WHERE key = 'simulated' AND value = 'yes' LIMIT 1;
+SELECT 1 FROM attribute_sets WHERE instr(lower(pairs), '"simulated":"yes"') LIMIT 1;
 
 -- name: workspace.totals
 SELECT count(*), count(DISTINCT participant), coalesce(sum(events), 0) FROM sessions;

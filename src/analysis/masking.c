@@ -1,5 +1,7 @@
 #include "analysis/masking.h"
 
+#include "data/properties.h"
+#include "store/events.h"
 #include "store/labels.h"
 #include "util/number_parser.h"
 
@@ -60,7 +62,48 @@ static void add_actions(Masker *masker, const Session *session, const Timeline *
     }
 }
 
-static void add_session(Masker *masker, const Study *study, const Session *session)
+/* The participants who have a value of a property, as far as they need counting. */
+typedef struct {
+    const char *names[MIN_PARTICIPANTS_TO_SHARE];
+    size_t count;
+} Holders;
+
+/* A property may hold typing, as a search term does, so it is shared only if enough participants
+ * have it. `holders` maps each value to its Holders. Those of raw input are never shared: a key's
+ * code is common, and its place in the order is not. */
+static void add_properties(Masker *masker, GHashTable *holders, const Session *session,
+                           const Event *event)
+{
+    if (event->kind != EVENT_ACTION || key_is_printable(event->name) ||
+        (event->value && key_is_printable(event->value)))
+        return;
+    g_autoptr(GPtrArray) values = properties_split(event->properties);
+    for (size_t i = 0; i < values->len; i++) {
+        Holders *known = g_hash_table_lookup(holders, values->pdata[i]);
+        if (!known)
+            g_hash_table_insert(holders, g_strdup(values->pdata[i]), known = g_new0(Holders, 1));
+        size_t at = 0;
+        while (at < known->count && !g_str_equal(known->names[at], session->participant))
+            at++;
+        if (at < known->count || at == MIN_PARTICIPANTS_TO_SHARE)
+            continue;
+        known->names[known->count++] = session->participant;
+        if (known->count == MIN_PARTICIPANTS_TO_SHARE)
+            string_table_add(masker->common_properties, values->pdata[i]);
+    }
+}
+
+/* SQL gives a property that is a telephone number as a number, in which no pattern is sought. */
+static void add_if_rare_number(void *value, void *holders, void *data)
+{
+    Masker *masker = data;
+    if (((const Holders *)holders)->count < MIN_PARTICIPANTS_TO_SHARE &&
+        g_ascii_isdigit(*(char *)value) && pattern_matches(masker->contact_pattern, value))
+        string_table_add(masker->private_attributes, value);
+}
+
+static void add_session(Masker *masker, const Study *study, const Session *session,
+                        GHashTable *holders)
 {
     typed_values_start_session(masker->typed, session->name, session->participant,
                                session->interface);
@@ -81,6 +124,9 @@ static void add_session(Masker *masker, const Study *study, const Session *sessi
         return;
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
     add_actions(masker, session, timeline);
+    for (size_t i = 0; i < timeline->count && !masker->reveal; i++)
+        if (timeline->events[i].properties)
+            add_properties(masker, holders, session, &timeline->events[i]);
 }
 
 /* An attribute comes from a column that is constant in a session, which may hold typing, as a
@@ -105,11 +151,16 @@ Masker *masker_load(const Study *study, bool reveal, GError **error)
     g_autoptr(Selection) all = selection_load(study->workspace, NULL, error);
     if (!all)
         return NULL;
+    g_autoptr(GPtrArray) keys = events_property_keys(study->workspace, 0);
+    for (size_t i = 0; i < keys->len; i++)
+        string_table_add(masker->common_properties, keys->pdata[i]);
+    g_autoptr(GHashTable) holders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
     job_begin_stage(study->job, all->count, "finding what to mask");
     for (size_t i = 0; i < all->count && !job_cancelled(study->job); i++) {
-        add_session(masker, study, &all->sessions[i]);
+        add_session(masker, study, &all->sessions[i], holders);
         job_advance(study->job, 1);
     }
+    g_hash_table_foreach(holders, add_if_rare_number, masker);
     attributes_visit(study->workspace, MIN_PARTICIPANTS_TO_SHARE, add_attribute, masker);
     typed_values_finish(masker->typed);
     return job_check(study->job, error) && workspace_check(study->workspace, error)

@@ -101,6 +101,8 @@ typedef struct {
     bool shows_session;    /* its argument is the session that the screen's keys act on */
 
     /* The handler, which fills `context->result` (see cli/context.h). `error` is never NULL. */
+    bool shows_first_page; /* while very many sessions load, its screen shows it run on the first
+                              few */
     bool (*run)(CommandContext *context, GError **error);
 } Command;
 

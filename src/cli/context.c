@@ -61,6 +61,20 @@ static CacheLease lease_all_sessions(const Study *study, GError **error)
     return lease;
 }
 
+static void show_first_page(const CommandContext *context)
+{
+    g_autoptr(Selection) first = selection_load_first_page(context->study.workspace);
+    if (!first)
+        return;
+    g_autoptr(Result) partial = result_new();
+    CommandContext narrowed = *context;
+    narrowed.result = partial;
+    narrowed.study.selection = first;
+    g_autoptr(GError) problem = NULL;
+    if (context->invocation->command->run(&narrowed, &problem))
+        job_set_partial_result(context->study.job, g_steal_pointer(&partial));
+}
+
 Result *command_execute(CommandContext *context, GError **error)
 {
     const Command *command = context->invocation->command;
@@ -72,6 +86,9 @@ Result *command_execute(CommandContext *context, GError **error)
     Selection *selection = NULL;
     if (command->needs >= NEEDS_SELECTION) {
         const char *condition = option_text(context, "where");
+        if (!condition && command->shows_first_page && context->interpreter->frontend.has_screens &&
+            !context->nested)
+            show_first_page(context);
         if (condition)
             subset = selection_load(context->study.workspace, condition, error);
         else

@@ -25,6 +25,7 @@ typedef struct {
     void *data;        /* passed to both functions */
     bool can_confirm;  /* someone is at a terminal, so a command may fail with ERROR_UNCONFIRMED */
     bool stdin_in_use; /* standard input carries keys or commands, so no log can be read from it */
+    bool has_screens;  /* tables in a job's partial results are shown */
 } Frontend;
 
 struct Interpreter {

@@ -3,12 +3,13 @@
 #include "commands/output_file.h"
 #include "data/secrets.h"
 #include "render/event_log.h"
+#include "store/events.h"
 #include "store/labels.h"
 
 typedef struct {
     const Study *study;
     LogSyntax syntax;
-    StringTable *columns;  /* the native columns, then one for each attribute */
+    StringTable *columns;  /* the native columns, then one for each attribute and property */
     Value *row;            /* a value for each column */
     uint64_t events;       /* written so far */
     SecretFilter *secrets; /* for secrets that an earlier version of actlex stored */
@@ -39,6 +40,27 @@ static void read_attributes(Export *export, const Session *session, GStringChunk
     add_attributes(export, NATIVE_PARTICIPANT_PREFIX, inherited, strings);
 }
 
+static uint32_t property_column(Export *export, const char *key)
+{
+    g_autofree char *name = g_strconcat(NATIVE_EVENT_PREFIX, key, NULL);
+    return string_table_add(export->columns, name);
+}
+
+static void add_property_columns(Export *export, const Session *session)
+{
+    g_autoptr(GPtrArray) keys = events_property_keys(export->study->workspace, session->id);
+    for (size_t i = 0; i < keys->len; i++)
+        property_column(export, keys->pdata[i]);
+}
+
+/* Puts the properties (key, value, key, value ...) into the row, or takes them out again. */
+static void fill_property_columns(Export *export, const GPtrArray *pairs, bool present)
+{
+    for (size_t i = 0; i < pairs->len; i += 2)
+        export->row[property_column(export, pairs->pdata[i])] =
+            value_text(present ? pairs->pdata[i + 1] : NULL);
+}
+
 static void fill_event_columns(Value *row, const Event *event)
 {
     bool has_target = event->target.size > 0;
@@ -67,13 +89,8 @@ static char *remove_secrets(SecretFilter *filter, Timeline *timeline, const char
             string_table_add(found, secret);
     }
     g_autoptr(SecretSet) secrets = secret_set_new(found);
-    for (size_t i = 0; found->count > 0 && i < timeline->count; i++) {
-        Event *event = &timeline->events[i];
-        g_autofree char *label = secret_set_scrub(secrets, event->label);
-        g_autofree char *value = secret_set_scrub_value(secrets, event->value);
-        event->label = string_chunk_copy(timeline->strings, label);
-        event->value = string_chunk_copy(timeline->strings, value);
-    }
+    for (size_t i = 0; found->count > 0 && i < timeline->count; i++)
+        secret_set_scrub_event(secrets, &timeline->events[i], timeline->strings);
     return secret_set_scrub(secrets, secret_filter_text(filter, intention));
 }
 
@@ -93,6 +110,7 @@ static void write_session(Export *export, EventLog *log, const Session *session)
         row[i] = i < labels.count ? labels.items[i] : value_null();
     read_attributes(export, session, timeline->strings);
     event_log_open_session(log, session->reference, row);
+    g_auto(PropertyReader) reader = {.workspace = workspace};
     for (size_t i = 0, actions = 0; i < timeline->count; i++) {
         fill_event_columns(row, &timeline->events[i]);
         size_t chosen = 0;
@@ -101,7 +119,10 @@ static void write_session(Export *export, EventLog *log, const Session *session)
             page = session_page(workspace, session->id, ++actions, &chosen);
         row[NATIVE_PAGE] = value_text(page);
         row[NATIVE_PAGE_CHOICE] = value_count_or_null(chosen);
+        g_autoptr(GPtrArray) properties = property_reader_list(&reader, &timeline->events[i]);
+        fill_property_columns(export, properties, true);
         event_log_add(log, row);
+        fill_property_columns(export, properties, false);
     }
     event_log_close_session(log);
     export->events += timeline->count;
@@ -112,9 +133,11 @@ static bool write_sessions(FILE *stream, void *data, GError **error)
     Export *export = data;
     const Study *study = export->study;
     const Selection *selection = study->selection;
-    /* The header needs the attributes of all the sessions. */
-    for (size_t i = 0; i < selection->count; i++)
+    /* The header needs the attributes and properties of all the sessions. */
+    for (size_t i = 0; i < selection->count; i++) {
         read_attributes(export, &selection->sessions[i], NULL);
+        add_property_columns(export, &selection->sessions[i]);
+    }
     g_autofree Value *row = export->row = g_new(Value, export->columns->count);
     EventLog log = {stream, export->syntax, export->columns};
     event_log_open(&log);

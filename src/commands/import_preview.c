@@ -56,7 +56,7 @@ bool preview_tables_add(const PreviewTables *previews, Input *input, const Impor
         return false;
     const EventSink *sink = preview->sink;
     for (size_t i = 0; i < sink->sessions->len; i++)
-        add_session(previews->sessions, sink->sessions->pdata[i]);
+        add_session(previews->sessions, event_sink_session_at(sink, i));
     for (size_t i = 0; i < preview->count; i++) {
         const Event *event = &preview->events[i];
         /* The workspace does not have these events, so nothing says how many people typed them. */
@@ -70,7 +70,7 @@ bool preview_tables_add(const PreviewTables *previews, Input *input, const Impor
                          value_secret_if(true, value_text(event->label)),
                          value_secret_if(true, value_text(event->value))));
     }
-    *report = (ImportReport){sink->format, sink->sessions->len, preview->total, sink->skipped,
+    *report = (ImportReport){sink->format, sink->sessions->len, sink->events, sink->skipped,
                              g_ptr_array_ref(sink->notes)};
     return true;
 }

@@ -3,17 +3,46 @@
 #include "commands/output_file.h"
 #include "import/participants.h"
 
-enum { MAX_NOTES = 30 };
+enum { MAX_NOTES = 30, MAX_REASONS = 5 };
+
+typedef struct {
+    char *name, *path; /* as in SourcePath, but the path is never NULL */
+    ImportReport report;
+} LoadedFile;
+
+static void loaded_file_clear(void *data)
+{
+    LoadedFile *file = data;
+    g_free(file->name);
+    g_free(file->path);
+    g_ptr_array_unref(file->report.notes);
+}
+
+/* Counts a failure under its reason: the message's first line, less the file's name, the line's
+ * number, and the quoted texts and numbers that differ from file to file. */
+static void count_failure(ImportRun *run, const char *message)
+{
+    g_autoptr(Pattern) place = pattern_new("^.*?: |\\n(?s:.*)|, from .*", CASE_EXACT, NULL);
+    g_autoptr(Pattern) particular = pattern_new(
+        "(?<!column )\"(?! )[^\"]*\"(?: of \\S+)?|(?<![\\w-])\\d[\\d,]*", CASE_EXACT, NULL);
+    g_autofree char *first_line = pattern_replace(place, message, "");
+    g_autofree char *reason = pattern_replace(particular, first_line, "…");
+    uint32_t number = string_table_add(run->failures, reason);
+    g_array_set_size(run->failure_counts, run->failures->count);
+    g_array_index(run->failure_counts, size_t, number)++;
+}
 
 static void on_error(const GError *error, void *data)
 {
     ImportRun *run = data;
     if (run->fatal)
         return;
-    if (error_is(error, ERROR_USAGE))
+    if (error_is(error, ERROR_USAGE)) {
         run->fatal = g_error_copy(error);
-    else if (!job_cancelled(run->context->study.job))
+    } else if (!job_cancelled(run->context->study.job)) {
         g_ptr_array_add(run->context->result->problems, g_strdup(error->message));
+        count_failure(run, error->message);
+    }
 }
 
 static void on_skip(const char *name, void *data)
@@ -36,14 +65,37 @@ static void add_row(ImportRun *run, const char *name, const ImportReport *report
                                  value_count(report->skipped), value_text(notes->str)));
 }
 
-static bool load_file(ImportRun *run, Input *input, ImportReport *report, GError **error)
+/* Reports the files that have been read since the last call, once they are safely stored. */
+static void commit_files(ImportRun *run)
+{
+    g_autoptr(GError) error = NULL;
+    bool stored = !run->loader || loader_commit(run->loader, &error);
+    for (size_t i = 0; i < run->uncommitted->len; i++) {
+        const LoadedFile *file = &g_array_index(run->uncommitted, LoadedFile, i);
+        g_autoptr(GError) loss = NULL;
+        if (stored) {
+            add_row(run, file->name, &file->report);
+            g_ptr_array_add(run->paths, g_strdup(file->path));
+        } else {
+            fail(&loss, "%s: it was not imported: %s", file->name, error->message);
+            on_error(loss, run);
+        }
+    }
+    g_array_set_size(run->uncommitted, 0);
+}
+
+static bool read_file(ImportRun *run, Input *input, ImportReport *report, GError **error)
 {
     const Study *study = &run->context->study;
     if (run->dry_run)
         return preview_tables_add(&run->previews, input, &run->options, study->job, report, error);
+    if (!run->loader)
+        run->loader = loader_new(study->workspace, &run->options, study->job);
+    if (run->reads_participants || loader_is_due(run->loader, input_source_path(input)))
+        commit_files(run);
     if (run->reads_participants)
         return load_participants(study->workspace, input, &run->options, report, error);
-    return load_log(study->workspace, input, &run->options, study->job, report, error);
+    return loader_load(run->loader, input, report, error);
 }
 
 /* The workspace is created only once there is a file to import. */
@@ -66,16 +118,18 @@ static void on_file(Input *input, void *data)
     }
     ImportReport report;
     g_autoptr(GError) error = NULL;
-    if (load_file(run, input, &report, &error)) {
-        add_row(run, source->name, &report);
-        g_ptr_array_unref(report.notes);
-        g_ptr_array_add(run->paths, g_strdup(source->path ? source->path : source->name));
+    if (read_file(run, input, &report, &error)) {
+        LoadedFile file = {g_strdup(source->name),
+                           g_strdup(source->path ? source->path : source->name), report};
+        g_array_append_val(run->uncommitted, file);
     } else if (source->discovered && error_is(error, ERROR_NO_DATA)) {
         result_note(context->result, "skipped %.*s", (int)strcspn(error->message, "\n"),
                     error->message);
     } else {
         on_error(error, run);
     }
+    if (!run->loader || loader_is_due(run->loader, NULL))
+        commit_files(run);
 }
 
 ImportRun *import_run_new(CommandContext *context, ImportOptions options, bool dry_run)
@@ -95,7 +149,11 @@ ImportRun *import_run_new(CommandContext *context, ImportOptions options, bool d
         .note_files = g_ptr_array_new_with_free_func((GDestroyNotify)g_ptr_array_unref),
         .skipped = g_ptr_array_new_with_free_func(g_free),
         .roots = g_ptr_array_new_with_free_func(g_free),
+        .uncommitted = g_array_new(false, false, sizeof(LoadedFile)),
+        .failures = string_table_new(),
+        .failure_counts = g_array_new(false, true, sizeof(size_t)),
     };
+    g_array_set_clear_func(run->uncommitted, loaded_file_clear);
     for (size_t i = 0; command_argument(context, i); i++)
         g_ptr_array_add(run->roots, g_canonicalize_filename(command_argument(context, i), NULL));
     run->options.roots = run->roots;
@@ -112,6 +170,10 @@ ImportRun *import_run_new(CommandContext *context, ImportOptions options, bool d
 
 void import_run_free(ImportRun *run)
 {
+    g_clear_pointer(&run->loader, loader_free);
+    g_array_unref(run->uncommitted);
+    string_table_free(run->failures);
+    g_array_unref(run->failure_counts);
     g_ptr_array_unref(run->paths);
     g_hash_table_unref(run->options.loaded);
     string_table_free(run->notes);
@@ -142,9 +204,35 @@ static void add_file_notes(const ImportRun *run, Result *result)
                     text_quantity(run->notes->count - MAX_NOTES, "more note").text);
 }
 
+/* After the errors of several files, says how many failed and why. */
+static void sum_up_failures(const ImportRun *run, GPtrArray *problems)
+{
+    size_t failed = problems->len;
+    size_t files = failed + run->table->row_count;
+    if (failed == 0 || files < 2)
+        return;
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s of %s failed", text_count((int64_t)failed).text,
+                    text_quantity(files, "file").text);
+    size_t *counts = &g_array_index(run->failure_counts, size_t, 0);
+    for (size_t listed = 0; listed < MIN(run->failures->count, MAX_REASONS); listed++) {
+        size_t commonest = 0;
+        for (size_t i = 1; i < run->failures->count; i++)
+            commonest = counts[i] > counts[commonest] ? i : commonest;
+        g_string_append_printf(text, "\n  %s: %s", text_quantity(counts[commonest], "file").text,
+                               run->failures->items[commonest]);
+        failed -= counts[commonest];
+        counts[commonest] = 0;
+    }
+    if (failed > 0)
+        g_string_append_printf(text, "\n  %s: other reasons", text_quantity(failed, "file").text);
+    g_ptr_array_add(problems, g_string_free(text, false));
+}
+
 bool import_run_finish(ImportRun *run, GError **error)
 {
     Result *result = run->context->result;
+    commit_files(run);
     if (!run->quiet)
         add_file_notes(run, result);
     if (run->skipped->len > 0) {
@@ -159,6 +247,7 @@ bool import_run_finish(ImportRun *run, GError **error)
         return fail_as(error, ERROR_CANCELLED,
                        "cancelled; %s had been imported whole, and nothing of the rest",
                        text_quantity(run->table->row_count, "file").text);
+    sum_up_failures(run, result->problems);
     if (run->table->row_count == 0 && result->problems->len == 0)
         g_ptr_array_add(result->problems, g_strdup("no log was found"));
     return true;

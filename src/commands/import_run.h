@@ -2,8 +2,8 @@
  * them in one table with notes.
  *
  * Call import_run_new(), pass `walker` to walk_path() or walk_memory() any number of times, and
- * call import_run_finish(). Each file is a transaction of its own, so one bad file does not stop
- * the rest; its error goes to the result's problems. */
+ * call import_run_finish(). One bad file does not stop the rest; its error goes to the result's
+ * problems. */
 #pragma once
 
 #include "commands/handler.h"
@@ -27,6 +27,10 @@ typedef struct {
     GPtrArray *note_files;  /* for each note, a GPtrArray of the names of the files that have it */
     GPtrArray *skipped;     /* the names of files in folders and archives that are no logs */
     GPtrArray *roots;       /* see ImportOptions */
+    Loader *loader;         /* NULL until there is a log to import */
+    GArray *uncommitted;    /* of LoadedFile: those that are reported at the next commit */
+    StringTable *failures;  /* the reasons for which files failed, without their names */
+    GArray *failure_counts; /* of size_t, for each of those */
     GError *fatal;          /* an error that ends the whole import */
 } ImportRun;
 

@@ -4,17 +4,19 @@
 static SmallString channels_of(const Session *session)
 {
     static const char *const names[CHANNELS] = {"keys", "mouse", NULL, "actions", "gaze"};
-    g_autoptr(GString) list = g_string_new(NULL);
+    SmallString list = {"scrolls"};
+    char *end = list.text;
     for (Channel channel = 0; channel < CHANNELS; channel++)
         if (session->counts[channel] > 0 && names[channel])
-            text_append_item(list, "+", names[channel]);
-    return small_printf("%s", list->len ? list->str : "scrolls");
+            end = g_stpcpy(g_stpcpy(end, end > list.text ? "+" : ""), names[channel]);
+    return list;
 }
 
 static bool run_sessions(CommandContext *context, GError **error G_GNUC_UNUSED)
 {
     const Selection *selection = context->study.selection;
-    SmallString title = selection_totals(selection);
+    SmallString title = selection->is_first_page ? (SmallString){"the first sessions"}
+                                                 : selection_totals(selection);
     Table *table = result_add_table(
         context->result, title.text,
         COLUMNS(COLUMN("session"), COLUMN("participant"), COLUMN("task"), COLUMN("interface"),
@@ -22,6 +24,8 @@ static bool run_sessions(CommandContext *context, GError **error G_GNUC_UNUSED)
                 COLUMN("events", FORMAT_COUNT),
                 COLUMN("duration_ms", FORMAT_DURATION, .heading = "duration"),
                 COLUMN("domain", .use = USE_DATA), COLUMN("subdomain", .use = USE_DATA),
+                COLUMN("start_us", FORMAT_DATE, .heading = "started (UTC)", .dim = true,
+                       .optional = true),
                 OPEN_COLUMN, PREVIEW_COLUMN));
     for (size_t i = 0; i < selection->count; i++) {
         const Session *session = &selection->sessions[i];
@@ -31,6 +35,8 @@ static bool run_sessions(CommandContext *context, GError **error G_GNUC_UNUSED)
                                 value_text(channels.text), value_count(session->events),
                                 value_real(session->duration_ms), value_text(session->domain),
                                 value_text(session->subdomain),
+                                time_is_date(session->start_us) ? value_int(session->start_us)
+                                                                : value_null(),
                                 command_link(table, session->reference, "show"),
                                 command_link(table, session->reference, "show --brief")));
     }
@@ -45,5 +51,6 @@ const Command sessions_command = {
     .compare = "sessions gives a row for each session; `show` opens one session, and `find` "
                "searches for sessions by what was done in them.",
     .needs = NEEDS_SELECTION,
+    .shows_first_page = true,
     .run = run_sessions,
 };

@@ -4,6 +4,7 @@
 #include "analysis/summaries/summaries.h"
 #include "analysis/vocabulary/lexicon.h"
 #include "commands/gaze_options.h"
+#include "store/events.h"
 
 enum { SUBGOALS_IN_BRIEF = 60 };
 
@@ -29,6 +30,9 @@ static void add_facts(const CommandContext *context, const Session *session, con
     if (!isnan(session->duration_ms))
         g_string_append_printf(events, " in %s", text_duration(session->duration_ms).text);
     fact_table_add(facts, "events", events->str);
+    if (time_is_date(session->start_us))
+        fact_table_add(facts, "started",
+                       small_printf("%s UTC", date_text(session->start_us).text).text);
     if (!isnan(session->screen_width))
         fact_table_add(facts, "screen",
                        small_printf("%gx%g", session->screen_width, session->screen_height).text);
@@ -92,15 +96,28 @@ static bool has_begun(const GazeEvent *gaze, const Timeline *timeline, size_t in
 
 static void add_gaze_event(Table *table, size_t index, const GazeEvent *gaze)
 {
-    table_add(table,
-              VALUES(value_count(index + 1), value_real(gaze->start_ms),
-                     value_text(gaze_kind_name(gaze->kind)), value_null(),
-                     describe_gaze_event(table, gaze), value_null(), value_real(gaze->metrics.x),
-                     value_real(gaze->metrics.y), value_null(), value_null(), value_null()));
+    table_add(table, VALUES(value_count(index + 1), value_real(gaze->start_ms),
+                            value_text(gaze_kind_name(gaze->kind)), value_null(),
+                            describe_gaze_event(table, gaze), value_null(),
+                            value_real(gaze->metrics.x), value_real(gaze->metrics.y), value_null(),
+                            value_null(), value_null(), value_null()));
+}
+
+/* "page=/cart  price=12". A property could be typed text, so reports and exports mask the cell. */
+static Value describe_properties(Table *table, PropertyReader *reader, const Event *event)
+{
+    if (!event->properties)
+        return value_null();
+    g_autoptr(GPtrArray) pairs = property_reader_list(reader, event);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; i < pairs->len; i++)
+        text_append_item(text, i % 2 ? "=" : "  ", pairs->pdata[i]);
+    return text->len ? value_secret_if(true, table_printf(table, "%s", text->str)) : value_null();
 }
 
 /* `gaze` is the latest gaze event to have begun, or NULL. */
-static void add_event(Table *table, const Timeline *timeline, size_t index, const GazeEvent *gaze)
+static void add_event(Table *table, const Timeline *timeline, size_t index, const GazeEvent *gaze,
+                      PropertyReader *properties)
 {
     const Event *event = &timeline->events[index];
     /* One person's keys, in order, spell what they typed, so they are masked in reports and
@@ -119,7 +136,8 @@ static void add_event(Table *table, const Timeline *timeline, size_t index, cons
                               : value_null(),
                      value_secret_if(typed, value_text(event->name)), value_real(event->x),
                      value_real(event->y), value_text(event->role), value_text(event->label),
-                     value_secret_if(keyed, value_typed(value_text(event->value)))));
+                     value_secret_if(keyed, value_typed(value_text(event->value))),
+                     describe_properties(table, properties, event)));
 }
 
 /* Highlights the rows of some steps. A gaze event's row stands for all the steps up to the next
@@ -150,7 +168,9 @@ static void add_timeline(const CommandContext *context, const Session *session,
                 COLUMN("gaze", .use = USE_DISPLAY, .dim = true), COLUMN("name", .use = USE_DATA),
                 COLUMN("x", .use = USE_DATA), COLUMN("y", .use = USE_DATA),
                 COLUMN("role", .use = USE_DATA), COLUMN("label", .use = USE_DATA),
-                COLUMN("value", .use = USE_DATA)));
+                COLUMN("value", .use = USE_DATA),
+                COLUMN("properties", .long_text = true, .dim = true, .optional = true)));
+    g_auto(PropertyReader) properties = {.workspace = context->study.workspace};
     size_t count = gaze_events ? gaze_events->len : 0;
     const GazeEvent *gaze = NULL;
     for (size_t i = 0, next = 0; i < timeline->count && !job_cancelled(context->study.job); i++) {
@@ -161,7 +181,7 @@ static void add_timeline(const CommandContext *context, const Session *session,
                 add_gaze_event(table, i, gaze);
         }
         if (count == 0 || timeline->events[i].kind != EVENT_GAZE)
-            add_event(table, timeline, i, gaze);
+            add_event(table, timeline, i, gaze, &properties);
     }
     if (steps.first)
         highlight_steps(context->result, table, steps);

@@ -1,19 +1,16 @@
 #include "data/event.h"
 
-static const struct {
-    const char *name;
-    Channel channel;
-} kinds[EVENT_KINDS] = {
-    [EVENT_KEY_DOWN] = {"keydown", CHANNEL_KEYS},
-    [EVENT_KEY_UP] = {"keyup", CHANNEL_KEYS},
-    [EVENT_MOUSE_MOVE] = {"mousemove", CHANNEL_MOUSE},
-    [EVENT_MOUSE_DOWN] = {"mousedown", CHANNEL_MOUSE},
-    [EVENT_MOUSE_UP] = {"mouseup", CHANNEL_MOUSE},
-    [EVENT_CLICK] = {"click", CHANNEL_MOUSE},
-    [EVENT_SCROLL] = {"scroll", CHANNEL_SCROLL},
-    [EVENT_ACTION] = {"action", CHANNEL_ACTIONS},
-    [EVENT_GAZE] = {"gaze", CHANNEL_GAZE},
-};
+#include "data/value.h"
+
+static const char *const kind_names[EVENT_KINDS] = {[EVENT_KEY_DOWN] = "keydown",
+                                                    [EVENT_KEY_UP] = "keyup",
+                                                    [EVENT_MOUSE_MOVE] = "mousemove",
+                                                    [EVENT_MOUSE_DOWN] = "mousedown",
+                                                    [EVENT_MOUSE_UP] = "mouseup",
+                                                    [EVENT_CLICK] = "click",
+                                                    [EVENT_SCROLL] = "scroll",
+                                                    [EVENT_ACTION] = "action",
+                                                    [EVENT_GAZE] = "gaze"};
 
 void timeline_free(Timeline *timeline)
 {
@@ -22,22 +19,34 @@ void timeline_free(Timeline *timeline)
     g_free(timeline);
 }
 
+static int compare_times(const void *a, const void *b, void *data G_GNUC_UNUSED)
+{
+    return ORDER(((const Event *)a)->time_us, ((const Event *)b)->time_us);
+}
+
+bool timeline_sort(Timeline *timeline)
+{
+    size_t sorted = 1;
+    while (sorted < timeline->count &&
+           timeline->events[sorted - 1].time_us <= timeline->events[sorted].time_us)
+        sorted++;
+    if (sorted >= timeline->count)
+        return false;
+    g_qsort_with_data(timeline->events, (int)timeline->count, sizeof(Event), compare_times, NULL);
+    return true;
+}
+
 const char *event_kind_name(EventKind kind)
 {
-    return kinds[kind].name;
+    return kind_names[kind];
 }
 
 EventKind event_kind_from_name(const char *name)
 {
     EventKind kind = 0;
-    while (kind < EVENT_KINDS && strcmp(name, kinds[kind].name) != 0)
+    while (kind < EVENT_KINDS && strcmp(name, kind_names[kind]) != 0)
         kind++;
     return kind;
-}
-
-Channel event_channel(EventKind kind)
-{
-    return kinds[kind].channel;
 }
 
 bool event_has_element(const Event *event)

@@ -9,9 +9,11 @@
 #define NO_TIME INT64_MAX
 /* An earlier time counts from the start of a recording, and is no date. */
 #define YEAR_1980_US ((int64_t)315532800 * G_USEC_PER_SEC)
+#define YEAR_2200_US ((int64_t)7258118400 * G_USEC_PER_SEC) /* a later one has another epoch */
 #define UNKNOWN_PARTICIPANT "unknown"
 #define MAX_COORDINATE 30000 /* pixels: a position beyond this is a placeholder */
 
+/* Workspaces store these numbers. */
 typedef enum {
     EVENT_KEY_DOWN,
     EVENT_KEY_UP,
@@ -51,6 +53,8 @@ typedef struct {
     const char *label; /* the text on that element */
     const char *value; /* what was typed or chosen there */
     ClickTarget target;
+    uint32_t file;          /* the import that a stored event came from; otherwise 0 */
+    const char *properties; /* see data/properties.h */
 } Event;
 
 /* Copies `text`, which may be NULL, into `strings`. */
@@ -67,7 +71,13 @@ static inline Event event_copy(const Event *event, GStringChunk *strings)
     copy.role = string_chunk_copy(strings, event->role);
     copy.label = string_chunk_copy(strings, event->label);
     copy.value = string_chunk_copy(strings, event->value);
+    copy.properties = string_chunk_copy(strings, event->properties);
     return copy;
+}
+
+static inline bool time_is_date(int64_t time_us)
+{
+    return time_us >= YEAR_1980_US && time_us < YEAR_2200_US;
 }
 
 /* The milliseconds from one event to another; NaN if either has no time. */
@@ -111,10 +121,24 @@ typedef struct {
 void timeline_free(Timeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
+/* Sorts the events by time, keeping the order of ties, with those that have no time last. Returns
+ * whether any moved. */
+bool timeline_sort(Timeline *timeline);
+
 const char *event_kind_name(EventKind kind);
 /* The inverse of event_kind_name(); EVENT_KINDS for any other name. */
 EventKind event_kind_from_name(const char *name);
-Channel event_channel(EventKind kind);
+
+static inline Channel event_channel(EventKind kind)
+{
+    static const Channel channels[EVENT_KINDS] = {
+        [EVENT_KEY_DOWN] = CHANNEL_KEYS,    [EVENT_KEY_UP] = CHANNEL_KEYS,
+        [EVENT_MOUSE_MOVE] = CHANNEL_MOUSE, [EVENT_MOUSE_DOWN] = CHANNEL_MOUSE,
+        [EVENT_MOUSE_UP] = CHANNEL_MOUSE,   [EVENT_CLICK] = CHANNEL_MOUSE,
+        [EVENT_SCROLL] = CHANNEL_SCROLL,    [EVENT_ACTION] = CHANNEL_ACTIONS,
+        [EVENT_GAZE] = CHANNEL_GAZE};
+    return channels[kind];
+}
 
 static inline bool event_is_mouse_button(EventKind kind)
 {

@@ -8,8 +8,9 @@
 #define NATIVE_MARKER "actlex_export"
 enum { NATIVE_VERSION = 1 };
 
-/* Further columns hold attributes. Their names are one of these prefixes and the attribute's
+/* Further columns hold attributes and properties. Their names are one of these prefixes and the
  * key. */
+#define NATIVE_EVENT_PREFIX "event:"
 #define NATIVE_SESSION_PREFIX "session:"
 #define NATIVE_PARTICIPANT_PREFIX "participant:"
 /* XML cannot hold most control characters, so in XES a key with this suffix has a

@@ -37,6 +37,7 @@ Masker *masker_new(bool reveal)
                        .touch_keyboard_sessions = string_table_new(),
                        .label_names = string_table_new(),
                        .private_attributes = string_table_new(),
+                       .common_properties = string_table_new(),
                        .masked_names = string_table_new(),
                        .contact_pattern = privacy_pattern(),
                        .secret_filter = secret_filter_new()};
@@ -50,6 +51,7 @@ void masker_free(Masker *masker)
     string_table_free(masker->touch_keyboard_sessions);
     string_table_free(masker->label_names);
     string_table_free(masker->private_attributes);
+    string_table_free(masker->common_properties);
     string_table_free(masker->masked_names);
     pattern_free(masker->contact_pattern);
     secret_filter_free(masker->secret_filter);
@@ -177,14 +179,20 @@ static GPtrArray *sessions_of_row(const Masker *masker, const Table *table, size
     return sessions;
 }
 
+static bool is_private_number(const Masker *masker, Value cell)
+{
+    SmallString buffer;
+    const char *text = value_display(cell, FORMAT_NUMBER, &buffer);
+    return fabs(value_number(cell)) >= MIN_SECRET_NUMBER &&
+           (typed_values_look_up(masker->typed, text) == TYPED_BY_FEW ||
+            string_table_find(masker->private_attributes, text) != NO_STRING);
+}
+
 /* `is_name` says that the cell names a session, a participant, a task or a group. */
 static bool is_masked_whole(const Masker *masker, Value cell, bool is_name)
 {
     if (cell.type != VALUE_TEXT)
-        return cell.typed && fabs(value_number(cell)) >= MIN_SECRET_NUMBER &&
-               typed_values_look_up(masker->typed,
-                                    value_display(cell, FORMAT_NUMBER, &(SmallString){0})) ==
-                   TYPED_BY_FEW;
+        return cell.typed && is_private_number(masker, cell);
     if (cell.secret && !masker->reveal)
         return true;
     if (!is_name && string_table_find(masker->private_attributes, cell.text) != NO_STRING)
@@ -192,10 +200,13 @@ static bool is_masked_whole(const Masker *masker, Value cell, bool is_name)
     TypedBy typed_by = cell.typed ? typed_values_look_up(masker->typed, cell.text) : TYPED_BY_MANY;
     if (typed_by != TYPED_BY_NONE)
         return typed_by == TYPED_BY_FEW;
-    /* The cell was computed by SQL from keys or values, so no search by words would find them in
-     * it. */
-    return !masker->reveal && (masker->has_keys || typed_values_any_private(masker->typed)) &&
-           !is_name && !typed_values_was_seen(masker->typed, cell.text);
+    /* The cell was computed by SQL from keys, values or properties, so no search by words would
+     * find them in it. */
+    bool any_private = masker->has_keys || masker->common_properties->count > 0 ||
+                       typed_values_any_private(masker->typed);
+    return !masker->reveal && any_private && !is_name &&
+           !typed_values_was_seen(masker->typed, cell.text) &&
+           string_table_find(masker->common_properties, cell.text) == NO_STRING;
 }
 
 static Value mask_cell(Masker *masker, Table *masked, const Column *column, Value cell,

@@ -26,6 +26,8 @@ typedef struct {
     StringTable *touch_keyboard_sessions; /* of those that type on an on-screen keyboard */
     StringTable *label_names;             /* of sessions, participants, tasks and interfaces */
     StringTable *private_attributes;      /* values that logs gave to under three participants */
+    StringTable *common_properties;       /* the keys of properties, and the values of three or more
+                                             participants */
     StringTable *masked_names;            /* the names masked so far; an id numbers each mask */
     Pattern *contact_pattern;             /* privacy_pattern() */
     SecretFilter *secret_filter;

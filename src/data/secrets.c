@@ -69,7 +69,8 @@ void secret_filter_free(SecretFilter *filter)
 
 void secret_filter_reset(SecretFilter *filter)
 {
-    g_ptr_array_set_size(filter->texts, 0);
+    if (filter->texts->len > 0)
+        g_ptr_array_set_size(filter->texts, 0);
 }
 
 static Pattern *compiled(Pattern **pattern, const char *expression)
@@ -162,15 +163,30 @@ static const char *mask_cards_and_keys(SecretFilter *filter, const char *text)
     return masked == plain ? text : masked;
 }
 
+bool secret_is_impossible(const char *text)
+{
+    static const bool of_address[UCHAR_MAX + 1] = {
+        ['@'] = true, [';'] = true, ['%'] = true, ['?'] = true, ['#'] = true, ['\0'] = true};
+    const char *at = text;
+    while (!of_address[(unsigned char)*at])
+        at++;
+    return !*at && at - text < MIN_CARD_DIGITS;
+}
+
 const char *secret_filter_text(SecretFilter *filter, const char *text)
 {
+    if (!text || secret_is_impossible(text))
+        return text;
     return mask_cards_and_keys(filter, secret_filter_addresses(filter, text));
 }
 
 const char *secret_filter_attribute(SecretFilter *filter, const char *key, const char *value)
 {
-    if (is_secret_field(key))
-        return NULL;
+    return is_secret_field(key) ? NULL : secret_filter_value(filter, key, value);
+}
+
+const char *secret_filter_value(SecretFilter *filter, const char *key, const char *value)
+{
     /* One long identifier in ten passes for a card number. */
     g_autofree char *folded = text_fold(key);
     value = g_str_has_suffix(folded, "id") ? secret_filter_addresses(filter, value)
@@ -286,4 +302,12 @@ char *secret_set_scrub(const SecretSet *set, const char *text)
 char *secret_set_scrub_value(const SecretSet *set, const char *value)
 {
     return value && is_secret_or_start(set, value) ? NULL : secret_set_scrub(set, value);
+}
+
+void secret_set_scrub_event(const SecretSet *set, Event *event, GStringChunk *strings)
+{
+    g_autofree char *label = secret_set_scrub(set, event->label);
+    g_autofree char *value = secret_set_scrub_value(set, event->value);
+    event->label = string_chunk_copy(strings, label);
+    event->value = string_chunk_copy(strings, value);
 }

@@ -25,9 +25,13 @@ const char *secret_filter_addresses(SecretFilter *filter, const char *text);
 const char *secret_filter_text(SecretFilter *filter, const char *text);
 /* The value of an attribute, filtered; NULL if its key names a secret or nothing is left. */
 const char *secret_filter_attribute(SecretFilter *filter, const char *key, const char *value);
+/* The same, for a key that is known to name no secret. */
+const char *secret_filter_value(SecretFilter *filter, const char *key, const char *value);
 /* Filters all the texts of an event. If its value is a secret, by its field or by its form, the
  * event loses the value, which is returned. Otherwise the result is NULL. */
 const char *secret_filter_event(SecretFilter *filter, Event *event);
+/* Whether the text is too short and plain to hold a secret by its form, which is quick to tell. */
+bool secret_is_impossible(const char *text);
 /* Frees the copies that the filter has returned. */
 void secret_filter_reset(SecretFilter *filter);
 
@@ -44,3 +48,6 @@ char *secret_set_scrub(const SecretSet *set, const char *text);
 
 /* The same for a value, but NULL if it is a secret, or the start of one as it was being typed. */
 char *secret_set_scrub_value(const SecretSet *set, const char *value);
+
+/* Scrubs the event's label and value. Their new texts go into `strings`. */
+void secret_set_scrub_event(const SecretSet *set, Event *event, GStringChunk *strings);

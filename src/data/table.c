@@ -110,6 +110,30 @@ const char *table_link(const Table *table, size_t row, ColumnUse use)
     return NULL;
 }
 
+SmallString date_text(int64_t time_us)
+{
+    time_t seconds = (time_t)(time_us / G_USEC_PER_SEC);
+    struct tm date;
+    SmallString text = {""};
+    (void)strftime(text.text, sizeof text.text, "%Y-%m-%d %H:%M", gmtime_r(&seconds, &date));
+    return text;
+}
+
+/* 1:02.345, 5:01:02.345, or 3 d 05:01:02. */
+static SmallString clock_text(double milliseconds)
+{
+    long long ms = llround(milliseconds);
+    long long minutes = ms / 60000;
+    long long hours = minutes / 60;
+    if (hours < 1)
+        return small_printf("%lld:%02lld.%03lld", minutes, ms / 1000 % 60, ms % 1000);
+    if (hours < 24)
+        return small_printf("%lld:%02lld:%02lld.%03lld", hours, minutes % 60, ms / 1000 % 60,
+                            ms % 1000);
+    return small_printf("%lld d %02lld:%02lld:%02lld", hours / 24, hours % 24, minutes % 60,
+                        ms / 1000 % 60);
+}
+
 static SmallString format_number(Value value, ColumnFormat format)
 {
     double number = value_number(value);
@@ -126,10 +150,10 @@ static SmallString format_number(Value value, ColumnFormat format)
         return small_printf(number > 0 && number < 0.0995 ? "%.1f%%" : "%.0f%%", 100 * number);
     case FORMAT_DURATION:
         return text_duration(number);
-    case FORMAT_CLOCK: {
-        long long ms = llround(number);
-        return small_printf("%lld:%02lld.%03lld", ms / 60000, ms / 1000 % 60, ms % 1000);
-    }
+    case FORMAT_CLOCK:
+        return clock_text(number);
+    case FORMAT_DATE:
+        return date_text(value.integer);
     default:
         return value.type == VALUE_INT ? small_printf("%" G_GINT64_FORMAT, value.integer)
                                        : small_printf("%.15g", number);

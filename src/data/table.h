@@ -19,8 +19,9 @@ typedef enum {
     FORMAT_SCORE,    /* 0.990 */
     FORMAT_P_VALUE,  /* 0.042, or <0.001 */
     FORMAT_PERCENT,  /* a share of 0.41 as 41% */
-    FORMAT_DURATION, /* milliseconds as 4.2 s or 12:05 */
+    FORMAT_DURATION, /* milliseconds as 4.2 s, 12:05 or 3 d 5 h */
     FORMAT_CLOCK,    /* milliseconds as 1:02.345 */
+    FORMAT_DATE,     /* microseconds since 1970 as 2025-03-14 10:00, in UTC */
 } ColumnFormat;
 
 typedef enum {
@@ -100,6 +101,9 @@ typedef struct {
     }
 #define OPEN_COLUMN ((Column){.key = "open", .use = USE_OPEN})
 #define PREVIEW_COLUMN ((Column){.key = "preview", .use = USE_PREVIEW})
+
+/* A time as FORMAT_DATE shows it. */
+SmallString date_text(int64_t time_us);
 
 Table *table_new(const char *title, Columns columns);
 void table_free(Table *table);

@@ -1,18 +1,16 @@
 /* Where every reader puts what it reads from one file: sessions, their events, and notes for the
  * import's report. Readers know nothing of the workspace.
  *
- * A reader calls event_sink_session() and then event_sink_add() for each event, on a thread of
- * its own; reader_thread.c calls event_sink_finish() after it. The events reach the loader's
- * thread through a bounded queue of batches, so a file of any size takes little memory. */
+ * A reader calls event_sink_session() and then event_sink_add() for each event. read_events() in
+ * reader_thread.h calls event_sink_start() before it and event_sink_finish() after it. */
 #pragma once
 
-#include "data/event.h"
-#include "import/fields.h"
+#include "data/secrets.h"
+#include "import/batch_queue.h"
 #include "import/io/input.h"
 #include "import/origin.h"
-#include "store/session_files.h"
 #include "util/pattern.h"
-#include "util/string_table.h"
+#include "util/spill_arena.h"
 #include "util/time_parser.h"
 
 /* What the user said about the files. A number is 0, and a pointer NULL, unless it was given. */
@@ -35,66 +33,24 @@ typedef struct {
     GHashTable *loaded;     /* the set of paths that the command has imported so far */
 } ImportOptions;
 
-/* The elements that an action was chosen among; see mind2web_page.h. */
-typedef struct {
-    size_t action;  /* which of the session's actions, from 1 */
-    size_t chosen;  /* the line of the element that was acted on, from 1; or 0 */
-    char *elements; /* a line each */
-} CandidatePage;
+enum { MIN_EVENTS_FOR_DUPLICATE = 20 }; /* two people do not produce this many equal events */
 
-/* What becomes of a session of the file; see reimport.h. */
-typedef enum {
-    MERGE_NEW,       /* its events are new or changed, and are kept */
-    MERGE_UNCHANGED, /* the workspace has those events already */
-    MERGE_DROPPED,   /* the user has dropped the session */
-} MergeOutcome;
+#define ANALYTICS_IDLE_US ((int64_t)30 * 60 * G_USEC_PER_SEC)
 
-/* One session as this file gives it. */
-typedef struct {
-    char *labels[LABEL_FIELDS];         /* the participant and the session are never NULL */
-    char *identity;                     /* those two labels as one string */
-    size_t index;                       /* in EventSink.sessions */
-    double screen_width, screen_height; /* NaN if unknown */
-    GPtrArray *attributes;              /* of char *: key, value, key, value ... */
-    GPtrArray *participant_attributes;  /* likewise */
-    StringTable *secrets;               /* entered values that must not be stored; or NULL */
-    GArray *pages;                      /* of CandidatePage */
-    EventTotals totals;                 /* of the events that this file gives */
-    bool out_of_order;                  /* some event came after a later one */
-
-    /* Only the loader's thread touches the rest. */
-    int64_t id;            /* in the workspace; 0 until the first event is written */
-    uint64_t steps_before; /* the events that the session had before this file */
-    uint64_t steps;        /* and with those written so far */
-    char *task_before;     /* the task that earlier files gave the session, or NULL */
-    bool existed;          /* the session was in the workspace before this file */
-    int64_t idle_us;       /* the idle time at which the session was split, or 0 */
-    bool lacks_pieces;     /* some pieces of the session were dropped, and stay out */
-    MergeOutcome outcome;
-} PendingSession;
-
-enum {
-    BATCH_EVENTS = 4096,
-    MIN_EVENTS_FOR_DUPLICATE = 20, /* two people do not produce this many equal events */
-};
-
-typedef struct {
-    Event events[BATCH_EVENTS];
-    PendingSession *sessions[BATCH_EVENTS]; /* of each event */
-    size_t count;
-    GStringChunk *strings;
-    bool last; /* the reader has finished */
-} EventBatch;
-
-/* The loader may read the public fields once it has taken the last batch. */
+/* The loader may read the public fields once the sink has finished. */
 typedef struct {
     const ImportOptions *options;
     const SourcePath *source;
     Job *job;
-    const char *format;  /* set by the reader */
-    GPtrArray *sessions; /* of PendingSession, in order of appearance */
-    GPtrArray *notes;    /* of char *: what was guessed and skipped */
-    uint64_t skipped;    /* rows or records that were bad or held no event */
+    const char *format;       /* set by the reader */
+    GPtrArray *sessions;      /* of PendingSession, in order of appearance */
+    SpillArena *arena;        /* holds the sessions, and whatever else lasts as long as they do */
+    GPtrArray *property_keys; /* of char *; see data/properties.h */
+    uint64_t events;          /* that have been added */
+    uint64_t rises,
+        falls;        /* events that are later, or earlier, than all of their session's so far */
+    GPtrArray *notes; /* of char *: what was guessed and skipped */
+    uint64_t skipped; /* rows or records that were bad or held no event */
     uint64_t good_rows, bad_rows;
     GError *first_bad;        /* why the first bad row is bad */
     uint64_t label_digest;    /* of the labels that the file itself gives */
@@ -121,8 +77,22 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventSink, event_sink_free)
  * sink owns the result. */
 PendingSession *event_sink_session(EventSink *sink, const char *const in_file[LABEL_FIELDS],
                                    bool anonymous, GError **error);
+/* The label that the options or the path give to all the file's sessions, or NULL. */
+const char *event_sink_given(const EventSink *sink, LogField field);
+/* Filters and copies the attribute. Of two with one key, the first stays. */
 void event_sink_set_attribute(EventSink *sink, PendingSession *pending, const char *key,
                               const char *value);
+/* The same, for one that counts as a detail: like the events' properties, it does not make the
+ * session differ from one that was imported without it. */
+void event_sink_set_detail(EventSink *sink, PendingSession *pending, const char *key,
+                           const char *value);
+/* A list with one more attribute, which is copied but not filtered. */
+AttributeList *event_sink_prepend_attribute(EventSink *sink, AttributeList *list, const char *key,
+                                            const char *value);
+/* The session's extras, which are made if it has none. */
+SessionExtras *event_sink_extras(EventSink *sink, PendingSession *pending);
+/* See secret_filter_value(). The result lasts until the next call. */
+const char *event_sink_filter_value(EventSink *sink, const char *key, const char *value);
 /* The text without any secrets that can be recognised by their form. The result lasts until the
  * next event is added. */
 const char *event_sink_filter_text(EventSink *sink, const char *text);
@@ -145,9 +115,21 @@ void event_sink_skip(EventSink *sink, const char *what);
 void event_sink_count_row(EventSink *sink, size_t line, GError *problem);
 /* What was skipped, such as "\"focus\" events (2)"; empty if nothing was. The caller frees it. */
 char *event_sink_describe_skipped(const EventSink *sink);
-/* Sends the last batch. */
+
+/* For whoever runs the reader. Each event goes to `consume`; see batch_queue.h. */
+void event_sink_start(EventSink *sink, EventConsumer *consume, void *data);
 void event_sink_finish(EventSink *sink);
 
-/* For the loader: waits for the next batch, and gives it back when done with it. */
-EventBatch *event_sink_next_batch(EventSink *sink);
-void event_sink_recycle_batch(EventSink *sink, EventBatch *batch);
+/* Call this at each step of a walk over all the sessions, which may not fit in memory. */
+static inline void event_sink_limit_memory(const EventSink *sink, size_t step)
+{
+    if (step % ITEMS_BETWEEN_TRIMS == ITEMS_BETWEEN_TRIMS - 1)
+        spill_arena_trim(sink->arena);
+}
+
+/* A session by its index, for such a walk. */
+static inline PendingSession *event_sink_session_at(const EventSink *sink, size_t index)
+{
+    event_sink_limit_memory(sink, index);
+    return sink->sessions->pdata[index];
+}

@@ -3,21 +3,6 @@
 #include "import/formats/log_formats.h"
 #include "util/text.h"
 
-typedef struct {
-    Input *input;
-    EventSink *sink;
-} ReaderArguments;
-
-/* The reader's thread. It returns a GError, or NULL. */
-static void *run_reader(void *data)
-{
-    const ReaderArguments *arguments = data;
-    GError *error = NULL;
-    read_log(arguments->input, arguments->sink, &error);
-    event_sink_finish(arguments->sink);
-    return error;
-}
-
 /* Nothing in a log says whether y runs up or down from the centre, so the user has to. */
 static bool check_origin(const EventSink *sink, GError **error)
 {
@@ -48,36 +33,29 @@ static bool check_reading(EventSink *sink, GError **error)
                         text_quantity(sink->bad_rows, "bad row").text,
                         (int)strcspn(sink->first_bad->message, "\n"), sink->first_bad->message);
     g_autofree char *skipped = event_sink_describe_skipped(sink);
-    return sink->sessions->len > 0 ||
-           fail_as(error, ERROR_NO_DATA, "%s: the file holds no events%s%s", sink->source->name,
-                   *skipped ? ", only " : "", skipped);
+    return sink->events > 0 || fail_as(error, ERROR_NO_DATA, "%s: the file holds no events%s%s",
+                                       sink->source->name, *skipped ? ", only " : "", skipped);
 }
 
-bool read_batches(Input *input, EventSink *sink, void (*take)(const EventBatch *batch, void *data),
-                  void *data, GError **error)
+bool read_events(Input *input, EventSink *sink, EventConsumer *consume, void *data, GError **error)
 {
-    GThread *reader = g_thread_new("reader", run_reader, &(ReaderArguments){input, sink});
-    for (bool last = false; !last;) {
-        EventBatch *batch = event_sink_next_batch(sink);
-        take(batch, data);
-        last = batch->last;
-        event_sink_recycle_batch(sink, batch);
-    }
-    GError *problem = g_thread_join(reader);
+    GError *problem = NULL;
+    event_sink_start(sink, consume, data);
+    read_log(input, sink, &problem);
+    event_sink_finish(sink);
     if (!problem)
         return check_reading(sink, error);
     g_propagate_error(error, problem);
     return false;
 }
 
-static void keep_first(const EventBatch *batch, void *data)
+static void keep_first(PendingSession *pending, const Event *event, void *data)
 {
     LogPreview *preview = data;
-    preview->total += batch->count;
-    for (size_t i = 0; i < batch->count && preview->count < PREVIEW_EVENTS; i++) {
-        preview->sessions[preview->count] = batch->sessions[i];
-        preview->events[preview->count++] = event_copy(&batch->events[i], preview->strings);
-    }
+    if (preview->count == PREVIEW_EVENTS)
+        return;
+    preview->sessions[preview->count] = pending;
+    preview->events[preview->count++] = event_copy(event, preview->strings);
 }
 
 LogPreview *log_preview_read(Input *input, const ImportOptions *options, Job *job, GError **error)
@@ -85,9 +63,8 @@ LogPreview *log_preview_read(Input *input, const ImportOptions *options, Job *jo
     g_autoptr(LogPreview) preview = g_new(LogPreview, 1);
     *preview = (LogPreview){.sink = event_sink_new(options, input_source_path(input), job),
                             .strings = g_string_chunk_new(1024)};
-    return read_batches(input, preview->sink, keep_first, preview, error)
-               ? g_steal_pointer(&preview)
-               : NULL;
+    return read_events(input, preview->sink, keep_first, preview, error) ? g_steal_pointer(&preview)
+                                                                         : NULL;
 }
 
 void log_preview_free(LogPreview *preview)

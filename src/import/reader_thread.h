@@ -1,14 +1,12 @@
-/* Reads one log on a thread of its own, and hands its events to the caller's thread in batches,
- * so that parsing overlaps with writing. Both functions return only after the reader has ended. */
+/* Runs a log's reader, and checks what it found. */
 #pragma once
 
 #include "import/event_sink.h"
 
-/* Calls `take` for each batch, in order. Fails if the log cannot be imported, though some
- * batches may have been handed over by then. The error is ERROR_NO_DATA if the text is no log at
- * all. */
-bool read_batches(Input *input, EventSink *sink, void (*take)(const EventBatch *batch, void *data),
-                  void *data, GError **error);
+/* Calls `consume` for each event, as batch_queue.h describes. Fails if the log cannot be imported,
+ * though some events may have been handed over by then. The error is ERROR_NO_DATA if the text is
+ * no log at all. */
+bool read_events(Input *input, EventSink *sink, EventConsumer *consume, void *data, GError **error);
 
 enum { PREVIEW_EVENTS = 12 };
 
@@ -18,7 +16,6 @@ typedef struct {
     Event events[PREVIEW_EVENTS];                   /* the first in the file */
     const PendingSession *sessions[PREVIEW_EVENTS]; /* of each of those events */
     size_t count;
-    uint64_t total; /* the number of events in the whole file */
     GStringChunk *strings;
 } LogPreview;
 

@@ -1,8 +1,10 @@
 /* A "row" here is a SessionFile: the events that one earlier import gave to one session. */
 #include "import/reimport.h"
 
+#include "import/session_labels.h"
 #include "store/detached.h"
 #include "store/dropped.h"
+#include "store/events.h"
 #include "store/invalidation.h"
 #include "store/labels.h"
 #include "store/session_writer.h"
@@ -14,12 +16,44 @@
 enum {
     DAY_MS = 86400000,
     MIN_TIMED_EVENTS_FOR_DUPLICATE = 3, /* in a file that does not name its session */
+    MAX_NAMES_IN_A_NOTE = 50,
 };
+
+/* Whether the running `import` command has read, or is going to read, the file at `path`. */
+static bool load_includes_file(const FileLoad *load, const char *path)
+{
+    const ImportOptions *options = load->sink->options;
+    if (g_hash_table_contains(options->loaded, path))
+        return true;
+    for (size_t i = 0; i < options->roots->len; i++) {
+        const char *root = options->roots->pdata[i];
+        if (g_str_has_prefix(path, root) && strchr("/", path[strlen(root)]))
+            return g_file_test(path, G_FILE_TEST_IS_REGULAR);
+    }
+    return false;
+}
+
+void reimport_note_names(FileLoad *load, const char *opening, const StringTable *names,
+                         const char *closing)
+{
+    if (names->count == 0)
+        return;
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < MIN(names->count, MAX_NAMES_IN_A_NOTE); i++)
+        text_append_item(list, ", ", names->items[i]);
+    if (names->count > MAX_NAMES_IN_A_NOTE)
+        g_string_append_printf(list, " and %u more", names->count - MAX_NAMES_IN_A_NOTE);
+    g_ptr_array_add(load->report.notes, g_strdup_printf("%s %s (%s), %s", opening,
+                                                        text_quantity(names->count, "session").text,
+                                                        list->str, closing));
+}
 
 /* The rows (SessionFile) of earlier imports that gave this session the very same events. */
 static GArray *equal_rows(FileLoad *load, const PendingSession *pending)
 {
-    return session_files_with_events(load->workspace, pending->identity, pending->totals.digest);
+    return session_files_with_events(load->workspace, pending->identity,
+                                     pending->labels[FIELD_PARTICIPANT],
+                                     pending->labels[FIELD_SESSION], pending->totals.digest);
 }
 
 static bool is_from_same_command(const FileLoad *load, const SessionFile *row)
@@ -49,14 +83,14 @@ static bool asks_for_new_pieces(const FileLoad *load, const PendingSession *pend
     uint64_t stored = 0;
     for (size_t i = 0; i < equal->len; i++)
         stored += g_array_index(equal, SessionFile, i).events;
-    bool lacks_piece = stored < pending->steps - pending->steps_before;
+    bool lacks_piece = stored < event_totals_count(&pending->totals);
     bool other_idle = options->split_us && idle_us && options->split_us != idle_us;
     return (options->restore && lacks_piece) || (options->replace && other_idle);
 }
 
 static SessionSource source_of(const FileLoad *load, const PendingSession *pending)
 {
-    uint64_t events = pending->steps - pending->steps_before;
+    uint64_t events = event_totals_count(&pending->totals);
     bool nameless = load->sink->named_by_path;
     bool timed = pending->totals.start_us != NO_TIME;
     uint64_t enough = nameless && timed ? MIN_TIMED_EVENTS_FOR_DUPLICATE : MIN_EVENTS_FOR_DUPLICATE;
@@ -69,6 +103,46 @@ static SessionSource source_of(const FileLoad *load, const PendingSession *pendi
                            .date_us = nameless && timed && pending->totals.start_us >= YEAR_1980_US
                                           ? pending->totals.start_us
                                           : 0};
+}
+
+bool reimport_is_needless(const FileLoad *load)
+{
+    const ImportOptions *options = load->sink->options;
+    return load->same_file && !options->replace && !options->restore &&
+           !sessions_were_dropped(load->workspace) &&
+           imported_file_stored_sessions(load->workspace, &load->file) == load->sink->sessions->len;
+}
+
+ImportTraces reimport_find_traces(const FileLoad *load)
+{
+    return (ImportTraces){.renamed = session_was_renamed(load->workspace, NULL),
+                          .dropped = sessions_were_dropped(load->workspace),
+                          .detached = workspace_has_detached_work(load->workspace, NULL)};
+}
+
+static bool has_same_task(const PendingSession *pending)
+{
+    const char *stored = pending->before ? pending->before->task : NULL;
+    return !stored || !pending->labels[FIELD_TASK] ||
+           g_str_equal(stored, pending->labels[FIELD_TASK]);
+}
+
+MergeOutcome reimport_quick_outcome(const FileLoad *load, ImportTraces traces,
+                                    const PendingSession *pending)
+{
+    Workspace *workspace = load->workspace;
+    if (!pending->stream.session)
+        return MERGE_EMPTY;
+    if (load->known_path || (traces.renamed && session_was_renamed(workspace, pending->identity)) ||
+        (traces.dropped &&
+         session_drop_extent(workspace, source_of(load, pending)) != DROPPED_NOTHING) ||
+        (traces.detached && workspace_has_detached_work(workspace, pending->identity)))
+        return MERGE_NEW;
+    if (!pending->before)
+        return MERGE_FRESH;
+    bool continues =
+        pending->totals.start_us != NO_TIME && pending->totals.start_us > pending->before->end_us;
+    return continues && has_same_task(pending) ? MERGE_APPENDED : MERGE_NEW;
 }
 
 /* Whether the whole session must be left out because the user dropped it. `is_stored` says that
@@ -86,7 +160,7 @@ static bool is_excluded_as_dropped(FileLoad *load, PendingSession *pending, bool
     }
     g_autoptr(GArray) pieces = session_files_of_pieces(load->workspace, pending->identity);
     pending->lacks_pieces =
-        extent == DROPPED_PIECES && (is_stored || pending->existed || pieces->len > 0);
+        extent == DROPPED_PIECES && (is_stored || pending->before || pieces->len > 0);
     return !pending->lacks_pieces;
 }
 
@@ -114,7 +188,10 @@ static bool classify(FileLoad *load, PendingSession *pending, bool any_dropped, 
         !g_str_equal(task, first->task) &&
         !label_is_manual(load->workspace, first->session, "task"))
         return fail_conflict(load, pending, first->path, error);
-    pending->outcome = asks_for_new_pieces(load, pending, equal) ? MERGE_NEW : MERGE_UNCHANGED;
+    bool other_details = options->replace && first->detail_digest != pending->detail_digest &&
+                         !is_from_same_command(load, first);
+    pending->outcome =
+        other_details || asks_for_new_pieces(load, pending, equal) ? MERGE_NEW : MERGE_UNCHANGED;
     return true;
 }
 
@@ -125,10 +202,11 @@ static void reassign_equal_rows(FileLoad *load, const PendingSession *pending)
     for (size_t i = 0; i < rows->len; i++) {
         const SessionFile *row = &g_array_index(rows, SessionFile, i);
         if (g_strcmp0(row->path, load->file.path) != 0 &&
-            g_hash_table_contains(load->sink->options->loaded, row->path))
+            (g_hash_table_contains(load->sink->options->loaded, row->path) ||
+             row->detail_digest != pending->detail_digest))
             continue;
         session_file_reassign(load->workspace, row, load->file.id, pending->index);
-        load_relabel(load, pending, row->session);
+        labels_update_session(load, pending, row->session);
     }
 }
 
@@ -139,7 +217,7 @@ static void update_screens(FileLoad *load, const PendingSession *pending)
         return;
     g_autoptr(GArray) rows = equal_rows(load, pending);
     for (size_t i = 0; i < rows->len; i++)
-        load_relabel(load, pending, g_array_index(rows, SessionFile, i).session);
+        labels_update_session(load, pending, g_array_index(rows, SessionFile, i).session);
 }
 
 /* Makes a split session whole again, with the new events at its end. */
@@ -164,14 +242,13 @@ static bool join_pieces(FileLoad *load, PendingSession *pending, GError **error)
     summaries_claim_detached(workspace, pending->identity, load->file.id);
     load->detached = true;
     /* The new events went to a session of their own, unless a piece was renamed to its name. */
-    if (session_split_idle(workspace, pending->id) == 0)
-        g_array_append_val(pieces, pending->id);
+    if (session_split_idle(workspace, pending->stream.session) == 0)
+        g_array_append_val(pieces, pending->stream.session);
     sessions_join(workspace, pieces);
-    pending->id = g_array_index(pieces, int64_t, 0);
-    pending->existed = true;
-    return session_set_label(workspace, pending->id, "session", pending->labels[FIELD_SESSION],
-                             error) &&
-           session_set_label(workspace, pending->id, "participant",
+    pending->stream.session = g_array_index(pieces, int64_t, 0);
+    return session_set_label(workspace, pending->stream.session, "session",
+                             pending->labels[FIELD_SESSION], error) &&
+           session_set_label(workspace, pending->stream.session, "participant",
                              pending->labels[FIELD_PARTICIPANT], error);
 }
 
@@ -205,9 +282,9 @@ static void remove_obsolete(FileLoad *load)
     Workspace *workspace = load->workspace;
     g_autoptr(GHashTable) by_identity = g_hash_table_new(g_str_hash, g_str_equal);
     for (size_t i = 0; i < load->sink->sessions->len; i++) {
-        PendingSession *pending = load->sink->sessions->pdata[i];
-        if (pending->outcome != MERGE_UNCHANGED)
-            g_hash_table_insert(by_identity, pending->identity, pending);
+        PendingSession *pending = event_sink_session_at(load->sink, i);
+        if (pending->outcome != MERGE_UNCHANGED && pending->outcome != MERGE_EMPTY)
+            g_hash_table_insert(by_identity, (char *)pending->identity, pending);
     }
     g_autoptr(StringTable) missing = string_table_new();
     g_autoptr(GArray) rows = session_files_of_path(workspace, &load->file);
@@ -219,7 +296,7 @@ static void remove_obsolete(FileLoad *load)
             continue;
         }
         const char *identity = successor ? successor->identity : row->identity;
-        bool stays = successor && successor->id == row->session;
+        bool stays = successor && successor->stream.session == row->session;
         bool emptied = !stays && session_file_count(workspace, row->session) == 1;
         if (successor)
             successor->idle_us = MAX(successor->idle_us, row->idle_us);
@@ -233,14 +310,14 @@ static void remove_obsolete(FileLoad *load)
         remove_events(load, row->session, row->file, identity);
         if (stays)
             continue;
-        session_sort_events(workspace, row->session);
+        events_sort(workspace, row->session);
         session_update_totals(workspace, row->session);
         session_delete_if_empty(workspace, row->session);
         if (!emptied)
             summary_attach(workspace, row->session, identity);
     }
-    load_note_names(load, "the file no longer holds", missing,
-                    "so its events for them were removed");
+    reimport_note_names(load, "the file no longer holds", missing,
+                        "so its events for them were removed");
     if (missing->count > 0)
         sessions_purge_index(workspace);
 }
@@ -252,21 +329,23 @@ bool reimport_prepare(FileLoad *load, GError **error)
     bool any_dropped = sessions_were_dropped(workspace);
     bool any_new = false;
     for (size_t i = 0; i < pending_sessions->len; i++) {
-        PendingSession *pending = pending_sessions->pdata[i];
-        if (!classify(load, pending, any_dropped, error))
+        PendingSession *pending = event_sink_session_at(load->sink, i);
+        if (pending->outcome != MERGE_NEW)
+            continue;
+        if (!job_check(load->sink->job, error) || !classify(load, pending, any_dropped, error))
             return false;
         any_new |= pending->outcome == MERGE_NEW;
         if (pending->outcome != MERGE_NEW) {
-            session_file_delete(workspace, pending->id, load->file.id);
-            session_delete_if_empty(workspace, pending->id);
+            events_delete(workspace, pending->stream.session, pending_steps_before(pending));
+            session_delete_if_empty(workspace, pending->stream.session);
         }
     }
     bool replace = load->sink->options->replace;
     bool replaces = replace && (any_new || !load->same_file);
-    load->detached = workspace_has_detached_work(workspace);
+    load->detached = workspace_has_detached_work(workspace, NULL);
     load->changed |= any_new || replaces;
     for (size_t i = 0; i < pending_sessions->len; i++) {
-        PendingSession *pending = pending_sessions->pdata[i];
+        PendingSession *pending = event_sink_session_at(load->sink, i);
         if (pending->outcome == MERGE_NEW && !join_pieces(load, pending, error))
             return false;
         if (pending->outcome == MERGE_UNCHANGED && replaces)
@@ -295,40 +374,54 @@ static bool can_join(const PendingSession *pending, const EventTotals *stored)
     bool same_channel = false;
     for (int channel = 0; channel < CHANNELS; channel++)
         same_channel |= pending->totals.counts[channel] > 0 && stored->counts[channel] > 0;
-    bool same_task = !pending->task_before || !pending->labels[FIELD_TASK] ||
-                     g_str_equal(pending->task_before, pending->labels[FIELD_TASK]);
-    return !same_channel || (gap_ms(&pending->totals, stored) > 0 && same_task);
+    return !same_channel || (gap_ms(&pending->totals, stored) > 0 && has_same_task(pending));
 }
 
-bool reimport_resolve_conflicts(FileLoad *load, PendingSession *pending, GError **error)
+static void note_far_apart(EventSink *sink, double gap)
 {
-    if (!pending->existed)
-        return true;
+    if (gap > DAY_MS)
+        event_sink_note(sink, "its times lie over a day from those of the session that it joins, "
+                              "so the two may be on different clocks and their order wrong");
+}
+
+static bool remove_conflicts(FileLoad *load, const PendingSession *pending, GError **error)
+{
     EventSink *sink = load->sink;
     g_autoptr(GArray) replaced_files = g_array_new(false, false, sizeof(int64_t));
-    g_autoptr(GArray) rows = session_files_totals(load->workspace, pending->id);
+    g_autoptr(GArray) rows = session_files_totals(load->workspace, pending->stream.session);
+    double nearest_ms = NAN;
     for (size_t i = 0; i < rows->len; i++) {
         const SessionFileTotals *row = &g_array_index(rows, SessionFileTotals, i);
-        const char *path = row->path;
         bool equal = row->totals.digest == pending->totals.digest;
         if (!equal && can_join(pending, &row->totals)) {
-            if (gap_ms(&pending->totals, &row->totals) > DAY_MS)
-                event_sink_note(sink,
-                                "its times lie over a day from those of the session that it joins, "
-                                "so the two may be on different clocks and their order wrong");
+            nearest_ms = fmin(nearest_ms, gap_ms(&pending->totals, &row->totals));
             continue;
         }
+        g_autofree char *path = imported_file_path(load->workspace, row->file);
         if (!equal && (!sink->options->replace || load_includes_file(load, path)))
             return fail_conflict(load, pending, path, error);
         if (!equal)
             event_sink_note(sink, "took the place of events from %s", path);
         g_array_append_val(replaced_files, row->file);
     }
+    note_far_apart(sink, nearest_ms);
     for (size_t i = 0; i < replaced_files->len; i++)
-        remove_events(load, pending->id, g_array_index(replaced_files, int64_t, i),
+        remove_events(load, pending->stream.session, g_array_index(replaced_files, int64_t, i),
                       pending->identity);
-    summary_detach(load->workspace, pending->id, pending->identity, load->file.id);
-    load->detached = true;
+    return true;
+}
+
+bool reimport_resolve_conflicts(FileLoad *load, PendingSession *pending, GError **error)
+{
+    if (!pending->before && !pending->idle_us)
+        return true;
+    if (pending->outcome == MERGE_APPENDED && pending->before)
+        note_far_apart(load->sink,
+                       ((double)pending->totals.start_us - (double)pending->before->end_us) / 1000);
+    else if (!remove_conflicts(load, pending, error))
+        return false;
+    load->detached |=
+        summary_detach(load->workspace, pending->stream.session, pending->identity, load->file.id);
     return true;
 }
 
@@ -340,14 +433,14 @@ bool reimport_restore(FileLoad *load, const PendingSession *pending, GError **er
     g_autoptr(GArray) sessions = NULL;
     if (pending->idle_us) {
         bool new_idle = options->replace && options->split_us;
-        sessions = session_split(load->workspace, pending->id,
+        sessions = session_split(load->workspace, pending->stream.session,
                                  new_idle ? options->split_us : pending->idle_us, error);
         if (!sessions)
             return false;
         changes_return_to_pieces(load->workspace, sessions);
     } else {
         sessions = g_array_new(false, false, sizeof(int64_t));
-        g_array_append_val(sessions, pending->id);
+        g_array_append_val(sessions, pending->stream.session);
     }
     for (unsigned i = sessions->len; pending->lacks_pieces && i-- > 0;)
         if (!session_leave_out_pieces(load->workspace, g_array_index(sessions, int64_t, i),

@@ -57,9 +57,11 @@ static void write_xes_value(const char *type, const char *key, Value value, FILE
     (void)fputs("\"/>", stream);
 }
 
-static bool is_of_event(size_t column)
+static bool is_of_event(const EventLog *log, size_t column)
 {
-    return column >= NATIVE_TIME && column < NATIVE_COLUMNS;
+    return column < NATIVE_COLUMNS
+               ? column >= NATIVE_TIME
+               : g_str_has_prefix(log->columns->items[column], NATIVE_EVENT_PREFIX);
 }
 
 void event_log_open_session(const EventLog *log, const char *reference, const Value *row)
@@ -69,7 +71,7 @@ void event_log_open_session(const EventLog *log, const char *reference, const Va
     (void)fputs("<trace>\n", log->stream);
     write_xes_value(NULL, "concept:name", value_text(reference), log->stream);
     for (size_t i = 0; i < log->columns->count; i++)
-        if (!is_of_event(i))
+        if (!is_of_event(log, i))
             write_xes_value(NULL, log->columns->items[i], row[i], log->stream);
     (void)fputc('\n', log->stream);
 }
@@ -91,8 +93,9 @@ static void add_xes_event(const EventLog *log, const Value *row)
     g_autofree char *date =
         moment ? g_date_time_format(moment, "%C%y-%m-%dT%H:%M:%S.%f+00:00") : NULL;
     write_xes_value("date", "time:timestamp", value_text(date), log->stream);
-    for (NativeColumn column = NATIVE_TIME; column < NATIVE_COLUMNS; column++)
-        write_xes_value(NULL, native_column_name(column), row[column], log->stream);
+    for (size_t i = 0; i < log->columns->count; i++)
+        if (is_of_event(log, i))
+            write_xes_value(NULL, log->columns->items[i], row[i], log->stream);
     (void)fputs("</event>\n", log->stream);
 }
 

@@ -21,7 +21,9 @@ static int natural_width(const Table *table, size_t column)
     SmallString buffer;
     int number = text_width(value_display(extent->largest, format, &buffer));
     /* A smaller number can take more room than the largest. */
-    if (format == FORMAT_DURATION || format == FORMAT_P_VALUE)
+    if (format == FORMAT_DURATION && value_number(extent->largest) >= 24 * 3600e3)
+        number = MAX(number + 1, (int)strlen("23:59:59"));
+    else if (format == FORMAT_DURATION || format == FORMAT_P_VALUE)
         number = MAX(number, 6);
     else if (format == FORMAT_PERCENT || format == FORMAT_RATE)
         number = MAX(number, 4);

@@ -8,13 +8,14 @@
 
 struct Workspace {
     sqlite3 *db;
-    char *path;             /* absolute, with links resolved */
-    GHashTable *statements; /* name -> GPtrArray of the sqlite3_stmt that the name stands for */
-    Job *job;               /* of the command that is running, or NULL */
-    WriteLock *lock;        /* held during a write transaction */
-    WriteKind write_kind;   /* of that transaction */
-    int64_t revision;       /* of the sessions that this command has seen */
-    GError *failure;        /* the first failure not yet reported */
+    char *path;               /* absolute, with links resolved */
+    GHashTable *statements;   /* name -> GPtrArray of the sqlite3_stmt that the name stands for */
+    Job *job;                 /* of the command that is running, or NULL */
+    WriteLock *lock;          /* held during a write transaction */
+    WriteKind write_kind;     /* of that transaction */
+    int64_t revision;         /* of the sessions that this command has seen */
+    GError *failure;          /* the first failure not yet reported */
+    bool has_temporary_views; /* those over stored_events */
     /* The rest is for a file that cannot be written. */
     const char *read_only_reason; /* NULL if the file can be written */
     bool warned_read_only;        /* the user has been told that results are not kept */
@@ -45,3 +46,6 @@ GString *statement_text(const char *name);
 sqlite3_stmt *connection_prepare_read_only(Workspace *workspace, const char *sql, GError **error);
 /* Adds REGEXP and sha256() to a connection. */
 void connection_add_functions(sqlite3 *db);
+
+/* Adds the virtual table `stored_events`, which has a row for each event. */
+void connection_add_event_table(sqlite3 *db);

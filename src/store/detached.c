@@ -11,16 +11,17 @@ static char *action_digest(Workspace *workspace, int64_t session, int64_t except
                         VALUES(value_int(session), value_int(except_file)));
 }
 
-void summary_detach(Workspace *workspace, int64_t session, const char *identity, int64_t file)
+bool summary_detach(Workspace *workspace, int64_t session, const char *identity, int64_t file)
 {
     Value id = value_int(session);
     if (!query_number(workspace, "summary.is_by_model", VALUES(id)))
-        return;
+        return false;
     g_autofree char *digest = action_digest(workspace, session, file);
     query_run(workspace, "summary.detach",
               VALUES(id, value_text(identity), value_text(digest),
                      file == NO_FILE ? value_null() : value_int(file)));
     invalidate_atoms_and_summary(workspace, session);
+    return true;
 }
 
 void summary_attach(Workspace *workspace, int64_t session, const char *identity)
@@ -114,7 +115,8 @@ bool labels_attach(Workspace *workspace, const GArray *sessions, const char *ide
     return true;
 }
 
-bool workspace_has_detached_work(Workspace *workspace)
+bool workspace_has_detached_work(Workspace *workspace, const char *identity)
 {
-    return query_number(workspace, "detached.any", NO_VALUES);
+    return query_number(workspace, identity ? "detached.of_identity" : "detached.any",
+                        VALUES(value_text(identity)));
 }

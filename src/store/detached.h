@@ -8,9 +8,9 @@
 
 #define NO_FILE 0
 
-/* Does nothing unless a language model wrote the session's summary. `file` is the import in
- * progress, whose events the summary does not cover, or NO_FILE. */
-void summary_detach(Workspace *workspace, int64_t session, const char *identity, int64_t file);
+/* Does nothing, and returns false, unless a language model wrote the session's summary. `file` is
+ * the import in progress, whose events the summary does not cover, or NO_FILE. */
+bool summary_detach(Workspace *workspace, int64_t session, const char *identity, int64_t file);
 /* Does nothing unless a detached summary was made from the very actions that the session has. */
 void summary_attach(Workspace *workspace, int64_t session, const char *identity);
 /* Makes the identity's detached summaries count as detached by the import of `file`. */
@@ -30,4 +30,5 @@ void labels_widen_detached(Workspace *workspace, const char *identity, size_t pi
 bool labels_attach(Workspace *workspace, const GArray *sessions, const char *identity,
                    GError **error);
 
-bool workspace_has_detached_work(Workspace *workspace);
+/* Whether labels or summaries are waiting for this identity, or with NULL, for any. */
+bool workspace_has_detached_work(Workspace *workspace, const char *identity);

@@ -1,5 +1,6 @@
 #include "store/dropped.h"
 
+#include "store/events.h"
 #include "store/invalidation.h"
 #include "store/labels.h"
 #include "store/query.h"
@@ -51,14 +52,25 @@ DropExtent session_drop_extent(Workspace *workspace, SessionSource source)
 
 bool session_leave_out_pieces(Workspace *workspace, int64_t session, const char *identity)
 {
+    enum { STEP };
     Value id = value_int(session);
-    if (!query_number(workspace, "dropped.delete_pieces", VALUES(id, value_text(identity))))
+    g_autoptr(Timeline) timeline = events_load(workspace, session, 0);
+    g_auto(Query) dropped =
+        query_start(workspace, "dropped.steps", VALUES(id, value_text(identity)));
+    size_t kept = 0;
+    for (size_t i = 0, next_dropped = 0; i < timeline->count; i++) {
+        if (next_dropped <= i)
+            next_dropped = query_next(&dropped) ? (size_t)query_int(&dropped, STEP) : SIZE_MAX;
+        if (next_dropped != i + 1)
+            timeline->events[kept++] = timeline->events[i];
+    }
+    query_end(&dropped);
+    if (kept == timeline->count)
         return true;
     query_run(workspace, "pages.delete", VALUES(id));
-    session_sort_events(workspace, session);
-    session_recount(workspace, session);
+    session_replace_events(workspace, session, timeline->events, kept);
     session_delete_if_empty(workspace, session);
-    return session_last_step(workspace, session) > 0;
+    return kept > 0;
 }
 
 void session_allow_again(Workspace *workspace, SessionSource source)

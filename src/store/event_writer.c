@@ -1,110 +1,152 @@
-/* Most of an insert's cost is starting the statement and binding parameters. So one statement
- * takes many rows, and names only the columns that those rows use. */
 #include "store/event_writer.h"
 
-#include "store/connection.h"
+#include "data/value.h"
+#include "store/event_block.h"
+#include "store/events.h"
+#include "store/query.h"
 
-typedef enum { COLUMNS_BASIC, COLUMNS_POSITION, COLUMNS_ALL, COLUMN_SETS } ColumnSet;
+/* How much text is held back. While sessions come one after another, holding more gains nothing,
+ * and a short flush lets the thread that reads the log go on. */
+enum { GROUPED_BYTES = 128 << 10, INTERLEAVED_BYTES = 24 << 20, MAX_BLOCK_BYTES = 256 << 10 };
 
-static const struct {
-    const char *columns, *parameters;
-} column_sets[COLUMN_SETS] = {
-    [COLUMNS_BASIC] = {"id, time_us, kind, name", "(?1,?,?,?,?)"},
-    [COLUMNS_POSITION] = {"id, time_us, kind, name, x, y", "(?1,?,?,?,?,?,?)"},
-    [COLUMNS_ALL] =
-        {"id, time_us, kind, name, x, y, role, label, value, target_size, target_x, target_y",
-         "(?1,?,?,?,?,?,?,?,?,?,?,?,?)"},
-};
+/* Consecutive events of one block, as a span of the writer's text. */
+typedef struct {
+    uint32_t start, end;
+    uint32_t next; /* the block's next span, or 0 */
+} Span;
 
-enum { BULK_ROWS = 128 };
+typedef struct {
+    int64_t id;
+    int64_t base_us;
+    EventStream *stream;
+    uint32_t events, bytes;
+    uint32_t first_span, last_span;
+} Block;
 
 struct EventWriter {
     Workspace *workspace;
-    sqlite3_stmt *single[COLUMN_SETS], *bulk[COLUMN_SETS]; /* prepared when first needed */
+    int64_t file;
+    GString *text;     /* the events in order of arrival, each after a comma */
+    GArray *spans;     /* of Span */
+    GArray *blocks;    /* of Block */
+    GString *joined;   /* the texts of the blocks that are being inserted */
+    EventStream *last; /* of the last event, or NULL after a flush */
+    bool interleaved;  /* a session has come back after another */
 };
 
-EventWriter *event_writer_new(Workspace *workspace)
+EventWriter *event_writer_new(Workspace *workspace, int64_t file)
 {
-    EventWriter *writer = g_new0(EventWriter, 1);
-    writer->workspace = workspace;
+    EventWriter *writer = g_new(EventWriter, 1);
+    *writer = (EventWriter){.workspace = workspace,
+                            .file = file,
+                            .text = g_string_new(NULL),
+                            .spans = g_array_new(false, false, sizeof(Span)),
+                            .blocks = g_array_new(false, false, sizeof(Block)),
+                            .joined = g_string_new(NULL)};
     return writer;
 }
 
 void event_writer_free(EventWriter *writer)
 {
-    for (ColumnSet set = 0; set < COLUMN_SETS; set++) {
-        sqlite3_finalize(writer->single[set]);
-        sqlite3_finalize(writer->bulk[set]);
-    }
+    g_string_free(writer->text, true);
+    g_array_unref(writer->spans);
+    g_array_unref(writer->blocks);
+    g_string_free(writer->joined, true);
     g_free(writer);
 }
 
-static sqlite3_stmt *statement_for(EventWriter *writer, ColumnSet set, size_t rows)
+static Span *span_at(const EventWriter *writer, uint32_t index)
 {
-    sqlite3_stmt **statement = rows == 1 ? &writer->single[set] : &writer->bulk[set];
-    if (!*statement) {
-        g_autoptr(GString) sql = statement_text("events.insert");
-        g_string_replace(sql, "{columns}", column_sets[set].columns, 1);
-        for (size_t i = 0; i < rows; i++)
-            g_string_append_printf(sql, "%s%s", i ? "," : "", column_sets[set].parameters);
-        connection_status(writer->workspace,
-                          sqlite3_prepare_v2(writer->workspace->db, sql->str, -1, statement, NULL));
-    }
-    return *statement;
+    return &g_array_index(writer->spans, Span, index);
 }
 
-static ColumnSet columns_needed(const Event *events, size_t count)
+/* The block that takes the stream's next event, with its last span at the end of the text. */
+static Block *block_for(EventWriter *writer, EventStream *stream, const Event *event)
 {
-    ColumnSet set = COLUMNS_BASIC;
+    Block *block = stream->block ? &g_array_index(writer->blocks, Block, stream->block - 1) : NULL;
+    bool has_room = block && block->events < MAX_BLOCK_EVENTS && block->bytes < MAX_BLOCK_BYTES;
+    if (has_room && stream == writer->last)
+        return block;
+    writer->interleaved |= block && stream != writer->last;
+    writer->last = stream;
+    uint32_t span = writer->spans->len;
+    g_array_append_vals(writer->spans, &(Span){.start = (uint32_t)writer->text->len}, 1);
+    if (has_room) {
+        span_at(writer, block->last_span)->next = span;
+        block->last_span = span;
+        return block;
+    }
+    Block fresh = {.id = event_id(stream->session, stream->steps + 1),
+                   .base_us = event->time_us == NO_TIME ? 0 : event->time_us,
+                   .stream = stream,
+                   .first_span = span,
+                   .last_span = span};
+    g_array_append_val(writer->blocks, fresh);
+    stream->block = writer->blocks->len;
+    return &g_array_index(writer->blocks, Block, stream->block - 1);
+}
+
+void event_writer_add(EventWriter *writer, EventStream *stream, const Event *event)
+{
+    Block *block = block_for(writer, stream, event);
+    size_t before = writer->text->len;
+    event_block_append(writer->text, (BlockOrigin){block->base_us, writer->file}, event);
+    span_at(writer, block->last_span)->end = (uint32_t)writer->text->len;
+    block->bytes += (uint32_t)(writer->text->len - before);
+    block->events++;
+    stream->steps++;
+    if (writer->text->len >= (writer->interleaved ? INTERLEAVED_BYTES : GROUPED_BYTES))
+        event_writer_flush(writer);
+}
+
+/* Copies the block's spans to `at`, as a JSON array and its terminator. */
+static char *join_spans(const EventWriter *writer, const Block *block, char *at)
+{
+    char *start = at;
+    for (const Span *span = span_at(writer, block->first_span);;
+         span = span_at(writer, span->next)) {
+        at = mempcpy(at, writer->text->str + span->start, span->end - span->start);
+        if (!span->next)
+            break;
+    }
+    *start = '[';
+    return mempcpy(at, "]", sizeof "]");
+}
+
+static void insert_blocks(EventWriter *writer, const Block *blocks, size_t count)
+{
+    enum { ID, FILE_ID, STEPS, BASE_US, EVENTS, COLUMNS };
+    size_t bytes = 0;
+    for (size_t i = 0; i < count; i++)
+        bytes += blocks[i].bytes + sizeof "]";
+    char *at = g_string_set_size(writer->joined, bytes)->str;
+    Value rows[INSERT_ROWS][COLUMNS];
     for (size_t i = 0; i < count; i++) {
-        if (events[i].role || events[i].label || events[i].value || events[i].target.size > 0)
-            return COLUMNS_ALL;
-        if (!isnan(events[i].x) || !isnan(events[i].y))
-            set = COLUMNS_POSITION;
+        rows[i][ID] = value_int(blocks[i].id);
+        rows[i][FILE_ID] = value_int(writer->file);
+        rows[i][STEPS] = value_int(blocks[i].events);
+        rows[i][BASE_US] = value_int(blocks[i].base_us);
+        rows[i][EVENTS] = value_text(at);
+        at = join_spans(writer, &blocks[i], at);
+        blocks[i].stream->block = 0;
     }
-    return set;
+    query_insert(writer->workspace, "event_blocks.add", (Values){rows[0], count * COLUMNS});
 }
 
-/* Binds one row's parameters from number `at` on, and returns the next number. SQLite binds a
- * NULL text and a NaN as null. */
-static int bind_event(sqlite3_stmt *statement, int at, ColumnSet set, int64_t id,
-                      const Event *event)
+static int compare_blocks(const void *a, const void *b)
 {
-    sqlite3_bind_int64(statement, at++, id);
-    if (event->time_us == NO_TIME)
-        sqlite3_bind_null(statement, at++);
-    else
-        sqlite3_bind_int64(statement, at++, event->time_us);
-    sqlite3_bind_text(statement, at++, event_kind_name(event->kind), -1, SQLITE_STATIC);
-    sqlite3_bind_text(statement, at++, event->name, -1, SQLITE_STATIC);
-    if (set >= COLUMNS_POSITION) {
-        sqlite3_bind_double(statement, at++, event->x);
-        sqlite3_bind_double(statement, at++, event->y);
-    }
-    if (set == COLUMNS_ALL) {
-        sqlite3_bind_text(statement, at++, event->role, -1, SQLITE_STATIC);
-        sqlite3_bind_text(statement, at++, event->label, -1, SQLITE_STATIC);
-        sqlite3_bind_text(statement, at++, event->value, -1, SQLITE_STATIC);
-        const float target[] = {event->target.size, event->target.x, event->target.y};
-        for (size_t i = 0; i < G_N_ELEMENTS(target); i++)
-            sqlite3_bind_double(statement, at++, target[0] > 0 ? target[i] : NAN);
-    }
-    return at;
+    return ORDER(((const Block *)a)->id, ((const Block *)b)->id);
 }
 
-void event_writer_add(EventWriter *writer, int64_t file, const int64_t *ids, const Event *events,
-                      size_t count)
+void event_writer_flush(EventWriter *writer)
 {
-    for (size_t done = 0; done < count && !writer->workspace->failure;) {
-        size_t rows = count - done >= BULK_ROWS ? BULK_ROWS : 1;
-        ColumnSet set = columns_needed(events + done, rows);
-        sqlite3_stmt *statement = statement_for(writer, set, rows);
-        if (!statement)
-            return;
-        sqlite3_bind_int64(statement, 1, file);
-        for (int at = 2; rows > 0; rows--, done++)
-            at = bind_event(statement, at, set, ids[done], &events[done]);
-        connection_status(writer->workspace, sqlite3_step(statement));
-        sqlite3_reset(statement);
-    }
+    if (writer->interleaved)
+        g_array_sort(writer->blocks, compare_blocks);
+    for (size_t i = 0; i < writer->blocks->len; i += INSERT_ROWS)
+        insert_blocks(writer, &g_array_index(writer->blocks, Block, i),
+                      MIN(INSERT_ROWS, writer->blocks->len - i));
+    g_string_truncate(writer->text, 0);
+    g_array_set_size(writer->spans, 0);
+    g_array_set_size(writer->blocks, 0);
+    writer->last = NULL;
 }

@@ -1,4 +1,8 @@
-/* Appends events to the workspace in bulk, inside a write transaction. */
+/* Appends events to sessions in bulk, inside a write transaction. The sessions may take turns:
+ * events are held back and grouped into blocks (event_block.h), up to some megabytes.
+ *
+ * Call event_writer_add() for each event, and event_writer_flush() before anything reads them. A
+ * failure sticks to the workspace. */
 #pragma once
 
 #include "data/event.h"
@@ -6,18 +10,20 @@
 
 typedef struct EventWriter EventWriter;
 
-/* The id, in the table `events`, of a session's step. Steps count from 1. A session's events
- * thus lie together and in order, and the table needs no index. */
-static inline int64_t event_id(int64_t session, uint64_t step)
-{
-    return (session << 32) + (int64_t)step;
-}
+/* The end of one session, to which events are appended. It must stay where it is until the next
+ * flush. Set the first two members, and the rest to 0. */
+typedef struct {
+    int64_t session;
+    uint32_t steps; /* the events that the session has */
+    uint32_t block; /* the writer's unfinished block for the session, from 1 */
+} EventStream;
 
-EventWriter *event_writer_new(Workspace *workspace);
+/* `file` is the import that the events come from, unless an event names its own. */
+EventWriter *event_writer_new(Workspace *workspace, int64_t file);
+/* Discards whatever has not been flushed. */
 void event_writer_free(EventWriter *writer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(EventWriter, event_writer_free)
 
-/* Stores each event under its id from event_id(), marked as coming from the import `file`. This
- * is fastest with thousands of events a call. A failure sticks to the workspace. */
-void event_writer_add(EventWriter *writer, int64_t file, const int64_t *ids, const Event *events,
-                      size_t count);
+/* Copies the event. */
+void event_writer_add(EventWriter *writer, EventStream *stream, const Event *event);
+void event_writer_flush(EventWriter *writer);

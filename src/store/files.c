@@ -4,14 +4,21 @@
 
 int64_t imported_file_add(Workspace *workspace, const char *path, const char *disk_file)
 {
-    return query_number(workspace, "file.add", VALUES(value_text(path), value_text(disk_file)));
+    return query_add(workspace, "file.add", VALUES(value_text(path), value_text(disk_file)));
 }
 
-void imported_file_finish(Workspace *workspace, const ImportedFile *file, const char *format)
+void imported_file_finish(Workspace *workspace, const ImportedFile *file, const char *format,
+                          const char *property_keys)
 {
     query_run(workspace, "file.finish",
               VALUES(value_int(file->id), value_text(format), value_count(file->digest),
-                     value_count_or_null(file->option_digest)));
+                     value_count_or_null(file->option_digest), value_count(file->detail_digest),
+                     value_text(property_keys)));
+}
+
+char *imported_file_path(Workspace *workspace, int64_t file)
+{
+    return query_string(workspace, "file.path", VALUES(value_int(file)));
 }
 
 void imported_files_prune(Workspace *workspace, const char *path)
@@ -26,16 +33,17 @@ void imported_file_add_participants(Workspace *workspace, const char *disk_file)
 
 ImportHistory imported_file_history(Workspace *workspace, const ImportedFile *file)
 {
-    enum { EARLIER, DIFFERENT, OTHER_OPTIONS };
-    g_auto(Query) row =
-        query_start(workspace, "file.changed",
-                    VALUES(value_int(file->id), value_text(file->path), value_count(file->digest),
-                           value_count_or_null(file->option_digest)));
+    enum { EARLIER, DIFFERENT, OTHER_OPTIONS, OTHER_DETAILS };
+    g_auto(Query) row = query_start(
+        workspace, "file.changed",
+        VALUES(value_int(file->id), value_text(file->path), value_count(file->digest),
+               value_count_or_null(file->option_digest), value_count(file->detail_digest)));
     if (!query_next(&row))
         return (ImportHistory){0};
     return (ImportHistory){.imported = query_int(&row, EARLIER) > 0,
                            .differs = query_int(&row, DIFFERENT) > 0,
-                           .other_options = query_int(&row, OTHER_OPTIONS) > 0};
+                           .other_options = query_int(&row, OTHER_OPTIONS) > 0,
+                           .other_details = query_int(&row, OTHER_DETAILS) > 0};
 }
 
 char *imported_file_find_duplicate(Workspace *workspace, const ImportedFile *file)
@@ -50,9 +58,10 @@ bool imported_file_was_on_disk(Workspace *workspace, const char *path)
     return query_number(workspace, "file.is_on_disk", VALUES(value_text(path)));
 }
 
-char *imported_file_case_clash(Workspace *workspace, const ImportedFile *file)
+size_t imported_file_stored_sessions(Workspace *workspace, const ImportedFile *file)
 {
-    return query_string(workspace, "file.case_clash", VALUES(value_int(file->id)));
+    return (size_t)query_number(workspace, "file.stored_sessions",
+                                VALUES(value_int(file->id), value_text(file->path)));
 }
 
 GHashTable *imported_file_earlier_sessions(Workspace *workspace, const ImportedFile *file)

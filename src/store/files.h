@@ -13,12 +13,16 @@ typedef struct {
     const char *path;       /* NULL for standard input, which has no earlier imports */
     uint64_t digest;        /* of the events and labels read, so a re-saved copy has the same */
     uint64_t option_digest; /* of the labels that options gave; 0 if none did */
+    uint64_t detail_digest; /* of the properties and other details that `digest` leaves out */
 } ImportedFile;
 
 /* Returns the id of a new row. `disk_file` is the file or archive on disk, or NULL. */
 int64_t imported_file_add(Workspace *workspace, const char *path, const char *disk_file);
-/* Stores what is known only once the whole log has been read. */
-void imported_file_finish(Workspace *workspace, const ImportedFile *file, const char *format);
+/* Stores what is known only once the whole log has been read. `property_keys` is a JSON
+ * array, or NULL. */
+void imported_file_finish(Workspace *workspace, const ImportedFile *file, const char *format,
+                          const char *property_keys);
+char *imported_file_path(Workspace *workspace, int64_t file);
 /* Deletes the imports of `path` from which no session has any events. */
 void imported_files_prune(Workspace *workspace, const char *path);
 /* Records a table of participants, so that no output overwrites it. `disk_file` may be NULL. */
@@ -29,6 +33,7 @@ typedef struct {
     bool imported;      /* there is an earlier import */
     bool differs;       /* one read other events or labels, or options now give other labels */
     bool other_options; /* one had other label options, or had some where now there are none */
+    bool other_details; /* one has another `detail_digest` */
 } ImportHistory;
 
 ImportHistory imported_file_history(Workspace *workspace, const ImportedFile *file);
@@ -36,9 +41,8 @@ ImportHistory imported_file_history(Workspace *workspace, const ImportedFile *fi
 char *imported_file_find_duplicate(Workspace *workspace, const ImportedFile *file);
 /* Whether `path` was a file of its own, and neither an archive's member nor standard input. */
 bool imported_file_was_on_disk(Workspace *workspace, const char *path);
-/* "P1 and p1", if one of the file's participants differs from another participant only in letter
- * case; otherwise NULL. */
-char *imported_file_case_clash(Workspace *workspace, const ImportedFile *file);
+/* How many of the sessions in earlier imports of the file's path the workspace still has. */
+size_t imported_file_stored_sessions(Workspace *workspace, const ImportedFile *file);
 /* Maps each identity (char *) in earlier imports of the file's path to the id (int64_t *) of its
  * session, however that has been renamed since. Split sessions are left out. */
 GHashTable *imported_file_earlier_sessions(Workspace *workspace, const ImportedFile *file);

@@ -8,10 +8,14 @@
 void invalidate_workspace(Workspace *workspace)
 {
     query_run(workspace, "invalidate.workspace", NO_VALUES);
+    if (workspace_setting(workspace, "unused_attribute_sets"))
+        query_run(workspace, "invalidate.attribute_sets", NO_VALUES);
 }
 
-static void invalidate_mouse_data(Workspace *workspace, int64_t session)
+void invalidate_mouse_data(Workspace *workspace, int64_t session)
 {
+    if (!query_number(workspace, "derived.any", NO_VALUES))
+        return;
     g_autofree char *participant =
         query_string(workspace, "session.mouse_owner", VALUES(value_int(session)));
     if (participant)

@@ -7,7 +7,7 @@
  *                          sessions; the cache token; completed runs
  *                          that no dataset version covers
  * a session's events       its atoms and summary; the mouse data      invalidate_session()
- *                          its dataset versions                       triggers (session_files)
+ *                          its dataset versions                       session_files.h
  * a split or a join        its atoms and summary; the mouse data      invalidate_session()
  *                          its dataset versions                       invalidate_datasets()
  * participant or screen    the mouse data, before and after; its      invalidate_*_label()
@@ -22,6 +22,7 @@
  * summary added            the cache token                            a trigger (summaries)
  * summary deleted          its sub-goals, search rows, embeddings     cascade and a trigger
  * dataset version deleted  its folds, scores and completed runs       cascade and a trigger
+ * attribute set unused     the set                                    invalidate_workspace()
  * session deleted          its labels, pages and undo entries         cascade
  *
  * A dataset version is a set of sessions that an evaluation has used. A rule summary is one that no
@@ -44,6 +45,8 @@ void invalidate_workspace(Workspace *workspace);
 /* Call this when the session's events change, at a time when the session's totals count its mouse
  * events: before events are removed, or after they are added. */
 void invalidate_session(Workspace *workspace, int64_t session);
+/* Just the mouse data, for a new session. */
+void invalidate_mouse_data(Workspace *workspace, int64_t session);
 /* The session's own atoms and summary, without the mouse data. */
 void invalidate_atoms_and_summary(Workspace *workspace, int64_t session);
 /* For a session whose events have moved to or from another, which fires no trigger. */

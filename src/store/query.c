@@ -1,6 +1,9 @@
 #include "store/connection.h"
 
 #include "util/embedded.h"
+#include "util/text.h"
+
+#define BULK_MARK '*' /* before a statement's name, stands for its bulk_insert_text() */
 
 GString *statement_text(const char *name)
 {
@@ -22,6 +25,17 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
+/* The text of an INSERT with its row of parameters INSERT_ROWS times. The caller frees it. */
+static GString *bulk_insert_text(const char *name)
+{
+    GString *text = statement_text(name);
+    g_string_truncate(text, (size_t)(strrchr(text->str, ';') - text->str));
+    g_autofree char *row = g_strconcat(",", strrchr(text->str, '('), NULL);
+    for (int i = 1; i < INSERT_ROWS; i++)
+        g_string_append(text, row);
+    return text;
+}
+
 /* The prepared statements (sqlite3_stmt) of a name, from the connection's cache; NULL on a
  * failure. */
 static GPtrArray *prepared(Workspace *workspace, const char *name)
@@ -30,7 +44,8 @@ static GPtrArray *prepared(Workspace *workspace, const char *name)
     if (known)
         return known;
     g_autoptr(GPtrArray) statements = g_ptr_array_new_with_free_func(finalize);
-    g_autoptr(GString) text = statement_text(name);
+    g_autoptr(GString) text =
+        *name == BULK_MARK ? bulk_insert_text(name + 1) : statement_text(name);
     for (const char *rest = text->str; *rest;) {
         sqlite3_stmt *statement = NULL;
         if (!connection_status(workspace,
@@ -70,8 +85,10 @@ Query query_start(Workspace *workspace, const char *name, Values parameters)
         query.statement = statements->pdata[i];
         int wanted = sqlite3_bind_parameter_count(query.statement);
         g_assert((size_t)wanted <= parameters.count);
-        for (int k = 0; k < wanted; k++)
-            connection_status(workspace, bind(query.statement, k + 1, parameters.items[k]));
+        int status = SQLITE_OK;
+        for (int k = 0; k < wanted && status == SQLITE_OK; k++)
+            status = bind(query.statement, k + 1, parameters.items[k]);
+        connection_status(workspace, status);
     }
     return query;
 }
@@ -146,6 +163,26 @@ void query_run(Workspace *workspace, const char *name, Values parameters)
     Query query = query_start(workspace, name, parameters);
     while (query_next(&query))
         continue;
+}
+
+int64_t query_add(Workspace *workspace, const char *name, Values parameters)
+{
+    query_run(workspace, name, parameters);
+    return workspace->failure ? 0 : sqlite3_last_insert_rowid(workspace->db);
+}
+
+void query_insert(Workspace *workspace, const char *name, Values rows)
+{
+    GPtrArray *single = workspace->failure ? NULL : prepared(workspace, name);
+    if (!single)
+        return;
+    size_t columns = (size_t)sqlite3_bind_parameter_count(single->pdata[0]);
+    for (size_t done = 0, count = 0; done < rows.count; done += count) {
+        bool is_bulk = rows.count - done >= INSERT_ROWS * columns;
+        count = is_bulk ? INSERT_ROWS * columns : columns;
+        query_run(workspace, is_bulk ? small_printf("%c%s", BULK_MARK, name).text : name,
+                  (Values){rows.items + done, count});
+    }
 }
 
 int64_t query_number(Workspace *workspace, const char *name, Values parameters)

@@ -14,6 +14,7 @@
  *         use(query_text(&row, KEY), query_text(&row, VALUE)); */
 #pragma once
 
+#include "data/event.h"
 #include "data/value.h"
 #include "store/workspace.h"
 
@@ -39,6 +40,12 @@ const char *query_text_copy(const Query *query, int column, GStringChunk *string
 
 /* For a statement without rows. */
 void query_run(Workspace *workspace, const char *name, Values parameters);
+/* For an INSERT of one row: returns the row's id. */
+int64_t query_add(Workspace *workspace, const char *name, Values parameters);
+/* For an INSERT that ends in one row of plain parameters, "(?, ?)": inserts as many rows as there
+ * are values for. Rows that come INSERT_ROWS at a time share the cost of starting the statement. */
+void query_insert(Workspace *workspace, const char *name, Values rows);
+enum { INSERT_ROWS = 32 };
 /* The first column of the first row, or 0. */
 int64_t query_number(Workspace *workspace, const char *name, Values parameters);
 /* The first column of the first row as text, which the caller frees, or NULL. */
@@ -49,3 +56,8 @@ GPtrArray *query_strings(Workspace *workspace, const char *name, Values paramete
 /* The first two columns of every row, as an array of char * (key, value, key, value ...) that the
  * caller frees. */
 GPtrArray *query_pairs(Workspace *workspace, const char *name, Values parameters);
+
+static inline Value value_time(int64_t time_us)
+{
+    return time_us == NO_TIME ? value_null() : value_int(time_us);
+}

@@ -70,7 +70,7 @@ static AttributeColumns attribute_columns(Workspace *workspace, WhereFunctions *
 static Session read_session(const Query *query, GStringChunk *strings)
 {
     enum { ID, NAME, PARTICIPANT, TASK, INTERFACE, DOMAIN, SUBDOMAIN, WIDTH, HEIGHT, COUNTS };
-    enum { EVENTS = COUNTS + CHANNELS, DURATION_MS, NAME_IS_SHARED };
+    enum { EVENTS = COUNTS + CHANNELS, DURATION_MS, START_US, NAME_IS_SHARED };
     Session session = {
         .id = query_int(query, ID),
         .name = query_text_copy(query, NAME, strings),
@@ -83,6 +83,7 @@ static Session read_session(const Query *query, GStringChunk *strings)
         .screen_height = query_real(query, HEIGHT),
         .events = (uint64_t)query_int(query, EVENTS),
         .duration_ms = query_real(query, DURATION_MS),
+        .start_us = query_int_or(query, START_US, NO_TIME),
     };
     for (int channel = 0; channel < CHANNELS; channel++)
         session.counts[channel] = (uint64_t)query_int(query, COUNTS + channel);
@@ -164,6 +165,18 @@ Selection *selection_load(Workspace *workspace, const char *condition, GError **
     selection->condition = g_strdup(condition);
     where_functions_add_notes(functions, selection->notes);
     return g_steal_pointer(&selection);
+}
+
+Selection *selection_load_first_page(Workspace *workspace)
+{
+    enum { MANY_SESSIONS = 20000 };
+    if (query_number(workspace, "sessions.last_id", NO_VALUES) < MANY_SESSIONS)
+        return NULL;
+    g_autoptr(GString) condition = statement_text("sessions.first_page");
+    Selection *selection = select_sessions(workspace, condition->str, "", NULL);
+    if (selection)
+        selection->is_first_page = true;
+    return selection;
 }
 
 Selection *selection_load_one(Workspace *workspace, const char *reference, GError **error)

@@ -8,23 +8,32 @@
  * Changes must be made inside a write transaction. The caller frees every returned array. */
 #pragma once
 
-#include "data/event.h"
+#include "data/event_totals.h"
 #include "store/files.h"
 
-/* A summary of the events of one row. */
+/* A row that is about to be stored. */
 typedef struct {
-    uint64_t digest; /* of all the events, in order */
-    uint64_t counts[CHANNELS];
-    int64_t start_us, end_us; /* NO_TIME without times */
-    MouseExtent mouse;
-} EventTotals;
+    int64_t session, file;
+    size_t ordinal; /* the session's position among the file's sessions, from 0 */
+    const char *identity;
+    const EventTotals *totals;
+    uint64_t detail_digest; /* of the events' properties; 0 if they have none */
+} NewSessionFile;
 
-/* `ordinal` is the session's position among the file's sessions, from 0. Afterwards call
- * session_update_totals() in session_writer.h. */
-void session_file_add(Workspace *workspace, int64_t session, int64_t file, size_t ordinal,
-                      const char *identity, const EventTotals *totals);
-/* Deletes the session's events that came from the file, and their row if they have one yet. */
+enum { SESSIONS_AT_ONCE = 32 };
+
+/* For up to SESSIONS_AT_ONCE new sessions, whose names are those of their identities. */
+void session_files_add(Workspace *workspace, const NewSessionFile *rows, size_t count);
+/* For any other session. Afterwards update its totals (session_writer.h). */
+void session_file_add(Workspace *workspace, NewSessionFile row);
+/* Deletes the session's events that came from the file, and their row. */
 void session_file_delete(Workspace *workspace, int64_t session, int64_t file);
+/* Makes the session's rows the totals of these events, and deletes the rows that have none. */
+void session_files_recount(Workspace *workspace, int64_t session, const Event *events,
+                           size_t count);
+/* Whether any session may have other names than this identity, which it was imported under. With
+ * NULL, whether any session may differ from its identity. */
+bool session_was_renamed(Workspace *workspace, const char *identity);
 /* The number of files that the session has events from. */
 size_t session_file_count(Workspace *workspace, int64_t session);
 /* Whether an earlier import of the file's path had these events at this position. */
@@ -35,8 +44,9 @@ typedef struct {
     int64_t session, file;
     uint64_t ordinal; /* the session's position in the file */
     uint64_t digest;  /* of the events as they were imported, before any split */
-    uint64_t events;  /* how many of those the session has */
-    int64_t idle_us;  /* the gap at which the session was split; 0 unless it is a piece */
+    uint64_t detail_digest;
+    uint64_t events; /* how many of those the session has */
+    int64_t idle_us; /* the gap at which the session was split; 0 unless it is a piece */
     char *identity;
     char *path; /* of the file */
     char *task; /* of the session, or NULL */
@@ -46,8 +56,10 @@ typedef struct {
 
 /* The rows of the earlier imports of the file's path. */
 GArray *session_files_of_path(Workspace *workspace, const ImportedFile *file);
-/* The rows that have this identity and these very events, from any file. */
-GArray *session_files_with_events(Workspace *workspace, const char *identity, uint64_t digest);
+/* The rows that have this identity and these very events, from any file. `participant` and
+ * `name` are the identity's. */
+GArray *session_files_with_events(Workspace *workspace, const char *identity,
+                                  const char *participant, const char *name, uint64_t digest);
 /* The rows of the pieces into which the session with this identity was split, in order of time. */
 GArray *session_files_of_pieces(Workspace *workspace, const char *identity);
 
@@ -58,7 +70,6 @@ void session_file_reassign(Workspace *workspace, const SessionFile *row, int64_t
 /* One of the files that a session has events from. */
 typedef struct {
     int64_t file;
-    char *path;
     EventTotals totals; /* without the mouse's extent */
 } SessionFileTotals;
 

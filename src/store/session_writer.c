@@ -1,42 +1,86 @@
 #include "store/session_writer.h"
 
+#include "store/events.h"
 #include "store/invalidation.h"
 #include "store/query.h"
 
-static OpenedSession open_with(Workspace *workspace, const char *statement, Values parameters)
+static StoredSession find_with(Workspace *workspace, const char *statement, Values parameters)
 {
-    enum { ID, EVENTS, TASK };
+    enum { ID, EVENTS, END_US, TASK };
     g_auto(Query) row = query_start(workspace, statement, parameters);
     if (!query_next(&row))
-        return (OpenedSession){0};
-    return (OpenedSession){query_int(&row, ID), (uint64_t)query_int(&row, EVENTS),
-                           g_strdup(query_text(&row, TASK))};
+        return (StoredSession){.end_us = NO_TIME};
+    return (StoredSession){query_int(&row, ID), (uint64_t)query_int(&row, EVENTS),
+                           query_int_or(&row, END_US, NO_TIME), g_strdup(query_text(&row, TASK))};
 }
 
-OpenedSession session_open(Workspace *workspace, const char *participant, const char *name)
+StoredSession session_find(Workspace *workspace, const char *participant, const char *name)
 {
-    return open_with(workspace, "session.open", VALUES(value_text(participant), value_text(name)));
+    return find_with(workspace, participant ? "session.find" : "session.find_by_name",
+                     VALUES(value_text(name), value_text(participant)));
 }
 
-OpenedSession session_open_by_id(Workspace *workspace, int64_t session)
+StoredSession session_find_by_id(Workspace *workspace, int64_t session)
 {
-    return open_with(workspace, "session.open_by_id", VALUES(value_int(session)));
+    return find_with(workspace, "session.find_by_id", VALUES(value_int(session)));
 }
 
-void session_set_fields(Workspace *workspace, int64_t session, SessionFields fields)
+StoredSession session_find_previous(Workspace *workspace, const char *participant, const char *name)
 {
-    query_run(workspace, "session.set_fields",
-              VALUES(value_int(session), value_text(fields.task), value_text(fields.interface),
-                     value_text(fields.domain), value_text(fields.subdomain),
-                     value_text(fields.intention), value_real(fields.screen_width),
-                     value_real(fields.screen_height)));
+    return find_with(workspace, "session.find_previous",
+                     VALUES(value_text(name), value_text(participant)));
 }
 
-void session_add_attribute(Workspace *workspace, int64_t session, const char *key,
-                           const char *value)
+int64_t session_last_id(Workspace *workspace)
 {
-    query_run(workspace, "session.add_attribute",
-              VALUES(value_int(session), value_text(key), value_text(value)));
+    return query_number(workspace, "sessions.last_id", NO_VALUES);
+}
+
+void sessions_add(Workspace *workspace, const SessionFields *fields, const NewSessionFile *files,
+                  size_t count)
+{
+    enum { COLUMNS = 18 };
+    g_assert(count <= SESSIONS_AT_ONCE);
+    Value rows[SESSIONS_AT_ONCE][COLUMNS];
+    Value sets[2 * SESSIONS_AT_ONCE];
+    size_t set_values = 0;
+    for (size_t i = 0; i < count; i++) {
+        const SessionFields *own = &fields[i];
+        const EventTotals *totals = files[i].totals;
+        const Value row[COLUMNS] = {
+            value_int(files[i].session),
+            value_text(own->name),
+            value_text(own->participant),
+            value_text(own->task),
+            value_text(own->interface),
+            value_text(own->domain),
+            value_text(own->subdomain),
+            value_text(own->intention),
+            value_real(own->screen_width),
+            value_real(own->screen_height),
+            value_count(event_totals_count(totals)),
+            value_count(totals->counts[CHANNEL_KEYS]),
+            value_count(totals->counts[CHANNEL_MOUSE]),
+            value_count(totals->counts[CHANNEL_SCROLL]),
+            value_count(totals->counts[CHANNEL_ACTIONS]),
+            value_count(totals->counts[CHANNEL_GAZE]),
+            value_time(totals->start_us),
+            value_real(event_totals_duration_ms(totals)),
+        };
+        memcpy(rows[i], row, sizeof row);
+        if (own->attribute_set) {
+            sets[set_values++] = row[0];
+            sets[set_values++] = value_int(own->attribute_set);
+        }
+    }
+    query_insert(workspace, "sessions.add", (Values){rows[0], count * COLUMNS});
+    if (set_values > 0)
+        query_insert(workspace, "session_sets.add", (Values){sets, set_values});
+}
+
+int64_t attribute_set_add(Workspace *workspace, const char *pairs)
+{
+    return query_add(workspace, "attribute_set.add", VALUES(value_text(pairs)));
 }
 
 void session_add_page(Workspace *workspace, int64_t session, int64_t file, size_t action,
@@ -47,44 +91,23 @@ void session_add_page(Workspace *workspace, int64_t session, int64_t file, size_
                      value_count_or_null(chosen)));
 }
 
-void session_scrub_events(Workspace *workspace, int64_t session, int64_t file,
-                          const SecretSet *secrets)
-{
-    enum { ID, LABEL, VALUE };
-    g_auto(Query) row =
-        query_start(workspace, "events.texts", VALUES(value_int(session), value_int(file)));
-    while (query_next(&row)) {
-        const char *label = query_text(&row, LABEL);
-        const char *value = query_text(&row, VALUE);
-        g_autofree char *clean_label = secret_set_scrub(secrets, label);
-        g_autofree char *clean_value = secret_set_scrub_value(secrets, value);
-        if (g_strcmp0(label, clean_label) != 0 || g_strcmp0(value, clean_value) != 0)
-            query_run(
-                workspace, "events.scrub",
-                VALUES(query_value(&row, ID), value_text(clean_label), value_text(clean_value)));
-    }
-}
-
-void session_sort_events(Workspace *workspace, int64_t session)
-{
-    query_run(workspace, "events.reorder", VALUES(value_int(session)));
-}
-
 void session_update_totals(Workspace *workspace, int64_t session)
 {
     query_run(workspace, "session.update_totals", VALUES(value_int(session)));
 }
 
-void session_recount(Workspace *workspace, int64_t session)
+void session_extend_totals(Workspace *workspace, int64_t session, int64_t file)
 {
-    query_run(workspace, "session_files.recount", VALUES(value_int(session)));
-    invalidate_datasets(workspace, session);
-    session_update_totals(workspace, session);
+    query_run(workspace, "session.extend_totals", VALUES(value_int(session), value_int(file)));
 }
 
-int64_t session_last_step(Workspace *workspace, int64_t session)
+void session_replace_events(Workspace *workspace, int64_t session, const Event *events,
+                            size_t count)
 {
-    return query_number(workspace, "session.last_step", VALUES(value_int(session)));
+    events_store(workspace, session, 0, events, count);
+    session_files_recount(workspace, session, events, count);
+    invalidate_datasets(workspace, session);
+    session_update_totals(workspace, session);
 }
 
 void session_delete(Workspace *workspace, int64_t session)
@@ -94,5 +117,6 @@ void session_delete(Workspace *workspace, int64_t session)
 
 void session_delete_if_empty(Workspace *workspace, int64_t session)
 {
-    query_run(workspace, "session.drop_if_empty", VALUES(value_int(session)));
+    if (events_count(workspace, session) == 0)
+        session_delete(workspace, session);
 }

@@ -1,52 +1,56 @@
 /* Creates, completes and deletes sessions. Everything here must be called inside a write
  * transaction, and leaves it to the caller to discard derived data (see invalidation.h).
  *
- * An import calls session_open() at a session's first event and appends the events through
- * event_writer.h. Once the file has been read it calls session_file_add() in session_files.h,
- * session_set_fields() for a new session, and then session_update_totals(). */
+ * An import looks for a session at its first event, and appends the events through event_writer.h.
+ * A new session has only an id until the file has been read; sessions_add() then stores it. */
 #pragma once
 
-#include "data/secrets.h"
-#include "store/workspace.h"
+#include "store/session_files.h"
 
 /* A session as it was before an import began to append to it. */
 typedef struct {
-    int64_t id;      /* 0 after a failure of the workspace */
-    uint64_t events; /* 0 if the session is new */
-    char *task;      /* or NULL; the caller frees it */
-} OpenedSession;
+    int64_t id; /* 0 if there is no such session */
+    uint64_t events;
+    int64_t end_us; /* the time of its last event, or NO_TIME */
+    char *task;     /* or NULL; the caller frees it */
+} StoredSession;
 
-/* Finds the session with these names, or creates it. */
-OpenedSession session_open(Workspace *workspace, const char *participant, const char *name);
-OpenedSession session_open_by_id(Workspace *workspace, int64_t session);
+/* With a NULL `participant`, anyone's session of that name. */
+StoredSession session_find(Workspace *workspace, const char *participant, const char *name);
+StoredSession session_find_by_id(Workspace *workspace, int64_t session);
+/* The participant's session that sorts last before `name`, among those named PARTICIPANT-... */
+StoredSession session_find_previous(Workspace *workspace, const char *participant,
+                                    const char *name);
+/* The greatest id of a session; 0 if there is none. */
+int64_t session_last_id(Workspace *workspace);
 
 /* A NULL text or a NaN size is unknown. */
 typedef struct {
+    const char *name, *participant;
     const char *task, *interface, *domain, *subdomain, *intention;
     double screen_width, screen_height;
+    int64_t attribute_set; /* from attribute_set_add(), or 0 */
 } SessionFields;
 
-/* These two are for a new session, from which nothing has been derived. To relabel any other, use
- * session_set_label() in labels.h. Of two attributes with one key, the first stays. */
-void session_set_fields(Workspace *workspace, int64_t session, SessionFields fields);
-void session_add_attribute(Workspace *workspace, int64_t session, const char *key,
-                           const char *value);
+/* Stores new sessions, with the totals in `files`, but not those rows themselves. This is fastest
+ * with SESSIONS_AT_ONCE sessions a call. To relabel any other session, use labels.h. */
+void sessions_add(Workspace *workspace, const SessionFields *fields, const NewSessionFile *files,
+                  size_t count);
+/* Stores attributes that any number of new sessions may share. `pairs` is a JSON object of
+ * strings, whose keys differ by more than letter case. Returns the set's id. */
+int64_t attribute_set_add(Workspace *workspace, const char *pairs);
 /* Stores what session_page() in sessions.h returns. `file` is the import that it came from. */
 void session_add_page(Workspace *workspace, int64_t session, int64_t file, size_t action,
                       const char *elements, size_t chosen);
 
-/* Takes the secrets out of the labels and values of the session's events that came from `file`. */
-void session_scrub_events(Workspace *workspace, int64_t session, int64_t file,
-                          const SecretSet *secrets);
-/* Sorts the events by time, and numbers their steps from 1 without gaps. Rewrites every event. */
-void session_sort_events(Workspace *workspace, int64_t session);
 /* Sums the session's counts and duration from its rows of session_files. Reads no events. */
 void session_update_totals(Workspace *workspace, int64_t session);
-/* After events were moved or deleted: counts those rows afresh from the events, updates the totals,
- * and discards the session's dataset versions. */
-void session_recount(Workspace *workspace, int64_t session);
-/* The step of the session's last event; 0 if it has none. */
-int64_t session_last_step(Workspace *workspace, int64_t session);
+/* Adds just the row of `file` to totals that were current without it. */
+void session_extend_totals(Workspace *workspace, int64_t session, int64_t file);
+/* Gives the session these events in place of its own, counts its rows of session_files afresh,
+ * updates its totals, and discards its dataset versions. Each event's file must have a row. */
+void session_replace_events(Workspace *workspace, int64_t session, const Event *events,
+                            size_t count);
 
 void session_delete(Workspace *workspace, int64_t session);
 void session_delete_if_empty(Workspace *workspace, int64_t session);

@@ -1,6 +1,7 @@
 #include "store/sessions.h"
 
-#include "store/connection.h"
+#include "store/events.h"
+#include "store/query.h"
 
 bool session_field_exists(const char *key)
 {
@@ -11,48 +12,9 @@ bool session_field_exists(const char *key)
                         "scrolls actions gaze_samples start_us duration_ms");
 }
 
-/* Reads only the columns that the kind of event can have. Returns false if the row is damaged. */
-static bool read_event(const Query *row, GStringChunk *strings, Event *event)
-{
-    enum { TIME_US, KIND, NAME, X, Y, ROLE, LABEL, VALUE, TARGET_SIZE, TARGET_X, TARGET_Y };
-    const char *kind = query_text(row, KIND);
-    *event = (Event){.time_us = query_int_or(row, TIME_US, NO_TIME),
-                     .kind = event_kind_from_name(kind ? kind : ""),
-                     .name = query_text_copy(row, NAME, strings),
-                     .x = NAN,
-                     .y = NAN};
-    if (event->kind == EVENT_KINDS)
-        return false;
-    if (event_channel(event->kind) == CHANNEL_KEYS)
-        return event->name != NULL;
-    event->x = query_real(row, X);
-    event->y = query_real(row, Y);
-    if (event->kind == EVENT_ACTION || event->kind == EVENT_CLICK) {
-        event->role = query_text_copy(row, ROLE, strings);
-        event->label = query_text_copy(row, LABEL, strings);
-        event->value = query_text_copy(row, VALUE, strings);
-    }
-    if (event_is_mouse_button(event->kind) && query_real(row, TARGET_SIZE) > 0)
-        event->target =
-            (ClickTarget){(float)query_real(row, TARGET_SIZE), (float)query_real(row, TARGET_X),
-                          (float)query_real(row, TARGET_Y)};
-    return event->kind != EVENT_ACTION || event->name != NULL;
-}
-
 Timeline *session_timeline(Workspace *workspace, const Session *session)
 {
-    Timeline *timeline = g_new0(Timeline, 1);
-    timeline->events = g_new(Event, session->events);
-    timeline->strings = g_string_chunk_new(4096);
-    g_auto(Query) row = query_start(workspace, "session.events", VALUES(value_int(session->id)));
-    for (; timeline->count < session->events && query_next(&row); timeline->count++) {
-        if (!read_event(&row, timeline->strings, &timeline->events[timeline->count])) {
-            fail(&workspace->failure, "%s: step %zu of session %s is damaged", workspace->path,
-                 timeline->count + 1, session->reference);
-            break;
-        }
-    }
-    return timeline;
+    return events_load(workspace, session->id, 0);
 }
 
 char *session_intention(Workspace *workspace, int64_t session)
@@ -108,6 +70,14 @@ bool session_exists(Workspace *workspace, const char *reference)
 bool participant_exists(Workspace *workspace, const char *participant)
 {
     return query_number(workspace, "participant.exists", VALUES(value_text(participant))) > 0;
+}
+
+void participants_visit(Workspace *workspace, void (*visit)(const char *participant, void *data),
+                        void *data)
+{
+    g_auto(Query) row = query_start(workspace, "participants.all", NO_VALUES);
+    while (query_next(&row))
+        visit(query_text(&row, 0), data);
 }
 
 GPtrArray *session_names(Workspace *workspace, const char *prefix)

@@ -20,6 +20,7 @@ typedef struct {
     uint64_t counts[CHANNELS];                         /* of events */
     uint64_t events;                                   /* the sum of the counts */
     double duration_ms;                                /* NaN without times */
+    int64_t start_us;                                  /* of the first event, or NO_TIME */
 } Session;
 
 typedef struct {
@@ -30,11 +31,14 @@ typedef struct {
     char *dataset_version; /* the same digest of the sessions that have a task */
     GPtrArray *notes;      /* of char *: about values that the condition could not compare */
     GStringChunk *strings; /* owns the sessions' texts */
+    bool is_first_page;    /* it is from selection_load_first_page() */
 } Selection;
 
 /* The sessions that meet an SQL condition over their fields and attributes; all if it is NULL. See
  * where_rewriter.h for what a condition means. */
 Selection *selection_load(Workspace *workspace, const char *condition, GError **error);
+/* A screenful of the first sessions; NULL if there are so few that all of them load at once. */
+Selection *selection_load_first_page(Workspace *workspace);
 /* The one session called "name" or "participant/name". */
 Selection *selection_load_one(Workspace *workspace, const char *reference, GError **error);
 void selection_free(Selection *selection);
@@ -74,6 +78,9 @@ char *session_full_name(Workspace *workspace, int64_t session);
 /* Whether any session is called "name" or "participant/name". */
 bool session_exists(Workspace *workspace, const char *reference);
 bool participant_exists(Workspace *workspace, const char *participant);
+/* Visits the participant of each session. */
+void participants_visit(Workspace *workspace, void (*visit)(const char *participant, void *data),
+                        void *data);
 
 /* Each returns the names that start with `prefix`, as an array of char * that the caller frees. */
 GPtrArray *session_names(Workspace *workspace, const char *prefix);

@@ -1,53 +1,65 @@
 #include "store/splitting.h"
 
 #include "store/detached.h"
+#include "store/events.h"
 #include "store/invalidation.h"
 #include "store/labels.h"
 #include "store/query.h"
 #include "store/session_writer.h"
 
-#define END_OF_STEPS ((int64_t)UINT32_MAX)
-
-/* The step at which each piece starts. Events without a time come last, and stay in the last piece.
- */
-static GArray *find_starts(Workspace *workspace, int64_t session, int64_t idle_us)
+/* The index of the first event of each piece. Events without a time come last, and stay in the
+ * last piece. */
+static GArray *find_starts(const Timeline *timeline, int64_t idle_us)
 {
-    enum { TIME_US };
-    GArray *starts = g_array_new(false, false, sizeof(int64_t));
-    g_auto(Query) query = query_start(workspace, "session.times", VALUES(value_int(session)));
-    for (int64_t step = 1, last_us = 0; query_next(&query); step++) {
-        int64_t time_us = query_int(&query, TIME_US);
-        if (step == 1 || time_us - last_us > idle_us)
-            g_array_append_val(starts, step);
-        last_us = time_us;
-    }
+    GArray *starts = g_array_new(false, false, sizeof(size_t));
+    const Event *events = timeline->events;
+    for (size_t i = 0; i < timeline->count && events[i].time_us != NO_TIME; i++)
+        if (i == 0 || events[i].time_us - events[i - 1].time_us > idle_us)
+            g_array_append_val(starts, i);
     return starts;
 }
 
-static Value actions_before(Workspace *workspace, Value session, int64_t step)
+static size_t count_actions(const Event *events, size_t count)
 {
-    return value_int(query_number(workspace, "session.actions_between",
-                                  VALUES(session, value_int(1), value_int(step))));
+    size_t actions = 0;
+    for (size_t i = 0; i < count; i++)
+        actions += events[i].kind == EVENT_ACTION;
+    return actions;
 }
 
-/* Moves the events of session `from`, starting at step `first`, to the end of session `to`. */
-static void move_tail(Workspace *workspace, Value from, int64_t first, Value to)
+/* Moves the pages of session `from`, after those of its first `staying` actions, to session `to`,
+ * after its `present` actions. Both then have rows for the same files. */
+static void move_pages(Workspace *workspace, int64_t from, size_t staying, int64_t to,
+                       size_t present)
 {
-    bool has_pages = query_number(workspace, "session.has_pages", VALUES(from));
-    Value staying = has_pages ? actions_before(workspace, from, first) : value_null();
-    Value present = has_pages ? actions_before(workspace, to, END_OF_STEPS) : value_null();
-    Value last_step = value_int(session_last_step(workspace, to.integer));
-    query_run(workspace, "steps.move",
-              VALUES(from, to, value_int(first), value_int(END_OF_STEPS), last_step));
-    if (has_pages)
-        query_run(workspace, "pages.move", VALUES(from, to, staying, present));
+    Values move =
+        VALUES(value_int(from), value_int(to), value_count(staying), value_count(present));
+    query_run(workspace, "session_files.copy", move);
+    query_run(workspace, "pages.move", move);
+}
+
+static void distribute_events(Workspace *workspace, const Timeline *timeline, const GArray *starts,
+                              const GArray *pieces)
+{
+    size_t end = timeline->count;
+    size_t actions = count_actions(timeline->events, end);
+    for (size_t piece = pieces->len; piece-- > 0;) {
+        int64_t id = g_array_index(pieces, int64_t, piece);
+        size_t start = g_array_index(starts, size_t, piece);
+        actions -= count_actions(timeline->events + start, end - start);
+        if (piece > 0)
+            move_pages(workspace, g_array_index(pieces, int64_t, 0), actions, id, 0);
+        session_replace_events(workspace, id, timeline->events + start, end - start);
+        end = start;
+    }
 }
 
 GArray *session_split(Workspace *workspace, int64_t session, int64_t idle_us, GError **error)
 {
     g_autoptr(GArray) pieces = g_array_new(false, false, sizeof(int64_t));
     g_array_append_val(pieces, session);
-    g_autoptr(GArray) starts = find_starts(workspace, session, idle_us);
+    g_autoptr(Timeline) timeline = events_load(workspace, session, 0);
+    g_autoptr(GArray) starts = find_starts(timeline, idle_us);
     if (starts->len < 2)
         return g_steal_pointer(&pieces);
     Value whole = value_int(session);
@@ -72,28 +84,29 @@ GArray *session_split(Workspace *workspace, int64_t session, int64_t idle_us, GE
     summary_detach(workspace, session, identity, NO_FILE);
     invalidate_session(workspace, session);
     session_set_split_idle(workspace, session, idle_us);
-    for (size_t piece = pieces->len - 1; piece > 0; piece--) {
-        Value id = value_int(g_array_index(pieces, int64_t, piece));
-        move_tail(workspace, whole, g_array_index(starts, int64_t, piece), id);
-        session_recount(workspace, id.integer);
-    }
-    session_recount(workspace, session);
+    distribute_events(workspace, timeline, starts, pieces);
     return g_steal_pointer(&pieces);
 }
 
 void sessions_join(Workspace *workspace, const GArray *pieces)
 {
-    Value whole = value_int(g_array_index(pieces, int64_t, 0));
-    for (size_t i = 0; i < pieces->len; i++) {
-        Value piece = value_int(g_array_index(pieces, int64_t, i));
-        invalidate_session(workspace, piece.integer);
+    int64_t whole = g_array_index(pieces, int64_t, 0);
+    g_autoptr(GArray) events = g_array_new(false, false, sizeof(Event));
+    g_autoptr(GPtrArray) timelines = g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free);
+    for (size_t i = 0, actions = 0; i < pieces->len; i++) {
+        int64_t piece = g_array_index(pieces, int64_t, i);
+        Timeline *timeline = events_load(workspace, piece, 0);
+        g_ptr_array_add(timelines, timeline);
+        g_array_append_vals(events, timeline->events, (unsigned)timeline->count);
+        invalidate_session(workspace, piece);
         if (i > 0) {
-            move_tail(workspace, piece, 1, whole);
-            session_delete(workspace, piece.integer);
+            move_pages(workspace, piece, 0, whole, actions);
+            session_delete(workspace, piece);
         }
+        actions += count_actions(timeline->events, timeline->count);
     }
-    session_set_split_idle(workspace, whole.integer, 0);
-    session_recount(workspace, whole.integer);
+    session_set_split_idle(workspace, whole, 0);
+    session_replace_events(workspace, whole, (const Event *)(void *)events->data, events->len);
 }
 
 int64_t session_split_idle(Workspace *workspace, int64_t session)

@@ -47,10 +47,11 @@ static void record_source(TypedSources *sources, const char *table, const char *
                           const char *view)
 {
     /* SQLite reports all the columns of a view's own definition, used or not. */
-    if (view && word_in_list(view, "timeline events"))
+    if (view && word_in_list(view, "timeline events properties"))
         return;
-    bool of_events = word_in_list(table, "timeline events");
-    sources->values |= of_events && g_str_equal(column, "value");
+    bool of_events = word_in_list(table, "timeline events stored_events properties");
+    sources->values |= (of_events && word_in_list(column, "value properties")) ||
+                       (g_str_equal(table, "event_blocks") && g_str_equal(column, "events"));
     sources->keys |= (of_events && g_str_equal(column, "name")) ||
                      word_in_list(column, "description names atom_names") ||
                      (g_str_equal(table, "saved_models") && g_str_equal(column, "model"));
@@ -89,7 +90,8 @@ static sqlite3_stmt *prepare_read_only(Workspace *workspace, const char *sql, Ty
     sqlite3_set_authorizer(workspace->db, allow_reading, sources);
     int status = sqlite3_prepare_v2(workspace->db, sql, -1, &statement, &rest);
     bool fine = false;
-    if (status == SQLITE_AUTH || (statement && !sqlite3_stmt_readonly(statement)))
+    if (status == SQLITE_AUTH || (statement && !sqlite3_stmt_readonly(statement)) ||
+        (status != SQLITE_OK && g_str_has_prefix(sqlite3_errmsg(workspace->db), "cannot modify")))
         fail(error, "SQL here can only read; `label`, `drop` and `import` change the workspace");
     else if (status != SQLITE_OK)
         fail(error, "%s", sqlite3_errmsg(workspace->db));
@@ -121,8 +123,9 @@ static Value mark_typing(Value cell, const char *origin, TypedSources sources, c
     if (cell.type != VALUE_TEXT)
         return cell;
     if (origin) {
-        cell.typed = g_str_equal(origin, "events.value");
-        cell.secret = (g_str_equal(origin, "events.name") && key_is_printable(cell.text)) ||
+        cell.typed = word_in_list(origin, "stored_events.value stored_events.properties "
+                                          "event_blocks.events");
+        cell.secret = (g_str_equal(origin, "stored_events.name") && key_is_printable(cell.text)) ||
                       (g_str_equal(origin, "activities.description") && strchr(cell.text, '"'));
     } else if (sources.keys || sources.values) {
         g_autofree char *literal = g_strconcat("'", cell.text, "'", NULL);

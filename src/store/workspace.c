@@ -181,6 +181,27 @@ void workspace_rollback(Workspace *workspace)
     start_reading(workspace);
 }
 
+void workspace_savepoint(Workspace *workspace)
+{
+    query_run(workspace, "workspace.savepoint", NO_VALUES);
+}
+
+void workspace_release_savepoint(Workspace *workspace)
+{
+    query_run(workspace, "workspace.release", NO_VALUES);
+}
+
+bool workspace_rollback_to_savepoint(Workspace *workspace)
+{
+    set_interruptible(workspace, false);
+    query_run(workspace, "workspace.rollback_to_savepoint", NO_VALUES);
+    set_interruptible(workspace, true);
+    if (workspace_check(workspace, NULL))
+        return true;
+    workspace_rollback(workspace);
+    return false;
+}
+
 const char *workspace_path(const Workspace *workspace)
 {
     return workspace->path;

@@ -47,6 +47,13 @@ bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error);
 bool workspace_commit(Workspace *workspace, GError **error);
 void workspace_rollback(Workspace *workspace);
 
+/* A savepoint lets a part of a write transaction be taken back. They do not nest. */
+void workspace_savepoint(Workspace *workspace);
+void workspace_release_savepoint(Workspace *workspace);
+/* Call this once any failure has been reported. Returns false if that failure has taken back the
+ * whole transaction, as a full disk or a cancellation can; the transaction has then ended. */
+bool workspace_rollback_to_savepoint(Workspace *workspace);
+
 const char *workspace_path(const Workspace *workspace);
 /* Whether the workspace must be opened again: its file has been deleted or renamed, or the file
  * is read-only and another program has changed it. */

@@ -80,6 +80,7 @@ static bool migrate(Workspace *workspace, GError **error)
     if (!workspace->original)
         connection_execute_named(workspace, on_network(workspace->path) ? "workspace.use_journal"
                                                                         : "workspace.use_wal");
+    connection_execute_named(workspace, "workspace.ignore_foreign_keys");
     query_run(workspace, "workspace.begin_writing", NO_VALUES);
     int64_t reached = identify(workspace); /* again, now that nobody else can write */
     int version = 0;
@@ -91,15 +92,15 @@ static bool migrate(Workspace *workspace, GError **error)
     connection_execute(workspace, stamp);
     query_run(workspace, "workspace.commit", NO_VALUES);
     connection_end_transaction(workspace);
+    connection_execute_named(workspace, "workspace.connect");
     return workspace_check(workspace, error);
 }
 
 static bool find_or_create(const char *path, WorkspaceAccess access, GError **error)
 {
-    if (g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return true;
-    if (g_file_test(path, G_FILE_TEST_EXISTS))
-        return fail(error, "%s is not an actlex workspace", path);
+    struct stat file;
+    if (stat(path, &file) == 0)
+        return S_ISREG(file.st_mode) || fail(error, "%s is not an actlex workspace", path);
     if (access == WORKSPACE_EXISTING) {
         fail_as(error, ERROR_NO_DATA, "there is no workspace %s yet", path);
         return error_hint(
@@ -136,6 +137,16 @@ static void connect_to(Workspace *workspace, const char *name, int flags)
     sqlite3_db_config(workspace->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_busy_timeout(workspace->db, BUSY_TIMEOUT_MS);
     connection_add_functions(workspace->db);
+    connection_add_event_table(workspace->db);
+}
+
+/* Only after any migration, which must see the workspace's own views. */
+static void add_temporary_views(Workspace *workspace)
+{
+    connection_execute_named(workspace, "workspace.allow_writing");
+    connection_execute_named(workspace, "stored_events.add_views");
+    connection_execute_named(workspace, "workspace.forbid_writing");
+    workspace->has_temporary_views = true;
 }
 
 bool connection_move_to_copy(Workspace *workspace, GError **error)
@@ -162,6 +173,8 @@ bool connection_move_to_copy(Workspace *workspace, GError **error)
     sqlite3_backup_finish(backup);
     connection_status(workspace, status);
     connection_execute_named(workspace, "workspace.connect");
+    if (workspace->has_temporary_views)
+        add_temporary_views(workspace);
     if (workspace_check(workspace, error))
         return true;
     disconnect(workspace);
@@ -274,7 +287,10 @@ Workspace *workspace_open(const char *path, WorkspaceAccess access, Job *job, GE
     free(real);
     workspace->statements = statements_new();
     workspace->job = job;
-    if (!open_file(workspace, error)) {
+    bool opened = open_file(workspace, error);
+    if (opened)
+        add_temporary_views(workspace);
+    if (!opened || !workspace_check(workspace, error)) {
         workspace_free(workspace);
         return NULL;
     }

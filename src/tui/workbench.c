@@ -49,9 +49,10 @@ static Interpreter *acquire_interpreter(Workbench *workbench)
     const Interpreter *parent = workbench->interpreter;
     GPtrArray *idle = workbench->idle_interpreters;
     if (idle->len == 0)
-        return interpreter_new(parent->commands, parent->defaults,
-                               (Frontend){.can_confirm = true, .stdin_in_use = true},
-                               parent->cache);
+        return interpreter_new(
+            parent->commands, parent->defaults,
+            (Frontend){.can_confirm = true, .stdin_in_use = true, .has_screens = true},
+            parent->cache);
     Interpreter *interpreter = g_ptr_array_steal_index(idle, idle->len - 1);
     invocation_free(interpreter->defaults);
     interpreter->defaults = invocation_new(NULL);

@@ -80,7 +80,7 @@ def write_as_text(workspace: Path, path: Path) -> tuple[int, int]:
     letters = {("end", ""): chr(0x4E00)}
     atoms = 0
     with sqlite3.connect(workspace) as db, path.open("w", encoding="utf-8") as text:
-        rows = db.execute("SELECT id >> 32, kind, name FROM events ORDER BY id")
+        rows = db.execute("SELECT session_id, kind, name FROM timeline ORDER BY session_id, step")
         for _, events in groupby(rows, key=lambda row: row[0]):
             line = [letters.setdefault(row[1:], chr(0x4E00 + len(letters))) for row in events]
             atoms += len(line) + 1

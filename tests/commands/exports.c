@@ -11,9 +11,9 @@ static const char *everything(void)
         rows("SELECT hex(participant), hex(session), hex(task), interface, domain, subdomain, "
              "hex(intention), screen_width, screen_height, events, start_us, duration_ms FROM "
              "sessions ORDER BY id"),
-        rows("SELECT hex(session), e.id & 0xffffffff, time_us, kind, hex(name), x, y, hex(role), "
+        rows("SELECT hex(session), step, time_us, kind, hex(name), x, y, hex(role), "
              "hex(label), hex(value), target_size, target_x, target_y FROM events AS e JOIN "
-             "sessions AS s ON s.id = e.id >> 32 ORDER BY e.id"),
+             "sessions AS s ON s.id = session_id ORDER BY s.id, step"),
         rows("SELECT hex(session), key, hex(value) FROM session_attributes JOIN sessions ON id = "
              "session_id UNION ALL SELECT participant, key, value FROM participant_attributes"),
         rows("SELECT action, hex(elements), chosen FROM pages"));

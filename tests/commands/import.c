@@ -147,7 +147,7 @@ TEST(attributes_come_from_columns_and_from_a_table_of_participants)
                       "keyup,a,pad,2\nbob,s2,keydown,a,mouse,3\n");
     put_file("people.csv", "ID;age\nann;9\nbob;31\n");
     ok("actlex import a.csv --participants people.csv");
-    assert_has(said(), "columns not imported: noise");
+    assert_has(said(), "kept as properties of each event: noise");
     assert_is(column(ok("actlex sessions --json --where 'age > 10'"), "session"), "s2");
     assert_is(column(ok("actlex sessions --json --where \"device = 'pad'\""), "session"), "s1");
 }

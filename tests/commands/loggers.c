@@ -72,7 +72,7 @@ TEST(eyelink)
     assert_is(rows(timeline), expected);
     assert_is(rows("SELECT DISTINCT screen_width, screen_height FROM sessions"), "1024,768");
     assert_is(rows("SELECT * FROM attributes"),
-              "1,side,far left|1,trial_id,first one|2,trial_id,2");
+              "1,side,far left|1,trial,1|1,trial_id,first one|2,trial,2|2,trial_id,2");
     ok("rm actlex.db; grep -v -e COORDS -e CONVERTED p1/p07.asc >p07.asc; actlex import p07.asc");
     assert_has(said(), "no DISPLAY_COORDS");
     assert_is(rows(timeline), expected);

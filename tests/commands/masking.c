@@ -194,11 +194,13 @@ TEST(secrets_that_an_earlier_version_stored_are_never_shared)
     sqlite3 *db = NULL;
     sqlite3_open("actlex.db", &db);
     g_assert_cmpint(
-        sqlite3_exec(db,
-                     "UPDATE events SET label = iif(label = 'Field', 'Adgangskode', "
-                     "'https://xkuser:xkpass@a.test/reset?token=xktoken');"
-                     "INSERT INTO session_attributes SELECT id, 'api_key', 'xkkey' FROM sessions",
-                     NULL, NULL, NULL),
+        sqlite3_exec(
+            db,
+            "UPDATE event_blocks SET events = replace(replace(events, 'Field', 'Adgangskode'), "
+            "'Start', 'https://xkuser:xkpass@a.test/reset?token=xktoken');"
+            "INSERT INTO attribute_sets VALUES (1, json_object('api_key', 'xkkey'));"
+            "INSERT INTO session_sets SELECT id, 1 FROM sessions",
+            NULL, NULL, NULL),
         ==, SQLITE_OK);
     sqlite3_close(db);
     static const char *const options[] = {"", "--reveal"};
@@ -230,7 +232,7 @@ TEST(what_is_no_secret_stays_readable)
         column(ok("actlex export t.json 'sql SELECT DISTINCT lower(value) AS v, task FROM timeline "
                   "WHERE step = 1' && cat t.json"),
                "v"),
-        "red shoes|•••|red shoes");
+        "red shoes|red shoes|•••");
 }
 
 TEST(a_value_is_found_in_any_script_and_when_it_is_cut_short)

@@ -1,5 +1,7 @@
 #include "import/formats/native.h"
 
+#include "data/properties.h"
+#include "data/secret_fields.h"
 #include "util/text.h"
 #include "util/time_parser.h"
 
@@ -8,6 +10,8 @@ struct NativeReader {
     bool has_formula_guards;
     GPtrArray *headings;
     size_t source[NATIVE_COLUMNS]; /* where each native column is in the file, or SIZE_MAX */
+    GArray *property_columns;      /* of size_t */
+    GString *properties;           /* of the current row */
     PendingSession *pending;       /* the last row's session */
     char *participant, *session;   /* the names in that row */
     char **cells;                  /* of the current row */
@@ -17,8 +21,10 @@ struct NativeReader {
 NativeReader *native_reader_new(EventSink *sink, bool has_formula_guards)
 {
     NativeReader *reader = g_new(NativeReader, 1);
-    *reader = (NativeReader){sink, has_formula_guards,
-                             .headings = g_ptr_array_new_with_free_func(g_free)};
+    *reader =
+        (NativeReader){sink, has_formula_guards, .headings = g_ptr_array_new_with_free_func(g_free),
+                       .property_columns = g_array_new(false, false, sizeof(size_t)),
+                       .properties = g_string_new(NULL)};
     for (NativeColumn column = 0; column < NATIVE_COLUMNS; column++)
         reader->source[column] = SIZE_MAX;
     sink->format = "actlex";
@@ -28,6 +34,8 @@ NativeReader *native_reader_new(EventSink *sink, bool has_formula_guards)
 void native_reader_free(NativeReader *reader)
 {
     g_ptr_array_unref(reader->headings);
+    g_array_unref(reader->property_columns);
+    g_string_free(reader->properties, true);
     g_free(reader->participant);
     g_free(reader->session);
     g_free(reader);
@@ -41,7 +49,13 @@ void native_reader_add_column(NativeReader *reader, const char *heading)
         if (g_str_equal(folded, name) && reader->source[column] == SIZE_MAX)
             reader->source[column] = reader->headings->len;
     }
-    g_ptr_array_add(reader->headings, g_strdup(heading + strspn(heading, " ")));
+    heading += strspn(heading, " ");
+    if (g_str_has_prefix(heading, NATIVE_EVENT_PREFIX) && !is_secret_field(heading)) {
+        g_array_append_vals(reader->property_columns, &(size_t){reader->headings->len}, 1);
+        g_ptr_array_add(reader->sink->property_keys,
+                        g_strdup(heading + strlen(NATIVE_EVENT_PREFIX)));
+    }
+    g_ptr_array_add(reader->headings, g_strdup(heading));
 }
 
 static const char *text_at(const NativeReader *reader, size_t column)
@@ -99,6 +113,21 @@ static bool read_event(const NativeReader *reader, Event *event, GError **proble
     return !*problem;
 }
 
+static const char *read_properties(const NativeReader *reader)
+{
+    bool any = false;
+    g_string_truncate(reader->properties, 0);
+    for (size_t i = 0; i < reader->property_columns->len; i++) {
+        size_t column = g_array_index(reader->property_columns, size_t, i);
+        const char *value = text_at(reader, column);
+        if (value)
+            value = event_sink_filter_value(reader->sink, reader->headings->pdata[column], value);
+        properties_append(reader->properties, value ? value : "", '.');
+        any |= value != NULL;
+    }
+    return any ? properties_close(reader->properties) : NULL;
+}
+
 static void read_attributes(const NativeReader *reader)
 {
     for (size_t i = 0; i < reader->headings->len; i++) {
@@ -107,9 +136,12 @@ static void read_attributes(const NativeReader *reader)
             event_sink_set_attribute(reader->sink, reader->pending,
                                      heading + strlen(NATIVE_SESSION_PREFIX), text_at(reader, i));
         if (text_at(reader, i) && g_str_has_prefix(heading, NATIVE_PARTICIPANT_PREFIX)) {
-            g_ptr_array_add(reader->pending->participant_attributes,
-                            g_strdup(heading + strlen(NATIVE_PARTICIPANT_PREFIX)));
-            g_ptr_array_add(reader->pending->participant_attributes, g_strdup(text_at(reader, i)));
+            g_ptr_array_add(
+                event_sink_extras(reader->sink, reader->pending)->participant_attributes,
+                g_strdup(heading + strlen(NATIVE_PARTICIPANT_PREFIX)));
+            g_ptr_array_add(
+                event_sink_extras(reader->sink, reader->pending)->participant_attributes,
+                g_strdup(text_at(reader, i)));
         }
     }
 }
@@ -157,11 +189,12 @@ bool native_reader_add_row(NativeReader *reader, char **cells, size_t count, siz
             g_prefix_error(error, "%s:%zu: ", name, line);
             return false;
         }
+        event.properties = read_properties(reader);
         event_sink_fit_screen(reader->sink, reader->pending, width, height, &event);
         event_sink_add(reader->sink, reader->pending, &event);
         if (text_of(reader, NATIVE_PAGE) && event.kind == EVENT_ACTION)
             g_array_append_vals(
-                reader->pending->pages,
+                event_sink_extras(reader->sink, reader->pending)->pages,
                 &(CandidatePage){reader->pending->totals.counts[CHANNEL_ACTIONS],
                                  choice >= 1 && choice < UINT32_MAX ? (size_t)choice : 0,
                                  g_strdup(text_of(reader, NATIVE_PAGE))},

@@ -109,7 +109,7 @@ static bool store_trace(ActionTrace *trace, bool anonymous, EventSink *sink, GEr
         CandidatePage page = g_array_index(trace->pages, CandidatePage, i);
         const char *elements = scrub(trace, secrets, page.elements);
         page.elements = page_shorten_labels(event_sink_filter_text(sink, elements));
-        g_array_append_val(pending->pages, page);
+        g_array_append_val(event_sink_extras(sink, pending)->pages, page);
     }
     if (trace->lost_page)
         event_sink_note(

@@ -1,6 +1,7 @@
 /* Turns rows of named cells, from a delimited table or from JSON, into sessions and events. It
  * holds back up to 20,000 rows as a sample from which to infer the schema, and streams the rest.
- * A column that holds no field and is constant within each session becomes an attribute.
+ * row_sessions.h finds each row's session, row_events.h its event, and other_columns.h keeps the
+ * rest.
  *
  * Add the columns, then the rows (more columns may come between them), then finish. */
 #pragma once

@@ -1,0 +1,381 @@
+#include "import/table/other_columns.h"
+
+#include "data/properties.h"
+#include "import/formats/web.h"
+#include "util/random.h"
+#include "util/text.h"
+
+enum { MAX_CACHE_ENTRIES = 4096, MAX_CACHED_BYTES = 500, MAX_LIST_BYTES = 150 };
+
+#define NO_POSITION SIZE_MAX
+
+typedef struct {
+    size_t source;        /* the table's column */
+    bool constant;        /* within each session so far */
+    bool had_value;       /* in some session's first row */
+    size_t position;      /* among the properties, or NO_POSITION */
+    size_t late_sessions; /* how many sessions had begun, if it then became a property */
+    GHashTable *filtered; /* a cache: a cell -> it without secrets; or NULL */
+    char *hidden;         /* its cell in the last row that was in a secret field */
+} OtherColumn;
+
+/* The constant cells of a session's first row. Sessions that have the same share one. */
+typedef struct {
+    AttributeList *attributes, *extends; /* these as a list, and the list that it continues */
+    size_t count;
+    const char *cells[]; /* by the index of the OtherColumn */
+} FirstRow;
+
+struct OtherColumns {
+    EventSink *sink;
+    const TableSchema *schema;
+    GArray *columns;       /* of OtherColumn */
+    GArray *constant;      /* of size_t: the indices of the constant ones */
+    GArray *properties;    /* of size_t: the index of the column at each position */
+    size_t min_properties; /* that an event has, to show that it came after any late ones began */
+    GPtrArray
+        *first_rows;   /* of FirstRow, by the session's index; NULL before the session's first */
+    FirstRow **recent; /* a cache of those, by a hash of their cells; or NULL */
+    GString *text;     /* the current row's properties */
+};
+
+static void column_clear(void *data)
+{
+    OtherColumn *column = data;
+    g_clear_pointer(&column->filtered, g_hash_table_unref);
+    g_free(column->hidden);
+}
+
+OtherColumns *other_columns_new(EventSink *sink, const TableSchema *schema)
+{
+    OtherColumns *others = g_new(OtherColumns, 1);
+    *others = (OtherColumns){.sink = sink,
+                             .schema = schema,
+                             .columns = g_array_new(false, false, sizeof(OtherColumn)),
+                             .constant = g_array_new(false, false, sizeof(size_t)),
+                             .properties = g_array_new(false, false, sizeof(size_t)),
+                             .first_rows = g_ptr_array_new(),
+                             .text = g_string_new(NULL)};
+    g_array_set_clear_func(others->columns, column_clear);
+    return others;
+}
+
+void other_columns_free(OtherColumns *others)
+{
+    g_array_unref(others->columns);
+    g_array_unref(others->constant);
+    g_array_unref(others->properties);
+    g_ptr_array_unref(others->first_rows);
+    g_free(others->recent);
+    g_string_free(others->text, true);
+    g_free(others);
+}
+
+static OtherColumn *column_at(const OtherColumns *others, size_t index)
+{
+    return &g_array_index(others->columns, OtherColumn, index);
+}
+
+static size_t index_at(const GArray *indices, size_t i)
+{
+    return g_array_index(indices, size_t, i);
+}
+
+static const char *heading_of(const OtherColumns *others, const OtherColumn *column)
+{
+    return schema_column(others->schema, column->source)->heading;
+}
+
+static const char *cell_of(const RawRow *row, const OtherColumn *column)
+{
+    return column->source < row->count ? row->cells[column->source] : "";
+}
+
+static const char *first_cell(const FirstRow *first, size_t index)
+{
+    return first && index < first->count ? first->cells[index] : "";
+}
+
+static FirstRow *first_row(const OtherColumns *others, size_t session)
+{
+    return session < others->first_rows->len ? others->first_rows->pdata[session] : NULL;
+}
+
+static void make_property(OtherColumns *others, size_t index)
+{
+    OtherColumn *column = column_at(others, index);
+    if (column->position != NO_POSITION)
+        return;
+    column->position = others->properties->len;
+    g_array_append_val(others->properties, index);
+    g_ptr_array_add(others->sink->property_keys, g_strdup(heading_of(others, column)));
+    if (column->had_value) {
+        column->late_sessions = others->first_rows->len;
+        others->min_properties = others->properties->len;
+    }
+}
+
+void other_columns_watch(OtherColumns *others, size_t column)
+{
+    const char *heading = schema_column(others->schema, column)->heading;
+    if (schema_uses_column(others->schema, column) || !*heading || is_secret_field(heading))
+        return;
+    g_array_append_vals(others->constant, &(size_t){others->columns->len}, 1);
+    g_array_append_vals(others->columns, &(OtherColumn){column, true, .position = NO_POSITION}, 1);
+}
+
+void other_columns_keep(OtherColumns *others, size_t column)
+{
+    g_array_append_vals(others->columns, &(OtherColumn){column, .position = NO_POSITION}, 1);
+    make_property(others, others->columns->len - 1);
+}
+
+static uint64_t hash_session(const TableSchema *schema, const RawRow *row)
+{
+    uint64_t hash = 0;
+    for (LogField field = 0; field <= FIELD_TASK; field++)
+        hash = digest_text(hash, schema_cell(schema, row, field));
+    return hash;
+}
+
+void other_columns_survey(OtherColumns *others, const RawRow *sample, size_t count)
+{
+    enum { MAX_ROWS = 2000 };
+    count = others->constant->len > 0 ? MIN(count, MAX_ROWS) : 0;
+    g_autofree uint64_t *hashes = g_new(uint64_t, count);
+    g_autoptr(GHashTable) firsts = g_hash_table_new(g_int64_hash, g_int64_equal);
+    g_autofree bool *varies = g_new0(bool, others->columns->len + 1);
+    for (size_t i = 0; i < count; i++) {
+        hashes[i] = hash_session(others->schema, &sample[i]);
+        const RawRow *first = g_hash_table_lookup(firsts, &hashes[i]);
+        if (!first)
+            g_hash_table_insert(firsts, &hashes[i], (void *)&sample[i]);
+        for (size_t k = 0; first && k < others->columns->len; k++)
+            varies[k] = varies[k] || !g_str_equal(cell_of(first, column_at(others, k)),
+                                                  cell_of(&sample[i], column_at(others, k)));
+    }
+    for (size_t k = 0; k < others->columns->len; k++)
+        if (varies[k])
+            make_property(others, k);
+}
+
+static bool has_cells_of(const OtherColumns *others, const FirstRow *first, const RawRow *row)
+{
+    for (size_t i = 0; i < others->constant->len; i++) {
+        size_t index = index_at(others->constant, i);
+        if (!g_str_equal(first_cell(first, index), cell_of(row, column_at(others, index))))
+            return false;
+    }
+    return true;
+}
+
+static FirstRow *copy_first_row(OtherColumns *others, const RawRow *row)
+{
+    SpillArena *arena = others->sink->arena;
+    size_t count = index_at(others->constant, others->constant->len - 1) + 1;
+    FirstRow *first = spill_arena_allocate(arena, sizeof *first + count * sizeof(char *));
+    *first = (FirstRow){.count = count};
+    for (size_t i = 0; i < count; i++) {
+        OtherColumn *column = column_at(others, i);
+        const char *cell = column->constant ? cell_of(row, column) : "";
+        first->cells[i] = *cell ? spill_arena_copy(arena, cell) : "";
+        column->had_value |= *cell != '\0';
+    }
+    return first;
+}
+
+static FirstRow *shared_first_row(OtherColumns *others, const RawRow *row)
+{
+    if (others->first_rows->len < 2)
+        return copy_first_row(others, row);
+    if (!others->recent)
+        others->recent = g_new0(FirstRow *, MAX_CACHE_ENTRIES);
+    uint64_t hash = 0;
+    for (size_t i = 0; i < others->constant->len; i++)
+        hash = digest_text(hash, cell_of(row, column_at(others, index_at(others->constant, i))));
+    FirstRow **slot = &others->recent[random_mix(hash) % MAX_CACHE_ENTRIES];
+    if (!*slot || !has_cells_of(others, *slot, row))
+        *slot = copy_first_row(others, row);
+    return *slot;
+}
+
+/* Compares the row with its session's first, or makes it that. */
+static void follow_constants(OtherColumns *others, size_t session, const RawRow *row)
+{
+    const FirstRow *first = first_row(others, session);
+    if (!first) {
+        while (others->first_rows->len <= session)
+            g_ptr_array_add(others->first_rows, NULL);
+        others->first_rows->pdata[session] = shared_first_row(others, row);
+        return;
+    }
+    for (unsigned i = 0; i < others->constant->len; i++) {
+        size_t index = index_at(others->constant, i);
+        if (g_str_equal(first_cell(first, index), cell_of(row, column_at(others, index))))
+            continue;
+        column_at(others, index)->constant = false;
+        g_array_remove_index(others->constant, i--);
+        make_property(others, index);
+    }
+}
+
+/* The cell without secrets, and with only the host and path of an address. The caller frees it. */
+static char *filter_cell(const OtherColumns *others, const OtherColumn *column, const char *cell)
+{
+    bool is_address = g_str_has_prefix(cell, "http://") || g_str_has_prefix(cell, "https://");
+    g_autofree char *address = is_address ? url_host_and_path(cell) : NULL;
+    const char *clean =
+        event_sink_filter_value(others->sink, heading_of(others, column), address ? address : cell);
+    return g_strdup(clean ? clean : "");
+}
+
+/* The same, quickly. The result lasts until the next call. */
+static const char *clean_cell(const OtherColumns *others, OtherColumn *column, const char *cell)
+{
+    if (secret_is_impossible(cell) && !g_str_has_prefix(cell, "http"))
+        return cell;
+    if (!column->filtered)
+        column->filtered = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    char *clean = g_hash_table_lookup(column->filtered, cell);
+    if (clean)
+        return clean;
+    if (g_hash_table_size(column->filtered) >= MAX_CACHE_ENTRIES || strlen(cell) > MAX_CACHED_BYTES)
+        g_hash_table_remove_all(column->filtered);
+    clean = filter_cell(others, column, cell);
+    g_hash_table_insert(column->filtered, g_strdup(cell), clean);
+    return clean;
+}
+
+const char *other_columns_read(OtherColumns *others, PendingSession *pending, const RawRow *row)
+{
+    if (others->constant->len > 0)
+        follow_constants(others, pending->index, row);
+    size_t count = others->properties->len;
+    while (count > others->min_properties &&
+           !*cell_of(row, column_at(others, index_at(others->properties, count - 1))))
+        count--;
+    if (count == 0)
+        return NULL;
+    g_string_truncate(others->text, 0);
+    for (size_t i = 0; i < count; i++) {
+        OtherColumn *column = column_at(others, index_at(others->properties, i));
+        properties_append(others->text, clean_cell(others, column, cell_of(row, column)),
+                          others->schema->time_parser.decimal);
+    }
+    return properties_close(others->text);
+}
+
+/* A cell that grows by a character from one such row to the next is the field's text, and later
+ * rows may have it too. */
+void other_columns_hide(OtherColumns *others, PendingSession *pending, const RawRow *row)
+{
+    for (size_t i = 0; i < others->columns->len; i++) {
+        OtherColumn *column = column_at(others, i);
+        const char *cell = cell_of(row, column);
+        if (column->hidden && *column->hidden && g_str_has_prefix(cell, column->hidden) &&
+            g_utf8_strlen(cell + strlen(column->hidden), -1) == 1)
+            event_sink_add_secret(others->sink, pending, cell);
+        g_free(column->hidden);
+        column->hidden = g_strdup(cell);
+    }
+}
+
+const char *other_columns_changed(const OtherColumns *others, const PendingSession *pending,
+                                  const RawRow *row)
+{
+    for (size_t i = 0; i < others->constant->len; i++) {
+        size_t index = index_at(others->constant, i);
+        const OtherColumn *column = column_at(others, index);
+        const char *first = first_cell(first_row(others, pending->index), index);
+        if (schema_column(others->schema, column->source)->match.field != FIELD_KEY && *first &&
+            *cell_of(row, column) && !g_str_equal(first, cell_of(row, column)))
+            return heading_of(others, column);
+    }
+    return NULL;
+}
+
+/* Gives a session the properties that its first events lack, if there are any. */
+static void add_late_properties(OtherColumns *others, size_t session)
+{
+    bool any = false;
+    g_string_truncate(others->text, 0);
+    for (size_t i = 0; i < others->min_properties; i++) {
+        size_t index = index_at(others->properties, i);
+        OtherColumn *column = column_at(others, index);
+        const char *cell =
+            session < column->late_sessions ? first_cell(first_row(others, session), index) : "";
+        properties_append(others->text, clean_cell(others, column, cell),
+                          others->schema->time_parser.decimal);
+        any |= *cell != '\0';
+    }
+    if (any)
+        event_sink_extras(others->sink, event_sink_session_at(others->sink, session))
+            ->late_properties = g_strdup(properties_close(others->text));
+}
+
+static void add_attributes(OtherColumns *others, PendingSession *pending, FirstRow *first)
+{
+    if (!first->attributes || first->extends != pending->attributes) {
+        first->attributes = first->extends = pending->attributes;
+        for (size_t i = 0; i < others->constant->len; i++) {
+            size_t index = index_at(others->constant, i);
+            OtherColumn *column = column_at(others, index);
+            const char *value = clean_cell(others, column, first_cell(first, index));
+            if (*value)
+                first->attributes = event_sink_prepend_attribute(others->sink, first->attributes,
+                                                                 heading_of(others, column), value);
+        }
+    }
+    pending->attributes = first->attributes;
+}
+
+/* The file's digest takes the attributes column by column. */
+static void digest_attributes(OtherColumns *others, size_t index)
+{
+    OtherColumn *column = column_at(others, index);
+    uint64_t *digest = &others->sink->label_digest;
+    for (size_t i = 0; i < others->first_rows->len; i++) {
+        const char *value = clean_cell(others, column, first_cell(first_row(others, i), index));
+        if (*value)
+            *digest = digest_text(digest_text(*digest, heading_of(others, column)), value);
+        event_sink_limit_memory(others->sink, i);
+    }
+}
+
+/* Notes the headings of the constant columns, or of the others. */
+static void note_columns(const OtherColumns *others, bool constant, const char *opening)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    size_t unnamed = 0;
+    for (size_t i = 0; i < others->columns->len; i++) {
+        const OtherColumn *column = column_at(others, i);
+        if (column->constant != constant || (constant && !column->had_value))
+            continue;
+        unnamed += list->len > MAX_LIST_BYTES;
+        if (unnamed == 0)
+            text_append_item(list, ", ", heading_of(others, column));
+    }
+    if (list->len > 0)
+        event_sink_note(others->sink, "%s: %s%s", opening, list->str,
+                        unnamed ? small_printf(" and %zu more", unnamed).text : "");
+}
+
+void other_columns_finish(OtherColumns *others)
+{
+    for (size_t i = 0; i < others->first_rows->len; i++) {
+        if (others->min_properties > 0)
+            add_late_properties(others, i);
+        if (first_row(others, i))
+            add_attributes(others, event_sink_session_at(others->sink, i), first_row(others, i));
+    }
+    for (size_t i = 0; i < others->constant->len; i++)
+        digest_attributes(others, index_at(others->constant, i));
+    note_columns(others, true, "kept as attributes of each session");
+    note_columns(others, false, "kept as properties of each event");
+    for (size_t i = 0; i < others->schema->columns->len; i++) {
+        const char *heading = schema_column(others->schema, i)->heading;
+        if (!schema_uses_column(others->schema, i) && is_secret_field(heading))
+            event_sink_note(others->sink, "column \"%s\" may hold secrets, and was not imported",
+                            heading);
+    }
+}
