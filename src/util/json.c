@@ -2,145 +2,16 @@
 
 #include <math.h>
 #include <yajl/yajl_gen.h>
-#include <yajl/yajl_parse.h>
 
-enum { MAX_DEPTH = 512 }; /* json_free() recurses this deep */
-
-void json_free(Json *json)
-{
-    if (!json)
-        return;
-    if (json->items)
-        g_ptr_array_unref(json->items);
-    g_free(json->key);
-    g_free(json->text);
-    g_free(json);
-}
-
-/* Hands a new node to the sink, with the key that preceded it. */
-static int emit(JsonSink *sink, Json node)
-{
-    node.key = g_steal_pointer(&sink->pending_key);
-    if (node.type == JSON_ARRAY || node.type == JSON_OBJECT)
-        node.items = g_ptr_array_new_with_free_func((GDestroyNotify)json_free);
-    return sink->on_value(g_memdup2(&node, sizeof node), sink->data);
-}
-
-static char *copy_text(const JsonSink *sink, const unsigned char *text, size_t length)
-{
-    if (sink->repairs_text)
-        return g_utf8_make_valid((const char *)text, (gssize)length);
-    return g_strndup((const char *)text, length);
-}
-
-static int on_null(void *sink)
-{
-    return emit(sink, (Json){.type = JSON_NULL});
-}
-
-static int on_boolean(void *sink, int truth)
-{
-    return emit(sink,
-                (Json){JSON_SCALAR, JSON_BOOLEAN, .text = g_strdup(truth ? "true" : "false")});
-}
-
-static int on_number(void *sink, const char *text, size_t length)
-{
-    return emit(sink, (Json){JSON_SCALAR, JSON_NUMBER, .text = g_strndup(text, length)});
-}
-
-static int on_string(void *sink, const unsigned char *text, size_t length)
-{
-    return emit(sink, (Json){JSON_SCALAR, JSON_STRING, .text = copy_text(sink, text, length)});
-}
-
-static int on_key(void *data, const unsigned char *text, size_t length)
-{
-    JsonSink *sink = data;
-    sink->pending_key = copy_text(sink, text, length);
-    return true;
-}
-
-static int on_object(void *sink)
-{
-    return emit(sink, (Json){.type = JSON_OBJECT});
-}
-
-static int on_array(void *sink)
-{
-    return emit(sink, (Json){.type = JSON_ARRAY});
-}
-
-static int on_end(void *data)
-{
-    const JsonSink *sink = data;
-    return sink->on_close(sink->data);
-}
-
-yajl_handle json_parser_new(JsonSink *sink)
-{
-    static const yajl_callbacks callbacks = {
-        .yajl_null = on_null,
-        .yajl_boolean = on_boolean,
-        .yajl_number = on_number,
-        .yajl_string = on_string,
-        .yajl_start_map = on_object,
-        .yajl_map_key = on_key,
-        .yajl_end_map = on_end,
-        .yajl_start_array = on_array,
-        .yajl_end_array = on_end,
-    };
-    yajl_handle parser = yajl_alloc(&callbacks, NULL, sink);
-    yajl_config(parser, yajl_allow_comments, 1);
-    return parser;
-}
-
-typedef struct {
-    Json *root;
-    Json *open[MAX_DEPTH]; /* the containers being filled, the innermost last */
-    size_t depth;
-} TreeBuilder;
-
-static bool attach_value(Json *value, void *data)
-{
-    TreeBuilder *tree = data;
-    if (tree->depth == 0)
-        tree->root = value;
-    else
-        g_ptr_array_add(tree->open[tree->depth - 1]->items, value);
-    if (!value->items)
-        return true;
-    if (tree->depth == MAX_DEPTH)
-        return false;
-    tree->open[tree->depth++] = value;
-    return true;
-}
-
-static bool close_container(void *data)
-{
-    TreeBuilder *tree = data;
-    tree->depth--;
-    return true;
-}
-
-Json *json_parse(const char *text)
-{
-    TreeBuilder tree = {0};
-    JsonSink sink = {attach_value, close_container, .data = &tree};
-    yajl_handle parser = json_parser_new(&sink);
-    if (yajl_parse(parser, (const unsigned char *)text, strlen(text)) != yajl_status_ok ||
-        yajl_complete_parse(parser) != yajl_status_ok)
-        g_clear_pointer(&tree.root, json_free);
-    yajl_free(parser);
-    g_free(sink.pending_key);
-    return tree.root;
-}
+enum { EXACT_DIGITS = 15 }; /* a double holds any integer of this many digits */
 
 const Json *json_member(const Json *object, const char *key)
 {
     for (size_t i = 0; object && object->type == JSON_OBJECT && i < object->items->len; i++) {
         const Json *member = object->items->pdata[i];
-        if (g_ascii_strcasecmp(member->key, key) == 0)
+        /* Setting bit 5 puts a letter in lower case, and rules out most keys without a call. */
+        if ((*member->key | 0x20) == (*key | 0x20) &&
+            (strcmp(member->key, key) == 0 || g_ascii_strcasecmp(member->key, key) == 0))
             return member;
     }
     return NULL;
@@ -163,9 +34,18 @@ const char *json_text(const Json *scalar)
 
 double json_number(const Json *scalar)
 {
+    const char *text = json_text(scalar);
+    if (!text)
+        return NAN;
+    int64_t integer = 0;
+    size_t digits = 0;
+    for (; digits < EXACT_DIGITS && text[digits] >= '0' && text[digits] <= '9'; digits++)
+        integer = 10 * integer + (text[digits] - '0');
+    if (!text[digits])
+        return (double)integer;
     char *end = NULL;
-    double number = json_text(scalar) ? g_ascii_strtod(scalar->text, &end) : NAN;
-    return end && !*end && isfinite(number) ? number : NAN;
+    double number = g_ascii_strtod(text, &end);
+    return !*end && isfinite(number) ? number : NAN;
 }
 
 bool json_is(const Json *node, JsonType type)

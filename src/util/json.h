@@ -1,4 +1,4 @@
-/* A JSON value as a tree, built on YAJL. json_parse() reads a whole text; json_parser_new() is for
+/* A JSON value as a tree, built on YAJL. json_parse() reads a whole text; json_parser.h is for
  * readers that stream. Every accessor accepts NULL for a node, so that lookups can be chained. A
  * lookup by key scans the object's members. Strings and children belong to their tree. */
 #pragma once
@@ -12,8 +12,10 @@ typedef struct {
     JsonType type;
     JsonScalarType scalar_type; /* only if `type` is JSON_SCALAR */
     char *key;                  /* the member's name, inside an object */
-    char *text;       /* a scalar's string, or its number or boolean as written; otherwise NULL */
-    GPtrArray *items; /* of Json: the children of an array or an object; otherwise NULL */
+    char *text; /* a scalar's string, or its number or boolean as written; otherwise NULL */
+    /* Of Json: the children of an array or an object; otherwise NULL. Only `pdata` and `len` may
+     * be used, since GLib did not allocate it. */
+    GPtrArray *items;
 } Json;
 
 /* Returns NULL if the text is malformed or absurdly nested. The caller frees the tree. */
@@ -46,16 +48,3 @@ bool json_string_equals(const Json *node, const char *path, const char *text);
 
 /* Appends `text`, quoted and escaped as a JSON string. */
 void json_append_string(GString *json, const char *text);
-
-/* Receives a parser's nodes in document order. A callback stops the parser by returning false. */
-typedef struct {
-    /* Owns `value` from now on. An array or object arrives empty, and its children follow. */
-    bool (*on_value)(Json *value, void *data);
-    bool (*on_close)(void *data); /* the innermost open array or object has ended */
-    void *data;
-    bool repairs_text; /* an escaped NUL or a lone surrogate becomes U+FFFD */
-    char *pending_key; /* the parser's own state; g_free() it after the parser */
-} JsonSink;
-
-/* A YAJL parser that allows comments. `sink` must outlive it. Free it with yajl_free(). */
-struct yajl_handle_t *json_parser_new(JsonSink *sink);

@@ -1,7 +1,6 @@
 /* Chrome DevTools Recorder: an object with a title and a list of steps. */
 #include "import/formats/traces.h"
 
-#include "import/formats/web.h"
 #include "util/text.h"
 
 static bool recognises(const Json *record)
@@ -10,18 +9,57 @@ static bool recognises(const Json *record)
            json_member(json_item(json_member(record, "steps"), 0), "type");
 }
 
-/* Each selector is a text, or a path of selectors through frames and shadow roots. */
+static const char *last_part(const Json *path)
+{
+    return json_text(json_length(path) ? json_item(path, json_length(path) - 1) : path);
+}
+
+static bool has_text_selector(const Json *selectors)
+{
+    for (size_t i = 0; i < json_length(selectors); i++)
+        if (last_part(json_item(selectors, i)) &&
+            g_str_has_prefix(last_part(json_item(selectors, i)), "text/"))
+            return true;
+    return false;
+}
+
+/* An element without a name, such as a button's icon, is given as ["aria/Save", "aria/[role=...]"].
+ * Returns the nearest part of such a path that has a name, or NULL. */
+static const char *named_ancestor(const Json *path)
+{
+    for (size_t i = json_length(path); i-- > 0;) {
+        const char *part = json_text(json_item(path, i));
+        if (!part || !g_str_has_prefix(part, "aria/"))
+            return NULL;
+        if (!g_str_has_prefix(part, "aria/[role="))
+            return i + 1 < json_length(path) ? part : NULL;
+    }
+    return NULL;
+}
+
+static bool is_decoration(const char *selector)
+{
+    return word_in_list(
+        selector,
+        "aria/[role=\"generic\"] aria/[role=\"img\"] aria/[role=\"image\"] aria/[role=\"none\"]");
+}
+
+/* Each selector is a text, or a path of selectors through frames, shadow roots or ancestors. */
 static void act_on_element(const Json *step, const char *operation, ActionTrace *trace)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new();
     const Json *selectors = json_member(step, "selectors");
+    bool has_text = has_text_selector(selectors);
     for (size_t i = 0; i < json_length(selectors); i++) {
         const Json *path = json_item(selectors, i);
-        g_ptr_array_add(
-            texts,
-            (char *)json_text(json_length(path) ? json_item(path, json_length(path) - 1) : path));
+        const char *ancestor = has_text ? NULL : named_ancestor(path);
+        if (!ancestor || !is_decoration(last_part(path)))
+            g_ptr_array_add(texts, (char *)last_part(path));
+        g_ptr_array_add(texts, (char *)ancestor);
     }
-    g_auto(WebElement) element = web_element_from_selectors(texts, trace->secret_fields);
+    g_auto(WebElement) element = web_element_from_selectors(trace->selectors, texts);
+    if (g_str_equal(operation, "click") && json_string_equals(step, "button", "secondary"))
+        operation = "rightclick";
     bool changes = g_str_equal(operation, "change");
     if (changes && g_strcmp0(element.role, "combobox") == 0)
         operation = "select";
@@ -67,4 +105,5 @@ static bool read_trace(const Json *record, ActionTrace *trace, GError **problem)
     return true;
 }
 
-const TraceFormat recorder_format = {"recorder", recognises, read_trace, NULL, false};
+const TraceFormat recorder_format = {"recorder", recognises, read_trace,
+                                     NULL,       false,      "title timeout selectorattribute"};

@@ -103,4 +103,7 @@ static bool read_trace(const Json *record, ActionTrace *trace, GError **problem)
     return true;
 }
 
-const TraceFormat mind2web_format = {"mind2web", recognises, read_trace, NULL, true};
+const TraceFormat mind2web_format = {
+    "mind2web", recognises,
+    read_trace, NULL,
+    true,       "annotation_id participant task website domain subdomain confirmed_task"};

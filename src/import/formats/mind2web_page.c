@@ -1,9 +1,11 @@
 #include "import/formats/mind2web_page.h"
 
+#include "import/limits.h"
 #include "util/string_table.h"
 #include "util/text.h"
 
 #include <libxml/HTMLparser.h>
+#include <libxml/SAX2.h>
 #include <libxml/parser.h>
 
 #define MAX_LABEL_CHARS 80
@@ -16,21 +18,51 @@ typedef struct {
     size_t chosen;     /* the line of the first true candidate, or 0 */
 } CandidateList;
 
+/* libxml2's own limit on depth is below a browser's, and can only be lifted altogether. These
+ * callbacks put MAX_NESTING in its place, which bounds the recursion in this file. */
+static bool may_descend(xmlParserCtxt *parser)
+{
+    if (parser->nodeNr >= MAX_NESTING)
+        xmlStopParser(parser);
+    return parser->nodeNr < MAX_NESTING;
+}
+
+static void start_xml_element(void *parser, const xmlChar *name, const xmlChar *prefix,
+                              const xmlChar *uri, int namespace_count, const xmlChar **namespaces,
+                              int attribute_count, int defaulted, const xmlChar **attributes)
+{
+    if (may_descend(parser))
+        xmlSAX2StartElementNs(parser, name, prefix, uri, namespace_count, namespaces,
+                              attribute_count, defaulted, attributes);
+}
+
+static void start_html_element(void *parser, const xmlChar *name, const xmlChar **attributes)
+{
+    if (may_descend(parser))
+        xmlSAX2StartElement(parser, name, attributes);
+}
+
 /* Mind2Web writes a browser's DOM as XML, and a DOM can nest elements in ways that HTML's parsing
  * rules would undo, such as a <div> in a <p>. So HTML's rules, which repair any markup, apply only
- * to a page that is not well-formed. Neither parser loads anything that the page refers to, and
- * both stop at a depth of 256, which bounds the recursion below. */
+ * to a page that is not well-formed. Neither parser loads anything that the page refers to. */
 static xmlDoc *parse_page(const char *markup)
 {
     int length = (int)strlen(markup);
-    xmlDoc *page = xmlReadMemory(markup, length, NULL, "UTF-8",
-                                 XML_PARSE_NONET | XML_PARSE_COMPACT | XML_PARSE_NOERROR |
-                                     XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC);
+    int options = XML_PARSE_NONET | XML_PARSE_NOERROR | XML_PARSE_NOWARNING | XML_PARSE_IGNORE_ENC;
+    /* XML_PARSE_HUGE also lets entities expand without limit. */
+    options |= strstr(markup, "<!ENTITY") ? 0 : XML_PARSE_HUGE;
+    xmlParserCtxt *parser = xmlNewParserCtxt();
+    parser->sax->startElementNs = start_xml_element;
+    xmlDoc *page =
+        xmlCtxtReadMemory(parser, markup, length, NULL, "UTF-8", options | XML_PARSE_COMPACT);
+    xmlFreeParserCtxt(parser);
     if (page)
         return page;
-    return htmlReadMemory(markup, length, NULL, "UTF-8",
-                          HTML_PARSE_NONET | HTML_PARSE_NOERROR | HTML_PARSE_NOWARNING |
-                              HTML_PARSE_IGNORE_ENC);
+    parser = htmlNewParserCtxt();
+    parser->sax->startElement = start_html_element;
+    page = htmlCtxtReadMemory(parser, markup, length, NULL, "UTF-8", options);
+    htmlFreeParserCtxt(parser);
+    return page;
 }
 
 /* The element's first attribute that is one of the space-separated `names` and has a value. */

@@ -16,11 +16,18 @@ static bool is_infeasible(const Json *record)
     return folded && word_in_list(folded, "false 0 no infeasible");
 }
 
-/* "android.widget.EditText" is an "EditText". A type given as a number says nothing. */
-static const char *role_of(const char *type)
+/* "android.widget.EditText" is an "EditText". A number is a value of the enum UIObjectType in
+ * MoTIF's view_hierarchy.py, whose 0 is unknown. */
+static const char *role_of(const Json *ui_type)
 {
-    if (!type || g_ascii_isdigit(*type))
-        return NULL;
+    static const char *const classes[] = {
+        NULL,          "Button",    "CheckBox",    "CheckedTextView", "EditText",
+        "ImageButton", "ImageView", "RadioButton", "SlidingDrawer",   "Spinner",
+        "Switch",      "TabWidget", "TextView",    "ToggleButton",    "VideoView"};
+    const char *type = json_text(ui_type);
+    double number = json_number(ui_type);
+    if (!type || !isnan(number))
+        return number >= 0 && number < (int)G_N_ELEMENTS(classes) ? classes[(size_t)number] : NULL;
     return strrchr(type, '.') ? strrchr(type, '.') + 1 : type;
 }
 
@@ -29,6 +36,8 @@ static bool read_trace(const Json *record, ActionTrace *trace, GError **problem)
     trace->labels[FIELD_SESSION] = json_text(json_member(record, "trace_id"));
     trace->labels[FIELD_INTERFACE] = json_text(json_member(record, "app"));
     trace->labels[FIELD_INTENTION] = json_text(json_member(record, "goal"));
+    trace->screen_width = json_number(json_member(record, "screen_w"));
+    trace->screen_height = json_number(json_member(record, "screen_h"));
     if (is_infeasible(record))
         trace->skip = "infeasible tasks";
     const Json *actions = json_member(record, "actions");
@@ -44,11 +53,12 @@ static bool read_trace(const Json *record, ActionTrace *trace, GError **problem)
         const char *operation = json_text(json_item(actions, i));
         if (!operation)
             return fail(problem, "action %zu has no name", i + 1);
-        const char *role = role_of(json_text(json_item(json_member(record, "ui_types"), i)));
+        const char *role = role_of(json_item(json_member(record, "ui_types"), i));
         trace_add_step(trace, operation, role, json_text(json_item(labels, i)),
                        json_text(json_item(values, i)), false);
     }
     return true;
 }
 
-const TraceFormat motif_format = {"motif", recognises, read_trace, NULL, true};
+const TraceFormat motif_format = {"motif", recognises, read_trace,
+                                  NULL,    true,       "trace_id app goal screen_w screen_h"};

@@ -1,232 +1,301 @@
 #include "import/formats/rrweb.h"
 
-#include "import/formats/rrweb_dom.h"
+#include "import/formats/rrweb_replay.h"
 #include "util/text.h"
 
-/* The values of rrweb's enums EventType, IncrementalSource and MouseInteractions. */
-enum { SNAPSHOT = 2, INCREMENT = 3, PAGE = 4 };
-enum { MUTATION, MOUSE_MOVE, INTERACTION, SCROLL, RESIZE, INPUT, TOUCH_MOVE, DRAG = 12 };
-enum {
-    MOUSE_UP,
-    MOUSE_DOWN,
-    CLICK,
-    CONTEXT_MENU,
-    DOUBLE_CLICK,
-    FOCUS,
-    BLUR,
-    TOUCH_START,
-    TOUCH_END = 9
-};
+#define SESSION_KEYS "$session_id session_id sessionId replay_id replayId"
+#define PERSON_KEYS "distinct_id user_id userId"
+#define TAB_KEYS "$window_id window_id windowId tab_id tabId"
 
-#define MAX_TIME_MS 1e15
+enum { MAX_EVENT_TYPE = 7 };
+
+/* What an event, or an object around it, says of the event. Each is NULL if it is not said. */
+typedef struct {
+    const char *session, *person, *tab;
+} Names;
+
+/* An event that has been decoded, and waits for the names around it. */
+typedef struct {
+    size_t first, end; /* its records */
+    size_t line;
+    Names names;         /* its own */
+    const char *skipped; /* why it is left out, or NULL */
+    GError *problem;     /* why it is bad, or NULL */
+} DecodedEvent;
+
+/* The last person that a session names: one who logs in has an anonymous id until then. */
+typedef struct {
+    const char *name;
+    double ms;
+} Person;
 
 struct RrwebReader {
     EventSink *sink;
-    PendingSession *session; /* NULL before the first event */
-    Dom *dom;
-    char *host;           /* of the first page */
-    double width, height; /* of the window, now */
-    double focus;         /* the id of the node that has the focus, or NaN */
-    GHashTable *scrolled; /* a node's id -> how far down it is (double) */
-    GError *error;        /* a fault of the whole file */
+    RrwebLog *log;
+    GArray *extracted;     /* of DecodedEvent: one for each placeholder in the current record */
+    size_t filed;          /* how many of those have been given their names */
+    StringTable *sessions; /* "" stands for the one without a name */
+    GArray *people;        /* of Person, indexed like `sessions` */
+    StringTable *tabs;
+    const char *next_tab; /* of the next record, if a string before it names one */
+    uint32_t batches;     /* the arrays of events so far */
 };
 
-bool is_rrweb_event(const Json *record)
+static bool is_event(const Json *value)
 {
-    const Json *data = json_member(record, "data");
-    return json_number(json_member(record, "type")) >= 0 && json_member(record, "timestamp") &&
-           data && data->type == JSON_OBJECT;
+    return json_member(value, "timestamp") && json_number(json_member(value, "type")) >= 0;
 }
 
-RrwebReader *rrweb_reader_new(EventSink *sink)
+bool starts_rrweb_recording(const Json *value)
+{
+    if (json_member(value, "segment_id"))
+        return value->items->len == 1;
+    g_autoptr(Json) unpacked = is_packed(value) ? unpack(&(UnpackBudget){0}, value, NULL) : NULL;
+    const Json *event = unpacked ? unpacked : value;
+    const Json *data = json_member(event, "data");
+    return is_event(event) && json_number(json_member(event, "type")) <= MAX_EVENT_TYPE &&
+           (json_is(data, JSON_OBJECT) || is_compressed(data));
+}
+
+static const char *intern(RrwebReader *reader, const char *text)
+{
+    return text ? g_string_chunk_insert_const(reader->log->strings, text) : NULL;
+}
+
+static void clear_event(void *event)
+{
+    g_clear_error(&((DecodedEvent *)event)->problem);
+}
+
+RrwebReader *rrweb_reader_new(EventSink *sink, const char *first_tab)
 {
     RrwebReader *reader = g_new(RrwebReader, 1);
-    *reader =
-        (RrwebReader){sink, .dom = dom_new(), .focus = NAN,
-                      .scrolled = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *reader = (RrwebReader){.sink = sink,
+                            .log = rrweb_log_new(),
+                            .extracted = g_array_new(false, false, sizeof(DecodedEvent)),
+                            .sessions = string_table_new(),
+                            .people = g_array_new(false, true, sizeof(Person)),
+                            .tabs = string_table_new()};
+    g_array_set_clear_func(reader->extracted, clear_event);
+    reader->next_tab = intern(reader, first_tab);
     return reader;
 }
 
 void rrweb_reader_free(RrwebReader *reader)
 {
-    dom_free(reader->dom);
-    g_free(reader->host);
-    g_hash_table_unref(reader->scrolled);
+    rrweb_log_free(reader->log);
+    g_array_unref(reader->extracted);
+    string_table_free(reader->sessions);
+    g_array_unref(reader->people);
+    string_table_free(reader->tabs);
     g_free(reader);
 }
 
-static double number_in(const Json *object, const char *key)
+/* Whether the member holds the field: it is the one that --map names, or else one of `usual`. */
+static bool holds(const RrwebReader *reader, const Json *member, LogField field, const char *usual)
 {
-    return json_number(json_member(object, key));
+    const char *mapped = reader->sink->options->column_map[field];
+    return mapped ? *mapped && g_ascii_strcasecmp(mapped, member->key) == 0
+                  : word_in_list(member->key, usual);
 }
 
-/* `position` is the object that has the x and y, or NULL. */
-static void add_event(RrwebReader *reader, double ms, const Json *position, Event event)
+/* `names`, with what the object's members say instead. */
+static Names read_names(RrwebReader *reader, const Json *object, Names names)
 {
-    if (!reader->session && !reader->error)
-        reader->session = event_sink_session(
-            reader->sink, (const char *[LABEL_FIELDS]){[FIELD_INTERFACE] = reader->host}, false,
-            &reader->error);
-    if (!reader->session)
-        return;
-    event.time_us = llround(CLAMP(ms, -MAX_TIME_MS, MAX_TIME_MS) * 1000);
-    event.x = number_in(position, "x");
-    event.y = number_in(position, "y");
-    event_sink_fit_screen(reader->sink, reader->session, reader->width, reader->height, &event);
-    event_sink_add(reader->sink, reader->session, &event);
-}
-
-static void read_window_size(RrwebReader *reader, const Json *data)
-{
-    reader->width = number_in(data, "width");
-    reader->height = number_in(data, "height");
-}
-
-static void open_page(RrwebReader *reader, double ms, const Json *data)
-{
-    const char *url = json_text(json_member(data, "href"));
-    read_window_size(reader, data);
-    g_hash_table_remove_all(reader->scrolled);
-    if (!url)
-        return;
-    reader->host = reader->host ? reader->host : url_host(url);
-    g_autofree char *address = url_host_and_path(url);
-    add_event(reader, ms, NULL,
-              (Event){.kind = EVENT_ACTION,
-                      .name = "open",
-                      .role = "page",
-                      .label = *address ? address : NULL});
-}
-
-/* Mouse positions come in batches, each position with a time offset from the batch's. */
-static void read_moves(RrwebReader *reader, double ms, const Json *positions)
-{
-    for (size_t i = 0; i < json_length(positions); i++) {
-        const Json *position = json_item(positions, i);
-        double offset = number_in(position, "timeOffset");
-        if (!isnan(number_in(position, "x")) && !isnan(number_in(position, "y")))
-            add_event(reader, ms + (isnan(offset) ? 0 : offset), position,
-                      (Event){.kind = EVENT_MOUSE_MOVE});
+    bool is_export = json_member(object, "snapshots") || json_member(object, "snapshotsByWindowId");
+    const Json *ids = is_export ? json_at(object, "person/distinct_ids") : NULL;
+    if (json_text(json_item(ids, 0)) && holds(reader, ids, FIELD_PARTICIPANT, "distinct_ids"))
+        names.person = intern(reader, json_text(json_item(ids, 0)));
+    const Json *member = NULL;
+    for (size_t i = 0; json_is(object, JSON_OBJECT) && (member = json_child(object, i)); i++) {
+        if (!json_text(member) || g_str_equal(member->key, "type") ||
+            g_str_equal(member->key, "timestamp"))
+            continue;
+        if (holds(reader, member, FIELD_SESSION, is_export ? "id" : SESSION_KEYS))
+            names.session = intern(reader, member->text);
+        else if (holds(reader, member, FIELD_PARTICIPANT, PERSON_KEYS))
+            names.person = intern(reader, member->text);
+        else if (word_in_list(member->key, TAB_KEYS))
+            names.tab = intern(reader, member->text);
     }
+    return names;
 }
 
-static void read_scroll(RrwebReader *reader, double ms, const Json *data)
+/* `event` is an object, or else NULL with the `problem` of unpacking it. */
+static DecodedEvent decode_unpacked(RrwebReader *reader, const Json *event, GError *problem,
+                                    size_t line)
 {
-    char *node = g_strdup_printf("%.0f", number_in(data, "id"));
-    const double *known = g_hash_table_lookup(reader->scrolled, node);
-    double before = known ? *known : 0;
-    double y = number_in(data, "y");
-    Event event = {.kind = EVENT_SCROLL};
-    if (y > before)
-        event.name = "down";
-    else if (y < before)
-        event.name = "up";
-    add_event(reader, ms, NULL, event);
-    g_hash_table_insert(reader->scrolled, node, g_memdup2(&y, sizeof y));
-}
-
-/* The next three functions return NULL, or for a record that holds no event, the reason for
- * skipping it. */
-
-static const char *read_interaction(RrwebReader *reader, double ms, const Json *data)
-{
-    double type = number_in(data, "type");
-    if (type == FOCUS || type == BLUR) {
-        reader->focus = type == FOCUS ? number_in(data, "id") : NAN;
-        return "changes of focus";
+    DecodedEvent decoded = {.first = reader->log->records->len, .line = line, .problem = problem};
+    if (event) {
+        decoded.names = read_names(reader, event, (Names){0});
+        decoded.skipped = rrweb_log_add(reader->log, event, &decoded.problem);
     }
-    if (type == MOUSE_DOWN || type == TOUCH_START || type == MOUSE_UP || type == TOUCH_END) {
-        add_event(reader, ms, data,
-                  (Event){.kind = type == MOUSE_DOWN || type == TOUCH_START ? EVENT_MOUSE_DOWN
-                                                                            : EVENT_MOUSE_UP});
-        return NULL;
-    }
-    const char *name = NULL;
-    if (type == CLICK)
-        name = "click";
-    else if (type == CONTEXT_MENU)
-        name = "rightclick";
-    else if (type == DOUBLE_CLICK)
-        name = "doubleclick";
-    else
-        return "other records";
-    g_auto(WebElement) element = dom_element(reader->dom, json_member(data, "id"));
-    add_event(reader, ms, data,
-              (Event){.kind = EVENT_ACTION,
-                      .name = name,
-                      .role = element.role ? element.role : "element",
-                      .label = element.label});
-    return NULL;
+    decoded.end = reader->log->records->len;
+    return decoded;
 }
 
-/* rrweb also reports the values that scripts put into fields, which are skipped. So is a ticked
- * box, which has its click. A field that the recorded page lacks could be a password's, so its
- * value is not stored. */
-static const char *read_input(RrwebReader *reader, double ms, const Json *data)
+static DecodedEvent decode(RrwebReader *reader, const Json *value, size_t line)
 {
-    g_auto(WebElement) element = dom_element(reader->dom, json_member(data, "id"));
-    const char *text = json_text(json_member(data, "text"));
-    bool focused = number_in(data, "id") == reader->focus;
-    bool masked = !text || !text[strspn(text, "*")];
-    if (g_strcmp0(json_text(json_member(data, "userTriggered")), "false") == 0 ||
-        (!focused && (!text || !element.role || !isnan(reader->focus))) ||
-        (element.role && word_in_list(element.role, "checkbox radio hidden")))
-        return "values that no one typed";
-    add_event(reader, ms, NULL,
-              (Event){.kind = EVENT_ACTION,
-                      .name = g_strcmp0(element.role, "combobox") == 0 ? "select" : "type",
-                      .role = element.role ? element.role : "textbox",
-                      .label = element.label,
-                      .value = element.secret || masked || !element.role ? NULL : text});
-    if (element.secret && reader->session)
-        event_sink_add_secret(reader->sink, reader->session, masked ? "" : text);
-    return NULL;
-}
-
-static const char *read_increment(RrwebReader *reader, double ms, const Json *data)
-{
-    double source = number_in(data, "source");
-    if (source == INTERACTION)
-        return read_interaction(reader, ms, data);
-    if (source == INPUT)
-        return read_input(reader, ms, data);
-    if (source == MOUSE_MOVE || source == TOUCH_MOVE || source == DRAG)
-        read_moves(reader, ms, json_member(data, "positions"));
-    else if (source == SCROLL)
-        read_scroll(reader, ms, data);
-    else if (source == MUTATION)
-        dom_mutate(reader->dom, data);
-    else if (source == RESIZE)
-        read_window_size(reader, data);
-    else
-        return "other records";
-    return NULL;
-}
-
-bool rrweb_reader_add(RrwebReader *reader, const Json *record, size_t line, GError **error)
-{
-    const Json *data = json_member(record, "data");
-    double type = number_in(record, "type");
-    double ms = number_in(record, "timestamp");
+    if (!is_packed(value))
+        return decode_unpacked(reader, value, NULL, line);
     GError *problem = NULL;
-    const char *skipped = NULL;
-    if (isnan(type) || isnan(ms))
-        fail(&problem, "the record has no number \"%s\"", isnan(type) ? "type" : "timestamp");
-    else if (data && data->type == JSON_SCALAR)
-        fail(&problem, "the record's data is packed\n  export the recording unpacked");
-    else if (type == SNAPSHOT)
-        dom_take_snapshot(reader->dom, data);
-    else if (type == PAGE)
-        open_page(reader, ms, data);
+    g_autoptr(Json) event = unpack(&reader->log->budget, value, &problem);
+    return decode_unpacked(reader, event, problem, line);
+}
+
+/* Forgets all but the first `kept` of the extracted events. Their records stay in the log, but in
+ * no session. */
+static void forget_extracted(RrwebReader *reader, size_t kept)
+{
+    g_array_set_size(reader->extracted, (guint)kept);
+    reader->filed = 0;
+}
+
+bool rrweb_reader_extract(RrwebReader *reader, const Json *item, size_t earlier, size_t line)
+{
+    if (!is_event(item) && !is_packed(item))
+        return false;
+    forget_extracted(reader, earlier); /* what only looked like events, in this one's payload */
+    DecodedEvent event = decode(reader, item, line);
+    g_array_append_val(reader->extracted, event);
+    return true;
+}
+
+void rrweb_reader_abandon_record(RrwebReader *reader)
+{
+    forget_extracted(reader, 0);
+}
+
+static const char *first_given(const char *own, const char *outer)
+{
+    if (own)
+        return own;
+    return outer ? outer : "";
+}
+
+/* Puts the event's records in their session and tab, and counts the event. */
+static void file_event(RrwebReader *reader, DecodedEvent *event, Names outer, uint32_t batch)
+{
+    if (event->skipped)
+        event_sink_skip(reader->sink, event->skipped);
     else
-        skipped = type == INCREMENT ? read_increment(reader, ms, data) : "other records";
-    if (skipped)
-        event_sink_skip(reader->sink, skipped);
+        event_sink_count_row(reader->sink, event->line, g_steal_pointer(&event->problem));
+    if (event->first == event->end)
+        return;
+    uint32_t session =
+        string_table_add(reader->sessions, first_given(event->names.session, outer.session));
+    uint32_t tab = string_table_add(reader->tabs, first_given(event->names.tab, outer.tab));
+    RrwebRecord *records = &g_array_index(reader->log->records, RrwebRecord, 0);
+    for (size_t i = event->first; i < event->end; i++) {
+        records[i].session = session;
+        records[i].tab = tab;
+        records[i].batch = batch;
+    }
+    g_array_set_size(reader->people, reader->sessions->count);
+    Person *person = &g_array_index(reader->people, Person, session);
+    const char *name = first_given(event->names.person, outer.person);
+    if (*name && (!person->name || records[event->first].ms >= person->ms))
+        *person = (Person){name, records[event->first].ms};
+}
+
+static void read_event(RrwebReader *reader, const Json *value, size_t line, Names outer,
+                       uint32_t batch)
+{
+    DecodedEvent event = decode(reader, value, line);
+    file_event(reader, &event, outer, batch);
+}
+
+/* Whether the value is meant for an event, even if it lacks a part of one. */
+static bool resembles_event(const Json *value)
+{
+    return (json_member(value, "type") || json_member(value, "timestamp")) &&
+           json_is(json_member(value, "data"), JSON_OBJECT);
+}
+
+/* Files the events whose placeholders lie in an array or object. Returns whether there are any. */
+static bool read_container(RrwebReader *reader, const Json *container, size_t line, Names names,
+                           size_t depth)
+{
+    if (!container->items || depth == JSON_WATCHED_DEPTH)
+        return false;
+    names = read_names(reader, container, names);
+    bool by_tab = container->key &&
+                  word_in_list(container->key, "snapshotsByWindowId snapshot_data_by_window_id");
+    uint32_t batch = ++reader->batches;
+    bool found = false;
+    const Json *child = NULL;
+    for (size_t i = 0; (child = json_child(container, i)); i++) {
+        if (by_tab && child->key)
+            names.tab = intern(reader, child->key);
+        if (json_was_extracted(child)) {
+            file_event(reader, &g_array_index(reader->extracted, DecodedEvent, reader->filed++),
+                       names, batch);
+            found = true;
+        } else if (read_container(reader, child, line, names, depth + 1)) {
+            found = true;
+        } else if (container->type == JSON_ARRAY && resembles_event(child)) {
+            read_event(reader, child, line, names, batch);
+        }
+    }
+    return found;
+}
+
+void rrweb_reader_add(RrwebReader *reader, const Json *record, size_t line)
+{
+    Names names = {.tab = g_steal_pointer(&reader->next_tab)};
+    bool is_batch =
+        reader->extracted->len > 0 && !json_is(json_member(record, "data"), JSON_OBJECT);
+    if (is_packed(record) || (is_event(record) && !is_batch))
+        read_event(reader, record, line, names, 0);
+    else if (reader->extracted->len > 0)
+        read_container(reader, record, line, names, 0);
+    else if (resembles_event(record))
+        read_event(reader, record, line, names, 0);
+    else if (record->type == JSON_SCALAR)
+        reader->next_tab = intern(reader, record->text);
     else
-        event_sink_count_row(reader->sink, line, problem);
-    if (!reader->error)
-        return true;
-    g_propagate_prefixed_error(error, g_steal_pointer(&reader->error),
-                               "%s: ", reader->sink->source->name);
-    return false;
+        event_sink_skip(reader->sink, OTHER_RECORDS);
+    forget_extracted(reader, 0);
+}
+
+static int compare_records(const void *first, const void *second)
+{
+    const RrwebRecord *a = first;
+    const RrwebRecord *b = second;
+    if (a->session != b->session)
+        return a->session < b->session ? -1 : 1;
+    return (a->ms > b->ms) - (a->ms < b->ms);
+}
+
+/* The sort is stable, so events of one millisecond keep the file's order. */
+static void sort_records(GArray *records)
+{
+    for (size_t i = 1; i < records->len; i++) {
+        if (compare_records(&g_array_index(records, RrwebRecord, i - 1),
+                            &g_array_index(records, RrwebRecord, i)) > 0) {
+            g_array_sort(records, compare_records);
+            return;
+        }
+    }
+}
+
+bool rrweb_reader_finish(RrwebReader *reader, GError **error)
+{
+    GArray *records = reader->log->records;
+    sort_records(records);
+    size_t end = 0;
+    for (uint32_t session = 0; session < reader->sessions->count; session++) {
+        size_t first = end;
+        while (end < records->len && g_array_index(records, RrwebRecord, end).session == session)
+            end++;
+        const char *name = reader->sessions->items[session];
+        Recording recording = {.session = *name ? name : NULL,
+                               .person = g_array_index(reader->people, Person, session).name,
+                               .records = &g_array_index(records, RrwebRecord, first),
+                               .count = end - first,
+                               .log = reader->log};
+        if (!rrweb_replay(&recording, reader->sink, error))
+            return false;
+    }
+    return true;
 }

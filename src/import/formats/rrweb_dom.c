@@ -3,275 +3,300 @@
 #include "data/secret_fields.h"
 #include "util/text.h"
 
-enum {
-    MAX_LABEL_CHARS = 80, /* characters */
-    MAX_ANCESTORS = 6,    /* searched for an enclosing control or <label> */
-    MAX_VISITS = 200,     /* nodes, in search of an element's text */
-};
+#include <math.h>
 
-/* The attributes that a node keeps. Those up to "id" are in the order in which they serve as a
- * label; the element's own text ranks after the first. */
-static const char *const attribute_names[] = {
-    "aria-label", "placeholder",  "alt",   "title",           "name",           "id", "type",
-    "role",       "autocomplete", "value", "aria-labelledby", "contenteditable"};
-enum {
-    ARIA_LABEL,
-    NAME = 4,
-    ID,
-    TYPE,
-    ROLE,
-    AUTOCOMPLETE,
-    VALUE,
-    LABELLED_BY,
-    EDITABLE,
-    ATTRIBUTES
-};
-
-typedef struct {
-    int64_t id, parent;
-    char *tag; /* NULL for text */
-    char *text;
-    char *attributes[ATTRIBUTES];
-    GArray *children; /* of int64_t; some may since have gone elsewhere */
-    bool secret;      /* it has been a field for a secret, even if it now shows its text */
-} Node;
+/* The share of a checkout's nodes that must be known. Recorders drop some mutations under load. */
+#define MIN_KNOWN_SHARE 0.9
 
 struct Dom {
-    GHashTable *nodes;  /* id -> Node */
-    GHashTable *labels; /* a field's id attribute -> the Node's id of its <label> */
-    GHashTable *by_id;  /* an id attribute -> the Node's id of the element that has it */
+    GHashTable *nodes; /* id -> Node */
+    GHashTable *index; /* index_key() -> GPtrArray of the last Nodes that were given that value */
+    Node *root, *autofocus;
 };
 
 static void node_free(void *data)
 {
-    Node *node = data;
-    g_free(node->tag);
-    g_free(node->text);
-    for (size_t i = 0; i < ATTRIBUTES; i++)
-        g_free(node->attributes[i]);
-    g_array_unref(node->children);
-    g_free(node);
+    g_free(((Node *)data)->attributes);
+    g_free(data);
+}
+
+static Dom empty_dom(void)
+{
+    return (Dom){.nodes = g_hash_table_new_full(NULL, NULL, NULL, node_free),
+                 .index = g_hash_table_new_full(g_str_hash, g_str_equal, g_free,
+                                                (GDestroyNotify)g_ptr_array_unref)};
+}
+
+static void dom_clear(Dom *dom)
+{
+    g_hash_table_unref(dom->nodes);
+    g_hash_table_unref(dom->index);
 }
 
 Dom *dom_new(void)
 {
     Dom *dom = g_new(Dom, 1);
-    *dom = (Dom){g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, node_free),
-                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free),
-                 g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free)};
+    *dom = empty_dom();
     return dom;
 }
 
 void dom_free(Dom *dom)
 {
-    g_hash_table_unref(dom->nodes);
-    g_hash_table_unref(dom->labels);
-    g_hash_table_unref(dom->by_id);
+    dom_clear(dom);
     g_free(dom);
 }
 
-static int64_t id_of(const Json *id)
+Node *dom_node(const Dom *dom, int32_t id)
 {
-    return json_text(id) ? g_ascii_strtoll(id->text, NULL, 10) : -1;
+    return g_hash_table_lookup(dom->nodes, GINT_TO_POINTER(id));
 }
 
-static Node *node_at(const Dom *dom, int64_t id)
+Node *dom_root(const Dom *dom)
 {
-    return g_hash_table_lookup(dom->nodes, &id);
+    return dom->root;
 }
 
-static void set_text(char **own, const Json *text)
+const Node *dom_autofocus(const Dom *dom)
 {
-    g_free(*own);
-    *own = json_text(text) ? text_on_one_line(text->text) : NULL;
-    if (*own && g_utf8_strlen(*own, -1) > MAX_LABEL_CHARS)
-        *g_utf8_offset_to_pointer(*own, MAX_LABEL_CHARS) = '\0';
-    if (*own)
-        *own = g_realloc(*own, strlen(*own) + 1);
+    return dom->autofocus;
 }
 
-static bool is_field(const Node *node)
+bool node_attribute_is(const Node *node, Attribute attribute, const char *values)
 {
-    return node->tag && word_in_list(node->tag, "input textarea select");
+    const char *value = node_attribute(node, attribute);
+    return value && word_in_list(value, values);
 }
 
-static void set_attributes(Dom *dom, Node *node, const Json *attributes)
+bool node_is_field(const Node *node)
 {
-    for (size_t i = 0; i < ATTRIBUTES; i++) {
-        if (!json_member(attributes, attribute_names[i]))
-            continue;
-        set_text(&node->attributes[i], json_member(attributes, attribute_names[i]));
-        node->secret |= i < VALUE && is_field(node) && is_secret_field(node->attributes[i]);
-    }
-    node->secret |= json_member(attributes, "data-rr-is-password") != NULL;
-    const Json *editable = json_member(attributes, "contenteditable");
-    if (editable && editable->type == JSON_SCALAR && !node->attributes[EDITABLE])
-        node->attributes[EDITABLE] = g_strdup("true"); /* which an empty value means */
-    if (json_text(json_member(attributes, "id")))
-        g_hash_table_insert(dom->by_id, g_strdup(node->attributes[ID]),
-                            g_memdup2(&node->id, sizeof node->id));
-    const char *field = json_text(json_member(attributes, "for"));
-    if (field)
-        g_hash_table_insert(dom->labels, g_strdup(field), g_memdup2(&node->id, sizeof node->id));
+    return node_has_tag(node, "input") || node_has_tag(node, "textarea") ||
+           node_has_tag(node, "select");
 }
 
-static void add_node(Dom *dom, const Json *source, int64_t parent)
+/* The node that follows all that lies in `node`. */
+static const Node *node_after(const Node *node, const Node *root)
 {
-    const char *tag = json_text(json_member(source, "tagName"));
-    int64_t id = id_of(json_member(source, "id"));
-    if (id < 0 || (tag && word_in_list(tag, "script style noscript head")) ||
-        json_number(json_member(source, "type")) > 3)
-        return;
-    Node *node = g_new(Node, 1);
-    *node =
-        (Node){id, parent, g_strdup(tag), .children = g_array_new(false, false, sizeof(int64_t))};
-    node->secret = node_at(dom, id) && node_at(dom, id)->secret;
-    g_hash_table_replace(dom->nodes, &node->id, node);
-    set_text(&node->text, json_member(source, "textContent"));
-    set_attributes(dom, node, json_member(source, "attributes"));
-    if (node_at(dom, parent))
-        g_array_append_val(node_at(dom, parent)->children, id);
-    const Json *children = json_member(source, "childNodes");
-    for (size_t i = 0; i < json_length(children); i++)
-        add_node(dom, json_item(children, i), id);
-}
-
-void dom_take_snapshot(Dom *dom, const Json *data)
-{
-    g_hash_table_remove_all(dom->nodes);
-    g_hash_table_remove_all(dom->labels);
-    g_hash_table_remove_all(dom->by_id);
-    add_node(dom, json_member(data, "node"), -1);
-}
-
-/* A node that is removed is only cut from its parent: it may have moved, or be clicked as it goes.
- */
-void dom_mutate(Dom *dom, const Json *data)
-{
-    enum { REMOVES, ADDS, TEXTS };
-    static const char *const lists[] = {"removes", "adds", "texts", "attributes"};
-    for (size_t kind = 0; kind < G_N_ELEMENTS(lists); kind++) {
-        const Json *list = json_member(data, lists[kind]);
-        for (size_t i = 0; i < json_length(list); i++) {
-            const Json *change = json_item(list, i);
-            Node *node = node_at(dom, id_of(json_member(change, "id")));
-            if (kind == REMOVES && node)
-                node->parent = -1;
-            else if (kind == ADDS)
-                add_node(dom, json_member(change, "node"), id_of(json_member(change, "parentId")));
-            else if (kind == TEXTS && node)
-                set_text(&node->text, json_member(change, "value"));
-            else if (node)
-                set_attributes(dom, node, json_member(change, "attributes"));
-        }
-    }
-}
-
-static bool is_editable(const Node *node)
-{
-    return g_strcmp0(node->attributes[ROLE], "textbox") == 0 ||
-           (node->attributes[EDITABLE] && !g_str_equal(node->attributes[EDITABLE], "false"));
-}
-
-/* Appends the text within a node, but not that within a field, which is a value and no label. */
-static void gather_text(const Dom *dom, const Node *node, GString *text, size_t *visits)
-{
-    if (node->text && *node->text)
-        text_append_item(text, " ", node->text);
-    if (is_field(node) || is_editable(node))
-        return;
-    for (size_t i = 0;
-         i < node->children->len && ++*visits < MAX_VISITS && text->len <= MAX_LABEL_CHARS; i++) {
-        const Node *child = node_at(dom, g_array_index(node->children, int64_t, i));
-        if (child && child->parent == node->id)
-            gather_text(dom, child, text, visits);
-    }
-}
-
-static bool is_control(const Node *node)
-{
-    return node->tag &&
-           (word_in_list(node->tag, "a button input select textarea summary label") ||
-            (node->attributes[ROLE] &&
-             word_in_list(node->attributes[ROLE], "button link tab menuitem option checkbox")));
-}
-
-static const Node *node_named(const Dom *dom, GHashTable *index, const char *id)
-{
-    const int64_t *found = id ? g_hash_table_lookup(index, id) : NULL;
-    return found ? node_at(dom, *found) : NULL;
-}
-
-/* The <label> that is for the field, or that lies around it; NULL if there is none. */
-static const Node *caption_of(const Dom *dom, const Node *field)
-{
-    const Node *caption = node_named(dom, dom->labels, field->attributes[ID]);
-    const Node *around = is_field(field) ? node_at(dom, field->parent) : NULL;
-    for (int up = 0; !caption && around && up < MAX_ANCESTORS; up++) {
-        caption = g_strcmp0(around->tag, "label") == 0 ? around : NULL;
-        around = node_at(dom, around->parent);
-    }
-    return caption;
-}
-
-static GString *text_of(const Dom *dom, const Node *node)
-{
-    GString *text = g_string_new(NULL);
-    if (node)
-        gather_text(dom, node, text, &(size_t){0});
-    return text;
-}
-
-static char *label_of(const Dom *dom, const Node *node)
-{
-    g_autoptr(GString) text = g_string_new(NULL);
-    g_auto(GStrv) ids =
-        g_strsplit(node->attributes[LABELLED_BY] ? node->attributes[LABELLED_BY] : "", " ", -1);
-    for (char **id = ids; *id; id++)
-        if (node_named(dom, dom->by_id, *id))
-            gather_text(dom, node_named(dom, dom->by_id, *id), text, &(size_t){0});
-    if (text->len == 0 && node->attributes[ARIA_LABEL])
-        g_string_assign(text, node->attributes[ARIA_LABEL]);
-    const Node *caption = caption_of(dom, node);
-    if (text->len == 0)
-        gather_text(dom, caption ? caption : node, text, &(size_t){0});
-    if (text->len == 0 && node->tag &&
-        g_str_equal(web_element_role(node->tag, node->attributes[TYPE]), "button") &&
-        node->attributes[VALUE])
-        g_string_assign(text, node->attributes[VALUE]);
-    for (size_t i = ARIA_LABEL + 1; text->len == 0 && i <= ID; i++)
-        g_string_assign(text, node->attributes[i] ? node->attributes[i] : "");
-    return text->len > 0
-               ? g_utf8_substring(text->str, 0, MIN(g_utf8_strlen(text->str, -1), MAX_LABEL_CHARS))
-               : NULL;
-}
-
-/* The editable element around the node, or NULL. Text within such an element was typed by
- * someone, so the element must stand for the text. */
-static const Node *editor_around(const Dom *dom, const Node *node)
-{
-    for (int up = 0; node && up < MAX_VISITS; up++, node = node_at(dom, node->parent))
-        if (is_editable(node))
-            return node;
+    for (int up = 0; node && node != root && up < MAX_DOM_DEPTH; up++, node = node->parent)
+        if (node->next)
+            return node->next;
     return NULL;
 }
 
-WebElement dom_element(const Dom *dom, const Json *id)
+const Node *node_following(const Node *node, const Node *root)
 {
-    const Node *own = node_at(dom, id_of(id));
-    const Node *node = own;
-    for (int up = 0; node && !is_control(node); up++)
-        node = up < MAX_ANCESTORS ? node_at(dom, node->parent) : NULL;
-    node = node ? node : own;
+    return node->first_child && !word_in_list(node->tag, OPAQUE_TAGS) ? node->first_child
+                                                                      : node_after(node, root);
+}
+
+bool node_is_within(const Node *node, const Node *ancestor)
+{
+    for (int up = 0; node && up < MAX_DOM_DEPTH; up++, node = node->parent)
+        if (node == ancestor)
+            return true;
+    return false;
+}
+
+/* The index of elements by "id" and "for" */
+
+static char *index_key(const Node *from, Attribute attribute, const char *value)
+{
+    return g_strdup_printf("%d %d %s", from->scope ? from->scope->id : NO_NODE, attribute, value);
+}
+
+static void add_to_index(Dom *dom, Node *node, Attribute attribute)
+{
+    g_autofree char *key = index_key(node, attribute, node->attributes[attribute]);
+    GPtrArray *nodes = g_hash_table_lookup(dom->index, key);
+    if (!nodes)
+        g_hash_table_insert(dom->index, g_steal_pointer(&key), nodes = g_ptr_array_new());
+    if (g_ptr_array_find(nodes, node, NULL))
+        return;
+    if (nodes->len == MAX_NAMESAKES)
+        g_ptr_array_remove_index(nodes, 0);
+    g_ptr_array_add(nodes, node);
+}
+
+size_t dom_find(const Dom *dom, const Node *from, Attribute attribute, const char *value,
+                const Node *found[MAX_NAMESAKES])
+{
+    g_autofree char *key = index_key(from, attribute, value);
+    const GPtrArray *nodes = g_hash_table_lookup(dom->index, key);
+    size_t count = 0;
+    const Node *removed = NULL;
+    for (size_t i = 0; nodes && i < nodes->len; i++) {
+        const Node *node = nodes->pdata[i];
+        if (g_strcmp0(node_attribute(node, attribute), value) != 0)
+            continue;
+        if (node_is_within(node, dom->root))
+            found[count++] = node;
+        else
+            removed = node;
+    }
+    if (count == 0 && removed)
+        found[count++] = removed;
+    return count;
+}
+
+/* Changes */
+
+static void detach(Node *node)
+{
+    Node *parent = node->parent;
+    if (!parent)
+        return;
+    *(node->previous ? &node->previous->next : &parent->first_child) = node->next;
+    *(node->next ? &node->next->previous : &parent->last_child) = node->previous;
+    node->parent = node->previous = node->next = NULL;
+}
+
+/* Inserts a node that has no parent before `next`, or last if that is NULL. */
+static void insert(Node *node, Node *parent, Node *next)
+{
+    node->parent = parent;
+    node->next = next;
+    node->previous = next ? next->previous : parent->last_child;
+    *(node->previous ? &node->previous->next : &parent->first_child) = node;
+    *(next ? &next->previous : &parent->last_child) = node;
+    parent->has_shadow_root |= node->in_shadow_root;
+}
+
+/* A node that moves is added again under its id, and so is everything in it. */
+static void create_node(Dom *dom, const DomChange *add)
+{
+    Node *node = dom_node(dom, add->id);
     if (!node)
-        return (WebElement){0};
-    if (!is_field(node) && editor_around(dom, node))
-        node = editor_around(dom, node);
-    const char *role = node->tag ? web_element_role(node->tag, node->attributes[TYPE]) : "text";
-    if (node->attributes[ROLE] && *node->attributes[ROLE])
-        role = node->attributes[ROLE];
-    g_autoptr(GString) caption = text_of(dom, caption_of(dom, node));
-    WebElement element = {g_strdup(role), label_of(dom, node), node->secret};
-    element.secret |= is_secret_field(element.label) || is_secret_field(caption->str);
-    return element;
+        g_hash_table_insert(dom->nodes, GINT_TO_POINTER(add->id), node = g_new0(Node, 1));
+    detach(node);
+    while (node->first_child)
+        detach(node->first_child);
+    g_free(node->attributes);
+    Node *parent = dom_node(dom, add->parent);
+    bool opens_scope = !parent || parent->type == NODE_DOCUMENT || add->in_shadow_root;
+    *node = (Node){.id = add->id,
+                   .type = add->node_type,
+                   .tag = add->node_type == NODE_ELEMENT ? add->text : "",
+                   .text = add->node_type == NODE_TEXT ? add->text : NULL,
+                   .scope = opens_scope ? parent : parent->scope,
+                   .in_shadow_root = add->in_shadow_root,
+                   .secret = node->secret,
+                   .added_later = dom->root != NULL,
+                   .place = add};
+}
+
+static void set_attribute(Dom *dom, Node *node, Attribute attribute, const char *value)
+{
+    if (!node->attributes && !value)
+        return;
+    if (!node->attributes)
+        node->attributes = g_new0(const char *, ATTRIBUTES);
+    node->attributes[attribute] = value;
+    for (size_t i = attribute + 1; attribute == ATTRIBUTE_STYLE && i < ATTRIBUTES; i++)
+        node->attributes[i] = NULL;
+    if (!value)
+        return;
+    node->secret |= attribute == ATTRIBUTE_WAS_PASSWORD ||
+                    (attribute == STYLE_TEXT_SECURITY && !g_str_equal(value, "none")) ||
+                    (attribute < ATTRIBUTE_VALUE && node_is_field(node) && is_secret_field(value));
+    if (attribute == ATTRIBUTE_ID || attribute == ATTRIBUTE_FOR)
+        add_to_index(dom, node, attribute);
+    else if (attribute == ATTRIBUTE_SCROLL_TOP)
+        node->scroll_top = g_ascii_strtod(value, NULL);
+    else if (attribute == ATTRIBUTE_AUTOFOCUS && !dom->root && !dom->autofocus)
+        dom->autofocus = node;
+}
+
+/* Inserts a new node. Its next sibling may be new too, and must then go in first. */
+static void place_node(Dom *dom, Node *node, GPtrArray *stack)
+{
+    for (; node && node->place; node = dom_node(dom, g_steal_pointer(&node->place)->next))
+        g_ptr_array_add(stack, (DomChange *)node->place);
+    while (stack->len > 0) {
+        const DomChange *add = g_ptr_array_steal_index_fast(stack, stack->len - 1);
+        Node *parent = dom_node(dom, add->parent);
+        Node *next = dom_node(dom, add->next);
+        if (!parent)
+            continue;
+        while (add->node_type == NODE_DOCUMENT && parent->first_child)
+            detach(parent->first_child); /* the frame's previous document */
+        insert(dom_node(dom, add->id), parent, next && next->parent == parent ? next : NULL);
+    }
+}
+
+void dom_mutate(Dom *dom, DomChanges mutation)
+{
+    for (const DomChange *change = mutation.items; change < mutation.items + mutation.count;
+         change++) {
+        Node *node = dom_node(dom, change->id);
+        if (change->kind == CHANGE_ADD)
+            create_node(dom, change);
+        else if (node && change->kind == CHANGE_REMOVE)
+            detach(node);
+        else if (node && change->kind == CHANGE_TEXT && node->type == NODE_TEXT)
+            node->text = change->text;
+        else if (node && change->kind == CHANGE_ATTRIBUTE)
+            set_attribute(dom, node, change->attribute, change->text);
+    }
+    g_autoptr(GPtrArray) stack = g_ptr_array_new();
+    for (size_t i = 0; i < mutation.count; i++)
+        if (mutation.items[i].kind == CHANGE_ADD)
+            place_node(dom, dom_node(dom, mutation.items[i].id), stack);
+}
+
+static bool is_same_field(const Node *a, const Node *b)
+{
+    return g_str_equal(a->tag, b->tag) &&
+           g_strcmp0(node_attribute(a, ATTRIBUTE_ID), node_attribute(b, ATTRIBUTE_ID)) == 0 &&
+           g_strcmp0(node_attribute(a, ATTRIBUTE_NAME), node_attribute(b, ATTRIBUTE_NAME)) == 0;
+}
+
+void dom_take_snapshot(Dom *dom, DomChanges snapshot)
+{
+    bool is_checkout = dom_matches_snapshot(dom, snapshot);
+    Dom old = *dom;
+    *dom = empty_dom();
+    dom_mutate(dom, snapshot);
+    dom->root = snapshot.count > 0 ? dom_node(dom, snapshot.items[0].id) : NULL;
+    for (size_t i = 0; old.root && i < snapshot.count; i++) {
+        const Node *before = dom_node(&old, snapshot.items[i].id);
+        Node *node = before ? dom_node(dom, before->id) : NULL;
+        if (!node)
+            continue;
+        bool has_name = node_attribute(node, ATTRIBUTE_ID) || node_attribute(node, ATTRIBUTE_NAME);
+        node->secret |=
+            before->secret && (is_checkout || (has_name && is_same_field(before, node)));
+        node->added_later = is_checkout && before->added_later;
+    }
+    dom_clear(&old);
+}
+
+static size_t count_nodes(const Dom *dom)
+{
+    size_t count = 0;
+    size_t most = g_hash_table_size(dom->nodes);
+    for (const Node *node = dom->root; node && count < most; node = node_following(node, dom->root))
+        count++;
+    return count;
+}
+
+/* A page that is loaded again numbers its nodes afresh, so it lacks those that mutations added. If
+ * there are none, only an exact match is taken for the same document. */
+bool dom_matches_snapshot(const Dom *dom, DomChanges snapshot)
+{
+    size_t nodes = 0;
+    size_t known = 0;
+    bool has_later_node = false;
+    for (const DomChange *add = snapshot.items; add < snapshot.items + snapshot.count; add++) {
+        if (add->kind != CHANGE_ADD)
+            continue;
+        nodes++;
+        const Node *node = dom_node(dom, add->id);
+        if (node && (node->parent ? node->parent->id : NO_NODE) == add->parent &&
+            g_str_equal(node->text ? node->text : node->tag, add->text ? add->text : "")) {
+            known++;
+            has_later_node |= node->added_later;
+        }
+    }
+    if (has_later_node)
+        return (double)known >= MIN_KNOWN_SHARE * (double)nodes;
+    return nodes > 0 && known == nodes && nodes == count_nodes(dom);
 }

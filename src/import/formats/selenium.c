@@ -2,7 +2,6 @@
  * an action; assertions, waits, scripts and control flow are not. */
 #include "import/formats/traces.h"
 
-#include "import/formats/web.h"
 #include "util/text.h"
 
 static bool recognises(const Json *record)
@@ -32,6 +31,85 @@ static const char *operation_of(const char *command)
     return NULL;
 }
 
+/* The DOM's name for Selenium's key: "PAGE_UP" is "PageUp", and "NUMPAD7" the character "7". */
+static SmallString key_name(const char *key)
+{
+    static const struct {
+        const char *name, *keys;
+    } names[] = {
+        {"Enter", "RETURN"},
+        {"Backspace", "BKSP BACK_SPACE"},
+        {"Delete", "DEL"},
+        {"Escape", "ESC"},
+        {"ArrowLeft", "LEFT"},
+        {"ArrowRight", "RIGHT"},
+        {"ArrowUp", "UP"},
+        {"ArrowDown", "DOWN"},
+        {"PageUp", "PGUP"},
+        {"PageDown", "PGDN"},
+        {"Control", "CTRL"},
+        {"Meta", "COMMAND"},
+        {" ", "SPACE"},
+        {";", "SEMICOLON"},
+        {"=", "EQUALS"},
+        {"*", "MULTIPLY MUL"},
+        {"+", "ADD NUM_PLUS"},
+        {"-", "SUBTRACT NUM_MINUS"},
+        {".", "DECIMAL NUM_PERIOD"},
+        {"/", "DIVIDE NUM_DIVISION"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        if (word_in_list(key, names[i].keys))
+            return small_printf("%s", names[i].name);
+    if (*key == 'N' && strpbrk(key, G_CSET_DIGITS))
+        return small_printf("%s", strpbrk(key, G_CSET_DIGITS));
+    SmallString name = {0};
+    for (size_t i = 0, length = 0; key[i] && length + 1 < sizeof name.text; i++)
+        if (key[i] != '_')
+            name.text[length++] = i == 0 || key[i - 1] == '_' ? key[i] : g_ascii_tolower(key[i]);
+    return name;
+}
+
+/* Types a value in which "${KEY_TAB}" and the like are keys. */
+static void type_keys(const char *value, const char *role, const WebElement *element,
+                      ActionTrace *trace)
+{
+    size_t steps_before = trace->steps->len;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (const char *at = value; *at;) {
+        const char *start = g_str_has_prefix(at, "${KEY_") ? at + strlen("${KEY_") : NULL;
+        size_t length = start ? strspn(start, G_CSET_A_2_Z G_CSET_DIGITS "_") : 0;
+        if (length == 0 || start[length] != '}') {
+            g_string_append_c(text, *at++);
+            continue;
+        }
+        at = start + length + 1;
+        SmallString key = key_name(small_printf("%.*s", (int)length, start).text);
+        if (strlen(key.text) == 1) {
+            g_string_append(text, key.text);
+            continue;
+        }
+        if (text->len > 0)
+            trace_add_step(trace, "type", role, element->label, text->str, element->secret);
+        g_string_truncate(text, 0);
+        if (g_str_equal(key.text, "Enter"))
+            trace_add_step(trace, "enter", role, element->label, NULL, false);
+        else
+            trace_add_step(trace, "press", "key", key.text, NULL, false);
+    }
+    if (text->len > 0 || trace->steps->len == steps_before)
+        trace_add_step(trace, "type", role, element->label, text->str, element->secret);
+}
+
+/* An option is chosen by "label=", "value=", "id=" or "index=", or else by its bare label. */
+static const char *option_of(const char *locator)
+{
+    size_t length = strcspn(locator, "=");
+    g_autofree char *kind = g_strndup(locator, length);
+    return locator[length] && word_in_list(kind, "label value id index") ? locator + length + 1
+                                                                         : locator;
+}
+
 static void act_on_element(const Json *command, const char *operation, ActionTrace *trace)
 {
     g_autoptr(GPtrArray) selectors = g_ptr_array_new();
@@ -39,22 +117,17 @@ static void act_on_element(const Json *command, const char *operation, ActionTra
     const Json *others = json_member(command, "targets");
     for (size_t i = 0; i < json_length(others); i++)
         g_ptr_array_add(selectors, (char *)json_text(json_item(json_item(others, i), 0)));
-    g_auto(WebElement) element = web_element_from_selectors(selectors, trace->secret_fields);
+    g_auto(WebElement) element = web_element_from_selectors(trace->selectors, selectors);
     const char *value = word_in_list(operation, "type select deselect")
                             ? json_text(json_member(command, "value"))
                             : NULL;
-    bool types = g_str_equal(operation, "type");
-    if (value && !types && strchr(value, '=')) /* label=, value= or index= */
-        value = strchr(value, '=') + 1;
-    g_autoptr(GString) text = g_string_new(value);
-    bool enters = g_string_replace(text, "${KEY_ENTER}", "", 0) > 0;
-    const char *role = element.role;
-    if (!role && value)
-        role = types ? "textbox" : "combobox";
-    if (text->len > 0 || !enters)
-        trace_add_step(trace, operation, role, element.label, text->str, element.secret);
-    if (enters)
-        trace_add_step(trace, "enter", role, element.label, NULL, false);
+    if (!value)
+        trace_add_step(trace, operation, element.role, element.label, NULL, element.secret);
+    else if (g_str_equal(operation, "type"))
+        type_keys(value, element.role ? element.role : "textbox", &element, trace);
+    else
+        trace_add_step(trace, operation, element.role ? element.role : "combobox", element.label,
+                       option_of(value), element.secret);
 }
 
 static void open_page(const char *target, ActionTrace *trace)
@@ -100,4 +173,4 @@ static bool read_trace(const Json *test, ActionTrace *trace, GError **problem)
     return true;
 }
 
-const TraceFormat selenium_format = {"selenium", recognises, read_trace, "tests", false};
+const TraceFormat selenium_format = {"selenium", recognises, read_trace, "tests", false, "id name"};

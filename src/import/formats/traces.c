@@ -4,10 +4,11 @@
 #include "data/secrets.h"
 #include "import/event_names.h"
 #include "import/formats/mind2web_page.h"
-#include "import/formats/web.h"
 #include "util/text.h"
 
 #include <math.h>
+
+enum { MAX_ATTRIBUTE_BYTES = 1000 };
 
 static const char *keep_trimmed(ActionTrace *trace, const char *text)
 {
@@ -87,17 +88,77 @@ static const char *scrub(ActionTrace *trace, const SecretSet *secrets, const cha
     return string_chunk_copy(trace->strings, clean);
 }
 
-static bool store_trace(ActionTrace *trace, bool anonymous, EventSink *sink, GError **problem,
-                        GError **error)
+/* Takes the labels that --map names from those members, of the trace or else of its record. */
+static bool map_labels(ActionTrace *trace, const Json *object, const ImportOptions *options,
+                       GError **problem)
 {
+    for (LogField field = 0; field < LABEL_FIELDS; field++) {
+        const char *key = options->column_map[field];
+        if (!key)
+            continue;
+        const Json *member =
+            json_member(object, key) ? json_member(object, key) : json_member(trace->record, key);
+        if (*key && (!member || member->items))
+            return fail(problem, "the record has no text or number \"%s\", which --map %s names",
+                        key, field_name(field));
+        trace->labels[field] = *key ? json_text(member) : NULL;
+    }
+    return true;
+}
+
+static bool is_attribute(const Json *member, const TraceFormat *format,
+                         const ImportOptions *options)
+{
+    for (LogField field = 0; field < LABEL_FIELDS; field++)
+        if (options->column_map[field] &&
+            g_ascii_strcasecmp(options->column_map[field], member->key) == 0)
+            return false;
+    g_autofree char *key = json_text(member) ? g_ascii_strdown(member->key, -1) : NULL;
+    return key && *key && !word_in_list(key, format->members);
+}
+
+static void set_attributes(const Json *object, const TraceFormat *format, const SecretSet *secrets,
+                           EventSink *sink, PendingSession *pending)
+{
+    const Json *member = NULL;
+    for (size_t i = 0; json_is(object, JSON_OBJECT) && (member = json_child(object, i)); i++) {
+        if (!is_attribute(member, format, sink->options))
+            continue;
+        if (strlen(member->text) > MAX_ATTRIBUTE_BYTES) {
+            event_sink_note(sink, "\"%s\" is too long for an attribute, and was not kept",
+                            text_excerpt(member->key).text);
+            continue;
+        }
+        g_autofree char *value = secret_set_scrub_value(secrets, member->text);
+        if (value)
+            event_sink_set_attribute(sink, pending, member->key, value);
+    }
+}
+
+/* A trace may state the password that its task needs. */
+static void collect_stated_passwords(ActionTrace *trace, const Json *object,
+                                     const TraceFormat *format)
+{
+    const Json *member = NULL;
+    for (size_t i = 0; json_is(object, JSON_OBJECT) && (member = json_child(object, i)); i++)
+        if (json_text(member) && member->scalar_type == JSON_STRING &&
+            !word_in_list(member->key, format->members) && is_password_field(member->key))
+            string_table_add(trace->secrets, member->text);
+}
+
+static bool store_trace(ActionTrace *trace, const Json *object, const TraceFormat *format,
+                        EventSink *sink, GError **problem, GError **error)
+{
+    collect_stated_passwords(trace, object, format);
     g_autoptr(SecretSet) secrets = secret_set_new(trace->secrets);
     trace->labels[FIELD_INTENTION] = scrub(trace, secrets, trace->labels[FIELD_INTENTION]);
-    PendingSession *pending = event_sink_session(sink, trace->labels, anonymous, error);
+    PendingSession *pending = event_sink_session(sink, trace->labels, format->anonymous, error);
     if (!pending)
         return false;
     if (pending->totals.counts[CHANNEL_ACTIONS] > 0)
         return !fail(problem, "an earlier record is also called \"%s\"",
                      text_excerpt(pending->labels[FIELD_SESSION]).text);
+    set_attributes(object, format, secrets, sink, pending);
     for (size_t i = 0; i < trace->steps->len; i++) {
         Event event = g_array_index(trace->steps, Event, i);
         event.label = scrub(trace, secrets, event.label);
@@ -127,9 +188,9 @@ static bool collect_one(const TraceFormat *format, const Json *whole, const Json
     g_autoptr(StringTable) secrets = string_table_new();
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1024);
     g_autoptr(GArray) pages = g_array_new(false, false, sizeof(CandidatePage));
-    g_autoptr(StringTable) secret_fields = string_table_new();
+    g_autoptr(SelectorParser) selectors = selector_parser_new();
     ActionTrace trace = {.record = whole,
-                         .secret_fields = secret_fields,
+                         .selectors = selectors,
                          .steps = steps,
                          .pages = pages,
                          .secrets = secrets,
@@ -139,7 +200,8 @@ static bool collect_one(const TraceFormat *format, const Json *whole, const Json
         event_sink_skip(sink, trace.skip ? trace.skip : "traces without actions");
         return true;
     }
-    if (!problem && !store_trace(&trace, format->anonymous, sink, &problem, error)) {
+    if (!problem && map_labels(&trace, record, sink->options, &problem) &&
+        !store_trace(&trace, record, format, sink, &problem, error)) {
         g_prefix_error(error, "%s:%zu: ", sink->source->name, line);
         return false;
     }

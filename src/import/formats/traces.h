@@ -4,6 +4,7 @@
 #pragma once
 
 #include "import/event_sink.h"
+#include "import/formats/web.h"
 #include "import/io/json_stream.h"
 
 /* One trace on its way to the sink. It borrows from the record, and lasts for one call of `read`.
@@ -15,10 +16,10 @@ typedef struct {
     GArray *steps;                      /* of Event */
     GArray *pages;                      /* of Page, whose text is in `strings` */
     StringTable *secrets;               /* the values to keep out of everything */
-    StringTable *secret_fields;         /* the selectors of the fields for those values */
-    GStringChunk *strings;              /* for text that is not the record's own */
-    bool lost_page;                     /* an action has candidates that could not be read */
-    const char *skip;                   /* if set, why the trace is left out */
+    SelectorParser *selectors;
+    GStringChunk *strings; /* for text that is not the record's own */
+    bool lost_page;        /* an action has candidates that could not be read */
+    const char *skip;      /* if set, why the trace is left out */
 } ActionTrace;
 
 typedef struct {
@@ -27,6 +28,8 @@ typedef struct {
     bool (*read)(const Json *record, ActionTrace *trace, GError **problem);
     const char *list; /* the member that holds a record's traces, or NULL if it is one */
     bool anonymous;   /* see event_sink_session() */
+    /* The format's own members, with spaces between. A trace's other scalars are attributes. */
+    const char *members;
 } TraceFormat;
 
 extern const TraceFormat mind2web_format, motif_format, recorder_format, selenium_format;

@@ -45,33 +45,74 @@ const char *web_element_role(const char *tag, const char *type)
     return g_str_equal(tag, "a") ? "link" : tag;
 }
 
-/* What the expression's group named "it" captures in the selector, or NULL. The caller frees the
- * text. */
-static char *capture(const char *selector, const char *expression)
-{
-    g_autoptr(Pattern) pattern = pattern_new(expression, CASE_EXACT, NULL);
-    return pattern_matches(pattern, selector) ? pattern_group(pattern, "it") : NULL;
-}
-
 /* Matches the rest of a selector's last step, so that an ancestor's id is not taken for the
  * element's. */
 #define TO_THE_END "(?:[^ >/\\[(]|\\[[^\\]]*\\]|\\([^)]*\\))*+$"
 
-/* Adds what one selector says to the element. `label_rank` is the rank of the element's label so
- * far: a later expression in `labels` outranks an earlier one, so a text outranks an id. */
-static void read_selector(WebElement *element, int *label_rank, const char *selector)
-{
-    static const char *const labels[] = {
-        "(?:#|@id=['\"]|@name=['\"]|\\[(?:name|data-[\\w-]+)=['\"]?)(?<it>[\\w-]+)(?:['\"]?\\])"
-        "?" TO_THE_END,
-        "^(?:id|name)=(?<it>.+)",
-        "(?:text\\(\\)\\s*[=,]|contains\\(\\.,|@value=|@placeholder=|@aria-label=)\\s*(['\"])(?<it>"
-        ".+?)\\1\\)?\\]$",
-        "^(?:text/|link(?:Text)?=|partialLinkText=)(?<it>.+)",
-        "^aria/(?<it>[^\\[].*?)(?:\\[role=.*\\])?$"};
+/* What a selector can say. Of the labels, a later one outranks an earlier one. */
+typedef enum {
+    LABEL_IN_PATH,
+    LABEL_BY_ID,
+    LABEL_IN_XPATH,
+    LABEL_BY_TEXT,
+    LABEL_BY_ARIA,
+    ARIA_ROLE,
+    TAG,
+    TYPE,
+    SELECTOR_PARTS,
+} SelectorPart;
 
-    for (int rank = G_N_ELEMENTS(labels); rank > *label_rank; rank--) {
-        char *label = capture(selector, labels[rank - 1]);
+/* Each captures its part in the group named "it". */
+static const char *const expressions[SELECTOR_PARTS] = {
+    [LABEL_IN_PATH] = "(?:#|@id=['\"]|@name=['\"]|\\[(?:name|data-[\\w-]+)=['\"]?)(?<it>[\\w-]+)(?:"
+                      "['\"]?\\])?" TO_THE_END,
+    [LABEL_BY_ID] = "^(?:id|name)=(?<it>.+)",
+    [LABEL_IN_XPATH] = "(?:text\\(\\)\\s*[=,]|contains\\(\\.,|@value=|@placeholder=|@aria-label=)"
+                       "\\s*(['\"])(?<it>.+?)\\1\\)?\\]$",
+    [LABEL_BY_TEXT] = "^(?:text/|link(?:Text)?=|partialLinkText=)(?<it>.+)",
+    [LABEL_BY_ARIA] = "^aria/(?<it>[^\\[].*?)(?:\\[role=.*\\])?$",
+    [ARIA_ROLE] = "^aria/.*\\[role=\"?(?<it>\\w+)\"?\\]$",
+    [TAG] = "^(?!aria/|text/|id=|name=)(?:.*[ "
+            ">/=])?(?<it>a|button|input|select|textarea|img|label|option)(?![\\w=-])" TO_THE_END,
+    [TYPE] = "type=['\"]?(?<it>\\w+)['\"]?\\]$",
+};
+
+struct SelectorParser {
+    Pattern *patterns[SELECTOR_PARTS]; /* each NULL until it is needed */
+    StringTable *secret_selectors;
+};
+
+SelectorParser *selector_parser_new(void)
+{
+    SelectorParser *parser = g_new0(SelectorParser, 1);
+    parser->secret_selectors = string_table_new();
+    return parser;
+}
+
+void selector_parser_free(SelectorParser *parser)
+{
+    for (SelectorPart part = 0; part < SELECTOR_PARTS; part++)
+        g_clear_pointer(&parser->patterns[part], pattern_free);
+    string_table_free(parser->secret_selectors);
+    g_free(parser);
+}
+
+/* That part of the selector, or NULL. The caller frees the text. */
+static char *capture(SelectorParser *parser, const char *selector, SelectorPart part)
+{
+    Pattern **pattern = &parser->patterns[part];
+    if (!*pattern)
+        *pattern = pattern_new(expressions[part], CASE_EXACT, NULL);
+    return pattern_matches(*pattern, selector) ? pattern_group(*pattern, "it") : NULL;
+}
+
+/* Adds what one selector says to the element. `label_rank` is the SelectorPart that gave the
+ * element's label so far, or -1. */
+static void read_selector(SelectorParser *parser, WebElement *element, int *label_rank,
+                          const char *selector)
+{
+    for (int rank = LABEL_BY_ARIA; rank > *label_rank; rank--) {
+        char *label = capture(parser, selector, rank);
         if (!label)
             continue;
         g_free(element->label);
@@ -79,28 +120,25 @@ static void read_selector(WebElement *element, int *label_rank, const char *sele
         *label_rank = rank;
     }
     if (!element->role)
-        element->role = g_str_has_prefix(selector, "link")
-                            ? g_strdup("link")
-                            : capture(selector, "^aria/.*\\[role=\"?(?<it>\\w+)\"?\\]$");
-    g_autofree char *tag = capture(
-        selector,
-        "^(?!aria/|text/|id=|name=)(?:.*[ "
-        ">/=])?(?<it>a|button|input|select|textarea|img|label|option)(?![\\w=-])" TO_THE_END);
-    g_autofree char *type = capture(selector, "type=['\"]?(?<it>\\w+)['\"]?\\]$");
-    if (!element->role && tag)
+        element->role = g_str_has_prefix(selector, "link") ? g_strdup("link")
+                                                           : capture(parser, selector, ARIA_ROLE);
+    g_autofree char *tag = element->role ? NULL : capture(parser, selector, TAG);
+    g_autofree char *type = tag ? capture(parser, selector, TYPE) : NULL;
+    if (tag)
         element->role = g_strdup(web_element_role(tag, type));
 }
 
-WebElement web_element_from_selectors(const GPtrArray *selectors, StringTable *secret_selectors)
+WebElement web_element_from_selectors(SelectorParser *parser, const GPtrArray *selectors)
 {
+    StringTable *secret_selectors = parser->secret_selectors;
     WebElement element = {0};
-    int label_rank = 0;
+    int label_rank = -1;
     for (size_t i = 0; i < selectors->len; i++) {
         const char *selector = selectors->pdata[i];
         element.secret |= selector && (is_secret_field(selector) ||
                                        string_table_find(secret_selectors, selector) != NO_STRING);
         if (selector && strlen(selector) <= MAX_SELECTOR_BYTES)
-            read_selector(&element, &label_rank, selector);
+            read_selector(parser, &element, &label_rank, selector);
     }
     for (size_t i = 0; element.secret && i < selectors->len; i++)
         if (selectors->pdata[i])

@@ -19,9 +19,16 @@ typedef struct {
     bool secret;        /* it is a field for a password or another secret */
 } WebElement;
 
+/* Reads the selectors of one trace, and remembers which are of secret fields. It compiles its
+ * patterns when it first needs them. */
+typedef struct SelectorParser SelectorParser;
+
+SelectorParser *selector_parser_new(void);
+void selector_parser_free(SelectorParser *parser);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SelectorParser, selector_parser_free)
+
 /* Describes an element from its selectors (const char *, each perhaps NULL): CSS, XPath,
- * Chrome's "aria/" and "text/", and Selenium's "id=" and the like. `secret_selectors` remembers,
- * across calls, the selectors of secret fields. The caller clears the result. */
-WebElement web_element_from_selectors(const GPtrArray *selectors, StringTable *secret_selectors);
+ * Chrome's "aria/" and "text/", and Selenium's "id=" and the like. The caller clears the result. */
+WebElement web_element_from_selectors(SelectorParser *parser, const GPtrArray *selectors);
 void web_element_clear(WebElement *element);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WebElement, web_element_clear)
