@@ -113,7 +113,7 @@ TEST(motif)
         "\"\"],\"input_str\":[\"cafe\",\"\"],\"ui_types\":[\"android.widget.EditText\",\"3\"]}");
     assert_is(column(ok("actlex import t.json --json"), "format"), "motif");
     assert_is(rows("SELECT session, name, role, label, value FROM timeline"),
-              "t1,type,EditText,search,cafe|t1,swipe,element,,");
+              "t1,type,EditText,search,cafe|t1,swipe,CheckedTextView,,");
     put_file("u.json", "{\"trace_id\":\"t2\",\"actions\":[\"click\"],\"obj_desc_str\":[]}");
     assert_fails(1, "actlex import u.json", "u.json:1: \"obj_desc_str\" does not have one entry");
 }

@@ -13,7 +13,7 @@ TEST(every_logger_is_recognised)
         {"selenium", "selenium", "1,11,0,0,49,0"},
         {"ui-log/StudentRecord_segmented.csv.gz", "task-mining", "1,50,0,0,1539,0"},
         {"ui-log/log1.xes.gz", "xes", "1,100,0,0,1400,0"},
-        {"eyelink", "eyelink", "3,9,0,0,0,5317"},
+        {"eyelink", "eyelink", "3,14,0,0,0,5317"},
         {"tobii", "tobii-sdk", "1,2,0,0,0,1857"},
         {"pupil", "pupil", "1,1,0,0,0,1324"},
     };

@@ -67,12 +67,6 @@ bool node_attribute_is(const Node *node, Attribute attribute, const char *values
     return value && word_in_list(value, values);
 }
 
-bool node_is_field(const Node *node)
-{
-    return node_has_tag(node, "input") || node_has_tag(node, "textarea") ||
-           node_has_tag(node, "select");
-}
-
 /* The node that follows all that lies in `node`. */
 static const Node *node_after(const Node *node, const Node *root)
 {
@@ -84,8 +78,8 @@ static const Node *node_after(const Node *node, const Node *root)
 
 const Node *node_following(const Node *node, const Node *root)
 {
-    return node->first_child && !word_in_list(node->tag, OPAQUE_TAGS) ? node->first_child
-                                                                      : node_after(node, root);
+    return node->first_child && !(node->traits & TAG_OPAQUE) ? node->first_child
+                                                             : node_after(node, root);
 }
 
 bool node_is_within(const Node *node, const Node *ancestor)
@@ -171,12 +165,14 @@ static void create_node(Dom *dom, const DomChange *add)
         detach(node->first_child);
     g_free(node->attributes);
     Node *parent = dom_node(dom, add->parent);
-    bool opens_scope = !parent || parent->type == NODE_DOCUMENT || add->in_shadow_root;
+    bool opens_scope = !parent || parent->type == NODE_DOCUMENT || add->in_shadow_root ||
+                       add->node_type == NODE_DOCUMENT;
     *node = (Node){.id = add->id,
                    .type = add->node_type,
                    .tag = add->node_type == NODE_ELEMENT ? add->text : "",
                    .text = add->node_type == NODE_TEXT ? add->text : NULL,
                    .scope = opens_scope ? parent : parent->scope,
+                   .traits = add->traits,
                    .in_shadow_root = add->in_shadow_root,
                    .secret = node->secret,
                    .added_later = dom->root != NULL,

@@ -17,8 +17,11 @@ typedef struct Node {
     const char *text;        /* of a text node; otherwise NULL */
     const char **attributes; /* indexed by Attribute, or NULL if it has none */
     struct Node *parent, *first_child, *last_child, *previous, *next;
-    struct Node *scope; /* its document, or the host of its shadow root: where its id is unique */
+    /* Where its "id" is unique: its document, or the host of its shadow root. For a document, this
+     * is the <iframe> that shows it, or NULL. */
+    struct Node *scope;
     double scroll_left, scroll_top;
+    uint8_t traits;      /* TAG_ bits */
     bool in_shadow_root; /* it is a child of its parent's shadow root */
     bool has_shadow_root;
     bool secret;            /* it has been a field for a secret, even if it now shows its text */
@@ -59,10 +62,13 @@ static inline bool node_has_tag(const Node *node, const char *tag)
     return *node->tag == *tag && strcmp(node->tag, tag) == 0;
 }
 
+static inline bool node_is_field(const Node *node)
+{
+    return node->traits & TAG_FIELD;
+}
+
 /* Whether the attribute is one of the space-separated `values`. */
 bool node_attribute_is(const Node *node, Attribute attribute, const char *values);
-/* Whether it is an <input>, <textarea> or <select>. */
-bool node_is_field(const Node *node);
 /* The node that follows `node` in the page's order within `root`, or NULL. */
 const Node *node_following(const Node *node, const Node *root);
 /* Whether `node`, which may be NULL, is `ancestor` or lies in it. */

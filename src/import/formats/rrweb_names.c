@@ -9,13 +9,6 @@ enum {
     MAX_LIST_VISITS = 2500, /* nodes of an editor or a <select> */
 };
 
-/* The elements that HTML's own style sheet sets apart from the text around them. */
-#define BLOCK_TAGS                                                                                 \
-    "address article aside blockquote br button caption dd details dialog div dl dt fieldset "     \
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr input legend li main nav ol "       \
-    "option p "                                                                                    \
-    "pre section select summary table td textarea th tr ul"
-
 /* The state of one computation of a name. */
 typedef struct {
     const Dom *dom;
@@ -29,7 +22,8 @@ typedef struct {
 
 static bool is_hidden(const Node *node)
 {
-    return element_is_undisplayed(node) || node_attribute_is(node, ATTRIBUTE_ARIA_HIDDEN, "true");
+    return node->attributes &&
+           (element_is_undisplayed(node) || node_attribute_is(node, ATTRIBUTE_ARIA_HIDDEN, "true"));
 }
 
 bool text_is_masked(const char *text)
@@ -76,7 +70,7 @@ static bool is_block(const Node *node)
 {
     if (node_attribute(node, STYLE_DISPLAY))
         return !node_attribute_is(node, STYLE_DISPLAY, "inline contents");
-    return word_in_list(node->tag, BLOCK_TAGS);
+    return node->traits & TAG_BLOCK;
 }
 
 static bool append_content(Naming *naming, const Node *node);
@@ -103,8 +97,7 @@ static bool append_content(Naming *naming, const Node *node)
 {
     if (!node->first_child && !node_has_tag(node, "slot"))
         return append_text(naming, node->text);
-    if (word_in_list(node->tag, OPAQUE_TAGS " select head template datalist desc") ||
-        (!naming->is_plain && element_is_editable(node)))
+    if (node->traits & TAG_TEXTLESS || (!naming->is_plain && element_is_editable(node)))
         return false;
     bool added = false;
     const Node *host = node_has_tag(node, "slot") && node->scope && node->scope->has_shadow_root
@@ -178,8 +171,6 @@ static bool append_native_name(Naming *naming, const Node *node)
         return append_attribute(naming, node, ATTRIBUTE_LABEL);
     if (node_has_tag(node, "img") || node_has_tag(node, "area"))
         return append_attribute(naming, node, ATTRIBUTE_ALT);
-    if (!node_has_tag(node, "input"))
-        return false;
     SmallString type = element_input_type(node);
     if (!word_in_list(type.text, "button submit reset image"))
         return false;
@@ -197,7 +188,8 @@ static bool append_name(Naming *naming, const Node *node)
     bool is_named = node == naming->named;
     if (append_references(naming, node) || append_attribute(naming, node, ATTRIBUTE_ARIA_LABEL) ||
         (is_named && element_is_labelable(node) && append_labels(naming, node)) ||
-        append_native_name(naming, node) || append_content(naming, node))
+        (node->traits & TAG_NAMED && append_native_name(naming, node)) ||
+        append_content(naming, node))
         return true;
     if (!is_named && node_is_field(node))
         return false;

@@ -51,6 +51,28 @@ static const char *const attribute_names[ATTRIBUTES] = {
     [STYLE_TRANSFORM] = "transform",
 };
 
+static uint8_t traits_of(const char *tag)
+{
+    static const struct {
+        uint8_t traits;
+        const char *tags;
+    } kinds[] = {
+        {TAG_OPAQUE | TAG_TEXTLESS, "script style noscript textarea iframe"},
+        {TAG_TEXTLESS, "select head template datalist desc"},
+        {TAG_BLOCK,
+         "address article aside blockquote br button caption dd details dialog div dl dt "
+         "fieldset figcaption figure footer form h1 h2 h3 h4 h5 h6 header hr input legend li "
+         "main nav ol option p pre section select summary table td textarea th tr ul"},
+        {TAG_FIELD, "input textarea select"},
+        {TAG_NAMED, "area fieldset img input optgroup option svg table"},
+    };
+    uint8_t traits = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(kinds); i++)
+        if (word_in_list(tag, kinds[i].tags))
+            traits |= kinds[i].traits;
+    return traits;
+}
+
 RrwebLog *rrweb_log_new(void)
 {
     RrwebLog *log = g_new(RrwebLog, 1);
@@ -59,6 +81,7 @@ RrwebLog *rrweb_log_new(void)
                       .strings = g_string_chunk_new(1 << 16),
                       .attributes = g_hash_table_new(g_str_hash, g_str_equal),
                       .properties = g_hash_table_new(g_str_hash, g_str_equal),
+                      .traits = g_hash_table_new(g_str_hash, g_str_equal),
                       .scratch = g_string_sized_new(MAX_TEXT_BYTES + 8)};
     for (size_t i = 0; i < ATTRIBUTES; i++)
         g_hash_table_insert(i > ATTRIBUTE_STYLE ? log->properties : log->attributes,
@@ -73,6 +96,7 @@ void rrweb_log_free(RrwebLog *log)
     g_string_chunk_free(log->strings);
     g_hash_table_unref(log->attributes);
     g_hash_table_unref(log->properties);
+    g_hash_table_unref(log->traits);
     g_string_free(log->scratch, true);
     g_free(log);
 }
@@ -171,6 +195,20 @@ static void read_attributes(RrwebLog *log, int32_t id, const Json *attributes)
     }
 }
 
+static void set_tag(RrwebLog *log, DomChange *add, const char *tag)
+{
+    void *kept = NULL;
+    void *traits = NULL;
+    if (!g_hash_table_lookup_extended(log->traits, tag, &kept, &traits)) {
+        kept = g_string_chunk_insert(log->strings, tag);
+        traits = GUINT_TO_POINTER(traits_of(tag));
+        g_hash_table_insert(log->traits, kept, traits);
+    }
+    add->node_type = NODE_ELEMENT;
+    add->text = kept;
+    add->traits = (uint8_t)GPOINTER_TO_UINT(traits);
+}
+
 static void read_node(RrwebLog *log, const Json *node, int32_t parent, int32_t next)
 {
     DomChange add = {.kind = CHANGE_ADD,
@@ -182,8 +220,7 @@ static void read_node(RrwebLog *log, const Json *node, int32_t parent, int32_t n
     const char *tag = json_text(json_member(node, "tagName"));
     double type = number_in(node, "type");
     if (tag) {
-        add.node_type = NODE_ELEMENT;
-        add.text = g_string_chunk_insert_const(log->strings, tag);
+        set_tag(log, &add, tag);
     } else if (type == NODE_TEXT) {
         add.node_type = NODE_TEXT;
         add.text = keep_text(log, json_text(json_member(node, "textContent")));
@@ -193,7 +230,7 @@ static void read_node(RrwebLog *log, const Json *node, int32_t parent, int32_t n
     add_change(log, add);
     read_attributes(log, add.id, json_member(node, "attributes"));
     const Json *children = json_member(node, "childNodes");
-    if (add.id == NO_NODE || json_length(children) == 0 || (tag && word_in_list(tag, OPAQUE_TAGS)))
+    if (add.id == NO_NODE || add.traits & TAG_OPAQUE)
         return;
     for (size_t i = 0; i < json_length(children); i++)
         read_node(log, json_item(children, i), add.id, NO_NODE);

@@ -7,8 +7,6 @@
 #define OTHER_RECORDS "other records" /* the reason for skipping what actlex has no use for */
 #define NO_NODE (-1)
 #define NO_SESSION UINT32_MAX
-/* The elements whose children are no part of the page's text. */
-#define OPAQUE_TAGS "script style noscript textarea iframe"
 
 enum { MAX_TEXT_BYTES = 4000 }; /* of a text node or an attribute */
 
@@ -61,6 +59,15 @@ typedef enum {
 /* rrweb's NodeType. NODE_OTHER is a doctype, a comment or CDATA. */
 typedef enum { NODE_DOCUMENT, NODE_OTHER, NODE_ELEMENT, NODE_TEXT } NodeType;
 
+/* What an element's tag implies, as bits. */
+enum {
+    TAG_OPAQUE = 1,   /* its children are no part of the page, as a <script>'s are not */
+    TAG_TEXTLESS = 2, /* the text in it is no part of what the page says */
+    TAG_BLOCK = 4,    /* HTML's own style sheet sets it apart from the text around it */
+    TAG_FIELD = 8,    /* <input>, <textarea> or <select> */
+    TAG_NAMED = 16,   /* HTML may name it by an attribute or a caption */
+};
+
 typedef enum { CHANGE_REMOVE, CHANGE_ADD, CHANGE_TEXT, CHANGE_ATTRIBUTE } ChangeKind;
 
 /* One step of a mutation. A snapshot is the steps that add its nodes, in the page's order. */
@@ -72,8 +79,11 @@ typedef struct {
     int32_t parent, next; /* where a node is added; `next` is its next sibling, or NO_NODE */
     uint8_t kind;         /* ChangeKind */
     uint8_t node_type;    /* NodeType, of a node that is added */
-    uint8_t attribute;    /* Attribute */
-    bool in_shadow_root;  /* the node is added to its parent's shadow root */
+    union {
+        uint8_t traits;    /* the TAG_ bits of a node that is added */
+        uint8_t attribute; /* Attribute */
+    };
+    bool in_shadow_root; /* the node is added to its parent's shadow root */
 } DomChange;
 
 typedef struct {
@@ -121,6 +131,7 @@ typedef struct {
     GArray *changes;                     /* of DomChange */
     GStringChunk *strings;               /* of both */
     GHashTable *attributes, *properties; /* a name -> its Attribute, plus one */
+    GHashTable *traits;                  /* a tag -> its TAG_ bits */
     GString *scratch;
     UnpackBudget budget;
 } RrwebLog;

@@ -124,6 +124,8 @@ static const Node *shadow_host_of(const Node *node)
  * unseen by the recorder. */
 bool tab_is_entered_by_person(const Tab *tab, const RrwebRecord *input)
 {
+    if (input->node == NO_NODE) /* a field that a script made, and never put on the page */
+        return false;
     if (input->author != AUTHOR_UNKNOWN)
         return input->author == AUTHOR_USER;
     const Node *field = dom_node(tab->dom, input->node);
