@@ -209,6 +209,17 @@ TEST(posthog_names_people_and_sessions)
     assert_is(rows(sessions), "kim,s1,2|kim,s2,2");
 }
 
+#define BATCH(members, events) "{" members "'session_id':1,'events':[" events "]}\n"
+
+TEST(two_people_may_have_sessions_of_one_name)
+{
+    import_afresh(BATCH("", PAGE(1, "", BUTTON("Go"))) BATCH("'user_id':'ann',", CLICK(2, 2))
+                      BATCH("'user_id':'bob',", PAGE(1, "", BUTTON("No")) "," CLICK(2, 2)),
+                  "");
+    assert_is(rows("SELECT participant, session, label FROM timeline WHERE name = 'click'"),
+              "ann,1,Go|bob,1,No");
+}
+
 TEST(posthog_s_compressed_members_are_read)
 {
     assert_is(actions_of(format("{'window_id':'w','data':[" META(

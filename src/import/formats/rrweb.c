@@ -12,6 +12,7 @@ enum { MAX_EVENT_TYPE = 7 };
 /* What an event, or an object around it, says of the event. Each is NULL if it is not said. */
 typedef struct {
     const char *session, *person, *tab;
+    bool session_is_unique; /* its name identifies it, even if its person changes at a login */
 } Names;
 
 /* An event that has been decoded, and waits for the names around it. */
@@ -23,19 +24,18 @@ typedef struct {
     GError *problem;     /* why it is bad, or NULL */
 } DecodedEvent;
 
-/* The last person that a session names: one who logs in has an anonymous id until then. */
 typedef struct {
-    const char *name;
-    double ms;
-} Person;
+    const char *name, *person; /* either may be NULL */
+    double ms;                 /* of the last event that names the person */
+} Session;
 
 struct RrwebReader {
     EventSink *sink;
     RrwebLog *log;
-    GArray *extracted;     /* of DecodedEvent: one for each placeholder in the current record */
-    size_t filed;          /* how many of those have been given their names */
-    StringTable *sessions; /* "" stands for the one without a name */
-    GArray *people;        /* of Person, indexed like `sessions` */
+    GArray *extracted; /* of DecodedEvent: one for each placeholder in the current record */
+    size_t filed;      /* how many of those have been given their names */
+    StringTable *session_keys;
+    GArray *sessions; /* of Session, indexed like `session_keys` */
     StringTable *tabs;
     const char *next_tab; /* of the next record, if a string before it names one */
     uint32_t batches;     /* the arrays of events so far */
@@ -73,8 +73,8 @@ RrwebReader *rrweb_reader_new(EventSink *sink, const char *first_tab)
     *reader = (RrwebReader){.sink = sink,
                             .log = rrweb_log_new(),
                             .extracted = g_array_new(false, false, sizeof(DecodedEvent)),
-                            .sessions = string_table_new(),
-                            .people = g_array_new(false, true, sizeof(Person)),
+                            .session_keys = string_table_new(),
+                            .sessions = g_array_new(false, true, sizeof(Session)),
                             .tabs = string_table_new()};
     g_array_set_clear_func(reader->extracted, clear_event);
     reader->next_tab = intern(reader, first_tab);
@@ -85,8 +85,8 @@ void rrweb_reader_free(RrwebReader *reader)
 {
     rrweb_log_free(reader->log);
     g_array_unref(reader->extracted);
-    string_table_free(reader->sessions);
-    g_array_unref(reader->people);
+    string_table_free(reader->session_keys);
+    g_array_unref(reader->sessions);
     string_table_free(reader->tabs);
     g_free(reader);
 }
@@ -104,19 +104,22 @@ static Names read_names(RrwebReader *reader, const Json *object, Names names)
 {
     bool is_export = json_member(object, "snapshots") || json_member(object, "snapshotsByWindowId");
     const Json *ids = is_export ? json_at(object, "person/distinct_ids") : NULL;
-    if (json_text(json_item(ids, 0)) && holds(reader, ids, FIELD_PARTICIPANT, "distinct_ids"))
+    if (ids && json_text(json_item(ids, 0)) &&
+        holds(reader, ids, FIELD_PARTICIPANT, "distinct_ids"))
         names.person = intern(reader, json_text(json_item(ids, 0)));
     const Json *member = NULL;
     for (size_t i = 0; json_is(object, JSON_OBJECT) && (member = json_child(object, i)); i++) {
         if (!json_text(member) || g_str_equal(member->key, "type") ||
             g_str_equal(member->key, "timestamp"))
             continue;
-        if (holds(reader, member, FIELD_SESSION, is_export ? "id" : SESSION_KEYS))
+        if (holds(reader, member, FIELD_SESSION, is_export ? "id" : SESSION_KEYS)) {
             names.session = intern(reader, member->text);
-        else if (holds(reader, member, FIELD_PARTICIPANT, PERSON_KEYS))
+            names.session_is_unique = g_str_equal(member->key, "$session_id");
+        } else if (holds(reader, member, FIELD_PARTICIPANT, PERSON_KEYS)) {
             names.person = intern(reader, member->text);
-        else if (word_in_list(member->key, TAB_KEYS))
+        } else if (word_in_list(member->key, TAB_KEYS)) {
             names.tab = intern(reader, member->text);
+        }
     }
     return names;
 }
@@ -166,11 +169,29 @@ void rrweb_reader_abandon_record(RrwebReader *reader)
     forget_extracted(reader, 0);
 }
 
-static const char *first_given(const char *own, const char *outer)
+static Session *session_at(RrwebReader *reader, const char *key, uint32_t *index)
 {
-    if (own)
-        return own;
-    return outer ? outer : "";
+    *index = string_table_add(reader->session_keys, key);
+    g_array_set_size(reader->sessions, reader->session_keys->count);
+    return &g_array_index(reader->sessions, Session, *index);
+}
+
+/* Finds or adds the session of an event, and returns its index. An event that names no person
+ * joins the first session of its name. */
+static uint32_t find_session(RrwebReader *reader, Names names, double ms)
+{
+    const char *name = names.session ? names.session : "";
+    uint32_t index = 0;
+    Session *session = session_at(reader, name, &index);
+    if (!names.session_is_unique && names.person && session->person &&
+        !g_str_equal(names.person, session->person)) {
+        g_autofree char *key = g_strconcat(name, "\xff", names.person, NULL); /* no byte of UTF-8 */
+        session = session_at(reader, key, &index);
+    }
+    session->name = names.session;
+    if (names.person && (!session->person || ms >= session->ms))
+        *session = (Session){names.session, names.person, ms};
+    return index;
 }
 
 /* Puts the event's records in their session and tab, and counts the event. */
@@ -182,20 +203,18 @@ static void file_event(RrwebReader *reader, DecodedEvent *event, Names outer, ui
         event_sink_count_row(reader->sink, event->line, g_steal_pointer(&event->problem));
     if (event->first == event->end)
         return;
-    uint32_t session =
-        string_table_add(reader->sessions, first_given(event->names.session, outer.session));
-    uint32_t tab = string_table_add(reader->tabs, first_given(event->names.tab, outer.tab));
+    Names own = event->names;
+    Names names = {own.session ? own.session : outer.session,
+                   own.person ? own.person : outer.person, own.tab ? own.tab : outer.tab,
+                   own.session_is_unique || outer.session_is_unique};
     RrwebRecord *records = &g_array_index(reader->log->records, RrwebRecord, 0);
+    uint32_t session = find_session(reader, names, records[event->first].ms);
+    uint32_t tab = string_table_add(reader->tabs, names.tab ? names.tab : "");
     for (size_t i = event->first; i < event->end; i++) {
         records[i].session = session;
         records[i].tab = tab;
         records[i].batch = batch;
     }
-    g_array_set_size(reader->people, reader->sessions->count);
-    Person *person = &g_array_index(reader->people, Person, session);
-    const char *name = first_given(event->names.person, outer.person);
-    if (*name && (!person->name || records[event->first].ms >= person->ms))
-        *person = (Person){name, records[event->first].ms};
 }
 
 static void read_event(RrwebReader *reader, const Json *value, size_t line, Names outer,
@@ -243,14 +262,14 @@ static bool read_container(RrwebReader *reader, const Json *container, size_t li
 void rrweb_reader_add(RrwebReader *reader, const Json *record, size_t line)
 {
     Names names = {.tab = g_steal_pointer(&reader->next_tab)};
-    bool is_batch =
-        reader->extracted->len > 0 && !json_is(json_member(record, "data"), JSON_OBJECT);
-    if (is_packed(record) || (is_event(record) && !is_batch))
+    bool holds_events = reader->extracted->len > 0;
+    /* An event's payload can hold what looks like events, and a batch can have a timestamp. */
+    bool is_one_event = holds_events ? is_event(record) && resembles_event(record)
+                                     : is_event(record) || resembles_event(record);
+    if (is_one_event || is_packed(record))
         read_event(reader, record, line, names, 0);
-    else if (reader->extracted->len > 0)
+    else if (holds_events)
         read_container(reader, record, line, names, 0);
-    else if (resembles_event(record))
-        read_event(reader, record, line, names, 0);
     else if (record->type == JSON_SCALAR)
         reader->next_tab = intern(reader, record->text);
     else
@@ -284,13 +303,13 @@ bool rrweb_reader_finish(RrwebReader *reader, GError **error)
     GArray *records = reader->log->records;
     sort_records(records);
     size_t end = 0;
-    for (uint32_t session = 0; session < reader->sessions->count; session++) {
+    for (uint32_t session = 0; session < reader->sessions->len; session++) {
         size_t first = end;
         while (end < records->len && g_array_index(records, RrwebRecord, end).session == session)
             end++;
-        const char *name = reader->sessions->items[session];
-        Recording recording = {.session = *name ? name : NULL,
-                               .person = g_array_index(reader->people, Person, session).name,
+        const Session *names = &g_array_index(reader->sessions, Session, session);
+        Recording recording = {.session = names->name,
+                               .person = names->person,
                                .records = &g_array_index(records, RrwebRecord, first),
                                .count = end - first,
                                .log = reader->log};

@@ -66,7 +66,8 @@ static SmallString key_name(const char *key)
     SmallString name = {0};
     for (size_t i = 0, length = 0; key[i] && length + 1 < sizeof name.text; i++)
         if (key[i] != '_')
-            name.text[length++] = i == 0 || key[i - 1] == '_' ? key[i] : g_ascii_tolower(key[i]);
+            name.text[length++] =
+                (char)(i == 0 || key[i - 1] == '_' ? key[i] : g_ascii_tolower(key[i]));
     return name;
 }
 
