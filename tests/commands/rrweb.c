@@ -154,6 +154,29 @@ TEST(a_position_in_a_frame_is_right_or_absent)
     assert_is(rows(position), ",");
 }
 
+#define TWO_MOVES(ms)                                                                              \
+    EVENT(3, ms,                                                                                   \
+          "'source':6,'positions':[{'id':4,'x':1,'y':1,'timeOffset':-60},{'id':4,'x':2,'y':1,'"    \
+          "timeOffset':0}]")
+
+TEST(a_frame_that_is_observed_twice_counts_once)
+{
+    import_afresh(
+        "[" PAGE(1, "", NODE(2, "iframe", "'style':'position:fixed;inset:0;border:0'", "")) "," ADDS(
+            2,
+            ADD(2, null,
+                DOCUMENT(
+                    3,
+                    NODE(
+                        4, "a", "",
+                        "")))) "," TWO_MOVES(100) "," TWO_MOVES(101) "," CLICK(200,
+                                                                               4) "," CLICK(201,
+                                                                                            4) "," CLICK(400,
+                                                                                                         4) "]",
+        "");
+    assert_is(rows("SELECT x FROM timeline WHERE x NOT NULL"), "1|2|10|10");
+}
+
 #define FIELDS NODE(2, "input", "'name':'city'", "") "," NODE(3, "input", "'name':'total'", "")
 
 TEST(values_from_scripts_are_not_typing)

@@ -70,18 +70,12 @@ static FrameOffset place_of(const Node *frame)
     return fills_window(frame) ? (FrameOffset){0, 0} : (FrameOffset){NAN, NAN};
 }
 
-/* The innermost <iframe> whose document has the node, or NULL. */
-static const Node *frame_of(const Node *node)
+const Node *frame_of(const Node *node)
 {
     for (int up = 0; node && up < MAX_NESTED_SCOPES; up++, node = node->scope)
         if (node->type == NODE_DOCUMENT)
             return node->scope;
     return NULL;
-}
-
-bool is_in_frame(const Node *node)
-{
-    return frame_of(node) != NULL;
 }
 
 FrameOffset frame_offset(const Node *node)

@@ -11,5 +11,5 @@ typedef struct {
 /* What turns a position over `node`, which may be NULL, into one in the window: zero outside
  * frames, and NaN in a frame whose place is unknown. */
 FrameOffset frame_offset(const Node *node);
-/* `node` may be NULL. */
-bool is_in_frame(const Node *node);
+/* The innermost <iframe> whose document has the node, or NULL. `node` may be NULL. */
+const Node *frame_of(const Node *node);

@@ -8,6 +8,7 @@
 enum {
     ECHO_MS = 1000,   /* within which a browser repeats a press, on a busy page */
     ECHO_PIXELS = 30, /* by which it may move a tap, to hit a target */
+    JITTER_MS = 2,    /* by which two listeners' times for one move differ */
     INSTANT_MS = 50,  /* too soon for a second act of a person */
 };
 
@@ -34,11 +35,20 @@ const Node *tab_element(const Tab *tab, const RrwebRecord *record)
 /* After each checkout rrweb listens to a frame once more, and so reports its events once more. */
 bool tab_observe(Tab *tab, const RrwebRecord *record)
 {
-    if (record->kind <= RECORD_MOVE || record->kind == RECORD_INPUT ||
-        !is_in_frame(dom_node(tab->dom, record->node)))
+    bool may_repeat = record->kind >= RECORD_MOVE && record->kind != RECORD_INPUT;
+    const Node *frame = may_repeat ? frame_of(dom_node(tab->dom, record->node)) : NULL;
+    if (!frame)
         return true;
-    const RrwebRecord *last = tab->in_frame;
-    tab->in_frame = record;
+    if (record->kind == RECORD_MOVE) {
+        const RrwebRecord *last = tab->frame_move;
+        if (last && frame_of(dom_node(tab->dom, last->node)) == frame &&
+            record->ms + record->offset_ms <= last->ms + last->offset_ms + JITTER_MS)
+            return false;
+        tab->frame_move = record;
+        return true;
+    }
+    const RrwebRecord *last = tab->frame_record;
+    tab->frame_record = record;
     return !last || record->ms - last->ms > INSTANT_MS || last->kind != record->kind ||
            last->node != record->node || last->x != record->x || last->y != record->y;
 }

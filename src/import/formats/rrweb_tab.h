@@ -15,8 +15,8 @@ typedef struct {
     Node unknown;         /* stands for any scrolled node that the DOM lacks */
     int32_t focus;        /* a node, NO_NODE or FOCUS_UNKNOWN */
     int32_t pressed;      /* the element that was last pressed, until it loses the focus */
-    /* The last of each, or NULL. `in_frame` is a press, release, click or scroll within a frame. */
-    const RrwebRecord *touch_end, *click, *in_frame;
+    /* The last of each, or NULL. Within frames, a move and any other record are kept apart. */
+    const RrwebRecord *touch_end, *click, *frame_move, *frame_record;
     int32_t forwarded_to; /* the field of the <label> that `click` was on, or NO_NODE */
     bool in_echo;         /* the mouse button that is down only repeats a tap */
     bool has_press;       /* there has been a press since `click` */
