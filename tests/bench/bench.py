@@ -3,6 +3,7 @@
 
     merges      needs the youtokentome package
     import      needs the sqlite3 shell
+    sessions    imports 2.6 million of them, and opens the workbench
     screens
     training    needs torch and tokenizers
     embedding   needs sentence-transformers and onnxruntime
@@ -29,6 +30,7 @@ from pathlib import Path
 from gpu import gpu
 from forests import forests
 from harness import ROUNDS, Bench, in_turn, timed, write_as_text
+from imports import imports, many_sessions
 from language import summarising, tuning
 from meaning import embedding, search, synonyms
 from scale import scale
@@ -65,24 +67,6 @@ def time_merges(bench: Bench, workspace: Path) -> None:
 def merges(bench: Bench) -> None:
     time_merges(bench, bench.small)
     time_merges(bench, bench.large)
-
-
-def imports(bench: Bench) -> None:
-    fresh = bench.folder / "fresh.db"
-
-    def into_fresh(*command: str) -> float:
-        fresh.unlink(missing_ok=True)
-        return timed(lambda: subprocess.run(command, check=True, capture_output=True))
-
-    ours, peer = in_turn(
-        lambda: into_fresh(bench.actlex, "-w", str(fresh), "import", str(bench.log)),
-        lambda: into_fresh("sqlite3", str(fresh), f".import --csv {bench.log} events"),
-    )
-    bench.judge(
-        peer >= 1.5 * ours,
-        f"import: actlex {ours:.3f} s, sqlite3 .import {peer:.3f} s, "
-        f"{peer / ours:.2f}x (target 1.5x)",
-    )
 
 
 def screens(bench: Bench) -> None:
@@ -134,6 +118,7 @@ def main(arguments: list[str]) -> int:
     parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
     parts |= {"embedding": embedding, "search": search, "synonyms": synonyms, "forests": forests}
     parts |= {"tuning": tuning, "summarising": summarising, "scale": scale, "gpu": gpu}
+    parts |= {"sessions": many_sessions}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2

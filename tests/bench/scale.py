@@ -1,6 +1,5 @@
 """Importing, learning and the screens, on one, ten and a hundred copies of the typing data."""
 
-import shutil
 import statistics
 from pathlib import Path
 from typing import NamedTuple
@@ -9,8 +8,6 @@ from harness import Bench
 from terminal import Terminal, tour
 
 COPIES = (1, 10, 100)
-FILES = (1000, 10000)
-ROWS_A_FILE = 1000
 SLACK = 1.2
 
 
@@ -58,27 +55,7 @@ def measure(bench: Bench, copies: int) -> Figures:
     return figures
 
 
-def import_files(bench: Bench, count: int) -> float:
-    """Seconds for a folder with a small file for each participant."""
-    header, *rows = bench.log.read_bytes().splitlines()
-    folder, workspace = bench.folder / "files", bench.folder / "files.db"
-    folder.mkdir()
-    for number in range(count):
-        start = number * ROWS_A_FILE % (len(rows) - ROWS_A_FILE)
-        own = [b"%d-%s" % (number, row) for row in rows[start : start + ROWS_A_FILE]]
-        (folder / f"{number}.csv").write_bytes(b"\n".join([header, *own]))
-    seconds = bench.measure(workspace, "import", str(folder))[1]
-    shutil.rmtree(folder)
-    workspace.unlink()
-    return seconds
-
-
 def scale(bench: Bench) -> None:
-    few, many = (import_files(bench, count) for count in FILES)
-    bench.judge(
-        many / few <= SLACK * FILES[1] / FILES[0],
-        f"{FILES[0]:,} files take {few:.1f} s and {FILES[1]:,} take {many:.1f} s, {many / few:.1f}x",
-    )
     sizes = [measure(bench, copies) for copies in COPIES]
     for small, large in zip(sizes, sizes[1:]):
         data = large.events / small.events

@@ -131,7 +131,7 @@ static void set_attributes(const Json *object, const TraceFormat *format, const 
         }
         g_autofree char *value = secret_set_scrub_value(secrets, member->text);
         if (value)
-            event_sink_set_attribute(sink, pending, member->key, value);
+            event_sink_set_detail(sink, pending, member->key, value);
     }
 }
 
