@@ -100,7 +100,6 @@ DROP TABLE old_sessions;
 
 CREATE INDEX sessions_by_task ON sessions (task) WHERE task IS NOT NULL;
 CREATE INDEX sessions_without_screen ON sessions (participant) WHERE mouse_events > 0 AND screen_width IS NULL;
-CREATE INDEX session_files_by_file ON session_files (file_id, ordinal);
 CREATE INDEX session_files_by_identity ON session_files (identity) WHERE other_names;
 
 CREATE TRIGGER session_deleted AFTER DELETE ON sessions BEGIN

@@ -49,8 +49,6 @@ INSERT OR IGNORE INTO participant_attributes
 SELECT ?2, key, value FROM participant_attributes WHERE participant = ?1;
 
 -- name: participant.drop_if_gone
--- The index slows imports, so it is made only once something needs it.
-CREATE INDEX IF NOT EXISTS sessions_by_participant ON sessions (participant);
 DELETE FROM participant_attributes
 WHERE participant = ?1 AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant = ?1);
 
@@ -224,7 +222,6 @@ DELETE FROM pages WHERE session_id = ?1;
 DELETE FROM dropped_sessions WHERE first_identity = ?1;
 
 -- name: dropped.participant
-CREATE INDEX IF NOT EXISTS sessions_by_participant ON sessions (participant);
 SELECT 1 FROM dropped_sessions WHERE participant = sha256(?1)
 AND NOT EXISTS (SELECT 1 FROM sessions WHERE participant = ?1) LIMIT 1;
 

@@ -79,7 +79,6 @@ SELECT count(*) FROM sessions WHERE participant = ?1;
 SELECT participant FROM sessions;
 
 -- name: participant.set_attribute
-CREATE INDEX IF NOT EXISTS sessions_by_participant ON sessions (participant);
 INSERT OR REPLACE INTO participant_attributes VALUES (?1, ?2, ?3);
 
 -- name: sessions.narrow

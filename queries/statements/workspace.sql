@@ -55,6 +55,14 @@ RELEASE part;
 -- A migration that rebuilds a table must not delete the rows that refer to it.
 PRAGMA foreign_keys = OFF;
 
+-- name: workspace.lacks_indexes
+SELECT EXISTS (SELECT 1 FROM sessions) AND NOT EXISTS (SELECT 1 FROM sqlite_schema WHERE name = 'session_files_by_file');
+
+-- name: workspace.add_indexes
+-- Only changes to sessions need these, and they would slow the first import.
+CREATE INDEX IF NOT EXISTS sessions_by_participant ON sessions (participant);
+CREATE INDEX IF NOT EXISTS session_files_by_file ON session_files (file_id, ordinal);
+
 -- name: workspace.check
 PRAGMA quick_check;
 

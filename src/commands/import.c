@@ -11,7 +11,8 @@
 static bool split_imported(CommandContext *context, const GPtrArray *paths, GError **error)
 {
     Workspace *workspace = context->study.workspace;
-    g_autoptr(Selection) all = selection_load(workspace, NULL, error);
+    g_autoptr(Selection) all =
+        workspace_add_indexes(workspace, error) ? selection_load(workspace, NULL, error) : NULL;
     if (!all)
         return false;
     g_autofree bool *imported = g_new0(bool, all->count + 1);

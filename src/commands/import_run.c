@@ -94,7 +94,8 @@ static bool read_file(ImportRun *run, Input *input, ImportReport *report, GError
     if (run->reads_participants || loader_is_due(run->loader, input_source_path(input)))
         commit_files(run);
     if (run->reads_participants)
-        return load_participants(study->workspace, input, &run->options, report, error);
+        return workspace_add_indexes(study->workspace, error) &&
+               load_participants(study->workspace, input, &run->options, report, error);
     return loader_load(run->loader, input, report, error);
 }
 

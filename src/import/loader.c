@@ -43,9 +43,12 @@ static bool start_writing(Loader *loader, GError **error)
 {
     if (loader->writing)
         return true;
+    bool is_first = !loader->context.names;
+    if (is_first && !workspace_add_indexes(loader->context.workspace, error))
+        return false;
     if (!workspace_begin(loader->context.workspace, WRITE_SESSIONS, error))
         return false;
-    if (!loader->context.names)
+    if (is_first)
         loader->context.names = known_names_load(loader->context.workspace);
     loader->writing = true;
     loader->changed = false;

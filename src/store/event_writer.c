@@ -130,7 +130,7 @@ static void insert_blocks(EventWriter *writer, const Block *blocks, size_t count
         at = join_spans(writer, &blocks[i], at);
         blocks[i].stream->block = 0;
     }
-    query_insert(writer->workspace, "event_blocks.add", (Values){rows[0], count * COLUMNS});
+    query_insert(writer->workspace, "event_blocks.add", rows[0], count, COLUMNS);
 }
 
 static int compare_blocks(const void *a, const void *b)

@@ -1,9 +1,6 @@
 #include "store/connection.h"
 
 #include "util/embedded.h"
-#include "util/text.h"
-
-#define BULK_MARK '*' /* before a statement's name, stands for its bulk_insert_text() */
 
 GString *statement_text(const char *name)
 {
@@ -25,38 +22,31 @@ static void finalize(void *statement)
     sqlite3_finalize(statement);
 }
 
-/* The text of an INSERT with its row of parameters INSERT_ROWS times. The caller frees it. */
-static GString *bulk_insert_text(const char *name)
+/* Prepares the statements (sqlite3_stmt) of a text, and keeps them in the connection's cache under
+ * `name`. NULL on a failure. */
+static GPtrArray *prepare(Workspace *workspace, const char *name, const char *text)
 {
-    GString *text = statement_text(name);
-    g_string_truncate(text, (size_t)(strrchr(text->str, ';') - text->str));
-    g_autofree char *row = g_strconcat(",", strrchr(text->str, '('), NULL);
-    for (int i = 1; i < INSERT_ROWS; i++)
-        g_string_append(text, row);
-    return text;
-}
-
-/* The prepared statements (sqlite3_stmt) of a name, from the connection's cache; NULL on a
- * failure. */
-static GPtrArray *prepared(Workspace *workspace, const char *name)
-{
-    GPtrArray *known = g_hash_table_lookup(workspace->statements, name);
-    if (known)
-        return known;
     g_autoptr(GPtrArray) statements = g_ptr_array_new_with_free_func(finalize);
-    g_autoptr(GString) text =
-        *name == BULK_MARK ? bulk_insert_text(name + 1) : statement_text(name);
-    for (const char *rest = text->str; *rest;) {
+    while (*text) {
         sqlite3_stmt *statement = NULL;
         if (!connection_status(workspace,
-                               sqlite3_prepare_v3(workspace->db, rest, -1,
-                                                  SQLITE_PREPARE_PERSISTENT, &statement, &rest)))
+                               sqlite3_prepare_v3(workspace->db, text, -1,
+                                                  SQLITE_PREPARE_PERSISTENT, &statement, &text)))
             return NULL;
         if (statement)
             g_ptr_array_add(statements, statement);
     }
     g_hash_table_insert(workspace->statements, g_strdup(name), statements);
     return g_steal_pointer(&statements);
+}
+
+static GPtrArray *prepared(Workspace *workspace, const char *name)
+{
+    GPtrArray *known = g_hash_table_lookup(workspace->statements, name);
+    if (known)
+        return known;
+    g_autoptr(GString) text = statement_text(name);
+    return prepare(workspace, name, text->str);
 }
 
 static int bind(sqlite3_stmt *statement, int index, Value value)
@@ -171,18 +161,67 @@ int64_t query_add(Workspace *workspace, const char *name, Values parameters)
     return workspace->failure ? 0 : sqlite3_last_insert_rowid(workspace->db);
 }
 
-void query_insert(Workspace *workspace, const char *name, Values rows)
+/* Each column's letter in the shape of some rows. A column that is null or 0 in all the rows is
+ * written into the statement, which costs a fraction of what a parameter does. */
+enum { SHAPE_PARAMETER = '?', SHAPE_NULL = 'N', SHAPE_ZERO = '0', MAX_INSERT_COLUMNS = 20 };
+
+static char column_shape(const Value *column, size_t columns)
 {
-    GPtrArray *single = workspace->failure ? NULL : prepared(workspace, name);
-    if (!single)
-        return;
-    size_t columns = (size_t)sqlite3_bind_parameter_count(single->pdata[0]);
-    for (size_t done = 0, count = 0; done < rows.count; done += count) {
-        bool is_bulk = rows.count - done >= INSERT_ROWS * columns;
-        count = is_bulk ? INSERT_ROWS * columns : columns;
-        query_run(workspace, is_bulk ? small_printf("%c%s", BULK_MARK, name).text : name,
-                  (Values){rows.items + done, count});
+    bool is_null = column->type == VALUE_NULL;
+    for (size_t row = 0; row < INSERT_ROWS; row++, column += columns)
+        if (is_null ? column->type != VALUE_NULL
+                    : column->type != VALUE_INT || column->integer != 0)
+            return SHAPE_PARAMETER;
+    return is_null ? SHAPE_NULL : SHAPE_ZERO;
+}
+
+/* The INSERT for INSERT_ROWS rows of this shape; NULL on a failure. */
+static GPtrArray *prepared_for_shape(Workspace *workspace, const char *name, const char *shape)
+{
+    g_autofree char *key = g_strconcat(name, shape, NULL);
+    GPtrArray *known = g_hash_table_lookup(workspace->statements, key);
+    if (known)
+        return known;
+    g_autoptr(GString) text = statement_text(name);
+    g_string_truncate(text, (size_t)(strrchr(text->str, '(') - text->str));
+    for (size_t row = 0; row < INSERT_ROWS; row++) {
+        for (const char *letter = shape; *letter; letter++) {
+            g_string_append_c(text, letter == shape ? '(' : ',');
+            g_string_append(text, *letter == SHAPE_NULL ? "NULL" : (char[]){*letter, '\0'});
+        }
+        g_string_append(text, row + 1 < INSERT_ROWS ? ")," : ")");
     }
+    return prepare(workspace, key, text->str);
+}
+
+static void insert_bulk(Workspace *workspace, const char *name, const Value *rows, size_t columns)
+{
+    g_assert(columns <= MAX_INSERT_COLUMNS);
+    char shape[MAX_INSERT_COLUMNS + 1] = "";
+    for (size_t column = 0; column < columns; column++)
+        shape[column] = column_shape(rows + column, columns);
+    GPtrArray *statements = prepared_for_shape(workspace, name, shape);
+    if (!statements)
+        return;
+    Query query = {workspace, statements->pdata[0]};
+    int status = SQLITE_OK;
+    for (int row = 0, parameter = 1; row < INSERT_ROWS; row++, rows += columns)
+        for (size_t column = 0; column < columns && status == SQLITE_OK; column++)
+            if (shape[column] == SHAPE_PARAMETER)
+                status = bind(query.statement, parameter++, rows[column]);
+    connection_status(workspace, status);
+    query_next(&query);
+}
+
+void query_insert(Workspace *workspace, const char *name, const Value *rows, size_t count,
+                  size_t columns)
+{
+    if (count == INSERT_ROWS && !workspace->failure) {
+        insert_bulk(workspace, name, rows, columns);
+        return;
+    }
+    for (size_t row = 0; row < count; row++)
+        query_run(workspace, name, (Values){rows + row * columns, columns});
 }
 
 int64_t query_number(Workspace *workspace, const char *name, Values parameters)

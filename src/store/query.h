@@ -42,9 +42,10 @@ const char *query_text_copy(const Query *query, int column, GStringChunk *string
 void query_run(Workspace *workspace, const char *name, Values parameters);
 /* For an INSERT of one row: returns the row's id. */
 int64_t query_add(Workspace *workspace, const char *name, Values parameters);
-/* For an INSERT that ends in one row of plain parameters, "(?, ?)": inserts as many rows as there
- * are values for. Rows that come INSERT_ROWS at a time share the cost of starting the statement. */
-void query_insert(Workspace *workspace, const char *name, Values rows);
+/* For an INSERT that ends in one row of plain parameters, "(?, ?)": inserts `count` rows of
+ * `columns` values. Exactly INSERT_ROWS rows share the cost of starting the statement. */
+void query_insert(Workspace *workspace, const char *name, const Value *rows, size_t count,
+                  size_t columns);
 enum { INSERT_ROWS = 32 };
 /* The first column of the first row, or 0. */
 int64_t query_number(Workspace *workspace, const char *name, Values parameters);

@@ -34,8 +34,7 @@ void session_files_add(Workspace *workspace, const NewSessionFile *rows, size_t 
         values[i][DETAIL_DIGEST] = value_count_or_null(rows[i].detail_digest);
         put_totals(&values[i][TOTALS], rows[i].totals);
     }
-    query_insert(workspace, "session_files.add",
-                 (Values){values[0], count * G_N_ELEMENTS(values[0])});
+    query_insert(workspace, "session_files.add", values[0], count, G_N_ELEMENTS(values[0]));
 }
 
 void session_file_add(Workspace *workspace, NewSessionFile row)

@@ -73,9 +73,8 @@ void sessions_add(Workspace *workspace, const SessionFields *fields, const NewSe
             sets[set_values++] = value_int(own->attribute_set);
         }
     }
-    query_insert(workspace, "sessions.add", (Values){rows[0], count * COLUMNS});
-    if (set_values > 0)
-        query_insert(workspace, "session_sets.add", (Values){sets, set_values});
+    query_insert(workspace, "sessions.add", rows[0], count, COLUMNS);
+    query_insert(workspace, "session_sets.add", sets, set_values / 2, 2);
 }
 
 int64_t attribute_set_add(Workspace *workspace, const char *pairs)

@@ -131,10 +131,26 @@ bool workspace_check_writable(Workspace *workspace, GError **error)
     return fail(error, "%s cannot be changed: %s", workspace->path, workspace->read_only_reason);
 }
 
+bool workspace_add_indexes(Workspace *workspace, GError **error)
+{
+    if (workspace->read_only_reason ||
+        !query_number(workspace, "workspace.lacks_indexes", NO_VALUES))
+        return true;
+    if (!connection_start_writing(workspace, error))
+        return false;
+    set_interruptible(workspace, true);
+    connection_execute_named(workspace, "workspace.add_indexes");
+    connection_end_transaction(workspace);
+    query_run(workspace, "workspace.begin_reading", NO_VALUES);
+    return workspace_check(workspace, error);
+}
+
 bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error)
 {
     if (kind != WRITE_DERIVED && kind != WRITE_DRY_RUN &&
         !workspace_check_writable(workspace, error))
+        return false;
+    if (kind != WRITE_SESSIONS && kind != WRITE_DERIVED && !workspace_add_indexes(workspace, error))
         return false;
     if (!workspace_check(workspace, error) || !connection_start_writing(workspace, error))
         return false;

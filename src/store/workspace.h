@@ -43,6 +43,9 @@ bool workspace_check(Workspace *workspace, GError **error);
 bool workspace_check_writable(Workspace *workspace, GError **error);
 /* Starts a write transaction, waiting for any other writer. */
 bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error);
+/* Makes the indexes that changes to existing sessions need, if they are missing, in a transaction
+ * of its own. workspace_begin() does so itself, but for WRITE_SESSIONS and WRITE_DERIVED. */
+bool workspace_add_indexes(Workspace *workspace, GError **error);
 /* Rolls back instead, and says why, if any statement since workspace_begin() failed. */
 bool workspace_commit(Workspace *workspace, GError **error);
 void workspace_rollback(Workspace *workspace);

@@ -28,28 +28,32 @@ char *json_put_string(char *at, const char *text)
     return at;
 }
 
-/* Writes `number` divided by 10 to the power of `decimals`. */
-static char *put_decimal(char *at, int64_t number, int decimals)
+char *json_put_integer(char *at, int64_t number)
 {
     char digits[JSON_NUMBER_BYTES];
     char *end = digits + sizeof digits;
     char *start = end;
-    for (uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
-         rest > 0 || end - start <= decimals; rest /= 10)
+    uint64_t rest = number < 0 ? -(uint64_t)number : (uint64_t)number;
+    do
         *--start = (char)('0' + rest % 10);
+    while ((rest /= 10) > 0);
     if (number < 0)
-        *at++ = '-';
-    for (; start < end; start++) {
-        if (end - start == decimals)
-            *at++ = '.';
-        *at++ = *start;
-    }
-    return at;
+        *--start = '-';
+    return mempcpy(at, start, (size_t)(end - start));
 }
 
-char *json_put_integer(char *at, int64_t number)
+/* Writes `number` divided by 10 to the power of `decimals`. */
+static char *put_decimal(char *at, int64_t number, int decimals)
 {
-    return put_decimal(at, number, 0);
+    if (decimals == 0)
+        return json_put_integer(at, number);
+    int64_t unit = power_of_ten(decimals);
+    if (number < 0)
+        *at++ = '-';
+    char *point = json_put_integer(at, llabs(number) / unit);
+    char *end = json_put_integer(point, unit + llabs(number) % unit); /* the 1 keeps any zeros */
+    *point = '.';
+    return end;
 }
 
 char *json_put_real(char *at, double number)
