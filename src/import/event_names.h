@@ -28,13 +28,22 @@ typedef enum {
     EVENT_NAME_KEYSTROKE,       /* "keypress": a whole keystroke */
 } EventNameKind;
 
+typedef enum { FOCUS_STAYS, FOCUS_ENTERS, FOCUS_LEAVES } FocusChange;
+
 typedef struct {
     EventNameKind category;
     EventKind kind;
-    const char *name; /* a button or direction in the name, as in "leftclick"; or NULL */
+    const char *name;  /* a button or direction in the name, as in "leftclick"; or NULL */
+    FocusChange focus; /* for an unknown name: what it does to the focus of the row's element */
 } EventName;
 
 EventName event_name_parse(const char *spelling);
+
+static inline bool event_name_is_of_key(EventName name)
+{
+    return name.category != EVENT_NAME_UNKNOWN &&
+           (name.kind == EVENT_KEY_DOWN || name.kind == EVENT_KEY_UP);
+}
 
 /* The operation on a UI element, in lower case: "click", "type", "select", "hover" or another.
  * The caller frees it. */

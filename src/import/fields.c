@@ -2,6 +2,8 @@
 
 #include "util/text.h"
 
+#define SECOND_NS ((int64_t)1000000000)
+
 /* Each field's headings, folded by text_fold(). An earlier heading outranks a later one. */
 static const struct {
     const char *name, *spellings;
@@ -82,10 +84,12 @@ LogField field_from_name(const char *name)
 
 int64_t time_unit_from_name(const char *name)
 {
+    if (!*name || !strchr("scn", name[strlen(name) - 1])) /* the last letters of all the names */
+        return 0;
     if (word_in_list(name, "min minutes"))
-        return 60 * (int64_t)1000000000;
+        return 60 * SECOND_NS;
     if (word_in_list(name, "s sec secs seconds"))
-        return 1000000000;
+        return SECOND_NS;
     if (word_in_list(name, "ms msec millis milliseconds"))
         return 1000000;
     if (word_in_list(name, "us µs μs usec micros microseconds"))
@@ -97,12 +101,15 @@ int64_t time_unit_from_name(const char *name)
 
 static ColumnMatch known_heading(const char *folded)
 {
-    g_autofree char *needle = g_strconcat(" ", folded, " ", NULL);
-    for (LogField field = 0; field < FIELDS; field++) {
-        g_autofree char *spellings = g_strconcat(" ", fields[field].spellings, " ", NULL);
-        const char *found = strstr(spellings, needle);
-        if (found)
-            return (ColumnMatch){.field = field, .rank = (int)(found - spellings)};
+    /* Most headings start as their field's name does, so those fields are searched first. */
+    for (int same_start = 1; same_start >= 0; same_start--) {
+        for (LogField field = 0; field < FIELDS; field++) {
+            if ((*fields[field].name == *folded) != same_start || !fields[field].spellings)
+                continue;
+            int offset = word_offset(folded, fields[field].spellings);
+            if (offset >= 0)
+                return (ColumnMatch){.field = field, .rank = offset};
+        }
     }
     return (ColumnMatch){.field = FIELDS};
 }
@@ -130,36 +137,58 @@ static ColumnMatch heading_with_unit(const char *folded)
 /* The unit in a heading's last word, as in "onset (ms)". */
 static int64_t last_word_unit(const char *text)
 {
-    g_autofree char *lower = g_ascii_strdown(text, -1);
-    g_auto(GStrv) words = g_strsplit_set(lower, " _-.()[]/", -1);
-    int64_t unit = 0;
-    for (size_t i = 0; words[i]; i++)
-        if (*words[i])
-            unit = time_unit_from_name(words[i]);
-    return unit;
+    static const char separators[] = " _-.()[]/";
+    const char *word = text;
+    size_t length = 0;
+    for (; *(text += strspn(text, separators)); text += length) {
+        word = text;
+        length = strcspn(text, separators);
+    }
+    char lower[sizeof "milliseconds"] = {0};
+    for (size_t i = 0; i < length && length < sizeof lower; i++)
+        lower[i] = (char)(g_ascii_isupper(word[i]) ? word[i] | 0x20 : word[i]);
+    return time_unit_from_name(lower);
 }
 
 char *heading_normalise(const char *text)
 {
-    g_autofree char *start = g_strndup(text, strcspn(text, "[("));
-    return text_fold(start);
+    size_t length = strcspn(text, "[(");
+    g_autofree char *start = text[length] ? g_strndup(text, length) : NULL;
+    return text_fold(start ? start : text);
+}
+
+int heading_choice_rank(const char *text, const char *chosen)
+{
+    if (!chosen || !*chosen)
+        return 0;
+    if (g_str_equal(chosen, text))
+        return -2;
+    g_autofree char *folded = text_fold(text);
+    g_autofree char *folded_choice = text_fold(chosen);
+    return g_str_equal(folded, folded_choice) ? -1 : 0;
 }
 
 ColumnMatch heading_match(const char *text, const char *const map[FIELDS])
 {
+    enum { MAX_KNOWN_BYTES = 40 }; /* of a folded heading with its unit */
     g_autofree char *folded = text_fold(text);
-    ColumnMatch heading = known_heading(folded);
-    if (heading.field == FIELDS)
-        heading = heading_with_unit(folded);
-    /* A final "s" is seconds only as a word of its own: "timestamps" is a plural. */
-    if (heading.unit_ns == 0 || heading.unit_ns == time_unit_from_name("s"))
-        heading.unit_ns = last_word_unit(text);
+    ColumnMatch heading = {.field = FIELDS};
+    if (strlen(folded) <= MAX_KNOWN_BYTES) {
+        heading = known_heading(folded);
+        if (heading.field == FIELDS)
+            heading = heading_with_unit(folded);
+    }
     if (heading.field != FIELDS && map[heading.field])
         heading.field = FIELDS;
     for (LogField field = 0; field < FIELDS; field++) {
-        g_autofree char *chosen = map[field] && *map[field] ? text_fold(map[field]) : NULL;
-        if (chosen && g_str_equal(chosen, folded))
-            return (ColumnMatch){field, g_str_equal(map[field], text) ? -2 : -1, heading.unit_ns};
+        int rank = map[field] ? heading_choice_rank(text, map[field]) : 0;
+        if (rank < 0) {
+            heading = (ColumnMatch){field, rank, heading.unit_ns};
+            break;
+        }
     }
+    /* A final "s" is seconds only as a word of its own: "timestamps" is a plural. */
+    if (heading.unit_ns == 0 || heading.unit_ns == SECOND_NS)
+        heading.unit_ns = last_word_unit(text);
     return heading;
 }

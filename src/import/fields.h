@@ -59,6 +59,8 @@ typedef struct {
 /* `map` holds the heading that the user chose for each field, or NULL; "" chooses no column. A
  * column that the user chose gets a negative rank. */
 ColumnMatch heading_match(const char *text, const char *const map[FIELDS]);
+/* That negative rank, if the heading is the one that the user has `chosen`; otherwise 0. */
+int heading_choice_rank(const char *text, const char *chosen);
 
 /* A heading folded, and without any last part in brackets. The caller frees it. */
 char *heading_normalise(const char *text);

@@ -13,10 +13,10 @@ bool number_is_huge(const char *text)
 
 bool number_is_missing(const char *text)
 {
-    if (g_ascii_isdigit(*text))
-        return false;
+    if (!*text || g_ascii_isdigit(*text))
+        return !*text;
     g_autofree char *lower = g_ascii_strdown(text, -1);
-    return !*text || word_in_list(lower, "nan na n/a #n/a null none undefined - .");
+    return word_in_list(lower, "nan na n/a #n/a <na> nat \\n null (null) none undefined - .");
 }
 
 /* The length of a thousands separator that three digits follow, or 0. */
@@ -47,7 +47,7 @@ static bool parse_exponent(const char *text, const char *exponent, size_t decima
     return true;
 }
 
-bool number_parse(const char *text, char decimal, ParsedNumber *number)
+bool number_parse_any(const char *text, char decimal, ParsedNumber *number)
 {
     bool negative = *text == '-' || g_str_has_prefix(text, "\u2212");
     const char *start = negative || *text == '+' ? g_utf8_next_char(text) : text;
@@ -58,8 +58,8 @@ bool number_parse(const char *text, char decimal, ParsedNumber *number)
             if (++digits > 19)
                 return false;
             whole = whole * 10 + (uint64_t)(*at++ - '0');
-        } else if (digits > 0 && (digits <= 3 || at - start > (ptrdiff_t)digits) &&
-                   group_mark(at, decimal)) {
+        } else if (*at != decimal && digits > 0 &&
+                   (digits <= 3 || at - start > (ptrdiff_t)digits) && group_mark(at, decimal)) {
             at += group_mark(at, decimal);
         } else {
             break;

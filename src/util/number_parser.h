@@ -11,9 +11,31 @@ typedef struct {
     bool rounded;    /* an exponent replaced its last digits, as in 1.7E+12 */
 } ParsedNumber;
 
+/* number_parse() without its fast path. */
+bool number_parse_any(const char *text, char decimal, ParsedNumber *number);
+
+/* Returns false unless the text is 1 to 18 digits and nothing else. */
+static inline bool number_parse_digits(const char *text, uint64_t *whole)
+{
+    uint64_t sum = 0;
+    const char *at = text;
+    for (uint64_t digit = 0; (digit = (unsigned char)*at - (uint64_t)'0') < 10; at++)
+        sum = 10 * sum + digit;
+    *whole = sum;
+    return !*at && at > text && at - text <= 18;
+}
+
 /* Returns false unless the whole text is a number. `decimal` is '.' or ','; the other of the
  * two, a space or an apostrophe may group thousands. */
-bool number_parse(const char *text, char decimal, ParsedNumber *number);
+static inline bool number_parse(const char *text, char decimal, ParsedNumber *number)
+{
+    uint64_t whole = 0;
+    if (!number_parse_digits(text, &whole))
+        return number_parse_any(text, decimal, number);
+    *number = (ParsedNumber){.whole = (int64_t)whole};
+    return true;
+}
+
 /* Whether the text is a number too large for a ParsedNumber, as the sentinels 3.4E+38 and
  * 1.8E+308 are. */
 bool number_is_huge(const char *text);

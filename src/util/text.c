@@ -140,11 +140,28 @@ char *text_shell_word(const char *word)
     return g_shell_quote(word);
 }
 
+/* text_fold() for a text in ASCII; NULL for any other. */
+static char *fold_ascii(const char *text)
+{
+    g_autofree char *folded = g_malloc(strlen(text) + 1);
+    char *end = folded;
+    for (; *text; text++) {
+        if (*text & 0x80)
+            return NULL;
+        if (g_ascii_isalnum(*text))
+            *end++ = (char)(*text | 0x20); /* digits have that bit already */
+    }
+    *end = '\0';
+    return g_steal_pointer(&folded);
+}
+
 char *text_fold(const char *text)
 {
-    g_autofree char *normal = g_str_is_ascii(text) || !g_utf8_validate(text, -1, NULL)
-                                  ? NULL
-                                  : g_utf8_normalize(text, -1, G_NORMALIZE_NFKC);
+    char *ascii = fold_ascii(text);
+    if (ascii)
+        return ascii;
+    g_autofree char *normal =
+        g_utf8_validate(text, -1, NULL) ? g_utf8_normalize(text, -1, G_NORMALIZE_NFKC) : NULL;
     text = normal ? normal : text;
     GString *result = g_string_new(NULL);
     while (*text) {
@@ -170,13 +187,19 @@ char *text_without_accents(const char *text)
 
 bool word_in_list(const char *word, const char *words)
 {
-    size_t length = strlen(word);
-    if (length == 0 || strchr(word, ' '))
-        return false;
-    for (const char *at = strstr(words, word); at; at = strstr(at + 1, word))
-        if ((at == words || at[-1] == ' ') && (at[length] == ' ' || at[length] == '\0'))
-            return true;
-    return false;
+    return word_offset(word, words) >= 0;
+}
+
+int word_offset(const char *word, const char *words)
+{
+    for (const char *at = *word ? strstr(words, word) : NULL; at; at = strstr(at + 1, word)) {
+        if (at > words && at[-1] != ' ')
+            continue;
+        size_t length = strcspn(at, " ");
+        if (length == strlen(word))
+            return (int)(at - words);
+    }
+    return -1;
 }
 
 int text_compare(const void *a, const void *b)

@@ -44,6 +44,8 @@ char *text_fold(const char *text);
 char *text_without_accents(const char *text);
 /* Whether `word` is one of the space-separated `words`. */
 bool word_in_list(const char *word, const char *words);
+/* Where in `words` it is, in bytes, or -1. */
+int word_offset(const char *word, const char *words);
 /* Whether a file's name ends in one of the space-separated `extensions`, in any letter case. */
 bool has_extension(const char *path, const char *extensions);
 /* strcmp() for sorting an array of char *. */

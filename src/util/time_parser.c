@@ -183,7 +183,8 @@ static bool date_time_us(const TimeParser *parser, const Timestamp *timestamp, i
     return true;
 }
 
-bool time_parser_read(TimeParser *parser, const char *text, int64_t *time_us, GError **error)
+G_GNUC_NO_INLINE static bool read_any(TimeParser *parser, const char *text, int64_t *time_us,
+                                      GError **error)
 {
     ParsedNumber number;
     Timestamp timestamp;
@@ -210,6 +211,15 @@ bool time_parser_read(TimeParser *parser, const char *text, int64_t *time_us, GE
         *time_us = number.whole * (unit / 1000) +
                    (number.fraction == 0 ? 0 : llround(number.fraction * (double)unit / 1000));
     return true;
+}
+
+bool time_parser_read(TimeParser *parser, const char *text, int64_t *time_us, GError **error)
+{
+    uint64_t whole = 0;
+    if (number_parse_digits(text, &whole) && parser->unit_ns >= 1000 && whole > 0 &&
+        !__builtin_mul_overflow(whole, parser->unit_ns / 1000, time_us) && *time_us < (int64_t)4e18)
+        return true;
+    return read_any(parser, text, time_us, error);
 }
 
 bool time_parser_observe_timestamp(TimeParser *parser, const char *text)

@@ -8,13 +8,10 @@
 
 #include <math.h>
 
-enum { MAX_CACHE_ENTRIES = 10000, MAX_CACHED_BYTES = 500 };
-
 struct RowEventReader {
     TableSchema *schema;
-    GHashTable *event_names;    /* a cache: spelling -> EventName */
-    GHashTable *keys;           /* a cache: spelling -> key name */
-    GHashTable *harmless;       /* a cache: the set of cells that name no secret field */
+    SpellingCache keys;         /* of char *: the key's name */
+    SpellingCache secret_words; /* of a const bool: whether the text names a secret field */
     StringTable *secret_fields; /* the ids and selectors of the secret fields seen so far */
     bool in_secret;             /* a secret field has the focus */
     /* Storage for the texts of the current row. */
@@ -27,20 +24,18 @@ RowEventReader *row_events_new(TableSchema *schema)
 {
     RowEventReader *reader = g_new0(RowEventReader, 1);
     reader->schema = schema;
-    reader->event_names = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
-    reader->keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    spelling_cache_init(&reader->keys, g_free);
+    spelling_cache_init(&reader->secret_words, NULL);
     reader->secret_fields = string_table_new();
-    reader->harmless = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     reader->time = g_string_new(NULL);
     return reader;
 }
 
 void row_events_free(RowEventReader *reader)
 {
-    g_hash_table_unref(reader->event_names);
-    g_hash_table_unref(reader->keys);
+    spelling_cache_clear(&reader->keys);
+    spelling_cache_clear(&reader->secret_words);
     string_table_free(reader->secret_fields);
-    g_hash_table_unref(reader->harmless);
     g_string_free(reader->time, true);
     g_free(reader->name);
     g_free(reader);
@@ -88,14 +83,25 @@ bool row_number(const TableSchema *schema, const RawRow *row, LogField field, do
     return true;
 }
 
-static bool read_time(RowEventReader *reader, const RawRow *row, LogField field, int64_t *time_us,
-                      GError **error)
+static bool read_position(const TableSchema *schema, const RawRow *row, Event *event,
+                          GError **error)
+{
+    event->x = event->y = NAN;
+    return (!nonempty_cell(schema, row, FIELD_X) && !nonempty_cell(schema, row, FIELD_Y)) ||
+           (row_number(schema, row, FIELD_X, &event->x, error) &&
+            row_number(schema, row, FIELD_Y, &event->y, error));
+}
+
+static inline bool read_time(RowEventReader *reader, const RawRow *row, LogField field,
+                             int64_t *time_us, GError **error)
 {
     TableSchema *schema = reader->schema;
     *time_us = NO_TIME;
     if (schema->source[field] == NO_SOURCE)
         return true;
-    const char *text = schema_time(schema, row, field, reader->time);
+    const char *text = schema->source[FIELD_DATE] == NO_SOURCE
+                           ? schema_cell(schema, row, field)
+                           : schema_time(schema, row, field, reader->time);
     if (!text || !*text)
         return row_fail_missing(schema, row, field, error);
     if (time_parser_read(&schema->time_parser, text, time_us, error))
@@ -131,18 +137,6 @@ static bool read_release(RowEventReader *reader, const RawRow *row, RowEvent *re
                 heading(schema, field));
 }
 
-static EventName parse_event_name(RowEventReader *reader, const char *spelling)
-{
-    const EventName *known = g_hash_table_lookup(reader->event_names, spelling);
-    if (known)
-        return *known;
-    EventName parsed = event_name_parse(spelling);
-    if (g_hash_table_size(reader->event_names) == MAX_CACHE_ENTRIES)
-        g_hash_table_remove_all(reader->event_names);
-    g_hash_table_insert(reader->event_names, g_strdup(spelling), g_memdup2(&parsed, sizeof parsed));
-    return parsed;
-}
-
 bool cell_is_true(const char *cell)
 {
     return g_ascii_strcasecmp(cell, "true") == 0 || g_ascii_strcasecmp(cell, "yes") == 0 ||
@@ -151,47 +145,45 @@ bool cell_is_true(const char *cell)
 
 static bool names_secret(RowEventReader *reader, const char *cell)
 {
-    if (!cell || g_hash_table_contains(reader->harmless, cell))
+    static const bool answers[] = {false, true};
+    if (!*cell)
         return false;
-    if (is_secret_field(cell))
-        return true;
-    if (g_hash_table_size(reader->harmless) == MAX_CACHE_ENTRIES)
-        g_hash_table_remove_all(reader->harmless);
-    if (strlen(cell) <= MAX_CACHED_BYTES)
-        g_hash_table_add(reader->harmless, g_strdup(cell));
-    return false;
+    const bool *known = spelling_cache_find(&reader->secret_words, cell);
+    if (!known)
+        known = spelling_cache_add(&reader->secret_words, cell,
+                                   (void *)&answers[is_secret_field(cell)]);
+    return *known;
+}
+
+static bool cell_shows_secret(RowEventReader *reader, const char *cell, SecretHint hint)
+{
+    if (hint == SECRET_HINT_FLAG)
+        return cell_is_true(cell);
+    return names_secret(reader, cell) ||
+           (hint == SECRET_HINT_IDENTITY &&
+            string_table_find(reader->secret_fields, cell) != NO_STRING);
 }
 
 /* Once a field has held a password it always does, even while it shows it as plain text. */
-static bool in_secret_field(RowEventReader *reader, const RawRow *row)
+static bool hints_show_secret(RowEventReader *reader, const RawRow *row)
 {
     const TableSchema *schema = reader->schema;
-    size_t count = MIN(row->count, schema->columns->len);
     bool found = false;
-    for (size_t i = 0; i < count && !found; i++) {
-        SecretHint hint = i == schema->source[FIELD_EVENT] ? SECRET_HINT_NONE
-                                                           : schema_column(schema, i)->secret_hint;
-        found = hint == SECRET_HINT_FLAG
-                    ? cell_is_true(row->cells[i])
-                    : hint != SECRET_HINT_NONE && names_secret(reader, row->cells[i]);
-        found |= hint == SECRET_HINT_IDENTITY &&
-                 string_table_find(reader->secret_fields, row->cells[i]) != NO_STRING;
+    for (size_t k = 0; k < schema->hint_columns->len && !found; k++) {
+        size_t i = g_array_index(schema->hint_columns, size_t, k);
+        found = i < row->count && i != schema->source[FIELD_EVENT] &&
+                cell_shows_secret(reader, row->cells[i], schema_column(schema, i)->secret_hint);
     }
-    for (size_t i = 0; found && i < count; i++)
+    for (size_t i = 0; found && i < MIN(row->count, schema->columns->len); i++)
         if (schema_column(schema, i)->secret_hint == SECRET_HINT_IDENTITY &&
             !number_is_missing(row->cells[i]))
             string_table_add(reader->secret_fields, row->cells[i]);
     return found;
 }
 
-/* Key rows may not say where they were typed, but the rows that move the focus do. */
-static void follow_focus(RowEventReader *reader, const RawRow *row, const char *event)
+static inline bool in_secret_field(RowEventReader *reader, const RawRow *row)
 {
-    g_autofree char *folded = text_fold(event);
-    if (word_in_list(folded, "focus focusin"))
-        reader->in_secret = in_secret_field(reader, row);
-    else if (word_in_list(folded, "blur focusout submit"))
-        reader->in_secret = false;
+    return reader->schema->hint_columns->len > 0 && hints_show_secret(reader, row);
 }
 
 /* Some loggers put the key in the column of values, or in that of buttons. */
@@ -211,20 +203,17 @@ static bool read_key(RowEventReader *reader, const RawRow *row, RowEvent *result
     const char *spelling = schema_cell(schema, row, field);
     if (!spelling)
         return row_fail_missing(schema, row, field, error);
-    char *name = g_hash_table_lookup(reader->keys, spelling);
-    const char *event = schema_cell(schema, row, FIELD_EVENT);
-    if (schema->key_codes && event && g_ascii_strcasecmp(event, "keypress") == 0 &&
-        key_number(spelling) > 0) {
+    char *name = spelling_cache_find(&reader->keys, spelling);
+    const char *event = schema->key_codes ? schema_cell(schema, row, FIELD_EVENT) : NULL;
+    if (event && g_ascii_strcasecmp(event, "keypress") == 0 && key_number(spelling) > 0) {
         g_free(reader->name);
         name = reader->name = key_from_character((gunichar)key_number(spelling));
     } else if (!name) {
         /* The first keys can come after the sample that the schema was inferred from. */
         schema->key_codes |=
-            g_hash_table_size(reader->keys) == 0 && *spelling != '<' && key_number(spelling) >= 10;
-        name = key_canonical(spelling, schema->key_codes);
-        if (g_hash_table_size(reader->keys) == MAX_CACHE_ENTRIES)
-            g_hash_table_remove_all(reader->keys);
-        g_hash_table_insert(reader->keys, g_strdup(spelling), name);
+            reader->keys.count == 0 && *spelling != '<' && key_number(spelling) >= 10;
+        name =
+            spelling_cache_add(&reader->keys, spelling, key_canonical(spelling, schema->key_codes));
     }
     result->keyless = !*spelling;
     result->password = in_secret_field(reader, row) || reader->in_secret;
@@ -262,21 +251,23 @@ static bool read_action(RowEventReader *reader, const RawRow *row, const char *n
     }
     Event *event = &result->event;
     event->kind = EVENT_ACTION;
-    event->name = g_str_equal(name, " ") ? "Space" : name;
+    event->name = name[0] == ' ' && !name[1] ? "Space" : name;
     event->role = nonempty_cell(schema, row, FIELD_ROLE);
     event->label = nonempty_cell(schema, row, FIELD_LABEL);
     event->value = nonempty_cell(schema, row, FIELD_VALUE);
     event->value = event->value ? event->value : nonempty_cell(schema, row, FIELD_KEY);
     /* An action can itself name the field, as "enter password" does. */
-    result->password = in_secret_field(reader, row) || (event->value && is_secret_field(name));
+    result->password = in_secret_field(reader, row) || (event->value && names_secret(reader, name));
     if (result->password) {
         result->secret = event->value;
         event->value = NULL;
         event->name = key_is_printable(event->name) ? HIDDEN_KEY : event->name;
     }
-    if (event_has_element(event)) {
-        g_free(reader->name);
-        event->name = reader->name = operation_canonical(event->name);
+    if (event->role || event->label) {
+        EventSpelling *spelling = schema_spelling(schema, event->name);
+        if (!spelling->operation)
+            spelling->operation = operation_canonical(event->name);
+        event->name = spelling->operation;
     }
     return true;
 }
@@ -329,7 +320,7 @@ static bool read_input(RowEventReader *reader, const RawRow *row, EventName pars
         event->role = nonempty_cell(schema, row, FIELD_ROLE);
         event->label = nonempty_cell(schema, row, FIELD_LABEL);
     }
-    if (event_channel(event->kind) == CHANNEL_KEYS) {
+    if (event->kind == EVENT_KEY_DOWN || event->kind == EVENT_KEY_UP) {
         schema->has_presses |= parsed.category == EVENT_NAME_INPUT && parsed.kind == EVENT_KEY_DOWN;
         if (parsed.category == EVENT_NAME_KEYSTROKE && schema->has_presses)
             result->skip = "\"keypress\" events, which repeat a keydown";
@@ -353,29 +344,28 @@ bool row_events_read(RowEventReader *reader, const RawRow *row, RowEvent *result
     *result = (RowEvent){0};
     Event *event = &result->event;
     if (!read_time(reader, row, FIELD_TIME, &event->time_us, error) ||
-        !row_number(schema, row, FIELD_X, &event->x, error) ||
-        !row_number(schema, row, FIELD_Y, &event->y, error))
+        !read_position(schema, row, event, error))
         return false;
     const char *spelling = nonempty_cell(schema, row, FIELD_EVENT);
     const char *action = nonempty_cell(schema, row, FIELD_ACTION);
     /* A keystroke among UI actions is typing all the same. */
-    EventName parsed = spelling || action ? parse_event_name(reader, spelling ? spelling : action)
-                                          : (EventName){0};
-    bool is_key_event =
-        parsed.category == EVENT_NAME_KEYSTROKE ||
-        (parsed.category == EVENT_NAME_INPUT && event_channel(parsed.kind) == CHANNEL_KEYS);
+    EventName parsed = spelling || action
+                           ? schema_spelling(schema, spelling ? spelling : action)->parsed
+                           : (EventName){0};
+    bool is_key_event = parsed.category == EVENT_NAME_KEYSTROKE ||
+                        (parsed.category == EVENT_NAME_INPUT && event_name_is_of_key(parsed));
     if (is_key_event && (nonempty_cell(schema, row, FIELD_KEY) ||
                          (nonempty_cell(schema, row, FIELD_VALUE) &&
                           key_is_printable(nonempty_cell(schema, row, FIELD_VALUE)))))
         return read_input(reader, row, parsed, result, error);
-    if (parsed.category == EVENT_NAME_UNKNOWN && schema->source[FIELD_KEY] != NO_SOURCE &&
-        (spelling || action))
-        follow_focus(reader, row, spelling ? spelling : action);
+    /* Key rows may not say where they were typed, but the rows that move the focus do. */
+    if (parsed.focus != FOCUS_STAYS && schema->source[FIELD_KEY] != NO_SOURCE)
+        reader->in_secret = parsed.focus == FOCUS_ENTERS && in_secret_field(reader, row);
     if (!spelling) {
         if (schema->source[FIELD_EVENT] != NO_SOURCE || schema->default_kind == EVENT_ACTION)
             return read_action(reader, row, action, result, error);
         EventName implied = {schema->keystroke_rows ? EVENT_NAME_KEYSTROKE : EVENT_NAME_INPUT,
-                             schema->default_kind, NULL};
+                             .kind = schema->default_kind};
         return read_input(reader, row, implied, result, error);
     }
     if (parsed.category == EVENT_NAME_INPUT) {

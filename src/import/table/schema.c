@@ -1,17 +1,33 @@
 #include "import/table/schema.h"
 
-#include "import/event_names.h"
 #include "import/table/time_units.h"
 #include "util/number_parser.h"
 #include "util/text.h"
 
 enum { SHORT_SAMPLE_ROWS = 2000 }; /* enough to infer all but the unit of times */
 
+static void spelling_free(void *data)
+{
+    EventSpelling *spelling = data;
+    g_free(spelling->operation);
+    g_free(spelling);
+}
+
 void schema_init(TableSchema *schema)
 {
-    *schema = (TableSchema){.columns = g_array_new(false, false, sizeof(SourceColumn))};
+    *schema = (TableSchema){.columns = g_array_new(false, false, sizeof(SourceColumn)),
+                            .hint_columns = g_array_new(false, false, sizeof(size_t))};
     for (LogField field = 0; field < FIELDS; field++)
         schema->source[field] = NO_SOURCE;
+    schema->spellings = g_new(SpellingCache, 1);
+    spelling_cache_init(schema->spellings, spelling_free);
+}
+
+EventSpelling *schema_add_spelling(const TableSchema *schema, const char *text)
+{
+    EventSpelling *spelling = g_new(EventSpelling, 1);
+    *spelling = (EventSpelling){.parsed = event_name_parse(text)};
+    return spelling_cache_add(schema->spellings, text, spelling);
 }
 
 void schema_clear(TableSchema *schema)
@@ -19,6 +35,29 @@ void schema_clear(TableSchema *schema)
     for (size_t i = 0; i < schema->columns->len; i++)
         g_free(schema_column(schema, i)->heading);
     g_array_unref(schema->columns);
+    g_array_unref(schema->hint_columns);
+    spelling_cache_clear(schema->spellings);
+    g_free(schema->spellings);
+}
+
+static SecretHint secret_hint(const char *heading, ColumnMatch match)
+{
+    bool of_element = match.field == FIELD_ROLE || match.field == FIELD_LABEL;
+    if (!of_element && match.field != FIELDS && match.field != FIELD_EVENT)
+        return SECRET_HINT_NONE;
+    SecretHint hint = secret_hint_from_heading(heading, match.field != FIELDS && match.rank >= 0);
+    return of_element && hint != SECRET_HINT_IDENTITY ? SECRET_HINT_WORDS : hint;
+}
+
+/* Gives the field to the column, unless another has a better rank or has been read from. */
+static void offer_column(TableSchema *schema, LogField field, size_t column, int rank)
+{
+    size_t current = schema->source[field];
+    if (current == NO_SOURCE ||
+        ((!schema->inferred || current >= schema->fixed_columns) && rank < schema->ranks[field])) {
+        schema->source[field] = column;
+        schema->ranks[field] = rank;
+    }
 }
 
 size_t schema_add_column(TableSchema *schema, const char *heading, ColumnRole column_role,
@@ -26,23 +65,24 @@ size_t schema_add_column(TableSchema *schema, const char *heading, ColumnRole co
 {
     SourceColumn column = {g_strstrip(g_strdup(heading)),
                            heading_match(heading, options->column_map),
-                           secret_hint_from_heading(heading), column_role.kind == COLUMN_CONSUMED};
+                           .consumed = column_role.kind == COLUMN_CONSUMED};
     if (column_role.kind == COLUMN_FROM_DIALECT || (column.consumed && column.match.rank >= 0))
         column.match = (ColumnMatch){column_role.field, -1, column.match.unit_ns};
-    LogField field = column.match.field;
-    if (field == FIELD_ROLE || field == FIELD_LABEL)
-        column.secret_hint =
-            column.secret_hint == SECRET_HINT_IDENTITY ? SECRET_HINT_IDENTITY : SECRET_HINT_WORDS;
-    else if (field != FIELDS && field != FIELD_EVENT)
-        column.secret_hint = SECRET_HINT_NONE;
+    column.secret_hint = secret_hint(heading, column.match);
     size_t number = schema->columns->len;
-    if (field != FIELDS) {
-        size_t current = schema->source[field];
-        if (current == NO_SOURCE ||
-            ((!schema->inferred || current >= schema->fixed_columns) &&
-             column.match.rank < schema_column(schema, current)->match.rank))
-            schema->source[field] = number;
+    if (column.match.field != FIELDS)
+        offer_column(schema, column.match.field, number, column.match.rank);
+    /* The user may choose one column for several fields. */
+    bool chosen = column.match.rank < 0 && column_role.kind != COLUMN_FROM_DIALECT;
+    for (LogField field = column.match.field + 1; chosen && field < FIELDS; field++) {
+        ColumnMatch match = {field, heading_choice_rank(heading, options->column_map[field]), 0};
+        if (match.rank == 0)
+            continue;
+        offer_column(schema, field, number, match.rank);
+        column.secret_hint = MAX(column.secret_hint, secret_hint(heading, match));
     }
+    if (column.secret_hint != SECRET_HINT_NONE)
+        g_array_append_val(schema->hint_columns, number);
     g_array_append_val(schema->columns, column);
     return number;
 }
@@ -121,18 +161,20 @@ static void drop_unfit_fields(TableSchema *schema)
 
 static bool check_columns(const TableSchema *schema, const EventSink *sink, GError **error)
 {
-    g_autofree char *headings = list_headings(schema);
     const char *name = sink->source->name;
     for (LogField field = 0; field < FIELDS; field++) {
         const char *chosen = sink->options->column_map[field];
-        if (chosen && *chosen && !has_field(schema, field))
-            return fail(error, "%s: there is no column \"%s\" for --map %s\n  the columns are %s",
-                        name, chosen, field_name(field), headings);
+        if (!chosen || !*chosen || has_field(schema, field))
+            continue;
+        g_autofree char *headings = list_headings(schema);
+        return fail(error, "%s: there is no column \"%s\" for --map %s\n  the columns are %s", name,
+                    chosen, field_name(field), headings);
     }
     if (has_field(schema, FIELD_EVENT) || has_field(schema, FIELD_ACTION) ||
         has_keystroke_rows(schema) ||
         (has_field(schema, FIELD_X) && has_field(schema, FIELD_Y) && !has_field(schema, FIELD_KEY)))
         return true;
+    g_autofree char *headings = list_headings(schema);
     fail_as(error, ERROR_NO_DATA, "%s: no column says what happened; the columns are %s", name,
             headings);
     return error_hint(
@@ -152,15 +194,11 @@ static SampleStats sample_stats(const TableSchema *schema, LogField field, const
                                 size_t count)
 {
     SampleStats stats = {0};
-    const char *last = NULL;
-    EventName parsed = {0};
-    for (size_t i = 0; i < count; i++) {
+    for (size_t i = 0; i < count && has_field(schema, field); i++) {
         const char *cell = schema_cell(schema, &sample[i], field);
-        if (!cell)
+        if (!cell || !*cell)
             continue;
-        if (!last || !g_str_equal(cell, last))
-            parsed = event_name_parse(cell);
-        last = cell;
+        EventName parsed = schema_spelling(schema, cell)->parsed;
         if (parsed.category == EVENT_NAME_UNKNOWN || parsed.kind == EVENT_ACTION)
             continue;
         stats.certain += parsed.category == EVENT_NAME_INPUT;
@@ -309,8 +347,7 @@ static bool keys_are_codes(const TableSchema *schema, const RawRow *sample, size
         if (key_number(key) >= 10)
             codes++;
         else if (others < 50 &&
-                 (!event || (event_name_parse(event).category != EVENT_NAME_UNKNOWN &&
-                             event_channel(event_name_parse(event).kind) == CHANNEL_KEYS)))
+                 (!event || event_name_is_of_key(schema_spelling(schema, event)->parsed)))
             others++;
     }
     return codes > others && others < 50;
@@ -324,7 +361,7 @@ static bool infer_decimal_mark(TableSchema *schema, const RawRow *sample, size_t
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < G_N_ELEMENTS(numeric); k++) {
             size_t column = schema->source[numeric[k]];
-            if (column < sample[i].count)
+            if (column < sample[i].count && strpbrk(sample[i].cells[column], ".,"))
                 g_ptr_array_add(numbers, sample[i].cells[column]);
         }
     }
@@ -341,18 +378,14 @@ static bool infer_decimal_mark(TableSchema *schema, const RawRow *sample, size_t
                       comma ? "comma" : "point", comma ? "point" : "comma");
 }
 
-static uint32_t session_hash(const TableSchema *schema, const RawRow *row)
+uint32_t schema_session_hash(const TableSchema *schema, const RawRow *row)
 {
     uint32_t hash = 0;
-    for (LogField field = 0; field <= FIELD_TASK; field++)
-        hash = 1000003 * hash +
-               (schema_cell(schema, row, field) ? g_str_hash(schema_cell(schema, row, field)) : 0);
+    for (LogField field = 0; field <= FIELD_TASK; field++) {
+        const char *cell = schema_cell(schema, row, field);
+        hash = 1000003 * hash + (cell ? g_str_hash(cell) : 0);
+    }
     return hash;
-}
-
-static void time_sample_clear(void *sample)
-{
-    g_free(((TimeSample *)sample)->text);
 }
 
 static void infer_hold_unit(TableSchema *schema, const RawRow *sample, size_t count,
@@ -388,13 +421,15 @@ static bool infer_times(TableSchema *schema, const RawRow *sample, size_t count,
         strchr(date, ':'))
         schema->source[FIELD_DATE] = NO_SOURCE;
     g_autoptr(GArray) times = g_array_new(false, false, sizeof(TimeSample));
-    g_array_set_clear_func(times, time_sample_clear);
+    g_autoptr(GStringChunk) joined = g_string_chunk_new(1024);
     g_autoptr(GString) buffer = g_string_new(NULL);
     for (size_t i = 0; i < count; i++) {
         const char *text = schema_time(schema, &sample[i], FIELD_TIME, buffer);
-        if (text && !number_is_missing(text))
-            g_array_append_vals(times,
-                                &(TimeSample){g_strdup(text), session_hash(schema, &sample[i])}, 1);
+        if (!text || number_is_missing(text))
+            continue;
+        TimeSample sampled = {text == buffer->str ? g_string_chunk_insert(joined, text) : text,
+                              schema_session_hash(schema, &sample[i])};
+        g_array_append_val(times, sampled);
     }
     if (!has_field(schema, FIELD_TIME)) {
         event_sink_note(sink, "no time column: events keep the file's order (--map time=COLUMN)");
@@ -424,7 +459,7 @@ static void note_columns(const TableSchema *schema, EventSink *sink)
     for (LogField field = 0; field < FIELDS; field++) {
         const SourceColumn *column =
             has_field(schema, field) ? schema_column(schema, schema->source[field]) : NULL;
-        if (column && field_from_name(column->heading) != field &&
+        if (column && g_ascii_strcasecmp(column->heading, field_name(field)) != 0 &&
             !(field == FIELD_TIME && column->match.unit_ns))
             g_string_append_printf(list, "%s%s=%s", list->len ? ", " : "", field_name(field),
                                    column->heading);

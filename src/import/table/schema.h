@@ -3,9 +3,11 @@
  * schema_infer() once with a sample of rows. Columns may still be added after that. */
 #pragma once
 
+#include "import/event_names.h"
 #include "import/event_sink.h"
 #include "import/table/dialect.h"
 #include "import/table/secret_columns.h"
+#include "import/table/spelling_cache.h"
 
 #define NO_SOURCE SIZE_MAX
 
@@ -29,10 +31,13 @@ typedef struct {
 } SourceColumn;
 
 typedef struct {
-    GArray *columns;       /* of SourceColumn */
-    size_t source[FIELDS]; /* the column that holds each field, or NO_SOURCE */
-    bool inferred;         /* schema_infer() has set the fields below */
-    size_t fixed_columns;  /* columns that rows were read with; they keep fields */
+    GArray *columns;          /* of SourceColumn */
+    size_t source[FIELDS];    /* the column that holds each field, or NO_SOURCE */
+    int ranks[FIELDS];        /* of those columns; see ColumnMatch */
+    GArray *hint_columns;     /* of size_t: the columns that have a SecretHint */
+    SpellingCache *spellings; /* of EventSpelling */
+    bool inferred;            /* schema_infer() has set the fields below */
+    size_t fixed_columns;     /* columns that rows were read with; they keep fields */
     TimeParser time_parser;
     int64_t hold_unit_ns;   /* of the times for which keys are held */
     const Dialect *dialect; /* or NULL */
@@ -71,6 +76,23 @@ static inline const char *schema_cell(const TableSchema *schema, const RawRow *r
     return schema->source[field] < row->count ? row->cells[schema->source[field]] : NULL;
 }
 
+/* What is known of one name of an event or action. */
+typedef struct {
+    EventName parsed;
+    char *operation; /* its operation_canonical(), or NULL until that is needed */
+} EventSpelling;
+
+EventSpelling *schema_add_spelling(const TableSchema *schema, const char *text);
+
+/* The result lasts until the next call. */
+static inline EventSpelling *schema_spelling(const TableSchema *schema, const char *text)
+{
+    EventSpelling *known = spelling_cache_find(schema->spellings, text);
+    return known ? known : schema_add_spelling(schema, text);
+}
+
+/* Equal for the rows of one session, and seldom for others. */
+uint32_t schema_session_hash(const TableSchema *schema, const RawRow *row);
 /* The row's time or release as text, joined to its date in `buffer` if that has its own column. */
 const char *schema_time(const TableSchema *schema, const RawRow *row, LogField field,
                         GString *buffer);

@@ -13,4 +13,6 @@ typedef enum {
     SECRET_HINT_FLAG,     /* its cell is true in a password field */
 } SecretHint;
 
-SecretHint secret_hint_from_heading(const char *heading);
+/* `is_usual` says that the heading is a usual name of some field, which saves the search for a
+ * password's many names. */
+SecretHint secret_hint_from_heading(const char *heading, bool is_usual);

@@ -163,12 +163,18 @@ static bool is_unordered(const GArray *session_times)
            3 * MIN(steps[0], steps[1]) > MAX(steps[0], steps[1]);
 }
 
+static GArray *array_of_size(unsigned count, unsigned element_size)
+{
+    return g_array_set_size(g_array_new(false, false, element_size), count);
+}
+
 char *time_unit_infer(TimeParser *parser, const GArray *samples, bool whole, Channel channel,
                       GError **error)
 {
-    g_autoptr(GArray) session_times = g_array_new(false, false, sizeof(SessionTime));
-    g_autoptr(GArray) times = g_array_new(false, false, sizeof(double));
+    g_autoptr(GArray) session_times = array_of_size(samples->len, sizeof(SessionTime));
+    g_autoptr(GArray) times = array_of_size(samples->len, sizeof(double));
     size_t timestamps = 0;
+    unsigned numbers = 0;
     for (size_t i = 0; i < samples->len; i++) {
         const TimeSample *sample = &g_array_index(samples, TimeSample, i);
         ParsedNumber number;
@@ -176,15 +182,18 @@ char *time_unit_infer(TimeParser *parser, const GArray *samples, bool whole, Cha
             timestamps += time_parser_observe_timestamp(parser, sample->text);
             continue;
         }
-        SessionTime sampled = {(double)number.whole + number.fraction, sample->session};
-        g_array_append_val(session_times, sampled);
-        g_array_append_val(times, sampled.time);
+        double time = (double)number.whole + number.fraction;
+        g_array_index(session_times, SessionTime, numbers) = (SessionTime){time, sample->session};
+        g_array_index(times, double, numbers++) = time;
     }
+    g_array_set_size(session_times, numbers);
+    g_array_set_size(times, numbers);
     parser->unordered = is_unordered(session_times);
     EventRate rate = {quartile(times, MEDIAN), g_array_new(false, false, sizeof(double)), 0,
                       whole || !parser->unordered};
-    g_array_sort(session_times, compare_session_times);
-    for (size_t i = 1; i < session_times->len; i++) {
+    if (parser->unit_ns == 0)
+        g_array_sort(session_times, compare_session_times);
+    for (size_t i = 1; parser->unit_ns == 0 && i < session_times->len; i++) {
         const SessionTime *sampled = &g_array_index(session_times, SessionTime, i);
         double interval = sampled->time - sampled[-1].time;
         if (sampled->session == sampled[-1].session && interval > 0)

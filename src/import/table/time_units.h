@@ -8,7 +8,7 @@
 
 /* One of the first times of a file. */
 typedef struct {
-    char *text;
+    const char *text;
     uint32_t session; /* a hash of the row's session */
 } TimeSample;
 
