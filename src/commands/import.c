@@ -51,6 +51,26 @@ static bool read_map(const CommandContext *context, ImportOptions *options, GErr
     return true;
 }
 
+static DateOrder date_order_from_name(const char *name)
+{
+    if (g_str_equal(name, "year-first"))
+        return DATES_YEAR_FIRST;
+    return g_str_equal(name, "day-first") ? DATES_DAY_FIRST : DATES_MONTH_FIRST;
+}
+
+static bool read_zone(const char *text, TimeZone *zone, GError **error)
+{
+    if (time_zone_read(text, zone) &&
+        (zone->kind == ZONE_OFFSET ||
+         (zone->kind == ZONE_NAMED &&
+          time_zone_to_utc(zone->name, &(ZoneCache){0}, 0, &(int64_t){0}))))
+        return true;
+    return fail_as(error, ERROR_USAGE,
+                   "--zone: \"%s\" is not one time zone\n  give a name such as Europe/Oslo, or an "
+                   "offset such as +05:30",
+                   text_excerpt(text).text);
+}
+
 static bool read_options(const CommandContext *context, ImportOptions *options, GError **error)
 {
     *options = (ImportOptions){
@@ -58,6 +78,8 @@ static bool read_options(const CommandContext *context, ImportOptions *options, 
         .skip_bad_rows = option_given(context, "skip-bad-rows"),
         .replace = option_given(context, "replace"),
         .restore = option_given(context, "restore"),
+        .gaze = option_given(context, "gaze"),
+        .missing = option_text(context, "missing"),
         .origin = origin_from_name(option_text(context, "origin")),
     };
     if (option_given(context, "time-unit"))
@@ -65,9 +87,10 @@ static bool read_options(const CommandContext *context, ImportOptions *options, 
     if (option_given(context, "decimal"))
         options->decimal = g_str_equal(option_text(context, "decimal"), "comma") ? ',' : '.';
     if (option_given(context, "dates"))
-        options->dates = g_str_equal(option_text(context, "dates"), "day-first")
-                             ? DATES_DAY_FIRST
-                             : DATES_MONTH_FIRST;
+        options->dates = date_order_from_name(option_text(context, "dates"));
+    if (option_given(context, "zone") &&
+        !read_zone(option_text(context, "zone"), &options->zone, error))
+        return false;
     if (option_given(context, "split"))
         options->split_us = llround(option_real(context, "split") * 1e6);
     static const LogField given[] = {FIELD_PARTICIPANT, FIELD_SESSION, FIELD_TRIAL, FIELD_TASK,
@@ -190,16 +213,21 @@ const Command import_command = {
         OPTION("screen", OPTION_TEXT, "WxH", "the screen's size in pixels"),
         OPTION("origin", OPTION_CHOICE, ORIGIN_NAMES,
                "where the log's 0,0 lies on the screen; with centre-up and bottom-left, y runs up"),
+        OPTION("gaze", OPTION_FLAG, NULL, "a table's positions are of gaze, and not of the mouse"),
         OPTION("split", OPTION_REAL, "SECONDS",
                "start a new session after each idle gap longer than this", IDLE_LIMITS),
         OPTION("participants", OPTION_TEXT, "FILE",
-               "a table with a row of attributes for each participant",
+               "a table with a row of attributes for each participant, session or trial",
                .completion = COMPLETE_PATH),
         OPTION("time-unit", OPTION_CHOICE, "min s ms us ns ticks",
                "the unit of times that are numbers, or of the last part of 13:58"),
         OPTION("decimal", OPTION_CHOICE, "point comma", "the decimal mark of numbers"),
-        OPTION("dates", OPTION_CHOICE, "day-first month-first",
-               "how to read a date such as 03/04/2025"),
+        OPTION("dates", OPTION_CHOICE, "day-first month-first year-first",
+               "how to read a date such as 03/04/2025 or 25-03-14"),
+        OPTION("zone", OPTION_TEXT, "NAME",
+               "the time zone of dates without a clear one, such as Europe/Oslo or +05:30"),
+        OPTION("missing", OPTION_TEXT, "WORDS",
+               "what marks a missing value in a table, such as 'NA -99', or '' for nothing"),
         OPTION("encoding", OPTION_TEXT, "NAME", "the logs' character encoding, if it is not UTF-8"),
         OPTION("skip-bad-rows", OPTION_FLAG, NULL,
                "import the good rows of a file that has bad ones"),

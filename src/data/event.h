@@ -126,5 +126,11 @@ bool event_has_element(const Event *event);
 /* Whether events[index] types a text into a field that the next action goes on editing, as when
  * a logger reports the field after every key. */
 bool action_is_partial_input(const Event *events, size_t count, size_t index);
+/* Whether this key name is what a browser reports while an input method takes the key. */
+static inline bool key_is_placeholder(const char *key)
+{
+    return g_str_equal(key, "Process") || g_str_equal(key, "Code229") ||
+           g_str_equal(key, "Unidentified");
+}
 /* Whether this key name puts a character into a text. */
 bool key_is_printable(const char *key);

@@ -9,9 +9,9 @@ static const struct {
     const char *spellings;
 } keys[] = {
     {"Space", 32, "spacebar spc"},
-    {"Backspace", 8, "back bksp bs"},
+    {"Backspace", 8, "back bksp bs keycodedel"},
     {"Enter", 13, "return ret cr"},
-    {"Tab", 9, "isolefttab"},
+    {"Tab", 9, "isolefttab backtab"},
     {"Escape", 27, "esc"},
     {"Shift", 16,
      "lshift rshift shiftl shiftr leftshift rightshift shiftleft shiftright shiftkey lshiftkey "
@@ -20,22 +20,24 @@ static const struct {
      "ctrl lctrl rctrl ctrll ctrlr controll controlr leftctrl rightctrl ctrlleft ctrlright "
      "controlleft controlright leftcontrol rightcontrol lcontrol rcontrol controlkey lcontrolkey "
      "rcontrolkey"},
-    {"Alt", 18, "lalt ralt altl altr leftalt rightalt altleft altright lmenu rmenu option"},
+    {"Alt", 18, "lalt ralt altl altr leftalt rightalt altleft altright lmenu rmenu option vkmenu"},
     {"AltGraph", 225, "altgr isolevel3shift"},
     {"Meta", 91,
      "win lwin rwin windows leftwindows rightwindows cmd cmdl cmdr lcmd rcmd command super superl "
-     "superr os osleft osright metaleft metaright lmeta rmeta"},
+     "superr os osleft osright metaleft metaright lmeta rmeta leftmeta rightmeta metal metar"},
     {"CapsLock", 20, "capital caps"},
     {"NumLock", 144, ""},
     {"ScrollLock", 145, "scroll"},
-    {"ArrowLeft", 37, "left leftarrow arwleft"},
-    {"ArrowUp", 38, "up uparrow arwup"},
-    {"ArrowRight", 39, "right rightarrow arwright"},
-    {"ArrowDown", 40, "down downarrow arwdown"},
-    {"Delete", 46, "del"},
+    {"ArrowLeft", 37, "left leftarrow arwleft dpadleft"},
+    {"ArrowUp", 38, "up uparrow arwup dpadup"},
+    {"ArrowRight", 39, "right rightarrow arwright dpadright"},
+    {"ArrowDown", 40, "down downarrow arwdown dpaddown"},
+    {"Delete", 46, "del forwarddel"},
     {"Insert", 45, "ins"},
-    {"Home", 36, ""},
-    {"End", 35, ""},
+    {"Home", 36, "movehome"},
+    {"End", 35, "moveend"},
+    {"GoBack", -1, "keycodeback"},
+    {"GoHome", -1, "keycodehome"},
     {"PageUp", 33, "pgup prior"},
     {"PageDown", 34, "pgdn pgdown next"},
     {"ContextMenu", 93, "apps"},
@@ -52,8 +54,8 @@ static const struct {
     {";", 186, "semicolon oemsemicolon oem1"},
     {"'", 222, "quote apostrophe oemquotes oem7"},
     {"`", 192, "backquote grave oemtilde oem3"},
-    {"[", 219, "bracketleft openbracket oemopenbrackets oem4"},
-    {"]", 221, "bracketright closebracket oemclosebrackets oem6"},
+    {"[", 219, "bracketleft openbracket oemopenbrackets oem4 leftbrace leftbracket"},
+    {"]", 221, "bracketright closebracket oemclosebrackets oem6 rightbrace rightbracket"},
     {"\\", 220, "backslash oempipe oem5 oembackslash"},
 };
 
@@ -148,9 +150,11 @@ char *key_canonical(const char *spelling, bool is_code)
     if (*spelling == '\'' && *bare == '\\' && bare[1])
         return key_from_character(python_escape(bare + 1));
     char *name = named_key(bare);
-    static const char *const prefixes[] = {"key.",  "key_",    "keys.",   "key",    "vk_",
-                                           "digit", "numpad_", "numpad ", "numpad", "kp_",
-                                           "num_",  "num ",    "num"};
+    static const char *const prefixes[] = {
+        "key.",    "key_",     "keys.",           "key",        "vk_",       "digit",
+        "numpad_", "numpad ",  "numpad",          "kp_",        "num_",      "num ",
+        "num",     "keycode_", "keycode_numpad_", "key_kp",     "vk_numpad", "vc_",
+        "xk_",     "qt::key_", "qt.key_",         "qt.key.key_"};
     for (size_t i = 0; !name && i < G_N_ELEMENTS(prefixes); i++)
         if (g_ascii_strncasecmp(bare, prefixes[i], strlen(prefixes[i])) == 0)
             name = named_key(bare + strlen(prefixes[i]));
@@ -160,52 +164,119 @@ char *key_canonical(const char *spelling, bool is_code)
 const char *button_canonical(const char *spelling)
 {
     g_autofree char *folded = text_fold(spelling);
-    if (word_in_list(folded, "left buttonleft leftbutton lbutton primary lmb"))
+    if (word_in_list(folded, "left buttonleft leftbutton lbutton primary lmb btnleft qtleftbutton"))
         return "left";
-    if (word_in_list(folded, "right buttonright rightbutton rbutton secondary rmb"))
+    if (word_in_list(folded,
+                     "right buttonright rightbutton rbutton secondary rmb btnright qtrightbutton"))
         return "right";
-    return word_in_list(folded, "middle buttonmiddle middlebutton mbutton mmb") ? "middle" : NULL;
+    return word_in_list(folded,
+                        "middle buttonmiddle middlebutton mbutton mmb btnmiddle qtmiddlebutton")
+               ? "middle"
+               : NULL;
+}
+
+#define INPUT(KIND, ...)                                                                           \
+    {                                                                                              \
+        EVENT_NAME_INPUT, .kind = (KIND), __VA_ARGS__                                              \
+    }
+#define INPUT_OR_ACTION(KIND, ...)                                                                 \
+    {                                                                                              \
+        EVENT_NAME_INPUT_OR_ACTION, .kind = (KIND), __VA_ARGS__                                    \
+    }
+
+/* The spellings are folded by text_fold(). Windows reports a double click's second press as DBLCLK,
+ * and Qt as DblClick. */
+static const struct {
+    EventName name;
+    const char *spellings;
+} events[] = {
+    {INPUT(EVENT_KEY_DOWN), "keydown keypressed keyboarddown kd syskeydown keysysdown"},
+    {INPUT(EVENT_KEY_UP), "keyup keyrelease keyreleased keyboardup ku syskeyup keysysup"},
+    {{EVENT_NAME_KEYSTROKE, .kind = EVENT_KEY_DOWN},
+     "keypress keystroke key keyboard keyevent keytyped wmchar wmsyschar"},
+    {{EVENT_NAME_KEY_STATE, EVENT_KEY_DOWN, .key_coder = "Linux"}, "evkey"},
+    {INPUT(EVENT_MOUSE_MOVE, .family = FAMILY_MOUSE), "mousemove"},
+    {INPUT(EVENT_MOUSE_DOWN, .family = FAMILY_MOUSE), "mousedown"},
+    {INPUT(EVENT_MOUSE_UP, .family = FAMILY_MOUSE), "mouseup"},
+    {INPUT(EVENT_MOUSE_MOVE, .family = FAMILY_POINTER), "pointermove"},
+    {INPUT(EVENT_MOUSE_DOWN, .family = FAMILY_POINTER), "pointerdown"},
+    {INPUT(EVENT_MOUSE_UP, .family = FAMILY_POINTER), "pointerup"},
+    {INPUT(EVENT_MOUSE_MOVE, .family = FAMILY_TOUCH), "touchmove"},
+    {INPUT(EVENT_MOUSE_DOWN, .family = FAMILY_TOUCH), "touchstart touchbegin"},
+    {INPUT(EVENT_MOUSE_UP, .family = FAMILY_TOUCH), "touchend"},
+    {INPUT(EVENT_MOUSE_MOVE), "mousemoved mousemovement mousemotion mousedrag mousedragged "
+                              "motionnotify leftmousedragged rightmousedragged"},
+    {INPUT(EVENT_MOUSE_DOWN), "mousepress mousepressed buttondown buttonpress mousebuttondown "
+                              "mousebuttonpress mousebuttondblclick"},
+    {INPUT(EVENT_MOUSE_UP),
+     "mouserelease mousereleased buttonup buttonrelease mousebuttonup mousebuttonrelease"},
+    {INPUT(EVENT_MOUSE_DOWN, .name = "left"),
+     "lbuttondown lbuttondblclk leftmousedown mouseleftdown"},
+    {INPUT(EVENT_MOUSE_UP, .name = "left"), "lbuttonup leftmouseup mouseleftup"},
+    {INPUT(EVENT_MOUSE_DOWN, .name = "right"),
+     "rbuttondown rbuttondblclk rightmousedown mouserightdown"},
+    {INPUT(EVENT_MOUSE_UP, .name = "right"), "rbuttonup rightmouseup mouserightup"},
+    {INPUT(EVENT_MOUSE_DOWN, .name = "middle"), "mbuttondown mbuttondblclk mousemiddledown"},
+    {INPUT(EVENT_MOUSE_UP, .name = "middle"), "mbuttonup mousemiddleup"},
+    {INPUT(EVENT_GAZE), "gaze gazesample gazepoint"},
+    {INPUT(EVENT_ACTION), "action"},
+    {INPUT_OR_ACTION(EVENT_MOUSE_MOVE), "move moved movement motion drag dragged actionmove"},
+    {INPUT_OR_ACTION(EVENT_CLICK), "click clicked mouseclick mouseclicked tap"},
+    {INPUT_OR_ACTION(EVENT_CLICK, .name = "left"), "leftclick"},
+    {INPUT_OR_ACTION(EVENT_CLICK, .name = "right"), "rightclick contextmenu"},
+    {INPUT_OR_ACTION(EVENT_SCROLL), "scroll scrolled wheel mousewheel mousescroll scrollwheel"},
+    {INPUT_OR_ACTION(EVENT_SCROLL, .name = "up"), "scrollup wheelup"},
+    {INPUT_OR_ACTION(EVENT_SCROLL, .name = "down"), "scrolldown wheeldown"},
+    {{EVENT_NAME_KEY_OR_BUTTON, .kind = EVENT_KEY_DOWN}, "down press pressed"},
+    {{EVENT_NAME_KEY_OR_BUTTON, .kind = EVENT_KEY_UP}, "up release released"},
+    {{EVENT_NAME_KEY_OR_BUTTON, EVENT_KEY_DOWN, .key_coder = "Android"},
+     "actiondown actionpointerdown"},
+    {{EVENT_NAME_KEY_OR_BUTTON, EVENT_KEY_UP, .key_coder = "Android"}, "actionup actionpointerup"},
+    {{.focus = FOCUS_ENTERS}, "focus focusin"},
+    {{.focus = FOCUS_LEAVES}, "blur focusout submit"},
+};
+
+/* What toolkits put before those names, folded. */
+static const struct {
+    const char *prefix, *key_coder;
+} toolkits[] = {
+    {"wm", NULL},
+    {"native", "JNativeHook"},
+    {"qeventtype", "Qt"},
+    {"qevent", "Qt"},
+    {"kcgevent", "macOS"},
+    {"nseventtype", "macOS"},
+    {"sdlevent", "SDL"},
+    {"sdl", "SDL"},
+    {"gdk", "GDK"},
+    {"xiraw", "X11"},
+    {"xi", "X11"},
+    {"raw", "X11"},
+    {"motionevent", "Android"},
+    {"keyevent", "Android"},
+};
+
+static EventName known_event(const char *folded)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(events); i++)
+        if (word_in_list(folded, events[i].spellings))
+            return events[i].name;
+    return (EventName){.category = EVENT_NAME_UNKNOWN};
 }
 
 EventName event_name_parse(const char *spelling)
 {
-    static const struct {
-        EventName word;
-        const char *spellings;
-    } words[] = {
-        {{EVENT_NAME_INPUT, .kind = EVENT_KEY_DOWN}, "keydown keypressed keyboarddown kd"},
-        {{EVENT_NAME_INPUT, .kind = EVENT_KEY_UP}, "keyup keyrelease keyreleased keyboardup ku"},
-        {{EVENT_NAME_KEYSTROKE, .kind = EVENT_KEY_DOWN},
-         "keypress keystroke key keyboard keyevent"},
-        {{EVENT_NAME_INPUT, .kind = EVENT_MOUSE_MOVE},
-         "mousemove mousemoved mousemovement mousemotion mousedrag mousedragged pointermove "
-         "touchmove"},
-        {{EVENT_NAME_INPUT, .kind = EVENT_MOUSE_DOWN},
-         "mousedown mousepress mousepressed pointerdown buttondown buttonpress touchstart"},
-        {{EVENT_NAME_INPUT, .kind = EVENT_MOUSE_UP},
-         "mouseup mouserelease mousereleased pointerup buttonup buttonrelease touchend"},
-        {{EVENT_NAME_INPUT, .kind = EVENT_GAZE}, "gaze gazesample gazepoint"},
-        {{EVENT_NAME_INPUT, .kind = EVENT_ACTION}, "action"},
-        {{EVENT_NAME_INPUT_OR_ACTION, .kind = EVENT_MOUSE_MOVE},
-         "move moved movement motion drag dragged"},
-        {{EVENT_NAME_INPUT_OR_ACTION, .kind = EVENT_CLICK},
-         "click clicked mouseclick mouseclicked tap"},
-        {{EVENT_NAME_INPUT_OR_ACTION, EVENT_CLICK, .name = "left"}, "leftclick"},
-        {{EVENT_NAME_INPUT_OR_ACTION, EVENT_CLICK, .name = "right"}, "rightclick contextmenu"},
-        {{EVENT_NAME_INPUT_OR_ACTION, .kind = EVENT_SCROLL},
-         "scroll scrolled wheel mousewheel mousescroll"},
-        {{EVENT_NAME_INPUT_OR_ACTION, EVENT_SCROLL, .name = "up"}, "scrollup wheelup"},
-        {{EVENT_NAME_INPUT_OR_ACTION, EVENT_SCROLL, .name = "down"}, "scrolldown wheeldown"},
-        {{EVENT_NAME_KEY_OR_BUTTON, .kind = EVENT_KEY_DOWN}, "down press pressed"},
-        {{EVENT_NAME_KEY_OR_BUTTON, .kind = EVENT_KEY_UP}, "up release released"},
-        {{.focus = FOCUS_ENTERS}, "focus focusin"},
-        {{.focus = FOCUS_LEAVES}, "blur focusout submit"},
-    };
     g_autofree char *folded = text_fold(spelling);
-    for (size_t i = 0; i < G_N_ELEMENTS(words); i++)
-        if (word_in_list(folded, words[i].spellings))
-            return words[i].word;
-    return (EventName){.category = EVENT_NAME_UNKNOWN};
+    EventName name = known_event(folded);
+    for (size_t i = 0; name.category == EVENT_NAME_UNKNOWN && i < G_N_ELEMENTS(toolkits); i++) {
+        if (*folded != *toolkits[i].prefix || !g_str_has_prefix(folded, toolkits[i].prefix))
+            continue;
+        EventName rest = known_event(folded + strlen(toolkits[i].prefix));
+        rest.key_coder = toolkits[i].key_coder;
+        if (rest.category != EVENT_NAME_UNKNOWN && rest.kind != EVENT_ACTION)
+            return rest;
+    }
+    return name;
 }
 
 char *operation_canonical(const char *spelling)

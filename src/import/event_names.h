@@ -26,15 +26,22 @@ typedef enum {
     EVENT_NAME_INPUT_OR_ACTION, /* "click", "move": an input event, or the name of an action */
     EVENT_NAME_KEY_OR_BUTTON,   /* "down", "released": of a key (the kind given) or of a button */
     EVENT_NAME_KEYSTROKE,       /* "keypress": a whole keystroke */
+    EVENT_NAME_KEY_STATE, /* Linux's EV_KEY: the value is 0 for a release, and the key may be a
+                             button */
 } EventNameKind;
 
 typedef enum { FOCUS_STAYS, FOCUS_ENTERS, FOCUS_LEAVES } FocusChange;
+
+/* A browser's families of events for presses and movements. */
+typedef enum { FAMILY_NONE, FAMILY_MOUSE, FAMILY_POINTER, FAMILY_TOUCH } PointerFamily;
 
 typedef struct {
     EventNameKind category;
     EventKind kind;
     const char *name;  /* a button or direction in the name, as in "leftclick"; or NULL */
-    FocusChange focus; /* for an unknown name: what it does to the focus of the row's element */
+    FocusChange focus; /* what an event of unknown category does to the row's element */
+    PointerFamily family;
+    const char *key_coder; /* the system that has this name, if its key codes are not Windows' */
 } EventName;
 
 EventName event_name_parse(const char *spelling);

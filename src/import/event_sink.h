@@ -26,6 +26,9 @@ typedef struct {
     int64_t time_unit_ns;
     char decimal; /* '.' or ',' */
     DateOrder dates;
+    TimeZone zone;       /* of dates that have none, or a doubtful one */
+    const char *missing; /* the words that mark a missing value, with spaces between */
+    bool gaze;           /* positions without an event's name are gaze samples */
     Origin origin;
     int64_t split_us;       /* the idle time at which sessions will be split */
     bool skip_bad_rows;     /* import the good rows of a file that has bad ones */

@@ -11,10 +11,14 @@ static const struct {
     [FIELD_PARTICIPANT] =
         {"participant",
          "participant participantid participantname participantcode user userid username subject "
-         "subjectid subj pid uid person worker workerid respondent"},
-    [FIELD_SESSION] = {"session", "session sessionid sessionname recording recordingid "
-                                  "recordingname traceid trace caseid caseconceptname case sid"},
-    [FIELD_TRIAL] = {"trial", "trial trialid trialnumber trialno"},
+         "subjectid subj pid uid person worker workerid respondent subjectnr subjectnumber "
+         "subjectno "
+         "subjid participantnumber participantno prolificpid distinctid orgresource"},
+    [FIELD_SESSION] = {"session",
+                       "caseconceptname session sessionid sessionname recording recordingid "
+                       "recordingname traceid trace caseid case sid "
+                       "gasessionid visitid"},
+    [FIELD_TRIAL] = {"trial", "trial trialid trialnumber trialno trialnr"},
     [FIELD_TASK] = {"task", "task taskid taskname tasklabel"},
     [FIELD_INTERFACE] = {"interface", "interface website site app application appname"},
     [FIELD_DOMAIN] = {"domain", "domain"},
@@ -27,16 +31,23 @@ static const struct {
         {"screen_height",
          "screenheight resolutiony screenh displayheight innerheight viewportheight windowheight"},
     [FIELD_ANONYMOUS_ID] = {"anonymous_id", "anonymousid anonid userpseudoid visitorid"},
-    [FIELD_TIME] = {"time", "timestamp time datetime eventtime clienttimestamp recordingtimestamp "
-                            "unixtime epoch ts t elapsed elapsedtime createdat timetimestamp "
-                            "completetimestamp starttimestamp timepress presstime "
-                            "presstimestamp pressedat keydowntime downtime timedown press keydown"},
+    [FIELD_TIME] =
+        {"time",
+         "timetimestamp timestamp time datetime eventtime clienttimestamp recordingtimestamp "
+         "unixtime epoch ts t elapsed elapsedtime createdat "
+         "completetimestamp starttimestamp timepress presstime "
+         "presstimestamp pressedat keydowntime downtime timedown press keydown "
+         "eventtimestamp occurredat"},
     [FIELD_DATE] = {"date", "date day"},
     [FIELD_RELEASE] = {"release", "release timerelease releasetime releasetimestamp releasedat "
                                   "keyuptime uptime timeup keyup"},
     [FIELD_HOLD] = {"hold", "hold holdtime dwell dwelltime duration"},
     [FIELD_EVENT] = {"event", "event eventtype eventname type kind state direction"},
     [FIELD_KEY] = {"key", "key keyname keyvalue character char code keycode"},
+    [FIELD_CONTROL_KEY] = {"ctrl_key", "ctrlkey controlkey ctrl"},
+    [FIELD_ALT_KEY] = {"alt_key", "altkey alt"},
+    [FIELD_META_KEY] = {"meta_key", "metakey cmdkey meta"},
+    [FIELD_SHIFT_KEY] = {"shift_key", "shiftkey shift"},
     [FIELD_BUTTON] = {"button", "button mousebutton btn"},
     [FIELD_PRESSED] = {"pressed", "pressed ispressed isdown"},
     [FIELD_X] = {"x", "x mousex cursorx xpos posx positionx xposition xcoord xcoordinate screenx "
@@ -60,7 +71,9 @@ static const struct {
     [FIELD_TARGET_X] = {"target_x", "targetcenterx targetcentrex targetx"},
     [FIELD_TARGET_Y] = {"target_y", "targetcentery targetcentrey targety"},
     [FIELD_ACTION] = {"action",
-                      "action actionname actiontype command cmd operation op activity conceptname"},
+                      "conceptname action actionname actiontype command cmd operation op activity "
+                      "activityname activityid"},
+    [FIELD_LIFECYCLE] = {"lifecycle", "lifecycletransition lifecycle lifecycleid"},
     [FIELD_ROLE] = {"role", "role elementrole elementtype targetrole tag tagname targettag "
                             "targettagname elementtag widget"},
     [FIELD_LABEL] = {"label",

@@ -4,7 +4,8 @@
 
 enum {
     PAUSE_MS = 2000,
-    MAX_HOLD_MS = 2000, /* after this long without a repeat, the release was lost */
+    MAX_HOLD_MS = 2000,  /* after this long without a repeat, the release was lost */
+    MAX_REPEAT_MS = 100, /* between the repeats of a key that is held */
     MAX_MOVEMENT_MS = 5000,
     MIN_MOVEMENTS = 3,
 };
@@ -12,6 +13,7 @@ enum {
 typedef struct {
     const Event *first, *latest; /* the press, and its last repeat */
     bool shifted;
+    bool commanded; /* it went down under Meta, where macOS reports no release */
 } HeldKey;
 
 /* A symbol can go down as "!" and come up as "1", if Shift is released between. Returns the
@@ -30,12 +32,62 @@ static HeldKey *held_as_another(GHashTable *down)
     return earliest;
 }
 
+/* The keys that are down. */
+typedef struct {
+    GHashTable *down; /* name -> HeldKey */
+    /* Of Event: the presses that an input method took. They share one name, and their releases have
+     * either that or the true one. */
+    GQueue unnamed;
+} Keyboard;
+
+static bool is_recent(const Event *earlier, const Event *event, double max_ms)
+{
+    return !(ms_between(earlier, event) > max_ms);
+}
+
+/* Returns whether the event is a new press, and no auto-repeat. */
+static bool press_key(Keyboard *keyboard, const Event *event, bool may_repeat)
+{
+    if (key_is_placeholder(event->name)) {
+        g_queue_push_tail(&keyboard->unnamed, (void *)event);
+        return true;
+    }
+    HeldKey *held = g_hash_table_lookup(keyboard->down, event->name);
+    if (held && may_repeat &&
+        is_recent(held->latest, event, held->commanded ? MAX_REPEAT_MS : MAX_HOLD_MS)) {
+        held->latest = event;
+        return false;
+    }
+    const HeldKey *meta = g_hash_table_lookup(keyboard->down, "Meta");
+    HeldKey pressed = {event, event, g_hash_table_contains(keyboard->down, "Shift"),
+                       meta && meta != held};
+    g_hash_table_insert(keyboard->down, (char *)event->name, g_memdup2(&pressed, sizeof pressed));
+    return true;
+}
+
+/* Returns the press that the event ends, or NULL. */
+static const Event *release_key(Keyboard *keyboard, const Event *event)
+{
+    HeldKey *held = g_hash_table_lookup(keyboard->down, event->name);
+    for (const Event *press = NULL; !held && (press = g_queue_pop_head(&keyboard->unnamed));)
+        if (is_recent(press, event, MAX_HOLD_MS))
+            return press;
+    if (!held && key_is_printable(event->name))
+        held = held_as_another(keyboard->down);
+    if (!held)
+        return NULL;
+    const Event *press = is_recent(held->latest, event, MAX_HOLD_MS) ? held->first : NULL;
+    g_hash_table_remove(keyboard->down, held->first->name);
+    return press;
+}
+
 static void add_keys(MeasureSums *sums, const Timeline *timeline)
 {
     bool releases = false;
     for (size_t i = 0; i < timeline->count; i++)
         releases |= timeline->events[i].kind == EVENT_KEY_UP;
-    g_autoptr(GHashTable) down = g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free);
+    Keyboard keyboard = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
+                         G_QUEUE_INIT};
     const Event *first = NULL;
     double span = NAN;
     double keys = 0;
@@ -45,26 +97,18 @@ static void add_keys(MeasureSums *sums, const Timeline *timeline)
             continue;
         first = first ? first : event;
         span = ms_between(first, event);
-        HeldKey *held = g_hash_table_lookup(down, event->name);
-        if (!held && event->kind == EVENT_KEY_UP && key_is_printable(event->name))
-            held = held_as_another(down);
-        bool still_held = held && releases && !(ms_between(held->latest, event) > MAX_HOLD_MS);
-        if (event->kind == EVENT_KEY_UP) {
-            /* A log of whole keystrokes has a release at the instant of each press. */
-            double ms = still_held ? ms_between(held->first, event) : NAN;
-            sums->holds += ms > 0;
-            sums->held_ms += ms > 0 ? ms : 0;
-            g_hash_table_remove(down, held ? held->first->name : event->name);
-        } else if (still_held) {
-            held->latest = event;
-        } else {
-            keys++;
-            g_hash_table_insert(
-                down, (char *)event->name,
-                g_memdup2(&(HeldKey){event, event, g_hash_table_contains(down, "Shift")},
-                          sizeof(HeldKey)));
+        if (event->kind == EVENT_KEY_DOWN) {
+            keys += press_key(&keyboard, event, releases);
+            continue;
         }
+        const Event *press = release_key(&keyboard, event);
+        /* A log of whole keystrokes has a release at the instant of each press. */
+        double ms = press ? ms_between(press, event) : NAN;
+        sums->holds += ms > 0;
+        sums->held_ms += ms > 0 ? ms : 0;
     }
+    g_hash_table_unref(keyboard.down);
+    g_queue_clear(&keyboard.unnamed);
     sums->keys += keys;
     sums->key_sessions += keys > 0;
     sums->timed_keys += span > 0 ? keys : 0;

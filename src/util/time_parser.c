@@ -4,135 +4,164 @@
 
 #include <math.h>
 
+enum { MAX_TIMESTAMP_BYTES = 160 };
+
 /* A date or time taken apart. */
 typedef struct {
-    int date[3]; /* in the order written, but a month in words makes it year, month, day */
-    bool has_date, year_first;
+    DateReadings date;
+    bool has_date, has_clock;
     bool stopwatch;  /* the time has two parts, read as minutes and seconds */
     bool ambiguous;  /* the two parts could also be hours and minutes */
-    int64_t time_us; /* since midnight, less the zone's offset */
+    int64_t time_us; /* since midnight */
+    TimeZone zone;
 } Timestamp;
 
-static bool read_digits(const char **text, size_t max_digits, int *number)
+static bool is_digit(char character)
 {
-    size_t length = strspn(*text, G_CSET_DIGITS);
-    if (length == 0 || length > max_digits)
-        return false;
-    for (*number = 0; length > 0; length--)
-        *number = *number * 10 + (*(*text)++ - '0');
-    return true;
+    return character >= '0' && character <= '9';
 }
 
-static int read_month_name(const char **text)
+/* Reads one or two digits. */
+static int read_digits(const char **text)
 {
-    static const char *const months[] = {"january",   "february", "march",    "april",
-                                         "may",       "june",     "july",     "august",
-                                         "september", "october",  "november", "december"};
-    size_t length = strspn(*text, G_CSET_a_2_z G_CSET_A_2_Z);
-    for (int month = 0; length >= 3 && month < 12; month++) {
-        if (g_ascii_strncasecmp(*text, months[month], length) == 0) {
-            *text += length;
-            return month + 1;
-        }
-    }
-    return 0;
+    int number = *(*text)++ - '0';
+    return is_digit(**text) ? 10 * number + *(*text)++ - '0' : number;
 }
 
-static bool read_date(const char **text, Timestamp *timestamp)
+/* Reads "am" or "P.M.", and returns the hours that it adds, or -1 if there is neither. */
+static int read_half_of_day(const char **text)
 {
-    int month_at = -1;
-    for (int i = 0; i < 3; i++) {
-        *text += i > 0 ? strspn(*text, "-/., ") : 0;
-        timestamp->date[i] = read_month_name(text);
-        if (timestamp->date[i])
-            month_at = i;
-        else if (!read_digits(text, 4, &timestamp->date[i]))
-            return false;
-    }
-    timestamp->has_date = true;
-    timestamp->year_first = timestamp->date[0] > 31;
-    if (!timestamp->year_first && timestamp->date[2] < 100)
-        timestamp->date[2] += timestamp->date[2] < 70 ? 2000 : 1900;
-    if (!timestamp->year_first && (month_at == 0 || month_at == 1))
-        *timestamp = (Timestamp){
-            .date = {timestamp->date[2], timestamp->date[month_at], timestamp->date[1 - month_at]},
-            .has_date = true,
-            .year_first = true};
-    *text += strspn(*text, "Tt, ");
-    return true;
+    const char *at = *text;
+    int first = *at | 0x20;
+    if (first != 'a' && first != 'p')
+        return -1;
+    at += at[1] == '.' ? 2 : 1;
+    if ((*at | 0x20) != 'm' || g_ascii_isalpha(at[1]))
+        return -1;
+    at += at[1] == '.' ? 2 : 1;
+    *text = at + strspn(at, " ");
+    return first == 'p' ? 12 : 0;
 }
 
-static bool read_zone(const char *text, int64_t *offset_us)
+/* Reads a time of day from its first digit. strptime() cannot, as it has no fractions of a second.
+ * Returns what follows the time, or NULL. */
+static const char *read_clock(const char *text, Timestamp *timestamp)
 {
-    text += strspn(text, " ");
-    if (g_ascii_strncasecmp(text, "UTC", 3) == 0 || g_ascii_strncasecmp(text, "GMT", 3) == 0)
-        text += 3;
-    else if (g_ascii_toupper(*text) == 'Z')
+    int parts[3] = {read_digits(&text)};
+    int count = 1;
+    for (char separator = *text;
+         count < 3 && separator && *text == separator && is_digit(text[1]);) {
         text++;
-    if (*text != '+' && *text != '-')
-        return *text == '\0';
-    int64_t sign = *text++ == '-' ? -1 : 1;
-    int hours = 0;
-    int minutes = 0;
-    bool is_hhmm = strspn(text, G_CSET_DIGITS) == 4;
-    if (!read_digits(&text, 4, &hours))
-        return false;
-    if (*text == ':') {
-        text++;
-        if (!read_digits(&text, 2, &minutes))
-            return false;
+        parts[count++] = read_digits(&text);
     }
-    minutes = is_hhmm ? hours / 100 * 60 + hours % 100 : hours * 60 + minutes;
-    *offset_us = sign * minutes * 60 * G_USEC_PER_SEC;
-    return *text == '\0';
-}
-
-static bool read_time_of_day(const char *text, Timestamp *timestamp)
-{
-    int parts[3] = {0};
-    int count = 0;
-    do {
-        text += count > 0;
-        if (!read_digits(&text, 2, &parts[count++]))
-            return false;
-    } while (*text == ':' && count < 3);
     int64_t micros = 0;
-    bool has_fraction = *text && strchr(".,:", *text) && g_ascii_isdigit(text[1]);
-    if (has_fraction)
-        for (int64_t place_value = 100000; g_ascii_isdigit(*++text); place_value /= 10)
-            micros += place_value * (*text - '0');
-    int hours = parts[0];
-    int minutes = parts[1];
-    int seconds = parts[2];
-    if (count == 2 && !timestamp->has_date) { /* a stopwatch's minutes and seconds */
-        timestamp->stopwatch = true;
-        timestamp->ambiguous = !has_fraction && !*text;
-        hours = parts[0] / 60;
-        minutes = parts[0] % 60;
-        seconds = parts[1];
+    bool has_fraction = (*text == '.' || *text == ',' || *text == ':') && is_digit(text[1]);
+    static const int place_values[] = {100000, 10000, 1000, 100, 10, 1};
+    for (size_t place = 0; has_fraction && is_digit(*++text); place++)
+        micros += place < G_N_ELEMENTS(place_values) ? place_values[place] * (*text - '0') : 0;
+    while (*text == ' ')
+        text++;
+    int half_of_day = read_half_of_day(&text);
+    timestamp->stopwatch = count == 2 && !timestamp->has_date && half_of_day < 0;
+    timestamp->ambiguous = timestamp->stopwatch && !has_fraction && !*text;
+    int hours = half_of_day < 0 ? parts[0] : parts[0] % 12 + half_of_day;
+    int seconds =
+        timestamp->stopwatch ? 60 * parts[0] + parts[1] : (60 * hours + parts[1]) * 60 + parts[2];
+    timestamp->time_us = (int64_t)seconds * G_USEC_PER_SEC + micros;
+    timestamp->has_clock = true;
+    bool in_range =
+        timestamp->stopwatch ? parts[1] <= 60 : hours < 24 && parts[1] < 60 && parts[2] <= 60;
+    return count >= 2 && in_range ? text : NULL;
+}
+
+/* Where the time of day starts: at one or two digits before a colon, or after a date, at a time
+ * such as 09.54.38 or 09-54-38. NULL if there is none. */
+static const char *find_clock(const char *text)
+{
+    enum { MIN_DATE_BYTES = sizeof "1.1.25" };
+    const char *dotted = NULL;
+    for (const char *at = text; *at; at++) {
+        if (!is_digit(*at) || (at > text && is_digit(at[-1])))
+            continue;
+        const char *mark = at + 1 + is_digit(at[1]);
+        if (*mark == ':')
+            return at;
+        if ((*mark == '.' || *mark == '-') && is_digit(mark[1]) && is_digit(mark[2]) &&
+            mark[3] == *mark && at - text >= MIN_DATE_BYTES && strchr(" _T", at[-1]) &&
+            is_digit(at[-2]))
+            dotted = at;
     }
-    text += strspn(text, " ");
-    if (g_ascii_strncasecmp(text, "am", 2) == 0 || g_ascii_strncasecmp(text, "pm", 2) == 0) {
-        timestamp->stopwatch = false;
-        hours = parts[0] % 12 + (g_ascii_tolower(*text) == 'p' ? 12 : 0);
-        minutes = parts[1];
-        seconds = parts[2];
-        text += 2;
+    return dotted;
+}
+
+/* Copies the text, with a plain space for each no-break one. Returns false if it is too long. */
+static bool copy_with_plain_spaces(char copy[MAX_TIMESTAMP_BYTES], const char *text)
+{
+    size_t length = 0;
+    for (; *text && length < MAX_TIMESTAMP_BYTES - 1; length++) {
+        bool no_break =
+            *text & 0x80 && (g_str_has_prefix(text, "\u00a0") || g_str_has_prefix(text, "\u202f"));
+        copy[length] = (char)(no_break ? ' ' : *text);
+        text = no_break ? g_utf8_next_char(text) : text + 1;
     }
-    int64_t offset = 0;
-    if (count < 2 || hours > 23 || minutes > 59 || seconds > 60 || !read_zone(text, &offset))
-        return false;
-    timestamp->time_us =
-        (int64_t)((hours * 60 + minutes) * 60 + seconds) * G_USEC_PER_SEC + micros - offset;
-    return true;
+    copy[length] = '\0';
+    return !*text;
+}
+
+/* ctime() and Java's Date put the year after the time and the zone. Returns it, or NULL. */
+static const char *last_year(const char *text)
+{
+    const char *space = strrchr(text, ' ');
+    const char *year = space ? space + 1 : text;
+    return strspn(year, G_CSET_DIGITS) == 4 && !year[4] && year[-1] == ' ' ? year : NULL;
 }
 
 static bool read_timestamp(const char *text, Timestamp *timestamp)
 {
-    *timestamp = (Timestamp){0};
-    if (text[strspn(text, G_CSET_DIGITS)] != ':' && !read_date(&text, timestamp))
+    char copy[MAX_TIMESTAMP_BYTES] = "";
+    if (!copy_with_plain_spaces(copy, text))
         return false;
-    return (timestamp->has_date && !*text) || read_time_of_day(text, timestamp);
+    const char *clock = find_clock(copy);
+    *timestamp = (Timestamp){.has_date = clock != copy};
+    const char *year = NULL;
+    if (clock) {
+        const char *rest = read_clock(clock, timestamp);
+        year = rest && timestamp->has_date ? last_year(rest) : NULL;
+        if (year)
+            copy[year - copy - 1] = '\0';
+        if (!rest || !time_zone_read(rest == year ? "" : rest, &timestamp->zone))
+            return false;
+    }
+    if (!timestamp->has_date)
+        return timestamp->zone.kind <= ZONE_OFFSET;
+    timestamp->date = date_read(copy, clock ? (size_t)(clock - copy) : strlen(copy), year);
+    return timestamp->date.has_shape;
+}
+
+/* The fast path, for a time that starts as 2025-03-14T10:00 does. Consecutive rows mostly share
+ * their date. */
+static bool read_iso(TimeParser *parser, const char *text, Timestamp *timestamp)
+{
+    const size_t length = sizeof parser->iso_day;
+    if (strnlen(text, length + 4) < length + 4 || text[4] != '-' || text[7] != '-' ||
+        (text[length] != 'T' && text[length] != ' ') || !is_digit(text[length + 1]) ||
+        text[length + 3] != ':')
+        return false;
+    if (memcmp(text, parser->iso_day, length) != 0) {
+        int parts[4];
+        static const size_t starts[] = {0, 2, 5, 8}; /* century, year, month and day */
+        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
+            const char *digits = text + starts[i];
+            if (!is_digit(digits[0]) || !is_digit(digits[1]))
+                return false;
+            parts[i] = read_digits(&digits);
+        }
+        memcpy(parser->iso_day, text, length);
+        parser->iso_day_us = date_midnight_us(100 * parts[0] + parts[1], parts[2], parts[3]);
+    }
+    timestamp->has_date = true;
+    const char *rest = read_clock(text + length + 1, timestamp);
+    return rest && parser->iso_day_us != NO_DATE && time_zone_read(rest, &timestamp->zone);
 }
 
 /* A time without a date. A jump back of over half the clock's period means that the clock has gone
@@ -145,6 +174,7 @@ static bool clock_time_us(TimeParser *parser, const Timestamp *timestamp, int64_
                            "--time-unit min for the first, or --time-unit s");
     bool has_hours = timestamp->ambiguous && parser->unit_ns > 1000000000;
     int64_t shown = has_hours ? 60 * timestamp->time_us : timestamp->time_us;
+    shown -= (int64_t)timestamp->zone.offset_s * G_USEC_PER_SEC;
     int64_t period = timestamp->stopwatch && !has_hours ? DAY_US / 24 : DAY_US;
     if (parser->last_clock_us - shown > period / 2)
         parser->days_us += period;
@@ -155,54 +185,93 @@ static bool clock_time_us(TimeParser *parser, const Timestamp *timestamp, int64_
     return true;
 }
 
-static bool date_time_us(const TimeParser *parser, const Timestamp *timestamp, int64_t *time_us,
-                         GError **error)
+static bool choose_reading(const TimeParser *parser, const DateReadings *date, int64_t *midnight_us,
+                           GError **error)
 {
-    const int *date = timestamp->date;
-    if (!timestamp->year_first && parser->date_order == DATES_UNKNOWN && date[0] != date[1])
-        return fail(error, "could have the day or the month first\n  pass --dates day-first or "
-                           "--dates month-first");
-    int year = date[2];
-    int month = date[1];
-    int day = date[0];
-    if (timestamp->year_first) {
-        year = date[0];
-        day = date[2];
-    } else if (parser->date_order == DATES_MONTH_FIRST) {
-        month = date[0];
-        day = date[1];
+    const int64_t *in_order = date->in_order;
+    *midnight_us = in_order[parser->date_order];
+    if (*midnight_us == NO_DATE)
+        *midnight_us = in_order[DATES_UNKNOWN];
+    bool has_either =
+        in_order[DATES_DAY_FIRST] != NO_DATE || in_order[DATES_MONTH_FIRST] != NO_DATE;
+    if (*midnight_us == NO_DATE && parser->date_order == DATES_UNKNOWN && has_either) {
+        *midnight_us = in_order[DATES_DAY_FIRST];
+        if (*midnight_us != in_order[DATES_MONTH_FIRST])
+            return fail(error, "could have the day or the month first\n  pass --dates day-first or "
+                               "--dates month-first");
     }
-    if (day > 31 || month > 12 ||
-        !g_date_valid_dmy((GDateDay)day, (GDateMonth)month, (GDateYear)year))
-        return fail(error, "is not a date");
-    GDate civil;
-    g_date_clear(&civil, 1);
-    g_date_set_dmy(&civil, (GDateDay)day, (GDateMonth)month, (GDateYear)year);
-    enum { JULIAN_1970 = 719163 };
-    *time_us = ((int64_t)g_date_get_julian(&civil) - JULIAN_1970) * DAY_US + timestamp->time_us;
+    if (*midnight_us == NO_DATE && !has_either) /* 99-12-31 */
+        *midnight_us = in_order[DATES_YEAR_FIRST];
+    return *midnight_us != NO_DATE || fail(error, "is not a date");
+}
+
+/* Dates with and without zones are on different clocks, unless the user has said which. */
+static bool check_zone(TimeParser *parser, const Timestamp *timestamp, GError **error)
+{
+    const TimeZone *zone = &timestamp->zone;
+    if (zone->kind == ZONE_DOUBTFUL)
+        return fail(
+            error,
+            "has the time zone %s, which is unknown or stands for several\n  say which with "
+            "--zone, as in --zone America/Chicago or --zone +05:30",
+            zone->name);
+    if (!timestamp->has_clock)
+        return true;
+    bool zoned = zone->kind != ZONE_NONE;
+    if (zoned ? parser->zoneless : parser->zoned)
+        return fail(
+            error,
+            "has %s\n  give the zone of those without one, as in --zone Europe/Oslo or --zone UTC",
+            zoned ? "a time zone, and earlier times have none"
+                  : "no time zone, and other times have one");
+    parser->zoned = zoned;
+    parser->zoneless = !zoned;
     return true;
 }
 
-G_GNUC_NO_INLINE static bool read_any(TimeParser *parser, const char *text, int64_t *time_us,
-                                      GError **error)
+static inline bool date_time_us(TimeParser *parser, const Timestamp *timestamp, int64_t midnight_us,
+                                int64_t *time_us, GError **error)
 {
-    ParsedNumber number;
-    Timestamp timestamp;
-    if (!number_parse(text, parser->decimal, &number)) {
-        if (!read_timestamp(text, &timestamp))
-            return fail(error, "is not a time");
-        if (timestamp.has_date)
-            return date_time_us(parser, &timestamp, time_us, error);
-        return clock_time_us(parser, &timestamp, time_us, error);
+    const TimeZone *zone = &timestamp->zone;
+    if (parser->zone.kind == ZONE_NONE && !check_zone(parser, timestamp, error))
+        return false;
+    if (zone->kind == ZONE_NONE || zone->kind == ZONE_DOUBTFUL)
+        zone = &parser->zone;
+    *time_us = midnight_us + timestamp->time_us - (int64_t)zone->offset_s * G_USEC_PER_SEC;
+    if (zone->kind == ZONE_NAMED &&
+        !time_zone_to_utc(zone->name, &parser->zone_cache, parser->last_date_us, time_us))
+        return fail(error, "has a time zone that this system's database (tzdata) lacks");
+    parser->last_date_us = *time_us;
+    return true;
+}
+
+/* Among numbers that count from an epoch, one that is a thousand or a million times too large or
+ * too small is a like date in another unit. */
+static int64_t unit_of_number(TimeParser *parser, int64_t whole)
+{
+    static const int64_t units_ns[] = {1000000000, 1000000, 1000, 1};
+    for (size_t i = 0; parser->usual_number > 0 && i < G_N_ELEMENTS(units_ns); i++) {
+        double ratio = (double)whole * (double)units_ns[i] /
+                       ((double)parser->usual_number * (double)parser->unit_ns);
+        if (ratio > 0.7 && ratio < 1.4) {
+            parser->mixed_units |= units_ns[i] != parser->unit_ns;
+            return units_ns[i];
+        }
     }
+    return parser->unit_ns;
+}
+
+static bool number_time_us(TimeParser *parser, ParsedNumber number, int64_t *time_us,
+                           GError **error)
+{
     if (number.rounded && llabs(number.whole) >= 1000000000)
         return fail(error, "has lost its last digits, as happens in a spreadsheet\n  export the "
                            "log again from its source");
-    if (parser->has_epoch && number.whole <= 0)
+    if (parser->usual_number > 0 && number.whole <= 0)
         return fail(error, "is no date, as the other times are");
-    int64_t unit = parser->unit_ns;
-    if (unit == 0)
+    if (parser->unit_ns == 0)
         return fail(error, "is a number among dates");
+    int64_t unit = unit_of_number(parser, number.whole);
     if (fabs((double)number.whole) * (double)unit / 1000 > 4e18)
         return fail(error, "is too large for a time in that unit\n  pass --time-unit");
     if (unit < 1000)
@@ -213,34 +282,101 @@ G_GNUC_NO_INLINE static bool read_any(TimeParser *parser, const char *text, int6
     return true;
 }
 
+/* .NET's JSON has /Date(1741946400000+0100)/, whose milliseconds are in UTC whatever the offset. */
+static bool read_dotnet_json(const char *text, int64_t *time_us)
+{
+    if (*text != '/' || !g_str_has_prefix(text, "/Date(") || !g_str_has_suffix(text, ")/"))
+        return false;
+    const char *digits = text + strlen("/Date(");
+    char *end = NULL;
+    int64_t milliseconds = g_ascii_strtoll(digits, &end, 10);
+    *time_us = 1000 * CLAMP(milliseconds, -(int64_t)1e15, (int64_t)1e15);
+    return end > digits && strchr("+-)", *end);
+}
+
+G_GNUC_NO_INLINE static bool read_any(TimeParser *parser, const char *text, int64_t *time_us,
+                                      GError **error)
+{
+    Timestamp timestamp;
+    if (read_iso(parser, text, &timestamp))
+        return date_time_us(parser, &timestamp, parser->iso_day_us, time_us, error);
+    ParsedNumber number;
+    if (number_parse_any(text, parser->decimal, &number))
+        return number_time_us(parser, number, time_us, error);
+    if (!read_timestamp(text, &timestamp))
+        return read_dotnet_json(text, time_us) || fail(error, "is not a time");
+    if (!timestamp.has_date)
+        return clock_time_us(parser, &timestamp, time_us, error);
+    int64_t midnight_us = 0;
+    return choose_reading(parser, &timestamp.date, &midnight_us, error) &&
+           date_time_us(parser, &timestamp, midnight_us, time_us, error);
+}
+
 bool time_parser_read(TimeParser *parser, const char *text, int64_t *time_us, GError **error)
 {
     uint64_t whole = 0;
-    if (number_parse_digits(text, &whole) && parser->unit_ns >= 1000 && whole > 0 &&
+    uint64_t usual = (uint64_t)parser->usual_number;
+    if (number_parse_digits(text, &whole) && parser->unit_ns >= 1000 &&
+        (usual == 0 || whole - usual / 2 < usual) &&
         !__builtin_mul_overflow(whole, parser->unit_ns / 1000, time_us) && *time_us < (int64_t)4e18)
         return true;
     return read_any(parser, text, time_us, error);
 }
 
+static void observe_short_year(ShortYears *years, const char *text, const int64_t *in_order)
+{
+    int64_t day_first = in_order[DATES_DAY_FIRST];
+    int64_t readings[] = {day_first != NO_DATE ? day_first : in_order[DATES_MONTH_FIRST],
+                          in_order[DATES_YEAR_FIRST]};
+    if (readings[0] == NO_DATE)
+        return;
+    years->year_is_last |= readings[1] == NO_DATE;
+    years->dashes = text[strspn(text, G_CSET_DIGITS)] == '-';
+    for (size_t i = 0; i < G_N_ELEMENTS(readings); i++) {
+        if (years->count > 0)
+            years->distance[i] += fabs((double)readings[i] - (double)years->last[i]);
+        years->last[i] = readings[i];
+    }
+    years->count++;
+}
+
+bool time_parser_doubts_year(const TimeParser *parser)
+{
+    const ShortYears *years = &parser->short_years;
+    if (years->count == 0 || years->year_is_last)
+        return false;
+    if (years->distance[0] == 0)
+        return years->dashes;
+    return 10 * years->distance[1] < years->distance[0];
+}
+
+static bool observe(TimeParser *parser, const char *text, Timestamp *timestamp)
+{
+    bool is_iso = read_iso(parser, text, timestamp);
+    if (!is_iso && !read_timestamp(text, timestamp))
+        return false;
+    if (timestamp->ambiguous && timestamp->time_us >= DAY_US / 60 && parser->unit_ns == 0)
+        parser->unit_ns = 1000000000; /* no hour is 24 or more */
+    parser->zoned |= timestamp->has_date && timestamp->zone.kind != ZONE_NONE;
+    if (is_iso || !timestamp->has_date)
+        return true;
+    const int64_t *in_order = timestamp->date.in_order;
+    observe_short_year(&parser->short_years, text, in_order);
+    bool day_first = in_order[DATES_DAY_FIRST] != NO_DATE;
+    if (parser->date_order == DATES_UNKNOWN &&
+        day_first != (in_order[DATES_MONTH_FIRST] != NO_DATE))
+        parser->date_order = day_first ? DATES_DAY_FIRST : DATES_MONTH_FIRST;
+    return true;
+}
+
 bool time_parser_observe_timestamp(TimeParser *parser, const char *text)
 {
-    Timestamp timestamp;
-    if (!read_timestamp(text, &timestamp))
-        return false;
-    if (timestamp.ambiguous && timestamp.time_us >= DAY_US / 60 && parser->unit_ns == 0)
-        parser->unit_ns = 1000000000; /* no hour is 24 or more */
-    if (parser->date_order == DATES_UNKNOWN && timestamp.has_date && !timestamp.year_first) {
-        if (timestamp.date[0] > 12)
-            parser->date_order = DATES_DAY_FIRST;
-        else if (timestamp.date[1] > 12)
-            parser->date_order = DATES_MONTH_FIRST;
-    }
-    return true;
+    return observe(parser, text, &(Timestamp){0});
 }
 
 bool time_parser_observe_date(TimeParser *parser, const char *text)
 {
     Timestamp timestamp;
     return read_timestamp(text, &timestamp) && timestamp.has_date &&
-           time_parser_observe_timestamp(parser, text);
+           observe(parser, text, &timestamp);
 }

@@ -1,19 +1,21 @@
 #include "import/table/row_events.h"
 
-#include "import/event_names.h"
-#include "import/table/secret_columns.h"
+#include "import/table/lifecycles.h"
+#include "import/table/missing_values.h"
+#include "import/table/pointer_echoes.h"
+#include "import/table/secret_rows.h"
 #include "util/number_parser.h"
-#include "util/string_table.h"
 #include "util/text.h"
 
 #include <math.h>
 
 struct RowEventReader {
     TableSchema *schema;
-    SpellingCache keys;         /* of char *: the key's name */
-    SpellingCache secret_words; /* of a const bool: whether the text names a secret field */
-    StringTable *secret_fields; /* the ids and selectors of the secret fields seen so far */
-    bool in_secret;             /* a secret field has the focus */
+    SpellingCache keys; /* of char *: the key's name */
+    SecretRows secrets;
+    PointerEchoes *echoes;      /* NULL until a row needs them */
+    Modifiers logged_modifiers; /* those that have had rows of their own */
+    bool noted_units;           /* the note on mixed units has been made */
     /* Storage for the texts of the current row. */
     GString *time;
     char *name;
@@ -25,8 +27,7 @@ RowEventReader *row_events_new(TableSchema *schema)
     RowEventReader *reader = g_new0(RowEventReader, 1);
     reader->schema = schema;
     spelling_cache_init(&reader->keys, g_free);
-    spelling_cache_init(&reader->secret_words, NULL);
-    reader->secret_fields = string_table_new();
+    secret_rows_init(&reader->secrets);
     reader->time = g_string_new(NULL);
     return reader;
 }
@@ -34,8 +35,8 @@ RowEventReader *row_events_new(TableSchema *schema)
 void row_events_free(RowEventReader *reader)
 {
     spelling_cache_clear(&reader->keys);
-    spelling_cache_clear(&reader->secret_words);
-    string_table_free(reader->secret_fields);
+    secret_rows_clear(&reader->secrets);
+    g_clear_pointer(&reader->echoes, pointer_echoes_free);
     g_string_free(reader->time, true);
     g_free(reader->name);
     g_free(reader);
@@ -44,13 +45,6 @@ void row_events_free(RowEventReader *reader)
 static const char *heading(const TableSchema *schema, LogField field)
 {
     return schema_column(schema, schema->source[field])->heading;
-}
-
-/* The cell, or NULL if it is empty. */
-static const char *nonempty_cell(const TableSchema *schema, const RawRow *row, LogField field)
-{
-    const char *cell = schema_cell(schema, row, field);
-    return cell && *cell ? cell : NULL;
 }
 
 bool row_fail_missing(const TableSchema *schema, const RawRow *row, LogField field, GError **error)
@@ -86,29 +80,34 @@ bool row_number(const TableSchema *schema, const RawRow *row, LogField field, do
 static bool read_position(const TableSchema *schema, const RawRow *row, Event *event,
                           GError **error)
 {
-    event->x = event->y = NAN;
-    return (!nonempty_cell(schema, row, FIELD_X) && !nonempty_cell(schema, row, FIELD_Y)) ||
+    return (!schema_text(schema, row, FIELD_X) && !schema_text(schema, row, FIELD_Y)) ||
            (row_number(schema, row, FIELD_X, &event->x, error) &&
             row_number(schema, row, FIELD_Y, &event->y, error));
+}
+
+G_GNUC_NO_INLINE static bool fail_time(const TableSchema *schema, const char *text, LogField field,
+                                       GError **error)
+{
+    g_prefix_error(error, "\"%s\" in column \"%s\" ", text_excerpt(text).text,
+                   heading(schema, field));
+    return false;
 }
 
 static inline bool read_time(RowEventReader *reader, const RawRow *row, LogField field,
                              int64_t *time_us, GError **error)
 {
     TableSchema *schema = reader->schema;
-    *time_us = NO_TIME;
-    if (schema->source[field] == NO_SOURCE)
+    if (!schema_has(schema, field)) {
+        *time_us = NO_TIME;
         return true;
-    const char *text = schema->source[FIELD_DATE] == NO_SOURCE
-                           ? schema_cell(schema, row, field)
-                           : schema_time(schema, row, field, reader->time);
+    }
+    bool in_one_column = !schema_has(schema, FIELD_DATE) && schema->start_column == NO_SOURCE;
+    const char *text = in_one_column ? schema_cell(schema, row, field)
+                                     : schema_time(schema, row, field, reader->time);
     if (!text || !*text)
         return row_fail_missing(schema, row, field, error);
-    if (time_parser_read(&schema->time_parser, text, time_us, error))
-        return true;
-    g_prefix_error(error, "\"%s\" in column \"%s\" ", text_excerpt(text).text,
-                   heading(schema, field));
-    return false;
+    return time_parser_read(&schema->time_parser, text, time_us, error) ||
+           fail_time(schema, text, field, error);
 }
 
 /* Reads when the key came up, from a release time or a hold time. A keystroke has no release if
@@ -118,7 +117,6 @@ static bool read_release(RowEventReader *reader, const RawRow *row, RowEvent *re
 {
     const TableSchema *schema = reader->schema;
     LogField field = schema->source[FIELD_RELEASE] != NO_SOURCE ? FIELD_RELEASE : FIELD_HOLD;
-    result->release_us = result->event.time_us;
     if (schema->source[field] == NO_SOURCE)
         return true;
     const char *cell = schema_cell(schema, row, field);
@@ -137,55 +135,6 @@ static bool read_release(RowEventReader *reader, const RawRow *row, RowEvent *re
                 heading(schema, field));
 }
 
-bool cell_is_true(const char *cell)
-{
-    return g_ascii_strcasecmp(cell, "true") == 0 || g_ascii_strcasecmp(cell, "yes") == 0 ||
-           word_in_list(cell, "1 1.0");
-}
-
-static bool names_secret(RowEventReader *reader, const char *cell)
-{
-    static const bool answers[] = {false, true};
-    if (!*cell)
-        return false;
-    const bool *known = spelling_cache_find(&reader->secret_words, cell);
-    if (!known)
-        known = spelling_cache_add(&reader->secret_words, cell,
-                                   (void *)&answers[is_secret_field(cell)]);
-    return *known;
-}
-
-static bool cell_shows_secret(RowEventReader *reader, const char *cell, SecretHint hint)
-{
-    if (hint == SECRET_HINT_FLAG)
-        return cell_is_true(cell);
-    return names_secret(reader, cell) ||
-           (hint == SECRET_HINT_IDENTITY &&
-            string_table_find(reader->secret_fields, cell) != NO_STRING);
-}
-
-/* Once a field has held a password it always does, even while it shows it as plain text. */
-static bool hints_show_secret(RowEventReader *reader, const RawRow *row)
-{
-    const TableSchema *schema = reader->schema;
-    bool found = false;
-    for (size_t k = 0; k < schema->hint_columns->len && !found; k++) {
-        size_t i = g_array_index(schema->hint_columns, size_t, k);
-        found = i < row->count && i != schema->source[FIELD_EVENT] &&
-                cell_shows_secret(reader, row->cells[i], schema_column(schema, i)->secret_hint);
-    }
-    for (size_t i = 0; found && i < MIN(row->count, schema->columns->len); i++)
-        if (schema_column(schema, i)->secret_hint == SECRET_HINT_IDENTITY &&
-            !number_is_missing(row->cells[i]))
-            string_table_add(reader->secret_fields, row->cells[i]);
-    return found;
-}
-
-static inline bool in_secret_field(RowEventReader *reader, const RawRow *row)
-{
-    return reader->schema->hint_columns->len > 0 && hints_show_secret(reader, row);
-}
-
 /* Some loggers put the key in the column of values, or in that of buttons. */
 static LogField key_field(const TableSchema *schema)
 {
@@ -196,37 +145,67 @@ static LogField key_field(const TableSchema *schema)
     return schema->source[FIELD_BUTTON] != NO_SOURCE ? FIELD_BUTTON : FIELD_KEY;
 }
 
-static bool read_key(RowEventReader *reader, const RawRow *row, RowEvent *result, GError **error)
+static const char *cached_key(RowEventReader *reader, const char *spelling)
 {
+    const char *name = spelling_cache_find(&reader->keys, spelling);
+    if (name)
+        return name;
     TableSchema *schema = reader->schema;
+    /* The first keys can come after the sample that the schema was inferred from. */
+    schema->key_codes |= reader->keys.count == 0 && *spelling != '<' && key_number(spelling) >= 10;
+    return spelling_cache_add(&reader->keys, spelling, key_canonical(spelling, schema->key_codes));
+}
+
+/* The name of a key that is written as a number; NULL if the codes are not known ones. */
+static const char *coded_key(RowEventReader *reader, const RawRow *row, const EventName *parsed,
+                             const char *spelling, GError **error)
+{
+    if (parsed->key_coder) {
+        fail(error,
+             "the key %s is a code of %s, and only those of Windows and JavaScript are known",
+             spelling, parsed->key_coder);
+        return NULL;
+    }
+    const char *event = schema_cell(reader->schema, row, FIELD_EVENT);
+    if (!event ||
+        (g_ascii_strcasecmp(event, "keypress") != 0 && g_ascii_strcasecmp(event, "WM_CHAR") != 0))
+        return cached_key(reader, spelling);
+    g_free(reader->name);
+    return reader->name = key_from_character((gunichar)key_number(spelling));
+}
+
+static bool read_key(RowEventReader *reader, const RawRow *row, const EventName *parsed,
+                     RowEvent *result, GError **error)
+{
+    const TableSchema *schema = reader->schema;
     LogField field = key_field(schema);
     const char *spelling = schema_cell(schema, row, field);
     if (!spelling)
         return row_fail_missing(schema, row, field, error);
-    char *name = spelling_cache_find(&reader->keys, spelling);
-    const char *event = schema->key_codes ? schema_cell(schema, row, FIELD_EVENT) : NULL;
-    if (event && g_ascii_strcasecmp(event, "keypress") == 0 && key_number(spelling) > 0) {
-        g_free(reader->name);
-        name = reader->name = key_from_character((gunichar)key_number(spelling));
-    } else if (!name) {
-        /* The first keys can come after the sample that the schema was inferred from. */
-        schema->key_codes |=
-            reader->keys.count == 0 && *spelling != '<' && key_number(spelling) >= 10;
-        name =
-            spelling_cache_add(&reader->keys, spelling, key_canonical(spelling, schema->key_codes));
-    }
+    const char *name = schema->key_codes && !result->skip && key_number(spelling) > 0
+                           ? coded_key(reader, row, parsed, spelling, error)
+                           : cached_key(reader, spelling);
+    if (!name)
+        return false;
+    if (schema->code_column < row->count && *row->cells[schema->code_column] &&
+        key_is_placeholder(name) && *spelling)
+        name = cached_key(reader, row->cells[schema->code_column]);
     result->keyless = !*spelling;
-    result->password = in_secret_field(reader, row) || reader->in_secret;
+    result->password =
+        row_is_in_secret_field(&reader->secrets, schema, row) || reader->secrets.has_focus;
     result->event.name = result->password && !word_in_list(name, "Tab Enter") ? HIDDEN_KEY : name;
     result->event.x = result->event.y = NAN;
+    if (schema->has_modifiers && !result->password)
+        result->modifiers =
+            modifiers_of_row(schema, row, &result->event, &reader->logged_modifiers);
     return true;
 }
 
 /* The button or the direction of a scroll. */
 static const char *pointer_name(const TableSchema *schema, const RawRow *row, EventKind kind)
 {
-    const char *name = nonempty_cell(schema, row, FIELD_BUTTON);
-    name = name ? name : nonempty_cell(schema, row, FIELD_KEY);
+    const char *name = schema_text(schema, row, FIELD_BUTTON);
+    name = name ? name : schema_text(schema, row, FIELD_KEY);
     if (!name || kind == EVENT_MOUSE_MOVE || kind == EVENT_GAZE)
         return NULL;
     if (kind == EVENT_SCROLL) {
@@ -246,44 +225,41 @@ static bool read_action(RowEventReader *reader, const RawRow *row, const char *n
     const TableSchema *schema = reader->schema;
     if (!name) {
         bool lacks_event =
-            schema->source[FIELD_ACTION] == NO_SOURCE && !nonempty_cell(schema, row, FIELD_EVENT);
+            schema->source[FIELD_ACTION] == NO_SOURCE && !schema_text(schema, row, FIELD_EVENT);
         return row_fail_missing(schema, row, lacks_event ? FIELD_EVENT : FIELD_ACTION, error);
     }
     Event *event = &result->event;
     event->kind = EVENT_ACTION;
     event->name = name[0] == ' ' && !name[1] ? "Space" : name;
-    event->role = nonempty_cell(schema, row, FIELD_ROLE);
-    event->label = nonempty_cell(schema, row, FIELD_LABEL);
-    event->value = nonempty_cell(schema, row, FIELD_VALUE);
-    event->value = event->value ? event->value : nonempty_cell(schema, row, FIELD_KEY);
+    event->role = schema_text(schema, row, FIELD_ROLE);
+    event->label = schema_text(schema, row, FIELD_LABEL);
+    event->value = schema_text(schema, row, FIELD_VALUE);
+    event->value = event->value ? event->value : schema_text(schema, row, FIELD_KEY);
     /* An action can itself name the field, as "enter password" does. */
-    result->password = in_secret_field(reader, row) || (event->value && names_secret(reader, name));
+    result->password = row_is_in_secret_field(&reader->secrets, schema, row) ||
+                       (event->value && secret_rows_names_secret(&reader->secrets, name));
     if (result->password) {
         result->secret = event->value;
         event->value = NULL;
         event->name = key_is_printable(event->name) ? HIDDEN_KEY : event->name;
     }
-    if (event->role || event->label) {
-        EventSpelling *spelling = schema_spelling(schema, event->name);
-        if (!spelling->operation)
-            spelling->operation = operation_canonical(event->name);
-        event->name = spelling->operation;
-    }
+    if (event->role || event->label)
+        event->name = schema_operation(schema, event->name);
     return true;
 }
 
 /* An event called "down" or "up" is a key's, unless the row has a position and no key other than
  * a button's name. */
-static EventKind key_or_button(const TableSchema *schema, const RawRow *row, EventName parsed,
-                               bool has_position)
+static EventKind key_or_button(const TableSchema *schema, const RawRow *row,
+                               const EventName *parsed, bool has_position)
 {
-    const char *button = nonempty_cell(schema, row, FIELD_BUTTON);
-    const char *key = nonempty_cell(schema, row, FIELD_KEY);
+    const char *button = schema_text(schema, row, FIELD_BUTTON);
+    const char *key = schema_text(schema, row, FIELD_KEY);
     if (button && g_ascii_strcasecmp(button, "scroll") == 0)
         return EVENT_SCROLL;
     if (!has_position || (key && !button_canonical(key)))
-        return parsed.kind;
-    return parsed.kind == EVENT_KEY_DOWN ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
+        return parsed->kind;
+    return parsed->kind == EVENT_KEY_DOWN ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
 }
 
 static bool read_target(const TableSchema *schema, const RawRow *row, ClickTarget *target,
@@ -300,90 +276,176 @@ static bool read_target(const TableSchema *schema, const RawRow *row, ClickTarge
     return true;
 }
 
-static bool read_input(RowEventReader *reader, const RawRow *row, EventName parsed,
+/* Whether a browser has reported this press, release or movement already. */
+static bool is_echo(RowEventReader *reader, const RawRow *row, PointerFamily family,
+                    const Event *event)
+{
+    TableSchema *schema = reader->schema;
+    schema->has_touches |= family > FAMILY_MOUSE;
+    if (!schema->has_touches || family == FAMILY_NONE)
+        return false;
+    if (!reader->echoes)
+        reader->echoes = pointer_echoes_new();
+    return pointer_is_echo(reader->echoes, schema_session_hash(schema, row), family, event);
+}
+
+/* Reads an event of the mouse or of gaze, whose kind is set. */
+static bool read_pointer(RowEventReader *reader, const RawRow *row, const EventName *parsed,
+                         RowEvent *result, GError **error)
+{
+    const TableSchema *schema = reader->schema;
+    Event *event = &result->event;
+    const char *pressed =
+        event->kind == EVENT_CLICK ? schema_text(schema, row, FIELD_PRESSED) : NULL;
+    if (pressed)
+        event->kind = cell_is_true(pressed) ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
+    if (event->kind == EVENT_CLICK) {
+        event->role = schema_text(schema, row, FIELD_ROLE);
+        event->label = schema_text(schema, row, FIELD_LABEL);
+    }
+    bool needs_position = event->kind == EVENT_MOUSE_MOVE ||
+                          (event->kind == EVENT_GAZE && !schema_has(schema, FIELD_X));
+    if (isnan(event->x + event->y) &&
+        (needs_position || (event->kind != EVENT_GAZE && isnan(event->x) != isnan(event->y))))
+        return row_fail_missing(schema, row, isnan(event->x) ? FIELD_X : FIELD_Y, error);
+    if (is_echo(reader, row, parsed->family, event))
+        result->skip = "mouse, touch or pointer events that repeat one another";
+    if (event->kind == EVENT_SCROLL && parsed->category == EVENT_NAME_KEY_OR_BUTTON)
+        event->name = parsed->kind == EVENT_KEY_DOWN ? "down" : "up";
+    else
+        event->name = parsed->name ? parsed->name : pointer_name(schema, row, event->kind);
+    return !event_is_mouse_button(event->kind) || read_target(schema, row, &event->target, error);
+}
+
+/* Linux gives keys and buttons a value: 0 for a release, 1 for a press and 2 for a repeat. */
+static EventKind kind_from_state(const TableSchema *schema, const RawRow *row, const char *state)
+{
+    const char *key = schema_text(schema, row, FIELD_KEY);
+    bool released = word_in_list(state, "0 up UP false");
+    if (key && g_str_has_prefix(key, "BTN_"))
+        return released ? EVENT_MOUSE_UP : EVENT_MOUSE_DOWN;
+    return released ? EVENT_KEY_UP : EVENT_KEY_DOWN;
+}
+
+static bool read_input(RowEventReader *reader, const RawRow *row, const EventName *parsed,
                        RowEvent *result, GError **error)
 {
     TableSchema *schema = reader->schema;
     Event *event = &result->event;
-    bool has_position = !isnan(event->x) && !isnan(event->y);
-    event->kind = parsed.category == EVENT_NAME_KEY_OR_BUTTON
-                      ? key_or_button(schema, row, parsed, has_position)
-                      : parsed.kind;
-    const char *pressed = nonempty_cell(schema, row, FIELD_PRESSED);
-    if (pressed && parsed.category == EVENT_NAME_KEYSTROKE) {
-        event->kind = cell_is_true(pressed) ? EVENT_KEY_DOWN : EVENT_KEY_UP;
-        return read_key(reader, row, result, error);
+    event->kind = parsed->kind;
+    if (parsed->category == EVENT_NAME_INPUT) {
+        schema->has_presses |= parsed->kind == EVENT_KEY_DOWN;
+    } else if (parsed->category == EVENT_NAME_KEY_OR_BUTTON) {
+        event->kind = key_or_button(schema, row, parsed, !isnan(event->x + event->y));
+    } else if (parsed->category == EVENT_NAME_KEY_STATE) {
+        LogField field = schema_has(schema, FIELD_PRESSED) ? FIELD_PRESSED : FIELD_VALUE;
+        if (!schema_text(schema, row, field))
+            return row_fail_missing(schema, row, field, error);
+        event->kind = kind_from_state(schema, row, schema_text(schema, row, field));
+    } else if (parsed->category == EVENT_NAME_KEYSTROKE) {
+        const char *pressed = schema_text(schema, row, FIELD_PRESSED);
+        if (pressed) {
+            event->kind = cell_is_true(pressed) ? EVENT_KEY_DOWN : EVENT_KEY_UP;
+            return read_key(reader, row, parsed, result, error);
+        }
+        result->skip = schema->has_presses ? "\"keypress\" events, which repeat a keydown" : NULL;
+        result->keystroke = !schema->has_releases;
     }
-    if (pressed && event->kind == EVENT_CLICK)
-        event->kind = cell_is_true(pressed) ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
-    if (event->kind == EVENT_CLICK) {
-        event->role = nonempty_cell(schema, row, FIELD_ROLE);
-        event->label = nonempty_cell(schema, row, FIELD_LABEL);
-    }
-    if (event->kind == EVENT_KEY_DOWN || event->kind == EVENT_KEY_UP) {
-        schema->has_presses |= parsed.category == EVENT_NAME_INPUT && parsed.kind == EVENT_KEY_DOWN;
-        if (parsed.category == EVENT_NAME_KEYSTROKE && schema->has_presses)
-            result->skip = "\"keypress\" events, which repeat a keydown";
-        result->keystroke = parsed.category == EVENT_NAME_KEYSTROKE && !schema->has_releases;
-        return read_key(reader, row, result, error) && read_release(reader, row, result, error);
-    }
-    bool needs_position = event->kind == EVENT_MOUSE_MOVE ||
-                          (event->kind == EVENT_GAZE && schema->source[FIELD_X] == NO_SOURCE);
-    if (!has_position &&
-        (needs_position || (event->kind != EVENT_GAZE && isnan(event->x) != isnan(event->y))))
-        return row_fail_missing(schema, row, isnan(event->x) ? FIELD_X : FIELD_Y, error);
-    if (event->kind == EVENT_SCROLL && parsed.category == EVENT_NAME_KEY_OR_BUTTON)
-        parsed.name = parsed.kind == EVENT_KEY_DOWN ? "down" : "up";
-    event->name = parsed.name ? parsed.name : pointer_name(schema, row, event->kind);
-    return !event_is_mouse_button(event->kind) || read_target(schema, row, &event->target, error);
+    if (event->kind != EVENT_KEY_DOWN && event->kind != EVENT_KEY_UP)
+        return read_pointer(reader, row, parsed, result, error);
+    result->release_us = event->time_us;
+    return read_key(reader, row, parsed, result, error) &&
+           (!schema->keystroke_rows || read_release(reader, row, result, error));
 }
 
-bool row_events_read(RowEventReader *reader, const RawRow *row, RowEvent *result, GError **error)
+/* Reads a row that does not name its event. */
+static bool read_implied(RowEventReader *reader, const RawRow *row, RowEvent *result,
+                         GError **error)
 {
     const TableSchema *schema = reader->schema;
-    *result = (RowEvent){0};
-    Event *event = &result->event;
-    if (!read_time(reader, row, FIELD_TIME, &event->time_us, error) ||
-        !read_position(schema, row, event, error))
-        return false;
-    const char *spelling = nonempty_cell(schema, row, FIELD_EVENT);
-    const char *action = nonempty_cell(schema, row, FIELD_ACTION);
-    /* A keystroke among UI actions is typing all the same. */
-    EventName parsed = spelling || action
-                           ? schema_spelling(schema, spelling ? spelling : action)->parsed
-                           : (EventName){0};
-    bool is_key_event = parsed.category == EVENT_NAME_KEYSTROKE ||
-                        (parsed.category == EVENT_NAME_INPUT && event_name_is_of_key(parsed));
-    if (is_key_event && (nonempty_cell(schema, row, FIELD_KEY) ||
-                         (nonempty_cell(schema, row, FIELD_VALUE) &&
-                          key_is_printable(nonempty_cell(schema, row, FIELD_VALUE)))))
-        return read_input(reader, row, parsed, result, error);
-    /* Key rows may not say where they were typed, but the rows that move the focus do. */
-    if (parsed.focus != FOCUS_STAYS && schema->source[FIELD_KEY] != NO_SOURCE)
-        reader->in_secret = parsed.focus == FOCUS_ENTERS && in_secret_field(reader, row);
-    if (!spelling) {
-        if (schema->source[FIELD_EVENT] != NO_SOURCE || schema->default_kind == EVENT_ACTION)
-            return read_action(reader, row, action, result, error);
-        EventName implied = {schema->keystroke_rows ? EVENT_NAME_KEYSTROKE : EVENT_NAME_INPUT,
-                             .kind = schema->default_kind};
-        return read_input(reader, row, implied, result, error);
-    }
-    if (parsed.category == EVENT_NAME_INPUT) {
-        if (parsed.kind != EVENT_ACTION)
-            return read_input(reader, row, parsed, result, error);
-        const char *name = action ? action : nonempty_cell(schema, row, FIELD_KEY);
-        return read_action(reader, row, name, result, error);
-    }
+    EventName implied = {schema->keystroke_rows ? EVENT_NAME_KEYSTROKE : EVENT_NAME_INPUT,
+                         .kind = schema->default_kind};
+    return read_input(reader, row, &implied, result, error);
+}
+
+/* Reads a row whose event column holds `spelling`, a name that not only input loggers write. */
+static bool read_doubtful(RowEventReader *reader, const RawRow *row, const char *spelling,
+                          const EventName *parsed, RowEvent *result, GError **error)
+{
+    const TableSchema *schema = reader->schema;
+    const char *action = schema_text(schema, row, FIELD_ACTION);
+    if (!schema->input_log)
+        return read_action(reader, row, action ? action : spelling, result, error);
     /* A name such as "click" is an input event in a log of input, and an action in any other. */
-    bool on_element =
-        nonempty_cell(schema, row, FIELD_LABEL) || nonempty_cell(schema, row, FIELD_ROLE);
-    bool is_element_click = parsed.kind == EVENT_CLICK && isnan(event->x) && on_element;
-    if (schema->input_log && parsed.category != EVENT_NAME_UNKNOWN && !is_element_click)
+    bool on_element = schema_text(schema, row, FIELD_LABEL) || schema_text(schema, row, FIELD_ROLE);
+    bool is_element_click = parsed->kind == EVENT_CLICK && isnan(result->event.x) && on_element;
+    if (parsed->category != EVENT_NAME_UNKNOWN && !is_element_click)
         return read_input(reader, row, parsed, result, error);
-    if (!schema->input_log || action || is_element_click ||
-        (on_element && nonempty_cell(schema, row, FIELD_VALUE)))
+    if (schema->has_messages && !isnan(result->event.x))
+        return read_implied(reader, row, result, error);
+    if (action || is_element_click || (on_element && schema_text(schema, row, FIELD_VALUE)))
         return read_action(reader, row, action ? action : spelling, result, error);
     reader->skip = small_printf("\"%s\" events", text_excerpt(spelling).text);
     result->skip = reader->skip.text;
     return true;
+}
+
+/* A keystroke among UI actions is typing all the same. */
+static bool is_typing(const TableSchema *schema, const RawRow *row, const EventName *parsed)
+{
+    if (parsed->category != EVENT_NAME_KEYSTROKE &&
+        (parsed->category != EVENT_NAME_INPUT || !event_name_is_of_key(*parsed)))
+        return false;
+    const char *value = schema_text(schema, row, FIELD_VALUE);
+    return schema_text(schema, row, FIELD_KEY) || (value && key_is_printable(value));
+}
+
+static bool read_event(RowEventReader *reader, const RawRow *row, RowEvent *result, GError **error)
+{
+    const TableSchema *schema = reader->schema;
+    const char *spelling = schema_text(schema, row, FIELD_EVENT);
+    const char *name = spelling ? spelling : schema_text(schema, row, FIELD_ACTION);
+    /* Only a row with a key or a value can be typing, whatever its action is called. */
+    if (spelling || (name && (schema_has(schema, FIELD_KEY) || schema_has(schema, FIELD_VALUE)))) {
+        const EventName *parsed = &schema_spelling(schema, name)->parsed;
+        if ((spelling && parsed->category == EVENT_NAME_INPUT && parsed->kind != EVENT_ACTION) ||
+            is_typing(schema, row, parsed))
+            return read_input(reader, row, parsed, result, error);
+        /* Key rows may not say where they were typed, but the rows that move the focus do. */
+        if (parsed->focus != FOCUS_STAYS && schema_has(schema, FIELD_KEY))
+            reader->secrets.has_focus = parsed->focus == FOCUS_ENTERS &&
+                                        row_is_in_secret_field(&reader->secrets, schema, row);
+        if (spelling && parsed->category != EVENT_NAME_INPUT)
+            return read_doubtful(reader, row, spelling, parsed, result, error);
+        if (spelling) { /* the event is called "action" */
+            name = schema_text(schema, row, FIELD_ACTION);
+            return read_action(reader, row, name ? name : schema_text(schema, row, FIELD_KEY),
+                               result, error);
+        }
+    }
+    if (schema->default_kind == EVENT_ACTION ||
+        (schema_has(schema, FIELD_EVENT) && !schema->has_messages))
+        return read_action(reader, row, name, result, error);
+    return read_implied(reader, row, result, error);
+}
+
+bool row_events_read(RowEventReader *reader, const RawRow *row, RowEvent *result, GError **error)
+{
+    TableSchema *schema = reader->schema;
+    static const RowEvent blank = {.event = {.x = NAN, .y = NAN}};
+    *result = blank;
+    missing_values_blank(schema, row);
+    if (schema->lifecycles && (result->skip = lifecycles_skip(schema->lifecycles, schema, row)))
+        return true;
+    if (!read_time(reader, row, FIELD_TIME, &result->event.time_us, error) ||
+        !read_position(schema, row, &result->event, error))
+        return false;
+    if (G_UNLIKELY(schema->time_parser.mixed_units) && !reader->noted_units) {
+        event_sink_note(schema->sink,
+                        "column \"%s\" mixes units of time: each was taken in the unit that makes "
+                        "it a date like the others",
+                        heading(schema, FIELD_TIME));
+        reader->noted_units = true;
+    }
+    return read_event(reader, row, result, error);
 }

@@ -3,7 +3,7 @@
  * must come in order. */
 #pragma once
 
-#include "import/table/schema.h"
+#include "import/table/modifier_columns.h"
 
 typedef struct RowEventReader RowEventReader;
 
@@ -11,20 +11,30 @@ RowEventReader *row_events_new(TableSchema *schema);
 void row_events_free(RowEventReader *reader);
 
 typedef struct {
-    Event event;        /* its strings last until the next row */
-    bool keystroke;     /* the row also implies the key's release */
-    int64_t release_us; /* the time of that release */
-    bool password;      /* in a secret field: the value or key has been taken out */
-    const char *secret; /* the value that was taken out, or NULL */
-    bool keyless;       /* a key event whose key is empty */
-    const char *skip;   /* if set, the row holds no event, and this says what it holds */
+    Event event;         /* its strings last until the next row */
+    Modifiers modifiers; /* that go down with this key, and have no rows of their own */
+    bool keystroke;      /* the row also implies the key's release */
+    int64_t release_us;  /* the time of that release */
+    bool password;       /* in a secret field: the value or key has been taken out */
+    const char *secret;  /* the value that was taken out, or NULL */
+    bool keyless;        /* a key event whose key is empty */
+    const char *skip;    /* if set, the row holds no event, and this says what it holds */
 } RowEvent;
 
+/* Blanks the row's missing values (see missing_values.h), and reads its event. */
 bool row_events_read(RowEventReader *reader, const RawRow *row, RowEvent *result, GError **error);
+
+/* Adds the event to the sink, with those of its modifiers. */
+static inline void row_event_add(const RowEvent *read, EventSink *sink, PendingSession *pending)
+{
+    if (read->modifiers)
+        modifiers_add_around(read->modifiers, sink, pending, &read->event);
+    else
+        event_sink_add(sink, pending, &read->event);
+}
 
 /* Reads the field's cell as a number, which is NaN if the cell is missing. */
 bool row_number(const TableSchema *schema, const RawRow *row, LogField field, double *number,
                 GError **error);
 /* Fails, saying that the row lacks the field. */
 bool row_fail_missing(const TableSchema *schema, const RawRow *row, LogField field, GError **error);
-bool cell_is_true(const char *cell);

@@ -194,7 +194,7 @@ static bool read_row(RowReader *reader, const RawRow *row, GError **error)
     if (!problem && coordinates_convert(&reader->coordinates, &reader->schema, row, reader->sink,
                                         reader->session, &read.event, &problem)) {
         key_ups_flush_until(&reader->key_ups, reader->session, read.event.time_us);
-        event_sink_add(reader->sink, reader->session, &read.event);
+        row_event_add(&read, reader->sink, reader->session);
         if (read.keystroke)
             key_ups_schedule(&reader->key_ups, &read.event, read.release_us);
         if (read.secret)

@@ -25,10 +25,20 @@ typedef struct {
 
 typedef struct {
     char *heading;
+    char *folded; /* by text_fold() */
     ColumnMatch match;
     SecretHint secret_hint;
-    bool consumed; /* see COLUMN_CONSUMED */
+    bool consumed; /* see COLUMN_CONSUMED; or it only numbers the rows */
+    bool kept;     /* a field is read from it, and yet it is an attribute or a property too */
 } SourceColumn;
+
+/* How a table marks missing values; see missing_values.h. */
+typedef struct {
+    bool starts[256];  /* by a cell's first byte: whether it could be a marker */
+    bool writes_empty; /* the sample has an empty cell */
+    unsigned own;      /* the markers that the sample shows to be the table's own */
+    unsigned noted;    /* those that the user has been told of */
+} MissingValues;
 
 typedef struct {
     GArray *columns;          /* of SourceColumn */
@@ -46,7 +56,16 @@ typedef struct {
     bool key_codes;         /* keys are numbers */
     bool has_presses;       /* has "keydown" rows, which "keypress" only repeats */
     bool has_releases;      /* has "keyup" rows, so "keypress" is the key going down */
+    bool has_modifiers;     /* columns say which modifier keys are held */
+    bool has_touches;       /* has touch or pointer events, which mouse events may repeat */
+    bool has_messages;      /* the rows are samples, and the event column is for the odd message */
+    bool of_cases;          /* the sessions are the cases of a process */
     EventKind default_kind; /* of every row, where no column gives the event */
+    size_t start_column;    /* has the time of an activity that lacks one; or NO_SOURCE */
+    size_t code_column;     /* has the key that an input method hides, as "KeyA"; or NO_SOURCE */
+    MissingValues missing;
+    struct Lifecycles *lifecycles; /* or NULL */
+    EventSink *sink;               /* for the options and for notes */
 } TableSchema;
 
 /* A row as it was read. */
@@ -60,8 +79,8 @@ void schema_clear(TableSchema *schema);
 /* Returns the column's number. */
 size_t schema_add_column(TableSchema *schema, const char *heading, ColumnRole column_role,
                          const ImportOptions *options);
-/* Infers the units, the decimal mark and the kind of log from the first rows, and notes each
- * guess in the sink. `whole` says that the sample is the whole file. */
+/* Infers the units, the decimal mark and the kind of log from the first rows, whose missing values
+ * it blanks, and notes each guess in the sink. `whole` says that the sample is the whole file. */
 bool schema_infer(TableSchema *schema, const RawRow *sample, size_t sample_count, bool whole,
                   EventSink *sink, GError **error);
 
@@ -75,6 +94,27 @@ static inline const char *schema_cell(const TableSchema *schema, const RawRow *r
 {
     return schema->source[field] < row->count ? row->cells[schema->source[field]] : NULL;
 }
+
+/* NULL if the cell is empty too. */
+static inline const char *schema_text(const TableSchema *schema, const RawRow *row, LogField field)
+{
+    size_t column = schema->source[field];
+    return column < row->count && *row->cells[column] ? row->cells[column] : NULL;
+}
+
+static inline bool schema_has(const TableSchema *schema, LogField field)
+{
+    return schema->source[field] != NO_SOURCE;
+}
+
+/* Whether the field's heading, folded and without its unit, is one of the `spellings`. */
+bool schema_heading_is(const TableSchema *schema, LogField field, const char *spellings);
+/* The first column whose folded heading is one of the `spellings`, or NO_SOURCE. */
+size_t schema_find_column(const TableSchema *schema, const char *spellings);
+/* Sets `kept` for the field's column. */
+void schema_keep_column(TableSchema *schema, LogField field);
+
+bool cell_is_true(const char *cell);
 
 /* What is known of one name of an event or action. */
 typedef struct {
@@ -91,10 +131,13 @@ static inline EventSpelling *schema_spelling(const TableSchema *schema, const ch
     return known ? known : schema_add_spelling(schema, text);
 }
 
+/* operation_canonical(), cached as above. */
+const char *schema_operation(const TableSchema *schema, const char *text);
+
 /* Equal for the rows of one session, and seldom for others. */
 uint32_t schema_session_hash(const TableSchema *schema, const RawRow *row);
 /* The row's time or release as text, joined to its date in `buffer` if that has its own column. */
 const char *schema_time(const TableSchema *schema, const RawRow *row, LogField field,
                         GString *buffer);
-/* Whether any field is read from the column. */
+/* Whether the column is read as a field or left out, and so is no attribute or property. */
 bool schema_uses_column(const TableSchema *schema, size_t column);

@@ -203,7 +203,8 @@ char *time_unit_infer(TimeParser *parser, const GArray *samples, bool whole, Cha
     char *guess = parser->unit_ns != 0 || times->len == 0 || times->len < timestamps
                       ? NULL
                       : guess_unit(parser, rate, channel, error);
-    parser->has_epoch = rate.time * (double)parser->unit_ns / 1e9 > SINCE_1990_S;
+    if (rate.time * (double)parser->unit_ns / 1e9 > SINCE_1990_S)
+        parser->usual_number = (int64_t)MIN(rate.time, 9e18);
     g_array_unref(rate.intervals);
     return guess;
 }
