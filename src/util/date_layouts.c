@@ -2,7 +2,7 @@
 
 #include <time.h>
 
-enum { MAX_DATE_BYTES = 64, MAX_WORDS = 8 };
+enum { MAX_WORDS = 8 };
 
 /* Each word of a layout matches one word of a date. */
 static const struct {
@@ -58,16 +58,15 @@ static void add_word(DateWords *words, const char *word, size_t length)
     words->text[words->length++] = ' ';
 }
 
-static bool add_words(DateWords *words, const char *text, const char *end)
+static bool add_words(DateWords *words, const char *text)
 {
-    while (text < end) {
+    while (*text) {
         const char *word = text++;
         if (strchr("-/.,_: ", *word))
             continue;
         if (!g_ascii_isalnum(*word) || words->count == MAX_WORDS)
             return false;
-        while (text < end && g_ascii_isalnum(*text) &&
-               g_ascii_isdigit(*text) == g_ascii_isdigit(*word))
+        while (g_ascii_isalnum(*text) && g_ascii_isdigit(*text) == g_ascii_isdigit(*word))
             text++;
         add_word(words, word, (size_t)(text - word));
     }
@@ -96,12 +95,11 @@ static int64_t read_layout(const char *text, const char *layout)
     return midnight == NO_DATE ? NO_DATE : midnight + seconds * G_USEC_PER_SEC;
 }
 
-DateReadings date_read(const char *text, size_t length, const char *year)
+DateReadings date_read(const char *text)
 {
     DateReadings readings = {{NO_DATE, NO_DATE, NO_DATE, NO_DATE}, false};
     DateWords words = {0};
-    if (length + 4 > MAX_DATE_BYTES || !add_words(&words, text, text + length) ||
-        (year && !add_words(&words, year, year + 4)))
+    if (strlen(text) >= MAX_DATE_BYTES || !add_words(&words, text))
         return readings;
     for (size_t i = 0; i < G_N_ELEMENTS(layouts); i++) {
         if (!g_str_equal(words.shape, layouts[i].shape))

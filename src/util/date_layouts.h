@@ -6,6 +6,7 @@
 
 #define DAY_US ((int64_t)86400 * G_USEC_PER_SEC)
 #define NO_DATE INT64_MIN
+enum { MAX_DATE_BYTES = 64 };
 
 typedef enum {
     DATES_UNKNOWN,
@@ -21,8 +22,7 @@ typedef struct {
     bool has_shape;                /* it has a date's parts, though perhaps out of range */
 } DateReadings;
 
-/* Reads `length` bytes of `text`. `year` is a year that was written apart from them, or NULL. */
-DateReadings date_read(const char *text, size_t length, const char *year);
+DateReadings date_read(const char *text);
 
 /* The start of that day in microseconds since 1970, or NO_DATE if there is no such day. */
 int64_t date_midnight_us(int year, int month, int day);

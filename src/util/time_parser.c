@@ -43,8 +43,22 @@ static int read_half_of_day(const char **text)
     return first == 'p' ? 12 : 0;
 }
 
-/* Reads a time of day from its first digit. strptime() cannot, as it has no fractions of a second.
- * Returns what follows the time, or NULL. */
+/* Reads any fraction of a second, in microseconds. strptime() has no such field. */
+static inline int read_fraction(const char **text)
+{
+    const char *at = *text;
+    if ((*at != '.' && *at != ',' && *at != ':') || !is_digit(at[1]))
+        return 0;
+    int micros = 0;
+    const char *digits = ++at;
+    for (; is_digit(*at); at++)
+        micros = at - digits < 6 ? 10 * micros + *at - '0' : micros;
+    *text = at;
+    static const int scales[] = {0, 100000, 10000, 1000, 100, 10, 1};
+    return micros * scales[MIN(at - digits, 6)];
+}
+
+/* Reads a time of day or a stopwatch's time from its first digit. Returns what follows, or NULL. */
 static const char *read_clock(const char *text, Timestamp *timestamp)
 {
     int parts[3] = {read_digits(&text)};
@@ -54,11 +68,9 @@ static const char *read_clock(const char *text, Timestamp *timestamp)
         text++;
         parts[count++] = read_digits(&text);
     }
-    int64_t micros = 0;
-    bool has_fraction = (*text == '.' || *text == ',' || *text == ':') && is_digit(text[1]);
-    static const int place_values[] = {100000, 10000, 1000, 100, 10, 1};
-    for (size_t place = 0; has_fraction && is_digit(*++text); place++)
-        micros += place < G_N_ELEMENTS(place_values) ? place_values[place] * (*text - '0') : 0;
+    const char *fraction = text;
+    int64_t micros = read_fraction(&text);
+    bool has_fraction = text > fraction;
     while (*text == ' ')
         text++;
     int half_of_day = read_half_of_day(&text);
@@ -116,7 +128,22 @@ static const char *last_year(const char *text)
     return strspn(year, G_CSET_DIGITS) == 4 && !year[4] && year[-1] == ' ' ? year : NULL;
 }
 
-static bool read_timestamp(const char *text, Timestamp *timestamp)
+static DateReadings read_date(TimeParser *parser, const char *text, size_t length, const char *year)
+{
+    char whole[sizeof parser->last_date] = "";
+    if (length + sizeof " 2025" > sizeof whole)
+        return (DateReadings){0};
+    memcpy(whole, text, length);
+    if (year)
+        g_snprintf(whole + length, sizeof " 2025", " %s", year);
+    if (!g_str_equal(whole, parser->last_date)) {
+        memcpy(parser->last_date, whole, sizeof whole);
+        parser->last_readings = date_read(whole);
+    }
+    return parser->last_readings;
+}
+
+static bool read_timestamp(TimeParser *parser, const char *text, Timestamp *timestamp)
 {
     char copy[MAX_TIMESTAMP_BYTES] = "";
     if (!copy_with_plain_spaces(copy, text))
@@ -134,34 +161,47 @@ static bool read_timestamp(const char *text, Timestamp *timestamp)
     }
     if (!timestamp->has_date)
         return timestamp->zone.kind <= ZONE_OFFSET;
-    timestamp->date = date_read(copy, clock ? (size_t)(clock - copy) : strlen(copy), year);
+    timestamp->date = read_date(parser, copy, clock ? (size_t)(clock - copy) : strlen(copy), year);
     return timestamp->date.has_shape;
 }
 
-/* The fast path, for a time that starts as 2025-03-14T10:00 does. Consecutive rows mostly share
- * their date. */
-static bool read_iso(TimeParser *parser, const char *text, Timestamp *timestamp)
+/* The number that two characters make, or 100 if they are not both digits. */
+static inline int two_digits(const char *text)
 {
-    const size_t length = sizeof parser->iso_day;
-    if (strnlen(text, length + 4) < length + 4 || text[4] != '-' || text[7] != '-' ||
-        (text[length] != 'T' && text[length] != ' ') || !is_digit(text[length + 1]) ||
-        text[length + 3] != ':')
+    unsigned tens = (unsigned char)text[0] - (unsigned)'0';
+    unsigned ones = (unsigned char)text[1] - (unsigned)'0';
+    return tens < 10 && ones < 10 ? (int)(10 * tens + ones) : 100;
+}
+
+static void read_iso_day(TimeParser *parser, const char *text)
+{
+    int century = two_digits(text);
+    int year = two_digits(text + 2);
+    bool fits = century < 100 && year < 100 && text[4] == '-' && text[7] == '-';
+    memcpy(parser->iso_day, text, sizeof parser->iso_day);
+    parser->iso_day_us =
+        fits ? date_midnight_us(100 * century + year, two_digits(text + 5), two_digits(text + 8))
+             : NO_DATE;
+}
+
+/* The fast path, for a time that starts as 2025-03-14T10:00:00 does. */
+static inline bool read_iso(TimeParser *parser, const char *text, Timestamp *timestamp)
+{
+    enum { HOURS = 11, MINUTES = 14, SECONDS = 17, END = 19 };
+    if (strnlen(text, END) < END || (text[HOURS - 1] != 'T' && text[HOURS - 1] != ' ') ||
+        text[MINUTES - 1] != ':' || text[SECONDS - 1] != ':')
         return false;
-    if (memcmp(text, parser->iso_day, length) != 0) {
-        int parts[4];
-        static const size_t starts[] = {0, 2, 5, 8}; /* century, year, month and day */
-        for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-            const char *digits = text + starts[i];
-            if (!is_digit(digits[0]) || !is_digit(digits[1]))
-                return false;
-            parts[i] = read_digits(&digits);
-        }
-        memcpy(parser->iso_day, text, length);
-        parser->iso_day_us = date_midnight_us(100 * parts[0] + parts[1], parts[2], parts[3]);
-    }
-    timestamp->has_date = true;
-    const char *rest = read_clock(text + length + 1, timestamp);
-    return rest && parser->iso_day_us != NO_DATE && time_zone_read(rest, &timestamp->zone);
+    if (memcmp(text, parser->iso_day, sizeof parser->iso_day) != 0)
+        read_iso_day(parser, text);
+    int hours = two_digits(text + HOURS);
+    int minutes = two_digits(text + MINUTES);
+    int seconds = two_digits(text + SECONDS);
+    const char *rest = text + END;
+    timestamp->time_us =
+        (int64_t)((60 * hours + minutes) * 60 + seconds) * G_USEC_PER_SEC + read_fraction(&rest);
+    timestamp->has_date = timestamp->has_clock = true;
+    return hours < 24 && minutes < 60 && seconds <= 60 && parser->iso_day_us != NO_DATE &&
+           time_zone_read(rest + (*rest == ' '), &timestamp->zone);
 }
 
 /* A time without a date. A jump back of over half the clock's period means that the clock has gone
@@ -303,7 +343,7 @@ G_GNUC_NO_INLINE static bool read_any(TimeParser *parser, const char *text, int6
     ParsedNumber number;
     if (number_parse_any(text, parser->decimal, &number))
         return number_time_us(parser, number, time_us, error);
-    if (!read_timestamp(text, &timestamp))
+    if (!read_timestamp(parser, text, &timestamp))
         return read_dotnet_json(text, time_us) || fail(error, "is not a time");
     if (!timestamp.has_date)
         return clock_time_us(parser, &timestamp, time_us, error);
@@ -353,9 +393,10 @@ bool time_parser_doubts_year(const TimeParser *parser)
 static bool observe(TimeParser *parser, const char *text, Timestamp *timestamp)
 {
     bool is_iso = read_iso(parser, text, timestamp);
-    if (!is_iso && !read_timestamp(text, timestamp))
+    if (!is_iso && !read_timestamp(parser, text, timestamp))
         return false;
-    if (timestamp->ambiguous && timestamp->time_us >= DAY_US / 60 && parser->unit_ns == 0)
+    if (!timestamp->has_date && timestamp->ambiguous && timestamp->time_us >= DAY_US / 60 &&
+        parser->unit_ns == 0)
         parser->unit_ns = 1000000000; /* no hour is 24 or more */
     parser->zoned |= timestamp->has_date && timestamp->zone.kind != ZONE_NONE;
     if (is_iso || !timestamp->has_date)
@@ -377,6 +418,6 @@ bool time_parser_observe_timestamp(TimeParser *parser, const char *text)
 bool time_parser_observe_date(TimeParser *parser, const char *text)
 {
     Timestamp timestamp;
-    return read_timestamp(text, &timestamp) && timestamp.has_date &&
+    return read_timestamp(parser, text, &timestamp) && timestamp.has_date &&
            observe(parser, text, &timestamp);
 }

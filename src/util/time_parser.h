@@ -31,8 +31,11 @@ typedef struct {
     int64_t last_clock_us, days_us;
     int64_t last_date_us;
     ZoneCache zone_cache;
-    char iso_day[sizeof "2025-03-14" - 1]; /* the last ISO date, and its midnight */
+    /* Consecutive rows mostly share their date, so the last is kept with what it means. */
+    char iso_day[sizeof "2025-03-14" - 1];
     int64_t iso_day_us;
+    char last_date[MAX_DATE_BYTES];
+    DateReadings last_readings;
 } TimeParser;
 
 /* Reads a time in microseconds, since 1970 if the text has a date. Dates are in UTC if none has a

@@ -34,8 +34,7 @@ static Content content_of(const TableSchema *schema, size_t column)
         return HOLDS_EVENTS;
     if (column == source[FIELD_LABEL] || column == source[FIELD_INTENTION])
         return HOLDS_LABELS;
-    /* Every row of a process log has a case, and cases called A, B and so on reach NA. */
-    if (column >= schema->columns->len || (column == source[FIELD_SESSION] && schema->of_cases))
+    if (column >= schema->columns->len)
         return HOLDS_NOTHING;
     static const LogField numeric[] = {FIELD_SCREEN_WIDTH,
                                        FIELD_SCREEN_HEIGHT,
@@ -75,6 +74,13 @@ static bool row_does(const TableSchema *schema, const RawRow *row, const char *o
     return name && word_in_list(schema_operation(schema, name), operations);
 }
 
+/* Cases that are called A, B and so on reach NA. */
+static unsigned possible_markers(const TableSchema *schema, size_t column)
+{
+    return schema->of_cases && column == schema->source[FIELD_SESSION] ? ALL_MARKERS & ~NA
+                                                                       : ALL_MARKERS;
+}
+
 /* The markers that one column of the sample shows to be the file's own. */
 static unsigned evidence_in(const TableSchema *schema, size_t column, const RawRow *sample,
                             size_t count)
@@ -85,7 +91,7 @@ static unsigned evidence_in(const TableSchema *schema, size_t column, const RawR
     size_t texts = 0;
     for (size_t i = 0; i < count; i++) {
         const char *cell = column < sample[i].count ? sample[i].cells[column] : "";
-        unsigned marker = marker_in(cell);
+        unsigned marker = marker_in(cell) & possible_markers(schema, column);
         if (marker && (content != HOLDS_TYPING || row_does(schema, &sample[i], "click hover")))
             found |= marker;
         if (!marker && *cell && content == HOLDS_ANYTHING && texts == 0)
@@ -128,7 +134,7 @@ void missing_values_blank_cell(TableSchema *schema, const RawRow *row, size_t co
             *cell = '\0';
         return;
     }
-    unsigned marker = marker_in(cell);
+    unsigned marker = marker_in(cell) & possible_markers(schema, column);
     if (!marker || !(marker & markers_for(schema, row, column)))
         return;
     if (!(schema->missing.noted & marker))

@@ -423,7 +423,7 @@ static bool read_event(RowEventReader *reader, const RawRow *row, RowEvent *resu
                                result, error);
         }
     }
-    if (schema->default_kind == EVENT_ACTION ||
+    if (name || schema->default_kind == EVENT_ACTION ||
         (schema_has(schema, FIELD_EVENT) && !schema->has_messages))
         return read_action(reader, row, name, result, error);
     return read_implied(reader, row, result, error);

@@ -102,8 +102,7 @@ bool schema_uses_column(const TableSchema *schema, size_t column)
 {
     for (LogField field = 0; field < FIELDS; field++)
         if (schema->source[field] == column)
-            return !schema_column(schema, column)->kept || field == FIELD_LIFECYCLE ||
-                   field == FIELD_ACTION;
+            return !schema_column(schema, column)->kept;
     return schema_column(schema, column)->consumed;
 }
 

@@ -334,8 +334,8 @@ static void drop_index_columns(TableSchema *schema, const RawRow *sample, size_t
         const char *heading = column->heading;
         if (column->match.rank < 0 || g_ascii_islower(*heading))
             continue;
-        column->consumed |= !*heading ||
-                            word_in_list(heading, "...1 .order @@index @@case_index") ||
+        column->consumed |= !*heading || word_in_list(heading, "...1 .order") ||
+                            g_str_has_prefix(heading, "@@") ||
                             g_str_has_prefix(heading, "Unnamed: 0");
         if (i > 1 || !g_str_equal(heading, "X") || !counts_rows(i, sample, count))
             continue;

@@ -50,6 +50,20 @@ void schema_infer_hold_unit(TableSchema *schema, const RawRow *sample, size_t co
                         column->heading, (double)schema->hold_unit_ns / 1e6);
 }
 
+static bool check_year(const TableSchema *schema, const char *example, GError **error)
+{
+    const ShortYears *years = &schema->time_parser.short_years;
+    if (time_parser_doubts_year(&schema->time_parser))
+        return fail(error,
+                    "%s: \"%s\" in column \"%s\" could have the year first or last\n  pass --dates "
+                    "year-first, day-first or month-first",
+                    schema->sink->source->name, text_excerpt(example).text,
+                    schema_column(schema, schema->source[FIELD_TIME])->heading);
+    if (years->count > 0 && !years->year_is_last)
+        event_sink_note(schema->sink, "dates taken to end in their year (--dates)");
+    return true;
+}
+
 bool schema_infer_times(TableSchema *schema, const RawRow *sample, size_t count, bool whole,
                         Channel channel, GError **error)
 {
@@ -93,11 +107,6 @@ bool schema_infer_times(TableSchema *schema, const RawRow *sample, size_t count,
         event_sink_note(sink, "%s", guess);
     g_prefix_error(error, "%s: the unit of column \"%s\" cannot be told: ", sink->source->name,
                    column->heading);
-    if (*error || options->dates || !time_parser_doubts_year(&schema->time_parser))
-        return !*error;
-    return fail(error,
-                "%s: \"%s\" in column \"%s\" could have the year first or last\n  pass --dates "
-                "year-first, day-first or month-first",
-                sink->source->name, text_excerpt(g_array_index(times, TimeSample, 0).text).text,
-                column->heading);
+    return !*error && (options->dates || times->len == 0 ||
+                       check_year(schema, g_array_index(times, TimeSample, 0).text, error));
 }
