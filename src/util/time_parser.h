@@ -3,8 +3,7 @@
  * read the rows in order. A TimeParser owns no memory. */
 #pragma once
 
-#include "util/date_layouts.h"
-#include "util/time_zones.h"
+#include "util/timestamp.h"
 
 /* What a sample says of dates such as 25-03-14, which have a year of two digits at either end. */
 typedef struct {
@@ -31,11 +30,7 @@ typedef struct {
     int64_t last_clock_us, days_us;
     int64_t last_date_us;
     ZoneCache zone_cache;
-    /* Consecutive rows mostly share their date, so the last is kept with what it means. */
-    char iso_day[sizeof "2025-03-14" - 1];
-    int64_t iso_day_us;
-    char last_date[MAX_DATE_BYTES];
-    DateReadings last_readings;
+    DateCache dates;
 } TimeParser;
 
 /* Reads a time in microseconds, since 1970 if the text has a date. Dates are in UTC if none has a

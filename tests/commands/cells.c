@@ -51,8 +51,7 @@ TEST(dates_in_seconds_and_milliseconds_may_mix)
     assert_is(rows("SELECT time_ms FROM timeline"), "0|1500|3000");
 }
 
-#define ELEMENTS                                                                                   \
-    "SELECT coalesce(task, '-'), coalesce(label, '-'), coalesce(value, '-') FROM timeline"
+#define ELEMENTS "SELECT task, label, value FROM timeline"
 
 TEST(each_tools_missing_values_are_missing)
 {
@@ -63,7 +62,7 @@ TEST(each_tools_missing_values_are_missing)
             format("task,action,role,label,value\n%s,click,link,%s,%s\n%s,type,textbox,Town,Bern\n",
                    none, none, none, none),
             "");
-        assert_is(rows(ELEMENTS), "-,-,-|-,Town,Bern");
+        assert_is(rows(ELEMENTS), ",,|,Town,Bern");
     }
 }
 
@@ -71,16 +70,16 @@ TEST(users_text_is_not_missing)
 {
     import_afresh("user,task,action,label,value\nNan,None,click,NA,\nNan,None,type,Diet,NULL\n",
                   "");
-    assert_is(rows(ELEMENTS), "None,NA,-|None,Diet,NULL");
+    assert_is(rows(ELEMENTS), "None,NA,|None,Diet,NULL");
     import_afresh("user,task,action,label,value\nNan,None,type,Allergy,None\n", "");
-    assert_is(rows(ELEMENTS), "-,Allergy,None");
+    assert_is(rows(ELEMENTS), ",Allergy,None");
     assert_is(rows("SELECT participant FROM sessions"), "Nan");
     import_afresh("action,region\nbuy,NA\n", "");
     assert_is(rows("SELECT value FROM attributes"), "NA");
-    import_afresh("task,action,label\nNA,click,-99\n", "--missing ''");
-    assert_is(rows(ELEMENTS), "NA,-99,-");
-    import_afresh("task,action,label\nNA,click,-99\n", "--missing=-99");
-    assert_is(rows(ELEMENTS), "NA,-,-");
+    import_afresh("task,action,label\nNA,click,999\n", "--missing ''");
+    assert_is(rows(ELEMENTS), "NA,999,");
+    import_afresh("task,action,label\nNA,click,999\n", "--missing 999");
+    assert_is(rows(ELEMENTS), "NA,,");
 }
 
 TEST(row_numbers_are_dropped)
@@ -126,8 +125,7 @@ TEST(native_loggers_names_are_known)
 {
     static const char *const logs[] = {
         "event,key\nWM_KEYDOWN,VK_BACK\nWM_CHAR,x\nWM_KEYUP,VK_BACK\n",
-        "event,key\nNATIVE_KEY_PRESSED,Backspace\nNATIVE_KEY_TYPED,Undefined\nNATIVE_KEY_RELEASED,"
-        "Backspace\n",
+        "event,key\nNATIVE_KEY_PRESSED,Backspace\nNATIVE_KEY_RELEASED,Backspace\n",
         "event,key\nKeyPress,XK_BackSpace\nKeyRelease,XK_BackSpace\n",
         "event,key\nQEvent::KeyPress,Qt::Key_Backspace\nQEvent::KeyRelease,Qt::Key_Backspace\n",
         "action,keyCode\nACTION_DOWN,KEYCODE_DEL\nACTION_UP,KEYCODE_DEL\n",

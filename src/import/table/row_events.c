@@ -42,41 +42,6 @@ void row_events_free(RowEventReader *reader)
     g_free(reader);
 }
 
-static const char *heading(const TableSchema *schema, LogField field)
-{
-    return schema_column(schema, schema->source[field])->heading;
-}
-
-bool row_fail_missing(const TableSchema *schema, const RawRow *row, LogField field, GError **error)
-{
-    if (schema->source[field] == NO_SOURCE)
-        return fail(
-            error,
-            "this event needs its %s, and no column holds that\n  name one with --map %s=COLUMN",
-            field_name(field), field_name(field));
-    if (schema->source[field] >= row->count)
-        return fail(error, "the row ends before column \"%s\"", heading(schema, field));
-    return fail(error, "column \"%s\" is empty", heading(schema, field));
-}
-
-bool row_number(const TableSchema *schema, const RawRow *row, LogField field, double *number,
-                GError **error)
-{
-    const char *cell = schema_cell(schema, row, field);
-    ParsedNumber parsed;
-    *number = NAN;
-    if (!cell || !*cell)
-        return true;
-    if (number_parse(cell, schema->time_parser.decimal, &parsed))
-        *number = (double)parsed.whole + parsed.fraction;
-    else if (number_is_huge(cell))
-        *number = copysign(HUGE_NUMBER, *cell == '-' ? -1 : 1);
-    else if (!number_is_missing(cell))
-        return fail(error, "\"%s\" in column \"%s\" is not a number", text_excerpt(cell).text,
-                    heading(schema, field));
-    return true;
-}
-
 static bool read_position(const TableSchema *schema, const RawRow *row, Event *event,
                           GError **error)
 {
@@ -89,7 +54,7 @@ G_GNUC_NO_INLINE static bool fail_time(const TableSchema *schema, const char *te
                                        GError **error)
 {
     g_prefix_error(error, "\"%s\" in column \"%s\" ", text_excerpt(text).text,
-                   heading(schema, field));
+                   schema_heading(schema, field));
     return false;
 }
 
@@ -132,7 +97,7 @@ static bool read_release(RowEventReader *reader, const RawRow *row, RowEvent *re
     result->release_us += llround(CLAMP(hold * (double)schema->hold_unit_ns / 1000, -1e15, 1e15));
     return result->release_us >= result->event.time_us ||
            fail(error, "by column \"%s\" the key comes up before it goes down",
-                heading(schema, field));
+                schema_heading(schema, field));
 }
 
 /* Some loggers put the key in the column of values, or in that of buttons. */
@@ -201,24 +166,6 @@ static bool read_key(RowEventReader *reader, const RawRow *row, const EventName 
     return true;
 }
 
-/* The button or the direction of a scroll. */
-static const char *pointer_name(const TableSchema *schema, const RawRow *row, EventKind kind)
-{
-    const char *name = schema_text(schema, row, FIELD_BUTTON);
-    name = name ? name : schema_text(schema, row, FIELD_KEY);
-    if (!name || kind == EVENT_MOUSE_MOVE || kind == EVENT_GAZE)
-        return NULL;
-    if (kind == EVENT_SCROLL) {
-        if (g_ascii_strcasecmp(name, "up") == 0)
-            return "up";
-        return g_ascii_strcasecmp(name, "down") == 0 ? "down" : name;
-    }
-    static const char *const numbers[] = {"0", "1", "2", "3", "4"};
-    if ((size_t)key_number(name) < G_N_ELEMENTS(numbers))
-        return numbers[key_number(name)];
-    return button_canonical(name) ? button_canonical(name) : name;
-}
-
 static bool read_action(RowEventReader *reader, const RawRow *row, const char *name,
                         RowEvent *result, GError **error)
 {
@@ -245,34 +192,6 @@ static bool read_action(RowEventReader *reader, const RawRow *row, const char *n
     }
     if (event->role || event->label)
         event->name = schema_operation(schema, event->name);
-    return true;
-}
-
-/* An event called "down" or "up" is a key's, unless the row has a position and no key other than
- * a button's name. */
-static EventKind key_or_button(const TableSchema *schema, const RawRow *row,
-                               const EventName *parsed, bool has_position)
-{
-    const char *button = schema_text(schema, row, FIELD_BUTTON);
-    const char *key = schema_text(schema, row, FIELD_KEY);
-    if (button && g_ascii_strcasecmp(button, "scroll") == 0)
-        return EVENT_SCROLL;
-    if (!has_position || (key && !button_canonical(key)))
-        return parsed->kind;
-    return parsed->kind == EVENT_KEY_DOWN ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
-}
-
-static bool read_target(const TableSchema *schema, const RawRow *row, ClickTarget *target,
-                        GError **error)
-{
-    double size = NAN;
-    double x = NAN;
-    double y = NAN;
-    if (!row_number(schema, row, FIELD_TARGET_SIZE, &size, error) ||
-        !row_number(schema, row, FIELD_TARGET_X, &x, error) ||
-        !row_number(schema, row, FIELD_TARGET_Y, &y, error))
-        return false;
-    *target = size > 0 ? (ClickTarget){(float)size, (float)x, (float)y} : (ClickTarget){0};
     return true;
 }
 
@@ -313,18 +232,9 @@ static bool read_pointer(RowEventReader *reader, const RawRow *row, const EventN
     if (event->kind == EVENT_SCROLL && parsed->category == EVENT_NAME_KEY_OR_BUTTON)
         event->name = parsed->kind == EVENT_KEY_DOWN ? "down" : "up";
     else
-        event->name = parsed->name ? parsed->name : pointer_name(schema, row, event->kind);
-    return !event_is_mouse_button(event->kind) || read_target(schema, row, &event->target, error);
-}
-
-/* Linux gives keys and buttons a value: 0 for a release, 1 for a press and 2 for a repeat. */
-static EventKind kind_from_state(const TableSchema *schema, const RawRow *row, const char *state)
-{
-    const char *key = schema_text(schema, row, FIELD_KEY);
-    bool released = word_in_list(state, "0 up UP false");
-    if (key && g_str_has_prefix(key, "BTN_"))
-        return released ? EVENT_MOUSE_UP : EVENT_MOUSE_DOWN;
-    return released ? EVENT_KEY_UP : EVENT_KEY_DOWN;
+        event->name = parsed->name ? parsed->name : row_pointer_name(schema, row, event->kind);
+    return !event_is_mouse_button(event->kind) ||
+           row_click_target(schema, row, &event->target, error);
 }
 
 static bool read_input(RowEventReader *reader, const RawRow *row, const EventName *parsed,
@@ -336,12 +246,12 @@ static bool read_input(RowEventReader *reader, const RawRow *row, const EventNam
     if (parsed->category == EVENT_NAME_INPUT) {
         schema->has_presses |= parsed->kind == EVENT_KEY_DOWN;
     } else if (parsed->category == EVENT_NAME_KEY_OR_BUTTON) {
-        event->kind = key_or_button(schema, row, parsed, !isnan(event->x + event->y));
+        event->kind = row_key_or_button(schema, row, parsed, !isnan(event->x + event->y));
     } else if (parsed->category == EVENT_NAME_KEY_STATE) {
         LogField field = schema_has(schema, FIELD_PRESSED) ? FIELD_PRESSED : FIELD_VALUE;
         if (!schema_text(schema, row, field))
             return row_fail_missing(schema, row, field, error);
-        event->kind = kind_from_state(schema, row, schema_text(schema, row, field));
+        event->kind = row_kind_from_state(schema, row, schema_text(schema, row, field));
     } else if (parsed->category == EVENT_NAME_KEYSTROKE) {
         const char *pressed = schema_text(schema, row, FIELD_PRESSED);
         if (pressed) {
@@ -444,7 +354,7 @@ bool row_events_read(RowEventReader *reader, const RawRow *row, RowEvent *result
         event_sink_note(schema->sink,
                         "column \"%s\" mixes units of time: each was taken in the unit that makes "
                         "it a date like the others",
-                        heading(schema, FIELD_TIME));
+                        schema_heading(schema, FIELD_TIME));
         reader->noted_units = true;
     }
     return read_event(reader, row, result, error);

@@ -4,6 +4,7 @@
 #pragma once
 
 #include "import/table/modifier_columns.h"
+#include "import/table/row_cells.h"
 
 typedef struct RowEventReader RowEventReader;
 
@@ -32,9 +33,3 @@ static inline void row_event_add(const RowEvent *read, EventSink *sink, PendingS
     else
         event_sink_add(sink, pending, &read->event);
 }
-
-/* Reads the field's cell as a number, which is NaN if the cell is missing. */
-bool row_number(const TableSchema *schema, const RawRow *row, LogField field, double *number,
-                GError **error);
-/* Fails, saying that the row lacks the field. */
-bool row_fail_missing(const TableSchema *schema, const RawRow *row, LogField field, GError **error);

@@ -107,6 +107,12 @@ static inline bool schema_has(const TableSchema *schema, LogField field)
     return schema->source[field] != NO_SOURCE;
 }
 
+/* The table must have the field. */
+static inline const char *schema_heading(const TableSchema *schema, LogField field)
+{
+    return schema_column(schema, schema->source[field])->heading;
+}
+
 /* Whether the field's heading, folded and without its unit, is one of the `spellings`. */
 bool schema_heading_is(const TableSchema *schema, LogField field, const char *spellings);
 /* The first column whose folded heading is one of the `spellings`, or NO_SOURCE. */

@@ -58,7 +58,7 @@ static bool check_year(const TableSchema *schema, const char *example, GError **
                     "%s: \"%s\" in column \"%s\" could have the year first or last\n  pass --dates "
                     "year-first, day-first or month-first",
                     schema->sink->source->name, text_excerpt(example).text,
-                    schema_column(schema, schema->source[FIELD_TIME])->heading);
+                    schema_heading(schema, FIELD_TIME));
     if (years->count > 0 && !years->year_is_last)
         event_sink_note(schema->sink, "dates taken to end in their year (--dates)");
     return true;
