@@ -217,6 +217,8 @@ TEST(plain_positions_can_be_declared_as_gaze)
     assert_has(said(), "--gaze");
     import_afresh("time_ms,x,y\n0,5,6\n4,,\n", "--gaze");
     assert_is(events(), "gaze: gaze:");
+    import_afresh("time_ms,x,y,event\n0,5,6,Fixation\n4,,,Blink\n", "--gaze");
+    assert_is(events(), "gaze: gaze:");
 }
 
 TEST(a_mouse_rests_where_its_log_has_a_gap)

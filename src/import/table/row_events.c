@@ -251,6 +251,9 @@ static bool read_input(RowEventReader *reader, const RawRow *row, const EventNam
         LogField field = schema_has(schema, FIELD_PRESSED) ? FIELD_PRESSED : FIELD_VALUE;
         if (!schema_text(schema, row, field))
             return row_fail_missing(schema, row, field, error);
+        const char *key = schema_text(schema, row, FIELD_KEY);
+        if (key && g_str_has_prefix(key, "BTN_TOOL_"))
+            result->skip = "BTN_TOOL events, which say what touches and are no presses";
         event->kind = row_kind_from_state(schema, row, schema_text(schema, row, field));
     } else if (parsed->category == EVENT_NAME_KEYSTROKE) {
         const char *pressed = schema_text(schema, row, FIELD_PRESSED);

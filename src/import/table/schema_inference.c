@@ -171,6 +171,10 @@ static Channel infer_events(TableSchema *schema, const RawRow *sample, size_t co
         schema->source[FIELD_EVENT] = schema_find_column(schema, "message msg annotation");
         stats = sample_stats(schema, FIELD_EVENT, sample, count);
     }
+    /* Words on most rows of gaze, such as "Fixation" and "Blink", describe the samples. */
+    if (schema->sink->options->gaze && 2 * stats.named > count &&
+        stats.certain + stats.possible == 0)
+        schema->source[FIELD_EVENT] = NO_SOURCE;
     schema->has_messages = has_messages(schema, stats, sample, count);
     if (seeks_messages && !schema->has_messages)
         schema->source[FIELD_EVENT] = NO_SOURCE;
