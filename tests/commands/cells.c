@@ -268,3 +268,9 @@ TEST(a_participants_session_that_names_none_is_an_attribute)
     import_afresh("participant,session,action\nann,s,a\n", "--participants b.csv");
     assert_is(rows("SELECT key FROM attributes ORDER BY key"), "participant_session|score");
 }
+
+TEST(a_missing_user_is_no_participant)
+{
+    import_afresh("session,user_id,event\ns,NULL,view\ns,u9,login\n", "");
+    assert_is(rows("SELECT participant, events FROM sessions"), "u9,2");
+}

@@ -70,12 +70,7 @@ void process_columns_choose(TableSchema *schema, const RawRow *sample, size_t co
                        schema_heading_is(schema, FIELD_SESSION, "case caseid caseconceptname");
     if (!schema->of_cases || schema->dialect)
         return;
-    if (!schema_has(schema, FIELD_PARTICIPANT)) {
-        choose(schema, FIELD_PARTICIPANT, schema_find_column(schema, "resource resourceid"));
-    }
-    /* A case passes through many hands, so each event keeps its own. */
-    if (schema_heading_is(schema, FIELD_PARTICIPANT, "orgresource resource resourceid"))
-        schema_keep_column(schema, FIELD_PARTICIPANT);
+    choose(schema, FIELD_PARTICIPANT, schema_find_column(schema, "resource resourceid"));
     /* Beside activities, a "state" or "type" is one more property. */
     if (schema_has(schema, FIELD_EVENT) && always_has_action(schema, sample, count))
         schema_keep_column(schema, FIELD_EVENT);

@@ -1,7 +1,6 @@
 #include "import/table/row_events.h"
 
 #include "import/table/lifecycles.h"
-#include "import/table/missing_values.h"
 #include "import/table/pointer_echoes.h"
 #include "import/table/secret_rows.h"
 #include "util/number_parser.h"
@@ -347,7 +346,6 @@ bool row_events_read(RowEventReader *reader, const RawRow *row, RowEvent *result
     TableSchema *schema = reader->schema;
     static const RowEvent blank = {.event = {.x = NAN, .y = NAN}};
     *result = blank;
-    missing_values_blank(schema, row);
     if (schema->lifecycles && (result->skip = lifecycles_skip(schema->lifecycles, schema, row)))
         return true;
     if (!read_time(reader, row, FIELD_TIME, &result->event.time_us, error) ||

@@ -22,7 +22,7 @@ typedef struct {
     const char *skip;    /* if set, the row holds no event, and this says what it holds */
 } RowEvent;
 
-/* Blanks the row's missing values (see missing_values.h), and reads its event. */
+/* The row's missing values must have been blanked; see missing_values.h. */
 bool row_events_read(RowEventReader *reader, const RawRow *row, RowEvent *result, GError **error);
 
 /* Adds the event to the sink, with those of its modifiers. */

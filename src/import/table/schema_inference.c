@@ -364,7 +364,7 @@ bool schema_infer(TableSchema *schema, const RawRow *sample, size_t sample_count
     if (!check_columns(schema, sink, error))
         return false;
     process_columns_choose(schema, sample, count);
-    missing_values_infer(schema, sample, count);
+    missing_values_infer(schema, sample, sample_count);
     choose_event_column(schema, sample, count);
     use_activity_as_task(schema, sample, count, sink->options);
     schema->keystroke_rows = has_keystroke_rows(schema);
