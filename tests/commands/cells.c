@@ -273,4 +273,7 @@ TEST(a_missing_user_is_no_participant)
 {
     import_afresh("session,user_id,event\ns,NULL,view\ns,u9,login\n", "");
     assert_is(rows("SELECT participant, events FROM sessions"), "u9,2");
+    put_file("b.csv", "user,action\nNA,view\n");
+    assert_fails(1, "actlex import b.csv", "pass --missing ''");
+    ok("actlex import b.csv --missing ''");
 }

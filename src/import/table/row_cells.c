@@ -12,6 +12,11 @@ bool row_fail_missing(const TableSchema *schema, const RawRow *row, LogField fie
             field_name(field), field_name(field));
     if (schema->source[field] >= row->count)
         return fail(error, "the row ends before column \"%s\"", schema_heading(schema, field));
+    if (schema->missing.noted && field < LABEL_FIELDS)
+        return fail(error,
+                    "column \"%s\" is empty, or has a missing value such as NA\n  if that is a "
+                    "name, pass --missing ''",
+                    schema_heading(schema, field));
     return fail(error, "column \"%s\" is empty", schema_heading(schema, field));
 }
 
