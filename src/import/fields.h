@@ -26,6 +26,10 @@ typedef enum {
     FIELD_HOLD,
     FIELD_EVENT,
     FIELD_KEY,
+    FIELD_CONTROL_KEY,
+    FIELD_ALT_KEY,
+    FIELD_META_KEY,
+    FIELD_SHIFT_KEY,
     FIELD_BUTTON,
     FIELD_PRESSED,
     FIELD_X,
@@ -39,6 +43,7 @@ typedef enum {
     FIELD_TARGET_X,
     FIELD_TARGET_Y,
     FIELD_ACTION,
+    FIELD_LIFECYCLE,
     FIELD_ROLE,
     FIELD_LABEL,
     FIELD_VALUE,
@@ -59,6 +64,8 @@ typedef struct {
 /* `map` holds the heading that the user chose for each field, or NULL; "" chooses no column. A
  * column that the user chose gets a negative rank. */
 ColumnMatch heading_match(const char *text, const char *const map[FIELDS]);
+/* That negative rank, if the heading is the one that the user has `chosen`; otherwise 0. */
+int heading_choice_rank(const char *text, const char *chosen);
 
 /* A heading folded, and without any last part in brackets. The caller frees it. */
 char *heading_normalise(const char *text);
