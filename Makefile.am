@@ -37,9 +37,20 @@ include views/sources.am
 
 embedded_sources =
 embedded_sources += dialects/aalto.dialect
+embedded_sources += dialects/amplitude.dialect
 embedded_sources += dialects/buffalo.dialect
 embedded_sources += dialects/emaki.dialect
+embedded_sources += dialects/ga4.dialect
+embedded_sources += dialects/inputlog.dialect
+embedded_sources += dialects/jspsych.dialect
+embedded_sources += dialects/kaggle-writing.dialect
+embedded_sources += dialects/mixpanel.dialect
+embedded_sources += dialects/mousetrap.dialect
+embedded_sources += dialects/posthog.dialect
+embedded_sources += dialects/psychopy.dialect
 embedded_sources += dialects/pupil.dialect
+embedded_sources += dialects/segment.dialect
+embedded_sources += dialects/snowplow.dialect
 embedded_sources += dialects/task-mining.dialect
 embedded_sources += dialects/tobii-pro-lab.dialect
 embedded_sources += dialects/tobii-sdk.dialect
@@ -167,6 +178,7 @@ documents = \
 	docs/reference/commands.md \
 	docs/reference/dialects.md \
 	docs/reference/formats.md \
+	docs/reference/loggers.md \
 	docs/reference/models.md \
 	docs/reference/scripting.md \
 	docs/reference/workbench.md \

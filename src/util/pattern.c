@@ -104,6 +104,18 @@ char *pattern_group(Pattern *pattern, const char *name)
     return copy;
 }
 
+bool pattern_group_range(const Pattern *pattern, const char *name, size_t *start, size_t *end)
+{
+    int number = pcre2_substring_number_from_name(pattern->code, (PCRE2_SPTR)name);
+    PCRE2_SIZE length = 0;
+    if (number < 0 ||
+        pcre2_substring_length_bynumber(pattern->match, (uint32_t)number, &length) != 0)
+        return false;
+    *start = pcre2_get_ovector_pointer(pattern->match)[2 * (size_t)number];
+    *end = *start + length;
+    return true;
+}
+
 char *pattern_replace(Pattern *pattern, const char *text, const char *replacement)
 {
     GString *result = g_string_new(NULL);

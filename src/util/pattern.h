@@ -28,6 +28,8 @@ const char *const *pattern_group_names(const Pattern *pattern);
 /* What a named group captured in the last match, or NULL. The matched text must still exist. The
  * caller frees the result. */
 char *pattern_group(Pattern *pattern, const char *name);
+/* The same as a range of the matched text. Returns false if the group took no part. */
+bool pattern_group_range(const Pattern *pattern, const char *name, size_t *start, size_t *end);
 /* `text` with every match replaced by the literal `replacement`. The caller frees it. */
 char *pattern_replace(Pattern *pattern, const char *text, const char *replacement);
 

@@ -1,5 +1,6 @@
-/* Reads JSON objects that are each one event, or hold a list of events, as the rows of a table.
- * Call json_rows_add() for each record, and then json_rows_finish(). */
+/* Reads JSON as the rows of a table, by a dialect if one knows the first row. A record is one row,
+ * or holds a list of rows, or is a whole table as pandas writes it. Call json_rows_add() for each
+ * record, and then json_rows_finish(). */
 #pragma once
 
 #include "import/event_sink.h"

@@ -1,9 +1,11 @@
 #include "import/formats/log_formats.h"
 
 #include "import/formats/eyelink.h"
+#include "import/formats/inputlog.h"
 #include "import/formats/json_logs.h"
 #include "import/formats/tables.h"
 #include "import/formats/xes.h"
+#include "import/table/dialect.h"
 #include "util/text.h"
 
 const LogFormat log_formats[] = {
@@ -50,6 +52,15 @@ bool read_log(Input *input, EventSink *sink, GError **error)
     if (!text)
         return false;
     const char *named = sink->options->format;
-    const LogFormat *format = log_format_find(named ? named : recognise(text));
-    return (format ? format->read : read_table)(input, sink, error);
+    const Dialect *dialect = named ? dialect_find(sink->options->dialects, named) : NULL;
+    if (named && log_format_find(named))
+        return log_format_find(named)->read(input, sink, error);
+    if (dialect && dialect_reads_lines(dialect))
+        return read_table(input, sink, error);
+    if (is_inputlog(text))
+        return read_inputlog(input, sink, error);
+    const char *found = recognise(text);
+    /* A dialect reads JSON records as it does the rows of a table. */
+    return log_format_find(dialect && !g_str_equal(found, "jsonl") ? "table" : found)
+        ->read(input, sink, error);
 }

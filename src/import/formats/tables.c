@@ -1,141 +1,114 @@
 #include "import/formats/tables.h"
 
-#include "import/formats/native.h"
 #include "import/table/delimited.h"
-#include "import/table/dialect_mapper.h"
-
-/* Where a table's rows go: to `native`, or else to `rows`, through `mapper` if there is a
- * dialect. */
-typedef struct {
-    EventSink *sink;
-    NativeReader *native;
-    DialectMapper *mapper;
-    RowReader *rows;
-} TableReader;
-
-static void table_reader_clear(TableReader *reader)
-{
-    g_clear_pointer(&reader->native, native_reader_free);
-    g_clear_pointer(&reader->mapper, dialect_mapper_free);
-    g_clear_pointer(&reader->rows, row_reader_free);
-}
-
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(TableReader, table_reader_clear)
-
-static bool is_blank(char **cells, size_t count)
-{
-    for (size_t i = 0; i < count; i++)
-        if (cells[i][strspn(cells[i], " \t")])
-            return false;
-    return true;
-}
-
-static bool take_row(TableReader *reader, char **cells, size_t count, size_t line, GError **error)
-{
-    if (!job_check(reader->sink->job, error))
-        return false;
-    if (reader->native)
-        return native_reader_add_row(reader->native, cells, count, line, error);
-    if (!reader->mapper)
-        return row_reader_add(reader->rows, cells, count, line, error);
-    if (is_blank(cells, count))
-        return true;
-    GPtrArray *mapped = dialect_mapper_map_row(reader->mapper, cells, count);
-    if (!mapped)
-        event_sink_skip(reader->sink, "rows of other kinds");
-    return !mapped ||
-           row_reader_add(reader->rows, (char **)mapped->pdata, mapped->len, line, error);
-}
-
-static void start_dialect(TableReader *reader, const Dialect *dialect, const GPtrArray *header)
-{
-    reader->sink->format = dialect->name;
-    reader->rows = row_reader_new(reader->sink, dialect);
-    reader->mapper = dialect_mapper_new(dialect, header, reader->sink, reader->rows);
-}
+#include "import/table/record_adapter.h"
+#include "import/table/table_reader.h"
 
 static bool read_lines(Input *input, const Dialect *dialect, EventSink *sink, GError **error)
 {
-    g_autoptr(GPtrArray) header = g_ptr_array_new();
-    g_auto(TableReader) reader = {.sink = sink};
-    start_dialect(&reader, dialect, header);
+    g_autoptr(Header) header = header_new();
+    g_autoptr(TableReader) reader = table_reader_new(sink, header, dialect, true);
+    if (!table_reader_add_columns(reader, error))
+        return false;
     for (char *line = NULL; (line = input_line(input, &(size_t){0}, error));)
-        if (!take_row(&reader, &line, 1, input_line_number(input), error))
+        if (!table_reader_add(reader, &line, 1, input_line_number(input), error))
             return false;
-    return !*error && row_reader_finish(reader.rows, error);
+    return !*error && table_reader_finish(reader, error);
 }
 
-static StringTable *dialect_headings(const GPtrArray *dialects)
+/* The dialect that reads this text as one without a header, or NULL. */
+static const Dialect *headless_dialect(const ImportOptions *options, const char *text)
 {
-    StringTable *headings = string_table_new();
-    for (size_t i = 0; i < dialects->len; i++) {
-        for (char **required = ((const Dialect *)dialects->pdata[i])->required_headings; *required;
-             required++) {
-            g_autofree char *bare = heading_normalise(*required);
-            string_table_add(headings, bare);
-        }
+    if (options->format) {
+        const Dialect *named = dialect_find(options->dialects, options->format);
+        return named && (!named->needs || dialect_matches_text(named, text)) ? named : NULL;
     }
-    return headings;
-}
-
-/* The dialect that matches `header`, or if that is NULL, the headerless dialect that matches
- * `text`. NULL if none does. */
-static const Dialect *recognise(const ImportOptions *options, const GPtrArray *header,
-                                const char *text)
-{
-    for (size_t i = 0; !options->format && i < options->dialects->len; i++) {
-        const Dialect *dialect = options->dialects->pdata[i];
-        bool needs_header = *dialect->required_headings != NULL;
-        if (needs_header != (header != NULL))
-            continue;
-        if (header ? dialect_matches_header(dialect, header) : dialect_matches_text(dialect, text))
-            return dialect;
-    }
+    for (size_t i = 0; i < options->dialects->len; i++)
+        if (dialect_matches_text(options->dialects->pdata[i], text))
+            return options->dialects->pdata[i];
     return NULL;
 }
 
-static void choose_readers(TableReader *reader, DelimitedReader *table, const Dialect *dialect)
+static bool next_good_row(DelimitedReader *table, EventSink *sink, DelimitedRow *row, GError **error)
 {
-    const GPtrArray *header = delimited_header(table);
-    if (dialect) {
-        start_dialect(reader, dialect, header);
-        delimited_set_key_column(table, dialect_mapper_key_column(reader->mapper));
-        if (dialect->bare_quotes && delimited_separator(table) == '\t')
-            delimited_set_quoting(table, QUOTING_NONE);
-    } else if (dialect_column(header, NATIVE_MARKER) != SIZE_MAX) {
-        reader->native = native_reader_new(reader->sink, true);
-        for (size_t i = 0; i < header->len; i++)
-            native_reader_add_column(reader->native, header->pdata[i]);
-        delimited_set_quoting(table, QUOTING_EXACT);
-    } else {
-        reader->rows = row_reader_new(reader->sink, NULL);
-        for (size_t i = 0; i < header->len; i++)
-            row_reader_add_column(reader->rows, header->pdata[i], ROLE_FROM_HEADING);
-        delimited_set_key_column(table, row_reader_key_column(reader->rows));
+    while (delimited_next(table, row, error)) {
+        if (!row->problem)
+            return true;
+        event_sink_count_row(sink, row->line, row->problem);
     }
+    return false;
+}
+
+static bool has_json_cells(const Dialect *dialect, const Header *header)
+{
+    for (size_t i = 0; i < header->headings->len; i++)
+        if (dialect_holds_json(dialect, header->headings->pdata[i]))
+            return true;
+    return false;
+}
+
+/* JSON in a cell brings columns of its own, so such rows are read as records. */
+static bool read_records(DelimitedReader *table, const Dialect *dialect, EventSink *sink,
+                         GError **error)
+{
+    g_autoptr(RecordAdapter) records = record_adapter_new(sink, dialect);
+    for (DelimitedRow row; next_good_row(table, sink, &row, error);) {
+        for (size_t i = 0; i < row.count; i++)
+            if (*row.cells[i])
+                record_adapter_put(records, delimited_header(table)->pdata[i], row.cells[i]);
+        if (!record_adapter_end(records, row.line, error))
+            return false;
+    }
+    return !*error && record_adapter_finish(records, error);
+}
+
+static bool read_rows(DelimitedReader *table, const Header *header, const Dialect *dialect,
+                      EventSink *sink, GError **error)
+{
+    g_autoptr(TableReader) reader = table_reader_new(sink, header, dialect, true);
+    if (!table_reader_add_columns(reader, error))
+        return false;
+    if (dialect && dialect->raw_column && header_find(header, dialect->raw_column) != SIZE_MAX)
+        delimited_set_raw_column(table, header_find(header, dialect->raw_column));
+    else
+        delimited_set_key_column(table, table_reader_key_column(reader));
+    if (table_reader_is_native(reader))
+        delimited_set_quoting(table, QUOTING_EXACT);
+    for (DelimitedRow row; next_good_row(table, sink, &row, error);)
+        if (!table_reader_add(reader, row.cells, row.count, row.line, error))
+            return false;
+    return !*error && table_reader_finish(reader, error);
+}
+
+static bool apply_encoding(Input *input, const Dialect *dialect, GError **error)
+{
+    return !dialect || !dialect->encoding || input_declare_encoding(input, dialect->encoding, error);
 }
 
 bool read_table(Input *input, EventSink *sink, GError **error)
 {
     const ImportOptions *options = sink->options;
-    const Dialect *dialect = options->format ? dialect_find(options->dialects, options->format)
-                                             : recognise(options, NULL, input_peek(input, NULL));
-    if (dialect && !*dialect->required_headings)
-        return read_lines(input, dialect, sink, error);
+    const Dialect *dialect = headless_dialect(options, input_peek(input, NULL));
+    if (dialect && dialect_reads_lines(dialect))
+        return apply_encoding(input, dialect, error) && read_lines(input, dialect, sink, error);
+    if (options->format && !apply_encoding(input, dialect_find(options->dialects, options->format), error))
+        return false;
     sink->format = "table";
-    g_autoptr(StringTable) headings = dialect_headings(options->dialects);
-    g_autoptr(DelimitedReader) table = delimited_open(input, options->column_map, headings, error);
+    g_autoptr(DelimitedReader) table =
+        dialect ? delimited_open_headless(input, dialect->header)
+                : delimited_open(input, options->column_map, options->dialects, error);
     if (!table)
         return false;
     sink->semicolons = delimited_separator(table) == ';';
-    g_auto(TableReader) reader = {.sink = sink};
-    choose_readers(&reader, table,
-                   dialect ? dialect : recognise(options, delimited_header(table), NULL));
-    for (DelimitedRow row; delimited_next(table, &row, error);) {
-        if (row.problem)
-            event_sink_count_row(sink, row.line, row.problem);
-        else if (!take_row(&reader, row.cells, row.count, row.line, error))
-            return false;
-    }
-    return !*error && (reader.native || row_reader_finish(reader.rows, error));
+    g_autoptr(Header) header = header_new();
+    for (size_t i = 0; i < delimited_header(table)->len; i++)
+        header_add(header, delimited_header(table)->pdata[i]);
+    bool headless = dialect != NULL;
+    dialect = headless ? dialect : table_dialect(sink, header, delimited_first_row(table), error);
+    if (*error || !apply_encoding(input, dialect, error))
+        return false;
+    if (headless || (dialect && dialect->bare_quotes && delimited_separator(table) == '\t'))
+        delimited_set_quoting(table, QUOTING_NONE);
+    return has_json_cells(dialect, header) ? read_records(table, dialect, sink, error)
+                                           : read_rows(table, header, dialect, sink, error);
 }

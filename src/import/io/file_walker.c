@@ -1,5 +1,7 @@
 #include "import/io/file_walker.h"
 
+#include "import/io/byte_stream.h"
+#include "import/io/xlsx.h"
 #include "import/limits.h"
 #include "util/text.h"
 
@@ -9,38 +11,11 @@
 #include <fcntl.h>
 #include <sys/stat.h>
 #include <unistd.h>
-#include <zlib.h>
 
-enum {
-    BLOCK_BYTES = 128 * 1024,
-    MAX_ARCHIVE_DEPTH = 4,
-    MAX_FOLDER_DEPTH = 40,
-    ASSUMED_GZIP_RATIO = 10
-};
+enum { MAX_ARCHIVE_DEPTH = 4, MAX_FOLDER_DEPTH = 40 };
 
 #define LOG_EXTENSIONS                                                                             \
-    "csv tsv tab txt log dat json jsonl ndjson side xes asc gz tgz zip tar zst xz bz2"
-
-/* The bytes read so far from one file on disk, and the bytes that they have decompressed to.
- * Their ratio exposes a decompression bomb. */
-typedef struct {
-    uint64_t compressed, decompressed;
-} CompressionCount;
-
-/* An archive, positioned at the member to read. */
-typedef struct {
-    struct archive *archive; /* NULL for an empty file */
-    CompressionCount *sizes;
-} ArchiveMember;
-
-/* Bytes on their way into libarchive. zlib unpacks a gzip file itself, because libarchive does
- * not verify gzip's checksum. */
-typedef struct {
-    Job *job;
-    gzFile file;         /* the source, or NULL to read from `outer` */
-    ArchiveMember outer; /* an enclosing archive; its `sizes` is always set */
-    char block[BLOCK_BYTES];
-} ArchiveStream;
+    "csv tsv tab txt log dat json jsonl ndjson side xes idfx asc xlsx xlsm gz tgz zip tar zst xz bz2"
 
 char *path_stem(const char *path)
 {
@@ -57,65 +32,101 @@ static void report_error(const FileWalker *walker, const char *name, const char 
     walker->on_error(error, walker->data);
 }
 
-static const char *archive_problem(struct archive *archive)
+static void visit(const FileWalker *walker, const SourcePath *source, const char *encoding,
+                  InputRead *read, void *bytes)
 {
-    return archive_error_string(archive) ? archive_error_string(archive) : "the archive is damaged";
-}
-
-static const char *gzip_problem(int status)
-{
-    if (status == Z_ERRNO)
-        return g_strerror(errno);
-    return status == Z_BUF_ERROR ? "the gzip file is cut short" : "the gzip file is damaged";
-}
-
-static gssize read_member(void *data, char *buffer, size_t size, GError **error)
-{
-    const ArchiveMember *member = data;
-    la_ssize_t count = member->archive ? archive_read_data(member->archive, buffer, size) : 0;
-    CompressionCount *sizes = member->sizes;
-    sizes->decompressed += (uint64_t)MAX(count, 0);
-    if (count < 0)
-        fail(error, "%s", archive_problem(member->archive));
-    else if (sizes->decompressed >
-             UNPACK_ALLOWANCE_BYTES + MAX_COMPRESSION_RATIO * sizes->compressed)
-        fail(error,
-             "it unpacks to over %d times its size, which no log does\n  if it is one all the "
-             "same, unpack it first",
-             MAX_COMPRESSION_RATIO);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Input) input = input_new(source, encoding, read, bytes, &error);
+    if (input)
+        walker->visit(input, walker->data);
     else
-        return count;
-    return -1;
+        walker->on_error(error, walker->data);
 }
 
-static la_ssize_t read_stream(struct archive *archive, void *data, const void **block)
+/* Whether something found in a folder or archive is worth opening. Excel's lock files start with
+ * "~$". */
+static bool is_worth_opening(const FileWalker *walker, const char *name)
 {
-    ArchiveStream *stream = data;
-    *block = stream->block;
-    if (!stream->file) {
-        g_autoptr(GError) error = NULL;
-        gssize count = read_member(&stream->outer, stream->block, BLOCK_BYTES, &error);
-        if (error)
-            archive_set_error(archive, EIO, "%s", error->message);
-        return count;
+    const char *base = strrchr(name, '/') + 1;
+    if (strstr(name, "__MACOSX/") || *base == '.' || g_str_has_prefix(base, "~$"))
+        return false;
+    bool log = has_extension(name, LOG_EXTENSIONS " parquet") || !strchr(base, '.');
+    if (!log)
+        walker->on_skip(name, walker->data);
+    return log;
+}
+
+/* A workbook's only sheet stands for the file. Several are like the files of a folder. */
+static void walk_workbook(const FileWalker *walker, const SourcePath *source, ByteStream *stream)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(GArray) sheets = xlsx_read(stream, source, walker->job, &error);
+    if (!sheets) {
+        walker->on_error(error, walker->data);
+        return;
     }
-    int count = gzread(stream->file, stream->block, BLOCK_BYTES);
-    int status = Z_OK;
-    gzerror(stream->file, &status);
-    if (status != Z_OK) {
-        archive_set_error(archive, EIO, "%s", gzip_problem(status));
-        return -1;
+    for (size_t i = 0; i < sheets->len && !job_cancelled(walker->job); i++) {
+        const Sheet *sheet = &g_array_index(sheets, Sheet, i);
+        g_autofree char *name = g_build_filename(source->name, sheet->name, NULL);
+        g_autofree char *path =
+            source->path ? g_build_filename(source->path, sheet->name, NULL) : NULL;
+        visit(walker, sheets->len == 1 ? source : &(SourcePath){name, path, source->disk_file, true},
+              NULL, input_read_memory, &(MemorySource){sheet->csv->str, sheet->csv->len});
     }
-    uint64_t *compressed = &stream->outer.sizes->compressed;
-    int64_t offset = gzoffset(stream->file);
-    uint64_t fresh = (uint64_t)count;
-    if (offset >= 0)
-        fresh = MAX((uint64_t)offset, *compressed) - *compressed;
-    else if (!gzdirect(stream->file)) /* a pipe has no offset */
-        fresh /= ASSUMED_GZIP_RATIO;
-    job_advance(stream->job, fresh);
-    *compressed += fresh;
-    return count;
+}
+
+/* Reports a file of tables that actlex does not read, with a command that converts it. Returns
+ * false for any other file. */
+static bool report_database(const FileWalker *walker, const SourcePath *source,
+                            const ByteStream *stream)
+{
+    bool is_sqlite = byte_stream_starts_with(stream, "SQLite format 3");
+    if (!is_sqlite && !byte_stream_starts_with(stream, "PAR1\x15"))
+        return false;
+    bool on_disk = source->path && g_strcmp0(source->path, source->disk_file) == 0;
+    g_autofree char *file = text_shell_word(on_disk ? source->name : "FILE");
+    g_autoptr(GError) error = NULL;
+    fail_as(&error, ERROR_FAILED, "%s: this is %s", source->name,
+            is_sqlite ? "an SQLite database" : "a Parquet file");
+    if (is_sqlite)
+        error_hint(&error,
+                   "`sqlite3 %s .tables` lists its tables; convert one with: sqlite3 -csv -header "
+                   "%s 'SELECT * FROM \"TABLE\"' >TABLE.csv",
+                   file, file);
+    else
+        error_hint(&error,
+                   "convert it with: python3 -c 'import sys, pandas; pandas.read_parquet(sys.argv[1])"
+                   ".to_json(sys.argv[1] + \".jsonl\", orient=\"records\", lines=True, "
+                   "date_format=\"iso\", date_unit=\"us\")' %s",
+                   file);
+    walker->on_error(error, walker->data);
+    return true;
+}
+
+static void walk_stream(const FileWalker *walker, const SourcePath *source, ByteStream *stream,
+                        int depth);
+
+/* In a zip file, a name that is not UTF-8 is in code page 437. The caller frees the name. */
+static char *member_name(struct archive *archive, struct archive_entry *entry)
+{
+    const char *name = archive_entry_pathname(entry);
+    if (name && !g_utf8_validate(name, -1, NULL) &&
+        (archive_format(archive) & ARCHIVE_FORMAT_BASE_MASK) == ARCHIVE_FORMAT_ZIP)
+        return g_convert(name, -1, "UTF-8", "CP437", NULL, NULL, NULL);
+    return g_strdup(name);
+}
+
+static void walk_member(const FileWalker *walker, const SourcePath *outer, ByteStream *stream,
+                        const char *member, int depth)
+{
+    g_autofree char *name = g_build_filename(outer->name, member, NULL);
+    g_autofree char *path = outer->path ? g_build_filename(outer->path, member, NULL) : NULL;
+    if (!strchr(name, '/') || !is_worth_opening(walker, name))
+        return;
+    if (depth == MAX_ARCHIVE_DEPTH)
+        report_error(walker, name, "archives are nested too deeply");
+    else
+        walk_stream(walker, &(SourcePath){name, path, outer->disk_file, true}, stream, depth + 1);
 }
 
 static struct archive *new_archive(void)
@@ -132,97 +143,76 @@ static struct archive *new_archive(void)
     return archive;
 }
 
-static void visit(const FileWalker *walker, const SourcePath *source, ArchiveMember member)
-{
-    g_autoptr(GError) error = NULL;
-    g_autoptr(Input) input = input_new(source, walker->encoding, read_member, &member, &error);
-    if (input)
-        walker->visit(input, walker->data);
-    else
-        walker->on_error(error, walker->data);
-}
-
-/* Whether something found in a folder or archive is worth opening. */
-static bool is_worth_opening(const FileWalker *walker, const char *name)
-{
-    if (strstr(name, "__MACOSX/") || strrchr(name, '/')[1] == '.')
-        return false;
-    bool log = has_extension(name, LOG_EXTENSIONS) || !strchr(strrchr(name, '/'), '.');
-    if (!log)
-        walker->on_skip(name, walker->data);
-    return log;
-}
-
-static void walk_archive(const FileWalker *walker, const SourcePath *source, ArchiveMember at,
-                         int opened, int depth);
-
-static void walk_member(const FileWalker *walker, const SourcePath *outer, ArchiveMember at,
-                        const char *member, int depth)
-{
-    g_autofree char *name = g_build_filename(outer->name, member, NULL);
-    g_autofree char *path = outer->path ? g_build_filename(outer->path, member, NULL) : NULL;
-    if (!is_worth_opening(walker, name))
-        return;
-    if (depth == MAX_ARCHIVE_DEPTH) {
-        report_error(walker, name, "archives are nested too deeply");
-        return;
-    }
-    g_autofree ArchiveStream *stream = g_new0(ArchiveStream, 1);
-    stream->outer = at;
-    struct archive *inner = new_archive();
-    walk_archive(walker, &(SourcePath){name, path, outer->disk_file, true},
-                 (ArchiveMember){inner, at.sizes},
-                 archive_read_open(inner, stream, NULL, read_stream, NULL), depth + 1);
-}
-
 /* Frees the archive. `opened` is the status of opening it. */
-static void walk_archive(const FileWalker *walker, const SourcePath *source, ArchiveMember at,
-                         int opened, int depth)
+static void walk_archive(const FileWalker *walker, const SourcePath *source,
+                         struct archive *archive, CompressionCount *sizes, int opened, int depth)
 {
-    struct archive *archive = at.archive;
     struct archive_entry *entry = NULL;
     int status = opened;
     while (status >= ARCHIVE_WARN && !job_cancelled(walker->job)) {
         status = archive_read_next_header(archive, &entry);
         if (status == ARCHIVE_EOF && archive_format(archive) == ARCHIVE_FORMAT_EMPTY)
-            visit(walker, source, (ArchiveMember){NULL, at.sizes});
+            visit(walker, source, NULL, input_read_memory, &(MemorySource){"", 0});
         if (status == ARCHIVE_EOF || status < ARCHIVE_WARN)
             break;
+        g_autoptr(ByteStream) stream = byte_stream_of_member(archive, sizes);
         if (archive_format(archive) == ARCHIVE_FORMAT_RAW) {
-            visit(walker, source, at);
+            visit(walker, source, walker->encoding, byte_stream_read, stream);
             break;
         }
-        const char *member = archive_entry_pathname(entry);
+        g_autofree char *member = member_name(archive, entry);
         if (!member)
             report_error(walker, source->name, "a member's name cannot be spelt in this locale");
         else if (archive_entry_filetype(entry) == AE_IFREG)
-            walk_member(walker, source, at, member, depth);
+            walk_member(walker, source, stream, member, depth);
     }
     if (status < ARCHIVE_WARN)
         report_error(walker, source->name, archive_problem(archive));
     archive_read_free(archive);
 }
 
+static void walk_stream(const FileWalker *walker, const SourcePath *source, ByteStream *stream,
+                        int depth)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ByteStream) unpacked = NULL;
+    if (byte_stream_peek(stream, &error) && byte_stream_starts_with(stream, GZIP_MAGIC)) {
+        stream = unpacked = byte_stream_gunzip(stream);
+        byte_stream_peek(stream, &error);
+    }
+    if (error) {
+        report_error(walker, source->name, error->message);
+    } else if (byte_stream_is_text(stream)) {
+        visit(walker, source, walker->encoding, byte_stream_read, stream);
+    } else if (has_extension(source->name, "xlsx xlsm") || byte_stream_is_workbook(stream)) {
+        walk_workbook(walker, source, stream);
+    } else if (!report_database(walker, source, stream)) {
+        struct archive *archive = new_archive();
+        walk_archive(walker, source, archive, byte_stream_sizes(stream),
+                     byte_stream_open_archive(stream, archive), depth);
+    }
+}
+
+/* Closes the descriptor. */
 static void walk_file(const FileWalker *walker, const SourcePath *source, int descriptor,
                       uint64_t size)
 {
     g_autofree char *base = g_path_get_basename(source->name);
     bool zip = has_extension(source->name, "zip"); /* best read from its directory, by seeking */
     job_begin_stage(walker->job, zip ? 0 : size, "import %s", base);
-    struct archive *archive = new_archive();
-    ArchiveMember at = {archive, &(CompressionCount){zip ? size : 0, 0}};
+    CompressionCount sizes = {zip ? size : 0, 0};
+    g_autoptr(GError) error = NULL;
     if (zip) {
-        walk_archive(walker, source, at, archive_read_open_fd(archive, descriptor, BLOCK_BYTES), 0);
-        close(descriptor);
-        return;
+        struct archive *archive = new_archive();
+        walk_archive(walker, source, archive, &sizes,
+                     archive_read_open_fd(archive, descriptor, STREAM_BLOCK_BYTES), 0);
+    } else if (has_extension(source->name, "gz") && !gzip_check_size(descriptor, size, &error)) {
+        report_error(walker, source->name, error->message);
+    } else {
+        g_autoptr(ByteStream) stream = byte_stream_of_file(descriptor, walker->job, &sizes);
+        walk_stream(walker, source, stream, 0);
     }
-    g_autofree ArchiveStream *stream = g_new0(ArchiveStream, 1);
-    stream->job = walker->job;
-    stream->file = gzdopen(descriptor, "rb");
-    stream->outer.sizes = at.sizes;
-    walk_archive(walker, source, at, archive_read_open(archive, stream, NULL, read_stream, NULL),
-                 0);
-    gzclose(stream->file);
+    close(descriptor);
 }
 
 static void walk_entry(const FileWalker *walker, const char *name, int depth);
@@ -269,9 +259,9 @@ static void walk_entry(const FileWalker *walker, const char *name, int depth)
                      "this is an eye tracker's own format\n  convert it with edf2asc");
         return;
     }
-    if (has_extension(name, "xlsx xls ods")) {
+    if (has_extension(name, "xls xlsb ods")) {
         report_error(walker, name,
-                     "this is a spreadsheet's own format\n  save the sheet as CSV (UTF-8)");
+                     "this is a spreadsheet's own format\n  save it as .xlsx or as CSV (UTF-8)");
         return;
     }
     int descriptor = open(name, O_RDONLY | O_CLOEXEC);
@@ -299,8 +289,7 @@ void walk_path(const FileWalker *walker, const char *path)
 
 void walk_memory(const FileWalker *walker, const char *name, const void *bytes, size_t size)
 {
-    struct archive *archive = new_archive();
-    walk_archive(walker, &(SourcePath){.name = name, .path = name},
-                 (ArchiveMember){archive, &(CompressionCount){size, 0}},
-                 archive_read_open_memory(archive, bytes, size), 0);
+    CompressionCount sizes = {size, 0};
+    g_autoptr(ByteStream) stream = byte_stream_of_memory(bytes, size, &sizes);
+    walk_stream(walker, &(SourcePath){.name = name, .path = name}, stream, 0);
 }

@@ -1,7 +1,7 @@
 /* Finds the logs in a file, a folder, an archive or standard input, and calls `visit` with each
- * as an Input that lasts for the call. Compressed files and nested archives are streamed through
- * libarchive, and nothing is unpacked to disk. After an error the walk goes on with the next
- * file. */
+ * as an Input that lasts for the call. Compressed files and nested archives are streamed, and
+ * nothing is unpacked to disk. A workbook's sheets are visited as CSV. After an error the walk
+ * goes on with the next file. */
 #pragma once
 
 #include "import/io/input.h"

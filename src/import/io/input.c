@@ -1,20 +1,22 @@
 #include "import/io/input.h"
 
 #include "import/limits.h"
+#include "util/text.h"
 
-enum { CHUNK_BYTES = 256 * 1024, MAX_WORD_BYTES = 8 };
+enum { CHUNK_BYTES = 256 * 1024, FIRST_READ_BYTES = 16 * 1024, MAX_WORD_BYTES = 8 };
 
 struct Input {
     const SourcePath *path;
     InputRead *read;
     void *source;
-    const char *encoding;
+    char *encoding;
     GIConv decoder;     /* if there is an encoding */
     GString *raw;       /* bytes not yet decoded: part of a character */
     GString *text;      /* decoded text */
     size_t position;    /* in `text`: what comes before has been handed out */
     size_t line;        /* the number of the last line handed out */
     const char *ending; /* of that line */
+    bool ascii;         /* all of `text` is, so its lines need no validation */
     bool started, ended;
 };
 
@@ -30,7 +32,7 @@ Input *input_new(const SourcePath *path, const char *encoding, InputRead *read, 
     *input = (Input){.path = path,
                      .read = read,
                      .source = source,
-                     .encoding = encoding,
+                     .encoding = g_strdup(encoding),
                      .decoder = decoder,
                      .raw = g_string_new(NULL),
                      .text = g_string_new(NULL)};
@@ -41,6 +43,7 @@ void input_free(Input *input)
 {
     if (input->decoder)
         g_iconv_close(input->decoder);
+    g_free(input->encoding);
     g_string_free(input->raw, true);
     g_string_free(input->text, true);
     g_free(input);
@@ -72,6 +75,19 @@ static bool decode(Input *input, GError **error)
     return true;
 }
 
+static bool is_ascii(const char *text, size_t length)
+{
+    uint64_t bits = 0;
+    size_t i = 0;
+    for (uint64_t word = 0; i + sizeof word <= length; i += sizeof word) {
+        memcpy(&word, text + i, sizeof word);
+        bits |= word;
+    }
+    for (; i < length; i++)
+        bits |= (unsigned char)text[i];
+    return (bits & 0x8080808080808080U) == 0;
+}
+
 /* Drops the text that was handed out and appends more. */
 static bool fill(Input *input, GError **error)
 {
@@ -80,9 +96,11 @@ static bool fill(Input *input, GError **error)
     GString *target = input->decoder ? input->raw : input->text;
     size_t length = target->len;
     size_t wanted = length + MAX(length, CHUNK_BYTES);
-    g_string_set_size(target, wanted);
     while (length < wanted && !input->ended) {
-        gssize count = input->read(input->source, target->str + length, wanted - length, error);
+        /* Most small files fit the first read, and never need the whole window. */
+        g_string_set_size(target, length < FIRST_READ_BYTES ? FIRST_READ_BYTES : wanted);
+        gssize count =
+            input->read(input->source, target->str + length, target->len - length, error);
         if (count < 0) {
             g_prefix_error(error, "%s: ", input->path->name);
             return false;
@@ -93,7 +111,7 @@ static bool fill(Input *input, GError **error)
     g_string_truncate(target, length);
     if (!input->started && !input->decoder &&
         (g_str_has_prefix(target->str, "\xff\xfe") || g_str_has_prefix(target->str, "\xfe\xff"))) {
-        input->encoding = "UTF-16"; /* as the byte-order mark declares */
+        input->encoding = g_strdup("UTF-16"); /* as the byte-order mark declares */
         input->decoder = g_iconv_open("UTF-8", input->encoding);
         input->text = input->raw;
         input->raw = target;
@@ -102,15 +120,36 @@ static bool fill(Input *input, GError **error)
         return false;
     if (!input->started && g_str_has_prefix(input->text->str, "\xef\xbb\xbf"))
         input->position = 3;
+    input->ascii = is_ascii(input->text->str, input->text->len);
     input->started = true;
     return true;
+}
+
+bool input_declare_encoding(Input *input, const char *encoding, GError **error)
+{
+    if (input->decoder)
+        return true;
+    GIConv decoder = g_iconv_open("UTF-8", encoding);
+    if ((intptr_t)decoder == -1) {
+        fail(error, "%s: it is said to be in \"%s\", which is no known encoding", input->path->name,
+             text_excerpt(encoding).text);
+        return error_hint(error, "name its encoding with --encoding; `iconv -l` lists them");
+    }
+    input->encoding = g_strdup(encoding);
+    input->decoder = decoder;
+    g_string_append_len(input->raw, input->text->str + input->position,
+                        (gssize)(input->text->len - input->position));
+    g_string_truncate(input->text, 0);
+    input->position = 0;
+    input->ascii = false;
+    return decode(input, error);
 }
 
 const char *input_peek(Input *input, GError **error)
 {
     if (!input->started && !fill(input, error))
         return NULL;
-    if (strlen(input->text->str) < MIN(input->text->len, 256)) {
+    if (memchr(input->text->str, '\0', MIN(input->text->len, 256))) {
         fail_encoding(input, 1, error);
         return NULL;
     }
@@ -143,14 +182,14 @@ char *input_line(Input *input, size_t *length, GError **error)
                  input->path->name, input->line);
             return NULL;
         }
-        if (!g_utf8_validate_len(line, *length, NULL)) {
+        if (!input->ascii && !is_ascii(line, *length) && !g_utf8_validate_len(line, *length, NULL)) {
             fail_encoding(input, input->line, error);
             return NULL;
         }
         input->ending = "\n";
         if (line[*length] == '\r')
             input->ending = line[*length + 1] == '\n' ? "\r\n" : "\r";
-        input->position += MIN(left, *length + strlen(input->ending));
+        input->position += MIN(left, *length + 1 + (input->ending[1] != '\0'));
         line[*length] = '\0';
         return line;
     }
@@ -158,7 +197,7 @@ char *input_line(Input *input, size_t *length, GError **error)
 
 char *input_chunk(Input *input, size_t *length, GError **error)
 {
-    if ((!input->started || input->text->len - input->position <= MAX_WORD_BYTES) &&
+    if ((!input->started || input->text->len - input->position <= 2 * (size_t)MAX_WORD_BYTES) &&
         !fill(input, error))
         return NULL;
     char *chunk = input->text->str + input->position;
@@ -170,6 +209,10 @@ char *input_chunk(Input *input, size_t *length, GError **error)
             break;
         }
     }
+    const char *entity = input->ended || *length <= MAX_WORD_BYTES
+                             ? NULL
+                             : memchr(chunk + *length - MAX_WORD_BYTES, '&', MAX_WORD_BYTES);
+    *length = entity ? (size_t)(entity - chunk) : *length;
     input->position += *length;
     return *length > 0 ? chunk : NULL;
 }
@@ -184,7 +227,12 @@ const char *input_line_ending(const Input *input)
     return input->ending;
 }
 
-bool input_is_recoded(const Input *input)
+gssize input_read_memory(void *source, char *buffer, size_t size, GError **error G_GNUC_UNUSED)
 {
-    return input->decoder != NULL;
+    MemorySource *memory = source;
+    size_t count = MIN(size, memory->size);
+    if (count > 0)
+        memcpy(buffer, memory->bytes, count);
+    *memory = (MemorySource){memory->bytes + count, memory->size - count};
+    return (gssize)count;
 }

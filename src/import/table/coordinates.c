@@ -75,21 +75,39 @@ static bool read_gaze(CoordinateState *state, const TableSchema *schema, const R
     return true;
 }
 
-static void apply_dialect(CoordinateState *state, const Dialect *dialect, EventSink *sink,
-                          PendingSession *pending, Event *event)
+void coordinates_scale(const Dialect *dialect, Places places, EventSink *sink,
+                       PendingSession *pending, Event *event)
 {
-    if (isnan(pending->screen_width) && dialect->screen_width > 0) {
+    bool assumes_screen = places != PLACES_PIXELS || dialect->places != PLACES_INFERRED;
+    if (isnan(pending->screen_width) && dialect->screen_width > 0 && assumes_screen) {
         pending->screen_width = dialect->screen_width;
         pending->screen_height = dialect->screen_height;
         event_sink_note(sink, "the file gives no screen size: took %gx%g (--screen WxH)",
                         pending->screen_width, pending->screen_height);
     }
-    if (dialect->fractions) {
-        event->x *= pending->screen_width;
-        event->y *= pending->screen_height;
+    if (places != PLACES_PIXELS) {
+        double share = places == PLACES_NORM ? 0.5 : 1;
+        event->x *= share * (places == PLACES_HEIGHTS ? pending->screen_height : pending->screen_width);
+        event->y *= share * pending->screen_height;
     }
     if (dialect->y_up)
         event->y = pending->screen_height - event->y;
+}
+
+/* Gaze has the unit that its heading states, as in "Gaze point X (MCSnorm)". */
+static Places places_of(CoordinateState *state, const TableSchema *schema, const Event *event)
+{
+    if (event->kind != EVENT_GAZE || schema->source[FIELD_X] == NO_SOURCE)
+        return schema->dialect->places;
+    const char *heading = schema_column(schema, schema->source[FIELD_X])->heading;
+    if (heading != state->gaze_heading)
+        state->gaze_in_fractions = heading_length_unit(heading) == LENGTH_FRACTIONS;
+    state->gaze_heading = heading;
+    return state->gaze_in_fractions ? PLACES_FRACTIONS : schema->dialect->places;
+}
+
+static void carry_position(CoordinateState *state, const Dialect *dialect, Event *event)
+{
     if (!dialect->carries_position || event_channel(event->kind) != CHANNEL_MOUSE)
         return;
     if (!isnan(event->x))
@@ -109,17 +127,22 @@ bool coordinates_convert(CoordinateState *state, const TableSchema *schema, cons
                                    .lost = state->lost};
     if (event->kind == EVENT_GAZE && !read_gaze(state, schema, row, event, problem))
         return false;
+    Places places = schema->dialect ? places_of(state, schema, event) : PLACES_PIXELS;
     double width = NAN;
     double height = NAN;
     if (schema->source[FIELD_SCREEN_WIDTH] != NO_SOURCE && sink->options->screen_width == 0) {
         if (!row_number(schema, row, FIELD_SCREEN_WIDTH, &width, problem) ||
             !row_number(schema, row, FIELD_SCREEN_HEIGHT, &height, problem))
             return false;
-        bool fractions =
-            schema->dialect && schema->dialect->fractions; /* fractions need no scaling */
-        event_sink_fit_screen(sink, pending, width, height, fractions ? &(Event){0} : event);
+        event_sink_fit_screen(sink, pending, width, height,
+                              places == PLACES_PIXELS ? event : &(Event){0});
     }
-    if (schema->dialect)
-        apply_dialect(state, schema->dialect, sink, pending, event);
+    if (!schema->dialect)
+        return true;
+    if (places != PLACES_PIXELS && isnan(pending->screen_width) && !(schema->dialect->screen_width > 0))
+        return fail(problem, "column \"%s\" holds fractions of the screen, whose size is not "
+                    "given\n  pass --screen WxH", state->gaze_heading);
+    coordinates_scale(schema->dialect, places, sink, pending, event);
+    carry_position(state, schema->dialect, event);
     return true;
 }

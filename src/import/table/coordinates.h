@@ -21,8 +21,14 @@ typedef struct {
     ScreenPoint eyes[2];           /* each eye's last sample, if eyes have separate rows */
     int64_t eye_times_us[2];
     uint64_t samples, lost; /* of gaze, in the whole file */
+    const char *gaze_heading; /* of x, once a sample has been read with a dialect */
+    bool gaze_in_fractions;   /* by that heading */
 } CoordinateState;
 
 /* Converts the position of a row's event. A bad cell fails with `problem`. */
 bool coordinates_convert(CoordinateState *state, const TableSchema *schema, const RawRow *row,
                          EventSink *sink, PendingSession *pending, Event *event, GError **problem);
+/* Turns a position in `places` into pixels, giving the session the dialect's screen if it has
+ * none. */
+void coordinates_scale(const Dialect *dialect, Places places, EventSink *sink,
+                       PendingSession *pending, Event *event);

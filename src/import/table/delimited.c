@@ -1,9 +1,9 @@
 #include "import/table/delimited.h"
 
 #include "import/limits.h"
+#include "import/table/cell_splitter.h"
+#include "import/table/dialect.h"
 #include "util/text.h"
-
-#include <csv.h>
 
 enum {
     MAX_HEADER_LINE = 40,
@@ -13,181 +13,178 @@ enum {
 
 struct DelimitedReader {
     Input *input;
-    char separator;
-    bool padded;   /* a space follows each separator */
+    CellSplitter split;
     bool trailing; /* the first row ends in a separator that the header lacks */
     QuotingMode quoting;
-    const StringTable *dialect_headings;
+    const GPtrArray *dialects;
     size_t rows;       /* returned so far */
     size_t key_column; /* or SIZE_MAX */
+    bool key_is_raw;   /* that column can hold the end of a line */
+    GString *joined;   /* the lines of such a row */
     GPtrArray *header;
-    GPtrArray *cells; /* of the current row: pointers into the line, or into `unquoted` */
-    GStringChunk *unquoted;
-    bool complete; /* libcsv has seen the row's end */
+    GPtrArray *first_row;
 };
+
+static DelimitedReader *reader_new(Input *input)
+{
+    DelimitedReader *reader = g_new(DelimitedReader, 1);
+    *reader = (DelimitedReader){.input = input,
+                                .key_column = SIZE_MAX,
+                                .joined = g_string_new(NULL),
+                                .header = g_ptr_array_new_with_free_func(g_free),
+                                .first_row = g_ptr_array_new_with_free_func(g_free)};
+    splitter_init(&reader->split);
+    return reader;
+}
 
 void delimited_free(DelimitedReader *reader)
 {
+    splitter_clear(&reader->split);
+    g_string_free(reader->joined, true);
     g_ptr_array_unref(reader->header);
-    g_ptr_array_unref(reader->cells);
-    g_string_chunk_free(reader->unquoted);
+    g_ptr_array_unref(reader->first_row);
     g_free(reader);
 }
 
-static void split_plain(DelimitedReader *reader, char *line)
+static bool is_dialect_heading(const GPtrArray *dialects, const char *heading)
 {
-    g_ptr_array_set_size(reader->cells, 0);
-    g_ptr_array_add(reader->cells, line);
-    for (char *at = line; *at && reader->cells->len <= 2 * MAX_TABLE_COLUMNS; at++) {
-        if (*at == reader->separator) {
-            *at = '\0';
-            g_ptr_array_add(reader->cells, at + 1);
-        }
-    }
+    g_autofree char *bare = dialects ? heading_normalise(heading) : NULL;
+    for (size_t i = 0; dialects && i < dialects->len; i++)
+        if (header_test_names(((const Dialect *)dialects->pdata[i])->needs, heading, bare))
+            return true;
+    return false;
 }
 
-/* Where a space follows every separator, it is no part of the cell. */
-static void strip_padding(DelimitedReader *reader)
+static bool has_choices(const char *const map[FIELDS])
 {
-    char **cells = (char **)reader->cells->pdata;
-    for (size_t i = 1; i < reader->cells->len; i++)
-        if (*cells[i] != ' ' && (*cells[i] || i + 1 < reader->cells->len))
-            return;
-    for (size_t i = 1; i < reader->cells->len; i++)
-        cells[i] += *cells[i] == ' ';
+    for (LogField field = 0; field < FIELDS; field++)
+        if (map[field])
+            return true;
+    return false;
 }
 
-static void on_cell(void *text, size_t length, void *data)
+static bool split_heading_line(DelimitedReader *reader, const char *line)
 {
-    DelimitedReader *reader = data;
-    if (reader->cells->len <= 2 * MAX_TABLE_COLUMNS)
-        g_ptr_array_add(reader->cells, g_string_chunk_insert_len(
-                                           reader->unquoted, length ? text : "", (gssize)length));
-}
-
-static void on_row(int terminator G_GNUC_UNUSED, void *data)
-{
-    ((DelimitedReader *)data)->complete = true;
-}
-
-static int is_never_space(unsigned char character G_GNUC_UNUSED)
-{
-    return 0;
-}
-
-static int is_blank(unsigned char character)
-{
-    return character == ' ';
-}
-
-/* Splits a line that has quotes. With `continues`, an open quote takes in the following lines. */
-static bool split_quoted(DelimitedReader *reader, const char *line, bool continues, GError **error)
-{
-    struct csv_parser parser;
-    csv_init(&parser, 0);
-    csv_set_delim(&parser, (unsigned char)reader->separator);
-    csv_set_space_func(&parser, reader->padded ? is_blank : is_never_space);
-    g_ptr_array_set_size(reader->cells, 0);
-    g_string_chunk_clear(reader->unquoted);
-    reader->complete = false;
-    size_t taken = 0;
-    for (size_t length = strlen(line); line; line = input_line(reader->input, &length, error)) {
-        const char *ending =
-            reader->quoting == QUOTING_EXACT ? input_line_ending(reader->input) : "\n";
-        csv_set_blk_size(&parser, taken + length + 2); /* so that its buffer doubles */
-        csv_parse(&parser, line, length, on_cell, on_row, reader);
-        csv_parse(&parser, ending, strlen(ending), on_cell, on_row, reader);
-        taken += length + 1;
-        if (reader->complete || !continues || taken > MAX_LINE_BYTES)
-            break;
-    }
-    csv_free(&parser);
-    return reader->complete;
+    CellSplitter *split = &reader->split;
+    split->padded = strstr(line, (char[]){split->separator, ' ', '\0'}) != NULL;
+    return splitter_split_copy(split, line, strlen(line));
 }
 
 /* Splits the line, and scores it as a header: FIELD_SCORE for each field that it names, and 1
  * for each cell that is not empty. */
 static size_t header_score(DelimitedReader *reader, const char *line, const char *const map[FIELDS])
 {
-    reader->padded = strstr(line, (char[]){reader->separator, ' ', '\0'}) != NULL;
-    if (!split_quoted(reader, line, false, NULL))
+    if (!split_heading_line(reader, line))
         return 0;
     bool seen[FIELDS + 1] = {[FIELDS] = true};
+    bool chosen = has_choices(map);
     size_t known = 0;
     size_t named = 0;
-    for (size_t i = 0; i < MIN(reader->cells->len, MAX_SCORED_CELLS); i++) {
-        LogField field = heading_match(reader->cells->pdata[i], map).field;
-        g_autofree char *bare =
-            reader->dialect_headings ? heading_normalise(reader->cells->pdata[i]) : NULL;
-        known += !seen[field] ||
-                 (bare && string_table_find(reader->dialect_headings, bare) != NO_STRING);
-        named += *(char *)reader->cells->pdata[i] != '\0';
+    for (size_t i = 0; i < MIN(reader->split.count, MAX_SCORED_CELLS); i++) {
+        const char *cell = reader->split.cells[i];
+        named += *cell != '\0';
+        if (!chosen && cell[strspn(cell, G_CSET_DIGITS " .,:+-[]")] == '\0')
+            continue;
+        LogField field = heading_match(cell, map).field;
+        known += !seen[field] || is_dialect_heading(reader->dialects, cell);
         seen[field] = true;
     }
     return FIELD_SCORE * known + named;
 }
 
-/* Chooses the separator, and returns the header's line number or 0. */
-static size_t find_header(DelimitedReader *reader, const char *text, const char *const map[FIELDS])
+/* Spaces also part the words of a title, so a header that they split must be mostly of fields. */
+static bool splits_by_spaces(size_t score)
 {
-    size_t best_score = 0;
-    size_t best_line = 0;
-    char best_separator = ',';
-    for (size_t number = 1;
-         *text && number <= MAX_HEADER_LINE && best_score < 3 * (size_t)FIELD_SCORE; number++) {
+    size_t known = score / FIELD_SCORE;
+    return known >= 2 && 2 * known >= score % FIELD_SCORE;
+}
+
+typedef struct {
+    size_t score, line;
+    char separator;
+    const char *rest; /* the text after the line */
+} HeaderChoice;
+
+static HeaderChoice find_header(DelimitedReader *reader, const char *text, const char *separators,
+                                const char *const map[FIELDS])
+{
+    HeaderChoice best = {.separator = *separators};
+    for (size_t number = 1; *text && number <= MAX_HEADER_LINE && best.score < 3 * (size_t)FIELD_SCORE;
+         number++) {
         size_t length = strcspn(text, "\r\n");
         g_autofree char *line = g_strndup(text, length);
         text += length + (g_str_has_prefix(text + length, "\r\n") ? 2 : text[length] != '\0');
-        for (const char *separator = ",\t;|"; *separator; separator++) {
-            reader->separator = *separator;
+        bool tried_whole = false;
+        for (const char *separator = separators; *separator; separator++) {
+            bool is_whole = !strchr(line, *separator);
+            if (is_whole && tried_whole)
+                continue;
+            tried_whole |= is_whole;
+            reader->split.separator = *separator;
             size_t score = header_score(reader, line, map);
             /* A later line must name more fields, unless the best line so far names none. */
-            bool may_win = best_line == number || best_score < FIELD_SCORE ||
-                           score / FIELD_SCORE > best_score / FIELD_SCORE;
-            if (score > best_score && may_win) {
-                best_score = score;
-                best_line = number;
-                best_separator = *separator;
-            }
+            bool may_win = best.line == number || best.score < FIELD_SCORE ||
+                           score / FIELD_SCORE > best.score / FIELD_SCORE;
+            if (score > best.score && may_win && (*separator != ' ' || splits_by_spaces(score)))
+                best = (HeaderChoice){score, number, *separator, text};
         }
     }
-    reader->separator = best_separator;
-    return best_line;
+    return best;
+}
+
+static void copy_cells(const CellSplitter *split, GPtrArray *copy)
+{
+    for (size_t i = 0; i < split->count; i++)
+        g_ptr_array_add(copy, g_strdup(split->cells[i]));
 }
 
 DelimitedReader *delimited_open(Input *input, const char *const map[FIELDS],
-                                const StringTable *dialect_headings, GError **error)
+                                const GPtrArray *dialects, GError **error)
 {
     const char *start = input_peek(input, error);
     if (!start)
         return NULL;
-    g_autoptr(DelimitedReader) reader = g_new(DelimitedReader, 1);
-    *reader = (DelimitedReader){.input = input,
-                                .dialect_headings = dialect_headings,
-                                .key_column = SIZE_MAX,
-                                .header = g_ptr_array_new_with_free_func(g_free),
-                                .cells = g_ptr_array_new(),
-                                .unquoted = g_string_chunk_new(1024)};
-    size_t header_line = find_header(reader, start, map);
-    if (header_line == 0) {
+    g_autoptr(DelimitedReader) reader = reader_new(input);
+    reader->dialects = dialects;
+    HeaderChoice header = find_header(reader, start, ",\t;|", map);
+    if (header.line == 0) {
         fail_as(error, ERROR_NO_DATA, "%s: the file is empty", input_source_path(input)->name);
         return NULL;
     }
+    HeaderChoice spaced =
+        header.score < FIELD_SCORE ? find_header(reader, start, " ", map) : (HeaderChoice){0};
+    header = spaced.line > 0 ? spaced : header;
+    reader->split.separator = header.separator;
+    if (splitter_split_copy(&reader->split, header.rest, strcspn(header.rest, "\r\n")))
+        copy_cells(&reader->split, reader->first_row);
     const char *line = "";
-    for (size_t length = 0; input_line_number(input) < header_line;) {
+    for (size_t length = 0; input_line_number(input) < header.line;) {
         line = input_line(input, &length, error);
         if (!line)
             return NULL;
     }
-    header_score(reader, line, map);
-    if (reader->cells->len > MAX_TABLE_COLUMNS) {
+    split_heading_line(reader, line);
+    if (reader->split.count > MAX_TABLE_COLUMNS) {
         fail(error, "%s:%zu: the header has over %d columns", input_source_path(input)->name,
-             header_line, MAX_TABLE_COLUMNS);
+             header.line, MAX_TABLE_COLUMNS);
         return NULL;
     }
-    for (size_t i = 0; i < reader->cells->len; i++)
-        g_ptr_array_add(reader->header, g_strdup(reader->cells->pdata[i]));
+    copy_cells(&reader->split, reader->header);
     return g_steal_pointer(&reader);
+}
+
+DelimitedReader *delimited_open_headless(Input *input, char *const *headings)
+{
+    DelimitedReader *reader = reader_new(input);
+    reader->split.separator = '\t';
+    for (; *headings; headings++)
+        g_ptr_array_add(reader->header, g_strdup(*headings));
+    return reader;
+}
+
+const GPtrArray *delimited_first_row(const DelimitedReader *reader)
+{
+    return reader->first_row;
 }
 
 const GPtrArray *delimited_header(const DelimitedReader *reader)
@@ -197,12 +194,18 @@ const GPtrArray *delimited_header(const DelimitedReader *reader)
 
 char delimited_separator(const DelimitedReader *reader)
 {
-    return reader->separator;
+    return reader->split.separator;
 }
 
 void delimited_set_key_column(DelimitedReader *reader, size_t column)
 {
     reader->key_column = column;
+}
+
+void delimited_set_raw_column(DelimitedReader *reader, size_t column)
+{
+    reader->key_column = column;
+    reader->key_is_raw = true;
 }
 
 void delimited_set_quoting(DelimitedReader *reader, QuotingMode quoting)
@@ -213,16 +216,19 @@ void delimited_set_quoting(DelimitedReader *reader, QuotingMode quoting)
 /* Whether the line's only quote is the whole of its key cell. */
 static bool key_is_bare_quote(const DelimitedReader *reader, const char *line, const char *quote)
 {
+    char separator = reader->split.separator;
+    if ((quote > line && quote[-1] != separator) || (quote[1] && quote[1] != separator) ||
+        strchr(quote + 1, '"'))
+        return false;
     size_t before = 0;
     for (const char *at = line; at < quote; at++)
-        before += *at == reader->separator;
-    return before == reader->key_column && (quote == line || quote[-1] == reader->separator) &&
-           (!quote[1] || quote[1] == reader->separator) && !strchr(quote + 1, '"');
+        before += *at == separator;
+    return before == reader->key_column;
 }
 
 static bool cell_is_empty(const DelimitedReader *reader, size_t column)
 {
-    const char *cell = reader->cells->pdata[column];
+    const char *cell = reader->split.cells[column];
     return cell[strspn(cell, " ")] == '\0';
 }
 
@@ -233,30 +239,68 @@ static bool drop_extra_cells(DelimitedReader *reader)
     size_t wanted = reader->header->len;
     size_t key = reader->key_column;
     if (reader->rows == 0)
-        reader->trailing = cell_is_empty(reader, reader->cells->len - 1);
-    if (reader->cells->len == wanted + 1 + reader->trailing && key < wanted &&
+        reader->trailing = cell_is_empty(reader, reader->split.count - 1);
+    if (reader->split.count == wanted + 1 + reader->trailing && key < wanted &&
         cell_is_empty(reader, key) && cell_is_empty(reader, key + 1)) {
-        g_ptr_array_remove_index(reader->cells, (unsigned)key);
-        reader->cells->pdata[key] =
-            g_string_chunk_insert_len(reader->unquoted, &reader->separator, 1);
+        char **cells = reader->split.cells;
+        memmove(cells + key, cells + key + 1, (--reader->split.count - key) * sizeof *cells);
+        cells[key] = g_string_chunk_insert_len(reader->split.unquoted, &reader->split.separator, 1);
     }
-    for (size_t i = wanted; i < reader->cells->len; i++)
+    for (size_t i = wanted; i < reader->split.count; i++)
         if (!cell_is_empty(reader, i))
             return false;
-    bool whole = reader->cells->len <= 2 * MAX_TABLE_COLUMNS;
+    bool whole = reader->split.count <= MAX_SPLIT_CELLS;
     if (whole)
-        g_ptr_array_set_size(reader->cells, (int)wanted);
+        reader->split.count = wanted;
     return whole;
 }
 
 static bool repeats_header(const DelimitedReader *reader)
 {
-    if (reader->cells->len != reader->header->len || reader->header->len < 2)
+    if (reader->split.count != reader->header->len || reader->header->len < 2)
         return false;
     for (size_t i = 0; i < reader->header->len; i++)
-        if (strcmp(reader->cells->pdata[i], reader->header->pdata[i]) != 0)
+        if (*reader->split.cells[i] != *(char *)reader->header->pdata[i] ||
+            strcmp(reader->split.cells[i], reader->header->pdata[i]) != 0)
             return false;
     return true;
+}
+
+/* If the line ends in the empty raw column, the key was the end of a line, and the next line has
+ * the rest of the row. Returns the whole row, or NULL with `error` set. */
+static char *join_raw_line(DelimitedReader *reader, char *line, size_t *length, GError **error)
+{
+    size_t separators = 0;
+    for (size_t i = 0; i < *length; i++)
+        separators += line[i] == reader->split.separator;
+    if (separators != reader->key_column || separators + 1 >= reader->header->len ||
+        line[*length - 1] != reader->split.separator)
+        return line;
+    g_string_assign(reader->joined, line);
+    const char *rest = input_line(reader->input, length, error);
+    g_string_append_printf(reader->joined, "\n%s", rest ? rest : "");
+    *length = reader->joined->len;
+    return *error ? NULL : reader->joined->str;
+}
+
+static bool split_row(DelimitedReader *reader, char *line, size_t length, size_t number,
+                      GError **error)
+{
+    line = reader->key_is_raw ? join_raw_line(reader, line, &length, error) : line;
+    if (!line)
+        return false;
+    const char *quote = reader->quoting == QUOTING_NONE ? NULL : memchr(line, '"', length);
+    if (!quote || key_is_bare_quote(reader, line, quote)) {
+        splitter_split_plain(&reader->split, line, length);
+        return true;
+    }
+    if (splitter_split_quoted(&reader->split, line, length, reader->input,
+                              reader->quoting == QUOTING_EXACT, error))
+        return true;
+    return !*error && fail(error,
+                           "%s:%zu: a quote opens here and never closes\n  inside a quoted cell, "
+                           "write a quote twice",
+                           input_source_path(reader->input)->name, number);
 }
 
 bool delimited_next(DelimitedReader *reader, DelimitedRow *row, GError **error)
@@ -265,30 +309,20 @@ bool delimited_next(DelimitedReader *reader, DelimitedRow *row, GError **error)
     for (char *line = NULL; (line = input_line(reader->input, &length, error));) {
         *row = (DelimitedRow){.line = input_line_number(reader->input)};
         if (length == 0 ||
-            (*line == '#' && reader->header->len > 1 && !strchr(line, reader->separator)))
+            (*line == '#' && reader->header->len > 1 &&
+             (reader->split.separator == ' ' || !strchr(line, reader->split.separator))))
             continue;
-        const char *quote = memchr(line, '"', length);
-        if (!quote || reader->quoting == QUOTING_NONE || key_is_bare_quote(reader, line, quote)) {
-            split_plain(reader, line);
-            if (reader->padded)
-                strip_padding(reader);
-        } else if (!split_quoted(reader, line, true, error)) {
-            if (!*error)
-                fail(error,
-                     "%s:%zu: a quote opens here and never closes\n  inside a quoted cell, write a "
-                     "quote twice",
-                     input_source_path(reader->input)->name, row->line);
+        if (!split_row(reader, line, length, row->line, error))
             return false;
-        }
         if (repeats_header(reader))
             continue;
-        if (reader->cells->len > reader->header->len && !drop_extra_cells(reader))
+        if (reader->split.count > reader->header->len && !drop_extra_cells(reader))
             fail(&row->problem,
-                 "the row has %u cells, and the header %u\n  a cell that contains the separator "
+                 "the row has %zu cells, and the header %u\n  a cell that contains the separator "
                  "needs quotes",
-                 reader->cells->len, reader->header->len);
-        row->cells = (char **)reader->cells->pdata;
-        row->count = reader->cells->len;
+                 reader->split.count, reader->header->len);
+        row->cells = reader->split.cells;
+        row->count = reader->split.count;
         reader->rows++;
         return true;
     }

@@ -1,28 +1,31 @@
 /* Splits CSV, TSV and similar text into rows of cells. It finds the separator and the header by
  * itself, and skips any title above the header. Call delimited_open(), then any of the setters,
- * then delimited_next() for each row. Only lines with quotes go through libcsv; all others are
- * split in place. */
+ * then delimited_next() for each row. */
 #pragma once
 
 #include "import/fields.h"
 #include "import/io/input.h"
-#include "util/string_table.h"
 
 typedef struct DelimitedReader DelimitedReader;
 
 /* The header is the line, among the first 40, that names the most fields (see heading_match()
- * for `map`). A heading in `dialect_headings`, which may be NULL, also counts as a field; those
- * are in the form of heading_normalise(). */
+ * for `map`). A heading that one of `dialects` needs also counts as a field; that may be NULL. */
 DelimitedReader *delimited_open(Input *input, const char *const map[FIELDS],
-                                const StringTable *dialect_headings, GError **error);
+                                const GPtrArray *dialects, GError **error);
+/* For tab-separated text that has no header. `headings` ends with NULL. */
+DelimitedReader *delimited_open_headless(Input *input, char *const *headings);
 void delimited_free(DelimitedReader *reader);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(DelimitedReader, delimited_free)
 
 /* The headings (char *), which the reader owns. */
 const GPtrArray *delimited_header(const DelimitedReader *reader);
+/* The cells (char *) of the line after the header, before any row is read; perhaps none. */
+const GPtrArray *delimited_first_row(const DelimitedReader *reader);
 char delimited_separator(const DelimitedReader *reader);
 /* Says which column holds keys. Loggers often write a quote or the separator there unquoted. */
 void delimited_set_key_column(DelimitedReader *reader, size_t column);
+/* The same for a column that can also hold an unquoted end of a line. */
+void delimited_set_raw_column(DelimitedReader *reader, size_t column);
 
 typedef enum {
     QUOTING_STANDARD,

@@ -1,12 +1,11 @@
 #include "import/table/dialect.h"
 
-#include "util/embedded.h"
+#include "import/limits.h"
 #include "util/text.h"
 
 #include <math.h>
 
 #define SETTINGS "dialect"
-#define BUILT_IN "dialects/"
 
 enum { FIRST_LINES = 40 };
 
@@ -17,25 +16,76 @@ static void rule_clear(void *data)
     g_clear_pointer(&rule->pattern, pattern_free);
 }
 
+static void refusal_clear(void *data)
+{
+    Refusal *refusal = data;
+    g_clear_pointer(&refusal->needs, header_test_free);
+    g_free(refusal->reason);
+}
+
 void dialect_free(Dialect *dialect)
 {
     g_free(dialect->name);
     g_free(dialect->title);
     g_free(dialect->path);
     g_key_file_unref(dialect->file);
-    g_strfreev(dialect->required_headings);
+    g_clear_pointer(&dialect->needs, header_test_free);
+    g_clear_pointer(&dialect->unless, header_test_free);
+    g_strfreev(dialect->header);
+    g_clear_pointer(&dialect->line_pattern, pattern_free);
+    g_free(dialect->encoding);
+    g_free(dialect->raw_column);
+    g_strfreev(dialect->json_columns);
     g_clear_pointer(&dialect->path_pattern, pattern_free);
     g_array_unref(dialect->rules);
+    g_array_unref(dialect->groups);
+    g_ptr_array_unref(dialect->lists);
+    g_array_unref(dialect->refusals);
+    g_clear_pointer(&dialect->unwanted, pattern_free);
+    g_clear_pointer(&dialect->prefix, pattern_free);
     g_free(dialect->lost_values);
     g_free(dialect);
 }
 
-/* A key's raw value, so that a backslash reaches a pattern unchanged; empty if the key is
- * absent. The caller frees the value. */
-static char *setting(const Dialect *dialect, const char *group, const char *key)
+char *dialect_value(const Dialect *dialect, const char *group, const char *key)
 {
     char *value = g_key_file_get_value(dialect->file, group, key, NULL);
     return value ? g_strchomp(value) : g_strdup("");
+}
+
+/* The next four return NULL if the key is absent or empty. The caller frees the result. */
+static char *read_text(const Dialect *dialect, const char *group, const char *key)
+{
+    g_autofree char *text = dialect_value(dialect, group, key);
+    return *text ? g_steal_pointer(&text) : NULL;
+}
+
+static char **read_names(const Dialect *dialect, const char *key)
+{
+    g_autofree char *text = read_text(dialect, SETTINGS, key);
+    char **names = text ? g_strsplit(text, ",", MAX_TABLE_COLUMNS) : NULL;
+    for (char **name = names; names && *name; name++)
+        g_strstrip(*name);
+    return names;
+}
+
+static Pattern *read_pattern(const Dialect *dialect, const char *group, const char *key,
+                             GError **error)
+{
+    g_autofree char *text = read_text(dialect, group, key);
+    return text && !*error ? pattern_new(text, CASE_IGNORED, error) : NULL;
+}
+
+static HeaderTest *read_test(const Dialect *dialect, const char *group, const char *key)
+{
+    g_autofree char *text = dialect_value(dialect, group, key);
+    return header_test_parse(text);
+}
+
+const char *places_name(Places places)
+{
+    static const char *const names[] = {"pixels", "fractions", "heights", "norm", "inferred"};
+    return names[places];
 }
 
 /* Reads a setting that is one of two words, `first` by default. `*chosen` says whether it is
@@ -43,7 +93,7 @@ static char *setting(const Dialect *dialect, const char *group, const char *key)
 static bool read_choice(const Dialect *dialect, const char *key, const char *first,
                         const char *second, bool *chosen, GError **error)
 {
-    g_autofree char *value = setting(dialect, SETTINGS, key);
+    g_autofree char *value = dialect_value(dialect, SETTINGS, key);
     *chosen = g_ascii_strcasecmp(value, second) == 0;
     return *chosen || !*value || g_ascii_strcasecmp(value, first) == 0 ||
            fail(error, "%s is %s or %s", key, first, second);
@@ -55,7 +105,7 @@ static double *read_numbers(const Dialect *dialect, const char *key, size_t want
 {
     if (*error || !g_key_file_has_key(dialect->file, SETTINGS, key, NULL))
         return NULL;
-    g_autofree char *list = setting(dialect, SETTINGS, key);
+    g_autofree char *list = dialect_value(dialect, SETTINGS, key);
     g_auto(GStrv) items = g_strsplit(list, ",", -1);
     *count = g_strv_length(items);
     g_autofree double *numbers = g_new(double, *count + 1);
@@ -67,23 +117,15 @@ static double *read_numbers(const Dialect *dialect, const char *key, size_t want
     }
     if (valid)
         return g_steal_pointer(&numbers);
-    fail(error, "%s takes %s numbers, with commas between", key, wanted ? "two" : "some");
+    if (wanted == 1)
+        fail(error, "%s takes a number", key);
+    else
+        fail(error, "%s takes %s numbers, with commas between", key, wanted ? "two" : "some");
     return NULL;
 }
 
-static bool read_settings(Dialect *dialect, GError **error)
+static bool read_positions(Dialect *dialect, GError **error)
 {
-    dialect->title = setting(dialect, SETTINGS, "title");
-    g_autofree char *needs = setting(dialect, SETTINGS, "needs");
-    dialect->required_headings = g_strsplit(needs, ",", -1);
-    for (char **heading = dialect->required_headings; *heading; heading++)
-        g_strstrip(*heading);
-    g_autofree char *unit = setting(dialect, SETTINGS, "time_unit");
-    dialect->time_unit_ns = time_unit_from_name(unit);
-    if (*unit && !dialect->time_unit_ns)
-        return fail(error, "time_unit is min, s, ms, us, ns or ticks");
-    g_autofree char *path = setting(dialect, SETTINGS, "path");
-    dialect->path_pattern = *path ? pattern_new(path, CASE_IGNORED, error) : NULL;
     g_autofree double *screen = read_numbers(dialect, "screen", 2, &(size_t){0}, error);
     g_autofree double *valid = read_numbers(dialect, "valid", 2, &(size_t){0}, error);
     dialect->lost_values = read_numbers(dialect, "lost", 0, &dialect->lost_count, error);
@@ -91,30 +133,71 @@ static bool read_settings(Dialect *dialect, GError **error)
     dialect->screen_height = screen ? screen[1] : NAN;
     dialect->min_valid = valid ? valid[0] : NAN;
     dialect->max_valid = valid ? valid[1] : NAN;
-    if (*error ||
-        !read_choice(dialect, "places", "pixels", "fractions", &dialect->fractions, error) ||
-        !read_choice(dialect, "y_axis", "down", "up", &dialect->y_up, error) ||
+    if (*error || !read_choice(dialect, "y_axis", "down", "up", &dialect->y_up, error) ||
         !read_choice(dialect, "buttons", "placed", "at the last place", &dialect->carries_position,
-                     error) ||
-        !read_choice(dialect, "quotes", "usual", "bare", &dialect->bare_quotes, error))
+                     error))
         return false;
+    g_autofree char *places = read_text(dialect, SETTINGS, "places");
+    while (places && g_ascii_strcasecmp(places, places_name(dialect->places)) != 0)
+        if (dialect->places++ == PLACES_INFERRED)
+            return fail(error, "places is pixels, fractions, heights, norm or inferred");
+    g_autofree char *origin = read_text(dialect, SETTINGS, "origin");
+    dialect->origin = origin_from_name(origin);
+    if (origin && dialect->origin == ORIGIN_UNKNOWN)
+        return fail(error, "origin is one of " ORIGIN_NAMES);
     bool has_screen = dialect->screen_width > 0 && dialect->screen_height > 0;
-    if ((dialect->fractions || dialect->y_up) && !has_screen)
+    if ((dialect->places != PLACES_PIXELS || dialect->y_up) && !has_screen)
         return fail(
             error,
             "fractions, or a y axis that points up, need a screen, as in screen = 1920, 1080");
     return true;
 }
 
+static bool read_settings(Dialect *dialect, GError **error)
+{
+    dialect->title = dialect_value(dialect, SETTINGS, "title");
+    dialect->needs = read_test(dialect, SETTINGS, "needs");
+    dialect->unless = read_test(dialect, SETTINGS, "unless");
+    dialect->header = read_names(dialect, "header");
+    dialect->line_pattern = read_pattern(dialect, SETTINGS, "first_line", error);
+    dialect->encoding = read_text(dialect, SETTINGS, "encoding");
+    dialect->raw_column = read_text(dialect, SETTINGS, "raw");
+    dialect->json_columns = read_names(dialect, "json");
+    dialect->path_pattern = read_pattern(dialect, SETTINGS, "path", error);
+    dialect->unwanted = read_pattern(dialect, SETTINGS, "ignore", error);
+    dialect->prefix = read_pattern(dialect, SETTINGS, "prefix", error);
+    g_autofree double *idle = read_numbers(dialect, "idle_minutes", 1, &(size_t){0}, error);
+    dialect->idle_us = idle ? llround(CLAMP(*idle, 0, 1e9) * 60 * G_USEC_PER_SEC) : 0;
+    if (*error)
+        return false;
+    g_autofree char *unit = dialect_value(dialect, SETTINGS, "time_unit");
+    dialect->time_unit_ns = time_unit_from_name(unit);
+    if (*unit && !dialect->time_unit_ns)
+        return fail(error, "time_unit is min, s, ms, us, ns or ticks");
+    if (!dialect->header != !dialect->line_pattern)
+        return fail(error, "header and first_line go together");
+    return read_choice(dialect, "quotes", "usual", "bare", &dialect->bare_quotes, error) &&
+           read_choice(dialect, "other_columns", "usual", "kept", &dialect->keeps_others, error) &&
+           read_choice(dialect, "session_ids", "per participant", "unique",
+                       &dialect->unique_session_ids, error) &&
+           read_positions(dialect, error);
+}
+
 static bool is_known_key(const char *group, const char *key)
 {
     if (g_str_equal(group, SETTINGS))
-        return word_in_list(
-            key, "title needs path time_unit places y_axis screen lost valid buttons quotes");
+        return word_in_list(key, "title needs unless header first_line path encoding quotes raw json "
+                                 "other_columns ignore prefix time_unit idle_minutes session_ids "
+                                 "places origin y_axis screen lost valid buttons");
+    if (g_str_has_prefix(group, "lists "))
+        return word_in_list(key, "for " LIST_KEYS);
+    if (g_str_has_prefix(group, "refuse "))
+        return word_in_list(key, "needs reason");
+    if (word_in_list(key, "if matches") || g_str_has_prefix(group, "groups "))
+        return word_in_list(key, "if matches") && !g_str_equal(group, COLUMNS_GROUP);
     LogField field = field_from_name(key);
     return (field < FIELDS && g_str_equal(key, field_name(field))) ||
-           g_str_has_prefix(key, ATTRIBUTE_PREFIX) ||
-           (g_str_has_prefix(group, "rows ") && word_in_list(key, "if matches"));
+           g_str_has_prefix(key, ATTRIBUTE_PREFIX);
 }
 
 static bool check_keys(const Dialect *dialect, const char *group, GError **error)
@@ -122,7 +205,7 @@ static bool check_keys(const Dialect *dialect, const char *group, GError **error
     bool of_settings = g_str_equal(group, SETTINGS);
     g_auto(GStrv) keys = g_key_file_get_keys(dialect->file, group, NULL, NULL);
     for (char **key = keys; *key; key++) {
-        g_autofree char *value = setting(dialect, group, *key);
+        g_autofree char *value = dialect_value(dialect, group, *key);
         if (!is_known_key(group, *key))
             return fail(error, "[%s] cannot have \"%s\"", group, text_excerpt(*key).text);
         const char *brace = strrchr(value, '{');
@@ -139,14 +222,38 @@ static bool read_group(Dialect *dialect, const char *group, GError **error)
         return true;
     if (word_in_list(group, SETTINGS " columns"))
         return check_keys(dialect, group, error);
-    if (!g_str_has_prefix(group, "rows "))
-        return fail(
-            error, "[%s] is none of [dialect], [columns], [rows NAME], [values FIELD] and [sample]",
-            text_excerpt(group).text);
-    g_autofree char *matches = setting(dialect, group, "matches");
-    RowRule rule = {g_strdup(group), pattern_new(matches, CASE_IGNORED, error)};
-    g_array_append_val(dialect->rules, rule);
-    return rule.pattern && check_keys(dialect, group, error);
+    bool is_rows = g_str_has_prefix(group, "rows ");
+    if (is_rows || g_str_has_prefix(group, "groups ")) {
+        RowRule rule = {g_strdup(group), read_pattern(dialect, group, "matches", error)};
+        g_array_append_val(is_rows ? dialect->rules : dialect->groups, rule);
+        if (!*error && !is_rows && !rule.pattern)
+            fail(error, "[%s] needs matches", group);
+    } else if (g_str_has_prefix(group, "lists ")) {
+        g_ptr_array_add(dialect->lists, g_strdup(group));
+        g_autofree char *heading = dialect_value(dialect, group, "for");
+        if (!*heading || strchr(heading, '*') != strrchr(heading, '*'))
+            fail(error, "[%s] needs for, a heading with at most one *", group);
+    } else if (g_str_has_prefix(group, "refuse ")) {
+        Refusal refusal = {read_test(dialect, group, "needs"), dialect_value(dialect, group, "reason")};
+        g_array_append_val(dialect->refusals, refusal);
+    } else {
+        fail(error,
+             "[%s] is none of [dialect], [columns], [rows NAME], [groups NAME], [lists NAME], "
+             "[refuse NAME], [values FIELD] and [sample]",
+             text_excerpt(group).text);
+    }
+    return !*error && check_keys(dialect, group, error);
+}
+
+static bool check_groups(const Dialect *dialect, GError **error)
+{
+    if (dialect_reads_lines(dialect) && dialect->rules->len == 0)
+        return fail(error,
+                    "it has neither needs, to know a header by, nor [rows NAME], to know a line by");
+    if (dialect->lists->len > 0 && dialect->rules->len + dialect->groups->len > 0)
+        return fail(error, "[lists NAME] cannot go with [rows NAME] or [groups NAME]");
+    return dialect->places != PLACES_INFERRED || dialect->lists->len > 0 ||
+           fail(error, "places = inferred needs [lists NAME]");
 }
 
 Dialect *dialect_parse(const char *source, bool built_in, const char *text, size_t size,
@@ -156,7 +263,12 @@ Dialect *dialect_parse(const char *source, bool built_in, const char *text, size
     *dialect = (Dialect){.name = g_path_get_basename(source),
                          .path = built_in ? NULL : g_strdup(source),
                          .file = g_key_file_new(),
-                         .rules = g_array_new(false, false, sizeof(RowRule))};
+                         .rules = g_array_new(false, false, sizeof(RowRule)),
+                         .groups = g_array_new(false, false, sizeof(RowRule)),
+                         .lists = g_ptr_array_new_with_free_func(g_free),
+                         .refusals = g_array_new(false, false, sizeof(Refusal))};
+    g_array_set_clear_func(dialect->groups, rule_clear);
+    g_array_set_clear_func(dialect->refusals, refusal_clear);
     g_array_set_clear_func(dialect->rules, rule_clear);
     dialect->name[strcspn(dialect->name, ".")] = '\0';
     g_autoptr(GError) cause = NULL;
@@ -169,103 +281,59 @@ Dialect *dialect_parse(const char *source, bool built_in, const char *text, size
     g_auto(GStrv) groups = g_key_file_get_groups(dialect->file, NULL);
     for (char **group = groups; !cause && *group; group++)
         read_group(dialect, *group, &cause);
-    if (!cause && dialect->required_headings && !*dialect->required_headings &&
-        dialect->rules->len == 0)
-        fail(&cause,
-             "it has neither needs, to know a header by, nor [rows NAME], to know a line by");
-    if (!cause)
+    if (!cause && check_groups(dialect, &cause))
         return g_steal_pointer(&dialect);
     fail(error, "%s: %s", source, cause->message);
     return NULL;
 }
 
-char *dialects_folder(void)
+bool dialect_reads_lines(const Dialect *dialect)
 {
-    return g_build_filename(g_get_user_config_dir(), "actlex", "dialects", NULL);
+    return !dialect->needs && !dialect->header;
 }
 
-const Dialect *dialect_find(const GPtrArray *dialects, const char *name)
+static bool matches_line(Pattern *pattern, const char *line, size_t length)
 {
-    for (size_t i = 0; i < dialects->len; i++)
-        if (g_ascii_strcasecmp(((const Dialect *)dialects->pdata[i])->name, name) == 0)
-            return dialects->pdata[i];
-    return NULL;
-}
-
-/* Takes the dialect, which is NULL after a failure. */
-static bool add_unless_known(GPtrArray *dialects, Dialect *dialect)
-{
-    if (dialect && dialect_find(dialects, dialect->name))
-        dialect_free(dialect);
-    else if (dialect)
-        g_ptr_array_add(dialects, dialect);
-    return dialect != NULL;
-}
-
-GPtrArray *dialects_load(const char *first, GError **error)
-{
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_autofree char *own = dialects_folder();
-    g_autoptr(GDir) folder = g_dir_open(own, 0, NULL);
-    for (const char *name = NULL; folder && (name = g_dir_read_name(folder));)
-        if (has_extension(name, DIALECT_EXTENSION) && *name != '.')
-            g_ptr_array_add(paths, g_build_filename(own, name, NULL));
-    g_ptr_array_sort(paths, text_compare);
-    if (first)
-        g_ptr_array_insert(paths, 0, g_strdup(first));
-    g_autoptr(GPtrArray) dialects = g_ptr_array_new_with_free_func((GDestroyNotify)dialect_free);
-    for (size_t i = 0; i < paths->len; i++) {
-        g_autofree char *text = NULL;
-        size_t size = 0;
-        if (!g_file_get_contents(paths->pdata[i], &text, &size, error) ||
-            !add_unless_known(dialects, dialect_parse(paths->pdata[i], false, text, size, error)))
-            return NULL;
-    }
-    for (const EmbeddedFile *file = embedded_files; file->path; file++)
-        if (g_str_has_prefix(file->path, BUILT_IN) &&
-            !add_unless_known(dialects,
-                              dialect_parse(file->path, true, file->data, file->size, error)))
-            return NULL;
-    return g_steal_pointer(&dialects);
-}
-
-size_t dialect_column(const GPtrArray *header, const char *name)
-{
-    g_autofree char *wanted = text_fold(name);
-    char *(*const spellings[])(const char *) = {text_fold, heading_normalise};
-    for (size_t way = 0; way < G_N_ELEMENTS(spellings); way++) {
-        for (size_t i = 0; i < header->len; i++) {
-            g_autofree char *spelt = spellings[way](header->pdata[i]);
-            if (g_str_equal(spelt, wanted))
-                return i;
-        }
-    }
-    return SIZE_MAX;
-}
-
-bool dialect_matches_header(const Dialect *dialect, const GPtrArray *header)
-{
-    for (char **heading = dialect->required_headings; *heading; heading++) {
-        g_auto(GStrv) names = g_strsplit(*heading, "|", -1);
-        char **name = names;
-        while (*name && dialect_column(header, *name) == SIZE_MAX)
-            name++;
-        if (!*name)
-            return false;
-    }
-    return true;
+    return !pattern || pattern_find(pattern, line, length, 0, &(size_t){0}, &(size_t){0});
 }
 
 bool dialect_matches_text(const Dialect *dialect, const char *text)
 {
-    for (size_t number = 0; *text && number < FIRST_LINES; number++) {
-        g_autofree char *line = g_strndup(text, strcspn(text, "\r\n"));
-        text += strlen(line);
-        text += strspn(text, "\r\n");
-        g_strstrip(line);
+    if (dialect->header)
+        return matches_line(dialect->line_pattern, text, strcspn(text, "\r\n"));
+    for (size_t number = 0; !dialect->needs && *text && number < FIRST_LINES; number++) {
+        const char *line = text + strspn(text, " \t");
+        size_t length = strcspn(line, "\r\n");
+        text = line + length + strspn(line + length, "\r\n");
+        while (length > 0 && g_ascii_isspace(line[length - 1]))
+            length--;
         for (size_t i = 0; i < dialect->rules->len; i++)
-            if (pattern_matches(g_array_index(dialect->rules, RowRule, i).pattern, line))
+            if (matches_line(g_array_index(dialect->rules, RowRule, i).pattern, line, length))
                 return true;
     }
     return false;
+}
+
+Capture dialect_match_path(const Dialect *dialect, const SourcePath *source)
+{
+    const char *path = source->path ? source->path : source->name;
+    bool matches = dialect->path_pattern && pattern_matches(dialect->path_pattern, path);
+    return (Capture){dialect->path_pattern, matches ? path : NULL};
+}
+
+bool dialect_holds_json(const Dialect *dialect, const char *heading)
+{
+    for (char **name = dialect ? dialect->json_columns : NULL; name && *name; name++)
+        if (g_ascii_strcasecmp(*name, heading) == 0)
+            return true;
+    return false;
+}
+
+char *dialect_plain_name(const Dialect *dialect, const char *heading)
+{
+    size_t start = 0;
+    size_t end = 0;
+    bool found = dialect->prefix &&
+                 pattern_find(dialect->prefix, heading, strlen(heading), 0, &start, &end);
+    return g_strstrip(g_strdup(found && start == 0 && heading[end] ? heading + end : heading));
 }

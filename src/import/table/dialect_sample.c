@@ -16,15 +16,6 @@ static char *sample_value(const Dialect *dialect, const char *stem, size_t numbe
     return g_string_free(text, value == NULL);
 }
 
-static gssize read_text(void *source, char *buffer, size_t size, GError **error G_GNUC_UNUSED)
-{
-    GString *text = source;
-    size_t count = MIN(size, text->len);
-    memcpy(buffer, text->str, count);
-    g_string_erase(text, 0, (gssize)count);
-    return (gssize)count;
-}
-
 /* "PARTICIPANT/SESSION TASK MS KIND NAME X,Y ROLE LABEL VALUE", less what it lacks. */
 static char *describe_event(const PendingSession *pending, const Event *event)
 {
@@ -62,7 +53,8 @@ bool dialect_check_sample(const Dialect *dialect, const GPtrArray *dialects, Job
         return fail_as(error, ERROR_NO_DATA, "it has no sample");
     g_autofree char *given = g_key_file_get_value(dialect->file, SAMPLE, "path", NULL);
     SourcePath source = {given ? given : "p1/s1.csv", given ? given : "p1/s1.csv", NULL, false};
-    g_autoptr(Input) input = input_new(&source, NULL, read_text, text, NULL);
+    MemorySource bytes = {text->str, text->len};
+    g_autoptr(Input) input = input_new(&source, "UTF-8", input_read_memory, &bytes, NULL);
     ImportOptions options = {.dialects = dialects};
     g_autoptr(GError) cause = NULL;
     g_autoptr(LogPreview) preview = log_preview_read(input, &options, job, &cause);
