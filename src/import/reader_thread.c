@@ -20,7 +20,9 @@ static bool check_reading(EventSink *sink, GError **error)
 {
     if (sink->first_bad && (!sink->options->skip_bad_rows || sink->good_rows == 0)) {
         g_propagate_error(error, g_steal_pointer(&sink->first_bad));
-        if (sink->good_rows == 0)
+        /* A hint that names an option says how to keep the row, which is better than skipping it. */
+        const char *hint = strchr((*error)->message, '\n');
+        if (sink->good_rows == 0 || (hint && strstr(hint, " --")))
             return error_hint(error, "nothing was imported from this file");
         return error_hint(
             error, "nothing was imported from this file; --skip-bad-rows imports the other %s",

@@ -262,7 +262,7 @@ TEST(packed_events_are_read)
     assert_is(actions_of(format("{'events':[%s]}", events)), VISITED);
     put_file("b.json", quoted(format("{'events':[%s,\n'x\\u009cabc']}", events)));
     assert_fails(1, "actlex import b.json", "b.json:2: the packed event is damaged");
-    import_afresh(format("[%s]", events), "--format rrweb");
+    import_afresh(format("[%s]", events), "");
     assert_is(actions(), VISITED);
 }
 
@@ -270,11 +270,11 @@ TEST(sentry_s_segments_and_posthog_s_blobs_are_read)
 {
     assert_is(actions_of("{'segment_id':0}\n[" EVENT(5, 0.5, "'tag':'options'") "," VISIT "]"),
               VISITED);
-    import_afresh("[[],[" PAGE(1, "", BUTTON("Go")) "],[" CLICK(2, 2) "]]", "--format rrweb");
+    import_afresh("[[],[" PAGE(1, "", BUTTON("Go")) "],[" CLICK(2, 2) "]]", "");
     assert_is(actions(), VISITED);
     import_afresh("['a'," EVENT(2, 1, "'node':" DOCUMENT(1, BUTTON("Go"))) "]\n['b'," EVENT(
                       2, 2, "'node':" DOCUMENT(1, BUTTON("No"))) "]\n['a'," CLICK(3, 2) "]\n",
-                  "--format rrweb");
+                  "");
     assert_is(actions(), "click,Go,");
 }
 

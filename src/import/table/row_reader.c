@@ -188,7 +188,6 @@ static bool read_row(RowReader *reader, const RawRow *row, RowNames names, GErro
 
 static bool read_or_hold(RowReader *reader, const RawRow *row, GError **error)
 {
-    missing_values_blank(&reader->schema, row);
     RowNames names;
     return !row_sessions_name(reader->sessions, row, &names) || read_row(reader, row, names, error);
 }
@@ -202,6 +201,8 @@ static bool read_sample(RowReader *reader, bool whole, GError **error)
     size_t count = reader->sample->len;
     if (!schema_infer(schema, sample, count, whole, reader->sink, error))
         return false;
+    for (size_t i = 0; i < count; i++)
+        missing_values_blank(schema, &sample[i]);
     reader->sessions = row_sessions_new(reader->sink, schema, sample, count);
     for (size_t column = 0; column < schema->columns->len; column++)
         other_columns_watch(reader->others, column);
@@ -259,8 +260,10 @@ bool row_reader_add(RowReader *reader, char **cells, size_t count, size_t line, 
         return true;
     reader->schema.fixed_columns = reader->schema.columns->len;
     RawRow row = {cells, count, line};
-    if (reader->schema.inferred)
+    if (reader->schema.inferred) {
+        missing_values_blank(&reader->schema, &row);
         return read_or_hold(reader, &row, error);
+    }
     add_to_sample(reader, &row);
     return (reader->sample->len < SAMPLE_ROWS && reader->sample_bytes < SAMPLE_BYTES) ||
            read_sample(reader, false, error);
