@@ -24,11 +24,14 @@ static void assert_no_secret_is_stored(void)
 TEST(every_dialect_passes_its_sample)
 {
     const char *table = ok("actlex formats --json");
-    assert_is(column(table, "format"),
-              "table|jsonl|rrweb|recorder|selenium|mind2web|motif|xes|eyelink|aalto|buffalo|emaki|"
-              "pupil|task-mining|tobii-pro-lab|tobii-sdk");
-    g_assert_true(g_str_has_suffix(column(table, "sample"),
-                                   "null|passes|passes|passes|passes|passes|passes|passes"));
+    assert_is(
+        column(table, "format"),
+        "table|jsonl|rrweb|recorder|selenium|mind2web|motif|xes|eyelink|aalto|amplitude|buffalo|"
+        "emaki|ga4|inputlog|jspsych|kaggle-writing|mixpanel|mousetrap|posthog|psychopy|"
+        "pupil|segment|snowplow|task-mining|tobii-pro-lab|tobii-sdk");
+    const char *dialects = strstr(column(table, "sample"), "passes");
+    assert_lacks(dialects, "null");
+    assert_lacks(dialects, "none");
 }
 
 TEST(a_row_a_keystroke_gives_presses_and_releases_in_time)

@@ -4,7 +4,13 @@
 #include "import/table/record_adapter.h"
 #include "util/text.h"
 
-enum { SECTION_DEPTH = 2, PART_DEPTH = 3, VALUE_DEPTH = 4, MAX_ENTRIES = 100, MAX_ENTRY_BYTES = 1000 };
+enum {
+    SECTION_DEPTH = 2,
+    PART_DEPTH = 3,
+    VALUE_DEPTH = 4,
+    MAX_ENTRIES = 100,
+    MAX_ENTRY_BYTES = 1000
+};
 
 typedef struct {
     RecordAdapter *records;
@@ -27,7 +33,8 @@ static void start_event(InputlogReader *reader, const char *type)
     reader->section = IN_EVENT;
     record_adapter_put(reader->records, "type", type ? type : "");
     for (size_t i = 0; i < reader->entries->len; i += 2)
-        record_adapter_put(reader->records, reader->entries->pdata[i], reader->entries->pdata[i + 1]);
+        record_adapter_put(reader->records, reader->entries->pdata[i],
+                           reader->entries->pdata[i + 1]);
 }
 
 static void on_start(XmlStream *xml, const char *name, const char **attributes, void *data)
@@ -58,7 +65,8 @@ static void on_end(XmlStream *xml, const char *name, const char *text, void *dat
         g_string_truncate(reader->name, length);
     } else if (g_str_equal(name, "key")) {
         g_string_assign(reader->name, text);
-    } else if (reader->section == IN_SESSION && *text && strlen(text) <= MAX_ENTRY_BYTES && reader->entries->len < 2 * MAX_ENTRIES) {
+    } else if (reader->section == IN_SESSION && *text && strlen(text) <= MAX_ENTRY_BYTES &&
+               reader->entries->len < 2 * MAX_ENTRIES) {
         g_ptr_array_add(reader->entries, g_strdup(reader->name->str));
         g_ptr_array_add(reader->entries, g_strdup(text));
     }
@@ -73,7 +81,12 @@ bool read_inputlog(Input *input, EventSink *sink, GError **error)
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) name = g_string_new(NULL);
     InputlogReader reader = {records, IN_OTHER, entries, name, error};
-    XmlReader xml = {on_start, on_end, &reader, .wants_text = true, .blanks_controls = true,
-                     .kind = "Inputlog file", .record = "an event"};
+    XmlReader xml = {on_start,
+                     on_end,
+                     &reader,
+                     .wants_text = true,
+                     .blanks_controls = true,
+                     .kind = "Inputlog file",
+                     .record = "an event"};
     return xml_read(input, xml, error) && record_adapter_finish(records, error);
 }

@@ -56,7 +56,8 @@ static void outline_add(Outline outline, const char *name, const Json *value, si
     const char *text = json_is(value, JSON_ARRAY) ? "[" : json_text(value);
     header_add(outline.header, name);
     g_ptr_array_add(outline.cells, (char *)(text ? text : ""));
-    for (size_t i = 0; depth < MAX_NAMED_DEPTH && json_is(value, JSON_OBJECT) && json_child(value, i); i++) {
+    for (size_t i = 0;
+         depth < MAX_NAMED_DEPTH && json_is(value, JSON_OBJECT) && json_child(value, i); i++) {
         g_autofree char *dotted = g_strdup_printf("%.200s.%.200s", name, json_child(value, i)->key);
         outline_add(outline, dotted, json_child(value, i), depth + 1);
     }
@@ -120,14 +121,16 @@ static bool is_row(const JsonRows *rows, const Json *record)
     const ImportOptions *options = rows->sink->options;
     g_auto(Outline) outline = outline_of(record);
     for (size_t i = 0; i < options->dialects->len; i++)
-        if (header_test_passes(((const Dialect *)options->dialects->pdata[i])->needs, outline.header,
-                               outline.cells))
+        if (header_test_passes(((const Dialect *)options->dialects->pdata[i])->needs,
+                               outline.header, outline.cells))
             return true;
     for (size_t i = 0; i < outline.cells->len; i++) {
         const char *cell = outline.cells->pdata[i];
-        LogField field = heading_match(outline.header->headings->pdata[i], options->column_map).field;
+        LogField field =
+            heading_match(outline.header->headings->pdata[i], options->column_map).field;
         if (*cell && !g_str_equal(cell, "[") &&
-            (field == FIELD_EVENT || field == FIELD_ACTION || field == FIELD_KEY || field == FIELD_X))
+            (field == FIELD_EVENT || field == FIELD_ACTION || field == FIELD_KEY ||
+             field == FIELD_X))
             return true;
     }
     return false;
@@ -163,7 +166,8 @@ static const Json *inner_rows(JsonRows *rows, const Json *record)
     if (is_list_of(events, JSON_OBJECT))
         return events;
     if (lists > 1)
-        event_sink_note(rows->sink, "of several lists in a record, only the longest was read: %.40s",
+        event_sink_note(rows->sink,
+                        "of several lists in a record, only the longest was read: %.40s",
                         longest->key);
     return longest;
 }
@@ -241,7 +245,8 @@ static bool read_table(JsonRows *rows, const Json *table, const Json *names, siz
     }
     for (size_t i = 0; i < count; i++) {
         for (size_t k = 0; k < width; k++)
-            cells[k] = names ? json_item(json_item(table, i), k) : json_child(json_child(table, k), i);
+            cells[k] =
+                names ? json_item(json_item(table, i), k) : json_child(json_child(table, k), i);
         if (!rows->records) {
             g_auto(Outline) outline = outline_new();
             for (size_t k = 0; k < width; k++)

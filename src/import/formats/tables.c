@@ -29,7 +29,8 @@ static const Dialect *headless_dialect(const ImportOptions *options, const char 
     return NULL;
 }
 
-static bool next_good_row(DelimitedReader *table, EventSink *sink, DelimitedRow *row, GError **error)
+static bool next_good_row(DelimitedReader *table, EventSink *sink, DelimitedRow *row,
+                          GError **error)
 {
     while (delimited_next(table, row, error)) {
         if (!row->problem)
@@ -82,7 +83,8 @@ static bool read_rows(DelimitedReader *table, const Header *header, const Dialec
 
 static bool apply_encoding(Input *input, const Dialect *dialect, GError **error)
 {
-    return !dialect || !dialect->encoding || input_declare_encoding(input, dialect->encoding, error);
+    return !dialect || !dialect->encoding ||
+           input_declare_encoding(input, dialect->encoding, error);
 }
 
 bool read_table(Input *input, EventSink *sink, GError **error)
@@ -91,7 +93,8 @@ bool read_table(Input *input, EventSink *sink, GError **error)
     const Dialect *dialect = headless_dialect(options, input_peek(input, NULL));
     if (dialect && dialect_reads_lines(dialect))
         return apply_encoding(input, dialect, error) && read_lines(input, dialect, sink, error);
-    if (options->format && !apply_encoding(input, dialect_find(options->dialects, options->format), error))
+    if (options->format &&
+        !apply_encoding(input, dialect_find(options->dialects, options->format), error))
         return false;
     sink->format = "table";
     g_autoptr(DelimitedReader) table =

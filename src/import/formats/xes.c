@@ -137,7 +137,8 @@ static void on_start(XmlStream *xml, const char *name, const char **attributes, 
 
 static size_t standard_column(XesReader *xes, XesColumn column)
 {
-    static const char *const headings[XES_COLUMNS] = {"participant", "session", "action", "timestamp"};
+    static const char *const headings[XES_COLUMNS] = {"participant", "session", "action",
+                                                      "timestamp"};
     if (xes->standard[column] == SIZE_MAX)
         xes->standard[column] = record_adapter_add_column(xes->records, headings[column], false);
     return xes->standard[column];
@@ -233,9 +234,11 @@ bool read_xes(Input *input, EventSink *sink, GError **error)
     sink->format = "xes";
     g_autoptr(RecordAdapter) records = record_adapter_new(sink, NULL);
     g_autoptr(GString) participant = g_string_new(NULL);
-    XesReader xes = {sink, records, {SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX}, pairs_new(), pairs_new(),
-                     .participant = participant, .error = error};
-    xml_read(input, (XmlReader){on_start, on_end, &xes, .kind = "XES log", .record = "an event"}, error);
+    XesReader xes = {sink,          records,     {SIZE_MAX, SIZE_MAX, SIZE_MAX, SIZE_MAX},
+                     pairs_new(),   pairs_new(), .participant = participant,
+                     .error = error};
+    xml_read(input, (XmlReader){on_start, on_end, &xes, .kind = "XES log", .record = "an event"},
+             error);
     pairs_free(xes.trace);
     pairs_free(xes.events);
     return !*error && record_adapter_finish(records, error);

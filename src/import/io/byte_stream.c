@@ -8,9 +8,9 @@
 #include <zlib.h>
 
 enum {
-    HEAD_BYTES = 512,          /* a tar file's first header */
-    ZIP_NAME_OFFSET = 30,      /* of the first member's name */
-    GZIP_WINDOW = 16 + 15,     /* zlib's code for the gzip format, with the largest window */
+    HEAD_BYTES = 512,         /* a tar file's first header */
+    ZIP_NAME_OFFSET = 30,     /* of the first member's name */
+    GZIP_WINDOW = 16 + 15,    /* zlib's code for the gzip format, with the largest window */
     GZIP_INPUT_BYTES = 16384, /* few, so that little counts as read before it is unpacked */
 };
 
@@ -120,7 +120,8 @@ static bool inflate_some(ByteStream *stream, GError **error)
 {
     z_stream *zlib = &stream->zlib;
     if (zlib->avail_in == 0) {
-        gssize count = byte_stream_read(stream->packed, stream->zlib_input, GZIP_INPUT_BYTES, error);
+        gssize count =
+            byte_stream_read(stream->packed, stream->zlib_input, GZIP_INPUT_BYTES, error);
         if (count < 0)
             return false;
         zlib->next_in = (Bytef *)stream->zlib_input;

@@ -15,7 +15,8 @@
 enum { MAX_ARCHIVE_DEPTH = 4, MAX_FOLDER_DEPTH = 40 };
 
 #define LOG_EXTENSIONS                                                                             \
-    "csv tsv tab txt log dat json jsonl ndjson side xes idfx asc xlsx xlsm gz tgz zip tar zst xz bz2"
+    "csv tsv tab txt log dat json jsonl ndjson side xes idfx asc xlsx xlsm gz tgz zip tar zst xz " \
+    "bz2"
 
 char *path_stem(const char *path)
 {
@@ -70,8 +71,9 @@ static void walk_workbook(const FileWalker *walker, const SourcePath *source, By
         g_autofree char *name = g_build_filename(source->name, sheet->name, NULL);
         g_autofree char *path =
             source->path ? g_build_filename(source->path, sheet->name, NULL) : NULL;
-        visit(walker, sheets->len == 1 ? source : &(SourcePath){name, path, source->disk_file, true},
-              NULL, input_read_memory, &(MemorySource){sheet->csv->str, sheet->csv->len});
+        visit(walker,
+              sheets->len == 1 ? source : &(SourcePath){name, path, source->disk_file, true}, NULL,
+              input_read_memory, &(MemorySource){sheet->csv->str, sheet->csv->len});
     }
 }
 
@@ -94,11 +96,12 @@ static bool report_database(const FileWalker *walker, const SourcePath *source,
                    "%s 'SELECT * FROM \"TABLE\"' >TABLE.csv",
                    file, file);
     else
-        error_hint(&error,
-                   "convert it with: python3 -c 'import sys, pandas; pandas.read_parquet(sys.argv[1])"
-                   ".to_json(sys.argv[1] + \".jsonl\", orient=\"records\", lines=True, "
-                   "date_format=\"iso\", date_unit=\"us\")' %s",
-                   file);
+        error_hint(
+            &error,
+            "convert it with: python3 -c 'import sys, pandas; pandas.read_parquet(sys.argv[1])"
+            ".to_json(sys.argv[1] + \".jsonl\", orient=\"records\", lines=True, "
+            "date_format=\"iso\", date_unit=\"us\")' %s",
+            file);
     walker->on_error(error, walker->data);
     return true;
 }

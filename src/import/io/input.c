@@ -182,7 +182,8 @@ char *input_line(Input *input, size_t *length, GError **error)
                  input->path->name, input->line);
             return NULL;
         }
-        if (!input->ascii && !is_ascii(line, *length) && !g_utf8_validate_len(line, *length, NULL)) {
+        if (!input->ascii && !is_ascii(line, *length) &&
+            !g_utf8_validate_len(line, *length, NULL)) {
             fail_encoding(input, input->line, error);
             return NULL;
         }

@@ -26,21 +26,21 @@ typedef struct {
     GError **error;
     GString *zip;
     CompressionCount *sizes;
-    size_t text_bytes;     /* of the shared strings and the finished sheets */
-    GHashTable *parts;     /* a relationship's id -> the part's name in the zip file */
-    GPtrArray *sheet_ids;  /* of char *: each visible sheet's relationship, then its name */
-    GPtrArray *strings;    /* of char *: the shared strings */
-    GHashTable *formats;   /* the id of a number format of the workbook's own -> SHOWS flags */
-    GByteArray *styles;    /* the SHOWS flags of each cell style */
-    bool in_cell_styles;   /* inside <cellXfs> */
-    bool in_phonetic;      /* inside <rPh>, a reading aid that is no part of the text */
-    bool from_1904;        /* days count from 1904 */
-    GString *value;        /* of the open string or cell */
-    GString *csv;          /* of the open sheet */
-    size_t rows;           /* lines ended in `csv` */
-    size_t column, width;  /* the column that the open line has reached; the most so far */
-    size_t cell_column;    /* of the open cell, from 0 */
-    char cell_type;        /* the first letter of its `t`, with 'i' for any string of its own */
+    size_t text_bytes;    /* of the shared strings and the finished sheets */
+    GHashTable *parts;    /* a relationship's id -> the part's name in the zip file */
+    GPtrArray *sheet_ids; /* of char *: each visible sheet's relationship, then its name */
+    GPtrArray *strings;   /* of char *: the shared strings */
+    GHashTable *formats;  /* the id of a number format of the workbook's own -> SHOWS flags */
+    GByteArray *styles;   /* the SHOWS flags of each cell style */
+    bool in_cell_styles;  /* inside <cellXfs> */
+    bool in_phonetic;     /* inside <rPh>, a reading aid that is no part of the text */
+    bool from_1904;       /* days count from 1904 */
+    GString *value;       /* of the open string or cell */
+    GString *csv;         /* of the open sheet */
+    size_t rows;          /* lines ended in `csv` */
+    size_t column, width; /* the column that the open line has reached; the most so far */
+    size_t cell_column;   /* of the open cell, from 0 */
+    char cell_type;       /* the first letter of its `t`, with 'i' for any string of its own */
     unsigned cell_shows;
     bool has_cells;
 } Workbook;
@@ -113,10 +113,10 @@ static void append_number(const Workbook *book)
     else if (book->value->str[strspn(book->value->str, "-" G_CSET_DIGITS)] == '\0')
         g_string_append(book->csv, book->value->str);
     else
-        g_string_append(book->csv,
-                        g_ascii_formatd(text, sizeof text,
-                                        fabs(number) >= 1e15 && fabs(number) < 1e19 ? "%.0f" : "%.15g",
-                                        number));
+        g_string_append(
+            book->csv, g_ascii_formatd(
+                           text, sizeof text,
+                           fabs(number) >= 1e15 && fabs(number) < 1e19 ? "%.0f" : "%.15g", number));
 }
 
 static void append_quoted(GString *csv, const char *text)
@@ -235,10 +235,10 @@ static void end_content(XmlStream *xml, const char *name, const char *text, void
         job_check(book->job, book->error);
     }
     if (book->text_bytes + book->csv->len > MAX_WORKBOOK_BYTES)
-        xml_refuse(xml, ERROR_FAILED,
-                   small_printf("the workbook holds over %d MB; save it as CSV",
-                                MAX_WORKBOOK_BYTES >> 20)
-                       .text);
+        xml_refuse(
+            xml, ERROR_FAILED,
+            small_printf("the workbook holds over %d MB; save it as CSV", MAX_WORKBOOK_BYTES >> 20)
+                .text);
 }
 
 /* These two read the workbook's part, its relationships and the styles. */
@@ -328,7 +328,8 @@ static void read_sheets(Workbook *book, GArray *sheets)
         if (!book->has_cells)
             continue;
         book->text_bytes += book->csv->len;
-        g_array_append_vals(sheets, &(Sheet){g_strdup(book->sheet_ids->pdata[i + 1]), book->csv}, 1);
+        g_array_append_vals(sheets, &(Sheet){g_strdup(book->sheet_ids->pdata[i + 1]), book->csv},
+                            1);
         book->csv = g_string_new(NULL);
     }
 }
@@ -360,9 +361,18 @@ GArray *xlsx_read(ByteStream *stream, const SourcePath *source, Job *job, GError
     g_autoptr(GHashTable) formats = g_hash_table_new(NULL, NULL);
     g_autoptr(GByteArray) styles = g_byte_array_new();
     g_autoptr(GString) value = g_string_new(NULL);
-    Workbook book = {source, job, error, zip, byte_stream_sizes(stream),
-                     .parts = parts, .sheet_ids = sheet_ids, .strings = strings, .formats = formats,
-                     .styles = styles, .value = value, .csv = g_string_new(NULL)};
+    Workbook book = {source,
+                     job,
+                     error,
+                     zip,
+                     byte_stream_sizes(stream),
+                     .parts = parts,
+                     .sheet_ids = sheet_ids,
+                     .strings = strings,
+                     .formats = formats,
+                     .styles = styles,
+                     .value = value,
+                     .csv = g_string_new(NULL)};
     g_autoptr(GArray) sheets = g_array_new(false, false, sizeof(Sheet));
     g_array_set_clear_func(sheets, sheet_clear);
     read_sheets(&book, sheets);

@@ -141,7 +141,8 @@ static bool split_with_libcsv(CellSplitter *split, const char *line, size_t leng
     struct csv_parser parser;
     csv_init(&parser, 0);
     csv_set_delim(&parser, (unsigned char)split->separator);
-    csv_set_space_func(&parser, split->padded && split->separator != ' ' ? is_blank : is_never_space);
+    csv_set_space_func(&parser,
+                       split->padded && split->separator != ' ' ? is_blank : is_never_space);
     g_string_chunk_clear(split->unquoted);
     split->count = 0;
     split->complete = false;

@@ -87,7 +87,8 @@ void coordinates_scale(const Dialect *dialect, Places places, EventSink *sink,
     }
     if (places != PLACES_PIXELS) {
         double share = places == PLACES_NORM ? 0.5 : 1;
-        event->x *= share * (places == PLACES_HEIGHTS ? pending->screen_height : pending->screen_width);
+        event->x *=
+            share * (places == PLACES_HEIGHTS ? pending->screen_height : pending->screen_width);
         event->y *= share * pending->screen_height;
     }
     if (dialect->y_up)
@@ -139,9 +140,12 @@ bool coordinates_convert(CoordinateState *state, const TableSchema *schema, cons
     }
     if (!schema->dialect)
         return true;
-    if (places != PLACES_PIXELS && isnan(pending->screen_width) && !(schema->dialect->screen_width > 0))
-        return fail(problem, "column \"%s\" holds fractions of the screen, whose size is not "
-                    "given\n  pass --screen WxH", state->gaze_heading);
+    if (places != PLACES_PIXELS && isnan(pending->screen_width) &&
+        !(schema->dialect->screen_width > 0))
+        return fail(problem,
+                    "column \"%s\" holds fractions of the screen, whose size is not "
+                    "given\n  pass --screen WxH",
+                    state->gaze_heading);
     coordinates_scale(schema->dialect, places, sink, pending, event);
     carry_position(state, schema->dialect, event);
     return true;

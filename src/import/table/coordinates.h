@@ -20,7 +20,7 @@ typedef struct {
     ScreenPoint mouse;             /* the last position of the mouse */
     ScreenPoint eyes[2];           /* each eye's last sample, if eyes have separate rows */
     int64_t eye_times_us[2];
-    uint64_t samples, lost; /* of gaze, in the whole file */
+    uint64_t samples, lost;   /* of gaze, in the whole file */
     const char *gaze_heading; /* of x, once a sample has been read with a dialect */
     bool gaze_in_fractions;   /* by that heading */
 } CoordinateState;

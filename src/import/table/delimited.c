@@ -109,8 +109,8 @@ static HeaderChoice find_header(DelimitedReader *reader, const char *text, const
                                 const char *const map[FIELDS])
 {
     HeaderChoice best = {.separator = *separators};
-    for (size_t number = 1; *text && number <= MAX_HEADER_LINE && best.score < 3 * (size_t)FIELD_SCORE;
-         number++) {
+    for (size_t number = 1;
+         *text && number <= MAX_HEADER_LINE && best.score < 3 * (size_t)FIELD_SCORE; number++) {
         size_t length = strcspn(text, "\r\n");
         g_autofree char *line = g_strndup(text, length);
         text += length + (g_str_has_prefix(text + length, "\r\n") ? 2 : text[length] != '\0');

@@ -186,9 +186,10 @@ static bool read_settings(Dialect *dialect, GError **error)
 static bool is_known_key(const char *group, const char *key)
 {
     if (g_str_equal(group, SETTINGS))
-        return word_in_list(key, "title needs unless header first_line path encoding quotes raw json "
-                                 "other_columns ignore prefix time_unit idle_minutes session_ids "
-                                 "places origin y_axis screen lost valid buttons");
+        return word_in_list(key,
+                            "title needs unless header first_line path encoding quotes raw json "
+                            "other_columns ignore prefix time_unit idle_minutes session_ids "
+                            "places origin y_axis screen lost valid buttons");
     if (g_str_has_prefix(group, "lists "))
         return word_in_list(key, "for " LIST_KEYS);
     if (g_str_has_prefix(group, "refuse "))
@@ -234,7 +235,8 @@ static bool read_group(Dialect *dialect, const char *group, GError **error)
         if (!*heading || strchr(heading, '*') != strrchr(heading, '*'))
             fail(error, "[%s] needs for, a heading with at most one *", group);
     } else if (g_str_has_prefix(group, "refuse ")) {
-        Refusal refusal = {read_test(dialect, group, "needs"), dialect_value(dialect, group, "reason")};
+        Refusal refusal = {read_test(dialect, group, "needs"),
+                           dialect_value(dialect, group, "reason")};
         g_array_append_val(dialect->refusals, refusal);
     } else {
         fail(error,
@@ -248,8 +250,8 @@ static bool read_group(Dialect *dialect, const char *group, GError **error)
 static bool check_groups(const Dialect *dialect, GError **error)
 {
     if (dialect_reads_lines(dialect) && dialect->rules->len == 0)
-        return fail(error,
-                    "it has neither needs, to know a header by, nor [rows NAME], to know a line by");
+        return fail(
+            error, "it has neither needs, to know a header by, nor [rows NAME], to know a line by");
     if (dialect->lists->len > 0 && dialect->rules->len + dialect->groups->len > 0)
         return fail(error, "[lists NAME] cannot go with [rows NAME] or [groups NAME]");
     return dialect->places != PLACES_INFERRED || dialect->lists->len > 0 ||
@@ -333,7 +335,7 @@ char *dialect_plain_name(const Dialect *dialect, const char *heading)
 {
     size_t start = 0;
     size_t end = 0;
-    bool found = dialect->prefix &&
-                 pattern_find(dialect->prefix, heading, strlen(heading), 0, &start, &end);
+    bool found =
+        dialect->prefix && pattern_find(dialect->prefix, heading, strlen(heading), 0, &start, &end);
     return g_strstrip(g_strdup(found && start == 0 && heading[end] ? heading + end : heading));
 }

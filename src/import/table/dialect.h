@@ -55,7 +55,7 @@ typedef struct {
     char **json_columns; /* whose cells may hold JSON; or NULL */
 
     /* What the rows mean. */
-    Pattern *path_pattern; /* its named groups read a log's path; or NULL */
+    Pattern *path_pattern;  /* its named groups read a log's path; or NULL */
     GArray *rules, *groups; /* of RowRule */
     GPtrArray *lists;       /* of char *: the names of the [lists NAME] groups */
     GArray *refusals;       /* of Refusal */

@@ -91,7 +91,9 @@ static void free_template(void *template)
 
 static void add_rule(DialectMapper *mapper, RowRule rule)
 {
-    mapper->rules[mapper->rule_count++] = (Rule){rule.group, {rule.pattern, NULL}, NULL,
+    mapper->rules[mapper->rule_count++] = (Rule){rule.group,
+                                                 {rule.pattern, NULL},
+                                                 NULL,
                                                  g_string_new(NULL),
                                                  g_ptr_array_new_with_free_func(free_template)};
     add_keys(mapper, rule.group);
@@ -101,7 +103,11 @@ DialectMapper *dialect_mapper_new(const Dialect *dialect, const Header *header, 
                                   RowReader *rows)
 {
     DialectMapper *mapper = g_new(DialectMapper, 1);
-    *mapper = (DialectMapper){dialect, header, sink, rows, dialect_match_path(dialect, sink->source),
+    *mapper = (DialectMapper){dialect,
+                              header,
+                              sink,
+                              rows,
+                              dialect_match_path(dialect, sink->source),
                               .rules = g_new(Rule, dialect->groups->len + dialect->rules->len + 1),
                               .group_count = dialect->groups->len,
                               .keys = string_table_new(),
@@ -161,7 +167,8 @@ static Template *compile(const DialectMapper *mapper, const Rule *rule, const ch
 {
     const Dialect *dialect = mapper->dialect;
     g_autofree char *text = dialect_value(
-        dialect, g_key_file_has_key(dialect->file, rule->group, key, NULL) ? rule->group : COLUMNS_GROUP,
+        dialect,
+        g_key_file_has_key(dialect->file, rule->group, key, NULL) ? rule->group : COLUMNS_GROUP,
         key);
     Template *template = template_compile(text, (TemplateScope){captures, mapper->header});
     const GArray *columns = template_columns(template);
@@ -225,8 +232,10 @@ static bool add_output(DialectMapper *mapper, size_t index, GError **error)
     if (!bound || output->place != SIZE_MAX)
         return true;
     if (heading && output->field == FIELD_X && heading_length_unit(heading) == LENGTH_MILLIMETRES) {
-        fail(error, "%s: column \"%s\" is in millimetres, and the file does not say how many make a "
-             "pixel", mapper->sink->source->name, heading);
+        fail(error,
+             "%s: column \"%s\" is in millimetres, and the file does not say how many make a "
+             "pixel",
+             mapper->sink->source->name, heading);
         return error_hint(error, "export the positions in pixels");
     }
     if (output->field == FIELDS)
@@ -301,7 +310,8 @@ static const Rule *find_rule(DialectMapper *mapper, char **cells, size_t count)
         if (!rule->capture.pattern)
             return rule;
         template_fill(rule->test, cells, count, rule->subject);
-        char *subject = g_strstrip(mapper->header->headings->len > 0 ? rule->subject->str : cells[0]);
+        char *subject =
+            g_strstrip(mapper->header->headings->len > 0 ? rule->subject->str : cells[0]);
         rule->capture.subject = pattern_matches(rule->capture.pattern, subject) ? subject : NULL;
         if (rule->capture.subject && i >= mapper->group_count)
             return rule;
@@ -324,7 +334,8 @@ static size_t map_row(DialectMapper *mapper, const Rule *rule, char **cells, siz
             g_strstrip(text);
         const char *replacement = output->values ? g_hash_table_lookup(output->values, text) : NULL;
         if (output->place != SIZE_MAX)
-            mapped[output->place] = replacement ? g_string_assign(output->cell, replacement)->str : text;
+            mapped[output->place] =
+                replacement ? g_string_assign(output->cell, replacement)->str : text;
     }
     for (size_t i = 0; i < mapper->places->len; i++) {
         size_t place = g_array_index(mapper->places, size_t, i);

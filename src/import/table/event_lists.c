@@ -71,15 +71,17 @@ void event_lists_bind(const Dialect *dialect, const char *group, const Header *h
         const char *heading = header->headings->pdata[column];
         EventList *list = g_new(EventList, 1);
         *list = (EventList){group, .header = header};
-        list->stem = wanted[before] ? g_strndup(heading + before, strlen(heading) + 1 - strlen(wanted))
-                                    : g_strdup("");
+        list->stem = wanted[before]
+                         ? g_strndup(heading + before, strlen(heading) + 1 - strlen(wanted))
+                         : g_strdup("");
         for (ListPart part = 0; part < LIST_PARTS; part++) {
             g_autofree char *text = dialect_value(dialect, group, keys[part]);
             list->sources[part] = bind_source(text, list->stem, header);
         }
         /* Without times, or with only one of x and y, the heading is some other column's. */
         if (list->sources[LIST_TIME].column == SIZE_MAX ||
-            (list->sources[LIST_X].column == SIZE_MAX) != (list->sources[LIST_Y].column == SIZE_MAX))
+            (list->sources[LIST_X].column == SIZE_MAX) !=
+                (list->sources[LIST_Y].column == SIZE_MAX))
             event_list_free(list);
         else
             g_ptr_array_add(lists, list);
@@ -143,9 +145,9 @@ static bool split_cells(EventList *list, char *const *cells, size_t count, GStri
         size_t times = list->sources[LIST_TIME].items->len;
         bool is_position = (part == LIST_X || part == LIST_Y) && source->column != SIZE_MAX;
         if (times > 0 && source->items->len != times && (source->items->len > 0 || is_position))
-            return fail(problem, "column \"%s\" lists %s, and column \"%s\" %zu", heading_of(list, part),
-                        text_quantity(source->items->len, "value").text, heading_of(list, LIST_TIME),
-                        times);
+            return fail(problem, "column \"%s\" lists %s, and column \"%s\" %zu",
+                        heading_of(list, part), text_quantity(source->items->len, "value").text,
+                        heading_of(list, LIST_TIME), times);
     }
     return true;
 }

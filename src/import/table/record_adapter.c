@@ -29,10 +29,14 @@ RecordAdapter *record_adapter_new(EventSink *sink, const Dialect *dialect)
 {
     RecordAdapter *adapter = g_new(RecordAdapter, 1);
     Header *header = header_new();
-    *adapter = (RecordAdapter){sink, dialect, header, table_reader_new(sink, header, dialect, false),
+    *adapter = (RecordAdapter){sink,
+                               dialect,
+                               header,
+                               table_reader_new(sink, header, dialect, false),
                                .by_name = g_hash_table_new(g_str_hash, g_str_equal),
                                .columns = g_array_new(false, false, sizeof(RecordColumn)),
-                               .cells = g_ptr_array_new(), .name = g_string_new(NULL)};
+                               .cells = g_ptr_array_new(),
+                               .name = g_string_new(NULL)};
     return adapter;
 }
 
@@ -95,7 +99,8 @@ static size_t find_column(RecordAdapter *adapter, const char *name)
         column = record_adapter_add_column(adapter, name, false);
         if (column == SIZE_MAX)
             return column;
-        g_hash_table_insert(adapter->by_name, headings->pdata[column], GSIZE_TO_POINTER(column + 1));
+        g_hash_table_insert(adapter->by_name, headings->pdata[column],
+                            GSIZE_TO_POINTER(column + 1));
     }
     column_at(adapter, adapter->last)->next = column;
     adapter->last = column;

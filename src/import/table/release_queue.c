@@ -46,7 +46,8 @@ void release_queue_add(ReleaseQueue *queue, double time, HeldRow row)
 
 bool release_queue_take(ReleaseQueue *queue, double time, HeldRow *row)
 {
-    if (queue->count == 0 || (queue->slots[queue->count - 1].time > time && queue->count < MAX_HELD))
+    if (queue->count == 0 ||
+        (queue->slots[queue->count - 1].time > time && queue->count < MAX_HELD))
         return false;
     const Slot *slot = &queue->slots[--queue->count];
     g_ptr_array_set_size(queue->cells, 0);

@@ -34,7 +34,8 @@ const Dialect *table_dialect(const EventSink *sink, const Header *header,
                              const GPtrArray *first_row, GError **error)
 {
     const ImportOptions *options = sink->options;
-    const Dialect *dialect = options->format ? dialect_find(options->dialects, options->format) : NULL;
+    const Dialect *dialect =
+        options->format ? dialect_find(options->dialects, options->format) : NULL;
     for (size_t i = 0; !options->format && !dialect && i < options->dialects->len; i++)
         if (knows(options->dialects->pdata[i], options, header, first_row))
             dialect = options->dialects->pdata[i];

@@ -34,9 +34,8 @@ static void add_text(Template *template, const char *text)
 static bool has_same_unit(const Template *template, size_t first, const Header *header,
                           size_t column)
 {
-    const Piece *piece = first < template->pieces->len
-                             ? &g_array_index(template->pieces, Piece, first)
-                             : NULL;
+    const Piece *piece =
+        first < template->pieces->len ? &g_array_index(template->pieces, Piece, first) : NULL;
     return !piece || piece->kind != PIECE_COLUMN ||
            heading_length_unit(header->headings->pdata[piece->column]) ==
                heading_length_unit(header->headings->pdata[column]);

@@ -7,7 +7,7 @@
 
 /* A pattern whose named groups a template may use, and what it was last tried on. */
 typedef struct {
-    Pattern *pattern; /* NULL matches any text */
+    Pattern *pattern;    /* NULL matches any text */
     const char *subject; /* NULL unless it matched */
 } Capture;
 

@@ -39,13 +39,18 @@ struct TrialReader {
 TrialReader *trial_reader_new(const Dialect *dialect, const Header *header, EventSink *sink)
 {
     TrialReader *reader = g_new(TrialReader, 1);
-    *reader = (TrialReader){dialect, header, sink, dialect_match_path(dialect, sink->source),
-                            .lists = g_ptr_array_new_with_free_func((GDestroyNotify)event_list_free),
-                            .attributes = g_ptr_array_new_with_free_func(g_free),
-                            .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                            .events = g_array_new(false, false, sizeof(Event)),
-                            .spans = g_array_new(false, false, sizeof(TrialSpan)),
-                            .strings = g_string_chunk_new(256), .items = g_string_chunk_new(4096)};
+    *reader =
+        (TrialReader){dialect,
+                      header,
+                      sink,
+                      dialect_match_path(dialect, sink->source),
+                      .lists = g_ptr_array_new_with_free_func((GDestroyNotify)event_list_free),
+                      .attributes = g_ptr_array_new_with_free_func(g_free),
+                      .trials = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+                      .events = g_array_new(false, false, sizeof(Event)),
+                      .spans = g_array_new(false, false, sizeof(TrialSpan)),
+                      .strings = g_string_chunk_new(256),
+                      .items = g_string_chunk_new(4096)};
     for (size_t field = 0; field < TRIAL_FIELDS; field++)
         reader->texts[field] = g_string_new(NULL);
     return reader;
@@ -121,8 +126,9 @@ void trial_reader_add_columns(TrialReader *reader)
         event_lists_bind(dialect, dialect->lists->pdata[i], reader->header, reader->lists);
     g_ptr_array_set_size(reader->attributes, 0);
     for (size_t i = 0; i < headings->len; i++)
-        g_ptr_array_add(reader->attributes,
-                        is_attribute(reader, i) ? dialect_plain_name(dialect, headings->pdata[i]) : NULL);
+        g_ptr_array_add(reader->attributes, is_attribute(reader, i)
+                                                ? dialect_plain_name(dialect, headings->pdata[i])
+                                                : NULL);
 }
 
 static bool is_list_of_samples(const TrialReader *reader, size_t column, const char *cell)
@@ -150,13 +156,15 @@ static void fill_labels(TrialReader *reader, char **cells, size_t count)
     for (size_t field = 0; field < TRIAL_FIELDS; field++) {
         GString *text = reader->texts[field];
         template_fill(reader->fields[field], cells, count, text);
-        g_string_truncate(text, word_in_list(g_strstrip(text->str), "NA nan") ? 0 : strlen(text->str));
+        g_string_truncate(text,
+                          word_in_list(g_strstrip(text->str), "NA nan") ? 0 : strlen(text->str));
     }
     GString *trial = reader->texts[FIELD_TRIAL];
     if (trial->len == 0)
         g_string_printf(trial, "%zu", reader->rows);
-    char *key = g_strjoin("\n", reader->texts[FIELD_PARTICIPANT]->str, reader->texts[FIELD_SESSION]->str,
-                          reader->texts[FIELD_TASK]->str, trial->str, NULL);
+    char *key =
+        g_strjoin("\n", reader->texts[FIELD_PARTICIPANT]->str, reader->texts[FIELD_SESSION]->str,
+                  reader->texts[FIELD_TASK]->str, trial->str, NULL);
     size_t seen = GPOINTER_TO_SIZE(g_hash_table_lookup(reader->trials, key)) + 1;
     g_hash_table_insert(reader->trials, key, GSIZE_TO_POINTER(seen));
     if (seen > 1)
@@ -173,9 +181,9 @@ static PendingSession *open_session(TrialReader *reader, const char *stem, GErro
     labels[FIELD_TRIAL] = trial;
     PendingSession *session = event_sink_session(reader->sink, labels, false, error);
     if (session)
-        event_sink_fit_screen(reader->sink, session,
-                              g_ascii_strtod(reader->texts[FIELD_SCREEN_WIDTH]->str, NULL),
-                              g_ascii_strtod(reader->texts[FIELD_SCREEN_HEIGHT]->str, NULL), &(Event){0});
+        event_sink_fit_screen(
+            reader->sink, session, g_ascii_strtod(reader->texts[FIELD_SCREEN_WIDTH]->str, NULL),
+            g_ascii_strtod(reader->texts[FIELD_SCREEN_HEIGHT]->str, NULL), &(Event){0});
     return session;
 }
 
@@ -191,7 +199,8 @@ static void pass_events(TrialReader *reader, Places places)
     Event *events = (Event *)(void *)reader->events->data;
     for (size_t i = 0, start = 0; i < reader->spans->len; i++) {
         TrialSpan span = g_array_index(reader->spans, TrialSpan, i);
-        g_qsort_with_data(events + start, (int)(span.end - start), sizeof(Event), compare_times, NULL);
+        g_qsort_with_data(events + start, (int)(span.end - start), sizeof(Event), compare_times,
+                          NULL);
         for (; start < span.end; start++) {
             Event *event = &events[start];
             reader->samples += event->kind == EVENT_GAZE;
@@ -205,15 +214,17 @@ static void pass_events(TrialReader *reader, Places places)
 }
 
 /* Appends the row's events. `ends` receives where each list's events end. */
-static bool read_lists(TrialReader *reader, char **cells, size_t count, size_t *ends, GError **problem)
+static bool read_lists(TrialReader *reader, char **cells, size_t count, size_t *ends,
+                       GError **problem)
 {
     int64_t unit_ns = reader->sink->options->time_unit_ns;
     unit_ns = unit_ns ? unit_ns : reader->dialect->time_unit_ns;
     size_t start = reader->events->len;
     g_string_chunk_clear(reader->items);
     for (size_t i = 0; i < reader->lists->len; i++) {
-        if (!event_list_read(reader->lists->pdata[i], cells, count, unit_ns ? unit_ns : MILLISECOND_NS,
-                             reader->items, reader->events, problem)) {
+        if (!event_list_read(reader->lists->pdata[i], cells, count,
+                             unit_ns ? unit_ns : MILLISECOND_NS, reader->items, reader->events,
+                             problem)) {
             g_array_set_size(reader->events, (unsigned)start);
             return false;
         }
@@ -221,7 +232,8 @@ static bool read_lists(TrialReader *reader, char **cells, size_t count, size_t *
     }
     for (size_t i = start; i < reader->events->len; i++) {
         Event *event = &g_array_index(reader->events, Event, i);
-        event->name = event->name ? g_string_chunk_insert_const(reader->strings, event->name) : NULL;
+        event->name =
+            event->name ? g_string_chunk_insert_const(reader->strings, event->name) : NULL;
     }
     return true;
 }
@@ -269,8 +281,8 @@ bool trial_reader_add(TrialReader *reader, char **cells, size_t count, size_t li
     bool apart = has_several_clocks(reader, start, ends);
     bool ok = apart || add_span(reader, NULL, reader->events->len, cells, count, error);
     for (size_t i = 0; apart && ok && i < reader->lists->len; start = ends[i++])
-        ok = ends[i] == start ||
-             add_span(reader, event_list_stem(reader->lists->pdata[i]), ends[i], cells, count, error);
+        ok = ends[i] == start || add_span(reader, event_list_stem(reader->lists->pdata[i]), ends[i],
+                                          cells, count, error);
     if (!ok) {
         g_prefix_error(error, "%s:%zu: ", reader->sink->source->name, line);
         return false;
