@@ -1,6 +1,7 @@
 #include "import/table/row_reader.h"
 
 #include "import/table/coordinates.h"
+#include "import/table/missing_values.h"
 #include "import/table/other_columns.h"
 #include "import/table/pending_key_ups.h"
 #include "import/table/row_events.h"
@@ -156,7 +157,7 @@ static void add_event(RowReader *reader, const RawRow *row, RowEvent *read)
     else
         read->event.properties = other_columns_read(reader->others, pending, row);
     key_ups_flush_until(&reader->key_ups, pending, read->event.time_us);
-    event_sink_add(reader->sink, pending, &read->event);
+    row_event_add(read, reader->sink, pending);
     if (read->keystroke)
         key_ups_schedule(&reader->key_ups, &read->event, read->release_us);
     if (read->secret)
@@ -187,6 +188,7 @@ static bool read_row(RowReader *reader, const RawRow *row, RowNames names, GErro
 
 static bool read_or_hold(RowReader *reader, const RawRow *row, GError **error)
 {
+    missing_values_blank(&reader->schema, row);
     RowNames names;
     return !row_sessions_name(reader->sessions, row, &names) || read_row(reader, row, names, error);
 }
