@@ -9,7 +9,7 @@ enum {
     MAX_RECORD_VALUES = 2000000,  /* in one record of JSON */
     MAX_NESTING = 1100, /* of JSON or XML; browsers stop at 512 elements, of two levels each */
     MAX_WORKBOOK_BYTES = 512 << 20, /* of an .xlsx file, and of the text of its cells */
-    /* A file may decompress to UNPACK_ALLOWANCE_BYTES, plus MAX_COMPRESSION_RATIO times its own
+    /* A file may decompress to UNPACK_ALLOWANCE_BYTES, or to MAX_COMPRESSION_RATIO times its own
      * size. */
     UNPACK_ALLOWANCE_BYTES = 64 << 20,
     MAX_COMPRESSION_RATIO = 500,

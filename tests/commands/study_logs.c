@@ -57,13 +57,13 @@ static const char *psychopy_position(const char *x, const char *y)
     put_file("p.csv",
              format("m.x,m.y,m.leftButton,m.time,participant\n[%s],[%s],[0],[0.1],kim\n", x, y));
     ok("rm -f actlex.db && actlex import p.csv --screen 1000x500");
+    assert_has(said(), "by their extent");
     return rows("SELECT x, y FROM timeline");
 }
 
 TEST(psychopy_units_are_told_by_their_extent)
 {
     assert_is(psychopy_position("0.5", "0.25"), "750,125");
-    assert_has(said(), "places = heights");
     assert_is(psychopy_position("0.5", "-0.75"), "750,437.5");
     assert_is(psychopy_position("-100", "50"), "400,200");
 }

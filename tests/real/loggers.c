@@ -34,3 +34,13 @@ TEST(every_logger_is_recognised)
            "a.html");
     }
 }
+
+TEST(a_mouse_tracking_study_has_a_session_for_each_trial)
+{
+    if (!import_real("mouse-tracking.csv.gz"))
+        return;
+    assert_is(rows("SELECT count(DISTINCT participant), count(*), sum(mouse_events) FROM sessions"),
+              "60,1140,235261");
+    assert_is(rows("SELECT value, count(*) FROM attributes WHERE key = 'Condition' GROUP BY 1"),
+              "Atypical,360|Typical,780");
+}

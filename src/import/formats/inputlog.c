@@ -74,9 +74,10 @@ static void on_end(XmlStream *xml, const char *name, const char *text, void *dat
 
 bool read_inputlog(Input *input, EventSink *sink, GError **error)
 {
+    sink->format = "inputlog";
     const ImportOptions *options = sink->options;
     const Dialect *dialect =
-        dialect_find(options->dialects, options->format ? options->format : "inputlog");
+        dialect_find(options->dialects, options->format ? options->format : sink->format);
     g_autoptr(RecordAdapter) records = record_adapter_new(sink, dialect);
     g_autoptr(GPtrArray) entries = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GString) name = g_string_new(NULL);
