@@ -89,7 +89,8 @@ TEST(mixpanel_ties_a_device_to_its_user)
             "{\"event\":\"Sign "
             "In\",\"properties\":{\"time\":1700000009,\"distinct_id\":\"kim\",\"$device_id\":"
             "\"d1\",\"type\":\"keydown\"}}\n"
-            "{\"event\":\"Pay\",\"properties\":{\"time\":1700000010,\"distinct_id\":\"kim\"}}\n"
+            "{\"event\":\"Pay\",\"properties\":{\"time\":1700000010,\"distinct_id\":\"kim\",\"$"
+            "user_id\":\"kim\"}}\n"
             "{\"event\":\"Search\",\"properties\":{\"time\":1700001802,\"distinct_id\":\"lee\"}}"
             "\n"),
         "mixpanel");

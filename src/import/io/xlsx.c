@@ -1,24 +1,17 @@
 #include "import/io/xlsx.h"
 
+#include "import/io/xlsx_numbers.h"
 #include "import/io/xml_stream.h"
 #include "import/limits.h"
 #include "util/text.h"
-#include "util/time_parser.h"
 
 #include <archive.h>
 #include <archive_entry.h>
-#include <math.h>
 
 enum {
     MAX_ROWS = 1 << 20, /* Excel's own limit */
     MAX_SHEETS = 200,
-    DAYS_1900_TO_1970 = 25569,
-    DAYS_1904_TO_1970 = 24107,
-    MAX_SERIAL_DAY = 2958465, /* 9999-12-31 */
 };
-
-/* What a cell's format shows of its number. Zero means the number itself. */
-enum { SHOWS_DATE = 1, SHOWS_TIME = 2 };
 
 typedef struct {
     const SourcePath *source;
@@ -50,73 +43,12 @@ static size_t number_in(const char *text)
     return text ? (size_t)g_ascii_strtoull(text, NULL, 10) : 0;
 }
 
-static unsigned shown_by_code(const char *code)
-{
-    unsigned shows = 0;
-    bool months = false;
-    for (const char *at = code; *at; at++) {
-        char letter = g_ascii_tolower(*at);
-        bool is_elapsed = letter == '[' && at[1 + strspn(at + 1, "hmsHMS")] == ']';
-        if (letter == '"' || (letter == '[' && !is_elapsed))
-            at += strcspn(at + 1, letter == '"' ? "\"" : "]") + 1;
-        else if (strchr("\\_*", letter))
-            at++;
-        if (!*at)
-            break;
-        shows |= (letter == 'y' || letter == 'd' ? SHOWS_DATE : 0U) |
-                 (letter == 'h' || letter == 's' ? SHOWS_TIME : 0U);
-        months |= letter == 'm';
-    }
-    return shows == 0 && months ? SHOWS_DATE : shows;
-}
-
 static unsigned shown_by_format(const Workbook *book, size_t id)
 {
     void *own = NULL;
     if (g_hash_table_lookup_extended(book->formats, GSIZE_TO_POINTER(id), NULL, &own))
         return GPOINTER_TO_UINT(own);
-    if (id == 22)
-        return SHOWS_DATE | SHOWS_TIME;
-    if ((id >= 18 && id <= 21) || id == 32 || id == 33 || (id >= 45 && id <= 47))
-        return SHOWS_TIME;
-    bool is_date = (id >= 14 && id <= 17) || (id >= 27 && id <= 36) || (id >= 50 && id <= 58);
-    return is_date ? SHOWS_DATE : 0;
-}
-
-/* Excel keeps times to the millisecond. */
-static void append_serial_time(const Workbook *book, double days)
-{
-    int64_t us = 1000 * llround(days * (DAY_US / 1000));
-    bool dated = days >= 61 || (days >= 1 && (book->cell_shows & SHOWS_DATE));
-    if (dated) {
-        int64_t day = us / DAY_US - (book->from_1904 ? DAYS_1904_TO_1970 : DAYS_1900_TO_1970);
-        g_autoptr(GDateTime) date = g_date_time_new_from_unix_utc(day * (DAY_US / G_USEC_PER_SEC));
-        g_autofree char *text = date ? g_date_time_format(date, "%F") : g_strdup("");
-        g_string_append(book->csv, text);
-        us %= DAY_US;
-        if (us == 0 && !(book->cell_shows & SHOWS_TIME))
-            return;
-    }
-    int ms = (int)(us % (60 * (int64_t)G_USEC_PER_SEC) / 1000);
-    int minutes = (int)(us / (60 * (int64_t)G_USEC_PER_SEC));
-    g_string_append_printf(book->csv, "%s%02d:%02d:%02d.%03d", dated ? " " : "", minutes / 60,
-                           minutes % 60, ms / 1000, ms % 1000);
-}
-
-/* A number is stored with 17 digits or an exponent, where the sheet shows at most 15 digits. */
-static void append_number(const Workbook *book)
-{
-    double number = g_ascii_strtod(book->value->str, NULL);
-    char text[G_ASCII_DTOSTR_BUF_SIZE];
-    if (book->cell_shows && number >= 0 && number < MAX_SERIAL_DAY)
-        append_serial_time(book, number);
-    else if (book->value->str[strspn(book->value->str, "-" G_CSET_DIGITS)] == '\0')
-        g_string_append(book->csv, book->value->str);
-    else
-        g_string_append(
-            book->csv, g_ascii_formatd(
-                           text, sizeof text,
-                           fabs(number) >= 1e15 && fabs(number) < 1e19 ? "%.0f" : "%.15g", number));
+    return xlsx_built_in_format_shows(id);
 }
 
 static void append_quoted(GString *csv, const char *text)
@@ -173,7 +105,7 @@ static void end_cell(XmlStream *xml, Workbook *book)
     else if (book->cell_type == 'b')
         g_string_append(book->csv, index ? "true" : "false");
     else if (book->cell_type == 'n')
-        append_number(book);
+        xlsx_append_number(book->csv, book->value->str, book->cell_shows, book->from_1904);
     else
         append_quoted(book->csv, book->value->str);
 }
@@ -262,7 +194,7 @@ static void start_structure(XmlStream *xml G_GNUC_UNUSED, const char *name, cons
     } else if (g_str_equal(name, "workbookPr") && xml_attribute(attributes, "date1904")) {
         book->from_1904 = word_in_list(xml_attribute(attributes, "date1904"), "1 true");
     } else if (g_str_equal(name, "numFmt") && xml_attribute(attributes, "formatCode")) {
-        unsigned shows = shown_by_code(xml_attribute(attributes, "formatCode"));
+        unsigned shows = xlsx_format_shows(xml_attribute(attributes, "formatCode"));
         g_hash_table_insert(book->formats, GSIZE_TO_POINTER(format), GUINT_TO_POINTER(shows));
     } else if (g_str_equal(name, "xf") && book->in_cell_styles) {
         g_byte_array_append(book->styles, &(guint8){(guint8)shown_by_format(book, format)}, 1);
