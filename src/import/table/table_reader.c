@@ -34,6 +34,8 @@ const Dialect *table_dialect(const EventSink *sink, const Header *header,
                              const GPtrArray *first_row, GError **error)
 {
     const ImportOptions *options = sink->options;
+    if (!options->format && header_find(header, NATIVE_MARKER) != SIZE_MAX)
+        return NULL; /* an export has its sessions' attributes, whose names a dialect may know */
     const Dialect *dialect =
         options->format ? dialect_find(options->dialects, options->format) : NULL;
     for (size_t i = 0; !options->format && !dialect && i < options->dialects->len; i++)
