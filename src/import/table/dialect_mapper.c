@@ -349,7 +349,7 @@ static size_t map_row(DialectMapper *mapper, const Rule *rule, char **cells, siz
 
 static bool pass_releases(DialectMapper *mapper, double time, GError **error)
 {
-    for (HeldRow row; mapper->releases && release_queue_take(mapper->releases, time, &row);)
+    for (QueuedRow row; mapper->releases && release_queue_take(mapper->releases, time, &row);)
         if (!row_reader_add(mapper->rows, row.cells, row.count, row.line, error))
             return false;
     return true;
@@ -375,7 +375,7 @@ static bool queue_release(DialectMapper *mapper, size_t count, size_t line, GErr
     char **cells = (char **)mapper->cells->pdata;
     cells[event->place] = (char *)(is_key ? "keyup" : "mouseup");
     cells[press->place] = release;
-    release_queue_add(mapper->releases, release_time, (HeldRow){cells, count, line});
+    release_queue_add(mapper->releases, release_time, (QueuedRow){cells, count, line});
     cells[event->place] = event->cell->str;
     cells[press->place] = press->cell->str;
     return true;

@@ -31,7 +31,7 @@ void release_queue_free(ReleaseQueue *queue)
     g_free(queue);
 }
 
-void release_queue_add(ReleaseQueue *queue, double time, HeldRow row)
+void release_queue_add(ReleaseQueue *queue, double time, QueuedRow row)
 {
     g_assert(queue->count < MAX_HELD);
     size_t at = queue->count++;
@@ -44,7 +44,7 @@ void release_queue_add(ReleaseQueue *queue, double time, HeldRow row)
     queue->slots[at] = (Slot){time, row.line, text};
 }
 
-bool release_queue_take(ReleaseQueue *queue, double time, HeldRow *row)
+bool release_queue_take(ReleaseQueue *queue, double time, QueuedRow *row)
 {
     if (queue->count == 0 ||
         (queue->slots[queue->count - 1].time > time && queue->count < MAX_HELD))
@@ -54,6 +54,6 @@ bool release_queue_take(ReleaseQueue *queue, double time, HeldRow *row)
     for (char *cell = slot->text->str; cell < slot->text->str + slot->text->len;
          cell += strlen(cell) + 1)
         g_ptr_array_add(queue->cells, cell);
-    *row = (HeldRow){(char **)queue->cells->pdata, queue->cells->len, slot->line};
+    *row = (QueuedRow){(char **)queue->cells->pdata, queue->cells->len, slot->line};
     return true;
 }

@@ -9,12 +9,12 @@ typedef struct ReleaseQueue ReleaseQueue;
 typedef struct {
     char **cells;
     size_t count, line;
-} HeldRow;
+} QueuedRow;
 
 ReleaseQueue *release_queue_new(void);
 void release_queue_free(ReleaseQueue *queue);
 
 /* Copies the row. */
-void release_queue_add(ReleaseQueue *queue, double time, HeldRow row);
+void release_queue_add(ReleaseQueue *queue, double time, QueuedRow row);
 /* Takes the earliest row, if its time is not after `time`. The cells last until the next call. */
-bool release_queue_take(ReleaseQueue *queue, double time, HeldRow *row);
+bool release_queue_take(ReleaseQueue *queue, double time, QueuedRow *row);
