@@ -1,6 +1,6 @@
 #include "commands/import_preview.h"
 
-#include "import/reader_thread.h"
+#include "import/log_reading.h"
 
 enum { SESSIONS_SHOWN = 10 };
 

@@ -2,7 +2,7 @@
 
 #include "data/properties.h"
 #include "import/event_order.h"
-#include "import/reader_thread.h"
+#include "import/log_reading.h"
 #include "store/events.h"
 #include "store/labels.h"
 #include "util/text.h"

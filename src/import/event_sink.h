@@ -2,7 +2,7 @@
  * import's report. Readers know nothing of the workspace.
  *
  * A reader calls event_sink_session() and then event_sink_add() for each event. read_events() in
- * reader_thread.h calls event_sink_start() before it and event_sink_finish() after it. */
+ * log_reading.h calls event_sink_start() before it and event_sink_finish() after it. */
 #pragma once
 
 #include "data/secrets.h"

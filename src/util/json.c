@@ -1,7 +1,7 @@
 #include "util/json.h"
 
+#include "util/json_scalars.h"
 #include <math.h>
-#include <yajl/yajl_gen.h>
 
 enum { EXACT_DIGITS = 15 }; /* a double holds any integer of this many digits */
 
@@ -119,11 +119,5 @@ bool json_string_equals(const Json *node, const char *path, const char *text)
 void json_append_string(GString *json, const char *text)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    yajl_gen writer = yajl_gen_alloc(NULL);
-    const unsigned char *quoted = NULL;
-    size_t length = 0;
-    yajl_gen_string(writer, (const unsigned char *)valid, strlen(valid));
-    yajl_gen_get_buf(writer, &quoted, &length);
-    g_string_append_len(json, (const char *)quoted, (gssize)length);
-    yajl_gen_free(writer);
+    json_append_text(json, valid);
 }

@@ -46,5 +46,5 @@ bool json_bool_at(const Json *node, const char *path, bool fallback);
 /* A missing string counts as empty. */
 bool json_string_equals(const Json *node, const char *path, const char *text);
 
-/* Appends `text`, quoted and escaped as a JSON string. */
+/* Appends `text` as a JSON string. Bytes that are not UTF-8 become U+FFFD. */
 void json_append_string(GString *json, const char *text);

@@ -37,7 +37,7 @@ char *json_put_integer(char *at, int64_t number);
 /* Any number but NaN, with enough digits to be read back exactly. */
 char *json_put_real(char *at, double number);
 
-/* Appends a string, quoted and escaped. */
+/* Appends a string of valid UTF-8, quoted and escaped. */
 static inline void json_append_text(GString *json, const char *text)
 {
     json_commit(json, json_put_string(json_reserve(json, json_string_bytes(strlen(text))), text));

@@ -72,7 +72,7 @@ TEST(amplitude_has_no_session_at_minus_one)
             ",d2,17,2024-01-01 10:00:06,tap,,\"{\"\"[Amplitude] Element Text\"\":\"\"Go\"\"}\"\n"
             "lee,d3,-1,2024-01-01 11:00:00,Push,,\nlee,d3,-1,2024-01-01 13:00:00,Push,,\n"),
         "amplitude");
-    assert_is(sessions(), "kim,Open App>Add to Cart|d2,click|lee,Push|lee,Push");
+    assert_is(sessions(), "kim,Open App>Add to Cart|d2,tap|lee,Push|lee,Push");
     assert_is(kept_values("price"), "3");
     assert_is(labels(), "Go");
     ok("! grep -q -F 10.1.2.3 actlex.db");
@@ -89,8 +89,7 @@ TEST(mixpanel_ties_a_device_to_its_user)
             "{\"event\":\"Sign "
             "In\",\"properties\":{\"time\":1700000009,\"distinct_id\":\"kim\",\"$device_id\":"
             "\"d1\",\"type\":\"keydown\"}}\n"
-            "{\"event\":\"Pay\",\"properties\":{\"time\":1700000010,\"distinct_id\":\"kim\",\"$"
-            "user_id\":\"kim\"}}\n"
+            "{\"event\":\"Pay\",\"properties\":{\"time\":1700000010,\"distinct_id\":\"kim\"}}\n"
             "{\"event\":\"Search\",\"properties\":{\"time\":1700001802,\"distinct_id\":\"lee\"}}"
             "\n"),
         "mixpanel");

@@ -5,7 +5,7 @@
 #include "hub/tokenizer.h"
 #include "hub/wordpiece.h"
 #include "import/io/file_walker.h"
-#include "import/reader_thread.h"
+#include "import/log_reading.h"
 #include "import/table/dialect_sample.h"
 
 #include <unistd.h>

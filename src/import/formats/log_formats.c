@@ -42,7 +42,7 @@ static const char *recognise(const char *text)
         text += strspn(text, " \t\r\n");
     }
     bool json =
-        *text == '{' || (*text == '[' && strchr("{]", text[1 + strspn(text + 1, " \t\r\n")]));
+        *text == '{' || (*text == '[' && strchr("{[\"]", text[1 + strspn(text + 1, " \t\r\n")]));
     return json ? "jsonl" : "table";
 }
 

@@ -1,6 +1,6 @@
 #include "import/table/dialect_sample.h"
 
-#include "import/reader_thread.h"
+#include "import/log_reading.h"
 #include "util/text.h"
 
 #define SAMPLE "sample"

@@ -66,8 +66,8 @@ static bool always_has_action(const TableSchema *schema, const RawRow *sample, s
 
 void process_columns_choose(TableSchema *schema, const RawRow *sample, size_t count)
 {
-    schema->of_cases = schema->sink->unique_session_ids ||
-                       schema_heading_is(schema, FIELD_SESSION, "case caseid caseconceptname");
+    schema->of_cases =
+        schema->sink->unique_session_ids || schema_heading_is(schema, FIELD_SESSION, CASE_HEADINGS);
     if (!schema->of_cases || schema->dialect)
         return;
     choose(schema, FIELD_PARTICIPANT, schema_find_column(schema, "resource resourceid"));

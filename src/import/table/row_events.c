@@ -189,7 +189,7 @@ static bool read_action(RowEventReader *reader, const RawRow *row, const char *n
         event->value = NULL;
         event->name = key_is_printable(event->name) ? HIDDEN_KEY : event->name;
     }
-    if (event->role || event->label)
+    if ((event->role || event->label) && !(schema->dialect && schema->dialect->keeps_others))
         event->name = schema_operation(schema, event->name);
     return true;
 }

@@ -1,10 +1,9 @@
 #include "import/table/row_sessions.h"
 
 #include "data/value.h"
-#include "util/text.h"
+#include "import/table/process_columns.h"
 
 /* Folded headings. */
-#define CASE_HEADINGS "case caseid caseconceptname casekey casenumber trace traceid"
 #define ANALYTICS_USER_HEADINGS                                                                    \
     "userid distinctid visitorid customerid clientid anonymousid userpseudoid"
 
@@ -54,15 +53,6 @@ static bool has_column(const RowSessions *sessions, LogField field)
     return sessions->schema->source[field] != NO_SOURCE;
 }
 
-static bool is_headed(const RowSessions *sessions, LogField field, const char *headings)
-{
-    const TableSchema *schema = sessions->schema;
-    g_autofree char *folded = has_column(sessions, field)
-                                  ? text_fold(schema_column(schema, schema->source[field])->heading)
-                                  : NULL;
-    return folded && word_in_list(folded, headings);
-}
-
 /* NO_TIME if the row has no good time; reading the row will report that. */
 static int64_t time_of(RowSessions *sessions, const RawRow *row)
 {
@@ -83,7 +73,8 @@ static bool is_clickstream(RowSessions *sessions, const RawRow *sample, size_t c
     if (schema->dialect || schema->input_log || count == 0 || has_column(sessions, FIELD_SESSION) ||
         has_column(sessions, FIELD_TRIAL) || has_column(sessions, FIELD_TASK) ||
         !(has_column(sessions, FIELD_EVENT) || has_column(sessions, FIELD_ACTION)) ||
-        !is_headed(sessions, user, ANALYTICS_USER_HEADINGS) || sessions->sink->options->split_us)
+        !schema_heading_is(schema, user, ANALYTICS_USER_HEADINGS) ||
+        sessions->sink->options->split_us)
         return false;
     bool several = false;
     for (size_t i = 1; i < count && !several; i++)
@@ -147,7 +138,8 @@ RowSessions *row_sessions_new(EventSink *sink, const TableSchema *schema, const 
                               .schema = schema,
                               .time_parser = schema->time_parser,
                               .text = g_string_new(NULL)};
-    sessions->are_cases = is_headed(sessions, FIELD_SESSION, CASE_HEADINGS) && !schema->input_log &&
+    sessions->are_cases = schema_heading_is(schema, FIELD_SESSION, CASE_HEADINGS) &&
+                          !schema->input_log &&
                           (has_column(sessions, FIELD_EVENT) || has_column(sessions, FIELD_ACTION));
     sink->unique_session_ids |= sessions->are_cases;
     if (!sink->idle_us && is_clickstream(sessions, sample, count))
@@ -290,8 +282,10 @@ static void prepare_held_rows(RowSessions *sessions)
             ((RowGroup *)visit)->several_users && !((RowGroup *)visit)->lacks_user;
     for (size_t i = 0; i < sessions->uncut->len; i++) {
         HeldRow *held = sessions->uncut->pdata[i];
-        if (held->person->user) /* an anonymous id, with which that user logged in */
-            held->person = group_named(sessions, sessions->users, held->person->user);
+        /* An anonymous id stands for the user who logged in with it, or who has that name. */
+        const char *user = held->person->user;
+        if (user || g_hash_table_contains(sessions->users, held->person->name))
+            held->person = group_named(sessions, sessions->users, user ? user : held->person->name);
     }
     reverse_if_newest_first(sessions->uncut);
     g_ptr_array_sort(sessions->uncut, compare_people_and_times);

@@ -1,4 +1,4 @@
-#include "import/reader_thread.h"
+#include "import/log_reading.h"
 
 #include "import/formats/log_formats.h"
 #include "util/text.h"
@@ -20,7 +20,8 @@ static bool check_reading(EventSink *sink, GError **error)
 {
     if (sink->first_bad && (!sink->options->skip_bad_rows || sink->good_rows == 0)) {
         g_propagate_error(error, g_steal_pointer(&sink->first_bad));
-        /* A hint that names an option says how to keep the row, which is better than skipping it. */
+        /* A hint that names an option says how to keep the row, which is better than skipping it.
+         */
         const char *hint = strchr((*error)->message, '\n');
         if (sink->good_rows == 0 || (hint && strstr(hint, " --")))
             return error_hint(error, "nothing was imported from this file");
