@@ -35,7 +35,13 @@ include views/sources.am
 
 # Files that are built into the program.
 
-embedded_sources =
+migrations =
+migrations += queries/migrations/001-workspace.sql
+migrations += queries/migrations/002-language-models.sql
+migrations += queries/migrations/003-equal-sessions.sql
+migrations += queries/migrations/004-kept-work.sql
+migrations += queries/migrations/005-event-blocks.sql
+embedded_sources = $(migrations)
 embedded_sources += dialects/aalto.dialect
 embedded_sources += dialects/amplitude.dialect
 embedded_sources += dialects/buffalo.dialect
@@ -62,11 +68,6 @@ embedded_sources += queries/analyses/participants.sql
 embedded_sources += queries/analyses/pauses.sql
 embedded_sources += queries/analyses/subgoals.sql
 embedded_sources += queries/analyses/tasks.sql
-embedded_sources += queries/migrations/001-workspace.sql
-embedded_sources += queries/migrations/002-language-models.sql
-embedded_sources += queries/migrations/003-equal-sessions.sql
-embedded_sources += queries/migrations/004-kept-work.sql
-embedded_sources += queries/migrations/005-event-blocks.sql
 embedded_sources += queries/statements/changes.sql
 embedded_sources += queries/statements/events.sql
 embedded_sources += queries/statements/import.sql
@@ -93,10 +94,18 @@ sample_data_simulate_LDADD = $(LIBRARIES_LIBS)
 $(samples): sample-data/simulate$(EXEEXT)
 	$(AM_V_GEN)sample-data/simulate `basename $@ .csv` >$@.new && mv $@.new $@
 
-embedded_files.c: build-aux/embed $(embedded_sources) $(samples)
-	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed $(srcdir) $(embedded_sources) $(samples) >$@.new && mv $@.new $@
+noinst_PROGRAMS += queries/flatten
+queries_flatten_SOURCES = queries/flatten.c
+queries_flatten_LDADD = $(LIBRARIES_LIBS)
 
-CLEANFILES = embedded_files.c $(samples)
+queries/schema.sql: queries/flatten$(EXEEXT) $(migrations)
+	$(AM_V_GEN)queries/flatten `printf '$(srcdir)/%s ' $(migrations)` >$@.new && mv $@.new $@
+
+generated = $(samples) queries/schema.sql
+embedded_files.c: build-aux/embed $(embedded_sources) $(generated)
+	$(AM_V_GEN)$(SHELL) $(srcdir)/build-aux/embed $(srcdir) $(embedded_sources) $(generated) >$@.new && mv $@.new $@
+
+CLEANFILES = embedded_files.c $(generated)
 EXTRA_DIST = build-aux/embed $(embedded_sources)
 
 # The CUDA back end: a module that is loaded when it is needed, and needs no GLib.

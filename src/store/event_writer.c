@@ -5,9 +5,11 @@
 #include "store/events.h"
 #include "store/query.h"
 
-/* How much text is held back. While sessions come one after another, holding more gains nothing,
- * and a short flush lets the thread that reads the log go on. */
-enum { GROUPED_BYTES = 128 << 10, INTERLEAVED_BYTES = 24 << 20, MAX_BLOCK_BYTES = 256 << 10 };
+/* How much text is held back. Little is enough while few sessions are under way at once, and a
+ * short flush lets the thread that reads the log go on. The limit doubles whenever a flush shows
+ * that the one before it cut many blocks short. */
+enum { FIRST_LIMIT_BYTES = 128 << 10, MAX_LIMIT_BYTES = 32 << 20, MAX_BLOCK_BYTES = 256 << 10 };
+enum { BLOCKS_PER_RESUMED = 8 };
 
 /* Consecutive events of one block, as a span of the writer's text. */
 typedef struct {
@@ -31,7 +33,9 @@ struct EventWriter {
     GArray *blocks;    /* of Block */
     GString *joined;   /* the texts of the blocks that are being inserted */
     EventStream *last; /* of the last event, or NULL after a flush */
-    bool interleaved;  /* a session has come back after another */
+    size_t limit;      /* the length of `text` at which it is flushed */
+    size_t resumed;    /* blocks that go on with a session whose last block was flushed */
+    bool unsorted;     /* some block has a lower id than the one before it */
 };
 
 EventWriter *event_writer_new(Workspace *workspace, int64_t file)
@@ -39,6 +43,7 @@ EventWriter *event_writer_new(Workspace *workspace, int64_t file)
     EventWriter *writer = g_new(EventWriter, 1);
     *writer = (EventWriter){.workspace = workspace,
                             .file = file,
+                            .limit = FIRST_LIMIT_BYTES,
                             .text = g_string_new(NULL),
                             .spans = g_array_new(false, false, sizeof(Span)),
                             .blocks = g_array_new(false, false, sizeof(Block)),
@@ -67,7 +72,6 @@ static Block *block_for(EventWriter *writer, EventStream *stream, const Event *e
     bool has_room = block && block->events < MAX_BLOCK_EVENTS && block->bytes < MAX_BLOCK_BYTES;
     if (has_room && stream == writer->last)
         return block;
-    writer->interleaved |= block && stream != writer->last;
     writer->last = stream;
     uint32_t span = writer->spans->len;
     g_array_append_vals(writer->spans, &(Span){.start = (uint32_t)writer->text->len}, 1);
@@ -81,6 +85,9 @@ static Block *block_for(EventWriter *writer, EventStream *stream, const Event *e
                    .stream = stream,
                    .first_span = span,
                    .last_span = span};
+    writer->resumed += !block && stream->steps > 0;
+    writer->unsorted |= writer->blocks->len > 0 &&
+                        g_array_index(writer->blocks, Block, writer->blocks->len - 1).id > fresh.id;
     g_array_append_val(writer->blocks, fresh);
     stream->block = writer->blocks->len;
     return &g_array_index(writer->blocks, Block, stream->block - 1);
@@ -95,7 +102,7 @@ void event_writer_add(EventWriter *writer, EventStream *stream, const Event *eve
     block->bytes += (uint32_t)(writer->text->len - before);
     block->events++;
     stream->steps++;
-    if (writer->text->len >= (writer->interleaved ? INTERLEAVED_BYTES : GROUPED_BYTES))
+    if (writer->text->len >= writer->limit)
         event_writer_flush(writer);
 }
 
@@ -140,7 +147,9 @@ static int compare_blocks(const void *a, const void *b)
 
 void event_writer_flush(EventWriter *writer)
 {
-    if (writer->interleaved)
+    if (writer->resumed > 1 && BLOCKS_PER_RESUMED * writer->resumed > writer->blocks->len)
+        writer->limit = MIN(2 * writer->limit, MAX_LIMIT_BYTES);
+    if (writer->unsorted)
         g_array_sort(writer->blocks, compare_blocks);
     for (size_t i = 0; i < writer->blocks->len; i += INSERT_ROWS)
         insert_blocks(writer, &g_array_index(writer->blocks, Block, i),
@@ -149,4 +158,6 @@ void event_writer_flush(EventWriter *writer)
     g_array_set_size(writer->spans, 0);
     g_array_set_size(writer->blocks, 0);
     writer->last = NULL;
+    writer->resumed = 0;
+    writer->unsorted = false;
 }

@@ -83,9 +83,11 @@ static bool migrate(Workspace *workspace, GError **error)
     connection_execute_named(workspace, "workspace.ignore_foreign_keys");
     query_run(workspace, "workspace.begin_writing", NO_VALUES);
     int64_t reached = identify(workspace); /* again, now that nobody else can write */
+    if (reached == 0)
+        connection_execute(workspace, embedded_file("queries/schema.sql")->data);
     int version = 0;
     for (const EmbeddedFile *file = embedded_files; file->path; file++)
-        if (g_str_has_prefix(file->path, MIGRATIONS) && ++version > reached)
+        if (g_str_has_prefix(file->path, MIGRATIONS) && ++version > reached && reached > 0)
             connection_execute(workspace, file->data);
     g_autofree char *stamp = g_strdup_printf("PRAGMA application_id = %d; PRAGMA user_version = %d",
                                              APPLICATION_ID, version);

@@ -16,6 +16,10 @@ char *json_put_string(char *at, const char *text)
 {
     *at++ = '"';
     for (unsigned char byte = 0; (byte = (unsigned char)*text); text++) {
+        if (byte == '\n') {
+            at = mempcpy(at, "\\n", 2);
+            continue;
+        }
         if (byte < ' ') {
             at += g_snprintf(at, sizeof "\\u0000", "\\u%04x", byte);
             continue;

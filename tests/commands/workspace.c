@@ -28,8 +28,14 @@ TEST(other_files_are_refused_untouched)
     assert_is(ok("cksum a.csv theirs.db"), before);
 }
 
+#define SCHEMA                                                                                     \
+    "SELECT type, name, sql FROM sqlite_schema WHERE name NOT LIKE '%_by_participant' AND name "   \
+    "NOT LIKE '%_by_file' ORDER BY name"
+
 TEST(every_released_format_opens_whole)
 {
+    import_text("a.csv", KEY_HEADER "p,s,t,0,keydown,a\n");
+    const char *fresh_schema = rows(SCHEMA);
     g_autoptr(GDir) folder = g_dir_open(SOURCE_FOLDER "/tests/workspaces", 0, NULL);
     int opened = 0;
     for (const char *name = NULL; (name = g_dir_read_name(folder)); opened++) {
@@ -37,6 +43,7 @@ TEST(every_released_format_opens_whole)
         execute("actlex.db", file_text(format(SOURCE_FOLDER "/tests/workspaces/%s", name)));
         assert_is(column(ok("actlex sessions --json --where 'age = 31'"), "session"),
                   "ann-one|ann-two|visit");
+        assert_is(rows(SCHEMA), fresh_schema);
         assert_is(rows("SELECT count(*), sum(time_ms), count(value) FROM timeline"), "66,50400,1");
         assert_is(column(ok("actlex vocab --top 1 --json"), "activity"), "KeyDown_a KeyUp_a");
         assert_is(column(ok("actlex recognise --apply kept --where \"participant = 'bob'\" --json"),

@@ -56,6 +56,8 @@ CREATE TABLE vocabularies (
     atom_names BLOB NOT NULL,
     UNIQUE (modality, selection, merge_limit)
 );
+INSERT INTO vocabularies VALUES(1,'keyboard','3cd8e13ca72251bfd8c08e209abcf46f',NULL,900,X'456e64004b6579446f776e5f61004b6579446f776e5f62004b6579446f776e5f63004b6579446f776e5f64004b657955705f61004b657955705f62004b657955705f63004b657955705f6400');
+INSERT INTO vocabularies VALUES(2,'actions','3cd8e13ca72251bfd8c08e209abcf46f',NULL,900,X'436c69636b3a426f6f6b00456e6400547970653a53656172636800');
 CREATE TABLE activities (
     vocabulary_id INTEGER NOT NULL REFERENCES vocabularies ON DELETE CASCADE,
     rank INTEGER NOT NULL,    -- 1 for the first merge
@@ -67,6 +69,18 @@ CREATE TABLE activities (
     description TEXT NOT NULL,
     PRIMARY KEY (vocabulary_id, rank)
 ) WITHOUT ROWID;
+INSERT INTO activities VALUES(1,1,1,5,8,2,2,'type "a"');
+INSERT INTO activities VALUES(1,2,2,6,8,2,2,'type "b"');
+INSERT INTO activities VALUES(1,3,3,7,8,2,2,'type "c"');
+INSERT INTO activities VALUES(1,4,4,8,8,2,2,'type "d"');
+INSERT INTO activities VALUES(1,5,9,10,8,2,4,'type "ab"');
+INSERT INTO activities VALUES(1,6,11,12,8,2,4,'type "cd"');
+INSERT INTO activities VALUES(1,7,13,13,4,2,8,'type "abab"');
+INSERT INTO activities VALUES(1,8,14,14,4,2,8,'type "cdcd"');
+INSERT INTO activities VALUES(1,9,15,0,2,2,9,'type "abab", then stop');
+INSERT INTO activities VALUES(1,10,15,17,2,2,17,'type "abababab", then stop');
+INSERT INTO activities VALUES(1,11,16,0,2,2,9,'type "cdcd", then stop');
+INSERT INTO activities VALUES(1,12,16,19,2,2,17,'type "cdcdcdcd", then stop');
 CREATE TABLE encodings (
     vocabulary_id INTEGER NOT NULL REFERENCES vocabularies ON DELETE CASCADE,
     session_id INTEGER NOT NULL,
@@ -74,6 +88,11 @@ CREATE TABLE encodings (
     symbols BLOB NOT NULL,
     PRIMARY KEY (vocabulary_id, session_id)
 );
+INSERT INTO encodings VALUES(1,1,1,X'12');
+INSERT INTO encodings VALUES(1,2,1,X'14');
+INSERT INTO encodings VALUES(1,3,1,X'12');
+INSERT INTO encodings VALUES(1,4,1,X'14');
+INSERT INTO encodings VALUES(2,5,3,X'020001');
 CREATE TABLE IF NOT EXISTS "dataset_versions" (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 INSERT INTO dataset_versions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2');
 CREATE TABLE IF NOT EXISTS "dataset_sessions" (
@@ -379,7 +398,6 @@ CREATE INDEX changed_attributes_by_session ON changed_attributes (session_id);
 CREATE INDEX changed_pieces_by_session ON changed_pieces (session_id);
 CREATE INDEX sessions_by_task ON sessions (task) WHERE task IS NOT NULL;
 CREATE INDEX sessions_without_screen ON sessions (participant) WHERE mouse_events > 0 AND screen_width IS NULL;
-CREATE INDEX session_files_by_file ON session_files (file_id, ordinal);
 CREATE INDEX session_files_by_identity ON session_files (identity) WHERE other_names;
 CREATE TRIGGER session_deleted AFTER DELETE ON sessions BEGIN
     DELETE FROM session_files WHERE session_id = old.id;
