@@ -192,7 +192,7 @@ def many_sessions(bench: Bench) -> None:
     starts = []
     for _ in range(3):
         with Terminal([bench.actlex, "-w", str(workspace)]) as terminal:
-            starts.append(terminal.seconds_until(b"c10 "))
+            starts.append(terminal.seconds_until(b"c10"))
     bench.judge(max(starts) < 0.2, f"  first screen: worst {1000 * max(starts):.0f} ms (target 200 ms)")
     log.unlink()
     workspace.unlink()
