@@ -99,10 +99,9 @@ typedef struct {
     bool skips_history;    /* is left out of the command history */
     bool opens_workbench;  /* on a terminal, the workbench opens after it has succeeded */
     bool shows_session;    /* its argument is the session that the screen's keys act on */
+    bool shows_first_page; /* while very many sessions load, its screen shows the first few */
 
     /* The handler, which fills `context->result` (see cli/context.h). `error` is never NULL. */
-    bool shows_first_page; /* while very many sessions load, its screen shows it run on the first
-                              few */
     bool (*run)(CommandContext *context, GError **error);
 } Command;
 

@@ -203,3 +203,17 @@ TEST(long_durations_read_as_days_and_hours)
     assert_has(ok("actlex sessions"), "3 d 5 h");
     assert_has(ok("actlex show A"), "3 d 05:10:00");
 }
+
+TEST(a_spreadsheet_s_dates_are_days_however_far_apart)
+{
+    import_text("a.csv", "case,activity,timestamp\nA,open,45306.33333\nA,close,45307.354166667\n");
+    assert_is(rows("SELECT round(duration_ms / 1000) FROM sessions"), "88200");
+    import_text("b.csv", "case,activity,timestamp\nB,open,45306.333\nB,close,45307.354\n");
+    assert_is(rows("SELECT duration_ms FROM sessions WHERE id = 2"), "1021");
+}
+
+TEST(a_property_with_a_decimal_comma_is_a_number)
+{
+    import_text("a.csv", "session;action;price;ids\ns;view;12,5;1,2,3\ns;buy;4;4,5,6\n");
+    assert_is(rows(PROPERTIES), "1,ids,\"1,2,3\"|1,price,12.5|2,ids,\"4,5,6\"|2,price,4");
+}

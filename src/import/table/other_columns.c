@@ -2,6 +2,7 @@
 
 #include "data/properties.h"
 #include "import/formats/web.h"
+#include "util/number_parser.h"
 #include "util/random.h"
 #include "util/text.h"
 
@@ -13,6 +14,7 @@ typedef struct {
     size_t source;        /* the table's column */
     bool constant;        /* within each session so far */
     bool had_value;       /* in some session's first row */
+    bool decimal_comma;   /* its numbers have one, whatever the times and positions have */
     size_t position;      /* among the properties, or NO_POSITION */
     size_t late_sessions; /* how many sessions had begun, if it then became a property */
     GHashTable *filtered; /* a cache: a cell -> it without secrets; or NULL */
@@ -130,6 +132,29 @@ void other_columns_keep(OtherColumns *others, size_t column)
     make_property(others, others->columns->len - 1);
 }
 
+static char decimal_of(const OtherColumns *others, const OtherColumn *column)
+{
+    return (char)(column->decimal_comma ? ',' : others->schema->time_parser.decimal);
+}
+
+/* A file with semicolons may have prices with commas, and no time or position that shows it. */
+static void find_decimal_commas(OtherColumns *others, const RawRow *sample, size_t count)
+{
+    g_autoptr(GPtrArray) numbers = g_ptr_array_new();
+    for (size_t k = 0; k < others->columns->len; k++) {
+        OtherColumn *column = column_at(others, k);
+        g_ptr_array_set_size(numbers, 0);
+        for (size_t i = 0; i < count; i++) {
+            const char *cell = cell_of(&sample[i], column);
+            if (strchr(cell, ',') && number_parse(cell, ',', &(ParsedNumber){0}))
+                g_ptr_array_add(numbers, (char *)cell);
+        }
+        const char *doubtful = NULL;
+        column->decimal_comma =
+            numbers->len > 0 && number_decimal_mark(numbers, true, &doubtful) == ',';
+    }
+}
+
 static uint64_t hash_session(const TableSchema *schema, const RawRow *row)
 {
     uint64_t hash = 0;
@@ -141,6 +166,8 @@ static uint64_t hash_session(const TableSchema *schema, const RawRow *row)
 void other_columns_survey(OtherColumns *others, const RawRow *sample, size_t count)
 {
     enum { MAX_ROWS = 2000 };
+    if (others->sink->semicolons && !others->sink->options->decimal)
+        find_decimal_commas(others, sample, count);
     count = others->constant->len > 0 ? MIN(count, MAX_ROWS) : 0;
     g_autofree uint64_t *hashes = g_new(uint64_t, count);
     g_autoptr(GHashTable) firsts = g_hash_table_new(g_int64_hash, g_int64_equal);
@@ -260,7 +287,7 @@ const char *other_columns_read(OtherColumns *others, PendingSession *pending, co
     for (size_t i = 0; i < count; i++) {
         OtherColumn *column = column_at(others, index_at(others->properties, i));
         properties_append(others->text, clean_cell(others, column, cell_of(row, column)),
-                          others->schema->time_parser.decimal);
+                          decimal_of(others, column));
     }
     return properties_close(others->text);
 }
@@ -305,7 +332,7 @@ static void add_late_properties(OtherColumns *others, size_t session)
         const char *cell =
             session < column->late_sessions ? first_cell(first_row(others, session), index) : "";
         properties_append(others->text, clean_cell(others, column, cell),
-                          others->schema->time_parser.decimal);
+                          decimal_of(others, column));
         any |= *cell != '\0';
     }
     if (any)

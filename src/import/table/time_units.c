@@ -15,6 +15,7 @@ typedef struct {
     GArray *intervals; /* of double: between a session's consecutive times, where not 0 */
     size_t repeats;    /* the number of intervals that are 0 */
     bool complete;     /* no rows are missing between the sample's times */
+    bool fits_days;    /* see fits_days() */
 } EventRate;
 
 typedef enum { LOWER_QUARTILE = 1, MEDIAN = 2 } Quartile;
@@ -108,7 +109,7 @@ static char *guess_unit(TimeParser *parser, EventRate rate, Channel channel, GEr
                                    units[i].name);
         }
     }
-    if (time > 30000 && time < 70000 && interval < MIN(shortest, 0.001)) {
+    if (time > 30000 && time < 70000 && (rate.fits_days || interval < MIN(shortest, 0.001))) {
         parser->unit_ns = DAY_US * 1000;
         return g_strdup("times taken as a spreadsheet's dates, which count days (--time-unit)");
     }
@@ -163,6 +164,27 @@ static bool is_unordered(const GArray *session_times)
            3 * MIN(steps[0], steps[1]) > MAX(steps[0], steps[1]);
 }
 
+/* Whether the times, taken as days, are all whole seconds as far as their digits go, and some have
+ * more decimals than a count of seconds usually has. */
+static bool fits_days(const GArray *samples, char decimal)
+{
+    enum { MIN_DECIMALS = 5, MAX_DECIMALS = 9 };
+    bool has_long_fraction = false;
+    for (size_t i = 0; i < samples->len; i++) {
+        const char *text = g_array_index(samples, TimeSample, i).text;
+        const char *mark = strchr(text, decimal);
+        ParsedNumber number;
+        if (!mark || !number_parse(text, decimal, &number))
+            continue;
+        size_t decimals = strlen(mark + 1);
+        has_long_fraction |= decimals >= MIN_DECIMALS;
+        double precision = pow(10, -(double)CLAMP(decimals, MIN_DECIMALS, MAX_DECIMALS));
+        if (fabs(remainder(86400 * number.fraction, 1)) > 86400 * precision / 2)
+            return false;
+    }
+    return has_long_fraction;
+}
+
 static GArray *array_of_size(unsigned count, unsigned element_size)
 {
     return g_array_set_size(g_array_new(false, false, element_size), count);
@@ -190,7 +212,7 @@ char *time_unit_infer(TimeParser *parser, const GArray *samples, bool whole, Cha
     g_array_set_size(times, numbers);
     parser->unordered = is_unordered(session_times);
     EventRate rate = {quartile(times, MEDIAN), g_array_new(false, false, sizeof(double)), 0,
-                      whole || !parser->unordered};
+                      whole || !parser->unordered, fits_days(samples, parser->decimal)};
     if (parser->unit_ns == 0)
         g_array_sort(session_times, compare_session_times);
     for (size_t i = 1; parser->unit_ns == 0 && i < session_times->len; i++) {
