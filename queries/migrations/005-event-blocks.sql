@@ -98,6 +98,13 @@ FROM old_session_files AS p JOIN sessions AS s ON s.id = session_id;
 DROP TABLE old_session_files;
 DROP TABLE old_sessions;
 
+-- The device on which a session's participant was logged in.
+CREATE TABLE logins (
+    session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    anonymous_id TEXT NOT NULL
+);
+CREATE INDEX logins_by_device ON logins (anonymous_id);
+
 CREATE INDEX sessions_by_task ON sessions (task) WHERE task IS NOT NULL;
 CREATE INDEX sessions_without_screen ON sessions (participant) WHERE mouse_events > 0 AND screen_width IS NULL;
 CREATE INDEX session_files_by_identity ON session_files (identity) WHERE other_names;

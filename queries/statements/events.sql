@@ -44,3 +44,14 @@ SELECT DISTINCT value FROM session_files JOIN files ON files.id = file_id, json_
 
 -- name: property_keys.all
 SELECT DISTINCT value FROM files, json_each(property_keys);
+
+-- name: session.has_earlier_property
+SELECT 1 FROM files, json_each(property_keys)
+WHERE files.id = (SELECT max(file_id) FROM session_files WHERE session_id = ?1 AND file_id < ?2)
+AND value = ?3 COLLATE NOCASE;
+
+-- name: file.add_property_key
+-- Gives the key's position, from 0.
+UPDATE files SET property_keys = json_insert(coalesce(property_keys, '[]'), '$[#]', ?2)
+WHERE id = ?1 AND NOT EXISTS (SELECT 1 FROM json_each(property_keys) WHERE value = ?2 COLLATE NOCASE);
+SELECT key FROM files, json_each(property_keys) WHERE files.id = ?1 AND value = ?2 COLLATE NOCASE;

@@ -43,8 +43,8 @@ ORDER BY session_start_us, session_id;
 -- name: session_file.reassign
 UPDATE session_files SET file_id = ?3, ordinal = ?4 WHERE session_id = ?1 AND file_id = ?2;
 
--- name: session_files.count
-SELECT count(*) FROM session_files WHERE session_id = ?1;
+-- name: session_files.second
+SELECT 1 FROM session_files WHERE session_id = ?1 LIMIT 1 OFFSET 1;
 
 -- name: session.full_name
 SELECT participant || '/' || session FROM sessions WHERE id = ?1;
@@ -102,9 +102,20 @@ SELECT id, events, start_us + CAST(round(duration_ms * 1000) AS INTEGER), task F
 -- name: session.find_by_id
 SELECT id, events, start_us + CAST(round(duration_ms * 1000) AS INTEGER), task FROM sessions WHERE id = ?1;
 
--- name: session.find_previous
-SELECT id, events, start_us + CAST(round(duration_ms * 1000) AS INTEGER), task FROM sessions
-WHERE session > ?2 || '-' AND session < ?1 AND participant = ?2 ORDER BY session DESC LIMIT 1;
+-- name: session.find_neighbour
+-- Of the participant's sessions named PARTICIPANT-DATE-TIME, the one before ?2, or else the one after.
+SELECT id, events, start_us + CAST(round(duration_ms * 1000) AS INTEGER) AS end_us, task FROM sessions
+WHERE id IN (
+    (SELECT id FROM sessions WHERE session > ?1 || '-' AND session <= ?1 || ?2 AND +participant = ?1
+     ORDER BY session DESC LIMIT 1),
+    (SELECT id FROM sessions WHERE session > ?1 || ?2 AND session < ?1 || '.' AND +participant = ?1
+     ORDER BY session LIMIT 1))
+AND end_us >= ?3 AND start_us <= ?4 ORDER BY start_us;
+
+-- name: session.find_only
+SELECT id, events, start_us + CAST(round(duration_ms * 1000) AS INTEGER) AS end_us, task FROM sessions
+WHERE session = ?1 AND participant BETWEEN coalesce(?2, '') AND coalesce(?2, x'') AND end_us >= ?3 AND start_us <= ?4
+GROUP BY session HAVING count(*) = 1;
 
 -- name: sessions.last_id
 SELECT max(id) FROM sessions;
@@ -137,3 +148,13 @@ SET (events, key_events, mouse_events, scrolls, actions, gaze_samples, duration_
            s.actions + p.actions, s.gaze_samples + p.gaze_samples, (p.end_us - s.start_us) / 1000.0
     FROM session_files AS p WHERE session_id = ?1 AND file_id = ?2)
 WHERE id = ?1;
+
+-- name: login.add
+INSERT OR IGNORE INTO logins VALUES (?1, ?2);
+
+-- name: login.user
+SELECT min(participant) FROM logins JOIN sessions ON id = session_id WHERE anonymous_id = ?1
+HAVING count(DISTINCT participant) = 1;
+
+-- name: logins.anonymous_sessions
+SELECT id FROM sessions WHERE participant IN (SELECT anonymous_id FROM logins);

@@ -159,6 +159,7 @@ ImportRun *import_run_new(CommandContext *context, ImportOptions options, bool d
         g_ptr_array_add(run->roots, g_canonicalize_filename(command_argument(context, i), NULL));
     run->options.roots = run->roots;
     run->options.loaded = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    run->options.cut_tables = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     run->table = result_add_table(
         context->result, dry_run ? "a dry run: nothing was imported" : "import",
         COLUMNS(COLUMN("file", .long_text = true), COLUMN("format"),
@@ -177,6 +178,7 @@ void import_run_free(ImportRun *run)
     g_array_unref(run->failure_counts);
     g_ptr_array_unref(run->paths);
     g_hash_table_unref(run->options.loaded);
+    g_hash_table_unref(run->options.cut_tables);
     string_table_free(run->notes);
     g_ptr_array_unref(run->note_files);
     g_ptr_array_unref(run->skipped);

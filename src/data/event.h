@@ -75,6 +75,11 @@ static inline Event event_copy(const Event *event, GStringChunk *strings)
     return copy;
 }
 
+/* Both ends are included. */
+typedef struct {
+    int64_t first_us, last_us;
+} TimeSpan;
+
 static inline bool time_is_date(int64_t time_us)
 {
     return time_us >= YEAR_1980_US && time_us < YEAR_2200_US;

@@ -3,11 +3,10 @@
 #include "data/properties.h"
 #include "import/event_order.h"
 #include "import/log_reading.h"
+#include "import/stored_session.h"
 #include "store/events.h"
 #include "store/labels.h"
 #include "util/text.h"
-
-enum { MIN_UNIQUE_ID_BYTES = 16 }; /* a shorter id may mean another session in another file */
 
 typedef struct {
     FileLoad *load;
@@ -16,36 +15,21 @@ typedef struct {
     /* Under --replace, imported_file_earlier_sessions(); otherwise NULL. `label` may have renamed a
      * session since this file gave the session its identity. */
     GHashTable *earlier_ids;
+    GHashTable
+        *continued; /* the set of ids (int64_t *) of the stored sessions that the file adds to */
 } EventLoad;
-
-/* A session that was cut at idle times may have begun in an earlier file. */
-static StoredSession find_continued(const FileLoad *load, const PendingSession *pending,
-                                    int64_t time_us)
-{
-    StoredSession previous = session_find_previous(
-        load->workspace, pending->labels[FIELD_PARTICIPANT], pending->labels[FIELD_SESSION]);
-    double pause_us = (double)time_us - (double)previous.end_us;
-    if (pause_us > 0 && pause_us <= (double)load->sink->idle_us)
-        return previous;
-    g_free(previous.task);
-    return (StoredSession){0};
-}
 
 static StoredSession find_stored(const EventLoad *events, const PendingSession *pending,
                                  int64_t time_us)
 {
-    const FileLoad *load = events->load;
-    const char *name = pending->labels[FIELD_SESSION];
     const int64_t *earlier_id =
         events->earlier_ids ? g_hash_table_lookup(events->earlier_ids, pending->identity) : NULL;
-    if (earlier_id)
-        return session_find_by_id(load->workspace, *earlier_id);
-    StoredSession stored = session_find(load->workspace, pending->labels[FIELD_PARTICIPANT], name);
-    if (!stored.id && pending->cut_at_idle)
-        return find_continued(load, pending, time_us);
-    if (!stored.id && load->sink->unique_session_ids && strlen(name) >= MIN_UNIQUE_ID_BYTES)
-        return session_find(load->workspace, NULL, name);
-    return stored;
+    StoredSession stored = earlier_id ? session_find_by_id(events->load->workspace, *earlier_id)
+                                      : stored_session_find(events->load, pending, time_us);
+    if (!g_hash_table_contains(events->continued, &stored.id))
+        return stored;
+    g_free(stored.task); /* two sessions of one file cannot both add to it */
+    return (StoredSession){0};
 }
 
 static void open_session(EventLoad *events, PendingSession *pending, int64_t time_us)
@@ -61,6 +45,7 @@ static void open_session(EventLoad *events, PendingSession *pending, int64_t tim
         g_clear_pointer(&stored.task, g_free);
     pending->before = g_memdup2(&stored, sizeof stored);
     g_ptr_array_add(events->load->stored_sessions, pending->before);
+    g_hash_table_add(events->continued, &pending->before->id);
 }
 
 static void write_event(PendingSession *pending, const Event *event, void *data)
@@ -138,7 +123,8 @@ bool load_events(FileLoad *load, Input *input, GError **error)
     g_autoptr(GHashTable) earlier_ids =
         sink->options->replace ? imported_file_earlier_sessions(workspace, &load->file) : NULL;
     int64_t last_id = session_last_id(workspace);
-    EventLoad events = {load, writer, last_id, last_id, earlier_ids};
+    g_autoptr(GHashTable) continued = g_hash_table_new(g_int64_hash, g_int64_equal);
+    EventLoad events = {load, writer, last_id, last_id, earlier_ids, continued};
     if (!read_events(input, sink, write_event, &events, error))
         return false;
     event_writer_flush(writer);

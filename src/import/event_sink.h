@@ -34,6 +34,8 @@ typedef struct {
     bool restore;           /* import even the sessions that were dropped */
     const GPtrArray *roots; /* of char *: the absolute paths that the command was given */
     GHashTable *loaded;     /* the set of paths that the command has imported so far */
+    /* The set of headings of user and time in its tables that were cut at idle times, or NULL. */
+    GHashTable *cut_tables;
 } ImportOptions;
 
 enum { MIN_EVENTS_FOR_DUPLICATE = 20 }; /* two people do not produce this many equal events */

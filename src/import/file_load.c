@@ -3,6 +3,7 @@
 #include "import/event_load.h"
 #include "import/reimport.h"
 #include "import/session_labels.h"
+#include "import/stored_session.h"
 #include "store/detached.h"
 #include "store/events.h"
 #include "store/invalidation.h"
@@ -52,6 +53,7 @@ static void add_fresh_sessions(FileLoad *load, PendingSession *const *sessions, 
     session_files_add(load->workspace, rows, count);
     for (size_t i = 0; i < count; i++) {
         labels_add_pages(load, sessions[i]);
+        stored_session_identify(load, sessions[i]);
         if (sessions[i]->totals.counts[CHANNEL_MOUSE] > 0 && isnan(sessions[i]->screen_width))
             invalidate_mouse_data(load->workspace, rows[i].session);
         count_session(load, sessions[i]);
@@ -73,6 +75,7 @@ static void finish_session(ImportContext *context, FileLoad *load, const Pending
     Workspace *workspace = load->workspace;
     int64_t session = pending->stream.session;
     session_file_add(workspace, row_of(load, pending));
+    stored_session_identify(load, pending);
     labels_update_session(load, pending, session);
     labels_add_pages(load, pending);
     if (pending->outcome == MERGE_APPENDED) {
@@ -309,6 +312,7 @@ bool load_file(ImportContext *context, Input *input, ImportReport *report, bool 
     if (!workspace_check(workspace, ok ? error : NULL) || !ok)
         return false;
     *changed = load.changed;
+    context->has_devices |= load.has_devices;
     *report = (ImportReport){sink->format, load.report.sessions, load.report.events, sink->skipped,
                              g_steal_pointer(&notes)};
     return true;

@@ -17,6 +17,7 @@ typedef struct {
     /* The set of sessions (int64_t *) whose events must be sorted before the commit. One that comes
      * in many files is thus not rewritten for each. */
     GHashTable *unsorted;
+    bool has_devices;     /* some file since the last commit had anonymous ids */
     bool noted_namesakes; /* a note has named participants who differ only in letter case */
 } ImportContext;
 
@@ -29,6 +30,7 @@ typedef struct {
     bool same_file;    /* an earlier import of the path read the same events and labels */
     bool new_details;  /* but other properties */
     bool changed;      /* the workspace is no longer as it was */
+    bool has_devices;  /* some session has an anonymous id */
     bool detached;     /* labels or summaries may be waiting for a session (store/detached.h) */
     GPtrArray *stored_sessions; /* owns the StoredSession of each pending session that has one */
     ImportReport report;

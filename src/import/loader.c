@@ -1,6 +1,7 @@
 #include "import/loader.h"
 
 #include "import/file_load.h"
+#include "import/stored_session.h"
 #include "store/events.h"
 
 #include <sys/stat.h>
@@ -111,6 +112,9 @@ bool loader_commit(Loader *loader, GError **error)
     for (void *session = NULL; g_hash_table_iter_next(&iterator, &session, NULL);)
         events_sort(workspace, *(const int64_t *)session);
     g_hash_table_remove_all(loader->context.unsorted);
+    if (loader->context.has_devices)
+        stored_sessions_identify_devices(workspace);
+    loader->context.has_devices = false;
     bool ok = workspace_commit(workspace, error);
     loader->commit_us = g_get_monotonic_time() - start_us;
     return ok;

@@ -42,8 +42,12 @@ typedef enum __attribute__((packed)) {
 } MergeOutcome;
 
 typedef struct {
-    const char *labels[LABEL_FIELDS];   /* the participant and the session are never NULL */
-    const char *identity;               /* those two labels as one string */
+    const char *labels[LABEL_FIELDS]; /* the participant and the session are never NULL */
+    const char *identity;             /* those two labels as one string */
+    /* What stands for the participant before a login: the device's id, or UNKNOWN_PARTICIPANT. NULL
+     * if the log names no users, or is no log of actions. */
+    const char *anonymous_id;
+    int64_t last_us; /* the time of its last row, if that was known at its first; otherwise 0 */
     double screen_width, screen_height; /* NaN if unknown */
     AttributeList *attributes;          /* or NULL */
     SessionExtras *extras;              /* or NULL */
@@ -65,4 +69,9 @@ typedef struct {
 static inline uint64_t pending_steps_before(const PendingSession *pending)
 {
     return pending->before ? pending->before->events : 0;
+}
+
+static inline bool pending_is_anonymous(const PendingSession *pending)
+{
+    return g_strcmp0(pending->labels[FIELD_PARTICIPANT], pending->anonymous_id) == 0;
 }

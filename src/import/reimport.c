@@ -1,6 +1,7 @@
 /* A "row" here is a SessionFile: the events that one earlier import gave to one session. */
 #include "import/reimport.h"
 
+#include "import/overlap.h"
 #include "import/session_labels.h"
 #include "store/detached.h"
 #include "store/dropped.h"
@@ -297,7 +298,7 @@ static void remove_obsolete(FileLoad *load)
         }
         const char *identity = successor ? successor->identity : row->identity;
         bool stays = successor && successor->stream.session == row->session;
-        bool emptied = !stays && session_file_count(workspace, row->session) == 1;
+        bool emptied = !stays && !session_has_several_files(workspace, row->session);
         if (successor)
             successor->idle_us = MAX(successor->idle_us, row->idle_us);
         g_autofree char *name = successor ? NULL : session_full_name(workspace, row->session);
@@ -384,7 +385,16 @@ static void note_far_apart(EventSink *sink, double gap)
                               "so the two may be on different clocks and their order wrong");
 }
 
-static bool remove_conflicts(FileLoad *load, const PendingSession *pending, GError **error)
+/* Whether --replace is given for a new file that covers all the time of an earlier one's events, as
+ * a corrected copy does. */
+static bool supersedes(const FileLoad *load, const PendingSession *pending,
+                       const EventTotals *stored, const char *path)
+{
+    return load->sink->options->replace && !load->known_path && !load_includes_file(load, path) &&
+           pending->totals.start_us <= stored->start_us && pending->totals.end_us >= stored->end_us;
+}
+
+static bool remove_conflicts(FileLoad *load, PendingSession *pending, GError **error)
 {
     EventSink *sink = load->sink;
     g_autoptr(GArray) replaced_files = g_array_new(false, false, sizeof(int64_t));
@@ -398,10 +408,14 @@ static bool remove_conflicts(FileLoad *load, const PendingSession *pending, GErr
             continue;
         }
         g_autofree char *path = imported_file_path(load->workspace, row->file);
+        if (!equal && has_same_task(pending) && !supersedes(load, pending, &row->totals, path) &&
+            overlap_join(load, pending, row))
+            continue;
         if (!equal && (!sink->options->replace || load_includes_file(load, path)))
             return fail_conflict(load, pending, path, error);
         if (!equal)
-            event_sink_note(sink, "took the place of events from %s", path);
+            event_sink_note(sink, "took the place of the events that %s gave to the same sessions",
+                            path);
         g_array_append_val(replaced_files, row->file);
     }
     note_far_apart(sink, nearest_ms);

@@ -31,7 +31,7 @@ MergeOutcome reimport_quick_outcome(const FileLoad *load, ImportTraces traces,
  * gave. */
 bool reimport_prepare(FileLoad *load, GError **error);
 /* Fails if another file gave the session events of the same channel that cannot be joined to
- * these, unless --replace may remove them. */
+ * these (see overlap.h), unless --replace may remove them. */
 bool reimport_resolve_conflicts(FileLoad *load, PendingSession *pending, GError **error);
 /* Splits the session again if it was split, and gives back its manual labels and its summary. */
 bool reimport_restore(FileLoad *load, const PendingSession *pending, GError **error);

@@ -1,5 +1,6 @@
 #include "import/session_labels.h"
 
+#include "store/event_properties.h"
 #include "store/labels.h"
 #include "store/sessions.h"
 #include "util/json_scalars.h"
@@ -99,6 +100,49 @@ static void relabel(FileLoad *load, int64_t session, const char *key, const char
     load->changed = true;
 }
 
+/* Makes the session's attribute a property of the events that earlier files gave. */
+static void make_attribute_a_property(FileLoad *load, int64_t session, const char *key)
+{
+    g_autofree char *stored = session_label(load->workspace, session, key);
+    if (!stored || session_field_exists(key) || label_is_manual(load->workspace, session, key))
+        return;
+    events_add_property(load->workspace, (EventChoice){session, load->file.id, false}, key, stored);
+    session_set_label(load->workspace, session, key, NULL, NULL);
+}
+
+/* Whether an attribute that this file gives has other values in the session's earlier files. */
+static bool varies_between_files(FileLoad *load, int64_t session, const Attribute *attribute)
+{
+    g_autofree char *stored = session_label(load->workspace, session, attribute->key);
+    if (!stored)
+        return session_has_earlier_property(load->workspace, session, load->file.id,
+                                            attribute->key);
+    return !load->sink->options->replace && !g_str_equal(stored, attribute->value) &&
+           !label_is_manual(load->workspace, session, attribute->key);
+}
+
+/* A column that is constant in each of a session's files may still change from one to the next. It
+ * then becomes a property, as it would in one file, and leaves `attributes`. */
+static void keep_changing_columns(FileLoad *load, const PendingSession *pending, GArray *attributes)
+{
+    int64_t session = pending->stream.session;
+    for (size_t i = 0; i < load->sink->property_keys->len; i++)
+        if (!word_in_list(load->sink->property_keys->pdata[i], LABEL_FIELD_NAMES))
+            make_attribute_a_property(load, session, load->sink->property_keys->pdata[i]);
+    for (unsigned i = attributes->len; i-- > 0;) {
+        const Attribute *attribute = &g_array_index(attributes, Attribute, i);
+        if (!varies_between_files(load, session, attribute))
+            continue;
+        make_attribute_a_property(load, session, attribute->key);
+        events_add_property(load->workspace, (EventChoice){session, load->file.id, true},
+                            attribute->key, attribute->value);
+        event_sink_note(load->sink,
+                        "%s changes between a session's files, so is a property of its events",
+                        attribute->key);
+        g_array_remove_index(attributes, i);
+    }
+}
+
 void labels_update_session(FileLoad *load, const PendingSession *pending, int64_t session)
 {
     bool replace = load->sink->options->replace;
@@ -117,6 +161,10 @@ void labels_update_session(FileLoad *load, const PendingSession *pending, int64_
         relabel(load, session, field_name(fields[i]), pending->labels[fields[i]],
                 replace && !keeps_labels);
     g_autoptr(GArray) attributes = list_attributes(pending);
+    if (pending->before && pending->outcome != MERGE_UNCHANGED &&
+        pending->totals.counts[CHANNEL_ACTIONS] > 0 &&
+        session_has_several_files(load->workspace, session))
+        keep_changing_columns(load, pending, attributes);
     for (size_t i = 0; i < attributes->len; i++) {
         const Attribute *attribute = &g_array_index(attributes, Attribute, i);
         relabel(load, session, attribute->key, attribute->value, replace && !keeps_labels);

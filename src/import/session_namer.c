@@ -104,7 +104,9 @@ static bool may_override(SessionNamer *namer, LogField field, const char *in_fil
         return true;
     fail(error, "the file has more than one %s, which the name \"%s\" would merge",
          field_name(field), namer->given[field]);
-    return error_hint(error, "leave that name out; or, if they really are one, ignore the column with --map %s=", field_name(field));
+    return error_hint(
+        error, "leave that name out; or, if they really are one, ignore the column with --map %s=",
+        field_name(field));
 }
 
 /* The caller frees the name. */

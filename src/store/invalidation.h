@@ -23,7 +23,7 @@
  * summary deleted          its sub-goals, search rows, embeddings     cascade and a trigger
  * dataset version deleted  its folds, scores and completed runs       cascade and a trigger
  * attribute set unused     the set                                    invalidate_workspace()
- * session deleted          its labels, pages and undo entries         cascade
+ * session deleted          its labels, pages, login and undo entries  cascade
  *
  * A dataset version is a set of sessions that an evaluation has used. A rule summary is one that no
  * language model had a part in. "The mouse data" is the atoms, rule summaries and dataset versions

@@ -88,9 +88,9 @@ bool session_was_renamed(Workspace *workspace, const char *identity)
                         VALUES(value_text(identity)));
 }
 
-size_t session_file_count(Workspace *workspace, int64_t session)
+bool session_has_several_files(Workspace *workspace, int64_t session)
 {
-    return (size_t)query_number(workspace, "session_files.count", VALUES(value_int(session)));
+    return query_number(workspace, "session_files.second", VALUES(value_int(session)));
 }
 
 bool session_file_was_imported(Workspace *workspace, const ImportedFile *file, size_t ordinal,

@@ -34,8 +34,7 @@ void session_files_recount(Workspace *workspace, int64_t session, const Event *e
 /* Whether any session may have other names than this identity, which it was imported under. With
  * NULL, whether any session may differ from its identity. */
 bool session_was_renamed(Workspace *workspace, const char *identity);
-/* The number of files that the session has events from. */
-size_t session_file_count(Workspace *workspace, int64_t session);
+bool session_has_several_files(Workspace *workspace, int64_t session);
 /* Whether an earlier import of the file's path had these events at this position. */
 bool session_file_was_imported(Workspace *workspace, const ImportedFile *file, size_t ordinal,
                                uint64_t digest);

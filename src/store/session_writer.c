@@ -25,10 +25,20 @@ StoredSession session_find_by_id(Workspace *workspace, int64_t session)
     return find_with(workspace, "session.find_by_id", VALUES(value_int(session)));
 }
 
-StoredSession session_find_previous(Workspace *workspace, const char *participant, const char *name)
+StoredSession session_find_only(Workspace *workspace, const char *participant, const char *name,
+                                TimeSpan span)
 {
-    return find_with(workspace, "session.find_previous",
-                     VALUES(value_text(name), value_text(participant)));
+    return find_with(workspace, "session.find_only",
+                     VALUES(value_text(name), value_text(participant), value_int(span.first_us),
+                            value_int(span.last_us)));
+}
+
+StoredSession session_find_neighbour(Workspace *workspace, const char *participant,
+                                     const char *stamp, TimeSpan span)
+{
+    return find_with(workspace, "session.find_neighbour",
+                     VALUES(value_text(participant), value_text(stamp), value_int(span.first_us),
+                            value_int(span.last_us)));
 }
 
 int64_t session_last_id(Workspace *workspace)

@@ -18,9 +18,13 @@ typedef struct {
 /* With a NULL `participant`, anyone's session of that name. */
 StoredSession session_find(Workspace *workspace, const char *participant, const char *name);
 StoredSession session_find_by_id(Workspace *workspace, int64_t session);
-/* The participant's session that sorts last before `name`, among those named PARTICIPANT-... */
-StoredSession session_find_previous(Workspace *workspace, const char *participant,
-                                    const char *name);
+/* The same as session_find(), but only if just one such session has a time within `span`. */
+StoredSession session_find_only(Workspace *workspace, const char *participant, const char *name,
+                                TimeSpan span);
+/* Among the participant's sessions that were cut at idle times, the one that starts next before
+ * `stamp` ("-20240501-100000") or else next after it, if it has a time within `span`. */
+StoredSession session_find_neighbour(Workspace *workspace, const char *participant,
+                                     const char *stamp, TimeSpan span);
 /* The greatest id of a session; 0 if there is none. */
 int64_t session_last_id(Workspace *workspace);
 

@@ -373,6 +373,10 @@ INSERT INTO session_files VALUES(2,1,1,'3 annann-two',1886446024477757431,16,0,0
 INSERT INTO session_files VALUES(3,1,2,'3 bobbob-one',-1416408582142983174,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO session_files VALUES(4,1,3,'3 bobbob-two',1886446024477757431,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 INSERT INTO session_files VALUES(5,2,0,'3 annvisit',3816913394829833080,0,0,0,2,0,0,2400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+CREATE TABLE logins (
+    session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
+    anonymous_id TEXT NOT NULL
+);
 CREATE INDEX files_by_path ON files (path);
 CREATE INDEX files_by_digest ON files (digest);
 CREATE INDEX cohorts_by_session ON "dataset_sessions" (session_id);
@@ -396,6 +400,7 @@ CREATE INDEX dropped_by_session ON dropped_sessions (first_identity);
 CREATE INDEX changed_labels_by_session ON changed_labels (session_id);
 CREATE INDEX changed_attributes_by_session ON changed_attributes (session_id);
 CREATE INDEX changed_pieces_by_session ON changed_pieces (session_id);
+CREATE INDEX logins_by_device ON logins (anonymous_id);
 CREATE INDEX sessions_by_task ON sessions (task) WHERE task IS NOT NULL;
 CREATE INDEX sessions_without_screen ON sessions (participant) WHERE mouse_events > 0 AND screen_width IS NULL;
 CREATE INDEX session_files_by_identity ON session_files (identity) WHERE other_names;

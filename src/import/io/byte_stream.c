@@ -79,7 +79,8 @@ ByteStream *byte_stream_of_memory(const void *bytes, size_t size, CompressionCou
 
 static bool is_bomb(CompressionCount sizes)
 {
-    return sizes.decompressed > MAX(UNPACK_ALLOWANCE_BYTES, MAX_COMPRESSION_RATIO * sizes.compressed);
+    return sizes.decompressed >
+           MAX(UNPACK_ALLOWANCE_BYTES, MAX_COMPRESSION_RATIO * sizes.compressed);
 }
 
 /* Returns `count`, or -1 if that many more bytes make the file a decompression bomb. */

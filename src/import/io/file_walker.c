@@ -218,6 +218,12 @@ static void walk_file(const FileWalker *walker, const SourcePath *source, int de
     close(descriptor);
 }
 
+/* Puts day2 before day10, so that the parts of an export come in order of time. */
+static int compare_naturally(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)a, *(const char *const *)b);
+}
+
 static void walk_entry(const FileWalker *walker, const char *name, int depth);
 
 static void walk_folder(const FileWalker *walker, const char *name, int depth)
@@ -231,7 +237,7 @@ static void walk_folder(const FileWalker *walker, const char *name, int depth)
     for (const char *entry = g_dir_read_name(folder); entry; entry = g_dir_read_name(folder))
         if (entry[0] != '.')
             g_ptr_array_add(entries, g_build_filename(name, entry, NULL));
-    g_ptr_array_sort(entries, text_compare);
+    g_ptr_array_sort(entries, compare_naturally);
     for (size_t i = 0; i < entries->len && !job_cancelled(walker->job); i++)
         walk_entry(walker, entries->pdata[i], depth + 1);
 }

@@ -225,6 +225,8 @@ void record_adapter_put_member(RecordAdapter *adapter, const char *name, const J
     } else if (value->items) {
         g_string_assign(adapter->name, name);
         put_value(adapter, value, false);
+    } else if (word_in_list(name, "user_id userId")) { /* a file in which nobody is logged in */
+        record_adapter_put(adapter, name, "");
     }
 }
 

@@ -117,12 +117,21 @@ static bool find_session(RowReader *reader, const RawRow *row, RowNames names, G
     if (reader->session && has_last_labels(reader, labels))
         return true;
     keep_labels(reader, labels);
-    reader->session = event_sink_session(reader->sink, labels, false, error);
-    if (!reader->session)
+    size_t known = reader->sink->sessions->len;
+    PendingSession *pending = reader->session =
+        event_sink_session(reader->sink, labels, false, error);
+    if (!pending) {
         g_prefix_error(error, "%s:%zu: ", reader->sink->source->name, row->line);
-    else if (names.cut_at_idle && !reader->session->cut_at_idle)
-        reader->session->cut_at_idle = true;
-    return reader->session != NULL;
+        return false;
+    }
+    if (pending->index >= known) {
+        pending->cut_at_idle = names.cut_at_idle;
+        pending->last_us = names.last_us;
+        pending->anonymous_id = g_strcmp0(names.anonymous_id, UNKNOWN_PARTICIPANT) == 0
+                                    ? UNKNOWN_PARTICIPANT
+                                    : spill_arena_copy(reader->sink->arena, names.anonymous_id);
+    }
+    return true;
 }
 
 /* Two recordings under one name would be shuffled together by their times. They show as a clock
@@ -273,6 +282,8 @@ bool row_reader_finish(RowReader *reader, GError **error)
 {
     if (!reader->schema.inferred && !read_sample(reader, true, error))
         return false;
+    if (row_sessions_mix_users(reader->sessions))
+        other_columns_keep(reader->others, reader->schema.source[FIELD_PARTICIPANT]);
     RawRow row;
     for (RowNames names; row_sessions_next_held(reader->sessions, &row, &names);)
         if (!job_check(reader->sink->job, error) || !read_row(reader, &row, names, error))

@@ -29,6 +29,7 @@ struct RowSessions {
     EventSink *sink;
     const TableSchema *schema;
     bool are_cases;
+    bool has_logins;        /* the rows are named events of users, who may be missing at first */
     int64_t idle_us;        /* 0 if sessions are not cut */
     TimeParser time_parser; /* a copy, since the schema's follows the rows as they are read */
     GString *text;          /* for a key or a time, and later for the name of the current cut */
@@ -38,6 +39,8 @@ struct RowSessions {
     GPtrArray *held;                      /* of HeldRow */
     GPtrArray *uncut;                     /* the same, for the rows without a session */
     bool names_repeat;                    /* different people have sessions of one name */
+    bool mixes_users;                     /* a session without a user on some rows names several */
+    int64_t cut_end_us;                   /* the time of the last row of the current cut */
     size_t next;                          /* the number of rows handed out */
     GPtrArray *cells;                     /* of the last of those */
 };
@@ -76,11 +79,22 @@ static bool is_clickstream(RowSessions *sessions, const RawRow *sample, size_t c
         !schema_heading_is(schema, user, ANALYTICS_USER_HEADINGS) ||
         sessions->sink->options->split_us)
         return false;
-    bool several = false;
-    for (size_t i = 1; i < count && !several; i++)
-        several = g_strcmp0(name_in(schema, &sample[i], user), name_in(schema, sample, user)) != 0;
-    int64_t time_us = time_of(sessions, sample);
-    return several && time_us != NO_TIME && time_us >= YEAR_1980_US;
+    int64_t first_us = time_of(sessions, sample);
+    if (!time_is_date(first_us))
+        return false;
+    /* One user's unbroken file is rather a recording from a lab, unless its siblings were cut. */
+    g_autofree char *siblings =
+        g_strconcat(schema_column(schema, schema->source[user])->heading, ",",
+                    schema_column(schema, schema->source[FIELD_TIME])->heading, NULL);
+    GHashTable *cut = sessions->sink->options->cut_tables;
+    bool found = cut && g_hash_table_contains(cut, siblings);
+    for (size_t i = 1; i < count && !found; i++)
+        found = g_strcmp0(name_in(schema, &sample[i], user), name_in(schema, sample, user)) != 0 ||
+                fabs((double)time_of(sessions, &sample[i]) -
+                     (double)time_of(sessions, &sample[i - 1])) > ANALYTICS_IDLE_US;
+    if (found && cut)
+        g_hash_table_add(cut, g_steal_pointer(&siblings));
+    return found;
 }
 
 /* Whether the row's own cells do not say whose session it belongs to, but other rows' might. */
@@ -142,6 +156,9 @@ RowSessions *row_sessions_new(EventSink *sink, const TableSchema *schema, const 
                           !schema->input_log &&
                           (has_column(sessions, FIELD_EVENT) || has_column(sessions, FIELD_ACTION));
     sink->unique_session_ids |= sessions->are_cases;
+    sessions->has_logins =
+        !schema->input_log && !sessions->are_cases &&
+        (has_column(sessions, FIELD_PARTICIPANT) || has_column(sessions, FIELD_ANONYMOUS_ID));
     if (!sink->idle_us && is_clickstream(sessions, sample, count))
         sink->idle_us = ANALYTICS_IDLE_US;
     if (sink->idle_us && sink->options->split_us)
@@ -175,6 +192,11 @@ void row_sessions_free(RowSessions *sessions)
 bool row_sessions_are_cases(const RowSessions *sessions)
 {
     return sessions->are_cases;
+}
+
+bool row_sessions_mix_users(const RowSessions *sessions)
+{
+    return sessions->mixes_users && !sessions->are_cases;
 }
 
 static HeldRow *copy_row(RowSessions *sessions, const RawRow *row)
@@ -216,6 +238,8 @@ static void hold_row(RowSessions *sessions, const RawRow *row)
     if (name) {
         RowGroup *visit = held->visit = visit_of(sessions, name, device);
         add_user(sessions, visit, user);
+        sessions->mixes_users |=
+            visit->several_users && (visit->lacks_user || sessions->sink->unique_session_ids);
         visit->has_pause |=
             held->time_us == NO_TIME || held->time_us < YEAR_1980_US ||
             (visit->last_us != NO_TIME &&
@@ -232,9 +256,12 @@ static void hold_row(RowSessions *sessions, const RawRow *row)
 static RowNames own_names(const RowSessions *sessions, const RawRow *row)
 {
     const char *user = name_in(sessions->schema, row, FIELD_PARTICIPANT);
-    return (RowNames){.participant =
-                          user ? user : name_in(sessions->schema, row, FIELD_ANONYMOUS_ID),
+    const char *device = name_in(sessions->schema, row, FIELD_ANONYMOUS_ID);
+    RowNames names = {.participant = user ? user : device,
                       .session = name_in(sessions->schema, row, FIELD_SESSION)};
+    if (sessions->has_logins)
+        names.anonymous_id = device ? device : UNKNOWN_PARTICIPANT;
+    return names;
 }
 
 bool row_sessions_name(RowSessions *sessions, const RawRow *row, RowNames *names)
@@ -301,6 +328,7 @@ static RowNames names_in_visit(RowSessions *sessions, const HeldRow *held, const
     RowNames names = own_names(sessions, row);
     const RowGroup *visit = held->visit;
     bool unique = sessions->sink->unique_session_ids;
+    names.last_us = visit ? visit->last_us : NO_TIME;
     if (!visit || !(unique || visit->lacks_user) || !has_column(sessions, FIELD_PARTICIPANT))
         return names;
     bool is_one = unique || held->person || !visit->several_users ||
@@ -321,11 +349,25 @@ static RowNames names_in_visit(RowSessions *sessions, const HeldRow *held, const
     return names;
 }
 
-static RowNames names_in_cut(RowSessions *sessions, const HeldRow *held, const HeldRow *previous)
+static bool starts_cut(const RowSessions *sessions, size_t number)
 {
+    if (number == 0 || number == sessions->uncut->len)
+        return true;
+    const HeldRow *previous = sessions->uncut->pdata[number - 1];
+    const HeldRow *held = sessions->uncut->pdata[number];
+    return previous->person != held->person ||
+           (double)held->time_us - (double)previous->time_us > (double)sessions->idle_us;
+}
+
+/* `number` is the row's index in `uncut`. */
+static RowNames names_in_cut(RowSessions *sessions, size_t number, const RawRow *row)
+{
+    const HeldRow *held = sessions->uncut->pdata[number];
     const char *person = *held->person->name ? held->person->name : NULL;
-    if (!previous || previous->person != held->person ||
-        (double)held->time_us - (double)previous->time_us > (double)sessions->idle_us) {
+    if (starts_cut(sessions, number)) {
+        while (!starts_cut(sessions, number + 1))
+            number++;
+        sessions->cut_end_us = ((const HeldRow *)sessions->uncut->pdata[number])->time_us;
         time_t seconds = (time_t)(held->time_us / G_USEC_PER_SEC);
         struct tm date;
         char stamp[sizeof "-2147483648MMDD-HHMMSS"];
@@ -334,7 +376,9 @@ static RowNames names_in_cut(RowSessions *sessions, const HeldRow *held, const H
         g_string_append_len(g_string_append(sessions->text, person ? "-" : ""), stamp,
                             (gssize)length);
     }
-    return (RowNames){person, sessions->text->str, .cut_at_idle = true};
+    return (RowNames){person, sessions->text->str,
+                      name_in(sessions->schema, row, FIELD_ANONYMOUS_ID), sessions->cut_end_us,
+                      .cut_at_idle = true};
 }
 
 bool row_sessions_next_held(RowSessions *sessions, RawRow *row, RowNames *names)
@@ -354,8 +398,6 @@ bool row_sessions_next_held(RowSessions *sessions, RawRow *row, RowNames *names)
     for (size_t i = 0; i < held->count; i++, cell += strlen(cell) + 1)
         sessions->cells->pdata[i] = cell;
     *row = (RawRow){(char **)sessions->cells->pdata, held->count, held->line};
-    *names = is_cut
-                 ? names_in_cut(sessions, held, number ? sessions->uncut->pdata[number - 1] : NULL)
-                 : names_in_visit(sessions, held, row);
+    *names = is_cut ? names_in_cut(sessions, number, row) : names_in_visit(sessions, held, row);
     return true;
 }

@@ -16,6 +16,8 @@ typedef struct RowSessions RowSessions;
 
 typedef struct {
     const char *participant, *session; /* NULL if the row has none */
+    const char *anonymous_id;          /* see PendingSession */
+    int64_t last_us;                   /* of the session's last row; 0 or NO_TIME if unknown */
     bool cut_at_idle;
     bool ambiguous; /* the row has no user, and several users have its session */
 } RowNames;
@@ -26,6 +28,9 @@ RowSessions *row_sessions_new(EventSink *sink, const TableSchema *schema, const 
 void row_sessions_free(RowSessions *sessions);
 /* Whether the session column is that of a process log's cases. */
 bool row_sessions_are_cases(const RowSessions *sessions);
+
+/* After the last row: whether some session that is kept whole names several users. */
+bool row_sessions_mix_users(const RowSessions *sessions);
 
 /* Sets `names`, which borrows from the row; or returns false, having held the row back. */
 bool row_sessions_name(RowSessions *sessions, const RawRow *row, RowNames *names);
