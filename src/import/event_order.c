@@ -151,7 +151,7 @@ static int64_t undo_setbacks(Timeline *timeline)
         int64_t setback_us =
             later.count && is_set_back(run, later) ? end_us - later.events->time_us : 0;
         int64_t interval_us =
-            setback_us ? (end_us - run.events->time_us) / (int64_t)(run.count - 1) : 0;
+            setback_us ? (end_us - run.events->time_us) / (int64_t)MAX(run.count - 1, 1) : 0;
         for (size_t i = 0; shift_us && i < run.count && run.events[i].time_us != NO_TIME; i++)
             run.events[i].time_us += shift_us;
         first_setback_us = first_setback_us ? first_setback_us : setback_us;

@@ -35,6 +35,7 @@ struct EventWriter {
     EventStream *last; /* of the last event, or NULL after a flush */
     size_t limit;      /* the length of `text` at which it is flushed */
     size_t resumed;    /* blocks that go on with a session whose last block was flushed */
+    int64_t last_id;   /* of the last block */
     bool unsorted;     /* some block has a lower id than the one before it */
 };
 
@@ -86,8 +87,8 @@ static Block *block_for(EventWriter *writer, EventStream *stream, const Event *e
                    .first_span = span,
                    .last_span = span};
     writer->resumed += !block && stream->steps > 0;
-    writer->unsorted |= writer->blocks->len > 0 &&
-                        g_array_index(writer->blocks, Block, writer->blocks->len - 1).id > fresh.id;
+    writer->unsorted |= fresh.id < writer->last_id;
+    writer->last_id = fresh.id;
     g_array_append_val(writer->blocks, fresh);
     stream->block = writer->blocks->len;
     return &g_array_index(writer->blocks, Block, stream->block - 1);

@@ -65,10 +65,11 @@ char *json_put_real(char *at, double number)
     enum { SHORT_DECIMALS = 4 };
     double size = fabs(number);
     double scale = 1;
-    for (int decimals = 0; size < 1e11 && decimals <= SHORT_DECIMALS; decimals++, scale *= 10) {
+    for (int decimals = 0; size < 1e11 && decimals <= SHORT_DECIMALS; decimals++) {
         int64_t scaled = (int64_t)(number * scale + copysign(0.5, number));
         if ((double)scaled / scale == number)
             return put_decimal(at, scaled, decimals);
+        scale *= 10;
     }
     if (size >= 0.1 && size < 1e11) { /* 18 digits, by the spare bits of a long double */
         int decimals = MAX_DIGITS;

@@ -113,5 +113,5 @@ TEST(an_arena_keeps_what_has_left_memory)
         pieces[i] = memset(spill_arena_allocate(arena, PIECE_BYTES), i, PIECE_BYTES);
     spill_arena_trim(arena);
     for (int i = 0; i < PIECES; i++)
-        g_assert_cmpint(pieces[i][0] + pieces[i][PIECE_BYTES - 1], ==, 2 * i);
+        g_assert_cmpint(pieces[i][0] + pieces[i][PIECE_BYTES - 1], ==, i + i);
 }
