@@ -96,7 +96,7 @@ void stored_session_identify(FileLoad *load, const PendingSession *pending)
         login_add(load->workspace, session, pending->anonymous_id);
     g_autofree char *stored =
         pending->before ? session_label(load->workspace, session, "participant") : NULL;
-    if (g_strcmp0(stored, pending->anonymous_id) == 0)
+    if (stored && g_str_equal(stored, pending->anonymous_id))
         give_to_user(load->workspace, session, stored, pending->labels[FIELD_PARTICIPANT]);
 }
 
