@@ -136,3 +136,15 @@ bool is_secret_field(const char *text)
     return is_digit_box || has_keyword(words, &passwords) || has_keyword(words, &other_secrets) ||
            says_pass(words, strchr(text, ' '));
 }
+
+bool is_token_field(const char *heading)
+{
+    return g_ascii_strcasecmp(heading, "token") == 0;
+}
+
+bool is_token_name(const char *value)
+{
+    enum { MAX_LETTERS = 5 };
+    size_t letters = strspn(value, G_CSET_A_2_Z G_CSET_a_2_z);
+    return letters <= MAX_LETTERS && !value[letters];
+}

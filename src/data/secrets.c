@@ -182,7 +182,8 @@ const char *secret_filter_text(SecretFilter *filter, const char *text)
 
 const char *secret_filter_attribute(SecretFilter *filter, const char *key, const char *value)
 {
-    return is_secret_field(key) ? NULL : secret_filter_value(filter, key, value);
+    bool is_secret = is_token_field(key) ? !is_token_name(value) : is_secret_field(key);
+    return is_secret ? NULL : secret_filter_value(filter, key, value);
 }
 
 const char *secret_filter_value(SecretFilter *filter, const char *key, const char *value)

@@ -13,11 +13,15 @@ static const struct {
          "participant participantid participantname participantcode user userid username subject "
          "subjectid subj pid uid person worker workerid respondent subjectnr subjectnumber "
          "subjectno "
-         "subjid participantnumber participantno prolificpid distinctid orgresource"},
-    [FIELD_SESSION] = {"session",
-                       "caseconceptname session sessionid sessionname recording recordingid "
-                       "recordingname traceid trace caseid case sid "
-                       "gasessionid visitid"},
+         "subjid participantnumber participantno prolificpid distinctid orgresource "
+         "personid useruuid userkey " CUSTOMER_HEADINGS},
+    [FIELD_SESSION] =
+        {"session",
+         "caseconceptname session sessionid sessionname recording recordingid "
+         "recordingname traceid trace caseid case sid "
+         "gasessionid visitid usersession usersessionid sessionkey sessionuuid sessionguid sessid "
+         "browsersession browsersessionid websession websessionid sessionnumber sessionno "
+         "sessionnr visitkey visituuid visit"},
     [FIELD_TRIAL] = {"trial", "trial trialid trialnumber trialno trialnr"},
     [FIELD_TASK] = {"task", "task taskid taskname tasklabel"},
     [FIELD_INTERFACE] = {"interface", "interface website site app application appname"},

@@ -50,6 +50,10 @@ typedef enum {
     FIELDS,
 } LogField;
 
+/* A set of fields, with the FIELD_BIT() of each. */
+typedef uint64_t FieldSet;
+#define FIELD_BIT(field) ((FieldSet)1 << (field))
+
 const char *field_name(LogField field);
 /* The field with exactly this name, or FIELDS. */
 LogField field_from_name(const char *name);
@@ -69,6 +73,11 @@ int heading_choice_rank(const char *text, const char *chosen);
 
 /* A heading folded, and without any last part in brackets. The caller frees it. */
 char *heading_normalise(const char *text);
+
+/* Folded headings of a site's user. In a process log, they say whom a case is for. */
+#define CUSTOMER_HEADINGS                                                                          \
+    "customerid memberid shopperid buyerid subscriberid playerid studentid learnerid accountid "   \
+    "clientid"
 
 /* Folded headings of x that make a table one of gaze. */
 #define LEFT_EYE_X "leftx xleft leftgazex gazeleftx gazexleft lefteyex gazepointleftx lx xl"

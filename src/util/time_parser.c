@@ -4,6 +4,12 @@
 
 #include <math.h>
 
+/* Whether it is a duration such as 26:00:01, rather than a time of day or a leap second. */
+static bool is_over_a_day(const Timestamp *timestamp)
+{
+    return !timestamp->has_date && timestamp->time_us >= DAY_US + G_USEC_PER_SEC;
+}
+
 /* A time without a date. A jump back of over half the clock's period means that the clock has gone
  * round, and a jump forward as long takes that back. */
 static bool clock_time_us(TimeParser *parser, const Timestamp *timestamp, int64_t *time_us,
@@ -15,6 +21,11 @@ static bool clock_time_us(TimeParser *parser, const Timestamp *timestamp, int64_
     bool has_hours = timestamp->ambiguous && parser->unit_ns > 1000000000;
     int64_t shown = has_hours ? 60 * timestamp->time_us : timestamp->time_us;
     shown -= (int64_t)timestamp->zone.offset_s * G_USEC_PER_SEC;
+    parser->counts_hours |= is_over_a_day(timestamp);
+    if (parser->counts_hours) {
+        *time_us = parser->days_us + shown;
+        return true;
+    }
     int64_t period = timestamp->stopwatch && !has_hours ? DAY_US / 24 : DAY_US;
     if (parser->last_clock_us - shown > period / 2)
         parser->days_us += period;
@@ -198,6 +209,7 @@ static bool observe(TimeParser *parser, const char *text, Timestamp *timestamp)
     if (!timestamp->has_date && timestamp->ambiguous && timestamp->time_us >= DAY_US / 60 &&
         parser->unit_ns == 0)
         parser->unit_ns = 1000000000; /* no hour is 24 or more */
+    parser->counts_hours |= !is_iso && is_over_a_day(timestamp);
     parser->zoned |= timestamp->has_date && timestamp->zone.kind != ZONE_NONE;
     if (is_iso || !timestamp->has_date)
         return true;

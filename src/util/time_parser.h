@@ -28,6 +28,7 @@ typedef struct {
     ShortYears short_years;
     /* The last time of day, and the days that have passed, so that times run on past midnight. */
     int64_t last_clock_us, days_us;
+    bool counts_hours; /* they are durations that pass 24 hours, so the clock never goes round */
     int64_t last_date_us;
     ZoneCache zone_cache;
     DateCache dates;

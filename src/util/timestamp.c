@@ -44,10 +44,15 @@ static inline int read_fraction(const char **text)
     return micros * scales[MIN(at - digits, 6)];
 }
 
-/* Reads a time of day or a stopwatch's time from its first digit. Returns what follows, or NULL. */
+/* Reads a time of day, a duration or a stopwatch's time from its first digit. Returns what follows,
+ * or NULL. */
 static const char *read_clock(const char *text, Timestamp *timestamp)
 {
     int parts[3] = {read_digits(&text)};
+    bool has_long_hours = is_digit(*text);
+    if (has_long_hours)
+        parts[0] = is_digit(text[1]) ? 100 * parts[0] + read_digits(&text)
+                                     : 10 * parts[0] + read_digits(&text);
     int count = 1;
     for (char separator = *text;
          count < 3 && separator && *text == separator && is_digit(text[1]);) {
@@ -67,16 +72,24 @@ static const char *read_clock(const char *text, Timestamp *timestamp)
         timestamp->stopwatch ? 60 * parts[0] + parts[1] : (60 * hours + parts[1]) * 60 + parts[2];
     timestamp->time_us = (int64_t)seconds * G_USEC_PER_SEC + micros;
     timestamp->has_clock = true;
-    bool in_range =
-        timestamp->stopwatch ? parts[1] <= 60 : hours < 24 && parts[1] < 60 && parts[2] <= 60;
+    bool may_be_duration = count == 3 && !timestamp->has_date && half_of_day < 0;
+    if (has_long_hours && !may_be_duration)
+        return NULL;
+    bool in_range = timestamp->stopwatch
+                        ? parts[1] <= 60
+                        : (hours < 24 || may_be_duration) && parts[1] < 60 && parts[2] <= 60;
     return count >= 2 && in_range ? text : NULL;
 }
 
-/* Where the time of day starts: at one or two digits before a colon, or after a date, at a time
- * such as 09.54.38 or 09-54-38. NULL if there is none. */
+/* Where the time of day starts: at a duration's hours, at one or two digits before a colon, or
+ * after a date, at a time such as 09.54.38 or 09-54-38. NULL if there is none. */
 static const char *find_clock(const char *text)
 {
-    enum { MIN_DATE_BYTES = sizeof "1.1.25" };
+    enum { MIN_DATE_BYTES = sizeof "1.1.25", MAX_HOUR_DIGITS = 4 };
+    size_t digits = strspn(text, G_CSET_DIGITS);
+    if (digits > 0 && digits <= MAX_HOUR_DIGITS && text[digits] == ':' &&
+        strlen(text) < sizeof "1000:00:00.000000")
+        return text;
     const char *dotted = NULL;
     for (const char *at = text; *at; at++) {
         if (!is_digit(*at) || (at > text && is_digit(at[-1])))

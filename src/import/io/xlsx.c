@@ -13,6 +13,12 @@ enum {
     MAX_SHEETS = 200,
 };
 
+/* A cell that is merged with those below it. */
+typedef struct {
+    size_t end_row; /* the first row, from 0, that it does not cover */
+    char *csv;      /* its value */
+} MergedCell;
+
 typedef struct {
     const SourcePath *source;
     Job *job;
@@ -36,6 +42,9 @@ typedef struct {
     char cell_type;       /* the first letter of its `t`, with 'i' for any string of its own */
     unsigned cell_shows;
     bool has_cells;
+    bool wrote_cell;    /* in `column` */
+    GHashTable *merges; /* the cell_key() of each of the sheet's MergedCells -> its `end_row` */
+    GArray *merged;     /* of MergedCell, by column: the last that began there */
 } Workbook;
 
 static size_t number_in(const char *text)
@@ -79,16 +88,80 @@ static void append_unescaped(GString *value, const char *text)
     }
 }
 
+/* Reads a place such as B7 at the start of `*text`, and moves past it. Both numbers count from 1,
+ * and are 0 if absent. */
+static void read_place(const char **text, size_t *column, size_t *row)
+{
+    for (*column = 0; g_ascii_isupper(**text) && *column <= MAX_TABLE_COLUMNS; ++*text)
+        *column = 26 * *column + (size_t)(**text - 'A' + 1);
+    *row = MIN(number_in(*text), MAX_ROWS);
+    *text += strspn(*text, G_CSET_DIGITS);
+}
+
+static void *cell_key(size_t column, size_t row)
+{
+    return GSIZE_TO_POINTER(row * MAX_TABLE_COLUMNS + column);
+}
+
+/* Only the first column of a range is filled, so that a title over several stays one cell. */
+static void add_merge(Workbook *book, const char *range)
+{
+    size_t column = 0;
+    size_t first = 0;
+    size_t last = 0;
+    read_place(&range, &column, &first);
+    range += *range == ':';
+    read_place(&range, &(size_t){0}, &last);
+    if (column > 0 && column <= MAX_TABLE_COLUMNS && first > 0 && last > first &&
+        g_hash_table_insert(book->merges, cell_key(column - 1, first - 1), GSIZE_TO_POINTER(last)))
+        book->text_bytes += 4 * sizeof(void *);
+}
+
+static void merged_cell_clear(void *cell)
+{
+    g_free(((MergedCell *)cell)->csv);
+}
+
+/* The value of the merged cell that covers this column of the open row; or NULL. */
+static const char *merged_value(const Workbook *book, size_t column)
+{
+    const MergedCell *cell =
+        column < book->merged->len ? &g_array_index(book->merged, MergedCell, column) : NULL;
+    return cell && book->rows < cell->end_row ? cell->csv : NULL;
+}
+
+/* Keeps the value that was just written, if the open cell starts a range. */
+static void start_merged(Workbook *book, const char *csv)
+{
+    size_t end_row =
+        GPOINTER_TO_SIZE(g_hash_table_lookup(book->merges, cell_key(book->column, book->rows)));
+    if (end_row == 0)
+        return;
+    g_array_set_size(book->merged, MAX(book->merged->len, (unsigned)book->column + 1));
+    MergedCell *cell = &g_array_index(book->merged, MergedCell, book->column);
+    g_free(cell->csv);
+    *cell = (MergedCell){end_row, g_strdup(csv)};
+}
+
+static void finish_column(Workbook *book)
+{
+    if (!book->wrote_cell && merged_value(book, book->column))
+        g_string_append(book->csv, merged_value(book, book->column));
+    book->wrote_cell = false;
+}
+
 static void move_to_column(Workbook *book, size_t column)
 {
-    for (; book->column < column; book->column++)
+    for (; book->column < column; book->column++) {
+        finish_column(book);
         g_string_append_c(book->csv, ',');
+    }
 }
 
 static void end_cell(XmlStream *xml, Workbook *book)
 {
     size_t index = number_in(book->value->str);
-    if (book->value->len == 0)
+    if (book->value->len == 0 || merged_value(book, book->cell_column))
         return;
     if (book->cell_column >= MAX_TABLE_COLUMNS) {
         xml_refuse(xml, ERROR_FAILED,
@@ -97,7 +170,8 @@ static void end_cell(XmlStream *xml, Workbook *book)
     }
     move_to_column(book, book->cell_column);
     book->width = MAX(book->width, book->column);
-    book->has_cells = true;
+    book->has_cells = book->wrote_cell = true;
+    size_t start = book->csv->len;
     if (book->cell_type == 's' && index >= book->strings->len)
         xml_refuse(xml, ERROR_FAILED, "the workbook is damaged: a cell's text is missing");
     else if (book->cell_type == 's')
@@ -108,6 +182,7 @@ static void end_cell(XmlStream *xml, Workbook *book)
         xlsx_append_number(book->csv, book->value->str, book->cell_shows, book->from_1904);
     else
         append_quoted(book->csv, book->value->str);
+    start_merged(book, book->csv->str + start);
 }
 
 static void start_cell(Workbook *book, const char **attributes)
@@ -116,8 +191,8 @@ static void start_cell(Workbook *book, const char **attributes)
     const char *type = xml_attribute(attributes, "t");
     size_t style = number_in(xml_attribute(attributes, "s"));
     size_t column = 0;
-    for (; place && g_ascii_isupper(*place) && column <= MAX_TABLE_COLUMNS; place++)
-        column = 26 * column + (size_t)(*place - 'A' + 1);
+    if (place)
+        read_place(&place, &column, &(size_t){0});
     book->cell_column = column > 0 ? column - 1 : book->cell_column + 1;
     book->cell_type = 'n';
     if (type)
@@ -127,8 +202,7 @@ static void start_cell(Workbook *book, const char **attributes)
 }
 
 /* These two read the shared strings and the sheets. */
-static void start_content(XmlStream *xml G_GNUC_UNUSED, const char *name, const char **attributes,
-                          void *data)
+static void start_content(XmlStream *xml, const char *name, const char **attributes, void *data)
 {
     Workbook *book = data;
     if (g_str_equal(name, "c")) {
@@ -141,6 +215,9 @@ static void start_content(XmlStream *xml G_GNUC_UNUSED, const char *name, const 
         book->cell_column = SIZE_MAX;
     } else if (g_str_equal(name, "rPh")) {
         book->in_phonetic = true;
+    } else if (g_str_equal(name, "mergeCell") && xml_attribute(attributes, "ref")) {
+        add_merge(book, xml_attribute(attributes, "ref"));
+        xml_end_record(xml);
     }
 }
 
@@ -159,8 +236,10 @@ static void end_content(XmlStream *xml, const char *name, const char *text, void
         g_string_truncate(book->value, 0);
         xml_end_record(xml);
     } else if (g_str_equal(name, "row")) {
-        if (book->csv->len > 0 && book->csv->str[book->csv->len - 1] != '\n')
+        if (book->csv->len > 0 && book->csv->str[book->csv->len - 1] != '\n') {
             move_to_column(book, book->width);
+            finish_column(book);
+        }
         g_string_append_c(book->csv, '\n');
         book->rows++;
         xml_end_record(xml);
@@ -240,6 +319,15 @@ static void sheet_clear(void *data)
     g_string_free(sheet->csv, true);
 }
 
+static void read_sheet(Workbook *book, const char *part, XmlReader content)
+{
+    book->rows = book->width = 0;
+    book->has_cells = false;
+    g_string_truncate(book->csv, 0);
+    g_array_set_size(book->merged, 0);
+    read_part(book, part, content);
+}
+
 static void read_sheets(Workbook *book, GArray *sheets)
 {
     XmlReader structure = {start_structure, end_structure, book, .kind = "workbook",
@@ -253,10 +341,11 @@ static void read_sheets(Workbook *book, GArray *sheets)
     if (!*book->error && book->sheet_ids->len > 2 * MAX_SHEETS)
         fail(book->error, "%s: the workbook has over %d sheets", book->source->name, MAX_SHEETS);
     for (size_t i = 0; i < book->sheet_ids->len && !*book->error; i += 2) {
-        book->rows = book->width = 0;
-        book->has_cells = false;
-        g_string_truncate(book->csv, 0);
-        read_part(book, g_hash_table_lookup(book->parts, book->sheet_ids->pdata[i]), content);
+        const char *part = g_hash_table_lookup(book->parts, book->sheet_ids->pdata[i]);
+        g_hash_table_remove_all(book->merges);
+        read_sheet(book, part, content);
+        if (g_hash_table_size(book->merges) > 0) /* they are listed after the cells */
+            read_sheet(book, part, content);
         if (!book->has_cells)
             continue;
         book->text_bytes += book->csv->len;
@@ -293,6 +382,9 @@ GArray *xlsx_read(ByteStream *stream, const SourcePath *source, Job *job, GError
     g_autoptr(GHashTable) formats = g_hash_table_new(NULL, NULL);
     g_autoptr(GByteArray) styles = g_byte_array_new();
     g_autoptr(GString) value = g_string_new(NULL);
+    g_autoptr(GHashTable) merges = g_hash_table_new(NULL, NULL);
+    g_autoptr(GArray) merged = g_array_new(false, true, sizeof(MergedCell));
+    g_array_set_clear_func(merged, merged_cell_clear);
     Workbook book = {source,
                      job,
                      error,
@@ -304,6 +396,8 @@ GArray *xlsx_read(ByteStream *stream, const SourcePath *source, Job *job, GError
                      .formats = formats,
                      .styles = styles,
                      .value = value,
+                     .merges = merges,
+                     .merged = merged,
                      .csv = g_string_new(NULL)};
     g_autoptr(GArray) sheets = g_array_new(false, false, sizeof(Sheet));
     g_array_set_clear_func(sheets, sheet_clear);

@@ -39,7 +39,7 @@ void dialect_free(Dialect *dialect)
     g_clear_pointer(&dialect->path_pattern, pattern_free);
     g_array_unref(dialect->rules);
     g_array_unref(dialect->groups);
-    g_ptr_array_unref(dialect->lists);
+    g_array_unref(dialect->lists);
     g_array_unref(dialect->refusals);
     g_clear_pointer(&dialect->unwanted, pattern_free);
     g_clear_pointer(&dialect->prefix, pattern_free);
@@ -191,7 +191,7 @@ static bool is_known_key(const char *group, const char *key)
                             "other_columns ignore prefix time_unit idle_minutes session_ids "
                             "places origin y_axis screen lost valid buttons");
     if (g_str_has_prefix(group, "lists "))
-        return word_in_list(key, "for " LIST_KEYS);
+        return word_in_list(key, "for if matches " LIST_KEYS);
     if (g_str_has_prefix(group, "refuse "))
         return word_in_list(key, "needs reason");
     if (word_in_list(key, "if matches") || g_str_has_prefix(group, "groups "))
@@ -230,9 +230,10 @@ static bool read_group(Dialect *dialect, const char *group, GError **error)
         if (!*error && !is_rows && !rule.pattern)
             fail(error, "[%s] needs matches", group);
     } else if (g_str_has_prefix(group, "lists ")) {
-        g_ptr_array_add(dialect->lists, g_strdup(group));
+        RowRule rule = {g_strdup(group), read_pattern(dialect, group, "matches", error)};
+        g_array_append_val(dialect->lists, rule);
         g_autofree char *heading = dialect_value(dialect, group, "for");
-        if (!*heading || strchr(heading, '*') != strrchr(heading, '*'))
+        if (!*error && (!*heading || strchr(heading, '*') != strrchr(heading, '*')))
             fail(error, "[%s] needs for, a heading with at most one *", group);
     } else if (g_str_has_prefix(group, "refuse ")) {
         Refusal refusal = {read_test(dialect, group, "needs"),
@@ -267,9 +268,10 @@ Dialect *dialect_parse(const char *source, bool built_in, const char *text, size
                          .file = g_key_file_new(),
                          .rules = g_array_new(false, false, sizeof(RowRule)),
                          .groups = g_array_new(false, false, sizeof(RowRule)),
-                         .lists = g_ptr_array_new_with_free_func(g_free),
+                         .lists = g_array_new(false, false, sizeof(RowRule)),
                          .refusals = g_array_new(false, false, sizeof(Refusal))};
     g_array_set_clear_func(dialect->groups, rule_clear);
+    g_array_set_clear_func(dialect->lists, rule_clear);
     g_array_set_clear_func(dialect->refusals, refusal_clear);
     g_array_set_clear_func(dialect->rules, rule_clear);
     dialect->name[strcspn(dialect->name, ".")] = '\0';
@@ -329,6 +331,11 @@ bool dialect_holds_json(const Dialect *dialect, const char *heading)
         if (g_ascii_strcasecmp(*name, heading) == 0)
             return true;
     return false;
+}
+
+bool dialect_ignores(const Dialect *dialect, const char *heading)
+{
+    return dialect->unwanted && pattern_matches(dialect->unwanted, heading);
 }
 
 char *dialect_plain_name(const Dialect *dialect, const char *heading)

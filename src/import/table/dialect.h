@@ -13,9 +13,10 @@
 #define ATTRIBUTE_PREFIX "attribute."
 #define COLUMNS_GROUP "columns"
 /* What a [lists NAME] group may give, besides `for`; event_lists.c relies on the order. */
-#define LIST_KEYS "time event x y key hold left middle right"
+#define LIST_KEYS "time event action x y key hold left middle right"
 
-/* A [rows NAME] group, which says how to read one kind of row, or a [groups NAME] group. */
+/* A [rows NAME] group, which says how to read one kind of row, or a [groups NAME] or [lists NAME]
+ * group. */
 typedef struct {
     char *group;      /* the group's name in the key file */
     Pattern *pattern; /* matched against the group's `if`, or else the whole line; or NULL */
@@ -55,15 +56,14 @@ typedef struct {
     char **json_columns; /* whose cells may hold JSON; or NULL */
 
     /* What the rows mean. */
-    Pattern *path_pattern;  /* its named groups read a log's path; or NULL */
-    GArray *rules, *groups; /* of RowRule */
-    GPtrArray *lists;       /* of char *: the names of the [lists NAME] groups */
-    GArray *refusals;       /* of Refusal */
-    bool keeps_others;      /* a column that no template reads holds no field */
-    Pattern *unwanted;      /* matches the headings of columns that are left out; or NULL */
-    Pattern *prefix;        /* matches what is taken off a kept column's heading; or NULL */
-    int64_t time_unit_ns;   /* or 0 */
-    int64_t idle_us;        /* these two are as in EventSink */
+    Pattern *path_pattern;          /* its named groups read a log's path; or NULL */
+    GArray *rules, *groups, *lists; /* of RowRule */
+    GArray *refusals;               /* of Refusal */
+    bool keeps_others;              /* a column that no template reads holds no field */
+    Pattern *unwanted;              /* matches the headings of columns that are left out; or NULL */
+    Pattern *prefix;                /* matches what is taken off a kept column's heading; or NULL */
+    int64_t time_unit_ns;           /* or 0 */
+    int64_t idle_us;                /* these two are as in EventSink */
     bool unique_session_ids;
 
     /* Positions. */
@@ -100,5 +100,6 @@ bool dialect_matches_text(const Dialect *dialect, const char *text);
 Capture dialect_match_path(const Dialect *dialect, const SourcePath *source);
 /* `dialect` may be NULL. */
 bool dialect_holds_json(const Dialect *dialect, const char *heading);
+bool dialect_ignores(const Dialect *dialect, const char *heading);
 /* The heading without the dialect's prefixes. The caller frees it. */
 char *dialect_plain_name(const Dialect *dialect, const char *heading);

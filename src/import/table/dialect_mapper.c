@@ -273,13 +273,22 @@ static size_t add_own_column(DialectMapper *mapper, const char *heading, Templat
     const char *name = string_table_find(mapper->names, plain) == NO_STRING ? plain : heading;
     if (heading_is_chosen(heading, options))
         return add_column(mapper, heading, ROLE_FROM_HEADING);
-    if (dialect->unwanted && pattern_matches(dialect->unwanted, heading))
+    if (dialect_ignores(dialect, heading))
         return SIZE_MAX;
     if (is_consumed(mapper, heading, use) && !heading_is_chosen(name, options))
         return add_column(mapper, heading, (ColumnRole){COLUMN_CONSUMED, FIELDS});
     string_table_add(mapper->names, name);
     bool kept = dialect->keeps_others && !heading_is_chosen(name, options);
     return add_column(mapper, name, kept ? ROLE_KEPT : ROLE_FROM_HEADING);
+}
+
+/* A heading without a prefix has the first claim to its name. */
+static void reserve_name(DialectMapper *mapper, const char *heading, TemplateUse use)
+{
+    g_autofree char *plain = dialect_plain_name(mapper->dialect, heading);
+    if (g_str_equal(plain, heading) && !dialect_ignores(mapper->dialect, heading) &&
+        !is_consumed(mapper, heading, use))
+        string_table_add(mapper->names, heading);
 }
 
 bool dialect_mapper_add_columns(DialectMapper *mapper, GError **error)
@@ -290,6 +299,8 @@ bool dialect_mapper_add_columns(DialectMapper *mapper, GError **error)
     for (size_t i = 0; i < mapper->keys->count; i++)
         if (!add_output(mapper, i, error))
             return false;
+    for (size_t i = mapper->places->len; i < headings->len; i++)
+        reserve_name(mapper, headings->pdata[i], uses[i]);
     for (size_t i = mapper->places->len; i < headings->len; i++) {
         size_t place = add_own_column(mapper, headings->pdata[i], uses[i]);
         g_array_append_val(mapper->places, place);

@@ -11,6 +11,7 @@
 typedef enum {
     LIST_TIME,
     LIST_EVENT,
+    LIST_ACTION,
     LIST_X,
     LIST_Y,
     LIST_KEY,
@@ -33,6 +34,8 @@ struct EventList {
     const char *group;
     char *stem;
     const Header *header;
+    Pattern *pattern; /* the section's `matches`, or NULL */
+    Template *test;   /* its `if` */
     ListSource sources[LIST_PARTS];
 };
 
@@ -60,9 +63,12 @@ static ListSource bind_source(const char *text, const char *stem, const Header *
     return source;
 }
 
-void event_lists_bind(const Dialect *dialect, const char *group, const Header *header,
+void event_lists_bind(const Dialect *dialect, RowRule section, const Header *header,
                       GPtrArray *lists)
 {
+    const char *group = section.group;
+    g_autofree char *test = dialect_value(dialect, group, "if");
+    g_autoptr(GPtrArray) no_captures = g_ptr_array_new();
     g_auto(GStrv) keys = g_strsplit(LIST_KEYS, " ", -1);
     g_autofree char *wanted = dialect_value(dialect, group, "for");
     size_t before = strcspn(wanted, "*");
@@ -70,7 +76,8 @@ void event_lists_bind(const Dialect *dialect, const char *group, const Header *h
          column = header_find_from(header, wanted, column + 1)) {
         const char *heading = header->headings->pdata[column];
         EventList *list = g_new(EventList, 1);
-        *list = (EventList){group, .header = header};
+        *list = (EventList){group, .header = header, .pattern = section.pattern,
+                            .test = template_compile(test, (TemplateScope){no_captures, header})};
         list->stem = wanted[before]
                          ? g_strndup(heading + before, strlen(heading) + 1 - strlen(wanted))
                          : g_strdup("");
@@ -95,6 +102,7 @@ void event_list_free(EventList *list)
         g_free(list->sources[part].text);
         g_ptr_array_unref(list->sources[part].items);
     }
+    template_free(list->test);
     g_free(list->stem);
     g_free(list);
 }
@@ -137,6 +145,8 @@ static bool split_cells(EventList *list, char *const *cells, size_t count, GStri
         for (size_t i = 0; has_objects && i < json_length(*objects); i++)
             g_ptr_array_add(source->items,
                             (char *)json_text(json_member(json_item(*objects, i), source->member)));
+        if (part == LIST_KEY && g_str_equal(cell, " "))
+            cell = "Space";
         if (has_objects ? !*objects : !list_cell_split(cell, strings, source->items))
             return fail(problem,
                         "the list in column \"%s\" is broken or cut short\n  a spreadsheet cuts a "
@@ -220,9 +230,20 @@ static bool lists_only_clicks(const EventList *list)
     return true;
 }
 
+static bool applies_to_row(const EventList *list, char *const *cells, size_t count)
+{
+    if (!list->pattern)
+        return true;
+    g_autoptr(GString) subject = g_string_new(NULL);
+    template_fill(list->test, cells, count, subject);
+    return pattern_matches(list->pattern, subject->str);
+}
+
 bool event_list_read(EventList *list, char *const *cells, size_t count, int64_t unit_ns,
                      GStringChunk *strings, GArray *events, GError **problem)
 {
+    if (!applies_to_row(list, cells, count))
+        return true;
     g_autoptr(Json) objects = NULL;
     if (!split_cells(list, cells, count, strings, &objects, problem))
         return false;
@@ -232,6 +253,13 @@ bool event_list_read(EventList *list, char *const *cells, size_t count, int64_t 
     unsigned held = 0;
     for (size_t i = 0; i < list->sources[LIST_TIME].items->len && !*problem; i++) {
         double time = item_number(list, LIST_TIME, i, problem);
+        const char *action = item_text(list, LIST_ACTION, i);
+        if (action && !isnan(time)) {
+            Event event = {microseconds(time, unit_ns), NAN, NAN, EVENT_ACTION, .name = action};
+            g_array_append_val(events, event);
+        }
+        if (action)
+            continue;
         const char *text = item_text(list, LIST_EVENT, i);
         if (text && g_strcmp0(text, spelling) != 0)
             name = event_name_parse(spelling = text);

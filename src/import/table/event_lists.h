@@ -8,7 +8,7 @@
 typedef struct EventList EventList;
 
 /* Appends an EventList for each heading that fits the section's `for`. */
-void event_lists_bind(const Dialect *dialect, const char *group, const Header *header,
+void event_lists_bind(const Dialect *dialect, RowRule section, const Header *header,
                       GPtrArray *lists);
 void event_list_free(EventList *list);
 

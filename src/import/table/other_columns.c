@@ -10,8 +10,25 @@ enum { MAX_CACHE_ENTRIES = 4096, MAX_CACHED_BYTES = 500, MAX_LIST_BYTES = 150 };
 
 #define NO_POSITION SIZE_MAX
 
+/* The labels that do not tell sessions apart. */
+#define DESCRIBING_LABELS                                                                          \
+    (FIELD_BIT(FIELD_INTERFACE) | FIELD_BIT(FIELD_DOMAIN) | FIELD_BIT(FIELD_SUBDOMAIN) |           \
+     FIELD_BIT(FIELD_INTENTION))
+/* The fields that only some events use. */
+#define OPTIONAL_FIELDS                                                                            \
+    (FIELD_BIT(FIELD_EVENT) | FIELD_BIT(FIELD_KEY) | FIELD_BIT(FIELD_BUTTON) |                     \
+     FIELD_BIT(FIELD_PRESSED) | FIELD_BIT(FIELD_X) | FIELD_BIT(FIELD_Y) |                          \
+     FIELD_BIT(FIELD_SECOND_EYE_X) | FIELD_BIT(FIELD_SECOND_EYE_Y) |                               \
+     FIELD_BIT(FIELD_TARGET_SIZE) | FIELD_BIT(FIELD_TARGET_X) | FIELD_BIT(FIELD_TARGET_Y) |        \
+     FIELD_BIT(FIELD_ACTION) | FIELD_BIT(FIELD_ROLE) | FIELD_BIT(FIELD_LABEL) |                    \
+     FIELD_BIT(FIELD_VALUE))
+
 typedef struct {
     size_t source;        /* the table's column */
+    char *key;            /* its heading, with a number if another column has that too */
+    FieldSet fields;      /* its cell is a property where the event uses none of these */
+    bool is_label;        /* of the session, and so no attribute */
+    bool is_token;        /* see is_token_field() */
     bool constant;        /* within each session so far */
     bool had_value;       /* in some session's first row */
     bool decimal_comma;   /* its numbers have one, whatever the times and positions have */
@@ -33,6 +50,9 @@ struct OtherColumns {
     const TableSchema *schema;
     GArray *columns;       /* of OtherColumn */
     GArray *constant;      /* of size_t: the indices of the constant ones */
+    GArray *unused;        /* of size_t: those with `fields` that are no properties yet */
+    GHashTable *keys;      /* the set of all their keys, in lower case */
+    FieldSet used;         /* by the current row's event */
     GArray *properties;    /* of size_t: the index of the column at each position */
     size_t min_properties; /* that an event has, to show that it came after any late ones began */
     GPtrArray
@@ -46,6 +66,7 @@ static void column_clear(void *data)
     OtherColumn *column = data;
     g_clear_pointer(&column->filtered, g_hash_table_unref);
     g_free(column->hidden);
+    g_free(column->key);
 }
 
 OtherColumns *other_columns_new(EventSink *sink, const TableSchema *schema)
@@ -55,6 +76,8 @@ OtherColumns *other_columns_new(EventSink *sink, const TableSchema *schema)
                              .schema = schema,
                              .columns = g_array_new(false, false, sizeof(OtherColumn)),
                              .constant = g_array_new(false, false, sizeof(size_t)),
+                             .unused = g_array_new(false, false, sizeof(size_t)),
+                             .keys = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
                              .properties = g_array_new(false, false, sizeof(size_t)),
                              .first_rows = g_ptr_array_new(),
                              .text = g_string_new(NULL)};
@@ -66,6 +89,8 @@ void other_columns_free(OtherColumns *others)
 {
     g_array_unref(others->columns);
     g_array_unref(others->constant);
+    g_array_unref(others->unused);
+    g_hash_table_unref(others->keys);
     g_array_unref(others->properties);
     g_ptr_array_unref(others->first_rows);
     g_free(others->recent);
@@ -83,14 +108,26 @@ static size_t index_at(const GArray *indices, size_t i)
     return g_array_index(indices, size_t, i);
 }
 
-static const char *heading_of(const OtherColumns *others, const OtherColumn *column)
-{
-    return schema_column(others->schema, column->source)->heading;
-}
-
 static const char *cell_of(const RawRow *row, const OtherColumn *column)
 {
-    return column->source < row->count ? row->cells[column->source] : "";
+    const char *cell = column->source < row->count ? row->cells[column->source] : "";
+    return G_UNLIKELY(column->is_token) && !is_token_name(cell) ? "" : cell;
+}
+
+/* Loggers fill the cells that do not apply to an event, such as the button of a movement. */
+static bool is_filler(const char *cell)
+{
+    return cell[0] == '0' ? !cell[1] : cell[0] == 'N' && g_str_equal(cell, "NoButton");
+}
+
+/* The cell as a property of the current row's event. */
+static inline const char *property_of(const OtherColumns *others, const RawRow *row,
+                                      const OtherColumn *column)
+{
+    if (column->fields & others->used)
+        return "";
+    const char *cell = cell_of(row, column);
+    return column->fields & FIELD_BIT(FIELD_BUTTON) && is_filler(cell) ? "" : cell;
 }
 
 static const char *first_cell(const FirstRow *first, size_t index)
@@ -110,26 +147,70 @@ static void make_property(OtherColumns *others, size_t index)
         return;
     column->position = others->properties->len;
     g_array_append_val(others->properties, index);
-    g_ptr_array_add(others->sink->property_keys, g_strdup(heading_of(others, column)));
+    g_ptr_array_add(others->sink->property_keys, g_strdup(column->key));
     if (column->had_value) {
         column->late_sessions = others->first_rows->len;
         others->min_properties = others->properties->len;
     }
 }
 
+/* Returns the column's index. */
+static size_t add_column(OtherColumns *others, OtherColumn column)
+{
+    const char *heading = schema_column(others->schema, column.source)->heading;
+    column.key = g_strdup(heading);
+    for (size_t number = 2; !g_hash_table_add(others->keys, g_ascii_strdown(column.key, -1));
+         number++) {
+        g_free(column.key);
+        column.key = g_strdup_printf("%s_%zu", heading, number);
+    }
+    column.position = NO_POSITION;
+    g_array_append_val(others->columns, column);
+    return others->columns->len - 1;
+}
+
+static FieldSet fields_of(const TableSchema *schema, size_t column)
+{
+    FieldSet fields = 0;
+    for (LogField field = 0; field < FIELDS; field++)
+        fields |= schema->source[field] == column ? FIELD_BIT(field) : 0;
+    return fields;
+}
+
+static void watch_field(OtherColumns *others, size_t column)
+{
+    FieldSet fields = fields_of(others->schema, column);
+    if (!fields)
+        return;
+    if (!(fields & ~DESCRIBING_LABELS)) {
+        bool is_label = !event_sink_given(others->sink, (LogField)__builtin_ctzll(fields));
+        size_t index =
+            add_column(others, (OtherColumn){column, .is_label = is_label, .constant = true});
+        g_array_append_val(others->constant, index);
+    } else if (!(fields & ~OPTIONAL_FIELDS) &&
+               !schema_column(others->schema, column)->from_dialect) {
+        size_t index = add_column(others, (OtherColumn){column, .fields = fields});
+        g_array_append_val(others->unused, index);
+    }
+}
+
 void other_columns_watch(OtherColumns *others, size_t column)
 {
     const char *heading = schema_column(others->schema, column)->heading;
-    if (schema_uses_column(others->schema, column) || !*heading || is_secret_field(heading))
+    if (!*heading)
         return;
-    g_array_append_vals(others->constant, &(size_t){others->columns->len}, 1);
-    g_array_append_vals(others->columns, &(OtherColumn){column, true, .position = NO_POSITION}, 1);
+    if (schema_uses_column(others->schema, column)) {
+        watch_field(others, column);
+    } else if (!is_secret_field(heading) || is_token_field(heading)) {
+        size_t index = add_column(
+            others, (OtherColumn){column, .is_token = is_token_field(heading), .constant = true});
+        g_array_append_val(others->constant, index);
+    }
 }
 
 void other_columns_keep(OtherColumns *others, size_t column)
 {
-    g_array_append_vals(others->columns, &(OtherColumn){column, .position = NO_POSITION}, 1);
-    make_property(others, others->columns->len - 1);
+    make_property(others, add_column(others, (OtherColumn){.source = column}));
 }
 
 static char decimal_of(const OtherColumns *others, const OtherColumn *column)
@@ -182,7 +263,7 @@ void other_columns_survey(OtherColumns *others, const RawRow *sample, size_t cou
                                                   cell_of(&sample[i], column_at(others, k)));
     }
     for (size_t k = 0; k < others->columns->len; k++)
-        if (varies[k])
+        if (varies[k] && !column_at(others, k)->fields)
             make_property(others, k);
 }
 
@@ -252,7 +333,7 @@ static char *filter_cell(const OtherColumns *others, const OtherColumn *column, 
     bool is_address = g_str_has_prefix(cell, "http://") || g_str_has_prefix(cell, "https://");
     g_autofree char *address = is_address ? url_host_and_path(cell) : NULL;
     const char *clean =
-        event_sink_filter_value(others->sink, heading_of(others, column), address ? address : cell);
+        event_sink_filter_value(others->sink, column->key, address ? address : cell);
     return g_strdup(clean ? clean : "");
 }
 
@@ -273,20 +354,35 @@ static const char *clean_cell(const OtherColumns *others, OtherColumn *column, c
     return clean;
 }
 
-const char *other_columns_read(OtherColumns *others, PendingSession *pending, const RawRow *row)
+static void follow_unused(OtherColumns *others, const RawRow *row)
 {
+    for (unsigned i = 0; i < others->unused->len; i++) {
+        size_t index = index_at(others->unused, i);
+        if (!*property_of(others, row, column_at(others, index)))
+            continue;
+        g_array_remove_index(others->unused, i--);
+        make_property(others, index);
+    }
+}
+
+const char *other_columns_read(OtherColumns *others, PendingSession *pending, const RawRow *row,
+                               FieldSet used)
+{
+    others->used = used;
+    follow_unused(others, row);
     if (others->constant->len > 0)
         follow_constants(others, pending->index, row);
     size_t count = others->properties->len;
     while (count > others->min_properties &&
-           !*cell_of(row, column_at(others, index_at(others->properties, count - 1))))
+           !*property_of(others, row, column_at(others, index_at(others->properties, count - 1))))
         count--;
     if (count == 0)
         return NULL;
     g_string_truncate(others->text, 0);
     for (size_t i = 0; i < count; i++) {
         OtherColumn *column = column_at(others, index_at(others->properties, i));
-        properties_append(others->text, clean_cell(others, column, cell_of(row, column)),
+        properties_append(others->text,
+                          clean_cell(others, column, property_of(others, row, column)),
                           decimal_of(others, column));
     }
     return properties_close(others->text);
@@ -299,7 +395,8 @@ void other_columns_hide(OtherColumns *others, PendingSession *pending, const Raw
     for (size_t i = 0; i < others->columns->len; i++) {
         OtherColumn *column = column_at(others, i);
         const char *cell = cell_of(row, column);
-        if (column->hidden && *column->hidden && g_str_has_prefix(cell, column->hidden) &&
+        if (!column->fields && column->hidden && *column->hidden &&
+            g_str_has_prefix(cell, column->hidden) &&
             g_utf8_strlen(cell + strlen(column->hidden), -1) == 1)
             event_sink_add_secret(others->sink, pending, cell);
         g_free(column->hidden);
@@ -314,9 +411,10 @@ const char *other_columns_changed(const OtherColumns *others, const PendingSessi
         size_t index = index_at(others->constant, i);
         const OtherColumn *column = column_at(others, index);
         const char *first = first_cell(first_row(others, pending->index), index);
-        if (schema_column(others->schema, column->source)->match.field != FIELD_KEY && *first &&
-            *cell_of(row, column) && !g_str_equal(first, cell_of(row, column)))
-            return heading_of(others, column);
+        if (schema_column(others->schema, column->source)->match.field != FIELD_KEY &&
+            !column->is_label && *first && *cell_of(row, column) &&
+            !g_str_equal(first, cell_of(row, column)))
+            return schema_column(others->schema, column->source)->heading;
     }
     return NULL;
 }
@@ -348,9 +446,9 @@ static void add_attributes(OtherColumns *others, PendingSession *pending, FirstR
             size_t index = index_at(others->constant, i);
             OtherColumn *column = column_at(others, index);
             const char *value = clean_cell(others, column, first_cell(first, index));
-            if (*value)
+            if (*value && !column->is_label)
                 first->attributes = event_sink_prepend_attribute(others->sink, first->attributes,
-                                                                 heading_of(others, column), value);
+                                                                 column->key, value);
         }
     }
     pending->attributes = first->attributes;
@@ -361,10 +459,10 @@ static void digest_attributes(OtherColumns *others, size_t index)
 {
     OtherColumn *column = column_at(others, index);
     uint64_t *digest = &others->sink->label_digest;
-    for (size_t i = 0; i < others->first_rows->len; i++) {
+    for (size_t i = 0; !column->is_label && i < others->first_rows->len; i++) {
         const char *value = clean_cell(others, column, first_cell(first_row(others, i), index));
         if (*value)
-            *digest = digest_text(digest_text(*digest, heading_of(others, column)), value);
+            *digest = digest_text(digest_text(*digest, column->key), value);
         event_sink_limit_memory(others->sink, i);
     }
 }
@@ -376,11 +474,13 @@ static void note_columns(const OtherColumns *others, bool constant, const char *
     size_t unnamed = 0;
     for (size_t i = 0; i < others->columns->len; i++) {
         const OtherColumn *column = column_at(others, i);
-        if (column->constant != constant || (constant && !column->had_value))
+        bool is_kept =
+            constant ? column->had_value && !column->is_label : column->position != NO_POSITION;
+        if (column->constant != constant || !is_kept)
             continue;
         unnamed += list->len > MAX_LIST_BYTES;
         if (unnamed == 0)
-            text_append_item(list, ", ", heading_of(others, column));
+            text_append_item(list, ", ", column->key);
     }
     if (list->len > 0)
         event_sink_note(others->sink, "%s: %s%s", opening, list->str,
@@ -399,10 +499,18 @@ void other_columns_finish(OtherColumns *others)
         digest_attributes(others, index_at(others->constant, i));
     note_columns(others, true, "kept as attributes of each session");
     note_columns(others, false, "kept as properties of each event");
+    for (size_t i = 0; i < others->columns->len; i++)
+        if (column_at(others, i)->is_label && !column_at(others, i)->constant)
+            event_sink_note(
+                others->sink,
+                "column \"%s\" changes within a session, whose label is its first value",
+                column_at(others, i)->key);
     for (size_t i = 0; i < others->schema->columns->len; i++) {
         const char *heading = schema_column(others->schema, i)->heading;
         if (!schema_uses_column(others->schema, i) && is_secret_field(heading))
-            event_sink_note(others->sink, "column \"%s\" may hold secrets, and was not imported",
-                            heading);
+            event_sink_note(others->sink, "column \"%s\" may hold secrets, %s", heading,
+                            is_token_field(heading)
+                                ? "so only short names such as USDC were imported"
+                                : "and was not imported");
     }
 }

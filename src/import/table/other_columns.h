@@ -1,5 +1,7 @@
 /* Keeps the columns of a table that hold no field. One that is constant within each session becomes
- * an attribute, and any other a property of the events (data/properties.h).
+ * an attribute, and any other a property of the events (data/properties.h). A column that holds a
+ * field gives a property too where its cell would be lost: if the row's event does not use that
+ * field, or if it is a label, such as the interface, that changes within a session.
  *
  * A column counts as constant until a row shows otherwise. Events that were passed on before that
  * get the property from their session's first row, at the end of the file; so that this is rare,
@@ -17,14 +19,16 @@ typedef struct OtherColumns OtherColumns;
 OtherColumns *other_columns_new(EventSink *sink, const TableSchema *schema);
 void other_columns_free(OtherColumns *others);
 
-/* Does nothing if the column holds a field, has no heading, or is headed as a secret. */
+/* Does nothing if the column has no heading, or is headed as a secret. */
 void other_columns_watch(OtherColumns *others, size_t column);
 /* Makes a column a property, whatever else it is used for. */
 void other_columns_keep(OtherColumns *others, size_t column);
 void other_columns_survey(OtherColumns *others, const RawRow *sample, size_t count);
 
-/* The properties of the row's event, which last until the next call; NULL if it has none. */
-const char *other_columns_read(OtherColumns *others, PendingSession *pending, const RawRow *row);
+/* The properties of the row's event, which last until the next call; NULL if it has none. `used`
+ * has the fields that the event uses. */
+const char *other_columns_read(OtherColumns *others, PendingSession *pending, const RawRow *row,
+                               FieldSet used);
 /* For a row in a secret field, in place of reading it: another column could repeat the secret. */
 void other_columns_hide(OtherColumns *others, PendingSession *pending, const RawRow *row);
 /* The heading of a column that was constant in every session until this row; or NULL. */

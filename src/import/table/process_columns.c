@@ -64,12 +64,27 @@ static bool always_has_action(const TableSchema *schema, const RawRow *sample, s
     return true;
 }
 
+static bool has_ui_operations(const TableSchema *schema, const RawRow *sample, size_t count)
+{
+    LogField field = schema_has(schema, FIELD_ACTION) ? FIELD_ACTION : FIELD_EVENT;
+    for (size_t i = 0; i < count; i++) {
+        const char *name = schema_text(schema, &sample[i], field);
+        if (name && word_in_list(schema_operation(schema, name), "click type select hover"))
+            return true;
+    }
+    return false;
+}
+
 void process_columns_choose(TableSchema *schema, const RawRow *sample, size_t count)
 {
     schema->of_cases =
         schema->sink->unique_session_ids || schema_heading_is(schema, FIELD_SESSION, CASE_HEADINGS);
     if (!schema->of_cases || schema->dialect)
         return;
+    if (schema_heading_is(schema, FIELD_PARTICIPANT, CUSTOMER_HEADINGS) &&
+        !schema->sink->options->column_map[FIELD_PARTICIPANT])
+        schema->source[FIELD_PARTICIPANT] = NO_SOURCE;
+    schema->keeps_action_names = !has_ui_operations(schema, sample, count);
     choose(schema, FIELD_PARTICIPANT, schema_find_column(schema, "resource resourceid"));
     /* Beside activities, a "state" or "type" is one more property. */
     if (schema_has(schema, FIELD_EVENT) && always_has_action(schema, sample, count))

@@ -1,13 +1,19 @@
 #include "import/table/record_adapter.h"
 
+#include "data/secret_fields.h"
 #include "import/limits.h"
 #include "import/table/table_reader.h"
 #include "util/text.h"
 
 enum { MAX_NAME_BYTES = 400 }; /* members below a longer dotted name are not read */
 
+enum { MAX_LIST_ITEMS = 1000 }; /* bounds the empty places in a record's cells */
+
+#define NO_ITEM SIZE_MAX
+
 typedef struct {
     GString *cell;   /* in the current record */
+    size_t items;    /* of a list, that the cell has places for */
     bool holds_json; /* by the dialect */
     size_t next;     /* the column that was put after this one last time */
 } RecordColumn;
@@ -107,7 +113,7 @@ static size_t find_column(RecordAdapter *adapter, const char *name)
     return column;
 }
 
-static void put_value(RecordAdapter *adapter, const Json *value, bool in_list);
+static void put_value(RecordAdapter *adapter, const Json *value, size_t item);
 
 /* BigQuery's console wraps a nested column's value in an object with the column's name. */
 static void put_json_text(RecordAdapter *adapter, size_t column, const char *text)
@@ -120,7 +126,7 @@ static void put_json_text(RecordAdapter *adapter, size_t column, const char *tex
     const Json *wrapped = json_child(json, 1) ? NULL : json_member(json, heading);
     g_string_assign(adapter->name, heading);
     if (json)
-        put_value(adapter, wrapped && !wrapped->text ? wrapped : json, false);
+        put_value(adapter, wrapped && !wrapped->text ? wrapped : json, NO_ITEM);
 }
 
 void record_adapter_put(RecordAdapter *adapter, const char *name, const char *text)
@@ -133,7 +139,7 @@ void record_adapter_put(RecordAdapter *adapter, const char *name, const char *te
         record_adapter_set(adapter, column, text);
 }
 
-static void put_member(RecordAdapter *adapter, const char *key, const Json *value, bool in_list)
+static void put_member(RecordAdapter *adapter, const char *key, const Json *value, size_t item)
 {
     GString *name = adapter->name;
     size_t length = name->len;
@@ -141,7 +147,7 @@ static void put_member(RecordAdapter *adapter, const char *key, const Json *valu
         return;
     g_string_append_c(name, '.');
     g_string_append(name, key);
-    put_value(adapter, value, in_list);
+    put_value(adapter, value, item);
     g_string_truncate(name, length);
 }
 
@@ -181,40 +187,70 @@ static const Json *typed_value(const Json *value)
     return is_typed ? NULL : value;
 }
 
-static void put_list(RecordAdapter *adapter, const Json *list, bool in_list)
+/* Whether the item is a form's field such as {"name": "password", "value": "..."}. */
+static bool is_secret_entry(const Json *entry)
 {
-    if (!adapter->dialect || adapter->dialect->lists->len > 0) {
+    for (size_t i = 0; json_member(entry, "value") && json_child(entry, i); i++) {
+        const Json *member = json_child(entry, i);
+        if (!g_str_equal(member->key, "value") && is_secret_field(member->text))
+            return true;
+    }
+    return false;
+}
+
+static void put_list(RecordAdapter *adapter, const Json *list, size_t item)
+{
+    if (adapter->dialect && adapter->dialect->lists->len > 0) {
         size_t column = find_column(adapter, adapter->name->str);
         record_adapter_set(adapter, column, "");
-        if (adapter->dialect && column != SIZE_MAX)
+        if (column != SIZE_MAX)
             append_json(column_at(adapter, column)->cell, list);
         return;
     }
     for (size_t i = 0; i < json_length(list); i++) {
-        const Json *item = json_item(list, i);
-        const char *key = json_text(json_member(item, "key"));
-        const Json *value = key ? json_member(item, "value") : NULL;
-        if (!value)
-            put_value(adapter, item, true);
-        else if (typed_value(value))
-            put_member(adapter, key, typed_value(value), in_list);
+        const Json *entry = json_item(list, i);
+        const char *key = json_text(json_member(entry, "key"));
+        const Json *value = key ? json_member(entry, "value") : NULL;
+        if (value && typed_value(value))
+            put_member(adapter, key, typed_value(value), item);
+        else if (!value && is_secret_entry(entry))
+            event_sink_note(adapter->sink, SECRETS_NOTE);
+        else if (!value)
+            put_value(adapter, entry, item == NO_ITEM ? i : item);
     }
 }
 
-/* Puts the value under `adapter->name`. The values in a list share their cells. */
-static void put_value(RecordAdapter *adapter, const Json *value, bool in_list)
+/* Each item of a list has its place between commas, which stays empty if it lacks the value.
+ * Several values of one item have semicolons between them. */
+static void append_item(RecordColumn *column, size_t item, const char *text)
+{
+    if (column->items > item)
+        g_string_append(column->cell, "; ");
+    for (; column->items <= item; column->items++)
+        g_string_append(column->cell, column->items > 0 ? ", " : "");
+    if (strpbrk(text, ",;\""))
+        json_append_string(column->cell, text);
+    else
+        g_string_append(column->cell, text);
+}
+
+/* Puts the value under `adapter->name`. `item` is its index in the outermost list, or NO_ITEM. */
+static void put_value(RecordAdapter *adapter, const Json *value, size_t item)
 {
     if (value->type == JSON_ARRAY) {
-        put_list(adapter, value, in_list);
+        put_list(adapter, value, item);
     } else if (value->type == JSON_OBJECT) {
         for (size_t i = 0; json_child(value, i); i++)
-            put_member(adapter, json_child(value, i)->key, json_child(value, i), in_list);
+            put_member(adapter, json_child(value, i)->key, json_child(value, i), item);
     } else if (value->text) {
         size_t column = find_column(adapter, adapter->name->str);
-        if (in_list && column != SIZE_MAX && column_at(adapter, column)->cell->len > 0)
-            text_append_item(column_at(adapter, column)->cell, ", ", value->text);
-        else
+        if (item == NO_ITEM)
             record_adapter_set(adapter, column, value->text);
+        else if (column != SIZE_MAX && item < MAX_LIST_ITEMS)
+            append_item(column_at(adapter, column), item, value->text);
+        else if (column != SIZE_MAX)
+            event_sink_note(adapter->sink, "only the first %d items of a list were read",
+                            MAX_LIST_ITEMS);
     }
 }
 
@@ -224,7 +260,7 @@ void record_adapter_put_member(RecordAdapter *adapter, const char *name, const J
         record_adapter_put(adapter, name, value->text);
     } else if (value->items) {
         g_string_assign(adapter->name, name);
-        put_value(adapter, value, false);
+        put_value(adapter, value, NO_ITEM);
     }
 }
 
@@ -239,7 +275,7 @@ bool record_adapter_end(RecordAdapter *adapter, size_t line, GError **error)
         event_sink_count_row(adapter->sink, line, g_steal_pointer(&adapter->problem));
     for (size_t i = 0; i < count; i++) {
         *cells[i] = '\0';
-        column_at(adapter, i)->cell->len = 0;
+        column_at(adapter, i)->cell->len = column_at(adapter, i)->items = 0;
     }
     return ok;
 }

@@ -18,10 +18,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RecordAdapter, record_adapter_free)
 /* Copies the text, in place of any that the record has under that name. If the dialect says that
  * the column holds JSON, its members are put instead. */
 void record_adapter_put(RecordAdapter *adapter, const char *name, const char *text);
-/* Puts any JSON value. An object's members get dotted names, such as "target.label". Under a
- * dialect, the items of a list of keys and values count as members, and those of other lists are
- * joined by commas, or stay a list for the dialect's [lists]. Without a dialect a list is an empty
- * cell. */
+/* Puts any JSON value. An object's members get dotted names, such as "target.label". The items
+ * of a list of keys and values count as members, and those of other lists are joined by commas.
+ * Under a dialect with [lists], a list stays JSON. */
 void record_adapter_put_member(RecordAdapter *adapter, const char *name, const Json *value);
 
 /* For a reader that keeps its own index of names. The column is SIZE_MAX if there are too many, and

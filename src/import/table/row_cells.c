@@ -38,10 +38,14 @@ bool row_number(const TableSchema *schema, const RawRow *row, LogField field, do
     return true;
 }
 
+LogField row_button_field(const TableSchema *schema, const RawRow *row)
+{
+    return schema_text(schema, row, FIELD_BUTTON) ? FIELD_BUTTON : FIELD_KEY;
+}
+
 const char *row_pointer_name(const TableSchema *schema, const RawRow *row, EventKind kind)
 {
-    const char *name = schema_text(schema, row, FIELD_BUTTON);
-    name = name ? name : schema_text(schema, row, FIELD_KEY);
+    const char *name = schema_text(schema, row, row_button_field(schema, row));
     if (!name || kind == EVENT_MOUSE_MOVE || kind == EVENT_GAZE)
         return NULL;
     if (kind == EVENT_SCROLL) {

@@ -9,6 +9,8 @@ bool row_number(const TableSchema *schema, const RawRow *row, LogField field, do
 /* Fails, saying that the row lacks the field. */
 bool row_fail_missing(const TableSchema *schema, const RawRow *row, LogField field, GError **error);
 
+/* The field that names the row's button. */
+LogField row_button_field(const TableSchema *schema, const RawRow *row);
 /* The button, or the direction of a scroll; or NULL. */
 const char *row_pointer_name(const TableSchema *schema, const RawRow *row, EventKind kind);
 bool row_click_target(const TableSchema *schema, const RawRow *row, ClickTarget *target,

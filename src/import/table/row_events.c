@@ -8,6 +8,12 @@
 
 #include <math.h>
 
+#define POSITION_FIELDS (FIELD_BIT(FIELD_X) | FIELD_BIT(FIELD_Y))
+#define SECOND_EYE_FIELDS (FIELD_BIT(FIELD_SECOND_EYE_X) | FIELD_BIT(FIELD_SECOND_EYE_Y))
+#define ELEMENT_FIELDS (FIELD_BIT(FIELD_ROLE) | FIELD_BIT(FIELD_LABEL))
+#define TARGET_FIELDS                                                                              \
+    (FIELD_BIT(FIELD_TARGET_SIZE) | FIELD_BIT(FIELD_TARGET_X) | FIELD_BIT(FIELD_TARGET_Y))
+
 struct RowEventReader {
     TableSchema *schema;
     SpellingCache keys; /* of char *: the key's name */
@@ -155,9 +161,12 @@ static bool read_key(RowEventReader *reader, const RawRow *row, const EventName 
         key_is_placeholder(name) && *spelling)
         name = cached_key(reader, row->cells[schema->code_column]);
     result->keyless = !*spelling;
+    result->used |= FIELD_BIT(field);
     result->password =
         row_is_in_secret_field(&reader->secrets, schema, row) || reader->secrets.has_focus;
     result->event.name = result->password && !word_in_list(name, "Tab Enter") ? HIDDEN_KEY : name;
+    if (result->password && !(result->used & FIELD_BIT(FIELD_VALUE)))
+        result->secret = schema_text(schema, row, FIELD_VALUE); /* the field's text so far */
     result->event.x = result->event.y = NAN;
     if (schema->has_modifiers && !result->password)
         result->modifiers =
@@ -179,8 +188,11 @@ static bool read_action(RowEventReader *reader, const RawRow *row, const char *n
     event->name = name[0] == ' ' && !name[1] ? "Space" : name;
     event->role = schema_text(schema, row, FIELD_ROLE);
     event->label = schema_text(schema, row, FIELD_LABEL);
-    event->value = schema_text(schema, row, FIELD_VALUE);
-    event->value = event->value ? event->value : schema_text(schema, row, FIELD_KEY);
+    LogField value = schema_text(schema, row, FIELD_VALUE) ? FIELD_VALUE : FIELD_KEY;
+    event->value = schema_text(schema, row, value);
+    result->used |= FIELD_BIT(FIELD_ACTION) | ELEMENT_FIELDS | FIELD_BIT(value) |
+                    (schema_text(schema, row, FIELD_ACTION) ? 0 : FIELD_BIT(FIELD_EVENT)) |
+                    (isnan(event->x + event->y) ? 0 : POSITION_FIELDS);
     /* An action can itself name the field, as "enter password" does. */
     result->password = row_is_in_secret_field(&reader->secrets, schema, row) ||
                        (event->value && secret_rows_names_secret(&reader->secrets, name));
@@ -189,7 +201,8 @@ static bool read_action(RowEventReader *reader, const RawRow *row, const char *n
         event->value = NULL;
         event->name = key_is_printable(event->name) ? HIDDEN_KEY : event->name;
     }
-    if ((event->role || event->label) && !(schema->dialect && schema->dialect->keeps_others))
+    if ((event->role || event->label) && !schema->keeps_action_names &&
+        !(schema->dialect && schema->dialect->keeps_others))
         event->name = schema_operation(schema, event->name);
     return true;
 }
@@ -207,6 +220,26 @@ static bool is_echo(RowEventReader *reader, const RawRow *row, PointerFamily fam
     return pointer_is_echo(reader->echoes, schema_session_hash(schema, row), family, event);
 }
 
+/* The fields that an event of the mouse or of gaze uses. In a secret field, a key or a value counts
+ * as used, so that it is not kept. */
+static FieldSet pointer_fields(RowEventReader *reader, const RawRow *row, EventKind kind)
+{
+    const TableSchema *schema = reader->schema;
+    FieldSet used = POSITION_FIELDS;
+    if (kind == EVENT_GAZE)
+        used |= SECOND_EYE_FIELDS;
+    else if (kind != EVENT_MOUSE_MOVE)
+        used |= FIELD_BIT(row_button_field(schema, row));
+    if (event_is_mouse_button(kind))
+        used |= TARGET_FIELDS;
+    if (kind == EVENT_CLICK)
+        used |= ELEMENT_FIELDS;
+    if ((schema_text(schema, row, FIELD_KEY) || schema_text(schema, row, FIELD_VALUE)) &&
+        (reader->secrets.has_focus || row_is_in_secret_field(&reader->secrets, schema, row)))
+        used |= FIELD_BIT(FIELD_KEY) | FIELD_BIT(FIELD_VALUE);
+    return used;
+}
+
 /* Reads an event of the mouse or of gaze, whose kind is set. */
 static bool read_pointer(RowEventReader *reader, const RawRow *row, const EventName *parsed,
                          RowEvent *result, GError **error)
@@ -217,6 +250,8 @@ static bool read_pointer(RowEventReader *reader, const RawRow *row, const EventN
         event->kind == EVENT_CLICK ? schema_text(schema, row, FIELD_PRESSED) : NULL;
     if (pressed)
         event->kind = cell_is_true(pressed) ? EVENT_MOUSE_DOWN : EVENT_MOUSE_UP;
+    result->used |=
+        pointer_fields(reader, row, event->kind) | (pressed ? FIELD_BIT(FIELD_PRESSED) : 0);
     if (event->kind == EVENT_CLICK) {
         event->role = schema_text(schema, row, FIELD_ROLE);
         event->label = schema_text(schema, row, FIELD_LABEL);
@@ -242,6 +277,7 @@ static bool read_input(RowEventReader *reader, const RawRow *row, const EventNam
     TableSchema *schema = reader->schema;
     Event *event = &result->event;
     event->kind = parsed->kind;
+    result->used |= FIELD_BIT(schema_text(schema, row, FIELD_EVENT) ? FIELD_EVENT : FIELD_ACTION);
     if (parsed->category == EVENT_NAME_INPUT) {
         schema->has_presses |= parsed->kind == EVENT_KEY_DOWN;
     } else if (parsed->category == EVENT_NAME_KEY_OR_BUTTON) {
@@ -253,10 +289,12 @@ static bool read_input(RowEventReader *reader, const RawRow *row, const EventNam
         const char *key = schema_text(schema, row, FIELD_KEY);
         if (key && g_str_has_prefix(key, "BTN_TOOL_"))
             result->skip = "BTN_TOOL events, which say what touches and are no presses";
+        result->used |= FIELD_BIT(field);
         event->kind = row_kind_from_state(schema, row, schema_text(schema, row, field));
     } else if (parsed->category == EVENT_NAME_KEYSTROKE) {
         const char *pressed = schema_text(schema, row, FIELD_PRESSED);
         if (pressed) {
+            result->used |= FIELD_BIT(FIELD_PRESSED);
             event->kind = cell_is_true(pressed) ? EVENT_KEY_DOWN : EVENT_KEY_UP;
             return read_key(reader, row, parsed, result, error);
         }
@@ -330,6 +368,7 @@ static bool read_event(RowEventReader *reader, const RawRow *row, RowEvent *resu
         if (spelling && parsed->category != EVENT_NAME_INPUT)
             return read_doubtful(reader, row, spelling, parsed, result, error);
         if (spelling) { /* the event is called "action" */
+            result->used |= FIELD_BIT(FIELD_EVENT);
             name = schema_text(schema, row, FIELD_ACTION);
             return read_action(reader, row, name ? name : schema_text(schema, row, FIELD_KEY),
                                result, error);

@@ -19,6 +19,7 @@ typedef struct {
     bool password;       /* in a secret field: the value or key has been taken out */
     const char *secret;  /* the value that was taken out, or NULL */
     bool keyless;        /* a key event whose key is empty */
+    FieldSet used;       /* the fields whose cells the event stands for, or which are secret */
     const char *skip;    /* if set, the row holds no event, and this says what it holds */
 } RowEvent;
 

@@ -155,7 +155,7 @@ static void add_event(RowReader *reader, const RawRow *row, RowEvent *read)
     if (read->password)
         other_columns_hide(reader->others, pending, row);
     else
-        read->event.properties = other_columns_read(reader->others, pending, row);
+        read->event.properties = other_columns_read(reader->others, pending, row, read->used);
     key_ups_flush_until(&reader->key_ups, pending, read->event.time_us);
     row_event_add(read, reader->sink, pending);
     if (read->keystroke)
@@ -164,6 +164,15 @@ static void add_event(RowReader *reader, const RawRow *row, RowEvent *read)
         event_sink_add_secret(reader->sink, pending, read->secret);
     reader->passwords += read->password;
     reader->keyless += read->keyless;
+}
+
+/* Analytics services send no ids for a visitor who has refused cookies. */
+static bool is_unidentified(const TableSchema *schema, const RawRow *row)
+{
+    return schema_has(schema, FIELD_ANONYMOUS_ID) &&
+           (schema->dialect || schema_has(schema, FIELD_PARTICIPANT)) &&
+           !schema_text(schema, row, FIELD_ANONYMOUS_ID) &&
+           !schema_text(schema, row, FIELD_PARTICIPANT) && !schema_text(schema, row, FIELD_SESSION);
 }
 
 static bool read_row(RowReader *reader, const RawRow *row, RowNames names, GError **error)
@@ -188,6 +197,10 @@ static bool read_row(RowReader *reader, const RawRow *row, RowNames names, GErro
 
 static bool read_or_hold(RowReader *reader, const RawRow *row, GError **error)
 {
+    if (is_unidentified(&reader->schema, row)) {
+        event_sink_skip(reader->sink, "rows without any user, anonymous id or session");
+        return true;
+    }
     RowNames names;
     return !row_sessions_name(reader->sessions, row, &names) || read_row(reader, row, names, error);
 }

@@ -5,7 +5,7 @@
 
 /* Folded headings. */
 #define ANALYTICS_USER_HEADINGS                                                                    \
-    "userid distinctid visitorid customerid clientid anonymousid userpseudoid"
+    "userid uid distinctid visitorid anonymousid userpseudoid " CUSTOMER_HEADINGS
 
 /* Rows that share a session's name, an anonymous id or a user. */
 typedef struct {

@@ -76,7 +76,8 @@ size_t schema_add_column(TableSchema *schema, const char *heading, ColumnRole co
 {
     SourceColumn column = {g_strstrip(g_strdup(heading)), text_fold(heading),
                            heading_match(heading, options->column_map),
-                           .consumed = column_role.kind == COLUMN_CONSUMED};
+                           .consumed = column_role.kind == COLUMN_CONSUMED,
+                           .from_dialect = column_role.kind == COLUMN_FROM_DIALECT};
     if (column_role.kind == COLUMN_FROM_DIALECT || (column.consumed && column.match.rank >= 0))
         column.match = (ColumnMatch){column_role.field, -1, column.match.unit_ns};
     column.secret_hint = secret_hint(heading, column.match);

@@ -28,8 +28,9 @@ typedef struct {
     char *folded; /* by text_fold() */
     ColumnMatch match;
     SecretHint secret_hint;
-    bool consumed; /* see COLUMN_CONSUMED; or it only numbers the rows */
-    bool kept;     /* a field is read from it, and yet it is an attribute or a property too */
+    bool consumed;     /* see COLUMN_CONSUMED; or it only numbers the rows */
+    bool from_dialect; /* see COLUMN_FROM_DIALECT */
+    bool kept;         /* a field is read from it, and yet it is an attribute or a property too */
 } SourceColumn;
 
 /* How a table marks missing values; see missing_values.h. */
@@ -49,20 +50,21 @@ typedef struct {
     bool inferred;            /* schema_infer() has set the fields below */
     size_t fixed_columns;     /* columns that rows were read with; they keep fields */
     TimeParser time_parser;
-    int64_t hold_unit_ns;   /* of the times for which keys are held */
-    const Dialect *dialect; /* or NULL */
-    bool keystroke_rows;    /* each row is a whole keystroke */
-    bool input_log;         /* "click" is an input event here, and not an action */
-    bool key_codes;         /* keys are numbers */
-    bool has_presses;       /* has "keydown" rows, which "keypress" only repeats */
-    bool has_releases;      /* has "keyup" rows, so "keypress" is the key going down */
-    bool has_modifiers;     /* columns say which modifier keys are held */
-    bool has_touches;       /* has touch or pointer events, which mouse events may repeat */
-    bool has_messages;      /* the rows are samples, and the event column is for the odd message */
-    bool of_cases;          /* the sessions are the cases of a process */
-    EventKind default_kind; /* of every row, where no column gives the event */
-    size_t start_column;    /* has the time of an activity that lacks one; or NO_SOURCE */
-    size_t code_column;     /* has the key that an input method hides, as "KeyA"; or NO_SOURCE */
+    int64_t hold_unit_ns;    /* of the times for which keys are held */
+    const Dialect *dialect;  /* or NULL */
+    bool keystroke_rows;     /* each row is a whole keystroke */
+    bool input_log;          /* "click" is an input event here, and not an action */
+    bool key_codes;          /* keys are numbers */
+    bool has_presses;        /* has "keydown" rows, which "keypress" only repeats */
+    bool has_releases;       /* has "keyup" rows, so "keypress" is the key going down */
+    bool has_modifiers;      /* columns say which modifier keys are held */
+    bool has_touches;        /* has touch or pointer events, which mouse events may repeat */
+    bool has_messages;       /* the rows are samples, and the event column is for the odd message */
+    bool of_cases;           /* the sessions are the cases of a process */
+    bool keeps_action_names; /* even on an element, an action is no UI operation to respell */
+    EventKind default_kind;  /* of every row, where no column gives the event */
+    size_t start_column;     /* has the time of an activity that lacks one; or NO_SOURCE */
+    size_t code_column;      /* has the key that an input method hides, as "KeyA"; or NO_SOURCE */
     MissingValues missing;
     struct Lifecycles *lifecycles; /* or NULL */
     EventSink *sink;               /* for the options and for notes */

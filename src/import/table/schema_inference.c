@@ -1,4 +1,5 @@
 /* schema_infer(): settles which column holds which field, and what kind of log the table is. */
+#include "import/table/ambiguous_headings.h"
 #include "import/table/lifecycles.h"
 #include "import/table/missing_values.h"
 #include "import/table/modifier_columns.h"
@@ -43,6 +44,21 @@ static void drop_unfit_fields(TableSchema *schema)
         (schema_column(schema, source[FIELD_SECOND_EYE_X])->match.rank >= 0 &&
          !schema_heading_is(schema, FIELD_X, LEFT_EYE_X)))
         source[FIELD_SECOND_EYE_X] = source[FIELD_SECOND_EYE_Y] = NO_SOURCE;
+}
+
+/* These columns are read, but may leave no trace in the sessions. */
+static void keep_spare_columns(TableSchema *schema)
+{
+    if (schema->dialect)
+        return;
+    if (schema_has(schema, FIELD_ANONYMOUS_ID) && schema_has(schema, FIELD_PARTICIPANT))
+        schema_keep_column(schema, FIELD_ANONYMOUS_ID);
+    bool gives_screen = schema_has(schema, FIELD_SCREEN_WIDTH) &&
+                        schema_has(schema, FIELD_SCREEN_HEIGHT) &&
+                        schema->sink->options->screen_width == 0;
+    for (LogField field = FIELD_SCREEN_WIDTH; field <= FIELD_SCREEN_HEIGHT; field++)
+        if (!gives_screen && schema_has(schema, field))
+            schema_keep_column(schema, field);
 }
 
 static bool check_columns(const TableSchema *schema, const EventSink *sink, GError **error)
@@ -115,7 +131,12 @@ static bool records_input(const TableSchema *schema, SampleStats stats, size_t c
     bool has_input_columns = schema_has(schema, FIELD_X) || schema_has(schema, FIELD_KEY);
     bool of_elements = (schema_has(schema, FIELD_LABEL) || schema_has(schema, FIELD_ROLE)) &&
                        stats.pointer == 0 && stats.keys == 0;
-    return stats.certain > 0 || (has_input_columns && !of_elements && 2 * stats.possible > count);
+    /* Clicks among other named events, such as purchases, are a clickstream's actions. */
+    bool is_clickstream = stats.named > stats.possible &&
+                          stats.pointer + stats.keys + stats.buttons == 0 &&
+                          !schema_has(schema, FIELD_TARGET_SIZE);
+    return stats.certain > 0 ||
+           (has_input_columns && !of_elements && !is_clickstream && 2 * stats.possible > count);
 }
 
 /* The kind of every row, if no column names the event. */
@@ -153,8 +174,8 @@ static Channel infer_events(TableSchema *schema, const RawRow *sample, size_t co
     SampleStats stats = sample_stats(schema, FIELD_EVENT, sample, count);
     SampleStats actions = sample_stats(schema, FIELD_ACTION, sample, count);
     /* Some loggers call the event "action", and may call the device "type". */
-    if (!records_input(schema, stats, count) && records_input(schema, actions, count) &&
-        2 * (actions.certain + actions.possible) > count) {
+    if (!schema->sink->options->column_map[FIELD_ACTION] && !records_input(schema, stats, count) &&
+        records_input(schema, actions, count) && 2 * (actions.certain + actions.possible) > count) {
         schema->source[FIELD_EVENT] = schema->source[FIELD_ACTION];
         schema->source[FIELD_ACTION] = NO_SOURCE;
         stats = actions;
@@ -276,13 +297,10 @@ static bool keys_are_codes(const TableSchema *schema, const RawRow *sample, size
         const char *event = schema_cell(schema, &sample[i], FIELD_EVENT);
         const char *key = schema_cell(schema, &sample[i],
                                       schema_has(schema, FIELD_KEY) ? FIELD_KEY : FIELD_VALUE);
-        if (!key || !*key || (!event && !schema->keystroke_rows))
-            continue;
-        if (key_number(key) >= 10)
-            codes++;
-        else if (others < 50 &&
-                 (!event || event_name_is_of_key(schema_spelling(schema, event)->parsed)))
-            others++;
+        if (key && *key &&
+            (event ? event_name_is_of_key(schema_spelling(schema, event)->parsed)
+                   : schema->keystroke_rows))
+            ++*(key_number(key) >= 10 ? &codes : &others);
     }
     return codes > others && others < 50;
 }
@@ -363,12 +381,15 @@ bool schema_infer(TableSchema *schema, const RawRow *sample, size_t sample_count
     drop_index_columns(schema, sample, count);
     if (!check_columns(schema, sink, error))
         return false;
+    ambiguous_headings_settle_labels(schema, sample, count);
     process_columns_choose(schema, sample, count);
+    ambiguous_headings_settle_role(schema, sample, count);
     missing_values_infer(schema, sample, sample_count);
     choose_event_column(schema, sample, count);
     use_activity_as_task(schema, sample, count, sink->options);
     schema->keystroke_rows = has_keystroke_rows(schema);
     drop_unfit_fields(schema);
+    keep_spare_columns(schema);
     if (!schema_infer_decimal_mark(schema, sample, count, error))
         return false;
     prefer_client_coordinates(schema, sink->options);

@@ -97,8 +97,7 @@ static bool is_attribute(const TrialReader *reader, size_t column)
             return false;
     }
     const char *heading = reader->header->headings->pdata[column];
-    return heading[strspn(heading, " ")] &&
-           !(reader->dialect->unwanted && pattern_matches(reader->dialect->unwanted, heading));
+    return heading[strspn(heading, " ")] && !dialect_ignores(reader->dialect, heading);
 }
 
 void trial_reader_add_columns(TrialReader *reader)
@@ -123,7 +122,8 @@ void trial_reader_add_columns(TrialReader *reader)
     }
     g_ptr_array_set_size(reader->lists, 0);
     for (size_t i = 0; i < dialect->lists->len; i++)
-        event_lists_bind(dialect, dialect->lists->pdata[i], reader->header, reader->lists);
+        event_lists_bind(dialect, g_array_index(dialect->lists, RowRule, i), reader->header,
+                         reader->lists);
     g_ptr_array_set_size(reader->attributes, 0);
     for (size_t i = 0; i < headings->len; i++)
         g_ptr_array_add(reader->attributes, is_attribute(reader, i)
