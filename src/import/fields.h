@@ -53,6 +53,11 @@ typedef enum {
 /* A set of fields, with the FIELD_BIT() of each. */
 typedef uint64_t FieldSet;
 #define FIELD_BIT(field) ((FieldSet)1 << (field))
+#define POSITION_FIELDS (FIELD_BIT(FIELD_X) | FIELD_BIT(FIELD_Y))
+#define SECOND_EYE_FIELDS (FIELD_BIT(FIELD_SECOND_EYE_X) | FIELD_BIT(FIELD_SECOND_EYE_Y))
+#define ELEMENT_FIELDS (FIELD_BIT(FIELD_ROLE) | FIELD_BIT(FIELD_LABEL))
+#define TARGET_FIELDS                                                                              \
+    (FIELD_BIT(FIELD_TARGET_SIZE) | FIELD_BIT(FIELD_TARGET_X) | FIELD_BIT(FIELD_TARGET_Y))
 
 const char *field_name(LogField field);
 /* The field with exactly this name, or FIELDS. */

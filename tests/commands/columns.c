@@ -33,8 +33,9 @@ TEST(a_cell_that_its_event_does_not_use_is_a_property)
     assert_is(kept_values("event"), "video|cart");
     assert_is(kept_values("key"), "k");
     assert_is(kept_values("button"), "Buy now");
-    import_as("b.csv", "time_ms,event,key,button,x,y,label\n0,keydown,a,0,7,8,Name\n"
-                       "9,mousemove,,NoButton,1,2,\n20,mousedown,,left,1,2,Save\n");
+    import_as("b.csv",
+              "time_ms,event,key,button,x,y,label\n0,keydown,a,0,7,8,Name\n"
+              "9,mousemove,,NoButton,1,2,\n20,mousedown,,left,1,2,Save\n30,keyup,a,0,NA,NA,\n");
     assert_is(rows("SELECT key, value FROM properties ORDER BY 1, 2"),
               "label,Name|label,Save|x,7|y,8");
 }

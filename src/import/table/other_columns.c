@@ -14,13 +14,11 @@ enum { MAX_CACHE_ENTRIES = 4096, MAX_CACHED_BYTES = 500, MAX_LIST_BYTES = 150 };
 #define DESCRIBING_LABELS                                                                          \
     (FIELD_BIT(FIELD_INTERFACE) | FIELD_BIT(FIELD_DOMAIN) | FIELD_BIT(FIELD_SUBDOMAIN) |           \
      FIELD_BIT(FIELD_INTENTION))
-/* The fields that only some events use. */
+/* The fields that only some events use. Missing numbers are not blanked before they come here. */
+#define NUMERIC_FIELDS (POSITION_FIELDS | SECOND_EYE_FIELDS | TARGET_FIELDS)
 #define OPTIONAL_FIELDS                                                                            \
-    (FIELD_BIT(FIELD_EVENT) | FIELD_BIT(FIELD_KEY) | FIELD_BIT(FIELD_BUTTON) |                     \
-     FIELD_BIT(FIELD_PRESSED) | FIELD_BIT(FIELD_X) | FIELD_BIT(FIELD_Y) |                          \
-     FIELD_BIT(FIELD_SECOND_EYE_X) | FIELD_BIT(FIELD_SECOND_EYE_Y) |                               \
-     FIELD_BIT(FIELD_TARGET_SIZE) | FIELD_BIT(FIELD_TARGET_X) | FIELD_BIT(FIELD_TARGET_Y) |        \
-     FIELD_BIT(FIELD_ACTION) | FIELD_BIT(FIELD_ROLE) | FIELD_BIT(FIELD_LABEL) |                    \
+    (NUMERIC_FIELDS | ELEMENT_FIELDS | FIELD_BIT(FIELD_EVENT) | FIELD_BIT(FIELD_KEY) |             \
+     FIELD_BIT(FIELD_BUTTON) | FIELD_BIT(FIELD_PRESSED) | FIELD_BIT(FIELD_ACTION) |                \
      FIELD_BIT(FIELD_VALUE))
 
 typedef struct {
@@ -127,6 +125,8 @@ static inline const char *property_of(const OtherColumns *others, const RawRow *
     if (column->fields & others->used)
         return "";
     const char *cell = cell_of(row, column);
+    if (column->fields & NUMERIC_FIELDS && number_is_missing(cell))
+        return "";
     return column->fields & FIELD_BIT(FIELD_BUTTON) && is_filler(cell) ? "" : cell;
 }
 

@@ -8,12 +8,6 @@
 
 #include <math.h>
 
-#define POSITION_FIELDS (FIELD_BIT(FIELD_X) | FIELD_BIT(FIELD_Y))
-#define SECOND_EYE_FIELDS (FIELD_BIT(FIELD_SECOND_EYE_X) | FIELD_BIT(FIELD_SECOND_EYE_Y))
-#define ELEMENT_FIELDS (FIELD_BIT(FIELD_ROLE) | FIELD_BIT(FIELD_LABEL))
-#define TARGET_FIELDS                                                                              \
-    (FIELD_BIT(FIELD_TARGET_SIZE) | FIELD_BIT(FIELD_TARGET_X) | FIELD_BIT(FIELD_TARGET_Y))
-
 struct RowEventReader {
     TableSchema *schema;
     SpellingCache keys; /* of char *: the key's name */
