@@ -50,6 +50,15 @@ typedef enum {
     FIELDS,
 } LogField;
 
+/* A set of fields, with the FIELD_BIT() of each. */
+typedef uint64_t FieldSet;
+#define FIELD_BIT(field) ((FieldSet)1 << (field))
+#define POSITION_FIELDS (FIELD_BIT(FIELD_X) | FIELD_BIT(FIELD_Y))
+#define SECOND_EYE_FIELDS (FIELD_BIT(FIELD_SECOND_EYE_X) | FIELD_BIT(FIELD_SECOND_EYE_Y))
+#define ELEMENT_FIELDS (FIELD_BIT(FIELD_ROLE) | FIELD_BIT(FIELD_LABEL))
+#define TARGET_FIELDS                                                                              \
+    (FIELD_BIT(FIELD_TARGET_SIZE) | FIELD_BIT(FIELD_TARGET_X) | FIELD_BIT(FIELD_TARGET_Y))
+
 const char *field_name(LogField field);
 /* The field with exactly this name, or FIELDS. */
 LogField field_from_name(const char *name);
@@ -69,6 +78,11 @@ int heading_choice_rank(const char *text, const char *chosen);
 
 /* A heading folded, and without any last part in brackets. The caller frees it. */
 char *heading_normalise(const char *text);
+
+/* Folded headings of a site's user. In a process log, they say whom a case is for. */
+#define CUSTOMER_HEADINGS                                                                          \
+    "customerid memberid shopperid buyerid subscriberid playerid studentid learnerid accountid "   \
+    "clientid"
 
 /* Folded headings of x that make a table one of gaze. */
 #define LEFT_EYE_X "leftx xleft leftgazex gazeleftx gazexleft lefteyex gazepointleftx lx xl"
