@@ -19,6 +19,7 @@ include src/commands/sources.am
 include src/data/sources.am
 include src/hub/sources.am
 include src/import/sources.am
+include src/journeys/sources.am
 include src/lexicon/sources.am
 include src/llm/sources.am
 include src/ml/sources.am
@@ -72,6 +73,7 @@ embedded_sources += queries/statements/changes.sql
 embedded_sources += queries/statements/events.sql
 embedded_sources += queries/statements/import.sql
 embedded_sources += queries/statements/invalidation.sql
+embedded_sources += queries/statements/journeys.sql
 embedded_sources += queries/statements/language.sql
 embedded_sources += queries/statements/lexicon.sql
 embedded_sources += queries/statements/prediction.sql

@@ -105,6 +105,12 @@ CREATE TABLE logins (
 );
 CREATE INDEX logins_by_device ON logins (anonymous_id);
 
+-- The arrays of src/journeys/action_log.h, in pieces.
+CREATE TABLE action_log (
+    id INTEGER PRIMARY KEY,   -- the array's number * 2^32 + the piece's
+    bytes BLOB NOT NULL
+);
+
 CREATE INDEX sessions_by_task ON sessions (task) WHERE task IS NOT NULL;
 CREATE INDEX sessions_without_screen ON sessions (participant) WHERE mouse_events > 0 AND screen_width IS NULL;
 CREATE INDEX session_files_by_identity ON session_files (identity) WHERE other_names;

@@ -10,6 +10,16 @@ WHERE ({}
 )
 ORDER BY id;
 
+-- name: sessions.select_ids
+SELECT id FROM (SELECT *, session AS name {} FROM sessions AS t) AS s WHERE ({}
+);
+
+-- name: session.by_id
+SELECT id, session, participant, task, interface, domain, subdomain, screen_width, screen_height,
+       key_events, mouse_events, scrolls, actions, gaze_samples, events, duration_ms, start_us,
+       EXISTS (SELECT 1 FROM sessions AS o WHERE o.session = s.session AND o.id <> s.id)
+FROM sessions AS s WHERE id = ?1;
+
 -- name: sessions.first_page
 id IN (SELECT id FROM sessions ORDER BY id LIMIT 200)
 
@@ -32,7 +42,13 @@ FROM (SELECT key, value FROM participant_attributes UNION SELECT key, value FROM
 GROUP BY key ORDER BY key;
 
 -- name: sessions.attribute_values
-SELECT session_id, value FROM attributes WHERE key = ?1;
+-- The participants' values and then the sessions' own, which override them. Each set is parsed once.
+WITH own AS MATERIALIZED (
+    SELECT a.id, pair.value FROM attribute_sets AS a, json_each(pairs) AS pair WHERE pair.key = ?1 COLLATE NOCASE)
+SELECT id, value FROM (SELECT 1 FROM participant_attributes WHERE key = ?1 LIMIT 1)
+CROSS JOIN sessions CROSS JOIN participant_attributes USING (participant) WHERE key = ?1
+UNION ALL
+SELECT session_id, value FROM session_sets CROSS JOIN own ON own.id = set_id;
 
 -- name: sessions.named
 -- A participant's name may have slashes too, so each slash of ?1 is tried.

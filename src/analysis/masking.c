@@ -148,7 +148,7 @@ Masker *masker_load(const Study *study, bool reveal, GError **error)
     g_autoptr(Masker) masker = masker_new(reveal);
     if (!study->workspace)
         return g_steal_pointer(&masker);
-    g_autoptr(Selection) all = selection_load(study->workspace, NULL, error);
+    g_autoptr(Selection) all = selection_load_all(study->workspace, error);
     if (!all)
         return NULL;
     g_autoptr(GPtrArray) keys = events_property_keys(study->workspace, 0);

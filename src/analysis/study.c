@@ -2,6 +2,24 @@
 
 enum { EVENTS_IN_A_TRANSACTION = 2000000 };
 
+bool fail_no_sessions(const char *condition, const GPtrArray *notes, GError **error)
+{
+    if (!condition)
+        return fail_as(error, ERROR_NO_DATA,
+                       "the workspace has no sessions\n  `import PATH` adds some");
+    fail_as(error, ERROR_NO_DATA, "no session meets --where %s", condition);
+    for (size_t i = 0; i < notes->len; i++)
+        error_hint(error, "%s", (const char *)notes->pdata[i]);
+    return false;
+}
+
+bool fail_unknown_key(const char *key, GError **error)
+{
+    if (word_in_list(key, "day week month"))
+        return fail_as(error, ERROR_USAGE, "--by %s: the sessions have no dates", key);
+    return fail_as(error, ERROR_USAGE, "--by: no session has a field or attribute \"%s\"", key);
+}
+
 bool session_has_modality(const Session *session, Modality modality)
 {
     for (Channel channel = 0; channel < CHANNELS; channel++)

@@ -23,12 +23,23 @@ enum {
     CACHE_MISSING_MODEL, /* why the encoder could not be loaded, so that it is not tried again */
     CACHE_SEARCH,        /* the search index */
     CACHE_PREDICTOR,     /* the next-action predictor */
+    CACHE_ACTION_LOG,    /* see journeys/action_logs.h */
+    CACHE_DETAILED_LOG,  /* the same, with keys, clicks or atoms */
+    CACHE_CHOSEN_IDS,    /* of the last --where that needed no Selection */
 };
 
 static inline Study study_with_selection(const Study *study, Selection *selection)
 {
     return (Study){study->workspace, selection, study->job, study->cache};
 }
+
+/* The sessions that meet a condition of --where, or all if it is NULL. The study needs no selection
+ * of its own. The caller frees the result. */
+Selection *study_select(const Study *study, const char *condition, GError **error);
+/* Fails with ERROR_NO_DATA, since no session meets the condition, which may be NULL. */
+bool fail_no_sessions(const char *condition, const GPtrArray *notes, GError **error);
+/* Fails with ERROR_USAGE, since the sessions cannot be grouped by `key`. */
+bool fail_unknown_key(const char *key, GError **error);
 
 /* A session's length: the number of its actions, or else that of its input events. */
 static inline uint64_t session_steps(const Session *session)

@@ -119,6 +119,7 @@ GroupHeading command_group_heading(CommandGroup group)
     static const GroupHeading headings[GROUPS] = {
         [GROUP_NONE] = {"Other", "what else is there?"},
         [GROUP_DATA] = {"Data", "what is in my logs?"},
+        [GROUP_JOURNEYS] = {"Journeys", "in what order do people act, and where do they give up?"},
         [GROUP_VOCABULARY] = {"Vocabulary", "which activities do people repeat?"},
         [GROUP_RECOGNITION] = {"Recognition", "can the task be told from the input?"},
         [GROUP_PREDICTION] = {"Prediction", "what will someone do next?"},

@@ -25,6 +25,7 @@ typedef enum {
     COMPLETE_PATH,
     COMPLETE_SESSION,
     COMPLETE_TASK,
+    COMPLETE_ACTION,
     COMPLETE_MODEL, /* a model saved in the workspace */
     COMPLETE_QUERY, /* a named SQL analysis */
     COMPLETE_COMMAND,
@@ -62,6 +63,7 @@ typedef enum {
 typedef enum {
     GROUP_NONE, /* a mistake, which a test reports */
     GROUP_DATA,
+    GROUP_JOURNEYS,
     GROUP_VOCABULARY,
     GROUP_RECOGNITION,
     GROUP_PREDICTION,

@@ -1,5 +1,6 @@
 #include "cli/completion.h"
 
+#include "store/action_logs.h"
 #include "store/sessions.h"
 
 typedef struct {
@@ -78,6 +79,9 @@ static void offer_kind(Completer *completer, CompletionKind kind)
         break;
     case COMPLETE_TASK:
         offer_stored(completer, task_names);
+        break;
+    case COMPLETE_ACTION:
+        offer_stored(completer, action_names);
         break;
     case COMPLETE_MODEL:
         offer_stored(completer, saved_model_names);

@@ -15,15 +15,7 @@ bool command_open_workspace(CommandContext *context, WorkspaceAccess access, GEr
 bool command_require_sessions(const CommandContext *context, GError **error)
 {
     const Selection *selection = context->study.selection;
-    if (selection->count > 0)
-        return true;
-    if (!selection->condition)
-        return fail_as(error, ERROR_NO_DATA,
-                       "the workspace has no sessions\n  `import PATH` adds some");
-    fail_as(error, ERROR_NO_DATA, "no session meets --where %s", selection->condition);
-    for (size_t i = 0; i < selection->notes->len; i++)
-        error_hint(error, "%s", (const char *)selection->notes->pdata[i]);
-    return false;
+    return selection->count > 0 || fail_no_sessions(selection->condition, selection->notes, error);
 }
 
 static void note_selection(const CommandContext *context, const Selection *selection)
@@ -38,8 +30,7 @@ Selection *command_select_sessions(CommandContext *context, GError **error)
 {
     if (!command_open_workspace(context, WORKSPACE_EXISTING, error))
         return NULL;
-    Selection *selection =
-        selection_load(context->study.workspace, option_text(context, "where"), error);
+    Selection *selection = study_select(&context->study, option_text(context, "where"), error);
     context->study.selection = selection;
     if (selection)
         note_selection(context, selection);
@@ -55,7 +46,7 @@ static CacheLease lease_all_sessions(const Study *study, GError **error)
         (GDestroyNotify)selection_free);
     if (lease.value)
         return lease;
-    g_autoptr(Selection) all = selection_load(study->workspace, NULL, error);
+    g_autoptr(Selection) all = selection_load_all(study->workspace, error);
     if (all && workspace_check(study->workspace, error))
         lease.value = g_steal_pointer(&all);
     return lease;
@@ -75,36 +66,42 @@ static void show_first_page(const CommandContext *context)
         job_set_partial_result(context->study.job, g_steal_pointer(&partial));
 }
 
+static bool select_for_command(CommandContext *context, GError **error)
+{
+    const char *condition = option_text(context, "where");
+    if (condition)
+        context->subset = study_select(&context->study, condition, error);
+    else
+        context->all_sessions = lease_all_sessions(&context->study, error);
+    context->study.selection = condition ? context->subset : context->all_sessions.value;
+    if (!context->study.selection || !workspace_check(context->study.workspace, error))
+        return false;
+    note_selection(context, context->study.selection);
+    return true;
+}
+
+bool command_load_sessions(CommandContext *context, GError **error)
+{
+    return select_for_command(context, error) && command_require_sessions(context, error);
+}
+
 Result *command_execute(CommandContext *context, GError **error)
 {
     const Command *command = context->invocation->command;
     if (command->needs >= NEEDS_WORKSPACE &&
         !command_open_workspace(context, WORKSPACE_EXISTING, error))
         return NULL;
-    g_auto(CacheLease) all = {0};
-    g_autoptr(Selection) subset = NULL;
-    Selection *selection = NULL;
-    if (command->needs >= NEEDS_SELECTION) {
-        const char *condition = option_text(context, "where");
-        if (!condition && command->shows_first_page && context->interpreter->frontend.has_screens &&
-            !context->nested)
-            show_first_page(context);
-        if (condition)
-            subset = selection_load(context->study.workspace, condition, error);
-        else
-            all = lease_all_sessions(&context->study, error);
-        selection = condition ? subset : all.value;
-        if (!selection || !workspace_check(context->study.workspace, error))
-            return NULL;
-    }
+    if (command->shows_first_page && !option_text(context, "where") &&
+        context->interpreter->frontend.has_screens && !context->nested)
+        show_first_page(context);
     g_autoptr(Result) result = result_new();
     context->result = result;
-    context->study.selection = selection;
-    if (selection)
-        note_selection(context, selection);
-    bool done = (command->needs != NEEDS_SESSIONS || command_require_sessions(context, error)) &&
+    bool done = (command->needs != NEEDS_SELECTION || select_for_command(context, error)) &&
+                (command->needs != NEEDS_SESSIONS || command_load_sessions(context, error)) &&
                 command->run(context, error);
     context->study.selection = NULL;
+    cache_lease_release(&context->all_sessions);
+    g_clear_pointer(&context->subset, selection_free);
     return done ? g_steal_pointer(&result) : NULL;
 }
 

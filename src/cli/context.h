@@ -11,6 +11,9 @@ struct CommandContext {
     Study study;    /* has a workspace and a selection only if the command `needs` them */
     Result *result; /* starts empty; the handler adds tables and notes */
     bool nested;    /* another command, such as a report, is running this one */
+    /* One of these owns the study's selection. */
+    CacheLease all_sessions;
+    Selection *subset;
 };
 
 /* Options, which the parser has checked. Naming an option that the command lacks is a bug, and
@@ -34,13 +37,15 @@ const char *command_argument(const CommandContext *context, size_t index);
 /* All the arguments, joined by spaces. The caller frees the text. */
 char *command_free_text(const CommandContext *context);
 
-/* The next three are for a handler that needs more than its Command declares, in some cases. */
+/* The next four are for a handler that needs more than its Command declares, in some cases. */
 
 /* Sets `context->study.workspace`, unless that is set already. */
 bool command_open_workspace(CommandContext *context, WorkspaceAccess access, GError **error);
 /* Opens the workspace, and sets `context->study.selection` to the sessions that --where chooses.
  * The caller frees the selection. */
 Selection *command_select_sessions(CommandContext *context, GError **error);
+/* Provides what NEEDS_SESSIONS does, to a command that has NEEDS_WORKSPACE. */
+bool command_load_sessions(CommandContext *context, GError **error);
 /* Fails with ERROR_NO_DATA if the selection is empty. */
 bool command_require_sessions(const CommandContext *context, GError **error);
 

@@ -9,21 +9,6 @@ Value activity_link(Table *table, const Activity *activity, const char *group, c
                         group ? quoted : "", options);
 }
 
-static SmallString preference_key(Modality modality)
-{
-    return small_printf("merges.%s", modality_name(modality));
-}
-
-Lexicon *lexicon_for(const CommandContext *context, Modality modality, size_t merges,
-                     GError **error)
-{
-    int64_t preferred = workspace_setting(context->study.workspace, preference_key(modality).text);
-    size_t limit = preferred > 0 && preferred <= MAX_MERGES ? (size_t)preferred : DEFAULT_MERGES;
-    /* Rounded up, so that one longer vocabulary serves many requests. */
-    size_t enough = (merges + DEFAULT_MERGES - 1) / DEFAULT_MERGES * DEFAULT_MERGES;
-    return lexicon_get(&context->study, modality, merges <= limit ? limit : enough, error);
-}
-
 Lexicon *lexicon_for_named(const CommandContext *context, const char *name, size_t merges,
                            GError **error)
 {
@@ -32,15 +17,7 @@ Lexicon *lexicon_for_named(const CommandContext *context, const char *name, size
         return NULL;
     g_autofree char *present = study_modalities(&context->study);
     result_add_cycle_option(context->result, "modality", present, modality_name(modality));
-    return lexicon_for(context, modality, merges, error);
-}
-
-bool lexicon_prefer(const CommandContext *context, Modality modality, size_t merges, GError **error)
-{
-    if (!workspace_begin(context->study.workspace, WRITE_DERIVED, error))
-        return false;
-    workspace_set_setting(context->study.workspace, preference_key(modality).text, (int64_t)merges);
-    return workspace_commit(context->study.workspace, error);
+    return lexicon_get_preferred(&context->study, modality, merges, error);
 }
 
 void note_mouse_legend(const CommandContext *context, const Lexicon *lexicon)

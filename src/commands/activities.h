@@ -6,17 +6,10 @@
 #include "analysis/vocabulary/ranking.h"
 #include "commands/handler.h"
 
-/* The study's lexicon, with as many merges as `learn` last asked for, or with at least `merges` if
- * that is more. The caller frees it. */
-Lexicon *lexicon_for(const CommandContext *context, Modality modality, size_t merges,
-                     GError **error);
-/* The same for the modality called `name`, or for the study's first if `name` is NULL. Lets a
- * screen's key cycle through the other modalities. */
+/* lexicon_get_preferred() for the modality called `name`, or for the study's first if `name` is
+ * NULL. Lets a screen's key cycle through the other modalities. */
 Lexicon *lexicon_for_named(const CommandContext *context, const char *name, size_t merges,
                            GError **error);
-/* Stores `merges` as the number that lexicon_for() uses from now on. */
-bool lexicon_prefer(const CommandContext *context, Modality modality, size_t merges,
-                    GError **error);
 
 /* Three columns: the atoms in full for programs, the atoms abbreviated for people, and the
  * description. ACTIVITY_CELLS fills them. */

@@ -93,7 +93,7 @@ const char **group_by_values(const CommandContext *context, const char *key, GEr
 {
     const char **values = selection_values(context->study.selection, context->study.workspace, key);
     if (!values)
-        fail_as(error, ERROR_USAGE, "--by: no session has a field or attribute \"%s\"", key);
+        fail_unknown_key(key, error);
     return values;
 }
 

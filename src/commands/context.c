@@ -187,7 +187,7 @@ static bool run_context(CommandContext *context, GError **error)
     Modality modality = MODALITIES;
     if ((group && !members) || !study_choose_modality(&context->study, name, &modality, error))
         return false;
-    g_autoptr(Lexicon) lexicon = lexicon_for(context, modality, rank, error);
+    g_autoptr(Lexicon) lexicon = lexicon_get_preferred(&context->study, modality, rank, error);
     if (!lexicon)
         return false;
     if (rank > lexicon->vocabulary->merge_count)

@@ -26,7 +26,7 @@ NextElementDataset *next_elements_from_options(CommandContext *context, const Se
     const char *condition = option_text(context, "known");
     g_autoptr(Selection) chosen = NULL;
     if (condition || !known)
-        known = chosen = selection_load(context->study.workspace, condition, error);
+        known = chosen = study_select(&context->study, condition, error);
     if (!known) {
         g_prefix_error(error, "--known, like ");
         return NULL;

@@ -2,6 +2,7 @@
 #include "analysis/vocabulary/occurrences.h"
 #include "commands/activities.h"
 #include "commands/arguments.h"
+#include "commands/subsequences.h"
 
 /* Adds the rows of the group whose value of --by is `value`, which is empty for the unlabelled. */
 static void add_group(const CommandContext *context, Table *table, const Lexicon *lexicon,
@@ -25,6 +26,12 @@ static void add_group(const CommandContext *context, Table *table, const Lexicon
 
 static bool run_frequent(CommandContext *context, GError **error)
 {
+    if (option_given(context, "gaps"))
+        return run_subsequences(context, error);
+    if (option_given(context, "support"))
+        return fail_as(error, ERROR_USAGE, "--support goes with --gaps");
+    if (!command_load_sessions(context, error))
+        return false;
     const char *key = option_text(context, "by");
     g_autofree const char **values = group_by_values(context, key, error);
     if (!values)
@@ -68,18 +75,24 @@ const Command frequent_command = {
     .summary = "show each task's most frequent activities as bars",
     .details =
         "Bars are occurrences per 1,000 atoms of the group, so groups of different sizes compare. "
-        "An activity occurs wherever its atoms do, without overlapping itself.",
+        "An activity occurs wherever its atoms do, without overlapping itself. With --gaps it "
+        "lists frequent subsequences instead: actions that many sessions hold in order, with "
+        "anything between. Those are grouped only if --by is given, and CSV and JSON get all that "
+        "have the --support.",
     .example = "frequent --modality keyboard --length 4 --top 3",
     .compare = "An activity can be frequent in every task; `compare` finds those that tell two "
                "groups apart. `vocab` ranks the activities over all sessions.",
-    .options =
-        OPTIONS(&modality_option,
-                OPTION("by", OPTION_TEXT, "KEY", "group the sessions by this field or attribute",
-                       .default_value = "task"),
-                OPTION("length", OPTION_COUNT, "N", "only activities of at least N atoms", .min = 1,
-                       .max = 1e9, .default_value = "2"),
-                OPTION("top", OPTION_COUNT, "N", "activities to list for each group", .min = 1,
-                       .max = 1e9, .default_value = "10")),
-    .needs = NEEDS_SESSIONS,
+    .options = OPTIONS(
+        &modality_option,
+        OPTION("by", OPTION_TEXT, "KEY", "group the sessions by this field or attribute",
+               .default_value = "task"),
+        OPTION("length", OPTION_COUNT, "N", "only those of at least N atoms or actions", .min = 1,
+               .max = 1e9, .default_value = "2"),
+        OPTION("top", OPTION_COUNT, "N", "activities to list for each group", .min = 1, .max = 1e9,
+               .default_value = "10"),
+        OPTION("gaps", OPTION_FLAG, NULL, "list subsequences of actions, with anything between"),
+        OPTION("support", OPTION_TEXT, "S",
+               "with --gaps: only those in at least this share (0.05, 5%) or number of sessions")),
+    .needs = NEEDS_WORKSPACE,
     .run = run_frequent,
 };

@@ -144,7 +144,7 @@ static Selection *sessions_of(const Study *study, const char *participant, Selec
 {
     const Selection *source = study->selection;
     if (source->condition)
-        source = *all = selection_load(study->workspace, NULL, error);
+        source = *all = selection_load_all(study->workspace, error);
     if (!source)
         return NULL;
     g_autofree bool *keep = g_new0(bool, source->count + 1);

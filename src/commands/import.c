@@ -12,7 +12,7 @@ static bool split_imported(CommandContext *context, const GPtrArray *paths, GErr
 {
     Workspace *workspace = context->study.workspace;
     g_autoptr(Selection) all =
-        workspace_add_indexes(workspace, error) ? selection_load(workspace, NULL, error) : NULL;
+        workspace_add_indexes(workspace, error) ? selection_load_all(workspace, error) : NULL;
     if (!all)
         return false;
     g_autofree bool *imported = g_new0(bool, all->count + 1);

@@ -24,7 +24,7 @@ static bool merge_file(CommandContext *context, const char *path, char **command
         invocation_mutates(whole))
         return fail(error, "the file is damaged");
     g_autoptr(Selection) selection =
-        selection_load(context->study.workspace, invocation_value(whole, "where"), error);
+        study_select(&context->study, invocation_value(whole, "where"), error);
     Study study = study_with_selection(&context->study, selection);
     return selection && shard_store(&study, &file, error);
 }

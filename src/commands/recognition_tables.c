@@ -81,7 +81,8 @@ void task_score_tables(Result *result, const RecognitionConfig *config,
 bool top_features_table(CommandContext *context, const RecognitionConfig *config,
                         const TaskModel *model, GError **error)
 {
-    g_autoptr(Lexicon) lexicon = lexicon_for(context, config->modality, config->merges, error);
+    g_autoptr(Lexicon) lexicon =
+        lexicon_get_preferred(&context->study, config->modality, config->merges, error);
     g_autoptr(GArray) features =
         lexicon ? top_features(&context->study, model, lexicon, error) : NULL;
     if (!features)

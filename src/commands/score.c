@@ -119,7 +119,7 @@ static bool add_retrieval_row(Table *table, const Study *study, const GArray *qu
 
 static bool score_retrieval(CommandContext *context, const GArray *queries, GError **error)
 {
-    g_autoptr(Selection) all = selection_load(context->study.workspace, NULL, error);
+    g_autoptr(Selection) all = selection_load_all(context->study.workspace, error);
     Study whole = study_with_selection(&context->study, all);
     g_auto(CacheLease) encoder = {0};
     SearchMode mode;

@@ -15,6 +15,12 @@ static const Command *const commands[] = {
     &split_command,
     &undo_command,
     &drop_command,
+    /* Journeys */
+    &match_command,
+    &funnel_command,
+    &paths_command,
+    &flow_command,
+    &drivers_command,
     /* Vocabulary */
     &learn_command,
     &vocab_command,

@@ -14,7 +14,7 @@ static bool run_undo(CommandContext *context, GError **error)
         return false;
     g_autofree char *command = NULL;
     g_autoptr(GArray) ids = change_undo(workspace, &command, error);
-    g_autoptr(Selection) all = ids ? selection_load(workspace, NULL, error) : NULL;
+    g_autoptr(Selection) all = ids ? selection_load_all(workspace, error) : NULL;
     if (!all || !workspace_check(workspace, error))
         return false;
     g_autoptr(GPtrArray) sessions = g_ptr_array_new();

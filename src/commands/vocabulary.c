@@ -40,7 +40,7 @@ static bool run_learn(CommandContext *context, GError **error)
         double seconds = 0;
         g_autoptr(Lexicon) lexicon =
             lexicon_learn(&context->study, modality, limit, &seconds, error);
-        if (!lexicon || !lexicon_prefer(context, modality, limit, error))
+        if (!lexicon || !lexicon_prefer(&context->study, modality, limit, error))
             return false;
         const char *name = modality_name(modality);
         size_t merges = lexicon->vocabulary->merge_count;
@@ -195,7 +195,8 @@ static bool run_lengths(CommandContext *context, GError **error)
     for (Modality modality = 0; modality < MODALITIES; modality++) {
         if (!chosen[modality])
             continue;
-        g_autoptr(Lexicon) lexicon = lexicon_for(context, modality, DEFAULT_MERGES, error);
+        g_autoptr(Lexicon) lexicon =
+            lexicon_get_preferred(&context->study, modality, DEFAULT_MERGES, error);
         if (!lexicon)
             return false;
         size_t merges = lexicon->vocabulary->merge_count;

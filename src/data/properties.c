@@ -39,20 +39,35 @@ const char *properties_close(GString *properties)
     return properties->len ? g_string_append_c(properties, ']')->str : NULL;
 }
 
+/* The text of the JSON value from `start` to `end`. The caller frees it. */
+static char *value_between(const char *start, const char *end)
+{
+    g_autofree char *item = g_strndup(start, (size_t)(end - start));
+    const char *text = item;
+    return g_strdup(*item != '"' || json_take_string(item, &text) ? text : "");
+}
+
 GPtrArray *properties_split(const char *properties)
 {
     GPtrArray *values = g_ptr_array_new_with_free_func(g_free);
     for (const char *at = properties; at && (*at == '[' || *at == ',');) {
         const char *start = at + 1;
         at = json_skip_scalar(start);
-        if (!at)
-            break;
-        g_autofree char *item = g_strndup(start, (size_t)(at - start));
-        const char *text = item;
-        g_ptr_array_add(values,
-                        g_strdup(*item != '"' || json_take_string(item, &text) ? text : ""));
+        if (at)
+            g_ptr_array_add(values, value_between(start, at));
     }
     return values;
+}
+
+char *properties_get(const char *properties, size_t position)
+{
+    for (const char *at = properties; at && (*at == '[' || *at == ',');) {
+        const char *start = at + 1;
+        at = json_skip_scalar(start);
+        if (at && position-- == 0)
+            return g_str_has_prefix(start, "\"\"") ? NULL : value_between(start, at);
+    }
+    return NULL;
 }
 
 const char *properties_extend(const char *properties, const char *longer, GStringChunk *strings)

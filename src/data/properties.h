@@ -14,6 +14,9 @@ const char *properties_close(GString *properties);
 /* The values as text (char *), in an array that the caller frees. `properties` may be NULL. */
 GPtrArray *properties_split(const char *properties);
 
+/* The value at a position, from 0; NULL if it is absent. The caller frees it. */
+char *properties_get(const char *properties, size_t position);
+
 /* The results of these two last as long as `strings`. */
 
 /* The properties, which may be NULL, continued with those of `longer` that lie past their end. */

@@ -253,7 +253,7 @@ bool load_participants(Workspace *workspace, Input *input, const ImportOptions *
         workspace,
         options,
         table,
-        selection_load(workspace, NULL, error),
+        selection_load_all(workspace, error),
         secret_filter_new(),
         {.format = "participants", .notes = g_ptr_array_new_with_free_func(g_free)}};
     if (!join.sessions || !join_table(&join, error)) {

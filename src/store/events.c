@@ -4,34 +4,40 @@
 #include "store/connection.h"
 #include "store/event_block.h"
 #include "store/event_writer.h"
+#include "store/timeline_buffer.h"
+
+void timeline_append_block(TimelineBuffer *buffer, const Query *row)
+{
+    enum { ID, FILE_ID, STEPS, BASE_US, EVENTS };
+    Timeline *timeline = buffer->timeline;
+    size_t steps = (size_t)CLAMP(query_int(row, STEPS), 0, MAX_BLOCK_EVENTS);
+    if (timeline->count + steps > buffer->room) {
+        buffer->room = 2 * timeline->count + steps;
+        timeline->events = g_renew(Event, timeline->events, buffer->room);
+    }
+    BlockOrigin origin = {query_int(row, BASE_US), query_int(row, FILE_ID)};
+    const char *text = query_text(row, EVENTS);
+    size_t length = text ? strlen(text) : 0;
+    buffer->string_bytes += length;
+    if (steps > 0 && text &&
+        event_block_read(g_string_chunk_insert_len(timeline->strings, text, (gssize)length), origin,
+                         timeline->events + timeline->count, steps))
+        timeline->count += steps;
+    else if (!row->workspace->failure)
+        fail(&row->workspace->failure, "%s: the events of session %" G_GINT64_FORMAT " are damaged",
+             row->workspace->path, query_int(row, ID) >> 32);
+}
 
 Timeline *events_load(Workspace *workspace, int64_t session, uint64_t kept)
 {
-    enum { ID, FILE_ID, STEPS, BASE_US, EVENTS };
-    Timeline *timeline = g_new0(Timeline, 1);
-    timeline->strings = g_string_chunk_new(512);
-    size_t room = 0;
+    TimelineBuffer buffer = {.timeline = g_new0(Timeline, 1)};
+    buffer.timeline->strings = g_string_chunk_new(512);
     g_auto(Query) row = query_start(
         workspace, "event_blocks.between",
         VALUES(value_int(event_id(session, kept + 1)), value_int(event_id(session, UINT32_MAX))));
-    while (query_next(&row)) {
-        size_t steps = (size_t)CLAMP(query_int(&row, STEPS), 0, MAX_BLOCK_EVENTS);
-        if (timeline->count + steps > room) {
-            room = 2 * timeline->count + steps;
-            timeline->events = g_renew(Event, timeline->events, room);
-        }
-        BlockOrigin origin = {query_int(&row, BASE_US), query_int(&row, FILE_ID)};
-        const char *text = query_text(&row, EVENTS);
-        if (steps == 0 || !text ||
-            !event_block_read(g_string_chunk_insert(timeline->strings, text), origin,
-                              timeline->events + timeline->count, steps)) {
-            fail(&workspace->failure, "%s: the events of session %" G_GINT64_FORMAT " are damaged",
-                 workspace->path, session);
-            break;
-        }
-        timeline->count += steps;
-    }
-    return timeline;
+    while (!workspace->failure && query_next(&row))
+        timeline_append_block(&buffer, &row);
+    return buffer.timeline;
 }
 
 void events_delete(Workspace *workspace, int64_t session, uint64_t kept)
@@ -70,13 +76,17 @@ GPtrArray *events_property_keys(Workspace *workspace, int64_t session)
                          VALUES(value_int(session)));
 }
 
+GPtrArray *file_property_keys(Workspace *workspace, int64_t file)
+{
+    return query_strings(workspace, "file.property_keys", VALUES(value_int(file)));
+}
+
 GPtrArray *property_reader_list(PropertyReader *reader, const Event *event)
 {
     if (event->properties && (!reader->keys || reader->file != event->file)) {
         property_reader_clear(reader);
         reader->file = event->file;
-        reader->keys =
-            query_strings(reader->workspace, "file.property_keys", VALUES(value_int(event->file)));
+        reader->keys = file_property_keys(reader->workspace, event->file);
     }
     g_autoptr(GPtrArray) values = properties_split(event->properties);
     GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);

@@ -33,6 +33,9 @@ void events_sort(Workspace *workspace, int64_t session);
  * The caller frees the array. */
 GPtrArray *events_property_keys(Workspace *workspace, int64_t session);
 
+/* Those of one file's events, in the order of their values. The caller frees the array. */
+GPtrArray *file_property_keys(Workspace *workspace, int64_t file);
+
 /* Gives stored events' properties their keys, which it looks up once for each run of a file's
  * events. Set `workspace`, and the rest to 0. */
 typedef struct {

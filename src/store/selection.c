@@ -2,6 +2,7 @@
 #include "store/sessions.h"
 
 #include "store/connection.h"
+#include "store/session_groups.h"
 #include "store/where_functions.h"
 #include "store/where_rewriter.h"
 #include "util/string_table.h"
@@ -95,20 +96,45 @@ static Session read_session(const Query *query, GStringChunk *strings)
     return session;
 }
 
-static sqlite3_stmt *prepare_selection(Workspace *workspace, const char *condition,
-                                       const char *attributes, GError **error)
+bool session_load(Workspace *workspace, int64_t id, GStringChunk *strings, Session *session)
 {
-    g_autoptr(GString) sql = statement_text("sessions.select");
+    g_auto(Query) query = query_start(workspace, "session.by_id", VALUES(value_int(id)));
+    if (!query_next(&query))
+        return false;
+    *session = read_session(&query, strings);
+    return true;
+}
+
+/* `name` is that of a statement with blanks for the attributes' columns and the condition. */
+static sqlite3_stmt *prepare_selection(Workspace *workspace, const char *name,
+                                       const char *condition, const char *attributes,
+                                       GError **error)
+{
+    g_autoptr(GString) sql = statement_text(name);
     g_auto(GStrv) pieces = g_strsplit(sql->str, "{}", 3);
     g_autofree char *whole =
         g_strconcat(pieces[0], attributes, pieces[1], condition, pieces[2], NULL);
     return connection_prepare_read_only(workspace, whole, error);
 }
 
+/* Finalises a statement whose last step gave `status`. Fails if a function refused a value, which
+ * is the condition's fault; any other failure sticks to the workspace. */
+static bool finish_selection(Workspace *workspace, sqlite3_stmt *statement, int status,
+                             GError **error)
+{
+    if (status == SQLITE_ERROR)
+        fail(error, "%s", sqlite3_errmsg(workspace->db));
+    else
+        connection_status(workspace, status);
+    sqlite3_finalize(statement);
+    return status != SQLITE_ERROR;
+}
+
 static Selection *select_sessions(Workspace *workspace, const char *condition,
                                   const char *attributes, GError **error)
 {
-    sqlite3_stmt *statement = prepare_selection(workspace, condition, attributes, error);
+    sqlite3_stmt *statement =
+        prepare_selection(workspace, "sessions.select", condition, attributes, error);
     if (!statement)
         return NULL;
     Selection *selection = g_new0(Selection, 1);
@@ -126,36 +152,44 @@ static Selection *select_sessions(Workspace *workspace, const char *condition,
             g_checksum_update(labelled_digest, (const unsigned char *)&session.id,
                               sizeof session.id);
     }
-    if (status == SQLITE_ERROR) /* a function refused a value: the condition's fault */
-        fail(error, "%s", sqlite3_errmsg(workspace->db));
-    else
-        connection_status(workspace, status);
-    sqlite3_finalize(statement);
+    bool ok = finish_selection(workspace, statement, status, error);
     selection->count = sessions->len;
     selection->sessions = (Session *)(void *)g_array_free(sessions, false);
     selection->digest = g_strdup(g_checksum_get_string(digest));
     selection->dataset_version = g_strdup(g_checksum_get_string(labelled_digest));
-    if (status == SQLITE_ERROR)
+    if (!ok)
         g_clear_pointer(&selection, selection_free);
     return selection;
 }
 
-Selection *selection_load(Workspace *workspace, const char *condition, GError **error)
+Selection *selection_load_all(Workspace *workspace, GError **error)
 {
-    if (!condition)
-        return select_sessions(workspace, "1", "", error);
-    WhereFunctions *functions = where_functions_register(workspace->db);
+    return select_sessions(workspace, "1", "", error);
+}
+
+/* The condition as SQL over the attributes' columns, which the caller frees. It is first prepared
+ * as the user wrote it, so that SQLite's errors are about that text and not about the rewritten
+ * one. */
+static char *rewrite_condition(Workspace *workspace, const char *condition,
+                               const AttributeColumns *columns, GError **error)
+{
+    sqlite3_stmt *written =
+        prepare_selection(workspace, "sessions.select", condition, columns->sql->str, error);
+    sqlite3_finalize(written);
+    if (written)
+        return where_rewrite(condition, columns->text_columns, error);
+    error_hint(error, "text goes in single quotes, as in \"task = 'copy'\"; the columns are %s",
+               columns->keys->str);
+    return NULL;
+}
+
+Selection *selection_load(Workspace *workspace, const char *condition, const GArray *calls,
+                          GError **error)
+{
+    WhereFunctions *functions = where_functions_register(workspace->db, calls);
     g_auto(AttributeColumns) columns = attribute_columns(workspace, functions);
     g_autoptr(GError) problem = NULL;
-    /* Prepare the condition as the user wrote it first, so that SQLite's errors are about that
-     * text and not about the rewritten one. */
-    sqlite3_finalize(prepare_selection(workspace, condition, columns.sql->str, &problem));
-    if (problem)
-        error_hint(&problem,
-                   "text goes in single quotes, as in \"task = 'copy'\"; the columns are %s",
-                   columns.keys->str);
-    g_autofree char *rewritten =
-        problem ? NULL : where_rewrite(condition, columns.text_columns, &problem);
+    g_autofree char *rewritten = rewrite_condition(workspace, condition, &columns, &problem);
     g_autoptr(Selection) selection =
         rewritten ? select_sessions(workspace, rewritten, columns.sql->str, &problem) : NULL;
     if (!selection || (selection->count == 0 && !where_functions_check(functions, &problem))) {
@@ -165,6 +199,43 @@ Selection *selection_load(Workspace *workspace, const char *condition, GError **
     selection->condition = g_strdup(condition);
     where_functions_add_notes(functions, selection->notes);
     return g_steal_pointer(&selection);
+}
+
+ChosenIds *chosen_ids_load(Workspace *workspace, const char *condition, const GArray *calls,
+                           GError **error)
+{
+    WhereFunctions *functions = where_functions_register(workspace->db, calls);
+    g_auto(AttributeColumns) columns = attribute_columns(workspace, functions);
+    g_autoptr(GError) problem = NULL;
+    g_autofree char *rewritten = rewrite_condition(workspace, condition, &columns, &problem);
+    sqlite3_stmt *statement = rewritten ? prepare_selection(workspace, "sessions.select_ids",
+                                                            rewritten, columns.sql->str, &problem)
+                                        : NULL;
+    size_t id_limit = (size_t)query_number(workspace, "sessions.last_id", NO_VALUES) + 1;
+    g_autofree bool *flags = g_new0(bool, id_limit);
+    bool any = false;
+    int status = SQLITE_DONE;
+    while (statement && (status = sqlite3_step(statement)) == SQLITE_ROW)
+        if ((uint64_t)sqlite3_column_int64(statement, 0) < id_limit)
+            any = flags[sqlite3_column_int64(statement, 0)] = true;
+    if (!statement || !finish_selection(workspace, statement, status, &problem) ||
+        (!any && !where_functions_check(functions, &problem))) {
+        fail_as(error, ERROR_USAGE, "--where: %s", problem->message);
+        return NULL;
+    }
+    if (!workspace_check(workspace, error))
+        return NULL;
+    ChosenIds *ids = g_new(ChosenIds, 1);
+    *ids = (ChosenIds){g_steal_pointer(&flags), id_limit, g_ptr_array_new_with_free_func(g_free)};
+    where_functions_add_notes(functions, ids->notes);
+    return ids;
+}
+
+void chosen_ids_free(ChosenIds *ids)
+{
+    g_free(ids->flags);
+    g_ptr_array_unref(ids->notes);
+    g_free(ids);
 }
 
 Selection *selection_load_first_page(Workspace *workspace)
@@ -243,32 +314,15 @@ const Session *selection_find(const Selection *selection, int64_t id)
 
 const char **selection_values(Selection *selection, Workspace *workspace, const char *key)
 {
-    static const struct {
-        const char *key;
-        ptrdiff_t offset;
-    } fields[] = {
-        {"session", offsetof(Session, reference)}, {"participant", offsetof(Session, participant)},
-        {"task", offsetof(Session, task)},         {"interface", offsetof(Session, interface)},
-        {"domain", offsetof(Session, domain)},     {"subdomain", offsetof(Session, subdomain)},
-    };
-    g_autofree const char **values = g_new0(const char *, selection->count + 1);
-    for (size_t f = 0; f < G_N_ELEMENTS(fields); f++) {
-        if (g_ascii_strcasecmp(key, fields[f].key) != 0)
-            continue;
-        for (size_t i = 0; i < selection->count; i++)
-            values[i] = G_STRUCT_MEMBER(const char *, &selection->sessions[i], fields[f].offset);
-        return g_steal_pointer(&values);
+    g_autoptr(SessionGroups) groups = session_groups_load(workspace, key);
+    if (!groups)
+        return NULL;
+    const char **values = g_new0(const char *, selection->count + 1);
+    for (size_t i = 0; i < selection->count; i++) {
+        uint64_t id = (uint64_t)selection->sessions[i].id;
+        if (id < groups->id_limit && groups->of[id] != NO_STRING)
+            values[i] = g_string_chunk_insert_const(selection->strings,
+                                                    groups->names->items[groups->of[id]]);
     }
-    enum { SESSION, VALUE };
-    bool known = false;
-    g_auto(Query) query =
-        query_start(workspace, "sessions.attribute_values", VALUES(value_text(key)));
-    while (query_next(&query)) {
-        const Session *session = selection_find(selection, query_int(&query, SESSION));
-        if (session)
-            values[session - selection->sessions] =
-                query_text_copy(&query, VALUE, selection->strings);
-        known = true;
-    }
-    return known ? g_steal_pointer(&values) : NULL;
+    return values;
 }

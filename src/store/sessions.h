@@ -34,9 +34,38 @@ typedef struct {
     bool is_first_page;    /* it is from selection_load_first_page() */
 } Selection;
 
-/* The sessions that meet an SQL condition over their fields and attributes; all if it is NULL. See
- * where_rewriter.h for what a condition means. */
-Selection *selection_load(Workspace *workspace, const char *condition, GError **error);
+Selection *selection_load_all(Workspace *workspace, GError **error);
+
+/* A call of matches('PATTERN') or matches('PATTERN', 'WITHIN') in a condition. */
+typedef struct {
+    char *pattern, *within; /* the second may be NULL */
+    /* The answer, which the store cannot compute: a flag for each session id below the limit. */
+    bool *flags;
+    size_t id_limit;
+} MatchesCall;
+
+/* The condition's calls in order, without answers, as an array that frees all that they hold. */
+GArray *where_matches_calls(const char *condition, GError **error);
+
+/* The sessions that meet an SQL condition over their fields and attributes. See where_rewriter.h
+ * for what a condition means. `calls` are its own, with their answers. */
+Selection *selection_load(Workspace *workspace, const char *condition, const GArray *calls,
+                          GError **error);
+
+/* The same sessions as mere ids, which take a hundredth of the memory. */
+typedef struct {
+    bool *flags; /* by session id */
+    size_t id_limit;
+    GPtrArray *notes; /* as a Selection's */
+} ChosenIds;
+
+ChosenIds *chosen_ids_load(Workspace *workspace, const char *condition, const GArray *calls,
+                           GError **error);
+void chosen_ids_free(ChosenIds *ids);
+
+/* Reads one session, with its texts in `strings`. Returns false if there is none with this id. */
+bool session_load(Workspace *workspace, int64_t id, GStringChunk *strings, Session *session);
+
 /* A screenful of the first sessions; NULL if there are so few that all of them load at once. */
 Selection *selection_load_first_page(Workspace *workspace);
 /* The one session called "name" or "participant/name". */
@@ -48,8 +77,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Selection, selection_free)
 SmallString selection_totals(const Selection *selection);
 /* The session with this id, by binary search; NULL if the selection lacks it. */
 const Session *selection_find(const Selection *selection, int64_t id);
-/* Each session's value of a field or attribute, or NULL where it has none. The strings are the
- * selection's; the caller frees the array. Returns NULL if no session can have that key. */
+/* Each session's value of what session_groups.h groups by, or NULL where it has none. The strings
+ * are the selection's; the caller frees the array. Returns NULL if no session can have that key. */
 const char **selection_values(Selection *selection, Workspace *workspace, const char *key);
 
 /* Whether `key` names a column of the sessions table, and so cannot name an attribute. */

@@ -2,6 +2,7 @@
 
 #include "data/event.h"
 #include "data/value.h"
+#include "store/sessions.h"
 #include "util/number_parser.h"
 #include "util/text.h"
 
@@ -16,6 +17,7 @@ typedef struct {
 } SourceStats;
 
 struct WhereFunctions {
+    GArray *calls;      /* of MatchesCall */
     GPtrArray *sources; /* of Tally */
 };
 
@@ -272,16 +274,39 @@ static void to_truth(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_
     sqlite3_result_error(context, message, -1);
 }
 
+static void look_up_match(sqlite3_context *context, int count G_GNUC_UNUSED,
+                          sqlite3_value **arguments)
+{
+    const GArray *calls = ((const WhereFunctions *)sqlite3_user_data(context))->calls;
+    uint64_t id = (uint64_t)sqlite3_value_int64(arguments[0]);
+    uint64_t number = (uint64_t)sqlite3_value_int64(arguments[1]);
+    const MatchesCall *call =
+        number < calls->len ? &g_array_index(calls, MatchesCall, number) : NULL;
+    sqlite3_result_int(context, call && id < call->id_limit && call->flags[id]);
+}
+
+/* matches() itself exists only so that a condition can be prepared as it was written. */
+static void refuse_match(sqlite3_context *context, int count G_GNUC_UNUSED,
+                         sqlite3_value **arguments G_GNUC_UNUSED)
+{
+    sqlite3_result_error(context, "matches() works only in --where", -1);
+}
+
 static void where_functions_free(void *data)
 {
     g_ptr_array_unref(((WhereFunctions *)data)->sources);
+    g_array_unref(((WhereFunctions *)data)->calls);
     g_free(data);
 }
 
-WhereFunctions *where_functions_register(sqlite3 *db)
+WhereFunctions *where_functions_register(sqlite3 *db, const GArray *calls)
 {
     WhereFunctions *functions = g_new(WhereFunctions, 1);
     functions->sources = g_ptr_array_new_with_free_func(source_stats_free);
+    functions->calls = g_array_ref((GArray *)calls);
+    sqlite3_create_function(db, "matches", -1, SQLITE_UTF8, NULL, refuse_match, NULL, NULL);
+    sqlite3_create_function(db, "where_matches", 2, SQLITE_UTF8, functions, look_up_match, NULL,
+                            NULL);
     sqlite3_create_function(db, "where_number", 2, SQLITE_UTF8, functions, to_number, NULL, NULL);
     sqlite3_create_function(db, "where_truth", 2, SQLITE_UTF8, functions, to_truth, NULL, NULL);
     sqlite3_create_function_v2(db, "where_compare", 5, SQLITE_UTF8, functions, compare, NULL, NULL,

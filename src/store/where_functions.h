@@ -6,6 +6,7 @@
  *   where_compare(OPERATOR, A, B, A_SOURCE, B_SOURCE)   OPERATOR is =, <, <=, > or >=
  *   where_number(A, A_SOURCE)                           A as a number, or NULL
  *   where_truth(A, A_SOURCE)                            1 for yes or true, 0 for no or nothing
+ *   where_matches(ID, N)                                the answer of the Nth call of matches()
  *
  * A source is the SQL that gave the value, for messages, or NULL if the value is a literal. */
 #pragma once
@@ -17,8 +18,8 @@
 typedef struct WhereFunctions WhereFunctions;
 
 /* Adds the functions to a connection, for one condition. The connection owns the result, and frees
- * it at the next call. */
-WhereFunctions *where_functions_register(sqlite3 *db);
+ * it at the next call. It keeps a reference to `calls`, which are of MatchesCall. */
+WhereFunctions *where_functions_register(sqlite3 *db, const GArray *calls);
 /* Says whether an attribute's dates have the day or the month first. */
 void where_functions_set_date_order(WhereFunctions *functions, const char *key, DateOrder order);
 

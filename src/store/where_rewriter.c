@@ -2,6 +2,7 @@
  * predicate is cut at its comparison operator. Parentheses are rewritten recursively. */
 #include "store/where_rewriter.h"
 
+#include "store/sessions.h"
 #include "util/pattern.h"
 #include "util/text.h"
 
@@ -330,11 +331,79 @@ static void emit_expression(Rewriter *rewriter, TokenRange range, bool is_condit
     }
 }
 
+static bool starts_matches(const GArray *tokens, size_t index)
+{
+    return index + 1 < tokens->len &&
+           g_str_equal(g_array_index(tokens, Token, index).word, "matches") &&
+           g_str_equal(g_array_index(tokens, Token, index + 1).word, "(");
+}
+
+/* A string literal's value, which the caller frees; NULL for any other token. */
+static char *string_of(const Token *token)
+{
+    if (*token->text != '\'' || strlen(token->text) < 2)
+        return NULL;
+    GString *value = g_string_new_len(token->text + 1, (gssize)strlen(token->text) - 2);
+    g_string_replace(value, "''", "'", 0);
+    return g_string_free(value, false);
+}
+
+static void matches_call_clear(void *data)
+{
+    MatchesCall *call = data;
+    g_free(call->pattern);
+    g_free(call->within);
+    g_free(call->flags);
+}
+
+GArray *where_matches_calls(const char *condition, GError **error)
+{
+    g_autoptr(GArray) calls = g_array_new(false, false, sizeof(MatchesCall));
+    g_array_set_clear_func(calls, matches_call_clear);
+    g_autoptr(GError) problem = NULL; /* where_rewrite() reports it */
+    g_autoptr(GArray) tokens = tokenise(condition, &problem);
+    for (size_t i = 0; tokens && i < tokens->len; i++) {
+        if (!starts_matches(tokens, i))
+            continue;
+        const Token *opening = &g_array_index(tokens, Token, i + 1);
+        size_t length = opening->partner - i - 1; /* to its closing bracket */
+        bool has_within = length == 4 && *opening[2].text == ',';
+        MatchesCall call = {length == 2 || has_within ? string_of(opening + 1) : NULL,
+                            .within = has_within ? string_of(opening + 3) : NULL};
+        g_array_append_val(calls, call);
+        if (!call.pattern || (has_within && !call.within)) {
+            fail_as(error, ERROR_USAGE,
+                    "matches() takes a pattern in single quotes, and perhaps a time: matches('cart "
+                    ".. pay', '30m')");
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&calls);
+}
+
+/* Makes each call of matches() one of where_matches(). */
+static void number_matches(GArray *tokens)
+{
+    for (size_t i = 0, number = 0; i < tokens->len; i++) {
+        if (!starts_matches(tokens, i))
+            continue;
+        Token *name = &g_array_index(tokens, Token, i);
+        for (Token *token = name; token < name + (name[1].partner - i); token++) {
+            if (token == name + 1)
+                continue;
+            g_free(token->text);
+            token->text = token == name + 2 ? g_strdup_printf("s.id, %zu", number++)
+                                            : g_strdup(token == name ? "where_matches" : "");
+        }
+    }
+}
+
 char *where_rewrite(const char *condition, const StringTable *text_columns, GError **error)
 {
     g_autoptr(GArray) tokens = tokenise(condition, error);
     if (!tokens)
         return NULL;
+    number_matches(tokens);
     Rewriter rewriter = {(const Token *)(void *)tokens->data, text_columns, g_string_new(NULL)};
     emit_expression(&rewriter, (TokenRange){0, tokens->len}, true);
     return g_string_free(rewriter.sql, false);

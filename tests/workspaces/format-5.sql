@@ -377,6 +377,10 @@ CREATE TABLE logins (
     session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
     anonymous_id TEXT NOT NULL
 );
+CREATE TABLE action_log (
+    id INTEGER PRIMARY KEY,   -- the array's number * 2^32 + the piece's
+    bytes BLOB NOT NULL
+);
 CREATE INDEX files_by_path ON files (path);
 CREATE INDEX files_by_digest ON files (digest);
 CREATE INDEX cohorts_by_session ON "dataset_sessions" (session_id);

@@ -92,7 +92,7 @@ bool summaries_ensure_all(const Study *study, GError **error)
 {
     if (!study->selection->condition)
         return summaries_ensure(study, error);
-    g_autoptr(Selection) all = selection_load(study->workspace, NULL, error);
+    g_autoptr(Selection) all = selection_load_all(study->workspace, error);
     Study whole = study_with_selection(study, all);
     return all && summaries_ensure(&whole, error);
 }

@@ -180,6 +180,28 @@ Lexicon *lexicon_get(const Study *study, Modality modality, size_t limit, GError
     return g_steal_pointer(&lexicon);
 }
 
+static SmallString preference_key(Modality modality)
+{
+    return small_printf("merges.%s", modality_name(modality));
+}
+
+Lexicon *lexicon_get_preferred(const Study *study, Modality modality, size_t merges, GError **error)
+{
+    int64_t preferred = workspace_setting(study->workspace, preference_key(modality).text);
+    size_t limit = preferred > 0 && preferred <= MAX_MERGES ? (size_t)preferred : DEFAULT_MERGES;
+    /* Rounded up, so that one longer vocabulary serves many requests. */
+    size_t enough = (merges + DEFAULT_MERGES - 1) / DEFAULT_MERGES * DEFAULT_MERGES;
+    return lexicon_get(study, modality, merges <= limit ? limit : enough, error);
+}
+
+bool lexicon_prefer(const Study *study, Modality modality, size_t merges, GError **error)
+{
+    if (!workspace_begin(study->workspace, WRITE_DERIVED, error))
+        return false;
+    workspace_set_setting(study->workspace, preference_key(modality).text, (int64_t)merges);
+    return workspace_commit(study->workspace, error);
+}
+
 bool lexicon_read_encoding(const Study *study, Lexicon *lexicon, GError **error)
 {
     if (lexicon->encoded)

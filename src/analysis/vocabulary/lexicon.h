@@ -34,6 +34,11 @@ Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, doub
                        GError **error);
 /* The stored lexicon, which is learnt first if it is missing. */
 Lexicon *lexicon_get(const Study *study, Modality modality, size_t limit, GError **error);
+/* The same, with as many merges as lexicon_prefer() last asked for, or with at least `merges` if
+ * that is more. */
+Lexicon *lexicon_get_preferred(const Study *study, Modality modality, size_t merges,
+                               GError **error);
+bool lexicon_prefer(const Study *study, Modality modality, size_t merges, GError **error);
 bool lexicon_read_encoding(const Study *study, Lexicon *lexicon, GError **error);
 void lexicon_free(Lexicon *lexicon);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexicon, lexicon_free)

@@ -1,0 +1,24 @@
+/* Groups all the sessions by what --by names: a field, an attribute, the day, week or month in
+ * which a session started, or several of these with commas between them. */
+#pragma once
+
+#include "store/workspace.h"
+#include "util/string_table.h"
+
+#define NO_VALUE_NAME "(none)"
+
+typedef struct {
+    uint32_t *of;    /* by session id: an index into `names`, or NO_STRING without any value */
+    size_t id_limit; /* the length of that */
+    StringTable
+        *names; /* sorted. Several keys' values are joined by " · ". A week is its Monday. */
+} SessionGroups;
+
+/* NULL if no session can have one of the keys. An attribute hides a period of the same name. The
+ * caller frees the result. */
+SessionGroups *session_groups_load(Workspace *workspace, const char *keys);
+void session_groups_free(SessionGroups *groups);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(SessionGroups, session_groups_free)
+
+/* The keys (char *) of all attributes. The caller frees the array. */
+GPtrArray *attribute_keys(Workspace *workspace);
