@@ -178,6 +178,7 @@ documents = \
 	docs/images/report.png \
 	docs/images/workbench.png \
 	docs/methods/gaze.md \
+	docs/methods/journeys.md \
 	docs/methods/measures.md \
 	docs/methods/papers.md \
 	docs/methods/prediction.md \
@@ -193,6 +194,7 @@ documents = \
 	docs/reference/formats.md \
 	docs/reference/loggers.md \
 	docs/reference/models.md \
+	docs/reference/patterns.md \
 	docs/reference/scripting.md \
 	docs/reference/workbench.md \
 	docs/reference/workspace.md \

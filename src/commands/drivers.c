@@ -62,6 +62,7 @@ static void add_drivers(const CommandContext *context, const Journeys *journeys,
                 COLUMN("difference", FORMAT_PERCENT),
                 COLUMN("odds_ratio", FORMAT_SCORE, .heading = "odds ratio", .optional = true),
                 COLUMN("p", FORMAT_P_VALUE), COLUMN("p_unadjusted", .use = USE_DATA), OPEN_COLUMN));
+    table->prints_title = true;
     table->chart =
         (Chart){.kind = CHART_BARS, .group = "goes_with", .label = "driver", .value = "difference"};
     const Driver *items = (const Driver *)(void *)drivers->items->data;

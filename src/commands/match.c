@@ -73,6 +73,7 @@ static bool run_match(CommandContext *context, GError **error)
                                  COLUMN("duration_ms", FORMAT_DURATION, .heading = "duration",
                                         .dim = true, .optional = true),
                                  OPEN_COLUMN, PREVIEW_COLUMN));
+    table->prints_title = true;
     add_sessions(context, table, matches.listed);
     if (matches.sessions == 0)
         result_note(context->result, "none of %s fits %s",

@@ -32,6 +32,7 @@ static void add_paths(const CommandContext *context, const Journeys *journeys, c
                                  COLUMN("steps", FORMAT_COUNT, .optional = true),
                                  COLUMN("median_ms", FORMAT_DURATION, .heading = "median time"),
                                  COLUMN("path", .long_text = true), OPEN_COLUMN));
+    table->prints_title = true;
     size_t shown = MIN(paths->paths->len, rows_wanted(context, PRINTED, ON_SCREEN));
     for (size_t i = 0; i < shown; i++) {
         const Path *path = &g_array_index(paths->paths, Path, i);

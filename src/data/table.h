@@ -78,6 +78,7 @@ typedef struct {
 typedef struct {
     const char *title; /* may be NULL */
     bool no_headings;  /* is drawn without column headings */
+    bool prints_title; /* plain text has its title even if it is a result's first table */
     size_t row_limit;  /* if not 0, plain text shows only this many rows */
     Chart chart;
     Column *columns;

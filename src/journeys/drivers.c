@@ -52,7 +52,7 @@ static uint32_t horizon_of(const PatternMatcher *goal, const ActionLog *log, con
     for (size_t i = 0; i < absent->len; i++) {
         term_find(pattern_matcher_term(goal, g_array_index(absent, int, i)), log,
                   run->sessions.variant, spans);
-        horizon = spans->len > 0 ? MIN(horizon, g_array_index(spans, Span, 0).first) : horizon;
+        horizon = spans->len > 0 ? MIN(horizon, g_array_index(spans, StepSpan, 0).first) : horizon;
     }
     return absent->len == 0 && run->match.found ? run->match.last : horizon;
 }
@@ -74,7 +74,7 @@ Drivers *drivers_new(PatternMatcher *goal, const Segment *segment, const Job *jo
     *drivers = (Drivers){g_array_new(false, false, sizeof(Driver)), segment->sessions, 0,
                          pattern_matcher_run(goal, segment, job), g_string_chunk_new(256)};
     g_autoptr(GArray) absent = absent_terms(pattern_matcher_pattern(goal));
-    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(Span));
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(StepSpan));
     g_autofree Tally *tallies = g_new0(Tally, log->action_count + 1);
     g_autofree size_t *counted =
         g_new0(size_t, log->action_count + 1); /* in which run last, plus one */
@@ -140,10 +140,11 @@ bool drivers_add_attribute(Drivers *drivers, const char *key, const uint32_t *va
         return false;
     for (uint32_t value = 0; value < values->count; value++)
         if (is_testable(drivers, tallies[value].sessions))
-            add_driver(drivers,
-                       (Driver){NO_ACTION, g_string_chunk_insert_const(drivers->strings, key),
-                                .value = g_string_chunk_insert(drivers->strings, values->items[value])},
-                       tallies[value]);
+            add_driver(
+                drivers,
+                (Driver){NO_ACTION, g_string_chunk_insert_const(drivers->strings, key),
+                         .value = g_string_chunk_insert(drivers->strings, values->items[value])},
+                tallies[value]);
     return true;
 }
 

@@ -76,7 +76,7 @@ GArray *flow_count(const Segment *segment, const BoundTerm *step, Job *job)
     g_autoptr(GPtrArray) last_seen = g_ptr_array_new();
     g_autofree size_t *exits = g_new0(size_t, log->action_count + 1);
     g_autoptr(Durations) durations = durations_new();
-    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(Span));
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(StepSpan));
     FlowGraph graph = {
         log, g_array_new(false, false, sizeof(FlowEdge)), numbers, last_seen, exits, durations};
     for (size_t i = 0; i < segment->variant_count && !job_cancelled(job); i++) {
@@ -85,8 +85,8 @@ GArray *flow_count(const Segment *segment, const BoundTerm *step, Job *job)
         if (steps)
             term_find(step, log, variant, spans);
         for (size_t k = 0; steps && k < spans->len; k++) {
-            steps[g_array_index(spans, Span, k).first] |= STEP_STARTS;
-            steps[g_array_index(spans, Span, k).last] |= STEP_ENDS;
+            steps[g_array_index(spans, StepSpan, k).first] |= STEP_STARTS;
+            steps[g_array_index(spans, StepSpan, k).last] |= STEP_ENDS;
         }
         add_variant(&graph, segment->variants[i], steps);
     }

@@ -17,7 +17,8 @@ typedef struct {
     size_t members_used;
 } Attempts;
 
-static void add_attempt(Attempts *list, VariantSessions sessions, const Span *spans, size_t depth)
+static void add_attempt(Attempts *list, VariantSessions sessions, const StepSpan *spans,
+                        size_t depth)
 {
     if (sessions.count == 0)
         return;
@@ -29,7 +30,7 @@ static void add_attempt(Attempts *list, VariantSessions sessions, const Span *sp
 static void add_variant(Attempts *list, VariantSessions sessions)
 {
     PatternMatcher *matcher = list->funnel->matcher;
-    Span spans[MAX_FUNNEL_STEPS];
+    StepSpan spans[MAX_FUNNEL_STEPS];
     pattern_matcher_set_variant(matcher, sessions.variant);
     size_t depth = pattern_matcher_deepest(matcher, ANY_MEMBER, spans);
     if (depth == 0)
@@ -50,7 +51,7 @@ static void add_variant(Attempts *list, VariantSessions sessions)
             quick[count++] = member;
             continue;
         }
-        Span own[MAX_FUNNEL_STEPS];
+        StepSpan own[MAX_FUNNEL_STEPS];
         add_attempt(list, (VariantSessions){sessions.variant, &sessions.members[i], 1}, own,
                     pattern_matcher_deepest(matcher, member, own));
     }
@@ -89,7 +90,7 @@ FunnelStep *funnel_count(const Funnel *funnel, const Segment *segment, Job *job)
 {
     size_t step_count = pattern_matcher_pattern(funnel->matcher)->terms->len;
     g_autoptr(GArray) attempts = g_array_new(false, false, sizeof(Attempt));
-    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(Span));
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(StepSpan));
     g_autofree uint32_t *members = g_new(uint32_t, 2 * segment->sessions + 1);
     Attempts list = {funnel, attempts, spans, members, 0};
     for (size_t i = 0; i < segment->variant_count && !job_cancelled(job); i++)
@@ -101,7 +102,7 @@ FunnelStep *funnel_count(const Funnel *funnel, const Segment *segment, Job *job)
     for (size_t i = 0; i < attempts->len; i++) {
         const Attempt *attempt = &g_array_index(attempts, Attempt, i);
         for (uint32_t step = 0; step < attempt->depth; step++) {
-            const Span *span = &g_array_index(spans, Span, attempt->first_span + step);
+            const StepSpan *span = &g_array_index(spans, StepSpan, attempt->first_span + step);
             steps[step].count += attempt->sessions.count;
             if (step > 0)
                 durations_add(durations, step, attempt->sessions, span[-1].last, span->last);

@@ -5,25 +5,25 @@
 #include "util/intern_table.h"
 
 /* The positions of the variant's route; both 0 if it has none. `spans` is scratch space. */
-static Span route_of(const ActionLog *log, const Variant *variant, const BoundTerm *from,
-                     const BoundTerm *to, GArray *spans)
+static StepSpan route_of(const ActionLog *log, const Variant *variant, const BoundTerm *from,
+                         const BoundTerm *to, GArray *spans)
 {
-    Span route = {1, variant->length};
+    StepSpan route = {1, variant->length};
     uint32_t passed = 0;
     if (from) {
         term_find(from, log, variant, spans);
         if (spans->len == 0)
-            return (Span){0};
-        route.first = g_array_index(spans, Span, 0).first;
-        passed = g_array_index(spans, Span, 0).last;
+            return (StepSpan){0};
+        route.first = g_array_index(spans, StepSpan, 0).first;
+        passed = g_array_index(spans, StepSpan, 0).last;
     }
     if (!to)
         return route;
     term_find(to, log, variant, spans);
     for (size_t i = 0; i < spans->len; i++)
-        if (g_array_index(spans, Span, i).first > passed)
-            return (Span){route.first, g_array_index(spans, Span, i).last};
-    return (Span){0};
+        if (g_array_index(spans, StepSpan, i).first > passed)
+            return (StepSpan){route.first, g_array_index(spans, StepSpan, i).last};
+    return (StepSpan){0};
 }
 
 static int compare_paths(const void *a, const void *b, void *actions)
@@ -40,11 +40,11 @@ Paths paths_count(const Segment *segment, const BoundTerm *from, const BoundTerm
     Paths result = {g_array_new(false, false, sizeof(Path)), sequences_new(0), 0};
     g_autoptr(InternTable) routes = intern_table_new();
     g_autoptr(Durations) durations = durations_new();
-    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(Span));
+    g_autoptr(GArray) spans = g_array_new(false, false, sizeof(StepSpan));
     g_autoptr(GArray) actions = g_array_new(false, false, sizeof(Symbol));
     for (size_t i = 0; i < segment->variant_count && !job_cancelled(job); i++) {
         VariantSessions sessions = segment->variants[i];
-        Span route = route_of(segment->log, sessions.variant, from, to, spans);
+        StepSpan route = route_of(segment->log, sessions.variant, from, to, spans);
         g_array_set_size(actions, 0);
         for (uint32_t position = route.first; position > 0 && position <= route.last; position++) {
             uint32_t action = variant_step(segment->log, sessions.variant, position)->action;

@@ -14,7 +14,7 @@ struct PatternMatcher {
     const ActionLog *log;
     int64_t within_us;
     GPtrArray *terms; /* of BoundTerm */
-    GPtrArray *spans; /* for each term, a GArray of Span: its occurrences in the variant */
+    GPtrArray *spans; /* for each term, a GArray of StepSpan: its occurrences in the variant */
     const Variant *variant;
     bool uses_times; /* `times` holds those of one member */
     /* The rest are indexed by position. */
@@ -31,15 +31,15 @@ PatternMatcher *pattern_matcher_new(const SequencePattern *pattern, const Action
                                     int64_t within_us, GError **error)
 {
     g_autoptr(PatternMatcher) matcher = g_new(PatternMatcher, 1);
-    *matcher = (PatternMatcher){pattern, log, within_us,
-                                g_ptr_array_new_with_free_func((GDestroyNotify)bound_term_free),
-                                .spans = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    *matcher = (PatternMatcher){
+        pattern, log, within_us, g_ptr_array_new_with_free_func((GDestroyNotify)bound_term_free),
+        .spans = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
     for (int i = 0; i < (int)pattern->terms->len; i++) {
         BoundTerm *term = term_bind(pattern, i, log, error);
         if (!term)
             return NULL;
         g_ptr_array_add(matcher->terms, term);
-        g_ptr_array_add(matcher->spans, g_array_new(false, false, sizeof(Span)));
+        g_ptr_array_add(matcher->spans, g_array_new(false, false, sizeof(StepSpan)));
     }
     if (log->has_times || (!pattern->is_timed && within_us == NO_LIMIT))
         return g_steal_pointer(&matcher);
@@ -106,14 +106,14 @@ static void set_member(PatternMatcher *matcher, uint32_t member)
 }
 
 typedef struct {
-    const Span *items;
+    const StepSpan *items;
     size_t count;
 } Spans;
 
 static Spans spans_of(const PatternMatcher *matcher, int term)
 {
     const GArray *spans = term >= 0 ? matcher->spans->pdata[term] : NULL;
-    return spans ? (Spans){(const Span *)(void *)spans->data, spans->len} : (Spans){0};
+    return spans ? (Spans){(const StepSpan *)(void *)spans->data, spans->len} : (Spans){0};
 }
 
 /* The steps that "directly" cannot pass over between two terms. */
@@ -245,7 +245,7 @@ static bool advance(PatternMatcher *matcher, const Chain *chain, size_t index, s
     memset(matcher->ends, 0, (end + 1) * sizeof *matcher->ends);
     bool any = step->term == TERM_START || (step->term == TERM_END && matcher->entries[end] > 0);
     matcher->ends[0] = any ? NO_EVENT_YET : 0;
-    for (const Span *span = spans.items; span && span < spans.items + spans.count; span++) {
+    for (const StepSpan *span = spans.items; span && span < spans.items + spans.count; span++) {
         uint32_t start = MIN(matcher->entries[span->first], span->first);
         matcher->ends[span->last] = MAX(matcher->ends[span->last], start);
         any |= start > 0;
@@ -345,12 +345,12 @@ GArray *pattern_matcher_run(PatternMatcher *matcher, const Segment *segment, con
 
 /* Follows a match from its start, taking each step's occurrence that ends first. */
 static void trace_steps(const PatternMatcher *matcher, const Chain *chain, Match match,
-                        size_t depth, Span *spans)
+                        size_t depth, StepSpan *spans)
 {
     uint32_t earliest = match.first;
     for (size_t i = 0; i < depth; i++) {
         Spans options = spans_of(matcher, g_array_index(chain->steps, ChainStep, i).term);
-        spans[i] = (Span){match.last, match.last};
+        spans[i] = (StepSpan){match.last, match.last};
         for (size_t k = 0; k < options.count; k++) {
             if (options.items[k].first >= earliest) {
                 spans[i] = options.items[k];
@@ -361,7 +361,7 @@ static void trace_steps(const PatternMatcher *matcher, const Chain *chain, Match
     }
 }
 
-size_t pattern_matcher_deepest(PatternMatcher *matcher, uint32_t member, Span *spans)
+size_t pattern_matcher_deepest(PatternMatcher *matcher, uint32_t member, StepSpan *spans)
 {
     const Chain *chain = &g_array_index(matcher->pattern->chains, Chain, 0);
     set_member(matcher, member);

@@ -45,4 +45,4 @@ GArray *pattern_matcher_run(PatternMatcher *matcher, const Segment *segment, con
 void pattern_matcher_set_variant(PatternMatcher *matcher, const Variant *variant);
 /* The most of the chain's first steps that fit this member of the variant; with ANY_MEMBER, the
  * most that fit if time is no object. Sets that many `spans` to their first match. */
-size_t pattern_matcher_deepest(PatternMatcher *matcher, uint32_t member, Span *spans);
+size_t pattern_matcher_deepest(PatternMatcher *matcher, uint32_t member, StepSpan *spans);

@@ -41,7 +41,7 @@ static void find_activity(const ActivitySearch *search, const ActionLog *log,
 {
     g_autofree uint32_t *recent =
         g_new(uint32_t, search->length); /* a ring of the last atoms' positions */
-    Span latest = {0}; /* the occurrence that ends at the latest atom, if any does */
+    StepSpan latest = {0}; /* the occurrence that ends at the latest atom, if any does */
     for (uint32_t position = 1, atoms = 0, matched = 0; position <= variant->length; position++) {
         const StepType *type = variant_step(log, variant, position);
         if (!(step_kinds(type) & search->kinds))
@@ -50,8 +50,8 @@ static void find_activity(const ActivitySearch *search, const ActionLog *log,
         while (matched > 0 && search->items[matched].atom != type->atom)
             matched = search->items[matched - 1].border;
         matched += search->items[matched].atom == type->atom;
-        latest = matched == search->length ? (Span){recent[atoms % search->length], position}
-                                           : (Span){0};
+        latest = matched == search->length ? (StepSpan){recent[atoms % search->length], position}
+                                           : (StepSpan){0};
         if (!latest.last)
             continue;
         if (!search->ends_session)
@@ -64,15 +64,15 @@ static void find_activity(const ActivitySearch *search, const ActionLog *log,
 
 static int compare_ends(const void *a, const void *b)
 {
-    return ORDER(((const Span *)a)->last, ((const Span *)b)->last);
+    return ORDER(((const StepSpan *)a)->last, ((const StepSpan *)b)->last);
 }
 
 void term_find(const BoundTerm *term, const ActionLog *log, const Variant *variant, GArray *spans)
 {
-    Span *found = (Span *)(void *)g_array_set_size(spans, variant->length + 1)->data;
+    StepSpan *found = (StepSpan *)(void *)g_array_set_size(spans, variant->length + 1)->data;
     unsigned count = 0;
     for (uint32_t position = 1; position <= variant->length; position++) {
-        found[count] = (Span){position, position};
+        found[count] = (StepSpan){position, position};
         count += term->accepts[variant->symbols[position - 1]];
     }
     g_array_set_size(spans, count);
@@ -142,7 +142,7 @@ static bool fail_unknown(const SequencePattern *pattern, const ActionTest *test,
         g_ptr_array_add(names, pattern_quote(g_array_index(near, NearName, i).name));
     g_autofree char *list = text_list(names, " and ");
     fail_as(error, ERROR_USAGE, "no action is called \"%s\"", text_excerpt(test->text).text);
-    if (!g_str_equal(pattern->text, test->text))
+    if (pattern->terms->len > 1 || ((const GArray *)pattern->terms->pdata[0])->len > 1)
         pattern_point_at(pattern->text, test->offset, error);
     return names->len > 0 &&
            error_hint(error, "the nearest %s %s", names->len > 1 ? "are" : "is", list);

@@ -8,7 +8,7 @@
 /* The positions of an occurrence, which differ only for an activity. */
 typedef struct {
     uint32_t first, last;
-} Span;
+} StepSpan;
 
 /* A set of kinds of step: the actions of each channel, and the atoms of each. */
 typedef unsigned StepKinds;

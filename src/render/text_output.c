@@ -132,7 +132,7 @@ static void put_table(TextOutput *output, const Table *table)
         put_rows(output, table);
 }
 
-/* The first table's title is left to whoever shows the result. */
+/* The first table's title is usually left to whoever shows the result. */
 static void put_result(TextOutput *output, const Result *result)
 {
     if (result->text) {
@@ -145,7 +145,7 @@ static void put_result(TextOutput *output, const Result *result)
             continue;
         if (i > 0)
             advance(output, 1);
-        if (i > 0 && table->title)
+        if ((i > 0 || (table->prints_title && output->stream)) && table->title)
             put_paragraph(output, STYLE_TITLE, table->title);
         output->table = i;
         put_table(output, table);

@@ -9,7 +9,8 @@
 #include <sys/signalfd.h>
 #include <unistd.h>
 
-enum { BUSY_TICK_MS = 100, IDLE_TICK_MS = 500 };
+/* A partial result wakes nobody, so a command's first moments are watched more closely. */
+enum { EARLY_TICK_MS = 10, BUSY_TICK_MS = 100, IDLE_TICK_MS = 500 };
 
 /* How long a paint waits for a command, so that a screen does not flash empty before it fills. */
 #define WAIT_AFTER_KEY_S 0.005
@@ -99,6 +100,9 @@ static void loop(Workbench *workbench, int signals)
         struct pollfd events[] = {
             {STDIN_FILENO, POLLIN, 0}, {signals, POLLIN, 0}, {workbench->wake_fd, POLLIN, 0}};
         int tick_ms = busy ? BUSY_TICK_MS : IDLE_TICK_MS;
+        if (busy &&
+            clock_seconds() < workbench_awaited_worker(workbench)->started + 2 * WAIT_AT_START_S)
+            tick_ms = EARLY_TICK_MS;
         poll(events, G_N_ELEMENTS(events), sorting ? 0 : tick_ms);
         workbench->quitting = (events[0].revents & (POLLHUP | POLLERR | POLLNVAL)) != 0;
         bool changed = workbench_collect_results(workbench);

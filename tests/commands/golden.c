@@ -22,6 +22,11 @@ TEST(vocabulary)
     check_on_demo("vocabulary");
 }
 
+TEST(journeys)
+{
+    check_on_demo("journeys");
+}
+
 TEST(recognition)
 {
     check_on_demo("recognition");
