@@ -222,6 +222,7 @@ tests_libsupport_a_SOURCES = \
 	tests/support/gpu.c tests/support/gpu.h \
 	tests/support/decoders.c tests/support/decoders.h \
 	tests/support/encoders.c tests/support/encoders.h \
+	tests/support/letter_logs.c tests/support/letter_logs.h \
 	tests/support/logs.c tests/support/logs.h \
 	tests/support/reference.c tests/support/reference.h \
 	tests/support/test.c tests/support/test.h \

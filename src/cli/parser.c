@@ -150,6 +150,15 @@ static const char *find_options(const Command *command, const char *free_text)
     return free_text + strlen(free_text);
 }
 
+/* Whether the double quotes at the start of free text hold just its first part, as they do in the
+ * pattern `"Send Fine" .. Payment`. */
+static bool starts_with_name(const Command *command, const char *text, const char *end)
+{
+    const char *closing = strchr(text + 1, '"');
+    return command->completion == COMPLETE_ACTION && closing && closing[-1] != '\\' &&
+           closing + 1 + strspn(closing + 1, " ") < end;
+}
+
 /* Returns the line with quotes round its free text, if it has any: `find what's on --top 3` has
  * "what's on". The caller frees the result. */
 static char *quote_free_text(const CommandTable *table, const char *typed)
@@ -160,10 +169,11 @@ static char *quote_free_text(const CommandTable *table, const char *typed)
     g_autofree char *name = g_strndup(line, strcspn(line, " \t"));
     const Command *command = command_find(table, name, NULL);
     const char *free_text = line + strlen(name) + strspn(line + strlen(name), " \t");
-    if (!command || !command->free_text || !*free_text || *free_text == '-' ||
-        strchr("'\"", *free_text))
+    if (!command || !command->free_text || !*free_text || strchr("-'", *free_text))
         return g_strdup(line);
     const char *options = find_options(command, free_text);
+    if (*free_text == '"' && !starts_with_name(command, free_text, options))
+        return g_strdup(line);
     g_autofree char *bare = g_strndup(free_text, (size_t)(options - free_text));
     g_autofree char *quoted = g_shell_quote(bare);
     return g_strconcat(name, " ", quoted, options, NULL);

@@ -4,6 +4,8 @@
     merges      needs the youtokentome package
     import      needs the sqlite3 shell
     sessions    imports 2.6 million of them, and opens the workbench
+    journeys    needs polars, chdb and pyarrow, and the peers' script in DATA-FOLDER/../baselines
+    subsequences   needs java, and SPMF's jar in the variable SPMF_JAR
     screens
     training    needs torch and tokenizers
     embedding   needs sentence-transformers and onnxruntime
@@ -31,6 +33,7 @@ from gpu import gpu
 from forests import forests
 from harness import ROUNDS, Bench, in_turn, timed, write_as_text
 from imports import imports, many_sessions
+from journeys import journeys, subsequences
 from language import summarising, tuning
 from meaning import embedding, search, synonyms
 from scale import scale
@@ -118,7 +121,7 @@ def main(arguments: list[str]) -> int:
     parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
     parts |= {"embedding": embedding, "search": search, "synonyms": synonyms, "forests": forests}
     parts |= {"tuning": tuning, "summarising": summarising, "scale": scale, "gpu": gpu}
-    parts |= {"sessions": many_sessions}
+    parts |= {"sessions": many_sessions, "journeys": journeys, "subsequences": subsequences}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2

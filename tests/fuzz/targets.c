@@ -7,6 +7,8 @@
 #include "import/io/file_walker.h"
 #include "import/log_reading.h"
 #include "import/table/dialect_sample.h"
+#include "journeys/log_builder.h"
+#include "journeys/pattern_matcher.h"
 
 #include <unistd.h>
 
@@ -129,8 +131,48 @@ static void lines(const char *bytes, size_t size)
     g_assert_cmpstr(spelt, ==, respelt);
 }
 
+static ActionLog *small_log(void)
+{
+    static const Event events[] = {{0, .kind = EVENT_ACTION, .name = "a"},
+                                   {5, .kind = EVENT_ACTION, .name = "b", .label = "c d"},
+                                   {9000000, .kind = EVENT_ACTION, .name = "a"},
+                                   {NO_TIME, .kind = EVENT_ACTION, .name = "b"}};
+    LogBuilder *builder = log_builder_new(false);
+    for (uint32_t count = 0; count <= G_N_ELEMENTS(events); count++)
+        log_builder_add(builder, &(LoggedSession){count, "p", events, count,
+                                                  (const uint8_t[]){0, 1, 2, 4}, NULL});
+    return log_builder_finish(builder);
+}
+
+/* A pattern that parses is run too, unless it names an activity. */
+static void patterns(const char *bytes, size_t size)
+{
+    g_autofree char *text = g_strndup(bytes, size);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(SequencePattern) pattern = sequence_pattern_parse(text, &error);
+    g_assert_true(!pattern != !error);
+    assert_text(error ? error->message : NULL);
+    if (!pattern || g_regex_match_simple("@.\\+?\\d", pattern->text, 0, 0))
+        return;
+    g_autoptr(ActionLog) log = small_log();
+    g_autoptr(Segments) segments = segments_new(log, NULL, 1);
+    g_autoptr(PatternMatcher) matcher =
+        pattern_matcher_new(pattern, log, size % 2 ? NO_LIMIT : 5, &error);
+    g_autoptr(Job) job = job_new();
+    g_autoptr(GArray) runs = matcher ? pattern_matcher_run(matcher, segments->items, job) : NULL;
+    for (size_t i = 0; runs && i < runs->len; i++) {
+        const MatchRun *run = &g_array_index(runs, MatchRun, i);
+        g_assert_true(run->match.first <= run->match.last &&
+                      run->match.last <= run->sessions.variant->length);
+    }
+}
+
 const FuzzTarget fuzz_targets[] = {
-    {"logs", logs, ""},       {"dialects", dialects, "dialects/*.dialect"},
-    {"tensors", tensors, ""}, {"tokenizers", tokenizers, "tests/reference/tiny-*/tokenizer.json"},
-    {"lines", lines, ""},     {0},
+    {"patterns", patterns, ""},
+    {"logs", logs, ""},
+    {"dialects", dialects, "dialects/*.dialect"},
+    {"tensors", tensors, ""},
+    {"tokenizers", tokenizers, "tests/reference/tiny-*/tokenizer.json"},
+    {"lines", lines, ""},
+    {0},
 };
