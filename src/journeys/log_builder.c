@@ -7,7 +7,16 @@ typedef struct {
     uint32_t id, participant, variant;
 } SessionRow;
 
+/* A named event that came lately, which spares the two look-ups of its action and its type. */
+typedef struct {
+    char name[32];
+    Symbol symbol;
+} RecentName;
+
+enum { RECENT_NAMES = 256 };
+
 struct LogBuilder {
+    RecentName recent[RECENT_NAMES];
     bool has_input;
     InternTable *actions, *types, *variants, *participants;
     StringTable *atoms;
@@ -57,6 +66,27 @@ static uint32_t add_action(LogBuilder *builder, const Event *event)
                             (size_t)(at + 1 - builder->key->str));
 }
 
+static Symbol add_type(LogBuilder *builder, const Event *event, bool is_action, uint8_t marks,
+                       const char *atom)
+{
+    RecentName *recent = NULL;
+    if (event->kind == EVENT_ACTION && !marks && !atom && !event->label && !event->role &&
+        *event->name) {
+        recent = &builder->recent[g_str_hash(event->name) % RECENT_NAMES];
+        if (g_str_equal(recent->name, event->name))
+            return recent->symbol;
+    }
+    StepType type = {is_action ? add_action(builder, event) : NO_ACTION,
+                     atom ? string_table_add(builder->atoms, atom) : NO_STRING,
+                     is_action ? marks : 0, (uint16_t)event_channel(event->kind)};
+    Symbol symbol = intern_table_add(builder->types, &type, sizeof type);
+    if (recent && strlen(event->name) < sizeof recent->name) {
+        g_strlcpy(recent->name, event->name, sizeof recent->name);
+        recent->symbol = symbol;
+    }
+    return symbol;
+}
+
 static size_t variant_length(const LogBuilder *builder, uint32_t variant)
 {
     size_t size = 0;
@@ -89,16 +119,13 @@ void log_builder_add(LogBuilder *builder, const LoggedSession *session)
         const char *atom = session->atoms ? session->atoms[i] : NULL;
         if (!is_action && !atom)
             continue;
-        StepType type = {is_action ? add_action(builder, event) : NO_ACTION,
-                         atom ? string_table_add(builder->atoms, atom) : NO_STRING,
-                         is_action ? session->marks[i] : 0, (uint16_t)event_channel(event->kind)};
         bool is_numbered = builder->steps->len > 0 || i != builder->symbols->len;
         if (is_numbered && builder->steps->len == 0)
             start_numbering(builder);
         if (is_numbered)
             g_array_append_vals(builder->steps, &(uint32_t){i + 1}, 1);
-        g_array_append_vals(builder->symbols,
-                            &(Symbol){intern_table_add(builder->types, &type, sizeof type)}, 1);
+        Symbol symbol = add_type(builder, event, is_action, session->marks[i], atom);
+        g_array_append_val(builder->symbols, symbol);
         g_array_append_val(builder->times, event->time_us);
     }
     SessionRow row = {
