@@ -90,7 +90,7 @@ static Suffix *project(Miner *miner, const Suffix *suffixes, size_t count, GArra
         g_array_append_val(extensions, *extension);
         total += extension->count;
     }
-    Suffix *projected = g_new(Suffix, total + 1);
+    Suffix *projected = g_new0(Suffix, total + 1);
     for (const Suffix *suffix = suffixes; total > 0 && suffix < suffixes + count; suffix++)
         for (uint32_t at = suffix->start; items[at].action != NO_ACTION; at++)
             if (items[at].previous <= suffix->start && miner->by_action[items[at].action].count > 0)
@@ -127,7 +127,7 @@ static void extend(Miner *miner, size_t length, const Suffix *suffixes, size_t c
 static Suffix *list_variants(const Segment *segment, GArray *items)
 {
     g_autofree uint32_t *latest = g_new0(uint32_t, segment->log->action_count + 1);
-    Suffix *suffixes = g_new(Suffix, segment->variant_count + 1);
+    Suffix *suffixes = g_new0(Suffix, segment->variant_count + 1);
     for (size_t i = 0; i < segment->variant_count; i++) {
         const Variant *variant = segment->variants[i].variant;
         suffixes[i] = (Suffix){items->len, segment->variants[i].count};
