@@ -59,12 +59,15 @@ static void add_drivers(const CommandContext *context, const Journeys *journeys,
                 COLUMN("kind", .use = USE_DATA), COLUMN("sessions", FORMAT_COUNT, .optional = true),
                 COLUMN("rate_with", FORMAT_PERCENT, .heading = "with"),
                 COLUMN("rate_without", FORMAT_PERCENT, .heading = "without"),
-                COLUMN("difference", FORMAT_PERCENT),
+                COLUMN("difference", FORMAT_PERCENT, .use = USE_DATA),
                 COLUMN("odds_ratio", FORMAT_SCORE, .heading = "odds ratio", .optional = true),
                 COLUMN("p", FORMAT_P_VALUE), COLUMN("p_unadjusted", .use = USE_DATA), OPEN_COLUMN));
     table->prints_title = true;
-    table->chart =
-        (Chart){.kind = CHART_BARS, .group = "goes_with", .label = "driver", .value = "difference"};
+    table->chart = (Chart){.kind = CHART_BARS,
+                           .group = "goes_with",
+                           .label = "driver",
+                           .value = "rate_with",
+                           .baseline = "rate_without"};
     const Driver *items = (const Driver *)(void *)drivers->items->data;
     bool wants_all = invocation_wants_data(context->invocation);
     size_t count = 0;

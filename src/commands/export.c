@@ -51,7 +51,7 @@ static Table *chosen_table(const CommandContext *context, const Result *result, 
     if (!rows)
         return NULL;
     g_autoptr(Table) table = table_copy(whole, rows);
-    if (table->chart.kind != CHART_BARS && (key || rows->len < whole->row_count))
+    if (!chart_has_line_per_row(table->chart.kind) && (key || rows->len < whole->row_count))
         table->chart.kind = CHART_NONE; /* other charts need all their rows, in order */
     g_autoptr(Masker) masker = masker_load(&context->study, option_given(context, "reveal"), error);
     return masker ? mask_table(masker, table) : NULL;

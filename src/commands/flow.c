@@ -14,17 +14,60 @@ static Value link_edge(const CommandContext *context, Table *table, const Action
     return match_link(context, table, pattern->str, "");
 }
 
-static void add_edge(const CommandContext *context, Table *table, const ActionLog *log,
-                     const FlowEdge *edge)
+typedef struct {
+    const CommandContext *context;
+    const ActionLog *log;
+    Table *table;
+    Value step;                  /* that was asked about, or null */
+    size_t arrivals, departures; /* at that step */
+} FlowRows;
+
+/* Null at a session's start or end. */
+static Value action_cell(const FlowRows *rows, uint32_t action)
 {
-    Value from =
-        edge->from == NO_ACTION ? value_null() : actions_cell(table, log, &edge->from, 1, "");
-    Value to = edge->to == NO_ACTION ? value_null() : actions_cell(table, log, &edge->to, 1, "");
-    table_add(table, VALUES(from, to, edge->from == NO_ACTION ? value_text("(start)") : from,
-                            edge->to == NO_ACTION ? value_text("(end)") : to,
-                            value_count(edge->count), value_count(edge->sessions),
-                            value_real((double)edge->count / (double)edge->exits),
-                            value_real(edge->median_ms), link_edge(context, table, log, edge)));
+    return action == NO_ACTION ? value_null()
+                               : actions_cell(rows->table, rows->log, &action, 1, "");
+}
+
+static void add_edge(const FlowRows *rows, const FlowEdge *edge)
+{
+    Value from = action_cell(rows, edge->from);
+    Value to = action_cell(rows, edge->to);
+    double count = (double)edge->count;
+    table_add(rows->table,
+              VALUES(from, to, edge->from == NO_ACTION ? value_text("(start)") : from,
+                     edge->to == NO_ACTION ? value_text("(end)") : to, value_count(edge->count),
+                     value_count(edge->sessions), value_real(count / (double)edge->exits),
+                     value_real(edge->median_ms), rows->step,
+                     value_real(edge->enters ? count / (double)rows->arrivals : NAN),
+                     value_real(edge->leaves ? count / (double)rows->departures : NAN),
+                     link_edge(rows->context, rows->table, rows->log, edge)));
+}
+
+static Table *add_table(const CommandContext *context, const char *step, const Segment *segment)
+{
+    g_autofree char *title =
+        g_strdup_printf("flow%s%s · %s", step ? " into and out of " : "", step ? step : "",
+                        text_quantity(segment_active_sessions(segment), "session").text);
+    Table *table = result_add_table(
+        context->result, title,
+        COLUMNS(COLUMN("from", .use = USE_DATA), COLUMN("to", .use = USE_DATA),
+                COLUMN("from_name", .use = USE_DISPLAY, .heading = "from"),
+                COLUMN("to_name", .use = USE_DISPLAY, .heading = "to"),
+                COLUMN("count", FORMAT_COUNT), COLUMN("sessions", FORMAT_COUNT, .optional = true),
+                COLUMN("share", FORMAT_PERCENT, .heading = "of exits"),
+                COLUMN("median_ms", FORMAT_DURATION, .heading = "median wait"),
+                COLUMN("step", .use = USE_CHART), COLUMN("share_in", .use = USE_CHART),
+                COLUMN("share_out", .use = USE_CHART), OPEN_COLUMN));
+    table->chart = (Chart){.kind = step ? CHART_NEIGHBOURS : CHART_FLOW,
+                           .group = step ? "step" : NULL,
+                           .label = "from",
+                           .target = "to",
+                           .value = "count",
+                           .weight = "median_ms",
+                           .share_in = "share_in",
+                           .share_out = "share_out"};
+    return table;
 }
 
 static bool run_flow(CommandContext *context, GError **error)
@@ -38,20 +81,16 @@ static bool run_flow(CommandContext *context, GError **error)
     g_autoptr(BoundTerm) step = name ? journeys_step(journeys, 0) : NULL;
     const Segment *segment = journeys->segments->items;
     g_autoptr(GArray) edges = flow_count(segment, step, context->study.job);
-    g_autofree char *title =
-        g_strdup_printf("flow%s%s · %s", name ? " into and out of " : "", name ? name : "",
-                        text_quantity(segment_active_sessions(segment), "session").text);
-    Table *table = result_add_table(
-        context->result, title,
-        COLUMNS(COLUMN("from", .use = USE_DATA), COLUMN("to", .use = USE_DATA),
-                COLUMN("from_name", .use = USE_DISPLAY, .heading = "from"),
-                COLUMN("to_name", .use = USE_DISPLAY, .heading = "to"),
-                COLUMN("count", FORMAT_COUNT), COLUMN("sessions", FORMAT_COUNT),
-                COLUMN("share", FORMAT_PERCENT, .heading = "of exits"),
-                COLUMN("median_ms", FORMAT_DURATION, .heading = "median wait"), OPEN_COLUMN));
+    FlowRows rows = {context, journeys->log, add_table(context, name, segment), value_text(name), 0,
+                     0};
+    for (size_t i = 0; i < edges->len; i++) {
+        const FlowEdge *edge = &g_array_index(edges, FlowEdge, i);
+        rows.arrivals += edge->enters ? edge->count : 0;
+        rows.departures += edge->leaves ? edge->count : 0;
+    }
     size_t shown = MIN(edges->len, rows_wanted(context, PRINTED, ON_SCREEN));
     for (size_t i = 0; i < shown; i++)
-        add_edge(context, table, journeys->log, &g_array_index(edges, FlowEdge, i));
+        add_edge(&rows, &g_array_index(edges, FlowEdge, i));
     if (edges->len == 0)
         result_note(context->result, name ? "these sessions never take that step"
                                           : "these sessions have no actions");

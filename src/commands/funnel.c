@@ -42,6 +42,7 @@ static void add_rows(const FunnelRows *rows, const char *group, const FunnelStep
                          value_real(i ? count / (double)steps[i - 1].count : NAN),
                          i ? value_count(steps[i - 1].count - steps[i].count) : value_null(),
                          value_real(steps[i].median_ms), value_text(reached),
+                         value_real(i ? (double)steps[i - 1].count / (double)steps->count : NAN),
                          match_link(context, rows->table, i ? left : reached, in_group)));
     }
 }
@@ -62,9 +63,13 @@ static Table *add_table(const CommandContext *context, bool per_participant)
             COLUMN("share_of_previous", FORMAT_PERCENT, .heading = "of previous", .optional = true),
             COLUMN("left", FORMAT_COUNT),
             COLUMN("median_ms", FORMAT_DURATION, .heading = "median time"),
-            COLUMN("pattern", .use = USE_DATA), OPEN_COLUMN));
-    table->chart = (Chart){
-        .kind = CHART_BARS, .group = by ? "group" : NULL, .label = "step", .value = "share"};
+            COLUMN("pattern", .use = USE_DATA), COLUMN("previous_share", .use = USE_CHART),
+            OPEN_COLUMN));
+    table->chart = (Chart){.kind = CHART_FUNNEL,
+                           .group = by ? "group" : NULL,
+                           .label = "step",
+                           .value = "share",
+                           .baseline = "previous_share"};
     return table;
 }
 

@@ -72,7 +72,11 @@ Value actions_cell(Table *table, const ActionLog *log, const uint32_t *actions, 
     g_autoptr(GString) text = g_string_new(NULL);
     bool is_typing = false;
     for (size_t i = 0; i < count; i++) {
-        text_append_item(text, separator, log->actions[actions[i]].title);
+        g_string_append(text, i ? separator : "");
+        size_t start = text->len;
+        g_string_append(text, log->actions[actions[i]].title);
+        if (g_str_equal(separator, STRIP_SEPARATOR))
+            g_strdelimit(text->str + start, STRIP_SEPARATOR, ' ');
         is_typing |= action_is_typing(&log->actions[actions[i]]);
     }
     return value_secret_if(is_typing, table_printf(table, "%s", text->str));

@@ -31,18 +31,24 @@ static void add_paths(const CommandContext *context, const Journeys *journeys, c
                          COLUMNS(COLUMN("sessions", FORMAT_COUNT), COLUMN("share", FORMAT_PERCENT),
                                  COLUMN("steps", FORMAT_COUNT, .optional = true),
                                  COLUMN("median_ms", FORMAT_DURATION, .heading = "median time"),
-                                 COLUMN("path", .long_text = true), OPEN_COLUMN));
+                                 COLUMN("path", .long_text = true),
+                                 COLUMN("actions", .use = USE_CHART), OPEN_COLUMN));
+    table->chart = (Chart){.kind = CHART_STRIPS, .label = "path", .value = "actions"};
     table->prints_title = true;
     size_t shown = MIN(paths->paths->len, rows_wanted(context, PRINTED, ON_SCREEN));
     for (size_t i = 0; i < shown; i++) {
         const Path *path = &g_array_index(paths->paths, Path, i);
         const Symbol *actions = sequence_at(paths->actions, path->number);
         size_t length = sequence_length(paths->actions, path->number);
-        table_add(table, VALUES(value_count(path->sessions),
-                                value_real((double)path->sessions / (double)paths->sessions),
-                                value_count(length), value_real(path->median_ms),
-                                actions_cell(table, journeys->log, actions, length, " → "),
-                                link_path(context, table, journeys, actions, length)));
+        table_add(table,
+                  VALUES(value_count(path->sessions),
+                         value_real((double)path->sessions / (double)paths->sessions),
+                         value_count(length), value_real(path->median_ms),
+                         actions_cell(table, journeys->log, actions, length, " → "),
+                         invocation_wants_data(context->invocation)
+                             ? value_null()
+                             : actions_cell(table, journeys->log, actions, length, STRIP_SEPARATOR),
+                         link_path(context, table, journeys, actions, length)));
     }
     if (paths->sessions == 0)
         result_note(context->result,

@@ -28,8 +28,10 @@ typedef enum {
     USE_EVERYWHERE,
     USE_DATA,    /* only in CSV and JSON */
     USE_DISPLAY, /* only for people */
+    USE_CHART,   /* only for the table's chart */
     USE_OPEN,    /* the command that Enter runs on this row */
     USE_PREVIEW, /* the command whose result is shown beside this row */
+    USE_LINK,    /* a command that some other key runs on this row */
 } ColumnUse;
 
 typedef struct {
@@ -59,20 +61,35 @@ typedef struct {
 /* A chart is a way to read a table's columns; the terminal and SVG each draw it. */
 typedef enum {
     CHART_NONE,
-    CHART_BARS,    /* a bar of `value` for each `label`, coloured by `group` */
-    CHART_MATRIX,  /* square, in row order, with columns `label` and cells counting `value` */
+    CHART_BARS,   /* a bar of `value` for each `label`, coloured by `group` */
+    CHART_FUNNEL, /* the same, where what is lost from `baseline` is drawn pale */
+    CHART_STRIPS, /* in place of `label`, a strip of the actions in `value` */
+    CHART_FLOW,   /* edges from `label` to `target`, taken `value` times after waiting `weight`; the
+                     commonest first. A null `label` is the start, and a null `target` the end. */
+    CHART_NEIGHBOURS, /* such edges, into and out of the step `group` */
+    CHART_MATRIX,     /* square, in row order, with columns `label` and cells counting `value` */
     CHART_VIOLINS, /* a panel a `group`, a violin a `label`, where `value` occurs `weight` times */
     CHART_LINES,   /* a line a `group`, through `value` against the numbers in `label` */
     CHART_PATH,    /* dwells lasting `weight` at x `label` and y `value`, in row order */
     CHART_HEAT,    /* the same dwells, summed by position */
 } ChartKind;
 
+static inline bool chart_has_line_per_row(ChartKind kind)
+{
+    return kind == CHART_BARS || kind == CHART_FUNNEL || kind == CHART_STRIPS;
+}
+
+#define STRIP_SEPARATOR "\n" /* between the actions of a strip */
+
 typedef struct {
     ChartKind kind;
     const char *group, *label, *value, *weight; /* column keys, or NULL where unused */
     const char *error;                          /* the key of the column of error bars */
-    bool colour_by_label; /* bars take their colour from the label, not the group */
-    ScreenBounds screen;  /* the screen that a path or a heat map lies on */
+    const char *baseline;                       /* the key of what each bar is set against */
+    const char *target;
+    const char *share_in, *share_out; /* of a step's edges on either side; null on the other */
+    bool colour_by_label;             /* bars take their colour from the label, not the group */
+    ScreenBounds screen;              /* the screen that a path or a heat map lies on */
 } Chart;
 
 typedef struct {

@@ -2,7 +2,7 @@
 
 enum { ELLIPSIS = 0x2026, MARK_OPENS = 0xab, MARK_CLOSES = 0xbb };
 
-static const CanvasCell blank = {" ", STYLE_PLAIN, false};
+static const CanvasCell blank = {" ", STYLE_PLAIN, false, false};
 
 short style_colour(CellStyle style)
 {
@@ -219,7 +219,7 @@ const char *cell_text(const CanvasCell *cell, TerminalCaps caps)
         {"─━┄", "-"}, {"│┃", "|"}, {"┌┐└┘├┤┬┴┼", "+"}, {"█▉▊▋▌", "#"}, {"▍▎▏▒", ":"}, {"░·", "."},
         {"…≈", "~"},  {"↓▼", "v"}, {"↑▲", "^"},        {"▶›»→", ">"},  {"«", "<"},    {"␣", "_"},
         {"⌫", "<"},   {"×", "x"},  {"•", "*"},         {"↖", "0"},     {"↗", "1"},    {"↙", "2"},
-        {"↘", "3"},   {"●", "O"},  {"▓", "%"},
+        {"↘", "3"},   {"●", "O"},  {"▓", "%"},         {"↻", "@"},
     };
     if (!caps.ascii || (cell->text[0] && !cell->text[1]))
         return cell->text;
@@ -231,9 +231,11 @@ const char *cell_text(const CanvasCell *cell, TerminalCaps caps)
     return "?";
 }
 
-static void append_style(GString *line, CellStyle style)
+static void append_style(GString *line, CellStyle style, bool filled)
 {
     g_string_append(line, "\033[0");
+    if (filled)
+        g_string_append(line, ";7");
     if (style == STYLE_DIM)
         g_string_append(line, ";2");
     if (style_is_bold(style))
@@ -247,17 +249,19 @@ void canvas_append_row(const Canvas *canvas, int y, TerminalCaps caps, GString *
 {
     const CanvasCell *cells = row_of(canvas, y);
     int end = canvas->width;
-    while (end > 0 && cells[end - 1].text[0] == ' ' && !cells[end - 1].text[1])
+    while (end > 0 && cells[end - 1].text[0] == ' ' && !cells[end - 1].text[1] &&
+           !(caps.colour && cells[end - 1].filled))
         end--;
     CellStyle style = STYLE_PLAIN;
     for (int x = 0; x < end; x++) {
-        if (caps.colour && cells[x].style != style) {
+        if (caps.colour &&
+            (cells[x].style != style || (x > 0 && cells[x].filled != cells[x - 1].filled))) {
             style = cells[x].style;
-            append_style(line, style);
+            append_style(line, style, cells[x].filled);
         }
         g_string_append(line, cell_text(&cells[x], caps));
     }
     if (style != STYLE_PLAIN)
-        append_style(line, STYLE_PLAIN);
+        append_style(line, STYLE_PLAIN, false);
     g_string_append_c(line, '\n');
 }

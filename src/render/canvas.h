@@ -20,9 +20,10 @@ typedef enum __attribute__((packed)) {
 } CellStyle;
 
 typedef struct {
-    char text[14]; /* a character with its accents; empty for the right half of a wide one */
+    char text[13]; /* a character with its accents; empty for the right half of a wide one */
     CellStyle style;
     bool selected; /* shown in reverse */
+    bool filled;   /* the style's colour is the background, where there is colour */
 } CanvasCell;
 
 typedef struct {

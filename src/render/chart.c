@@ -28,6 +28,7 @@ BarChart bar_chart_read(const Table *table)
                      table_column(table, chart.value),
                      table_column(table, chart.error),
                      table_column(table, chart.group),
+                     table_column(table, chart.baseline),
                      table_column(table, chart.colour_by_label ? chart.label : chart.group),
                      string_table_new(),
                      0};
@@ -47,6 +48,14 @@ void bar_chart_clear(BarChart *bars)
 double bar_chart_length(const BarChart *bars, size_t row, int errors)
 {
     double length = value_with_errors(bars, row, errors) / bars->longest;
+    return length > 0 ? MIN(length, 1) : 0;
+}
+
+double bar_chart_baseline(const BarChart *bars, size_t row)
+{
+    if (bars->baseline == NO_COLUMN)
+        return 0;
+    double length = value_number(table_cell(bars->table, row, bars->baseline)) / bars->longest;
     return length > 0 ? MIN(length, 1) : 0;
 }
 

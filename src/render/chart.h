@@ -8,10 +8,10 @@
 
 typedef struct {
     const Table *table;
-    size_t value, error, group; /* column indices; the last two may be NO_COLUMN */
-    size_t coloured;            /* the column that decides a bar's colour, or NO_COLUMN */
-    StringTable *series;        /* the distinct values of that column */
-    double longest;             /* the value of a bar of full length */
+    size_t value, error, group, baseline; /* column indices; all but the first may be NO_COLUMN */
+    size_t coloured;                      /* the column that decides a bar's colour, or NO_COLUMN */
+    StringTable *series;                  /* the distinct values of that column */
+    double longest;                       /* the value of a bar of full length */
 } BarChart;
 
 BarChart bar_chart_read(const Table *table);
@@ -19,6 +19,8 @@ void bar_chart_clear(BarChart *bars);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(BarChart, bar_chart_clear)
 /* The length of a row's bar, 0..1, with its error added `errors` times: -1, 0 or 1. */
 double bar_chart_length(const BarChart *bars, size_t row, int errors);
+/* The same for the row's baseline; 0 if it has none. */
+double bar_chart_baseline(const BarChart *bars, size_t row);
 /* The number of the row's series, which picks its colour. */
 size_t bar_chart_series(const BarChart *bars, size_t row);
 

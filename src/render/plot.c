@@ -20,15 +20,28 @@ void plot_dot(Canvas *canvas, int x, int y, CellStyle style)
                (earlier >> 8 == BRAILLE >> 8 ? earlier : BRAILLE) | dots[y % 4][x % 2]);
 }
 
+int plot_blocks(Canvas *canvas, Rect line, CellStyle style, double length)
+{
+    int eighths = (int)lround(length * line.width * 8);
+    eighths = length > 0 ? MAX(eighths, 1) : 0;
+    canvas_fill(canvas, (Rect){line.x, line.y, eighths / 8, 1}, style, FULL_BLOCK);
+    if (eighths % 8)
+        canvas_put(canvas, line.x + eighths / 8, line.y, style,
+                   (gunichar)(FULL_BLOCK + 8 - eighths % 8));
+    return eighths;
+}
+
 void plot_bar(Canvas *canvas, int x, int y, int width, const BarChart *bars, size_t row)
 {
     CellStyle style = style_series(bar_chart_series(bars, row));
-    double length = bar_chart_length(bars, row, 0);
-    int eighths = (int)lround(length * width * 8);
-    eighths = length > 0 ? MAX(eighths, 1) : 0;
-    canvas_fill(canvas, (Rect){x, y, eighths / 8, 1}, style, FULL_BLOCK);
-    if (eighths % 8)
-        canvas_put(canvas, x + eighths / 8, y, style, (gunichar)(FULL_BLOCK + 8 - eighths % 8));
+    int baseline = (int)lround(bar_chart_baseline(bars, row) * width);
+    canvas_fill(canvas, (Rect){x, y, baseline, 1}, style, u'░');
+    int eighths =
+        plot_blocks(canvas, (Rect){x, y, width, 1}, style, bar_chart_length(bars, row, 0));
+    if (bars->baseline != NO_COLUMN && bars->table->chart.kind == CHART_BARS)
+        canvas_put(canvas, x + MIN(baseline, width - 1), y, STYLE_STRONG, BASELINE_MARK);
+    if (bars->error == NO_COLUMN)
+        return;
     int low = (int)lround(bar_chart_length(bars, row, -1) * width);
     int end = (eighths + 7) / 8;
     int high = (int)lround(bar_chart_length(bars, row, 1) * width);

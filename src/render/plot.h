@@ -7,8 +7,12 @@
 
 enum { PLOT_AXIS_WIDTH = 6, PLOT_LINES_HEIGHT = 15 };
 
-/* Draws a row's bar, to an eighth of a cell. Its error shows as a paler stretch up to the value,
- * and a whisker beyond. */
+#define BASELINE_MARK u'┃'
+
+/* Fills `length`, 0..1, of the line, to an eighth of a cell. Returns the number of eighths. */
+int plot_blocks(Canvas *canvas, Rect line, CellStyle style, double length);
+/* Draws a row's bar. Its error shows as a paler stretch up to the value, and a whisker beyond. What
+ * it lacks of its baseline is pale, and the baseline is marked, except in a funnel. */
 void plot_bar(Canvas *canvas, int x, int y, int width, const BarChart *bars, size_t row);
 /* Sets one Braille dot. `x` and `y` count dots: there are two across a cell and four down. */
 void plot_dot(Canvas *canvas, int x, int y, CellStyle style);

@@ -1,11 +1,9 @@
-#include "render/svg.h"
+#include "render/svg_parts.h"
 
 #include "render/canvas.h"
 #include "render/chart.h"
 #include "render/line_chart.h"
 #include "render/scanpath.h"
-
-enum { PAGE_WIDTH = 900, LINE = 22, LETTER = 7 /* the typical width of a letter */ };
 
 void markup_append(GString *page, const char *text)
 {
@@ -14,7 +12,7 @@ void markup_append(GString *page, const char *text)
     g_string_append(page, escaped);
 }
 
-static void open_picture(GString *page, const Table *table, int width, int height)
+void svg_open(GString *page, const Table *table, int width, int height)
 {
     g_string_append_printf(page,
                            "<svg viewBox=\"0 0 %d %d\" width=\"%d\" role=\"img\" aria-label=\"",
@@ -23,8 +21,7 @@ static void open_picture(GString *page, const Table *table, int width, int heigh
     g_string_append(page, "\">\n");
 }
 
-/* Appends a <text>, cut to `max_letters`. The whole text then shows as a tooltip. */
-static void append_label(GString *page, const char *attributes, const char *text, long max_letters)
+void svg_label(GString *page, const char *attributes, const char *text, long max_letters)
 {
     g_autofree char *whole = text_printable(text, false);
     bool cut = g_utf8_strlen(whole, -1) > max_letters;
@@ -39,51 +36,9 @@ static void append_label(GString *page, const char *attributes, const char *text
     g_string_append(page, "</text>\n");
 }
 
-/* The attributes that place and style a label. */
-static SmallString at(double x, double y, const char *classes)
+SmallString svg_at(double x, double y, const char *classes)
 {
     return small_printf("x=\"%.1f\" y=\"%.1f\" class=\"%s\"", x, y, classes);
-}
-
-static void append_bars(GString *page, const Table *table)
-{
-    enum { LABELS = 380, LONGEST = 440 };
-    g_auto(BarChart) bars = bar_chart_read(table);
-    g_autoptr(GString) shapes = g_string_new(NULL);
-    int y = 0;
-    for (size_t row = 0; row < table->row_count; row++, y += LINE) {
-        size_t series = bar_chart_series(&bars, row);
-        SmallString buffer;
-        const char *group =
-            bars.group == NO_COLUMN ? NULL : table_display(table, row, bars.group, &buffer);
-        if (group && (row == 0 || !g_str_equal(group, table_display(table, row - 1, bars.group,
-                                                                    &(SmallString){0})))) {
-            bool numeric = column_is_numeric(&table->columns[bars.group]);
-            g_autofree char *heading = g_strconcat(numeric ? table_heading(table, bars.group) : "",
-                                                   numeric ? " " : "", group, NULL);
-            y += row > 0 ? LINE / 2 : 0;
-            append_label(shapes, at(LABELS, y + 15, "strong").text, heading, 60);
-            y += LINE;
-        }
-        double length = LONGEST * bar_chart_length(&bars, row, 0);
-        double low = LONGEST * bar_chart_length(&bars, row, -1);
-        double high = LONGEST * bar_chart_length(&bars, row, 1);
-        append_label(shapes, at(LABELS - 8, y + 14, "end").text,
-                     table_display(table, row, table_column(table, table->chart.label), &buffer),
-                     LABELS / LETTER);
-        g_string_append_printf(
-            shapes,
-            "<rect x=\"%d\" y=\"%d\" width=\"%.1f\" height=\"%d\" rx=\"2\" class=\"s%zu\"/>\n",
-            LABELS, y + 2, length, LINE - 6, series % SERIES_COLOURS);
-        if (bars.error != NO_COLUMN)
-            g_string_append_printf(shapes,
-                                   "<path class=\"rule\" d=\"M%.1f %dv8m0-4h%.1fm0-4v8\"/>\n",
-                                   LABELS + low, y + 6, high - low);
-        append_label(shapes, at(LABELS + high + 6, y + 14, "quiet").text,
-                     table_display(table, row, bars.value, &buffer), 12);
-    }
-    open_picture(page, table, PAGE_WIDTH, y);
-    g_string_append(page, shapes->str);
 }
 
 static void append_matrix(GString *page, const Table *table)
@@ -94,16 +49,16 @@ static void append_matrix(GString *page, const Table *table)
     int margin = LETTER * MIN(table->extents[matrix.label].text_width, MAX_LETTERS) + 16;
     int side = CLAMP(700 / MAX(size, 1), 32, 64);
     int top = margin * 3 / 4 + 8;
-    open_picture(page, table, 2 * margin + size * side, top + size * side);
+    svg_open(page, table, 2 * margin + size * side, top + size * side);
     for (int r = 0; r < size; r++) {
         const char *label = matrix_chart_label(&matrix, (size_t)r);
-        append_label(page,
-                     small_printf("transform=\"translate(%d %d) rotate(-45)\"",
-                                  margin + r * side + side / 2, top - 8)
-                         .text,
-                     label, MAX_LETTERS);
-        append_label(page, at(margin - 8, top + (r + 0.5) * side + 4, "end").text, label,
-                     MAX_LETTERS);
+        svg_label(page,
+                  small_printf("transform=\"translate(%d %d) rotate(-45)\"",
+                               margin + r * side + side / 2, top - 8)
+                      .text,
+                  label, MAX_LETTERS);
+        svg_label(page, svg_at(margin - 8, top + (r + 0.5) * side + 4, "end").text, label,
+                  MAX_LETTERS);
         int64_t total = matrix_chart_row_total(&matrix, (size_t)r);
         for (int c = 0; c < size; c++) {
             int64_t count = matrix_chart_count(&matrix, (size_t)r, (size_t)c);
@@ -114,9 +69,10 @@ static void append_matrix(GString *page, const Table *table)
                                    margin + c * side, top + r * side, side - 2, side - 2,
                                    r == c || count == 0 ? 0 : 5, 0.06 + 0.6 * share);
             if (count > 0)
-                append_label(
+                svg_label(
                     page,
-                    at(margin + (c + 0.5) * side - 1, top + (r + 0.5) * side + 4, "middle").text,
+                    svg_at(margin + (c + 0.5) * side - 1, top + (r + 0.5) * side + 4, "middle")
+                        .text,
                     text_count(count).text, 12);
         }
     }
@@ -153,34 +109,34 @@ static void append_violin(GString *page, Rect plot, const ViolinPanel *panel, si
         "\"/>\n<path class=\"rule\" d=\"M%.1f %.1fh14m-7 0V%.1fm-7 0h14\"/>\n<path class=\"rule\" "
         "stroke-width=\"3\" d=\"M%.1f %.1fh28\"/>\n",
         middle - 7, low, high, middle - 14, median);
-    append_label(page, at(middle, high - 6, "middle quiet").text,
-                 small_printf("%g", violin->max).text, 12);
-    append_label(page, at(middle + 18, median + 4, "strong").text,
-                 small_printf("%g", violin->median).text, 12);
-    append_label(page, at(middle, plot.y + plot.height + LINE, "middle").text, violin->label.text,
-                 20);
+    svg_label(page, svg_at(middle, high - 6, "middle quiet").text,
+              small_printf("%g", violin->max).text, 12);
+    svg_label(page, svg_at(middle + 18, median + 4, "strong").text,
+              small_printf("%g", violin->median).text, 12);
+    svg_label(page, svg_at(middle, plot.y + plot.height + LINE, "middle").text, violin->label.text,
+              20);
 }
 
 static void append_violins(GString *page, const Table *table)
 {
     enum { PANEL_WIDTH = PAGE_WIDTH / 2, PANEL_HEIGHT = 310 };
     g_autoptr(GArray) panels = violins_read(table);
-    open_picture(page, table, panels->len > 1 ? PAGE_WIDTH : PANEL_WIDTH,
-                 (int)(panels->len + 1) / 2 * PANEL_HEIGHT);
+    svg_open(page, table, panels->len > 1 ? PAGE_WIDTH : PANEL_WIDTH,
+             (int)(panels->len + 1) / 2 * PANEL_HEIGHT);
     for (int i = 0; i < (int)panels->len; i++) {
         const ViolinPanel *panel = &g_array_index(panels, ViolinPanel, i);
         Rect plot = {i % 2 * PANEL_WIDTH + 48, i / 2 * PANEL_HEIGHT + 50, PANEL_WIDTH - 68,
                      PANEL_HEIGHT - 90};
-        append_label(
-            page, at(plot.x, plot.y - 30, "strong").text,
-            small_printf("%s%s", panel->title, panel->logarithmic ? " (log scale)" : "").text, 50);
+        svg_label(page, svg_at(plot.x, plot.y - 30, "strong").text,
+                  small_printf("%s%s", panel->title, panel->logarithmic ? " (log scale)" : "").text,
+                  50);
         for (size_t k = 0; k < panel->ticks->len; k++) {
             double tick = g_array_index(panel->ticks, double, k);
             double y = height_of(panel, plot, tick);
             g_string_append_printf(page, "<path class=\"guide\" d=\"M%d %.1fh%d\"/>\n", plot.x, y,
                                    plot.width);
-            append_label(page, at(plot.x - 6, y + 4, "end quiet").text,
-                         small_printf("%g", tick).text, 12);
+            svg_label(page, svg_at(plot.x - 6, y + 4, "end quiet").text,
+                      small_printf("%g", tick).text, 12);
         }
         for (size_t k = 0; k < panel->violins->len; k++)
             append_violin(page, plot, panel, k);
@@ -194,28 +150,28 @@ static void append_axes(GString *page, Rect plot, const LineChart *lines)
         double y = plot.y + (1 - axis_position(lines->y, tick)) * plot.height;
         g_string_append_printf(page, "<path class=\"guide\" d=\"M%d %.1fh%d\"/>\n", plot.x, y,
                                plot.width);
-        append_label(page, at(plot.x - 8, y + 4, "end quiet").text, small_printf("%g", tick).text,
-                     12);
+        svg_label(page, svg_at(plot.x - 8, y + 4, "end quiet").text, small_printf("%g", tick).text,
+                  12);
     }
     int bottom = plot.y + plot.height;
     for (size_t i = 0; i <= axis_steps(lines->x); i++) {
         double tick = axis_tick(lines->x, i);
-        append_label(
+        svg_label(
             page,
-            at(plot.x + axis_position(lines->x, tick) * plot.width, bottom + 18, "middle quiet")
+            svg_at(plot.x + axis_position(lines->x, tick) * plot.width, bottom + 18, "middle quiet")
                 .text,
             small_printf("%g", tick).text, 12);
     }
-    append_label(page, at(plot.x + plot.width / 2.0, bottom + 38, "middle").text, lines->x_name,
-                 60);
-    append_label(page, at(plot.x, plot.y - 12, "").text, lines->y_name, 60);
+    svg_label(page, svg_at(plot.x + plot.width / 2.0, bottom + 38, "middle").text, lines->x_name,
+              60);
+    svg_label(page, svg_at(plot.x, plot.y - 12, "").text, lines->y_name, 60);
 }
 
 static void append_lines(GString *page, const Table *table)
 {
     g_auto(LineChart) lines = line_chart_read(table);
     Rect plot = {56, 30, 640, 250};
-    open_picture(page, table, PAGE_WIDTH, plot.y + plot.height + 46);
+    svg_open(page, table, PAGE_WIDTH, plot.y + plot.height + 46);
     append_axes(page, plot, &lines);
     for (size_t line = 0; line < lines.names->count; line++) {
         g_autoptr(GString) path = g_string_new(NULL);
@@ -233,11 +189,11 @@ static void append_lines(GString *page, const Table *table)
         }
         g_string_append_printf(page, "<polyline class=\"s%zu\" points=\"%s\"/>\n",
                                line % SERIES_COLOURS, path->str);
-        append_label(page,
-                     at(plot.x + plot.width + 16, plot.y + 12 + LINE * (double)line,
-                        small_printf("strong s%zu", line % SERIES_COLOURS).text)
-                         .text,
-                     lines.names->items[line], 24);
+        svg_label(page,
+                  svg_at(plot.x + plot.width + 16, plot.y + 12 + LINE * (double)line,
+                         small_printf("strong s%zu", line % SERIES_COLOURS).text)
+                      .text,
+                  lines.names->items[line], 24);
     }
 }
 
@@ -248,11 +204,11 @@ static Rect open_screen(GString *page, const Table *table)
     double aspect = screen_bounds_aspect(table->chart.screen);
     int width = (int)fmin(WIDEST, TALLEST / aspect);
     Rect screen = {MARGIN, MARGIN, width, (int)(width * aspect)};
-    open_picture(page, table, WIDEST + 2 * MARGIN, screen.height + MARGIN + LINE);
+    svg_open(page, table, WIDEST + 2 * MARGIN, screen.height + MARGIN + LINE);
     g_string_append_printf(page, "<path class=\"screen\" d=\"M%d %dh%dv%dh-%dz\"/>\n", screen.x,
                            screen.y, screen.width, screen.height, screen.width);
-    append_label(page, at(screen.x, screen.y + screen.height + 16, "quiet").text,
-                 screen_bounds_caption(table->chart.screen).text, 60);
+    svg_label(page, svg_at(screen.x, screen.y + screen.height + 16, "quiet").text,
+              screen_bounds_caption(table->chart.screen).text, 60);
     return screen;
 }
 
@@ -274,18 +230,18 @@ static void append_path(GString *page, const Table *table)
         g_string_append_printf(circles, "<circle cx=\"%.0f\" cy=\"%.0f\" r=\"%.1f\"/>\n", x, y,
                                fmin(2 + sqrt(point.dwell_ms) / 2.5, 24));
         if (i < NUMBERED)
-            append_label(numbers, at(x, y + 4, "middle strong").text,
-                         small_printf("%zu", i + 1).text, 4);
+            svg_label(numbers, svg_at(x, y + 4, "middle strong").text,
+                      small_printf("%zu", i + 1).text, 4);
     }
     g_string_append_printf(page, "\"/>\n<g class=\"s0\" fill-opacity=\".35\">\n%s</g>\n%s",
                            circles->str, numbers->str);
     if (points->len > MAX_STOPS)
-        append_label(page,
-                     at(screen.x + screen.width, screen.y + screen.height + 16, "end quiet").text,
-                     small_printf("the first %s of %s", text_count(MAX_STOPS).text,
-                                  text_count(points->len).text)
-                         .text,
-                     60);
+        svg_label(page,
+                  svg_at(screen.x + screen.width, screen.y + screen.height + 16, "end quiet").text,
+                  small_printf("the first %s of %s", text_count(MAX_STOPS).text,
+                               text_count(points->len).text)
+                      .text,
+                  60);
 }
 
 /* A heat map: one translucent layer for each level, covering the cells of at least that level. */
@@ -315,7 +271,13 @@ static void append_heat(GString *page, const Table *table)
 void svg_append_chart(GString *page, const Table *table)
 {
     if (table->chart.kind == CHART_BARS)
-        append_bars(page, table);
+        svg_bars(page, table);
+    else if (table->chart.kind == CHART_FUNNEL)
+        svg_funnel(page, table);
+    else if (table->chart.kind == CHART_STRIPS)
+        svg_strips(page, table);
+    else if (table->chart.kind == CHART_FLOW || table->chart.kind == CHART_NEIGHBOURS)
+        svg_flow(page, table);
     else if (table->chart.kind == CHART_MATRIX)
         append_matrix(page, table);
     else if (table->chart.kind == CHART_LINES)

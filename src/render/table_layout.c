@@ -1,6 +1,7 @@
 #include "render/table_layout.h"
 
 #include "render/plot.h"
+#include "render/plot_strips.h"
 
 enum {
     GAP = 2,
@@ -81,14 +82,21 @@ TableLayout *table_layout_new(const Table *table, int width)
                             .widths = g_new0(int, table->column_count)};
     for (size_t i = 0; i < table->column_count; i++)
         layout->widths[i] = natural_width(table, i);
-    if (table->chart.kind == CHART_BARS) {
+    ChartKind kind = table->chart.kind;
+    if (kind == CHART_BARS || kind == CHART_FUNNEL || kind == CHART_FLOW) {
         layout->bars = bar_chart_read(table);
         int slack = width > 0 ? width - capped_total(layout, width) - 1 : MAX_BAR_WIDTH / 2;
         layout->bar_width =
             CLAMP(slack, MAX(MIN_BAR_WIDTH, MIN(width / 6, MAX_BAR_WIDTH)), MAX_BAR_WIDTH);
     }
+    if (kind == CHART_FUNNEL && width > 0) /* the bars matter more than the optional columns */
+        layout->bar_width = MAX(layout->bar_width, MIN(width / 4, MAX_BAR_WIDTH));
     if (width > 0)
         narrow(layout, width - (layout->bar_width ? layout->bar_width + 1 : 0));
+    if (kind == CHART_FUNNEL && width > 0) { /* any room that dropped columns have left */
+        int slack = width - capped_total(layout, width) - 1;
+        layout->bar_width = MAX(layout->bar_width, MIN(slack, MAX_BAR_WIDTH));
+    }
     int x = 0;
     for (size_t i = 0; i < table->column_count; i++) {
         if (layout->widths[i] == 0)
@@ -136,6 +144,12 @@ void table_layout_draw_heading(const TableLayout *layout, Canvas *canvas, int y,
             canvas_put(canvas, end, y, STYLE_MARK,
                        column_is_numeric(&table->columns[i]) != sort_filter.reverse ? u'▼' : u'▲');
     }
+    if (table->chart.kind == CHART_BARS && table->chart.baseline) {
+        int x = layout->bar_start + 1;
+        canvas_put(canvas, x, y, STYLE_STRONG, BASELINE_MARK);
+        canvas_text(canvas, x + 1, y, layout->bar_width - 2, STYLE_DIM,
+                    table_heading(table, layout->bars.baseline));
+    }
 }
 
 /* Shortens a SESSION:FIRST-LAST that does not fit by cutting its name, so that its steps stay
@@ -163,6 +177,11 @@ int table_layout_draw_row(const TableLayout *layout, Canvas *canvas, int y, size
     for (size_t i = 0; i < table->column_count; i++) {
         if (layout->widths[i] == 0)
             continue;
+        if (row_style.strips && i == table_column(table, table->chart.label)) {
+            plot_strip(canvas, (Rect){layout->starts[i], y, layout->widths[i], 1}, row_style.strips,
+                       row, row_style.drawn_actions);
+            continue;
+        }
         SmallString buffer;
         const char *text = table_display(table, row, i, &buffer);
         text = table->columns[i].long_text ? text : keep_steps(text, layout->widths[i], &buffer);

@@ -6,6 +6,7 @@
 #include "data/row_sorter.h"
 #include "render/canvas.h"
 #include "render/chart.h"
+#include "render/strip_chart.h"
 
 typedef struct {
     const Table *table;
@@ -29,6 +30,9 @@ void table_layout_draw_heading(const TableLayout *layout, Canvas *canvas, int y,
 typedef struct {
     bool wrap;       /* long text continues in further rows */
     bool keep_marks; /* emphasis is shown as «marks», where there is no colour */
+    /* The table's, to draw a route as a strip and not as text; or NULL. */
+    const StripChart *strips;
+    bool *drawn_actions; /* see plot_strip() */
 } RowStyle;
 
 /* Draws the table's row at line `y`. Returns the number of lines used. */

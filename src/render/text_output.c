@@ -1,6 +1,8 @@
 #include "render/text_output.h"
 
 #include "render/plot.h"
+#include "render/plot_neighbours.h"
+#include "render/plot_strips.h"
 #include "render/table_layout.h"
 
 enum { UNLIMITED_CHART_WIDTH = 100, MAX_SCANPATH_WIDTH = 72 };
@@ -59,6 +61,16 @@ static void put_omitted(TextOutput *output, size_t rows)
                   small_printf("… %s%s", text_quantity(rows, "more row").text, hint.text).text);
 }
 
+static void put_legend(TextOutput *output, const StripChart *strips, const bool *listed)
+{
+    g_autoptr(Canvas) legend = plot_strip_legend(strips, listed, output->width);
+    need_width(output, output->width);
+    canvas_copy(output->canvas, (Rect){0, output->y + 1, legend->width, legend->height}, legend, 0,
+                0);
+    if (legend->height > 0)
+        advance(output, legend->height + 1);
+}
+
 static void put_rows(TextOutput *output, const Table *table)
 {
     g_autoptr(TableLayout) layout = table_layout_new(table, output->width);
@@ -69,12 +81,30 @@ static void put_rows(TextOutput *output, const Table *table)
         advance(output, 1);
     }
     size_t shown = table->row_limit ? MIN(table->row_limit, table->row_count) : table->row_count;
+    /* Where nothing may be cut, a route is spelt out. */
+    g_autoptr(StripChart) strips =
+        table->chart.kind == CHART_STRIPS && output->width ? strip_chart_read(table) : NULL;
+    g_autofree bool *drawn = strips ? g_new0(bool, strips->names->count + 1) : NULL;
     RowStyle row_style = {.wrap = output->stream || table->chart.kind == CHART_NONE,
-                          .keep_marks = output->stream && !output->caps.colour};
+                          .keep_marks = output->stream && !output->caps.colour,
+                          .strips = strips,
+                          .drawn_actions = drawn};
     for (size_t row = 0; row < shown; row++)
         advance(output, table_layout_draw_row(layout, output->canvas, output->y, row, row_style));
     if (shown < table->row_count)
         put_omitted(output, table->row_count - shown);
+    if (strips)
+        put_legend(output, strips, drawn);
+}
+
+static void put_neighbours(TextOutput *output, const Table *table)
+{
+    g_autoptr(Neighbours) neighbours = neighbours_read(table);
+    int width = MIN(output->width, UNLIMITED_CHART_WIDTH);
+    int height = NEIGHBOURS_HEADING_ROWS + (int)neighbours_lines(neighbours);
+    need_width(output, width);
+    plot_neighbours(output->canvas, (Rect){0, output->y, width, height}, neighbours, 0);
+    advance(output, height);
 }
 
 static void put_matrix(TextOutput *output, const Table *table)
@@ -122,6 +152,8 @@ static void put_table(TextOutput *output, const Table *table)
 {
     if (table->chart.kind == CHART_MATRIX)
         put_matrix(output, table);
+    else if (table->chart.kind == CHART_NEIGHBOURS && output->width && table->row_count > 0)
+        put_neighbours(output, table);
     else if (table->chart.kind == CHART_VIOLINS)
         put_violins(output, table);
     else if (table->chart.kind == CHART_LINES && table->row_count > 0)

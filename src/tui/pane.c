@@ -14,9 +14,10 @@ Pane *pane_new_table(const Table *table)
 {
     Pane *pane = g_new(Pane, 1);
     static const PaneKind kinds[] = {
-        [CHART_NONE] = PANE_LIST,       [CHART_BARS] = PANE_LIST,   [CHART_MATRIX] = PANE_MATRIX,
-        [CHART_VIOLINS] = PANE_VIOLINS, [CHART_LINES] = PANE_LINES, [CHART_PATH] = PANE_SCANPATH,
-        [CHART_HEAT] = PANE_SCANPATH};
+        [CHART_NONE] = PANE_LIST,       [CHART_BARS] = PANE_LIST,      [CHART_MATRIX] = PANE_MATRIX,
+        [CHART_VIOLINS] = PANE_VIOLINS, [CHART_LINES] = PANE_LINES,    [CHART_PATH] = PANE_SCANPATH,
+        [CHART_HEAT] = PANE_SCANPATH,   [CHART_FUNNEL] = PANE_LIST,    [CHART_STRIPS] = PANE_LIST,
+        [CHART_FLOW] = PANE_LIST,       [CHART_NEIGHBOURS] = PANE_LIST};
     *pane = (Pane){.kind = table->row_count ? kinds[table->chart.kind] : PANE_LIST,
                    .table = table,
                    .sort = NO_COLUMN};

@@ -218,14 +218,16 @@ static void set_attributes(const CanvasCell *cell, TerminalCaps caps)
     /* A bar in reverse video would be a hole, so a selected block keeps its own colour. */
     gunichar character = g_utf8_get_char(cell->text);
     bool reversed = cell->selected && !(character >= u'█' && character <= u'▒');
-    attr_t attributes = reversed ? A_REVERSE : A_NORMAL;
+    bool filled = cell->filled && caps.colour;
+    attr_t attributes = reversed || filled ? A_REVERSE : A_NORMAL;
     if (cell->style == STYLE_DIM && !cell->selected)
         attributes |= A_DIM;
     if (style_is_bold(cell->style))
         attributes |= A_BOLD;
     if (cell->style == STYLE_MARK && (cell->selected || !caps.colour))
         attributes |= A_UNDERLINE;
-    (void)attr_set(attributes, (short)(caps.colour && !reversed ? style_colour(cell->style) : 0),
+    (void)attr_set(attributes,
+                   (short)(filled || (caps.colour && !reversed) ? style_colour(cell->style) : 0),
                    NULL);
 }
 
@@ -236,7 +238,7 @@ void terminal_paint(Terminal *terminal, const Canvas *canvas, int cursor)
         for (int x = 0; x < canvas->width; x++) {
             const CanvasCell *cell = &canvas->cells[y * canvas->width + x];
             const char *text = cell_text(cell, terminal->caps);
-            if (!*text || (!cell->selected && g_str_equal(text, " ")))
+            if (!*text || (!cell->selected && !cell->filled && g_str_equal(text, " ")))
                 continue;
             set_attributes(cell, terminal->caps);
             mvaddstr(y, x, text);
