@@ -11,7 +11,9 @@ static void layout(Screen *screen, Rect area)
 
 const View frequent_view = {
     .name = "Frequent",
+    .short_name = "Freq",
     .tab = 4,
+    .needs = CONTENT_ACTIONS | CONTENT_INPUT,
     .tab_command = "frequent",
     .commands = "frequent compare",
     .empty_text = "No activity is that long, or tells the groups apart. :frequent starts again.",

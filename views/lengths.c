@@ -13,7 +13,9 @@ static void layout(Screen *screen, Rect area)
 
 const View lengths_view = {
     .name = "Lengths",
+    .short_name = "Length",
     .tab = 3,
+    .needs = CONTENT_ACTIONS | CONTENT_INPUT,
     .tab_command = "lengths",
     .commands = "lengths",
     .first_focus = VIOLINS,

@@ -19,6 +19,7 @@ static void layout(Screen *screen, Rect area)
 const View synonyms_view = {
     .name = "Synonyms",
     .tab = 7,
+    .needs = CONTENT_ACTIONS,
     .tab_command = "synonyms",
     .commands = "synonyms",
     .keys = VIEW_KEYS(

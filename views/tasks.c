@@ -39,6 +39,7 @@ static void layout(Screen *screen, Rect area)
 const View tasks_view = {
     .name = "Tasks",
     .tab = 5,
+    .needs = CONTENT_TASKS,
     .tab_command = "recognise",
     .commands = "recognise",
     .first_focus = TOP_FEATURES,

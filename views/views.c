@@ -1,4 +1,4 @@
-/* The table of views, and the commands behind the keys f, L and e. */
+/* The table of views, and the commands behind the keys f, L, x and e. */
 #include "views/views.h"
 
 static Invocation *search(const CommandTable *commands, const Invocation *shown, const char *text)
@@ -18,6 +18,23 @@ static char *find_similar(const Invocation *subject)
         return NULL;
     g_autofree char *session = text_shell_word(subject->arguments->pdata[0]);
     return g_strconcat("find --like=", session, NULL);
+}
+
+static bool lists_sessions(const Invocation *invocation)
+{
+    return invocation && (word_in_list(invocation->command->name, "match context") ||
+                          invocation_has_own_condition(invocation));
+}
+
+static char *segment(const Invocation *shown, const Invocation *row)
+{
+    if (!lists_sessions(row) && !lists_sessions(shown))
+        return NULL;
+    g_autoptr(Invocation) listing = invocation_copy(lists_sessions(row) ? row : shown);
+    invocation_set(listing, "workspace", NULL);
+    g_autofree char *line = invocation_to_line(listing);
+    g_autofree char *quoted = text_shell_word(line);
+    return g_strconcat("segment --of ", quoted, NULL);
 }
 
 /* The answer is the name of a file, and may end in --reveal. */
@@ -50,15 +67,20 @@ static Invocation *export(const CommandTable *commands, const ExportRequest *req
 }
 
 static const View *const other_views[] = {
-    &timeline_view, &context_view, &routes_view,   &alignment_view, &sweep_view, &prediction_view,
-    &curve_view,    &tuning_view,  &measures_view, &gaze_view,      &help_view,  NULL};
+    &timeline_view,   &context_view, &routes_view, &alignment_view, &sweep_view,
+    &prediction_view, &curve_view,   &tuning_view, &measures_view,  &gaze_view,
+    &help_view,       &flow_view,    &funnel_view, &drivers_view,   &subsequences_view,
+    &match_view,      NULL};
 
 const ViewTable view_table = {
     .tabs = {&sessions_view, &vocabulary_view, &lengths_view, &frequent_view, &tasks_view,
-             &search_view, &synonyms_view, &sql_view},
+             &search_view, &synonyms_view, &sql_view, &paths_view},
     .others = other_views,
     .fallback = &table_view,
     .search = search,
     .find_similar = find_similar,
+    .segment = segment,
+    .ask_segment = "segment ",
+    .clear_segment = "segment --clear",
     .export = export,
 };

@@ -10,6 +10,7 @@ extern const View sessions_view, vocabulary_view, lengths_view, frequent_view, t
     search_view, synonyms_view, sql_view, timeline_view, context_view, routes_view, alignment_view,
     sweep_view, prediction_view, curve_view, tuning_view, measures_view, gaze_view, help_view,
     table_view;
+extern const View paths_view, flow_view, funnel_view, drivers_view, subsequences_view, match_view;
 
 #define MODALITY_KEY                                                                               \
     {                                                                                              \

@@ -9,7 +9,9 @@ static void layout(Screen *screen, Rect area)
 
 const View vocabulary_view = {
     .name = "Vocabulary",
+    .short_name = "Vocab",
     .tab = 2,
+    .needs = CONTENT_ACTIONS | CONTENT_INPUT,
     .tab_command = "vocab",
     .commands = "vocab",
     .empty_text = "No activity matches. :vocab lists them all.",

@@ -78,6 +78,14 @@ SELECT count(*) FROM session_attributes WHERE key = 'simulated' AND value = 'yes
 -- name: workspace.has_simulated
 SELECT 1 FROM attribute_sets WHERE instr(lower(pairs), '"simulated":"yes"') LIMIT 1;
 
+-- name: workspace.contents
+SELECT EXISTS (SELECT 1 FROM sessions), EXISTS (SELECT 1 FROM sessions WHERE actions > 0),
+    EXISTS (SELECT 1 FROM sessions WHERE key_events + mouse_events > 0),
+    EXISTS (SELECT 1 FROM sessions WHERE task <> (SELECT task FROM sessions WHERE task IS NOT NULL));
+
+-- name: workspace.has_dates
+SELECT 1 FROM sessions WHERE start_us >= ?1 LIMIT 1;
+
 -- name: workspace.totals
 SELECT count(*), count(DISTINCT participant), coalesce(sum(events), 0) FROM sessions;
 

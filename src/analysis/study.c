@@ -17,7 +17,11 @@ bool fail_unknown_key(const char *key, GError **error)
 {
     if (word_in_list(key, "day week month"))
         return fail_as(error, ERROR_USAGE, "--by %s: the sessions have no dates", key);
-    return fail_as(error, ERROR_USAGE, "--by: no session has a field or attribute \"%s\"", key);
+    fail_as(error, ERROR_USAGE, "--by: no session has a field or attribute \"%s\"", key);
+    if (strchr(key, ','))
+        error_hint(error,
+                   "the sessions must have each of the keys; day, week and month need dates");
+    return false;
 }
 
 bool session_has_modality(const Session *session, Modality modality)

@@ -1,11 +1,15 @@
 #include "cli/command.h"
 
 #include "util/text.h"
+#include "util/time_parser.h"
 
 const Option *const global_options[] = {
     OPTION("workspace", OPTION_TEXT, "FILE", "the workspace", .default_value = DEFAULT_WORKSPACE,
            .completion = COMPLETE_PATH, .short_name = 'w'),
     OPTION("where", OPTION_TEXT, "CONDITION", "use only the sessions that meet this SQL condition"),
+    OPTION("since", OPTION_DATE, "DATE", "use only the sessions that start then or later"),
+    OPTION("until", OPTION_DATE, "DATE",
+           "use only the sessions that start by then, or on that day"),
     OPTION("csv", OPTION_FLAG, NULL, "print the main table as CSV"),
     OPTION("json", OPTION_FLAG, NULL, "print the main table as one line of JSON"),
     OPTION("seed", OPTION_COUNT, "N", "the random seed", .max = 0x1p53, .default_value = "1"),
@@ -62,8 +66,28 @@ const Option *command_find_option(const Command *command, const char *name)
     return own ? own : find_option(global_options, name);
 }
 
+static bool is_date(const char *text)
+{
+    size_t length = strlen(text);
+    if (length == strlen("2024") || length == strlen("2024-03")) {
+        g_autoptr(GDateTime) first = g_date_time_new_from_iso8601(
+            small_printf("%s%s-01T00:00:00Z", text, length == strlen("2024") ? "-01" : "").text,
+            NULL);
+        return first != NULL;
+    }
+    TimeParser parser = {.decimal = '.'};
+    g_autoptr(GError) problem = NULL;
+    return time_parser_observe_date(&parser, text) &&
+           time_parser_read(&parser, text, &(int64_t){0}, &problem);
+}
+
 bool option_check(const Option *option, const char *value, GError **error)
 {
+    if (option->type == OPTION_DATE && !is_date(value))
+        return fail_as(error, ERROR_USAGE,
+                       "--%s takes a date such as 2024-05-06, 2024-05 or '2024-05-06 14:00', not "
+                       "\"%s\"",
+                       option->name, text_excerpt(value).text);
     if (option->type == OPTION_CHOICE && !word_in_list(value, option->value_name)) {
         g_autoptr(GString) choices = g_string_new(option->value_name);
         g_string_replace(choices, " ", ", ", 0);

@@ -14,6 +14,8 @@ typedef enum {
     OPTION_FLAG,
     OPTION_TEXT,
     OPTION_LIST,   /* text that may be given several times */
+    OPTION_KEYS,   /* names with commas between them; giving it again adds more */
+    OPTION_DATE,   /* a year, a month, a day, or a day and a time */
     OPTION_CHOICE, /* one of the words in `value_name` */
     OPTION_COUNT,  /* a whole number from `min` to `max` */
     OPTION_REAL,   /* any number from `min` to `max` */
@@ -100,6 +102,7 @@ typedef struct {
     bool interactive;      /* reads commands from the user, and handles Ctrl-C itself */
     bool skips_history;    /* is left out of the command history */
     bool opens_workbench;  /* on a terminal, the workbench opens after it has succeeded */
+    bool sets_segment;     /* may change the interpreter's segment */
     bool shows_session;    /* its argument is the session that the screen's keys act on */
     bool shows_first_page; /* while very many sessions load, its screen shows the first few */
 

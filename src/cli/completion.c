@@ -3,6 +3,8 @@
 #include "store/action_logs.h"
 #include "store/sessions.h"
 
+#define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
+
 typedef struct {
     Interpreter *interpreter;
     const char *prefix; /* the word so far, without its quoting */
@@ -52,17 +54,50 @@ static void offer_paths(Completer *completer)
     }
 }
 
-static void offer_stored(Completer *completer,
-                         GPtrArray *(*list_names)(Workspace *workspace, const char *prefix))
+typedef GPtrArray *NameLister(Workspace *workspace, const char *prefix);
+
+/* The names (char *) that start with `prefix`. The caller frees the array. */
+static GPtrArray *stored_names(const Completer *completer, NameLister *list_names,
+                               const char *prefix)
 {
     Interpreter *interpreter = completer->interpreter;
     Workspace *workspace = interpreter_open_workspace(
         interpreter, interpreter_workspace_path(interpreter, interpreter->defaults),
         WORKSPACE_EXISTING, NULL, NULL);
     if (!workspace)
-        return;
-    offer_all(completer, list_names(workspace, completer->prefix));
+        return g_ptr_array_new();
+    GPtrArray *names = list_names(workspace, prefix);
     workspace_check(workspace, NULL);
+    return names;
+}
+
+static void offer_stored(Completer *completer, NameLister *list_names)
+{
+    offer_all(completer, stored_names(completer, list_names, completer->prefix));
+}
+
+/* Within a pattern, a name may follow a sign, and takes double quotes and not backslashes. If one
+ * of the names needs them all get them, so that they still start alike. */
+static void offer_pattern_steps(Completer *completer)
+{
+    const char *name = completer->prefix + strspn(completer->prefix, "!(");
+    name = strrchr(name, '|') ? strrchr(name, '|') + 1 : name;
+    g_autoptr(GPtrArray) names = stored_names(completer, action_names, name);
+    bool quoted = false;
+    for (size_t i = 0; i < names->len; i++)
+        quoted |= ((char *)names->pdata[i])[strspn(names->pdata[i], WORD_CHARACTERS)] != '\0';
+    for (size_t i = 0; i < names->len; i++) {
+        g_autofree char *printable = text_printable(names->pdata[i], false);
+        if (!g_str_equal(printable, names->pdata[i]) || !g_str_has_prefix(printable, name))
+            continue;
+        g_autoptr(GString) escaped = g_string_new(printable);
+        g_string_replace(escaped, "\\", "\\\\", 0);
+        g_string_replace(escaped, "\"", "\\\"", 0);
+        const char *quote = quoted ? "\"" : "";
+        g_ptr_array_add(completer->found,
+                        g_strdup_printf("%.*s%s%s%s", (int)(name - completer->prefix),
+                                        completer->prefix, quote, escaped->str, quote));
+    }
 }
 
 static void offer_kind(Completer *completer, CompletionKind kind)
@@ -124,6 +159,8 @@ static void offer_after(Completer *completer, const Command *command, const char
     } else if (*completer->prefix == '-' || (command && command->max_arguments == 0)) {
         offer_options(completer, command ? command->options : NULL);
         offer_options(completer, global_options);
+    } else if (command && command->free_text && command->completion == COMPLETE_ACTION) {
+        offer_pattern_steps(completer);
     } else {
         offer_kind(completer, command ? command->completion : COMPLETE_COMMAND);
     }

@@ -129,7 +129,9 @@ static void *watch_job(void *data)
 
 int console_print_error(const GError *error)
 {
-    print_message("actlex: ", error->message);
+    int width = terminal_width(STDERR_FILENO);
+    g_autofree char *message = text_fit_pointed_line(error->message, width ? width : INT_MAX);
+    print_message("actlex: ", message);
     if (error_is(error, ERROR_USAGE))
         return EXIT_USAGE;
     return error_is(error, ERROR_CANCELLED) ? EXIT_INTERRUPTED : EXIT_FAILURE;

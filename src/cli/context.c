@@ -1,5 +1,16 @@
 #include "cli/context.h"
 
+/* Fails if the invocation chooses sessions by dates that they lack. */
+static bool check_dates(Workspace *workspace, const Invocation *invocation, GError **error)
+{
+    const char *option = invocation_value(invocation, "since") ? "since" : "until";
+    if (!invocation_value(invocation, option) || workspace_has_dates(workspace) ||
+        !(workspace_contents(workspace) & CONTENT_SESSIONS))
+        return true;
+    fail_as(error, ERROR_USAGE, "--%s: the sessions have no dates", option);
+    return error_hint(error, "their logs have no times, or only times from a start of their own");
+}
+
 bool command_open_workspace(CommandContext *context, WorkspaceAccess access, GError **error)
 {
     if (context->study.workspace)
@@ -7,9 +18,11 @@ bool command_open_workspace(CommandContext *context, WorkspaceAccess access, GEr
     context->study.workspace = interpreter_open_workspace(
         context->interpreter, interpreter_workspace_path(context->interpreter, context->invocation),
         access, context->study.job, error);
-    if (context->study.workspace)
-        workspace_enter(context->study.workspace, context->study.job);
-    return context->study.workspace != NULL;
+    if (!context->study.workspace)
+        return false;
+    workspace_enter(context->study.workspace, context->study.job);
+    return access != WORKSPACE_EXISTING ||
+           check_dates(context->study.workspace, context->given, error);
 }
 
 bool command_require_sessions(const CommandContext *context, GError **error)
@@ -107,9 +120,15 @@ Result *command_execute(CommandContext *context, GError **error)
 
 Result *command_run_nested(CommandContext *context, Invocation *invocation, GError **error)
 {
-    invocation_inherit(invocation, context->invocation);
+    const char *whole = invocation_value(context->invocation, "where");
+    bool is_joined = whole && g_strcmp0(invocation_value(invocation, "where"), whole) == 0;
+    invocation_inherit(invocation, is_joined ? context->invocation : context->given);
+    if (!is_joined)
+        invocation_join_condition(invocation,
+                                  interpreter_segment(context->interpreter, invocation));
     CommandContext inner = {.interpreter = context->interpreter,
                             .invocation = invocation,
+                            .given = context->given,
                             .study = study_with_selection(&context->study, NULL),
                             .nested = true};
     Result *result = command_execute(&inner, error);

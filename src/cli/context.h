@@ -7,7 +7,9 @@
 
 struct CommandContext {
     Interpreter *interpreter;
-    const Invocation *invocation;
+    const Invocation *invocation; /* its --where is the whole condition (see cli/condition.h) */
+    /* The outermost command as it was given, with its own --where, --since and --until. */
+    const Invocation *given;
     Study study;    /* has a workspace and a selection only if the command `needs` them */
     Result *result; /* starts empty; the handler adds tables and notes */
     bool nested;    /* another command, such as a report, is running this one */
@@ -49,8 +51,8 @@ bool command_load_sessions(CommandContext *context, GError **error);
 /* Fails with ERROR_NO_DATA if the selection is empty. */
 bool command_require_sessions(const CommandContext *context, GError **error);
 
-/* Runs another command on the same workspace. `invocation` inherits the global options. The caller
- * unrefs the result. */
+/* Runs another command on the same workspace. `invocation` inherits the global options, and gets
+ * its whole condition as --where. The caller unrefs the result. */
 Result *command_run_nested(CommandContext *context, Invocation *invocation, GError **error);
 
 /* Prepares what the command needs, and calls its handler. A workspace that was entered stays in

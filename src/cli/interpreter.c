@@ -20,6 +20,7 @@ Interpreter *interpreter_new(const CommandTable *commands, const Invocation *lau
 void interpreter_free(Interpreter *interpreter)
 {
     invocation_free(interpreter->defaults);
+    interpreter_set_segment(interpreter, NULL, NULL);
     g_ptr_array_unref(interpreter->history);
     g_clear_pointer(&interpreter->workspace, workspace_close);
     g_free(interpreter->workspace_path);
@@ -47,17 +48,36 @@ Workspace *interpreter_open_workspace(Interpreter *interpreter, const char *path
     return interpreter->workspace;
 }
 
-bool interpreter_poll_workspace(Interpreter *interpreter, const Invocation *invocation, Job *job)
+void interpreter_poll_workspace(Interpreter *interpreter, const Invocation *invocation, Job *job,
+                                WorkspaceFacts *facts)
 {
     Workspace *workspace =
         interpreter_open_workspace(interpreter, interpreter_workspace_path(interpreter, invocation),
                                    WORKSPACE_EXISTING, job, NULL);
-    if (!workspace)
-        return false;
+    if (!workspace) {
+        *facts = (WorkspaceFacts){0};
+        return;
+    }
     workspace_enter(workspace, job);
-    bool simulated = workspace_has_simulated(workspace);
+    int64_t token = workspace_cache_token(workspace);
+    if (token != facts->token || facts->contents == 0)
+        *facts = (WorkspaceFacts){token, workspace_has_simulated(workspace),
+                                  workspace_contents(workspace)};
     workspace_leave(workspace, NULL);
-    return simulated;
+}
+
+const GPtrArray *interpreter_segment(const Interpreter *interpreter, const Invocation *invocation)
+{
+    const char *path = interpreter_workspace_path(interpreter, invocation);
+    return g_strcmp0(interpreter->segment_path, path) == 0 ? interpreter->segment : NULL;
+}
+
+void interpreter_set_segment(Interpreter *interpreter, GPtrArray *terms, const char *path)
+{
+    g_autoptr(GPtrArray) earlier = interpreter->segment;
+    g_autofree char *earlier_path = interpreter->segment_path;
+    interpreter->segment = terms ? g_ptr_array_ref(terms) : NULL;
+    interpreter->segment_path = g_strdup(path);
 }
 
 int64_t interpreter_revision(const Interpreter *interpreter)
@@ -68,8 +88,11 @@ int64_t interpreter_revision(const Interpreter *interpreter)
 static Result *run_once(Interpreter *interpreter, const Invocation *invocation, Job *job,
                         GError **error)
 {
+    g_autoptr(Invocation) joined = invocation_copy(invocation);
+    invocation_join_condition(joined, interpreter_segment(interpreter, invocation));
     CommandContext context = {.interpreter = interpreter,
-                              .invocation = invocation,
+                              .invocation = joined,
+                              .given = invocation,
                               .study = {.job = job, .cache = interpreter->cache}};
     g_autoptr(Result) result = command_execute(&context, error);
     /* If the workspace failed, its error is the cause, and replaces any error of the handler. */

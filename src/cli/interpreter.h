@@ -6,9 +6,10 @@
  * they share their cache. */
 #pragma once
 
+#include "cli/condition.h"
 #include "cli/parser.h"
 #include "data/result.h"
-#include "store/workspace.h"
+#include "store/contents.h"
 #include "util/object_cache.h"
 
 #define NO_REVISION (-1)
@@ -31,6 +32,8 @@ typedef struct {
 struct Interpreter {
     const CommandTable *commands;
     Invocation *defaults; /* the global options that every command inherits */
+    GPtrArray *segment;   /* the terms of a condition that every command must meet, or NULL */
+    char *segment_path;   /* of the workspace that the segment is for */
     Frontend frontend;
     GPtrArray *history;   /* of char *: the command lines that have succeeded */
     Workspace *workspace; /* the last one used, or NULL */
@@ -55,14 +58,28 @@ Result *interpreter_run(Interpreter *interpreter, Invocation *invocation, Job *j
 /* Adds the invocation to the history, unless its command has `skips_history` set. */
 void interpreter_add_history(Interpreter *interpreter, const Invocation *invocation);
 
+/* The segment's terms, if there is one for the invocation's workspace; otherwise NULL. */
+const GPtrArray *interpreter_segment(const Interpreter *interpreter, const Invocation *invocation);
+/* Sets the segment of the workspace at `path`, or clears it if `terms` is NULL. Keeps a reference
+ * to the terms, which must not change afterwards. */
+void interpreter_set_segment(Interpreter *interpreter, GPtrArray *terms, const char *path);
+
 /* The path of the workspace that the invocation would use. */
 const char *interpreter_workspace_path(const Interpreter *interpreter,
                                        const Invocation *invocation);
 /* Opens the workspace at `path`, or returns the open one. The interpreter owns the workspace. */
 Workspace *interpreter_open_workspace(Interpreter *interpreter, const char *path,
                                       WorkspaceAccess access, Job *job, GError **error);
-/* Brings interpreter_revision() up to date with the invocation's workspace, without running a
- * command. Returns whether that workspace has simulated sessions. */
-bool interpreter_poll_workspace(Interpreter *interpreter, const Invocation *invocation, Job *job);
+
+typedef struct {
+    int64_t token;     /* the workspace_cache_token() at which the rest was read */
+    bool simulated;    /* some sessions are */
+    unsigned contents; /* Content bits */
+} WorkspaceFacts;
+
+/* Brings interpreter_revision() and `facts` up to date with the invocation's workspace, without
+ * running a command. */
+void interpreter_poll_workspace(Interpreter *interpreter, const Invocation *invocation, Job *job,
+                                WorkspaceFacts *facts);
 /* The revision of the sessions as last seen, or NO_REVISION if no workspace is open. */
 int64_t interpreter_revision(const Interpreter *interpreter);

@@ -33,7 +33,13 @@ static bool accept_option(Invocation *invocation, const ParsedOption *parsed, GE
     if (parsed->flag)
         invocation_add(invocation, option, "");
     for (char **value = parsed->values; value && *value; value++) {
-        if (option->type != OPTION_LIST && invocation_value(invocation, option->name))
+        const char *earlier = invocation_value(invocation, option->name);
+        if (earlier && option->type == OPTION_KEYS) {
+            g_autofree char *both = g_strconcat(earlier, ",", *value, NULL);
+            invocation_set(invocation, option->name, both);
+            continue;
+        }
+        if (earlier && option->type != OPTION_LIST)
             return fail_as(error, ERROR_USAGE, "--%s is given twice", option->name);
         if (!option_check(option, *value, error))
             return false;

@@ -47,12 +47,24 @@ static int is_escaped(char *line, int index) // NOLINT(readability-non-const-par
     return index > 0 && line[index - 1] == '\\';
 }
 
+/* The prompt, which keeps any segment in view. The caller frees it. */
+static char *prompt_text(const Interpreter *interpreter)
+{
+    const GPtrArray *segment = interpreter_segment(interpreter, interpreter->defaults);
+    g_autofree char *condition = segment ? condition_text(segment) : NULL;
+    if (!condition)
+        return g_strdup("actlex> ");
+    g_autofree char *printable = text_printable(text_excerpt(condition).text, false);
+    return g_strdup_printf("actlex [%s]> ", printable);
+}
+
 /* Reads a line with readline. Returns NULL at the end of the input, and "" after Ctrl-C. */
 static char *read_typed(int interrupts)
 {
     repl.ended = false;
     terminal_restore_install(END_BRACKETED_PASTE);
-    rl_callback_handler_install("actlex> ", on_line);
+    g_autofree char *prompt = prompt_text(repl.interpreter);
+    rl_callback_handler_install(prompt, on_line);
     while (!repl.ended) {
         struct pollfd events[] = {{STDIN_FILENO, POLLIN, 0}, {interrupts, POLLIN, 0}};
         struct signalfd_siginfo signal;

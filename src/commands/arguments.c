@@ -1,5 +1,7 @@
 #include "commands/arguments.h"
 
+#include "store/session_groups.h"
+
 bool screen_size_parse(const char *text, double *width, double *height, GError **error)
 {
     g_auto(GStrv) sides = g_strsplit_set(text, "xX", -1);
@@ -56,6 +58,54 @@ Selection *session_range_load(const CommandContext *context, const char *text, S
     return g_steal_pointer(&one);
 }
 
+/* Whether some session's `key` has this value. An empty value is that of the sessions without one.
+ */
+static bool has_value(Workspace *workspace, const char *key, const char *value)
+{
+    g_autoptr(SessionGroups) groups = session_groups_load(workspace, key);
+    return groups && (!*value || g_str_equal(value, NO_VALUE_NAME) ||
+                      string_table_find(groups->names, value) != NO_STRING);
+}
+
+static void fail_empty_group(Workspace *workspace, const char *group, GError **error)
+{
+    g_autoptr(GPtrArray) tasks = task_names(workspace, "");
+    g_ptr_array_set_size(tasks, (int)MIN(tasks->len, 12));
+    g_autofree char *list = text_list(tasks, ", ");
+    fail(error, "no session is in the group \"%s\"", group);
+    if (g_str_has_prefix(group, "week=") && strchr(group, '-'))
+        error_hint(error, "a week is named by its Monday, as in week=2024-05-06");
+    else
+        error_hint(error, "name a task%s%s%s, or write KEY=VALUE", *list ? " (" : "", list,
+                   *list ? ")" : "");
+}
+
+/* The ways to read a group, in order of preference: as KEY=VALUE, and then as a bare value. Returns
+ * the key of reading number `index`, which the caller frees, or NULL after the last. */
+static char *group_reading(const char *group, size_t index, const char **value)
+{
+    static const char *const keys[] = {"task",   "participant", "interface",
+                                       "domain", "subdomain",   "session"};
+    const char *equals = strchr(group, '=');
+    *value = equals && index == 0 ? equals + 1 : group;
+    if (equals && index == 0)
+        return g_strndup(group, (size_t)(equals - group));
+    index -= equals != NULL;
+    return *group && index < G_N_ELEMENTS(keys) ? g_strdup(keys[index]) : NULL;
+}
+
+char *group_key(Workspace *workspace, const char *group, const char **value, GError **error)
+{
+    char *key = NULL;
+    for (size_t i = 0; (key = group_reading(group, i, value)); i++) {
+        if (has_value(workspace, key, *value))
+            return key;
+        g_free(key);
+    }
+    fail_empty_group(workspace, group, error);
+    return NULL;
+}
+
 /* A flag for each selected session whose `key` has this value; NULL if none has. */
 static bool *members_by(const CommandContext *context, const char *key, const char *value)
 {
@@ -72,20 +122,15 @@ static bool *members_by(const CommandContext *context, const char *key, const ch
 
 bool *group_members(const CommandContext *context, const char *group, GError **error)
 {
-    g_auto(GStrv) pair = g_strsplit(group, "=", 2);
-    bool *members = g_strv_length(pair) == 2 ? members_by(context, pair[0], pair[1]) : NULL;
-    static const char *const keys[] = {"task",   "participant", "interface",
-                                       "domain", "subdomain",   "session"};
-    for (size_t i = 0; !members && *group && i < G_N_ELEMENTS(keys); i++)
-        members = members_by(context, keys[i], group);
-    if (members)
-        return members;
-    g_autoptr(GPtrArray) tasks = task_names(context->study.workspace, "");
-    g_ptr_array_set_size(tasks, (int)MIN(tasks->len, 12));
-    g_autofree char *list = text_list(tasks, ", ");
-    fail(error, "no session is in the group \"%s\"", group);
-    error_hint(error, "name a task%s%s%s, or write KEY=VALUE", *list ? " (" : "", list,
-               *list ? ")" : "");
+    const char *value = NULL;
+    char *key = NULL;
+    for (size_t i = 0; (key = group_reading(group, i, &value)); i++) {
+        bool *members = members_by(context, key, value);
+        g_free(key);
+        if (members)
+            return members;
+    }
+    fail_empty_group(context->study.workspace, group, error);
     return NULL;
 }
 
@@ -100,13 +145,20 @@ const char **group_by_values(const CommandContext *context, const char *key, GEr
 GPtrArray *target_sessions(const CommandContext *context, GPtrArray *owners, GError **error)
 {
     const Selection *selection = context->study.selection;
-    const OptionValue *where = invocation_option(context->invocation, "where");
-    bool by_condition = where && !where->inherited;
+    bool by_condition = invocation_has_own_condition(context->given);
+    g_autoptr(GPtrArray) terms = condition_terms_new();
+    condition_add_all(terms, interpreter_segment(context->interpreter, context->given));
+    condition_add_options(terms, context->given, OPTIONS_INHERITED);
+    g_autofree char *inherited = condition_text(terms);
     if (!command_argument(context, 0) && !by_condition) {
         fail_as(error, ERROR_USAGE, "say which sessions to %s: name them, or pass --where",
                 context->invocation->command->name);
+        if (inherited)
+            error_hint(error, "the condition in force does not count by itself: %s", inherited);
         return NULL;
     }
+    if (by_condition && inherited)
+        result_note(context->result, "only within the condition in force: %s", inherited);
     g_autoptr(GPtrArray) chosen = g_ptr_array_new();
     g_autoptr(StringTable) seen = string_table_new();
     for (size_t i = 0; command_argument(context, i); i++) {

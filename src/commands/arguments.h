@@ -19,6 +19,9 @@ bool step_range_parse(const char *text, StepRange *range);
 Selection *session_range_load(const CommandContext *context, const char *text, StepRange *steps,
                               GError **error);
 
+/* The key of a group as group_members() takes it, which the caller frees. Sets `value` to the rest.
+ * Fails if no session of the workspace is in the group. */
+char *group_key(Workspace *workspace, const char *group, const char **value, GError **error);
 /* A flag for each of the study's sessions, true if the session is in the group. `group` is
  * "KEY=VALUE", or a bare task, participant, interface, domain or session. Fails if the group is
  * empty. The caller frees the array. */
@@ -27,7 +30,8 @@ bool *group_members(const CommandContext *context, const char *group, GError **e
 const char **group_by_values(const CommandContext *context, const char *key, GError **error);
 
 /* The sessions (const Session *) that a command is to change: those that its arguments name, or
- * else those that a --where on this command line chooses. An inherited --where does not count.
+ * else those that a condition on this command line chooses. A segment or an inherited condition
+ * never chooses them by itself, and a note says so where it narrows the line's own.
  * With both, a named session must also meet the condition. The caller frees the array, which
  * borrows from the selections that are added to `owners`. */
 GPtrArray *target_sessions(const CommandContext *context, GPtrArray *owners, GError **error);

@@ -1,7 +1,9 @@
-/* compare: the activities that tell two groups of sessions apart. */
+/* compare: the actions and activities that tell two groups of sessions apart. */
 #include "analysis/vocabulary/contrast.h"
 #include "commands/activities.h"
 #include "commands/arguments.h"
+#include "commands/journey_options.h"
+#include "store/session_groups.h"
 
 /* The name of the first modality that both groups have, or NULL. */
 static const char *shared_modality(const Selection *selection, const bool *a, const bool *b)
@@ -32,23 +34,123 @@ static size_t remove_overlap(bool *a, bool *b, size_t count)
     return overlap;
 }
 
-/* Adds the activities that are typical of the group in argument `side`. */
-static void add_side(const CommandContext *context, Table *table, const Lexicon *lexicon,
-                     const ActivityContrast *contrasts, size_t side)
+/* The action behind an atom, as a pattern, from the first place where a session has it; NULL if a
+ * pattern cannot tell it from others. The caller frees it. */
+static char *atom_pattern(const CommandContext *context, const Lexicon *lexicon,
+                          OccurrenceFinder *finder, Symbol atom, size_t session)
+{
+    g_autoptr(GArray) found = occurrences_find(finder, session, atom);
+    g_autoptr(Timeline) timeline =
+        session_timeline(context->study.workspace, lexicon->sessions->pdata[session]);
+    size_t before = g_array_index(found, Occurrence, 0).atom;
+    for (size_t i = 0; i < timeline->count; i++) {
+        const Event *event = &timeline->events[i];
+        if (event_channel(event->kind) != CHANNEL_ACTIONS || before-- > 0)
+            continue;
+        bool labelled = event->label && *event->label;
+        g_autofree char *title =
+            g_strconcat(event->name, labelled ? " " : NULL, event->label, NULL);
+        return labelled || !event_has_element(event) ? pattern_quote(title) : NULL;
+    }
+    return NULL;
+}
+
+/* A cell that lists a group's sessions with a single action. */
+static Value link_action(const CommandContext *context, Table *table, const Contrasts *contrasts,
+                         OccurrenceFinder *finder, Symbol atom, const char *in_group)
+{
+    g_autofree char *pattern = in_group ? atom_pattern(context, contrasts->lexicon, finder, atom,
+                                                       contrasts->items[atom].example)
+                                        : NULL;
+    return pattern ? match_link(context, table, pattern, in_group) : value_null();
+}
+
+/* Adds the symbols that are typical of the group in argument `side`. */
+static void add_side(const CommandContext *context, Table *table, const Contrasts *contrasts,
+                     OccurrenceFinder *finder, size_t side, const GArray *ranking)
 {
     const char *group = command_argument(context, side);
-    g_autoptr(GArray) ranking =
-        rank_by_contrast(lexicon->vocabulary, contrasts, side, option_count(context, "top"));
+    const char *value = NULL;
+    g_autofree char *key =
+        wants_links(context) ? group_key(context->study.workspace, group, &value, NULL) : NULL;
+    g_autofree char *in_group = key ? in_option(key, *value ? value : NO_VALUE_NAME) : NULL;
     for (size_t i = 0; i < ranking->len; i++) {
-        Symbol symbol = g_array_index(ranking, ScoredSymbol, i).symbol;
-        ActivityContrast contrast = contrasts[symbol];
-        g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+        Symbol symbol = g_array_index(ranking, Symbol, i);
+        ActivityContrast contrast = contrasts->items[symbol];
+        g_auto(Activity) activity = lexicon_activity(contrasts->lexicon, symbol);
+        bool is_action = !*activity.id.text;
+        SmallString sessions =
+            small_printf("%s : %s", text_count((int64_t)contrast.sessions[0]).text,
+                         text_count((int64_t)contrast.sessions[1]).text);
         table_add(table,
-                  VALUES(value_text(group), value_text(activity.id.text), ACTIVITY_CELLS(&activity),
+                  VALUES(value_text(group), value_text(is_action ? NULL : activity.id.text),
+                         ACTIVITY_CELLS(&activity), value_text(sessions.text),
                          value_real(contrast.rates[0]), value_real(contrast.rates[1]),
                          value_real(MAX(contrast.separation, 1 - contrast.separation)),
-                         ACTIVITY_LINKS(table, &activity, group)));
+                         value_count(contrast.sessions[0]), value_count(contrast.sessions[1]),
+                         value_real(contrast.p_holm), value_real(contrast.p),
+                         is_action
+                             ? link_action(context, table, contrasts, finder, symbol, in_group)
+                             : activity_link(table, &activity, group, ""),
+                         activity_link(table, &activity, group, " --brief")));
     }
+}
+
+/* People see how many sessions have an action, but the rates of keys and the mouse, which most
+ * sessions have. */
+static Table *add_table(const CommandContext *context, const Contrasts *contrasts, size_t count_a,
+                        size_t count_b)
+{
+    const char *a = command_argument(context, 0);
+    const char *b = command_argument(context, 1);
+    bool of_actions = contrasts->lexicon->modality == MODALITY_ACTIONS;
+    ColumnUse of_rates = of_actions ? USE_DATA : USE_EVERYWHERE;
+    g_autofree char *title = g_strdup_printf(
+        "%s · %s (%s) against %s (%s)%s", modality_name(contrasts->lexicon->modality), a,
+        text_quantity(count_a, "session").text, b, text_count((int64_t)count_b).text,
+        of_actions ? "" : " · means per 1,000 atoms");
+    Table *table = result_add_table(
+        context->result, title,
+        COLUMNS(
+            COLUMN("favours", .heading = "higher in"), COLUMN("id", .dim = true, .optional = true),
+            ACTIVITY_COLUMNS(true),
+            COLUMN("both_sessions", FORMAT_NUMBER, .heading = "sessions",
+                   .use = of_actions ? USE_DISPLAY : USE_HIDDEN),
+            COLUMN("rate_a", FORMAT_RATE, .heading = text_excerpt(a).text, .use = of_rates),
+            COLUMN("rate_b", FORMAT_RATE, .heading = text_excerpt(b).text, .use = of_rates),
+            COLUMN("separation", FORMAT_PERCENT), COLUMN("sessions_a", .use = USE_DATA),
+            COLUMN("sessions_b", .use = USE_DATA),
+            COLUMN("p", FORMAT_P_VALUE, .use = contrasts->inconclusive ? USE_DATA : USE_EVERYWHERE),
+            COLUMN("p_unadjusted", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
+    table->prints_title = of_actions;
+    table->chart = (Chart){
+        .kind = CHART_BARS, .group = "favours", .label = "description", .value = "separation"};
+    return table;
+}
+
+static double best_p(const Contrasts *contrasts, const GArray *ranking)
+{
+    return ranking->len > 0 && !contrasts->inconclusive
+               ? contrasts->items[g_array_index(ranking, Symbol, 0)].p
+               : 1;
+}
+
+/* The group with the strongest evidence comes first. */
+static void add_sides(const CommandContext *context, Table *table, const Contrasts *contrasts,
+                      OccurrenceFinder *finder)
+{
+    g_autoptr(GArray) a = rank_by_contrast(contrasts, 0, option_count(context, "top"));
+    g_autoptr(GArray) b = rank_by_contrast(contrasts, 1, option_count(context, "top"));
+    const GArray *rankings[2] = {a, b};
+    size_t first = best_p(contrasts, b) < best_p(contrasts, a);
+    add_side(context, table, contrasts, finder, first, rankings[first]);
+    add_side(context, table, contrasts, finder, !first, rankings[!first]);
+    if (table->row_count == 0)
+        result_note(context->result, "nothing differs beyond chance, in %s",
+                    text_quantity(contrasts->tests, "test").text);
+    else if (contrasts->inconclusive)
+        result_note(context->result,
+                    "with so few sessions chance could explain any of these; they are only leads");
 }
 
 static bool run_compare(CommandContext *context, GError **error)
@@ -73,22 +175,10 @@ static bool run_compare(CommandContext *context, GError **error)
         return fail_as(error, ERROR_NO_DATA, "\"%s\" has no session%s for --modality %s",
                        names[a->len > 0], overlap ? " of its own" : "",
                        modality_name(lexicon->modality));
-    g_autofree ActivityContrast *contrasts = contrast_groups(lexicon, finder, a, b, study->job);
-
-    g_autofree char *title = g_strdup_printf(
-        "%s · %s (%s) against %s (%u) · means per 1,000 atoms", modality_name(lexicon->modality),
-        names[0], text_quantity(a->len, "session").text, names[1], b->len);
-    Table *table = result_add_table(
-        context->result, title,
-        COLUMNS(COLUMN("favours", .heading = "higher in"), COLUMN("id", .dim = true),
-                ACTIVITY_COLUMNS(true),
-                COLUMN("rate_a", FORMAT_RATE, .heading = text_excerpt(names[0]).text),
-                COLUMN("rate_b", FORMAT_RATE, .heading = text_excerpt(names[1]).text),
-                COLUMN("separation", FORMAT_PERCENT), OPEN_COLUMN, PREVIEW_COLUMN));
-    table->chart = (Chart){
-        .kind = CHART_BARS, .group = "favours", .label = "description", .value = "separation"};
-    add_side(context, table, lexicon, contrasts, 0);
-    add_side(context, table, lexicon, contrasts, 1);
+    g_auto(Contrasts) contrasts = contrast_groups(lexicon, finder, a, b, study->job);
+    if (!job_check(study->job, error))
+        return false;
+    add_sides(context, add_table(context, &contrasts, a->len, b->len), &contrasts, finder);
     if (overlap > 0)
         result_note(context->result, "left out %s that both groups have",
                     text_quantity(overlap, "session").text);
@@ -103,19 +193,21 @@ const Command compare_command = {
     .max_arguments = 2,
     .completion = COMPLETE_TASK,
     .group = GROUP_VOCABULARY,
-    .summary = "list the activities that separate two tasks or groups",
+    .summary = "list the actions and activities that separate two groups",
     .details =
-        "A group is a task's name or KEY=VALUE, such as device=touchpad. Rates are per "
-        "1,000 atoms, averaged over sessions. Separation is the chance that a session of "
-        "the higher group uses the activity more than one of the other (the area under the ROC "
-        "curve): 50% is none. It ranks activities and is not a test of significance.",
+        "A group is a task's name or KEY=VALUE, such as device=touchpad or week=2024-05-06. Only "
+        "what is beyond chance is listed, the strongest evidence first, and p is corrected for "
+        "the number of tests. If nothing is and a group has under 20 sessions, the best "
+        "separators are listed as leads. Rates are per 1,000 atoms, averaged over sessions. "
+        "Separation is the chance that a session of the higher group does it more than one of the "
+        "other (the area under the ROC curve): 50% is none.",
     .example = "compare write draw --top 5",
     .compare =
-        "This compares activities. `differ` tests whether two groups of participants differ in "
+        "This compares what people do. `differ` tests whether two groups of participants differ in "
         "their measures, and `distances` compares mouse paths.",
-    .options = OPTIONS(&modality_option,
-                       OPTION("top", OPTION_COUNT, "N", "activities to list for each group",
-                              .min = 1, .max = 1e9, .default_value = "15")),
+    .options =
+        OPTIONS(&modality_option, OPTION("top", OPTION_COUNT, "N", "rows to list for each group",
+                                         .min = 1, .max = 1e9, .default_value = "15")),
     .needs = NEEDS_SESSIONS,
     .run = run_compare,
 };

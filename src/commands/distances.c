@@ -57,7 +57,7 @@ const Command distances_command = {
     .compare = "This compares whole mouse paths. `compare` compares two groups' activities, and "
                "`differ` tests whether their measures differ.",
     .options =
-        OPTIONS(OPTION("by", OPTION_TEXT, "KEY", "group the sessions by this field or attribute",
+        OPTIONS(OPTION("by", OPTION_KEYS, "KEY", "group the sessions by this field or attribute",
                        .default_value = "task")),
     .needs = NEEDS_SESSIONS,
     .run = run_distances,

@@ -1,5 +1,6 @@
 /* drivers: the earlier actions and the attributes that go with reaching a goal. */
 #include "analysis/journeys/attribute_drivers.h"
+#include "commands/group_conditions.h"
 #include "commands/journey_options.h"
 
 enum { PRINTED = 20, ON_SCREEN = 1000 };
@@ -17,15 +18,14 @@ static Value link_driver(const CommandContext *context, Table *table, const Jour
         return match_link(context, table, pattern->str, "");
     }
     if (!strchr("<>", *driver->value)) {
-        g_autofree char *group = g_strconcat(driver->key, "=", driver->value, NULL);
-        g_autofree char *quoted = text_shell_word(group);
-        g_autofree char *option = g_strconcat(" --in ", quoted, NULL);
+        g_autofree char *option = in_option(driver->key, driver->value);
         return match_link(context, table, "^", option);
     }
-    const char *chosen = option_text(context, "where");
-    g_autofree char *condition =
-        g_strdup_printf("(%s) AND \"%s\" %s", chosen ? chosen : "1", driver->key, driver->value);
-    return command_link(table, condition, "sessions --where");
+    g_autoptr(GPtrArray) terms = condition_terms_new();
+    g_autofree char *name = sql_name(driver->key);
+    g_ptr_array_add(terms, g_strconcat(name, " ", driver->value, NULL));
+    g_autofree char *option = where_option(context, terms);
+    return table_printf(table, "sessions%s", option);
 }
 
 static void add_driver(const CommandContext *context, Table *table, const Journeys *journeys,
@@ -41,7 +41,9 @@ static void add_driver(const CommandContext *context, Table *table, const Journe
                      value_real(driver->rate_with), value_real(driver->rate_without),
                      value_real(fabs(driver->rate_with - driver->rate_without)),
                      value_real(driver->odds_ratio), value_real(driver->p_holm),
-                     value_real(driver->p), link_driver(context, table, journeys, driver)));
+                     value_real(driver->p),
+                     flow_link(context, table, journeys->log, driver->action),
+                     link_driver(context, table, journeys, driver)));
 }
 
 /* People see only what is unlikely to be chance, with those that go with the goal first. */
@@ -61,7 +63,8 @@ static void add_drivers(const CommandContext *context, const Journeys *journeys,
                 COLUMN("rate_without", FORMAT_PERCENT, .heading = "without"),
                 COLUMN("difference", FORMAT_PERCENT, .use = USE_DATA),
                 COLUMN("odds_ratio", FORMAT_SCORE, .heading = "odds ratio", .optional = true),
-                COLUMN("p", FORMAT_P_VALUE), COLUMN("p_unadjusted", .use = USE_DATA), OPEN_COLUMN));
+                COLUMN("p", FORMAT_P_VALUE), COLUMN("p_unadjusted", .use = USE_DATA),
+                LINK_COLUMN("flow"), OPEN_COLUMN));
     table->prints_title = true;
     table->chart = (Chart){.kind = CHART_BARS,
                            .group = "goes_with",

@@ -7,6 +7,8 @@ enum { PRINTED = 40, ON_SCREEN = 2000 };
 static Value link_edge(const CommandContext *context, Table *table, const ActionLog *log,
                        const FlowEdge *edge)
 {
+    if (!wants_links(context))
+        return value_null();
     g_autoptr(GString) pattern = g_string_new(edge->from == NO_ACTION ? "^" : "");
     pattern_append_actions(pattern, log, &edge->from, edge->from != NO_ACTION, "");
     g_string_append(pattern, edge->to == NO_ACTION ? " $" : " ");
@@ -34,13 +36,19 @@ static void add_edge(const FlowRows *rows, const FlowEdge *edge)
     Value from = action_cell(rows, edge->from);
     Value to = action_cell(rows, edge->to);
     double count = (double)edge->count;
+    Value back = flow_link(rows->context, rows->table, rows->log, edge->from);
+    Value on = flow_link(rows->context, rows->table, rows->log, edge->to);
+    Value walk = edge->from == NO_ACTION ? on : back;
     table_add(rows->table,
               VALUES(from, to, edge->from == NO_ACTION ? value_text("(start)") : from,
                      edge->to == NO_ACTION ? value_text("(end)") : to, value_count(edge->count),
                      value_count(edge->sessions), value_real(count / (double)edge->exits),
                      value_real(edge->median_ms), rows->step,
                      value_real(edge->enters ? count / (double)rows->arrivals : NAN),
-                     value_real(edge->leaves ? count / (double)rows->departures : NAN),
+                     value_real(edge->leaves ? count / (double)rows->departures : NAN), back, on,
+                     rows->step.type == VALUE_NULL ? walk : value_null(),
+                     funnel_link(rows->context, rows->table, rows->log,
+                                 (uint32_t[]){edge->from, edge->to}, 2),
                      link_edge(rows->context, rows->table, rows->log, edge)));
 }
 
@@ -57,8 +65,10 @@ static Table *add_table(const CommandContext *context, const char *step, const S
                 COLUMN("count", FORMAT_COUNT), COLUMN("sessions", FORMAT_COUNT, .optional = true),
                 COLUMN("share", FORMAT_PERCENT, .heading = "of exits"),
                 COLUMN("median_ms", FORMAT_DURATION, .heading = "median wait"),
-                COLUMN("step", .use = USE_CHART), COLUMN("share_in", .use = USE_CHART),
-                COLUMN("share_out", .use = USE_CHART), OPEN_COLUMN));
+                COLUMN("step", .use = USE_HIDDEN), COLUMN("share_in", .use = USE_HIDDEN),
+                COLUMN("share_out", .use = USE_HIDDEN), COLUMN("left", .use = USE_LEFT),
+                COLUMN("right", .use = USE_RIGHT), LINK_COLUMN("flow"), LINK_COLUMN("funnel"),
+                OPEN_COLUMN));
     table->chart = (Chart){.kind = step ? CHART_NEIGHBOURS : CHART_FLOW,
                            .group = step ? "step" : NULL,
                            .label = "from",

@@ -84,7 +84,7 @@ const Command frequent_command = {
                "groups apart. `vocab` ranks the activities over all sessions.",
     .options = OPTIONS(
         &modality_option,
-        OPTION("by", OPTION_TEXT, "KEY", "group the sessions by this field or attribute",
+        OPTION("by", OPTION_KEYS, "KEY", "group the sessions by this field or attribute",
                .default_value = "task"),
         OPTION("length", OPTION_COUNT, "N", "only those of at least N atoms or actions", .min = 1,
                .max = 1e9, .default_value = "2"),

@@ -19,17 +19,23 @@ Journeys *command_open_journeys(CommandContext *context, JourneyRequest request,
 
 /* Where a shell has cut a pattern into several words, it has also taken the quotes off its names.
  */
-Journeys *command_open_pattern(CommandContext *context, JourneyRequest request, GError **error)
+char *pattern_of_arguments(const Invocation *invocation)
 {
-    g_autoptr(GString) text = g_string_new(NULL);
-    for (size_t i = 0; command_argument(context, i); i++) {
-        const char *word = command_argument(context, i);
-        bool was_quoted = command_argument(context, 1) && strchr(word, ' ') &&
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < invocation->arguments->len; i++) {
+        const char *word = invocation->arguments->pdata[i];
+        bool was_quoted = invocation->arguments->len > 1 && strchr(word, ' ') &&
                           !strpbrk(word, "\"&|!^$[]{}") && !strstr(word, "..");
         g_autofree char *quoted = was_quoted ? pattern_quote(word) : NULL;
         text_append_item(text, " ", quoted ? quoted : word);
     }
-    request.patterns = (const char *[]){text->str};
+    return g_string_free(text, false);
+}
+
+Journeys *command_open_pattern(CommandContext *context, JourneyRequest request, GError **error)
+{
+    g_autofree char *text = pattern_of_arguments(context->invocation);
+    request.patterns = (const char *[]){text};
     request.pattern_count = 1;
     return command_open_journeys(context, request, error);
 }
@@ -91,14 +97,71 @@ void pattern_append_actions(GString *pattern, const ActionLog *log, const uint32
     }
 }
 
-Value match_link(const CommandContext *context, Table *table, const char *pattern,
-                 const char *options)
+bool wants_links(const CommandContext *context)
 {
-    if (invocation_wants_data(context->invocation))
+    return context->interpreter->frontend.has_screens && !context->nested;
+}
+
+char *action_step(const ActionLog *log, uint32_t action)
+{
+    const char *title = log->actions[action].title;
+    return strlen(title) == 1 && strchr("*^$", *title) ? pattern_quote(title) : g_strdup(title);
+}
+
+Value flow_link(const CommandContext *context, Table *table, const ActionLog *log, uint32_t action)
+{
+    g_autofree char *step =
+        action != NO_ACTION && wants_links(context) ? action_step(log, action) : NULL;
+    return step ? command_link(table, step, "flow") : value_null();
+}
+
+Value funnel_link(const CommandContext *context, Table *table, const ActionLog *log,
+                  const uint32_t *actions, size_t count)
+{
+    enum { MAX_STEPS = 12 };
+    if (!wants_links(context))
+        return value_null();
+    g_autoptr(Invocation) funnel = invocation_new(&funnel_command);
+    for (size_t i = 0; i < count && funnel->arguments->len < MAX_STEPS; i++) {
+        g_autofree char *step = actions[i] == NO_ACTION ? NULL : action_step(log, actions[i]);
+        if (step && !g_ptr_array_find_with_equal_func(funnel->arguments, step, g_str_equal, NULL))
+            g_ptr_array_add(funnel->arguments, g_steal_pointer(&step));
+    }
+    g_autofree char *line = invocation_to_line(funnel);
+    return table_printf(table, "%s", line);
+}
+
+char *where_option(const CommandContext *context, const GPtrArray *terms)
+{
+    g_autoptr(GPtrArray) all = condition_terms_new();
+    condition_add(all, invocation_value(context->given, "where"));
+    condition_add_all(all, terms);
+    g_autofree char *condition = terms->len > 0 ? condition_text(all) : NULL;
+    g_autofree char *quoted = condition ? text_shell_word(condition) : NULL;
+    return g_strconcat(quoted ? " --where " : "", quoted, NULL);
+}
+
+char *in_option(const char *key, const char *value)
+{
+    g_autofree char *pair = value ? g_strconcat(key, "=", value, NULL) : NULL;
+    g_autofree char *quoted = pair ? text_shell_word(pair) : NULL;
+    return g_strconcat(quoted ? " --in " : "", quoted, NULL);
+}
+
+Value pattern_link(const CommandContext *context, Table *table, const char *command,
+                   const char *pattern, const char *options)
+{
+    if (!wants_links(context))
         return value_null();
     const char *within = invocation_value(context->invocation, "within");
     g_autofree char *limit = text_shell_word(within ? within : "");
     g_autofree char *quoted = g_shell_quote(pattern);
-    return table_printf(table, "match%s%s%s%s %s", within ? " --within " : "", within ? limit : "",
-                        options, *pattern == '-' ? " --" : "", quoted);
+    return table_printf(table, "%s%s%s%s%s %s", command, within ? " --within " : "",
+                        within ? limit : "", options, *pattern == '-' ? " --" : "", quoted);
+}
+
+Value match_link(const CommandContext *context, Table *table, const char *pattern,
+                 const char *options)
+{
+    return pattern_link(context, table, "match", pattern, options);
 }

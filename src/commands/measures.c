@@ -125,7 +125,7 @@ const Command measures_command = {
     .compare = "This lists the measures; `differ` tests whether two groups of participants differ "
                "in them.",
     .options =
-        OPTIONS(OPTION("by", OPTION_TEXT, "KEY", "a row for each value of this field or attribute",
+        OPTIONS(OPTION("by", OPTION_KEYS, "KEY", "a row for each value of this field or attribute",
                        .default_value = "session")),
     .needs = NEEDS_SESSIONS,
     .run = run_measures,

@@ -52,7 +52,8 @@ static bool run_merge(CommandContext *context, GError **error)
 {
     if (option_given(context, "where"))
         return fail_as(error, ERROR_USAGE,
-                       "the shards say which sessions they are of, so leave --where out");
+                       "the shards say which sessions they are of, so leave --where out, and clear "
+                       "any segment");
     g_autofree char *command = NULL;
     for (size_t i = 0; command_argument(context, i); i++) {
         if (!merge_file(context, command_argument(context, i), &command, error)) {
@@ -65,6 +66,7 @@ static bool run_merge(CommandContext *context, GError **error)
         return false;
     /* Not as a nested command, since the run is to be recorded for the report. */
     CommandContext own = {.interpreter = context->interpreter,
+                          .given = context->given,
                           .invocation = whole,
                           .study = study_with_selection(&context->study, NULL)};
     g_autoptr(Result) result = command_execute(&own, error);

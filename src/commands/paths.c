@@ -7,7 +7,7 @@ enum { PRINTED = 20, ON_SCREEN = 1000 };
 static Value link_path(const CommandContext *context, Table *table, const Journeys *journeys,
                        const uint32_t *actions, size_t count)
 {
-    if (count > MAX_PATTERN_STEPS - 3 || invocation_wants_data(context->invocation))
+    if (count > MAX_PATTERN_STEPS - 3 || !wants_links(context))
         return value_null();
     g_autoptr(GString) pattern = g_string_new("^ ");
     if (option_given(context, "from"))
@@ -26,13 +26,13 @@ static void add_paths(const CommandContext *context, const Journeys *journeys, c
         g_strdup_printf("%s%s%s%s%s · %s", text_quantity(paths->paths->len, "path").text,
                         from ? " from " : "", from ? from : "", to ? " to " : "", to ? to : "",
                         text_quantity(paths->sessions, "session").text);
-    Table *table =
-        result_add_table(context->result, title,
-                         COLUMNS(COLUMN("sessions", FORMAT_COUNT), COLUMN("share", FORMAT_PERCENT),
-                                 COLUMN("steps", FORMAT_COUNT, .optional = true),
-                                 COLUMN("median_ms", FORMAT_DURATION, .heading = "median time"),
-                                 COLUMN("path", .long_text = true),
-                                 COLUMN("actions", .use = USE_CHART), OPEN_COLUMN));
+    Table *table = result_add_table(
+        context->result, title,
+        COLUMNS(COLUMN("sessions", FORMAT_COUNT), COLUMN("share", FORMAT_PERCENT),
+                COLUMN("steps", FORMAT_COUNT, .optional = true),
+                COLUMN("median_ms", FORMAT_DURATION, .heading = "median time"),
+                COLUMN("path", .long_text = true), COLUMN("actions", .use = USE_HIDDEN),
+                LINK_COLUMN("funnel"), OPEN_COLUMN));
     table->chart = (Chart){.kind = CHART_STRIPS, .label = "path", .value = "actions"};
     table->prints_title = true;
     size_t shown = MIN(paths->paths->len, rows_wanted(context, PRINTED, ON_SCREEN));
@@ -48,6 +48,7 @@ static void add_paths(const CommandContext *context, const Journeys *journeys, c
                          invocation_wants_data(context->invocation)
                              ? value_null()
                              : actions_cell(table, journeys->log, actions, length, STRIP_SEPARATOR),
+                         funnel_link(context, table, journeys->log, actions, length),
                          link_path(context, table, journeys, actions, length)));
     }
     if (paths->sessions == 0)

@@ -11,7 +11,8 @@ enum { MAX_SCRIPT_DEPTH = 8 };
 #define BYTE_ORDER_MARK "\ufeff"
 
 /* Calls `work`, which runs other commands, with this command's global options as their defaults.
- * If one of those commands switches workspace, as `demo` does, the switch lasts afterwards. */
+ * If one of those commands switches workspace, as `demo` does, the switch lasts afterwards; a
+ * segment does not. */
 static bool run_with_own_defaults(CommandContext *context,
                                   bool (*work)(CommandContext *context, GError **error),
                                   GError **error)
@@ -19,10 +20,14 @@ static bool run_with_own_defaults(CommandContext *context,
     Interpreter *interpreter = context->interpreter;
     g_autoptr(Invocation) earlier = g_steal_pointer(&interpreter->defaults);
     interpreter->defaults = invocation_new(NULL);
-    invocation_inherit(interpreter->defaults, context->invocation);
+    invocation_inherit(interpreter->defaults, context->given);
+    g_autoptr(GPtrArray) segment =
+        interpreter->segment ? g_ptr_array_ref(interpreter->segment) : NULL;
+    g_autofree char *segment_path = g_strdup(interpreter->segment_path);
     interpreter->script_depth++;
     bool done = work(context, error);
     interpreter->script_depth--;
+    interpreter_set_segment(interpreter, segment, segment_path);
     const OptionValue *workspace = invocation_option(interpreter->defaults, "workspace");
     if (workspace && !workspace->inherited)
         invocation_set(earlier, "workspace", workspace->value);

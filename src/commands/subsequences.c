@@ -30,10 +30,7 @@ static bool read_support(const CommandContext *context, size_t sessions, size_t 
 static void add_segment(const CommandContext *context, Table *table, const Segment *segment,
                         const char *group, const GPtrArray *found)
 {
-    g_autofree char *pair =
-        group ? g_strconcat(option_text(context, "by"), "=", group, NULL) : NULL;
-    g_autofree char *quoted = pair ? text_shell_word(pair) : NULL;
-    g_autofree char *in_group = g_strconcat(group ? " --in " : "", quoted, NULL);
+    g_autofree char *in_group = in_option(option_text(context, "by"), group);
     double sessions = (double)segment_active_sessions(segment);
     g_autoptr(GString) pattern = g_string_new(NULL);
     for (size_t i = 0; i < found->len; i++) {
@@ -47,6 +44,8 @@ static void add_segment(const CommandContext *context, Table *table, const Segme
                   VALUES(value_text(group), value_secret_if(is_typing, value_text(pattern->str)),
                          value_count(subsequence->length), value_count(subsequence->sessions),
                          value_real((double)subsequence->sessions / sessions),
+                         funnel_link(context, table, segment->log, subsequence->actions,
+                                     subsequence->length),
                          match_link(context, table, pattern->str, in_group)));
     }
 }
@@ -70,7 +69,7 @@ bool run_subsequences(CommandContext *context, GError **error)
         context->result, "frequent subsequences, with anything between their actions",
         COLUMNS(COLUMN("group", .heading = by), COLUMN("pattern", .long_text = true),
                 COLUMN("steps", .use = USE_DATA), COLUMN("sessions", FORMAT_COUNT),
-                COLUMN("share", FORMAT_PERCENT), OPEN_COLUMN));
+                COLUMN("share", FORMAT_PERCENT), LINK_COLUMN("funnel"), OPEN_COLUMN));
     table->chart = (Chart){
         .kind = CHART_BARS, .group = by ? "group" : NULL, .label = "pattern", .value = "share"};
     job_begin_stage(context->study.job, 0, "mining subsequences");

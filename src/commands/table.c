@@ -10,6 +10,7 @@ static const Command *const commands[] = {
     &import_command,
     &formats_command,
     &sessions_command,
+    &segment_command,
     &show_command,
     &label_command,
     &split_command,

@@ -7,6 +7,7 @@ extern const CommandTable command_table;
 
 extern const Command demo_command, import_command, formats_command, sessions_command, show_command,
     label_command, split_command, undo_command, drop_command;
+extern const Command segment_command;
 extern const Command match_command, funnel_command, paths_command, flow_command, drivers_command;
 extern const Command learn_command, vocab_command, lengths_command, frequent_command,
     context_command, compare_command;

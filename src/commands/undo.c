@@ -6,8 +6,7 @@
 static bool run_undo(CommandContext *context, GError **error)
 {
     Workspace *workspace = context->study.workspace;
-    const OptionValue *where = invocation_option(context->invocation, "where");
-    if (where && !where->inherited)
+    if (invocation_has_own_condition(context->given))
         return fail_as(error, ERROR_USAGE,
                        "undo takes back a whole command, so it takes no --where");
     if (!changes_begin(context, error))

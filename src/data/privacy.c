@@ -251,11 +251,10 @@ Table *mask_table(Masker *masker, const Table *table)
     for (size_t r = 0; r < table->row_count; r++) {
         g_autoptr(GPtrArray) sessions = sessions_of_row(masker, table, r);
         for (size_t c = 0; c < table->column_count; c++) {
-            ColumnUse use = table->columns[c].use;
-            bool is_link = use == USE_OPEN || use == USE_PREVIEW || use == USE_LINK;
-            row[c] = is_link ? value_null()
-                             : mask_cell(masker, masked, &table->columns[c],
-                                         table_cell(table, r, c), sessions);
+            row[c] = column_is_command(&table->columns[c])
+                         ? value_null()
+                         : mask_cell(masker, masked, &table->columns[c], table_cell(table, r, c),
+                                     sessions);
         }
         table_add(masked, (Values){row, table->column_count});
     }

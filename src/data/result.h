@@ -34,7 +34,8 @@ Table *result_add_table(Result *result, const char *title, Columns columns);
 Table *result_table(const Result *result, size_t index);
 void result_note(Result *result, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
-/* Lets a screen step an option through `values`, which are separated by spaces. */
+/* Lets a screen step an option through `values`, which are separated by spaces. An empty
+ * value stands for leaving the option out. */
 void result_add_cycle_option(Result *result, const char *option, const char *values,
                              const char *current);
 /* The option's next (`step` 1) or previous (-1) value, wrapping round; NULL if there is no

@@ -28,10 +28,12 @@ typedef enum {
     USE_EVERYWHERE,
     USE_DATA,    /* only in CSV and JSON */
     USE_DISPLAY, /* only for people */
-    USE_CHART,   /* only for the table's chart */
+    USE_HIDDEN,  /* for neither; a chart may read it */
     USE_OPEN,    /* the command that Enter runs on this row */
     USE_PREVIEW, /* the command whose result is shown beside this row */
-    USE_LINK,    /* a command that some other key runs on this row */
+    USE_LEFT,    /* the commands that Left and Right run, to walk through a graph */
+    USE_RIGHT,
+    USE_LINK, /* a command that some other key runs on this row */
 } ColumnUse;
 
 typedef struct {
@@ -47,6 +49,11 @@ typedef struct {
 static inline bool column_is_numeric(const Column *column)
 {
     return column->format >= FORMAT_NUMBER;
+}
+
+static inline bool column_is_command(const Column *column)
+{
+    return column->use >= USE_OPEN;
 }
 
 /* What table_add() has seen in a column, so that laying the table out needs no pass over its
@@ -118,6 +125,7 @@ typedef struct {
         .key = (name), __VA_ARGS__                                                                 \
     }
 #define OPEN_COLUMN ((Column){.key = "open", .use = USE_OPEN})
+#define LINK_COLUMN(name) ((Column){.key = (name), .use = USE_LINK})
 #define PREVIEW_COLUMN ((Column){.key = "preview", .use = USE_PREVIEW})
 
 /* A time as FORMAT_DATE shows it. */
@@ -144,7 +152,7 @@ size_t table_column(const Table *table, const char *key);
 const char *table_heading(const Table *table, size_t column);
 /* Whether people see the column: it is meant for them, and not empty. */
 bool table_column_is_visible(const Table *table, size_t column);
-/* The row's command for USE_OPEN or USE_PREVIEW, or NULL. */
+/* The row's command for that use, or NULL. */
 const char *table_link(const Table *table, size_t row, ColumnUse use);
 
 /* A value as people see it. The result points into the value or into `buffer`. */

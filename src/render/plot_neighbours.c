@@ -136,7 +136,8 @@ static void draw_side(Canvas *canvas, Rect area, const Neighbours *neighbours, S
     }
 }
 
-void plot_neighbours(Canvas *canvas, Rect area, const Neighbours *neighbours, size_t first)
+void plot_neighbours(Canvas *canvas, Rect area, const Neighbours *neighbours,
+                     const size_t first[SIDES])
 {
     if (area.height < NEIGHBOURS_HEADING_ROWS)
         return;
@@ -153,5 +154,5 @@ void plot_neighbours(Canvas *canvas, Rect area, const Neighbours *neighbours, si
     }
     canvas_centre(canvas, middle - reach + 1, area.y + 1, 2 * reach - 1, STYLE_TITLE, step);
     for (Side side = 0; side < SIDES; side++)
-        draw_side(canvas, area, neighbours, side, first);
+        draw_side(canvas, area, neighbours, side, first[side]);
 }

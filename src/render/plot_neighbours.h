@@ -21,7 +21,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Neighbours, neighbours_free)
 
 /* The number of edges on the fuller side. */
 size_t neighbours_lines(const Neighbours *neighbours);
-/* Draws the step, and below it each side's edges from number `first` on. */
-void plot_neighbours(Canvas *canvas, Rect area, const Neighbours *neighbours, size_t first);
+/* Draws the step, and below it each side's edges from its number in `first` on. */
+void plot_neighbours(Canvas *canvas, Rect area, const Neighbours *neighbours,
+                     const size_t first[SIDES]);
 /* Where a side's edges are drawn in that area. */
 Rect plot_neighbours_side(Rect area, Side side);

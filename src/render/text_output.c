@@ -103,7 +103,8 @@ static void put_neighbours(TextOutput *output, const Table *table)
     int width = MIN(output->width, UNLIMITED_CHART_WIDTH);
     int height = NEIGHBOURS_HEADING_ROWS + (int)neighbours_lines(neighbours);
     need_width(output, width);
-    plot_neighbours(output->canvas, (Rect){0, output->y, width, height}, neighbours, 0);
+    plot_neighbours(output->canvas, (Rect){0, output->y, width, height}, neighbours,
+                    (size_t[SIDES]){0});
     advance(output, height);
 }
 

@@ -132,6 +132,18 @@ static double exact_tail(size_t small, size_t large, size_t limit)
     return sum;
 }
 
+double mann_whitney_p(double u, size_t a, size_t b, double ties)
+{
+    double pairs = (double)a * (double)b;
+    double all = (double)(a + b);
+    if (MIN(a, b) <= MAX_EXACT_SAMPLE && ties == 0)
+        return fmin(2 * exact_tail(MIN(a, b), MAX(a, b), (size_t)fmin(u, pairs - u)), 1);
+    double sd = sqrt(pairs / 12 * (all + 1 - ties / (all * (all - 1))));
+    if (!(sd > 0))
+        return 1;
+    return fmin(2 * gsl_cdf_ugaussian_Q((fabs(u - pairs / 2) - 0.5) / sd), 1);
+}
+
 MannWhitney mann_whitney(DataSample a, DataSample b)
 {
     if (a.count == 0 || b.count == 0)
@@ -153,16 +165,5 @@ MannWhitney mann_whitney(DataSample a, DataSample b)
         u += tied_in_a * (below + (double)j) / 2;
         ties += tied * tied * tied - tied;
     }
-    double pairs = (double)a.count * (double)b.count;
-    double all = (double)(a.count + b.count);
-    size_t small = MIN(a.count, b.count);
-    if (small <= MAX_EXACT_SAMPLE && ties == 0) {
-        double tail = exact_tail(small, a.count + b.count - small, (size_t)fmin(u, pairs - u));
-        return (MannWhitney){u, fmin(2 * tail, 1)};
-    }
-    double sd = sqrt(pairs / 12 * (all + 1 - ties / (all * (all - 1))));
-    if (!(sd > 0))
-        return (MannWhitney){u, 1};
-    double z = (fabs(u - pairs / 2) - 0.5) / sd;
-    return (MannWhitney){u, fmin(2 * gsl_cdf_ugaussian_Q(z), 1)};
+    return (MannWhitney){u, mann_whitney_p(u, a.count, b.count, ties)};
 }

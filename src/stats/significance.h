@@ -39,3 +39,6 @@ typedef struct {
 /* Exact if a sample has at most eight values and nothing is tied; otherwise by the normal
  * approximation, corrected for ties and for continuity. */
 MannWhitney mann_whitney(DataSample a, DataSample b);
+/* Its p from U and the samples' sizes. `ties` is the sum of t^3 - t over the groups of t equal
+ * values. */
+double mann_whitney_p(double u, size_t a, size_t b, double ties);

@@ -20,7 +20,15 @@ static void move_line(Workbench *workbench, int key)
 
 static void move_sideways(Workbench *workbench, int key)
 {
-    pane_move(focus_of(workbench), 0, key == 'l' || key == INPUT_RIGHT ? 1 : -1);
+    Pane *pane = focus_of(workbench);
+    bool right = key == 'l' || key == INPUT_RIGHT;
+    const char *link = pane_link(pane, right ? USE_RIGHT : USE_LEFT);
+    if (link && pane->kind != PANE_NEIGHBOURS)
+        workbench_run_link(workbench, link);
+    else if (link && pane->side == (right ? SIDE_OUT : SIDE_IN))
+        workbench_follow_link(workbench, link);
+    else
+        pane_move(pane, 0, right ? 1 : -1);
 }
 
 static void move_page(Workbench *workbench, int key)
@@ -152,6 +160,20 @@ static void find_similar(Workbench *workbench, int key G_GNUC_UNUSED)
         workbench_set_status(workbench, false, NEEDS_SESSION_ROW);
 }
 
+static void segment(Workbench *workbench, int key)
+{
+    if (key == 'X') {
+        workbench_clear_condition(workbench);
+        return;
+    }
+    g_autoptr(Invocation) row = row_invocation(workbench);
+    g_autofree char *line = workbench->views->segment(workbench_screen(workbench)->invocation, row);
+    if (line)
+        workbench_run_link(workbench, line);
+    else
+        ask_command(workbench, workbench->views->ask_segment);
+}
+
 static void edit_command(Workbench *workbench, int key G_GNUC_UNUSED)
 {
     g_autoptr(Invocation) invocation = invocation_copy(workbench_screen(workbench)->invocation);
@@ -219,8 +241,8 @@ static const struct {
     const char *names, *help;
     void (*act)(Workbench *workbench, int key);
 } bindings[] = {
-    {{'1', '2', '3', '4', '5', '6', '7', '8'},
-     "1-8",
+    {{'1', '2', '3', '4', '5', '6', '7', '8', '9'},
+     "1-9",
      "go to a screen; again, to start it afresh",
      open_tab},
     {{INPUT_ENTER}, "Enter", "open what lies behind the row", open_row},
@@ -228,7 +250,7 @@ static const struct {
     {{'j', 'k', INPUT_DOWN, INPUT_UP}, "j k Down Up", "move a line", move_line},
     {{'h', 'l', INPUT_LEFT, INPUT_RIGHT},
      "h l Left Right",
-     "move or scroll sideways",
+     "move or scroll sideways; in a flow, walk",
      move_sideways},
     {{' ', INPUT_PAGE_DOWN, INPUT_PAGE_UP, CTRL_KEY('f'), CTRL_KEY('b'), CTRL_KEY('d'),
       CTRL_KEY('u')},
@@ -247,6 +269,7 @@ static const struct {
     {{':'}, ":", "type a command: Tab completes, Ctrl-R searches", command},
     {{'f'}, "f", "find sessions as you type, in plain words", find},
     {{'L'}, "L", "find more sessions like this one", find_similar},
+    {{'x', 'X'}, "x X", "keep to this row's sessions, as a segment; clear it", segment},
     {{'!'}, "!", "edit the command that made this screen", edit_command},
     {{'r', CTRL_KEY('l')}, "r Ctrl-L", "run it again; redraw", reload},
     {{CTRL_KEY('c')}, "Ctrl-C", "cancel the work in progress", cancel},
@@ -331,11 +354,17 @@ static void cycle_option(Workbench *workbench, const ViewKey *key, int step)
 
 static void handle_view_key(Workbench *workbench, const ViewKey *key, int step)
 {
-    if (key->runs)
+    Value link = pane_cell(workbench_screen(workbench)->source, key->link);
+    g_autofree char *line = link.type == VALUE_TEXT ? g_strconcat(link.text, " ", NULL) : NULL;
+    if (line && key->edits_link)
+        ask_command(workbench, line);
+    else if (line)
+        workbench_run_link(workbench, link.text);
+    else if (key->runs)
         run_key_command(workbench, key);
     else if (key->prompt)
         prompt_key_command(workbench, key);
-    else
+    else if (key->option)
         cycle_option(workbench, key, step);
 }
 

@@ -1,29 +1,46 @@
 #include "tui/pane.h"
 
 #include "render/plot.h"
+#include "render/plot_strips.h"
 #include "render/table_layout.h"
 #include "render/text_output.h"
 #include "tui/box.h"
 #include "util/job.h"
 
-enum { SIDEWAYS_STEP = 16, COLUMN_GAP = 3, SORT_STEPS = 512 };
+enum { SIDEWAYS_STEP = 16, COLUMN_GAP = 3, SORT_STEPS = 512, MAX_LEGEND_ROWS = 4 };
 
 #define FIRST_SORT_SLICE_S 0.004
 
 Pane *pane_new_table(const Table *table)
 {
     Pane *pane = g_new(Pane, 1);
-    static const PaneKind kinds[] = {
-        [CHART_NONE] = PANE_LIST,       [CHART_BARS] = PANE_LIST,      [CHART_MATRIX] = PANE_MATRIX,
-        [CHART_VIOLINS] = PANE_VIOLINS, [CHART_LINES] = PANE_LINES,    [CHART_PATH] = PANE_SCANPATH,
-        [CHART_HEAT] = PANE_SCANPATH,   [CHART_FUNNEL] = PANE_LIST,    [CHART_STRIPS] = PANE_LIST,
-        [CHART_FLOW] = PANE_LIST,       [CHART_NEIGHBOURS] = PANE_LIST};
+    static const PaneKind kinds[] = {[CHART_NEIGHBOURS] = PANE_NEIGHBOURS,
+                                     [CHART_MATRIX] = PANE_MATRIX,
+                                     [CHART_VIOLINS] = PANE_VIOLINS,
+                                     [CHART_LINES] = PANE_LINES,
+                                     [CHART_PATH] = PANE_SCANPATH,
+                                     [CHART_HEAT] = PANE_SCANPATH}; /* any other is a list */
     *pane = (Pane){.kind = table->row_count ? kinds[table->chart.kind] : PANE_LIST,
                    .table = table,
                    .sort = NO_COLUMN};
     if (pane->kind == PANE_VIOLINS)
         pane->violins = violins_read(table);
+    if (table->chart.kind == CHART_STRIPS)
+        pane->strips = strip_chart_read(table);
+    if (pane->kind == PANE_NEIGHBOURS) {
+        pane->neighbours = neighbours_read(table);
+        pane_choose_side(pane, SIDE_OUT);
+    }
     return pane;
+}
+
+void pane_choose_side(Pane *pane, Side side)
+{
+    size_t edges = pane->neighbours ? pane->neighbours->rows[side]->len : 0;
+    if (edges > 0 && side != pane->side) {
+        pane->side = side;
+        pane->cursor = pane->top = 0;
+    }
 }
 
 Pane *pane_new_document(const Result *document)
@@ -39,6 +56,8 @@ void pane_free(Pane *pane)
     g_clear_pointer(&pane->rows, g_array_unref);
     g_clear_pointer(&pane->sorter, row_sorter_free);
     g_clear_pointer(&pane->violins, g_array_unref);
+    g_clear_pointer(&pane->neighbours, neighbours_free);
+    g_clear_pointer(&pane->strips, strip_chart_free);
     g_clear_pointer(&pane->drawn, canvas_free);
     g_free(pane);
 }
@@ -62,6 +81,8 @@ static size_t position_count(const Pane *pane)
 {
     if (!pane->table || pane->kind == PANE_LINES || pane->kind == PANE_SCANPATH)
         return 0;
+    if (pane->neighbours)
+        return pane->neighbours->rows[pane->side]->len;
     size_t count = pane->rows ? pane->rows->len : pane->table->row_count;
     if (pane->kind == PANE_VIOLINS)
         violin_at(pane, 0, &count);
@@ -73,17 +94,21 @@ static size_t row_at(const Pane *pane, size_t position)
 {
     if (pane->kind == PANE_VIOLINS)
         return violin_at(pane, position, &(size_t){0})->first_row;
+    if (pane->neighbours)
+        return g_array_index(pane->neighbours->rows[pane->side], size_t, position);
     return pane->rows ? g_array_index(pane->rows, size_t, position) : position;
 }
 
 static int heading_rows(const Pane *pane)
 {
+    if (pane->neighbours)
+        return NEIGHBOURS_HEADING_ROWS;
     return pane->kind == PANE_MATRIX || (pane->kind == PANE_LIST && !pane->table->no_headings);
 }
 
 int pane_page(const Pane *pane)
 {
-    return MAX(box_inside(pane->box).height - heading_rows(pane), 1);
+    return MAX(box_inside(pane->box).height - heading_rows(pane) - pane->legend_rows, 1);
 }
 
 /* Whether long cells wrap. They do in a table without headings, such as a list of facts. */
@@ -132,7 +157,7 @@ static bool draw_rows(const Pane *pane, const TableLayout *columns, Canvas *shee
     for (size_t position = pane->top; position < position_count(pane) && y < inside.height;
          position++) {
         int used = table_layout_draw_row(columns, sheet, y, row_at(pane, position),
-                                         (RowStyle){.wrap = wraps(pane)});
+                                         (RowStyle){.wrap = wraps(pane), .strips = pane->strips});
         if (position == pane->cursor) {
             *cursor_y = y;
             *cursor_rows = used;
@@ -171,6 +196,56 @@ static void draw_list(Pane *pane, Canvas *canvas, Rect inside, bool focused)
         canvas_select(canvas, inside.x, inside.y + y, inside.width + 1);
     if (focused && cursor_y < inside.height)
         canvas_put(canvas, inside.x - 1, inside.y + cursor_y, STYLE_TITLE, u'▶');
+}
+
+/* The legend of the strips at some cursor positions. The caller frees it. */
+static Canvas *legend_of(const Pane *pane, size_t first, size_t count, int width)
+{
+    g_autoptr(TableLayout) columns = table_layout_new(pane->table, width + pane->left);
+    g_autoptr(Canvas) scratch = canvas_new(1);
+    g_autofree bool *drawn = g_new0(bool, pane->strips->names->count + 1);
+    for (size_t position = first; position < MIN(first + count, position_count(pane)); position++)
+        table_layout_draw_row(columns, scratch, 0, row_at(pane, position),
+                              (RowStyle){.strips = pane->strips, .drawn_actions = drawn});
+    return plot_strip_legend(pane->strips, drawn, width);
+}
+
+/* A list of strips, above the legend of those in view or, if that is too long, of the cursor's. The
+ * legend keeps the most rows that it has needed, so that the list does not jump. */
+static void draw_strips(Pane *pane, Canvas *canvas, Rect inside, bool focused)
+{
+    int most = MIN(MAX_LEGEND_ROWS, inside.height / 4);
+    keep_in_view(pane, pane->cursor, position_count(pane));
+    g_autoptr(Canvas) legend = legend_of(pane, pane->top, (size_t)pane_page(pane), inside.width);
+    int rows = MIN(MAX(legend->height, pane->legend_rows - 1), most);
+    pane->legend_rows = rows > 0 ? rows + 1 : 0;
+    draw_list(pane, canvas, rect_take_top(&inside, inside.height - pane->legend_rows), focused);
+    if (rows == 0)
+        return;
+    canvas_free(legend);
+    legend = legend_of(pane, pane->top, (size_t)pane_page(pane), inside.width);
+    if (legend->height > rows) {
+        canvas_free(legend);
+        legend = legend_of(pane, pane->cursor, 1, inside.width);
+    }
+    canvas_fill(canvas, rect_take_top(&inside, 1), STYLE_DIM, u'┄');
+    canvas_copy(canvas, inside, legend, 0, 0);
+}
+
+static void draw_neighbours(Pane *pane, Canvas *canvas, Rect inside, bool focused)
+{
+    keep_in_view(pane, pane->cursor, position_count(pane));
+    g_autoptr(Canvas) sheet = canvas_new(inside.width);
+    size_t first[SIDES] = {0};
+    first[pane->side] = pane->top;
+    plot_neighbours(sheet, (Rect){0, 0, inside.width, inside.height}, pane->neighbours, first);
+    canvas_copy(canvas, inside, sheet, 0, 0);
+    Rect side = plot_neighbours_side(inside, pane->side);
+    if (!focused || side.height == 0)
+        return;
+    int y = side.y + (int)(pane->cursor - pane->top);
+    canvas_select(canvas, side.x, y, side.width);
+    canvas_put(canvas, side.x - 1, y, STYLE_TITLE, pane->side == SIDE_IN ? u'◀' : u'▶');
 }
 
 static void draw_matrix(Pane *pane, Canvas *canvas, Rect inside, bool focused)
@@ -242,7 +317,7 @@ static char *footer_of(const Pane *pane)
         g_string_printf(footer, "/%s ", pane->filter);
     if (pane->sorter)
         g_string_append(footer, pane->sort == NO_COLUMN ? "filtering…" : "sorting…");
-    else if (pane->kind == PANE_LIST &&
+    else if ((pane->kind == PANE_LIST || pane->neighbours) &&
              (footer->len > 0 || position_count(pane) > (size_t)pane_page(pane)))
         g_string_append_printf(
             footer, "%s of %s",
@@ -269,6 +344,10 @@ void pane_draw(Pane *pane, Canvas *canvas, bool focused)
         g_autoptr(Canvas) sheet = canvas_new(inside.width);
         canvas_write(sheet, 0, inside.height > 6, inside.width, (TextStyle){.wrap = true}, empty);
         canvas_copy(canvas, inside, sheet, 0, 0);
+    } else if (pane->strips) {
+        draw_strips(pane, canvas, inside, focused);
+    } else if (pane->neighbours) {
+        draw_neighbours(pane, canvas, inside, focused);
     } else if (pane->kind == PANE_LIST) {
         draw_list(pane, canvas, inside, focused);
     } else if (pane->kind == PANE_MATRIX) {
@@ -298,6 +377,8 @@ void pane_move(Pane *pane, int64_t down, int right)
                        clamped_move(pane->cursor % size, right, size);
     } else if (pane->kind == PANE_VIOLINS) {
         pane->cursor = clamped_move(pane->cursor, down + right, position_count(pane));
+    } else if (pane->neighbours && right) {
+        pane_choose_side(pane, right > 0 ? SIDE_OUT : SIDE_IN);
     } else if (pane->kind != PANE_SCANPATH) {
         pane->cursor = clamped_move(pane->cursor, down, position_count(pane));
         pane->top =
@@ -335,13 +416,17 @@ bool pane_click(Pane *pane, int x, int y)
         return false;
     int line = y - inside.y - heading_rows(pane);
     size_t position = SIZE_MAX;
+    Side side = pane->side;
     if (pane->kind == PANE_VIOLINS) {
         position = plot_violin_at(inside, pane->violins, x, y);
     } else if (line < 0) {
         if (pane->kind == PANE_LIST)
             sort_by_heading(pane, inside, x - inside.x + pane->left);
+    } else if (pane->neighbours) {
+        pane_choose_side(pane, x < inside.x + inside.width / 2 ? SIDE_IN : SIDE_OUT);
+        position = pane->top + (size_t)line;
     } else if (pane->kind == PANE_LIST) {
-        position = position_at_line(pane, inside, line);
+        position = line < pane_page(pane) ? position_at_line(pane, inside, line) : SIZE_MAX;
     } else {
         MatrixChart matrix = matrix_chart_read(pane->table);
         MatrixLayout layout = plot_matrix_layout(&matrix, inside.width);
@@ -349,7 +434,7 @@ bool pane_click(Pane *pane, int x, int y)
             0, (x - inside.x + pane->left - layout.label_width) / layout.cell_width, matrix.size);
         position = (pane->top + (size_t)line) * matrix.size + column;
     }
-    bool again = position == pane->cursor;
+    bool again = position == pane->cursor && side == pane->side;
     pane->cursor = position < position_count(pane) ? position : pane->cursor;
     return again;
 }

@@ -5,12 +5,14 @@
 
 #include "data/result.h"
 #include "data/row_sorter.h"
-#include "render/canvas.h"
+#include "render/plot_neighbours.h"
+#include "render/strip_chart.h"
 
 typedef enum {
     PANE_LIST,
     PANE_MATRIX,
     PANE_VIOLINS,
+    PANE_NEIGHBOURS,
     PANE_LINES,
     PANE_SCANPATH, /* or a heat map */
     PANE_DOCUMENT
@@ -31,14 +33,19 @@ typedef struct {
     RowSorter *sorter; /* is computing the next `rows`, or NULL */
     bool reordered;    /* the next `rows` have another sort order */
 
-    size_t cursor; /* a position in `rows`, a matrix's cell, a violin or a path's row */
+    size_t cursor; /* a position in `rows`, a matrix's cell, a violin, a path's row, or an edge of
+                      `side` */
+    Side side;     /* of a step's neighbours */
     size_t top;    /* the first line in view */
     int left;      /* columns scrolled off */
     size_t highlight_first, highlight_count; /* rows of the table to mark */
     bool centre;                             /* bring the cursor to the middle when next drawn */
 
     GArray *violins; /* of ViolinPanel */
-    Canvas *drawn;   /* the document, drawn at the last width */
+    Neighbours *neighbours;
+    StripChart *strips; /* a list's, or NULL */
+    int legend_rows;    /* that their legend took when last drawn */
+    Canvas *drawn;      /* the document, drawn at the last width */
 } Pane;
 
 Pane *pane_new_table(const Table *table);
@@ -62,7 +69,7 @@ bool pane_click(Pane *pane, int x, int y);
 size_t pane_row(const Pane *pane);
 /* The cell with this column key in the row at the cursor, or null. */
 Value pane_cell(const Pane *pane, const char *key);
-/* The USE_OPEN or USE_PREVIEW command line of the row at the cursor, or NULL. */
+/* The command line for that use of the row at the cursor, or NULL. */
 const char *pane_link(const Pane *pane, ColumnUse use);
 /* Filters and sorts a PANE_LIST. Fails, changing nothing, if the filter is not a valid
  * expression. A long list keeps its earlier rows until pane_continue_sort() has finished the
@@ -71,5 +78,7 @@ bool pane_set_sort_filter(Pane *pane, SortFilter sort_filter, GError **error);
 /* Continues an unfinished sort for at most this long. */
 void pane_continue_sort(Pane *pane, double seconds);
 SortFilter pane_sort_filter(const Pane *pane);
+/* Puts the cursor on a side of a step's neighbours, if the pane has edges there. */
+void pane_choose_side(Pane *pane, Side side);
 /* Copies the cursor, filter and sort order from the pane that this one replaces. */
 void pane_inherit_state(Pane *pane, const Pane *earlier);

@@ -101,6 +101,9 @@ void screen_show(Screen *screen, Result *result, const char *failure, bool same_
     g_free(screen->failure);
     screen->failure = g_strdup(failure);
     make_panes(screen);
+    const Pane *before = earlier_result ? earlier->pdata[0] : NULL;
+    if (before && before->neighbours) /* a walk goes on in the same direction */
+        pane_choose_side(screen->panes->pdata[0], before->side);
     for (size_t i = 0; same_place && earlier_result && i < MIN(earlier->len, screen->panes->len);
          i++)
         pane_inherit_state(screen->panes->pdata[i], earlier->pdata[i]);

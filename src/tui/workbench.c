@@ -43,20 +43,23 @@ static void show_notes(Workbench *workbench, const Result *result)
         workbench_set_status(workbench, result->problems->len > 0, "%s", notes->str);
 }
 
-/* An idle interpreter, or else a new one, with the workbench's defaults and an empty history. */
+/* An idle interpreter, or else a new one, with the workbench's defaults and segment, and an empty
+ * history. */
 static Interpreter *acquire_interpreter(Workbench *workbench)
 {
     const Interpreter *parent = workbench->interpreter;
     GPtrArray *idle = workbench->idle_interpreters;
-    if (idle->len == 0)
-        return interpreter_new(
-            parent->commands, parent->defaults,
-            (Frontend){.can_confirm = true, .stdin_in_use = true, .has_screens = true},
-            parent->cache);
-    Interpreter *interpreter = g_ptr_array_steal_index(idle, idle->len - 1);
+    Interpreter *interpreter =
+        idle->len > 0
+            ? g_ptr_array_steal_index(idle, idle->len - 1)
+            : interpreter_new(
+                  parent->commands, parent->defaults,
+                  (Frontend){.can_confirm = true, .stdin_in_use = true, .has_screens = true},
+                  parent->cache);
     invocation_free(interpreter->defaults);
     interpreter->defaults = invocation_new(NULL);
     invocation_inherit(interpreter->defaults, parent->defaults);
+    interpreter_set_segment(interpreter, parent->segment, parent->segment_path);
     g_ptr_array_set_size(interpreter->history, 0);
     return interpreter;
 }
@@ -137,7 +140,10 @@ static void set_tab(Workbench *workbench, size_t tab, Screen *screen)
 {
     Screen *earlier = workbench->tabs[tab - 1];
     workbench->tabs[tab - 1] = screen;
-    if (earlier && earlier != screen)
+    /* The views of a menu lead to each other, so q must lead back. */
+    bool stays =
+        screen && screen->view->menu_item && g_ptr_array_find(workbench->stack, earlier, NULL);
+    if (earlier && earlier != screen && !stays)
         dismiss(workbench, earlier);
 }
 
@@ -186,6 +192,29 @@ void workbench_run_link(Workbench *workbench, const char *line)
     run_line(workbench, line, workbench_screen(workbench)->invocation, false);
 }
 
+void workbench_follow_link(Workbench *workbench, const char *line)
+{
+    Screen *screen = workbench_screen(workbench);
+    Invocation *invocation = workbench_parse(workbench, line);
+    if (!invocation)
+        return;
+    invocation_inherit(invocation, screen->invocation);
+    load(workbench, screen, invocation, ON_ERROR_GO_BACK, true);
+}
+
+void workbench_clear_condition(Workbench *workbench)
+{
+    Screen *screen = workbench_screen(workbench);
+    g_autoptr(Invocation) wider = invocation_copy(screen->invocation);
+    invocation_drop_mutating_options(wider);
+    invocation_drop_condition(wider);
+    bool has_own = wider->options->len < screen->invocation->options->len && !screen->frozen;
+    if (has_own && !interpreter_segment(workbench->interpreter, screen->invocation))
+        load(workbench, screen, g_steal_pointer(&wider), ON_ERROR_GO_BACK, true);
+    else
+        workbench_run_typed(workbench, workbench->views->clear_segment);
+}
+
 void workbench_export(Workbench *workbench, Invocation *export)
 {
     Screen *screen = workbench_screen(workbench);
@@ -210,7 +239,7 @@ void workbench_reload(Workbench *workbench, const ViewKey *key, const char *valu
     Invocation *invocation = invocation_copy(screen->invocation);
     invocation_drop_mutating_options(invocation);
     if (key)
-        invocation_set(invocation, key->option, value);
+        invocation_set(invocation, key->option, *value ? value : NULL);
     g_auto(GStrv) resets = g_strsplit(key && key->resets ? key->resets : "", " ", -1);
     for (char **option = resets; *option; option++)
         invocation_set(invocation, *option, NULL);
@@ -268,7 +297,9 @@ static char *failure_text(const Workbench *workbench, const View *view, const Wo
         return g_strdup("Cancelled. Press r to run it again.");
     if (worker->revision == NO_REVISION && error_is(worker->error, ERROR_NO_DATA))
         return g_strdup(workbench->views->tabs[0]->empty_text); /* there is no workspace yet */
-    return g_strdup_printf("%s\n\nThis screen shows the result of :%s", worker->error->message,
+    g_autofree char *message = text_fit_pointed_line(
+        worker->error->message, box_inside(terminal_area(workbench->terminal)).width);
+    return g_strdup_printf("%s\n\nThis screen shows the result of :%s", message,
                            view->tab_command ? view->tab_command : view->commands);
 }
 
@@ -278,6 +309,7 @@ static void on_load_failed(Workbench *workbench, Screen *screen, const Worker *w
         g_autofree char *failure = failure_text(workbench, screen->view, worker);
         screen_show(screen, NULL, failure, false);
         screen->revision = worker->revision;
+        screen->stale = worker->interpreter->segment != workbench->interpreter->segment;
         return;
     }
     show_error(workbench, worker->error);
@@ -304,6 +336,7 @@ static void on_load_finished(Workbench *workbench, Screen *screen, const Worker 
     screen->invocation = invocation_copy(worker->invocation);
     screen_show(screen, worker->result, NULL, screen->on_error == ON_ERROR_SHOW);
     screen->revision = worker->revision;
+    screen->stale = worker->interpreter->segment != workbench->interpreter->segment;
     if (screen->claims_tab)
         set_tab(workbench, screen->view->tab, screen);
     screen->claims_tab = false;
@@ -344,10 +377,19 @@ static void on_mutation_finished(Workbench *workbench, const Worker *worker)
         ask_to_confirm(workbench, worker->invocation, worker->error->message);
         return;
     }
+    const Command *command = worker->invocation->command;
+    bool outdates = !command->only_writes_file;
+    if (command->sets_segment) {
+        outdates =
+            !worker->error && worker->interpreter->segment != workbench->interpreter->segment;
+        if (outdates)
+            interpreter_set_segment(workbench->interpreter, worker->interpreter->segment,
+                                    worker->interpreter->segment_path);
+    }
     g_autoptr(GPtrArray) screens = all_screens(workbench);
     for (size_t i = 0; i < screens->len; i++) {
         Screen *screen = screens->pdata[i];
-        screen->stale |= !worker->invocation->command->only_writes_file;
+        screen->stale |= outdates;
         if (screen->loading == worker)
             dismiss(workbench, screen);
     }
@@ -369,8 +411,9 @@ static bool on_poll_finished(Workbench *workbench, const Worker *worker)
     if (!g_str_equal(interpreter_workspace_path(workbench->interpreter, worker->invocation),
                      interpreter_workspace_path(workbench->interpreter, screen->invocation)))
         return false;
-    bool changed = workbench->simulated != worker->simulated;
-    workbench->simulated = worker->simulated;
+    bool changed = workbench->facts.simulated != worker->facts.simulated ||
+                   workbench->facts.contents != worker->facts.contents;
+    workbench->facts = worker->facts;
     /* Not !=, since a poll that began before the screen's command may have seen an older
      * revision. */
     screen->stale |= !screen->loading && worker->revision > screen->revision;
@@ -494,7 +537,9 @@ void workbench_tick(Workbench *workbench)
     if (!workbench->poller && clock_seconds() >= workbench->next_poll) {
         Invocation *poll = invocation_new(NULL);
         invocation_inherit(poll, screen->invocation);
-        workbench->poller = start_worker(workbench, poll, false);
+        workbench->poller = new_worker(workbench, poll);
+        workbench->poller->facts = workbench->facts;
+        worker_start(workbench->poller);
         workbench->next_poll = clock_seconds() + POLL_INTERVAL_S;
     }
 }

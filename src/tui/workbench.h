@@ -32,7 +32,7 @@ typedef struct {
     int wake_fd;                  /* an eventfd that each worker writes to as it ends */
     Worker *poller;               /* is checking whether the workspace has changed, or NULL */
     double next_poll;             /* by clock_seconds() */
-    bool simulated;               /* the workspace has simulated sessions */
+    WorkspaceFacts facts;         /* as of the last poll */
 
     Prompt *prompt; /* or NULL */
     PromptMode prompt_mode;
@@ -64,6 +64,10 @@ void workbench_open_tab(Workbench *workbench, size_t tab);
 void workbench_run_typed(Workbench *workbench, const char *line);
 /* Runs the command line behind a row or a key. It inherits the screen's global options. */
 void workbench_run_link(Workbench *workbench, const char *line);
+/* The same, but its result takes the place of the screen's, as in a walk through a graph. */
+void workbench_follow_link(Workbench *workbench, const char *line);
+/* Clears the segment or, without one, runs the screen's command again without its condition. */
+void workbench_clear_condition(Workbench *workbench);
 /* Runs an exporting command on the result that is on the screen. Takes the invocation. */
 void workbench_export(Workbench *workbench, Invocation *export);
 /* Opens a screen on a result that is already made. Takes the invocation, and refs the result. */

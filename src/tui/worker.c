@@ -22,8 +22,7 @@ static void *run(void *data)
         worker->result =
             interpreter_run(interpreter, worker->invocation, worker->job, &worker->error);
     else
-        worker->simulated =
-            interpreter_poll_workspace(interpreter, worker->invocation, worker->job);
+        interpreter_poll_workspace(interpreter, worker->invocation, worker->job, &worker->facts);
     if (worker->result && worker->add_to_history && worker->result->problems->len == 0)
         interpreter_add_history(interpreter, worker->invocation);
     worker->revision = interpreter_revision(interpreter);

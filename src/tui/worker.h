@@ -27,8 +27,8 @@ typedef struct {
     atomic_bool done;
     Result *result;
     GError *error;
-    int64_t revision; /* of the sessions that the command saw, or NO_REVISION */
-    bool simulated;   /* after a poll: the workspace has simulated sessions */
+    int64_t revision;     /* of the sessions that the command saw, or NO_REVISION */
+    WorkspaceFacts facts; /* a poll starts from the last ones, and brings them up to date */
 } Worker;
 
 /* Takes the invocation, which must have inherited its global options already. */

@@ -216,3 +216,33 @@ bool has_extension(const char *path, const char *extensions)
     g_autofree char *extension = g_ascii_strdown(dot && !strchr(dot, '/') ? dot + 1 : "", -1);
     return word_in_list(extension, extensions);
 }
+
+/* The place in `text` after at least `columns` columns, or its end. */
+static const char *skip_columns(const char *text, int columns)
+{
+    while (*text && columns > 0)
+        columns -= text_char_width(text_next_char(&text));
+    return text;
+}
+
+char *text_fit_pointed_line(const char *message, int width)
+{
+    enum { INDENT = 2, MIN_WIDTH = 20, AFTER_PLACE = 8 };
+    g_auto(GStrv) lines = g_strsplit(message, "\n", -1);
+    for (size_t i = 0; width >= MIN_WIDTH && lines[i] && lines[i + 1]; i++) {
+        g_autofree char *line = g_strdup(lines[i]);
+        char *pointer = lines[i + 1];
+        int place = (int)strspn(pointer, " -");
+        if (place < INDENT || !g_str_equal(pointer + place, "^") ||
+            MAX(text_width(line), place + 1) <= width)
+            continue;
+        const char *start = skip_columns(line, INDENT + MAX(place + AFTER_PLACE - width, 0));
+        int skipped = MIN(text_width(line) - text_width(start), place) - INDENT;
+        const char *end = skip_columns(start, width - INDENT - 2);
+        g_free(lines[i]);
+        lines[i] = g_strdup_printf("  %.*s%s", (int)(end - start), start, *end ? "…" : "");
+        memmove(pointer + INDENT, pointer + INDENT + skipped,
+                (size_t)(place + 2 - INDENT - skipped));
+    }
+    return g_strjoinv("\n", lines);
+}

@@ -27,6 +27,12 @@ int text_width(const char *text);
 /* A copy that is safe to print; line feeds stay if `keep_lines`. The caller frees it. */
 char *text_printable(const char *text, bool keep_lines);
 
+/* A copy of a message that fits `width` columns where it points at a place: a line above one such
+ * as
+ * "---^" is cut and not left to wrap, at its start too if the place is far in. The caller frees it.
+ */
+char *text_fit_pointed_line(const char *message, int width);
+
 /* The text's words with single spaces between them; empty for NULL. The caller frees it. */
 char *text_on_one_line(const char *text);
 

@@ -108,7 +108,7 @@ TEST(occurrences_do_not_depend_on_the_order_of_merges)
     assert_is(ok("actlex frequent --csv | grep ',t h,' | awk -F, '{ print $1, $(NF - 1) }'"),
               "hidden 6\nplain 6");
     const char *compared = column(ok("actlex compare hidden plain --json"), "activity");
-    assert_is(compared, "x t|x t h");
+    assert_is(compared, "x|x t|t|x t h");
 }
 
 static bool occurs_at(const Vocabulary *vocabulary, Symbol symbol, const Symbol *atoms,

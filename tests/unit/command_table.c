@@ -73,14 +73,16 @@ static void check_view(const View *view)
     g_auto(GStrv) names = g_strsplit(view->commands, " ", -1);
     for (char **name = names; *name; name++)
         g_assert_nonnull(command_find(&command_table, *name, NULL));
-    g_autoptr(Invocation) opening = view->tab ? command_parse_line(view->tab_command, NULL) : NULL;
-    g_assert_true(!view->tab || (opening && view_for(&view_table, opening) == view));
+    g_autoptr(Invocation) opening =
+        view->tab_command ? command_parse_line(view->tab_command, NULL) : NULL;
+    g_assert_true(!view->tab_command || (opening && view_for(&view_table, opening) == view));
 }
 
 TEST(every_view_names_real_commands)
 {
     for (size_t i = 0; i < TABS; i++) {
         g_assert_cmpuint(view_table.tabs[i]->tab, ==, i + 1);
+        g_assert_nonnull(view_table.tabs[i]->tab_command);
         check_view(view_table.tabs[i]);
     }
     for (const View *const *view = view_table.others; *view; view++)
