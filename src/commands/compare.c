@@ -34,8 +34,8 @@ static size_t remove_overlap(bool *a, bool *b, size_t count)
     return overlap;
 }
 
-/* The action behind an atom, as a pattern, from the first place where a session has it; NULL if a
- * pattern cannot tell it from others. The caller frees it. */
+/* The action behind an atom, as a pattern, from the first place where a session has it. The caller
+ * frees it. */
 static char *atom_pattern(const CommandContext *context, const Lexicon *lexicon,
                           OccurrenceFinder *finder, Symbol atom, size_t session)
 {
@@ -47,10 +47,12 @@ static char *atom_pattern(const CommandContext *context, const Lexicon *lexicon,
         const Event *event = &timeline->events[i];
         if (event_channel(event->kind) != CHANNEL_ACTIONS || before-- > 0)
             continue;
-        bool labelled = event->label && *event->label;
-        g_autofree char *title =
-            g_strconcat(event->name, labelled ? " " : NULL, event->label, NULL);
-        return labelled || !event_has_element(event) ? pattern_quote(title) : NULL;
+        g_autoptr(GString) title = g_string_new(event->name);
+        if (event->label && *event->label)
+            g_string_append_printf(title, " %s", event->label);
+        else if (event->role && *event->role)
+            g_string_append_printf(title, " <%s>", event->role);
+        return pattern_quote(title->str);
     }
     return NULL;
 }
@@ -63,6 +65,18 @@ static Value link_action(const CommandContext *context, Table *table, const Cont
                                                        contrasts->items[atom].example)
                                         : NULL;
     return pattern ? match_link(context, table, pattern, in_group) : value_null();
+}
+
+/* A group's name, without a key that both groups have if the two are too long for a column. */
+static const char *short_name(const CommandContext *context, size_t side)
+{
+    enum { LONG_NAME = 12 };
+    const char *a = command_argument(context, 0);
+    const char *b = command_argument(context, 1);
+    size_t key = strcspn(a, "=") + 1;
+    bool shared = strchr(a, '=') && strncmp(a, b, key) == 0 && a[key] && b[key];
+    return command_argument(context, side) +
+           (shared && MAX(text_width(a), text_width(b)) > LONG_NAME ? key : 0);
 }
 
 /* Adds the symbols that are typical of the group in argument `side`. */
@@ -83,9 +97,10 @@ static void add_side(const CommandContext *context, Table *table, const Contrast
             small_printf("%s : %s", text_count((int64_t)contrast.sessions[0]).text,
                          text_count((int64_t)contrast.sessions[1]).text);
         table_add(table,
-                  VALUES(value_text(group), value_text(is_action ? NULL : activity.id.text),
-                         ACTIVITY_CELLS(&activity), value_text(sessions.text),
-                         value_real(contrast.rates[0]), value_real(contrast.rates[1]),
+                  VALUES(value_text(group), value_text(short_name(context, side)),
+                         value_text(is_action ? NULL : activity.id.text), ACTIVITY_CELLS(&activity),
+                         value_text(sessions.text), value_real(contrast.rates[0]),
+                         value_real(contrast.rates[1]),
                          value_real(MAX(contrast.separation, 1 - contrast.separation)),
                          value_count(contrast.sessions[0]), value_count(contrast.sessions[1]),
                          value_real(contrast.p_holm), value_real(contrast.p),
@@ -112,19 +127,22 @@ static Table *add_table(const CommandContext *context, const Contrasts *contrast
     Table *table = result_add_table(
         context->result, title,
         COLUMNS(
-            COLUMN("favours", .heading = "higher in"), COLUMN("id", .dim = true, .optional = true),
-            ACTIVITY_COLUMNS(true),
+            COLUMN("favours", .use = USE_DATA),
+            COLUMN("group", .heading = "higher in", .use = USE_DISPLAY),
+            COLUMN("id", .dim = true, .optional = true), ACTIVITY_COLUMNS(true),
             COLUMN("both_sessions", FORMAT_NUMBER, .heading = "sessions",
                    .use = of_actions ? USE_DISPLAY : USE_HIDDEN),
-            COLUMN("rate_a", FORMAT_RATE, .heading = text_excerpt(a).text, .use = of_rates),
-            COLUMN("rate_b", FORMAT_RATE, .heading = text_excerpt(b).text, .use = of_rates),
+            COLUMN("rate_a", FORMAT_RATE, .heading = text_excerpt(short_name(context, 0)).text,
+                   .use = of_rates),
+            COLUMN("rate_b", FORMAT_RATE, .heading = text_excerpt(short_name(context, 1)).text,
+                   .use = of_rates),
             COLUMN("separation", FORMAT_PERCENT), COLUMN("sessions_a", .use = USE_DATA),
             COLUMN("sessions_b", .use = USE_DATA),
             COLUMN("p", FORMAT_P_VALUE, .use = contrasts->inconclusive ? USE_DATA : USE_EVERYWHERE),
             COLUMN("p_unadjusted", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
     table->prints_title = of_actions;
     table->chart = (Chart){
-        .kind = CHART_BARS, .group = "favours", .label = "description", .value = "separation"};
+        .kind = CHART_BARS, .group = "group", .label = "description", .value = "separation"};
     return table;
 }
 

@@ -1,14 +1,19 @@
 #include "render/plot_strips.h"
 
-enum { MAX_NAME_WIDTH = 30, REST_WIDTH = 7 /* of "+1,234" and a space */ };
+enum { MAX_NAME_WIDTH = 50, REST_WIDTH = 7 /* of "+1,234" and a space */ };
+
+static void fill_cells(Canvas *canvas, int x, int end, int y)
+{
+    for (; x < MIN(end, canvas->width); x++)
+        canvas_cell(canvas, x, y)->filled = true;
+}
 
 /* Draws the text and a space on the action's colour. Returns the column after them. */
 static int draw_chip(Canvas *canvas, int x, int y, uint32_t action, const char *text)
 {
     int end = canvas_text(canvas, x, y, canvas->width, style_series(action), text) + 1;
     canvas_put(canvas, end - 1, y, style_series(action), ' ');
-    for (; x < MIN(end, canvas->width); x++)
-        canvas_cell(canvas, x, y)->filled = true;
+    fill_cells(canvas, x, end, y);
     return end;
 }
 
@@ -25,6 +30,10 @@ void plot_strip(Canvas *canvas, Rect line, const StripChart *strips, size_t row,
             return;
         }
         line.x = draw_chip(canvas, line.x, line.y, run.action, text.text);
+        if (strips->spelt && i + 1 < runs->len) { /* names have spaces of their own */
+            canvas_put(canvas, line.x - 1, line.y, style_series(run.action), u'›');
+            fill_cells(canvas, line.x - 1, line.x, line.y);
+        }
         if (drawn)
             drawn[run.action] = true;
     }
@@ -37,7 +46,7 @@ Canvas *plot_strip_legend(const StripChart *strips, const bool *listed, int widt
     int y = 0;
     for (uint32_t action = 0; action < strips->names->count; action++) {
         const char *name = strips->names->items[action];
-        const char *code = strips->codes->items[action];
+        const char *code = strips->codes->pdata[action];
         if (!listed[action] || g_str_equal(name, code))
             continue;
         if (x > 0 && x + text_width(code) + 1 + MIN(text_width(name), MAX_NAME_WIDTH) > width) {

@@ -1,6 +1,6 @@
 #include "render/strip_chart.h"
 
-enum { MAX_LETTERS = 24 };
+enum { MAX_LETTERS = 24, MAX_CODED_ACTIONS = 40, SHORT_NAME = 8, SPELT_LETTERS = 20 };
 
 /* A name's first letters and digits. */
 typedef struct {
@@ -65,8 +65,6 @@ static GArray *read_runs(StripChart *strips, const char *route)
         g_string_append_len(g_string_truncate(name, 0), route, (gssize)length);
         route += length + (route[length] != '\0');
         uint32_t action = string_table_add(strips->names, name->str);
-        if (action == strips->codes->count)
-            add_code(strips->codes, name->str);
         if (runs->len == 0 || g_array_index(runs, StripRun, runs->len - 1).action != action)
             g_array_append_vals(runs, &(StripRun){.action = action}, 1);
         g_array_index(runs, StripRun, runs->len - 1).repeats++;
@@ -74,29 +72,56 @@ static GArray *read_runs(StripChart *strips, const char *route)
     return runs;
 }
 
+static char *start_of_name(const char *name)
+{
+    g_autofree char *printable = text_printable(name, false);
+    if (g_utf8_strlen(printable, -1) <= SPELT_LETTERS)
+        return g_steal_pointer(&printable);
+    g_autofree char *start = g_utf8_substring(printable, 0, SPELT_LETTERS - 1);
+    return g_strconcat(start, "…", NULL);
+}
+
+static void choose_codes(StripChart *strips)
+{
+    const StringTable *names = strips->names;
+    size_t width = 0;
+    for (size_t i = 0; i < names->count; i++)
+        width += (size_t)text_width(names->items[i]);
+    bool spelt = strips->spelt =
+        names->count > MAX_CODED_ACTIONS && width > (size_t)SHORT_NAME * names->count;
+    g_autoptr(StringTable) taken = string_table_new();
+    for (size_t i = 0; i < names->count; i++) {
+        if (!spelt)
+            add_code(taken, names->items[i]);
+        g_ptr_array_add(strips->codes,
+                        spelt ? start_of_name(names->items[i]) : g_strdup(taken->items[i]));
+    }
+}
+
 StripChart *strip_chart_read(const Table *table)
 {
     StripChart *strips = g_new(StripChart, 1);
-    *strips = (StripChart){string_table_new(), string_table_new(),
-                           g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    *strips = (StripChart){string_table_new(), g_ptr_array_new_with_free_func(g_free),
+                           g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref), false};
     size_t column = table_column(table, table->chart.value);
     for (size_t row = 0; row < table->row_count; row++)
         g_ptr_array_add(strips->rows,
                         read_runs(strips, table_display(table, row, column, &(SmallString){0})));
+    choose_codes(strips);
     return strips;
 }
 
 void strip_chart_free(StripChart *strips)
 {
     string_table_free(strips->names);
-    string_table_free(strips->codes);
+    g_ptr_array_unref(strips->codes);
     g_ptr_array_unref(strips->rows);
     g_free(strips);
 }
 
 SmallString strip_run_text(const StripChart *strips, StripRun run)
 {
-    const char *code = strips->codes->items[run.action];
+    const char *code = strips->codes->pdata[run.action];
     return run.repeats > 1 ? small_printf("%s×%u", code, run.repeats) : small_printf("%s", code);
 }
 

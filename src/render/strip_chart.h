@@ -1,5 +1,6 @@
 /* A CHART_STRIPS as numbers: each row's route as runs of one action. Each action has a colour, by
- * its number, and a short code, so that a strip can be read without colour too. */
+ * its number, and a short code, so that a strip can be read without colour too. Where there are
+ * too many long names for a legend, the start of each name is its code. */
 #pragma once
 
 #include "data/table.h"
@@ -12,8 +13,9 @@ typedef struct {
 
 typedef struct {
     StringTable *names; /* of the actions, in order of first appearance */
-    StringTable *codes; /* by the same numbers: "CF" for "Create Fine" */
+    GPtrArray *codes;   /* of char *, by the same numbers: "CF" for "Create Fine" */
     GPtrArray *rows;    /* of GArray of StripRun */
+    bool spelt;         /* the codes are the starts of the names */
 } StripChart;
 
 /* Reads every row. The caller frees the result. */

@@ -145,34 +145,40 @@ void svg_funnel(GString *page, const Table *table)
     g_string_append(page, shapes->str);
 }
 
+static int chip_width(const char *text)
+{
+    return MAX(text_width(text), 2) * LETTER + 14;
+}
+
 /* Appends a coloured box with its text. Returns where the next one starts. */
 static int append_chip(GString *page, int x, int y, uint32_t action, const char *text)
 {
-    int width = MAX(text_width(text), 2) * LETTER + 14;
+    int width = chip_width(text);
     append_bar(page, x, y + 1, width - 2, LINE - 4, series_class(action, " tinted").text);
-    svg_label(page, svg_at(x + width / 2.0 - 1, y + 14, "middle").text, text, 20);
+    svg_label(page, svg_at(x + width / 2.0 - 1, y + 14, "middle").text, text, 30);
     return x + width;
 }
 
 static void append_strip(GString *page, const StripChart *strips, size_t row, int x, int y,
                          bool *drawn)
 {
-    enum { ROOM = 16 * LETTER }; /* for a last chip and the number of the other steps */
+    enum { ROOM = 7 * LETTER }; /* for the number of the other steps */
     const GArray *runs = strips->rows->pdata[row];
     for (size_t i = 0; i < runs->len; i++) {
-        if (x > PAGE_WIDTH - ROOM && i + 1 < runs->len) {
+        StripRun run = g_array_index(runs, StripRun, i);
+        SmallString text = strip_run_text(strips, run);
+        if (x + chip_width(text.text) + (i + 1 < runs->len ? ROOM : 0) > PAGE_WIDTH) {
             svg_label(page, svg_at(x + 4, y + 14, "quiet").text, strip_rest_text(runs, i).text, 12);
             return;
         }
-        StripRun run = g_array_index(runs, StripRun, i);
-        x = append_chip(page, x, y, run.action, strip_run_text(strips, run).text);
+        x = append_chip(page, x, y, run.action, text.text);
         drawn[run.action] = true;
     }
 }
 
 void svg_strips(GString *page, const Table *table)
 {
-    enum { MAX_LETTERS = 36, MAX_STRIPS = 200 };
+    enum { MAX_LETTERS = 50, MAX_STRIPS = 200 };
     g_autoptr(StripChart) strips = strip_chart_read(table);
     g_autofree bool *drawn = g_new0(bool, strips->names->count + 1);
     g_autoptr(GString) shapes = g_string_new(NULL);
@@ -195,13 +201,14 @@ void svg_strips(GString *page, const Table *table)
     for (uint32_t action = 0; action < strips->names->count; action++) {
         const char *name = strips->names->items[action];
         int width = (MIN(text_width(name), MAX_LETTERS) + 2) * LETTER;
-        if (!drawn[action])
+        const char *code = strips->codes->pdata[action];
+        if (!drawn[action] || g_str_equal(code, name))
             continue;
-        if (x + width + 6 * LETTER > PAGE_WIDTH) {
+        if (x + chip_width(code) + width > PAGE_WIDTH) {
             x = 0;
             y += LINE;
         }
-        x = append_chip(shapes, x, y, action, strips->codes->items[action]);
+        x = append_chip(shapes, x, y, action, code);
         svg_label(shapes, svg_at(x + 3, y + 14, "").text, name, MAX_LETTERS);
         x += width;
     }

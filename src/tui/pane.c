@@ -101,6 +101,8 @@ static size_t row_at(const Pane *pane, size_t position)
 
 static int heading_rows(const Pane *pane)
 {
+    if (!pane->table)
+        return 0;
     if (pane->neighbours)
         return NEIGHBOURS_HEADING_ROWS;
     return pane->kind == PANE_MATRIX || (pane->kind == PANE_LIST && !pane->table->no_headings);
@@ -114,7 +116,8 @@ int pane_page(const Pane *pane)
 /* Whether long cells wrap. They do in a table without headings, such as a list of facts. */
 static bool wraps(const Pane *pane)
 {
-    return pane->table->no_headings && pane->table->chart.kind == CHART_NONE && pane->left == 0;
+    return pane->table && pane->table->no_headings && pane->table->chart.kind == CHART_NONE &&
+           pane->left == 0;
 }
 
 int pane_height(const Pane *pane, int width)

@@ -49,9 +49,10 @@ TEST(summaries)
 
 TEST(every_command_with_a_table_of_results_is_recorded)
 {
-    /* These write files, need a language model, or describe the program; other tests run them. */
+    /* These write files, need a language model, describe the program or set its state; other tests
+     * run them. */
     const char *recorded =
-        format("%s --json tune --json report --json export --json repl --json run "
+        format("%s --json segment --json tune --json report --json export --json repl --json run "
                "--json history --json help --json complete --json doctor --json version ",
                ok("cat " GOLDEN "*.txt | grep '^\\$ ' | tr '\\n' ' '"));
     g_auto(GStrv) names = g_strsplit(column(ok("actlex help --json"), "command"), "|", -1);

@@ -73,3 +73,17 @@ TEST(charts_mask_what_one_person_typed)
     assert_lacks(picture("paths --where \\\"session = 'k'\\\""), ">z<");
     assert_lacks(picture("flow --where \\\"session = 'k'\\\""), ">z<");
 }
+
+TEST(strips_spell_out_names_that_are_too_many_for_a_legend)
+{
+    g_autoptr(GString) log = g_string_new("session,action\n");
+    for (int i = 0; i < 50; i++)
+        g_string_append_printf(log, "s%d,open the page %d\ns%d,leave by the door at the back\n", i,
+                               i, i);
+    put_file("a.csv", log->str);
+    ok("actlex import a.csv");
+    const char *svg = picture("paths");
+    assert_has(svg, "middle\">open the page 7<");
+    assert_has(svg, ">leave by the door a…<");
+    assert_has(svg, ">leave by the door at the back<");
+}

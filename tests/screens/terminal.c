@@ -99,7 +99,7 @@ TEST(any_size_will_do_at_any_time)
             display_resize(display, sizes[i][0], sizes[i][1]);
         assert_has(see(display, " actlex   1 Sessions  2 Vocabulary"), ":ab");
         display_resize(display, 80, 24);
-        see(display, " 1 Sessions 2 Vocabulary");
+        see(display, " 1 Sessions 2 Vocab 3");
         press(display, CTRL_C);
     }
     display_finish(display, "Q");

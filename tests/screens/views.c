@@ -59,8 +59,9 @@ TEST(a_screen_is_drawn_exactly)
     import_text("a.csv", format(KEY_HEADER "%s%s", typing("ann", "first", "copy", "ab", 1),
                                 typing("bob", "second", "copy", "a", 1)));
     Display *display = display_start("actlex", 60, 14);
+    see(display, "  4  6  8  9"); /* one task, and no actions */
     assert_is(see(display, "Type 2 characters."),
-              " 1 Sessions  2  3  4  5  6  7  8                            \n"
+              " 1 Sessions  2  3  4  6  8  9                               \n"
               "┌ 2 sessions · 2 participants · 6 events ──────────────────┐\n"
               "│ session  participant  task  channels  events  duration   │\n"
               "│▶first    ann          copy  keys           4    300 ms   │\n"

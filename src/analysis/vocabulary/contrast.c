@@ -87,7 +87,7 @@ static bool is_candidate(const Lexicon *lexicon, Symbol symbol)
  * which share the chance of a false finding. */
 static void correct_family(Contrasts *contrasts, Symbol first, Symbol end, double families)
 {
-    g_autofree double *p = g_new(double, end - first + 1);
+    g_autofree double *p = g_new0(double, end - first + 1);
     size_t count = 0;
     for (Symbol symbol = first; symbol < end; symbol++)
         if (!isnan(contrasts->items[symbol].p))
@@ -124,7 +124,7 @@ Contrasts contrast_groups(const Lexicon *lexicon, OccurrenceFinder *finder, cons
         }
     }
     Contrasts contrasts = {lexicon,
-                           g_new(ActivityContrast, size),
+                           g_new0(ActivityContrast, size),
                            {first->len, second->len},
                            0,
                            MIN(first->len, second->len) < SMALL_GROUP};
