@@ -84,12 +84,13 @@ embedded_sources += src/data/common-words.txt
 embedded_sources += src/data/ordinary-words.txt
 embedded_sources += src/llm/subgoal-examples.txt
 embedded_sources += src/render/report.css
-samples = sample-data/input.csv sample-data/traces.csv sample-data/text-formatting.csv
+samples = sample-data/input.csv sample-data/traces.csv sample-data/text-formatting.csv sample-data/web-shop.csv
 
 noinst_PROGRAMS = sample-data/simulate
 sample_data_simulate_SOURCES = \
 	sample-data/formatting.c sample-data/formatting.h \
 	sample-data/person.h \
+	sample-data/shop.c sample-data/shop.h \
 	sample-data/simulate.c
 sample_data_simulate_LDADD = $(LIBRARIES_LIBS)
 

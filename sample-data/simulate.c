@@ -1,7 +1,8 @@
-/* Writes the sample data: `simulate input` prints input.csv, and likewise traces.csv and
- * text-formatting.csv. No person did any of this. It uses whole numbers and one seed, so every
- * machine prints the same. */
+/* Writes the sample data: `simulate input` prints input.csv, and likewise traces.csv,
+ * text-formatting.csv and web-shop.csv. No person did any of this. It uses whole numbers and one
+ * seed, so every machine prints the same. */
 #include "sample-data/formatting.h"
+#include "sample-data/shop.h"
 
 #include <stdio.h>
 
@@ -233,15 +234,19 @@ static void print_traces(Person *person)
 
 int main(int count, char **words)
 {
-    const char *name = count == 2 ? words[1] : "";
-    void (*print)(Person * person) = g_str_equal(name, "input")             ? print_input
-                                     : g_str_equal(name, "traces")          ? print_traces
-                                     : g_str_equal(name, "text-formatting") ? print_formatting
-                                                                            : NULL;
-    if (!print) {
-        g_printerr("usage: simulate input|traces|text-formatting\n");
-        return 2;
+    static const struct {
+        const char *name;
+        void (*print)(Person *person);
+    } files[] = {{"input", print_input},
+                 {"traces", print_traces},
+                 {"text-formatting", print_formatting},
+                 {"web-shop", print_shop}};
+    for (size_t i = 0; count == 2 && i < G_N_ELEMENTS(files); i++) {
+        if (g_str_equal(words[1], files[i].name)) {
+            files[i].print(&(Person){.random = {SEED}});
+            return fflush(stdout) != 0;
+        }
     }
-    print(&(Person){.random = {SEED}});
-    return fflush(stdout) != 0;
+    g_printerr("usage: simulate input|traces|text-formatting|web-shop\n");
+    return 2;
 }

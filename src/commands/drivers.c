@@ -123,7 +123,7 @@ const Command drivers_command = {
                "actions before the goal count, and never the goal's own. "
                "p is from Fisher's exact test, with Holm's correction; a table for people has only "
                "those under 0.05. None of this shows a cause.",
-    .example = "drivers Underline --top 5",
+    .example = "drivers purchase --where \"interface = 'shop'\" --top 5",
     .compare = "`compare` starts from two groups that you name.",
     .options = OPTIONS(&within_option, &top_option),
     .needs = NEEDS_WORKSPACE,

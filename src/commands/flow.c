@@ -69,7 +69,7 @@ const Command flow_command = {
     .details = "Each row is an edge of the directly-follows graph, with loops, starts and ends. "
                "With a STEP, only the edges into and out of it. "
                "In CSV and JSON, `from` is empty at a session's start and `to` at its end.",
-    .example = "flow Bold --top 5",
+    .example = "flow submit_payment --top 5",
     .compare = "`paths` keeps whole routes apart.",
     .options = OPTIONS(&top_option),
     .needs = NEEDS_WORKSPACE,

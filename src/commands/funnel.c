@@ -116,7 +116,7 @@ const Command funnel_command = {
                "come in order, with anything between them. "
                "Each occurrence of the first opens an attempt, and a session's deepest attempt "
                "counts. The share is of the first step, and the time is from the step before.",
-    .example = "funnel Bold Italic Underline --within 5m",
+    .example = "funnel view_product add_to_cart purchase --by device",
     .compare =
         "`paths` shows the routes that people really take, and `drivers` what goes with finishing.",
     .options = OPTIONS(

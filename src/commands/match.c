@@ -97,7 +97,7 @@ const Command match_command = {
                "name or label, /regex/, (this|that), *, "
                "an activity such as @k35, or @rage, @dead or @back. In --where, matches('PATTERN') "
                "chooses the same sessions.",
-    .example = "match 'Bold .. !Italic' --top 3",
+    .example = "match 'add_to_cart .. !purchase' --top 3",
     .compare = "`find` reads a question in plain words, and `funnel` counts how many get how far.",
     .options = OPTIONS(&within_option,
                        OPTION("in", OPTION_TEXT, "KEY=VALUE",

@@ -74,7 +74,7 @@ const Command paths_command = {
     .details = "A route is a session's whole list of actions, with repeats. With --from it starts "
                "at the first such step, and with --to it ends at the first such step after that. "
                "Shares are of the sessions that have a route.",
-    .example = "paths --from Bold --to Italic --top 3",
+    .example = "paths --from add_to_cart --to purchase --top 3",
     .compare = "`flow` joins all routes into one graph, and `frequent --gaps` finds what they "
                "share. `routes` sets the sessions that you name side by side.",
     .options = OPTIONS(OPTION("from", OPTION_TEXT, "STEP", "start each route at this step",

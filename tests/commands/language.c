@@ -80,7 +80,7 @@ TEST(synonyms_come_in_three_kinds)
 TEST(the_demo_has_every_kind_and_sub_goals_come_apart)
 {
     ok("actlex -w actlex.db demo");
-    const char *pairs = ok("actlex synonyms --json");
+    const char *pairs = ok("actlex synonyms --json --where \"interface <> 'shop'\"");
     assert_has(column(pairs, "kind"), "strategy");
     assert_has(column(pairs, "kind"), "usability");
     assert_has(column(pairs, "kind"), "pattern");

@@ -37,7 +37,7 @@ TEST(a_paste_is_text_and_never_keys)
 {
     Display *display = display_demo(80, 24);
     press(display, "\033[200~find Q\tboots\rdrop p1-write\r\033[201~");
-    assert_has(see(display, ":find Q boots drop p1-write"), "81 sessions");
+    assert_has(see(display, ":find Q boots drop p1-write"), "561 sessions");
     press(display, ENTER);
     see(display, "▶shoebox");
     display_finish(display, "Q");

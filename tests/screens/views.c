@@ -4,7 +4,7 @@
 static void tour(int width, int height)
 {
     static const char *const stops[][3] = {
-        {"1", "81 sessions", "simulated"},
+        {"1", "561 sessions", "simulated"},
         {"2", "␣↓ ␣↑", "merge tree"},
         {"3", "⣿", "300"},
         {"4", "frequent activities by task", "████"},
@@ -245,7 +245,7 @@ TEST(losses_show_as_they_fall_and_cancelling_returns)
     see(display, "transformer, bpe-300, window 200");
     see(display, "loss by epoch");
     press(display, CTRL_C);
-    assert_has(see(display, "finished folds are kept"), "81 sessions");
+    assert_has(see(display, "finished folds are kept"), "561 sessions");
     display_finish(display, "Q");
 }
 
