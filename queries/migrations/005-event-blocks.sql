@@ -1,5 +1,10 @@
 -- Format 5: events have properties, and a short session costs few rows and index entries.
 
+-- The rules now word named events and commands differently. A migration runs without cascades.
+DELETE FROM summaries WHERE made_with = 'rules' AND subgoals_with = 'rules'
+    AND session_id IN (SELECT id >> 32 FROM events WHERE kind = 'action' AND role IS NULL);
+DELETE FROM subgoals WHERE session_id NOT IN (SELECT session_id FROM summaries);
+
 DROP VIEW timeline;
 DROP VIEW attributes;
 DROP VIEW stored_parts;
@@ -104,6 +109,9 @@ CREATE TABLE logins (
     anonymous_id TEXT NOT NULL
 );
 CREATE INDEX logins_by_device ON logins (anonymous_id);
+
+-- The rules' summaries that chose their steps by how common each is among all the sessions.
+CREATE TABLE abridged_summaries (session_id INTEGER PRIMARY KEY REFERENCES summaries ON DELETE CASCADE);
 
 -- The arrays of src/journeys/action_log.h, in pieces.
 CREATE TABLE action_log (

@@ -45,6 +45,7 @@ UPDATE settings SET value = value + 1 WHERE key = 'revision';
 UPDATE settings SET value = random() WHERE key = 'stamp';
 DELETE FROM vocabularies;
 DELETE FROM action_log;
+DELETE FROM summaries WHERE session_id IN abridged_summaries;
 UPDATE recognitions SET model = NULL, model_selection = NULL WHERE model IS NOT NULL;
 DELETE FROM completed_runs WHERE selection NOT IN dataset_versions OR kind = 'group_comparison';
 

@@ -9,6 +9,9 @@ INSERT INTO search (rowid, summary, subgoals, actions, place) VALUES (?1, ?3, ?4
 INSERT INTO intention_search (rowid, intention)
 SELECT id, intention FROM sessions WHERE id = ?1 AND intention IS NOT NULL;
 
+-- name: summary.mark_abridged
+INSERT INTO abridged_summaries SELECT session_id FROM summaries WHERE session_id = ?1 AND made_with = 'rules';
+
 -- name: subgoal.add
 INSERT INTO subgoals VALUES (?1, ?2, ?3, ?4, ?5);
 

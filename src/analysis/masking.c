@@ -1,5 +1,6 @@
 #include "analysis/masking.h"
 
+#include "analysis/journeys/session_marks.h"
 #include "data/properties.h"
 #include "store/events.h"
 #include "store/labels.h"
@@ -123,6 +124,7 @@ static void add_session(Masker *masker, const Study *study, const Session *sessi
     if (session->counts[CHANNEL_ACTIONS] == 0)
         return;
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+    timeline_name_pages(study->workspace, timeline); /* as summaries quote them */
     add_actions(masker, session, timeline);
     for (size_t i = 0; i < timeline->count && !masker->reveal; i++)
         if (timeline->events[i].properties)

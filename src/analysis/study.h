@@ -26,6 +26,7 @@ enum {
     CACHE_ACTION_LOG,    /* see journeys/action_logs.h */
     CACHE_DETAILED_LOG,  /* the same, with keys, clicks or atoms */
     CACHE_CHOSEN_IDS,    /* of the last --where that needed no Selection */
+    CACHE_STEP_COUNTS,   /* see text/story.h */
 };
 
 static inline Study study_with_selection(const Study *study, Selection *selection)

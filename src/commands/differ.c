@@ -19,6 +19,9 @@ static const Measure tested_measures[] = {
     MEASURE_PATH_PX,
     MEASURE_FITTS_A_MS,
     MEASURE_FITTS_B_MS,
+    MEASURE_RAGE_CLICKS_PER_SESSION,
+    MEASURE_DEAD_CLICKS_PER_SESSION,
+    MEASURE_BACKS_PER_SESSION,
 };
 
 static bool read_groups(const CommandContext *context, ParticipantGroups *groups, GError **error)

@@ -1,4 +1,4 @@
-/* measures: how people type and point. */
+/* measures: how people type and point, and the signs that they are stuck. */
 #include "commands/measures.h"
 
 /* The measures before this one apply to a single session; the rest are means over sessions. */
@@ -17,12 +17,23 @@ const Column measure_columns[MEASURES] = {
     [MEASURE_FITTS_A_MS] = COLUMN("fitts_a_ms", FORMAT_RATE, .heading = "Fitts a"),
     [MEASURE_FITTS_B_MS] = COLUMN("fitts_b_ms", FORMAT_RATE, .heading = "Fitts b"),
     [MEASURE_FITTS_R2] = COLUMN("fitts_r2", FORMAT_SCORE, .heading = "R²", .optional = true),
+    [MEASURE_RAGE_CLICKS] =
+        COLUMN("rage_clicks", FORMAT_COUNT, .heading = "total rage clicks", .optional = true),
+    [MEASURE_DEAD_CLICKS] =
+        COLUMN("dead_clicks", FORMAT_COUNT, .heading = "total dead clicks", .optional = true),
+    [MEASURE_BACKS] = COLUMN("backs", FORMAT_COUNT, .heading = "total backs", .optional = true),
     [MEASURE_KEYS_PER_SESSION] =
         COLUMN("keys_per_session", FORMAT_RATE, .heading = "mean keys", .optional = true),
     [MEASURE_CLICKS_PER_SESSION] =
         COLUMN("clicks_per_session", FORMAT_RATE, .heading = "mean clicks", .optional = true),
     [MEASURE_PATH_PX_PER_SESSION] =
         COLUMN("path_px_per_session", FORMAT_COUNT, .heading = "mean path px"),
+    [MEASURE_RAGE_CLICKS_PER_SESSION] = COLUMN("rage_clicks_per_session", FORMAT_SCORE,
+                                               .heading = "mean rage clicks", .optional = true),
+    [MEASURE_DEAD_CLICKS_PER_SESSION] = COLUMN("dead_clicks_per_session", FORMAT_SCORE,
+                                               .heading = "mean dead clicks", .optional = true),
+    [MEASURE_BACKS_PER_SESSION] =
+        COLUMN("backs_per_session", FORMAT_SCORE, .heading = "mean backs", .optional = true),
 };
 
 /* A row for each session: three columns that name it, and then its measures. Their headings drop
@@ -34,8 +45,8 @@ static Table *add_sessions(const CommandContext *context, const MeasureSums *sum
         COLUMN("session"), COLUMN("participant", .use = USE_DATA), COLUMN("task", .optional = true),
         [NAMES + SESSION_MEASURES] = OPEN_COLUMN};
     memcpy(columns + NAMES, measure_columns, SESSION_MEASURES * sizeof(Column));
-    columns[NAMES + MEASURE_KEYS].heading = columns[NAMES + MEASURE_CLICKS].heading = NULL;
-    columns[NAMES + MEASURE_PATH_PX].heading = "path px";
+    for (Column *column = columns + NAMES; column < columns + NAMES + SESSION_MEASURES; column++)
+        column->heading += g_str_has_prefix(column->heading, "total ") ? strlen("total ") : 0;
     columns[NAMES + MEASURE_PATH_PX].optional = false;
     Table *table = result_add_table(context->result, "typing and pointing, by session",
                                     (Columns){columns, G_N_ELEMENTS(columns)});
@@ -101,7 +112,7 @@ static bool run_measures(CommandContext *context, GError **error)
                              ? add_sessions(context, sums, groups->count)
                              : add_groups(context, key, sums, groups);
     bool any = false;
-    for (Measure measure = 0; measure <= MEASURE_FITTS_R2; measure++)
+    for (Measure measure = 0; measure <= MEASURE_BACKS; measure++)
         any |= has_measure(table, measure);
     if (has_measure(table, MEASURE_CLICKS) && !has_measure(table, MEASURE_FITTS_B_MS))
         result_note(
@@ -115,11 +126,14 @@ static bool run_measures(CommandContext *context, GError **error)
 const Command measures_command = {
     .name = "measures",
     .group = GROUP_MEASURES,
-    .summary = "list hold time, keys a minute, pauses, path length and Fitts's a and b",
+    .summary =
+        "list hold time, keys a minute, pauses, path length, Fitts's a and b, and rage clicks",
     .details = "Auto-repeat does not count as key presses. A pause is 2 s or more without an "
                "event. Fitts's law, "
                "time = a + b log2(2d/w) in milliseconds, is fitted to the movements from one click "
-               "to the next where the log gives the target's size. With --by, keys, clicks and "
+               "to the next where the log gives the target's size. Rage clicks, dead clicks and "
+               "backs are the steps @rage, @dead and @back of a pattern, and are empty where the "
+               "log cannot tell. With --by, counts and "
                "path are given as a group's total and as its mean per session.",
     .example = "measures --by task",
     .compare = "This lists the measures; `differ` tests whether two groups of participants differ "

@@ -61,8 +61,12 @@ static bool write_summaries(CommandContext *context, GError **error)
     if (option_given(context, "list") && (with || subgoals))
         return fail_as(error, ERROR_USAGE,
                        "--list writes nothing, so it takes no --with or --subgoals");
-    if (option_given(context, "list"))
-        return summaries_ensure(&context->study, error);
+    if (option_given(context, "list")) {
+        Selection listed = *context->study.selection;
+        listed.count = MIN(listed.count, option_count_or(context, "top", SIZE_MAX));
+        Study study = study_with_selection(&context->study, &listed);
+        return summaries_ensure(&study, error);
+    }
     if (g_strcmp0(with, BY_RULES) == 0)
         return summaries_revert(&context->study, false, error) &&
                subgoals_from_options(context, error);

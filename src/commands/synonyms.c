@@ -66,10 +66,10 @@ static int64_t add_synonyms(CommandContext *context, SpanKind kind, size_t max_l
         add_intention(result_table(context->result, 1), kind,
                       &g_array_index(found->intentions, Intention, i));
     if (kind == SPANS_WINDOWS && found->pairs->len == search.max_pairs)
-        result_note(context->result, "listed the most similar %s of windows (--top)",
+        result_note(context->result, "listed the best %s of windows (--top)",
                     text_quantity(search.max_pairs, "pair").text);
     else if (kind != SPANS_WINDOWS && found->total > found->pairs->len)
-        result_note(context->result, "listed the most similar %s of %s pairs of %s (--top)",
+        result_note(context->result, "listed the best %s of %s pairs of %s (--top)",
                     text_count(found->pairs->len).text, text_count((int64_t)found->total).text,
                     kind == SPANS_SESSIONS ? "sessions" : "sub-goals");
     return spans->all->len;
@@ -111,7 +111,7 @@ static bool run_synonyms(CommandContext *context, GError **error)
         return fail_as(error, ERROR_USAGE, "give --windows or --spans, not both");
     g_auto(CacheLease) encoder = {0};
     SynonymSearch search = {.mode.by_words = true, .max_pairs = option_count(context, "top")};
-    if (study_has_labels(&context->study) &&
+    if (study_has_routes(&context->study) &&
         !search_mode_from_options(context, &search.mode, &encoder, error))
         return false;
     search.threshold =
@@ -131,8 +131,8 @@ static bool run_synonyms(CommandContext *context, GError **error)
         g_ptr_array_insert(
             context->result->notes, 0,
             g_strdup(compared ? "no two routes are that similar; a lower --threshold finds more"
-                              : "synonyms need actions on labelled UI elements, and these sessions "
-                                "have none"));
+                              : "synonyms need named events or actions on labelled UI elements, "
+                                "and these sessions have none"));
     result_add_cycle_option(context->result, "spans", "both sessions subgoals", spans);
     result_add_cycle_option(context->result, "threshold",
                             "0.3 0.35 0.4 0.45 0.5 0.55 0.6 0.65 0.7 0.75 0.8 0.85 0.9 0.95",
@@ -145,11 +145,13 @@ const Command synonyms_command = {
     .name = "synonyms",
     .group = GROUP_SEARCH,
     .summary = "list different routes whose summaries say the same",
-    .details = "Similarity is the cosine of the summaries' TF-IDF vectors, that of their sentence "
-               "embeddings, or the mean of the two. Kinds: strategy (one interface, different "
-               "actions), usability (different interfaces and operations) and pattern (different "
-               "interfaces, the same operations). Pairs of sessions come first, then pairs of "
-               "sub-goals. A second table clusters them into intentions.",
+    .details =
+        "Similarity is the cosine of the summaries' TF-IDF vectors, that of their sentence "
+        "embeddings, or the mean of the two. Kinds: strategy (one interface, different "
+        "actions), usability (different interfaces and operations) and pattern (different "
+        "interfaces, the same operations). Pairs of sessions come first, then pairs of "
+        "sub-goals. A second table clusters them into intentions. Routes of named events are "
+        "synonyms only if they come to the same end, and the commonest are listed first.",
     .example = "synonyms --by words --top 5",
     .compare = "`synonyms` discovers the goals that people reach in different ways. Use `find` "
                "when you can name the goal, and `align` to see how two routes differ.",

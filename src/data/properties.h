@@ -5,6 +5,8 @@
 
 #include "data/secrets.h"
 
+#define DEAD_CLICK_KEY "dead_click" /* 1 on a click without a response, and 0 on one with */
+
 /* Appends a value to `properties`, which starts empty. A plain decimal becomes a number, unless it
  * has a leading zero or too many digits, as a code has. `decimal` is the value's decimal mark. */
 void properties_append(GString *properties, const char *value, char decimal);

@@ -32,7 +32,8 @@ static bool is_repeat(const Event *earlier, const Event *click)
                          : pixels < RAGE_PIXELS;
 }
 
-static void mark_clicks(const Event *events, size_t count, uint8_t *marks)
+/* Returns whether some click has a time and a place, so that a burst would show. */
+static bool mark_clicks(const Event *events, size_t count, uint8_t *marks)
 {
     bool is_reported = false;
     for (size_t i = 0; i < count; i++) {
@@ -47,6 +48,7 @@ static void mark_clicks(const Event *events, size_t count, uint8_t *marks)
     }
     EventKind kind = kind_of_clicks(events, count);
     const Event *last = NULL;
+    bool is_placed = false;
     for (size_t i = 0, burst = 0; i < count && !is_reported; i++) {
         const Event *event = &events[i];
         if (event->kind != kind || (kind == EVENT_ACTION &&
@@ -55,7 +57,9 @@ static void mark_clicks(const Event *events, size_t count, uint8_t *marks)
         burst = is_repeat(last, event) ? burst + 1 : 1;
         marks[i] |= burst == RAGE_CLICKS ? MARK_RAGE : 0;
         last = event;
+        is_placed |= event->time_us != NO_TIME && (event->label || !isnan(event->x + event->y));
     }
+    return is_placed;
 }
 
 static const char *page_of(const Event *event, const EventContext *context)
@@ -98,11 +102,14 @@ static void mark_returns(const Event *events, const EventContext *contexts, size
     }
 }
 
-void frustration_mark(const Event *events, const EventContext *contexts, size_t count,
-                      uint8_t *marks)
+unsigned frustration_mark(const Event *events, const EventContext *contexts, size_t count,
+                          uint8_t *marks)
 {
     for (size_t i = 0; i < count; i++)
         marks[i] = contexts && contexts[i].dead ? MARK_DEAD : 0;
-    mark_clicks(events, count, marks);
+    unsigned known = mark_clicks(events, count, marks) ? MARK_RAGE : 0;
+    for (size_t i = 0; i < count; i++)
+        known |= marks[i] | (contexts && contexts[i].judged ? MARK_DEAD : 0U);
     mark_returns(events, contexts, count, marks);
+    return known;
 }

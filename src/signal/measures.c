@@ -205,6 +205,11 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : NAN;
 }
 
+static double mark_total(MarkSums sums)
+{
+    return sums.sessions > 0 ? sums.count : NAN;
+}
+
 double measure_value(const MeasureSums *sums, Measure measure)
 {
     double n = sums->movements;
@@ -222,9 +227,17 @@ double measure_value(const MeasureSums *sums, Measure measure)
         [MEASURE_FITTS_A_MS] = ratio(sums->y - slope * sums->x, n),
         [MEASURE_FITTS_B_MS] = slope,
         [MEASURE_FITTS_R2] = ratio(slope * shared, n * sums->yy - sums->y * sums->y),
+        [MEASURE_RAGE_CLICKS] = mark_total(sums->rage_clicks),
+        [MEASURE_DEAD_CLICKS] = mark_total(sums->dead_clicks),
+        [MEASURE_BACKS] = mark_total(sums->backs),
         [MEASURE_KEYS_PER_SESSION] = ratio(sums->keys, sums->key_sessions),
         [MEASURE_CLICKS_PER_SESSION] = ratio(sums->clicks, sums->mouse_sessions),
         [MEASURE_PATH_PX_PER_SESSION] = ratio(sums->path_px, sums->path_sessions),
+        [MEASURE_RAGE_CLICKS_PER_SESSION] =
+            ratio(sums->rage_clicks.count, sums->rage_clicks.sessions),
+        [MEASURE_DEAD_CLICKS_PER_SESSION] =
+            ratio(sums->dead_clicks.count, sums->dead_clicks.sessions),
+        [MEASURE_BACKS_PER_SESSION] = ratio(sums->backs.count, sums->backs.sessions),
     };
     return values[measure];
 }

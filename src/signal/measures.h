@@ -16,13 +16,24 @@ typedef enum {
     MEASURE_FITTS_A_MS,
     MEASURE_FITTS_B_MS,
     MEASURE_FITTS_R2,
-    /* The keys, clicks and path above are totals. These are their means over the sessions that
-     * have any. */
+    MEASURE_RAGE_CLICKS,
+    MEASURE_DEAD_CLICKS,
+    MEASURE_BACKS,
+    /* The keys, clicks, path and backs above are totals. These are their means over the sessions
+     * that have a figure. */
     MEASURE_KEYS_PER_SESSION,
     MEASURE_CLICKS_PER_SESSION,
     MEASURE_PATH_PX_PER_SESSION,
+    MEASURE_RAGE_CLICKS_PER_SESSION,
+    MEASURE_DEAD_CLICKS_PER_SESSION,
+    MEASURE_BACKS_PER_SESSION,
     MEASURES,
 } Measure;
+
+/* A count, and the number of sessions whose logs can give it. */
+typedef struct {
+    double count, sessions;
+} MarkSums;
 
 /* Starts as zero. */
 typedef struct {
@@ -38,6 +49,7 @@ typedef struct {
     /* For the least-squares fit of Fitts's law: the number of aimed movements, and sums over
      * their index of difficulty x and their time y. */
     double movements, x, y, xx, xy, yy;
+    MarkSums rage_clicks, dead_clicks, backs; /* measures_add() leaves these to its caller */
 } MeasureSums;
 
 void measures_add(MeasureSums *sums, const Timeline *timeline);

@@ -5,7 +5,8 @@
  * CHANGE                   WHAT IS DISCARDED                          BY
  * any change to sessions   vocabularies; classifiers fitted on all    invalidate_workspace()
  *                          sessions; the cache token; completed runs
- *                          that no dataset version covers; the action log
+ *                          that no dataset version covers; the action log;
+ *                          rule summaries that omit the commonest steps
  * a session's events       its atoms and summary; the mouse data      invalidate_session()
  *                          its dataset versions                       session_files.h
  * a split or a join        its atoms and summary; the mouse data      invalidate_session()

@@ -27,6 +27,11 @@ void summary_save(Workspace *workspace, int64_t session, const StoredSummary *su
     }
 }
 
+void summary_depends_on_workspace(Workspace *workspace, int64_t session)
+{
+    query_run(workspace, "summary.mark_abridged", VALUES(value_int(session)));
+}
+
 char *summary_load_sentence(Workspace *workspace, int64_t session)
 {
     return query_string(workspace, "summary.get", VALUES(value_int(session)));

@@ -30,6 +30,9 @@ typedef struct {
 /* Replaces the session's summary. Call it inside a write transaction. */
 void summary_save(Workspace *workspace, int64_t session, const StoredSummary *summary);
 
+/* Has any change to the sessions discard the summary that was just saved, if it is the rules'. */
+void summary_depends_on_workspace(Workspace *workspace, int64_t session);
+
 /* NULL if the session has no summary. The caller frees the sentence. */
 char *summary_load_sentence(Workspace *workspace, int64_t session);
 /* Both strings are NULL if the session has no summary. */

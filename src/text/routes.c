@@ -1,5 +1,6 @@
 #include "text/routes.h"
 
+#include "text/event_phrases.h"
 #include "text/words.h"
 
 enum { MAX_STEP_PAIRS = 4000000 };
@@ -10,9 +11,17 @@ const char *synonym_kind_name(SynonymKind kind)
     return names[kind];
 }
 
+/* An element's label, or a page view's page. What was typed makes no other step. */
+static const char *step_target(const Event *step)
+{
+    if (step->label)
+        return step->label;
+    return step->value && event_name_is_page_view(step->name) ? step->value : NULL;
+}
+
 static bool same_step(const Event *a, const Event *b)
 {
-    return g_str_equal(a->name, b->name) && g_strcmp0(a->label, b->label) == 0;
+    return g_str_equal(a->name, b->name) && g_strcmp0(step_target(a), step_target(b)) == 0;
 }
 
 SynonymKind routes_kind(const Route *a, const Route *b)
@@ -38,9 +47,11 @@ bool route_has_label(const Route *route)
 char *route_key(const Route *route)
 {
     GString *key = g_string_new(route->interface);
-    for (size_t i = 0; i < route->count; i++)
-        g_string_append_printf(key, "\x1e%s\x1f%s", route->steps[i].name,
-                               route->steps[i].label ? route->steps[i].label : "");
+    for (size_t i = 0; i < route->count; i++) {
+        const char *target = step_target(&route->steps[i]);
+        g_string_append(g_string_append_c(key, '\x1e'), route->steps[i].name);
+        g_string_append(g_string_append_c(key, '\x1f'), target ? target : "");
+    }
     return g_string_free(key, false);
 }
 

@@ -1,5 +1,5 @@
-/* Rules for logs of named commands. A sub-goal ends at a long pause, or when it has enough
- * distinct commands. */
+/* Rules for the commands of a shell or an editor. A sub-goal ends at a long pause, or when it has
+ * enough distinct commands. */
 #include "text/summary.h"
 
 #include "data/value.h"
@@ -82,5 +82,8 @@ char *summarise_commands(const Timeline *timeline, GArray *subgoals)
         tally_add(&part, command);
     }
     subgoals_add(subgoals, first, last, tally_finish(part, MAX_SUBGOAL_COMMANDS));
-    return tally_finish(whole, MAX_SENTENCE_COMMANDS);
+    bool is_cut = whole.names->count > MAX_SENTENCE_COMMANDS;
+    g_autofree char *list = tally_finish(whole, MAX_SENTENCE_COMMANDS);
+    g_autofree char *ending = abbreviate_action(&timeline->events[last]);
+    return is_cut ? g_strconcat(list, ", ending with ", ending, NULL) : g_steal_pointer(&list);
 }

@@ -91,7 +91,15 @@ bool timeline_is_trace(const Timeline *timeline)
     bool labelled = false;
     for (size_t i = 0; i < timeline->count; i++)
         labelled |= timeline->events[i].kind == EVENT_ACTION && timeline->events[i].label;
-    return labelled && !is_typing(count_events(timeline));
+    EventCounts counts = count_events(timeline);
+    return labelled && !is_typing(counts) &&
+           (2 * counts.on_elements >= counts.by_channel[CHANNEL_ACTIONS] ||
+            !timeline_is_story(timeline));
+}
+
+bool timeline_is_typing(const Timeline *timeline)
+{
+    return is_typing(count_events(timeline));
 }
 
 void summary_list_actions(Summary *summary, const Timeline *logged)
@@ -103,6 +111,12 @@ void summary_list_actions(Summary *summary, const Timeline *logged)
 }
 
 Summary *summary_by_rules(const Timeline *logged, const char *interface, ScreenBounds screen)
+{
+    return summary_abridged(logged, interface, screen, NULL);
+}
+
+Summary *summary_abridged(const Timeline *logged, const char *interface, ScreenBounds screen,
+                          const StepCounts *step_counts)
 {
     g_autofree Event *events = with_labelled_clicks(logged);
     const Timeline *timeline = &(Timeline){events, logged->count, NULL};
@@ -117,8 +131,12 @@ Summary *summary_by_rules(const Timeline *logged, const char *interface, ScreenB
     if (is_typing(counts)) {
         body = summarise_taps(timeline, screen, summary->subgoals);
     } else if (actions > 0) {
-        body = counts.on_elements > 0 ? summarise_ui(timeline, summary->subgoals)
-                                      : summarise_commands(timeline, summary->subgoals);
+        if (timeline_is_story(timeline))
+            body = story_tell(timeline, step_counts, summary->subgoals);
+        else if (counts.on_elements > 0)
+            body = summarise_ui(timeline, summary->subgoals);
+        else
+            body = summarise_commands(timeline, summary->subgoals);
         input = has_input ? summarise_input(logged, screen, NULL) : NULL;
         list_actions(timeline, summary->actions);
     } else if (has_input) {

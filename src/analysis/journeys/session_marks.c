@@ -2,6 +2,7 @@
 
 #include "data/properties.h"
 #include "store/events.h"
+#include "text/event_phrases.h"
 #include "util/text.h"
 
 /* Folded keys, the best first. */
@@ -15,6 +16,7 @@ struct SessionMarker {
     GArray *contexts;  /* of EventContext */
     GByteArray *marks;
     GStringChunk *pages; /* of the current session */
+    unsigned known;
 };
 
 SessionMarker *session_marker_new(Workspace *workspace)
@@ -26,7 +28,8 @@ SessionMarker *session_marker_new(Workspace *workspace)
                               NO_POSITION,
                               g_array_new(false, true, sizeof(EventContext)),
                               g_byte_array_new(),
-                              g_string_chunk_new(1024)};
+                              g_string_chunk_new(1024),
+                              0};
     return marker;
 }
 
@@ -65,7 +68,7 @@ static EventContext context_of(SessionMarker *marker, const Event *event)
     g_autofree char *dead =
         marker->dead == NO_POSITION ? NULL : properties_get(event->properties, marker->dead);
     return (EventContext){string_chunk_copy(marker->pages, page),
-                          dead && word_in_list(dead, "1 true yes")};
+                          dead && word_in_list(dead, "1 true yes"), dead != NULL};
 }
 
 const uint8_t *session_marker_mark(SessionMarker *marker, const Timeline *timeline)
@@ -81,9 +84,36 @@ const uint8_t *session_marker_mark(SessionMarker *marker, const Timeline *timeli
         g_array_index(marker->contexts, EventContext, i) = context_of(marker, &timeline->events[i]);
     }
     g_byte_array_set_size(marker->marks, (unsigned)timeline->count);
-    frustration_mark(timeline->events,
-                     marker->contexts->len ? (const EventContext *)(void *)marker->contexts->data
-                                           : NULL,
-                     timeline->count, marker->marks->data);
+    marker->known = frustration_mark(
+        timeline->events,
+        marker->contexts->len ? (const EventContext *)(void *)marker->contexts->data : NULL,
+        timeline->count, marker->marks->data);
     return marker->marks->data;
+}
+
+unsigned session_marker_known(const SessionMarker *marker)
+{
+    return marker->known;
+}
+
+/* Of an address that has a host and a path. Any other text is returned as it is. */
+static const char *path_of(const char *page)
+{
+    const char *scheme_end = strstr(page, "://");
+    const char *host = scheme_end ? scheme_end + strlen("://") : page;
+    const char *path = strchr(host, '/');
+    return path && memchr(host, '.', (size_t)(path - host)) ? path : page;
+}
+
+void timeline_name_pages(Workspace *workspace, Timeline *timeline)
+{
+    g_autoptr(SessionMarker) marker = NULL;
+    for (Event *event = timeline->events; event < timeline->events + timeline->count; event++) {
+        if (event->kind != EVENT_ACTION || !event->properties || event->label || event->value ||
+            !event_name_is_page_view(event->name))
+            continue;
+        marker = marker ? marker : session_marker_new(workspace);
+        const char *page = context_of(marker, event).page;
+        event->value = page ? g_string_chunk_insert(timeline->strings, path_of(page)) : NULL;
+    }
 }

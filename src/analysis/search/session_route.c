@@ -1,11 +1,13 @@
 #include "analysis/search/session_route.h"
 
+#include "analysis/journeys/session_marks.h"
 #include "lexicon/describe.h"
 
 SessionRoute session_route_load(const Study *study, const Session *session, uint64_t first_step,
                                 uint64_t last_step)
 {
     Timeline *timeline = session_timeline(study->workspace, session);
+    timeline_name_pages(study->workspace, timeline);
     GArray *actions =
         timeline_actions(timeline, first_step, first_step ? last_step : timeline->count);
     Route route = {session->interface, &g_array_index(actions, Event, 0), actions->len};

@@ -1,5 +1,6 @@
 #include "analysis/search/spans.h"
 
+#include "analysis/journeys/session_marks.h"
 #include "analysis/summaries/summaries.h"
 #include "store/search.h"
 
@@ -34,6 +35,8 @@ void spans_free(Spans *spans)
 {
     g_array_unref(spans->all);
     string_table_free(spans->texts);
+    string_table_free(spans->routes);
+    string_table_free(spans->outcomes);
     g_ptr_array_unref(spans->timelines);
     g_ptr_array_unref(spans->actions);
     g_free(spans);
@@ -42,31 +45,81 @@ void spans_free(Spans *spans)
 /* One session's actions. */
 typedef struct {
     Spans *spans;
+    GArray *first_spans; /* of uint32_t: for each route, the index of its first span */
     const Session *session;
+    bool is_story;
     const Event *actions;
     const uint32_t *steps; /* each action's position in the timeline, from 1 */
     size_t count;
 } SessionActions;
 
-/* Adds the span of the actions from `first` up to `end`, with the rules' summary if `text` is
- * NULL. Returns NULL, and adds nothing, if no action has a label. */
-static Span *add_span(const SessionActions *source, size_t first, size_t end, const char *text)
+/* Adds the span of the actions from `first` up to `end`, without a summary. Sets `same` to the
+ * first span that has its route, which may be itself. */
+static Span *append_span(const SessionActions *source, size_t first, size_t end, const Span **same)
 {
-    Route route = {source->session->interface, source->actions + first, end - first};
-    if (!route_has_label(&route))
-        return NULL;
-    g_autofree char *made = text ? NULL : route_summary(&route);
     Spans *spans = source->spans;
-    uint32_t number = string_table_add(spans->texts, text ? text : made);
+    Route route = {source->session->interface, source->actions + first, end - first};
+    g_autofree char *key = route_key(&route);
+    uint32_t id = string_table_add(spans->routes, key);
+    if (id == source->first_spans->len)
+        g_array_append_val(source->first_spans, spans->all->len);
     g_array_append_vals(spans->all,
                         &(Span){source->session, source->steps[first], source->steps[end - 1],
-                                spans->texts->items[number], number, route},
+                                .route = route, .route_id = id, .outcome = NO_STRING},
                         1);
+    *same = &g_array_index(spans->all, Span, g_array_index(source->first_spans, uint32_t, id));
     return &g_array_index(spans->all, Span, spans->all->len - 1);
 }
 
-static void add_whole(const Study *study, const SessionActions *source, Timeline *timeline)
+/* Adds a span on labelled elements, with the rules' summary if `text` is NULL. Returns NULL, and
+ * adds nothing, if no action has a label. */
+static Span *add_span(const SessionActions *source, size_t first, size_t end, const char *text)
 {
+    if (!route_has_label(&(Route){NULL, source->actions + first, end - first}))
+        return NULL;
+    Span *span = append_span(source, first, end, &(const Span *){NULL});
+    g_autofree char *made = text ? NULL : route_summary(&span->route);
+    span->text = string_table_add(source->spans->texts, text ? text : made);
+    span->summary = source->spans->texts->items[span->text];
+    return span;
+}
+
+/* Adds a span of named events. The first of each route gets no summary, and the others share all
+ * that it has. A window's outcome includes its first step, or its own tail would be its synonym. */
+static Span *add_story(const SessionActions *source, size_t first, size_t end, bool is_window)
+{
+    const Span *same = NULL;
+    Span *span = append_span(source, first, end, &same);
+    if (same->outcome != NO_STRING) {
+        span->route = same->route;
+        span->summary = same->summary;
+        span->text = same->text;
+        span->outcome = same->outcome;
+        return span;
+    }
+    Event *events = (Event *)span->route.steps;
+    const Timeline *timeline = &(Timeline){events, span->route.count, NULL};
+    g_autofree char *start = is_window ? story_outcome(&(Timeline){events, 1, NULL}) : NULL;
+    g_autofree char *ending = story_outcome(timeline);
+    g_autofree char *outcome = start ? g_strconcat(start, ", later ", ending, NULL) : NULL;
+    span->outcome = string_table_add(source->spans->outcomes, outcome ? outcome : ending);
+    g_autofree char *outline = story_outline(timeline);
+    span->text = string_table_add(source->spans->texts, outline);
+    return span;
+}
+
+/* Returns whether the span needs the timeline, which a repeated route of named events does not. */
+static bool add_whole(const Study *study, const SessionActions *source, Timeline *timeline)
+{
+    if (source->is_story) {
+        Span *span = add_story(source, 0, source->count, false);
+        span->first_step = span->last_step = 0;
+        if (span->summary)
+            return false;
+        g_autoptr(Summary) summary = summary_get(study, source->session, timeline);
+        span->summary = g_string_chunk_insert(timeline->strings, summary->sentence);
+        return true;
+    }
     g_autofree char *summary = summary_of(study, source->session);
     Span *span =
         summary ? add_span(source, 0, source->count, summary_without_site(summary, source->session))
@@ -75,6 +128,7 @@ static void add_whole(const Study *study, const SessionActions *source, Timeline
         span->summary = g_string_chunk_insert(timeline->strings, summary);
         span->first_step = span->last_step = 0;
     }
+    return span != NULL;
 }
 
 static void add_subgoals(const Study *study, const SessionActions *source)
@@ -94,31 +148,40 @@ static void add_subgoals(const Study *study, const SessionActions *source)
     }
 }
 
-static void add_windows(const SessionActions *source, size_t max_length, const Job *job)
+static void add_window(const SessionActions *source, size_t first, size_t end, Timeline *timeline)
 {
-    for (size_t first = 0; first < source->count && !job_cancelled(job); first++)
-        for (size_t end = first + 2; end <= source->count && end - first <= max_length; end++)
-            add_span(source, first, end, NULL);
+    Span *span =
+        source->is_story ? add_story(source, first, end, true) : add_span(source, first, end, NULL);
+    if (span && !span->summary) {
+        g_autofree char *summary = route_summary(&span->route);
+        span->summary = g_string_chunk_insert(timeline->strings, summary);
+    }
 }
 
-static void add_session(const Study *study, Spans *spans, const Session *session, SpanKind kind,
-                        size_t max_length)
+static void add_session(const Study *study, SessionActions source, SpanKind kind, size_t max_length)
 {
-    Timeline *timeline = session_timeline(study->workspace, session);
-    GArray *actions = timeline_actions(timeline, 1, timeline->count);
-    g_ptr_array_add(spans->timelines, timeline);
-    g_ptr_array_add(spans->actions, actions);
+    g_autoptr(Timeline) timeline = session_timeline(study->workspace, source.session);
+    source.is_story = timeline_is_story(timeline);
+    if (source.is_story && kind == SPANS_SUBGOALS)
+        return;
+    timeline_name_pages(study->workspace, timeline);
+    g_autoptr(GArray) actions = timeline_actions(timeline, 1, timeline->count);
     g_autofree uint32_t *steps = g_new0(uint32_t, actions->len + 1);
-    SessionActions source = {spans, session, &g_array_index(actions, Event, 0), steps, 0};
+    source.actions = &g_array_index(actions, Event, 0);
+    source.steps = steps;
     for (uint32_t i = 0; i < timeline->count; i++)
         if (timeline->events[i].kind == EVENT_ACTION)
             steps[source.count++] = i + 1;
-    if (kind == SPANS_SESSIONS)
-        add_whole(study, &source, timeline);
-    else if (kind == SPANS_SUBGOALS)
+    if (kind == SPANS_SESSIONS && !add_whole(study, &source, timeline))
+        return;
+    if (kind == SPANS_SUBGOALS)
         add_subgoals(study, &source);
-    else
-        add_windows(&source, max_length, study->job);
+    for (size_t first = 0;
+         kind == SPANS_WINDOWS && first < source.count && !job_cancelled(study->job); first++)
+        for (size_t end = first + 2; end <= source.count && end - first <= max_length; end++)
+            add_window(&source, first, end, timeline);
+    g_ptr_array_add(source.spans->timelines, g_steal_pointer(&timeline));
+    g_ptr_array_add(source.spans->actions, g_steal_pointer(&actions));
 }
 
 static bool has_labels(const Study *study, const Session *session)
@@ -127,20 +190,28 @@ static bool has_labels(const Study *study, const Session *session)
            session_has_labelled_event(study->workspace, session->id);
 }
 
-bool study_has_labels(const Study *study)
+static bool has_route(const Study *study, const Session *session)
+{
+    g_autoptr(Timeline) timeline =
+        session->counts[CHANNEL_ACTIONS] > 0 ? session_timeline(study->workspace, session) : NULL;
+    return timeline && (timeline_is_story(timeline) || has_labels(study, session));
+}
+
+bool study_has_routes(const Study *study)
 {
     for (size_t i = 0; i < study->selection->count; i++)
-        if (has_labels(study, &study->selection->sessions[i]))
+        if (has_route(study, &study->selection->sessions[i]))
             return true;
     return false;
 }
 
-/* A selection of the sessions that have a label, which borrows copies of them from `sessions`. */
-static Selection select_labelled(const Study *study, GArray *sessions)
+/* A selection of the sessions that pass a test, which borrows copies of them from `sessions`. */
+static Selection select_sessions(const Study *study, bool (*test)(const Study *, const Session *),
+                                 GArray *sessions)
 {
-    for (size_t i = 0; i < study->selection->count; i++) {
+    for (size_t i = 0; i < study->selection->count && !job_cancelled(study->job); i++) {
         const Session *session = &study->selection->sessions[i];
-        if (has_labels(study, session))
+        if (test(study, session))
             g_array_append_vals(sessions, session, 1);
     }
     return (Selection){.sessions = (Session *)(void *)sessions->data, .count = sessions->len};
@@ -163,21 +234,30 @@ static bool check_window_count(const Selection *selection, size_t max_length, GE
 
 Spans *spans_read(const Study *study, SpanKind kind, size_t max_length, GError **error)
 {
-    g_autoptr(GArray) sessions = g_array_new(false, false, sizeof(Session));
-    Selection labelled = select_labelled(study, sessions);
+    g_autoptr(GArray) labelled_sessions = g_array_new(false, false, sizeof(Session));
+    g_autoptr(GArray) routed_sessions = g_array_new(false, false, sizeof(Session));
+    Selection labelled = select_sessions(study, has_labels, labelled_sessions);
+    Selection routed =
+        kind == SPANS_SUBGOALS ? labelled : select_sessions(study, has_route, routed_sessions);
     Study narrowed = study_with_selection(study, &labelled);
-    if ((kind == SPANS_WINDOWS && !check_window_count(&labelled, max_length, error)) ||
+    if ((kind == SPANS_WINDOWS && !check_window_count(&routed, max_length, error)) ||
         !summaries_ensure(&narrowed, error))
         return NULL;
     Spans *spans = g_new(Spans, 1);
-    *spans = (Spans){g_array_new(false, false, sizeof(Span)), string_table_new(),
+    *spans = (Spans){g_array_new(false, false, sizeof(Span)),
+                     string_table_new(),
+                     string_table_new(),
+                     string_table_new(),
                      g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free),
                      g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
-    job_begin_stage(study->job, labelled.count, "reading routes");
-    for (size_t i = 0; i < labelled.count && !job_cancelled(study->job);
-         i++, job_advance(study->job, 1))
-        add_session(study, spans, selection_find(study->selection, labelled.sessions[i].id), kind,
+    g_autoptr(GArray) first_spans = g_array_new(false, false, sizeof(uint32_t));
+    job_begin_stage(study->job, routed.count, "reading routes");
+    for (size_t i = 0; i < routed.count && !job_cancelled(study->job); i++) {
+        const Session *session = selection_find(study->selection, routed.sessions[i].id);
+        add_session(study, (SessionActions){spans, first_spans, .session = session}, kind,
                     max_length);
+        job_advance(study->job, 1);
+    }
     if (job_check(study->job, error))
         return spans;
     spans_free(spans);

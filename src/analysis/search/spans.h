@@ -13,21 +13,27 @@ typedef struct {
     const char *summary;
     uint32_t text; /* index in `texts` of the summary, without the interface's name */
     Route route;
+    uint32_t route_id; /* index in `routes` */
+    /* For named events, the index in `outcomes` of what they came to; otherwise NO_STRING. Their
+     * text is then an outline, which equal routes share, and so do those that differ in loops. */
+    uint32_t outcome;
 } Span;
 
 typedef struct {
     GArray *all;                    /* of Span, session by session */
     StringTable *texts;             /* the distinct summaries */
+    StringTable *routes, *outcomes; /* the distinct route_key()s and outcomes */
     GPtrArray *timelines, *actions; /* own what the spans point into */
 } Spans;
 
 /* Whole sessions, sub-goals of two steps or more, or every window of 2 to `max_length` actions.
- * Spans without a labelled element are left out. The caller frees the result. */
+ * Spans with neither a labelled element nor named events are left out, and so are the sub-goals of
+ * named events, each of which is one step or loop. The caller frees the result. */
 Spans *spans_read(const Study *study, SpanKind kind, size_t max_length, GError **error);
 void spans_free(Spans *spans);
 
-/* Whether any session has actions on labelled elements, without which there are no spans. */
-bool study_has_labels(const Study *study);
+/* Whether any session has labelled elements or named events, without which there are no spans. */
+bool study_has_routes(const Study *study);
 /* "SESSION" or "SESSION:FIRST-LAST". The caller frees it. */
 char *span_name(const Span *span);
 /* The actions among a timeline's steps `first` to `last`, which may lie past its end: an array of

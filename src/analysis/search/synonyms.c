@@ -15,16 +15,20 @@ typedef struct {
     SynonymSearch search;
     Synonyms *found;
     const Job *job;
-    const Span **by_text; /* the spans, sorted by their text */
-    uint32_t *starts;     /* for each text, where its spans start in `by_text` */
-    SynonymPair worst;    /* the worst pair kept, once the list is full; until then `a` is NULL */
+    const Span **by_text;       /* the spans, sorted by their text */
+    uint32_t *starts;           /* for each text, where its spans start in `by_text` */
+    const uint32_t *route_uses; /* by route: its spans */
+    SynonymPair worst; /* the worst pair kept, once the list is full; until then `a` is NULL */
 } PairCollector;
 
-/* The most similar first. Among equals the longer routes go first, as they say more. */
+/* The most similar first. Among equals the longer routes go first, as they say more. Named events
+ * come after the rest, and the commonest first: their most similar routes are mere reorderings. */
 static int compare_pairs(const void *first, const void *second)
 {
     const SynonymPair *x = first;
     const SynonymPair *y = second;
+    if (x->uses != y->uses)
+        return x->uses && y->uses ? ORDER(y->uses, x->uses) : ORDER(x->uses, y->uses);
     if (x->similarity != y->similarity)
         return ORDER(y->similarity, x->similarity);
     size_t x_length = x->a->route.count + x->b->route.count;
@@ -54,12 +58,16 @@ static void keep_best(PairCollector *collector)
         collector->worst = g_array_index(pairs, SynonymPair, kept - 1);
 }
 
-/* Skips overlapping spans of one session, and spans that are the same route. */
+/* Skips overlapping spans of one session, spans that are the same route, and named events that come
+ * to different ends. */
 static void add_pair(PairCollector *collector, const Span *a, const Span *b, double similarity)
 {
-    if (a->session == b->session && a->last_step >= b->first_step)
+    if ((a->session == b->session && a->last_step >= b->first_step) || a->outcome != b->outcome)
         return;
-    SynonymPair pair = {a, b, similarity, routes_kind(&a->route, &b->route)};
+    size_t uses = a->outcome == NO_STRING
+                      ? 0
+                      : MIN(collector->route_uses[a->route_id], collector->route_uses[b->route_id]);
+    SynonymPair pair = {a, b, similarity, routes_kind(&a->route, &b->route), uses};
     if (pair.kind == SYNONYM_NONE)
         return;
     collector->found->total++;
@@ -89,17 +97,16 @@ static int compare_lengths(const void *first, const void *second)
 }
 
 /* Adds a cluster's spans as an intention, if they take at least two different routes. */
-static void add_intention(GArray *intentions, const StringTable *texts, GPtrArray *members)
+static void add_intention(GArray *intentions, const Spans *spans, GPtrArray *members)
 {
     g_ptr_array_sort(members, compare_lengths);
-    g_autoptr(StringTable) routes = string_table_new();
+    g_autoptr(GHashTable) routes = g_hash_table_new(NULL, NULL);
     g_autoptr(StringTable) participants = string_table_new();
     g_autoptr(StringTable) interfaces = string_table_new();
     g_autoptr(GPtrArray) distinct = g_ptr_array_new();
     for (size_t i = 0; i < members->len; i++) {
         const Span *span = members->pdata[i];
-        g_autofree char *key = route_key(&span->route);
-        if (string_table_add(routes, key) == distinct->len)
+        if (g_hash_table_add(routes, spans->routes->items[span->route_id]))
             g_ptr_array_add(distinct, (void *)span);
         if (!g_str_equal(span->session->participant, UNKNOWN_PARTICIPANT))
             string_table_add(participants, span->session->participant);
@@ -111,10 +118,13 @@ static void add_intention(GArray *intentions, const StringTable *texts, GPtrArra
     size_t count = distinct->len;
     g_autofree const char **summaries = g_new(const char *, count);
     for (size_t i = 0; i < count; i++)
-        summaries[i] = texts->items[((const Span *)distinct->pdata[i])->text];
+        summaries[i] = spans->texts->items[((const Span *)distinct->pdata[i])->text];
+    uint32_t outcome = ((const Span *)distinct->pdata[0])->outcome;
+    char *name = outcome == NO_STRING ? cluster_label(summaries, count)
+                                      : g_strdup(spans->outcomes->items[outcome]);
     g_array_append_vals(intentions,
-                        &(Intention){cluster_label(summaries, count), g_steal_pointer(&distinct),
-                                     members->len, participants->count, interfaces->count},
+                        &(Intention){name, g_steal_pointer(&distinct), members->len,
+                                     participants->count, interfaces->count},
                         1);
 }
 
@@ -130,23 +140,26 @@ static void group_intentions(Synonyms *found, const ClusterMembership *membershi
                              bool one_per_session)
 {
     const Spans *spans = found->spans;
-    g_autofree GPtrArray **groups = g_new0(GPtrArray *, spans->texts->count + 1);
+    size_t count = (size_t)spans->texts->count + spans->outcomes->count;
+    g_autofree GPtrArray **groups = g_new0(GPtrArray *, count + 1);
     for (size_t i = 0; i < spans->all->len; i++) {
         Span *span = &g_array_index(spans->all, Span, i);
         ClusterMembership own = memberships[span->text];
-        if (!groups[own.centre])
-            groups[own.centre] = g_ptr_array_new();
-        GPtrArray *members = groups[own.centre];
+        size_t group =
+            span->outcome == NO_STRING ? own.centre : spans->texts->count + span->outcome;
+        if (!groups[group])
+            groups[group] = g_ptr_array_new();
+        GPtrArray *members = groups[group];
         const Span *last = members->len > 0 ? members->pdata[members->len - 1] : NULL;
         if (!one_per_session || !last || last->session != span->session)
             g_ptr_array_add(members, span);
         else if (own.similarity > memberships[last->text].similarity)
             members->pdata[members->len - 1] = span;
     }
-    for (size_t centre = 0; centre < spans->texts->count; centre++) {
-        g_autoptr(GPtrArray) members = groups[centre];
+    for (size_t group = 0; group < count; group++) {
+        g_autoptr(GPtrArray) members = groups[group];
         if (members)
-            add_intention(found->intentions, spans->texts, members);
+            add_intention(found->intentions, spans, members);
     }
     g_array_sort(found->intentions, compare_intentions);
 }
@@ -166,16 +179,43 @@ double synonyms_default_threshold(SearchMode mode)
     return mode.by_words ? 0.5 : 0.65;
 }
 
-/* A counting sort of the spans by text. `uses` and `starts` must be zeroed, and `starts` needs two
- * entries more than there are texts. */
-static void sort_by_text(const Spans *spans, const Span **by_text, uint32_t *uses, uint32_t *starts)
+/* The spans to pair, in an array that the caller frees. Of the named events that have one text,
+ * outcome and interface, it has only the first span of the commonest route. */
+static GPtrArray *spans_to_pair(const Spans *spans, const uint32_t *route_uses)
 {
-    for (size_t i = 0; i < spans->all->len; i++)
-        uses[g_array_index(spans->all, Span, i).text]++;
-    for (size_t text = 0; text < spans->texts->count; text++)
-        starts[text + 2] = starts[text + 1] + uses[text];
+    GPtrArray *chosen = g_ptr_array_new();
+    g_autoptr(StringTable) kinds = string_table_new();
+    g_autoptr(GPtrArray) commonest = g_ptr_array_new();
     for (size_t i = 0; i < spans->all->len; i++) {
-        const Span *span = &g_array_index(spans->all, Span, i);
+        Span *span = &g_array_index(spans->all, Span, i);
+        if (span->outcome == NO_STRING) {
+            g_ptr_array_add(chosen, span);
+            continue;
+        }
+        const char *interface = span->route.interface ? span->route.interface : "";
+        uint32_t kind = string_table_add(
+            kinds, small_printf("%u %u %s", span->text, span->outcome, interface).text);
+        if (kind == commonest->len)
+            g_ptr_array_add(commonest, span);
+        else if (route_uses[span->route_id] >
+                 route_uses[((Span *)commonest->pdata[kind])->route_id])
+            commonest->pdata[kind] = span;
+    }
+    g_ptr_array_extend(chosen, commonest, NULL, NULL);
+    return chosen;
+}
+
+/* A counting sort of spans by text. `uses` and `starts` must be zeroed, and `starts` needs two
+ * entries more than there are texts. */
+static void sort_by_text(const GPtrArray *spans, size_t text_count, const Span **by_text,
+                         uint32_t *uses, uint32_t *starts)
+{
+    for (size_t i = 0; i < spans->len; i++)
+        uses[((const Span *)spans->pdata[i])->text]++;
+    for (size_t text = 0; text < text_count; text++)
+        starts[text + 2] = starts[text + 1] + uses[text];
+    for (size_t i = 0; i < spans->len; i++) {
+        const Span *span = spans->pdata[i];
         by_text[starts[span->text + 1]++] = span;
     }
 }
@@ -203,9 +243,13 @@ Synonyms *synonyms_find(const Study *study, Spans *spans, SynonymSearch search, 
     g_autofree uint32_t *uses = g_new0(uint32_t, text_count + 1);
     g_autofree uint32_t *starts = g_new0(uint32_t, text_count + 2);
     g_autofree const Span **by_text = g_new0(const Span *, spans->all->len + 1);
-    sort_by_text(spans, by_text, uses, starts);
+    g_autofree uint32_t *route_uses = g_new0(uint32_t, spans->routes->count + 1);
+    for (size_t i = 0; i < spans->all->len; i++)
+        route_uses[g_array_index(spans->all, Span, i).route_id]++;
+    g_autoptr(GPtrArray) paired = spans_to_pair(spans, route_uses);
+    sort_by_text(paired, text_count, by_text, uses, starts);
 
-    PairCollector collector = {search, found, study->job, by_text, starts, {0}};
+    PairCollector collector = {search, found, study->job, by_text, starts, route_uses, {0}};
     g_autofree uint32_t *rows = g_new(uint32_t, text_count + 1);
     SimilarityJoin join = {.texts = spans->texts,
                            .by_words = search.mode.by_words,

@@ -1,5 +1,9 @@
 /* Finds behaviour synonyms: different routes whose summaries say much the same. They come as
- * pairs, and clustered into intentions. Time is quadratic in the distinct summaries. */
+ * pairs, and clustered into intentions. Time is quadratic in the distinct summaries.
+ *
+ * Routes of named events say outright what they came to, so only those with one outcome are
+ * synonyms, and each outcome is an intention. Of those that differ just in loops, the commonest
+ * stands for all in the pairs. */
 #pragma once
 
 #include "analysis/search/embeddings.h"
@@ -9,6 +13,7 @@ typedef struct {
     const Span *a, *b;
     double similarity;
     SynonymKind kind;
+    size_t uses; /* for named events, the spans that take the rarer route; otherwise 0 */
 } SynonymPair;
 
 /* A cluster of spans that reach one goal by two or more different routes. */
@@ -21,7 +26,7 @@ typedef struct {
 
 typedef struct {
     Spans *spans;
-    GArray *pairs;      /* of SynonymPair, the most similar first */
+    GArray *pairs;      /* of SynonymPair, the best first */
     uint64_t total;     /* pairs found, before the cut to `max_pairs` */
     GArray *intentions; /* of Intention, those with the most routes first */
 } Synonyms;

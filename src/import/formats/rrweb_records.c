@@ -6,7 +6,21 @@
 
 /* The values of rrweb's enums EventType and IncrementalSource. */
 enum { DOM_CONTENT_LOADED, LOAD, FULL_SNAPSHOT, INCREMENTAL_SNAPSHOT, META };
-enum { MUTATION, MOUSE_MOVE, INTERACTION, SCROLL, RESIZE, INPUT, TOUCH_MOVE, DRAG = 12 };
+enum {
+    MUTATION,
+    MOUSE_MOVE,
+    INTERACTION,
+    SCROLL,
+    RESIZE,
+    INPUT,
+    TOUCH_MOVE,
+    MEDIA,
+    STYLE_RULE,
+    CANVAS,
+    DRAG = 12,
+    STYLE_DECLARATION,
+    SELECTION
+};
 
 static const char *const attribute_names[ATTRIBUTES] = {
     [ATTRIBUTE_ARIA_LABEL] = "aria-label",
@@ -350,9 +364,19 @@ static const char *read_increment(RrwebLog *log, double ms, const Json *data, GE
     uint32_t first_change = log->changes->len;
     switch (id_in(data, "source")) {
     case MUTATION:
-        if (read_mutation(log, data, problem) && log->changes->len > first_change)
-            add_changes(log, RECORD_MUTATION, ms, first_change);
+        if (read_mutation(log, data, problem))
+            add_changes(log, log->changes->len > first_change ? RECORD_MUTATION : RECORD_REPAINT,
+                        ms, first_change);
         return NULL;
+    case MEDIA:
+    case STYLE_RULE:
+    case CANVAS:
+    case STYLE_DECLARATION:
+        add_record(log, RECORD_REPAINT, ms, NULL);
+        return OTHER_RECORDS;
+    case SELECTION:
+        add_record(log, RECORD_SELECTION, ms, NULL);
+        return OTHER_RECORDS;
     case MOUSE_MOVE:
     case TOUCH_MOVE:
     case DRAG:

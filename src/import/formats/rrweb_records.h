@@ -97,6 +97,9 @@ typedef enum {
     RECORD_RESIZE,   /* x and y are the window's size */
     RECORD_SNAPSHOT, /* x and y are how far the page is scrolled */
     RECORD_MUTATION,
+    RECORD_REPAINT, /* the page changed in a way that is not kept: a class, a style sheet, a canvas
+                     */
+    RECORD_SELECTION,
     RECORD_MOVE, /* this and the later ones have a target */
     RECORD_MOUSE_DOWN,
     RECORD_MOUSE_UP,

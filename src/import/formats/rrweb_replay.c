@@ -1,8 +1,10 @@
 #include "import/formats/rrweb_replay.h"
 
+#include "data/properties.h"
 #include "import/formats/rrweb_elements.h"
 #include "import/formats/rrweb_frames.h"
 #include "import/formats/rrweb_names.h"
+#include "import/formats/rrweb_responses.h"
 #include "import/formats/rrweb_tab.h"
 #include "import/formats/web.h"
 
@@ -18,6 +20,7 @@ typedef struct {
     char *host;              /* of the first page */
     GHashTable *tabs;        /* a tab's number -> Tab */
     size_t *next_in_tab;     /* for each record, the index of its tab's next one, or 0 */
+    uint8_t *responses;      /* for each record, a Response */
     Tab *tab;                /* of the record being replayed */
     GError *error;
 } Replay;
@@ -176,6 +179,26 @@ static void add_button(Replay *replay, const RrwebRecord *record, EventKind kind
         event_sink_skip(replay->sink, ECHOES);
 }
 
+/* A click into a field needs no response. */
+static bool takes_input(const Node *element)
+{
+    return element && (editor_around(element) || node_has_tag(element, "textarea") ||
+                       node_has_tag(element, "select") || node_has_tag(element, "option") ||
+                       (node_has_tag(element, "input") &&
+                        !word_in_list(element_input_type(element).text, "button image submit")));
+}
+
+/* The properties that say whether a click was dead; NULL if that is unknown. */
+static const char *judge_click(const Replay *replay, const RrwebRecord *record, const Node *element)
+{
+    Response response = replay->responses[record - replay->recording->records];
+    if (response == RESPONSE_UNKNOWN)
+        return NULL;
+    if (replay->sink->property_keys->len == 0)
+        g_ptr_array_add(replay->sink->property_keys, g_strdup(DEAD_CLICK_KEY));
+    return response == RESPONSE_NONE && !takes_input(element) ? "[1]" : "[0]";
+}
+
 static void click(Replay *replay, const RrwebRecord *record, const char *name)
 {
     Tab *tab = replay->tab;
@@ -191,6 +214,7 @@ static void click(Replay *replay, const RrwebRecord *record, const char *name)
         is_pointerless ? unplaced(EVENT_ACTION, name) : placed(replay, record, EVENT_ACTION, name);
     event.role = role;
     event.label = label;
+    event.properties = judge_click(replay, record, element);
     add_event(replay, record, event);
 }
 
@@ -278,6 +302,9 @@ static void replay_record(Replay *replay, const RrwebRecord *record)
     case RECORD_MUTATION:
         mutate(replay, record);
         break;
+    case RECORD_REPAINT:
+    case RECORD_SELECTION:
+        break;
     case RECORD_MOVE: {
         Event move = placed(replay, record, EVENT_MOUSE_MOVE, NULL);
         if (!isnan(move.x) && !isnan(move.y))
@@ -339,7 +366,9 @@ bool rrweb_replay(const Recording *recording, EventSink *sink, GError **error)
 {
     g_autoptr(GHashTable) tabs = g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)tab_free);
     g_autofree size_t *next_in_tab = link_tabs(recording);
-    Replay replay = {recording, sink, .tabs = tabs, .next_in_tab = next_in_tab};
+    g_autofree uint8_t *responses = rrweb_responses(recording->records, recording->count);
+    Replay replay = {recording, sink, .tabs = tabs, .next_in_tab = next_in_tab,
+                     .responses = responses};
     for (size_t i = 0; i < recording->count && !replay.error && job_check(sink->job, &replay.error);
          i++) {
         replay.tab = tab_of(&replay, &recording->records[i]);
