@@ -1,147 +1,17 @@
-/* report: the study in one file. Each section is the result of commands that it states. */
+/* report: the study in one file. It opens with findings, and each later section is the result of
+ * commands that it states. */
 #include "commands/completed_runs.h"
 
+#include "analysis/findings/input_findings.h"
 #include "analysis/masking.h"
 #include "commands/gaze_options.h"
 #include "commands/output_file.h"
+#include "commands/report_findings.h"
 #include "commands/search_options.h"
-#include "data/row_sorter.h"
-#include "render/document.h"
 
-enum { MAX_ROWS = 120, MAX_MATRIX_CELLS = 900, ROUTES_ALIGNED = 2 };
+enum { ROUTES_ALIGNED = 2 };
 
 #define SYNONYMS_LISTED "15"
-
-typedef struct {
-    CommandContext *context;
-    GArray *document;
-    Masker *masker;
-    GPtrArray *runs; /* of CompletedRun */
-    GError *error;   /* once set, nothing more is added */
-} Report;
-
-static void add_text(Report *report, DocumentBlockKind kind, const char *text)
-{
-    g_autofree char *masked = mask_text(report->masker, text);
-    document_add(report->document, kind, "%s", masked);
-}
-
-static void add_table(Report *report, const Table *table)
-{
-    size_t limit = MAX_ROWS;
-    if (table->chart.kind == CHART_MATRIX)
-        limit = MAX_MATRIX_CELLS;
-    else if (table->chart.kind >= CHART_VIOLINS)
-        limit = SIZE_MAX; /* these charts need all their rows */
-    if (table->row_count == 0 || (table->chart.kind == CHART_MATRIX && table->row_count > limit))
-        return;
-    g_autoptr(GArray) rows = table_sort_filter(table, (SortFilter){.sort = NO_COLUMN}, NULL);
-    g_array_set_size(rows, (unsigned)MIN(rows->len, limit));
-    g_autoptr(Table) start = table_copy(table, rows);
-    document_add_table(report->document, mask_table(report->masker, start));
-    if (rows->len < table->row_count)
-        document_add(report->document, BLOCK_PARAGRAPH, "The first %u of %s.", rows->len,
-                     text_quantity(table->row_count, "row").text);
-}
-
-/* One command's failure costs only its own part of the report. Takes `error`. */
-static void add_failure(Report *report, const char *line, GError *error)
-{
-    if (error_is(error, ERROR_CANCELLED) || error_is(error, ERROR_CHANGED) ||
-        error_is(error, ERROR_GPU) || error_is(error, ERROR_DISK_FULL)) {
-        report->error = error;
-        return;
-    }
-    g_autofree char *cause = g_strndup(error->message, strcspn(error->message, "\n"));
-    bool lacks_data = error_is(error, ERROR_NO_DATA);
-    g_autofree char *paragraph =
-        g_strdup_printf("%s: %s.", lacks_data ? "Nothing to show" : "Left out", cause);
-    add_text(report, BLOCK_PARAGRAPH, paragraph);
-    Result *result = report->context->result;
-    if (error_is(error, ERROR_USAGE) ||
-        error_is(error, ERROR_NO_MODEL)) /* the user can correct an option */
-        g_ptr_array_add(result->problems, g_strdup_printf("`%s`: %s", line, error->message));
-    else if (!lacks_data)
-        result_note(result, "the report leaves out `%s`: %s", line, cause);
-    g_error_free(error);
-}
-
-/* Passes the report's own search and gaze options on to a command that has them. */
-static void pass_on_options(const Report *report, Invocation *invocation)
-{
-    if (invocation->command == &predict_command) /* other options would make it run again */
-        return;
-    for (const Option *const *option = OPTIONS(&by_option, &encoder_option, DETECTION_OPTIONS);
-         *option; option++) {
-        const char *name = (*option)->name;
-        if (command_find_option(invocation->command, name) == *option &&
-            option_given(report->context, name) && !invocation_value(invocation, name))
-            invocation_set(invocation, name, option_text(report->context, name));
-    }
-}
-
-/* Runs a command, and adds its tables, its notes and its command line. If it fails, says so instead
- * and returns NULL. The caller unrefs the result. */
-static Result *add_invocation(Report *report, Invocation *invocation)
-{
-    if (report->error)
-        return NULL;
-    g_autofree char *line = invocation_to_line(invocation);
-    pass_on_options(report, invocation);
-    GError *error = NULL;
-    Result *result = command_run_nested(report->context, invocation, &error);
-    if (!result) {
-        add_failure(report, line, error);
-        return NULL;
-    }
-    if (invocation->command == &find_command && result_table(result, 0)->row_count == 0)
-        add_text(report, BLOCK_PARAGRAPH, result_table(result, 0)->title);
-    for (size_t i = 0; i < result->tables->len; i++)
-        add_table(report, result_table(result, i));
-    /* The notes on --where come first, and the report's opening has given them. */
-    for (size_t i = report->context->study.selection->notes->len; i < result->notes->len; i++) {
-        g_autofree char *note = g_strconcat("Note: ", result->notes->pdata[i], ".", NULL);
-        add_text(report, BLOCK_PARAGRAPH, note);
-    }
-    invocation_set(invocation, "workspace", NULL);
-    invocation_set(invocation, "threads", NULL);
-    g_autofree char *stated = invocation_to_line(invocation);
-    g_autofree char *whole = g_strconcat("actlex ", stated, NULL);
-    add_text(report, BLOCK_COMMANDS, whole);
-    return result;
-}
-
-/* The same for a command line. */
-static Result *add_command(Report *report, const char *line)
-{
-    if (report->error)
-        return NULL;
-    GError *error = NULL;
-    g_autoptr(Invocation) invocation = command_parse_line(line, &error);
-    if (!invocation) {
-        add_failure(report, line, error);
-        return NULL;
-    }
-    return add_invocation(report, invocation);
-}
-
-static void add_commandf(Report *report, const char *format, ...) G_GNUC_PRINTF(2, 3);
-
-static void add_commandf(Report *report, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    g_autofree char *line = g_strdup_vprintf(format, arguments);
-    va_end(arguments);
-    Result *result = add_command(report, line);
-    g_clear_pointer(&result, result_unref);
-}
-
-static void add_section(Report *report, const char *heading, const char *introduction)
-{
-    document_add(report->document, BLOCK_HEADING, "%s", heading);
-    document_add(report->document, BLOCK_PARAGRAPH, "%s", introduction);
-}
 
 static void add_opening(Report *report)
 {
@@ -154,12 +24,13 @@ static void add_opening(Report *report)
     const char *condition = study->selection->condition;
     g_autofree char *where = condition ? mask_text(report->masker, condition) : NULL;
     document_add(report->document, BLOCK_PARAGRAPH,
-                 "Made on %s by actlex " PACKAGE_VERSION " from the workspace %s%s%s, with seed "
+                 "%s. Made on %s by actlex " PACKAGE_VERSION
+                 " from the workspace %s%s%s, with seed "
                  "%" G_GUINT64_FORMAT ". The command below each result makes it again.",
-                 date, name, where ? ", sessions where " : "", where ? where : "",
-                 option_seed(context));
+                 selection_totals(study->selection).text, date, name,
+                 where ? ", sessions where " : "", where ? where : "", option_seed(context));
     for (size_t i = 0; i < study->selection->notes->len; i++)
-        add_text(report, BLOCK_PARAGRAPH, study->selection->notes->pdata[i]);
+        report_add_text(report, BLOCK_PARAGRAPH, study->selection->notes->pdata[i]);
     if (report->masker->reveal)
         document_add(report->document, BLOCK_WARNING, "This report may hold what people typed.");
     else
@@ -187,7 +58,7 @@ static void add_for_each_modality(Report *report, const char *command)
 {
     for (Modality modality = 0; modality < MODALITIES; modality++)
         if (study_has_modality(&report->context->study, modality))
-            add_commandf(report, "%s --modality %s", command, modality_name(modality));
+            report_add_commandf(report, "%s --modality %s", command, modality_name(modality));
 }
 
 #define RUN_BIT(kind) (1U << (kind))
@@ -209,29 +80,39 @@ static GPtrArray *runs_of(const Report *report, unsigned kinds)
 static void add_invocations(Report *report, const GPtrArray *invocations)
 {
     for (size_t i = 0; i < invocations->len; i++) {
-        Result *result = add_invocation(report, invocations->pdata[i]);
+        Result *result = report_add_invocation(report, invocations->pdata[i]);
         g_clear_pointer(&result, result_unref);
     }
 }
 
-static void add_recognition(Report *report)
+static void add_recognition(Report *report, Findings *findings)
 {
-    add_section(report, "Task recognition",
-                "Each window of behaviour is labelled by a model that never saw its participant. "
-                "Macro F1 is the mean over folds; guessing scores about chance.");
+    report_add_section(
+        report, "Task recognition",
+        "Each window of behaviour is labelled by a model that never saw its participant. "
+        "Macro F1 is the mean over folds; guessing scores about chance.");
     g_autoptr(GPtrArray) runs =
         runs_of(report, RUN_BIT(RUN_RECOGNITION) | RUN_BIT(RUN_ENCODING_COMPARISON) |
                             RUN_BIT(RUN_LEARNING_CURVE));
-    add_invocations(report, runs);
     if (runs->len == 0)
-        add_commandf(report, "recognise");
+        g_ptr_array_add(runs, command_parse_line("recognise", NULL));
+    g_autoptr(Result) latest = NULL; /* of `recognise` */
+    for (size_t i = 0; i < runs->len; i++) {
+        Invocation *invocation = runs->pdata[i];
+        g_autoptr(Result) result = report_add_invocation(report, invocation);
+        if (result && invocation->command == &recognise_command) {
+            g_clear_pointer(&latest, result_unref);
+            latest = g_steal_pointer(&result);
+        }
+    }
+    findings_add_recognition(findings, latest);
 }
 
 static void add_prediction(Report *report)
 {
     g_autoptr(GPtrArray) runs = runs_of(report, RUN_BIT(RUN_PREDICTION));
     if (runs->len > 0)
-        add_section(
+        report_add_section(
             report, "Prediction",
             "Each action with seven before it is predicted from actions, gaze or both, by models "
             "that never saw its participant. Top 1 is how often the first prediction is right.");
@@ -240,12 +121,14 @@ static void add_prediction(Report *report)
 
 static void add_measures(Report *report)
 {
-    add_section(
+    report_add_section(
         report, "Typing and pointing",
         "A pause is two seconds or more without an event. Fitts's a and b are in milliseconds.");
-    add_commandf(report, "measures --by participant");
-    if (study_has_modality(&report->context->study, MODALITY_MOUSE))
-        add_commandf(report, "distances");
+    const Study *study = &report->context->study;
+    if (study_has_modality(study, MODALITY_KEYBOARD) || study_has_modality(study, MODALITY_MOUSE))
+        report_add_commandf(report, "measures --by participant");
+    if (study_has_modality(study, MODALITY_MOUSE))
+        report_add_commandf(report, "distances");
     g_autoptr(GPtrArray) runs = runs_of(report, RUN_BIT(RUN_GROUP_COMPARISON));
     add_invocations(report, runs);
 }
@@ -257,18 +140,20 @@ static bool spells_typing(const Report *report, const Session *session)
 }
 
 /* The heat map of all the sessions, and then the path of the first. */
-static void add_scanpaths(Report *report, const Session *first, const char *command)
+static void add_scanpaths(Report *report, Findings *findings, const Session *first,
+                          const char *command)
 {
     g_autofree char *quoted = text_shell_word(first->reference);
     if (report->context->study.selection->count == 1 && spells_typing(report, first))
         return;
-    g_autoptr(Result) all = add_command(report, command);
+    g_autoptr(Result) all = report_add_command(report, command);
+    findings_add_gaze(findings, all);
     const Table *chart = result_table(all, 1);
     if (chart && chart->chart.kind != CHART_PATH && !spells_typing(report, first))
-        add_commandf(report, "%s -- %s", command, quoted);
+        report_add_commandf(report, "%s -- %s", command, quoted);
 }
 
-static void add_gaze(Report *report)
+static void add_gaze(Report *report, Findings *findings)
 {
     const Session *with_gaze = study_first_with_channel(&report->context->study, CHANNEL_GAZE);
     const Session *with_mouse = study_first_with_channel(&report->context->study, CHANNEL_MOUSE);
@@ -277,13 +162,14 @@ static void add_gaze(Report *report)
     const char *heading = with_gaze ? "Gaze" : "Mouse paths";
     if (with_gaze && with_mouse)
         heading = "Gaze and mouse paths";
-    add_section(report, heading,
-                "A heat map shows where the time was spent. A path joins one session's fixations "
-                "or dwells in their order: the larger the mark, the longer it lasted.");
+    report_add_section(
+        report, heading,
+        "A heat map shows where the time was spent. A path joins one session's fixations "
+        "or dwells in their order: the larger the mark, the longer it lasted.");
     if (with_gaze)
-        add_scanpaths(report, with_gaze, "gaze --brief");
+        add_scanpaths(report, findings, with_gaze, "gaze --brief");
     if (with_mouse)
-        add_scanpaths(report, with_mouse, "gaze --brief --of mouse");
+        add_scanpaths(report, findings, with_mouse, "gaze --brief --of mouse");
 }
 
 /* Adds the alignments of the best pairs that a `synonyms` found. Takes the result, which may be
@@ -293,22 +179,27 @@ static void add_alignments(Report *report, Result *synonyms)
     g_autoptr(Result) result = synonyms;
     const Table *pairs = result_table(result, 0);
     for (size_t i = 0; pairs && i < MIN(pairs->row_count, ROUTES_ALIGNED); i++)
-        add_commandf(report, "%s", table_link(pairs, i, USE_OPEN));
+        report_add_commandf(report, "%s", table_link(pairs, i, USE_OPEN));
 }
 
-static void add_synonyms(Report *report)
+/* The routes of named events have a section of their own. */
+static void add_synonyms(Report *report, Findings *findings, const JourneyScope *scope)
 {
-    add_section(
+    report_add_section(
         report, "Synonyms",
         "Different routes whose summaries say much the same: on one interface (strategy), on two "
         "with different operations (usability), or on two with the same operations (pattern). An "
         "intention gathers the routes that are like one summary.");
-    add_alignments(report, add_command(report, "synonyms --top " SYNONYMS_LISTED));
+    Result *found =
+        scope->has_traces ? report_add_command(report, "synonyms --top " SYNONYMS_LISTED) : NULL;
+    if (scope->sessions == 0)
+        findings_add_synonyms(findings, found);
+    add_alignments(report, found);
     g_autoptr(GPtrArray) runs = runs_of(report, RUN_BIT(RUN_SYNONYMS));
     for (size_t i = 0; i < runs->len; i++) {
         if (!invocation_value(runs->pdata[i], "top"))
             invocation_set(runs->pdata[i], "top", SYNONYMS_LISTED);
-        add_alignments(report, add_invocation(report, runs->pdata[i]));
+        add_alignments(report, report_add_invocation(report, runs->pdata[i]));
     }
 }
 
@@ -316,40 +207,66 @@ static void add_searches(Report *report)
 {
     g_autoptr(GPtrArray) searches = option_list(report->context, "find");
     if (searches->len > 0)
-        add_section(report, "Searches",
-                    "The sessions that match best, with the passages that matched.");
+        report_add_section(report, "Searches",
+                           "The sessions that match best, with the passages that matched.");
     for (size_t i = 0; i < searches->len; i++) {
         g_autofree char *quoted = g_shell_quote(searches->pdata[i]);
-        add_commandf(report, "find -- %s", quoted);
+        report_add_commandf(report, "find -- %s", quoted);
     }
+}
+
+static bool has_tasks(const Selection *selection)
+{
+    for (size_t i = 0; i < selection->count; i++)
+        if (selection->sessions[i].task)
+            return true;
+    return false;
+}
+
+static void add_activities(Report *report)
+{
+    const Study *study = &report->context->study;
+    report_add_section(report, "Tasks", "A session is one participant's one trial of a task.");
+    if (has_tasks(study->selection))
+        report_add_commandf(report, "query tasks");
+    report_add_section(
+        report, "Vocabulary",
+        "Byte pair encoding merges the most frequent neighbours again and again. What it "
+        "builds are activities: things that people do over and over.");
+    add_for_each_modality(report, "vocab --top 15");
+    if (has_tasks(study->selection) || study_has_modality(study, MODALITY_KEYBOARD) ||
+        study_has_modality(study, MODALITY_MOUSE))
+        report_add_commandf(report, "lengths");
+    report_add_section(report, "Frequent activities",
+                       "The most frequent activities of each task, per 1,000 of its atoms.");
+    if (has_tasks(study->selection))
+        add_for_each_modality(report, "frequent --top 6");
 }
 
 static void add_sections(Report *report)
 {
+    const Study *study = &report->context->study;
     add_opening(report);
-    SmallString totals = selection_totals(report->context->study.selection);
-    g_autofree char *introduction =
-        g_strconcat(totals.text, ". A session is one participant's one trial.", NULL);
-    add_section(report, "Sessions", introduction);
-    add_commandf(report, "query tasks");
-    add_section(report, "Vocabulary",
-                "Byte pair encoding merges the most frequent neighbours again and again. What it "
-                "builds are activities: things that people do over and over.");
-    add_for_each_modality(report, "vocab --top 15");
-    add_commandf(report, "lengths");
-    add_section(report, "Frequent activities",
-                "The most frequent activities of each task, per 1,000 of its atoms.");
-    add_for_each_modality(report, "frequent --top 6");
-    add_recognition(report);
+    size_t opening_end = report->document->len;
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    Findings findings = {report->masker, sentences, false};
+    g_auto(JourneyScope) scope = journey_scope(study);
+    report_add_journeys(report, &findings, &scope);
+    if (report->error || !findings_add_input(&findings, study, scope.sessions == 0, &report->error))
+        return;
+    add_activities(report);
+    add_recognition(report, &findings);
     add_prediction(report);
     add_measures(report);
-    add_gaze(report);
-    add_section(report, "Summaries",
-                "What each session did, worded by rules or, where `summarise` has run, by a "
-                "language model, which can be wrong.");
-    add_commandf(report, "summarise --list --top 40");
-    add_synonyms(report);
+    add_gaze(report, &findings);
+    report_add_section(report, "Summaries",
+                       "What each session did, worded by rules or, where `summarise` has run, by a "
+                       "language model, which can be wrong.");
+    report_add_commandf(report, "summarise --list --top %d",
+                        scope.sessions > 0 && !scope.has_traces ? 15 : 40);
+    add_synonyms(report, &findings, &scope);
     add_searches(report);
+    report_insert_findings(report, &findings, opening_end);
 }
 
 static bool write_markdown(FILE *stream, void *document, GError **error G_GNUC_UNUSED)
@@ -379,7 +296,7 @@ static bool run_report(CommandContext *context, GError **error)
     g_autoptr(GArray) document = document_new(option_text(context, "title"));
     g_autoptr(GPtrArray) runs =
         completed_runs_load(context->study.workspace, context->study.selection);
-    Report report = {context, document, masker, runs, NULL};
+    Report report = {context, document, masker, .runs = runs};
     add_sections(&report);
     if (report.error) {
         g_propagate_error(error, report.error);
@@ -399,11 +316,12 @@ const Command report_command = {
     .group = GROUP_OUTPUT,
     .summary = "write the study as one .html file with charts, or as .md",
     .details =
-        "It has the sessions, vocabularies, frequent activities, every `recognise`, `sweep`, "
+        "It opens with findings. Then come the main funnel, routes, flow and drivers, "
+        "vocabularies, frequent activities, every `recognise`, `sweep`, "
         "`curve`, `differ` and `predict` run on these sessions (or else the default `recognise`), "
         "measures, "
         "heat maps and paths, summaries, and synonyms (by --windows too, if that has been run), "
-        "each with the command that makes it.",
+        "each with the command that makes it. A section with nothing to show is left out.",
     .example = "report study.html",
     .compare = "It is for people to read. `export` writes the table of one command, or the "
                "sessions, for other programs.",
@@ -411,6 +329,8 @@ const Command report_command = {
         OPTION("title", OPTION_TEXT, "TEXT", "the report's title",
                .default_value = "Interaction logs, read as language"),
         OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),
+        OPTION("goal", OPTION_TEXT, "ACTION", "what the main funnel leads to (default: a guess)",
+               .completion = COMPLETE_ACTION),
         &by_option, &encoder_option, DETECTION_OPTIONS, &reveal_option, &replace_option),
     .needs = NEEDS_SESSIONS,
     .mutates = true,

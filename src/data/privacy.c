@@ -120,6 +120,13 @@ char *mask_text(Masker *masker, const char *text)
     return replace_private(masker, text, NULL, NULL);
 }
 
+char *mask_attribute(Masker *masker, const char *value)
+{
+    return string_table_find(masker->private_attributes, value) != NO_STRING
+               ? g_strdup(MASK)
+               : mask_text(masker, value);
+}
+
 char *mask_with_placeholders(Masker *masker, const char *text, const char *session,
                              StringTable *hidden)
 {
@@ -219,6 +226,9 @@ static Value mask_cell(Masker *masker, Table *masked, const Column *column, Valu
         return value_text(MASK);
     if (cell.type != VALUE_TEXT || (g_str_equal(column->key, "steps") && !cell.typed))
         return cell; /* a range of steps is a figure */
+    const char *equals = g_str_equal(column->key, "driver") ? strchr(cell.text, '=') : NULL;
+    if (equals && string_table_find(masker->private_attributes, equals + 1) != NO_STRING)
+        return table_printf(masked, "%.*s=" MASK, (int)(equals - cell.text), cell.text);
     /* A search's «marks» can stand in the middle of a value. */
     g_autoptr(GString) plain = g_string_new(cell.text);
     if (column->format == FORMAT_MARKED) {

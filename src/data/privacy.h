@@ -41,6 +41,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Masker, masker_free)
  * whole if it is `secret`, or if it is `typed` and not known to be harmless (see value.h). */
 char *mask_text(Masker *masker, const char *text);
 Table *mask_table(Masker *masker, const Table *table);
+/* For an attribute's value. */
+char *mask_attribute(Masker *masker, const char *value);
 
 /* For a prompt about a session: each private text becomes VALUE_1, VALUE_2 and so on, by its number
  * in `hidden`, to which it is added. */

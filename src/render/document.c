@@ -28,3 +28,13 @@ void document_add_table(GArray *document, Table *table)
 {
     g_array_append_vals(document, &(DocumentBlock){BLOCK_TABLE, NULL, table}, 1);
 }
+
+void document_move_tail(GArray *document, size_t first, size_t to)
+{
+    DocumentBlock *blocks = &g_array_index(document, DocumentBlock, 0);
+    size_t count = document->len - first;
+    g_autofree DocumentBlock *tail = g_memdup2(blocks + first, count * sizeof(DocumentBlock));
+    memmove(blocks + to + count, blocks + to, (first - to) * sizeof(DocumentBlock));
+    for (size_t i = 0; i < count; i++)
+        blocks[to + i] = tail[i];
+}

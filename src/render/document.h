@@ -11,6 +11,7 @@ typedef enum {
     BLOCK_HEADING,
     BLOCK_PARAGRAPH,
     BLOCK_WARNING,
+    BLOCK_ITEM,     /* of a list, which is all those in a row */
     BLOCK_COMMANDS, /* command lines, in a code block */
     BLOCK_TABLE,
 } DocumentBlockKind;
@@ -25,6 +26,8 @@ typedef struct {
 GArray *document_new(const char *title);
 void document_add(GArray *document, DocumentBlockKind kind, const char *format, ...)
     G_GNUC_PRINTF(3, 4);
+/* Moves the blocks from `first` on, so that they start at `to`, which is no later. */
+void document_move_tail(GArray *document, size_t first, size_t to);
 /* Takes the table. */
 void document_add_table(GArray *document, Table *table);
 

@@ -90,6 +90,16 @@ static void append_opening(GString *page, const GArray *document)
     g_string_append(page, "</nav>\n");
 }
 
+/* The first block is the title, so an item has one before it. */
+static void append_item(GString *page, const DocumentBlock *item, bool ends_document)
+{
+    if (item[-1].kind != BLOCK_ITEM)
+        g_string_append(page, "<ul>\n");
+    append_element(page, "li", "", item->text);
+    if (ends_document || item[1].kind != BLOCK_ITEM)
+        g_string_append(page, "</ul>\n");
+}
+
 void document_write_html(const GArray *document, FILE *stream)
 {
     g_autoptr(GString) page = g_string_new(NULL);
@@ -98,6 +108,8 @@ void document_write_html(const GArray *document, FILE *stream)
         const DocumentBlock *block = &g_array_index(document, DocumentBlock, i);
         if (block->kind == BLOCK_TABLE)
             append_table(page, block->table);
+        else if (block->kind == BLOCK_ITEM)
+            append_item(page, block, i + 1 == document->len);
         else if (block->kind == BLOCK_HEADING)
             append_element(page, "h2", small_printf(" id=\"part%zu\"", i).text, block->text);
         else

@@ -84,7 +84,8 @@ void document_write_markdown(const GArray *document, FILE *stream)
     static const char *const openings[] = {[BLOCK_TITLE] = "# ",
                                            [BLOCK_HEADING] = "## ",
                                            [BLOCK_PARAGRAPH] = "",
-                                           [BLOCK_WARNING] = "> "};
+                                           [BLOCK_WARNING] = "> ",
+                                           [BLOCK_ITEM] = "- "};
     g_autoptr(GString) page = g_string_new(NULL);
     for (size_t i = 0; i < document->len; i++) {
         const DocumentBlock *block = &g_array_index(document, DocumentBlock, i);

@@ -300,3 +300,39 @@ TEST(a_container_may_be_larger_than_a_record)
                      "events"),
               "100001");
 }
+
+#define LATER POINTER(9000, 1, 2)
+#define CLASS_CHANGE(ms)                                                                           \
+    EVENT(3, ms, "'source':0,'attributes':[{'id':2,'attributes':{'class':'on'}}]")
+#define SCROLL(ms) EVENT(3, ms, "'source':3,'id':1,'x':0,'y':50")
+
+/* The property of each click in a page with a button (2) and a field (4). */
+static const char *dead_clicks(const char *events)
+{
+    import_afresh(
+        format("[" PAGE(1, "", BUTTON("Pay") "," NODE(4, "input", "", "")) ",%s]", events), "");
+    return rows("SELECT coalesce(p.value, '?') FROM timeline AS t LEFT JOIN properties AS p USING "
+                "(session_id, step) WHERE t.name = 'click'");
+}
+
+TEST(a_click_is_dead_if_the_page_does_not_respond)
+{
+    assert_is(dead_clicks(CLICK(1000, 2) "," LATER), "1");
+    assert_is(column(ok("actlex measures --json"), "dead_clicks"), "1");
+    assert_is(column(ok("actlex match @dead --json"), "session"), "a");
+    assert_is(dead_clicks(CLICK(1000, 2) "," CLASS_CHANGE(3400) "," LATER), "0");
+    assert_is(column(ok("actlex measures --json"), "dead_clicks"), "0");
+    assert_is(dead_clicks(CLICK(1000, 2) "," CLASS_CHANGE(3600) "," LATER), "1");
+    assert_is(dead_clicks(CLICK(1000, 2) "," SCROLL(1050) "," LATER), "0");
+    assert_is(dead_clicks(CLICK(1000, 2) "," SCROLL(1500) "," LATER), "1");
+    assert_is(dead_clicks(CLICK(1000, 2) "," PAGE(2000, "next", "")), "0");
+    assert_is(dead_clicks(CLICK(1000, 4) "," LATER), "0");
+}
+
+TEST(a_repeated_click_and_one_near_the_end_are_not_judged)
+{
+    assert_is(dead_clicks(CLICK(1000, 2) "," CLICK(1300, 2) "," CLICK(1600, 2) "," LATER), "1|?|?");
+    assert_is(column(ok("actlex measures --json"), "rage_clicks"), "1");
+    assert_is(dead_clicks(CLICK(7000, 2) "," LATER), "?");
+    assert_is(column(ok("actlex measures --json"), "dead_clicks"), "null");
+}

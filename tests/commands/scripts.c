@@ -46,11 +46,14 @@ TEST(a_report_stands_alone_and_states_its_commands)
     assert_has(ok("sh -e stated"), "top features of each task");
 }
 
-TEST(a_report_says_what_it_has_no_data_for)
+TEST(a_report_omits_the_sections_that_it_has_no_data_for)
 {
     import_text("a.csv", "participant,session,time_ms,event,x,y\np,s,0,gaze,1,1\n");
-    assert_has(ok("actlex report r.md && cat r.md"),
-               "Nothing to show: these sessions have no keys");
+    const char *headings = ok("actlex report r.md && grep '^## ' r.md");
+    assert_has(headings, "## Summaries");
+    assert_lacks(headings, "Vocabulary");
+    assert_lacks(headings, "Typing");
+    assert_lacks(headings, "Synonyms");
 }
 
 TEST(every_command_has_help_and_is_in_the_manual)

@@ -13,6 +13,17 @@ const char *typing(const char *participant, const char *session, const char *tas
     return kept(g_string_free(log, false));
 }
 
+const char *visits(const char *name, int count, const char *actions)
+{
+    GString *rows = g_string_new(NULL);
+    g_auto(GStrv) names = g_strsplit(actions, " ", -1);
+    for (int visit = 1; visit <= count; visit++)
+        for (int i = 0; names[i]; i++)
+            g_string_append_printf(rows, "%s%d,%s%d,%d,%s\n", name, visit, name, visit, i,
+                                   names[i]);
+    return kept(g_string_free(rows, false));
+}
+
 void import_text(const char *path, const char *text)
 {
     put_file(path, text);

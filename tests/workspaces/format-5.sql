@@ -377,6 +377,7 @@ CREATE TABLE logins (
     session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
     anonymous_id TEXT NOT NULL
 );
+CREATE TABLE abridged_summaries (session_id INTEGER PRIMARY KEY REFERENCES summaries ON DELETE CASCADE);
 CREATE TABLE action_log (
     id INTEGER PRIMARY KEY,   -- the array's number * 2^32 + the piece's
     bytes BLOB NOT NULL
