@@ -376,7 +376,7 @@ EventPhrase event_phrase(const Event *action)
         return phrase;
     char **end = phrase.object ? &phrase.object : &phrase.verb;
     g_autofree char *bare = *end;
-    if (g_str_equal(bare, "searched") && action->value)
+    if (g_strcmp0(bare, "searched") == 0 && action->value)
         *end = g_strdup_printf("searched for \"%s\"", action->value);
     else if (action->label && action->value)
         *end = g_strdup_printf("%s (%s: \"%s\")", bare, action->label, action->value);

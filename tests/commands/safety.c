@@ -103,7 +103,7 @@ TEST(logs_and_the_workspace_are_never_overwritten)
                  "is not as this workspace wrote it");
     assert_is(ok("cat notes.md"), "My notes");
     assert_has(ok("actlex report notes.md --replace && actlex report notes.md && cat notes.md"),
-               "## Sessions");
+               "## Findings");
     assert_fails(2, "actlex report actlex.db", "must end in .html or .md");
     assert_fails(1, "actlex report nowhere/r.md", "there is no folder nowhere");
     assert_is(ok("cksum two-tasks.csv"), before);

@@ -20,6 +20,8 @@ static bool add_commonest_route(Findings *findings, const Segment *segment,
                                 const JourneyScope *scope, Job *job)
 {
     g_auto(Paths) paths = paths_count(segment, NULL, NULL, job);
+    if (job_cancelled(job))
+        return false;
     g_autofree char *site = scope->interface ? mask_text(findings->masker, scope->interface) : NULL;
     g_autofree char *sessions =
         g_strconcat(text_quantity(paths.sessions, "session").text, site ? " on " : "", site, NULL);
