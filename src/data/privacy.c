@@ -120,6 +120,13 @@ char *mask_text(Masker *masker, const char *text)
     return replace_private(masker, text, NULL, NULL);
 }
 
+char *mask_attribute(Masker *masker, const char *value)
+{
+    return string_table_find(masker->private_attributes, value) != NO_STRING
+               ? g_strdup(MASK)
+               : mask_text(masker, value);
+}
+
 char *mask_with_placeholders(Masker *masker, const char *text, const char *session,
                              StringTable *hidden)
 {
@@ -209,6 +216,17 @@ static bool is_masked_whole(const Masker *masker, Value cell, bool is_name)
            string_table_find(masker->common_properties, cell.text) == NO_STRING;
 }
 
+/* Whether a group is named after a private attribute. Several keys' values are joined by " · ". */
+static bool is_private_group(const Masker *masker, const char *group)
+{
+    g_auto(GStrv) values = g_strsplit(group, " · ", -1);
+    for (char **value = values; *value; value++)
+        if (string_table_find(masker->private_attributes, *value) != NO_STRING &&
+            string_table_find(masker->label_names, *value) == NO_STRING)
+            return true;
+    return false;
+}
+
 static Value mask_cell(Masker *masker, Table *masked, const Column *column, Value cell,
                        const GPtrArray *sessions)
 {
@@ -219,13 +237,19 @@ static Value mask_cell(Masker *masker, Table *masked, const Column *column, Valu
         return value_text(MASK);
     if (cell.type != VALUE_TEXT || (g_str_equal(column->key, "steps") && !cell.typed))
         return cell; /* a range of steps is a figure */
+    const char *equals = g_str_equal(column->key, "driver") ? strchr(cell.text, '=') : NULL;
+    if (equals && string_table_find(masker->private_attributes, equals + 1) != NO_STRING)
+        return table_printf(masked, "%.*s=" MASK, (int)(equals - cell.text), cell.text);
     /* A search's «marks» can stand in the middle of a value. */
     g_autoptr(GString) plain = g_string_new(cell.text);
     if (column->format == FORMAT_MARKED) {
         g_string_replace(plain, "«", "", 0);
         g_string_replace(plain, "»", "", 0);
     }
-    g_autofree char *text = replace_private(masker, plain->str, is_name ? NULL : sessions, NULL);
+    g_autofree char *text =
+        g_str_equal(column->key, "group") && is_private_group(masker, cell.text)
+            ? g_strdup(MASK)
+            : replace_private(masker, plain->str, is_name ? NULL : sessions, NULL);
     if (g_str_equal(text, plain->str))
         return value_text(cell.text);
     if (is_name) /* masked names are numbered, so that they can still be told apart */

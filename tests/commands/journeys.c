@@ -191,3 +191,13 @@ TEST(no_pattern_makes_a_long_session_hard)
     assert_is(key_of("match 'a .. * .. a ..[>9s] a .. !b .. * .. a .. a .. a .. b'", "first_step"),
               "49984");
 }
+
+TEST(a_group_of_a_rare_attribute_is_masked_in_an_export)
+{
+    import_text(
+        "a.csv",
+        "participant,session,action,town\na,1,go,Oslo\nb,1,go,Oslo\nc,1,go,Oslo\nd,1,go,Vik\n");
+    assert_is(column(ok("actlex export f.json 'funnel go --by town' && cat f.json"), "group"),
+              "Oslo|•••#1");
+    assert_lacks(ok("actlex export g.json 'measures --by town,participant' && cat g.json"), "Vik");
+}
