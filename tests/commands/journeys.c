@@ -199,5 +199,5 @@ TEST(a_group_of_a_rare_attribute_is_masked_in_an_export)
         "participant,session,action,town\na,1,go,Oslo\nb,1,go,Oslo\nc,1,go,Oslo\nd,1,go,Vik\n");
     assert_is(column(ok("actlex export f.json 'funnel go --by town' && cat f.json"), "group"),
               "Oslo|•••#1");
-    assert_lacks(ok("actlex export g.json 'measures --by town,participant' && cat g.json"), "Vik");
+    assert_lacks(ok("actlex export g.json 'funnel go --by town,participant' && cat g.json"), "Vik");
 }
