@@ -112,8 +112,8 @@ static bool run_drivers(CommandContext *context, GError **error)
     add_drivers(context, journeys, drivers);
     g_autofree char *keys = text_list(restating, " and ");
     if (restating->len > 0)
-        result_note(context->result, "left out %s, which only %s whether the goal was reached",
-                    keys, restating->len > 1 ? "say" : "says");
+        result_note(context->result, "left out %s, which %s away how a session ends", keys,
+                    restating->len > 1 ? "give" : "gives");
     return job_check(context->study.job, error);
 }
 

@@ -26,7 +26,7 @@ static void add_table(Report *report, const Table *table)
     size_t limit = MAX_ROWS;
     if (table->chart.kind == CHART_MATRIX)
         limit = MAX_MATRIX_CELLS;
-    else if (table->chart.kind >= CHART_VIOLINS)
+    else if (table->chart.kind == CHART_FLOW || table->chart.kind >= CHART_VIOLINS)
         limit = SIZE_MAX; /* these charts need all their rows */
     if (table->row_count == 0 || (table->chart.kind == CHART_MATRIX && table->row_count > limit))
         return;

@@ -5,8 +5,10 @@
 
 /* As in PostHog, a driver needs 25 sessions, or 2% of all if that is fewer. */
 enum { ENOUGH_SESSIONS = 25, ENOUGH_PERCENT = 2 };
-/* An attribute restates the goal if guessing by it leaves under this share of the mistakes. */
+/* An attribute restates an outcome if guessing by it leaves under this share of the mistakes. */
 #define RESTATING_MISTAKES 0.02
+#define CHANCE 0.05
+enum { MAX_OUTCOMES = 8 };
 
 typedef struct {
     size_t sessions, reached;
@@ -67,35 +69,96 @@ static bool *goal_actions(const PatternMatcher *goal, const ActionLog *log)
     return named;
 }
 
-Drivers *drivers_new(PatternMatcher *goal, const Segment *segment, const Job *job)
+typedef struct {
+    Tally before;   /* the sessions that have the action before their horizon */
+    Tally later;    /* those that have it only from there on */
+    size_t counted; /* in which run last, plus one */
+    uint32_t bit;   /* in the Drivers' `outcomes`, or 0 */
+} ActionTally;
+
+static void tally_actions(Drivers *drivers, const PatternMatcher *goal, const ActionLog *log,
+                          ActionTally *tallies)
 {
-    const ActionLog *log = segment->log;
-    Drivers *drivers = g_new(Drivers, 1);
-    *drivers = (Drivers){g_array_new(false, false, sizeof(Driver)), segment->sessions, 0,
-                         pattern_matcher_run(goal, segment, job), g_string_chunk_new(256)};
     g_autoptr(GArray) absent = absent_terms(pattern_matcher_pattern(goal));
     g_autoptr(GArray) spans = g_array_new(false, false, sizeof(StepSpan));
-    g_autofree Tally *tallies = g_new0(Tally, log->action_count + 1);
-    g_autofree size_t *counted =
-        g_new0(size_t, log->action_count + 1); /* in which run last, plus one */
     for (size_t i = 0; i < drivers->runs->len; i++) {
         const MatchRun *run = &g_array_index(drivers->runs, MatchRun, i);
         size_t reached = run->match.found ? run->sessions.count : 0;
         drivers->reached += reached;
-        for (uint32_t position = 1, horizon = horizon_of(goal, log, run, absent, spans);
-             position < horizon; position++) {
+        uint32_t horizon = horizon_of(goal, log, run, absent, spans);
+        for (uint32_t position = 1; position <= run->sessions.variant->length; position++) {
             uint32_t action = variant_step(log, run->sessions.variant, position)->action;
-            if (action == NO_ACTION || counted[action] == i + 1)
+            if (action == NO_ACTION || tallies[action].counted == i + 1)
                 continue;
-            counted[action] = i + 1;
-            tallies[action].sessions += run->sessions.count;
-            tallies[action].reached += reached;
+            ActionTally *tally = &tallies[action];
+            tally->counted = i + 1;
+            Tally *side = position < horizon ? &tally->before : &tally->later;
+            *side = (Tally){side->sessions + run->sessions.count, side->reached + reached};
         }
     }
+}
+
+static void list_outcomes(Drivers *drivers, const ActionLog *log, ActionTally *tallies)
+{
+    for (drivers->outcome_count = 1; drivers->outcome_count < MAX_OUTCOMES;
+         drivers->outcome_count++) {
+        ActionTally *commonest = NULL;
+        for (ActionTally *tally = tallies; tally < tallies + log->action_count; tally++)
+            if (!tally->bit && tally->later.sessions > tally->before.reached &&
+                (!commonest || tally->later.sessions > commonest->later.sessions))
+                commonest = tally;
+        if (!commonest)
+            break;
+        commonest->bit = 1U << drivers->outcome_count;
+    }
+    drivers->outcomes = g_new(uint32_t, drivers->runs->len + 1);
+    for (size_t i = 0; i < drivers->runs->len; i++) {
+        const MatchRun *run = &g_array_index(drivers->runs, MatchRun, i);
+        drivers->outcomes[i] = run->match.found;
+        for (uint32_t position = 1; position <= run->sessions.variant->length; position++) {
+            uint32_t action = variant_step(log, run->sessions.variant, position)->action;
+            drivers->outcomes[i] |= action == NO_ACTION ? 0 : tallies[action].bit;
+        }
+    }
+}
+
+/* 1 or -1 if the sessions reach the goal more or less often than the others, beyond chance; else 0.
+ */
+static int direction_of(const Drivers *drivers, Tally tally)
+{
+    Proportion with = {tally.reached, tally.sessions};
+    Proportion without = {drivers->reached - tally.reached, drivers->sessions - tally.sessions};
+    return fisher_exact_p(with, without) < CHANCE
+               ? ORDER(with.hits * without.total, without.hits * with.total)
+               : 0;
+}
+
+/* Sessions that miss the goal are not cut short, so whatever comes late in all sessions, such as a
+ * logout, would seem to go with missing it. */
+static bool is_due_to_cutting(const Drivers *drivers, const ActionTally *tally)
+{
+    int direction = tally->later.sessions > 0 ? direction_of(drivers, tally->before) : 0;
+    Tally whole = {tally->before.sessions + tally->later.sessions,
+                   tally->before.reached + tally->later.reached};
+    bool is_cut_from_reached = tally->later.reached > 0;
+    return direction == (is_cut_from_reached ? -1 : 1) && direction_of(drivers, whole) != direction;
+}
+
+Drivers *drivers_new(PatternMatcher *goal, const Segment *segment, const Job *job)
+{
+    const ActionLog *log = segment->log;
+    Drivers *drivers = g_new(Drivers, 1);
+    *drivers = (Drivers){.items = g_array_new(false, false, sizeof(Driver)),
+                         .sessions = segment->sessions,
+                         .runs = pattern_matcher_run(goal, segment, job),
+                         .strings = g_string_chunk_new(256)};
+    g_autofree ActionTally *tallies = g_new0(ActionTally, log->action_count + 1);
+    tally_actions(drivers, goal, log, tallies);
+    list_outcomes(drivers, log, tallies);
     g_autofree bool *named = goal_actions(goal, log);
     for (uint32_t action = 0; action < log->action_count; action++)
-        if (!named[action])
-            add_driver(drivers, (Driver){.action = action}, tallies[action]);
+        if (!named[action] && !is_due_to_cutting(drivers, &tallies[action]))
+            add_driver(drivers, (Driver){.action = action}, tallies[action].before);
     return drivers;
 }
 
@@ -103,16 +166,19 @@ void drivers_free(Drivers *drivers)
 {
     g_array_unref(drivers->items);
     g_array_unref(drivers->runs);
+    g_free(drivers->outcomes);
     g_string_chunk_free(drivers->strings);
     g_free(drivers);
 }
 
 /* Values that too few sessions have are pooled, or a session's own id would explain everything. */
-static bool restates_goal(const Drivers *drivers, const Tally *tallies, size_t count)
+static bool restates_outcome(const Drivers *drivers, const Tally *tallies, size_t count)
 {
     Tally rare = {0};
     size_t mistakes = 0;
+    size_t reached = 0;
     for (const Tally *tally = tallies; tally < tallies + count; tally++) {
+        reached += tally->reached;
         if (is_testable(drivers, tally->sessions))
             mistakes += MIN(tally->reached, tally->sessions - tally->reached);
         else
@@ -120,24 +186,37 @@ static bool restates_goal(const Drivers *drivers, const Tally *tallies, size_t c
     }
     mistakes += MIN(rare.reached, rare.sessions - rare.reached);
     return (double)mistakes <
-           RESTATING_MISTAKES * (double)MIN(drivers->reached, drivers->sessions - drivers->reached);
+           RESTATING_MISTAKES * (double)MIN(reached, drivers->sessions - reached);
+}
+
+/* How often the sessions of each value have this outcome. The last of the `count` is for no value.
+ * The caller frees the array. */
+static Tally *tally_values(const Drivers *drivers, const uint32_t *value_of, size_t count,
+                           size_t outcome)
+{
+    Tally *tallies = g_new0(Tally, count);
+    for (size_t i = 0; i < drivers->runs->len; i++) {
+        VariantSessions sessions = g_array_index(drivers->runs, MatchRun, i).sessions;
+        for (uint32_t k = 0; k < sessions.count; k++) {
+            Tally *tally = &tallies[MIN(
+                value_of[sessions.variant->session_ids[sessions.members[k]]], count - 1)];
+            tally->sessions++;
+            tally->reached += drivers->outcomes[i] >> outcome & 1;
+        }
+    }
+    return tallies;
 }
 
 bool drivers_add_attribute(Drivers *drivers, const char *key, const uint32_t *value_of,
                            const StringTable *values)
 {
-    g_autofree Tally *tallies = g_new0(Tally, values->count + 1); /* the last is for no value */
-    for (size_t i = 0; i < drivers->runs->len; i++) {
-        const MatchRun *run = &g_array_index(drivers->runs, MatchRun, i);
-        for (uint32_t k = 0; k < run->sessions.count; k++) {
-            uint32_t value = value_of[run->sessions.variant->session_ids[run->sessions.members[k]]];
-            Tally *tally = &tallies[MIN(value, values->count)];
-            tally->sessions++;
-            tally->reached += run->match.found;
-        }
+    g_autofree Tally *tallies = tally_values(drivers, value_of, values->count + 1, 0);
+    for (size_t outcome = 0; outcome < drivers->outcome_count; outcome++) {
+        g_autofree Tally *later =
+            outcome ? tally_values(drivers, value_of, values->count + 1, outcome) : NULL;
+        if (restates_outcome(drivers, later ? later : tallies, values->count + 1))
+            return false;
     }
-    if (restates_goal(drivers, tallies, values->count + 1))
-        return false;
     for (uint32_t value = 0; value < values->count; value++)
         if (is_testable(drivers, tallies[value].sessions))
             add_driver(

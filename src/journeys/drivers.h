@@ -20,6 +20,10 @@ typedef struct {
     GArray *items; /* of Driver. What too few sessions have or lack is left out. */
     size_t sessions, reached;
     GArray *runs; /* of MatchRun */
+    /* By run: bit 0 if it reached the goal, and a further bit for each of the commonest actions
+     * that mostly come after the goal, if it has that action. */
+    uint32_t *outcomes;
+    size_t outcome_count; /* of those bits */
     GStringChunk *strings;
 } Drivers;
 
@@ -31,7 +35,8 @@ void drivers_free(Drivers *drivers);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Drivers, drivers_free)
 
 /* `value_of` has, by session id, an index into `values` or NO_STRING. Returns false, and adds
- * nothing, if the attribute just says again whether the goal was reached. */
+ * nothing, if the attribute just says again whether the goal was reached, or a later action taken.
+ */
 bool drivers_add_attribute(Drivers *drivers, const char *key, const uint32_t *value_of,
                            const StringTable *values);
 /* Fills in the statistics, and sorts the strongest evidence first. */

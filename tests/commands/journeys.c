@@ -167,6 +167,12 @@ TEST(drivers_come_before_the_goal_and_are_not_the_goal)
     g_assert_cmpfloat_with_epsilon(number(json, "p") / number(json, "p_unadjusted"), 5, 1e-9);
     assert_lacks(ok("actlex drivers pay"), "colour");
     assert_lacks(ok("actlex drivers 'start & !pay' --csv"), "thanks");
+    assert_lacks(ok("actlex drivers coupon --csv"), "outcome");
+    ok("seq 0 199 | sed 's/$/,logout,,,/' >>a.csv && sed -i 's/^\\([^,]*,[^,]*\\),.*/\\1/' a.csv "
+       "&& actlex import a.csv --replace");
+    assert_is(column(ok("actlex drivers pay --json"), "kind"),
+              "action|attribute|attribute|attribute|attribute");
+    assert_lacks(ok("actlex drivers 'start & !pay' --csv"), "logout");
     assert_fails(1, "actlex drivers start", "every session fits");
 }
 
