@@ -24,6 +24,7 @@ include src/lexicon/sources.am
 include src/llm/sources.am
 include src/ml/sources.am
 include src/nn/sources.am
+include src/question/sources.am
 include src/render/sources.am
 include src/signal/sources.am
 include src/stats/sources.am
@@ -83,6 +84,8 @@ embedded_sources += queries/statements/workspace.sql
 embedded_sources += src/data/common-words.txt
 embedded_sources += src/data/ordinary-words.txt
 embedded_sources += src/llm/subgoal-examples.txt
+embedded_sources += src/question/synonyms.txt
+embedded_sources += src/question/word-classes.txt
 embedded_sources += src/render/report.css
 samples = sample-data/input.csv sample-data/traces.csv sample-data/text-formatting.csv
 

@@ -44,6 +44,9 @@ SELECT session_id, subgoal, first_step, last_step, steps FROM subgoals;
 -- name: intentions.passages
 SELECT id, intention, 0, 0, 0 FROM sessions WHERE intention IS NOT NULL;
 
+-- name: search.first_file
+SELECT path FROM files ORDER BY id LIMIT 1;
+
 -- name: search.fts5_api
 SELECT fts5(?1);
 

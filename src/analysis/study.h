@@ -25,6 +25,7 @@ enum {
     CACHE_PREDICTOR,     /* the next-action predictor */
     CACHE_ACTION_LOG,    /* see journeys/action_logs.h */
     CACHE_DETAILED_LOG,  /* the same, with keys, clicks or atoms */
+    CACHE_NAME_INDEX,    /* the actions' names, for reading questions */
     CACHE_CHOSEN_IDS,    /* of the last --where that needed no Selection */
 };
 

@@ -32,6 +32,7 @@ static void result_clear(void *data)
     g_ptr_array_unref(result->problems);
     g_ptr_array_unref(result->cycle_options);
     g_free(result->text);
+    g_free(result->equivalent);
 }
 
 void result_unref(Result *result)

@@ -18,6 +18,7 @@ typedef struct {
     GPtrArray *problems;      /* of char *: failures of parts of the work, while the rest went on */
     GPtrArray *cycle_options; /* of CycleOption */
     char *text;               /* prose in place of tables, or NULL */
+    char *equivalent;         /* a command line that gives the same rows, to edit; or NULL */
     bool verbatim;            /* `text` is for a program, so it is printed without wrapping */
     /* The range of the main table's rows that the user asked for; a count of 0 is none. */
     size_t highlight_row, highlight_count;

@@ -61,3 +61,9 @@ void embedding_save(Workspace *workspace, const char *model, const char *text, c
         workspace, "embedding.add",
         VALUES(value_text(model), value_text(text), value_blob(vector, size), value_int(owner)));
 }
+
+char *search_first_file_name(Workspace *workspace)
+{
+    g_auto(Query) query = query_start(workspace, "search.first_file", NO_VALUES);
+    return query_next(&query) ? g_path_get_basename(query_text(&query, 0)) : NULL;
+}

@@ -8,6 +8,8 @@
 
 bool workspace_has_intentions(Workspace *workspace);
 bool session_has_labelled_event(Workspace *workspace, int64_t session);
+/* The name of the first log that was imported, without its folder; or NULL. The caller frees it. */
+char *search_first_file_name(Workspace *workspace);
 
 /* The columns of the index of what was done. The index of intentions has only the first. */
 typedef enum { FTS_SUMMARY, FTS_SUBGOALS, FTS_ACTIONS, FTS_SITE } FtsColumn;

@@ -23,7 +23,8 @@ static void pair_up(Alignment *alignment, const WordNet *wordnet)
         if (alignment->partners[i])
             continue;
         const char *token = alignment->hypothesis->pdata[i];
-        g_autoptr(StringTable) synonyms = wordnet ? wordnet_synonyms(wordnet, token) : NULL;
+        g_autoptr(StringTable) synonyms =
+            wordnet ? wordnet_synonyms(wordnet, token, SIZE_MAX) : NULL;
         for (size_t j = alignment->target->len; j-- > 0;) {
             const char *other = alignment->target->pdata[j];
             if (!alignment->taken[j] && (synonyms ? string_table_find(synonyms, other) != NO_STRING

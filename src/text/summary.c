@@ -1,5 +1,6 @@
 #include "text/summary.h"
 
+#include "text/words.h"
 #include "util/text.h"
 
 static void subgoal_clear(void *data)
@@ -51,8 +52,12 @@ static void list_actions(const Timeline *timeline, GString *lines)
             action_is_partial_input(timeline->events, timeline->count, i))
             continue;
         const char *subject = event_has_element(event) ? event->label : event->name;
+        g_autofree char *spaced =
+            subject && !event_has_element(event) ? words_space_names(subject) : NULL;
+        bool is_camel_case = spaced && !g_str_equal(spaced, subject);
         g_autofree char *line = g_strconcat(
-            subject ? subject : "", subject && event->value ? ": " : "", event->value, NULL);
+            subject ? subject : "", is_camel_case ? " " : "", is_camel_case ? spaced : "",
+            subject && event->value ? ": " : "", event->value, NULL);
         if (*line)
             text_append_item(lines, "\n", g_strdelimit(line, "\n\x01\x02", ' '));
     }

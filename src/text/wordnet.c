@@ -148,38 +148,38 @@ static void add_sense(StringTable *synonyms, GMappedFile *senses, const char *of
 }
 
 /* An entry's third field is the number of its senses, and their offsets are its last fields. */
-static void add_senses(StringTable *synonyms, const Part *part, const char *word)
+static void add_senses(StringTable *synonyms, const Part *part, const char *word, size_t limit)
 {
     g_auto(GStrv) fields = find_entry(part->index, word);
     size_t count = fields ? g_strv_length(fields) : 0;
     uint64_t senses = 0;
     if (count < 3 || !g_ascii_string_to_unsigned(fields[2], 10, 0, count - 3, &senses, NULL))
         return;
-    for (size_t i = count - (size_t)senses; i < count; i++)
-        add_sense(synonyms, part->senses, fields[i]);
+    for (size_t i = 0; i < MIN(senses, limit); i++)
+        add_sense(synonyms, part->senses, fields[count - senses + i]);
 }
 
 static void add_plain_forms(StringTable *synonyms, const Part *part, const Grammar *grammar,
-                            const char *word)
+                            const char *word, size_t limit)
 {
     g_auto(GStrv) irregular = find_entry(part->exceptions, word);
     for (size_t i = 1; irregular && irregular[0] && irregular[i]; i++)
-        add_senses(synonyms, part, irregular[i]);
+        add_senses(synonyms, part, irregular[i], limit);
     for (size_t i = 0; !irregular && i < MAX_RULES && grammar->rules[i][0]; i++) {
         if (g_str_has_suffix(word, grammar->rules[i][0])) {
             g_autofree char *stem = g_strndup(word, strlen(word) - strlen(grammar->rules[i][0]));
             g_autofree char *plain = g_strconcat(stem, grammar->rules[i][1], NULL);
-            add_senses(synonyms, part, plain);
+            add_senses(synonyms, part, plain, limit);
         }
     }
 }
 
-StringTable *wordnet_synonyms(const WordNet *wordnet, const char *word)
+StringTable *wordnet_synonyms(const WordNet *wordnet, const char *word, size_t senses)
 {
     StringTable *synonyms = string_table_new();
     for (size_t i = 0; i < PARTS; i++) {
-        add_senses(synonyms, &wordnet->parts[i], word);
-        add_plain_forms(synonyms, &wordnet->parts[i], &grammars[i], word);
+        add_senses(synonyms, &wordnet->parts[i], word, senses);
+        add_plain_forms(synonyms, &wordnet->parts[i], &grammars[i], word, senses);
     }
     return synonyms;
 }

@@ -14,5 +14,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordNet, wordnet_free)
 
 /* The words that share a sense with `word`, which is in lower case, or with what it may be an
  * inflection of, in any part of speech. They keep WordNet's capitals, and phrases are left out.
- * The caller frees the set. */
-StringTable *wordnet_synonyms(const WordNet *wordnet, const char *word);
+ * Only the commonest `senses` of each part of speech count. The caller frees the set. */
+StringTable *wordnet_synonyms(const WordNet *wordnet, const char *word, size_t senses);

@@ -22,6 +22,19 @@ GPtrArray *words_split(const char *text)
     return words;
 }
 
+char *words_space_names(const char *text)
+{
+    GString *spaced = g_string_new(NULL);
+    for (const char *at = text; *at; at++) {
+        bool ends_acronym = at > text && g_ascii_isupper(at[-1]) && g_ascii_islower(at[1]) &&
+                            g_ascii_islower(at[2]);
+        if (at > text && g_ascii_isupper(*at) && (g_ascii_islower(at[-1]) || ends_acronym))
+            g_string_append_c(spaced, ' ');
+        g_string_append_c(spaced, *at);
+    }
+    return g_string_free(spaced, false);
+}
+
 bool is_stop_word(const char *word)
 {
     return word_in_list(

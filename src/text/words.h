@@ -5,6 +5,9 @@
 
 /* Runs of letters and digits, in lower case: an array of char * that the caller frees. */
 GPtrArray *words_split(const char *text);
+/* The text with a space wherever a name in camel case starts a new word: "policyDecline" becomes
+ * "policy Decline", and "openHTMLFile" "open HTML File". The caller frees it. */
+char *words_space_names(const char *text);
 /* Whether an English word is too common to say what a text is about. */
 bool is_stop_word(const char *word);
 

@@ -61,6 +61,9 @@ static void go_back(Workbench *workbench, int key)
 static void open_tab(Workbench *workbench, int key)
 {
     workbench_open_tab(workbench, (size_t)(key - '0'));
+    if (workbench_screen(workbench)->view->opens_searching &&
+        workbench_screen(workbench)->invocation->arguments->len == 0)
+        ask_search(workbench);
 }
 
 static void next_pane(Workbench *workbench, int key)
@@ -154,6 +157,11 @@ static void find_similar(Workbench *workbench, int key G_GNUC_UNUSED)
 
 static void edit_command(Workbench *workbench, int key G_GNUC_UNUSED)
 {
+    const Result *result = workbench_screen(workbench)->result;
+    if (result && result->equivalent) {
+        ask_command(workbench, result->equivalent);
+        return;
+    }
     g_autoptr(Invocation) invocation = invocation_copy(workbench_screen(workbench)->invocation);
     if (g_str_equal(
             interpreter_workspace_path(workbench->interpreter, invocation),
@@ -345,7 +353,7 @@ static void handle_mouse(Workbench *workbench, KeyEvent event)
     Pane *pane = screen_pane_at(screen, event.x, event.y);
     size_t tab = event.y == 0 ? chrome_tab_at(workbench, event.x) : 0;
     if (event.key == INPUT_CLICK && tab > 0) {
-        workbench_open_tab(workbench, tab);
+        open_tab(workbench, '0' + (int)tab);
     } else if (pane && event.key == INPUT_CLICK) {
         bool focused = screen->focus == pane;
         screen_focus(screen, pane);

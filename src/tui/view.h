@@ -43,6 +43,7 @@ struct View {
     const char *commands;    /* the commands whose results the view shows, space-separated */
     const char *empty_text;  /* shown when the result has no rows and no note, or NULL */
     const ViewKey *keys;     /* from VIEW_KEYS, or NULL */
+    bool opens_searching;    /* its digit also asks what to find, unless the screen has hits */
     size_t first_focus;      /* the index of the pane that starts with the focus */
     /* Places the panes of a screen that has a result, with screen_place() and its relatives. Pane i
      * shows the i-th table that has rows. Called for every frame. */

@@ -124,7 +124,7 @@ static const char *look_up(const char *word)
     g_setenv("WNSEARCHDIR", usual ? usual : "", true);
     if (!wordnet)
         return format("%s", error->message);
-    g_autoptr(StringTable) synonyms = wordnet_synonyms(wordnet, word);
+    g_autoptr(StringTable) synonyms = wordnet_synonyms(wordnet, word, SIZE_MAX);
     GString *list = g_string_new(NULL);
     for (size_t i = 0; i < synonyms->count; i++)
         text_append_item(list, " ", synonyms->items[i]);

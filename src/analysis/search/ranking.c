@@ -17,11 +17,8 @@
 #define FULL_TRUST_COVERAGE                                                                        \
     0.7F /* the share of the query's words that the best session must have */
 
-/* What a session without any of the query's words needs, to be a hit and to be relevant. */
-#define MIN_HIT_COSINE 0.25F
-#define MIN_RELEVANT_COSINE 0.35F
-
-enum { MAX_STEPS_OF_ONE_GOAL = 60 };
+#define MIN_HIT_COSINE 0.25F   /* what a session without any of the query's words needs */
+#define ALL_WORDS_COSINE 0.35F /* the least that a session with all of them counts as having */
 
 /* Kept in the object cache from one query to the next. */
 typedef struct {
@@ -148,19 +145,16 @@ GArray *search_sessions(const Study *study, const SearchQuery *search, GError **
         /* Matched words put a floor under the cosine, since they may be in the actions or the
          * site, which are not embedded. */
         float least =
-            MIN_RELEVANT_COSINE * (float)words[i].matched_terms / (float)MAX(terms->count, 1);
+            ALL_WORDS_COSINE * (float)words[i].matched_terms / (float)MAX(terms->count, 1);
         float fused =
             (meaning > least ? meaning : least) +
             weight * words[i].score * (search->in_intentions ? 1 : index->length_factors[i]);
-        bool is_subgoal = nearest[i].first_step && session_steps(session) > MAX_STEPS_OF_ONE_GOAL;
         SearchHit hit = {.session = session,
                          .score = mode.encoder ? fused : words[i].score,
                          .words = mode.by_words ? words[i].score : NAN,
                          .meaning = meaning,
                          .first_step = nearest[i].first_step,
-                         .last_step = nearest[i].last_step,
-                         .steps = is_subgoal ? nearest[i].steps : (uint32_t)session_steps(session),
-                         .route_is_subgoal = is_subgoal};
+                         .last_step = nearest[i].last_step};
         g_array_append_val(hits, hit);
     }
     return hits;
@@ -189,26 +183,6 @@ GArray *search_hits_top(const GArray *hits, size_t limit)
         least = best->len > 0 ? g_array_index(best, SearchHit, best->len - 1).score : least;
     }
     return best;
-}
-
-double search_relevance_cutoff(const SearchHit *any)
-{
-    return isnan(any->meaning) ? 0.55 : 0.7;
-}
-
-GArray *search_hits_relevant(const GArray *hits)
-{
-    float best = 0;
-    for (size_t i = 0; i < hits->len; i++)
-        best = MAX(best, g_array_index(hits, SearchHit, i).score);
-    GArray *relevant = g_array_new(false, false, sizeof(SearchHit));
-    for (size_t i = 0; i < hits->len; i++) {
-        const SearchHit *hit = &g_array_index(hits, SearchHit, i);
-        if (hit->score >= search_relevance_cutoff(hit) * best &&
-            (hit->words > 0 || hit->meaning >= MIN_RELEVANT_COSINE))
-            g_array_append_vals(relevant, hit, 1);
-    }
-    return relevant;
 }
 
 char *search_text_like(const Study *study, const Session *session, uint64_t first_step,

@@ -18,8 +18,6 @@ typedef struct {
     float score;
     float words, meaning;           /* the BM25 score and the cosine; NaN where unused */
     uint32_t first_step, last_step; /* of a sub-goal that is nearer than the summary, or 0 */
-    uint32_t steps;                 /* the length of the session's route to the goal */
-    bool route_is_subgoal; /* that sub-goal is the route: the session is too long for one goal */
 } SearchHit;
 
 /* An unordered array of SearchHit, for the sessions that have one of the words or are at all near
@@ -30,12 +28,6 @@ GArray *search_sessions(const Study *study, const SearchQuery *search, GError **
 int search_hit_compare(const void *a, const void *b);
 /* The best `limit` hits, in order, as an array that the caller frees. */
 GArray *search_hits_top(const GArray *hits, size_t limit);
-/* The hits that score near enough to the best to count as having done what was asked, as an
- * unordered array that the caller frees. */
-GArray *search_hits_relevant(const GArray *hits);
-/* The share of the best score that a relevant hit needs. It depends on the mode of the search,
- * which is read from any of its hits. */
-double search_relevance_cutoff(const SearchHit *any);
 
 /* Query by example: a text that describes the session, or its steps `first_step` to `last_step` if
  * `first_step` is not 0. The caller frees it. */

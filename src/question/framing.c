@@ -1,0 +1,116 @@
+#include "question/framing.h"
+
+#include "util/text.h"
+
+static Word *word_at(GArray *words, size_t number)
+{
+    return &g_array_index(words, Word, number);
+}
+
+static bool is_in_topic(const GArray *topic, const Word *word)
+{
+    for (size_t i = 0; i < topic->len; i++)
+        if (g_str_equal(g_array_index(topic, Word, i).stem, word->stem))
+            return true;
+    return false;
+}
+
+static bool is_plural_noun(const Word *word)
+{
+    return word->classes & (WORD_PEOPLE | WORD_NOUN) && !(word->classes & WORD_QUOTED) &&
+           (g_str_has_suffix(word->text, "s") || g_str_equal(word->text, "people"));
+}
+
+/* Whether a clause about the noun before it starts at the word. */
+static bool starts_clause(const Word *word)
+{
+    return word->classes & WORD_PAST ||
+           word_in_list(word->text, "that which who whose where with without were was are is have "
+                                    "has had did do never not in for still ending starting");
+}
+
+/* The number of words that only ask: "can you show me all", "how many". */
+static size_t request_length(GArray *words)
+{
+    size_t count = 0;
+    while (
+        count + 1 < words->len && !is_plural_noun(word_at(words, count)) &&
+        word_in_list(word_at(words, count)->text,
+                     "find show list give get tell count display fetch return select search look "
+                     "looking see know want need like pull up for me us i we you can could would "
+                     "please to am all any every each of how many what are is there were number "
+                     "share percentage proportion fraction which those"))
+        count++;
+    return count;
+}
+
+static void read_opening(GArray *words, const GArray *topic, Framing *framing)
+{
+    size_t request = request_length(words);
+    size_t noun = request;
+    while (noun + 1 < words->len && is_in_topic(topic, word_at(words, noun)) &&
+           !(word_at(words, noun)->classes & WORD_PAST) && !is_plural_noun(word_at(words, noun)))
+        noun++;
+    Word *word = word_at(words, noun);
+    bool has_clause = noun + 1 < words->len && starts_clause(word + 1);
+    bool is_asked = request > 0 && word_in_list(word_at(words, request - 1)->text, "which many");
+    if (is_asked && has_clause && !(word->classes & WORD_FUNCTION) &&
+        g_str_has_suffix(word->text, "s"))
+        word->classes |= WORD_NOUN;
+    bool has_noun = is_plural_noun(word) || (word->classes & WORD_PEOPLE && has_clause);
+    const Word *first = word_at(words, 0);
+    framing->is_question = first->classes & (WORD_FRAME | WORD_PAST | WORD_QUOTED) ||
+                           word_at(words, request)->classes & WORD_FRAME ||
+                           (has_noun && word->classes & WORD_PEOPLE) ||
+                           (word_in_list(first->text, "after before") && words->len > 1 &&
+                            g_str_has_suffix(first[1].text, "ing"));
+    if (!has_noun && !(word_at(words, request)->classes & WORD_FRAME))
+        return;
+    for (size_t i = 0; i < (has_noun ? noun : request); i++)
+        word_at(words, i)->classes = WORD_FUNCTION;
+    if (has_noun && word->classes & WORD_PEOPLE) {
+        word->classes = WORD_PEOPLE;
+    } else if (has_noun && (has_clause || (is_asked && noun + 1 < words->len))) {
+        word->classes = WORD_PEOPLE | WORD_NOUN;
+        framing->subject = is_in_topic(topic, word) ? 0 : word_range(noun, 1);
+        framing->subject_has_with = g_str_equal(word[1].text, "with");
+    }
+}
+
+static bool log_knows(const NameIndex *index, Word *word)
+{
+    g_auto(WordMatches) matches = word_matches_find(index, word, 1);
+    return matches.matched != 0;
+}
+
+/* Replaces the word by what follows its prefix, if only that is known. "Unsubscribed" and "refund"
+ * are in the list of synonyms, and so keep theirs. */
+static bool remove_prefix(const NameIndex *index, Word *word, const char *prefix,
+                          GStringChunk *strings)
+{
+    if (!g_str_has_prefix(word->text, prefix) || strlen(word->text) < strlen(prefix) + 4 ||
+        word->classes & ~(unsigned)WORD_PAST || english_synonym_sets(index->english, word, 1) ||
+        name_index_find(index, KEY_ROOT, word->root))
+        return false;
+    g_autoptr(GArray) rest = g_array_new(false, false, sizeof(Word));
+    english_add_word(index->english, word->text + strlen(prefix), strings, rest);
+    if (!log_knows(index, word_at(rest, 0)))
+        return false;
+    *word = *word_at(rest, 0);
+    return true;
+}
+
+Framing framing_read(const NameIndex *index, GArray *words, const char *topic,
+                     GStringChunk *strings)
+{
+    Framing framing = {0};
+    g_autoptr(GArray) topic_words = english_words(index->english, topic ? topic : "", strings);
+    read_opening(words, topic_words, &framing);
+    for (size_t i = 0; i < words->len; i++) {
+        if (remove_prefix(index, word_at(words, i), "un", strings))
+            framing.prefixes.negated |= word_range(i, 1);
+        else if (remove_prefix(index, word_at(words, i), "re", strings))
+            framing.prefixes.repeated |= word_range(i, 1);
+    }
+    return framing;
+}
