@@ -11,7 +11,7 @@ Invocation *invocation_new(const Command *command)
 {
     Invocation *invocation = g_new(Invocation, 1);
     *invocation = (Invocation){command, g_ptr_array_new_with_free_func(g_free),
-                               g_array_new(false, false, sizeof(OptionValue))};
+                               g_array_new(false, false, sizeof(OptionValue)), false};
     g_array_set_clear_func(invocation->options, option_value_clear);
     return invocation;
 }

@@ -15,6 +15,7 @@ typedef struct {
     const Command *command; /* NULL if only global options were given */
     GPtrArray *arguments;   /* of char * */
     GArray *options;        /* of OptionValue; an OPTION_LIST may have several */
+    bool is_unfinished;     /* the user is still typing it; a copy is finished */
 } Invocation;
 
 Invocation *invocation_new(const Command *command);

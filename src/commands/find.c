@@ -8,9 +8,11 @@
 #include "commands/journey_options.h"
 #include "commands/match.h"
 #include "store/search.h"
+#include "store/session_writer.h"
+#include "store/summaries.h"
 #include "util/duration.h"
 
-enum { LISTED = 10, ON_SCREEN = 500 };
+enum { LISTED = 10, ON_SCREEN = 500, MAX_SUMMARISED_WHILE_TYPING = 5000 };
 
 typedef struct {
     CommandContext *context;
@@ -56,7 +58,7 @@ static Table *add_table(const Search *search, const char *title, const char *rem
     g_autofree char *whole =
         g_strconcat(remark && !apart ? remark : "", remark && !apart ? " · " : "", title, NULL);
     Table *table = result_add_table(
-        context->result, whole,
+        context->result, apart && is_exact ? "sessions" : whole,
         COLUMNS(COLUMN("session"), COLUMN("participant", .use = steps),
                 COLUMN("interface", .optional = true),
                 COLUMN("score", search->query.mode.encoder ? FORMAT_SCORE : FORMAT_RATE),
@@ -64,11 +66,11 @@ static Table *add_table(const Search *search, const char *title, const char *rem
                 COLUMN("first_step", FORMAT_COUNT, steps, "from step"),
                 COLUMN("last_step", FORMAT_COUNT, steps, "to step"),
                 COLUMN("matched", .use = USE_DATA), COLUMN("why", FORMAT_MARKED, .long_text = true),
-                COLUMN("summary", .use = USE_DATA), COLUMN("pattern", .use = USE_DATA), OPEN_COLUMN,
-                PREVIEW_COLUMN));
+                COLUMN("summary", .use = USE_DATA), COLUMN("pattern", .use = USE_DATA),
+                COLUMN("within", .use = USE_DATA), OPEN_COLUMN, PREVIEW_COLUMN));
     table->prints_title = true;
     if (apart) {
-        Table *reading = result_add_table(context->result, "question",
+        Table *reading = result_add_table(context->result, is_exact ? title : "question",
                                           COLUMNS(COLUMN("reading", .long_text = true)));
         reading->no_headings = true;
         table_add(reading, VALUES(value_text(remark)));
@@ -137,6 +139,7 @@ static void add_matches(const Search *search, Table *table, const GArray *listed
                          value_count_or_null(matched.first_step),
                          value_count_or_null(matched.last_step), value_null(), value_null(),
                          value_text(summary), value_text(search->reading.pattern),
+                         value_text(search->reading.within),
                          has_links ? matched_session_link(table, &session, matched) : value_null(),
                          has_links ? command_link(table, session.reference, "show --brief")
                                    : value_null()));
@@ -156,11 +159,14 @@ static bool answer_exactly(const Search *search, GError **error)
     g_autofree char *pattern = pattern_text(&search->reading);
     g_autofree char *remark = g_strconcat("read as ", pattern, NULL);
     add_matches(search, add_table(search, totals.text, remark, true), matches.listed);
-    if (matches.sessions == 0)
-        result_note(context->result, "%s · %s", remark, totals.text);
+
     if (search->reading.passed_over)
         result_note(context->result, "\"%s\" is in no action's name, and was passed over",
                     search->reading.passed_over);
+    /* An empty table is not printed beside a note, and its title never goes to a program. */
+    if (matches.sessions == 0 &&
+        (context->result->notes->len > 0 || invocation_wants_data(context->invocation)))
+        result_note(context->result, "%s · %s", remark, totals.text);
     if (!is_on_screen(context))
         note_more_rows(context, matches.listed->len, matches.sessions, "session");
     result_add_cycle_option(context->result, "top", "500 5000 50000",
@@ -178,16 +184,17 @@ static void add_hits(const Search *search, Table *table, const GArray *hits)
         g_autofree char *summary = summary_of(study, session);
         MatchedSession at = {session->id, (uint32_t)explanation.first_step,
                              (uint32_t)explanation.last_step};
-        table_add(
-            table,
-            VALUES(value_text(session->name), value_text(session->participant),
-                   value_text(session->interface), value_real(hit->score), value_real(hit->words),
-                   value_real(hit->meaning), value_count_or_null(explanation.first_step),
-                   value_count_or_null(explanation.last_step),
-                   value_secret_if(explanation.secret, value_text(explanation.matched)),
-                   value_text(explanation.why), value_text(summary),
-                   value_text(search->reading.pattern), matched_session_link(table, session, at),
-                   command_link(table, session->reference, "show --brief")));
+        table_add(table,
+                  VALUES(value_text(session->name), value_text(session->participant),
+                         value_text(session->interface), value_real(hit->score),
+                         value_real(hit->words), value_real(hit->meaning),
+                         value_count_or_null(explanation.first_step),
+                         value_count_or_null(explanation.last_step),
+                         value_secret_if(explanation.secret, value_text(explanation.matched)),
+                         value_text(explanation.why), value_text(summary),
+                         value_text(search->reading.pattern), value_text(search->reading.within),
+                         matched_session_link(table, session, at),
+                         command_link(table, session->reference, "show --brief")));
     }
 }
 
@@ -279,6 +286,16 @@ static bool find_like(Search *search, GError **error)
     return text && rank(search, error);
 }
 
+/* Half a question must not start a long wait for summaries that the whole one does not need. */
+static bool must_wait_for_enter(const CommandContext *context)
+{
+    int64_t last = session_last_id(context->study.workspace);
+    if (!context->invocation->is_unfinished || last <= MAX_SUMMARISED_WHILE_TYPING)
+        return false;
+    g_autofree char *summary = summary_load_sentence(context->study.workspace, last);
+    return !summary;
+}
+
 static bool find_text(Search *search, GError **error)
 {
     CommandContext *context = search->context;
@@ -292,6 +309,13 @@ static bool find_text(Search *search, GError **error)
         return false;
     if (search->reading.pattern && !search->reading.goal)
         return answer_exactly(search, error);
+    if (must_wait_for_enter(context)) {
+        add_table(search, "similar sessions", NULL, false);
+        result_note(
+            context->result,
+            "no pattern fits those words yet; Enter summarises the sessions and ranks them");
+        return true;
+    }
     search->query.text = search->reading.goal ? search->reading.goal : text;
     return command_load_sessions(context, error) && rank(search, error);
 }

@@ -56,13 +56,14 @@ static const CuePhrase phrases[] = {
     {"follows|followed", .kind = CUE_AFTER, .may_be_name = true},
     {"later than", .kind = CUE_AFTER},
     {"subsequent to", .kind = CUE_AFTER},
-    {"once >they|it|he|she|their", .kind = CUE_AFTER},
+    {"once >they|it|he|she", .kind = CUE_AFTER},
     {"as soon as", .kind = CUE_DIRECTLY, CUE_AFTER},
     {"preceded directly|immediately? by", .kind = CUE_PRECEDED},
     {"in? between", .kind = CUE_BETWEEN},
     {"in? between them|these|those? two? >$|and|but", .kind = CUE_IN_BETWEEN},
     {"inbetween|meanwhile|intervening", .kind = CUE_IN_BETWEEN},
     {"in meantime", .kind = CUE_IN_BETWEEN},
+    {"along|on way >from", .kind = CUE_BETWEEN},
     {"along|on way", .kind = CUE_IN_BETWEEN},
     {"or|nor", .kind = CUE_OR},
     {"and or", .kind = CUE_OR},
@@ -95,12 +96,12 @@ static const CuePhrase phrases[] = {
     {"first", .kind = CUE_FIRST},
     {BEGIN " off|out? directly|straight? with|at|on|by|from", .kind = CUE_STARTS},
     {"first " STEP " they? did? is|was|being", .kind = CUE_STARTS},
-    {"as|is|was their|its? very? first " STEP "?", .kind = CUE_STARTS},
+    {"as|is|was very? first " STEP "?", .kind = CUE_STARTS},
     {"very? first " STEP, .kind = CUE_STARTS},
     {"at very? start|beginning|outset", .kind = CUE_STARTS},
     {FINISH " with|in|at|on|by", .kind = CUE_ENDS},
     {"very? last|final recorded|logged? " STEP, .kind = CUE_ENDS},
-    {"as|is|was their|its? very? last|final " STEP "?", .kind = CUE_ENDS},
+    {"as|is|was very? last|final " STEP "?", .kind = CUE_ENDS},
     {"last >$", .kind = CUE_ENDS},
     {"at very? end", .kind = CUE_ENDS},
     {"never|not got|get|went|go|made|make|moved|progressed? it? any? past|beyond|further than?",
@@ -119,17 +120,21 @@ static const CuePhrase phrases[] = {
     {"nothing|no else|more|further|other? activity|action|actions|events|steps? happened|happens? "
      ">$|after|afterwards|since|following",
      .kind = CUE_LEAVES},
-    {"abandon|abandons|abandoned|abandoning|abandonment", .kind = CUE_ABANDONS, .may_be_name = true},
+    {"abandon|abandons|abandoned|abandoning|abandonment|abandoners", .kind = CUE_ABANDONS,
+     .may_be_name = true},
     {"only|solely|exclusively|alone ever?", .kind = CUE_ONLY},
-    {"and|but|with did? nothing|no else|more|other activity|actions|events|steps? >$", .kind = CUE_ONLY},
+    {"and|but|with did? nothing|no else|more|other activity|actions|events|steps? >$",
+     .kind = CUE_ONLY},
     {"nothing but|except", .kind = CUE_ONLY},
     {"both", .kind = CUE_BOTH},
     {"in that|this|exact? exact? order|sequence >$", .kind = CUE_IN_ORDER},
     {"in row|succession", .kind = CUE_IN_A_ROW},
     {"consecutive|consecutively|successive|successively", .kind = CUE_IN_A_ROW},
     {"back to back", .kind = CUE_IN_A_ROW},
-    {"again|another|repeatedly|kept|keeps|duplicate|duplicated|double|looped|redid", .kind = CUE_AGAIN},
+    {"again|another|repeatedly|kept|keeps|duplicate|duplicated|double|looped|redid",
+     .kind = CUE_AGAIN},
     {"repeat|repeats|repeated|repeating|retried", .kind = CUE_AGAIN, .may_be_name = true},
+    {"for? second time >$|and|but|after|before|within|in", .kind = CUE_AGAIN},
     {"once more|again", .kind = CUE_AGAIN},
     {"again and again", .kind = CUE_AGAIN},
     {"over and over again?", .kind = CUE_AGAIN},
@@ -140,7 +145,10 @@ static const CuePhrase phrases[] = {
     {"not both", .kind = CUE_UNSUPPORTED},
     {"unless|always|simultaneously", .kind = CUE_UNSUPPORTED},
     {"at same time", .kind = CUE_UNSUPPORTED},
+    {"bounce|bounced >back", .kind = CUE_FILLER},
+    {"second|secondly >$", .kind = CUE_FILLER, .may_be_name = true},
     {"not only", .kind = CUE_FILLER},
+    {"sort|sorts|type|types of", .kind = CUE_FILLER},
     {"at all", .kind = CUE_FILLER},
     {"at some|any point|time|stage", .kind = CUE_FILLER},
     {"in any|either order", .kind = CUE_FILLER},
@@ -170,7 +178,7 @@ static bool spell_name(const WordMatches *matches, size_t first, size_t end, Wor
             return false;
     g_auto(Link) link = link_phrase(matches, window, 0);
     return link.names && !(needed & ~link.explained) &&
-           (link.kind == NAME_EVENT || link.fit == FIT_WHOLE);
+           (link.kind == NAME_EVENT || (link.fit == FIT_WHOLE && !link.names_operation));
 }
 
 static bool is_part_of_name(const WordMatches *matches, size_t first, size_t count)
@@ -225,11 +233,13 @@ static bool runs_into_time(const WordMatches *matches, size_t first, size_t coun
 static const CuePhrase *longest_phrase(const WordMatches *matches, size_t first, size_t *count)
 {
     const CuePhrase *longest = NULL;
+    bool best_looks_ahead = false;
     for (size_t i = 0; i < G_N_ELEMENTS(phrases); i++) {
         size_t length = words_fit(cursor_at(matches, first), phrases[i].template);
         bool looks_ahead = strchr(phrases[i].template, '>') != NULL;
-        if (length > 0 && length + looks_ahead > *count &&
-            !runs_into_time(matches, first, length)) {
+        bool is_longer = length + looks_ahead > *count + best_looks_ahead || length > *count;
+        if (length > 0 && is_longer && !runs_into_time(matches, first, length)) {
+            best_looks_ahead = looks_ahead;
             longest = &phrases[i];
             *count = length;
         }

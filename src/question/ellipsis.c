@@ -66,9 +66,24 @@ static CueSet as_adverb(CueKind connective)
     return connective == CUE_BETWEEN ? CUE(IN_BETWEEN) : 0;
 }
 
+/* "A before and after B" is A, then B, then A. `empty` is the "before", or else the "after". */
+static bool resolve_either_side(Part *empty, const Part *previous, const Part *last)
+{
+    if (!previous || empty + 2 > last || empty[1].words || empty[1].connective != CUE_AND ||
+        !((empty->connective == CUE_BEFORE && empty[2].connective == CUE_AFTER) ||
+          (empty->connective == CUE_AFTER && empty[2].connective == CUE_BEFORE)))
+        return false;
+    copy_step(empty, &empty[2]);
+    copy_step(&empty[2], previous);
+    empty->connective = empty[2].connective = CUE_THEN;
+    return true;
+}
+
 /* Gives the empty part's cues to a neighbour. Returns false if it must stay. */
 static bool dissolve(Part *empty, Part *previous, Part *next, const Part *last)
 {
+    if (resolve_either_side(empty, previous, last))
+        return false;
     if (empty->cues & STOPS)
         resolve_leaving(empty, previous, next, last);
     bool ends_clause = !next || is_conjunction(next->connective);
@@ -96,23 +111,23 @@ static bool dissolve(Part *empty, Part *previous, Part *next, const Part *last)
     return true;
 }
 
-/* "abandoned the cart" is the cart without the goal. */
-static void resolve_abandoning(GArray *parts, Step goal)
+/* "abandoned the cart" is the cart without the goal, and "abandoned the form" just no goal. */
+static void resolve_abandoning(GArray *parts, Step goal, WordSet content)
 {
     for (size_t i = 0; goal.text && i < parts->len; i++) {
         Part *part = &g_array_index(parts, Part, i);
         if (!(part->cues & CUE(ABANDONS)) || part_is_absent(part))
             continue;
         part->cues &= ~CUE(ABANDONS);
-        Part lack = {CUE_AND, false, CUE(NOT), AT_LEAST_ONCE, .step = goal};
-        if (part->words)
+        Part lack = {CUE_AND, .cues = CUE(NOT), AT_LEAST_ONCE, .step = goal};
+        if (part->step.text || part->words & content)
             g_array_append_val(parts, lack);
         else
             *part = lack;
     }
 }
 
-void parts_resolve_ellipsis(GArray *parts, Step goal)
+void parts_resolve_ellipsis(GArray *parts, Step goal, WordSet content)
 {
     for (unsigned i = 0; i < parts->len;) {
         Part *part = &g_array_index(parts, Part, i);
@@ -123,5 +138,5 @@ void parts_resolve_ellipsis(GArray *parts, Step goal)
         else
             i++;
     }
-    resolve_abandoning(parts, goal);
+    resolve_abandoning(parts, goal, content);
 }

@@ -5,5 +5,6 @@
 #include "question/parts.h"
 
 /* Afterwards each part has words, or is the session's start or end. `goal` is the step that a
- * session which is abandoned lacks; its text may be NULL. */
-void parts_resolve_ellipsis(GArray *parts, Step goal);
+ * session which is abandoned lacks; its text may be NULL. `content` has the question's content
+ * words. */
+void parts_resolve_ellipsis(GArray *parts, Step goal, WordSet content);

@@ -8,7 +8,7 @@
 struct English {
     GHashTable *by_spelling, *by_stem; /* -> a set of WordClass */
     GHashTable *base_forms;            /* of irregular verbs */
-    GHashTable *synonym_sets;          /* a phrase's stems -> GArray of unsigned */
+    GHashTable *synonym_sets;          /* a phrase's roots -> GArray of unsigned */
     GStringChunk *strings;
 };
 
@@ -105,6 +105,8 @@ static GString *spell_out(const char *text)
                                                {">", " more than "},
                                                {"<", " less than "},
                                                {"&", " and "},
+                                               {" .. ", " then "},
+                                               {" !", " not "},
                                                {"w/o ", "without "},
                                                {"didnt", "did not"},
                                                {"wasnt", "was not"},
@@ -134,6 +136,19 @@ static const char *word_end(const char *at)
     return at;
 }
 
+/* The capitals of "clicked on Sign Up" are as good as quotes. */
+static void quote_labels(GArray *words, const GArray *capitals)
+{
+    bool is_label = false;
+    for (size_t i = 0; i < words->len; i++) {
+        Word *word = &g_array_index(words, Word, i);
+        if (is_label && g_array_index(capitals, bool, i))
+            word->classes |= WORD_QUOTED;
+        else if (!word_in_list(word->text, "on the"))
+            is_label = (word->classes & WORD_POINTING) != 0;
+    }
+}
+
 /* "a" is a letter in "plan a or b", and where it is a capital within the text. */
 static void drop_articles(GArray *words, const GArray *capitals)
 {
@@ -142,7 +157,8 @@ static void drop_articles(GArray *words, const GArray *capitals)
     for (size_t i = 0; i < words->len; i++) {
         bool is_letter = i + 1 == words->len || items[i + 1].classes & WORD_FUNCTION ||
                          (i > 0 && g_array_index(capitals, bool, i));
-        if (!word_in_list(items[i].text, is_letter ? "the an" : "the an a"))
+        if (!word_in_list(items[i].text, "the an their his its") &&
+            (is_letter || !g_str_equal(items[i].text, "a")))
             items[kept++] = items[i];
     }
     g_array_set_size(words, kept);
@@ -167,6 +183,7 @@ GArray *english_words(const English *english, const char *text, GStringChunk *st
         g_array_index(words, Word, words->len - 1).classes |= is_quoted ? WORD_QUOTED : 0;
         g_array_append_vals(capitals, &(bool){g_ascii_isupper(*at)}, 1);
     }
+    quote_labels(words, capitals);
     drop_articles(words, capitals);
     return words;
 }
@@ -175,7 +192,7 @@ static char *phrase_key(const Word *words, size_t count)
 {
     GString *key = g_string_new(NULL);
     for (size_t i = 0; i < count; i++)
-        text_append_item(key, " ", words[i].stem);
+        text_append_item(key, " ", words[i].root);
     return g_string_free(key, false);
 }
 

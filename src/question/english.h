@@ -41,7 +41,7 @@ void english_free(English *english);
 void english_add_word(const English *english, const char *text, GStringChunk *strings,
                       GArray *words);
 /* The words of a name or a sentence, as an array of Word that the caller frees. Names are split at
- * capitals and digits, contractions are spelt out, and articles are left out. */
+ * capitals and digits, contractions are spelt out, and articles and possessives are left out. */
 GArray *english_words(const English *english, const char *text, GStringChunk *strings);
 
 enum { MAX_PHRASE_WORDS = 3 };

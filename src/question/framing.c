@@ -59,11 +59,13 @@ static void read_opening(GArray *words, const GArray *topic, Framing *framing)
         word->classes |= WORD_NOUN;
     bool has_noun = is_plural_noun(word) || (word->classes & WORD_PEOPLE && has_clause);
     const Word *first = word_at(words, 0);
-    framing->is_question = first->classes & (WORD_FRAME | WORD_PAST | WORD_QUOTED) ||
-                           word_at(words, request)->classes & WORD_FRAME ||
-                           (has_noun && word->classes & WORD_PEOPLE) ||
-                           (word_in_list(first->text, "after before") && words->len > 1 &&
-                            g_str_has_suffix(first[1].text, "ing"));
+    framing->is_question =
+        first->classes & (WORD_FRAME | WORD_PAST | WORD_QUOTED) ||
+        word_at(words, request)->classes & WORD_FRAME ||
+        (has_noun && word->classes & WORD_PEOPLE) ||
+        words_fit((WordCursor){first, first + words->len}, "first|last|final step|event|action") ||
+        (word_in_list(first->text, "after before") && words->len > 1 &&
+         g_str_has_suffix(first[1].text, "ing"));
     if (!has_noun && !(word_at(words, request)->classes & WORD_FRAME))
         return;
     for (size_t i = 0; i < (has_noun ? noun : request); i++)
@@ -77,10 +79,14 @@ static void read_opening(GArray *words, const GArray *topic, Framing *framing)
     }
 }
 
-static bool log_knows(const NameIndex *index, Word *word)
+static bool is_in_an_event(const NameIndex *index, Word *word)
 {
     g_auto(WordMatches) matches = word_matches_find(index, word, 1);
-    return matches.matched != 0;
+    for (size_t i = 0; i < matches.matches->len; i++)
+        if (name_at(index, g_array_index(matches.matches, WordMatch, i).part.name)->kind ==
+            NAME_EVENT)
+            return true;
+    return false;
 }
 
 /* Replaces the word by what follows its prefix, if only that is known. "Unsubscribed" and "refund"
@@ -94,7 +100,7 @@ static bool remove_prefix(const NameIndex *index, Word *word, const char *prefix
         return false;
     g_autoptr(GArray) rest = g_array_new(false, false, sizeof(Word));
     english_add_word(index->english, word->text + strlen(prefix), strings, rest);
-    if (!log_knows(index, word_at(rest, 0)))
+    if (!is_in_an_event(index, word_at(rest, 0)))
         return false;
     *word = *word_at(rest, 0);
     return true;
@@ -107,9 +113,13 @@ Framing framing_read(const NameIndex *index, GArray *words, const char *topic,
     g_autoptr(GArray) topic_words = english_words(index->english, topic ? topic : "", strings);
     read_opening(words, topic_words, &framing);
     for (size_t i = 0; i < words->len; i++) {
-        if (remove_prefix(index, word_at(words, i), "un", strings))
+        Word *word = word_at(words, i);
+        if (!word->classes && !g_str_has_suffix(word->text, "ing") &&
+            string_table_find(index->case_nouns, word->stem) != NO_STRING)
+            word->classes = WORD_NOUN;
+        if (remove_prefix(index, word, "un", strings))
             framing.prefixes.negated |= word_range(i, 1);
-        else if (remove_prefix(index, word_at(words, i), "re", strings))
+        else if (remove_prefix(index, word, "re", strings))
             framing.prefixes.repeated |= word_range(i, 1);
     }
     return framing;

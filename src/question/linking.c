@@ -8,12 +8,14 @@
  * for what the phrase leaves unsaid. */
 #define LIGHT_WEIGHT 0.4F
 #define FUNCTION_WEIGHT 0.07F
-#define CONTEXT_BONUS 0.1F
+#define CONTEXT_BONUS 0.06F
 #define ELEMENT_COST 0.1F
 #define FAMILY_SPREAD 0.045F /* names this near to the best are meant too */
-#define LABEL_SPREAD 0.12F
+#define SAME_SCORE 0.01F
+#define RESTATING_QUALITY 0.7F /* which leaves out mere likeness in meaning */
+#define QUALITY_SPREAD 0.12F   /* if they match the phrase about as literally */
 
-static const float fit_costs[] = {[FIT_BUT_MINOR_WORDS] = 0.05F, [FIT_PARTIAL] = 0.25F};
+static const float fit_costs[] = {[FIT_BUT_MINOR_WORDS] = 0.05F, [FIT_PARTIAL] = 0.17F};
 
 enum { MAX_LISTED_LABELS = 4 };
 
@@ -22,9 +24,10 @@ typedef struct {
     WordSet all, context;
     WordSet required; /* a name must have these */
     WordSet function;
-    WordSet heads;   /* a name must have one of these */
-    bool is_literal; /* quoted, or after a verb such as "clicked" */
-    bool has_content;
+    WordSet pointing; /* these name an element's operation, and are not in its label */
+    WordSet heads;    /* a name must have one of these */
+    bool is_literal;  /* quoted, or after a verb such as "clicked" */
+    bool has_content, has_quotes;
 } Phrase;
 
 typedef struct {
@@ -47,9 +50,13 @@ static Phrase describe_phrase(const WordMatches *matches, WordSet words, WordSet
                     context & ~words & ~words_of_class(matches, WORD_FUNCTION | WORD_PEOPLE),
                     quoted | (content ? content : nouns),
                     function,
+                    words & words_of_class(matches, WORD_POINTING) & ~quoted,
                     quoted | (words & ~function & ~(people & ~verbs)),
-                    quoted || (words & words_of_class(matches, WORD_PAST) ? words : words | context) & words_of_class(matches, WORD_POINTING),
-                    content != 0};
+                    quoted ||
+                        (words & words_of_class(matches, WORD_PAST) ? words : words | context) &
+                            words_of_class(matches, WORD_POINTING),
+                    content != 0,
+                    quoted != 0};
 }
 
 static Fit fit_of(const NameIndex *index, const Name *name, NameWords covered)
@@ -64,7 +71,8 @@ static Fit fit_of(const NameIndex *index, const Name *name, NameWords covered)
             continue;
         if (word->classes & WORD_NEGATIVE && !says_negative)
             fit = FIT_OPPOSITE;
-        else if (word->classes & (WORD_MINOR | WORD_FUNCTION) ||
+        else if (word->classes & (WORD_MINOR | WORD_FUNCTION) || g_ascii_isdigit(*word->text) ||
+                 (i == 0 && !word->text[1]) ||
                  string_table_find(index->case_nouns, word->stem) != NO_STRING)
             fit = MAX(fit, FIT_BUT_MINOR_WORDS);
         else
@@ -99,15 +107,18 @@ static float weight_of(const Phrase *phrase, size_t word)
 }
 
 /* Takes the matches greedily, the best first, so that each word on either side serves once. */
-static NameWords align(const Phrase *phrase, const WordMatch *first, const WordMatch *end,
-                       Candidate *candidate)
+static NameWords align(const Phrase *phrase, const Name *name, const WordMatch *first,
+                       const WordMatch *end, Candidate *candidate)
 {
     NameWords covered = 0;
     for (;;) {
         const WordMatch *best = NULL;
         float best_gain = 0;
         for (const WordMatch *match = first; match < end; match++) {
-            if (match->words & (~phrase->all | candidate->explained) || match->part.words & covered)
+            if (match->words & (~phrase->all | candidate->explained) ||
+                match->part.words & covered ||
+                (name->operation && !(match->words & ~phrase->pointing) &&
+                 match->part.words & ~name->operation))
                 continue;
             float gain = 0;
             for (WordSet rest = match->words; rest; rest &= rest - 1)
@@ -126,21 +137,41 @@ static NameWords align(const Phrase *phrase, const WordMatch *first, const WordM
     }
 }
 
+/* The words of a name that the phrase's heads have. A head that says the same as another, as in
+ * "discharged by a release", counts as explained too. */
+static NameWords add_restatements(const Phrase *phrase, const WordMatch *first,
+                                  const WordMatch *end, Candidate *candidate)
+{
+    NameWords by_heads = 0;
+    for (const WordMatch *match = first; match < end; match++) {
+        if (match->words & ~phrase->all || !(match->words & phrase->heads))
+            continue;
+        by_heads |= match->part.words;
+        if (!phrase->has_quotes && match->quality >= RESTATING_QUALITY)
+            candidate->explained |= match->words & phrase->required;
+    }
+    return by_heads;
+}
+
 /* Scores the name that all these matches are in. Returns false if the phrase cannot mean it. */
 static bool score_name(const WordMatches *matches, const Phrase *phrase, const WordMatch *first,
                        const WordMatch *end, Candidate *candidate)
 {
     const Name *name = name_at(matches->index, first->part.name);
     *candidate = (Candidate){.name = first->part.name};
-    NameWords covered = align(phrase, first, end, candidate);
+    NameWords covered = align(phrase, name, first, end, candidate);
+    NameWords by_heads = add_restatements(phrase, first, end, candidate);
     WordSet unexplained = phrase->all & ~candidate->explained;
     if (unexplained & phrase->required || !(candidate->explained & phrase->heads) ||
-        !(covered & ~name->operation) || conflicts(matches, name, covered, unexplained))
+        !(covered & by_heads & ~name->operation) || conflicts(matches, name, covered, unexplained))
         return false;
     candidate->fit = fit_of(matches->index, name, covered);
     candidate->names_operation = (covered & name->operation) != 0;
+    WordSet verbs = words_of_class(matches, WORD_LIGHT_VERB);
+    WordSet missed =
+        unexplained & phrase->heads & (candidate->explained & verbs ? ~verbs : ~(WordSet)0);
     if (candidate->fit == FIT_OPPOSITE ||
-        (!phrase->has_content && candidate->fit == FIT_PARTIAL && unexplained & phrase->heads))
+        (!phrase->has_content && candidate->fit == FIT_PARTIAL && missed))
         return false;
     candidate->score = candidate->quality - fit_costs[candidate->fit] -
                        (name->kind == NAME_ELEMENT ? ELEMENT_COST : 0);
@@ -176,9 +207,11 @@ static GArray *find_candidates(const WordMatches *matches, const Phrase *phrase)
 static bool is_as_good(const Phrase *phrase, NameKind kind, const Candidate *candidate,
                        const Candidate *best)
 {
-    if (kind != NAME_ELEMENT || phrase->is_literal)
-        return candidate->score >= best->score - (kind == NAME_ELEMENT ? 0.01F : FAMILY_SPREAD);
-    return candidate->quality >= best->quality - LABEL_SPREAD;
+    if (candidate->quality < best->quality - QUALITY_SPREAD)
+        return false;
+    if (kind != NAME_ELEMENT)
+        return candidate->score >= best->score - FAMILY_SPREAD;
+    return !phrase->is_literal || candidate->score >= best->score - SAME_SCORE;
 }
 
 Link link_phrase(const WordMatches *matches, WordSet words, WordSet context)

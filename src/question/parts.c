@@ -105,11 +105,17 @@ static void note_cues(const Cutter *cutter, Stretch stretch, Part *part)
 {
     bool has_head = false;
     bool has_alternative = false;
+    bool is_qualified = false;
     for (const Cue *cue = stretch.first; cue < stretch.end; cue++) {
         CueSet kind = (CueSet)1 << cue->kind;
         bool negates = (kind & (CUE(NOT) | CUE(NEVER))) != 0;
         has_head |= cue->kind == CUE_WORD && cue->words & cutter->heads;
         has_alternative |= cue->kind == CUE_OR;
+        /* "paid twice or appealed" is a choice between whole patterns. */
+        if (cue->kind == CUE_OR && is_qualified)
+            part->cues |= CUE(UNSUPPORTED);
+        is_qualified |= has_head && (cue->kind == CUE_TIME ||
+                                     (cue->kind == CUE_REPEATS && cue->repeats.follows));
         if (negates && has_alternative)
             part->cues |= part_is_absent(part) ? 0 : CUE(UNSUPPORTED);
         else if (negates && part_is_absent(part))
@@ -213,7 +219,9 @@ static bool stands_alone(const Cutter *cutter, const Part *part)
 static bool are_two_parts(const Cutter *cutter, Stretch left, Stretch right, Break strength)
 {
     Part first = part_of(cutter, left);
-    Part second = part_of(cutter, right);
+    Cutter ahead = *cutter;
+    ahead.context |= first.words;
+    Part second = part_of(&ahead, right);
     Step joined = part_of(cutter, (Stretch){left.first, right.end}).step;
     bool both_stand = stands_alone(cutter, &first) && stands_alone(cutter, &second);
     if (joined.text) {
@@ -245,7 +253,12 @@ static void cut_stretch(Cutter *cutter, Stretch whole, CueKind connective)
             turn++;
         bool is_route = turns_route(cutter, whole.first, turn);
         Break strength = is_route ? BREAK_CLEAR : break_before(cutter, whole.first, right.first);
-        if (!are_two_parts(cutter, left, right, strength)) {
+        Stretch clause = right;
+        while (clause.end < whole.end &&
+               break_before(cutter, whole.first, clause.end) != BREAK_CLEAR)
+            clause.end++;
+        if (!are_two_parts(cutter, left, right, strength) &&
+            !are_two_parts(cutter, left, clause, strength)) {
             left.end = right.end;
             continue;
         }
@@ -279,6 +292,15 @@ static const Cue *start_of_lead_in(const Cutter *cutter, Stretch stretch, CueKin
     return start;
 }
 
+/* Whether the stretch follows "and" and has no verb of its own, as in "got A and B". */
+static bool shares_verb(const Cutter *cutter, Stretch stretch)
+{
+    WordSet words = words_in(stretch);
+    return words_listed(cutter->matches, stretch.first[-1].words, "and") &&
+           !(words & words_of_class(cutter->matches, WORD_PAST)) &&
+           !words_listed(cutter->matches, words, "was were had did has have is are");
+}
+
 GArray *parts_cut(const WordMatches *matches, const GArray *cues, GStringChunk *strings)
 {
     WordSet idle =
@@ -299,6 +321,8 @@ GArray *parts_cut(const WordMatches *matches, const GArray *cues, GStringChunk *
         size_t number = cutter.parts->len;
         cut_stretch(&cutter, stretch, connective);
         note_cues(&cutter, lead_in, &g_array_index(cutter.parts, Part, number));
+        g_array_index(cutter.parts, Part, number).shares_verb =
+            connective == CUE_AND && shares_verb(&cutter, stretch);
         lead_in = (Stretch){stretch.end, all + end};
         connective = next;
     }

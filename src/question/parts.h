@@ -18,6 +18,7 @@ typedef struct {
 typedef struct {
     CueKind connective;     /* from the part before, or CUE_NONE */
     bool after_conjunction; /* the connective follows "and" or "but" */
+    bool shares_verb;       /* with the part before, as B does in "got A and B" */
     CueSet cues;
     Repeats repeats;
     TimeBound time;

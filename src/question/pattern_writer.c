@@ -1,6 +1,7 @@
 #include "question/pattern_writer.h"
 
 #include "journeys/sequence_pattern.h"
+#include "util/duration.h"
 #include "util/text.h"
 
 #define NO_NODE SIZE_MAX
@@ -40,7 +41,9 @@ static void append_repeats(Writer *writer, GString *chain, const Part *part, uin
     if (*bound && count > 2 && part->time.is_upper && writer->graph->nodes->len == 1 &&
         part->repeats.most == NO_MOST && !part_is_absent(part)) {
         const char *limit = strrchr(bound, '<') + strspn(strrchr(bound, '<'), "<=");
+        g_free(writer->within);
         writer->within = g_strndup(limit, strlen(limit) - 1);
+        writer->failed |= !duration_parse(writer->within, &(int64_t){0}, NULL);
         bound = "";
     }
     writer->failed |= *bound && count > 2 && part->time.is_upper;
@@ -148,12 +151,14 @@ static void follow_paths(Writer *writer, size_t node)
     add_path(writer);
 }
 
-static bool has_incoming_edge(const PrecedenceGraph *graph, size_t node)
+/* Adds the paths that start at the node, unless an edge leads to it. */
+static void start_paths(Writer *writer, size_t node)
 {
-    for (size_t i = 0; i < graph->edges->len; i++)
-        if (graph_edge(graph, i)->to == node)
-            return true;
-    return false;
+    for (size_t i = 0; i < writer->graph->edges->len; i++)
+        if (graph_edge(writer->graph, i)->to == node)
+            return;
+    writer->start = node;
+    follow_paths(writer, node);
 }
 
 /* Whether a step, which is one quoted name or several in brackets, has this one. */
@@ -199,10 +204,12 @@ WrittenPattern pattern_write(const PrecedenceGraph *graph, const NameIndex *inde
     for (size_t node = 0; node < graph->nodes->len; node++) {
         const Part *part = graph_node(graph, node);
         cues |= part->cues;
-        writer.start = node;
-        if (!has_incoming_edge(graph, node) &&
-            (part->step.text || graph_node_is_ordered(graph, node)))
-            follow_paths(&writer, node);
+        /* Chains come in the question's order, even those that start at an added node such as ^. */
+        for (size_t i = 0; i < graph->edges->len; i++)
+            if (graph_edge(graph, i)->to == node && graph_edge(graph, i)->from > node)
+                start_paths(&writer, graph_edge(graph, i)->from);
+        if (part->step.text || graph_node_is_ordered(graph, node))
+            start_paths(&writer, node);
     }
     if (cues & CUE(ONLY))
         forbid_others(&writer, index);

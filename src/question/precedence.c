@@ -81,16 +81,31 @@ static void relate(Builder *builder, size_t subject, size_t node)
         builder->latest = node;
 }
 
-/* "both A and B before C" says it of A too. */
+/* Whether the part and the one before it are "both A and B", or "A and B" with one verb. */
+static bool is_paired(const Builder *builder, size_t node)
+{
+    const Part *part = node_at(builder, node);
+    return node > 0 && part->connective == CUE_AND && !part_is_absent(part) &&
+           (part[-1].cues & CUE(BOTH) ||
+            (part->shares_verb && part[-1].connective <= CUE_COMMA && !part_is_absent(part - 1) &&
+             !(part->cues & (CUE(LATER) | CUE(EARLIER)))));
+}
+
+/* "A and B before C" says it of A too. */
 static void relate_all(Builder *builder, size_t subject, size_t node)
 {
     Part relation = *node_at(builder, node);
-    if (subject > 0 && node_at(builder, subject)->connective == CUE_AND &&
-        node_at(builder, subject - 1)->cues & CUE(BOTH)) {
+    if (is_paired(builder, subject)) {
         relate(builder, subject - 1, node);
         *node_at(builder, node) = relation;
     }
     relate(builder, subject, node);
+    if (node + 1 < builder->count && relation.cues & CUE(BOTH) && is_paired(builder, node + 1)) {
+        Part *second = node_at(builder, node + 1); /* "before both A and B" */
+        second->connective = relation.connective;
+        second->after_conjunction = true;
+        second->time = relation.time;
+    }
 }
 
 /* Puts the node between the two steps that were last put in order, or between two repeats. */
@@ -121,7 +136,8 @@ static void put_in_between(Builder *builder, size_t node)
 static size_t add_between(Builder *builder, size_t first)
 {
     bool has_second =
-        first + 1 < builder->count && node_at(builder, first + 1)->connective == CUE_AND;
+        first + 1 < builder->count && (node_at(builder, first + 1)->connective == CUE_AND ||
+                                       node_at(builder, first + 1)->connective == CUE_FOLLOWED);
     size_t last = first + has_second;
     size_t second = has_second ? last : add_node(builder, node_at(builder, first)->step, 0);
     node_at(builder, first)->repeats = AT_LEAST_ONCE;
@@ -165,7 +181,8 @@ static void add_clause(Builder *builder, size_t node, bool in_order)
         part->cues &= ~CUE(DIRECTLY);
     }
     bool is_absent = part_is_absent(part);
-    bool is_then = part->connective == CUE_THEN || in_order;
+    bool is_then = part->connective == CUE_THEN || in_order ||
+                   (node == 1 && part[-1].cues & CUE(FIRST) && !is_absent);
     bool is_later = is_then ||
                     (!is_said_of_next &&
                      part->cues & (CUE(LATER) | CUE(DIRECTLY) | CUE(RETURNS) | CUE(AGAIN)) &&
@@ -206,12 +223,24 @@ static bool has_twin(const Builder *builder, size_t node)
     return false;
 }
 
+/* "A and B consecutively" is each part directly after the one before. */
+static void resolve_consecutive(Builder *builder)
+{
+    Part *last = builder->count > 1 ? node_at(builder, builder->count - 1) : NULL;
+    if (!last || !(last->cues & CUE(IN_A_ROW)) || last->cues & CUE(REPEATS) ||
+        !(last->shares_verb || last->connective == CUE_THEN))
+        return;
+    last->cues = (last->cues & ~CUE(IN_A_ROW)) | CUE(IN_ORDER);
+    for (size_t i = 1; i < builder->count; i++)
+        node_at(builder, i)->cues |= CUE(DIRECTLY);
+}
+
 static void add_parts(Builder *builder)
 {
     bool in_order = false;
     for (size_t i = 0; i < builder->count; i++)
         in_order |= node_at(builder, i)->cues & CUE(IN_ORDER) ||
- (node_at(builder, i)->cues & CUE(AGAIN) && has_twin(builder, i));
+                    (node_at(builder, i)->cues & CUE(AGAIN) && has_twin(builder, i));
     for (size_t i = 0; i < builder->count; i++) {
         const Part *part = node_at(builder, i);
         if (part->connective == CUE_BETWEEN) {
@@ -289,6 +318,7 @@ PrecedenceGraph precedence_graph(const GArray *parts)
         parts->len,
         NO_NODE,
         NO_NODE};
+    resolve_consecutive(&builder);
     add_parts(&builder);
     for (size_t i = 0; i < builder.count; i++) {
         resolve_again(&builder, i);

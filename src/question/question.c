@@ -76,7 +76,8 @@ static WordSet cut(Question *question)
 {
     g_clear_pointer(&question->parts, g_array_unref);
     question->parts = parts_cut(&question->matches, question->cues, question->strings);
-    parts_resolve_ellipsis(question->parts, question->goal);
+    parts_resolve_ellipsis(question->parts, question->goal,
+                           ~words_of_class(&question->matches, WORD_OPTIONAL));
     add_subject(question);
     WordSet unlinked = 0;
     for (size_t i = 0; i < question->parts->len; i++) {
@@ -96,8 +97,7 @@ static void pass_over_verbs(Question *question, WordSet words)
         bool is_verb = word->classes & WORD_PAST ||
                        (i > 0 && g_str_has_suffix(word->text, "ing") &&
                         word_in_list(matches->words[i - 1].text, "after before without of ever"));
-        if (is_verb && word_set_has(words & ~matches->matched, i) &&
-            !(word->classes & (WORD_NEGATIVE | WORD_QUOTED)) &&
+        if (is_verb && word_set_has(words, i) && !(word->classes & (WORD_NEGATIVE | WORD_QUOTED)) &&
             !g_str_has_prefix(word->text, "un") &&
             !english_synonym_sets(matches->index->english, word, 1)) {
             word->classes |= WORD_LIGHT_VERB;
@@ -110,7 +110,7 @@ static void pass_over_verbs(Question *question, WordSet words)
 static WordSet link_parts(Question *question, const QuestionAids *aids)
 {
     WordMatches *matches = &question->matches;
-    WordSet content = ~words_of_class(matches, WORD_OPTIONAL);
+    WordSet content = ~words_of_class(matches, WORD_OPTIONAL) & ~matches->matched;
     WordSet unlinked = cut(question);
     if (matches->index->event_words->len == 0 ||
         (matches->index->has_elements && !question->framing.is_question))
@@ -130,29 +130,35 @@ static WordSet link_parts(Question *question, const QuestionAids *aids)
     return unlinked;
 }
 
+/* An intention has words such as "stop" and "next" for other reasons, so only the plainest count
+ * there. */
 static WordSet logical_words(const Question *question, const Cue *cue)
 {
+    const char *first = question->matches.words[__builtin_ctzll(cue->words)].text;
+    if (word_in_list(first, ", of from as"))
+        return 0;
+    if (!question->framing.is_question && question->matches.index->has_elements)
+        return cue->kind != CUE_WORD &&
+                       word_in_list(first, "not never without before after then twice")
+                   ? cue->words
+                   : 0;
     bool is_quantity = cue->kind == CUE_TIME || (cue->kind == CUE_REPEATS && cue->repeats.follows);
-    return LOGICAL_CUES >> cue->kind & 1 || (is_quantity && question->framing.is_question) ||
-                   (cue->kind == CUE_UNSUPPORTED && question->framing.is_question)
-               ? cue->words
-               : 0;
+    return (LOGICAL_CUES | CUE(UNSUPPORTED)) >> cue->kind & 1 || is_quantity ? cue->words : 0;
 }
 
 /* The cues that a ranking would pass over, each in quotes; or NULL. */
 static char *list_logical_cues(const Question *question)
 {
     g_autoptr(GPtrArray) texts = g_ptr_array_new_with_free_func(g_free);
-    WordSet listed = 0;
     for (size_t i = 0; i < question->cues->len; i++) {
-        WordSet words = logical_words(question, &g_array_index(question->cues, Cue, i)) & ~listed;
+        WordSet words = logical_words(question, &g_array_index(question->cues, Cue, i));
+        Prefixes prefixes = question->framing.prefixes;
+        const char *prefix = words & prefixes.repeated ? "re" : "";
         g_autofree char *text = words_text(&question->matches, words);
-        if (words)
-            g_ptr_array_add(texts,
-                            g_strdup_printf("\"%s%s\"",
-                                            words & question->framing.prefixes.negated ? "un" : "",
-                                            text));
-        listed |= words;
+        g_autofree char *quoted =
+            g_strdup_printf("\"%s%s\"", words & prefixes.negated ? "un" : prefix, text);
+        if (words && !g_ptr_array_find_with_equal_func(texts, quoted, g_str_equal, NULL))
+            g_ptr_array_add(texts, g_steal_pointer(&quoted));
     }
     return texts->len > 0 ? text_list(texts, " and ") : NULL;
 }
@@ -162,6 +168,9 @@ static char *list_logical_cues(const Question *question)
 static bool is_surely_meant(const Question *question, const Part *part, bool has_logic)
 {
     const Step *step = &part->step;
+    if (part->words & question->passed_over &&
+        (*step->text == '(' || !(part->words & ~words_of_class(&question->matches, WORD_OPTIONAL))))
+        return false; /* the verb may be what tells the actions apart */
     if (step->kind == NAME_EVENT)
         return true;
     if (!question->framing.is_question && (!has_logic || step->is_partial))
@@ -223,7 +232,7 @@ static Reading read_parts(Question *question, const QuestionAids *aids)
         !unlinked || goal ? pattern_write(&graph, question->matches.index) : (WrittenPattern){0};
     WordSet telling = ~words_of_class(&question->matches, WORD_FUNCTION | WORD_PEOPLE);
     Reading reading = {written.text, .within = written.within};
-    if (first_unlinked & telling)
+    if (first_unlinked & telling && may_filter)
         reading.unknown = words_text(&question->matches, first_unlinked & telling);
     if (!written.text)
         reading.ignored = g_steal_pointer(&logic);

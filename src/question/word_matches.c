@@ -8,7 +8,7 @@ static const float key_qualities[] = {
 
 #define SPELLING_QUALITY 0.78F /* of an abbreviation or a slip */
 #define SENSE_QUALITY 0.6F
-#define MIN_COSINE 0.6F
+#define MIN_COSINE 0.64F
 #define COSINE_SPREAD 0.04F /* texts this near to the best are as good */
 
 enum { COMMON_SENSES = 2, MAX_COMPARED_TEXTS = 2000 };
@@ -59,6 +59,32 @@ static void add_acronyms(WordMatches *matches, size_t first, size_t count)
                                     : name_index_find(matches->index, KEY_INITIALS, words->text);
     if (count == 1 ? !(matches->matched & range) : !word_in_list(initials, "to in on at of by up"))
         add_parts(matches, parts, range, SPELLING_QUALITY, true);
+}
+
+/* "normal" for NC in "normal or intensive care". */
+static void add_shared_acronym(WordMatches *matches, size_t first)
+{
+    const Word *words = matches->words + first;
+    if (first + 3 >= matches->count || (words[0].classes | words[3].classes) & WORD_OPTIONAL ||
+        !word_in_list(words[1].text, "or and nor to than") || word_set_has(matches->matched, first))
+        return;
+    add_event_word(matches, (char[]){*words[0].text, *words[3].text, '\0'}, word_range(first, 1),
+                   SPELLING_QUALITY);
+}
+
+/* "offer" for the O of O_SENT, where the log has the whole word too. */
+static void add_initial(WordMatches *matches, size_t number)
+{
+    const Word *word = &matches->words[number];
+    if (word->classes & ~(unsigned)WORD_NOUN || !word_set_has(matches->matched, number))
+        return;
+    const GArray *parts = name_index_find(matches->index, KEY_TEXT, (char[]){*word->text, '\0'});
+    for (size_t i = 0; parts && g_ascii_isalpha(*word->text) && i < parts->len; i++) {
+        WordMatch match = {g_array_index(parts, NamePart, i), word_range(number, 1),
+                           SPELLING_QUALITY};
+        if (match.part.words == 1 && name_at(matches->index, match.part.name)->kind == NAME_EVENT)
+            g_array_append_val(matches->matches, match);
+    }
 }
 
 /* Its first letters, as in "diagn", or its consonants, as in "btn". */
@@ -129,6 +155,8 @@ WordMatches word_matches_find(const NameIndex *index, Word *words, size_t count)
             add_acronyms(&matches, first, length);
         }
         add_spellings(&matches, first);
+        add_shared_acronym(&matches, first);
+        add_initial(&matches, first);
     }
     g_array_sort(matches.matches, compare_names);
     return matches;
@@ -156,23 +184,27 @@ char *words_text(const WordMatches *matches, WordSet words)
     return g_string_free(text, false);
 }
 
+static void add_senses(WordMatches *matches, WordSet words, const WordNet *wordnet)
+{
+    g_autofree char *entry = g_strdelimit(words_text(matches, words), " ", '_');
+    g_autoptr(StringTable) synonyms = wordnet_synonyms(wordnet, entry, COMMON_SENSES);
+    g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
+    g_autoptr(GArray) forms = g_array_new(false, false, sizeof(Word));
+    for (size_t i = 0; i < synonyms->count; i++) {
+        english_add_word(matches->index->english, synonyms->items[i], strings, forms);
+        const Word *form = &g_array_index(forms, Word, i);
+        if (!(form->classes & WORD_OPTIONAL))
+            add_parts(matches, name_index_find(matches->index, KEY_ROOT, form->root), words,
+                      SENSE_QUALITY, true);
+    }
+}
+
 void word_matches_add_senses(WordMatches *matches, WordSet words, const WordNet *wordnet)
 {
-    g_autoptr(GStringChunk) strings = g_string_chunk_new(256);
-    for (size_t i = 0; i < matches->count; i++) {
-        if (!word_set_has(words, i))
-            continue;
-        g_autoptr(StringTable) synonyms =
-            wordnet_synonyms(wordnet, matches->words[i].text, COMMON_SENSES);
-        g_autoptr(GArray) forms = g_array_new(false, false, sizeof(Word));
-        for (size_t k = 0; k < synonyms->count; k++) {
-            english_add_word(matches->index->english, synonyms->items[k], strings, forms);
-            const Word *form = &g_array_index(forms, Word, k);
-            if (!(form->classes & WORD_OPTIONAL))
-                add_parts(matches, name_index_find(matches->index, KEY_ROOT, form->root),
-                          word_range(i, 1), SENSE_QUALITY, true);
-        }
-    }
+    for (size_t first = 0; first < matches->count; first++)
+        for (size_t count = 1; count <= MIN(MAX_PHRASE_WORDS, matches->count - first); count++)
+            if (word_set_has(words, first))
+                add_senses(matches, word_range(first, count), wordnet);
     g_array_sort(matches->matches, compare_names);
 }
 
@@ -204,7 +236,8 @@ static void list_queries(const WordMatches *matches, WordSet words, GPtrArray *t
 {
     for (size_t first = 0; first < matches->count; first++) {
         for (size_t count = 1; count <= MIN(MAX_PHRASE_WORDS, matches->count - first); count++) {
-            ComparedText item = {word_range(first, count), .word = count > 1 ? NULL : &matches->words[first]};
+            ComparedText item = {word_range(first, count),
+                                 .word = count > 1 ? NULL : &matches->words[first]};
             if (item.words & ~words)
                 break;
             g_ptr_array_add(texts, words_text(matches, item.words));

@@ -44,7 +44,8 @@ WordSet words_of_class(const WordMatches *matches, unsigned classes);
 /* These words, with spaces between them. The caller frees the text. */
 char *words_text(const WordMatches *matches, WordSet words);
 
-/* Adds the words of events that share a common sense in WordNet with one of `words`. */
+/* Adds the words of events that share a common sense in WordNet with one of `words`, or with a
+ * phrase that starts with one. */
 void word_matches_add_senses(WordMatches *matches, WordSet words, const WordNet *wordnet);
 
 /* Writes the cosine of each text with each of the others, a row for each of the first `queries`.

@@ -228,6 +228,7 @@ void workbench_search(Workbench *workbench, const char *text, bool again, bool f
         push(workbench, screen);
     }
     screen->claims_tab = final;
+    invocation->is_unfinished = !final;
     load(workbench, screen, invocation, ON_ERROR_GO_BACK, final);
 }
 

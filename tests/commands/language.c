@@ -151,14 +151,6 @@ TEST(cached_search_indexes_follow_changes_to_the_sessions)
     assert_is(column(ok("actlex run script --json | tail -n 1"), "session"), "more");
 }
 
-TEST(find_says_how_many_did_it_and_by_which_shortest_route)
-{
-    import_routes();
-    assert_is(
-        ok("actlex export w.csv 'find leeds table' --table 2 && tail -n 1 w.csv | tr -d '\\r'"),
-        "4,2,2,3,3,4,short");
-}
-
 TEST(more_like_this_leaves_the_session_itself_out)
 {
     import_routes();

@@ -7,6 +7,10 @@
 #include "import/io/file_walker.h"
 #include "import/log_reading.h"
 #include "import/table/dialect_sample.h"
+#include "journeys/log_builder.h"
+#include "journeys/sequence_pattern.h"
+#include "question/question.h"
+#include "util/duration.h"
 
 #include <unistd.h>
 
@@ -129,8 +133,46 @@ static void lines(const char *bytes, size_t size)
     g_assert_cmpstr(spelt, ==, respelt);
 }
 
+static NameIndex *shop_names(void)
+{
+    static const Event events[] = {{.kind = EVENT_ACTION, .name = "search"},
+                                   {.kind = EVENT_ACTION, .name = "add_to_cart"},
+                                   {.kind = EVENT_ACTION, .name = "Step \"2\""},
+                                   {.kind = EVENT_ACTION, .name = "paymentFailed"},
+                                   {.kind = EVENT_ACTION, .name = "click", .label = "Next"},
+                                   {.kind = EVENT_ACTION, .name = "purchase"}};
+    static const uint8_t marks[G_N_ELEMENTS(events)];
+    static NameIndex *index;
+    if (index)
+        return index;
+    LogBuilder *builder = log_builder_new(false);
+    log_builder_add(builder, &(LoggedSession){1, "p", events, G_N_ELEMENTS(events), marks, NULL});
+    g_autoptr(ActionLog) log = log_builder_finish(builder);
+    return index = name_index_new(log);
+}
+
+/* Each line is a question. What it is read as must be a pattern. */
+static void questions(const char *bytes, size_t size)
+{
+    g_autofree char *text = g_strndup(size ? bytes : "", size);
+    g_auto(GStrv) texts = g_strsplit(text, "\n", -1);
+    for (char **line = texts; *line; line++) {
+        g_auto(Reading) reading = question_read(shop_names(), *line, &(QuestionAids){0});
+        g_autoptr(SequencePattern) pattern =
+            reading.pattern ? sequence_pattern_parse(reading.pattern, NULL) : NULL;
+        g_assert_true(!pattern == !reading.pattern);
+        g_assert_true(!reading.within || duration_parse(reading.within, &(int64_t){0}, NULL));
+        assert_text(reading.goal);
+        assert_text(reading.ignored);
+    }
+}
+
 const FuzzTarget fuzz_targets[] = {
-    {"logs", logs, ""},       {"dialects", dialects, "dialects/*.dialect"},
-    {"tensors", tensors, ""}, {"tokenizers", tokenizers, "tests/reference/tiny-*/tokenizer.json"},
-    {"lines", lines, ""},     {0},
+    {"logs", logs, ""},
+    {"dialects", dialects, "dialects/*.dialect"},
+    {"tensors", tensors, ""},
+    {"tokenizers", tokenizers, "tests/reference/tiny-*/tokenizer.json"},
+    {"lines", lines, ""},
+    {"questions", questions, ""},
+    {0},
 };

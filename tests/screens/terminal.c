@@ -57,7 +57,7 @@ TEST(history_is_searched_and_outlasts_the_program)
 {
     Display *display = display_demo(80, 24);
     press(display, ":find boots" ENTER);
-    see(display, "sessions like: boots");
+    see(display, "similar sessions: boots");
     press(display, ":query tasks" ENTER);
     assert_has(see(display, "key events"), "›│"); /* the table goes on to the right */
     display_finish(display, "Q");
@@ -68,7 +68,7 @@ TEST(history_is_searched_and_outlasts_the_program)
     press(display, CTRL_C ":\022boo");
     see(display, "boo': find boots");
     press(display, ENTER);
-    see(display, "sessions like: boots");
+    see(display, "similar sessions: boots");
     display_finish(display, "Q");
 }
 

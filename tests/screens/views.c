@@ -9,7 +9,7 @@ static void tour(int width, int height)
         {"3", "⣿", "300"},
         {"4", "frequent activities by task", "████"},
         {"5", "macro F1", "top features of each task"},
-        {"6", "summaries", "characters"},
+        {"6" ESCAPE, "summaries", "characters"},
         {"7", "4 to 6", "routes, the shortest first"},
         {"8", "corrections", "SELECT"},
         {"?", "filter as you type", "SQL: type a statement"},
@@ -280,15 +280,29 @@ TEST(the_search_follows_typing_and_only_the_last_is_remembered)
     press(display, ESCAPE);
     see(display, "▶p1-write");
     press(display, "ftable" ENTER);
-    see(display, "shortest route");
+    see(display, "similar sessions: table");
     see(display, "▶tablefor");
     press(display, "L");
-    see(display, "sessions like: tablefor");
+    see(display, "similar sessions: tablefor");
     press(display, ":history h.txt" ENTER);
     see(display, "h.txt");
     display_finish(display, "Q");
     assert_has(file_text("h.txt"), "find table\nfind --like tablefor");
     assert_lacks(file_text("h.txt"), "boots");
+}
+
+TEST(the_search_screen_takes_a_question_and_its_pattern_can_be_edited)
+{
+    Display *display = display_demo(80, 24);
+    press(display, "6");
+    see(display, "find: ");
+    press(display, "who used bold but never italic" ENTER);
+    see(display, "read as bold & !italic");
+    press(display, "!");
+    see(display, ":match 'bold & !italic'");
+    press(display, ENTER);
+    see(display, "· bold & !italic");
+    display_finish(display, "Q");
 }
 
 TEST(the_threshold_of_synonyms_steps_on_screen)
