@@ -31,6 +31,7 @@ typedef enum {
     CUE_FIRST, /* after its action, as in "without searching first" */
     CUE_STARTS,
     CUE_ENDS,
+    CUE_NO_FURTHER,
     CUE_LEAVES,
     CUE_ABANDONS,
     CUE_ONLY,

@@ -49,9 +49,10 @@ static char *stem_of(const English *english, const char *text)
 static void cut_to_root(char *stem)
 {
     static const Rewrite rules[] = {
-        {"ment", "", 3}, {"iss", "it", 3}, {"ipt", "ib", 3},  {"str", "st", 3}, {"lti", "l", 3},
-        {"eri", "", 4},  {"ion", "", 4},   {"ur", "", 4},     {"er", "", 3},    {"al", "", 5},
-        {"is", "id", 3}, {"ut", "v", 4},   {"ens", "end", 3}, {"i", "", 4},     {"e", "", 3}};
+        {"ment", "", 3},  {"tli", "t", 4},   {"iss", "it", 3}, {"ipt", "ib", 3},
+        {"str", "st", 3}, {"lti", "l", 3},   {"eri", "", 4},   {"ion", "", 4},
+        {"ur", "", 4},    {"er", "", 3},     {"al", "", 5},    {"is", "id", 3},
+        {"ut", "v", 4},   {"ens", "end", 3}, {"i", "", 4},     {"e", "", 4}};
     rewrite_ending(stem, rules, G_N_ELEMENTS(rules));
 }
 

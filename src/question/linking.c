@@ -171,7 +171,8 @@ static bool score_name(const WordMatches *matches, const Phrase *phrase, const W
     WordSet missed =
         unexplained & phrase->heads & (candidate->explained & verbs ? ~verbs : ~(WordSet)0);
     if (candidate->fit == FIT_OPPOSITE ||
-        (!phrase->has_content && candidate->fit == FIT_PARTIAL && missed))
+        (!phrase->has_content && candidate->fit == FIT_PARTIAL &&
+         (missed || (name->kind == NAME_ELEMENT && !phrase->has_quotes))))
         return false;
     candidate->score = candidate->quality - fit_costs[candidate->fit] -
                        (name->kind == NAME_ELEMENT ? ELEMENT_COST : 0);

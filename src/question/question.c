@@ -1,5 +1,6 @@
 #include "question/question.h"
 
+#include "journeys/sequence_pattern.h"
 #include "question/ellipsis.h"
 #include "question/framing.h"
 #include "question/pattern_writer.h"
@@ -12,7 +13,7 @@ enum { MIN_SESSIONS_OF_CONTROL = 3 };
 #define LOGICAL_CUES                                                                               \
     (CUE(NOT) | CUE(NEVER) | CUE(THEN) | CUE(FOLLOWED) | CUE(BEFORE) | CUE(AFTER) |                \
      CUE(PRECEDED) | CUE(UNTIL) | CUE(DIRECTLY) | CUE(AGAIN) | CUE(IN_A_ROW) | CUE(STARTS) |       \
-     CUE(ENDS) | CUE(LEAVES) | CUE(ABANDONS))
+     CUE(ENDS) | CUE(LEAVES) | CUE(ABANDONS) | CUE(NO_FURTHER))
 
 typedef struct {
     WordMatches matches;
@@ -70,6 +71,37 @@ static void link_session_start(Question *question, Part *part)
         part->step.text = "^";
 }
 
+/* The step whose name has the next number, or NULL: step_3 after step_2. */
+static const char *numbered_successor(const Question *question, const char *step)
+{
+    const NameIndex *index = question->matches.index;
+    size_t start = strcspn(step, G_CSET_DIGITS);
+    char *end = NULL;
+    guint64 number = g_ascii_strtoull(step + start, &end, 10);
+    g_autofree char *next =
+        g_strdup_printf("%.*s%" G_GUINT64_FORMAT "%s", (int)start, step, number + 1, end);
+    for (size_t i = 0; step[start] && i < index->names->len; i++) {
+        g_autofree char *quoted = pattern_quote(name_at(index, i)->text);
+        if (g_str_equal(quoted, next))
+            return g_string_chunk_insert(question->strings, next);
+    }
+    return NULL;
+}
+
+/* "never got past step 2" lacks step 3. An unnumbered step must end the session. */
+static void resolve_no_further(Question *question, size_t number)
+{
+    Part *part = part_at(question, number);
+    if (!(part->cues & CUE(NO_FURTHER)))
+        return;
+    const char *next = part->step.text ? numbered_successor(question, part->step.text) : NULL;
+    Part lack = {CUE_AND, .cues = CUE(NOT), AT_LEAST_ONCE, .step = {.text = next}};
+    if (next)
+        g_array_append_val(question->parts, lack);
+    else
+        part->cues |= CUE(ENDS);
+}
+
 /* Cuts the question with the matches that it has so far. Returns the words of the unlinked parts.
  */
 static WordSet cut(Question *question)
@@ -82,6 +114,7 @@ static WordSet cut(Question *question)
     WordSet unlinked = 0;
     for (size_t i = 0; i < question->parts->len; i++) {
         link_session_start(question, part_at(question, i));
+        resolve_no_further(question, i);
         unlinked |= part_at(question, i)->step.text ? 0 : part_at(question, i)->words;
     }
     return unlinked;

@@ -90,8 +90,9 @@ TEST(names_are_found_however_they_are_spelt)
 
 TEST(a_cue_that_is_in_a_name_is_no_cue)
 {
-    CHECK("tour_skipped,first_visit,no_results,payment_failed,payment_done,step_2,search",
-          {"skipped the tour", "tour_skipped"}, {"skipped the search", "!search"},
+    CHECK("tour_skipped,first_visit,no_results,payment_failed,payment_done,step_2,step_3,search",
+          {"never got past step 2", "step_2 & !step_3"}, {"skipped the tour", "tour_skipped"},
+          {"skipped the search", "!search"},
           {"a first visit with no results", "first_visit & no_results"},
           {"failed to pay", "payment_failed"}, {"paid", "payment_done"},
           {"saw step 2 2 times", "step_2 .. step_2"});
