@@ -75,8 +75,7 @@ static Table *add_table(const Search *search, const char *title, const char *rem
         reading->no_headings = true;
         table_add(reading, VALUES(value_text(remark)));
     }
-    if (remark && !is_exact && invocation_wants_data(context->invocation))
-        result_note(context->result, "%s", remark);
+
     return table;
 }
 
@@ -249,6 +248,8 @@ static bool rank(Search *search, GError **error)
                                                     : search_mode_name(query->mode));
     g_autofree char *remark = ranking_remark(&search->reading);
     add_hits(search, add_table(search, title, remark, false), hits);
+    if (remark && (hits->len == 0 || invocation_wants_data(context->invocation)))
+        result_note(context->result, "%s", remark);
     if (hits->len == 0)
         g_ptr_array_insert(context->result->notes, 0,
                            g_strdup_printf(query->mode.encoder ? "no %s%s is near that in meaning"

@@ -33,7 +33,7 @@ typedef struct {
 typedef struct {
     uint32_t name;
     float score, quality; /* with and without the costs */
-    Fit fit;
+    NameFit fit;
     WordSet explained;
     bool names_operation;
 } Candidate;
@@ -59,9 +59,9 @@ static Phrase describe_phrase(const WordMatches *matches, WordSet words, WordSet
                     quoted != 0};
 }
 
-static Fit fit_of(const NameIndex *index, const Name *name, NameWords covered)
+static NameFit fit_of(const NameIndex *index, const Name *name, NameWords covered)
 {
-    Fit fit = FIT_WHOLE;
+    NameFit fit = FIT_WHOLE;
     bool says_negative = false;
     for (size_t i = 0; i < name->word_count; i++)
         says_negative |= word_set_has(covered, i) && name->words[i].classes & WORD_NEGATIVE;

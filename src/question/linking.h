@@ -5,13 +5,13 @@
 #include "question/word_matches.h"
 
 /* How much of a name a phrase leaves unsaid. */
-typedef enum { FIT_WHOLE, FIT_BUT_MINOR_WORDS, FIT_PARTIAL, FIT_OPPOSITE } Fit;
+typedef enum { FIT_WHOLE, FIT_BUT_MINOR_WORDS, FIT_PARTIAL, FIT_OPPOSITE } NameFit;
 
 /* The rest is set only if there are names. */
 typedef struct {
     GArray *names; /* of uint32_t; NULL if the phrase means none */
     NameKind kind;
-    Fit fit;
+    NameFit fit;
     WordSet explained;    /* the phrase's words that the best name has */
     bool names_operation; /* "clicked Search" does, and "searched" does not */
     size_t sessions;      /* summed over the names */
@@ -19,7 +19,7 @@ typedef struct {
 
 /* `context` has words from elsewhere in the question, which only settle ties. The caller clears the
  * result. */
-Link link_phrase(const WordMatches *matches, WordSet phrase, WordSet context);
+Link link_phrase(const WordMatches *matches, WordSet words, WordSet context);
 void link_clear(Link *link);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Link, link_clear)
 

@@ -42,9 +42,11 @@ static void add_part(NameIndex *index, uint32_t number, size_t first, size_t cou
     const Word *words = name->words + first;
     NamePart part = {number, ((1U << count) - 1) << first};
     bool has_initials = count > 1 && name->kind == NAME_EVENT;
-    bool ends_in_letter = count > 1 && !words[count - 1].text[1] && g_ascii_isalpha(*words[count - 1].text);
+    bool ends_in_letter =
+        count > 1 && !words[count - 1].text[1] && g_ascii_isalpha(*words[count - 1].text);
     /* "Release D" is not "released". */
-    for (KeyKind kind = KEY_TEXT; !ends_in_letter && kind <= (has_initials ? KEY_INITIALS : KEY_ROOT); kind++) {
+    for (KeyKind kind = KEY_TEXT;
+         !ends_in_letter && kind <= (has_initials ? KEY_INITIALS : KEY_ROOT); kind++) {
         g_autofree char *key = words_key(kind, words, count);
         add_posting(index, kind, key, part);
     }
@@ -114,7 +116,7 @@ static ActionNames *add_names(NameIndex *index, const ActionLog *log)
             g_hash_table_add(operations, (char *)action->folded_name);
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) titles = g_hash_table_new(g_str_hash, g_str_equal);
-    ActionNames *numbers = g_new(ActionNames, log->action_count + 1);
+    ActionNames *numbers = g_new0(ActionNames, log->action_count + 1);
     for (size_t i = 0; i < log->action_count; i++) {
         const Action *action = &log->actions[i];
         NameKind kind =

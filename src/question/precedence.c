@@ -147,6 +147,7 @@ static size_t add_between(Builder *builder, size_t first)
         put_in_between(builder, builder->head);
     else if (last + 1 < builder->count)
         put_in_between(builder, ++last);
+    builder->head = builder->head == NO_NODE ? second : builder->head;
     return last;
 }
 
