@@ -69,6 +69,9 @@ static void go_back(Workbench *workbench, int key)
 static void open_tab(Workbench *workbench, int key)
 {
     workbench_open_tab(workbench, (size_t)(key - '0'));
+    if (workbench_screen(workbench)->view->opens_searching &&
+        workbench_screen(workbench)->invocation->arguments->len == 0)
+        ask_search(workbench);
 }
 
 static void next_pane(Workbench *workbench, int key)
@@ -176,6 +179,11 @@ static void segment(Workbench *workbench, int key)
 
 static void edit_command(Workbench *workbench, int key G_GNUC_UNUSED)
 {
+    const Result *result = workbench_screen(workbench)->result;
+    if (result && result->equivalent) {
+        ask_command(workbench, result->equivalent);
+        return;
+    }
     g_autoptr(Invocation) invocation = invocation_copy(workbench_screen(workbench)->invocation);
     if (g_str_equal(
             interpreter_workspace_path(workbench->interpreter, invocation),
@@ -374,7 +382,7 @@ static void handle_mouse(Workbench *workbench, KeyEvent event)
     Pane *pane = screen_pane_at(screen, event.x, event.y);
     size_t tab = event.y == 0 ? chrome_tab_at(workbench, event.x) : 0;
     if (event.key == INPUT_CLICK && tab > 0) {
-        workbench_open_tab(workbench, tab);
+        open_tab(workbench, '0' + (int)tab);
     } else if (pane && event.key == INPUT_CLICK) {
         bool focused = screen->focus == pane;
         screen_focus(screen, pane);
