@@ -2,8 +2,13 @@
 
 #include <gsl/gsl_statistics_double.h>
 
-/* The margin is four standard deviations of the median's rank in the sample. */
-enum { SAMPLE = 4096, MARGIN = 128, MIN_TO_SAMPLE = 8 * SAMPLE, MIN_FOR_THREADS = 200000 };
+enum {
+    MAX_SAMPLE = 2048,
+    SESSIONS_PER_SAMPLE = 16,
+    MIN_TO_SAMPLE = 4096,
+    MIN_FOR_THREADS = 200000
+};
+enum { LANES = 4, CHUNK = 256 };
 
 typedef struct {
     const int64_t *from, *to; /* by member */
@@ -58,68 +63,159 @@ static const Run *run_numbered(const Durations *durations, uint32_t number)
 }
 
 /* Events without a time come last in a session, so `from` has one wherever `to` has. */
-static inline uint64_t duration_of(const Run *run, uint32_t member)
+static inline int64_t duration_of(const Run *run, uint32_t member)
 {
-    return run->to[member] == NO_TIME ? UINT64_MAX
-                                      : (uint64_t)run->to[member] - (uint64_t)run->from[member];
+    return run->to[member] == NO_TIME
+               ? NO_TIME
+               : (int64_t)((uint64_t)run->to[member] - (uint64_t)run->from[member]);
 }
 
-/* Both ends are included. */
 typedef struct {
-    uint64_t low, high;
+    int64_t low, high;
 } Bracket;
 
-#define ALL_DURATIONS ((Bracket){0, INT64_MAX})
+#define ALL_DURATIONS ((Bracket){INT64_MIN, NO_TIME - 1})
 
 static Bracket bracket_by_sample(const Durations *durations, Collection collection)
 {
-    double sample[SAMPLE];
+    double sample[MAX_SAMPLE];
     size_t count = 0;
-    size_t stride = collection.count / SAMPLE + 1;
+    size_t stride = MAX(collection.count / MAX_SAMPLE + 1, SESSIONS_PER_SAMPLE);
     size_t at = 0;
     for (const Run *run = run_numbered(durations, collection.latest); run;
          at -= run->count, run = run_numbered(durations, run->earlier)) {
         for (; at < run->count; at += stride) {
-            uint64_t duration = duration_of(run, run->members[at]);
+            int64_t duration = duration_of(run, run->members[at]);
             if (duration <= INT64_MAX / 2)
                 sample[count++] = (double)duration;
         }
     }
-    if (count / 2 <= MARGIN + 1)
+    size_t margin =
+        (size_t)(2 * sqrt((double)count)); /* four standard deviations of the median's rank */
+    if (count / 2 <= margin + 1)
         return ALL_DURATIONS;
-    return (Bracket){(uint64_t)gsl_stats_select(sample, 1, count, count / 2 - MARGIN),
-                     (uint64_t)gsl_stats_select(sample, 1, count, count / 2 + MARGIN)};
+    return (Bracket){(int64_t)gsl_stats_select(sample, 1, count, count / 2 - margin),
+                     (int64_t)gsl_stats_select(sample, 1, count, count / 2 + margin)};
 }
 
-/* Returns false if the median lies outside the bracket. */
-static bool median_within(const Durations *durations, Collection collection, Bracket bracket,
-                          double *median_us)
+/* The durations are counted up to each of these limits. Many may equal an end of the bracket, so
+ * only those strictly inside it are copied. */
+enum { BELOW_LOW, UP_TO_LOW, BELOW_HIGH, UP_TO_HIGH, TIMED, LIMITS };
+
+typedef struct {
+    Bracket bracket;
+    size_t counts[LIMITS];
+    double *inside;
+    size_t inside_count;
+} Ranking;
+
+typedef int64_t Lanes __attribute__((vector_size(LANES * sizeof(int64_t))));
+typedef uint64_t UnsignedLanes __attribute__((vector_size(sizeof(Lanes))));
+
+/* Fills `chunk` with up to CHUNK of the run's durations, and pads them to whole vectors. */
+static inline __attribute__((always_inline)) void read_chunk(const Run *run, uint32_t first,
+                                                             uint32_t count, Lanes *chunk)
 {
-    g_autofree double *inside = g_new(double, collection.count + 1);
-    size_t count = 0;
-    size_t below = 0;
-    size_t timed = 0;
+    const uint32_t *members = run->members + first;
+    uint32_t done = 0;
+    for (bool adjacent = members[count - 1] - members[0] == count - 1;
+         adjacent && done + LANES <= count; done += LANES) {
+        UnsignedLanes from;
+        Lanes to;
+        memcpy(&from, run->from + members[0] + done, sizeof from);
+        memcpy(&to, run->to + members[0] + done, sizeof to);
+        Lanes untimed = to == NO_TIME;
+        chunk[done / LANES] = (to & untimed) | ((Lanes)((UnsignedLanes)to - from) & ~untimed);
+    }
+    for (; done < count || done % LANES; done++)
+        chunk[done / LANES][done % LANES] =
+            done < count ? duration_of(run, members[done]) : NO_TIME;
+}
+
+static inline __attribute__((always_inline)) void rank_run(Ranking *ranking, const Run *run)
+{
+    Bracket bracket = ranking->bracket;
+    for (uint32_t first = 0; first < run->count; first += CHUNK) {
+        uint32_t count = MIN(run->count - first, CHUNK);
+        Lanes chunk[CHUNK / LANES];
+        read_chunk(run, first, count, chunk);
+        Lanes sums[LIMITS] = {0}; /* a true comparison is -1 */
+        for (uint32_t i = 0; i * LANES < count; i++) {
+            sums[BELOW_LOW] -= chunk[i] < bracket.low;
+            sums[UP_TO_LOW] -= chunk[i] <= bracket.low;
+            sums[BELOW_HIGH] -= chunk[i] < bracket.high;
+            sums[UP_TO_HIGH] -= chunk[i] <= bracket.high;
+            sums[TIMED] -= chunk[i] != NO_TIME;
+        }
+        for (size_t limit = 0; limit < LIMITS; limit++)
+            ranking->counts[limit] +=
+                (size_t)(sums[limit][0] + sums[limit][1] + sums[limit][2] + sums[limit][3]);
+        size_t copied = ranking->inside_count;
+        for (uint32_t i = 0; copied + ranking->counts[UP_TO_LOW] < ranking->counts[BELOW_HIGH];
+             i++) {
+            int64_t duration = chunk[i / LANES][i % LANES];
+            ranking->inside[copied] = (double)duration;
+            copied += (uint64_t)duration - (uint64_t)bracket.low - 1 <
+                      (uint64_t)bracket.high - (uint64_t)bracket.low - 1;
+        }
+        ranking->inside_count = copied;
+    }
+}
+
+#ifdef __x86_64__
+__attribute__((target("avx2"))) static void rank_run_avx2(Ranking *ranking, const Run *run)
+{
+    rank_run(ranking, run);
+}
+#endif
+
+/* Most runs are too short for the processor to see them coming. */
+static inline void prefetch_run(const Run *run)
+{
+    enum { PER_LINE = 8, AHEAD = 64 };
+    for (uint32_t i = 0; run && i < MIN(run->count, AHEAD); i += PER_LINE) {
+        __builtin_prefetch(run->from + run->members[i]);
+        __builtin_prefetch(run->to + run->members[i]);
+    }
+}
+
+static void rank_collection(Ranking *ranking, const Durations *durations, Collection collection)
+{
     for (const Run *run = run_numbered(durations, collection.latest); run;
          run = run_numbered(durations, run->earlier)) {
-        for (uint32_t i = 0; i < run->count;
-             i++) { /* without branches, which would be mispredicted */
-            uint64_t duration = duration_of(run, run->members[i]);
-            inside[count] = (double)(int64_t)duration;
-            count += duration - bracket.low <= bracket.high - bracket.low;
-            below += duration < bracket.low;
-            timed += duration <= INT64_MAX;
+        prefetch_run(run_numbered(durations, run->earlier));
+#ifdef __x86_64__
+        if (__builtin_cpu_supports("avx2")) {
+            rank_run_avx2(ranking, run);
+            continue;
         }
+#endif
+        rank_run(ranking, run);
     }
-    if (timed == 0)
-        return true;
-    size_t lower = (timed - 1) / 2;
-    size_t upper = timed / 2;
-    if (lower < below || upper >= below + count)
-        return false;
-    *median_us = (gsl_stats_select(inside, 1, count, lower - below) +
-                  gsl_stats_select(inside, 1, count, upper - below)) /
-                 2;
-    return true;
+}
+
+/* The duration of this rank, from 0; NaN if it lies outside the bracket. */
+static double duration_at(const Ranking *ranking, size_t rank)
+{
+    const size_t *counts = ranking->counts;
+    if (rank < counts[BELOW_LOW] || rank >= counts[UP_TO_HIGH])
+        return NAN;
+    if (rank < counts[UP_TO_LOW])
+        return (double)ranking->bracket.low;
+    if (rank >= counts[BELOW_HIGH])
+        return (double)ranking->bracket.high;
+    return gsl_stats_select(ranking->inside, 1, ranking->inside_count, rank - counts[UP_TO_LOW]);
+}
+
+/* NaN if the median lies outside the bracket, or there is none. */
+static double median_within(const Durations *durations, Collection collection, Bracket bracket)
+{
+    g_autofree double *inside = g_new(double, collection.count + 1);
+    Ranking ranking = {bracket, .inside = inside};
+    rank_collection(&ranking, durations, collection);
+    size_t timed = ranking.counts[TIMED];
+    double upper = duration_at(&ranking, timed / 2);
+    return timed % 2 || timed == 0 ? upper : (duration_at(&ranking, timed / 2 - 1) + upper) / 2;
 }
 
 typedef struct {
@@ -133,9 +229,10 @@ static void find_median(size_t index, void *data)
     const Durations *durations = work->durations;
     Collection collection = g_array_index(durations->collections, Collection, index);
     double median_us = NAN;
-    if (collection.count < MIN_TO_SAMPLE ||
-        !median_within(durations, collection, bracket_by_sample(durations, collection), &median_us))
-        median_within(durations, collection, ALL_DURATIONS, &median_us);
+    if (collection.count >= MIN_TO_SAMPLE)
+        median_us = median_within(durations, collection, bracket_by_sample(durations, collection));
+    if (isnan(median_us))
+        median_us = median_within(durations, collection, ALL_DURATIONS);
     work->medians[index] = median_us / 1000;
 }
 

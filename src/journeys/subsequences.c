@@ -25,6 +25,7 @@ typedef struct {
     Job *job;
     GArray *items;
     Extension *by_action; /* scratch, all 0 between uses */
+    Suffix *firsts;       /* scratch: what follows each action's first occurrence in each suffix */
     uint32_t prefix[MAX_SUBSEQUENCE_LENGTH];
     GPtrArray *found;
 } Miner;
@@ -68,15 +69,18 @@ static Suffix *project(Miner *miner, const Suffix *suffixes, size_t count, GArra
 {
     const Item *items = (const Item *)(void *)miner->items->data;
     g_autoptr(GArray) seen = g_array_new(false, false, sizeof(uint32_t));
+    Suffix *end = miner->firsts;
     for (const Suffix *suffix = suffixes; suffix < suffixes + count; suffix++) {
-        for (const Item *item = items + suffix->start; item->action != NO_ACTION; item++) {
-            if (item->previous > suffix->start)
-                continue;
-            Extension *extension = &miner->by_action[item->action];
-            if (extension->count++ == 0)
-                g_array_append_val(seen, item->action);
-            extension->sessions += suffix->sessions;
+        for (uint32_t at = suffix->start; items[at].action != NO_ACTION; at++) {
+            *end = (Suffix){at + 1, suffix->sessions};
+            end += items[at].previous <= suffix->start;
         }
+    }
+    for (const Suffix *first = miner->firsts; first < end; first++) {
+        uint32_t action = items[first->start - 1].action;
+        if (miner->by_action[action].count++ == 0)
+            g_array_append_val(seen, action);
+        miner->by_action[action].sessions += first->sessions;
     }
     size_t total = 0;
     for (size_t i = 0; i < seen->len; i++) {
@@ -91,11 +95,12 @@ static Suffix *project(Miner *miner, const Suffix *suffixes, size_t count, GArra
         total += extension->count;
     }
     Suffix *projected = g_new0(Suffix, total + 1);
-    for (const Suffix *suffix = suffixes; total > 0 && suffix < suffixes + count; suffix++)
-        for (uint32_t at = suffix->start; items[at].action != NO_ACTION; at++)
-            if (items[at].previous <= suffix->start && miner->by_action[items[at].action].count > 0)
-                projected[miner->by_action[items[at].action].first++] =
-                    (Suffix){at + 1, suffix->sessions};
+    for (const Suffix *first = miner->firsts; total > 0 && first < end; first++) {
+        Extension *extension = &miner->by_action[items[first->start - 1].action];
+        projected[extension->count ? extension->first : total] =
+            *first; /* a spare place saves a branch */
+        extension->first++;
+    }
     for (size_t i = 0; i < seen->len; i++)
         miner->by_action[g_array_index(seen, uint32_t, i)] = (Extension){0};
     g_array_sort(extensions, compare_extensions);
@@ -147,7 +152,9 @@ GPtrArray *subsequences_mine(const Segment *segment, SubsequenceQuery query, Job
     g_autoptr(GArray) items = g_array_new(false, false, sizeof(Item));
     g_autofree Extension *by_action = g_new0(Extension, segment->log->action_count + 1);
     g_autofree Suffix *suffixes = list_variants(segment, items);
-    Miner miner = {query, job, items, by_action, .found = g_ptr_array_new_with_free_func(g_free)};
+    g_autofree Suffix *firsts = g_new0(Suffix, items->len + 1);
+    Miner miner = {query,     job,    items,
+                   by_action, firsts, .found = g_ptr_array_new_with_free_func(g_free)};
     extend(&miner, 0, suffixes, segment->variant_count);
     keep_commonest(&miner);
     return miner.found;

@@ -28,10 +28,13 @@ static void write_csv_text(const char *text, FILE *stream, bool to_terminal)
     bool guarded = *text == '\'' || (*first && strchr("=+-@\t\r\n", *first));
     g_autofree char *valid = valid_text(text, to_terminal);
     g_autofree char *cell = g_strconcat(guarded ? "'" : "", valid, NULL);
-    if (!*cell || strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || g_str_has_suffix(cell, " "))
-        csv_fwrite(stream, cell, strlen(cell));
-    else
+    if (!*cell || strpbrk(cell, ",;\"\t\r\n") || *cell == ' ' || g_str_has_suffix(cell, " ")) {
+        size_t room = 2 * strlen(cell) + 2;
+        g_autofree char *quoted = g_malloc(room);
+        (void)fwrite(quoted, 1, csv_write(quoted, room, cell, strlen(cell)), stream);
+    } else {
         (void)fputs(cell, stream);
+    }
 }
 
 void csv_write_cell(Value value, FILE *stream, bool to_terminal)

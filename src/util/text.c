@@ -88,8 +88,11 @@ int text_char_width(gunichar character)
 int text_width(const char *text)
 {
     int width = 0;
-    while (*text)
-        width += text_char_width(text_next_char(&text));
+    while (*text) {
+        bool is_plain = *text >= ' ' && *text <= '~';
+        text += is_plain;
+        width += is_plain ? 1 : text_char_width(text_next_char(&text));
+    }
     return width;
 }
 

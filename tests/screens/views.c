@@ -134,7 +134,7 @@ TEST(a_hit_opens_at_the_sub_goal_that_matched)
     see(display, "▶pagesbooks");
     press(display, ENTER);
     see(display, "▶   4");
-    press(display, "7");
+    press(display, ":synonyms --where 'domain IS NOT NULL'" ENTER);
     see(display, "▶session");
     press(display, ENTER);
     see(display, "a: 4 steps");
