@@ -5,6 +5,8 @@
 
 enum { PRINTED = 20, ON_SCREEN = 1000 };
 #define SIGNIFICANCE 0.05
+#define MAX_PREREQUISITE_RATE                                                                      \
+    0.9 /* a step after which nearly all reach the goal leaves nothing to compare */
 
 static Value link_driver(const CommandContext *context, Table *table, const Journeys *journeys,
                          const Driver *driver)
@@ -57,7 +59,7 @@ static void add_drivers(const CommandContext *context, const Journeys *journeys,
                         text_quantity(drivers->sessions, "session").text);
     Table *table = result_add_table(
         context->result, title,
-        COLUMNS(COLUMN("goes_with", .heading = "goes with"), COLUMN("driver"),
+        COLUMNS(COLUMN("goes_with", .heading = "goes with"), COLUMN("driver", .long_text = true),
                 COLUMN("kind", .use = USE_DATA), COLUMN("sessions", FORMAT_COUNT, .optional = true),
                 COLUMN("rate_with", FORMAT_PERCENT, .heading = "with"),
                 COLUMN("rate_without", FORMAT_PERCENT, .heading = "without"),
@@ -91,6 +93,29 @@ static void add_drivers(const CommandContext *context, const Journeys *journeys,
                     text_quantity(drivers->items->len, "test").text);
 }
 
+/* Whatever is done late goes with a goal that comes later still, so the fair comparison is among
+ * the sessions that took the last step which the goal needs. */
+static void note_prerequisite(const CommandContext *context, const ActionLog *log,
+                              const Drivers *drivers)
+{
+    const Driver *rarest = NULL;
+    for (size_t i = 0; i < drivers->items->len; i++) {
+        const Driver *driver = &g_array_index(drivers->items, Driver, i);
+        if (driver->action != NO_ACTION && driver->rate_without == 0 &&
+            driver->p_holm < SIGNIFICANCE && driver->rate_with < MAX_PREREQUISITE_RATE &&
+            (!rarest || driver->sessions < rarest->sessions))
+            rarest = driver;
+    }
+    if (!rarest || context->nested)
+        return;
+    g_autofree char *step = pattern_quote(log->actions[rarest->action].title);
+    g_autofree char *literal = sql_string(step);
+    result_note(context->result,
+                "the goal always follows %s; the condition matches(%s) compares only those who got "
+                "that far",
+                step, literal);
+}
+
 static bool run_drivers(CommandContext *context, GError **error)
 {
     int64_t within_us = NO_LIMIT;
@@ -110,6 +135,7 @@ static bool run_drivers(CommandContext *context, GError **error)
     g_autoptr(GPtrArray) restating = drivers_add_attributes(drivers, &context->study);
     drivers_test(drivers);
     add_drivers(context, journeys, drivers);
+    note_prerequisite(context, journeys->log, drivers);
     g_autofree char *keys = text_list(restating, " and ");
     if (restating->len > 0)
         result_note(context->result, "left out %s, which %s away how a session ends", keys,

@@ -86,13 +86,15 @@ static void add_rows(const FunnelRows *rows, const char *group, const FunnelStep
     }
 }
 
-/* Lets a screen step through no --by and the attributes. */
+/* Lets a screen step through no --by, and the attributes that are no ids. */
 static void offer_groupings(const CommandContext *context, const GPtrArray *attributes)
 {
     g_autoptr(GString) keys = g_string_new(NULL); /* its first key is the empty one */
-    for (size_t i = 0; i < attributes->len; i++)
-        if (!strchr(attributes->pdata[i], ' '))
-            g_string_append_printf(keys, " %s", (const char *)attributes->pdata[i]);
+    for (size_t i = 0; i < attributes->len; i++) {
+        const char *key = attributes->pdata[i];
+        if (!strchr(key, ' ') && !g_str_has_suffix(key, "_id") && !g_str_has_suffix(key, "Id"))
+            g_string_append_printf(keys, " %s", key);
+    }
     const char *by = option_text(context, "by");
     result_add_cycle_option(context->result, "by", keys->str, by ? by : "");
 }

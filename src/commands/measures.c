@@ -104,6 +104,15 @@ static bool run_measures(CommandContext *context, GError **error)
     const char *key = option_text(context, "by");
     g_autofree const char **values = group_by_values(context, key, error);
     g_autoptr(StringTable) groups = string_table_new();
+    /* Groups are listed as they first occur, but periods in order of time. */
+    g_autofree char *keys = g_strdelimit(g_strdup(key), ",", ' ');
+    if (values &&
+        (word_in_list("day", keys) || word_in_list("week", keys) || word_in_list("month", keys))) {
+        for (size_t i = 0; i < context->study.selection->count; i++)
+            if (values[i])
+                string_table_add(groups, values[i]);
+        g_free(string_table_sort(groups));
+    }
     g_autofree MeasureSums *sums =
         values ? measures_by_group(&context->study, values, groups, error) : NULL;
     if (!sums)

@@ -55,6 +55,15 @@ static int capped_total(const TableLayout *layout, int cap)
     return total;
 }
 
+static int required_width(const TableLayout *layout)
+{
+    int total = -GAP;
+    for (size_t i = 0; i < layout->table->column_count; i++)
+        if (layout->widths[i] > 0 && !layout->table->columns[i].optional)
+            total += layout->widths[i] + GAP;
+    return total;
+}
+
 /* Drops optional columns, lowers the cap on text until the table fits, and then gives any slack
  * back to the columns, from the right. */
 static void narrow(TableLayout *layout, int width)
@@ -89,8 +98,11 @@ TableLayout *table_layout_new(const Table *table, int width)
         layout->bar_width =
             CLAMP(slack, MAX(MIN_BAR_WIDTH, MIN(width / 6, MAX_BAR_WIDTH)), MAX_BAR_WIDTH);
     }
-    if (kind == CHART_FUNNEL && width > 0) /* the bars matter more than the optional columns */
-        layout->bar_width = MAX(layout->bar_width, MIN(width / 4, MAX_BAR_WIDTH));
+    /* A funnel's bars matter more than its optional columns, and less than its names. */
+    if (kind == CHART_FUNNEL && width > 0)
+        layout->bar_width = MAX(MIN(width - required_width(layout) - 1,
+                                    MAX(layout->bar_width, MIN(width / 4, MAX_BAR_WIDTH))),
+                                MIN_BAR_WIDTH);
     if (width > 0)
         narrow(layout, width - (layout->bar_width ? layout->bar_width + 1 : 0));
     if (kind == CHART_FUNNEL && width > 0) { /* any room that dropped columns have left */

@@ -130,6 +130,7 @@ typedef struct {
 typedef struct {
     uint32_t step;
     size_t times, first, last;
+    bool scattered; /* other steps come between those times */
 } Run;
 
 typedef struct {
@@ -172,7 +173,7 @@ static Story story_read(const Timeline *timeline)
         if (step == story.steps->len)
             g_array_append_vals(story.steps, &(Step){event->name, event_phrase(event)}, 1);
         if (story.runs->len == 0 || last_run(story.runs)->step != step)
-            g_array_append_vals(story.runs, &(Run){step, 0, i, i}, 1);
+            g_array_append_vals(story.runs, &(Run){step, 0, i, i, false}, 1);
         last_run(story.runs)->times++;
         last_run(story.runs)->last = i;
     }
@@ -212,6 +213,9 @@ static char *clause_text(const Story *story, const Run *runs, size_t count)
         const char *words = phrase->object ? phrase->object : phrase->verb;
         if (run->times == 1)
             g_ptr_array_add(items, g_strdup(words));
+        else if (run->scattered)
+            g_ptr_array_add(items,
+                            g_strdup_printf("%s (%s in all)", words, times_text(run->times).text));
         else if (count == 1)
             g_ptr_array_add(items, g_strdup_printf("%s %s", words, times_text(run->times).text));
         else
@@ -313,6 +317,7 @@ static GArray *tally_runs(const Story *story, size_t count)
         } else {
             g_array_index(tally, Run, run->step).times += run->times;
             g_array_index(tally, Run, run->step).last = run->last;
+            g_array_index(tally, Run, run->step).scattered = true;
         }
     }
     return tally;
@@ -376,6 +381,8 @@ static void add_overview(const Story *story, const StepCounts *counts, GPtrArray
     g_autoptr(GArray) tally = tally_runs(story, story->runs->len - 1);
     const Run *ending = last_run(story->runs);
     bool is_repeat = ending->step < tally->len;
+    if (is_repeat) /* its count leaves out the ending, so is not of all its times */
+        g_array_index(tally, Run, ending->step).scattered = false;
     size_t omitted = omit_common_steps(story, counts, tally);
     add_clauses(story, &g_array_index(tally, Run, 0), tally->len, clauses);
     if (omitted > 0)

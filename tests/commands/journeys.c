@@ -207,3 +207,18 @@ TEST(a_group_of_a_rare_attribute_is_masked_in_an_export)
               "Oslo|•••#1");
     assert_lacks(ok("actlex export g.json 'funnel go --by town,participant' && cat g.json"), "Vik");
 }
+
+TEST(measures_lists_periods_in_order_of_time)
+{
+    import_text("a.csv", "session,timestamp,action\nb,2024-06-03 10:00:00,go\nb,2024-06-03 "
+                         "10:00:05,pay\na,2024-05-06 10:00:00,go\na,2024-05-06 10:00:05,pay\n");
+    assert_is(key_of("measures --by month", "group"), "2024-05|2024-06");
+}
+
+TEST(drivers_names_the_step_that_the_goal_needs)
+{
+    ok("seq 300 | awk 'BEGIN { print \"session,action\" } { print $1 \",home\"; if ($1 > 100) "
+       "print $1 \",cart\"; if ($1 > 200) print $1 \",pay\" }' >a.csv && actlex import a.csv && "
+       "actlex drivers pay");
+    assert_has(said(), "the goal always follows cart; the condition matches('cart')");
+}

@@ -30,7 +30,8 @@ TEST(named_events_read_as_a_story_with_repeats_and_loops_folded)
               "Payment.");
     assert_is(story("NEW FIN FIN BILLED"), "Went through NEW, FIN (twice) and BILLED.");
     assert_is(story("XX YY ZZ XX ZZ YY YY XX ZZ ZZ YY XX YY ZZ XX"),
-              "Went through XX (4 times), YY (5 times) and ZZ (5 times); then again reached XX.");
+              "Went through XX (4 times), YY (5 times in all) and ZZ (5 times in all); then again "
+              "reached XX.");
 }
 
 TEST(commands_are_run)
