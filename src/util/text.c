@@ -44,7 +44,8 @@ SmallString text_duration(double milliseconds)
         return small_printf("%lld:%02lld", seconds / 60, seconds % 60);
     long long hours = (seconds + 1800) / 3600;
     if (seconds >= (long long)24 * 3600)
-        return small_printf("%lld d %lld h", hours / 24, hours % 24);
+        return hours % 24 ? small_printf("%lld d %lld h", hours / 24, hours % 24)
+                          : small_printf("%lld d", hours / 24);
     return small_printf("%lld:%02lld:%02lld", seconds / 3600, seconds / 60 % 60, seconds % 60);
 }
 
