@@ -51,8 +51,8 @@ static const CuePhrase phrases[] = {
     {"earlier|sooner than", .kind = CUE_BEFORE},
     {"in advance of", .kind = CUE_BEFORE},
     {"by time", .kind = CUE_BEFORE},
-    {"until|till", .kind = CUE_UNTIL},
-    {"after|since|following|upon", .kind = CUE_AFTER},
+    {"until|till after?", .kind = CUE_UNTIL},
+    {"after|since|following|upon|during", .kind = CUE_AFTER},
     {"follows|followed", .kind = CUE_AFTER, .may_be_name = true},
     {"later than", .kind = CUE_AFTER},
     {"subsequent to", .kind = CUE_AFTER},
@@ -109,19 +109,23 @@ static const CuePhrase phrases[] = {
     {"got|went? no further than", .kind = CUE_NO_FURTHER},
     {"got|went? no any? further >$", .kind = CUE_NO_FURTHER},
     {"only got|made|went it? as far as", .kind = CUE_NO_FURTHER},
-    {STOP " out?", .kind = CUE_LEAVES, .may_be_name = true},
-    {"drop|drops|dropped|dropping|fell off|out", .kind = CUE_LEAVES},
-    {"gave|give|gives|giving|given up", .kind = CUE_LEAVES},
+    {STOP " out? during?", .kind = CUE_LEAVES, .may_be_name = true},
+    {"drop|drops|dropped|dropping|fell off|out during?", .kind = CUE_LEAVES},
+    {"gave|give|gives|giving|given up during?", .kind = CUE_LEAVES},
     {LEAVE
      " site|app|funnel|process? >$|after|at|on|before|without|and|but|right|straight|immediately|"
-     "directly|within|during|from",
+     "directly|within|from",
      .kind = CUE_LEAVES},
+    {"bounce|bounced after|on|from first page|screen", .kind = CUE_LEAVES},
+    {LEAVE " site|app? during", .kind = CUE_LEAVES},
+    {"halfway|midway|partway through?", .kind = CUE_ABANDONS},
+    {LEAVE " halfway|midway|partway through?", .kind = CUE_ABANDONS},
     {"ended|ends|end >$|after|before|without|right|straight|immediately|directly|there",
      .kind = CUE_LEAVES},
     {"nothing|no else|more|further|other? activity|action|actions|events|steps? happened|happens? "
      ">$|after|afterwards|since|following",
      .kind = CUE_LEAVES},
-    {"abandon|abandons|abandoned|abandoning|abandonment|abandoners", .kind = CUE_ABANDONS,
+    {"abandon|abandons|abandoned|abandoning|abandonment|abandoners during?", .kind = CUE_ABANDONS,
      .may_be_name = true},
     {"only|solely|exclusively|alone ever?", .kind = CUE_ONLY},
     {"and|but|with did? nothing|no else|more|other activity|actions|events|steps? >$",
@@ -145,6 +149,8 @@ static const CuePhrase phrases[] = {
     {"of each|one other|another", .kind = CUE_UNSUPPORTED},
     {"not both", .kind = CUE_UNSUPPORTED},
     {"unless|always|simultaneously", .kind = CUE_UNSUPPORTED},
+    {"first time|try|attempt|go", .kind = CUE_UNSUPPORTED},
+    {"waiting for|on", .kind = CUE_UNSUPPORTED},
     {"at same time", .kind = CUE_UNSUPPORTED},
     {"bounce|bounced >back", .kind = CUE_FILLER},
     {"second|secondly >$", .kind = CUE_FILLER, .may_be_name = true},
@@ -155,7 +161,7 @@ static const CuePhrase phrases[] = {
     {"in any|either order", .kind = CUE_FILLER},
     {"in total", .kind = CUE_FILLER},
     {"as far as", .kind = CUE_FILLER},
-    {"for? first time", .kind = CUE_FILLER},
+    {"for first time", .kind = CUE_FILLER},
     {"last|latest|initial|initially|apart|anywhere|sometime|altogether|overall|remain|remains|"
      "remained|"
      "stayed|lasted|lasting|lasts|gap|delay|regardless|nevertheless|nonetheless|soon|shortly",
@@ -286,6 +292,9 @@ static size_t add_phrase(WordMatches *matches, size_t first, GArray *cues)
          is_part_of_name(matches, first, 1)))
         return 0;
     cue.kind = phrase ? phrase->kind : cue.kind;
+    if (word_in_list(matches->words[first].text, "while whilst") && first + 1 < matches->count &&
+        g_str_has_suffix(matches->words[first + 1].text, "ing"))
+        cue.kind = CUE_AFTER; /* as "during" is */
     cue.words = word_range(first, count);
     if (cue.kind != CUE_FILLER)
         g_array_append_val(cues, cue);

@@ -131,7 +131,7 @@ void parts_resolve_ellipsis(GArray *parts, Step goal, WordSet content)
 {
     for (unsigned i = 0; i < parts->len;) {
         Part *part = &g_array_index(parts, Part, i);
-        if (!part->words &&
+        if (!part->words && !part->step.text &&
             dissolve(part, i > 0 ? part - 1 : NULL, i + 1 < parts->len ? part + 1 : NULL,
                      &g_array_index(parts, Part, parts->len - 1)))
             g_array_remove_index(parts, i);

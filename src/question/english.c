@@ -211,9 +211,9 @@ static void add_class(GHashTable *table, char *key, unsigned class)
 
 static void read_class(English *english, const char *name, char **words)
 {
-    static const char *const names[] = {"function", "frame",      "people",   "noun",
-                                        "light",    "light verb", "particle", "stage",
-                                        "pointing", "goal",       "minor",    "negative"};
+    static const char *const names[] = {"function",   "frame",    "people",     "noun",     "light",
+                                        "light verb", "particle", "stage",      "pointing", "goal",
+                                        "minor",      "negative", "preliminary"};
     unsigned class = 0;
     for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
         class |= g_str_equal(name, names[i]) ? 1U << i : 0;

@@ -6,20 +6,21 @@
 #include "util/error.h"
 
 typedef enum {
-    WORD_FUNCTION = 1 << 0,   /* "was", "their", a comma: says nothing of which action is meant */
-    WORD_FRAME = 1 << 1,      /* "who", "sessions": opens a question, and not a command */
-    WORD_PEOPLE = 1 << 2,     /* "patients", "cases": what a session is, or who has one */
-    WORD_NOUN = 1 << 3,       /* "order", "fine": what a session may be about */
-    WORD_LIGHT = 1 << 4,      /* "page", "test": need not be in the action's name */
-    WORD_LIGHT_VERB = 1 << 5, /* "performed", "reached": the same */
-    WORD_PARTICLE = 1 << 6,   /* ends a phrasal verb: "sign up" */
-    WORD_STAGE = 1 << 7,      /* "start", "complete": tells apart the actions on one thing */
-    WORD_POINTING = 1 << 8,   /* "clicked": an element's label follows */
-    WORD_GOAL = 1 << 9,       /* "looked for", "wanted": a goal follows */
-    WORD_MINOR = 1 << 10,     /* a word of a name that a question may well leave out */
-    WORD_NEGATIVE = 1 << 11,  /* a word of a name that says the thing did not succeed */
-    WORD_PAST = 1 << 12,      /* a past tense or participle */
-    WORD_QUOTED = 1 << 13,
+    WORD_FUNCTION = 1 << 0,     /* "was", "their", a comma: says nothing of which action is meant */
+    WORD_FRAME = 1 << 1,        /* "who", "sessions": opens a question, and not a command */
+    WORD_PEOPLE = 1 << 2,       /* "patients", "cases": what a session is, or who has one */
+    WORD_NOUN = 1 << 3,         /* "order", "fine": what a session may be about */
+    WORD_LIGHT = 1 << 4,        /* "page", "test": need not be in the action's name */
+    WORD_LIGHT_VERB = 1 << 5,   /* "performed", "reached": the same */
+    WORD_PARTICLE = 1 << 6,     /* ends a phrasal verb: "sign up" */
+    WORD_STAGE = 1 << 7,        /* "start", "complete": tells apart the actions on one thing */
+    WORD_POINTING = 1 << 8,     /* "clicked": an element's label follows */
+    WORD_GOAL = 1 << 9,         /* "looked for", "wanted": a goal follows */
+    WORD_MINOR = 1 << 10,       /* a word of a name that a question may well leave out */
+    WORD_NEGATIVE = 1 << 11,    /* a word of a name that says the thing did not succeed */
+    WORD_PRELIMINARY = 1 << 12, /* "info", "request": the action only prepares for the act */
+    WORD_PAST = 1 << 13,        /* a past tense or participle */
+    WORD_QUOTED = 1 << 14,
 } WordClass;
 
 /* A word in none of these classes is a content word. */

@@ -106,12 +106,81 @@ static bool remove_prefix(const NameIndex *index, Word *word, const char *prefix
     return true;
 }
 
+/* "took something out" becomes "took out something". */
+static void join_particles(const English *english, GArray *words)
+{
+    for (size_t verb = 0; verb + 2 < words->len; verb++) {
+        Word object = *word_at(words, verb + 1);
+        Word phrasal[] = {*word_at(words, verb), *word_at(words, verb + 2)};
+        if ((object.classes & WORD_NOUN ||
+             word_in_list(object.text, "something anything it them things")) &&
+            word_in_list(phrasal[1].text, "out up off down") &&
+            english_synonym_sets(english, phrasal, 2)) {
+            *word_at(words, verb + 1) = phrasal[1];
+            *word_at(words, verb + 2) = object;
+        }
+    }
+}
+
+/* "it went through" becomes "it succeeded". */
+static void reword_success(const English *english, GArray *words, GStringChunk *strings)
+{
+    for (unsigned i = 0; i + 1 < words->len; i++) {
+        WordCursor cursor = {word_at(words, i), word_at(words, 0) + words->len};
+        if (!words_fit(cursor, "went|go|gone through >$|and|but|after|later|eventually|anyway"))
+            continue;
+        english_add_word(english, "succeeded", strings, words);
+        g_array_remove_index_fast(words, i); /* which moves the new word there */
+        g_array_remove_index(words, i + 1);
+    }
+}
+
+static bool is_exactly_a_name(const NameIndex *index, const Word *word)
+{
+    const GArray *parts = name_index_find(index, KEY_TEXT, word->text);
+    for (size_t i = 0; parts && i < parts->len; i++)
+        if (g_ascii_strcasecmp(name_at(index, g_array_index(parts, NamePart, i).name)->text,
+                               word->text) == 0)
+            return true;
+    return false;
+}
+
+/* Marks as quoted the names that are mentioned as such: "ran make and then who", "the tab key". */
+static void quote_mentions(const NameIndex *index, GArray *words)
+{
+    static const char verbs[] = "ran run runs running used use uses using executed called invoked";
+    bool has_verb = false;
+    for (size_t i = 0; i < words->len; i++) {
+        Word *word = word_at(words, i);
+        const char *before = i > 0 ? word[-1].text : "";
+        const char *after = i + 1 < words->len ? word[1].text : ",";
+        has_verb |= word_in_list(before, verbs);
+        bool has_noun = word_in_list(after, "key command");
+        bool is_object =
+            has_verb &&
+            (word_in_list(before, verbs) ||
+             word_in_list(before, ", and or nor then not never before after by without")) &&
+            (g_ascii_isdigit(*after) ||
+             word_in_list(after,
+                          ", and or nor but then before after without followed once twice "
+                          "three four five again at more within right immediately directly first"));
+        if (!(has_noun || is_object) || !is_exactly_a_name(index, word))
+            continue;
+        word->classes |= WORD_QUOTED;
+        if (has_noun)
+            word[1].classes |= WORD_LIGHT;
+    }
+}
+
 Framing framing_read(const NameIndex *index, GArray *words, const char *topic,
                      GStringChunk *strings)
 {
     Framing framing = {0};
     g_autoptr(GArray) topic_words = english_words(index->english, topic ? topic : "", strings);
+    join_particles(index->english, words);
+    reword_success(index->english, words, strings);
     read_opening(words, topic_words, &framing);
+    quote_mentions(index, words);
     for (size_t i = 0; i < words->len; i++) {
         Word *word = word_at(words, i);
         if (!word->classes && !g_str_has_suffix(word->text, "ing") &&

@@ -9,6 +9,8 @@
 #define LIGHT_WEIGHT 0.4F
 #define FUNCTION_WEIGHT 0.07F
 #define CONTEXT_BONUS 0.06F
+#define PRELIMINARY_COST 0.3F
+#define EARLY_COST 0.2F
 #define ELEMENT_COST 0.1F
 #define FAMILY_SPREAD 0.045F /* names this near to the best are meant too */
 #define SAME_SCORE 0.01F
@@ -26,6 +28,7 @@ typedef struct {
     WordSet function;
     WordSet pointing; /* these name an element's operation, and are not in its label */
     WordSet heads;    /* a name must have one of these */
+    WordSet acts;     /* content words that are verbs: "paid", "did not pay" */
     bool is_literal;  /* quoted, or after a verb such as "clicked" */
     bool has_content, has_quotes;
 } Phrase;
@@ -35,8 +38,16 @@ typedef struct {
     float score, quality; /* with and without the costs */
     NameFit fit;
     WordSet explained;
-    bool names_operation;
+    bool names_operation, has_other_verb;
 } Candidate;
+
+static WordSet find_verbs(const WordMatches *matches)
+{
+    return words_of_class(matches, WORD_PAST) |
+           words_listed(matches, words_of_class(matches, WORD_FUNCTION | WORD_FRAME), "not never")
+               << 1 |
+           words_listed(matches, matches->matched, "pay paying buy buying");
+}
 
 static Phrase describe_phrase(const WordMatches *matches, WordSet words, WordSet context)
 {
@@ -52,6 +63,7 @@ static Phrase describe_phrase(const WordMatches *matches, WordSet words, WordSet
                     function,
                     words & words_of_class(matches, WORD_POINTING) & ~quoted,
                     quoted | (words & ~function & ~(people & ~verbs)),
+                    content & find_verbs(matches),
                     quoted ||
                         (words & words_of_class(matches, WORD_PAST) ? words : words | context) &
                             words_of_class(matches, WORD_POINTING),
@@ -64,7 +76,9 @@ static NameFit fit_of(const NameIndex *index, const Name *name, NameWords covere
     NameFit fit = FIT_WHOLE;
     bool says_negative = false;
     for (size_t i = 0; i < name->word_count; i++)
-        says_negative |= word_set_has(covered, i) && name->words[i].classes & WORD_NEGATIVE;
+        says_negative |= word_set_has(covered, i) && name->words[i].classes & WORD_NEGATIVE &&
+                         !word_in_list(name->words[i].text,
+                                       "refund cancellation removal"); /* which may be rejected */
     for (size_t i = 0; i < name->word_count; i++) {
         const Word *word = &name->words[i];
         if (word_set_has(covered | name->operation, i))
@@ -94,6 +108,31 @@ static bool conflicts(const WordMatches *matches, const Name *name, NameWords co
             unexplained & words_of_class(matches, word->classes & (WORD_STAGE | WORD_NOUN)))
             return true;
     }
+    return false;
+}
+
+/* The cost of the words that the phrase lacks, and by which the name only leads up to the act:
+ * "info" in add_payment_info, or for a verb such as "paid", "page" in payment_page. */
+static float preliminary_cost(const Name *name, NameWords covered, bool is_act)
+{
+    bool is_preliminary = false;
+    bool is_early = false;
+    for (size_t i = 0; name->kind == NAME_EVENT && i < name->word_count; i++) {
+        if (word_set_has(covered, i))
+            continue;
+        is_preliminary |= (name->words[i].classes & WORD_PRELIMINARY) != 0;
+        is_early |= is_act && word_in_list(name->words[i].stem, "view page screen start begin");
+    }
+    if (is_preliminary)
+        return PRELIMINARY_COST;
+    return is_early ? EARLY_COST : 0;
+}
+
+static bool has_other_verb(const Name *name, NameWords covered)
+{
+    for (size_t i = 0; i < name->word_count; i++)
+        if (!word_set_has(covered, i) && name->words[i].classes & (WORD_PAST | WORD_STAGE))
+            return true;
     return false;
 }
 
@@ -176,6 +215,8 @@ static bool score_name(const WordMatches *matches, const Phrase *phrase, const W
         return false;
     candidate->score = candidate->quality - fit_costs[candidate->fit] -
                        (name->kind == NAME_ELEMENT ? ELEMENT_COST : 0);
+    candidate->score -= preliminary_cost(name, covered, (candidate->explained & phrase->acts) != 0);
+    candidate->has_other_verb = candidate->fit == FIT_PARTIAL && has_other_verb(name, covered);
     NameWords implied = covered;
     for (const WordMatch *match = first; match < end && name->kind == NAME_EVENT; match++)
         implied |= match->words & ~phrase->context ? 0 : match->part.words;
@@ -230,6 +271,7 @@ Link link_phrase(const WordMatches *matches, WordSet words, WordSet context)
                  best->fit,
                  best->explained,
                  best->names_operation,
+                 best->has_other_verb,
                  0};
     for (size_t i = 0; i < candidates->len; i++) {
         const Name *name = name_at(matches->index, items[i].name);

@@ -14,6 +14,7 @@ typedef struct {
     NameFit fit;
     WordSet explained;    /* the phrase's words that the best name has */
     bool names_operation; /* "clicked Search" does, and "searched" does not */
+    bool has_other_verb;  /* the best name has a verb that the phrase lacks */
     size_t sessions;      /* summed over the names */
 } Link;
 

@@ -63,11 +63,22 @@ static bool starts_phrasal_verb(const NameIndex *index, const Name *name, size_t
            english_synonym_sets(index->english, name->words + first, 2);
 }
 
+/* In Segment's e-commerce events, "Product Added" and "Product Removed" are about the cart. */
+static void add_implied_word(NameIndex *index, GArray *words)
+{
+    if (words->len != 2 || !g_str_equal(g_array_index(words, Word, 0).text, "product") ||
+        !word_in_list(g_array_index(words, Word, 1).text, "added removed"))
+        return;
+    english_add_word(index->english, "cart", index->strings, words);
+    g_array_index(words, Word, 2).classes |= WORD_MINOR;
+}
+
 static uint32_t add_name(NameIndex *index, NameKind kind, const Action *action)
 {
     Name name = {kind, g_string_chunk_insert(index->strings, action->name), .label = NULL};
     GArray *words = english_words(index->english, action->name, index->strings);
     g_ptr_array_add(index->word_lists, words);
+    add_implied_word(index, words);
     if (kind == NAME_ELEMENT) {
         g_autoptr(GArray) label = english_words(index->english, action->label, index->strings);
         name.text = g_string_chunk_insert(index->strings, action->title);

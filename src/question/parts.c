@@ -24,15 +24,6 @@ static WordSet words_in(Stretch stretch)
     return words;
 }
 
-static WordSet words_listed(const WordMatches *matches, WordSet words, const char *list)
-{
-    WordSet found = 0;
-    for (size_t i = 0; i < matches->count; i++)
-        if (word_set_has(words, i) && word_in_list(matches->words[i].text, list))
-            found |= word_range(i, 1);
-    return found;
-}
-
 /* Adds what the words name to the step and to its alternatives. */
 static bool add_link(const WordMatches *matches, WordSet words, WordSet context, Step *step,
                      StringTable *alternatives)
@@ -44,6 +35,7 @@ static bool add_link(const WordMatches *matches, WordSet words, WordSet context,
     step->kind = MAX(step->kind, link.kind);
     step->is_pointed_at |= (words & words_of_class(matches, WORD_POINTING | WORD_QUOTED)) != 0;
     step->is_partial |= link.fit == FIT_PARTIAL;
+    step->has_other_verb |= link.has_other_verb;
     step->sessions += link.sessions;
     step->explained |= link.explained;
     for (size_t i = 0; i < link.names->len; i++)
@@ -71,6 +63,15 @@ Step step_link(const WordMatches *matches, WordSet words, WordSet context, GStri
     return step;
 }
 
+Step step_link_text(const NameIndex *index, const char *text, GStringChunk *strings)
+{
+    g_autoptr(GArray) words = english_words(index->english, text, strings);
+    size_t count = MIN(words->len, MAX_QUESTION_WORDS);
+    g_auto(WordMatches) matches = word_matches_find(index, (Word *)(void *)words->data, count);
+    Step step = step_link(&matches, word_range(0, count), 0, strings);
+    return step.kind == NAME_EVENT ? step : (Step){0};
+}
+
 /* One alternative of a part: an action, going back to one, or a mark such as @rage. */
 static bool add_alternative(const Cutter *cutter, Stretch stretch, WordSet context, Part *part,
                             StringTable *alternatives)
@@ -92,7 +93,10 @@ static bool add_alternative(const Cutter *cutter, Stretch stretch, WordSet conte
     if (!(words & cutter->heads) || (!(goes_back && matches->index->has_back) &&
                                      add_link(matches, words, context, &part->step, alternatives)))
         return true;
-    if (back && add_link(matches, words & ~back, context, &part->step, alternatives)) {
+    bool gives_back = words_listed(matches, back, "return returns returned returning") &&
+                      !words_listed(matches, words, "to");
+    if (back && !gives_back &&
+        add_link(matches, words & ~back, context, &part->step, alternatives)) {
         part->cues |= CUE(RETURNS);
         return true;
     }
@@ -107,7 +111,9 @@ static void note_cues(const Cutter *cutter, Stretch stretch, Part *part)
     bool has_alternative = false;
     bool is_qualified = false;
     for (const Cue *cue = stretch.first; cue < stretch.end; cue++) {
-        CueSet kind = (CueSet)1 << cue->kind;
+        bool is_object = has_head && cue->kind == CUE_LEAVES && /* "bought nothing" */
+                         cue->words == words_listed(cutter->matches, cue->words, "nothing");
+        CueSet kind = is_object ? CUE(NOT) : (CueSet)1 << cue->kind;
         bool negates = (kind & (CUE(NOT) | CUE(NEVER))) != 0;
         has_head |= cue->kind == CUE_WORD && cue->words & cutter->heads;
         has_alternative |= cue->kind == CUE_OR;

@@ -8,9 +8,10 @@
 typedef struct {
     const char *text; /* as a pattern has it; NULL if the phrase names nothing in the log */
     NameKind kind;
-    bool is_pointed_at; /* "clicked Book" is, and "booked" is not */
-    bool is_partial;    /* the phrase leaves out a telling word of the name */
-    bool is_everywhere; /* nearly every session has it */
+    bool is_pointed_at;  /* "clicked Book" is, and "booked" is not */
+    bool is_partial;     /* the phrase leaves out a telling word of the name */
+    bool has_other_verb; /* and the name has a verb that the phrase lacks */
+    bool is_everywhere;  /* nearly every session has it */
     size_t sessions;
     WordSet explained;
 } Step;
@@ -33,6 +34,8 @@ static inline bool part_is_absent(const Part *part)
 
 /* `context` is as for link_phrase(). The step's text goes in `strings`. */
 Step step_link(const WordMatches *matches, WordSet words, WordSet context, GStringChunk *strings);
+/* The same for words that are not the question's, and only among events. */
+Step step_link_text(const NameIndex *index, const char *text, GStringChunk *strings);
 
 /* Returns an array of Part, which the caller frees. A part's step may be unlinked. */
 GArray *parts_cut(const WordMatches *matches, const GArray *cues, GStringChunk *strings);

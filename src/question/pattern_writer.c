@@ -96,7 +96,7 @@ static void add_chain(Writer *writer, size_t exceeded)
         g_string_append(chain, is_absence ? "!" : "");
         append_repeats(writer, chain, part, count);
         after_absence = is_absence;
-        has_action |= !strchr("^$", *part->step.text) || part->cues & CUE(TIME);
+        has_action |= !word_in_list(part->step.text, "^ $") || part->cues & CUE(TIME);
     }
     if (exceeded != NO_NODE)
         g_string_append_c(g_string_prepend(chain, "!("), ')');
@@ -195,6 +195,22 @@ static void forbid_others(Writer *writer, const NameIndex *index)
         string_table_add(writer->branches, branch);
 }
 
+/* Whether the node forbids everywhere a step that another node asks for. */
+static bool contradicts(const PrecedenceGraph *graph, size_t node)
+{
+    const Part *part = graph_node(graph, node);
+    if (!part->step.text || !part_is_absent(part) || part->repeats.least > 1 ||
+        graph_node_is_ordered(graph, node))
+        return false;
+    for (size_t i = 0; i < graph->nodes->len; i++) {
+        const Part *other = graph_node(graph, i);
+        if (other->step.text && !part_is_absent(other) && other->repeats.least > 0 &&
+            step_has(part->step.text, other->step.text))
+            return true;
+    }
+    return false;
+}
+
 WrittenPattern pattern_write(const PrecedenceGraph *graph, const NameIndex *index)
 {
     g_autoptr(StringTable) branches = string_table_new();
@@ -204,6 +220,7 @@ WrittenPattern pattern_write(const PrecedenceGraph *graph, const NameIndex *inde
     for (size_t node = 0; node < graph->nodes->len; node++) {
         const Part *part = graph_node(graph, node);
         cues |= part->cues;
+        writer.failed |= contradicts(graph, node);
         /* Chains come in the question's order, even those that start at an added node such as ^. */
         for (size_t i = 0; i < graph->edges->len; i++)
             if (graph_edge(graph, i)->to == node && graph_edge(graph, i)->from > node)

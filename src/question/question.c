@@ -3,6 +3,7 @@
 #include "journeys/sequence_pattern.h"
 #include "question/ellipsis.h"
 #include "question/framing.h"
+#include "question/lifecycle.h"
 #include "question/pattern_writer.h"
 #include "util/text.h"
 
@@ -32,10 +33,8 @@ static Part *part_at(const Question *question, size_t number)
 /* The step that converts, by the synonyms of "conversion". */
 static Step goal_of_log(const NameIndex *index, GStringChunk *strings)
 {
-    g_autoptr(GArray) words = english_words(index->english, "conversion", strings);
-    g_auto(WordMatches) matches = word_matches_find(index, (Word *)(void *)words->data, words->len);
-    Step step = step_link(&matches, word_range(0, 1), 0, strings);
-    return step.kind == NAME_EVENT && !step.is_partial ? step : (Step){0};
+    Step step = step_link_text(index, "conversion", strings);
+    return step.is_partial ? (Step){0} : step;
 }
 
 /* "orders that were never shipped" are sessions with an order. */
@@ -102,12 +101,43 @@ static void resolve_no_further(Question *question, size_t number)
         part->cues |= CUE(ENDS);
 }
 
+/* "A before any B" needs no B: it is an A with none before it. */
+static void resolve_before_any(Question *question, size_t number)
+{
+    Part *part = part_at(question, number);
+    if (number == 0 || part->connective != CUE_BEFORE || part->cues || part_is_absent(part - 1) ||
+        !words_listed(&question->matches, part->words, "any anyone anybody anything ever"))
+        return;
+    part->connective = CUE_AFTER;
+    part->cues = CUE(NOT);
+}
+
+/* "bounced", with nothing else, is a session of one action, apart from one that marks its start. */
+static void resolve_bounce(Question *question)
+{
+    const WordMatches *matches = &question->matches;
+    Part *part = question->parts->len == 1 ? part_at(question, 0) : NULL;
+    if (!part || part->words ||
+        (part->cues & ~(CUE(NOT) | CUE(NEVER) | CUE(DIRECTLY))) != CUE(LEAVES) ||
+        !words_listed(matches, ~matches->matched, "bounce bounced"))
+        return;
+    Step start = step_link_text(matches->index, "\"session start\"", question->strings);
+    g_autofree char *chain =
+        start.is_everywhere ? g_strdup_printf("^ %s * $", start.text) : g_strdup("^ * $");
+    g_autofree char *text =
+        part_is_absent(part) ? g_strdup_printf("!(%s)", chain) : g_strdup(chain);
+    part->step.text = g_string_chunk_insert(question->strings, text);
+    part->cues = 0;
+}
+
 /* Cuts the question with the matches that it has so far. Returns the words of the unlinked parts.
  */
 static WordSet cut(Question *question)
 {
     g_clear_pointer(&question->parts, g_array_unref);
     question->parts = parts_cut(&question->matches, question->cues, question->strings);
+    parts_resolve_lifecycles(question->parts, &question->matches, question->strings);
+    resolve_bounce(question);
     parts_resolve_ellipsis(question->parts, question->goal,
                            ~words_of_class(&question->matches, WORD_OPTIONAL));
     add_subject(question);
@@ -115,6 +145,7 @@ static WordSet cut(Question *question)
     for (size_t i = 0; i < question->parts->len; i++) {
         link_session_start(question, part_at(question, i));
         resolve_no_further(question, i);
+        resolve_before_any(question, i);
         unlinked |= part_at(question, i)->step.text ? 0 : part_at(question, i)->words;
     }
     return unlinked;
@@ -202,7 +233,8 @@ static bool is_surely_meant(const Question *question, const Part *part, bool has
 {
     const Step *step = &part->step;
     if (part->words & question->passed_over &&
-        (*step->text == '(' || !(part->words & ~words_of_class(&question->matches, WORD_OPTIONAL))))
+        (*step->text == '(' || step->has_other_verb ||
+         !(part->words & ~words_of_class(&question->matches, WORD_OPTIONAL))))
         return false; /* the verb may be what tells the actions apart */
     if (step->kind == NAME_EVENT)
         return true;
@@ -267,6 +299,11 @@ static Reading read_parts(Question *question, const QuestionAids *aids)
     Reading reading = {written.text, .within = written.within};
     if (first_unlinked & telling && may_filter)
         reading.unknown = words_text(&question->matches, first_unlinked & telling);
+    if (!written.text && !logic && first_unlinked & question->passed_over &&
+        first_unlinked & telling & question->matches.matched) {
+        g_autofree char *verbs = words_text(&question->matches, question->passed_over);
+        logic = g_strdup_printf("\"%s\"", verbs);
+    }
     if (!written.text)
         reading.ignored = g_steal_pointer(&logic);
     else if (goal)

@@ -1,9 +1,9 @@
 /* Reads a question in English as a pattern over a log's actions, by rules and without a language
  * model. docs/methods/search.md describes the method. Its stages, each a module here:
  *
- *     english ─► word_matches ─► cues ─► parts ─► ellipsis ─► precedence ─► pattern_writer
- *                     ▲                    │
- *                name_index             linking
+ *     english ─► word_matches ─► cues ─► parts ─► lifecycle ─► ellipsis ─► precedence
+ *                     ▲                    │                                    ▼
+ *                name_index             linking                          pattern_writer
  *
  * A reading takes milliseconds, unless it needs the meanings of words. */
 #pragma once

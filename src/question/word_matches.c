@@ -175,6 +175,15 @@ WordSet words_of_class(const WordMatches *matches, unsigned classes)
     return set;
 }
 
+WordSet words_listed(const WordMatches *matches, WordSet words, const char *list)
+{
+    WordSet found = 0;
+    for (size_t i = 0; i < matches->count; i++)
+        if (word_set_has(words, i) && word_in_list(matches->words[i].text, list))
+            found |= word_range(i, 1);
+    return found;
+}
+
 char *words_text(const WordMatches *matches, WordSet words)
 {
     GString *text = g_string_new(NULL);

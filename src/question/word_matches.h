@@ -41,6 +41,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(WordMatches, word_matches_clear)
 
 /* The words that are in one of the classes. */
 WordSet words_of_class(const WordMatches *matches, unsigned classes);
+/* Those of `words` that are in a list with spaces between its items. */
+WordSet words_listed(const WordMatches *matches, WordSet words, const char *list);
 /* These words, with spaces between them. The caller frees the text. */
 char *words_text(const WordMatches *matches, WordSet words);
 
