@@ -122,16 +122,18 @@ static void join_particles(const English *english, GArray *words)
     }
 }
 
-/* "it went through" becomes "it succeeded". */
+/* "it went through" and "it worked" become "it succeeded". */
 static void reword_success(const English *english, GArray *words, GStringChunk *strings)
 {
-    for (unsigned i = 0; i + 1 < words->len; i++) {
+    for (unsigned i = 1; i < words->len; i++) {
         WordCursor cursor = {word_at(words, i), word_at(words, 0) + words->len};
-        if (!words_fit(cursor, "went|go|gone through >$|and|but|after|later|eventually|anyway"))
+        size_t count = words_fit(cursor, "went|go|gone through >$|and|but|after|later|anyway");
+        count = count ? count : words_fit(cursor, "worked >$|and|but|after|later|anyway");
+        if (count == 0)
             continue;
         english_add_word(english, "succeeded", strings, words);
         g_array_remove_index_fast(words, i); /* which moves the new word there */
-        g_array_remove_index(words, i + 1);
+        g_array_remove_range(words, i + 1, (unsigned)count - 1);
     }
 }
 

@@ -17,13 +17,26 @@ static Part *part_at(const Resolver *resolver, size_t number)
     return &g_array_index(resolver->parts, Part, number);
 }
 
+/* The nearest earlier part that has words, or NULL. */
+static Part *part_before(const Resolver *resolver, size_t number)
+{
+    while (number-- > 0)
+        if (part_at(resolver, number)->words)
+            return part_at(resolver, number);
+    return NULL;
+}
+
 /* The words that say which thing a part is about, and not what became of it. */
 static WordSet thing_of(const Resolver *resolver, const Part *part)
 {
-    return part->words &
-           ~words_of_class(resolver->matches, WORD_FUNCTION | WORD_PEOPLE | WORD_STAGE) &
-           ~words_listed(resolver->matches, part->words,
-                         "fail failed failure error declined rejected tried attempted");
+    const WordMatches *matches = resolver->matches;
+    WordSet people =
+        words_of_class(matches, WORD_PEOPLE) & ~words_of_class(matches, WORD_LIGHT_VERB);
+    WordSet outcomes = words_listed(matches, part->words,
+                                    "fail failed failure error declined rejected tried attempted");
+    WordSet thing =
+        part->words & ~(words_of_class(matches, WORD_FUNCTION | WORD_STAGE) | people | outcomes);
+    return thing | (thing << 1 & part->words & words_of_class(matches, WORD_PARTICLE));
 }
 
 /* The event that is this stage of the thing. */
@@ -36,10 +49,9 @@ static Step stage_of(const Resolver *resolver, const char *stage, WordSet thing)
     return has_both ? step : (Step){0};
 }
 
-static void add_absence(const Resolver *resolver, Step step)
+static Part absence_of(Step step)
 {
-    Part lack = {CUE_AND, .cues = CUE(NOT), AT_LEAST_ONCE, .step = step};
-    g_array_append_val(resolver->parts, lack);
+    return (Part){CUE_AND, .cues = CUE(NOT), AT_LEAST_ONCE, .step = step};
 }
 
 /* "dropped out of the tutorial", and "did not finish the tutorial" if that is all, are its start
@@ -58,27 +70,41 @@ static void resolve_unfinished(const Resolver *resolver, Part *part)
         return;
     Step start = stage_of(resolver, "started", thing);
     Step end = stage_of(resolver, "completed", thing);
+    if (start.text && words_listed(matches, part->words << 1, "ended ends")) {
+        part->step = end; /* "the trial ended" is not about the session */
+        part->cues &= ~STOPS;
+        return;
+    }
     if (!start.text && stops && part->cues & CUE(ABANDONS))
         start = part->step;
     if (!start.text || !end.text)
         return;
     part->step = start;
     part->cues &= ~(STOPS | CUE(NOT));
-    add_absence(resolver, end);
+    Part lack = absence_of(end);
+    g_array_append_val(resolver->parts, lack);
 }
 
-/* "did not complete it" and "later succeeded" are about the thing of the part before. */
+/* "did not complete it", "gave up" and "later succeeded" are about the thing of the part before. */
 static void resolve_outcome(const Resolver *resolver, Part *part, const Part *previous)
 {
     const WordMatches *matches = resolver->matches;
     WordSet thing = thing_of(resolver, previous);
+    bool gives_up = part->cues & (part->connective == CUE_THEN ? CUE(ABANDONS) : STOPS) &&
+                    !part_is_absent(part) && !part_is_absent(previous) &&
+                    part == part_at(resolver, resolver->parts->len - 1) &&
+                    words_listed(matches, previous->words, "start started began begun");
     if (!thing || thing_of(resolver, part) ||
-        !words_listed(matches, part->words, FINISHING " " SUCCEEDING))
+        !(gives_up || words_listed(matches, part->words, FINISHING " " SUCCEEDING)))
         return;
     Step end = stage_of(resolver, "completed", thing);
     if (!end.text && previous->words & ~thing & words_of_class(matches, WORD_NEGATIVE))
         end = step_link(matches, thing, 0, resolver->strings);
-    if (end.text && g_strcmp0(end.text, previous->step.text) != 0)
+    if (!end.text || g_strcmp0(end.text, previous->step.text) == 0)
+        return;
+    if (gives_up)
+        *part = absence_of(end);
+    else
         part->step = end;
 }
 
@@ -114,6 +140,21 @@ static void resolve_attempt(const Resolver *resolver, Part *part, Part *previous
     previous->step = failure;
     if (!part->words || part->words & failures)
         *part = (Part){CUE_AND, .repeats = AT_LEAST_ONCE};
+}
+
+/* "could not log in" is a failure to, where the log records one. */
+static void resolve_inability(const Resolver *resolver, Part *part)
+{
+    const WordMatches *matches = resolver->matches;
+    WordSet thing = thing_of(resolver, part);
+    WordSet modals = words_listed(matches, ~thing, "could unable");
+    if (!(part->cues & CUE(NOT)) || !(modals << 2 & thing))
+        return;
+    Step failure = stage_of(resolver, "failed", thing);
+    if (!failure.text)
+        return;
+    part->step = failure;
+    part->cues &= ~CUE(NOT);
 }
 
 /* "during the tutorial" is after its start. */
@@ -153,11 +194,13 @@ void parts_resolve_lifecycles(GArray *parts, const WordMatches *matches, GString
     Resolver resolver = {parts, matches, strings};
     for (size_t i = 0, count = parts->len; i < count; i++) {
         Part *part = part_at(&resolver, i);
-        if (i > 0) {
-            resolve_pronoun(&resolver, part, part - 1);
-            resolve_outcome(&resolver, part, part - 1);
-            resolve_attempt(&resolver, part, part - 1);
+        Part *previous = part_before(&resolver, i);
+        if (previous) {
+            resolve_pronoun(&resolver, part, previous);
+            resolve_outcome(&resolver, part, previous);
+            resolve_attempt(&resolver, part, previous);
         }
+        resolve_inability(&resolver, part);
         resolve_during(&resolver, part);
         resolve_open(&resolver, part);
         resolve_unfinished(&resolver, part); /* last, as it may move the parts */

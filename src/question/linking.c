@@ -31,6 +31,7 @@ typedef struct {
     WordSet acts;     /* content words that are verbs: "paid", "did not pay" */
     bool is_literal;  /* quoted, or after a verb such as "clicked" */
     bool has_content, has_quotes;
+    bool is_place; /* "at payment", "the payment page" */
 } Phrase;
 
 typedef struct {
@@ -57,18 +58,19 @@ static Phrase describe_phrase(const WordMatches *matches, WordSet words, WordSet
     WordSet people = words_of_class(matches, WORD_PEOPLE);
     WordSet verbs = words_of_class(matches, WORD_LIGHT_VERB);
     WordSet nouns = words & words_of_class(matches, WORD_NOUN) & ~people;
-    return (Phrase){words,
-                    context & ~words & ~words_of_class(matches, WORD_FUNCTION | WORD_PEOPLE),
-                    quoted | (content ? content : nouns),
-                    function,
-                    words & words_of_class(matches, WORD_POINTING) & ~quoted,
-                    quoted | (words & ~function & ~(people & ~verbs)),
-                    content & find_verbs(matches),
-                    quoted ||
-                        (words & words_of_class(matches, WORD_PAST) ? words : words | context) &
-                            words_of_class(matches, WORD_POINTING),
-                    content != 0,
-                    quoted != 0};
+    return (Phrase){
+        words,
+        context & ~words & ~words_of_class(matches, WORD_FUNCTION | WORD_PEOPLE),
+        quoted | (content ? content : nouns),
+        function,
+        words & words_of_class(matches, WORD_POINTING) & ~quoted,
+        quoted | (words & ~function & ~(people & ~verbs)),
+        content & find_verbs(matches),
+        quoted || (words & words_of_class(matches, WORD_PAST) ? words : words | context) &
+                      words_of_class(matches, WORD_POINTING),
+        content != 0,
+        quoted != 0,
+        words_listed(matches, words, "at reach reached reaching page step screen stage") != 0};
 }
 
 static NameFit fit_of(const NameIndex *index, const Name *name, NameWords covered)
@@ -121,11 +123,20 @@ static float preliminary_cost(const Name *name, NameWords covered, bool is_act)
         if (word_set_has(covered, i))
             continue;
         is_preliminary |= (name->words[i].classes & WORD_PRELIMINARY) != 0;
-        is_early |= is_act && word_in_list(name->words[i].stem, "view page screen start begin");
+        is_early |= word_in_list(name->words[i].stem,
+                                 is_act ? "step view page screen start begin" : "step");
     }
-    if (is_preliminary)
-        return PRELIMINARY_COST;
-    return is_early ? EARLY_COST : 0;
+    return (is_preliminary ? PRELIMINARY_COST : 0) + (is_early ? EARLY_COST : 0);
+}
+
+/* "shipped" is not add_shipping_info, even in a log with no other shipping. */
+static bool only_gives_details(const Name *name, NameWords covered)
+{
+    for (size_t i = 1; name->kind == NAME_EVENT && i < name->word_count; i++)
+        if (!word_set_has(covered, i) && word_set_has(covered, i - 1) &&
+            word_in_list(name->words[i].text, "info information details method address"))
+            return true;
+    return false;
 }
 
 static bool has_other_verb(const Name *name, NameWords covered)
@@ -215,7 +226,11 @@ static bool score_name(const WordMatches *matches, const Phrase *phrase, const W
         return false;
     candidate->score = candidate->quality - fit_costs[candidate->fit] -
                        (name->kind == NAME_ELEMENT ? ELEMENT_COST : 0);
-    candidate->score -= preliminary_cost(name, covered, (candidate->explained & phrase->acts) != 0);
+    bool is_act = (candidate->explained & phrase->acts) != 0;
+    if (is_act && only_gives_details(name, covered))
+        return false;
+    if (!phrase->is_place || is_act)
+        candidate->score -= preliminary_cost(name, covered, is_act);
     candidate->has_other_verb = candidate->fit == FIT_PARTIAL && has_other_verb(name, covered);
     NameWords implied = covered;
     for (const WordMatch *match = first; match < end && name->kind == NAME_EVENT; match++)

@@ -100,6 +100,7 @@ static bool add_alternative(const Cutter *cutter, Stretch stretch, WordSet conte
         part->cues |= CUE(RETURNS);
         return true;
     }
+    is_only_back &= !gives_back || !(words & words_of_class(matches, WORD_NOUN));
     if (is_only_back)
         string_table_add(alternatives, "@back");
     return is_only_back;

@@ -61,6 +61,7 @@ TEST(absence_is_everywhere_unless_an_order_is_given)
           {"never bought after searching", "search & !(search .. purchase)"},
           {"neither searched nor bought", "!(search|purchase)"},
           {"did not buy until they logged in", "!purchase .. login .. purchase"},
+          {"bought before ever searching", "!search .. purchase"}, {"bounced", "^ * $"},
           {"unpaid", "!purchase"}, {"abandoned the cart", "cart & !purchase"},
           {"never went from search to cart", "!(search .. cart)"});
 }
@@ -105,6 +106,41 @@ TEST(what_is_not_understood_is_not_exact)
           {"searched and bought within an hour of each other", NULL}, {"logged out", NULL});
     CHECK("checkout_started,project_deleted,follow", {"completed the checkout", NULL},
           {"deleted a file", NULL}, {"unfollowed", NULL});
+}
+
+TEST(an_act_is_preferred_to_what_leads_up_to_it)
+{
+    CHECK("add_payment_info,add_shipping_info,payment_page,purchase,view_item,Request refund,"
+          "Reject refund,Approve refund",
+          {"never paid", "!purchase"},
+          {"entered payment details but never paid", "add_payment_info & !purchase"},
+          {"reached the payment page", "payment_page"}, {"shipped", NULL},
+          {"got a refund", "\"Approve refund\""}, {"the refund was denied", "\"Reject refund\""});
+}
+
+TEST(a_thing_with_a_start_and_an_end)
+{
+    CHECK("tour_started,tour_completed,upload_failed,file_uploaded,open_ticket,close_ticket",
+          {"abandoned the tour", "tour_started & !tour_completed"},
+          {"did not finish the tour", "tour_started & !tour_completed"},
+          {"never finished the tour", "!tour_completed"},
+          {"uploaded during the tour", "tour_started .. file_uploaded"},
+          {"an upload failed but later succeeded", "upload_failed .. file_uploaded"},
+          {"could not upload", "upload_failed"}, {"tickets that are still open", "!close_ticket"});
+}
+
+TEST(a_conflict_or_an_unused_qualifier_is_not_exact)
+{
+    CHECK("slack_connected,view_item,purchase,resolve", {"disconnected slack", NULL},
+          {"returned the item", NULL}, {"bought without paying", NULL},
+          {"resolved first time", NULL}, {"did not abandon the item", NULL});
+}
+
+TEST(a_function_word_is_a_name_where_it_is_mentioned)
+{
+    CHECK("make,more,who,last,cat,Tab", {"ran make and then who", "make .. who"},
+          {"who used more but not last", "more & !last"}, {"never used the tab key", "!Tab"},
+          {"who ran cat more than once", "cat .. cat"});
 }
 
 TEST(an_intention_is_not_taken_for_a_label)

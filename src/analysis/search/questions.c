@@ -36,7 +36,7 @@ static bool asks_about_keys(const char *text)
 {
     g_autoptr(GPtrArray) words = words_split(text);
     for (size_t i = 0; i < words->len; i++)
-        if (word_in_list(words->pdata[i], "pressed pressing presses backspace backspaces"))
+        if (word_in_list(words->pdata[i], "pressed pressing presses key backspace backspaces"))
             return true;
     return false;
 }
