@@ -177,8 +177,9 @@ static void resolve_open(const Resolver *resolver, Part *part)
     WordSet copulas =
         words_listed(matches, ~open, "still is are was were remain remains remained stayed left");
     WordSet nouns = words_of_class(matches, WORD_NOUN | WORD_PEOPLE);
-    bool is_adjective = open & copulas << 1 ||
-                        (open << 1 & nouns && part->step.is_everywhere && !part_is_absent(part));
+    bool is_adjective =
+        open & copulas << 1 ||
+        (open << 1 & nouns && (open == 1 || part->step.is_everywhere) && !part_is_absent(part));
     if (!is_adjective || matches->index->has_elements)
         return;
     WordSet thing = thing_of(resolver, part) & ~nouns & ~copulas;
