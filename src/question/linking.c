@@ -9,6 +9,8 @@
 #define LIGHT_WEIGHT 0.4F
 #define FUNCTION_WEIGHT 0.07F
 #define CONTEXT_BONUS 0.06F
+#define PRELIMINARY_COST 0.3F
+#define EARLY_COST 0.2F
 #define ELEMENT_COST 0.1F
 #define FAMILY_SPREAD 0.045F /* names this near to the best are meant too */
 #define SAME_SCORE 0.01F
@@ -26,8 +28,10 @@ typedef struct {
     WordSet function;
     WordSet pointing; /* these name an element's operation, and are not in its label */
     WordSet heads;    /* a name must have one of these */
+    WordSet acts;     /* content words that are verbs: "paid", "did not pay" */
     bool is_literal;  /* quoted, or after a verb such as "clicked" */
     bool has_content, has_quotes;
+    bool is_place; /* "at payment", "the payment page" */
 } Phrase;
 
 typedef struct {
@@ -35,8 +39,16 @@ typedef struct {
     float score, quality; /* with and without the costs */
     NameFit fit;
     WordSet explained;
-    bool names_operation;
+    bool names_operation, has_other_verb;
 } Candidate;
+
+static WordSet find_verbs(const WordMatches *matches)
+{
+    return words_of_class(matches, WORD_PAST) |
+           words_listed(matches, words_of_class(matches, WORD_FUNCTION | WORD_FRAME), "not never")
+               << 1 |
+           words_listed(matches, matches->matched, "pay paying buy buying");
+}
 
 static Phrase describe_phrase(const WordMatches *matches, WordSet words, WordSet context)
 {
@@ -46,17 +58,19 @@ static Phrase describe_phrase(const WordMatches *matches, WordSet words, WordSet
     WordSet people = words_of_class(matches, WORD_PEOPLE);
     WordSet verbs = words_of_class(matches, WORD_LIGHT_VERB);
     WordSet nouns = words & words_of_class(matches, WORD_NOUN) & ~people;
-    return (Phrase){words,
-                    context & ~words & ~words_of_class(matches, WORD_FUNCTION | WORD_PEOPLE),
-                    quoted | (content ? content : nouns),
-                    function,
-                    words & words_of_class(matches, WORD_POINTING) & ~quoted,
-                    quoted | (words & ~function & ~(people & ~verbs)),
-                    quoted ||
-                        (words & words_of_class(matches, WORD_PAST) ? words : words | context) &
-                            words_of_class(matches, WORD_POINTING),
-                    content != 0,
-                    quoted != 0};
+    return (Phrase){
+        words,
+        context & ~words & ~words_of_class(matches, WORD_FUNCTION | WORD_PEOPLE),
+        quoted | (content ? content : nouns),
+        function,
+        words & words_of_class(matches, WORD_POINTING) & ~quoted,
+        quoted | (words & ~function & ~(people & ~verbs)),
+        content & find_verbs(matches),
+        quoted || (words & words_of_class(matches, WORD_PAST) ? words : words | context) &
+                      words_of_class(matches, WORD_POINTING),
+        content != 0,
+        quoted != 0,
+        words_listed(matches, words, "at reach reached reaching page step screen stage") != 0};
 }
 
 static NameFit fit_of(const NameIndex *index, const Name *name, NameWords covered)
@@ -64,7 +78,9 @@ static NameFit fit_of(const NameIndex *index, const Name *name, NameWords covere
     NameFit fit = FIT_WHOLE;
     bool says_negative = false;
     for (size_t i = 0; i < name->word_count; i++)
-        says_negative |= word_set_has(covered, i) && name->words[i].classes & WORD_NEGATIVE;
+        says_negative |= word_set_has(covered, i) && name->words[i].classes & WORD_NEGATIVE &&
+                         !word_in_list(name->words[i].text,
+                                       "refund cancellation removal"); /* which may be rejected */
     for (size_t i = 0; i < name->word_count; i++) {
         const Word *word = &name->words[i];
         if (word_set_has(covered | name->operation, i))
@@ -94,6 +110,40 @@ static bool conflicts(const WordMatches *matches, const Name *name, NameWords co
             unexplained & words_of_class(matches, word->classes & (WORD_STAGE | WORD_NOUN)))
             return true;
     }
+    return false;
+}
+
+/* The cost of the words that the phrase lacks, and by which the name only leads up to the act:
+ * "info" in add_payment_info, or for a verb such as "paid", "page" in payment_page. */
+static float preliminary_cost(const Name *name, NameWords covered, bool is_act)
+{
+    bool is_preliminary = false;
+    bool is_early = false;
+    for (size_t i = 0; name->kind == NAME_EVENT && i < name->word_count; i++) {
+        if (word_set_has(covered, i))
+            continue;
+        is_preliminary |= (name->words[i].classes & WORD_PRELIMINARY) != 0;
+        is_early |= word_in_list(name->words[i].stem,
+                                 is_act ? "step view page screen start begin" : "step");
+    }
+    return (is_preliminary ? PRELIMINARY_COST : 0) + (is_early ? EARLY_COST : 0);
+}
+
+/* "shipped" is not add_shipping_info, even in a log with no other shipping. */
+static bool only_gives_details(const Name *name, NameWords covered)
+{
+    for (size_t i = 1; name->kind == NAME_EVENT && i < name->word_count; i++)
+        if (!word_set_has(covered, i) && word_set_has(covered, i - 1) &&
+            word_in_list(name->words[i].text, "info information details method address"))
+            return true;
+    return false;
+}
+
+static bool has_other_verb(const Name *name, NameWords covered)
+{
+    for (size_t i = 0; i < name->word_count; i++)
+        if (!word_set_has(covered, i) && name->words[i].classes & (WORD_PAST | WORD_STAGE))
+            return true;
     return false;
 }
 
@@ -176,6 +226,12 @@ static bool score_name(const WordMatches *matches, const Phrase *phrase, const W
         return false;
     candidate->score = candidate->quality - fit_costs[candidate->fit] -
                        (name->kind == NAME_ELEMENT ? ELEMENT_COST : 0);
+    bool is_act = (candidate->explained & phrase->acts) != 0;
+    if (is_act && only_gives_details(name, covered))
+        return false;
+    if (!phrase->is_place || is_act)
+        candidate->score -= preliminary_cost(name, covered, is_act);
+    candidate->has_other_verb = candidate->fit == FIT_PARTIAL && has_other_verb(name, covered);
     NameWords implied = covered;
     for (const WordMatch *match = first; match < end && name->kind == NAME_EVENT; match++)
         implied |= match->words & ~phrase->context ? 0 : match->part.words;
@@ -230,6 +286,7 @@ Link link_phrase(const WordMatches *matches, WordSet words, WordSet context)
                  best->fit,
                  best->explained,
                  best->names_operation,
+                 best->has_other_verb,
                  0};
     for (size_t i = 0; i < candidates->len; i++) {
         const Name *name = name_at(matches->index, items[i].name);
