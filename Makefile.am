@@ -168,6 +168,7 @@ dist_man5_MANS = man/actlex-workspace.5
 documents = \
 	docs/concepts.md \
 	docs/guides/choosing-a-command.md \
+	docs/guides/clickstream.md \
 	docs/guides/clusters.md \
 	docs/guides/gaze.md \
 	docs/guides/gpu.md \
@@ -181,6 +182,7 @@ documents = \
 	docs/guides/vocabulary.md \
 	docs/images/report.png \
 	docs/images/workbench.png \
+	docs/methods/findings.md \
 	docs/methods/gaze.md \
 	docs/methods/journeys.md \
 	docs/methods/measures.md \
