@@ -1,5 +1,6 @@
 #include "analysis/study.h"
 
+#include "llm/encoder.h"
 enum { EVENTS_IN_A_TRANSACTION = 2000000 };
 
 bool fail_no_sessions(const char *condition, const GPtrArray *notes, GError **error)
@@ -113,4 +114,10 @@ bool study_derive(const Study *study, const GPtrArray *sessions, const char *sta
 bool study_fail_corrupt(const Study *study, const char *what, GError **error)
 {
     return fail(error, "%s: %s is damaged", workspace_path(study->workspace), what);
+}
+
+void cache_evict_encoders(ObjectCache *cache)
+{
+    for (EncoderPurpose purpose = 0; purpose < ENCODER_PURPOSES; purpose++)
+        object_cache_evict(cache, CACHE_ENCODERS + purpose);
 }

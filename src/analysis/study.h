@@ -19,7 +19,6 @@ typedef struct {
 /* The slots of a study's object cache. */
 enum {
     CACHE_SESSIONS,      /* the last Selection */
-    CACHE_ENCODER,       /* the sentence encoder */
     CACHE_MISSING_MODEL, /* why the encoder could not be loaded, so that it is not tried again */
     CACHE_SEARCH,        /* the search index */
     CACHE_PREDICTOR,     /* the next-action predictor */
@@ -28,7 +27,11 @@ enum {
     CACHE_NAME_INDEX,    /* the actions' names, for reading questions */
     CACHE_CHOSEN_IDS,    /* of the last --where that needed no Selection */
     CACHE_STEP_COUNTS,   /* see text/story.h */
+    CACHE_ENCODERS,      /* the last: a slot for each EncoderPurpose starts here */
 };
+
+/* Frees the sentence encoders in an object cache, so that the next command loads them again. */
+void cache_evict_encoders(ObjectCache *cache);
 
 static inline Study study_with_selection(const Study *study, Selection *selection)
 {

@@ -109,7 +109,7 @@ static Result *run_once(Interpreter *interpreter, const Invocation *invocation, 
  * stored, so the command resumes. Returns false if the user demanded the GPU. */
 static bool fall_back_to_cpu(Interpreter *interpreter, Job *job, GError **problem)
 {
-    object_cache_evict(interpreter->cache, CACHE_ENCODER);
+    cache_evict_encoders(interpreter->cache);
     object_cache_evict(interpreter->cache, CACHE_SEARCH);
     if (job_device(job) != DEVICE_AUTO)
         return error_hint(problem, "finished work is kept, and --device cpu resumes from there");

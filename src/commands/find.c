@@ -32,8 +32,8 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 static bool choose_mode(Search *search, GError **error)
 {
     search->has_mode =
-        search->has_mode ||
-        search_mode_from_options(search->context, &search->query.mode, &search->encoder, error);
+        search->has_mode || search_mode_from_options(search->context, ENCODER_FOR_SEARCH,
+                                                     &search->query.mode, &search->encoder, error);
     return search->has_mode;
 }
 

@@ -62,7 +62,7 @@ static bool run_models(CommandContext *context, GError **error)
         list_models(context, name);
         return true;
     }
-    object_cache_evict(context->study.cache, CACHE_ENCODER);
+    cache_evict_encoders(context->study.cache);
     object_cache_evict(context->study.cache, CACHE_MISSING_MODEL);
     if (g_str_equal(verb, "fetch")) {
         Table *table = models_table(context);

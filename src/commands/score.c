@@ -90,7 +90,8 @@ static bool score_summaries(CommandContext *context, GArray *references, GError 
         result_note(context->result, "left out %s that the adapter has learnt from",
                     text_quantity(dropped, "session").text);
     g_auto(CacheLease) encoder = {0};
-    if (!encoder_from_options(context, "there is no cosine", &encoder, error))
+    if (!encoder_from_options(context, ENCODER_FOR_SENTENCES, "there is no cosine", &encoder,
+                              error))
         return false;
     g_autoptr(GError) cause = NULL;
     g_autoptr(WordNet) wordnet = wordnet_open(&cause);
@@ -123,7 +124,7 @@ static bool score_retrieval(CommandContext *context, const GArray *queries, GErr
     Study whole = study_with_selection(&context->study, all);
     g_auto(CacheLease) encoder = {0};
     SearchMode mode;
-    if (!all || !search_mode_from_options(context, &mode, &encoder, error))
+    if (!all || !search_mode_from_options(context, ENCODER_FOR_SEARCH, &mode, &encoder, error))
         return false;
     Table *table = result_add_table(context->result, "how often a query finds its own session",
                                     COLUMNS(COLUMN("by"), COLUMN("queries", FORMAT_COUNT),

@@ -29,13 +29,13 @@ static char *find_model(CommandContext *context, const char *model, GError **err
     return folder;
 }
 
-bool encoder_from_options(CommandContext *context, const char *fallback_note, CacheLease *lease,
-                          GError **error)
+bool encoder_from_options(CommandContext *context, EncoderPurpose purpose,
+                          const char *fallback_note, CacheLease *lease, GError **error)
 {
     const char *model = option_text(context, "model");
     Job *job = context->study.job;
     *lease =
-        object_cache_acquire(context->study.cache, CACHE_ENCODER,
+        object_cache_acquire(context->study.cache, CACHE_ENCODERS + purpose,
                              g_strdup_printf("%zu %d %s", job_threads(job), job_device(job), model),
                              (GDestroyNotify)encoder_free);
     if (lease->value)
@@ -55,12 +55,12 @@ bool encoder_from_options(CommandContext *context, const char *fallback_note, Ca
     return lease->value != NULL;
 }
 
-bool search_mode_from_options(CommandContext *context, SearchMode *mode, CacheLease *lease,
-                              GError **error)
+bool search_mode_from_options(CommandContext *context, EncoderPurpose purpose, SearchMode *mode,
+                              CacheLease *lease, GError **error)
 {
     const char *by = option_text(context, "by");
     if (!g_str_equal(by, "words") &&
-        !encoder_from_options(context, "compared by words alone", lease, error))
+        !encoder_from_options(context, purpose, "compared by words alone", lease, error))
         return false;
     *mode = (SearchMode){!lease->value || !g_str_equal(by, "meaning"), lease->value};
     result_add_cycle_option(context->result, "by", by_option.value_name, by);

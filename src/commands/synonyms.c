@@ -112,7 +112,7 @@ static bool run_synonyms(CommandContext *context, GError **error)
     g_auto(CacheLease) encoder = {0};
     SynonymSearch search = {.mode.by_words = true, .max_pairs = option_count(context, "top")};
     if (study_has_routes(&context->study) &&
-        !search_mode_from_options(context, &search.mode, &encoder, error))
+        !search_mode_from_options(context, ENCODER_FOR_GOALS, &search.mode, &encoder, error))
         return false;
     search.threshold =
         option_real_or(context, "threshold", synonyms_default_threshold(search.mode));

@@ -12,6 +12,14 @@ extern const ModelFiles encoder_files;
 
 typedef struct SentenceEncoder SentenceEncoder;
 
+/* What is embedded. The default encoder has a built-in adapter for search and one for goals. */
+typedef enum {
+    ENCODER_FOR_SENTENCES, /* any text, by the model as it was published */
+    ENCODER_FOR_SEARCH,    /* summaries, and the queries that look for them */
+    ENCODER_FOR_GOALS,     /* routes (text/route_text.h), and the names of goals */
+    ENCODER_PURPOSES,
+} EncoderPurpose;
+
 /* Like hub_model_folder(), but fetches no weights for a model whose network, modules or tokenizer
  * are not supported. */
 char *encoder_fetch(const char *model, FetchPolicy policy, Job *job, GError **error);
