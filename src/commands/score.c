@@ -2,7 +2,7 @@
 #include "commands/search_options.h"
 
 #include "analysis/search/retrieval.h"
-#include "import/retrieval_queries.h"
+#include "commands/reference_texts.h"
 
 #define METRIC_COLUMNS                                                                             \
     COLUMN("cosine", FORMAT_SCORE), COLUMN("bleu", FORMAT_SCORE, .heading = "BLEU"),               \
@@ -17,24 +17,6 @@
         value_real((values)[SUMMARY_ROUGE_L]), value_real((values)[SUMMARY_METEOR]),               \
         value_real((values)[SUMMARY_UNSUPPORTED])
 
-typedef struct {
-    const Study *study;
-    GArray *references; /* of ReferenceText */
-} QueryCollector;
-
-/* Keeps a query if its session is in the study. Fails if the workspace has no such session. */
-static bool collect_query(const char *name, const char *text, void *data, GError **error)
-{
-    const QueryCollector *collector = data;
-    g_autoptr(Selection) one = selection_load_one(collector->study->workspace, name, error);
-    if (!one)
-        return false;
-    const Session *session = selection_find(collector->study->selection, one->sessions->id);
-    if (session)
-        g_array_append_vals(collector->references, &(ReferenceText){session, g_strdup(text)}, 1);
-    return true;
-}
-
 /* The texts of --queries, or else the stated intentions: at least one. The caller frees them. */
 static GArray *read_references(const CommandContext *context, GError **error)
 {
@@ -42,8 +24,7 @@ static GArray *read_references(const CommandContext *context, GError **error)
     const char *path = option_text(context, "queries");
     g_autoptr(GArray) references =
         path ? reference_texts_new() : reference_texts_of_intentions(study);
-    if (path && !retrieval_queries_read(path, collect_query, &(QueryCollector){study, references},
-                                        study->job, error))
+    if (path && !reference_texts_read(study, path, "query", references, error))
         return NULL;
     if (references->len > 0)
         return g_steal_pointer(&references);

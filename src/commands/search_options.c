@@ -6,12 +6,13 @@ const Option by_option = {.name = "by",
                           .help =
                               "compare texts by their words, their sentence embeddings, or both",
                           .default_value = "both"};
-const Option encoder_option = {.name = "model",
-                               .type = OPTION_TEXT,
-                               .value_name = "NAME",
-                               .help = "the sentence encoder, on Hugging Face or in a folder",
-                               .default_value = DEFAULT_ENCODER,
-                               .completion = COMPLETE_PATH};
+const Option encoder_option = {
+    .name = "model",
+    .type = OPTION_TEXT,
+    .value_name = "NAME",
+    .help = "the sentence encoder: a folder from `tune`, or a model on Hugging Face or in a folder",
+    .default_value = BUILT_IN_ADAPTER,
+    .completion = COMPLETE_PATH};
 
 /* A failed download is remembered in the object cache, and not tried again until `models
  * fetch`. */
@@ -41,7 +42,10 @@ bool encoder_from_options(CommandContext *context, EncoderPurpose purpose,
     if (lease->value)
         return true;
     g_autoptr(GError) cause = NULL;
-    g_autofree char *folder = find_model(context, model, &cause);
+    g_auto(EncoderChoice) choice = {0};
+    if (!encoder_choose(model, purpose, &choice, error))
+        return false;
+    g_autofree char *folder = find_model(context, choice.base, &cause);
     if (!option_given(context, "model") && error_is(cause, ERROR_NO_MODEL)) {
         result_note(context->result, "%s: %.*s", fallback_note, (int)strcspn(cause->message, "\n"),
                     cause->message);
@@ -51,7 +55,7 @@ bool encoder_from_options(CommandContext *context, EncoderPurpose purpose,
         g_propagate_error(error, g_steal_pointer(&cause));
         return false;
     }
-    lease->value = encoder_open(folder, job, error);
+    lease->value = encoder_open_adapted(folder, g_steal_pointer(&choice.adapter), job, error);
     return lease->value != NULL;
 }
 

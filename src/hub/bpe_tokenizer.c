@@ -98,7 +98,7 @@ static bool read_stage(BpeTokenizer *tokenizer, Json *stage)
 
 static bool read_stages(BpeTokenizer *tokenizer, Json *file)
 {
-    bool known = json_string_equals(file, "model/type", "BPE");
+    bool known = g_str_equal(tokenizer_model_type(file), "BPE");
     Json *step = NULL;
     for (size_t i = 0; known && (step = tokenizer_step(file, "normalizer", "normalizers", i)); i++)
         known = read_stage(tokenizer, step);

@@ -13,13 +13,29 @@ Json *tokenizer_step(Json *file, const char *stage, const char *list, size_t ind
     return index == 0 ? json_at(file, stage) : NULL;
 }
 
+const char *tokenizer_model_type(Json *file)
+{
+    const char *type = json_string_at(file, "model/type", NULL);
+    if (type)
+        return type;
+    if (json_at(file, "model/merges"))
+        return "BPE";
+    return json_is(json_at(file, "model/vocab"), JSON_ARRAY) ? "Unigram" : "WordPiece";
+}
+
+Tokenizer *tokenizer_new(Json *file, size_t vocab_size)
+{
+    if (g_str_equal(tokenizer_model_type(file), "Unigram"))
+        return unigram_tokenizer_new(file, vocab_size);
+    return bpe_tokenizer_new(file, vocab_size);
+}
+
 Tokenizer *tokenizer_read(const char *folder, size_t vocab_size, GError **error)
 {
     g_autoptr(Json) file = model_json_read(folder, "tokenizer.json", error);
     if (!file)
         return NULL;
-    bool unigram = json_string_equals(file, "model/type", "Unigram");
-    Tokenizer *tokenizer = (unigram ? unigram_tokenizer_new : bpe_tokenizer_new)(file, vocab_size);
+    Tokenizer *tokenizer = tokenizer_new(file, vocab_size);
     g_autofree char *path = g_build_filename(folder, "tokenizer.json", NULL);
     if (!tokenizer)
         model_file_damaged(path, error,

@@ -35,8 +35,11 @@ void tokenizer_encode(Tokenizer *tokenizer, const char *text, GArray *ids);
 
 /* The rest is internal to the tokenizers. The constructors return NULL if the file is not
  * supported. */
+Tokenizer *tokenizer_new(Json *file, size_t vocab_size);
 Tokenizer *bpe_tokenizer_new(Json *file, size_t vocab_size);
 Tokenizer *unigram_tokenizer_new(Json *file, size_t vocab_size);
 /* Step `index` of a stage such as "normalizer", which is one step or has a sequence of steps under
  * the key `list`. Returns NULL past the last step. */
 Json *tokenizer_step(Json *file, const char *stage, const char *list, size_t index);
+/* "BPE", "Unigram" or "WordPiece". Older files do not name it, and are known by their keys. */
+const char *tokenizer_model_type(Json *file);

@@ -21,6 +21,7 @@ typedef struct {
     size_t replacement_bytes;
     bool collapses_spaces, strips_end;
     Pattern *graphemes;
+    Pattern *whitespace; /* NULL unless any white space separates words */
 } Unigram;
 
 static void free_unigram(Tokenizer *base)
@@ -31,6 +32,7 @@ static void free_unigram(Tokenizer *base)
     g_free(tokenizer->trie);
     g_free(tokenizer->replacements);
     pattern_free(tokenizer->graphemes);
+    g_clear_pointer(&tokenizer->whitespace, pattern_free);
     g_free(tokenizer);
 }
 
@@ -75,6 +77,10 @@ static char *normalise(const Unigram *tokenizer, const char *text)
     }
     g_string_replace(mapped, SPACE_MARK, " ", 0);
     g_autofree char *valid = g_utf8_make_valid(mapped->str, -1);
+    if (tokenizer->whitespace) {
+        g_autofree char *unspaced = valid;
+        valid = pattern_replace(tokenizer->whitespace, unspaced, " ");
+    }
     GString *normal = g_string_new(NULL);
     for (const char *at = tokenizer->strips_end ? g_strchomp(valid) : valid; *at; at++)
         if (at == valid || !tokenizer->collapses_spaces || *at != ' ' || at[-1] != ' ')
@@ -150,6 +156,8 @@ static bool read_stage(Unigram *tokenizer, Json *stage)
     bool splits = json_string_equals(stage, "type", "WhitespaceSplit");
     bool strips_end = json_string_equals(stage, "type", "Strip");
     bool collapses_spaces = json_string_equals(stage, "pattern/Regex", " {2,}");
+    if (splits && !tokenizer->whitespace)
+        tokenizer->whitespace = pattern_new("(*UCP)\\s", CASE_EXACT, NULL);
     tokenizer->collapses_spaces |= splits || collapses_spaces;
     tokenizer->strips_end |= splits || strips_end;
     return splits || strips_end || collapses_spaces ||

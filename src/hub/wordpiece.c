@@ -1,17 +1,16 @@
 #include "hub/wordpiece.h"
 
-#include "hub/model_json.h"
 #include "util/text.h"
 
 #define NO_ID UINT32_MAX
 
 struct WordPiece {
-    Json *file;         /* owns the strings below */
+    Json *file;         /* borrowed, with the strings below */
     GHashTable *pieces; /* text -> its id plus one */
     GPtrArray *added;   /* of char *: added tokens, which are matched before normalisation */
     const char *prefix; /* marks a piece that continues a word: "##" */
     size_t max_word_chars;
-    uint32_t unknown, cls_id, sep_id;
+    uint32_t unknown;
     bool cleans, splits_chinese, strips_accents, lowercases;
 };
 
@@ -19,7 +18,6 @@ void wordpiece_free(WordPiece *tokenizer)
 {
     g_hash_table_unref(tokenizer->pieces);
     g_ptr_array_unref(tokenizer->added);
-    json_free(tokenizer->file);
     g_free(tokenizer);
 }
 
@@ -54,16 +52,13 @@ static bool read_pieces(WordPiece *tokenizer, size_t vocab_size)
     }
     tokenizer->unknown =
         id_of(tokenizer, json_string_at(tokenizer->file, "model/unk_token", "[UNK]"));
-    tokenizer->cls_id = id_of(tokenizer, "[CLS]");
-    tokenizer->sep_id = id_of(tokenizer, "[SEP]");
-    return fits && tokenizer->unknown != NO_ID && tokenizer->cls_id != NO_ID &&
-           tokenizer->sep_id != NO_ID;
+    return fits && tokenizer->unknown != NO_ID;
 }
 
-WordPiece *wordpiece_read(const char *folder, size_t vocab_size, GError **error)
+WordPiece *wordpiece_new(Json *file, size_t vocab_size)
 {
-    Json *file = model_json_read(folder, "tokenizer.json", error);
-    if (!file)
+    if (!json_string_equals(file, "normalizer/type", "BertNormalizer") ||
+        !json_string_equals(file, "pre_tokenizer/type", "BertPreTokenizer"))
         return NULL;
     g_autoptr(WordPiece) tokenizer = g_new(WordPiece, 1);
     bool lowercases = json_bool_at(file, "normalizer/lowercase", true);
@@ -77,20 +72,7 @@ WordPiece *wordpiece_read(const char *folder, size_t vocab_size, GError **error)
                     .splits_chinese = json_bool_at(file, "normalizer/handle_chinese_chars", true),
                     .strips_accents = json_bool_at(file, "normalizer/strip_accents", lowercases),
                     .lowercases = lowercases};
-    g_autofree char *path = g_build_filename(folder, "tokenizer.json", NULL);
-    if (!g_str_equal(json_string_at(file, "model/type", "WordPiece"), "WordPiece") ||
-        !g_str_equal(json_string_at(file, "normalizer/type", ""), "BertNormalizer") ||
-        !g_str_equal(json_string_at(file, "pre_tokenizer/type", ""), "BertPreTokenizer")) {
-        fail(error,
-             "%s: this is not BERT's WordPiece tokenizer, the only kind that an encoder may have",
-             path);
-        return NULL;
-    }
-    if (read_pieces(tokenizer, vocab_size))
-        return g_steal_pointer(&tokenizer);
-    model_file_damaged(path, error,
-                       "its vocabulary does not fit the model, or lacks [CLS], [SEP] or [UNK]");
-    return NULL;
+    return read_pieces(tokenizer, vocab_size) ? g_steal_pointer(&tokenizer) : NULL;
 }
 
 static bool is_chinese(gunichar character)
@@ -207,11 +189,9 @@ static const char *find_added(const WordPiece *tokenizer, const char *text, cons
     return first;
 }
 
-void wordpiece_encode(const WordPiece *tokenizer, const char *text, size_t max_tokens, GArray *ids)
+void wordpiece_encode(const WordPiece *tokenizer, const char *text, size_t max_length, GArray *ids)
 {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
-    size_t max_length = ids->len + max_tokens - 1;
-    g_array_append_vals(ids, &tokenizer->cls_id, 1);
     for (const char *rest = valid; *rest && ids->len < max_length;) {
         const char *position = NULL;
         const char *added = find_added(tokenizer, rest, &position);
@@ -220,6 +200,4 @@ void wordpiece_encode(const WordPiece *tokenizer, const char *text, size_t max_t
             g_array_append_vals(ids, &(uint32_t){id_of(tokenizer, added)}, 1);
         rest = position + (added ? strlen(added) : 0);
     }
-    g_array_append_vals(g_array_set_size(ids, (unsigned)MIN(ids->len, max_length)),
-                        &tokenizer->sep_id, 1);
 }

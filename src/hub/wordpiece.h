@@ -1,15 +1,16 @@
-/* BERT's WordPiece tokenizer, read from a tokenizer.json. Any number of threads may share one. */
+/* BERT's WordPiece tokenizer, with its normaliser. encoder_tokenizer.h adds the special tokens. */
 #pragma once
 
-#include "util/error.h"
+#include "util/json.h"
 
 typedef struct WordPiece WordPiece;
 
-/* Fails unless every id is below `vocab_size`. The caller frees the tokenizer. */
-WordPiece *wordpiece_read(const char *folder, size_t vocab_size, GError **error);
+/* `file` is a tokenizer.json, and must outlive the result. Returns NULL if it has another normaliser
+ * or pre-tokenizer, no unknown token, or an id that is not below `vocab_size`. */
+WordPiece *wordpiece_new(Json *file, size_t vocab_size);
 void wordpiece_free(WordPiece *tokenizer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordPiece, wordpiece_free)
 
-/* Appends [CLS], the text's ids and [SEP] to `ids` (of uint32_t), truncating the text so that at
- * most `max_tokens` are added. `max_tokens` must be 2 or more. */
-void wordpiece_encode(const WordPiece *tokenizer, const char *text, size_t max_tokens, GArray *ids);
+/* Appends the text's ids to `ids` (of uint32_t). It stops after the word with which `ids` reaches
+ * `max_length`. */
+void wordpiece_encode(const WordPiece *tokenizer, const char *text, size_t max_length, GArray *ids);

@@ -1,51 +1,74 @@
 #include "llm/encoder.h"
 
-#include "hub/wordpiece.h"
-#include "llm/encoder_config.h"
-#include "nn/bert.h"
-#include "tensor/device_select.h"
-#include "util/text.h"
+#include "llm/encoder_model.h"
 
 #include <math.h>
 
-#define WEIGHTS_FILE "model.safetensors"
 #define BYTES_PER_TOKEN 4
 
 const ModelFiles encoder_files = {
-    (const char *const[]){"config.json", "tokenizer.json", WEIGHTS_FILE, NULL},
+    (const char *const[]){"config.json", "tokenizer.json", ENCODER_WEIGHTS_FILE, NULL},
     (const char *const[]){NULL}};
 
-struct SentenceEncoder {
-    char *weights_path, *fingerprint;
-    Json *config;
+/* The network on one device. */
+typedef struct {
     Device *device;
-    Safetensors *weights;
-    WordPiece *tokenizer;
-    Bert *bert;
-    BertConfig shape;
-    SentenceEncoderConfig settings;
+    BertWeights *weights;
+    BertRunner *runner;
+} LoadedNetwork;
+
+struct SentenceEncoder {
+    EncoderModel *model;
+    char *fingerprint;
+    LoadedNetwork network;
 };
+
+static void loaded_network_clear(LoadedNetwork *network)
+{
+    g_clear_pointer(&network->runner, bert_runner_free);
+    g_clear_pointer(&network->weights, bert_weights_free);
+    g_clear_pointer(&network->device, device_close);
+}
 
 void encoder_free(SentenceEncoder *encoder)
 {
-    g_clear_pointer(&encoder->bert, bert_free);
-    g_clear_pointer(&encoder->tokenizer, wordpiece_free);
-    g_clear_pointer(&encoder->weights, safetensors_close);
-    g_clear_pointer(&encoder->device, device_close);
-    g_clear_pointer(&encoder->config, json_free);
-    encoder_config_clear(&encoder->settings);
-    g_free(encoder->weights_path);
+    loaded_network_clear(&encoder->network);
+    g_clear_pointer(&encoder->model, encoder_model_free);
     g_free(encoder->fingerprint);
     g_free(encoder);
 }
 
-static Json *read_config(const char *folder, const char *name, BertConfig *shape, GError **error)
+const char *encoder_purpose_name(EncoderPurpose purpose)
 {
-    g_autoptr(Json) config = model_json_read(folder, "config.json", error);
-    if (!config || bert_read_config(config, shape, error))
-        return g_steal_pointer(&config);
-    g_prefix_error(error, "%s: ", name);
-    return NULL;
+    return (const char *[ENCODER_PURPOSES]){"sentences", "search", "goals"}[purpose];
+}
+
+bool encoder_choose(const char *name, EncoderPurpose purpose, EncoderChoice *choice, GError **error)
+{
+    bool is_built_in = g_str_equal(name, BUILT_IN_ADAPTER);
+    if (!adapter_exists(name) || is_built_in) {
+        choice->base = g_strdup(is_built_in ? DEFAULT_ENCODER : name);
+        return true;
+    }
+    const char *wanted = encoder_purpose_name(purpose);
+    g_autoptr(AdapterFiles) adapter = adapter_files_open(name, error);
+    if (!adapter)
+        return false;
+    choice->base = g_strdup(adapter->base);
+    if (purpose == ENCODER_FOR_SENTENCES)
+        return true;
+    const char *tuned_for = safetensors_metadata(adapter->weights, "for", wanted);
+    if (!g_str_equal(tuned_for, wanted))
+        return fail(error, "%s was tuned for %s\n  `tune --for %s` makes the adapter needed here",
+                    name, text_excerpt(tuned_for).text, wanted);
+    choice->adapter = g_steal_pointer(&adapter);
+    return true;
+}
+
+void encoder_choice_clear(EncoderChoice *choice)
+{
+    g_free(choice->base);
+    g_clear_pointer(&choice->adapter, adapter_files_free);
 }
 
 /* Fetches the small files first and checks each, so that an unsupported model is refused before
@@ -56,7 +79,8 @@ static char *fetch_checked(const char *model, FetchPolicy policy, Job *job, GErr
         model, (ModelFiles){.required = FILE_LIST("config.json"), .optional = FILE_LIST(NULL)},
         policy, job, error);
     BertConfig shape = {0};
-    g_autoptr(Json) config = folder ? read_config(folder, model, &shape, error) : NULL;
+    g_autoptr(Json) config =
+        folder ? encoder_model_read_config(folder, model, &shape, error) : NULL;
     g_auto(SentenceEncoderConfig) settings = {0};
     if (!config || !encoder_config_fetch(model, policy, job, error) ||
         !encoder_config_read(folder, &settings, error))
@@ -70,8 +94,8 @@ static char *fetch_checked(const char *model, FetchPolicy policy, Job *job, GErr
     g_autofree char *with_tokenizer = hub_model_folder(
         model, (ModelFiles){.required = FILE_LIST("tokenizer.json"), .optional = FILE_LIST(NULL)},
         policy, job, error);
-    g_autoptr(WordPiece) tokenizer =
-        with_tokenizer ? wordpiece_read(folder, shape.vocab_size, error) : NULL;
+    g_autoptr(EncoderTokenizer) tokenizer =
+        with_tokenizer ? encoder_tokenizer_read(folder, shape.vocab_size, error) : NULL;
     return tokenizer ? hub_model_folder(model, encoder_files, policy, job, error) : NULL;
 }
 
@@ -87,7 +111,7 @@ char *encoder_fetch(const char *model, FetchPolicy policy, Job *job, GError **er
     return folder;
 }
 
-static char *compute_fingerprint(const SentenceEncoder *encoder, const char *folder)
+static char *compute_fingerprint(const EncoderModel *model, const char *folder)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_MD5);
     for (size_t i = 0; i < 2; i++) {
@@ -96,60 +120,75 @@ static char *compute_fingerprint(const SentenceEncoder *encoder, const char *fol
         if (g_file_get_contents(path, &text, NULL, NULL))
             g_checksum_update(checksum, (const unsigned char *)text, -1);
     }
-    const SentenceEncoderConfig *settings = &encoder->settings;
+    const SentenceEncoderConfig *settings = &model->settings;
     SmallString modules =
         small_printf("%zu %d %d", settings->max_tokens, settings->pools_cls, settings->lowercases);
     g_checksum_update(checksum, (const unsigned char *)modules.text, -1);
     g_checksum_update(checksum, (const unsigned char *)settings->document_prompt, -1);
-    safetensors_fingerprint(encoder->weights, checksum);
+    safetensors_fingerprint(model->weights, checksum);
+    PeftAdapter adapter = encoder_model_adapter(model);
+    if (adapter.file) {
+        double alpha = peft_alpha(adapter);
+        g_checksum_update(checksum, (const unsigned char *)&alpha, sizeof alpha);
+        safetensors_fingerprint(adapter.file, checksum);
+    }
     return g_strndup(g_checksum_get_string(checksum), 16);
 }
 
 /* Loads the network on a device, replacing any earlier copy. */
 static bool load_on_device(SentenceEncoder *encoder, DeviceSpec spec, GError **error)
 {
-    g_autoptr(Device) device = device_open(spec, error);
-    Bert *bert = device ? bert_new(device, encoder->config, encoder->weights, error) : NULL;
-    if (!bert)
+    const EncoderModel *model = encoder->model;
+    BertSource source = {model->json, model->weights, .adapter = encoder_model_adapter(model)};
+    LoadedNetwork network = {.device = device_open(spec, error)};
+    if (network.device)
+        network.weights = bert_weights_new(network.device, source, error);
+    if (network.weights)
+        network.runner = bert_runner_new(network.weights, NULL, model->settings.max_tokens,
+                                         model->settings.pools_cls, error);
+    if (!network.runner) {
+        loaded_network_clear(&network);
         return false;
-    g_clear_pointer(&encoder->bert, bert_free);
-    g_clear_pointer(&encoder->device, device_close);
-    encoder->device = g_steal_pointer(&device);
-    encoder->bert = bert;
-    encoder->shape = bert_config(bert);
+    }
+    loaded_network_clear(&encoder->network);
+    encoder->network = network;
     return true;
+}
+
+SentenceEncoder *encoder_open_adapted(const char *folder, AdapterFiles *adapter, Job *job,
+                                      GError **error)
+{
+    g_autoptr(SentenceEncoder) encoder = g_new0(SentenceEncoder, 1);
+    encoder->model = encoder_model_open(folder, adapter, error);
+    DeviceSpec spec;
+    if (!encoder->model || !device_select(job, 0, &spec, error) ||
+        !load_on_device(encoder, spec, error))
+        return NULL;
+    encoder->fingerprint = compute_fingerprint(encoder->model, folder);
+    return g_steal_pointer(&encoder);
 }
 
 SentenceEncoder *encoder_open(const char *folder, Job *job, GError **error)
 {
-    g_autoptr(SentenceEncoder) encoder = g_new(SentenceEncoder, 1);
-    *encoder = (SentenceEncoder){.weights_path = g_build_filename(folder, WEIGHTS_FILE, NULL)};
-    encoder->config = read_config(folder, folder, &encoder->shape, error);
-    if (!encoder->config || !encoder_config_read(folder, &encoder->settings, error))
-        return NULL;
-    encoder->settings.max_tokens =
-        CLAMP(encoder->settings.max_tokens, 2, encoder->shape.max_positions);
-    encoder->tokenizer = wordpiece_read(folder, encoder->shape.vocab_size, error);
-    encoder->weights = encoder->tokenizer ? safetensors_open(encoder->weights_path, error) : NULL;
-    DeviceSpec spec;
-    if (!encoder->weights || !device_select(job, 0, &spec, error) ||
-        !load_on_device(encoder, spec, error))
-        return NULL;
-    encoder->fingerprint = compute_fingerprint(encoder, folder);
-    return g_steal_pointer(&encoder);
+    return encoder_open_adapted(folder, NULL, job, error);
 }
 
 bool encoder_select_device(SentenceEncoder *encoder, size_t bytes, Job *job, GError **error)
 {
+    double flops = bert_flops(&encoder->model->network) * (double)bytes / BYTES_PER_TOKEN;
     DeviceSpec spec;
-    return device_select(job, bert_flops(encoder->bert) * (double)bytes / BYTES_PER_TOKEN, &spec,
-                         error) &&
-           (!spec.gpu || encoder->device->is_gpu || load_on_device(encoder, spec, error));
+    return device_select(job, flops, &spec, error) &&
+           (!spec.gpu || encoder->network.device->is_gpu || load_on_device(encoder, spec, error));
 }
 
 size_t encoder_dimensions(const SentenceEncoder *encoder)
 {
-    return encoder->shape.width;
+    return encoder->model->network.width;
+}
+
+const AdapterFiles *encoder_adapter(const SentenceEncoder *encoder)
+{
+    return encoder->model->adapter;
 }
 
 const char *encoder_fingerprint(const SentenceEncoder *encoder)
@@ -169,40 +208,24 @@ static bool normalise(float *vector, size_t width)
     return isfinite(squares) && squares > 0;
 }
 
-static void tokenise(const SentenceEncoder *encoder, const char *prompt, const char *text,
-                     GArray *ids)
-{
-    g_autofree char *whole = g_strconcat(prompt, text, NULL);
-    g_autofree char *valid = encoder->settings.lowercases ? g_utf8_make_valid(whole, -1) : NULL;
-    g_autofree char *lower = valid ? g_utf8_strdown(valid, -1) : NULL;
-    wordpiece_encode(encoder->tokenizer, lower ? lower : whole, encoder->settings.max_tokens, ids);
-}
-
 /* Packs as many texts into each batch as the network takes, without padding. */
 static bool embed(SentenceEncoder *encoder, const char *prompt, const char *const *texts,
                   size_t count, float *vectors, Job *job, GError **error)
 {
-    size_t width = encoder->shape.width;
-    g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
-    g_autofree uint32_t *starts = g_new0(uint32_t, encoder->shape.max_tokens + 1);
-    for (size_t done = 0, read = 0; done < count && !job_cancelled(job);) {
-        /* The text that overflows one batch stays in `ids`, and starts the next. */
-        size_t taken = 0;
-        for (; done + taken < count; starts[++taken] = ids->len) {
-            if (read == done + taken)
-                tokenise(encoder, prompt, texts[read++], ids);
-            if (ids->len > encoder->shape.max_tokens)
-                break;
-        }
-        bert_encode(encoder->bert, &g_array_index(ids, uint32_t, 0), starts, taken,
-                    encoder->settings.pools_cls, vectors + done * width);
-        if (!device_check(encoder->device, error))
+    size_t width = encoder_dimensions(encoder);
+    BertRunner *runner = encoder->network.runner;
+    g_auto(PackedTexts) packed = packed_texts_new();
+    for (size_t i = 0; i < count && !job_cancelled(job); i++)
+        packed_texts_add(packed, encoder->model, prompt, texts[i]);
+    for (size_t done = 0; done < count && !job_cancelled(job);) {
+        TokenBatch batch = bert_runner_slice(runner, packed_texts_batch(packed), done);
+        bert_forward(runner, batch, NULL, vectors + done * width);
+        if (!device_check(encoder->network.device, error))
             return false;
-        g_array_remove_range(ids, 0, starts[taken]);
-        job_advance(job, taken);
-        for (; taken > 0; taken--)
-            if (!normalise(vectors + done++ * width, width))
-                return model_file_damaged(encoder->weights_path, error,
+        job_advance(job, batch.count);
+        for (size_t end = done + batch.count; done < end; done++)
+            if (!normalise(vectors + done * width, width))
+                return model_file_damaged(encoder->model->weights_path, error,
                                           "its weights do not give numbers");
     }
     return job_check(job, error);
@@ -211,11 +234,12 @@ static bool embed(SentenceEncoder *encoder, const char *prompt, const char *cons
 bool encoder_embed(SentenceEncoder *encoder, const char *const *texts, size_t count, float *vectors,
                    Job *job, GError **error)
 {
-    return embed(encoder, encoder->settings.document_prompt, texts, count, vectors, job, error);
+    return embed(encoder, encoder->model->settings.document_prompt, texts, count, vectors, job,
+                 error);
 }
 
 bool encoder_embed_query(SentenceEncoder *encoder, const char *text, float *vector, Job *job,
                          GError **error)
 {
-    return embed(encoder, encoder->settings.query_prompt, &text, 1, vector, job, error);
+    return embed(encoder, encoder->model->settings.query_prompt, &text, 1, vector, job, error);
 }

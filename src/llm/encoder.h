@@ -5,6 +5,7 @@
 #pragma once
 
 #include "hub/cache.h"
+#include "llm/adapter_files.h"
 
 #define DEFAULT_ENCODER "sentence-transformers/all-MiniLM-L6-v2"
 
@@ -20,11 +21,31 @@ typedef enum {
     ENCODER_PURPOSES,
 } EncoderPurpose;
 
+/* "search" or "goals", as `tune --for` and an adapter's metadata have it; else "sentences". */
+const char *encoder_purpose_name(EncoderPurpose purpose);
+
+/* A published model, and the adapter to apply to it. */
+typedef struct {
+    char *base;
+    AdapterFiles *adapter; /* may be NULL */
+} EncoderChoice;
+
+/* `name` is BUILT_IN_ADAPTER, the folder of an adapter, or a model's name or folder. Fails if the
+ * adapter was tuned for another purpose; ENCODER_FOR_SENTENCES takes only an adapter's base.
+ * `choice` must be zeroed, and is cleared by the caller either way. */
+bool encoder_choose(const char *name, EncoderPurpose purpose, EncoderChoice *choice,
+                    GError **error);
+void encoder_choice_clear(EncoderChoice *choice);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(EncoderChoice, encoder_choice_clear)
+
 /* Like hub_model_folder(), but fetches no weights for a model whose network, modules or tokenizer
  * are not supported. */
 char *encoder_fetch(const char *model, FetchPolicy policy, Job *job, GError **error);
 
 SentenceEncoder *encoder_open(const char *folder, Job *job, GError **error);
+/* Takes ownership of `adapter`, which may be NULL, even on failure. */
+SentenceEncoder *encoder_open_adapted(const char *folder, AdapterFiles *adapter, Job *job,
+                                      GError **error);
 void encoder_free(SentenceEncoder *encoder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SentenceEncoder, encoder_free)
 
@@ -32,6 +53,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SentenceEncoder, encoder_free)
 bool encoder_select_device(SentenceEncoder *encoder, size_t bytes, Job *job, GError **error);
 
 size_t encoder_dimensions(const SentenceEncoder *encoder);
+/* NULL if it has none. */
+const AdapterFiles *encoder_adapter(const SentenceEncoder *encoder);
 /* A digest of the model's files and settings, independent of their location. Stored embeddings are
  * keyed by it. */
 const char *encoder_fingerprint(const SentenceEncoder *encoder);

@@ -1,37 +1,34 @@
-/* Inference with a pretrained BERT or DistilBERT, loaded from its config.json and safetensors file.
- * It turns token ids into one embedding for each sequence.
- *
- * bert_read_config() checks a model without loading it. bert_new() packs the weights onto the
- * device, which is the slow step; bert_encode() can then be called any number of times. */
+/* Runs an encoder of BERT's family: token ids in, and one embedding for each sequence out. A
+ * BertRunner holds the activations of one batch. For tuning, make it with the adapter, and follow a
+ * bert_forward() with at most one bert_backward(). Several runners may share weights and adapter. */
 #pragma once
 
-#include "hub/model_json.h"
-#include "hub/safetensors.h"
-#include "tensor/device_select.h"
+#include "nn/bert_adapter.h"
+#include "nn/bert_weights.h"
 
-typedef struct Bert Bert;
-
+/* Packed sequences: sequence s is `ids[starts[s]]` up to `ids[starts[s + 1]]`. */
 typedef struct {
-    size_t width, vocab_size;
-    size_t max_positions; /* the length of the longest sequence */
-    size_t max_tokens;    /* in one call of bert_encode(); at least `max_positions` */
-} BertConfig;
+    const uint32_t *ids, *starts;
+    size_t count;
+} TokenBatch;
 
-/* `json` is the model's config.json. `device` and `weights` must outlive the result. */
-Bert *bert_new(Device *device, Json *json, const Safetensors *weights, GError **error);
-void bert_free(Bert *bert);
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Bert, bert_free)
+typedef struct BertRunner BertRunner;
 
-/* Fails if config.json describes another kind of network, or one that is not supported. */
-bool bert_read_config(Json *json, BertConfig *config, GError **error);
+/* `max_length` is that of the longest sequence. With `cls_pooling` an embedding is the last layer's
+ * state of the first token, and otherwise the mean of all the tokens' states. `adapter` is NULL
+ * outside tuning. It and `weights` must outlive the result. */
+BertRunner *bert_runner_new(const BertWeights *weights, const BertAdapter *adapter,
+                            size_t max_length, bool cls_pooling, GError **error);
+void bert_runner_free(BertRunner *runner);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(BertRunner, bert_runner_free)
 
-/* `max_tokens` may be larger than bert_read_config() said, to suit the device. */
-BertConfig bert_config(const Bert *bert);
-/* About the floating-point operations for one token. */
-double bert_flops(const Bert *bert);
+/* How much of the device's memory the runner takes. */
+uint64_t bert_runner_bytes(const BertRunner *runner);
+/* As many of the sequences of `all`, from `first` on, as the runner takes at once. */
+TokenBatch bert_runner_slice(const BertRunner *runner, TokenBatch all, size_t first);
 
-/* Encodes `count` packed sequences, of at most `max_tokens` in all. `starts` has each one's first
- * index in `ids`, and then the total. Fills in `width` floats for each: the mean of the last
- * layer's states, or with `cls_pooling` the first token's state. */
-void bert_encode(Bert *bert, const uint32_t *ids, const uint32_t *starts, size_t count,
-                 bool cls_pooling, float *embeddings);
+/* Fills in a row of the model's width for each sequence. `training` is NULL for no dropout. */
+void bert_forward(BertRunner *runner, TokenBatch batch, const TrainBatch *training,
+                  float *embeddings);
+/* Adds to the adapter's gradients, given those of the last forward pass's embeddings. */
+void bert_backward(BertRunner *runner, const float *d_embeddings);

@@ -182,9 +182,7 @@ bool finetuner_step(Finetuner *finetuner, const Job *job, GError **error)
     if (!trainer_step(trainer, job, error))
         return false;
     finetuner->seconds += clock_seconds() - started;
-    FinetuneLossPoint point = {.epoch = (double)trainer->progress.steps /
-                                        (double)trainer->steps_per_epoch,
-                               .validation = NAN};
+    FinetuneLossPoint point = {.epoch = trainer_epochs_done(trainer), .validation = NAN};
     if (!trainer_take_report(trainer, &point.training))
         return true;
     if (trainer_at_epoch_end(trainer)) {

@@ -29,7 +29,32 @@ static Tensor dense_forward(Device *device, DenseLayer *layer, Tensor in, const 
     layer->frozen.in = in;
     layer->frozen.out.rows = in.rows;
     device->ops->packed_linear(device, &layer->frozen);
-    return layer->frozen.out;
+    if (!layer->lora.a.value.storage)
+        return layer->frozen.out;
+    layer->lora.in = in;
+    layer->lora.hidden.rows = in.rows;
+    layer->lora.out = layer->frozen.out;
+    device->ops->lora(device, &layer->lora);
+    if (!layer->gelu.out.storage)
+        return layer->frozen.out;
+    layer->gelu.in = layer->frozen.out;
+    layer->gelu.out.rows = in.rows;
+    device->ops->gelu(device, &layer->gelu);
+    return layer->gelu.out;
+}
+
+/* Overwrites `d_out`. With `add`, `d_in` is added to. */
+static void dense_backward(Device *device, const DenseLayer *layer, Tensor d_out, Tensor d_in,
+                           bool add)
+{
+    if (!layer->frozen.weight.storage) {
+        device->ops->linear_backward(device, &layer->trainable, d_out, d_in, add);
+        return;
+    }
+    if (layer->gelu.out.storage)
+        device->ops->gelu_backward(device, &layer->gelu, d_out);
+    device->ops->packed_linear_backward(device, layer->frozen.weight, d_out, d_in, add);
+    device->ops->lora_backward(device, &layer->lora, d_out, d_in);
 }
 
 Tensor encoder_write_sequences(Device *device, Tensor table, const uint32_t *starts, size_t count)
@@ -83,11 +108,11 @@ void encoder_layer_backward(Device *device, const EncoderLayer *layer, Tensor gr
     Tensor d_qkv = tensor_first_rows(scratch->d_qkv, gradient.rows);
     Tensor d_hidden = tensor_first_rows(scratch->d_hidden, gradient.rows);
     ops->layer_norm_backward(device, &layer->ffn_norm, gradient, d_branch);
-    ops->linear_backward(device, &layer->ffn_down.trainable, d_branch, d_hidden, false);
-    ops->linear_backward(device, &layer->ffn_up.trainable, d_hidden, gradient, true);
+    dense_backward(device, &layer->ffn_down, d_branch, d_hidden, false);
+    dense_backward(device, &layer->ffn_up, d_hidden, gradient, true);
     ops->layer_norm_backward(device, &layer->attention_norm, gradient, d_branch);
-    ops->linear_backward(device, &layer->out_proj.trainable, d_branch, d_attended, false);
+    dense_backward(device, &layer->out_proj, d_branch, d_attended, false);
     ops->attention_backward(device, &layer->attention, d_attended,
                             (AttentionGradients){d_qkv, d_qkv, d_qkv});
-    ops->linear_backward(device, &layer->qkv.trainable, d_qkv, gradient, true);
+    dense_backward(device, &layer->qkv, d_qkv, gradient, true);
 }

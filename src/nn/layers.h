@@ -15,10 +15,14 @@ Tensor linear_forward(Device *device, Linear *layer, Tensor in, const TrainBatch
 Tensor layer_norm_forward(Device *device, ResidualLayerNorm *norm, Tensor in, Tensor branch,
                           const TrainBatch *batch);
 
-/* A dense layer that is either trained here or loaded frozen. Only one member is filled in. */
+/* A dense layer that is either trained here or loaded frozen; only one of the first two members is
+ * filled in. A frozen layer that is being tuned also has a LoRA module. Its activation function,
+ * if it has one, must then follow as a step of its own. */
 typedef struct {
     Linear trainable;
     PackedLinear frozen;
+    Lora lora; /* the owner sets `a`, `b`, `scale` and `hidden` */
+    Gelu gelu; /* the owner sets `out` */
 } DenseLayer;
 
 /* A post-norm Transformer encoder layer, as in BERT and PyTorch's TransformerEncoderLayer:
@@ -51,6 +55,6 @@ typedef struct {
     Tensor d_qkv, d_hidden;      /* as wide as the outputs of `qkv` and of `ffn_up` */
 } EncoderScratch;
 
-/* For a trainable layer. Turns `gradient` from that of its output into that of its input. */
+/* For a layer that is trained or tuned. Turns `gradient` from that of its output into that of its input. */
 void encoder_layer_backward(Device *device, const EncoderLayer *layer, Tensor gradient,
                             const EncoderScratch *scratch);

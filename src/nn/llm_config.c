@@ -191,21 +191,3 @@ float *llm_rope_frequencies(Json *json, size_t head_dim)
     }
     return frequencies;
 }
-
-/* Near distances have a bucket each, and far ones share buckets on a logarithmic scale. An encoder
- * gives half of its buckets to the keys after the query. */
-size_t t5_relative_position_bucket(Json *json, StackKind kind, int distance, size_t count)
-{
-    size_t each_way = kind == STACK_ENCODER ? count / 2 : count;
-    size_t size = (size_t)(kind == STACK_ENCODER ? abs(distance) : MAX(distance, 0));
-    size_t exact = each_way / 2;
-    size_t bucket = size;
-    if (size >= exact) {
-        double furthest = json_number_at(json, "relative_attention_max_distance", 128);
-        double fraction = log((double)size / (double)exact) / log(furthest / (double)exact);
-        double shared_buckets = (double)(each_way - exact);
-        bucket =
-            exact + (size_t)fmax(fmin(fraction * shared_buckets + 1e-6, shared_buckets - 1), 0);
-    }
-    return bucket + (kind == STACK_ENCODER && distance < 0 ? each_way : 0);
-}

@@ -1,6 +1,6 @@
 #include "nn/llm_weights.h"
 
-enum { MAX_BIAS_DISTANCE = 4096 }; /* the furthest distance with a relative bias of its own */
+#include "nn/relative_bias.h"
 
 static const char *const t5_stack_names[STACK_COUNT] = {"encoder", "decoder"};
 
@@ -95,29 +95,14 @@ static void read_layer(WeightLoader *loader, const LlmArchitecture *config, Stac
     }
 }
 
-/* Expands T5's table of buckets to a column for each distance, as Attention.relative_bias needs. */
 static Tensor read_relative_bias(WeightLoader *loader, Json *json, size_t heads, StackKind kind)
 {
-    size_t buckets = MAX(json_count_at(json, "relative_attention_num_buckets", 32), 4);
-    size_t max_distance =
-        MIN(json_count_at(json, "relative_attention_max_distance", 128), MAX_BIAS_DISTANCE);
     g_autofree char *name =
         g_strconcat(t5_stack_names[kind],
                     ".block.0.layer.0.SelfAttention.relative_attention_bias.weight", NULL);
-    g_autofree float *by_bucket = read_floats(loader, name, buckets, heads);
-    Tensor bias =
-        by_bucket ? arena_tensor(loader->arena, heads, 2 * max_distance + 1) : (Tensor){0};
-    if (!by_bucket || !arena_check(loader->arena, &loader->error))
-        return bias;
-    g_autofree float *data = g_new(float, tensor_size(bias));
-    for (size_t column = 0; column < bias.columns; column++) {
-        size_t bucket =
-            t5_relative_position_bucket(json, kind, (int)column - (int)max_distance, buckets);
-        for (size_t head = 0; head < heads; head++)
-            data[head * bias.columns + column] = by_bucket[bucket * heads + head];
-    }
-    loader->arena->device->ops->write(loader->arena->device, bias, data);
-    return bias;
+    g_autofree float *by_bucket = read_floats(loader, name, relative_bias_buckets(json), heads);
+    return by_bucket ? relative_bias_new(loader->arena, json, by_bucket, heads, kind == STACK_ENCODER)
+                     : (Tensor){0};
 }
 
 static void read_stack(WeightLoader *loader, Json *json, LlmWeights *model, StackKind kind,

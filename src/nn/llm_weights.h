@@ -95,5 +95,3 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LlmWeights, llm_weights_free)
 
 /* LlmWeights.rope_frequencies, for llm_weights_new(). The caller frees them. */
 float *llm_rope_frequencies(Json *json, size_t head_dim);
-/* Which of T5's `count` buckets holds a key that is `distance` positions before its query. */
-size_t t5_relative_position_bucket(Json *json, StackKind kind, int distance, size_t count);

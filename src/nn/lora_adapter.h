@@ -7,10 +7,8 @@
 #pragma once
 
 #include "nn/llm_weights.h"
+#include "nn/peft.h"
 #include "nn/weights.h"
-
-#define ADAPTER_CONFIG_FILE "adapter_config.json"
-#define ADAPTER_WEIGHTS_FILE "adapter_model.safetensors"
 
 typedef struct {
     TensorArena *arena;
@@ -32,8 +30,6 @@ static inline Lora *adapter_module(const LoraAdapter *adapter, StackKind kind, s
 
 /* An adapter for every projection. It is all zeros, and so has no effect, until it is trained. */
 LoraAdapter *adapter_new(const LlmWeights *model, size_t rank, double alpha, GError **error);
-/* Fails if adapter_config.json asks for more than plain LoRA on unchanged base weights. */
-bool adapter_check_config(Json *config, GError **error);
 /* Fails unless `file` has only LoRA matrices, of the configured rank, that fit the architecture. */
 bool adapter_check_weights(const LlmArchitecture *architecture, Json *config,
                            const Safetensors *file, GError **error);

@@ -48,6 +48,11 @@ size_t trainer_steps_left(const Trainer *trainer)
     return trainer->total_steps - trainer->progress.steps;
 }
 
+double trainer_epochs_done(const Trainer *trainer)
+{
+    return (double)trainer->progress.steps / (double)trainer->steps_per_epoch;
+}
+
 bool trainer_at_epoch_end(const Trainer *trainer)
 {
     return trainer->progress.steps % trainer->steps_per_epoch == 0;

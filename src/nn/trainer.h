@@ -80,6 +80,8 @@ void trainer_free(Trainer *trainer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trainer, trainer_free)
 
 size_t trainer_steps_left(const Trainer *trainer);
+/* With the fraction of the current one. */
+double trainer_epochs_done(const Trainer *trainer);
 /* Whether the last step ended an epoch. */
 bool trainer_at_epoch_end(const Trainer *trainer);
 /* Trains on the next batch. Fails if `job` is cancelled, the device fails or the loss diverges. */

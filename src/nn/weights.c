@@ -31,6 +31,14 @@ void weights_declare_linear(Weights *weights, Linear *layer, size_t in, size_t o
     weights_declare(weights, &layer->bias, 1, out, initializer);
 }
 
+void weights_declare_lora(Weights *weights, Lora *module, size_t in, size_t out, size_t rank,
+                          double alpha)
+{
+    module->scale = (float)(alpha / (double)rank);
+    weights_declare(weights, &module->a, rank, in, (Initializer){.bound = 1 / sqrtf((float)in)});
+    weights_declare(weights, &module->b, rank, out, (Initializer){0});
+}
+
 void weights_allocate(Weights *weights)
 {
     weights->all = (Parameter){arena_tensor(weights->arena, 1, weights->count), {0}};

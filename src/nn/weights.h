@@ -35,6 +35,9 @@ void weights_declare(Weights *weights, Parameter *parameter, size_t rows, size_t
                      Initializer initializer);
 /* Declares a dense layer's weight and bias, initialised as PyTorch's nn.Linear does. */
 void weights_declare_linear(Weights *weights, Linear *layer, size_t in, size_t out);
+/* Declares a LoRA module for a layer of that size, initialised as PEFT does: B is zero. */
+void weights_declare_lora(Weights *weights, Lora *module, size_t in, size_t out, size_t rank,
+                          double alpha);
 void weights_allocate(Weights *weights);
 
 /* Draws every parameter's initial values. */

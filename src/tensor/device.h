@@ -121,6 +121,11 @@ typedef struct {
     float epsilon;
 } RmsNorm;
 
+/* out = GELU(in), in its exact form, as a step of its own so that it has a backward pass. */
+typedef struct {
+    Tensor in, out;
+} Gelu;
+
 /* A gated linear unit: out = SiLU(gate) * up (SwiGLU). */
 typedef struct {
     Tensor gate, up, out;
@@ -243,6 +248,9 @@ typedef struct {
     void (*rms_norm)(Device *device, const RmsNorm *op);
     /* `d_in` is added to. */
     void (*rms_norm_backward)(Device *device, const RmsNorm *op, Tensor d_out, Tensor d_in);
+    void (*gelu)(Device *device, const Gelu *op);
+    /* `d_out` becomes the gradient of `op->in`. */
+    void (*gelu_backward)(Device *device, const Gelu *op, Tensor d_out);
     void (*glu)(Device *device, const Glu *op);
     /* Overwrites `op->gate` and `op->up` with their gradients. */
     void (*glu_backward)(Device *device, const Glu *op, Tensor d_out);

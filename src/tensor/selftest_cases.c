@@ -197,6 +197,17 @@ static void rms_norm(SelftestFixture *fixture, const SelftestCase *c)
     fixture->ops->rms_norm_backward(fixture->device, &op, d_out, d_in);
 }
 
+static void gelu(SelftestFixture *fixture, const SelftestCase *c)
+{
+    Gelu op = {.in = fixture_random(fixture, c->rows, c->width)};
+    op.out = fixture_random(fixture, c->rows, c->width);
+    Tensor gradient = fixture_random(fixture, c->rows, c->width);
+    if (fixture->out_of_memory)
+        return;
+    fixture->ops->gelu(fixture->device, &op);
+    fixture->ops->gelu_backward(fixture->device, &op, gradient);
+}
+
 static void glu(SelftestFixture *fixture, const SelftestCase *c)
 {
     Glu op = {.gate = fixture_random(fixture, c->rows, c->width), .gelu = c->flags & GELU};
@@ -362,6 +373,7 @@ static const SelftestCase cases[] = {
     CASE(lora, 13, 29, 17, 0, TF32_ERROR),
     CASE(layer_norm, 37, 45, 0, DROPOUT, F32_ERROR),
     CASE(rms_norm, 3, 139, 0, 0, F32_ERROR),
+    CASE(gelu, 5, 67, 0, 0, F32_ERROR),
     CASE(glu, 5, 31, 0, GELU, F32_ERROR),
     CASE(rope, 5, 22, 3, 0, F32_ERROR),
     CASE(fused_attention, 47, 7, 2, DROPOUT, F32_ERROR),

@@ -35,4 +35,4 @@ struct SelftestCase {
 /* NULL after the last case. */
 const SelftestCase *selftest_case(size_t index);
 /* The first cases are small, and still run every operation. */
-enum { SELFTEST_QUICK_CASES = 15 };
+enum { SELFTEST_QUICK_CASES = 16 };

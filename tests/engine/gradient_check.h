@@ -24,6 +24,7 @@ struct GradientCheck {
         CrossEntropy entropy;
         Lora lora;
         RmsNorm rms;
+        Gelu gelu;
         Glu gate;
         Rope rope;
     };

@@ -47,6 +47,17 @@ static void glu_backward(GradientCheck *self, Tensor d_out)
     self->test->ops->glu_backward(self->test->device, &self->gate, d_out);
 }
 
+static void gelu_forward(GradientCheck *self)
+{
+    self->test->ops->gelu(self->test->device, &self->gelu);
+}
+
+static void gelu_backward(GradientCheck *self, Tensor d_out)
+{
+    copy(self->test, self->inputs[0].gradient, d_out);
+    self->test->ops->gelu_backward(self->test->device, &self->gelu, self->inputs[0].gradient);
+}
+
 static void rope_forward(GradientCheck *self)
 {
     copy(self->test, self->out, self->inputs[0].value);
@@ -80,6 +91,9 @@ static void check_rows(TestDevice *test)
                         0.1F};
         check(&(GradientCheck){test, {in}, norm.out, false, rms_forward, rms_backward, .rms = norm},
               "RMS norm");
+        check(&(GradientCheck){test, {in}, norm.out, false, gelu_forward, gelu_backward,
+                               .gelu = {in.value, norm.out}},
+              "GELU");
         Parameter gates = random_parameter(test, 7, width);
         check(&(GradientCheck){test,
                                {gates, in},
@@ -101,7 +115,7 @@ static void check_rows(TestDevice *test)
     }
 }
 
-TEST(lora_rms_norm_glu_and_rope)
+TEST(lora_rms_norm_activations_and_rope)
 {
     on_every_kernel_set(2, check_rows);
 }

@@ -1,9 +1,9 @@
 #include "tests/fuzz/targets.h"
 
 #include "commands/table.h"
+#include "hub/encoder_tokenizer.h"
 #include "hub/safetensors.h"
 #include "hub/tokenizer.h"
-#include "hub/wordpiece.h"
 #include "import/io/file_walker.h"
 #include "import/log_reading.h"
 #include "import/table/dialect_sample.h"
@@ -106,14 +106,14 @@ static void tokenizers(const char *bytes, size_t size)
     g_autofree char *path = g_build_filename(folder, "tokenizer.json", NULL);
     g_file_set_contents_full(path, bytes, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0600, NULL);
     g_autoptr(Tokenizer) tokenizer = tokenizer_read(folder, IDS, NULL);
-    g_autoptr(WordPiece) pieces = wordpiece_read(folder, IDS, NULL);
+    g_autoptr(EncoderTokenizer) pieces = encoder_tokenizer_read(folder, IDS, NULL);
     unlink(path);
     rmdir(folder);
     g_autoptr(GArray) ids = token_ids_new();
     if (tokenizer)
         tokenizer_encode(tokenizer, text, ids);
     if (pieces)
-        wordpiece_encode(pieces, text, 32, ids);
+        encoder_tokenize(pieces, text, 32, ids);
     assert_ids_below(ids, IDS);
 }
 

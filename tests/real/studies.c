@@ -4,7 +4,7 @@
 #include "tests/support/encoders.h"
 #include "tests/support/logs.h"
 
-#include "hub/wordpiece.h"
+#include "hub/encoder_tokenizer.h"
 #include "llm/encoder.h"
 
 static double f1(const char *options)
@@ -80,7 +80,7 @@ static const char *fetch_encoder(void)
 
 static void encode_words(void *tokenizer, const char *text, GArray *ids)
 {
-    wordpiece_encode(tokenizer, text, UINT32_MAX, ids);
+    encoder_tokenize(tokenizer, text, UINT32_MAX, ids);
 }
 
 TEST(the_default_encoder_agrees_with_sentence_transformers)
@@ -89,7 +89,7 @@ TEST(the_default_encoder_agrees_with_sentence_transformers)
     if (!folder)
         return;
     assert_encoder_agrees(folder, "default-encoder.txt", 256, DEVICE_CPU);
-    g_autoptr(WordPiece) tokenizer = wordpiece_read(folder, SIZE_MAX, NULL);
+    g_autoptr(EncoderTokenizer) tokenizer = encoder_tokenizer_read(folder, UINT16_MAX, NULL);
     assert_is(digest_of_traces(encode_words, tokenizer),
               file_text(reference_path("web-tokens.txt")));
 }

@@ -1,6 +1,6 @@
 #include "tests/support/encoders.h"
 
-#include "hub/wordpiece.h"
+#include "hub/encoder_tokenizer.h"
 #include "llm/encoder.h"
 #include "tests/support/reference.h"
 
@@ -14,7 +14,7 @@ void assert_encoder_agrees(const char *folder, const char *reference, size_t lon
 {
     g_auto(GStrv) texts = g_strsplit(file_text(reference_path("encoder-texts.txt")), "\n", -1);
     size_t count = g_strv_length(texts) - 1;
-    g_autoptr(WordPiece) tokenizer = wordpiece_read(folder, SIZE_MAX, NULL);
+    g_autoptr(EncoderTokenizer) tokenizer = encoder_tokenizer_read(folder, UINT16_MAX, NULL);
     g_autoptr(Job) job = job_new();
     job_set_device(job, device);
     g_autoptr(SentenceEncoder) encoder = encoder_open(folder, job, NULL);
@@ -24,7 +24,7 @@ void assert_encoder_agrees(const char *folder, const char *reference, size_t lon
     const ReferenceLine *line = reference_read(reference);
     for (size_t t = 0; t < count; t++, line += 2) {
         g_autoptr(GArray) ids = g_array_new(false, false, sizeof(uint32_t));
-        wordpiece_encode(tokenizer, texts[t], longest, ids);
+        encoder_tokenize(tokenizer, texts[t], longest, ids);
         g_assert_cmpuint(ids->len, ==, line->count);
         for (size_t i = 0; i < MIN(ids->len, line->count); i++)
             g_assert_cmpfloat(g_array_index(ids, uint32_t, i), ==, line->values[i]);

@@ -11,8 +11,10 @@
 
 TEST(tiny_encoders_agree_with_sentence_transformers)
 {
-    assert_encoder_agrees(reference_path("tiny-bert"), "tiny-bert.txt", 48, DEVICE_CPU);
-    assert_encoder_agrees(reference_path("tiny-distilbert"), "tiny-distilbert.txt", 48, DEVICE_CPU);
+    static const char *const names[] = {"tiny-bert", "tiny-distilbert", "tiny-mpnet",
+                                        "tiny-roberta", "tiny-xlm-roberta"};
+    for (size_t i = 0; i < G_N_ELEMENTS(names); i++)
+        assert_encoder_agrees(reference_path(names[i]), format("%s.txt", names[i]), 48, DEVICE_CPU);
 }
 
 TEST(a_vector_does_not_depend_on_its_batch_or_the_threads)

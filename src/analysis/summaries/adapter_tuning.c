@@ -8,13 +8,19 @@
 
 enum { CHECKPOINT_INTERVAL_S = 60 };
 
+bool adapter_check_folder(const char *folder, GError **error)
+{
+    return (g_mkdir_with_parents(folder, 0700) == 0 && access(folder, W_OK) == 0) ||
+           fail(error, "%s: %s", folder, g_strerror(errno));
+}
+
 /* Writes atomically, and never over the workspace or an imported file. */
 static bool write_file(const Study *study, const char *folder, const char *name, GBytes *bytes,
                        GError **error)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
-    if (g_mkdir_with_parents(folder, 0700) != 0)
-        return fail(error, "%s: %s", folder, g_strerror(errno));
+    if (!adapter_check_folder(folder, error))
+        return false;
     if (g_file_test(path, G_FILE_TEST_EXISTS) &&
         !workspace_check_overwrite(study->workspace, path, error))
         return false;
@@ -66,9 +72,7 @@ static bool train(const Study *study, AdapterTuningConfig config, Finetuner *tun
     return true;
 }
 
-/* A model's name as the adapter records it: a folder's path is made absolute, so that the adapter
- * works from anywhere, and a URL loses any key. The caller frees it. */
-static char *recorded_name(const char *name)
+char *adapter_recorded_name(const char *name)
 {
     if (is_url(name))
         return url_redact(name);
@@ -87,7 +91,7 @@ static GBytes *serialize_weights(const LoraAdapter *adapter, FinetuneDataConfig 
     g_strv_builder_add_many(pairs, "subgoals", data.format.has_subgoals ? "some" : "none", NULL);
     g_strv_builder_add_many(pairs, "traces", fingerprints, NULL);
     if (data.summariser) {
-        g_autofree char *summariser = recorded_name(data.summariser);
+        g_autofree char *summariser = adapter_recorded_name(data.summariser);
         g_strv_builder_add_many(pairs, "summaries", summariser, NULL);
         g_strv_builder_add_many(pairs, "candidates", small_printf("%zu", data.candidates).text,
                                 NULL);
@@ -96,16 +100,22 @@ static GBytes *serialize_weights(const LoraAdapter *adapter, FinetuneDataConfig 
     return adapter_weights_file(adapter, (const char *const *)metadata);
 }
 
+bool adapter_save(const Study *study, const char *folder, const char *config, GBytes *weights,
+                  GError **error)
+{
+    g_autoptr(GBytes) text = g_bytes_new(config, strlen(config));
+    return write_file(study, folder, ADAPTER_WEIGHTS_FILE, weights, error) &&
+           write_file(study, folder, ADAPTER_CONFIG_FILE, text, error);
+}
+
 static bool save(const Study *study, const char *folder, const LoraAdapter *adapter,
                  const FinetuneDataset *dataset, FinetuneDataConfig data, GError **error)
 {
     g_autoptr(GBytes) weights = serialize_weights(adapter, data, dataset->fingerprints->str);
-    g_autofree char *base = recorded_name(data.base);
-    char *text = adapter_config_text(adapter, base);
-    g_autoptr(GBytes) config = g_bytes_new_take(text, strlen(text));
+    g_autofree char *base = adapter_recorded_name(data.base);
+    g_autofree char *config = adapter_config_text(adapter, base);
     if (!device_check(dataset->model->device, error) ||
-        !write_file(study, folder, ADAPTER_WEIGHTS_FILE, weights, error) ||
-        !write_file(study, folder, ADAPTER_CONFIG_FILE, config, error))
+        !adapter_save(study, folder, config, weights, error))
         return false;
     g_autofree char *checkpoint = g_build_filename(folder, CHECKPOINT_FILE, NULL);
     unlink(checkpoint);

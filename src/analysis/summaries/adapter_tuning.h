@@ -24,3 +24,12 @@ typedef struct {
 /* `data` is the configuration that `dataset` was built with. */
 bool adapter_tune(const Study *study, const FinetuneDataset *dataset, FinetuneDataConfig data,
                   AdapterTuningConfig config, AdapterTuningResult *result, GError **error);
+
+/* Makes an adapter's folder, and fails unless it can be written to. */
+bool adapter_check_folder(const char *folder, GError **error);
+/* A model's name as an adapter records it: a folder's path is made absolute, so that the adapter
+ * works from anywhere, and a URL loses any key. The caller frees it. */
+char *adapter_recorded_name(const char *name);
+/* Writes PEFT's two files. */
+bool adapter_save(const Study *study, const char *folder, const char *config, GBytes *weights,
+                  GError **error);

@@ -10,6 +10,7 @@
  * The including file may define PAIR_SUMS(sums, a, b), which adds each pair's two products. */
 #pragma once
 
+#include "tensor/cpu/kernel_gelu.h"
 #include "tensor/cpu/kernel_gemm.h"
 
 #define MAX_QUANTIZED 32700.0F
@@ -87,17 +88,6 @@ KERNEL void quantize(float *panels, size_t first, size_t rows, size_t columns, c
         for (size_t k = 0; k < size; k++)
             memcpy(lane + k * PANEL, scratch + k, sizeof(float));
     }
-}
-
-/* The exact GELU, with erf() by Abramowitz and Stegun's formula 7.1.26, which is right to 2e-7. */
-INLINE Vector gelu(Vector x)
-{
-    Vector size = vector_max(x, -x);
-    Vector t = 1 / (1 + 0.3275911F * 0.70710678F * size);
-    Vector series =
-        t * (0.254829592F +
-             t * (-0.284496736F + t * (1.421413741F + t * (-1.453152027F + t * 1.061405429F))));
-    return vector_max(x, (Vector){0}) - 0.5F * size * series * vector_exp(-0.5F * x * x);
 }
 
 /* Adds one block's products to a tile. `rows` is a constant wherever this is inlined. */

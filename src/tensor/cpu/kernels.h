@@ -143,6 +143,8 @@ struct CpuKernels {
     void (*rms_norm)(const float *in, const float *weight, size_t width, float epsilon, float *out);
     void (*rms_norm_backward)(const float *in, const float *weight, size_t width, float epsilon,
                               const float *d_out, float *d_in);
+    void (*gelu)(const float *in, size_t width, float *out);
+    void (*gelu_backward)(const float *in, size_t width, float *gradient);
     void (*glu)(const float *gate, const float *up, size_t width, bool gelu, float *out);
     void (*glu_backward)(float *gate, float *up, size_t width, bool gelu, const float *d_out);
     /* `direction` is 1, or -1 for the inverse. */

@@ -117,6 +117,30 @@ static void rms_norm_backward(Device *device, const RmsNorm *op, Tensor d_out, T
              (RowLoop){.work = rms_norm_backward_rows, .op = op, .d_out = d_out, .d_in = d_in});
 }
 
+static void gelu_rows(const RowLoop *loop, size_t first, size_t end)
+{
+    const Gelu *op = loop->op;
+    loop->kernels->gelu(row_of(op->in, first), (end - first) * op->in.columns,
+                        row_of(op->out, first));
+}
+
+static void gelu(Device *device, const Gelu *op)
+{
+    run_rows(device, op->in, (RowLoop){.work = gelu_rows, .op = op});
+}
+
+static void gelu_backward_rows(const RowLoop *loop, size_t first, size_t end)
+{
+    const Gelu *op = loop->op;
+    loop->kernels->gelu_backward(row_of(op->in, first), (end - first) * op->in.columns,
+                                 row_of(loop->d_out, first));
+}
+
+static void gelu_backward(Device *device, const Gelu *op, Tensor d_out)
+{
+    run_rows(device, op->in, (RowLoop){.work = gelu_backward_rows, .op = op, .d_out = d_out});
+}
+
 static void glu_rows(const RowLoop *loop, size_t first, size_t end)
 {
     const Glu *op = loop->op;
@@ -221,6 +245,8 @@ void cpu_add_row_ops(BackendOps *ops)
     ops->layer_norm_backward = layer_norm_backward;
     ops->rms_norm = rms_norm;
     ops->rms_norm_backward = rms_norm_backward;
+    ops->gelu = gelu;
+    ops->gelu_backward = gelu_backward;
     ops->glu = glu;
     ops->glu_backward = glu_backward;
     ops->rope = rope;

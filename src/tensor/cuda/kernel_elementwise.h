@@ -1,4 +1,4 @@
-/* CUDA kernels that need no reduction: AdamW, gated linear units, rounding, bias and RoPE. */
+/* CUDA kernels that need no reduction: AdamW, activations, rounding, bias and RoPE. */
 #pragma once
 
 #include "tensor/cuda/kernel_reduce.h"
@@ -16,6 +16,24 @@ KERNEL void adamw_kernel(AdamWArgs op)
     op.first_moments[at] = mean;
     op.second_moments[at] = variance;
     op.gradients[at] = 0;
+}
+
+/* The standard normal distribution function. */
+INLINE float normal_cdf(float x)
+{
+    return 0.5F * (1 + erff(0.70710678F * x));
+}
+
+KERNEL void gelu_kernel(GeluArgs op)
+{
+    size_t at = thread_element();
+    if (at >= op.count)
+        return;
+    float x = op.in[at];
+    if (op.gradient)
+        op.gradient[at] *= normal_cdf(x) + 0.39894228F * x * expf(-0.5F * x * x);
+    else
+        op.out[at] = x * normal_cdf(x);
 }
 
 KERNEL void glu_kernel(GluArgs op)
@@ -57,7 +75,7 @@ KERNEL void bias_gelu_kernel(BiasGeluArgs op)
     float *row = op.data + (size_t)blockIdx.x * op.width;
     for (uint32_t c = threadIdx.x; c < op.width; c += BLOCK) {
         float x = row[c] + (op.bias ? op.bias[c] : 0);
-        row[c] = op.gelu ? 0.5F * x * (1 + erff(0.70710678F * x)) : x;
+        row[c] = op.gelu ? x * normal_cdf(x) : x;
     }
 }
 

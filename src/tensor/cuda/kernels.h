@@ -23,6 +23,14 @@ typedef struct {
 
 /* A thread for each element. */
 typedef struct {
+    const float *in;
+    float *out;
+    float *gradient; /* NULL for the forward pass */
+    size_t count;
+} GeluArgs;
+
+/* A thread for each element. */
+typedef struct {
     float *gate, *up, *out;
     const float *d_out; /* NULL for the forward pass */
     size_t count;
@@ -171,6 +179,7 @@ typedef struct {
 /* Calls X(kernel, type of its argument) for every kernel. */
 #define EACH_KERNEL(X)                                                                             \
     X(adamw_kernel, AdamWArgs)                                                                     \
+    X(gelu_kernel, GeluArgs) \
     X(glu_kernel, GluArgs)                                                                         \
     X(gather_scatter_kernel, GatherScatterArgs)                                                    \
     X(rope_kernel, RopeArgs)                                                                       \

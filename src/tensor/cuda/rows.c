@@ -95,6 +95,19 @@ static void rms_norm_backward(Device *device, const RmsNorm *op, Tensor d_out, T
                                          data_of(d_in), width_of(op->in), op->epsilon});
 }
 
+static void gelu_backward(Device *device, const Gelu *op, Tensor d_out)
+{
+    launch_gelu_kernel(
+        cuda_of(device), BLOCKS(ceil_div(tensor_size(op->in), BLOCK)),
+        (GeluArgs){data_of(op->in), data_of(op->out), data_of(d_out), tensor_size(op->in)});
+}
+
+/* The same kernel runs forward when it has no `d_out`. */
+static void gelu(Device *device, const Gelu *op)
+{
+    gelu_backward(device, op, (Tensor){0});
+}
+
 static void glu_backward(Device *device, const Glu *op, Tensor d_out)
 {
     launch_glu_kernel(cuda_of(device), BLOCKS(ceil_div(tensor_size(op->up), BLOCK)),
@@ -156,6 +169,8 @@ void cuda_add_row_ops(BackendOps *ops)
     ops->layer_norm_backward = layer_norm_backward;
     ops->rms_norm = rms_norm;
     ops->rms_norm_backward = rms_norm_backward;
+    ops->gelu = gelu;
+    ops->gelu_backward = gelu_backward;
     ops->glu = glu;
     ops->glu_backward = glu_backward;
     ops->rope = rope;

@@ -1,14 +1,15 @@
-#include "import/retrieval_queries.h"
+#include "import/session_texts.h"
 
 #include "import/io/file_walker.h"
 #include "import/table/delimited.h"
 #include "util/text.h"
 
 typedef struct {
-    RetrievalQueryCallback *visit;
+    const char *column;
+    SessionTextCallback *visit;
     void *data;
     GError *error;
-} QueryFileReader;
+} TextFileReader;
 
 static size_t column_named(const GPtrArray *header, const char *names)
 {
@@ -22,26 +23,26 @@ static size_t column_named(const GPtrArray *header, const char *names)
 
 static void read_table(Input *input, void *data)
 {
-    QueryFileReader *reader = data;
+    TextFileReader *reader = data;
     GError **error = &reader->error;
-    static const char *const map[FIELDS] = {[FIELD_INTENTION] = "query"};
+    const char *const map[FIELDS] = {[FIELD_INTENTION] = reader->column};
     g_autoptr(DelimitedReader) table = *error ? NULL : delimited_open(input, map, NULL, error);
     if (!table)
         return;
     const char *name = input_source_path(input)->name;
     size_t columns[2] = {column_named(delimited_header(table), "session"),
-                         column_named(delimited_header(table), "query")};
+                         column_named(delimited_header(table), reader->column)};
     if (columns[0] == SIZE_MAX || columns[1] == SIZE_MAX)
-        fail(error, "%s: it needs the columns \"session\" and \"query\"", name);
+        fail(error, "%s: it needs the columns \"session\" and \"%s\"", name, reader->column);
     for (DelimitedRow row; !*error && delimited_next(table, &row, error);) {
         const char *session = columns[0] < row.count ? g_strstrip(row.cells[columns[0]]) : "";
-        const char *query = columns[1] < row.count ? g_strstrip(row.cells[columns[1]]) : "";
+        const char *text = columns[1] < row.count ? g_strstrip(row.cells[columns[1]]) : "";
         if (row.problem)
             g_propagate_error(error, row.problem);
-        else if (*session && *query)
-            reader->visit(session, query, reader->data, error);
-        else if (*session || *query)
-            fail(error, "the row has no %s", *session ? "query" : "session");
+        else if (*session && *text)
+            reader->visit(session, text, reader->data, error);
+        else if (*session || *text)
+            fail(error, "the row has no %s", *session ? reader->column : "session");
         g_prefix_error(error, "%s:%zu: ", name, row.line);
     }
 }
@@ -52,14 +53,14 @@ static void ignore_skipped_file(const char *name G_GNUC_UNUSED, void *data G_GNU
 
 static void keep_first_error(const GError *error, void *data)
 {
-    QueryFileReader *reader = data;
+    TextFileReader *reader = data;
     reader->error = reader->error ? reader->error : g_error_copy(error);
 }
 
-bool retrieval_queries_read(const char *path, RetrievalQueryCallback *visit, void *data, Job *job,
-                            GError **error)
+bool session_texts_read(const char *path, const char *column, SessionTextCallback *visit,
+                        void *data, Job *job, GError **error)
 {
-    QueryFileReader reader = {visit, data, NULL};
+    TextFileReader reader = {column, visit, data, NULL};
     walk_path(
         &(FileWalker){
             .job = job, .data = &reader, read_table, ignore_skipped_file, keep_first_error},

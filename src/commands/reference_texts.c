@@ -1,0 +1,28 @@
+#include "commands/reference_texts.h"
+
+#include "import/session_texts.h"
+
+typedef struct {
+    const Study *study;
+    GArray *references; /* of ReferenceText */
+} TextCollector;
+
+/* Keeps a text if its session is in the study. Fails if the workspace has no such session. */
+static bool collect_text(const char *name, const char *text, void *data, GError **error)
+{
+    const TextCollector *collector = data;
+    g_autoptr(Selection) one = selection_load_one(collector->study->workspace, name, error);
+    if (!one)
+        return false;
+    const Session *session = selection_find(collector->study->selection, one->sessions->id);
+    if (session)
+        g_array_append_vals(collector->references, &(ReferenceText){session, g_strdup(text)}, 1);
+    return true;
+}
+
+bool reference_texts_read(const Study *study, const char *path, const char *column,
+                          GArray *references, GError **error)
+{
+    return session_texts_read(path, column, collect_text, &(TextCollector){study, references},
+                              study->job, error);
+}
