@@ -4,13 +4,11 @@
 #include "analysis/forecast/evaluation.h"
 #include "commands/arguments.h"
 
-#include <math.h>
-
 const Option known_option = {
     .name = "known",
     .type = OPTION_TEXT,
     .value_name = "CONDITION",
-    .help = "take candidate elements only from the sessions that meet this condition"};
+    .help = "learn the ranking only from the sessions that meet this condition"};
 const Option candidates_option = {.name = "candidates",
                                   .type = OPTION_COUNT,
                                   .value_name = "N",
@@ -20,24 +18,27 @@ const Option candidates_option = {.name = "candidates",
                                   .max = MAX_CANDIDATES,
                                   .default_value = "10"};
 
-NextElementDataset *next_elements_from_options(CommandContext *context, const Selection *known,
-                                               size_t candidates, uint64_t step, GError **error)
+NextElementDataset *next_elements_from_options(CommandContext *context, NextElementConfig config,
+                                               GError **error)
 {
     const char *condition = option_text(context, "known");
     g_autoptr(Selection) chosen = NULL;
-    if (condition || !known)
-        known = chosen = study_select(&context->study, condition, error);
-    if (!known) {
+    if (condition || !config.known)
+        config.known = chosen = study_select(&context->study, condition, error);
+    if (!config.known) {
         g_prefix_error(error, "--known, like ");
         return NULL;
     }
-    g_autoptr(NextElementDataset) points =
-        next_elements_read(&context->study, (NextElementConfig){known, candidates, step}, error);
+    config.seed = option_seed(context);
+    g_autoptr(NextElementDataset) points = next_elements_read(&context->study, config, error);
+    if (points && points->is_sampled)
+        result_note(context->result, "learnt from a sample of %s of the known sessions",
+                    text_count((int64_t)points->known_traces).text);
     if (!points || points->examples->len > 0)
         return g_steal_pointer(&points);
     fail_as(error, ERROR_NO_DATA, "%s\n  `predict` and `guess` take commands and keys",
-            step ? "there is no action on a labelled UI element up to that step"
-                 : "no session has more than five actions on labelled UI elements");
+            config.step ? "there is no action on a labelled UI element up to that step"
+                        : "no session has more than five actions on labelled UI elements");
     return NULL;
 }
 
@@ -122,8 +123,7 @@ static void add_suggestions(const CommandContext *context, const NextElementExam
                             const ChoiceScores *choice)
 {
     Table *table = result_add_table(
-        context->result,
-        small_printf("the next element, after step %zu", point->history.count).text,
+        context->result, small_printf("the next element, after step %zu", point->step).text,
         COLUMNS(COLUMN("rank", FORMAT_COUNT), COLUMN("role"), COLUMN("label", .long_text = true),
                 COLUMN("operation"), COLUMN("probability", FORMAT_PERCENT),
                 COLUMN("happened", .heading = "actual")));
@@ -133,15 +133,16 @@ static void add_suggestions(const CommandContext *context, const NextElementExam
     for (size_t i = 0; i < MIN(count, option_count(context, "top")); i++) {
         const CandidateElement *candidate =
             &g_array_index(point->candidates, CandidateElement, order[i]);
-        table_add(table, VALUES(value_count(i + 1), value_text(candidate->role),
-                                value_text(candidate->label),
-                                value_text(operation_names[candidate->operation]),
-                                value_real(choice ? choice->probabilities[order[i]] : NAN),
-                                value_text(order[i] == point->truth ? "yes" : NULL)));
+        table_add(
+            table,
+            VALUES(value_count(i + 1), value_text(candidate->role), value_text(candidate->label),
+                   value_text(operation_names[candidate->operation]),
+                   value_real(choice ? choice->probabilities[order[i]] : candidate->probability),
+                   value_text(order[i] == point->outcome.truth ? "yes" : NULL)));
     }
-    if (count == 0)
-        result_note(context->result,
-                    "no other session has used this interface, so none of its elements is known");
+    if (point->outcome.is_new_interface && !point->has_page)
+        result_note(context->result, "no known session has used this interface, so the candidates "
+                                     "are only those that this one has used");
     if (point->summary)
         result_note(context->result, "so far: %s", point->summary);
 }
@@ -151,7 +152,8 @@ static void add_method(Table *table, const char *name, const NextElementDataset 
 {
     table_add(table, VALUES(value_text(name), value_count(points->examples->len),
                             value_real(scores.element_accuracy), value_real(scores.operation_f1),
-                            value_real(scores.recall), value_real(scores.coverage)));
+                            value_real(scores.recall), value_real(scores.coverage),
+                            value_real(scores.page_accuracy)));
 }
 
 /* `choices` is NULL without an adapter. */
@@ -164,7 +166,8 @@ static void add_scores(const CommandContext *context, const NextElementDataset *
                                  COLUMN("element", FORMAT_SCORE, .heading = "element accuracy"),
                                  COLUMN("operation_f1", FORMAT_SCORE, .heading = "operation F1"),
                                  COLUMN("recall", FORMAT_SCORE, .heading = "recall@k"),
-                                 COLUMN("known", FORMAT_SCORE, .heading = "coverage")));
+                                 COLUMN("known", FORMAT_SCORE, .heading = "coverage"),
+                                 COLUMN("element_on_pages", FORMAT_SCORE, .heading = "on pages")));
     if (choices)
         add_method(table, "language model", points,
                    forecast_evaluate(points, FORECAST_BY_MODEL, choices));
@@ -197,8 +200,9 @@ static bool forecast(CommandContext *context, uint64_t step, GError **error)
     size_t candidates = option_count(context, "candidates");
     if (adapter && !option_given(context, "candidates"))
         candidates = CLAMP(adapter->candidates, 1, MAX_CANDIDATES);
-    g_autoptr(NextElementDataset) points =
-        next_elements_from_options(context, NULL, candidates, step, error);
+    NextElementConfig config = {
+        .candidates = candidates, .step = step, .only_grades = !adapter && !step};
+    g_autoptr(NextElementDataset) points = next_elements_from_options(context, config, error);
     if (!points || (adapter && !step && !drop_training_sessions(context, adapter, points, error)))
         return false;
     g_autofree ChoiceScores *choices = adapter ? ask_model(context, adapter, points, error) : NULL;
@@ -229,9 +233,10 @@ const Command forecast_command = {
     .summary = "say which UI element comes next, or grade such forecasts",
     .details =
         "Candidates are the page's own where the log has them, and otherwise the elements that "
-        "the workspace's other sessions used on that interface. They are ranked, and with an "
-        "adapter a language model then chooses among them. Without --at, every action that has "
-        "five before it is graded.",
+        "this and other sessions used on that interface. Boosted trees learn from the other "
+        "sessions "
+        "to rank them, and with an adapter a language model then chooses among the first. Without "
+        "--at, every action that has five before it is graded.",
     .example = "forecast --at railhop-7:3",
     .compare = "`forecast` is for labelled UI elements, as on web pages. For logs of commands and "
                "keys, `predict` evaluates and `guess` suggests.",

@@ -8,11 +8,10 @@
 
 extern const Option known_option, candidates_option;
 
-/* The study's examples, which the caller frees; fails if there are none. Candidates come from the
- * sessions that --known chooses, or else from `known`, or from all sessions if that is NULL. See
- * NextElementConfig for `step`. */
-NextElementDataset *next_elements_from_options(CommandContext *context, const Selection *known,
-                                               size_t candidates, uint64_t step, GError **error);
+/* The study's examples, which the caller frees; fails if there are none. The known sessions are
+ * those that --known chooses, or else the config's, or all if it has none. */
+NextElementDataset *next_elements_from_options(CommandContext *context, NextElementConfig config,
+                                               GError **error);
 /* Summarises the history of each example. `with` is one of SUMMARISER_NAMES. */
 bool summarise_histories(CommandContext *context, NextElementDataset *points, const char *with,
                          GError **error);

@@ -112,8 +112,8 @@ static bool load_summaries(CommandContext *context, FinetuneDataConfig data,
 static bool load_forecasts(CommandContext *context, FinetuneDataConfig data,
                            FinetuneDataset *dataset, GError **error)
 {
-    g_autoptr(NextElementDataset) points =
-        next_elements_from_options(context, context->study.selection, data.candidates, 0, error);
+    NextElementConfig config = {.known = context->study.selection, .candidates = data.candidates};
+    g_autoptr(NextElementDataset) points = next_elements_from_options(context, config, error);
     return points && summarise_histories(context, points, data.summariser, error) &&
            finetune_dataset_of_forecasts(&context->study, points, data, dataset, error);
 }

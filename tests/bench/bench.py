@@ -11,6 +11,7 @@
     embedding   needs sentence-transformers and onnxruntime
     search      takes some minutes, to embed 100,000 summaries
     synonyms
+    forecasts
     forests     needs scikit-learn
     tuning, summarising   need torch, transformers and peft
     scale       needs 20 GB of disk
@@ -30,6 +31,7 @@ import tempfile
 from pathlib import Path
 
 from gpu import gpu
+from forecasts import forecasts
 from forests import forests
 from harness import ROUNDS, Bench, in_turn, timed, write_as_text
 from imports import imports, many_sessions
@@ -122,6 +124,7 @@ def main(arguments: list[str]) -> int:
     parts |= {"embedding": embedding, "search": search, "synonyms": synonyms, "forests": forests}
     parts |= {"tuning": tuning, "summarising": summarising, "scale": scale, "gpu": gpu}
     parts |= {"sessions": many_sessions, "journeys": journeys, "subsequences": subsequences}
+    parts |= {"forecasts": forecasts}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2

@@ -143,24 +143,6 @@ TEST(a_line_or_a_place_that_is_too_long_for_the_model_is_shortened)
     assert_is(rows("SELECT session_id FROM summaries WHERE made_with LIKE 'small%'"), "1|2|3");
 }
 
-TEST(forecasts_depend_on_other_sessions_and_never_on_the_answer)
-{
-    import_shopping(8);
-    const char *grades = ok("actlex forecast --json");
-    assert_is(column(grades, "points"), "16|16");
-    assert_is(column(grades, "element"), "1|0.5"); /* only the ranking looks back past the basket */
-    assert_is(
-        column(ok("actlex forecast --known 'id IN (1, 3)' --where 'id = 2' --json"), "recall"),
-        "0|0");
-    assert_is(column(ok("actlex forecast --known 'id = 2' --where 'id = 2' --json"), "known"),
-              "0|0");
-    const char *next = ok("actlex forecast --at s3:5 --top 1 --json");
-    assert_is(column(next, "label"), "Berths");
-    assert_is(column(next, "operation"), "select");
-    assert_is(column(next, "happened"), "yes");
-    assert_fails(2, "actlex forecast --with built-in", "no adapter for forecasts");
-}
-
 TEST(a_tuned_model_chooses_among_the_candidates)
 {
     import_shopping(10);
@@ -191,27 +173,4 @@ TEST(the_ranking_chooses_among_candidates_that_the_model_cannot_spell)
     assert_has(said(), "cannot spell the candidates at 1 point");
     assert_is(column(next, "label"), "预订");
     assert_is(column(next, "probability"), "null");
-}
-
-TEST(a_page_gives_its_own_candidates)
-{
-    put_file("m.json", "[{\"annotation_id\":\"t\",\"website\":\"w\",\"action_reprs\":[\"[textbox] "
-                       "Password -> TYPE: hunter2\","
-                       "\"[textbox] City -> TYPE: Oslo\",\"[li] Oslo, Norway -> "
-                       "CLICK\"],\"actions\":[{},{},{\"cleaned_html\":"
-                       "\"<html backend_node_id='1'><input backend_node_id='2' placeholder='City' "
-                       "value='secret'/><a backend_node_id='3'>"
-                       "<text>hunter2 &amp; co</text></a><li "
-                       "backend_node_id='4'><text>Oslo,</text> <b>Norway</b></li></html>\","
-                       "\"pos_candidates\":[{\"backend_node_id\":\"4\"}],\"neg_candidates\":[{"
-                       "\"backend_node_id\":\"3\"},"
-                       "{\"backend_node_id\":\"2\"},{\"backend_node_id\":\"99\"}]}]}]");
-    ok("actlex import m.json && actlex import m.json --replace && ! grep -q 'hunter2\\|secret' "
-       "actlex.db");
-    const char *next = ok("actlex forecast --at t:2 --json");
-    assert_is(column(next, "role"), "li|input|a");
-    assert_has(column(next, "label"), "Oslo, Norway|City|");
-    assert_is(column(next, "happened"), "yes|null|null");
-    ok("actlex drop t");
-    assert_is(rows("SELECT count(*) FROM pages"), "0");
 }

@@ -1,206 +1,266 @@
 #include "analysis/forecast/dataset.h"
 
-#include "text/summary.h"
+#include "util/random.h"
 
-/* A session's actions on elements, without single keystrokes and partial input. */
+enum { MAX_FOLDS = 5, POINTS_PER_WORK = 50 };
+
+#define NOT_KNOWN SIZE_MAX
+
+/* A trace to forecast. Its examples lie together, and each has one more step of history. */
 typedef struct {
-    const Timeline *timeline;
-    GArray *actions;   /* of Event */
-    GArray *positions; /* of size_t: the index of each action in the timeline */
-} ElementTrace;
-
-static void trace_free(void *data)
-{
-    ElementTrace *trace = data;
-    g_array_unref(trace->actions);
-    g_array_unref(trace->positions);
-    g_free(trace);
-}
+    const ElementTrace *trace;
+    size_t first_example, examples;
+    size_t first_history; /* the steps before its first example */
+    size_t known;         /* its index among the known traces, or NOT_KNOWN */
+    size_t fold;
+} Target;
 
 typedef struct {
     const Study *study;
     NextElementConfig config;
     NextElementDataset *dataset;
-    GHashTable *traces; /* session id -> ElementTrace */
-    GHashTable *models; /* interface -> TransitionModel */
+    GArray *targets;  /* of Target, in order of id */
+    GPtrArray *known; /* of ElementTrace, in order of id */
 } DatasetBuilder;
 
-/* The cached trace of a session, or NULL if the session has none. */
-static const ElementTrace *trace_of(const DatasetBuilder *builder, const Session *session)
+static void add_target(const DatasetBuilder *builder, const ElementTrace *trace)
 {
-    ElementTrace *trace = g_hash_table_lookup(builder->traces, &session->id);
-    if (trace || session->counts[CHANNEL_ACTIONS] == 0)
-        return trace;
-    g_autoptr(Timeline) timeline = session_timeline(builder->study->workspace, session);
-    if (!timeline_is_trace(timeline))
-        return NULL;
-    trace = g_new(ElementTrace, 1);
-    *trace = (ElementTrace){timeline, g_array_sized_new(false, false, sizeof(Event), 1),
-                            g_array_new(false, false, sizeof(size_t))};
-    for (size_t i = 0; i < timeline->count; i++) {
-        const Event *event = &timeline->events[i];
-        /* Events after the step being forecast must not decide what counts as partial input. */
-        size_t seen =
-            i < builder->config.step && selection_find(builder->study->selection, session->id)
-                ? MIN(builder->config.step, timeline->count)
-                : timeline->count;
-        if (event_has_element(event) && !key_is_printable(event->name) &&
-            !action_is_partial_input(timeline->events, seen, i)) {
-            g_array_append_vals(trace->actions, event, 1);
-            g_array_append_val(trace->positions, i);
+    NextElementDataset *dataset = builder->dataset;
+    Target target = {trace,
+                     dataset->examples->len,
+                     MAX(trace->count, MIN_HISTORY) - MIN_HISTORY,
+                     MIN_HISTORY,
+                     NOT_KNOWN,
+                     0};
+    if (builder->config.step) {
+        target.first_history = 0;
+        while (target.first_history < trace->count &&
+               trace->steps[target.first_history].event < builder->config.step)
+            target.first_history++;
+        target.examples = target.first_history > 0;
+    }
+    if (target.examples == 0)
+        return;
+    g_array_append_val(builder->targets, target);
+    Timeline *timeline = NULL;
+    if (!builder->config.only_grades) {
+        timeline = session_timeline(builder->study->workspace, trace->session);
+        g_ptr_array_add(dataset->timelines, timeline);
+    }
+    for (size_t i = 0; i < target.examples; i++) {
+        size_t count = target.first_history + i;
+        NextElementExample example = {.session = trace->session,
+                                      .step = trace->steps[count - 1].event + 1};
+        if (count < trace->count) {
+            example.next_operation = trace->steps[count].operation;
+            example.has_page = trace->steps[count].page != NO_PAGE;
+        }
+        if (timeline) {
+            example.candidates = g_array_sized_new(false, false, sizeof(CandidateElement), 1);
+            example.timeline = timeline;
+            example.history = (Timeline){timeline->events, example.step, NULL};
+        }
+        g_array_append_val(dataset->examples, example);
+    }
+}
+
+/* Fills in `traces`, which has a place for each of the study's sessions. */
+static void read_targets(const DatasetBuilder *builder, const ElementTrace **traces)
+{
+    const Study *study = builder->study;
+    for (size_t i = 0; i < study->selection->count && !job_cancelled(study->job);
+         i++, job_advance(study->job, 1)) {
+        traces[i] = element_log_read(builder->dataset->log, study, &study->selection->sessions[i],
+                                     builder->config.step);
+        if (traces[i])
+            add_target(builder, traces[i]);
+    }
+}
+
+typedef struct {
+    const Session *session;
+    size_t turn; /* how many sessions of its interface are drawn before it */
+} Draw;
+
+static int by_turn(const void *a, const void *b)
+{
+    const Draw *left = a;
+    const Draw *right = b;
+    int order = ORDER(left->turn, right->turn);
+    return order ? order : ORDER(left->session->id, right->session->id);
+}
+
+/* The sessions in the order in which they are drawn for a sample: at random within an interface,
+ * with the interfaces taking turns, so that a small one keeps all its sessions. The caller frees
+ * the array. */
+static Draw *drawing_order(const Selection *known, uint64_t seed)
+{
+    g_autofree uint32_t *order = g_new(uint32_t, known->count + 1);
+    for (uint32_t i = 0; i < known->count; i++)
+        order[i] = i;
+    random_shuffle(&(Random){seed}, order, known->count);
+    g_autoptr(StringTable) interfaces = string_table_new();
+    g_autofree size_t *turns = g_new0(size_t, known->count + 1);
+    Draw *draws = g_new(Draw, known->count + 1);
+    for (size_t i = 0; i < known->count; i++) {
+        const Session *session = &known->sessions[order[i]];
+        draws[i] = (Draw){
+            session,
+            turns[string_table_add(interfaces, session->interface ? session->interface : "")]++};
+    }
+    qsort(draws, known->count, sizeof(Draw), by_turn);
+    return draws;
+}
+
+static int by_session_id(const void *a, const void *b)
+{
+    return ORDER((*(const ElementTrace *const *)a)->session->id,
+                 (*(const ElementTrace *const *)b)->session->id);
+}
+
+/* `traces` are those of the study's sessions, which are not read again. */
+static void read_known(const DatasetBuilder *builder, const ElementTrace *const *traces)
+{
+    const Study *study = builder->study;
+    const Selection *known = builder->config.known;
+    g_autofree Draw *draws = drawing_order(known, builder->config.seed);
+    size_t steps = 0;
+    for (size_t i = 0; i < known->count && !job_cancelled(study->job);
+         i++, job_advance(study->job, 1)) {
+        const Session *chosen = selection_find(study->selection, draws[i].session->id);
+        const ElementTrace *trace =
+            chosen ? traces[chosen - study->selection->sessions]
+                   : element_log_read(builder->dataset->log, study, draws[i].session, 0);
+        if (!trace)
+            continue;
+        if (steps >= MAX_KNOWN_STEPS) {
+            builder->dataset->is_sampled = true;
+            break;
+        }
+        g_ptr_array_add(builder->known, (void *)trace);
+        steps += trace->count;
+    }
+    g_ptr_array_sort(builder->known, by_session_id);
+    builder->dataset->known_traces = builder->known->len;
+}
+
+/* Deals the targets into as few folds as keep each from holding out over a fifth of the known
+ * traces, and returns how many those are. */
+static size_t assign_folds(const DatasetBuilder *builder)
+{
+    const GPtrArray *known = builder->known;
+    size_t overlap = 0;
+    for (size_t i = 0; known->len > 0 && i < builder->targets->len; i++) {
+        Target *target = &g_array_index(builder->targets, Target, i);
+        void **found =
+            bsearch(&target->trace, known->pdata, known->len, sizeof(void *), by_session_id);
+        if (found) {
+            target->known = (size_t)(found - known->pdata);
+            overlap++;
         }
     }
-    g_ptr_array_add(builder->dataset->timelines, g_steal_pointer(&timeline));
-    g_hash_table_insert(builder->traces, (void *)&session->id, trace);
-    return trace;
-}
-
-static char *interface_of(const Session *session)
-{
-    return session->interface ? (char *)session->interface : "";
-}
-
-static void count_trace(TransitionModel *model, const ElementTrace *trace, int sign)
-{
-    transition_model_count(model, &g_array_index(trace->actions, Event, 0), trace->actions->len,
-                           sign);
-}
-
-/* The elements of the page on which action number `action` (from 0) was done: an array of
- * CandidateElement, or NULL if the log has no page. Sets `chosen` to the one that was acted on. */
-static GArray *load_page(const DatasetBuilder *builder, const Session *session, size_t action,
-                         size_t *chosen)
-{
-    size_t line = 0;
-    g_autofree char *text = session_page(builder->study->workspace, session->id, action + 1, &line);
-    if (!text)
-        return NULL;
-    *chosen = line > 0 ? line - 1 : NO_CANDIDATE;
-    GStringChunk *strings = builder->dataset->strings;
-    GArray *page = g_array_new(false, false, sizeof(CandidateElement));
-    g_auto(GStrv) cells = g_strsplit_set(text, "\t\n", -1);
-    for (char **cell = cells; cell[0] && cell[1]; cell += 2) {
-        CandidateElement element = {.role = g_string_chunk_insert_const(strings, cell[0]),
-                                    .label = g_string_chunk_insert_const(strings, cell[1]),
-                                    .page_position = page->len};
-        g_array_append_val(page, element);
+    size_t folds = overlap ? MIN((MAX_FOLDS * overlap + known->len - 1) / known->len, overlap) : 1;
+    size_t dealt[2] = {0}; /* by whether they are known */
+    for (size_t i = 0; i < builder->targets->len; i++) {
+        Target *target = &g_array_index(builder->targets, Target, i);
+        target->fold = dealt[target->known != NOT_KNOWN]++ % folds;
     }
-    return page;
+    return folds;
 }
 
-/* The rank of the true next element among the candidates, or NO_CANDIDATE. */
-static size_t find_truth(const GArray *ranked, const Event *next, bool on_page, size_t chosen)
+static void rank_target(const DatasetBuilder *builder, Ranker *ranker, const Target *target)
 {
-    for (size_t i = 0; next && i < ranked->len; i++) {
-        const CandidateElement *candidate = &g_array_index(ranked, CandidateElement, i);
-        if (on_page ? candidate->page_position == chosen : candidate_is(candidate, next))
-            return i;
+    Job *job = builder->study->job;
+    g_autoptr(GArray) unkept = g_array_new(false, false, sizeof(CandidateElement));
+    for (size_t i = 0; i < target->examples && !job_cancelled(job); i++) {
+        size_t index = target->first_example + i;
+        NextElementExample *example =
+            &g_array_index(builder->dataset->examples, NextElementExample, index);
+        GArray *ranked = example->candidates ? example->candidates : g_array_set_size(unkept, 0);
+        example->outcome = ranker_rank(ranker, target->trace, target->first_history + i,
+                                       builder->config.candidates, ranked);
+        if (ranked->len > 0)
+            example->forecast_operation = g_array_index(ranked, CandidateElement, 0).operation;
+        job_advance(job, (index + 1) % POINTS_PER_WORK == 0);
     }
-    return NO_CANDIDATE;
 }
 
-/* Adds the example whose history is the trace's first `count` actions. */
-static void add_example(const DatasetBuilder *builder, const Session *session,
-                        const ElementTrace *trace, size_t count)
+static void forecast_fold(size_t fold, void *data)
 {
-    const TransitionModel *model = g_hash_table_lookup(builder->models, interface_of(session));
-    const Event *actions = &g_array_index(trace->actions, Event, 0);
-    const Event *events = trace->timeline->events;
-    const Event *next = count < trace->actions->len
-                            ? events + g_array_index(trace->positions, size_t, count)
-                            : NULL;
-    size_t ordinal = 0;
-    for (const Event *event = events; next && event < next; event++)
-        ordinal += event->kind == EVENT_ACTION;
-    size_t chosen = NO_CANDIDATE;
-    g_autoptr(GArray) page = next ? load_page(builder, session, ordinal, &chosen) : NULL;
-    g_autoptr(GArray) ranked = transition_model_rank(model, actions, count, page);
-    g_autoptr(GArray) baseline = transition_model_rank_baseline(model, actions, count, page);
-    size_t truth = find_truth(ranked, next, page != NULL, chosen);
-    NextElementExample example = {
-        .session = session,
-        .timeline = trace->timeline,
-        .history = {trace->timeline->events, g_array_index(trace->positions, size_t, count - 1) + 1,
-                    NULL},
-        .next = next,
-        .candidates = g_array_sized_new(false, false, sizeof(CandidateElement), 1),
-        .truth = truth < builder->config.candidates ? truth : NO_CANDIDATE,
-        .was_known = truth != NO_CANDIDATE,
-        .baseline_is_right = find_truth(baseline, next, page != NULL, chosen) == 0,
-        .baseline_operation = baseline->len ? g_array_index(baseline, CandidateElement, 0).operation
-                                            : OPERATION_CLICK};
-    g_array_append_vals(example.candidates, ranked->data,
-                        (unsigned)MIN(ranked->len, builder->config.candidates));
-    g_array_append_val(builder->dataset->examples, example);
-}
-
-/* Adds a session's examples, leave-one-out: its own counts are taken out of the model
- * meanwhile. */
-static void add_session(const DatasetBuilder *builder, const Session *session)
-{
-    const ElementTrace *trace = trace_of(builder, session);
-    if (!trace)
+    const DatasetBuilder *builder = data;
+    g_autofree bool *held_out = g_new0(bool, builder->known->len + 1);
+    for (size_t i = 0; i < builder->targets->len; i++) {
+        const Target *target = &g_array_index(builder->targets, Target, i);
+        if (target->fold == fold && target->known != NOT_KNOWN)
+            held_out[target->known] = true;
+    }
+    g_autoptr(Ranker) ranker =
+        ranker_new(builder->dataset->log, builder->known, builder->study->job);
+    if (!ranker_fit(ranker, held_out, builder->config.seed, NULL))
         return;
-    TransitionModel *model = g_hash_table_lookup(builder->models, interface_of(session));
-    bool is_known = selection_find(builder->config.known, session->id) != NULL;
-    if (is_known)
-        count_trace(model, trace, -1);
-    size_t reached = 0;
-    while (reached < trace->positions->len &&
-           g_array_index(trace->positions, size_t, reached) < builder->config.step)
-        reached++;
-    if (reached > 0)
-        add_example(builder, session, trace, reached);
-    for (size_t count = MIN_HISTORY; !builder->config.step && count < trace->actions->len &&
-                                     !job_cancelled(builder->study->job);
-         count++)
-        add_example(builder, session, trace, count);
-    if (is_known)
-        count_trace(model, trace, 1);
+    for (size_t i = 0; i < builder->targets->len; i++) {
+        const Target *target = &g_array_index(builder->targets, Target, i);
+        if (target->fold != fold)
+            continue;
+        if (target->known != NOT_KNOWN)
+            ranker_set_counted(ranker, target->known, false);
+        rank_target(builder, ranker, target);
+        if (target->known != NOT_KNOWN)
+            ranker_set_counted(ranker, target->known, true);
+    }
 }
 
-static void example_clear(void *example)
+static bool has_any_page(const NextElementDataset *dataset)
 {
-    g_array_unref(((NextElementExample *)example)->candidates);
-    g_free(((NextElementExample *)example)->summary);
+    for (size_t i = 0; i < dataset->examples->len; i++)
+        if (g_array_index(dataset->examples, NextElementExample, i).has_page)
+            return true;
+    return false;
+}
+
+static void example_clear(void *data)
+{
+    NextElementExample *example = data;
+    g_clear_pointer(&example->candidates, g_array_unref);
+    g_free(example->summary);
 }
 
 NextElementDataset *next_elements_read(const Study *study, NextElementConfig config, GError **error)
 {
     g_autoptr(NextElementDataset) dataset = g_new(NextElementDataset, 1);
-    *dataset = (NextElementDataset){g_array_sized_new(false, false, sizeof(NextElementExample), 1),
-                                    g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free),
-                                    g_string_chunk_new(4096)};
+    *dataset = (NextElementDataset){
+        .examples = g_array_sized_new(false, false, sizeof(NextElementExample), 1),
+        .timelines = g_ptr_array_new_with_free_func((GDestroyNotify)timeline_free),
+        .log = element_log_new()};
     g_array_set_clear_func(dataset->examples, example_clear);
-    g_autoptr(GHashTable) traces =
-        g_hash_table_new_full(g_int64_hash, g_int64_equal, NULL, trace_free);
-    g_autoptr(GHashTable) models =
-        g_hash_table_new_full(g_str_hash, g_str_equal, NULL, (GDestroyNotify)transition_model_free);
-    DatasetBuilder builder = {study, config, dataset, traces, models};
-    const Selection *selection = study->selection;
-    job_begin_stage(study->job, config.known->count + selection->count, "ranking candidates");
-    for (size_t i = 0; i < selection->count; i++)
-        if (!g_hash_table_contains(models, interface_of(&selection->sessions[i])))
-            g_hash_table_insert(models, interface_of(&selection->sessions[i]),
-                                transition_model_new());
-    for (size_t i = 0; i < config.known->count && !job_cancelled(study->job);
-         i++, job_advance(study->job, 1)) {
-        TransitionModel *model =
-            g_hash_table_lookup(models, interface_of(&config.known->sessions[i]));
-        const ElementTrace *trace = model ? trace_of(&builder, &config.known->sessions[i]) : NULL;
-        if (trace)
-            count_trace(model, trace, 1);
+    g_autoptr(GArray) targets = g_array_new(false, false, sizeof(Target));
+    g_autoptr(GPtrArray) known = g_ptr_array_new();
+    DatasetBuilder builder = {study, config, dataset, targets, known};
+    g_autofree const ElementTrace **traces =
+        g_new0(const ElementTrace *, study->selection->count + 1);
+    job_begin_stage(study->job, study->selection->count + config.known->count, "reading traces");
+    read_targets(&builder, traces);
+    size_t folds = 0;
+    if (targets->len > 0) {
+        read_known(&builder, traces);
+        folds = assign_folds(&builder);
     }
-    for (size_t i = 0; i < selection->count && !job_cancelled(study->job);
-         i++, job_advance(study->job, 1))
-        add_session(&builder, &selection->sessions[i]);
-    return job_check(study->job, error) ? g_steal_pointer(&dataset) : NULL;
+    /* In a log with pages, steps without one are of a special kind, such as going back. The end of
+     * a session is not, so it is forecast from all steps. */
+    if (!has_any_page(dataset))
+        element_log_forget_pages(dataset->log);
+    job_begin_stage(study->job,
+                    folds * ranker_fit_work() + dataset->examples->len / POINTS_PER_WORK,
+                    "learning to rank");
+    return job_parallel(study->job, folds, forecast_fold, &builder, error)
+               ? g_steal_pointer(&dataset)
+               : NULL;
 }
 
 void next_elements_free(NextElementDataset *dataset)
 {
     g_array_unref(dataset->examples);
     g_ptr_array_unref(dataset->timelines);
-    g_string_chunk_free(dataset->strings);
+    element_log_free(dataset->log);
     g_free(dataset);
 }

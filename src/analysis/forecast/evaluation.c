@@ -12,14 +12,12 @@ static Outcome outcome_of(const NextElementDataset *points, size_t index, Foreca
 {
     const NextElementExample *point = &g_array_index(points->examples, NextElementExample, index);
     if (method == FORECAST_BY_SUCCESSOR)
-        return (Outcome){point->baseline_is_right, point->baseline_operation};
+        return (Outcome){point->outcome.baseline_is_right, point->outcome.baseline_operation};
     if (method == FORECAST_BY_MODEL)
-        return (Outcome){point->truth != NO_CANDIDATE && point->truth == choices[index].best,
+        return (Outcome){point->outcome.truth != NO_CANDIDATE &&
+                             point->outcome.truth == choices[index].best,
                          choices[index].operation};
-    if (point->candidates->len == 0)
-        return (Outcome){false, OPERATION_CLICK};
-    return (Outcome){point->truth == 0,
-                     g_array_index(point->candidates, CandidateElement, 0).operation};
+    return (Outcome){point->outcome.truth == 0, point->forecast_operation};
 }
 
 ForecastScores forecast_evaluate(const NextElementDataset *points, ForecastMethod method,
@@ -27,19 +25,23 @@ ForecastScores forecast_evaluate(const NextElementDataset *points, ForecastMetho
 {
     g_autoptr(ConfusionMatrix) operations = confusion_new(UI_OPERATION_COUNT);
     double right = 0;
+    double pages = 0;
+    double right_on_pages = 0;
     double kept = 0;
     double known = 0;
     for (size_t i = 0; i < points->examples->len; i++) {
         const NextElementExample *point = &g_array_index(points->examples, NextElementExample, i);
         Outcome outcome = outcome_of(points, i, method, choices);
-        ++*confusion_cell(operations, operation_of(point->next), outcome.operation);
+        ++*confusion_cell(operations, point->next_operation, outcome.operation);
         right += outcome.element_is_right;
-        kept += point->truth != NO_CANDIDATE;
-        known += point->was_known;
+        pages += point->has_page;
+        right_on_pages += point->has_page && outcome.element_is_right;
+        kept += point->outcome.truth != NO_CANDIDATE;
+        known += point->outcome.was_known;
     }
     double count = points->examples->len;
-    return (ForecastScores){right / count, confusion_macro_f1(operations), kept / count,
-                            known / count};
+    return (ForecastScores){right / count, pages > 0 ? right_on_pages / pages : NAN,
+                            confusion_macro_f1(operations), kept / count, known / count};
 }
 
 size_t next_elements_drop_trained(NextElementDataset *points, const AdapterFiles *adapter,

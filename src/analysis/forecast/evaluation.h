@@ -5,15 +5,16 @@
 
 typedef enum {
     FORECAST_BY_SUCCESSOR, /* the baseline: the most frequent successor of the last element */
-    FORECAST_BY_RANKING,   /* the transition model's first candidate */
+    FORECAST_BY_RANKING,   /* the learnt ranking's first candidate */
     FORECAST_BY_MODEL,     /* a language model's choice among the candidates */
 } ForecastMethod;
 
 typedef struct {
     double element_accuracy;
-    double operation_f1; /* macro F1 over click, select and type */
-    double recall;       /* recall@k: how often the next element is among the kept candidates */
-    double coverage;     /* how often it is ranked at all */
+    double page_accuracy; /* the same, at the points that have a page; NaN if none has */
+    double operation_f1;  /* macro F1 over click, select and type */
+    double recall;        /* recall@k: how often the next element is among the kept candidates */
+    double coverage;      /* how often it is on the page, or else has been used before */
 } ForecastScores;
 
 /* Every example must have a next action. `choices` is read only for FORECAST_BY_MODEL. */

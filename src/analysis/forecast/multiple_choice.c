@@ -136,8 +136,8 @@ bool multiple_choice_example(const LanguageModel *model, const NextElementExampl
     GArray *ids = question_of(model, point, wording, error);
     if (!ids)
         return false;
-    const uint32_t answer[] = {letter_token(model, point->truth),
-                               last_token(model, operation_names[operation_of(point->next)])};
+    const uint32_t answer[] = {letter_token(model, point->outcome.truth),
+                               last_token(model, operation_names[point->next_operation])};
     *example = (FinetuneExample){ids, ids->len,
                                  g_memdup2((const float[]){1, 1}, ANSWER_TOKENS * sizeof(float))};
     g_array_append_vals(ids, answer, ANSWER_TOKENS);
