@@ -72,6 +72,7 @@ embedded_sources += queries/analyses/subgoals.sql
 embedded_sources += queries/analyses/tasks.sql
 embedded_sources += queries/statements/changes.sql
 embedded_sources += queries/statements/events.sql
+embedded_sources += queries/statements/goals.sql
 embedded_sources += queries/statements/import.sql
 embedded_sources += queries/statements/invalidation.sql
 embedded_sources += queries/statements/journeys.sql
@@ -81,6 +82,7 @@ embedded_sources += queries/statements/prediction.sql
 embedded_sources += queries/statements/recognition.sql
 embedded_sources += queries/statements/sessions.sql
 embedded_sources += queries/statements/workspace.sql
+embedded_sources += src/analysis/goals/goal-names.txt
 embedded_sources += src/data/common-words.txt
 embedded_sources += src/data/ordinary-words.txt
 embedded_sources += src/llm/subgoal-examples.txt
@@ -171,6 +173,7 @@ documents = \
 	docs/guides/clickstream.md \
 	docs/guides/clusters.md \
 	docs/guides/gaze.md \
+	docs/guides/goals.md \
 	docs/guides/gpu.md \
 	docs/guides/importing.md \
 	docs/guides/prediction.md \
@@ -184,6 +187,7 @@ documents = \
 	docs/images/workbench.png \
 	docs/methods/findings.md \
 	docs/methods/gaze.md \
+	docs/methods/goals.md \
 	docs/methods/journeys.md \
 	docs/methods/measures.md \
 	docs/methods/papers.md \

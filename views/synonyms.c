@@ -19,11 +19,10 @@ static void layout(Screen *screen, Rect area)
 const View synonyms_view = {
     .name = "Synonyms",
     .tab = 7,
-    .needs = CONTENT_ACTIONS,
-    .tab_command = "synonyms",
     .commands = "synonyms",
+    .menu_item = "pairs",
     .keys = VIEW_KEYS(
-        {'t', "threshold", "a higher threshold; T a lower", .option = "threshold"},
+        SYNONYMS_MENU, {'t', "threshold", "a higher threshold; T a lower", .option = "threshold"},
         {'n', "spans", "sessions, sub-goals or both", .option = "spans", .resets = "windows"},
         {'w', "windows", "every window of up to 3, 6 or any number of actions", .option = "windows",
          .resets = "spans"},

@@ -67,14 +67,14 @@ static Invocation *export(const CommandTable *commands, const ExportRequest *req
 }
 
 static const View *const other_views[] = {
-    &timeline_view,   &context_view, &routes_view, &alignment_view, &sweep_view,
-    &prediction_view, &curve_view,   &tuning_view, &measures_view,  &gaze_view,
-    &help_view,       &flow_view,    &funnel_view, &drivers_view,   &subsequences_view,
-    &match_view,      NULL};
+    &timeline_view,   &context_view,  &routes_view, &alignment_view, &sweep_view,
+    &prediction_view, &curve_view,    &tuning_view, &measures_view,  &gaze_view,
+    &help_view,       &flow_view,     &funnel_view, &drivers_view,   &subsequences_view,
+    &match_view,      &synonyms_view, NULL};
 
 const ViewTable view_table = {
     .tabs = {&sessions_view, &vocabulary_view, &lengths_view, &frequent_view, &tasks_view,
-             &search_view, &synonyms_view, &sql_view, &paths_view},
+             &search_view, &goals_view, &sql_view, &paths_view},
     .others = other_views,
     .fallback = &table_view,
     .search = search,

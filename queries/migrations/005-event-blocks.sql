@@ -119,6 +119,31 @@ CREATE TABLE action_log (
     bytes BLOB NOT NULL
 );
 
+-- The goal of each session that has one, as `goals` last found them.
+CREATE TABLE goals (
+    session_id INTEGER PRIMARY KEY,
+    goal TEXT NOT NULL,       -- g1 has the most sessions
+    name TEXT NOT NULL,
+    route INTEGER,            -- the same for sessions that take the same route
+    reached INTEGER           -- whether named events came to the goal's own event, if it has one
+);
+
+-- At most one row: how `goals` was last run. It outlives the goals, which are found again that way.
+CREATE TABLE goal_runs (
+    command TEXT NOT NULL,
+    encoder TEXT NOT NULL,    -- a digest of its files; empty if none was used
+    compared_by TEXT NOT NULL,
+    threshold REAL,           -- null if there were only named events
+    is_current INTEGER NOT NULL
+);
+
+-- The names that were given to whole goals. Sessions imported after last_session may join them.
+CREATE TABLE goal_edits (
+    change_id INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    last_session INTEGER NOT NULL
+);
+
 CREATE INDEX sessions_by_task ON sessions (task) WHERE task IS NOT NULL;
 CREATE INDEX sessions_without_screen ON sessions (participant) WHERE mouse_events > 0 AND screen_width IS NULL;
 CREATE INDEX session_files_by_identity ON session_files (identity) WHERE other_names;
@@ -127,6 +152,7 @@ CREATE TRIGGER session_deleted AFTER DELETE ON sessions BEGIN
     DELETE FROM session_files WHERE session_id = old.id;
     DELETE FROM event_blocks WHERE id BETWEEN old.id << 32 AND (old.id << 32) + 0xffffffff;
     DELETE FROM session_sets WHERE session_id = old.id;
+    DELETE FROM embeddings WHERE session_id = old.id;
 END;
 
 -- The sets that no session has are deleted at the commit.

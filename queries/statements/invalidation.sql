@@ -2,6 +2,7 @@
 
 -- name: invalidate.atoms_and_summary
 DELETE FROM summaries WHERE session_id = ?1;
+DELETE FROM embeddings WHERE session_id = ?1;
 DELETE FROM atoms WHERE session_id = ?1;
 
 -- name: invalidate.mouse_data
@@ -45,6 +46,8 @@ UPDATE settings SET value = value + 1 WHERE key = 'revision';
 UPDATE settings SET value = random() WHERE key = 'stamp';
 DELETE FROM vocabularies;
 DELETE FROM action_log;
+DELETE FROM goals;
+UPDATE goal_runs SET is_current = 0 WHERE is_current;
 DELETE FROM summaries WHERE session_id IN abridged_summaries;
 UPDATE recognitions SET model = NULL, model_selection = NULL WHERE model IS NOT NULL;
 DELETE FROM completed_runs WHERE selection NOT IN dataset_versions OR kind = 'group_comparison';

@@ -113,6 +113,7 @@ typedef struct {
 typedef struct {
     const Command *const *commands; /* NULL-terminated, in the order of `help` */
     const Command *help, *version;  /* what --help and --version run */
+    const Command *goals;           /* what finds the goals, for a command that refers to them */
     /* The words of COMPLETE_QUERY or COMPLETE_FORMAT: an array of char * that the caller frees. */
     GPtrArray *(*completion_words)(CompletionKind kind);
 } CommandTable;

@@ -1,5 +1,8 @@
 #include "cli/context.h"
 
+#include "cli/parser.h"
+#include "store/goals.h"
+
 /* Fails if the invocation chooses sessions by dates that they lack. */
 static bool check_dates(Workspace *workspace, const Invocation *invocation, GError **error)
 {
@@ -39,9 +42,64 @@ static void note_selection(const CommandContext *context, const Selection *selec
         result_note(context->result, "no session meets --where %s", selection->condition);
 }
 
+bool command_ensure_goals(CommandContext *context, GError **error)
+{
+    g_auto(GoalRun) last = goal_run_load(context->study.workspace);
+    if (last.is_current)
+        return true;
+    const CommandTable *commands = context->interpreter->commands;
+    g_autoptr(Invocation) invocation = last.command
+                                           ? invocation_parse_line(commands, last.command, NULL)
+                                           : invocation_new(commands->goals);
+    if (!invocation || invocation->command != commands->goals || invocation->arguments->len > 0 ||
+        invocation_value(invocation, "where"))
+        return study_fail_corrupt(&context->study, "the record of `goals`", error);
+    CommandContext own = {.interpreter = context->interpreter,
+                          .invocation = invocation,
+                          .given = invocation,
+                          .study = study_with_selection(&context->study, NULL),
+                          .nested = true};
+    g_autoptr(Result) result = command_execute(&own, error);
+    if (!result)
+        g_prefix_error(error, "`%s`: ", last.command ? last.command : commands->goals->name);
+    return result != NULL;
+}
+
+static bool keys_include_goal(const char *keys)
+{
+    g_auto(GStrv) each = g_strsplit(keys, ",", -1);
+    for (char **key = each; *key; key++)
+        if (g_ascii_strcasecmp(g_strstrip(*key), GOAL_KEY) == 0)
+            return true;
+    return false;
+}
+
+/* Whether the goal is in the invocation's condition, among its keys, or in a group KEY=VALUE. */
+static bool refers_to_goals(const Invocation *invocation)
+{
+    const char *condition = invocation_value(invocation, "where");
+    bool refers = condition && where_uses_goals(condition);
+    for (size_t i = 0; i < invocation->arguments->len; i++)
+        refers |= g_str_has_prefix(invocation->arguments->pdata[i], GOAL_KEY "=");
+    for (size_t i = 0; i < invocation->options->len; i++) {
+        const OptionValue *given = &g_array_index(invocation->options, OptionValue, i);
+        refers |= given->option->type == OPTION_KEYS && keys_include_goal(given->value);
+        refers |=
+            given->option->type != OPTION_LIST && g_str_has_prefix(given->value, GOAL_KEY "=");
+    }
+    return refers;
+}
+
+/* Opens the workspace, with all that the invocation refers to. */
+static bool prepare_workspace(CommandContext *context, GError **error)
+{
+    return command_open_workspace(context, WORKSPACE_EXISTING, error) &&
+           (!refers_to_goals(context->invocation) || command_ensure_goals(context, error));
+}
+
 Selection *command_select_sessions(CommandContext *context, GError **error)
 {
-    if (!command_open_workspace(context, WORKSPACE_EXISTING, error))
+    if (!prepare_workspace(context, error))
         return NULL;
     Selection *selection = study_select(&context->study, option_text(context, "where"), error);
     context->study.selection = selection;
@@ -101,8 +159,7 @@ bool command_load_sessions(CommandContext *context, GError **error)
 Result *command_execute(CommandContext *context, GError **error)
 {
     const Command *command = context->invocation->command;
-    if (command->needs >= NEEDS_WORKSPACE &&
-        !command_open_workspace(context, WORKSPACE_EXISTING, error))
+    if (command->needs >= NEEDS_WORKSPACE && !prepare_workspace(context, error))
         return NULL;
     if (command->shows_first_page && !option_text(context, "where") &&
         context->interpreter->frontend.has_screens && !context->nested)

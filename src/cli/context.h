@@ -51,6 +51,10 @@ bool command_load_sessions(CommandContext *context, GError **error);
 /* Fails with ERROR_NO_DATA if the selection is empty. */
 bool command_require_sessions(const CommandContext *context, GError **error);
 
+/* Unless the workspace's goals are stored, finds them as `goals` last did. That is done by itself
+ * for a command whose condition, keys or groups name the goal. */
+bool command_ensure_goals(CommandContext *context, GError **error);
+
 /* Runs another command on the same workspace. `invocation` inherits the global options, and gets
  * its whole condition as --where. The caller unrefs the result. */
 Result *command_run_nested(CommandContext *context, Invocation *invocation, GError **error);

@@ -28,9 +28,15 @@ static const Option past_option = {.name = "past",
                                    "how many earlier windows the smoothed prediction includes",
                                    .max = 1e9,
                                    .default_value = "9"};
+static const Option label_option = {
+    .name = "label",
+    OPTION_KEYS,
+    "KEY",
+    "what to recognise in place of the task: goal, or another field or attribute"};
 
 #define EVALUATION_OPTIONS                                                                         \
-    RECOGNITION_OPTIONS, &share_option, &validate_option, &shuffle_option, &past_option
+    RECOGNITION_OPTIONS, &share_option, &validate_option, &shuffle_option, &past_option,           \
+        &label_option
 
 /* Reads the EVALUATION_OPTIONS, except --past, which changes nothing that is stored. */
 static bool read_config(const CommandContext *context, RecognitionConfig *config, GError **error)
@@ -123,12 +129,19 @@ static bool apply_model(CommandContext *context, GError **error)
     return true;
 }
 
-/* The configuration's canonical options, and --past if it was given. The caller frees the text. */
+/* The configuration's canonical options, and --past and --label if they were given. The caller
+ * frees the text. */
 static char *options_of(const CommandContext *context, const RecognitionConfig *config)
 {
     g_autofree char *options = recognition_config_options(config);
-    return g_strconcat(options, option_given(context, "past") ? " --past " : NULL,
-                       option_text(context, "past"), NULL);
+    GString *all = g_string_new(options);
+    for (const Option *const *option = OPTIONS(&past_option, &label_option); *option; option++) {
+        if (!option_given(context, (*option)->name))
+            continue;
+        g_autofree char *value = text_shell_word(option_text(context, (*option)->name));
+        g_string_append_printf(all, " --%s %s", (*option)->name, value);
+    }
+    return g_string_free(all, false);
 }
 
 /* Records the run with every setting spelt out, since some defaults depend on the sessions. */
@@ -169,6 +182,25 @@ static bool cross_validate(CommandContext *context, GError **error)
     return !saving || save_model(context, &config, recognition->model, error);
 }
 
+/* Runs a handler on sessions whose task is their value of --label, if that is given. */
+static bool run_with_labels(CommandContext *context, bool (*run)(CommandContext *, GError **),
+                            GError **error)
+{
+    const char *key = option_text(context, "label");
+    if (!key)
+        return run(context, error);
+    Selection *own = context->study.selection;
+    g_autofree const char **labels = selection_values(own, context->study.workspace, key);
+    if (!labels)
+        return fail_as(error, ERROR_USAGE, "--label: no session has a value of \"%s\"",
+                       text_excerpt(key).text);
+    g_autoptr(Selection) relabelled = selection_with_tasks(own, labels);
+    context->study.selection = relabelled;
+    bool done = run(context, error);
+    context->study.selection = own;
+    return done;
+}
+
 static bool run_recognise(CommandContext *context, GError **error)
 {
     if (option_given(context, "forget"))
@@ -181,7 +213,7 @@ static bool run_recognise(CommandContext *context, GError **error)
         return fail_as(error, ERROR_USAGE, "--from goes with --apply");
     if (option_given(context, "save") && option_given(context, "shuffle"))
         return fail_as(error, ERROR_USAGE, "a model of shuffled labels is not worth saving");
-    return cross_validate(context, error);
+    return run_with_labels(context, cross_validate, error);
 }
 
 const Command recognise_command = {
@@ -222,7 +254,7 @@ static bool check_task(const StringTable *tasks, const char *wanted, GError **er
            fail(error, "no window has the task \"%s\"", wanted);
 }
 
-static bool run_windows(CommandContext *context, GError **error)
+static bool list_windows(CommandContext *context, GError **error)
 {
     RecognitionConfig config;
     if (!read_config(context, &config, error) ||
@@ -252,6 +284,11 @@ static bool run_windows(CommandContext *context, GError **error)
         g_string_append_printf(title, " taken for %s", predicted);
     task_windows_table(context->result, title->str, &config, tasks, chosen, true);
     return true;
+}
+
+static bool run_windows(CommandContext *context, GError **error)
+{
+    return run_with_labels(context, list_windows, error);
 }
 
 const Command windows_command = {

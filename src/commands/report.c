@@ -8,9 +8,11 @@
 #include "commands/output_file.h"
 #include "commands/report_findings.h"
 #include "commands/search_options.h"
+#include "store/goals.h"
 
 enum { ROUTES_ALIGNED = 2 };
 
+#define GOALS_LISTED "15"
 #define SYNONYMS_LISTED "15"
 
 static void add_opening(Report *report)
@@ -172,29 +174,49 @@ static void add_gaze(Report *report, Findings *findings)
         add_scanpaths(report, findings, with_mouse, "gaze --brief --of mouse");
 }
 
-/* Adds the alignments of the best pairs that a `synonyms` found. Takes the result, which may be
- * NULL. */
+/* Adds the alignments of the best pairs that a `synonyms` found in which one route is shorter.
+ * Takes the result, which may be NULL. */
 static void add_alignments(Report *report, Result *synonyms)
 {
     g_autoptr(Result) result = synonyms;
     const Table *pairs = result_table(result, 0);
-    for (size_t i = 0; pairs && i < MIN(pairs->row_count, ROUTES_ALIGNED); i++)
+    for (size_t i = 0, aligned = 0; pairs && i < pairs->row_count && aligned < ROUTES_ALIGNED;
+         i++) {
+        if (table_cell(pairs, i, table_column(pairs, "shorter")).type == VALUE_NULL)
+            continue;
         report_add_commandf(report, "%s", table_link(pairs, i, USE_OPEN));
+        aligned++;
+    }
+}
+
+/* The goals are those that the user last saw, unless the report's own options ask for others. */
+static void add_goals(Report *report, Findings *findings)
+{
+    report_add_section(
+        report, "Goals",
+        "What people try to do. Sessions are grouped by how similar their routes are, and named "
+        "from their own words, so a group or a name can be wrong. Named events are grouped by the "
+        "event that they lead to. Where endings are known, steps are of the routes that ended "
+        "well.");
+    g_auto(GoalRun) last = goal_run_load(report->context->study.workspace);
+    bool repeats = last.command && !option_given(report->context, "by") &&
+                   !option_given(report->context, "model");
+    g_autofree char *line =
+        g_strconcat(repeats ? last.command : "goals", " --top " GOALS_LISTED, NULL);
+    g_autoptr(Result) result = report_add_command(report, line);
+    findings_add_goals(findings, result);
 }
 
 /* The routes of named events have a section of their own. */
-static void add_synonyms(Report *report, Findings *findings, const JourneyScope *scope)
+static void add_synonyms(Report *report, const JourneyScope *scope)
 {
     report_add_section(
         report, "Synonyms",
-        "Different routes whose summaries say much the same: on one interface (strategy), on two "
-        "with different operations (usability), or on two with the same operations (pattern). An "
-        "intention gathers the routes that are like one summary.");
-    Result *found =
-        scope->has_traces ? report_add_command(report, "synonyms --top " SYNONYMS_LISTED) : NULL;
-    if (scope->sessions == 0)
-        findings_add_synonyms(findings, found);
-    add_alignments(report, found);
+        "Different routes to one goal: on one interface (strategy), on two with different "
+        "operations (usability), or on two with the same operations (pattern). An intention "
+        "gathers all the routes to its goal.");
+    if (scope->has_traces)
+        add_alignments(report, report_add_command(report, "synonyms --top " SYNONYMS_LISTED));
     g_autoptr(GPtrArray) runs = runs_of(report, RUN_BIT(RUN_SYNONYMS));
     for (size_t i = 0; i < runs->len; i++) {
         if (!invocation_value(runs->pdata[i], "top"))
@@ -251,6 +273,7 @@ static void add_sections(Report *report)
     g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
     Findings findings = {report->masker, sentences, false};
     g_auto(JourneyScope) scope = journey_scope(study);
+    add_goals(report, &findings);
     report_add_journeys(report, &findings, &scope);
     if (report->error || !findings_add_input(&findings, study, scope.sessions == 0, &report->error))
         return;
@@ -264,7 +287,7 @@ static void add_sections(Report *report)
                        "language model, which can be wrong.");
     report_add_commandf(report, "summarise --list --top %d",
                         scope.sessions > 0 && !scope.has_traces ? 15 : 40);
-    add_synonyms(report, &findings, &scope);
+    add_synonyms(report, &scope);
     add_searches(report);
     report_insert_findings(report, &findings, opening_end);
 }
@@ -316,7 +339,7 @@ const Command report_command = {
     .group = GROUP_OUTPUT,
     .summary = "write the study as one .html file with charts, or as .md",
     .details =
-        "It opens with findings. Then come the main funnel, routes, flow and drivers, "
+        "It opens with findings. Then come the goals, the main funnel, routes, flow and drivers, "
         "vocabularies, frequent activities, every `recognise`, `sweep`, "
         "`curve`, `differ` and `predict` run on these sessions (or else the default `recognise`), "
         "measures, "

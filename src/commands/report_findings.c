@@ -122,20 +122,27 @@ void findings_add_gaze(Findings *findings, const Result *result)
                      text_quantity((uint64_t)saccades, "saccade").text);
 }
 
-void findings_add_synonyms(Findings *findings, const Result *result)
+void findings_add_goals(Findings *findings, const Result *result)
 {
-    const Table *all = result_table(result, 1);
-    g_autoptr(Table) goals = all && all->row_count > 0 ? mask_table(findings->masker, all) : NULL;
-    if (!goals || !g_str_equal(table_cell(goals, 0, table_column(goals, "span")).text, "session"))
-        return;
-    double fewest = number_at(goals, 0, "fewest_steps");
-    double most = number_at(goals, 0, "most_steps");
-    findings_add(findings,
-                 "The largest group of like summaries, “%s”, has %.0f different routes, of %s%.0f "
-                 "steps.",
-                 table_cell(goals, 0, table_column(goals, "intention")).text,
-                 number_at(goals, 0, "routes"),
-                 fewest < most ? small_printf("%.0f to ", fewest).text : "", most);
+    enum { GOALS_NAMED = 3 };
+    const Table *all = result_table(result, 0);
+    g_autoptr(Table) goals = all && all->row_count > 1 ? mask_table(findings->masker, all) : NULL;
+    g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
+    for (size_t row = 0; goals && row < MIN(goals->row_count, GOALS_NAMED); row++) {
+        double success = number_at(goals, row, "success");
+        if (number_at(goals, row, "sessions") > 1)
+            g_ptr_array_add(
+                items,
+                g_strdup_printf(
+                    "“%s” (%s%s)", table_cell(goals, row, table_column(goals, "name")).text,
+                    text_quantity((uint64_t)number_at(goals, row, "sessions"), "session").text,
+                    isnan(success) ? ""
+                                   : small_printf(", %.0f%% ending well", 100 * success).text));
+    }
+    g_autofree char *list = text_list(items, " and ");
+    if (items->len > 0)
+        findings_add(findings, "The commonest %s %s.",
+                     items->len > 1 ? "goals seem to be" : "goal seems to be", list);
 }
 
 void report_insert_findings(Report *report, const Findings *findings, size_t block)

@@ -1,8 +1,10 @@
-/* score: evaluates summaries and search against the stated intentions. */
+/* score: evaluates summaries and search against the stated intentions, and goals and synonyms
+ * against the true goals. */
 #include "commands/search_options.h"
 
 #include "analysis/search/retrieval.h"
 #include "commands/reference_texts.h"
+#include "commands/score_goals.h"
 
 #define METRIC_COLUMNS                                                                             \
     COLUMN("cosine", FORMAT_SCORE), COLUMN("bleu", FORMAT_SCORE, .heading = "BLEU"),               \
@@ -126,11 +128,20 @@ static bool score_retrieval(CommandContext *context, const GArray *queries, GErr
 static bool run_score(CommandContext *context, GError **error)
 {
     const char *what = command_argument(context, 0);
+    bool of_goals = what ? word_in_list(what, "goals synonyms") : option_given(context, "goals");
+    if (of_goals && option_given(context, "queries"))
+        return fail_as(error, ERROR_USAGE, "--queries goes with `score retrieval`");
+    if (of_goals)
+        return g_strcmp0(what, "synonyms") == 0 ? score_synonyms(context, error)
+                                                : score_goals(context, error);
     bool of_search = what ? g_str_equal(what, "retrieval")
                           : option_given(context, "queries") || option_given(context, "by");
     if (what && !word_in_list(what, "summaries retrieval"))
-        return fail_as(error, ERROR_USAGE, "`score` grades summaries or retrieval, not \"%s\"",
+        return fail_as(error, ERROR_USAGE,
+                       "`score` grades summaries, retrieval, goals or synonyms, not \"%s\"",
                        text_excerpt(what).text);
+    if (option_given(context, "goals"))
+        return fail_as(error, ERROR_USAGE, "--goals goes with `score goals` and `score synonyms`");
     if (!of_search && (option_given(context, "queries") || option_given(context, "by")))
         return fail_as(error, ERROR_USAGE, "--queries and --by go with `score retrieval`");
     g_autoptr(GArray) references = read_references(context, error);
@@ -142,21 +153,29 @@ static bool run_score(CommandContext *context, GError **error)
 
 const Command score_command = {
     .name = "score",
-    .arguments = "[summaries|retrieval]",
+    .arguments = "[summaries|retrieval|goals|synonyms]",
     .max_arguments = 1,
     .group = GROUP_SEARCH,
-    .summary = "grade summaries, or search, against the stated intentions",
+    .summary = "grade summaries, search, goals or synonyms against what is known",
     .details = "Summaries get the cosine similarity of their sentence embeddings, BLEU, ROUGE and "
                "METEOR, and are checked for names and numbers that the actions do not support. For "
                "retrieval, each stated intention is a query whose one right answer is its own "
                "session, scored by recall@k and mean reciprocal rank (MRR); --where chooses the "
-               "queries, and every session of the workspace is searched.",
+               "queries, and every session of the workspace is searched. Goals get B-cubed F1, and "
+               "synonyms the F1 of their pairs of sessions, "
+               "without pairs that take one route. Both are graded against each session's task or "
+               "--goals, as they are found and not as you have edited them; --where chooses the "
+               "sessions to grade.",
     .example = "score retrieval --by words",
-    .compare =
-        "`score` measures how good `summarise` and `find` are on your data, and needs stated "
-        "intentions. `forecast`, `recognise` and `predict` report their own accuracy.",
+    .compare = "`score` measures how good `summarise`, `find`, `goals` and `synonyms` are on your "
+               "data, and needs stated "
+               "intentions or true goals. `forecast`, `recognise` and `predict` report their own "
+               "accuracy.",
     .options = OPTIONS(OPTION("queries", OPTION_TEXT, "FILE",
                               "a table of other queries, with the columns session and query",
+                              .completion = COMPLETE_PATH),
+                       OPTION("goals", OPTION_TEXT, "FILE",
+                              "a table of true goals, with the columns session and goal",
                               .completion = COMPLETE_PATH),
                        &by_option, &encoder_option),
     .needs = NEEDS_SESSIONS,

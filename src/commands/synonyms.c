@@ -1,14 +1,18 @@
 /* synonyms: different routes to one end. */
-#include "commands/search_options.h"
+#include "commands/grouping_options.h"
 
+#include "analysis/goals/goals.h"
 #include "analysis/search/synonyms.h"
 #include "commands/completed_runs.h"
 #include "commands/routes.h"
 
 static const char *const span_names[] = {"session", "subgoal", "window"};
 
-static void add_pair(Table *table, SpanKind kind, const SynonymPair *pair)
+static void add_pair(const Study *study, Table *table, SpanKind kind, const Spans *spans,
+                     const SynonymPair *pair)
 {
+    g_autofree char *summary_a = span_summary(study, spans, pair->a);
+    g_autofree char *summary_b = span_summary(study, spans, pair->b);
     g_autofree char *a = span_name(pair->a);
     g_autofree char *b = span_name(pair->b);
     size_t steps_a = pair->a->route.count;
@@ -22,13 +26,12 @@ static void add_pair(Table *table, SpanKind kind, const SynonymPair *pair)
                            ? table_printf(table, "%s%s%s", interface_a, differ ? ", " : "",
                                           differ ? interface_b : "")
                            : value_null();
-    table_add(table,
-              VALUES(value_text(span_names[kind]), value_text(a), value_text(b),
-                     value_real(pair->similarity), value_text(synonym_kind_name(pair->kind)),
-                     table_printf(table, "%zu:%zu", steps_a, steps_b), interfaces,
-                     value_count(steps_a), value_count(steps_b),
-                     value_text(steps_a == steps_b ? NULL : shorter), value_text(pair->a->summary),
-                     value_text(pair->b->summary), link, link));
+    table_add(table, VALUES(value_text(span_names[kind]), value_text(a), value_text(b),
+                            value_real(pair->similarity), value_text(synonym_kind_name(pair->kind)),
+                            table_printf(table, "%zu:%zu", steps_a, steps_b), interfaces,
+                            value_count(steps_a), value_count(steps_b),
+                            value_text(steps_a == steps_b ? NULL : shorter), value_text(summary_a),
+                            value_text(summary_b), link, link));
 }
 
 static void add_intention(Table *table, SpanKind kind, const Intention *intention)
@@ -49,36 +52,15 @@ static void add_intention(Table *table, SpanKind kind, const Intention *intentio
                             routes_link(table, names, false), routes_link(table, names, true)));
 }
 
-/* Adds the rows for one kind of span to both tables. Returns how many spans were compared, or -1
- * on failure. */
-static int64_t add_synonyms(CommandContext *context, SpanKind kind, size_t max_length,
-                            SynonymSearch search, GError **error)
+static void add_tables(CommandContext *context, SearchMode mode, const SpanGroups *groups)
 {
-    Spans *spans = spans_read(&context->study, kind, max_length, error);
-    search.one_per_session = kind == SPANS_WINDOWS;
-    g_autoptr(Synonyms) found = spans ? synonyms_find(&context->study, spans, search, error) : NULL;
-    if (!found)
-        return -1;
-    for (size_t i = 0; i < found->pairs->len; i++)
-        add_pair(result_table(context->result, 0), kind,
-                 &g_array_index(found->pairs, SynonymPair, i));
-    for (size_t i = 0; i < MIN(found->intentions->len, search.max_pairs); i++)
-        add_intention(result_table(context->result, 1), kind,
-                      &g_array_index(found->intentions, Intention, i));
-    if (kind == SPANS_WINDOWS && found->pairs->len == search.max_pairs)
-        result_note(context->result, "listed the best %s of windows (--top)",
-                    text_quantity(search.max_pairs, "pair").text);
-    else if (kind != SPANS_WINDOWS && found->total > found->pairs->len)
-        result_note(context->result, "listed the best %s of %s pairs of %s (--top)",
-                    text_count(found->pairs->len).text, text_count((int64_t)found->total).text,
-                    kind == SPANS_SESSIONS ? "sessions" : "sub-goals");
-    return spans->all->len;
-}
-
-static void add_tables(Result *result, SynonymSearch search, bool of_windows)
-{
-    SmallString how = small_printf("%ssimilarity %g or more by %s", of_windows ? "windows · " : "",
-                                   search.threshold, search_mode_name(search.mode));
+    Result *result = context->result;
+    add_threshold_cycle(result, groups->threshold);
+    bool has_threshold = groups->grouped > 0 || option_given(context, "threshold");
+    SmallString how =
+        small_printf("%s%s", option_given(context, "windows") ? "windows · " : "",
+                     has_threshold ? grouping_title(search_mode_name(mode), groups->threshold).text
+                                   : "routes to one end");
     result_add_table(result, small_printf("synonyms · %s", how.text).text,
                      COLUMNS(COLUMN("span", .dim = true, .optional = true), COLUMN("a"),
                              COLUMN("b"), COLUMN("similarity", FORMAT_SCORE, .heading = "cosine"),
@@ -100,6 +82,62 @@ static void add_tables(Result *result, SynonymSearch search, bool of_windows)
                 OPEN_COLUMN, PREVIEW_COLUMN));
 }
 
+/* Adds the rows for one kind of span to both tables, and the tables if they are missing. `search`
+ * needs only its groups and goals. */
+static bool add_synonyms(CommandContext *context, SpanKind kind, GroupingConfig config,
+                         SynonymSearch search, GError **error)
+{
+    const Study *study = &context->study;
+    search.least_similarity = config.threshold;
+    search.max_pairs = option_count(context, "top");
+    search.one_per_session = kind == SPANS_WINDOWS;
+    g_autoptr(Synonyms) found = synonyms_find(study, search, error);
+    if (!found)
+        return false;
+    if (context->result->tables->len == 0)
+        add_tables(context, config.mode, search.groups);
+    for (size_t i = 0; i < found->pairs->len && !job_cancelled(study->job); i++)
+        add_pair(study, result_table(context->result, 0), kind, search.groups->spans,
+                 &g_array_index(found->pairs, SynonymPair, i));
+    for (size_t i = 0; i < MIN(found->intentions->len, search.max_pairs); i++)
+        add_intention(result_table(context->result, 1), kind,
+                      &g_array_index(found->intentions, Intention, i));
+    static const char *const plurals[] = {"sessions", "sub-goals", "windows"};
+    if (found->has_more)
+        result_note(context->result, "listed %s of %s; a higher --top lists more",
+                    text_quantity(found->pairs->len, "pair").text, plurals[kind]);
+    return job_check(study->job, error);
+}
+
+/* Both of these add the number of spans to `compared`. */
+static bool add_sessions(CommandContext *context, GroupingConfig config, size_t *compared,
+                         GError **error)
+{
+    const Study *study = &context->study;
+    g_autoptr(FoundGoals) found = goals_find(study, config, error);
+    g_autoptr(GoalTable) goals =
+        found ? goals_tabulate(study, found, config.mode.encoder, error) : NULL;
+    if (!goals)
+        return false;
+    const Spans *spans = found->groups->spans;
+    for (size_t i = 0; i < spans->all->len; i++)
+        *compared += selection_find(study->selection, span_at(spans, i)->session->id) != NULL;
+    g_autofree uint32_t *goal_of = goal_of_spans(goals, spans);
+    return add_synonyms(context, SPANS_SESSIONS, config,
+                        (SynonymSearch){found->groups, goal_of, .goal_names = goals->names}, error);
+}
+
+static bool add_parts(CommandContext *context, SpanKind kind, size_t max_length,
+                      GroupingConfig config, size_t *compared, GError **error)
+{
+    g_autoptr(SpanGroups) groups =
+        span_groups_new(&context->study, kind, max_length, config, error);
+    if (!groups)
+        return false;
+    *compared += groups->spans->all->len;
+    return add_synonyms(context, kind, config, (SynonymSearch){.groups = groups}, error);
+}
+
 static bool run_synonyms(CommandContext *context, GError **error)
 {
     const char *windows = option_text(context, "windows");
@@ -110,23 +148,19 @@ static bool run_synonyms(CommandContext *context, GError **error)
     if (windows && option_given(context, "spans"))
         return fail_as(error, ERROR_USAGE, "give --windows or --spans, not both");
     g_auto(CacheLease) encoder = {0};
-    SynonymSearch search = {.mode.by_words = true, .max_pairs = option_count(context, "top")};
-    if (study_has_routes(&context->study) &&
-        !search_mode_from_options(context, ENCODER_FOR_GOALS, &search.mode, &encoder, error))
+    GroupingConfig config;
+    if (!grouping_from_options(context, &config, &encoder, error))
         return false;
-    search.threshold =
-        option_real_or(context, "threshold", synonyms_default_threshold(search.mode));
-    add_tables(context->result, search, windows != NULL);
     const char *spans = option_text(context, "spans");
-    bool wanted[] = {!windows && !g_str_equal(spans, "subgoals"),
-                     !windows && !g_str_equal(spans, "sessions"), windows != NULL};
-    int64_t compared = 0;
-    for (SpanKind kind = SPANS_SESSIONS; kind <= SPANS_WINDOWS; kind++) {
-        int64_t count = wanted[kind] ? add_synonyms(context, kind, max_length, search, error) : 0;
-        if (count < 0)
-            return false;
-        compared += count;
-    }
+    size_t compared = 0;
+    if (windows && !add_parts(context, SPANS_WINDOWS, max_length, config, &compared, error))
+        return false;
+    if (!windows && !g_str_equal(spans, "subgoals") &&
+        !add_sessions(context, config, &compared, error))
+        return false;
+    if (!windows && !g_str_equal(spans, "sessions") &&
+        !add_parts(context, SPANS_SUBGOALS, 0, config, &compared, error))
+        return false;
     if (result_table(context->result, 0)->row_count == 0)
         g_ptr_array_insert(
             context->result->notes, 0,
@@ -134,9 +168,6 @@ static bool run_synonyms(CommandContext *context, GError **error)
                               : "synonyms need named events or actions on labelled UI elements, "
                                 "and these sessions have none"));
     result_add_cycle_option(context->result, "spans", "both sessions subgoals", spans);
-    result_add_cycle_option(context->result, "threshold",
-                            "0.3 0.35 0.4 0.45 0.5 0.55 0.6 0.65 0.7 0.75 0.8 0.85 0.9 0.95",
-                            small_printf("%g", search.threshold).text);
     result_add_cycle_option(context->result, "windows", "3 6 all", windows ? windows : "all");
     return !windows || completed_run_record(context, NULL, error);
 }
@@ -144,22 +175,24 @@ static bool run_synonyms(CommandContext *context, GError **error)
 const Command synonyms_command = {
     .name = "synonyms",
     .group = GROUP_SEARCH,
-    .summary = "list different routes whose summaries say the same",
+    .summary = "list different routes to one goal",
     .details =
-        "Similarity is the cosine of the summaries' TF-IDF vectors, that of their sentence "
-        "embeddings, or the mean of the two. Kinds: strategy (one interface, different "
+        "Sessions are grouped as by `goals`, and sub-goals or windows in the same way. Any two "
+        "different routes of a group are a pair, the most similar first; in a large group only the "
+        "commonest routes are paired. Kinds: strategy (one interface, different "
         "actions), usability (different interfaces and operations) and pattern (different "
         "interfaces, the same operations). Pairs of sessions come first, then pairs of "
-        "sub-goals. A second table clusters them into intentions. Routes of named events are "
-        "synonyms only if they come to the same end, and the commonest are listed first.",
+        "sub-goals. A second table has the groups, as intentions. Routes of named events are "
+        "synonyms if they come to the same end, and the commonest are listed first.",
     .example = "synonyms --by words --top 5",
-    .compare = "`synonyms` discovers the goals that people reach in different ways. Use `find` "
-               "when you can name the goal, and `align` to see how two routes differ.",
+    .compare = "`goals` counts what people try to do, and `synonyms` pairs the ways in which they "
+               "do it. Use `find` when you can name the goal, and `align` to see how two routes "
+               "differ.",
     .options = OPTIONS(
-        OPTION(
-            "threshold", OPTION_REAL, "T",
-            "the least similarity of a pair (default: by both 0.5, by words 0.4, by meaning 0.65)",
-            .max = 1),
+        OPTION("threshold", OPTION_REAL, "T",
+               "group at this similarity, and list only the pairs that reach it (default: group at "
+               "one taken from the log, and list all)",
+               .max = 1),
         &by_option,
         OPTION("spans", OPTION_CHOICE, "both sessions subgoals",
                "compare whole sessions, sub-goals, or both", .default_value = "both"),

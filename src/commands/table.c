@@ -47,6 +47,7 @@ static const Command *const commands[] = {
     /* Summaries and search */
     &summarise_command,
     &find_command,
+    &goals_command,
     &synonyms_command,
     &routes_command,
     &align_command,
@@ -85,4 +86,5 @@ static GPtrArray *completion_words(CompletionKind kind)
     return kind == COMPLETE_FORMAT ? format_names() : named_analysis_list();
 }
 
-const CommandTable command_table = {commands, &help_command, &version_command, completion_words};
+const CommandTable command_table = {commands, &help_command, &version_command, &goals_command,
+                                    completion_words};

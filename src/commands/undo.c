@@ -1,4 +1,4 @@
-/* undo: takes back the last `label` or `split`. */
+/* undo: takes back the last `label`, `split` or edit of `goals`. */
 #include "commands/changes.h"
 
 #include "store/undo.h"
@@ -36,11 +36,12 @@ static bool run_undo(CommandContext *context, GError **error)
 const Command undo_command = {
     .name = "undo",
     .group = GROUP_DATA,
-    .summary = "take back the last `label` or `split`",
+    .summary = "take back the last `label`, `split` or edit of `goals`",
     .details = "Run it again to take back the one before. A session that `drop` removed comes back "
                "with `import --restore` instead.",
     .example = "undo --dry-run",
-    .compare = "undo reverses only `label` and `split`. To reverse an import, use `drop`.",
+    .compare = "undo reverses only `label`, `split` and the edits of `goals`. To reverse an "
+               "import, use `drop`.",
     .options = OPTIONS(&dry_run_option),
     .needs = NEEDS_WORKSPACE,
     .mutates = true,

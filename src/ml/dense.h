@@ -27,3 +27,15 @@ static inline float *dense_row(DenseMatrix matrix, size_t row)
 {
     return matrix.values + row * matrix.columns;
 }
+
+/* These take vectors of `size` floats, such as rows. */
+float dense_dot(const float *a, const float *b, size_t size);
+void dense_add_scaled(float *sum, const float *vector, float factor, size_t size);
+void dense_scale(float *vector, float factor, size_t size);
+/* Scales the vector to the length `length`, unless it is all but zero. */
+void dense_set_length(float *vector, float length, size_t size);
+
+static inline float dense_row_dot(DenseMatrix matrix, size_t a, size_t b)
+{
+    return dense_dot(dense_row(matrix, a), dense_row(matrix, b), matrix.columns);
+}

@@ -53,6 +53,29 @@ Selection *selection_subset(const Selection *selection, const bool *keep)
     return subset;
 }
 
+Selection *selection_with_tasks(const Selection *selection, const char *const *tasks)
+{
+    Selection *copy = g_new0(Selection, 1);
+    *copy = (Selection){.sessions = g_new0(Session, selection->count + 1),
+                        .count = selection->count,
+                        .condition = g_strdup(selection->condition),
+                        .digest = g_strdup(selection->digest),
+                        .notes = g_ptr_array_new_with_free_func(g_free),
+                        .strings = g_string_chunk_new(256)};
+    g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA1);
+    for (size_t i = 0; i < selection->count; i++) {
+        Session *session = &copy->sessions[i];
+        *session = selection->sessions[i];
+        session->task = tasks[i];
+        if (!session->task)
+            continue;
+        g_checksum_update(checksum, (const unsigned char *)&session->id, sizeof session->id);
+        g_checksum_update(checksum, (const unsigned char *)tasks[i], (gssize)strlen(tasks[i]) + 1);
+    }
+    copy->dataset_version = g_strdup(g_checksum_get_string(checksum));
+    return copy;
+}
+
 char *session_content_digest(Workspace *workspace, int64_t session)
 {
     return query_string(workspace, "session.digests", VALUES(value_int(session)));

@@ -23,6 +23,11 @@ void dataset_version_add(Workspace *workspace, const Selection *selection, Datas
  * them. The subset borrows the strings of `selection`. The caller frees it. */
 Selection *selection_subset(const Selection *selection, const bool *keep);
 
+/* A copy of the selection in which each session's task is its entry in `tasks`, which may be NULL.
+ * Its dataset version depends on those texts too. It borrows them, and the strings of `selection`.
+ * The caller frees it. */
+Selection *selection_with_tasks(const Selection *selection, const char *const *tasks);
+
 /* A text that identifies a session's events in any workspace, unlike the session's id. NULL if the
  * session has no file. The caller frees it. */
 char *session_content_digest(Workspace *workspace, int64_t session);

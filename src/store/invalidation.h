@@ -6,8 +6,10 @@
  * any change to sessions   vocabularies; classifiers fitted on all    invalidate_workspace()
  *                          sessions; the cache token; completed runs
  *                          that no dataset version covers; the action log;
- *                          rule summaries that omit the commonest steps
- * a session's events       its atoms and summary; the mouse data      invalidate_session()
+ *                          rule summaries that omit the commonest steps;
+ *                          the goals
+ * a session's events       its atoms, summary and embeddings; the     invalidate_session()
+ *                          mouse data
  *                          its dataset versions                       session_files.h
  * a split or a join        its atoms and summary; the mouse data      invalidate_session()
  *                          its dataset versions                       invalidate_datasets()
@@ -25,6 +27,7 @@
  * dataset version deleted  its folds, scores and completed runs       cascade and a trigger
  * attribute set unused     the set                                    invalidate_workspace()
  * session deleted          its labels, pages, login and undo entries  cascade
+ *                          its embeddings                             a trigger (sessions)
  *
  * A dataset version is a set of sessions that an evaluation has used. A rule summary is one that no
  * language model had a part in. "The mouse data" is the atoms, rule summaries and dataset versions

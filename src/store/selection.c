@@ -2,6 +2,7 @@
 #include "store/sessions.h"
 
 #include "store/connection.h"
+#include "store/goals.h"
 #include "store/session_groups.h"
 #include "store/where_functions.h"
 #include "store/where_rewriter.h"
@@ -45,10 +46,14 @@ static AttributeColumns attribute_columns(Workspace *workspace, WhereFunctions *
         string_table_add(columns.text_columns, fields[i]);
         text_append_item(columns.keys, ", ", fields[i]);
     }
-    g_string_append(columns.keys, ", events, start_us, duration_ms");
+    g_string_append(columns.keys, ", events, start_us, duration_ms, " GOAL_KEY);
+    g_autoptr(GString) goal = statement_text("sessions.goal_column");
+    g_string_append_printf(columns.sql, ", %s AS " GOAL_KEY, goal->str);
     g_auto(Query) query = query_start(workspace, "sessions.attribute_keys", NO_VALUES);
     while (query_next(&query)) {
         const char *key = query_text(&query, KEY);
+        if (g_ascii_strcasecmp(key, GOAL_KEY) == 0) /* the goals' names include these labels */
+            continue;
         g_autoptr(GString) column = statement_text("sessions.attribute_column");
         char *literal = sqlite3_mprintf("%Q", key);
         char *identifier = sqlite3_mprintf("\"%w\"", key);

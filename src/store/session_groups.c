@@ -1,5 +1,6 @@
 #include "store/session_groups.h"
 
+#include "store/goals.h"
 #include "store/query.h"
 #include "util/text.h"
 
@@ -32,16 +33,29 @@ static void read_values(SessionGroups *groups, Workspace *workspace, const char 
                 string_table_add(groups->names, query_text(&row, VALUE));
 }
 
+static SessionGroups *groups_for_workspace(Workspace *workspace)
+{
+    return groups_new((size_t)query_number(workspace, "sessions.last_id", NO_VALUES) + 1);
+}
+
+SessionGroups *session_groups_of_attribute(Workspace *workspace, const char *key)
+{
+    SessionGroups *groups = groups_for_workspace(workspace);
+    read_values(groups, workspace, "sessions.attribute_values", key);
+    return groups;
+}
+
 static SessionGroups *groups_by_key(Workspace *workspace, const char *key)
 {
-    g_autoptr(SessionGroups) groups =
-        groups_new((size_t)query_number(workspace, "sessions.last_id", NO_VALUES) + 1);
+    g_autoptr(SessionGroups) groups = groups_for_workspace(workspace);
     g_autofree char *lower = g_ascii_strdown(key, -1);
     if (word_in_list(lower, FIELDS)) {
         read_values(groups, workspace, "sessions.field_values", lower);
         return g_steal_pointer(&groups);
     }
     read_values(groups, workspace, "sessions.attribute_values", key);
+    if (g_str_equal(lower, GOAL_KEY))
+        read_values(groups, workspace, "sessions.goal_names", lower);
     if (groups->names->count == 0 && word_in_list(lower, "day week month"))
         read_values(groups, workspace, "sessions.periods", lower);
     return groups->names->count > 0 ? g_steal_pointer(&groups) : NULL;

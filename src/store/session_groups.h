@@ -1,5 +1,5 @@
-/* Groups all the sessions by what --by names: a field, an attribute, the day, week or month in
- * which a session started, or several of these with commas between them. */
+/* Groups all the sessions by what --by names: a field, an attribute, the goal, the day, week or
+ * month in which a session started, or several of these with commas between them. */
 #pragma once
 
 #include "store/workspace.h"
@@ -17,6 +17,8 @@ typedef struct {
 /* NULL if no session can have one of the keys. An attribute hides a period of the same name. The
  * caller frees the result. */
 SessionGroups *session_groups_load(Workspace *workspace, const char *keys);
+/* By an attribute alone, which perhaps no session has. The names are not sorted. */
+SessionGroups *session_groups_of_attribute(Workspace *workspace, const char *key);
 void session_groups_free(SessionGroups *groups);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(SessionGroups, session_groups_free)
 

@@ -47,6 +47,9 @@ typedef struct {
 /* The condition's calls in order, without answers, as an array that frees all that they hold. */
 GArray *where_matches_calls(const char *condition, GError **error);
 
+/* Whether the condition reads the goals, which must then be stored first (see goals.h). */
+bool where_uses_goals(const char *condition);
+
 /* The sessions that meet an SQL condition over their fields and attributes. See where_rewriter.h
  * for what a condition means. `calls` are its own, with their answers. */
 Selection *selection_load(Workspace *workspace, const char *condition, const GArray *calls,

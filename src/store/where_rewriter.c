@@ -2,6 +2,7 @@
  * predicate is cut at its comparison operator. Parentheses are rewritten recursively. */
 #include "store/where_rewriter.h"
 
+#include "store/goals.h"
 #include "store/sessions.h"
 #include "util/pattern.h"
 #include "util/text.h"
@@ -398,12 +399,50 @@ static void number_matches(GArray *tokens)
     }
 }
 
+static bool names_goal(const Token *token)
+{
+    g_autofree char *name = column_name(token);
+    return g_str_equal(name, GOAL_KEY);
+}
+
+bool where_uses_goals(const char *condition)
+{
+    g_autoptr(GError) problem = NULL; /* where_rewrite() reports it */
+    g_autoptr(GArray) tokens = tokenise(condition, &problem);
+    for (size_t i = 0; tokens && i < tokens->len; i++) {
+        const Token *token = &g_array_index(tokens, Token, i);
+        if (names_goal(token) || g_str_equal(token->word, "goals"))
+            return true;
+    }
+    return false;
+}
+
+/* Makes each id that the goal is compared with, as in goal IN ('g1', 'g2'), stand for its name. */
+static void look_up_goal_ids(GArray *tokens)
+{
+    bool follows_goal = false;
+    for (size_t i = 0; i < tokens->len; i++) {
+        Token *token = &g_array_index(tokens, Token, i);
+        if (i > 0 && g_str_equal(token->word, "select")) /* in the table, the column has the ids */
+            i = MAX(i, token[-1].partner);
+        g_autofree char *text = string_of(token);
+        if (follows_goal && text && goal_id_parse(text) > 0) {
+            g_free(token->text);
+            token->text = g_strdup_printf("(SELECT name FROM goals WHERE goal = '%s')", text);
+        }
+        follows_goal =
+            names_goal(token) ||
+            (follows_goal && (text || word_in_list(token->word, EQUALITIES " not in ( ,")));
+    }
+}
+
 char *where_rewrite(const char *condition, const StringTable *text_columns, GError **error)
 {
     g_autoptr(GArray) tokens = tokenise(condition, error);
     if (!tokens)
         return NULL;
     number_matches(tokens);
+    look_up_goal_ids(tokens);
     Rewriter rewriter = {(const Token *)(void *)tokens->data, text_columns, g_string_new(NULL)};
     emit_expression(&rewriter, (TokenRange){0, tokens->len}, true);
     return g_string_free(rewriter.sql, false);

@@ -4,6 +4,7 @@
  *   excluded <> 'yes'     is true where the attribute is missing, as are NOT IN and NOT LIKE
  *   start_us >= '2024-03-01'   compares dates
  *   excluded              is true for yes, true and 1
+ *   goal = 'g3'           compares with the name of that goal
  *   matches('A .. B')     looks up an answer that was computed beforehand
  *
  * A subquery, and a comparison that names a collation, keep the meaning that SQL gives them. */

@@ -11,8 +11,7 @@ const char *synonym_kind_name(SynonymKind kind)
     return names[kind];
 }
 
-/* An element's label, or a page view's page. What was typed makes no other step. */
-static const char *step_target(const Event *step)
+const char *step_target(const Event *step)
 {
     if (step->label)
         return step->label;

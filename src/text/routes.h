@@ -17,6 +17,9 @@ typedef enum {
     SYNONYM_PATTERN,   /* different interfaces, the same operations in the same order */
 } SynonymKind;
 
+/* An element's label, or a page view's page, or NULL. What was typed makes no other step. */
+const char *step_target(const Event *step);
+
 SynonymKind routes_kind(const Route *a, const Route *b);
 const char *synonym_kind_name(SynonymKind kind);
 /* Whether any step is on a labelled element. */

@@ -1,6 +1,5 @@
-"""The sentence encoder, search and synonyms, on the web traces."""
+"""The sentence encoder, search, goals and synonyms, on the web traces."""
 
-import csv
 import json
 import random
 import shlex
@@ -9,7 +8,6 @@ import sqlite3
 import statistics
 import subprocess
 import time
-from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
@@ -17,7 +15,6 @@ from pathlib import Path
 from harness import ROUNDS, Bench, timed
 
 MODEL = "sentence-transformers/all-MiniLM-L6-v2"
-GOALS = Path(__file__).parent.parent / "labels" / "goals.tsv"
 MANY = 100_000
 
 
@@ -103,7 +100,6 @@ def many_sessions(bench: Bench) -> Path:
     records = (record | {"annotation_id": f"s{i}"} for i, record in enumerate(made.values()))
     log.write_text("".join(json.dumps(record) + "\n" for record in records))
     bench.run(workspace, "import", str(log))
-    bench.run(workspace, "find", "hotel")
     return workspace
 
 
@@ -118,6 +114,7 @@ def search(bench: Bench) -> None:
         f"worst {max(colds):.3f} s (target 0.3 s)",
     )
     large = many_sessions(bench)
+    bench.run(large, "find", "hotel")
     with closing(sqlite3.connect(large)) as db:
         (vectors,) = db.execute("SELECT count(*) FROM embeddings").fetchone()
     command = [bench.actlex, "-w", str(large), "--json", "repl"]
@@ -140,25 +137,15 @@ def search(bench: Bench) -> None:
     )
 
 
-def pairs_graded(bench: Bench, workspace: Path, *options: str) -> str:
-    """Against the model-labelled goals, among the workspace's traces that have one."""
-    with GOALS.open() as table:
-        goals = {row["session"]: row["goal"] for row in csv.DictReader(table, delimiter="\t")}
-    present = [row["session"] for row in bench.run(workspace, "sessions")]
-    sizes = Counter(goals[session] for session in present if session in goals)
-    rows = bench.run(workspace, "synonyms", "--spans", "sessions", "--top", "1000000", *options)
-    same = [goals[r["a"]] == goals[r["b"]] for r in rows if r["a"] in goals and r["b"] in goals]
-    true = sum(size * (size - 1) // 2 for size in sizes.values())
-    return f"{len(same)} pairs, precision {statistics.mean(same):.2f}, recall {sum(same) / true:.2f}"
-
-
 def synonyms(bench: Bench) -> None:
-    train, test = web(bench, "train", ("train",)), web(bench, "test", ("test",))
-    for by in ("words", "meaning", "both"):
-        for threshold in ("0.35", "0.4", "0.45", "0.5", "0.55", "0.6", "0.65"):
-            graded = pairs_graded(bench, train, "--by", by, "--threshold", threshold)
-            print(f"training traces by {by} at {threshold}: {graded}")
-        print(f"test traces by {by} at the default: {pairs_graded(bench, test, '--by', by)}")
+    large = many_sessions(bench)
+    bench.run(large, "goals", "--threshold", "0.3")  # embeds the routes
+    for command in (["goals"], ["synonyms", "--spans", "sessions"]):
+        _, seconds, peak = bench.measure(large, *command)
+        bench.judge(
+            seconds < 60,
+            f"{command[0]}, {MANY:,} embedded sessions: {seconds:.0f} s, {peak:.0f} MB (target 60 s)",
+        )
     whole = web(bench, "windows")
     _, first, peak = bench.measure(whole, "synonyms", "--windows", "all")
     _, again, _ = bench.measure(whole, "synonyms", "--windows", "all")

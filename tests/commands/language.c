@@ -97,11 +97,6 @@ TEST(align_pairs_like_steps)
     assert_fails(1, "actlex align long:9-10 short", "has only 4 steps");
 }
 
-static const char *with_model(void)
-{
-    return format("--model '%s'", reference_path("tiny-bert"));
-}
-
 TEST(scores_by_words_are_those_of_fts5)
 {
     ok("actlex -w actlex.db demo");
@@ -172,10 +167,9 @@ TEST(pairs_are_grouped_into_intentions_whose_routes_can_be_aligned)
     assert_is(column(groups, "shortest"), "short");
     assert_is(column(ok("actlex routes long twin short:2-3 --json"), "route"),
               "short:2-3|twin|long");
-    assert_is(column(ok("actlex synonyms --spans sessions --by meaning --threshold 1 --json %s",
-                        with_model()),
-                     "b"),
-              "long|long|twin|twin|twin");
+    const char *by_meaning = "actlex synonyms --spans sessions --by meaning --json";
+    assert_has(column(ok("%s --threshold 0 %s", by_meaning, with_model()), "b"), "long|long");
+    assert_is(ok("%s --threshold 1 %s", by_meaning, with_model()), "[]");
 }
 
 TEST(windows_of_one_session_pair_only_if_they_do_not_overlap)

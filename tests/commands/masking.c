@@ -131,6 +131,8 @@ static void share_everything(const char *options)
         "summarise --list",
         "vocab --modality actions",
         "frequent --modality actions",
+        "goals --by words",
+        "goals g1 --by words",
         "synonyms --by words --threshold 0",
         "query elements",
         "query subgoals",

@@ -26,6 +26,7 @@ TEST(the_screens_of_a_small_terminal)
         {"3", "lengths"},
         {"4", "frequent"},
         {":find table --by words" ENTER, "search"},
+        {"7", "goals"},
         {":synonyms --by words --where \"domain IS NOT NULL\"" ENTER, "synonyms"},
         {":align railhop-7 tablefor-1" ENTER, "alignment"},
         {"8", "sql"},

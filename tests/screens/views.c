@@ -309,14 +309,37 @@ TEST(the_search_screen_takes_a_question_and_its_pattern_can_be_edited)
 TEST(the_threshold_of_synonyms_steps_on_screen)
 {
     Display *display = display_demo(80, 24);
-    press(display, "7");
-    see(display, "intentions · similarity 0.4 or more by words");
+    press(display, ":goals --threshold 0.4" ENTER);
+    see(display, "▶g1");
+    press(display, "p");
+    see(display, "intentions · similarity 0.4 by words");
     press(display, "t");
     see(display, "similarity 0.45");
     press(display, "w");
     see(display, "▶window");
     press(display, "\t\t");
     assert_has(see(display, "synonyms · windows · similarity 0.45"), "…:1-3");
+    display_finish(display, "Q");
+}
+
+TEST(a_goal_opens_its_sessions_and_routes_and_can_be_renamed)
+{
+    Display *display = display_demo(100, 30);
+    press(display, "7");
+    see(display, "▶g1");
+    press(display, "/reserve" ENTER);
+    see(display, "reserve a table · routes");
+    press(display, ENTER);
+    see(display, "6 sessions · 6 participants");
+    press(display, "q");
+    press(display, "r");
+    see(display, "▶tablefor-1");
+    press(display, ENTER);
+    see(display, "1 session · 1 participant");
+    press(display, "qqndine" ENTER);
+    see(display, "▶dine");
+    press(display, "q" ESCAPE);
+    see(display, "  dine  ");
     display_finish(display, "Q");
 }
 

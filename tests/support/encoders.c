@@ -9,6 +9,11 @@ const char *reference_path(const char *name)
     return format(SOURCE_FOLDER "/tests/reference/%s", name);
 }
 
+const char *with_model(void)
+{
+    return format("--model '%s'", reference_path("tiny-bert"));
+}
+
 void assert_encoder_agrees(const char *folder, const char *reference, size_t longest,
                            DeviceChoice device)
 {

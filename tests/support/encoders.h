@@ -7,6 +7,8 @@
 
 /* The path of a file or folder in tests/reference. */
 const char *reference_path(const char *name);
+/* The option that makes a command use a tiny encoder. */
+const char *with_model(void);
 /* Token ids must be equal, and vectors have a cosine of 0.9999. */
 void assert_encoder_agrees(const char *folder, const char *reference, size_t longest,
                            DeviceChoice device);

@@ -57,7 +57,6 @@ CREATE TABLE vocabularies (
     UNIQUE (modality, selection, merge_limit)
 );
 INSERT INTO vocabularies VALUES(1,'keyboard','3cd8e13ca72251bfd8c08e209abcf46f',NULL,900,X'456e64004b6579446f776e5f61004b6579446f776e5f62004b6579446f776e5f63004b6579446f776e5f64004b657955705f61004b657955705f62004b657955705f63004b657955705f6400');
-INSERT INTO vocabularies VALUES(2,'actions','3cd8e13ca72251bfd8c08e209abcf46f',NULL,900,X'436c69636b3a426f6f6b00456e6400547970653a53656172636800');
 CREATE TABLE activities (
     vocabulary_id INTEGER NOT NULL REFERENCES vocabularies ON DELETE CASCADE,
     rank INTEGER NOT NULL,    -- 1 for the first merge
@@ -92,7 +91,6 @@ INSERT INTO encodings VALUES(1,1,1,X'12');
 INSERT INTO encodings VALUES(1,2,1,X'14');
 INSERT INTO encodings VALUES(1,3,1,X'12');
 INSERT INTO encodings VALUES(1,4,1,X'14');
-INSERT INTO encodings VALUES(2,5,3,X'020001');
 CREATE TABLE IF NOT EXISTS "dataset_versions" (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 INSERT INTO dataset_versions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2');
 CREATE TABLE IF NOT EXISTS "dataset_sessions" (
@@ -382,6 +380,25 @@ CREATE TABLE action_log (
     id INTEGER PRIMARY KEY,   -- the array's number * 2^32 + the piece's
     bytes BLOB NOT NULL
 );
+CREATE TABLE goals (
+    session_id INTEGER PRIMARY KEY,
+    goal TEXT NOT NULL,       -- g1 has the most sessions
+    name TEXT NOT NULL,
+    route INTEGER,            -- the same for sessions that take the same route
+    reached INTEGER           -- whether named events came to the goal's own event, if it has one
+);
+CREATE TABLE goal_runs (
+    command TEXT NOT NULL,
+    encoder TEXT NOT NULL,    -- a digest of its files; empty if none was used
+    compared_by TEXT NOT NULL,
+    threshold REAL,           -- null if there were only named events
+    is_current INTEGER NOT NULL
+);
+CREATE TABLE goal_edits (
+    change_id INTEGER NOT NULL REFERENCES changes ON DELETE CASCADE,
+    name TEXT NOT NULL,
+    last_session INTEGER NOT NULL
+);
 CREATE INDEX files_by_path ON files (path);
 CREATE INDEX files_by_digest ON files (digest);
 CREATE INDEX cohorts_by_session ON "dataset_sessions" (session_id);
@@ -413,6 +430,7 @@ CREATE TRIGGER session_deleted AFTER DELETE ON sessions BEGIN
     DELETE FROM session_files WHERE session_id = old.id;
     DELETE FROM event_blocks WHERE id BETWEEN old.id << 32 AND (old.id << 32) + 0xffffffff;
     DELETE FROM session_sets WHERE session_id = old.id;
+    DELETE FROM embeddings WHERE session_id = old.id;
 END;
 CREATE TRIGGER attribute_set_left AFTER DELETE ON session_sets BEGIN
     INSERT OR IGNORE INTO settings VALUES ('unused_attribute_sets', 1);

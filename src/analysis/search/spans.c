@@ -3,6 +3,7 @@
 #include "analysis/journeys/session_marks.h"
 #include "analysis/summaries/summaries.h"
 #include "store/search.h"
+#include "text/route_text.h"
 
 enum { MAX_WINDOWS = 250000 };
 
@@ -53,7 +54,7 @@ typedef struct {
     size_t count;
 } SessionActions;
 
-/* Adds the span of the actions from `first` up to `end`, without a summary. Sets `same` to the
+/* Adds the span of the actions from `first` up to `end`, without a text. Sets `same` to the
  * first span that has its route, which may be itself. */
 static Span *append_span(const SessionActions *source, size_t first, size_t end, const Span **same)
 {
@@ -80,19 +81,17 @@ static Span *add_span(const SessionActions *source, size_t first, size_t end, co
     Span *span = append_span(source, first, end, &(const Span *){NULL});
     g_autofree char *made = text ? NULL : route_summary(&span->route);
     span->text = string_table_add(source->spans->texts, text ? text : made);
-    span->summary = source->spans->texts->items[span->text];
     return span;
 }
 
-/* Adds a span of named events. The first of each route gets no summary, and the others share all
- * that it has. A window's outcome includes its first step, or its own tail would be its synonym. */
+/* Adds a span of named events. The later spans of a route share all that the first has.
+ * A window's outcome includes its first step, or its own tail would be its synonym. */
 static Span *add_story(const SessionActions *source, size_t first, size_t end, bool is_window)
 {
     const Span *same = NULL;
     Span *span = append_span(source, first, end, &same);
     if (same->outcome != NO_STRING) {
         span->route = same->route;
-        span->summary = same->summary;
         span->text = same->text;
         span->outcome = same->outcome;
         return span;
@@ -109,26 +108,19 @@ static Span *add_story(const SessionActions *source, size_t first, size_t end, b
 }
 
 /* Returns whether the span needs the timeline, which a repeated route of named events does not. */
-static bool add_whole(const Study *study, const SessionActions *source, Timeline *timeline)
+static bool add_whole(const SessionActions *source)
 {
+    Span *span = NULL;
     if (source->is_story) {
-        Span *span = add_story(source, 0, source->count, false);
-        span->first_step = span->last_step = 0;
-        if (span->summary)
-            return false;
-        g_autoptr(Summary) summary = summary_get(study, source->session, timeline);
-        span->summary = g_string_chunk_insert(timeline->strings, summary->sentence);
-        return true;
+        span = add_story(source, 0, source->count, false);
+    } else {
+        g_autofree char *site = session_site(source->session);
+        g_autofree char *text = route_text(site, &(Route){NULL, source->actions, source->count});
+        span = add_span(source, 0, source->count, text);
     }
-    g_autofree char *summary = summary_of(study, source->session);
-    Span *span =
-        summary ? add_span(source, 0, source->count, summary_without_site(summary, source->session))
-                : NULL;
-    if (span) {
-        span->summary = g_string_chunk_insert(timeline->strings, summary);
+    if (span)
         span->first_step = span->last_step = 0;
-    }
-    return span != NULL;
+    return span && span->route.steps == source->actions;
 }
 
 static void add_subgoals(const Study *study, const SessionActions *source)
@@ -148,14 +140,12 @@ static void add_subgoals(const Study *study, const SessionActions *source)
     }
 }
 
-static void add_window(const SessionActions *source, size_t first, size_t end, Timeline *timeline)
+static void add_window(const SessionActions *source, size_t first, size_t end)
 {
-    Span *span =
-        source->is_story ? add_story(source, first, end, true) : add_span(source, first, end, NULL);
-    if (span && !span->summary) {
-        g_autofree char *summary = route_summary(&span->route);
-        span->summary = g_string_chunk_insert(timeline->strings, summary);
-    }
+    if (source->is_story)
+        add_story(source, first, end, true);
+    else
+        add_span(source, first, end, NULL);
 }
 
 static void add_session(const Study *study, SessionActions source, SpanKind kind, size_t max_length)
@@ -172,14 +162,14 @@ static void add_session(const Study *study, SessionActions source, SpanKind kind
     for (uint32_t i = 0; i < timeline->count; i++)
         if (timeline->events[i].kind == EVENT_ACTION)
             steps[source.count++] = i + 1;
-    if (kind == SPANS_SESSIONS && !add_whole(study, &source, timeline))
+    if (kind == SPANS_SESSIONS && !add_whole(&source))
         return;
     if (kind == SPANS_SUBGOALS)
         add_subgoals(study, &source);
     for (size_t first = 0;
          kind == SPANS_WINDOWS && first < source.count && !job_cancelled(study->job); first++)
         for (size_t end = first + 2; end <= source.count && end - first <= max_length; end++)
-            add_window(&source, first, end, timeline);
+            add_window(&source, first, end);
     g_ptr_array_add(source.spans->timelines, g_steal_pointer(&timeline));
     g_ptr_array_add(source.spans->actions, g_steal_pointer(&actions));
 }
@@ -197,12 +187,39 @@ static bool has_route(const Study *study, const Session *session)
     return timeline && (timeline_is_story(timeline) || has_labels(study, session));
 }
 
-bool study_has_routes(const Study *study)
+static bool has_actions(const Study *study G_GNUC_UNUSED, const Session *session)
 {
-    for (size_t i = 0; i < study->selection->count; i++)
-        if (has_route(study, &study->selection->sessions[i]))
+    return session->counts[CHANNEL_ACTIONS] > 0;
+}
+
+bool study_has_ui_routes(const Study *study)
+{
+    for (size_t i = 0; i < study->selection->count && !job_cancelled(study->job); i++) {
+        const Session *session = &study->selection->sessions[i];
+        g_autoptr(Timeline) timeline =
+            has_labels(study, session) ? session_timeline(study->workspace, session) : NULL;
+        if (timeline && !timeline_is_story(timeline))
             return true;
+    }
     return false;
+}
+
+char *session_sentence(const Study *study, const Session *session)
+{
+    char *stored = summary_of(study, session);
+    if (stored)
+        return stored;
+    g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+    g_autoptr(Summary) summary = summary_get(study, session, timeline);
+    return g_strdup(summary->sentence);
+}
+
+char *span_summary(const Study *study, const Spans *spans, const Span *span)
+{
+    if (span->first_step == 0)
+        return session_sentence(study, span->session);
+    return span_is_story(span) ? route_summary(&span->route)
+                               : g_strdup(spans->texts->items[span->text]);
 }
 
 /* A selection of the sessions that pass a test, which borrows copies of them from `sessions`. */
@@ -234,14 +251,13 @@ static bool check_window_count(const Selection *selection, size_t max_length, GE
 
 Spans *spans_read(const Study *study, SpanKind kind, size_t max_length, GError **error)
 {
-    g_autoptr(GArray) labelled_sessions = g_array_new(false, false, sizeof(Session));
-    g_autoptr(GArray) routed_sessions = g_array_new(false, false, sizeof(Session));
-    Selection labelled = select_sessions(study, has_labels, labelled_sessions);
-    Selection routed =
-        kind == SPANS_SUBGOALS ? labelled : select_sessions(study, has_route, routed_sessions);
-    Study narrowed = study_with_selection(study, &labelled);
+    static bool (*const tests[])(const Study *, const Session *) = {
+        [SPANS_SESSIONS] = has_actions, [SPANS_SUBGOALS] = has_labels, [SPANS_WINDOWS] = has_route};
+    g_autoptr(GArray) sessions = g_array_new(false, false, sizeof(Session));
+    Selection routed = select_sessions(study, tests[kind], sessions);
+    Study narrowed = study_with_selection(study, &routed);
     if ((kind == SPANS_WINDOWS && !check_window_count(&routed, max_length, error)) ||
-        !summaries_ensure(&narrowed, error))
+        (kind == SPANS_SUBGOALS && !summaries_ensure(&narrowed, error)))
         return NULL;
     Spans *spans = g_new(Spans, 1);
     *spans = (Spans){g_array_new(false, false, sizeof(Span)),

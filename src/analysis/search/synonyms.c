@@ -1,13 +1,14 @@
 #include "analysis/search/synonyms.h"
 
-#include "analysis/search/similarity.h"
-#include "text/cluster_label.h"
+#include "analysis/goals/goal_names.h"
+#include "util/random.h"
+
+enum { PAIRS_ALWAYS_COMPARED = 5000 }; /* in one group, however few are to be listed */
 
 void synonyms_free(Synonyms *synonyms)
 {
     g_array_unref(synonyms->pairs);
     g_array_unref(synonyms->intentions);
-    spans_free(synonyms->spans);
     g_free(synonyms);
 }
 
@@ -15,10 +16,8 @@ typedef struct {
     SynonymSearch search;
     Synonyms *found;
     const Job *job;
-    const Span **by_text;       /* the spans, sorted by their text */
-    uint32_t *starts;           /* for each text, where its spans start in `by_text` */
-    const uint32_t *route_uses; /* by route: its spans */
-    SynonymPair worst; /* the worst pair kept, once the list is full; until then `a` is NULL */
+    uint32_t *route_uses; /* by route: its spans among the study's */
+    SynonymPair worst;    /* the worst pair kept, once the list is full; until then `a` is NULL */
 } PairCollector;
 
 /* The most similar first. Among equals the longer routes go first, as they say more. Named events
@@ -53,40 +52,104 @@ static void keep_best(PairCollector *collector)
                                        .text) == kept)
             g_array_index(pairs, SynonymPair, kept++) = pair;
     }
+    collector->found->has_more |=
+        pairs->len > collector->search.max_pairs && kept == collector->search.max_pairs;
     g_array_set_size(pairs, kept);
     if (kept == collector->search.max_pairs)
         collector->worst = g_array_index(pairs, SynonymPair, kept - 1);
 }
 
-/* Skips overlapping spans of one session, spans that are the same route, and named events that come
- * to different ends. */
-static void add_pair(PairCollector *collector, const Span *a, const Span *b, double similarity)
+/* Skips overlapping spans of one session. The two must take different routes. */
+static void add_pair(PairCollector *collector, const Span *a, const Span *b)
 {
-    if ((a->session == b->session && a->last_step >= b->first_step) || a->outcome != b->outcome)
+    const SpanGroups *groups = collector->search.groups;
+    double cosine = a->text == b->text ? 1 : dense_row_dot(groups->vectors, a->text, b->text);
+    double similarity = round(cosine * 1000) / 1000; /* so that all but equal texts tie */
+    if ((a->session == b->session && a->last_step >= b->first_step) ||
+        similarity < collector->search.least_similarity)
         return;
-    size_t uses = a->outcome == NO_STRING
-                      ? 0
-                      : MIN(collector->route_uses[a->route_id], collector->route_uses[b->route_id]);
+    size_t uses = span_is_story(a)
+                      ? MIN(collector->route_uses[a->route_id], collector->route_uses[b->route_id])
+                      : 0;
     SynonymPair pair = {a, b, similarity, routes_kind(&a->route, &b->route), uses};
-    if (pair.kind == SYNONYM_NONE)
-        return;
-    collector->found->total++;
     if (!collector->worst.a || compare_pairs(&pair, &collector->worst) < 0)
         g_array_append_val(collector->found->pairs, pair);
+    else
+        collector->found->has_more = true;
     if (collector->found->pairs->len / 2 > collector->search.max_pairs)
         keep_best(collector);
 }
 
-/* Pairs every span that has the text `first` with every span that has the text `second`. */
-static void add_pairs(uint32_t first, uint32_t second, double similarity, void *data)
+/* The commonest route first, and routes that are as common in a scattered order. */
+static int compare_uses(const void *first, const void *second, void *data)
 {
-    PairCollector *collector = data;
-    const Span *const *spans = collector->by_text;
-    for (size_t i = collector->starts[first];
-         i < collector->starts[first + 1] && !job_cancelled(collector->job); i++)
-        for (size_t k = first == second ? i + 1 : collector->starts[second];
-             k < collector->starts[second + 1]; k++)
-            add_pair(collector, MIN(spans[i], spans[k]), MAX(spans[i], spans[k]), similarity);
+    const uint32_t *uses = data;
+    const Span *a = *(const Span *const *)first;
+    const Span *b = *(const Span *const *)second;
+    return uses[a->route_id] != uses[b->route_id]
+               ? ORDER(uses[b->route_id], uses[a->route_id])
+               : ORDER(random_mix(a->route_id), random_mix(b->route_id));
+}
+
+/* Of named events that have one text and interface, keeps only the first. */
+static void drop_loops(GPtrArray *members)
+{
+    g_autoptr(StringTable) kinds = string_table_new();
+    unsigned kept = 0;
+    for (size_t i = 0; i < members->len; i++) {
+        const Span *span = members->pdata[i];
+        const char *interface = span->route.interface ? span->route.interface : "";
+        if (string_table_add(kinds, small_printf("%u %s", span->text, interface).text) == kept)
+            members->pdata[kept++] = members->pdata[i];
+    }
+    g_ptr_array_set_size(members, (int)kept);
+}
+
+/* Where the spans with the route of span `first` end, among members that are sorted by route. */
+static size_t route_end(const GPtrArray *members, size_t first)
+{
+    const Span *const *spans = (const Span *const *)members->pdata;
+    size_t end = first;
+    while (end < members->len && spans[end]->route_id == spans[first]->route_id)
+        end++;
+    return end;
+}
+
+/* If the members have more than `limit` pairs, keeps one span for each of the first routes, enough
+ * for that many. Returns whether it did. */
+static bool thin_out(GPtrArray *members, uint64_t limit)
+{
+    uint64_t pairs = 0;
+    for (size_t first = 0, end = 0; first < members->len; first = end) {
+        end = route_end(members, first);
+        pairs += (uint64_t)(end - first) * (members->len - end);
+    }
+    if (pairs <= limit)
+        return false;
+    uint64_t kept = 0;
+    for (size_t first = 0, end = 0; first < members->len && kept * kept < 2 * limit + kept;
+         first = end) {
+        end = route_end(members, first);
+        members->pdata[kept++] = members->pdata[first];
+    }
+    g_ptr_array_set_size(members, (int)kept);
+    return true;
+}
+
+static void add_pairs(PairCollector *collector, const GPtrArray *group)
+{
+    g_autoptr(GPtrArray) members = g_ptr_array_copy((GPtrArray *)group, NULL, NULL);
+    g_ptr_array_sort_with_data(members, compare_uses, collector->route_uses);
+    if (members->len > 0 && span_is_story(members->pdata[0]))
+        drop_loops(members);
+    collector->found->has_more |=
+        thin_out(members, MAX(collector->search.max_pairs, PAIRS_ALWAYS_COMPARED));
+    const Span *const *spans = (const Span *const *)members->pdata;
+    for (size_t i = 0, end = 0; i < members->len && !job_cancelled(collector->job); i++) {
+        end = i == end ? route_end(members, i) : end;
+        for (size_t k = end; k < members->len; k++)
+            add_pair(collector, MIN(spans[i], spans[k]), MAX(spans[i], spans[k]));
+    }
 }
 
 static int compare_lengths(const void *first, const void *second)
@@ -96,14 +159,37 @@ static int compare_lengths(const void *first, const void *second)
     return a->route.count != b->route.count ? ORDER(a->route.count, b->route.count) : ORDER(a, b);
 }
 
-/* Adds a cluster's spans as an intention, if they take at least two different routes. */
-static void add_intention(GArray *intentions, const Spans *spans, GPtrArray *members)
+/* Keeps, of each session's spans, the one that is nearest to the mean of all the members. */
+static void keep_one_per_session(const SpanGroups *groups, GPtrArray *members)
+{
+    size_t width = groups->vectors.columns;
+    g_autofree float *sum = g_new0(float, width);
+    for (size_t i = 0; i < members->len; i++)
+        dense_add_scaled(sum, span_groups_vector(groups, members->pdata[i]), 1, width);
+    unsigned kept = 0;
+    float best = 0;
+    for (size_t i = 0; i < members->len; i++) {
+        const Span *span = members->pdata[i];
+        float similarity = dense_dot(sum, span_groups_vector(groups, span), width);
+        bool is_new =
+            kept == 0 || ((const Span *)members->pdata[kept - 1])->session != span->session;
+        kept += is_new;
+        if (is_new || similarity > best) {
+            members->pdata[kept - 1] = members->pdata[i];
+            best = similarity;
+        }
+    }
+    g_ptr_array_set_size(members, (int)kept);
+}
+
+/* A group's spans as an intention, without its name. */
+static Intention intention_of(const Spans *spans, GPtrArray *members)
 {
     g_ptr_array_sort(members, compare_lengths);
     g_autoptr(GHashTable) routes = g_hash_table_new(NULL, NULL);
     g_autoptr(StringTable) participants = string_table_new();
     g_autoptr(StringTable) interfaces = string_table_new();
-    g_autoptr(GPtrArray) distinct = g_ptr_array_new();
+    GPtrArray *distinct = g_ptr_array_new();
     for (size_t i = 0; i < members->len; i++) {
         const Span *span = members->pdata[i];
         if (g_hash_table_add(routes, spans->routes->items[span->route_id]))
@@ -113,19 +199,13 @@ static void add_intention(GArray *intentions, const Spans *spans, GPtrArray *mem
         if (span->route.interface)
             string_table_add(interfaces, span->route.interface);
     }
-    if (distinct->len < 2)
-        return;
-    size_t count = distinct->len;
-    g_autofree const char **summaries = g_new(const char *, count);
-    for (size_t i = 0; i < count; i++)
-        summaries[i] = spans->texts->items[((const Span *)distinct->pdata[i])->text];
-    uint32_t outcome = ((const Span *)distinct->pdata[0])->outcome;
-    char *name = outcome == NO_STRING ? cluster_label(summaries, count)
-                                      : g_strdup(spans->outcomes->items[outcome]);
-    g_array_append_vals(intentions,
-                        &(Intention){name, g_steal_pointer(&distinct), members->len,
-                                     participants->count, interfaces->count},
-                        1);
+    return (Intention){NULL, distinct, members->len, participants->count, interfaces->count};
+}
+
+static void intention_clear(void *data)
+{
+    g_free(((Intention *)data)->name);
+    g_ptr_array_unref(((Intention *)data)->routes);
 }
 
 static int compare_intentions(const void *first, const void *second)
@@ -136,140 +216,66 @@ static int compare_intentions(const void *first, const void *second)
                                             : strcmp(a->name, b->name);
 }
 
-static void group_intentions(Synonyms *found, const ClusterMembership *memberships,
-                             bool one_per_session)
+/* Adds the groups that take at least two different routes. The first `goal_count` are goals, and
+ * the others outcomes. */
+static bool add_intentions(const Study *study, SynonymSearch search, const GPtrArray *groups,
+                           size_t goal_count, GArray *intentions, GError **error)
 {
-    const Spans *spans = found->spans;
-    size_t count = (size_t)spans->texts->count + spans->outcomes->count;
-    g_autofree GPtrArray **groups = g_new0(GPtrArray *, count + 1);
-    for (size_t i = 0; i < spans->all->len; i++) {
-        Span *span = &g_array_index(spans->all, Span, i);
-        ClusterMembership own = memberships[span->text];
-        size_t group =
-            span->outcome == NO_STRING ? own.centre : spans->texts->count + span->outcome;
-        if (!groups[group])
-            groups[group] = g_ptr_array_new();
-        GPtrArray *members = groups[group];
-        const Span *last = members->len > 0 ? members->pdata[members->len - 1] : NULL;
-        if (!one_per_session || !last || last->session != span->session)
-            g_ptr_array_add(members, span);
-        else if (own.similarity > memberships[last->text].similarity)
-            members->pdata[members->len - 1] = span;
-    }
-    for (size_t group = 0; group < count; group++) {
-        g_autoptr(GPtrArray) members = groups[group];
-        if (members)
-            add_intention(found->intentions, spans, members);
-    }
-    g_array_sort(found->intentions, compare_intentions);
-}
-
-static void intention_clear(void *data)
-{
-    g_free(((Intention *)data)->name);
-    g_ptr_array_unref(((Intention *)data)->routes);
-}
-
-/* At each of these, at least half of the pairs of training traces have the same model-labelled
- * goal. */
-double synonyms_default_threshold(SearchMode mode)
-{
-    if (!mode.encoder)
-        return 0.4;
-    return mode.by_words ? 0.5 : 0.65;
-}
-
-/* The spans to pair, in an array that the caller frees. Of the named events that have one text,
- * outcome and interface, it has only the first span of the commonest route. */
-static GPtrArray *spans_to_pair(const Spans *spans, const uint32_t *route_uses)
-{
-    GPtrArray *chosen = g_ptr_array_new();
-    g_autoptr(StringTable) kinds = string_table_new();
-    g_autoptr(GPtrArray) commonest = g_ptr_array_new();
-    for (size_t i = 0; i < spans->all->len; i++) {
-        Span *span = &g_array_index(spans->all, Span, i);
-        if (span->outcome == NO_STRING) {
-            g_ptr_array_add(chosen, span);
+    const Spans *spans = search.groups->spans;
+    g_autoptr(GPtrArray) unnamed = g_ptr_array_new(); /* their intentions come first */
+    for (size_t group = 0; group < groups->len; group++) {
+        if (search.one_per_session)
+            keep_one_per_session(search.groups, groups->pdata[group]);
+        Intention intention = intention_of(spans, groups->pdata[group]);
+        if (intention.routes->len < 2) {
+            intention_clear(&intention);
             continue;
         }
-        const char *interface = span->route.interface ? span->route.interface : "";
-        uint32_t kind = string_table_add(
-            kinds, small_printf("%u %u %s", span->text, span->outcome, interface).text);
-        if (kind == commonest->len)
-            g_ptr_array_add(commonest, span);
-        else if (route_uses[span->route_id] >
-                 route_uses[((Span *)commonest->pdata[kind])->route_id])
-            commonest->pdata[kind] = span;
+        if (group >= goal_count)
+            intention.name = g_strdup(spans->outcomes->items[group - goal_count]);
+        else if (search.goal_names)
+            intention.name = g_strdup(search.goal_names->items[group]);
+        else
+            g_ptr_array_add(unnamed, groups->pdata[group]);
+        g_array_append_val(intentions, intention);
     }
-    g_ptr_array_extend(chosen, commonest, NULL, NULL);
-    return chosen;
+    g_autoptr(StringTable) taken = string_table_new();
+    g_autoptr(GPtrArray) names = goal_names(study, NULL, spans, unnamed, taken, error);
+    if (!names)
+        return false;
+    for (size_t i = 0; i < names->len; i++)
+        g_array_index(intentions, Intention, i).name = g_strdup(names->pdata[i]);
+    g_array_sort(intentions, compare_intentions);
+    return true;
 }
 
-/* A counting sort of spans by text. `uses` and `starts` must be zeroed, and `starts` needs two
- * entries more than there are texts. */
-static void sort_by_text(const GPtrArray *spans, size_t text_count, const Span **by_text,
-                         uint32_t *uses, uint32_t *starts)
-{
-    for (size_t i = 0; i < spans->len; i++)
-        uses[((const Span *)spans->pdata[i])->text]++;
-    for (size_t text = 0; text < text_count; text++)
-        starts[text + 2] = starts[text + 1] + uses[text];
-    for (size_t i = 0; i < spans->len; i++) {
-        const Span *span = spans->pdata[i];
-        by_text[starts[span->text + 1]++] = span;
-    }
-}
-
-/* As embeddings_of_summaries(), for the spans' texts. */
-static VectorElement *embed_texts(const Study *study, SentenceEncoder *encoder, const Spans *spans,
-                                  uint32_t *rows, size_t *row_count, GError **error)
-{
-    g_autofree int64_t *owners = g_new0(int64_t, spans->texts->count + 1);
-    for (size_t i = 0; i < spans->all->len; i++) {
-        const Span *span = &g_array_index(spans->all, Span, i);
-        owners[span->text] = span->session->id;
-    }
-    return embeddings_of_summaries(study, encoder, spans->texts, owners, rows, row_count, error);
-}
-
-Synonyms *synonyms_find(const Study *study, Spans *spans, SynonymSearch search, GError **error)
+Synonyms *synonyms_find(const Study *study, SynonymSearch search, GError **error)
 {
     g_autoptr(Synonyms) found = g_new(Synonyms, 1);
-    *found = (Synonyms){.spans = spans,
-                        .pairs = g_array_new(false, false, sizeof(SynonymPair)),
+    *found = (Synonyms){.pairs = g_array_new(false, false, sizeof(SynonymPair)),
                         .intentions = g_array_new(false, false, sizeof(Intention))};
     g_array_set_clear_func(found->intentions, intention_clear);
-    size_t text_count = spans->texts->count;
-    g_autofree uint32_t *uses = g_new0(uint32_t, text_count + 1);
-    g_autofree uint32_t *starts = g_new0(uint32_t, text_count + 2);
-    g_autofree const Span **by_text = g_new0(const Span *, spans->all->len + 1);
+    const Spans *spans = search.groups->spans;
+    const uint32_t *goal_of = search.goal_of ? search.goal_of : search.groups->group_of;
+    size_t goal_count = search.goal_names ? search.goal_names->count : search.groups->count;
     g_autofree uint32_t *route_uses = g_new0(uint32_t, spans->routes->count + 1);
-    for (size_t i = 0; i < spans->all->len; i++)
-        route_uses[g_array_index(spans->all, Span, i).route_id]++;
-    g_autoptr(GPtrArray) paired = spans_to_pair(spans, route_uses);
-    sort_by_text(paired, text_count, by_text, uses, starts);
-
-    PairCollector collector = {search, found, study->job, by_text, starts, route_uses, {0}};
-    g_autofree uint32_t *rows = g_new(uint32_t, text_count + 1);
-    SimilarityJoin join = {.texts = spans->texts,
-                           .by_words = search.mode.by_words,
-                           .rows = rows,
-                           .threshold = search.threshold,
-                           .visit = add_pairs,
-                           .data = &collector,
-                           .uses = uses};
-    g_autofree VectorElement *vectors = NULL;
-    if (search.mode.encoder) {
-        vectors = embed_texts(study, search.mode.encoder, spans, rows, &join.row_count, error);
-        if (!vectors)
-            return NULL;
-        join.vectors = vectors;
-        join.width = encoder_dimensions(search.mode.encoder);
+    g_autofree uint32_t *group_of = g_new0(uint32_t, spans->all->len + 1);
+    for (size_t i = 0; i < spans->all->len; i++) {
+        const Span *span = span_at(spans, i);
+        bool is_chosen = selection_find(study->selection, span->session->id) != NULL;
+        group_of[i] = is_chosen ? synonym_group(span, goal_of[i], goal_count) : NO_GROUP;
+        route_uses[span->route_id] += is_chosen;
     }
-    g_autofree ClusterMembership *memberships = similarity_join(&join, study->job, error);
-    if (!memberships)
-        return NULL;
+    g_autoptr(GPtrArray) groups =
+        spans_by_group(spans, group_of, goal_count + spans->outcomes->count);
+    PairCollector collector = {search, found, study->job, route_uses, {0}};
+    job_begin_stage(study->job, groups->len, "pairing routes");
+    for (size_t i = 0; i < groups->len && !job_cancelled(study->job);
+         i++, job_advance(study->job, 1))
+        add_pairs(&collector, groups->pdata[i]);
     keep_best(&collector);
-    group_intentions(found, memberships, search.one_per_session);
-    return g_steal_pointer(&found);
+    return job_check(study->job, error) &&
+                   add_intentions(study, search, groups, goal_count, found->intentions, error)
+               ? g_steal_pointer(&found)
+               : NULL;
 }
