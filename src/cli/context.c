@@ -65,6 +65,11 @@ bool command_ensure_goals(CommandContext *context, GError **error)
     return result != NULL;
 }
 
+bool command_prepare_condition(CommandContext *context, const char *condition, GError **error)
+{
+    return !condition || !where_uses_goals(condition) || command_ensure_goals(context, error);
+}
+
 static bool keys_include_goal(const char *keys)
 {
     g_auto(GStrv) each = g_strsplit(keys, ",", -1);
@@ -74,11 +79,10 @@ static bool keys_include_goal(const char *keys)
     return false;
 }
 
-/* Whether the goal is in the invocation's condition, among its keys, or in a group KEY=VALUE. */
+/* Whether the goal is among the invocation's keys, or in a group KEY=VALUE. */
 static bool refers_to_goals(const Invocation *invocation)
 {
-    const char *condition = invocation_value(invocation, "where");
-    bool refers = condition && where_uses_goals(condition);
+    bool refers = false;
     for (size_t i = 0; i < invocation->arguments->len; i++)
         refers |= g_str_has_prefix(invocation->arguments->pdata[i], GOAL_KEY "=");
     for (size_t i = 0; i < invocation->options->len; i++) {
@@ -94,6 +98,7 @@ static bool refers_to_goals(const Invocation *invocation)
 static bool prepare_workspace(CommandContext *context, GError **error)
 {
     return command_open_workspace(context, WORKSPACE_EXISTING, error) &&
+           command_prepare_condition(context, option_text(context, "where"), error) &&
            (!refers_to_goals(context->invocation) || command_ensure_goals(context, error));
 }
 

@@ -54,6 +54,8 @@ bool command_require_sessions(const CommandContext *context, GError **error);
 /* Unless the workspace's goals are stored, finds them as `goals` last did. That is done by itself
  * for a command whose condition, keys or groups name the goal. */
 bool command_ensure_goals(CommandContext *context, GError **error);
+/* Does so if the condition, which may be NULL, names the goal. For one that is not --where. */
+bool command_prepare_condition(CommandContext *context, const char *condition, GError **error);
 
 /* Runs another command on the same workspace. `invocation` inherits the global options, and gets
  * its whole condition as --where. The caller unrefs the result. */

@@ -22,6 +22,8 @@ NextElementDataset *next_elements_from_options(CommandContext *context, NextElem
                                                GError **error)
 {
     const char *condition = option_text(context, "known");
+    if (!command_prepare_condition(context, condition, error))
+        return NULL;
     g_autoptr(Selection) chosen = NULL;
     if (condition || !config.known)
         config.known = chosen = study_select(&context->study, condition, error);

@@ -43,14 +43,15 @@ static bool update_goals(CommandContext *context, GError **error)
     return goal_table_store(study->workspace, table, &run, error);
 }
 
-/* Arguments name the goals that the user last saw, unless an option asks for others. */
+/* An edit is of the goals that the user last saw. So is a list of routes, unless an option asks for
+ * others. */
 static bool ensure_goals(CommandContext *context, GError **error)
 {
     g_autofree char *line = grouping_line(context);
-    bool names_goals = command_argument(context, 0) || wants_goal_edit(context);
-    return names_goals && g_str_equal(line, goals_command.name)
-               ? command_ensure_goals(context, error)
-               : update_goals(context, error);
+    if (wants_goal_edit(context) ||
+        (command_argument(context, 0) && g_str_equal(line, goals_command.name)))
+        return command_ensure_goals(context, error);
+    return update_goals(context, error);
 }
 
 /* The goals (uint32_t) that the arguments name, without repeats. The caller frees the array. */

@@ -23,6 +23,8 @@ static bool merge_file(CommandContext *context, const char *path, char **command
     if (!whole || !whole->command || !command_find_option(whole->command, "shard") ||
         invocation_mutates(whole))
         return fail(error, "the file is damaged");
+    if (!command_prepare_condition(context, invocation_value(whole, "where"), error))
+        return false;
     g_autoptr(Selection) selection =
         study_select(&context->study, invocation_value(whole, "where"), error);
     Study study = study_with_selection(&context->study, selection);

@@ -189,7 +189,17 @@ static void add_alignments(Report *report, Result *synonyms)
     }
 }
 
-/* The goals are those that the user last saw, unless the report's own options ask for others. */
+/* A line for `goals` or `synonyms` that groups the sessions as the user last saw them, unless the
+ * report's own options ask for other groups. The caller frees it. */
+static char *grouping_line(const Report *report, const char *command, const char *top)
+{
+    g_auto(GoalRun) last = goal_run_load(report->context->study.workspace);
+    bool repeats = last.command && !option_given(report->context, "by") &&
+                   !option_given(report->context, "model");
+    const char *options = repeats ? last.command + strcspn(last.command, " ") : "";
+    return g_strconcat(command, options, " --top ", top, NULL);
+}
+
 static void add_goals(Report *report, Findings *findings)
 {
     report_add_section(
@@ -198,11 +208,7 @@ static void add_goals(Report *report, Findings *findings)
         "from their own words, so a group or a name can be wrong. Named events are grouped by the "
         "event that they lead to. Where endings are known, steps are of the routes that ended "
         "well.");
-    g_auto(GoalRun) last = goal_run_load(report->context->study.workspace);
-    bool repeats = last.command && !option_given(report->context, "by") &&
-                   !option_given(report->context, "model");
-    g_autofree char *line =
-        g_strconcat(repeats ? last.command : "goals", " --top " GOALS_LISTED, NULL);
+    g_autofree char *line = grouping_line(report, "goals", GOALS_LISTED);
     g_autoptr(Result) result = report_add_command(report, line);
     findings_add_goals(findings, result);
 }
@@ -215,8 +221,9 @@ static void add_synonyms(Report *report, const JourneyScope *scope)
         "Different routes to one goal: on one interface (strategy), on two with different "
         "operations (usability), or on two with the same operations (pattern). An intention "
         "gathers all the routes to its goal.");
+    g_autofree char *line = grouping_line(report, "synonyms", SYNONYMS_LISTED);
     if (scope->has_traces)
-        add_alignments(report, report_add_command(report, "synonyms --top " SYNONYMS_LISTED));
+        add_alignments(report, report_add_command(report, line));
     g_autoptr(GPtrArray) runs = runs_of(report, RUN_BIT(RUN_SYNONYMS));
     for (size_t i = 0; i < runs->len; i++) {
         if (!invocation_value(runs->pdata[i], "top"))

@@ -48,9 +48,11 @@ static bool add_listed(const CommandContext *context, GPtrArray *terms, const ch
 }
 
 /* Notes how many sessions the segment has, and fails if it has none. */
-static bool note_size(const CommandContext *context, const GPtrArray *terms, GError **error)
+static bool note_size(CommandContext *context, const GPtrArray *terms, GError **error)
 {
     g_autofree char *condition = condition_text(terms);
+    if (!command_prepare_condition(context, condition, error))
+        return false;
     g_auto(CacheLease) chosen = study_choose_ids(&context->study, condition, error);
     const ChosenIds *ids = chosen.value;
     if (!ids)

@@ -30,8 +30,9 @@ TEST(a_clickstream_s_findings_have_exact_counts)
         "of 80 (38%) of the others.\n"
         "The step most widely repeated is “item”: 20 of 100 sessions (20%) have it more than "
         "once, and all of those come back to it after another step.");
-    assert_is(ok("grep '^## ' r.md | tr -d '#' | paste -s -d ,"),
-              " Findings, Funnel, Routes, Flow, What goes with the goal, Vocabulary, Summaries");
+    assert_is(
+        ok("grep '^## ' r.md | tr -d '#' | paste -s -d ,"),
+        " Findings, Goals, Funnel, Routes, Flow, What goes with the goal, Vocabulary, Summaries");
     assert_has(ok("actlex report r.html && cat r.html"), "<ul>\n<li>The 100 sessions");
 }
 

@@ -126,6 +126,16 @@ TEST(a_goal_is_a_label_that_is_computed_when_it_is_needed)
     assert_is(sessions_where("goal = 'g1'"), "car1|car2|car3"); /* by the last run's threshold */
     ok("actlex goals && actlex label car1 --set note=y");
     assert_has(ok("actlex funnel '*' --by goal"), "rent a car");
+    ok("actlex label car1 --set note=z");
+    put_file("script", "segment goal = 'g2'\nsessions --json\n");
+    assert_is(column(ok("actlex run script"), "session"), "box1|box2|box3|box4");
+}
+
+TEST(one_route_can_be_both_named_events_and_ui_actions)
+{
+    import_text("a.csv", format(HEADER "%s%s", traces("ui", 1, 1, "", "open_plan,link,Plans,"),
+                                traces("event", 1, 1, "", "open_plan,,Plans,")));
+    assert_is(goals("sessions"), "1|1");
 }
 
 TEST(goals_can_be_recognised_without_touching_the_tasks)

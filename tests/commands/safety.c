@@ -175,7 +175,7 @@ TEST(export_changes_nothing_but_its_own_files)
 TEST(one_section_s_trouble_never_costs_the_report)
 {
     GString *log = g_string_new("session,action,label\n");
-    for (int i = 0; i < 6000; i++)
+    for (int i = 0; i < 6001; i++)
         g_string_append_printf(log, "%c,click,Item %d\n", "ab"[i % 2], i % 41);
     import_text("long.csv", kept(g_string_free(log, false)));
     const char *report = ok("actlex report r.md --find item && cat r.md");

@@ -73,15 +73,16 @@ static uint32_t add_step(Steps *steps, const Event *event)
     return index;
 }
 
-static void add_route(Steps *steps, const Span *span)
+/* Adds the next route, for which `story` is a span of named events, or NULL if it has none. */
+static void add_route(Steps *steps, const Span *story)
 {
     g_autoptr(GArray) distinct = g_array_sized_new(false, false, sizeof(Symbol), 1);
-    for (size_t i = span_is_story(span) ? span->route.count : 0; i-- > 0;) {
-        Symbol index = add_step(steps, &span->route.steps[i]);
+    for (size_t i = story ? story->route.count : 0; i-- > 0;) {
+        Symbol index = add_step(steps, &story->route.steps[i]);
         Step *step = step_at(steps, index);
-        if (step->last_route != span->route_id + 1) {
-            step->last_route = span->route_id + 1;
-            step->sessions += steps->uses[span->route_id];
+        if (step->last_route != story->route_id + 1) {
+            step->last_route = story->route_id + 1;
+            step->sessions += steps->uses[story->route_id];
             g_array_append_val(distinct, index);
         }
     }
@@ -170,21 +171,25 @@ EventGoal *event_goals(const Spans *spans, StringTable *names, Job *job)
     size_t count = spans->all->len;
     g_auto(Steps) steps = {string_table_new(), g_array_new(false, false, sizeof(Step)),
                            sequences_new(0), g_new0(size_t, spans->routes->count + 1), 0};
+    g_autofree const Span **stories = g_new0(const Span *, spans->routes->count + 1);
     for (size_t i = 0; i < count; i++) {
-        steps.uses[span_at(spans, i)->route_id] += span_is_story(span_at(spans, i));
-        steps.sessions += span_is_story(span_at(spans, i));
+        const Span *span = span_at(spans, i);
+        if (span_is_story(span)) {
+            stories[span->route_id] = span;
+            steps.uses[span->route_id]++;
+            steps.sessions++;
+        }
     }
-    for (size_t i = 0; i < count && !job_cancelled(job); i++) /* routes are numbered as they come */
-        if (span_at(spans, i)->route_id == steps.routes->count)
-            add_route(&steps, span_at(spans, i));
+    for (size_t route = 0; route < spans->routes->count && !job_cancelled(job); route++)
+        add_route(&steps, stories[route]);
     count_onward(&steps);
     g_autofree EventGoal *by_route = g_new0(EventGoal, spans->routes->count + 1);
-    for (uint32_t route = 0; route < spans->routes->count; route++)
-        by_route[route] = !job_cancelled(job) && sequence_length(steps.routes, route) > 0
-                              ? goal_of_route(&steps, route, names)
-                              : (EventGoal){NO_GOAL, ENDING_UNKNOWN};
+    for (uint32_t route = 0; route < spans->routes->count && !job_cancelled(job); route++)
+        if (stories[route])
+            by_route[route] = goal_of_route(&steps, route, names);
     EventGoal *goals = g_new0(EventGoal, count + 1);
     for (size_t i = 0; i < count; i++)
-        goals[i] = by_route[span_at(spans, i)->route_id];
+        goals[i] = span_is_story(span_at(spans, i)) ? by_route[span_at(spans, i)->route_id]
+                                                    : (EventGoal){NO_GOAL, ENDING_UNKNOWN};
     return goals;
 }
