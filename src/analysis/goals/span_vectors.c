@@ -14,7 +14,7 @@
 #define MAX_IDF 5.6
 /* The mean embedding is what all the routes share, such as their site. Only this part of it is
  * taken away: in a log with one goal, the mean is that goal, and the rest is noise. */
-#define CENTRING 0.5
+#define CENTRING (1 / 3.0)
 /* The mean is also shrunk as if this many more routes lay at the origin, since a few routes have no
  * mean to speak of. */
 #define MEAN_PRIOR_ROUTES 10
