@@ -156,10 +156,15 @@ gpu-kernels.o: $(gpu_kernels) src/util/compat.h src/tensor/device.h src/tensor/d
 CLEANFILES += gpu-kernels.o
 EXTRA_DIST += $(gpu_kernels) src/tensor/cuda/module.h
 
-# The built-in adapter, which the assembler reads.
+# The built-in adapters, which the assembler reads.
 
-adapter_files = adapters/summaries/adapter_config.json adapters/summaries/adapter_model.safetensors
-src/llm/adapter_files.$(OBJEXT): $(adapter_files)
+adapter_files = \
+	adapters/goals/adapter_config.json adapters/goals/adapter_model.safetensors \
+	adapters/search/adapter_config.json adapters/search/adapter_model.safetensors \
+	adapters/summaries/adapter_config.json adapters/summaries/adapter_model.safetensors
+src/llm/built_in_adapters.$(OBJEXT): $(adapter_files)
+EXTRA_DIST += adapters/goals/README.md adapters/goals/goals.tsv
+EXTRA_DIST += adapters/search/README.md adapters/search/queries.tsv
 EXTRA_DIST += $(adapter_files) adapters/summaries/README.md
 
 # The manual. Its list of commands comes from the command table.

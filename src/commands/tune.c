@@ -22,10 +22,10 @@ static const Purpose purposes[] = {
      .batch_size = 8, .learning_rate = 0.002},
     {"forecasts", "forecaster", LANGUAGE_MODEL_OPTIONS "summaries candidates known", .rank = 4,
      .epochs = 1, .batch_size = 8, .learning_rate = 0.002},
-    {"search", "search-encoder", "queries", ENCODER_FOR_SEARCH, .rank = 16, .epochs = 2,
-     .batch_size = 64, .learning_rate = 0.0005},
-    {"goals", "goals-encoder", "goals", ENCODER_FOR_GOALS, .rank = 16, .epochs = 3,
-     .batch_size = 64, .learning_rate = 0.0005},
+    {"search", "search-encoder", "queries", ENCODER_FOR_SEARCH, .rank = 16, .epochs = 5,
+     .batch_size = 64, .learning_rate = 0.0015},
+    {"goals", "goals-encoder", "goals", ENCODER_FOR_GOALS, .rank = 16, .epochs = 8,
+     .batch_size = 64, .learning_rate = 0.001},
 };
 
 static void add_curve(Result *result, const GArray *curve)
@@ -291,10 +291,11 @@ const Command tune_command = {
                "the rank of a new adapter (default 4, or 16 for search and goals)", .min = 1,
                .max = 256),
         OPTION("rate", OPTION_REAL, "X",
-               "the peak learning rate (default 0.002, or 0.0005 for search and goals)",
+               "the peak learning rate (default 0.002; 0.0015 for search, 0.001 for goals)",
                .min = 1e-9, .max = 1),
         OPTION("epochs", OPTION_COUNT, "N",
-               "passes over the training examples (default 2; 1 for forecasts, 3 for goals)",
+               "passes over the training examples (default 2; 1 for forecasts, 5 for search, 8 for "
+               "goals)",
                .min = 1, .max = 1e6),
         OPTION("batch", OPTION_COUNT, "N",
                "the batch size, in examples (default 8, or 64 for search and goals)", .min = 1,

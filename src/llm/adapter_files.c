@@ -1,19 +1,7 @@
 #include "llm/adapter_files.h"
 
-#include "nn/lora_adapter.h"
-
-#define BUILT_IN_FOLDER "adapters/summaries/"
-
-/* The weights are too large to go through the compiler as the other built-in files do. */
-__asm__(".pushsection .rodata\n"
-        "built_in_config: .incbin \"" BUILT_IN_FOLDER ADAPTER_CONFIG_FILE "\"\n"
-        ".byte 0\n"
-        "built_in_weights: .incbin \"" BUILT_IN_FOLDER ADAPTER_WEIGHTS_FILE "\"\n"
-        "built_in_end: .balign 8\n"
-        "built_in_size: .quad built_in_end - built_in_weights\n"
-        ".popsection");
-extern __attribute__((visibility("hidden"))) const char built_in_config[], built_in_weights[];
-extern __attribute__((visibility("hidden"))) const uint64_t built_in_size;
+#include "llm/built_in_adapters.h"
+#include "nn/peft.h"
 
 bool adapter_exists(const char *name)
 {
@@ -21,11 +9,12 @@ bool adapter_exists(const char *name)
     return g_str_equal(name, BUILT_IN_ADAPTER) || g_file_test(config, G_FILE_TEST_EXISTS);
 }
 
-AdapterFiles *adapter_files_open(const char *name, GError **error)
+/* `built_in` is NULL for an adapter in the folder `name`. */
+static AdapterFiles *open_files(const char *name, const BuiltInAdapter *built_in, GError **error)
 {
-    bool built_in = g_str_equal(name, BUILT_IN_ADAPTER);
     g_autoptr(AdapterFiles) files = g_new0(AdapterFiles, 1);
-    files->config = built_in ? model_json_parse(built_in_config, name, error)
+    files->is_built_in = built_in != NULL;
+    files->config = built_in ? model_json_parse(built_in->config, name, error)
                              : model_json_read(name, ADAPTER_CONFIG_FILE, error);
     if (!files->config)
         return NULL;
@@ -33,7 +22,10 @@ AdapterFiles *adapter_files_open(const char *name, GError **error)
         g_prefix_error(error, "%s: ", name);
         return NULL;
     }
-    g_autoptr(GBytes) own = g_bytes_new_static(built_in_weights, built_in_size);
+    g_autoptr(GBytes) own =
+        built_in
+            ? g_bytes_new_static(built_in->weights, (size_t)(built_in->end - built_in->weights))
+            : NULL;
     g_autofree char *path = g_build_filename(name, ADAPTER_WEIGHTS_FILE, NULL);
     files->weights =
         built_in ? safetensors_from_bytes(own, name, error) : safetensors_open(path, error);
@@ -57,6 +49,17 @@ AdapterFiles *adapter_files_open(const char *name, GError **error)
     files->candidates =
         g_ascii_strtoull(safetensors_metadata(files->weights, "candidates", ""), NULL, 10);
     return g_steal_pointer(&files);
+}
+
+AdapterFiles *adapter_files_open(const char *name, GError **error)
+{
+    return adapter_files_open_for(name, "summaries", error);
+}
+
+AdapterFiles *adapter_files_open_for(const char *name, const char *purpose, GError **error)
+{
+    return open_files(name, g_str_equal(name, BUILT_IN_ADAPTER) ? built_in_adapter(purpose) : NULL,
+                      error);
 }
 
 void adapter_files_free(AdapterFiles *files)

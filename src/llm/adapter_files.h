@@ -13,6 +13,7 @@
 typedef struct {
     Json *config;
     Safetensors *weights;
+    bool is_built_in;
     const char *base;    /* the model that it adapts */
     char *name;          /* the base model and a digest of the weights */
     bool forecasts;      /* it was tuned for forecasts, and not for summaries */
@@ -24,7 +25,10 @@ typedef struct {
 
 /* Whether the name is BUILT_IN_ADAPTER, or a folder with an adapter. */
 bool adapter_exists(const char *name);
+/* BUILT_IN_ADAPTER opens the one for summaries. */
 AdapterFiles *adapter_files_open(const char *name, GError **error);
+/* BUILT_IN_ADAPTER opens the one for `purpose`: "summaries", "search" or "goals". */
+AdapterFiles *adapter_files_open_for(const char *name, const char *purpose, GError **error);
 void adapter_files_free(AdapterFiles *files);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(AdapterFiles, adapter_files_free)
 

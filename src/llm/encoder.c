@@ -46,12 +46,12 @@ const char *encoder_purpose_name(EncoderPurpose purpose)
 bool encoder_choose(const char *name, EncoderPurpose purpose, EncoderChoice *choice, GError **error)
 {
     bool is_built_in = g_str_equal(name, BUILT_IN_ADAPTER);
-    if (!adapter_exists(name) || is_built_in) {
+    if (!adapter_exists(name) || (is_built_in && purpose == ENCODER_FOR_SENTENCES)) {
         choice->base = g_strdup(is_built_in ? DEFAULT_ENCODER : name);
         return true;
     }
     const char *wanted = encoder_purpose_name(purpose);
-    g_autoptr(AdapterFiles) adapter = adapter_files_open(name, error);
+    g_autoptr(AdapterFiles) adapter = adapter_files_open_for(name, wanted, error);
     if (!adapter)
         return false;
     choice->base = g_strdup(adapter->base);

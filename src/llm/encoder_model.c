@@ -21,8 +21,13 @@ EncoderModel *encoder_model_open(const char *folder, AdapterFiles *adapter, GErr
     if (!model->json || !encoder_config_read(folder, &model->settings, error))
         return NULL;
     model->settings.max_tokens = CLAMP(model->settings.max_tokens, 2, model->network.max_length);
-    if (adapter && !bert_check_adapter(&model->network, encoder_model_adapter(model), error))
-        return NULL;
+    if (adapter && !bert_check_adapter(&model->network, encoder_model_adapter(model),
+                                       adapter->is_built_in ? NULL : error)) {
+        if (!adapter->is_built_in)
+            return NULL;
+        /* A mirror has another model under the default one's name, which still works untuned. */
+        g_clear_pointer(&model->adapter, adapter_files_free);
+    }
     model->tokenizer = encoder_tokenizer_read(folder, model->network.vocab_size, error);
     model->weights = model->tokenizer ? safetensors_open(model->weights_path, error) : NULL;
     return model->weights ? g_steal_pointer(&model) : NULL;
@@ -62,7 +67,8 @@ void packed_texts_add(PackedTexts texts, const EncoderModel *model, const char *
     g_autofree char *whole = g_strconcat(prompt, text, NULL);
     g_autofree char *valid = model->settings.lowercases ? g_utf8_make_valid(whole, -1) : NULL;
     g_autofree char *lower = valid ? g_utf8_strdown(valid, -1) : NULL;
-    encoder_tokenize(model->tokenizer, lower ? lower : whole, model->settings.max_tokens, texts.ids);
+    encoder_tokenize(model->tokenizer, lower ? lower : whole, model->settings.max_tokens,
+                     texts.ids);
     g_array_append_vals(texts.starts, &(uint32_t){texts.ids->len}, 1);
 }
 

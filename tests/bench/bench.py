@@ -13,7 +13,7 @@
     synonyms
     forecasts
     forests     needs scikit-learn
-    tuning, summarising   need torch, transformers and peft
+    tuning, encoder-tuning, summarising   need torch, transformers and peft
     scale       needs 20 GB of disk
     gpu         needs a GPU, and all that training, embedding and tuning do
 
@@ -30,6 +30,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from encoder_tuning import encoder_tuning
 from gpu import gpu
 from forecasts import forecasts
 from forests import forests
@@ -123,6 +124,7 @@ def main(arguments: list[str]) -> int:
     parts = {"merges": merges, "import": imports, "screens": screens, "training": training}
     parts |= {"embedding": embedding, "search": search, "synonyms": synonyms, "forests": forests}
     parts |= {"tuning": tuning, "summarising": summarising, "scale": scale, "gpu": gpu}
+    parts |= {"encoder-tuning": encoder_tuning}
     parts |= {"sessions": many_sessions, "journeys": journeys, "subsequences": subsequences}
     parts |= {"forecasts": forecasts}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):

@@ -3,11 +3,12 @@
 #include "analysis/search/spans.h"
 #include "text/route_text.h"
 
-#define STEP_DROPOUT 0.15
+#define SEARCH_STEP_DROPOUT 0.1
+#define GOALS_STEP_DROPOUT 0.25
 #define SITE_DROPOUT 0.3  /* half of these keep the interface, and half nothing of the site */
-#define SUMMARY_SHARE 0.3 /* of the documents for search, which are otherwise routes */
+#define SUMMARY_SHARE 0.5 /* of the documents for search, which are otherwise routes */
 
-enum { QUERIES_DRAWN = 3 };
+enum { QUERIES_DRAWN = 4 };
 
 typedef struct {
     const char *interface; /* may be NULL */
@@ -140,11 +141,11 @@ EncoderDataset *encoder_dataset_new(const Study *study, EncoderPurpose purpose,
 }
 
 /* The route without some of its steps, and perhaps with less of its site. The caller frees it. */
-static char *draw_route(const Example *example, Random *random)
+static char *draw_route(const Example *example, double step_dropout, Random *random)
 {
     g_autoptr(GPtrArray) kept = g_ptr_array_new();
     for (size_t i = 0; i < example->steps->len; i++)
-        if (random_unit(random) >= STEP_DROPOUT)
+        if (random_unit(random) >= step_dropout)
             g_ptr_array_add(kept, example->steps->pdata[i]);
     const char *site = example->site;
     double chance = random_unit(random);
@@ -155,8 +156,9 @@ static char *draw_route(const Example *example, Random *random)
 
 static void draw_for_search(const Example *example, Random *random, TextBatch batch)
 {
-    char *document = random_unit(random) < SUMMARY_SHARE ? g_strdup(example->summary)
-                                                         : draw_route(example, random);
+    char *document = random_unit(random) < SUMMARY_SHARE
+                         ? g_strdup(example->summary)
+                         : draw_route(example, SEARCH_STEP_DROPOUT, random);
     grouped_texts_add(batch.documents, document, example->group);
     const GPtrArray *queries = example->targets;
     for (size_t i = 0, wanted = MIN(QUERIES_DRAWN, queries->len); wanted > 0; i++) {
@@ -188,8 +190,10 @@ static void draw(const void *examples, size_t index, Random *random, TextBatch b
             draw_for_search(partner, random, batch);
         return;
     }
-    grouped_texts_add(batch.documents, draw_route(example, random), example->group);
-    grouped_texts_add(batch.documents, draw_route(partner, random), example->group);
+    grouped_texts_add(batch.documents, draw_route(example, GOALS_STEP_DROPOUT, random),
+                      example->group);
+    grouped_texts_add(batch.documents, draw_route(partner, GOALS_STEP_DROPOUT, random),
+                      example->group);
     grouped_texts_add(batch.queries, g_strdup(example->targets->pdata[0]), example->group);
 }
 
