@@ -165,7 +165,7 @@ adapter_files = \
 src/llm/built_in_adapters.$(OBJEXT): $(adapter_files)
 EXTRA_DIST += adapters/goals/README.md adapters/goals/goals.tsv
 EXTRA_DIST += adapters/search/README.md adapters/search/queries.tsv
-EXTRA_DIST += $(adapter_files) adapters/summaries/README.md
+EXTRA_DIST += $(adapter_files) adapters/summaries/README.md adapters/summaries/targets.tsv
 
 # The manual. Its list of commands comes from the command table.
 

@@ -57,6 +57,11 @@ TextGenerator *generator_from_options(const CommandContext *context, const char 
                 with);
         return NULL;
     }
+    if (generator && generator->chat == CHAT_UNKNOWN)
+        result_note(context->result,
+                    "the chat template of %s is not ChatML, Llama 3's or Mistral's, so its prompts "
+                    "are plain text; a server would apply the template",
+                    generator->base);
     if (generator && generator->server.url) {
         generator->masker = masker_load(&context->study, option_given(context, "reveal"), error);
         if (!generator->masker)

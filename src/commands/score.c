@@ -158,7 +158,7 @@ const Command score_command = {
     .group = GROUP_SEARCH,
     .summary = "grade summaries, search, goals or synonyms against what is known",
     .details = "Summaries get the cosine similarity of their sentence embeddings, BLEU, ROUGE and "
-               "METEOR, and are checked for names and numbers that the actions do not support. For "
+               "METEOR, and are checked for values and claims that the actions do not support. For "
                "retrieval, each stated intention is a query whose one right answer is its own "
                "session, scored by recall@k and mean reciprocal rank (MRR); --where chooses the "
                "queries, and every session of the workspace is searched. Goals get B-cubed F1, and "

@@ -6,16 +6,15 @@ static bool configure(const CommandContext *context, TextGenerator *generator, G
 {
     if (generator->adapter && option_given(context, "wording"))
         return fail_as(error, ERROR_USAGE, "an adapter has the --wording that it was tuned with");
-    if (g_str_equal(option_text(context, "wording"), "short"))
-        generator->format.wording = WORDING_SHORT;
+    if (!generator->adapter)
+        wording_from_name(option_text(context, "wording"), &generator->format.wording);
     if (g_strcmp0(option_text(context, "subgoals"), "none") == 0)
         generator->format.has_subgoals = false;
     if (option_given(context, "greedy") && option_given(context, "drafts"))
         return fail_as(error, ERROR_USAGE, "--greedy writes one draft, so it takes no --drafts");
     if (!option_given(context, "greedy"))
-        generator->decoding = (DecodingConfig){.constrained = true,
-                                               .samples = option_count(context, "drafts"),
-                                               .seed = option_seed(context)};
+        generator->decoding =
+            (DecodingConfig){.constrained = true, .beam_width = option_count(context, "drafts")};
     const char *subgoals = option_text(context, "subgoals");
     if (!generator->format.has_subgoals && subgoals && !word_in_list(subgoals, "none rules"))
         result_note(context->result, "the sub-goals are stored, but this adapter was tuned without "
@@ -129,12 +128,11 @@ const Command summarise_command = {
                "how prompts word the actions for a model without an adapter; paper is SummAct's "
                "wording",
                .default_value = "paper"),
-        OPTION(
-            "greedy", OPTION_FLAG, NULL,
-            "unconstrained greedy decoding, which may write a name or number that the trace lacks"),
+        OPTION("greedy", OPTION_FLAG, NULL,
+               "unconstrained greedy decoding, which may say what the trace does not support"),
         OPTION("drafts", OPTION_COUNT, "N",
-               "how many sentences a local model samples, of which MBR decoding keeps one",
-               .min = 1, .max = MAX_SAMPLES_PER_PROMPT, .default_value = "16"),
+               "the beam width: how many sentences a local model pursues, to keep the best",
+               .min = 1, .max = MAX_BEAM_WIDTH, .default_value = "4"),
         &context_option, SERVER_OPTIONS, &top_option),
     .needs = NEEDS_SESSIONS,
     .run = run_summarise,

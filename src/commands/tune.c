@@ -76,11 +76,12 @@ static FinetuneDataConfig read_data_config(const CommandContext *context, bool f
 {
     const char *subgoals = option_text(context, "subgoals");
     bool has_subgoals = subgoals && !g_str_equal(subgoals, "none");
-    bool is_short = g_str_equal(option_text(context, "wording"), "short");
+    ActionWording wording = WORDING_SHORT;
+    wording_from_name(option_text(context, "wording"), &wording);
     return (FinetuneDataConfig){
         .base =
             option_given(context, "base") ? option_text(context, "base") : DEFAULT_LANGUAGE_MODEL,
-        .format = {is_short ? WORDING_SHORT : WORDING_PAPER, has_subgoals},
+        .format = {wording, has_subgoals},
         .held_out = option_real(context, "hold-out"),
         .uses_stored_subgoals = has_subgoals && !g_str_equal(subgoals, BY_RULES),
         .lambda = option_real(context, "lambda"),
@@ -304,7 +305,8 @@ const Command tune_command = {
                "the share of the sessions held out for the validation loss", .max = 0.5,
                .default_value = "0.1"),
         OPTION("wording", OPTION_CHOICE, WORDING_NAMES,
-               "how prompts word the actions; paper is SummAct's wording",
+               "how prompts word the actions; paper is SummAct's wording, and clean leaves out "
+               "what only operates an English interface",
                .default_value = "short"),
         &subgoals_option,
         OPTION("summaries", OPTION_TEXT, SUMMARISER_NAMES,

@@ -32,7 +32,8 @@ typedef struct {
         PREFIX_NEVER,
         PREFIX_IF_MISSING,
         PREFIX_ALWAYS
-    } prefix_space; /* a space before an input */
+    } prefix_space;              /* a space before an input */
+    bool prefixes_after_special; /* and likewise after each special token */
 } BpeTokenizer;
 
 static void free_bpe(Tokenizer *base)
@@ -73,6 +74,7 @@ static bool read_stage(BpeTokenizer *tokenizer, Json *stage)
     }
     if (g_str_equal(type, "Prepend")) {
         tokenizer->prefix_space = PREFIX_ALWAYS;
+        tokenizer->prefixes_after_special = true;
         return json_string_equals(stage, "prepend", SPACE_MARK);
     }
     if (g_str_equal(type, "Replace"))
@@ -81,6 +83,7 @@ static bool read_stage(BpeTokenizer *tokenizer, Json *stage)
     if (g_str_equal(type, "Metaspace")) {
         tokenizer->prefix_space =
             json_string_equals(stage, "prepend_scheme", "never") ? PREFIX_NEVER : PREFIX_IF_MISSING;
+        tokenizer->prefixes_after_special = !json_string_equals(stage, "prepend_scheme", "first");
         return !json_bool_at(stage, "split", true) || add_splitter(tokenizer, " [^ ]*");
     }
     if (g_str_equal(type, "Digits"))
@@ -281,14 +284,12 @@ static GArray *split(Pattern *splitter, const char *text, const GArray *ends)
     return finer;
 }
 
-static void encode(Tokenizer *base, const char *text, GArray *ids)
+static void encode_text(const BpeTokenizer *tokenizer, const char *text, bool may_add_space,
+                        GArray *ids)
 {
-    const BpeTokenizer *tokenizer = (const BpeTokenizer *)base;
-    bool starts_input = ids->len == 0;
-    bool adds_space = starts_input && *text &&
+    bool adds_space = may_add_space && *text &&
                       (tokenizer->prefix_space == PREFIX_ALWAYS ||
                        (tokenizer->prefix_space == PREFIX_IF_MISSING && *text != ' '));
-    g_array_append_vals(ids, tokenizer->bos_ids->data, starts_input ? tokenizer->bos_ids->len : 0);
     g_autofree char *composed =
         tokenizer->normalises_nfc ? g_utf8_normalize(text, -1, G_NORMALIZE_NFC) : NULL;
     g_autofree char *whole = g_strconcat(adds_space ? " " : "", composed ? composed : text, NULL);
@@ -303,16 +304,40 @@ static void encode(Tokenizer *base, const char *text, GArray *ids)
             encode_word(tokenizer, whole + first, g_array_index(ends, size_t, i) - first, ids);
 }
 
+static void encode(Tokenizer *base, const char *text, GArray *ids)
+{
+    const BpeTokenizer *tokenizer = (const BpeTokenizer *)base;
+    bool starts_input = ids->len == 0;
+    g_array_append_vals(ids, tokenizer->bos_ids->data, starts_input ? tokenizer->bos_ids->len : 0);
+    encode_text(tokenizer, text, starts_input, ids);
+}
+
+static void encode_marked(Tokenizer *base, const char *const *parts, GArray *ids)
+{
+    const BpeTokenizer *tokenizer = (const BpeTokenizer *)base;
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (size_t i = 0; parts[i]; i++) {
+        uint32_t id = i % 2 == 1 ? id_of(tokenizer, parts[i]) : NO_TOKEN;
+        bool is_special = id != NO_TOKEN && !base->pieces[id];
+        g_string_append(text, is_special ? "" : parts[i]);
+        if (!is_special && parts[i + 1])
+            continue;
+        encode_text(tokenizer, text->str, ids->len == 0 || tokenizer->prefixes_after_special, ids);
+        g_array_append_vals(ids, &id, is_special);
+        g_string_truncate(text, 0);
+    }
+}
+
 Tokenizer *bpe_tokenizer_new(Json *file, size_t vocab_size)
 {
     BpeTokenizer *tokenizer = g_new(BpeTokenizer, 1);
-    *tokenizer =
-        (BpeTokenizer){.base = {encode, free_bpe, g_new0(char *, vocab_size), vocab_size, NO_TOKEN},
-                       .ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
-                       .by_pair = g_hash_table_new(hash_pair, g_int64_equal),
-                       .splitters = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free),
-                       .bos_ids = token_ids_new(),
-                       .ignore_merges = json_bool_at(file, "model/ignore_merges", false)};
+    *tokenizer = (BpeTokenizer){
+        .base = {encode, free_bpe, g_new0(char *, vocab_size), vocab_size, NO_TOKEN, encode_marked},
+        .ids = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL),
+        .by_pair = g_hash_table_new(hash_pair, g_int64_equal),
+        .splitters = g_ptr_array_new_with_free_func((GDestroyNotify)pattern_free),
+        .bos_ids = token_ids_new(),
+        .ignore_merges = json_bool_at(file, "model/ignore_merges", false)};
     g_autoptr(Tokenizer) base = &tokenizer->base;
     return read_stages(tokenizer, file) && read_pieces(tokenizer, file) &&
                    read_merges(tokenizer, file) && read_bos_tokens(tokenizer, file)

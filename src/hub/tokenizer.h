@@ -21,6 +21,10 @@ struct Tokenizer {
     char **pieces;
     size_t vocab_size;
     uint32_t unknown; /* the id of <unk>, or NO_TOKEN if there is none */
+    /* Appends the ids of a whole input, without a BOS token. `parts` ends with NULL; the second,
+     * fourth and so on name special tokens, and are text if there is none of that name. NULL for
+     * the unigram model. */
+    void (*encode_marked)(Tokenizer *tokenizer, const char *const *parts, GArray *ids);
 };
 
 /* Fails unless every id is below `vocab_size`. The caller frees the tokenizer. */

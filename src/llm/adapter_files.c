@@ -41,10 +41,18 @@ static AdapterFiles *open_files(const char *name, const BuiltInAdapter *built_in
     files->name =
         g_strdup_printf("%s + adapter %.8s", files->base, g_checksum_get_string(checksum));
     files->forecasts = g_str_equal(safetensors_metadata(files->weights, "for", ""), "forecasts");
-    files->format = (PromptFormat){
-        g_str_equal(safetensors_metadata(files->weights, "wording", ""), "short") ? WORDING_SHORT
-                                                                                  : WORDING_PAPER,
-        !g_str_equal(safetensors_metadata(files->weights, "subgoals", ""), "none")};
+    const char *wording = safetensors_metadata(files->weights, "wording", "paper");
+    if (!wording_from_name(wording, &files->format.wording)) {
+        fail(error, "%s was tuned on the wording \"%s\", which needs a newer actlex", name,
+             text_excerpt(wording).text);
+        return NULL;
+    }
+    files->format.has_subgoals =
+        !g_str_equal(safetensors_metadata(files->weights, "subgoals", ""), "none");
+    if (safetensors_metadata(files->weights, "chat_template", NULL))
+        files->chat = TUNED_WITH_TEMPLATE;
+    else if (safetensors_metadata(files->weights, "wording", NULL))
+        files->chat = TUNED_WITHOUT_TEMPLATE;
     files->summariser = safetensors_metadata(files->weights, "summaries", "none");
     files->candidates =
         g_ascii_strtoull(safetensors_metadata(files->weights, "candidates", ""), NULL, 10);

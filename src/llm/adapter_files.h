@@ -10,6 +10,13 @@
 
 #define BUILT_IN_ADAPTER "built-in"
 
+/* Whether an adapter's prompts were in its model's chat template. */
+typedef enum {
+    TUNED_UNKNOWN, /* another program tuned it */
+    TUNED_WITH_TEMPLATE,
+    TUNED_WITHOUT_TEMPLATE,
+} AdapterChat;
+
 typedef struct {
     Json *config;
     Safetensors *weights;
@@ -18,6 +25,7 @@ typedef struct {
     char *name;          /* the base model and a digest of the weights */
     bool forecasts;      /* it was tuned for forecasts, and not for summaries */
     PromptFormat format; /* of the prompts that it was tuned on */
+    AdapterChat chat;
     const char
         *summariser;   /* for forecasts: what summarised the histories in training, or "none" */
     size_t candidates; /* for forecasts: the choices of a question in training; 0 if unknown */

@@ -2,7 +2,7 @@
  * aligns listed sub-goals with the actions. */
 #include "llm/prompts.h"
 
-#include "text/entity_whitelist.h"
+#include "text/faithfulness.h"
 #include "text/words.h"
 #include "util/pattern.h"
 #include "util/text.h"
@@ -201,9 +201,9 @@ bool subgoals_parse(const PromptTrace *trace, LineRange part, const char *list, 
     g_autoptr(GPtrArray) lines = answer_lines(list);
     g_autoptr(StringTable) goals = string_table_new();
     g_autofree char *source_text = prompt_trace_source_text(trace);
-    g_autoptr(EntityWhitelist) whitelist = whitelist_new(source_text);
+    g_autoptr(SourceFacts) facts = facts_new(source_text);
     for (size_t i = 0; i < lines->len && goals->count < count; i++)
-        if (whitelist_count_unsupported(whitelist, lines->pdata[i], false) == 0)
+        if (facts_count_unsupported(facts, lines->pdata[i], false) == 0)
             string_table_add(goals, lines->pdata[i]);
     if (goals->count == 0)
         return false;

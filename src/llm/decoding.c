@@ -1,67 +1,78 @@
 #include "llm/decoding.h"
 
-#include "text/entity_whitelist.h"
+#include "text/faithfulness.h"
 
-#define TEMPERATURE 0.8F
-#define RULE_SUMMARY_WEIGHT 0.3F /* its share of the MBR reference; the samples have the rest */
+#include <math.h>
+
+/* Taken from a log probability for each unsupported mention, repeated n-gram and <unk>. */
+#define VIOLATION_PENALTY 20.0F
 
 enum {
-    TOP_K = 24,          /* a token is chosen among this many of the likeliest */
-    NO_REPEAT_NGRAM = 5, /* no run of this many tokens is generated twice */
+    TOP_K = 24,          /* a beam's next token is among this many of the likeliest */
+    NO_REPEAT_NGRAM = 5, /* no run of this many tokens should be generated twice */
 };
 
 SmallString decoding_name(DecodingConfig decoding)
 {
-    SmallString samples = text_quantity(decoding.samples, "draft");
-    if (decoding.samples > 1 && decoding.seed != 1)
-        return small_printf("%s, seed %" G_GUINT64_FORMAT, samples.text, decoding.seed);
-    return decoding.constrained ? samples : (SmallString){"greedy"};
+    return decoding.constrained ? text_quantity(decoding.beam_width, "beam")
+                                : (SmallString){"greedy"};
 }
 
 typedef struct {
     GString *text;
     GArray *ids;
-    Random random;
-    bool ended; /* it ended by itself, and did not hit the token limit */
-} Sample;
+    float score;        /* its log probability, less its penalties */
+    size_t unsupported; /* mentions in the text */
+    bool ended;         /* by itself, and not at the token limit */
+} Hypothesis;
 
-/* The samples of one prompt, while they are being generated. */
-typedef struct {
-    EntityWhitelist *whitelist;
-    size_t count;
-    Sample samples[];
-} SampleSet;
-
-static void sample_set_free(SampleSet *set)
+static void hypothesis_clear(void *data)
 {
-    for (size_t i = 0; i < set->count; i++) {
-        g_string_free(set->samples[i].text, true);
-        g_array_unref(set->samples[i].ids);
-    }
-    whitelist_free(set->whitelist);
-    g_free(set);
+    Hypothesis *hypothesis = data;
+    g_string_free(hypothesis->text, true);
+    g_array_unref(hypothesis->ids);
+}
+
+static GArray *hypotheses_new(void)
+{
+    GArray *hypotheses = g_array_new(false, false, sizeof(Hypothesis));
+    g_array_set_clear_func(hypotheses, hypothesis_clear);
+    return hypotheses;
+}
+
+/* The search for one prompt's answer. The beam narrows by one whenever a hypothesis ends. */
+typedef struct {
+    SourceFacts *facts;
+    GArray *running, *ended; /* of Hypothesis */
+    size_t width;            /* the most hypotheses that the next step keeps */
+} Search;
+
+static void search_free(Search *search)
+{
+    facts_free(search->facts);
+    g_array_unref(search->running);
+    g_array_unref(search->ended);
+    g_free(search);
 }
 
 typedef struct {
     const LanguageModel *model;
     const GenerationRequest *request;
     DecodingConfig decoding;
-    SampleSet **sets; /* for each prompt, or NULL */
+    Search **searches; /* for each prompt, or NULL */
 } Decoder;
 
-static SampleSet *sample_set_of(const Decoder *decoder, size_t prompt)
+static Search *search_of(const Decoder *decoder, size_t prompt)
 {
-    if (decoder->sets[prompt])
-        return decoder->sets[prompt];
-    SampleSet *set = g_malloc(sizeof(SampleSet) + decoder->decoding.samples * sizeof(Sample));
-    *set = (SampleSet){whitelist_new(decoder->request->source_texts->pdata[prompt]),
-                       decoder->decoding.samples};
-    uint64_t seed =
-        random_mix(decoder->decoding.seed) + g_str_hash(decoder->request->prompts->pdata[prompt]);
-    for (size_t i = 0; i < set->count; i++)
-        set->samples[i] = (Sample){
-            g_string_new(NULL), token_ids_new(), {random_mix(random_mix(seed) + i)}, false};
-    return decoder->sets[prompt] = set;
+    if (decoder->searches[prompt])
+        return decoder->searches[prompt];
+    const char *source = decoder->request->source_texts->pdata[prompt];
+    Search *search = g_new(Search, 1);
+    *search = (Search){facts_new(source), hypotheses_new(), hypotheses_new(),
+                       decoder->decoding.beam_width};
+    g_array_append_vals(search->running,
+                        &(Hypothesis){.text = g_string_new(NULL), .ids = token_ids_new()}, 1);
+    return decoder->searches[prompt] = search;
 }
 
 /* N-gram blocking: whether appending `id` would repeat an earlier n-gram. */
@@ -77,52 +88,41 @@ static bool repeats_ngram(const GArray *ids, uint32_t id)
 }
 
 typedef struct {
-    uint32_t id;
-    float logit;
-} TopKEntry;
+    Continuation step;
+    float score; /* the parent's, plus the token's log probability */
+} Candidate;
 
-/* Fills `list` with the likeliest tokens, in descending order. */
-static void top_k(const float *logits, size_t count, TopKEntry list[TOP_K])
+/* Fills `list` with the likeliest continuations of a beam, in descending order. */
+static void top_k(const float *logits, size_t count, uint32_t parent, float parent_score,
+                  Candidate list[TOP_K])
 {
     for (size_t i = 0; i < TOP_K; i++)
-        list[i] = (TopKEntry){0, -INFINITY};
+        list[i] = (Candidate){{parent, 0}, -INFINITY};
     for (uint32_t id = 0; id < count; id++) {
-        if (G_LIKELY(!(logits[id] > list[TOP_K - 1].logit)))
+        if (G_LIKELY(!(logits[id] > list[TOP_K - 1].score)))
             continue;
         size_t at = TOP_K - 1;
-        for (; at > 0 && logits[id] > list[at - 1].logit; at--)
+        for (; at > 0 && logits[id] > list[at - 1].score; at--)
             list[at] = list[at - 1];
-        list[at] = (TopKEntry){id, logits[id]};
+        list[at] = (Candidate){{parent, id}, logits[id]};
     }
+    float top = list[0].score;
+    float sum = 0;
+    for (size_t id = 0; id < count; id++)
+        if (logits[id] > top - 16) /* the rest add nothing, and would take most of the time */
+            sum += expf(logits[id] - top);
+    for (size_t i = 0; i < TOP_K; i++)
+        list[i].score += parent_score - top - logf(sum);
 }
 
-/* Constrained decoding. Sample 0 is greedy, and the others use top-k sampling by the Gumbel-max
- * trick, under which the next highest score is a fair draw among the remaining tokens. A token is
- * rejected if it is <unk>, repeats an n-gram, or adds a name or number that the trace lacks. If
- * all are rejected, the likeliest is taken. */
-static uint32_t choose_constrained(const LanguageModel *model, SampleSet *set, size_t index,
-                                   const float *logits)
+/* The best first, and ties in a fixed order. */
+static int compare_candidates(const void *a, const void *b)
 {
-    Sample *sample = &set->samples[index];
-    TopKEntry list[TOP_K];
-    top_k(logits, model->net->config.vocab_size, list);
-    float scores[TOP_K];
-    for (size_t i = 0; i < TOP_K; i++)
-        scores[i] =
-            list[i].logit -
-            (index ? TEMPERATURE * (float)log(-log(random_unit(&sample->random) + 0x1p-33)) : 0);
-    size_t unsupported = whitelist_count_unsupported(set->whitelist, sample->text->str, true);
-    for (size_t rejected = 0; rejected < TOP_K; rejected++) {
-        uint32_t best = logits_argmax(scores, TOP_K);
-        const char *piece = model->tokenizer->pieces[list[best].id];
-        g_autofree char *longer = g_strconcat(sample->text->str, piece, NULL);
-        if (list[best].id != model->tokenizer->unknown &&
-            whitelist_count_unsupported(set->whitelist, longer, piece != NULL) <= unsupported &&
-            !repeats_ngram(sample->ids, list[best].id))
-            return list[best].id;
-        scores[best] = -INFINITY;
-    }
-    return list[0].id;
+    const Candidate *first = a;
+    const Candidate *second = b;
+    if (first->score != second->score)
+        return first->score < second->score ? 1 : -1;
+    return memcmp(&first->step, &second->step, sizeof(Continuation));
 }
 
 /* An intention ends with its line, and a list of sub-goals at the first line that is not an
@@ -134,72 +134,95 @@ static bool is_complete(PromptKind kind, const char *text)
                        (newline[1] && newline[1] != '-'));
 }
 
-static uint32_t choose_token(size_t prompt, size_t index, const float *logits, void *data)
+/* The candidate's parent with its token. The caller clears it. */
+static Hypothesis extended(const Decoder *decoder, const Search *search, Candidate candidate)
 {
-    const Decoder *decoder = data;
     const LanguageModel *model = decoder->model;
-    SampleSet *set = sample_set_of(decoder, prompt);
-    Sample *sample = &set->samples[index];
-    uint32_t id = decoder->decoding.constrained
-                      ? choose_constrained(model, set, index, logits)
-                      : logits_argmax(logits, model->net->config.vocab_size);
-    const char *piece = model->tokenizer->pieces[id];
-    if (id == model->tokenizer->unknown)
-        return id;
-    sample->ended = !piece || id == model->eos_token;
-    g_array_append_val(sample->ids, id);
-    const char *text = g_string_append(sample->text, sample->ended ? "" : piece)->str;
-    if (is_complete(decoder->request->kind, text)) {
-        g_string_truncate(sample->text, (size_t)(strrchr(text, '\n') - text));
-        sample->ended = true;
+    const Hypothesis *parent = &g_array_index(search->running, Hypothesis, candidate.step.parent);
+    uint32_t id = candidate.step.token;
+    const char *piece = id == model->eos_token ? NULL : model->tokenizer->pieces[id];
+    Hypothesis child = {.text =
+                            g_string_append(g_string_new(parent->text->str), piece ? piece : ""),
+                        .ids = g_array_append_val(g_array_copy(parent->ids), id),
+                        .score = candidate.score,
+                        .ended = !piece};
+    if (is_complete(decoder->request->kind, child.text->str)) {
+        g_string_truncate(child.text, (size_t)(strrchr(child.text->str, '\n') - child.text->str));
+        child.ended = true;
     }
-    return sample->ended ? NO_TOKEN : id;
+    if (!decoder->decoding.constrained)
+        return child;
+    child.unsupported = facts_count_unsupported(search->facts, child.text->str, !child.ended);
+    bool is_degenerate = id == model->tokenizer->unknown || repeats_ngram(parent->ids, id);
+    float violations = (float)(child.unsupported + is_degenerate) - (float)parent->unsupported;
+    child.score -= VIOLATION_PENALTY * violations;
+    return child;
 }
 
-/* Minimum Bayes risk (MBR) decoding, with the cosine of sentence embeddings as the utility: picks
- * the sample nearest to the weighted centroid of all the samples and the rule-based summary. A
- * sample that is truncated or has unsupported names wins only if all are. */
-static bool mbr_select(SentenceEncoder *reranker, const SampleSet *set, const char *rule_summary,
-                       size_t *best, GError **error)
+/* The best extensions of the running hypotheses, best first, with the step to each in
+ * `steps`, which needs room for one more. */
+static GArray *best_extensions(const Decoder *decoder, const Search *search, const float *logits,
+                               Continuation *steps)
 {
-    const char *texts[MAX_SAMPLES_PER_PROMPT + 1];
-    for (size_t i = 0; i <= set->count; i++)
-        texts[i] = i < set->count ? set->samples[i].text->str : rule_summary;
-    size_t width = encoder_dimensions(reranker);
-    g_autofree float *vectors = g_new(float, (set->count + 1) * width);
-    g_autoptr(Job) private_job = job_new();
-    if (!encoder_embed(reranker, texts, set->count + 1, vectors, private_job, error))
-        return false;
-    float scores[MAX_SAMPLES_PER_PROMPT] = {0};
-    for (size_t i = 0; i < set->count; i++)
-        scores[i] = set->samples[i].ended &&
-                            whitelist_count_unsupported(set->whitelist, texts[i], false) == 0
-                        ? 0
-                        : -2;
-    for (size_t c = 0; c < width; c++) {
-        float centroid = RULE_SUMMARY_WEIGHT * vectors[set->count * width + c];
-        for (size_t i = 0; i < set->count; i++)
-            centroid += (1 - RULE_SUMMARY_WEIGHT) / (float)set->count * vectors[i * width + c];
-        for (size_t i = 0; i < set->count; i++)
-            scores[i] += centroid * vectors[i * width + c];
+    size_t width = search->width;
+    size_t vocab_size = decoder->model->net->config.vocab_size;
+    size_t count = (size_t)search->running->len * TOP_K;
+    g_autofree Candidate *candidates = g_new(Candidate, count);
+    for (uint32_t i = 0; i < search->running->len; i++)
+        top_k(logits + i * vocab_size, vocab_size, i,
+              g_array_index(search->running, Hypothesis, i).score, candidates + (size_t)i * TOP_K);
+    qsort(candidates, count, sizeof(Candidate), compare_candidates);
+    GArray *best = hypotheses_new();
+    for (size_t i = 0; i < count; i++) {
+        /* Checking a text is slow, and neither this candidate nor a later one could be kept. */
+        if (best->len == width &&
+            candidates[i].score <= g_array_index(best, Hypothesis, width - 1).score)
+            break;
+        Hypothesis child = extended(decoder, search, candidates[i]);
+        unsigned at = best->len;
+        for (; at > 0 && child.score > g_array_index(best, Hypothesis, at - 1).score; at--)
+            steps[at] = steps[at - 1];
+        steps[at] = candidates[i].step;
+        g_array_insert_val(best, at, child);
+        g_array_set_size(best, MIN(best->len, (unsigned)width));
     }
-    *best = logits_argmax(scores, set->count);
-    return true;
+    return best;
+}
+
+static size_t extend(size_t prompt, const float *logits, size_t beams G_GNUC_UNUSED,
+                     Continuation *next, void *data)
+{
+    const Decoder *decoder = data;
+    Search *search = search_of(decoder, prompt);
+    Continuation steps[MAX_BEAM_WIDTH + 1];
+    g_autoptr(GArray) best = best_extensions(decoder, search, logits, steps);
+    g_array_set_clear_func(best, NULL); /* the hypotheses move to the search */
+    g_array_set_size(search->running, 0);
+    for (size_t i = 0; i < best->len; i++) {
+        Hypothesis *hypothesis = &g_array_index(best, Hypothesis, i);
+        if (!hypothesis->ended)
+            next[search->running->len] = steps[i];
+        g_array_append_vals(hypothesis->ended ? search->ended : search->running, hypothesis, 1);
+    }
+    search->width = search->running->len;
+    return search->width;
 }
 
 static bool finish_prompt(size_t prompt, void *data, GError **error)
 {
     const Decoder *decoder = data;
     const GenerationRequest *request = decoder->request;
-    SampleSet *set = decoder->sets[prompt];
-    size_t best = 0;
-    bool ok = set->count == 1 || mbr_select(decoder->decoding.reranker, set,
-                                            request->rule_summaries->pdata[prompt], &best, error);
+    Search *search = decoder->searches[prompt];
+    GArray *finalists = search->ended->len > 0 ? search->ended : search->running;
+    Hypothesis *best = &g_array_index(finalists, Hypothesis, 0);
+    for (size_t i = 0; i < finalists->len; i++) {
+        Hypothesis *other = &g_array_index(finalists, Hypothesis, i);
+        best = other->score > best->score ? other : best;
+    }
     /* A local model's token limit is fixed, so a truncated answer is kept, with an ellipsis. */
-    const char *text =
-        g_string_append(set->samples[best].text, set->samples[best].ended ? "" : "…")->str;
-    ok = ok && request->on_completion(prompt, text, FINISH_STOP, request->data, error);
-    g_clear_pointer(&decoder->sets[prompt], sample_set_free);
+    const char *text = g_string_append(best->text, best->ended ? "" : "…")->str;
+    bool ok = request->on_completion(prompt, text, FINISH_STOP, request->data, error);
+    g_clear_pointer(&decoder->searches[prompt], search_free);
     return ok;
 }
 
@@ -210,12 +233,12 @@ bool decoding_run(const LanguageModel *model, const GenerationRequest *request,
     g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(prompts, language_model_encode(model, request->prompts->pdata[i]));
-    g_autofree SampleSet **sets = g_new0(SampleSet *, count + 1);
+    g_autofree Search **searches = g_new0(Search *, count + 1);
     GenerationBatch generation = {
-        prompts,      decoding.samples, max_answer_tokens(request->kind),
-        choose_token, finish_prompt,    &(Decoder){model, request, decoding, sets}};
+        prompts, decoding.beam_width, max_answer_tokens(request->kind),
+        extend,  finish_prompt,       &(Decoder){model, request, decoding, searches}};
     bool done = generation_run(model->net, model->adapter, &generation, job, error);
     for (size_t i = 0; i < count; i++)
-        g_clear_pointer(&sets[i], sample_set_free);
+        g_clear_pointer(&searches[i], search_free);
     return done;
 }

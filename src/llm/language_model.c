@@ -40,6 +40,47 @@ static Tokenizer *fetch_tokenizer(const char *name, FetchPolicy policy,
     return folder ? tokenizer_read(folder, architecture->vocab_size, error) : NULL;
 }
 
+/* T5 is no chat model, so the hub is not asked. Clear the template after a success. */
+static bool fetch_chat_template(const char *name, FetchPolicy policy,
+                                const LlmArchitecture *architecture, ChatTemplate *template,
+                                Job *job, GError **error)
+{
+    *template = (ChatTemplate){.family = CHAT_NONE};
+    if (is_t5(architecture))
+        return true;
+    ModelFiles files = {.required = FILE_LIST(NULL),
+                        .optional = FILE_LIST(CHAT_CONFIG_FILE, CHAT_TEMPLATE_FILE)};
+    g_autofree char *folder = hub_model_folder(name, files, policy, job, error);
+    return folder && chat_template_read(folder, template, error);
+}
+
+bool language_model_chat_family(const char *name, ChatFamily *family, Job *job, GError **error)
+{
+    LlmArchitecture architecture = {0};
+    g_autoptr(Json) config = fetch_config(name, FETCH_MISSING, &architecture, job, error);
+    g_auto(ChatTemplate) template = {0};
+    if (!config || !fetch_chat_template(name, FETCH_MISSING, &architecture, &template, job, error))
+        return false;
+    *family = template.family;
+    return true;
+}
+
+/* An adapter gets the prompts that it was tuned on. */
+static bool choose_chat_template(LanguageModel *model, const char *name,
+                                 const LlmArchitecture *architecture, AdapterChat tuned_with,
+                                 Job *job, GError **error)
+{
+    if (tuned_with == TUNED_WITHOUT_TEMPLATE)
+        return true;
+    if (!fetch_chat_template(name, FETCH_MISSING, architecture, &model->chat, job, error))
+        return false;
+    if (!chat_template_is_known(&model->chat))
+        return tuned_with != TUNED_WITH_TEMPLATE ||
+               fail(error, "the adapter was tuned with a chat template, which %s lacks", name);
+    return model->tokenizer->encode_marked ||
+           fail(error, "%s has a chat template, which needs a BPE tokenizer", name);
+}
+
 static char *fetch_weights(const char *name, FetchPolicy policy, Job *job, GError **error)
 {
     /* If a single weight file is cached, there is no need to ask the hub for an index. */
@@ -64,7 +105,10 @@ char *language_model_fetch(const char *name, FetchPolicy policy, Job *job, GErro
     g_autoptr(Json) config = fetch_config(name, policy, &architecture, job, error);
     g_autoptr(Tokenizer) tokenizer =
         config ? fetch_tokenizer(name, policy, &architecture, job, error) : NULL;
-    return tokenizer ? fetch_weights(name, policy, job, error) : NULL;
+    g_auto(ChatTemplate) template = {0};
+    return tokenizer && fetch_chat_template(name, policy, &architecture, &template, job, error)
+               ? fetch_weights(name, policy, job, error)
+               : NULL;
 }
 
 /* Fails unless the weights fit in the device's memory. On the CPU, loading also needs room for the
@@ -102,8 +146,11 @@ LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter
     if (!check_memory(name, device, &architecture, trainable, error))
         return NULL;
     model->tokenizer = fetch_tokenizer(name, FETCH_MISSING, &architecture, job, error);
-    g_autofree char *folder =
-        model->tokenizer ? fetch_weights(name, FETCH_MISSING, job, error) : NULL;
+    if (!model->tokenizer ||
+        !choose_chat_template(model, name, &architecture, adapter ? adapter->chat : TUNED_UNKNOWN,
+                              job, error))
+        return NULL;
+    g_autofree char *folder = fetch_weights(name, FETCH_MISSING, job, error);
     model->weight_files = folder ? weight_files_open(folder, error) : NULL;
     model->net = model->weight_files ? llm_weights_new(model->device, config, model->weight_files,
                                                        trainable, job, error)
@@ -119,11 +166,12 @@ void language_model_free(LanguageModel *model)
     g_clear_pointer(&model->net, llm_weights_free);
     g_clear_pointer(&model->tokenizer, tokenizer_free);
     g_clear_pointer(&model->weight_files, g_ptr_array_unref);
+    chat_template_clear(&model->chat);
     device_close(model->device);
     g_free(model);
 }
 
-GArray *language_model_encode(const LanguageModel *model, const char *text)
+static GArray *encode_plain(const LanguageModel *model, const char *text)
 {
     GArray *ids = token_ids_new();
     if (!is_t5(&model->net->config)) {
@@ -134,6 +182,21 @@ GArray *language_model_encode(const LanguageModel *model, const char *text)
     g_string_replace(line, "\n", "; ", 0);
     tokenizer_encode(model->tokenizer, line->str, ids);
     return g_array_append_vals(ids, &model->eos_token, 1);
+}
+
+GArray *language_model_encode(const LanguageModel *model, const char *text)
+{
+    if (!chat_template_is_known(&model->chat))
+        return encode_plain(model, text);
+    GArray *ids = token_ids_new();
+    chat_template_encode(&model->chat, model->tokenizer, text, ids);
+    return ids;
+}
+
+size_t language_model_count_tokens(const LanguageModel *model, const char *text)
+{
+    g_autoptr(GArray) ids = encode_plain(model, text);
+    return ids->len;
 }
 
 bool language_model_covers(const LanguageModel *model, const char *text)

@@ -5,6 +5,7 @@
 #include "hub/cache.h"
 #include "hub/tokenizer.h"
 #include "llm/adapter_files.h"
+#include "llm/chat_template.h"
 #include "nn/lora_adapter.h"
 
 #define DEFAULT_LANGUAGE_MODEL "google/flan-t5-base"
@@ -15,12 +16,16 @@ typedef struct {
     Tokenizer *tokenizer;
     LlmWeights *net;
     LoraAdapter *adapter; /* or NULL */
+    ChatTemplate chat;    /* CHAT_NONE also if the adapter was tuned without the template */
     uint32_t eos_token;   /* ends an answer */
 } LanguageModel;
 
 /* Like hub_model_folder(), but fetches no weights for a model whose network or tokenizer is not
  * supported. */
 char *language_model_fetch(const char *name, FetchPolicy policy, Job *job, GError **error);
+
+/* Fetches only the small files that say what chat template the model has. */
+bool language_model_chat_family(const char *name, ChatFamily *family, Job *job, GError **error);
 
 /* Downloads the model if need be, unless it would not fit in memory. `adapter` may be NULL. Set
  * `trainable` to fine-tune it. The caller frees the model. */
@@ -29,8 +34,11 @@ LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter
 void language_model_free(LanguageModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LanguageModel, language_model_free)
 
-/* The token ids (uint32_t) of a prompt. The caller frees them. */
+/* The token ids (uint32_t) of a prompt, in the model's chat template if that is known. The caller
+ * frees them. */
 GArray *language_model_encode(const LanguageModel *model, const char *text);
+/* How many tokens the text would have as a prompt without a chat template. */
+size_t language_model_count_tokens(const LanguageModel *model, const char *text);
 /* Whether the tokenizer knows at least 95% of the letters in `text`, which is valid UTF-8. T5
  * lacks most non-Latin scripts. */
 bool language_model_covers(const LanguageModel *model, const char *text);

@@ -8,9 +8,15 @@
 typedef enum {
     WORDING_SHORT, /* button Add to Cart */
     WORDING_PAPER, /* as in SummAct: Click the button element with text "Add to Cart" on it */
+    WORDING_CLEAN, /* Add to Cart, and no line for a step that only operates the interface */
 } ActionWording;
 
-#define WORDING_NAMES "short paper"
+/* In the order of the enumeration. Adapters record these names. */
+#define WORDING_NAMES "short paper clean"
+
+const char *wording_name(ActionWording wording);
+/* Returns false if no wording has that name. */
+bool wording_from_name(const char *name, ActionWording *wording);
 
 /* How prompts are worded. An adapter works only with the format that it was tuned on. */
 typedef struct {
@@ -55,7 +61,7 @@ char *intention_prompt(const PromptTrace *trace, LineRange part);
 char *subgoals_prompt(const PromptTrace *trace, LineRange part);
 
 /* Appends the sub-goals that a model has listed for `part`, each aligned with the run of actions
- * that shares most words with it. A sub-goal with a name or number that the trace lacks is
+ * that shares most words with it. A sub-goal that the trace does not support is
  * dropped, since small models copy their examples. Returns false if none is left. */
 bool subgoals_parse(const PromptTrace *trace, LineRange part, const char *list, GArray *subgoals);
 /* The answer in a completion, as one clean line; empty if there is none. The caller frees it. */

@@ -15,7 +15,7 @@ TextGenerator *generator_new(const char *with, ChatServer server, size_t context
     g_autoptr(TextGenerator) generator = g_new(TextGenerator, 1);
     *generator = (TextGenerator){.format = {WORDING_PAPER, true},
                                  .base = with,
-                                 .decoding = {.samples = 1},
+                                 .decoding = {.beam_width = 1},
                                  .context_tokens = context_tokens,
                                  .masked_values = g_hash_table_new_full(
                                      NULL, NULL, NULL, (GDestroyNotify)string_table_free)};
@@ -29,16 +29,21 @@ TextGenerator *generator_new(const char *with, ChatServer server, size_t context
         generator->server.model = generator->served_model;
         g_autofree char *shown = url_redact(with);
         generator->name = g_strconcat(generator->served_model, " at ", shown, NULL);
-    } else if (adapter_exists(with)) {
+        return g_steal_pointer(&generator);
+    }
+    if (adapter_exists(with)) {
         generator->adapter = adapter_files_open(with, error);
         if (!generator->adapter)
             return NULL;
         generator->base = generator->adapter->base;
         generator->format = generator->adapter->format;
-        generator->name = g_strdup(generator->adapter->name);
-    } else {
-        generator->name = g_strdup(with);
     }
+    bool needs_family = !generator->adapter || generator->adapter->chat == TUNED_UNKNOWN;
+    if (needs_family && !language_model_chat_family(generator->base, &generator->chat, job, error))
+        return NULL;
+    bool has_template = generator->chat != CHAT_NONE && generator->chat != CHAT_UNKNOWN;
+    generator->name = g_strconcat(generator->adapter ? generator->adapter->name : with,
+                                  has_template ? " + chat template" : "", NULL);
     return g_steal_pointer(&generator);
 }
 
@@ -46,7 +51,6 @@ void generator_free(TextGenerator *generator)
 {
     g_clear_pointer(&generator->model, language_model_free);
     g_clear_pointer(&generator->adapter, adapter_files_free);
-    g_clear_pointer(&generator->decoding.reranker, encoder_free);
     g_clear_pointer(&generator->masker, masker_free);
     g_hash_table_unref(generator->masked_values);
     g_free(generator->name);
@@ -59,12 +63,7 @@ bool generator_load(TextGenerator *generator, Job *job, GError **error)
     if (generator->server.url || generator->model)
         return true;
     generator->model = language_model_open(generator->base, generator->adapter, false, job, error);
-    if (!generator->model || generator->decoding.samples == 1)
-        return generator->model != NULL;
-    g_autofree char *folder = encoder_fetch(DEFAULT_ENCODER, FETCH_MISSING, job, error);
-    generator->decoding.reranker = folder ? encoder_open(folder, job, error) : NULL;
-    return generator->decoding.reranker ||
-           error_hint(error, "that encoder chooses among the drafts; --drafts 1 needs none");
+    return generator->model != NULL;
 }
 
 bool generator_can_read(const TextGenerator *generator, const PromptTrace *trace)
@@ -74,8 +73,8 @@ bool generator_can_read(const TextGenerator *generator, const PromptTrace *trace
 
 static size_t tokens_in(const TextGenerator *generator, const char *text)
 {
-    g_autoptr(GArray) ids = generator->model ? language_model_encode(generator->model, text) : NULL;
-    return ids ? ids->len : strlen(text) / BYTES_PER_TOKEN + 1;
+    return generator->model ? language_model_count_tokens(generator->model, text)
+                            : strlen(text) / BYTES_PER_TOKEN + 1;
 }
 
 /* Returns the end of the part that starts at `first`, which has at least one line. */
@@ -104,7 +103,9 @@ static size_t overhead(const TextGenerator *generator, const PromptTrace *trace,
 {
     g_autofree char *frame =
         (kind == PROMPT_FOR_INTENTION ? intention_prompt : subgoals_prompt)(trace, (LineRange){0});
-    return generator->model ? tokens_in(generator, frame) + max_answer_tokens(kind) : 0;
+    g_autoptr(GArray) ids =
+        generator->model ? language_model_encode(generator->model, frame) : NULL;
+    return ids ? ids->len + max_answer_tokens(kind) : 0;
 }
 
 GArray *generator_split_trace(const TextGenerator *generator, PromptTrace *trace, PromptKind kind,

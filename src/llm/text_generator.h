@@ -1,6 +1,7 @@
 /* Answers prompts with a local language model, with or without an adapter, or with a chat server.
- * The order of calls is: generator_new(), which is cheap; generator_load(), which loads a local
- * model; then, for each batch, generator_split_trace(), generator_prompt() and generator_run(). */
+ * The order of calls is: generator_new(), which loads no weights; generator_load(), which loads a
+ * local model; then, for each batch, generator_split_trace(), generator_prompt() and
+ * generator_run(). */
 #pragma once
 
 #include "data/privacy.h"
@@ -16,6 +17,7 @@ typedef struct {
     ChatServer server;         /* used if its `url` is set */
     char *served_model;        /* owns the string `server.model` */
     const char *base;          /* otherwise, the name of the local model */
+    ChatFamily chat;           /* that model's, unless an adapter says what it was tuned with */
     LanguageModel *model;      /* the local model, once loaded */
     DecodingConfig decoding;   /* for the local model */
     size_t context_tokens;     /* the most tokens of a trace in one prompt */

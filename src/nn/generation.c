@@ -8,25 +8,19 @@ enum { CPU_KV_CACHE_BYTES = 384 << 20 }; /* unless a single request needs more *
 
 /* One continuation of a prompt. */
 typedef struct {
-    RowRange slots;      /* in the KV cache; empty once the sample has ended */
-    uint32_t length;     /* tokens generated so far */
+    RowRange slots;      /* in the KV cache */
     uint32_t last_token; /* the next step's input */
-} Sample;
+} Beam;
 
 /* A prompt that has been admitted. */
 typedef struct {
-    size_t prompt;       /* its index in the batch */
-    RowRange slots;      /* for its tokens after the shared prefix */
-    size_t prefilled;    /* how many of those tokens have been run */
-    size_t live_samples; /* that have not ended */
-    Sample samples[MAX_SAMPLES_PER_PROMPT];
+    size_t prompt;     /* its index in the batch */
+    RowRange slots;    /* for its tokens after the shared prefix */
+    size_t prefilled;  /* how many of those tokens have been run */
+    uint32_t length;   /* tokens that each beam has generated */
+    size_t beam_count; /* that hold slots. Before the first token, only beams[0] runs. */
+    Beam beams[MAX_BEAM_WIDTH];
 } Request;
-
-/* Logits that the current step needs: those of a row, for some of a request's samples. */
-typedef struct {
-    Request *request;
-    size_t first_sample, end_sample;
-} LogitRequest;
 
 typedef struct {
     const GenerationBatch *batch;
@@ -39,11 +33,12 @@ typedef struct {
     /* Of Request. It never outgrows its first allocation, so pointers last through a step. */
     GArray *requests;
     size_t next_prompt;  /* the first that has not been admitted */
-    size_t live_samples; /* over all requests; at most MAX_LOGIT_ROWS */
+    size_t beam_count; /* over all requests; at most MAX_LOGIT_ROWS */
     /* The current step's. */
     uint32_t logit_rows[MAX_LOGIT_ROWS];
-    LogitRequest logit_requests[MAX_LOGIT_ROWS];
+    Request *logit_owners[MAX_LOGIT_ROWS]; /* a request's rows are consecutive */
     size_t logit_count;
+    GArray *copy_from, *copy_to; /* of uint32_t: the KV slots that forked beams inherit */
 } Scheduler;
 
 uint32_t logits_argmax(const float *logits, size_t count)
@@ -110,38 +105,38 @@ static void kv_release(Scheduler *scheduler, RowRange *slots)
     }
 }
 
-/* Reserves all the slots that the next prompt and its samples can need. False if no prompt is left,
+/* Reserves all the slots that the next prompt and its beams can need. False if no prompt is left,
  * or there is no room for it yet. */
 static bool admit_next(Scheduler *scheduler)
 {
     const GenerationBatch *batch = scheduler->batch;
     if (scheduler->next_prompt == batch->prompts->len ||
-        scheduler->live_samples + batch->samples > MAX_LOGIT_ROWS)
+        scheduler->beam_count + batch->beam_width > MAX_LOGIT_ROWS)
         return false;
-    Request request = {.prompt = scheduler->next_prompt, .live_samples = batch->samples};
+    Request request = {.prompt = scheduler->next_prompt, .beam_count = batch->beam_width};
     request.slots =
         kv_allocate(scheduler, prompt_length(batch, request.prompt) - scheduler->prefix_length);
     bool fits = request.slots.count > 0;
-    for (size_t i = 0; fits && i < batch->samples; i++) {
-        request.samples[i].slots = kv_allocate(scheduler, batch->max_new_tokens);
-        fits = request.samples[i].slots.count > 0;
+    for (size_t i = 0; fits && i < request.beam_count; i++) {
+        request.beams[i].slots = kv_allocate(scheduler, batch->max_new_tokens);
+        fits = request.beams[i].slots.count > 0;
     }
     if (!fits) {
         kv_release(scheduler, &request.slots);
-        for (size_t i = 0; i < batch->samples; i++)
-            kv_release(scheduler, &request.samples[i].slots);
+        for (size_t i = 0; i < request.beam_count; i++)
+            kv_release(scheduler, &request.beams[i].slots);
         return false;
     }
     g_array_append_val(scheduler->requests, request);
     scheduler->next_prompt++;
-    scheduler->live_samples += batch->samples;
+    scheduler->beam_count += request.beam_count;
     return true;
 }
 
-static void request_logits(Scheduler *scheduler, size_t row, LogitRequest request)
+static void request_logits(Scheduler *scheduler, size_t row, Request *request)
 {
     scheduler->logit_rows[scheduler->logit_count] = (uint32_t)row;
-    scheduler->logit_requests[scheduler->logit_count++] = request;
+    scheduler->logit_owners[scheduler->logit_count++] = request;
 }
 
 static bool is_prefilled(const Request *request)
@@ -149,21 +144,30 @@ static bool is_prefilled(const Request *request)
     return request->prefilled == request->slots.count;
 }
 
-/* Adds one token for each of a prefilled request's live samples. */
+static size_t running_beams(const Request *request)
+{
+    return request->length > 0 ? request->beam_count : 1;
+}
+
+/* How many of each beam's slots are filled between two steps. The last token is not in the cache
+ * yet, but the start token of T5's decoder is. */
+static uint32_t cached_tokens(const Scheduler *scheduler, const Request *request)
+{
+    return is_t5(scheduler->config) ? request->length : request->length - 1;
+}
+
+/* Adds one token for each of a prefilled request's beams. */
 static void schedule_decode(Scheduler *scheduler, Request *request)
 {
-    for (size_t i = 0; i < scheduler->batch->samples; i++) {
-        const Sample *sample = &request->samples[i];
-        if (sample->slots.count == 0)
-            continue;
-        /* The last token is not in the cache yet, but the start token of T5's decoder is. */
-        uint32_t own_tokens = is_t5(scheduler->config) ? sample->length : sample->length - 1;
+    for (size_t i = 0; i < running_beams(request); i++) {
+        const Beam *beam = &request->beams[i];
         const RowRange cached[KV_SEGMENTS] = {
-            {0, scheduler->prefix_length}, request->slots, {sample->slots.first, own_tokens}};
+            {0, scheduler->prefix_length},
+            request->slots,
+            {beam->slots.first, cached_tokens(scheduler, request)}};
         uint32_t token =
-            sample->length > 0 ? sample->last_token : scheduler->config->decoder_start_token;
-        size_t row = runner_add_tokens(scheduler->runner, &token, 1, cached);
-        request_logits(scheduler, row, (LogitRequest){request, i, i + 1});
+            request->length > 0 ? beam->last_token : scheduler->config->decoder_start_token;
+        request_logits(scheduler, runner_add_tokens(scheduler->runner, &token, 1, cached), request);
     }
 }
 
@@ -178,7 +182,7 @@ static void schedule_encoder_prefill(Scheduler *scheduler, Request *request)
     schedule_decode(scheduler, request);
 }
 
-/* Adds as much of a prompt as the step has room for. Its last token's logits serve all samples. */
+/* Adds as much of a prompt as the step has room for. Its last token gives the first logits. */
 static void schedule_decoder_prefill(Scheduler *scheduler, Request *request)
 {
     size_t count = MIN(request->slots.count - request->prefilled,
@@ -191,11 +195,10 @@ static void schedule_decoder_prefill(Scheduler *scheduler, Request *request)
     size_t row = runner_add_tokens(scheduler->runner, ids + request->prefilled, count, cached);
     request->prefilled += count;
     if (is_prefilled(request))
-        request_logits(scheduler, row + count - 1,
-                       (LogitRequest){request, 0, scheduler->batch->samples});
+        request_logits(scheduler, row + count - 1, request);
 }
 
-/* Decoding goes first, so that running samples never wait for a long prompt. New prompts are
+/* Decoding goes first, so that running beams never wait for a long prompt. New prompts are
  * admitted until one does not fit the step. */
 static void schedule_step(Scheduler *scheduler)
 {
@@ -217,23 +220,58 @@ static void schedule_step(Scheduler *scheduler)
     }
 }
 
-static void extend_sample(Scheduler *scheduler, Request *request, size_t index, const float *logits)
+/* Replaces a request's beams by their continuations. A parent's first child keeps its slots, and
+ * any other takes those of a childless beam, so no slot is both copied from and copied to. */
+static void continue_beams(Scheduler *scheduler, Request *request, const Continuation *next,
+                           size_t count)
+{
+    Beam parents[MAX_BEAM_WIDTH];
+    memcpy(parents, request->beams, request->beam_count * sizeof(Beam));
+    bool taken[MAX_BEAM_WIDTH] = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint32_t parent = next[i].parent;
+        request->beams[i] =
+            (Beam){taken[parent] ? (RowRange){0} : parents[parent].slots, next[i].token};
+        taken[parent] = true;
+    }
+    for (size_t spare = 0, child = 0; spare < request->beam_count; spare++) {
+        if (taken[spare])
+            continue;
+        while (child < count && request->beams[child].slots.count > 0)
+            child++;
+        if (child == count) {
+            kv_release(scheduler, &parents[spare].slots);
+            continue;
+        }
+        request->beams[child].slots = parents[spare].slots;
+        for (uint32_t k = 0; k < cached_tokens(scheduler, request); k++) {
+            uint32_t from = parents[next[child].parent].slots.first + k;
+            uint32_t to = parents[spare].slots.first + k;
+            g_array_append_val(scheduler->copy_from, from);
+            g_array_append_val(scheduler->copy_to, to);
+        }
+    }
+    scheduler->beam_count -= request->beam_count - count;
+    request->beam_count = count;
+}
+
+/* Returns how many rows of `logits` were the request's. */
+static size_t extend_request(Scheduler *scheduler, Request *request, const float *logits)
 {
     const GenerationBatch *batch = scheduler->batch;
-    Sample *sample = &request->samples[index];
-    sample->last_token = batch->next_token(request->prompt, index, logits, batch->data);
-    if (++sample->length < batch->max_new_tokens && sample->last_token != NO_TOKEN)
-        return;
-    kv_release(scheduler, &sample->slots);
-    request->live_samples--;
-    scheduler->live_samples--;
+    size_t rows = running_beams(request);
+    Continuation next[MAX_BEAM_WIDTH];
+    size_t count = batch->extend(request->prompt, logits, rows, next, batch->data);
+    request->length++;
+    continue_beams(scheduler, request, next, request->length < batch->max_new_tokens ? count : 0);
+    return rows;
 }
 
 static bool retire_finished(Scheduler *scheduler, GError **error)
 {
     for (unsigned i = scheduler->requests->len; i-- > 0;) {
         Request *request = &g_array_index(scheduler->requests, Request, i);
-        if (request->live_samples > 0)
+        if (request->beam_count > 0)
             continue;
         if (!scheduler->batch->on_finished(request->prompt, scheduler->batch->data, error))
             return false;
@@ -251,13 +289,16 @@ static bool run_step(Scheduler *scheduler, GError **error)
         runner_logits(scheduler->runner, scheduler->logit_rows, scheduler->logit_count);
     if (!device_check(scheduler->device, error))
         return false;
-    for (size_t i = 0; i < scheduler->logit_count; i++, logits += scheduler->config->vocab_size) {
-        if (!isfinite(logits[0]))
+    size_t vocab_size = scheduler->config->vocab_size;
+    for (size_t row = 0; row < scheduler->logit_count; row++)
+        if (!isfinite(logits[row * vocab_size]))
             return fail(error, "the language model's weights do not give numbers");
-        LogitRequest wanted = scheduler->logit_requests[i];
-        for (size_t sample = wanted.first_sample; sample < wanted.end_sample; sample++)
-            extend_sample(scheduler, wanted.request, sample, logits);
-    }
+    g_array_set_size(scheduler->copy_from, 0);
+    g_array_set_size(scheduler->copy_to, 0);
+    for (size_t row = 0; row < scheduler->logit_count;)
+        row += extend_request(scheduler, scheduler->logit_owners[row], logits + row * vocab_size);
+    runner_copy_kv(scheduler->runner, &g_array_index(scheduler->copy_from, uint32_t, 0),
+                   &g_array_index(scheduler->copy_to, uint32_t, 0), scheduler->copy_to->len);
     return retire_finished(scheduler, error);
 }
 
@@ -282,8 +323,8 @@ static RunnerLimits choose_limits(const LlmWeights *model, const GenerationBatch
 {
     const LlmArchitecture *config = &model->config;
     Device *device = model->arena->device;
-    size_t per_request = longest_prompt - prefix_length + batch->samples * batch->max_new_tokens;
-    size_t requests = MIN(batch->prompts->len, 2 * (size_t)MAX_LOGIT_ROWS / batch->samples);
+    size_t per_request = longest_prompt - prefix_length + batch->beam_width * batch->max_new_tokens;
+    size_t requests = MIN(batch->prompts->len, 2 * (size_t)MAX_LOGIT_ROWS / batch->beam_width);
     size_t useful = per_request * requests;
     size_t budget = device->is_gpu ? device->ops->free_bytes(device) / 4 : CPU_KV_CACHE_BYTES;
     size_t bytes_per_slot =
@@ -311,6 +352,8 @@ bool generation_run(const LlmWeights *model, const LoraAdapter *adapter,
         return false;
     g_autoptr(GArray) allocated = g_array_new(false, false, sizeof(RowRange));
     g_autoptr(GArray) requests = g_array_sized_new(false, false, sizeof(Request), MAX_LOGIT_ROWS);
+    g_autoptr(GArray) copy_from = g_array_sized_new(false, false, sizeof(uint32_t), 1);
+    g_autoptr(GArray) copy_to = g_array_sized_new(false, false, sizeof(uint32_t), 1);
     Scheduler scheduler = {.batch = batch,
                            .config = &model->config,
                            .device = model->arena->device,
@@ -318,7 +361,7 @@ bool generation_run(const LlmWeights *model, const LoraAdapter *adapter,
                            .prefix_length = (uint32_t)prefix_length,
                            .kv_slots = (uint32_t)limits.kv_slots,
                            .allocated = allocated,
-                           .requests = requests};
+                           .requests = requests, .copy_from = copy_from, .copy_to = copy_to};
     prefill_prefix(&scheduler, job);
     while (scheduler.next_prompt < batch->prompts->len || requests->len > 0)
         if (!job_check(job, error) || !run_step(&scheduler, error))

@@ -129,6 +129,13 @@ void runner_forward(LlmRunner *runner)
     stack_forward(&runner->decoder);
 }
 
+void runner_copy_kv(LlmRunner *runner, const uint32_t *from, const uint32_t *to, size_t count)
+{
+    size_t most = runner->decoder.limits.max_tokens;
+    for (size_t first = 0; first < count; first += most)
+        stack_copy_kv(&runner->decoder, from + first, to + first, MIN(count - first, most));
+}
+
 /* Writes the first `rows` rows of `tensor`, and returns them. */
 static Tensor upload(const LlmRunner *runner, Tensor tensor, size_t rows, const void *data)
 {

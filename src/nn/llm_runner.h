@@ -46,6 +46,9 @@ size_t runner_add_example(LlmRunner *runner, const uint32_t *ids, size_t count,
                           size_t answer_start);
 
 void runner_forward(LlmRunner *runner);
+/* Inference, between batches: copies the keys and values of the slots `from` to the slots `to`. No
+ * slot may be in both lists. */
+void runner_copy_kv(LlmRunner *runner, const uint32_t *from, const uint32_t *to, size_t count);
 
 /* The next-token logits of up to MAX_LOGIT_ROWS of the batch's rows, `vocab_size` for each. The
  * runner owns them, and overwrites them in the next call. */

@@ -373,6 +373,23 @@ static void upload_batch(const LlmStack *stack)
                stack->host.cross_sequences);
 }
 
+void stack_copy_kv(const LlmStack *stack, const uint32_t *from, const uint32_t *to, size_t count)
+{
+    Device *device = stack->device;
+    Tensor sources = tensor_first_rows(stack->cross_kv_slots, count);
+    Tensor rows = tensor_first_rows(stack->kv_scratch, count);
+    device->ops->write(device, sources, from);
+    device->ops->write(device, tensor_first_rows(stack->kv_slots, count), to);
+    for (size_t layer = 0; layer < layer_count(stack); layer++) {
+        const Tensor caches[] = {stack->layers[layer].self.keys, stack->layers[layer].self.values};
+        for (size_t i = 0; i < G_N_ELEMENTS(caches); i++) {
+            device->ops->gather(
+                device, &(Gather){.table.value = caches[i], .indices = sources, .out = rows});
+            scatter_rows(stack, rows, stack->kv_slots, caches[i]);
+        }
+    }
+}
+
 void stack_forward(const LlmStack *stack)
 {
     upload_batch(stack);

@@ -68,6 +68,8 @@ size_t stack_add(LlmStack *stack, const uint32_t *ids, size_t count, const RowRa
 
 /* An encoder also applies its final norm, and leaves the result in `normed` for the decoder. */
 void stack_forward(const LlmStack *stack);
+/* As runner_copy_kv(), for at most `max_tokens` slots. It overwrites the batch's description. */
+void stack_copy_kv(const LlmStack *stack, const uint32_t *from, const uint32_t *to, size_t count);
 /* The residual stream after the last layer, before the final norm. */
 Tensor stack_output(const LlmStack *stack);
 

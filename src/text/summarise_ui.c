@@ -5,9 +5,10 @@
 #include "text/summary.h"
 
 #include "lexicon/describe.h"
+#include "text/ui_labels.h"
 #include "util/text.h"
 
-enum { MAX_LABEL_BYTES = 60, MAX_CLAUSES = 40, MAX_PATH_PAGES = 4 };
+enum { MAX_CLAUSES = 40, MAX_PATH_PAGES = 4 };
 
 typedef enum {
     STEP_PREPARE, /* belongs to what follows */
@@ -33,47 +34,12 @@ typedef struct {
     "listbox date"
 #define LINK_ROLES "link a tab menuitem heading"
 #define CHOICE_ROLES "checkbox radio option switch label menuitemcheckbox gridcell"
-#define CONFIRMATIONS                                                                              \
-    "done ok okay next continue close apply submit search go find confirm update accept dismiss "  \
-    "gotit skip nothanks okgotit yes x applyfilter applyfilters showresults viewresults "          \
-    "seeresults "                                                                                  \
-    "submitsearch"
 #define VERBS                                                                                      \
     "add apply book browse buy calculate cancel change check checkout clear compare confirm "      \
     "continue copy create delete download edit explore find follow get join like log love make "   \
     "order pay place play post print proceed rate read register remove rent reserve save "         \
     "schedule search see select send set share shop show sign start submit subscribe track "       \
     "unfollow update upload view watch write"
-
-/* A label without its clutter: runs of space, a cut-off last word, a count of results. */
-static char *clean_label(const char *label)
-{
-    GString *text = g_string_new(NULL);
-    for (const char *at = label ? label : ""; *at;) {
-        gunichar character = text_next_char(&at);
-        bool blank = !g_unichar_isgraph(character) ||
-                     g_unichar_type(character) == G_UNICODE_PRIVATE_USE ||
-                     (text->len == 0 && character < 0x80 && strchr(",;:*|>", (int)character));
-        if (!blank)
-            g_string_append_unichar(text, character);
-        else if (text->len > 0 && text->str[text->len - 1] != ' ')
-            g_string_append_c(text, ' ');
-    }
-    bool cut = g_str_has_suffix(text->str, "...") || text->len > MAX_LABEL_BYTES;
-    const char *space = cut ? g_strrstr_len(text->str, MAX_LABEL_BYTES, " ") : NULL;
-    if (space)
-        g_string_truncate(text, (size_t)(space - text->str));
-    if (g_str_has_suffix(text->str, ", required"))
-        g_string_truncate(text, text->len - strlen(", required"));
-    const char *bracket = strrchr(text->str, '(');
-    bool counts = bracket && g_ascii_isdigit(bracket[1]) &&
-                  word_in_list(bracket + 1 + strspn(bracket + 1, G_CSET_DIGITS ","), ")");
-    if (bracket && bracket > text->str && (counts || (cut && !strchr(bracket, ')'))))
-        g_string_truncate(text, (size_t)(bracket - text->str));
-    while (text->len > 0 && strchr(" .,:;*-|>(", text->str[text->len - 1]))
-        g_string_truncate(text, text->len - 1);
-    return g_string_free(text, false);
-}
 
 static bool starts_with_verb(const char *label)
 {
@@ -129,7 +95,7 @@ static StepKind classify_entry(const Event *event, const char *role, const char 
 static StepKind classify_step(const Event *event, char **item)
 {
     g_autofree char *role = text_fold(event->role ? event->role : "");
-    g_autofree char *label = clean_label(event->label);
+    g_autofree char *label = label_without_clutter(event->label);
     g_autofree char *folded = text_fold(label);
     if (event_has_element(event) &&
         (g_str_equal(event->name, "type") || (g_str_equal(event->name, "select") && event->value)))
@@ -139,7 +105,7 @@ static StepKind classify_step(const Event *event, char **item)
                                                              : g_strdup(event->name);
         return STEP_DO;
     }
-    if (g_str_equal(event->name, "enter") || word_in_list(folded, CONFIRMATIONS) ||
+    if (g_str_equal(event->name, "enter") || label_confirms(label) ||
         (!*folded && !word_in_list(role, FIELD_ROLES)))
         return STEP_CONFIRM;
     if (word_in_list(role, FIELD_ROLES) && !(g_str_equal(role, "input") && starts_with_verb(label)))
@@ -151,17 +117,6 @@ static StepKind classify_step(const Event *event, char **item)
     *item = g_strdup(label);
     return word_in_list(role, LINK_ROLES) || g_str_equal(event->name, "hover") ? STEP_OPEN
                                                                                : STEP_CHOOSE;
-}
-
-/* Whether a click takes up a suggestion that says no more than what was just typed. */
-static bool accepts_suggestion(const Event *typed, const Event *click)
-{
-    if (!typed || !typed->value || !g_str_equal(typed->name, "type") || !click->label ||
-        click->value)
-        return false;
-    g_autofree char *value = text_fold(typed->value);
-    g_autofree char *label = text_fold(click->label);
-    return *value && g_str_equal(value, label);
 }
 
 static void clause_clear(void *data)

@@ -1,12 +1,9 @@
 """Tuning and summarising with the default language model, beside transformers and PEFT."""
 
-from pathlib import Path
-
 from harness import Bench, timed
 from meaning import traces, web
 
-ADAPTER = Path(__file__).parent.parent.parent / "adapters" / "summaries"
-TUNED, SUMMARISED, DRAFTED, DRAFTS = 64, 64, 12, 16
+TUNED, SUMMARISED, BEAMS = 64, 64, 4
 
 
 def tuning(bench: Bench) -> None:
@@ -24,18 +21,21 @@ def tuning(bench: Bench) -> None:
 
 
 def summarising(bench: Bench) -> None:
-    """Ours is the whole command. The peer's model is loaded, with the adapter merged into it, and it
-    does not choose among its drafts."""
+    """Ours is the whole command. The peer's model is loaded, with the adapter merged into it. The
+    adapter is tuned here, in the short wording, which is the one that the peer can write."""
     from peft_reference import Reference
 
+    adapter = str(bench.folder / "short-adapter")
+    options = [adapter, "--hold-out", "0", "--where", f"id <= {TUNED}"]
+    bench.measure(web(bench, "short-tuning", ("train",)), "tune", *options)
     reference, test = Reference(), traces(bench, "test")
-    reference.model.load_adapter(str(ADAPTER), "built-in")
-    reference.model.set_adapter("built-in")
+    reference.model.load_adapter(adapter, "ours")
+    reference.model.set_adapter("ours")
     reference.model = reference.model.merge_and_unload()
     workspace = web(bench, "summarising", ("test",))
 
     def compare(way: str, count: int, options: list[str], **peers: object) -> list[tuple[str, str]]:
-        rows, ours, peak = bench.measure(workspace, "summarise", *options, "--where", f"id <= {count}")
+        rows, ours, peak = bench.measure(workspace, "summarise", "--with", adapter, *options, "--where", f"id <= {count}")
         written: list[str] = []
         peer = timed(lambda: written.extend(reference.summarise(test[:count], **peers)))
         bench.judge(
@@ -47,5 +47,4 @@ def summarising(bench: Bench) -> None:
 
     pairs = compare("greedily", SUMMARISED, ["--greedy"])
     print(f"{sum(ours == theirs for ours, theirs in pairs)} of {len(pairs)} texts are the same")
-    sampling = {"do_sample": True, "temperature": 0.8, "top_k": 24, "num_return_sequences": DRAFTS}
-    compare(f"{DRAFTS} drafts each", DRAFTED, ["--drafts", str(DRAFTS)], at_once=2, **sampling)
+    compare(f"{BEAMS} beams", SUMMARISED, ["--drafts", str(BEAMS)], at_once=8, num_beams=BEAMS)

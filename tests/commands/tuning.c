@@ -1,12 +1,12 @@
 /* tune, and summaries and forecasts by a local model. */
 #include "tests/commands/mock_hub.h"
 #include "tests/commands/traces.h"
+#include "tests/support/logs.h"
 
 #define TUNE "actlex tune --base '" TINY_MODEL "' --rank 8 --rate 0.02 --batch 3 --json "
 
 TEST(a_tuned_adapter_writes_the_intentions)
 {
-    g_autoptr(Hub) hub = hub_start(); /* for the encoder that chooses among drafts */
     import_shopping(10);
     const char *tuned = ok(TUNE "--epochs 60");
     assert_is(column(tuned, "held_out"), "1");
@@ -72,7 +72,52 @@ TEST(a_summary_does_not_depend_on_its_batch_or_the_stated_intention)
     ok("actlex label s5 --set intention=Other && actlex summarise --with rules");
     g_assert_true(g_str_has_suffix(
         together, format("|%s", column(ok("%s 'id = 5' --threads 1", command), "summary"))));
-    assert_has(rows("SELECT made_with FROM summaries WHERE session_id = 5"), ", 1 draft");
+    assert_has(rows("SELECT made_with FROM summaries WHERE session_id = 5"), ", 1 beam");
+}
+
+static void give_template(const char *jinja)
+{
+    put_file("chatty/chat_template.jinja", jinja);
+}
+
+static const char *summary_by(const char *with)
+{
+    return ok("actlex summarise --with rules >&2 && actlex summarise --with %s --greedy --json",
+              with);
+}
+
+TEST(a_chat_model_gets_its_template_and_an_adapter_what_it_was_tuned_with)
+{
+    import_shopping(1);
+    ok("cp -r '" TINY_MODEL "' chatty && chmod -R u+w chatty");
+    ok("actlex tune before --base chatty --epochs 3 --rate 0.02");
+    const char *plain = summary_by("chatty");
+    const char *tuned_plain = summary_by("before");
+    give_template("{{ '[INST] ' + message + ' [/INST]' }}");
+    const char *chat = ok("actlex summarise --with chatty --greedy --json");
+    assert_has(column(chat, "made_with"), "chatty + chat template, ");
+    g_assert_cmpstr(column(chat, "summary"), !=, column(plain, "summary"));
+    assert_is(summary_by("before"), tuned_plain);
+
+    ok("actlex tune after --base chatty --epochs 40 --rate 0.02 --rank 8");
+    assert_is(column(summary_by("after"), "summary"), rows("SELECT intention FROM sessions"));
+    give_template("<|user|>{{ message }}");
+    assert_is(summary_by("chatty"), plain);
+    assert_has(said(), "so its prompts are plain text");
+    assert_fails(1, "actlex summarise --with after", "was tuned with a chat template");
+}
+
+/* The adapter has only ever seen one intention, which this trace does not bear out. */
+TEST(beam_search_keeps_to_the_trace_where_greedy_decoding_does_not)
+{
+    import_text("a.csv", UI_HEADER "p,a,shop,Buy 25 tents,type,textbox,Tents,25\n"
+                                   "p,b,shop,Buy 26 tents,type,textbox,Tents,26\n");
+    ok(TUNE "--where 'id = 1' --epochs 60");
+    const char *command = "actlex summarise --with summariser --where 'id = 2' --json";
+    assert_is(column(ok("%s --greedy", command), "summary"), "Buy 25 tents");
+    g_assert_cmpfloat(number(ok("actlex score --where 'id = 2' --json"), "invented"), ==, 1);
+    assert_lacks(column(ok("%s", command), "summary"), "25");
+    g_assert_cmpfloat(number(ok("actlex score --where 'id = 2' --json"), "invented"), ==, 0);
 }
 
 TEST(the_rules_are_the_fallback_only_for_the_default_model)

@@ -50,7 +50,7 @@ def texts() -> list[str]:
 
 
 def examples() -> list[str]:
-    path = HERE.parent.parent / "src" / "language" / "subgoal-examples.txt"
+    path = HERE.parent.parent / "src" / "llm" / "subgoal-examples.txt"
     return [*path.read_text().splitlines(), INTENTION]
 
 

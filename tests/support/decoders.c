@@ -14,13 +14,6 @@
 
 enum { SAMPLES = 1500, GREEDY_TOKENS = 24 };
 
-static void assert_ids(const GArray *ids, const ReferenceLine *line)
-{
-    g_assert_cmpuint(ids->len, ==, line->count);
-    for (size_t i = 0; i < MIN(ids->len, line->count); i++)
-        g_assert_cmpfloat(g_array_index(ids, uint32_t, i), ==, line->values[i]);
-}
-
 /* A GPU multiplies in bfloat16. */
 static double tolerance(const LanguageModel *model)
 {
@@ -86,19 +79,32 @@ static void check_learning(const LanguageModel *model, const ReferenceLine *line
     finetune_example_clear(&example);
 }
 
+enum { BEAMS = 3 };
+
 typedef struct {
     const LanguageModel *model;
-    GArray *written; /* after the last prompt */
+    GArray *written; /* by the greedy beam of the last prompt */
     size_t last;
+    uint32_t greedy; /* that beam's index */
 } Greed;
 
-static uint32_t choose(size_t prompt, size_t draft, const float *logits, void *data)
+/* At each step the greedy beam forks, and goes on as a later child, from a copy of its keys and
+ * values. The other prompts lose their beams at all sorts of times. */
+static size_t choose(size_t prompt, const float *logits, size_t count, Continuation *next,
+                     void *data)
 {
-    const Greed *greed = data;
-    uint32_t id = logits_argmax(logits, greed->model->net->config.vocab_size);
-    g_array_append_vals(greed->written, &id, prompt == greed->last && draft == 1);
-    id = draft == 1 ? id : (id + 3) % 200;
-    return id == greed->model->eos_token || (prompt < greed->last && id % 3 == 0) ? NO_TOKEN : id;
+    Greed *greed = data;
+    size_t vocab_size = greed->model->net->config.vocab_size;
+    uint32_t parent = prompt == greed->last ? greed->greedy : (uint32_t)count - 1;
+    uint32_t id = logits_argmax(logits + parent * vocab_size, vocab_size);
+    for (size_t i = 0; i < BEAMS; i++)
+        next[i] = (Continuation){parent, (id + 3 + (uint32_t)i) % 200};
+    if (prompt < greed->last)
+        return id % 3 == 0 ? count - 1 : count;
+    g_array_append_val(greed->written, id);
+    greed->greedy = 1 + greed->written->len % 2;
+    next[greed->greedy].token = id;
+    return id == greed->model->eos_token ? 0 : BEAMS;
 }
 
 static bool finish(size_t prompt G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
@@ -116,8 +122,8 @@ static void check_greedy(const LanguageModel *model, const Job *job, const Refer
                         language_model_encode(model, format("%.*s x", (int)(40 + i % 70), PROMPT)));
     g_ptr_array_add(prompts, language_model_encode(model, PROMPT));
     g_autoptr(GArray) written = token_ids_new();
-    GenerationBatch generation = {prompts, 3,      GREEDY_TOKENS,
-                                  choose,  finish, &(Greed){model, written, prompts->len - 1}};
+    GenerationBatch generation = {prompts, BEAMS,  GREEDY_TOKENS,
+                                  choose,  finish, &(Greed){model, written, prompts->len - 1, 0}};
     g_assert_true(generation_run(model->net, model->adapter, &generation, job, NULL));
     assert_ids(written, line);
 }

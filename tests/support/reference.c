@@ -1,5 +1,7 @@
 #include "tests/support/reference.h"
 
+#include <stdint.h>
+
 const ReferenceLine *reference_read(const char *file)
 {
     g_auto(GStrv) lines =
@@ -16,4 +18,11 @@ const ReferenceLine *reference_read(const char *file)
         all[i - 1] = (ReferenceLine){format("%s", words[0]), values, count};
     }
     return all;
+}
+
+void assert_ids(const GArray *ids, const ReferenceLine *line)
+{
+    g_assert_cmpuint(ids->len, ==, line->count);
+    for (size_t i = 0; i < MIN(ids->len, line->count); i++)
+        g_assert_cmpfloat(g_array_index(ids, uint32_t, i), ==, line->values[i]);
 }

@@ -11,3 +11,5 @@ typedef struct {
 
 /* They last until the test ends. */
 const ReferenceLine *reference_read(const char *file);
+/* That the token ids (uint32_t) are the line's numbers. */
+void assert_ids(const GArray *ids, const ReferenceLine *line);

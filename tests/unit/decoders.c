@@ -3,7 +3,6 @@
 
 #include "llm/prompts.h"
 #include "tests/support/encoders.h"
-#include "text/entity_whitelist.h"
 
 static void check_tiny(const char *name)
 {
@@ -70,6 +69,35 @@ TEST(actions_become_summact_sentences_or_short_ones)
               "user's task?");
 }
 
+static const char *clean_prompt(Event *events, size_t count)
+{
+    g_autoptr(PromptTrace) trace = prompt_trace_new("shop", &(Timeline){events, count, NULL}, NULL,
+                                                    (PromptFormat){WORDING_CLEAN, false});
+    return kept(intention_prompt(trace, (LineRange){0, trace->lines->len}));
+}
+
+TEST(the_clean_wording_keeps_only_what_was_chosen)
+{
+    Event steps[] = {
+        ACTION("click", "textbox", "Enter a city, hotel or airport, such as Paris"),
+        ACTION("type", "textbox", "Enter a city, hotel or airport, such as Paris", "NEW YORK"),
+        ACTION("click", "option", "New York"),
+        ACTION("click", "button", "Search"),
+        ACTION("click", "button", "Filters"),
+        ACTION("click", "checkbox", "IN STOCK IN STOCK (12)"),
+        ACTION("click", "button", "Show 673 stays"),
+        ACTION("click", "link", "Sort by: Featured"),
+        ACTION("click", "link", "JFK"),
+        ACTION("click", "link", "JFK"),
+        ACTION("select", "combobox", "1 Guest", "3 Guests"),
+        ACTION("swipe", "list", NULL, "up"),
+    };
+    assert_is(clean_prompt(steps, G_N_ELEMENTS(steps)),
+              "Site: shop\nEnter a city, hotel or = \"New York\"\ncheck In Stock\nSort by\nJFK\n"
+              "= 3 Guests\nswipe = up\nWhat was the user's task?");
+    assert_is(clean_prompt(steps + 3, 2), "Site: shop\nbutton Search\nWhat was the user's task?");
+}
+
 TEST(listed_subgoals_cover_the_actions_in_order)
 {
     g_autoptr(PromptTrace) trace = account_in(WORDING_PAPER);
@@ -98,21 +126,4 @@ TEST(an_intention_is_one_clean_line)
     assert_is(kept(intention_parse("Sure! I can help.\nFind a hotel")), "Find a hotel");
     assert_is(kept(intention_parse("<think>\nThe user")), "");
     assert_lacks(kept(intention_parse("a\033[2Jb\xff")), "\033");
-}
-
-TEST(names_and_numbers_are_checked_against_the_trace)
-{
-    g_autoptr(EntityWhitelist) whitelist =
-        whitelist_new("campfinder\nNEW YORK\nMar 09\n$1,200\nTentSale\nmonthly comparison");
-    g_assert_cmpuint(whitelist_count_unsupported(
-                         whitelist, "Rent Tents in New York on March 9 for 1200. Pay.", false),
-                     ==, 0);
-    g_assert_cmpuint(
-        whitelist_count_unsupported(whitelist, "Fly to Boston on May 19 for $120", false), ==, 4);
-    g_assert_cmpuint(
-        whitelist_count_unsupported(whitelist, "See Paris on Monday with Camp Finder", false), ==,
-        2);
-    g_assert_cmpuint(whitelist_count_unsupported(whitelist, "Pay 1,2", true), ==, 0);
-    g_assert_cmpuint(whitelist_count_unsupported(whitelist, "Pay 12", true), ==, 0);
-    g_assert_cmpuint(whitelist_count_unsupported(whitelist, "Pay 13", true), ==, 1);
 }

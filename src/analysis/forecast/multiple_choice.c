@@ -60,7 +60,7 @@ bool next_elements_summarise(NextElementDataset *points, TextGenerator *generato
     }
     job_begin_stage(job, prompts->len, "summarising histories");
     return generator_run(generator,
-                         &(GenerationRequest){PROMPT_FOR_INTENTION, prompts, source_texts, NULL,
+                         &(GenerationRequest){PROMPT_FOR_INTENTION, prompts, source_texts,
                                               take_summary,
                                               &(HistorySummaries){examples, counts, job}},
                          job, error);
@@ -155,8 +155,8 @@ typedef struct {
 /* Scores the options by a softmax over the logits of their letters, and then picks the operation.
  * "None" is never a right forecast, so `best` is the likeliest candidate even if "none" is
  * likelier. */
-static uint32_t choose_token(size_t index, size_t sample G_GNUC_UNUSED, const float *logits,
-                             void *data)
+static size_t choose_token(size_t index, const float *logits, size_t beams G_GNUC_UNUSED,
+                           Continuation *next, void *data)
 {
     const ChoiceDecoder *decoder = data;
     ChoiceScores *choice = &decoder->choices[index];
@@ -165,7 +165,7 @@ static uint32_t choose_token(size_t index, size_t sample G_GNUC_UNUSED, const fl
             if (logits[decoder->operations[operation]] >
                 logits[decoder->operations[choice->operation]])
                 choice->operation = operation;
-        return NO_TOKEN;
+        return 0;
     }
     decoder->has_letter[index] = true;
     size_t count =
@@ -180,7 +180,8 @@ static uint32_t choose_token(size_t index, size_t sample G_GNUC_UNUSED, const fl
     for (size_t i = 0; i < count; i++)
         choice->probabilities[i] = expf(letter_logits[i] - letter_logits[likeliest]) / sum;
     choice->best = count ? logits_argmax(letter_logits, count) : NO_CANDIDATE;
-    return likeliest < count ? decoder->letters[likeliest] : decoder->none;
+    *next = (Continuation){0, likeliest < count ? decoder->letters[likeliest] : decoder->none};
+    return 1;
 }
 
 static bool finish_question(size_t index G_GNUC_UNUSED, void *data, GError **error G_GNUC_UNUSED)

@@ -82,14 +82,15 @@ char *adapter_recorded_name(const char *name)
 
 /* The weights, with the metadata that adapter_files_open() reads. The caller frees them. */
 static GBytes *serialize_weights(const LoraAdapter *adapter, FinetuneDataConfig data,
-                                 const char *fingerprints)
+                                 const FinetuneDataset *dataset)
 {
     g_autoptr(GStrvBuilder) pairs = g_strv_builder_new();
     g_strv_builder_add_many(pairs, "for", data.summariser ? "forecasts" : "summaries", NULL);
-    g_strv_builder_add_many(pairs, "wording",
-                            data.format.wording == WORDING_SHORT ? "short" : "paper", NULL);
+    g_strv_builder_add_many(pairs, "wording", wording_name(data.format.wording), NULL);
     g_strv_builder_add_many(pairs, "subgoals", data.format.has_subgoals ? "some" : "none", NULL);
-    g_strv_builder_add_many(pairs, "traces", fingerprints, NULL);
+    g_strv_builder_add_many(pairs, "traces", dataset->fingerprints->str, NULL);
+    if (chat_template_is_known(&dataset->model->chat))
+        g_strv_builder_add_many(pairs, "chat_template", "yes", NULL);
     if (data.summariser) {
         g_autofree char *summariser = adapter_recorded_name(data.summariser);
         g_strv_builder_add_many(pairs, "summaries", summariser, NULL);
@@ -111,7 +112,7 @@ bool adapter_save(const Study *study, const char *folder, const char *config, GB
 static bool save(const Study *study, const char *folder, const LoraAdapter *adapter,
                  const FinetuneDataset *dataset, FinetuneDataConfig data, GError **error)
 {
-    g_autoptr(GBytes) weights = serialize_weights(adapter, data, dataset->fingerprints->str);
+    g_autoptr(GBytes) weights = serialize_weights(adapter, data, dataset);
     g_autofree char *base = adapter_recorded_name(data.base);
     g_autofree char *config = adapter_config_text(adapter, base);
     if (!device_check(dataset->model->device, error) ||

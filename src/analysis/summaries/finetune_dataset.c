@@ -38,7 +38,8 @@ FinetuneExample summary_example(const LanguageModel *model, const char *prompt,
     GArray *ids = language_model_encode(model, prompt);
     size_t answer = ids->len;
     g_autofree char *sentence = text_on_one_line(intention);
-    g_autofree char *spaced = g_strconcat(" ", sentence, NULL);
+    bool starts_line = model->chat.after && g_str_has_suffix(model->chat.after, "\n");
+    g_autofree char *spaced = g_strconcat(starts_line ? "" : " ", sentence, NULL);
     tokenizer_encode(model->tokenizer, spaced, ids);
     g_array_append_val(ids, model->eos_token);
     /* The dummy first id stops the tokenizer from treating a detail as the start of an input. */

@@ -44,7 +44,6 @@ typedef struct {
     const Session *session;
     char *provenance; /* to store with the result */
     PromptTrace *trace;
-    char *source_text;   /* of the trace */
     GArray *parts;       /* of LineRange */
     GPtrArray *answers;  /* of char *, for each part */
     size_t first_prompt; /* the index of the first part's prompt in its batch */
@@ -59,7 +58,6 @@ static void session_prompts_clear(void *data)
     g_clear_pointer(&item->parts, g_array_unref);
     g_clear_pointer(&item->trace, prompt_trace_free);
     g_free(item->provenance);
-    g_free(item->source_text);
 }
 
 /* One of the two steps, over a whole study. */
@@ -74,8 +72,8 @@ typedef struct {
 /* Each array has an entry for each prompt. */
 typedef struct {
     const SummaryStep *step;
-    GPtrArray *owners;                                  /* of SessionPrompts */
-    GPtrArray *prompts, *source_texts, *rule_summaries; /* see GenerationRequest */
+    GPtrArray *owners;                 /* of SessionPrompts */
+    GPtrArray *prompts, *source_texts; /* see GenerationRequest */
 } PromptBatch;
 
 static bool apply_subgoals(const SessionPrompts *item, Summary *summary)
@@ -145,14 +143,16 @@ static bool on_completion(size_t index, const char *text, FinishReason finish, v
     return store_answers(batch->step, item, error);
 }
 
-/* The rules' sentence for the events of one part. The caller frees it. */
-static char *rule_summary_of(const Timeline *timeline, const PromptTrace *trace, LineRange part)
+/* The source text of one part: that of its events, up to the next part's. The caller frees it. */
+static char *source_text_of(const Timeline *timeline, const PromptTrace *trace, LineRange part)
 {
-    size_t first = g_array_index(trace->lines, PromptLine, part.first).event;
-    size_t end = g_array_index(trace->lines, PromptLine, part.end - 1).event + 1;
-    g_autoptr(Summary) summary = summary_by_rules(
-        &(Timeline){timeline->events + first, end - first, NULL}, NULL, (ScreenBounds){0});
-    return g_steal_pointer(&summary->sentence);
+    const PromptLine *lines = &g_array_index(trace->lines, PromptLine, 0);
+    size_t first = part.first > 0 ? lines[part.first].event : 0;
+    size_t end = part.end < trace->lines->len ? lines[part.end].event + 1 : timeline->count;
+    g_autoptr(PromptTrace) own =
+        prompt_trace_new(trace->site, &(Timeline){timeline->events + first, end - first, NULL},
+                         NULL, (PromptFormat){WORDING_SHORT, false});
+    return prompt_trace_source_text(own);
 }
 
 /* Adds a session's prompts to the batch, unless the model lacks the script of its labels. */
@@ -175,15 +175,13 @@ static bool add_prompts(PromptBatch *batch, SessionPrompts *item, GError **error
     item->first_prompt = batch->prompts->len;
     item->unanswered = item->parts->len;
     item->answers = g_ptr_array_new_with_free_func(g_free);
-    item->source_text = prompt_trace_source_text(item->trace);
     for (size_t i = 0; i < item->parts->len; i++) {
         LineRange part = g_array_index(item->parts, LineRange, i);
         g_ptr_array_add(item->answers, NULL);
         g_ptr_array_add(batch->owners, item);
         g_ptr_array_add(batch->prompts, generator_prompt(generator, item->trace, part, step->kind,
                                                          item->session->name));
-        g_ptr_array_add(batch->source_texts, item->source_text);
-        g_ptr_array_add(batch->rule_summaries, rule_summary_of(timeline, item->trace, part));
+        g_ptr_array_add(batch->source_texts, source_text_of(timeline, item->trace, part));
     }
     return true;
 }
@@ -193,14 +191,12 @@ static bool run_batch(const SummaryStep *step, GArray *items, size_t *next, GErr
 {
     g_autoptr(GPtrArray) owners = g_ptr_array_new();
     g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) source_texts = g_ptr_array_new();
-    g_autoptr(GPtrArray) rule_summaries = g_ptr_array_new_with_free_func(g_free);
-    PromptBatch batch = {step, owners, prompts, source_texts, rule_summaries};
+    g_autoptr(GPtrArray) source_texts = g_ptr_array_new_with_free_func(g_free);
+    PromptBatch batch = {step, owners, prompts, source_texts};
     for (; *next < items->len && prompts->len < MAX_BATCH_PROMPTS; ++*next)
         if (!add_prompts(&batch, &g_array_index(items, SessionPrompts, *next), error))
             return false;
-    GenerationRequest request = {step->kind,     prompts,       source_texts,
-                                 rule_summaries, on_completion, &batch};
+    GenerationRequest request = {step->kind, prompts, source_texts, on_completion, &batch};
     return generator_run(step->generator, &request, step->study->job, error);
 }
 
@@ -213,8 +209,8 @@ static char *intention_provenance(const SummaryStep *step, const Session *sessio
     GString *text = g_string_new(generator->name);
     if (generator->format.has_subgoals)
         g_string_append_printf(text, ", from sub-goals by %s", subgoals_by);
-    if (!generator->adapter && generator->format.wording == WORDING_SHORT)
-        g_string_append(text, ", short wording");
+    if (!generator->adapter && generator->format.wording != WORDING_PAPER)
+        g_string_append_printf(text, ", %s wording", wording_name(generator->format.wording));
     if (generator->context_tokens != DEFAULT_CONTEXT_TOKENS)
         g_string_append_printf(text, ", context %zu", generator->context_tokens);
     if (!generator->server.url)

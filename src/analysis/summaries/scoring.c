@@ -2,7 +2,7 @@
 
 #include "analysis/summaries/llm_summaries.h"
 #include "text/bleu.h"
-#include "text/entity_whitelist.h"
+#include "text/faithfulness.h"
 #include "text/meteor.h"
 #include "text/rouge.h"
 
@@ -74,7 +74,7 @@ static double cosine(const VectorElement *a, const VectorElement *b, size_t widt
     return dot / sqrt(a_squared * b_squared);
 }
 
-static bool has_unsupported_name(const Study *study, const Session *session, const char *summary)
+static bool is_unfaithful(const Study *study, const Session *session, const char *summary)
 {
     g_autoptr(Timeline) timeline =
         session->counts[CHANNEL_ACTIONS] ? session_timeline(study->workspace, session) : NULL;
@@ -83,8 +83,8 @@ static bool has_unsupported_name(const Study *study, const Session *session, con
     g_autoptr(PromptTrace) trace =
         prompt_trace_stored(study, session, timeline, (PromptFormat){WORDING_SHORT, false});
     g_autofree char *source = prompt_trace_source_text(trace);
-    g_autoptr(EntityWhitelist) whitelist = whitelist_new(source);
-    return whitelist_count_unsupported(whitelist, summary, false) > 0;
+    g_autoptr(SourceFacts) facts = facts_new(source);
+    return facts_count_unsupported(facts, summary, false) > 0;
 }
 
 /* Every metric but the cosine. */
@@ -101,7 +101,7 @@ static SummaryScores score_words(const Study *study, const ReferenceText *refere
         [SUMMARY_ROUGE_2] = rouge.rouge_2,
         [SUMMARY_ROUGE_L] = rouge.rouge_l,
         [SUMMARY_METEOR] = meteor_score(summary, reference->text, wordnet),
-        [SUMMARY_UNSUPPORTED] = has_unsupported_name(study, reference->session, summary),
+        [SUMMARY_UNSUPPORTED] = is_unfaithful(study, reference->session, summary),
     }};
 }
 

@@ -26,7 +26,7 @@ typedef enum {
     SUMMARY_ROUGE_2,
     SUMMARY_ROUGE_L,
     SUMMARY_METEOR,
-    SUMMARY_UNSUPPORTED, /* 1 if the summary has a name or number that its trace lacks, else 0 */
+    SUMMARY_UNSUPPORTED, /* 1 if the summary says what its trace does not support, else 0 */
     SUMMARY_METRIC_COUNT,
 } SummaryMetric;
 
