@@ -109,7 +109,7 @@ static ChoiceScores *ask_model(CommandContext *context, const AdapterFiles *adap
         return NULL;
     g_autoptr(LanguageModel) model = language_model_open(adapter->base, adapter, false, job, error);
     ChoiceScores *choices =
-        model ? multiple_choice_answer(model, points, adapter->format.wording, job, error) : NULL;
+        model ? multiple_choice_answer(model, adapter, points, job, error) : NULL;
     size_t by_ranking = 0;
     for (size_t i = 0; choices && i < points->examples->len; i++)
         by_ranking += choices[i].is_by_ranking;

@@ -56,6 +56,8 @@ static AdapterFiles *open_files(const char *name, const BuiltInAdapter *built_in
     files->summariser = safetensors_metadata(files->weights, "summaries", "none");
     files->candidates =
         g_ascii_strtoull(safetensors_metadata(files->weights, "candidates", ""), NULL, 10);
+    files->answers_with_letters =
+        g_str_equal(safetensors_metadata(files->weights, "answers", "letters"), "letters");
     return g_steal_pointer(&files);
 }
 

@@ -29,6 +29,9 @@ typedef struct {
     const char
         *summariser;   /* for forecasts: what summarised the histories in training, or "none" */
     size_t candidates; /* for forecasts: the choices of a question in training; 0 if unknown */
+    /* For forecasts: it was tuned by an earlier release, whose questions have a letter for each
+     * candidate, in the ranking's order. */
+    bool answers_with_letters;
 } AdapterFiles;
 
 /* Whether the name is BUILT_IN_ADAPTER, or a folder with an adapter. */

@@ -1,7 +1,10 @@
-/* Poses the next UI element to a language model as a multiple-choice question, as Mind2Web does.
- * The prompt has the last actions, a summary of the history, and a letter for each candidate, with
- * A for "none of the above". The answer is two tokens: the letter, and the last token of the
- * operation's name. Summarise the histories first, if the adapter was tuned with summaries. */
+/* Poses the next UI element to a language model as a multiple-choice question. The prompt has the
+ * last actions, a summary of the history, and the candidates. The answer is a candidate's own words
+ * or "none", a separator, and the last token of the operation's name. Each option is scored by the
+ * likelihood of its answer. Summarise the histories first, if the adapter was tuned with summaries.
+ *
+ * The candidates are listed alphabetically: in the ranking's order, a model learns only to take the
+ * first. And they have no letters, since a small model is slow to tie a letter to its option. */
 #pragma once
 
 #include "analysis/forecast/dataset.h"
@@ -20,13 +23,14 @@ bool multiple_choice_example(const LanguageModel *model, const NextElementExampl
                              ActionWording wording, FinetuneExample *example, GError **error);
 
 typedef struct {
-    float probabilities[MAX_CANDIDATES]; /* by candidate; the remainder is that of "none" */
-    size_t best; /* the likeliest candidate, or NO_CANDIDATE if there is none */
+    float probabilities[MAX_CANDIDATES + 1]; /* by candidate, and then that of "none" */
+    size_t best;                             /* the likeliest candidate */
     UiOperation operation;
     /* The model lacks the candidates' script: `best` is the first, and probabilities are NaN. */
     bool is_by_ranking;
 } ChoiceScores;
 
-/* Returns a ChoiceScores for each example. The caller frees the array. */
-ChoiceScores *multiple_choice_answer(const LanguageModel *model, const NextElementDataset *points,
-                                     ActionWording wording, Job *job, GError **error);
+/* Returns a ChoiceScores for each example, from a model that was opened with `adapter`. The caller
+ * frees the array. */
+ChoiceScores *multiple_choice_answer(const LanguageModel *model, const AdapterFiles *adapter,
+                                     const NextElementDataset *points, Job *job, GError **error);

@@ -92,8 +92,11 @@ static GBytes *serialize_weights(const LoraAdapter *adapter, FinetuneDataConfig 
     if (chat_template_is_known(&dataset->model->chat))
         g_strv_builder_add_many(pairs, "chat_template", "yes", NULL);
     if (data.summariser) {
-        g_autofree char *summariser = adapter_recorded_name(data.summariser);
-        g_strv_builder_add_many(pairs, "summaries", summariser, NULL);
+        /* These two name no model, even if a folder is called so. */
+        g_autofree char *summariser = word_in_list(data.summariser, "none " BY_RULES)
+                                          ? g_strdup(data.summariser)
+                                          : adapter_recorded_name(data.summariser);
+        g_strv_builder_add_many(pairs, "summaries", summariser, "answers", "words", NULL);
         g_strv_builder_add_many(pairs, "candidates", small_printf("%zu", data.candidates).text,
                                 NULL);
     }
