@@ -44,6 +44,12 @@ SELECT session_id, summary, 0, 0, 0 FROM summaries
 UNION ALL
 SELECT session_id, subgoal, first_step, last_step, steps FROM subgoals;
 
+-- name: search.routes
+-- Each session's site and actions, in the wording of text/route_text.h. ?1 is the longest, in
+-- characters of actions.
+SELECT rowid, iif(place = '', '', place || ': ') || replace(replace(actions, ': ', ' '), char(10), '; ')
+FROM search WHERE length(actions) BETWEEN 1 AND ?1;
+
 -- name: intentions.passages
 SELECT id, intention, 0, 0, 0 FROM sessions WHERE intention IS NOT NULL;
 

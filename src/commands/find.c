@@ -18,28 +18,39 @@ typedef struct {
     CommandContext *context;
     SearchQuery query;
     Reading reading;
-    CacheLease encoder;
-    bool has_mode; /* `query.mode` is set */
+    CacheLease encoder, names_encoder;
+    bool asked_for_names; /* `names_encoder` is set, if the model can be had */
 } Search;
 
 static void search_clear(Search *search)
 {
     reading_clear(&search->reading);
     cache_lease_release(&search->encoder);
+    cache_lease_release(&search->names_encoder);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Search, search_clear)
 
 static bool choose_mode(Search *search, GError **error)
 {
-    search->has_mode =
-        search->has_mode || search_mode_from_options(search->context, ENCODER_FOR_SEARCH,
-                                                     &search->query.mode, &search->encoder, error);
-    return search->has_mode;
+    if (search->asked_for_names && !search->names_encoder.value) { /* a note has said why */
+        search->query.mode = (SearchMode){.by_words = true};
+        return true;
+    }
+    return search_mode_from_options(search->context, ENCODER_FOR_SEARCH, &search->query.mode,
+                                    &search->encoder, error);
 }
 
-static SentenceEncoder *encoder_of(void *search, GError **error)
+/* A question's words are tied to the actions' names by the untuned encoder. */
+static SentenceEncoder *encoder_of(void *data, GError **error)
 {
-    return choose_mode(search, error) ? ((Search *)search)->query.mode.encoder : NULL;
+    Search *search = data;
+    if (g_str_equal(option_text(search->context, "by"), "words"))
+        return NULL;
+    search->asked_for_names =
+        search->asked_for_names ||
+        encoder_from_options(search->context, ENCODER_FOR_SENTENCES, "compared by words alone",
+                             &search->names_encoder, error);
+    return search->names_encoder.value;
 }
 
 static bool is_on_screen(const CommandContext *context)

@@ -59,19 +59,27 @@ static void add_summary_tables(Result *result, const GArray *references,
     }
 }
 
-static bool score_summaries(CommandContext *context, GArray *references, GError **error)
+/* Says what was left out because an adapter has learnt from it, and fails if nothing is left. */
+static bool report_dropped(CommandContext *context, size_t dropped, size_t left, GError **error)
 {
-    const Study *study = &context->study;
-    if (!summaries_ensure(study, error))
-        return false;
-    size_t dropped = reference_texts_drop_trained(study, references);
-    if (references->len == 0)
+    if (left == 0)
         return fail_as(
             error, ERROR_NO_DATA,
             "the adapter has learnt from all these sessions, so their grades would flatter it");
     if (dropped > 0)
         result_note(context->result, "left out %s that the adapter has learnt from",
                     text_quantity(dropped, "session").text);
+    return true;
+}
+
+static bool score_summaries(CommandContext *context, GArray *references, GError **error)
+{
+    const Study *study = &context->study;
+    if (!summaries_ensure(study, error))
+        return false;
+    size_t dropped = reference_texts_drop_trained(study, references);
+    if (!report_dropped(context, dropped, references->len, error))
+        return false;
     g_auto(CacheLease) encoder = {0};
     if (!encoder_from_options(context, ENCODER_FOR_SENTENCES, "there is no cosine", &encoder,
                               error))
@@ -101,13 +109,16 @@ static bool add_retrieval_row(Table *table, const Study *study, const GArray *qu
     return true;
 }
 
-static bool score_retrieval(CommandContext *context, const GArray *queries, GError **error)
+static bool score_retrieval(CommandContext *context, GArray *queries, GError **error)
 {
     g_autoptr(Selection) all = selection_load_all(context->study.workspace, error);
     Study whole = study_with_selection(&context->study, all);
     g_auto(CacheLease) encoder = {0};
     SearchMode mode;
     if (!all || !search_mode_from_options(context, ENCODER_FOR_SEARCH, &mode, &encoder, error))
+        return false;
+    size_t dropped = retrieval_drop_trained(&whole, queries, mode.encoder);
+    if (!report_dropped(context, dropped, queries->len, error))
         return false;
     Table *table = result_add_table(context->result, "how often a query finds its own session",
                                     COLUMNS(COLUMN("by"), COLUMN("queries", FORMAT_COUNT),

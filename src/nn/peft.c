@@ -107,7 +107,7 @@ static float *read_matrix(PeftAdapter adapter, PeftModule module, char matrix)
 /* `stride` is the distance between the rows of `matrix`. The caller frees the result. */
 static float *transpose(const float *matrix, size_t rows, size_t columns, size_t stride)
 {
-    float *transposed = g_new(float, rows *columns);
+    float *transposed = g_new0(float, rows *columns);
     for (size_t r = 0; r < rows; r++)
         for (size_t c = 0; c < columns; c++)
             transposed[c * rows + r] = matrix[r * stride + c];

@@ -42,6 +42,15 @@ void search_visit_passages(Workspace *workspace, bool of_intentions,
     }
 }
 
+void search_visit_routes(Workspace *workspace, size_t max_characters,
+                         void (*visit)(const StoredPassage *route, void *data), void *data)
+{
+    g_auto(Query) row =
+        query_start(workspace, "search.routes", VALUES(value_count(max_characters)));
+    while (query_next(&row))
+        visit(&(StoredPassage){.session = query_int(&row, 0), .text = query_text(&row, 1)}, data);
+}
+
 bool embedding_load(Workspace *workspace, const char *model, const char *text, void *vector,
                     size_t size)
 {

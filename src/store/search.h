@@ -33,6 +33,11 @@ typedef struct {
 void search_visit_passages(Workspace *workspace, bool of_intentions,
                            void (*visit)(const StoredPassage *passage, void *data), void *data);
 
+/* Visits the route of each summarised session that has actions, unless they are longer than
+ * `max_characters`: its site, and then each action's label and value. */
+void search_visit_routes(Workspace *workspace, size_t max_characters,
+                         void (*visit)(const StoredPassage *route, void *data), void *data);
+
 /* Copies the text's cached embedding by `model` (an encoder's fingerprint) into `vector`. Returns
  * false unless there is one of exactly `size` bytes. */
 bool embedding_load(Workspace *workspace, const char *model, const char *text, void *vector,

@@ -12,11 +12,10 @@ enum {
 static void append_first_words(GString *step, const char *text)
 {
     g_autofree char *line = text_on_one_line(text);
-    char *end = line;
-    for (size_t words = 0; end && *end && words < MAX_WORDS_OF_LABEL; words++)
-        end = strchr(end + 1, ' ');
-    if (end)
-        *end = '\0';
+    size_t length = 0;
+    for (size_t words = 0; line[length] && words < MAX_WORDS_OF_LABEL; words++)
+        length += 1 + strcspn(line + length + 1, " ");
+    line[length] = '\0';
     if (*line)
         text_append_item(step, " ", line);
 }

@@ -48,6 +48,9 @@ TEST(a_tuned_encoder_finds_sessions_by_words_that_they_lack)
     assert_is(column(tuned, "held_out"), "4");
     assert_is(ok("ls search-encoder"), "adapter_config.json\nadapter_model.safetensors");
     assert_fails(1, TUNE "--for search --base " BASE, "--replace");
+    assert_is(column(ok("actlex score --by meaning --model search-encoder --json"), "queries"),
+              "4");
+    assert_has(said(), "left out 16 sessions that the adapter has learnt from");
     ok(TUNE "--for search --epochs 60 --hold-out 0 --replace --base " BASE);
     g_assert_true(all_of_task(nearest("search-encoder", "book table"), 1));
     g_assert_true(all_of_task(nearest("search-encoder", "the budget"), 3));

@@ -9,6 +9,8 @@
 #define SUBGOAL_PENALTY 0.15F
 #define COUNT_BONUS 0.015F /* for each doubling of the times that a thing was done */
 
+enum { MAX_ROUTE_CHARACTERS = 1500 }; /* the encoder would read only the start of a longer one */
+
 typedef struct {
     uint32_t session_index; /* in the selection */
     uint32_t vector;        /* its row in the vector index */
@@ -17,7 +19,8 @@ typedef struct {
 } Passage;
 
 struct PassageIndex {
-    GArray *all; /* of Passage */
+    GArray *all;      /* of Passage */
+    uint32_t *routes; /* each session's route, as a row in the vector index; or NO_STRING */
     VectorIndex *vectors;
     size_t session_count, vector_count, width;
 };
@@ -25,6 +28,7 @@ struct PassageIndex {
 void passages_free(PassageIndex *passages)
 {
     g_array_unref(passages->all);
+    g_free(passages->routes);
     g_clear_pointer(&passages->vectors, vector_index_free);
     g_free(passages);
 }
@@ -46,9 +50,19 @@ static void add_phrases(GArray *all, StringTable *texts, Passage subgoal, const 
 
 typedef struct {
     const Selection *selection;
-    GArray *all; /* of Passage, whose `vector` is for now an index into `texts` */
+    GArray *all;      /* of Passage, whose `vector` is for now an index into `texts` */
+    uint32_t *routes; /* likewise */
     StringTable *texts;
 } PassageCollector;
+
+static void collect_route(const StoredPassage *route, void *data)
+{
+    const PassageCollector *collector = data;
+    const Session *session = selection_find(collector->selection, route->session);
+    if (session)
+        collector->routes[session - collector->selection->sessions] =
+            string_table_add(collector->texts, route->text);
+}
 
 static void collect_passage(const StoredPassage *stored, void *data)
 {
@@ -72,22 +86,34 @@ PassageIndex *passages_read(const Study *study, SentenceEncoder *encoder, bool o
 {
     g_autoptr(PassageIndex) passages = g_new(PassageIndex, 1);
     *passages = (PassageIndex){.all = g_array_new(false, false, sizeof(Passage)),
+                               .routes = g_new(uint32_t, study->selection->count + 1),
                                .session_count = study->selection->count,
                                .width = encoder_dimensions(encoder)};
     g_autoptr(StringTable) texts = string_table_new();
-    search_visit_passages(study->workspace, of_intentions, collect_passage,
-                          &(PassageCollector){study->selection, passages->all, texts});
+    uint32_t *routes = passages->routes;
+    for (size_t i = 0; i < passages->session_count; i++)
+        routes[i] = NO_STRING;
+    PassageCollector collector = {study->selection, passages->all, routes, texts};
+    search_visit_passages(study->workspace, of_intentions, collect_passage, &collector);
+    if (encoder_adapter(encoder) && !of_intentions)
+        search_visit_routes(study->workspace, MAX_ROUTE_CHARACTERS, collect_route, &collector);
     Passage *all = &g_array_index(passages->all, Passage, 0);
     g_autofree uint32_t *rows = g_new(uint32_t, texts->count + 1);
     g_autofree int64_t *owners = g_new0(int64_t, texts->count + 1);
     for (size_t i = 0; i < passages->all->len; i++)
         owners[all[i].vector] = study->selection->sessions[all[i].session_index].id;
+    for (size_t i = 0; i < passages->session_count; i++)
+        if (routes[i] != NO_STRING)
+            owners[routes[i]] = study->selection->sessions[i].id;
     g_autofree VectorElement *vectors = embeddings_of_summaries(study, encoder, texts, owners, rows,
                                                                 &passages->vector_count, error);
     if (!vectors)
         return NULL;
     for (size_t i = 0; i < passages->all->len; i++)
         all[i].vector = rows[all[i].vector];
+    for (size_t i = 0; i < passages->session_count; i++)
+        if (routes[i] != NO_STRING)
+            routes[i] = rows[routes[i]];
     passages->vectors =
         vector_index_new(vectors, passages->vector_count, passages->width, 1, 1, study->job, error);
     return passages->vectors ? g_steal_pointer(&passages) : NULL;
@@ -105,6 +131,9 @@ bool passages_compare(PassageIndex *passages, const float *vector, NearestPassag
     for (size_t i = 0; i < passages->all->len; i++) {
         const Passage *passage = &g_array_index(passages->all, Passage, i);
         float similarity = cosines[passage->vector] + passage->bias;
+        uint32_t route = passages->routes[passage->session_index];
+        if (!passage->first_step && route != NO_STRING)
+            similarity = (similarity + cosines[route]) / 2;
         NearestPassage *best = &nearest[passage->session_index];
         if (!(similarity <= best->similarity) ||
             (similarity == best->similarity && passage->steps > best->steps))

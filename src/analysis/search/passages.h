@@ -1,5 +1,7 @@
 /* Dense retrieval over passages: a study's summaries and sub-goals, or its stated intentions. A
- * session scores as its best passage does. An index is valid until the summaries change. */
+ * session scores as its best passage does. A tuned encoder has also learnt to read routes, so with
+ * one, a summary's cosine is averaged with that of its session's route. An index is valid until the
+ * summaries change. */
 #pragma once
 
 #include "analysis/search/embeddings.h"

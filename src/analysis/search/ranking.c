@@ -8,17 +8,20 @@
 
 /* Hybrid search adds a scaled BM25 score to the cosine:
  *
- *     cosine + BM25 * trust^2 * length^-LENGTH_EXPONENT / (BM25_DIVISOR * ln(sessions))
+ *     cosine + BM25 * trust * length^-LENGTH_EXPONENT / (BM25_DIVISOR * ln(sessions))
  *
  * BM25 grows with the logarithm of the number of sessions, and a long session has more words by
  * chance than BM25 allows for. See bm25_weight() for the trust. */
 #define LENGTH_EXPONENT 0.2
 #define BM25_DIVISOR 6.0F
-#define FULL_TRUST_COVERAGE                                                                        \
-    0.7F /* the share of the query's words that the best session must have */
+/* Trust rises between these shares of the query's words in the best session. */
+#define NO_TRUST_COVERAGE 0.2F
+#define FULL_TRUST_COVERAGE 0.6F
 
-#define MIN_HIT_COSINE 0.25F   /* what a session without any of the query's words needs */
-#define ALL_WORDS_COSINE 0.35F /* the least that a session with all of them counts as having */
+/* What a session without any of the query's words needs. Tuning raises all cosines. */
+#define MIN_HIT_COSINE 0.25F
+#define MIN_TUNED_HIT_COSINE 0.4F
+#define ALL_WORDS_MARGIN 0.1F /* a session with all of them counts as at least this much nearer */
 
 /* Kept in the object cache from one query to the next. */
 typedef struct {
@@ -116,9 +119,9 @@ static float bm25_weight(const SearchIndex *index, const WordScore *scores, size
     const WordScore *best = scores;
     for (size_t i = 1; i < count; i++)
         best = scores[i].score > best->score ? &scores[i] : best;
-    float trust =
-        MIN((float)best->matched_terms / (float)MAX(word_count, 1) / FULL_TRUST_COVERAGE, 1);
-    return trust * trust / (BM25_DIVISOR * logf(2 + (float)word_index_size(index->words)));
+    float coverage = (float)best->matched_terms / (float)MAX(word_count, 1);
+    float trust = (coverage - NO_TRUST_COVERAGE) / (FULL_TRUST_COVERAGE - NO_TRUST_COVERAGE);
+    return CLAMP(trust, 0, 1) / (BM25_DIVISOR * logf(2 + (float)word_index_size(index->words)));
 }
 
 GArray *search_sessions(const Study *study, const SearchQuery *search, GError **error)
@@ -136,16 +139,18 @@ GArray *search_sessions(const Study *study, const SearchQuery *search, GError **
     for (size_t i = 0; mode.by_words && i < terms->count; i++)
         score_word(study, search, index, terms->items[i], words);
     float weight = bm25_weight(index, words, selection->count, terms->count);
+    float min_cosine =
+        mode.encoder && encoder_adapter(mode.encoder) ? MIN_TUNED_HIT_COSINE : MIN_HIT_COSINE;
     GArray *hits = g_array_sized_new(false, false, sizeof(SearchHit), (unsigned)selection->count);
     for (size_t i = 0; i < selection->count; i++) {
         const Session *session = &selection->sessions[i];
         float meaning = mode.encoder ? nearest[i].similarity : NAN;
-        if (session == search->excluded || !(words[i].score > 0 || meaning >= MIN_HIT_COSINE))
+        if (session == search->excluded || !(words[i].score > 0 || meaning >= min_cosine))
             continue;
-        /* Matched words put a floor under the cosine, since they may be in the actions or the
-         * site, which are not embedded. */
-        float least =
-            ALL_WORDS_COSINE * (float)words[i].matched_terms / (float)MAX(terms->count, 1);
+        /* Matched words put a floor under the cosine, since they may be in actions or a
+         * site that are not embedded. */
+        float least = (min_cosine + ALL_WORDS_MARGIN) * (float)words[i].matched_terms /
+                      (float)MAX(terms->count, 1);
         float fused =
             (meaning > least ? meaning : least) +
             weight * words[i].score * (search->in_intentions ? 1 : index->length_factors[i]);

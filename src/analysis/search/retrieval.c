@@ -42,3 +42,18 @@ bool retrieval_evaluate(const Study *study, const GArray *queries, SearchMode mo
                                 sums.recall_at_10 / count, sums.mrr / count};
     return true;
 }
+
+size_t retrieval_drop_trained(const Study *study, GArray *queries, const SentenceEncoder *encoder)
+{
+    const AdapterFiles *adapter = encoder ? encoder_adapter(encoder) : NULL;
+    g_autoptr(GHashTable) trained = g_hash_table_new(NULL, NULL);
+    for (unsigned i = queries->len; adapter && i-- > 0;) {
+        const Session *session = g_array_index(queries, ReferenceText, i).session;
+        g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+        if (adapter_trained_on(adapter, session->name, timeline)) {
+            g_hash_table_add(trained, (void *)session);
+            g_array_remove_index(queries, i);
+        }
+    }
+    return g_hash_table_size(trained);
+}

@@ -11,3 +11,7 @@ typedef struct {
 /* Runs one search of the study for each of `queries` (of ReferenceText; at least one). */
 bool retrieval_evaluate(const Study *study, const GArray *queries, SearchMode mode,
                         RetrievalScores *scores, GError **error);
+
+/* Drops the queries (of ReferenceText) for sessions that the encoder's adapter was tuned on, and
+ * returns how many sessions those were. `encoder` may be NULL. */
+size_t retrieval_drop_trained(const Study *study, GArray *queries, const SentenceEncoder *encoder);
