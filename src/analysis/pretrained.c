@@ -2,7 +2,8 @@
 
 bool pretrained_is_default(const char *name)
 {
-    return g_str_equal(name, DEFAULT_ENCODER) || g_str_equal(name, DEFAULT_LANGUAGE_MODEL);
+    return g_str_equal(name, DEFAULT_ENCODER) || g_str_equal(name, DEFAULT_LANGUAGE_MODEL) ||
+           g_str_equal(name, DEFAULT_RERANKER);
 }
 
 PretrainedStatus pretrained_status(const char *name, Job *job)
@@ -10,7 +11,10 @@ PretrainedStatus pretrained_status(const char *name, Job *job)
     PretrainedStatus status = {.kind = "language model",
                                .bytes = hub_model_bytes(name),
                                .folder = language_model_fetch(name, FETCH_NEVER, job, NULL)};
-    if (!status.folder) {
+    if (g_str_equal(name, DEFAULT_RERANKER)) {
+        status.folder = reranker_fetch(FETCH_NEVER, job, NULL);
+        status.kind = "reranker";
+    } else if (!status.folder) {
         status.folder = encoder_fetch(name, FETCH_NEVER, job, NULL);
         if (!g_str_equal(name, DEFAULT_LANGUAGE_MODEL))
             status.kind = "encoder";
@@ -29,6 +33,10 @@ PretrainedStatus pretrained_status(const char *name, Job *job)
 
 bool pretrained_fetch(const char *name, Job *job, GError **error)
 {
+    if (g_str_equal(name, DEFAULT_RERANKER)) {
+        g_autofree char *folder = reranker_fetch(FETCH_REPAIR, job, error);
+        return folder != NULL;
+    }
     ModelFiles first = {FILE_LIST("config.json"), FILE_LIST(NULL)};
     g_autofree char *partial = hub_model_folder(name, first, FETCH_REPAIR, job, error);
     g_autoptr(Json) config = partial ? model_json_read(partial, "config.json", error) : NULL;

@@ -4,12 +4,14 @@
 
 #include "llm/encoder.h"
 #include "llm/language_model.h"
+#include "llm/reranker.h"
 
 typedef struct {
     const char *state; /* "ready", "damaged", "not usable", "partly fetched" or "not fetched" */
-    const char *kind;  /* "encoder" or "language model"; NULL if the model is not usable */
-    uint64_t bytes;    /* in the cache */
-    char *folder;      /* NULL unless all its files are here; the caller frees it */
+    const char
+        *kind;      /* "encoder", "reranker" or "language model"; NULL if the model is not usable */
+    uint64_t bytes; /* in the cache */
+    char *folder;   /* NULL unless all its files are here; the caller frees it */
 } PretrainedStatus;
 
 bool pretrained_is_default(const char *name);

@@ -118,6 +118,7 @@ bool study_fail_corrupt(const Study *study, const char *what, GError **error)
 
 void cache_evict_encoders(ObjectCache *cache)
 {
+    object_cache_evict(cache, CACHE_RERANKER);
     for (EncoderPurpose purpose = 0; purpose < ENCODER_PURPOSES; purpose++)
         object_cache_evict(cache, CACHE_ENCODERS + purpose);
 }

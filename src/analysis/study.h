@@ -27,10 +27,12 @@ enum {
     CACHE_NAME_INDEX,    /* the actions' names, for reading questions */
     CACHE_CHOSEN_IDS,    /* of the last --where that needed no Selection */
     CACHE_STEP_COUNTS,   /* see text/story.h */
+    CACHE_RERANKER,      /* see search/reranking.h */
     CACHE_ENCODERS,      /* the last: a slot for each EncoderPurpose starts here */
 };
 
-/* Frees the sentence encoders in an object cache, so that the next command loads them again. */
+/* Frees the sentence encoders and the reranker in an object cache, so that the next command loads
+ * them again. */
 void cache_evict_encoders(ObjectCache *cache);
 
 static inline Study study_with_selection(const Study *study, Selection *selection)

@@ -3,6 +3,7 @@
 
 #include "analysis/search/explanation.h"
 #include "analysis/search/questions.h"
+#include "analysis/search/reranking.h"
 #include "analysis/summaries/summaries.h"
 #include "commands/arguments.h"
 #include "commands/journey_options.h"
@@ -248,7 +249,8 @@ static bool rank(Search *search, GError **error)
     if (!choose_mode(search, error))
         return false;
     g_autoptr(GArray) all_hits = search_sessions(&context->study, query, error);
-    if (!all_hits || (search->reading.pattern && !filter_hits(search, all_hits, error)))
+    if (!all_hits || (search->reading.pattern && !filter_hits(search, all_hits, error)) ||
+        !search_rerank(&context->study, query, all_hits, error))
         return false;
     size_t top = option_count_or(context, "top", LISTED);
     g_autoptr(GArray) hits = search_hits_top(all_hits, top);

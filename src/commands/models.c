@@ -3,7 +3,7 @@
 
 #include "analysis/pretrained.h"
 
-static const char *const defaults[] = {DEFAULT_ENCODER, DEFAULT_LANGUAGE_MODEL};
+static const char *const defaults[] = {DEFAULT_ENCODER, DEFAULT_LANGUAGE_MODEL, DEFAULT_RERANKER};
 
 static void add_model(const CommandContext *context, Table *table, const char *name)
 {
@@ -27,7 +27,7 @@ static Table *models_table(const CommandContext *context)
                                     COLUMN("folder", .use = USE_DATA)));
 }
 
-/* Lists the named model, or the two defaults and then every other model in the cache. */
+/* Lists the named model, or the defaults and then every other model in the cache. */
 static void list_models(const CommandContext *context, const char *name)
 {
     Table *table = models_table(context);
@@ -66,8 +66,12 @@ static bool run_models(CommandContext *context, GError **error)
     object_cache_evict(context->study.cache, CACHE_MISSING_MODEL);
     if (g_str_equal(verb, "fetch")) {
         Table *table = models_table(context);
-        return fetch_model(context, table, name ? name : defaults[0], error) &&
-               (name || fetch_model(context, table, defaults[1], error));
+        if (name)
+            return fetch_model(context, table, name, error);
+        for (size_t i = 0; i < G_N_ELEMENTS(defaults); i++)
+            if (!fetch_model(context, table, defaults[i], error))
+                return false;
+        return true;
     }
     uint64_t bytes = 0;
     if (!hub_remove(name, &bytes, error))
@@ -87,7 +91,8 @@ const Command models_command = {
     .summary = "list, download or remove pretrained models",
     .details = "A model is a name on Hugging Face, or a folder. Downloads are kept in Hugging "
                "Face's own cache, which other programs share. `fetch` gets the default sentence "
-               "encoder and language model unless it is given a name; it also verifies the cached "
+               "encoder, language model and reranker unless it is given a name; it also verifies "
+               "the cached "
                "files, and downloads again any that is damaged.",
     .example = "models list",
     .compare = "These are downloaded models. The models that `recognise --save` and `predict "

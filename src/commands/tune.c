@@ -94,11 +94,12 @@ static bool load_summaries(CommandContext *context, FinetuneDataConfig data,
                            FinetuneDataset *dataset, GError **error)
 {
     g_autoptr(GPtrArray) sessions = sessions_with_targets(&context->study);
-    if (sessions->len == 0)
-        return fail_as(
-            error, ERROR_NO_DATA,
-            "no session has both labelled UI actions and a stated intention\n  import a column "
-            "\"intention\", or use `label SESSION --set intention=TEXT`");
+    if (sessions->len == 0) {
+        fail_as(error, ERROR_NO_DATA,
+                "no session has both labelled UI actions and a stated intention\n  import a column "
+                "\"intention\", or use `label SESSION --set intention=TEXT`");
+        return false;
+    }
     if (data.uses_stored_subgoals && !subgoals_from_options(context, error))
         return false;
     if (!finetune_dataset_of_summaries(&context->study, sessions, data, dataset, error))

@@ -2,11 +2,24 @@
 
 #include "hub/tokenizer.h"
 
+static bool check_headless(Json *json, GError **error)
+{
+    const char *architecture = model_architecture(json);
+    if (!g_regex_match_simple(
+            "^((Bert|DistilBert|Roberta|XLMRoberta|MPNet)(Model|ForMaskedLM|ForPreTraining))?$",
+            architecture, G_REGEX_RAW, 0))
+        return fail(error,
+                    "it is a %s, not a sentence encoder\n  the hidden states of a reranker, "
+                    "classifier or tagger are no embeddings",
+                    text_excerpt(architecture).text);
+    return true;
+}
+
 Json *encoder_model_read_config(const char *folder, const char *name, BertConfig *network,
                                 GError **error)
 {
     g_autoptr(Json) config = model_json_read(folder, "config.json", error);
-    if (!config || bert_read_config(config, network, error))
+    if (!config || (bert_read_config(config, network, error) && check_headless(config, error)))
         return g_steal_pointer(&config);
     g_prefix_error(error, "%s: ", name);
     return NULL;
@@ -75,5 +88,5 @@ void packed_texts_add(PackedTexts texts, const EncoderModel *model, const char *
 TokenBatch packed_texts_batch(PackedTexts texts)
 {
     return (TokenBatch){&g_array_index(texts.ids, uint32_t, 0),
-                        &g_array_index(texts.starts, uint32_t, 0), texts.starts->len - 1};
+                        &g_array_index(texts.starts, uint32_t, 0), texts.starts->len - 1, NULL};
 }

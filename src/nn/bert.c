@@ -122,10 +122,10 @@ TokenBatch bert_runner_slice(const BertRunner *runner, TokenBatch all, size_t fi
     size_t end = first;
     while (end < all.count && all.starts[end + 1] - all.starts[first] <= runner->max_tokens)
         end++;
-    return (TokenBatch){all.ids, all.starts + first, end - first};
+    return (TokenBatch){all.ids, all.starts + first, end - first, all.types};
 }
 
-/* LayerNorm(word + token type 0 + position). `batch` starts at its first id. */
+/* LayerNorm(word + token type + position). `batch` starts at its first id. */
 static Tensor embed(BertRunner *runner, TokenBatch batch)
 {
     const BertWeights *weights = runner->weights;
@@ -138,6 +138,8 @@ static Tensor embed(BertRunner *runner, TokenBatch batch)
         tensor_view_read(weights->type_embeddings, 0, 1, token_type);
     for (size_t token = 0; token < words.rows; token++) {
         float *row = runner->staged + token * width;
+        if (batch.types)
+            tensor_view_read(weights->type_embeddings, batch.types[token], 1, token_type);
         tensor_view_read(weights->word_embeddings, batch.ids[token], 1, row);
         for (size_t i = 0; i < width; i++)
             row[i] += token_type[i];
@@ -171,7 +173,9 @@ void bert_forward(BertRunner *runner, TokenBatch batch, const TrainBatch *traini
     g_autofree uint32_t *starts = g_new(uint32_t, batch.count + 1);
     for (size_t s = 0; s <= batch.count; s++)
         starts[s] = batch.starts[s] - batch.starts[0];
-    runner->states = embed(runner, (TokenBatch){batch.ids + batch.starts[0], starts, batch.count});
+    const uint8_t *types = batch.types ? batch.types + batch.starts[0] : NULL;
+    runner->states =
+        embed(runner, (TokenBatch){batch.ids + batch.starts[0], starts, batch.count, types});
     Tensor sequences = encoder_write_sequences(device, runner->sequences, starts, batch.count);
     for (size_t i = 0; i < runner->weights->config.layer_count; i++)
         runner->states =

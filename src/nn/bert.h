@@ -1,6 +1,7 @@
 /* Runs an encoder of BERT's family: token ids in, and one embedding for each sequence out. A
  * BertRunner holds the activations of one batch. For tuning, make it with the adapter, and follow a
- * bert_forward() with at most one bert_backward(). Several runners may share weights and adapter. */
+ * bert_forward() with at most one bert_backward(). Several runners may share weights and adapter.
+ */
 #pragma once
 
 #include "nn/bert_adapter.h"
@@ -10,6 +11,7 @@
 typedef struct {
     const uint32_t *ids, *starts;
     size_t count;
+    const uint8_t *types; /* each id's token type; NULL for all 0 */
 } TokenBatch;
 
 typedef struct BertRunner BertRunner;

@@ -12,24 +12,22 @@ static const ConfigKeys bert_keys = {"hidden_size", "num_hidden_layers", "num_at
 static const ConfigKeys distilbert_keys = {"dim", "n_layers", "n_heads", "hidden_dim",
                                            "activation"};
 
-static const BertNames bert_names = {
-    "encoder.layer",
-    {"attention.self.query", "attention.self.key", "attention.self.value", "attention.output.dense",
-     "intermediate.dense", "output.dense"},
-    "attention.output.LayerNorm",
-    "output.LayerNorm"};
-static const BertNames distilbert_names = {
-    "transformer.layer",
-    {"attention.q_lin", "attention.k_lin", "attention.v_lin", "attention.out_lin", "ffn.lin1",
-     "ffn.lin2"},
-    "sa_layer_norm",
-    "output_layer_norm"};
-static const BertNames mpnet_names = {
-    "encoder.layer",
-    {"attention.attn.q", "attention.attn.k", "attention.attn.v", "attention.attn.o",
-     "intermediate.dense", "output.dense"},
-    "attention.LayerNorm",
-    "output.LayerNorm"};
+static const BertNames bert_names = {"encoder.layer",
+                                     {"attention.self.query", "attention.self.key",
+                                      "attention.self.value", "attention.output.dense",
+                                      "intermediate.dense", "output.dense"},
+                                     "attention.output.LayerNorm",
+                                     "output.LayerNorm"};
+static const BertNames distilbert_names = {"transformer.layer",
+                                           {"attention.q_lin", "attention.k_lin", "attention.v_lin",
+                                            "attention.out_lin", "ffn.lin1", "ffn.lin2"},
+                                           "sa_layer_norm",
+                                           "output_layer_norm"};
+static const BertNames mpnet_names = {"encoder.layer",
+                                      {"attention.attn.q", "attention.attn.k", "attention.attn.v",
+                                       "attention.attn.o", "intermediate.dense", "output.dense"},
+                                      "attention.LayerNorm",
+                                      "output.LayerNorm"};
 
 typedef struct {
     const char *type; /* config.json's model_type */
@@ -66,14 +64,6 @@ static const BertVariant *find_variant(Json *json, GError **error)
 
 static bool check_supported(Json *json, const BertVariant *variant, GError **error)
 {
-    const char *architecture = model_architecture(json);
-    if (!g_regex_match_simple(
-            "^((Bert|DistilBert|Roberta|XLMRoberta|MPNet)(Model|ForMaskedLM|ForPreTraining))?$",
-            architecture, G_REGEX_RAW, 0))
-        return fail(error,
-                    "it is a %s, not a sentence encoder\n  the hidden states of a reranker, "
-                    "classifier or tagger are no embeddings",
-                    text_excerpt(architecture).text);
     if (json_bool_at(json, "is_decoder", false) || json_child(json_at(json, "auto_map"), 0))
         return fail(error, "an encoder cannot be a decoder, or need code of its own (auto_map)");
     return (g_str_equal(json_string_at(json, variant->keys->activation, "gelu"), "gelu") &&

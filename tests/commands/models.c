@@ -26,7 +26,7 @@ TEST(the_first_search_fetches_the_model_and_later_ones_ask_nothing)
                "meaning"),
         "null");
     assert_is(hub_log(hub), "");
-    assert_is(column(ok("actlex models --json"), "state"), "ready|not fetched");
+    assert_is(column(ok("actlex models --json"), "state"), "ready|not fetched|not fetched");
     ok("actlex models remove sentence-transformers/all-MiniLM-L6-v2");
     assert_is(ok("ls .cache/huggingface/hub"), "");
     assert_fails(1, "actlex models remove ..", "has no model");

@@ -6,6 +6,7 @@
 
 #include "hub/encoder_tokenizer.h"
 #include "llm/encoder.h"
+#include "llm/reranker.h"
 
 static double f1(const char *options)
 {
@@ -75,7 +76,7 @@ TEST(each_stated_intention_finds_its_own_trace_by_words)
 
 static const char *fetch_encoder(void)
 {
-    return fetch_model(DEFAULT_ENCODER);
+    return fetch_model(DEFAULT_RERANKER) ? fetch_model(DEFAULT_ENCODER) : NULL;
 }
 
 static void encode_words(void *tokenizer, const char *text, GArray *ids)
@@ -94,20 +95,32 @@ TEST(the_default_encoder_agrees_with_sentence_transformers)
               file_text(reference_path("web-tokens.txt")));
 }
 
+/* The logits are those of sentence-transformers' CrossEncoder. */
+TEST(the_reranker_agrees_with_sentence_transformers)
+{
+    const char *folder = import_real("web-test.jsonl") ? fetch_model(DEFAULT_RERANKER) : NULL;
+    if (!folder)
+        return;
+    g_autoptr(Job) job = job_new();
+    g_autoptr(Reranker) reranker = reranker_open(folder, job, NULL);
+    const char *summary = "On spothero, search for \"Chicago\"; sort by Price; then view details.";
+    g_assert_cmpfloat_with_epsilon(reranker_score(reranker, "cheap parking in Chicago", summary),
+                                   -8.716, 0.01);
+    g_assert_cmpfloat_with_epsilon(reranker_score(reranker, "rent a film", summary), -11.415, 0.01);
+}
+
 #ifndef __SANITIZE_ADDRESS__ /* under which they take minutes */
 TEST(search_by_words_and_meaning)
 {
-    if (!import_real("web-train.jsonl") || !import_real("web-test.jsonl --participant test") ||
-        !fetch_encoder())
+    if (!import_real("web-train.jsonl web-test.jsonl") || !fetch_encoder())
         return;
-    g_assert_cmpfloat(
-        number(ok("actlex score retrieval --by both --where \"participant = 'test'\" --json"),
-               "recall1"),
-        >=, 0.88);
-    g_assert_cmpfloat(
-        number(ok("actlex score --queries '" SOURCE_FOLDER "/tests/labels/paraphrases.tsv' --json"),
-               "recall10"),
-        >=, 0.6);
+    const char *intentions = ok("actlex score retrieval --by both --json");
+    assert_is(column(intentions, "queries"), "202");
+    g_assert_cmpfloat(number(intentions, "recall1"), >=, 0.905);
+    const char *paraphrases = ok("actlex score --by both --queries '" SOURCE_FOLDER
+                                 "/tests/labels/paraphrases.tsv' --json");
+    g_assert_cmpfloat(number(paraphrases, "recall1"), >=, 0.4);
+    g_assert_cmpfloat(number(paraphrases, "recall10"), >=, 0.84);
     assert_has(column(ok("actlex find cheap lodging --top 1 --json"), "summary"), "otel");
 }
 

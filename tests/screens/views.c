@@ -36,7 +36,7 @@ TEST(tuning_draws_its_curve_and_a_timeline_suggests_elements)
     press(display, "n");
     assert_has(see(display, "the next element, after step 1"), "Shop");
     press(display, ":tune --base tiny --epochs 1000000" ENTER);
-    see(display, "loss of an answer's token");
+    see(display, "loss by epoch");
     press(display, CTRL_C);
     see(display, "ancelled");
     press(display, ":tune --base tiny --replace" ENTER);

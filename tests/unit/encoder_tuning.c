@@ -36,7 +36,7 @@ static Fixture fixture_new(const char *name)
     return (Fixture){lines,
                      encoder_model_open(reference_path(name), adapter, NULL),
                      device_open((DeviceSpec){.threads = 2}, NULL),
-                     {integers(lines[IDS]), integers(lines[STARTS]), DOCUMENTS + QUERIES}};
+                     {integers(lines[IDS]), integers(lines[STARTS]), DOCUMENTS + QUERIES, NULL}};
 }
 
 static void fixture_clear(Fixture *fixture)
@@ -113,7 +113,7 @@ TEST(a_merged_adapter_embeds_as_peft_does)
         g_autoptr(BertRunner) runner =
             bert_runner_new(weights, NULL, 48, model->settings.pools_cls, NULL);
         float embedding[WIDTH];
-        bert_forward(runner, (TokenBatch){fixture.texts.ids, fixture.texts.starts, 1}, NULL,
+        bert_forward(runner, (TokenBatch){fixture.texts.ids, fixture.texts.starts, 1, NULL}, NULL,
                      embedding);
         g_assert_cmpfloat(relative_error(embedding, fixture.lines[EMBEDDING]), <, 1e-3);
     }

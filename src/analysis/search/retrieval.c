@@ -1,6 +1,6 @@
 #include "analysis/search/retrieval.h"
 
-#include "analysis/search/ranking.h"
+#include "analysis/search/reranking.h"
 
 /* The session's rank among the unordered hits, from 1; 0 if it is not a hit. */
 static size_t rank_of(const GArray *hits, int64_t session)
@@ -21,9 +21,9 @@ bool retrieval_evaluate(const Study *study, const GArray *queries, SearchMode mo
     RetrievalScores sums = {0};
     for (size_t i = 0; i < queries->len; i++) {
         const ReferenceText *query = &g_array_index(queries, ReferenceText, i);
-        g_autoptr(GArray) hits =
-            search_sessions(study, &(SearchQuery){.text = query->text, .mode = mode}, error);
-        if (!hits || !job_check(study->job, error))
+        SearchQuery search = {.text = query->text, .mode = mode};
+        g_autoptr(GArray) hits = search_sessions(study, &search, error);
+        if (!hits || !search_rerank(study, &search, hits, error) || !job_check(study->job, error))
             return false;
         if (i == 1) /* the first two searches build the indexes, in stages of their own */
             job_begin_stage(study->job, queries->len, "searching by %s", search_mode_name(mode));
