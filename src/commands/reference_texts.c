@@ -26,3 +26,15 @@ bool reference_texts_read(const Study *study, const char *path, const char *colu
     return session_texts_read(path, column, collect_text, &(TextCollector){study, references},
                               study->job, error);
 }
+
+bool note_trained_sessions(CommandContext *context, size_t dropped, size_t left, GError **error)
+{
+    if (left == 0)
+        return fail_as(
+            error, ERROR_NO_DATA,
+            "the adapter has learnt from all these sessions, so their grades would flatter it");
+    if (dropped > 0)
+        result_note(context->result, "left out %s that the adapter has learnt from",
+                    text_quantity(dropped, "session").text);
+    return true;
+}

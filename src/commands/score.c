@@ -59,26 +59,13 @@ static void add_summary_tables(Result *result, const GArray *references,
     }
 }
 
-/* Says what was left out because an adapter has learnt from it, and fails if nothing is left. */
-static bool report_dropped(CommandContext *context, size_t dropped, size_t left, GError **error)
-{
-    if (left == 0)
-        return fail_as(
-            error, ERROR_NO_DATA,
-            "the adapter has learnt from all these sessions, so their grades would flatter it");
-    if (dropped > 0)
-        result_note(context->result, "left out %s that the adapter has learnt from",
-                    text_quantity(dropped, "session").text);
-    return true;
-}
-
 static bool score_summaries(CommandContext *context, GArray *references, GError **error)
 {
     const Study *study = &context->study;
     if (!summaries_ensure(study, error))
         return false;
     size_t dropped = reference_texts_drop_trained(study, references);
-    if (!report_dropped(context, dropped, references->len, error))
+    if (!note_trained_sessions(context, dropped, references->len, error))
         return false;
     g_auto(CacheLease) encoder = {0};
     if (!encoder_from_options(context, ENCODER_FOR_SENTENCES, "there is no cosine", &encoder,
@@ -118,7 +105,7 @@ static bool score_retrieval(CommandContext *context, GArray *queries, GError **e
     if (!all || !search_mode_from_options(context, ENCODER_FOR_SEARCH, &mode, &encoder, error))
         return false;
     size_t dropped = retrieval_drop_trained(&whole, queries, mode.encoder);
-    if (!report_dropped(context, dropped, queries->len, error))
+    if (!note_trained_sessions(context, dropped, queries->len, error))
         return false;
     Table *table = result_add_table(context->result, "how often a query finds its own session",
                                     COLUMNS(COLUMN("by"), COLUMN("queries", FORMAT_COUNT),

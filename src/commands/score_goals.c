@@ -4,6 +4,7 @@
 #include "analysis/goals/goals.h"
 #include "analysis/search/synonyms.h"
 #include "commands/grouping_options.h"
+#include "commands/reference_texts.h"
 #include "import/session_texts.h"
 
 #define SCORE_COLUMNS                                                                              \
@@ -77,12 +78,17 @@ static bool grade(CommandContext *context, Graded *graded, GError **error)
                        g_array_new(false, false, sizeof(GradedSession)),
                        search_mode_name(config.mode), groups->threshold};
     const Selection *selection = context->study.selection;
+    size_t trained = 0;
     for (uint32_t i = 0, next = 0; i < selection->count; i++) {
         int64_t id = selection->sessions[i].id;
         while (next < spans->all->len && span_at(spans, next)->session->id < id)
             next++;
         if (truths[i] == NO_STRING)
             continue;
+        if (encoder_trained_on(&context->study, config.mode.encoder, &selection->sessions[i])) {
+            trained++;
+            continue;
+        }
         /* A session without a route is in a group of its own. */
         GradedSession by_goal = {truths[i], UINT32_MAX - i, UINT32_MAX - i};
         GradedSession by_synonyms = by_goal;
@@ -94,7 +100,7 @@ static bool grade(CommandContext *context, Graded *graded, GError **error)
         g_array_append_val(graded->by_goal, by_goal);
         g_array_append_val(graded->by_synonyms, by_synonyms);
     }
-    return true;
+    return note_trained_sessions(context, trained, graded->by_goal->len, error);
 }
 
 bool score_goals(CommandContext *context, GError **error)

@@ -72,6 +72,7 @@ TEST(tuning_for_goals_lowers_the_held_out_loss_whatever_the_threads)
     g_assert_cmpfloat(late, <, 0.75 * early);
     ok("%s two --epochs 40 --threads 2", command);
     ok("cmp one/adapter_model.safetensors two/adapter_model.safetensors");
+    assert_is(column(ok("actlex score goals --model one --json"), "sessions"), "7");
     assert_fails(1, "actlex find hotel --model one", "was tuned for goals");
 }
 

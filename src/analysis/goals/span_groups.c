@@ -19,7 +19,7 @@ static double threshold_for(double goals, SearchMode mode)
 {
     double threshold = 0.02 + 0.07 * log(goals);
     if (mode.encoder)
-        threshold = (mode.by_words ? 0.38 : 0.53) + 0.02 * log(goals);
+        threshold = (mode.by_words ? 0.3 : 0.45) + 0.04 * log(goals);
     return round(100 * threshold) / 100;
 }
 

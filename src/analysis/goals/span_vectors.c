@@ -18,6 +18,9 @@
 /* The mean is also shrunk as if this many more routes lay at the origin, since a few routes have no
  * mean to speak of. */
 #define MEAN_PRIOR_ROUTES 10
+/* Routes on one interface share its menus, whatever their goals. This part of what sets an
+ * interface's mean apart from the whole mean is taken away too. */
+#define INTERFACE_CENTRING 0.5
 
 /* The words get a column each, or share columns (feature hashing) if that would take more than
  * about WORD_CELLS floats. */
@@ -214,6 +217,49 @@ void vectors_centre(DenseMatrix vectors, size_t width, const uint32_t *uses, dou
     }
 }
 
+/* Each text's interface, as a number below `*count`. Sub-goals and windows are worded without their
+ * interface, so they all have one number. The caller frees the array. */
+static uint32_t *number_interfaces(const Spans *spans, size_t *count)
+{
+    g_autoptr(StringTable) names = string_table_new();
+    uint32_t *numbers = g_new0(uint32_t, spans->texts->count + 1);
+    for (size_t i = 0; i < spans->all->len; i++) {
+        const Span *span = span_at(spans, i);
+        const char *name = span->first_step == 0 ? span->route.interface : NULL;
+        numbers[span->text] = string_table_add(names, name ? name : "");
+    }
+    *count = names->count;
+    return numbers;
+}
+
+/* Takes a part of each interface's own mean from the first `width` columns of its texts. */
+static void centre_interfaces(const Spans *spans, const uint32_t *uses, DenseMatrix vectors,
+                              size_t width)
+{
+    size_t count = 0;
+    g_autofree uint32_t *interfaces = number_interfaces(spans, &count);
+    g_auto(DenseMatrix) sums = dense_new(count + 1, width); /* the last row is that of all */
+    g_autofree double *totals = g_new0(double, count + 1);
+    for (size_t text = 0; text < vectors.rows; text++) {
+        dense_add_scaled(dense_row(sums, interfaces[text]), dense_row(vectors, text),
+                         (float)uses[text], width);
+        dense_add_scaled(dense_row(sums, count), dense_row(vectors, text), (float)uses[text],
+                         width);
+        totals[interfaces[text]] += uses[text];
+        totals[count] += uses[text];
+    }
+    for (size_t text = 0; text < vectors.rows; text++) {
+        if (uses[text] == 0)
+            continue;
+        double own = totals[interfaces[text]];
+        double part = INTERFACE_CENTRING / (own + MEAN_PRIOR_ROUTES);
+        dense_add_scaled(dense_row(vectors, text), dense_row(sums, interfaces[text]), (float)-part,
+                         width);
+        dense_add_scaled(dense_row(vectors, text), dense_row(sums, count),
+                         (float)(part * own / totals[count]), width);
+    }
+}
+
 bool span_vectors(const Study *study, const Spans *spans, SearchMode mode, DenseMatrix *vectors,
                   GError **error)
 {
@@ -225,6 +271,7 @@ bool span_vectors(const Study *study, const Spans *spans, SearchMode mode, Dense
     if (!job_check(study->job, error) ||
         !embed_used_texts(study, mode.encoder, spans, uses, *vectors, error))
         return false;
+    centre_interfaces(spans, uses, *vectors, width);
     vectors_centre(*vectors, width, uses, CENTRING, MEAN_PRIOR_ROUTES);
     float words_share = mode.by_words ? WORDS_SHARE : 0;
     for (size_t text = 0; text < vectors->rows; text++) {

@@ -70,3 +70,10 @@ VectorElement *embeddings_of_summaries(const Study *study, SentenceEncoder *enco
     return embeddings_of(study, encoder, (const char *const *)normalised->items, normalised_owners,
                          normalised->count, error);
 }
+
+bool encoder_trained_on(const Study *study, const SentenceEncoder *encoder, const Session *session)
+{
+    const AdapterFiles *adapter = encoder ? encoder_adapter(encoder) : NULL;
+    g_autoptr(Timeline) timeline = adapter ? session_timeline(study->workspace, session) : NULL;
+    return timeline && adapter_trained_on(adapter, session->name, timeline);
+}

@@ -29,3 +29,6 @@ VectorElement *embeddings_of(const Study *study, SentenceEncoder *encoder, const
 VectorElement *embeddings_of_summaries(const Study *study, SentenceEncoder *encoder,
                                        const StringTable *texts, const int64_t *owners,
                                        uint32_t *rows, size_t *row_count, GError **error);
+
+/* Whether the encoder, which may be NULL, has an adapter that was tuned on the session. */
+bool encoder_trained_on(const Study *study, const SentenceEncoder *encoder, const Session *session);

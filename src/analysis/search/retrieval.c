@@ -45,12 +45,10 @@ bool retrieval_evaluate(const Study *study, const GArray *queries, SearchMode mo
 
 size_t retrieval_drop_trained(const Study *study, GArray *queries, const SentenceEncoder *encoder)
 {
-    const AdapterFiles *adapter = encoder ? encoder_adapter(encoder) : NULL;
     g_autoptr(GHashTable) trained = g_hash_table_new(NULL, NULL);
-    for (unsigned i = queries->len; adapter && i-- > 0;) {
+    for (unsigned i = queries->len; i-- > 0;) {
         const Session *session = g_array_index(queries, ReferenceText, i).session;
-        g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-        if (adapter_trained_on(adapter, session->name, timeline)) {
+        if (encoder_trained_on(study, encoder, session)) {
             g_hash_table_add(trained, (void *)session);
             g_array_remove_index(queries, i);
         }
