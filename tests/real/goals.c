@@ -2,6 +2,7 @@
 #include "tests/support/logs.h"
 
 #include "llm/encoder.h"
+#include "tests/real/models.h"
 
 TEST(the_words_of_menus_give_back_their_tasks)
 {
