@@ -161,7 +161,9 @@ EXTRA_DIST += $(gpu_kernels) src/tensor/cuda/module.h
 adapter_files = \
 	adapters/goals/adapter_config.json adapters/goals/adapter_model.safetensors \
 	adapters/search/adapter_config.json adapters/search/adapter_model.safetensors \
-	adapters/summaries/adapter_config.json adapters/summaries/adapter_model.safetensors
+	adapters/summaries/adapter_config.json adapters/summaries/adapter_model.safetensors \
+	adapters/summaries_large/adapter_config.json adapters/summaries_large/adapter_model.safetensors
+EXTRA_DIST += adapters/summaries_large/README.md
 src/llm/built_in_adapters.$(OBJEXT): $(adapter_files)
 EXTRA_DIST += adapters/goals/README.md adapters/goals/goals.tsv
 EXTRA_DIST += adapters/search/README.md adapters/search/queries.tsv

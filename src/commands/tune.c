@@ -235,7 +235,7 @@ static bool run_tune(CommandContext *context, GError **error)
         return false;
     const char *folder =
         command_argument(context, 0) ? command_argument(context, 0) : purpose->folder;
-    if (g_str_equal(folder, BUILT_IN_ADAPTER))
+    if (adapter_name_is_built_in(folder))
         return fail_as(error, ERROR_USAGE,
                        "that is the name of actlex's own adapter; choose another folder");
     if (adapter_exists(folder) && !option_given(context, "replace"))

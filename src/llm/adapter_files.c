@@ -3,10 +3,15 @@
 #include "llm/built_in_adapters.h"
 #include "nn/peft.h"
 
+bool adapter_name_is_built_in(const char *name)
+{
+    return word_in_list(name, BUILT_IN_ADAPTER " " LARGE_BUILT_IN_ADAPTER);
+}
+
 bool adapter_exists(const char *name)
 {
     g_autofree char *config = g_build_filename(name, ADAPTER_CONFIG_FILE, NULL);
-    return g_str_equal(name, BUILT_IN_ADAPTER) || g_file_test(config, G_FILE_TEST_EXISTS);
+    return adapter_name_is_built_in(name) || g_file_test(config, G_FILE_TEST_EXISTS);
 }
 
 /* `built_in` is NULL for an adapter in the folder `name`. */
@@ -68,6 +73,8 @@ AdapterFiles *adapter_files_open(const char *name, GError **error)
 
 AdapterFiles *adapter_files_open_for(const char *name, const char *purpose, GError **error)
 {
+    if (g_str_equal(name, LARGE_BUILT_IN_ADAPTER))
+        return open_files(name, built_in_adapter("summaries_large"), error);
     return open_files(name, g_str_equal(name, BUILT_IN_ADAPTER) ? built_in_adapter(purpose) : NULL,
                       error);
 }

@@ -9,6 +9,7 @@
 #include "util/text.h"
 
 #define BUILT_IN_ADAPTER "built-in"
+#define LARGE_BUILT_IN_ADAPTER "built-in-large" /* for summaries, on a larger model */
 
 /* Whether an adapter's prompts were in its model's chat template. */
 typedef enum {
@@ -34,7 +35,8 @@ typedef struct {
     bool answers_with_letters;
 } AdapterFiles;
 
-/* Whether the name is BUILT_IN_ADAPTER, or a folder with an adapter. */
+bool adapter_name_is_built_in(const char *name);
+/* Whether the name is a built-in adapter's, or a folder with an adapter. */
 bool adapter_exists(const char *name);
 /* BUILT_IN_ADAPTER opens the one for summaries. */
 AdapterFiles *adapter_files_open(const char *name, GError **error);

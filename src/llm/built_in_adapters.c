@@ -13,11 +13,13 @@
         name##_end[]
 
 INCLUDE_ADAPTER(summaries);
+INCLUDE_ADAPTER(summaries_large);
 INCLUDE_ADAPTER(search);
 INCLUDE_ADAPTER(goals);
 
 static const BuiltInAdapter adapters[] = {
     {"summaries", summaries_config, summaries_weights, summaries_end},
+    {"summaries_large", summaries_large_config, summaries_large_weights, summaries_large_end},
     {"search", search_config, search_weights, search_end},
     {"goals", goals_config, goals_weights, goals_end},
 };

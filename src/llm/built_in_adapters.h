@@ -7,5 +7,5 @@ typedef struct {
     const char *weights, *end; /* the bytes of adapter_model.safetensors */
 } BuiltInAdapter;
 
-/* `purpose` is "summaries", "search" or "goals"; NULL for any other. */
+/* `purpose` is "summaries", "summaries_large", "search" or "goals"; NULL for any other. */
 const BuiltInAdapter *built_in_adapter(const char *purpose);

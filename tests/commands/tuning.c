@@ -128,6 +128,8 @@ TEST(the_rules_are_the_fallback_only_for_the_default_model)
     ok("actlex summarise --list");
     assert_is(said(), "");
     assert_fails(1, "actlex summarise --with built-in", "cannot be had");
+    assert_fails(1, "actlex summarise --with built-in-large", "flan-t5-large cannot be had");
+    assert_fails(2, "actlex tune built-in-large", "choose another folder");
     assert_fails(1, "actlex summarise --with '" SOURCE_FOLDER "/tests/reference/tiny-bert'",
                  "must be llama, mistral");
     assert_fails(2, "actlex summarise --model x", "goes after --with");
