@@ -4,6 +4,7 @@
 #include "data/properties.h"
 #include "store/events.h"
 #include "store/labels.h"
+#include "text/words.h"
 #include "util/number_parser.h"
 
 /* Earlier versions stored some secrets, which are found here as an import would find them now. */
@@ -32,6 +33,24 @@ static bool is_partial_value(const Timeline *timeline, size_t index, const Event
     return extends(next, event) || extends(previous, event);
 }
 
+/* Whether the action picks a suggestion for what the one before it typed: its label completes a
+ * typed word, or it is an option that has one. The label then gives away what was meant. */
+static bool picks_suggestion(const Event *action, const Event *previous)
+{
+    if (!action->label || action->value || !previous || !previous->value ||
+        g_strcmp0(previous->name, "type") != 0)
+        return false;
+    g_autoptr(GPtrArray) typed = words_split(previous->value);
+    g_autoptr(GPtrArray) shown = words_split(action->label);
+    bool is_option = g_strcmp0(action->role, "option") == 0;
+    const char *last = typed->len > 0 ? typed->pdata[typed->len - 1] : "";
+    for (size_t i = 0; strlen(last) > 1 && i < shown->len; i++)
+        if (g_str_has_prefix(shown->pdata[i], last) &&
+            (is_option || !g_str_equal(shown->pdata[i], last)))
+            return true;
+    return false;
+}
+
 static void add_actions(Masker *masker, const Session *session, const Timeline *timeline)
 {
     const Event *previous = NULL;
@@ -53,7 +72,9 @@ static void add_actions(Masker *masker, const Session *session, const Timeline *
             string_table_add(masker->touch_keyboard_sessions, session->name);
         if (filtered.name && !is_key)
             typed_values_add_seen(masker->typed, filtered.name);
-        if (filtered.label)
+        if (picks_suggestion(&filtered, previous))
+            typed_values_add(masker->typed, filtered.label);
+        else if (filtered.label)
             typed_values_add_seen(masker->typed, filtered.label);
         if (filtered.value && is_partial_value(timeline, i, previous))
             typed_values_add_partial(masker->typed, filtered.value);

@@ -104,6 +104,13 @@ bool edit_goals(CommandContext *context, const GoalTable *table, const GArray *g
         table_add(edited, VALUES(value_text(edit->name), value_count(edit->sessions->len),
                                  goal_sessions_link(context, edited, edit->name)));
     }
-    result_note(context->result, "`undo` takes this back");
+    g_autoptr(GPtrArray) old_names = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; i < goals->len; i++)
+        g_ptr_array_add(
+            old_names,
+            g_strdup_printf("\"%s\"", table->names->items[g_array_index(goals, uint32_t, i)]));
+    g_autofree char *listed = text_list(old_names, " and ");
+    result_note(context->result, "that was %s; `undo` takes this back", listed);
+    result_note(context->result, "the goals' ids may have changed, and `goals` lists them");
     return true;
 }

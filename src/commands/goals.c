@@ -65,6 +65,8 @@ static GArray *named_goals(const CommandContext *context, const GoalTable *table
         uint32_t goal = number > 0 ? number - 1 : string_table_find(table->names, text);
         if (goal >= table->names->count) {
             fail(error, "there is no goal \"%s\"\n  `goals` lists them", text_excerpt(text).text);
+            if (i > 0)
+                error_hint(error, "a name of several words needs quotes");
             return NULL;
         }
         if (string_table_add(seen, table->names->items[goal]) == goals->len)

@@ -164,9 +164,11 @@ static bool run_synonyms(CommandContext *context, GError **error)
     if (result_table(context->result, 0)->row_count == 0)
         g_ptr_array_insert(
             context->result->notes, 0,
-            g_strdup(compared ? "no two routes are that similar; a lower --threshold finds more"
-                              : "synonyms need named events or actions on labelled UI elements, "
-                                "and these sessions have none"));
+            g_strdup(
+                compared
+                    ? "no goal has two different routes; a lower --threshold makes broader goals"
+                    : "synonyms need named events or actions on labelled UI elements, "
+                      "and these sessions have none"));
     result_add_cycle_option(context->result, "spans", "both sessions subgoals", spans);
     result_add_cycle_option(context->result, "windows", "3 6 all", windows ? windows : "all");
     return !windows || completed_run_record(context, NULL, error);

@@ -130,7 +130,8 @@ GArray *change_undo(Workspace *workspace, char **command, GError **error)
     enum { ID, COMMAND };
     g_auto(Query) last = query_start(workspace, "change.last", NO_VALUES);
     if (!query_next(&last)) {
-        fail_as(error, ERROR_NO_DATA, "there is no `label` or `split` to take back");
+        fail_as(error, ERROR_NO_DATA,
+                "there is no `label`, `split` or edit of `goals` to take back");
         return NULL;
     }
     Change change = {workspace, query_int(&last, ID)};

@@ -447,6 +447,13 @@ EventSense event_name_sense(const char *name)
     return completes ? SENSE_COMPLETION : SENSE_PLAIN;
 }
 
+bool event_name_is_leaving(const char *name)
+{
+    g_autofree char *folded = text_fold(name);
+    return word_in_list(folded, "logout loggedout signout signedout exit quit appclose appclosed "
+                                "appbackgrounded applicationbackgrounded");
+}
+
 bool event_name_is_familiar(const char *name)
 {
     const Verb *verb = find_verb(name);

@@ -28,6 +28,8 @@ typedef enum {
 
 /* What the words of a name suggest about its place in a session. */
 EventSense event_name_sense(const char *name);
+/* Whether it only ends a visit, as a logout does, and so says nothing of what the visit was for. */
+bool event_name_is_leaving(const char *name);
 /* Whether a name of one word is known as a step of a journey, as "cart" is and "mail" is not. */
 bool event_name_is_familiar(const char *name);
 /* Whether it is what analytics tools call the view of a page or a screen, such as $pageview. */

@@ -447,7 +447,8 @@ char *story_outcome(const Timeline *timeline)
     EventSense best = SENSE_BOOKKEEPING;
     for (size_t i = 0; i < story.runs->len; i++) {
         const Run *run = &g_array_index(story.runs, Run, i);
-        EventSense sense = event_name_sense(step_of(&story, run)->name);
+        const char *name = step_of(&story, run)->name;
+        EventSense sense = event_name_is_leaving(name) ? SENSE_BOOKKEEPING : event_name_sense(name);
         if (sense == SENSE_CONVERSION || (best != SENSE_CONVERSION && sense != SENSE_BOOKKEEPING)) {
             outcome = *run;
             best = sense;

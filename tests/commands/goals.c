@@ -242,3 +242,39 @@ TEST(a_report_leads_with_the_goals)
               "## Findings ## Goals");
     assert_has(file_text("r.md"), "“rent a car” (6 sessions, 83% ending well)");
 }
+
+TEST(a_deed_that_ends_its_visits_is_the_goal_of_those_that_stop_short)
+{
+    static const char *const flows[] = {"food_searched food_selected meal_logged",
+                                        "paywall_viewed plan_selected subscription_started",
+                                        "food_searched food_selected"};
+    static const int counts[] = {8, 6, 2};
+    GString *log = g_string_new("session,event\n");
+    for (int flow = 0, session = 0; flow < 3; flow++) {
+        for (int i = 0; i < counts[flow]; i++, session++) {
+            g_auto(GStrv) events =
+                g_strsplit(format("app_opened %s app_backgrounded", flows[flow]), " ", -1);
+            for (char **event = events; *event; event++)
+                g_string_append_printf(log, "s%d,%s\n", session, *event);
+        }
+    }
+    import_text("a.csv", kept(g_string_free(log, false)));
+    assert_is(goals("name"), "meal logged|subscription started");
+    assert_is(goals("sessions"), "10|6");
+    assert_is(column(ok("actlex synonyms --json"), "a"), "");
+}
+
+TEST(a_step_that_every_goal_has_names_none)
+{
+    static const char *const pages[] = {"Boxing", "Recipes", "Gardening", "Astronomy"};
+    const char *log = HEADER;
+    for (size_t i = 0; i < G_N_ELEMENTS(pages); i++)
+        log = format("%s%s", log,
+                     traces(pages[i], 1, 3, "",
+                            format("type,textbox,Username,x|click,button,Log in,|click,link,%s,",
+                                   pages[i])));
+    import_text("a.csv", log);
+    const char *names = column(ok("actlex goals --by words --threshold 0.9 --json"), "name");
+    assert_has(names, "find Gardening");
+    assert_lacks(names, "log in");
+}

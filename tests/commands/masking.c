@@ -291,3 +291,17 @@ TEST(a_value_is_found_where_a_page_has_reformatted_it)
                   cases[i][2]);
     }
 }
+
+TEST(a_picked_suggestion_is_as_private_as_what_was_typed)
+{
+    const char *log = "participant,session,action,role,label,value\n"
+                      "p0,s0,type,textbox,Search,herp\np0,s0,click,link,Herpes treatment,\n"
+                      "p0,s9,type,textbox,Search,herp\np0,s9,click,link,Herpes treatment,\n";
+    for (int i = 1; i <= 3; i++)
+        log = format("%sp%d,s%d,type,textbox,Search,vit\np%d,s%d,click,option,Vitamin D,\n", log, i,
+                     i, i, i);
+    import_text("a.csv", log);
+    ok("actlex report r.md --by words && actlex export s.csv 'summarise --with rules'");
+    assert_is(ok("grep -hi herp r.md s.csv || true"), "");
+    assert_has(file_text("s.csv"), "Vitamin D");
+}

@@ -217,7 +217,7 @@ TEST(a_dry_run_lists_what_would_change_and_changes_nothing)
     assert_is(column(ok("actlex split --where 1 --idle 60 --dry-run --json"), "session"), "a");
     assert_has(said(), "would split 1 session into 2");
     assert_is(snapshot(), before);
-    assert_fails(1, "actlex undo", "no `label` or `split` to take back");
+    assert_fails(1, "actlex undo", "no `label`, `split` or edit of `goals` to take back");
 }
 
 TEST(undo_takes_back_one_command_after_another)

@@ -11,7 +11,15 @@
 /* A page or label that a smaller share of the sessions have is a value, such as one product. */
 #define MIN_TARGET_SHARE 0.01
 
-#define LEAVING "logout loggedout signout signedout exit quit appclose appclosed appbackgrounded"
+/* A step finishes a task if its name tells of a deed and this share of its sessions end with it. */
+#define MIN_FINAL_SHARE 0.9
+#define DEEDS                                                                                      \
+    "accepted added applied canceled cancelled changed created deleted downloaded exported "       \
+    "installed invited joined logged posted published registered saved scheduled sent shared "     \
+    "started "                                                                                     \
+    "submitted updated uploaded"
+
+enum { MIN_FINAL_SESSIONS = 5 };
 
 char *event_goal_name(const Event *action)
 {
@@ -32,6 +40,7 @@ typedef struct {
     EventSense sense;
     uint32_t last_route; /* the last route that was counted, from 1 */
     size_t sessions;     /* that take it */
+    size_t last_of;      /* sessions that take no other step after it, but for bookkeeping */
     size_t goal_of;      /* sessions whose conversion or completion it is */
     uint32_t leads_to;   /* the goal that most of its sessions reach, or NO_STRING */
     size_t onward;       /* those sessions */
@@ -65,9 +74,8 @@ static uint32_t add_step(Steps *steps, const Event *event)
     g_autofree char *key = g_strconcat(event->name, "\x1f", step_target(event), NULL);
     uint32_t index = string_table_add(steps->keys, key);
     if (index == steps->steps->len) {
-        g_autofree char *folded = text_fold(event->name);
         EventSense sense =
-            word_in_list(folded, LEAVING) ? SENSE_BOOKKEEPING : event_name_sense(event->name);
+            event_name_is_leaving(event->name) ? SENSE_BOOKKEEPING : event_name_sense(event->name);
         g_array_append_vals(steps->steps, &(Step){event, sense, .leads_to = NO_STRING}, 1);
     }
     return index;
@@ -77,16 +85,36 @@ static uint32_t add_step(Steps *steps, const Event *event)
 static void add_route(Steps *steps, const Span *story)
 {
     g_autoptr(GArray) distinct = g_array_sized_new(false, false, sizeof(Symbol), 1);
+    bool has_last = false;
     for (size_t i = story ? story->route.count : 0; i-- > 0;) {
         Symbol index = add_step(steps, &story->route.steps[i]);
         Step *step = step_at(steps, index);
         if (step->last_route != story->route_id + 1) {
             step->last_route = story->route_id + 1;
             step->sessions += steps->uses[story->route_id];
+            if (!has_last && step->sense != SENSE_BOOKKEEPING) {
+                step->last_of += steps->uses[story->route_id];
+                has_last = true;
+            }
             g_array_append_val(distinct, index);
         }
     }
     sequences_append(steps->routes, &g_array_index(distinct, Symbol, 0), distinct->len);
+}
+
+/* Finds the completions that only the log shows to be such, as `meal_logged` may be. */
+static void mark_final_deeds(const Steps *steps)
+{
+    for (uint32_t i = 0; i < steps->steps->len; i++) {
+        Step *step = step_at(steps, i);
+        if (step->sense >= SENSE_COMPLETION || step->last_of < MIN_FINAL_SESSIONS ||
+            (double)step->last_of < MIN_FINAL_SHARE * (double)step->sessions)
+            continue;
+        g_autofree char *spaced = words_space_names(step->event->name);
+        g_autoptr(GPtrArray) words = words_split(spaced);
+        if (words->len > 1 && word_in_list(words->pdata[words->len - 1], DEEDS))
+            step->sense = SENSE_COMPLETION;
+    }
 }
 
 static bool is_success(const Step *step)
@@ -182,6 +210,7 @@ EventGoal *event_goals(const Spans *spans, StringTable *names, Job *job)
     }
     for (size_t route = 0; route < spans->routes->count && !job_cancelled(job); route++)
         add_route(&steps, stories[route]);
+    mark_final_deeds(&steps);
     count_onward(&steps);
     g_autofree EventGoal *by_route = g_new0(EventGoal, spans->routes->count + 1);
     for (uint32_t route = 0; route < spans->routes->count && !job_cancelled(job); route++)

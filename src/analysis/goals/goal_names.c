@@ -4,6 +4,7 @@
 #include "analysis/goals/known_goals.h"
 #include "analysis/goals/span_vectors.h"
 #include "analysis/summaries/summaries.h"
+#include "text/event_phrases.h"
 #include "text/words.h"
 
 enum { SAMPLED_ROUTES = 32, SAMPLED_STEPS = 40, OWN_CANDIDATES = 4, MAX_PHRASE_WORDS = 6 };
@@ -14,6 +15,11 @@ enum { SAMPLED_ROUTES = 32, SAMPLED_STEPS = 40, OWN_CANDIDATES = 4, MAX_PHRASE_W
 /* A route's own words always lie near it, even those that say nothing of its goal. */
 #define KNOWN_BONUS 0.1
 #define MIN_RELATIVE_SUPPORT 0.5 /* of a phrase, beside that of the group's best phrase */
+
+/* A name is everyone's, as "log in" may be, unless a group has this many times an even share of it.
+ */
+#define MIN_LIFT 1.5
+#define MIN_GROUPS_FOR_LIFT 4
 
 #define CHOICE_ROLES "checkbox radio option label gridcell"
 #define FILLERS                                                                                    \
@@ -171,7 +177,7 @@ static char *ui_phrase(const Event *step)
 /* The step as a candidate name, or an empty text. The namer owns it. */
 static const char *step_phrase(const Namer *namer, const Event *step, bool is_story)
 {
-    if (!is_story && !step->label)
+    if (is_story ? event_name_is_leaving(step->name) : !step->label)
         return "";
     const char *target = step_target(step);
     g_autofree char *key =
@@ -280,6 +286,11 @@ static void score_by_support(const Namer *namer, const Group *group)
                            (candidate->is_known ? 1 : 0.9 * routes / (routes + 2));
     }
     g_array_sort(group->candidates, compare_scores);
+    double groups = namer->groups->len;
+    for (unsigned i = group->candidates->len; groups >= MIN_GROUPS_FOR_LIFT && i-- > 0;)
+        if (group->candidates->len > 1 &&
+            g_array_index(group->candidates, Candidate, i).own * groups < MIN_LIFT)
+            g_array_remove_index(group->candidates, i);
     unsigned kept = 0;
     double best_phrase = 0;
     for (size_t i = 0, phrases = 0; i < group->candidates->len; i++) {

@@ -15,6 +15,8 @@
 /* The mean embedding is what all the routes share, such as their site. Only this part of it is
  * taken away: in a log with one goal, the mean is that goal, and the rest is noise. */
 #define CENTRING (1 / 3.0)
+#define UNTUNED_CENTRING                                                                           \
+    (2 / 3.0) /* without an adapter for goals, all routes lie closer together */
 /* The mean is also shrunk as if this many more routes lay at the origin, since a few routes have no
  * mean to speak of. */
 #define MEAN_PRIOR_ROUTES 10
@@ -272,7 +274,8 @@ bool span_vectors(const Study *study, const Spans *spans, SearchMode mode, Dense
         !embed_used_texts(study, mode.encoder, spans, uses, *vectors, error))
         return false;
     centre_interfaces(spans, uses, *vectors, width);
-    vectors_centre(*vectors, width, uses, CENTRING, MEAN_PRIOR_ROUTES);
+    double centring = encoder_adapter(mode.encoder) ? CENTRING : UNTUNED_CENTRING;
+    vectors_centre(*vectors, width, uses, centring, MEAN_PRIOR_ROUTES);
     float words_share = mode.by_words ? WORDS_SHARE : 0;
     for (size_t text = 0; text < vectors->rows; text++) {
         float *row = dense_row(*vectors, text);
