@@ -264,6 +264,12 @@ Table *mask_table(Masker *masker, const Table *table)
     Table *masked = table_new(title, (Columns){table->columns, table->column_count});
     masked->no_headings = table->no_headings;
     masked->chart = table->chart;
+    const char **titles[] = {&masked->chart.label_title, &masked->chart.value_title};
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++) {
+        g_autofree char *text = *titles[i] ? mask_text(masker, *titles[i]) : NULL;
+        if (text)
+            *titles[i] = table_printf(masked, "%s", text).text;
+    }
     for (size_t c = 0; c < table->column_count; c++) {
         Column *column = &masked->columns[c];
         if (strchr(column->key, '\'')) { /* the SQL of a column, which can quote a value */

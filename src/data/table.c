@@ -73,6 +73,10 @@ Table *table_copy(const Table *table, const GArray *rows)
     Table *copy = table_new(table->title, (Columns){table->columns, table->column_count});
     copy->no_headings = table->no_headings;
     copy->chart = table->chart;
+    const char **titles[] = {&copy->chart.label_title, &copy->chart.value_title};
+    for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
+        if (*titles[i])
+            *titles[i] = table_printf(copy, "%s", *titles[i]).text;
     for (size_t i = 0; i < (rows ? rows->len : table->row_count); i++) {
         size_t row = rows ? g_array_index(rows, size_t, i) : i;
         table_add(copy, (Values){&g_array_index(table->cells, Value, row * table->column_count),

@@ -65,7 +65,7 @@ typedef struct {
     Value largest;     /* the number furthest from zero */
 } ColumnExtent;
 
-/* A chart is a way to read a table's columns; the terminal and SVG each draw it. */
+/* A chart is a way to read a table's columns; the terminal and figures each draw it. */
 typedef enum {
     CHART_NONE,
     CHART_BARS,   /* a bar of `value` for each `label`, coloured by `group` */
@@ -77,8 +77,13 @@ typedef enum {
     CHART_MATRIX,     /* square, in row order, with columns `label` and cells counting `value` */
     CHART_VIOLINS, /* a panel a `group`, a violin a `label`, where `value` occurs `weight` times */
     CHART_LINES,   /* a line a `group`, through `value` against the numbers in `label` */
-    CHART_PATH,    /* dwells lasting `weight` at x `label` and y `value`, in row order */
-    CHART_HEAT,    /* the same dwells, summed by position */
+    CHART_POINTS,  /* a panel a `group` (or one panel), and in it a column of dots at `value` for
+                      each `label`, with their mean and its 95% t interval. A panel's rows with the
+                      same `target` are joined. A `group` is the title of its panel's axis. */
+    CHART_TRAJECTORIES, /* a line a `group`, through x `label` and y `value` in row order, with y
+                           up and equal scales; `error` is the half-width of a band around x */
+    CHART_PATH,         /* dwells lasting `weight` at x `label` and y `value`, in row order */
+    CHART_HEAT,         /* the same dwells, summed by position */
 } ChartKind;
 
 static inline bool chart_has_line_per_row(ChartKind kind)
@@ -95,8 +100,12 @@ typedef struct {
     const char *baseline;                       /* the key of what each bar is set against */
     const char *target;
     const char *share_in, *share_out; /* of a step's edges on either side; null on the other */
-    bool colour_by_label;             /* bars take their colour from the label, not the group */
-    ScreenBounds screen;              /* the screen that a path or a heat map lies on */
+    /* The axes' titles, with their units, or NULL for the columns' headings. They must last as
+     * long as the table; table_printf() makes such text. */
+    const char *label_title, *value_title;
+    const char *error_title; /* what `error` is, as in "SD over folds"; static text, or NULL */
+    bool colour_by_label;    /* bars take their colour from the label, not the group */
+    ScreenBounds screen;     /* the screen that a path or a heat map lies on */
 } Chart;
 
 typedef struct {

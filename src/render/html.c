@@ -58,7 +58,8 @@ static void append_table(GString *page, const Table *table)
 {
     if (table->title)
         append_element(page, "h3", "", table->title);
-    if (table->chart.kind == CHART_NONE || table->row_count == 0) {
+    if (table->chart.kind == CHART_NONE || table->chart.kind == CHART_POINTS ||
+        table->chart.kind == CHART_TRAJECTORIES || table->row_count == 0) {
         append_rows(page, table);
         return;
     }
