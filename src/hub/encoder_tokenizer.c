@@ -21,7 +21,8 @@ void encoder_tokenizer_free(EncoderTokenizer *tokenizer)
     g_free(tokenizer);
 }
 
-/* The id of an item of a TemplateProcessing's "single", or SIZE_MAX unless it is a special token. */
+/* The id of an item of a TemplateProcessing's "single", or SIZE_MAX unless it is a special token.
+ */
 static size_t template_id(Json *processor, size_t index)
 {
     const char *name =
@@ -29,7 +30,8 @@ static size_t template_id(Json *processor, size_t index)
     Json *tokens = json_at(processor, "special_tokens");
     for (size_t i = 0; json_is(tokens, JSON_OBJECT) && json_child(tokens, i); i++)
         if (g_str_equal(json_child(tokens, i)->key, name))
-            return json_count_at(json_child(json_at(json_child(tokens, i), "ids"), 0), "", SIZE_MAX);
+            return json_count_at(json_child(json_at(json_child(tokens, i), "ids"), 0), "",
+                                 SIZE_MAX);
     return SIZE_MAX;
 }
 
@@ -39,8 +41,10 @@ static bool read_special_ids(EncoderTokenizer *tokenizer, size_t vocab_size)
     Json *step = NULL;
     for (size_t i = 0; (step = tokenizer_step(tokenizer->file, "post_processor", "processors", i));
          i++) {
-        size_t opening = json_count_at(json_child(json_at(step, "cls"), 1), "", template_id(step, 0));
-        size_t closing = json_count_at(json_child(json_at(step, "sep"), 1), "", template_id(step, 2));
+        size_t opening =
+            json_count_at(json_child(json_at(step, "cls"), 1), "", template_id(step, 0));
+        size_t closing =
+            json_count_at(json_child(json_at(step, "sep"), 1), "", template_id(step, 2));
         if (opening < vocab_size && closing < vocab_size) {
             tokenizer->opening_id = (uint32_t)opening;
             tokenizer->closing_id = (uint32_t)closing;
@@ -61,7 +65,8 @@ EncoderTokenizer *encoder_tokenizer_read(const char *folder, size_t vocab_size, 
     else
         tokenizer->subwords = tokenizer_new(file, vocab_size);
     g_autofree char *path = g_build_filename(folder, "tokenizer.json", NULL);
-    if ((!tokenizer->wordpiece && !tokenizer->subwords) || !read_special_ids(tokenizer, vocab_size)) {
+    if ((!tokenizer->wordpiece && !tokenizer->subwords) ||
+        !read_special_ids(tokenizer, vocab_size)) {
         model_file_damaged(path, error,
                            "it does not fit the model, or is not BERT's WordPiece, byte-level BPE "
                            "or Unigram with a special token at each end");

@@ -14,4 +14,5 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(EncoderTokenizer, encoder_tokenizer_free)
 
 /* Appends the opening token ([CLS] or <s>), the text's ids and the closing token to `ids` (of
  * uint32_t). The text is cut so that at most `max_tokens`, which must be 2 or more, are added. */
-void encoder_tokenize(EncoderTokenizer *tokenizer, const char *text, size_t max_tokens, GArray *ids);
+void encoder_tokenize(EncoderTokenizer *tokenizer, const char *text, size_t max_tokens,
+                      GArray *ids);

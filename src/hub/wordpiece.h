@@ -5,8 +5,8 @@
 
 typedef struct WordPiece WordPiece;
 
-/* `file` is a tokenizer.json, and must outlive the result. Returns NULL if it has another normaliser
- * or pre-tokenizer, no unknown token, or an id that is not below `vocab_size`. */
+/* `file` is a tokenizer.json, and must outlive the result. Returns NULL if it has another
+ * normaliser or pre-tokenizer, no unknown token, or an id that is not below `vocab_size`. */
 WordPiece *wordpiece_new(Json *file, size_t vocab_size);
 void wordpiece_free(WordPiece *tokenizer);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(WordPiece, wordpiece_free)

@@ -39,10 +39,9 @@ static ChatTemplate llama_3(const char *jinja, const char *bos)
     g_autofree char *cutoff = last_capture(jinja, "Cutting Knowledge Date: (?<text>\\w+ \\d+)");
     g_autofree char *today = last_capture(jinja, "set date_string = ['\"](?<text>[\\w ]+)['\"]");
     g_autofree char *system =
-        cutoff && today
-            ? g_strconcat(LLAMA_TURN("system") "Cutting Knowledge Date: ", cutoff,
-                          "\nToday Date: ", today, "\n\n" LLAMA_END, NULL)
-            : g_strdup("");
+        cutoff && today ? g_strconcat(LLAMA_TURN("system") "Cutting Knowledge Date: ", cutoff,
+                                      "\nToday Date: ", today, "\n\n" LLAMA_END, NULL)
+                        : g_strdup("");
     return (ChatTemplate){CHAT_LLAMA_3, g_strconcat(bos, system, LLAMA_TURN("user"), NULL),
                           g_strdup(LLAMA_END LLAMA_TURN("assistant"))};
 }

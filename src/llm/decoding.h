@@ -18,7 +18,7 @@ static inline size_t max_answer_tokens(PromptKind kind)
 typedef struct {
     PromptKind kind;
     const GPtrArray *prompts;
-    const GPtrArray *source_texts;   /* what an answer must be faithful to */
+    const GPtrArray *source_texts; /* what an answer must be faithful to */
     CompletionCallback *on_completion;
     void *data;
 } GenerationRequest;

@@ -1,5 +1,5 @@
-/* A sentence encoder's files, opened and checked but not yet on a device: what embedding (encoder.h)
- * and tuning (encoder_tuning.h) both start from. */
+/* A sentence encoder's files, opened and checked but not yet on a device: what embedding
+ * (encoder.h) and tuning (encoder_tuning.h) both start from. */
 #pragma once
 
 #include "hub/encoder_tokenizer.h"

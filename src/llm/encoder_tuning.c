@@ -94,7 +94,8 @@ static double held_out_loss(EncoderTuner *tuner, const Job *job)
 static bool load_network(EncoderTuner *tuner, EncoderTuningConfig config, Job *job, GError **error)
 {
     const EncoderModel *model = tuner->model;
-    double tokens = (double)(config.training.epochs * tuner->examples.count) * TYPICAL_EXAMPLE_TOKENS;
+    double tokens =
+        (double)(config.training.epochs * tuner->examples.count) * TYPICAL_EXAMPLE_TOKENS;
     DeviceSpec spec;
     if (!device_select(job, 2 * bert_flops(&model->network) * tokens, &spec, error))
         return false;
@@ -103,11 +104,10 @@ static bool load_network(EncoderTuner *tuner, EncoderTuningConfig config, Job *j
     tuner->weights = device ? bert_weights_new(device, source, error) : NULL;
     if (!tuner->weights)
         return false;
-    tuner->adapter =
-        model->adapter
-            ? bert_adapter_read(device, &model->network, encoder_model_adapter(model), error)
-            : bert_adapter_new(device, &model->network, config.rank,
-                               ALPHA_PER_RANK * (double)config.rank, error);
+    tuner->adapter = model->adapter ? bert_adapter_read(device, &model->network,
+                                                        encoder_model_adapter(model), error)
+                                    : bert_adapter_new(device, &model->network, config.rank,
+                                                       ALPHA_PER_RANK * (double)config.rank, error);
     if (!tuner->adapter)
         return false;
     uint64_t spare = device->ops->free_bytes(device) / 2;

@@ -1,6 +1,6 @@
 /* Tunes a sentence encoder contrastively, by training a LoRA adapter. The caller says which texts
- * belong together, a batch at a time. The order of calls is encoder_tuner_new(), encoder_tuner_step()
- * until no step is left, and then the two functions that write the adapter. */
+ * belong together, a batch at a time. The order of calls is encoder_tuner_new(),
+ * encoder_tuner_step() until no step is left, and then the two functions that write the adapter. */
 #pragma once
 
 #include "llm/encoder_model.h"

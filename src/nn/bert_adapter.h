@@ -19,8 +19,8 @@ typedef struct {
 /* An adapter of zeros. `device` must outlive it. */
 BertAdapter *bert_adapter_new(Device *device, const BertConfig *config, size_t rank, double alpha,
                               GError **error);
-/* An adapter with the values of `source`, which has passed bert_check_adapter(). Fails unless it has
- * the form that bert_adapter_weights_file() writes. */
+/* An adapter with the values of `source`, which has passed bert_check_adapter(). Fails unless it
+ * has the form that bert_adapter_weights_file() writes. */
 BertAdapter *bert_adapter_read(Device *device, const BertConfig *config, PeftAdapter source,
                                GError **error);
 void bert_adapter_free(BertAdapter *adapter);

@@ -30,8 +30,9 @@ BertTuner *bert_tuner_new(const BertWeights *weights, const BertAdapter *adapter
                           BertTunerConfig config, GError **error)
 {
     g_autoptr(BertTuner) tuner = g_new(BertTuner, 1);
-    *tuner = (BertTuner){weights, adapter, config,
-                         .runners = g_ptr_array_new_with_free_func((GDestroyNotify)bert_runner_free)};
+    *tuner =
+        (BertTuner){weights, adapter, config,
+                    .runners = g_ptr_array_new_with_free_func((GDestroyNotify)bert_runner_free)};
     if (!add_runner(tuner, error))
         return NULL;
     tuner->max_runners = config.activation_bytes / bert_runner_bytes(tuner->runners->pdata[0]);
@@ -65,7 +66,8 @@ static GArray *cut_into_slices(BertTuner *tuner, TokenBatch texts, const TrainBa
 {
     GArray *slices = g_array_new(false, false, sizeof(Slice));
     for (size_t first = 0; first < texts.count;) {
-        Slice slice = {bert_runner_slice(runner_of(tuner, 0), texts, first), first,
+        Slice slice = {bert_runner_slice(runner_of(tuner, 0), texts, first),
+                       first,
                        {training ? random_below(training->random, UINT32_MAX) : 0}};
         g_array_append_val(slices, slice);
         first += slice.texts.count;

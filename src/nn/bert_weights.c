@@ -137,8 +137,9 @@ static Tensor read_relative_bias(WeightLoader *loader)
     g_autofree float *by_bucket =
         read_values(loader, find_tensor(loader, "encoder.relative_attention_bias", false,
                                         relative_bias_buckets(json), config->heads));
-    return by_bucket ? relative_bias_new(loader->weights->arena, json, by_bucket, config->heads, true)
-                     : (Tensor){0};
+    return by_bucket
+               ? relative_bias_new(loader->weights->arena, json, by_bucket, config->heads, true)
+               : (Tensor){0};
 }
 
 BertWeights *bert_weights_new(Device *device, BertSource source, GError **error)

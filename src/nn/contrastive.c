@@ -25,10 +25,10 @@ static size_t count_positives(const Similarities *all, size_t anchor, TextRange 
     return positives;
 }
 
-/* The cross-entropy between an even choice among the anchor's positives, of which it must have some,
- * and the softmax over all its candidates. `weight` scales the result and the gradient. */
-static double anchor_loss(const Similarities *all, size_t anchor, TextRange candidates, double scale,
-                          double weight)
+/* The cross-entropy between an even choice among the anchor's positives, of which it must have
+ * some, and the softmax over all its candidates. `weight` scales the result and the gradient. */
+static double anchor_loss(const Similarities *all, size_t anchor, TextRange candidates,
+                          double scale, double weight)
 {
     const float *cosines = all->cosines + anchor * all->count;
     double share = 1 / (double)count_positives(all, anchor, candidates);

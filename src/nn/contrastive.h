@@ -1,6 +1,6 @@
 /* The contrastive loss by which a sentence encoder is tuned: InfoNCE over the cosines within a
- * batch, with several positives to a text as in supervised contrastive learning. It runs on the host,
- * since a batch has few embeddings. */
+ * batch, with several positives to a text as in supervised contrastive learning. It runs on the
+ * host, since a batch has few embeddings. */
 #pragma once
 
 #include <stddef.h>

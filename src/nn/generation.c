@@ -32,8 +32,8 @@ typedef struct {
     GArray *allocated; /* of RowRange: the other slots in use, in ascending order */
     /* Of Request. It never outgrows its first allocation, so pointers last through a step. */
     GArray *requests;
-    size_t next_prompt;  /* the first that has not been admitted */
-    size_t beam_count; /* over all requests; at most MAX_LOGIT_ROWS */
+    size_t next_prompt; /* the first that has not been admitted */
+    size_t beam_count;  /* over all requests; at most MAX_LOGIT_ROWS */
     /* The current step's. */
     uint32_t logit_rows[MAX_LOGIT_ROWS];
     Request *logit_owners[MAX_LOGIT_ROWS]; /* a request's rows are consecutive */
@@ -361,7 +361,9 @@ bool generation_run(const LlmWeights *model, const LoraAdapter *adapter,
                            .prefix_length = (uint32_t)prefix_length,
                            .kv_slots = (uint32_t)limits.kv_slots,
                            .allocated = allocated,
-                           .requests = requests, .copy_from = copy_from, .copy_to = copy_to};
+                           .requests = requests,
+                           .copy_from = copy_from,
+                           .copy_to = copy_to};
     prefill_prefix(&scheduler, job);
     while (scheduler.next_prompt < batch->prompts->len || requests->len > 0)
         if (!job_check(job, error) || !run_step(&scheduler, error))

@@ -22,8 +22,8 @@ typedef struct {
     size_t beam_width;        /* the most beams of a prompt, from 1 to MAX_BEAM_WIDTH */
     size_t max_new_tokens;    /* of a beam; with its prompt, it must fit the model's context */
     /* The decoding strategy. `logits` has a row for each of the prompt's `count` beams, of which
-     * there is one at first. It fills `next` with the next step's beams and returns their number: at
-     * most `beam_width` the first time and `count` later, and 0 to finish the prompt. */
+     * there is one at first. It fills `next` with the next step's beams and returns their number:
+     * at most `beam_width` the first time and `count` later, and 0 to finish the prompt. */
     size_t (*extend)(size_t prompt, const float *logits, size_t count, Continuation *next,
                      void *data);
     /* Called when a prompt has no beam left, or is at the token limit; in no fixed order. */

@@ -55,6 +55,7 @@ typedef struct {
     Tensor d_qkv, d_hidden;      /* as wide as the outputs of `qkv` and of `ffn_up` */
 } EncoderScratch;
 
-/* For a layer that is trained or tuned. Turns `gradient` from that of its output into that of its input. */
+/* For a layer that is trained or tuned. Turns `gradient` from that of its output into that of its
+ * input. */
 void encoder_layer_backward(Device *device, const EncoderLayer *layer, Tensor gradient,
                             const EncoderScratch *scratch);

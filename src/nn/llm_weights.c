@@ -101,8 +101,9 @@ static Tensor read_relative_bias(WeightLoader *loader, Json *json, size_t heads,
         g_strconcat(t5_stack_names[kind],
                     ".block.0.layer.0.SelfAttention.relative_attention_bias.weight", NULL);
     g_autofree float *by_bucket = read_floats(loader, name, relative_bias_buckets(json), heads);
-    return by_bucket ? relative_bias_new(loader->arena, json, by_bucket, heads, kind == STACK_ENCODER)
-                     : (Tensor){0};
+    return by_bucket
+               ? relative_bias_new(loader->arena, json, by_bucket, heads, kind == STACK_ENCODER)
+               : (Tensor){0};
 }
 
 static void read_stack(WeightLoader *loader, Json *json, LlmWeights *model, StackKind kind,

@@ -10,8 +10,8 @@ size_t relative_bias_buckets(Json *config)
 }
 
 /* Which bucket holds a key that is `distance` positions before its query. Near distances have a
- * bucket each, and far ones share buckets on a logarithmic scale. Bidirectional attention gives half
- * of its buckets to the keys after the query. */
+ * bucket each, and far ones share buckets on a logarithmic scale. Bidirectional attention gives
+ * half of its buckets to the keys after the query. */
 static size_t bucket_of(Json *config, bool bidirectional, int distance)
 {
     size_t each_way = relative_bias_buckets(config) / (bidirectional ? 2 : 1);

@@ -1,5 +1,6 @@
-/* The learnt bias by which T5's and MPNet's attention knows how far a key is from its query. A model
- * stores it for buckets of distances; Attention.relative_bias needs a column for each distance. */
+/* The learnt bias by which T5's and MPNet's attention knows how far a key is from its query. A
+ * model stores it for buckets of distances; Attention.relative_bias needs a column for each
+ * distance. */
 #pragma once
 
 #include "tensor/arena.h"

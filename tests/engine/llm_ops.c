@@ -91,7 +91,12 @@ static void check_rows(TestDevice *test)
                         0.1F};
         check(&(GradientCheck){test, {in}, norm.out, false, rms_forward, rms_backward, .rms = norm},
               "RMS norm");
-        check(&(GradientCheck){test, {in}, norm.out, false, gelu_forward, gelu_backward,
+        check(&(GradientCheck){test,
+                               {in},
+                               norm.out,
+                               false,
+                               gelu_forward,
+                               gelu_backward,
                                .gelu = {in.value, norm.out}},
               "GELU");
         Parameter gates = random_parameter(test, 7, width);

@@ -1,5 +1,5 @@
-/* The sessions on which a sentence encoder is tuned, and the texts that are drawn from them for each
- * batch.
+/* The sessions on which a sentence encoder is tuned, and the texts that are drawn from them for
+ * each batch.
  *
  * For search, a session is pulled towards its own queries, and comes with another session of its
  * interface as a hard negative. For goals, it comes with another route to its goal, and both are

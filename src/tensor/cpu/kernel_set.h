@@ -12,5 +12,6 @@
     {                                                                                              \
         (name), LANES, multiply, apply_epilogue, bias_relu_backward, transpose, quantize,          \
             packed_multiply, attention, attention_backward, layer_norm, layer_norm_backward,       \
-            add_scaled, adamw, softmax, rms_norm, rms_norm_backward, gelu_row, gelu_row_backward, glu, glu_backward, rope       \
+            add_scaled, adamw, softmax, rms_norm, rms_norm_backward, gelu_row, gelu_row_backward,  \
+            glu, glu_backward, rope                                                                \
     }

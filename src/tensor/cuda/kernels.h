@@ -179,7 +179,7 @@ typedef struct {
 /* Calls X(kernel, type of its argument) for every kernel. */
 #define EACH_KERNEL(X)                                                                             \
     X(adamw_kernel, AdamWArgs)                                                                     \
-    X(gelu_kernel, GeluArgs) \
+    X(gelu_kernel, GeluArgs)                                                                       \
     X(glu_kernel, GluArgs)                                                                         \
     X(gather_scatter_kernel, GatherScatterArgs)                                                    \
     X(rope_kernel, RopeArgs)                                                                       \
