@@ -69,12 +69,23 @@ static bool has_value(Workspace *workspace, const char *key, const char *value)
 
 static void fail_empty_group(Workspace *workspace, const char *group, GError **error)
 {
-    g_autoptr(GPtrArray) tasks = task_names(workspace, "");
-    g_ptr_array_set_size(tasks, (int)MIN(tasks->len, 12));
-    g_autofree char *list = text_list(tasks, ", ");
+    enum { OFFERED = 12 };
     fail(error, "no session is in the group \"%s\"", group);
-    if (g_str_has_prefix(group, "week=") && strchr(group, '-'))
+    if (g_str_has_prefix(group, "week=") && strchr(group, '-')) {
         error_hint(error, "a week is named by its Monday, as in week=2024-05-06");
+        return;
+    }
+    g_autofree char *key = g_strndup(group, strcspn(group, "="));
+    g_autoptr(SessionGroups) of_key =
+        strchr(group, '=') ? session_groups_load(workspace, key) : NULL;
+    g_autoptr(GPtrArray) names = of_key ? g_ptr_array_new() : task_names(workspace, "");
+    for (size_t i = 0; of_key && i < of_key->names->count; i++)
+        g_ptr_array_add(names, of_key->names->items[i]);
+    bool is_cut = names->len > OFFERED;
+    g_ptr_array_set_size(names, (int)MIN(names->len, OFFERED));
+    g_autofree char *list = text_list(names, ", ");
+    if (of_key && *list)
+        error_hint(error, "%s has the values %s%s", key, list, is_cut ? ", …" : "");
     else
         error_hint(error, "name a task%s%s%s, or write KEY=VALUE", *list ? " (" : "", list,
                    *list ? ")" : "");
@@ -120,6 +131,37 @@ static bool *members_by(const CommandContext *context, const char *key, const ch
     return any ? g_steal_pointer(&members) : NULL;
 }
 
+/* Whether a group is written as a condition of --where, and not as a name or KEY=VALUE. */
+static bool is_condition(const char *group)
+{
+    return strpbrk(group, "<>!'\"(") || strstr(group, " =") ||
+           g_regex_match_simple("(^| )(and|or|not|is|between) ", group, G_REGEX_CASELESS, 0);
+}
+
+static bool *members_of_condition(const CommandContext *context, const char *condition,
+                                  GError **error)
+{
+    g_autoptr(Selection) chosen = study_select(&context->study, condition, error);
+    if (!chosen) {
+        g_prefix_error(error, "the group \"%s\": ", condition);
+        return NULL;
+    }
+    for (size_t i = 0; i < chosen->notes->len; i++)
+        if (!g_ptr_array_find_with_equal_func(context->result->notes, chosen->notes->pdata[i],
+                                              g_str_equal, NULL))
+            result_note(context->result, "%s", (const char *)chosen->notes->pdata[i]);
+    const Selection *selection = context->study.selection;
+    g_autofree bool *members = g_new0(bool, selection->count + 1);
+    bool any = false;
+    for (size_t i = 0; i < selection->count; i++) {
+        members[i] = selection_find(chosen, selection->sessions[i].id) != NULL;
+        any |= members[i];
+    }
+    if (!any)
+        fail(error, "no session is in the group \"%s\"", condition);
+    return any ? g_steal_pointer(&members) : NULL;
+}
+
 bool *group_members(const CommandContext *context, const char *group, GError **error)
 {
     const char *value = NULL;
@@ -130,6 +172,8 @@ bool *group_members(const CommandContext *context, const char *group, GError **e
         if (members)
             return members;
     }
+    if (is_condition(group))
+        return members_of_condition(context, group, error);
     fail_empty_group(context->study.workspace, group, error);
     return NULL;
 }

@@ -213,16 +213,16 @@ const Command compare_command = {
     .group = GROUP_VOCABULARY,
     .summary = "list the actions and activities that separate two groups",
     .details =
-        "A group is a task's name or KEY=VALUE, such as device=touchpad or week=2024-05-06. Only "
+        "A group is a task's name, KEY=VALUE such as week=2024-05-06, or a condition such as "
+        "'age>30'. Only "
         "what is beyond chance is listed, the strongest evidence first, and p is corrected for "
         "the number of tests. If nothing is and a group has under 20 sessions, the best "
         "separators are listed as leads. Rates are per 1,000 atoms, averaged over sessions. "
         "Separation is the chance that a session of the higher group does it more than one of the "
         "other (the area under the ROC curve): 50% is none.",
     .example = "compare write draw --top 5",
-    .compare =
-        "This compares what people do. `differ` tests whether two groups of participants differ in "
-        "their measures, and `distances` compares mouse paths.",
+    .compare = "This compares what people do. `differ` tests whether groups differ in "
+               "their measures, and `distances` compares mouse paths.",
     .options =
         OPTIONS(&modality_option, OPTION("top", OPTION_COUNT, "N", "rows to list for each group",
                                          .min = 1, .max = 1e9, .default_value = "15")),

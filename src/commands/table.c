@@ -41,6 +41,7 @@ static const Command *const commands[] = {
     &forecast_command,
     /* Measures */
     &measures_command,
+    &trajectories_command,
     &distances_command,
     &differ_command,
     &gaze_command,

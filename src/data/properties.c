@@ -1,31 +1,13 @@
 #include "data/properties.h"
 
 #include "util/json_scalars.h"
-
-enum { MAX_WHOLE_DIGITS = 15, MAX_DECIMALS = 17 };
-
-static const char *skip_digits(const char *at)
-{
-    while (*at >= '0' && *at <= '9')
-        at++;
-    return at;
-}
-
-static bool is_plain_decimal(const char *value, char decimal)
-{
-    const char *start = value + (*value == '-');
-    const char *mark = skip_digits(start);
-    if (mark == start || mark - start > MAX_WHOLE_DIGITS || (*start == '0' && mark > start + 1))
-        return false;
-    const char *end = *mark == decimal ? skip_digits(mark + 1) : mark;
-    return !*end && end != mark + 1 && end - mark <= MAX_DECIMALS + 1;
-}
+#include "util/number_parser.h"
 
 void properties_append(GString *properties, const char *value, char decimal)
 {
     char *at = json_reserve(properties, json_string_bytes(strlen(value)) + 1);
     *at++ = properties->len ? ',' : '[';
-    if (is_plain_decimal(value, decimal)) {
+    if (number_is_plain_decimal(value, decimal)) {
         for (; *value; value++)
             *at++ = (char)(*value == decimal ? '.' : *value);
     } else {

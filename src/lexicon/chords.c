@@ -28,23 +28,30 @@ char *chord_name(unsigned held, const char *key)
                        shown, NULL);
 }
 
+bool modifiers_follow(HeldModifiers *modifiers, const Event *event)
+{
+    if (event_channel(event->kind) != CHANNEL_KEYS)
+        return false;
+    if (modifiers->previous && ms_between(modifiers->previous, event) > MAX_SILENT_HOLD_MS)
+        modifiers->held = 0;
+    modifiers->previous = event;
+    unsigned modifier = modifier_named(event->name);
+    bool is_press = event->kind == EVENT_KEY_DOWN;
+    modifiers->held = is_press ? modifiers->held | modifier : modifiers->held & ~modifier;
+    return is_press && !modifier;
+}
+
 AtomSequence *keystrokes_from_events(const Timeline *timeline)
 {
     AtomSequence *sequence = g_new(AtomSequence, 1);
     *sequence = (AtomSequence){string_table_new(), g_new(Symbol, timeline->count + 1),
                                g_new(size_t, timeline->count + 1), 0};
-    unsigned held = 0;
-    const Event *previous = NULL;
+    HeldModifiers modifiers = {0};
     for (size_t i = 0; i < timeline->count; i++) {
         const Event *event = &timeline->events[i];
-        if (event_channel(event->kind) != CHANNEL_KEYS)
+        if (!modifiers_follow(&modifiers, event))
             continue;
-        held = previous && ms_between(previous, event) > MAX_SILENT_HOLD_MS ? 0 : held;
-        previous = event;
-        unsigned modifier = modifier_named(event->name);
-        held = event->kind == EVENT_KEY_DOWN ? held | modifier : held & ~modifier;
-        if (modifier || event->kind == EVENT_KEY_UP)
-            continue;
+        unsigned held = modifiers.held;
         bool plain =
             !held || (key_is_printable(event->name) && !chord_is_shortcut(held, event->name));
         g_autofree char *chord = plain ? NULL : chord_name(held, event->name);

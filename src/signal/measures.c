@@ -1,121 +1,57 @@
 #include "signal/measures.h"
 
-#include <math.h>
+#include "signal/trajectory.h"
+#include "signal/typing.h"
 
 enum {
-    PAUSE_MS = 2000,
-    MAX_HOLD_MS = 2000,  /* after this long without a repeat, the release was lost */
-    MAX_REPEAT_MS = 100, /* between the repeats of a key that is held */
     MAX_MOVEMENT_MS = 5000,
     MIN_MOVEMENTS = 3,
+    WORD_LENGTH = 5,
+    MAX_TRIAL_PRESSES = 2, /* one to start, and the response */
+    MAX_TRIAL_MS = 60000,
 };
 
-typedef struct {
-    const Event *first, *latest; /* the press, and its last repeat */
-    bool shifted;
-    bool commanded; /* it went down under Meta, where macOS reports no release */
-} HeldKey;
-
-/* A symbol can go down as "!" and come up as "1", if Shift is released between. Returns the
- * earliest held symbol that went down with Shift in the other state than now, or NULL. */
-static HeldKey *held_as_another(GHashTable *down)
+static double ratio(double part, double whole)
 {
-    bool shifted = g_hash_table_contains(down, "Shift");
-    HeldKey *earliest = NULL;
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, down);
-    for (HeldKey *held = NULL; g_hash_table_iter_next(&each, NULL, (void **)&held);)
-        if (held->shifted != shifted && key_is_printable(held->first->name) &&
-            !g_unichar_isalpha(g_utf8_get_char(held->first->name)) &&
-            (!earliest || held->first < earliest->first))
-            earliest = held;
-    return earliest;
+    return whole > 0 ? part / whole : NAN;
 }
 
-/* The keys that are down. */
-typedef struct {
-    GHashTable *down; /* name -> HeldKey */
-    /* Of Event: the presses that an input method took. They share one name, and their releases have
-     * either that or the true one. */
-    GQueue unnamed;
-} Keyboard;
-
-static bool is_recent(const Event *earlier, const Event *event, double max_ms)
+/* Adds one session's figure to a mean over sessions, unless it is NaN. */
+static void add_to_mean(MeasureSums *sums, Measure measure, double value)
 {
-    return !(ms_between(earlier, event) > max_ms);
+    if (isnan(value))
+        return;
+    sums->means[measure - FIRST_AVERAGED_MEASURE].total += value;
+    sums->means[measure - FIRST_AVERAGED_MEASURE].sessions++;
 }
 
-/* Returns whether the event is a new press, and no auto-repeat. */
-static bool press_key(Keyboard *keyboard, const Event *event, bool may_repeat)
+static void add_keys(MeasureSums *sums, const Timeline *timeline, MeasureInputs inputs)
 {
-    if (key_is_placeholder(event->name)) {
-        g_queue_push_tail(&keyboard->unnamed, (void *)event);
-        return true;
-    }
-    HeldKey *held = g_hash_table_lookup(keyboard->down, event->name);
-    if (held && may_repeat &&
-        is_recent(held->latest, event, held->commanded ? MAX_REPEAT_MS : MAX_HOLD_MS)) {
-        held->latest = event;
-        return false;
-    }
-    const HeldKey *meta = g_hash_table_lookup(keyboard->down, "Meta");
-    HeldKey pressed = {event, event, g_hash_table_contains(keyboard->down, "Shift"),
-                       meta && meta != held};
-    g_hash_table_insert(keyboard->down, (char *)event->name, g_memdup2(&pressed, sizeof pressed));
-    return true;
+    TypingCounts typing = typing_count(timeline, inputs.pause_ms);
+    if (typing.presses == 0)
+        return;
+    sums->keys += typing.presses;
+    sums->key_sessions++;
+    sums->holds += typing.holds;
+    sums->held_ms += typing.held_ms;
+    add_to_mean(sums, MEASURE_ROLLOVER, typing.holds > 0 ? typing.rollovers / typing.presses : NAN);
+    add_to_mean(sums, MEASURE_CORRECTIONS, typing.corrections / typing.presses);
+    add_to_mean(sums, MEASURE_KSPC, ratio(typing.presses, inputs.characters));
+    add_to_mean(sums, MEASURE_ERROR_RATE, inputs.error_rate);
+    if (!(typing.span_ms > 0))
+        return;
+    sums->timed_keys += typing.presses;
+    sums->typing_ms += typing.span_ms;
+    if (inputs.characters > 0)
+        add_to_mean(sums, MEASURE_WPM,
+                    60000 * ratio(inputs.characters / WORD_LENGTH, typing.pressing_ms));
+    add_to_mean(sums, MEASURE_IKI_MS, ratio(typing.intervals_ms, typing.intervals));
+    add_to_mean(sums, MEASURE_BURSTS, typing.bursts);
+    add_to_mean(sums, MEASURE_BURST_KEYS, typing.presses / typing.bursts);
+    add_to_mean(sums, MEASURE_BURST_MS, typing.bursts_ms / typing.bursts);
 }
 
-/* Returns the press that the event ends, or NULL. */
-static const Event *release_key(Keyboard *keyboard, const Event *event)
-{
-    HeldKey *held = g_hash_table_lookup(keyboard->down, event->name);
-    for (const Event *press = NULL; !held && (press = g_queue_pop_head(&keyboard->unnamed));)
-        if (is_recent(press, event, MAX_HOLD_MS))
-            return press;
-    if (!held && key_is_printable(event->name))
-        held = held_as_another(keyboard->down);
-    if (!held)
-        return NULL;
-    const Event *press = is_recent(held->latest, event, MAX_HOLD_MS) ? held->first : NULL;
-    g_hash_table_remove(keyboard->down, held->first->name);
-    return press;
-}
-
-static void add_keys(MeasureSums *sums, const Timeline *timeline)
-{
-    bool releases = false;
-    for (size_t i = 0; i < timeline->count; i++)
-        releases |= timeline->events[i].kind == EVENT_KEY_UP;
-    Keyboard keyboard = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
-                         G_QUEUE_INIT};
-    const Event *first = NULL;
-    double span = NAN;
-    double keys = 0;
-    for (const Event *event = timeline->events; event < timeline->events + timeline->count;
-         event++) {
-        if (event_channel(event->kind) != CHANNEL_KEYS)
-            continue;
-        first = first ? first : event;
-        span = ms_between(first, event);
-        if (event->kind == EVENT_KEY_DOWN) {
-            keys += press_key(&keyboard, event, releases);
-            continue;
-        }
-        const Event *press = release_key(&keyboard, event);
-        /* A log of whole keystrokes has a release at the instant of each press. */
-        double ms = press ? ms_between(press, event) : NAN;
-        sums->holds += ms > 0;
-        sums->held_ms += ms > 0 ? ms : 0;
-    }
-    g_hash_table_unref(keyboard.down);
-    g_queue_clear(&keyboard.unnamed);
-    sums->keys += keys;
-    sums->key_sessions += keys > 0;
-    sums->timed_keys += span > 0 ? keys : 0;
-    sums->typing_ms += span > 0 ? span : 0;
-}
-
-static void add_pauses(MeasureSums *sums, const Timeline *timeline)
+static void add_pauses(MeasureSums *sums, const Timeline *timeline, double pause_ms)
 {
     const Event *previous = NULL;
     for (const Event *event = timeline->events; event < timeline->events + timeline->count;
@@ -124,8 +60,8 @@ static void add_pauses(MeasureSums *sums, const Timeline *timeline)
             continue;
         double gap = previous ? ms_between(previous, event) : 0;
         sums->active_ms += gap > 0 ? gap : 0;
-        sums->pauses += gap >= PAUSE_MS;
-        sums->paused_ms += gap >= PAUSE_MS ? gap : 0;
+        sums->pauses += gap >= pause_ms;
+        sums->paused_ms += gap >= pause_ms ? gap : 0;
         previous = event;
     }
 }
@@ -192,31 +128,49 @@ static void add_pointing(MeasureSums *sums, const Timeline *timeline)
     sums->path_sessions += positions > 1;
 }
 
-void measures_add(MeasureSums *sums, const Timeline *timeline)
+static void add_trajectory(MeasureSums *sums, const Timeline *timeline)
 {
+    TrajectoryMeasures trajectory = trajectory_measure(timeline);
+    add_to_mean(sums, MEASURE_MAD_PX, trajectory.mad_px);
+    add_to_mean(sums, MEASURE_AUC, trajectory.auc);
+    add_to_mean(sums, MEASURE_X_FLIPS, trajectory.x_flips);
+    add_to_mean(sums, MEASURE_INITIATION_MS, trajectory.initiation_ms);
+    add_to_mean(sums, MEASURE_IDLE_MS, trajectory.idle_ms);
+    add_to_mean(sums, MEASURE_PEAK_PX_PER_S, trajectory.peak_px_per_s);
+}
+
+void measures_add(MeasureSums *sums, const Timeline *timeline, MeasureInputs inputs)
+{
+    MeasureSums before = *sums;
     sums->sessions++;
-    add_keys(sums, timeline);
-    add_pauses(sums, timeline);
+    add_keys(sums, timeline, inputs);
+    add_pauses(sums, timeline, inputs.pause_ms);
     add_pointing(sums, timeline);
+    add_to_mean(sums, MEASURE_DURATION_MS, inputs.duration_ms);
+    if (sums->path_sessions == before.path_sessions)
+        return;
+    add_trajectory(sums, timeline);
+    sums->trial_sessions += sums->clicks - before.clicks <= MAX_TRIAL_PRESSES &&
+                            sums->keys - before.keys <= MAX_TRIAL_PRESSES &&
+                            !(inputs.duration_ms > MAX_TRIAL_MS);
 }
 
-static double ratio(double part, double whole)
+static double mark_total(SessionTotal sums)
 {
-    return whole > 0 ? part / whole : NAN;
-}
-
-static double mark_total(MarkSums sums)
-{
-    return sums.sessions > 0 ? sums.count : NAN;
+    return sums.sessions > 0 ? sums.total : NAN;
 }
 
 double measure_value(const MeasureSums *sums, Measure measure)
 {
+    if (measure >= FIRST_AVERAGED_MEASURE) {
+        SessionTotal mean = sums->means[measure - FIRST_AVERAGED_MEASURE];
+        return ratio(mean.total, mean.sessions);
+    }
     double n = sums->movements;
     double spread = n * sums->xx - sums->x * sums->x;
     double shared = n * sums->xy - sums->x * sums->y;
     double slope = n >= MIN_MOVEMENTS && spread > 1e-6 * n * n ? shared / spread : NAN;
-    const double values[MEASURES] = {
+    const double values[FIRST_AVERAGED_MEASURE] = {
         [MEASURE_KEYS] = sums->keys > 0 ? sums->keys : NAN,
         [MEASURE_HOLD_MS] = ratio(sums->held_ms, sums->holds),
         [MEASURE_KEYS_PER_MINUTE] = 60000 * ratio(sums->timed_keys, sums->typing_ms),
@@ -234,10 +188,10 @@ double measure_value(const MeasureSums *sums, Measure measure)
         [MEASURE_CLICKS_PER_SESSION] = ratio(sums->clicks, sums->mouse_sessions),
         [MEASURE_PATH_PX_PER_SESSION] = ratio(sums->path_px, sums->path_sessions),
         [MEASURE_RAGE_CLICKS_PER_SESSION] =
-            ratio(sums->rage_clicks.count, sums->rage_clicks.sessions),
+            ratio(sums->rage_clicks.total, sums->rage_clicks.sessions),
         [MEASURE_DEAD_CLICKS_PER_SESSION] =
-            ratio(sums->dead_clicks.count, sums->dead_clicks.sessions),
-        [MEASURE_BACKS_PER_SESSION] = ratio(sums->backs.count, sums->backs.sessions),
+            ratio(sums->dead_clicks.total, sums->dead_clicks.sessions),
+        [MEASURE_BACKS_PER_SESSION] = ratio(sums->backs.total, sums->backs.sessions),
     };
     return values[measure];
 }

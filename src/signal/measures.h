@@ -27,13 +27,31 @@ typedef enum {
     MEASURE_RAGE_CLICKS_PER_SESSION,
     MEASURE_DEAD_CLICKS_PER_SESSION,
     MEASURE_BACKS_PER_SESSION,
+    /* The rest are figures of one session. For several sessions, each is their mean. */
+    MEASURE_WPM,
+    MEASURE_IKI_MS,
+    MEASURE_ROLLOVER,
+    MEASURE_CORRECTIONS,
+    MEASURE_ERROR_RATE,
+    MEASURE_KSPC,
+    MEASURE_BURSTS,
+    MEASURE_BURST_KEYS,
+    MEASURE_BURST_MS,
+    MEASURE_MAD_PX,
+    MEASURE_AUC,
+    MEASURE_X_FLIPS,
+    MEASURE_INITIATION_MS,
+    MEASURE_IDLE_MS,
+    MEASURE_PEAK_PX_PER_S,
+    MEASURE_DURATION_MS,
     MEASURES,
+    FIRST_AVERAGED_MEASURE = MEASURE_WPM,
 } Measure;
 
-/* A count, and the number of sessions whose logs can give it. */
+/* A sum over sessions, and the number of sessions whose logs can give its figure. */
 typedef struct {
-    double count, sessions;
-} MarkSums;
+    double total, sessions;
+} SessionTotal;
 
 /* Starts as zero. */
 typedef struct {
@@ -49,9 +67,23 @@ typedef struct {
     /* For the least-squares fit of Fitts's law: the number of aimed movements, and sums over
      * their index of difficulty x and their time y. */
     double movements, x, y, xx, xy, yy;
-    MarkSums rage_clicks, dead_clicks, backs; /* measures_add() leaves these to its caller */
+    SessionTotal rage_clicks, dead_clicks, backs; /* measures_add() leaves these to its caller */
+    SessionTotal means[MEASURES - FIRST_AVERAGED_MEASURE];
+    /* Sessions with a mouse path that look like a trial of mouse tracking: one short movement to a
+     * response. */
+    double trial_sessions;
 } MeasureSums;
 
-void measures_add(MeasureSums *sums, const Timeline *timeline);
+enum { DEFAULT_PAUSE_MS = 2000 };
+
+/* What measuring a session needs besides its events. All but the first may be NaN. */
+typedef struct {
+    double pause_ms;   /* the shortest gap that is a pause */
+    double characters; /* the length of the text that was left when typing ended */
+    double error_rate; /* of that text */
+    double duration_ms;
+} MeasureInputs;
+
+void measures_add(MeasureSums *sums, const Timeline *timeline, MeasureInputs inputs);
 /* NaN if the logs cannot give the measure. */
 double measure_value(const MeasureSums *sums, Measure measure);

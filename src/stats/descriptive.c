@@ -1,5 +1,6 @@
 #include "stats/descriptive.h"
 
+#include <gsl/gsl_cdf.h>
 #include <gsl/gsl_sort_double.h>
 #include <gsl/gsl_statistics_double.h>
 #include <math.h>
@@ -7,6 +8,17 @@
 double sample_mean(DataSample sample)
 {
     return sample.count ? gsl_stats_mean(sample.values, 1, sample.count) : NAN;
+}
+
+double sample_sd(DataSample sample)
+{
+    return sample.count > 1 ? gsl_stats_sd(sample.values, 1, sample.count) : NAN;
+}
+
+double sample_margin(DataSample sample)
+{
+    double n = (double)sample.count;
+    return n > 1 ? gsl_cdf_tdist_Qinv(0.025, n - 1) * sample_sd(sample) / sqrt(n) : NAN;
 }
 
 double *sample_sorted(DataSample sample)

@@ -17,6 +17,11 @@ static inline DataSample sample_of_array(const GArray *values)
 
 double sample_mean(DataSample sample);
 double sample_median(DataSample sample);
+/* The sample standard deviation, whose variance is divided by n - 1; NaN for fewer than two values.
+ */
+double sample_sd(DataSample sample);
+/* Half the width of the 95% t interval of the mean; NaN likewise. */
+double sample_margin(DataSample sample);
 /* The values in ascending order. The caller frees them. */
 double *sample_sorted(DataSample sample);
 

@@ -52,20 +52,6 @@ static SourceStats *stats_of(WhereFunctions *functions, const char *source)
     return stats;
 }
 
-/* Reads a number with either decimal mark. "1,250" could be either of two numbers, and so counts
- * as text. */
-static bool read_number(const char *text, ParsedNumber *number)
-{
-    ParsedNumber with_comma;
-    bool point = number_parse(text, '.', number);
-    bool comma = strchr(text, ',') && number_parse(text, ',', &with_comma);
-    if (comma && (!point || g_str_has_prefix(text + (*text == '-'), "0,"))) {
-        *number = with_comma;
-        return true;
-    }
-    return point && !comma;
-}
-
 static WhereOperand read_operand(sqlite3_context *context, sqlite3_value *value,
                                  sqlite3_value *source)
 {
@@ -80,7 +66,8 @@ static WhereOperand read_operand(sqlite3_context *context, sqlite3_value *value,
     operand.text = (const char *)sqlite3_value_text(value);
     operand.is_text = type == SQLITE_TEXT;
     if (operand.is_text && operand.text && *operand.text)
-        operand.kind = read_number(operand.text, &operand.number) ? KIND_NUMBER : KIND_TEXT;
+        operand.kind =
+            number_parse_either_mark(operand.text, &operand.number) ? KIND_NUMBER : KIND_TEXT;
     return operand;
 }
 
@@ -261,10 +248,9 @@ static void to_truth(sqlite3_context *context, int count G_GNUC_UNUSED, sqlite3_
         sqlite3_result_int(context, operand.number.whole != 0 || operand.number.fraction != 0);
         return;
     }
-    g_autofree char *word = g_ascii_strdown(operand.text, -1);
-    bool yes = word_in_list(word, "yes y true t");
-    if (yes || word_in_list(word, "no n false f") || number_is_missing(word)) {
-        sqlite3_result_int(context, yes);
+    int truth = number_of_truth(operand.text);
+    if (truth >= 0 || number_is_missing(operand.text)) {
+        sqlite3_result_int(context, truth > 0);
         return;
     }
     g_autofree char *message = g_strdup_printf(

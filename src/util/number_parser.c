@@ -107,3 +107,42 @@ char number_decimal_mark(const GPtrArray *samples, bool points_may_group, const 
         return ',';
     return points == 0 && *doubtful ? '\0' : '.';
 }
+
+bool number_parse_either_mark(const char *text, ParsedNumber *number)
+{
+    ParsedNumber with_comma;
+    bool point = number_parse(text, '.', number);
+    bool comma = strchr(text, ',') && number_parse(text, ',', &with_comma);
+    if (comma && (!point || g_str_has_prefix(text + (*text == '-'), "0,"))) {
+        *number = with_comma;
+        return true;
+    }
+    return point && !comma;
+}
+
+int number_of_truth(const char *text)
+{
+    g_autofree char *word = g_ascii_strdown(text, -1);
+    if (word_in_list(word, "yes y true t"))
+        return 1;
+    return word_in_list(word, "no n false f") ? 0 : -1;
+}
+
+enum { MAX_WHOLE_DIGITS = 15, MAX_DECIMALS = 17 };
+
+static const char *skip_digits(const char *at)
+{
+    while (*at >= '0' && *at <= '9')
+        at++;
+    return at;
+}
+
+bool number_is_plain_decimal(const char *text, char decimal)
+{
+    const char *start = text + (*text == '-');
+    const char *mark = skip_digits(start);
+    if (mark == start || mark - start > MAX_WHOLE_DIGITS || (*start == '0' && mark > start + 1))
+        return false;
+    const char *end = *mark == decimal ? skip_digits(mark + 1) : mark;
+    return !*end && end != mark + 1 && end - mark <= MAX_DECIMALS + 1;
+}

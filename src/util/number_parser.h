@@ -36,6 +36,15 @@ static inline bool number_parse(const char *text, char decimal, ParsedNumber *nu
     return true;
 }
 
+/* Reads a number with either decimal mark. "1,250" could be either of two numbers, and so is
+ * none. */
+bool number_parse_either_mark(const char *text, ParsedNumber *number);
+/* 1 for yes, y, true and t, 0 for their opposites, in any letter case; otherwise -1. */
+int number_of_truth(const char *text);
+/* Whether the text is a decimal that can become a number and lose nothing, unlike a code with a
+ * leading zero or very many digits. */
+bool number_is_plain_decimal(const char *text, char decimal);
+
 /* Whether the text is a number too large for a ParsedNumber, as the sentinels 3.4E+38 and
  * 1.8E+308 are. */
 bool number_is_huge(const char *text);

@@ -73,12 +73,12 @@ static void add_pointing(Findings *findings, const MeasureSums *all, Tasks tasks
             text_quantity((uint64_t)all->movements, "movement").text);
 }
 
-static void add_clicks(Findings *findings, MarkSums clicks, const char *noun)
+static void add_clicks(Findings *findings, SessionTotal clicks, const char *noun)
 {
-    if (clicks.count > 0)
+    if (clicks.total > 0)
         findings_add(findings, "There %s %s in the %s with mouse events that can show one.",
-                     clicks.count > 1 ? "are" : "is",
-                     text_quantity((uint64_t)clicks.count, noun).text,
+                     clicks.total > 1 ? "are" : "is",
+                     text_quantity((uint64_t)clicks.total, noun).text,
                      text_quantity((uint64_t)clicks.sessions, "session").text);
 }
 
