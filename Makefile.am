@@ -187,6 +187,7 @@ documents = \
 	docs/guides/recognition.md \
 	docs/guides/search.md \
 	docs/guides/sessions.md \
+	docs/guides/study.md \
 	docs/guides/summaries.md \
 	docs/guides/troubleshooting.md \
 	docs/guides/vocabulary.md \
@@ -202,6 +203,7 @@ documents = \
 	docs/methods/recognition.md \
 	docs/methods/results.md \
 	docs/methods/search.md \
+	docs/methods/statistics.md \
 	docs/methods/summaries.md \
 	docs/methods/vocabulary.md \
 	docs/privacy.md \

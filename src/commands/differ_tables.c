@@ -69,7 +69,7 @@ static Table *test_table_new(const Comparison *comparison, bool are_corrected)
     append_columns(columns, COLUMNS(COLUMN("name", .use = USE_DISPLAY, .heading = "measure"),
                                     COLUMN("sizes", FORMAT_NUMBER, USE_DISPLAY, .heading = "n")));
     append_group_columns(columns, comparison, strings,
-                         (Column)COLUMN("shown", FORMAT_NUMBER, USE_DISPLAY));
+                         (Column)COLUMN("shown_mean", FORMAT_NUMBER, USE_DISPLAY));
     append_columns(columns, COLUMNS(COLUMN("shown_test", .use = USE_DISPLAY, .heading = "test"),
                                     COLUMN("shown_p", FORMAT_P_VALUE, USE_DISPLAY,
                                            .heading = are_corrected ? "Holm p" : "p"),
@@ -92,7 +92,7 @@ static void set_group(Row row, size_t group, size_t count, double median, Value 
 {
     set(row, group_column("n", group).text, value_count(count));
     set(row, group_column("median", group).text, value_real(median));
-    set(row, group_column("shown", group).text, shown);
+    set(row, group_column("shown_mean", group).text, shown);
 }
 
 static Value shown_number(Table *table, double number, ColumnFormat format)
@@ -129,7 +129,7 @@ static void set_test(Row row, const VariableTest *tested)
     set(row, "gg_epsilon", value_real(test->epsilon));
     set(row, "p_gg", value_real(test->p_corrected));
     set_ranks(row, test->design, test->ranks);
-    set_text(row, "shown_test", test_statistic_text(test).text);
+    set_text(row, "shown_test", isnan(test->p) ? "no variance" : test_statistic_text(test).text);
     set(row, "shown_p", value_real(tested->p_adjusted));
     set_text(row, "shown_effect", test_effect_text(test).text);
     set_text(row, "interval", test_interval_text(test, tested->variable->column.format).text);

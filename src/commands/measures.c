@@ -187,13 +187,19 @@ static bool has_values(const GPtrArray *variables, size_t index)
     return ((const Variable *)variables->pdata[index])->values != NULL;
 }
 
-static bool check_standard(const CommandContext *context, const GPtrArray *variables,
-                           GError **error)
+static bool has_clicks(const Layout *layout, const GPtrArray *variables)
 {
-    if (has_values(variables, MEASURE_CLICKS) && !has_values(variables, MEASURE_FITTS_B_MS) &&
-        ((const Variable *)variables->pdata[MEASURE_MAD_PX])->is_unsuited)
+    for (size_t group = 0; group < layout->groups.count; group++)
+        if (variable_value(variables->pdata[MEASURE_CLICKS], group) > 0)
+            return true;
+    return false;
+}
+
+static bool check_standard(const Layout *layout, const GPtrArray *variables, GError **error)
+{
+    if (has_clicks(layout, variables) && !has_values(variables, MEASURE_FITTS_B_MS))
         result_note(
-            context->result,
+            layout->context->result,
             "Fitts's a and b need a column target_size, and three clicks of different difficulty");
     for (size_t i = 0; i < variables->len; i++)
         if (i != MEASURE_DURATION_MS && has_values(variables, i))
@@ -220,11 +226,11 @@ static bool run_measures(CommandContext *context, GError **error)
     g_auto(Partition) groups = partition_by_values(&context->study, values, names);
     g_auto(GStrv) chosen = option_measure_names(context);
     g_autoptr(GPtrArray) variables = variables_from_options(context, groups, chosen, error);
-    if (!variables || (!chosen && !check_standard(context, variables, error)))
-        return false;
     g_autoptr(GArray) sources = g_array_new(false, false, sizeof(Source));
     g_array_set_clear_func(sources, source_clear);
     Layout layout = {context, groups, sources};
+    if (!variables || (!chosen && !check_standard(&layout, variables, error)))
+        return false;
     if (g_ascii_strcasecmp(key, "session") == 0)
         add_sessions(&layout, variables);
     else

@@ -21,9 +21,11 @@ TEST(the_tutorial_shows_real_output)
     check_transcript(source_path("docs/tutorial.md"), STANDARD_OUTPUT);
 }
 
+/* The guide to studies runs on real data, in tests/real/measures.c. */
 TEST(the_guides_show_real_output)
 {
-    g_auto(GStrv) pages = source_files("grep -rl '^```console' docs | grep -v tutorial.md");
+    g_auto(GStrv) pages =
+        source_files("grep -rl '^```console' docs | grep -v -e tutorial.md -e /study.md");
     ok("actlex -w demo.db demo");
     for (char **page = pages; *page; page++) {
         ok("rm -f actlex.db* && cp demo.db actlex.db");

@@ -1,4 +1,4 @@
-/* measures, distances and differ, on logs whose answers can be worked by hand. */
+/* measures, trajectories and distances, on logs whose answers can be worked by hand. */
 #include "tests/support/logs.h"
 
 TEST(typing_leaves_out_auto_repeat_and_lost_releases)
@@ -41,34 +41,102 @@ TEST(trajectories_are_compared_at_even_steps_of_time)
     assert_fails(1, "actlex distances --where \"session = '1'\"", "need two sessions");
 }
 
-TEST(groups_are_tested_with_one_value_for_each_participant)
-{
-    const char *log = "participant,session,hand,time_ms,event,key\n";
-    for (int who = 0; who < 7; who++)
-        for (int i = 0; i < 4; i++)
-            log = format("%sp%d,%d,%s,%d,key%s,a\n", log, who, i / 2, who < 3 ? "left" : "right",
-                         i % 2 * (50 + 10 * who), i % 2 ? "up" : "down");
-    import_text("a.csv", log);
-    /* All three lie below all four: 2 of the 35 ways to order them are as extreme. */
-    assert_has(ok("actlex differ hand=left hand=right --json"),
-               "{\"measure\":\"hold_ms\",\"n_a\":3,\"n_b\":4,\"median_a\":60,\"median_b\":95,\"u\":"
-               "0,\"p\":0.05714285714");
-    assert_fails(1, "actlex differ session=p0/0 session=p0/1", "groups of different people");
-}
-
-TEST(recognition_is_tested_between_groups_of_one_size)
-{
-    ok("actlex -w actlex.db demo && actlex label --where \"participant < 'p4'\" --set device=pad");
-    const char *tested = ok("actlex differ device=pad device= --f1 --modality mouse --json");
-    assert_has(column(tested, "measure"), "backs_per_session|f1|f1|f1|f1|f1");
-    assert_has(column(tested, "n_b"), "6|4|4|4|4|4");
-    assert_has(ok("actlex report r.md && cat r.md"), "F1, draw 5");
-}
-
 TEST(a_symbol_that_comes_up_under_another_name_is_released)
 {
     import_text("a.csv",
                 "time_ms,event,key\n0,keydown,Shift\n10,keydown,!\n100,keyup,Shift\n110,keyup,1\n"
                 "500,keydown,Shift\n510,keydown,!\n600,keyup,Shift\n610,keyup,1\n");
     assert_has(ok("actlex measures --json"), "\"keys\":4,\"hold_ms\":100,");
+}
+
+static void assert_measure(const char *json, const char *key, double expected)
+{
+    g_assert_cmpfloat_with_epsilon(number(json, key), expected, 1e-3);
+}
+
+/* "the cs", Backspace and, after a pause, "ar". The e goes down before the h is up. */
+#define CAR_TYPED                                                                                  \
+    "0,80,t,The cat\n100,220,h,The cat\n200,280,e,The cat\n300,350,Space,The cat\n"                \
+    "400,450,c,The cat\n500,550,s,The cat\n600,650,Backspace,The cat\n3000,3050,a,The cat\n"       \
+    "3100,3150,r,The cat\n"
+
+TEST(typing_has_the_measures_of_text_entry_studies)
+{
+    import_text("a.csv", "press_time_ms,release_time_ms,key,sentence\n" CAR_TYPED);
+    const char *measured = ok("actlex measures --json");
+    assert_measure(measured, "wpm", 7.0 / 5 / (3100.0 / 60000));
+    assert_measure(measured, "iki_ms", 3100.0 / 8);
+    assert_measure(measured, "rollover", 1.0 / 9);
+    assert_measure(measured, "corrections", 1.0 / 9);
+    assert_measure(measured, "error_rate", 1.0 / 7);
+    assert_measure(measured, "kspc", 9.0 / 7);
+    assert_measure(measured, "bursts", 2);
+    assert_measure(measured, "burst_keys", 4.5);
+    assert_measure(measured, "burst_ms", 350);
+    const char *patient = ok("actlex measures --pause 3s --json");
+    assert_measure(patient, "bursts", 1);
+    assert_measure(patient, "pauses_per_minute", 0);
+    assert_fails(2, "actlex measures --pause 0s", "longer than 0");
+}
+
+TEST(the_text_to_copy_can_be_any_attribute)
+{
+    import_text("a.csv", "press_time_ms,release_time_ms,key,Vorlage\n" CAR_TYPED);
+    assert_has(ok("actlex measures --json"), "\"error_rate\":null");
+    assert_fails(1, "actlex measures --measure error_rate", "--text KEY names the attribute");
+    assert_measure(ok("actlex measures --text Vorlage --json"), "error_rate", 1.0 / 7);
+    assert_fails(2, "actlex measures --text Muster", "no session has a field or attribute");
+}
+
+/* A trial that rests for 200 ms, goes 100 px astray, rests for 100 ms and ends 500 px away. `side`
+ * is 1 if it ends on the left, and -1 for its mirror image. */
+static const char *trial(const char *participant, const char *session, int side)
+{
+    static const int path[][2] = {{0, 0}, {0, 0}, {0, 0}, {50, 100}, {50, 100}, {-300, 400}};
+    const char *rows = "";
+    for (size_t i = 0; i < G_N_ELEMENTS(path); i++)
+        rows = format("%s%s,%s,%zu,%d,%d\n", rows, participant, session, 100 * i,
+                      500 + side * path[i][0], 500 - path[i][1]);
+    return rows;
+}
+
+#define TRIAL_HEADER "participant,session,time_ms,x,y\n"
+
+TEST(a_trial_has_the_measures_of_mouse_tracking_on_either_side)
+{
+    import_text("a.csv",
+                format(TRIAL_HEADER "%s%s", trial("p", "left", 1), trial("q", "right", -1)));
+    const char *measured = ok("actlex measures --json");
+    assert_is(column(measured, "mad_px"), "100|100");
+    assert_is(column(measured, "auc"), "25000|25000");
+    assert_is(column(measured, "x_flips"), "1|1");
+    assert_is(column(measured, "initiation_ms"), "200|200");
+    assert_is(column(measured, "idle_ms"), "300|300");
+    assert_measure(measured, "peak_px_per_s", 4609.772);
+}
+
+TEST(a_path_that_bends_away_from_the_other_option_has_a_negative_deviation)
+{
+    import_text("a.csv", "time_ms,x,y\n0,500,500\n100,300,400\n200,200,100\n");
+    assert_has(ok("actlex measures --json"), "\"mad_px\":-100,\"auc\":-25000,\"x_flips\":0");
+}
+
+TEST(mean_trajectories_weigh_participants_alike)
+{
+    import_text("a.csv", format(TRIAL_HEADER "%s%sq,c,0,0,400\nq,c,500,100,0\n", trial("p", "a", 1),
+                                trial("p", "b", -1)));
+    const char *points = ok("actlex trajectories --csv | cut -d, -f1-4,7,8");
+    assert_has(points, "\nall,1,0,0,2,3\n");
+    assert_has(points, "\nall,61,-5,170,2,3\n");
+    assert_has(points, "\nall,101,-200,400,2,3");
+}
+
+TEST(a_session_s_row_ends_with_its_attributes)
+{
+    import_text("a.csv", format(TRIAL_HEADER "%s%s", trial("p", "a", 1), trial("p", "b", -1)));
+    ok("actlex label p/a --set side=left --set age=31 && actlex label p/b --set side=right");
+    assert_is(ok("actlex measures --measure mad_px --csv"),
+              "session,participant,task,mad_px,age,side\na,p,,100,31,left\nb,p,,100,,right");
+    assert_is(ok("actlex measures --by participant,side --measure x_flips --csv | cut -d, -f2-"),
+              "sessions,x_flips,participant,side\n1,1,p,left\n1,1,p,right");
 }

@@ -110,6 +110,14 @@ TEST(aalto_is_latin_1_with_raw_tabs_and_line_feeds)
     assert_is(rows("SELECT name FROM timeline WHERE kind = 'keydown'"), "e|Tab|Enter");
 }
 
+TEST(aalto_s_texts_give_the_error_rate)
+{
+    import_text("a.txt", "PARTICIPANT_ID\tTEST_SECTION_ID\tSENTENCE\tUSER_INPUT\tPRESS_"
+                         "TIME\tRELEASE_TIME\tLETTER\tKEYCODE\n"
+                         "1\t2\tAt\tat\t1000\t1010\ta\t65\n1\t2\tAt\tat\t1100\t1110\tt\t84\n");
+    g_assert_cmpfloat(number(ok("actlex measures --json"), "error_rate"), ==, 0.5);
+}
+
 TEST(pupil_takes_people_from_folders_and_skips_fixations)
 {
     ok("mkdir -p d/ada/000/exports/000 d/bo/exports/001");
