@@ -1,21 +1,31 @@
 #include "signal/gaze_events.h"
 
 #include "signal/gaze_peaks.h"
+#include "signal/gaze_pursuit.h"
 #include "signal/gaze_thresholds.h"
 
 #define MIN_FIXATION_MS 40
-#define MAX_BRIDGE_DEGREES                                                                         \
-    1.0 /* degrees that the gaze may move while lost, within one fixation                          \
-         */
+#define MAX_BRIDGE_DEGREES 1.0 /* that the gaze may move while lost, within one fixation */
 enum { MIN_BLINK_MS = 50, MAX_BLINK_MS = 700, MAX_SACCADE_MS = 200 };
+
+GazeRun gaze_run_of_kind(const GazeTrack *track, const GazeKind *kinds, size_t first)
+{
+    size_t end = MIN(first + 1, track->count);
+    while (end < track->count && kinds[end] == kinds[first] && !track->points[end].after_break)
+        end++;
+    return (GazeRun){first, end};
+}
+
+void gaze_mark_run(GazeKind *kinds, GazeRun run, GazeKind kind)
+{
+    for (size_t i = run.first; i < run.end; i++)
+        kinds[i] = kind;
+}
 
 static void mark_runs(GazeKind *kinds, const GArray *runs, GazeKind kind)
 {
-    for (size_t r = 0; r < runs->len; r++) {
-        GazeRun run = g_array_index(runs, GazeRun, r);
-        for (size_t i = run.first; i < run.end; i++)
-            kinds[i] = kind;
-    }
+    for (size_t i = 0; i < runs->len; i++)
+        gaze_mark_run(kinds, g_array_index(runs, GazeRun, i), kind);
 }
 
 /* For a detector that finds only fixations, marks the short stretches between them as saccades.
@@ -43,8 +53,8 @@ static void add_points(GArray *events, const GazeTrack *track, GazeRun run, Gaze
 {
     const GazePoint *first = &track->points[run.first];
     const GazePoint *last = &track->points[run.end - 1];
-    GazeEvent event = {kind,         first->ms,  last->ms,
-                       first->first, last->last, gaze_metrics(track, run, kind != GAZE_FIXATION)};
+    bool jumps = kind == GAZE_SACCADE || kind == GAZE_PSO;
+    GazeEvent event = {kind, first->ms, last->ms, first->first, last->last, gaze_metrics(track, run, jumps)};
     g_array_append_val(events, event);
 }
 
@@ -72,12 +82,9 @@ static GArray *collect_events(const GazeTrack *track, const GazeKind *kinds, dou
 {
     GArray *events = g_array_new(false, false, sizeof(GazeEvent));
     size_t seen = 0; /* the end of the last run that was not the edge of a blink */
-    for (GazeRun run = {0}; run.end < track->count;) {
-        run = (GazeRun){run.end, run.end + 1};
+    for (GazeRun run = gaze_run_of_kind(track, kinds, 0); run.first < run.end;
+         run = gaze_run_of_kind(track, kinds, run.end)) {
         GazeKind kind = kinds[run.first];
-        while (run.end < track->count && kinds[run.end] == kind &&
-               !track->points[run.end].after_break)
-            run.end++;
         if (kind == GAZE_BLINK)
             continue;
         if (seen > 0 && (seen < run.first || track->points[run.first].after_break))
@@ -100,6 +107,7 @@ static GArray *peaks_events(const GazeTrack *track, GazeKind *kinds)
 {
     g_auto(GazeTrack) bridged = bridge_losses(track);
     gaze_peaks_classify(&bridged, kinds);
+    gaze_pursuit_classify(&bridged, kinds);
     return collect_events(&bridged, kinds, MIN_FIXATION_MS);
 }
 
@@ -173,6 +181,6 @@ GazeDetector gaze_detector_named(const char *name)
 
 const char *gaze_kind_name(GazeKind kind)
 {
-    static const char *const names[] = {"fixation", "saccade", "wobble", "blink", "gap", "unknown"};
+    static const char *const names[] = {"fixation", "pursuit", "saccade", "wobble", "blink", "gap", "unknown"};
     return names[kind];
 }

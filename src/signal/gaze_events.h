@@ -1,5 +1,5 @@
-/* Gaze event detection: classifies a track (see gaze_track.h) into fixations, saccades, blinks
- * and gaps. Every detector costs O(points). */
+/* Gaze event detection: classifies a track (see gaze_track.h) into fixations, smooth pursuit,
+ * saccades, blinks and gaps. Every detector costs O(points). */
 #pragma once
 
 #include "signal/gaze_metrics.h"
@@ -10,7 +10,7 @@
 
 /* In the order of GAZE_DETECTORS. */
 typedef enum {
-    DETECTOR_PEAKS, /* adaptive velocity thresholds; see gaze_peaks.h */
+    DETECTOR_PEAKS, /* adaptive velocity thresholds; see gaze_peaks.h. It alone finds pursuit. */
     DETECTOR_IDT,   /* these three have fixed thresholds; see gaze_thresholds.h */
     DETECTOR_PAPER_IDT,
     DETECTOR_IVT,
@@ -18,6 +18,7 @@ typedef enum {
 
 typedef enum __attribute__((packed)) {
     GAZE_FIXATION,
+    GAZE_PURSUIT, /* smooth pursuit */
     GAZE_SACCADE,
     GAZE_PSO, /* post-saccadic oscillation */
     GAZE_BLINK,
@@ -35,6 +36,11 @@ typedef struct {
 /* An array of GazeEvent, in order and without overlaps, that the caller frees. Pass an
  * unfiltered track, since each detector has its own filter. Some points may belong to no event. */
 GArray *gaze_detect_events(const GazeTrack *track, GazeDetector detector);
+
+/* For detectors, whose `kinds` have one for each point: the points from `first` that are of its
+ * kind, up to any break. Empty at the end of the track. */
+GazeRun gaze_run_of_kind(const GazeTrack *track, const GazeKind *kinds, size_t first);
+void gaze_mark_run(GazeKind *kinds, GazeRun run, GazeKind kind);
 
 /* The detector with a name from GAZE_DETECTORS; DETECTOR_PEAKS for any other name. */
 GazeDetector gaze_detector_named(const char *name);

@@ -62,12 +62,6 @@ static double median_speed(const Velocity *velocities, size_t count)
     return gsl_stats_median(speeds, 1, count);
 }
 
-static void mark(const PeakDetector *detector, GazeRun run, GazeKind kind)
-{
-    for (size_t i = run.first; i < run.end; i++)
-        detector->kinds[i] = kind;
-}
-
 /* How many points, counted from one end of a run, come before the gaze first stays below the
  * calm threshold for `calm_ms`. At most `max_points` are examined. */
 static size_t points_until_calm(const PeakDetector *detector, GazeRun run, bool backwards,
@@ -93,8 +87,8 @@ static GazeRun trim_blinks(const PeakDetector *detector, GazeRun run)
             points_until_calm(detector, remaining, false, EYELID_CALM_MS, max_points);
     if (run.end < detector->track->count)
         remaining.end -= points_until_calm(detector, remaining, true, EYELID_CALM_MS, max_points);
-    mark(detector, (GazeRun){run.first, remaining.first}, GAZE_BLINK);
-    mark(detector, (GazeRun){remaining.end, run.end}, GAZE_BLINK);
+    gaze_mark_run(detector->kinds, (GazeRun){run.first, remaining.first}, GAZE_BLINK);
+    gaze_mark_run(detector->kinds, (GazeRun){remaining.end, run.end}, GAZE_BLINK);
     return remaining;
 }
 
@@ -135,9 +129,9 @@ static void mark_saccades(const PeakDetector *detector, GazeRun remaining)
             metrics.amplitude >= MIN_SACCADE_DEGREES) {
             remaining.first +=
                 points_until_calm(detector, remaining, false, PSO_CALM_MS, max_pso_points);
-            mark(detector, saccade,
+            gaze_mark_run(detector->kinds, saccade,
                  metrics.duration_ms <= MAX_SACCADE_MS ? GAZE_SACCADE : GAZE_UNKNOWN);
-            mark(detector, (GazeRun){saccade.end, remaining.first}, GAZE_PSO);
+            gaze_mark_run(detector->kinds, (GazeRun){saccade.end, remaining.first}, GAZE_PSO);
         }
         peak = remaining.first - 1;
     }
