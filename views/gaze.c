@@ -3,13 +3,19 @@
 
 enum { EVENTS, FIRST_CHART, LIST_WIDTH = 66 };
 
-/* The scan path has a row for each event, and marks the event at the list's cursor. */
+/* The scan path marks the first point of the event at the list's cursor. */
 static void follow_cursor(const Screen *screen)
 {
     const Pane *events = screen->panes->pdata[EVENTS];
     Pane *path = screen->panes->pdata[FIRST_CHART];
-    if (path->table->chart.kind == CHART_PATH && pane_row(events) != NO_ROW)
-        path->cursor = pane_row(events);
+    size_t event = pane_row(events);
+    if (path->table->chart.kind != CHART_PATH || event == NO_ROW)
+        return;
+    size_t column = table_column(path->table, "event");
+    path->cursor = event; /* every event has a point, and some have more */
+    while (path->cursor + 1 < path->table->row_count &&
+           (size_t)table_cell(path->table, path->cursor, column).integer < event)
+        path->cursor++;
 }
 
 /* The list of events stands beside the charts if the screen is wide, and otherwise below them. */

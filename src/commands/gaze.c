@@ -63,6 +63,8 @@ static void add_event(Table *table, const Tracked *tracked, const Session *sessi
     GazeMetrics metrics = event->metrics;
     if (event->kind == GAZE_FIXATION)
         metrics.amplitude = metrics.peak_speed = NAN;
+    if (event->kind == GAZE_PURSUIT) /* its fastest step is the tracker's noise */
+        metrics.peak_speed = NAN;
     table_add(table, VALUES(value_text(session->name), value_text(session->participant),
                             value_text(kind_label(tracked, event->kind)),
                             value_text(kind_key(tracked, event->kind)), value_real(event->start_ms),
@@ -124,7 +126,10 @@ static void add_totals(Result *result, const Tracked *tracked, const GArray *sca
             COLUMN(small_printf("%s_per_session", tracked->saccades).text, FORMAT_RATE,
                    .heading = small_printf("%s/session", tracked->saccades).text, .optional = true),
             COLUMN("blinks_per_session", FORMAT_RATE, .heading = "blinks/session",
-                   .optional = true)));
+                   .optional = true),
+            COLUMN("pursuits", FORMAT_COUNT, tracked == &gaze ? USE_DATA : USE_HIDDEN),
+            COLUMN("pursuit_share", FORMAT_PERCENT, tracked == &gaze ? USE_EVERYWHERE : USE_HIDDEN,
+                   .heading = "pursuit")));
     g_autoptr(GArray) people = scanpath_totals(scanpaths);
     for (size_t i = 0; i < people->len; i++) {
         const GazeTotals *totals = &g_array_index(people, GazeTotals, i);
@@ -137,22 +142,24 @@ static void add_totals(Result *result, const Tracked *tracked, const GArray *sca
                          value_real(totals->saccade_amplitude / saccades), value_real(blinks),
                          value_real(totals->sessions), value_real(fixations / totals->sessions),
                          value_real(saccades / totals->sessions),
-                         value_real(blinks / totals->sessions)));
+                         value_real(blinks / totals->sessions),
+                         value_real(totals->counts[GAZE_PURSUIT]),
+                         value_real(gaze_pursuit_share(totals))));
     }
 }
 
 static void add_map(Result *result, const char *title, ChartKind kind, const GazeMap *map)
 {
-    Table *table =
-        result_add_table(result, title,
-                         COLUMNS(COLUMN("x", FORMAT_RATE), COLUMN("y", FORMAT_RATE),
-                                 COLUMN("stay_ms", FORMAT_DURATION, .heading = "dwell")));
+    Table *table = result_add_table(result, title,
+                                    COLUMNS(COLUMN("x", FORMAT_RATE), COLUMN("y", FORMAT_RATE),
+                                            COLUMN("stay_ms", FORMAT_DURATION, .heading = "dwell"),
+                                            COLUMN("event", .use = USE_HIDDEN)));
     table->chart = (Chart){
         .kind = kind, .label = "x", .value = "y", .weight = "stay_ms", .screen = map->screen};
     for (size_t i = 0; i < map->points->len; i++) {
         DwellPoint point = g_array_index(map->points, DwellPoint, i);
-        table_add(table,
-                  VALUES(value_real(point.x), value_real(point.y), value_real(point.dwell_ms)));
+        table_add(table, VALUES(value_real(point.x), value_real(point.y),
+                                value_real(point.dwell_ms), value_count(point.event)));
     }
 }
 
@@ -235,10 +242,11 @@ const Command gaze_command = {
     .max_arguments = 1,
     .completion = COMPLETE_SESSION,
     .group = GROUP_MEASURES,
-    .summary = "list fixations and saccades, with a scan path and a heat map",
+    .summary = "list fixations, pursuit and saccades, with a scan path and a heat map",
     .details =
         "The peaks detector finds each saccade from its peak velocity, and separates the "
-        "post-saccadic oscillation (`wobble` in CSV and JSON) and the edges of blinks. idt is "
+        "post-saccadic oscillation (`wobble` in CSV and JSON) and the edges of blinks. It alone "
+        "tells smooth pursuit from fixation. idt is "
         "the dispersion threshold algorithm, I-DT; idt-paper and ivt are the detectors of the "
         "intent paper (Zhang et al.). Lost samples are a blink or a gap. One session gets "
         "a scan path, and several share a heat map.",

@@ -110,16 +110,21 @@ void findings_add_gaze(Findings *findings, const Result *result)
     double fixations = 0;
     double total_ms = 0;
     double saccades = 0;
+    double pursuits = 0;
     for (size_t row = 0; people && row < people->row_count; row++) {
         double own = number_at(people, row, "fixations");
         fixations += own;
         total_ms += own > 0 ? own * number_at(people, row, "duration_ms") : 0;
         saccades += number_at(people, row, "saccades");
+        pursuits += number_at(people, row, "pursuits");
     }
+    SmallString pursuit = {""};
+    if (pursuits > 0)
+        pursuit = small_printf("%s, ", text_quantity((uint64_t)pursuits, "smooth pursuit").text);
     if (total_ms > 0 && saccades >= 0)
-        findings_add(findings, "The gaze has %s, which last a mean of %.0f ms, and %s.",
+        findings_add(findings, "The gaze has %s, which last a mean of %.0f ms, %sand %s.",
                      text_quantity((uint64_t)fixations, "fixation").text, total_ms / fixations,
-                     text_quantity((uint64_t)saccades, "saccade").text);
+                     pursuit.text, text_quantity((uint64_t)saccades, "saccade").text);
 }
 
 void findings_add_goals(Findings *findings, const Result *result)

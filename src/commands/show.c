@@ -80,7 +80,7 @@ static Value describe_gaze_event(Table *table, const GazeEvent *gaze)
     if (gaze->kind == GAZE_FIXATION)
         return table_printf(table, "%.0f, %.0f for %s", gaze->metrics.x, gaze->metrics.y,
                             lasts.text);
-    if (gaze->kind == GAZE_SACCADE)
+    if (gaze->kind == GAZE_SACCADE || gaze->kind == GAZE_PURSUIT)
         return table_printf(table, "%.1f deg in %s", gaze->metrics.amplitude, lasts.text);
     return table_printf(table, "lost for %s", lasts.text);
 }
@@ -115,8 +115,18 @@ static Value describe_properties(Table *table, PropertyReader *reader, const Eve
     return text->len ? value_secret_if(true, table_printf(table, "%s", text->str)) : value_null();
 }
 
-/* `gaze` is the latest gaze event to have begun, or NULL. */
-static void add_event(Table *table, const Timeline *timeline, size_t index, const GazeEvent *gaze,
+/* Where the gaze lay at a time, or NULL. `*next` is the first look that began after the time of the
+ * call before. */
+static const Look *look_at(const GArray *looks, size_t *next, double ms)
+{
+    while (looks && *next < looks->len && g_array_index(looks, Look, *next).start_ms <= ms)
+        ++*next;
+    const Look *look = looks && *next > 0 ? &g_array_index(looks, Look, *next - 1) : NULL;
+    return look && ms <= look->start_ms + look->duration_ms ? look : NULL;
+}
+
+/* `look` may be NULL. */
+static void add_event(Table *table, const Timeline *timeline, size_t index, const Look *look,
                       PropertyReader *properties)
 {
     const Event *event = &timeline->events[index];
@@ -126,14 +136,11 @@ static void add_event(Table *table, const Timeline *timeline, size_t index, cons
     bool keyed = action_is_partial_input(timeline->events, timeline->count, index) ||
                  (event->value && key_is_printable(event->value) && event->time_us != NO_TIME);
     double time_ms = ms_between(timeline->events, event);
-    bool fixating = gaze && gaze->kind == GAZE_FIXATION &&
-                    time_ms <= gaze->start_ms + gaze->metrics.duration_ms;
     table_add(table,
               VALUES(value_count(index + 1), value_real(time_ms),
                      value_text(event_kind_name(event->kind)),
                      value_secret_if(typed || keyed, describe_event(table, event)),
-                     fixating ? table_printf(table, "%.0f, %.0f", gaze->metrics.x, gaze->metrics.y)
-                              : value_null(),
+                     look ? table_printf(table, "%.0f, %.0f", look->x, look->y) : value_null(),
                      value_secret_if(typed, value_text(event->name)), value_real(event->x),
                      value_real(event->y), value_text(event->role), value_text(event->label),
                      value_secret_if(keyed, value_typed(value_text(event->value))),
@@ -155,10 +162,9 @@ static void highlight_steps(Result *result, const Table *table, StepRange steps)
     result->highlight_count = table->row_count > 0 ? last - first + 1 : 0;
 }
 
-/* `gaze_events` is NULL, or an array of GazeEvent that replace the gaze samples, each at the
- * step of its first sample. */
+/* Any events of the scanpath replace the gaze samples, each at the step of its first sample. */
 static void add_timeline(const CommandContext *context, const Session *session,
-                         const Timeline *timeline, const GArray *gaze_events, StepRange steps)
+                         const Timeline *timeline, const Scanpath *scanpath, StepRange steps)
 {
     Table *table = result_add_table(
         context->result, session->reference,
@@ -171,17 +177,19 @@ static void add_timeline(const CommandContext *context, const Session *session,
                 COLUMN("value", .use = USE_DATA),
                 COLUMN("properties", .long_text = true, .dim = true, .optional = true)));
     g_auto(PropertyReader) properties = {.workspace = context->study.workspace};
+    const GArray *gaze_events = scanpath->events;
     size_t count = gaze_events ? gaze_events->len : 0;
-    const GazeEvent *gaze = NULL;
+    size_t next_look = 0;
     for (size_t i = 0, next = 0; i < timeline->count && !job_cancelled(context->study.job); i++) {
         for (; next < count && has_begun(&g_array_index(gaze_events, GazeEvent, next), timeline, i);
              next++) {
-            gaze = &g_array_index(gaze_events, GazeEvent, next);
+            const GazeEvent *gaze = &g_array_index(gaze_events, GazeEvent, next);
             if (gaze->kind != GAZE_PSO)
                 add_gaze_event(table, i, gaze);
         }
+        double ms = ms_between(timeline->events, &timeline->events[i]);
         if (count == 0 || timeline->events[i].kind != EVENT_GAZE)
-            add_event(table, timeline, i, gaze, &properties);
+            add_event(table, timeline, i, look_at(scanpath->looks, &next_look, ms), &properties);
     }
     if (steps.first)
         highlight_steps(context->result, table, steps);
@@ -253,7 +261,7 @@ static bool run_show(CommandContext *context, GError **error)
         g_auto(Scanpath) scanpath = {0};
         if (!find_gaze_events(context, one, timeline, &scanpath, error))
             return false;
-        add_timeline(context, session, timeline, scanpath.events, steps);
+        add_timeline(context, session, timeline, &scanpath, steps);
     }
     g_autoptr(Summary) summary = summary_get(&context->study, session, timeline);
     add_facts(context, session, summary);

@@ -6,7 +6,7 @@
 
 #define MIN_FIXATION_MS 40
 #define MAX_BRIDGE_DEGREES 1.0 /* that the gaze may move while lost, within one fixation */
-enum { MIN_BLINK_MS = 50, MAX_BLINK_MS = 700, MAX_SACCADE_MS = 200 };
+enum { MAX_SACCADE_MS = 200 };
 
 GazeRun gaze_run_of_kind(const GazeTrack *track, const GazeKind *kinds, size_t first)
 {
@@ -54,7 +54,8 @@ static void add_points(GArray *events, const GazeTrack *track, GazeRun run, Gaze
     const GazePoint *first = &track->points[run.first];
     const GazePoint *last = &track->points[run.end - 1];
     bool jumps = kind == GAZE_SACCADE || kind == GAZE_PSO;
-    GazeEvent event = {kind, first->ms, last->ms, first->first, last->last, gaze_metrics(track, run, jumps)};
+    GazeEvent event = {kind,         first->ms,  last->ms,
+                       first->first, last->last, gaze_metrics(track, run, jumps)};
     g_array_append_val(events, event);
 }
 
@@ -181,6 +182,7 @@ GazeDetector gaze_detector_named(const char *name)
 
 const char *gaze_kind_name(GazeKind kind)
 {
-    static const char *const names[] = {"fixation", "pursuit", "saccade", "wobble", "blink", "gap", "unknown"};
+    static const char *const names[] = {"fixation", "pursuit", "saccade", "wobble",
+                                        "blink",    "gap",     "unknown"};
     return names[kind];
 }

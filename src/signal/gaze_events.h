@@ -8,6 +8,8 @@
 
 #define MIN_SACCADE_DEGREES 0.3 /* degrees */
 
+enum { MIN_BLINK_MS = 50, MAX_BLINK_MS = 700 }; /* any other loss of the gaze is a gap */
+
 /* In the order of GAZE_DETECTORS. */
 typedef enum {
     DETECTOR_PEAKS, /* adaptive velocity thresholds; see gaze_peaks.h. It alone finds pursuit. */

@@ -130,7 +130,7 @@ static void mark_saccades(const PeakDetector *detector, GazeRun remaining)
             remaining.first +=
                 points_until_calm(detector, remaining, false, PSO_CALM_MS, max_pso_points);
             gaze_mark_run(detector->kinds, saccade,
-                 metrics.duration_ms <= MAX_SACCADE_MS ? GAZE_SACCADE : GAZE_UNKNOWN);
+                          metrics.duration_ms <= MAX_SACCADE_MS ? GAZE_SACCADE : GAZE_UNKNOWN);
             gaze_mark_run(detector->kinds, (GazeRun){saccade.end, remaining.first}, GAZE_PSO);
         }
         peak = remaining.first - 1;

@@ -4,17 +4,30 @@
 #include <gsl/gsl_statistics_double.h>
 
 /* Speeds are in degrees per second. The noise is the median distance, in degrees, between a step
- * from one bin to the next and the median of the steps around it. */
+ * from one bin to the next and the median of the steps around it. The thresholds are chosen by
+ * tests/reference/pursuit_search.py. */
 #define BIN_MS 20
 #define MEDIAN_RADIUS_MS 100
-#define JUMP_SPEED 6
-#define JUMP_NOISES 3
-#define RANGE_NOISES 12 /* more in longer bins, where larger saccades go undetected */
-#define MAX_CATCH_UP_DEGREES 4
+#define JUMP_SPEED 5.8
+#define JUMP_NOISES 3.5
+#define RANGE_NOISES 9.7 /* more in longer bins, where larger saccades go undetected */
+#define MAX_CATCH_UP_DEGREES 3.7
 #define MAX_CATCH_UP_MS 200
-#define MIN_CATCH_UP_COSINE 0.7 /* of the turn: about 45 degrees */
-#define CONTEXT_MS 4000
-#define MIN_REST_MS 100         /* a shorter fixation that touches a pursuit is part of it */
+#define MIN_CATCH_UP_COSINE 0.51 /* of the turn: about 60 degrees */
+#define CONTEXT_MS 4100
+#define MIN_REST_MS 110 /* a shorter fixation that touches a pursuit is part of it */
+
+/* The fields of two Scales. Slow pursuit is as slow as drift. It differs by lasting, and by filling
+ * much of the time. */
+#define FAST_RADIUS_MS 220
+#define FAST_SPEED 2.5
+#define FAST_DEGREES 2.5
+#define FAST_MS 120
+#define SLOW_RADIUS_MS 330
+#define SLOW_SPEED 0.42
+#define SLOW_DEGREES 1.1
+#define SLOW_MS 320
+#define SLOW_SHARE 0.34
 
 enum { X, Y, AXES };
 
@@ -24,9 +37,6 @@ typedef struct {
     double min_speed, min_degrees, min_ms;
     double min_share; /* of the gaze within CONTEXT_MS that must be such movement, or pursuit */
 } Scale;
-
-/* Slow pursuit is as slow as drift. It differs by lasting, and by filling much of the time. */
-static const Scale scales[] = {{200, 2, 2.3, 100, 0}, {300, 0.5, 1.2, 500, 0.3}};
 
 /* The mean of a few consecutive points, which makes trackers of all rates alike. */
 typedef struct {
@@ -175,7 +185,8 @@ static double speed_of(const Bin *bin)
 static bool goes_on(const Bin *bin)
 {
     const Bin *before = bin - 1;
-    double product = bin->velocity[X] * before->velocity[X] + bin->velocity[Y] * before->velocity[Y];
+    double product =
+        bin->velocity[X] * before->velocity[X] + bin->velocity[Y] * before->velocity[Y];
     return bin->joined ||
            (product > MIN_CATCH_UP_COSINE * speed_of(bin) * speed_of(before) &&
             1000 * (bin->seconds - before->seconds) < MAX_CATCH_UP_MS &&
@@ -258,7 +269,8 @@ static void absorb_short_rests(const GazeTrack *track, GazeKind *kinds)
 {
     for (GazeRun run = gaze_run_of_kind(track, kinds, 0); run.first < run.end;
          run = gaze_run_of_kind(track, kinds, run.end)) {
-        bool follows = !track->points[run.first].after_break && kinds[run.first - 1] == GAZE_PURSUIT;
+        bool follows =
+            !track->points[run.first].after_break && kinds[run.first - 1] == GAZE_PURSUIT;
         bool precedes = run.end < track->count && !track->points[run.end].after_break &&
                         kinds[run.end] == GAZE_PURSUIT;
         if (kinds[run.first] == GAZE_FIXATION && (follows || precedes) &&
@@ -274,8 +286,8 @@ void gaze_pursuit_classify(const GazeTrack *track, GazeKind *kinds)
     Bins all = make_bins(track, kinds);
     measure_steps(&all);
     remove_jumps(&all);
-    for (size_t i = 0; i < G_N_ELEMENTS(scales); i++)
-        find_pursuit(&all, scales[i]);
+    find_pursuit(&all, (Scale){FAST_RADIUS_MS, FAST_SPEED, FAST_DEGREES, FAST_MS, 0});
+    find_pursuit(&all, (Scale){SLOW_RADIUS_MS, SLOW_SPEED, SLOW_DEGREES, SLOW_MS, SLOW_SHARE});
     for (size_t i = 0; i < all.count; i++)
         if (all.bins[i].pursues)
             gaze_mark_run(kinds, all.bins[i].points, GAZE_PURSUIT);

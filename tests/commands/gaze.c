@@ -104,6 +104,31 @@ TEST(the_heat_map_holds_the_time_at_each_position_and_the_report_draws_it)
     assert_has(ok("actlex report r.md && cat r.md"), "x 0 to 1000, y 0 to 600");
 }
 
+TEST(pursuit_is_no_fixation_in_the_totals_the_timeline_or_the_charts)
+{
+    const char *log = "time_ms,event,action,x,y\n";
+    for (int ms = 0; ms < 1420; ms += 20) { /* a fixation, a saccade, and a second at 8 deg/s */
+        log = format("%s%d,gaze,,%d,300\n", log, ms, ms < 400 ? 100 : 400 + (ms - 400) * 2 / 5);
+        log = ms == 1300 ? format("%s1310,action,shoot,,\n", log) : log;
+    }
+    put_file("a.csv", log);
+    ok("actlex import a.csv --screen 1000x600");
+    assert_is(column(ok("actlex gaze --json"), "kind"), "fixation|saccade|pursuit");
+    const char *totals = ok("actlex gaze --brief --json");
+    assert_has(totals, "\"fixations\":1,\"duration_ms\":400,");
+    g_assert_cmpfloat_with_epsilon(number(totals, "pursuit_share"), 1000 / 1400.0, 1e-6);
+    assert_has(ok("actlex gaze --brief --json --detector ivt"), "\"pursuit_share\":null");
+    const char *timeline = ok("actlex show a");
+    assert_has(timeline, "7.8 deg in 1.0 s");
+    assert_has(timeline, "shoot  764, 300");
+    assert_is(ok("actlex export p.csv 'gaze a' --table 2 && cut -d, -f1 p.csv | tail -7 | xargs"),
+              "400 412 492 572 652 732 796");
+    assert_is(ok("actlex export h.csv 'gaze a' --table 3 && awk -F, '{ ms += $3 } END { print NR - "
+                 "1, ms }' h.csv"),
+              "26 1400");
+    assert_has(ok("actlex report r.md && cat r.md"), "400 ms, 1 smooth pursuit, and 1 saccade");
+}
+
 TEST(the_demo_has_the_formatting_study)
 {
     ok("actlex -w actlex.db demo");

@@ -5,7 +5,8 @@
 
 #include <math.h>
 
-/* The settings were chosen on these participants. */
+/* The thresholds of saccades were chosen on these participants. Those of pursuit were chosen on
+ * all, and tests/reference/pursuit_search.py cross-validates them. */
 #define TUNING "TH34 TL28 UH27 UH33 UL23 UL39 UL47"
 
 typedef enum { HALF_TUNING, HALF_HELD_OUT, BOTH_HALVES } Half;
@@ -15,12 +16,14 @@ typedef struct {
     Half half;
 } Judgement;
 
-/* One for each sample. The events come in the order of the file's recordings. */
-static GArray *judge(const char *detector)
+/* One for each sample that `log`, a shell command, prints. The workspace has those samples, and
+ * its events come in the order of their recordings. */
+static GArray *judge(const char *log, const char *detector)
 {
     g_auto(GStrv) samples = g_strsplit(
-        ok("gzip -dc \"$ACTLEX_DATA/coded-gaze.csv.gz\" | cut -d, -f1-3,9,10 | tr -d '\\r'"), "\n",
-        -1);
+        ok("%s | tr -d '\\r' | awk -F, -v OFS=, '{ print $1, $2, $(NF - 7), $(NF - 1), $NF }'",
+           log),
+        "\n", -1);
     g_auto(GStrv) events = g_strsplit(
         ok("actlex gaze --px-per-degree 32.3 --detector %s --csv | cut -d, -f1,3-5", detector),
         "\n", -1);
@@ -49,7 +52,6 @@ static GArray *judge(const char *detector)
         g_array_append_val(judgements, judgement);
     }
     g_assert_null(*next);
-    g_assert_cmpuint(judgements->len, ==, 63849);
     return judgements;
 }
 
@@ -82,7 +84,9 @@ TEST(the_detectors_agree_with_the_coders)
     if (!import_real("coded-gaze.csv.gz"))
         return;
     for (size_t i = 0; i < G_N_ELEMENTS(detectors); i++) {
-        g_autoptr(GArray) judgements = judge(detectors[i].name);
+        g_autoptr(GArray) judgements =
+            judge("gzip -dc \"$ACTLEX_DATA/coded-gaze.csv.gz\"", detectors[i].name);
+        g_assert_cmpuint(judgements->len, ==, 63849);
         for (Half half = HALF_TUNING; half <= BOTH_HALVES; half++) {
             double fixations = kappa(judgements, half, "fixation");
             double saccades = kappa(judgements, half, "saccade");
@@ -92,6 +96,31 @@ TEST(the_detectors_agree_with_the_coders)
             g_assert_cmpfloat(fixations, >=, detectors[i].fixations);
             g_assert_cmpfloat(saccades, >=, detectors[i].saccades);
         }
+        if (i == 0) /* what it reaches with all pursuit counted as fixation, less 0.01 */
+            g_assert_cmpfloat(kappa(judgements, BOTH_HALVES, "fixation"), >=, 0.826);
+    }
+}
+
+TEST(pursuit_agrees_with_the_coders_on_fast_and_slow_trackers)
+{
+    static const struct {
+        int every; /* one sample of so many is kept */
+        double pursuit;
+    } rates[] = {{1, 0.6}, {2, 0.6}, {8, 0.55}};
+    if (!import_real("coded-pursuit.csv.gz"))
+        return;
+    for (size_t i = 0; i < G_N_ELEMENTS(rates); i++) {
+        ok("gzip -dc \"$ACTLEX_DATA/coded-pursuit.csv.gz\" | awk '(NR - 1) %% %d == 0' > kept.csv "
+           "&& "
+           "rm actlex.db && actlex import kept.csv",
+           rates[i].every);
+        g_autoptr(GArray) judgements = judge("cat kept.csv", "peaks");
+        g_assert_cmpint(judgements->len, ==, 40029 / rates[i].every);
+        double pursuit = kappa(judgements, BOTH_HALVES, "pursuit");
+        g_test_message("1 sample in %d: pursuit %.3f, fixations %.3f, saccades %.3f",
+                       rates[i].every, pursuit, kappa(judgements, BOTH_HALVES, "fixation"),
+                       kappa(judgements, BOTH_HALVES, "saccade"));
+        g_assert_cmpfloat(pursuit, >=, rates[i].pursuit);
     }
 }
 
@@ -99,9 +128,10 @@ TEST(at_30_hz_fixations_have_a_likely_length_and_saccades_lie_between_them)
 {
     if (!import_real("taps-and-gaze.csv.gz"))
         return;
-    const char *totals = ok("actlex gaze --csv | awk -F, '{ n[$3]++; ms[$3] += $6 } END { printf "
-                            "\"[{\\\"stay\\\":%%d,\\\"saccades\\\":%%d}]\", ms[\"fixation\"] / "
-                            "n[\"fixation\"], 100 * n[\"saccade\"] / n[\"fixation\"] }'");
+    const char *totals =
+        ok("actlex gaze --csv | awk -F, '{ n[$3]++; ms[$3] += $6 } END { printf "
+           "\"[{\\\"stay\\\":%%d,\\\"saccades\\\":%%d}]\", ms[\"fixation\"] / "
+           "n[\"fixation\"], 100 * n[\"saccade\"] / (n[\"fixation\"] + n[\"pursuit\"]) }'");
     g_assert_cmpfloat_with_epsilon(number(totals, "stay"), 300, 75);
     g_assert_cmpfloat_with_epsilon(number(totals, "saccades"), 100, 15);
 }

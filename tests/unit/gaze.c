@@ -3,6 +3,7 @@
 
 #include "signal/gaze_events.h"
 #include "signal/gaze_features.h"
+#include "signal/gaze_looks.h"
 #include "util/random.h"
 #include "util/string_table.h"
 
@@ -79,6 +80,44 @@ TEST(the_post_saccadic_oscillation_is_separated)
     for (size_t i = 0; i < 12; i++)
         at(events, 270 + i)->x -= 25 * sin(G_PI * (double)i / 12);
     assert_is(kinds(events, DETECTOR_PEAKS), "fixation saccade wobble fixation");
+}
+
+/* jump(), in which the gaze goes on downwards after the saccade. */
+static GArray *jump_and_follow(double hz, double degrees_per_s)
+{
+    GArray *events = jump(hz, 2);
+    for (size_t i = 0; i < events->len; i++)
+        at(events, i)->y += 50 * degrees_per_s * fmax((double)i / hz - 0.54, 0);
+    return events;
+}
+
+TEST(pursuit_is_told_from_drift_at_every_rate)
+{
+    static const double rates[] = {30, 60, 120, 250, 500, 1000};
+    for (size_t r = 0; r < G_N_ELEMENTS(rates); r++) {
+        g_autoptr(GArray) following = jump_and_follow(rates[r], 9);
+        g_autoptr(GArray) drifting = jump_and_follow(rates[r], 1);
+        assert_is(kinds(following, DETECTOR_PEAKS), "fixation saccade pursuit");
+        assert_is(kinds(drifting, DETECTOR_PEAKS), "fixation saccade fixation");
+    }
+}
+
+TEST(a_pursuit_s_looks_lie_along_it_and_add_up_to_its_duration)
+{
+    g_autoptr(GArray) samples = jump_and_follow(250, 9);
+    g_auto(GazeTrack) track = gaze_track_read(at(samples, 0), samples->len, (ScreenBounds){0}, 50);
+    g_autoptr(GArray) events = gaze_detect_events(&track, DETECTOR_PEAKS);
+    g_autoptr(GArray) looks = gaze_looks(&track, events);
+    double total_ms = 0;
+    for (size_t i = 1; i < looks->len; i++) {
+        Look look = g_array_index(looks, Look, i);
+        g_assert_cmpint(look.continues, ==, i > 1);
+        g_assert_cmpfloat_with_epsilon(look.y,
+                                       300 + 0.45 * ((look.start_ms + look.end_ms) / 2 - 540), 2);
+        total_ms += look.duration_ms;
+    }
+    g_assert_cmpfloat_with_epsilon(total_ms,
+                                   g_array_index(events, GazeEvent, 2).metrics.duration_ms, 1e-6);
 }
 
 TEST(lost_samples_are_never_fixations)
@@ -206,6 +245,11 @@ TEST(any_input_gives_finite_features_and_events_that_lie_apart)
         for (size_t i = 0; i < GAZE_FEATURES; i++)
             g_assert_true(isfinite(features[i]));
         g_autoptr(GArray) found = detect(events, (GazeDetector)(round / 150 % 3));
+        g_auto(GazeTrack) track =
+            gaze_track_read(at(events, 0), events->len, (ScreenBounds){0}, 50);
+        g_autoptr(GArray) looks = gaze_looks(&track, found);
+        for (size_t i = 0; i < looks->len; i++)
+            g_assert_cmpfloat(g_array_index(looks, Look, i).duration_ms, >, 0);
         double end_ms = -1;
         for (size_t i = 0; i < found->len; i++) {
             GazeEvent event = g_array_index(found, GazeEvent, i);

@@ -11,6 +11,17 @@ static bool is_in_fractions(const GazeTrack *track)
     return track->count > 1;
 }
 
+static Scanpath scanpath_of_track(const Session *session, const GazeTrack *track,
+                                  GazeDetector detector)
+{
+    GArray *events = gaze_detect_events(track, detector);
+    return (Scanpath){.session = session,
+                      .events = events,
+                      .looks = gaze_looks(track, events),
+                      .finds_pursuit = detector == DETECTOR_PEAKS,
+                      .in_fractions = is_in_fractions(track)};
+}
+
 /* Detects in pixels, and gives the positions in the unit of the session's screen. Import marks a
  * session in fractions by a screen of 1 by 1, which says nothing of its pixels. */
 static Scanpath scanpath_of_fractions(const Session *session, GazeTrack *track,
@@ -23,12 +34,19 @@ static Scanpath scanpath_of_fractions(const Session *session, GazeTrack *track,
         track->points[i].x *= width;
         track->points[i].y *= height;
     }
-    GArray *events = gaze_detect_events(track, detector);
-    for (size_t i = 0; !known && i < events->len; i++) {
-        g_array_index(events, GazeEvent, i).metrics.x /= width;
-        g_array_index(events, GazeEvent, i).metrics.y /= height;
+    Scanpath scanpath = scanpath_of_track(session, track, detector);
+    if (known)
+        return scanpath;
+    for (size_t i = 0; i < scanpath.events->len; i++) {
+        g_array_index(scanpath.events, GazeEvent, i).metrics.x /= width;
+        g_array_index(scanpath.events, GazeEvent, i).metrics.y /= height;
     }
-    return (Scanpath){.session = session, .events = events, .assumed_screen = !known};
+    for (size_t i = 0; i < scanpath.looks->len; i++) {
+        g_array_index(scanpath.looks, Look, i).x /= width;
+        g_array_index(scanpath.looks, Look, i).y /= height;
+    }
+    scanpath.in_fractions = scanpath.assumed_screen = true;
+    return scanpath;
 }
 
 Scanpath scanpath_of_gaze(const Session *session, const Timeline *timeline, GazeDetector detector,
@@ -40,12 +58,20 @@ Scanpath scanpath_of_gaze(const Session *session, const Timeline *timeline, Gaze
     /* A `px_per_degree` of 1 or less is itself in fractions of the screen, and needs no scaling. */
     if (px_per_degree > 1 && is_in_fractions(&track))
         return scanpath_of_fractions(session, &track, detector);
-    return (Scanpath){.session = session, .events = gaze_detect_events(&track, detector)};
+    return scanpath_of_track(session, &track, detector);
+}
+
+static Scanpath scanpath_of_mouse(const Session *session, const Timeline *timeline)
+{
+    GArray *events = mouse_dwells(timeline);
+    return (Scanpath){
+        .session = session, .events = events, .looks = gaze_looks(NULL, events), .of_mouse = true};
 }
 
 void scanpath_clear(Scanpath *scanpath)
 {
     g_clear_pointer(&scanpath->events, g_array_unref);
+    g_clear_pointer(&scanpath->looks, g_array_unref);
 }
 
 GArray *study_scanpaths(const Study *study, Channel channel, GazeDetector detector,
@@ -62,11 +88,9 @@ GArray *study_scanpaths(const Study *study, Channel channel, GazeDetector detect
         if (session->counts[channel] == 0)
             continue;
         g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-        Scanpath scanpath = {.session = session, .of_mouse = true};
-        if (channel == CHANNEL_GAZE)
-            scanpath = scanpath_of_gaze(session, timeline, detector, px_per_degree[i]);
-        else
-            scanpath.events = mouse_dwells(timeline);
+        Scanpath scanpath = channel == CHANNEL_GAZE
+                                ? scanpath_of_gaze(session, timeline, detector, px_per_degree[i])
+                                : scanpath_of_mouse(session, timeline);
         if (scanpath.events->len > 0)
             g_array_append_val(scanpaths, scanpath);
         else
@@ -75,6 +99,23 @@ GArray *study_scanpaths(const Study *study, Channel channel, GazeDetector detect
     if (!job_check(study->job, error) || !workspace_check(study->workspace, error))
         return NULL;
     return g_steal_pointer(&scanpaths);
+}
+
+void gaze_totals_add(GazeTotals *totals, const Scanpath *scanpath)
+{
+    totals->sessions++;
+    for (size_t i = 0; i < scanpath->events->len; i++) {
+        const GazeEvent *event = &g_array_index(scanpath->events, GazeEvent, i);
+        totals->counts[event->kind]++;
+        if (event->kind == GAZE_FIXATION)
+            totals->fixation_ms += event->metrics.duration_ms;
+        if (event->kind == GAZE_PURSUIT)
+            totals->pursuit_ms += event->metrics.duration_ms;
+        if (event->kind == GAZE_SACCADE)
+            totals->saccade_amplitude += event->metrics.amplitude;
+    }
+    if (!scanpath->finds_pursuit)
+        totals->counts[GAZE_PURSUIT] = totals->pursuit_ms = NAN;
 }
 
 GArray *scanpath_totals(const GArray *scanpaths)
@@ -87,16 +128,7 @@ GArray *scanpath_totals(const GArray *scanpaths)
         uint32_t person = string_table_add(people, participant);
         if (person == all->len)
             g_array_append_vals(all, &(GazeTotals){.participant = participant}, 1);
-        GazeTotals *totals = &g_array_index(all, GazeTotals, person);
-        totals->sessions++;
-        for (size_t i = 0; i < scanpath->events->len; i++) {
-            const GazeEvent *event = &g_array_index(scanpath->events, GazeEvent, i);
-            totals->counts[event->kind]++;
-            if (event->kind == GAZE_FIXATION)
-                totals->fixation_ms += event->metrics.duration_ms;
-            if (event->kind == GAZE_SACCADE)
-                totals->saccade_amplitude += event->metrics.amplitude;
-        }
+        gaze_totals_add(&g_array_index(all, GazeTotals, person), scanpath);
     }
     return all;
 }

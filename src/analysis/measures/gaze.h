@@ -1,9 +1,9 @@
-/* The fixations and saccades of a study's sessions, or the dwells and moves of their mouse. Nothing
- * is cached: each call reads the sessions' events and runs the detector. */
+/* The fixations, pursuit and saccades of a study's sessions, or the dwells and moves of their
+ * mouse. Nothing is cached: each call reads the sessions' events and runs the detector. */
 #pragma once
 
 #include "analysis/study.h"
-#include "signal/gaze_events.h"
+#include "signal/gaze_looks.h"
 
 /* The screen that is assumed for gaze logged in fractions of a screen of unknown size. */
 enum { ASSUMED_SCREEN_WIDTH = 1920, ASSUMED_SCREEN_HEIGHT = 1080 };
@@ -12,6 +12,9 @@ enum { ASSUMED_SCREEN_WIDTH = 1920, ASSUMED_SCREEN_HEIGHT = 1080 };
 typedef struct {
     const Session *session;
     GArray *events;      /* of GazeEvent */
+    GArray *looks;       /* of Look */
+    bool finds_pursuit;  /* the detector tells pursuit from fixation */
+    bool in_fractions;   /* the positions are fractions of the screen, and not pixels */
     bool of_mouse;       /* the events are those of mouse_dwells() */
     bool assumed_screen; /* the detector ran on the assumed screen */
 } Scanpath;
@@ -28,13 +31,23 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scanpath, scanpath_clear)
 GArray *study_scanpaths(const Study *study, Channel channel, GazeDetector detector,
                         const double *px_per_degree, GError **error);
 
-/* Sums over the scanpaths of one participant. */
+/* Sums over some scanpaths, such as one participant's. */
 typedef struct {
     const char *participant;
     double sessions;
     double counts[GAZE_UNKNOWN]; /* by GazeKind */
     double fixation_ms, saccade_amplitude;
+    double pursuit_ms; /* this and the count of pursuits are NaN if the detector finds none */
 } GazeTotals;
 
-/* An array of GazeTotals, in order of appearance, that the caller frees. */
+void gaze_totals_add(GazeTotals *totals, const Scanpath *scanpath);
+
+/* Of the time in fixation or pursuit. */
+static inline double gaze_pursuit_share(const GazeTotals *totals)
+{
+    return totals->pursuit_ms / (totals->pursuit_ms + totals->fixation_ms);
+}
+
+/* An array of GazeTotals, one for each participant in order of appearance, that the caller frees.
+ */
 GArray *scanpath_totals(const GArray *scanpaths);

@@ -3,6 +3,7 @@
 #include <gsl/gsl_statistics_double.h>
 
 enum { BINS = 128, POINTS_PER_OUTLIER = 500 }; /* the heat map has BINS by BINS */
+enum { PURSUIT_STEP_MS = 200 };                /* between the points of a pursuit's path */
 
 static bool screens_are_known(const Scanpath *scanpaths, size_t count)
 {
@@ -25,25 +26,46 @@ static void find_range(GArray *values, double *start, double *size)
     *size = (ceil(max / step) + 1) * step - *start;
 }
 
-/* A scanpath's points. A fixation has its duration as dwell, the end of a moving mouse's path has
- * 0, and a point that is not drawn has NaN. The caller frees the array. */
+/* Adds the points of the pursuit whose first look is `first`. Returns the index after its last. */
+static size_t add_pursuit(GArray *path, const GArray *looks, size_t first, size_t event)
+{
+    double next_ms = -INFINITY;
+    size_t end = first;
+    for (bool is_last = false; !is_last;) {
+        const Look *look = &g_array_index(looks, Look, end++);
+        is_last = end == looks->len || !look[1].continues;
+        if (is_last || look->start_ms >= next_ms) {
+            g_array_append_vals(path, &(DwellPoint){look->x, look->y, 0, event}, 1);
+            next_ms = look->start_ms + PURSUIT_STEP_MS;
+        }
+    }
+    return end;
+}
+
+/* The points of gaze_map_path(). The caller frees the array. */
 static GArray *path_of(const Scanpath *scanpath)
 {
     GArray *path = g_array_new(false, false, sizeof(DwellPoint));
-    for (size_t i = 0; i < scanpath->events->len; i++) {
+    for (size_t i = 0, look = 0; i < scanpath->events->len; i++) {
         const GazeEvent *event = &g_array_index(scanpath->events, GazeEvent, i);
+        if (event->kind == GAZE_PURSUIT) {
+            look = add_pursuit(path, scanpath->looks, look, i);
+            continue;
+        }
         GazeMetrics metrics = event->metrics;
         bool dwells = event->kind == GAZE_FIXATION;
         bool starts = scanpath->of_mouse && !dwells && i == 0;
         bool ends = scanpath->of_mouse && !dwells && i + 1 == scanpath->events->len;
+        look += dwells;
         if (starts)
             g_array_append_vals(
-                path, &(DwellPoint){metrics.x - metrics.dx, metrics.y - metrics.dy, 0}, 1);
+                path, &(DwellPoint){metrics.x - metrics.dx, metrics.y - metrics.dy, 0, i}, 1);
         if (ends)
-            g_array_append_vals(path, &(DwellPoint){metrics.x, metrics.y, 0}, 1);
+            g_array_append_vals(path, &(DwellPoint){metrics.x, metrics.y, 0, i}, 1);
         if (!starts && !ends)
             g_array_append_vals(
-                path, &(DwellPoint){metrics.x, metrics.y, dwells ? metrics.duration_ms : NAN}, 1);
+                path, &(DwellPoint){metrics.x, metrics.y, dwells ? metrics.duration_ms : NAN, i},
+                1);
     }
     return path;
 }
@@ -82,7 +104,7 @@ GazeMap gaze_map_path(const Scanpath *scanpath)
     return map;
 }
 
-/* Sums over the fixations in one bin. Positions are weighted by duration, to give their
+/* Sums over the looks in one bin. Positions are weighted by duration, to give their
  * centroid. */
 typedef struct {
     double ms, x, y;
@@ -90,16 +112,16 @@ typedef struct {
 
 static void fill_bins(Bin *bins, const Scanpath *scanpath, ScreenBounds screen)
 {
-    for (size_t i = 0; i < scanpath->events->len; i++) {
-        const GazeEvent *event = &g_array_index(scanpath->events, GazeEvent, i);
-        double x = screen_normalise_x(screen, event->metrics.x);
-        double y = screen_normalise_y(screen, event->metrics.y);
-        if (event->kind != GAZE_FIXATION || !(x >= 0 && x < 1 && y >= 0 && y < 1))
+    for (size_t i = 0; i < scanpath->looks->len; i++) {
+        const Look *look = &g_array_index(scanpath->looks, Look, i);
+        double x = screen_normalise_x(screen, look->x);
+        double y = screen_normalise_y(screen, look->y);
+        if (!(x >= 0 && x < 1 && y >= 0 && y < 1))
             continue;
         Bin *bin = &bins[(int)(y * BINS) * BINS + (int)(x * BINS)];
-        bin->ms += event->metrics.duration_ms;
-        bin->x += x * event->metrics.duration_ms;
-        bin->y += y * event->metrics.duration_ms;
+        bin->ms += look->duration_ms;
+        bin->x += x * look->duration_ms;
+        bin->y += y * look->duration_ms;
     }
 }
 
@@ -121,7 +143,7 @@ GazeMap gaze_map_heat(const GArray *all)
         if (!(bin->ms > 0))
             continue;
         DwellPoint centroid = {bounds.left + bounds.width * bin->x / bin->ms,
-                               bounds.top + bounds.height * bin->y / bin->ms, bin->ms};
+                               bounds.top + bounds.height * bin->y / bin->ms, .dwell_ms = bin->ms};
         g_array_append_val(points, centroid);
     }
     return (GazeMap){bounds, points};
