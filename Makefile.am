@@ -8,7 +8,7 @@ bin_PROGRAMS = actlex
 actlex_SOURCES = src/main.c
 
 # They hold the version.
-$(libactlex_a_OBJECTS) $(libgpu_a_OBJECTS): $(srcdir)/configure.ac
+$(libactlex_a_OBJECTS) $(libgpu_a_OBJECTS) $(actlex_cairo_so_OBJECTS): $(srcdir)/configure.ac
 
 noinst_LIBRARIES = libactlex.a
 nodist_libactlex_a_SOURCES = embedded_files.c
@@ -116,9 +116,17 @@ embedded_files.c: build-aux/embed $(embedded_sources) $(generated)
 CLEANFILES = embedded_files.c $(generated)
 EXTRA_DIST = build-aux/embed $(embedded_sources)
 
-# The CUDA back end: a module that is loaded when it is needed, and needs no GLib.
+# Modules, which are loaded when they are needed. One writes figures as PDF and PNG.
 
 moduleexecdir = $(pkglibdir)
+moduleexec_PROGRAMS = actlex-cairo.so
+actlex_cairo_so_SOURCES = src/render/figure/cairo_module.c
+actlex_cairo_so_CFLAGS = $(AM_CFLAGS) $(CAIRO_CFLAGS) -fPIC -fvisibility=hidden
+actlex_cairo_so_LDFLAGS = -shared
+actlex_cairo_so_LDADD = $(CAIRO_LIBS)
+
+# The other is the CUDA back end, which needs no GLib.
+
 gpu_kernels = \
 	src/tensor/cuda/kernel_attention.h \
 	src/tensor/cuda/kernel_reduce.h \
@@ -132,7 +140,7 @@ module_cflags = $(AM_CFLAGS) $(CUDA_CPPFLAGS) -fPIC -fvisibility=hidden
 gpu_libraries = libgpu.a gpu-kernels.o -lcudart_static -lstdc++ -lrt
 if HAVE_CUDA
 noinst_LIBRARIES += libgpu.a
-moduleexec_PROGRAMS = actlex-cuda.so
+moduleexec_PROGRAMS += actlex-cuda.so
 endif
 libgpu_a_SOURCES = \
 	src/tensor/cuda/attention.c \

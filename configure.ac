@@ -22,6 +22,9 @@ AC_SEARCH_LIBS([csv_init], [csv], [], [AC_MSG_ERROR([libcsv is missing (Debian: 
 AC_SEARCH_LIBS([sb_stemmer_new], [stemmer], [],
     [AC_MSG_ERROR([libstemmer is missing (Debian: libstemmer-dev)])])
 
+dnl These are linked only into the module that writes PDF and PNG.
+PKG_CHECK_MODULES([CAIRO], [cairo-pdf cairo-png pangocairo >= 1.44 libturbojpeg])
+
 dnl Only the screen tests need a terminal emulator.
 PKG_CHECK_MODULES([VTERM], [vterm], [have_vterm=yes], [have_vterm=no])
 AM_CONDITIONAL([HAVE_VTERM], [test "$have_vterm" = yes])

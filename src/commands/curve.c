@@ -22,7 +22,11 @@ static bool show_curve(CommandContext *context, const RecognitionConfig *configs
         COLUMNS(COLUMN("percent", FORMAT_NUMBER, .heading = "% of the training windows"),
                 COLUMN("f1", FORMAT_SCORE, .heading = "macro F1"),
                 COLUMN("f1_sd", FORMAT_SCORE, .heading = "sd")));
-    line->chart = (Chart){.kind = CHART_LINES, .label = "percent", .value = "f1", .error = "f1_sd"};
+    line->chart = (Chart){.kind = CHART_LINES,
+                          .label = "percent",
+                          .value = "f1",
+                          .error = "f1_sd",
+                          .error_title = "SD over folds"};
     for (size_t i = 0; i < G_N_ELEMENTS(percents); i++) {
         g_autoptr(RecognitionResult) recognition =
             recognition_result_read(&context->study, &configs[i], 0, error);

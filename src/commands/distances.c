@@ -27,7 +27,9 @@ static bool run_distances(CommandContext *context, GError **error)
                            .group = "kind",
                            .label = "names",
                            .value = "distance",
-                           .error = "distance_sd"};
+                           .error = "distance_sd",
+                           .value_title = "mean distance (screens)",
+                           .error_title = "SD over pairs"};
     for (size_t i = 0; i < distances->len; i++) {
         GroupDistance distance = g_array_index(distances, GroupDistance, i);
         const char *a = groups->items[distance.a];

@@ -72,7 +72,8 @@ static void add_drivers(const CommandContext *context, const Journeys *journeys,
                            .group = "goes_with",
                            .label = "driver",
                            .value = "rate_with",
-                           .baseline = "rate_without"};
+                           .baseline = "rate_without",
+                           .value_title = "sessions that reach the goal"};
     const Driver *items = (const Driver *)(void *)drivers->items->data;
     bool wants_all = invocation_wants_data(context->invocation);
     size_t count = 0;

@@ -118,11 +118,13 @@ static Table *add_table(const CommandContext *context, bool per_participant)
             COLUMN("pattern", .use = USE_DATA), COLUMN("previous_share", .use = USE_HIDDEN),
             LINK_COLUMN("reached"), LINK_COLUMN("drivers"), LINK_COLUMN("paths"),
             LINK_COLUMN("flow"), OPEN_COLUMN));
-    table->chart = (Chart){.kind = CHART_FUNNEL,
-                           .group = by ? "group" : NULL,
-                           .label = "step",
-                           .value = "share",
-                           .baseline = "previous_share"};
+    table->chart =
+        (Chart){.kind = CHART_FUNNEL,
+                .group = by ? "group" : NULL,
+                .label = "step",
+                .value = "share",
+                .baseline = "previous_share",
+                .value_title = per_participant ? "share of people" : "share of sessions"};
     return table;
 }
 

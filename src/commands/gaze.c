@@ -154,8 +154,13 @@ static void add_map(Result *result, const char *title, ChartKind kind, const Gaz
                                     COLUMNS(COLUMN("x", FORMAT_RATE), COLUMN("y", FORMAT_RATE),
                                             COLUMN("stay_ms", FORMAT_DURATION, .heading = "dwell"),
                                             COLUMN("event", .use = USE_HIDDEN)));
-    table->chart = (Chart){
-        .kind = kind, .label = "x", .value = "y", .weight = "stay_ms", .screen = map->screen};
+    table->chart = (Chart){.kind = kind,
+                           .label = "x",
+                           .value = "y",
+                           .weight = "stay_ms",
+                           .screen = map->screen,
+                           .label_title = "x (px)",
+                           .value_title = "y (px)"};
     for (size_t i = 0; i < map->points->len; i++) {
         DwellPoint point = g_array_index(map->points, DwellPoint, i);
         table_add(table, VALUES(value_real(point.x), value_real(point.y),

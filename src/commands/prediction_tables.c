@@ -44,7 +44,9 @@ static void add_scores(const CommandContext *context, const PredictionEvaluation
                            .group = "model",
                            .label = "input_word",
                            .value = "top1",
-                           .error = "top1_sd"};
+                           .error = "top1_sd",
+                           .value_title = "top-1 accuracy",
+                           .error_title = "SD over folds"};
     g_autoptr(GArray) summaries = prediction_summaries(evaluation);
     for (size_t i = 0; i < summaries->len; i++) {
         const MethodSummary *row = &g_array_index(summaries, MethodSummary, i);

@@ -59,7 +59,11 @@ void task_score_tables(Result *result, const RecognitionConfig *config,
     Table *matrix = result_add_table(
         result, "confusion: true ↓, predicted →",
         COLUMNS(COLUMN("task"), COLUMN("predicted"), COLUMN("windows", FORMAT_COUNT), OPEN_COLUMN));
-    matrix->chart = (Chart){.kind = CHART_MATRIX, .label = "predicted", .value = "windows"};
+    matrix->chart = (Chart){.kind = CHART_MATRIX,
+                            .label = "predicted",
+                            .value = "windows",
+                            .label_title = "predicted",
+                            .value_title = "true"};
     for (size_t truth = 0; truth < tasks->count; truth++) {
         ClassScore score = confusion_score(confusion, truth);
         Value task = value_text(tasks->items[truth]);

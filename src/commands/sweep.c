@@ -193,6 +193,8 @@ static SweepTables add_tables(Result *result, const RecognitionConfig *config)
                                    .label = "encoding",
                                    .value = "f1",
                                    .error = "f1_sd",
+                                   .value_title = "macro F1",
+                                   .error_title = "SD over folds",
                                    .colour_by_label = true};
     tables.anova = result_add_table(
         result, "one-way ANOVA of encodings",

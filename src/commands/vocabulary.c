@@ -190,7 +190,8 @@ static bool run_lengths(CommandContext *context, GError **error)
                              .group = "modality",
                              .label = "merges",
                              .value = "length",
-                             .weight = "activities"};
+                             .weight = "activities",
+                             .value_title = "length (atoms)"};
     g_autoptr(GString) short_ones = g_string_new(NULL);
     for (Modality modality = 0; modality < MODALITIES; modality++) {
         if (!chosen[modality])

@@ -25,6 +25,7 @@ void table_free(Table *table)
 {
     g_string_chunk_free(table->strings);
     g_array_unref(table->cells);
+    g_clear_pointer(&table->background, g_bytes_unref);
     g_free(table->columns);
     g_free(table->extents);
     g_free(table);
@@ -73,6 +74,7 @@ Table *table_copy(const Table *table, const GArray *rows)
     Table *copy = table_new(table->title, (Columns){table->columns, table->column_count});
     copy->no_headings = table->no_headings;
     copy->chart = table->chart;
+    copy->background = table->background ? g_bytes_ref(table->background) : NULL;
     const char **titles[] = {&copy->chart.label_title, &copy->chart.value_title};
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         if (*titles[i])

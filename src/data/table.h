@@ -74,7 +74,8 @@ typedef enum {
     CHART_FLOW,   /* edges from `label` to `target`, taken `value` times after waiting `weight`; the
                      commonest first. A null `label` is the start, and a null `target` the end. */
     CHART_NEIGHBOURS, /* such edges, into and out of the step `group` */
-    CHART_MATRIX,     /* square, in row order, with columns `label` and cells counting `value` */
+    CHART_MATRIX,     /* square, in row order, with columns `label` and cells counting `value`;
+                         `value_title` is the title of its rows */
     CHART_VIOLINS, /* a panel a `group`, a violin a `label`, where `value` occurs `weight` times */
     CHART_LINES,   /* a line a `group`, through `value` against the numbers in `label` */
     CHART_POINTS,  /* a panel a `group` (or one panel), and in it a column of dots at `value` for
@@ -114,6 +115,7 @@ typedef struct {
     bool prints_title; /* plain text has its title even if it is a result's first table */
     size_t row_limit;  /* if not 0, plain text shows only this many rows */
     Chart chart;
+    GBytes *background; /* a PNG or JPEG to lie under a path or a heat map, or NULL; owned */
     Column *columns;
     ColumnExtent *extents; /* one for each column */
     size_t column_count, row_count;

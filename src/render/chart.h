@@ -1,6 +1,6 @@
 /* Bar charts, matrices and violin plots as numbers, ready for plot.h to draw in terminal cells
- * or svg.h as SVG. Each *_read() function takes a table whose Chart is of that kind, reads it
- * once, and borrows it. */
+ * or figure/figure.h as a figure. Each *_read() function takes a table whose Chart is of that kind,
+ * reads it once, and borrows it. */
 #pragma once
 
 #include "data/table.h"

@@ -35,3 +35,5 @@ void document_add_table(GArray *document, Table *table);
 void document_write_html(const GArray *document, FILE *stream);
 /* Bar charts and matrices become tables, and other charts are drawn as text. */
 void document_write_markdown(const GArray *document, FILE *stream);
+/* The same, but every chart becomes a table. */
+void document_write_markdown_tables(const GArray *document, FILE *stream);

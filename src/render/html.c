@@ -1,7 +1,8 @@
 /* A document as one self-contained HTML page, styled by report.css. */
 #include "render/document.h"
 
-#include "render/svg.h"
+#include "render/figure/figure.h"
+#include "render/figure/svg.h"
 #include "util/embedded.h"
 
 enum { MAX_UNBROKEN_NAME = 24, MAX_ROWS_UNDER_CHART = 200 };
@@ -58,12 +59,12 @@ static void append_table(GString *page, const Table *table)
 {
     if (table->title)
         append_element(page, "h3", "", table->title);
-    if (table->chart.kind == CHART_NONE || table->chart.kind == CHART_POINTS ||
-        table->chart.kind == CHART_TRAJECTORIES || table->row_count == 0) {
+    if (table->chart.kind == CHART_NONE || table->row_count == 0) {
         append_rows(page, table);
         return;
     }
-    svg_append_chart(page, table);
+    g_autoptr(Picture) picture = figure_draw(table);
+    svg_append_inline(page, picture);
     if (table->row_count > MAX_ROWS_UNDER_CHART)
         return;
     g_string_append(page, "<details><summary>The numbers</summary>\n");
@@ -78,7 +79,7 @@ static void append_opening(GString *page, const GArray *document)
                     "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                     "<meta name=\"viewport\" content=\"width=device-width, initial-scale=1\">\n"
                     "<meta http-equiv=\"Content-Security-Policy\" content=\"default-src 'none'; "
-                    "style-src 'unsafe-inline'\">\n");
+                    "style-src 'unsafe-inline'; img-src data:\">\n");
     append_element(page, "title", "", title);
     g_string_append_printf(page, "<style>\n%s</style>\n</head>\n<body>\n",
                            embedded_file("src/render/report.css")->data);

@@ -66,8 +66,7 @@ static void append_rows(GString *page, const Table *table)
     g_string_append_c(page, '\n');
 }
 
-/* Violins, lines, scan paths and heat maps hold no text from the logs, so they can be drawn in a
- * code block. */
+/* A chart whose rows are too many to read is drawn in a code block. */
 static void append_drawing(GString *page, const Table *table)
 {
     char *drawing = NULL;
@@ -79,7 +78,7 @@ static void append_drawing(GString *page, const Table *table)
     free(drawing);
 }
 
-void document_write_markdown(const GArray *document, FILE *stream)
+static void write_document(const GArray *document, FILE *stream, bool draws)
 {
     static const char *const openings[] = {[BLOCK_TITLE] = "# ",
                                            [BLOCK_HEADING] = "## ",
@@ -96,11 +95,21 @@ void document_write_markdown(const GArray *document, FILE *stream)
         } else {
             if (block->table->title)
                 append_line(page, "### ", block->table->title);
-            if (block->table->chart.kind >= CHART_VIOLINS)
+            if (draws && block->table->chart.kind >= CHART_VIOLINS)
                 append_drawing(page, block->table);
             else
                 append_rows(page, block->table);
         }
     }
     (void)fprintf(stream, "%s\n", g_strchomp(page->str));
+}
+
+void document_write_markdown(const GArray *document, FILE *stream)
+{
+    write_document(document, stream, true);
+}
+
+void document_write_markdown_tables(const GArray *document, FILE *stream)
+{
+    write_document(document, stream, false);
 }

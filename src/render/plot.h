@@ -1,11 +1,12 @@
-/* Draws charts in terminal cells, with block and Braille characters. chart.h, line_chart.h and
- * scanpath.h supply the numbers. */
+/* Draws charts in terminal cells, with block and Braille characters. chart.h, line_chart.h,
+ * point_chart.h and scanpath.h supply the numbers. */
 #pragma once
 
 #include "render/canvas.h"
 #include "render/chart.h"
+#include "render/chart_axis.h"
 
-enum { PLOT_AXIS_WIDTH = 6, PLOT_LINES_HEIGHT = 15 };
+enum { PLOT_AXIS_WIDTH = 6, PLOT_LINES_HEIGHT = 15, PLOT_TRAJECTORIES_HEIGHT = 21 };
 
 #define BASELINE_MARK u'┃'
 
@@ -16,7 +17,12 @@ int plot_blocks(Canvas *canvas, Rect line, CellStyle style, double length);
 void plot_bar(Canvas *canvas, int x, int y, int width, const BarChart *bars, size_t row);
 /* Sets one Braille dot. `x` and `y` count dots: there are two across a cell and four down. */
 void plot_dot(Canvas *canvas, int x, int y, CellStyle style);
+/* An axis along the line, with its labels in the next. */
+void plot_bottom_axis(Canvas *canvas, Rect line, ChartAxis axis);
+/* Draws a line chart or trajectories. */
 void plot_lines(Canvas *canvas, Rect area, const Table *table);
+/* A CHART_POINTS on a canvas as tall as it needs, which the caller frees. */
+Canvas *plot_points(const Table *table, int width);
 /* Draws a scan path or a heat map. The path marks the point of row `chosen`, or its first point
  * if that is SIZE_MAX, and joins the points that lead there. */
 void plot_scanpath(Canvas *canvas, Rect area, const Table *table, size_t chosen);

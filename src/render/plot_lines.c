@@ -1,4 +1,4 @@
-/* A line chart in Braille dots. */
+/* A line chart or mean trajectories in Braille dots. */
 #include "render/plot.h"
 
 #include "render/line_chart.h"
@@ -29,15 +29,30 @@ static void draw_segment(const Plot *plot, LinePoint from, LinePoint to, CellSty
         put_dot(plot, x + across * i / steps, y + up * i / steps, style);
 }
 
+void plot_bottom_axis(Canvas *canvas, Rect line, ChartAxis axis)
+{
+    canvas_fill(canvas, line, STYLE_DIM, u'─');
+    int free = 0; /* the first column that no label has taken */
+    for (size_t i = 0; i < axis_tick_count(axis); i++) {
+        double tick = axis_tick(axis, i);
+        int x = line.x + (int)lround(axis_position(axis, tick) * (2 * line.width - 1)) / 2;
+        SmallString label = axis_tick_text(tick);
+        int width = text_width(label.text);
+        int start = MIN(x - width / 2, line.x + line.width - width);
+        canvas_put(canvas, x, line.y, STYLE_DIM, u'┬');
+        if (start >= free)
+            free = canvas_text(canvas, start, line.y + 1, width, STYLE_DIM, label.text) + 1;
+    }
+}
+
 static void draw_axes(const Plot *plot)
 {
     const LineChart *lines = plot->lines;
     Rect area = plot->area;
     int bottom = area.y + area.height;
     canvas_fill(plot->canvas, (Rect){area.x - 1, area.y, 1, area.height}, STYLE_DIM, u'│');
-    canvas_fill(plot->canvas, (Rect){area.x, bottom, area.width, 1}, STYLE_DIM, u'─');
     canvas_put(plot->canvas, area.x - 1, bottom, STYLE_DIM, u'└');
-    for (size_t i = 0; i <= axis_steps(lines->y); i++) {
+    for (size_t i = 0; i < axis_tick_count(lines->y); i++) {
         double tick = axis_tick(lines->y, i);
         int y =
             area.y + (int)lround((1 - axis_position(lines->y, tick)) * (4 * area.height - 1)) / 4;
@@ -45,14 +60,48 @@ static void draw_axes(const Plot *plot)
         canvas_text(plot->canvas, area.x - PLOT_AXIS_WIDTH, y, PLOT_AXIS_WIDTH, STYLE_DIM,
                     label.text);
     }
-    for (size_t i = 0; i <= axis_steps(lines->x); i++) {
-        double tick = axis_tick(lines->x, i);
-        int x = area.x + (int)lround(axis_position(lines->x, tick) * (2 * area.width - 1)) / 2;
-        SmallString label = small_printf("%g", tick);
-        int width = text_width(label.text);
-        canvas_put(plot->canvas, x, bottom, STYLE_DIM, u'┬');
-        canvas_text(plot->canvas, MIN(x - width / 2, area.x + area.width - width), bottom + 1,
-                    width, STYLE_DIM, label.text);
+    plot_bottom_axis(plot->canvas, (Rect){area.x, bottom, area.width, 1}, lines->x);
+}
+
+static void draw_line(const Plot *plot, size_t line)
+{
+    const GArray *points = plot->lines->lines->pdata[line];
+    for (size_t i = 0; i < points->len; i++) {
+        LinePoint point = g_array_index(points, LinePoint, i);
+        draw_segment(plot, (LinePoint){.x = point.x, .y = point.y - point.y_error},
+                     (LinePoint){.x = point.x, .y = point.y + point.y_error}, style_series(line));
+        if (i > 0)
+            draw_segment(plot, g_array_index(points, LinePoint, i - 1), point, style_series(line));
+    }
+}
+
+/* Shrinks the plot so that both axes have one scale. A cell is twice as tall as it is wide. */
+static void equalise_scales(Plot *plot)
+{
+    ChartAxis x = plot->lines->x;
+    ChartAxis y = plot->lines->y;
+    double columns_per_row = 2 * (x.high - x.low) / (y.high - y.low);
+    Rect *area = &plot->area;
+    area->width = (int)CLAMP(round(area->height * columns_per_row), 2, area->width);
+    area->height = (int)CLAMP(round(area->width / columns_per_row), 1, area->height);
+}
+
+/* Writes a trajectory's number on it, at a height of its own, so that it can be told without
+ * colour. */
+static void mark_trajectory(const Plot *plot, size_t line)
+{
+    const GArray *points = plot->lines->lines->pdata[line];
+    double height = 0.3 + 0.5 * (double)(line + 1) / (plot->lines->lines->len + 1);
+    for (size_t i = 0; i < points->len; i++) {
+        LinePoint point = g_array_index(points, LinePoint, i);
+        double up = axis_position(plot->lines->y, point.y);
+        if (up < height)
+            continue;
+        Rect area = plot->area;
+        canvas_put(
+            plot->canvas, area.x + (int)(axis_position(plot->lines->x, point.x) * area.width),
+            area.y + (int)((1 - up) * area.height), style_series(line), (gunichar)('1' + line));
+        return;
     }
 }
 
@@ -71,17 +120,18 @@ void plot_lines(Canvas *canvas, Rect area, const Table *table)
     int right = area.x + area.width;
     int x = canvas_text(canvas, area.x, area.y, area.width, STYLE_DIM,
                         small_printf("%s by %s", lines.y_name, lines.x_name).text);
-    for (size_t i = 0; i < lines.names->count; i++)
-        x = canvas_text(canvas, x + 2, area.y, right - x - 2, style_series(i),
-                        lines.names->items[i]);
-    draw_axes(&plot);
-    const LinePoint *points = &g_array_index(lines.points, LinePoint, 0);
-    for (size_t i = 0; i < lines.points->len; i++) {
-        LinePoint point = points[i];
-        draw_segment(&plot, (LinePoint){.x = point.x, .y = point.y - point.error},
-                     (LinePoint){.x = point.x, .y = point.y + point.error},
-                     style_series(point.line));
-        if (i > 0 && points[i - 1].line == point.line)
-            draw_segment(&plot, points[i - 1], point, style_series(point.line));
+    bool trajectories = table->chart.kind == CHART_TRAJECTORIES;
+    bool numbered = trajectories && lines.names->count > 1 && lines.names->count < 10;
+    for (size_t i = 0; i < lines.names->count; i++) {
+        g_autofree char *name = g_strconcat(numbered ? small_printf("%zu ", i + 1).text : "",
+                                            lines.names->items[i], NULL);
+        x = canvas_text(canvas, x + 2, area.y, right - x - 2, style_series(i), name);
     }
+    if (trajectories)
+        equalise_scales(&plot);
+    draw_axes(&plot);
+    for (size_t line = 0; line < lines.lines->len; line++)
+        draw_line(&plot, line);
+    for (size_t line = 0; numbered && line < lines.lines->len; line++)
+        mark_trajectory(&plot, line);
 }

@@ -1,4 +1,4 @@
-/* Scan paths and heat maps as numbers, ready for plot.h or svg.h to draw. Positions are
+/* Scan paths and heat maps as numbers, ready for the terminal or a figure to draw. Positions are
  * fractions of the chart's screen, from its top left corner. */
 #pragma once
 

@@ -132,12 +132,31 @@ static void put_violins(TextOutput *output, const Table *table)
     advance(output, MAX(height, 1));
 }
 
+static int chart_width(const TextOutput *output)
+{
+    return output->width ? MIN(output->width, UNLIMITED_CHART_WIDTH) : UNLIMITED_CHART_WIDTH;
+}
+
+static void put_canvas(TextOutput *output, const Canvas *drawn)
+{
+    need_width(output, drawn->width);
+    canvas_copy(output->canvas, (Rect){0, output->y, drawn->width, drawn->height}, drawn, 0, 0);
+    advance(output, MAX(drawn->height, 1));
+}
+
 static void put_lines(TextOutput *output, const Table *table)
 {
-    int width = output->width ? MIN(output->width, UNLIMITED_CHART_WIDTH) : UNLIMITED_CHART_WIDTH;
-    need_width(output, width);
-    plot_lines(output->canvas, (Rect){0, output->y, width, PLOT_LINES_HEIGHT}, table);
-    advance(output, PLOT_LINES_HEIGHT);
+    int width = chart_width(output);
+    int height = table->chart.kind == CHART_LINES ? PLOT_LINES_HEIGHT : PLOT_TRAJECTORIES_HEIGHT;
+    g_autoptr(Canvas) drawn = canvas_new(width);
+    plot_lines(drawn, (Rect){0, 0, width, height}, table);
+    put_canvas(output, drawn);
+}
+
+static void put_points(TextOutput *output, const Table *table)
+{
+    g_autoptr(Canvas) drawn = plot_points(table, chart_width(output));
+    put_canvas(output, drawn);
 }
 
 static void put_scanpath(TextOutput *output, const Table *table)
@@ -157,8 +176,11 @@ static void put_table(TextOutput *output, const Table *table)
         put_neighbours(output, table);
     else if (table->chart.kind == CHART_VIOLINS)
         put_violins(output, table);
-    else if (table->chart.kind == CHART_LINES && table->row_count > 0)
+    else if ((table->chart.kind == CHART_LINES || table->chart.kind == CHART_TRAJECTORIES) &&
+             table->row_count > 0)
         put_lines(output, table);
+    else if (table->chart.kind == CHART_POINTS && table->row_count > 0)
+        put_points(output, table);
     else if (table->chart.kind >= CHART_PATH)
         put_scanpath(output, table);
     else

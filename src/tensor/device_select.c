@@ -2,42 +2,19 @@
 
 #include "tensor/cpu/cpu.h"
 #include "tensor/selftest.h"
+#include "util/module.h"
 
-#include <dlfcn.h>
 #include <stdatomic.h>
 
-/* The CUDA module's path: $ACTLEX_CUDA_MODULE, or beside the program (as in a build folder), or
- * where it is installed. NULL if there is none. */
-static char *module_path(void)
-{
-    const char *named = g_getenv("ACTLEX_CUDA_MODULE");
-    if (named && *named)
-        return g_canonicalize_filename(named, NULL);
-    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
-    g_autofree char *folder = g_path_get_dirname(program ? program : MODULE_FOLDER "/");
-    const char *const folders[] = {folder, MODULE_FOLDER};
-    for (size_t i = 0; i < G_N_ELEMENTS(folders); i++) {
-        g_autofree char *path = g_build_filename(folders[i], CUDA_MODULE_FILE, NULL);
-        if (g_file_test(path, G_FILE_TEST_EXISTS))
-            return g_steal_pointer(&path);
-    }
-    return NULL;
-}
-
-/* The module is never unloaded, because the CUDA runtime keeps threads of its own. */
+/* The module that $ACTLEX_CUDA_MODULE names, or else the program's own. */
 static const CudaModule *load_module(GError **error)
 {
-    g_autofree char *path = module_path();
-    void *library = path ? dlopen(path, RTLD_NOW | RTLD_LOCAL) : NULL;
-    const CudaModule *module = library ? dlsym(library, CUDA_MODULE_SYMBOL) : NULL;
-    if (!path)
-        fail_as(error, ERROR_NO_DATA, "this actlex was built without CUDA");
-    else if (!module)
-        fail(error, "%s", dlerror());
-    else if (!g_str_equal(module->version, PACKAGE_VERSION))
-        fail(error, "%s belongs to actlex %s", path, module->version);
-    else
-        return module;
+    const char *named = g_getenv("ACTLEX_CUDA_MODULE");
+    g_autofree char *path =
+        named && *named ? g_canonicalize_filename(named, NULL) : module_find(CUDA_MODULE_FILE);
+    if (path)
+        return module_load(path, CUDA_MODULE_SYMBOL, error);
+    fail_as(error, ERROR_NO_DATA, "this actlex was built without CUDA");
     return NULL;
 }
 

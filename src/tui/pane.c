@@ -18,6 +18,8 @@ Pane *pane_new_table(const Table *table)
                                      [CHART_MATRIX] = PANE_MATRIX,
                                      [CHART_VIOLINS] = PANE_VIOLINS,
                                      [CHART_LINES] = PANE_LINES,
+                                     [CHART_POINTS] = PANE_POINTS,
+                                     [CHART_TRAJECTORIES] = PANE_LINES,
                                      [CHART_PATH] = PANE_SCANPATH,
                                      [CHART_HEAT] = PANE_SCANPATH}; /* any other is a list */
     *pane = (Pane){.kind = table->row_count ? kinds[table->chart.kind] : PANE_LIST,
@@ -79,7 +81,8 @@ static const Violin *violin_at(const Pane *pane, size_t number, size_t *count)
 /* How many positions the cursor can have. */
 static size_t position_count(const Pane *pane)
 {
-    if (!pane->table || pane->kind == PANE_LINES || pane->kind == PANE_SCANPATH)
+    if (!pane->table || pane->kind == PANE_LINES || pane->kind == PANE_POINTS ||
+        pane->kind == PANE_SCANPATH)
         return 0;
     if (pane->neighbours)
         return pane->neighbours->rows[pane->side]->len;
@@ -127,6 +130,10 @@ int pane_height(const Pane *pane, int width)
         return (int)matrix_chart_read(pane->table).size + 3;
     if (pane->kind == PANE_SCANPATH)
         return plot_scanpath_height(pane->table, width - 4) + 2;
+    if (pane->kind == PANE_POINTS) {
+        g_autoptr(Canvas) drawn = plot_points(pane->table, MAX(width - 4, 1));
+        return drawn->height + 2;
+    }
     if (pane->kind != PANE_LIST || position_count(pane) > TALL)
         return TALL;
     g_autoptr(TableLayout) columns = table_layout_new(pane->table, MAX(width - 4, 1));
@@ -291,14 +298,16 @@ static int column_break(const Canvas *drawn, int top, int height)
     return top + height;
 }
 
-/* Returns whether the document continues below the pane. */
-static bool draw_document(Pane *pane, Canvas *canvas, Rect inside)
+/* Draws the part of a document or of a chart of points that is in view. Returns whether it
+ * continues below the pane. */
+static bool draw_scrolled(Pane *pane, Canvas *canvas, Rect inside)
 {
     int columns = pane->two_columns ? 2 : 1;
     int width = MAX((inside.width - (columns - 1) * COLUMN_GAP) / columns, 1);
     if (!pane->drawn || pane->drawn->width != width) {
         g_clear_pointer(&pane->drawn, canvas_free);
-        pane->drawn = text_output_draw(pane->document, width);
+        pane->drawn = pane->kind == PANE_POINTS ? plot_points(pane->table, width)
+                                                : text_output_draw(pane->document, width);
     }
     pane->top = MIN(pane->top, (size_t)MAX(pane->drawn->height - inside.height, 0));
     int top = (int)pane->top;
@@ -329,6 +338,13 @@ static char *footer_of(const Pane *pane)
     return g_string_free(footer, false);
 }
 
+static bool is_empty(const Pane *pane)
+{
+    if (pane->kind == PANE_DOCUMENT)
+        return !pane->document;
+    return pane->kind != PANE_POINTS && position_count(pane) == 0;
+}
+
 void pane_draw(Pane *pane, Canvas *canvas, bool focused)
 {
     const Table *first =
@@ -340,7 +356,7 @@ void pane_draw(Pane *pane, Canvas *canvas, bool focused)
         plot_lines(canvas, inside, pane->table);
     } else if (pane->kind == PANE_SCANPATH) {
         plot_scanpath(canvas, inside, pane->table, pane->cursor);
-    } else if (pane->kind == PANE_DOCUMENT ? !pane->document : position_count(pane) == 0) {
+    } else if (is_empty(pane)) {
         const char *empty = pane->empty_text ? pane->empty_text : "nothing";
         if (pane->filter && *pane->filter)
             empty = "no row matches the filter";
@@ -357,7 +373,7 @@ void pane_draw(Pane *pane, Canvas *canvas, bool focused)
         draw_matrix(pane, canvas, inside, focused);
     } else if (pane->kind == PANE_VIOLINS) {
         plot_violins(canvas, inside, pane->violins, focused ? pane->cursor : SIZE_MAX);
-    } else if (draw_document(pane, canvas, inside)) {
+    } else if (draw_scrolled(pane, canvas, inside)) {
         canvas_text(canvas, inside.x + inside.width - 8, inside.y + inside.height, 8,
                     focused ? STYLE_SERIES : STYLE_DIM, " more ↓ ");
     }
@@ -372,7 +388,7 @@ static size_t clamped_move(size_t from, int64_t by, size_t count)
 
 void pane_move(Pane *pane, int64_t down, int right)
 {
-    if (pane->kind == PANE_DOCUMENT) {
+    if (pane->kind == PANE_DOCUMENT || pane->kind == PANE_POINTS) {
         pane->top = clamped_move(pane->top, down, pane->drawn ? (size_t)pane->drawn->height : 0);
     } else if (pane->kind == PANE_MATRIX) {
         size_t size = matrix_chart_read(pane->table).size;

@@ -13,7 +13,8 @@ typedef enum {
     PANE_MATRIX,
     PANE_VIOLINS,
     PANE_NEIGHBOURS,
-    PANE_LINES,
+    PANE_LINES, /* or trajectories */
+    PANE_POINTS,
     PANE_SCANPATH, /* or a heat map */
     PANE_DOCUMENT
 } PaneKind;
@@ -45,7 +46,7 @@ typedef struct {
     Neighbours *neighbours;
     StripChart *strips; /* a list's, or NULL */
     int legend_rows;    /* that their legend took when last drawn */
-    Canvas *drawn;      /* the document, drawn at the last width */
+    Canvas *drawn;      /* the document or the points, drawn at the last width */
 } Pane;
 
 Pane *pane_new_table(const Table *table);

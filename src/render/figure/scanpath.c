@@ -1,0 +1,113 @@
+/* Scan paths and heat maps, over the screen or the stimulus. */
+#include "render/figure/charts.h"
+
+#include "render/scanpath.h"
+
+enum { HEAT_LEVELS = 12 };
+
+/* Draws the screen, any image on it, and axes in its own pixels, with y down. Returns the legend
+ * below them. */
+static Legend draw_screen(Picture *picture, const Table *table, Box *screen)
+{
+    enum { WIDEST = 640, TALLEST = 480 };
+    ScreenBounds bounds = table->chart.screen;
+    double aspect = screen_bounds_aspect(bounds);
+    double width = floor(fmin(WIDEST, TALLEST / aspect));
+    *screen = (Box){0, 0, width, floor(width * aspect)};
+    picture_box(picture, *screen, (Paint){COLOUR_TINT, .stroke = COLOUR_GRID});
+    if (table->background)
+        picture_image(picture, *screen, table->background);
+    Ticks x = axis_ticks(axis_within(bounds.left, bounds.left + bounds.width));
+    Ticks y = axis_ticks(axis_within(bounds.top, bounds.top + bounds.height));
+    for (size_t i = 0; i < y.count; i++)
+        y.positions[i] = 1 - y.positions[i];
+    draw_left_axis(picture, *screen, &y, chart_value_title(table));
+    return legend_new(picture, 0, draw_bottom_axis(picture, *screen, &x, chart_label_title(table)),
+                      fmax(width, 400));
+}
+
+static Point place(Box screen, const GArray *points, size_t index)
+{
+    ScanpathPoint point = g_array_index(points, ScanpathPoint, index);
+    return (Point){point.x * screen.width, point.y * screen.height};
+}
+
+/* Its area is in proportion to the time, between limits. */
+static double dwell_radius(double dwell_ms)
+{
+    return CLAMP(sqrt(dwell_ms) / 2, 2, 24);
+}
+
+static void draw_dwell(Picture *picture, Point centre, double dwell_ms)
+{
+    picture_circle(picture, centre, dwell_radius(dwell_ms),
+                   (Paint){COLOUR_SKY, COLOUR_BLUE, .opacity = 0.6});
+}
+
+void draw_scanpath(Picture *picture, const Table *table)
+{
+    enum { NUMBERED = 12, MAX_STOPS = 2000 };
+    Box screen;
+    Legend legend = draw_screen(picture, table, &screen);
+    g_autoptr(GArray) points = scanpath_read(table);
+    size_t shown = MIN(points->len, MAX_STOPS);
+    for (size_t i = 1; i < shown; i++)
+        if (g_array_index(points, ScanpathPoint, i).joined)
+            picture_segment(picture, place(screen, points, i - 1), place(screen, points, i));
+    picture_paint(picture, (Paint){.stroke = COLOUR_BLUE, .opacity = 0.7});
+    for (size_t i = 0; i < shown; i++)
+        draw_dwell(picture, place(screen, points, i),
+                   g_array_index(points, ScanpathPoint, i).dwell_ms);
+    for (size_t i = 0; i < MIN(shown, NUMBERED); i++)
+        picture_text(picture, place(screen, points, i).x, place(screen, points, i).y,
+                     (Font){.anchor = ANCHOR_MIDDLE, .bold = true},
+                     small_printf("%zu", i + 1).text);
+    legend.next.y += 8;
+    static const double keys_ms[] = {100, 300, 1000};
+    for (size_t i = 0; i < G_N_ELEMENTS(keys_ms); i++) {
+        Box key = legend_add(&legend, 2 * dwell_radius(keys_ms[i]), text_duration(keys_ms[i]).text);
+        draw_dwell(picture, (Point){plot_x(key, 0.5), plot_y(key, 0.5)}, keys_ms[i]);
+    }
+    legend_add_note(&legend, "numbered in order from the start");
+    legend_add_omitted(&legend, shown, points->len, "dwell");
+}
+
+/* Each level is one more translucent layer, so heat grows darker in black and white too. */
+static Paint heat_layer(int level)
+{
+    return (Paint){level <= HEAT_LEVELS / 3 ? COLOUR_ORANGE : COLOUR_VERMILION, .opacity = 0.2};
+}
+
+static void draw_heat_level(Picture *picture, const HeatMap *heat, int level, Point cell)
+{
+    for (int row = 0; row < heat->rows; row++) {
+        for (int column = 0; column < heat->columns; column++) {
+            int first = column;
+            while (column < heat->columns &&
+                   heat_map_level(heat, column, row, HEAT_LEVELS) >= level)
+                column++;
+            if (column > first)
+                picture_rectangle(picture, (Box){first * cell.x, row * cell.y,
+                                                 (column - first) * cell.x, cell.y});
+        }
+    }
+    picture_paint(picture, heat_layer(level));
+}
+
+void draw_heat_map(Picture *picture, const Table *table)
+{
+    enum { CELL = 3, KEY_WIDTH = 120 };
+    Box screen;
+    Legend legend = draw_screen(picture, table, &screen);
+    g_auto(HeatMap) heat =
+        heat_map_read(table, (int)screen.width / CELL, (int)screen.height / CELL);
+    Box key =
+        legend_add(&legend, KEY_WIDTH, "time spent, from none to the most (square-root scale)");
+    for (int level = 1; level <= HEAT_LEVELS; level++) {
+        draw_heat_level(picture, &heat, level,
+                        (Point){screen.width / heat.columns, screen.height / heat.rows});
+        double start = key.width * (level - 1) / HEAT_LEVELS;
+        picture_box(picture, (Box){key.x + start, key.y, key.width - start, key.height},
+                    heat_layer(level));
+    }
+}
