@@ -52,7 +52,7 @@ static void draw_title(Canvas *canvas, int y, const PointPanel *panel)
     size_t higher[2] = {0};
     for (size_t i = 0; i < dots->len; i++) {
         ChartDot dot = g_array_index(dots, ChartDot, i);
-        pairs += !isnan(dot.before);
+        pairs += isnan(dot.before) ? 0 : 1;
         higher[0] += dot.before > dot.value;
         higher[1] += dot.value > dot.before;
     }

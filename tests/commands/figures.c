@@ -280,7 +280,7 @@ static const char *drawn(const char *samples)
 TEST(a_path_runs_to_both_ends_of_a_trial)
 {
     assert_is(drawn("0,10,10\n400,100,50\n420,200,90\n440,300,400\n"), "10,10 300,400 ");
-    assert_has(ok("actlex report r.html && grep 'class=\"way\"' r.html"), "L");
+    assert_has(ok("actlex report r.html && grep '^<path.*stroke=\"#0072b2' r.html"), "L");
     assert_is(drawn("0,10,10\n20,100,50\n40,200,90\n500,201,90\n"), "10,10 201,90 ");
     assert_is(drawn("0,10,10\n20,100,50\n40,200,90\n500,300,20\n520,400,20\n"),
               "10,10 200,90 400,20 ");

@@ -98,7 +98,7 @@ TEST(the_heat_map_holds_the_time_at_each_position_and_the_report_draws_it)
     assert_is(ok("actlex export h.csv 'gaze a' --table 3 && cat h.csv | tr -d '\\r'"),
               "x,y,stay_ms\n200,300,400\n600,300,580");
     const char *page = ok("actlex report r.html --px-per-degree 40 && cat r.html");
-    assert_has(page, "<path class=\"way\" d=\"M164 240L468 240M468 240\"/>");
+    assert_has(page, "<path d=\"M128 192L384 192\" stroke=\"#0072b2\"");
     assert_has(page, "aria-label=\"gaze heat map");
     assert_has(page, "actlex gaze --brief --px-per-degree 40");
     assert_has(ok("actlex report r.md && cat r.md"), "x 0 to 1000, y 0 to 600");

@@ -24,7 +24,7 @@ TEST(a_funnel_shows_what_each_step_loses)
     import_shop();
     assert_has(ok("actlex funnel home '<b>&cart' 'pay → done'"), "50% ██████████░░░░░░░░░░ ");
     const char *svg = picture("funnel home '<b>&cart' 'pay → done'");
-    assert_has(svg, "class=\"s0 pale\"");
+    assert_has(svg, "fill=\"#0072b2\" fill-opacity=\"0.30\"");
     assert_has(svg, ">3.0 s<");
     assert_has(svg, ">&lt;b&gt;&amp;cart<");
 }
@@ -44,8 +44,9 @@ TEST(a_flow_graph_has_loops_waits_and_exits)
     import_shop();
     const char *svg = picture("flow");
     assert_has(svg, ">3 end here<");
-    assert_has(svg, "class=\"s2 edge\"");
-    assert_has(svg, "class=\"s1 edge\"");
+    assert_has(svg, "Z\" fill=\"var(--tint)\"");
+    assert_has(svg, "\" fill=\"#cc79a7\"/>"); /* the arrowhead of a loop */
+    assert_has(svg, "\" fill=\"#e69f00\"/>"); /* that of an edge that leads back */
     assert_has(svg, ">4.0 s<");
     assert_lacks(svg, "<b>");
     assert_lacks(svg, "nan");

@@ -89,7 +89,7 @@ TEST(a_sweep_says_its_time_tests_its_encodings_and_resumes)
     assert_is(column(anova, "df_within"), "4|4");
     const char *report = ok("actlex report r.html && cat r.html");
     assert_has(report, "Tukey HSD");
-    assert_has(report, "<polyline");
+    assert_has(report, ">epoch</text>");
 }
 
 TEST(a_run_that_is_killed_keeps_its_finished_folds)
