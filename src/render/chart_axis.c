@@ -49,8 +49,7 @@ double axis_tick(ChartAxis axis, size_t number)
 
 SmallString axis_tick_text(double tick)
 {
-    bool is_count = fabs(tick) >= 1e4 && fabs(tick) < 1e12 && tick == round(tick);
-    return is_count ? text_count((int64_t)tick) : small_printf("%.10g", tick);
+    return small_printf("%.10g", tick);
 }
 
 static const char *title_or_heading(const Table *table, const char *title, const char *key)

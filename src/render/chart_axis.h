@@ -23,7 +23,6 @@ static inline double axis_position(ChartAxis axis, double value)
 
 size_t axis_tick_count(ChartAxis axis);
 double axis_tick(ChartAxis axis, size_t number);
-/* 0.25, 2000 or 20,000. */
 SmallString axis_tick_text(double tick);
 
 /* The chart's own titles, or else the headings of its columns. */

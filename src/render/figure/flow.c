@@ -193,9 +193,9 @@ static void draw_legend(Picture *picture, const Table *table, const FlowLayout *
 {
     double width = fmax(layout->width, 440);
     Legend legend = legend_new(picture, (layout->width - width) / 2, picture->max.y + LINE, width);
-    legend_add_line(&legend, edge_paint(FORWARD_COLOUR, 3), "on");
+    legend_add_line(&legend, edge_paint(FORWARD_COLOUR, 3), "forward");
     legend_add_line(&legend, edge_paint(BACK_COLOUR, 3), "back");
-    legend_add_line(&legend, edge_paint(LOOP_COLOUR, 3), "again");
+    legend_add_line(&legend, edge_paint(LOOP_COLOUR, 3), "repeat");
     legend_add_note(&legend, "An arrow has its count and its median wait.");
     if (layout->rows_shown < table->row_count)
         legend_add_note(&legend, "Rarer edges are left out.");

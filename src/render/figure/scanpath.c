@@ -44,9 +44,25 @@ static void draw_dwell(Picture *picture, Point centre, double dwell_ms)
                    (Paint){COLOUR_SKY, COLOUR_BLUE, .opacity = 0.6});
 }
 
+/* Numbers the first few dwells, except where a number would cover an earlier one. */
+static void draw_numbers(Picture *picture, Box screen, const GArray *points)
+{
+    enum { NUMBERED = 12 };
+    for (size_t i = 0; i < MIN(points->len, NUMBERED); i++) {
+        Point at = place(screen, points, i);
+        bool clear = true;
+        for (size_t k = 0; k < i; k++)
+            clear &= hypot(place(screen, points, k).x - at.x, place(screen, points, k).y - at.y) >
+                     FONT_SIZE;
+        if (clear)
+            picture_text(picture, at.x, at.y, (Font){.anchor = ANCHOR_MIDDLE, .bold = true},
+                         small_printf("%zu", i + 1).text);
+    }
+}
+
 void draw_scanpath(Picture *picture, const Table *table)
 {
-    enum { NUMBERED = 12, MAX_STOPS = 2000 };
+    enum { MAX_STOPS = 2000 };
     Box screen;
     Legend legend = draw_screen(picture, table, &screen);
     g_autoptr(GArray) points = scanpath_read(table);
@@ -58,10 +74,7 @@ void draw_scanpath(Picture *picture, const Table *table)
     for (size_t i = 0; i < shown; i++)
         draw_dwell(picture, place(screen, points, i),
                    g_array_index(points, ScanpathPoint, i).dwell_ms);
-    for (size_t i = 0; i < MIN(shown, NUMBERED); i++)
-        picture_text(picture, place(screen, points, i).x, place(screen, points, i).y,
-                     (Font){.anchor = ANCHOR_MIDDLE, .bold = true},
-                     small_printf("%zu", i + 1).text);
+    draw_numbers(picture, screen, points);
     legend.next.y += 8;
     static const double keys_ms[] = {100, 300, 1000};
     for (size_t i = 0; i < G_N_ELEMENTS(keys_ms); i++) {
