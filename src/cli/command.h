@@ -27,6 +27,8 @@ typedef enum {
     COMPLETE_PATH,
     COMPLETE_SESSION,
     COMPLETE_TASK,
+    COMPLETE_GROUP,   /* a task, an attribute's key, or KEY=VALUE */
+    COMPLETE_MEASURE, /* a measure or an attribute's key */
     COMPLETE_ACTION,
     COMPLETE_MODEL, /* a model saved in the workspace */
     COMPLETE_QUERY, /* a named SQL analysis */
@@ -114,7 +116,8 @@ typedef struct {
     const Command *const *commands; /* NULL-terminated, in the order of `help` */
     const Command *help, *version;  /* what --help and --version run */
     const Command *goals;           /* what finds the goals, for a command that refers to them */
-    /* The words of COMPLETE_QUERY or COMPLETE_FORMAT: an array of char * that the caller frees. */
+    /* The fixed words of COMPLETE_QUERY, COMPLETE_FORMAT or COMPLETE_MEASURE: an array of char *
+     * that the caller frees. */
     GPtrArray *(*completion_words)(CompletionKind kind);
 } CommandTable;
 

@@ -1,6 +1,7 @@
 #include "cli/completion.h"
 
 #include "store/action_logs.h"
+#include "store/session_groups.h"
 #include "store/sessions.h"
 
 #define WORD_CHARACTERS G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS "_"
@@ -76,6 +77,22 @@ static void offer_stored(Completer *completer, NameLister *list_names)
     offer_all(completer, stored_names(completer, list_names, completer->prefix));
 }
 
+static GPtrArray *all_attribute_keys(Workspace *workspace, const char *prefix G_GNUC_UNUSED)
+{
+    return attribute_keys(workspace);
+}
+
+/* KEY=VALUE for each value of the key that `prefix` names before its "=". */
+static GPtrArray *key_value_pairs(Workspace *workspace, const char *prefix)
+{
+    g_autofree char *key = g_strndup(prefix, strcspn(prefix, "="));
+    g_autoptr(SessionGroups) groups = session_groups_load(workspace, key);
+    GPtrArray *pairs = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = 0; groups && i < groups->names->count; i++)
+        g_ptr_array_add(pairs, g_strconcat(key, "=", groups->names->items[i], NULL));
+    return pairs;
+}
+
 /* Within a pattern, a name may follow a sign, and takes double quotes and not backslashes. If one
  * of the names needs them all get them, so that they still start alike. */
 static void offer_pattern_steps(Completer *completer)
@@ -114,6 +131,15 @@ static void offer_kind(Completer *completer, CompletionKind kind)
         break;
     case COMPLETE_TASK:
         offer_stored(completer, task_names);
+        break;
+    case COMPLETE_GROUP:
+        offer_stored(completer, task_names);
+        offer_stored(completer,
+                     strchr(completer->prefix, '=') ? key_value_pairs : all_attribute_keys);
+        break;
+    case COMPLETE_MEASURE:
+        offer_all(completer, table->completion_words(kind));
+        offer_stored(completer, all_attribute_keys);
         break;
     case COMPLETE_ACTION:
         offer_stored(completer, action_names);

@@ -67,9 +67,26 @@ static bool has_value(Workspace *workspace, const char *key, const char *value)
                       string_table_find(groups->names, value) != NO_STRING);
 }
 
+/* The keys (char *) of the attributes that have this value. The caller frees the array. */
+static GPtrArray *attributes_with_value(Workspace *workspace, const char *value)
+{
+    GPtrArray *keys = attribute_keys(workspace);
+    for (unsigned i = keys->len; i-- > 0;)
+        if (!*value || !has_value(workspace, keys->pdata[i], value))
+            g_ptr_array_remove_index(keys, i);
+    return keys;
+}
+
 static void fail_empty_group(Workspace *workspace, const char *group, GError **error)
 {
     enum { OFFERED = 12 };
+    g_autoptr(GPtrArray) holders = attributes_with_value(workspace, group);
+    if (holders->len > 1) {
+        g_autofree char *keys = text_list(holders, " and ");
+        fail(error, "\"%s\" is a value of %s", group, keys);
+        error_hint(error, "write KEY=VALUE, as in %s=%s", (char *)holders->pdata[0], group);
+        return;
+    }
     fail(error, "no session is in the group \"%s\"", group);
     if (g_str_has_prefix(group, "week=") && strchr(group, '-')) {
         error_hint(error, "a week is named by its Monday, as in week=2024-05-06");
@@ -91,9 +108,11 @@ static void fail_empty_group(Workspace *workspace, const char *group, GError **e
                    *list ? ")" : "");
 }
 
-/* The ways to read a group, in order of preference: as KEY=VALUE, and then as a bare value. Returns
- * the key of reading number `index`, which the caller frees, or NULL after the last. */
-static char *group_reading(const char *group, size_t index, const char **value)
+/* The ways to read a group, in order of preference: as KEY=VALUE, as a bare value of a field, and
+ * as one that only one attribute has. Returns the key of reading number `index`, which the caller
+ * frees, or NULL after the last. */
+static char *group_reading(Workspace *workspace, const char *group, size_t index,
+                           const char **value)
 {
     static const char *const keys[] = {"task",   "participant", "interface",
                                        "domain", "subdomain",   "session"};
@@ -102,13 +121,18 @@ static char *group_reading(const char *group, size_t index, const char **value)
     if (equals && index == 0)
         return g_strndup(group, (size_t)(equals - group));
     index -= equals != NULL;
-    return *group && index < G_N_ELEMENTS(keys) ? g_strdup(keys[index]) : NULL;
+    if (!*group || index > G_N_ELEMENTS(keys))
+        return NULL;
+    if (index < G_N_ELEMENTS(keys))
+        return g_strdup(keys[index]);
+    g_autoptr(GPtrArray) holders = attributes_with_value(workspace, group);
+    return holders->len == 1 ? g_strdup(holders->pdata[0]) : NULL;
 }
 
 char *group_key(Workspace *workspace, const char *group, const char **value, GError **error)
 {
     char *key = NULL;
-    for (size_t i = 0; (key = group_reading(group, i, value)); i++) {
+    for (size_t i = 0; (key = group_reading(workspace, group, i, value)); i++) {
         if (has_value(workspace, key, *value))
             return key;
         g_free(key);
@@ -166,7 +190,7 @@ bool *group_members(const CommandContext *context, const char *group, GError **e
 {
     const char *value = NULL;
     char *key = NULL;
-    for (size_t i = 0; (key = group_reading(group, i, &value)); i++) {
+    for (size_t i = 0; (key = group_reading(context->study.workspace, group, i, &value)); i++) {
         bool *members = members_by(context, key, value);
         g_free(key);
         if (members)

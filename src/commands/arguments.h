@@ -23,7 +23,7 @@ Selection *session_range_load(const CommandContext *context, const char *text, S
  * Fails if no session of the workspace is in the group. */
 char *group_key(Workspace *workspace, const char *group, const char **value, GError **error);
 /* A flag for each of the study's sessions, true if the session is in the group. `group` is
- * "KEY=VALUE", a bare task, participant, interface, domain or session, or a condition of --where.
+ * "KEY=VALUE", a bare value of a field or of only one attribute, or a condition of --where.
  * Fails if the group is empty. The caller frees the array. */
 bool *group_members(const CommandContext *context, const char *group, GError **error);
 /* selection_values() of the study, for the key that --by gives. Fails if there is no such key. */

@@ -164,6 +164,13 @@ static GPtrArray *usual_variables(const GPtrArray *standard, bool same_people)
     return usual;
 }
 
+/* Puts the variables without a parametric test last. */
+static int compare_testability(const void *a, const void *b)
+{
+    return ORDER((bool)isnan(((const VariableTest *)a)->test.p),
+                 (bool)isnan(((const VariableTest *)b)->test.p));
+}
+
 static int compare_evidence(const void *a, const void *b)
 {
     double first = (*(const VariableTest *const *)a)->test.p;
@@ -259,6 +266,8 @@ static bool run_differ(CommandContext *context, GError **error)
     g_autoptr(GArray) tests = group_design_test(&design, tested);
     if (named && !check_all_tested(tested, tests, error))
         return false;
+    if (!named)
+        g_array_sort(tests, compare_testability); /* it is stable */
     Table *table = add_test_table(&comparison, tests);
     if (wants_recognition(context) && !test_recognition(&comparison, groups.members, table, error))
         return false;
@@ -274,11 +283,12 @@ const Command differ_command = {
     .arguments = "A B [C...] | KEY",
     .min_arguments = 1,
     .max_arguments = MAX_COMPARED_GROUPS,
-    .completion = COMPLETE_TASK,
+    .completion = COMPLETE_GROUP,
     .group = GROUP_MEASURES,
     .summary = "test whether conditions or groups differ, with effect sizes and intervals",
     .details =
-        "A group is a task's name, KEY=VALUE, or a condition such as 'age>30'; one KEY alone "
+        "A group is a task's name, an attribute's value, KEY=VALUE, or a condition such as "
+        "'age>30'; one KEY alone "
         "compares all its values. The unit is the participant, whose sessions in a group are "
         "combined first. Groups of the same people get the paired t-test and Wilcoxon's, or "
         "repeated-measures ANOVA and Friedman's. Groups of different people get Welch's t and "

@@ -6,7 +6,8 @@ const Option measure_option = {
     .name = "measure",
     OPTION_KEYS,
     "NAME",
-    "only this measure, numeric attribute, activity (k35) or action; commas separate several"};
+    "only this measure, numeric attribute, activity (k35) or action; commas separate several",
+    .completion = COMPLETE_MEASURE};
 const Option pause_option = {.name = "pause",
                              OPTION_TEXT,
                              "DURATION",

@@ -96,6 +96,14 @@ static void add_chosen(Layout *layout, const GPtrArray *variables)
     }
 }
 
+static bool has_whole_values(const Variable *variable, size_t groups)
+{
+    for (size_t group = 0; group < groups; group++)
+        if (fabs(remainder(variable_value(variable, group), 1)) > 0)
+            return false;
+    return true;
+}
+
 /* A row for each session, which in CSV and JSON ends with its attributes. */
 static void add_sessions(Layout *layout, const GPtrArray *variables)
 {
@@ -112,6 +120,9 @@ static void add_sessions(Layout *layout, const GPtrArray *variables)
         Source *source = &g_array_index(layout->sources, Source, i);
         if (source->variable && source->variable->is_total)
             source->column.heading += strlen("total ");
+        if (source->variable && source->column.format == FORMAT_RATE &&
+            has_whole_values(source->variable, layout->groups.count))
+            source->column.format = FORMAT_COUNT;
         source->column.optional &= !g_str_equal(source->column.key, "path_px");
     }
     g_autoptr(GPtrArray) attributes = attribute_keys(context->study.workspace);

@@ -1,5 +1,6 @@
 #include "commands/table.h"
 
+#include "analysis/measures/measure_names.h"
 #include "commands/sql.h"
 #include "import/formats/log_formats.h"
 #include "import/table/dialect.h"
@@ -82,8 +83,18 @@ static GPtrArray *format_names(void)
     return names;
 }
 
+static GPtrArray *measure_keys(void)
+{
+    GPtrArray *keys = g_ptr_array_new();
+    for (Measure measure = 0; measure < MEASURES; measure++)
+        g_ptr_array_add(keys, (char *)measure_names[measure].column.key);
+    return keys;
+}
+
 static GPtrArray *completion_words(CompletionKind kind)
 {
+    if (kind == COMPLETE_MEASURE)
+        return measure_keys();
     return kind == COMPLETE_FORMAT ? format_names() : named_analysis_list();
 }
 

@@ -114,9 +114,14 @@ static ptrdiff_t edit_distance(const gunichar *a, ptrdiff_t a_length, const guni
         rows[i] = unreached;
     ptrdiff_t *furthest = rows + a_length + 1; /* by diagonal: the column less the row */
     furthest[0] = -1;
+    ptrdiff_t goal = b_length - a_length;
     for (ptrdiff_t edits = 0;; edits++) {
-        ptrdiff_t left = unreached; /* the diagonal before, at one edit fewer */
-        for (ptrdiff_t d = -MIN(edits, a_length); d <= MIN(edits, b_length); d++) {
+        /* No distance exceeds the longer length, so diagonals far from the goal cannot matter. */
+        ptrdiff_t spare = MAX(a_length, b_length) - edits;
+        ptrdiff_t first = MAX(-MIN(edits, a_length), goal - spare);
+        ptrdiff_t last = MIN(MIN(edits, b_length), goal + spare);
+        ptrdiff_t left = furthest[first - 1]; /* the diagonal before, at one edit fewer */
+        for (ptrdiff_t d = first; d <= last; d++) {
             ptrdiff_t row = MAX(left, MAX(furthest[d], furthest[d + 1]) + 1);
             row = MIN(row, MIN(a_length, b_length - d));
             while (row < a_length && row + d < b_length &&
@@ -125,7 +130,7 @@ static ptrdiff_t edit_distance(const gunichar *a, ptrdiff_t a_length, const guni
             left = furthest[d];
             furthest[d] = row;
         }
-        if (furthest[b_length - a_length] == a_length)
+        if (furthest[goal] == a_length)
             return edits;
     }
 }

@@ -11,6 +11,6 @@ GArray *transcription_from_keys(const Timeline *timeline);
 GArray *transcription_from_text(const char *text);
 
 /* The Levenshtein distance over the length of the longer text (the minimum string distance error
- * rate), in O(length × distance) time. A character that the keys leave unknown is never an error.
- * NaN if both texts are empty. */
+ * rate), in O(shorter length × distance) time. A character that the keys leave unknown is never an
+ * error. NaN if both texts are empty. */
 double transcription_error_rate(const GArray *presented, const GArray *transcribed);

@@ -132,6 +132,24 @@ TEST(an_action_s_count_and_an_activity_s_rate_can_be_tested)
     g_assert_cmpfloat(number(rates, "mean_a") + number(rates, "mean_b"), ==, 250);
 }
 
+TEST(a_value_of_only_one_attribute_names_its_group)
+{
+    import_text("a.csv",
+                format(TRIAL_HEADER "%s%s", trials("grid", 0, "2469"), trials("list", 0, "1233")));
+    assert_figure(ok("actlex differ grid list --measure score --json"), "statistic", 2.77746);
+    ok("actlex label --where 'age = 20' --set favourite=grid");
+    assert_fails(1, "actlex differ grid list", "\"grid\" is a value of favourite and layout");
+}
+
+TEST(groups_and_measures_are_completed)
+{
+    import_text("a.csv",
+                format(TRIAL_HEADER "%s%s", trials("grid", 0, "2"), trials("list", 0, "1")));
+    assert_is(ok("actlex complete 'differ la'"), "layout");
+    assert_is(ok("actlex complete 'differ layout='"), "layout=grid\nlayout=list");
+    assert_is(ok("actlex complete 'differ layout --measure a'"), "age\nauc");
+}
+
 TEST(what_cannot_be_tested_is_named)
 {
     import_text("a.csv",
@@ -163,7 +181,7 @@ TEST(recognition_is_tested_between_groups_of_one_size)
 {
     ok("actlex -w actlex.db demo && actlex label --where \"participant < 'p4'\" --set device=pad");
     const char *tested = ok("actlex differ device=pad device= --f1 --modality mouse --json");
-    assert_has(column(tested, "measure"), "duration_ms|f1|f1|f1|f1|f1");
+    assert_has(column(tested, "measure"), "|f1|f1|f1|f1|f1");
     assert_has(column(tested, "n_b"), "6|4|4|4|4|4");
     assert_has(ok("actlex report r.md && cat r.md"), "F1, draw 5");
 }
