@@ -200,6 +200,7 @@ documents = \
 	docs/guides/troubleshooting.md \
 	docs/guides/vocabulary.md \
 	docs/images/report.png \
+	docs/images/trajectories.svg \
 	docs/images/workbench.png \
 	docs/methods/findings.md \
 	docs/methods/gaze.md \
