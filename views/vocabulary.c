@@ -15,7 +15,9 @@ const View vocabulary_view = {
     .tab_command = "vocab",
     .commands = "vocab",
     .empty_text = "No activity matches. :vocab lists them all.",
-    .keys = VIEW_KEYS(MODALITY_KEY, {'n', "merges", "the activities of 300, 600 or 900 merges",
-                                     .option = "merges"}),
+    .keys =
+        VIEW_KEYS(MODALITY_KEY,
+                  {'n', "merges", "the activities of 300, 600 or 900 merges", .option = "merges"},
+                  {'o', "order", "rank by count, surprise or length", .option = "sort"}),
     .layout = layout,
 };

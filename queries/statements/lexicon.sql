@@ -4,8 +4,11 @@ SELECT session_id FROM atoms WHERE modality = ?1;
 -- name: atoms.get
 SELECT length, names, codes FROM atoms WHERE session_id = ?1 AND modality = ?2;
 
+-- name: atoms.states
+SELECT states FROM atoms WHERE session_id = ?1 AND modality = ?2;
+
 -- name: atoms.put
-INSERT OR REPLACE INTO atoms VALUES (?1, ?2, ?3, ?4, ?5);
+INSERT OR REPLACE INTO atoms VALUES (?1, ?2, ?3, ?4, ?5, ?6);
 
 -- name: vocabulary.find
 SELECT id, atom_names FROM vocabularies WHERE modality = ?1 AND selection = ?2 AND merge_limit = ?3;
@@ -23,7 +26,7 @@ VALUES (?1, ?2, ?3, ?4, ?5) RETURNING id;
 INSERT INTO activities VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8);
 
 -- name: activities.get
-SELECT left_symbol, right_symbol, count, participants FROM activities
+SELECT left_symbol, right_symbol, count, participants, description FROM activities
 WHERE vocabulary_id = ?1 ORDER BY rank;
 
 -- name: encoding.add
@@ -31,3 +34,15 @@ INSERT INTO encodings VALUES (?1, ?2, ?3, ?4);
 
 -- name: encodings.get
 SELECT length, symbols FROM encodings WHERE vocabulary_id = ?1 ORDER BY session_id;
+
+-- name: applied_vocabulary.get
+SELECT name, content FROM applied_vocabularies WHERE modality = ?1;
+
+-- name: applied_vocabulary.remove
+-- Ids now name other activities, so the stamp makes cached answers to patterns miss.
+DELETE FROM applied_vocabularies WHERE modality = ?1;
+DELETE FROM vocabularies WHERE modality = ?1 AND merge_limit = 0;
+UPDATE settings SET value = random() WHERE key = 'stamp';
+
+-- name: applied_vocabulary.add
+INSERT INTO applied_vocabularies VALUES (?1, ?2, ?3);

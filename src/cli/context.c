@@ -79,6 +79,11 @@ static bool keys_include_goal(const char *keys)
     return false;
 }
 
+bool command_prepare_keys(CommandContext *context, const char *keys, GError **error)
+{
+    return !keys_include_goal(keys) || command_ensure_goals(context, error);
+}
+
 /* Whether the goal is among the invocation's keys, or in a group KEY=VALUE. */
 static bool refers_to_goals(const Invocation *invocation)
 {

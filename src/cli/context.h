@@ -56,6 +56,8 @@ bool command_require_sessions(const CommandContext *context, GError **error);
 bool command_ensure_goals(CommandContext *context, GError **error);
 /* Does so if the condition, which may be NULL, names the goal. For one that is not --where. */
 bool command_prepare_condition(CommandContext *context, const char *condition, GError **error);
+/* The same for a list of keys that is not in the invocation. */
+bool command_prepare_keys(CommandContext *context, const char *keys, GError **error);
 
 /* Runs another command on the same workspace. `invocation` inherits the global options, and gets
  * its whole condition as --where. The caller unrefs the result. */

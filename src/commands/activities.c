@@ -22,10 +22,12 @@ Lexicon *lexicon_for_named(const CommandContext *context, const char *name, size
 
 void note_mouse_legend(const CommandContext *context, const Lexicon *lexicon)
 {
-    if (modality_includes(lexicon->modality, CHANNEL_MOUSE) &&
-        result_table(context->result, 0)->row_count > 0 && !context->nested &&
-        !invocation_wants_data(context->invocation))
-        result_note(
-            context->result,
-            "aim: small move; go: large move; press, lift: button down, up; arrow: quadrant");
+    if (!modality_includes(lexicon->modality, CHANNEL_MOUSE) ||
+        result_table(context->result, 0)->row_count == 0 || context->nested ||
+        invocation_wants_data(context->invocation))
+        return;
+    result_note(context->result,
+                lexicon->modality == MODALITY_GESTURES
+                    ? "→ →→ →→→: a short, medium or long stroke; pause: a rest of 2 s or more"
+                    : "slow: slow or no move; fast: fast move; lift: button up; arrow: quadrant");
 }

@@ -81,8 +81,10 @@ static const char *short_name(const CommandContext *context, size_t side)
 
 /* Adds the symbols that are typical of the group in argument `side`. */
 static void add_side(const CommandContext *context, Table *table, const Contrasts *contrasts,
-                     OccurrenceFinder *finder, size_t side, const GArray *ranking)
+                     OccurrenceFinder *finder, size_t side, const GArray *sessions_of_side,
+                     const GArray *ranking)
 {
+    g_autoptr(StateSamples) samples = occurrences_sample(finder, sessions_of_side);
     const char *group = command_argument(context, side);
     const char *value = NULL;
     g_autofree char *key =
@@ -91,7 +93,7 @@ static void add_side(const CommandContext *context, Table *table, const Contrast
     for (size_t i = 0; i < ranking->len; i++) {
         Symbol symbol = g_array_index(ranking, Symbol, i);
         ActivityContrast contrast = contrasts->items[symbol];
-        g_auto(Activity) activity = lexicon_activity(contrasts->lexicon, symbol);
+        g_auto(Activity) activity = lexicon_activity_in(contrasts->lexicon, symbol, samples);
         bool is_action = !*activity.id.text;
         SmallString sessions =
             small_printf("%s : %s", text_count((int64_t)contrast.sessions[0]).text,
@@ -121,7 +123,7 @@ static Table *add_table(const CommandContext *context, const Contrasts *contrast
     bool of_actions = contrasts->lexicon->modality == MODALITY_ACTIONS;
     ColumnUse of_rates = of_actions ? USE_DATA : USE_EVERYWHERE;
     g_autofree char *title = g_strdup_printf(
-        "%s · %s (%s) against %s (%s)%s", modality_name(contrasts->lexicon->modality), a,
+        "%s · %s (%s) against %s (%s)%s", lexicon_title(contrasts->lexicon).text, a,
         text_quantity(count_a, "session").text, b, text_count((int64_t)count_b).text,
         of_actions ? "" : " · means per 1,000 atoms");
     Table *table = result_add_table(
@@ -155,14 +157,14 @@ static double best_p(const Contrasts *contrasts, const GArray *ranking)
 
 /* The group with the strongest evidence comes first. */
 static void add_sides(const CommandContext *context, Table *table, const Contrasts *contrasts,
-                      OccurrenceFinder *finder)
+                      OccurrenceFinder *finder, const GArray *const groups[2])
 {
     g_autoptr(GArray) a = rank_by_contrast(contrasts, 0, option_count(context, "top"));
     g_autoptr(GArray) b = rank_by_contrast(contrasts, 1, option_count(context, "top"));
     const GArray *rankings[2] = {a, b};
     size_t first = best_p(contrasts, b) < best_p(contrasts, a);
-    add_side(context, table, contrasts, finder, first, rankings[first]);
-    add_side(context, table, contrasts, finder, !first, rankings[!first]);
+    add_side(context, table, contrasts, finder, first, groups[first], rankings[first]);
+    add_side(context, table, contrasts, finder, !first, groups[!first], rankings[!first]);
     if (table->row_count == 0)
         result_note(context->result, "nothing differs beyond chance, in %s",
                     text_quantity(contrasts->tests, "test").text);
@@ -196,7 +198,8 @@ static bool run_compare(CommandContext *context, GError **error)
     g_auto(Contrasts) contrasts = contrast_groups(lexicon, finder, a, b, study->job);
     if (!job_check(study->job, error))
         return false;
-    add_sides(context, add_table(context, &contrasts, a->len, b->len), &contrasts, finder);
+    add_sides(context, add_table(context, &contrasts, a->len, b->len), &contrasts, finder,
+              (const GArray *[]){a, b});
     if (overlap > 0)
         result_note(context->result, "left out %s that both groups have",
                     text_quantity(overlap, "session").text);

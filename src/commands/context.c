@@ -10,13 +10,15 @@ enum {
     OCCURRENCES_PRINTED = 10, /* as plain text, without --top */
 };
 
-/* The cell for an occurrence's neighbour. `cache` has a cell for each symbol, null until needed. */
-static Value neighbour_cell(Table *table, const Lexicon *lexicon, Value *cache, Symbol symbol)
+/* The cell for an occurrence's neighbour. `samples` are those of its side, and that side's `cache`
+ * has a cell for each symbol, null until needed. */
+static Value neighbour_cell(Table *table, const Lexicon *lexicon, const StateSamples *samples,
+                            Value *cache, Symbol symbol)
 {
     if (symbol == NO_SYMBOL)
         return value_null();
     if (cache[symbol].type == VALUE_NULL) {
-        g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+        g_auto(Activity) activity = lexicon_activity_in(lexicon, symbol, samples);
         /* Beside the activity, even one key shows what this person typed. */
         cache[symbol] = value_secret_if(activity.has_printable_keys,
                                         table_printf(table, "%s", activity.description));
@@ -33,7 +35,8 @@ static void add_occurrences(const CommandContext *context, const Lexicon *lexico
                 COLUMN("atom", FORMAT_NUMBER, .dim = true), COLUMN("before", .long_text = true),
                 COLUMN("after", .long_text = true), OPEN_COLUMN));
     table->row_limit = option_given(context, "top") ? 0 : OCCURRENCES_PRINTED;
-    g_autofree Value *cache = g_new0(Value, vocabulary_size(lexicon->vocabulary));
+    g_autofree Value *before = g_new0(Value, vocabulary_size(lexicon->vocabulary));
+    g_autofree Value *after = g_new0(Value, vocabulary_size(lexicon->vocabulary));
     size_t length = lexicon->vocabulary->lengths[concordance->symbol];
     for (size_t i = 0; i < concordance->lines->len && !job_cancelled(context->study.job); i++) {
         ConcordanceLine line = g_array_index(concordance->lines, ConcordanceLine, i);
@@ -41,8 +44,10 @@ static void add_occurrences(const CommandContext *context, const Lexicon *lexico
         table_add(table,
                   VALUES(value_text(line.session->name), value_text(line.session->participant),
                          value_text(line.session->task), value_count(atom + 1),
-                         neighbour_cell(table, lexicon, cache, line.occurrence.before),
-                         neighbour_cell(table, lexicon, cache, line.occurrence.after),
+                         neighbour_cell(table, lexicon, concordance->samples_before, before,
+                                        line.occurrence.before),
+                         neighbour_cell(table, lexicon, concordance->samples_after, after,
+                                        line.occurrence.after),
                          command_link(table, line.session->reference, "show --atoms %s:%zu-%zu",
                                       modality_name(lexicon->modality), atom + 1, atom + length)));
     }
@@ -134,7 +139,8 @@ static void add_task_rates(Result *result, const Concordance *concordance, const
 
 /* The commonest neighbours on one side of `activity`, which occurs `total` times. */
 static void add_neighbours(Result *result, const char *title, const Lexicon *lexicon,
-                           const uint64_t *counts, const Activity *activity, uint64_t total)
+                           const uint64_t *counts, const StateSamples *samples,
+                           const Activity *activity, uint64_t total)
 {
     Table *table = result_add_table(
         result, title,
@@ -145,7 +151,7 @@ static void add_neighbours(Result *result, const char *title, const Lexicon *lex
     g_autoptr(GArray) ranking = rank_by_count(lexicon->vocabulary, counts, 1, MAX_NEIGHBOURS);
     for (size_t i = 0; i < ranking->len; i++) {
         ScoredSymbol ranked = g_array_index(ranking, ScoredSymbol, i);
-        g_auto(Activity) neighbour = lexicon_activity(lexicon, ranked.symbol);
+        g_auto(Activity) neighbour = lexicon_activity_in(lexicon, ranked.symbol, samples);
         /* Together the two may spell what only one person typed. */
         neighbour.secret |= activity->has_printable_keys && neighbour.has_printable_keys;
         table_add(table, VALUES(activity_cell(&neighbour, neighbour.description),
@@ -195,6 +201,8 @@ static bool run_context(CommandContext *context, GError **error)
                     command_argument(context, 0), modality_name(modality),
                     text_quantity(lexicon->vocabulary->merge_count, "merge").text);
     Symbol symbol = (Symbol)(lexicon->vocabulary->atom_count + rank - 1);
+    if (!lexicon_check_not_withheld(lexicon, symbol, error))
+        return false;
     bool brief = option_given(context, "brief");
     size_t max_lines = brief ? 0 : option_count_or(context, "top", SIZE_MAX);
     g_autoptr(Concordance) concordance =
@@ -202,16 +210,18 @@ static bool run_context(CommandContext *context, GError **error)
     if (!concordance)
         return false;
 
-    g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+    g_auto(Activity) activity = members ? lexicon_activity_in(lexicon, symbol, concordance->samples)
+                                        : lexicon_activity(lexicon, symbol);
     if (!brief)
         add_occurrences(context, lexicon, concordance, &activity);
     add_facts(context, concordance, &activity);
     add_merge_tree(context->result, lexicon, concordance);
     add_task_rates(context->result, concordance, &activity);
     uint64_t total = concordance->usage.counts[symbol];
-    add_neighbours(context->result, "comes after", lexicon, concordance->before, &activity, total);
-    add_neighbours(context->result, "is followed by", lexicon, concordance->after, &activity,
-                   total);
+    add_neighbours(context->result, "comes after", lexicon, concordance->before,
+                   concordance->samples_before, &activity, total);
+    add_neighbours(context->result, "is followed by", lexicon, concordance->after,
+                   concordance->samples_after, &activity, total);
     note_mouse_legend(context, lexicon);
     return job_check(context->study.job, error);
 }

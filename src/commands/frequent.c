@@ -12,11 +12,12 @@ static void add_group(const CommandContext *context, Table *table, const Lexicon
     size_t min_length = MAX(option_count(context, "length"), 2); /* an atom is not an activity */
     g_autoptr(GArray) ranking =
         rank_by_count(lexicon->vocabulary, usage.counts, min_length, option_count(context, "top"));
+    g_autoptr(StateSamples) samples = occurrences_sample(finder, sessions);
     double atoms = (double)lexicon_count_atoms(lexicon, sessions);
     g_autofree char *group = g_strconcat(option_text(context, "by"), "=", value, NULL);
     for (size_t i = 0; i < ranking->len; i++) {
         ScoredSymbol ranked = g_array_index(ranking, ScoredSymbol, i);
-        g_auto(Activity) activity = lexicon_activity(lexicon, ranked.symbol);
+        g_auto(Activity) activity = lexicon_activity_in(lexicon, ranked.symbol, samples);
         table_add(table, VALUES(value_text(*value ? value : "(none)"), value_text(activity.id.text),
                                 ACTIVITY_CELLS(&activity), value_count(usage.counts[ranked.symbol]),
                                 value_real(1000 * ranked.score / atoms),
@@ -49,7 +50,7 @@ static bool run_frequent(CommandContext *context, GError **error)
     g_autoptr(GPtrArray) groups = lexicon_group(&context->study, lexicon, values, names);
     Table *table = result_add_table(
         context->result,
-        small_printf("%s · frequent activities by %s", modality_name(lexicon->modality), key).text,
+        small_printf("%s · frequent activities by %s", lexicon_title(lexicon).text, key).text,
         COLUMNS(COLUMN("group", .heading = key), COLUMN("id", .dim = true), ACTIVITY_COLUMNS(true),
                 COLUMN("count", FORMAT_COUNT, .heading = "total"),
                 COLUMN("per_1000_atoms", FORMAT_RATE, .heading = "per 1,000"), OPEN_COLUMN,

@@ -32,7 +32,7 @@ static const Option label_option = {
     .name = "label",
     OPTION_KEYS,
     "KEY",
-    "what to recognise in place of the task: goal, or another field or attribute"};
+    "what to recognise in place of the task: goal, or any other field or attribute"};
 
 #define EVALUATION_OPTIONS                                                                         \
     RECOGNITION_OPTIONS, &share_option, &validate_option, &shuffle_option, &past_option,           \
@@ -85,11 +85,12 @@ static void add_notes(const CommandContext *context, const RecognitionConfig *co
         result_note(context->result, "this is not the usual score: %s", reason);
 }
 
-static bool save_model(CommandContext *context, const RecognitionConfig *config,
-                       const TaskModel *model, GError **error)
+static bool save_model(CommandContext *context, const char *options,
+                       const RecognitionResult *recognition, GError **error)
 {
-    g_autoptr(GBytes) packed = task_model_pack(model);
-    g_autofree char *options = recognition_config_options(config);
+    task_model_set_origin(recognition->model, option_text(context, "label"),
+                          recognition->predictions);
+    g_autoptr(GBytes) packed = task_model_pack(recognition->model);
     g_autofree char *command = g_strconcat("recognise ", options, NULL);
     return saved_model_put(context, command, packed, error);
 }
@@ -103,18 +104,11 @@ static TaskModel *model_to_apply(CommandContext *context, GError **error)
     return model;
 }
 
-static bool apply_model(CommandContext *context, GError **error)
+static bool label_windows(CommandContext *context, const Study *study, const TaskModel *model,
+                          GError **error)
 {
-    for (const Option *const *option = recognise_command.options; *option; option++)
-        if (option_given(context, (*option)->name) &&
-            !word_in_list((*option)->name, "apply from past"))
-            return fail_as(error, ERROR_USAGE,
-                           "--apply uses the model as it was saved, so --%s has no place",
-                           (*option)->name);
-    g_autoptr(TaskModel) model = model_to_apply(context, error);
     g_autoptr(GArray) predictions =
-        model ? task_model_apply(model, &context->study, option_count(context, "past"), error)
-              : NULL;
+        task_model_apply(model, study, option_count(context, "past"), error);
     if (!predictions)
         return false;
     if (predictions->len == 0)
@@ -126,7 +120,49 @@ static bool apply_model(CommandContext *context, GError **error)
                        model->tasks, predictions, false)
         ->row_limit = 20;
     task_votes_table(context->result, model->tasks, predictions);
+    applied_score_tables(context->result, model, predictions);
     return true;
+}
+
+/* The selected sessions, with their values of `key` as their tasks. If none has a value, this fails
+ * where --label gave the key, and otherwise leaves all without a task. The caller frees the result.
+ */
+static Selection *relabel(const CommandContext *context, const char *key, GError **error)
+{
+    Selection *own = context->study.selection;
+    g_autofree const char **labels = selection_values(own, context->study.workspace, key);
+    if (!labels && option_given(context, "label")) {
+        fail_as(error, ERROR_USAGE, "--label: no session has a value of \"%s\"",
+                text_excerpt(key).text);
+        return NULL;
+    }
+    if (!labels)
+        labels = g_new0(const char *, own->count + 1);
+    return selection_with_tasks(own, labels);
+}
+
+static bool apply_model(CommandContext *context, GError **error)
+{
+    for (const Option *const *option = recognise_command.options; *option; option++)
+        if (option_given(context, (*option)->name) &&
+            !word_in_list((*option)->name, "apply from past label"))
+            return fail_as(error, ERROR_USAGE,
+                           "--apply uses the model as it was saved, so --%s has no place",
+                           (*option)->name);
+    g_autoptr(TaskModel) model = model_to_apply(context, error);
+    if (!model)
+        return false;
+    if (option_given(context, "label")) {
+        g_free(model->label);
+        model->label = g_strdup(option_text(context, "label"));
+    }
+    if (!model->label)
+        return label_windows(context, &context->study, model, error);
+    g_autoptr(Selection) relabelled = command_prepare_keys(context, model->label, error)
+                                          ? relabel(context, model->label, error)
+                                          : NULL;
+    Study study = study_with_selection(&context->study, relabelled);
+    return relabelled && label_windows(context, &study, model, error);
 }
 
 /* The configuration's canonical options, and --past and --label if they were given. The caller
@@ -179,7 +215,7 @@ static bool cross_validate(CommandContext *context, GError **error)
     add_notes(context, &config, recognition);
     if (!record_run(context, options, error))
         return false;
-    return !saving || save_model(context, &config, recognition->model, error);
+    return !saving || save_model(context, options, recognition, error);
 }
 
 /* Runs a handler on sessions whose task is their value of --label, if that is given. */
@@ -190,11 +226,14 @@ static bool run_with_labels(CommandContext *context, bool (*run)(CommandContext 
     if (!key)
         return run(context, error);
     Selection *own = context->study.selection;
-    g_autofree const char **labels = selection_values(own, context->study.workspace, key);
-    if (!labels)
-        return fail_as(error, ERROR_USAGE, "--label: no session has a value of \"%s\"",
-                       text_excerpt(key).text);
-    g_autoptr(Selection) relabelled = selection_with_tasks(own, labels);
+    if (g_ascii_strcasecmp(key, "participant") == 0 || g_ascii_strcasecmp(key, "session") == 0)
+        return fail_as(error, ERROR_USAGE,
+                       "recognition is tested on people it has not seen, so it cannot learn the "
+                       "%s\n  give --label something that several people share",
+                       key);
+    g_autoptr(Selection) relabelled = relabel(context, key, error);
+    if (!relabelled)
+        return false;
     context->study.selection = relabelled;
     bool done = run(context, error);
     context->study.selection = own;
@@ -223,10 +262,13 @@ const Command recognise_command = {
     .summary = "cross-validate task recognition, or label sessions with a saved model",
     .details =
         "The default model is class-balanced logistic regression over each window's activities, "
-        "strokes, pauses and mouse movement; --model transformer is the published classifier. "
+        "strokes, pauses, and mouse movement and gestures; --model transformer is the published "
+        "classifier. "
         "Folds are by participant, and everything that is fitted sees only the training "
         "participants. f1 is the mean over folds of macro F1, with each window judged by itself. "
-        "Finished folds are stored, so a run that is stopped resumes.",
+        "Finished folds are stored, so a run that is stopped resumes. --apply also scores the "
+        "model on the sessions that have its label: the task, or the --label that it was saved "
+        "with.",
     .example = "recognise --modality keyboard --window 20",
     .compare = "It evaluates one configuration. `sweep` compares encodings and window sizes, "
                "`curve` varies the amount of training data, and `predict intent` tells the task "

@@ -2,7 +2,7 @@
 
 #include "commands/recognition_tables.h"
 
-#define FEATURE_GROUP_NAMES "activities, parts, strokes, pauses, buttons, motion, places"
+#define FEATURE_GROUP_NAMES "activities, parts, strokes, pauses, buttons, motion, places, gestures"
 
 const Option recognition_modality_option = {
     .name = "modality",
@@ -13,7 +13,7 @@ const Option window_option = {.name = "window",
                               OPTION_COUNT,
                               "N",
                               "atoms in a window (default: keyboard 100, mouse 200, both 150, "
-                              "actions 10, or fewer if most sessions are shorter)",
+                              "actions 10, gestures 20, or fewer if most sessions are shorter)",
                               .min = 1,
                               .max = 1e6};
 const Option encoding_option = {.name = "encoding",
@@ -31,7 +31,8 @@ const Option features_option = {.name = "features",
                                 OPTION_TEXT,
                                 "LIST",
                                 "the linear model's feature groups, among " FEATURE_GROUP_NAMES,
-                                .default_value = "activities,strokes,pauses,buttons,motion,places"};
+                                .default_value =
+                                    "activities,strokes,pauses,buttons,motion,places,gestures"};
 const Option folds_option = {.name = "folds",
                              OPTION_COUNT,
                              "N",

@@ -44,14 +44,12 @@ static void add_score(Result *result, const RecognitionConfig *config,
                      table_printf(table, "windows %s", options)));
 }
 
-void task_score_tables(Result *result, const RecognitionConfig *config,
-                       const RecognitionResult *recognition, const char *options)
+/* Each task's scores, and the confusion matrix. Rows open nothing if `options` is NULL. */
+static void add_task_scores(Result *result, const char *title, const StringTable *tasks,
+                            const ConfusionMatrix *confusion, const char *options)
 {
-    g_autoptr(ConfusionMatrix) confusion = recognition_confusion(recognition, NO_FOLD, false);
-    add_score(result, config, recognition, confusion, options);
-    const StringTable *tasks = recognition->tasks;
     Table *classes =
-        result_add_table(result, "each task, over all folds",
+        result_add_table(result, title,
                          COLUMNS(COLUMN("task"), COLUMN("windows", FORMAT_COUNT),
                                  COLUMN("precision", FORMAT_SCORE, .heading = "prec."),
                                  COLUMN("recall", FORMAT_SCORE),
@@ -68,25 +66,87 @@ void task_score_tables(Result *result, const RecognitionConfig *config,
         ClassScore score = confusion_score(confusion, truth);
         Value task = value_text(tasks->items[truth]);
         g_autofree char *quoted = text_shell_word(task.text);
-        Value link = table_printf(classes, "windows %s --task %s", options, quoted);
+        Value link =
+            options ? table_printf(classes, "windows %s --task %s", options, quoted) : value_null();
         table_add(classes, VALUES(task, value_count(score.support), value_real(score.precision),
                                   value_real(score.recall), value_real(score.f1), link));
         for (size_t predicted = 0; predicted < tasks->count; predicted++) {
             g_autofree char *quoted_prediction = text_shell_word(tasks->items[predicted]);
             uint64_t count = *confusion_cell(confusion, truth, predicted);
             table_add(matrix, VALUES(task, value_text(tasks->items[predicted]), value_count(count),
-                                     count ? table_printf(matrix, "%s --predicted %s", link.text,
-                                                          quoted_prediction)
-                                           : value_null()));
+                                     count && options ? table_printf(matrix, "%s --predicted %s",
+                                                                     link.text, quoted_prediction)
+                                                      : value_null()));
         }
     }
+}
+
+void task_score_tables(Result *result, const RecognitionConfig *config,
+                       const RecognitionResult *recognition, const char *options)
+{
+    g_autoptr(ConfusionMatrix) confusion = recognition_confusion(recognition, NO_FOLD, false);
+    add_score(result, config, recognition, confusion, options);
+    add_task_scores(result, "each task, over all folds", recognition->tasks, confusion, options);
+}
+
+static void note_participants_seen(Result *result, const TaskModel *model, const GArray *scored)
+{
+    g_autoptr(StringTable) people = string_table_new();
+    for (size_t i = 0; i < scored->len; i++)
+        string_table_add(people, g_array_index(scored, WindowPrediction, i).session->participant);
+    size_t seen = 0;
+    for (size_t i = 0; i < people->count; i++)
+        seen += task_model_was_fitted_on(model, people->items[i]);
+    if (model->participants->count == 0)
+        result_note(result, "this is a test only if the model was fitted on other people");
+    else if (seen > 0)
+        result_note(result, "this is no test: going by names, the model was fitted on %s of the %s",
+                    text_count((int64_t)seen).text,
+                    text_quantity(people->count, "participant").text);
+}
+
+void applied_score_tables(Result *result, const TaskModel *model, const GArray *predictions)
+{
+    g_autoptr(RecognitionResult) scored = recognition_result_of_applied(model, predictions);
+    size_t windows = scored->predictions->len;
+    size_t unknown = 0;
+    for (size_t i = 0; i < windows; i++)
+        unknown +=
+            g_array_index(scored->predictions, WindowPrediction, i).truth >= model->tasks->count;
+    if (unknown > 0)
+        result_note(result, "the model does not know the label of %s, such as \"%s\"; %s",
+                    text_quantity(unknown, "window").text,
+                    text_excerpt(scored->tasks->items[model->tasks->count]).text,
+                    unknown == windows ? "there is no score" : "they count as misses");
+    if (unknown == windows)
+        return;
+    if (scored->tasks->count > 2 * MAX_TASKS) {
+        result_note(result, "there are too many labels to score");
+        return;
+    }
+    g_autoptr(ConfusionMatrix) confusion = recognition_confusion(scored, NO_FOLD, false);
+    double f1 = confusion_macro_f1(confusion);
+    table_add(
+        result_add_table(result, "score on the labelled windows",
+                         COLUMNS(COLUMN("label"), COLUMN("windows", FORMAT_COUNT),
+                                 COLUMN("f1", FORMAT_SCORE, .heading = "macro F1"),
+                                 COLUMN("f1_smoothed", FORMAT_SCORE, .heading = "smoothed"),
+                                 COLUMN("chance", FORMAT_SCORE), COLUMN("accuracy", FORMAT_SCORE))),
+        VALUES(value_text(model->label ? model->label : "task"), value_count(windows),
+               value_real(f1), value_real(recognition_f1(scored, true).mean),
+               value_real(1 / (double)model->tasks->count),
+               value_real(confusion_accuracy(confusion))));
+    add_task_scores(result, "each task", scored->tasks, confusion, NULL);
+    result_note(result, "macro F1 %.3f and accuracy %.3f on %s", f1, confusion_accuracy(confusion),
+                text_quantity(windows, "labelled window").text);
+    note_participants_seen(result, model, scored->predictions);
 }
 
 bool top_features_table(CommandContext *context, const RecognitionConfig *config,
                         const TaskModel *model, GError **error)
 {
     g_autoptr(Lexicon) lexicon =
-        lexicon_get_preferred(&context->study, config->modality, config->merges, error);
+        lexicon_get_own(&context->study, config->modality, config->merges, error);
     g_autoptr(GArray) features =
         lexicon ? top_features(&context->study, model, lexicon, error) : NULL;
     if (!features)
@@ -98,9 +158,12 @@ bool top_features_table(CommandContext *context, const RecognitionConfig *config
                                  COLUMN("weight", FORMAT_RATE), OPEN_COLUMN, PREVIEW_COLUMN));
     table->chart =
         (Chart){.kind = CHART_BARS, .group = "task", .label = "description", .value = "weight"};
+    bool ids_differ = lexicon_is_applied(&context->study, config->modality);
     for (size_t i = 0; i < features->len; i++) {
-        const TopFeature *feature = &g_array_index(features, TopFeature, i);
-        const Activity *activity = &feature->activity;
+        TopFeature *feature = &g_array_index(features, TopFeature, i);
+        Activity *activity = &feature->activity;
+        if (ids_differ) /* they refer to the applied vocabulary, and the model learnt its own */
+            activity->id = (SmallString){""};
         table_add(table,
                   VALUES(value_text(feature->task), value_text(feature_group_name(feature->group)),
                          value_text(*activity->id.text ? activity->id.text : NULL),

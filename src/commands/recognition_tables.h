@@ -9,6 +9,10 @@
 void task_score_tables(Result *result, const RecognitionConfig *config,
                        const RecognitionResult *recognition, const char *options);
 
+/* The same three for a saved model, from its `predictions` for the sessions that have a task, with
+ * notes on what the score is worth. Adds none if no session has a task that the model knows. */
+void applied_score_tables(Result *result, const TaskModel *model, const GArray *predictions);
+
 /* The features that the final linear model weighs most for each task. */
 bool top_features_table(CommandContext *context, const RecognitionConfig *config,
                         const TaskModel *model, GError **error);

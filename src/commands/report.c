@@ -59,7 +59,7 @@ static void add_opening(Report *report)
 static void add_for_each_modality(Report *report, const char *command)
 {
     for (Modality modality = 0; modality < MODALITIES; modality++)
-        if (study_has_modality(&report->context->study, modality))
+        if (modality != MODALITY_GESTURES && study_has_modality(&report->context->study, modality))
             report_add_commandf(report, "%s --modality %s", command, modality_name(modality));
 }
 

@@ -235,7 +235,7 @@ static bool locate_atoms(const CommandContext *context, const Session *session,
         return fail(error, "%s has only %s of that modality", session->reference,
                     text_quantity(sequence->count, "atom").text);
     *steps = (StepRange){sequence->events[atoms.first - 1] + 1,
-                         sequence->events[MIN(atoms.last, sequence->count) - 1] + 1};
+                         atom_last_event(sequence, MIN(atoms.last, sequence->count) - 1) + 1};
     return true;
 }
 

@@ -14,6 +14,8 @@
 #include "util/string_table.h"
 
 #define NO_ACTION UINT32_MAX
+/* The channel of a step that is a gesture atom. No other atom is in it. */
+#define GESTURE_CHANNEL CHANNEL_SCROLL
 
 /* What a pattern can name: a command or event, an operation on an element, a key or a click. */
 typedef struct {

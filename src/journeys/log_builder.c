@@ -107,26 +107,42 @@ static void start_numbering(LogBuilder *builder)
     }
 }
 
+/* Adds a step for the session's event number `index`. */
+static void add_step(LogBuilder *builder, const LoggedSession *session, uint32_t index,
+                     Symbol symbol)
+{
+    bool is_numbered = builder->steps->len > 0 || index != builder->symbols->len;
+    if (is_numbered && builder->steps->len == 0)
+        start_numbering(builder);
+    if (is_numbered)
+        g_array_append_vals(builder->steps, &(uint32_t){index + 1}, 1);
+    g_array_append_val(builder->symbols, symbol);
+    g_array_append_val(builder->times, session->events[index].time_us);
+}
+
+static Symbol add_gesture_type(LogBuilder *builder, const AtomSequence *gestures, size_t index)
+{
+    const char *atom = gestures->names->items[gestures->symbols[index]];
+    StepType type = {NO_ACTION, string_table_add(builder->atoms, atom), 0, GESTURE_CHANNEL};
+    return intern_table_add(builder->types, &type, sizeof type);
+}
+
 void log_builder_add(LogBuilder *builder, const LoggedSession *session)
 {
     EventKind clicks =
         builder->has_input ? kind_of_clicks(session->events, session->count) : EVENT_ACTION;
+    const AtomSequence *gestures = session->gestures;
     g_array_set_size(builder->symbols, 0);
-    for (uint32_t i = 0; i < session->count; i++) {
+    for (uint32_t i = 0, gesture = 0; i < session->count; i++) {
         const Event *event = &session->events[i];
         bool is_action = event->kind == EVENT_ACTION || event->kind == clicks ||
                          (builder->has_input && event->kind == EVENT_KEY_DOWN);
         const char *atom = session->atoms ? session->atoms[i] : NULL;
-        if (!is_action && !atom)
-            continue;
-        bool is_numbered = builder->steps->len > 0 || i != builder->symbols->len;
-        if (is_numbered && builder->steps->len == 0)
-            start_numbering(builder);
-        if (is_numbered)
-            g_array_append_vals(builder->steps, &(uint32_t){i + 1}, 1);
-        Symbol symbol = add_type(builder, event, is_action, session->marks[i], atom);
-        g_array_append_val(builder->symbols, symbol);
-        g_array_append_val(builder->times, event->time_us);
+        if (is_action || atom)
+            add_step(builder, session, i,
+                     add_type(builder, event, is_action, session->marks[i], atom));
+        for (; gestures && gesture < gestures->count && gestures->events[gesture] == i; gesture++)
+            add_step(builder, session, i, add_gesture_type(builder, gestures, gesture));
     }
     SessionRow row = {
         session->id,

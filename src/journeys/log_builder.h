@@ -2,6 +2,7 @@
 #pragma once
 
 #include "journeys/action_log.h"
+#include "lexicon/atoms.h"
 
 typedef struct LogBuilder LogBuilder;
 
@@ -14,8 +15,9 @@ typedef struct {
     const char *participant;
     const Event *events;
     size_t count;
-    const uint8_t *marks;     /* for each event; see frustration.h */
-    const char *const *atoms; /* for each event, its atom or NULL; or NULL */
+    const uint8_t *marks;         /* for each event; see frustration.h */
+    const char *const *atoms;     /* for each event, its atom or NULL; or NULL */
+    const AtomSequence *gestures; /* each becomes a step of its own; may be NULL */
 } LoggedSession;
 
 void log_builder_add(LogBuilder *builder, const LoggedSession *session);

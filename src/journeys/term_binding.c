@@ -17,15 +17,23 @@ typedef struct {
     } items[];
 } ActivitySearch;
 
+unsigned modality_step_channels(Modality modality)
+{
+    if (modality == MODALITY_GESTURES)
+        return 1U << GESTURE_CHANNEL;
+    unsigned channels = 0;
+    for (Channel channel = 0; channel < CHANNELS; channel++)
+        channels |= modality_includes(modality, channel) ? 1U << channel : 0;
+    return channels;
+}
+
 static ActivitySearch *activity_search_new(const ActionTest *test, const ActionLog *log)
 {
     uint32_t length = g_strv_length(test->atoms);
     ActivitySearch *search = g_malloc0(sizeof *search + (length + 1) * sizeof *search->items);
     search->ends_session = length > 1 && g_str_equal(test->atoms[length - 1], END_ATOM);
     search->length = length -= search->ends_session;
-    for (Channel channel = 0; channel < CHANNELS; channel++)
-        search->kinds |=
-            modality_includes(test->modality, channel) ? 1U << (CHANNELS + channel) : 0;
+    search->kinds = modality_step_channels(test->modality) << CHANNELS;
     for (uint32_t i = 0, border = 0; i < length; i++) {
         uint32_t atom = search->items[i].atom = string_table_find(log->atoms, test->atoms[i]);
         while (border > 0 && search->items[border].atom != atom)

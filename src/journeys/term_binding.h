@@ -19,6 +19,9 @@ static inline StepKinds step_kinds(const StepType *type)
            (type->atom != NO_STRING ? 1U << (CHANNELS + type->channel) : 0);
 }
 
+/* A bit for each channel in which the modality's atoms are steps. */
+unsigned modality_step_channels(Modality modality);
+
 typedef struct {
     bool *accepts;         /* by symbol */
     bool *names;           /* by action: a name or a regular expression of the term accepts it */

@@ -1,5 +1,6 @@
 #include "lexicon/atoms.h"
 
+#include "lexicon/gesture_atoms.h"
 #include "signal/idt.h"
 #include "util/text.h"
 
@@ -8,7 +9,8 @@
 #define PINPOINT_US 100000
 #define PINPOINT_DISPERSION 0.1
 
-static const char *const modality_names[MODALITIES] = {"keyboard", "mouse", "both", "actions"};
+static const char *const modality_names[MODALITIES] = {"keyboard", "mouse", "both", "actions",
+                                                       "gestures"};
 
 static const char *const prefixes[EVENT_KINDS] = {
     [EVENT_KEY_DOWN] = "KeyDown_", [EVENT_KEY_UP] = "KeyUp_", [EVENT_MOUSE_MOVE] = "Move_",
@@ -30,6 +32,8 @@ Modality modality_named(const char *name)
 
 bool modality_includes(Modality modality, Channel channel)
 {
+    if (modality == MODALITY_GESTURES)
+        return channel == CHANNEL_MOUSE || channel == CHANNEL_SCROLL;
     if (channel == CHANNEL_KEYS)
         return modality == MODALITY_KEYBOARD || modality == MODALITY_BOTH;
     if (channel == CHANNEL_MOUSE)
@@ -117,11 +121,30 @@ static void name_action(GString *name, const Event *event)
     g_string_append_c(name, '>');
 }
 
+static AtomSequence *gesture_atoms(const Timeline *timeline, ScreenBounds screen)
+{
+    g_autoptr(GArray) gestures = mouse_gestures(timeline->events, timeline->count, screen);
+    size_t count = gestures->len;
+    AtomSequence *sequence = g_new(AtomSequence, 1);
+    *sequence = (AtomSequence){string_table_new(), g_new(Symbol, count + 1),
+                               g_new(size_t, count + 1), count, g_new(size_t, count + 1)};
+    for (size_t i = 0; i < count; i++) {
+        const MouseGesture *gesture = &g_array_index(gestures, MouseGesture, i);
+        sequence->symbols[i] =
+            string_table_add(sequence->names, gesture_atom_name(gesture_atom_of(gesture)).text);
+        sequence->events[i] = gesture->first;
+        sequence->last_events[i] = gesture->last;
+    }
+    return sequence;
+}
+
 AtomSequence *atoms_from_events(const Timeline *timeline, Modality modality, ScreenBounds screen)
 {
+    if (modality == MODALITY_GESTURES)
+        return gesture_atoms(timeline, screen);
     AtomSequence *sequence = g_new(AtomSequence, 1);
     *sequence = (AtomSequence){string_table_new(), g_new(Symbol, timeline->count + 1),
-                               g_new(size_t, timeline->count + 1), 0};
+                               g_new(size_t, timeline->count + 1), 0, NULL};
     choose_events(sequence, timeline, modality);
 
     g_autofree PositionSample *samples = g_new0(PositionSample, sequence->count + 1);
@@ -155,6 +178,7 @@ void atom_sequence_free(AtomSequence *sequence)
     string_table_free(sequence->names);
     g_free(sequence->symbols);
     g_free(sequence->events);
+    g_free(sequence->last_events);
     g_free(sequence);
 }
 
@@ -162,15 +186,28 @@ Atom atom_parse(const char *name, Modality modality)
 {
     if (g_str_equal(name, END_ATOM))
         return (Atom){.kind = EVENT_KINDS, .name = name};
+    if (modality == MODALITY_GESTURES)
+        return (Atom){.kind = EVENT_ACTION, .name = name, .is_gesture = true};
     for (EventKind kind = 0; modality != MODALITY_ACTIONS && kind <= EVENT_CLICK; kind++) {
         if (!g_str_has_prefix(name, prefixes[kind]))
             continue;
         const char *rest = name + strlen(prefixes[kind]);
         if (event_channel(kind) == CHANNEL_KEYS)
             return (Atom){.kind = kind, .name = rest};
-        return (Atom){rest, kind, *rest == 'P', (uint8_t)(name[strlen(name) - 1] & 3)};
+        return (Atom){.name = rest,
+                      .kind = kind,
+                      .pinpoint = *rest == 'P',
+                      .area = (uint8_t)(name[strlen(name) - 1] & 3)};
     }
     return (Atom){.kind = EVENT_ACTION, .name = name};
+}
+
+bool key_went_down(const Atom *atoms, size_t up)
+{
+    for (size_t i = up; i-- > 0;)
+        if (atoms[i].kind <= EVENT_KEY_UP && g_str_equal(atoms[i].name, atoms[up].name))
+            return atoms[i].kind == EVENT_KEY_DOWN;
+    return false;
 }
 
 EventKind *atom_kinds(const StringTable *atoms, Modality modality)

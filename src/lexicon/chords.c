@@ -45,7 +45,7 @@ AtomSequence *keystrokes_from_events(const Timeline *timeline)
 {
     AtomSequence *sequence = g_new(AtomSequence, 1);
     *sequence = (AtomSequence){string_table_new(), g_new(Symbol, timeline->count + 1),
-                               g_new(size_t, timeline->count + 1), 0};
+                               g_new(size_t, timeline->count + 1), 0, NULL};
     HeldModifiers modifiers = {0};
     for (size_t i = 0; i < timeline->count; i++) {
         const Event *event = &timeline->events[i];

@@ -1,9 +1,15 @@
 #include "lexicon/describe.h"
 
+#include "lexicon/chords.h"
+#include "lexicon/gesture_atoms.h"
 #include "lexicon/gestures.h"
 #include "util/text.h"
 
-enum { MAX_GESTURES = 12 };
+enum { MAX_GESTURES = 12, STATE_BITS = 8 };
+
+#define NOTABLE_SHARE 0.1 /* of the occurrences, for a state that is not the usual one */
+#define STILL_SHARE 0.8   /* of a run's samples */
+#define PARTLY_STILL_SHARE 0.25
 
 static void append_times(GString *words, size_t count)
 {
@@ -30,12 +36,18 @@ static void append_pointing(GString *words, const Gesture *gesture)
 {
     const char *from = area_name(gesture->from);
     const char *to = area_name(gesture->to);
-    const char *verb = gesture->kind == GESTURE_DRAG ? "drag" : "move";
+    const char *move = gesture->slow ? "move slowly" : "move";
+    const char *verb = gesture->kind == GESTURE_DRAG ? "drag" : move;
     g_string_append(words, gesture->aimed ? "aim and " : "");
     switch (gesture->kind) {
-    case GESTURE_AIM:
-        g_string_append_printf(words, "aim, %s", to);
-        break;
+    case GESTURE_REST:
+        g_string_append_printf(words, "%s, %s",
+                               gesture->stillness == STILL ? "rest" : "rest or move slowly", from);
+        if (gesture->from != gesture->to)
+            g_string_append_printf(words, " and %s", to);
+        if (gesture->count > 1)
+            g_string_append_printf(words, " (%zu samples)", gesture->count);
+        return;
     case GESTURE_CLICK:
         g_string_append(words, "click");
         append_times(words, gesture->count);
@@ -56,9 +68,32 @@ static void append_pointing(GString *words, const Gesture *gesture)
         g_string_append_printf(words, " (%zu moves)", gesture->count);
 }
 
+/* A key that types is quoted, which is what makes an export of SQL mask the description. */
+static void append_key(GString *words, const char *key)
+{
+    bool quoted = key_is_printable(key) && !g_str_equal(key, "Space");
+    g_string_append_printf(words, quoted ? "\"%s\"" : "%s",
+                           modifier_named(key) == MODIFIER_CONTROL ? "Ctrl" : key);
+}
+
+/* How the keys of a gesture were pressed. */
+static void append_manner(GString *words, const Gesture *gesture)
+{
+    g_autoptr(GString) manner = g_string_new(gesture->shifted ? "Shift" : "");
+    if (gesture->auto_repeat)
+        text_append_item(manner, " and ", "auto-repeat");
+    if (gesture->rollover || gesture->rolled_from)
+        text_append_item(manner, " and ", "rollover");
+    if (gesture->rolled_from)
+        append_key(g_string_append(manner, " from "), gesture->rolled_from);
+    if (manner->len > 0)
+        g_string_append_printf(words, " with %s", manner->str);
+}
+
 static void append_gesture(GString *words, const Gesture *gesture)
 {
     const char *text = gesture->text->str;
+    GestureAtom atom;
     switch (gesture->kind) {
     case GESTURE_TYPE:
         if (text[strspn(text, " ")] == '\0')
@@ -81,7 +116,12 @@ static void append_gesture(GString *words, const Gesture *gesture)
                                text, gesture->count);
         break;
     case GESTURE_RELEASE:
-        g_string_append_printf(words, "release %s", text);
+        append_key(words, text);
+        break;
+    case GESTURE_MOUSE_ATOM:
+        g_string_append(words,
+                        gesture_atom_parse(text, &atom) ? gesture_atom_describe(atom).text : text);
+        append_times(words, gesture->count);
         break;
     case GESTURE_ACTION:
         append_action(words, text);
@@ -93,18 +133,118 @@ static void append_gesture(GString *words, const Gesture *gesture)
     default:
         append_pointing(words, gesture);
     }
+    append_manner(words, gesture);
 }
 
-char *describe_atoms(const Atom *atoms, size_t count)
+static void append_gestures(GString *words, const GArray *gestures)
 {
-    g_autoptr(GArray) gestures = gestures_read(atoms, count);
-    GString *words = g_string_new(NULL);
     for (size_t i = 0; i < MIN(gestures->len, MAX_GESTURES); i++) {
-        g_string_append(words, i > 0 ? ", then " : "");
-        append_gesture(words, &g_array_index(gestures, Gesture, i));
+        const Gesture *gesture = &g_array_index(gestures, Gesture, i);
+        if (gesture->kind == GESTURE_RELEASE) /* releases come first */
+            g_string_append(words, i > 0 ? " and " : "release ");
+        else if (i > 0)
+            g_string_append(words, gesture->kind == GESTURE_MOUSE_ATOM ? ", " : ", then ");
+        append_gesture(words, gesture);
     }
     if (gestures->len > MAX_GESTURES)
         g_string_append_printf(words, ", and %u more", gestures->len - MAX_GESTURES);
+}
+
+static bool same_atom(const Atom *a, const Atom *b)
+{
+    return a->kind == b->kind && g_str_equal(a->name, b->name);
+}
+
+/* The length of the run of equal atoms that starts at `first`. */
+static size_t run_length(const Atom *atoms, size_t count, size_t first)
+{
+    size_t run = 1;
+    while (first + run < count && same_atom(&atoms[first], &atoms[first + run]))
+        run++;
+    return run;
+}
+
+/* The share of the states of `run` atoms from `first` on that have each bit. */
+static void share_of_bits(const GPtrArray *occurrences, size_t first, size_t run,
+                          double shares[STATE_BITS])
+{
+    size_t counts[STATE_BITS] = {0};
+    for (size_t i = 0; i < occurrences->len; i++) {
+        const AtomState *states = (const AtomState *)occurrences->pdata[i] + first;
+        for (size_t k = 0; k < run; k++)
+            for (unsigned bits = states[k]; bits; bits &= bits - 1)
+                counts[__builtin_ctz(bits)]++;
+    }
+    for (size_t bit = 0; bit < STATE_BITS; bit++)
+        shares[bit] = (double)counts[bit] / (double)(occurrences->len * run);
+}
+
+/* The states that some occurrences have against the usual, and those that some lack. */
+typedef struct {
+    AtomState with, without;
+} Exceptions;
+
+/* Gives each atom the state that is usual in its run of equal atoms. */
+static Exceptions set_usual_states(Atom *atoms, size_t count, const GPtrArray *occurrences)
+{
+    Exceptions exceptions = {0};
+    for (size_t first = 0, run = 0; first < count; first += run) {
+        run = run_length(atoms, count, first);
+        double shares[STATE_BITS];
+        share_of_bits(occurrences, first, run, shares);
+        AtomState usual = 0;
+        AtomState varying = 0;
+        for (unsigned bit = 0; bit < STATE_BITS; bit++) {
+            usual |= (AtomState)((shares[bit] > 0.5) << bit);
+            varying |= (AtomState)((fmin(shares[bit], 1 - shares[bit]) >= NOTABLE_SHARE) << bit);
+        }
+        exceptions.without |= varying & usual;
+        /* That a letter is sometimes a capital goes without saying. */
+        bool is_character =
+            atoms[first].kind == EVENT_KEY_DOWN && key_is_printable(atoms[first].name);
+        exceptions.with |= varying & ~usual & ~(is_character ? MODIFIER_SHIFT : 0);
+        double still = shares[__builtin_ctz(STATE_STILL)];
+        for (size_t i = first; i < first + run; i++) {
+            atoms[i].state = usual;
+            atoms[i].stillness =
+                (Stillness)((still >= PARTLY_STILL_SHARE) + (still >= STILL_SHARE));
+        }
+    }
+    return exceptions;
+}
+
+static void append_exceptions(GString *words, Exceptions exceptions)
+{
+    static const struct {
+        AtomState bit;
+        const char *name;
+    } states[] = {{MODIFIER_CONTROL, "Ctrl"},
+                  {MODIFIER_ALT, "Alt"},
+                  {MODIFIER_META, "Meta"},
+                  {MODIFIER_SHIFT, "Shift"},
+                  {STATE_BUTTON_DOWN, "the button down"}};
+    g_autoptr(GString) list = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(states); i++)
+        if ((exceptions.with | exceptions.without) & states[i].bit)
+            text_append_item(list, ", or ",
+                             small_printf("%s %s",
+                                          exceptions.without & states[i].bit ? "without" : "with",
+                                          states[i].name)
+                                 .text);
+    if (list->len > 0)
+        g_string_append_printf(words, "; sometimes %s", list->str);
+}
+
+char *describe_atoms(const Atom *atoms, size_t count, const GPtrArray *occurrences)
+{
+    g_autofree Atom *usual = g_memdup2(atoms, count * sizeof *atoms);
+    Exceptions exceptions = {0};
+    if (occurrences && occurrences->len > 0)
+        exceptions = set_usual_states(usual, count, occurrences);
+    g_autoptr(GArray) gestures = gestures_read(usual, count);
+    GString *words = g_string_new(NULL);
+    append_gestures(words, gestures);
+    append_exceptions(words, exceptions);
     return g_string_free(words, false);
 }
 
@@ -119,25 +259,22 @@ static const char *short_key(const char *key)
     return g_str_has_prefix(key, "Arrow") ? key + strlen("Arrow") : key;
 }
 
-static bool same_atom(const Atom *a, const Atom *b)
-{
-    return a->kind == b->kind && g_str_equal(a->name, b->name);
-}
-
 char *abbreviate_atoms(const Atom *atoms, size_t count)
 {
     static const char *const arrows[] = {"↖", "↗", "↙", "↘"};
-    static const char *const verbs[EVENT_KINDS] = {[EVENT_MOUSE_MOVE] = "go",
+    static const char *const verbs[EVENT_KINDS] = {[EVENT_MOUSE_MOVE] = "fast",
                                                    [EVENT_MOUSE_DOWN] = "press",
                                                    [EVENT_MOUSE_UP] = "lift",
                                                    [EVENT_CLICK] = "click"};
     GString *text = g_string_new(NULL);
     for (size_t i = 0, run = 0; i < count; i += run) {
         const Atom *atom = &atoms[i];
-        for (run = 1; i + run < count && same_atom(atom, atom + run);)
-            run++;
+        run = run_length(atoms, count, i);
+        GestureAtom gesture;
         g_string_append(text, i > 0 ? " " : "");
-        if (atom->kind == EVENT_KINDS || atom->kind == EVENT_ACTION)
+        if (atom->is_gesture && gesture_atom_parse(atom->name, &gesture))
+            g_string_append(text, gesture_atom_abbreviate(gesture).text);
+        else if (atom->kind == EVENT_KINDS || atom->kind == EVENT_ACTION)
             g_string_append(text, atom->name);
         else if (event_channel(atom->kind) == CHANNEL_KEYS)
             g_string_append_printf(text, "%s%s", short_key(atom->name),
@@ -145,21 +282,12 @@ char *abbreviate_atoms(const Atom *atoms, size_t count)
         else
             g_string_append_printf(
                 text, "%s%s",
-                atom->kind == EVENT_MOUSE_MOVE && atom->pinpoint ? "aim" : verbs[atom->kind],
+                atom->kind == EVENT_MOUSE_MOVE && atom->pinpoint ? "slow" : verbs[atom->kind],
                 arrows[atom->area]);
         if (run > 1)
             g_string_append_printf(text, "×%zu", run);
     }
     return g_string_free(text, false);
-}
-
-/* Whether the key that comes up at `up` went down within these atoms. */
-static bool went_down(const Atom *atoms, size_t up)
-{
-    for (size_t i = up; i-- > 0;)
-        if (atoms[i].kind <= EVENT_KEY_UP && g_str_equal(atoms[i].name, atoms[up].name))
-            return atoms[i].kind == EVENT_KEY_DOWN;
-    return false;
 }
 
 char *printable_keys(const Atom *atoms, size_t count)
@@ -168,7 +296,7 @@ char *printable_keys(const Atom *atoms, size_t count)
     for (size_t i = 0; i < count; i++) {
         bool may_be_key = atoms[i].kind <= EVENT_KEY_UP || atoms[i].kind == EVENT_ACTION;
         if (may_be_key && key_is_printable(atoms[i].name) &&
-            !(atoms[i].kind == EVENT_KEY_UP && went_down(atoms, i)))
+            !(atoms[i].kind == EVENT_KEY_UP && key_went_down(atoms, i)))
             g_string_append(text, g_str_equal(atoms[i].name, "Space") ? " " : atoms[i].name);
     }
     return g_string_free(text, false);

@@ -3,10 +3,12 @@
 
 #include "lexicon/atoms.h"
 
-/* Plain words: `type "the "`, `shortcut Ctrl+S`, `aim and click, bottom left`. */
-char *describe_atoms(const Atom *atoms, size_t count);
-/* The atoms themselves, short enough for a screen: `Ctrl↓ s↓ s↑ Ctrl↑`, `aim↖×16 press↖`. For
- * the mouse, "aim" is a Pinpoint move, "go" a Redirection, "lift" a release, and the arrow its
+/* Plain words: `type "the " with rollover`, `shortcut Ctrl+S`, `aim and click, bottom left`. They
+ * say what is so in most of the `occurrences`, which holds the states of `count` atoms for each
+ * (const AtomState *). If that is NULL, the words rest on the atoms alone. */
+char *describe_atoms(const Atom *atoms, size_t count, const GPtrArray *occurrences);
+/* The atoms themselves, short enough for a screen: `Ctrl↓ s↓ s↑ Ctrl↑`, `slow↖×16 press↖`. For
+ * the mouse, "slow" is a Pinpoint move, "fast" a Redirection, "lift" a release, and the arrow its
  * quadrant. */
 char *abbreviate_atoms(const Atom *atoms, size_t count);
 /* The characters of the atoms' keys, whichever modifiers are held, for deciding what to mask. A

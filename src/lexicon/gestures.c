@@ -12,6 +12,7 @@ typedef struct {
     size_t count, at;
     unsigned held; /* a mask of MODIFIER_ bits */
     GArray *gestures;
+    const char *key_down; /* the last key but a modifier to go down, until it comes up */
 } GestureParser;
 
 static unsigned modifier_of(const Atom *atom)
@@ -49,33 +50,62 @@ static void drop_last_if(GestureParser *parser, GestureKind kind)
         g_array_set_size(parser->gestures, parser->gestures->len - 1);
 }
 
-static void type_character(GestureParser *parser, const char *key)
+static void type_character(GestureParser *parser, const char *key, unsigned held)
 {
+    gunichar character = g_str_equal(key, "Space") ? ' ' : g_utf8_get_char(key);
+    /* Some loggers name the key and others the character, and keyboards differ. */
+    bool shifted = held & MODIFIER_SHIFT && character < 128 &&
+                   strchr("`1234567890-=[]\\;',./", (int)character);
     Gesture *last = last_gesture(parser);
-    if (last && last->kind == GESTURE_TYPE)
+    if (last && last->kind == GESTURE_TYPE && last->shifted == shifted)
         last->count++;
     else
         last = add(parser, GESTURE_TYPE, NULL);
-    gunichar character = g_str_equal(key, "Space") ? ' ' : g_utf8_get_char(key);
-    g_string_append_unichar(last->text, parser->held & MODIFIER_SHIFT ? g_unichar_toupper(character)
-                                                                      : character);
+    last->shifted = shifted;
+    g_string_append_unichar(last->text,
+                            held & MODIFIER_SHIFT ? g_unichar_toupper(character) : character);
 }
 
-static void press_key(GestureParser *parser, const char *key)
+static void press_key(GestureParser *parser, const Atom *atom)
 {
     while (last_gesture(parser) && last_gesture(parser)->kind == GESTURE_HOLD)
         drop_last_if(parser, GESTURE_HOLD);
-    unsigned held = parser->held;
-    bool printable = key_is_printable(key);
+    const char *key = atom->name;
+    unsigned held = parser->held | (atom->state & STATE_MODIFIERS);
     bool chord = chord_is_shortcut(held, key);
-    if (!chord && printable) {
-        type_character(parser, key);
+    if (!chord && key_is_printable(key)) {
+        type_character(parser, key, held);
     } else if (!chord && (g_str_equal(key, "Backspace") || g_str_equal(key, "Delete"))) {
         repeat(parser, GESTURE_DELETE, "");
     } else {
         g_autofree char *text = chord_name(held, key);
         repeat(parser, chord ? GESTURE_SHORTCUT : GESTURE_PRESS, text);
     }
+    if (atom->state & STATE_NO_RELEASES) {
+        parser->held = 0;
+        return;
+    }
+    if (parser->key_down && g_str_equal(parser->key_down, key))
+        last_gesture(parser)->auto_repeat = true;
+    else if (parser->key_down)
+        last_gesture(parser)->rollover = true;
+    parser->key_down = key;
+}
+
+static void release_key(GestureParser *parser, size_t index)
+{
+    const Atom *atom = &parser->atoms[index];
+    unsigned modifier = modifier_of(atom);
+    parser->held &= ~modifier;
+    if (g_strcmp0(parser->key_down, atom->name) == 0)
+        parser->key_down = NULL;
+    Gesture *last = last_gesture(parser);
+    if (!last || last->kind == GESTURE_RELEASE)
+        add(parser, GESTURE_RELEASE, atom->name);
+    else if (modifier && last->kind == GESTURE_HOLD && last->count == 1)
+        last->kind = GESTURE_PRESS;
+    else if (!modifier && last->kind <= GESTURE_HOLD && !key_went_down(parser->atoms, index))
+        last->rolled_from = atom->name;
 }
 
 static void read_key(GestureParser *parser)
@@ -83,34 +113,28 @@ static void read_key(GestureParser *parser)
     const Atom *atom = &parser->atoms[parser->at++];
     unsigned modifier = modifier_of(atom);
     if (atom->kind == EVENT_KEY_UP) {
-        parser->held &= ~modifier;
-        Gesture *last = last_gesture(parser);
-        if (modifier && last && last->kind == GESTURE_HOLD && last->count == 1)
-            last->kind = GESTURE_PRESS;
+        release_key(parser, parser->at - 1);
     } else if (modifier) {
         parser->held |= modifier;
         repeat(parser, GESTURE_HOLD, modifier == MODIFIER_CONTROL ? "Ctrl" : atom->name);
     } else {
-        press_key(parser, atom->name);
+        press_key(parser, atom);
     }
 }
 
-/* Skips a run of moves. Returns whether any is a Redirection or leaves the quadrant `from`. */
-static bool pass_moves(GestureParser *parser, uint8_t from)
+static const Atom *next_move(const GestureParser *parser)
 {
-    bool travels = false;
-    for (; parser->at < parser->count && parser->atoms[parser->at].kind == EVENT_MOUSE_MOVE;
-         parser->at++)
-        travels |= !parser->atoms[parser->at].pinpoint || parser->atoms[parser->at].area != from;
-    return travels;
+    const Atom *atom = &parser->atoms[parser->at];
+    return parser->at < parser->count && atom->kind == EVENT_MOUSE_MOVE ? atom : NULL;
 }
 
+/* Adds the gesture of the atoms from `first` to the parser's place. */
 static void add_pointing(GestureParser *parser, GestureKind kind, size_t first)
 {
     Gesture *last = last_gesture(parser);
     uint8_t from = parser->atoms[first].area;
     uint8_t to = parser->atoms[parser->at - 1].area;
-    bool moves = kind == GESTURE_AIM || kind == GESTURE_MOVE;
+    bool moves = parser->atoms[first].kind == EVENT_MOUSE_MOVE;
     if (kind == GESTURE_CLICK && last && last->kind == GESTURE_CLICK && last->to == to) {
         last->count++;
         return;
@@ -120,24 +144,47 @@ static void add_pointing(GestureParser *parser, GestureKind kind, size_t first)
     if (aimed)
         drop_last_if(parser, GESTURE_AIM);
     Gesture *gesture = add(parser, kind, NULL);
-    *gesture = (Gesture){kind, moves ? parser->at - first : 1, gesture->text, from, to, aimed};
+    gesture->count = moves ? parser->at - first : 1;
+    gesture->from = from;
+    gesture->to = to;
+    gesture->aimed = aimed;
 }
 
-static void read_mouse(GestureParser *parser)
+/* Reads a run of moves that are equally still. */
+static void read_moves(GestureParser *parser)
+{
+    size_t first = parser->at;
+    const Atom *start = &parser->atoms[first];
+    bool slow = true;
+    bool leaves_area = false;
+    for (const Atom *move = start; move && move->stillness == start->stillness;
+         parser->at++, move = next_move(parser)) {
+        slow &= move->pinpoint;
+        leaves_area |= move->area != start->area;
+    }
+    GestureKind kind = slow && !leaves_area ? GESTURE_AIM : GESTURE_MOVE;
+    if (start->stillness != MOVING)
+        kind = GESTURE_REST;
+    else if (start->state & STATE_BUTTON_DOWN)
+        kind = GESTURE_DRAG;
+    add_pointing(parser, kind, first);
+    last_gesture(parser)->slow = slow;
+    last_gesture(parser)->stillness = start->stillness;
+}
+
+static void read_button(GestureParser *parser)
 {
     size_t first = parser->at;
     const Atom *atom = &parser->atoms[first];
-    if (atom->kind == EVENT_MOUSE_MOVE) {
-        add_pointing(parser, pass_moves(parser, atom->area) ? GESTURE_MOVE : GESTURE_AIM, first);
-        return;
-    }
     parser->at++;
     if (atom->kind != EVENT_MOUSE_DOWN) {
         add_pointing(parser, atom->kind == EVENT_CLICK ? GESTURE_CLICK : GESTURE_BUTTON_UP, first);
         return;
     }
-    pass_moves(parser, atom->area);
-    bool dragged = parser->at - first - 1 > MOVES_WITHIN_A_CLICK;
+    size_t moves = 0;
+    for (; next_move(parser); parser->at++)
+        moves += next_move(parser)->stillness != STILL;
+    bool dragged = moves > MOVES_WITHIN_A_CLICK;
     bool released = parser->at < parser->count && parser->atoms[parser->at].kind == EVENT_MOUSE_UP;
     parser->at += released;
     const Atom *end = &parser->atoms[parser->at - 1];
@@ -167,23 +214,23 @@ static void gesture_clear(void *data)
 
 GArray *gestures_read(const Atom *atoms, size_t count)
 {
-    GestureParser parser = {atoms, count, 0, held_at_start(atoms, count),
-                            g_array_new(false, false, sizeof(Gesture))};
+    GestureParser parser = {
+        atoms, count, 0, held_at_start(atoms, count), g_array_new(false, false, sizeof(Gesture)),
+        NULL};
     g_array_set_clear_func(parser.gestures, gesture_clear);
     while (parser.at < count) {
-        EventKind kind = atoms[parser.at].kind;
-        if (kind == EVENT_KINDS || kind == EVENT_ACTION)
-            repeat(&parser, kind == EVENT_ACTION ? GESTURE_ACTION : GESTURE_END,
+        const Atom *atom = &atoms[parser.at];
+        if (atom->kind == EVENT_KINDS)
+            repeat(&parser, GESTURE_END, atoms[parser.at++].name);
+        else if (atom->kind == EVENT_ACTION)
+            repeat(&parser, atom->is_gesture ? GESTURE_MOUSE_ATOM : GESTURE_ACTION,
                    atoms[parser.at++].name);
-        else if (event_channel(kind) == CHANNEL_KEYS)
+        else if (event_channel(atom->kind) == CHANNEL_KEYS)
             read_key(&parser);
+        else if (atom->kind == EVENT_MOUSE_MOVE)
+            read_moves(&parser);
         else
-            read_mouse(&parser);
-    }
-    if (count > 0 && parser.gestures->len == 0) { /* keys only came up */
-        GString *keys = add(&parser, GESTURE_RELEASE, atoms[0].name)->text;
-        for (size_t i = 1; i < count; i++)
-            g_string_append_printf(keys, " and %s", atoms[i].name);
+            read_button(&parser);
     }
     return parser.gestures;
 }

@@ -13,7 +13,7 @@ typedef struct {
 
 typedef struct {
     Symbol next;  /* the next longest symbol that ends where this one does, or NO_SYMBOL */
-    size_t count; /* `count` and `end` are 0 outside matcher_count() */
+    size_t count; /* `count` and `end` are 0 outside scan() */
     size_t end;   /* of the last occurrence that was counted */
 } MatchOutput;
 
@@ -122,7 +122,9 @@ void matcher_free(ActivityMatcher *matcher)
     g_free(matcher);
 }
 
-GArray *matcher_count(ActivityMatcher *matcher, const Symbol *atoms, size_t length)
+/* matcher_count(), which also visits the occurrences unless `visit` is NULL. */
+static GArray *scan(ActivityMatcher *matcher, const Symbol *atoms, size_t length,
+                    OccurrenceVisitor *visit, void *data)
 {
     const uint32_t *lengths = matcher->vocabulary->lengths;
     MatchOutput *outputs = matcher->outputs;
@@ -135,6 +137,8 @@ GArray *matcher_count(ActivityMatcher *matcher, const Symbol *atoms, size_t leng
             if (end - lengths[symbol] < outputs[symbol].end)
                 continue;
             outputs[symbol].end = end;
+            if (visit)
+                visit(symbol, end - lengths[symbol], data);
             if (outputs[symbol].count++ == 0)
                 g_array_append_vals(counts, &(SymbolCount){symbol, 0}, 1);
         }
@@ -145,6 +149,17 @@ GArray *matcher_count(ActivityMatcher *matcher, const Symbol *atoms, size_t leng
         outputs[found->symbol].count = outputs[found->symbol].end = 0;
     }
     return counts;
+}
+
+GArray *matcher_count(ActivityMatcher *matcher, const Symbol *atoms, size_t length)
+{
+    return scan(matcher, atoms, length, NULL, NULL);
+}
+
+void matcher_visit(ActivityMatcher *matcher, const Symbol *atoms, size_t length,
+                   OccurrenceVisitor *visit, void *data)
+{
+    g_array_unref(scan(matcher, atoms, length, visit, data));
 }
 
 GArray *matcher_find(const ActivityMatcher *matcher, const Symbol *atoms, size_t length,

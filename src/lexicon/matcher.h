@@ -25,6 +25,12 @@ typedef struct {
  * symbols that occur, which the caller frees. */
 GArray *matcher_count(ActivityMatcher *matcher, const Symbol *atoms, size_t length);
 
+/* Calls `visit` for each of the occurrences that matcher_count() counts, with the index of its
+ * first atom. */
+typedef void OccurrenceVisitor(Symbol symbol, size_t atom, void *data);
+void matcher_visit(ActivityMatcher *matcher, const Symbol *atoms, size_t length,
+                   OccurrenceVisitor *visit, void *data);
+
 typedef struct {
     size_t atom;          /* the index of the occurrence's first atom */
     Symbol before, after; /* the longest symbols just before and after it, or NO_SYMBOL */

@@ -34,9 +34,9 @@
  * of all the participant's mouse sessions that lack a screen size, because the extent of the
  * participant's mouse stands in for their screen.
  *
- * Saved models are never invalidated. A language model's summary is costly, so detached.h keeps it
- * through a split or another import. The triggers are in queries/migrations, and the statements in
- * queries/statements/invalidation.sql.
+ * Saved models and applied vocabularies are never invalidated. A language model's summary is
+ * costly, so detached.h keeps it through a split or another import. The triggers are in
+ * queries/migrations, and the statements in queries/statements/invalidation.sql.
  *
  * Every function here must be called inside a write transaction. */
 #pragma once

@@ -125,8 +125,10 @@ static Value mark_typing(Value cell, const char *origin, TypedSources sources, c
     if (origin) {
         cell.typed = word_in_list(origin, "stored_events.value stored_events.properties "
                                           "event_blocks.events");
-        cell.secret = (g_str_equal(origin, "stored_events.name") && key_is_printable(cell.text)) ||
-                      (g_str_equal(origin, "activities.description") && strchr(cell.text, '"'));
+        cell.secret =
+            (g_str_equal(origin, "stored_events.name") && key_is_printable(cell.text)) ||
+            (word_in_list(origin, "activities.description applied_vocabularies.content") &&
+             strchr(cell.text, '"'));
     } else if (sources.keys || sources.values) {
         g_autofree char *literal = g_strconcat("'", cell.text, "'", NULL);
         cell.typed = !strstr(sql, literal);

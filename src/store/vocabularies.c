@@ -33,13 +33,29 @@ GArray *atom_cache_sessions(Workspace *workspace, const char *modality)
 }
 
 void atom_cache_put(Workspace *workspace, int64_t session, const char *modality,
-                    const StringTable *names, const Symbol *atoms, size_t length)
+                    const StringTable *names, const Symbol *atoms, const uint8_t *states,
+                    size_t length)
 {
+    size_t stated = length;
+    while (stated > 0 && states[stated - 1] == 0)
+        stated--;
     g_autoptr(GBytes) packed_names = string_table_pack(names);
     g_autoptr(GBytes) codes = symbols_pack(atoms, length);
     query_run(workspace, "atoms.put",
               VALUES(value_int(session), value_text(modality), value_count(length),
-                     value_bytes(packed_names), value_bytes(codes)));
+                     value_bytes(packed_names), value_bytes(codes), value_blob(states, stated)));
+}
+
+uint8_t *atom_cache_states(Workspace *workspace, int64_t session, const char *modality,
+                           size_t length)
+{
+    uint8_t *states = g_new0(uint8_t, length + 1);
+    g_auto(Query) query =
+        query_start(workspace, "atoms.states", VALUES(value_int(session), value_text(modality)));
+    Value stored = query_next(&query) ? query_value(&query, 0) : value_null();
+    if (stored.type == VALUE_BLOB)
+        memcpy(states, stored.blob, MIN(stored.size, length));
+    return states;
 }
 
 GArray *atom_cache_get(Workspace *workspace, const Session *session, const char *modality,
@@ -47,7 +63,8 @@ GArray *atom_cache_get(Workspace *workspace, const Session *session, const char 
 {
     g_auto(Query) query =
         query_start(workspace, "atoms.get", VALUES(value_int(session->id), value_text(modality)));
-    if (!query_next(&query) || (uint64_t)query_int(&query, 0) > session->events)
+    /* One event can end a rest, make a stroke and be a click. */
+    if (!query_next(&query) || (uint64_t)query_int(&query, 0) > 3 * session->events)
         return NULL;
     size_t length = (size_t)query_int(&query, 0);
     g_autoptr(GArray) numbers = string_table_unpack(query_value(&query, 1), names);
@@ -98,7 +115,7 @@ int64_t stored_vocabulary_find(Workspace *workspace, VocabularyKey key, StringTa
     return query_int(&query, 0);
 }
 
-GArray *stored_vocabulary_merges(Workspace *workspace, int64_t vocabulary)
+GArray *stored_vocabulary_merges(Workspace *workspace, int64_t vocabulary, GPtrArray *descriptions)
 {
     GArray *merges = g_array_new(false, false, sizeof(StoredMerge));
     g_auto(Query) query = query_start(workspace, "activities.get", VALUES(value_int(vocabulary)));
@@ -106,6 +123,7 @@ GArray *stored_vocabulary_merges(Workspace *workspace, int64_t vocabulary)
         StoredMerge merge = {(Symbol)query_int(&query, 0), (Symbol)query_int(&query, 1),
                              (uint64_t)query_int(&query, 2), (uint32_t)query_int(&query, 3)};
         g_array_append_val(merges, merge);
+        g_ptr_array_add(descriptions, g_strdup(query_text(&query, 4)));
     }
     return merges;
 }
@@ -122,4 +140,22 @@ bool stored_vocabulary_encodings(Workspace *workspace, int64_t vocabulary, size_
             return false;
     }
     return true;
+}
+
+GPtrArray *applied_vocabulary_get(Workspace *workspace, const char *modality)
+{
+    return query_pairs(workspace, "applied_vocabulary.get", VALUES(value_text(modality)));
+}
+
+void applied_vocabulary_put(Workspace *workspace, const char *modality, const char *name,
+                            const char *content)
+{
+    applied_vocabulary_remove(workspace, modality);
+    query_run(workspace, "applied_vocabulary.add",
+              VALUES(value_text(modality), value_text(name), value_text(content)));
+}
+
+void applied_vocabulary_remove(Workspace *workspace, const char *modality)
+{
+    query_run(workspace, "applied_vocabulary.remove", VALUES(value_text(modality)));
 }

@@ -1,6 +1,6 @@
-/* Stored atoms and vocabularies. Both are caches: changing a session discards what was computed
- * from it. Writes belong inside a WRITE_DERIVED transaction, and failures stick to the workspace
- * (see workspace.h). A modality is passed by name. */
+/* Stored atoms and vocabularies. All but the applied vocabularies are caches: changing a session
+ * discards what was computed from it. Writes belong inside a WRITE_DERIVED transaction, and
+ * failures stick to the workspace (see workspace.h). A modality is passed by name. */
 #pragma once
 
 #include "data/sequences.h"
@@ -10,9 +10,13 @@
 
 /* The ids of the sessions whose atoms are cached: an array of int64_t that the caller frees. */
 GArray *atom_cache_sessions(Workspace *workspace, const char *modality);
-/* `atoms` are numbers in `names`. */
+/* `atoms` are numbers in `names`, and each has one of the `states`. */
 void atom_cache_put(Workspace *workspace, int64_t session, const char *modality,
-                    const StringTable *names, const Symbol *atoms, size_t length);
+                    const StringTable *names, const Symbol *atoms, const uint8_t *states,
+                    size_t length);
+/* The first `length` states, with 0 for any that are not stored. The caller frees the array. */
+uint8_t *atom_cache_states(Workspace *workspace, int64_t session, const char *modality,
+                           size_t length);
 /* Adds the session's atoms to `sequences`, numbered as they were stored, and their names to
  * `names`. Returns an array of Symbol that maps each stored number to its number in `names`, or
  * NULL if the atoms are missing or corrupt. The caller frees the array. */
@@ -23,7 +27,7 @@ GArray *atom_cache_get(Workspace *workspace, const Session *session, const char 
 typedef struct {
     const char *modality;
     const Selection *selection; /* the sessions that it was learnt on */
-    size_t merge_limit;
+    size_t merge_limit;         /* 0 for the applied vocabulary */
 } VocabularyKey;
 
 typedef struct {
@@ -33,8 +37,8 @@ typedef struct {
 } StoredMerge;
 
 /* Starts a vocabulary, in place of any with the same key, and evicts the oldest others. Returns its
- * id. Then add its merges in order, ranked from 1, and the encoding of each session. `length` and
- * `description` are stored only for the user's SQL. */
+ * id. Then add its merges in order, ranked from 1, and the encoding of each session. `length` is
+ * stored only for the user's SQL. */
 int64_t stored_vocabulary_add(Workspace *workspace, VocabularyKey key, const StringTable *atoms);
 void stored_vocabulary_add_merge(Workspace *workspace, int64_t vocabulary, size_t rank,
                                  StoredMerge merge, size_t length, const char *description);
@@ -43,12 +47,20 @@ void stored_vocabulary_add_encoding(Workspace *workspace, int64_t vocabulary, in
 
 /* Returns the vocabulary's id and adds the names of its atoms to `atoms`; 0 if it is not stored. */
 int64_t stored_vocabulary_find(Workspace *workspace, VocabularyKey key, StringTable *atoms);
-/* An array of StoredMerge, in order, that the caller frees. */
-GArray *stored_vocabulary_merges(Workspace *workspace, int64_t vocabulary);
+/* An array of StoredMerge, in order, that the caller frees. Adds a copy of each one's description
+ * to `descriptions`. */
+GArray *stored_vocabulary_merges(Workspace *workspace, int64_t vocabulary, GPtrArray *descriptions);
 /* Adds each session's encoding to `encoded`, in order of session id. Returns false if one is
  * corrupt, or has a symbol that is not below `symbol_count`. */
 bool stored_vocabulary_encodings(Workspace *workspace, int64_t vocabulary, size_t symbol_count,
                                  Sequences *encoded);
+
+/* The vocabulary file that stands in for a modality's own vocabulary: its name and then its
+ * content, or an empty array. The caller frees the array. */
+GPtrArray *applied_vocabulary_get(Workspace *workspace, const char *modality);
+void applied_vocabulary_put(Workspace *workspace, const char *modality, const char *name,
+                            const char *content);
+void applied_vocabulary_remove(Workspace *workspace, const char *modality);
 
 /* The strings as one blob, each ending in NUL. The caller frees the blob. */
 GBytes *string_table_pack(const StringTable *names);

@@ -72,3 +72,55 @@ TEST(too_little_data_is_explained)
     assert_fails(1, "actlex recognise --window 150", "pass a smaller --window");
     assert_fails(2, "actlex recognise --encoding zip", "it is none, bpe-K");
 }
+
+static const char *applied_score(const char *options)
+{
+    return ok("actlex export s.json \"recognise --apply mine %s\" --table 3 --replace >/dev/null "
+              "&& cat s.json",
+              options);
+}
+
+TEST(an_applied_model_is_scored_where_there_are_labels)
+{
+    import_two_tasks();
+    ok("actlex recognise --window 20 --save mine && actlex recognise --apply mine");
+    assert_has(said(), "was fitted on 4 of the 4 participants");
+    ok("actlex drop --where 1");
+    /* One of the four labelled windows misleads. */
+    import_text("new.csv", format(KEY_HEADER "%s%s%s", typing("p9", "1", "one", "ab", 10),
+                                  typing("p9", "2", "two", "abababababcdcdcdcdcd", 1),
+                                  typing("p9", "3", "", "cd", 10)));
+    const char *score = applied_score("");
+    g_assert_cmpfloat(number(score, "windows"), ==, 4);
+    g_assert_cmpfloat(number(score, "accuracy"), ==, 0.75);
+    g_assert_cmpfloat_with_epsilon(number(score, "f1"), (0.8 + 2.0 / 3) / 2, 1e-9);
+    ok("actlex recognise --apply mine --json");
+    assert_has(said(), "macro F1 0.733 and accuracy 0.750 on 4 labelled windows");
+    assert_lacks(said(), "fitted on");
+    assert_lacks(ok("actlex recognise --apply mine --where 'task IS NULL' 2>&1"), "F1");
+
+    ok("actlex label 3 --task three");
+    g_assert_cmpfloat(number(applied_score(""), "accuracy"), ==, 0.5);
+    ok("actlex recognise --apply mine --where \"task = 'three'\"");
+    assert_has(said(), "such as \"three\"; there is no score");
+}
+
+TEST(a_model_of_an_attribute_is_scored_on_that_attribute)
+{
+    import_two_tasks();
+    ok("actlex label --where \"task = 'one'\" --set hand=left && actlex label --where \"task = "
+       "'two'\" --set hand=right");
+    g_assert_cmpfloat(
+        number(ok("actlex recognise --label hand --window 20 --save mine --json"), "f1"), ==, 1);
+    assert_is(column(applied_score(""), "label"), "hand");
+    g_assert_cmpfloat(number(applied_score(""), "f1"), ==, 1);
+    put_file("new.csv", format(KEY_HEADER "%s", typing("p9", "new", "one", "ab", 5)));
+    ok("actlex -w other.db import new.csv");
+    assert_has(ok("actlex -w other.db recognise --apply mine --from actlex.db --json"),
+               "\"task\":null,\"predicted\":\"left\"");
+    ok("actlex -w other.db label new --set side=left && actlex -w other.db recognise --apply mine "
+       "--from actlex.db --label side");
+    assert_has(said(), "accuracy 1.000");
+    assert_fails(2, "actlex recognise --apply mine --label foot", "no session has a value");
+    assert_fails(2, "actlex recognise --label participant", "people it has not seen");
+}

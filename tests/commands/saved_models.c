@@ -49,11 +49,17 @@ static bool agrees(yajl_val found, yajl_val expected)
 }
 
 /* Rows may have gained keys since. */
-static void check_answer(yajl_val answer)
+static void check_answer(const char *release, yajl_val answer)
 {
     const char *command = member(answer, "command")->u.string;
     yajl_val expected = member(answer, "rows");
-    const char *json = ok("actlex --json %s", command);
+    /* Release 0.3.0 had other default features; this is the changelog's step for keeping them. */
+    bool has_old_default = g_str_equal(release, "0.3.0") &&
+                           g_str_has_prefix(command, "recognise") && strstr(command, "--save") &&
+                           !strstr(command, "transformer") && !strstr(command, "--features");
+    const char *json =
+        ok("actlex --json %s%s", command,
+           has_old_default ? " --features activities,strokes,pauses,buttons,motion,places" : "");
     yajl_val found = yajl_tree_parse(json, NULL, 0);
     bool same = YAJL_IS_ARRAY(found) && found->u.array.len == expected->u.array.len;
     for (size_t i = 0; same && i < expected->u.array.len; i++) {
@@ -74,7 +80,7 @@ static void check_answers(const char *release, const char *topic)
     yajl_val answers = member(all, topic);
     g_assert_cmpuint(answers->u.array.len, >, 0);
     for (size_t i = 0; i < answers->u.array.len; i++)
-        check_answer(answers->u.array.values[i]);
+        check_answer(release, answers->u.array.values[i]);
     yajl_tree_free(all);
 }
 

@@ -36,9 +36,10 @@ TEST(a_report_stands_alone_and_states_its_commands)
     assert_has(html, "<polygon");
     assert_has(html, "are simulated");
     assert_has(html, "with seed 7");
-    assert_has(html, "actlex recognise --encoding bpe-300 --features "
-                     "activities,strokes,pauses,buttons,motion,places --folds 5 --modality mouse "
-                     "--model linear --window 20 --seed 7");
+    assert_has(
+        html, "actlex recognise --encoding bpe-300 --features "
+              "activities,strokes,pauses,buttons,motion,places,gestures --folds 5 --modality mouse "
+              "--model linear --window 20 --seed 7");
     assert_lacks(html, "://");
     assert_lacks(html, "/tmp");
     const char *stated = ok("actlex report r.md && grep '^actlex ' r.md | tee stated");

@@ -83,3 +83,84 @@ TEST(compare_ranks_by_how_well_sessions_separate)
     assert_has(ok("actlex compare participant=p participant=q --json"), "participant=q");
     assert_fails(1, "actlex compare x z", "name a task (x, y)");
 }
+
+/* The rows of a key log from words such as "+a", which is the key a going down, and "-a". */
+static const char *keys(const char *participant, const char *task, const char *words, int times)
+{
+    g_auto(GStrv) each = g_strsplit(words, " ", -1);
+    GString *log = g_string_new(NULL);
+    for (int i = 0, ms = 0; i < times; i++)
+        for (char **word = each; *word; word++)
+            g_string_append_printf(log, "%s,%s,%s,%d,key%s,%s\n", participant, task, task, ms += 50,
+                                   **word == '+' ? "down" : "up", *word + 1);
+    return kept(g_string_free(log, false));
+}
+
+TEST(a_key_is_described_with_the_modifiers_that_were_held)
+{
+    const char *log = KEY_HEADER;
+    for (int i = 0; i < 3; i++)
+        log = format("%s%s%s", log,
+                     keys(format("p%d", i), "undo", "+Control +z -z +z -z +z -z -Control", 10),
+                     keys(format("p%d", i), "doze", "+z -z", 10));
+    import_text("a.csv", log);
+    assert_is(column(ok("actlex vocab --top 1 --json"), "description"),
+              "shortcut Ctrl+Z; sometimes without Ctrl");
+    assert_is(column(ok("actlex frequent --top 1 --json"), "description"),
+              "type \"z\"|shortcut Ctrl+Z");
+    assert_has(ok("actlex context k1 --in doze --brief"), "meaning  type \"z\"\n");
+    const char *features = ok("actlex recognise --window 8 | grep '^undo.*z↓'");
+    assert_has(features, "Ctrl+Z");
+    assert_lacks(features, "type");
+}
+
+TEST(a_log_without_releases_has_no_rollover)
+{
+    import_text("a.csv", format(KEY_HEADER "%s", keys("p", "t", "+a +b", 3)));
+    assert_is(column(ok("actlex vocab --top 1 --json"), "description"), "type \"ab\"");
+}
+
+TEST(a_mouse_that_lies_still_rests)
+{
+    const char *log = "participant,session,time_ms,x,y\n";
+    for (int i = 0; i < 40; i++)
+        log = format("%sp,still,%d,10,10\nq,slow,%d,%d,900\n", log, 10 * i, 10 * i, 900 + i);
+    put_file("a.csv", log);
+    ok("actlex import a.csv --screen 1000x1000");
+    assert_is(column(ok("actlex vocab --top 2 --json"), "description"),
+              "rest, top left (2 samples)|move slowly within bottom right (2 moves)");
+}
+
+TEST(surprise_puts_a_habit_above_what_is_only_common)
+{
+    g_autoptr(GRand) random = g_rand_new_with_seed(1);
+    g_autoptr(GString) text = g_string_new(NULL);
+    for (int i = 0; i < 600; i++)
+        g_string_append(text,
+                        i % 30 == 0 ? "qu" : format("%c", 'a' + g_rand_int_range(random, 0, 3)));
+    import_text("a.csv", format(KEY_HEADER "%s", typing("p", "s", "t", text->str, 1)));
+    const char *by_count = ok("actlex vocab --top 3 --json");
+    assert_lacks(by_count, "KeyDown_q");
+    assert_lacks(by_count, "surprise");
+    const char *top = ok("actlex vocab --sort surprise --top 1 --json");
+    assert_is(column(top, "description"), "type \"qu\"");
+    g_assert_cmpfloat_with_epsilon(number(top, "expected"), 20.0 * 20 / 620, 0.05);
+}
+
+TEST(gestures_are_a_modality_that_must_be_asked_for)
+{
+    const char *log = "participant,session,time_ms,event,x,y\n";
+    for (int i = 0; i < 3; i++)
+        log = format("%sp,%d,0,mousemove,0,0\np,%d,10,mousemove,200,0\np,%d,20,mousemove,400,0\n"
+                     "p,%d,30,click,400,0\np,%d,40,mousemove,400,%d\n",
+                     log, i, i, i, i, i, 20 + 150 * i);
+    put_file("a.csv", log);
+    ok("actlex import a.csv --screen 800x600");
+    assert_lacks(ok("actlex lengths --json && actlex learn --json && actlex vocab --json"),
+                 "gestures");
+    const char *listed = ok("actlex vocab --modality gestures --json");
+    assert_is(column(listed, "activity"), "Stroke_Right_Long Click_Left");
+    assert_is(column(listed, "description"), "long stroke right, click");
+    assert_is(column(ok("actlex match @g1 --json"), "last_step"), "4|4|4");
+    assert_is(column(ok("actlex show 1 --atoms gestures:1-1 --json"), "step"), "2|3");
+}

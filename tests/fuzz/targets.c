@@ -9,6 +9,7 @@
 #include "import/table/dialect_sample.h"
 #include "journeys/log_builder.h"
 #include "journeys/pattern_matcher.h"
+#include "lexicon/vocabulary_file.h"
 #include "question/question.h"
 #include "util/duration.h"
 
@@ -142,7 +143,7 @@ static ActionLog *small_log(void)
     LogBuilder *builder = log_builder_new(false);
     for (uint32_t count = 0; count <= G_N_ELEMENTS(events); count++)
         log_builder_add(builder, &(LoggedSession){count, "p", events, count,
-                                                  (const uint8_t[]){0, 1, 2, 4}, NULL});
+                                                  (const uint8_t[]){0, 1, 2, 4}, NULL, NULL});
     return log_builder_finish(builder);
 }
 
@@ -182,7 +183,8 @@ static NameIndex *shop_names(void)
     if (index)
         return index;
     LogBuilder *builder = log_builder_new(false);
-    log_builder_add(builder, &(LoggedSession){1, "p", events, G_N_ELEMENTS(events), marks, NULL});
+    log_builder_add(builder,
+                    &(LoggedSession){1, "p", events, G_N_ELEMENTS(events), marks, NULL, NULL});
     g_autoptr(ActionLog) log = log_builder_finish(builder);
     return index = name_index_new(log);
 }
@@ -203,6 +205,14 @@ static void questions(const char *bytes, size_t size)
     }
 }
 
+static void vocabularies(const char *bytes, size_t size)
+{
+    g_autofree char *text = g_strndup(size ? bytes : "", size);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(VocabularyFile) file = vocabulary_file_read(text, "v.json", &error);
+    g_assert_true(!file != !error);
+}
+
 const FuzzTarget fuzz_targets[] = {
     {"patterns", patterns, ""},
     {"logs", logs, ""},
@@ -211,5 +221,6 @@ const FuzzTarget fuzz_targets[] = {
     {"tokenizers", tokenizers, "tests/reference/tiny-*/tokenizer.json"},
     {"lines", lines, ""},
     {"questions", questions, ""},
+    {"vocabularies", vocabularies, ""},
     {0},
 };

@@ -46,7 +46,7 @@ TEST(mousing)
     if (!import_real("mousing.csv.gz"))
         return;
     assert_is(rows("SELECT count(DISTINCT participant), sum(events) FROM sessions"), "4,186297");
-    g_assert_cmpfloat(f1("--window 200"), >=, 0.50);
+    g_assert_cmpfloat(f1("--window 200"), >=, 0.59);
     g_assert_cmpfloat(f1("--window 200 --features activities"), >=, 0.40 - 0.07);
     double shuffled = 0;
     for (int seed = 1; seed <= 10; seed++)

@@ -44,6 +44,21 @@ TEST(tuning_draws_its_curve_and_a_timeline_suggests_elements)
     display_finish(display, "Q");
 }
 
+TEST(the_vocabulary_can_be_ranked_by_surprise_and_read_as_gestures)
+{
+    Display *display = display_demo(80, 24);
+    press(display, "2");
+    see(display, "␣↓ ␣↑");
+    press(display, "o");
+    assert_has(see(display, "by surprise"), "meaning");
+    press(display, ":vocab --modality actions" ENTER);
+    see(display, "actions ·");
+    press(display, "m");
+    see(display, "gestures ·");
+    see(display, "stroke");
+    display_finish(display, "Q");
+}
+
 TEST(the_demo_fills_every_screen_at_80x24)
 {
     tour(80, 24);

@@ -24,7 +24,7 @@ LetterLog letter_log_random(GRand *random, size_t count)
         }
         log_builder_add(builder, &(LoggedSession){id, people[session->participant], events,
                                                   (size_t)session->length,
-                                                  (uint8_t[MAX_LETTERS]){0}, atoms});
+                                                  (uint8_t[MAX_LETTERS]){0}, atoms, NULL});
     }
     log.log = log_builder_finish(builder);
     log.segments = segments_new(log.log, NULL, 1);

@@ -112,19 +112,23 @@ static const char *described(const char *short_form)
             strchr("+-", **word) ? format("Key%s_%s", **word == '+' ? "Down" : "Up", *word + 1)
                                  : *word,
             MODALITY_BOTH);
-    return kept(describe_atoms(atoms, count));
+    return kept(describe_atoms(atoms, count, NULL));
 }
 
 TEST(activities_are_described_in_plain_words)
 {
-    assert_is(described("+t -t +h +e -h -e +Space -Space"), "type \"the \"");
+    assert_is(described("+t -t +h -h +e -e +Space -Space"), "type \"the \"");
+    assert_is(described("+t -t +h +e -h -e"), "type \"the\" with rollover");
+    assert_is(described("+Space -e -Space"), "space with rollover from \"e\"");
+    assert_is(described("-e +Space -Space"), "release \"e\", then space");
     assert_is(described("+Shift +i -i -Shift +t -t"), "type \"It\"");
     assert_is(described("+Control +Control +s -s -Control"), "shortcut Ctrl+S");
     assert_is(described("+s -s -Control"), "shortcut Ctrl+S");
-    assert_is(described("+Backspace -Backspace +Backspace +Backspace -Backspace"), "delete 3");
+    assert_is(described("+Backspace -Backspace +Backspace +Backspace -Backspace"),
+              "delete 3 with auto-repeat");
     assert_is(described("+ArrowLeft -ArrowLeft +ArrowLeft -ArrowLeft End"),
               "press Left twice, then stop");
-    assert_is(described("-a -b"), "release a and b");
+    assert_is(described("-a -b"), "release \"a\" and \"b\"");
     assert_is(described("Move_Pinpoint_Area2 Down_Pinpoint_Area2 Up_Pinpoint_Area2"),
               "aim and click, bottom left");
     assert_is(described("Down_Pinpoint_Area0 Move_Redirection_Area1 Up_Redirection_Area1"),

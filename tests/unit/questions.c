@@ -18,7 +18,8 @@ static NameIndex *index_of(const char *names)
         if (label)
             *label++ = '\0';
         Event event = {.kind = EVENT_ACTION, .name = list[i], .label = label};
-        log_builder_add(builder, &(LoggedSession){i + 1, "p", &event, 1, &(uint8_t){0}, NULL});
+        log_builder_add(builder,
+                        &(LoggedSession){i + 1, "p", &event, 1, &(uint8_t){0}, NULL, NULL});
     }
     g_autoptr(ActionLog) log = log_builder_finish(builder);
     return name_index_new(log);

@@ -2,6 +2,7 @@
 
 #include "analysis/journeys/session_marks.h"
 #include "journeys/log_builder.h"
+#include "journeys/term_binding.h"
 #include "store/action_logs.h"
 #include "store/session_writer.h"
 
@@ -16,22 +17,25 @@ typedef struct {
     SessionMarker *marker;
 } LogReading;
 
+static AtomSequence *atoms_of(const LogReading *reading, int64_t id, const Timeline *timeline,
+                              Modality modality)
+{
+    return atoms_from_events(
+        timeline, modality,
+        study_screen(&reading->study, selection_find(reading->study.selection, id)));
+}
+
 /* Each event's atom, or NULL. The names are those of `sequences`, which gains what must be freed.
  */
 static const char **name_atoms(const LogReading *reading, int64_t id, const Timeline *timeline,
                                GPtrArray *sequences)
 {
-    static const Channel channels[MODALITIES] = {[MODALITY_KEYBOARD] = CHANNEL_KEYS,
-                                                 [MODALITY_MOUSE] = CHANNEL_MOUSE,
-                                                 [MODALITY_BOTH] = CHANNELS,
-                                                 [MODALITY_ACTIONS] = CHANNEL_ACTIONS};
+    static const Modality modalities[] = {MODALITY_KEYBOARD, MODALITY_MOUSE, MODALITY_ACTIONS};
     const char **atoms = g_new0(const char *, timeline->count + 1);
-    for (Modality modality = 0; modality < MODALITIES; modality++) {
-        if (!(reading->detail.channels & 1U << channels[modality]))
+    for (size_t m = 0; m < G_N_ELEMENTS(modalities); m++) {
+        if (!(reading->detail.channels & modality_step_channels(modalities[m])))
             continue;
-        ScreenBounds screen =
-            study_screen(&reading->study, selection_find(reading->study.selection, id));
-        AtomSequence *sequence = atoms_from_events(timeline, modality, screen);
+        AtomSequence *sequence = atoms_of(reading, id, timeline, modalities[m]);
         g_ptr_array_add(sequences, sequence);
         for (size_t i = 0; i < sequence->count; i++)
             atoms[sequence->events[i]] = sequence->names->items[sequence->symbols[i]];
@@ -47,9 +51,13 @@ static void add_session(int64_t id, const char *participant, const Timeline *tim
             ? g_ptr_array_new_with_free_func((GDestroyNotify)atom_sequence_free)
             : NULL;
     g_autofree const char **atoms = sequences ? name_atoms(reading, id, timeline, sequences) : NULL;
+    g_autoptr(AtomSequence) gestures = reading->detail.channels & 1U << GESTURE_CHANNEL
+                                           ? atoms_of(reading, id, timeline, MODALITY_GESTURES)
+                                           : NULL;
     log_builder_add(reading->builder,
                     &(LoggedSession){(uint32_t)id, participant, timeline->events, timeline->count,
-                                     session_marker_mark(reading->marker, timeline), atoms});
+                                     session_marker_mark(reading->marker, timeline), atoms,
+                                     gestures});
 }
 
 static ActionLog *build_log(const Study *study, LogDetail detail, GError **error)

@@ -59,12 +59,13 @@ static bool look_up_activity(Needs *needs, ActionTest *test, GError **error)
         return fail_as(error, ERROR_USAGE, "there is no activity %s: the vocabulary has %zu",
                        test->text, vocabulary->merge_count);
     Symbol symbol = (Symbol)(vocabulary->atom_count + rank - 1);
+    if (!lexicon_check_not_withheld(*lexicon, symbol, error))
+        return false;
     g_autofree Symbol *atoms = vocabulary_expand(vocabulary, symbol);
     test->atoms = g_new0(char *, vocabulary->lengths[symbol] + 1);
     for (size_t i = 0; i < vocabulary->lengths[symbol]; i++)
         test->atoms[i] = g_strdup((*lexicon)->atoms->items[atoms[i]]);
-    for (Channel channel = 0; channel < CHANNELS; channel++)
-        needs->detail.channels |= modality_includes(modality, channel) ? 1U << channel : 0;
+    needs->detail.channels |= modality_step_channels(modality);
     needs->detail.has_input |= modality != MODALITY_ACTIONS;
     return true;
 }

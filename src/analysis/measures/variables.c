@@ -162,6 +162,8 @@ static Variable *activity_variable(const Study *study, Partition groups, Modalit
              vocabulary_size(lexicon->vocabulary) - lexicon->atoms->count);
         return NULL;
     }
+    if (!lexicon_check_not_withheld(lexicon, (Symbol)symbol, error))
+        return NULL;
     g_autofree double *rates = session_values_new(study);
     for (size_t i = 0; i < lexicon->sessions->len && !job_cancelled(study->job); i++) {
         const Session *session = lexicon->sessions->pdata[i];

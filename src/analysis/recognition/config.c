@@ -80,7 +80,8 @@ const size_t *standard_windows(Modality modality)
     static const size_t sizes[MODALITIES][WINDOW_SIZES] = {[MODALITY_KEYBOARD] = {10, 50, 100},
                                                            [MODALITY_MOUSE] = {20, 100, 200},
                                                            [MODALITY_BOTH] = {15, 75, 150},
-                                                           [MODALITY_ACTIONS] = {3, 5, 10}};
+                                                           [MODALITY_ACTIONS] = {3, 5, 10},
+                                                           [MODALITY_GESTURES] = {5, 10, 20}};
     return sizes[modality];
 }
 
@@ -115,7 +116,7 @@ const char *recognition_default_modality(const Selection *selection)
 {
     const char *best = NULL;
     uint64_t best_events = 0;
-    for (Modality modality = 0; modality < MODALITIES; modality++) {
+    for (Modality modality = 0; modality < MODALITY_GESTURES; modality++) {
         uint64_t events = 0;
         for (size_t i = 0; i < selection->count; i++) {
             const Session *session = &selection->sessions[i];

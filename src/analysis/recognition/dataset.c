@@ -2,8 +2,6 @@
 
 #include "stats/folds.h"
 
-enum { MAX_TASKS = 1000 };
-
 static LabelledSession *mutable_session_at(RecognitionDataset *dataset, size_t index)
 {
     return &g_array_index(dataset->sessions, LabelledSession, index);

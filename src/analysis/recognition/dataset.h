@@ -6,6 +6,8 @@
 #include "analysis/recognition/config.h"
 #include "analysis/recognition/windower.h"
 
+enum { MAX_TASKS = 1000 };
+
 /* A labelled session that is at least a window long. */
 typedef struct {
     size_t sequence; /* its index in the corpus */

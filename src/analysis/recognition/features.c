@@ -1,5 +1,6 @@
 #include "analysis/recognition/features.h"
 
+#include "lexicon/gesture_atoms.h"
 #include "util/serialize.h"
 #include "util/text.h"
 
@@ -15,7 +16,7 @@ enum {
 };
 
 /* The kinds of feature that come from events. Each has a level: a strip of the screen, a direction,
- * or a size on a logarithmic scale. */
+ * a button, a GestureSize, or a size on a logarithmic scale. */
 typedef enum {
     PAUSE,
     DURATION,
@@ -28,6 +29,11 @@ typedef enum {
     HEADING,
     WIDTH,
     HEIGHT,
+    STROKE_SIZE,
+    DRAG_SIZE,
+    REST_SIZE,
+    CLICK,
+    SCROLL_RUN,
     LEFT_STRIP,
     TOP_STRIP
 } FeatureKind;
@@ -49,6 +55,11 @@ static const struct {
     [HEADING] = {FEATURES_MOTION, 0, "the mouse heads", "heading"},
     [WIDTH] = {FEATURES_MOTION, 0.02, "across, the mouse spans", "width"},
     [HEIGHT] = {FEATURES_MOTION, 0.02, "up and down, the mouse spans", "height"},
+    [STROKE_SIZE] = {FEATURES_GESTURES, 0, "stroke", "stroke_size"},
+    [DRAG_SIZE] = {FEATURES_GESTURES, 0, "drag", "drag_size"},
+    [REST_SIZE] = {FEATURES_GESTURES, 0, "rest", "rest_size"},
+    [CLICK] = {FEATURES_GESTURES, 0, "click", "click"},
+    [SCROLL_RUN] = {FEATURES_GESTURES, 0, "a run of scrolling", "scroll_run"},
     [LEFT_STRIP] = {FEATURES_PLACES, 0, "from the left", "left_strip"},
     [TOP_STRIP] = {FEATURES_PLACES, 0, "from the top", "top_strip"},
 };
@@ -56,7 +67,7 @@ static const struct {
 const char *feature_group_name(FeatureGroup group)
 {
     static const char *const names[FEATURE_GROUP_COUNT] = {
-        "activities", "parts", "strokes", "pauses", "buttons", "motion", "places"};
+        "activities", "parts", "strokes", "pauses", "buttons", "motion", "places", "gestures"};
     return names[group];
 }
 
@@ -73,15 +84,19 @@ FeatureGroup feature_group(WindowFeature feature)
     return (FeatureGroup)(feature >> GROUP_SHIFT);
 }
 
+bool starts_stroke(const Symbol *atoms, size_t index, const EventKind *kinds)
+{
+    EventKind kind = kinds[atoms[index]];
+    return kind != EVENT_KEY_UP &&
+           !(kind == EVENT_MOUSE_MOVE && index > 0 && atoms[index] == atoms[index - 1]);
+}
+
 void extract_stroke_features(const Symbol *atoms, size_t count, const EventKind *kinds,
                              GArray *features)
 {
     uint64_t ngram = 0; /* the latest strokes, each plus one, the newest lowest */
     for (size_t i = 0, length = 0; i < count; i++) {
-        EventKind kind = kinds[atoms[i]];
-        if (kind == EVENT_KEY_UP ||
-            (kind == EVENT_MOUSE_MOVE && i > 0 && atoms[i] == atoms[i - 1]) ||
-            atoms[i] + 1 >= 1U << STROKE_BITS)
+        if (!starts_stroke(atoms, i, kinds) || atoms[i] + 1 >= 1U << STROKE_BITS)
             continue;
         ngram = ngram << STROKE_BITS | (atoms[i] + 1);
         length = MIN(length + 1, MAX_NGRAM);
@@ -174,19 +189,9 @@ static unsigned strip(double position)
     return 1 + (unsigned)fmin(position * STRIPS, STRIPS - 1);
 }
 
-/* One of eight directions, clockwise from the right. */
 static unsigned heading(const Extractor *extractor, const Event *from, const Event *to)
 {
-    double angle = atan2(delta_y(extractor, from, to), delta_x(extractor, from, to));
-    return (unsigned)lround(8 + 4 / G_PI * angle) % 8;
-}
-
-/* 0 for the left button, 1 for the right, and 2 for any other. */
-static unsigned button_of(const Event *event)
-{
-    if (!event->name || word_in_list(event->name, "left 0"))
-        return 0;
-    return word_in_list(event->name, "right 2") ? 1 : 2;
+    return direction_of(delta_x(extractor, from, to), delta_y(extractor, from, to));
 }
 
 /* Motion is read at most ten times a second, since devices differ in how often they report it. */
@@ -229,7 +234,7 @@ static void emit_buttons(const Extractor *extractor, const Event *first, const E
             emit(extractor, SCROLL, 0);
         } else if (event->kind == EVENT_MOUSE_DOWN ||
                    (event->kind == EVENT_CLICK && !has_mouse_down)) {
-            emit(extractor, PRESS, button_of(event));
+            emit(extractor, PRESS, mouse_button_named(event->name));
             pressed = event;
         } else if (event->kind == EVENT_MOUSE_UP && pressed) {
             emit_size(extractor, HOLD, ms_between(pressed, event));
@@ -241,23 +246,42 @@ static void emit_buttons(const Extractor *extractor, const Event *first, const E
         emit(extractor, NO_BUTTON, 0);
 }
 
+/* A stroke's direction is left out, since it made recognition no better. */
+static void emit_gestures(const Extractor *extractor, const Event *first, const Event *last)
+{
+    static const FeatureKind kinds[MOUSE_GESTURE_KINDS] = {[MOUSE_STROKE] = STROKE_SIZE,
+                                                           [MOUSE_DRAG] = DRAG_SIZE,
+                                                           [MOUSE_REST] = REST_SIZE,
+                                                           [MOUSE_CLICK] = CLICK,
+                                                           [MOUSE_SCROLL] = SCROLL_RUN};
+    g_autoptr(GArray) gestures =
+        mouse_gestures(first, (size_t)(last - first) + 1, extractor->screen);
+    for (size_t i = 0; i < gestures->len; i++) {
+        GestureAtom atom = gesture_atom_of(&g_array_index(gestures, MouseGesture, i));
+        emit(extractor, kinds[atom.kind], atom.kind <= MOUSE_REST ? atom.size : atom.variant);
+    }
+}
+
 void extract_event_features(const Timeline *timeline, const AtomSequence *atoms, size_t first,
                             size_t count, ScreenBounds screen, FeatureGroups groups,
                             GArray *features)
 {
     Extractor extractor = {features, groups, screen};
-    const size_t *indices = atoms->events + first;
     const Event *events = timeline->events;
-    for (size_t i = 1; i < count; i++) {
-        double gap = ms_between(&events[indices[i - 1]], &events[indices[i]]);
+    for (size_t i = first + 1; i < first + count; i++) {
+        double gap = ms_between(&events[atom_last_event(atoms, i - 1)], &events[atoms->events[i]]);
         if (gap >= feature_kinds[PAUSE].unit)
             emit_size(&extractor, PAUSE, gap);
     }
-    emit_size(&extractor, DURATION, ms_between(&events[indices[0]], &events[indices[count - 1]]));
+    const Event *start = &events[atoms->events[first]];
+    const Event *end = &events[atom_last_event(atoms, first + count - 1)];
+    emit_size(&extractor, DURATION, ms_between(start, end));
     if (groups & MOUSE_FEATURE_GROUPS) {
-        emit_movement(&extractor, &events[indices[0]], &events[indices[count - 1]]);
-        emit_buttons(&extractor, &events[indices[0]], &events[indices[count - 1]]);
+        emit_movement(&extractor, start, end);
+        emit_buttons(&extractor, start, end);
     }
+    if (groups & FEATURE_BIT(FEATURES_GESTURES))
+        emit_gestures(&extractor, start, end);
 }
 
 /* The smallest size that has this level, in words. */
@@ -270,15 +294,20 @@ static SmallString size_at(FeatureKind kind, unsigned level)
 char *feature_describe(WindowFeature feature)
 {
     static const char *const buttons[] = {"left", "right", "another"};
-    static const char *const headings[] = {"right", "down and right", "down", "down and left",
-                                           "left",  "up and left",    "up",   "up and right"};
     FeatureKind kind = feature_kind(feature);
     unsigned level = feature & 0xff;
     const char *words = feature_kinds[kind].words;
     if (kind == PRESS)
         return g_strdup_printf("%s %s", buttons[MIN(level, 2)], words);
+    if (kind >= STROKE_SIZE && kind <= REST_SIZE)
+        return g_strdup_printf("a %s %s", gesture_size_name(MIN(level, SIZE_LONG)), words);
+    if (kind == CLICK)
+        return g_strdup_printf("a %s with %s%s button", words, level < BUTTON_OTHER ? "the " : "",
+                               buttons[MIN(level, BUTTON_OTHER)]);
+    if (kind == SCROLL_RUN && level < DIRECTIONS)
+        return g_strdup_printf("%s %s", words, direction_name(level));
     if (kind == HEADING)
-        return g_strdup_printf("%s %s", words, headings[level % 8]);
+        return g_strdup_printf("%s %s", words, direction_name(level));
     if (kind >= LEFT_STRIP)
         return level == 0 || level > STRIPS
                    ? g_strdup("the mouse is off the screen")

@@ -14,6 +14,7 @@ typedef enum {
     FEATURES_BUTTONS,    /* clicks, drags and scrolling */
     FEATURES_MOTION,     /* the mouse's speed, direction and extent */
     FEATURES_PLACES,     /* the parts of the screen that the mouse is in */
+    FEATURES_GESTURES,   /* the kinds and sizes of the mouse's gestures */
     FEATURE_GROUP_COUNT,
 } FeatureGroup;
 
@@ -22,7 +23,8 @@ typedef unsigned FeatureGroups; /* a set of FEATURE_BIT()s */
 #define FEATURE_BIT(group) (1U << (group))
 #define VOCABULARY_FEATURE_GROUPS (FEATURE_BIT(FEATURES_ACTIVITIES) | FEATURE_BIT(FEATURES_PARTS))
 #define MOUSE_FEATURE_GROUPS                                                                       \
-    (FEATURE_BIT(FEATURES_BUTTONS) | FEATURE_BIT(FEATURES_MOTION) | FEATURE_BIT(FEATURES_PLACES))
+    (FEATURE_BIT(FEATURES_BUTTONS) | FEATURE_BIT(FEATURES_MOTION) | FEATURE_BIT(FEATURES_PLACES) | \
+     FEATURE_BIT(FEATURES_GESTURES))
 /* These need the session's events, and not only its atoms. */
 #define EVENT_FEATURE_GROUPS (FEATURE_BIT(FEATURES_PAUSES) | MOUSE_FEATURE_GROUPS)
 
@@ -37,9 +39,11 @@ enum { MAX_NGRAM = 3 };
 
 FeatureGroup feature_group(WindowFeature feature);
 
-/* Appends to an array of WindowFeature every n-gram of one to MAX_NGRAM strokes. A stroke is a key
- * going down, an action, a mouse button, or a run of equal mouse moves, so neither overlapping keys
- * nor the sampling rate of the mouse makes a difference. `kinds` has the kind of each symbol. */
+/* A stroke is a key going down, an action, a mouse button, or a run of equal mouse moves, so
+ * neither overlapping keys nor the sampling rate of the mouse makes a difference. `kinds` has the
+ * kind of each symbol. */
+bool starts_stroke(const Symbol *atoms, size_t index, const EventKind *kinds);
+/* Appends to an array of WindowFeature every n-gram of one to MAX_NGRAM strokes. */
 void extract_stroke_features(const Symbol *atoms, size_t count, const EventKind *kinds,
                              GArray *features);
 /* Appends the features of those `groups` that are among EVENT_FEATURE_GROUPS, for the events behind

@@ -3,6 +3,16 @@
 #include "store/recognitions.h"
 #include "util/serialize.h"
 
+static RecognitionResult *recognition_result_new(void)
+{
+    RecognitionResult *recognition = g_new(RecognitionResult, 1);
+    *recognition = (RecognitionResult){
+        .tasks = string_table_new(),
+        .predictions = g_array_new(false, false, sizeof(WindowPrediction)),
+        .curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref)};
+    return recognition;
+}
+
 void recognition_result_free(RecognitionResult *recognition)
 {
     string_table_free(recognition->tasks);
@@ -90,12 +100,8 @@ RecognitionResult *recognition_result_read(const Study *study, const Recognition
     g_autoptr(GBytes) model = stored_recognition_model(study->workspace, id, study->selection);
     if (model && !serialized_check_version(value_bytes(model), "the stored recogniser", error))
         return NULL;
-    g_autoptr(RecognitionResult) recognition = g_new(RecognitionResult, 1);
-    *recognition =
-        (RecognitionResult){.tasks = string_table_new(),
-                            .predictions = g_array_new(false, false, sizeof(WindowPrediction)),
-                            .curves = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
-                            .model = model ? task_model_unpack(value_bytes(model)) : NULL};
+    g_autoptr(RecognitionResult) recognition = recognition_result_new();
+    recognition->model = model ? task_model_unpack(value_bytes(model)) : NULL;
     if (tasks)
         g_array_unref(string_table_unpack(value_bytes(tasks), recognition->tasks));
     read_folds(study->workspace, id, config, recognition);
@@ -105,6 +111,22 @@ RecognitionResult *recognition_result_read(const Study *study, const Recognition
         return NULL;
     }
     return g_steal_pointer(&recognition);
+}
+
+RecognitionResult *recognition_result_of_applied(const TaskModel *model, const GArray *predictions)
+{
+    RecognitionResult *recognition = recognition_result_new();
+    recognition->folds = 1;
+    for (size_t i = 0; i < model->tasks->count; i++)
+        string_table_add(recognition->tasks, model->tasks->items[i]);
+    for (size_t i = 0; i < predictions->len; i++) {
+        WindowPrediction prediction = g_array_index(predictions, WindowPrediction, i);
+        if (!prediction.session->task)
+            continue;
+        prediction.truth = string_table_add(recognition->tasks, prediction.session->task);
+        g_array_append_val(recognition->predictions, prediction);
+    }
+    return recognition;
 }
 
 ConfusionMatrix *recognition_confusion(const RecognitionResult *recognition, size_t fold,

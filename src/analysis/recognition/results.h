@@ -20,6 +20,10 @@ typedef struct {
  * window_predictions_decide(). The caller frees the result. */
 RecognitionResult *recognition_result_read(const Study *study, const RecognitionConfig *config,
                                            size_t past, GError **error);
+/* What task_model_apply() predicted for the sessions that have a task, as a result of one fold with
+ * no model or curves. Its tasks are the model's, and then any others of those sessions. The caller
+ * frees it. */
+RecognitionResult *recognition_result_of_applied(const TaskModel *model, const GArray *predictions);
 void recognition_result_free(RecognitionResult *recognition);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RecognitionResult, recognition_result_free)
 

@@ -21,8 +21,8 @@ TaskModel *task_model_new(Modality modality, size_t window, const StringTable *a
 {
     TaskModel *model = g_new(TaskModel, 1);
     *model = (TaskModel){
-        modality, window, string_table_clone(atoms), string_table_clone(tasks), vocabulary,
-        NULL,     NULL};
+        modality, window, string_table_clone(atoms), string_table_clone(tasks), vocabulary, NULL,
+        NULL,     NULL,   string_table_new()};
     return model;
 }
 
@@ -33,7 +33,34 @@ void task_model_free(TaskModel *model)
     string_table_free(model->atoms);
     string_table_free(model->tasks);
     vocabulary_free(model->vocabulary);
+    g_free(model->label);
+    string_table_free(model->participants);
     g_free(model);
+}
+
+/* A model outlives `drop`, so it keeps no one's name. The caller frees the text. */
+static char *name_digest(const char *participant)
+{
+    return g_compute_checksum_for_string(G_CHECKSUM_SHA1, participant, -1);
+}
+
+void task_model_set_origin(TaskModel *model, const char *label, const GArray *predictions)
+{
+    g_free(model->label);
+    model->label = g_strdup(label);
+    for (size_t i = 0; i < predictions->len; i++) {
+        const WindowPrediction *prediction = &g_array_index(predictions, WindowPrediction, i);
+        if (prediction->first_atom > 0)
+            continue;
+        g_autofree char *digest = name_digest(prediction->session->participant);
+        string_table_add(model->participants, digest);
+    }
+}
+
+bool task_model_was_fitted_on(const TaskModel *model, const char *participant)
+{
+    g_autofree char *digest = name_digest(participant);
+    return string_table_find(model->participants, digest) != NO_STRING;
 }
 
 GBytes *task_model_pack(const TaskModel *model)
@@ -48,6 +75,9 @@ GBytes *task_model_pack(const TaskModel *model)
     g_variant_dict_insert_value(fields, "atoms", pack_names(model->atoms));
     g_variant_dict_insert_value(fields, "tasks", pack_names(model->tasks));
     g_variant_dict_insert_value(fields, "merges", g_variant_builder_end(&merges));
+    g_variant_dict_insert_value(fields, "participants", pack_names(model->participants));
+    if (model->label)
+        g_variant_dict_insert(fields, "label", "^ay", model->label);
     if (model->linear)
         g_variant_dict_insert_value(fields, "linear", linear_recogniser_pack(model->linear));
     else
@@ -88,6 +118,8 @@ TaskModel *task_model_unpack(Value blob)
         return NULL;
     g_autoptr(TaskModel) model =
         task_model_new(modality_named(modality), window, atoms, tasks, vocabulary);
+    g_variant_lookup(fields, "label", "^ay", &model->label);
+    unpack_names(fields, "participants", model->participants);
     g_autoptr(GVariant) own = NULL;
     if (g_variant_lookup(fields, "linear", "@a{sv}", &own))
         model->linear = linear_recogniser_unpack(own, vocabulary, tasks->count);

@@ -15,6 +15,9 @@ typedef struct {
     Vocabulary *vocabulary;
     LinearRecogniser *linear; /* either this or `network` is set */
     TransformerRecogniser *network;
+    /* These two are set only in a model that the user saves. */
+    char *label;               /* the key whose values `tasks` are, or NULL for the task itself */
+    StringTable *participants; /* digests of the names of those it was fitted on; may be empty */
 } TaskModel;
 
 /* The prediction for one window. Tasks are numbered as in the model. */
@@ -32,6 +35,12 @@ TaskModel *task_model_new(Modality modality, size_t window, const StringTable *a
                           const StringTable *tasks, Vocabulary *vocabulary);
 void task_model_free(TaskModel *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(TaskModel, task_model_free)
+
+/* Records what a final model was fitted on: the sessions of `predictions`, an array of
+ * WindowPrediction, with their values of `label` (which may be NULL) as tasks. */
+void task_model_set_origin(TaskModel *model, const char *label, const GArray *predictions);
+
+bool task_model_was_fitted_on(const TaskModel *model, const char *participant);
 
 /* In the layout of serialize.h. The caller frees it. */
 GBytes *task_model_pack(const TaskModel *model);

@@ -15,6 +15,6 @@ typedef struct {
 
 /* Up to five activities and four other features for each task, the heaviest of each first: an array
  * of TopFeature that the caller frees. `model` must be the final linear model of the study, and
- * `lexicon` the study's vocabulary for the model's modality, with at least the model's merges. */
-GArray *top_features(const Study *study, const TaskModel *model, const Lexicon *lexicon,
-                     GError **error);
+ * `lexicon` the study's own vocabulary for the model's modality, with at least the model's merges.
+ */
+GArray *top_features(const Study *study, const TaskModel *model, Lexicon *lexicon, GError **error);

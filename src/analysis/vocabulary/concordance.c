@@ -2,12 +2,22 @@
 
 enum { MAX_TASKS = 12 };
 
-static void add_occurrence(Concordance *concordance, ConcordanceLine line, size_t max_lines)
+/* `states` are those of the line's session. */
+static void add_occurrence(Concordance *concordance, const uint32_t *lengths,
+                           const AtomState *states, ConcordanceLine line, size_t max_lines)
 {
-    if (line.occurrence.before != NO_SYMBOL)
-        concordance->before[line.occurrence.before]++;
-    if (line.occurrence.after != NO_SYMBOL)
-        concordance->after[line.occurrence.after]++;
+    Occurrence found = line.occurrence;
+    const AtomState *start = states + found.atom;
+    state_samples_add(concordance->samples, concordance->symbol, start);
+    if (found.before != NO_SYMBOL) {
+        concordance->before[found.before]++;
+        state_samples_add(concordance->samples_before, found.before, start - lengths[found.before]);
+    }
+    if (found.after != NO_SYMBOL) {
+        concordance->after[found.after]++;
+        state_samples_add(concordance->samples_after, found.after,
+                          start + lengths[concordance->symbol]);
+    }
     if (concordance->lines->len < max_lines)
         g_array_append_val(concordance->lines, line);
 }
@@ -42,7 +52,7 @@ static void add_task_rates(Concordance *concordance, const Study *study, const L
 Concordance *concordance_new(const Study *study, Lexicon *lexicon, Symbol symbol,
                              const bool *members, size_t max_lines, GError **error)
 {
-    g_autoptr(OccurrenceFinder) finder = occurrences_new(study, lexicon, error);
+    OccurrenceFinder *finder = occurrences_new(study, lexicon, error);
     if (!finder)
         return NULL;
     size_t size = vocabulary_size(lexicon->vocabulary);
@@ -53,6 +63,10 @@ Concordance *concordance_new(const Study *study, Lexicon *lexicon, Symbol symbol
                                  .usage = occurrences_usage(finder, group),
                                  .before = g_new0(uint64_t, size),
                                  .after = g_new0(uint64_t, size),
+                                 .samples = state_samples_new(size),
+                                 .samples_before = state_samples_new(size),
+                                 .samples_after = state_samples_new(size),
+                                 .finder = finder,
                                  .task_rates = g_array_new(false, false, sizeof(TaskRate)),
                                  .tasks = string_table_new()};
     g_autofree uint64_t *by_session = g_new0(uint64_t, lexicon->sessions->len);
@@ -63,7 +77,7 @@ Concordance *concordance_new(const Study *study, Lexicon *lexicon, Symbol symbol
         if (members && !members[session - study->selection->sessions])
             continue;
         for (size_t i = 0; i < found->len; i++)
-            add_occurrence(concordance,
+            add_occurrence(concordance, lexicon->vocabulary->lengths, occurrences_states(finder, s),
                            (ConcordanceLine){session, g_array_index(found, Occurrence, i)},
                            max_lines);
     }
@@ -77,6 +91,10 @@ void concordance_free(Concordance *concordance)
     activity_usage_clear(&concordance->usage);
     g_free(concordance->before);
     g_free(concordance->after);
+    state_samples_free(concordance->samples);
+    state_samples_free(concordance->samples_before);
+    state_samples_free(concordance->samples_after);
+    occurrences_free(concordance->finder);
     g_array_unref(concordance->task_rates);
     string_table_free(concordance->tasks);
     g_free(concordance);

@@ -23,6 +23,10 @@ typedef struct {
     GArray *lines;            /* of ConcordanceLine, in order of session and atom */
     ActivityUsage usage;      /* of every symbol, so that the activity's parts have counts too */
     uint64_t *before, *after; /* by symbol: how often it is the activity's neighbour on that side */
+    /* For lexicon_activity_in(): of the activity itself, and of its neighbours where they are so.
+     */
+    StateSamples *samples, *samples_before, *samples_after;
+    OccurrenceFinder *finder; /* owns the states of those */
     /* These are of all sessions. */
     GArray
         *task_rates; /* of TaskRate: by name, or only the highest rates if there are many tasks */

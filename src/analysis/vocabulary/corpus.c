@@ -1,13 +1,16 @@
 #include "analysis/vocabulary/corpus.h"
 
+#include "lexicon/atom_states.h"
+
 static void cache_atoms(const Study *study, const Session *session, void *data)
 {
     Modality modality = *(const Modality *)data;
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
     g_autoptr(AtomSequence) sequence =
         atoms_from_events(timeline, modality, study_screen(study, session));
+    g_autofree AtomState *states = atom_states(timeline, sequence, modality);
     atom_cache_put(study->workspace, session->id, modality_name(modality), sequence->names,
-                   sequence->symbols, sequence->count);
+                   sequence->symbols, states, sequence->count);
 }
 
 bool corpus_prepare(const Study *study, Modality modality, GError **error)

@@ -1,8 +1,10 @@
 #include "analysis/vocabulary/lexicon.h"
 
 #include "analysis/vocabulary/corpus.h"
+#include "analysis/vocabulary/occurrences.h"
 #include "data/privacy.h"
 #include "lexicon/bpe.h"
+#include "lexicon/vocabulary_file.h"
 
 static Lexicon *lexicon_new(const Study *study, Modality modality, size_t limit)
 {
@@ -11,6 +13,7 @@ static Lexicon *lexicon_new(const Study *study, Modality modality, size_t limit)
                          .limit = limit,
                          .atoms = string_table_new(),
                          .participants = g_new0(uint32_t, limit + 1),
+                         .descriptions = g_ptr_array_new_with_free_func(g_free),
                          .sessions = g_ptr_array_new(),
                          .privacy = privacy_pattern()};
     g_autoptr(StringTable) people = string_table_new();
@@ -29,7 +32,9 @@ void lexicon_free(Lexicon *lexicon)
 {
     string_table_free(lexicon->atoms);
     g_clear_pointer(&lexicon->vocabulary, vocabulary_free);
+    g_free(lexicon->applied_file);
     g_free(lexicon->participants);
+    g_ptr_array_unref(lexicon->descriptions);
     g_clear_pointer(&lexicon->encoded, sequences_free);
     g_ptr_array_unref(lexicon->sessions);
     pattern_free(lexicon->privacy);
@@ -95,6 +100,20 @@ uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *group)
     return atoms;
 }
 
+double lexicon_coverage(const Lexicon *lexicon)
+{
+    Symbol end = string_table_find(lexicon->atoms, END_ATOM);
+    uint64_t atoms = 0;
+    uint64_t single = 0;
+    for (size_t i = 0; i < sequences_total(lexicon->encoded); i++) {
+        Symbol symbol = lexicon->encoded->symbols[i];
+        atoms += lexicon->vocabulary->lengths[symbol];
+        single += symbol < lexicon->vocabulary->atom_count && symbol != end;
+    }
+    atoms -= lexicon->encoded->count;
+    return atoms ? 1 - (double)single / (double)atoms : 0;
+}
+
 static void count_participants(const Study *study, Lexicon *lexicon)
 {
     const Vocabulary *vocabulary = lexicon->vocabulary;
@@ -110,22 +129,44 @@ static void count_participants(const Study *study, Lexicon *lexicon)
     }
 }
 
+static bool describe_merges(const Study *study, Lexicon *lexicon, GError **error)
+{
+    g_autoptr(OccurrenceFinder) finder = occurrences_new(study, lexicon, error);
+    if (!finder)
+        return false;
+    g_autoptr(StateSamples) samples = occurrences_sample(finder, NULL);
+    const Vocabulary *vocabulary = lexicon->vocabulary;
+    for (size_t i = 0; i < vocabulary->merge_count && !job_cancelled(study->job); i++) {
+        g_auto(Activity) activity =
+            lexicon_activity_in(lexicon, (Symbol)(vocabulary->atom_count + i), samples);
+        g_ptr_array_add(lexicon->descriptions, g_steal_pointer(&activity.description));
+    }
+    return job_check(study->job, error);
+}
+
+static VocabularyKey key_of(const Study *study, const Lexicon *lexicon)
+{
+    return (VocabularyKey){modality_name(lexicon->modality), study->selection,
+                           lexicon->applied_file ? 0 : lexicon->limit};
+}
+
+/* Completes a lexicon that has its atoms, vocabulary and encoding, and stores it. */
 static bool store(const Study *study, Lexicon *lexicon, GError **error)
 {
     Workspace *workspace = study->workspace;
-    if (!workspace_begin(workspace, WRITE_DERIVED, error))
+    count_participants(study, lexicon);
+    if (!describe_merges(study, lexicon, error) ||
+        !workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
     const Vocabulary *vocabulary = lexicon->vocabulary;
-    VocabularyKey key = {modality_name(lexicon->modality), study->selection, lexicon->limit};
-    lexicon->id = stored_vocabulary_add(workspace, key, lexicon->atoms);
+    lexicon->id = stored_vocabulary_add(workspace, key_of(study, lexicon), lexicon->atoms);
     for (size_t i = 0; i < vocabulary->merge_count; i++) {
         Symbol symbol = (Symbol)(vocabulary->atom_count + i);
         Merge merge = vocabulary->merges[i];
-        g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
         stored_vocabulary_add_merge(
             workspace, lexicon->id, i + 1,
             (StoredMerge){merge.left, merge.right, merge.count, lexicon->participants[i]},
-            vocabulary->lengths[symbol], activity.description);
+            vocabulary->lengths[symbol], lexicon->descriptions->pdata[i]);
     }
     for (size_t i = 0; i < lexicon->sessions->len; i++) {
         const Session *session = lexicon->sessions->pdata[i];
@@ -155,29 +196,83 @@ Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, doub
     *seconds = clock_seconds() - started;
     for (size_t i = 0; i < corpus->atoms->count; i++)
         string_table_add(lexicon->atoms, corpus->atoms->items[i]);
-    count_participants(study, lexicon);
     return store(study, lexicon, error) ? g_steal_pointer(&lexicon) : NULL;
+}
+
+/* Reads the merges of a lexicon that has its id and its atoms. */
+static bool load(const Study *study, Lexicon *lexicon, GError **error)
+{
+    lexicon->vocabulary = vocabulary_new(lexicon->atoms->count, lexicon->limit);
+    g_autoptr(GArray) merges =
+        stored_vocabulary_merges(study->workspace, lexicon->id, lexicon->descriptions);
+    for (size_t i = 0; i < merges->len; i++) {
+        StoredMerge merge = g_array_index(merges, StoredMerge, i);
+        if (vocabulary_add(lexicon->vocabulary, (Merge){merge.left, merge.right, merge.count}) ==
+            NO_SYMBOL)
+            return study_fail_corrupt(study, "the vocabulary", error);
+        lexicon->participants[i] = merge.participants;
+    }
+    return true;
 }
 
 Lexicon *lexicon_get(const Study *study, Modality modality, size_t limit, GError **error)
 {
     g_autoptr(Lexicon) lexicon = lexicon_new(study, modality, limit);
-    VocabularyKey key = {modality_name(modality), study->selection, limit};
-    lexicon->id = stored_vocabulary_find(study->workspace, key, lexicon->atoms);
+    lexicon->id = stored_vocabulary_find(study->workspace, key_of(study, lexicon), lexicon->atoms);
     if (lexicon->id == 0)
         return lexicon_learn(study, modality, limit, &(double){0}, error);
-    lexicon->vocabulary = vocabulary_new(lexicon->atoms->count, limit);
-    g_autoptr(GArray) merges = stored_vocabulary_merges(study->workspace, lexicon->id);
-    for (size_t i = 0; i < merges->len; i++) {
-        StoredMerge merge = g_array_index(merges, StoredMerge, i);
-        if (vocabulary_add(lexicon->vocabulary, (Merge){merge.left, merge.right, merge.count}) ==
-            NO_SYMBOL) {
-            study_fail_corrupt(study, "the vocabulary", error);
-            return NULL;
-        }
-        lexicon->participants[i] = merge.participants;
-    }
-    return g_steal_pointer(&lexicon);
+    return load(study, lexicon, error) ? g_steal_pointer(&lexicon) : NULL;
+}
+
+/* Gives the lexicon the corpus's atoms, then the file's others, and the file's merges. */
+static void adopt_merges(Lexicon *lexicon, const Corpus *corpus, const VocabularyFile *file)
+{
+    for (size_t i = 0; i < corpus->atoms->count; i++)
+        string_table_add(lexicon->atoms, corpus->atoms->items[i]);
+    const Vocabulary *theirs = file->vocabulary;
+    g_autofree Symbol *ours = g_new0(Symbol, vocabulary_size(theirs));
+    for (size_t i = 0; i < theirs->atom_count; i++)
+        ours[i] = string_table_add(lexicon->atoms, file->atoms->items[i]);
+    lexicon->vocabulary = vocabulary_new(lexicon->atoms->count, theirs->merge_count);
+    for (size_t i = 0; i < theirs->merge_count; i++)
+        ours[theirs->atom_count + i] =
+            vocabulary_add(lexicon->vocabulary,
+                           (Merge){ours[theirs->merges[i].left], ours[theirs->merges[i].right], 0});
+}
+
+/* Encodes the lexicon's sessions by the file's merges, and counts those afresh. */
+static bool encode(const Study *study, Lexicon *lexicon, const VocabularyFile *file, GError **error)
+{
+    g_autoptr(Corpus) corpus = corpus_load(study, lexicon->modality, error);
+    if (!corpus)
+        return false;
+    job_begin_stage(study->job, 0, "applying %s", lexicon->applied_file);
+    adopt_merges(lexicon, corpus, file);
+    Vocabulary *vocabulary = lexicon->vocabulary;
+    lexicon->encoded = bpe_encode(vocabulary, corpus->sequences, study->job, error);
+    if (!lexicon->encoded)
+        return false;
+    g_autofree uint64_t *counts = g_new0(uint64_t, vocabulary_size(vocabulary));
+    for (size_t i = 0; i < sequences_total(lexicon->encoded); i++)
+        counts[lexicon->encoded->symbols[i]]++;
+    vocabulary_count_parts(vocabulary, counts);
+    for (size_t i = 0; i < vocabulary->merge_count; i++)
+        vocabulary->merges[i].count = counts[vocabulary->atom_count + i];
+    return true;
+}
+
+static Lexicon *get_applied(const Study *study, const char *name, const char *content,
+                            GError **error)
+{
+    g_autoptr(VocabularyFile) file = vocabulary_file_read(content, name, error);
+    if (!file)
+        return NULL;
+    g_autoptr(Lexicon) lexicon = lexicon_new(study, file->modality, file->vocabulary->merge_count);
+    lexicon->applied_file = g_strdup(name);
+    lexicon->id = stored_vocabulary_find(study->workspace, key_of(study, lexicon), lexicon->atoms);
+    bool done = lexicon->id ? load(study, lexicon, error)
+                            : encode(study, lexicon, file, error) && store(study, lexicon, error);
+    return done ? g_steal_pointer(&lexicon) : NULL;
 }
 
 static SmallString preference_key(Modality modality)
@@ -185,7 +280,7 @@ static SmallString preference_key(Modality modality)
     return small_printf("merges.%s", modality_name(modality));
 }
 
-Lexicon *lexicon_get_preferred(const Study *study, Modality modality, size_t merges, GError **error)
+Lexicon *lexicon_get_own(const Study *study, Modality modality, size_t merges, GError **error)
 {
     int64_t preferred = workspace_setting(study->workspace, preference_key(modality).text);
     size_t limit = preferred > 0 && preferred <= MAX_MERGES ? (size_t)preferred : DEFAULT_MERGES;
@@ -194,11 +289,26 @@ Lexicon *lexicon_get_preferred(const Study *study, Modality modality, size_t mer
     return lexicon_get(study, modality, merges <= limit ? limit : enough, error);
 }
 
+Lexicon *lexicon_get_preferred(const Study *study, Modality modality, size_t merges, GError **error)
+{
+    g_autoptr(GPtrArray) file = applied_vocabulary_get(study->workspace, modality_name(modality));
+    return file->len > 0 ? get_applied(study, file->pdata[0], file->pdata[1], error)
+                         : lexicon_get_own(study, modality, merges, error);
+}
+
+bool lexicon_is_applied(const Study *study, Modality modality)
+{
+    g_autoptr(GPtrArray) file = applied_vocabulary_get(study->workspace, modality_name(modality));
+    return file->len > 0;
+}
+
 bool lexicon_prefer(const Study *study, Modality modality, size_t merges, GError **error)
 {
     if (!workspace_begin(study->workspace, WRITE_DERIVED, error))
         return false;
     workspace_set_setting(study->workspace, preference_key(modality).text, (int64_t)merges);
+    if (lexicon_is_applied(study, modality))
+        applied_vocabulary_remove(study->workspace, modality_name(modality));
     return workspace_commit(study->workspace, error);
 }
 
@@ -214,7 +324,40 @@ bool lexicon_read_encoding(const Study *study, Lexicon *lexicon, GError **error)
     return true;
 }
 
+bool lexicon_withholds(const Lexicon *lexicon, Symbol symbol)
+{
+    const Merge *merge = vocabulary_merge(lexicon->vocabulary, symbol);
+    return merge && merge_is_withheld(lexicon->atoms, merge);
+}
+
+bool lexicon_check_not_withheld(const Lexicon *lexicon, Symbol symbol, GError **error)
+{
+    if (!lexicon_withholds(lexicon, symbol))
+        return true;
+    g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+    return fail(error, "%s withholds %s, which few people typed", lexicon->applied_file,
+                activity.id.text);
+}
+
+/* The caller frees the text. Without samples, a merge has its stored description. */
+static char *describe(const Lexicon *lexicon, Symbol symbol, const Atom *atoms,
+                      const StateSamples *samples)
+{
+    const Vocabulary *vocabulary = lexicon->vocabulary;
+    if (lexicon_withholds(lexicon, symbol))
+        return g_strdup("withheld");
+    if (!samples && vocabulary_merge(vocabulary, symbol))
+        return g_strdup(lexicon->descriptions->pdata[symbol - vocabulary->atom_count]);
+    return describe_atoms(atoms, vocabulary->lengths[symbol],
+                          samples ? state_samples_of(samples, symbol) : NULL);
+}
+
 Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol)
+{
+    return lexicon_activity_in(lexicon, symbol, NULL);
+}
+
+Activity lexicon_activity_in(const Lexicon *lexicon, Symbol symbol, const StateSamples *samples)
 {
     const Vocabulary *vocabulary = lexicon->vocabulary;
     size_t length = vocabulary->lengths[symbol];
@@ -229,7 +372,7 @@ Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol)
     }
     Activity activity = {.atoms = g_string_free(names, false),
                          .abbreviated = abbreviate_atoms(atoms, length),
-                         .description = describe_atoms(atoms, length)};
+                         .description = describe(lexicon, symbol, atoms, samples)};
     g_autofree char *typed = printable_keys(atoms, length);
     activity.has_printable_keys = *typed != '\0';
     if (vocabulary_merge(vocabulary, symbol)) {
@@ -246,6 +389,14 @@ void activity_clear(Activity *activity)
     g_free(activity->atoms);
     g_free(activity->abbreviated);
     g_free(activity->description);
+}
+
+SmallString lexicon_title(const Lexicon *lexicon)
+{
+    const char *name = modality_name(lexicon->modality);
+    return lexicon->applied_file
+               ? small_printf("%s from %s", name, text_excerpt(lexicon->applied_file).text)
+               : small_printf("%s", name);
 }
 
 bool activity_id_parse(const char *id, Modality *modality, size_t *rank)

@@ -7,6 +7,7 @@
 #pragma once
 
 #include "analysis/study.h"
+#include "lexicon/atom_states.h"
 #include "lexicon/describe.h"
 #include "lexicon/vocabulary.h"
 #include "util/pattern.h"
@@ -19,9 +20,11 @@ typedef struct {
     int64_t id; /* of the stored vocabulary */
     Modality modality;
     size_t limit;       /* the merges asked for; the vocabulary may have fewer */
+    char *applied_file; /* the name of the file that it came from, or NULL if it was learnt here */
     StringTable *atoms; /* the name of each atom */
     Vocabulary *vocabulary;
     uint32_t *participants;   /* by merge: how many people's sessions it was made in */
+    GPtrArray *descriptions;  /* of char *, by merge: from its occurrences in all the sessions */
     size_t participant_count; /* how many people have this modality at all */
     GPtrArray *sessions;      /* of const Session *: those that have the modality */
     Sequences *encoded; /* each of `sessions` as symbols; NULL until lexicon_read_encoding() */
@@ -36,9 +39,14 @@ Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, doub
 Lexicon *lexicon_get(const Study *study, Modality modality, size_t limit, GError **error);
 /* The same, with as many merges as lexicon_prefer() last asked for, or with at least `merges` if
  * that is more. */
+Lexicon *lexicon_get_own(const Study *study, Modality modality, size_t merges, GError **error);
+/* The lexicon that activities' ids refer to: that of the applied file (see sharing.h), or else
+ * lexicon_get_own(). */
 Lexicon *lexicon_get_preferred(const Study *study, Modality modality, size_t merges,
                                GError **error);
+/* Prefers the workspace's own vocabulary of so many merges, in place of any applied file. */
 bool lexicon_prefer(const Study *study, Modality modality, size_t merges, GError **error);
+bool lexicon_is_applied(const Study *study, Modality modality);
 bool lexicon_read_encoding(const Study *study, Lexicon *lexicon, GError **error);
 void lexicon_free(Lexicon *lexicon);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Lexicon, lexicon_free)
@@ -56,6 +64,9 @@ GArray *lexicon_sessions_among(const Study *study, const Lexicon *lexicon, const
 uint64_t lexicon_session_atoms(const Lexicon *lexicon, size_t session);
 uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *group);
 
+/* The share of the sessions' atoms that are merged into an activity. Needs the encoding. */
+double lexicon_coverage(const Lexicon *lexicon);
+
 /* An activity, or an atom, in words. */
 typedef struct {
     SmallString id;    /* "k12" is the keyboard's twelfth merge; empty for an atom */
@@ -68,8 +79,18 @@ typedef struct {
 
 /* The caller clears the result. */
 Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol);
+/* The same, described from some of its occurrences, such as those in one task: `z↓ z↑` may be
+ * typing in one and Ctrl+Z in another. */
+Activity lexicon_activity_in(const Lexicon *lexicon, Symbol symbol, const StateSamples *samples);
+/* Whether the symbol only holds the place of an activity that the applied file left out. */
+bool lexicon_withholds(const Lexicon *lexicon, Symbol symbol);
+/* Fails, saying so, if it does. */
+bool lexicon_check_not_withheld(const Lexicon *lexicon, Symbol symbol, GError **error);
 void activity_clear(Activity *activity);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Activity, activity_clear)
+
+/* "keyboard", or "keyboard from study.json". */
+SmallString lexicon_title(const Lexicon *lexicon);
 
 /* Parses an activity's id. `modality` becomes MODALITIES if the id is a bare number. */
 bool activity_id_parse(const char *id, Modality *modality, size_t *rank);

@@ -1,9 +1,13 @@
 #include "analysis/vocabulary/occurrences.h"
 
+#include "lexicon/surprise.h"
+#include "store/vocabularies.h"
+
 struct OccurrenceFinder {
     const Study *study;
     const Lexicon *lexicon;
     ActivityMatcher *matcher;
+    GPtrArray *states; /* by session: its AtomState *, or NULL until they are needed */
 };
 
 OccurrenceFinder *occurrences_new(const Study *study, Lexicon *lexicon, GError **error)
@@ -11,13 +15,16 @@ OccurrenceFinder *occurrences_new(const Study *study, Lexicon *lexicon, GError *
     if (!lexicon_read_encoding(study, lexicon, error))
         return NULL;
     OccurrenceFinder *finder = g_new(OccurrenceFinder, 1);
-    *finder = (OccurrenceFinder){study, lexicon, matcher_new(lexicon->vocabulary)};
+    *finder = (OccurrenceFinder){study, lexicon, matcher_new(lexicon->vocabulary),
+                                 g_ptr_array_new_with_free_func(g_free)};
+    g_ptr_array_set_size(finder->states, (int)lexicon->sessions->len);
     return finder;
 }
 
 void occurrences_free(OccurrenceFinder *finder)
 {
     matcher_free(finder->matcher);
+    g_ptr_array_unref(finder->states);
     g_free(finder);
 }
 
@@ -39,6 +46,62 @@ GArray *occurrences_find(OccurrenceFinder *finder, size_t session, Symbol symbol
     size_t length = 0;
     g_autofree Symbol *atoms = atoms_of(finder->lexicon, session, &length);
     return matcher_find(finder->matcher, atoms, length, symbol);
+}
+
+const AtomState *occurrences_states(OccurrenceFinder *finder, size_t session)
+{
+    const Lexicon *lexicon = finder->lexicon;
+    if (!finder->states->pdata[session])
+        finder->states->pdata[session] = atom_cache_states(
+            finder->study->workspace, ((const Session *)lexicon->sessions->pdata[session])->id,
+            modality_name(lexicon->modality), lexicon_session_atoms(lexicon, session));
+    return finder->states->pdata[session];
+}
+
+typedef struct {
+    StateSamples *samples;
+    const AtomState *states; /* of the session that is being searched */
+} Sampler;
+
+static void sample_occurrence(Symbol symbol, size_t atom, void *data)
+{
+    const Sampler *sampler = data;
+    state_samples_add(sampler->samples, symbol, sampler->states + atom);
+}
+
+StateSamples *occurrences_sample(OccurrenceFinder *finder, const GArray *group)
+{
+    const Lexicon *lexicon = finder->lexicon;
+    StateSamples *samples = state_samples_new(vocabulary_size(lexicon->vocabulary));
+    if (!modality_has_states(lexicon->modality))
+        return samples;
+    size_t count = group ? group->len : lexicon->sessions->len;
+    for (size_t i = 0; i < count && !job_cancelled(finder->study->job); i++) {
+        size_t session = group ? g_array_index(group, size_t, i) : i;
+        size_t length = 0;
+        g_autofree Symbol *atoms = atoms_of(lexicon, session, &length);
+        matcher_visit(finder->matcher, atoms, length, sample_occurrence,
+                      &(Sampler){samples, occurrences_states(finder, session)});
+    }
+    return samples;
+}
+
+double *occurrences_log_expected(OccurrenceFinder *finder)
+{
+    const Lexicon *lexicon = finder->lexicon;
+    const Vocabulary *vocabulary = lexicon->vocabulary;
+    g_autoptr(ChanceModel) model = chance_model_new(lexicon->atoms, lexicon->modality);
+    for (size_t i = 0; i < lexicon->sessions->len && !job_cancelled(finder->study->job); i++) {
+        size_t length = 0;
+        g_autofree Symbol *atoms = atoms_of(lexicon, i, &length);
+        chance_model_add(model, atoms, length);
+    }
+    double *expected = g_new0(double, vocabulary_size(vocabulary));
+    for (Symbol symbol = 0; symbol < vocabulary_size(vocabulary); symbol++) {
+        g_autofree Symbol *atoms = vocabulary_expand(vocabulary, symbol);
+        expected[symbol] = chance_model_log_expected(model, atoms, vocabulary->lengths[symbol]);
+    }
+    return expected;
 }
 
 /* One group for each participant of `group`. The caller frees the array. */

@@ -21,6 +21,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(OccurrenceFinder, occurrences_free)
 GArray *occurrences_count(OccurrenceFinder *finder, size_t session);
 GArray *occurrences_find(OccurrenceFinder *finder, size_t session, Symbol symbol);
 
+/* The states of one session's atoms, which the finder owns. */
+const AtomState *occurrences_states(OccurrenceFinder *finder, size_t session);
+/* Samples each symbol's occurrences in a group, or in all sessions if that is NULL, for
+ * lexicon_activity_in(). The caller frees the result, before the finder. */
+StateSamples *occurrences_sample(OccurrenceFinder *finder, const GArray *group);
+
+/* For each symbol, chance_model_log_expected() over all sessions (see lexicon/surprise.h). The
+ * caller frees the array. */
+double *occurrences_log_expected(OccurrenceFinder *finder);
+
 /* How much a group of sessions uses each symbol. */
 typedef struct {
     uint64_t *counts;         /* by symbol: its occurrences in the whole group */

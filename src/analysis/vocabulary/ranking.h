@@ -2,7 +2,7 @@
  * GArray of ScoredSymbol, the best first, that the caller frees. */
 #pragma once
 
-#include "lexicon/vocabulary.h"
+#include "analysis/vocabulary/lexicon.h"
 
 typedef struct {
     Symbol symbol;
@@ -19,8 +19,12 @@ GArray *rank_by_count(const Vocabulary *vocabulary, const uint64_t *counts, size
 
 typedef enum { BY_TIMES_MERGED, BY_LENGTH } MergeOrder;
 
-/* All the activities of the first `merges` merges. */
-GArray *rank_merges(const Vocabulary *vocabulary, size_t merges, MergeOrder order);
+/* All the activities of the first `merges` merges, but for any that the lexicon withholds. */
+GArray *rank_merges(const Lexicon *lexicon, size_t merges, MergeOrder order);
+/* The same, scored by surprise_bits() (see lexicon/surprise.h), but for any that never occur. Both
+ * arrays have a number for each symbol. */
+GArray *rank_by_surprise(const Lexicon *lexicon, size_t merges, const uint64_t *counts,
+                         const double *log_expected);
 
 /* The lengths in atoms of some activities. */
 typedef struct {
@@ -29,7 +33,7 @@ typedef struct {
     double median;
 } ActivityLengths;
 
-/* Of the first `merges` merges, or of all if there are fewer. The vocabulary has at least one. */
-ActivityLengths activity_lengths(const Vocabulary *vocabulary, size_t merges);
+/* Of those that rank_merges() lists. */
+ActivityLengths activity_lengths(const Lexicon *lexicon, size_t merges);
 void activity_lengths_clear(ActivityLengths *lengths);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(ActivityLengths, activity_lengths_clear)
