@@ -71,6 +71,7 @@ embedded_sources += queries/analyses/participants.sql
 embedded_sources += queries/analyses/pauses.sql
 embedded_sources += queries/analyses/subgoals.sql
 embedded_sources += queries/analyses/tasks.sql
+embedded_sources += queries/statements/areas.sql
 embedded_sources += queries/statements/changes.sql
 embedded_sources += queries/statements/events.sql
 embedded_sources += queries/statements/goals.sql
@@ -217,6 +218,7 @@ documents = \
 	docs/methods/summaries.md \
 	docs/methods/vocabulary.md \
 	docs/privacy.md \
+	docs/reference/areas.md \
 	docs/reference/columns.md \
 	docs/reference/commands.md \
 	docs/reference/dialects.md \

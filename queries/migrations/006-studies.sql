@@ -22,3 +22,45 @@ CREATE TABLE applied_vocabularies (
     name TEXT NOT NULL,       -- of the file
     content TEXT NOT NULL
 );
+
+-- Areas of interest. src/data/area.h explains them.
+CREATE TABLE areas (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    outline TEXT NOT NULL,    -- a polygon: "x,y x,y x,y"
+    start_ms REAL,
+    end_ms REAL,
+    image TEXT
+);
+
+-- An area is in the sessions that meet all its rows here.
+CREATE TABLE area_conditions (
+    area_id INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (area_id, key)
+) WITHOUT ROWID;
+
+-- One row while there are areas: their unit, and the options that they were given with.
+CREATE TABLE area_settings (
+    in_fractions INTEGER NOT NULL,
+    detector TEXT NOT NULL,
+    px_per_degree REAL,
+    screen_mm REAL,
+    distance_mm REAL
+);
+
+-- The stimulus images that the areas name, as their files have them.
+CREATE TABLE images (name TEXT PRIMARY KEY, bytes BLOB NOT NULL);
+
+-- Visits to areas lie among a file's gaze samples, and count among its `actions`. The key is a digest
+-- of what they were found from, or null if they have not been looked for.
+ALTER TABLE session_files ADD COLUMN visits INTEGER;
+ALTER TABLE session_files ADD COLUMN visits_key INTEGER;
+
+DROP VIEW imported_sessions;
+CREATE VIEW imported_sessions AS
+SELECT session_id, file_id, ordinal, p.digest, p.detail_digest,
+       p.key_events + p.mouse_events + p.scrolls + p.actions - coalesce(p.visits, 0) + p.gaze_samples AS events,
+       idle_us, identity, path, task, s.start_us AS session_start_us, session, participant, other_names
+FROM session_files AS p JOIN files AS f ON f.id = file_id JOIN sessions AS s ON s.id = session_id;

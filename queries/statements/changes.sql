@@ -175,7 +175,7 @@ UPDATE pages SET session_id = ?2, action = action - ?3 + ?4 WHERE session_id = ?
 
 -- name: session_files.recount
 UPDATE session_files SET (key_events, mouse_events, scrolls, actions, gaze_samples, start_us, end_us,
-                          x_min, x_max, y_min, y_max) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+                          x_min, x_max, y_min, y_max, visits) = (?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14)
 WHERE session_id = ?1 AND file_id = ?2;
 
 -- name: session_files.keep_only

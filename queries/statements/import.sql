@@ -61,7 +61,7 @@ SELECT path FROM files WHERE digest = ?2 AND id <> ?1 AND path IS NOT ?3;
 SELECT 1 FROM files WHERE path = ?1 AND origin = path;
 
 -- name: session_files.totals
-SELECT file_id, digest, key_events, mouse_events, scrolls, actions, gaze_samples, start_us, end_us
+SELECT file_id, digest, key_events, mouse_events, scrolls, actions - coalesce(visits, 0), gaze_samples, start_us, end_us
 FROM session_files WHERE session_id = ?1;
 
 -- name: file.path

@@ -79,5 +79,10 @@ bool study_derive(const Study *study, const GPtrArray *sessions, const char *sta
                   void (*work)(const Study *study, const Session *session, void *data), void *data,
                   GError **error);
 
+/* Finds the visits to areas of interest again in the sessions whose gaze, labels or areas have
+ * changed. That changes their events, so call it before selecting sessions. If nothing has changed
+ * it costs one look-up. */
+bool study_update_visits(const Study *study, GError **error);
+
 /* Fails, saying that the stored data that `what` names cannot be read. */
 bool study_fail_corrupt(const Study *study, const char *what, GError **error);

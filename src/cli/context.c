@@ -103,6 +103,7 @@ static bool refers_to_goals(const Invocation *invocation)
 static bool prepare_workspace(CommandContext *context, GError **error)
 {
     return command_open_workspace(context, WORKSPACE_EXISTING, error) &&
+           study_update_visits(&context->study, error) &&
            command_prepare_condition(context, option_text(context, "where"), error) &&
            (!refers_to_goals(context->invocation) || command_ensure_goals(context, error));
 }
@@ -179,6 +180,8 @@ Result *command_execute(CommandContext *context, GError **error)
     bool done = (command->needs != NEEDS_SELECTION || select_for_command(context, error)) &&
                 (command->needs != NEEDS_SESSIONS || command_load_sessions(context, error)) &&
                 command->run(context, error);
+    if (done && command->mutates && context->study.workspace)
+        done = study_update_visits(&context->study, error);
     context->study.selection = NULL;
     cache_lease_release(&context->all_sessions);
     g_clear_pointer(&context->subset, selection_free);

@@ -2,6 +2,7 @@
 
 #include "commands/output_file.h"
 #include "data/secrets.h"
+#include "data/visit.h"
 #include "render/event_log.h"
 #include "store/events.h"
 #include "store/labels.h"
@@ -112,6 +113,9 @@ static void write_session(Export *export, EventLog *log, const Session *session)
     event_log_open_session(log, session->reference, row);
     g_auto(PropertyReader) reader = {.workspace = workspace};
     for (size_t i = 0, actions = 0; i < timeline->count; i++) {
+        if (event_is_visit(&timeline->events[i]))
+            continue;
+        export->events++;
         fill_event_columns(row, &timeline->events[i]);
         size_t chosen = 0;
         g_autofree char *page = NULL;
@@ -125,7 +129,6 @@ static void write_session(Export *export, EventLog *log, const Session *session)
         fill_property_columns(export, properties, false);
     }
     event_log_close_session(log);
-    export->events += timeline->count;
 }
 
 static bool write_sessions(FILE *stream, void *data, GError **error)

@@ -2,6 +2,8 @@
 #include "commands/gaze_options.h"
 
 #include "analysis/measures/gaze_maps.h"
+#include "analysis/measures/shared_stimulus.h"
+#include "data/image.h"
 
 enum { EVENTS_PRINTED = 30 }; /* of several sessions, as plain text */
 
@@ -148,7 +150,8 @@ static void add_totals(Result *result, const Tracked *tracked, const GArray *sca
     }
 }
 
-static void add_map(Result *result, const char *title, ChartKind kind, const GazeMap *map)
+static Table *add_map(Result *result, const char *title, ChartKind kind, const GazeMap *map,
+                      Stimulus *stimulus)
 {
     Table *table = result_add_table(result, title,
                                     COLUMNS(COLUMN("x", FORMAT_RATE), COLUMN("y", FORMAT_RATE),
@@ -158,26 +161,34 @@ static void add_map(Result *result, const char *title, ChartKind kind, const Gaz
                            .label = "x",
                            .value = "y",
                            .weight = "stay_ms",
-                           .screen = map->screen,
+                           .screen = bounds_with_stimulus(map->screen, stimulus),
                            .label_title = "x (px)",
                            .value_title = "y (px)"};
+    if (table->chart.screen.width <= 2) {
+        table->chart.label_title = "x (fraction of the screen)";
+        table->chart.value_title = "y (fraction of the screen)";
+    }
+    table->stimulus = stimulus_ref(stimulus);
     for (size_t i = 0; i < map->points->len; i++) {
         DwellPoint point = g_array_index(map->points, DwellPoint, i);
         table_add(table, VALUES(value_real(point.x), value_real(point.y),
                                 value_real(point.dwell_ms), value_count(point.event)));
     }
+    return table;
 }
 
-static void add_charts(Result *result, const Tracked *tracked, const GArray *scanpaths)
+static void add_charts(Result *result, const Tracked *tracked, const GArray *scanpaths,
+                       Stimulus *stimulus)
 {
     if (scanpaths->len == 1) {
         g_autofree char *title = title_of(tracked->path, scanpaths);
         g_auto(GazeMap) path = gaze_map_path(&g_array_index(scanpaths, Scanpath, 0));
-        add_map(result, title, CHART_PATH, &path);
+        Table *table = add_map(result, title, CHART_PATH, &path, stimulus);
+        table->chart.group = tracked == &gaze ? "event" : NULL;
     }
     g_autofree char *title = title_of(small_printf("%s heat map", tracked->name).text, scanpaths);
     g_auto(GazeMap) heat = gaze_map_heat(scanpaths);
-    add_map(result, title, CHART_HEAT, &heat);
+    add_map(result, title, CHART_HEAT, &heat, stimulus);
 }
 
 /* By --of. Without it the gaze is tracked, unless a session is named that has only a mouse. */
@@ -199,34 +210,56 @@ static const Tracked *choose_tracked(const CommandContext *context, GError **err
     return NULL;
 }
 
+/* The caller unrefs it. */
+static Stimulus *stimulus_from_options(const CommandContext *context, const GArray *scanpaths,
+                                       GError **error)
+{
+    const char *place = option_text(context, "stimulus-at");
+    g_autoptr(GArray) pairs = place ? point_list_parse(place) : NULL;
+    const AreaPoint *given = pairs && pairs->len == 2 ? &g_array_index(pairs, AreaPoint, 0) : NULL;
+    if (place && !(given && given[1].x > 0 && given[1].y > 0)) {
+        fail_as(error, ERROR_USAGE,
+                "--stimulus-at takes X,Y,WIDTH,HEIGHT, such as 560,240,800,600");
+        return NULL;
+    }
+    const char *path = option_text(context, "stimulus");
+    g_autoptr(GBytes) image = path ? image_read(path, error) : NULL;
+    if (path && !image)
+        return NULL;
+    StimulusOptions options = {.image = image};
+    if (given)
+        options.place = (ScreenBounds){given[0].x, given[0].y, given[1].x, given[1].y};
+    return shared_stimulus(context->study.workspace, scanpaths, options, context->result);
+}
+
 static bool run_on_selection(CommandContext *context, GError **error)
 {
     const Tracked *tracked = choose_tracked(context, error);
-    g_autofree double *px_per_degree = g_new0(double, context->study.selection->count);
-    if (!tracked ||
-        (tracked == &gaze && !px_per_degree_from_options(context, px_per_degree, error)))
+    if (!tracked)
         return false;
-    g_autoptr(GArray) scanpaths = study_scanpaths(
-        &context->study, tracked->channel, detector_from_options(context), px_per_degree, error);
+    GazeSettings settings = gaze_settings_from_options(context);
+    g_autoptr(GArray) scanpaths =
+        study_scanpaths(&context->study, tracked->channel, settings, context->result, error);
     if (!scanpaths)
         return false;
     if (scanpaths->len == 0)
         return fail_as(error, ERROR_NO_DATA,
                        "no %s or %s were found among the %s\n  they need times and positions",
                        tracked->fixations, tracked->saccades, tracked->samples);
-    for (size_t i = 0; i < scanpaths->len; i++)
-        note_assumed_screen(context->result, &g_array_index(scanpaths, Scanpath, i));
+    g_autoptr(Stimulus) stimulus = stimulus_from_options(context, scanpaths, error);
+    if (!stimulus)
+        return false;
     if (option_given(context, "brief")) {
         add_totals(context->result, tracked, scanpaths);
-        add_charts(context->result, tracked, scanpaths);
+        add_charts(context->result, tracked, scanpaths, stimulus);
     } else {
         add_events(context, tracked, scanpaths);
-        add_charts(context->result, tracked, scanpaths);
+        add_charts(context->result, tracked, scanpaths, stimulus);
         add_totals(context->result, tracked, scanpaths);
     }
     if (tracked == &gaze)
         result_add_cycle_option(context->result, "detector", GAZE_DETECTORS,
-                                option_text(context, "detector"));
+                                gaze_detector_name(settings.detector));
     return true;
 }
 
@@ -263,6 +296,12 @@ const Command gaze_command = {
         DETECTION_OPTIONS,
         OPTION("of", OPTION_CHOICE, "gaze mouse",
                "track the gaze, or the mouse's dwells (`rest` in CSV and JSON) and moves"),
+        OPTION("stimulus", OPTION_TEXT, "FILE",
+               "a PNG or JPEG image to lie under the exported figures (default: the one that the "
+               "areas of interest name)",
+               .completion = COMPLETE_PATH),
+        OPTION("stimulus-at", OPTION_TEXT, "X,Y,WIDTH,HEIGHT",
+               "where on the screen that image was (default: centred, and as large as fits)"),
         OPTION("brief", OPTION_FLAG, NULL, "give the totals and charts, without the list of events",
                .plain_view = true)),
     .needs = NEEDS_SELECTION,

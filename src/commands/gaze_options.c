@@ -6,21 +6,12 @@ const Option detector_option = {.name = "detector",
                                 "the algorithm that finds fixations and saccades",
                                 .default_value = "peaks"};
 
-GazeDetector detector_from_options(const CommandContext *context)
+GazeSettings gaze_settings_from_options(const CommandContext *context)
 {
-    return gaze_detector_named(option_text(context, "detector"));
-}
-
-void note_assumed_screen(Result *result, const Scanpath *scanpath)
-{
-    if (!scanpath->assumed_screen)
-        return;
-    g_autofree char *note =
-        g_strdup_printf("assumed %d by %d pixels for gaze in fractions of the screen; `label --set "
-                        "screen=WxH` gives the true size",
-                        ASSUMED_SCREEN_WIDTH, ASSUMED_SCREEN_HEIGHT);
-    if (!g_ptr_array_find_with_equal_func(result->notes, note, g_str_equal, NULL))
-        result_note(result, "%s", note);
+    GazeDetector detector = option_given(context, "detector")
+                                ? gaze_detector_named(option_text(context, "detector"))
+                                : gaze_settings_load(context->study.workspace).detector;
+    return (GazeSettings){detector, geometry_from_options(context)};
 }
 
 char *detection_option_words(const CommandContext *context)

@@ -7,10 +7,8 @@ extern const Option detector_option;
 
 #define DETECTION_OPTIONS &detector_option, VISUAL_ANGLE_OPTIONS
 
-/* The detector that --detector names. */
-GazeDetector detector_from_options(const CommandContext *context);
-/* Adds a note, once, if the scanpath was detected on an assumed screen. */
-void note_assumed_screen(Result *result, const Scanpath *scanpath);
+/* From the command's DETECTION_OPTIONS, or else as `areas --load` kept them. */
+GazeSettings gaze_settings_from_options(const CommandContext *context);
 /* Those of DETECTION_OPTIONS that were given, each after a space, for a row's command line. The
  * caller frees the text. */
 char *detection_option_words(const CommandContext *context);

@@ -37,7 +37,8 @@ GPtrArray *variables_from_options(const CommandContext *context, Partition group
         g_prefix_error(error, "--pause: ");
         return NULL;
     }
-    MeasureOptions options = {(double)pause_us / 1000, option_text(context, "text")};
+    MeasureOptions options = {(double)pause_us / 1000, option_text(context, "text"),
+                              gaze_settings_from_options(context), context->result};
     return names ? variables_named(&context->study, groups, options, (const char *const *)names,
                                    context->result->notes, error)
                  : variables_standard(&context->study, groups, options, error);
@@ -46,7 +47,8 @@ GPtrArray *variables_from_options(const CommandContext *context, Partition group
 char *measure_options_line(const CommandContext *context)
 {
     static const char *const options[] = {"pause", "text"};
-    GString *line = g_string_new(NULL);
+    g_autofree char *detection = detection_option_words(context);
+    GString *line = g_string_new(detection);
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         if (!option_given(context, options[i]))
             continue;

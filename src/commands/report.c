@@ -170,6 +170,8 @@ static void add_gaze(Report *report, Findings *findings)
         "or dwells in their order: the larger the mark, the longer it lasted.");
     if (with_gaze)
         add_scanpaths(report, findings, with_gaze, "gaze --brief");
+    if (with_gaze)
+        report_add_commandf(report, "areas");
     if (with_mouse)
         add_scanpaths(report, findings, with_mouse, "gaze --brief --of mouse");
 }

@@ -213,8 +213,8 @@ static bool find_gaze_events(const CommandContext *context, Selection *one,
     double px_per_degree = 0;
     if (!px_per_degree_from_options(&narrowed, &px_per_degree, error))
         return false;
-    *scanpath =
-        scanpath_of_gaze(one->sessions, timeline, detector_from_options(context), px_per_degree);
+    *scanpath = scanpath_of_gaze(one->sessions, timeline,
+                                 gaze_settings_from_options(context).detector, px_per_degree);
     note_assumed_screen(context->result, scanpath);
     return true;
 }

@@ -46,6 +46,7 @@ static const Command *const commands[] = {
     &distances_command,
     &differ_command,
     &gaze_command,
+    &areas_command,
     /* Summaries and search */
     &summarise_command,
     &find_command,

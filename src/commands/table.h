@@ -15,7 +15,7 @@ extern const Command recognise_command, windows_command, sweep_command, curve_co
     merge_command;
 extern const Command predict_command, guess_command, forecast_command;
 extern const Command measures_command, trajectories_command, distances_command, differ_command,
-    gaze_command;
+    gaze_command, areas_command;
 extern const Command summarise_command, find_command, goals_command, synonyms_command,
     routes_command, align_command, tune_command, score_command, models_command;
 extern const Command report_command, export_command, sql_command, query_command;

@@ -6,116 +6,32 @@ const Option px_per_degree_option = {
     "N",
     "pixels per degree of visual angle (default: from the sessions' attributes, or " G_STRINGIFY(
         DEFAULT_PX_PER_DEGREE) ")",
-    .min = 0.01,
-    .max = 1e4};
+    PX_PER_DEGREE_LIMITS};
 const Option screen_mm_option = {
     .name = "screen-mm",
     OPTION_REAL,
     "N",
     "the screen's width in millimetres, from which to compute the visual angle",
-    .min = 10,
-    .max = 1e5};
+    MILLIMETRE_LIMITS};
 const Option distance_mm_option = {
     .name = "distance-mm",
     OPTION_REAL,
     "N",
     "the viewing distance in millimetres, from which to compute the visual angle",
-    .min = 10,
-    .max = 1e5};
+    MILLIMETRE_LIMITS};
 
-typedef enum { PX_PER_DEGREE, SCREEN_MM, DISTANCE_MM, QUANTITIES } Quantity;
-
-static const Option *const options[QUANTITIES] = {VISUAL_ANGLE_OPTIONS};
-
-/* The attributes that give each quantity, spelt as text_fold() leaves them, with the factor that
- * converts their unit. */
-static const struct {
-    Quantity quantity;
-    double scale;
-    const char *keys;
-} attributes[] = {
-    {PX_PER_DEGREE, 1, "pxperdegree pixelsperdegree pxperdeg ppd"},
-    {SCREEN_MM, 1, "screenmm screenwidthmm displaywidthmm"},
-    {SCREEN_MM, 10, "screencm screenwidthcm displaywidthcm"},
-    {DISTANCE_MM, 1, "distancemm viewingdistancemm screendistancemm"},
-    {DISTANCE_MM, 10, "distancecm viewingdistancecm screendistancecm"},
-};
-
-/* Sets those of the quantities that are NaN and that the session has an attribute for. */
-static bool read_attributes(const CommandContext *context, const Session *session,
-                            double known[QUANTITIES], GError **error)
+ViewingGeometry geometry_from_options(const CommandContext *context)
 {
-    g_autoptr(GPtrArray) pairs = session_attributes(context->study.workspace, session->id);
-    for (size_t pair = 0; pair < pairs->len; pair += 2) {
-        const char *name = pairs->pdata[pair];
-        const char *value = pairs->pdata[pair + 1];
-        g_autofree char *key = text_fold(name);
-        for (size_t i = 0; i < G_N_ELEMENTS(attributes); i++) {
-            Quantity quantity = attributes[i].quantity;
-            if (!isnan(known[quantity]) || !word_in_list(key, attributes[i].keys) ||
-                !strpbrk(value, "0123456789")) /* a missing value, such as NA */
-                continue;
-            g_autofree char *text = g_strdelimit(g_strdup(value), ",", '.');
-            char *end = NULL;
-            known[quantity] = g_ascii_strtod(text, &end) * attributes[i].scale;
-            if (*end || !(known[quantity] >= options[quantity]->min &&
-                          known[quantity] <= options[quantity]->max))
-                return fail(error,
-                            "%s: its %s, \"%s\", is not a number from %g to %g\n  `label --set` "
-                            "changes it, and --px-per-degree overrides it",
-                            session->reference, name, text_excerpt(value).text,
-                            options[quantity]->min / attributes[i].scale,
-                            options[quantity]->max / attributes[i].scale);
-        }
-    }
-    return true;
-}
-
-/* Sets `*px_per_degree` to NaN if neither options nor attributes give it. */
-static bool session_px_per_degree(const CommandContext *context, const Session *session,
-                                  double *px_per_degree, GError **error)
-{
-    double known[QUANTITIES];
-    for (Quantity quantity = 0; quantity < QUANTITIES; quantity++)
-        known[quantity] = option_real(context, options[quantity]->name);
-    *px_per_degree = known[PX_PER_DEGREE];
-    if (!isnan(*px_per_degree) || session->counts[CHANNEL_GAZE] == 0)
-        return true;
-    bool measured = !isnan(known[SCREEN_MM]) || !isnan(known[DISTANCE_MM]);
-    if (!read_attributes(context, session, known, error))
-        return false;
-    /* The angle that the screen's width subtends, which gives the mean pixels per degree. */
-    double degrees = 2 * atan(known[SCREEN_MM] / 2 / known[DISTANCE_MM]) * 180 / G_PI;
-    *px_per_degree = measured || isnan(known[PX_PER_DEGREE]) ? session->screen_width / degrees
-                                                             : known[PX_PER_DEGREE];
-    if (!measured || !isnan(*px_per_degree))
-        return true;
-    if (isnan(degrees))
-        return fail_as(error, ERROR_USAGE, "--screen-mm and --distance-mm need each other");
-    return fail(
-        error,
-        "%s: the screen's size in pixels is unknown\n  `label --set screen=WxH` sets it; or "
-        "give --px-per-degree",
-        session->reference);
+    ViewingGeometry given = {option_real(context, px_per_degree_option.name),
+                             option_real(context, screen_mm_option.name),
+                             option_real(context, distance_mm_option.name)};
+    if (isnan(given.px_per_degree) && isnan(given.screen_mm) && isnan(given.distance_mm))
+        return gaze_settings_load(context->study.workspace).geometry;
+    return given;
 }
 
 bool px_per_degree_from_options(CommandContext *context, double *px_per_degree, GError **error)
 {
-    const Selection *selection = context->study.selection;
-    size_t assumed = 0;
-    for (size_t i = 0; i < selection->count; i++) {
-        const Session *session = &selection->sessions[i];
-        if (!session_px_per_degree(context, session, &px_per_degree[i], error))
-            return false;
-        if (isnan(px_per_degree[i])) {
-            px_per_degree[i] = DEFAULT_PX_PER_DEGREE;
-            assumed += session->counts[CHANNEL_GAZE] > 0;
-        }
-    }
-    if (assumed > 0)
-        result_note(context->result,
-                    "assumed %d px a degree for %s; --px-per-degree or an attribute px_per_degree "
-                    "gives the true figure",
-                    DEFAULT_PX_PER_DEGREE, text_quantity(assumed, "session").text);
-    return true;
+    return study_px_per_degree(&context->study, geometry_from_options(context), px_per_degree,
+                               context->result, error);
 }

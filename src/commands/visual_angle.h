@@ -9,7 +9,7 @@ extern const Option px_per_degree_option, screen_mm_option, distance_mm_option;
 
 #define VISUAL_ANGLE_OPTIONS &px_per_degree_option, &screen_mm_option, &distance_mm_option
 
-/* Fills one number for each session of the selection: from the command's VISUAL_ANGLE_OPTIONS, or
- * else from the session's attributes, or else DEFAULT_PX_PER_DEGREE, with a note if that session
- * has gaze. Fails if an attribute is no usable number, or if an option lacks its counterpart. */
+/* From the command's VISUAL_ANGLE_OPTIONS or, if none is given, as `areas --load` kept them. */
+ViewingGeometry geometry_from_options(const CommandContext *context);
+/* study_px_per_degree() with that geometry. */
 bool px_per_degree_from_options(CommandContext *context, double *px_per_degree, GError **error);

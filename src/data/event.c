@@ -1,6 +1,7 @@
 #include "data/event.h"
 
 #include "data/value.h"
+#include "data/visit.h"
 
 static const char *const kind_names[EVENT_KINDS] = {[EVENT_KEY_DOWN] = "keydown",
                                                     [EVENT_KEY_UP] = "keyup",
@@ -60,7 +61,7 @@ bool action_is_partial_input(const Event *events, size_t count, size_t index)
     if (!event_has_element(action) || !g_str_equal(action->name, "type") || !action->value)
         return false;
     const Event *next = action + 1;
-    while (next < events + count && next->kind != EVENT_ACTION)
+    while (next < events + count && !event_is_logged_action(next))
         next++;
     if (next == events + count || !g_str_equal(next->name, "type") ||
         g_strcmp0(next->label, action->label) != 0 || g_strcmp0(next->role, action->role) != 0)

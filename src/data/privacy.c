@@ -1,5 +1,7 @@
 #include "data/privacy.h"
 
+#include "data/stimulus.h"
+
 enum {
     MIN_SECRET_KEYS = 2,
     MIN_SECRET_NUMBER = 1000, /* a smaller one equals a typed value too often by chance */
@@ -264,7 +266,7 @@ Table *mask_table(Masker *masker, const Table *table)
     Table *masked = table_new(title, (Columns){table->columns, table->column_count});
     masked->no_headings = table->no_headings;
     masked->chart = table->chart;
-    masked->background = table->background ? g_bytes_ref(table->background) : NULL;
+    masked->stimulus = stimulus_ref(table->stimulus);
     const char **titles[] = {&masked->chart.label_title, &masked->chart.value_title};
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++) {
         g_autofree char *text = *titles[i] ? mask_text(masker, *titles[i]) : NULL;

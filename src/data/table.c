@@ -1,5 +1,7 @@
 #include "data/table.h"
 
+#include "data/stimulus.h"
+
 static const char *copy_text(Table *table, const char *text)
 {
     return text ? g_string_chunk_insert(table->strings, text) : NULL;
@@ -25,7 +27,7 @@ void table_free(Table *table)
 {
     g_string_chunk_free(table->strings);
     g_array_unref(table->cells);
-    g_clear_pointer(&table->background, g_bytes_unref);
+    g_clear_pointer(&table->stimulus, stimulus_unref);
     g_free(table->columns);
     g_free(table->extents);
     g_free(table);
@@ -74,7 +76,7 @@ Table *table_copy(const Table *table, const GArray *rows)
     Table *copy = table_new(table->title, (Columns){table->columns, table->column_count});
     copy->no_headings = table->no_headings;
     copy->chart = table->chart;
-    copy->background = table->background ? g_bytes_ref(table->background) : NULL;
+    copy->stimulus = stimulus_ref(table->stimulus);
     const char **titles[] = {&copy->chart.label_title, &copy->chart.value_title};
     for (size_t i = 0; i < G_N_ELEMENTS(titles); i++)
         if (*titles[i])

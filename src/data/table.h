@@ -83,7 +83,8 @@ typedef enum {
                       same `target` are joined. A `group` is the title of its panel's axis. */
     CHART_TRAJECTORIES, /* a line a `group`, through x `label` and y `value` in row order, with y
                            up and equal scales; `error` is the half-width of a band around x */
-    CHART_PATH,         /* dwells lasting `weight` at x `label` and y `value`, in row order */
+    CHART_PATH,         /* dwells lasting `weight` at x `label` and y `value`, in row order. Rows
+                           with the same `group` are points along one smooth pursuit. */
     CHART_HEAT,         /* the same dwells, summed by position */
 } ChartKind;
 
@@ -115,7 +116,7 @@ typedef struct {
     bool prints_title; /* plain text has its title even if it is a result's first table */
     size_t row_limit;  /* if not 0, plain text shows only this many rows */
     Chart chart;
-    GBytes *background; /* a PNG or JPEG to lie under a path or a heat map, or NULL; owned */
+    struct Stimulus *stimulus; /* under a path or a heat map, or NULL; owned. See stimulus.h. */
     Column *columns;
     ColumnExtent *extents; /* one for each column */
     size_t column_count, row_count;

@@ -1,5 +1,7 @@
 #include "journeys/frustration.h"
 
+#include "data/visit.h"
+
 /* PostHog's rule for a rage click. */
 enum { RAGE_CLICKS = 3, RAGE_MS = 1000, RAGE_PIXELS = 30 };
 
@@ -17,7 +19,7 @@ EventKind kind_of_clicks(const Event *events, size_t count)
 {
     EventKind kind = EVENT_CLICK;
     for (size_t i = 0; i < count && kind != EVENT_ACTION; i++)
-        if (events[i].kind == EVENT_ACTION || events[i].kind == EVENT_MOUSE_DOWN)
+        if (event_is_logged_action(&events[i]) || events[i].kind == EVENT_MOUSE_DOWN)
             kind = events[i].kind;
     return kind;
 }
@@ -84,7 +86,7 @@ static void mark_returns(const Event *events, const EventContext *contexts, size
     bool pressed_back = false; /* the action before this one */
     for (size_t i = 0; i < count; i++) {
         const Event *event = &events[i];
-        if (event->kind != EVENT_ACTION)
+        if (!event_is_logged_action(event))
             continue;
         const char *const *words = NAMES("back", "go back", "go_back", "goback", "browser_back");
         bool is_back = is_one_of(event->name, words) || is_one_of(event->label, words);

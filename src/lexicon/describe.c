@@ -1,5 +1,6 @@
 #include "lexicon/describe.h"
 
+#include "data/visit.h"
 #include "lexicon/chords.h"
 #include "lexicon/gesture_atoms.h"
 #include "lexicon/gestures.h"
@@ -306,6 +307,8 @@ char *describe_action(const Event *action)
 {
     if (!event_has_element(action))
         return abbreviate_action(action);
+    if (event_is_visit(action) && action->label)
+        return g_strdup_printf("Look at %s", action->label);
     const char *role = action->role ? action->role : "element";
     const char *noun = action->role && !g_str_equal(role, "element") ? " element" : "";
     g_autofree char *text = action->label
@@ -341,6 +344,8 @@ char *abbreviate_action(const Event *action)
         g_string_append(words, " into");
     else if (g_str_equal(action->name, "select") && action->value)
         g_string_append(words, " from");
+    else if (event_is_visit(action))
+        g_string_append(words, " at");
     if (action->label)
         g_string_append_printf(words, " %s", action->label);
     else

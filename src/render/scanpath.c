@@ -14,13 +14,20 @@ GArray *scanpath_read(const Table *table)
     size_t x = table_column(table, chart.label);
     size_t y = table_column(table, chart.value);
     size_t weight = table_column(table, chart.weight);
+    size_t group = chart.group ? table_column(table, chart.group) : NO_COLUMN;
     GArray *points = g_array_new(false, false, sizeof(ScanpathPoint));
     bool joined = false;
     for (size_t row = 0; row < table->row_count; row++) {
         double across = screen_normalise_x(chart.screen, number_at(table, row, x));
         double down = screen_normalise_y(chart.screen, number_at(table, row, y));
-        ScanpathPoint point = {CLAMP(across, 0, 1), CLAMP(down, 0, 1),
-                               number_at(table, row, weight), row, joined};
+        ScanpathPoint point = {CLAMP(across, 0, 1),
+                               CLAMP(down, 0, 1),
+                               number_at(table, row, weight),
+                               row,
+                               joined,
+                               joined && group != NO_COLUMN &&
+                                   number_at(table, row, group) ==
+                                       number_at(table, row - 1, group)};
         if (isnan(across + down)) {
             joined = false;
         } else if (!isnan(point.dwell_ms)) {

@@ -8,7 +8,8 @@ typedef struct {
     double x, y;     /* 0..1; a position off the screen is moved to its edge */
     double dwell_ms; /* how long the gaze or the mouse dwelt there */
     size_t row;
-    bool joined; /* a line leads here from the point before: tracking was not lost between */
+    bool joined;  /* a line leads here from the point before: tracking was not lost between */
+    bool pursued; /* the gaze followed that line smoothly */
 } ScanpathPoint;
 
 /* The rows of a CHART_PATH or CHART_HEAT that have a weight, as an array of ScanpathPoint that

@@ -180,6 +180,11 @@ GazeDetector gaze_detector_named(const char *name)
     return DETECTOR_PEAKS;
 }
 
+const char *gaze_detector_name(GazeDetector detector)
+{
+    return detectors[detector].name;
+}
+
 const char *gaze_kind_name(GazeKind kind)
 {
     static const char *const names[] = {"fixation", "pursuit", "saccade", "wobble",

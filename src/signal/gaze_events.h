@@ -46,5 +46,6 @@ void gaze_mark_run(GazeKind *kinds, GazeRun run, GazeKind kind);
 
 /* The detector with a name from GAZE_DETECTORS; DETECTOR_PEAKS for any other name. */
 GazeDetector gaze_detector_named(const char *name);
+const char *gaze_detector_name(GazeDetector detector);
 /* The kind's name in CSV and JSON. */
 const char *gaze_kind_name(GazeKind kind);

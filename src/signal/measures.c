@@ -1,5 +1,6 @@
 #include "signal/measures.h"
 
+#include "data/visit.h"
 #include "signal/trajectory.h"
 #include "signal/typing.h"
 
@@ -56,7 +57,7 @@ static void add_pauses(MeasureSums *sums, const Timeline *timeline, double pause
     const Event *previous = NULL;
     for (const Event *event = timeline->events; event < timeline->events + timeline->count;
          event++) {
-        if (event->kind == EVENT_GAZE)
+        if (event->kind == EVENT_GAZE || event_is_visit(event))
             continue;
         double gap = previous ? ms_between(previous, event) : 0;
         sums->active_ms += gap > 0 ? gap : 0;

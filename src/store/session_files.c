@@ -1,5 +1,6 @@
 #include "store/session_files.h"
 
+#include "data/visit.h"
 #include "store/events.h"
 #include "store/invalidation.h"
 #include "store/query.h"
@@ -58,23 +59,30 @@ void session_file_delete(Workspace *workspace, int64_t session, int64_t file)
 
 void session_files_recount(Workspace *workspace, int64_t session, const Event *events, size_t count)
 {
-    enum { SESSION, FILE_ID, TOTALS };
+    enum { SESSION, FILE_ID, TOTALS, VISITS = TOTALS + TOTALS_COLUMNS, COLUMNS };
+    typedef struct {
+        EventTotals totals;
+        size_t visits;
+    } FileCount;
     g_autoptr(GHashTable) by_file = g_hash_table_new_full(g_int_hash, g_int_equal, NULL, g_free);
     for (size_t i = 0; i < count; i++) {
-        EventTotals *totals = g_hash_table_lookup(by_file, &events[i].file);
-        if (!totals) {
-            totals = g_memdup2(&NO_EVENTS, sizeof *totals);
-            g_hash_table_insert(by_file, (void *)&events[i].file, totals);
+        FileCount *own = g_hash_table_lookup(by_file, &events[i].file);
+        if (!own) {
+            own = g_memdup2(&(FileCount){NO_EVENTS, 0}, sizeof *own);
+            g_hash_table_insert(by_file, (void *)&events[i].file, own);
         }
-        event_totals_add(totals, &events[i]);
+        event_totals_add(&own->totals, &events[i]);
+        own->visits += event_is_visit(&events[i]);
     }
     g_autoptr(GString) files = g_string_new("[0");
     GHashTableIter iterator;
     g_hash_table_iter_init(&iterator, by_file);
-    for (void *file = NULL, *totals = NULL; g_hash_table_iter_next(&iterator, &file, &totals);) {
-        Value row[TOTALS + TOTALS_COLUMNS] = {
-            [SESSION] = value_int(session), [FILE_ID] = value_int(*(const uint32_t *)file)};
-        put_totals(&row[TOTALS], totals);
+    for (void *file = NULL, *found = NULL; g_hash_table_iter_next(&iterator, &file, &found);) {
+        const FileCount *own = found;
+        Value row[COLUMNS] = {[SESSION] = value_int(session),
+                              [FILE_ID] = value_int(*(const uint32_t *)file),
+                              [VISITS] = value_count_or_null(own->visits)};
+        put_totals(&row[TOTALS], &own->totals);
         query_run(workspace, "session_files.recount", (Values){row, G_N_ELEMENTS(row)});
         g_string_append_printf(files, ",%u", *(const uint32_t *)file);
     }

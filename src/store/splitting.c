@@ -1,5 +1,6 @@
 #include "store/splitting.h"
 
+#include "data/visit.h"
 #include "store/detached.h"
 #include "store/events.h"
 #include "store/invalidation.h"
@@ -23,7 +24,7 @@ static size_t count_actions(const Event *events, size_t count)
 {
     size_t actions = 0;
     for (size_t i = 0; i < count; i++)
-        actions += events[i].kind == EVENT_ACTION;
+        actions += event_is_logged_action(&events[i]);
     return actions;
 }
 

@@ -1,5 +1,6 @@
 #include "text/summary.h"
 
+#include "data/visit.h"
 #include "text/words.h"
 #include "util/text.h"
 
@@ -17,7 +18,7 @@ void subgoals_add(GArray *subgoals, size_t first, size_t last, char *text)
 
 typedef struct {
     size_t by_channel[CHANNELS];
-    size_t on_elements, keystrokes; /* among the actions */
+    size_t on_elements, keystrokes, visits; /* among the actions */
 } EventCounts;
 
 static EventCounts count_events(const Timeline *timeline)
@@ -26,6 +27,7 @@ static EventCounts count_events(const Timeline *timeline)
     for (size_t i = 0; i < timeline->count; i++) {
         const Event *event = &timeline->events[i];
         counts.by_channel[event_channel(event->kind)]++;
+        counts.visits += event_is_visit(event);
         counts.on_elements += event_has_element(event);
         counts.keystrokes +=
             event->kind == EVENT_ACTION && event->time_us != NO_TIME &&
@@ -72,7 +74,8 @@ Summary *summary_new(void)
     return summary;
 }
 
-/* A copy of the events in which a click on a labelled element is an action. */
+/* A copy of the events in which a click on a labelled element is an action, and in which
+ * looks do not come between actions. */
 static Event *with_labelled_clicks(const Timeline *timeline)
 {
     Event *events = g_memdup2(timeline->events, timeline->count * sizeof(Event));
@@ -82,13 +85,14 @@ static Event *with_labelled_clicks(const Timeline *timeline)
             events[i].name = "click";
         }
     }
+    timeline_hide_visits(&(Timeline){events, timeline->count, NULL});
     return events;
 }
 
 /* Whether most of the actions are taps on an on-screen keyboard. */
 static bool is_typing(EventCounts counts)
 {
-    return 2 * counts.keystrokes > counts.by_channel[CHANNEL_ACTIONS];
+    return 2 * counts.keystrokes > counts.by_channel[CHANNEL_ACTIONS] - counts.visits;
 }
 
 bool timeline_is_trace(const Timeline *timeline)

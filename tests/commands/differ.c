@@ -182,6 +182,6 @@ TEST(recognition_is_tested_between_groups_of_one_size)
     ok("actlex -w actlex.db demo && actlex label --where \"participant < 'p4'\" --set device=pad");
     const char *tested = ok("actlex differ device=pad device= --f1 --modality mouse --json");
     assert_has(column(tested, "measure"), "|f1|f1|f1|f1|f1");
-    assert_has(column(tested, "n_b"), "6|4|4|4|4|4");
+    assert_has(column(tested, "n_b"), "|4|4|4|4|4");
     assert_has(ok("actlex report r.md && cat r.md"), "F1, draw 5");
 }

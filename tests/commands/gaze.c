@@ -127,6 +127,7 @@ TEST(pursuit_is_no_fixation_in_the_totals_the_timeline_or_the_charts)
                  "1, ms }' h.csv"),
               "26 1400");
     assert_has(ok("actlex report r.md && cat r.md"), "400 ms, 1 smooth pursuit, and 1 saccade");
+    assert_has(ok("actlex export p.svg 'gaze a' && cat p.svg"), ">smooth pursuit<");
 }
 
 TEST(the_demo_has_the_formatting_study)

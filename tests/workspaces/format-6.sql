@@ -4,8 +4,9 @@ BEGIN TRANSACTION;
 CREATE TABLE settings (key TEXT PRIMARY KEY, value) WITHOUT ROWID;
 INSERT INTO settings VALUES('merges.actions',900);
 INSERT INTO settings VALUES('merges.keyboard',900);
-INSERT INTO settings VALUES('revision',6);
-INSERT INTO settings VALUES('stamp',28922366778070156);
+INSERT INTO settings VALUES('revision',7);
+INSERT INTO settings VALUES('stamp',8791640086478015594);
+INSERT INTO settings VALUES('visits_revision',7);
 CREATE TABLE files (
     id INTEGER PRIMARY KEY,
     path TEXT NOT NULL,       -- absolute; an archive's member follows its archive's path
@@ -43,8 +44,7 @@ CREATE TABLE vocabularies (
     atom_names BLOB NOT NULL,
     UNIQUE (modality, selection, merge_limit)
 );
-INSERT INTO vocabularies VALUES(1,'keyboard','3cd8e13ca72251bfd8c08e209abcf46f',NULL,900,X'456e64004b6579446f776e5f61004b6579446f776e5f62004b6579446f776e5f63004b6579446f776e5f64004b657955705f61004b657955705f62004b657955705f63004b657955705f6400');
-INSERT INTO vocabularies VALUES(2,'keyboard','3cd8e13ca72251bfd8c08e209abcf46f',NULL,0,X'456e64004b6579446f776e5f61004b6579446f776e5f62004b6579446f776e5f63004b6579446f776e5f64004b657955705f61004b657955705f62004b657955705f63004b657955705f6400');
+INSERT INTO vocabularies VALUES(1,'keyboard','3cd8e13ca72251bfd8c08e209abcf46f',NULL,0,X'456e64004b6579446f776e5f61004b6579446f776e5f62004b6579446f776e5f63004b6579446f776e5f64004b657955705f61004b657955705f62004b657955705f63004b657955705f6400');
 CREATE TABLE activities (
     vocabulary_id INTEGER NOT NULL REFERENCES vocabularies ON DELETE CASCADE,
     rank INTEGER NOT NULL,    -- 1 for the first merge
@@ -68,18 +68,6 @@ INSERT INTO activities VALUES(1,9,15,0,2,2,9,'type "abab", then stop');
 INSERT INTO activities VALUES(1,10,15,17,2,2,17,'type "abababab", then stop');
 INSERT INTO activities VALUES(1,11,16,0,2,2,9,'type "cdcd", then stop');
 INSERT INTO activities VALUES(1,12,16,19,2,2,17,'type "cdcdcdcd", then stop');
-INSERT INTO activities VALUES(2,1,1,5,8,2,2,'type "a"');
-INSERT INTO activities VALUES(2,2,2,6,8,2,2,'type "b"');
-INSERT INTO activities VALUES(2,3,3,7,8,2,2,'type "c"');
-INSERT INTO activities VALUES(2,4,4,8,8,2,2,'type "d"');
-INSERT INTO activities VALUES(2,5,9,10,8,2,4,'type "ab"');
-INSERT INTO activities VALUES(2,6,11,12,8,2,4,'type "cd"');
-INSERT INTO activities VALUES(2,7,13,13,4,2,8,'type "abab"');
-INSERT INTO activities VALUES(2,8,14,14,4,2,8,'type "cdcd"');
-INSERT INTO activities VALUES(2,9,15,0,2,2,9,'type "abab", then stop');
-INSERT INTO activities VALUES(2,10,15,17,2,2,17,'type "abababab", then stop');
-INSERT INTO activities VALUES(2,11,16,0,2,2,9,'type "cdcd", then stop');
-INSERT INTO activities VALUES(2,12,16,19,2,2,17,'type "cdcdcdcd", then stop');
 CREATE TABLE encodings (
     vocabulary_id INTEGER NOT NULL REFERENCES vocabularies ON DELETE CASCADE,
     session_id INTEGER NOT NULL,
@@ -91,10 +79,6 @@ INSERT INTO encodings VALUES(1,1,1,X'12');
 INSERT INTO encodings VALUES(1,2,1,X'14');
 INSERT INTO encodings VALUES(1,3,1,X'12');
 INSERT INTO encodings VALUES(1,4,1,X'14');
-INSERT INTO encodings VALUES(2,1,1,X'12');
-INSERT INTO encodings VALUES(2,2,1,X'14');
-INSERT INTO encodings VALUES(2,3,1,X'12');
-INSERT INTO encodings VALUES(2,4,1,X'14');
 CREATE TABLE IF NOT EXISTS "dataset_versions" (digest TEXT PRIMARY KEY) WITHOUT ROWID;
 INSERT INTO dataset_versions VALUES('1074bd0a31dfaae87e1c96888a19f6589ac77cc2');
 CREATE TABLE IF NOT EXISTS "dataset_sessions" (
@@ -367,14 +351,14 @@ CREATE TABLE session_files (
     x_min REAL, x_max REAL, y_min REAL, y_max REAL,  -- of the mouse
     idle_us INTEGER,          -- in a piece of a split session: the idle time at which it was cut
     detail_digest INTEGER,    -- of the events' properties
-    other_names INTEGER,          -- 1 if the session's names may differ from the identity
+    other_names INTEGER, visits INTEGER, visits_key INTEGER,          -- 1 if the session's names may differ from the identity
     PRIMARY KEY (session_id, file_id)
 ) WITHOUT ROWID;
-INSERT INTO session_files VALUES(1,1,0,'3 annann-one',-1416408582142983174,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO session_files VALUES(2,1,1,'3 annann-two',1886446024477757431,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO session_files VALUES(3,1,2,'3 bobbob-one',-1416408582142983174,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO session_files VALUES(4,1,3,'3 bobbob-two',1886446024477757431,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
-INSERT INTO session_files VALUES(5,2,0,'3 annvisit',3816913394829833080,0,0,0,2,0,0,2400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(1,1,0,'3 annann-one',-1416408582142983174,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(2,1,1,'3 annann-two',1886446024477757431,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(3,1,2,'3 bobbob-one',-1416408582142983174,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(4,1,3,'3 bobbob-two',1886446024477757431,16,0,0,0,0,0,1500000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
+INSERT INTO session_files VALUES(5,2,0,'3 annvisit',3816913394829833080,0,0,0,2,0,0,2400000,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL,NULL);
 CREATE TABLE logins (
     session_id INTEGER PRIMARY KEY REFERENCES sessions ON DELETE CASCADE,
     anonymous_id TEXT NOT NULL
@@ -422,6 +406,31 @@ CREATE TABLE applied_vocabularies (
     content TEXT NOT NULL
 );
 INSERT INTO applied_vocabularies VALUES('keyboard','w6.json',replace('{"format": "actlex vocabulary", "version": 1, "modality": "keyboard", "activities": [\n{"id": "k1", "left": "KeyDown_a", "right": "KeyUp_a", "count": 8, "description": "type \"a\""},\n{"id": "k2", "left": "KeyDown_b", "right": "KeyUp_b", "count": 8, "description": "type \"b\""},\n{"id": "k3", "left": "KeyDown_c", "right": "KeyUp_c", "count": 8, "description": "type \"c\""},\n{"id": "k4", "left": "KeyDown_d", "right": "KeyUp_d", "count": 8, "description": "type \"d\""},\n{"id": "k5", "left": 1, "right": 2, "count": 8, "description": "type \"ab\""},\n{"id": "k6", "left": 3, "right": 4, "count": 8, "description": "type \"cd\""},\n{"id": "k7", "left": 5, "right": 5, "count": 4, "description": "type \"abab\""},\n{"id": "k8", "left": 6, "right": 6, "count": 4, "description": "type \"cdcd\""},\n{"id": "k9", "left": 7, "right": "End", "count": 2, "description": "type \"abab\", then stop"},\n{"id": "k10", "left": 7, "right": 9, "count": 2, "description": "type \"abababab\", then stop"},\n{"id": "k11", "left": 8, "right": "End", "count": 2, "description": "type \"cdcd\", then stop"},\n{"id": "k12", "left": 8, "right": 11, "count": 2, "description": "type \"cdcdcdcd\", then stop"}\n], "checksum": "1ba029f3345a391459b5227d8fb554736e66e7ad4f11729548ca3ce923a47d40"}\n','\n',char(10)));
+CREATE TABLE areas (
+    id INTEGER PRIMARY KEY,
+    name TEXT NOT NULL,
+    outline TEXT NOT NULL,    -- a polygon: "x,y x,y x,y"
+    start_ms REAL,
+    end_ms REAL,
+    image TEXT
+);
+INSERT INTO areas VALUES(1,'logo','0,0 200,0 200,100 0,100',NULL,NULL,NULL);
+CREATE TABLE area_conditions (
+    area_id INTEGER NOT NULL,
+    key TEXT NOT NULL,
+    value TEXT NOT NULL,
+    PRIMARY KEY (area_id, key)
+) WITHOUT ROWID;
+INSERT INTO area_conditions VALUES(1,'task','one');
+CREATE TABLE area_settings (
+    in_fractions INTEGER NOT NULL,
+    detector TEXT NOT NULL,
+    px_per_degree REAL,
+    screen_mm REAL,
+    distance_mm REAL
+);
+INSERT INTO area_settings VALUES(0,'peaks',40.0,NULL,NULL);
+CREATE TABLE images (name TEXT PRIMARY KEY, bytes BLOB NOT NULL);
 CREATE INDEX files_by_path ON files (path);
 CREATE INDEX files_by_digest ON files (digest);
 CREATE INDEX cohorts_by_session ON "dataset_sessions" (session_id);
@@ -481,11 +490,6 @@ CREATE TRIGGER session_file_reassigned AFTER UPDATE OF file_id ON session_files 
     UPDATE pages SET file_id = new.file_id WHERE session_id = old.session_id AND file_id = old.file_id;
     DELETE FROM files WHERE id = old.file_id AND NOT EXISTS (SELECT 1 FROM session_files WHERE file_id = old.file_id);
 END;
-CREATE VIEW imported_sessions AS
-SELECT session_id, file_id, ordinal, p.digest, p.detail_digest,
-       p.key_events + p.mouse_events + p.scrolls + p.actions + p.gaze_samples AS events,
-       idle_us, identity, path, task, s.start_us AS session_start_us, session, participant, other_names
-FROM session_files AS p JOIN files AS f ON f.id = file_id JOIN sessions AS s ON s.id = session_id;
 CREATE VIEW session_attributes AS
 SELECT session_id, CAST(pair.key AS TEXT) COLLATE NOCASE AS key, CAST(pair.value AS TEXT) AS value
 FROM session_sets CROSS JOIN attribute_sets AS a ON a.id = set_id CROSS JOIN json_each(a.pairs) AS pair;
@@ -523,6 +527,13 @@ CREATE VIEW properties AS
 SELECT e.session_id, e.step, e.name, json_extract(f.property_keys, '$[' || p.key || ']') COLLATE NOCASE AS key, p.value
 FROM events AS e CROSS JOIN json_each(e.properties) AS p CROSS JOIN files AS f ON f.id = e.file_id
 WHERE p.value <> '';
+CREATE VIEW imported_sessions AS
+SELECT session_id, file_id, ordinal, p.digest, p.detail_digest,
+       p.key_events + p.mouse_events + p.scrolls + p.actions - coalesce(p.visits, 0) + p.gaze_samples AS events,
+       idle_us, identity, path, task, s.start_us AS session_start_us, session, participant, other_names
+FROM session_files AS p JOIN files AS f ON f.id = file_id JOIN sessions AS s ON s.id = session_id;
+CREATE INDEX sessions_by_participant ON sessions (participant);
+CREATE INDEX session_files_by_file ON session_files (file_id, ordinal);
 PRAGMA writable_schema=OFF;
 COMMIT;
 PRAGMA application_id = 1097026680;

@@ -1,6 +1,27 @@
 #include "analysis/measures/gaze.h"
 
 #include "signal/mouse_dwells.h"
+#include "store/areas.h"
+
+GazeSettings gaze_settings_load(Workspace *workspace)
+{
+    AreaSettings stored = area_settings_load(workspace);
+    return (GazeSettings){gaze_detector_named(stored.detector.text),
+                          {stored.px_per_degree, stored.screen_mm, stored.distance_mm}};
+}
+
+/* Import marks a session in fractions by a screen of 1 by 1, which says nothing of its pixels. */
+static bool has_screen_in_pixels(const Session *session)
+{
+    return session->screen_width > 1 && session->screen_height > 1;
+}
+
+ScreenBounds session_screen_or_assumed(const Session *session)
+{
+    if (has_screen_in_pixels(session))
+        return (ScreenBounds){0, 0, session->screen_width, session->screen_height};
+    return (ScreenBounds){0, 0, ASSUMED_SCREEN_WIDTH, ASSUMED_SCREEN_HEIGHT};
+}
 
 /* Whether the samples are fractions of the screen: all lie within two units of its corner. */
 static bool is_in_fractions(const GazeTrack *track)
@@ -22,20 +43,18 @@ static Scanpath scanpath_of_track(const Session *session, const GazeTrack *track
                       .in_fractions = is_in_fractions(track)};
 }
 
-/* Detects in pixels, and gives the positions in the unit of the session's screen. Import marks a
- * session in fractions by a screen of 1 by 1, which says nothing of its pixels. */
+/* Detects in pixels, and gives the positions in the unit of the session's screen. */
 static Scanpath scanpath_of_fractions(const Session *session, GazeTrack *track,
                                       GazeDetector detector)
 {
-    bool known = session->screen_width > 1 && session->screen_height > 1;
-    double width = known ? session->screen_width : ASSUMED_SCREEN_WIDTH;
-    double height = known ? session->screen_height : ASSUMED_SCREEN_HEIGHT;
+    double width = session_screen_or_assumed(session).width;
+    double height = session_screen_or_assumed(session).height;
     for (size_t i = 0; i < track->count; i++) {
         track->points[i].x *= width;
         track->points[i].y *= height;
     }
     Scanpath scanpath = scanpath_of_track(session, track, detector);
-    if (known)
+    if (has_screen_in_pixels(session))
         return scanpath;
     for (size_t i = 0; i < scanpath.events->len; i++) {
         g_array_index(scanpath.events, GazeEvent, i).metrics.x /= width;
@@ -68,16 +87,32 @@ static Scanpath scanpath_of_mouse(const Session *session, const Timeline *timeli
         .session = session, .events = events, .looks = gaze_looks(NULL, events), .of_mouse = true};
 }
 
+void note_assumed_screen(Result *notes, const Scanpath *scanpath)
+{
+    if (!scanpath->assumed_screen)
+        return;
+    g_autofree char *note =
+        g_strdup_printf("assumed %d by %d pixels for gaze in fractions of the screen; `label --set "
+                        "screen=WxH` gives the true size",
+                        ASSUMED_SCREEN_WIDTH, ASSUMED_SCREEN_HEIGHT);
+    if (!g_ptr_array_find_with_equal_func(notes->notes, note, g_str_equal, NULL))
+        result_note(notes, "%s", note);
+}
+
 void scanpath_clear(Scanpath *scanpath)
 {
     g_clear_pointer(&scanpath->events, g_array_unref);
     g_clear_pointer(&scanpath->looks, g_array_unref);
 }
 
-GArray *study_scanpaths(const Study *study, Channel channel, GazeDetector detector,
-                        const double *px_per_degree, GError **error)
+GArray *study_scanpaths(const Study *study, Channel channel, GazeSettings settings, Result *notes,
+                        GError **error)
 {
     const Selection *selection = study->selection;
+    g_autofree double *px_per_degree = g_new0(double, selection->count + 1);
+    if (channel == CHANNEL_GAZE &&
+        !study_px_per_degree(study, settings.geometry, px_per_degree, notes, error))
+        return NULL;
     g_autoptr(GArray) scanpaths = g_array_new(false, false, sizeof(Scanpath));
     g_array_set_clear_func(scanpaths, (GDestroyNotify)scanpath_clear);
     job_begin_stage(study->job, selection->count, "finding %s",
@@ -88,9 +123,11 @@ GArray *study_scanpaths(const Study *study, Channel channel, GazeDetector detect
         if (session->counts[channel] == 0)
             continue;
         g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-        Scanpath scanpath = channel == CHANNEL_GAZE
-                                ? scanpath_of_gaze(session, timeline, detector, px_per_degree[i])
-                                : scanpath_of_mouse(session, timeline);
+        Scanpath scanpath =
+            channel == CHANNEL_GAZE
+                ? scanpath_of_gaze(session, timeline, settings.detector, px_per_degree[i])
+                : scanpath_of_mouse(session, timeline);
+        note_assumed_screen(notes, &scanpath);
         if (scanpath.events->len > 0)
             g_array_append_val(scanpaths, scanpath);
         else

@@ -2,11 +2,22 @@
  * mouse. Nothing is cached: each call reads the sessions' events and runs the detector. */
 #pragma once
 
-#include "analysis/study.h"
+#include "analysis/measures/visual_angle.h"
 #include "signal/gaze_looks.h"
 
 /* The screen that is assumed for gaze logged in fractions of a screen of unknown size. */
 enum { ASSUMED_SCREEN_WIDTH = 1920, ASSUMED_SCREEN_HEIGHT = 1080 };
+
+typedef struct {
+    GazeDetector detector;
+    ViewingGeometry geometry;
+} GazeSettings;
+
+/* The settings that are stored with the areas of interest, or else the defaults. */
+GazeSettings gaze_settings_load(Workspace *workspace);
+
+/* The session's screen in pixels, or else the assumed one. */
+ScreenBounds session_screen_or_assumed(const Session *session);
 
 /* One session's events, in order. */
 typedef struct {
@@ -22,14 +33,16 @@ typedef struct {
 /* Detects the gaze events of one session. The caller clears the result. */
 Scanpath scanpath_of_gaze(const Session *session, const Timeline *timeline, GazeDetector detector,
                           double px_per_degree);
+/* Adds a note, once, if the scanpath was detected on an assumed screen. */
+void note_assumed_screen(Result *notes, const Scanpath *scanpath);
 void scanpath_clear(Scanpath *scanpath);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Scanpath, scanpath_clear)
 
 /* An array of Scanpath, for the sessions that have any event, which the caller frees. `channel` is
- * CHANNEL_GAZE or CHANNEL_MOUSE. Only gaze uses `detector`, and `px_per_degree`, which has a number
- * for each session of the study. */
-GArray *study_scanpaths(const Study *study, Channel channel, GazeDetector detector,
-                        const double *px_per_degree, GError **error);
+ * CHANNEL_GAZE or CHANNEL_MOUSE, and only gaze uses the settings. `notes` gets what had to be
+ * assumed. */
+GArray *study_scanpaths(const Study *study, Channel channel, GazeSettings settings, Result *notes,
+                        GError **error);
 
 /* Sums over some scanpaths, such as one participant's. */
 typedef struct {

@@ -1,6 +1,7 @@
 #include "analysis/measures/measures.h"
 
 #include "analysis/journeys/session_marks.h"
+#include "data/visit.h"
 #include "lexicon/transcription.h"
 #include "store/action_logs.h"
 #include "store/session_groups.h"
@@ -56,7 +57,8 @@ static void add_frustration(MeasureSums *sums, const MarkCensus *census, const S
     unsigned known = session_marker_known(census->marker);
     if (session->counts[CHANNEL_ACTIONS] > 0 && timeline->count > 0)
         known |= marks_of_file(census, timeline);
-    if (timeline_is_story(timeline) || timeline_is_trace(timeline)) /* a command is no page */
+    if (timeline_has_logged_actions(timeline) &&
+        (timeline_is_story(timeline) || timeline_is_trace(timeline))) /* a command is no page */
         known |= MARK_BACK;
     add_marks(&sums->rage_clicks, marks, timeline->count, MARK_RAGE, known);
     add_marks(&sums->dead_clicks, marks, timeline->count, MARK_DEAD, known);
@@ -157,6 +159,7 @@ bool measures_visit(const Study *study, Partition groups, MeasureOptions options
             continue;
         const Session *session = &selection->sessions[i];
         g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+        timeline_hide_visits(timeline);
         MeasureInputs inputs = {options.pause_ms, NAN, NAN, session->duration_ms};
         if (session->counts[CHANNEL_KEYS] > 0)
             measure_text(&inputs, timeline, presented ? presented[i] : NULL,
@@ -184,8 +187,8 @@ MeasureSums *measures_by_group(const Study *study, const char *const *values, St
 {
     g_auto(Partition) partition = partition_by_values(study, values, groups);
     g_autofree MeasureSums *sums = g_new0(MeasureSums, groups->count + 1);
-    return measures_visit(study, partition, (MeasureOptions){DEFAULT_PAUSE_MS, NULL}, keep_sums,
-                          sums, error)
+    return measures_visit(study, partition, (MeasureOptions){.pause_ms = DEFAULT_PAUSE_MS},
+                          keep_sums, sums, error)
                ? g_steal_pointer(&sums)
                : NULL;
 }

@@ -2,7 +2,7 @@
  * Nothing is cached: every event of those sessions is read. */
 #pragma once
 
-#include "analysis/study.h"
+#include "analysis/measures/gaze.h"
 #include "signal/measures.h"
 
 /* Numbered groups of a study's sessions. */
@@ -22,6 +22,9 @@ typedef struct {
     /* The field or attribute with the text that was to be copied. If this is NULL, an attribute
      * with a usual name is taken. */
     const char *text_key;
+    /* Only variables.h reads these two. The notes say what had to be assumed of the gaze. */
+    GazeSettings gaze;
+    Result *gaze_notes;
 } MeasureOptions;
 
 typedef void GroupSumsVisitor(size_t group, const MeasureSums *sums, void *data);

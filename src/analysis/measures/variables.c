@@ -1,5 +1,6 @@
 #include "analysis/measures/variables.h"
 
+#include "analysis/measures/gaze_measures.h"
 #include "analysis/measures/measure_names.h"
 #include "analysis/vocabulary/occurrences.h"
 #include "store/session_groups.h"
@@ -90,6 +91,15 @@ static void collect_measures(size_t group, const MeasureSums *sums, void *data)
     collector->trial_sessions += sums->trial_sessions;
 }
 
+static Variable *gaze_variable(const Study *study, Partition groups, const GazeMeasure *measure)
+{
+    Variable *variable = variable_new((Column)COLUMN(measure->key, measure->format,
+                                                     .heading = measure->heading, .optional = true),
+                                      measure->noun, measure->unit);
+    set_means(variable, study, groups, measure->values);
+    return variable;
+}
+
 GPtrArray *variables_standard(const Study *study, Partition groups, MeasureOptions options,
                               GError **error)
 {
@@ -105,7 +115,11 @@ GPtrArray *variables_standard(const Study *study, Partition groups, MeasureOptio
     for (Measure measure = MEASURE_MAD_PX; measure <= MEASURE_PEAK_PX_PER_S; measure++)
         ((Variable *)variables->pdata[measure])->is_unsuited =
             2 * collector.trial_sessions < collector.path_sessions;
-    return g_steal_pointer(&variables);
+    g_autoptr(GArray) gaze = gaze_measures(study, options.gaze, NULL, options.gaze_notes, error);
+    for (size_t i = 0; gaze && i < gaze->len; i++)
+        g_ptr_array_add(variables,
+                        gaze_variable(study, groups, &g_array_index(gaze, GazeMeasure, i)));
+    return gaze ? g_steal_pointer(&variables) : NULL;
 }
 
 /* NaN unless the text is a number, or yes or no. */
@@ -212,9 +226,9 @@ static Variable *action_variable(const Study *study, Partition groups, const cha
 }
 
 static void fail_no_values(const Study *study, const GPtrArray *standard, const char *name,
-                           GError **error)
+                           bool is_known, GError **error)
 {
-    if (measure_find(name) == MEASURES)
+    if (!is_known)
         fail_as(error, ERROR_USAGE,
                 "--measure: these sessions have no measure, attribute or action called \"%s\"",
                 name);
@@ -230,6 +244,9 @@ static void fail_no_values(const Study *study, const GPtrArray *standard, const 
     }
     if (keys->len > 0)
         error_hint(error, "their measures are %s", keys->str);
+    if (study_first_with_channel(study, CHANNEL_GAZE))
+        error_hint(error,
+                   "an area of interest's are named as in visits:logo or first_fixation_ms:logo");
     g_autoptr(GPtrArray) attributes = attribute_keys(study->workspace);
     g_autofree char *list = text_list(attributes, ", ");
     if (*list)
@@ -243,13 +260,17 @@ typedef struct {
     MeasureOptions options;
     GPtrArray *standard; /* NULL until it is needed */
     GPtrArray *notes;
+    const GArray *gaze; /* of GazeMeasure: those that any of the names mean */
 } VariableLookup;
 
 static bool read_standard(VariableLookup *lookup, GError **error)
 {
+    g_autoptr(Result) unwanted =
+        result_new(); /* the named measures of gaze have made their notes */
+    MeasureOptions options = lookup->options;
+    options.gaze_notes = unwanted;
     if (!lookup->standard)
-        lookup->standard =
-            variables_standard(lookup->study, lookup->groups, lookup->options, error);
+        lookup->standard = variables_standard(lookup->study, lookup->groups, options, error);
     return lookup->standard != NULL;
 }
 
@@ -268,6 +289,18 @@ static Variable *copy_standard(const VariableLookup *lookup, const char *key)
     return NULL;
 }
 
+/* NULL if there is none. Of areas whose names differ only in case, the one so spelt wins. */
+static const GazeMeasure *find_gaze_measure(const GArray *measures, const char *name)
+{
+    const GazeMeasure *found = NULL;
+    for (size_t i = 0; i < measures->len; i++) {
+        const GazeMeasure *measure = &g_array_index(measures, GazeMeasure, i);
+        if (g_str_equal(measure->key, name) || (!found && is_called(measure->key, name)))
+            found = measure;
+    }
+    return found;
+}
+
 /* A name is a measure's, or else an attribute's, an activity's or an action's. */
 static Variable *look_up(VariableLookup *lookup, const char *name, GError **error)
 {
@@ -281,10 +314,12 @@ static Variable *look_up(VariableLookup *lookup, const char *name, GError **erro
     if (!attribute && activity_id_parse(name + (*name == '@'), &modality, &rank) &&
         modality != MODALITIES)
         return activity_variable(study, lookup->groups, modality, rank, error);
-    if (!attribute || measure_find(name) != MEASURES) {
-        if (!read_standard(lookup, error))
+    const GazeMeasure *of_gaze = find_gaze_measure(lookup->gaze, name);
+    if (!attribute || of_gaze || measure_find(name) != MEASURES) {
+        if (!of_gaze && !read_standard(lookup, error))
             return NULL;
-        Variable *variable = copy_standard(lookup, name);
+        Variable *variable =
+            of_gaze ? gaze_variable(study, lookup->groups, of_gaze) : copy_standard(lookup, name);
         if (variable && attribute)
             g_ptr_array_add(lookup->notes,
                             g_strdup_printf("%s is the measure, and not the attribute", name));
@@ -303,7 +338,9 @@ static bool add_named(VariableLookup *lookup, const char *name, GPtrArray *varia
         return false;
     if (!variable->values) {
         if (read_standard(lookup, error))
-            fail_no_values(lookup->study, lookup->standard, name, error);
+            fail_no_values(lookup->study, lookup->standard, name,
+                           measure_find(name) != MEASURES || find_gaze_measure(lookup->gaze, name),
+                           error);
         return false;
     }
     for (size_t i = 0; i < variables->len; i++)
@@ -316,7 +353,10 @@ static bool add_named(VariableLookup *lookup, const char *name, GPtrArray *varia
 GPtrArray *variables_named(const Study *study, Partition groups, MeasureOptions options,
                            const char *const *names, GPtrArray *notes, GError **error)
 {
-    VariableLookup lookup = {study, groups, options, NULL, notes};
+    g_autoptr(GArray) gaze = gaze_measures(study, options.gaze, names, options.gaze_notes, error);
+    if (!gaze)
+        return NULL;
+    VariableLookup lookup = {study, groups, options, NULL, notes, gaze};
     g_autoptr(GPtrArray) variables = g_ptr_array_new_with_free_func(variable_free);
     bool found = true;
     for (; found && *names; names++)

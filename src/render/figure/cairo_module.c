@@ -1,6 +1,6 @@
 #include "render/figure/cairo_module.h"
 
-#include "render/figure/image.h"
+#include "data/image.h"
 
 #include <cairo-pdf.h>
 #include <math.h>

@@ -1,6 +1,6 @@
 #include "render/figure/svg.h"
 
-#include "render/figure/image.h"
+#include "data/image.h"
 
 #include <math.h>
 
