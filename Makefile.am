@@ -189,6 +189,7 @@ documents = \
 	docs/guides/choosing-a-command.md \
 	docs/guides/clickstream.md \
 	docs/guides/clusters.md \
+	docs/guides/figures.md \
 	docs/guides/gaze.md \
 	docs/guides/goals.md \
 	docs/guides/gpu.md \
@@ -325,7 +326,7 @@ EXTRA_DIST += build-aux/check-layers build-aux/layers
 
 TESTS = $(test_programs)
 LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh
-EXTRA_DIST += tests/fuzz/entry.c tests/fuzz/run tests/fuzz/seeds
+EXTRA_DIST += tests/support/leaks.supp tests/fuzz/entry.c tests/fuzz/run tests/fuzz/seeds
 EXTRA_DIST += tests/cuda/standalone tests/golden tests/tally tests/workspaces tests/reference tests/labels tests/bench
 
 clean-local:

@@ -50,7 +50,8 @@ DELETE FROM goals;
 UPDATE goal_runs SET is_current = 0 WHERE is_current;
 DELETE FROM summaries WHERE session_id IN abridged_summaries;
 UPDATE recognitions SET model = NULL, model_selection = NULL WHERE model IS NOT NULL;
-DELETE FROM completed_runs WHERE selection NOT IN dataset_versions OR kind = 'group_comparison';
+DELETE FROM completed_runs WHERE selection NOT IN dataset_versions
+    OR kind IN ('group_comparison', 'activity_comparison', 'trajectory_comparison');
 
 -- name: invalidate.dataset_versions
 DELETE FROM dataset_versions WHERE digest IN (SELECT dataset_version FROM dataset_sessions WHERE session_id = ?1);

@@ -51,7 +51,11 @@ SELECT count(*) FROM completed_runs WHERE selection = ?1 AND kind = ?2 AND setti
 INSERT OR IGNORE INTO completed_runs (selection, kind, settings) VALUES (?1, ?2, ?3);
 
 -- name: completed_runs.list
-SELECT kind, settings FROM completed_runs WHERE selection IN (?1, ?2) ORDER BY id;
+SELECT kind, settings, selection FROM completed_runs WHERE selection IN (?1, ?2) ORDER BY id;
+
+-- name: completed_runs.comparisons
+SELECT kind, settings, selection FROM completed_runs
+WHERE kind IN ('group_comparison', 'activity_comparison', 'trajectory_comparison') ORDER BY id;
 
 -- name: completed_run.settings
 SELECT json_extract(value, '$[0]') || '', json_extract(value, '$[1]') || '' FROM json_each(?1);

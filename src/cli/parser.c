@@ -136,6 +136,8 @@ Invocation *invocation_parse(const CommandTable *table, char *const *words, GErr
     }
     if (arguments && check_arguments(invocation, error))
         return g_steal_pointer(&invocation);
+    if (!arguments && command && command->runs_commands && command->only_writes_file)
+        error_hint(error, "put a command and its own options together in quotes");
     error_hint(error, "`help%s%s` says more", command ? " " : "", command ? command->name : "");
     return NULL;
 }

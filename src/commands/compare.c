@@ -2,6 +2,7 @@
 #include "analysis/vocabulary/contrast.h"
 #include "commands/activities.h"
 #include "commands/arguments.h"
+#include "commands/completed_runs.h"
 #include "commands/journey_options.h"
 #include "store/session_groups.h"
 
@@ -204,7 +205,7 @@ static bool run_compare(CommandContext *context, GError **error)
         result_note(context->result, "left out %s that both groups have",
                     text_quantity(overlap, "session").text);
     note_mouse_legend(context, lexicon);
-    return job_check(study->job, error);
+    return job_check(study->job, error) && completed_run_record(context, NULL, error);
 }
 
 const Command compare_command = {

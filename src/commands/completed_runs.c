@@ -3,9 +3,14 @@
 #define ARGUMENT "argument" /* the name of a positional setting; any other is an option's */
 
 static const Command *const command_of_kind[RUN_KINDS] = {
-    [RUN_RECOGNITION] = &recognise_command, [RUN_ENCODING_COMPARISON] = &sweep_command,
-    [RUN_LEARNING_CURVE] = &curve_command,  [RUN_GROUP_COMPARISON] = &differ_command,
-    [RUN_PREDICTION] = &predict_command,    [RUN_SYNONYMS] = &synonyms_command,
+    [RUN_RECOGNITION] = &recognise_command,
+    [RUN_ENCODING_COMPARISON] = &sweep_command,
+    [RUN_LEARNING_CURVE] = &curve_command,
+    [RUN_GROUP_COMPARISON] = &differ_command,
+    [RUN_PREDICTION] = &predict_command,
+    [RUN_SYNONYMS] = &synonyms_command,
+    [RUN_ACTIVITY_COMPARISON] = &compare_command,
+    [RUN_TRAJECTORY_COMPARISON] = &trajectories_command,
 };
 
 Invocation *repeatable_invocation(const CommandContext *context)
@@ -17,13 +22,18 @@ Invocation *repeatable_invocation(const CommandContext *context)
     return copy;
 }
 
-static CompletedRun *run_of_invocation(const Invocation *invocation)
+static RunKind kind_of(const Command *command)
 {
     RunKind kind = 0;
-    while (kind < RUN_KINDS && command_of_kind[kind] != invocation->command)
+    while (kind < RUN_KINDS && command_of_kind[kind] != command)
         kind++;
     g_assert(kind < RUN_KINDS);
-    CompletedRun *run = completed_run_new(kind);
+    return kind;
+}
+
+static CompletedRun *run_of_invocation(const Invocation *invocation)
+{
+    CompletedRun *run = completed_run_new(kind_of(invocation->command));
     for (size_t i = 0; i < invocation->arguments->len; i++)
         completed_run_add_setting(run, ARGUMENT, invocation->arguments->pdata[i]);
     for (size_t i = 0; i < invocation->options->len; i++) {
@@ -35,10 +45,14 @@ static CompletedRun *run_of_invocation(const Invocation *invocation)
 
 bool completed_run_record(CommandContext *context, const Invocation *canonical, GError **error)
 {
-    if (context->nested)
+    bool compares =
+        run_kind_is_comparison(kind_of((canonical ? canonical : context->invocation)->command));
+    if (context->nested && !(compares && context->given->command == &export_command))
         return true;
     g_autoptr(Invocation) own = repeatable_invocation(context);
     invocation_set(own, "seed", small_printf("%" G_GUINT64_FORMAT, option_seed(context)).text);
+    if (compares)
+        invocation_set(own, "where", option_text(context, "where"));
     g_autoptr(CompletedRun) run = run_of_invocation(canonical ? canonical : own);
     return completed_run_store(context->study.workspace, context->study.selection, run, error);
 }

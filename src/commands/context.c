@@ -126,8 +126,11 @@ static void add_task_rates(Result *result, const Concordance *concordance, const
                                     COLUMNS(COLUMN("task"), COLUMN("count", .use = USE_DATA),
                                             COLUMN("per_1000_atoms", FORMAT_RATE), OPEN_COLUMN));
     table->no_headings = true;
-    table->chart =
-        (Chart){.kind = CHART_BARS, .group = "task", .label = "task", .value = "per_1000_atoms"};
+    table->chart = (Chart){.kind = CHART_BARS,
+                           .group = "task",
+                           .label = "task",
+                           .value = "per_1000_atoms",
+                           .value_title = "occurrences per 1,000 atoms"};
     for (size_t i = 0; i < concordance->task_rates->len; i++) {
         TaskRate rate = g_array_index(concordance->task_rates, TaskRate, i);
         g_autofree char *group = g_strconcat("task=", rate.task, NULL);

@@ -93,7 +93,7 @@ static GArray *document_of_table(const Table *table)
     GArray *document = document_new(table->title ? table->title : "actlex");
     Table *untitled = table_copy(table, NULL);
     untitled->title = NULL;
-    document_add_table(document, untitled);
+    document_add_table(document, untitled, false);
     return document;
 }
 

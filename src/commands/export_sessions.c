@@ -163,10 +163,11 @@ static LogSyntax syntax_of(const char *path)
 bool export_sessions(CommandContext *context, const char *path, GError **error)
 {
     if (!has_extension(path, "csv jsonl xes"))
-        return fail_as(error, ERROR_USAGE,
-                       "%s: sessions are written to .csv, .jsonl or .xes\n  for a table, give the "
-                       "command that makes it after the name",
-                       path);
+        return fail_as(
+            error, ERROR_USAGE,
+            "%s: sessions are written to .csv, .jsonl or .xes\n  for a table or a figure, give the "
+            "command that makes it after the name",
+            path);
     if (option_given(context, "table") || option_given(context, "filter") ||
         option_given(context, "sort") || option_given(context, "reverse"))
         return fail_as(error, ERROR_USAGE,

@@ -55,8 +55,11 @@ static bool run_frequent(CommandContext *context, GError **error)
                 COLUMN("count", FORMAT_COUNT, .heading = "total"),
                 COLUMN("per_1000_atoms", FORMAT_RATE, .heading = "per 1,000"), OPEN_COLUMN,
                 PREVIEW_COLUMN));
-    table->chart = (Chart){
-        .kind = CHART_BARS, .group = "group", .label = "description", .value = "per_1000_atoms"};
+    table->chart = (Chart){.kind = CHART_BARS,
+                           .group = "group",
+                           .label = "description",
+                           .value = "per_1000_atoms",
+                           .value_title = "occurrences per 1,000 atoms"};
     /* The unlabelled sessions sort first, and are listed last. */
     size_t first = string_table_find(names, "") == 0 ? 1 : 0;
     for (size_t i = 0; i < names->count; i++) {

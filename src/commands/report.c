@@ -6,6 +6,7 @@
 #include "analysis/masking.h"
 #include "commands/gaze_options.h"
 #include "commands/output_file.h"
+#include "commands/report_comparisons.h"
 #include "commands/report_findings.h"
 #include "commands/search_options.h"
 #include "store/goals.h"
@@ -131,8 +132,6 @@ static void add_measures(Report *report)
         report_add_commandf(report, "measures --by participant");
     if (study_has_modality(study, MODALITY_MOUSE))
         report_add_commandf(report, "distances");
-    g_autoptr(GPtrArray) runs = runs_of(report, RUN_BIT(RUN_GROUP_COMPARISON));
-    add_invocations(report, runs);
 }
 
 /* One session's path over an on-screen keyboard shows what was typed. */
@@ -274,31 +273,120 @@ static void add_activities(Report *report)
         add_for_each_modality(report, "frequent --top 6");
 }
 
-static void add_sections(Report *report)
+static void add_summaries(Report *report, const JourneyScope *scope)
 {
-    const Study *study = &report->context->study;
-    add_opening(report);
-    size_t opening_end = report->document->len;
-    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
-    Findings findings = {report->masker, sentences, false};
-    g_auto(JourneyScope) scope = journey_scope(study);
-    add_goals(report, &findings);
-    report_add_journeys(report, &findings, &scope);
-    if (report->error || !findings_add_input(&findings, study, scope.sessions == 0, &report->error))
-        return;
-    add_activities(report);
-    add_recognition(report, &findings);
-    add_prediction(report);
-    add_measures(report);
-    add_gaze(report, &findings);
     report_add_section(report, "Summaries",
                        "What each session did, worded by rules or, where `summarise` has run, by a "
                        "language model, which can be wrong.");
     report_add_commandf(report, "summarise --list --top %d",
-                        scope.sessions > 0 && !scope.has_traces ? 15 : 40);
-    add_synonyms(report, &scope);
+                        scope->sessions > 0 && !scope->has_traces ? 15 : 40);
+}
+
+#define SECTION_NAMES                                                                              \
+    "findings comparisons goals journeys vocabulary recognition prediction measures gaze "         \
+    "summaries synonyms"
+
+/* In the order of their names. */
+typedef enum {
+    SECTION_FINDINGS,
+    SECTION_COMPARISONS,
+    SECTION_GOALS,
+    SECTION_JOURNEYS,
+    SECTION_VOCABULARY,
+    SECTION_RECOGNITION,
+    SECTION_PREDICTION,
+    SECTION_MEASURES,
+    SECTION_GAZE,
+    SECTION_SUMMARIES,
+    SECTION_SYNONYMS,
+    SECTIONS
+} Section;
+
+static bool read_sections(const CommandContext *context, bool chosen[SECTIONS], GError **error)
+{
+    const char *given = option_text(context, "sections");
+    g_auto(GStrv) known = g_strsplit(SECTION_NAMES, " ", -1);
+    g_auto(GStrv) names = g_strsplit_set(given ? given : SECTION_NAMES, ", ", -1);
+    bool any = false;
+    for (char **name = names; *name; name++) {
+        Section section = 0;
+        while (section < SECTIONS && g_ascii_strcasecmp(known[section], *name) != 0)
+            section++;
+        if (section < SECTIONS) {
+            any = chosen[section] = true;
+        } else if (**name) {
+            fail_as(error, ERROR_USAGE, "--sections: there is no section \"%s\"", *name);
+            return error_hint(error, "the sections are " SECTION_NAMES);
+        }
+    }
+    return any || fail_as(error, ERROR_USAGE, "--sections takes some of " SECTION_NAMES);
+}
+
+static void add_section(Report *report, Section section, Findings *findings,
+                        const JourneyScope *scope)
+{
+    switch (section) {
+    case SECTION_COMPARISONS:
+        report_add_comparisons(report);
+        break;
+    case SECTION_GOALS:
+        add_goals(report, findings);
+        break;
+    case SECTION_JOURNEYS:
+        report_add_journeys(report, findings, scope);
+        if (!report->error)
+            findings_add_input(findings, &report->context->study, scope->sessions == 0,
+                               &report->error);
+        break;
+    case SECTION_VOCABULARY:
+        add_activities(report);
+        break;
+    case SECTION_RECOGNITION:
+        add_recognition(report, findings);
+        break;
+    case SECTION_PREDICTION:
+        add_prediction(report);
+        break;
+    case SECTION_MEASURES:
+        add_measures(report);
+        break;
+    case SECTION_GAZE:
+        add_gaze(report, findings);
+        break;
+    case SECTION_SUMMARIES:
+        add_summaries(report, scope);
+        break;
+    default:
+        add_synonyms(report, scope);
+    }
+}
+
+static bool gives_findings(Section section)
+{
+    return section == SECTION_GOALS || section == SECTION_JOURNEYS ||
+           section == SECTION_RECOGNITION || section == SECTION_GAZE;
+}
+
+/* A section that was not chosen is still worked out for its findings, if those were. */
+static void add_sections(Report *report, const bool chosen[SECTIONS])
+{
+    add_opening(report);
+    size_t opening_end = report->document->len;
+    g_autoptr(GPtrArray) sentences = g_ptr_array_new_with_free_func(g_free);
+    Findings findings = {report->masker, sentences, false};
+    g_auto(JourneyScope) scope = journey_scope(&report->context->study);
+    for (Section section = SECTION_COMPARISONS; !report->error && section < SECTIONS; section++) {
+        unsigned start = report->document->len;
+        if (chosen[section] || (chosen[SECTION_FINDINGS] && gives_findings(section)))
+            add_section(report, section, &findings, &scope);
+        if (!chosen[section])
+            g_array_set_size(report->document, start);
+    }
     add_searches(report);
-    report_insert_findings(report, &findings, opening_end);
+    if (chosen[SECTION_FINDINGS])
+        report_insert_findings(report, &findings, opening_end);
+    if (report->document->len == opening_end && !report->error)
+        result_note(report->context->result, "the sections that were chosen have nothing to show");
 }
 
 static bool write_markdown(FILE *stream, void *document, GError **error G_GNUC_UNUSED)
@@ -319,8 +407,9 @@ static bool run_report(CommandContext *context, GError **error)
     bool markdown = has_extension(path, "md");
     if (!markdown && !has_extension(path, "html htm"))
         return fail_as(error, ERROR_USAGE, "%s: the name must end in .html or .md", path);
+    bool chosen[SECTIONS] = {0};
     g_autoptr(Masker) masker =
-        output_file_check(context, path, error)
+        read_sections(context, chosen, error) && output_file_check(context, path, error)
             ? masker_load(&context->study, option_given(context, "reveal"), error)
             : NULL;
     if (!masker)
@@ -329,7 +418,7 @@ static bool run_report(CommandContext *context, GError **error)
     g_autoptr(GPtrArray) runs =
         completed_runs_load(context->study.workspace, context->study.selection);
     Report report = {context, document, masker, .runs = runs};
-    add_sections(&report);
+    add_sections(&report, chosen);
     if (report.error) {
         g_propagate_error(error, report.error);
         return false;
@@ -348,18 +437,21 @@ const Command report_command = {
     .group = GROUP_OUTPUT,
     .summary = "write the study as one .html file with charts, or as .md",
     .details =
-        "It opens with findings. Then come the goals, the main funnel, routes, flow and drivers, "
-        "vocabularies, frequent activities, every `recognise`, `sweep`, "
-        "`curve`, `differ` and `predict` run on these sessions (or else the default `recognise`), "
-        "measures, "
-        "heat maps and paths, summaries, and synonyms (by --windows too, if that has been run), "
-        "each with the command that makes it. A section with nothing to show is left out.",
+        "Its sections are findings; comparisons, with every `differ`, `compare` and `trajectories` "
+        "run on these sessions or some of them; goals; journeys, with the main funnel, routes, "
+        "flow and drivers; vocabulary; recognition, with every `recognise`, `sweep` and `curve` "
+        "run on these sessions (or else the default `recognise`); prediction, with every "
+        "`predict`; measures; gaze, with heat maps and paths of the mouse too; summaries; and "
+        "synonyms (by --windows too, if that has been run). Each result has the command that makes "
+        "it. A section with nothing to show is left out, and a long table is folded away.",
     .example = "report study.html",
     .compare = "It is for people to read. `export` writes the table of one command, or the "
                "sessions, for other programs.",
     .options = OPTIONS(
         OPTION("title", OPTION_TEXT, "TEXT", "the report's title",
                .default_value = "Interaction logs, read as language"),
+        OPTION("sections", OPTION_KEYS, "NAMES",
+               "only these sections, such as comparisons,measures"),
         OPTION("find", OPTION_LIST, "TEXT", "add the results of this search; may be repeated"),
         OPTION("goal", OPTION_TEXT, "ACTION", "what the main funnel leads to (default: a guess)",
                .completion = COMPLETE_ACTION),

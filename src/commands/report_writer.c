@@ -4,21 +4,31 @@
 #include "commands/search_options.h"
 #include "data/row_sorter.h"
 
-enum { MAX_ROWS = 120, MAX_MATRIX_CELLS = 900 };
+enum { MAX_ROWS = 120, MAX_UNFOLDED_ROWS = 25, MAX_UNFOLDED_BARS = 40, MAX_MATRIX_CELLS = 900 };
 
 static void open_section(Report *report)
 {
-    if (!report->heading)
-        return;
-    document_add(report->document, BLOCK_HEADING, "%s", report->heading);
-    document_add(report->document, BLOCK_PARAGRAPH, "%s", report->introduction);
-    report->heading = NULL;
+    if (report->heading) {
+        document_add(report->document, BLOCK_HEADING, "%s", report->heading);
+        document_add(report->document, BLOCK_PARAGRAPH, "%s", report->introduction);
+    }
+    if (report->subheading)
+        report_add_text(report, BLOCK_SUBHEADING, report->subheading);
+    report->heading = report->subheading = NULL;
 }
 
 void report_add_text(Report *report, DocumentBlockKind kind, const char *text)
 {
     g_autofree char *masked = mask_text(report->masker, text);
     document_add(report->document, kind, "%s", masked);
+}
+
+/* Whether the table, or its chart, takes more than about a screen. */
+static bool is_long(const Table *table)
+{
+    if (chart_has_line_per_row(table->chart.kind))
+        return table->row_count > MAX_UNFOLDED_BARS;
+    return table->chart.kind == CHART_NONE && table->row_count > MAX_UNFOLDED_ROWS;
 }
 
 static void add_table(Report *report, const Table *table)
@@ -33,7 +43,7 @@ static void add_table(Report *report, const Table *table)
     g_autoptr(GArray) rows = table_sort_filter(table, (SortFilter){.sort = NO_COLUMN}, NULL);
     g_array_set_size(rows, (unsigned)MIN(rows->len, limit));
     g_autoptr(Table) start = table_copy(table, rows);
-    document_add_table(report->document, mask_table(report->masker, start));
+    document_add_table(report->document, mask_table(report->masker, start), is_long(start));
     if (rows->len < table->row_count)
         document_add(report->document, BLOCK_PARAGRAPH, "The first %u of %s.", rows->len,
                      text_quantity(table->row_count, "row").text);
@@ -97,7 +107,7 @@ Result *report_add_invocation(Report *report, Invocation *invocation)
         report_add_failure(report, line, error);
         return NULL;
     }
-    if (invocation->command != &find_command && !has_rows(result))
+    if (invocation->command != &find_command && !report->subheading && !has_rows(result))
         return result;
     open_section(report);
     if (invocation->command == &find_command && result_table(result, 0)->row_count == 0)

@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *runs;                    /* of CompletedRun */
     GError *error;                      /* once set, nothing more is added */
     const char *heading, *introduction; /* of a section that has nothing in it yet, or NULL */
+    const char *subheading; /* of the next command, which then appears even without rows; or NULL */
 } Report;
 
 /* The section appears only once a command has something to show. The texts must last until then. */

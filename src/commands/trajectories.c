@@ -1,6 +1,7 @@
 /* trajectories: the mean mouse trajectory of each condition. */
 #include "analysis/measures/mean_trajectories.h"
 #include "commands/arguments.h"
+#include "commands/completed_runs.h"
 
 static void add_points(Table *table, const char *group, const MeanTrajectory *mean)
 {
@@ -58,9 +59,10 @@ static bool run_trajectories(CommandContext *context, GError **error)
     for (size_t group = 0; group < groups.count; group++)
         add_points(table, names->items[group], &means[group]);
     result_add_cycle_option(context->result, "by", " task participant", key ? key : "");
-    return table->row_count > 0 ||
-           fail_as(error, ERROR_NO_DATA, "no session has mouse movements%s%s", key ? " and a " : "",
-                   key ? key : "");
+    if (table->row_count == 0)
+        return fail_as(error, ERROR_NO_DATA, "no session has mouse movements%s%s",
+                       key ? " and a " : "", key ? key : "");
+    return completed_run_record(context, NULL, error);
 }
 
 const Command trajectories_command = {

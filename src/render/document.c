@@ -19,14 +19,14 @@ void document_add(GArray *document, DocumentBlockKind kind, const char *format, 
 {
     va_list arguments;
     va_start(arguments, format);
-    g_array_append_vals(document, &(DocumentBlock){kind, g_strdup_vprintf(format, arguments), NULL},
-                        1);
+    g_array_append_vals(
+        document, &(DocumentBlock){kind, g_strdup_vprintf(format, arguments), NULL, false}, 1);
     va_end(arguments);
 }
 
-void document_add_table(GArray *document, Table *table)
+void document_add_table(GArray *document, Table *table, bool folded)
 {
-    g_array_append_vals(document, &(DocumentBlock){BLOCK_TABLE, NULL, table}, 1);
+    g_array_append_vals(document, &(DocumentBlock){BLOCK_TABLE, NULL, table, folded}, 1);
 }
 
 void document_move_tail(GArray *document, size_t first, size_t to)

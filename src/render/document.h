@@ -9,6 +9,7 @@
 typedef enum {
     BLOCK_TITLE,
     BLOCK_HEADING,
+    BLOCK_SUBHEADING,
     BLOCK_PARAGRAPH,
     BLOCK_WARNING,
     BLOCK_ITEM,     /* of a list, which is all those in a row */
@@ -20,6 +21,7 @@ typedef struct {
     DocumentBlockKind kind;
     char *text;   /* for all but a table */
     Table *table; /* or NULL */
+    bool folded;  /* the reader opens the table with a click */
 } DocumentBlock;
 
 /* An array of DocumentBlock, which starts with the title. The caller frees it. */
@@ -29,7 +31,7 @@ void document_add(GArray *document, DocumentBlockKind kind, const char *format, 
 /* Moves the blocks from `first` on, so that they start at `to`, which is no later. */
 void document_move_tail(GArray *document, size_t first, size_t to);
 /* Takes the table. */
-void document_add_table(GArray *document, Table *table);
+void document_add_table(GArray *document, Table *table, bool folded);
 
 /* A self-contained page: charts are inline SVG, and there is no script. */
 void document_write_html(const GArray *document, FILE *stream);

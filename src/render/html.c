@@ -5,7 +5,7 @@
 #include "render/figure/svg.h"
 #include "util/embedded.h"
 
-enum { MAX_UNBROKEN_NAME = 24, MAX_ROWS_UNDER_CHART = 200 };
+enum { MAX_UNBROKEN_NAME = 24, MAX_ROWS_UNDER_CHART = 200, PREVIEW_ROWS = 6 };
 
 static void append_element(GString *page, const char *tag, const char *attributes, const char *text)
 {
@@ -38,11 +38,12 @@ static void append_cell(GString *page, const Table *table, size_t row, size_t co
     g_string_append(page, cell->str);
 }
 
-static void append_rows(GString *page, const Table *table)
+/* The first `rows` rows, in a box that scrolls sideways if they are too wide. */
+static void append_rows(GString *page, const Table *table, size_t rows)
 {
-    g_string_append(page, "<table>\n");
+    g_string_append(page, "<div class=\"rows\"><table>\n");
     /* Line 0 is the headings. */
-    for (size_t line = table->no_headings; line <= table->row_count; line++) {
+    for (size_t line = table->no_headings; line <= rows; line++) {
         g_string_append(page, "<tr>");
         for (size_t i = 0; i < table->column_count; i++) {
             if (table_column_is_visible(table, i) && line == 0)
@@ -52,15 +53,13 @@ static void append_rows(GString *page, const Table *table)
         }
         g_string_append(page, "</tr>\n");
     }
-    g_string_append(page, "</table>\n");
+    g_string_append(page, "</table></div>\n");
 }
 
-static void append_table(GString *page, const Table *table)
+static void append_chart_or_rows(GString *page, const Table *table)
 {
-    if (table->title)
-        append_element(page, "h3", "", table->title);
     if (table->chart.kind == CHART_NONE || table->row_count == 0) {
-        append_rows(page, table);
+        append_rows(page, table, table->row_count);
         return;
     }
     g_autoptr(Picture) picture = figure_draw(table);
@@ -68,8 +67,24 @@ static void append_table(GString *page, const Table *table)
     if (table->row_count > MAX_ROWS_UNDER_CHART)
         return;
     g_string_append(page, "<details><summary>The numbers</summary>\n");
-    append_rows(page, table);
+    append_rows(page, table, table->row_count);
     g_string_append(page, "</details>\n");
+}
+
+/* A folded table is followed by its first rows, which the style sheet hides once it is open. */
+static void append_table(GString *page, const Table *table, bool folded)
+{
+    if (table->title)
+        append_element(page, "h3", "", table->title);
+    if (!folded) {
+        append_chart_or_rows(page, table);
+        return;
+    }
+    g_string_append_printf(page, "<details class=\"fold\"><summary>Show %s</summary>\n",
+                           text_quantity(table->row_count, "row").text);
+    append_chart_or_rows(page, table);
+    g_string_append(page, "</details>\n");
+    append_rows(page, table, MIN(table->row_count, PREVIEW_ROWS));
 }
 
 static void append_opening(GString *page, const GArray *document)
@@ -109,11 +124,13 @@ void document_write_html(const GArray *document, FILE *stream)
     for (size_t i = 1; i < document->len; i++) {
         const DocumentBlock *block = &g_array_index(document, DocumentBlock, i);
         if (block->kind == BLOCK_TABLE)
-            append_table(page, block->table);
+            append_table(page, block->table, block->folded);
         else if (block->kind == BLOCK_ITEM)
             append_item(page, block, i + 1 == document->len);
         else if (block->kind == BLOCK_HEADING)
             append_element(page, "h2", small_printf(" id=\"part%zu\"", i).text, block->text);
+        else if (block->kind == BLOCK_SUBHEADING)
+            append_element(page, "h3", " class=\"subheading\"", block->text);
         else
             append_element(page, block->kind == BLOCK_COMMANDS ? "pre" : "p",
                            block->kind == BLOCK_WARNING ? " class=\"warning\"" : "", block->text);

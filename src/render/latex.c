@@ -2,7 +2,7 @@
 
 enum {
     MAX_FLOAT_ROWS = 40,
-    LINE_LETTERS = 76, /* about what fits across a page in \small */
+    LINE_LETTERS = 72, /* about what fits across a page in \small */
     MIN_WRAPPED_LETTERS = 16
 };
 
@@ -59,6 +59,11 @@ static const char *replacement(gunichar character)
         {u'↘', "$\\searrow$"},
         {u'↙', "$\\swarrow$"},
         {u'↖', "$\\nwarrow$"},
+        {u'␣', "\\textvisiblespace{}"},
+        {u'⌫', "$\\langle$bksp$\\rangle$"},
+        {u'│', "\\textbar{}"},
+        {u'├', "$\\vdash$"},
+        {u'└', "$\\lfloor$"},
         {u'«', "$\\ll$"},
         {u'»', "$\\gg$"},
     };
@@ -127,7 +132,7 @@ static int append_alignments(GString *page, const Table *table)
     int share = MAX((LINE_LETTERS - fixed) / MAX(wrapped, 1) - 2, MIN_WRAPPED_LETTERS);
     for (size_t i = 0; i < table->column_count; i++) {
         if (table_column_is_visible(table, i) && may_wrap(table, i))
-            g_string_append_printf(page, "p{%.2f\\linewidth}", (double)share / LINE_LETTERS);
+            g_string_append_printf(page, "p{%.2f\\linewidth}", 0.98 * share / LINE_LETTERS);
         else if (table_column_is_visible(table, i))
             g_string_append_c(page, column_is_numeric(&table->columns[i]) ? 'r' : 'l');
     }
@@ -166,48 +171,60 @@ static void append_caption(GString *page, const Table *table, const char *ending
     g_string_append_printf(page, "}%s\n", ending);
 }
 
-/* `after_head` follows the rule below the headings. */
-static void append_rows(GString *page, const Table *table, const char *after_head)
+static void append_head(GString *page, const Table *table)
 {
     g_string_append(page, "\\toprule\n");
     if (!table->no_headings) {
         append_row(page, table, HEADINGS);
         g_string_append(page, "\\midrule\n");
     }
-    g_string_append(page, after_head);
+}
+
+static void append_body(GString *page, const Table *table)
+{
     for (size_t row = 0; row < table->row_count; row++)
         append_row(page, table, row);
     g_string_append(page, "\\bottomrule\n");
 }
 
-static void append_longtable(GString *page, const Table *table, const char *alignments)
+static void append_longtable(GString *page, const Table *table, const char *alignments, bool wide)
 {
-    g_string_append_printf(page,
-                           "%% \\usepackage{booktabs,longtable}\n"
-                           "{\\small\n\\begin{longtable}{%s}\n",
-                           alignments);
+    g_string_append_printf(
+        page, "%% \\usepackage{booktabs,longtable}\n{%s\n\\begin{longtable}{%s}\n",
+        wide ? "\\scriptsize\\setlength{\\tabcolsep}{3pt}" : "\\small", alignments);
     append_caption(page, table, " \\\\");
-    append_rows(page, table, "\\endhead\n");
+    append_head(page, table);
+    g_string_append(page, "\\endfirsthead\n");
+    append_head(page, table);
+    g_string_append(page, "\\endhead\n");
+    append_body(page, table);
     g_string_append(page, "\\end{longtable}}\n");
 }
 
-static void append_float(GString *page, const Table *table, const char *alignments)
+/* A `wide` table is shrunk, if it proves wider than the text. */
+static void append_float(GString *page, const Table *table, const char *alignments, bool wide)
 {
-    g_string_append(page, "% \\usepackage{booktabs}\n\\begin{table}\n\\centering\\small\n");
+    g_string_append_printf(page,
+                           "%% \\usepackage{booktabs%s}\n\\begin{table}\n\\centering\\small\n",
+                           wide ? ",graphicx" : "");
     append_caption(page, table, "");
+    if (wide)
+        g_string_append(
+            page, "\\resizebox{\\ifdim\\width>\\linewidth\\linewidth\\else\\width\\fi}{!}{%\n");
     g_string_append_printf(page, "\\begin{tabular}{%s}\n", alignments);
-    append_rows(page, table, "");
-    g_string_append(page, "\\end{tabular}\n\\end{table}\n");
+    append_head(page, table);
+    append_body(page, table);
+    g_string_append_printf(page, "\\end{tabular}%s\n\\end{table}\n", wide ? "}" : "");
 }
 
 void latex_write_table(const Table *table, FILE *stream)
 {
     g_autoptr(GString) alignments = g_string_new(NULL);
-    append_alignments(alignments, table);
+    bool wide = append_alignments(alignments, table) > LINE_LETTERS;
     g_autoptr(GString) page = g_string_new(NULL);
     if (table->row_count > MAX_FLOAT_ROWS)
-        append_longtable(page, table, alignments->str);
+        append_longtable(page, table, alignments->str, wide);
     else
-        append_float(page, table, alignments->str);
+        append_float(page, table, alignments->str, wide);
     (void)fputs(page->str, stream);
 }

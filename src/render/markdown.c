@@ -47,6 +47,11 @@ static void append_fenced(GString *page, const char *text)
 
 static void append_rows(GString *page, const Table *table)
 {
+    if (table->no_headings && table->column_count == 1) { /* sentences */
+        for (size_t row = 0; row < table->row_count; row++)
+            append_line(page, "", table_display(table, row, 0, &(SmallString){0}));
+        return;
+    }
     /* Line 0 is the headings, and line 1 the rule below them. */
     for (size_t line = 0; line < table->row_count + 2; line++) {
         for (size_t i = 0; i < table->column_count; i++) {
@@ -66,6 +71,14 @@ static void append_rows(GString *page, const Table *table)
     g_string_append_c(page, '\n');
 }
 
+static void append_folded_rows(GString *page, const Table *table)
+{
+    g_string_append_printf(page, "<details><summary>%s</summary>\n\n",
+                           text_quantity(table->row_count, "row").text);
+    append_rows(page, table);
+    g_string_append(page, "</details>\n\n");
+}
+
 /* A chart whose rows are too many to read is drawn in a code block. */
 static void append_drawing(GString *page, const Table *table)
 {
@@ -80,11 +93,9 @@ static void append_drawing(GString *page, const Table *table)
 
 static void write_document(const GArray *document, FILE *stream, bool draws)
 {
-    static const char *const openings[] = {[BLOCK_TITLE] = "# ",
-                                           [BLOCK_HEADING] = "## ",
-                                           [BLOCK_PARAGRAPH] = "",
-                                           [BLOCK_WARNING] = "> ",
-                                           [BLOCK_ITEM] = "- "};
+    static const char *const openings[] = {
+        [BLOCK_TITLE] = "# ",   [BLOCK_HEADING] = "## ", [BLOCK_SUBHEADING] = "### ",
+        [BLOCK_PARAGRAPH] = "", [BLOCK_WARNING] = "> ",  [BLOCK_ITEM] = "- "};
     g_autoptr(GString) page = g_string_new(NULL);
     for (size_t i = 0; i < document->len; i++) {
         const DocumentBlock *block = &g_array_index(document, DocumentBlock, i);
@@ -97,6 +108,8 @@ static void write_document(const GArray *document, FILE *stream, bool draws)
                 append_line(page, "### ", block->table->title);
             if (draws && block->table->chart.kind >= CHART_VIOLINS)
                 append_drawing(page, block->table);
+            else if (block->folded)
+                append_folded_rows(page, block->table);
             else
                 append_rows(page, block->table);
         }

@@ -10,6 +10,8 @@ static const struct {
     [RUN_ENCODING_COMPARISON] = {"encoding_comparison", SCOPE_LABELLED_SESSIONS},
     [RUN_LEARNING_CURVE] = {"learning_curve", SCOPE_LABELLED_SESSIONS},
     [RUN_GROUP_COMPARISON] = {"group_comparison", SCOPE_ALL_SESSIONS},
+    [RUN_ACTIVITY_COMPARISON] = {"activity_comparison", SCOPE_ALL_SESSIONS},
+    [RUN_TRAJECTORY_COMPARISON] = {"trajectory_comparison", SCOPE_ALL_SESSIONS},
     [RUN_PREDICTION] = {"prediction", SCOPE_ALL_SESSIONS},
     [RUN_SYNONYMS] = {"synonyms", SCOPE_ALL_SESSIONS},
 };
@@ -24,7 +26,7 @@ static void setting_clear(void *data)
 CompletedRun *completed_run_new(RunKind kind)
 {
     CompletedRun *run = g_new(CompletedRun, 1);
-    *run = (CompletedRun){kind, g_array_new(false, false, sizeof(RunSetting))};
+    *run = (CompletedRun){kind, g_array_new(false, false, sizeof(RunSetting)), NULL};
     g_array_set_clear_func(run->settings, setting_clear);
     return run;
 }
@@ -32,6 +34,7 @@ CompletedRun *completed_run_new(RunKind kind)
 void completed_run_free(CompletedRun *run)
 {
     g_array_unref(run->settings);
+    g_free(run->selection);
     g_free(run);
 }
 
@@ -87,15 +90,32 @@ static CompletedRun *read_run(Workspace *workspace, RunKind kind, const char *se
     return run;
 }
 
-GPtrArray *completed_runs_load(Workspace *workspace, const Selection *selection)
+/* `query` gives each run's kind, settings and selection. */
+static GPtrArray *read_runs(Workspace *workspace, Query *query)
 {
     GPtrArray *runs = g_ptr_array_new_with_free_func((GDestroyNotify)completed_run_free);
+    while (query_next(query)) {
+        for (RunKind kind = 0; kind < RUN_KINDS; kind++) {
+            if (g_strcmp0(query_text(query, 0), kinds[kind].name) != 0)
+                continue;
+            CompletedRun *run = read_run(workspace, kind, query_text(query, 1));
+            run->selection = g_strdup(query_text(query, 2));
+            g_ptr_array_add(runs, run);
+        }
+    }
+    return runs;
+}
+
+GPtrArray *completed_runs_load(Workspace *workspace, const Selection *selection)
+{
     g_auto(Query) query =
         query_start(workspace, "completed_runs.list",
                     VALUES(value_text(selection->digest), value_text(selection->dataset_version)));
-    while (query_next(&query))
-        for (RunKind kind = 0; kind < RUN_KINDS; kind++)
-            if (g_strcmp0(query_text(&query, 0), kinds[kind].name) == 0)
-                g_ptr_array_add(runs, read_run(workspace, kind, query_text(&query, 1)));
-    return runs;
+    return read_runs(workspace, &query);
+}
+
+GPtrArray *completed_comparisons_load(Workspace *workspace)
+{
+    g_auto(Query) query = query_start(workspace, "completed_runs.comparisons", NO_VALUES);
+    return read_runs(workspace, &query);
 }

@@ -2,7 +2,7 @@
  * include them. A run is identified by its sessions, its kind and its settings, in any order.
  *
  * A run is forgotten with its dataset version (see dataset_versions.h). One that has no version is
- * forgotten whenever any session changes, and so is a group comparison, which reads attributes. */
+ * forgotten whenever any session changes, and so is a comparison, which reads attributes. */
 #pragma once
 
 #include "store/dataset_versions.h"
@@ -11,11 +11,18 @@ typedef enum {
     RUN_RECOGNITION,
     RUN_ENCODING_COMPARISON,
     RUN_LEARNING_CURVE,
-    RUN_GROUP_COMPARISON,
     RUN_PREDICTION,
     RUN_SYNONYMS,
+    RUN_GROUP_COMPARISON, /* from here on they are comparisons */
+    RUN_ACTIVITY_COMPARISON,
+    RUN_TRAJECTORY_COMPARISON,
     RUN_KINDS,
 } RunKind;
+
+static inline bool run_kind_is_comparison(RunKind kind)
+{
+    return kind >= RUN_GROUP_COMPARISON;
+}
 
 typedef struct {
     char *name;  /* may repeat, and the order of the repeats matters */
@@ -25,6 +32,7 @@ typedef struct {
 typedef struct {
     RunKind kind;
     GArray *settings; /* of RunSetting */
+    char *selection;  /* the digest of its sessions, if it was loaded */
 } CompletedRun;
 
 CompletedRun *completed_run_new(RunKind kind);
@@ -39,3 +47,5 @@ bool completed_run_store(Workspace *workspace, const Selection *selection, Compl
                          GError **error);
 /* The runs on these sessions, oldest first: an array of CompletedRun * that the caller frees. */
 GPtrArray *completed_runs_load(Workspace *workspace, const Selection *selection);
+/* The same for the comparisons on any sessions. */
+GPtrArray *completed_comparisons_load(Workspace *workspace);

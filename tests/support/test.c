@@ -142,6 +142,9 @@ int main(int count, char **words)
     g_setenv("LC_ALL", "C.UTF-8", true);
     g_setenv("G_SLICE", "always-malloc", true); /* or leaks hide in older GLibs */
     g_setenv("ASAN_OPTIONS", "exitcode=99", false);
+    g_setenv("LSAN_OPTIONS",
+             "print_suppressions=0:suppressions='" SOURCE_FOLDER "/tests/support/leaks.supp'",
+             false);
     static const char *const unwanted[] = {
         "XDG_DATA_HOME",  "XDG_CONFIG_HOME", "ACTLEX_CUDA_MODULE",
         "XDG_STATE_HOME", "NO_COLOR",        "LINES",
