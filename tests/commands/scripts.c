@@ -33,7 +33,7 @@ TEST(a_report_stands_alone_and_states_its_commands)
 {
     ok("actlex -w actlex.db demo && actlex recognise --modality mouse --window 20");
     const char *html = ok("actlex report r.html --seed 7 && cat r.html");
-    assert_has(html, "<polygon");
+    assert_has(html, ">median</text>");
     assert_has(html, "are simulated");
     assert_has(html, "with seed 7");
     assert_has(
