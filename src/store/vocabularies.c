@@ -53,7 +53,7 @@ uint8_t *atom_cache_states(Workspace *workspace, int64_t session, const char *mo
     g_auto(Query) query =
         query_start(workspace, "atoms.states", VALUES(value_int(session), value_text(modality)));
     Value stored = query_next(&query) ? query_value(&query, 0) : value_null();
-    if (stored.type == VALUE_BLOB)
+    if (stored.type == VALUE_BLOB && stored.size > 0)
         memcpy(states, stored.blob, MIN(stored.size, length));
     return states;
 }
