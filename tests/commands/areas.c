@@ -58,8 +58,8 @@ TEST(dwell_first_fixation_and_transitions_are_those_of_the_gaze)
 TEST(a_file_gives_the_same_however_it_was_saved)
 {
     static const char *const files[] = {
-        "\xef\xbb\xbfStudy 2\r\n\r\nAOI "
-        "Name;Left;Top;Right;Bottom\r\nlogo;0;0;200,5;600\r\n;;;;\r\nprice;400;0;600;600\r\n",
+        ("\xef\xbb\xbfStudy 2\r\n\r\nAOI "
+         "Name;Left;Top;Right;Bottom\r\nlogo;0;0;200,5;600\r\n;;;;\r\nprice;400;0;600;600\r\n"),
         "label\tX1\tY1\tX2\tY2\tcolour\nlogo\t0\t0\t200\t600\tred\nprice\t400\t0\t600\t600\tblue\n",
         "area,x0,y0,x1,y1\nlogo,0,0,200px,600px\nprice,400,0,600,600\n",
         "name,x,y,w,h\nlogo,0,0,0.2,1\nprice,40%,0,20%,100%\n",

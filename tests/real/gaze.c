@@ -135,3 +135,24 @@ TEST(at_30_hz_fixations_have_a_likely_length_and_saccades_lie_between_them)
     g_assert_cmpfloat_with_epsilon(number(totals, "stay"), 300, 75);
     g_assert_cmpfloat_with_epsilon(number(totals, "saccades"), 100, 15);
 }
+
+TEST(dwell_in_each_quarter_of_the_screen_is_close_to_a_coder_s)
+{
+    if (!import_real("coded-gaze.csv.gz"))
+        return;
+    put_file(
+        "areas.csv",
+        "name,x,y,w,h\n00,0,0,512,384\n01,0,384,512,384\n10,512,0,512,384\n11,512,384,512,384\n");
+    ok("actlex areas --load areas.csv --px-per-degree 32.3 --by session --csv > dwell.csv");
+    /* The coder's dwell is the time of the samples of fixation and pursuit that lie there. */
+    const char *totals =
+        ok("gzip -dc \"$ACTLEX_DATA/coded-gaze.csv.gz\" | awk -F, 'NR == FNR { if ($9 ~ "
+           "/fixation|pursuit/ && $2 == name) "
+           "ms[$2, ($5 >= 512) ($6 >= 384)] += $3 - time; name = $2; time = $3; next } FNR > 1 { "
+           "rows++; "
+           "all += ms[$1, $3]; off += sqrt(($4 - ms[$1, $3]) ^ 2) } END { printf "
+           "\"[{\\\"rows\\\":%%d,\\\"error\\\":%%f}]\", rows, off / all }' - dwell.csv");
+    g_test_message("%s", totals);
+    g_assert_cmpfloat(number(totals, "rows"), ==, 14 * 4);
+    g_assert_cmpfloat(number(totals, "error"), <, 0.1);
+}
