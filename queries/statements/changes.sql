@@ -100,16 +100,21 @@ SELECT identity FROM session_files WHERE session_id = ?1 ORDER BY file_id LIMIT 
 SELECT 1 FROM summaries WHERE session_id = ?1 AND (made_with <> 'rules' OR subgoals_with <> 'rules');
 
 -- name: session.action_digest
--- A digest of all the events that a summary is made from, apart from the events of file ?2.
+-- A digest of all the events that a summary is made from, apart from the events of file ?2. Visits to
+-- areas of interest count, here and below, only in a session without other actions.
 SELECT sha256(coalesce(group_concat(printf('%Q%Q%Q%Q', name, role, label, value)), '')) FROM stored_events
 WHERE session_id = ?1 AND file_id IS NOT ?2
-AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL));
+AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL))
+    AND (role IS NOT 'area of interest' OR NOT EXISTS (
+        SELECT 1 FROM stored_events WHERE session_id = ?1 AND kind = 'action' AND role IS NOT 'area of interest'));
 
 -- name: summary.detach
 -- Sub-goals are kept by action and not by step, since other events may come between the actions.
 WITH numbered AS MATERIALIZED (
     SELECT step, row_number() OVER (ORDER BY step) AS number FROM stored_events
-    WHERE session_id = ?1 AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL)))
+    WHERE session_id = ?1 AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL))
+    AND (role IS NOT 'area of interest' OR NOT EXISTS (
+        SELECT 1 FROM stored_events WHERE session_id = ?1 AND kind = 'action' AND role IS NOT 'area of interest')))
 INSERT OR REPLACE INTO detached_summaries
 SELECT sha256(?2), ?3, ?4, made_with, summary, subgoals_with,
        (SELECT json_group_array(json_array(first.number, last.number, subgoal, steps))
@@ -129,7 +134,9 @@ FROM detached_summaries WHERE identity = sha256(?1) AND action_digest = ?2;
 -- name: subgoals.attach
 WITH numbered AS MATERIALIZED (
     SELECT step, row_number() OVER (ORDER BY step) AS number FROM stored_events
-    WHERE session_id = ?1 AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL)))
+    WHERE session_id = ?1 AND (kind = 'action' OR (kind = 'click' AND label IS NOT NULL))
+    AND (role IS NOT 'area of interest' OR NOT EXISTS (
+        SELECT 1 FROM stored_events WHERE session_id = ?1 AND kind = 'action' AND role IS NOT 'area of interest')))
 INSERT INTO subgoals
 SELECT ?1, first.step, last.step, json_extract(value, '$[2]'), json_extract(value, '$[3]')
 FROM json_each(?2) JOIN numbered AS first ON first.number = json_extract(value, '$[0]')

@@ -31,7 +31,10 @@ SELECT subgoal FROM subgoals WHERE session_id = ?1 AND first_step = ?2;
 SELECT 1 FROM sessions WHERE intention IS NOT NULL LIMIT 1;
 
 -- name: search.has_label
-SELECT 1 FROM stored_events WHERE session_id = ?1 AND label IS NOT NULL LIMIT 1;
+-- Visits to areas of interest count only in a session without other actions.
+SELECT 1 FROM stored_events WHERE session_id = ?1 AND label IS NOT NULL
+    AND (role IS NOT 'area of interest' OR NOT EXISTS (
+        SELECT 1 FROM stored_events WHERE session_id = ?1 AND kind = 'action' AND role IS NOT 'area of interest')) LIMIT 1;
 
 -- name: embedding.get
 SELECT vector FROM embeddings WHERE model = ?1 AND text = ?2;

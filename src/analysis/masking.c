@@ -2,7 +2,6 @@
 
 #include "analysis/journeys/session_marks.h"
 #include "data/properties.h"
-#include "data/visit.h"
 #include "store/events.h"
 #include "store/labels.h"
 #include "text/words.h"
@@ -146,7 +145,6 @@ static void add_session(Masker *masker, const Study *study, const Session *sessi
     if (session->counts[CHANNEL_ACTIONS] == 0)
         return;
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-    timeline_hide_visits(timeline);
     timeline_name_pages(study->workspace, timeline); /* as summaries quote them */
     add_actions(masker, session, timeline);
     for (size_t i = 0; i < timeline->count && !masker->reveal; i++)

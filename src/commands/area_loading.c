@@ -107,6 +107,9 @@ bool command_clear_areas(CommandContext *context, GError **error)
     if (!workspace_begin(workspace, WRITE_SEEN_SESSIONS, error))
         return false;
     areas_clear(workspace);
+    Table *table = result_add_table(context->result, "removed", COLUMNS(COLUMN("area")));
+    for (size_t i = 0; i < before->names->count; i++)
+        table_add(table, VALUES(value_text(before->names->items[i])));
     result_note(context->result, "removed %s, and the visits to them",
                 text_quantity(before->areas->len, "area").text);
     return workspace_commit(workspace, error) && study_update_visits(&context->study, error);

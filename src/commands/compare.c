@@ -42,7 +42,7 @@ static char *atom_pattern(const CommandContext *context, const Lexicon *lexicon,
 {
     g_autoptr(GArray) found = occurrences_find(finder, session, atom);
     g_autoptr(Timeline) timeline =
-        session_timeline(context->study.workspace, lexicon->sessions->pdata[session]);
+        session_timeline_with_visits(context->study.workspace, lexicon->sessions->pdata[session]);
     size_t before = g_array_index(found, Occurrence, 0).atom;
     for (size_t i = 0; i < timeline->count; i++) {
         const Event *event = &timeline->events[i];

@@ -98,7 +98,7 @@ static char *remove_secrets(SecretFilter *filter, Timeline *timeline, const char
 static void write_session(Export *export, EventLog *log, const Session *session)
 {
     Workspace *workspace = export->study->workspace;
-    g_autoptr(Timeline) timeline = session_timeline(workspace, session);
+    g_autoptr(Timeline) timeline = session_timeline_with_visits(workspace, session);
     g_autofree char *stated = session_intention(workspace, session->id);
     g_autofree char *intention = remove_secrets(export->secrets, timeline, stated);
     Values labels =

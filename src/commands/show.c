@@ -4,6 +4,7 @@
 #include "analysis/summaries/summaries.h"
 #include "analysis/vocabulary/lexicon.h"
 #include "commands/gaze_options.h"
+#include "data/visit.h"
 #include "store/events.h"
 
 enum { SUBGOALS_IN_BRIEF = 60 };
@@ -252,7 +253,7 @@ static bool run_show(CommandContext *context, GError **error)
     if (steps.first > session->events)
         return fail(error, "%s has only %s", session->reference,
                     text_quantity(session->events, "step").text);
-    g_autoptr(Timeline) timeline = session_timeline(context->study.workspace, session);
+    g_autoptr(Timeline) timeline = session_timeline_with_visits(context->study.workspace, session);
     if (!workspace_check(context->study.workspace, error) ||
         (option_given(context, "atoms") &&
          !locate_atoms(context, session, timeline, &steps, error)))
@@ -263,6 +264,7 @@ static bool run_show(CommandContext *context, GError **error)
             return false;
         add_timeline(context, session, timeline, &scanpath, steps);
     }
+    timeline_hide_visits(timeline);
     g_autoptr(Summary) summary = summary_get(&context->study, session, timeline);
     add_facts(context, session, summary);
     add_subgoals(context, session, summary);

@@ -1,5 +1,6 @@
 #include "store/sessions.h"
 
+#include "data/visit.h"
 #include "store/events.h"
 #include "store/query.h"
 
@@ -13,6 +14,14 @@ bool session_field_exists(const char *key)
 }
 
 Timeline *session_timeline(Workspace *workspace, const Session *session)
+{
+    Timeline *timeline = session_timeline_with_visits(workspace, session);
+    if (session->counts[CHANNEL_GAZE] > 0)
+        timeline_hide_visits(timeline);
+    return timeline;
+}
+
+Timeline *session_timeline_with_visits(Workspace *workspace, const Session *session)
 {
     return events_load(workspace, session->id, 0);
 }

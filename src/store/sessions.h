@@ -87,8 +87,10 @@ const char **selection_values(Selection *selection, Workspace *workspace, const 
 /* Whether `key` names a column of the sessions table, and so cannot name an attribute. */
 bool session_field_exists(const char *key);
 
-/* All the events of a session, in order. The caller frees the timeline. */
+/* All the events of a session, in order. The caller frees the timeline. The first function hides
+ * visits to areas of interest among logged actions (see data/visit.h). Atoms need the second. */
 Timeline *session_timeline(Workspace *workspace, const Session *session);
+Timeline *session_timeline_with_visits(Workspace *workspace, const Session *session);
 
 /* The stated intention, or NULL. Only grading, training and display may read it. The caller frees
  * it. */

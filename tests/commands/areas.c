@@ -194,6 +194,21 @@ TEST(visits_do_not_come_between_what_was_typed_or_leave_in_an_export)
     assert_is(ok("actlex show a --brief | grep summary"), summary);
 }
 
+TEST(visits_change_no_prediction_or_story_of_logged_actions)
+{
+    static const char *const commands[] = {"guess p1-rule1 --json", "summarise --json",
+                                           "measures --measure pauses_per_minute --json"};
+    const char *before[G_N_ELEMENTS(commands)];
+    ok("actlex -w actlex.db demo");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        before[i] = ok("actlex %s --where \"participant < 'p3' AND task = 'rule1'\"", commands[i]);
+    load(AREAS);
+    assert_has(visited(), "price");
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++)
+        assert_is(ok("actlex %s --where \"participant < 'p3' AND task = 'rule1'\"", commands[i]),
+                  before[i]);
+}
+
 TEST(the_geometry_given_with_the_areas_becomes_the_default)
 {
     import_gaze(gaze("ann", "a", "t", "15"));

@@ -1,6 +1,5 @@
 #include "analysis/forecast/element_log.h"
 
-#include "data/visit.h"
 #include "text/summary.h"
 #include "text/words.h"
 
@@ -157,7 +156,6 @@ const ElementTrace *element_log_read(ElementLog *log, const Study *study, const 
     if (session->counts[CHANNEL_ACTIONS] == 0)
         return NULL;
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-    timeline_hide_visits(timeline);
     if (!timeline_is_trace(timeline))
         return NULL;
     GArray *steps = g_array_new(false, false, sizeof(ElementStep));

@@ -93,7 +93,7 @@ static GArray *insert_visits(const Timeline *timeline, const GArray *visits,
 static void update_session(const Update *update, StaleSession stale)
 {
     Workspace *workspace = update->study->workspace;
-    g_autoptr(Timeline) timeline = session_timeline(workspace, stale.session);
+    g_autoptr(Timeline) timeline = session_timeline_with_visits(workspace, stale.session);
     g_auto(AreaGaze) gaze = {0};
     if (stale.key != NO_VISITS_KEY) {
         g_auto(Scanpath) scanpath = scanpath_of_gaze(

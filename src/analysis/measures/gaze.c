@@ -122,7 +122,7 @@ GArray *study_scanpaths(const Study *study, Channel channel, GazeSettings settin
         job_advance(study->job, 1);
         if (session->counts[channel] == 0)
             continue;
-        g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+        g_autoptr(Timeline) timeline = session_timeline_with_visits(study->workspace, session);
         Scanpath scanpath =
             channel == CHANNEL_GAZE
                 ? scanpath_of_gaze(session, timeline, settings.detector, px_per_degree[i])

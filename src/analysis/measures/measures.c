@@ -159,7 +159,6 @@ bool measures_visit(const Study *study, Partition groups, MeasureOptions options
             continue;
         const Session *session = &selection->sessions[i];
         g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-        timeline_hide_visits(timeline);
         MeasureInputs inputs = {options.pause_ms, NAN, NAN, session->duration_ms};
         if (session->counts[CHANNEL_KEYS] > 0)
             measure_text(&inputs, timeline, presented ? presented[i] : NULL,

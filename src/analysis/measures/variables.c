@@ -210,7 +210,7 @@ static Variable *action_variable(const Study *study, Partition groups, const cha
         const Session *session = &study->selection->sessions[i];
         if (groups.of[i] == NO_STRING || session->counts[CHANNEL_ACTIONS] == 0)
             continue;
-        g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+        g_autoptr(Timeline) timeline = session_timeline_with_visits(study->workspace, session);
         counts[i] = 0;
         for (const Event *event = timeline->events; event < timeline->events + timeline->count;
              event++)

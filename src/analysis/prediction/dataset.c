@@ -1,6 +1,5 @@
 #include "analysis/prediction/dataset.h"
 
-#include "data/visit.h"
 #include "lexicon/chords.h"
 #include "signal/gaze_features.h"
 #include "store/prediction_scores.h"
@@ -217,7 +216,6 @@ static void add_session(const Study *study, const PredictionDatasetConfig *confi
                         const Session *session, PredictionDataset *dataset)
 {
     g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
-    timeline_hide_visits(timeline);
     if (config->stop && config->stop->id == session->id)
         timeline->count = MIN(timeline->count, config->stop_step);
     g_autoptr(AtomSequence) actions =

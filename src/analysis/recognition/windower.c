@@ -46,7 +46,7 @@ bool windower_add(Windower *windower, size_t sequence, WindowSet *windows, GErro
     bool needs_events = count > 0 && (config.features & from_events);
     ScreenBounds screen = needs_events ? study_screen(study, session) : (ScreenBounds){0};
     g_autoptr(Timeline) timeline =
-        needs_events ? session_timeline(study->workspace, session) : NULL;
+        needs_events ? session_timeline_with_visits(study->workspace, session) : NULL;
     g_autoptr(AtomSequence) timed_atoms =
         needs_events ? atoms_from_events(timeline, corpus->modality, screen) : NULL;
     if (!workspace_check(study->workspace, error))

@@ -5,7 +5,7 @@
 static void cache_atoms(const Study *study, const Session *session, void *data)
 {
     Modality modality = *(const Modality *)data;
-    g_autoptr(Timeline) timeline = session_timeline(study->workspace, session);
+    g_autoptr(Timeline) timeline = session_timeline_with_visits(study->workspace, session);
     g_autoptr(AtomSequence) sequence =
         atoms_from_events(timeline, modality, study_screen(study, session));
     g_autofree AtomState *states = atom_states(timeline, sequence, modality);
