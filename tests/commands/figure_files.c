@@ -172,3 +172,33 @@ TEST(every_kind_of_chart_is_drawn_in_every_format)
         ok("actlex export f.png '%s'", charts[i][0]);
     }
 }
+
+TEST(many_trajectories_are_drawn_alike)
+{
+    g_autoptr(GString) log = g_string_new("session,participant,time_ms,x,y\n");
+    for (int i = 0; i < 20; i++)
+        g_string_append_printf(log, "s%d,p%d,0,500,900\ns%d,p%d,100,%d,100\n", i, i, i, i, 9 * i);
+    put_file("a.csv", log->str);
+    const char *svg = ok(
+        "actlex import a.csv && actlex export f.svg 'trajectories --by participant' && cat f.svg");
+    assert_has(svg, ">20 lines<");
+    g_assert_cmpint(count_of(svg, "stroke=\"#0072b2\""), ==, 21);
+}
+
+TEST(a_stimulus_is_decoded_for_pdf_and_png)
+{
+    import_scores("easy", "hard");
+    ok("actlex export f.pdf " SCORES
+       " && pdftoppm -singlefile -scale-to-x 320 -scale-to-y 200 -png f.pdf s && pdftoppm "
+       "-singlefile -scale-to-x 320 -scale-to-y 200 -jpeg f.pdf s");
+    assert_has(ok("actlex export f.pdf 'gaze s00 --stimulus s.png' && pdfimages -list f.pdf"),
+               " 320   200  rgb ");
+    assert_has(ok("actlex export f.pdf 'gaze s00 --stimulus s.jpg' && pdfimages -list f.pdf"),
+               " jpeg ");
+    ok("actlex export bare.png 'gaze s00' && actlex export f.png 'gaze s00 --stimulus s.jpg' && ! "
+       "cmp -s bare.png f.png");
+    ok("head -c 900 s.png >cut.png && head -c 900 s.jpg >cut.jpg");
+    assert_fails(1, "actlex export g.png 'gaze s00 --stimulus cut.png'", "its image is damaged");
+    assert_fails(1, "actlex export g.pdf 'gaze s00 --stimulus cut.jpg'", "its image is damaged");
+    ok("test ! -e g.png && test ! -e g.pdf");
+}

@@ -36,12 +36,20 @@ static double draw_frame(const LinePlot *plot)
     return draw_bottom_axis(plot->picture, plot->box, &x, plot->chart->x_name);
 }
 
+/* Lines that are too many to tell apart are drawn alike, and faintly. */
+static Paint line_paint(const LinePlot *plot, size_t line)
+{
+    if (plot->chart->lines->len > MAX_NAMED_LINES)
+        return (Paint){.stroke = series_colour(0), .opacity = 0.35};
+    return series_line(line);
+}
+
 static void draw_line(const LinePlot *plot, size_t line)
 {
     const GArray *points = plot->chart->lines->pdata[line];
     for (size_t i = 0; i < points->len; i++)
         line_to(plot, g_array_index(points, LinePoint, i).x, g_array_index(points, LinePoint, i).y);
-    picture_paint(plot->picture, series_line(line));
+    picture_paint(plot->picture, line_paint(plot, line));
 }
 
 /* A few names go in a row below the plot, and many in a column beside it. Returns the legend below
@@ -50,13 +58,15 @@ static Legend draw_names(const LinePlot *plot, double below)
 {
     const StringTable *names = plot->chart->names;
     Legend row = legend_new(plot->picture, 0, below, fmax(plot->box.width, 360));
+    if (names->count > MAX_NAMED_LINES) {
+        legend_add_line(&row, line_paint(plot, 0), text_quantity(names->count, "line").text);
+        return row;
+    }
     Legend column = legend_new(plot->picture, plot->box.width + 24, LINE / 2.0, 0);
-    Legend *legend = names->count > HUES ? &column : &row;
-    size_t shown = MIN(names->count, MAX_NAMED_LINES);
-    for (size_t line = 0; line < shown; line++)
+    for (size_t line = 0; line < names->count; line++)
         if (*names->items[line])
-            legend_add_line(legend, series_line(line), names->items[line]);
-    legend_add_omitted(legend, shown, names->count, "line");
+            legend_add_line(names->count > HUES ? &column : &row, line_paint(plot, line),
+                            names->items[line]);
     return row;
 }
 
@@ -70,7 +80,7 @@ static void draw_marks(const LinePlot *plot, size_t line)
                        (Paint){.stroke = COLOUR_INK});
         if (points->len <= MAX_MARKED_POINTS)
             picture_circle(plot->picture, place(plot, point.x, point.y), 3,
-                           (Paint){.fill = series_colour(line)});
+                           (Paint){.fill = line_paint(plot, line).stroke});
     }
 }
 

@@ -60,7 +60,9 @@ static void add_point(Picture *picture, char verb, double x, double y)
 {
     if (!isfinite(x + y))
         return;
-    PathStep step = {picture->path->len ? verb : (char)'M', {{x, y}}};
+    PathStep step = {verb, {{x, y}}};
+    if (picture->path->len == 0)
+        step.verb = 'M';
     g_array_append_val(picture->path, step);
     cover(picture, x, y);
 }
