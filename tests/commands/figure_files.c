@@ -90,7 +90,7 @@ static double png_size(const char *path, int offset)
 
 TEST(the_extension_picks_the_format_of_one_picture)
 {
-    import_scores("easy", "難しい");
+    import_scores("easy", "трудно");
     ok("actlex export f.svg " SCORES " && actlex export f.PNG " SCORES
        " && actlex export f.pdf " SCORES);
     assert_has(said(), "drew “each participant");
@@ -102,7 +102,7 @@ TEST(the_extension_picks_the_format_of_one_picture)
     g_assert_cmpfloat(png_size("f.PNG", 16), ==, 4 * width);
     g_assert_cmpfloat(png_size("f.PNG", 20), ==, 4 * height);
     assert_has(ok("pdfinfo f.pdf"), format("%g x %g pts", 0.75 * width, 0.75 * height));
-    assert_has(ok("pdftotext f.pdf -"), "mean, 95% CI");
+    assert_has(ok("pdftotext f.pdf -"), "трудно");
     assert_is(ok("stat -c %%a f.pdf"), "600");
 }
 
