@@ -38,11 +38,13 @@ static void keep_error(const GError *error, void *data)
 }
 
 /* The caller frees the table. */
-static AreaTable *read_areas(const Study *study, const char *path, GError **error)
+static AreaTable *read_areas(const Study *study, const char *path, const char *encoding,
+                             GError **error)
 {
     g_autoptr(GPtrArray) keys = attribute_keys(study->workspace);
     Reading reading = {keys, NULL, NULL};
     walk_path(&(FileWalker){.job = study->job,
+                            .encoding = encoding,
                             .data = &reading,
                             .visit = read_table,
                             .on_skip = skip_file,
@@ -72,7 +74,8 @@ bool command_load_areas(CommandContext *context, const char *path, GError **erro
 {
     Workspace *workspace = context->study.workspace;
     GazeSettings settings = gaze_settings_from_options(context);
-    g_autoptr(AreaTable) table = read_areas(&context->study, path, error);
+    g_autoptr(AreaTable) table =
+        read_areas(&context->study, path, option_text(context, "encoding"), error);
     if (!table || !check_geometry(&context->study, settings.geometry, error) ||
         !workspace_begin(workspace, WRITE_SEEN_SESSIONS, error))
         return false;

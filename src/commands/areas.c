@@ -198,6 +198,8 @@ const Command areas_command = {
     .options = OPTIONS(
         OPTION("load", OPTION_TEXT, "FILE", "replace the areas with those in this table",
                .completion = COMPLETE_PATH, .mutates = true),
+        OPTION("encoding", OPTION_TEXT, "NAME",
+               "that file's character encoding, if it is not UTF-8"),
         OPTION("clear", OPTION_FLAG, NULL, "remove the areas, and the visits to them",
                .mutates = true),
         OPTION("by", OPTION_KEYS, "KEY",

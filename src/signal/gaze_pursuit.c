@@ -8,25 +8,26 @@
  * tests/reference/pursuit_search.py. */
 #define BIN_MS 20
 #define MEDIAN_RADIUS_MS 100
-#define JUMP_SPEED 5.8
+#define JUMP_SPEED 5.4
 #define JUMP_NOISES 3.5
-#define RANGE_NOISES 9.7 /* more in longer bins, where larger saccades go undetected */
+#define RANGE_NOISES 10 /* more in longer bins, where larger saccades go undetected */
 #define MAX_CATCH_UP_DEGREES 3.7
 #define MAX_CATCH_UP_MS 200
-#define MIN_CATCH_UP_COSINE 0.51 /* of the turn: about 60 degrees */
-#define CONTEXT_MS 4100
-#define MIN_REST_MS 110 /* a shorter fixation that touches a pursuit is part of it */
+#define MIN_CATCH_UP_COSINE 0.52 /* of the turn: about 60 degrees */
+#define CONTEXT_MS 3800
+#define MIN_CONTEXT_MS 4000
+#define MIN_REST_MS 100 /* a shorter fixation that touches a pursuit is part of it */
 
 /* The fields of two Scales. Slow pursuit is as slow as drift. It differs by lasting, and by filling
  * much of the time. */
-#define FAST_RADIUS_MS 220
+#define FAST_RADIUS_MS 200
 #define FAST_SPEED 2.5
-#define FAST_DEGREES 2.5
-#define FAST_MS 120
-#define SLOW_RADIUS_MS 330
-#define SLOW_SPEED 0.42
+#define FAST_DEGREES 2.3
+#define FAST_MS 150
+#define SLOW_RADIUS_MS 280
+#define SLOW_SPEED 0.4
 #define SLOW_DEGREES 1.1
-#define SLOW_MS 320
+#define SLOW_MS 350
 #define SLOW_SHARE 0.34
 
 enum { X, Y, AXES };
@@ -238,7 +239,8 @@ static void set_verdict(const Bins *all, GazeRun stretch, bool pursues)
         all->bins[i].pursues = pursues;
 }
 
-/* Takes the verdict from the candidates that have too little pursuit around them. */
+/* Takes the verdict from the candidates that have too little pursuit around them. A short track is
+ * judged as if it lasted MIN_CONTEXT_MS, or one drift would be its own context. */
 static void reject_isolated(const Bins *all, const GArray *candidates, double min_share)
 {
     g_autofree size_t *before = g_new0(size_t, all->count + 1); /* the pursuing bins before each */
@@ -249,7 +251,8 @@ static void reject_isolated(const Bins *all, const GArray *candidates, double mi
         GazeRun stretch = g_array_index(candidates, GazeRun, i);
         size_t first = stretch.first - MIN(stretch.first, radius);
         size_t end = MIN(stretch.end + radius, all->count);
-        if ((double)(before[end] - before[first]) < min_share * (double)(end - first))
+        if ((double)(before[end] - before[first]) <
+            min_share * fmax((double)(end - first), MIN_CONTEXT_MS / all->bin_ms))
             set_verdict(all, stretch, false);
     }
 }

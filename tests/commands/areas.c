@@ -70,6 +70,9 @@ TEST(a_file_gives_the_same_however_it_was_saved)
     for (size_t i = 0; i < G_N_ELEMENTS(files); i++)
         assert_is(column(load(files[i]), "dwell_ms"), "400|180");
     assert_is(column(load("name,x,y,radius\ncorner,60,260,50\n"), "dwell_ms"), "0");
+    put_file("old.csv", "name,x,y,w,h\nmen\xfc,0,0,200,600\n");
+    assert_is(column(ok("actlex areas --load old.csv --encoding windows-1252 --json"), "area"),
+              "menü");
 }
 
 TEST(a_bad_file_is_explained_and_changes_nothing)
