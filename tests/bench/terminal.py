@@ -7,6 +7,7 @@ import struct
 import subprocess
 import termios
 import time
+from pathlib import Path
 
 SETTLED_S = 0.4  # silence after which the screen counts as finished
 PAINT_GAP_S = 0.001  # silence that ends one paint
@@ -65,3 +66,29 @@ class Terminal:
         while self.read(PAINT_GAP_S):
             painted = time.perf_counter()
         return painted - pressed
+
+    def processor_ticks(self) -> int:
+        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
+        return int(fields[11]) + int(fields[12])
+
+    def last_output(self) -> float:
+        """Waits until the program neither writes nor computes. Returns when it last wrote."""
+        written = time.perf_counter()
+        while True:
+            ticks = self.processor_ticks()
+            if self.read(SETTLED_S):
+                written = time.perf_counter()
+            elif self.processor_ticks() == ticks:
+                return written
+
+    def seconds_to_finish(self, line: str) -> float:
+        """From Enter after a typed line, to the last byte of its answer."""
+        os.write(self.master, line.encode())
+        self.last_output()
+        entered = time.perf_counter()
+        os.write(self.master, b"\r")
+        return self.last_output() - entered
+
+    def peak_megabytes(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.partition("VmHWM:")[2].split()[0]) / 1000
