@@ -39,7 +39,10 @@ SELECT length, symbols FROM encodings WHERE vocabulary_id = ?1 ORDER BY session_
 SELECT name, content FROM applied_vocabularies WHERE modality = ?1;
 
 -- name: applied_vocabulary.remove
--- Ids now name other activities, so the stamp makes cached answers to patterns miss.
+-- Ids now name other activities, so the stamp makes cached answers to patterns miss, and a
+-- report must not repeat a comparison that names one.
+DELETE FROM completed_runs WHERE kind LIKE '%comparison'
+    AND settings REGEXP '(?i)\b' || substr(?1, 1, 1) || '\d+\b';
 DELETE FROM applied_vocabularies WHERE modality = ?1;
 DELETE FROM vocabularies WHERE modality = ?1 AND merge_limit = 0;
 UPDATE settings SET value = random() WHERE key = 'stamp';

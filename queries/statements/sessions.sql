@@ -106,12 +106,12 @@ CREATE TEMP VIEW subgoals AS SELECT * FROM main.subgoals WHERE session_id IN ({i
 CREATE TEMP VIEW predictions AS SELECT * FROM main.predictions WHERE session_id IN ({ids});
 
 -- name: attributes.with_rarity
--- Each attribute value, and whether logs alone gave it, to fewer than ?1 participants.
+-- Each attribute value, and whether logs or sheets alone gave it, to fewer than ?1 participants.
 SELECT a.key, value, count(DISTINCT participant) < ?1 AND count(manual.key) = 0
 FROM session_attributes AS a JOIN sessions ON id = a.session_id
 LEFT JOIN manual_labels AS manual ON manual.session_id = a.session_id AND manual.key = a.key
 GROUP BY a.key, value
-UNION ALL SELECT DISTINCT key, value, 0 FROM participant_attributes;
+UNION ALL SELECT key, value, count(*) < ?1 FROM participant_attributes GROUP BY key, value;
 
 -- name: page.get
 SELECT elements, chosen FROM pages WHERE session_id = ?1 AND action = ?2;

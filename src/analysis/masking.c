@@ -152,18 +152,19 @@ static void add_session(Masker *masker, const Study *study, const Session *sessi
             add_properties(masker, holders, session, &timeline->events[i]);
 }
 
-/* An attribute comes from a column that is constant in a session, which may hold typing, as a
- * study's answer does. `data` is the Masker. */
+/* An attribute comes from a log or a sheet of participants, and may hold typing, as an
+ * answer to a questionnaire does. `data` is the Masker. */
 static void add_attribute(const char *key, const char *value, bool is_rare, void *data)
 {
     Masker *masker = data;
     secret_filter_reset(masker->secret_filter);
     bool is_secret = !secret_filter_attribute(masker->secret_filter, key, value);
     bool is_rare_text = is_rare && !masker->reveal &&
-                        !number_parse(value, '.', &(ParsedNumber){0}) && strlen(value) > 1 &&
+                        !number_parse(value, '.', &(ParsedNumber){0}) &&
+                        !number_parse(value, ',', &(ParsedNumber){0}) && strlen(value) > 1 &&
                         !typed_values_was_seen(masker->typed, value);
     if (is_secret || is_rare_text)
-        string_table_add(masker->private_attributes, value);
+        masker_add_attribute(masker, value);
 }
 
 Masker *masker_load(const Study *study, bool reveal, GError **error)

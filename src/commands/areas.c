@@ -177,9 +177,13 @@ static bool run_areas(CommandContext *context, GError **error)
         return fail_as(error, ERROR_USAGE, "--load replaces the areas, and needs no --clear");
     if (option_given(context, "clear"))
         return command_clear_areas(context, error);
-    return (!path || command_load_areas(context, path, error)) &&
-           command_prepare_condition(context, option_text(context, "where"), error) &&
-           command_load_sessions(context, error) && list_areas(context, error);
+    if (path && !command_load_areas(context, path, error))
+        return false;
+    bool is_listed = command_prepare_condition(context, option_text(context, "where"), error) &&
+                     command_load_sessions(context, error) && list_areas(context, error);
+    if (!is_listed && path)
+        g_prefix_error(error, "the areas are loaded, but cannot be measured: ");
+    return is_listed;
 }
 
 const Command areas_command = {

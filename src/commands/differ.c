@@ -237,6 +237,21 @@ static bool test_recognition(const Comparison *comparison, const GPtrArray *memb
     return true;
 }
 
+static void note_missing_values(const Comparison *comparison, const GArray *tests)
+{
+    const GroupDesign *design = comparison->design;
+    for (size_t i = 0; i < tests->len; i++) {
+        const VariableTest *test = &g_array_index(tests, VariableTest, i);
+        size_t missing = design->participants->count - design->excluded_participants;
+        for (size_t group = 0; group < (design->same_people ? 1 : design->groups); group++)
+            missing -= test->values[group]->len;
+        if (missing > 0)
+            result_note(comparison->context->result, "left out %s without a value of %s%s",
+                        text_quantity(missing, "participant").text, test->variable->column.key,
+                        design->same_people ? " in some group" : "");
+    }
+}
+
 static bool check_all_tested(const GPtrArray *named, const GArray *tests, GError **error)
 {
     for (size_t i = 0; i < named->len; i++)
@@ -266,7 +281,9 @@ static bool run_differ(CommandContext *context, GError **error)
     g_autoptr(GArray) tests = group_design_test(&design, tested);
     if (named && !check_all_tested(tested, tests, error))
         return false;
-    if (!named)
+    if (named)
+        note_missing_values(&comparison, tests);
+    else
         g_array_sort(tests, compare_testability); /* it is stable */
     Table *table = add_test_table(&comparison, tests);
     if (wants_recognition(context) && !test_recognition(&comparison, groups.members, table, error))

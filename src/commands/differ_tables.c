@@ -3,6 +3,8 @@
 #include "analysis/measures/test_sentence.h"
 #include "commands/measure_options.h"
 
+#define DIFFERENCE_CI "difference, 95% CI"
+
 /* A row of the main table, whose cells are set by key since its columns depend on the number of
  * groups. */
 typedef struct {
@@ -41,8 +43,7 @@ static void append_group_columns(GArray *columns, const Comparison *comparison,
         Column column = pattern;
         column.key = string_chunk_copy(strings, group_column(pattern.key, group).text);
         if (pattern.use == USE_DISPLAY)
-            column.heading =
-                string_chunk_copy(strings, text_excerpt(comparison->names[group]).text);
+            column.heading = comparison->names[group];
         g_array_append_val(columns, column);
     }
 }
@@ -73,8 +74,10 @@ static Table *test_table_new(const Comparison *comparison, bool are_corrected)
     append_columns(columns, COLUMNS(COLUMN("shown_test", .use = USE_DISPLAY, .heading = "test"),
                                     COLUMN("shown_p", FORMAT_P_VALUE, USE_DISPLAY,
                                            .heading = are_corrected ? "Holm p" : "p"),
-                                    COLUMN("shown_effect", .use = USE_DISPLAY, .heading = "effect"),
-                                    COLUMN("interval", .use = USE_DISPLAY, .heading = "95% CI",
+                                    COLUMN("shown_effect", .use = USE_DISPLAY, .heading = "effect",
+                                           .optional = design->groups > 2),
+                                    COLUMN("interval", .use = USE_DISPLAY,
+                                           .heading = design->groups > 2 ? "95% CI" : DIFFERENCE_CI,
                                            .optional = true),
                                     COLUMN("shown_rank_p", FORMAT_P_VALUE, USE_DISPLAY,
                                            .heading = "rank p", .optional = true),
@@ -250,7 +253,7 @@ static void add_pairs(const Comparison *comparison, const GPtrArray *chosen)
                 COLUMN("p_adjusted", FORMAT_P_VALUE, .heading = "Holm p"),
                 COLUMN("shown_effect", .use = USE_DISPLAY, .heading = "effect"),
                 COLUMN("effect", .use = USE_DATA),
-                COLUMN("interval", .use = USE_DISPLAY, .heading = "95% CI", .optional = true),
+                COLUMN("interval", .use = USE_DISPLAY, .heading = DIFFERENCE_CI, .optional = true),
                 COLUMN("ci_low", .use = USE_DATA), COLUMN("ci_high", .use = USE_DATA),
                 COLUMN("p", FORMAT_P_VALUE, .heading = "rank p", .optional = true)));
     for (size_t i = 0; i < chosen->len; i++) {

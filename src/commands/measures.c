@@ -9,7 +9,7 @@ typedef struct {
     Column column;
     const Variable *variable;
     const char **texts; /* by session of the selection; owned */
-    bool is_attribute;  /* its texts may be numbers */
+    char decimal;       /* the mark in those of its texts that are numbers; 0 if none are */
 } Source;
 
 /* The table before it is filled. A row is a group of sessions. */
@@ -40,6 +40,16 @@ static void add_standard(Layout *layout, const GPtrArray *variables, size_t firs
     }
 }
 
+/* The decimal mark of the numbers among the texts, or 0 if there are none. */
+static char mark_of_numbers(const char *const *texts, size_t count)
+{
+    char decimal = attribute_decimal_mark(texts, count) == ',' ? ',' : '.';
+    for (size_t i = 0; i < count; i++)
+        if (texts[i] && number_is_plain_decimal(texts[i], decimal))
+            return decimal;
+    return '\0';
+}
+
 /* Adds a column of a field or an attribute, unless there is a column with that key. */
 static void add_key(Layout *layout, Column column)
 {
@@ -48,10 +58,13 @@ static void add_key(Layout *layout, Column column)
             0)
             return;
     const Study *study = &layout->context->study;
-    Source source = {column, NULL, selection_values(study->selection, study->workspace, column.key),
-                     !session_field_exists(column.key)};
-    if (source.texts)
-        g_array_append_val(layout->sources, source);
+    Source source = {.column = column,
+                     .texts = selection_values(study->selection, study->workspace, column.key)};
+    if (!source.texts)
+        return;
+    if (!session_field_exists(column.key))
+        source.decimal = mark_of_numbers(source.texts, study->selection->count);
+    g_array_append_val(layout->sources, source);
 }
 
 static Value source_cell(const Source *source, size_t group, size_t session)
@@ -59,9 +72,12 @@ static Value source_cell(const Source *source, size_t group, size_t session)
     if (source->variable)
         return value_real(variable_value(source->variable, group));
     const char *text = source->texts[session];
-    return text && source->is_attribute && number_is_plain_decimal(text, '.')
-               ? value_real(g_ascii_strtod(text, NULL))
-               : value_text(text);
+    if (!text || !source->decimal)
+        return value_text(text);
+    if (!number_is_plain_decimal(text, source->decimal))
+        return number_is_missing(text) ? value_null() : value_text(text);
+    g_autofree char *with_point = g_strdelimit(g_strdup(text), ",", '.');
+    return value_real(g_ascii_strtod(with_point, NULL));
 }
 
 /* `first` is the column before the sources, and a link comes after them. */

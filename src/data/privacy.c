@@ -5,7 +5,8 @@
 enum {
     MIN_SECRET_KEYS = 2,
     MIN_SECRET_NUMBER = 1000, /* a smaller one equals a typed value too often by chance */
-    MAX_GAP = 3,              /* bytes of punctuation between two texts that are masked as one */
+    MIN_PHRASE_LETTERS = 3,
+    MAX_GAP = 3, /* bytes of punctuation between two texts that are masked as one */
 };
 
 Pattern *privacy_pattern(void)
@@ -39,6 +40,7 @@ Masker *masker_new(bool reveal)
                        .touch_keyboard_sessions = string_table_new(),
                        .label_names = string_table_new(),
                        .private_attributes = string_table_new(),
+                       .attribute_phrases = string_table_new(),
                        .common_properties = string_table_new(),
                        .masked_names = string_table_new(),
                        .contact_pattern = privacy_pattern(),
@@ -53,11 +55,73 @@ void masker_free(Masker *masker)
     string_table_free(masker->touch_keyboard_sessions);
     string_table_free(masker->label_names);
     string_table_free(masker->private_attributes);
+    string_table_free(masker->attribute_phrases);
     string_table_free(masker->common_properties);
     string_table_free(masker->masked_names);
     pattern_free(masker->contact_pattern);
     secret_filter_free(masker->secret_filter);
     g_free(masker);
+}
+
+/* Appends the word at `text` in lower case, and moves past it. Returns how many letters it has. */
+static size_t append_word(GString *phrase, const char **text)
+{
+    size_t letters = 0;
+    for (const char *next = *text; *next; *text = next) {
+        gunichar character = text_next_char(&next);
+        if (!g_unichar_isalnum(character))
+            break;
+        letters += g_unichar_isalpha(character) ? 1 : 0;
+        g_string_append_unichar(phrase, g_unichar_tolower(character));
+    }
+    return letters;
+}
+
+/* The start of the next word, or the end of the text. */
+static const char *next_word(const char *text)
+{
+    for (const char *next = text; *next && !g_unichar_isalnum(text_next_char(&next));)
+        text = next;
+    return text;
+}
+
+void masker_add_attribute(Masker *masker, const char *value)
+{
+    string_table_add(masker->private_attributes, value);
+    g_autoptr(GString) phrase = g_string_new(NULL);
+    size_t letters = 0;
+    for (const char *at = next_word(value); *at; at = next_word(at))
+        letters += append_word(phrase, &at);
+    if (letters < MIN_PHRASE_LETTERS || string_table_find(masker->label_names, value) != NO_STRING)
+        return;
+    string_table_add(masker->attribute_phrases, phrase->str);
+    masker->longest_phrase = MAX(masker->longest_phrase, phrase->len);
+}
+
+/* Replaces the runs of words that spell a private attribute, as where a title names a group. The
+ * caller frees the result. */
+static char *replace_attributes(const Masker *masker, const char *text)
+{
+    GString *masked = g_string_new(NULL);
+    g_autoptr(GString) phrase = g_string_new(NULL);
+    for (const char *start = next_word(text); *start && masker->longest_phrase > 0;) {
+        const char *end = NULL;
+        g_string_truncate(phrase, 0);
+        for (const char *at = start; *at && phrase->len < masker->longest_phrase;
+             at = next_word(at)) {
+            append_word(phrase, &at);
+            if (string_table_find(masker->attribute_phrases, phrase->str) != NO_STRING)
+                end = at;
+        }
+        if (end) {
+            g_string_append(g_string_append_len(masked, text, start - text), MASK);
+            start = text = end;
+        } else {
+            append_word(phrase, &start);
+        }
+        start = next_word(start);
+    }
+    return g_string_free(g_string_append(masked, text), false);
 }
 
 static int compare_starts(const void *a, const void *b)
@@ -119,7 +183,8 @@ static char *replace_private(Masker *masker, const char *original, const GPtrArr
 
 char *mask_text(Masker *masker, const char *text)
 {
-    return replace_private(masker, text, NULL, NULL);
+    g_autofree char *without_attributes = replace_attributes(masker, text);
+    return replace_private(masker, without_attributes, NULL, NULL);
 }
 
 char *mask_attribute(Masker *masker, const char *value)
@@ -248,16 +313,36 @@ static Value mask_cell(Masker *masker, Table *masked, const Column *column, Valu
         g_string_replace(plain, "«", "", 0);
         g_string_replace(plain, "»", "", 0);
     }
-    g_autofree char *text =
-        g_str_equal(column->key, "group") && is_private_group(masker, cell.text)
-            ? g_strdup(MASK)
-            : replace_private(masker, plain->str, is_name ? NULL : sessions, NULL);
+    bool is_label = string_table_find(masker->label_names, cell.text) != NO_STRING;
+    bool names_groups = !is_label && (is_name || g_str_equal(column->key, "sentence"));
+    g_autofree char *text = NULL;
+    if (g_str_equal(column->key, "group") && is_private_group(masker, cell.text))
+        text = g_strdup(MASK);
+    else if (names_groups)
+        text = mask_text(masker, plain->str);
+    else
+        text = replace_private(masker, plain->str, is_name ? NULL : sessions, NULL);
     if (g_str_equal(text, plain->str))
         return value_text(cell.text);
     if (is_name) /* masked names are numbered, so that they can still be told apart */
         return table_printf(masked, "%s#%u", text,
                             string_table_add(masker->masked_names, cell.text) + 1);
     return table_printf(masked, "%s", text);
+}
+
+/* A heading may name a group. Masked ones are numbered like other names. */
+static const char *mask_heading(Masker *masker, Table *masked, const char *heading)
+{
+    g_autofree char *plain = replace_attributes(masker, heading);
+    bool names_value = strchr(heading, '@') || !g_str_equal(plain, heading) ||
+                       string_table_find(masker->private_attributes, heading) != NO_STRING;
+    if (!names_value || string_table_find(masker->label_names, heading) != NO_STRING)
+        return heading;
+    g_autofree char *text = mask_attribute(masker, heading);
+    if (g_str_equal(text, heading))
+        return heading;
+    return table_printf(masked, "%s#%u", text, string_table_add(masker->masked_names, heading) + 1)
+        .text;
 }
 
 Table *mask_table(Masker *masker, const Table *table)
@@ -279,6 +364,8 @@ Table *mask_table(Masker *masker, const Table *table)
             g_autofree char *key = mask_text(masker, column->key);
             column->key = table_printf(masked, "%s", key).text;
         }
+        if (column->heading)
+            column->heading = mask_heading(masker, masked, column->heading);
     }
     g_autofree Value *row = g_new(Value, table->column_count);
     for (size_t r = 0; r < table->row_count; r++) {

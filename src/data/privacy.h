@@ -25,7 +25,9 @@ typedef struct {
     StringTable *session_names;           /* of all the sessions */
     StringTable *touch_keyboard_sessions; /* of those that type on an on-screen keyboard */
     StringTable *label_names;             /* of sessions, participants, tasks and interfaces */
-    StringTable *private_attributes;      /* values that logs gave to under three participants */
+    StringTable *private_attributes;      /* values that under three participants have */
+    StringTable *attribute_phrases;       /* those that are sought within longer texts, folded */
+    size_t longest_phrase;                /* in bytes */
     StringTable *common_properties;       /* the keys of properties, and the values of three or more
                                              participants */
     StringTable *masked_names;            /* the names masked so far; an id numbers each mask */
@@ -36,6 +38,9 @@ typedef struct {
 Masker *masker_new(bool reveal);
 void masker_free(Masker *masker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Masker, masker_free)
+
+/* Marks an attribute's value as private. `label_names` must be complete. */
+void masker_add_attribute(Masker *masker, const char *value);
 
 /* These return copies, which the caller frees, with MASK for whatever is private. A cell is masked
  * whole if it is `secret`, or if it is `typed` and not known to be harmless (see value.h). */

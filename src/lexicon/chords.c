@@ -37,6 +37,10 @@ bool modifiers_follow(HeldModifiers *modifiers, const Event *event)
     modifiers->previous = event;
     unsigned modifier = modifier_named(event->name);
     bool is_press = event->kind == EVENT_KEY_DOWN;
+    if (g_str_equal(event->name, "AltGraph")) { /* Windows presses Control just before it */
+        modifiers->held &= ~(unsigned)MODIFIER_CONTROL;
+        return false;
+    }
     modifiers->held = is_press ? modifiers->held | modifier : modifiers->held & ~modifier;
     return is_press && !modifier;
 }

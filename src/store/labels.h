@@ -40,7 +40,8 @@ void participant_set_attribute(Workspace *workspace, const char *participant, co
 void participant_add_attribute(Workspace *workspace, const char *participant, const char *key,
                                const char *value, bool overwrite);
 
-/* `is_rare` says that only logs gave the value, and to fewer than `min_participants` people. */
+/* `is_rare` says that only logs or sheets gave the value, to fewer than `min_participants` people.
+ */
 typedef void AttributeVisitor(const char *key, const char *value, bool is_rare, void *data);
 /* Visits each distinct pair of key and value among all sessions and participants. */
 void attributes_visit(Workspace *workspace, int min_participants, AttributeVisitor *visit,

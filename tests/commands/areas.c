@@ -258,3 +258,11 @@ TEST(a_figure_has_the_image_in_its_place_and_the_areas_that_its_sessions_share)
     assert_lacks(shared, "<image");
     assert_has(ok("actlex report r.md && cat r.md"), "areas of interest");
 }
+
+TEST(a_trial_s_name_can_be_its_stimulus)
+{
+    put_file("gaze.csv", format(GAZE_HEADER "%s", gaze("ann", "a", "shelf.png", "11")));
+    ok("actlex import gaze.csv --screen 1000x600 --map trial=task --map task=");
+    assert_is(column(load("stimulus,name,x,y,width,height\nshelf,logo,0,0,200,600\n"), "looked"),
+              "1");
+}

@@ -185,3 +185,66 @@ TEST(recognition_is_tested_between_groups_of_one_size)
     assert_has(column(tested, "n_b"), "|4|4|4|4|4");
     assert_has(ok("actlex report r.md && cat r.md"), "F1, draw 5");
 }
+
+/* Six people in two layouts, and a sheet that gives them these values of `answer`. */
+static void import_answers(const char *answers)
+{
+    g_auto(GStrv) values = g_strsplit(answers, "|", -1);
+    const char *sheet = "participant;answer\n";
+    for (size_t i = 0; values[i]; i++)
+        sheet = format("%sp%zu;%s\n", sheet, i, values[i]);
+    put_file("people.csv", sheet);
+    put_file("a.csv",
+             format(TRIAL_HEADER "%s%s", trials("grid", 0, "124"), trials("list", 3, "569")));
+    ok("rm -f actlex.db && actlex import a.csv --participants people.csv");
+}
+
+TEST(numbers_are_read_as_sheets_write_them)
+{
+    static const char *const spellings[] = {
+        "60,5|61,5|100|1|2|3",     "60.5%|61.5 %|100%|1%|2%|3%", "1:00.5|1:01.5|0:01:40|1|2|3",
+        "60.5|61.5|100|1,000|2|3", "60,5|61,500|100|1|2|3",
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(spellings); i++) {
+        import_answers(spellings[i]);
+        assert_figure(ok("actlex differ layout --measure answer --json"), "mean_a", 74);
+    }
+    import_answers("1,000|2|3|4|5|6");
+    assert_fails(2, "actlex differ layout --measure answer", "may mark decimals or thousands");
+}
+
+TEST(missing_values_are_counted_and_exported_as_null)
+{
+    import_answers("20,5|n/a|3|4||6");
+    ok("actlex differ layout --measure answer");
+    assert_has(said(), "left out 2 participants without a value of answer");
+    assert_is(column(ok("actlex measures --measure score --json"), "answer"),
+              "20.5|null|3|4|null|6");
+}
+
+TEST(a_rare_answer_is_masked_where_it_names_a_group)
+{
+    import_answers("I'm Zebulon Kwyjibo|I'm Zebulon Kwyjibo|nothing|nothing|nothing|nothing");
+    put_file("share.actlex", "export d.tex 'differ answer --measure score'\n"
+                             "export d.json 'differ answer --measure score'\n"
+                             "export d.html 'differ answer --measure score' --table 3\n"
+                             "export m.csv 'measures --measure score'\n"
+                             "compare \"answer=I'm Zebulon Kwyjibo\" answer=nothing\n"
+                             "export c.md \"compare \\\"I'm Zebulon Kwyjibo\\\" nothing\"\n"
+                             "report r.html --sections comparisons\n");
+    ok("actlex run share.actlex");
+    assert_is(ok("grep -ih 'zebulon' d.* m.csv c.md r.html || true"), "");
+    assert_has(file_text("d.tex"), "nothing");
+    assert_has(ok("actlex export e.md 'differ answer --measure score' --reveal && cat e.md"),
+               "Zebulon");
+}
+
+TEST(a_report_repeats_no_test_of_an_activity_whose_id_has_changed)
+{
+    import_two_tasks();
+    ok("actlex differ one two --measure k1 && actlex differ one two --measure keys");
+    ok("actlex vocab --save two.json --where \"task = 'two'\" && actlex vocab --apply two.json");
+    const char *report = ok("actlex report r.md --sections comparisons && cat r.md");
+    assert_has(report, "--measure keys");
+    assert_lacks(report, "--measure k1");
+}

@@ -140,3 +140,11 @@ TEST(a_session_s_row_ends_with_its_attributes)
     assert_is(ok("actlex measures --by participant,side --measure x_flips --csv | cut -d, -f2-"),
               "sessions,x_flips,participant,side\n1,1,p,left\n1,1,p,right");
 }
+
+TEST(altgr_types_a_character)
+{
+    import_text("a.csv", "phrase,time_ms,event,key\na@,0,keydown,a\na@,80,keyup,a\n"
+                         "a@,200,keydown,Control\na@,200,keydown,AltGraph\na@,300,keydown,@\n"
+                         "a@,380,keyup,@\na@,400,keyup,Control\na@,400,keyup,AltGraph\n");
+    assert_has(ok("actlex measures --json"), "\"error_rate\":0,\"kspc\":2,");
+}

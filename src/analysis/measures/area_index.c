@@ -1,6 +1,7 @@
 #include "analysis/measures/area_index.h"
 
 #include "store/areas.h"
+#include "util/number_parser.h"
 
 #define STIMULUS_KEY "stimulus"
 #define MEDIA_EXTENSIONS "png jpg jpeg bmp gif tif tiff webp mp4 avi mov mkv webm wmv"
@@ -106,8 +107,12 @@ static StringTable *terms_of_session(Workspace *workspace, const Session *sessio
     for (size_t i = 0; i < G_N_ELEMENTS(fields); i++)
         add_term(terms, fields[i][0], fields[i][1]);
     g_autoptr(GPtrArray) pairs = session_attributes(workspace, session->id);
-    for (size_t i = 0; i < pairs->len; i += 2)
+    for (size_t i = 0; i < pairs->len; i += 2) {
         add_term(terms, pairs->pdata[i], pairs->pdata[i + 1]);
+        if (g_str_equal(pairs->pdata[i], "trial") &&
+            !number_is_plain_decimal(pairs->pdata[i + 1], '.'))
+            add_term(terms, STIMULUS_KEY, pairs->pdata[i + 1]);
+    }
     return terms;
 }
 

@@ -78,8 +78,8 @@ void partition_clear(Partition *partition)
     g_free(partition->of);
 }
 
-/* Each session's value of the attribute whose folded name comes first in `usual_keys`, without
- * those that merely number a text. NULL if there is no such attribute. The caller frees it. */
+/* Each session's value of the attribute whose folded name comes first in `usual_keys`. NULL if
+ * there is no such attribute, or it merely numbers the texts. The caller frees it. */
 static const char **usual_texts(const Study *study, const char *usual_keys)
 {
     if (!study_first_with_channel(study, CHANNEL_KEYS))
@@ -95,11 +95,15 @@ static const char **usual_texts(const Study *study, const char *usual_keys)
             best_rank = rank;
         }
     }
-    const char **texts = best ? selection_values(study->selection, study->workspace, best) : NULL;
-    for (size_t i = 0; texts && i < study->selection->count; i++)
-        if (texts[i] && (number_is_missing(texts[i]) || number_is_plain_decimal(texts[i], '.')))
+    g_autofree const char **texts =
+        best ? selection_values(study->selection, study->workspace, best) : NULL;
+    bool has_text = false;
+    for (size_t i = 0; texts && i < study->selection->count; i++) {
+        if (texts[i] && number_is_missing(texts[i]))
             texts[i] = NULL;
-    return texts;
+        has_text |= texts[i] && !number_is_plain_decimal(texts[i], '.');
+    }
+    return has_text ? g_steal_pointer(&texts) : NULL;
 }
 
 /* Either text may be NULL. Without a transcribed text the keys are replayed, and letter case is

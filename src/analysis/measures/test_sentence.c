@@ -7,7 +7,7 @@ TestNames test_names(Design design)
     static const TestNames names[DESIGNS] = {
         [DESIGN_PAIRED] = {"paired t", "Wilcoxon", "dz", "W"},
         [DESIGN_INDEPENDENT] = {"Welch t", "Mann-Whitney", "d", "U"},
-        [DESIGN_REPEATED_MEASURES] = {"repeated-measures ANOVA", "Friedman", "ηp²", "χ²"},
+        [DESIGN_REPEATED_MEASURES] = {"repeated-measures ANOVA", "Friedman", "ηₚ²", "χ²"},
         [DESIGN_ONE_WAY] = {"ANOVA", "Kruskal-Wallis", "η²", "H"},
     };
     return names[design];

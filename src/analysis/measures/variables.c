@@ -122,14 +122,35 @@ GPtrArray *variables_standard(const Study *study, Partition groups, MeasureOptio
     return gaze ? g_steal_pointer(&variables) : NULL;
 }
 
-/* NaN unless the text is a number, or yes or no. */
-static double attribute_number(const char *text)
+char attribute_decimal_mark(const char *const *texts, size_t count)
 {
-    ParsedNumber number;
-    if (number_parse_either_mark(text, &number))
-        return (double)number.whole + number.fraction;
+    g_autoptr(GPtrArray) samples = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        if (texts[i] && strpbrk(texts[i], ".,"))
+            g_ptr_array_add(samples, (char *)texts[i]);
+    const char *doubtful = NULL;
+    return number_decimal_mark(samples, false, &doubtful);
+}
+
+/* NaN unless the text is a number, a percentage, a time such as 1:17 (in seconds), or yes or no.
+ * `decimal` is the column's mark, or 0 if that is unknown. */
+static double attribute_number(const char *text, char decimal)
+{
     int truth = number_of_truth(text);
-    return truth < 0 ? NAN : (double)truth;
+    if (truth >= 0)
+        return truth;
+    g_autofree char *bare = g_strndup(text, strlen(text) - (g_str_has_suffix(text, "%") ? 1 : 0));
+    g_auto(GStrv) parts = g_strsplit(g_strchomp(bare), ":", 3);
+    double value = *parts ? 0 : NAN;
+    for (char **part = parts; *part; part++) {
+        ParsedNumber number;
+        bool is_number = number_parse_either_mark(*part, &number) ||
+                         (decimal && number_parse(*part, decimal, &number));
+        double read = is_number ? (double)number.whole + number.fraction : NAN;
+        bool is_out_of_place = parts[1] && (**part == '-' || (part > parts && read >= 60));
+        value = is_out_of_place ? NAN : 60 * value + read;
+    }
+    return value;
 }
 
 static Variable *attribute_variable(const Study *study, Partition groups, const char *key,
@@ -137,15 +158,23 @@ static Variable *attribute_variable(const Study *study, Partition groups, const 
 {
     g_autofree const char **texts = selection_values(study->selection, study->workspace, key);
     g_autofree double *values = session_values_new(study);
+    char decimal = attribute_decimal_mark(texts, texts ? study->selection->count : 0);
     const char *example = NULL;
     size_t unread = 0;
     size_t numbers = 0;
     for (size_t i = 0; texts && i < study->selection->count; i++) {
         if (groups.of[i] == NO_STRING || !texts[i] || number_is_missing(texts[i]))
             continue;
-        values[i] = attribute_number(texts[i]);
+        values[i] = attribute_number(texts[i], decimal);
         example = isnan(values[i]) && !example ? texts[i] : example;
         *(isnan(values[i]) ? &unread : &numbers) += 1;
+    }
+    if (example && number_parse(example, '.', &(ParsedNumber){0})) {
+        fail_as(error, ERROR_USAGE,
+                "--measure: the comma of \"%s\" in %s may mark decimals or thousands", example,
+                key);
+        error_hint(error, "save the sheet without separators of thousands, or with decimal points");
+        return NULL;
     }
     if (example && unread > numbers) {
         fail_as(error, ERROR_USAGE, "--measure: %s holds text such as \"%s\", and not numbers", key,

@@ -25,6 +25,10 @@ static inline double variable_value(const Variable *variable, size_t group)
 /* "MAD (px)". The caller frees it. */
 char *variable_axis_title(const Variable *variable);
 
+/* The decimal mark of an attribute's texts, of which any may be NULL; 0 if a comma in them could
+ * also separate thousands. */
+char attribute_decimal_mark(const char *const *texts, size_t count);
+
 /* Both functions return an array of Variable that the caller frees. */
 
 /* Every Measure, at its own index, and after them any measures of gaze. */

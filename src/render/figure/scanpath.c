@@ -161,7 +161,8 @@ void draw_scanpath(Picture *picture, const Table *table)
     }
     if (has_pursuit)
         legend_add_line(&legend, pursuit_line, "smooth pursuit");
-    legend_add_note(&legend, "numbered in order from the start");
+    legend.next.y += 8; /* the largest key is taller than a line */
+    legend_add_note(&legend, "the first dwells are numbered in order");
     legend_add_omitted(&legend, shown, points->len, "dwell");
 }
 
