@@ -76,11 +76,29 @@ bool study_choose_modality(const Study *study, const char *name, Modality *modal
                    present);
 }
 
+/* Reading an extent goes through all the participant's sessions, so it is read only once. */
+static MouseExtent cached_mouse_extent(const Study *study, const char *participant)
+{
+    g_auto(CacheLease) lease = object_cache_acquire(
+        study->cache, CACHE_MOUSE_EXTENTS,
+        g_strdup_printf("%" G_GINT64_FORMAT, workspace_cache_token(study->workspace)),
+        (GDestroyNotify)g_hash_table_unref);
+    if (!lease.value)
+        lease.value = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, g_free);
+    const MouseExtent *known = g_hash_table_lookup(lease.value, participant);
+    if (known)
+        return *known;
+    MouseExtent extent = participant_mouse_extent(study->workspace, participant);
+    if (!job_cancelled(study->job)) /* or the query may have been interrupted */
+        g_hash_table_insert(lease.value, g_strdup(participant), g_memdup2(&extent, sizeof extent));
+    return extent;
+}
+
 ScreenBounds study_screen(const Study *study, const Session *session)
 {
     if (!isnan(session->screen_width) || session->counts[CHANNEL_MOUSE] == 0)
         return (ScreenBounds){0, 0, session->screen_width, session->screen_height};
-    MouseExtent extent = participant_mouse_extent(study->workspace, session->participant);
+    MouseExtent extent = cached_mouse_extent(study, session->participant);
     return (ScreenBounds){extent.x_min, extent.y_min, extent.x_max - extent.x_min,
                           extent.y_max - extent.y_min};
 }

@@ -27,6 +27,7 @@ enum {
     CACHE_NAME_INDEX,    /* the actions' names, for reading questions */
     CACHE_CHOSEN_IDS,    /* of the last --where that needed no Selection */
     CACHE_STEP_COUNTS,   /* see text/story.h */
+    CACHE_MOUSE_EXTENTS, /* of each participant, for study_screen() */
     CACHE_RERANKER,      /* see search/reranking.h */
     CACHE_ENCODERS,      /* the last: a slot for each EncoderPurpose starts here */
 };

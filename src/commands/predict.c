@@ -117,7 +117,7 @@ static bool evaluate(CommandContext *context, const PredictionDataset *dataset, 
 {
     const Study *study = &context->study;
     g_autoptr(PredictionEvaluation) evaluation = prediction_evaluation_new(
-        study, dataset, read_config(context), option_count_or(context, "folds", SIZE_MAX), error);
+        study, dataset, read_config(context), option_count(context, "folds"), error);
     if (!evaluation)
         return false;
     g_autoptr(Crossval) crossval = prediction_crossval_new(evaluation, shard);
@@ -199,7 +199,8 @@ const Command predict_command = {
         OPTION("model", OPTION_CHOICE, PREDICTION_METHOD_NAMES,
                "evaluate or save only this method, and list each fold's scores"),
         OPTION("folds", OPTION_COUNT, "N",
-               "cross-validation folds, by participant (default: one for each participant)",
+               "cross-validation folds, by participant (default: one for each participant, or 5 if "
+               "that would be slow)",
                .min = 2, .max = 1e6),
         OPTION("trees", OPTION_COUNT, "N",
                "trees in a random forest (default: the best of 10, 50 and 100)", .min = 1,

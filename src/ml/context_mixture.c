@@ -191,6 +191,7 @@ static double mean_loss(const double *gate, double *gradient, void *data)
 bool mixture_gate_fit(MixtureGate *gate, const GArray *examples, const Job *job, GError **error)
 {
     *gate = mixture_gate_default();
-    return lbfgs_minimise(mean_loss, (void *)examples, (double *)gate->weights,
-                          (size_t)MIXTURE_EXPERTS * GATE_INPUTS, 1e-4, MAX_STEPS, job, error);
+    return lbfgs_minimise((LbfgsProblem){mean_loss, NULL, (void *)examples},
+                          (double *)gate->weights, (size_t)MIXTURE_EXPERTS * GATE_INPUTS, 1e-4,
+                          MAX_STEPS, job, error);
 }

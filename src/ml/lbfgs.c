@@ -1,5 +1,6 @@
 #include "ml/lbfgs.h"
 
+#include <cblas.h>
 #include <math.h>
 
 enum { MEMORY = 10, MAX_HALVINGS = 30 };
@@ -7,6 +8,7 @@ enum { MEMORY = 10, MAX_HALVINGS = 30 };
 /* The last few steps, and how each changed the gradient. */
 typedef struct {
     double *steps, *changes;  /* MEMORY rows each, used as a ring */
+    double *scratch;          /* one row */
     double curvature[MEMORY]; /* step · change */
     size_t count;             /* of steps taken */
     size_t size;              /* of a row */
@@ -14,20 +16,32 @@ typedef struct {
 
 static double dot(const double *a, const double *b, size_t size)
 {
-    double sum = 0;
-    for (size_t i = 0; i < size; i++)
-        sum += a[i] * b[i];
-    return sum;
+    return cblas_ddot((int)size, a, 1, b, 1);
 }
 
 static void add_scaled(double *to, double scale, const double *from, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        to[i] += scale * from[i];
+    cblas_daxpy((int)size, scale, from, 1, to, 1);
+}
+
+/* Of the preconditioner, from the last step. The first step has unit length in its metric. */
+static double initial_scale(LbfgsProblem problem, const History *history, const double *gradient)
+{
+    size_t size = history->size;
+    size_t newest = (history->count + MEMORY - 1) % MEMORY;
+    const double *vector = history->count ? history->changes + newest * size : gradient;
+    const double *image = vector;
+    if (problem.precondition) {
+        image = memcpy(history->scratch, vector, size * sizeof *vector);
+        problem.precondition(history->scratch, problem.data);
+    }
+    double squared = dot(vector, image, size);
+    return history->count ? history->curvature[newest] / squared : 1 / sqrt(squared);
 }
 
 /* The two-loop recursion: the negative gradient times an estimate of the inverse Hessian. */
-static void find_direction(const History *history, const double *gradient, double *direction)
+static void find_direction(LbfgsProblem problem, const History *history, const double *gradient,
+                           double *direction)
 {
     size_t size = history->size;
     size_t oldest = history->count - MIN(history->count, MEMORY);
@@ -39,12 +53,9 @@ static void find_direction(const History *history, const double *gradient, doubl
         alpha[row] = dot(history->steps + row * size, direction, size) / history->curvature[row];
         add_scaled(direction, -alpha[row], history->changes + row * size, size);
     }
-    size_t newest = (history->count + MEMORY - 1) % MEMORY;
-    const double *change = history->changes + newest * size;
-    double scale = history->count ? history->curvature[newest] / dot(change, change, size)
-                                  : 1 / sqrt(dot(gradient, gradient, size));
-    for (size_t i = 0; i < size; i++)
-        direction[i] *= scale;
+    if (problem.precondition)
+        problem.precondition(direction, problem.data);
+    cblas_dscal((int)size, initial_scale(problem, history, gradient), direction, 1);
     for (size_t k = oldest; k < history->count; k++) {
         size_t row = k % MEMORY;
         double beta = dot(history->changes + row * size, direction, size) / history->curvature[row];
@@ -60,28 +71,30 @@ static bool has_converged(const double *gradient, size_t size, double tolerance)
     return true;
 }
 
-bool lbfgs_minimise(LbfgsObjective *objective, void *data, double *point, size_t size,
-                    double tolerance, size_t max_steps, const Job *job, GError **error)
+bool lbfgs_minimise(LbfgsProblem problem, double *point, size_t size, double tolerance,
+                    size_t max_steps, const Job *job, GError **error)
 {
-    g_autofree double *memory = g_new0(double, (2 * MEMORY + 4) * size);
-    History history = {
-        .steps = memory + 4 * size, .changes = memory + (4 + MEMORY) * size, .size = size};
+    g_autofree double *memory = g_new0(double, (2 * MEMORY + 5) * size);
+    History history = {.steps = memory + 4 * size,
+                       .changes = memory + (4 + MEMORY) * size,
+                       .scratch = memory + (4 + 2 * MEMORY) * size,
+                       .size = size};
     double *gradient = memory;
     double *direction = memory + size;
     double *trial = memory + 2 * size;
     double *trial_gradient = memory + 3 * size;
-    double value = objective(point, gradient, data);
+    double value = problem.objective(point, gradient, problem.data);
     while (history.count < max_steps && !has_converged(gradient, size, tolerance)) {
         if (!job_check(job, error))
             return false;
-        find_direction(&history, gradient, direction);
+        find_direction(problem, &history, gradient, direction);
         double slope = dot(gradient, direction, size);
         double trial_value = INFINITY;
         for (int halvings = 0; halvings < MAX_HALVINGS; halvings++) {
             double length = ldexp(1, -halvings);
             memcpy(trial, point, size * sizeof *trial);
             add_scaled(trial, length, direction, size);
-            trial_value = objective(trial, trial_gradient, data);
+            trial_value = problem.objective(trial, trial_gradient, problem.data);
             if (trial_value <= value + 1e-4 * length * slope)
                 break;
         }

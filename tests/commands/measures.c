@@ -148,3 +148,14 @@ TEST(altgr_types_a_character)
                          "a@,380,keyup,@\na@,400,keyup,Control\na@,400,keyup,AltGraph\n");
     assert_has(ok("actlex measures --json"), "\"error_rate\":0,\"kspc\":2,");
 }
+
+/* Half of the trajectories lie 0.5 from the other half. */
+TEST(of_very_many_pairs_a_sample_is_measured)
+{
+    ok("{ echo session,time_ms,x,y; for i in $(seq 1500); do echo $i,0,0,$((i %% 2 * 50)); "
+       "echo $i,9,100,$((i %% 2 * 50)); done; } >a.csv && actlex import a.csv --screen 100x100 "
+       "--task t");
+    const char *distances = ok("actlex distances --json");
+    g_assert_cmpfloat(number(distances, "pairs"), ==, 1124250);
+    assert_measure(distances, "distance", 0.5 * 750 * 750 / 1124250);
+}

@@ -6,7 +6,7 @@ TEST(next_tap)
 {
     if (!import_real("taps-and-gaze.csv.gz"))
         return;
-    const char *table = ok("actlex predict next --json");
+    const char *table = ok("actlex predict next --folds 30 --json");
     g_assert_cmpfloat(number(table, "top1"), >=, 0.78);
     g_assert_cmpfloat(top1(table, "forest", "A"), >=, 0.750 - 0.01);
     g_assert_cmpfloat(top1(table, "forest", "G"), >=, 0.264 - 0.01);
@@ -22,7 +22,7 @@ TEST(the_sentence_being_tapped)
 {
     if (!import_real("taps-and-gaze.csv.gz"))
         return;
-    const char *table = ok("actlex predict intent --no-gaze --json");
+    const char *table = ok("actlex predict intent --no-gaze --folds 30 --json");
     g_assert_cmpfloat(number(table, "top1"), >=, 0.92);
     g_assert_cmpfloat(top1(table, "forest", "A"), >=, 0.732 - 0.01);
 }

@@ -59,7 +59,7 @@ TEST(completion_knows_commands_options_values_and_paths)
     put_file("my logs/a.csv", "");
     assert_is(completed("le"), "0 learn, lengths");
     assert_is(completed("vocab --m"), "6 --match, --merges, --modality");
-    assert_is(completed("vocab --sort "), "13 count, length");
+    assert_is(completed("vocab --sort "), "13 count, length, surprise");
     assert_is(completed("show p2"), "5 p2-one, p2-two");
     assert_is(completed("compare one t"), "12 two");
     assert_is(completed("import my"), "7 my\\ logs/");

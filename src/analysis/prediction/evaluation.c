@@ -6,6 +6,9 @@
 /* A score in a shard file: the method, the input, and then the fields of FoldScore in order. */
 #define PACKED_SCORE "(sstddddttd)"
 
+/* By default each participant has a fold, unless all the methods would then take more than so many
+ * seconds on one thread. */
+enum { MAX_LEAVE_ONE_OUT_SECONDS = 20, FEWER_FOLDS = 5 };
 enum { MIN_ANNOUNCED_FOLDS = 6, MIN_ANNOUNCED_WORK = 1000000 /* points times folds */ };
 
 void prediction_evaluation_free(PredictionEvaluation *evaluation)
@@ -19,6 +22,16 @@ void prediction_evaluation_free(PredictionEvaluation *evaluation)
 static bool is_testable(const PredictionDataset *dataset, size_t sequence)
 {
     return !dataset->gaze.values || sequence_has_gaze(dataset, sequence);
+}
+
+/* It is the same for every method, so that their scores can be compared. */
+static size_t default_folds(const PredictionEvaluation *evaluation)
+{
+    const PredictionDataset *dataset = evaluation->dataset;
+    EnsembleConfig everything = {.target = evaluation->config.target, .methods = ALL_METHODS};
+    double seconds = ensemble_estimate_seconds(dataset, &everything, evaluation->points);
+    return seconds * (double)dataset->participants->count > MAX_LEAVE_ONE_OUT_SECONDS ? FEWER_FOLDS
+                                                                                      : SIZE_MAX;
 }
 
 /* Only participants who have a point to test get a fold. The others are always in training. */
@@ -37,7 +50,7 @@ static void assign_folds(PredictionEvaluation *evaluation, size_t max_folds)
         names[count] = dataset->participants->items[ids[count]];
         count++;
     }
-    evaluation->folds = max_folds;
+    evaluation->folds = max_folds ? max_folds : default_folds(evaluation);
     g_autofree uint32_t *folds = folds_by_participant(names, count, &evaluation->folds);
     evaluation->participant_folds = g_new0(size_t, dataset->participants->count + 1);
     for (size_t i = 0; i < dataset->participants->count; i++)

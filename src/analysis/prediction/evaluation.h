@@ -26,8 +26,9 @@ typedef struct {
 } PredictionEvaluation;
 
 /* If the dataset has gaze, two participants must have some, and only sessions with gaze are tested,
- * so that every input is scored on the same points. There are at most `max_folds` folds. Fails with
- * ERROR_NO_DATA, saying what to change, if there is too little to learn from. */
+ * so that every input is scored on the same points. There are at most `max_folds` folds; 0 gives
+ * one for each participant or, if that would be slow, five. Fails with ERROR_NO_DATA, saying what
+ * to change, if there is too little to learn from. */
 PredictionEvaluation *prediction_evaluation_new(const Study *study,
                                                 const PredictionDataset *dataset,
                                                 EnsembleConfig config, size_t max_folds,
