@@ -4,7 +4,10 @@
 
 #include <math.h>
 
-enum { MAX_INSERTION_SORT = 24 }; /* more rows than this get a counting sort */
+enum {
+    MAX_INSERTION_SORT = 8, /* more rows than this get a counting sort */
+    ROWS_AT_ONCE = 64,      /* that go down a tree side by side */
+};
 
 /* A row of the bootstrap. */
 typedef struct {
@@ -20,6 +23,8 @@ typedef struct {
     bool truncatable;
     BootstrapRow *sorted;   /* room for all rows */
     uint32_t *starts;       /* of the counting sort, for each bin; zero between uses */
+    uint64_t *used_bins;    /* a bit for each bin; zero between uses */
+    uint32_t *listed_bins;  /* room for all bins */
     uint32_t *node_weights; /* the node's weight in each class; zero between nodes */
     uint32_t *left_weights; /* the same for the rows left of a split */
     uint32_t *present;      /* the classes that the node has */
@@ -56,23 +61,34 @@ static bool sort_by(const TreeBuilder *builder, BootstrapRow *rows, size_t count
         }
         return sorted[0].bin != sorted[count - 1].bin;
     }
-    size_t low = UINT16_MAX;
-    size_t high = 0;
+    uint64_t *used = builder->used_bins;
     for (size_t i = 0; i < count; i++) {
         size_t bin = rows[i].bin = bins[rows[i].row];
         starts[bin]++;
-        low = MIN(low, bin);
-        high = MAX(high, bin);
+        used[bin / 64] |= UINT64_C(1) << bin % 64;
     }
-    for (uint32_t bin = (uint32_t)low, start = 0; bin <= high; bin++) {
-        uint32_t size = starts[bin];
-        starts[bin] = start;
+    if (starts[rows->bin] == count) {
+        starts[rows->bin] = 0;
+        used[rows->bin / 64] = 0;
+        return false;
+    }
+    /* A node has few of the thousands of bins that a categorical column can have. */
+    size_t words = (builder->data->max_bins + 63) / 64;
+    uint32_t *listed = builder->listed_bins;
+    size_t bin_count = 0;
+    for (size_t word = 0; word < words; word++)
+        for (; used[word]; used[word] &= used[word] - 1)
+            listed[bin_count++] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(used[word]);
+    for (uint32_t i = 0, start = 0; i < bin_count; i++) {
+        uint32_t size = starts[listed[i]];
+        starts[listed[i]] = start;
         start += size;
     }
-    for (size_t i = 0; low < high && i < count; i++)
+    for (size_t i = 0; i < count; i++)
         sorted[starts[rows[i].bin]++] = rows[i];
-    memset(starts + low, 0, (high - low + 1) * sizeof *starts);
-    return low < high;
+    for (size_t i = 0; i < bin_count; i++)
+        starts[listed[i]] = 0;
+    return true;
 }
 
 /* Tries every split of the sorted rows. Rows move to the left one by one, and the sums of squares
@@ -206,7 +222,8 @@ DecisionTree tree_grow(const BinnedData *data, size_t depth, bool truncatable, u
         count += draws[row] > 0;
     }
     g_autofree uint32_t *counts =
-        g_new0(uint32_t, data->max_bins + 3 * data->classes + 1 + 2 * data->columns);
+        g_new0(uint32_t, 2 * data->max_bins + 3 * data->classes + 1 + 2 * data->columns);
+    g_autofree uint64_t *used_bins = g_new0(uint64_t, data->max_bins / 64 + 1);
     TreeBuilder builder = {.data = data,
                            .tree = {g_array_new(false, false, sizeof(TreeNode)),
                                     g_array_new(false, false, sizeof(SparseEntry))},
@@ -215,7 +232,9 @@ DecisionTree tree_grow(const BinnedData *data, size_t depth, bool truncatable, u
                            .truncatable = truncatable,
                            .sorted = rows + data->rows,
                            .starts = counts,
-                           .node_weights = counts + data->max_bins};
+                           .used_bins = used_bins,
+                           .listed_bins = counts + data->max_bins,
+                           .node_weights = counts + 2 * data->max_bins};
     builder.left_weights = builder.node_weights + data->classes;
     builder.present = builder.left_weights + data->classes;
     builder.columns = builder.present + data->classes + 1;
@@ -232,6 +251,55 @@ void tree_clear(DecisionTree *tree)
 {
     g_clear_pointer(&tree->nodes, g_array_unref);
     g_clear_pointer(&tree->class_probs, g_array_unref);
+}
+
+/* Takes the rows down one level at a time, without a branch, so that their waits for memory
+ * overlap. A row that is at a leaf stays there. */
+static void descend(const TreeNode *nodes, DenseMatrix features, size_t depth, uint32_t *reached)
+{
+    uint32_t moving[ROWS_AT_ONCE];
+    size_t count = features.rows;
+    for (uint32_t row = 0; row < count; row++) {
+        moving[row] = row;
+        reached[row] = 0;
+    }
+    for (; count > 0 && depth > 0; depth--) {
+        size_t left = 0;
+        for (size_t i = 0; i < count; i++) {
+            uint32_t row = moving[i];
+            TreeNode node = nodes[reached[row]];
+            uint32_t goes_left =
+                -(uint32_t)(dense_row(features, row)[node.column] <= node.threshold);
+            uint32_t next = ((reached[row] + 1) & goes_left) | (node.right & ~goes_left);
+            uint32_t is_inner = -(uint32_t)(node.right != 0);
+            reached[row] = (next & is_inner) | (reached[row] & ~is_inner);
+            __builtin_prefetch(&nodes[next]);
+            moving[left] = row;
+            left += node.right != 0;
+        }
+        count = left;
+    }
+}
+
+void tree_vote(const DecisionTree *tree, DenseMatrix features, size_t depth, float weight,
+               DenseMatrix votes)
+{
+    const TreeNode *nodes = &g_array_index(tree->nodes, TreeNode, 0);
+    const SparseEntry *probabilities = (const SparseEntry *)(void *)tree->class_probs->data;
+    for (size_t first = 0; first < features.rows; first += ROWS_AT_ONCE) {
+        size_t count = MIN(ROWS_AT_ONCE, features.rows - first);
+        uint32_t reached[ROWS_AT_ONCE] = {0};
+        descend(nodes, (DenseMatrix){dense_row(features, first), count, features.columns}, depth,
+                reached);
+        for (size_t i = 0; i < count; i++)
+            __builtin_prefetch(probabilities + nodes[reached[i]].first_prob);
+        for (size_t i = 0; i < count; i++) {
+            const TreeNode *node = &nodes[reached[i]];
+            float *row = dense_row(votes, first + i);
+            for (size_t k = node->first_prob; k < node[1].first_prob; k++)
+                row[probabilities[k].column] += weight * probabilities[k].value;
+        }
+    }
 }
 
 /* A 32-bit member of a struct, which is saved as one array with an item for each struct. */

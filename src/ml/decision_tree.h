@@ -3,6 +3,7 @@
  * root of the columns. */
 #pragma once
 
+#include "ml/dense.h"
 #include "ml/sparse.h"
 #include "util/random.h"
 
@@ -40,16 +41,7 @@ void tree_clear(DecisionTree *tree);
 GVariant *tree_pack(const DecisionTree *tree);
 bool tree_unpack(GVariant *fields, size_t columns, size_t classes, DecisionTree *tree);
 
-/* Adds to `votes` the class probabilities, times `weight`, of the node that a row reaches within
- * `depth`. */
-static inline void tree_vote(const DecisionTree *tree, const float *row, size_t depth, float weight,
-                             float *votes)
-{
-    const TreeNode *nodes = (const TreeNode *)(void *)tree->nodes->data;
-    const TreeNode *node = nodes;
-    for (; node->right && depth > 0; depth--)
-        node = row[node->column] <= node->threshold ? node + 1 : nodes + node->right;
-    for (size_t i = node->first_prob; i < node[1].first_prob; i++)
-        votes[g_array_index(tree->class_probs, SparseEntry, i).column] +=
-            weight * g_array_index(tree->class_probs, SparseEntry, i).value;
-}
+/* Adds to each row of `votes` the class probabilities, times `weight`, of the node that the same
+ * row of `features` reaches within `depth`. */
+void tree_vote(const DecisionTree *tree, DenseMatrix features, size_t depth, float weight,
+               DenseMatrix votes);

@@ -3,7 +3,7 @@
 #include "data/value.h"
 #include "ml/decision_tree.h"
 
-enum { BINS = 128, SAMPLED_FOR_BINS = 1024, MAX_BLOCK_ROWS = 1024 };
+enum { BINS = 128, SAMPLED_FOR_BINS = 1024, MAX_BLOCK_ROWS = 4096 };
 
 struct Forest {
     ForestSize size;
@@ -111,14 +111,14 @@ static void predict_block(size_t index, void *data)
 {
     const ForestBatch *batch = data;
     size_t first = index * batch->block;
-    size_t end = MIN(first + batch->block, batch->features.rows);
-    memset(dense_row(batch->probabilities, first), 0,
-           (end - first) * batch->probabilities.columns * sizeof(float));
+    size_t count = MIN(batch->block, batch->features.rows - first);
+    DenseMatrix features = {dense_row(batch->features, first), count, batch->features.columns};
+    DenseMatrix votes = {dense_row(batch->probabilities, first), count,
+                         batch->probabilities.columns};
+    memset(votes.values, 0, count * votes.columns * sizeof(float));
     for (size_t tree = 0; tree < batch->size.trees; tree++)
-        for (size_t row = first; row < end; row++)
-            tree_vote(&batch->forest->trees[tree], dense_row(batch->features, row),
-                      batch->size.depth, 1 / (float)batch->size.trees,
-                      dense_row(batch->probabilities, row));
+        tree_vote(&batch->forest->trees[tree], features, batch->size.depth,
+                  1 / (float)batch->size.trees, votes);
 }
 
 void forest_predict_proba(const Forest *forest, ForestSize size, DenseMatrix features,
