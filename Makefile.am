@@ -10,6 +10,9 @@ actlex_SOURCES = src/main.c
 # They hold the version.
 $(libactlex_a_OBJECTS) $(libgpu_a_OBJECTS) $(actlex_cairo_so_OBJECTS): $(srcdir)/configure.ac
 
+# They hold the folders of the installation, which configure may change.
+src/util/module.$(OBJEXT) man/actlex.1: Makefile
+
 noinst_LIBRARIES = libactlex.a
 nodist_libactlex_a_SOURCES = embedded_files.c
 libactlex_a_SOURCES =
@@ -173,11 +176,11 @@ adapter_files = \
 	adapters/search/adapter_config.json adapters/search/adapter_model.safetensors \
 	adapters/summaries/adapter_config.json adapters/summaries/adapter_model.safetensors \
 	adapters/summaries_large/adapter_config.json adapters/summaries_large/adapter_model.safetensors
-EXTRA_DIST += adapters/summaries_large/README.md
 src/llm/built_in_adapters.$(OBJEXT): $(adapter_files)
-EXTRA_DIST += adapters/goals/README.md adapters/goals/goals.tsv
-EXTRA_DIST += adapters/search/README.md adapters/search/queries.tsv
-EXTRA_DIST += $(adapter_files) adapters/summaries/README.md adapters/summaries/targets.tsv
+EXTRA_DIST += $(adapter_files) adapters/goals/goals.tsv adapters/search/queries.tsv adapters/summaries/targets.tsv
+adapter_credits = \
+	adapters/goals/README.md adapters/search/README.md \
+	adapters/summaries/README.md adapters/summaries_large/README.md
 
 # The manual. Its list of commands comes from the command table.
 
@@ -233,7 +236,7 @@ documents = \
 	docs/tutorial.md
 completionsdir = $(datadir)/bash-completion/completions
 dist_completions_DATA = completions/actlex
-nobase_dist_doc_DATA = README.md ARCHITECTURE.md CHANGELOG.md CONTRIBUTING.md $(documents)
+nobase_dist_doc_DATA = README.md ARCHITECTURE.md CHANGELOG.md CONTRIBUTING.md $(documents) $(adapter_credits)
 EXTRA_DIST += docs/images/make
 
 man/actlex.1: man/actlex.1.in man/reference$(EXEEXT)
@@ -246,6 +249,15 @@ docs: man/reference$(EXEEXT)
 
 CLEANFILES += man/actlex.1
 EXTRA_DIST += man/actlex.1.in quickstart build-aux/install-packages
+
+# The Debian package.
+
+EXTRA_DIST += debian/changelog debian/control debian/copyright debian/rules debian/source/format
+EXTRA_DIST += build-aux/check-packages
+
+dist-hook:
+	@head -n 1 $(srcdir)/debian/changelog | grep -qF '($(VERSION))' || \
+	    { echo 'debian/changelog must start with version $(VERSION)' >&2; exit 1; }
 
 # Tests. Each program prints TAP.
 
