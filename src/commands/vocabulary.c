@@ -264,7 +264,7 @@ const Command vocab_command = {
         &reveal_option, &replace_option,
         OPTION("apply", OPTION_TEXT, "FILE",
                "use a saved vocabulary in place of this workspace's own, until `learn`",
-               .completion = COMPLETE_PATH, .mutates = true)),
+               .completion = COMPLETE_PATH, .mutates = true, .plain_view = true)),
     .needs = NEEDS_SESSIONS,
     .run = run_vocab,
 };
