@@ -217,3 +217,15 @@ TEST(every_input_is_scored_on_the_same_points_and_lost_gaze_is_none)
     ok("actlex report r.md --px-per-degree 40");
     assert_is(rows("SELECT count(*) FROM completed_runs"), "2");
 }
+
+TEST(a_large_log_has_five_folds_by_default)
+{
+    const char *actions = "a b c d a b c e a b c d a b c e a b c d a b c e";
+    import_text("few.csv", format(VISIT_HEADER "%s", visits("few", 12, actions)));
+    assert_is(column(ok("actlex predict next --model bayes --estimate --json"), "fits"), "12");
+    import_text("many.csv", format(VISIT_HEADER "%s", visits("many", 200, actions)));
+    assert_is(column(ok("actlex predict next --model bayes --estimate --json"), "fits"), "5");
+    assert_is(
+        column(ok("actlex predict next --model bayes --folds 1000000 --estimate --json"), "fits"),
+        "212");
+}

@@ -164,3 +164,13 @@ TEST(gestures_are_a_modality_that_must_be_asked_for)
     assert_is(column(ok("actlex match @g1 --json"), "last_step"), "4|4|4");
     assert_is(column(ok("actlex show 1 --atoms gestures:1-1 --json"), "step"), "2|3");
 }
+
+/* Without a screen's size, places are relative to all that the participant's mouse covered. */
+TEST(a_new_session_widens_the_screen_of_earlier_ones_within_one_process)
+{
+    put_file("a.csv", "participant,time_ms,event,x,y\np,0,mousemove,0,0\np,9,mousedown,100,100\n");
+    put_file("b.csv", "participant,time_ms,event,x,y\np,0,mousemove,0,0\np,9,mousedown,900,900\n");
+    put_file("s.actlex", "import a.csv\nshow a\nimport b.csv\nshow a\n");
+    const char *shown = ok("actlex run s.actlex | grep -o 'top left\\|bottom right' | uniq");
+    assert_is(shown, "bottom right\ntop left");
+}

@@ -6,9 +6,9 @@
 /* A score in a shard file: the method, the input, and then the fields of FoldScore in order. */
 #define PACKED_SCORE "(sstddddttd)"
 
-/* By default each participant has a fold, unless all the methods would then take more than so many
- * seconds on one thread. */
-enum { MAX_LEAVE_ONE_OUT_SECONDS = 20, FEWER_FOLDS = 5 };
+/* By default each participant has a fold, unless all the methods are then estimated to take over so
+ * many seconds on one thread. */
+enum { MAX_LEAVE_ONE_OUT_SECONDS = 5, FEWER_FOLDS = 5 };
 enum { MIN_ANNOUNCED_FOLDS = 6, MIN_ANNOUNCED_WORK = 1000000 /* points times folds */ };
 
 void prediction_evaluation_free(PredictionEvaluation *evaluation)
