@@ -60,6 +60,49 @@ static bool add_values_of_key(const CommandContext *context, const char *key, GP
     return true;
 }
 
+/* The value without what a typist varies: letter case, Unicode's forms and a full stop. The caller
+ * frees it. */
+static char *loose_spelling(const char *value)
+{
+    g_autofree char *valid = g_utf8_make_valid(value, -1);
+    g_autofree char *normal = g_utf8_normalize(valid, -1, G_NORMALIZE_NFKC);
+    return g_utf8_casefold(normal,
+                           (gssize)strlen(normal) - (g_str_has_suffix(normal, ".") ? 1 : 0));
+}
+
+/* Fails if some selected session spells the group's value in another way, unless the user has named
+ * that spelling too. Such a session would be left out or, with one KEY, form a group of its own. */
+static bool check_spellings(const CommandContext *context, const char *group, GError **error)
+{
+    const Study *study = &context->study;
+    const char *value = NULL;
+    g_autofree char *key = group_key(study->workspace, group, &value, NULL);
+    g_autofree const char **values =
+        key ? selection_values(study->selection, study->workspace, key) : NULL;
+    g_autofree char *wanted = values ? loose_spelling(value) : NULL;
+    g_autoptr(StringTable) checked = string_table_new();
+    for (size_t i = 0; values && command_argument(context, i); i++) {
+        const char *named = command_argument(context, i);
+        string_table_add(checked, strchr(named, '=') ? strchr(named, '=') + 1 : named);
+    }
+    for (size_t i = 0; values && i < study->selection->count; i++) {
+        size_t known = checked->count;
+        if (!values[i] || g_str_equal(values[i], value) ||
+            string_table_add(checked, values[i]) < known)
+            continue;
+        g_autofree char *found = loose_spelling(values[i]);
+        if (!g_str_equal(found, wanted))
+            continue;
+        fail(error, "%s has both \"%s\" and \"%s\"", key, text_excerpt(value).text,
+             text_excerpt(values[i]).text);
+        return error_hint(
+            error,
+            "if they mean the same, correct one with `label --where CONDITION "
+            "--set KEY=VALUE`; if not, name both as groups, or write a group as \"KEY = 'VALUE'\"");
+    }
+    return true;
+}
+
 static bool read_groups(CommandContext *context, Groups *groups, GError **error)
 {
     bool has_key = !command_argument(context, 1);
@@ -71,7 +114,8 @@ static bool read_groups(CommandContext *context, Groups *groups, GError **error)
         g_ptr_array_add(groups->written, g_strdup(command_argument(context, i)));
     for (size_t i = 0; i < groups->written->len; i++) {
         const char *group = groups->written->pdata[i];
-        bool *members = command_prepare_condition(context, group, error)
+        bool *members = command_prepare_condition(context, group, error) &&
+                                check_spellings(context, group, error)
                             ? group_members(context, group, error)
                             : NULL;
         if (!members)

@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <stdio_ext.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -119,7 +120,10 @@ static bool temp_file_open(TempFile *file, const char *path, GError **error)
         file->path = descriptor < 0 ? NULL : g_steal_pointer(&name);
     }
     file->stream = descriptor < 0 ? NULL : fdopen(descriptor, "w");
-    return file->stream || cannot_write(path, error);
+    if (!file->stream)
+        return cannot_write(path, error);
+    __fsetlocking(file->stream, FSETLOCKING_BYCALLER); /* only one thread writes to it */
+    return true;
 }
 
 static bool link_as(const TempFile *file, const char *path)

@@ -204,6 +204,16 @@ static bool parse_number(const Reader *reader, const char *text, double *value)
     return true;
 }
 
+/* Whether a number such as 1.440 is as likely to be over a thousand, as in a German spreadsheet. */
+static bool point_may_group(const Reader *reader, const char *text)
+{
+    enum { MAX_LIKELY = 20000 };
+    ParsedNumber number;
+    return reader->separator == ';' && strchr(text, '.') && number_parse(text, '.', &number) &&
+           number_parse(text, ',', &number) && llabs(number.whole) >= 1000 &&
+           llabs(number.whole) < MAX_LIKELY;
+}
+
 /* NaN if the cell is empty. A length may end in "px" or "%", and a time in any unit. */
 static bool read_number(const Reader *reader, Part part, double *value, GError **error)
 {
@@ -215,8 +225,12 @@ static bool read_number(const Reader *reader, Part part, double *value, GError *
     double scale = g_str_has_suffix(text, "%") ? 0.01 : reader->scales[part];
     if (!is_time && (g_str_has_suffix(text, "%") || g_str_has_suffix(text, "px")))
         text[strlen(text) - (g_str_has_suffix(text, "%") ? 1 : 2)] = '\0';
+    if (point_may_group(reader, g_strstrip(text)))
+        return fail_cell(reader, part,
+                         "clear: its point may mark decimals or thousands; write 1440 or 1,44",
+                         error);
     int64_t us = 0;
-    if (parse_number(reader, g_strstrip(text), value))
+    if (parse_number(reader, text, value))
         *value *= scale;
     else if (is_time && duration_parse(text, &us, NULL))
         *value = (double)us / 1000;

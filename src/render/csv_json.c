@@ -1,6 +1,9 @@
 #include "render/csv_json.h"
 
+#include "util/json_scalars.h"
+
 #include <csv.h>
+#include <math.h>
 #include <yajl/yajl_gen.h>
 
 static bool is_data(const Column *column)
@@ -8,10 +11,19 @@ static bool is_data(const Column *column)
     return column->use == USE_EVERYWHERE || column->use == USE_DATA;
 }
 
+static SmallString format_integer(int64_t integer)
+{
+    SmallString digits;
+    *json_put_integer(digits.text, integer) = '\0';
+    return digits;
+}
+
 SmallString format_exact_number(Value value)
 {
     if (value.type == VALUE_INT)
-        return small_printf("%" G_GINT64_FORMAT, value.integer);
+        return format_integer(value.integer);
+    if (fabs(value.real) >= 1 && fabs(value.real) < 1e15 && value.real == trunc(value.real))
+        return format_integer((int64_t)value.real);
     SmallString brief = small_printf("%.15g", value.real);
     return g_ascii_strtod(brief.text, NULL) == value.real ? brief
                                                           : small_printf("%.17g", value.real);
@@ -22,8 +34,21 @@ static char *valid_text(const char *text, bool to_terminal)
     return to_terminal ? text_printable(text, true) : g_utf8_make_valid(text, -1);
 }
 
+/* Whether the text surely needs no quotes, guard or repair. */
+static bool is_plain(const char *text)
+{
+    const char *at = text;
+    while (g_ascii_isalnum(*at) || (at > text && (*at == '_' || *at == '-' || *at == '.')))
+        at++;
+    return at > text && !*at;
+}
+
 static void write_csv_text(const char *text, FILE *stream, bool to_terminal)
 {
+    if (is_plain(text)) {
+        (void)fputs(text, stream);
+        return;
+    }
     const char *first = text + strspn(text, " ");
     bool guarded = *text == '\'' || (*first && strchr("=+-@\t\r\n", *first));
     g_autofree char *valid = valid_text(text, to_terminal);

@@ -82,6 +82,7 @@ TEST(a_bad_file_is_explained_and_changes_nothing)
         {"name,x,y,width,height\na,0,0,9,9\nb,0,0,wide,9\n",
          "bad.csv:3: \"wide\" in column \"width\""},
         {"name,x,y\na,1,2\n", "has no place"},
+        {"name;x;y;width;height\na;0;0;1.440;110,5\n", "may mark decimals or thousands"},
         {"name,left,top,right,bottom\na,0,90,50,10\n", "has no size"},
         {"name,x,y,width,height\na,0,0,90,90\nb,0,0,0.5,0.5\n", "some in fractions"},
         {"name,x,y,width,height,start,end\na,0,0,9,9,2s,1s\n", "ends at 1000 ms"},

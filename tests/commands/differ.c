@@ -213,6 +213,16 @@ TEST(numbers_are_read_as_sheets_write_them)
     assert_fails(2, "actlex differ layout --measure answer", "may mark decimals or thousands");
 }
 
+TEST(a_value_with_two_spellings_is_not_silently_split)
+{
+    import_answers("left|left|Left.|right|right|right");
+    assert_fails(1, "actlex differ answer --measure score", "answer has both");
+    assert_fails(1, "actlex differ left right --measure score", "has both \"left\" and \"Left.\"");
+    assert_is(column(ok("actlex differ left Left. right --measure score --json"), "n_b"), "1");
+    assert_is(column(ok("actlex differ \"answer = 'left'\" right --measure score --json"), "n_a"),
+              "2");
+}
+
 TEST(missing_values_are_counted_and_exported_as_null)
 {
     import_answers("20,5|n/a|3|4||6");
