@@ -41,8 +41,7 @@ static void check_options(const Option *const *options)
         /* These names mean the same in every command, and the workbench acts on the flags. */
         g_assert_true(option->dry_run || !g_str_equal(option->name, "dry-run"));
         g_assert_true(option->confirms || !g_str_equal(option->name, "yes"));
-        bool applies_vocabulary = g_strcmp0(option->value_name, "FILE") == 0;
-        g_assert_true(option->plain_view || applies_vocabulary ||
+        g_assert_true(option->plain_view ||
                       !word_in_list(option->name, "apply brief estimate forget"));
     }
 }
