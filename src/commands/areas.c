@@ -143,10 +143,7 @@ static bool list_areas(CommandContext *context, GError **error)
     if (only && name == NO_STRING)
         return fail_as(error, ERROR_USAGE, "--area: there is no area \"%s\"", only);
     const char *key = option_text(context, "by");
-    g_autofree const char **values =
-        key ? group_by_values(context, key, error) : g_new0(const char *, study->selection->count);
-    for (size_t i = 0; !key && i < study->selection->count; i++)
-        values[i] = "";
+    g_autofree const char **values = group_by_values(context, key, error);
     g_autoptr(GArray) scanpaths =
         values ? study_scanpaths(study, CHANNEL_GAZE, gaze_settings_from_options(context),
                                  context->result, error)

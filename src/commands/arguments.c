@@ -137,7 +137,8 @@ char *group_key(Workspace *workspace, const char *group, const char **value, GEr
             return key;
         g_free(key);
     }
-    fail_empty_group(workspace, group, error);
+    if (error) /* the message reads every attribute again */
+        fail_empty_group(workspace, group, error);
     return NULL;
 }
 
@@ -204,9 +205,13 @@ bool *group_members(const CommandContext *context, const char *group, GError **e
 
 const char **group_by_values(const CommandContext *context, const char *key, GError **error)
 {
-    const char **values = selection_values(context->study.selection, context->study.workspace, key);
+    Selection *selection = context->study.selection;
+    const char **values = key ? selection_values(selection, context->study.workspace, key)
+                              : g_new0(const char *, selection->count + 1);
     if (!values)
         fail_unknown_key(key, error);
+    for (size_t i = 0; values && !key && i < selection->count; i++)
+        values[i] = "all";
     return values;
 }
 

@@ -26,7 +26,8 @@ char *group_key(Workspace *workspace, const char *group, const char **value, GEr
  * "KEY=VALUE", a bare value of a field or of only one attribute, or a condition of --where.
  * Fails if the group is empty. The caller frees the array. */
 bool *group_members(const CommandContext *context, const char *group, GError **error);
-/* selection_values() of the study, for the key that --by gives. Fails if there is no such key. */
+/* selection_values() of the study, for the key that --by gives. Fails if there is no such key.
+ * If `key` is NULL, every session's value is "all". */
 const char **group_by_values(const CommandContext *context, const char *key, GError **error);
 
 /* The sessions (const Session *) that a command is to change: those that its arguments name, or

@@ -16,15 +16,10 @@ static void add_points(Table *table, const char *group, const MeanTrajectory *me
 /* The names of the groups, sorted. Without --by there is one group. The caller frees the array. */
 static const char **read_groups(const CommandContext *context, StringTable *groups, GError **error)
 {
-    const char *key = option_text(context, "by");
-    size_t count = context->study.selection->count;
-    const char **values =
-        key ? group_by_values(context, key, error) : g_new0(const char *, count + 1);
-    for (size_t i = 0; values && i < count; i++) {
-        values[i] = key ? values[i] : "all";
+    const char **values = group_by_values(context, option_text(context, "by"), error);
+    for (size_t i = 0; values && i < context->study.selection->count; i++)
         if (values[i])
             string_table_add(groups, values[i]);
-    }
     g_free(string_table_sort(groups));
     return values;
 }

@@ -126,6 +126,14 @@ typedef struct {
 void timeline_free(Timeline *timeline);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timeline, timeline_free)
 
+static inline bool events_have_kind(const Event *events, size_t count, EventKind kind)
+{
+    for (size_t i = 0; i < count; i++)
+        if (events[i].kind == kind)
+            return true;
+    return false;
+}
+
 /* Sorts the events by time, keeping the order of ties, with those that have no time last. Returns
  * whether any moved. */
 bool timeline_sort(Timeline *timeline);

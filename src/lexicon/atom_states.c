@@ -42,8 +42,7 @@ AtomState *atom_states(const Timeline *timeline, const AtomSequence *atoms, Moda
 {
     AtomState *states = g_new0(AtomState, atoms->count + 1);
     Devices devices = {.timeline = timeline, .x = NAN, .y = NAN};
-    for (size_t i = 0; i < timeline->count; i++)
-        devices.logs_releases |= timeline->events[i].kind == EVENT_KEY_UP;
+    devices.logs_releases = events_have_kind(timeline->events, timeline->count, EVENT_KEY_UP);
     for (size_t i = 0; i < atoms->count && modality_has_states(modality); i++) {
         const Event *event = &timeline->events[atoms->events[i]];
         states[i] = event_channel(event->kind) == CHANNEL_KEYS

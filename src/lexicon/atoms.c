@@ -50,9 +50,7 @@ const char *area_name(uint8_t area)
 /* A click is left out if the log has button presses too, as it would repeat them. */
 static void choose_events(AtomSequence *sequence, const Timeline *timeline, Modality modality)
 {
-    bool has_presses = false;
-    for (size_t i = 0; i < timeline->count; i++)
-        has_presses |= timeline->events[i].kind == EVENT_MOUSE_DOWN;
+    bool has_presses = events_have_kind(timeline->events, timeline->count, EVENT_MOUSE_DOWN);
     for (size_t i = 0; i < timeline->count; i++) {
         EventKind kind = timeline->events[i].kind;
         if (modality_includes(modality, event_channel(kind)) &&

@@ -69,9 +69,7 @@ static void press(Editor *editor, const char *key, unsigned held)
 GArray *transcription_from_keys(const Timeline *timeline)
 {
     const Event *end = timeline->events + timeline->count;
-    bool has_releases = false;
-    for (const Event *event = timeline->events; event < end; event++)
-        has_releases |= event->kind == EVENT_KEY_UP;
+    bool has_releases = events_have_kind(timeline->events, timeline->count, EVENT_KEY_UP);
     g_autoptr(GArray) text = g_array_new(false, false, sizeof(gunichar));
     g_autoptr(GArray) after = g_array_new(false, false, sizeof(gunichar));
     HeldModifiers modifiers = {0};

@@ -157,9 +157,8 @@ GArray *mouse_gestures(const Event *events, size_t count, ScreenBounds screen)
                            .y = NAN,
                            .stroke.first = NO_EVENT,
                            .press = NO_EVENT};
-    bool has_presses = false; /* then its clicks only repeat them */
-    for (size_t i = 0; i < count; i++)
-        has_presses |= events[i].kind == EVENT_MOUSE_DOWN;
+    /* In a log with presses, the clicks only repeat them. */
+    bool has_presses = events_have_kind(events, count, EVENT_MOUSE_DOWN);
     size_t last = NO_EVENT;
     for (size_t i = 0; i < count; i++) {
         EventKind kind = events[i].kind;

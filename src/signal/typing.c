@@ -109,15 +109,10 @@ static void count_release(TypingCounts *counts, const Event *press, const Event 
 TypingCounts typing_count(const Timeline *timeline, double pause_ms)
 {
     const Event *events = timeline->events;
-    bool presses = false;
-    bool releases = false;
-    for (size_t i = 0; i < timeline->count; i++) {
-        presses |= events[i].kind == EVENT_KEY_DOWN;
-        releases |= events[i].kind == EVENT_KEY_UP;
-    }
     TypingCounts counts = {0};
-    if (!presses)
+    if (!events_have_kind(events, timeline->count, EVENT_KEY_DOWN))
         return counts;
+    bool releases = events_have_kind(events, timeline->count, EVENT_KEY_UP);
     Keyboard keyboard = {g_hash_table_new_full(g_str_hash, g_str_equal, NULL, g_free),
                          G_QUEUE_INIT};
     g_autofree const Event **next_presses = g_new0(const Event *, timeline->count); /* by event */

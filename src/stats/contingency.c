@@ -62,15 +62,21 @@ static int compare_pointed(const void *a, const void *b)
     return ORDER(**(const double *const *)a, **(const double *const *)b);
 }
 
-void holm_adjust(double *p, size_t count)
+void holm_adjust_each(GPtrArray *places)
 {
-    g_autoptr(GPtrArray) rising = g_ptr_array_new();
-    for (size_t i = 0; i < count; i++)
-        g_ptr_array_add(rising, &p[i]);
-    g_ptr_array_sort(rising, compare_pointed);
+    size_t count = places->len;
+    g_ptr_array_sort(places, compare_pointed);
     double highest = 0;
     for (size_t i = 0; i < count; i++) {
-        double *value = rising->pdata[i];
+        double *value = places->pdata[i];
         *value = highest = fmax(highest, fmin(1, *value * (double)(count - i)));
     }
+}
+
+void holm_adjust(double *p, size_t count)
+{
+    g_autoptr(GPtrArray) places = g_ptr_array_new();
+    for (size_t i = 0; i < count; i++)
+        g_ptr_array_add(places, &p[i]);
+    holm_adjust_each(places);
 }

@@ -15,3 +15,5 @@ double smoothed_odds_ratio(Proportion a, Proportion b);
 double fisher_exact_p(Proportion a, Proportion b);
 /* Replaces p-values by Holm's, which bound the chance of any false finding among them. */
 void holm_adjust(double *p, size_t count);
+/* The same for values that lie apart. `places` points to each (double *), and is reordered. */
+void holm_adjust_each(GPtrArray *places);

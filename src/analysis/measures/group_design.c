@@ -106,18 +106,16 @@ static VariableTest read_samples(const GroupDesign *design, const Variable *vari
     return test;
 }
 
-/* `p_values` has pointers (double *) to the values to correct, of which any may be NaN. */
-static void adjust(const GPtrArray *p_values)
+/* Corrects the p that lies at `offset` in each of the tests, among those that have one. */
+static void adjust(GArray *tests, size_t offset)
 {
-    g_autofree double *known = g_new0(double, p_values->len + 1);
-    size_t count = 0;
-    for (size_t i = 0; i < p_values->len; i++)
-        if (!isnan(*(double *)p_values->pdata[i]))
-            known[count++] = *(double *)p_values->pdata[i];
-    holm_adjust(known, count);
-    for (size_t i = 0, next = 0; i < p_values->len; i++)
-        if (!isnan(*(double *)p_values->pdata[i]))
-            *(double *)p_values->pdata[i] = known[next++];
+    g_autoptr(GPtrArray) places = g_ptr_array_new();
+    for (size_t i = 0; i < tests->len; i++) {
+        double *p = G_STRUCT_MEMBER_P(tests->data, i * g_array_get_element_size(tests) + offset);
+        if (!isnan(*p))
+            g_ptr_array_add(places, p);
+    }
+    holm_adjust_each(places);
 }
 
 GArray *group_design_test(const GroupDesign *design, const GPtrArray *variables)
@@ -140,10 +138,7 @@ GArray *group_design_test(const GroupDesign *design, const GPtrArray *variables)
         test.p_adjusted = test.test.p;
         g_array_append_val(tests, test);
     }
-    g_autoptr(GPtrArray) p_values = g_ptr_array_new();
-    for (size_t i = 0; i < tests->len; i++)
-        g_ptr_array_add(p_values, &g_array_index(tests, VariableTest, i).p_adjusted);
-    adjust(p_values);
+    adjust(tests, offsetof(VariableTest, p_adjusted));
     return tests;
 }
 
@@ -159,9 +154,6 @@ GArray *variable_test_pairs(const VariableTest *test, bool same_people)
             g_array_append_val(pairs, pair);
         }
     }
-    g_autoptr(GPtrArray) p_values = g_ptr_array_new();
-    for (size_t i = 0; i < pairs->len; i++)
-        g_ptr_array_add(p_values, &g_array_index(pairs, PairTest, i).p_adjusted);
-    adjust(p_values);
+    adjust(pairs, offsetof(PairTest, p_adjusted));
     return pairs;
 }
