@@ -13,8 +13,11 @@ struct ThreadPool {
     pthread_mutex_t mutex;
     pthread_cond_t changed; /* signalled when `loops` or `finished` grows */
     atomic_size_t loops;    /* loops begun */
-    atomic_size_t finished; /* how often a worker has finished a loop, over all loops */
-    ThreadPoolWork *work;   /* of the current loop; NULL tells the workers to exit */
+    atomic_size_t joined;   /* how often a worker has joined a loop, over all loops */
+    atomic_size_t finished; /* and how often one has left again */
+    atomic_bool is_open;    /* a worker that joins may read the fields below */
+    atomic_bool is_closing; /* the workers are to exit */
+    ThreadPoolWork *work;   /* of the current loop */
     void *data;
     size_t count;
     atomic_size_t next; /* the first index that no thread has taken */
@@ -58,11 +61,14 @@ static void *worker_main(void *data)
 {
     ThreadPool *pool = data;
     size_t thread = ++pool->started;
-    for (size_t loop = 1;; loop++) {
-        wait_until(pool, &pool->loops, loop);
-        if (!pool->work)
+    for (size_t seen = 0;;) {
+        wait_until(pool, &pool->loops, seen + 1);
+        seen = pool->loops;
+        if (pool->is_closing)
             return NULL;
-        take_indices(pool, thread);
+        pool->joined++;
+        if (pool->is_open)
+            take_indices(pool, thread);
         increment(pool, &pool->finished);
     }
 }
@@ -82,7 +88,7 @@ ThreadPool *thread_pool_new(size_t threads)
 
 void thread_pool_free(ThreadPool *pool)
 {
-    pool->work = NULL;
+    pool->is_closing = true;
     increment(pool, &pool->loops);
     for (size_t i = 1; i < pool->threads; i++)
         pthread_join(pool->workers[i], NULL);
@@ -104,9 +110,19 @@ void thread_pool_run(ThreadPool *pool, size_t count, ThreadPoolWork *work, void 
     pool->data = data;
     pool->count = count;
     pool->next = 0;
-    if (parallel)
-        increment(pool, &pool->loops);
+    if (!parallel) {
+        take_indices(pool, 0);
+        return;
+    }
+    pool->is_open = true;
+    increment(pool, &pool->loops);
     take_indices(pool, 0);
-    if (parallel)
-        wait_until(pool, &pool->finished, pool->loops * (pool->threads - 1));
+    pool->is_open = false;
+    /* Only the workers that have joined are waited for. On a busy machine the others may not run
+     * for milliseconds. */
+    size_t joined = 0;
+    do {
+        joined = pool->joined;
+        wait_until(pool, &pool->finished, joined);
+    } while (pool->joined != joined);
 }
