@@ -64,12 +64,29 @@ GBytes *symbols_pack(const Symbol *symbols, size_t length)
     return g_bytes_new_take(bytes, length * width);
 }
 
+/* Returns the largest. The compiler turns the blocks of a fixed size into vector instructions. */
+static uint8_t widen_bytes(const uint8_t *restrict bytes, size_t length, Symbol *restrict symbols)
+{
+    enum { BLOCK = 64 };
+    uint8_t largest = 0;
+    for (; length >= BLOCK; length -= BLOCK, bytes += BLOCK, symbols += BLOCK) {
+        for (size_t i = 0; i < BLOCK; i++) {
+            symbols[i] = bytes[i];
+            largest = MAX(largest, bytes[i]);
+        }
+    }
+    for (size_t i = 0; i < length; i++) {
+        symbols[i] = bytes[i];
+        largest = MAX(largest, bytes[i]);
+    }
+    return largest;
+}
+
 bool symbols_unpack(const uint8_t *bytes, size_t size, size_t length, size_t limit, Symbol *symbols)
 {
-    if (size == length) {
-        for (size_t i = 0; i < length; i++)
-            symbols[i] = bytes[i];
-    } else if (size == 2 * length) {
+    if (size == length)
+        return widen_bytes(bytes, length, symbols) < limit || length == 0;
+    if (size == 2 * length) {
         for (size_t i = 0; i < length; i++)
             symbols[i] = bytes[2 * i] | (Symbol)bytes[2 * i + 1] << 8;
     } else if (size == 4 * length) {

@@ -2,6 +2,13 @@
 
 #include "lexicon/pair_index.h"
 
+enum {
+    MIN_MERGED = 2, /* occurrences of a pair */
+    /* Most pairs are far too rare ever to be merged. At first a pair is left out if it is this many
+     * times rarer than the atoms divided by the merges. */
+    RARITY = 64,
+};
+
 /* An entry of a max-heap of pairs with lazy updates. Counts only fall, so an entry's count may
  * be too high; it is corrected when the entry reaches the top. */
 typedef struct {
@@ -45,32 +52,47 @@ static Candidate heap_pop(GArray *heap)
     return top;
 }
 
-Vocabulary *bpe_learn(Sequences *corpus, size_t atom_count, size_t limit, const Job *job,
-                      GError **error)
+/* Merges until the vocabulary is full, or no pair occurs `least` times. */
+static bool merge_down_to(uint32_t least, PairIndex *index, Vocabulary *vocabulary, const Job *job,
+                          GError **error)
 {
-    g_autoptr(Vocabulary) vocabulary = vocabulary_new(atom_count, limit);
-    g_autoptr(PairIndex) index = pair_index_new(corpus, vocabulary, 2, error);
-    if (!index)
-        return NULL;
     g_autoptr(GArray) heap = g_array_new(false, false, sizeof(Candidate));
-    for (uint32_t queued = 0; vocabulary->merge_count < limit;) {
+    for (uint32_t queued = 0; vocabulary->merge_count < vocabulary->merge_capacity;) {
         if (!job_check(job, error))
-            return NULL;
+            return false;
         for (; queued < pair_index_count(index); queued++) {
             const SymbolPair *pair = pair_index_at(index, queued);
-            if (pair->adjacent >= 2)
+            if (pair->adjacent >= least)
                 heap_push(heap, (Candidate){pair->adjacent, pair->left, pair->right, queued});
         }
         if (heap->len == 0)
             break;
         Candidate top = heap_pop(heap);
         SymbolPair *pair = pair_index_at(index, top.pair);
-        uint32_t count = pair_index_replacements(index, pair);
+        /* The exact count can be slow to find, so a bound that is low enough will do. */
+        uint32_t count =
+            pair->adjacent < top.count ? pair->adjacent : pair_index_replacements(index, pair);
         if (count == top.count)
             pair_index_merge(index, pair,
                              vocabulary_add(vocabulary, (Merge){top.left, top.right, count}));
-        else if (count >= 2)
+        else if (count >= least)
             heap_push(heap, (Candidate){count, top.left, top.right, top.pair});
+    }
+    return true;
+}
+
+Vocabulary *bpe_learn(Sequences *corpus, size_t atom_count, size_t limit, size_t threads,
+                      const Job *job, GError **error)
+{
+    g_autoptr(Vocabulary) vocabulary = vocabulary_new(atom_count, limit);
+    uint32_t least = (uint32_t)MAX(sequences_total(corpus) / MAX(limit, 1) / RARITY, MIN_MERGED);
+    g_autoptr(PairIndex) index = pair_index_new(corpus, vocabulary, least, threads, error);
+    if (!index || !merge_down_to(least, index, vocabulary, job, error))
+        return NULL;
+    if (vocabulary->merge_count < limit && least > MIN_MERGED) {
+        pair_index_rebuild(index, MIN_MERGED);
+        if (!merge_down_to(MIN_MERGED, index, vocabulary, job, error))
+            return NULL;
     }
     return g_steal_pointer(&vocabulary);
 }
@@ -79,7 +101,7 @@ Sequences *bpe_encode(const Vocabulary *vocabulary, const Sequences *atoms, cons
                       GError **error)
 {
     g_autoptr(Sequences) encoded = sequences_copy(atoms);
-    g_autoptr(PairIndex) index = pair_index_new(encoded, vocabulary, 1, error);
+    g_autoptr(PairIndex) index = pair_index_new(encoded, vocabulary, 1, 1, error);
     if (!index)
         return NULL;
     for (size_t i = 0; i < vocabulary->merge_count; i++) {

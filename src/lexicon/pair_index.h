@@ -16,14 +16,18 @@ typedef struct PairIndex PairIndex;
 
 /* `vocabulary` gives the lengths of symbols. The index works in the memory of `atoms`, which
  * cannot be read until the index is freed, and then holds the merged sequences. Both must
- * outlive the index. New pairs that occur fewer than `min_count` times are not indexed. Fails
- * past 4 billion atoms. */
+ * outlive the index. New pairs that occur fewer than `min_count` times are not indexed. The number
+ * of `threads` changes no result. Fails past 4 billion atoms. */
 PairIndex *pair_index_new(Sequences *atoms, const Vocabulary *vocabulary, uint32_t min_count,
-                          GError **error);
+                          size_t threads, GError **error);
 void pair_index_free(PairIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(PairIndex, pair_index_free)
 
-/* Pairs are numbered in order of appearance. The pointers last until the next merge. */
+/* Indexes all pairs afresh, with new numbers, and sets the `min_count` of later ones. It takes time
+ * linear in the sequences. */
+void pair_index_rebuild(PairIndex *index, uint32_t min_count);
+
+/* A merge's new pairs are numbered after the older ones. The pointers last until the next merge. */
 size_t pair_index_count(const PairIndex *index);
 SymbolPair *pair_index_at(const PairIndex *index, size_t number);
 SymbolPair *pair_index_find(const PairIndex *index, Symbol left, Symbol right);

@@ -73,15 +73,13 @@ static uint64_t naive_merge(Sequences **corpus, Merge pair, size_t symbol)
     return naive_pass(before, pair, (Symbol)symbol, corpus);
 }
 
-static size_t compare_trainers(uint64_t seed, uint32_t longest_run)
+/* Takes `given` over, and returns the number of merges. */
+static size_t compare_on(Sequences *given, size_t atoms, size_t limit)
 {
-    Random random = {seed};
-    uint32_t atoms = 1 + random_below(&random, 7);
-    size_t limit = 1 + random_below(&random, 70);
     g_autoptr(Job) job = job_new();
-    g_autoptr(Sequences) corpus = random_corpus(&random, atoms, longest_run);
+    g_autoptr(Sequences) corpus = given;
     g_autoptr(Sequences) encoded = sequences_copy(corpus);
-    g_autoptr(Vocabulary) learnt = bpe_learn(encoded, atoms, limit, job, NULL);
+    g_autoptr(Vocabulary) learnt = bpe_learn(encoded, atoms, limit, 1, job, NULL);
     size_t made = 0;
     for (Merge best; made < limit && (best = naive_best(corpus, atoms + made)).count >= 2; made++) {
         Merge fast = made < learnt->merge_count ? learnt->merges[made] : (Merge){0};
@@ -92,6 +90,14 @@ static size_t compare_trainers(uint64_t seed, uint32_t longest_run)
     g_assert_cmpuint(learnt->merge_count, ==, made);
     assert_same(encoded, corpus);
     return made;
+}
+
+static size_t compare_trainers(uint64_t seed, uint32_t longest_run)
+{
+    Random random = {seed};
+    uint32_t atoms = 1 + random_below(&random, 7);
+    size_t limit = 1 + random_below(&random, 70);
+    return compare_on(random_corpus(&random, atoms, longest_run), atoms, limit);
 }
 
 TEST(learns_as_a_naive_trainer_does)
@@ -110,6 +116,51 @@ TEST(learns_runs_of_one_atom_as_a_naive_trainer_does)
     g_assert_cmpuint(merges, >, 3000);
 }
 
+/* One motif is common. The pairs that it then forms with the other atoms are too rare to be indexed
+ * at first, and yet are the next to be merged. */
+TEST(learns_rare_pairs_as_a_naive_trainer_does)
+{
+    enum { ATOMS = 400, MOTIFS = 4000, LIMIT = 8 };
+    for (uint64_t seed = 0; seed < 5; seed++) {
+        Random random = {seed};
+        Sequences *corpus = sequences_new(0);
+        for (size_t i = 0; i < MOTIFS; i++) {
+            if (i % 100 == 0)
+                sequences_add(corpus, 0);
+            for (Symbol atom = 0; atom < 4; atom++)
+                sequences_extend(corpus, atom < 3 ? atom : random_below(&random, ATOMS));
+        }
+        g_assert_cmpuint(compare_on(corpus, ATOMS, LIMIT), ==, LIMIT);
+    }
+}
+
+/* With many kinds of atom, the first pairs are found by hashing rather than by a table. */
+TEST(the_threads_change_nothing)
+{
+    g_autoptr(Job) job = job_new();
+    for (uint64_t seed = 0; seed < 4; seed++) {
+        Random random = {seed};
+        size_t atoms = seed % 2 ? 5 : 2000;
+        g_autoptr(Sequences) alone = sequences_new(0);
+        while (sequences_total(alone) < 1100000) {
+            g_autoptr(Sequences) more = random_corpus(&random, 5, 3);
+            /* For some seeds the sequences are so long that a thread has none. */
+            for (size_t i = 0; i < more->count; i++)
+                if (seed % 3 || alone->count == 0 || random_below(&random, 9000) == 0)
+                    sequences_append(alone, sequence_at(more, i), sequence_length(more, i));
+                else
+                    for (size_t k = 0; k < sequence_length(more, i); k++)
+                        sequences_extend(alone, sequence_at(more, i)[k]);
+        }
+        g_autoptr(Sequences) shared = sequences_copy(alone);
+        g_autoptr(Vocabulary) one = bpe_learn(alone, atoms, 100, 1, job, NULL);
+        g_autoptr(Vocabulary) many = bpe_learn(shared, atoms, 100, 4 - seed % 3, job, NULL);
+        g_assert_cmpuint(many->merge_count, ==, 100);
+        assert_same_bytes(one->merges, many->merges, 100 * sizeof(Merge));
+        assert_same(alone, shared);
+    }
+}
+
 TEST(encodes_unseen_sequences_as_the_merges_in_order_do)
 {
     g_autoptr(Job) job = job_new();
@@ -117,7 +168,7 @@ TEST(encodes_unseen_sequences_as_the_merges_in_order_do)
         Random random = {seed};
         g_autoptr(Sequences) training = random_corpus(&random, 4, 5);
         g_autoptr(Sequences) unseen = random_corpus(&random, 4, 5);
-        g_autoptr(Vocabulary) vocabulary = bpe_learn(training, 4, 40, job, NULL);
+        g_autoptr(Vocabulary) vocabulary = bpe_learn(training, 4, 40, 1, job, NULL);
         g_autoptr(Sequences) encoded = bpe_encode(vocabulary, unseen, job, NULL);
         for (size_t i = 0; i < vocabulary->merge_count; i++)
             naive_merge(&unseen, vocabulary->merges[i], 4 + i);
@@ -131,7 +182,7 @@ TEST(an_encoding_decodes_to_its_atoms)
     for (uint64_t seed = 0; seed < 50; seed++) {
         g_autoptr(Sequences) corpus = random_corpus(&(Random){seed}, 3, 3);
         g_autoptr(Sequences) encoded = sequences_copy(corpus);
-        g_autoptr(Vocabulary) vocabulary = bpe_learn(encoded, 3, 30, job, NULL);
+        g_autoptr(Vocabulary) vocabulary = bpe_learn(encoded, 3, 30, 1, job, NULL);
         for (size_t i = 0; i < corpus->count; i++) {
             size_t length = 0;
             g_autofree Symbol *atoms = vocabulary_decode(vocabulary, sequence_at(encoded, i),
@@ -148,7 +199,7 @@ TEST(stops_when_cancelled)
     g_autoptr(GError) error = NULL;
     g_autoptr(Sequences) corpus = random_corpus(&(Random){1}, 2, 2);
     job_cancel(job);
-    g_assert_null(bpe_learn(corpus, 2, 10, job, &error));
+    g_assert_null(bpe_learn(corpus, 2, 10, 1, job, &error));
     g_assert_true(error_is(error, ERROR_CANCELLED));
 }
 

@@ -189,8 +189,8 @@ Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, doub
     if (!corpus)
         return NULL;
     lexicon->encoded = g_steal_pointer(&corpus->sequences);
-    lexicon->vocabulary =
-        bpe_learn(lexicon->encoded, corpus->atoms->count, limit, study->job, error);
+    lexicon->vocabulary = bpe_learn(lexicon->encoded, corpus->atoms->count, limit,
+                                    job_threads(study->job), study->job, error);
     if (!lexicon->vocabulary)
         return NULL;
     *seconds = clock_seconds() - started;
