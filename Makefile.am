@@ -292,9 +292,10 @@ include tests/real/sources.am
 tests_test_real_CPPFLAGS = $(test_cppflags)
 tests_test_real_LDADD = $(test_libraries)
 
-# Built on request: make tests/bench-gemm
-EXTRA_PROGRAMS = tests/bench-gemm
+# Built on request: make tests/bench-gemm tests/bench-trees
+EXTRA_PROGRAMS = tests/bench-gemm tests/bench-trees
 tests_bench_gemm_SOURCES = tests/bench/gemm.c
+tests_bench_trees_SOURCES = tests/bench/trees.c
 CLEANFILES += $(EXTRA_PROGRAMS)
 
 if HAVE_VTERM

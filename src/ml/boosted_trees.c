@@ -1,6 +1,7 @@
 #include "ml/boosted_trees.h"
 
 #include "data/value.h"
+#include "ml/bins.h"
 #include "ml/probabilities.h"
 #include "util/random.h"
 
@@ -9,7 +10,10 @@
 enum {
     BINS = 64,
     SAMPLED_FOR_BINS = 4096,
-    ROWS_AT_ONCE = 8, /* that go down a tree side by side, since one row's steps wait for memory */
+    ROWS_AT_ONCE = 8,  /* that go down a tree side by side, since one row's steps wait for memory */
+    BLOCK_ROWS = 1024, /* that are gathered or scored together, a column at a time */
+    COLUMNS_AT_ONCE = 4,
+    LOOK_AHEAD = 12, /* rows */
 };
 
 /* A row whose gradient is at least this large is always drawn for a tree. */
@@ -105,28 +109,36 @@ void boosted_trees_score(const BoostedTrees *model, DenseMatrix features, double
 }
 
 /* The first and second derivatives of the loss by a row's score, or their sums over rows. */
-typedef struct {
-    float gradient, hessian;
-} Derivatives;
+typedef float Derivatives __attribute__((vector_size(2 * sizeof(float))));
+enum { GRADIENT, HESSIAN };
+
+/* Vectors with a lane for each of some columns, and for each of some rows. */
+typedef float ColumnFloats __attribute__((vector_size(COLUMNS_AT_ONCE * sizeof(float))));
+typedef int32_t ColumnInts __attribute__((vector_size(sizeof(ColumnFloats))));
+typedef uint8_t RowBytes __attribute__((vector_size(16), aligned(1), may_alias));
 
 typedef struct {
-    uint32_t row;
     Derivatives derivatives; /* divided by the row's probability of being drawn */
+    uint32_t row;
+    uint32_t number; /* in the order of drawing */
 } DrawnRow;
 
 typedef struct {
     const RankingLists *lists;
     BoostingConfig config;
     size_t rows;
+    size_t padded_rows; /* a multiple of BLOCK_ROWS */
     Random random;
-    uint8_t *bins;        /* row by row */
+    uint8_t *bins;        /* column by column, each of `padded_rows` */
     float *thresholds;    /* BINS for each column: the largest value of each bin */
     double *scores;       /* of each row so far */
     float *probabilities; /* of each row within its list */
     /* The tree being grown: */
     uint32_t *columns; /* a permutation, of which the tree may use the first `column_count` */
     size_t column_count;
+    size_t padded_columns;   /* that count, rounded up to a multiple of COLUMNS_AT_ONCE */
     DrawnRow *drawn;         /* each node's rows lie together */
+    uint8_t *drawn_bins;     /* `padded_columns` for each drawn row, by its number */
     Derivatives *histograms; /* one for each level; see histogram_at() */
     Split *splits;
     uint8_t split_bins[1 << MAX_BOOSTED_DEPTH]; /* the bin of each node's threshold */
@@ -141,10 +153,21 @@ static void booster_clear(Booster *booster)
     g_free(booster->probabilities);
     g_free(booster->columns);
     g_free(booster->drawn);
+    g_free(booster->drawn_bins);
     g_free(booster->histograms);
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Booster, booster_clear)
+
+static size_t round_up(size_t size, size_t unit)
+{
+    return (size + unit - 1) / unit * unit;
+}
+
+static uint8_t *column_bins(const Booster *booster, size_t column)
+{
+    return booster->bins + column * booster->padded_rows;
+}
 
 static float feature_at(const RankingLists *lists, size_t row, size_t column)
 {
@@ -179,16 +202,21 @@ static void bin_features(Booster *booster, const Job *job)
     size_t columns = booster->lists->columns;
     for (size_t column = 0; column < columns; column++)
         choose_thresholds(booster, column);
-    for (size_t row = 0; row < booster->rows && !job_cancelled(job); row++) {
+    for (size_t first = 0; first < booster->rows && !job_cancelled(job); first += BINNED_AT_ONCE) {
+        size_t count = MIN(BINNED_AT_ONCE, booster->rows - first);
+        const float *features = &g_array_index(booster->lists->features, float, first *columns);
         for (size_t column = 0; column < columns; column++) {
             const float *thresholds = booster->thresholds + column * BINS;
-            float value = feature_at(booster->lists, row, column);
-            size_t bin = 0;
-            for (size_t step = BINS / 2; step > 0; step /= 2)
-                bin += step * (value > thresholds[bin + step - 1]);
-            booster->bins[row * columns + column] = (uint8_t)bin;
+            uint8_t *bins = column_bins(booster, column) + first;
+            for (size_t i = 0; i < count; i++)
+                bins[i] = (uint8_t)bin_of(features[i * columns + column], thresholds, BINS);
         }
     }
+}
+
+static float chance_of(float gradient)
+{
+    return MIN(fabsf(gradient) / SURE_GRADIENT, 1);
 }
 
 /* Importance sampling of the rows by their gradients. Most rows soon have none to speak of, so a
@@ -196,94 +224,143 @@ static void bin_features(Booster *booster, const Job *job)
 static size_t draw_rows(Booster *booster)
 {
     const RankingLists *lists = booster->lists;
-    size_t count = 0;
+    float *probabilities = booster->probabilities;
+    DrawnRow *drawn = booster->drawn;
+    Random random = booster->random;
+    uint32_t count = 0;
     for (uint32_t list = 0, row = 0; list < lists->ends->len; list++) {
         uint32_t end = g_array_index(lists->ends, uint32_t, list);
         uint32_t chosen = g_array_index(lists->chosen, uint32_t, list);
-        probabilities_softmax(booster->scores + row, end - row, 1, booster->probabilities + row);
+        probabilities_softmax(booster->scores + row, end - row, 1, probabilities + row);
         for (; row < end; row++) {
-            float probability = booster->probabilities[row];
-            float gradient = probability - (float)(row == chosen);
-            float chance = MIN(fabsf(gradient) / SURE_GRADIENT, 1);
-            if (random_unit(&booster->random) < chance)
-                booster->drawn[count++] =
-                    (DrawnRow){row, {gradient / chance, probability * (1 - probability) / chance}};
+            float gradient = probabilities[row] - (float)(row == chosen);
+            drawn[count] = (DrawnRow){{gradient, 0}, row, count};
+            count += random_unit(&random) < fabsf(gradient) / SURE_GRADIENT;
         }
     }
+    booster->random = random;
+    for (DrawnRow *row = drawn; row < drawn + count; row++) {
+        row->derivatives[HESSIAN] = probabilities[row->row] * (1 - probabilities[row->row]);
+        row->derivatives /= chance_of(row->derivatives[GRADIENT]);
+    }
     return count;
+}
+
+/* Copies the bins that the tree needs, so that each row's lie together. Padding repeats the last
+ * column. */
+static void gather_bins(const Booster *booster, size_t count)
+{
+    const size_t width = booster->padded_columns;
+    for (size_t first = 0; first < count; first += BLOCK_ROWS) {
+        const DrawnRow *end = booster->drawn + MIN(first + BLOCK_ROWS, count);
+        for (size_t column = 0; column < width; column += COLUMNS_AT_ONCE) {
+            const uint8_t *from[COLUMNS_AT_ONCE];
+            for (size_t k = 0; k < COLUMNS_AT_ONCE; k++)
+                from[k] = column_bins(booster,
+                                      booster->columns[MIN(column + k, booster->column_count - 1)]);
+            uint8_t *to = booster->drawn_bins + first * width + column;
+            for (const DrawnRow *drawn = booster->drawn + first; drawn < end;
+                 drawn++, to += width) {
+                size_t row = drawn->row;
+                _Pragma("GCC unroll 4") for (size_t k = 0; k < COLUMNS_AT_ONCE; k++) to[k] =
+                    from[k][row];
+            }
+        }
+    }
 }
 
 /* A histogram has BINS sums for each of the tree's columns. */
 static Derivatives *histogram_at(const Booster *booster, size_t level)
 {
-    return booster->histograms + level * booster->column_count * BINS;
+    return booster->histograms + level * booster->padded_columns * BINS;
 }
 
 static void fill_histogram(const Booster *booster, const DrawnRow *rows, size_t count,
                            Derivatives *histogram)
 {
-    memset(histogram, 0, booster->column_count * BINS * sizeof(Derivatives));
+    const size_t width = booster->padded_columns;
+    memset(histogram, 0, width * BINS * sizeof(Derivatives));
     for (size_t i = 0; i < count; i++) {
-        const uint8_t *bins = booster->bins + rows[i].row * booster->lists->columns;
+        const uint8_t *later =
+            booster->drawn_bins + rows[MIN(i + LOOK_AHEAD, count - 1)].number * width;
+        __builtin_prefetch(later);
+        __builtin_prefetch(later + width - 1);
+        const uint8_t *bins = booster->drawn_bins + rows[i].number * width;
         Derivatives derivatives = rows[i].derivatives;
-        for (size_t k = 0; k < booster->column_count; k++) {
-            Derivatives *sum = &histogram[k * BINS + bins[booster->columns[k]]];
-            sum->gradient += derivatives.gradient;
-            sum->hessian += derivatives.hessian;
-        }
+        Derivatives *sums = histogram;
+        for (const uint8_t *end = bins + width; bins < end; bins += COLUMNS_AT_ONCE)
+            _Pragma("GCC unroll 4") for (size_t k = 0; k < COLUMNS_AT_ONCE; k++, sums += BINS)
+                sums[bins[k]] += derivatives;
     }
 }
 
-/* Twice the fall in the loss that a Newton step on these rows would bring. */
-static float gain_of(const Booster *booster, Derivatives sum)
+/* Twice the fall in the loss that a Newton step on rows with these sums would bring. */
+static ColumnFloats gain_of(const Booster *booster, ColumnFloats gradients, ColumnFloats hessians)
 {
-    return sum.gradient * sum.gradient / (sum.hessian + (float)booster->config.l2);
+    return gradients * gradients / (hessians + (float)booster->config.l2);
 }
 
-/* Stores the node's best split. Returns false if none gains. */
-static bool choose_split(Booster *booster, size_t node, const Derivatives *histogram,
-                         Derivatives total)
+/* Where a node splits. */
+typedef struct {
+    float gain;    /* of both sides together */
+    size_t column; /* its place among the tree's columns */
+    uint8_t bin;
+} BinSplit;
+
+/* One of the derivatives in the same bin of neighbouring columns. */
+static ColumnFloats across_columns(const Derivatives *sums, size_t which)
 {
-    float least = (float)booster->config.min_hessian;
-    float best = gain_of(booster, total);
-    bool found = false;
-    for (size_t k = 0; k < booster->column_count; k++) {
-        const float *thresholds = booster->thresholds + (size_t)booster->columns[k] * BINS;
-        Derivatives left = {0};
-        for (size_t bin = 0; thresholds[bin] < INFINITY; bin++) {
-            left.gradient += histogram[k * BINS + bin].gradient;
-            left.hessian += histogram[k * BINS + bin].hessian;
-            Derivatives right = {total.gradient - left.gradient, total.hessian - left.hessian};
-            if (right.hessian < least)
-                break;
-            float gain =
-                left.hessian < least ? 0 : gain_of(booster, left) + gain_of(booster, right);
-            if (gain > best) {
-                best = gain;
-                found = true;
-                booster->splits[node] = (Split){booster->columns[k], thresholds[bin]};
-                booster->split_bins[node] = (uint8_t)bin;
-            }
-        }
+    const size_t step = BINS;
+    return (ColumnFloats){sums[0][which], sums[step][which], sums[2 * step][which],
+                          sums[3 * step][which]};
+}
+
+/* Improves on `best` with the COLUMNS_AT_ONCE columns from `first`. */
+static void try_columns(const Booster *booster, const Derivatives *histogram, Derivatives total,
+                        size_t first, BinSplit *best)
+{
+    const float least = (float)booster->config.min_hessian;
+    ColumnFloats gains = {0};
+    ColumnInts bins = {0};
+    ColumnFloats gradients = {0};
+    ColumnFloats hessians = {0};
+    for (int32_t bin = 0; bin + 1 < BINS; bin++) {
+        gradients += across_columns(histogram + first * BINS + bin, GRADIENT);
+        hessians += across_columns(histogram + first * BINS + bin, HESSIAN);
+        ColumnFloats rest = total[HESSIAN] - hessians;
+        ColumnFloats gain = gain_of(booster, gradients, hessians) +
+                            gain_of(booster, total[GRADIENT] - gradients, rest);
+        ColumnInts better = (hessians >= least) & (rest >= least) & (gain > gains);
+        gains = (ColumnFloats)((better & (ColumnInts)gain) | (~better & (ColumnInts)gains));
+        bins = (better & bin) | (~better & bins);
     }
-    return found;
+    for (size_t k = 0; k < COLUMNS_AT_ONCE && first + k < booster->column_count; k++)
+        if (gains[k] > best->gain)
+            *best = (BinSplit){gains[k], first + k, (uint8_t)bins[k]};
 }
 
-static size_t child_of(const Booster *booster, size_t node, size_t row)
+/* False if no split gains. */
+static bool choose_split(const Booster *booster, const Derivatives *histogram, Derivatives total,
+                         BinSplit *best)
 {
-    return 2 * node + (booster->bins[row * booster->lists->columns + booster->splits[node].column] >
-                       booster->split_bins[node]);
+    float unsplit = gain_of(booster, total[GRADIENT] - (ColumnFloats){0},
+                            total[HESSIAN] - (ColumnFloats){0})[0];
+    *best = (BinSplit){.gain = unsplit};
+    for (size_t first = 0; first < booster->column_count; first += COLUMNS_AT_ONCE)
+        try_columns(booster, histogram, total, first, best);
+    return best->gain > unsplit;
 }
 
 /* Moves the rows that go left to the front, and returns how many they are. */
-static size_t partition(const Booster *booster, size_t node, DrawnRow *rows, size_t count)
+static size_t partition(const Booster *booster, BinSplit split, DrawnRow *rows, size_t count)
 {
+    const uint8_t *bins = column_bins(booster, booster->columns[split.column]);
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
         DrawnRow row = rows[i];
         rows[i] = rows[left];
         rows[left] = row;
-        left += child_of(booster, node, row.row) == 2 * node;
+        left += bins[row.row] <= split.bin;
     }
     return left;
 }
@@ -293,19 +370,21 @@ static void grow(Booster *booster, size_t node, size_t level, DrawnRow *rows, si
                  Derivatives *histogram)
 {
     Derivatives total = {0};
-    for (size_t i = 0; i < count; i++) {
-        total.gradient += rows[i].derivatives.gradient;
-        total.hessian += rows[i].derivatives.hessian;
-    }
+    for (size_t i = 0; i < count; i++)
+        total += rows[i].derivatives;
     BoostingConfig config = booster->config;
-    if (level == config.depth || !choose_split(booster, node, histogram, total)) {
+    BinSplit split;
+    if (level >= config.depth || !choose_split(booster, histogram, total, &split)) {
         size_t leaf = (node << (config.depth - level)) - ((size_t)1 << config.depth);
         if (level > 0) /* a constant would not change any softmax */
             booster->leaves[leaf] =
-                (float)(-config.learning_rate * total.gradient / (total.hessian + config.l2));
+                (float)(-config.learning_rate * total[GRADIENT] / (total[HESSIAN] + config.l2));
         return;
     }
-    size_t left = partition(booster, node, rows, count);
+    uint32_t column = booster->columns[split.column];
+    booster->splits[node] = (Split){column, booster->thresholds[(size_t)column * BINS + split.bin]};
+    booster->split_bins[node] = split.bin;
+    size_t left = partition(booster, split, rows, count);
     DrawnRow *const sides[] = {rows, rows + left};
     const size_t counts[] = {left, count - left};
     size_t smaller = counts[1] < counts[0];
@@ -313,28 +392,40 @@ static void grow(Booster *booster, size_t node, size_t level, DrawnRow *rows, si
     Derivatives *part = histogram_at(booster, level + 1);
     if (level + 1 < config.depth) {
         fill_histogram(booster, sides[smaller], counts[smaller], part);
-        for (size_t i = 0; i < booster->column_count * BINS; i++) {
-            histogram[i].gradient -= part[i].gradient;
-            histogram[i].hessian -= part[i].hessian;
-        }
+        for (size_t i = 0; i < booster->padded_columns * BINS; i++)
+            histogram[i] -= part[i];
     }
     grow(booster, 2 * node + smaller, level + 1, sides[smaller], counts[smaller], part);
     grow(booster, 2 * node + !smaller, level + 1, sides[!smaller], counts[!smaller], histogram);
 }
 
-static void update_scores(Booster *booster)
+/* Takes the block of rows from `first` down one level. `places` has each row's node, counted from
+ * the left of its level. All the rows are compared at every node, as vectors, which is faster than
+ * looking up each row's own. */
+static void descend(const Booster *booster, size_t first, size_t level, RowBytes *places)
 {
-    size_t width = (size_t)1 << booster->config.depth;
-    for (size_t first = 0; first < booster->rows; first += ROWS_AT_ONCE) {
-        size_t count = MIN(ROWS_AT_ONCE, booster->rows - first);
-        size_t nodes[ROWS_AT_ONCE];
-        for (size_t k = 0; k < count; k++)
-            nodes[k] = 1;
+    enum { VECTORS = BLOCK_ROWS / sizeof(RowBytes) };
+    RowBytes go_right[VECTORS] = {0};
+    size_t width = (size_t)1 << level;
+    for (size_t place = 0; place < width; place++) {
+        uint8_t limit = booster->split_bins[width + place];
+        const RowBytes *bins =
+            (const RowBytes *)(column_bins(booster, booster->splits[width + place].column) + first);
+        for (size_t i = 0; limit < BINS && i < VECTORS; i++)
+            go_right[i] |= (RowBytes)((places[i] == (uint8_t)place) & (bins[i] > limit));
+    }
+    for (size_t i = 0; i < VECTORS; i++)
+        places[i] += places[i] + (go_right[i] & 1);
+}
+
+static void update_scores(const Booster *booster)
+{
+    for (size_t first = 0; first < booster->rows; first += BLOCK_ROWS) {
+        uint8_t places[BLOCK_ROWS] = {0};
         for (size_t level = 0; level < booster->config.depth; level++)
-            for (size_t k = 0; k < count; k++)
-                nodes[k] = child_of(booster, nodes[k], first + k);
-        for (size_t k = 0; k < count; k++)
-            booster->scores[first + k] += booster->leaves[nodes[k] - width];
+            descend(booster, first, level, (RowBytes *)places);
+        for (size_t i = 0; i < MIN(BLOCK_ROWS, booster->rows - first); i++)
+            booster->scores[first + i] += booster->leaves[places[i]];
     }
 }
 
@@ -350,6 +441,7 @@ static void add_tree(Booster *booster, BoostedTrees *model)
     }
     random_shuffle(&booster->random, booster->columns, booster->lists->columns);
     size_t count = draw_rows(booster);
+    gather_bins(booster, count);
     fill_histogram(booster, booster->drawn, count, histogram_at(booster, 0));
     grow(booster, 1, 0, booster->drawn, count, histogram_at(booster, 0));
     update_scores(booster);
@@ -367,19 +459,24 @@ BoostedTrees *boosted_trees_fit(const RankingLists *lists, BoostingConfig config
         return g_steal_pointer(&model);
     }
     size_t column_count = (size_t)ceil(config.column_share * (double)lists->columns);
+    size_t padded_rows = round_up(rows, BLOCK_ROWS);
+    size_t padded_columns = round_up(column_count, COLUMNS_AT_ONCE);
     g_auto(Booster) booster = {.lists = lists,
                                .config = config,
                                .rows = rows,
+                               .padded_rows = padded_rows,
                                .random = {config.seed},
-                               .bins = g_new(uint8_t, rows * lists->columns),
+                               .bins = g_new0(uint8_t, padded_rows * lists->columns),
                                .thresholds = g_new(float, lists->columns *BINS),
                                .scores = g_memdup2(lists->offsets->data, rows * sizeof(double)),
                                .probabilities = g_new(float, rows),
                                .columns = g_new(uint32_t, lists->columns),
                                .column_count = column_count,
+                               .padded_columns = padded_columns,
                                .drawn = g_new(DrawnRow, rows),
+                               .drawn_bins = g_new(uint8_t, rows * padded_columns),
                                .histograms =
-                                   g_new(Derivatives, (config.depth + 1) * column_count * BINS)};
+                                   g_new(Derivatives, (config.depth + 1) * padded_columns * BINS)};
     for (uint32_t column = 0; column < lists->columns; column++)
         booster.columns[column] = column;
     bin_features(&booster, job);

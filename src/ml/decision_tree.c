@@ -1,122 +1,33 @@
 #include "ml/decision_tree.h"
 
+#include "ml/gini_split.h"
 #include "util/serialize.h"
 
 #include <math.h>
 
-enum {
-    MAX_INSERTION_SORT = 8, /* more rows than this get a counting sort */
-    ROWS_AT_ONCE = 64,      /* that go down a tree side by side */
-};
-
-/* A row of the bootstrap. */
-typedef struct {
-    uint32_t row, label;
-    uint16_t weight; /* how often it was drawn */
-    uint16_t bin;    /* in the column being tried */
-} BootstrapRow;
+enum { ROWS_AT_ONCE = 64 }; /* that go down a tree side by side */
 
 typedef struct {
     const BinnedData *data;
-    DecisionTree tree;
     size_t depth, max_features;
     bool truncatable;
-    BootstrapRow *sorted;   /* room for all rows */
-    uint32_t *starts;       /* of the counting sort, for each bin; zero between uses */
-    uint64_t *used_bins;    /* a bit for each bin; zero between uses */
-    uint32_t *listed_bins;  /* room for all bins */
-    uint32_t *node_weights; /* the node's weight in each class; zero between nodes */
-    uint32_t *left_weights; /* the same for the rows left of a split */
-    uint32_t *present;      /* the classes that the node has */
-    uint32_t *columns;      /* a permutation, which is the identity between nodes */
-    uint32_t *swapped;      /* undoes the partial shuffle of `columns` */
+    SplitFinder *finder;
+    TreeNode *nodes; /* room for the largest possible tree, as in `class_probs` */
+    SparseEntry *class_probs;
+    uint32_t node_count, prob_count;
+    WeightedRow *spare; /* room for all rows */
+    uint32_t *columns;  /* a permutation, which is the identity between nodes */
+    uint32_t *swapped;  /* undoes the partial shuffle of `columns` */
 } TreeBuilder;
 
 typedef struct {
-    size_t classes;          /* how many the node has */
-    int64_t weight, squares; /* the sums of the classes' weights, and of their squares */
-} Totals;
-
-typedef struct {
-    double purity; /* summed over both sides: the classes' squared weights, divided by the side's
-                      weight */
+    GiniSplit gini;
     uint32_t column;
-    uint16_t bin;
 } Split;
 
-/* Sorts a node's rows into `builder->sorted`. False if they all have one bin in this column. */
-static bool sort_by(const TreeBuilder *builder, BootstrapRow *rows, size_t count, size_t column)
+static const uint16_t *column_bins(const BinnedData *data, size_t column)
 {
-    const uint16_t *bins = builder->data->bins + column * builder->data->rows;
-    BootstrapRow *sorted = builder->sorted;
-    uint32_t *starts = builder->starts;
-    if (count <= MAX_INSERTION_SORT) {
-        for (size_t i = 0; i < count; i++) {
-            BootstrapRow next = rows[i];
-            next.bin = bins[next.row];
-            size_t at = i;
-            for (; at > 0 && sorted[at - 1].bin > next.bin; at--)
-                sorted[at] = sorted[at - 1];
-            sorted[at] = next;
-        }
-        return sorted[0].bin != sorted[count - 1].bin;
-    }
-    uint64_t *used = builder->used_bins;
-    for (size_t i = 0; i < count; i++) {
-        size_t bin = rows[i].bin = bins[rows[i].row];
-        starts[bin]++;
-        used[bin / 64] |= UINT64_C(1) << bin % 64;
-    }
-    if (starts[rows->bin] == count) {
-        starts[rows->bin] = 0;
-        used[rows->bin / 64] = 0;
-        return false;
-    }
-    /* A node has few of the thousands of bins that a categorical column can have. */
-    size_t words = (builder->data->max_bins + 63) / 64;
-    uint32_t *listed = builder->listed_bins;
-    size_t bin_count = 0;
-    for (size_t word = 0; word < words; word++)
-        for (; used[word]; used[word] &= used[word] - 1)
-            listed[bin_count++] = (uint32_t)(64 * word) + (uint32_t)__builtin_ctzll(used[word]);
-    for (uint32_t i = 0, start = 0; i < bin_count; i++) {
-        uint32_t size = starts[listed[i]];
-        starts[listed[i]] = start;
-        start += size;
-    }
-    for (size_t i = 0; i < count; i++)
-        sorted[starts[rows[i].bin]++] = rows[i];
-    for (size_t i = 0; i < bin_count; i++)
-        starts[listed[i]] = 0;
-    return true;
-}
-
-/* Tries every split of the sorted rows. Rows move to the left one by one, and the sums of squares
- * are updated. The greatest purity is the least Gini impurity. */
-static void try_splits(const TreeBuilder *builder, size_t count, Totals totals, uint32_t column,
-                       Split *best)
-{
-    const BootstrapRow *sorted = builder->sorted;
-    uint32_t *left = builder->left_weights;
-    int64_t weight = 0;
-    int64_t squares = 0; /* of the left's classes */
-    int64_t mixed = 0;   /* the sum of each class's weight on the left times its weight in all */
-    for (size_t i = 0; i + 1 < count; i++) {
-        BootstrapRow row = sorted[i];
-        squares += (2 * (int64_t)left[row.label] + row.weight) * row.weight;
-        mixed += (int64_t)builder->node_weights[row.label] * row.weight;
-        left[row.label] += row.weight;
-        weight += row.weight;
-        if (row.bin == sorted[i + 1].bin)
-            continue;
-        double purity =
-            (double)squares / (double)weight +
-            (double)(totals.squares - 2 * mixed + squares) / (double)(totals.weight - weight);
-        if (purity > best->purity)
-            *best = (Split){purity, column, row.bin};
-    }
-    for (size_t i = 0; i < totals.classes; i++)
-        left[builder->present[i]] = 0;
+    return data->bins + column * data->rows;
 }
 
 static void swap_columns(uint32_t *columns, size_t a, size_t b)
@@ -128,8 +39,7 @@ static void swap_columns(uint32_t *columns, size_t a, size_t b)
 
 /* The purity is 0 if no column can split the rows. A constant column does not count towards
  * `max_features`. */
-static Split best_split(const TreeBuilder *builder, BootstrapRow *rows, size_t count, Totals totals,
-                        Random *random)
+static Split best_split(const TreeBuilder *builder, Random *random)
 {
     Split best = {0};
     size_t columns = builder->data->columns;
@@ -138,113 +48,103 @@ static Split best_split(const TreeBuilder *builder, BootstrapRow *rows, size_t c
         builder->swapped[drawn] =
             (uint32_t)drawn + random_below(random, (uint32_t)(columns - drawn));
         swap_columns(builder->columns, drawn, builder->swapped[drawn]);
-        if (sort_by(builder, rows, count, builder->columns[drawn])) {
-            try_splits(builder, count, totals, builder->columns[drawn], &best);
-            tried++;
-        }
+        uint32_t column = builder->columns[drawn];
+        GiniSplit gini = split_finder_try(builder->finder, column_bins(builder->data, column));
+        if (gini.purity > best.gini.purity)
+            best = (Split){gini, column};
+        tried += gini.purity > 0;
     }
     while (drawn-- > 0)
         swap_columns(builder->columns, drawn, builder->swapped[drawn]);
     return best;
 }
 
-static Totals count_classes(const TreeBuilder *builder, const BootstrapRow *rows, size_t count)
+/* A stable partition, so that the rows stay in order of label, and each column is read forwards.
+ * Returns how many rows go left. */
+static size_t partition(const TreeBuilder *builder, WeightedRow *rows, size_t count, Split split)
 {
-    Totals totals = {0};
-    for (size_t i = 0; i < count; i++) {
-        builder->present[totals.classes] = rows[i].label;
-        totals.classes += builder->node_weights[rows[i].label] == 0;
-        builder->node_weights[rows[i].label] += rows[i].weight;
-    }
-    for (size_t i = 0; i < totals.classes; i++) {
-        int64_t weight = builder->node_weights[builder->present[i]];
-        totals.weight += weight;
-        totals.squares += weight * weight;
-    }
-    return totals;
-}
-
-/* A stable partition, so that each column is still read forwards. Returns how many rows go left. */
-static size_t partition(const TreeBuilder *builder, BootstrapRow *rows, size_t count, Split split)
-{
-    const uint16_t *bins = builder->data->bins + split.column * builder->data->rows;
+    const uint16_t *bins = column_bins(builder->data, split.column);
+    WeightedRow *right = builder->spare;
     size_t left = 0;
     for (size_t i = 0; i < count; i++) {
-        BootstrapRow row = rows[i];
-        builder->sorted[i - left] = rows[left] = row;
-        left += bins[row.row] <= split.bin;
+        WeightedRow row = rows[i];
+        right[i - left] = rows[left] = row;
+        left += bins[row.row] <= split.gini.bin;
     }
-    memcpy(rows + left, builder->sorted, (count - left) * sizeof *rows);
+    memcpy(rows + left, right, (count - left) * sizeof *rows);
     return left;
 }
 
 /* Grows a subtree. A node's seed depends only on its path, so a deeper tree has the same top. */
-static void grow(TreeBuilder *builder, BootstrapRow *rows, size_t count, size_t depth,
-                 uint64_t seed)
+static void grow(TreeBuilder *builder, WeightedRow *rows, size_t count, size_t depth, uint64_t seed)
 {
-    Totals totals = count_classes(builder, rows, count);
-    Split split = depth < builder->depth && totals.classes > 1
-                      ? best_split(builder, rows, count, totals, &(Random){seed})
-                      : (Split){0};
-    GArray *nodes = builder->tree.nodes;
-    GArray *class_probs = builder->tree.class_probs;
-    size_t number = nodes->len;
-    TreeNode node = {split.purity > 0 ? builder->data->thresholds[split.column][split.bin] : 0,
-                     split.column, 0, class_probs->len};
-    g_array_append_val(nodes, node);
-    if (split.purity == 0 || (builder->truncatable && depth > 0 && depth % TREE_DEPTH_STEP == 0)) {
-        g_array_set_size(class_probs, class_probs->len + (unsigned)totals.classes);
-        for (size_t i = 0; i < totals.classes; i++)
-            g_array_index(class_probs, SparseEntry, node.first_prob + i) = (SparseEntry){
-                builder->present[i],
-                (float)builder->node_weights[builder->present[i]] / (float)totals.weight};
-    }
-    for (size_t i = 0; i < totals.classes; i++)
-        builder->node_weights[builder->present[i]] = 0;
-    if (split.purity == 0)
+    NodeClasses classes = split_finder_begin(builder->finder, rows, count);
+    Split split = {0};
+    if (depth < builder->depth && classes.count > 1)
+        split = best_split(builder, &(Random){seed});
+    bool is_leaf = split.gini.purity == 0;
+    TreeNode *node = &builder->nodes[builder->node_count++];
+    *node = (TreeNode){.first_prob = builder->prob_count};
+    if (is_leaf || (builder->truncatable && depth > 0 && depth % TREE_DEPTH_STEP == 0))
+        for (size_t i = 0; i < classes.count; i++)
+            builder->class_probs[builder->prob_count++] = (SparseEntry){
+                classes.items[i].label, (float)classes.items[i].weight / (float)classes.weight};
+    if (is_leaf)
         return;
+    node->column = split.column;
+    node->threshold = builder->data->thresholds[split.column][split.gini.bin];
     size_t left = partition(builder, rows, count, split);
     grow(builder, rows, left, depth + 1, random_mix(seed + 1));
-    g_array_index(nodes, TreeNode, number).right = nodes->len;
+    node->right = builder->node_count;
     grow(builder, rows + left, count - left, depth + 1, random_mix(seed + 2));
+}
+
+/* Fills in the distinct rows of a bootstrap sample, and returns their number. */
+static size_t draw_rows(const BinnedData *data, Random *random, WeightedRow *rows)
+{
+    g_autofree uint8_t *draws = g_new0(uint8_t, data->rows);
+    for (size_t i = 0; i < data->rows; i++)
+        draws[random_below(random, (uint32_t)data->rows)]++;
+    size_t count = 0;
+    for (uint32_t row = 0; row < data->rows; row++) {
+        uint8_t weight = draws[data->origins[row]];
+        rows[count] = (WeightedRow){row, weight, data->labels[row] & MAX_TREE_LABEL};
+        count += weight > 0;
+    }
+    return count;
+}
+
+static GArray *array_of(const void *items, unsigned size, unsigned count)
+{
+    return g_array_append_vals(g_array_sized_new(false, false, size, count), items, count);
 }
 
 DecisionTree tree_grow(const BinnedData *data, size_t depth, bool truncatable, uint64_t seed)
 {
     Random random = {seed};
-    g_autofree uint16_t *draws = g_new0(uint16_t, data->rows);
-    for (size_t i = 0; i < data->rows; i++)
-        draws[random_below(&random, (uint32_t)data->rows)]++;
-    g_autofree BootstrapRow *rows = g_new0(BootstrapRow, 2 * data->rows);
-    size_t count = 0;
-    for (uint32_t row = 0; row < data->rows; row++) {
-        rows[count] = (BootstrapRow){row, data->labels[row], draws[row], 0};
-        count += draws[row] > 0;
-    }
-    g_autofree uint32_t *counts =
-        g_new0(uint32_t, 2 * data->max_bins + 3 * data->classes + 1 + 2 * data->columns);
-    g_autofree uint64_t *used_bins = g_new0(uint64_t, data->max_bins / 64 + 1);
+    g_autofree WeightedRow *rows = g_new(WeightedRow, 2 * data->rows);
+    size_t count = draw_rows(data, &random, rows);
+    g_autoptr(SplitFinder) finder = split_finder_new(count, data->classes, data->max_bins);
+    g_autofree TreeNode *nodes = g_new(TreeNode, 2 * count);
+    g_autofree SparseEntry *class_probs =
+        g_new(SparseEntry, count * (truncatable ? depth / TREE_DEPTH_STEP + 1 : 1));
+    g_autofree uint32_t *columns = g_new(uint32_t, 2 * data->columns);
+    for (uint32_t column = 0; column < data->columns; column++)
+        columns[column] = column;
     TreeBuilder builder = {.data = data,
-                           .tree = {g_array_new(false, false, sizeof(TreeNode)),
-                                    g_array_new(false, false, sizeof(SparseEntry))},
                            .depth = depth,
                            .max_features = MAX((size_t)sqrt((double)data->columns), 1),
                            .truncatable = truncatable,
-                           .sorted = rows + data->rows,
-                           .starts = counts,
-                           .used_bins = used_bins,
-                           .listed_bins = counts + data->max_bins,
-                           .node_weights = counts + 2 * data->max_bins};
-    builder.left_weights = builder.node_weights + data->classes;
-    builder.present = builder.left_weights + data->classes;
-    builder.columns = builder.present + data->classes + 1;
-    builder.swapped = builder.columns + data->columns;
-    for (uint32_t column = 0; column < data->columns; column++)
-        builder.columns[column] = column;
+                           .finder = finder,
+                           .nodes = nodes,
+                           .class_probs = class_probs,
+                           .spare = rows + data->rows,
+                           .columns = columns,
+                           .swapped = columns + data->columns};
     grow(&builder, rows, count, 0, random_mix(random.state));
-    g_array_append_vals(builder.tree.nodes,
-                        &(TreeNode){.first_prob = builder.tree.class_probs->len}, 1);
-    return builder.tree;
+    nodes[builder.node_count++] = (TreeNode){.first_prob = builder.prob_count};
+    return (DecisionTree){array_of(nodes, sizeof *nodes, builder.node_count),
+                          array_of(class_probs, sizeof *class_probs, builder.prob_count)};
 }
 
 void tree_clear(DecisionTree *tree)
@@ -253,16 +153,15 @@ void tree_clear(DecisionTree *tree)
     g_clear_pointer(&tree->class_probs, g_array_unref);
 }
 
-/* Takes the rows down one level at a time, without a branch, so that their waits for memory
- * overlap. A row that is at a leaf stays there. */
+/* Takes the rows `depth` levels further down from the nodes that they have `reached`. They go one
+ * level at a time, without a branch, so that their waits for memory overlap. A row that is at a
+ * leaf stays there. */
 static void descend(const TreeNode *nodes, DenseMatrix features, size_t depth, uint32_t *reached)
 {
     uint32_t moving[ROWS_AT_ONCE];
     size_t count = features.rows;
-    for (uint32_t row = 0; row < count; row++) {
+    for (uint32_t row = 0; row < count; row++)
         moving[row] = row;
-        reached[row] = 0;
-    }
     for (; count > 0 && depth > 0; depth--) {
         size_t left = 0;
         for (size_t i = 0; i < count; i++) {
@@ -281,23 +180,34 @@ static void descend(const TreeNode *nodes, DenseMatrix features, size_t depth, u
     }
 }
 
-void tree_vote(const DecisionTree *tree, DenseMatrix features, size_t depth, float weight,
-               DenseMatrix votes)
+/* Adds to each row of `votes` the class probabilities of the node that it has reached. */
+static void add_votes(const DecisionTree *tree, const uint32_t *reached, float weight,
+                      DenseMatrix votes)
 {
     const TreeNode *nodes = &g_array_index(tree->nodes, TreeNode, 0);
     const SparseEntry *probabilities = (const SparseEntry *)(void *)tree->class_probs->data;
+    for (size_t i = 0; i < votes.rows; i++)
+        __builtin_prefetch(probabilities + nodes[reached[i]].first_prob);
+    for (size_t i = 0; i < votes.rows; i++) {
+        const TreeNode *node = &nodes[reached[i]];
+        float *row = dense_row(votes, i);
+        for (size_t k = node->first_prob; k < node[1].first_prob; k++)
+            row[probabilities[k].column] += weight * probabilities[k].value;
+    }
+}
+
+void tree_vote(const DecisionTree *tree, DenseMatrix features, float weight, const size_t *depths,
+               const DenseMatrix *votes, size_t depth_count)
+{
+    const TreeNode *nodes = &g_array_index(tree->nodes, TreeNode, 0);
     for (size_t first = 0; first < features.rows; first += ROWS_AT_ONCE) {
         size_t count = MIN(ROWS_AT_ONCE, features.rows - first);
         uint32_t reached[ROWS_AT_ONCE] = {0};
-        descend(nodes, (DenseMatrix){dense_row(features, first), count, features.columns}, depth,
-                reached);
-        for (size_t i = 0; i < count; i++)
-            __builtin_prefetch(probabilities + nodes[reached[i]].first_prob);
-        for (size_t i = 0; i < count; i++) {
-            const TreeNode *node = &nodes[reached[i]];
-            float *row = dense_row(votes, first + i);
-            for (size_t k = node->first_prob; k < node[1].first_prob; k++)
-                row[probabilities[k].column] += weight * probabilities[k].value;
+        for (size_t d = 0, above = 0; d < depth_count; above = depths[d++]) {
+            descend(nodes, (DenseMatrix){dense_row(features, first), count, features.columns},
+                    depths[d] - above, reached);
+            add_votes(tree, reached, weight,
+                      (DenseMatrix){dense_row(votes[d], first), count, votes[d].columns});
         }
     }
 }

@@ -9,13 +9,14 @@
 
 enum { TREE_DEPTH_STEP = 10 };
 
-/* The training rows, with each value replaced by the number of its bin. */
+/* The training rows in order of label, with each value replaced by the number of its bin. */
 typedef struct {
     size_t rows, columns, classes;
     uint16_t *bins;     /* in column-major order */
     float **thresholds; /* for each column, the largest value in each bin */
     size_t max_bins;
-    const uint32_t *labels;
+    uint32_t *labels;
+    uint32_t *origins; /* each row's number before they were put in order */
 } BinnedData;
 
 typedef struct {
@@ -41,7 +42,7 @@ void tree_clear(DecisionTree *tree);
 GVariant *tree_pack(const DecisionTree *tree);
 bool tree_unpack(GVariant *fields, size_t columns, size_t classes, DecisionTree *tree);
 
-/* Adds to each row of `votes` the class probabilities, times `weight`, of the node that the same
- * row of `features` reaches within `depth`. */
-void tree_vote(const DecisionTree *tree, DenseMatrix features, size_t depth, float weight,
-               DenseMatrix votes);
+/* For each of the rising `depths`, adds to each row of that depth's `votes` the class
+ * probabilities, times `weight`, of the node that the same row of `features` reaches within it. */
+void tree_vote(const DecisionTree *tree, DenseMatrix features, float weight, const size_t *depths,
+               const DenseMatrix *votes, size_t depth_count);

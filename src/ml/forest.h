@@ -31,6 +31,17 @@ ForestSize forest_size(const Forest *forest);
 void forest_predict_proba(const Forest *forest, ForestSize size, DenseMatrix features,
                           DenseMatrix probabilities, Job *job);
 
+/* The sizes for a grid search. Each list rises, and has at least one number. */
+typedef struct {
+    const size_t *trees, *depths;
+    size_t tree_count, depth_count;
+} ForestGrid;
+
+/* The size whose predictions of `labels` have the least Brier score, which tells sizes apart on far
+ * fewer rows than accuracy does. Of equally good ones it is the smallest. */
+ForestSize forest_best_size(const Forest *forest, ForestGrid grid, DenseMatrix features,
+                            const uint32_t *labels, size_t classes, Job *job);
+
 /* To and from the fields of a saved model (see serialize.h). The packed GVariant is floating.
  * Unpacking returns NULL if the fields are damaged. */
 GVariant *forest_pack(const Forest *forest);

@@ -13,6 +13,7 @@
     synonyms
     forecasts
     forests     needs scikit-learn
+    trees       needs lightgbm, and `make tests/bench-trees` in the folder of ACTLEX
     tuning, encoder-tuning, summarising   need torch, transformers and peft
     scale       needs 20 GB of disk
     gpu         needs a GPU, and all that training, embedding and tuning do
@@ -41,6 +42,7 @@ from language import summarising, tuning
 from meaning import embedding, search, synonyms
 from scale import scale
 from terminal import Terminal, tour
+from trees import trees
 
 MERGES = 900
 
@@ -64,9 +66,9 @@ def time_merges(bench: Bench, workspace: Path) -> None:
 
     ours, peer = in_turn(lambda: bench.run(workspace, "learn")[0]["seconds"], theirs)
     bench.judge(
-        peer >= 3 * ours,
+        peer >= 8 * ours,
         f"{MERGES} merges, {atoms:,} atoms: actlex {ours:.3f} s, YouTokenToMe {peer:.3f} s, "
-        f"{peer / ours:.1f}x (target 3x)",
+        f"{peer / ours:.1f}x (target 8x)",
     )
 
 
@@ -113,10 +115,10 @@ def training(bench: Bench) -> None:
     shared = windows_per_second(text, processes=1, threads=2)
     apart = windows_per_second(text, processes=2, threads=1)
     bench.judge(
-        ours >= 5 * max(shared, apart) and peak < 300,
+        ours >= 9 * max(shared, apart) and peak < 300,
         f"training: actlex {ours:,} windows/s (F1 {rows[0]['f1']:.3f}, {seconds:.1f} s in all, "
         f"{peak:.0f} MB); PyTorch on two threads {shared:.0f}, {ours / shared:.1f}x; as two "
-        f"processes {apart:.0f}, {ours / apart:.1f}x (targets 5x, 300 MB)",
+        f"processes {apart:.0f}, {ours / apart:.1f}x (targets 9x, 300 MB)",
     )
 
 
@@ -126,7 +128,7 @@ def main(arguments: list[str]) -> int:
     parts |= {"tuning": tuning, "summarising": summarising, "scale": scale, "gpu": gpu}
     parts |= {"encoder-tuning": encoder_tuning}
     parts |= {"sessions": many_sessions, "journeys": journeys, "subsequences": subsequences}
-    parts |= {"forecasts": forecasts}
+    parts |= {"forecasts": forecasts, "trees": trees}
     if len(arguments) < 2 or not set(arguments[2:]) <= set(parts):
         print(__doc__, file=sys.stderr)
         return 2

@@ -1,30 +1,19 @@
 """Growing a forest on the Unix commands, beside scikit-learn."""
 
-import csv
-import gzip
 import statistics
-from itertools import groupby
 
 from harness import Bench, timed
+from trees import HISTORY, command_runs
 
-HISTORY, FOLDS, TREES, DEPTH = 7, 5, 50, 20
+FOLDS, TREES, DEPTH = 5, 50, 20
 
 
 def peer_seconds(bench: Bench) -> float:
     """The median fit of a fold, on the same rows."""
-    import numpy as np
     from sklearn.ensemble import RandomForestClassifier
 
-    with gzip.open(bench.data / "commands.csv.gz", "rt", newline="") as table:
-        log = list(csv.DictReader(table))
-    codes = {name: code for code, name in enumerate(sorted({row["action"] for row in log}))}
-    runs, people = [], []
-    for (person, _), rows in groupby(log, key=lambda row: (row["participant"], row["session"])):
-        session = [codes[row["action"]] for row in rows]
-        own = [session[end - HISTORY : end + 1] for end in range(HISTORY, len(session))]
-        runs += own
-        people += [person] * len(own)
-    folds, samples = np.unique(people, return_inverse=True)[1] % FOLDS, np.array(runs)
+    samples, people = command_runs(bench, HISTORY + 1)
+    folds = people % FOLDS
     forest = RandomForestClassifier(n_estimators=TREES, max_depth=DEPTH, n_jobs=2)
     trainings = (samples[folds != fold] for fold in range(FOLDS))
     return statistics.median(timed(lambda: forest.fit(x[:, :-1], x[:, -1])) for x in trainings)

@@ -88,9 +88,11 @@ def write_as_text(workspace: Path, path: Path) -> tuple[int, int]:
     return atoms, len(letters)
 
 
-def in_turn(ours: Callable[[], float], theirs: Callable[[], float]) -> tuple[float, float]:
+def in_turn(
+    ours: Callable[[], float], theirs: Callable[[], float], rounds: int = ROUNDS
+) -> tuple[float, float]:
     """The median seconds of each, after one run of each that is not counted."""
-    pairs = [(ours(), theirs()) for _ in range(ROUNDS + 1)][1:]
+    pairs = [(ours(), theirs()) for _ in range(rounds + 1)][1:]
     return statistics.median(a for a, _ in pairs), statistics.median(b for _, b in pairs)
 
 

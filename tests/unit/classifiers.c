@@ -69,12 +69,20 @@ TEST(a_split_is_the_best_that_a_plain_search_finds)
         uint16_t bins[MOST];
         uint32_t labels[MOST];
         uint32_t draws[MOST] = {0};
-        BinnedData data = {
-            12 + random_below(&random, MOST - 12), 1, 4, bins, (float *[]){ceilings}, BINS, labels};
+        uint32_t origins[MOST];
+        BinnedData data = {12 + random_below(&random, MOST - 12),
+                           1,
+                           4,
+                           bins,
+                           (float *[]){ceilings},
+                           BINS,
+                           labels,
+                           origins};
         Random bootstrap = {seed};
         for (size_t row = 0; row < data.rows; row++) {
             bins[row] = (uint16_t)random_below(&random, BINS);
-            labels[row] = random_below(&random, 4);
+            labels[row] = (uint32_t)(4 * row / data.rows);
+            origins[row] = (uint32_t)row;
             draws[random_below(&bootstrap, (uint32_t)data.rows)]++;
         }
         DecisionTree tree = tree_grow(&data, 1, false, seed);
@@ -130,6 +138,39 @@ TEST(a_deep_forest_holds_the_smaller_ones_whatever_the_threads)
     g_assert_cmpfloat(right / ROWS, >, 0.82); /* the noise allows 0.85 */
     g_assert_null(forest_unpack(packed, COLUMNS, 3));
     g_assert_null(forest_unpack(packed, 5, 4));
+}
+
+TEST(grid_search_agrees_with_scoring_each_size_in_turn)
+{
+    static const size_t trees[] = {1, 2, 3};
+    static const size_t depths[] = {10, 20, 30};
+    g_autoptr(Job) job = job_new();
+    g_auto(DenseMatrix) predicted = dense_new(ROWS, 4);
+    for (uint64_t seed = 0; seed < 6; seed++) {
+        uint32_t labels[ROWS];
+        g_auto(DenseMatrix) features = noisy_data(seed, labels);
+        g_autoptr(Forest) forest =
+            forest_fit(features, labels, 4, (ForestConfig){{3, 30}, true, false, seed}, job, NULL);
+        /* Deep trees do best on their own rows, and shallow ones on others. */
+        g_auto(DenseMatrix) scored = noisy_data(seed + seed % 2, labels);
+        ForestSize best = {0};
+        double least = INFINITY;
+        for (size_t i = 0; i < 9; i++) {
+            ForestSize size = {trees[i / 3], depths[i % 3]};
+            forest_predict_proba(forest, size, scored, predicted, job);
+            double score = 0;
+            for (size_t row = 0; row < ROWS; row++)
+                score += brier_score(dense_row(predicted, row), 4, labels[row]);
+            if (score < least) {
+                least = score;
+                best = size;
+            }
+        }
+        ForestSize found =
+            forest_best_size(forest, (ForestGrid){trees, depths, 3, 3}, scored, labels, 4, job);
+        assert_is(format("%zu %zu", found.trees, found.depth),
+                  format("%zu %zu", best.trees, best.depth));
+    }
 }
 
 TEST(elimination_keeps_the_columns_that_matter)

@@ -3,7 +3,6 @@
 #include "analysis/prediction/features.h"
 
 #include "ml/naive_bayes.h"
-#include "ml/probabilities.h"
 
 /* The forest sizes that grid search tries. */
 enum { GRID = 3 };
@@ -78,24 +77,7 @@ static double estimate_forest(const BaseClassifierOps *ops, ForestSize size, dou
     return FOREST_SECONDS_PER_VISIT * (double)size.trees * levels * points * sqrt(columns);
 }
 
-/* The summed Brier score of a smaller forest within `forest`. */
-static double total_brier_score(const Forest *forest, ForestSize size, DenseMatrix inputs,
-                                const uint32_t *labels, size_t classes, Job *job)
-{
-    g_auto(DenseMatrix) rows = dense_new(MIN(prediction_batch_size(classes), inputs.rows), classes);
-    double total = 0;
-    for (size_t first = 0; first < inputs.rows; first += rows.rows) {
-        DenseMatrix batch = {dense_row(inputs, first), MIN(inputs.rows - first, rows.rows),
-                             inputs.columns};
-        forest_predict_proba(forest, size, batch, rows, job);
-        for (size_t i = 0; i < batch.rows; i++)
-            total += brier_score(dense_row(rows, i), classes, labels[first + i]);
-    }
-    return total;
-}
-
-/* Grid search by the Brier score, which tells sizes apart on far fewer points than accuracy does.
- */
+/* Grid search over the numbers that were not given. */
 static bool tune_forest(BaseClassifier *classifier, const ClassifierData *held_out, Job *job,
                         GError **error)
 {
@@ -103,19 +85,12 @@ static bool tune_forest(BaseClassifier *classifier, const ClassifierData *held_o
     ForestSize fixed = classifier->params.size;
     g_auto(DenseMatrix) inputs = classifier_data_features(held_out, classifier->ops->features);
     g_autofree uint32_t *labels = classifier_data_labels(held_out);
-    double best_score = INFINITY;
-    for (size_t t = 0; t < (fixed.trees ? 1 : GRID); t++) {
-        for (size_t d = 0; d < (fixed.depth ? 1 : GRID); d++) {
-            ForestSize size = {fixed.trees ? fixed.trees : grid_trees[t],
-                               fixed.depth ? fixed.depth : grid_depths[d]};
-            double score =
-                total_brier_score(baseline->forest, size, inputs, labels, classifier->classes, job);
-            if (score < best_score) {
-                best_score = score;
-                classifier->params.size = size;
-            }
-        }
-    }
+    ForestGrid grid = {.trees = fixed.trees ? &fixed.trees : grid_trees,
+                       .depths = fixed.depth ? &fixed.depth : grid_depths,
+                       .tree_count = fixed.trees ? 1 : GRID,
+                       .depth_count = fixed.depth ? 1 : GRID};
+    classifier->params.size =
+        forest_best_size(baseline->forest, grid, inputs, labels, classifier->classes, job);
     return job_check(job, error);
 }
 
