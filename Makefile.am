@@ -47,6 +47,7 @@ migrations += queries/migrations/003-equal-sessions.sql
 migrations += queries/migrations/004-kept-work.sql
 migrations += queries/migrations/005-event-blocks.sql
 migrations += queries/migrations/006-studies.sql
+migrations += queries/migrations/007-activity-profiles.sql
 embedded_sources = $(migrations)
 embedded_sources += dialects/aalto.dialect
 embedded_sources += dialects/amplitude.dialect

@@ -252,6 +252,9 @@ INSERT INTO changed_labels (change_id, session_id, key, old_value, was_manual) V
 -- name: change.labels
 SELECT session_id, key, old_value, was_manual FROM changed_labels WHERE change_id = ?1 ORDER BY id DESC;
 
+-- name: change.label_count
+SELECT count(*) FROM changed_labels WHERE change_id = ?1;
+
 -- name: change.add_attributes
 INSERT INTO changed_attributes
 SELECT ?1, ?2, ?3,

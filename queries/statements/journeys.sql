@@ -30,6 +30,10 @@ WHERE substr(name, 1, length(?1)) = ?1 ORDER BY name;
 SELECT min(key) FROM (SELECT key FROM participant_attributes UNION SELECT key FROM attribute_sets, json_each(pairs))
 GROUP BY key COLLATE NOCASE;
 
+-- name: attributes.keys_with_value
+SELECT key FROM participant_attributes WHERE value = ?1
+UNION SELECT key FROM attribute_sets, json_each(pairs) WHERE CAST(value AS TEXT) = ?1;
+
 -- name: sessions.field_values
 SELECT id, CASE ?1 WHEN 'participant' THEN participant WHEN 'task' THEN task WHEN 'interface' THEN interface
     WHEN 'domain' THEN domain WHEN 'subdomain' THEN subdomain

@@ -35,6 +35,18 @@ INSERT INTO encodings VALUES (?1, ?2, ?3, ?4);
 -- name: encodings.get
 SELECT length, symbols FROM encodings WHERE vocabulary_id = ?1 ORDER BY session_id;
 
+-- name: encoding.get
+SELECT length, symbols FROM encodings WHERE vocabulary_id = ?1 AND session_id = ?2;
+
+-- name: profile.add
+INSERT INTO activity_profiles VALUES (?1, ?2, ?3, ?4, ?5);
+
+-- name: profile.get
+SELECT profile FROM activity_profiles WHERE vocabulary_id = ?1 AND symbol = ?2;
+
+-- name: profiles.usage
+SELECT occurrences, participants FROM activity_profiles WHERE vocabulary_id = ?1 ORDER BY symbol;
+
 -- name: applied_vocabulary.get
 SELECT name, content FROM applied_vocabularies WHERE modality = ?1;
 

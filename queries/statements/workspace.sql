@@ -29,6 +29,10 @@ PRAGMA query_only = OFF;
 -- name: workspace.forbid_writing
 PRAGMA query_only = ON;
 
+-- name: workspace.enlarge_cache
+-- A change to many sessions updates indexes all over. With 64 MiB, their pages are written once.
+PRAGMA cache_size = -65536;
+
 -- name: workspace.begin_reading
 BEGIN;
 

@@ -89,10 +89,11 @@ SmallString crossval_estimate_text(CrossvalEstimate estimate)
 
 void fit_report_progress(Fit *fit, double fraction)
 {
-    double gained = fmax(fraction - fit->progress, 0);
+    double units = fit->cost * PROGRESS_UNITS_PER_SECOND;
+    double reached = fmax(fraction, fit->progress);
     job_advance(fit->crossval->study->job,
-                (uint64_t)(gained * fit->cost * PROGRESS_UNITS_PER_SECOND));
-    fit->progress += gained;
+                (uint64_t)(reached * units) - (uint64_t)(fit->progress * units));
+    fit->progress = reached;
 }
 
 bool fit_begin_store(Fit *fit, GError **error)
@@ -157,15 +158,29 @@ static void run_in_sequence(const Job *job, Experiment *experiment)
     }
 }
 
-static bool run_experiment(Crossval *crossval, size_t index, GError **error)
+static void begin_stage(const Crossval *crossval)
+{
+    double cost = 0;
+    for (size_t i = 0; i < crossval->experiments->len; i++)
+        cost += experiment_cost(crossval->experiments->pdata[i]);
+    job_begin_stage(crossval->study->job, (uint64_t)(cost * PROGRESS_UNITS_PER_SECOND),
+                    "cross-validating");
+}
+
+/* One stage covers all the fits. It begins once the first experiment is prepared, which may have a
+ * stage of its own. */
+static bool run_experiment(Crossval *crossval, size_t index, bool *has_begun, GError **error)
 {
     Job *job = crossval->study->job;
     Experiment *experiment = crossval->experiments->pdata[index];
     if (experiment->missing->len == 0)
         return true;
-    job_rename_stage(job, experiment->name.text);
     if (crossval->ops->prepare && !crossval->ops->prepare(crossval->data, index, error))
         return false;
+    if (!*has_begun)
+        begin_stage(crossval);
+    *has_begun = true;
+    job_rename_stage(job, experiment->name.text);
     if (!experiment->sequential) {
         run_in_parallel(job, experiment);
         /* A GPU that cannot hold several fits may hold one, so those that failed run again. */
@@ -197,13 +212,9 @@ static void announce(const Crossval *crossval)
 bool crossval_run(Crossval *crossval, GError **error)
 {
     announce(crossval);
-    double cost = 0;
-    for (size_t i = 0; i < crossval->experiments->len; i++)
-        cost += experiment_cost(crossval->experiments->pdata[i]);
-    job_begin_stage(crossval->study->job, (uint64_t)(cost * PROGRESS_UNITS_PER_SECOND),
-                    "cross-validating");
+    bool has_begun = false;
     for (size_t i = 0; i < crossval->experiments->len; i++) {
-        if (run_experiment(crossval, i, error))
+        if (run_experiment(crossval, i, &has_begun, error))
             continue;
         if (error_is(*error, ERROR_CANCELLED))
             error_hint(error, "finished folds are kept: the same command resumes from there");

@@ -11,13 +11,16 @@
 #include <sys/eventfd.h>
 #include <sys/ioctl.h>
 #include <sys/signalfd.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
-enum { PROGRESS_DELAY_MS = 300, TICK_MS = 100, PIPED_TEXT_WIDTH = 100 };
+enum { PROGRESS_DELAY_MS = 300, TICK_MS = 100, PIPED_TEXT_WIDTH = 100, MANY_ROWS = 10000 };
 
 struct Console {
-    GMutex mutex;          /* held while writing; guards `progress_visible` */
+    Job *job;              /* of the command that is running or being printed */
+    GMutex mutex;          /* held while writing to standard error; guards the two flags */
     bool progress_visible; /* a progress line is on the terminal */
+    bool progress_hidden;  /* since it would mix with the output */
 };
 
 /* The state of the thread that shows one command's progress and handles its Ctrl-C. */
@@ -74,8 +77,9 @@ static void show_progress(Console *console, Job *job)
     progress_bar_draw(canvas, 0, 0, canvas->width, &progress);
     canvas_append_row(canvas, 0, terminal_caps(), line);
     g_mutex_lock(&console->mutex);
-    (void)fprintf(stderr, "\r%s\033[K", g_strchomp(line->str));
-    console->progress_visible = true;
+    if (!console->progress_hidden)
+        (void)fprintf(stderr, "\r%s\033[K", g_strchomp(line->str));
+    console->progress_visible = !console->progress_hidden;
     g_mutex_unlock(&console->mutex);
 }
 
@@ -137,7 +141,7 @@ int console_print_error(const GError *error)
     return error_is(error, ERROR_CANCELLED) ? EXIT_INTERRUPTED : EXIT_FAILURE;
 }
 
-static void print_tables(const Invocation *invocation, const Result *result)
+static void print_tables(const Invocation *invocation, const Result *result, Job *job)
 {
     const Table *table = result_table(result, 0);
     bool terminal = isatty(STDOUT_FILENO);
@@ -145,15 +149,16 @@ static void print_tables(const Invocation *invocation, const Result *result)
     bool worth_printing =
         table && (table->row_count > 0 || result->notes->len + result->problems->len == 0);
     if (table && invocation_value(invocation, "json")) {
-        json_write_table(table, stdout, terminal);
+        json_write_table(table, stdout, terminal, job);
     } else if (table && invocation_value(invocation, "csv")) {
-        csv_write_table(table, stdout, terminal);
+        csv_write_table(table, stdout, terminal, job);
     } else if (result->text || worth_printing) {
         TerminalCaps caps = terminal ? terminal_caps() : (TerminalCaps){0};
         caps.colour = caps.colour && is_ansi_terminal(STDOUT_FILENO);
-        text_output_print(
-            result, stdout,
-            result->text && !terminal ? PIPED_TEXT_WIDTH : terminal_width(STDOUT_FILENO), caps);
+        text_output_print(result, stdout,
+                          result->text && !terminal ? PIPED_TEXT_WIDTH
+                                                    : terminal_width(STDOUT_FILENO),
+                          caps, job);
     }
 }
 
@@ -169,21 +174,46 @@ static Result *highlighted_rows_only(const Result *result)
     return part;
 }
 
+static void hide_progress(Console *console, bool hidden)
+{
+    g_mutex_lock(&console->mutex);
+    clear_progress(console);
+    console->progress_hidden = hidden;
+    g_mutex_unlock(&console->mutex);
+}
+
+/* A pipe may lead to a pager or to the terminal too. */
+static bool output_may_reach_terminal(void)
+{
+    struct stat output;
+    return isatty(STDOUT_FILENO) || fstat(STDOUT_FILENO, &output) != 0 || S_ISFIFO(output.st_mode);
+}
+
 bool console_print_result(const Invocation *invocation, const Result *result, void *data,
                           GError **error)
 {
     Console *console = data;
-    g_mutex_lock(&console->mutex);
-    clear_progress(console);
+    print_partial_notes(console, console->job);
     g_autoptr(Result) part = result->highlight_count ? highlighted_rows_only(result) : NULL;
-    print_tables(invocation, part ? part : result);
+    const Table *table = result_table(part ? part : result, 0);
+    /* Ctrl-C ends only a long listing. A short one may say what a command has done before it. */
+    bool is_long = table && table->row_count > MANY_ROWS && !invocation_mutates(invocation);
+    g_autoptr(Job) unwatched = job_new();
+    Job *job = is_long ? console->job : unwatched;
+    hide_progress(console, !is_long || output_may_reach_terminal());
+    job_begin_stage(job, table ? table->row_count : 0, "printing");
+    print_tables(invocation, part ? part : result, job);
     int problem = fflush(stdout) != 0 || ferror(stdout) ? errno : 0;
+    hide_progress(console, true);
     for (size_t i = 0; i < result->notes->len; i++)
         print_message("", result->notes->pdata[i]);
     for (size_t i = 0; i < result->problems->len; i++)
         print_message("actlex: ", result->problems->pdata[i]);
-    g_mutex_unlock(&console->mutex);
-    return problem == 0 || fail(error, "cannot write the output: %s", g_strerror(problem));
+    job_rename_stage(console->job, "");
+    hide_progress(console, false);
+    if (problem != 0)
+        return fail(error, "cannot write the output: %s", g_strerror(problem));
+    return job_check(job, error);
 }
 
 /* Whether the user answers yes. Ctrl-C and the end of the input mean no. */
@@ -212,8 +242,12 @@ int console_run(Console *console, Interpreter *interpreter, Invocation *invocati
     /* The REPL handles Ctrl-C itself, and each command that it runs gets its own watcher. */
     GThread *watcher =
         invocation->command->interactive ? NULL : g_thread_new("watcher", watch_job, &watch);
+    Job *outer = console->job;
+    console->job = job;
     g_autoptr(GError) error = NULL;
     g_autoptr(Result) result = interpreter_run(interpreter, invocation, job, &error);
+    bool printed = result && console_print_result(invocation, result, console, &error);
+    console->job = outer;
     eventfd_write(watch.finished, 1);
     if (watcher)
         g_thread_join(watcher);
@@ -227,7 +261,7 @@ int console_run(Console *console, Interpreter *interpreter, Invocation *invocati
         invocation_confirm(invocation);
         return console_run(console, interpreter, invocation);
     }
-    if (!result || !console_print_result(invocation, result, console, &error))
+    if (!printed)
         return console_print_error(error);
     if (result->problems->len > 0)
         return EXIT_FAILURE;

@@ -1,5 +1,6 @@
 #include "commands/arguments.h"
 
+#include "store/goals.h"
 #include "store/session_groups.h"
 
 bool screen_size_parse(const char *text, double *width, double *height, GError **error)
@@ -67,13 +68,23 @@ static bool has_value(Workspace *workspace, const char *key, const char *value)
                       string_table_find(groups->names, value) != NO_STRING);
 }
 
+static gboolean same_key(const void *a, const void *b)
+{
+    return g_ascii_strcasecmp(a, b) == 0;
+}
+
 /* The keys (char *) of the attributes that have this value. The caller frees the array. */
 static GPtrArray *attributes_with_value(Workspace *workspace, const char *value)
 {
+    g_autoptr(GPtrArray) stored = attribute_keys_with_value(workspace, value);
     GPtrArray *keys = attribute_keys(workspace);
-    for (unsigned i = keys->len; i-- > 0;)
-        if (!*value || !has_value(workspace, keys->pdata[i], value))
+    for (unsigned i = keys->len; i-- > 0;) {
+        const char *key = keys->pdata[i];
+        bool may_have = g_str_equal(value, NO_VALUE_NAME) || same_key(key, GOAL_KEY) ||
+                        g_ptr_array_find_with_equal_func(stored, key, same_key, NULL);
+        if (!*value || !may_have || !has_value(workspace, key, value))
             g_ptr_array_remove_index(keys, i);
+    }
     return keys;
 }
 

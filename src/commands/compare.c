@@ -196,6 +196,9 @@ static bool run_compare(CommandContext *context, GError **error)
         return fail_as(error, ERROR_NO_DATA, "\"%s\" has no session%s for --modality %s",
                        names[a->len > 0], overlap ? " of its own" : "",
                        modality_name(lexicon->modality));
+    job_begin_stage(study->job,
+                    2 * (lexicon_count_events(lexicon, a) + lexicon_count_events(lexicon, b)),
+                    "comparing activities");
     g_auto(Contrasts) contrasts = contrast_groups(lexicon, finder, a, b, study->job);
     if (!job_check(study->job, error))
         return false;

@@ -1,70 +1,108 @@
 /* context: one activity, what it is made of and where it occurs. */
 #include "analysis/vocabulary/concordance.h"
+#include "analysis/vocabulary/profiles.h"
 #include "commands/activities.h"
 #include "commands/arguments.h"
+#include "util/intern_table.h"
 
 enum {
-    MAX_NEIGHBOURS = 6,
     MAX_TREE_ROWS = 40,
     MAX_TREE_DEPTH = 5,
-    OCCURRENCES_PRINTED = 10, /* as plain text, without --top */
+    OCCURRENCES_PRINTED = 10,      /* as plain text, without --top */
+    OCCURRENCES_ON_SCREEN = 50000, /* in the workbench, without --top */
 };
 
-/* The cell for an occurrence's neighbour. `samples` are those of its side, and that side's `cache`
- * has a cell for each symbol, null until needed. */
-static Value neighbour_cell(Table *table, const Lexicon *lexicon, const StateSamples *samples,
-                            Value *cache, Symbol symbol)
+typedef struct {
+    Table *table;
+    const Lexicon *lexicon;
+    InternTable *neighbours; /* those described so far: a symbol, and then its atoms' states */
+    GArray *cells;           /* a Value for each of them */
+    GByteArray *key;         /* scratch for `neighbours` */
+} OccurrenceList;
+
+/* The cell for an occurrence's neighbour, whose atoms have these states. */
+static Value neighbour_cell(const OccurrenceList *list, Symbol symbol, const AtomState *states)
 {
-    if (symbol == NO_SYMBOL)
-        return value_null();
-    if (cache[symbol].type == VALUE_NULL) {
-        g_auto(Activity) activity = lexicon_activity_in(lexicon, symbol, samples);
+    GByteArray *key = g_byte_array_set_size(list->key, 0);
+    g_byte_array_append(key, (const uint8_t *)&symbol, sizeof symbol);
+    g_byte_array_append(key, states, list->lexicon->vocabulary->lengths[symbol]);
+    uint32_t number = intern_table_add(list->neighbours, key->data, key->len);
+    if (number == list->cells->len) {
+        g_auto(Activity) activity = lexicon_activity_at(list->lexicon, symbol, states);
         /* Beside the activity, even one key shows what this person typed. */
-        cache[symbol] = value_secret_if(activity.has_printable_keys,
-                                        table_printf(table, "%s", activity.description));
+        Value cell = value_secret_if(activity.has_printable_keys,
+                                     table_printf(list->table, "%s", activity.description));
+        g_array_append_val(list->cells, cell);
     }
-    return cache[symbol];
+    return g_array_index(list->cells, Value, number);
 }
 
-static void add_occurrences(const CommandContext *context, const Lexicon *lexicon,
-                            const Concordance *concordance, const Activity *activity)
+static void add_occurrence(ConcordanceLine line, void *data)
 {
+    const OccurrenceList *list = data;
+    const uint32_t *lengths = list->lexicon->vocabulary->lengths;
+    Occurrence at = line.occurrence;
+    size_t end = at.atom + lengths[at.symbol];
+    Value before = value_null();
+    Value after = value_null();
+    if (at.before != NO_SYMBOL)
+        before = neighbour_cell(list, at.before, line.states + at.atom - lengths[at.before]);
+    if (at.after != NO_SYMBOL)
+        after = neighbour_cell(list, at.after, line.states + end);
+    table_add(list->table,
+              VALUES(value_text(line.session->name), value_text(line.session->participant),
+                     value_text(line.session->task), value_count(at.atom + 1), before, after,
+                     command_link(list->table, line.session->reference, "show --atoms %s:%zu-%zu",
+                                  modality_name(list->lexicon->modality), at.atom + 1, end)));
+}
+
+/* How many of `total` occurrences to list. Programs and files get them all. */
+static uint64_t lines_to_list(const CommandContext *context, uint64_t total)
+{
+    if (option_given(context, "top"))
+        return MIN(option_count(context, "top"), total);
+    if (total <= OCCURRENCES_ON_SCREEN || context->nested ||
+        invocation_wants_data(context->invocation))
+        return total;
+    uint64_t lines =
+        context->interpreter->frontend.has_screens ? OCCURRENCES_ON_SCREEN : OCCURRENCES_PRINTED;
+    result_note(context->result, "these are the first %s of %s; --top lists more, and --in others",
+                text_count((int64_t)lines).text, text_count((int64_t)total).text);
+    return lines;
+}
+
+static bool add_occurrences(const CommandContext *context, const Lexicon *lexicon, Symbol symbol,
+                            const bool *members, uint64_t total, GError **error)
+{
+    g_auto(Activity) activity = lexicon_activity(lexicon, symbol);
+    uint64_t lines = lines_to_list(context, total);
+    SmallString title = small_printf("occurrences of %s", activity.id.text);
+    if (lines < total && !option_given(context, "top"))
+        title = small_printf("first %s %s", text_count((int64_t)lines).text, title.text);
     Table *table = result_add_table(
-        context->result, small_printf("occurrences of %s", activity->id.text).text,
+        context->result, title.text,
         COLUMNS(COLUMN("session"), COLUMN("participant", .use = USE_DATA), COLUMN("task"),
                 COLUMN("atom", FORMAT_NUMBER, .dim = true), COLUMN("before", .long_text = true),
                 COLUMN("after", .long_text = true), OPEN_COLUMN));
     table->row_limit = option_given(context, "top") ? 0 : OCCURRENCES_PRINTED;
-    g_autofree Value *before = g_new0(Value, vocabulary_size(lexicon->vocabulary));
-    g_autofree Value *after = g_new0(Value, vocabulary_size(lexicon->vocabulary));
-    size_t length = lexicon->vocabulary->lengths[concordance->symbol];
-    for (size_t i = 0; i < concordance->lines->len && !job_cancelled(context->study.job); i++) {
-        ConcordanceLine line = g_array_index(concordance->lines, ConcordanceLine, i);
-        size_t atom = line.occurrence.atom;
-        table_add(table,
-                  VALUES(value_text(line.session->name), value_text(line.session->participant),
-                         value_text(line.session->task), value_count(atom + 1),
-                         neighbour_cell(table, lexicon, concordance->samples_before, before,
-                                        line.occurrence.before),
-                         neighbour_cell(table, lexicon, concordance->samples_after, after,
-                                        line.occurrence.after),
-                         command_link(table, line.session->reference, "show --atoms %s:%zu-%zu",
-                                      modality_name(lexicon->modality), atom + 1, atom + length)));
-    }
+    g_autoptr(InternTable) neighbours = intern_table_new();
+    g_autoptr(GArray) cells = g_array_new(false, false, sizeof(Value));
+    g_autoptr(GByteArray) key = g_byte_array_new();
+    return concordance_visit(&context->study, lexicon, symbol, members, lines, add_occurrence,
+                             &(OccurrenceList){table, lexicon, neighbours, cells, key}, error);
 }
 
-static void add_facts(const CommandContext *context, const Concordance *concordance,
+static void add_facts(const CommandContext *context, const ActivityUsage *usage, Symbol symbol,
                       const Activity *activity)
 {
-    const ActivityUsage *usage = &concordance->usage;
     const char *group = option_text(context, "in");
     g_autofree char *where = NULL;
     if (group)
         where = g_strconcat(" in ", group, g_str_has_suffix(group, "=") ? "(none)" : "", NULL);
     g_autofree char *count =
-        g_strconcat(text_quantity(usage->counts[concordance->symbol], "time").text, where, NULL);
+        g_strconcat(text_quantity(usage->counts[symbol], "time").text, where, NULL);
     g_autofree char *people =
-        g_strconcat(text_count(usage->participants[concordance->symbol]).text, " of ",
+        g_strconcat(text_count(usage->participants[symbol]).text, " of ",
                     text_quantity(usage->participant_count, "participant").text, where, NULL);
     Table *facts = fact_table_new(context->result, activity->id.text);
     table_add(facts, VALUES(value_text("meaning"), activity_cell(activity, activity->description)));
@@ -109,18 +147,18 @@ static void add_subtree(const MergeTree *tree, Symbol symbol, const char *indent
     }
 }
 
-static void add_merge_tree(Result *result, const Lexicon *lexicon, const Concordance *concordance)
+static void add_merge_tree(Result *result, const Lexicon *lexicon, const uint64_t *counts,
+                           Symbol symbol)
 {
     Table *table = result_add_table(result, "merge tree",
                                     COLUMNS(COLUMN("part"), COLUMN("id", .dim = true),
                                             COLUMN("count", FORMAT_COUNT, .dim = true), OPEN_COLUMN,
                                             PREVIEW_COLUMN));
     table->no_headings = true;
-    add_subtree(&(MergeTree){table, lexicon, concordance->usage.counts}, concordance->symbol, "",
-                "", false);
+    add_subtree(&(MergeTree){table, lexicon, counts}, symbol, "", "", false);
 }
 
-static void add_task_rates(Result *result, const Concordance *concordance, const Activity *activity)
+static void add_task_rates(Result *result, const GArray *rates, const Activity *activity)
 {
     Table *table = result_add_table(result, "per 1,000 atoms of each task",
                                     COLUMNS(COLUMN("task"), COLUMN("count", .use = USE_DATA),
@@ -131,8 +169,8 @@ static void add_task_rates(Result *result, const Concordance *concordance, const
                            .label = "task",
                            .value = "per_1000_atoms",
                            .value_title = "occurrences per 1,000 atoms"};
-    for (size_t i = 0; i < concordance->task_rates->len; i++) {
-        TaskRate rate = g_array_index(concordance->task_rates, TaskRate, i);
+    for (size_t i = 0; i < rates->len; i++) {
+        TaskRate rate = g_array_index(rates, TaskRate, i);
         g_autofree char *group = g_strconcat("task=", rate.task, NULL);
         table_add(table, VALUES(value_text(rate.task), value_count(rate.count),
                                 value_real(rate.per_1000_atoms),
@@ -140,10 +178,18 @@ static void add_task_rates(Result *result, const Concordance *concordance, const
     }
 }
 
+/* The symbol's activity, with another description. The caller clears it. */
+static Activity activity_described(const Lexicon *lexicon, Symbol symbol, const char *description)
+{
+    Activity activity = lexicon_activity(lexicon, symbol);
+    g_free(activity.description);
+    activity.description = g_strdup(description);
+    return activity;
+}
+
 /* The commonest neighbours on one side of `activity`, which occurs `total` times. */
 static void add_neighbours(Result *result, const char *title, const Lexicon *lexicon,
-                           const uint64_t *counts, const StateSamples *samples,
-                           const Activity *activity, uint64_t total)
+                           const GArray *neighbours, const Activity *activity, uint64_t total)
 {
     Table *table = result_add_table(
         result, title,
@@ -151,15 +197,14 @@ static void add_neighbours(Result *result, const char *title, const Lexicon *lex
                 COLUMN("share", FORMAT_PERCENT), OPEN_COLUMN, PREVIEW_COLUMN));
     table->no_headings = true;
     table->chart = (Chart){.kind = CHART_BARS, .label = "description", .value = "share"};
-    g_autoptr(GArray) ranking = rank_by_count(lexicon->vocabulary, counts, 1, MAX_NEIGHBOURS);
-    for (size_t i = 0; i < ranking->len; i++) {
-        ScoredSymbol ranked = g_array_index(ranking, ScoredSymbol, i);
-        g_auto(Activity) neighbour = lexicon_activity_in(lexicon, ranked.symbol, samples);
+    for (size_t i = 0; i < neighbours->len; i++) {
+        ActivityNeighbour ranked = g_array_index(neighbours, ActivityNeighbour, i);
+        g_auto(Activity) neighbour = activity_described(lexicon, ranked.symbol, ranked.description);
         /* Together the two may spell what only one person typed. */
         neighbour.secret |= activity->has_printable_keys && neighbour.has_printable_keys;
         table_add(table, VALUES(activity_cell(&neighbour, neighbour.description),
-                                value_count(counts[ranked.symbol]),
-                                value_real(ranked.score / (double)total),
+                                value_count(ranked.count),
+                                value_real((double)ranked.count / (double)total),
                                 ACTIVITY_LINKS(table, &neighbour, NULL)));
     }
 }
@@ -206,25 +251,24 @@ static bool run_context(CommandContext *context, GError **error)
     Symbol symbol = (Symbol)(lexicon->vocabulary->atom_count + rank - 1);
     if (!lexicon_check_not_withheld(lexicon, symbol, error))
         return false;
-    bool brief = option_given(context, "brief");
-    size_t max_lines = brief ? 0 : option_count_or(context, "top", SIZE_MAX);
-    g_autoptr(Concordance) concordance =
-        concordance_new(&context->study, lexicon, symbol, members, max_lines, error);
-    if (!concordance)
+    g_auto(ActivityUsage) usage = {0};
+    if (!activity_usage_get(&context->study, lexicon, members, &usage, error))
+        return false;
+    uint64_t total = usage.counts[symbol];
+    g_autoptr(ActivityProfile) profile =
+        activity_profile_get(&context->study, lexicon, symbol, members, error);
+    if (!profile || (!option_given(context, "brief") &&
+                     !add_occurrences(context, lexicon, symbol, members, total, error)))
         return false;
 
-    g_auto(Activity) activity = members ? lexicon_activity_in(lexicon, symbol, concordance->samples)
-                                        : lexicon_activity(lexicon, symbol);
-    if (!brief)
-        add_occurrences(context, lexicon, concordance, &activity);
-    add_facts(context, concordance, &activity);
-    add_merge_tree(context->result, lexicon, concordance);
-    add_task_rates(context->result, concordance, &activity);
-    uint64_t total = concordance->usage.counts[symbol];
-    add_neighbours(context->result, "comes after", lexicon, concordance->before,
-                   concordance->samples_before, &activity, total);
-    add_neighbours(context->result, "is followed by", lexicon, concordance->after,
-                   concordance->samples_after, &activity, total);
+    g_auto(Activity) activity = activity_described(lexicon, symbol, profile->description);
+    add_facts(context, &usage, symbol, &activity);
+    add_merge_tree(context->result, lexicon, usage.counts, symbol);
+    add_task_rates(context->result, profile->task_rates, &activity);
+    add_neighbours(context->result, "comes after", lexicon, profile->neighbours[NEIGHBOUR_BEFORE],
+                   &activity, total);
+    add_neighbours(context->result, "is followed by", lexicon, profile->neighbours[NEIGHBOUR_AFTER],
+                   &activity, total);
     note_mouse_legend(context, lexicon);
     return job_check(context->study.job, error);
 }
@@ -238,7 +282,8 @@ const Command context_command = {
     .summary = "show an activity's occurrences, its parts, and what comes before and after",
     .details = "An activity occurs wherever its atoms do, without overlapping itself. "
                "An id belongs to the vocabulary of the sessions that --where chooses, so give the "
-               "same --where as to `vocab`; --in narrows the occurrences and keeps the vocabulary.",
+               "same --where as to `vocab`; --in narrows the occurrences and keeps the vocabulary. "
+               "The workbench lists the first 50,000 occurrences, unless --top asks for more.",
     .example = "context k12 --top 5",
     .compare = "This looks into one activity that `vocab`, `frequent` or `compare` lists. In the "
                "workbench, Enter on an activity runs it.",

@@ -84,7 +84,11 @@ static Table *chosen_rows(const CommandContext *context, const Table *whole, GEr
     if (option_given(context, "title"))
         table->title = table_printf(table, "%s", option_text(context, "title")).text;
     g_autoptr(Masker) masker = masker_load(&context->study, option_given(context, "reveal"), error);
-    return masker ? mask_table(masker, table) : NULL;
+    if (!masker)
+        return NULL;
+    job_begin_stage(context->study.job, table->row_count, "masking rows");
+    g_autoptr(Table) masked = mask_table(masker, table, context->study.job);
+    return job_check(context->study.job, error) ? g_steal_pointer(&masked) : NULL;
 }
 
 /* A page with the table alone, under the table's title. */
@@ -97,12 +101,12 @@ static GArray *document_of_table(const Table *table)
     return document;
 }
 
-static void write_table(const char *path, const Table *table, FILE *stream)
+static void write_table(const char *path, const Table *table, FILE *stream, Job *job)
 {
     if (has_extension(path, "csv")) {
-        csv_write_table(table, stream, false);
+        csv_write_table(table, stream, false, job);
     } else if (has_extension(path, "json")) {
-        json_write_table(table, stream, false);
+        json_write_table(table, stream, false, job);
     } else if (has_extension(path, "tex")) {
         latex_write_table(table, stream);
     } else {
@@ -121,7 +125,9 @@ static GBytes *table_bytes(const CommandContext *context, const char *path, cons
     char *bytes = NULL;
     size_t size = 0;
     FILE *stream = open_memstream(&bytes, &size);
-    write_table(path, table, stream);
+    job_begin_stage(context->study.job, has_extension(path, "csv json") ? table->row_count : 0,
+                    "writing rows");
+    write_table(path, table, stream, context->study.job);
     (void)fclose(stream);
     bool masked = !option_given(context, "reveal") &&
                   strstr(bytes, has_extension(path, "tex") ? LATEX_BULLET : MASK);

@@ -60,9 +60,10 @@ static bool run_frequent(CommandContext *context, GError **error)
                            .label = "description",
                            .value = "per_1000_atoms",
                            .value_title = "occurrences per 1,000 atoms"};
+    occurrences_begin_stage(finder, NULL, 2, "counting activities");
     /* The unlabelled sessions sort first, and are listed last. */
     size_t first = string_table_find(names, "") == 0 ? 1 : 0;
-    for (size_t i = 0; i < names->count; i++) {
+    for (size_t i = 0; i < names->count && !job_cancelled(context->study.job); i++) {
         size_t group = (first + i) % names->count;
         add_group(context, table, lexicon, finder, names->items[group], groups->pdata[group]);
     }

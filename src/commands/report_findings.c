@@ -131,7 +131,8 @@ void findings_add_goals(Findings *findings, const Result *result)
 {
     enum { GOALS_NAMED = 3 };
     const Table *all = result_table(result, 0);
-    g_autoptr(Table) goals = all && all->row_count > 1 ? mask_table(findings->masker, all) : NULL;
+    g_autoptr(Table) goals =
+        all && all->row_count > 1 ? mask_table(findings->masker, all, NULL) : NULL;
     g_autoptr(GPtrArray) items = g_ptr_array_new_with_free_func(g_free);
     for (size_t row = 0; goals && row < MIN(goals->row_count, GOALS_NAMED); row++) {
         double success = number_at(goals, row, "success");

@@ -43,7 +43,7 @@ static void add_table(Report *report, const Table *table)
     g_autoptr(GArray) rows = table_sort_filter(table, (SortFilter){.sort = NO_COLUMN}, NULL);
     g_array_set_size(rows, (unsigned)MIN(rows->len, limit));
     g_autoptr(Table) start = table_copy(table, rows);
-    document_add_table(report->document, mask_table(report->masker, start), is_long(start));
+    document_add_table(report->document, mask_table(report->masker, start, NULL), is_long(start));
     if (rows->len < table->row_count)
         document_add(report->document, BLOCK_PARAGRAPH, "The first %u of %s.", rows->len,
                      text_quantity(table->row_count, "row").text);

@@ -12,7 +12,7 @@ static SmallString channels_of(const Session *session)
     return list;
 }
 
-static bool run_sessions(CommandContext *context, GError **error G_GNUC_UNUSED)
+static bool run_sessions(CommandContext *context, GError **error)
 {
     const Selection *selection = context->study.selection;
     SmallString title = selection->is_first_page ? (SmallString){"the first sessions"}
@@ -27,7 +27,9 @@ static bool run_sessions(CommandContext *context, GError **error G_GNUC_UNUSED)
                 COLUMN("start_us", FORMAT_DATE, .heading = "started (UTC)", .dim = true,
                        .optional = true),
                 OPEN_COLUMN, PREVIEW_COLUMN));
-    for (size_t i = 0; i < selection->count; i++) {
+    Job *job = context->study.job;
+    job_begin_stage(job, selection->count, "listing sessions");
+    for (size_t i = 0; i < selection->count && !job_cancelled(job); i++, job_advance(job, 1)) {
         const Session *session = &selection->sessions[i];
         SmallString channels = channels_of(session);
         table_add(table, VALUES(value_text(session->name), value_text(session->participant),
@@ -40,7 +42,7 @@ static bool run_sessions(CommandContext *context, GError **error G_GNUC_UNUSED)
                                 command_link(table, session->reference, "show"),
                                 command_link(table, session->reference, "show --brief")));
     }
-    return true;
+    return job_check(job, error);
 }
 
 const Command sessions_command = {

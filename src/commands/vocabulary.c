@@ -1,5 +1,5 @@
 /* learn, vocab and lengths: the vocabulary as a whole. */
-#include "analysis/vocabulary/occurrences.h"
+#include "analysis/vocabulary/profiles.h"
 #include "analysis/vocabulary/sharing.h"
 #include "commands/activities.h"
 #include "commands/output_file.h"
@@ -162,14 +162,21 @@ static Table *add_vocab_table(Result *result, const Lexicon *lexicon, size_t mer
 static bool list_activities(CommandContext *context, Lexicon *lexicon, size_t limit, Pattern *match,
                             GError **error)
 {
-    g_autoptr(OccurrenceFinder) finder = occurrences_new(&context->study, lexicon, error);
-    if (!finder)
+    const Study *study = &context->study;
+    g_auto(ActivityUsage) usage = {0};
+    if (!activity_usage_get(study, lexicon, NULL, &usage, error) ||
+        (lexicon->applied_file && !lexicon_read_encoding(study, lexicon, error)))
         return false;
-    g_auto(ActivityUsage) usage = occurrences_usage(finder, NULL);
     const Vocabulary *vocabulary = lexicon->vocabulary;
     const char *sort = option_text(context, "sort");
-    g_autofree double *log_expected =
-        g_str_equal(sort, "surprise") ? occurrences_log_expected(finder) : NULL;
+    g_autofree double *log_expected = NULL;
+    if (g_str_equal(sort, "surprise")) {
+        g_autoptr(OccurrenceFinder) finder = occurrences_new(study, lexicon, error);
+        if (!finder)
+            return false;
+        occurrences_begin_stage(finder, NULL, 1, "measuring surprise");
+        log_expected = occurrences_log_expected(finder);
+    }
     g_autoptr(GArray) order =
         log_expected ? rank_by_surprise(lexicon, limit, usage.counts, log_expected)
                      : rank_merges(lexicon, limit,

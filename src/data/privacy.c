@@ -345,7 +345,7 @@ static const char *mask_heading(Masker *masker, Table *masked, const char *headi
         .text;
 }
 
-Table *mask_table(Masker *masker, const Table *table)
+Table *mask_table(Masker *masker, const Table *table, Job *job)
 {
     g_autofree char *title = table->title ? mask_text(masker, table->title) : NULL;
     Table *masked = table_new(title, (Columns){table->columns, table->column_count});
@@ -368,7 +368,9 @@ Table *mask_table(Masker *masker, const Table *table)
             column->heading = mask_heading(masker, masked, column->heading);
     }
     g_autofree Value *row = g_new(Value, table->column_count);
-    for (size_t r = 0; r < table->row_count; r++) {
+    for (size_t r = 0; r < table->row_count && !(job && job_cancelled(job)); r++) {
+        if (job)
+            job_advance(job, 1);
         g_autoptr(GPtrArray) sessions = sessions_of_row(masker, table, r);
         for (size_t c = 0; c < table->column_count; c++) {
             row[c] = column_is_command(&table->columns[c])

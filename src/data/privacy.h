@@ -9,6 +9,7 @@
 #include "data/secrets.h"
 #include "data/table.h"
 #include "data/typed_values.h"
+#include "util/job.h"
 #include "util/pattern.h"
 
 /* Matches e-mail addresses and runs of seven or more digits. The caller frees it. */
@@ -45,7 +46,8 @@ void masker_add_attribute(Masker *masker, const char *value);
 /* These return copies, which the caller frees, with MASK for whatever is private. A cell is masked
  * whole if it is `secret`, or if it is `typed` and not known to be harmless (see value.h). */
 char *mask_text(Masker *masker, const char *text);
-Table *mask_table(Masker *masker, const Table *table);
+/* Unless `job` is NULL, each row advances it, and a cancel leaves out the remaining rows. */
+Table *mask_table(Masker *masker, const Table *table, Job *job);
 /* For an attribute's value. */
 char *mask_attribute(Masker *masker, const char *value);
 

@@ -330,3 +330,15 @@ void event_sink_finish(EventSink *sink)
     if (*skipped)
         event_sink_note(sink, "skipped: %s", skipped);
 }
+
+void event_sink_show_progress(const EventSink *sink, size_t index, const char *verb)
+{
+    enum { MANY_SESSIONS = 10000 };
+    /* In an archive, the job's stage is the whole archive's. */
+    if (sink->sessions->len < MANY_SESSIONS ||
+        g_strcmp0(sink->source->path, sink->source->disk_file) != 0)
+        return;
+    if (index == 0)
+        job_begin_stage(sink->job, sink->sessions->len, "%s sessions", verb);
+    job_advance(sink->job, 1);
+}

@@ -138,3 +138,7 @@ static inline PendingSession *event_sink_session_at(const EventSink *sink, size_
     event_sink_limit_memory(sink, index);
     return sink->sessions->pdata[index];
 }
+
+/* For a loop over all the sessions once the file has been read: call it with each index in turn. If
+ * the sessions are many, the loop becomes a stage of the job, as in "storing sessions". */
+void event_sink_show_progress(const EventSink *sink, size_t index, const char *verb);

@@ -114,6 +114,7 @@ static bool add_new_sessions(ImportContext *context, FileLoad *load, const char 
     bool all_fresh = true;
     for (size_t i = 0; i < sink->sessions->len && !job_cancelled(sink->job); i++) {
         PendingSession *pending = event_sink_session_at(sink, i);
+        event_sink_show_progress(sink, i, "storing");
         if (pending->labels[FIELD_TASK])
             use_known_spelling(context, sink, pending);
         if (known_names_add_participant(context->names, pending->labels[FIELD_PARTICIPANT]))
@@ -242,6 +243,7 @@ static bool merge_other_sessions(ImportContext *context, FileLoad *load, GError 
         return false;
     for (size_t i = 0; i < load->sink->sessions->len; i++) {
         PendingSession *pending = event_sink_session_at(load->sink, i);
+        event_sink_show_progress(load->sink, i, "merging");
         if (pending->outcome != MERGE_NEW && pending->outcome != MERGE_APPENDED)
             continue;
         if (!job_check(context->job, error) || !reimport_resolve_conflicts(load, pending, error))

@@ -331,6 +331,7 @@ bool reimport_prepare(FileLoad *load, GError **error)
     bool any_new = false;
     for (size_t i = 0; i < pending_sessions->len; i++) {
         PendingSession *pending = event_sink_session_at(load->sink, i);
+        event_sink_show_progress(load->sink, i, "comparing");
         if (pending->outcome != MERGE_NEW)
             continue;
         if (!job_check(load->sink->job, error) || !classify(load, pending, any_dropped, error))

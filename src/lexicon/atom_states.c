@@ -90,6 +90,11 @@ void state_samples_add(StateSamples *samples, Symbol symbol, const AtomState *st
         kept->pdata[place] = (void *)states;
 }
 
+uint32_t state_samples_seen(const StateSamples *samples, Symbol symbol)
+{
+    return samples->symbols[symbol].seen;
+}
+
 const GPtrArray *state_samples_of(const StateSamples *samples, Symbol symbol)
 {
     return samples->symbols[symbol].kept;

@@ -24,5 +24,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(StateSamples, state_samples_free)
 
 /* `states` are those of the occurrence's atoms. They must outlive the samples. */
 void state_samples_add(StateSamples *samples, Symbol symbol, const AtomState *states);
+/* How many occurrences of the symbol have been added. */
+uint32_t state_samples_seen(const StateSamples *samples, Symbol symbol);
 /* An array of const AtomState *, or NULL if the symbol has not occurred. */
 const GPtrArray *state_samples_of(const StateSamples *samples, Symbol symbol);

@@ -2,6 +2,8 @@
 
 #define NO_NODE UINT32_MAX
 
+enum { MAX_TRANSITIONS = 1 << 22 };
+
 /* A node of the trie stands for a prefix of some symbol's atoms. The trie has no root: its first
  * nodes are the atoms themselves, by number. */
 typedef struct {
@@ -13,7 +15,7 @@ typedef struct {
 
 typedef struct {
     Symbol next;  /* the next longest symbol that ends where this one does, or NO_SYMBOL */
-    size_t count; /* `count` and `end` are 0 outside scan() */
+    size_t count; /* `count` and `end` are 0 outside a search */
     size_t end;   /* of the last occurrence that was counted */
 } MatchOutput;
 
@@ -21,6 +23,9 @@ struct ActivityMatcher {
     const Vocabulary *vocabulary;
     GArray *nodes;        /* of TrieNode */
     MatchOutput *outputs; /* for each symbol */
+    /* A memo of advance(), by node and atom, with 0 where it is not yet known. NULL if it would be
+     * too large. */
+    uint32_t *transitions;
 };
 
 static TrieNode *node_at(const ActivityMatcher *matcher, uint32_t number)
@@ -82,6 +87,16 @@ static uint32_t advance(const ActivityMatcher *matcher, uint32_t node, Symbol at
     return atom;
 }
 
+static inline uint32_t next_node(ActivityMatcher *matcher, uint32_t node, Symbol atom)
+{
+    if (!matcher->transitions || node == NO_NODE)
+        return advance(matcher, node, atom);
+    uint32_t *known = &matcher->transitions[node * matcher->vocabulary->atom_count + atom];
+    if (*known == 0)
+        *known = advance(matcher, node, atom) + 1;
+    return *known - 1;
+}
+
 /* Sets the failure and output links, breadth first, so that a node's suffixes are linked before
  * it is. */
 static void link_suffixes(ActivityMatcher *matcher)
@@ -109,9 +124,12 @@ ActivityMatcher *matcher_new(const Vocabulary *vocabulary)
 {
     ActivityMatcher *matcher = g_new(ActivityMatcher, 1);
     *matcher = (ActivityMatcher){vocabulary, g_array_new(false, false, sizeof(TrieNode)),
-                                 g_new0(MatchOutput, vocabulary_size(vocabulary) + 1)};
+                                 g_new0(MatchOutput, vocabulary_size(vocabulary) + 1), NULL};
     build_trie(matcher);
     link_suffixes(matcher);
+    size_t transitions = matcher->nodes->len * vocabulary->atom_count;
+    if (transitions <= MAX_TRANSITIONS)
+        matcher->transitions = g_new0(uint32_t, transitions);
     return matcher;
 }
 
@@ -119,6 +137,7 @@ void matcher_free(ActivityMatcher *matcher)
 {
     g_array_unref(matcher->nodes);
     g_free(matcher->outputs);
+    g_free(matcher->transitions);
     g_free(matcher);
 }
 
@@ -131,7 +150,7 @@ static GArray *scan(ActivityMatcher *matcher, const Symbol *atoms, size_t length
     GArray *counts = g_array_new(false, false, sizeof(SymbolCount));
     uint32_t node = NO_NODE;
     for (size_t end = 1; end <= length; end++) {
-        node = advance(matcher, node, atoms[end - 1]);
+        node = next_node(matcher, node, atoms[end - 1]);
         for (Symbol symbol = node_at(matcher, node)->longest; symbol != NO_SYMBOL;
              symbol = outputs[symbol].next) {
             if (end - lengths[symbol] < outputs[symbol].end)
@@ -162,31 +181,34 @@ void matcher_visit(ActivityMatcher *matcher, const Symbol *atoms, size_t length,
     g_array_unref(scan(matcher, atoms, length, visit, data));
 }
 
-GArray *matcher_find(const ActivityMatcher *matcher, const Symbol *atoms, size_t length,
-                     Symbol symbol)
+GArray *matcher_find(ActivityMatcher *matcher, const Symbol *atoms, size_t length, Symbol first,
+                     Symbol end)
 {
     const uint32_t *lengths = matcher->vocabulary->lengths;
+    MatchOutput *outputs = matcher->outputs;
     /* The longest symbols that end and that start at each boundary between atoms. */
     g_autofree Symbol *ending = g_new0(Symbol, length + 1);
     g_autofree Symbol *starting = g_new0(Symbol, length + 1);
     ending[0] = starting[length] = NO_SYMBOL;
     GArray *found = g_array_new(false, false, sizeof(Occurrence));
     uint32_t node = NO_NODE;
-    for (size_t end = 1, last_end = 0; end <= length; end++) {
-        node = advance(matcher, node, atoms[end - 1]);
-        ending[end] = node_at(matcher, node)->longest;
-        for (Symbol match = ending[end]; match != NO_SYMBOL; match = matcher->outputs[match].next) {
-            size_t start = end - lengths[match];
+    for (size_t at = 1; at <= length; at++) {
+        node = next_node(matcher, node, atoms[at - 1]);
+        ending[at] = node_at(matcher, node)->longest;
+        for (Symbol match = ending[at]; match != NO_SYMBOL; match = outputs[match].next) {
+            size_t start = at - lengths[match];
             starting[start] = match;
-            if (match == symbol && start >= last_end) {
-                g_array_append_vals(found, &(Occurrence){start, ending[start], NO_SYMBOL}, 1);
-                last_end = end;
+            if (match - first < end - first && start >= outputs[match].end) {
+                g_array_append_vals(found, &(Occurrence){start, match, ending[start], NO_SYMBOL},
+                                    1);
+                outputs[match].end = at;
             }
         }
     }
     for (size_t i = 0; i < found->len; i++) {
         Occurrence *occurrence = &g_array_index(found, Occurrence, i);
-        occurrence->after = starting[occurrence->atom + lengths[symbol]];
+        occurrence->after = starting[occurrence->atom + lengths[occurrence->symbol]];
+        outputs[occurrence->symbol].end = 0;
     }
     return found;
 }

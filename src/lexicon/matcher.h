@@ -32,11 +32,12 @@ void matcher_visit(ActivityMatcher *matcher, const Symbol *atoms, size_t length,
                    OccurrenceVisitor *visit, void *data);
 
 typedef struct {
-    size_t atom;          /* the index of the occurrence's first atom */
+    size_t atom; /* the index of the occurrence's first atom */
+    Symbol symbol;
     Symbol before, after; /* the longest symbols just before and after it, or NO_SYMBOL */
 } Occurrence;
 
-/* The occurrences of one symbol that matcher_count() counts, in order. An array of Occurrence that
- * the caller frees. */
-GArray *matcher_find(const ActivityMatcher *matcher, const Symbol *atoms, size_t length,
-                     Symbol symbol);
+/* The occurrences that matcher_count() counts, of the symbols from `first` to before `end`, in the
+ * order in which they end. An array of Occurrence that the caller frees. */
+GArray *matcher_find(ActivityMatcher *matcher, const Symbol *atoms, size_t length, Symbol first,
+                     Symbol end);

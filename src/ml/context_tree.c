@@ -5,7 +5,8 @@
 #define RECENCY_DECAY 0.8F
 #define MAX_INCREMENT 1e12F
 
-/* A slot of the hash table, which leads from a context and a symbol to a child or a successor. */
+/* A slot of the hash table, which leads from a context and a symbol to a child or a successor.
+ * Most contexts have only one successor, and that needs no edge. */
 typedef struct {
     uint32_t from; /* twice the context's number, plus one if the edge leads to a successor */
     Symbol symbol;
@@ -50,8 +51,8 @@ static Edge *slot_of(const ContextTree *tree, uint32_t from, Symbol symbol)
     }
 }
 
-/* The index in `items` that an edge leads to. A new edge leads to a new, zeroed item. */
-static uint32_t follow_edge(ContextTree *tree, uint32_t from, Symbol symbol, GArray *items)
+/* The edge's slot, which the caller fills if it is empty. */
+static Edge *claim_slot(ContextTree *tree, uint32_t from, Symbol symbol)
 {
     if (3 * tree->edge_count >= 2 * tree->capacity) {
         g_autofree Edge *old = tree->edges;
@@ -61,17 +62,45 @@ static uint32_t follow_edge(ContextTree *tree, uint32_t from, Symbol symbol, GAr
                 *slot_of(tree, old[i].from, old[i].symbol) = old[i];
     }
     Edge *edge = slot_of(tree, from, symbol);
-    if (!edge->to) {
-        *edge = (Edge){from, symbol, items->len};
-        g_array_set_size(items, items->len + 1);
-        tree->edge_count++;
-    }
+    tree->edge_count += !edge->to;
+    return edge;
+}
+
+/* The index of a new, zeroed item. */
+static uint32_t add_item(GArray *items)
+{
+    return g_array_set_size(items, items->len + 1)->len - 1;
+}
+
+/* The index in `items` that an edge leads to. A new edge leads to a new item. */
+static uint32_t follow_edge(ContextTree *tree, uint32_t from, Symbol symbol, GArray *items)
+{
+    Edge *edge = claim_slot(tree, from, symbol);
+    if (!edge->to)
+        *edge = (Edge){from, symbol, add_item(items)};
     return edge->to;
+}
+
+/* The number of a context's successor, which is new and zeroed if the symbol has not followed it.
+ */
+static uint32_t successor_for(ContextTree *tree, uint32_t number, Symbol symbol)
+{
+    const ContextNode *context = &g_array_index(tree->nodes, ContextNode, number);
+    if (context->distinct == 0)
+        return add_item(tree->successors);
+    if (context->distinct == 1) {
+        Symbol only = context_tree_successor(tree, context->first_successor)->symbol;
+        if (only == symbol)
+            return context->first_successor;
+        *claim_slot(tree, 2 * number + 1, only) =
+            (Edge){2 * number + 1, only, context->first_successor};
+    }
+    return follow_edge(tree, 2 * number + 1, symbol, tree->successors);
 }
 
 static void count_successor(ContextTree *tree, uint32_t number, Symbol symbol)
 {
-    uint32_t own = follow_edge(tree, 2 * number + 1, symbol, tree->successors);
+    uint32_t own = successor_for(tree, number, symbol);
     Successor *successors = &g_array_index(tree->successors, Successor, 0);
     ContextNode *context = &g_array_index(tree->nodes, ContextNode, number);
     if (successors[own].count == 0) {
@@ -115,7 +144,7 @@ size_t context_tree_find(const ContextTree *tree, const Symbol *sequence, size_t
                          const ContextNode *found[MAX_CONTEXT_LENGTH + 1])
 {
     size_t count = 0;
-    for (uint32_t number = 0; tree->edge_count > 0 && (number || count == 0);) {
+    for (uint32_t number = 0; tree->successors->len > 1 && (number || count == 0);) {
         found[count++] = &g_array_index(tree->nodes, ContextNode, number);
         number = count <= MIN(tree->max_length, at + 1)
                      ? slot_of(tree, 2 * number, symbol_back(sequence, at, count))->to
@@ -132,6 +161,10 @@ const Successor *context_tree_successor(const ContextTree *tree, uint32_t number
 const Successor *context_tree_find_successor(const ContextTree *tree, const ContextNode *context,
                                              Symbol symbol)
 {
+    if (context->distinct == 1) {
+        const Successor *only = context_tree_successor(tree, context->first_successor);
+        return only->symbol == symbol ? only : NULL;
+    }
     uint32_t number = (uint32_t)(context - &g_array_index(tree->nodes, ContextNode, 0));
     return context_tree_successor(tree, slot_of(tree, 2 * number + 1, symbol)->to);
 }

@@ -70,9 +70,10 @@ void csv_write_cell(Value value, FILE *stream, bool to_terminal)
         (void)fputs(format_exact_number(value).text, stream);
 }
 
-void csv_write_table(const Table *table, FILE *stream, bool to_terminal)
+void csv_write_table(const Table *table, FILE *stream, bool to_terminal, Job *job)
 {
-    for (size_t line = 0; line <= table->row_count; line++) {
+    for (size_t line = 0; line <= table->row_count && !job_cancelled(job);
+         line++, job_advance(job, 1)) {
         const char *separator = "";
         for (size_t i = 0; i < table->column_count; i++) {
             if (!is_data(&table->columns[i]))
@@ -105,12 +106,13 @@ static void write_json_value(yajl_gen json, Value value, bool to_terminal)
     }
 }
 
-void json_write_table(const Table *table, FILE *stream, bool to_terminal)
+void json_write_table(const Table *table, FILE *stream, bool to_terminal, Job *job)
 {
     yajl_gen json = yajl_gen_alloc(NULL);
     yajl_gen_config(json, yajl_gen_print_callback, print_json, stream);
     yajl_gen_array_open(json);
-    for (size_t row = 0; row < table->row_count; row++) {
+    for (size_t row = 0; row < table->row_count && !job_cancelled(job);
+         row++, job_advance(job, 1)) {
         yajl_gen_map_open(json);
         for (size_t i = 0; i < table->column_count; i++) {
             if (is_data(&table->columns[i])) {
@@ -120,7 +122,8 @@ void json_write_table(const Table *table, FILE *stream, bool to_terminal)
         }
         yajl_gen_map_close(json);
     }
-    yajl_gen_array_close(json);
+    if (!job_cancelled(job)) /* a part must not read as the whole */
+        yajl_gen_array_close(json);
     yajl_gen_free(json);
     (void)fputc('\n', stream);
 }

@@ -16,6 +16,7 @@ typedef struct {
     FILE *stream;
     TerminalCaps caps;
     size_t table; /* the index of the table being drawn */
+    Job *job;     /* may be NULL */
 } TextOutput;
 
 static void need_width(TextOutput *output, int width)
@@ -89,8 +90,13 @@ static void put_rows(TextOutput *output, const Table *table)
                           .keep_marks = output->stream && !output->caps.colour,
                           .strips = strips,
                           .drawn_actions = drawn};
-    for (size_t row = 0; row < shown; row++)
+    for (size_t row = 0; row < shown; row++) {
+        if (output->job && job_cancelled(output->job))
+            return;
         advance(output, table_layout_draw_row(layout, output->canvas, output->y, row, row_style));
+        if (output->job)
+            job_advance(output->job, 1);
+    }
     if (shown < table->row_count)
         put_omitted(output, table->row_count - shown);
     if (strips)
@@ -207,21 +213,21 @@ static void put_result(TextOutput *output, const Result *result)
     }
 }
 
-void text_output_print(const Result *result, FILE *stream, int width, TerminalCaps caps)
+void text_output_print(const Result *result, FILE *stream, int width, TerminalCaps caps, Job *job)
 {
     if (result->text && result->verbatim) {
         g_autofree char *printable = text_printable(result->text, true);
         (void)fprintf(stream, "%s%s", printable, *printable ? "\n" : "");
         return;
     }
-    TextOutput output = {canvas_new(width), 0, width, stream, caps, 0};
+    TextOutput output = {canvas_new(width), 0, width, stream, caps, 0, job};
     put_result(&output, result);
     canvas_free(output.canvas);
 }
 
 void text_output_print_table(const Table *table, FILE *stream, int width, TerminalCaps caps)
 {
-    TextOutput output = {canvas_new(width), 0, width, stream, caps, 0};
+    TextOutput output = {canvas_new(width), 0, width, stream, caps, 0, NULL};
     put_table(&output, table);
     canvas_free(output.canvas);
 }

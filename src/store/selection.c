@@ -8,6 +8,8 @@
 #include "store/where_rewriter.h"
 #include "util/string_table.h"
 
+enum { MANY_SESSIONS = 20000 };
+
 /* Whether the attribute's dates have the day or the month first, if any of them shows it. */
 static DateOrder date_order(Workspace *workspace, const char *key)
 {
@@ -135,8 +137,20 @@ static bool finish_selection(Workspace *workspace, sqlite3_stmt *statement, int 
     return status != SQLITE_ERROR;
 }
 
+/* Starts a stage for a scan of the sessions, and returns its job. With few sessions it returns
+ * NULL, and the stage that is under way goes on. */
+static Job *begin_scan(Workspace *workspace)
+{
+    int64_t last_id = query_number(workspace, "sessions.last_id", NO_VALUES);
+    if (!workspace->job || last_id < MANY_SESSIONS)
+        return NULL;
+    job_begin_stage(workspace->job, (uint64_t)last_id, "reading sessions");
+    return workspace->job;
+}
+
+/* `job` is from begin_scan(), or NULL. */
 static Selection *select_sessions(Workspace *workspace, const char *condition,
-                                  const char *attributes, GError **error)
+                                  const char *attributes, Job *job, GError **error)
 {
     sqlite3_stmt *statement =
         prepare_selection(workspace, "sessions.select", condition, attributes, error);
@@ -149,14 +163,20 @@ static Selection *select_sessions(Workspace *workspace, const char *condition,
     g_autoptr(GChecksum) labelled_digest = g_checksum_new(G_CHECKSUM_SHA1);
     selection->notes = g_ptr_array_new_with_free_func(g_free);
     int status = SQLITE_DONE;
+    int64_t last_id = 0;
     while (!workspace->failure && (status = sqlite3_step(statement)) == SQLITE_ROW) {
         Session session = read_session(&(Query){workspace, statement}, selection->strings);
         g_array_append_val(sessions, session);
+        if (job)
+            job_advance(job, (uint64_t)(session.id - last_id));
+        last_id = session.id;
         g_checksum_update(digest, (const unsigned char *)&session.id, sizeof session.id);
         if (session.task)
             g_checksum_update(labelled_digest, (const unsigned char *)&session.id,
                               sizeof session.id);
     }
+    if (job)
+        job_advance(job, UINT32_MAX); /* past the sessions that did not meet the condition */
     bool ok = finish_selection(workspace, statement, status, error);
     selection->count = sessions->len;
     selection->sessions = (Session *)(void *)g_array_free(sessions, false);
@@ -169,7 +189,7 @@ static Selection *select_sessions(Workspace *workspace, const char *condition,
 
 Selection *selection_load_all(Workspace *workspace, GError **error)
 {
-    return select_sessions(workspace, "1", "", error);
+    return select_sessions(workspace, "1", "", begin_scan(workspace), error);
 }
 
 /* The condition as SQL over the attributes' columns, which the caller frees. It is first prepared
@@ -195,8 +215,10 @@ Selection *selection_load(Workspace *workspace, const char *condition, const GAr
     g_auto(AttributeColumns) columns = attribute_columns(workspace, functions);
     g_autoptr(GError) problem = NULL;
     g_autofree char *rewritten = rewrite_condition(workspace, condition, &columns, &problem);
-    g_autoptr(Selection) selection =
-        rewritten ? select_sessions(workspace, rewritten, columns.sql->str, &problem) : NULL;
+    g_autoptr(Selection) selection = rewritten
+                                         ? select_sessions(workspace, rewritten, columns.sql->str,
+                                                           begin_scan(workspace), &problem)
+                                         : NULL;
     if (!selection || (selection->count == 0 && !where_functions_check(functions, &problem))) {
         fail_as(error, ERROR_USAGE, "--where: %s", problem->message);
         return NULL;
@@ -245,11 +267,10 @@ void chosen_ids_free(ChosenIds *ids)
 
 Selection *selection_load_first_page(Workspace *workspace)
 {
-    enum { MANY_SESSIONS = 20000 };
     if (query_number(workspace, "sessions.last_id", NO_VALUES) < MANY_SESSIONS)
         return NULL;
     g_autoptr(GString) condition = statement_text("sessions.first_page");
-    Selection *selection = select_sessions(workspace, condition->str, "", NULL);
+    Selection *selection = select_sessions(workspace, condition->str, "", NULL, NULL);
     if (selection)
         selection->is_first_page = true;
     return selection;
@@ -269,8 +290,8 @@ Selection *selection_load_one(Workspace *workspace, const char *reference, GErro
                                    query_text(&query, PARTICIPANT), query_text(&query, NAME));
     }
     if (count == 1) {
-        g_autoptr(Selection) one =
-            select_sessions(workspace, small_printf("id = %" G_GINT64_FORMAT, id).text, "", error);
+        g_autoptr(Selection) one = select_sessions(
+            workspace, small_printf("id = %" G_GINT64_FORMAT, id).text, "", NULL, error);
         return one && workspace_check(workspace, error) ? g_steal_pointer(&one) : NULL;
     }
     if (count == 0)

@@ -102,3 +102,8 @@ GPtrArray *attribute_keys(Workspace *workspace)
 {
     return query_strings(workspace, "attributes.keys", NO_VALUES);
 }
+
+GPtrArray *attribute_keys_with_value(Workspace *workspace, const char *value)
+{
+    return query_strings(workspace, "attributes.keys_with_value", VALUES(value_text(value)));
+}

@@ -24,3 +24,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SessionGroups, session_groups_free)
 
 /* The keys (char *) of all attributes. The caller frees the array. */
 GPtrArray *attribute_keys(Workspace *workspace);
+/* The keys, in every spelling, under which this value is stored, though perhaps no session has it
+ * any longer. It reads no session. The caller frees the array. */
+GPtrArray *attribute_keys_with_value(Workspace *workspace, const char *value);

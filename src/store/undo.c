@@ -1,8 +1,8 @@
 #include "store/undo.h"
 
+#include "store/connection.h"
 #include "store/detached.h"
 #include "store/labels.h"
-#include "store/query.h"
 #include "store/splitting.h"
 
 Change change_begin(Workspace *workspace, const char *command)
@@ -54,8 +54,12 @@ static bool undo_labels(Change change, GArray *sessions, GError **error)
 {
     enum { SESSION, KEY, OLD_VALUE, WAS_MANUAL };
     Workspace *workspace = change.workspace;
+    job_begin_stage(
+        workspace->job,
+        (uint64_t)query_number(workspace, "change.label_count", VALUES(value_int(change.id))),
+        "taking back labels");
     g_auto(Query) row = query_start(workspace, "change.labels", VALUES(value_int(change.id)));
-    for (int64_t previous = 0; query_next(&row);) {
+    for (int64_t previous = 0; query_next(&row); job_advance(workspace->job, 1)) {
         int64_t session = query_int(&row, SESSION);
         const char *key = query_text(&row, KEY);
         if (!session_set_label(workspace, session, key, query_text(&row, OLD_VALUE), error))
@@ -109,7 +113,10 @@ static bool undo_splits(Change change, GArray *sessions, GError **error)
 {
     Workspace *workspace = change.workspace;
     g_autoptr(GArray) wholes = read_splits(change);
-    for (size_t i = 0; i < wholes->len; i++) {
+    job_begin_stage(workspace->job, wholes->len, "joining sessions");
+    for (size_t i = 0; i < wholes->len; i++, job_advance(workspace->job, 1)) {
+        if (!job_check(workspace->job, error))
+            return false;
         const SplitSession *whole = &g_array_index(wholes, SplitSession, i);
         int64_t session = g_array_index(whole->pieces, int64_t, 0);
         g_autofree char *identity = session_identity(workspace, session);

@@ -128,18 +128,58 @@ GArray *stored_vocabulary_merges(Workspace *workspace, int64_t vocabulary, GPtrA
     return merges;
 }
 
+static bool read_encoding(const Query *query, size_t symbol_count, Sequences *encoded)
+{
+    size_t length = (size_t)query_int(query, 0);
+    Value symbols = query_value(query, 1);
+    return length <= symbols.size && symbols_unpack(symbols.blob, symbols.size, length,
+                                                    symbol_count, sequences_add(encoded, length));
+}
+
 bool stored_vocabulary_encodings(Workspace *workspace, int64_t vocabulary, size_t symbol_count,
                                  Sequences *encoded)
 {
     g_auto(Query) query = query_start(workspace, "encodings.get", VALUES(value_int(vocabulary)));
-    while (query_next(&query)) {
-        size_t length = (size_t)query_int(&query, 0);
-        Value symbols = query_value(&query, 1);
-        if (length > symbols.size || !symbols_unpack(symbols.blob, symbols.size, length,
-                                                     symbol_count, sequences_add(encoded, length)))
+    while (query_next(&query))
+        if (!read_encoding(&query, symbol_count, encoded))
             return false;
-    }
     return true;
+}
+
+bool stored_vocabulary_encoding(Workspace *workspace, int64_t vocabulary, int64_t session,
+                                size_t symbol_count, Sequences *encoded)
+{
+    g_auto(Query) query =
+        query_start(workspace, "encoding.get", VALUES(value_int(vocabulary), value_int(session)));
+    return query_next(&query) && read_encoding(&query, symbol_count, encoded);
+}
+
+void stored_profile_add(Workspace *workspace, int64_t vocabulary, Symbol symbol, StoredProfile row)
+{
+    query_run(workspace, "profile.add",
+              VALUES(value_int(vocabulary), value_int(symbol), value_count(row.occurrences),
+                     value_int(row.participants),
+                     row.profile ? value_bytes(row.profile) : value_null()));
+}
+
+GBytes *stored_profile_get(Workspace *workspace, int64_t vocabulary, Symbol symbol)
+{
+    g_auto(Query) query =
+        query_start(workspace, "profile.get", VALUES(value_int(vocabulary), value_int(symbol)));
+    Value stored = query_next(&query) ? query_value(&query, 0) : value_null();
+    return stored.type == VALUE_BLOB ? g_bytes_new(stored.blob, stored.size) : NULL;
+}
+
+bool stored_profiles_usage(Workspace *workspace, int64_t vocabulary, size_t symbol_count,
+                           uint64_t *occurrences, uint32_t *participants)
+{
+    g_auto(Query) query = query_start(workspace, "profiles.usage", VALUES(value_int(vocabulary)));
+    size_t symbol = 0;
+    for (; symbol < symbol_count && query_next(&query); symbol++) {
+        occurrences[symbol] = (uint64_t)query_int(&query, 0);
+        participants[symbol] = (uint32_t)query_int(&query, 1);
+    }
+    return symbol == symbol_count;
 }
 
 GPtrArray *applied_vocabulary_get(Workspace *workspace, const char *modality)

@@ -54,6 +54,24 @@ GArray *stored_vocabulary_merges(Workspace *workspace, int64_t vocabulary, GPtrA
  * corrupt, or has a symbol that is not below `symbol_count`. */
 bool stored_vocabulary_encodings(Workspace *workspace, int64_t vocabulary, size_t symbol_count,
                                  Sequences *encoded);
+/* The same for one session. Also returns false if it has no encoding. */
+bool stored_vocabulary_encoding(Workspace *workspace, int64_t vocabulary, int64_t session,
+                                size_t symbol_count, Sequences *encoded);
+
+/* What a pass over the vocabulary's sessions found for one symbol. */
+typedef struct {
+    uint64_t occurrences;
+    uint32_t participants;
+    GBytes *profile; /* see analysis/vocabulary/profiles.h; may be NULL */
+} StoredProfile;
+
+/* A vocabulary has one of these for every symbol, or none at all. */
+void stored_profile_add(Workspace *workspace, int64_t vocabulary, Symbol symbol, StoredProfile row);
+/* NULL if there is none. The caller frees it. */
+GBytes *stored_profile_get(Workspace *workspace, int64_t vocabulary, Symbol symbol);
+/* Fills in the two arrays, by symbol. Returns false if the figures are not stored. */
+bool stored_profiles_usage(Workspace *workspace, int64_t vocabulary, size_t symbol_count,
+                           uint64_t *occurrences, uint32_t *participants);
 
 /* The vocabulary file that stands in for a modality's own vocabulary: its name and then its
  * content, or an empty array. The caller frees the array. */

@@ -159,6 +159,8 @@ bool workspace_begin(Workspace *workspace, WriteKind kind, GError **error)
                  workspace->read_only_reason);
         workspace->warned_read_only = true;
     }
+    if ((kind == WRITE_SEEN_SESSIONS || kind == WRITE_DRY_RUN) && !workspace->original)
+        connection_execute_named(workspace, "workspace.enlarge_cache");
     workspace->write_kind = kind;
     query_run(workspace, "workspace.begin_writing", NO_VALUES);
     if (kind != WRITE_SESSIONS)

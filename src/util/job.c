@@ -96,8 +96,12 @@ JobProgress job_progress(Job *job)
     JobProgress progress = {.fraction = -1, .seconds_left = -1};
     g_mutex_lock(&job->mutex);
     g_strlcpy(progress.stage, job->stage ? job->stage : "", sizeof progress.stage);
-    if (job->total > 0) {
-        progress.fraction = MIN(1.0, (double)job->done / (double)job->total);
+    uint64_t done = job->done;
+    if (*progress.stage && job->total > 0 && done >= job->total) {
+        /* What follows a finished stage has another name, and a size that nobody has given. */
+        g_strlcpy(progress.stage, "working", sizeof progress.stage);
+    } else if (job->total > 0) {
+        progress.fraction = MIN(1.0, (double)done / (double)job->total);
         double elapsed = clock_seconds() - job->started;
         if (elapsed > 0.5 && progress.fraction > 0.02)
             progress.seconds_left = elapsed * (1 - progress.fraction) / progress.fraction;

@@ -24,7 +24,10 @@ GVariant *variant_from_little_endian(const char *type, Value blob)
     g_autoptr(GBytes) bytes = g_bytes_new(blob.blob, blob.type == VALUE_BLOB ? blob.size : 0);
     g_autoptr(GVariant) stored =
         g_variant_ref_sink(g_variant_new_from_bytes(G_VARIANT_TYPE(type), bytes, false));
-    return reorder(stored);
+    /* In bytes that it has not checked as a whole, GLib checks all of an array's earlier items to
+     * reach each one. */
+    g_autoptr(GVariant) checked = g_variant_get_normal_form(stored);
+    return reorder(checked);
 }
 
 /* The first line and the digest. The caller frees it. */

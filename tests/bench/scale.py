@@ -6,9 +6,11 @@ from typing import NamedTuple
 
 from harness import Bench
 from terminal import Terminal, tour
+from wide_process import run_process
 
 COPIES = (1, 10, 100)
 SLACK = 1.2
+MAX_OPEN_S = 0.3
 
 
 class Figures(NamedTuple):
@@ -26,6 +28,23 @@ def write_copies(bench: Bench, copies: int) -> Path:
         for copy in range(copies):
             file.write((b"\n" + rows).replace(b"\n", b"\n%02d-" % copy))
     return log
+
+
+def open_commonest_activity(bench: Bench, workspace: Path) -> None:
+    commonest = bench.run(workspace, "vocab", "--top", "1")[0]
+    command = [bench.actlex, "-w", str(workspace)]
+    runs = [run_process([*command, "context", commonest["id"]], bench.folder, 60, False) for _ in range(3)]
+    printed = statistics.median(run.seconds for run in runs)
+    with Terminal(command) as terminal:
+        terminal.seconds_until(b"00-")
+        terminal.seconds_to_paint("2")
+        opened = terminal.seconds_to_finish("")
+        megabytes = terminal.peak_megabytes()
+    bench.judge(
+        all(run.succeeded for run in runs) and max(printed, opened) <= MAX_OPEN_S,
+        f"  the commonest activity, {commonest['occurrences']:,} times: `context` {printed:.2f} s; Enter in "
+        f"the workbench {opened:.2f} s, in {megabytes:.0f} MB (target {MAX_OPEN_S} s)",
+    )
 
 
 def measure(bench: Bench, copies: int) -> Figures:
@@ -51,6 +70,7 @@ def measure(bench: Bench, copies: int) -> Figures:
         f"  first screen {1000 * first:.0f} ms; key to paint, {len(delays)} keys: median "
         f"{statistics.median(delays):.1f} ms, worst {delays[-1]:.1f} ms (target 16 ms)",
     )
+    open_commonest_activity(bench, workspace)
     workspace.unlink()
     return figures
 

@@ -13,6 +13,22 @@ SETTLED_S = 0.4  # silence after which the screen counts as finished
 PAINT_GAP_S = 0.001  # silence that ends one paint
 
 
+def open_terminal() -> tuple[int, int]:
+    """The descriptors of its master and its slave."""
+    master, slave = os.openpty()
+    fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 160, 0, 0))
+    return master, slave
+
+
+def terminal_environment() -> dict[str, str]:
+    return {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
+
+
+def processor_seconds(pid: int) -> float:
+    fields = Path(f"/proc/{pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
 def tour(tabs: str) -> list[str]:
     """Keys that move about in those screens and in what their rows open, and filter and sort."""
     moves = ["j"] * 6 + ["k", "G", "g"]
@@ -23,12 +39,10 @@ def tour(tabs: str) -> list[str]:
 
 class Terminal:
     def __init__(self, command: list[str]) -> None:
-        self.master, slave = os.openpty()
-        fcntl.ioctl(slave, termios.TIOCSWINSZ, struct.pack("HHHH", 50, 160, 0, 0))
-        environment = {**os.environ, "TERM": "xterm-256color", "LC_ALL": "C.UTF-8"}
+        self.master, slave = open_terminal()
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
-            command, stdin=slave, stdout=slave, env=environment, start_new_session=True
+            command, stdin=slave, stdout=slave, env=terminal_environment(), start_new_session=True
         )
         os.close(slave)
 
@@ -67,18 +81,14 @@ class Terminal:
             painted = time.perf_counter()
         return painted - pressed
 
-    def processor_ticks(self) -> int:
-        fields = Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()
-        return int(fields[11]) + int(fields[12])
-
     def last_output(self) -> float:
         """Waits until the program neither writes nor computes. Returns when it last wrote."""
         written = time.perf_counter()
         while True:
-            ticks = self.processor_ticks()
+            used = processor_seconds(self.process.pid)
             if self.read(SETTLED_S):
                 written = time.perf_counter()
-            elif self.processor_ticks() == ticks:
+            elif processor_seconds(self.process.pid) == used:
                 return written
 
     def seconds_to_finish(self, line: str) -> float:

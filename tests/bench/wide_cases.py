@@ -69,8 +69,9 @@ UNTIMED = {
 def placeholders(rows_of: Callable[[str], list[dict]]) -> dict[str, str]:
     """What the names in braces stand for, in the workspace whose commands `rows_of` runs."""
     sessions = [row["session"] for row in rows_of("sql 'SELECT session FROM sessions LIMIT 2'")]
-    people = rows_of("sql 'SELECT DISTINCT participant FROM sessions ORDER BY 1'")
-    middle = people[len(people) // 2]["participant"]
+    people = "SELECT DISTINCT participant FROM sessions ORDER BY 1"
+    halfway = "LIMIT 1 OFFSET (SELECT count(DISTINCT participant) / 2 FROM sessions)"
+    middle = rows_of(f"sql '{people} {halfway}'")[0]["participant"]
     commonest = "SELECT name FROM timeline WHERE session_id < 100 AND kind = 'action' GROUP BY 1"
     actions = rows_of(f'sql "{commonest} ORDER BY count(*) DESC LIMIT 2"')
     steps = [row["name"] for row in actions] or ["Space", "e"]

@@ -139,11 +139,10 @@ static size_t length_of(const Vocabulary *vocabulary, Symbol symbol)
 }
 
 /* Returns how many occurrences there are. */
-static size_t compare_with_a_naive_search(const ActivityMatcher *matcher,
-                                          const Vocabulary *vocabulary, Symbol symbol,
-                                          const Symbol *atoms, size_t length)
+static size_t compare_with_a_naive_search(ActivityMatcher *matcher, const Vocabulary *vocabulary,
+                                          Symbol symbol, const Symbol *atoms, size_t length)
 {
-    g_autoptr(GArray) found = matcher_find(matcher, atoms, length, symbol);
+    g_autoptr(GArray) found = matcher_find(matcher, atoms, length, symbol, symbol + 1);
     size_t count = 0;
     for (size_t start = 0; start < length; start++) {
         if (!occurs_at(vocabulary, symbol, atoms, length, start) || count++ >= found->len)

@@ -181,6 +181,21 @@ static void run_with_full_disk(const char *command)
     g_assert_cmpint(failures, <, 20);
 }
 
+TEST(ctrl_c_ends_a_long_listing)
+{
+    import_text("a.csv", KEY_HEADER "p,s,t,0,keydown,a\n");
+    put_file("count.sh", "actlex $1 sql 'WITH RECURSIVE n (i) AS (SELECT 1 UNION ALL SELECT i + 1 "
+                         "FROM n LIMIT 900000) SELECT i FROM n' > pipe &\n"
+                         "{ head -c 1 && kill -INT $! && sleep 0.2 && cat; } < pipe > printed\n"
+                         "wait $!; echo status $?\n");
+    ok("mkfifo pipe");
+    const char *const formats[] = {"", "--csv", "--json"};
+    for (size_t i = 0; i < G_N_ELEMENTS(formats); i++) {
+        assert_has(ok("sh count.sh %s", formats[i]), "status 130");
+        assert_lacks(ok("tail -c 40 printed"), "900000");
+    }
+}
+
 TEST(a_full_disk_is_an_error_that_loses_nothing)
 {
     put_logs();

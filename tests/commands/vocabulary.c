@@ -1,5 +1,7 @@
 #include "tests/support/logs.h"
 
+#include <sqlite3.h>
+
 TEST(vocab_lists_merges_by_count)
 {
     import_text("a.csv", format(KEY_HEADER "%s%s", typing("p", "s", "t", "to ", 3),
@@ -112,6 +114,41 @@ TEST(a_key_is_described_with_the_modifiers_that_were_held)
     const char *features = ok("actlex recognise --window 8 | grep '^undo.*z↓'");
     assert_has(features, "Ctrl+Z");
     assert_lacks(features, "type");
+}
+
+TEST(a_neighbour_is_described_as_it_was_at_that_occurrence)
+{
+    const char *log = KEY_HEADER;
+    for (int i = 0; i < 3; i++)
+        log = format("%s%s", log, keys(format("p%d", i), "doze", "+a -a +a -a +z -z", 9));
+    import_text("a.csv",
+                format("%s%s", log, keys("q", "undo", "+Control +z -z +a -a -Control", 1)));
+    ok("actlex learn --merges 2");
+    assert_is(column(ok("actlex context k1 --in undo --json"), "before"), "shortcut Ctrl+Z");
+    assert_has(ok("actlex context k1 --csv | tail -1"), "shortcut Ctrl+Z");
+    assert_lacks(ok("actlex context k1 --csv | grep doze"), "Ctrl");
+}
+
+TEST(a_large_corpus_answers_from_what_was_stored)
+{
+    ok("awk 'BEGIN { print \"participant,session,task,time_ms,event,key\";"
+       " for (s = 0; s < 14; s++) for (i = 0; i < 75000; i++) {"
+       " x = (x * 75 + 74) %% 65537; key = substr(\"aaabbcde\", x %% (8 - s %% 3) + 1, 1);"
+       " row = \"p\" s %% 5 \",s\" s \",t\" s \",\" i * 10;"
+       " print row \",keydown,\" key; print row \",keyup,\" key } }' > a.csv");
+    ok("actlex import a.csv && actlex learn --merges 20");
+    assert_is(rows("SELECT count(*), count(profile) FROM activity_profiles"), "31,20");
+    const char *line = "actlex vocab --csv && actlex context k1 && actlex context k17 --brief";
+    const char *stored = ok("%s", line);
+    assert_has(said(), "these are the first 10 of ");
+    sqlite3 *db = NULL;
+    sqlite3_open("actlex.db", &db);
+    g_assert_cmpint(sqlite3_exec(db, "DELETE FROM activity_profiles", NULL, NULL, NULL), ==,
+                    SQLITE_OK);
+    sqlite3_close(db);
+    assert_is(ok("%s", line), stored);
+    g_assert_cmpfloat(g_ascii_strtod(ok("actlex context k1 --csv | wc -l"), NULL), ==,
+                      1 + number(ok("actlex vocab --top 1 --json"), "occurrences"));
 }
 
 TEST(a_log_without_releases_has_no_rollover)

@@ -208,6 +208,7 @@ static Variable *activity_variable(const Study *study, Partition groups, Modalit
     if (!lexicon_check_not_withheld(lexicon, (Symbol)symbol, error))
         return NULL;
     g_autofree double *rates = session_values_new(study);
+    occurrences_begin_stage(finder, NULL, 1, "counting the activity");
     for (size_t i = 0; i < lexicon->sessions->len && !job_cancelled(study->job); i++) {
         const Session *session = lexicon->sessions->pdata[i];
         g_autoptr(GArray) found = occurrences_find(finder, i, (Symbol)symbol);

@@ -6,8 +6,8 @@
 #include "util/serialize.h"
 
 enum {
-    TUNING_PARTS = 3, /* one of so many parts of the training participants is in_held_out out */
-    SMALL_STUDY_POINTS = 4000, /* below this, each part is in_held_out out in turn */
+    TUNING_PARTS = 3,          /* one of so many parts of the training participants is held out */
+    SMALL_STUDY_POINTS = 4000, /* below this, each part is held out in turn */
     MAX_HELD_OUT_POINTS = 12000,
     MAX_RFE_POINTS = 20000,
 };
@@ -92,7 +92,22 @@ typedef struct {
     FusionSearch searches[METHOD_COUNT];
     const GArray *columns; /* of uint32_t: the selected gaze features */
     Job *job;
+    double seconds_done, seconds_total; /* by the estimates, for progress */
 } EnsembleTrainer;
+
+static void report_progress(EnsembleTrainer *trainer, double seconds)
+{
+    trainer->seconds_done += seconds;
+    if (trainer->config->on_progress && trainer->seconds_total > 0)
+        trainer->config->on_progress(MIN(trainer->seconds_done / trainer->seconds_total, 1),
+                                     trainer->config->progress_data);
+}
+
+static double feature_selection_seconds(size_t points, size_t classes)
+{
+    return rfe_flops(MIN(points, MAX_RFE_POINTS), feature_set_width(FEATURE_SET_GAZE), classes) /
+           FLOPS_PER_SECOND;
+}
 
 /* The points whose sessions have gaze. The caller frees the array. */
 static GArray *points_with_gaze(const PredictionDataset *dataset, const GArray *points)
@@ -147,6 +162,8 @@ static bool fit_classifier(EnsembleTrainer *trainer, BaseClassifierId id, const 
         return false;
     trainer->params[id] = classifier->params;
     trainer->ensemble->seconds[id] += clock_seconds() - started;
+    report_progress(trainer, ops->estimate_seconds(ops, trainer->config->size, points->len,
+                                                   (double)trainer->ensemble->classes));
     return true;
 }
 
@@ -195,7 +212,7 @@ static Fusion fusion_of(const Ensemble *ensemble, PredictionMethod method)
     return (Fusion){methods[method].rule, ensemble->classes, ensemble->frequencies};
 }
 
-/* Adds the in_held_out-out points to each method's search, and sets the best weights so far. */
+/* Adds the held-out points to each method's search, and sets the best weights so far. */
 static void search_gaze_weights(EnsembleTrainer *trainer, const GArray *held_out)
 {
     Ensemble *ensemble = trainer->ensemble;
@@ -296,8 +313,12 @@ Ensemble *ensemble_fit(const PredictionDataset *dataset, const bool *in_train,
     g_autoptr(Ensemble) ensemble =
         ensemble_new(prediction_dataset_classes(dataset, config->target)->count);
     g_autoptr(GArray) points = prediction_dataset_points(dataset, config->target, in_train);
-    EnsembleTrainer trainer = {
-        .ensemble = ensemble, .config = config, .dataset = dataset, .job = job};
+    EnsembleTrainer trainer = {.ensemble = ensemble,
+                               .config = config,
+                               .dataset = dataset,
+                               .job = job,
+                               .seconds_total =
+                                   ensemble_estimate_seconds(dataset, config, points->len)};
     for (size_t i = 0; i < points->len; i++)
         trainer.has_gaze |=
             sequence_has_gaze(dataset, g_array_index(points, PredictionPoint, i).sequence);
@@ -309,6 +330,7 @@ Ensemble *ensemble_fit(const PredictionDataset *dataset, const bool *in_train,
         trainer.columns = columns = select_gaze_features(&trainer, points, error);
         if (!columns)
             return NULL;
+        report_progress(&trainer, feature_selection_seconds(points->len, ensemble->classes));
     }
     if (points->len > 0 && !tune_hyperparameters(&trainer, in_train, points, error))
         return NULL;
@@ -331,9 +353,7 @@ double ensemble_estimate_seconds(const PredictionDataset *dataset, const Ensembl
                 fits * ops->estimate_seconds(ops, config->size, (double)points, (double)classes);
     }
     if (needs_feature_selection(config->methods, has_gaze))
-        seconds +=
-            rfe_flops(MIN(points, MAX_RFE_POINTS), feature_set_width(FEATURE_SET_GAZE), classes) /
-            FLOPS_PER_SECOND;
+        seconds += feature_selection_seconds(points, classes);
     return seconds;
 }
 

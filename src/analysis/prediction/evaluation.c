@@ -6,6 +6,8 @@
 /* A score in a shard file: the method, the input, and then the fields of FoldScore in order. */
 #define PACKED_SCORE "(sstddddttd)"
 
+#define TRAINING_SHARE 0.8 /* of a fold's time, for progress; the rest is testing */
+
 /* By default each participant has a fold, unless all the methods are then estimated to take over so
  * many seconds on one thread. */
 enum { MAX_LEAVE_ONE_OUT_SECONDS = 5, FEWER_FOLDS = 5 };
@@ -153,10 +155,16 @@ static void finish_scores(const Ensemble *ensemble, PredictionMethod method,
     scores[FROM_BOTH].gaze_weight = ensemble->gaze_weights[method];
 }
 
+static void on_training_progress(double fraction, void *fit)
+{
+    fit_report_progress(fit, TRAINING_SHARE * fraction);
+}
+
 /* Fits `methods` without the fold's participants, and fills in their scores on those. */
-static bool evaluate_fold(const PredictionEvaluation *evaluation, size_t fold,
+static bool evaluate_fold(const PredictionEvaluation *evaluation, Fit *fit,
                           PredictionMethods methods, FoldScores *scores, GError **error)
 {
+    size_t fold = fit->id.fold;
     const PredictionDataset *dataset = evaluation->dataset;
     Job *job = evaluation->study->job;
     g_autofree bool *in_train = g_new0(bool, dataset->sessions->len + 1);
@@ -169,15 +177,20 @@ static bool evaluate_fold(const PredictionEvaluation *evaluation, size_t fold,
     EnsembleConfig config = evaluation->config;
     config.methods = methods;
     config.seed = config.seed * 1000003 + fold;
+    config.on_progress = on_training_progress;
+    config.progress_data = fit;
     g_autoptr(Ensemble) ensemble = ensemble_fit(dataset, in_train, &config, job, error);
     if (!ensemble)
         return false;
     g_autoptr(GArray) points = prediction_dataset_points(dataset, config.target, in_test);
     g_auto(PredictionIterator) iterator = prediction_iterator_new(ensemble, dataset, points, false);
-    while (prediction_iterator_next(&iterator, job))
+    while (prediction_iterator_next(&iterator, job)) {
         for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
             if (methods & METHOD_BIT(method))
                 score_point(&iterator, config.target, method, scores->of[method]);
+        fit_report_progress(fit, TRAINING_SHARE +
+                                     (1 - TRAINING_SHARE) * (double)iterator.next / points->len);
+    }
     for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
         if (methods & METHOD_BIT(method))
             finish_scores(ensemble, method, scores->of[method]);
@@ -227,8 +240,7 @@ static bool run_fit(void *data, Fit *fit, GError **error)
     const Study *study = evaluation->study;
     PredictionMethods methods = missing_methods(run, fit->id);
     FoldScores scores = {0};
-    if (!evaluate_fold(evaluation, fit->id.fold, methods, &scores, error) ||
-        !fit_begin_store(fit, error))
+    if (!evaluate_fold(evaluation, fit, methods, &scores, error) || !fit_begin_store(fit, error))
         return false;
     g_autoptr(GArray) rows = score_rows(&scores, fit->id.fold, methods);
     for (size_t i = 0; i < rows->len; i++) {

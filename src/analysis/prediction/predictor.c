@@ -6,6 +6,21 @@
 
 #define PACKED_KIND "predictor"
 
+enum { PROGRESS_UNITS = 1000 };
+
+typedef struct {
+    Job *job;
+    uint64_t done; /* of PROGRESS_UNITS */
+} TrainingProgress;
+
+static void on_training_progress(double fraction, void *data)
+{
+    TrainingProgress *progress = data;
+    uint64_t done = (uint64_t)(fraction * PROGRESS_UNITS);
+    job_advance(progress->job, done - progress->done);
+    progress->done = done;
+}
+
 static Predictor *predictor_new(Modality modality, PredictionMethod method)
 {
     Predictor *predictor = g_new(Predictor, 1);
@@ -62,9 +77,11 @@ Predictor *predictor_fit(const PredictionDataset *dataset, Modality modality, En
         const StringTable *classes = prediction_dataset_classes(dataset, target);
         for (size_t i = 0; i < classes->count; i++)
             string_table_add(predictor->classes[target], classes->items[i]);
-        job_begin_stage(job, 0, "learning to predict the %s",
+        job_begin_stage(job, PROGRESS_UNITS, "learning to predict the %s",
                         target == TARGET_NEXT ? "next action" : "intent");
         config.target = target;
+        config.on_progress = on_training_progress;
+        config.progress_data = &(TrainingProgress){job, 0};
         predictor->ensembles[target] = ensemble_fit(dataset, in_train, &config, job, error);
         if (!predictor->ensembles[target])
             return NULL;

@@ -44,8 +44,9 @@ static void sequence_model_free(BaseClassifier *classifier)
     g_free(model);
 }
 
-/* Moves a model that has only its sequences to the heap, and trains it on them. */
-static BaseClassifier *train_on_sequences(SequenceModel untrained)
+/* Moves a model that has only its sequences to the heap, and trains it on them. If there is a
+ * `job`, a cancel leaves the model half trained. */
+static BaseClassifier *train_on_sequences(SequenceModel untrained, const Job *job)
 {
     SequenceModel *model = g_memdup2(&untrained, sizeof untrained);
     if (model->target == TARGET_NEXT) {
@@ -55,7 +56,7 @@ static BaseClassifier *train_on_sequences(SequenceModel untrained)
         model->log_odds = g_new0(double, MARKOV_ORDERS * model->base.classes + 1);
     }
     const Symbol *sequence = &g_array_index(model->symbols, Symbol, 0);
-    for (size_t i = 0; i < model->lengths->len; i++) {
+    for (size_t i = 0; i < model->lengths->len && !(job && job_cancelled(job)); i++) {
         size_t length = g_array_index(model->lengths, uint32_t, i);
         for (size_t at = 0; model->others && at < length; at++)
             context_tree_update(model->others, sequence, at);
@@ -68,8 +69,7 @@ static BaseClassifier *train_on_sequences(SequenceModel untrained)
 }
 
 static BaseClassifier *fit(const BaseClassifierOps *ops, const ClassifierData *data,
-                           const Hyperparameters *params, Job *job G_GNUC_UNUSED,
-                           GError **error G_GNUC_UNUSED)
+                           const Hyperparameters *params, Job *job, GError **error G_GNUC_UNUSED)
 {
     const PredictionDataset *dataset = data->dataset;
     SequenceModel model = {
@@ -87,7 +87,7 @@ static BaseClassifier *fit(const BaseClassifierOps *ops, const ClassifierData *d
         g_array_append_val(model.lengths, length);
         g_array_append_val(model.tasks, task);
     }
-    return train_on_sequences(model);
+    return train_on_sequences(model, job);
 }
 
 static bool same_participant(const PredictionDataset *dataset, size_t a, size_t b)
@@ -269,7 +269,8 @@ static BaseClassifier *unpack(const BaseClassifierOps *ops, GVariant *fields,
                                               .target = target,
                                               .symbols = g_steal_pointer(&symbols),
                                               .lengths = g_steal_pointer(&lengths),
-                                              .tasks = g_steal_pointer(&tasks)});
+                                              .tasks = g_steal_pointer(&tasks)},
+                              NULL);
 }
 
 const BaseClassifierOps action_sequences = {

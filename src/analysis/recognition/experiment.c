@@ -61,13 +61,15 @@ static bool is_stored(void *data, FitId fit)
 static bool prepare(void *data, size_t experiment, GError **error)
 {
     RecognitionRun *run = data;
+    Job *progress =
+        run->dataset ? NULL : run->study->job; /* later ones are within the fits' stage */
     release_experiment(run);
     run->dataset = recognition_dataset_new(run->corpus, &run->request.configs[experiment], error);
     if (!run->dataset)
         return false;
     while (run->curves->len < run->dataset->folds)
         g_ptr_array_add(run->curves, g_array_new(false, false, sizeof(EpochLoss)));
-    run->windows = recognition_dataset_windows(run->dataset, run->study, error);
+    run->windows = recognition_dataset_windows(run->dataset, run->study, progress, error);
     return run->windows != NULL;
 }
 

@@ -60,7 +60,10 @@ Corpus *corpus_load(const Study *study, Modality modality, GError **error)
     }
     corpus->sequences = sequences_new(max_atoms);
     g_autoptr(GPtrArray) numberings = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
-    for (size_t i = 0; i < corpus->sessions->len; i++) {
+    job_begin_stage(study->job, corpus->sessions->len, "reading atoms");
+    for (size_t i = 0; i < corpus->sessions->len; i++, job_advance(study->job, 1)) {
+        if (!job_check(study->job, error))
+            return NULL;
         GArray *numbers = read_session(study, corpus, corpus->sessions->pdata[i]);
         if (!numbers) {
             study_fail_corrupt(study, "the cache of atoms", error);

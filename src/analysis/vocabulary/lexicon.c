@@ -1,7 +1,7 @@
 #include "analysis/vocabulary/lexicon.h"
 
 #include "analysis/vocabulary/corpus.h"
-#include "analysis/vocabulary/occurrences.h"
+#include "analysis/vocabulary/profiles.h"
 #include "data/privacy.h"
 #include "lexicon/bpe.h"
 #include "lexicon/vocabulary_file.h"
@@ -100,6 +100,32 @@ uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *group)
     return atoms;
 }
 
+uint64_t lexicon_count_events(const Lexicon *lexicon, const GArray *group)
+{
+    uint64_t events = 0;
+    for (size_t i = 0; i < (group ? group->len : lexicon->sessions->len); i++) {
+        const Session *session =
+            lexicon->sessions->pdata[group ? g_array_index(group, size_t, i) : i];
+        events += session->events;
+    }
+    return events;
+}
+
+Symbol *lexicon_decode_session(const Study *study, const Lexicon *lexicon, size_t session,
+                               size_t *length)
+{
+    const Vocabulary *vocabulary = lexicon->vocabulary;
+    if (lexicon->encoded)
+        return vocabulary_decode(vocabulary, sequence_at(lexicon->encoded, session),
+                                 sequence_length(lexicon->encoded, session), length);
+    g_autoptr(Sequences) one = sequences_new(0);
+    if (!stored_vocabulary_encoding(study->workspace, lexicon->id,
+                                    ((const Session *)lexicon->sessions->pdata[session])->id,
+                                    vocabulary_size(vocabulary), one))
+        return NULL;
+    return vocabulary_decode(vocabulary, one->symbols, sequences_total(one), length);
+}
+
 double lexicon_coverage(const Lexicon *lexicon)
 {
     Symbol end = string_table_find(lexicon->atoms, END_ATOM);
@@ -134,6 +160,7 @@ static bool describe_merges(const Study *study, Lexicon *lexicon, GError **error
     g_autoptr(OccurrenceFinder) finder = occurrences_new(study, lexicon, error);
     if (!finder)
         return false;
+    occurrences_begin_stage(finder, NULL, 1, "describing activities");
     g_autoptr(StateSamples) samples = occurrences_sample(finder, NULL);
     const Vocabulary *vocabulary = lexicon->vocabulary;
     for (size_t i = 0; i < vocabulary->merge_count && !job_cancelled(study->job); i++) {
@@ -155,9 +182,12 @@ static bool store(const Study *study, Lexicon *lexicon, GError **error)
 {
     Workspace *workspace = study->workspace;
     count_participants(study, lexicon);
-    if (!describe_merges(study, lexicon, error) ||
-        !workspace_begin(workspace, WRITE_DERIVED, error))
+    if (!describe_merges(study, lexicon, error))
         return false;
+    g_autoptr(GArray) profiles = activity_profiles_to_store(study, lexicon, error);
+    if (!profiles || !workspace_begin(workspace, WRITE_DERIVED, error))
+        return false;
+    job_begin_stage(study->job, lexicon->sessions->len, "storing the vocabulary");
     const Vocabulary *vocabulary = lexicon->vocabulary;
     lexicon->id = stored_vocabulary_add(workspace, key_of(study, lexicon), lexicon->atoms);
     for (size_t i = 0; i < vocabulary->merge_count; i++) {
@@ -168,7 +198,12 @@ static bool store(const Study *study, Lexicon *lexicon, GError **error)
             (StoredMerge){merge.left, merge.right, merge.count, lexicon->participants[i]},
             vocabulary->lengths[symbol], lexicon->descriptions->pdata[i]);
     }
-    for (size_t i = 0; i < lexicon->sessions->len; i++) {
+    for (Symbol symbol = 0; symbol < profiles->len; symbol++)
+        stored_profile_add(workspace, lexicon->id, symbol,
+                           g_array_index(profiles, StoredProfile, symbol));
+    for (size_t i = 0; i < lexicon->sessions->len; i++, job_advance(study->job, 1)) {
+        if (!job_check(study->job, error))
+            return false;
         const Session *session = lexicon->sessions->pdata[i];
         stored_vocabulary_add_encoding(workspace, lexicon->id, session->id,
                                        sequence_at(lexicon->encoded, i),
@@ -182,12 +217,12 @@ Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, doub
 {
     if (!corpus_prepare(study, modality, error))
         return NULL;
-    job_begin_stage(study->job, 0, "learning the %s vocabulary", modality_name(modality));
     g_autoptr(Lexicon) lexicon = lexicon_new(study, modality, limit);
     double started = clock_seconds();
     g_autoptr(Corpus) corpus = corpus_load(study, modality, error);
     if (!corpus)
         return NULL;
+    job_begin_stage(study->job, 0, "learning the %s vocabulary", modality_name(modality));
     lexicon->encoded = g_steal_pointer(&corpus->sequences);
     lexicon->vocabulary = bpe_learn(lexicon->encoded, corpus->atoms->count, limit,
                                     job_threads(study->job), study->job, error);
@@ -339,25 +374,20 @@ bool lexicon_check_not_withheld(const Lexicon *lexicon, Symbol symbol, GError **
                 activity.id.text);
 }
 
-/* The caller frees the text. Without samples, a merge has its stored description. */
+/* The caller frees the text. Without occurrences, a merge has its stored description. */
 static char *describe(const Lexicon *lexicon, Symbol symbol, const Atom *atoms,
-                      const StateSamples *samples)
+                      const GPtrArray *occurrences)
 {
     const Vocabulary *vocabulary = lexicon->vocabulary;
     if (lexicon_withholds(lexicon, symbol))
         return g_strdup("withheld");
-    if (!samples && vocabulary_merge(vocabulary, symbol))
+    if (!occurrences && vocabulary_merge(vocabulary, symbol))
         return g_strdup(lexicon->descriptions->pdata[symbol - vocabulary->atom_count]);
-    return describe_atoms(atoms, vocabulary->lengths[symbol],
-                          samples ? state_samples_of(samples, symbol) : NULL);
+    return describe_atoms(atoms, vocabulary->lengths[symbol], occurrences);
 }
 
-Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol)
-{
-    return lexicon_activity_in(lexicon, symbol, NULL);
-}
-
-Activity lexicon_activity_in(const Lexicon *lexicon, Symbol symbol, const StateSamples *samples)
+/* `occurrences` holds the states (const AtomState *) of some of the symbol's occurrences. */
+static Activity activity_of(const Lexicon *lexicon, Symbol symbol, const GPtrArray *occurrences)
 {
     const Vocabulary *vocabulary = lexicon->vocabulary;
     size_t length = vocabulary->lengths[symbol];
@@ -372,7 +402,7 @@ Activity lexicon_activity_in(const Lexicon *lexicon, Symbol symbol, const StateS
     }
     Activity activity = {.atoms = g_string_free(names, false),
                          .abbreviated = abbreviate_atoms(atoms, length),
-                         .description = describe(lexicon, symbol, atoms, samples)};
+                         .description = describe(lexicon, symbol, atoms, occurrences)};
     g_autofree char *typed = printable_keys(atoms, length);
     activity.has_printable_keys = *typed != '\0';
     if (vocabulary_merge(vocabulary, symbol)) {
@@ -382,6 +412,24 @@ Activity lexicon_activity_in(const Lexicon *lexicon, Symbol symbol, const StateS
             privacy_typing_is_secret(lexicon->privacy, typed, lexicon->participants[index]);
     }
     return activity;
+}
+
+Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol)
+{
+    return activity_of(lexicon, symbol, NULL);
+}
+
+Activity lexicon_activity_in(const Lexicon *lexicon, Symbol symbol, const StateSamples *samples)
+{
+    if (!samples)
+        return lexicon_activity(lexicon, symbol);
+    const GPtrArray *occurrences = state_samples_of(samples, symbol);
+    return activity_of(lexicon, symbol, occurrences ? occurrences : &(GPtrArray){0});
+}
+
+Activity lexicon_activity_at(const Lexicon *lexicon, Symbol symbol, const AtomState *states)
+{
+    return activity_of(lexicon, symbol, &(GPtrArray){(void *[]){(void *)states}, 1});
 }
 
 void activity_clear(Activity *activity)

@@ -63,6 +63,12 @@ GArray *lexicon_sessions_among(const Study *study, const Lexicon *lexicon, const
 /* The length in atoms of a session, or of a group, without END_ATOM. Needs the encoding. */
 uint64_t lexicon_session_atoms(const Lexicon *lexicon, size_t session);
 uint64_t lexicon_count_atoms(const Lexicon *lexicon, const GArray *group);
+/* The events of a group, or of all sessions if it is NULL. Needs no encoding. */
+uint64_t lexicon_count_events(const Lexicon *lexicon, const GArray *group);
+/* A session's atoms, which the caller frees. If the encoding has not been read, this reads the one
+ * session's, and returns NULL if that is damaged. */
+Symbol *lexicon_decode_session(const Study *study, const Lexicon *lexicon, size_t session,
+                               size_t *length);
 
 /* The share of the sessions' atoms that are merged into an activity. Needs the encoding. */
 double lexicon_coverage(const Lexicon *lexicon);
@@ -82,6 +88,8 @@ Activity lexicon_activity(const Lexicon *lexicon, Symbol symbol);
 /* The same, described from some of its occurrences, such as those in one task: `z↓ z↑` may be
  * typing in one and Ctrl+Z in another. */
 Activity lexicon_activity_in(const Lexicon *lexicon, Symbol symbol, const StateSamples *samples);
+/* The same, described from one occurrence, whose atoms have these states. */
+Activity lexicon_activity_at(const Lexicon *lexicon, Symbol symbol, const AtomState *states);
 /* Whether the symbol only holds the place of an activity that the applied file left out. */
 bool lexicon_withholds(const Lexicon *lexicon, Symbol symbol);
 /* Fails, saying so, if it does. */

@@ -28,24 +28,37 @@ void occurrences_free(OccurrenceFinder *finder)
     g_free(finder);
 }
 
-static Symbol *atoms_of(const Lexicon *lexicon, size_t session, size_t *length)
+void occurrences_begin_stage(const OccurrenceFinder *finder, const GArray *group, size_t passes,
+                             const char *stage)
 {
-    return vocabulary_decode(lexicon->vocabulary, sequence_at(lexicon->encoded, session),
-                             sequence_length(lexicon->encoded, session), length);
+    job_begin_stage(finder->study->job, passes * lexicon_count_events(finder->lexicon, group), "%s",
+                    stage);
+}
+
+static Symbol *atoms_of(const OccurrenceFinder *finder, size_t session, size_t *length)
+{
+    job_advance(finder->study->job,
+                ((const Session *)finder->lexicon->sessions->pdata[session])->events);
+    return lexicon_decode_session(finder->study, finder->lexicon, session, length);
 }
 
 GArray *occurrences_count(OccurrenceFinder *finder, size_t session)
 {
     size_t length = 0;
-    g_autofree Symbol *atoms = atoms_of(finder->lexicon, session, &length);
+    g_autofree Symbol *atoms = atoms_of(finder, session, &length);
     return matcher_count(finder->matcher, atoms, length);
 }
 
 GArray *occurrences_find(OccurrenceFinder *finder, size_t session, Symbol symbol)
 {
+    return occurrences_find_among(finder, session, symbol, symbol + 1);
+}
+
+GArray *occurrences_find_among(OccurrenceFinder *finder, size_t session, Symbol first, Symbol end)
+{
     size_t length = 0;
-    g_autofree Symbol *atoms = atoms_of(finder->lexicon, session, &length);
-    return matcher_find(finder->matcher, atoms, length, symbol);
+    g_autofree Symbol *atoms = atoms_of(finder, session, &length);
+    return matcher_find(finder->matcher, atoms, length, first, end);
 }
 
 const AtomState *occurrences_states(OccurrenceFinder *finder, size_t session)
@@ -73,13 +86,15 @@ StateSamples *occurrences_sample(OccurrenceFinder *finder, const GArray *group)
 {
     const Lexicon *lexicon = finder->lexicon;
     StateSamples *samples = state_samples_new(vocabulary_size(lexicon->vocabulary));
-    if (!modality_has_states(lexicon->modality))
+    if (!modality_has_states(lexicon->modality)) {
+        job_advance(finder->study->job, lexicon_count_events(lexicon, group));
         return samples;
+    }
     size_t count = group ? group->len : lexicon->sessions->len;
     for (size_t i = 0; i < count && !job_cancelled(finder->study->job); i++) {
         size_t session = group ? g_array_index(group, size_t, i) : i;
         size_t length = 0;
-        g_autofree Symbol *atoms = atoms_of(lexicon, session, &length);
+        g_autofree Symbol *atoms = atoms_of(finder, session, &length);
         matcher_visit(finder->matcher, atoms, length, sample_occurrence,
                       &(Sampler){samples, occurrences_states(finder, session)});
     }
@@ -93,7 +108,7 @@ double *occurrences_log_expected(OccurrenceFinder *finder)
     g_autoptr(ChanceModel) model = chance_model_new(lexicon->atoms, lexicon->modality);
     for (size_t i = 0; i < lexicon->sessions->len && !job_cancelled(finder->study->job); i++) {
         size_t length = 0;
-        g_autofree Symbol *atoms = atoms_of(lexicon, i, &length);
+        g_autofree Symbol *atoms = atoms_of(finder, i, &length);
         chance_model_add(model, atoms, length);
     }
     double *expected = g_new0(double, vocabulary_size(vocabulary));

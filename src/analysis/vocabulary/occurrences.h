@@ -17,9 +17,15 @@ OccurrenceFinder *occurrences_new(const Study *study, Lexicon *lexicon, GError *
 void occurrences_free(OccurrenceFinder *finder);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(OccurrenceFinder, occurrences_free)
 
+/* Starts a stage of the study's job that lasts for so many passes over a group, or over all
+ * sessions if that is NULL. Searching a session advances it. */
+void occurrences_begin_stage(const OccurrenceFinder *finder, const GArray *group, size_t passes,
+                             const char *stage);
+
 /* matcher_count() and matcher_find() on one session. The caller frees the arrays. */
 GArray *occurrences_count(OccurrenceFinder *finder, size_t session);
 GArray *occurrences_find(OccurrenceFinder *finder, size_t session, Symbol symbol);
+GArray *occurrences_find_among(OccurrenceFinder *finder, size_t session, Symbol first, Symbol end);
 
 /* The states of one session's atoms, which the finder owns. */
 const AtomState *occurrences_states(OccurrenceFinder *finder, size_t session);

@@ -1,0 +1,10 @@
+-- What a pass over a large corpus found for each symbol of a vocabulary, so that opening an activity
+-- needs no such pass. A small corpus has no rows.
+CREATE TABLE activity_profiles (
+    vocabulary_id INTEGER NOT NULL REFERENCES vocabularies ON DELETE CASCADE,
+    symbol INTEGER NOT NULL,
+    occurrences INTEGER NOT NULL,
+    participants INTEGER NOT NULL, -- in whose sessions it occurs
+    profile BLOB,                  -- its neighbours and its rates by task, as a GVariant
+    PRIMARY KEY (vocabulary_id, symbol)
+) WITHOUT ROWID;
