@@ -222,10 +222,10 @@ Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, doub
     g_autoptr(Corpus) corpus = corpus_load(study, modality, error);
     if (!corpus)
         return NULL;
-    job_begin_stage(study->job, 0, "learning the %s vocabulary", modality_name(modality));
     lexicon->encoded = g_steal_pointer(&corpus->sequences);
-    lexicon->vocabulary = bpe_learn(lexicon->encoded, corpus->atoms->count, limit,
-                                    job_threads(study->job), study->job, error);
+    SmallString stage = small_printf("learning the %s vocabulary", modality_name(modality));
+    lexicon->vocabulary = bpe_learn_as_stage(lexicon->encoded, corpus->atoms->count, limit,
+                                             study->job, stage.text, error);
     if (!lexicon->vocabulary)
         return NULL;
     *seconds = clock_seconds() - started;
