@@ -77,6 +77,9 @@ typedef struct {
 typedef enum {
     WEIGHTS_PRECISE, /* error below 1e-4: floats on a GPU, 16-bit integers on the CPU */
     WEIGHTS_BF16,    /* error below about 1e-3: a GPU rounds the weights and inputs to bfloat16 */
+    /* For inference only. Error below about 3e-3: a CPU that multiplies 8-bit integers quickly
+     * rounds the weights and inputs to those. Other devices treat it as WEIGHTS_BF16. */
+    WEIGHTS_INT8,
 } WeightFormat;
 
 /* A frozen (never trained) weight matrix, in the layout that the device multiplies fastest. Fill in
@@ -95,6 +98,9 @@ typedef struct {
     Tensor in, out;
     bool gelu; /* apply the exact GELU; this excludes `add` and a backward pass */
     bool add;  /* add to `out` instead of overwriting it */
+    /* A promise that the device's last packed product had this `in`, which has not changed since,
+     * and weights of this format. The device may then skip converting it again. */
+    bool same_input;
 } PackedLinear;
 
 /* Low-rank adaptation (LoRA): hidden = scale * in · a', and then out += hidden · b. */
@@ -182,6 +188,9 @@ typedef struct {
     /* May be absent. A row for each head, added to its scores (as in T5). The middle column is for
      * a distance of 0, and later columns are for earlier keys. Longer distances are clamped. */
     Tensor relative_bias;
+    /* A promise that each sequence has one query, and that there is no dropout or backward pass.
+     * The device may then sum in another order. */
+    bool single_queries;
     bool use_dropout; /* apply `dropout` to the attention weights; needs kv_heads == heads */
     Dropout dropout;
 } Attention;

@@ -157,7 +157,7 @@ static size_t bfloat16_stride(size_t columns)
 /* One copy serves the forward and the backward pass, since cuBLAS can transpose. */
 static Matrix matrix_of(PackedWeights weights)
 {
-    if (weights.format == WEIGHTS_BF16)
+    if (weights.format != WEIGHTS_PRECISE)
         return (Matrix){weights.storage, bfloat16_stride(weights.columns), IN_BFLOAT16, false};
     return (Matrix){weights.storage, weights.columns, IN_FLOATS, false};
 }
@@ -165,7 +165,7 @@ static Matrix matrix_of(PackedWeights weights)
 static uint64_t packed_bytes(PackedWeights shape)
 {
     return shape.rows * matrix_of(shape).stride *
-           (shape.format == WEIGHTS_BF16 ? sizeof(uint16_t) : sizeof(float));
+           (shape.format != WEIGHTS_PRECISE ? sizeof(uint16_t) : sizeof(float));
 }
 
 static Storage *allocate_packed(Device *device, PackedWeights shape)
@@ -186,7 +186,7 @@ static void write_packed(Device *device, PackedWeights weights, size_t first, si
                          const float *data)
 {
     size_t columns = weights.columns;
-    if (weights.format != WEIGHTS_BF16) {
+    if (weights.format == WEIGHTS_PRECISE) {
         device->ops->write(device, (Tensor){weights.storage, first * columns, rows, columns}, data);
         return;
     }
@@ -204,7 +204,7 @@ static void write_packed(Device *device, PackedWeights weights, size_t first, si
 /* `tensor` in the precision of `weight`. */
 static Matrix input_for(CudaDevice *gpu, PackedWeights weight, Tensor tensor)
 {
-    if (weight.format != WEIGHTS_BF16)
+    if (weight.format == WEIGHTS_PRECISE)
         return plain(tensor);
     float *scratch = cuda_scratch(gpu, tensor.rows * bfloat16_stride(tensor.columns) / 2);
     return to_bfloat16(gpu, tensor, (uint16_t *)scratch);
