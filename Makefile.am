@@ -293,9 +293,10 @@ include tests/real/sources.am
 tests_test_real_CPPFLAGS = $(test_cppflags)
 tests_test_real_LDADD = $(test_libraries)
 
-# Built on request: make tests/bench-gemm tests/bench-trees
-EXTRA_PROGRAMS = tests/bench-gemm tests/bench-trees
+# Built on request, as by `make tests/bench-gemm`
+EXTRA_PROGRAMS = tests/bench-gemm tests/bench-inference tests/bench-trees
 tests_bench_gemm_SOURCES = tests/bench/gemm.c
+tests_bench_inference_SOURCES = tests/bench/inference.c
 tests_bench_trees_SOURCES = tests/bench/trees.c
 CLEANFILES += $(EXTRA_PROGRAMS)
 

@@ -1,5 +1,7 @@
 #include "analysis/crossval.h"
 
+#include "util/duration_notice.h"
+
 #define PROGRESS_UNITS_PER_SECOND 1e6
 
 static void experiment_free(void *data)
@@ -76,15 +78,6 @@ CrossvalEstimate crossval_estimate(const Crossval *crossval)
         estimate.seconds += experiment_cost(experiment) / experiment->speedup;
     }
     return estimate;
-}
-
-SmallString crossval_estimate_text(CrossvalEstimate estimate)
-{
-    if (estimate.seconds < 90)
-        return text_quantity((uint64_t)ceil(estimate.seconds), "second");
-    if (estimate.seconds < 90 * 60)
-        return text_quantity((uint64_t)llround(estimate.seconds / 60), "minute");
-    return small_printf("%.1f hours", estimate.seconds / 3600);
 }
 
 void fit_report_progress(Fit *fit, double fraction)
@@ -206,7 +199,7 @@ static void announce(const Crossval *crossval)
         stored = small_printf(" (%zu more are stored)", estimate.stored);
     job_note(crossval->study->job, "%s to run%s: about %s. %s",
              text_quantity(estimate.fits - estimate.stored, "fit").text, stored.text,
-             crossval_estimate_text(estimate).text, crossval->advice);
+             duration_estimate_text(estimate.seconds).text, crossval->advice);
 }
 
 bool crossval_run(Crossval *crossval, GError **error)

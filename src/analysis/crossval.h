@@ -103,8 +103,6 @@ typedef struct {
 } CrossvalEstimate;
 
 CrossvalEstimate crossval_estimate(const Crossval *crossval);
-/* "40 seconds", "12 minutes" or "2.5 hours". */
-SmallString crossval_estimate_text(CrossvalEstimate estimate);
 
 /* Runs the missing fits, one experiment after another, and stops at the first failure. */
 bool crossval_run(Crossval *crossval, GError **error);

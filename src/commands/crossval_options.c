@@ -2,6 +2,7 @@
 
 #include "analysis/crossval_shard.h"
 #include "commands/output_file.h"
+#include "util/duration_notice.h"
 
 enum { MAX_SHARDS = 1000000 };
 
@@ -91,7 +92,7 @@ static void add_estimate(Result *result, CrossvalEstimate estimate)
                 COLUMN("time", .use = USE_DISPLAY, .heading = "the rest take about")));
     table_add(table, VALUES(value_count(estimate.fits), value_count(estimate.stored),
                             value_real(round(estimate.seconds * 10) / 10),
-                            value_text(crossval_estimate_text(estimate).text)));
+                            value_text(duration_estimate_text(estimate.seconds).text)));
 }
 
 bool crossval_execute(CommandContext *context, Crossval *crossval, GError **error)

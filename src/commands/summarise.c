@@ -111,8 +111,8 @@ const Command summarise_command = {
         "A language model summarises actions on labelled UI elements, and rules summarise all "
         "other logs. Without --with, the model is the built-in LoRA adapter, whose base model is "
         "downloaded once, and another model's summaries are kept. `--with built-in-large` is a "
-        "slower adapter, on a model of three times the size. Each summary is stored as soon "
-        "as it is finished, so a stopped run resumes. Summaries of raw key logs describe the "
+        "slower adapter, on a model of three times the size. Summaries are stored "
+        "as they are finished, so a stopped run resumes. Summaries of raw key logs describe the "
         "typing and never quote it. A session's stated intention is not read.",
     .example = "summarise --with rules --top 5",
     .compare = "`find` and `synonyms` read the stored summaries, and write missing ones by the "

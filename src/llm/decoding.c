@@ -6,10 +6,13 @@
 
 /* Taken from a log probability for each unsupported mention, repeated n-gram and <unk>. */
 #define VIOLATION_PENALTY 20.0F
+/* A logit that is this far below the largest adds too little to the softmax's sum to be counted. */
+#define NEGLIGIBLE_LOGIT 12.0F
 
 enum {
     TOP_K = 24,          /* a beam's next token is among this many of the likeliest */
     NO_REPEAT_NGRAM = 5, /* no run of this many tokens should be generated twice */
+    LOGIT_BLOCK = 32,
 };
 
 SmallString decoding_name(DecodingConfig decoding)
@@ -40,7 +43,8 @@ static GArray *hypotheses_new(void)
     return hypotheses;
 }
 
-/* The search for one prompt's answer. The beam narrows by one whenever a hypothesis ends. */
+/* The search for one prompt's answer. The beam narrows by one whenever a hypothesis ends, or can no
+ * longer win. */
 typedef struct {
     SourceFacts *facts;
     GArray *running, *ended; /* of Hypothesis */
@@ -92,25 +96,53 @@ typedef struct {
     float score; /* the parent's, plus the token's log probability */
 } Candidate;
 
-/* Fills `list` with the likeliest continuations of a beam, in descending order. */
+/* Inserts a candidate in a full list, in descending order, unless all there are as likely. */
+static void keep_if_likely(Candidate list[TOP_K], Candidate candidate)
+{
+    if (!(candidate.score > list[TOP_K - 1].score))
+        return;
+    size_t at = TOP_K - 1;
+    for (; at > 0 && candidate.score > list[at - 1].score; at--)
+        list[at] = list[at - 1];
+    list[at] = candidate;
+}
+
+/* The largest logit of each block. The loop has a fixed length, so that it is vectorised. */
+static void block_maxima(const float *logits, size_t count, float *maxima)
+{
+    size_t id = 0;
+    for (; id + LOGIT_BLOCK <= count; id += LOGIT_BLOCK) {
+        float tops[4];
+        memcpy(tops, logits + id, sizeof tops);
+#pragma GCC unroll 8
+        for (size_t i = 4; i < LOGIT_BLOCK; i += 4)
+            for (size_t k = 0; k < 4; k++)
+                tops[k] = MAX(tops[k], logits[id + i + k]);
+        *maxima++ = MAX(MAX(tops[0], tops[1]), MAX(tops[2], tops[3]));
+    }
+    for (*maxima = -INFINITY; id < count; id++)
+        *maxima = MAX(*maxima, logits[id]);
+}
+
+/* Fills `list` with the likeliest continuations of a beam, in descending order. Most blocks of
+ * logits have none that matters, and are skipped. */
 static void top_k(const float *logits, size_t count, uint32_t parent, float parent_score,
                   Candidate list[TOP_K])
 {
+    g_autofree float *maxima = g_new(float, count / LOGIT_BLOCK + 1);
+    block_maxima(logits, count, maxima);
     for (size_t i = 0; i < TOP_K; i++)
         list[i] = (Candidate){{parent, 0}, -INFINITY};
-    for (uint32_t id = 0; id < count; id++) {
-        if (G_LIKELY(!(logits[id] > list[TOP_K - 1].score)))
-            continue;
-        size_t at = TOP_K - 1;
-        for (; at > 0 && logits[id] > list[at - 1].score; at--)
-            list[at] = list[at - 1];
-        list[at] = (Candidate){{parent, id}, logits[id]};
-    }
+    for (size_t first = 0; first < count; first += LOGIT_BLOCK)
+        if (maxima[first / LOGIT_BLOCK] > list[TOP_K - 1].score)
+            for (size_t id = first; id < MIN(first + LOGIT_BLOCK, count); id++)
+                keep_if_likely(list, (Candidate){{parent, (uint32_t)id}, logits[id]});
     float top = list[0].score;
     float sum = 0;
-    for (size_t id = 0; id < count; id++)
-        if (logits[id] > top - 16) /* the rest add nothing, and would take most of the time */
-            sum += expf(logits[id] - top);
+    for (size_t first = 0; first < count; first += LOGIT_BLOCK)
+        if (maxima[first / LOGIT_BLOCK] > top - NEGLIGIBLE_LOGIT)
+            for (size_t id = first; id < MIN(first + LOGIT_BLOCK, count); id++)
+                sum += logits[id] > top - NEGLIGIBLE_LOGIT ? expf(logits[id] - top) : 0;
     for (size_t i = 0; i < TOP_K; i++)
         list[i].score += parent_score - top - logf(sum);
 }
@@ -189,6 +221,17 @@ static GArray *best_extensions(const Decoder *decoder, const Search *search, con
     return best;
 }
 
+/* Whether a running hypothesis is already beaten by one that has ended. Its score can only fall,
+ * except that it gets back the penalty of a mention that later words make good. */
+static bool is_beaten(const Search *search, const Hypothesis *hypothesis)
+{
+    float most = hypothesis->score + VIOLATION_PENALTY * (float)hypothesis->unsupported;
+    for (size_t i = 0; i < search->ended->len; i++)
+        if (g_array_index(search->ended, Hypothesis, i).score >= most)
+            return true;
+    return false;
+}
+
 static size_t extend(size_t prompt, const float *logits, size_t beams G_GNUC_UNUSED,
                      Continuation *next, void *data)
 {
@@ -200,6 +243,10 @@ static size_t extend(size_t prompt, const float *logits, size_t beams G_GNUC_UNU
     g_array_set_size(search->running, 0);
     for (size_t i = 0; i < best->len; i++) {
         Hypothesis *hypothesis = &g_array_index(best, Hypothesis, i);
+        if (!hypothesis->ended && is_beaten(search, hypothesis)) {
+            hypothesis_clear(hypothesis);
+            continue;
+        }
         if (!hypothesis->ended)
             next[search->running->len] = steps[i];
         g_array_append_vals(hypothesis->ended ? search->ended : search->running, hypothesis, 1);
@@ -234,9 +281,14 @@ bool decoding_run(const LanguageModel *model, const GenerationRequest *request,
     for (size_t i = 0; i < count; i++)
         g_ptr_array_add(prompts, language_model_encode(model, request->prompts->pdata[i]));
     g_autofree Search **searches = g_new0(Search *, count + 1);
-    GenerationBatch generation = {
-        prompts, decoding.beam_width, max_answer_tokens(request->kind),
-        extend,  finish_prompt,       &(Decoder){model, request, decoding, searches}};
+    GenerationBatch generation = {.prompts = prompts,
+                                  .beam_width = decoding.beam_width,
+                                  .max_new_tokens = max_answer_tokens(request->kind),
+                                  .extend = extend,
+                                  .on_finished = finish_prompt,
+                                  .data = &(Decoder){model, request, decoding, searches},
+                                  .announced_prompts = request->announced_prompts,
+                                  .usual_new_tokens = max_answer_tokens(request->kind) / 3};
     bool done = generation_run(model->net, model->adapter, &generation, job, error);
     for (size_t i = 0; i < count; i++)
         g_clear_pointer(&searches[i], search_free);

@@ -21,6 +21,7 @@ typedef struct {
     const GPtrArray *source_texts; /* what an answer must be faithful to */
     CompletionCallback *on_completion;
     void *data;
+    size_t announced_prompts; /* as in GenerationBatch */
 } GenerationRequest;
 
 typedef struct {

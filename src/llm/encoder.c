@@ -1,8 +1,10 @@
 #include "llm/encoder.h"
 
 #include "llm/encoder_model.h"
+#include "tensor/data_parallel.h"
 
 #include <math.h>
+#include <stdatomic.h>
 
 #define BYTES_PER_TOKEN 4
 
@@ -14,7 +16,7 @@ const ModelFiles encoder_files = {
 typedef struct {
     Device *device;
     BertWeights *weights;
-    BertRunner *runner;
+    GPtrArray *runners; /* of BertRunner, for each of the device's workers */
 } LoadedNetwork;
 
 struct SentenceEncoder {
@@ -25,7 +27,7 @@ struct SentenceEncoder {
 
 static void loaded_network_clear(LoadedNetwork *network)
 {
-    g_clear_pointer(&network->runner, bert_runner_free);
+    g_clear_pointer(&network->runners, g_ptr_array_unref);
     g_clear_pointer(&network->weights, bert_weights_free);
     g_clear_pointer(&network->device, device_close);
 }
@@ -135,6 +137,21 @@ static char *compute_fingerprint(const EncoderModel *model, const char *folder)
     return g_strndup(g_checksum_get_string(checksum), 16);
 }
 
+static bool add_runners(LoadedNetwork *network, const SentenceEncoderConfig *settings,
+                        GError **error)
+{
+    network->runners = g_ptr_array_new_with_free_func((GDestroyNotify)bert_runner_free);
+    for (size_t i = 0; i < device_worker_count(network->device); i++) {
+        BertRunner *runner =
+            bert_runner_new(device_worker(network->device, i), network->weights, NULL,
+                            settings->max_tokens, settings->pools_cls, error);
+        if (!runner)
+            return false;
+        g_ptr_array_add(network->runners, runner);
+    }
+    return true;
+}
+
 /* Loads the network on a device, replacing any earlier copy. */
 static bool load_on_device(SentenceEncoder *encoder, DeviceSpec spec, GError **error)
 {
@@ -143,10 +160,7 @@ static bool load_on_device(SentenceEncoder *encoder, DeviceSpec spec, GError **e
     LoadedNetwork network = {.device = device_open(spec, error)};
     if (network.device)
         network.weights = bert_weights_new(network.device, source, error);
-    if (network.weights)
-        network.runner = bert_runner_new(network.weights, NULL, model->settings.max_tokens,
-                                         model->settings.pools_cls, error);
-    if (!network.runner) {
+    if (!network.weights || !add_runners(&network, &model->settings, error)) {
         loaded_network_clear(&network);
         return false;
     }
@@ -208,26 +222,75 @@ static bool normalise(float *vector, size_t width)
     return isfinite(squares) && squares > 0;
 }
 
-/* Packs as many texts into each batch as the network takes, without padding. */
+/* Texts that are being embedded. Each worker takes the next text whenever it has room for one. */
+typedef struct {
+    const SentenceEncoder *encoder;
+    const char *prompt;
+    const char *const *texts;
+    size_t count;
+    float *vectors;
+    Job *job;
+    GMutex tokenizer_lock;
+    atomic_size_t next;
+    atomic_bool damaged; /* a vector was not finite */
+} Embedding;
+
+/* Embeds the texts whose numbers are `indices`, in one batch. */
+static void embed_batch(Embedding *embedding, BertRunner *runner, TokenBatch batch,
+                        const size_t *indices)
+{
+    size_t width = encoder_dimensions(embedding->encoder);
+    g_autofree float *vectors = g_new(float, batch.count *width);
+    bert_forward(runner, batch, NULL, vectors);
+    for (size_t i = 0; i < batch.count; i++) {
+        if (!normalise(vectors + i * width, width))
+            embedding->damaged = true;
+        memcpy(embedding->vectors + indices[i] * width, vectors + i * width, width * sizeof(float));
+    }
+    job_advance(embedding->job, batch.count);
+}
+
+/* One worker's share. It packs as many texts into each batch as its runner takes, without padding.
+ */
+static void embed_share(size_t index G_GNUC_UNUSED, size_t worker, void *data)
+{
+    Embedding *embedding = data;
+    BertRunner *runner = embedding->encoder->network.runners->pdata[worker];
+    g_auto(PackedTexts) packed = packed_texts_new();
+    g_autoptr(GArray) indices = g_array_new(false, false, sizeof(size_t));
+    for (size_t done = 0; !job_cancelled(embedding->job) && !embedding->damaged;) {
+        size_t next = embedding->next++;
+        if (next < embedding->count) {
+            g_mutex_lock(&embedding->tokenizer_lock);
+            packed_texts_add(packed, embedding->encoder->model, embedding->prompt,
+                             embedding->texts[next]);
+            g_mutex_unlock(&embedding->tokenizer_lock);
+            g_array_append_val(indices, next);
+            if (bert_runner_takes(runner, packed_texts_batch(packed), done))
+                continue;
+        }
+        if (done == indices->len)
+            return;
+        TokenBatch batch = bert_runner_slice(runner, packed_texts_batch(packed), done);
+        embed_batch(embedding, runner, batch, &g_array_index(indices, size_t, done));
+        done += batch.count;
+    }
+}
+
 static bool embed(SentenceEncoder *encoder, const char *prompt, const char *const *texts,
                   size_t count, float *vectors, Job *job, GError **error)
 {
-    size_t width = encoder_dimensions(encoder);
-    BertRunner *runner = encoder->network.runner;
-    g_auto(PackedTexts) packed = packed_texts_new();
-    for (size_t i = 0; i < count && !job_cancelled(job); i++)
-        packed_texts_add(packed, encoder->model, prompt, texts[i]);
-    for (size_t done = 0; done < count && !job_cancelled(job);) {
-        TokenBatch batch = bert_runner_slice(runner, packed_texts_batch(packed), done);
-        bert_forward(runner, batch, NULL, vectors + done * width);
-        if (!device_check(encoder->network.device, error))
-            return false;
-        job_advance(job, batch.count);
-        for (size_t end = done + batch.count; done < end; done++)
-            if (!normalise(vectors + done * width, width))
-                return model_file_damaged(encoder->model->weights_path, error,
-                                          "its weights do not give numbers");
-    }
+    Device *device = encoder->network.device;
+    Embedding embedding = {encoder, prompt, texts, count, .job = job};
+    embedding.vectors = vectors;
+    g_mutex_init(&embedding.tokenizer_lock);
+    device_parallel(device, MIN(device_worker_count(device), count), embed_share, &embedding);
+    g_mutex_clear(&embedding.tokenizer_lock);
+    if (!device_check(device, error))
+        return false;
+    if (embedding.damaged)
+        return model_file_damaged(encoder->model->weights_path, error,
+                                  "its weights do not give numbers");
     return job_check(job, error);
 }
 

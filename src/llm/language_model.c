@@ -111,14 +111,14 @@ char *language_model_fetch(const char *name, FetchPolicy policy, Job *job, GErro
                : NULL;
 }
 
-/* Fails unless the weights fit in the device's memory. On the CPU, loading also needs room for the
- * largest matrix as floats. */
+/* Fails unless the weights fit in the device's memory. On the CPU, loading for tuning also needs
+ * room for the largest matrix as floats. */
 static bool check_memory(const char *name, Device *device, const LlmArchitecture *architecture,
                          bool trainable, GError **error)
 {
-    uint64_t needed =
-        llm_weights_bytes(device, architecture, trainable) +
-        (device->is_gpu ? 0 : architecture->vocab_size * architecture->width * sizeof(float));
+    uint64_t needed = llm_weights_bytes(device, architecture, trainable);
+    if (trainable && !device->is_gpu)
+        needed += architecture->vocab_size * architecture->width * sizeof(float);
     uint64_t available = device->ops->free_bytes(device);
     g_autofree char *needs = g_format_size(needed);
     g_autofree char *has = g_format_size(available);
@@ -152,12 +152,20 @@ LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter
         return NULL;
     g_autofree char *folder = fetch_weights(name, FETCH_MISSING, job, error);
     model->weight_files = folder ? weight_files_open(folder, error) : NULL;
-    model->net = model->weight_files ? llm_weights_new(model->device, config, model->weight_files,
-                                                       trainable, job, error)
-                                     : NULL;
-    if (model->net && adapter)
+    if (!model->weight_files)
+        return NULL;
+    LlmSource source = {config, model->weight_files, .trainable = trainable};
+    if (adapter && !trainable)
+        source.adapter = (PeftAdapter){adapter->config, adapter->weights};
+    model->net = llm_weights_new(model->device, source, job, error);
+    if (!model->net)
+        return NULL;
+    if (adapter && trainable) {
         model->adapter = adapter_read(model->net, adapter->config, adapter->weights, error);
-    return model->net && (!adapter || model->adapter) ? g_steal_pointer(&model) : NULL;
+        if (!model->adapter)
+            return NULL;
+    }
+    return g_steal_pointer(&model);
 }
 
 void language_model_free(LanguageModel *model)

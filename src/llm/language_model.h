@@ -15,7 +15,7 @@ typedef struct {
     WeightFiles *weight_files;
     Tokenizer *tokenizer;
     LlmWeights *net;
-    LoraAdapter *adapter; /* or NULL */
+    LoraAdapter *adapter; /* NULL if there is none, or it is merged into `net` */
     ChatTemplate chat;    /* CHAT_NONE also if the adapter was tuned without the template */
     uint32_t eos_token;   /* ends an answer */
 } LanguageModel;
@@ -28,7 +28,7 @@ char *language_model_fetch(const char *name, FetchPolicy policy, Job *job, GErro
 bool language_model_chat_family(const char *name, ChatFamily *family, Job *job, GError **error);
 
 /* Downloads the model if need be, unless it would not fit in memory. `adapter` may be NULL. Set
- * `trainable` to fine-tune it. The caller frees the model. */
+ * `trainable` to fine-tune it; otherwise the adapter is merged. The caller frees the model. */
 LanguageModel *language_model_open(const char *name, const AdapterFiles *adapter, bool trainable,
                                    Job *job, GError **error);
 void language_model_free(LanguageModel *model);

@@ -72,7 +72,8 @@ Reranker *reranker_open(const char *folder, const Job *job, GError **error)
         return NULL;
     reranker->tokenizer = encoder_tokenizer_read(folder, config->vocab_size, error);
     if (reranker->tokenizer)
-        reranker->runner = bert_runner_new(reranker->weights, NULL, MAX_PAIR_TOKENS, true, error);
+        reranker->runner = bert_runner_new(reranker->device, reranker->weights, NULL,
+                                           MAX_PAIR_TOKENS, true, error);
     return reranker->runner ? g_steal_pointer(&reranker) : NULL;
 }
 

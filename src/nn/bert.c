@@ -76,11 +76,10 @@ static void allocate_for_tuning(BertRunner *runner, const BertAdapter *adapter)
                                        .d_hidden = new_rows(runner, config->ffn_width)};
 }
 
-BertRunner *bert_runner_new(const BertWeights *weights, const BertAdapter *adapter,
+BertRunner *bert_runner_new(Device *device, const BertWeights *weights, const BertAdapter *adapter,
                             size_t max_length, bool cls_pooling, GError **error)
 {
     const BertConfig *config = &weights->config;
-    Device *device = weights->arena->device;
     g_autoptr(BertRunner) runner = g_new(BertRunner, 1);
     *runner = (BertRunner){
         .weights = weights,
@@ -115,6 +114,11 @@ void bert_runner_free(BertRunner *runner)
 uint64_t bert_runner_bytes(const BertRunner *runner)
 {
     return runner->arena->requested * sizeof(float);
+}
+
+bool bert_runner_takes(const BertRunner *runner, TokenBatch all, size_t first)
+{
+    return all.starts[all.count] - all.starts[first] <= runner->max_tokens;
 }
 
 TokenBatch bert_runner_slice(const BertRunner *runner, TokenBatch all, size_t first)

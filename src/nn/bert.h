@@ -18,14 +18,17 @@ typedef struct BertRunner BertRunner;
 
 /* `max_length` is that of the longest sequence. With `cls_pooling` an embedding is the last layer's
  * state of the first token, and otherwise the mean of all the tokens' states. `adapter` is NULL
- * outside tuning. It and `weights` must outlive the result. */
-BertRunner *bert_runner_new(const BertWeights *weights, const BertAdapter *adapter,
+ * outside tuning. It and `weights` must outlive the result. `device` is that of the weights, or one
+ * of its workers (tensor/data_parallel.h). */
+BertRunner *bert_runner_new(Device *device, const BertWeights *weights, const BertAdapter *adapter,
                             size_t max_length, bool cls_pooling, GError **error);
 void bert_runner_free(BertRunner *runner);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(BertRunner, bert_runner_free)
 
 /* How much of the device's memory the runner takes. */
 uint64_t bert_runner_bytes(const BertRunner *runner);
+/* Whether the runner takes all the sequences from `first` on at once. */
+bool bert_runner_takes(const BertRunner *runner, TokenBatch all, size_t first);
 /* As many of the sequences of `all`, from `first` on, as the runner takes at once. */
 TokenBatch bert_runner_slice(const BertRunner *runner, TokenBatch all, size_t first);
 

@@ -19,8 +19,9 @@ typedef struct {
 
 static bool add_runner(BertTuner *tuner, GError **error)
 {
-    BertRunner *runner = bert_runner_new(tuner->weights, tuner->adapter, tuner->config.max_length,
-                                         tuner->config.cls_pooling, error);
+    BertRunner *runner =
+        bert_runner_new(tuner->weights->arena->device, tuner->weights, tuner->adapter,
+                        tuner->config.max_length, tuner->config.cls_pooling, error);
     if (runner)
         g_ptr_array_add(tuner->runners, runner);
     return runner != NULL;

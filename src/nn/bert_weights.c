@@ -1,6 +1,7 @@
 #include "nn/bert_weights.h"
 
 #include "nn/relative_bias.h"
+#include "nn/weight_packing.h"
 
 const FusedProjections bert_fused_projections[BERT_DENSE_LAYERS] = {
     {BERT_QUERY, 3}, {BERT_OUT_PROJ, 1}, {BERT_FFN_UP, 1}, {BERT_FFN_DOWN, 1}};
@@ -10,7 +11,7 @@ typedef struct {
     BertWeights *weights;
     BertSource source;
     const char *prefix; /* of every tensor's name */
-    float *matrix;      /* room for the largest dense layer, once one has been found */
+    GArray *matrices;   /* of MatrixSource: those that are allocated, and still to be packed */
     GError *error;
 } WeightLoader;
 
@@ -55,29 +56,25 @@ static PackedLinear read_linear(WeightLoader *loader, size_t layer, FusedProject
 {
     TensorArena *arena = loader->weights->arena;
     const BertConfig *config = &loader->weights->config;
+    bool has_backward = loader->source.has_backward;
     PackedLinear linear = {0};
+    MatrixSource matrix = {.part_count = fused.count};
     for (size_t i = 0; i < fused.count; i++) {
         PeftModule module = bert_projection(config, layer, fused.first + i);
-        TensorView weight = find_tensor(loader, module.name.text, false, module.out, module.in);
+        matrix.names[i] = module.name;
+        matrix.parts[i] = find_tensor(loader, module.name.text, false, module.out, module.in);
         if (i == 0 && !loader->error) {
-            size_t rows = fused.count * module.out;
-            PackedWeights shape = {
-                .rows = rows, .columns = module.in, .has_backward = loader->source.has_backward};
-            linear.weight = arena_packed(arena, shape);
-            linear.bias = arena_tensor(arena, 1, rows);
-            loader->matrix = g_renew(float, loader->matrix, rows *module.in);
+            PackedWeights shape = {.rows = fused.count * module.out,
+                                   .columns = module.in,
+                                   .format = has_backward ? WEIGHTS_PRECISE : WEIGHTS_INT8,
+                                   .has_backward = has_backward};
+            matrix.packed = linear.weight = arena_packed(arena, shape);
+            linear.bias = arena_tensor(arena, 1, shape.rows);
         }
         write_row(loader, find_tensor(loader, module.name.text, true, 1, module.out),
                   (Tensor){linear.bias.storage, i * module.out, 1, module.out});
-        if (!loader_ok(loader))
-            return linear;
-        float *rows = loader->matrix + i * module.out * module.in;
-        tensor_view_read(weight, 0, module.out, rows);
-        if (loader->source.adapter.file)
-            peft_merge(loader->source.adapter, module, rows);
     }
-    arena->device->ops->write_packed(arena->device, linear.weight, 0, linear.weight.rows,
-                                     loader->matrix);
+    g_array_append_val(loader->matrices, matrix);
     return linear;
 }
 
@@ -153,16 +150,18 @@ BertWeights *bert_weights_new(Device *device, BertSource source, GError **error)
                              .layers = g_new0(EncoderLayer, config.layer_count)};
     bool has_head = safetensors_has(
         source.file, small_printf("%sembeddings.word_embeddings.weight", config.head_prefix).text);
-    WeightLoader loader = {weights, source, .prefix = has_head ? config.head_prefix : ""};
+    g_autoptr(GArray) matrices = g_array_new(false, false, sizeof(MatrixSource));
+    WeightLoader loader = {weights, source, has_head ? config.head_prefix : "", matrices, NULL};
     read_embeddings(&loader);
     Tensor relative_bias = read_relative_bias(&loader);
     for (size_t i = 0; i < config.layer_count; i++)
         read_layer(&loader, i, relative_bias);
-    g_free(loader.matrix);
-    if (loader_ok(&loader))
-        return g_steal_pointer(&weights);
-    g_propagate_error(error, loader.error);
-    return NULL;
+    if (!loader_ok(&loader)) {
+        g_propagate_error(error, loader.error);
+        return NULL;
+    }
+    pack_matrices(device, matrices, source.adapter, NULL);
+    return g_steal_pointer(&weights);
 }
 
 void bert_weights_free(BertWeights *weights)

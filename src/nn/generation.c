@@ -1,10 +1,14 @@
 #include "nn/generation.h"
 
 #include "nn/llm_runner.h"
+#include "util/duration_notice.h"
 
 #include <math.h>
 
-enum { CPU_KV_CACHE_BYTES = 384 << 20 }; /* unless a single request needs more */
+enum {
+    CPU_KV_CACHE_BYTES = 384 << 20, /* unless a single request needs more */
+    CPU_BEAMS = 32, /* enough that arithmetic, and not reading the weights, bounds a step */
+};
 
 /* One continuation of a prompt. */
 typedef struct {
@@ -34,6 +38,7 @@ typedef struct {
     GArray *requests;
     size_t next_prompt; /* the first that has not been admitted */
     size_t beam_count;  /* over all requests; at most MAX_LOGIT_ROWS */
+    size_t tokens_run;  /* in all steps so far */
     /* The current step's. */
     uint32_t logit_rows[MAX_LOGIT_ROWS];
     Request *logit_owners[MAX_LOGIT_ROWS]; /* a request's rows are consecutive */
@@ -285,6 +290,7 @@ static bool run_step(Scheduler *scheduler, GError **error)
 {
     schedule_step(scheduler);
     runner_forward(scheduler->runner);
+    scheduler->tokens_run += runner_token_count(scheduler->runner);
     const float *logits =
         runner_logits(scheduler->runner, scheduler->logit_rows, scheduler->logit_count);
     if (!device_check(scheduler->device, error))
@@ -324,7 +330,8 @@ static RunnerLimits choose_limits(const LlmWeights *model, const GenerationBatch
     const LlmArchitecture *config = &model->config;
     Device *device = model->arena->device;
     size_t per_request = longest_prompt - prefix_length + batch->beam_width * batch->max_new_tokens;
-    size_t requests = MIN(batch->prompts->len, 2 * (size_t)MAX_LOGIT_ROWS / batch->beam_width);
+    size_t beams = device->is_gpu ? 2 * MAX_LOGIT_ROWS : CPU_BEAMS;
+    size_t requests = MIN(batch->prompts->len, ceil_div(beams, batch->beam_width));
     size_t useful = per_request * requests;
     size_t budget = device->is_gpu ? device->ops->free_bytes(device) / 4 : CPU_KV_CACHE_BYTES;
     size_t bytes_per_slot =
@@ -335,8 +342,18 @@ static RunnerLimits choose_limits(const LlmWeights *model, const GenerationBatch
                           .max_length = longest_prompt + batch->max_new_tokens};
 }
 
+/* About how many tokens the steps will run for all the announced prompts. */
+static double expected_tokens(const GenerationBatch *batch, size_t prefix_length)
+{
+    size_t tokens = 0;
+    for (size_t i = 0; i < batch->prompts->len; i++)
+        tokens +=
+            prompt_length(batch, i) - prefix_length + batch->beam_width * batch->usual_new_tokens;
+    return (double)tokens * (double)batch->announced_prompts / batch->prompts->len;
+}
+
 bool generation_run(const LlmWeights *model, const LoraAdapter *adapter,
-                    const GenerationBatch *batch, const Job *job, GError **error)
+                    const GenerationBatch *batch, Job *job, GError **error)
 {
     if (batch->prompts->len == 0)
         return true;
@@ -365,8 +382,12 @@ bool generation_run(const LlmWeights *model, const LoraAdapter *adapter,
                            .copy_from = copy_from,
                            .copy_to = copy_to};
     prefill_prefix(&scheduler, job);
-    while (scheduler.next_prompt < batch->prompts->len || requests->len > 0)
+    DurationNotice notice = duration_notice_start(job, "the language model");
+    double total = expected_tokens(batch, prefix_length);
+    while (scheduler.next_prompt < batch->prompts->len || requests->len > 0) {
         if (!job_check(job, error) || !run_step(&scheduler, error))
             return false;
+        duration_notice_update(&notice, (double)scheduler.tokens_run, total);
+    }
     return true;
 }

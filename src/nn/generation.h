@@ -29,12 +29,15 @@ typedef struct {
     /* Called when a prompt has no beam left, or is at the token limit; in no fixed order. */
     bool (*on_finished)(size_t prompt, void *data, GError **error);
     void *data;
+    /* For the note that says how long the work will take: how many prompts it has, those of later
+     * batches included, or 0 for no note; and the usual length of an answer. */
+    size_t announced_prompts, usual_new_tokens;
 } GenerationBatch;
 
 /* Returns when every prompt is finished. `adapter` may be NULL. The callbacks run on the caller's
  * thread. Fails if `job` is cancelled, the device fails, or `on_finished` does. */
 bool generation_run(const LlmWeights *model, const LoraAdapter *adapter,
-                    const GenerationBatch *batch, const Job *job, GError **error);
+                    const GenerationBatch *batch, Job *job, GError **error);
 
 /* The token with the highest logit, as in greedy decoding. */
 uint32_t logits_argmax(const float *logits, size_t count);

@@ -135,21 +135,24 @@ SmallString llm_projection_name(const LlmArchitecture *config, StackKind kind, s
                         layer, block, t5_names[projection % PROJECT_CROSS_QUERY]);
 }
 
+PackedWeights llm_packed_shape(PackedWeights shape, bool trainable)
+{
+    shape.format = trainable ? WEIGHTS_BF16 : WEIGHTS_INT8;
+    shape.has_backward = trainable;
+    return shape;
+}
+
 /* Adds up `measure` over all the model's packed matrices. */
 static uint64_t sum_over_matrices(const LlmArchitecture *config, bool trainable,
                                   uint64_t (*measure)(PackedWeights))
 {
-    uint64_t sum =
-        measure((PackedWeights){NULL, config->vocab_size, config->width, WEIGHTS_BF16, trainable});
-    for (StackKind kind = 0; kind < STACK_COUNT; kind++) {
+    PackedWeights lm_head = {.rows = config->vocab_size, .columns = config->width};
+    uint64_t sum = measure(llm_packed_shape(lm_head, trainable));
+    for (StackKind kind = 0; kind < STACK_COUNT; kind++)
         for (LlmProjection projection = 0; projection < llm_projection_count(config, kind);
-             projection++) {
-            PackedWeights matrix = llm_projection_shape(config, projection);
-            matrix.format = WEIGHTS_BF16;
-            matrix.has_backward = trainable;
-            sum += config->layers[kind] * measure(matrix);
-        }
-    }
+             projection++)
+            sum += config->layers[kind] *
+                   measure(llm_packed_shape(llm_projection_shape(config, projection), trainable));
     return sum;
 }
 
@@ -163,9 +166,14 @@ static uint64_t element_count(PackedWeights matrix)
     return matrix.rows * matrix.columns;
 }
 
+uint64_t llm_weight_count(const LlmArchitecture *config)
+{
+    return sum_over_matrices(config, false, element_count);
+}
+
 double llm_flops(const LlmArchitecture *config)
 {
-    return 2 * (double)sum_over_matrices(config, false, element_count);
+    return 2 * (double)llm_weight_count(config);
 }
 
 /* Llama 3 lowers RoPE's low frequencies, to reach a longer context than it was first trained on. */

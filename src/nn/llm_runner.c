@@ -81,6 +81,11 @@ size_t runner_tokens_left(const LlmRunner *runner, StackKind kind)
     return stack->limits.max_tokens - stack->token_count;
 }
 
+size_t runner_token_count(const LlmRunner *runner)
+{
+    return runner->encoder.token_count + runner->decoder.token_count;
+}
+
 size_t runner_add_tokens(LlmRunner *runner, const uint32_t *ids, size_t count,
                          const RowRange *cached)
 {

@@ -30,11 +30,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(LlmRunner, runner_free)
 void runner_begin_batch(LlmRunner *runner);
 /* How many more tokens the batch has room for in that stack. */
 size_t runner_tokens_left(const LlmRunner *runner, StackKind kind);
+/* The batch's tokens, in both stacks. */
+size_t runner_token_count(const LlmRunner *runner);
 
 /* Inference: adds the next tokens of a sequence, and returns the batch's row for the first of them.
  * The earlier tokens are in the KV_SEGMENTS ranges of cache slots `cached`, and the new ones take
  * the slots that follow the last range. For T5 the first range is empty, and the second is the
- * prompt's. */
+ * prompt's, and `count` is 1. */
 size_t runner_add_tokens(LlmRunner *runner, const uint32_t *ids, size_t count,
                          const RowRange *cached);
 /* Inference with T5: adds a whole prompt, whose cross-attention keys and values go to `slots`. */

@@ -200,7 +200,8 @@ static bool find_lora(const LlmStack *stack, size_t layer, LlmProjection project
 }
 
 /* Applies a frozen matrix and its LoRA to `in`, which has just the rows in use. The last projection
- * of a block adds to `out`, which is then the residual stream. */
+ * of a block adds to `out`, which is then the residual stream. Projections of one input must come
+ * directly after one another, in the order of LlmProjection. */
 static Tensor project(const LlmStack *stack, size_t layer, LlmProjection projection, Tensor in,
                       Tensor out)
 {
@@ -209,6 +210,8 @@ static Tensor project(const LlmStack *stack, size_t layer, LlmProjection project
     linear.out = tensor_first_rows(out, in.rows);
     linear.add =
         projection == PROJECT_OUT || projection == PROJECT_CROSS_OUT || projection == PROJECT_DOWN;
+    linear.same_input = projection == PROJECT_KEY || projection == PROJECT_VALUE ||
+                        projection == PROJECT_CROSS_VALUE || projection == PROJECT_UP;
     stack->device->ops->packed_linear(stack->device, &linear);
     Lora lora;
     if (find_lora(stack, layer, projection, in, &lora)) {
@@ -283,6 +286,7 @@ static Attention attention_op(const LlmStack *stack, const AttentionBuffers *buf
                        .head_dim = config->head_dim,
                        .window = NON_CAUSAL,
                        .max_keys = stack->limits.max_length,
+                       .single_queries = stack->encoder && stack->limits.kv_slots > 0,
                        .scale = is_t5(config) ? 1 : 1 / sqrtf((float)config->head_dim)};
 }
 

@@ -1,6 +1,7 @@
 #include "nn/llm_weights.h"
 
 #include "nn/relative_bias.h"
+#include "nn/weight_packing.h"
 
 static const char *const t5_stack_names[STACK_COUNT] = {"encoder", "decoder"};
 
@@ -9,6 +10,7 @@ typedef struct {
     TensorArena *arena;
     const WeightFiles *file;
     bool trainable;
+    GArray *matrices; /* of MatrixSource: those that are allocated, and still to be packed */
     GError *error;
 } WeightLoader;
 
@@ -38,16 +40,18 @@ static Tensor read_row(WeightLoader *loader, const char *name, size_t width)
     return row;
 }
 
-static PackedWeights read_matrix(WeightLoader *loader, const char *name, PackedWeights shape)
+/* Allocates a matrix, and lists it for packing. `name` lacks ".weight". */
+static PackedWeights read_matrix(WeightLoader *loader, SmallString name, PackedWeights shape)
 {
-    g_autofree float *data = read_floats(loader, name, shape.rows, shape.columns);
-    shape.format = WEIGHTS_BF16;
-    shape.has_backward = loader->trainable;
-    PackedWeights matrix = data ? arena_packed(loader->arena, shape) : shape;
-    if (data && arena_check(loader->arena, &loader->error))
-        loader->arena->device->ops->write_packed(loader->arena->device, matrix, 0, shape.rows,
-                                                 data);
-    return matrix;
+    MatrixSource matrix = {.part_count = 1, .names = {name}};
+    if (loader->error ||
+        !weight_files_find(loader->file, small_printf("%s.weight", name.text).text, shape.rows,
+                           shape.columns, matrix.parts, &loader->error))
+        return shape;
+    matrix.packed = arena_packed(loader->arena, llm_packed_shape(shape, loader->trainable));
+    if (arena_check(loader->arena, &loader->error))
+        g_array_append_val(loader->matrices, matrix);
+    return matrix.packed;
 }
 
 static void read_llama_norms(WeightLoader *loader, size_t width, size_t index,
@@ -87,8 +91,7 @@ static void read_layer(WeightLoader *loader, const LlmArchitecture *config, Stac
          projection++) {
         SmallString name = llm_projection_name(config, kind, index, projection);
         PackedLinear *linear = &layer->projections[projection];
-        linear->weight = read_matrix(loader, small_printf("%s.weight", name.text).text,
-                                     llm_projection_shape(config, projection));
+        linear->weight = read_matrix(loader, name, llm_projection_shape(config, projection));
         if (config->qkv_bias && projection <= PROJECT_VALUE)
             linear->bias =
                 read_row(loader, small_printf("%s.bias", name.text).text, linear->weight.rows);
@@ -106,8 +109,7 @@ static Tensor read_relative_bias(WeightLoader *loader, Json *json, size_t heads,
                : (Tensor){0};
 }
 
-static void read_stack(WeightLoader *loader, Json *json, LlmWeights *model, StackKind kind,
-                       Job *job)
+static void read_stack(WeightLoader *loader, Json *json, LlmWeights *model, StackKind kind)
 {
     const LlmArchitecture *config = &model->config;
     LlmStackWeights *stack = &model->stacks[kind];
@@ -119,40 +121,39 @@ static void read_stack(WeightLoader *loader, Json *json, LlmWeights *model, Stac
         config->width);
     if (is_t5(config))
         stack->relative_bias = read_relative_bias(loader, json, config->heads, kind);
-    for (size_t i = 0; i < config->layers[kind] && !loader->error && job_check(job, &loader->error);
-         i++) {
+    for (size_t i = 0; i < config->layers[kind] && !loader->error; i++)
         read_layer(loader, config, kind, i, &stack->layers[i]);
-        job_advance(job, 1);
-    }
 }
 
-LlmWeights *llm_weights_new(Device *device, Json *json, const WeightFiles *weights, bool trainable,
-                            Job *job, GError **error)
+LlmWeights *llm_weights_new(Device *device, LlmSource source, Job *job, GError **error)
 {
+    Json *json = source.config;
     g_autoptr(LlmWeights) model = g_new(LlmWeights, 1);
     *model = (LlmWeights){.arena = arena_new(device)};
     const LlmArchitecture *config = &model->config;
     if (!llm_read_architecture(json, &model->config, error))
         return NULL;
-    const char *embeddings = is_t5(config) ? "shared.weight" : "model.embed_tokens.weight";
-    if (!weight_files_find(weights, embeddings, config->vocab_size, config->width,
-                           &model->embeddings, error))
+    const char *embeddings = is_t5(config) ? "shared" : "model.embed_tokens";
+    if (!weight_files_find(source.files, small_printf("%s.weight", embeddings).text,
+                           config->vocab_size, config->width, &model->embeddings, error))
         return NULL;
     model->rope_frequencies = is_t5(config) ? NULL : llm_rope_frequencies(json, config->head_dim);
-    WeightLoader loader = {model->arena, weights, trainable, NULL};
-    job_begin_stage(job, config->layers[STACK_ENCODER] + config->layers[STACK_DECODER],
-                    "loading the language model");
+    g_autoptr(GArray) matrices = g_array_new(false, false, sizeof(MatrixSource));
+    WeightLoader loader = {model->arena, source.files, source.trainable, matrices, NULL};
+    job_begin_stage(job, llm_weight_count(config), "loading the language model");
     bool tied = json_bool_at(json, "tie_word_embeddings", false) &&
-                !weight_files_have(weights, "lm_head.weight");
+                !weight_files_have(source.files, "lm_head.weight");
     model->lm_head =
-        read_matrix(&loader, tied ? embeddings : "lm_head.weight",
+        read_matrix(&loader, small_printf("%s", tied ? embeddings : "lm_head"),
                     (PackedWeights){.rows = config->vocab_size, .columns = config->width});
     for (StackKind kind = is_t5(config) ? STACK_ENCODER : STACK_DECODER; kind < STACK_COUNT; kind++)
-        read_stack(&loader, json, model, kind, job);
-    if (!loader.error)
-        return g_steal_pointer(&model);
-    g_propagate_error(error, loader.error);
-    return NULL;
+        read_stack(&loader, json, model, kind);
+    if (loader.error) {
+        g_propagate_error(error, loader.error);
+        return NULL;
+    }
+    pack_matrices(device, matrices, source.adapter, job);
+    return job_check(job, error) ? g_steal_pointer(&model) : NULL;
 }
 
 void llm_weights_free(LlmWeights *model)

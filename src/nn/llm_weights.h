@@ -4,11 +4,12 @@
  * feed-forward block, each after an RMSNorm. llm_runner.h runs them.
  *
  * llm_read_architecture() and the estimates of size are cheap, and need no weights.
- * llm_weights_new() converts every matrix for the device, which takes seconds. */
+ * llm_weights_new() converts every matrix for the device, which takes up to seconds. */
 #pragma once
 
 #include "hub/model_json.h"
 #include "hub/weight_files.h"
+#include "nn/peft.h"
 #include "tensor/arena.h"
 #include "util/job.h"
 #include "util/text.h"
@@ -81,15 +82,27 @@ bool llm_read_architecture(Json *json, LlmArchitecture *config, GError **error);
 PackedWeights llm_projection_shape(const LlmArchitecture *config, LlmProjection projection);
 SmallString llm_projection_name(const LlmArchitecture *config, StackKind kind, size_t layer,
                                 LlmProjection projection);
+/* `shape` with the format that the model's matrices have. */
+PackedWeights llm_packed_shape(PackedWeights shape, bool trainable);
+/* The elements of all the packed matrices. */
+uint64_t llm_weight_count(const LlmArchitecture *config);
 /* About how much of the device's memory llm_weights_new() takes. */
 uint64_t llm_weights_bytes(const Device *device, const LlmArchitecture *config, bool trainable);
 /* About the floating-point operations for one token. */
 double llm_flops(const LlmArchitecture *config);
 
-/* `device` and `weights` must outlive the result. Only a `trainable` model has a backward pass,
- * which on the CPU takes twice the memory. */
-LlmWeights *llm_weights_new(Device *device, Json *json, const WeightFiles *weights, bool trainable,
-                            Job *job, GError **error);
+typedef struct {
+    Json *config;             /* config.json */
+    const WeightFiles *files; /* must outlive the weights */
+    /* Optional, and must have passed adapter_check_weights(). It is merged into the weights, so it
+     * costs nothing later. */
+    PeftAdapter adapter;
+    /* Allows a backward pass. On the CPU that takes two to four times the memory. */
+    bool trainable;
+} LlmSource;
+
+/* `device` must outlive the result. */
+LlmWeights *llm_weights_new(Device *device, LlmSource source, Job *job, GError **error);
 void llm_weights_free(LlmWeights *model);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LlmWeights, llm_weights_free)
 

@@ -125,16 +125,28 @@ float *peft_read_b(PeftAdapter adapter, PeftModule module)
     return transpose(b, module.out, peft_rank(adapter), peft_rank(adapter));
 }
 
-void peft_merge(PeftAdapter adapter, PeftModule module, float *weight)
+PeftUpdate peft_read_update(PeftAdapter adapter, PeftModule module)
 {
-    if (!peft_has_module(adapter.file, module))
-        return;
-    g_autofree float *a = read_matrix(adapter, module, 'A');
-    g_autofree float *b = read_matrix(adapter, module, 'B');
-    int rank = (int)peft_rank(adapter);
-    int in = (int)module.in;
-    cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)module.out, in, rank,
-                (float)(peft_alpha(adapter) / rank), b, rank, a, in, 1, weight, in);
+    if (!adapter.file || !peft_has_module(adapter.file, module))
+        return (PeftUpdate){0};
+    size_t rank = peft_rank(adapter);
+    return (PeftUpdate){read_matrix(adapter, module, 'A'), read_matrix(adapter, module, 'B'), rank,
+                        module.in, (float)(peft_alpha(adapter) / (double)rank)};
+}
+
+void peft_update_clear(PeftUpdate *update)
+{
+    g_free(update->a);
+    g_free(update->b);
+}
+
+void peft_merge(const PeftUpdate *update, size_t first, size_t rows, float *weights)
+{
+    int rank = (int)update->rank;
+    int in = (int)update->in;
+    if (update->a)
+        cblas_sgemm(CblasRowMajor, CblasNoTrans, CblasNoTrans, (int)rows, in, rank, update->scale,
+                    update->b + first * update->rank, rank, update->a, in, 1, weights, in);
 }
 
 char *peft_config_text(const char *task_type, const char *base, size_t rank, double alpha,

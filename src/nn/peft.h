@@ -37,8 +37,19 @@ double peft_alpha(PeftAdapter adapter);
 /* The caller frees these. */
 float *peft_read_a(PeftAdapter adapter, PeftModule module);
 float *peft_read_b(PeftAdapter adapter, PeftModule module);
-/* Adds the module's update, if the adapter has one, to the layer's `out` rows of weights. */
-void peft_merge(PeftAdapter adapter, PeftModule module, float *weight);
+
+/* What an adapter adds to one dense layer's weights: scale * B · A, in PEFT's layout. */
+typedef struct {
+    float *a, *b; /* NULL if the adapter is absent or leaves the layer unchanged */
+    size_t rank, in;
+    float scale;
+} PeftUpdate;
+
+PeftUpdate peft_read_update(PeftAdapter adapter, PeftModule module);
+void peft_update_clear(PeftUpdate *update);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(PeftUpdate, peft_update_clear)
+/* Adds the update to `weights`, which are `rows` of the layer's rows from `first` on. */
+void peft_merge(const PeftUpdate *update, size_t first, size_t rows, float *weights);
 
 /* The text of adapter_config.json, which the caller frees. `target_modules` holds char *. */
 char *peft_config_text(const char *task_type, const char *base, size_t rank, double alpha,

@@ -17,6 +17,7 @@ enum {
     CACHED = 1 << 10, /* the keys lie in several segments, as in a KV cache */
     CROSS = 1 << 11,  /* cross-attention: the keys are of other tokens than the queries */
     GROUPED = 1 << 12,
+    INT8 = 1 << 13,
 };
 
 /* Tolerances, by the type in which a back end multiplies. */
@@ -24,6 +25,7 @@ enum {
 #define INT16_ERROR 3e-4F /* the CPU's packed weights */
 #define TF32_ERROR 4e-3F
 #define BF16_ERROR 1e-2F
+#define INT8_ERROR 3e-2F
 
 enum { SEQUENCES = 5 };
 
@@ -116,13 +118,20 @@ static void linear(SelftestFixture *fixture, const SelftestCase *c)
     fixture->ops->clear(fixture->device, d_out); /* back ends may leave different values there */
 }
 
+static WeightFormat weight_format(const SelftestCase *c)
+{
+    if (c->flags & INT8)
+        return WEIGHTS_INT8;
+    return c->flags & BFLOAT16 ? WEIGHTS_BF16 : WEIGHTS_PRECISE;
+}
+
 /* Weights with a backward pass are written whole; others in two calls, and with unused rows. */
 static void packed_linear(SelftestFixture *fixture, const SelftestCase *c)
 {
     bool has_backward = !(c->flags & (GELU | NO_INPUT_GRADIENT));
     PackedLinear op = {.weight = {.rows = c->other + (has_backward ? 0 : 3),
                                   .columns = c->width,
-                                  .format = c->flags & BFLOAT16 ? WEIGHTS_BF16 : WEIGHTS_PRECISE,
+                                  .format = weight_format(c),
                                   .has_backward = has_backward},
                        .bias = optional(fixture, c->flags & BIAS, 1, c->other),
                        .gelu = c->flags & GELU,
@@ -401,6 +410,7 @@ static const SelftestCase cases[] = {
     CASE(packed_linear, 31, 67, 131, BIAS | ADD, INT16_ERROR),
     CASE(packed_linear, 96, 256, 192, BFLOAT16 | BIAS, BF16_ERROR),
     CASE(packed_linear, 3, 131, 141, BFLOAT16 | GELU, BF16_ERROR),
+    CASE(packed_linear, 9, 256, 70, INT8 | BIAS | GELU, INT8_ERROR),
     CASE(lora, 0, 5, 3, 0, TF32_ERROR),
     CASE(lora, 1, 1, 1, 0, TF32_ERROR),
     CASE(lora, 129, 120, 64, NO_INPUT_GRADIENT, TF32_ERROR),

@@ -14,7 +14,8 @@
     forecasts
     forests     needs scikit-learn
     trees       needs lightgbm, and `make tests/bench-trees` in the folder of ACTLEX
-    tuning, encoder-tuning, summarising   need torch, transformers and peft
+    tuning, encoder-tuning   need torch, transformers and peft
+    summarising   needs those, ctranslate2, and the peer's script in DATA-FOLDER/../baselines
     scale       needs 20 GB of disk
     gpu         needs a GPU, and all that training, embedding and tuning do
 

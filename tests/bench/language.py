@@ -1,9 +1,17 @@
-"""Tuning and summarising with the default language model, beside transformers and PEFT."""
+"""Tuning and summarising with the default language model, beside PEFT and CTranslate2."""
 
-from harness import Bench, timed
+import re
+import shutil
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+
+from harness import ROUNDS, Bench
 from meaning import traces, web
 
-TUNED, SUMMARISED, BEAMS = 64, 64, 4
+LANGUAGE_MODEL = "google/flan-t5-base"
+TUNED, SUMMARISED = 64, 64
 
 
 def tuning(bench: Bench) -> None:
@@ -21,30 +29,26 @@ def tuning(bench: Bench) -> None:
 
 
 def summarising(bench: Bench) -> None:
-    """Ours is the whole command. The peer's model is loaded, with the adapter merged into it. The
-    adapter is tuned here, in the short wording, which is the one that the peer can write."""
-    from peft_reference import Reference
+    """Ours is the whole command. The peer's model is converted and loaded before its clock starts."""
+    script = bench.data.parent / "baselines" / "ctranslate2_summaries.py"
+    peer = [sys.executable, script, Path(__file__).parents[2], bench.data / "web-test.jsonl", bench.folder]
+    bare, copy = web(bench, "summarising", ("test",)), bench.folder / "summarised.db"
+    bench.run(bare, "models", "fetch", LANGUAGE_MODEL)
 
-    adapter = str(bench.folder / "short-adapter")
-    options = [adapter, "--hold-out", "0", "--where", f"id <= {TUNED}"]
-    bench.measure(web(bench, "short-tuning", ("train",)), "tune", *options)
-    reference, test = Reference(), traces(bench, "test")
-    reference.model.load_adapter(adapter, "ours")
-    reference.model.set_adapter("ours")
-    reference.model = reference.model.merge_and_unload()
-    workspace = web(bench, "summarising", ("test",))
+    def ours(*options: str) -> tuple[float, float]:
+        """The median seconds and MB."""
+        runs = []
+        for _ in range(ROUNDS):
+            shutil.copy(bare, copy)
+            runs.append(bench.measure(copy, "summarise", *options, "--where", f"id <= {SUMMARISED}")[1:])
+        return statistics.median(run[0] for run in runs), statistics.median(run[1] for run in runs)
 
-    def compare(way: str, count: int, options: list[str], **peers: object) -> list[tuple[str, str]]:
-        rows, ours, peak = bench.measure(workspace, "summarise", "--with", adapter, *options, "--where", f"id <= {count}")
-        written: list[str] = []
-        peer = timed(lambda: written.extend(reference.summarise(test[:count], **peers)))
+    printed = subprocess.run(peer, check=True, capture_output=True, text=True).stdout
+    theirs = {way: float(seconds) for way, seconds in re.findall(r"^ctranslate2 (.+?) ([\d.]+) s:", printed, re.M)}
+    for options, way, target in ((["--greedy"], "greedy", 1.5), ([], "16 samples", 2)):
+        seconds, peak = ours(*options)
         bench.judge(
-            peer >= 2 * ours and peak < 3000,
-            f"summarising {count} traces, {way}: actlex {ours:.1f} s in {peak:.0f} MB, transformers "
-            f"{peer:.1f} s, {peer / ours:.2f}x (targets 2x, 3 GB)",
+            theirs[way] >= target * seconds and peak < 3000,
+            f"{' '.join(['summarise', *options])}, {SUMMARISED} traces: actlex {seconds:.2f} s in {peak:.0f} MB; "
+            f"CTranslate2 int8, {way}, {theirs[way]:.1f} s, {theirs[way] / seconds:.2f}x (targets {target}x, 3 GB)",
         )
-        return [(row["summary"], theirs) for row, theirs in zip(rows, written)]
-
-    pairs = compare("greedily", SUMMARISED, ["--greedy"])
-    print(f"{sum(ours == theirs for ours, theirs in pairs)} of {len(pairs)} texts are the same")
-    compare(f"{BEAMS} beams", SUMMARISED, ["--drafts", str(BEAMS)], at_once=8, num_beams=BEAMS)

@@ -73,7 +73,7 @@ def embedding(bench: Bench) -> None:
     ours()
     with closing(sqlite3.connect(copy)) as db:
         stored = dict(db.execute("SELECT text, vector FROM embeddings"))
-    texts, model, onnx = list(stored), SentenceTransformer(MODEL), onnx_encoder("onnx/model.onnx")
+    texts, model, onnx = list(stored), SentenceTransformer(MODEL), onnx_encoder("onnx/model_quantized.onnx")
     vectors = np.array([np.frombuffer(vector, np.int16) for vector in stored.values()], float)
     cosines = (vectors * model.encode(texts)).sum(axis=1) / np.linalg.norm(vectors, axis=1)
     rounds = [
@@ -81,10 +81,10 @@ def embedding(bench: Bench) -> None:
     ]
     own, torch, runtime = map(statistics.median, zip(*rounds))
     bench.judge(
-        torch >= 2 * own and cosines.min() >= 0.999,
+        runtime >= 3 * own and cosines.min() >= 0.999,
         f"embedding {len(texts):,} texts: actlex {own:.2f} s; sentence-transformers {torch:.2f} s, "
-        f"{torch / own:.2f}x (target 2x); ONNX Runtime {runtime:.2f} s, {runtime / own:.2f}x; "
-        f"least cosine {cosines.min():.6f} (target 0.999)",
+        f"{torch / own:.2f}x; ONNX Runtime int8 {runtime:.2f} s, {runtime / own:.2f}x (target 3x); "
+        f"cosine with the first: mean {cosines.mean():.5f}, least {cosines.min():.5f} (target 0.999)",
     )
 
 

@@ -146,6 +146,7 @@ static void check_packed(TestDevice *test)
             random_tensor(test, rows, depth),
             random_tensor(test, rows, columns),
             round & 2,
+            false,
             false};
         const float *in = read_tensor(test, op.in);
         float *weights = read_tensor(test, random_tensor(test, columns, depth));

@@ -117,7 +117,7 @@ static bool finish(size_t prompt G_GNUC_UNUSED, void *data G_GNUC_UNUSED,
 }
 
 /* The prompt comes after others that begin as it does, so it is split between passes. */
-static void check_greedy(const LanguageModel *model, const Job *job, const ReferenceLine *line)
+static void check_greedy(const LanguageModel *model, Job *job, const ReferenceLine *line)
 {
     g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t i = 0; i < (model->net->config.width > 99 || model->device->is_gpu ? 2 : 150); i++)
@@ -126,7 +126,8 @@ static void check_greedy(const LanguageModel *model, const Job *job, const Refer
     g_ptr_array_add(prompts, language_model_encode(model, PROMPT));
     g_autoptr(GArray) written = token_ids_new();
     GenerationBatch generation = {prompts, BEAMS,  GREEDY_TOKENS,
-                                  choose,  finish, &(Greed){model, written, prompts->len - 1, 0}};
+                                  choose,  finish, &(Greed){model, written, prompts->len - 1, 0},
+                                  0,       0};
     g_assert_true(generation_run(model->net, model->adapter, &generation, job, NULL));
     assert_ids(written, line);
 }
@@ -146,4 +147,11 @@ void assert_decoder_agrees(const char *name, const char *adapter, const char *re
     const ReferenceLine *line = check_tokens(model, reference_read(reference));
     check_learning(model, line);
     check_greedy(model, job, line + 3);
+    /* Merging the adapter changes nothing, unless the weights are then rounded more roughly. */
+    if (model->device->is_gpu || model->net->config.width > 99)
+        return;
+    g_autoptr(LanguageModel) merged = language_model_open(name, files, false, job, &error);
+    g_assert_no_error(error);
+    if (merged)
+        check_greedy(merged, job, line + 3);
 }

@@ -111,7 +111,7 @@ TEST(a_merged_adapter_embeds_as_peft_does)
         BertSource source = {model->json, model->weights, .adapter = encoder_model_adapter(model)};
         g_autoptr(BertWeights) weights = bert_weights_new(fixture.device, source, NULL);
         g_autoptr(BertRunner) runner =
-            bert_runner_new(weights, NULL, 48, model->settings.pools_cls, NULL);
+            bert_runner_new(fixture.device, weights, NULL, 48, model->settings.pools_cls, NULL);
         float embedding[WIDTH];
         bert_forward(runner, (TokenBatch){fixture.texts.ids, fixture.texts.starts, 1, NULL}, NULL,
                      embedding);

@@ -10,7 +10,7 @@
 #define NONE "none"
 #define SEPARATOR ";"
 
-enum { HISTORY_LINES = 6, MAX_ANSWER_TOKENS = 24 };
+enum { HISTORY_LINES = 6, MAX_ANSWER_TOKENS = 24, USUAL_ANSWER_TOKENS = 5 };
 
 typedef struct {
     GPtrArray *examples; /* of NextElementExample, for each prompt */
@@ -63,11 +63,11 @@ bool next_elements_summarise(NextElementDataset *points, TextGenerator *generato
         g_ptr_array_add(source_texts, prompt_trace_source_text(trace));
     }
     job_begin_stage(job, prompts->len, "summarising histories");
-    return generator_run(generator,
-                         &(GenerationRequest){PROMPT_FOR_INTENTION, prompts, source_texts,
-                                              take_summary,
-                                              &(HistorySummaries){examples, counts, job}},
-                         job, error);
+    return generator_run(
+        generator,
+        &(GenerationRequest){PROMPT_FOR_INTENTION, prompts, source_texts, take_summary,
+                             &(HistorySummaries){examples, counts, job}, prompts->len},
+        job, error);
 }
 
 void next_elements_summarise_by_rules(NextElementDataset *points)
@@ -355,8 +355,9 @@ ChoiceScores *multiple_choice_answer(const LanguageModel *model, const AdapterFi
             option_at(&decoder, i, index)->answer = answer_of(format, point, index);
     }
     job_begin_stage(job, count, "choosing");
-    GenerationBatch batch = {questions,    decoder.width, MAX_ANSWER_TOKENS,
-                             force_tokens, finish_choice, &decoder};
+    GenerationBatch batch = {questions,    decoder.width,      MAX_ANSWER_TOKENS,
+                             force_tokens, finish_choice,      &decoder,
+                             count,        USUAL_ANSWER_TOKENS};
     return generation_run(model->net, model->adapter, &batch, job, error)
                ? g_steal_pointer(&choices)
                : NULL;

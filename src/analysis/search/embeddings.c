@@ -3,7 +3,7 @@
 #include "store/search.h"
 #include "text/embedding_text.h"
 
-enum { TEXTS_PER_TRANSACTION = 512 };
+enum { TEXTS_PER_TRANSACTION = 4096 };
 
 /* Embeds the `count` texts whose indices are in `missing`, in one transaction. */
 static bool embed_and_store(const Study *study, SentenceEncoder *encoder, const char *const *texts,
@@ -11,7 +11,7 @@ static bool embed_and_store(const Study *study, SentenceEncoder *encoder, const 
                             VectorElement *rows, GError **error)
 {
     size_t width = encoder_dimensions(encoder);
-    const char *chosen[TEXTS_PER_TRANSACTION];
+    g_autofree const char **chosen = g_new(const char *, count);
     for (size_t i = 0; i < count; i++)
         chosen[i] = texts[missing[i]];
     g_autofree float *vectors = g_new(float, count *width);

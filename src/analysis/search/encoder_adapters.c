@@ -1,5 +1,7 @@
 #include "analysis/search/encoder_adapters.h"
 
+#include "util/duration_notice.h"
+
 #define DROPOUT 0.1
 
 static const ContrastiveLoss losses[ENCODER_PURPOSES] = {
@@ -50,10 +52,13 @@ bool encoder_adapter_tune(const Study *study, const char *base, EncoderPurpose p
         return false;
     size_t steps = encoder_tuner_steps_left(tuner);
     job_begin_stage(job, steps, "tuning");
+    DurationNotice notice = duration_notice_start(job, "tuning");
     for (; encoder_tuner_steps_left(tuner) > 0; job_advance(job, 1)) {
         if (!encoder_tuner_step(tuner, job, error))
             return false;
         config.on_step(job, encoder_tuner_loss_curve(tuner));
+        duration_notice_update(&notice, (double)(steps - encoder_tuner_steps_left(tuner)),
+                               (double)steps);
     }
     if (!save(study, config.folder, model, choice.base, purpose, dataset,
               encoder_tuner_adapter(tuner), error))

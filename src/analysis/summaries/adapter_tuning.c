@@ -1,5 +1,7 @@
 #include "analysis/summaries/adapter_tuning.h"
 
+#include "util/duration_notice.h"
+
 #include <errno.h>
 #include <unistd.h>
 
@@ -55,7 +57,9 @@ static bool resume(AdapterTuningConfig config, Finetuner *tuner, bool *resumed, 
 static bool train(const Study *study, AdapterTuningConfig config, Finetuner *tuner, GError **error)
 {
     Job *job = study->job;
-    job_begin_stage(job, finetuner_steps_left(tuner), "tuning");
+    size_t steps = finetuner_steps_left(tuner);
+    job_begin_stage(job, steps, "tuning");
+    DurationNotice notice = duration_notice_start(job, "tuning");
     for (double next_checkpoint = 0; finetuner_steps_left(tuner) > 0; job_advance(job, 1)) {
         if (!finetuner_step(tuner, job, error)) {
             if (job_cancelled(job) && next_checkpoint > 0)
@@ -68,6 +72,8 @@ static bool train(const Study *study, AdapterTuningConfig config, Finetuner *tun
             next_checkpoint = clock_seconds() + CHECKPOINT_INTERVAL_S;
         }
         config.on_step(job, finetuner_loss_curve(tuner));
+        duration_notice_update(&notice, (double)(steps - finetuner_steps_left(tuner)),
+                               (double)steps);
     }
     return true;
 }

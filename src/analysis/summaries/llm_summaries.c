@@ -1,6 +1,8 @@
 #include "analysis/summaries/llm_summaries.h"
 
 enum { MAX_BATCH_PROMPTS = 4096 };
+/* Between commits. A local model finishes a session in less time than one commit takes. */
+#define STORE_INTERVAL_S 1.0
 
 GPtrArray *sessions_with_traces(const Study *study)
 {
@@ -69,9 +71,11 @@ typedef struct {
     SummaryCounts *counts;
 } SummaryStep;
 
-/* Each array has an entry for each prompt. */
 typedef struct {
     const SummaryStep *step;
+    GPtrArray *finished; /* of SessionPrompts: all answered, but not yet stored */
+    double next_store;   /* by clock_seconds() */
+    /* These have an entry for each prompt. */
     GPtrArray *owners;                 /* of SessionPrompts */
     GPtrArray *prompts, *source_texts; /* see GenerationRequest */
 } PromptBatch;
@@ -105,8 +109,8 @@ static bool apply_intention(const SessionPrompts *item, Summary *summary)
     return true;
 }
 
-/* Stores a session whose prompts are all answered, unless an answer is unusable. */
-static bool store_answers(const SummaryStep *step, const SessionPrompts *item, GError **error)
+/* Stores a session whose prompts are all answered. Returns false if an answer is unusable. */
+static bool store_answers(const SummaryStep *step, const SessionPrompts *item)
 {
     const Study *study = step->study;
     bool of_subgoals = step->kind == PROMPT_FOR_SUBGOALS;
@@ -115,24 +119,46 @@ static bool store_answers(const SummaryStep *step, const SessionPrompts *item, G
     bool usable = of_subgoals ? apply_subgoals(item, summary) : apply_intention(item, summary);
     if (!usable) {
         summary_counts_add_unused(step->counts, item->finish);
-        return true;
+        return false;
     }
     g_auto(SummaryProvenance) old = summary_provenance(study, item->session);
     SummaryProvenance provenance = of_subgoals
                                        ? (SummaryProvenance){old.sentence, item->provenance}
                                        : (SummaryProvenance){item->provenance, old.subgoals};
-    if (!workspace_begin(study->workspace, WRITE_DERIVED, error))
-        return false;
     summary_store(study, item->session, timeline, summary, provenance);
-    step->counts->written++;
-    step->counts->split += item->parts->len > 1;
-    return workspace_commit(study->workspace, error);
+    return true;
+}
+
+/* In one transaction. */
+static bool store_finished(PromptBatch *batch, GError **error)
+{
+    const SummaryStep *step = batch->step;
+    if (batch->finished->len == 0)
+        return true;
+    if (!workspace_begin(step->study->workspace, WRITE_DERIVED, error))
+        return false;
+    size_t written = 0;
+    size_t split = 0;
+    for (size_t i = 0; i < batch->finished->len; i++) {
+        const SessionPrompts *item = batch->finished->pdata[i];
+        if (store_answers(step, item)) {
+            written++;
+            split += item->parts->len > 1;
+        }
+    }
+    g_ptr_array_set_size(batch->finished, 0);
+    if (!workspace_commit(step->study->workspace, error))
+        return false;
+    step->counts->written += written;
+    step->counts->split += split;
+    batch->next_store = clock_seconds() + STORE_INTERVAL_S;
+    return true;
 }
 
 static bool on_completion(size_t index, const char *text, FinishReason finish, void *data,
                           GError **error)
 {
-    const PromptBatch *batch = data;
+    PromptBatch *batch = data;
     SessionPrompts *item = batch->owners->pdata[index];
     item->answers->pdata[index - item->first_prompt] = g_strdup(text);
     if (finish != FINISH_STOP)
@@ -140,7 +166,9 @@ static bool on_completion(size_t index, const char *text, FinishReason finish, v
     if (--item->unanswered > 0)
         return true;
     job_advance(batch->step->study->job, 1);
-    return store_answers(batch->step, item, error);
+    g_ptr_array_add(batch->finished, item);
+    bool can_wait = !batch->step->generator->server.url && clock_seconds() < batch->next_store;
+    return can_wait || store_finished(batch, error);
 }
 
 /* The source text of one part: that of its events, up to the next part's. The caller frees it. */
@@ -192,12 +220,21 @@ static bool run_batch(const SummaryStep *step, GArray *items, size_t *next, GErr
     g_autoptr(GPtrArray) owners = g_ptr_array_new();
     g_autoptr(GPtrArray) prompts = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) source_texts = g_ptr_array_new_with_free_func(g_free);
-    PromptBatch batch = {step, owners, prompts, source_texts};
+    g_autoptr(GPtrArray) finished = g_ptr_array_new();
+    PromptBatch batch = {step, finished, 0, owners, prompts, source_texts};
+    bool is_first = *next == 0;
     for (; *next < items->len && prompts->len < MAX_BATCH_PROMPTS; ++*next)
         if (!add_prompts(&batch, &g_array_index(items, SessionPrompts, *next), error))
             return false;
-    GenerationRequest request = {step->kind, prompts, source_texts, on_completion, &batch};
-    return generator_run(step->generator, &request, step->study->job, error);
+    GenerationRequest request = {
+        step->kind,
+        prompts,
+        source_texts,
+        on_completion,
+        &batch,
+        .announced_prompts = is_first ? (size_t)prompts->len * items->len / *next : 0};
+    bool ran = generator_run(step->generator, &request, step->study->job, error);
+    return store_finished(&batch, ran ? error : NULL) && ran;
 }
 
 /* Names the model and every setting that affects its sentence. A session is skipped if this equals

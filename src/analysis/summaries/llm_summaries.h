@@ -1,7 +1,7 @@
 /* SummAct's two steps, for sessions with labelled UI actions: a language model writes the sub-
- * goals, and then the intention. Each result is stored with its provenance as soon as it is
- * finished, and a session that already has it is skipped, so a stopped run resumes. No stated
- * intention is read. */
+ * goals, and then the intention. Results are stored with their provenance as they are
+ * finished, a local model's about once a second, and a session that already has it is skipped, so a
+ * stopped run resumes. No stated intention is read. */
 #pragma once
 
 #include "analysis/summaries/summaries.h"

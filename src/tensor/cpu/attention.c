@@ -1,7 +1,9 @@
 /* Attention on the CPU. One unit of parallel work is one key-value head of one sequence, with the
- * query heads that share it. */
+ * query heads that share it; with `single_queries` it is some whole sequences. */
 #include "tensor/cpu/cpu_device.h"
 #include "util/random.h"
+
+enum { UNITS_PER_THREAD = 4 }; /* with `single_queries` */
 
 typedef struct {
     CpuDevice *cpu;
@@ -73,9 +75,34 @@ static void run_units(AttentionLoop loop, ThreadPoolWork *unit)
     thread_pool_run(loop.cpu->pool, op->sequences.rows * op->kv_heads, unit, &loop);
 }
 
+/* Neighbouring sequences may be beams that share keys, which should stay in one thread's cache. */
+static size_t sequences_per_unit(const AttentionLoop *loop)
+{
+    return ceil_div(loop->op->sequences.rows, UNITS_PER_THREAD * thread_pool_size(loop->cpu->pool));
+}
+
+static void single_query_unit(size_t index, size_t thread, void *data)
+{
+    const AttentionLoop *loop = data;
+    const Attention *op = loop->op;
+    size_t count = sequences_per_unit(loop);
+    for (size_t i = index * count; i < MIN((index + 1) * count, op->sequences.rows); i++) {
+        HeadGroup group = head_group(loop, i * op->kv_heads, thread);
+        loop->cpu->kernels->single_query_attention(&group, op->kv_heads,
+                                                   query_start(op->out, &group, 0));
+    }
+}
+
 static void attention(Device *device, const Attention *op)
 {
-    run_units((AttentionLoop){.cpu = cpu_of(device), .op = op}, forward_unit);
+    AttentionLoop loop = {.cpu = cpu_of(device), .op = op};
+    if (!op->single_queries) {
+        run_units(loop, forward_unit);
+        return;
+    }
+    cpu_reserve_scratch(loop.cpu, op->heads * op->max_keys);
+    thread_pool_run(loop.cpu->pool, ceil_div(op->sequences.rows, MAX(sequences_per_unit(&loop), 1)),
+                    single_query_unit, &loop);
 }
 
 static void attention_backward(Device *device, const Attention *op, Tensor d_out,

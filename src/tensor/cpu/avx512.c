@@ -4,6 +4,7 @@
 #ifdef __x86_64__
 #include <immintrin.h>
 
+#define AVX512
 #define LANES 16
 #define PANEL_VECTORS 4
 #define TARGET __attribute__((target("avx512f,avx512dq,avx512vl,avx512bw,fma")))

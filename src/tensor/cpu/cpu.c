@@ -6,20 +6,57 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <sys/mman.h>
 
 /* Few enough that one layer's output is still in the cache for the next layer. */
 enum { MICRO_BATCH_ROWS = 256 };
 
-static Storage *allocate(Device *device UNUSED, size_t elements)
+enum { MIN_MAPPED_BYTES = 128 << 10 };
+
+/* An item of a linked list. */
+struct Mapping {
+    void *memory;
+    size_t bytes;
+    Mapping *next;
+};
+
+/* The system zeroes mapped pages only when they are first used. It joins neighbouring mappings,
+ * so matrices that are all allocated before any is written share huge pages, which are quicker both
+ * to fault in and to read. */
+static Storage *map_memory(CpuDevice *cpu, size_t bytes)
 {
-    void *memory = NULL;
+    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (memory == MAP_FAILED)
+        return NULL;
+    (void)madvise(memory, bytes, MADV_HUGEPAGE);
+    Mapping *mapping = abort_if_null(malloc(sizeof(Mapping)));
+    *mapping = (Mapping){memory, bytes, cpu->mappings};
+    cpu->mappings = mapping;
+    return memory;
+}
+
+static Storage *allocate(Device *device, size_t elements)
+{
     size_t bytes = MAX(elements, 1) * sizeof(float);
+    if (bytes >= MIN_MAPPED_BYTES)
+        return map_memory(cpu_of(device), bytes);
+    void *memory = NULL;
     return posix_memalign(&memory, CPU_ALIGNMENT, bytes) == 0 ? memset(memory, 0, bytes) : NULL;
 }
 
-static void release(Device *device UNUSED, Storage *storage)
+static void release(Device *device, Storage *storage)
 {
-    free(storage);
+    Mapping **link = &cpu_of(device)->mappings;
+    while (*link && (*link)->memory != storage)
+        link = &(*link)->next;
+    Mapping *mapping = *link;
+    if (!mapping) {
+        free(storage);
+        return;
+    }
+    (void)munmap(mapping->memory, mapping->bytes);
+    *link = mapping->next;
+    free(mapping);
 }
 
 static void write_tensor(Device *device UNUSED, Tensor tensor, const void *data)
@@ -45,6 +82,29 @@ void cpu_reserve_scratch(CpuDevice *cpu, size_t size)
     size_t bytes = cpu->scratch_size * thread_pool_size(cpu->pool) * sizeof(float);
     free(cpu->scratch);
     cpu->scratch = memset(abort_if_null(aligned_alloc(CPU_ALIGNMENT, bytes)), 0, bytes);
+}
+
+void cpu_reserve_quantized(CpuDevice *cpu, size_t size)
+{
+    if (size <= cpu->quantized_size)
+        return;
+    cpu->quantized_size = chunk_size(size, 1, CPU_ALIGNMENT / sizeof(float));
+    free(cpu->quantized);
+    cpu->quantized =
+        abort_if_null(aligned_alloc(CPU_ALIGNMENT, cpu->quantized_size * sizeof(float)));
+}
+
+ThreadPool *cpu_pool(Device *device)
+{
+    return cpu_of(device)->pool;
+}
+
+Device *cpu_worker(Device *device, size_t thread)
+{
+    CpuDevice *cpu = cpu_of(device);
+    if (!cpu->workers[thread])
+        cpu->workers[thread] = cpu_open(cpu->kernels, 1);
+    return cpu->workers[thread];
 }
 
 /* The number after `key` near the start of a file of /proc or /sys; infinity if there is none. */
@@ -86,7 +146,12 @@ static FixedMessage describe(Device *device)
 static void close_cpu(Device *device)
 {
     CpuDevice *cpu = cpu_of(device);
+    for (size_t thread = 0; thread < thread_pool_size(cpu->pool); thread++)
+        if (cpu->workers[thread])
+            device_close(cpu->workers[thread]);
+    free(cpu->workers);
     thread_pool_free(cpu->pool);
+    free(cpu->quantized);
     free(cpu->scratch);
     free(cpu);
 }
@@ -123,7 +188,8 @@ Device *cpu_open(const CpuKernels *kernels, size_t threads)
                                .describe = describe,
                                .close = close_cpu},
                        .kernels = kernels,
-                       .pool = thread_pool_new(threads)};
+                       .pool = thread_pool_new(threads),
+                       .workers = abort_if_null(calloc(MAX(threads, 1), sizeof(Device *)))};
     cpu_add_attention_ops(&cpu->ops);
     cpu_add_linear_ops(&cpu->ops);
     cpu_add_packed_ops(&cpu->ops);

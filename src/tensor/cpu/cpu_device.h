@@ -5,6 +5,9 @@
 #include "tensor/cpu/kernels.h"
 #include "util/thread_pool.h"
 
+/* Memory that came from mmap(). */
+typedef struct Mapping Mapping;
+
 typedef struct {
     Device device;
     BackendOps ops; /* what `device.ops` points to */
@@ -12,6 +15,10 @@ typedef struct {
     ThreadPool *pool;
     float *scratch; /* `scratch_size` floats for each thread */
     size_t scratch_size;
+    float *quantized; /* the input of the last packed product, in `quantized_size` words */
+    size_t quantized_size;
+    Mapping *mappings;
+    Device **workers; /* for each thread, or NULL until cpu_worker() is asked for it */
 } CpuDevice;
 
 static inline CpuDevice *cpu_of(Device *device)
@@ -50,6 +57,9 @@ static inline size_t chunk_size(size_t size, size_t chunks, size_t unit)
 
 /* Call before a parallel loop, to give each thread at least `size` floats of aligned scratch. */
 void cpu_reserve_scratch(CpuDevice *cpu, size_t size);
+
+/* Gives `quantized` room for at least `size` words. */
+void cpu_reserve_quantized(CpuDevice *cpu, size_t size);
 
 static inline float *cpu_scratch(const CpuDevice *cpu, size_t thread)
 {

@@ -156,16 +156,27 @@ KERNEL void sum_over_keys(const QueryPanel *panel, const float *kv, const float 
     }
 }
 
+/* With one head in the group, neighbouring lanes take neighbouring columns of the bias, so whole
+ * vectors can be added wherever no distance is clamped, or all are. */
 KERNEL void add_relative_bias(const QueryPanel *panel)
 {
     const HeadGroup *group = panel->group;
     const ptrdiff_t limit = (ptrdiff_t)group->max_distance;
-    for (size_t i = 0; i < panel->count; i++) {
+    const size_t step = group->heads == 1 ? LANES : 1;
+    for (size_t i = 0; i < panel->count; i += step) {
         size_t head = (panel->first + i) % group->heads;
         const float *middle = group->relative_bias + head * (2 * group->max_distance + 1) + limit;
         ptrdiff_t distance = (ptrdiff_t)(lane_position(group, panel->first + i) - panel->first_key);
-        for (size_t key = 0; key < panel->keys; key++, distance--)
-            panel->weights[key * PANEL + i] += middle[MAX(MIN(distance, limit), -limit)];
+        for (size_t key = 0; key < panel->keys; key++, distance--) {
+            float *scores = panel->weights + key * PANEL + i;
+            if (step > 1 && distance >= -limit && distance + LANES <= limit)
+                store(scores, load(scores) + load(middle + distance));
+            else if (step > 1 && (distance >= limit || distance + LANES <= -limit))
+                store(scores, load(scores) + middle[distance > 0 ? limit : -limit]);
+            else
+                for (ptrdiff_t k = 0; k < (ptrdiff_t)step; k++)
+                    scores[k] += middle[MAX(MIN(distance + k, limit), -limit)];
+        }
     }
 }
 

@@ -3,15 +3,20 @@
 #pragma once
 
 #include "tensor/cpu/kernel_attention.h"
+#include "tensor/cpu/kernel_int16.h"
 #include "tensor/cpu/kernel_llm.h"
-#include "tensor/cpu/kernel_packed.h"
 #include "tensor/cpu/kernel_rows.h"
+#include "tensor/cpu/kernel_single_query.h"
+
+#ifndef INT8_KERNELS
+#define INT8_KERNELS NULL
+#endif
 
 /* In the order of CpuKernels' members. */
 #define KERNEL_SET(name)                                                                           \
     {                                                                                              \
-        (name), LANES, multiply, apply_epilogue, bias_relu_backward, transpose, quantize,          \
-            packed_multiply, attention, attention_backward, layer_norm, layer_norm_backward,       \
-            add_scaled, adamw, softmax, rms_norm, rms_norm_backward, gelu_row, gelu_row_backward,  \
-            glu, glu_backward, rope                                                                \
+        (name), LANES, multiply, apply_epilogue, bias_relu_backward, transpose, &int16_kernels,    \
+            INT8_KERNELS, attention, single_query_attention, attention_backward, layer_norm,       \
+            layer_norm_backward, add_scaled, adamw, softmax, rms_norm, rms_norm_backward,          \
+            gelu_row, gelu_row_backward, glu, glu_backward, rope                                   \
     }

@@ -4,6 +4,7 @@
  *     PANEL_VECTORS  vectors across a register tile of a product, 2 or 4
  *     TARGET         the attribute that lets a function use the instruction set
  *     VECTOR_MAX(a, b), VECTOR_SQRT(a)    optional intrinsics
+ *     AVX512         defined if the instruction set has AVX-512's masks and permutations
  */
 #pragma once
 
@@ -44,9 +45,13 @@ INLINE Vector load_partial(const float *data, size_t left)
 {
     if (__builtin_expect(left >= LANES, true))
         return load(data);
+#ifdef AVX512
+    return _mm512_maskz_loadu_ps((__mmask16)((1U << left) - 1), data);
+#else
     float lanes[LANES] = {0};
     memcpy(lanes, data, left * sizeof(float));
     return load(lanes);
+#endif
 }
 
 INLINE void store_partial(float *data, size_t left, Vector vector)
@@ -55,9 +60,13 @@ INLINE void store_partial(float *data, size_t left, Vector vector)
         store(data, vector);
         return;
     }
+#ifdef AVX512
+    _mm512_mask_storeu_ps(data, (__mmask16)((1U << left) - 1), vector);
+#else
     float lanes[LANES];
     store(lanes, vector);
     memcpy(data, lanes, left * sizeof(float));
+#endif
 }
 
 INLINE VectorU32 lane_indices(void)
@@ -99,12 +108,16 @@ INLINE Vector vector_sqrt(Vector a)
 
 INLINE float sum_lanes(Vector vector)
 {
+#ifdef AVX512
+    return _mm512_reduce_add_ps(vector);
+#else
     Quad quads[LANES / 4];
     memcpy(quads, &vector, sizeof quads);
     UNROLLED
     for (int i = 1; i < LANES / 4; i++)
         quads[0] += quads[i];
     return (quads[0][0] + quads[0][2]) + (quads[0][1] + quads[0][3]);
+#endif
 }
 
 INLINE float max_lane(Vector vector)
@@ -141,6 +154,43 @@ INLINE Vector apply_dropout(Vector vector, DropoutMask mask, size_t first)
     return WHERE(hash >= mask.threshold, vector * mask.scale);
 }
 
+#ifdef AVX512
+/* Transposes and scales a block of at most LANES × LANES, by four perfect shuffles. */
+INLINE void transpose_vectors(float *to, size_t to_stride, const float *from, size_t from_stride,
+                              size_t rows, size_t columns, float scale)
+{
+    const VectorU32 low = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    Vector block[2][LANES];
+    UNROLLED
+    for (size_t r = 0; r < LANES; r++)
+        block[0][r] = r < rows ? load_partial(from + r * from_stride, columns) : (Vector){0};
+    UNROLLED
+    for (size_t round = 0; round < 4; round++) {
+        const Vector *old = block[round % 2];
+        UNROLLED
+        for (size_t r = 0; r < LANES / 2; r++) {
+            block[1 - round % 2][2 * r] =
+                _mm512_permutex2var_ps(old[r], (__m512i)low, old[r + LANES / 2]);
+            block[1 - round % 2][2 * r + 1] =
+                _mm512_permutex2var_ps(old[r], (__m512i)(low + LANES / 2), old[r + LANES / 2]);
+        }
+    }
+    UNROLLED
+    for (size_t c = 0; c < LANES; c++)
+        if (c < columns)
+            store_partial(to + c * to_stride, rows, block[0][c] * scale);
+}
+
+/* to[c][r] = scale * from[r][c]. */
+KERNEL void transpose(float *to, size_t to_stride, const float *from, size_t from_stride,
+                      size_t rows, size_t columns, float scale)
+{
+    for (size_t r = 0; r < rows; r += LANES)
+        for (size_t c = 0; c < columns; c += LANES)
+            transpose_vectors(to + c * to_stride + r, to_stride, from + r * from_stride + c,
+                              from_stride, rows - r, columns - c, scale);
+}
+#else
 /* Transposes and scales a 4 × 4 block. */
 INLINE void transpose_quads(float *to, size_t to_stride, const float *from, size_t from_stride,
                             float scale)
@@ -181,6 +231,7 @@ KERNEL void transpose(float *to, size_t to_stride, const float *from, size_t fro
         for (size_t c = 0; c < columns; c++)
             to[c * to_stride + r] = scale * from[r * from_stride + c];
 }
+#endif
 
 INLINE size_t vectors_for(size_t floats)
 {

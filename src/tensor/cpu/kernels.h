@@ -59,7 +59,7 @@ static inline size_t attention_scratch_size(size_t max_keys, size_t head_dim)
 
 /* A block of a PackedLinear: `rows` rows, and the columns from `first` to `end` - 1. */
 typedef struct {
-    const float *in;
+    const float *inputs; /* from quantize_inputs */
     size_t rows, depth;
     const float *panels; /* all the packed weights */
     size_t first, end;   /* `first` is a multiple of MAX_PANEL */
@@ -67,29 +67,28 @@ typedef struct {
     bool gelu, add;
     float *out;
     size_t out_stride;
-    float *scratch; /* packed_row_stride() floats for each row */
 } PackedGemm;
 
-enum { BLOCK_PAIRS = 48 }; /* how many pairs of 16-bit integers share a scale in a packed row */
+/* The kernels for packed weights in one type of integer. */
+typedef struct {
+    /* The 32-bit words that a quantized row of weights, or of inputs, takes. */
+    size_t (*weight_words)(size_t columns);
+    size_t (*input_words)(size_t columns);
+    /* Packs `data` as rows `first` and on of the weights. In both of these, `scratch` has `columns`
+     * floats and then a row of input_words(). */
+    void (*quantize_weights)(float *panels, size_t first, size_t rows, size_t columns,
+                             const float *data, float *scratch);
+    void (*quantize_inputs)(const float *in, size_t rows, size_t columns, float *to,
+                            float *scratch);
+    void (*multiply)(const PackedGemm *gemm);
+} PackedKernels;
 
-/* The pairs in a packed row, which is padded to whole vectors. */
-static inline size_t packed_pairs(size_t columns)
-{
-    return ceil_div(columns, 32) * 16;
-}
-
-/* The 32-bit words in a packed row: its pairs and its scales. */
-static inline size_t packed_row_size(size_t columns)
-{
-    return packed_pairs(columns) + ceil_div(packed_pairs(columns), BLOCK_PAIRS);
-}
-
-/* An odd number of cache lines, so that neighbouring rows do not compete for the same cache sets.
- */
-static inline size_t packed_row_stride(size_t columns)
-{
-    return (ceil_div(packed_row_size(columns), 16) | 1) * 16;
-}
+/* The columns of 8-bit weights. */
+enum {
+    INT8_BLOCK = 64,            /* they are a multiple of this */
+    MIN_INT8_COLUMNS = 256,     /* smaller networks are quick anyway, and keep their precision */
+    MAX_INT8_COLUMNS = 1 << 16, /* with more, a 32-bit sum could overflow */
+};
 
 /* Some rows of a ResidualLayerNorm. */
 typedef struct {
@@ -115,15 +114,15 @@ struct CpuKernels {
     /* to[c][r] = scale * from[r][c]. */
     void (*transpose)(float *to, size_t to_stride, const float *from, size_t from_stride,
                       size_t rows, size_t columns, float scale);
-    /* Packs `data` as rows `first` and on of the weights. `scratch` has packed_row_size() floats.
-     */
-    void (*quantize)(float *panels, size_t first, size_t rows, size_t columns, const float *data,
-                     float *scratch);
-    void (*packed_gemm)(const PackedGemm *gemm);
+    const PackedKernels *int16;
+    const PackedKernels *int8; /* NULL where it would be no faster */
 
     /* `out`, `d_out` and `d_queries` point to the group's first head in the sequence's first query;
      * `d_keys` and `d_values` point to this head in the sequence's first key. */
     void (*attention)(const HeadGroup *group, float *out);
+    /* For an Attention with `single_queries`: `group` is a sequence's first, and this does all its
+     * `kv_heads` groups. `group->scratch` has a float for each key and query head. */
+    void (*single_query_attention)(const HeadGroup *group, size_t kv_heads, float *out);
     void (*attention_backward)(const HeadGroup *group, const float *d_out, float *d_queries,
                                float *d_keys, float *d_values);
 
