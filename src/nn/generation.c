@@ -323,6 +323,15 @@ static void prefill_prefix(const Scheduler *scheduler, const Job *job)
     }
 }
 
+/* The tokens of all the prompts, without their shared prefix. */
+static size_t own_prompt_tokens(const GenerationBatch *batch, size_t prefix_length)
+{
+    size_t tokens = 0;
+    for (size_t i = 0; i < batch->prompts->len; i++)
+        tokens += prompt_length(batch, i) - prefix_length;
+    return tokens;
+}
+
 /* The KV cache always holds one request, and no more than can run at once or memory affords. */
 static RunnerLimits choose_limits(const LlmWeights *model, const GenerationBatch *batch,
                                   size_t prefix_length, size_t longest_prompt)
@@ -332,7 +341,8 @@ static RunnerLimits choose_limits(const LlmWeights *model, const GenerationBatch
     size_t per_request = longest_prompt - prefix_length + batch->beam_width * batch->max_new_tokens;
     size_t beams = device->is_gpu ? 2 * MAX_LOGIT_ROWS : CPU_BEAMS;
     size_t requests = MIN(batch->prompts->len, ceil_div(beams, batch->beam_width));
-    size_t useful = per_request * requests;
+    size_t useful = requests * (own_prompt_tokens(batch, prefix_length) / batch->prompts->len +
+                                batch->beam_width * batch->max_new_tokens);
     size_t budget = device->is_gpu ? device->ops->free_bytes(device) / 4 : CPU_KV_CACHE_BYTES;
     size_t bytes_per_slot =
         2 * config->layers[STACK_DECODER] * config->kv_heads * config->head_dim * sizeof(float);
@@ -345,11 +355,9 @@ static RunnerLimits choose_limits(const LlmWeights *model, const GenerationBatch
 /* About how many tokens the steps will run for all the announced prompts. */
 static double expected_tokens(const GenerationBatch *batch, size_t prefix_length)
 {
-    size_t tokens = 0;
-    for (size_t i = 0; i < batch->prompts->len; i++)
-        tokens +=
-            prompt_length(batch, i) - prefix_length + batch->beam_width * batch->usual_new_tokens;
-    return (double)tokens * (double)batch->announced_prompts / batch->prompts->len;
+    double per_prompt = (double)own_prompt_tokens(batch, prefix_length) / batch->prompts->len +
+                        (double)(batch->beam_width * batch->usual_new_tokens);
+    return per_prompt * (double)batch->announced_prompts;
 }
 
 bool generation_run(const LlmWeights *model, const LoraAdapter *adapter,

@@ -62,6 +62,7 @@ def onnx_encoder(file: str) -> Callable[[list[str]], object]:
 def embedding(bench: Bench) -> None:
     """Ours is a whole first `find`, with loading and storing; the peers' models are loaded."""
     import numpy as np
+    from peft import PeftModel
     from sentence_transformers import SentenceTransformer
 
     bare, copy = web(bench, "bare"), bench.folder / "copy.db"
@@ -74,6 +75,7 @@ def embedding(bench: Bench) -> None:
     with closing(sqlite3.connect(copy)) as db:
         stored = dict(db.execute("SELECT text, vector FROM embeddings"))
     texts, model, onnx = list(stored), SentenceTransformer(MODEL), onnx_encoder("onnx/model_quantized.onnx")
+    PeftModel.from_pretrained(model[0].auto_model, Path(__file__).parents[2] / "adapters/search").merge_and_unload()
     vectors = np.array([np.frombuffer(vector, np.int16) for vector in stored.values()], float)
     cosines = (vectors * model.encode(texts)).sum(axis=1) / np.linalg.norm(vectors, axis=1)
     rounds = [

@@ -6,57 +6,29 @@
 
 #include <math.h>
 #include <stdio.h>
-#include <sys/mman.h>
 
 /* Few enough that one layer's output is still in the cache for the next layer. */
 enum { MICRO_BATCH_ROWS = 256 };
 
-enum { MIN_MAPPED_BYTES = 128 << 10 };
-
-/* An item of a linked list. */
-struct Mapping {
-    void *memory;
-    size_t bytes;
-    Mapping *next;
-};
-
-/* The system zeroes mapped pages only when they are first used. It joins neighbouring mappings,
- * so matrices that are all allocated before any is written share huge pages, which are quicker both
- * to fault in and to read. */
-static Storage *map_memory(CpuDevice *cpu, size_t bytes)
+/* calloc() leaves large blocks for the system to zero as they are first used, so the unused part of
+ * a KV cache costs nothing. It does not align them, so the block's address is kept just before the
+ * storage. */
+static Storage *allocate(Device *device UNUSED, size_t elements)
 {
-    void *memory = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (memory == MAP_FAILED)
+    char *block = calloc(elements + CPU_ALIGNMENT / sizeof(float), sizeof(float));
+    if (!block)
         return NULL;
-    (void)madvise(memory, bytes, MADV_HUGEPAGE);
-    Mapping *mapping = abort_if_null(malloc(sizeof(Mapping)));
-    *mapping = (Mapping){memory, bytes, cpu->mappings};
-    cpu->mappings = mapping;
-    return memory;
+    char *storage = block + CPU_ALIGNMENT - (uintptr_t)block % CPU_ALIGNMENT;
+    memcpy(storage - sizeof block, (void *)&block, sizeof block);
+    return (Storage *)storage;
 }
 
-static Storage *allocate(Device *device, size_t elements)
+static void release(Device *device UNUSED, Storage *storage)
 {
-    size_t bytes = MAX(elements, 1) * sizeof(float);
-    if (bytes >= MIN_MAPPED_BYTES)
-        return map_memory(cpu_of(device), bytes);
-    void *memory = NULL;
-    return posix_memalign(&memory, CPU_ALIGNMENT, bytes) == 0 ? memset(memory, 0, bytes) : NULL;
-}
-
-static void release(Device *device, Storage *storage)
-{
-    Mapping **link = &cpu_of(device)->mappings;
-    while (*link && (*link)->memory != storage)
-        link = &(*link)->next;
-    Mapping *mapping = *link;
-    if (!mapping) {
-        free(storage);
-        return;
-    }
-    (void)munmap(mapping->memory, mapping->bytes);
-    *link = mapping->next;
-    free(mapping);
+    char *block = NULL;
+    if (storage)
+        memcpy((void *)&block, (char *)storage - sizeof block, sizeof block);
+    free(block);
 }
 
 static void write_tensor(Device *device UNUSED, Tensor tensor, const void *data)

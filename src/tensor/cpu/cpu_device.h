@@ -5,9 +5,6 @@
 #include "tensor/cpu/kernels.h"
 #include "util/thread_pool.h"
 
-/* Memory that came from mmap(). */
-typedef struct Mapping Mapping;
-
 typedef struct {
     Device device;
     BackendOps ops; /* what `device.ops` points to */
@@ -17,7 +14,6 @@ typedef struct {
     size_t scratch_size;
     float *quantized; /* the input of the last packed product, in `quantized_size` words */
     size_t quantized_size;
-    Mapping *mappings;
     Device **workers; /* for each thread, or NULL until cpu_worker() is asked for it */
 } CpuDevice;
 
