@@ -1,6 +1,7 @@
 #include "nn/bert.h"
 
-enum { MIN_BATCH_TOKENS = 528 };
+/* The least tokens in a batch. Small batches keep their activations in the CPU's caches. */
+enum { INFERENCE_BATCH_TOKENS = 264, TUNING_BATCH_TOKENS = 528 };
 
 struct BertRunner {
     const BertWeights *weights;
@@ -23,13 +24,15 @@ static Tensor new_rows(const BertRunner *runner, size_t columns)
     return arena_tensor(runner->arena, runner->max_tokens, columns);
 }
 
-/* Without a backward pass, all layers share their activations. */
+/* Without a backward pass, all layers share their activations, and so do a layer's two blocks. */
 static void allocate_shared(BertRunner *runner)
 {
     const BertConfig *config = &runner->weights->config;
-    Tensor qkv = new_rows(runner, 3 * config->width);
+    Tensor qkv = new_rows(runner, MAX(3 * config->width, config->ffn_width));
+    Tensor hidden = qkv;
+    qkv.columns = 3 * config->width;
+    hidden.columns = config->ffn_width;
     Tensor attended = new_rows(runner, config->width);
-    Tensor hidden = new_rows(runner, config->ffn_width);
     for (EncoderLayer *layer = runner->layers; layer < runner->layers + config->layer_count;
          layer++) {
         layer->qkv.frozen.out = qkv;
@@ -80,11 +83,12 @@ BertRunner *bert_runner_new(Device *device, const BertWeights *weights, const Be
                             size_t max_length, bool cls_pooling, GError **error)
 {
     const BertConfig *config = &weights->config;
+    size_t min_tokens = adapter ? TUNING_BATCH_TOKENS : INFERENCE_BATCH_TOKENS;
     g_autoptr(BertRunner) runner = g_new(BertRunner, 1);
     *runner = (BertRunner){
         .weights = weights,
         .arena = arena_new(device),
-        .max_tokens = MAX(MAX(max_length, MIN_BATCH_TOKENS), device->micro_batch_rows),
+        .max_tokens = MAX(MAX(max_length, min_tokens), device->micro_batch_rows),
         .cls_pooling = cls_pooling,
         .embedding_norm = weights->embedding_norm,
         .layers = g_memdup2(weights->layers, config->layer_count * sizeof(EncoderLayer))};

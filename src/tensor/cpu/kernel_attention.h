@@ -156,6 +156,30 @@ KERNEL void sum_over_keys(const QueryPanel *panel, const float *kv, const float 
     }
 }
 
+/* The panel's rows of `out` = its transposed weights · the visible values. These are the sums of
+ * sum_over_keys() and store_lanes(), without padding the lanes or transposing them. The group must
+ * have one head, of whole vectors. */
+KERNEL void sum_values_in_place(const QueryPanel *panel, float *out)
+{
+    const HeadGroup *group = panel->group;
+    const RowRange *segments = group->sequence.keys;
+    for (size_t i = 0, before = 0; i < KV_SEGMENTS; before += segments[i++].count) {
+        VisibleKeys visible = visible_keys(panel, segments[i], before);
+        for (size_t column = 0; visible.count > 0 && column < group->head_dim; column += PANEL) {
+            float *sums = out + panel->first * group->out_stride + column;
+            multiply_panel(&(Panel){.a = {panel->weights + visible.offset * PANEL, 1, PANEL},
+                                    .b = group->values + visible.row * group->kv_stride + column,
+                                    .b_stride = group->kv_stride,
+                                    .out = sums,
+                                    .out_stride = group->out_stride,
+                                    .rows = panel->count,
+                                    .vectors = MIN(group->head_dim - column, PANEL) / LANES,
+                                    .depth = visible.count,
+                                    .epilogue.add = visible.offset > 0});
+        }
+    }
+}
+
 /* With one head in the group, neighbouring lanes take neighbouring columns of the bias, so whole
  * vectors can be added wherever no distance is clamped, or all are. */
 KERNEL void add_relative_bias(const QueryPanel *panel)
@@ -261,6 +285,10 @@ KERNEL void attention(const HeadGroup *group, float *out)
             size_t index = first_mask_index(&panel, v);
             for (size_t left = panel.keys; left > 0; left--, row += PANEL, index += key_count)
                 store(row, apply_dropout(load(row) * inverse_sum, mask, index));
+        }
+        if (group->heads == 1 && group->head_dim % (2 * (size_t)LANES) == 0) {
+            sum_values_in_place(&panel, out);
+            continue;
         }
         sum_over_keys(&panel, group->values, panel.weights);
         store_lanes(&panel, out, group->out_stride);

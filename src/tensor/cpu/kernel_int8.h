@@ -33,12 +33,26 @@ static size_t int8_input_words(size_t columns)
     return odd_cache_lines(INT8_HEADER + columns / 4);
 }
 
+/* Swaps each lane with the one that is 1, 2, 4 or 8 away. */
+INLINE Vector exchange_lanes(Vector x, const uint32_t distance)
+{
+    switch (distance) {
+    case 1:
+        return _mm512_permute_ps(x, _MM_SHUFFLE(2, 3, 0, 1));
+    case 2:
+        return _mm512_permute_ps(x, _MM_SHUFFLE(1, 0, 3, 2));
+    case 4:
+        return _mm512_shuffle_f32x4(x, x, _MM_SHUFFLE(2, 3, 0, 1));
+    default:
+        return _mm512_shuffle_f32x4(x, x, _MM_SHUFFLE(1, 0, 3, 2));
+    }
+}
+
 /* One stage of the fast Walsh-Hadamard transform, between lanes that are `distance` apart. */
 INLINE Vector butterfly(Vector x, const uint32_t distance)
 {
     const VectorU32 lanes = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
-    return x * (1 - WHERE((lanes & distance) != 0, splat(2))) +
-           (Vector)_mm512_permutexvar_ps((__m512i)(lanes ^ distance), x);
+    return x * (1 - WHERE((lanes & distance) != 0, splat(2))) + exchange_lanes(x, distance);
 }
 
 /* Rotates a block, and multiplies its norm by sqrt(INT8_BLOCK). The arbitrary signs keep a mean
