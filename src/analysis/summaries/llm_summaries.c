@@ -232,7 +232,7 @@ static bool run_batch(const SummaryStep *step, GArray *items, size_t *next, GErr
         source_texts,
         on_completion,
         &batch,
-        .announced_prompts = is_first ? (size_t)prompts->len * items->len / *next : 0};
+        .announced_prompts = is_first ? (size_t)prompts->len * items->len / MAX(*next, 1) : 0};
     bool ran = generator_run(step->generator, &request, step->study->job, error);
     return store_finished(&batch, ran ? error : NULL) && ran;
 }

@@ -15,7 +15,7 @@ enum { MICRO_BATCH_ROWS = 256 };
  * storage. */
 static Storage *allocate(Device *device UNUSED, size_t elements)
 {
-    char *block = calloc(elements + CPU_ALIGNMENT / sizeof(float), sizeof(float));
+    char *block = calloc(elements * sizeof(float) + CPU_ALIGNMENT, 1);
     if (!block)
         return NULL;
     char *storage = block + CPU_ALIGNMENT - (uintptr_t)block % CPU_ALIGNMENT;
