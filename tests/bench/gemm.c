@@ -4,7 +4,8 @@
  * A line is one training step of one dense layer: the forward product with its bias, and the
  * products for the gradients of the weights and of the input. The figures are GFLOP/s of one
  * thread's CPU time, the best of several rounds. Each kernel set that this processor can run has a
- * column, where * marks the sizes that the set hands to OpenBLAS. */
+ * column, where * marks the sizes that the set hands to OpenBLAS. The last lines give the
+ * processor's peak, from a loop of nothing but independent fused multiply-adds. */
 #include "tensor/cpu/gemm.h"
 
 #include "tensor/cpu/blas.h"
@@ -15,6 +16,7 @@
 #include <time.h>
 
 enum { ROUNDS = 7, MAX_KERNEL_SETS = 4, PRODUCTS = 3 };
+enum { PEAK_SUMS = 14, PEAK_REPEATS = 4000000 };
 #define ROUND_SECONDS 0.01
 
 typedef struct {
@@ -117,6 +119,43 @@ static void measure(ThreadPool *pool, DenseLayer layer)
         free(arrays[i]);
 }
 
+#ifdef __x86_64__
+/* `registers` is "ymm" or "zmm". */
+#define FMA_ROUND(registers)                                                                       \
+    for (size_t i = 0; i < PEAK_REPEATS; i++)                                                      \
+    __asm__ volatile(".irp sum,2,3,4,5,6,7,8,9,10,11,12,13,14,15\n"                                \
+                     "vfmadd231ps %%" registers "0, %%" registers "1, %%" registers "\\sum\n"      \
+                     ".endr" ::                                                                    \
+                         : "memory")
+
+/* The registers hold zeros, and no floating-point value is in one meanwhile. */
+static __attribute__((noinline)) void run_fmas(size_t lanes)
+{
+    __asm__ volatile("vzeroall");
+    if (lanes == AVX512_LANES)
+        FMA_ROUND("zmm");
+    else
+        FMA_ROUND("ymm");
+    __asm__ volatile("vzeroupper" ::
+                         : "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",
+                           "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15");
+}
+
+static void print_peaks(void)
+{
+    for (size_t lanes = cpu_kernels(0)->lanes; lanes >= AVX2_LANES; lanes /= 2) {
+        double seconds = INFINITY;
+        for (size_t round = 0; round < ROUNDS; round++) {
+            double start = thread_seconds();
+            run_fmas(lanes);
+            seconds = fmin(seconds, thread_seconds() - start);
+        }
+        printf("peak with %zu lanes: %.0f\n", lanes,
+               2e-9 * PEAK_SUMS * PEAK_REPEATS * (double)lanes / seconds);
+    }
+}
+#endif
+
 int main(void)
 {
     printf("GFLOP/s on one thread; OpenBLAS runs its kernels for %s\n", blas_core_name());
@@ -128,5 +167,8 @@ int main(void)
     for (size_t i = 0; i < COUNT_OF(layers); i++)
         measure(pool, layers[i]);
     thread_pool_free(pool);
+#ifdef __x86_64__
+    print_peaks();
+#endif
     return 0;
 }

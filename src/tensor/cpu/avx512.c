@@ -10,6 +10,7 @@
 #define TARGET __attribute__((target("avx512f,avx512dq,avx512vl,avx512bw,fma")))
 #define VECTOR_MAX _mm512_max_ps
 #define VECTOR_SQRT _mm512_sqrt_ps
+#define NONZERO_LANES(a) _mm512_cmp_ps_mask(a, _mm512_setzero_ps(), _CMP_NEQ_UQ)
 #define PAIR_SUMS(sums, a, b) ((sums) + (VectorU32)_mm512_madd_epi16((__m512i)(a), (__m512i)(b)))
 #include "tensor/cpu/kernel_set.h"
 

@@ -44,7 +44,10 @@ static void run_block(size_t index, size_t thread UNUSED, void *data)
         blocked->kernels->gemm(&block);
         return;
     }
-    blas_gemm(&block);
+    if (blocked->path == GEMM_SPARSE)
+        blocked->kernels->sparse_gemm(&block);
+    else
+        blas_gemm(&block);
     if (block.epilogue.bias || block.epilogue.relu)
         blocked->kernels->epilogue(&block);
 }
@@ -74,7 +77,7 @@ void gemm_run_by(GemmPath path, const CpuKernels *kernels, ThreadPool *pool, con
      * threads. Our kernels sum each element in one order however the output is cut. */
     size_t down = ceil_div(gemm->rows, BLAS_BLOCK_ROWS);
     size_t across = ceil_div(gemm->columns, BLAS_BLOCK_COLUMNS);
-    if (path == GEMM_OWN_KERNELS) {
+    if (path != GEMM_BLAS) {
         size_t threads =
             MIN(thread_pool_size(pool), gemm->rows * gemm->columns * gemm->depth / MIN_THREAD_WORK);
         down = ceil_div(gemm->rows, CACHED_ROWS);

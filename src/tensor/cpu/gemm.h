@@ -6,12 +6,13 @@
 #include "tensor/cpu/kernels.h"
 #include "util/thread_pool.h"
 
-typedef enum { GEMM_OWN_KERNELS, GEMM_BLAS } GemmPath;
+typedef enum { GEMM_OWN_KERNELS, GEMM_BLAS, GEMM_SPARSE } GemmPath;
 
-/* The faster path. The choice is never timed, so one machine always gives the same results. */
+/* The faster of the dense paths. The choice is never timed, so one machine always gives the same
+ * results. */
 GemmPath gemm_choose_path(const CpuKernels *kernels, const Gemm *gemm);
 
 /* Multiplies by the chosen path, and waits. */
 void gemm_run(const CpuKernels *kernels, ThreadPool *pool, const Gemm *gemm);
-/* The same by a given path, for measuring. */
+/* The same by a given path. GEMM_SPARSE has the conditions of CpuKernels.sparse_gemm. */
 void gemm_run_by(GemmPath path, const CpuKernels *kernels, ThreadPool *pool, const Gemm *gemm);

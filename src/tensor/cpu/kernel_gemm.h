@@ -172,12 +172,14 @@ KERNEL void multiply(const Gemm *gemm)
             size_t columns = MIN(gemm->columns - column, PANEL);
             const float *b =
                 gemm->b.data + done * gemm->b.row_stride + column * gemm->b.column_stride;
-            if (gemm->b.column_stride == 1)
-                copy_padded(packed, PANEL, b, gemm->b.row_stride, depth, columns);
-            else
+            bool is_packed =
+                gemm->b.column_stride == 1 && gemm->b.row_stride == PANEL && columns == PANEL;
+            if (gemm->b.column_stride != 1)
                 pack_transposed(packed, b, gemm->b.column_stride, columns, depth, 1);
+            else if (!is_packed)
+                copy_padded(packed, PANEL, b, gemm->b.row_stride, depth, columns);
             Panel panel = {.a = gemm->a,
-                           .b = packed,
+                           .b = is_packed ? b : packed,
                            .b_stride = PANEL,
                            .out = gemm->out + column,
                            .out_stride = gemm->out_stride,

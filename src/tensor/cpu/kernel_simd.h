@@ -4,6 +4,7 @@
  *     PANEL_VECTORS  vectors across a register tile of a product, 2 or 4
  *     TARGET         the attribute that lets a function use the instruction set
  *     VECTOR_MAX(a, b), VECTOR_SQRT(a)    optional intrinsics
+ *     NONZERO_LANES(a)    optional: a bit for each lane that is not zero
  *     AVX512         defined if the instruction set has AVX-512's masks and permutations
  */
 #pragma once

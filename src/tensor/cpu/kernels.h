@@ -9,6 +9,7 @@
 enum {
     MAX_PANEL = 64, /* the widest PANEL (kernel_simd.h) of any kernel set */
     CPU_ALIGNMENT = 64,
+    SPARSE_COLUMNS = 64, /* see CpuKernels.sparse_gemm */
 };
 
 /* Element (r, c) is data[r * row_stride + c * column_stride]. */
@@ -105,7 +106,11 @@ struct CpuKernels {
     size_t lanes; /* floats in a vector */
 
     void (*gemm)(const Gemm *gemm);
-    /* Applies only the bias, ReLU and dropout, to a product that BLAS has computed. */
+    /* Skips the zeros of `a`, and leaves out the bias and ReLU. One of a's strides is 1. The
+     * columns are a multiple of SPARSE_COLUMNS, and so is the depth if a's rows are contiguous.
+     * NULL where it would be no faster. */
+    void (*sparse_gemm)(const Gemm *gemm);
+    /* Applies only the bias, ReLU and dropout, to a product that has had none. */
     void (*epilogue)(const Gemm *gemm);
     /* Adds the columns' sums of `d_out` to `d_bias`. If `relu_out` is not NULL, first takes `d_out`
      * back through dropout and ReLU, in place; `scale` is that of the dropout mask. */
