@@ -38,13 +38,14 @@ static void swap_columns(uint32_t *columns, size_t a, size_t b)
 }
 
 /* The purity is 0 if no column can split the rows. A constant column does not count towards
- * `max_features`. */
-static Split best_split(const TreeBuilder *builder, Random *random)
+ * `max_features`. No split beats one into two pure sides, whose purity is the node's `weight`. */
+static Split best_split(const TreeBuilder *builder, uint32_t weight, Random *random)
 {
     Split best = {0};
     size_t columns = builder->data->columns;
     size_t drawn = 0;
-    for (size_t tried = 0; drawn < columns && tried < builder->max_features; drawn++) {
+    for (size_t tried = 0;
+         drawn < columns && tried < builder->max_features && best.gini.purity < weight; drawn++) {
         builder->swapped[drawn] =
             (uint32_t)drawn + random_below(random, (uint32_t)(columns - drawn));
         swap_columns(builder->columns, drawn, builder->swapped[drawn]);
@@ -81,7 +82,7 @@ static void grow(TreeBuilder *builder, WeightedRow *rows, size_t count, size_t d
     NodeClasses classes = split_finder_begin(builder->finder, rows, count);
     Split split = {0};
     if (depth < builder->depth && classes.count > 1)
-        split = best_split(builder, &(Random){seed});
+        split = best_split(builder, classes.weight, &(Random){seed});
     bool is_leaf = split.gini.purity == 0;
     TreeNode *node = &builder->nodes[builder->node_count++];
     *node = (TreeNode){.first_prob = builder->prob_count};

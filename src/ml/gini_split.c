@@ -112,7 +112,7 @@ NodeClasses split_finder_begin(SplitFinder *finder, const WeightedRow *rows, siz
     finder->count = count;
     finder->class_count = last + 1;
     finder->weight = total;
-    if (last > 0 && is_small(finder)) {
+    if (last > 0 && count > 2 && is_small(finder)) {
         memset(finder->class_weights, 0, sizeof finder->class_weights);
         for (size_t k = 0; k <= last; k++)
             finder->class_weights[classes[k].end - 1] = (uint16_t)classes[k].weight;
@@ -291,8 +291,18 @@ SIMD_INLINE size_t sum_sorted(const SplitFinder *finder, const uint16_t *bins)
     return used;
 }
 
+/* Two rows of different classes, as many nodes of a deep tree have. */
+static GiniSplit split_pair(const SplitFinder *finder, const uint16_t *bins)
+{
+    uint16_t first = bins[finder->rows[0].row];
+    uint16_t second = bins[finder->rows[1].row];
+    return (GiniSplit){first == second ? 0 : finder->weight, MIN(first, second)};
+}
+
 SIMD_CLONES GiniSplit split_finder_try(SplitFinder *finder, const uint16_t *bins)
 {
+    if (finder->count == 2)
+        return split_pair(finder, bins);
     if (is_small(finder))
         return best_threshold(finder, sum_directly(finder, bins));
     if ((finder->class_count + 2) * finder->bin_count <= HISTOGRAM_CELLS_PER_ROW * finder->count)

@@ -12,7 +12,10 @@ enum {
     MAX_RFE_POINTS = 20000,
 };
 
-#define FLOPS_PER_SECOND 2e10 /* of one thread, for estimates */
+/* Of one thread, for estimates. */
+#define FLOPS_PER_SECOND 2e10
+#define SECONDS_PER_PROBABILITY 4e-9
+#define SECONDS_PER_MIXTURE_PREDICTION 6e-6
 
 static const BaseClassifierOps *const classifier_ops[BASE_CLASSIFIER_COUNT] = {
     [ACTION_SEQUENCES] = &action_sequences,   [ACTION_FOREST] = &action_forest,
@@ -355,6 +358,16 @@ double ensemble_estimate_seconds(const PredictionDataset *dataset, const Ensembl
     if (needs_feature_selection(config->methods, has_gaze))
         seconds += feature_selection_seconds(points, classes);
     return seconds;
+}
+
+double ensemble_estimate_test_seconds(const PredictionDataset *dataset,
+                                      const EnsembleConfig *config, size_t points)
+{
+    size_t classes = prediction_dataset_classes(dataset, config->target)->count;
+    double each = SECONDS_PER_PROBABILITY * (double)classes * __builtin_popcount(config->methods);
+    if (config->methods & METHOD_BIT(METHOD_BLEND) && config->target == TARGET_NEXT)
+        each += SECONDS_PER_MIXTURE_PREDICTION;
+    return each * (double)points;
 }
 
 PredictionIterator prediction_iterator_new(Ensemble *ensemble, const PredictionDataset *dataset,

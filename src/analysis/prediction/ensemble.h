@@ -83,6 +83,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ensemble, ensemble_free)
  * counts of operations; nothing is timed. */
 double ensemble_estimate_seconds(const PredictionDataset *dataset, const EnsembleConfig *config,
                                  size_t points);
+/* The same for predicting and scoring so many points. */
+double ensemble_estimate_test_seconds(const PredictionDataset *dataset,
+                                      const EnsembleConfig *config, size_t points);
 
 /* Goes through points, and predicts them a batch at a time:
  *

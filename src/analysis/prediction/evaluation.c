@@ -311,7 +311,9 @@ static Experiment *add_experiment(Crossval *crossval, const char *name, Predicti
         Fit *fit = &g_array_index(experiment->missing, Fit, i);
         EnsembleConfig config = evaluation->config;
         config.methods = missing_methods(run, fit->id);
-        fit->cost = ensemble_estimate_seconds(evaluation->dataset, &config, training_points);
+        fit->cost = ensemble_estimate_seconds(evaluation->dataset, &config, training_points) +
+                    ensemble_estimate_test_seconds(evaluation->dataset, &config,
+                                                   evaluation->points - training_points);
     }
     return experiment;
 }
@@ -328,8 +330,12 @@ Crossval *prediction_crossval_new(PredictionEvaluation *evaluation, Shard shard)
         without_forests =
             evaluation->config.methods & (METHOD_BIT(METHOD_BLEND) | METHOD_BIT(METHOD_BAYES));
     PredictionMethods with_forests = evaluation->config.methods & ~without_forests;
-    if (without_forests)
-        add_experiment(crossval, "predicting", without_forests);
+    if (without_forests) {
+        /* Each of these takes one thread, so the last round may leave some idle. */
+        Experiment *others = add_experiment(crossval, "predicting", without_forests);
+        double folds = MAX(others->missing->len, 1);
+        others->speedup = folds / ceil(folds / (double)crossval_cores(crossval));
+    }
     if (with_forests) {
         Experiment *forests = add_experiment(crossval, "growing forests", with_forests);
         forests->sequential = true;
