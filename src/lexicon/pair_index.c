@@ -395,9 +395,9 @@ static void replace(size_t number, size_t thread UNUSED, void *data)
     uint32_t left_length = index->vocabulary->lengths[pair.left];
     uint32_t length = index->vocabulary->lengths[symbol];
     size_t count = 0;
+    uint32_t block[BLOCK_POSITIONS] = {0};
     const uint32_t *end = part->positions_end;
     for (const uint32_t *next = part->positions; next < end;) {
-        uint32_t block[BLOCK_POSITIONS];
         size_t size = MIN((size_t)(end - next), BLOCK_POSITIONS);
         size_t kept = keep_current(index, &pair, next, size, end, block);
         next += size;

@@ -165,7 +165,7 @@ static double forward_backward(const TrainBatch *batch, void *network)
                              .labels = tensor_first_rows(classifier->labels, count),
                              .loss = batch->loss,
                              .label_smoothing = (float)batch->config->label_smoothing,
-                             .weight = 1 / (float)batch->count};
+                             .weight = 1 / (float)(batch->count + batch->others)};
         device->ops->write(device, loss.labels, classifier->host.labels);
         device->ops->cross_entropy(device, &loss);
         backward(classifier, loss.logits);

@@ -23,6 +23,8 @@ typedef struct {
     Random *random; /* draws the seeds for dropout */
     Tensor loss;    /* one element on the device; see Trainable.forward_backward */
     const Job *job; /* a network may stop early once this is cancelled */
+    size_t others;  /* if this is a shard of a batch, the other shards' examples, which count in the
+                       mean */
 } TrainBatch;
 
 /* A new dropout mask. `batch` is NULL outside training, which gives no dropout. */

@@ -41,8 +41,13 @@ void weights_declare_lora(Weights *weights, Lora *module, size_t in, size_t out,
 
 void weights_allocate(Weights *weights)
 {
-    weights->all = (Parameter){arena_tensor(weights->arena, 1, weights->count), {0}};
-    weights->all.gradient = arena_tensor(weights->arena, 1, weights->count);
+    Tensor values = arena_tensor(weights->arena, 1, weights->count);
+    weights_bind(weights, (Parameter){values, arena_tensor(weights->arena, 1, weights->count)});
+}
+
+void weights_bind(Weights *weights, Parameter blocks)
+{
+    weights->all = blocks;
     for (size_t i = 0; i < weights->slots->len; i++) {
         const ParameterSlot *slot = &g_array_index(weights->slots, ParameterSlot, i);
         *slot->parameter = (Parameter){slot->view, slot->view};

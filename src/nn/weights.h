@@ -39,6 +39,9 @@ void weights_declare_linear(Weights *weights, Linear *layer, size_t in, size_t o
 void weights_declare_lora(Weights *weights, Lora *module, size_t in, size_t out, size_t rank,
                           double alpha);
 void weights_allocate(Weights *weights);
+/* Makes the parameters use other blocks of the same layout, such as those of another copy of the
+ * network. */
+void weights_bind(Weights *weights, Parameter blocks);
 
 /* Draws every parameter's initial values. */
 void weights_init(Weights *weights, Random *random);

@@ -85,8 +85,8 @@ static void expect_training(TestDevice *test, const ReferenceLine **line,
     for (uint32_t i = 0; i < WINDOWS; i++)
         all[i] = i;
     Tensor loss = arena_tensor(test->arena, 1, 1);
-    trainable->forward_backward(&(TrainBatch){all, WINDOWS, &training, &test->random, loss, NULL},
-                                trainable->network);
+    trainable->forward_backward(
+        &(TrainBatch){all, WINDOWS, &training, &test->random, loss, NULL, 0}, trainable->network);
     expect(line, "loss", read_tensor(test, loss));
     expect_parameters(test, line, weights, true, width);
     test->ops->write(test->device, weights->all.gradient,

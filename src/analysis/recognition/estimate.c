@@ -3,7 +3,8 @@
 #include "analysis/vocabulary/lexicon.h"
 #include "nn/autoencoder.h"
 
-enum { PROBE_TOKENS = 600 };
+enum { PROBE_TOKENS = 600, PROBE_RUNS = 4 };
+#define QUICK_PROBE_SECONDS 0.05
 
 /* Only rough, since the number of L-BFGS steps varies. */
 #define LINEAR_SECONDS_PER_ATOM_AND_TASK 4e-7
@@ -29,17 +30,22 @@ static bool mean_window_tokens(const Study *study, const RecognitionDataset *dat
     return true;
 }
 
-/* Seconds for each window in one epoch. The first run only warms the caches. */
+/* Seconds for each window in one epoch. It is the fastest of a few runs, since one is over within a
+ * time slice that another program may take. A large network is run only twice, and the first time
+ * warms the caches. */
 static bool time_epoch(const Trainable *trainable, TrainConfig training, const Job *job,
                        double *seconds, GError **error)
 {
     training.epochs = 1;
-    if (!train_network(trainable, &training, true, (LossCallback){0}, job, error))
-        return false;
-    double started = clock_seconds();
-    bool done = train_network(trainable, &training, false, (LossCallback){0}, job, error);
-    *seconds = (clock_seconds() - started) / (double)trainable->example_count;
-    return done;
+    double least = INFINITY;
+    for (size_t run = 0; run < 2 || (run < PROBE_RUNS && least < QUICK_PROBE_SECONDS); run++) {
+        double started = clock_seconds();
+        if (!train_network(trainable, &training, run == 0, (LossCallback){0}, job, error))
+            return false;
+        least = fmin(least, clock_seconds() - started);
+    }
+    *seconds = least / (double)trainable->example_count;
+    return true;
 }
 
 double estimate_training_flops(const RecognitionDataset *dataset)

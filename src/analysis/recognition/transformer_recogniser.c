@@ -2,6 +2,8 @@
 
 #include "lexicon/bpe.h"
 #include "nn/autoencoder.h"
+#include "nn/sharded_training.h"
+#include "tensor/data_parallel.h"
 #include "util/serialize.h"
 
 struct TransformerRecogniser {
@@ -50,6 +52,39 @@ static GBytes *learn_codes(Device *device, const TransformerRecogniserConfig *co
                             symbols * autoencoder_code_width(depth) * sizeof(float));
 }
 
+static SequenceClassifier *classifier_on(Device *device, const TransformerRecogniser *recogniser,
+                                         GError **error)
+{
+    return sequence_classifier_new(device, recogniser->shape,
+                                   g_bytes_get_data(recogniser->codes, NULL), error);
+}
+
+static bool train_classifier(const TransformerRecogniser *recogniser,
+                             SequenceClassifier *classifier, const Sequences *encoded,
+                             const TrainConfig *training, const RecogniserTrainingData *data,
+                             const Job *job, GError **error)
+{
+    Trainable model = sequence_classifier_trainable(classifier, encoded, data->tasks);
+    Device *device = model.weights->arena->device;
+    size_t batch_tokens = MIN(training->batch_size, encoded->count) * sequences_total(encoded) /
+                          MAX(encoded->count, 1);
+    size_t shards = shard_count(device, batch_tokens, model.weights->count);
+    if (shards == 1)
+        return train_network(&model, training, true, data->on_classifier_loss, job, error);
+    g_autoptr(GPtrArray) copies =
+        g_ptr_array_new_with_free_func((GDestroyNotify)sequence_classifier_free);
+    g_autofree Trainable *replicas = g_new(Trainable, device_worker_count(device));
+    for (size_t worker = 0; worker < device_worker_count(device); worker++) {
+        SequenceClassifier *copy = classifier_on(device_worker(device, worker), recogniser, error);
+        if (!copy)
+            return false;
+        g_ptr_array_add(copies, copy);
+        replicas[worker] = sequence_classifier_trainable(copy, encoded, data->tasks);
+    }
+    return train_network_in_shards(&model, replicas, shards, training, data->on_classifier_loss,
+                                   job, error);
+}
+
 TransformerRecogniser *transformer_recogniser_fit(Device *device,
                                                   const TransformerRecogniserConfig *config,
                                                   const RecogniserTrainingData *data,
@@ -64,15 +99,11 @@ TransformerRecogniser *transformer_recogniser_fit(Device *device,
     g_autoptr(Sequences) encoded =
         recogniser->codes ? bpe_encode(data->vocabulary, data->windows, job, error) : NULL;
     g_autoptr(SequenceClassifier) classifier =
-        encoded ? sequence_classifier_new(device, recogniser->shape,
-                                          g_bytes_get_data(recogniser->codes, NULL), error)
-                : NULL;
-    if (!classifier)
+        encoded ? classifier_on(device, recogniser, error) : NULL;
+    if (!classifier ||
+        !train_classifier(recogniser, classifier, encoded, &config->training, data, job, error))
         return NULL;
-    Trainable trainable = sequence_classifier_trainable(classifier, encoded, data->tasks);
-    if (!train_network(&trainable, &config->training, true, data->on_classifier_loss, job, error))
-        return NULL;
-    recogniser->weights = weights_read(trainable.weights);
+    recogniser->weights = weights_read(sequence_classifier_weights(classifier));
     return device_check(device, error) ? g_steal_pointer(&recogniser) : NULL;
 }
 
@@ -88,9 +119,7 @@ bool transformer_recogniser_predict_proba(const TransformerRecogniser *recognise
 {
     g_autoptr(Sequences) encoded = bpe_encode(recogniser->vocabulary, windows, job, error);
     g_autoptr(SequenceClassifier) classifier =
-        encoded ? sequence_classifier_new(device, recogniser->shape,
-                                          g_bytes_get_data(recogniser->codes, NULL), error)
-                : NULL;
+        encoded ? classifier_on(device, recogniser, error) : NULL;
     if (!classifier)
         return false;
     if (!weights_write(sequence_classifier_weights(classifier), recogniser->weights))

@@ -16,8 +16,8 @@
 /* In the order of CpuKernels' members. */
 #define KERNEL_SET(name)                                                                           \
     {                                                                                              \
-        (name), LANES, multiply, SPARSE_KERNEL, apply_epilogue, bias_relu_backward, transpose, &int16_kernels,    \
-            INT8_KERNELS, attention, single_query_attention, attention_backward, layer_norm,       \
-            layer_norm_backward, add_scaled, adamw, softmax, rms_norm, rms_norm_backward,          \
-            gelu_row, gelu_row_backward, glu, glu_backward, rope                                   \
+        (name), LANES, multiply, SPARSE_KERNEL, apply_epilogue, bias_relu_backward, transpose,     \
+            &int16_kernels, INT8_KERNELS, attention, single_query_attention, attention_backward,   \
+            layer_norm, layer_norm_backward, add_scaled, adamw, softmax, rms_norm,                 \
+            rms_norm_backward, gelu_row, gelu_row_backward, glu, glu_backward, rope                \
     }

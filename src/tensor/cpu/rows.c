@@ -229,11 +229,18 @@ static void cross_entropy(Device *device, const CrossEntropy *op)
     *floats(op->loss) += (float)loss;
 }
 
+static void adamw_elements(const RowLoop *loop, size_t first, size_t end)
+{
+    const AdamW *op = loop->op;
+    loop->kernels->adamw(op, floats(op->parameter.value) + first,
+                         floats(op->parameter.gradient) + first, floats(op->first_moment) + first,
+                         floats(op->second_moment) + first, end - first);
+}
+
 static void adamw(Device *device, const AdamW *op)
 {
-    kernels_of(device)->adamw(op, floats(op->parameter.value), floats(op->parameter.gradient),
-                              floats(op->first_moment), floats(op->second_moment),
-                              tensor_size(op->first_moment));
+    Tensor column = {.rows = tensor_size(op->first_moment), .columns = 1};
+    run_rows(device, column, (RowLoop){.work = adamw_elements, .op = op});
 }
 
 void cpu_add_row_ops(BackendOps *ops)
