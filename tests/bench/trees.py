@@ -13,6 +13,7 @@ from pathlib import Path
 from harness import Bench, in_turn, timed
 
 TARGET, ROUNDS = 2, 3
+MAX_LEAVES = 2**13  # LightGBM keeps a histogram for each, and would only be slower with more
 HISTORY, INTERVALS, TYPING_STRIDE = 7, 36, 12
 LISTS, CANDIDATES, LAGS = 16_000, 20, 32
 LIGHTGBM = {"num_threads": 2, "verbosity": -1, "min_data_in_leaf": 1, "min_data_in_bin": 1}
@@ -111,7 +112,7 @@ class Contest:
 
     def judge(self, kind: str, trees: int, depth: int, settings: dict, accuracies) -> None:
         """`accuracies` takes the file of our predictions, and LightGBM's."""
-        settings = {"max_depth": depth, "num_leaves": 2 ** min(depth, 15)} | settings
+        settings = {"max_depth": depth, "num_leaves": min(2**depth, MAX_LEAVES)} | settings
         ours, peer = in_turn(
             partial(self.ours, kind, trees, depth), partial(self.theirs, settings, trees), ROUNDS
         )
@@ -145,7 +146,7 @@ def forest(bench: Bench, title: str, kind: str, features, labels, people) -> Non
         return [np.mean((shares > 0.5) == labels[held_out]) for shares in (ours, theirs)]
 
     contest.judge(kind, 50, 10, settings, accuracies)
-    contest.judge(kind, 10, 20, settings, accuracies)
+    contest.judge(kind, 6, 20, settings, accuracies)
 
 
 def boosting(bench: Bench) -> None:

@@ -12,7 +12,7 @@ static void keep_loss(size_t examples G_GNUC_UNUSED, double loss, void *data)
 }
 
 /* The last batch has fewer windows than there are shards. The caller unrefs the weights. */
-static GBytes *train(size_t threads, size_t shards, double dropout, double *last_loss)
+static GBytes *train(size_t threads, size_t shards, double dropout, LossCallback callback)
 {
     Random random = {1};
     g_autoptr(Sequences) windows = sequences_new(0);
@@ -36,7 +36,6 @@ static GBytes *train(size_t threads, size_t shards, double dropout, double *last
     }
     TrainConfig config = {.epochs = 1, .batch_size = 16, .learning_rate = 1e-3, .dropout = dropout};
     g_autoptr(Job) job = job_new();
-    LossCallback callback = {keep_loss, last_loss};
     g_assert_true(shards == 1 ? train_network(copies, &config, true, callback, job, NULL)
                               : train_network_in_shards(copies, copies + 1, shards, &config,
                                                         callback, job, NULL));
@@ -47,8 +46,8 @@ TEST(shards_learn_what_whole_batches_do)
 {
     double whole_loss = 0;
     double sharded_loss = 1;
-    g_autoptr(GBytes) whole = train(1, 1, 0, &whole_loss);
-    g_autoptr(GBytes) sharded = train(2, 4, 0, &sharded_loss);
+    g_autoptr(GBytes) whole = train(1, 1, 0, (LossCallback){keep_loss, &whole_loss});
+    g_autoptr(GBytes) sharded = train(2, 4, 0, (LossCallback){keep_loss, &sharded_loss});
     g_assert_cmpfloat_with_epsilon(sharded_loss, whole_loss, 1e-5);
     g_assert_cmpfloat(relative_error(g_bytes_get_data(sharded, NULL), g_bytes_get_data(whole, NULL),
                                      g_bytes_get_size(whole) / sizeof(float)),
@@ -58,7 +57,7 @@ TEST(shards_learn_what_whole_batches_do)
 TEST(the_threads_change_no_weight)
 {
     double loss = 0;
-    g_autoptr(GBytes) alone = train(1, 4, 0.5, &loss);
-    g_autoptr(GBytes) shared = train(MAX_THREADS, 4, 0.5, &loss);
+    g_autoptr(GBytes) alone = train(1, 4, 0.5, (LossCallback){keep_loss, &loss});
+    g_autoptr(GBytes) shared = train(MAX_THREADS, 4, 0.5, (LossCallback){keep_loss, &loss});
     g_assert_true(g_bytes_equal(alone, shared));
 }
