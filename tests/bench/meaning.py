@@ -82,9 +82,11 @@ def embedding(bench: Bench) -> None:
         (ours(), timed(lambda: model.encode(texts)), timed(lambda: onnx(texts))) for _ in range(3)
     ]
     own, torch, runtime = map(statistics.median, zip(*rounds))
+    again = statistics.median(timed(lambda: bench.run(copy, "find", "hotel")) for _ in range(3))
     bench.judge(
         runtime >= 3 * own and cosines.min() >= 0.999,
-        f"embedding {len(texts):,} texts: actlex {own:.2f} s; sentence-transformers {torch:.2f} s, "
+        f"embedding {len(texts):,} texts: actlex {own:.2f} s, and {again:.2f} s once they are stored; "
+        f"sentence-transformers {torch:.2f} s, "
         f"{torch / own:.2f}x; ONNX Runtime int8 {runtime:.2f} s, {runtime / own:.2f}x (target 3x); "
         f"cosine with the first: mean {cosines.mean():.5f}, least {cosines.min():.5f} (target 0.999)",
     )
