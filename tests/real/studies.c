@@ -95,7 +95,7 @@ TEST(the_default_encoder_agrees_with_sentence_transformers)
               file_text(reference_path("web-tokens.txt")));
 }
 
-/* The logits are those of sentence-transformers' CrossEncoder. */
+/* The logits are those of sentence-transformers' CrossEncoder, but for the rounding to 8 bits. */
 TEST(the_reranker_agrees_with_sentence_transformers)
 {
     const char *folder = import_real("web-test.jsonl") ? fetch_model(DEFAULT_RERANKER) : NULL;
@@ -105,8 +105,8 @@ TEST(the_reranker_agrees_with_sentence_transformers)
     g_autoptr(Reranker) reranker = reranker_open(folder, job, NULL);
     const char *summary = "On spothero, search for \"Chicago\"; sort by Price; then view details.";
     g_assert_cmpfloat_with_epsilon(reranker_score(reranker, "cheap parking in Chicago", summary),
-                                   -8.716, 0.01);
-    g_assert_cmpfloat_with_epsilon(reranker_score(reranker, "rent a film", summary), -11.415, 0.01);
+                                   -8.716, 0.1);
+    g_assert_cmpfloat_with_epsilon(reranker_score(reranker, "rent a film", summary), -11.415, 0.1);
 }
 
 #ifndef __SANITIZE_ADDRESS__ /* under which they take minutes */

@@ -37,7 +37,7 @@ void assert_encoder_agrees(const char *folder, const char *reference, size_t lon
         for (size_t i = 0; i < width; i++)
             cosine += vectors[t * width + i] * line[1].values[i];
         /* A GPU multiplies in bfloat16, and the CPU may take a real model's weights as 8 bits. */
-        g_assert_cmpfloat(cosine, >, device == DEVICE_CUDA || width > 99 ? 0.999 : 0.9999);
+        g_assert_cmpfloat(cosine, >, device == DEVICE_CUDA || width > 99 ? 0.998 : 0.9999);
     }
     g_assert_null(line->name);
 }
