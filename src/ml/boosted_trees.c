@@ -4,6 +4,7 @@
 #include "ml/bins.h"
 #include "ml/probabilities.h"
 #include "util/random.h"
+#include "util/thread_pool.h"
 
 #include <math.h>
 
@@ -11,7 +12,8 @@ enum {
     BINS = 64,
     SAMPLED_FOR_BINS = 4096,
     ROWS_AT_ONCE = 8,  /* that go down a tree side by side, since one row's steps wait for memory */
-    BLOCK_ROWS = 1024, /* that are gathered or scored together, a column at a time */
+    BLOCK_ROWS = 1024, /* that a thread takes at once */
+    BLOCK_LISTS = 64,
     COLUMNS_AT_ONCE = 4,
     LOOK_AHEAD = 12, /* rows */
 };
@@ -128,6 +130,8 @@ typedef struct {
     BoostingConfig config;
     size_t rows;
     size_t padded_rows; /* a multiple of BLOCK_ROWS */
+    const Job *job;
+    ThreadPool *pool;
     Random random;
     uint8_t *bins;        /* column by column, each of `padded_rows` */
     float *thresholds;    /* BINS for each column: the largest value of each bin */
@@ -136,8 +140,9 @@ typedef struct {
     /* The tree being grown: */
     uint32_t *columns; /* a permutation, of which the tree may use the first `column_count` */
     size_t column_count;
-    size_t padded_columns;   /* that count, rounded up to a multiple of COLUMNS_AT_ONCE */
-    DrawnRow *drawn;         /* each node's rows lie together */
+    size_t padded_columns; /* that count, rounded up to a multiple of COLUMNS_AT_ONCE */
+    DrawnRow *drawn;       /* each node's rows lie together */
+    size_t drawn_count;
     uint8_t *drawn_bins;     /* `padded_columns` for each drawn row, by its number */
     Derivatives *histograms; /* one for each level; see histogram_at() */
     Split *splits;
@@ -147,6 +152,7 @@ typedef struct {
 
 static void booster_clear(Booster *booster)
 {
+    thread_pool_free(booster->pool);
     g_free(booster->bins);
     g_free(booster->thresholds);
     g_free(booster->scores);
@@ -158,11 +164,6 @@ static void booster_clear(Booster *booster)
 }
 
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Booster, booster_clear)
-
-static size_t round_up(size_t size, size_t unit)
-{
-    return (size + unit - 1) / unit * unit;
-}
 
 static uint8_t *column_bins(const Booster *booster, size_t column)
 {
@@ -197,13 +198,14 @@ static void choose_thresholds(Booster *booster, size_t column)
         thresholds[bin] = bin + 1 < used ? sample[bin * distinct / used] : INFINITY;
 }
 
-static void bin_features(Booster *booster, const Job *job)
+static void bin_block(size_t block, size_t thread UNUSED, void *data)
 {
+    const Booster *booster = data;
     size_t columns = booster->lists->columns;
-    for (size_t column = 0; column < columns; column++)
-        choose_thresholds(booster, column);
-    for (size_t first = 0; first < booster->rows && !job_cancelled(job); first += BINNED_AT_ONCE) {
-        size_t count = MIN(BINNED_AT_ONCE, booster->rows - first);
+    size_t end = MIN((block + 1) * BLOCK_ROWS, booster->rows);
+    for (size_t first = block * BLOCK_ROWS; first < end && !job_cancelled(booster->job);
+         first += BINNED_AT_ONCE) {
+        size_t count = MIN(BINNED_AT_ONCE, end - first);
         const float *features = &g_array_index(booster->lists->features, float, first *columns);
         for (size_t column = 0; column < columns; column++) {
             const float *thresholds = booster->thresholds + column * BINS;
@@ -211,6 +213,18 @@ static void bin_features(Booster *booster, const Job *job)
             for (size_t i = 0; i < count; i++)
                 bins[i] = (uint8_t)bin_of(features[i * columns + column], thresholds, BINS);
         }
+    }
+}
+
+static void softmax_block(size_t block, size_t thread UNUSED, void *data)
+{
+    const Booster *booster = data;
+    const uint32_t *ends = &g_array_index(booster->lists->ends, uint32_t, 0);
+    size_t end = MIN((block + 1) * BLOCK_LISTS, booster->lists->ends->len);
+    for (size_t list = block * BLOCK_LISTS; list < end; list++) {
+        uint32_t first = list > 0 ? ends[list - 1] : 0;
+        probabilities_softmax(booster->scores + first, ends[list] - first, 1,
+                              booster->probabilities + first);
     }
 }
 
@@ -224,14 +238,14 @@ static float chance_of(float gradient)
 static size_t draw_rows(Booster *booster)
 {
     const RankingLists *lists = booster->lists;
-    float *probabilities = booster->probabilities;
+    thread_pool_run(booster->pool, ceil_div(lists->ends->len, BLOCK_LISTS), softmax_block, booster);
+    const float *probabilities = booster->probabilities;
     DrawnRow *drawn = booster->drawn;
     Random random = booster->random;
     uint32_t count = 0;
     for (uint32_t list = 0, row = 0; list < lists->ends->len; list++) {
         uint32_t end = g_array_index(lists->ends, uint32_t, list);
         uint32_t chosen = g_array_index(lists->chosen, uint32_t, list);
-        probabilities_softmax(booster->scores + row, end - row, 1, probabilities + row);
         for (; row < end; row++) {
             float gradient = probabilities[row] - (float)(row == chosen);
             drawn[count] = (DrawnRow){{gradient, 0}, row, count};
@@ -248,23 +262,22 @@ static size_t draw_rows(Booster *booster)
 
 /* Copies the bins that the tree needs, so that each row's lie together. Padding repeats the last
  * column. */
-static void gather_bins(const Booster *booster, size_t count)
+static void gather_block(size_t block, size_t thread UNUSED, void *data)
 {
+    const Booster *booster = data;
     const size_t width = booster->padded_columns;
-    for (size_t first = 0; first < count; first += BLOCK_ROWS) {
-        const DrawnRow *end = booster->drawn + MIN(first + BLOCK_ROWS, count);
-        for (size_t column = 0; column < width; column += COLUMNS_AT_ONCE) {
-            const uint8_t *from[COLUMNS_AT_ONCE];
-            for (size_t k = 0; k < COLUMNS_AT_ONCE; k++)
-                from[k] = column_bins(booster,
-                                      booster->columns[MIN(column + k, booster->column_count - 1)]);
-            uint8_t *to = booster->drawn_bins + first * width + column;
-            for (const DrawnRow *drawn = booster->drawn + first; drawn < end;
-                 drawn++, to += width) {
-                size_t row = drawn->row;
-                _Pragma("GCC unroll 4") for (size_t k = 0; k < COLUMNS_AT_ONCE; k++) to[k] =
-                    from[k][row];
-            }
+    const size_t first = block * BLOCK_ROWS;
+    const DrawnRow *end = booster->drawn + MIN(first + BLOCK_ROWS, booster->drawn_count);
+    for (size_t column = 0; column < width; column += COLUMNS_AT_ONCE) {
+        const uint8_t *from[COLUMNS_AT_ONCE];
+        for (size_t k = 0; k < COLUMNS_AT_ONCE; k++)
+            from[k] =
+                column_bins(booster, booster->columns[MIN(column + k, booster->column_count - 1)]);
+        uint8_t *to = booster->drawn_bins + first * width + column;
+        for (const DrawnRow *drawn = booster->drawn + first; drawn < end; drawn++, to += width) {
+            size_t row = drawn->row;
+            _Pragma("GCC unroll 4") for (size_t k = 0; k < COLUMNS_AT_ONCE; k++) to[k] =
+                from[k][row];
         }
     }
 }
@@ -418,15 +431,15 @@ static void descend(const Booster *booster, size_t first, size_t level, RowBytes
         places[i] += places[i] + (go_right[i] & 1);
 }
 
-static void update_scores(const Booster *booster)
+static void update_scores(size_t block, size_t thread UNUSED, void *data)
 {
-    for (size_t first = 0; first < booster->rows; first += BLOCK_ROWS) {
-        uint8_t places[BLOCK_ROWS] = {0};
-        for (size_t level = 0; level < booster->config.depth; level++)
-            descend(booster, first, level, (RowBytes *)places);
-        for (size_t i = 0; i < MIN(BLOCK_ROWS, booster->rows - first); i++)
-            booster->scores[first + i] += booster->leaves[places[i]];
-    }
+    const Booster *booster = data;
+    const size_t first = block * BLOCK_ROWS;
+    uint8_t places[BLOCK_ROWS] = {0};
+    for (size_t level = 0; level < booster->config.depth; level++)
+        descend(booster, first, level, (RowBytes *)places);
+    for (size_t i = 0; i < MIN(BLOCK_ROWS, booster->rows - first); i++)
+        booster->scores[first + i] += booster->leaves[places[i]];
 }
 
 static void add_tree(Booster *booster, BoostedTrees *model)
@@ -440,11 +453,11 @@ static void add_tree(Booster *booster, BoostedTrees *model)
         booster->split_bins[node] = BINS;
     }
     random_shuffle(&booster->random, booster->columns, booster->lists->columns);
-    size_t count = draw_rows(booster);
-    gather_bins(booster, count);
+    size_t count = booster->drawn_count = draw_rows(booster);
+    thread_pool_run(booster->pool, ceil_div(count, BLOCK_ROWS), gather_block, booster);
     fill_histogram(booster, booster->drawn, count, histogram_at(booster, 0));
     grow(booster, 1, 0, booster->drawn, count, histogram_at(booster, 0));
-    update_scores(booster);
+    thread_pool_run(booster->pool, booster->padded_rows / BLOCK_ROWS, update_scores, booster);
 }
 
 BoostedTrees *boosted_trees_fit(const RankingLists *lists, BoostingConfig config, Job *job,
@@ -459,27 +472,31 @@ BoostedTrees *boosted_trees_fit(const RankingLists *lists, BoostingConfig config
         return g_steal_pointer(&model);
     }
     size_t column_count = (size_t)ceil(config.column_share * (double)lists->columns);
-    size_t padded_rows = round_up(rows, BLOCK_ROWS);
-    size_t padded_columns = round_up(column_count, COLUMNS_AT_ONCE);
-    g_auto(Booster) booster = {.lists = lists,
-                               .config = config,
-                               .rows = rows,
-                               .padded_rows = padded_rows,
-                               .random = {config.seed},
-                               .bins = g_new0(uint8_t, padded_rows * lists->columns),
-                               .thresholds = g_new(float, lists->columns *BINS),
-                               .scores = g_memdup2(lists->offsets->data, rows * sizeof(double)),
-                               .probabilities = g_new(float, rows),
-                               .columns = g_new(uint32_t, lists->columns),
-                               .column_count = column_count,
-                               .padded_columns = padded_columns,
-                               .drawn = g_new(DrawnRow, rows),
-                               .drawn_bins = g_new(uint8_t, rows * padded_columns),
-                               .histograms =
-                                   g_new(Derivatives, (config.depth + 1) * padded_columns * BINS)};
-    for (uint32_t column = 0; column < lists->columns; column++)
+    size_t padded_rows = ceil_div(rows, BLOCK_ROWS) * BLOCK_ROWS;
+    size_t padded_columns = ceil_div(column_count, COLUMNS_AT_ONCE) * COLUMNS_AT_ONCE;
+    g_auto(Booster) booster = {
+        .lists = lists,
+        .config = config,
+        .rows = rows,
+        .padded_rows = padded_rows,
+        .job = job,
+        .pool = thread_pool_new(CLAMP(config.threads, 1, padded_rows / BLOCK_ROWS)),
+        .random = {config.seed},
+        .bins = g_new0(uint8_t, padded_rows * lists->columns),
+        .thresholds = g_new(float, lists->columns *BINS),
+        .scores = g_memdup2(lists->offsets->data, rows * sizeof(double)),
+        .probabilities = g_new(float, rows),
+        .columns = g_new(uint32_t, lists->columns),
+        .column_count = column_count,
+        .padded_columns = padded_columns,
+        .drawn = g_new(DrawnRow, rows),
+        .drawn_bins = g_new(uint8_t, rows * padded_columns),
+        .histograms = g_new(Derivatives, (config.depth + 1) * padded_columns * BINS)};
+    for (uint32_t column = 0; column < lists->columns; column++) {
         booster.columns[column] = column;
-    bin_features(&booster, job);
+        choose_thresholds(&booster, column);
+    }
+    thread_pool_run(booster.pool, padded_rows / BLOCK_ROWS, bin_block, &booster);
     for (; model->trees < config.trees && !job_cancelled(job); job_advance(job, 1))
         add_tree(&booster, model);
     return job_check(job, error) ? g_steal_pointer(&model) : NULL;

@@ -4,8 +4,8 @@
  * so with little or no data the offsets decide.
  *
  * Trees take Newton steps and grow level by level from histograms, as XGBoost's do. Each sees a
- * random share of the columns, and rows drawn in proportion to their gradients. Fitting takes one
- * thread, and time linear in the rows. The caller frees the lists and the fitted trees. */
+ * random share of the columns, and rows drawn in proportion to their gradients. Fitting takes
+ * time linear in the rows. The caller frees the lists and the fitted trees. */
 #pragma once
 
 #include "ml/dense.h"
@@ -32,6 +32,7 @@ typedef struct {
     double min_hessian;  /* of a leaf, above 0; a list's rows have at most 1 between them */
     double column_share; /* that each tree may split on */
     uint64_t seed;
+    size_t threads; /* which change no result; 0 means one */
 } BoostingConfig;
 
 typedef struct BoostedTrees BoostedTrees;

@@ -73,7 +73,8 @@ static void run_boosting(const Problem *problem)
                              .learning_rate = 0.1,
                              .l2 = 20,
                              .min_hessian = 2,
-                             .column_share = 0.25};
+                             .column_share = 0.25,
+                             .threads = job_threads(problem->job)};
     double started = clock_seconds();
     g_autoptr(BoostedTrees) model = boosted_trees_fit(lists, config, problem->job, NULL);
     printf("%f\n", clock_seconds() - started);

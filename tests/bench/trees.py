@@ -172,6 +172,7 @@ def boosting(bench: Bench) -> None:
         "min_sum_hessian_in_leaf": 2,
         "feature_fraction": 0.25,
         "max_bin": 64,
+        "force_col_wise": True,  # faster here than its own choice
     }
     for sampling, name in (("bagging", "all rows"), ("goss", "GOSS")):
         contest.title = f"boosting on the commands (LightGBM with {name})"

@@ -128,9 +128,11 @@ TEST(a_score_depends_only_on_the_seed_and_its_own_row)
 {
     enum { MANY = 19 };
     Random random = {3};
-    g_autoptr(RankingLists) lists = draw_lists(&random, 200);
+    g_autoptr(RankingLists) lists = draw_lists(&random, 700);
     g_autoptr(BoostedTrees) model = fit(lists, usual);
-    g_autoptr(BoostedTrees) again = fit(lists, usual);
+    BoostingConfig threaded = usual;
+    threaded.threads = 3;
+    g_autoptr(BoostedTrees) again = fit(lists, threaded);
     g_auto(DenseMatrix) rows = dense_new(MANY, COLUMNS);
     draw_list(&random, rows);
     double together[MANY] = {0};

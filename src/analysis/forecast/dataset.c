@@ -19,8 +19,9 @@ typedef struct {
     const Study *study;
     NextElementConfig config;
     NextElementDataset *dataset;
-    GArray *targets;  /* of Target, in order of id */
-    GPtrArray *known; /* of ElementTrace, in order of id */
+    GArray *targets;     /* of Target, in order of id */
+    GPtrArray *known;    /* of ElementTrace, in order of id */
+    size_t fold_threads; /* that each fold may use */
 } DatasetBuilder;
 
 static void add_target(const DatasetBuilder *builder, const ElementTrace *trace)
@@ -196,7 +197,7 @@ static void forecast_fold(size_t fold, void *data)
     }
     g_autoptr(Ranker) ranker =
         ranker_new(builder->dataset->log, builder->known, builder->study->job);
-    if (!ranker_fit(ranker, held_out, builder->config.seed, NULL))
+    if (!ranker_fit(ranker, held_out, builder->config.seed, builder->fold_threads, NULL))
         return;
     for (size_t i = 0; i < builder->targets->len; i++) {
         const Target *target = &g_array_index(builder->targets, Target, i);
@@ -235,7 +236,7 @@ NextElementDataset *next_elements_read(const Study *study, NextElementConfig con
     g_array_set_clear_func(dataset->examples, example_clear);
     g_autoptr(GArray) targets = g_array_new(false, false, sizeof(Target));
     g_autoptr(GPtrArray) known = g_ptr_array_new();
-    DatasetBuilder builder = {study, config, dataset, targets, known};
+    DatasetBuilder builder = {study, config, dataset, targets, known, 1};
     g_autofree const ElementTrace **traces =
         g_new0(const ElementTrace *, study->selection->count + 1);
     job_begin_stage(study->job, study->selection->count + config.known->count, "reading traces");
@@ -252,6 +253,7 @@ NextElementDataset *next_elements_read(const Study *study, NextElementConfig con
     job_begin_stage(study->job,
                     folds * ranker_fit_work() + dataset->examples->len / POINTS_PER_WORK,
                     "learning to rank");
+    builder.fold_threads = MAX(job_threads(study->job) / MAX(folds, 1), 1);
     return job_parallel(study->job, folds, forecast_fold, &builder, error)
                ? g_steal_pointer(&dataset)
                : NULL;

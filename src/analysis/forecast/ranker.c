@@ -254,7 +254,7 @@ uint64_t ranker_fit_work(void)
     return PASSES_WORK + 2 * TREES;
 }
 
-bool ranker_fit(Ranker *ranker, const bool *held_out, uint64_t seed, GError **error)
+bool ranker_fit(Ranker *ranker, const bool *held_out, uint64_t seed, size_t threads, GError **error)
 {
     g_autoptr(RankingLists) without_page = ranking_lists_new(candidate_feature_count());
     g_autoptr(RankingLists) with_page = ranking_lists_new(candidate_feature_count());
@@ -262,6 +262,7 @@ bool ranker_fit(Ranker *ranker, const bool *held_out, uint64_t seed, GError **er
     add_passes(ranker, held_out, seed, lists);
     BoostingConfig config = boosting;
     config.seed = seed;
+    config.threads = threads;
     for (size_t i = 0; i < G_N_ELEMENTS(lists); i++) {
         ranker->models[i] = boosted_trees_fit(lists[i], config, ranker->job, error);
         if (!ranker->models[i])

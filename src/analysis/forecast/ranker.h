@@ -38,7 +38,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Ranker, ranker_free)
 uint64_t ranker_fit_work(void);
 /* Learns from the known traces whose flag in `held_out` is not set. Those that are held out then
  * join the counts, but have not shaped the trees. Fails only if the job is cancelled. */
-bool ranker_fit(Ranker *ranker, const bool *held_out, uint64_t seed, GError **error);
+bool ranker_fit(Ranker *ranker, const bool *held_out, uint64_t seed, size_t threads,
+                GError **error);
 
 /* Takes known trace number `index` out of the counts, or puts it back. A trace must be out while
  * its own points are ranked. */
