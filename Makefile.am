@@ -140,6 +140,7 @@ gpu_kernels = \
 	src/tensor/cuda/kernel_norms.h \
 	src/tensor/cuda/kernel_attention_tiles.h \
 	src/tensor/cuda/kernel_gemm.h \
+	src/tensor/cuda/kernel_mma.h \
 	src/tensor/cuda/kernel_rows.h \
 	src/tensor/cuda/kernels.cu src/tensor/cuda/kernels.h
 module_cflags = $(AM_CFLAGS) $(CUDA_CPPFLAGS) -fPIC -fvisibility=hidden
@@ -153,6 +154,8 @@ libgpu_a_SOURCES = \
 	src/tensor/cuda/cuda_device.c src/tensor/cuda/cuda_device.h \
 	src/tensor/cuda/memory.c \
 	src/tensor/cuda/gemm.c \
+	src/tensor/cuda/launch.c src/tensor/cuda/launch.h \
+	src/tensor/cuda/packed.c \
 	src/tensor/cuda/rows.c
 libgpu_a_CFLAGS = $(module_cflags)
 module_ldflags = -shared -Wl,--undefined=actlex_cuda

@@ -248,7 +248,7 @@ typedef struct {
     void (*packed_linear_backward)(Device *device, PackedWeights weight, Tensor d_out, Tensor d_in,
                                    bool add);
     void (*lora)(Device *device, const Lora *op);
-    /* Overwrites `op->hidden`. `d_in` is added to, and may be absent. */
+    /* May overwrite `op->hidden`. `d_in` is added to, and may be absent. */
     void (*lora_backward)(Device *device, const Lora *op, Tensor d_out, Tensor d_in);
     void (*layer_norm)(Device *device, const ResidualLayerNorm *op);
     /* `d_out` becomes the gradient of `op->in`. */

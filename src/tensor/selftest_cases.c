@@ -23,7 +23,6 @@ enum {
 /* Tolerances, by the type in which a back end multiplies. */
 #define F32_ERROR 3e-5F
 #define INT16_ERROR 3e-4F /* the CPU's packed weights */
-#define TF32_ERROR 4e-3F
 #define BF16_ERROR 1e-2F
 #define INT8_ERROR 3e-2F
 
@@ -174,6 +173,7 @@ static void lora(SelftestFixture *fixture, const SelftestCase *c)
         return;
     fixture->ops->lora(fixture->device, &op);
     fixture->ops->lora_backward(fixture->device, &op, d_out, d_in);
+    fixture->ops->clear(fixture->device, op.hidden); /* back ends leave different values there */
 }
 
 static void layer_norm(SelftestFixture *fixture, const SelftestCase *c)
@@ -379,7 +379,7 @@ static const SelftestCase cases[] = {
     CASE(linear, 83, 21, 67, RELU | DROPOUT | ADD, F32_ERROR),
     CASE(packed_linear, 9, 35, 19, BIAS | GELU, INT16_ERROR),
     CASE(packed_linear, 9, 35, 19, BFLOAT16 | ADD, BF16_ERROR),
-    CASE(lora, 13, 29, 17, 0, TF32_ERROR),
+    CASE(lora, 13, 29, 17, 0, F32_ERROR),
     CASE(layer_norm, 37, 45, 0, DROPOUT, F32_ERROR),
     CASE(rms_norm, 3, 139, 0, 0, F32_ERROR),
     CASE(gelu, 5, 67, 0, 0, F32_ERROR),
@@ -396,11 +396,14 @@ static const SelftestCase cases[] = {
     CASE(gather, 0, 3, 2, 0, F32_ERROR),
     CASE(gather, 1, 1, 1, 0, F32_ERROR),
     CASE(gather, 301, 64, 3, 0, F32_ERROR),
+    CASE(gather, 2501, 5, 2, 0, F32_ERROR),
     CASE(gather, 7, 301, 33, ADD, F32_ERROR),
     CASE(linear, 0, 5, 3, 0, F32_ERROR),
     CASE(linear, 1, 1, 1, 0, F32_ERROR),
     CASE(linear, 64, 64, 64, RELU, F32_ERROR),
     CASE(linear, 1001, 1, 3, NO_INPUT_GRADIENT, F32_ERROR),
+    CASE(linear, 4500, 32, 5, RELU, F32_ERROR),
+    CASE(linear, 3, 700, 300, RELU | DROPOUT, F32_ERROR),
     CASE(linear, 5, 131, 1, ADD, F32_ERROR),
     CASE(linear, 257, 129, 193, RELU | DROPOUT, F32_ERROR),
     CASE(packed_linear, 0, 5, 3, BFLOAT16, BF16_ERROR),
@@ -414,6 +417,10 @@ static const SelftestCase cases[] = {
     CASE(lora, 0, 5, 3, 0, TF32_ERROR),
     CASE(lora, 1, 1, 1, 0, TF32_ERROR),
     CASE(lora, 129, 120, 64, NO_INPUT_GRADIENT, TF32_ERROR),
+    CASE(lora, 0, 5, 3, 0, F32_ERROR),
+    CASE(lora, 1, 1, 1, 0, F32_ERROR),
+    CASE(lora, 333, 300, 270, 0, F32_ERROR),
+    CASE(lora, 129, 120, 64, NO_INPUT_GRADIENT, F32_ERROR),
     CASE(layer_norm, 0, 5, 0, 0, F32_ERROR),
     CASE(layer_norm, 1, 1, 0, 0, F32_ERROR),
     CASE(layer_norm, 161, 64, 0, 0, F32_ERROR),

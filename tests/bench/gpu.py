@@ -10,63 +10,73 @@ from harness import Bench, timed, write_as_text
 from meaning import MODEL, many_sessions, traces, web
 
 CLASSIFIER = "--model transformer --layers 2 --width 64 --encoding bpe-300 --window 100".split()
+PEER_BATCH = 256  # texts; sentence-transformers' default of 32 leaves a GPU idle
 
 
-def training(bench: Bench, device: str) -> None:
+def training(bench: Bench) -> None:
+    """Ours counts each fold's start and its BPE. PyTorch trains one model, and is warm."""
     from torch_classifier import windows_per_second
 
-    def recognise(where: str) -> dict:
+    def recognise(*options: str) -> dict:
         fresh = Path(shutil.copy(bench.small, bench.folder / "gpu.db"))
-        return bench.run(fresh, "recognise", *CLASSIFIER, "--device", where)[0]
+        return bench.run(fresh, "recognise", *CLASSIFIER, *options)[0]
 
-    ours, cpu = recognise(device), recognise("cpu")
+    together, alone = recognise("--device", "cuda"), recognise("--device", "cuda", "--threads", "1")
+    cpu = recognise("--device", "cpu")
     bench.judge(
-        abs(ours["f1"] - cpu["f1"]) <= cpu["f1_sd"],
-        f"F1: {ours['f1']:.3f} on {device}, {cpu['f1']:.3f} ± {cpu['f1_sd']:.3f} on the CPU",
+        abs(together["f1"] - cpu["f1"]) <= cpu["f1_sd"] and alone["f1"] == together["f1"],
+        f"F1: {together['f1']:.3f} on the GPU, {alone['f1']:.3f} with one fold at a time, "
+        f"{cpu['f1']:.3f} ± {cpu['f1_sd']:.3f} on the CPU ({cpu['windows_per_s']:,} windows/s)",
     )
     text = bench.folder / "atoms.txt"
     write_as_text(bench.small, text)
-    speed, peer = ours["windows_per_s"], windows_per_second(text, 1, 2, device)
+    peer = windows_per_second(text, 1, 2, "cuda")
+    speed, single = together["windows_per_s"], alone["windows_per_s"]
     bench.judge(
-        speed >= 5 * peer,
-        f"training on {device}: actlex {speed:,} windows/s, eager PyTorch {peer:.0f}, "
-        f"{speed / peer:.1f}x (target 5x)",
+        speed >= 20 * peer,
+        f"training: eager PyTorch {peer:,.0f} windows/s; actlex {speed:,}, {speed / peer:.1f}x "
+        f"(target 20x); with one fold at a time {single:,}, {single / peer:.1f}x",
     )
 
 
-def embedding(bench: Bench, device: str, workspace: Path) -> None:
+def embedding(bench: Bench) -> None:
     """Ours is a whole `find`, with starting the GPU and storing; the peer's model is loaded."""
     from sentence_transformers import SentenceTransformer
 
-    bench.run(workspace, "find", "hotel", "--device", device)
+    workspace = many_sessions(bench)
+    bench.run(workspace, "summarise", "--with", "rules")
+    copy = bench.folder / "embedded.db"
 
     def ours() -> float:
-        with closing(sqlite3.connect(workspace)) as db, db:
-            db.execute("DELETE FROM embeddings")
-        return timed(lambda: bench.run(workspace, "find", "hotel", "--device", device))
+        shutil.copy(workspace, copy)
+        return timed(lambda: bench.run(copy, "find", "hotel", "--device", "cuda"))
 
-    with closing(sqlite3.connect(workspace)) as db:
+    own = statistics.median(ours() for _ in range(3))
+    with closing(sqlite3.connect(copy)) as db:
         texts = [text for (text,) in db.execute("SELECT text FROM embeddings")]
-    model = SentenceTransformer(MODEL, device=device)
-    rounds = [(ours(), timed(lambda: model.encode(texts))) for _ in range(3)]
-    own, peer = map(statistics.median, zip(*rounds))
+    model = SentenceTransformer(MODEL, device="cuda").half()
+    model.encode(texts[: 8 * PEER_BATCH], batch_size=PEER_BATCH)
+    peer = timed(lambda: model.encode(texts, batch_size=PEER_BATCH))
     bench.judge(
-        peer >= own,
-        f"embedding {len(texts):,} texts on {device}: actlex {own:.2f} s, sentence-transformers "
-        f"{peer:.2f} s, {peer / own:.2f}x (target 1x)",
+        peer >= 2 * own,
+        f"embedding {len(texts):,} texts: actlex {own:.2f} s, sentence-transformers in fp16 "
+        f"{peer:.2f} s, {peer / own:.2f}x (target 2x)",
     )
 
 
-def tuning(bench: Bench, device: str, count: int) -> None:
+def tuning(bench: Bench) -> None:
     from peft_reference import Reference
 
     options = [str(bench.folder / "gpu-adapter"), "--epochs", "1", "--hold-out", "0"]
-    options += ["--device", device, "--where", f"id <= {count}"]
-    ours = bench.run(web(bench, "gpu-tuning", ("train",)), "tune", *options)[0]["tokens_per_s"]
-    peer = Reference(device=device).tune(traces(bench, "train")[:count], 1)
+    workspace, train = web(bench, "gpu-tuning", ("train",)), traces(bench, "train")
+    ours = bench.run(workspace, "tune", *options, "--device", "cuda")[0]["tokens_per_s"]
+    reference = Reference(device="cuda")
+    reference.tune(train[:32], 1)  # to warm it
+    peer = reference.tune(train, 1)
     bench.judge(
-        ours >= peer,
-        f"tuning on {device}: actlex {ours:.0f} tokens/s, PEFT {peer:.0f}, {ours / peer:.2f}x (target 1x)",
+        ours >= 2 * peer,
+        f"tuning: actlex {ours:,.0f} tokens/s, PEFT in bfloat16 {peer:,.0f}, "
+        f"{ours / peer:.2f}x (target 2x)",
     )
 
 
@@ -77,6 +87,6 @@ def gpu(bench: Bench) -> None:
         print("gpu: skipped, for want of a GPU")
         return
     print(torch.cuda.get_device_name())
-    training(bench, "cuda")
-    embedding(bench, "cuda", many_sessions(bench))
-    tuning(bench, "cuda", len(traces(bench, "train")))
+    training(bench)
+    embedding(bench)
+    tuning(bench)

@@ -1,5 +1,4 @@
-/* cublasGemmEx(), emulated on the host. It is column-major, rounds its inputs as the tensor cores
- * do, and refuses what cuBLAS refuses. */
+/* cublasGemmEx(), emulated on the host. It is column-major, and refuses what cuBLAS refuses. */
 #include "tests/cuda/runtime.h"
 
 #include "tensor/cuda/cublas.h"
@@ -36,7 +35,7 @@ const char *cublasGetStatusString(cublasStatus_t status)
 typedef struct {
     const void *data;
     size_t rows, columns, stride;
-    bool transposed, bfloat16, tf32;
+    bool transposed, bfloat16;
 } Operand;
 
 static bool is_valid(Operand operand)
@@ -48,7 +47,6 @@ static bool is_valid(Operand operand)
                      ((count - 1) * operand.stride + length) * (operand.bfloat16 ? 2 : 4));
 }
 
-/* TF32 is truncated rather than rounded, which is the worse of the two. */
 static float element(Operand operand, size_t row, size_t column)
 {
     size_t at = operand.transposed ? row * operand.stride + column : column * operand.stride + row;
@@ -59,7 +57,6 @@ static float element(Operand operand, size_t row, size_t column)
         bits = (uint32_t)half << 16;
     } else {
         memcpy(&bits, (const char *)operand.data + at * sizeof bits, sizeof bits);
-        bits &= operand.tf32 ? ~0x1fffU : ~0U;
     }
     float value = 0;
     memcpy(&value, &bits, sizeof value);
@@ -95,18 +92,15 @@ cublasStatus_t cublasGemmEx(cublasHandle_t handle, cublasOperation_t transa,
                             cublasGemmAlgo_t algo UNUSED)
 {
     bool bfloat16 = Atype == CUDA_R_16BF;
-    bool tf32 = !bfloat16 && computeType == CUBLAS_COMPUTE_32F_FAST_TF32;
-    Product product = {
-        {A, (size_t)m, (size_t)k, (size_t)lda, transa == CUBLAS_OP_T, bfloat16, tf32},
-        {B, (size_t)k, (size_t)n, (size_t)ldb, transb == CUBLAS_OP_T, bfloat16, tf32},
-        C,
-        (size_t)ldc,
-        *(const float *)alpha,
-        *(const float *)beta};
+    Product product = {{A, (size_t)m, (size_t)k, (size_t)lda, transa == CUBLAS_OP_T, bfloat16},
+                       {B, (size_t)k, (size_t)n, (size_t)ldb, transb == CUBLAS_OP_T, bfloat16},
+                       C,
+                       (size_t)ldc,
+                       *(const float *)alpha,
+                       *(const float *)beta};
     if (Btype != Atype || Ctype != CUDA_R_32F || (!bfloat16 && Atype != CUDA_R_32F) ||
-        (!tf32 && computeType != CUBLAS_COMPUTE_32F) || !is_valid(product.a) ||
-        !is_valid(product.b) ||
-        !is_valid((Operand){C, (size_t)m, (size_t)n, (size_t)ldc, false, false, false}))
+        computeType != CUBLAS_COMPUTE_32F || !is_valid(product.a) || !is_valid(product.b) ||
+        !is_valid((Operand){C, (size_t)m, (size_t)n, (size_t)ldc, false, false}))
         return CUBLAS_STATUS_INVALID_VALUE;
     return stream_queue(handle->stream, multiply, &product, sizeof product) == cudaSuccess
                ? CUBLAS_STATUS_SUCCESS

@@ -6,7 +6,7 @@
 #include <glib.h>
 #include <stdio.h>
 
-enum { MAX_ARGUMENTS = 256, MAX_BLOCKS_DOWN = 65535 };
+enum { MAX_ARGUMENTS = 384, MAX_BLOCKS_DOWN = 65535 };
 
 typedef struct {
     void (*work)(const void *arguments);
@@ -206,24 +206,108 @@ typedef struct {
     const HostKernel *kernel;
     Triple grid;
     _Alignas(16) char arguments[MAX_ARGUMENTS - 32];
-} Launch;
+} HostLaunch;
 
 static void launch(const void *arguments)
 {
-    const Launch *own = arguments;
+    const HostLaunch *own = arguments;
     gpu.broken = ++gpu.launches > setting("EMULATED_LAUNCHES", SIZE_MAX);
     if (!gpu.broken && gpu.launches != setting("EMULATED_LOSS", 0))
         threads_run(own->kernel, own->grid, own->arguments);
 }
 
+/* False if a GPU would refuse the launch. */
+static bool prepare_launch(const struct cudaKernelNodeParams *given, HostLaunch *own)
+{
+    dim3 grid = given->gridDim;
+    dim3 block = given->blockDim;
+    *own = (HostLaunch){host_kernel(given->func), {grid.x, grid.y, grid.z}, {0}};
+    if (!own->kernel || own->kernel->size > sizeof own->arguments || given->sharedMemBytes > 0 ||
+        block.x != BLOCK || block.y * block.z != 1 || grid.x == 0 || grid.y == 0 || grid.z == 0 ||
+        grid.x > INT32_MAX || MAX(grid.y, grid.z) > MAX_BLOCKS_DOWN)
+        return false;
+    memcpy(own->arguments, given->kernelParams[0], own->kernel->size);
+    return true;
+}
+
 cudaError_t cudaLaunchKernel(const void *func, dim3 gridDim, dim3 blockDim, void **args,
                              size_t sharedMem, cudaStream_t stream)
 {
-    Launch own = {host_kernel(func), {gridDim.x, gridDim.y, gridDim.z}, {0}};
-    if (!own.kernel || own.kernel->size > sizeof own.arguments || sharedMem > 0 ||
-        blockDim.x != BLOCK || blockDim.y * blockDim.z != 1 || gridDim.x == 0 || gridDim.y == 0 ||
-        gridDim.z == 0 || gridDim.x > INT32_MAX || MAX(gridDim.y, gridDim.z) > MAX_BLOCKS_DOWN)
-        return cudaErrorInvalidValue;
-    memcpy(own.arguments, args[0], own.kernel->size);
-    return stream_queue(stream, launch, &own, sizeof own);
+    struct cudaKernelNodeParams given = {(void *)func,        gridDim, blockDim,
+                                         (unsigned)sharedMem, args,    NULL};
+    HostLaunch own;
+    return prepare_launch(&given, &own) ? stream_queue(stream, launch, &own, sizeof own)
+                                        : cudaErrorInvalidValue;
+}
+
+/* A graph must be a chain. Its executable form shares its nodes. */
+struct CUgraphNode_st {
+    HostLaunch launch;
+};
+
+struct CUgraph_st {
+    GPtrArray *nodes;
+};
+
+struct CUgraphExec_st {
+    GPtrArray *nodes;
+};
+
+cudaError_t cudaGraphCreate(cudaGraph_t *pGraph, unsigned int flags UNUSED)
+{
+    *pGraph = g_new(struct CUgraph_st, 1);
+    (*pGraph)->nodes = g_ptr_array_new_with_free_func(g_free);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t *pGraphNode, cudaGraph_t graph,
+                                   const cudaGraphNode_t *pDependencies, size_t numDependencies,
+                                   const struct cudaKernelNodeParams *pNodeParams)
+{
+    size_t before = graph->nodes->len;
+    bool follows_last = numDependencies == MIN(before, 1) &&
+                        (before == 0 || *pDependencies == graph->nodes->pdata[before - 1]);
+    *pGraphNode = g_new(struct CUgraphNode_st, 1);
+    g_ptr_array_add(graph->nodes, *pGraphNode);
+    return follows_last && prepare_launch(pNodeParams, &(*pGraphNode)->launch)
+               ? cudaSuccess
+               : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t *pGraphExec, cudaGraph_t graph,
+                                          unsigned long long flags UNUSED)
+{
+    *pGraphExec = g_new(struct CUgraphExec_st, 1);
+    (*pGraphExec)->nodes = g_ptr_array_ref(graph->nodes);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                             const struct cudaKernelNodeParams *pNodeParams)
+{
+    return g_ptr_array_find(hGraphExec->nodes, node, NULL) &&
+                   prepare_launch(pNodeParams, &node->launch)
+               ? cudaSuccess
+               : cudaErrorInvalidValue;
+}
+
+cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream)
+{
+    for (size_t i = 0; i < graphExec->nodes->len; i++)
+        stream_queue(stream, launch, graphExec->nodes->pdata[i], sizeof(HostLaunch));
+    return current_status();
+}
+
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec)
+{
+    g_ptr_array_unref(graphExec->nodes);
+    g_free(graphExec);
+    return cudaSuccess;
+}
+
+cudaError_t cudaGraphDestroy(cudaGraph_t graph)
+{
+    g_ptr_array_unref(graph->nodes);
+    g_free(graph);
+    return cudaSuccess;
 }

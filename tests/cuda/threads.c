@@ -18,7 +18,7 @@ typedef struct {
     Jump jump;
     Waiting waiting;
     int barrier_id;
-    uint32_t word;
+    LaneData data;
 } Thread;
 
 Triple thread_index, block_index, grid_size;
@@ -28,7 +28,7 @@ static struct {
     const void *arguments;
     Jump scheduler;
     Thread threads[BLOCK];
-    uint32_t exchanged[WARP];
+    LaneData exchanged[WARP];
     bool voted;
     size_t blocks; /* so far */
 } gpu;
@@ -47,31 +47,31 @@ static SWITCHES void save_and_jump(Jump from, Jump to)
 /* A caller that could see the function would count on its leaving some registers alone. */
 static void (*const volatile switch_thread)(Jump from, Jump to) = save_and_jump;
 
-static void wait_as(Waiting waiting, int barrier_id, uint32_t word)
+static void wait_as(Waiting waiting, int barrier_id, LaneData data)
 {
     Thread *thread = &gpu.threads[thread_index.x];
     thread->waiting = waiting;
     thread->barrier_id = barrier_id;
-    thread->word = word;
+    thread->data = data;
     switch_thread(thread->jump, gpu.scheduler);
 }
 
 bool block_barrier(bool vote, int barrier_id)
 {
-    wait_as(AT_BARRIER, barrier_id, vote);
+    wait_as(AT_BARRIER, barrier_id, (LaneData){vote});
     return gpu.voted;
 }
 
-const uint32_t *warp_exchange(uint32_t word)
+const LaneData *warp_exchange(LaneData data)
 {
-    wait_as(AT_EXCHANGE, 0, word);
+    wait_as(AT_EXCHANGE, 0, data);
     return gpu.exchanged;
 }
 
 static void thread_main(void)
 {
     for (;;) {
-        wait_as(ENDED, 0, 0);
+        wait_as(ENDED, 0, (LaneData){0});
         gpu.kernel->call(gpu.arguments);
     }
 }
@@ -115,7 +115,7 @@ static void run_warp(unsigned first)
         }
         assert_converged(lanes, WARP);
         for (size_t i = 0; i < WARP; i++)
-            gpu.exchanged[i] = lanes[i].word;
+            gpu.exchanged[i] = lanes[i].data;
     } while (lanes->waiting == AT_EXCHANGE);
 }
 
@@ -127,7 +127,7 @@ static void run_block(void)
         assert_converged(gpu.threads, BLOCK);
         gpu.voted = false;
         for (size_t i = 0; i < BLOCK; i++)
-            gpu.voted |= gpu.threads[i].word != 0;
+            gpu.voted |= gpu.threads[i].data.word != 0;
     } while (gpu.threads->waiting == AT_BARRIER);
     gpu.blocks++;
 }

@@ -17,9 +17,16 @@ extern Triple thread_index, block_index, grid_size;
 /* __syncthreads_or(): returns whether any thread of the block voted true. `barrier_id` tells one
  * barrier in the source from another. */
 bool block_barrier(bool vote, int barrier_id);
-/* For shuffles and ballots: each lane gives a word, and gets all the warp's. They are valid until
- * the warp's next exchange. */
-const uint32_t *warp_exchange(uint32_t word);
+
+/* What one lane hands to the others of its warp. */
+typedef union {
+    uint32_t word;
+    float floats[6];
+} LaneData;
+
+/* For shuffles, ballots and tensor cores: each lane gives its data, and gets all the warp's. They
+ * are valid until the warp's next exchange. */
+const LaneData *warp_exchange(LaneData data);
 
 typedef struct {
     void (*address)(void);

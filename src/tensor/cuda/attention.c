@@ -4,13 +4,13 @@
 enum { MAX_BLOCKS_PER_HEAD = 1024 };
 
 /* For `rows` query heads or keys over all sequences. The sequences' lengths are known only on the
- * GPU, so each gets enough blocks for one and a half times the mean. The blocks of a longer
+ * GPU, so each gets enough blocks for three times the mean. The blocks of a longer
  * sequence loop. */
 static LaunchGrid grid_for(const Attention *op, size_t rows)
 {
     size_t sequences = op->sequences.rows;
-    size_t blocks = sequences ? ceil_div(3 * rows, 2 * sequences * WARP) : 0;
-    return (LaunchGrid){sequences * op->kv_heads, MIN(blocks, MAX_BLOCKS_PER_HEAD), 1};
+    size_t blocks = sequences ? ceil_div(3 * rows, sequences * ATTENTION_BLOCK_ROWS) : 0;
+    return (LaunchGrid){sequences * op->kv_heads, MIN(blocks, MAX_BLOCKS_PER_HEAD)};
 }
 
 static AttentionArgs arguments_for(const Attention *op)

@@ -23,20 +23,27 @@ bool cuda_check(CudaDevice *gpu, const char *activity, cudaError_t status)
                                  : cuda_fail(gpu, activity, cudaGetErrorString(status));
 }
 
-void cuda_launch(CudaDevice *gpu, const char *name, void (*kernel)(void), LaunchGrid grid,
-                 void *arguments)
+bool cuda_flush(CudaDevice *gpu)
 {
-    if (cuda_ok(gpu) && grid.x * grid.y * grid.z > 0)
-        cuda_check(gpu, name,
-                   cudaLaunchKernel((const void *)kernel,
-                                    (dim3){(unsigned)grid.x, (unsigned)grid.y, (unsigned)grid.z},
-                                    (dim3){BLOCK, 1, 1}, &arguments, 0, gpu->stream));
+    return cuda_ok(gpu) &&
+           cuda_check(gpu, "launching", launch_queue_flush(&gpu->queue, gpu->stream));
 }
 
-static const char *sync_error(Device *device)
+void cuda_end_step(CudaDevice *gpu)
 {
-    CudaDevice *gpu = cuda_of(device);
-    return cuda_check(gpu, "waiting", cudaStreamSynchronize(gpu->stream)) ? NULL : gpu->error.text;
+    if (cuda_ok(gpu))
+        cuda_check(gpu, "launching", launch_queue_flush_as_graph(&gpu->queue, gpu->stream));
+}
+
+void cuda_launch(CudaDevice *gpu, void (*kernel)(void), LaunchGrid grid, const void *arguments,
+                 size_t size)
+{
+    if (grid.x * grid.y == 0 || (gpu->queue.count == MAX_QUEUED_LAUNCHES && !cuda_flush(gpu)))
+        return;
+    Launch *launch = &gpu->queue.launches[gpu->queue.count++];
+    launch->kernel = kernel;
+    launch->grid = (dim3){(unsigned)grid.x, (unsigned)grid.y, 1};
+    memcpy(&launch->arguments, arguments, size);
 }
 
 static FixedMessage describe(Device *device)
@@ -77,10 +84,11 @@ static Device *open_gpu(FixedMessage *reason)
     CudaDevice *gpu = abort_if_null(malloc(sizeof(CudaDevice)));
     *gpu = (CudaDevice){
         .device = {.ops = &gpu->ops, .micro_batch_rows = MICRO_BATCH_ROWS, .is_gpu = true},
-        .ops = {.sync_error = sync_error, .describe = describe, .close = close_gpu}};
+        .ops = {.describe = describe, .close = close_gpu}};
     cuda_add_memory_ops(&gpu->ops);
     cuda_add_row_ops(&gpu->ops);
     cuda_add_gemm_ops(&gpu->ops);
+    cuda_add_packed_ops(&gpu->ops);
     cuda_add_attention_ops(&gpu->ops);
     if (identify(gpu) && cuda_open_stream(gpu))
         return &gpu->device;

@@ -1,25 +1,33 @@
 /* What the CUDA back end's files share: a stream, its memory, and launching kernels. Operations are
- * queued on the stream and return at once. Errors are sticky: the first one is kept, and nothing
+ * queued and return at once. Errors are sticky: the first one is kept, and nothing
  * more is queued after it. */
 #pragma once
 
 #include "tensor/cuda/cublas.h"
-#include "tensor/cuda/kernels.h"
-
-#include <cuda_runtime_api.h>
+#include "tensor/cuda/launch.h"
 
 enum { RESERVE_BYTES = 768 << 20 }; /* memory that tensors leave free, for scratch and for cuBLAS */
 
+enum { BUSY_BLOCKS = 512 }; /* that keep a large GPU busy; split-K never makes more */
+
+/* Gemm.partials and Gemm.arrivals, for each product of a launch. */
+typedef struct {
+    float partials[MAX_GEMMS][BUSY_BLOCKS * TILE * TILE];
+    uint32_t arrivals[MAX_GEMMS][BUSY_BLOCKS];
+} SplitKMemory;
+
 typedef struct {
     Device device;
-    BackendOps ops; /* what `device.ops` points to */
-    cudaStream_t stream;
+    BackendOps ops;      /* what `device.ops` points to */
+    cudaStream_t stream; /* call cuda_flush() before using it */
+    LaunchQueue queue;
     Cublas cublas;
     cublasHandle_t blas; /* NULL until the first product that needs cuBLAS */
     char *staging;       /* pinned host memory, through which all copies pass */
     size_t staged;       /* how many bytes of `staging` the stream may still read */
     float *scratch;
     size_t scratch_size;
+    SplitKMemory *split_k;    /* on the GPU */
     FixedMessage name, error; /* `error` is empty until something fails */
 } CudaDevice;
 
@@ -64,22 +72,28 @@ float *cuda_scratch(CudaDevice *gpu, size_t elements);
 /* Within the GPU's memory. */
 void cuda_copy(CudaDevice *gpu, float *to, const float *from, size_t elements);
 
+/* Sends the queued kernels to the stream, and returns cuda_ok(). */
+bool cuda_flush(CudaDevice *gpu);
+/* Also sends them, as a training step that will come again (see launch.h). */
+void cuda_end_step(CudaDevice *gpu);
+
 /* The number of blocks in each dimension. */
 typedef struct {
-    size_t x, y, z;
+    size_t x, y;
 } LaunchGrid;
 
-#define BLOCKS(count) ((LaunchGrid){(count), 1, 1})
+#define BLOCKS(count) ((LaunchGrid){(count), 1})
+#define THREADS(count) BLOCKS(ceil_div((count), BLOCK))
 
-/* Does nothing for an empty grid. */
-void cuda_launch(CudaDevice *gpu, const char *name, void (*kernel)(void), LaunchGrid grid,
-                 void *arguments);
+/* Queues a kernel, with a copy of its arguments. Does nothing for an empty grid. */
+void cuda_launch(CudaDevice *gpu, void (*kernel)(void), LaunchGrid grid, const void *arguments,
+                 size_t size);
 
 /* Defines launch_NAME(gpu, grid, arguments) for each kernel. */
 #define DEFINE_LAUNCH(name, Arguments)                                                             \
     static inline void launch_##name(CudaDevice *gpu, LaunchGrid grid, Arguments arguments)        \
     {                                                                                              \
-        cuda_launch(gpu, #name, (void (*)(void))(name), grid, &arguments);                         \
+        cuda_launch(gpu, (void (*)(void))(name), grid, &arguments, sizeof arguments);              \
     }
 EACH_KERNEL(DEFINE_LAUNCH)
 
@@ -98,8 +112,9 @@ static inline void cuda_sum_partials(CudaDevice *gpu, const float *partials, siz
 void cuda_add_memory_ops(BackendOps *ops);
 void cuda_add_row_ops(BackendOps *ops);
 void cuda_add_gemm_ops(BackendOps *ops);
+void cuda_add_packed_ops(BackendOps *ops);
 void cuda_add_attention_ops(BackendOps *ops);
 
-/* Creates the stream and its staging memory. False, with `gpu->error` set, if that fails. */
+/* Creates the stream and its own memory. False, with `gpu->error` set, if that fails. */
 bool cuda_open_stream(CudaDevice *gpu);
 void cuda_close_stream(CudaDevice *gpu);

@@ -1,21 +1,9 @@
 /* The CUDA kernels for attention. As in FlashAttention, they go through the keys a tile at a time
- * with an online softmax, and never store a sequence's scores.
- *
- * The unit of work is a QueryHead: one head of one query. These go through a group's heads for one
- * token and then for the next, so that a single new token fills several lanes. The backward pass is
- * two kernels, of which one owns queries and the other keys. Both recompute the weights. */
+ * with an online softmax, and never store a sequence's scores. The backward pass is two kernels, of
+ * which one owns query heads and the other keys. Both recompute the weights. */
 #pragma once
 
 #include "tensor/cuda/kernel_attention_tiles.h"
-
-/* The sequence and key-value head that a block works on. */
-typedef struct {
-    AttentionSequence rows;
-    uint32_t head;
-    uint32_t length;      /* the number of keys */
-    uint32_t query_heads; /* the number of queries, times the heads in the group */
-    DropoutMask mask;
-} BlockSequence;
 
 /* The dropout seed of the block's head. It must match the CPU's, which uses random_mix(). */
 INLINE uint32_t head_seed(uint32_t seed)
@@ -28,8 +16,8 @@ INLINE uint32_t head_seed(uint32_t seed)
 
 INLINE BlockSequence block_sequence(const AttentionArgs *op)
 {
-    BlockSequence sequence = {op->sequences[blockIdx.x / op->kv_heads], blockIdx.x % op->kv_heads,
-                              0, 0, op->mask};
+    BlockSequence sequence = {
+        op, op->sequences[blockIdx.x / op->kv_heads], blockIdx.x % op->kv_heads, 0, 0, op->mask};
     UNROLLED
     for (int segment = 0; segment < KV_SEGMENTS; segment++)
         sequence.length += sequence.rows.keys[segment].count;
@@ -38,85 +26,60 @@ INLINE BlockSequence block_sequence(const AttentionArgs *op)
     return sequence;
 }
 
-typedef struct {
-    uint32_t row, head;
-    uint32_t position; /* among the keys */
-} QueryHead;
-
-INLINE QueryHead query_head_at(const AttentionArgs *op, const BlockSequence *sequence,
-                               uint32_t index)
+/* The first of the rows that this warp owns, and how far on its next ones are. */
+INLINE uint32_t first_own_row(void)
 {
-    uint32_t token = index / op->group;
-    QueryHead query = {index < sequence->query_heads ? sequence->rows.queries.first + token
-                                                     : NO_ROW,
-                       sequence->head * op->group + index % op->group,
-                       sequence->length - sequence->rows.queries.count + token};
-    return query;
+    return blockIdx.y * ATTENTION_BLOCK_ROWS + WARP_INDEX * FRAGMENT_ROWS;
 }
 
-/* These two fill shared memory with where the WARP rows from `first` on lie. */
-INLINE void block_locate_queries(QueryHead query_heads[WARP], HeadLocation locations[WARP],
-                                 const AttentionArgs *op, const BlockSequence *sequence,
-                                 uint32_t first)
+INLINE uint32_t own_rows_step(void)
 {
-    __syncthreads();
-    if (WARP_INDEX == 0) {
-        query_heads[LANE] = query_head_at(op, sequence, first + LANE);
-        locations[LANE].row = query_heads[LANE].row;
-        locations[LANE].column = query_heads[LANE].head * op->head_dim;
-    }
-    __syncthreads();
+    return gridDim.y * ATTENTION_BLOCK_ROWS;
 }
 
-INLINE void block_locate_keys(HeadLocation locations[WARP], const AttentionArgs *op,
-                              const BlockSequence *sequence, uint32_t first)
+/* The keys that any of a warp's query heads sees, if those start at `first`. */
+INLINE RowRange keys_seen(const BlockSequence *sequence, uint32_t first)
 {
-    HeadLocation location = {NO_ROW, sequence->head * op->head_dim};
-    uint32_t before = 0;
-    UNROLLED
-    for (int segment = 0; segment < KV_SEGMENTS; segment++) {
-        if (first + LANE - before < sequence->rows.keys[segment].count)
-            location.row = sequence->rows.keys[segment].first + first + LANE - before;
-        before += sequence->rows.keys[segment].count;
-    }
-    __syncthreads();
-    if (WARP_INDEX == 0)
-        locations[LANE] = location;
-    __syncthreads();
-}
-
-/* The keys that any of the WARP query heads from `first` on sees. */
-INLINE RowRange keys_seen(const AttentionArgs *op, const BlockSequence *sequence, uint32_t first)
-{
+    uint32_t window = sequence->op->window;
     RowRange seen = {0, sequence->length};
-    if (op->window != NON_CAUSAL) {
-        seen.first = MAX(query_head_at(op, sequence, first).position + 1, op->window) - op->window;
-        seen.count =
-            query_head_at(op, sequence, MIN(first + WARP, sequence->query_heads) - 1).position + 1 -
-            seen.first;
+    if (window != NON_CAUSAL) {
+        seen.first = MAX(query_head_at(sequence, first).position + 1, window) - window;
+        seen.count = query_head_at(sequence, first + FRAGMENT_ROWS - 1).position + 1 - seen.first;
     }
     return seen;
 }
 
-/* The scaled and biased score, or MINUS_INFINITY if the query does not see the key. */
-INLINE float score_of(const AttentionArgs *op, const BlockSequence *sequence, QueryHead query,
-                      uint32_t key, float dot)
+/* The query heads that see any of a warp's keys, if those start at `first`. */
+INLINE RowRange queries_seeing(const BlockSequence *sequence, uint32_t first)
 {
-    int distance = (int)(query.position - key);
+    const AttentionArgs *op = sequence->op;
+    RowRange query_heads = {0, sequence->query_heads};
+    if (op->window != NON_CAUSAL) {
+        uint32_t before = sequence->length - sequence->rows.queries.count;
+        uint32_t end = MIN(first + FRAGMENT_ROWS - 1 + op->window, sequence->length);
+        query_heads.first = (MAX(first, before) - before) * op->group;
+        query_heads.count = (MAX(end, before) - before) * op->group - query_heads.first;
+    }
+    return query_heads;
+}
+
+/* The scaled and biased score, or MINUS_INFINITY if the query does not see the key. */
+INLINE float score_of(const BlockSequence *sequence, QueryHead query, uint32_t key, float dot)
+{
+    const AttentionArgs *op = sequence->op;
     int max_distance = (int)op->max_distance;
-    if (query.row == NO_ROW || key >= sequence->length ||
-        (op->window != NON_CAUSAL && query.position - key >= op->window))
-        return MINUS_INFINITY;
-    if (!op->relative_bias)
-        return dot * op->scale;
-    const float *middle =
-        op->relative_bias + (size_t)query.head * (2 * op->max_distance + 1) + max_distance;
-    return dot * op->scale + middle[MAX(MIN(distance, max_distance), -max_distance)];
+    int distance = MAX(MIN((int)(query.position - key), max_distance), -max_distance);
+    uint32_t bias_at =
+        query.head * (2 * op->max_distance + 1) + (uint32_t)(max_distance + distance);
+    float score = dot * op->scale + (op->relative_bias ? op->relative_bias[bias_at] : 0);
+    bool seen =
+        key < sequence->length && (op->window == NON_CAUSAL || query.position - key < op->window);
+    return seen ? score : MINUS_INFINITY;
 }
 
 INLINE float exp_below(float score, float top)
 {
-    return score <= MINUS_INFINITY ? 0 : expf(score - top);
+    return score <= MINUS_INFINITY ? 0 : __expf(score - top);
 }
 
 INLINE float dropout_of(const BlockSequence *sequence, QueryHead query, uint32_t key)
@@ -124,76 +87,89 @@ INLINE float dropout_of(const BlockSequence *sequence, QueryHead query, uint32_t
     return dropout_factor(sequence->mask, key * sequence->length + query.position);
 }
 
-INLINE HeadTile head_tile(const float *data, uint32_t stride, const HeadLocation *locations)
-{
-    HeadTile heads = {data, stride, locations};
-    return heads;
-}
-
-/* Where the block's current queries and keys lie; kept in shared memory. */
+/* One query head's softmax over the keys so far. */
 typedef struct {
-    QueryHead query_heads[WARP];
-    HeadLocation queries[WARP], keys[WARP];
-} SharedRows;
-
-/* A softmax over the keys so far: the largest score, and the sum of exp(score - top). */
-typedef struct {
-    float top, total;
+    QueryHead query;
+    float top;   /* the largest score */
+    float total; /* the sum of exp(score - top), over this lane's keys only */
 } OnlineSoftmax;
 
-/* Goes through the keys for the block's current queries. With `sums`, it also accumulates the
- * weighted values, for the columns from `left` on. */
-INLINE OnlineSoftmax block_scan_keys(const AttentionArgs *op, const BlockSequence *sequence,
-                                     SharedRows *shared, RowRange seen, Accumulator *sums,
-                                     uint32_t left)
+INLINE OnlineSoftmax softmax_start(const BlockSequence *sequence, uint32_t first, uint32_t r)
 {
-    OnlineSoftmax softmax = {MINUS_INFINITY, 0};
-    QueryHead query = shared->query_heads[LANE];
-    for (uint32_t first = seen.first; first < seen.first + seen.count; first += WARP) {
-        block_locate_keys(shared->keys, op, sequence, first);
-        float weights[OTHERS];
-        block_dots(head_tile(op->queries, op->query_stride, shared->queries),
-                   head_tile(op->keys, op->kv_stride, shared->keys), op->head_dim, weights);
-        float top = softmax.top;
-        UNROLLED
-        for (uint32_t i = 0; i < OTHERS; i++) {
-            weights[i] = score_of(op, sequence, query, first + other_row(i), weights[i]);
-            top = fmaxf(top, weights[i]);
-        }
-        top = block_lane_combine(top, true);
-        float rescale = expf(softmax.top - top);
-        softmax.top = top;
-        softmax.total *= rescale;
-        UNROLLED
-        for (uint32_t i = 0; i < OTHERS; i++) {
-            weights[i] = exp_below(weights[i], top);
-            softmax.total += weights[i];
-            weights[i] *= dropout_of(sequence, query, first + other_row(i));
-        }
-        if (sums)
-            block_add_weighted(sums, rescale, weights,
-                               head_tile(op->values, op->kv_stride, shared->keys), left,
-                               op->head_dim);
-    }
-    softmax.total = block_lane_sum(softmax.total);
+    OnlineSoftmax softmax = {query_head_at(sequence, first + fragment_row(r)), MINUS_INFINITY, 0};
     return softmax;
+}
+
+/* Takes in the keys from `first_key` on, and turns their `dots` into exp(score - top). Rescales
+ * `sums`, which are over earlier keys, to the new `top`. */
+INLINE void warp_softmax_step(const BlockSequence *sequence, OnlineSoftmax softmaxes[2],
+                              uint32_t first_key, Pairs *dots, Accumulator *sums)
+{
+    UNROLLED
+    for (uint32_t r = 0; r < 2; r++) {
+        OnlineSoftmax *softmax = &softmaxes[r];
+        float top = softmax->top;
+        UNROLLED
+        for (uint32_t n = 0; n < THREAD_PAIRS; n++) {
+            float *pair = pair_at(dots, r, n);
+            *pair = score_of(sequence, softmax->query, first_key + other_row(n), *pair);
+            top = fmaxf(top, *pair);
+        }
+        top = lanes_combine(top, ROW_LANES, true);
+        float rescale = __expf(softmax->top - top);
+        softmax->top = top;
+        softmax->total *= rescale;
+        scale_sums(sums, r, rescale);
+        UNROLLED
+        for (uint32_t n = 0; n < THREAD_PAIRS; n++) {
+            *pair_at(dots, r, n) = exp_below(*pair_at(dots, r, n), top);
+            softmax->total += *pair_at(dots, r, n);
+        }
+    }
+}
+
+/* Divides `sums` by the softmaxes' totals, which become those of all lanes. */
+INLINE void warp_softmax_end(OnlineSoftmax softmaxes[2], Accumulator *sums)
+{
+    UNROLLED
+    for (uint32_t r = 0; r < 2; r++) {
+        softmaxes[r].total = lanes_combine(softmaxes[r].total, ROW_LANES, false);
+        scale_sums(sums, r, 1 / softmaxes[r].total);
+    }
+}
+
+/* The output of the query heads from `first` on, in the columns from `left` on. */
+INLINE void warp_attend(const BlockSequence *sequence, uint32_t first, uint32_t left)
+{
+    const AttentionArgs *op = sequence->op;
+    HeadRows queries = {false, first, op->query_stride};
+    HeadRows outs = {false, first, op->out_stride};
+    OnlineSoftmax softmaxes[] = {softmax_start(sequence, first, 0),
+                                 softmax_start(sequence, first, 1)};
+    Accumulator sums = {left, {{{{0}}}}};
+    RowRange seen = keys_seen(sequence, first);
+    for (uint32_t key = seen.first; key < seen.first + seen.count; key += OTHER_ROWS) {
+        HeadRows keys = {true, key, op->kv_stride};
+        Pairs weights = warp_dots(sequence, op->queries, queries, op->keys, keys);
+        warp_softmax_step(sequence, softmaxes, key, &weights, &sums);
+        if (op->mask.threshold > 0) {
+            UNROLLED
+            for (uint32_t n = 0; n < 2 * THREAD_PAIRS; n++)
+                *pair_at(&weights, n % 2, n / 2) *=
+                    dropout_of(sequence, softmaxes[n % 2].query, key + other_row(n / 2));
+        }
+        warp_add_weighted(sequence, &sums, &weights, op->values, keys);
+    }
+    warp_softmax_end(softmaxes, &sums);
+    store_sums(sequence, &sums, op->out, outs);
 }
 
 KERNEL void attention_kernel(AttentionArgs op)
 {
-    __shared__ SharedRows shared;
     BlockSequence sequence = block_sequence(&op);
-    for (uint32_t first = blockIdx.y * WARP; first < sequence.query_heads;
-         first += gridDim.y * WARP) {
-        block_locate_queries(shared.query_heads, shared.queries, &op, &sequence, first);
-        for (uint32_t left = 0; left < op.head_dim; left += SPAN) {
-            Accumulator sums = {{{0}}};
-            OnlineSoftmax softmax = block_scan_keys(&op, &sequence, &shared,
-                                                    keys_seen(&op, &sequence, first), &sums, left);
-            store_sums(&sums, 1 / softmax.total, op.out, op.out_stride, shared.queries[LANE], left,
-                       op.head_dim);
-        }
-    }
+    for (uint32_t first = first_own_row(); first < sequence.query_heads; first += own_rows_step())
+        for (uint32_t left = 0; left < op.head_dim; left += SPAN)
+            warp_attend(&sequence, first, left);
 }
 
 /* What the first backward kernel leaves for the second, for each query head. */
@@ -208,107 +184,108 @@ INLINE SoftmaxStats *stats_of(const AttentionArgs *op, QueryHead query)
            query.head;
 }
 
-/* On entry `weight` is query · key and `gradient` is d_out · value. On return they are the
- * attention weight after dropout, and the gradient of query · key. */
-INLINE void pair_backward(const AttentionArgs *op, const BlockSequence *sequence, QueryHead query,
-                          SoftmaxStats stats, uint32_t key, float *weight, float *gradient)
+/* SoftmaxStats.mean, of one of the thread's two own rows. */
+INLINE float warp_mean_gradient(const BlockSequence *sequence, HeadRows outs, uint32_t r)
 {
-    float undropped = exp_below(score_of(op, sequence, query, key, *weight), stats.logsumexp);
-    *weight = undropped * dropout_of(sequence, query, key);
-    *gradient = (*weight * *gradient - undropped * stats.mean) * op->scale;
+    const AttentionArgs *op = sequence->op;
+    size_t head = head_offset(sequence, outs, fragment_row(r));
+    float sum = 0;
+    UNROLLED_BY_4
+    for (uint32_t c = LANE % ROW_LANES; c < op->head_dim; c += ROW_LANES)
+        sum += op->d_out[head + c] * op->out[head + c];
+    return lanes_combine(sum, ROW_LANES, false);
+}
+
+/* The gradient of query · key. `weight` is before dropout, and `dot` is d_out · value. */
+INLINE float pair_gradient(const AttentionArgs *op, float weight, float dropout, float dot,
+                           float mean)
+{
+    return weight * (dropout * dot - mean) * op->scale;
+}
+
+/* A query's gradient is linear in its weights, so the online softmax serves it as it serves the
+ * output, in one pass over the keys. */
+INLINE void warp_d_queries(const BlockSequence *sequence, uint32_t first, uint32_t left)
+{
+    const AttentionArgs *op = sequence->op;
+    HeadRows queries = {false, first, op->query_stride};
+    HeadRows outs = {false, first, op->out_stride};
+    OnlineSoftmax softmaxes[] = {softmax_start(sequence, first, 0),
+                                 softmax_start(sequence, first, 1)};
+    const float means[] = {warp_mean_gradient(sequence, outs, 0),
+                           warp_mean_gradient(sequence, outs, 1)};
+    Accumulator sums = {left, {{{{0}}}}};
+    RowRange seen = keys_seen(sequence, first);
+    for (uint32_t key = seen.first; key < seen.first + seen.count; key += OTHER_ROWS) {
+        HeadRows keys = {true, key, op->kv_stride};
+        Pairs weights = warp_dots(sequence, op->queries, queries, op->keys, keys);
+        Pairs gradients = warp_dots(sequence, op->d_out, outs, op->values, keys);
+        warp_softmax_step(sequence, softmaxes, key, &weights, &sums);
+        UNROLLED
+        for (uint32_t n = 0; n < 2 * THREAD_PAIRS; n++) {
+            float *gradient = pair_at(&gradients, n % 2, n / 2);
+            float dropout = dropout_of(sequence, softmaxes[n % 2].query, key + other_row(n / 2));
+            *gradient = pair_gradient(op, *pair_at(&weights, n % 2, n / 2), dropout, *gradient,
+                                      means[n % 2]);
+        }
+        warp_add_weighted(sequence, &sums, &gradients, op->keys, keys);
+    }
+    warp_softmax_end(softmaxes, &sums);
+    store_sums(sequence, &sums, op->d_queries, queries);
+    UNROLLED
+    for (uint32_t r = 0; r < 2; r++) {
+        SoftmaxStats stats = {softmaxes[r].top + logf(softmaxes[r].total), means[r]};
+        if (LANE % ROW_LANES == 0 && first + fragment_row(r) < sequence->query_heads)
+            *stats_of(op, softmaxes[r].query) = stats;
+    }
 }
 
 KERNEL void attention_d_queries_kernel(AttentionArgs op)
 {
-    __shared__ SharedRows shared;
     BlockSequence sequence = block_sequence(&op);
-    HeadTile d_out = head_tile(op.d_out, op.out_stride, shared.queries);
-    HeadTile keys = head_tile(op.keys, op.kv_stride, shared.keys);
-    for (uint32_t first = blockIdx.y * WARP; first < sequence.query_heads;
-         first += gridDim.y * WARP) {
-        block_locate_queries(shared.query_heads, shared.queries, &op, &sequence, first);
-        QueryHead query = shared.query_heads[LANE];
-        RowRange seen = keys_seen(&op, &sequence, first);
-        OnlineSoftmax softmax = block_scan_keys(&op, &sequence, &shared, seen, NULL, 0);
-        float mean = 0;
-        for (uint32_t c = WARP_INDEX; c < op.head_dim; c += WARPS)
-            mean += head_element(d_out, LANE, c, op.head_dim) *
-                    head_element(head_tile(op.out, op.out_stride, shared.queries), LANE, c,
-                                 op.head_dim);
-        SoftmaxStats stats = {softmax.top + logf(softmax.total), block_lane_sum(mean)};
-        if (WARP_INDEX == 0 && query.row != NO_ROW)
-            *stats_of(&op, query) = stats;
-        for (uint32_t left = 0; left < op.head_dim; left += SPAN) {
-            Accumulator sums = {{{0}}};
-            for (uint32_t key = seen.first; key < seen.first + seen.count; key += WARP) {
-                block_locate_keys(shared.keys, &op, &sequence, key);
-                float weights[OTHERS];
-                float gradients[OTHERS];
-                block_dots(head_tile(op.queries, op.query_stride, shared.queries), keys,
-                           op.head_dim, weights);
-                block_dots(d_out, head_tile(op.values, op.kv_stride, shared.keys), op.head_dim,
-                           gradients);
-                UNROLLED
-                for (uint32_t i = 0; i < OTHERS; i++)
-                    pair_backward(&op, &sequence, query, stats, key + other_row(i), &weights[i],
-                                  &gradients[i]);
-                block_add_weighted(&sums, 1, gradients, keys, left, op.head_dim);
-            }
-            store_sums(&sums, 1, op.d_queries, op.query_stride, shared.queries[LANE], left,
-                       op.head_dim);
-        }
-    }
+    for (uint32_t first = first_own_row(); first < sequence.query_heads; first += own_rows_step())
+        for (uint32_t left = 0; left < op.head_dim; left += SPAN)
+            warp_d_queries(&sequence, first, left);
 }
 
-/* The query heads that see any of the WARP keys from `first` on. */
-INLINE RowRange queries_seeing(const AttentionArgs *op, const BlockSequence *sequence,
-                               uint32_t first)
+/* The gradients of the keys from `first` on and of their values, in the columns from `left` on. */
+INLINE void warp_d_keys(const BlockSequence *sequence, uint32_t first, uint32_t left)
 {
-    RowRange query_heads = {0, sequence->query_heads};
-    if (op->window != NON_CAUSAL) {
-        uint32_t before = sequence->length - sequence->rows.queries.count;
-        uint32_t end = MIN(first + WARP - 1 + op->window, sequence->length);
-        query_heads.first = (MAX(first, before) - before) * op->group;
-        query_heads.count = (MAX(end, before) - before) * op->group - query_heads.first;
+    const AttentionArgs *op = sequence->op;
+    HeadRows keys = {true, first, op->kv_stride};
+    Accumulator d_keys = {left, {{{{0}}}}};
+    Accumulator d_values = d_keys;
+    RowRange seeing = queries_seeing(sequence, first);
+    for (uint32_t at = seeing.first; at < seeing.first + seeing.count; at += OTHER_ROWS) {
+        HeadRows queries = {false, at, op->query_stride};
+        HeadRows outs = {false, at, op->out_stride};
+        Pairs weights = warp_dots(sequence, op->keys, keys, op->queries, queries);
+        Pairs gradients = warp_dots(sequence, op->values, keys, op->d_out, outs);
+        UNROLLED
+        for (uint32_t n = 0; n < 2 * THREAD_PAIRS; n++) {
+            QueryHead query = query_head_at(sequence, at + other_row(n / 2));
+            SoftmaxStats stats = *stats_of(op, query);
+            uint32_t key = first + fragment_row(n % 2);
+            float *weight = pair_at(&weights, n % 2, n / 2);
+            float *gradient = pair_at(&gradients, n % 2, n / 2);
+            float undropped = exp_below(score_of(sequence, query, key, *weight), stats.logsumexp);
+            if (at + other_row(n / 2) >= sequence->query_heads)
+                undropped = 0;
+            float dropout = dropout_of(sequence, query, key);
+            *weight = undropped * dropout;
+            *gradient = pair_gradient(op, undropped, dropout, *gradient, stats.mean);
+        }
+        warp_add_weighted(sequence, &d_values, &weights, op->d_out, outs);
+        warp_add_weighted(sequence, &d_keys, &gradients, op->queries, queries);
     }
-    return query_heads;
+    store_sums(sequence, &d_keys, op->d_keys, keys);
+    store_sums(sequence, &d_values, op->d_values, keys);
 }
 
 KERNEL void attention_d_keys_kernel(AttentionArgs op)
 {
-    __shared__ SharedRows shared;
     BlockSequence sequence = block_sequence(&op);
-    HeadTile queries = head_tile(op.queries, op.query_stride, shared.queries);
-    HeadTile d_out = head_tile(op.d_out, op.out_stride, shared.queries);
-    for (uint32_t first = blockIdx.y * WARP; first < sequence.length; first += gridDim.y * WARP) {
-        block_locate_keys(shared.keys, &op, &sequence, first);
-        RowRange query_heads = queries_seeing(&op, &sequence, first);
-        for (uint32_t left = 0; left < op.head_dim; left += SPAN) {
-            Accumulator d_keys = {{{0}}};
-            Accumulator d_values = {{{0}}};
-            for (uint32_t at = query_heads.first; at < query_heads.first + query_heads.count;
-                 at += WARP) {
-                block_locate_queries(shared.query_heads, shared.queries, &op, &sequence, at);
-                float weights[OTHERS];
-                float gradients[OTHERS];
-                block_dots(head_tile(op.keys, op.kv_stride, shared.keys), queries, op.head_dim,
-                           weights);
-                block_dots(head_tile(op.values, op.kv_stride, shared.keys), d_out, op.head_dim,
-                           gradients);
-                UNROLLED
-                for (uint32_t i = 0; i < OTHERS; i++) {
-                    QueryHead query = shared.query_heads[other_row(i)];
-                    SoftmaxStats none = {0, 0};
-                    pair_backward(&op, &sequence, query,
-                                  query.row == NO_ROW ? none : *stats_of(&op, query), first + LANE,
-                                  &weights[i], &gradients[i]);
-                }
-                block_add_weighted(&d_values, 1, weights, d_out, left, op.head_dim);
-                block_add_weighted(&d_keys, 1, gradients, queries, left, op.head_dim);
-            }
-            store_sums(&d_keys, 1, op.d_keys, op.kv_stride, shared.keys[LANE], left, op.head_dim);
-            store_sums(&d_values, 1, op.d_values, op.kv_stride, shared.keys[LANE], left,
-                       op.head_dim);
-        }
-    }
+    for (uint32_t first = first_own_row(); first < sequence.length; first += own_rows_step())
+        for (uint32_t left = 0; left < op.head_dim; left += SPAN)
+            warp_d_keys(&sequence, first, left);
 }

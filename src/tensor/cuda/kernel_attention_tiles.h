@@ -1,127 +1,185 @@
-/* The two tiled products that the attention kernels are built from. A block owns WARP rows
- * (queries, or keys), one for each lane, and goes through the rows of the other kind WARP at a
- * time. Each of its warps takes a share of those other rows, or of the columns. Heads may have any
- * width. Every thread of the block must make each call. */
+/* Where attention's kernels find their heads, and the two tiled products that they are built from.
+ *
+ * A QueryHead is one head of one query. A sequence's are numbered through a group's heads for one
+ * token and then for the next, so that a single new token fills several rows of a tile.
+ *
+ * A warp owns FRAGMENT_ROWS rows (query heads, or keys), and goes through the rows of the other
+ * kind OTHER_ROWS at a time. It reads them straight from global memory, so warps never wait for
+ * each other. Heads may have any width. Every thread of a warp must make each warp_ call. */
 #pragma once
 
-#include "tensor/cuda/kernel_reduce.h"
+#include "tensor/cuda/kernel_mma.h"
 
 enum {
-    OTHERS = WARP / WARPS, /* other rows that a thread pairs with its own row */
-    QUAD = 4,              /* neighbouring columns that a thread sums together */
-    QUADS = 8,
-    SPAN = QUADS * QUAD * WARPS, /* the columns that a block can sum at once */
+    OTHER_FRAGMENTS = 4,
+    OTHER_ROWS = OTHER_FRAGMENTS * FRAGMENT_COLUMNS,
+    SPAN_FRAGMENTS = 8,
+    SPAN = SPAN_FRAGMENTS * FRAGMENT_COLUMNS, /* the columns that a warp can sum at once */
+    FRAGMENTS_AT_ONCE = 2, /* a head's columns that are loaded before any of them is multiplied */
 };
 
-#define NO_ROW UINT32_MAX
-
-/* Where a head of one token is: a row of its tensor, and the head's first column. */
+/* The sequence and key-value head that a block works on. */
 typedef struct {
-    uint32_t row, column;
-} HeadLocation;
+    const AttentionArgs *op;
+    AttentionSequence rows;
+    uint32_t head;
+    uint32_t length;      /* the number of keys */
+    uint32_t query_heads; /* the number of queries, times the heads in the group */
+    DropoutMask mask;
+} BlockSequence;
 
-/* Up to WARP heads of a tensor. */
 typedef struct {
-    const float *data;
-    uint32_t stride;
-    const HeadLocation *locations; /* in shared memory */
-} HeadTile;
+    uint32_t row, head;
+    uint32_t position; /* among the keys */
+} QueryHead;
 
-INLINE float head_element(HeadTile heads, uint32_t index, uint32_t column, uint32_t head_dim)
+/* An index beyond the last query head gives the last. */
+INLINE QueryHead query_head_at(const BlockSequence *sequence, uint32_t index)
 {
-    HeadLocation location = heads.locations[index];
-    return location.row != NO_ROW && column < head_dim
-               ? heads.data[(size_t)location.row * heads.stride + location.column + column]
-               : 0;
+    uint32_t group = sequence->op->group;
+    index = MIN(index, sequence->query_heads - 1);
+    uint32_t token = group == 1 ? index : index / group;
+    QueryHead query = {sequence->rows.queries.first + token,
+                       (sequence->head - token) * group + index,
+                       sequence->length - sequence->rows.queries.count + token};
+    return query;
 }
 
-/* The number of this thread's i-th other row. */
-INLINE uint32_t other_row(uint32_t i)
+/* An index beyond the last key gives the last. */
+INLINE uint32_t key_row(const BlockSequence *sequence, uint32_t index)
 {
-    return WARP_INDEX * OTHERS + i;
-}
-
-typedef struct {
-    float data[WARP][WARP + 4];
-} __attribute__((aligned(16))) SharedSquare;
-
-/* dots[i] = the own row · the i-th other. */
-INLINE void block_dots(HeadTile own, HeadTile others, uint32_t head_dim, float dots[OTHERS])
-{
-    __shared__ float mine[WARP][WARP + 1];
-    __shared__ SharedSquare theirs;
+    index = MIN(index, sequence->length - 1);
+    uint32_t row = 0;
     UNROLLED
-    for (uint32_t i = 0; i < OTHERS; i++)
-        dots[i] = 0;
-    for (uint32_t left = 0; left < head_dim; left += WARP) {
-        __syncthreads();
+    for (int segment = 0; segment < KV_SEGMENTS; segment++) {
+        if (index < sequence->rows.keys[segment].count)
+            row = sequence->rows.keys[segment].first + index;
+        index -= sequence->rows.keys[segment].count;
+    }
+    return row;
+}
+
+/* A sequence's query heads or keys from number `first` on, in a tensor with the given stride. */
+typedef struct {
+    bool are_keys;
+    uint32_t first, stride;
+} HeadRows;
+
+/* Where the head's first column is, in elements from the start of its tensor. */
+INLINE size_t head_offset(const BlockSequence *sequence, HeadRows rows, uint32_t index)
+{
+    uint32_t head_dim = sequence->op->head_dim;
+    if (rows.are_keys)
+        return (size_t)key_row(sequence, rows.first + index) * rows.stride +
+               (size_t)sequence->head * head_dim;
+    QueryHead query = query_head_at(sequence, rows.first + index);
+    return (size_t)query.row * rows.stride + (size_t)query.head * head_dim;
+}
+
+INLINE float head_element(const BlockSequence *sequence, const float *head, uint32_t column)
+{
+    return column < sequence->op->head_dim ? head[column] : 0;
+}
+
+/* A number for each pair of one of the warp's own rows and one of OTHER_ROWS others. */
+typedef struct {
+    Fragment fragments[OTHER_FRAGMENTS];
+} Pairs;
+
+enum { THREAD_PAIRS = 2 * OTHER_FRAGMENTS }; /* of each of a thread's two own rows */
+
+INLINE float *pair_at(Pairs *pairs, uint32_t r, uint32_t n)
+{
+    return &pairs->fragments[n / 2].at[r][n % 2];
+}
+
+/* The other row of a thread's n-th pair. */
+INLINE uint32_t other_row(uint32_t n)
+{
+    return n / 2 * FRAGMENT_COLUMNS + fragment_column(n % 2);
+}
+
+/* Each own row · each other row. */
+INLINE Pairs warp_dots(const BlockSequence *sequence, const float *own_data, HeadRows own,
+                       const float *other_data, HeadRows others)
+{
+    Pairs dots = {{{{{0}}}}};
+    const float *upper = own_data + head_offset(sequence, own, fragment_row(0));
+    const float *lower = own_data + head_offset(sequence, own, fragment_row(1));
+    const float *heads[OTHER_FRAGMENTS];
+    UNROLLED
+    for (uint32_t f = 0; f < OTHER_FRAGMENTS; f++)
+        heads[f] =
+            other_data + head_offset(sequence, others, f * FRAGMENT_COLUMNS + fragment_row(0));
+    for (uint32_t first = 0; first < sequence->op->head_dim;
+         first += FRAGMENTS_AT_ONCE * FRAGMENT_COLUMNS) {
         UNROLLED
-        for (uint32_t i = 0; i < OTHERS; i++) {
-            mine[other_row(i)][LANE] = head_element(own, other_row(i), left + LANE, head_dim);
-            theirs.data[LANE][other_row(i)] =
-                head_element(others, other_row(i), left + LANE, head_dim);
-        }
-        __syncthreads();
-        for (uint32_t c = 0; c < MIN(head_dim - left, (uint32_t)WARP); c++) {
+        for (uint32_t i = 0; i < FRAGMENTS_AT_ONCE; i++) {
+            uint32_t c = first + i * FRAGMENT_COLUMNS + fragment_column(0);
+            Fragment left = {
+                {{head_element(sequence, upper, c), head_element(sequence, upper, c + 1)},
+                 {head_element(sequence, lower, c), head_element(sequence, lower, c + 1)}}};
             UNROLLED
-            for (uint32_t i = 0; i < OTHERS; i++)
-                dots[i] += mine[LANE][c] * theirs.data[c][other_row(i)];
+            for (uint32_t f = 0; f < OTHER_FRAGMENTS; f++) {
+                RightFragment right = {
+                    {head_element(sequence, heads[f], c), head_element(sequence, heads[f], c + 1)}};
+                warp_mma(&dots.fragments[f], left, right);
+            }
         }
     }
+    return dots;
 }
 
-/* A thread's sums for its own row: QUADS groups of QUAD columns, within one SPAN. */
+/* Sums for the warp's own rows, in the SPAN columns of a head from `left` on. */
 typedef struct {
-    float data[QUADS][QUAD];
+    uint32_t left;
+    Fragment fragments[SPAN_FRAGMENTS];
 } Accumulator;
 
-INLINE uint32_t quad_column(uint32_t quad)
+/* Adds the other rows to each own row's sums, each times the weight of that pair. */
+INLINE void warp_add_weighted(const BlockSequence *sequence, Accumulator *sums,
+                              const Pairs *weights, const float *other_data, HeadRows others)
 {
-    return (quad * WARPS + WARP_INDEX) * QUAD;
-}
-
-/* sums = keep * sums + the others' columns from `left` on, each times its weight. */
-INLINE void block_add_weighted(Accumulator *sums, float rescale, const float weights[OTHERS],
-                               HeadTile others, uint32_t left, uint32_t head_dim)
-{
-    __shared__ float shared_weights[WARP][WARP];
-    __shared__ float rows[WARP][SPAN] __attribute__((aligned(16)));
-    __syncthreads();
+    const float *heads[THREAD_PAIRS];
     UNROLLED
-    for (uint32_t i = 0; i < OTHERS; i++) {
-        shared_weights[other_row(i)][LANE] = weights[i];
-        for (uint32_t c = 0; c < SPAN && left + c < head_dim; c += WARP)
-            rows[other_row(i)][c + LANE] =
-                head_element(others, other_row(i), left + c + LANE, head_dim);
-    }
-    __syncthreads();
+    for (uint32_t n = 0; n < THREAD_PAIRS; n++)
+        heads[n] = other_data + head_offset(sequence, others, other_row(n));
     UNROLLED
-    for (uint32_t quad = 0; quad < QUADS; quad++) {
-        if (left + quad_column(quad) >= head_dim)
+    for (uint32_t i = 0; i < SPAN_FRAGMENTS; i++) {
+        uint32_t first = sums->left + i * FRAGMENT_COLUMNS;
+        if (i % FRAGMENTS_AT_ONCE == 0 && first >= sequence->op->head_dim)
             break;
         UNROLLED
-        for (uint32_t c = 0; c < QUAD; c++)
-            sums->data[quad][c] *= rescale;
-        for (uint32_t other = 0; other < WARP; other++) {
-            UNROLLED
-            for (uint32_t c = 0; c < QUAD; c++)
-                sums->data[quad][c] +=
-                    shared_weights[other][LANE] * rows[other][quad_column(quad) + c];
+        for (uint32_t n = 0; n < THREAD_PAIRS; n += 2) {
+            RightFragment right = {{head_element(sequence, heads[n], first + fragment_row(0)),
+                                    head_element(sequence, heads[n + 1], first + fragment_row(0))}};
+            warp_mma(&sums->fragments[i], weights->fragments[n / 2], right);
         }
     }
 }
 
-INLINE void store_sums(const Accumulator *sums, float scale, float *data, uint32_t stride,
-                       HeadLocation location, uint32_t left, uint32_t head_dim)
+/* Multiplies the sums of one of the thread's two own rows. */
+INLINE void scale_sums(Accumulator *sums, uint32_t r, float factor)
 {
-    if (location.row == NO_ROW)
-        return;
-    float *head = data + (size_t)location.row * stride + location.column + left;
     UNROLLED
-    for (uint32_t quad = 0; quad < QUADS; quad++) {
+    for (uint32_t i = 0; i < 2 * SPAN_FRAGMENTS; i++)
+        sums->fragments[i / 2].at[r][i % 2] *= factor;
+}
+
+INLINE void store_sums(const BlockSequence *sequence, const Accumulator *sums, float *data,
+                       HeadRows own)
+{
+    UNROLLED
+    for (uint32_t r = 0; r < 2; r++) {
+        if (own.first + fragment_row(r) >=
+            (own.are_keys ? sequence->length : sequence->query_heads))
+            break;
+        float *head = data + head_offset(sequence, own, fragment_row(r));
         UNROLLED
-        for (uint32_t c = 0; c < QUAD; c++)
-            if (left + quad_column(quad) + c < head_dim)
-                head[quad_column(quad) + c] = sums->data[quad][c] * scale;
+        for (uint32_t i = 0; i < 2 * SPAN_FRAGMENTS; i++) {
+            uint32_t c = sums->left + i / 2 * FRAGMENT_COLUMNS + fragment_column(i % 2);
+            if (c < sequence->op->head_dim)
+                head[c] = sums->fragments[i / 2].at[r][i % 2];
+        }
     }
 }

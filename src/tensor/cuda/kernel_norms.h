@@ -27,40 +27,62 @@ KERNEL void layer_norm_kernel(LayerNormArgs op)
     }
 }
 
-KERNEL void layer_norm_backward_kernel(LayerNormBackwardArgs op)
+enum { NORM_LANES = BLOCK / NORM_BLOCK_ROWS }; /* that share a row in the backward pass */
+
+/* The block's partial sums of the gradients of the weight and the bias. */
+INLINE void sum_norm_columns(const LayerNormBackwardArgs *op, size_t top)
 {
-    const uint32_t width = op.norm.width;
-    size_t top = (size_t)blockIdx.x * NORM_BLOCK_ROWS;
-    size_t end = MIN(top + NORM_BLOCK_ROWS, op.norm.rows);
-    float *partial = op.partials + (size_t)blockIdx.x * 2 * width;
+    const uint32_t width = op->norm.width;
+    float *partial = op->partials + (size_t)blockIdx.x * 2 * width;
     for (uint32_t c = threadIdx.x; c < width; c += BLOCK) {
         float d_weight = 0;
         float d_bias = 0;
-        for (size_t r = top; r < end; r++) {
-            d_weight += op.d_out[r * width + c] * op.norm.normalised[r * width + c];
-            d_bias += op.d_out[r * width + c];
+        UNROLLED
+        for (uint32_t i = 0; i < NORM_BLOCK_ROWS; i++) {
+            size_t at = MIN(top + i, op->norm.rows - 1) * width + c;
+            float gradient = top + i < op->norm.rows ? op->d_out[at] : 0;
+            d_weight += gradient * op->norm.normalised[at];
+            d_bias += gradient;
         }
         partial[c] = d_weight;
         partial[width + c] = d_bias;
     }
-    __syncthreads();
-    for (size_t r = top + WARP_INDEX; r < end; r += WARPS) {
-        const float *normalised = op.norm.normalised + r * width;
-        float *gradient = op.d_out + r * width;
-        float sum = 0;
-        float dot = 0;
-        for (uint32_t c = LANE; c < width; c += WARP) {
-            sum += gradient[c] * op.norm.weight[c];
-            dot += gradient[c] * op.norm.weight[c] * normalised[c];
-        }
-        float mean = warp_sum(sum) / (float)width;
-        float slope = warp_sum(dot) / (float)width;
-        for (uint32_t c = LANE; c < width; c += WARP) {
-            gradient[c] =
-                (gradient[c] * op.norm.weight[c] - mean - normalised[c] * slope) * op.norm.rstd[r];
-            op.d_branch[r * width + c] = gradient[c] * dropout_factor(op.norm.mask, r * width + c);
-        }
+}
+
+/* The pointers are to the row whose first element is number `first`. */
+INLINE void norm_row_backward(const LayerNormArgs *norm, uint32_t width, size_t first, float rstd,
+                              const float *__restrict__ normalised,
+                              const float *__restrict__ weight, float *__restrict__ gradient,
+                              float *__restrict__ d_branch)
+{
+    float sum = 0;
+    float dot = 0;
+    UNROLLED_BY_4
+    for (uint32_t c = LANE % NORM_LANES; c < width; c += NORM_LANES) {
+        sum += gradient[c] * weight[c];
+        dot += gradient[c] * weight[c] * normalised[c];
     }
+    float mean = lanes_combine(sum, NORM_LANES, false) / (float)norm->width;
+    float slope = lanes_combine(dot, NORM_LANES, false) / (float)norm->width;
+    UNROLLED_BY_4
+    for (uint32_t c = LANE % NORM_LANES; c < width; c += NORM_LANES) {
+        gradient[c] = (gradient[c] * weight[c] - mean - normalised[c] * slope) * rstd;
+        d_branch[c] = gradient[c] * dropout_factor(norm->mask, first + c);
+    }
+}
+
+KERNEL void layer_norm_backward_kernel(LayerNormBackwardArgs op)
+{
+    size_t top = (size_t)blockIdx.x * NORM_BLOCK_ROWS;
+    size_t row = top + threadIdx.x / NORM_LANES;
+    /* Lanes beyond the last row get an empty one, since they must join in their warp's sums. */
+    uint32_t width = row < op.norm.rows ? op.norm.width : 0;
+    size_t first = row * width;
+    float rstd = width > 0 ? op.norm.rstd[row] : 0;
+    sum_norm_columns(&op, top);
+    __syncthreads();
+    norm_row_backward(&op.norm, width, first, rstd, op.norm.normalised + first, op.norm.weight,
+                      op.d_out + first, op.d_branch + first);
 }
 
 KERNEL void rms_norm_kernel(RmsNormArgs op)

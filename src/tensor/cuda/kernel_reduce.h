@@ -10,8 +10,12 @@
 #define INLINE static __device__ __forceinline__
 #ifdef __CUDACC__
 #define UNROLLED _Pragma("unroll")
+#define UNROLLED_BY_4 _Pragma("unroll 4")
+#define UNROLLED_BY_16 _Pragma("unroll 16")
 #else
 #define UNROLLED
+#define UNROLLED_BY_4
+#define UNROLLED_BY_16
 #endif
 
 #define ALL_LANES 0xffffffffU
@@ -36,17 +40,19 @@ INLINE float combine(float a, float b, bool maximum)
     return maximum ? fmaxf(a, b) : a + b;
 }
 
-INLINE float warp_combine(float value, bool maximum)
+/* Reduces over each group of `lanes` neighbouring lanes, a power of two. The whole warp calls it.
+ */
+INLINE float lanes_combine(float value, int lanes, bool maximum)
 {
     UNROLLED
-    for (int distance = WARP / 2; distance > 0; distance /= 2)
+    for (int distance = lanes / 2; distance > 0; distance /= 2)
         value = combine(value, __shfl_xor_sync(ALL_LANES, value, distance), maximum);
     return value;
 }
 
 INLINE float warp_sum(float value)
 {
-    return warp_combine(value, false);
+    return lanes_combine(value, WARP, false);
 }
 
 /* Reduces over the threads that have the same lane in each of the block's warps. */
@@ -75,7 +81,7 @@ INLINE float block_sum(float value)
 
 INLINE float block_max(float value)
 {
-    return warp_combine(block_lane_combine(value, true), true);
+    return lanes_combine(block_lane_combine(value, true), WARP, true);
 }
 
 /* What dropout multiplies the element `index` by; see dropout.h. */

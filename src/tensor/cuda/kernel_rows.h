@@ -1,38 +1,70 @@
-/* CUDA kernels that move rows and add them up: gather, scatter, pooling and partial sums. */
+/* CUDA kernels that move rows and add them up: copy, gather, scatter, pooling and partial sums. */
 #pragma once
 
 #include "tensor/cuda/kernel_reduce.h"
 
+KERNEL void copy_kernel(CopyArgs op)
+{
+    if (thread_element() < op.count)
+        op.to[thread_element()] = op.from[thread_element()];
+}
+
 KERNEL void gather_scatter_kernel(GatherScatterArgs op)
 {
-    if (warp_row() >= op.rows)
+    size_t at = thread_element();
+    size_t row = at / op.width;
+    if (row >= op.rows)
         return;
-    size_t index = op.indices[warp_row()];
-    const float *from = op.from + (op.scatter ? warp_row() : index) * op.width;
-    float *to = op.to + (op.scatter ? index : warp_row()) * op.width;
-    for (uint32_t c = LANE; c < op.width; c += WARP)
-        to[c] = from[c] + (op.add ? to[c] : 0);
+    size_t indexed = (size_t)op.indices[row] * op.width + (at - row * op.width);
+    float *to = &op.to[op.scatter ? indexed : at];
+    *to = op.from[op.scatter ? at : indexed] + (op.add ? *to : 0);
+}
+
+enum { SEARCH_LOADS = 8 }; /* indices that a thread loads at once */
+
+/* Lists in `rows` the warp's share of the tokens from `first` on whose index is the block's row.
+ * Returns how many there are. */
+INLINE uint32_t warp_find_tokens(const GatherBackwardArgs *op, uint32_t first, uint32_t *rows)
+{
+    uint32_t indices[SEARCH_LOADS];
+    UNROLLED
+    for (uint32_t n = 0; n < SEARCH_LOADS; n++) {
+        uint32_t token = first + n * BLOCK + threadIdx.x;
+        indices[n] = token < op->count ? op->indices[token] : UINT32_MAX;
+    }
+    uint32_t count = 0;
+    UNROLLED
+    for (uint32_t n = 0; n < SEARCH_LOADS; n++) {
+        uint32_t found = __ballot_sync(ALL_LANES, indices[n] == blockIdx.x);
+        if (indices[n] == blockIdx.x)
+            rows[count + (uint32_t)__popc(found & ((1U << LANE) - 1))] =
+                first + n * BLOCK + threadIdx.x;
+        count += (uint32_t)__popc(found);
+    }
+    __syncwarp();
+    return count;
 }
 
 /* Each row of the table searches for the tokens that used it, so the sum has a fixed order and
  * needs no atomic additions. */
 KERNEL void gather_backward_kernel(GatherBackwardArgs op)
 {
+    __shared__ uint32_t found[WARPS][SEARCH_LOADS * WARP];
     for (uint32_t left = blockIdx.y * WARP; left < op.width; left += gridDim.y * WARP) {
-        uint32_t c = left + LANE;
+        uint32_t c = MIN(left + LANE, op.width - 1);
         float sum = 0;
         bool any = false;
-        for (uint32_t first = WARP_INDEX * WARP; first < op.count; first += BLOCK) {
-            uint32_t found = __ballot_sync(ALL_LANES, first + LANE < op.count &&
-                                                          op.indices[first + LANE] == blockIdx.x);
-            any = any || found;
-            for (; found && c < op.width; found &= found - 1)
-                sum += op.from[((size_t)first + (uint32_t)__ffs((int)found) - 1) * op.width + c];
+        for (uint32_t first = 0; first < op.count; first += SEARCH_LOADS * BLOCK) {
+            uint32_t count = warp_find_tokens(&op, first, found[WARP_INDEX]);
+            any = any || count > 0;
+            UNROLLED_BY_4
+            for (uint32_t i = 0; i < count; i++)
+                sum += op.from[(size_t)found[WARP_INDEX][i] * op.width + c];
         }
         if (!__syncthreads_or(any))
             return;
         sum = block_lane_sum(sum);
-        if (WARP_INDEX == 0 && c < op.width)
+        if (WARP_INDEX == 0 && left + LANE < op.width)
             op.to[(size_t)blockIdx.x * op.width + c] += sum;
     }
 }
@@ -64,8 +96,9 @@ KERNEL void sum_partials_kernel(SumPartialsArgs op)
 {
     uint32_t at = blockIdx.x * WARP + LANE;
     float sum = 0;
-    for (size_t partial = WARP_INDEX; partial < op.count && at < op.size; partial += WARPS)
-        sum += op.partials[partial * op.size + at];
+    UNROLLED_BY_16
+    for (uint32_t partial = WARP_INDEX; partial < (at < op.size ? op.count : 0); partial += WARPS)
+        sum += op.partials[(size_t)partial * op.size + at];
     sum = block_lane_sum(sum);
     if (WARP_INDEX == 0 && at < op.size)
         *(at < op.first_size ? op.first + at : op.second + (at - op.first_size)) += sum;

@@ -1,15 +1,25 @@
-/* The CUDA kernels and their arguments. The kernels are written in the part of CUDA that is also C,
- * so that the tests can run the same source on the host (tests/cuda). device.h defines the
- * operations that they implement.
+/* The CUDA kernels and their arguments. But for one tensor-core instruction (kernel_mma.h), the
+ * kernels are written in the part of CUDA that is also C, so that the tests can run the same source
+ * on the host (tests/cuda). device.h defines the operations that they implement.
  *
- * Every block has BLOCK threads; each comment below says how a kernel's grid maps to its work. No
- * kernel uses atomic additions, so one seed gives one result on one kind of GPU. No kernel assumes
+ * Every block has BLOCK threads; each comment below says how a kernel's grid maps to its work.
+ * Every sum has a fixed order, so one seed gives one result on one kind of GPU. No kernel assumes
  * more than a float's alignment. */
 #pragma once
 
 #include "tensor/dropout.h"
 
 enum { WARP = 32, WARPS = 4, BLOCK = WARP * WARPS };
+
+/* The matrices that a tensor core multiplies, and how many lanes share each of their rows. */
+enum { FRAGMENT_ROWS = 16, FRAGMENT_COLUMNS = 8, ROW_LANES = 4 };
+
+/* A thread for each element. `from` may be pinned host memory. */
+typedef struct {
+    const uint32_t *from;
+    uint32_t *to;
+    size_t count;
+} CopyArgs;
 
 /* A thread for each element. */
 typedef struct {
@@ -37,7 +47,8 @@ typedef struct {
     bool gelu;
 } GluArgs;
 
-/* to[r] = from[indices[r]], or with `scatter` to[indices[r]] = from[r]. A warp for each row. */
+/* to[r] = from[indices[r]], or with `scatter` to[indices[r]] = from[r]. A thread for each
+ * element. */
 typedef struct {
     const float *from;
     const uint32_t *indices;
@@ -64,7 +75,7 @@ typedef struct {
     float epsilon;
 } LayerNormArgs;
 
-enum { NORM_BLOCK_ROWS = 32 };
+enum { NORM_BLOCK_ROWS = 16 };
 
 /* A block for each NORM_BLOCK_ROWS rows. Each block writes one partial sum to `partials`: the
  * gradient of the weight, and then that of the bias. */
@@ -132,31 +143,40 @@ typedef struct {
     uint32_t count, first_size, size;
 } SumPartialsArgs;
 
-enum { TILE = 64, TILE_DEPTH = 16 };
+enum { TILE = 32, TILE_DEPTH = 64, MAX_GEMMS = 2 };
 
 /* Element (i, k) is data[i * i_stride + k * k_stride]. One of the strides is 1. */
 typedef struct {
     const float *data;
-    const float *relu_mask; /* or NULL; where it is not positive, the element counts as 0 */
     uint32_t i_stride, k_stride;
 } GemmOperand;
 
-/* out(r, c) = scale * the sum over k of a(r, k) * b(c, k). The grid's x and y are a TILE × TILE
- * tile of the output, and its z is a range of k (split-K). */
+/* out(r, c) = scale * the sum over k of a(r, k) * b(c, k). A block has a TILE × TILE tile of the
+ * output, and one of `splits` ranges of k (split-K). */
 typedef struct {
     GemmOperand a, b;
+    const float *relu_mask; /* or NULL; where it is not positive, the element of `a` counts as 0 */
+    const float *bias;      /* or NULL */
     float *out;
-    const float *bias; /* or NULL */
+    /* May be NULL. One more column of `out`, as if `b` had a last row of ones: a bias's gradient.
+     */
+    float *row_sums;
+    float *partials;    /* for split-K: room for a tile for each block */
+    uint32_t *arrivals; /* for split-K: a zero for each tile of the output */
     uint32_t rows, columns, depth;
-    uint32_t
-        split_depth; /* the length of a range of k: all of `depth`, or a multiple of TILE_DEPTH */
+    uint32_t tiles_across, splits;
+    uint32_t split_depth; /* the length of a range of k, a multiple of TILE_DEPTH */
     float scale;
     bool add, relu;
-    /* Each range of k writes a partial sum to `out`: its product, and then the sum of each row of
-     * `a`, which is the gradient of a bias. */
-    bool split_k;
     DropoutMask mask; /* applies only with `relu` */
+} Gemm;
+
+/* The grid's y is a product, and its x is at least as long as that product has blocks. */
+typedef struct {
+    Gemm gemms[MAX_GEMMS];
 } GemmArgs;
+
+enum { ATTENTION_BLOCK_ROWS = WARPS * FRAGMENT_ROWS }; /* query heads or keys, at one time */
 
 /* The grid's x is sequence * kv_heads + key-value head, and any number of blocks in y share that
  * sequence's rows. */
@@ -178,6 +198,7 @@ typedef struct {
 
 /* Calls X(kernel, type of its argument) for every kernel. */
 #define EACH_KERNEL(X)                                                                             \
+    X(copy_kernel, CopyArgs)                                                                       \
     X(adamw_kernel, AdamWArgs)                                                                     \
     X(gelu_kernel, GeluArgs)                                                                       \
     X(glu_kernel, GluArgs)                                                                         \

@@ -1,19 +1,33 @@
 /* The GPU's memory, and copies to and from it. */
 #include "tensor/cuda/cuda_device.h"
 
-enum { STAGING_BYTES = 8 << 20 };
+enum {
+    STAGING_BYTES = 8 << 20,
+    /* Up to this size a kernel copies from the host. It starts sooner than the copy engine, and can
+     * be part of a graph. */
+    MAX_KERNEL_COPY_BYTES = 64 << 10,
+};
 
 bool cuda_open_stream(CudaDevice *gpu)
 {
     return cuda_check(gpu, "starting",
                       cudaStreamCreateWithFlags(&gpu->stream, cudaStreamNonBlocking)) &&
-           cuda_check(gpu, "starting", cudaMallocHost((void **)&gpu->staging, STAGING_BYTES));
+           cuda_check(gpu, "starting", cudaMallocHost((void **)&gpu->staging, STAGING_BYTES)) &&
+           cuda_check(gpu, "starting", cudaMalloc((void **)&gpu->split_k, sizeof(SplitKMemory))) &&
+           cuda_check(gpu, "starting",
+                      cudaMemsetAsync(gpu->split_k, 0, sizeof(SplitKMemory), gpu->stream));
 }
 
 static bool synchronise(CudaDevice *gpu)
 {
+    cuda_flush(gpu);
     gpu->staged = 0;
     return cuda_check(gpu, "waiting", cudaStreamSynchronize(gpu->stream));
+}
+
+static const char *sync_error(Device *device)
+{
+    return synchronise(cuda_of(device)) ? NULL : cuda_of(device)->error.text;
 }
 
 static void release(Device *device, Storage *storage)
@@ -27,6 +41,8 @@ void cuda_close_stream(CudaDevice *gpu)
     if (!gpu->stream)
         return;
     release(&gpu->device, (Storage *)gpu->scratch);
+    cudaFree(gpu->split_k);
+    launch_queue_clear(&gpu->queue);
     if (gpu->blas)
         gpu->cublas.destroy(gpu->blas);
     cudaFreeHost(gpu->staging);
@@ -44,7 +60,7 @@ static uint64_t free_bytes(Device *device)
 static void clear(Device *device, Tensor tensor)
 {
     CudaDevice *gpu = cuda_of(device);
-    if (cuda_ok(gpu) && tensor_size(tensor) > 0)
+    if (tensor_size(tensor) > 0 && cuda_flush(gpu))
         cuda_check(
             gpu, "clearing",
             cudaMemsetAsync(data_of(tensor), 0, tensor_size(tensor) * sizeof(float), gpu->stream));
@@ -86,7 +102,7 @@ float *cuda_scratch(CudaDevice *gpu, size_t elements)
 static bool transfer(CudaDevice *gpu, void *to, const void *from, size_t bytes,
                      enum cudaMemcpyKind direction)
 {
-    return cuda_ok(gpu) &&
+    return cuda_flush(gpu) &&
            cuda_check(gpu, "copying", cudaMemcpyAsync(to, from, bytes, direction, gpu->stream));
 }
 
@@ -104,9 +120,13 @@ static void write_tensor(Device *device, Tensor tensor, const void *data)
         if (gpu->staged == STAGING_BYTES)
             synchronise(gpu);
         size_t chunk = MIN(bytes - done, STAGING_BYTES - gpu->staged);
-        transfer(gpu, (char *)data_of(tensor) + done,
-                 memcpy(gpu->staging + gpu->staged, (const char *)data + done, chunk), chunk,
-                 cudaMemcpyHostToDevice);
+        void *to = (char *)data_of(tensor) + done;
+        const void *from = memcpy(gpu->staging + gpu->staged, (const char *)data + done, chunk);
+        size_t elements = chunk / sizeof(float);
+        if (chunk <= MAX_KERNEL_COPY_BYTES)
+            launch_copy_kernel(gpu, THREADS(elements), (CopyArgs){from, to, elements});
+        else
+            transfer(gpu, to, from, chunk, cudaMemcpyHostToDevice);
         gpu->staged += chunk;
         done += chunk;
     }
@@ -136,4 +156,5 @@ void cuda_add_memory_ops(BackendOps *ops)
     ops->read = read_tensor;
     ops->clear = clear;
     ops->free_bytes = free_bytes;
+    ops->sync_error = sync_error;
 }

@@ -13,13 +13,13 @@ static LaunchGrid warp_per_row(size_t rows)
 
 static LaunchGrid blocks_per_row(Tensor tensor)
 {
-    return (LaunchGrid){tensor.rows, MIN(ceil_div(tensor.columns, WARP), MAX_BLOCKS_PER_ROW), 1};
+    return (LaunchGrid){tensor.rows, MIN(ceil_div(tensor.columns, WARP), MAX_BLOCKS_PER_ROW)};
 }
 
 static void gather(Device *device, const Gather *op)
 {
     launch_gather_scatter_kernel(
-        cuda_of(device), warp_per_row(op->out.rows),
+        cuda_of(device), THREADS(tensor_size(op->out)),
         (GatherScatterArgs){data_of(op->table.value), indices_of(op->indices), data_of(op->out),
                             rows_of(op->out), width_of(op->out), false, op->add});
 }
@@ -34,7 +34,7 @@ static void gather_backward(Device *device, const Gather *op, Tensor d_out)
 
 static void scatter(Device *device, const Scatter *op)
 {
-    launch_gather_scatter_kernel(cuda_of(device), warp_per_row(op->in.rows),
+    launch_gather_scatter_kernel(cuda_of(device), THREADS(tensor_size(op->in)),
                                  (GatherScatterArgs){data_of(op->in), indices_of(op->indices),
                                                      data_of(op->out), rows_of(op->in),
                                                      width_of(op->in), true, false});
@@ -98,7 +98,7 @@ static void rms_norm_backward(Device *device, const RmsNorm *op, Tensor d_out, T
 static void gelu_backward(Device *device, const Gelu *op, Tensor d_out)
 {
     launch_gelu_kernel(
-        cuda_of(device), BLOCKS(ceil_div(tensor_size(op->in), BLOCK)),
+        cuda_of(device), THREADS(tensor_size(op->in)),
         (GeluArgs){data_of(op->in), data_of(op->out), data_of(d_out), tensor_size(op->in)});
 }
 
@@ -110,7 +110,7 @@ static void gelu(Device *device, const Gelu *op)
 
 static void glu_backward(Device *device, const Glu *op, Tensor d_out)
 {
-    launch_glu_kernel(cuda_of(device), BLOCKS(ceil_div(tensor_size(op->up), BLOCK)),
+    launch_glu_kernel(cuda_of(device), THREADS(tensor_size(op->up)),
                       (GluArgs){data_of(op->gate), data_of(op->up), data_of(op->out),
                                 data_of(d_out), tensor_size(op->up), op->gelu});
 }
@@ -149,13 +149,14 @@ static void cross_entropy(Device *device, const CrossEntropy *op)
 static void adamw(Device *device, const AdamW *op)
 {
     launch_adamw_kernel(
-        cuda_of(device), BLOCKS(ceil_div(tensor_size(op->first_moment), BLOCK)),
+        cuda_of(device), THREADS(tensor_size(op->first_moment)),
         (AdamWArgs){data_of(op->parameter.value), data_of(op->parameter.gradient),
                     data_of(op->first_moment), data_of(op->second_moment),
                     tensor_size(op->first_moment), 1 - op->learning_rate * op->weight_decay,
                     (float)(op->learning_rate / (1 - pow(op->beta1, (double)op->step))),
                     (float)(1 / sqrt(1 - pow(op->beta2, (double)op->step))), op->beta1, op->beta2,
                     op->epsilon});
+    cuda_end_step(cuda_of(device));
 }
 
 void cuda_add_row_ops(BackendOps *ops)
