@@ -15,6 +15,7 @@ static LaunchGrid grid_for(const Attention *op, size_t rows)
 
 static AttentionArgs arguments_for(const Attention *op)
 {
+    size_t group = op->heads / op->kv_heads;
     return (AttentionArgs){.queries = data_of(op->queries),
                            .keys = data_of(op->keys) + op->key_column,
                            .values = data_of(op->values) + op->value_column,
@@ -25,7 +26,8 @@ static AttentionArgs arguments_for(const Attention *op)
                            .kv_stride = width_of(op->keys),
                            .out_stride = width_of(op->out),
                            .kv_heads = (uint32_t)op->kv_heads,
-                           .group = (uint32_t)(op->heads / op->kv_heads),
+                           .group = (uint32_t)group,
+                           .group_reciprocal = (uint32_t)ceil_div(1U << RECIPROCAL_BITS, group),
                            .head_dim = (uint32_t)op->head_dim,
                            .window = (uint32_t)op->window,
                            .max_distance = width_of(op->relative_bias) / 2,

@@ -63,78 +63,105 @@ INLINE RowRange queries_seeing(const BlockSequence *sequence, uint32_t first)
     return query_heads;
 }
 
-/* The scaled and biased score, or MINUS_INFINITY if the query does not see the key. */
-INLINE float score_of(const BlockSequence *sequence, QueryHead query, uint32_t key, float dot)
-{
-    const AttentionArgs *op = sequence->op;
-    int max_distance = (int)op->max_distance;
-    int distance = MAX(MIN((int)(query.position - key), max_distance), -max_distance);
-    uint32_t bias_at =
-        query.head * (2 * op->max_distance + 1) + (uint32_t)(max_distance + distance);
-    float score = dot * op->scale + (op->relative_bias ? op->relative_bias[bias_at] : 0);
-    bool seen =
-        key < sequence->length && (op->window == NON_CAUSAL || query.position - key < op->window);
-    return seen ? score : MINUS_INFINITY;
-}
-
-INLINE float exp_below(float score, float top)
-{
-    return score <= MINUS_INFINITY ? 0 : __expf(score - top);
-}
-
-INLINE float dropout_of(const BlockSequence *sequence, QueryHead query, uint32_t key)
-{
-    return dropout_factor(sequence->mask, key * sequence->length + query.position);
-}
-
-/* One query head's softmax over the keys so far. */
+/* The query head and the key of a thread's n-th pair with its own row `r`. */
 typedef struct {
     QueryHead query;
-    float top;   /* the largest score */
-    float total; /* the sum of exp(score - top), over this lane's keys only */
-} OnlineSoftmax;
+    uint32_t key;
+    bool exists; /* the other row is within the sequence */
+} Pair;
 
-INLINE OnlineSoftmax softmax_start(const BlockSequence *sequence, uint32_t first, uint32_t r)
+INLINE Pair pair_of(const BlockSequence *sequence, HeadRows own, HeadRows others, uint32_t r,
+                    uint32_t n)
 {
-    OnlineSoftmax softmax = {query_head_at(sequence, first + fragment_row(r)), MINUS_INFINITY, 0};
-    return softmax;
+    uint32_t mine = own.first + fragment_row(r);
+    uint32_t other = others.first + other_row(n);
+    Pair pair = {query_head_at(sequence, own.are_keys ? other : mine), own.are_keys ? mine : other,
+                 other < (own.are_keys ? sequence->query_heads : sequence->length)};
+    return pair;
 }
 
-/* Takes in the keys from `first_key` on, and turns their `dots` into exp(score - top). Rescales
- * `sums`, which are over earlier keys, to the new `top`. */
-INLINE void warp_softmax_step(const BlockSequence *sequence, OnlineSoftmax softmaxes[2],
-                              uint32_t first_key, Pairs *dots, Accumulator *sums)
+/* The scaled and biased scores, with MINUS_INFINITY where the query does not see the key. */
+INLINE Pairs warp_scores(const BlockSequence *sequence, HeadRows own, HeadRows others)
+{
+    const AttentionArgs *op = sequence->op;
+    Pairs scores = own.are_keys ? warp_dots(sequence, op->keys, own, op->queries, others)
+                                : warp_dots(sequence, op->queries, own, op->keys, others);
+    UNROLLED
+    for (uint32_t n = 0; n < 2 * THREAD_PAIRS; n++) {
+        Pair pair = pair_of(sequence, own, others, n % 2, n / 2);
+        bool seen = op->window == NON_CAUSAL || pair.query.position - pair.key < op->window;
+        float *score = pair_at(&scores, n % 2, n / 2);
+        *score = pair.exists && seen ? *score * op->scale : MINUS_INFINITY;
+    }
+    if (!op->relative_bias)
+        return scores;
+    int most = (int)op->max_distance;
+    UNROLLED
+    for (uint32_t n = 0; n < 2 * THREAD_PAIRS; n++) {
+        Pair pair = pair_of(sequence, own, others, n % 2, n / 2);
+        int distance = MAX(MIN((int)(pair.query.position - pair.key), most), -most);
+        *pair_at(&scores, n % 2, n / 2) +=
+            op->relative_bias[(int)pair.query.head * (2 * most + 1) + most + distance];
+    }
+    return scores;
+}
+
+/* Multiplies each pair's number as dropout multiplies its weight. */
+INLINE void apply_dropout(const BlockSequence *sequence, Pairs *pairs, HeadRows own,
+                          HeadRows others)
+{
+    if (sequence->mask.threshold == 0)
+        return;
+    UNROLLED
+    for (uint32_t n = 0; n < 2 * THREAD_PAIRS; n++) {
+        Pair pair = pair_of(sequence, own, others, n % 2, n / 2);
+        *pair_at(pairs, n % 2, n / 2) *=
+            dropout_factor(sequence->mask, pair.key * sequence->length + pair.query.position);
+    }
+}
+
+/* exp(score - top), which is 0 for an unseen key even if no key has been seen yet. */
+INLINE float exp_below(float score, float top)
+{
+    return __expf(score - fmaxf(top, MINUS_INFINITY / 2));
+}
+
+/* The softmax of each of a thread's two query heads, over the keys so far. */
+typedef struct {
+    float top[2];   /* the largest score */
+    float total[2]; /* the sum of exp(score - top), over this lane's keys only */
+} OnlineSoftmax;
+
+/* Takes in more keys, and turns their `scores` into exp(score - top). Rescales `sums`, which are
+ * over earlier keys, to the new `top`. */
+INLINE void warp_softmax_step(OnlineSoftmax *softmax, Pairs *scores, Accumulator *sums)
 {
     UNROLLED
     for (uint32_t r = 0; r < 2; r++) {
-        OnlineSoftmax *softmax = &softmaxes[r];
-        float top = softmax->top;
+        float top = softmax->top[r];
         UNROLLED
-        for (uint32_t n = 0; n < THREAD_PAIRS; n++) {
-            float *pair = pair_at(dots, r, n);
-            *pair = score_of(sequence, softmax->query, first_key + other_row(n), *pair);
-            top = fmaxf(top, *pair);
-        }
+        for (uint32_t n = 0; n < THREAD_PAIRS; n++)
+            top = fmaxf(top, *pair_at(scores, r, n));
         top = lanes_combine(top, ROW_LANES, true);
-        float rescale = __expf(softmax->top - top);
-        softmax->top = top;
-        softmax->total *= rescale;
+        float rescale = __expf(softmax->top[r] - top);
+        softmax->top[r] = top;
+        softmax->total[r] *= rescale;
         scale_sums(sums, r, rescale);
         UNROLLED
         for (uint32_t n = 0; n < THREAD_PAIRS; n++) {
-            *pair_at(dots, r, n) = exp_below(*pair_at(dots, r, n), top);
-            softmax->total += *pair_at(dots, r, n);
+            *pair_at(scores, r, n) = exp_below(*pair_at(scores, r, n), top);
+            softmax->total[r] += *pair_at(scores, r, n);
         }
     }
 }
 
-/* Divides `sums` by the softmaxes' totals, which become those of all lanes. */
-INLINE void warp_softmax_end(OnlineSoftmax softmaxes[2], Accumulator *sums)
+/* Divides `sums` by the softmax's totals, which become those of all lanes. */
+INLINE void warp_softmax_end(OnlineSoftmax *softmax, Accumulator *sums)
 {
     UNROLLED
     for (uint32_t r = 0; r < 2; r++) {
-        softmaxes[r].total = lanes_combine(softmaxes[r].total, ROW_LANES, false);
-        scale_sums(sums, r, 1 / softmaxes[r].total);
+        softmax->total[r] = lanes_combine(softmax->total[r], ROW_LANES, false);
+        scale_sums(sums, r, 1 / softmax->total[r]);
     }
 }
 
@@ -144,23 +171,17 @@ INLINE void warp_attend(const BlockSequence *sequence, uint32_t first, uint32_t 
     const AttentionArgs *op = sequence->op;
     HeadRows queries = {false, first, op->query_stride};
     HeadRows outs = {false, first, op->out_stride};
-    OnlineSoftmax softmaxes[] = {softmax_start(sequence, first, 0),
-                                 softmax_start(sequence, first, 1)};
+    OnlineSoftmax softmax = {{MINUS_INFINITY, MINUS_INFINITY}, {0, 0}};
     Accumulator sums = {left, {{{{0}}}}};
     RowRange seen = keys_seen(sequence, first);
     for (uint32_t key = seen.first; key < seen.first + seen.count; key += OTHER_ROWS) {
         HeadRows keys = {true, key, op->kv_stride};
-        Pairs weights = warp_dots(sequence, op->queries, queries, op->keys, keys);
-        warp_softmax_step(sequence, softmaxes, key, &weights, &sums);
-        if (op->mask.threshold > 0) {
-            UNROLLED
-            for (uint32_t n = 0; n < 2 * THREAD_PAIRS; n++)
-                *pair_at(&weights, n % 2, n / 2) *=
-                    dropout_of(sequence, softmaxes[n % 2].query, key + other_row(n / 2));
-        }
+        Pairs weights = warp_scores(sequence, queries, keys);
+        warp_softmax_step(&softmax, &weights, &sums);
+        apply_dropout(sequence, &weights, queries, keys);
         warp_add_weighted(sequence, &sums, &weights, op->values, keys);
     }
-    warp_softmax_end(softmaxes, &sums);
+    warp_softmax_end(&softmax, &sums);
     store_sums(sequence, &sums, op->out, outs);
 }
 
@@ -188,19 +209,21 @@ INLINE SoftmaxStats *stats_of(const AttentionArgs *op, QueryHead query)
 INLINE float warp_mean_gradient(const BlockSequence *sequence, HeadRows outs, uint32_t r)
 {
     const AttentionArgs *op = sequence->op;
-    size_t head = head_offset(sequence, outs, fragment_row(r));
     float sum = 0;
-    UNROLLED_BY_4
-    for (uint32_t c = LANE % ROW_LANES; c < op->head_dim; c += ROW_LANES)
-        sum += op->d_out[head + c] * op->out[head + c];
+    for (uint32_t first = LANE % ROW_LANES; first < op->head_dim; first += COLUMNS_AT_ONCE) {
+        HeadColumns d_out = head_columns(sequence, op->d_out, outs, fragment_row(r), first);
+        HeadColumns out = head_columns(sequence, op->out, outs, fragment_row(r), first);
+        UNROLLED
+        for (int c = 0; c < COLUMNS_AT_ONCE; c += ROW_LANES)
+            sum += column_at(d_out, c) * column_at(out, c);
+    }
     return lanes_combine(sum, ROW_LANES, false);
 }
 
-/* The gradient of query · key. `weight` is before dropout, and `dot` is d_out · value. */
-INLINE float pair_gradient(const AttentionArgs *op, float weight, float dropout, float dot,
-                           float mean)
+/* The gradient of query · key. `weight` is the one before dropout, and `d_weight` its gradient. */
+INLINE float dot_gradient(const AttentionArgs *op, float weight, float d_weight, float mean)
 {
-    return weight * (dropout * dot - mean) * op->scale;
+    return weight * (d_weight - mean) * op->scale;
 }
 
 /* A query's gradient is linear in its weights, so the online softmax serves it as it serves the
@@ -210,33 +233,31 @@ INLINE void warp_d_queries(const BlockSequence *sequence, uint32_t first, uint32
     const AttentionArgs *op = sequence->op;
     HeadRows queries = {false, first, op->query_stride};
     HeadRows outs = {false, first, op->out_stride};
-    OnlineSoftmax softmaxes[] = {softmax_start(sequence, first, 0),
-                                 softmax_start(sequence, first, 1)};
+    OnlineSoftmax softmax = {{MINUS_INFINITY, MINUS_INFINITY}, {0, 0}};
     const float means[] = {warp_mean_gradient(sequence, outs, 0),
                            warp_mean_gradient(sequence, outs, 1)};
     Accumulator sums = {left, {{{{0}}}}};
     RowRange seen = keys_seen(sequence, first);
     for (uint32_t key = seen.first; key < seen.first + seen.count; key += OTHER_ROWS) {
         HeadRows keys = {true, key, op->kv_stride};
-        Pairs weights = warp_dots(sequence, op->queries, queries, op->keys, keys);
+        Pairs weights = warp_scores(sequence, queries, keys);
         Pairs gradients = warp_dots(sequence, op->d_out, outs, op->values, keys);
-        warp_softmax_step(sequence, softmaxes, key, &weights, &sums);
+        warp_softmax_step(&softmax, &weights, &sums);
+        apply_dropout(sequence, &gradients, queries, keys);
         UNROLLED
         for (uint32_t n = 0; n < 2 * THREAD_PAIRS; n++) {
             float *gradient = pair_at(&gradients, n % 2, n / 2);
-            float dropout = dropout_of(sequence, softmaxes[n % 2].query, key + other_row(n / 2));
-            *gradient = pair_gradient(op, *pair_at(&weights, n % 2, n / 2), dropout, *gradient,
-                                      means[n % 2]);
+            *gradient = dot_gradient(op, *pair_at(&weights, n % 2, n / 2), *gradient, means[n % 2]);
         }
         warp_add_weighted(sequence, &sums, &gradients, op->keys, keys);
     }
-    warp_softmax_end(softmaxes, &sums);
+    warp_softmax_end(&softmax, &sums);
     store_sums(sequence, &sums, op->d_queries, queries);
     UNROLLED
     for (uint32_t r = 0; r < 2; r++) {
-        SoftmaxStats stats = {softmaxes[r].top + logf(softmaxes[r].total), means[r]};
+        SoftmaxStats stats = {softmax.top[r] + logf(softmax.total[r]), means[r]};
         if (LANE % ROW_LANES == 0 && first + fragment_row(r) < sequence->query_heads)
-            *stats_of(op, softmaxes[r].query) = stats;
+            *stats_of(op, query_head_at(sequence, first + fragment_row(r))) = stats;
     }
 }
 
@@ -259,22 +280,18 @@ INLINE void warp_d_keys(const BlockSequence *sequence, uint32_t first, uint32_t 
     for (uint32_t at = seeing.first; at < seeing.first + seeing.count; at += OTHER_ROWS) {
         HeadRows queries = {false, at, op->query_stride};
         HeadRows outs = {false, at, op->out_stride};
-        Pairs weights = warp_dots(sequence, op->keys, keys, op->queries, queries);
+        Pairs weights = warp_scores(sequence, keys, queries);
         Pairs gradients = warp_dots(sequence, op->values, keys, op->d_out, outs);
+        apply_dropout(sequence, &gradients, keys, queries);
         UNROLLED
         for (uint32_t n = 0; n < 2 * THREAD_PAIRS; n++) {
-            QueryHead query = query_head_at(sequence, at + other_row(n / 2));
-            SoftmaxStats stats = *stats_of(op, query);
-            uint32_t key = first + fragment_row(n % 2);
+            SoftmaxStats stats = *stats_of(op, query_head_at(sequence, at + other_row(n / 2)));
             float *weight = pair_at(&weights, n % 2, n / 2);
             float *gradient = pair_at(&gradients, n % 2, n / 2);
-            float undropped = exp_below(score_of(sequence, query, key, *weight), stats.logsumexp);
-            if (at + other_row(n / 2) >= sequence->query_heads)
-                undropped = 0;
-            float dropout = dropout_of(sequence, query, key);
-            *weight = undropped * dropout;
-            *gradient = pair_gradient(op, undropped, dropout, *gradient, stats.mean);
+            *weight = exp_below(*weight, stats.logsumexp);
+            *gradient = dot_gradient(op, *weight, *gradient, stats.mean);
         }
+        apply_dropout(sequence, &weights, keys, queries);
         warp_add_weighted(sequence, &d_values, &weights, op->d_out, outs);
         warp_add_weighted(sequence, &d_keys, &gradients, op->queries, queries);
     }

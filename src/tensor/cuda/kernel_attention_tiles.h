@@ -15,7 +15,7 @@ enum {
     OTHER_ROWS = OTHER_FRAGMENTS * FRAGMENT_COLUMNS,
     SPAN_FRAGMENTS = 8,
     SPAN = SPAN_FRAGMENTS * FRAGMENT_COLUMNS, /* the columns that a warp can sum at once */
-    FRAGMENTS_AT_ONCE = 2, /* a head's columns that are loaded before any of them is multiplied */
+    COLUMNS_AT_ONCE = 16, /* of a head, that are loaded before any of them is multiplied */
 };
 
 /* The sequence and key-value head that a block works on. */
@@ -36,11 +36,11 @@ typedef struct {
 /* An index beyond the last query head gives the last. */
 INLINE QueryHead query_head_at(const BlockSequence *sequence, uint32_t index)
 {
-    uint32_t group = sequence->op->group;
+    const AttentionArgs *op = sequence->op;
     index = MIN(index, sequence->query_heads - 1);
-    uint32_t token = group == 1 ? index : index / group;
+    uint32_t token = (uint32_t)((uint64_t)index * op->group_reciprocal >> RECIPROCAL_BITS);
     QueryHead query = {sequence->rows.queries.first + token,
-                       (sequence->head - token) * group + index,
+                       (sequence->head - token) * op->group + index,
                        sequence->length - sequence->rows.queries.count + token};
     return query;
 }
@@ -76,9 +76,24 @@ INLINE size_t head_offset(const BlockSequence *sequence, HeadRows rows, uint32_t
     return (size_t)query.row * rows.stride + (size_t)query.head * head_dim;
 }
 
-INLINE float head_element(const BlockSequence *sequence, const float *head, uint32_t column)
+/* A lane's columns of a head, from one of them on. A kernel's loads are cheapest at a constant
+ * distance from such a pointer. */
+typedef struct {
+    const float *data;
+    int count; /* to the end of the head; may be negative */
+} HeadColumns;
+
+INLINE HeadColumns head_columns(const BlockSequence *sequence, const float *data, HeadRows rows,
+                                uint32_t index, uint32_t first_column)
 {
-    return column < sequence->op->head_dim ? head[column] : 0;
+    HeadColumns columns = {data + (head_offset(sequence, rows, index) + first_column),
+                           (int)sequence->op->head_dim - (int)first_column};
+    return columns;
+}
+
+INLINE float column_at(HeadColumns columns, int distance)
+{
+    return distance < columns.count ? columns.data[distance] : 0;
 }
 
 /* A number for each pair of one of the warp's own rows and one of OTHER_ROWS others. */
@@ -104,25 +119,19 @@ INLINE Pairs warp_dots(const BlockSequence *sequence, const float *own_data, Hea
                        const float *other_data, HeadRows others)
 {
     Pairs dots = {{{{{0}}}}};
-    const float *upper = own_data + head_offset(sequence, own, fragment_row(0));
-    const float *lower = own_data + head_offset(sequence, own, fragment_row(1));
-    const float *heads[OTHER_FRAGMENTS];
-    UNROLLED
-    for (uint32_t f = 0; f < OTHER_FRAGMENTS; f++)
-        heads[f] =
-            other_data + head_offset(sequence, others, f * FRAGMENT_COLUMNS + fragment_row(0));
-    for (uint32_t first = 0; first < sequence->op->head_dim;
-         first += FRAGMENTS_AT_ONCE * FRAGMENT_COLUMNS) {
+    for (uint32_t first = 0; first < sequence->op->head_dim; first += COLUMNS_AT_ONCE) {
+        uint32_t column = first + fragment_column(0);
+        HeadColumns upper = head_columns(sequence, own_data, own, fragment_row(0), column);
+        HeadColumns lower = head_columns(sequence, own_data, own, fragment_row(1), column);
         UNROLLED
-        for (uint32_t i = 0; i < FRAGMENTS_AT_ONCE; i++) {
-            uint32_t c = first + i * FRAGMENT_COLUMNS + fragment_column(0);
-            Fragment left = {
-                {{head_element(sequence, upper, c), head_element(sequence, upper, c + 1)},
-                 {head_element(sequence, lower, c), head_element(sequence, lower, c + 1)}}};
+        for (int c = 0; c < COLUMNS_AT_ONCE; c += FRAGMENT_COLUMNS) {
+            Fragment left = {{{column_at(upper, c), column_at(upper, c + 1)},
+                              {column_at(lower, c), column_at(lower, c + 1)}}};
             UNROLLED
             for (uint32_t f = 0; f < OTHER_FRAGMENTS; f++) {
-                RightFragment right = {
-                    {head_element(sequence, heads[f], c), head_element(sequence, heads[f], c + 1)}};
+                HeadColumns other = head_columns(sequence, other_data, others,
+                                                 f * FRAGMENT_COLUMNS + fragment_row(0), column);
+                RightFragment right = {{column_at(other, c), column_at(other, c + 1)}};
                 warp_mma(&dots.fragments[f], left, right);
             }
         }
@@ -140,20 +149,19 @@ typedef struct {
 INLINE void warp_add_weighted(const BlockSequence *sequence, Accumulator *sums,
                               const Pairs *weights, const float *other_data, HeadRows others)
 {
-    const float *heads[THREAD_PAIRS];
+    HeadColumns heads[THREAD_PAIRS];
     UNROLLED
     for (uint32_t n = 0; n < THREAD_PAIRS; n++)
-        heads[n] = other_data + head_offset(sequence, others, other_row(n));
+        heads[n] =
+            head_columns(sequence, other_data, others, other_row(n), sums->left + fragment_row(0));
     UNROLLED
-    for (uint32_t i = 0; i < SPAN_FRAGMENTS; i++) {
-        uint32_t first = sums->left + i * FRAGMENT_COLUMNS;
-        if (i % FRAGMENTS_AT_ONCE == 0 && first >= sequence->op->head_dim)
+    for (int c = 0; c < SPAN; c += FRAGMENT_COLUMNS) {
+        if (c > 0 && c % COLUMNS_AT_ONCE == 0 && sums->left + (uint32_t)c >= sequence->op->head_dim)
             break;
         UNROLLED
         for (uint32_t n = 0; n < THREAD_PAIRS; n += 2) {
-            RightFragment right = {{head_element(sequence, heads[n], first + fragment_row(0)),
-                                    head_element(sequence, heads[n + 1], first + fragment_row(0))}};
-            warp_mma(&sums->fragments[i], weights->fragments[n / 2], right);
+            RightFragment right = {{column_at(heads[n], c), column_at(heads[n + 1], c)}};
+            warp_mma(&sums->fragments[c / FRAGMENT_COLUMNS], weights->fragments[n / 2], right);
         }
     }
 }
@@ -174,11 +182,12 @@ INLINE void store_sums(const BlockSequence *sequence, const Accumulator *sums, f
         if (own.first + fragment_row(r) >=
             (own.are_keys ? sequence->length : sequence->query_heads))
             break;
-        float *head = data + head_offset(sequence, own, fragment_row(r));
+        uint32_t first = sums->left + fragment_column(0);
+        float *head = data + (head_offset(sequence, own, fragment_row(r)) + first);
         UNROLLED
-        for (uint32_t i = 0; i < 2 * SPAN_FRAGMENTS; i++) {
-            uint32_t c = sums->left + i / 2 * FRAGMENT_COLUMNS + fragment_column(i % 2);
-            if (c < sequence->op->head_dim)
+        for (int i = 0; i < 2 * SPAN_FRAGMENTS; i++) {
+            int c = i / 2 * FRAGMENT_COLUMNS + i % 2;
+            if (c < (int)sequence->op->head_dim - (int)first)
                 head[c] = sums->fragments[i / 2].at[r][i % 2];
         }
     }

@@ -64,18 +64,31 @@ INLINE uint16_t to_bfloat16(float value)
 
 KERNEL void to_bfloat16_kernel(ToBfloat16Args op)
 {
-    const float *from = op.from + (size_t)blockIdx.x * op.width;
     uint16_t *to = op.to + (size_t)blockIdx.x * op.stride;
-    for (uint32_t c = threadIdx.x; c < op.stride; c += BLOCK)
-        to[c] = to_bfloat16(c < op.width ? from[c] : 0);
+    for (uint32_t first = threadIdx.x; first < op.stride; first += ROW_LOADS * BLOCK) {
+        float values[ROW_LOADS];
+        load_row(values, op.from + (size_t)blockIdx.x * op.width, first, BLOCK, op.width);
+        UNROLLED
+        for (uint32_t n = 0; n < ROW_LOADS; n++)
+            if (first + n * BLOCK < op.stride)
+                to[first + n * BLOCK] = to_bfloat16(values[n]);
+    }
 }
 
 KERNEL void bias_gelu_kernel(BiasGeluArgs op)
 {
     float *row = op.data + (size_t)blockIdx.x * op.width;
-    for (uint32_t c = threadIdx.x; c < op.width; c += BLOCK) {
-        float x = row[c] + (op.bias ? op.bias[c] : 0);
-        row[c] = op.gelu ? x * normal_cdf(x) : x;
+    for (uint32_t first = threadIdx.x; first < op.width; first += ROW_LOADS * BLOCK) {
+        float values[ROW_LOADS];
+        float biases[ROW_LOADS];
+        load_row(values, row, first, BLOCK, op.width);
+        load_row(biases, op.bias, first, BLOCK, op.bias ? op.width : 0);
+        UNROLLED
+        for (uint32_t n = 0; n < ROW_LOADS; n++) {
+            float x = values[n] + biases[n];
+            if (first + n * BLOCK < op.width)
+                row[first + n * BLOCK] = op.gelu ? x * normal_cdf(x) : x;
+        }
     }
 }
 

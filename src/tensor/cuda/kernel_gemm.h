@@ -174,29 +174,58 @@ INLINE bool block_sum_splits(TileSums *sums, const Gemm *gemm, uint32_t tile, ui
     return true;
 }
 
-/* Where a thread's n-th sum goes, or NULL if it is beyond the output. */
-INLINE float *output_of(const Gemm *gemm, GemmBlock block, uint32_t n)
+/* The row and the column of the output that a thread's n-th sum belongs to, which may be beyond it.
+ */
+INLINE uint32_t sum_row(GemmBlock block, uint32_t n)
 {
-    uint32_t row = block.top + tile_row(n / 2 % 2);
-    uint32_t column = block.left + tile_column(n / 4, fragment_column(n % 2));
-    if (row < gemm->rows && column < gemm->columns)
-        return gemm->out + (size_t)row * gemm->columns + column;
-    return row < gemm->rows && column == gemm->columns && gemm->row_sums ? gemm->row_sums + row
-                                                                         : NULL;
+    return block.top + tile_row(n / 2 % 2);
 }
 
-/* The bias, and with `add` the output's old value. */
-INLINE TileSums load_addends(const Gemm *gemm, GemmBlock block)
+INLINE uint32_t sum_column(GemmBlock block, uint32_t n)
 {
-    TileSums addends;
+    return block.left + tile_column(n / 4, fragment_column(n % 2));
+}
+
+INLINE bool is_stored(const Gemm *gemm, GemmBlock block, uint32_t n)
+{
+    uint32_t columns = sum_row(block, n) < gemm->rows ? gemm->columns + !!gemm->row_sums : 0;
+    return sum_column(block, n) < columns;
+}
+
+/* Scales the sums, adds the bias and the output's old values, applies ReLU and dropout, and stores.
+ * All loads come first and have no branch between them, so that their latencies overlap. */
+INLINE void store_tile(const Gemm *gemm, GemmBlock block, TileSums *sums)
+{
+    float *outs[THREAD_SUMS];
     UNROLLED
     for (uint32_t n = 0; n < THREAD_SUMS; n++) {
-        const float *out = output_of(gemm, block, n);
-        uint32_t column = block.left + tile_column(n / 4, fragment_column(n % 2));
-        *sum_at(&addends, n) =
-            (out && gemm->bias ? gemm->bias[column] : 0) + (out && gemm->add ? *out : 0);
+        uint32_t row = MIN(sum_row(block, n), gemm->rows - 1);
+        uint32_t column = MIN(sum_column(block, n), gemm->columns);
+        bool is_row_sum = gemm->row_sums && column == gemm->columns;
+        outs[n] = (is_row_sum ? gemm->row_sums : gemm->out) +
+                  (is_row_sum ? row : (size_t)row * gemm->columns + column);
+        *sum_at(sums, n) *= gemm->scale;
     }
-    return addends;
+    if (gemm->bias) {
+        UNROLLED
+        for (uint32_t n = 0; n < THREAD_SUMS; n++)
+            *sum_at(sums, n) += gemm->bias[MIN(sum_column(block, n), gemm->columns - 1)];
+    }
+    if (gemm->add) {
+        UNROLLED
+        for (uint32_t n = 0; n < THREAD_SUMS; n++)
+            *sum_at(sums, n) += is_stored(gemm, block, n) ? *outs[n] : 0;
+    }
+    if (gemm->relu) {
+        UNROLLED
+        for (uint32_t n = 0; n < THREAD_SUMS; n++)
+            *sum_at(sums, n) = fmaxf(*sum_at(sums, n), 0) *
+                               dropout_factor(gemm->mask, (size_t)(outs[n] - gemm->out));
+    }
+    UNROLLED
+    for (uint32_t n = 0; n < THREAD_SUMS; n++)
+        if (is_stored(gemm, block, n))
+            *outs[n] = *sum_at(sums, n);
 }
 
 KERNEL void gemm_kernel(GemmArgs op)
@@ -209,15 +238,6 @@ KERNEL void gemm_kernel(GemmArgs op)
     if (block.top >= gemm.rows)
         return;
     TileSums sums = block_multiply(&gemm, block);
-    if (gemm.splits > 1 && !block_sum_splits(&sums, &gemm, tile, split))
-        return;
-    TileSums addends = load_addends(&gemm, block);
-    UNROLLED
-    for (uint32_t n = 0; n < THREAD_SUMS; n++) {
-        float *out = output_of(&gemm, block, n);
-        float sum = *sum_at(&sums, n) * gemm.scale + *sum_at(&addends, n);
-        if (out)
-            *out = gemm.relu ? fmaxf(sum, 0) * dropout_factor(gemm.mask, (size_t)(out - gemm.out))
-                             : sum;
-    }
+    if (gemm.splits == 1 || block_sum_splits(&sums, &gemm, tile, split))
+        store_tile(&gemm, block, &sums);
 }

@@ -49,26 +49,23 @@ INLINE void sum_norm_columns(const LayerNormBackwardArgs *op, size_t top)
     }
 }
 
-/* The pointers are to the row whose first element is number `first`. */
-INLINE void norm_row_backward(const LayerNormArgs *norm, uint32_t width, size_t first, float rstd,
-                              const float *__restrict__ normalised,
-                              const float *__restrict__ weight, float *__restrict__ gradient,
-                              float *__restrict__ d_branch)
+/* A lane's elements of the normalised row, and their gradients. */
+typedef struct {
+    float values[ROW_LOADS], gradients[ROW_LOADS];
+} NormColumns;
+
+INLINE NormColumns load_norm_columns(const LayerNormBackwardArgs *op, size_t row_start,
+                                     uint32_t first, uint32_t width)
 {
-    float sum = 0;
-    float dot = 0;
-    UNROLLED_BY_4
-    for (uint32_t c = LANE % NORM_LANES; c < width; c += NORM_LANES) {
-        sum += gradient[c] * weight[c];
-        dot += gradient[c] * weight[c] * normalised[c];
-    }
-    float mean = lanes_combine(sum, NORM_LANES, false) / (float)norm->width;
-    float slope = lanes_combine(dot, NORM_LANES, false) / (float)norm->width;
-    UNROLLED_BY_4
-    for (uint32_t c = LANE % NORM_LANES; c < width; c += NORM_LANES) {
-        gradient[c] = (gradient[c] * weight[c] - mean - normalised[c] * slope) * rstd;
-        d_branch[c] = gradient[c] * dropout_factor(norm->mask, first + c);
-    }
+    NormColumns columns;
+    float weights[ROW_LOADS];
+    load_row(columns.values, op->norm.normalised + row_start, first, NORM_LANES, width);
+    load_row(columns.gradients, op->d_out + row_start, first, NORM_LANES, width);
+    load_row(weights, op->norm.weight, first, NORM_LANES, width);
+    UNROLLED
+    for (uint32_t n = 0; n < ROW_LOADS; n++)
+        columns.gradients[n] *= weights[n];
+    return columns;
 }
 
 KERNEL void layer_norm_backward_kernel(LayerNormBackwardArgs op)
@@ -77,12 +74,33 @@ KERNEL void layer_norm_backward_kernel(LayerNormBackwardArgs op)
     size_t row = top + threadIdx.x / NORM_LANES;
     /* Lanes beyond the last row get an empty one, since they must join in their warp's sums. */
     uint32_t width = row < op.norm.rows ? op.norm.width : 0;
-    size_t first = row * width;
     float rstd = width > 0 ? op.norm.rstd[row] : 0;
+    float sum = 0;
+    float dot = 0;
+    for (uint32_t first = LANE % NORM_LANES; first < width; first += ROW_LOADS * NORM_LANES) {
+        NormColumns columns = load_norm_columns(&op, row * width, first, width);
+        UNROLLED
+        for (uint32_t n = 0; n < ROW_LOADS; n++) {
+            sum += columns.gradients[n];
+            dot += columns.gradients[n] * columns.values[n];
+        }
+    }
+    float mean = lanes_combine(sum, NORM_LANES, false) / (float)op.norm.width;
+    float slope = lanes_combine(dot, NORM_LANES, false) / (float)op.norm.width;
     sum_norm_columns(&op, top);
     __syncthreads();
-    norm_row_backward(&op.norm, width, first, rstd, op.norm.normalised + first, op.norm.weight,
-                      op.d_out + first, op.d_branch + first);
+    for (uint32_t first = LANE % NORM_LANES; first < width; first += ROW_LOADS * NORM_LANES) {
+        NormColumns columns = load_norm_columns(&op, row * width, first, width);
+        UNROLLED
+        for (uint32_t n = 0; n < ROW_LOADS; n++) {
+            size_t at = row * width + first + (size_t)n * NORM_LANES;
+            float gradient = (columns.gradients[n] - mean - columns.values[n] * slope) * rstd;
+            if (first + n * NORM_LANES < width) {
+                op.d_out[at] = gradient;
+                op.d_branch[at] = gradient * dropout_factor(op.norm.mask, at);
+            }
+        }
+    }
 }
 
 KERNEL void rms_norm_kernel(RmsNormArgs op)

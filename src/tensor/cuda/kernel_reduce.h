@@ -1,5 +1,6 @@
-/* What all CUDA kernels share: a thread's place in the grid, and reductions (sums and maxima).
- * Every thread of a warp must call a warp_ function, and every thread of a block a block_ function.
+/* What all CUDA kernels share: a thread's place in the grid, loads, and reductions (sums and
+ * maxima). Every thread of a warp must call a warp_ function, and every thread of a block a block_
+ * function.
  */
 #pragma once
 
@@ -10,12 +11,8 @@
 #define INLINE static __device__ __forceinline__
 #ifdef __CUDACC__
 #define UNROLLED _Pragma("unroll")
-#define UNROLLED_BY_4 _Pragma("unroll 4")
-#define UNROLLED_BY_16 _Pragma("unroll 16")
 #else
 #define UNROLLED
-#define UNROLLED_BY_4
-#define UNROLLED_BY_16
 #endif
 
 #define ALL_LANES 0xffffffffU
@@ -33,6 +30,17 @@ INLINE size_t thread_element(void)
 INLINE size_t warp_row(void)
 {
     return (size_t)blockIdx.x * WARPS + WARP_INDEX;
+}
+
+enum { ROW_LOADS = 8 }; /* elements that a thread loads at once, so that their latencies overlap */
+
+/* A thread's elements of a row, `step` apart from column `first` on; zeros beyond `width`. */
+INLINE void load_row(float elements[ROW_LOADS], const float *row, uint32_t first, uint32_t step,
+                     uint32_t width)
+{
+    UNROLLED
+    for (uint32_t n = 0; n < ROW_LOADS; n++)
+        elements[n] = first + n * step < width ? (row + first)[(size_t)n * step] : 0;
 }
 
 INLINE float combine(float a, float b, bool maximum)

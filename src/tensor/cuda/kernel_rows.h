@@ -20,7 +20,8 @@ KERNEL void gather_scatter_kernel(GatherScatterArgs op)
     *to = op.from[op.scatter ? at : indexed] + (op.add ? *to : 0);
 }
 
-enum { SEARCH_LOADS = 8 }; /* indices that a thread loads at once */
+/* How many indices, and how many partial sums, a thread loads at once. */
+enum { SEARCH_LOADS = 8, SUM_LOADS = 20 };
 
 /* Lists in `rows` the warp's share of the tokens from `first` on whose index is the block's row.
  * Returns how many there are. */
@@ -33,6 +34,7 @@ INLINE uint32_t warp_find_tokens(const GatherBackwardArgs *op, uint32_t first, u
         indices[n] = token < op->count ? op->indices[token] : UINT32_MAX;
     }
     uint32_t count = 0;
+    __syncwarp(); /* other lanes may still be reading the last list */
     UNROLLED
     for (uint32_t n = 0; n < SEARCH_LOADS; n++) {
         uint32_t found = __ballot_sync(ALL_LANES, indices[n] == blockIdx.x);
@@ -57,9 +59,14 @@ KERNEL void gather_backward_kernel(GatherBackwardArgs op)
         for (uint32_t first = 0; first < op.count; first += SEARCH_LOADS * BLOCK) {
             uint32_t count = warp_find_tokens(&op, first, found[WARP_INDEX]);
             any = any || count > 0;
-            UNROLLED_BY_4
-            for (uint32_t i = 0; i < count; i++)
-                sum += op.from[(size_t)found[WARP_INDEX][i] * op.width + c];
+            for (uint32_t i = 0; i < count; i += SEARCH_LOADS) {
+                UNROLLED
+                for (uint32_t n = 0; n < SEARCH_LOADS; n++) {
+                    float value =
+                        op.from[(size_t)found[WARP_INDEX][MIN(i + n, count - 1)] * op.width + c];
+                    sum += i + n < count ? value : 0;
+                }
+            }
         }
         if (!__syncthreads_or(any))
             return;
@@ -96,9 +103,14 @@ KERNEL void sum_partials_kernel(SumPartialsArgs op)
 {
     uint32_t at = blockIdx.x * WARP + LANE;
     float sum = 0;
-    UNROLLED_BY_16
-    for (uint32_t partial = WARP_INDEX; partial < (at < op.size ? op.count : 0); partial += WARPS)
-        sum += op.partials[(size_t)partial * op.size + at];
+    uint32_t count = at < op.size ? op.count : 0;
+    for (uint32_t first = WARP_INDEX; first < count; first += SUM_LOADS * WARPS) {
+        UNROLLED
+        for (uint32_t n = 0; n < SUM_LOADS; n++) {
+            uint32_t partial = first + n * WARPS;
+            sum += partial < count ? op.partials[(size_t)partial * op.size + at] : 0;
+        }
+    }
     sum = block_lane_sum(sum);
     if (WARP_INDEX == 0 && at < op.size)
         *(at < op.first_size ? op.first + at : op.second + (at - op.first_size)) += sum;

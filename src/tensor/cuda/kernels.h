@@ -176,7 +176,10 @@ typedef struct {
     Gemm gemms[MAX_GEMMS];
 } GemmArgs;
 
-enum { ATTENTION_BLOCK_ROWS = WARPS * FRAGMENT_ROWS }; /* query heads or keys, at one time */
+enum {
+    ATTENTION_BLOCK_ROWS = WARPS * FRAGMENT_ROWS, /* query heads or keys, at one time */
+    RECIPROCAL_BITS = 31,
+};
 
 /* The grid's x is sequence * kv_heads + key-value head, and any number of blocks in y share that
  * sequence's rows. */
@@ -190,7 +193,8 @@ typedef struct {
     const float *relative_bias; /* or NULL; a row has 2 * max_distance + 1 columns */
     uint32_t query_stride, kv_stride, out_stride;
     uint32_t kv_heads;
-    uint32_t group; /* the query heads that share one key-value head */
+    uint32_t group;            /* the query heads that share one key-value head */
+    uint32_t group_reciprocal; /* 2^RECIPROCAL_BITS / group, rounded up: a GPU divides slowly */
     uint32_t head_dim, window, max_distance;
     float scale;
     DropoutMask mask;
