@@ -8,7 +8,7 @@
 
 enum { RESERVE_BYTES = 768 << 20 }; /* memory that tensors leave free, for scratch and for cuBLAS */
 
-enum { BUSY_BLOCKS = 512 }; /* that keep a large GPU busy; split-K never makes more */
+enum { BUSY_BLOCKS = 160 }; /* that keep a large GPU busy; split-K never makes more */
 
 /* Gemm.partials and Gemm.arrivals, for each product of a launch. */
 typedef struct {

@@ -11,7 +11,7 @@
 #include "tensor/cuda/kernel_mma.h"
 
 enum {
-    OTHER_FRAGMENTS = 4,
+    OTHER_FRAGMENTS = 2,
     OTHER_ROWS = OTHER_FRAGMENTS * FRAGMENT_COLUMNS,
     SPAN_FRAGMENTS = 8,
     SPAN = SPAN_FRAGMENTS * FRAGMENT_COLUMNS, /* the columns that a warp can sum at once */

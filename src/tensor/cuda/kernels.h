@@ -224,7 +224,7 @@ typedef struct {
 
 /* To host code a kernel is a function, whose address identifies it to the CUDA runtime. */
 #ifdef __CUDACC__
-#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK)
+#define KERNEL extern "C" __global__ __launch_bounds__(BLOCK, 4) /* at most 128 registers */
 #else
 #define KERNEL
 #endif
