@@ -10,6 +10,7 @@ struct EncoderTokenizer {
     Json *file;           /* kept only for `wordpiece`, which borrows its strings */
     WordPiece *wordpiece; /* exactly one of these two */
     Tokenizer *subwords;
+    GMutex subwords_lock; /* that tokenizer keeps a cache */
     uint32_t opening_id, closing_id;
 };
 
@@ -17,6 +18,7 @@ void encoder_tokenizer_free(EncoderTokenizer *tokenizer)
 {
     g_clear_pointer(&tokenizer->wordpiece, wordpiece_free);
     g_clear_pointer(&tokenizer->subwords, tokenizer_free);
+    g_mutex_clear(&tokenizer->subwords_lock);
     json_free(tokenizer->file);
     g_free(tokenizer);
 }
@@ -57,6 +59,7 @@ static bool read_special_ids(EncoderTokenizer *tokenizer, size_t vocab_size)
 EncoderTokenizer *encoder_tokenizer_read(const char *folder, size_t vocab_size, GError **error)
 {
     g_autoptr(EncoderTokenizer) tokenizer = g_new0(EncoderTokenizer, 1);
+    g_mutex_init(&tokenizer->subwords_lock);
     Json *file = tokenizer->file = model_json_read(folder, "tokenizer.json", error);
     if (!file)
         return NULL;
@@ -77,13 +80,15 @@ EncoderTokenizer *encoder_tokenizer_read(const char *folder, size_t vocab_size, 
     return g_steal_pointer(&tokenizer);
 }
 
-static void append_subwords(const EncoderTokenizer *tokenizer, const char *text, size_t max_tokens,
+static void append_subwords(EncoderTokenizer *tokenizer, const char *text, size_t max_tokens,
                             GArray *ids)
 {
     size_t max_bytes = MIN(max_tokens, UINT32_MAX) * MAX_BYTES_PER_TOKEN;
     g_autofree char *start = g_strndup(text, strnlen(text, max_bytes));
     g_autoptr(GArray) own = token_ids_new();
+    g_mutex_lock(&tokenizer->subwords_lock);
     tokenizer_encode(tokenizer->subwords, start, own);
+    g_mutex_unlock(&tokenizer->subwords_lock);
     /* With a template, BPE has added the opening token itself. */
     unsigned first = own->len > 0 && g_array_index(own, uint32_t, 0) == tokenizer->opening_id;
     g_array_append_vals(ids, &g_array_index(own, uint32_t, first), own->len - first);

@@ -1,6 +1,6 @@
 /* A sentence encoder's tokenizer, read from a tokenizer.json: WordPiece (BERT, MPNet), byte-level
  * BPE (RoBERTa) or Unigram (XLM-R), with the two special tokens that the model expects around every
- * text. One thread at a time may use it. */
+ * text. Several threads may use it at once. */
 #pragma once
 
 #include "util/error.h"

@@ -222,16 +222,24 @@ static bool normalise(float *vector, size_t width)
     return isfinite(squares) && squares > 0;
 }
 
-/* Texts that are being embedded. Each worker takes the next text whenever it has room for one. */
+/* A GPU rounds a text's vector according to its batch, so there the batches must not depend on
+ * timing: each share of the work is a range of this many texts. */
+enum { GPU_SHARE_TEXTS = 340 };
+
+/* Texts from which workers take the next one whenever they have room for it. */
+typedef struct {
+    atomic_size_t next;
+    size_t end;
+} TextRange;
+
+/* Texts that are being embedded. */
 typedef struct {
     const SentenceEncoder *encoder;
     const char *prompt;
     const char *const *texts;
-    size_t count;
     float *vectors;
     Job *job;
-    GMutex tokenizer_lock;
-    atomic_size_t next;
+    TextRange all;       /* which the shares on the CPU have in common */
     atomic_bool damaged; /* a vector was not finite */
 } Embedding;
 
@@ -250,21 +258,23 @@ static void embed_batch(Embedding *embedding, BertRunner *runner, TokenBatch bat
     job_advance(embedding->job, batch.count);
 }
 
-/* One worker's share. It packs as many texts into each batch as its runner takes, without padding.
+/* One share of the work. It packs as many texts into each batch as its runner takes, without
+ * padding.
  */
-static void embed_share(size_t index G_GNUC_UNUSED, size_t worker, void *data)
+static void embed_share(size_t index, size_t worker, void *data)
 {
     Embedding *embedding = data;
     BertRunner *runner = embedding->encoder->network.runners->pdata[worker];
+    TextRange own = {index * GPU_SHARE_TEXTS,
+                     MIN((index + 1) * GPU_SHARE_TEXTS, embedding->all.end)};
+    TextRange *range = embedding->encoder->network.device->is_gpu ? &own : &embedding->all;
     g_auto(PackedTexts) packed = packed_texts_new();
     g_autoptr(GArray) indices = g_array_new(false, false, sizeof(size_t));
     for (size_t done = 0; !job_cancelled(embedding->job) && !embedding->damaged;) {
-        size_t next = embedding->next++;
-        if (next < embedding->count) {
-            g_mutex_lock(&embedding->tokenizer_lock);
+        size_t next = range->next++;
+        if (next < range->end) {
             packed_texts_add(packed, embedding->encoder->model, embedding->prompt,
                              embedding->texts[next]);
-            g_mutex_unlock(&embedding->tokenizer_lock);
             g_array_append_val(indices, next);
             if (bert_runner_takes(runner, packed_texts_batch(packed), done))
                 continue;
@@ -281,11 +291,11 @@ static bool embed(SentenceEncoder *encoder, const char *prompt, const char *cons
                   size_t count, float *vectors, Job *job, GError **error)
 {
     Device *device = encoder->network.device;
-    Embedding embedding = {encoder, prompt, texts, count, .job = job};
+    Embedding embedding = {encoder, prompt, texts, .job = job, .all = {0, count}};
     embedding.vectors = vectors;
-    g_mutex_init(&embedding.tokenizer_lock);
-    device_parallel(device, MIN(device_worker_count(device), count), embed_share, &embedding);
-    g_mutex_clear(&embedding.tokenizer_lock);
+    size_t shares =
+        device->is_gpu ? ceil_div(count, GPU_SHARE_TEXTS) : MIN(device_worker_count(device), count);
+    device_parallel(device, shares, embed_share, &embedding);
     if (!device_check(device, error))
         return false;
     if (embedding.damaged)

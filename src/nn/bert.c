@@ -16,7 +16,13 @@ struct BertRunner {
     Tensor states;   /* the last layer's output */
     Tensor gradient; /* for tuning: of one layer's output after another */
     EncoderScratch scratch;
-    float *staged; /* on the host: room for `words`, and one row more */
+    Tensor indices; /* for each token, its row of an embedding table */
+    struct {
+        uint32_t *indices;
+        float *words;      /* the embeddings of the batch's distinct ids */
+        uint32_t *ids;     /* the id of each of those rows */
+        uint32_t *id_rows; /* for each id of the vocabulary, its row; stale unless `ids` agrees */
+    } host;
 };
 
 static Tensor new_rows(const BertRunner *runner, size_t columns)
@@ -103,7 +109,11 @@ BertRunner *bert_runner_new(Device *device, const BertWeights *weights, const Be
         allocate_for_tuning(runner, adapter);
     else
         allocate_shared(runner);
-    runner->staged = g_new0(float, (runner->max_tokens + 1) * config->width);
+    runner->indices = new_rows(runner, 1);
+    runner->host.indices = g_new(uint32_t, runner->max_tokens);
+    runner->host.words = g_new(float, runner->max_tokens * config->width);
+    runner->host.ids = g_new(uint32_t, runner->max_tokens);
+    runner->host.id_rows = g_new0(uint32_t, config->vocab_size);
     return arena_check(runner->arena, error) ? g_steal_pointer(&runner) : NULL;
 }
 
@@ -111,7 +121,10 @@ void bert_runner_free(BertRunner *runner)
 {
     arena_free(runner->arena);
     g_free(runner->layers);
-    g_free(runner->staged);
+    g_free(runner->host.indices);
+    g_free(runner->host.words);
+    g_free(runner->host.ids);
+    g_free(runner->host.id_rows);
     g_free(runner);
 }
 
@@ -133,32 +146,54 @@ TokenBatch bert_runner_slice(const BertRunner *runner, TokenBatch all, size_t fi
     return (TokenBatch){all.ids, all.starts + first, end - first, all.types};
 }
 
+/* Looks up `host.indices` in `table`. */
+static void look_up(BertRunner *runner, Tensor table, Tensor out, bool add)
+{
+    Device *device = runner->arena->device;
+    Gather op = {.table.value = table,
+                 .indices = tensor_first_rows(runner->indices, out.rows),
+                 .out = out,
+                 .add = add};
+    device->ops->write(device, op.indices, runner->host.indices);
+    device->ops->gather(device, &op);
+}
+
+/* Sends the device a table with the embedding of each distinct id, which is far less than one for
+ * each token, and sets `host.indices` to the tokens' rows. The table borrows `positions`. */
+static Tensor write_word_table(BertRunner *runner, const uint32_t *ids, size_t count)
+{
+    Tensor table = tensor_first_rows(runner->positions, 0);
+    for (size_t token = 0; token < count; token++) {
+        uint32_t *row = &runner->host.id_rows[ids[token]];
+        if (*row >= table.rows || runner->host.ids[*row] != ids[token]) {
+            *row = (uint32_t)table.rows++;
+            runner->host.ids[*row] = ids[token];
+            tensor_view_read(runner->weights->word_embeddings, ids[token], 1,
+                             runner->host.words + *row * table.columns);
+        }
+        runner->host.indices[token] = *row;
+    }
+    runner->arena->device->ops->write(runner->arena->device, table, runner->host.words);
+    return table;
+}
+
 /* LayerNorm(word + token type + position). `batch` starts at its first id. */
 static Tensor embed(BertRunner *runner, TokenBatch batch)
 {
     const BertWeights *weights = runner->weights;
-    Device *device = runner->arena->device;
-    size_t width = weights->config.width;
     Tensor words = tensor_first_rows(runner->words, batch.starts[batch.count]);
     Tensor positions = tensor_first_rows(runner->positions, words.rows);
-    float *token_type = runner->staged + runner->max_tokens * width; /* zeros if there is none */
-    if (weights->type_embeddings.rows > 0)
-        tensor_view_read(weights->type_embeddings, 0, 1, token_type);
-    for (size_t token = 0; token < words.rows; token++) {
-        float *row = runner->staged + token * width;
-        if (batch.types)
-            tensor_view_read(weights->type_embeddings, batch.types[token], 1, token_type);
-        tensor_view_read(weights->word_embeddings, batch.ids[token], 1, row);
-        for (size_t i = 0; i < width; i++)
-            row[i] += token_type[i];
-    }
-    device->ops->write(device, words, runner->staged);
+    look_up(runner, write_word_table(runner, batch.ids, words.rows), words, false);
+    for (size_t token = 0; token < words.rows; token++)
+        runner->host.indices[token] = batch.types ? batch.types[token] : 0;
+    if (weights->type_embeddings.storage)
+        look_up(runner, weights->type_embeddings, words, true);
     for (size_t s = 0; s < batch.count; s++)
-        tensor_view_read(weights->position_embeddings, weights->config.first_position,
-                         batch.starts[s + 1] - batch.starts[s],
-                         runner->staged + batch.starts[s] * width);
-    device->ops->write(device, positions, runner->staged);
-    return layer_norm_forward(device, &runner->embedding_norm, words, positions, NULL);
+        for (uint32_t token = batch.starts[s]; token < batch.starts[s + 1]; token++)
+            runner->host.indices[token] = token - batch.starts[s];
+    look_up(runner, weights->position_embeddings, positions, false);
+    return layer_norm_forward(runner->arena->device, &runner->embedding_norm, words, positions,
+                              NULL);
 }
 
 static Gather first_tokens(const BertRunner *runner)

@@ -109,18 +109,30 @@ static void read_layer(WeightLoader *loader, size_t index, Tensor relative_bias)
         read_norm(loader, small_printf("%s.%zu.%s", names->layer, index, names->ffn_norm).text);
 }
 
+/* The `rows` rows of an embedding table that follow its first `skipped`. */
+static Tensor read_table(WeightLoader *loader, const char *name, size_t skipped, size_t rows)
+{
+    TensorArena *arena = loader->weights->arena;
+    size_t width = loader->weights->config.width;
+    TensorView view = find_tensor(loader, name, false, skipped + rows, width);
+    Tensor table = loader->error ? (Tensor){0} : arena_tensor(arena, rows, width);
+    g_autofree float *values = read_values(loader, view);
+    if (values)
+        arena->device->ops->write(arena->device, table, values + skipped * width);
+    return table;
+}
+
 static void read_embeddings(WeightLoader *loader)
 {
     BertWeights *weights = loader->weights;
     BertConfig config = weights->config;
     weights->word_embeddings =
         find_tensor(loader, "embeddings.word_embeddings", false, config.vocab_size, config.width);
-    weights->position_embeddings =
-        find_tensor(loader, "embeddings.position_embeddings", false,
-                    config.first_position + config.max_length, config.width);
+    weights->position_embeddings = read_table(loader, "embeddings.position_embeddings",
+                                              config.first_position, config.max_length);
     if (config.token_types > 0)
-        weights->type_embeddings = find_tensor(loader, "embeddings.token_type_embeddings", false,
-                                               config.token_types, config.width);
+        weights->type_embeddings =
+            read_table(loader, "embeddings.token_type_embeddings", 0, config.token_types);
     weights->embedding_norm = read_norm(loader, "embeddings.LayerNorm");
 }
 

@@ -24,8 +24,9 @@ static inline DenseLayer *bert_dense_layer(EncoderLayer *layer, size_t index)
 typedef struct {
     TensorArena *arena;
     BertConfig config;
-    /* These stay in the file, since a text needs few of their rows. The types may be absent. */
-    TensorView word_embeddings, position_embeddings, type_embeddings;
+    TensorView word_embeddings; /* these stay in the file, since a text needs few of their rows */
+    Tensor position_embeddings; /* row 0 is a text's first position */
+    Tensor type_embeddings;     /* may be absent */
     ResidualLayerNorm embedding_norm;
     EncoderLayer *layers; /* with their weights, but no activations */
 } BertWeights;

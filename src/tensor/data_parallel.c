@@ -4,12 +4,15 @@
 
 size_t device_worker_count(Device *device)
 {
-    return device->is_gpu ? 1 : thread_pool_size(cpu_pool(device));
+    size_t count = 1;
+    while (device_worker(device, count))
+        count++;
+    return count;
 }
 
 Device *device_worker(Device *device, size_t worker)
 {
-    return device->is_gpu ? device : cpu_worker(device, worker);
+    return device->ops->worker(device, worker);
 }
 
 void device_parallel(Device *device, size_t count, ThreadPoolWork *work, void *data)
@@ -18,6 +21,11 @@ void device_parallel(Device *device, size_t count, ThreadPoolWork *work, void *d
         thread_pool_run(cpu_pool(device), count, work, data);
         return;
     }
-    for (size_t index = 0; index < count; index++)
-        work(index, 0, data);
+    /* The workers' streams wait neither for the device's nor for each other. An error stays
+     * recorded for the caller. */
+    ThreadPool *pool = thread_pool_new(MIN(device_worker_count(device), MAX(count, 1)));
+    device->ops->sync_error(device);
+    thread_pool_run(pool, count, work, data);
+    device->ops->sync_error(device);
+    thread_pool_free(pool);
 }

@@ -1,9 +1,9 @@
 /* Data parallelism: independent pieces of work, such as batches, side by side on one device. On the
- * CPU that is faster than sharing each operation, since no thread waits for another.
+ * CPU that is faster than sharing each operation, since no thread waits for another. A GPU works on
+ * one piece while other threads prepare theirs.
  *
- * Each of the CPU's threads is a worker, with a device of its own. That can read the shared
- * device's tensors and packed weights, and write those that no other worker uses. A GPU is its own
- * only worker. */
+ * A worker is a thread with a device of its own; on a GPU, that is a stream. It can read the shared
+ * device's tensors and packed weights, and write those that no other worker uses. */
 #pragma once
 
 #include "tensor/device.h"

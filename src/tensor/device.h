@@ -279,10 +279,14 @@ typedef struct {
     uint64_t (*free_bytes)(Device *device);
     /* About how many bytes `allocate_packed` would take. */
     uint64_t (*packed_bytes)(PackedWeights shape);
-    /* Waits for all earlier operations. Returns why the device has failed, or NULL if it works. */
+    /* Waits for all earlier operations. Returns why the device or one of its workers has failed, or
+     * NULL if they work. */
     const char *(*sync_error)(Device *device);
     /* The hardware and the kernels in use, for people to read. */
     FixedMessage (*describe)(Device *device);
+    /* For data_parallel.h: another device that shares this one's memory, and lasts as long. NULL
+     * from the first `index` for which there is none; there is always a number 0. */
+    Device *(*worker)(Device *device, size_t index);
     void (*close)(Device *device);
 } BackendOps;
 

@@ -28,7 +28,7 @@ static const CudaModule *tested_module(FixedMessage *description, GError **error
     if (!module || (passed && !description))
         return module;
     FixedMessage reason;
-    g_autoptr(Device) gpu = module->open(&reason);
+    g_autoptr(Device) gpu = module->open(1, &reason);
     if (!gpu) {
         fail(error, "%s", reason.text);
         return NULL;
@@ -78,7 +78,8 @@ bool device_select(Job *job, double flops, DeviceSpec *spec, GError **error)
 Device *device_open(DeviceSpec spec, GError **error)
 {
     FixedMessage reason;
-    Device *device = spec.gpu ? spec.gpu->open(&reason) : cpu_open(cpu_kernels(0), spec.threads);
+    Device *device =
+        spec.gpu ? spec.gpu->open(spec.threads, &reason) : cpu_open(cpu_kernels(0), spec.threads);
     if (!device)
         fail_as(error, ERROR_GPU, "the GPU failed: %s", reason.text);
     return device;

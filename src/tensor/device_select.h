@@ -18,7 +18,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Device, device_close)
 /* Which device to open. */
 typedef struct {
     const CudaModule *gpu; /* NULL for the CPU */
-    size_t threads;        /* for the CPU */
+    size_t threads;
 } DeviceSpec;
 
 /* Chooses a device for `flops` floating-point operations. A GPU is chosen only if it passes its

@@ -99,7 +99,7 @@ TEST(auto_takes_a_sound_gpu_for_large_work_and_else_says_why_not)
     const char *expected = rows("SELECT confidence FROM predictions");
     const char *const troubles[][2] = {
         {"EMULATED_LOSS=9", "computing on the CPU: Emulated GPU"},
-        {"EMULATED_SPARE_MB=1", "going on with the CPU: there is not enough GPU memory"},
+        {"EMULATED_SPARE_MB=3", "going on with the CPU: there is not enough GPU memory"},
         {format("EMULATED_LAUNCHES=%ld", all - 1), "going on with the CPU: the GPU failed"}};
     for (size_t i = 0; i < G_N_ELEMENTS(troubles); i++) {
         ok("cp bare.db actlex.db; %s actlex " LARGE, troubles[i][0]);

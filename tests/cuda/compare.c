@@ -9,7 +9,7 @@
 int main(void)
 {
     FixedMessage message;
-    Device *gpu = actlex_cuda.open(&message);
+    Device *gpu = actlex_cuda.open(1, &message);
     if (!gpu) {
         printf("1..1\nok 1 comparison on a GPU # SKIP %s\n", message.text);
         return 0;

@@ -5,26 +5,88 @@
 
 enum { TEXTS_PER_TRANSACTION = 4096 };
 
-/* Embeds the `count` texts whose indices are in `missing`, in one transaction. */
-static bool embed_and_store(const Study *study, SentenceEncoder *encoder, const char *const *texts,
-                            const int64_t *owners, const size_t *missing, size_t count,
-                            VectorElement *rows, GError **error)
+/* A text that has no stored vector yet. */
+typedef struct {
+    const char *text;
+    int64_t owner;
+    VectorElement *row; /* receives its vector */
+} MissingText;
+
+/* Some of the missing texts, and what went wrong with them. */
+typedef struct {
+    const MissingText *texts;
+    size_t count;
+    GError *error;
+} TextGroup;
+
+static void embed_group(const Study *study, SentenceEncoder *encoder, TextGroup *group)
 {
     size_t width = encoder_dimensions(encoder);
-    g_autofree const char **chosen = g_new(const char *, count);
-    for (size_t i = 0; i < count; i++)
-        chosen[i] = texts[missing[i]];
-    g_autofree float *vectors = g_new(float, count *width);
-    if (!encoder_embed(encoder, chosen, count, vectors, study->job, error) ||
-        !workspace_begin(study->workspace, WRITE_DERIVED, error))
-        return false;
-    for (size_t i = 0; i < count; i++) {
-        VectorElement *row = rows + missing[i] * width;
-        vector_quantize(vectors + i * width, width, row);
-        embedding_save(study->workspace, encoder_fingerprint(encoder), chosen[i], row,
-                       width * sizeof(VectorElement), owners[missing[i]]);
+    g_autofree const char **texts = g_new(const char *, group->count);
+    for (size_t i = 0; i < group->count; i++)
+        texts[i] = group->texts[i].text;
+    g_autofree float *vectors = g_new(float, group->count *width);
+    if (!encoder_embed(encoder, texts, group->count, vectors, study->job, &group->error))
+        return;
+    for (size_t i = 0; i < group->count; i++)
+        vector_quantize(vectors + i * width, width, group->texts[i].row);
+}
+
+static void store_group(const Study *study, const SentenceEncoder *encoder, TextGroup *group)
+{
+    if (!workspace_begin(study->workspace, WRITE_DERIVED, &group->error))
+        return;
+    for (const MissingText *text = group->texts; text < group->texts + group->count; text++)
+        embedding_save(study->workspace, encoder_fingerprint(encoder), text->text, text->row,
+                       encoder_dimensions(encoder) * sizeof(VectorElement), text->owner);
+    workspace_commit(study->workspace, &group->error);
+}
+
+/* One group is stored while the next is embedded. Either may be empty. */
+typedef struct {
+    const Study *study;
+    SentenceEncoder *encoder;
+    TextGroup to_store, to_embed;
+} Pipeline;
+
+static void run_stage(size_t stage, void *data)
+{
+    Pipeline *pipeline = data;
+    if (stage == 0 && pipeline->to_store.count > 0)
+        store_group(pipeline->study, pipeline->encoder, &pipeline->to_store);
+    if (stage == 1 && pipeline->to_embed.count > 0)
+        embed_group(pipeline->study, pipeline->encoder, &pipeline->to_embed);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(((const MissingText *)a)->text, ((const MissingText *)b)->text);
+}
+
+/* The texts go in the order of the table's key. Otherwise each transaction would rewrite pages all
+ * over the table, and the time would grow with the square of its size. */
+static bool embed_and_store(const Study *study, SentenceEncoder *encoder, MissingText *missing,
+                            size_t count, GError **error)
+{
+    qsort(missing, count, sizeof(MissingText), compare_texts);
+    Pipeline pipeline = {study, encoder, .to_embed = {missing, 0, NULL}};
+    for (size_t done = 0; done < count; done += pipeline.to_store.count) {
+        pipeline.to_store = pipeline.to_embed;
+        size_t next = done + pipeline.to_store.count;
+        pipeline.to_embed =
+            (TextGroup){missing + next, MIN(count - next, TEXTS_PER_TRANSACTION), NULL};
+        job_parallel(study->job, 2, run_stage, &pipeline, NULL);
+        GError *failure = pipeline.to_store.error;
+        if (failure)
+            g_clear_error(&pipeline.to_embed.error);
+        else
+            failure = pipeline.to_embed.error;
+        if (failure)
+            g_propagate_error(error, failure);
+        if (failure || !job_check(study->job, error))
+            return false;
     }
-    return workspace_commit(study->workspace, error);
+    return true;
 }
 
 VectorElement *embeddings_of(const Study *study, SentenceEncoder *encoder, const char *const *texts,
@@ -32,26 +94,24 @@ VectorElement *embeddings_of(const Study *study, SentenceEncoder *encoder, const
 {
     size_t width = encoder_dimensions(encoder);
     g_autofree VectorElement *rows = g_new(VectorElement, (count + 1) * width);
-    g_autofree size_t *missing = g_new(size_t, count + 1);
+    g_autofree MissingText *missing = g_new(MissingText, count + 1);
     size_t missing_count = 0;
-    for (size_t i = 0; i < count; i++)
-        if (!embedding_load(study->workspace, encoder_fingerprint(encoder), texts[i],
-                            rows + i * width, width * sizeof(VectorElement)))
-            missing[missing_count++] = i;
     size_t bytes = 0;
-    for (size_t i = 0; i < missing_count; i++)
-        bytes += strlen(texts[missing[i]]);
+    for (size_t i = 0; i < count; i++) {
+        if (embedding_load(study->workspace, encoder_fingerprint(encoder), texts[i],
+                           rows + i * width, width * sizeof(VectorElement)))
+            continue;
+        missing[missing_count++] = (MissingText){texts[i], owners[i], rows + i * width};
+        bytes += strlen(texts[i]);
+    }
     if (!workspace_check(study->workspace, error) ||
         !encoder_select_device(encoder, bytes, study->job, error))
         return NULL;
     if (missing_count > 0)
         job_begin_stage(study->job, missing_count, "embedding %s, once",
                         text_quantity(missing_count, "text").text);
-    for (size_t done = 0; done < missing_count; done += TEXTS_PER_TRANSACTION)
-        if (!embed_and_store(study, encoder, texts, owners, missing + done,
-                             MIN(missing_count - done, TEXTS_PER_TRANSACTION), rows, error))
-            return NULL;
-    return g_steal_pointer(&rows);
+    return embed_and_store(study, encoder, missing, missing_count, error) ? g_steal_pointer(&rows)
+                                                                          : NULL;
 }
 
 VectorElement *embeddings_of_summaries(const Study *study, SentenceEncoder *encoder,

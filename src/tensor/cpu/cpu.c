@@ -71,9 +71,12 @@ ThreadPool *cpu_pool(Device *device)
     return cpu_of(device)->pool;
 }
 
-Device *cpu_worker(Device *device, size_t thread)
+/* A single-threaded device for each thread of the pool. */
+static Device *worker(Device *device, size_t thread)
 {
     CpuDevice *cpu = cpu_of(device);
+    if (thread >= thread_pool_size(cpu->pool))
+        return NULL;
     if (!cpu->workers[thread])
         cpu->workers[thread] = cpu_open(cpu->kernels, 1);
     return cpu->workers[thread];
@@ -158,6 +161,7 @@ Device *cpu_open(const CpuKernels *kernels, size_t threads)
                                .free_bytes = free_bytes,
                                .sync_error = sync_error,
                                .describe = describe,
+                               .worker = worker,
                                .close = close_cpu},
                        .kernels = kernels,
                        .pool = thread_pool_new(threads),

@@ -14,7 +14,5 @@ const CpuKernels *cpu_kernels(size_t index);
 /* `threads` includes the caller's. The caller frees the result with device_close(). */
 Device *cpu_open(const CpuKernels *kernels, size_t threads);
 
-/* For data_parallel.h: a CPU device's threads, and the single-threaded device that belongs to one
- * of them. Both last until `device` is closed. */
+/* For data_parallel.h: a CPU device's threads, which last until it is closed. */
 ThreadPool *cpu_pool(Device *device);
-Device *cpu_worker(Device *device, size_t thread);

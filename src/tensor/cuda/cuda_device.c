@@ -46,6 +46,29 @@ void cuda_launch(CudaDevice *gpu, void (*kernel)(void), LaunchGrid grid, const v
     memcpy(&launch->arguments, arguments, size);
 }
 
+static const char *sync_error(Device *device)
+{
+    CudaDevice *gpu = cuda_of(device);
+    for (size_t i = 0; i < gpu->worker_count && gpu->workers[i]; i++)
+        if (!cuda_synchronise(cuda_of(gpu->workers[i])) && cuda_ok(gpu))
+            gpu->error = cuda_of(gpu->workers[i])->error;
+    return cuda_ok(gpu) ? NULL : gpu->error.text;
+}
+
+/* If the GPU has no room for another worker, it makes do with those that it has. */
+static Device *worker(Device *device, size_t index)
+{
+    CudaDevice *gpu = cuda_of(device);
+    if (index < gpu->worker_count && !gpu->workers[index]) {
+        gpu->workers[index] = actlex_cuda.open(1, &(FixedMessage){""});
+        if (!gpu->workers[index]) {
+            gpu->worker_count = index;
+            (void)cudaGetLastError(); /* or cuBLAS would report it as its own */
+        }
+    }
+    return index < gpu->worker_count ? gpu->workers[index] : NULL;
+}
+
 static FixedMessage describe(Device *device)
 {
     return cuda_of(device)->name;
@@ -53,7 +76,10 @@ static FixedMessage describe(Device *device)
 
 static void close_gpu(Device *device)
 {
-    cuda_close_stream(cuda_of(device));
+    CudaDevice *gpu = cuda_of(device);
+    for (size_t i = 1; i < gpu->worker_count && gpu->workers[i]; i++)
+        close_gpu(gpu->workers[i]);
+    cuda_close_stream(gpu);
     free(device);
 }
 
@@ -79,12 +105,17 @@ static bool identify(CudaDevice *gpu)
            cuda_fail(gpu, gpu->name.text, "actlex needs compute capability 8.0 or later");
 }
 
-static Device *open_gpu(FixedMessage *reason)
+static Device *open_gpu(size_t threads, FixedMessage *reason)
 {
     CudaDevice *gpu = abort_if_null(malloc(sizeof(CudaDevice)));
     *gpu = (CudaDevice){
         .device = {.ops = &gpu->ops, .micro_batch_rows = MICRO_BATCH_ROWS, .is_gpu = true},
-        .ops = {.describe = describe, .close = close_gpu}};
+        .ops = {.sync_error = sync_error,
+                .describe = describe,
+                .worker = worker,
+                .close = close_gpu},
+        .workers = {&gpu->device},
+        .worker_count = MIN(MAX(threads, 1), MAX_WORKERS)};
     cuda_add_memory_ops(&gpu->ops);
     cuda_add_row_ops(&gpu->ops);
     cuda_add_gemm_ops(&gpu->ops);

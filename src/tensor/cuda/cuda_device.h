@@ -16,6 +16,8 @@ typedef struct {
     uint32_t arrivals[MAX_GEMMS][BUSY_BLOCKS];
 } SplitKMemory;
 
+enum { MAX_WORKERS = 6 }; /* more threads would only queue for the GPU */
+
 typedef struct {
     Device device;
     BackendOps ops;      /* what `device.ops` points to */
@@ -27,6 +29,10 @@ typedef struct {
     size_t staged;       /* how many bytes of `staging` the stream may still read */
     float *scratch;
     size_t scratch_size;
+    /* The input of the last packed product, while `scratch` holds it in bfloat16; or else NULL. */
+    const float *rounded_input;
+    Device *workers[MAX_WORKERS]; /* the first is the device itself; others open on demand */
+    size_t worker_count;
     SplitKMemory *split_k;    /* on the GPU */
     FixedMessage name, error; /* `error` is empty until something fails */
 } CudaDevice;
@@ -74,7 +80,9 @@ void cuda_copy(CudaDevice *gpu, float *to, const float *from, size_t elements);
 
 /* Sends the queued kernels to the stream, and returns cuda_ok(). */
 bool cuda_flush(CudaDevice *gpu);
-/* Also sends them, as a training step that will come again (see launch.h). */
+/* Also waits for them. */
+bool cuda_synchronise(CudaDevice *gpu);
+/* As cuda_flush(), for a training step that will come again (see launch.h). */
 void cuda_end_step(CudaDevice *gpu);
 
 /* The number of blocks in each dimension. */

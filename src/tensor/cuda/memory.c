@@ -18,21 +18,16 @@ bool cuda_open_stream(CudaDevice *gpu)
                       cudaMemsetAsync(gpu->split_k, 0, sizeof(SplitKMemory), gpu->stream));
 }
 
-static bool synchronise(CudaDevice *gpu)
+bool cuda_synchronise(CudaDevice *gpu)
 {
     cuda_flush(gpu);
     gpu->staged = 0;
     return cuda_check(gpu, "waiting", cudaStreamSynchronize(gpu->stream));
 }
 
-static const char *sync_error(Device *device)
-{
-    return synchronise(cuda_of(device)) ? NULL : cuda_of(device)->error.text;
-}
-
 static void release(Device *device, Storage *storage)
 {
-    synchronise(cuda_of(device));
+    cuda_synchronise(cuda_of(device));
     cudaFree(storage);
 }
 
@@ -86,6 +81,7 @@ static Storage *allocate(Device *device, size_t elements)
 
 float *cuda_scratch(CudaDevice *gpu, size_t elements)
 {
+    gpu->rounded_input = NULL;
     if (elements > gpu->scratch_size && cuda_ok(gpu)) {
         release(&gpu->device, (Storage *)gpu->scratch);
         void *memory = NULL;
@@ -118,7 +114,7 @@ static void write_tensor(Device *device, Tensor tensor, const void *data)
     size_t bytes = tensor_size(tensor) * sizeof(float);
     for (size_t done = 0; done < bytes && cuda_ok(gpu);) {
         if (gpu->staged == STAGING_BYTES)
-            synchronise(gpu);
+            cuda_synchronise(gpu);
         size_t chunk = MIN(bytes - done, STAGING_BYTES - gpu->staged);
         void *to = (char *)data_of(tensor) + done;
         const void *from = memcpy(gpu->staging + gpu->staged, (const char *)data + done, chunk);
@@ -141,7 +137,7 @@ static void read_tensor(Device *device, Tensor tensor, void *data)
         size_t chunk = MIN(bytes - done, STAGING_BYTES);
         if (transfer(gpu, gpu->staging, (char *)data_of(tensor) + done, chunk,
                      cudaMemcpyDeviceToHost) &&
-            synchronise(gpu))
+            cuda_synchronise(gpu))
             memcpy((char *)data + done, gpu->staging, chunk);
         else
             memset((char *)data + done, 0xff, chunk);
@@ -156,5 +152,4 @@ void cuda_add_memory_ops(BackendOps *ops)
     ops->read = read_tensor;
     ops->clear = clear;
     ops->free_bytes = free_bytes;
-    ops->sync_error = sync_error;
 }

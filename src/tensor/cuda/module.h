@@ -10,8 +10,9 @@
 typedef struct {
     const char *version; /* of the actlex that built it; must stay the first member */
     /* Opens the first GPU that CUDA_VISIBLE_DEVICES leaves. Each device has its own stream, so
-     * several can use the GPU at once. On failure, returns NULL and fills in `reason`. */
-    Device *(*open)(FixedMessage *reason);
+     * several can use the GPU at once. It has at most `threads` workers. On failure, returns NULL
+     * and fills in `reason`. */
+    Device *(*open)(size_t threads, FixedMessage *reason);
 } CudaModule;
 
 extern const CudaModule actlex_cuda;

@@ -81,13 +81,11 @@ static Storage *allocate_packed(Device *device, PackedWeights shape)
     return device->ops->allocate(device, packed_bytes(shape) / sizeof(float));
 }
 
-static Matrix to_bfloat16(CudaDevice *gpu, Tensor tensor, uint16_t *to)
+static void to_bfloat16(CudaDevice *gpu, Tensor tensor, uint16_t *to)
 {
-    size_t stride = bfloat16_stride(tensor.columns);
-    launch_to_bfloat16_kernel(
-        gpu, BLOCKS(tensor.rows),
-        (ToBfloat16Args){data_of(tensor), to, width_of(tensor), (uint32_t)stride});
-    return (Matrix){to, stride, CUDA_R_16BF, false};
+    launch_to_bfloat16_kernel(gpu, BLOCKS(tensor.rows),
+                              (ToBfloat16Args){data_of(tensor), to, width_of(tensor),
+                                               (uint32_t)bfloat16_stride(tensor.columns)});
 }
 
 static void write_packed(Device *device, PackedWeights weights, size_t first, size_t rows,
@@ -109,21 +107,24 @@ static void write_packed(Device *device, PackedWeights weights, size_t first, si
     }
 }
 
-/* `tensor` in the precision of `weight`. */
-static Matrix input_for(CudaDevice *gpu, PackedWeights weight, Tensor tensor)
+/* `tensor` in the precision of `weight`. `unchanged` is as PackedLinear.same_input. */
+static Matrix input_for(CudaDevice *gpu, PackedWeights weight, Tensor tensor, bool unchanged)
 {
     if (weight.format == WEIGHTS_PRECISE)
         return plain(tensor);
-    float *scratch = cuda_scratch(gpu, tensor.rows * bfloat16_stride(tensor.columns) / 2);
-    return to_bfloat16(gpu, tensor, (uint16_t *)scratch);
+    size_t stride = bfloat16_stride(tensor.columns);
+    if (!unchanged || gpu->rounded_input != data_of(tensor))
+        to_bfloat16(gpu, tensor, (uint16_t *)cuda_scratch(gpu, tensor.rows * stride / 2));
+    gpu->rounded_input = data_of(tensor);
+    return (Matrix){gpu->scratch, stride, CUDA_R_16BF, false};
 }
 
 static void packed_linear(Device *device, const PackedLinear *op)
 {
     CudaDevice *gpu = cuda_of(device);
     Tensor out = tensor_first_rows(op->out, op->in.rows);
-    multiply(gpu, input_for(gpu, op->weight, op->in), transposed(matrix_of(op->weight)),
-             op->in.columns, out, op->add);
+    multiply(gpu, input_for(gpu, op->weight, op->in, op->same_input),
+             transposed(matrix_of(op->weight)), op->in.columns, out, op->add);
     if (op->bias.storage || op->gelu)
         launch_bias_gelu_kernel(
             gpu, BLOCKS(out.rows),
@@ -134,7 +135,7 @@ static void packed_linear_backward(Device *device, PackedWeights weight, Tensor 
                                    bool add)
 {
     CudaDevice *gpu = cuda_of(device);
-    multiply(gpu, input_for(gpu, weight, d_out), matrix_of(weight), d_out.columns,
+    multiply(gpu, input_for(gpu, weight, d_out, false), matrix_of(weight), d_out.columns,
              tensor_first_rows(d_in, d_out.rows), add);
 }
 
