@@ -105,6 +105,12 @@ static bool is_punctuation(gunichar character)
 /* BERT's normaliser. The caller frees the result. */
 static char *normalise(const WordPiece *tokenizer, const char *text, const char *end)
 {
+    const char *plain = text;
+    while (plain < end && g_ascii_isprint(*plain))
+        plain++;
+    if (plain == end) /* as most texts are, and then only the letter case can change */
+        return tokenizer->lowercases ? g_ascii_strdown(text, end - text)
+                                     : g_strndup(text, (size_t)(end - text));
     g_autoptr(GString) clean = g_string_new(NULL);
     for (; text < end; text = g_utf8_next_char(text)) {
         gunichar character = g_utf8_get_char(text);

@@ -195,6 +195,11 @@ bool encoder_select_device(SentenceEncoder *encoder, size_t bytes, Job *job, GEr
            (!spec.gpu || encoder->network.device->is_gpu || load_on_device(encoder, spec, error));
 }
 
+bool encoder_is_on_gpu(const SentenceEncoder *encoder)
+{
+    return encoder->network.device->is_gpu;
+}
+
 size_t encoder_dimensions(const SentenceEncoder *encoder)
 {
     return encoder->model->network.width;

@@ -52,6 +52,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(SentenceEncoder, encoder_free)
 /* Moves the encoder to a GPU, if there is one and embedding `bytes` of text justifies the move. */
 bool encoder_select_device(SentenceEncoder *encoder, size_t bytes, Job *job, GError **error);
 
+bool encoder_is_on_gpu(const SentenceEncoder *encoder);
 size_t encoder_dimensions(const SentenceEncoder *encoder);
 /* NULL if it has none. */
 const AdapterFiles *encoder_adapter(const SentenceEncoder *encoder);

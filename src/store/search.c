@@ -51,24 +51,42 @@ void search_visit_routes(Workspace *workspace, size_t max_characters,
         visit(&(StoredPassage){.session = query_int(&row, 0), .text = query_text(&row, 1)}, data);
 }
 
-bool embedding_load(Workspace *workspace, const char *model, const char *text, void *vector,
-                    size_t size)
+static bool load_vector(Workspace *workspace, const char *model, TextVector text, size_t size)
 {
     g_auto(Query) row =
-        query_start(workspace, "embedding.get", VALUES(value_text(model), value_text(text)));
+        query_start(workspace, "embedding.get", VALUES(value_text(model), value_text(text.text)));
     Value stored = query_next(&row) ? query_value(&row, 0) : value_null();
     if (stored.type != VALUE_BLOB || stored.size != size)
         return false;
-    memcpy(vector, stored.blob, size);
+    memcpy(text.vector, stored.blob, size);
     return true;
 }
 
-void embedding_save(Workspace *workspace, const char *model, const char *text, const void *vector,
-                    size_t size, int64_t owner)
+static int compare_texts(const void *a, const void *b)
 {
-    query_run(
-        workspace, "embedding.add",
-        VALUES(value_text(model), value_text(text), value_blob(vector, size), value_int(owner)));
+    return strcmp(((const TextVector *)a)->text, ((const TextVector *)b)->text);
+}
+
+size_t embeddings_load(Workspace *workspace, const char *model, TextVector *texts, size_t count,
+                       size_t size)
+{
+    qsort(texts, count, sizeof(TextVector), compare_texts);
+    size_t missing = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!load_vector(workspace, model, texts[i], size))
+            texts[missing++] = texts[i];
+    return missing;
+}
+
+void embeddings_save(Workspace *workspace, const char *model, const TextVector *texts, size_t count,
+                     size_t size)
+{
+    /* The rows are spread all over the index by session, whose pages must stay in memory. */
+    query_run(workspace, "workspace.enlarge_cache", NO_VALUES);
+    for (const TextVector *text = texts; text < texts + count; text++)
+        query_run(workspace, "embedding.add",
+                  VALUES(value_text(model), value_text(text->text), value_blob(text->vector, size),
+                         value_int(text->owner)));
 }
 
 char *search_first_file_name(Workspace *workspace)

@@ -38,10 +38,17 @@ void search_visit_passages(Workspace *workspace, bool of_intentions,
 void search_visit_routes(Workspace *workspace, size_t max_characters,
                          void (*visit)(const StoredPassage *route, void *data), void *data);
 
-/* Copies the text's cached embedding by `model` (an encoder's fingerprint) into `vector`. Returns
- * false unless there is one of exactly `size` bytes. */
-bool embedding_load(Workspace *workspace, const char *model, const char *text, void *vector,
-                    size_t size);
-/* Call it in a write transaction. The embedding is deleted with the summary of session `owner`. */
-void embedding_save(Workspace *workspace, const char *model, const char *text, const void *vector,
-                    size_t size, int64_t owner);
+/* A text, and where in memory its embedding is or goes. */
+typedef struct {
+    const char *text;
+    int64_t owner; /* a session; the stored embedding is deleted with its summary */
+    void *vector;
+} TextVector;
+
+/* Reads the cached embeddings by `model` (an encoder's fingerprint), of `size` bytes each. Returns
+ * how many texts have none, and leaves those at the start of `texts`, in the order of the table. */
+size_t embeddings_load(Workspace *workspace, const char *model, TextVector *texts, size_t count,
+                       size_t size);
+/* Call it in a write transaction. */
+void embeddings_save(Workspace *workspace, const char *model, const TextVector *texts, size_t count,
+                     size_t size);

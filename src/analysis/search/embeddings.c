@@ -3,18 +3,12 @@
 #include "store/search.h"
 #include "text/embedding_text.h"
 
-enum { TEXTS_PER_TRANSACTION = 4096 };
+/* Texts in one transaction, which is the most work that an interruption loses. */
+enum { CPU_GROUP_TEXTS = 4096, GPU_GROUP_TEXTS = 16384 };
 
-/* A text that has no stored vector yet. */
+/* Texts that have no stored vectors yet, and what went wrong with them. */
 typedef struct {
-    const char *text;
-    int64_t owner;
-    VectorElement *row; /* receives its vector */
-} MissingText;
-
-/* Some of the missing texts, and what went wrong with them. */
-typedef struct {
-    const MissingText *texts;
+    const TextVector *texts;
     size_t count;
     GError *error;
 } TextGroup;
@@ -29,16 +23,15 @@ static void embed_group(const Study *study, SentenceEncoder *encoder, TextGroup 
     if (!encoder_embed(encoder, texts, group->count, vectors, study->job, &group->error))
         return;
     for (size_t i = 0; i < group->count; i++)
-        vector_quantize(vectors + i * width, width, group->texts[i].row);
+        vector_quantize(vectors + i * width, width, group->texts[i].vector);
 }
 
 static void store_group(const Study *study, const SentenceEncoder *encoder, TextGroup *group)
 {
     if (!workspace_begin(study->workspace, WRITE_DERIVED, &group->error))
         return;
-    for (const MissingText *text = group->texts; text < group->texts + group->count; text++)
-        embedding_save(study->workspace, encoder_fingerprint(encoder), text->text, text->row,
-                       encoder_dimensions(encoder) * sizeof(VectorElement), text->owner);
+    embeddings_save(study->workspace, encoder_fingerprint(encoder), group->texts, group->count,
+                    encoder_dimensions(encoder) * sizeof(VectorElement));
     workspace_commit(study->workspace, &group->error);
 }
 
@@ -58,23 +51,15 @@ static void run_stage(size_t stage, void *data)
         embed_group(pipeline->study, pipeline->encoder, &pipeline->to_embed);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(((const MissingText *)a)->text, ((const MissingText *)b)->text);
-}
-
-/* The texts go in the order of the table's key. Otherwise each transaction would rewrite pages all
- * over the table, and the time would grow with the square of its size. */
-static bool embed_and_store(const Study *study, SentenceEncoder *encoder, MissingText *missing,
+static bool embed_and_store(const Study *study, SentenceEncoder *encoder, TextVector *missing,
                             size_t count, GError **error)
 {
-    qsort(missing, count, sizeof(MissingText), compare_texts);
+    size_t group = encoder_is_on_gpu(encoder) ? GPU_GROUP_TEXTS : CPU_GROUP_TEXTS;
     Pipeline pipeline = {study, encoder, .to_embed = {missing, 0, NULL}};
     for (size_t done = 0; done < count; done += pipeline.to_store.count) {
         pipeline.to_store = pipeline.to_embed;
         size_t next = done + pipeline.to_store.count;
-        pipeline.to_embed =
-            (TextGroup){missing + next, MIN(count - next, TEXTS_PER_TRANSACTION), NULL};
+        pipeline.to_embed = (TextGroup){missing + next, MIN(count - next, group), NULL};
         job_parallel(study->job, 2, run_stage, &pipeline, NULL);
         GError *failure = pipeline.to_store.error;
         if (failure)
@@ -94,16 +79,14 @@ VectorElement *embeddings_of(const Study *study, SentenceEncoder *encoder, const
 {
     size_t width = encoder_dimensions(encoder);
     g_autofree VectorElement *rows = g_new(VectorElement, (count + 1) * width);
-    g_autofree MissingText *missing = g_new(MissingText, count + 1);
-    size_t missing_count = 0;
+    g_autofree TextVector *missing = g_new(TextVector, count + 1);
+    for (size_t i = 0; i < count; i++)
+        missing[i] = (TextVector){texts[i], owners[i], rows + i * width};
+    size_t missing_count = embeddings_load(study->workspace, encoder_fingerprint(encoder), missing,
+                                           count, width * sizeof(VectorElement));
     size_t bytes = 0;
-    for (size_t i = 0; i < count; i++) {
-        if (embedding_load(study->workspace, encoder_fingerprint(encoder), texts[i],
-                           rows + i * width, width * sizeof(VectorElement)))
-            continue;
-        missing[missing_count++] = (MissingText){texts[i], owners[i], rows + i * width};
-        bytes += strlen(texts[i]);
-    }
+    for (size_t i = 0; i < missing_count; i++)
+        bytes += strlen(missing[i].text);
     if (!workspace_check(study->workspace, error) ||
         !encoder_select_device(encoder, bytes, study->job, error))
         return NULL;
