@@ -10,7 +10,7 @@ from harness import Bench, timed, write_as_text
 from meaning import MODEL, many_sessions, traces, web
 
 CLASSIFIER = "--model transformer --layers 2 --width 64 --encoding bpe-300 --window 100".split()
-PEER_BATCH = 256  # texts; sentence-transformers' default of 32 leaves a GPU idle
+PEER_BATCH = 1024  # texts; faster than 256 and than sentence-transformers' default of 32
 
 
 def training(bench: Bench) -> None:
@@ -87,6 +87,8 @@ def gpu(bench: Bench) -> None:
         print("gpu: skipped, for want of a GPU")
         return
     print(torch.cuda.get_device_name())
+    # cuDNN plans attention anew for each length of batch, which halves the peers' speed.
+    torch.backends.cuda.enable_cudnn_sdp(False)
     training(bench)
     embedding(bench)
     tuning(bench)
