@@ -7,7 +7,7 @@ from contextlib import closing
 from pathlib import Path
 
 from harness import Bench, timed, write_as_text
-from meaning import MODEL, many_sessions, traces, web
+from meaning import MODEL, many_sessions, traces
 
 CLASSIFIER = "--model transformer --layers 2 --width 64 --encoding bpe-300 --window 100".split()
 PEER_BATCH = 1024  # texts; faster than 256 and than sentence-transformers' default of 32
@@ -68,7 +68,8 @@ def tuning(bench: Bench) -> None:
     from peft_reference import Reference
 
     options = [str(bench.folder / "gpu-adapter"), "--epochs", "1", "--hold-out", "0"]
-    workspace, train = web(bench, "gpu-tuning", ("train",)), traces(bench, "train")
+    workspace, train = bench.folder / "gpu-tuning.db", traces(bench, "train")
+    bench.run(workspace, "import", str(bench.data / "web-train.jsonl"))
     ours = bench.run(workspace, "tune", *options, "--device", "cuda")[0]["tokens_per_s"]
     reference = Reference(device="cuda")
     reference.tune(train[:32], 1)  # to warm it
@@ -87,7 +88,7 @@ def gpu(bench: Bench) -> None:
         print("gpu: skipped, for want of a GPU")
         return
     print(torch.cuda.get_device_name())
-    # cuDNN plans attention anew for each length of batch, which halves the peers' speed.
+    # cuDNN plans attention anew for each length of batch, which more than halves the peers' speed.
     torch.backends.cuda.enable_cudnn_sdp(False)
     training(bench)
     embedding(bench)
