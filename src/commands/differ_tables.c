@@ -71,17 +71,18 @@ static Table *test_table_new(const Comparison *comparison, bool are_corrected)
                                     COLUMN("sizes", FORMAT_NUMBER, USE_DISPLAY, .heading = "n")));
     append_group_columns(columns, comparison, strings,
                          (Column)COLUMN("shown_mean", FORMAT_NUMBER, USE_DISPLAY));
-    append_columns(columns, COLUMNS(COLUMN("shown_test", .use = USE_DISPLAY, .heading = "test"),
-                                    COLUMN("shown_p", FORMAT_P_VALUE, USE_DISPLAY,
-                                           .heading = are_corrected ? "Holm p" : "p"),
-                                    COLUMN("shown_effect", .use = USE_DISPLAY, .heading = "effect",
-                                           .optional = design->groups > 2),
-                                    COLUMN("interval", .use = USE_DISPLAY,
-                                           .heading = design->groups > 2 ? "95% CI" : DIFFERENCE_CI,
-                                           .optional = true),
-                                    COLUMN("shown_rank_p", FORMAT_P_VALUE, USE_DISPLAY,
-                                           .heading = "rank p", .optional = true),
-                                    OPEN_COLUMN));
+    append_columns(
+        columns,
+        COLUMNS(COLUMN("shown_test", .use = USE_DISPLAY, .heading = "test", .uncut = true),
+                COLUMN("shown_p", FORMAT_P_VALUE, USE_DISPLAY,
+                       .heading = are_corrected ? "Holm p" : "p"),
+                COLUMN("shown_effect", .use = USE_DISPLAY, .heading = "effect", .uncut = true,
+                       .optional = design->groups > 2),
+                COLUMN("interval", .use = USE_DISPLAY, .uncut = true,
+                       .heading = design->groups > 2 ? "95% CI" : DIFFERENCE_CI, .optional = true),
+                COLUMN("shown_rank_p", FORMAT_P_VALUE, USE_DISPLAY, .heading = "rank p",
+                       .optional = true),
+                OPEN_COLUMN));
     g_autofree char *title = g_strdup_printf("means of %s people · %s and %s",
                                              design->same_people ? "the same" : "different",
                                              names.test, names.rank_test);
@@ -247,13 +248,15 @@ static void add_pairs(const Comparison *comparison, const GPtrArray *chosen)
 {
     Table *table = result_add_table(
         comparison->context->result, "post hoc t-tests, with Holm's correction within a measure",
-        COLUMNS(COLUMN("measure"), COLUMN("a"), COLUMN("b"), COLUMN("test", .use = USE_DISPLAY),
+        COLUMNS(COLUMN("measure"), COLUMN("a", .long_text = true), COLUMN("b", .long_text = true),
+                COLUMN("test", .use = USE_DISPLAY, .uncut = true),
                 COLUMN("statistic", .use = USE_DATA), COLUMN("df", .use = USE_DATA),
                 COLUMN("p_parametric", .use = USE_DATA),
                 COLUMN("p_adjusted", FORMAT_P_VALUE, .heading = "Holm p"),
-                COLUMN("shown_effect", .use = USE_DISPLAY, .heading = "effect"),
+                COLUMN("shown_effect", .use = USE_DISPLAY, .heading = "effect", .uncut = true),
                 COLUMN("effect", .use = USE_DATA),
-                COLUMN("interval", .use = USE_DISPLAY, .heading = DIFFERENCE_CI, .optional = true),
+                COLUMN("interval", .use = USE_DISPLAY, .uncut = true, .heading = DIFFERENCE_CI,
+                       .optional = true),
                 COLUMN("ci_low", .use = USE_DATA), COLUMN("ci_high", .use = USE_DATA),
                 COLUMN("p", FORMAT_P_VALUE, .heading = "rank p", .optional = true)));
     for (size_t i = 0; i < chosen->len; i++) {

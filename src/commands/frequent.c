@@ -3,6 +3,7 @@
 #include "commands/activities.h"
 #include "commands/arguments.h"
 #include "commands/subsequences.h"
+#include "store/session_groups.h"
 
 /* Adds the rows of the group whose value of --by is `value`, which is empty for the unlabelled. */
 static void add_group(const CommandContext *context, Table *table, const Lexicon *lexicon,
@@ -18,10 +19,11 @@ static void add_group(const CommandContext *context, Table *table, const Lexicon
     for (size_t i = 0; i < ranking->len; i++) {
         ScoredSymbol ranked = g_array_index(ranking, ScoredSymbol, i);
         g_auto(Activity) activity = lexicon_activity_in(lexicon, ranked.symbol, samples);
-        table_add(table, VALUES(value_text(*value ? value : "(none)"), value_text(activity.id.text),
-                                ACTIVITY_CELLS(&activity), value_count(usage.counts[ranked.symbol]),
-                                value_real(1000 * ranked.score / atoms),
-                                ACTIVITY_LINKS(table, &activity, group)));
+        table_add(table,
+                  VALUES(value_text(*value ? value : NO_VALUE_NAME), value_text(activity.id.text),
+                         ACTIVITY_CELLS(&activity), value_count(usage.counts[ranked.symbol]),
+                         value_real(1000 * ranked.score / atoms),
+                         ACTIVITY_LINKS(table, &activity, group)));
     }
 }
 
@@ -48,15 +50,19 @@ static bool run_frequent(CommandContext *context, GError **error)
             values[i] = "";
     g_autoptr(StringTable) names = string_table_new();
     g_autoptr(GPtrArray) groups = lexicon_group(&context->study, lexicon, values, names);
+    bool is_ungrouped = names->count == 1 && !*names->items[0]; /* no session has a value */
     Table *table = result_add_table(
         context->result,
-        small_printf("%s · frequent activities by %s", lexicon_title(lexicon).text, key).text,
-        COLUMNS(COLUMN("group", .heading = key), COLUMN("id", .dim = true), ACTIVITY_COLUMNS(true),
+        small_printf("%s · frequent activities%s%s", lexicon_title(lexicon).text,
+                     is_ungrouped ? "" : " by ", is_ungrouped ? "" : key)
+            .text,
+        COLUMNS(COLUMN("group", .use = is_ungrouped ? USE_DATA : USE_EVERYWHERE, .heading = key),
+                COLUMN("id", .dim = true), ACTIVITY_COLUMNS(true),
                 COLUMN("count", FORMAT_COUNT, .heading = "total"),
                 COLUMN("per_1000_atoms", FORMAT_RATE, .heading = "per 1,000"), OPEN_COLUMN,
                 PREVIEW_COLUMN));
     table->chart = (Chart){.kind = CHART_BARS,
-                           .group = "group",
+                           .group = is_ungrouped ? NULL : "group",
                            .label = "description",
                            .value = "per_1000_atoms",
                            .value_title = "occurrences per 1,000 atoms"};

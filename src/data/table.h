@@ -43,6 +43,7 @@ typedef struct {
     const char *heading; /* its name for people, if that is not the key */
     bool long_text;      /* gets more width than a name, and may be wrapped */
     bool dim;            /* of minor interest, and drawn faintly */
+    bool uncut;          /* has figures in its text, so it is never cut short */
     bool optional;       /* left out when the screen is narrow */
 } Column;
 

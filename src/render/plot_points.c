@@ -6,12 +6,19 @@
 
 enum { MAX_NAME_WIDTH = 20, MIN_PLOT_WIDTH = 8 };
 
+static SmallString figure_text(double number, int decimals)
+{
+    return decimals == 0 && fabs(number) < 1e18 ? text_count(llround(number))
+                                                : small_printf("%.*f", decimals, number);
+}
+
 static SmallString mean_text(const PointColumn *column, ChartAxis axis)
 {
     int decimals = (int)CLAMP(3 - floor(log10(axis.step)), 0, 6);
+    SmallString mean = figure_text(column->mean, decimals);
     if (isnan(column->margin))
-        return small_printf("%.*f", decimals, column->mean);
-    return small_printf("%.*f ± %.*f", decimals, column->mean, decimals, column->margin);
+        return mean;
+    return small_printf("%s ± %s", mean.text, figure_text(column->margin, decimals).text);
 }
 
 /* Braille has two dots across a cell. */

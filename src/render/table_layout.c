@@ -13,10 +13,9 @@ enum {
     MAX_BAR_WIDTH = 40
 };
 
-static int natural_width(const Table *table, size_t column)
+/* Of a column's widest cell. */
+static int content_width(const Table *table, size_t column)
 {
-    if (!table_column_is_visible(table, column))
-        return 0;
     const ColumnExtent *extent = &table->extents[column];
     ColumnFormat format = table->columns[column].format;
     SmallString buffer;
@@ -30,18 +29,27 @@ static int natural_width(const Table *table, size_t column)
         number = MAX(number, 4);
     else
         number += extent->has_negative;
+    return MAX(number, extent->text_width);
+}
+
+static int natural_width(const Table *table, size_t column)
+{
+    if (!table_column_is_visible(table, column))
+        return 0;
     int heading = table->no_headings ? 1 : text_width(table_heading(table, column));
-    int content = MAX(number, extent->text_width);
-    return MAX(MAX(heading, 1), content);
+    return MAX(MAX(heading, 1), content_width(table, column));
 }
 
 /* A column's width when text may be about `cap` wide. Long text gets more than names do, but is
- * the first to shrink. */
+ * the first to shrink. Figures are never cut, though a long heading over them may be. */
 static int capped_width(const Table *table, size_t column, int natural, int cap)
 {
-    if (column_is_numeric(&table->columns[column]))
-        return natural;
     int name = MAX(cap, MIN(TYPICAL_NAME_WIDTH, MIN_NAME_WIDTH + cap - 1));
+    if (table->columns[column].uncut)
+        return natural;
+    if (column_is_numeric(&table->columns[column]))
+        return natural <= COMFORTABLE_WIDTH ? natural
+                                            : CLAMP(name, content_width(table, column), natural);
     int long_text = MAX(5 * cap / 2, MIN_LONG_TEXT_WIDTH);
     return MIN(natural, table->columns[column].long_text ? long_text : name);
 }
