@@ -16,9 +16,9 @@ enum {
     LOOK_AHEAD = 32,     /* positions whose cells are prefetched */
     LINE_POSITIONS = 16, /* in a cache line */
     BLOCK_POSITIONS = 64,
-    MAX_PARTS = 8, /* more would only wait for memory */
-    MIN_PART_CELLS = 1 << 18,
-    MIN_PART_POSITIONS = 1024, /* of a merge, on average; fewer are not worth a thread */
+    MAX_PARTS = 8,             /* more would only wait for memory */
+    MIN_PART_CELLS = 1 << 20,  /* fewer are faster in the cache of one core */
+    MIN_PART_POSITIONS = 2048, /* of a merge, on average; fewer are not worth a thread */
 };
 
 typedef struct {

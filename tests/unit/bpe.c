@@ -142,11 +142,11 @@ TEST(the_threads_change_nothing)
         Random random = {seed};
         size_t atoms = seed % 2 ? 5 : 2000;
         g_autoptr(Sequences) alone = sequences_new(0);
-        while (sequences_total(alone) < 1100000) {
+        while (sequences_total(alone) < 3200000) {
             g_autoptr(Sequences) more = random_corpus(&random, 5, 3);
             /* For some seeds the sequences are so long that a thread has none. */
             for (size_t i = 0; i < more->count; i++)
-                if (seed % 3 || alone->count == 0 || random_below(&random, 9000) == 0)
+                if (seed % 3 || alone->count == 0 || random_below(&random, 30000) == 0)
                     sequences_append(alone, sequence_at(more, i), sequence_length(more, i));
                 else
                     for (size_t k = 0; k < sequence_length(more, i); k++)
@@ -154,7 +154,7 @@ TEST(the_threads_change_nothing)
         }
         g_autoptr(Sequences) shared = sequences_copy(alone);
         g_autoptr(Vocabulary) one = bpe_learn(alone, atoms, 100, 1, job, NULL);
-        g_autoptr(Vocabulary) many = bpe_learn(shared, atoms, 100, 4 - seed % 3, job, NULL);
+        g_autoptr(Vocabulary) many = bpe_learn(shared, atoms, 100, 3 - seed % 2, job, NULL);
         g_assert_cmpuint(many->merge_count, ==, 100);
         assert_same_bytes(one->merges, many->merges, 100 * sizeof(Merge));
         assert_same(alone, shared);
