@@ -34,6 +34,12 @@ GROUP BY key COLLATE NOCASE;
 SELECT key FROM participant_attributes WHERE value = ?1
 UNION SELECT key FROM attribute_sets, json_each(pairs) WHERE CAST(value AS TEXT) = ?1;
 
+-- name: sessions.may_have_field_value
+SELECT EXISTS (SELECT 1 FROM sessions WHERE CASE ?1
+    WHEN 'participant' THEN participant = ?2 WHEN 'task' THEN task = ?2 WHEN 'interface' THEN interface = ?2
+    WHEN 'domain' THEN domain = ?2 WHEN 'subdomain' THEN subdomain = ?2
+    ELSE ?2 IN (session, participant || '/' || session) END);
+
 -- name: sessions.field_values
 SELECT id, CASE ?1 WHEN 'participant' THEN participant WHEN 'task' THEN task WHEN 'interface' THEN interface
     WHEN 'domain' THEN domain WHEN 'subdomain' THEN subdomain

@@ -74,12 +74,11 @@ FROM search_uses WHERE term = ?1;
 SELECT term FROM search_stems WHERE cnt >= ?1;
 
 -- name: search.highlight
-SELECT highlight(search, 0, char(1), char(2)), highlight(search, 1, char(1), char(2)),
-       highlight(search, 2, char(1), char(2)), highlight(search, 3, char(1), char(2))
+SELECT mark_matches(search, 0), mark_matches(search, 1), mark_matches(search, 2), mark_matches(search, 3)
 FROM search(?1) WHERE rowid = ?2;
 
 -- name: intentions.rank
 SELECT rowid, -rank FROM intention_search(?1);
 
 -- name: intentions.highlight
-SELECT highlight(intention_search, 0, char(1), char(2)) FROM intention_search(?1) WHERE rowid = ?2;
+SELECT mark_matches(intention_search, 0) FROM intention_search(?1) WHERE rowid = ?2;

@@ -89,6 +89,16 @@ void fit_report_progress(Fit *fit, double fraction)
     fit->progress = reached;
 }
 
+static void on_fit_progress(double fraction, void *fit)
+{
+    fit_report_progress(fit, fraction);
+}
+
+Progress fit_progress(Fit *fit)
+{
+    return progress_new(on_fit_progress, fit);
+}
+
 bool fit_begin_store(Fit *fit, GError **error)
 {
     Crossval *crossval = fit->crossval;

@@ -18,6 +18,7 @@
 
 #include "analysis/study.h"
 #include "store/dataset_versions.h"
+#include "util/progress.h"
 
 #define NO_FOLD SIZE_MAX /* the final fit, which trains on everyone and tests nobody */
 
@@ -111,6 +112,8 @@ bool crossval_run(Crossval *crossval, GError **error);
 
 /* Moves the progress bar to `fraction` of this fit. */
 void fit_report_progress(Fit *fit, double fraction);
+/* The same, for work that takes a Progress. */
+Progress fit_progress(Fit *fit);
 /* Locks the workspace, begins a write transaction and adds the dataset version. If that succeeds,
  * fit_commit() must follow. */
 bool fit_begin_store(Fit *fit, GError **error);

@@ -63,6 +63,8 @@ Selection *session_range_load(const CommandContext *context, const char *text, S
  */
 static bool has_value(Workspace *workspace, const char *key, const char *value)
 {
+    if (!session_groups_may_have(workspace, key, value))
+        return false;
     g_autoptr(SessionGroups) groups = session_groups_load(workspace, key);
     return groups && (!*value || g_str_equal(value, NO_VALUE_NAME) ||
                       string_table_find(groups->names, value) != NO_STRING);
@@ -156,6 +158,8 @@ char *group_key(Workspace *workspace, const char *group, const char **value, GEr
 /* A flag for each selected session whose `key` has this value; NULL if none has. */
 static bool *members_by(const CommandContext *context, const char *key, const char *value)
 {
+    if (!session_groups_may_have(context->study.workspace, key, value))
+        return NULL;
     Selection *selection = context->study.selection;
     g_autofree const char **values = selection_values(selection, context->study.workspace, key);
     g_autofree bool *members = g_new0(bool, selection->count + 1);

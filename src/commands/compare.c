@@ -85,6 +85,7 @@ static void add_side(const CommandContext *context, Table *table, const Contrast
                      OccurrenceFinder *finder, size_t side, const GArray *sessions_of_side,
                      const GArray *ranking)
 {
+    occurrences_begin_stage(finder, sessions_of_side, 1, "describing activities");
     g_autoptr(StateSamples) samples = occurrences_sample(finder, sessions_of_side);
     const char *group = command_argument(context, side);
     const char *value = NULL;
@@ -196,9 +197,6 @@ static bool run_compare(CommandContext *context, GError **error)
         return fail_as(error, ERROR_NO_DATA, "\"%s\" has no session%s for --modality %s",
                        names[a->len > 0], overlap ? " of its own" : "",
                        modality_name(lexicon->modality));
-    job_begin_stage(study->job,
-                    2 * (lexicon_count_events(lexicon, a) + lexicon_count_events(lexicon, b)),
-                    "comparing activities");
     g_auto(Contrasts) contrasts = contrast_groups(lexicon, finder, a, b, study->job);
     if (!job_check(study->job, error))
         return false;

@@ -66,7 +66,7 @@ static uint64_t lines_to_list(const CommandContext *context, uint64_t total)
         return total;
     uint64_t lines =
         context->interpreter->frontend.has_screens ? OCCURRENCES_ON_SCREEN : OCCURRENCES_PRINTED;
-    result_note(context->result, "these are the first %s of %s; --top lists more, and --in others",
+    result_note(context->result, "these are the first %s of %s; --top N lists more",
                 text_count((int64_t)lines).text, text_count((int64_t)total).text);
     return lines;
 }

@@ -322,7 +322,9 @@ static bool run_differ(CommandContext *context, GError **error)
         return false;
     g_autoptr(GPtrArray) tested =
         named ? g_ptr_array_ref(variables) : usual_variables(variables, design.same_people);
-    g_autoptr(GArray) tests = group_design_test(&design, tested);
+    g_autoptr(GArray) tests = group_design_test(&design, tested, context->study.job);
+    if (!job_check(context->study.job, error))
+        return false;
     if (named && !check_all_tested(tested, tests, error))
         return false;
     if (named)

@@ -34,7 +34,6 @@ static void examine_workspace(CommandContext *context, Table *facts)
     g_autoptr(GPtrArray) names = saved_model_names(workspace, "");
     g_autofree char *models = text_list(names, ", ");
     fact_table_add(facts, "saved models", *models ? models : "none");
-    job_begin_stage(context->study.job, 0, "checking the workspace");
     g_autofree char *verdict = workspace_quick_check(workspace);
     fact_table_add(facts, "health", verdict);
     if (verdict && !g_str_equal(verdict, "ok"))

@@ -83,6 +83,8 @@ static bool score_summaries(CommandContext *context, GArray *references, GError 
     return true;
 }
 
+enum { MAX_INTENTION_QUERIES = 2000 };
+
 static bool add_retrieval_row(Table *table, const Study *study, const GArray *queries,
                               SearchMode mode, GError **error)
 {
@@ -107,6 +109,12 @@ static bool score_retrieval(CommandContext *context, GArray *queries, GError **e
     size_t dropped = retrieval_drop_trained(&whole, queries, mode.encoder);
     if (!note_trained_sessions(context, dropped, queries->len, error))
         return false;
+    /* Each query is compared with every session, so all of them would take quadratic time. */
+    if (!option_given(context, "queries") && queries->len > MAX_INTENTION_QUERIES) {
+        result_note(context->result, "the queries are a random sample of the %s",
+                    text_quantity(queries->len, "intention").text);
+        retrieval_sample(queries, MAX_INTENTION_QUERIES, option_seed(context));
+    }
     Table *table = result_add_table(context->result, "how often a query finds its own session",
                                     COLUMNS(COLUMN("by"), COLUMN("queries", FORMAT_COUNT),
                                             COLUMN("sessions", FORMAT_COUNT, .heading = "among"),

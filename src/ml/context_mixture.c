@@ -191,7 +191,7 @@ static double mean_loss(const double *gate, double *gradient, void *data)
 bool mixture_gate_fit(MixtureGate *gate, const GArray *examples, const Job *job, GError **error)
 {
     *gate = mixture_gate_default();
-    return lbfgs_minimise((LbfgsProblem){mean_loss, NULL, (void *)examples},
+    return lbfgs_minimise((LbfgsProblem){.objective = mean_loss, .data = (void *)examples},
                           (double *)gate->weights, (size_t)MIXTURE_EXPERTS * GATE_INPUTS, 1e-4,
                           MAX_STEPS, job, error);
 }

@@ -2,6 +2,8 @@
 
 #include "util/random.h"
 
+#include <sys/mman.h>
+
 #define RECENCY_DECAY 0.8F
 #define MAX_INCREMENT 1e12F
 
@@ -51,12 +53,24 @@ static Edge *slot_of(const ContextTree *tree, uint32_t from, Symbol symbol)
     }
 }
 
+/* A large table is read at random, so it asks for huge pages, which miss the TLB less. */
+static Edge *edges_new(size_t capacity)
+{
+    enum { HUGE_PAGE = 2 << 20 };
+    size_t size = capacity * sizeof(Edge);
+    char *bytes = g_malloc0(size);
+    size_t before = -(uintptr_t)bytes % HUGE_PAGE;
+    if (size >= before + HUGE_PAGE)
+        madvise(bytes + before, size - before, MADV_HUGEPAGE);
+    return (Edge *)(void *)bytes;
+}
+
 /* The edge's slot, which the caller fills if it is empty. */
 static Edge *claim_slot(ContextTree *tree, uint32_t from, Symbol symbol)
 {
     if (3 * tree->edge_count >= 2 * tree->capacity) {
         g_autofree Edge *old = tree->edges;
-        tree->edges = g_new0(Edge, tree->capacity *= 2);
+        tree->edges = edges_new(tree->capacity *= 2);
         for (size_t i = 0; i < tree->capacity / 2; i++)
             if (old[i].to)
                 *slot_of(tree, old[i].from, old[i].symbol) = old[i];

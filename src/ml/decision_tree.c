@@ -101,10 +101,10 @@ static void grow(TreeBuilder *builder, WeightedRow *rows, size_t count, size_t d
 }
 
 /* Fills in the distinct rows of a bootstrap sample, and returns their number. */
-static size_t draw_rows(const BinnedData *data, Random *random, WeightedRow *rows)
+static size_t draw_rows(const BinnedData *data, size_t samples, Random *random, WeightedRow *rows)
 {
     g_autofree uint8_t *draws = g_new0(uint8_t, data->rows);
-    for (size_t i = 0; i < data->rows; i++)
+    for (size_t i = 0; i < samples; i++)
         draws[random_below(random, (uint32_t)data->rows)]++;
     size_t count = 0;
     for (uint32_t row = 0; row < data->rows; row++) {
@@ -120,11 +120,12 @@ static GArray *array_of(const void *items, unsigned size, unsigned count)
     return g_array_append_vals(g_array_sized_new(false, false, size, count), items, count);
 }
 
-DecisionTree tree_grow(const BinnedData *data, size_t depth, bool truncatable, uint64_t seed)
+DecisionTree tree_grow(const BinnedData *data, size_t samples, size_t depth, bool truncatable,
+                       uint64_t seed)
 {
     Random random = {seed};
     g_autofree WeightedRow *rows = g_new(WeightedRow, 2 * data->rows);
-    size_t count = draw_rows(data, &random, rows);
+    size_t count = draw_rows(data, samples, &random, rows);
     g_autoptr(SplitFinder) finder = split_finder_new(count, data->classes, data->max_bins);
     g_autofree TreeNode *nodes = g_new(TreeNode, 2 * count);
     g_autofree SparseEntry *class_probs =

@@ -31,9 +31,11 @@ typedef struct {
     GArray *class_probs; /* of SparseEntry: a class, and its fraction of a node's rows */
 } DecisionTree;
 
-/* If `truncatable`, the nodes at each multiple of TREE_DEPTH_STEP have class probabilities as
- * leaves do, so the tree also stands for one grown only that deep. The caller clears the tree. */
-DecisionTree tree_grow(const BinnedData *data, size_t depth, bool truncatable, uint64_t seed);
+/* The bootstrap draws `samples` rows, at most as many as there are. If `truncatable`, the nodes at
+ * each multiple of TREE_DEPTH_STEP have class probabilities as leaves do, so the tree also stands
+ * for one grown only that deep. The caller clears the tree. */
+DecisionTree tree_grow(const BinnedData *data, size_t samples, size_t depth, bool truncatable,
+                       uint64_t seed);
 void tree_clear(DecisionTree *tree);
 
 /* To and from the fields of a saved model (see serialize.h). Unpacking fails if the fields are

@@ -90,8 +90,10 @@ static void grow_tree(size_t index, void *data)
 {
     ForestBuilder *builder = data;
     ForestConfig config = builder->config;
+    size_t rows = builder->binned.rows;
+    size_t samples = config.max_samples ? MIN(config.max_samples, rows) : rows;
     builder->forest->trees[index] =
-        tree_grow(&builder->binned, config.size.depth, config.truncatable,
+        tree_grow(&builder->binned, samples, config.size.depth, config.truncatable,
                   random_mix(random_mix(config.seed) + index));
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     bool truncatable; /* it can also predict as if its depth were 10, 20 and so on */
     bool categorical; /* the features are whole numbers, each of which is a bin of its own */
     uint64_t seed;
+    size_t max_samples; /* the most rows that a tree's bootstrap draws; 0 for no limit */
 } ForestConfig;
 
 /* `features` must have a row. NULL if `job` is cancelled. */

@@ -63,12 +63,9 @@ static void find_direction(LbfgsProblem problem, const History *history, const d
     }
 }
 
-static bool has_converged(const double *gradient, size_t size, double tolerance)
+static double steepest(const double *gradient, size_t size)
 {
-    for (size_t i = 0; i < size; i++)
-        if (fabs(gradient[i]) > tolerance)
-            return false;
-    return true;
+    return size > 0 ? fabs(gradient[cblas_idamax((int)size, gradient, 1)]) : 0;
 }
 
 bool lbfgs_minimise(LbfgsProblem problem, double *point, size_t size, double tolerance,
@@ -84,9 +81,17 @@ bool lbfgs_minimise(LbfgsProblem problem, double *point, size_t size, double tol
     double *trial = memory + 2 * size;
     double *trial_gradient = memory + 3 * size;
     double value = problem.objective(point, gradient, problem.data);
-    while (history.count < max_steps && !has_converged(gradient, size, tolerance)) {
+    double first_slope = steepest(gradient, size);
+    while (history.count < max_steps) {
+        double steepness = steepest(gradient, size);
+        if (!(steepness > tolerance))
+            break;
         if (!job_check(job, error))
             return false;
+        /* Convergence is linear, so the logarithm of the gradient falls about evenly. */
+        progress_report(problem.progress,
+                        fmax(log(first_slope / steepness) / log(first_slope / tolerance),
+                             (double)history.count / (double)max_steps));
         find_direction(problem, &history, gradient, direction);
         double slope = dot(gradient, direction, size);
         double trial_value = INFINITY;

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "util/job.h"
+#include "util/progress.h"
 
 /* Returns the function's value at `point`, and fills in its gradient there. */
 typedef double LbfgsObjective(const double *point, double *gradient, void *data);
@@ -15,6 +16,7 @@ typedef struct {
     LbfgsObjective *objective;
     LbfgsPreconditioner *precondition; /* may be NULL */
     void *data;                        /* for both */
+    Progress progress;
 } LbfgsProblem;
 
 /* Moves `point` until no component of the gradient exceeds `tolerance`, the value stops falling, or

@@ -190,7 +190,8 @@ static void precondition(double *vector, void *data)
 }
 
 LogisticRegression *logistic_fit(const SparseMatrix *features, const uint32_t *labels,
-                                 size_t class_count, const Job *job, GError **error)
+                                 size_t class_count, Progress progress, const Job *job,
+                                 GError **error)
 {
     g_autofree double *row_weights = g_new0(double, class_count);
     g_autofree double *errors = g_new(double, class_count);
@@ -204,7 +205,7 @@ LogisticRegression *logistic_fit(const SparseMatrix *features, const uint32_t *l
     g_autofree double *scales = g_new0(double, features->column_count + 1);
     Problem problem = {features, labels, class_count, row_weights, errors, means, scales};
     measure_features(&problem);
-    if (!lbfgs_minimise((LbfgsProblem){mean_loss, precondition, &problem}, model->weights,
+    if (!lbfgs_minimise((LbfgsProblem){mean_loss, precondition, &problem, progress}, model->weights,
                         logistic_size(model), TOLERANCE, MAX_STEPS, job, error))
         return NULL;
     return g_steal_pointer(&model);

@@ -5,6 +5,7 @@
 
 #include "ml/sparse.h"
 #include "util/job.h"
+#include "util/progress.h"
 
 typedef struct {
     size_t feature_count, class_count;
@@ -24,7 +25,8 @@ static inline size_t logistic_size(const LogisticRegression *model)
 /* Minimises the summed log loss plus half the squared weights (C = 1). NULL if `job` is cancelled.
  */
 LogisticRegression *logistic_fit(const SparseMatrix *features, const uint32_t *labels,
-                                 size_t class_count, const Job *job, GError **error);
+                                 size_t class_count, Progress progress, const Job *job,
+                                 GError **error);
 /* Fills in each class's probability for one row, and returns the likeliest class. */
 uint32_t logistic_predict(const LogisticRegression *model, const SparseMatrix *features, size_t row,
                           double *probabilities);

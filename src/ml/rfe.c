@@ -166,7 +166,7 @@ GArray *rfe_select(DenseMatrix features, const uint32_t *labels, size_t classes,
     while (features.columns > keep) {
         problem.features.columns = features.columns;
         device->ops->write(device, problem.features, features.values);
-        if (!lbfgs_minimise((LbfgsProblem){mean_loss, NULL, &problem}, weights,
+        if (!lbfgs_minimise((LbfgsProblem){.objective = mean_loss, .data = &problem}, weights,
                             classes * (features.columns + 1), 1e-4, STEPS_PER_ROUND, job, error) ||
             !device_check(device, error))
             return NULL;

@@ -119,7 +119,7 @@ static bool is_operation(const Action *action)
                                               "scroll check uncheck submit drag change input"));
 }
 
-static ActionNames *add_names(NameIndex *index, const ActionLog *log)
+static ActionNames *add_names(NameIndex *index, const ActionLog *log, Job *job)
 {
     g_autoptr(GHashTable) operations = g_hash_table_new(g_str_hash, g_str_equal);
     for (const Action *action = log->actions; action < log->actions + log->action_count; action++)
@@ -128,7 +128,8 @@ static ActionNames *add_names(NameIndex *index, const ActionLog *log)
     g_autoptr(GHashTable) names = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GHashTable) titles = g_hash_table_new(g_str_hash, g_str_equal);
     ActionNames *numbers = g_new0(ActionNames, log->action_count + 1);
-    for (size_t i = 0; i < log->action_count; i++) {
+    job_begin_stage(job, log->action_count, "indexing names");
+    for (size_t i = 0; i < log->action_count && !job_cancelled(job); i++, job_advance(job, 1)) {
         const Action *action = &log->actions[i];
         NameKind kind =
             g_hash_table_contains(operations, action->folded_name) ? NAME_OPERATION : NAME_EVENT;
@@ -182,7 +183,7 @@ static void list_event_words(NameIndex *index)
     }
 }
 
-NameIndex *name_index_new(const ActionLog *log)
+NameIndex *name_index_new(const ActionLog *log, Job *job, GError **error)
 {
     NameIndex *index = g_new(NameIndex, 1);
     *index =
@@ -195,7 +196,11 @@ NameIndex *name_index_new(const ActionLog *log)
                                                       (GDestroyNotify)g_array_unref),
                     .word_lists = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref),
                     .strings = g_string_chunk_new(4096)};
-    g_autofree ActionNames *numbers = add_names(index, log);
+    g_autofree ActionNames *numbers = add_names(index, log, job);
+    if (!job_check(job, error)) {
+        name_index_free(index);
+        return NULL;
+    }
     count_sessions(index, log, numbers);
     list_event_words(index);
     return index;

@@ -5,6 +5,7 @@
 
 #include "journeys/action_log.h"
 #include "question/english.h"
+#include "util/job.h"
 #include "util/string_table.h"
 
 typedef enum {
@@ -48,7 +49,8 @@ typedef struct {
     GStringChunk *strings;
 } NameIndex;
 
-NameIndex *name_index_new(const ActionLog *log);
+/* Fails only if the job is cancelled. */
+NameIndex *name_index_new(const ActionLog *log, Job *job, GError **error);
 void name_index_free(NameIndex *index);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(NameIndex, name_index_free)
 

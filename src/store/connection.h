@@ -16,6 +16,7 @@ struct Workspace {
     int64_t revision;         /* of the sessions that this command has seen */
     GError *failure;          /* the first failure not yet reported */
     bool has_temporary_views; /* those over stored_events */
+    bool has_mark_matches;    /* the SQL function is registered */
     /* The rest is for a file that cannot be written. */
     const char *read_only_reason; /* NULL if the file can be written */
     bool warned_read_only;        /* the user has been told that results are not kept */
@@ -46,6 +47,10 @@ GString *statement_text(const char *name);
 sqlite3_stmt *connection_prepare_read_only(Workspace *workspace, const char *sql, GError **error);
 /* Adds REGEXP and sha256() to a connection. */
 void connection_add_functions(sqlite3 *db);
+/* FTS5's interface for extensions; NULL on a failure. */
+fts5_api *connection_fts5(Workspace *workspace);
+/* Adds mark_matches() of highlight.c, unless the connection has it. */
+void connection_add_mark_matches(Workspace *workspace);
 
 /* Adds the virtual table `stored_events`, which has a row for each event. */
 void connection_add_event_table(sqlite3 *db);

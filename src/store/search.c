@@ -1,6 +1,6 @@
 #include "store/search.h"
 
-#include "store/query.h"
+#include "store/connection.h"
 
 bool workspace_has_intentions(Workspace *workspace)
 {
@@ -15,6 +15,7 @@ bool session_has_labelled_event(Workspace *workspace, int64_t session)
 char **search_highlight(Workspace *workspace, int64_t session, const char *query,
                         bool in_intentions)
 {
+    connection_add_mark_matches(workspace);
     g_auto(Query) row =
         query_start(workspace, in_intentions ? "intentions.highlight" : "search.highlight",
                     VALUES(value_text(query), value_int(session)));

@@ -107,3 +107,10 @@ GPtrArray *attribute_keys_with_value(Workspace *workspace, const char *value)
 {
     return query_strings(workspace, "attributes.keys_with_value", VALUES(value_text(value)));
 }
+
+bool session_groups_may_have(Workspace *workspace, const char *key, const char *value)
+{
+    return !word_in_list(key, FIELDS) || !*value || g_str_equal(value, NO_VALUE_NAME) ||
+           query_number(workspace, "sessions.may_have_field_value",
+                        VALUES(value_text(key), value_text(value)));
+}

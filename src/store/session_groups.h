@@ -27,3 +27,6 @@ GPtrArray *attribute_keys(Workspace *workspace);
 /* The keys, in every spelling, under which this value is stored, though perhaps no session has it
  * any longer. It reads no session. The caller frees the array. */
 GPtrArray *attribute_keys_with_value(Workspace *workspace, const char *value);
+/* False only if no session has this value of the key. It is much quicker than loading the groups.
+ */
+bool session_groups_may_have(Workspace *workspace, const char *key, const char *value);

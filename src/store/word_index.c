@@ -159,15 +159,7 @@ static int keep_stem(void *stems, int flags G_GNUC_UNUSED, const char *stem, int
 static GPtrArray *stems_of(Workspace *workspace, const char *word)
 {
     GPtrArray *stems = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GString) sql = statement_text("search.fts5_api");
-    fts5_api *api = NULL;
-    sqlite3_stmt *statement = NULL;
-    if (connection_status(workspace,
-                          sqlite3_prepare_v2(workspace->db, sql->str, -1, &statement, NULL))) {
-        sqlite3_bind_pointer(statement, 1, (void *)&api, "fts5_api_ptr", NULL);
-        connection_status(workspace, sqlite3_step(statement));
-    }
-    sqlite3_finalize(statement);
+    fts5_api *api = connection_fts5(workspace);
     fts5_tokenizer porter;
     void *data = NULL;
     Fts5Tokenizer *tokenizer = NULL;

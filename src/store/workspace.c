@@ -279,8 +279,3 @@ char *workspace_journal_mode(Workspace *workspace)
 {
     return query_string(workspace, "workspace.journal_mode", NO_VALUES);
 }
-
-char *workspace_quick_check(Workspace *workspace)
-{
-    return query_string(workspace, "workspace.check", NO_VALUES);
-}

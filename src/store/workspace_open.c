@@ -138,6 +138,7 @@ static void connect_to(Workspace *workspace, const char *name, int flags)
     /* Otherwise a misspelt "column" in --where would be a string, and match every session. */
     sqlite3_db_config(workspace->db, SQLITE_DBCONFIG_DQS_DML, 0, NULL);
     sqlite3_busy_timeout(workspace->db, BUSY_TIMEOUT_MS);
+    workspace->has_mark_matches = false;
     connection_add_functions(workspace->db);
     connection_add_event_table(workspace->db);
 }

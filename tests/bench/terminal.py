@@ -42,7 +42,12 @@ class Terminal:
         self.master, slave = open_terminal()
         self.started = time.perf_counter()
         self.process = subprocess.Popen(
-            command, stdin=slave, stdout=slave, env=terminal_environment(), start_new_session=True
+            command,
+            stdin=slave,
+            stdout=slave,
+            stderr=slave,
+            env=terminal_environment(),
+            start_new_session=True,
         )
         os.close(slave)
 

@@ -106,9 +106,12 @@ class Workspace:
         self.path = folder / f"{copies}.db"
         self.scratch = folder / "scratch"
         self.copy = self.scratch / "copy.db"
-        self.import_case = shlex.join(["import", str(source.write(copies, folder)), *source.options])
+        log = source.write(copies, folder)
+        self.import_case = shlex.join(["import", str(log), *source.options])
         self.words = {}
         self.importing = self.on_command_line(self.import_case, 100 * MAX_SECONDS)
+        if not self.importing.succeeded:
+            sys.exit(f"`{self.import_case}` failed")
         self.copy.rename(self.path)
         self.words = placeholders(self.rows)
 

@@ -30,9 +30,10 @@ class Input:
 
 
 def renamed_row(row: str, copy: int) -> str:
-    """The first two columns of every table name the participant and the session or trial."""
+    """The first two columns of every table name the participant and the session or trial.
+    The zeros keep a number a number, and apart from those that the table has."""
     participant, session, rest = row.split(",", 2)
-    return f"{participant}0{copy},{session}0{copy},{rest}"
+    return f"{participant}000000{copy},{session}000000{copy},{rest}"
 
 
 def renamed_trace(line: str, copy: int) -> str:

@@ -213,6 +213,21 @@ TEST(matched_words_do_not_spell_out_a_masked_address)
     assert_lacks(hits, "clinic");
 }
 
+TEST(retrieval_is_scored_on_a_sample_of_many_intentions)
+{
+    /* Only the later half of the intentions share a word with their session. */
+    g_autoptr(GString) log = g_string_new("participant,session,intention,event,action,label\n");
+    for (int i = 0; i < 3000; i++)
+        g_string_append_printf(log, "p,s%d,%s%d,action,click,item%d\n", i,
+                               i < 1500 ? "other" : "item", i, i);
+    import_text("a.csv", log->str);
+    const char *scores = ok("actlex score retrieval --by words --json");
+    assert_has(said(), "a random sample of the 3,000 intentions");
+    g_assert_cmpfloat(number(scores, "queries"), ==, 2000);
+    g_assert_cmpfloat(number(scores, "sessions"), ==, 3000);
+    g_assert_cmpfloat_with_epsilon(number(scores, "recall1"), 0.5, 0.03);
+}
+
 TEST(one_good_match_outweighs_two_poor_ones)
 {
     import_text(

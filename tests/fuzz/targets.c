@@ -186,7 +186,8 @@ static NameIndex *shop_names(void)
     log_builder_add(builder,
                     &(LoggedSession){1, "p", events, G_N_ELEMENTS(events), marks, NULL, NULL});
     g_autoptr(ActionLog) log = log_builder_finish(builder);
-    return index = name_index_new(log);
+    g_autoptr(Job) job = job_new();
+    return index = name_index_new(log, job, NULL);
 }
 
 /* Each line is a question. What it is read as must be a pattern. */

@@ -85,7 +85,7 @@ TEST(a_split_is_the_best_that_a_plain_search_finds)
             origins[row] = (uint32_t)row;
             draws[random_below(&bootstrap, (uint32_t)data.rows)]++;
         }
-        DecisionTree tree = tree_grow(&data, 1, false, seed);
+        DecisionTree tree = tree_grow(&data, data.rows, 1, false, seed);
         double best = 0;
         for (size_t bin = 0; bin < BINS; bin++)
             best = MAX(best, purity_of(&data, draws, ceilings[bin]));
@@ -123,11 +123,11 @@ TEST(a_deep_forest_holds_the_smaller_ones_whatever_the_threads)
     g_autoptr(Job) job = job_new();
     job_set_threads(job, 3);
     g_autoptr(Forest) large =
-        forest_fit(features, labels, 4, (ForestConfig){{20, 30}, true, false, 7}, job, NULL);
+        forest_fit(features, labels, 4, (ForestConfig){{20, 30}, true, false, 7, 0}, job, NULL);
     forest_predict_proba(large, (ForestSize){10, 10}, unseen, cut, job);
     job_set_threads(job, 1);
     g_autoptr(Forest) small =
-        forest_fit(features, labels, 4, (ForestConfig){{10, 10}, false, false, 7}, job, NULL);
+        forest_fit(features, labels, 4, (ForestConfig){{10, 10}, false, false, 7, 0}, job, NULL);
     g_autoptr(GVariant) packed = g_variant_ref_sink(forest_pack(small));
     g_autoptr(Forest) unpacked = forest_unpack(packed, COLUMNS, 4);
     forest_predict_proba(unpacked, forest_size(unpacked), unseen, grown, job);
@@ -149,8 +149,8 @@ TEST(grid_search_agrees_with_scoring_each_size_in_turn)
     for (uint64_t seed = 0; seed < 6; seed++) {
         uint32_t labels[ROWS];
         g_auto(DenseMatrix) features = noisy_data(seed, labels);
-        g_autoptr(Forest) forest =
-            forest_fit(features, labels, 4, (ForestConfig){{3, 30}, true, false, seed}, job, NULL);
+        g_autoptr(Forest) forest = forest_fit(
+            features, labels, 4, (ForestConfig){{3, 30}, true, false, seed, 0}, job, NULL);
         /* Deep trees do best on their own rows, and shallow ones on others. */
         g_auto(DenseMatrix) scored = noisy_data(seed + seed % 2, labels);
         ForestSize best = {0};
@@ -238,4 +238,26 @@ TEST(the_weight_of_gaze_can_reach_zero_and_one)
     g_assert_cmpfloat(weight_for(0.7, 0), ==, 0);
     g_assert_cmpfloat(weight_for(0, 0.7), ==, 1);
     g_assert_cmpfloat_with_epsilon(weight_for(0.6, 0.6), 0.5, 0.25);
+}
+
+TEST(a_tree_sees_no_more_rows_than_max_samples)
+{
+    enum { POINTS = 200, LABELS = 20 };
+    g_auto(DenseMatrix) features = dense_new(POINTS, 1);
+    uint32_t labels[POINTS];
+    for (uint32_t row = 0; row < POINTS; row++)
+        features.values[row] = (float)(labels[row] = row % LABELS);
+    g_autoptr(Job) job = job_new();
+    const size_t limits[] = {3, 0};
+    for (size_t i = 0; i < G_N_ELEMENTS(limits); i++) {
+        ForestConfig config = {.size = {1, 30}, .categorical = true, .max_samples = limits[i]};
+        g_autoptr(Forest) forest = forest_fit(features, labels, LABELS, config, job, NULL);
+        g_auto(DenseMatrix) found = dense_new(POINTS, LABELS);
+        forest_predict_proba(forest, config.size, features, found, job);
+        size_t known = 0;
+        for (size_t row = 0; row < LABELS; row++)
+            known += dense_row(found, row)[row] > 0;
+        g_assert_cmpuint(known, >=, limits[i] ? 1 : LABELS);
+        g_assert_cmpuint(known, <=, limits[i] ? limits[i] : LABELS);
+    }
 }

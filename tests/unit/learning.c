@@ -8,6 +8,23 @@
 
 #include <math.h>
 
+static void keep_fraction(double fraction, void *kept)
+{
+    *(double *)kept = fraction;
+}
+
+TEST(progress_of_a_part_is_told_as_a_share_of_the_whole)
+{
+    double told = -1;
+    Progress half = progress_part(progress_new(keep_fraction, &told), 0.5, 1);
+    Progress quarter = progress_part(half, 0, 0.5);
+    const double cases[][2] = {{0.5, 0.625}, {7, 0.75}, {-1, 0.5}, {NAN, 0.5}};
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        progress_report(quarter, cases[i][0]);
+        g_assert_cmpfloat(told, ==, cases[i][1]);
+    }
+}
+
 TEST(macro_f1_counts_classes_that_are_true_or_predicted)
 {
     g_autoptr(ConfusionMatrix) confusion = confusion_new(4);
@@ -61,7 +78,8 @@ TEST(logistic_regression_reaches_the_balanced_optimum)
         sparse_end_row(features);
     }
     g_autoptr(Job) job = job_new();
-    g_autoptr(LogisticRegression) model = logistic_fit(features, labels, CLASSES, job, NULL);
+    g_autoptr(LogisticRegression) model =
+        logistic_fit(features, labels, CLASSES, (Progress){0}, job, NULL);
     double residuals[FEATURES][CLASSES] = {{0}};
     for (size_t row = 0; row < ROWS; row++) {
         double probabilities[CLASSES];

@@ -22,7 +22,8 @@ static NameIndex *index_of(const char *names)
                         &(LoggedSession){i + 1, "p", &event, 1, &(uint8_t){0}, NULL, NULL});
     }
     g_autoptr(ActionLog) log = log_builder_finish(builder);
-    return name_index_new(log);
+    g_autoptr(Job) job = job_new();
+    return name_index_new(log, job, NULL);
 }
 
 /* Each case is a question and its exact reading, or NULL if it must have none. */

@@ -118,11 +118,12 @@ static void adjust(GArray *tests, size_t offset)
     holm_adjust_each(places);
 }
 
-GArray *group_design_test(const GroupDesign *design, const GPtrArray *variables)
+GArray *group_design_test(const GroupDesign *design, const GPtrArray *variables, Job *job)
 {
     GArray *tests = g_array_new(false, false, sizeof(VariableTest));
     g_array_set_clear_func(tests, variable_test_clear);
-    for (size_t i = 0; i < variables->len; i++) {
+    job_begin_stage(job, variables->len, "testing");
+    for (size_t i = 0; i < variables->len && !job_cancelled(job); i++, job_advance(job, 1)) {
         VariableTest test = read_samples(design, variables->pdata[i]);
         DataSample samples[MAX_COMPARED_GROUPS];
         bool has_all = true;

@@ -50,8 +50,9 @@ static inline DataSample variable_test_sample(const VariableTest *test, size_t g
 
 /* Tests each variable that every group has a value of, and corrects the parametric tests for their
  * number by Holm's method. Of the same people, only those count who have a value in every group.
- * Returns an array of VariableTest that borrows the variables. The caller frees it. */
-GArray *group_design_test(const GroupDesign *design, const GPtrArray *variables);
+ * Returns an array of VariableTest that borrows the variables. It is incomplete if the job is
+ * cancelled. The caller frees it. */
+GArray *group_design_test(const GroupDesign *design, const GPtrArray *variables, Job *job);
 
 typedef struct {
     size_t a, b;

@@ -9,6 +9,14 @@
 #include "analysis/prediction/dataset.h"
 #include "ml/context_mixture.h"
 #include "ml/forest.h"
+#include "util/progress.h"
+
+/* The most points that each tree is grown on, or 0 for no limit. A forest whose size the user gave
+ * in full has none. */
+static inline size_t forest_max_samples(ForestSize asked)
+{
+    return asked.trees && asked.depth ? 0 : 100000;
+}
 
 /* The examples to train or to tune on. */
 typedef struct {
@@ -18,6 +26,8 @@ typedef struct {
     const GArray *points;  /* of PredictionPoint */
     const GArray *columns; /* of uint32_t: the gaze features that feature elimination kept */
     uint64_t seed;
+    size_t max_samples; /* of a forest; see forest_max_samples() */
+    Progress progress;  /* of the fit, which need not report any */
 } ClassifierData;
 
 /* What is tuned on held-out participants. Each classifier reads only its own fields. */

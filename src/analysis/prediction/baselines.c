@@ -56,7 +56,8 @@ static BaseClassifier *fit_forest(const BaseClassifierOps *ops, const Classifier
     ForestConfig config = {.size = size_to_grow(params->size),
                            .truncatable = params->size.depth == 0,
                            .categorical = ops->features == FEATURE_SET_ACTIONS,
-                           .seed = data->seed};
+                           .seed = data->seed,
+                           .max_samples = data->max_samples};
     Forest *forest = forest_fit(inputs, labels, classes, config, job, error);
     if (!forest)
         return NULL;
@@ -69,6 +70,8 @@ static BaseClassifier *fit_forest(const BaseClassifierOps *ops, const Classifier
 static double estimate_forest(const BaseClassifierOps *ops, ForestSize size, double points,
                               double classes G_GNUC_UNUSED)
 {
+    if (forest_max_samples(size))
+        points = fmin(points, (double)forest_max_samples(size));
     size = size_to_grow(size);
     double columns = (double)feature_set_width(ops->features);
     if (ops->features == FEATURE_SET_GAZE)

@@ -98,12 +98,13 @@ typedef struct {
     double seconds_done, seconds_total; /* by the estimates, for progress */
 } EnsembleTrainer;
 
-static void report_progress(EnsembleTrainer *trainer, double seconds)
+/* The progress of the next step, which is estimated to take so long. */
+static Progress next_step(EnsembleTrainer *trainer, double seconds)
 {
+    double from = trainer->seconds_done / trainer->seconds_total;
     trainer->seconds_done += seconds;
-    if (trainer->config->on_progress && trainer->seconds_total > 0)
-        trainer->config->on_progress(MIN(trainer->seconds_done / trainer->seconds_total, 1),
-                                     trainer->config->progress_data);
+    double to = trainer->seconds_done / trainer->seconds_total;
+    return progress_part(trainer->config->progress, fmin(from, 1), fmin(to, 1));
 }
 
 static double feature_selection_seconds(size_t points, size_t classes)
@@ -149,12 +150,16 @@ static bool fit_classifier(EnsembleTrainer *trainer, BaseClassifierId id, const 
 {
     const BaseClassifierOps *ops = classifier_ops[id];
     double started = clock_seconds();
+    double estimate = ops->estimate_seconds(ops, trainer->config->size, points->len,
+                                            (double)trainer->ensemble->classes);
     ClassifierData data = {.dataset = trainer->dataset,
                            .target = trainer->config->target,
                            .in_train = in_train,
                            .points = points,
                            .columns = trainer->columns,
-                           .seed = random_mix(trainer->config->seed) + id};
+                           .seed = random_mix(trainer->config->seed) + id,
+                           .max_samples = forest_max_samples(trainer->config->size),
+                           .progress = next_step(trainer, estimate)};
     BaseClassifier *classifier = ops->fit(ops, &data, &trainer->params[id], trainer->job, error);
     trainer->ensemble->classifiers[id] = classifier;
     if (!classifier)
@@ -165,8 +170,7 @@ static bool fit_classifier(EnsembleTrainer *trainer, BaseClassifierId id, const 
         return false;
     trainer->params[id] = classifier->params;
     trainer->ensemble->seconds[id] += clock_seconds() - started;
-    report_progress(trainer, ops->estimate_seconds(ops, trainer->config->size, points->len,
-                                                   (double)trainer->ensemble->classes));
+    progress_report(data.progress, 1);
     return true;
 }
 
@@ -333,7 +337,8 @@ Ensemble *ensemble_fit(const PredictionDataset *dataset, const bool *in_train,
         trainer.columns = columns = select_gaze_features(&trainer, points, error);
         if (!columns)
             return NULL;
-        report_progress(&trainer, feature_selection_seconds(points->len, ensemble->classes));
+        progress_report(
+            next_step(&trainer, feature_selection_seconds(points->len, ensemble->classes)), 1);
     }
     if (points->len > 0 && !tune_hyperparameters(&trainer, in_train, points, error))
         return NULL;

@@ -58,9 +58,7 @@ typedef struct {
     PredictionMethods methods;
     ForestSize size; /* a number that is 0 is found by grid search */
     uint64_t seed;
-    /* Unless it is NULL, ensemble_fit() tells this what fraction of its work is done. */
-    void (*on_progress)(double fraction, void *data);
-    void *progress_data;
+    Progress progress; /* of ensemble_fit() */
 } EnsembleConfig;
 
 typedef struct {

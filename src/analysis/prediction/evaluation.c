@@ -155,11 +155,6 @@ static void finish_scores(const Ensemble *ensemble, PredictionMethod method,
     scores[FROM_BOTH].gaze_weight = ensemble->gaze_weights[method];
 }
 
-static void on_training_progress(double fraction, void *fit)
-{
-    fit_report_progress(fit, TRAINING_SHARE * fraction);
-}
-
 /* Fits `methods` without the fold's participants, and fills in their scores on those. */
 static bool evaluate_fold(const PredictionEvaluation *evaluation, Fit *fit,
                           PredictionMethods methods, FoldScores *scores, GError **error)
@@ -177,8 +172,8 @@ static bool evaluate_fold(const PredictionEvaluation *evaluation, Fit *fit,
     EnsembleConfig config = evaluation->config;
     config.methods = methods;
     config.seed = config.seed * 1000003 + fold;
-    config.on_progress = on_training_progress;
-    config.progress_data = fit;
+    config.progress = progress_part(fit_progress(fit), 0, TRAINING_SHARE);
+    Progress testing = progress_part(fit_progress(fit), TRAINING_SHARE, 1);
     g_autoptr(Ensemble) ensemble = ensemble_fit(dataset, in_train, &config, job, error);
     if (!ensemble)
         return false;
@@ -188,8 +183,7 @@ static bool evaluate_fold(const PredictionEvaluation *evaluation, Fit *fit,
         for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
             if (methods & METHOD_BIT(method))
                 score_point(&iterator, config.target, method, scores->of[method]);
-        fit_report_progress(fit, TRAINING_SHARE +
-                                     (1 - TRAINING_SHARE) * (double)iterator.next / points->len);
+        progress_report(testing, (double)iterator.next / points->len);
     }
     for (PredictionMethod method = 0; method < METHOD_COUNT; method++)
         if (methods & METHOD_BIT(method))

@@ -16,7 +16,7 @@ typedef struct {
 static void on_training_progress(double fraction, void *data)
 {
     TrainingProgress *progress = data;
-    uint64_t done = (uint64_t)(fraction * PROGRESS_UNITS);
+    uint64_t done = MAX((uint64_t)(fraction * PROGRESS_UNITS), progress->done);
     job_advance(progress->job, done - progress->done);
     progress->done = done;
 }
@@ -80,8 +80,8 @@ Predictor *predictor_fit(const PredictionDataset *dataset, Modality modality, En
         job_begin_stage(job, PROGRESS_UNITS, "learning to predict the %s",
                         target == TARGET_NEXT ? "next action" : "intent");
         config.target = target;
-        config.on_progress = on_training_progress;
-        config.progress_data = &(TrainingProgress){job, 0};
+        TrainingProgress progress = {job, 0};
+        config.progress = progress_new(on_training_progress, &progress);
         predictor->ensembles[target] = ensemble_fit(dataset, in_train, &config, job, error);
         if (!predictor->ensembles[target])
             return NULL;

@@ -46,7 +46,8 @@ static void sequence_model_free(BaseClassifier *classifier)
 
 /* Moves a model that has only its sequences to the heap, and trains it on them. If there is a
  * `job`, a cancel leaves the model half trained. */
-static BaseClassifier *train_on_sequences(SequenceModel untrained, const Job *job)
+static BaseClassifier *train_on_sequences(SequenceModel untrained, Progress progress,
+                                          const Job *job)
 {
     SequenceModel *model = g_memdup2(&untrained, sizeof untrained);
     if (model->target == TARGET_NEXT) {
@@ -64,6 +65,7 @@ static BaseClassifier *train_on_sequences(SequenceModel untrained, const Job *jo
             markov_classifier_train(model->markov, sequence, length,
                                     g_array_index(model->tasks, uint32_t, i));
         sequence += length;
+        progress_report(progress, (double)(i + 1) / model->lengths->len);
     }
     return &model->base;
 }
@@ -87,7 +89,7 @@ static BaseClassifier *fit(const BaseClassifierOps *ops, const ClassifierData *d
         g_array_append_val(model.lengths, length);
         g_array_append_val(model.tasks, task);
     }
-    return train_on_sequences(model, job);
+    return train_on_sequences(model, data->progress, job);
 }
 
 static bool same_participant(const PredictionDataset *dataset, size_t a, size_t b)
@@ -270,7 +272,7 @@ static BaseClassifier *unpack(const BaseClassifierOps *ops, GVariant *fields,
                                               .symbols = g_steal_pointer(&symbols),
                                               .lengths = g_steal_pointer(&lengths),
                                               .tasks = g_steal_pointer(&tasks)},
-                              NULL);
+                              (Progress){0}, NULL);
 }
 
 const BaseClassifierOps action_sequences = {

@@ -129,7 +129,8 @@ static bool run_fit(void *data, Fit *fit, GError **error)
                                     .number = fit->id.fold,
                                     .device = device,
                                     .on_autoencoder_loss = {on_autoencoder_loss, &monitor},
-                                    .on_classifier_loss = {on_classifier_loss, &monitor}};
+                                    .on_classifier_loss = {on_classifier_loss, &monitor},
+                                    .progress = fit_progress(fit)};
     if (!recognition_fold_run(&fold, run->study->job, error) || !fit_begin_store(fit, error))
         return false;
     recognition_fold_store(run->study, &fold, fold.seconds / (double)fit->concurrent_fits,

@@ -2,6 +2,10 @@
 
 #include "lexicon/bpe.h"
 
+/* Roughly how much of a linear model's fold is done at these points. */
+#define BEFORE_REGRESSION 0.2
+#define AFTER_REGRESSION 0.9
+
 /* A fold learns its own vocabulary from its training sessions. The final fit learns from the whole
  * corpus, as `vocab` does, so that its activities have the ids which `vocab` shows. */
 static Vocabulary *learn_vocabulary(const RecognitionFold *fold, const Job *job, GError **error)
@@ -65,9 +69,10 @@ static bool fit(RecognitionFold *fold, const Job *job, GError **error)
         choose_windows(fold, in_training_set, training_window_count(dataset, fold->number), labels);
     const uint32_t *tasks = &g_array_index(labels, uint32_t, 0);
     if (config->model == RECOGNISER_LINEAR) {
-        model->linear =
-            linear_recogniser_fit(model->vocabulary, recognition_config_features(config), windows,
-                                  tasks, model->tasks->count, job, error);
+        model->linear = linear_recogniser_fit(
+            model->vocabulary, recognition_config_features(config), windows, tasks,
+            model->tasks->count, progress_part(fold->progress, BEFORE_REGRESSION, AFTER_REGRESSION),
+            job, error);
         return model->linear != NULL;
     }
     g_autoptr(Device) device = device_open(fold->device, error);

@@ -14,6 +14,7 @@ typedef struct {
     size_t number;            /* or NO_FOLD */
     DeviceSpec device;
     LossCallback on_autoencoder_loss, on_classifier_loss;
+    Progress progress; /* of a linear model; a network's is told by its losses */
     /* The outputs: */
     TaskModel *model;
     float *probabilities; /* of each task: a row for each test window, in order */

@@ -126,7 +126,8 @@ static SparseMatrix *to_tfidf(const LinearRecogniser *recogniser, const Sequence
 
 LinearRecogniser *linear_recogniser_fit(const Vocabulary *vocabulary, FeatureGroups groups,
                                         const WindowSet *windows, const uint32_t *tasks,
-                                        size_t task_count, const Job *job, GError **error)
+                                        size_t task_count, Progress progress, const Job *job,
+                                        GError **error)
 {
     g_autoptr(LinearRecogniser) recogniser = recogniser_new(vocabulary, groups);
     select_features(recogniser, windows, task_count);
@@ -135,7 +136,7 @@ LinearRecogniser *linear_recogniser_fit(const Vocabulary *vocabulary, FeatureGro
         return NULL;
     recogniser->idf = tfidf_fit(documents, column_count(recogniser));
     g_autoptr(SparseMatrix) matrix = to_tfidf(recogniser, documents);
-    recogniser->model = logistic_fit(matrix, tasks, task_count, job, error);
+    recogniser->model = logistic_fit(matrix, tasks, task_count, progress, job, error);
     return recogniser->model ? g_steal_pointer(&recogniser) : NULL;
 }
 

@@ -19,7 +19,8 @@ typedef struct {
 /* `tasks` has the task of each window. NULL if `job` is cancelled. */
 LinearRecogniser *linear_recogniser_fit(const Vocabulary *vocabulary, FeatureGroups groups,
                                         const WindowSet *windows, const uint32_t *tasks,
-                                        size_t task_count, const Job *job, GError **error);
+                                        size_t task_count, Progress progress, const Job *job,
+                                        GError **error);
 void linear_recogniser_free(LinearRecogniser *recogniser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(LinearRecogniser, linear_recogniser_free)
 

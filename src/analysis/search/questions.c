@@ -51,7 +51,7 @@ static CacheLease lease_names(const Study *study, LogDetail detail, GError **err
                                             (GDestroyNotify)name_index_free);
     g_auto(CacheLease) log = lease.value ? (CacheLease){0} : action_log_lease(study, detail, error);
     if (log.value)
-        lease.value = name_index_new(log.value);
+        lease.value = name_index_new(log.value, study->job, error);
     return lease;
 }
 

@@ -1,6 +1,7 @@
 #include "analysis/search/retrieval.h"
 
 #include "analysis/search/reranking.h"
+#include "util/random.h"
 
 /* The session's rank among the unordered hits, from 1; 0 if it is not a hit. */
 static size_t rank_of(const GArray *hits, int64_t session)
@@ -54,4 +55,20 @@ size_t retrieval_drop_trained(const Study *study, GArray *queries, const Sentenc
         }
     }
     return g_hash_table_size(trained);
+}
+
+void retrieval_sample(GArray *queries, size_t count, uint64_t seed)
+{
+    /* Selection sampling keeps the order. The others are swapped to the end, to be freed there. */
+    ReferenceText *all = &g_array_index(queries, ReferenceText, 0);
+    Random random = {seed};
+    size_t kept = 0;
+    for (uint32_t i = 0; i < queries->len; i++) {
+        if (random_below(&random, queries->len - i) >= count - kept)
+            continue;
+        ReferenceText chosen = all[i];
+        all[i] = all[kept];
+        all[kept++] = chosen;
+    }
+    g_array_set_size(queries, (unsigned)kept);
 }

@@ -15,3 +15,5 @@ bool retrieval_evaluate(const Study *study, const GArray *queries, SearchMode mo
 /* Drops the queries (of ReferenceText) for sessions that the encoder's adapter was tuned on, and
  * returns how many sessions those were. `encoder` may be NULL. */
 size_t retrieval_drop_trained(const Study *study, GArray *queries, const SentenceEncoder *encoder);
+/* Keeps a uniform random sample of at most `count` of the queries. */
+void retrieval_sample(GArray *queries, size_t count, uint64_t seed);

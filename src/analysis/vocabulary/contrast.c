@@ -101,7 +101,7 @@ static void correct_family(Contrasts *contrasts, Symbol first, Symbol end, doubl
 }
 
 Contrasts contrast_groups(const Lexicon *lexicon, OccurrenceFinder *finder, const GArray *first,
-                          const GArray *second, const Job *job)
+                          const GArray *second, Job *job)
 {
     const GArray *groups[2] = {first, second};
     size_t size = vocabulary_size(lexicon->vocabulary);
@@ -109,6 +109,9 @@ Contrasts contrast_groups(const Lexicon *lexicon, OccurrenceFinder *finder, cons
     g_autoptr(GPtrArray) by_symbol = g_ptr_array_new_with_free_func((GDestroyNotify)g_array_unref);
     for (size_t symbol = 0; symbol < size; symbol++)
         g_ptr_array_add(by_symbol, g_array_new(false, false, sizeof(SessionRate)));
+    job_begin_stage(job,
+                    lexicon_count_events(lexicon, first) + lexicon_count_events(lexicon, second),
+                    "counting activities");
     for (size_t side = 0; side < 2; side++) {
         for (size_t i = 0; i < groups[side]->len && !job_cancelled(job); i++) {
             size_t session = g_array_index(groups[side], size_t, i);
@@ -128,7 +131,8 @@ Contrasts contrast_groups(const Lexicon *lexicon, OccurrenceFinder *finder, cons
                            {first->len, second->len},
                            0,
                            MIN(first->len, second->len) < SMALL_GROUP};
-    for (size_t symbol = 0; symbol < size; symbol++)
+    job_begin_stage(job, size, "comparing activities");
+    for (size_t symbol = 0; symbol < size && !job_cancelled(job); symbol++, job_advance(job, 1))
         contrasts.items[symbol] =
             contrast_of(by_symbol->pdata[symbol], (size_t[]){first->len, second->len});
     Symbol atoms = (Symbol)lexicon->vocabulary->atom_count;

@@ -28,7 +28,7 @@ typedef struct {
 /* Neither group is empty. The figures are incomplete if the job is cancelled. The caller clears the
  * result. */
 Contrasts contrast_groups(const Lexicon *lexicon, OccurrenceFinder *finder, const GArray *first,
-                          const GArray *second, const Job *job);
+                          const GArray *second, Job *job);
 void contrasts_clear(Contrasts *contrasts);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Contrasts, contrasts_clear)
 
