@@ -132,13 +132,13 @@ TEST(a_neighbour_is_described_as_it_was_at_that_occurrence)
 TEST(a_large_corpus_answers_from_what_was_stored)
 {
     ok("awk 'BEGIN { print \"participant,session,task,time_ms,event,key\";"
-       " for (s = 0; s < 14; s++) for (i = 0; i < 75000; i++) {"
+       " for (s = 0; s < 14; s++) for (i = 0; i < 17000; i++) {"
        " x = (x * 75 + 74) %% 65537; key = substr(\"aaabbcde\", x %% (8 - s %% 3) + 1, 1);"
        " row = \"p\" s %% 5 \",s\" s \",t\" s \",\" i * 10;"
        " print row \",keydown,\" key; print row \",keyup,\" key } }' > a.csv");
     ok("actlex import a.csv && actlex learn --merges 20");
-    assert_is(rows("SELECT count(*), count(profile) FROM activity_profiles"), "31,20");
-    const char *line = "actlex vocab --csv && actlex context k1 && actlex context k17 --brief";
+    assert_is(rows("SELECT count(*), count(profile) FROM activity_profiles"), "31,3");
+    const char *line = "actlex vocab --csv && actlex context k1 && actlex context k3 --brief";
     const char *stored = ok("%s", line);
     assert_has(said(), "these are the first 10 of ");
     sqlite3 *db = NULL;

@@ -7,8 +7,8 @@
 enum {
     MAX_TASKS = 12,
     MAX_NEIGHBOURS = 6,
-    LARGE_CORPUS_EVENTS = 2000000,
-    MAX_PAIRS = 4000000, /* of an activity and a possible neighbour, in one pass */
+    EVENTS_PER_PROFILE = 150000, /* so that profiles stay a small part of the cost of learning */
+    MAX_PAIRS = 4000000,         /* of an activity and a possible neighbour, in one pass */
 };
 
 /* The description; the neighbours before and after; the tasks' rates. */
@@ -271,16 +271,17 @@ GArray *activity_profiles_to_store(const Study *study, Lexicon *lexicon, GError 
 {
     g_autoptr(GArray) rows = g_array_new(false, false, sizeof(StoredProfile));
     g_array_set_clear_func(rows, stored_profile_clear);
-    if (lexicon_count_events(lexicon, NULL) < LARGE_CORPUS_EVENTS)
+    uint64_t events = lexicon_count_events(lexicon, NULL);
+    if (events < EVENTS_PER_PROFILE)
         return g_steal_pointer(&rows);
     g_autoptr(OccurrenceFinder) finder = occurrences_new(study, lexicon, error);
     if (!finder)
         return NULL;
     g_auto(ActivityUsage) usage = count_usage(finder, NULL);
-    /* If not all merges fit into the pass, it takes the earliest, which are the commonest. */
+    /* The pass takes the earliest merges, which are the commonest. */
     size_t size = vocabulary_size(lexicon->vocabulary);
     Symbol first = (Symbol)lexicon->vocabulary->atom_count;
-    Symbol end = (Symbol)MIN(first + MAX_PAIRS / size, size);
+    Symbol end = (Symbol)MIN(first + MIN(MAX_PAIRS / size, events / EVENTS_PER_PROFILE), size);
     g_autoptr(GPtrArray) profiles = find_profiles(study, lexicon, finder, NULL, first, end);
     for (Symbol symbol = 0; symbol < size; symbol++) {
         StoredProfile row = {usage.counts[symbol], usage.participants[symbol], NULL};
