@@ -18,6 +18,7 @@ enum {
     CROSS = 1 << 11,  /* cross-attention: the keys are of other tokens than the queries */
     GROUPED = 1 << 12,
     INT8 = 1 << 13,
+    HUGE_SCORES = 1 << 14, /* so that each query attends to one key alone */
 };
 
 /* Tolerances, by the type in which a back end multiplies. */
@@ -302,7 +303,7 @@ static void attention(SelftestFixture *fixture, const SelftestCase *c)
                     .head_dim = c->width,
                     .window = attention_window(c),
                     .max_keys = 2 * c->rows,
-                    .scale = 4 / sqrtf((float)c->width),
+                    .scale = c->flags & HUGE_SCORES ? 1e9F : 4 / sqrtf((float)c->width),
                     .use_dropout = c->flags & DROPOUT,
                     .dropout = dropout(c)};
     op.queries = fixture_random(fixture, c->rows, op.heads * op.head_dim);
@@ -318,6 +319,10 @@ static void attention(SelftestFixture *fixture, const SelftestCase *c)
     if (!(c->flags & CACHED))
         fixture->ops->attention_backward(fixture->device, &op, d_out,
                                          (AttentionGradients){op.queries, op.keys, op.values});
+    if (c->flags & HUGE_SCORES) { /* these two gradients are then rounding errors times the scale */
+        fixture->ops->clear(fixture->device, op.queries);
+        fixture->ops->clear(fixture->device, op.keys);
+    }
 }
 
 static void mean_pool(SelftestFixture *fixture, const SelftestCase *c)
@@ -438,6 +443,7 @@ static const SelftestCase cases[] = {
     CASE(attention, 0, 4, 1, CAUSAL, F32_ERROR),
     CASE(attention, 1, 1, 1, CAUSAL, F32_ERROR),
     CASE(attention, 67, 64, 2, RELATIVE_BIAS, F32_ERROR),
+    CASE(attention, 67, 16, 2, HUGE_SCORES, F32_ERROR),
     CASE(attention, 53, 9, 2, CROSS, F32_ERROR),
     CASE(attention, 149, 5, 2, GROUPED | WINDOW, F32_ERROR),
     CASE(attention, 45, 128, 1, GROUPED | CAUSAL, F32_ERROR),

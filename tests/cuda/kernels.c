@@ -51,7 +51,7 @@ static uint32_t __ballot_sync(uint32_t lanes UNUSED, bool vote)
 
 #include "tensor/cuda/kernels.cu"
 
-static void warp_mma(Fragment *sums, Fragment a, RightFragment b)
+static void warp_mma(Fragment *sums, Fragment a, RightFragment b, bool mirrored UNUSED)
 {
     const LaneData *lanes = warp_exchange(
         (LaneData){.floats = {a.at[0][0], a.at[0][1], a.at[1][0], a.at[1][1], b.at[0], b.at[1]}});

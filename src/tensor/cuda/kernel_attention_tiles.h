@@ -114,7 +114,8 @@ INLINE uint32_t other_row(uint32_t n)
     return n / 2 * FRAGMENT_COLUMNS + fragment_column(n % 2);
 }
 
-/* Each own row · each other row. */
+/* Each own row · each other row. A pair gets the same bits whichever of the two is the warp's own:
+ * if a huge score were rounded up in the backward pass, its weight would overflow. */
 INLINE Pairs warp_dots(const BlockSequence *sequence, const float *own_data, HeadRows own,
                        const float *other_data, HeadRows others)
 {
@@ -132,7 +133,7 @@ INLINE Pairs warp_dots(const BlockSequence *sequence, const float *own_data, Hea
                 HeadColumns other = head_columns(sequence, other_data, others,
                                                  f * FRAGMENT_COLUMNS + fragment_row(0), column);
                 RightFragment right = {{column_at(other, c), column_at(other, c + 1)}};
-                warp_mma(&dots.fragments[f], left, right);
+                warp_mma(&dots.fragments[f], left, right, own.are_keys);
             }
         }
     }
@@ -161,7 +162,8 @@ INLINE void warp_add_weighted(const BlockSequence *sequence, Accumulator *sums,
         UNROLLED
         for (uint32_t n = 0; n < THREAD_PAIRS; n += 2) {
             RightFragment right = {{column_at(heads[n], c), column_at(heads[n + 1], c)}};
-            warp_mma(&sums->fragments[c / FRAGMENT_COLUMNS], weights->fragments[n / 2], right);
+            warp_mma(&sums->fragments[c / FRAGMENT_COLUMNS], weights->fragments[n / 2], right,
+                     false);
         }
     }
 }

@@ -119,7 +119,7 @@ INLINE void warp_multiply_tiles(TileSums *sums, const SharedTile *a, const Share
             RightFragment right = {{b->data[column][k], b->data[column][k + 1]}};
             if (column == ones)
                 right.at[0] = right.at[1] = 1;
-            warp_mma(&sums->fragments[f], left, right);
+            warp_mma(&sums->fragments[f], left, right, false);
         }
     }
 }

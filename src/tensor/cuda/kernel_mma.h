@@ -50,20 +50,21 @@ INLINE float low_part(float value)
     return value - __uint_as_float(__float_as_uint(value) & ~0x1fffU);
 }
 
-/* sums += a · b. */
-INLINE void warp_mma(Fragment *sums, Fragment a, RightFragment b)
+/* sums += a · b. With `mirrored`, the result is rounded exactly as the transposed product b' · a'
+ * is without it. */
+INLINE void warp_mma(Fragment *sums, Fragment a, RightFragment b, bool mirrored)
 {
     Fragment a_low = {{{low_part(a.at[0][0]), low_part(a.at[0][1])},
                        {low_part(a.at[1][0]), low_part(a.at[1][1])}}};
     RightFragment b_low = {{low_part(b.at[0]), low_part(b.at[1])}};
-    warp_mma_tf32(sums, a_low, b);
-    warp_mma_tf32(sums, a, b_low);
+    warp_mma_tf32(sums, mirrored ? a : a_low, mirrored ? b_low : b);
+    warp_mma_tf32(sums, mirrored ? a_low : a, mirrored ? b : b_low);
     warp_mma_tf32(sums, a, b);
 }
 
 #else
 
 /* sums += a · b. The tests' emulator defines it. */
-static void warp_mma(Fragment *sums, Fragment a, RightFragment b);
+static void warp_mma(Fragment *sums, Fragment a, RightFragment b, bool mirrored);
 
 #endif
