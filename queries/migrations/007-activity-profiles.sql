@@ -8,3 +8,6 @@ CREATE TABLE activity_profiles (
     profile BLOB,                  -- its neighbours and its rates by task, as a GVariant
     PRIMARY KEY (vocabulary_id, symbol)
 ) WITHOUT ROWID;
+
+-- Stored goals took a payment that then failed for a success. They are found again when needed.
+UPDATE goal_runs SET is_current = 0;

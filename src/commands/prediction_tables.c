@@ -112,8 +112,9 @@ static void add_folds(Result *result, const PredictionEvaluation *evaluation,
 {
     Table *table = result_add_table(
         result, "each fold",
-        COLUMNS(COLUMN("participants"), INPUT_COLUMNS, COLUMN("points", FORMAT_COUNT),
-                COLUMN("top1", FORMAT_SCORE, .heading = "top 1"),
+        COLUMNS(COLUMN("participants", .use = USE_DATA),
+                COLUMN("who", .use = USE_DISPLAY, .heading = "participants"), INPUT_COLUMNS,
+                COLUMN("points", FORMAT_COUNT), COLUMN("top1", FORMAT_SCORE, .heading = "top 1"),
                 COLUMN("top2", FORMAT_SCORE, .heading = "top 2", .optional = true),
                 COLUMN("top3", FORMAT_SCORE, .heading = "top 3"), COLUMN("trees", FORMAT_COUNT),
                 COLUMN("depth", FORMAT_COUNT),
@@ -125,10 +126,11 @@ static void add_folds(Result *result, const PredictionEvaluation *evaluation,
             const FoldScore *score = &evaluation->scores[fold].of[method][input];
             const double *accuracy = score->top_k_accuracy;
             if (score->points > 0)
-                table_add(table, VALUES(value_text(participants), INPUT_CELLS(input),
-                                        value_count(score->points), value_real(accuracy[0]),
-                                        value_real(accuracy[1]), value_real(accuracy[2]),
-                                        value_count_or_null(score->trees),
+                table_add(table, VALUES(value_text(participants),
+                                        value_text(text_excerpt(participants).text),
+                                        INPUT_CELLS(input), value_count(score->points),
+                                        value_real(accuracy[0]), value_real(accuracy[1]),
+                                        value_real(accuracy[2]), value_count_or_null(score->trees),
                                         value_count_or_null(score->depth),
                                         value_real(score->gaze_weight)));
         }
@@ -138,6 +140,12 @@ static void add_folds(Result *result, const PredictionEvaluation *evaluation,
 void prediction_tables(const CommandContext *context, const PredictionEvaluation *evaluation)
 {
     add_scores(context, evaluation);
+    size_t actions = sequences_total(evaluation->dataset->sequences);
+    if (2 * evaluation->points < actions)
+        result_note(context->result,
+                    "only %s of the %s are tested; each needs seven before it in its session",
+                    text_count((int64_t)evaluation->points).text,
+                    text_quantity(actions, "action").text);
     add_anova(context->result, evaluation);
     add_tukey(context->result, evaluation);
     if (option_given(context, "model"))

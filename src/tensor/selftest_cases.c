@@ -443,7 +443,7 @@ static const SelftestCase cases[] = {
     CASE(attention, 0, 4, 1, CAUSAL, F32_ERROR),
     CASE(attention, 1, 1, 1, CAUSAL, F32_ERROR),
     CASE(attention, 67, 64, 2, RELATIVE_BIAS, F32_ERROR),
-    CASE(attention, 67, 16, 2, HUGE_SCORES, F32_ERROR),
+    CASE(attention, 67, 64, 24, HUGE_SCORES, F32_ERROR),
     CASE(attention, 53, 9, 2, CROSS, F32_ERROR),
     CASE(attention, 149, 5, 2, GROUPED | WINDOW, F32_ERROR),
     CASE(attention, 45, 128, 1, GROUPED | CAUSAL, F32_ERROR),

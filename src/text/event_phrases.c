@@ -31,10 +31,13 @@
 #define QUALIFIERS                                                                                 \
     "attempt begin btn button cancel click complete count done end finish impression init intent " \
     "load ok pending press prompt sent show shown start step submit success tap try view"
+#define FAILURES                                                                                   \
+    "crash crashed decline declined denied err error errors exception fail failed failure "        \
+    "invalid nok refused reject rejected timeout"
 #define TROUBLE                                                                                    \
-    "abandon abandoned abort aborted cancel canceled cancellation cancelled crash crashed "        \
-    "decline declined denied err error errors exception expired fail failed failure invalid nok "  \
-    "refund refunded refused reject rejected timeout"
+    FAILURES " abandon abandoned abort aborted cancel canceled cancellation cancelled expired "    \
+             "refund refunded"
+#define PAYING "billing buy card charge checkout order pay payment purchase transaction"
 #define PREPOSITIONS "about as at by for from in into of off on out to up via with without"
 #define DETERMINERS "a all an another any more my no the this your"
 
@@ -421,6 +424,23 @@ void event_phrase_clear(EventPhrase *phrase)
 {
     g_free(phrase->verb);
     g_free(phrase->object);
+}
+
+bool event_name_is_failure(const char *name)
+{
+    g_auto(Words) words = split_name(name);
+    return any_word_in(&words, 0, FAILURES);
+}
+
+bool event_names_share_topic(const char *name, const char *other)
+{
+    g_auto(Words) words = split_name(name);
+    g_auto(Words) others = split_name(other);
+    for (size_t i = 0; i < words.count; i++)
+        for (size_t k = 0; k < others.count; k++)
+            if (g_str_equal(word_at(&words, i), word_at(&others, k)))
+                return true;
+    return any_word_in(&words, 0, PAYING) && any_word_in(&others, 0, PAYING);
 }
 
 EventSense event_name_sense(const char *name)

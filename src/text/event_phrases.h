@@ -28,6 +28,10 @@ typedef enum {
 
 /* What the words of a name suggest about its place in a session. */
 EventSense event_name_sense(const char *name);
+/* Whether it says that an attempt failed. A cancellation or a refund is trouble, but no failure. */
+bool event_name_is_failure(const char *name);
+/* Whether two names have a word in common, or are both about paying. */
+bool event_names_share_topic(const char *name, const char *other);
 /* Whether it only ends a visit, as a logout does, and so says nothing of what the visit was for. */
 bool event_name_is_leaving(const char *name);
 /* Whether a name of one word is known as a step of a journey, as "cart" is and "mail" is not. */

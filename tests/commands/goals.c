@@ -112,6 +112,23 @@ TEST(named_events_that_stop_on_the_way_have_the_goal_without_reaching_it)
     assert_is(said(), ""); /* no encoder is missed */
 }
 
+TEST(a_payment_that_then_fails_does_not_end_well)
+{
+    import_text("a.csv",
+                format(VISIT_HEADER "%s%s%s%s%s", visits("buy", 4, "checkout pay purchase"),
+                       visits("again", 1, "checkout pay pay_error pay purchase"),
+                       visits("named", 2, "checkout pay card_declined logout"),
+                       visits("bare", 2, "checkout pay error"),
+                       visits("later", 1, "checkout pay purchase image_error refund")));
+    assert_is(goals("name"), "purchase");
+    g_assert_cmpfloat_with_epsilon(number(ok("actlex goals --json"), "success"), 0.6, 1e-9);
+    ok("rm actlex.db");
+    import_text("b.csv", format(VISIT_HEADER "%s%s", visits("paid", 3, "checkout pay"),
+                                visits("failed", 1, "checkout pay payment_failed")));
+    assert_is(goals("name"), "pay");
+    assert_is(goals("success"), "0.75");
+}
+
 TEST(a_goal_is_a_label_that_is_computed_when_it_is_needed)
 {
     import_town();

@@ -135,6 +135,27 @@ static uint32_t ending_of(const Steps *steps, uint32_t route)
     return best;
 }
 
+/* The failure that follows the route's `ending` with no success after it, or NULL. */
+static const Step *final_failure(const Steps *steps, uint32_t route, uint32_t ending)
+{
+    for (const Symbol *own = sequence_at(steps->routes, route); *own != ending; own++) {
+        const Step *step = step_at(steps, *own);
+        if (is_success(step))
+            return NULL;
+        if (step->sense == SENSE_TROUBLE && event_name_is_failure(step->event->name))
+            return step;
+    }
+    return NULL;
+}
+
+/* Whether the route's `ending` was only an attempt, as `pay` is before `payment_failed`. */
+static bool is_named_as_failed(const Steps *steps, uint32_t route, uint32_t ending)
+{
+    const Step *failure = final_failure(steps, route, ending);
+    return failure &&
+           event_names_share_topic(failure->event->name, step_at(steps, ending)->event->name);
+}
+
 /* Sets each step's `goal_of`, `leads_to` and `onward`. */
 static void count_onward(const Steps *steps)
 {
@@ -143,7 +164,8 @@ static void count_onward(const Steps *steps)
     for (uint32_t route = 0; route < steps->routes->count; route++) {
         size_t length = sequence_length(steps->routes, route);
         uint32_t goal = length > 0 ? ending_of(steps, route) : NO_STRING;
-        if (goal == NO_STRING || !is_success(step_at(steps, goal)))
+        if (goal == NO_STRING || !is_success(step_at(steps, goal)) ||
+            is_named_as_failed(steps, route, goal))
             continue;
         step_at(steps, goal)->goal_of += steps->uses[route];
         for (size_t i = 0; i < length; i++) {
@@ -184,6 +206,13 @@ static EventGoal goal_of_route(const Steps *steps, uint32_t route, StringTable *
     uint32_t ending = ending_of(steps, route);
     bool succeeds = is_success(step_at(steps, ending));
     uint32_t missed = succeeds ? NO_STRING : unreached_goal(steps, route, ending);
+    if (succeeds && final_failure(steps, route, ending)) {
+        const Step *attempt = step_at(steps, ending);
+        bool leads_on = attempt->leads_to != ending &&
+                        (double)attempt->onward >= MIN_ONWARD_SHARE * (double)attempt->sessions;
+        missed = leads_on ? attempt->leads_to : NO_STRING;
+        succeeds = !leads_on && !is_named_as_failed(steps, route, ending);
+    }
     const Step *step = step_at(steps, missed == NO_STRING ? ending : missed);
     bool is_rare = (double)step->sessions < MIN_TARGET_SHARE * (double)steps->sessions;
     g_autofree char *name =

@@ -63,8 +63,8 @@ bool estimate_training_cost(const Study *study, const RecognitionDataset *datase
 {
     const RecognitionConfig *config = dataset->config;
     const TransformerRecogniserConfig *network = &config->network;
-    *cost = (TrainingCost){0, LINEAR_SECONDS_PER_ATOM_AND_TASK * (double)config->window *
-                                  dataset->tasks->count};
+    *cost = (TrainingCost){.classifier = LINEAR_SECONDS_PER_ATOM_AND_TASK * (double)config->window *
+                                         dataset->tasks->count};
     double tokens = 0;
     if (config->model == RECOGNISER_LINEAR)
         return true;
@@ -89,7 +89,10 @@ bool estimate_training_cost(const Study *study, const RecognitionDataset *datase
     Trainable trainable = sequence_classifier_trainable(classifier, windows, tasks);
     if (!time_epoch(&trainable, network->training, study->job, &cost->classifier, error))
         return false;
-    cost->classifier *= (double)network->training.epochs * tokens / (double)length;
+    cost->classifier *= tokens / (double)length;
+    /* A forward pass is a third of a training step, and one fold's windows are tested. */
+    cost->testing = cost->classifier / 3 / (double)(MAX(dataset->folds, 2) - 1);
+    cost->classifier *= (double)network->training.epochs;
     g_autoptr(Autoencoder) autoencoder =
         network->autoencoder_depth
             ? autoencoder_new(device, atoms, network->autoencoder_depth, error)

@@ -7,7 +7,13 @@
 /* Seconds for each training window, over all epochs, on one thread or on the GPU. */
 typedef struct {
     double autoencoder, classifier;
+    double testing; /* its share of predicting the windows that are held out */
 } TrainingCost;
+
+static inline double training_cost_total(TrainingCost cost)
+{
+    return cost.autoencoder + cost.classifier + cost.testing;
+}
 
 /* The floating-point operations of training a Transformer on all the folds; 0 for a linear model.
  */

@@ -78,7 +78,7 @@ static void report_progress(const FitMonitor *monitor, double autoencoder, doubl
 {
     TrainingCost cost = monitor->run->plans[monitor->fit->id.experiment].cost;
     double done = autoencoder * cost.autoencoder + classifier * cost.classifier;
-    fit_report_progress(monitor->fit, done / (cost.autoencoder + cost.classifier));
+    fit_report_progress(monitor->fit, done / training_cost_total(cost));
 }
 
 static void on_autoencoder_loss(size_t examples, double loss G_GNUC_UNUSED, void *data)
@@ -183,8 +183,8 @@ static bool add_experiment(Crossval *crossval, RecognitionRun *run, size_t index
         return false;
     for (size_t i = 0; i < experiment->missing->len; i++) {
         Fit *fit = &g_array_index(experiment->missing, Fit, i);
-        fit->cost = (double)training_window_count(dataset, fit->id.fold) *
-                    (plan->cost.autoencoder + plan->cost.classifier);
+        fit->cost =
+            (double)training_window_count(dataset, fit->id.fold) * training_cost_total(plan->cost);
     }
     if (plan->device.gpu)
         experiment->speedup = 1; /* the fits share one GPU */
@@ -212,6 +212,6 @@ Crossval *recognition_crossval_new(const Study *study, RecognitionRequest reques
     bool slow = request.configs->model == RECOGNISER_TRANSFORMER &&
                 crossval_estimate(crossval).seconds > MIN_ANNOUNCED_S;
     if (slow || request.count > 1)
-        crossval->advice = "Each is stored as it ends, so Ctrl-C loses little";
+        crossval->advice = "Each is stored as it ends, and a new run does the rest";
     return g_steal_pointer(&crossval);
 }

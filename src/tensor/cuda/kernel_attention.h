@@ -288,7 +288,7 @@ INLINE void warp_d_keys(const BlockSequence *sequence, uint32_t first, uint32_t 
             SoftmaxStats stats = *stats_of(op, query_head_at(sequence, at + other_row(n / 2)));
             float *weight = pair_at(&weights, n % 2, n / 2);
             float *gradient = pair_at(&gradients, n % 2, n / 2);
-            *weight = exp_below(*weight, stats.logsumexp);
+            *weight = fminf(exp_below(*weight, stats.logsumexp), 1);
             *gradient = dot_gradient(op, *weight, *gradient, stats.mean);
         }
         apply_dropout(sequence, &weights, keys, queries);
