@@ -75,8 +75,7 @@ class Terminal:
 
     def seconds_to_paint(self, key: str) -> float:
         """From a key, pressed on a settled screen, to the last byte of the paint that answers it."""
-        while self.read(SETTLED_S):
-            pass
+        self.last_output()  # a slow progress bar also leaves the screen still
         pressed = time.perf_counter()
         os.write(self.master, key.encode())
         if not self.read(5):
