@@ -244,6 +244,7 @@ typedef struct {
     const char *const *texts;
     float *vectors;
     Job *job;
+    bool advances_job;
     TextRange all;       /* which the shares on the CPU have in common */
     atomic_bool damaged; /* a vector was not finite */
 } Embedding;
@@ -260,7 +261,8 @@ static void embed_batch(Embedding *embedding, BertRunner *runner, TokenBatch bat
             embedding->damaged = true;
         memcpy(embedding->vectors + indices[i] * width, vectors + i * width, width * sizeof(float));
     }
-    job_advance(embedding->job, batch.count);
+    for (size_t i = 0; embedding->advances_job && i < batch.count; i++)
+        job_advance(embedding->job, strlen(embedding->texts[indices[i]]));
 }
 
 /* One share of the work. It packs as many texts into each batch as its runner takes, without
@@ -292,32 +294,40 @@ static void embed_share(size_t index, size_t worker, void *data)
     }
 }
 
-static bool embed(SentenceEncoder *encoder, const char *prompt, const char *const *texts,
-                  size_t count, float *vectors, Job *job, GError **error)
+static bool embed(Embedding *embedding, GError **error)
 {
+    const SentenceEncoder *encoder = embedding->encoder;
     Device *device = encoder->network.device;
-    Embedding embedding = {encoder, prompt, texts, .job = job, .all = {0, count}};
-    embedding.vectors = vectors;
+    size_t count = embedding->all.end;
     size_t shares =
         device->is_gpu ? ceil_div(count, GPU_SHARE_TEXTS) : MIN(device_worker_count(device), count);
-    device_parallel(device, shares, embed_share, &embedding);
+    device_parallel(device, shares, embed_share, embedding);
     if (!device_check(device, error))
         return false;
-    if (embedding.damaged)
+    if (embedding->damaged)
         return model_file_damaged(encoder->model->weights_path, error,
                                   "its weights do not give numbers");
-    return job_check(job, error);
+    return job_check(embedding->job, error);
 }
 
 bool encoder_embed(SentenceEncoder *encoder, const char *const *texts, size_t count, float *vectors,
                    Job *job, GError **error)
 {
-    return embed(encoder, encoder->model->settings.document_prompt, texts, count, vectors, job,
-                 error);
+    Embedding embedding = {encoder,
+                           encoder->model->settings.document_prompt,
+                           texts,
+                           .job = job,
+                           .advances_job = true,
+                           .all = {0, count}};
+    embedding.vectors = vectors;
+    return embed(&embedding, error);
 }
 
 bool encoder_embed_query(SentenceEncoder *encoder, const char *text, float *vector, Job *job,
                          GError **error)
 {
-    return embed(encoder, encoder->model->settings.query_prompt, &text, 1, vector, job, error);
+    Embedding embedding = {encoder, encoder->model->settings.query_prompt, &text, .job = job,
+                           .all = {0, 1}};
+    embedding.vectors = vector;
+    return embed(&embedding, error);
 }

@@ -60,8 +60,8 @@ const AdapterFiles *encoder_adapter(const SentenceEncoder *encoder);
  * keyed by it. */
 const char *encoder_fingerprint(const SentenceEncoder *encoder);
 
-/* Writes one row of encoder_dimensions() floats for each text, and advances the job by one for
- * each. A text gets the model's document prompt, if it has one, and is truncated to the longest
+/* Writes one row of encoder_dimensions() floats for each text, and advances the job by its
+ * bytes. A text gets the model's document prompt, if it has one, and is truncated to the longest
  * input. Batching affects a row only through a GPU's rounding. */
 bool encoder_embed(SentenceEncoder *encoder, const char *const *texts, size_t count, float *vectors,
                    Job *job, GError **error);

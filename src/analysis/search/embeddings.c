@@ -91,7 +91,7 @@ VectorElement *embeddings_of(const Study *study, SentenceEncoder *encoder, const
         !encoder_select_device(encoder, bytes, study->job, error))
         return NULL;
     if (missing_count > 0)
-        job_begin_stage(study->job, missing_count, "embedding %s, once",
+        job_begin_stage(study->job, bytes, "embedding %s, once",
                         text_quantity(missing_count, "text").text);
     return embed_and_store(study, encoder, missing, missing_count, error) ? g_steal_pointer(&rows)
                                                                           : NULL;

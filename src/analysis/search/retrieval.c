@@ -16,6 +16,8 @@ static size_t rank_of(const GArray *hits, int64_t session)
     return rank;
 }
 
+enum { INDEXING_SEARCHES = 3 }; /* the first few build the indexes, in stages of their own */
+
 bool retrieval_evaluate(const Study *study, const GArray *queries, SearchMode mode,
                         RetrievalScores *scores, GError **error)
 {
@@ -26,10 +28,10 @@ bool retrieval_evaluate(const Study *study, const GArray *queries, SearchMode mo
         g_autoptr(GArray) hits = search_sessions(study, &search, error);
         if (!hits || !search_rerank(study, &search, hits, error) || !job_check(study->job, error))
             return false;
-        if (i == 1) /* the first two searches build the indexes, in stages of their own */
-            job_begin_stage(study->job, queries->len, "searching by %s", search_mode_name(mode));
-        if (!mode.encoder) /* otherwise embedding the query has advanced the job */
-            job_advance(study->job, 1);
+        if (i < INDEXING_SEARCHES)
+            job_begin_stage(study->job, queries->len - i, "searching by %s",
+                            search_mode_name(mode));
+        job_advance(study->job, 1);
         size_t rank = rank_of(hits, query->session->id);
         if (rank == 0)
             continue;
