@@ -114,19 +114,14 @@ static char *normalise(const WordPiece *tokenizer, const char *text, const char 
     g_autoptr(GString) clean = g_string_new(NULL);
     for (; text < end; text = g_utf8_next_char(text)) {
         gunichar character = g_utf8_get_char(text);
-        if (g_ascii_isprint(*text)) { /* the usual case, taken quickly */
-            g_string_append_c(clean, *text);
-            continue;
-        }
         const char *margin = tokenizer->splits_chinese && is_chinese(character) ? " " : "";
         if (!tokenizer->cleans || !is_dropped(character))
             g_string_append(g_string_append_unichar(g_string_append(clean, margin), character),
                             margin);
     }
-    if (g_str_is_ascii(clean->str))
-        return tokenizer->lowercases ? g_ascii_strdown(clean->str, -1) : g_strdup(clean->str);
-    g_autofree char *decomposed =
-        tokenizer->strips_accents ? g_utf8_normalize(clean->str, -1, G_NORMALIZE_NFD) : NULL;
+    g_autofree char *decomposed = tokenizer->strips_accents && !g_str_is_ascii(clean->str)
+                                      ? g_utf8_normalize(clean->str, -1, G_NORMALIZE_NFD)
+                                      : NULL;
     GString *normal = g_string_new(NULL);
     for (const char *at = decomposed ? decomposed : clean->str; *at; at = g_utf8_next_char(at)) {
         gunichar character = g_utf8_get_char(at);

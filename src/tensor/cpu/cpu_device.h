@@ -14,7 +14,7 @@ typedef struct {
     size_t scratch_size;
     float *quantized; /* the input of the last packed product, in `quantized_size` words */
     size_t quantized_size;
-    Device **workers; /* for each thread, or NULL until cpu_worker() is asked for it */
+    Device **workers; /* for each thread, or NULL until BackendOps.worker is asked for it */
 } CpuDevice;
 
 static inline CpuDevice *cpu_of(Device *device)
