@@ -80,23 +80,11 @@ CrossvalEstimate crossval_estimate(const Crossval *crossval)
     return estimate;
 }
 
-void fit_report_progress(Fit *fit, double fraction)
-{
-    double units = fit->cost * PROGRESS_UNITS_PER_SECOND;
-    double reached = fmax(fraction, fit->progress);
-    job_advance(fit->crossval->study->job,
-                (uint64_t)(reached * units) - (uint64_t)(fit->progress * units));
-    fit->progress = reached;
-}
-
-static void on_fit_progress(double fraction, void *fit)
-{
-    fit_report_progress(fit, fraction);
-}
-
 Progress fit_progress(Fit *fit)
 {
-    return progress_new(on_fit_progress, fit);
+    fit->share.job = fit->crossval->study->job;
+    fit->share.units = (uint64_t)(fit->cost * PROGRESS_UNITS_PER_SECOND);
+    return progress_of(&fit->share);
 }
 
 bool fit_begin_store(Fit *fit, GError **error)
@@ -133,7 +121,7 @@ static void run_fit(size_t index, void *data)
     g_autoptr(GError) error = NULL;
     fit->finished = crossval->ops->run(crossval->data, fit, &error);
     if (fit->finished)
-        fit_report_progress(fit, 1);
+        progress_report(fit_progress(fit), 1);
     g_mutex_lock(&crossval->mutex);
     if (!crossval->error)
         crossval->error = g_steal_pointer(&error);
@@ -161,6 +149,7 @@ static void run_in_sequence(const Job *job, Experiment *experiment)
     }
 }
 
+/* One stage covers all the fits. */
 static void begin_stage(const Crossval *crossval)
 {
     double cost = 0;
@@ -170,19 +159,16 @@ static void begin_stage(const Crossval *crossval)
                     "cross-validating");
 }
 
-/* One stage covers all the fits. It begins once the first experiment is prepared, which may have a
- * stage of its own. */
-static bool run_experiment(Crossval *crossval, size_t index, bool *has_begun, GError **error)
+static bool run_experiment(Crossval *crossval, size_t index, GError **error)
 {
     Job *job = crossval->study->job;
     Experiment *experiment = crossval->experiments->pdata[index];
     if (experiment->missing->len == 0)
         return true;
+    JobStage all_fits = job_current_stage(job);
     if (crossval->ops->prepare && !crossval->ops->prepare(crossval->data, index, error))
         return false;
-    if (!*has_begun)
-        begin_stage(crossval);
-    *has_begun = true;
+    job_resume_stage(job, &all_fits);
     job_rename_stage(job, experiment->name.text);
     if (!experiment->sequential) {
         run_in_parallel(job, experiment);
@@ -215,9 +201,9 @@ static void announce(const Crossval *crossval)
 bool crossval_run(Crossval *crossval, GError **error)
 {
     announce(crossval);
-    bool has_begun = false;
+    begin_stage(crossval);
     for (size_t i = 0; i < crossval->experiments->len; i++) {
-        if (run_experiment(crossval, i, &has_begun, error))
+        if (run_experiment(crossval, i, error))
             continue;
         if (error_is(*error, ERROR_CANCELLED))
             error_hint(error, "finished folds are kept: the same command resumes from there");

@@ -44,7 +44,7 @@ typedef struct {
     double cost; /* the estimated seconds on one thread; set by whoever adds the experiment */
     /* Set by crossval_run(): */
     size_t concurrent_fits; /* how many run at the same time, this one included */
-    double progress;        /* the fraction of `cost` that has been reported as done */
+    StageShare share;       /* of the progress bar, in proportion to `cost` */
     bool finished;
 } Fit;
 
@@ -60,7 +60,8 @@ typedef struct {
     const char *kind; /* names it in shard files, so it never changes */
     DatasetScope scope;
     bool (*is_stored)(void *data, FitId fit);
-    /* Loads what an experiment's fits share, before the first of them runs. May be NULL. */
+    /* Loads what an experiment's fits share, before the first of them runs. It may begin stages of
+     * its own. May be NULL. */
     bool (*prepare)(void *data, size_t experiment, GError **error);
     /* Trains, tests and stores one fit, on any thread. It may touch the workspace only between
      * fit_begin_store() and fit_commit(). */
@@ -110,9 +111,7 @@ bool crossval_run(Crossval *crossval, GError **error);
 
 /* For CrossvalOps.run: */
 
-/* Moves the progress bar to `fraction` of this fit. */
-void fit_report_progress(Fit *fit, double fraction);
-/* The same, for work that takes a Progress. */
+/* Where to report what fraction of the fit is done. */
 Progress fit_progress(Fit *fit);
 /* Locks the workspace, begins a write transaction and adds the dataset version. If that succeeds,
  * fit_commit() must follow. */

@@ -137,9 +137,11 @@ static bool write_sessions(FILE *stream, void *data, GError **error)
     const Study *study = export->study;
     const Selection *selection = study->selection;
     /* The header needs the attributes and properties of all the sessions. */
-    for (size_t i = 0; i < selection->count; i++) {
+    job_begin_stage(study->job, selection->count, "listing columns");
+    for (size_t i = 0; i < selection->count && !job_cancelled(study->job); i++) {
         read_attributes(export, &selection->sessions[i], NULL);
         add_property_columns(export, &selection->sessions[i]);
+        job_advance(study->job, 1);
     }
     g_autofree Value *row = export->row = g_new(Value, export->columns->count);
     EventLog log = {stream, export->syntax, export->columns};

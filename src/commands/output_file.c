@@ -42,15 +42,22 @@ bool output_file_is_ours(const CommandContext *context, const char *path)
            output_is_recorded(context->study.workspace, absolute, file.st_size);
 }
 
-/* The SHA-256 of an open file, which the caller frees; NULL if it cannot be read. */
-static char *digest_of(int descriptor)
+/* The SHA-256 of an open file of `size` bytes, which the caller frees; NULL if it cannot be read or
+ * the job is cancelled. */
+static char *digest_of(int descriptor, int64_t size, Job *job)
 {
+    job_begin_stage(job, (uint64_t)size, "taking the file's checksum");
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
     unsigned char block[1 << 16];
-    ssize_t length = 0;
-    for (off_t at = 0; (length = pread(descriptor, block, sizeof block, at)) > 0; at += length)
+    for (off_t at = 0; !job_cancelled(job);) {
+        ssize_t length = pread(descriptor, block, sizeof block, at);
+        if (length <= 0)
+            return length == 0 ? g_strdup(g_checksum_get_string(checksum)) : NULL;
         g_checksum_update(checksum, block, length);
-    return length == 0 ? g_strdup(g_checksum_get_string(checksum)) : NULL;
+        job_advance(job, (uint64_t)length);
+        at += length;
+    }
+    return NULL;
 }
 
 /* Whether the file is, to the byte, one that this workspace wrote, wherever it has moved since. */
@@ -62,7 +69,7 @@ static bool is_unchanged_output(const CommandContext *context, const char *path,
     int descriptor = digests->len > 0 ? open(path, O_RDONLY | O_CLOEXEC) : -1;
     if (descriptor < 0)
         return false;
-    g_autofree char *digest = digest_of(descriptor);
+    g_autofree char *digest = digest_of(descriptor, size, context->study.job);
     close(descriptor);
     return digest && g_ptr_array_find_with_equal_func(digests, digest, g_str_equal, NULL);
 }
@@ -75,6 +82,8 @@ bool output_file_check(CommandContext *context, const char *path, GError **error
     if (stat(path, &file) != 0 || file.st_size == 0 || option_given(context, "replace") ||
         is_unchanged_output(context, path, file.st_size))
         return true;
+    if (!job_check(context->study.job, error))
+        return false;
     fail(error, "%s exists, and is not as this workspace wrote it", path);
     return error_hint(error, "choose another name to keep it; --replace writes over it");
 }
@@ -162,8 +171,9 @@ bool output_file_write(CommandContext *context, const char *path, FileContent co
     if (!workspace || !workspace_check_writable(workspace, NULL))
         return put_in_place(&file, path, error);
     g_autofree char *absolute = g_canonicalize_filename(path, NULL);
-    g_autofree char *digest = digest_of(fileno(file.stream));
-    if (!workspace_begin(workspace, WRITE_DERIVED, error))
+    g_autofree char *digest =
+        digest_of(fileno(file.stream), ftello(file.stream), context->study.job);
+    if (!job_check(context->study.job, error) || !workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
     output_record(workspace, absolute, ftello(file.stream), digest);
     return put_in_place(&file, path, error) && workspace_commit(workspace, error);

@@ -12,7 +12,6 @@
 static bool run_statement(CommandContext *context, const char *sql, const char *title,
                           GError **error)
 {
-    job_begin_stage(context->study.job, 0, "running SQL");
     Table *table = user_sql_run(context->study.workspace, sql,
                                 option_given(context, "where") ? context->study.selection : NULL,
                                 title, error);

@@ -123,12 +123,12 @@ static bool back_off(CURL *request, CURLcode code, const Headers *headers, size_
     if (!http_is_transient(code, status) || (code == CURLE_OPERATION_TIMEDOUT && status == 0) ||
         tries >= HTTP_MAX_TRIES || asked > HTTP_MAX_WAIT_S)
         return false;
-    JobProgress before = job_progress(job);
+    JobStage before = job_current_stage(job);
     double seconds = http_backoff(tries, asked);
     job_rename_stage(job, small_printf("waiting %.0f s for the hub", ceil(seconds)).text);
     for (double end = clock_seconds() + seconds; clock_seconds() < end && !job_cancelled(job);)
         g_usleep(POLL_US);
-    job_rename_stage(job, before.stage);
+    job_resume_stage(job, &before);
     return !job_cancelled(job);
 }
 

@@ -55,14 +55,14 @@ static Candidate heap_pop(GArray *heap)
 }
 
 /* By Zipf's law, a merge's work is about inversely proportional to its rank. */
-static uint64_t work_of_merges(size_t merges)
+static double fraction_learnt(const Vocabulary *vocabulary)
 {
-    return (uint64_t)(1e6 * log1p((double)merges));
+    return log1p((double)vocabulary->merge_count) / log1p((double)vocabulary->merge_capacity);
 }
 
-/* Merges until the vocabulary is full, or no pair occurs `least` times. `progress` may be NULL. */
-static bool merge_down_to(uint32_t least, PairIndex *index, Vocabulary *vocabulary, const Job *job,
-                          Job *progress, GError **error)
+/* Merges until the vocabulary is full, or no pair occurs `least` times. */
+static bool merge_down_to(uint32_t least, PairIndex *index, Vocabulary *vocabulary,
+                          Progress progress, const Job *job, GError **error)
 {
     g_autoptr(GArray) heap = g_array_new(false, false, sizeof(Candidate));
     for (uint32_t queued = 0; vocabulary->merge_count < vocabulary->merge_capacity;) {
@@ -83,9 +83,7 @@ static bool merge_down_to(uint32_t least, PairIndex *index, Vocabulary *vocabula
         if (count == top.count) {
             pair_index_merge(index, pair,
                              vocabulary_add(vocabulary, (Merge){top.left, top.right, count}));
-            if (progress)
-                job_advance(progress, work_of_merges(vocabulary->merge_count) -
-                                          work_of_merges(vocabulary->merge_count - 1));
+            progress_report(progress, fraction_learnt(vocabulary));
         } else if (count >= least) {
             heap_push(heap, (Candidate){count, top.left, top.right, top.pair});
         }
@@ -93,33 +91,20 @@ static bool merge_down_to(uint32_t least, PairIndex *index, Vocabulary *vocabula
     return true;
 }
 
-static Vocabulary *learn(Sequences *corpus, size_t atom_count, size_t limit, size_t threads,
-                         const Job *job, Job *progress, GError **error)
+Vocabulary *bpe_learn(Sequences *corpus, size_t atom_count, size_t limit, size_t threads,
+                      Progress progress, const Job *job, GError **error)
 {
     g_autoptr(Vocabulary) vocabulary = vocabulary_new(atom_count, limit);
     uint32_t least = (uint32_t)MAX(sequences_total(corpus) / MAX(limit, 1) / RARITY, MIN_MERGED);
     g_autoptr(PairIndex) index = pair_index_new(corpus, vocabulary, least, threads, error);
-    if (!index || !merge_down_to(least, index, vocabulary, job, progress, error))
+    if (!index || !merge_down_to(least, index, vocabulary, progress, job, error))
         return NULL;
     if (vocabulary->merge_count < limit && least > MIN_MERGED) {
         pair_index_rebuild(index, MIN_MERGED);
-        if (!merge_down_to(MIN_MERGED, index, vocabulary, job, progress, error))
+        if (!merge_down_to(MIN_MERGED, index, vocabulary, progress, job, error))
             return NULL;
     }
     return g_steal_pointer(&vocabulary);
-}
-
-Vocabulary *bpe_learn(Sequences *corpus, size_t atom_count, size_t limit, size_t threads,
-                      const Job *job, GError **error)
-{
-    return learn(corpus, atom_count, limit, threads, job, NULL, error);
-}
-
-Vocabulary *bpe_learn_as_stage(Sequences *corpus, size_t atom_count, size_t limit, Job *job,
-                               const char *stage, GError **error)
-{
-    job_begin_stage(job, work_of_merges(limit), "%s", stage);
-    return learn(corpus, atom_count, limit, job_threads(job), job, job, error);
 }
 
 Sequences *bpe_encode(const Vocabulary *vocabulary, const Sequences *atoms, const Job *job,

@@ -87,26 +87,50 @@ static void apply_head_layer(HeadLayer layer, const float *in, float *out)
     }
 }
 
-/* The input is [CLS] query [SEP] document [SEP]. */
-float reranker_score(Reranker *reranker, const char *query, const char *document)
+/* Appends [CLS] query [SEP] document [SEP] to `ids`, and each token's type to `types`. */
+static void append_pair(const Reranker *reranker, const char *query, const char *document,
+                        GArray *ids, GArray *types)
 {
-    g_autoptr(GArray) ids = token_ids_new();
+    uint32_t start = ids->len;
     encoder_tokenize(reranker->tokenizer, query, MAX_QUERY_TOKENS, ids);
-    uint32_t query_length = ids->len;
-    encoder_tokenize(reranker->tokenizer, document, MAX_PAIR_TOKENS - query_length + 1, ids);
-    g_array_remove_index(ids, query_length);
-    uint8_t types[MAX_PAIR_TOKENS] = {0};
-    memset(types + query_length, 1, ids->len - query_length);
+    uint32_t query_end = ids->len;
+    encoder_tokenize(reranker->tokenizer, document, MAX_PAIR_TOKENS - (query_end - start) + 1, ids);
+    g_array_remove_index(ids, query_end);
+    for (uint32_t i = start; i < ids->len; i++)
+        g_array_append_vals(types, &(uint8_t){i >= query_end}, 1);
+}
 
+/* `state` is the last layer's state of [CLS]. */
+static float classify(const Reranker *reranker, const float *state)
+{
     size_t width = reranker->weights->config.width;
-    g_autofree float *state = g_new(float, width);
     g_autofree float *pooled = g_new0(float, width);
-    TokenBatch pair = {&g_array_index(ids, uint32_t, 0), (uint32_t[]){0, ids->len}, 1, types};
-    bert_forward(reranker->runner, pair, NULL, state);
     apply_head_layer(reranker->pooler, state, pooled);
     for (size_t i = 0; i < width; i++)
         pooled[i] = tanhf(pooled[i]);
     float logit = 0;
     apply_head_layer(reranker->classifier, pooled, &logit);
     return logit;
+}
+
+void reranker_score(Reranker *reranker, const char *query, const char *const *documents,
+                    size_t count, float *logits)
+{
+    g_autoptr(GArray) ids = token_ids_new();
+    g_autoptr(GArray) types = g_array_new(false, false, sizeof(uint8_t));
+    g_autofree uint32_t *starts = g_new0(uint32_t, count + 1);
+    for (size_t i = 0; i < count; i++) {
+        append_pair(reranker, query, documents[i], ids, types);
+        starts[i + 1] = ids->len;
+    }
+    TokenBatch pairs = {&g_array_index(ids, uint32_t, 0), starts, count, (uint8_t *)types->data};
+    size_t width = reranker->weights->config.width;
+    g_autofree float *states = g_new(float, count *width);
+    for (size_t done = 0; done < count;) {
+        TokenBatch batch = bert_runner_slice(reranker->runner, pairs, done);
+        bert_forward(reranker->runner, batch, NULL, states + done * width);
+        done += batch.count;
+    }
+    for (size_t i = 0; i < count; i++)
+        logits[i] = classify(reranker, states + i * width);
 }

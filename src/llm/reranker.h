@@ -15,5 +15,7 @@ Reranker *reranker_open(const char *folder, const Job *job, GError **error);
 void reranker_free(Reranker *reranker);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Reranker, reranker_free)
 
-/* A logit, from about -12 for an unrelated document to 10. Long texts are cut. */
-float reranker_score(Reranker *reranker, const char *query, const char *document);
+/* Writes a logit for each document, from about -12 for an unrelated one to 10. Long texts are cut.
+ */
+void reranker_score(Reranker *reranker, const char *query, const char *const *documents,
+                    size_t count, float *logits);

@@ -1,22 +1,15 @@
 /* Minimises a smooth convex function by L-BFGS with a backtracking (Armijo) line search. It needs
- * memory for 25 copies of the point. */
+ * memory for 24 copies of the point. */
 #pragma once
 
 #include "util/job.h"
-#include "util/progress.h"
 
 /* Returns the function's value at `point`, and fills in its gradient there. */
 typedef double LbfgsObjective(const double *point, double *gradient, void *data);
 
-/* Multiplies a vector, in place, by a rough inverse of the Hessian, which must be symmetric and
- * positive definite. Its scale does not matter. */
-typedef void LbfgsPreconditioner(double *vector, void *data);
-
 typedef struct {
     LbfgsObjective *objective;
-    LbfgsPreconditioner *precondition; /* may be NULL */
-    void *data;                        /* for both */
-    Progress progress;
+    void *data;
 } LbfgsProblem;
 
 /* Moves `point` until no component of the gradient exceeds `tolerance`, the value stops falling, or

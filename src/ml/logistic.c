@@ -1,16 +1,20 @@
 #include "ml/logistic.h"
 
-#include "ml/lbfgs.h"
+#include "util/random.h"
+#include "util/simd.h"
 
 #include <math.h>
 
-#define TOLERANCE 1e-5
-#define MAX_STEPS 500
-/* Over the number of classes, this is a guess at p(1 - p), by which the log loss curves. Only the
- * speed of fitting depends on it. */
-#define USUAL_CURVATURE 0.25
+#define TOLERANCE 1e-7 /* of the duality gap, for each row */
+/* A class's score counts as at most this far below the best, which keeps every probability a
+ * normal float. */
+#define LOWEST_SCORE (-60.0)
 
-enum { MAX_WIDTH = 8 }; /* of the classes that one pass over a row takes */
+enum {
+    MAX_EPOCHS = 500,
+    MAX_WIDTH = 8,      /* of the classes that one pass over a row takes */
+    PREFETCH_AHEAD = 8, /* visits */
+};
 
 LogisticRegression *logistic_new(size_t feature_count, size_t class_count)
 {
@@ -36,11 +40,10 @@ static Entries entries_of(const SparseMatrix *features, size_t row)
     return (Entries){sparse_row(features, row), sparse_row(features, row + 1)};
 }
 
-/* The next two functions take `width` neighbouring classes, from the one at which `weights` or
- * `gradient` starts. They are inlined with a constant width, so that the classes share vector
- * registers. */
-__attribute__((always_inline)) static inline void
-add_scores(Entries entries, const double *weights, size_t classes, double *scores, size_t width)
+/* The next two functions take `width` neighbouring classes, from the one at which `weights` starts.
+ * They are inlined with a constant width, so that the classes share vector registers. */
+SIMD_INLINE void add_scores(Entries entries, const double *weights, size_t classes, double *scores,
+                            size_t width)
 {
     double sums[MAX_WIDTH];
     memcpy(sums, scores, width * sizeof *sums);
@@ -52,25 +55,31 @@ add_scores(Entries entries, const double *weights, size_t classes, double *score
     memcpy(scores, sums, width * sizeof *sums);
 }
 
-__attribute__((always_inline)) static inline void
-add_gradient(Entries entries, const double *errors, size_t classes, double *gradient, size_t width)
+SIMD_INLINE void add_steps(Entries entries, double *weights, size_t classes, const double *steps,
+                           size_t width)
 {
     double own[MAX_WIDTH];
-    memcpy(own, errors, width * sizeof *own);
+    memcpy(own, steps, width * sizeof *own);
     for (const SparseEntry *entry = entries.first; entry < entries.end; entry++) {
         double value = entry->value;
-        double *slopes = gradient + entry->column * classes;
+        double *feature = weights + entry->column * classes;
 #pragma GCC unroll 8
         for (size_t k = 0; k < width; k++)
-            slopes[k] += own[k] * value;
+            feature[k] += own[k] * value;
     }
 }
 
-static uint32_t softmax_row(const double *weights, size_t classes, const SparseMatrix *features,
-                            size_t row, double *restrict probabilities)
+static double *intercepts_of(const LogisticRegression *model)
 {
-    Entries entries = entries_of(features, row);
-    memcpy(probabilities, weights + features->column_count * classes, classes * sizeof(double));
+    return model->weights + model->feature_count * model->class_count;
+}
+
+SIMD_CLONES static uint32_t softmax_row(const LogisticRegression *model, Entries entries,
+                                        double *restrict probabilities)
+{
+    size_t classes = model->class_count;
+    const double *weights = model->weights;
+    memcpy(probabilities, intercepts_of(model), classes * sizeof(double));
     size_t done = 0;
     for (; done + MAX_WIDTH <= classes; done += MAX_WIDTH)
         add_scores(entries, weights + done, classes, probabilities + done, MAX_WIDTH);
@@ -84,108 +93,145 @@ static uint32_t softmax_row(const double *weights, size_t classes, const SparseM
     double top = probabilities[best];
     double sum = 0;
     for (size_t k = 0; k < classes; k++)
-        sum += probabilities[k] = k == best ? 1 : exp(probabilities[k] - top);
+        sum += probabilities[k] = k == best ? 1 : exp(MAX(probabilities[k] - top, LOWEST_SCORE));
     for (size_t k = 0; k < classes; k++)
         probabilities[k] /= sum;
     return best;
 }
 
+/* Adds to each class's weights, and its intercept, the row times the class's step. */
+SIMD_CLONES static void add_row(LogisticRegression *model, Entries entries,
+                                const double *restrict steps)
+{
+    size_t classes = model->class_count;
+    size_t done = 0;
+    for (; done + MAX_WIDTH <= classes; done += MAX_WIDTH)
+        add_steps(entries, model->weights + done, classes, steps + done, MAX_WIDTH);
+    for (; done + 2 <= classes; done += 2)
+        add_steps(entries, model->weights + done, classes, steps + done, 2);
+    if (done < classes)
+        add_steps(entries, model->weights + done, classes, steps + done, 1);
+    for (size_t k = 0; k < classes; k++)
+        intercepts_of(model)[k] += steps[k];
+}
+
 uint32_t logistic_predict(const LogisticRegression *model, const SparseMatrix *features, size_t row,
                           double *probabilities)
 {
-    return softmax_row(model->weights, model->class_count, features, row, probabilities);
+    return softmax_row(model, entries_of(features, row), probabilities);
 }
 
+/* The state of stochastic dual coordinate ascent (SDCA; Shalev-Shwartz and Zhang 2013). A row's
+ * dual variable is a distribution over the classes, and the weights are always
+ *
+ *     the sum over rows of: class weight × features × (one-hot label - dual).
+ *
+ * At the optimum, each dual equals the model's probabilities for its row. */
 typedef struct {
     const SparseMatrix *features;
     const uint32_t *labels;
-    size_t classes;
-    double *row_weights; /* the weight of a row, by its class; over all rows they sum to one */
-    double *errors;      /* room for one row's probabilities */
-    double *means;       /* of each feature, over the weighted rows */
-    /* The inverse of the loss's curvature along each centred feature, and last along the intercept.
-     */
-    double *scales;
-} Problem;
+    LogisticRegression *model;
+    const double *class_weights; /* their mean over the rows is 1 */
+    float *duals;                /* a row of class_count for each row of features */
+    double *scratch;             /* one such row */
+} DualAscent;
 
-static void add_row_gradient(Entries entries, const double *errors, size_t classes,
-                             double *gradient)
+/* Moves the row's dual towards the model's probabilities. Returns the row's duality gap before the
+ * move: the Kullback-Leibler divergence between the two, to second order. */
+static double visit_row(const DualAscent *ascent, size_t row)
 {
-    size_t done = 0;
-    for (; done + MAX_WIDTH <= classes; done += MAX_WIDTH)
-        add_gradient(entries, errors + done, classes, gradient + done, MAX_WIDTH);
-    for (; done + 2 <= classes; done += 2)
-        add_gradient(entries, errors + done, classes, gradient + done, 2);
-    if (done < classes)
-        add_gradient(entries, errors + done, classes, gradient + done, 1);
+    size_t classes = ascent->model->class_count;
+    Entries entries = entries_of(ascent->features, row);
+    float *dual = ascent->duals + row * classes;
+    double *direction = ascent->scratch;
+    softmax_row(ascent->model, entries, direction);
+    double entropy_curvature = 0; /* a lower bound, along the whole move */
+    double squared_length = 0;
+    for (size_t k = 0; k < classes; k++) {
+        double larger = MAX(direction[k], dual[k]);
+        direction[k] -= dual[k];
+        squared_length += direction[k] * direction[k];
+        entropy_curvature += direction[k] * direction[k] / larger;
+    }
+    double gap = entropy_curvature / 2;
+    if (gap < TOLERANCE / 10)
+        return gap;
+    double squared_norm = 1; /* the intercept's feature */
+    for (const SparseEntry *entry = entries.first; entry < entries.end; entry++)
+        squared_norm += entry->value * entry->value;
+    double weight = ascent->class_weights[ascent->labels[row]];
+    /* The dual objective is sure to rise for this share of the way. */
+    double share = entropy_curvature / (entropy_curvature + weight * squared_norm * squared_length);
+    double *steps = direction;
+    for (size_t k = 0; k < classes; k++) {
+        double before = dual[k];
+        dual[k] = (float)(before + share * direction[k]);
+        steps[k] = weight * (before - dual[k]);
+    }
+    add_row(ascent->model, entries, steps);
+    return gap;
 }
 
-/* An LbfgsObjective. */
-static double mean_loss(const double *weights, double *gradient, void *data)
+/* Rows come in random order, so most of a visit would otherwise be spent waiting for memory. */
+SIMD_INLINE void prefetch_rows(const DualAscent *ascent, size_t soon, size_t later)
 {
-    const Problem *problem = data;
-    const SparseMatrix *features = problem->features;
-    size_t classes = problem->classes;
-    size_t penalised = features->column_count * classes;
-    double penalty = 1 / (double)sparse_rows(features);
-    double loss = 0;
-    for (size_t i = 0; i < penalised + classes; i++) {
-        gradient[i] = i < penalised ? penalty * weights[i] : 0;
-        loss += gradient[i] * weights[i] / 2;
-    }
-    double *restrict errors = problem->errors;
-    for (size_t row = 0; row < sparse_rows(features); row++) {
-        uint32_t label = problem->labels[row];
-        softmax_row(weights, classes, features, row, errors);
-        loss -= problem->row_weights[label] * log(MAX(errors[label], DBL_MIN));
-        errors[label] -= 1;
-        for (size_t k = 0; k < classes; k++) {
-            errors[k] *= problem->row_weights[label];
-            gradient[penalised + k] += errors[k];
-        }
-        add_row_gradient(entries_of(features, row), errors, classes, gradient);
-    }
-    return loss;
+    enum { ENTRIES_PER_LINE = 64 / sizeof(SparseEntry) };
+    __builtin_prefetch(&g_array_index(ascent->features->starts, size_t, later));
+    __builtin_prefetch(&ascent->labels[soon]);
+    __builtin_prefetch(&ascent->duals[soon * ascent->model->class_count]);
+    Entries entries = entries_of(ascent->features, soon);
+    for (ptrdiff_t i = 0; i < entries.end - entries.first + ENTRIES_PER_LINE; i += ENTRIES_PER_LINE)
+        __builtin_prefetch(entries.first + MIN(i, entries.end - entries.first));
 }
 
-static void measure_features(const Problem *problem)
+/* Returns the mean duality gap of the visits. It stops early if the job is cancelled. */
+static double run_epoch(const DualAscent *ascent, const GArray *visits, const Job *job)
 {
-    const SparseMatrix *features = problem->features;
-    double *squares = problem->scales;
-    for (size_t row = 0; row < sparse_rows(features); row++) {
-        double weight = problem->row_weights[problem->labels[row]];
-        Entries entries = entries_of(features, row);
-        for (const SparseEntry *entry = entries.first; entry < entries.end; entry++) {
-            problem->means[entry->column] += weight * entry->value;
-            squares[entry->column] += weight * entry->value * entry->value;
-        }
+    const uint32_t *rows = &g_array_index(visits, uint32_t, 0);
+    double gap = 0;
+    for (size_t i = 0; i < visits->len && !job_cancelled(job); i++) {
+        size_t later = i + (size_t)2 * PREFETCH_AHEAD;
+        if (later < visits->len)
+            prefetch_rows(ascent, rows[i + PREFETCH_AHEAD], rows[later]);
+        gap += visit_row(ascent, rows[i]);
     }
-    double curvature = USUAL_CURVATURE / (double)problem->classes;
-    double penalty = 1 / (double)sparse_rows(features);
-    for (size_t i = 0; i < features->column_count; i++)
-        problem->scales[i] =
-            1 / (penalty + curvature * fmax(squares[i] - pow(problem->means[i], 2), 0));
-    problem->scales[features->column_count] = 1 / curvature;
+    return gap / MAX(visits->len, 1);
 }
 
-/* An LbfgsPreconditioner: a step is taken as if the features were centred and standardised. The
- * minimum stays where it is, and far fewer steps reach it. */
-static void precondition(double *vector, void *data)
+/* 0 for a class without rows. The caller frees the array. */
+static double *balanced_class_weights(const uint32_t *labels, size_t rows, size_t class_count)
 {
-    const Problem *problem = data;
-    size_t classes = problem->classes;
-    size_t count = problem->features->column_count;
-    double *restrict intercepts = vector + count * classes;
-    double *restrict slopes = memcpy(problem->errors, intercepts, classes * sizeof(double));
-    for (size_t k = 0; k < classes; k++)
-        intercepts[k] *= problem->scales[count];
-    for (size_t i = 0; i < count; i++) {
-        double mean = problem->means[i];
-        for (size_t k = 0; k < classes; k++) {
-            double step = (vector[i * classes + k] - mean * slopes[k]) * problem->scales[i];
-            vector[i * classes + k] = step;
-            intercepts[k] -= mean * step;
-        }
+    double *weights = g_new0(double, class_count);
+    size_t present = 0;
+    for (size_t row = 0; row < rows; row++)
+        present += weights[labels[row]]++ == 0;
+    for (size_t k = 0; k < class_count; k++)
+        weights[k] = weights[k] > 0 ? (double)rows / (weights[k] * (double)present) : 0;
+    return weights;
+}
+
+/* The rows that one epoch visits. A heavy row takes short steps, so it comes as often as it weighs
+ * (importance sampling), which at most doubles the epoch. The caller frees the array. */
+static GArray *list_visits(const DualAscent *ascent)
+{
+    size_t rows = sparse_rows(ascent->features);
+    GArray *visits = g_array_sized_new(false, false, sizeof(uint32_t), (unsigned)rows + 1);
+    for (uint32_t row = 0; row < rows; row++)
+        for (size_t i = 0; i < MAX((size_t)ascent->class_weights[ascent->labels[row]], 1); i++)
+            g_array_append_val(visits, row);
+    return visits;
+}
+
+/* SDCA penalises an intercept like any weight, but here only for its distance from its centre.
+ * Moving each centre to its intercept after every epoch leaves no penalty in the end (the method of
+ * multipliers). The duals' share of the intercept stays, so the intercept moves along. */
+static void move_centres(LogisticRegression *model, double *centres)
+{
+    double *intercepts = intercepts_of(model);
+    for (size_t k = 0; k < model->class_count; k++) {
+        double from_duals = intercepts[k] - centres[k];
+        centres[k] = intercepts[k];
+        intercepts[k] += from_duals;
     }
 }
 
@@ -193,20 +239,29 @@ LogisticRegression *logistic_fit(const SparseMatrix *features, const uint32_t *l
                                  size_t class_count, Progress progress, const Job *job,
                                  GError **error)
 {
-    g_autofree double *row_weights = g_new0(double, class_count);
-    g_autofree double *errors = g_new(double, class_count);
-    size_t present = 0;
-    for (size_t row = 0; row < sparse_rows(features); row++)
-        present += row_weights[labels[row]]++ == 0;
-    for (size_t k = 0; k < class_count; k++)
-        row_weights[k] = row_weights[k] > 0 ? 1 / (row_weights[k] * (double)present) : 0;
+    size_t rows = sparse_rows(features);
     g_autoptr(LogisticRegression) model = logistic_new(features->column_count, class_count);
-    g_autofree double *means = g_new0(double, features->column_count + 1);
-    g_autofree double *scales = g_new0(double, features->column_count + 1);
-    Problem problem = {features, labels, class_count, row_weights, errors, means, scales};
-    measure_features(&problem);
-    if (!lbfgs_minimise((LbfgsProblem){mean_loss, precondition, &problem, progress}, model->weights,
-                        logistic_size(model), TOLERANCE, MAX_STEPS, job, error))
-        return NULL;
+    g_autofree double *class_weights = balanced_class_weights(labels, rows, class_count);
+    g_autofree double *scratch = g_new(double, class_count);
+    g_autofree float *duals = g_new0(float, (rows + 1) * class_count);
+    for (size_t row = 0; row < rows; row++)
+        duals[row * class_count + labels[row]] = 1;
+    g_autofree double *centres = g_new(double, class_count);
+    for (size_t k = 0; k < class_count; k++)
+        intercepts_of(model)[k] = centres[k] = class_weights[k] > 0 ? 0 : LOWEST_SCORE;
+    DualAscent ascent = {features, labels, model, class_weights, duals, scratch};
+    g_autoptr(GArray) visits = list_visits(&ascent);
+    Random random = {0};
+    for (size_t epoch = 1; epoch <= MAX_EPOCHS; epoch++) {
+        move_centres(model, centres);
+        random_shuffle(&random, &g_array_index(visits, uint32_t, 0), visits->len);
+        double gap = run_epoch(&ascent, visits, job);
+        if (!job_check(job, error))
+            return NULL;
+        if (gap < TOLERANCE)
+            break;
+        /* The gap starts below 1 and converges linearly, so its logarithm falls about evenly. */
+        progress_report(progress, fmax(log(gap) / log(TOLERANCE), (double)epoch / MAX_EPOCHS));
+    }
     return g_steal_pointer(&model);
 }

@@ -1,6 +1,7 @@
 /* Multinomial logistic regression on sparse features, with an L2 penalty and balanced class
- * weights: each class carries the same total weight, however few its rows. It is fitted by
- * preconditioned L-BFGS on one thread. The caller frees a model. */
+ * weights: each class carries the same total weight, however few its rows. It is fitted on one
+ * thread by dual coordinate ascent, which needs no more epochs for more rows, and a float of memory
+ * for each row and class. The caller frees a model. */
 #pragma once
 
 #include "ml/sparse.h"

@@ -17,6 +17,7 @@ struct Workspace {
     GError *failure;          /* the first failure not yet reported */
     bool has_temporary_views; /* those over stored_events */
     bool has_mark_matches;    /* the SQL function is registered */
+    bool is_running_user_sql; /* `stored_events` then advances the job for each session it reads */
     /* The rest is for a file that cannot be written. */
     const char *read_only_reason; /* NULL if the file can be written */
     bool warned_read_only;        /* the user has been told that results are not kept */
@@ -53,4 +54,4 @@ fts5_api *connection_fts5(Workspace *workspace);
 void connection_add_mark_matches(Workspace *workspace);
 
 /* Adds the virtual table `stored_events`, which has a row for each event. */
-void connection_add_event_table(sqlite3 *db);
+void connection_add_event_table(Workspace *workspace);

@@ -38,17 +38,18 @@ typedef struct {
 typedef struct {
     sqlite3_vtab base;
     sqlite3 *db;
+    const Workspace *workspace;
     EventCursor *spare; /* a correlated subquery opens a cursor for every row */
 } EventTable;
 
-static int connect_table(sqlite3 *db, void *data G_GNUC_UNUSED, int count G_GNUC_UNUSED,
+static int connect_table(sqlite3 *db, void *workspace, int count G_GNUC_UNUSED,
                          const char *const *arguments G_GNUC_UNUSED, sqlite3_vtab **table,
                          char **message G_GNUC_UNUSED)
 {
     g_autoptr(GString) declaration = statement_text("stored_events.declare");
     int status = sqlite3_declare_vtab(db, declaration->str);
     if (status == SQLITE_OK)
-        *table = g_memdup2(&(EventTable){.db = db}, sizeof(EventTable));
+        *table = g_memdup2(&(EventTable){.db = db, .workspace = workspace}, sizeof(EventTable));
     return status;
 }
 
@@ -115,6 +116,13 @@ static bool holds_current(const EventCursor *cursor)
     return (uint64_t)(cursor->id - cursor->block_id) < cursor->count;
 }
 
+static void report_block(const EventCursor *cursor)
+{
+    const Workspace *workspace = ((const EventTable *)cursor->base.pVtab)->workspace;
+    if (workspace->is_running_user_sql && (cursor->block_id & UINT32_MAX) == 1)
+        job_advance(workspace->job, 1);
+}
+
 /* Decodes blocks until one has the current event or a later one, or there are no more. */
 static int find_event(EventCursor *cursor)
 {
@@ -135,6 +143,7 @@ static int find_event(EventCursor *cursor)
         if (!text || !event_block_read(g_string_assign(cursor->text, text)->str, origin,
                                        cursor->events, cursor->count))
             return SQLITE_CORRUPT;
+        report_block(cursor);
     }
     return SQLITE_OK;
 }
@@ -222,7 +231,7 @@ static int give_column(sqlite3_vtab_cursor *base, sqlite3_context *context, int 
     return SQLITE_OK;
 }
 
-void connection_add_event_table(sqlite3 *db)
+void connection_add_event_table(Workspace *workspace)
 {
     static const sqlite3_module module = {.xConnect = connect_table,
                                           .xBestIndex = plan_search,
@@ -234,5 +243,5 @@ void connection_add_event_table(sqlite3 *db)
                                           .xEof = is_at_end,
                                           .xColumn = give_column,
                                           .xRowid = give_id};
-    sqlite3_create_module(db, "stored_events", &module, NULL);
+    sqlite3_create_module(workspace->db, "stored_events", &module, workspace);
 }

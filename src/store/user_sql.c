@@ -1,6 +1,7 @@
 #include "store/user_sql.h"
 
 #include "store/connection.h"
+#include "store/session_writer.h"
 #include "util/pattern.h"
 
 /* X REGEXP Y calls regexp(Y, X). SQLite keeps the compiled pattern between rows. */
@@ -38,14 +39,15 @@ void connection_add_functions(sqlite3 *db)
                             NULL);
 }
 
-/* Whether a statement reads columns that hold keys or typed values. */
+/* What a statement reads. */
 typedef struct {
-    bool keys, values;
-} TypedSources;
+    bool keys, values; /* columns that hold keys, or typed values */
+    bool events;       /* anything of the virtual table `stored_events` */
+} Sources;
 
-static void record_source(TypedSources *sources, const char *table, const char *column,
-                          const char *view)
+static void record_source(Sources *sources, const char *table, const char *column, const char *view)
 {
+    sources->events |= g_str_equal(table, "stored_events");
     /* SQLite reports all the columns of a view's own definition, used or not. */
     if (view && word_in_list(view, "timeline events properties"))
         return;
@@ -57,7 +59,7 @@ static void record_source(TypedSources *sources, const char *table, const char *
                      (g_str_equal(table, "saved_models") && g_str_equal(column, "model"));
 }
 
-/* An SQLite authorizer that denies whatever could write. It also fills `data`, a TypedSources. */
+/* An SQLite authorizer that denies whatever could write. It also fills `data`, a Sources. */
 static int allow_reading(void *data, int action, const char *first, const char *second,
                          const char *database G_GNUC_UNUSED, const char *view)
 {
@@ -81,7 +83,7 @@ static int allow_reading(void *data, int action, const char *first, const char *
     return escapes ? SQLITE_DENY : SQLITE_OK;
 }
 
-static sqlite3_stmt *prepare_read_only(Workspace *workspace, const char *sql, TypedSources *sources,
+static sqlite3_stmt *prepare_read_only(Workspace *workspace, const char *sql, Sources *sources,
                                        GError **error)
 {
     sqlite3_stmt *statement = NULL;
@@ -111,12 +113,12 @@ static sqlite3_stmt *prepare_read_only(Workspace *workspace, const char *sql, Ty
 
 sqlite3_stmt *connection_prepare_read_only(Workspace *workspace, const char *sql, GError **error)
 {
-    return prepare_read_only(workspace, sql, &(TypedSources){0}, error);
+    return prepare_read_only(workspace, sql, &(Sources){0}, error);
 }
 
 /* Marks a cell for masking (see value.h). `origin` is the table's column that the cell was copied
  * from, or NULL if it was computed. */
-static Value mark_typing(Value cell, const char *origin, TypedSources sources, const char *sql)
+static Value mark_typing(Value cell, const char *origin, Sources sources, const char *sql)
 {
     if (!origin && cell.type != VALUE_TEXT)
         cell.typed = sources.values;
@@ -153,7 +155,7 @@ static GPtrArray *column_origins(sqlite3_stmt *statement)
     return origins;
 }
 
-static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, TypedSources sources,
+static Table *read_rows(Workspace *workspace, sqlite3_stmt *statement, Sources sources,
                         const char *title)
 {
     g_autoptr(GPtrArray) origins = column_origins(statement);
@@ -204,9 +206,14 @@ Table *user_sql_run(Workspace *workspace, const char *sql, const Selection *sele
 {
     if (selection)
         restrict_to_selection(workspace, selection);
-    TypedSources sources = {0};
+    Sources sources = {0};
     sqlite3_stmt *statement = prepare_read_only(workspace, sql, &sources, error);
+    /* Only SQLite knows its plan, but most of a slow statement's time goes on reading events. */
+    uint64_t sessions = selection ? selection->count : (uint64_t)session_last_id(workspace);
+    job_begin_stage(workspace->job, sources.events ? sessions : 0, "running SQL");
+    workspace->is_running_user_sql = true;
     Table *table = statement ? read_rows(workspace, statement, sources, title) : NULL;
+    workspace->is_running_user_sql = false;
     sqlite3_finalize(statement);
     if (selection)
         workspace_rollback(workspace);

@@ -140,7 +140,7 @@ static void connect_to(Workspace *workspace, const char *name, int flags)
     sqlite3_busy_timeout(workspace->db, BUSY_TIMEOUT_MS);
     workspace->has_mark_matches = false;
     connection_add_functions(workspace->db);
-    connection_add_event_table(workspace->db);
+    connection_add_event_table(workspace);
 }
 
 /* Only after any migration, which must see the workspace's own views. */

@@ -58,6 +58,27 @@ void job_rename_stage(Job *job, const char *stage)
     g_mutex_unlock(&job->mutex);
 }
 
+JobStage job_current_stage(Job *job)
+{
+    g_mutex_lock(&job->mutex);
+    JobStage stage = {
+        .done = job->done, .total = job->total, .seconds = clock_seconds() - job->started};
+    g_strlcpy(stage.name, job->stage ? job->stage : "", sizeof stage.name);
+    g_mutex_unlock(&job->mutex);
+    return stage;
+}
+
+void job_resume_stage(Job *job, const JobStage *stage)
+{
+    g_mutex_lock(&job->mutex);
+    g_free(job->stage);
+    job->stage = g_strdup(stage->name);
+    job->total = stage->total;
+    job->done = stage->done;
+    job->started = clock_seconds() - stage->seconds;
+    g_mutex_unlock(&job->mutex);
+}
+
 void job_set_partial_result(Job *job, Result *result)
 {
     g_mutex_lock(&job->mutex);
@@ -93,20 +114,16 @@ void job_advance(Job *job, uint64_t units)
 
 JobProgress job_progress(Job *job)
 {
+    JobStage stage = job_current_stage(job);
     JobProgress progress = {.fraction = -1, .seconds_left = -1};
-    g_mutex_lock(&job->mutex);
-    g_strlcpy(progress.stage, job->stage ? job->stage : "", sizeof progress.stage);
-    uint64_t done = job->done;
-    if (*progress.stage && job->total > 0 && done >= job->total) {
-        /* What follows a finished stage has another name, and a size that nobody has given. */
-        g_strlcpy(progress.stage, "working", sizeof progress.stage);
-    } else if (job->total > 0) {
-        progress.fraction = MIN(1.0, (double)done / (double)job->total);
-        double elapsed = clock_seconds() - job->started;
-        if (elapsed > 0.5 && progress.fraction > 0.02)
-            progress.seconds_left = elapsed * (1 - progress.fraction) / progress.fraction;
-    }
-    g_mutex_unlock(&job->mutex);
+    /* What follows a finished stage has another name, and a size that nobody has given. */
+    bool is_finished = *stage.name && stage.total > 0 && stage.done >= stage.total;
+    g_strlcpy(progress.stage, is_finished ? "working" : stage.name, sizeof progress.stage);
+    if (is_finished || stage.total == 0)
+        return progress;
+    progress.fraction = MIN(1.0, (double)stage.done / (double)stage.total);
+    if (stage.seconds > 0.5 && progress.fraction > 0.02)
+        progress.seconds_left = stage.seconds * (1 - progress.fraction) / progress.fraction;
     return progress;
 }
 

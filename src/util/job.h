@@ -11,10 +11,12 @@
 
 typedef struct Job Job;
 
+enum { STAGE_NAME_SIZE = 96 };
+
 typedef struct {
-    char stage[96];      /* what is being done; empty before the first stage */
-    double fraction;     /* 0..1, or negative when the size is unknown */
-    double seconds_left; /* negative until it can be estimated */
+    char stage[STAGE_NAME_SIZE]; /* what is being done; empty before the first stage */
+    double fraction;             /* 0..1, or negative when the size is unknown */
+    double seconds_left;         /* negative until it can be estimated */
 } JobProgress;
 
 Job *job_new(void);
@@ -27,6 +29,17 @@ void job_begin_stage(Job *job, uint64_t total, const char *format, ...) G_GNUC_P
 void job_rename_stage(Job *job, const char *stage);
 void job_advance(Job *job, uint64_t units);
 JobProgress job_progress(Job *job);
+
+/* A stage as it stood at one moment. */
+typedef struct {
+    char name[STAGE_NAME_SIZE];
+    uint64_t done, total;
+    double seconds; /* spent in it so far */
+} JobStage;
+
+/* To nest stages, take the current one, call the work that may begin others, and then resume it. */
+JobStage job_current_stage(Job *job);
+void job_resume_stage(Job *job, const JobStage *stage);
 
 /* Offers what there is to show so far, and takes ownership of `result`. Its tables replace those of
  * an earlier partial result that nobody has taken; the notes of both are kept. */

@@ -104,9 +104,13 @@ TEST(the_reranker_agrees_with_sentence_transformers)
     g_autoptr(Job) job = job_new();
     g_autoptr(Reranker) reranker = reranker_open(folder, job, NULL);
     const char *summary = "On spothero, search for \"Chicago\"; sort by Price; then view details.";
-    g_assert_cmpfloat_with_epsilon(reranker_score(reranker, "cheap parking in Chicago", summary),
-                                   -8.716, 0.1);
-    g_assert_cmpfloat_with_epsilon(reranker_score(reranker, "rent a film", summary), -11.415, 0.1);
+    const char *documents[] = {"Rent \"Alien\".", summary};
+    float logits[2];
+    reranker_score(reranker, "cheap parking in Chicago", documents, 2, logits);
+    g_assert_cmpfloat_with_epsilon(logits[1], -8.716, 0.1);
+    g_assert_cmpfloat(logits[0], <, logits[1]);
+    reranker_score(reranker, "rent a film", &summary, 1, logits);
+    g_assert_cmpfloat_with_epsilon(logits[0], -11.415, 0.1);
 }
 
 #ifndef __SANITIZE_ADDRESS__ /* under which they take minutes */

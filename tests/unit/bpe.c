@@ -79,7 +79,7 @@ static size_t compare_on(Sequences *given, size_t atoms, size_t limit)
     g_autoptr(Job) job = job_new();
     g_autoptr(Sequences) corpus = given;
     g_autoptr(Sequences) encoded = sequences_copy(corpus);
-    g_autoptr(Vocabulary) learnt = bpe_learn(encoded, atoms, limit, 1, job, NULL);
+    g_autoptr(Vocabulary) learnt = bpe_learn(encoded, atoms, limit, 1, (Progress){0}, job, NULL);
     size_t made = 0;
     for (Merge best; made < limit && (best = naive_best(corpus, atoms + made)).count >= 2; made++) {
         Merge fast = made < learnt->merge_count ? learnt->merges[made] : (Merge){0};
@@ -153,8 +153,9 @@ TEST(the_threads_change_nothing)
                         sequences_extend(alone, sequence_at(more, i)[k]);
         }
         g_autoptr(Sequences) shared = sequences_copy(alone);
-        g_autoptr(Vocabulary) one = bpe_learn(alone, atoms, 100, 1, job, NULL);
-        g_autoptr(Vocabulary) many = bpe_learn(shared, atoms, 100, 3 - seed % 2, job, NULL);
+        g_autoptr(Vocabulary) one = bpe_learn(alone, atoms, 100, 1, (Progress){0}, job, NULL);
+        g_autoptr(Vocabulary) many =
+            bpe_learn(shared, atoms, 100, 3 - seed % 2, (Progress){0}, job, NULL);
         g_assert_cmpuint(many->merge_count, ==, 100);
         assert_same_bytes(one->merges, many->merges, 100 * sizeof(Merge));
         assert_same(alone, shared);
@@ -168,7 +169,7 @@ TEST(encodes_unseen_sequences_as_the_merges_in_order_do)
         Random random = {seed};
         g_autoptr(Sequences) training = random_corpus(&random, 4, 5);
         g_autoptr(Sequences) unseen = random_corpus(&random, 4, 5);
-        g_autoptr(Vocabulary) vocabulary = bpe_learn(training, 4, 40, 1, job, NULL);
+        g_autoptr(Vocabulary) vocabulary = bpe_learn(training, 4, 40, 1, (Progress){0}, job, NULL);
         g_autoptr(Sequences) encoded = bpe_encode(vocabulary, unseen, job, NULL);
         for (size_t i = 0; i < vocabulary->merge_count; i++)
             naive_merge(&unseen, vocabulary->merges[i], 4 + i);
@@ -182,7 +183,7 @@ TEST(an_encoding_decodes_to_its_atoms)
     for (uint64_t seed = 0; seed < 50; seed++) {
         g_autoptr(Sequences) corpus = random_corpus(&(Random){seed}, 3, 3);
         g_autoptr(Sequences) encoded = sequences_copy(corpus);
-        g_autoptr(Vocabulary) vocabulary = bpe_learn(encoded, 3, 30, 1, job, NULL);
+        g_autoptr(Vocabulary) vocabulary = bpe_learn(encoded, 3, 30, 1, (Progress){0}, job, NULL);
         for (size_t i = 0; i < corpus->count; i++) {
             size_t length = 0;
             g_autofree Symbol *atoms = vocabulary_decode(vocabulary, sequence_at(encoded, i),
@@ -199,7 +200,7 @@ TEST(stops_when_cancelled)
     g_autoptr(GError) error = NULL;
     g_autoptr(Sequences) corpus = random_corpus(&(Random){1}, 2, 2);
     job_cancel(job);
-    g_assert_null(bpe_learn(corpus, 2, 10, 1, job, &error));
+    g_assert_null(bpe_learn(corpus, 2, 10, 1, (Progress){0}, job, &error));
     g_assert_true(error_is(error, ERROR_CANCELLED));
 }
 

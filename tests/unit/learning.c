@@ -8,21 +8,31 @@
 
 #include <math.h>
 
-static void keep_fraction(double fraction, void *kept)
-{
-    *(double *)kept = fraction;
-}
-
 TEST(progress_of_a_part_is_told_as_a_share_of_the_whole)
 {
-    double told = -1;
-    Progress half = progress_part(progress_new(keep_fraction, &told), 0.5, 1);
+    g_autoptr(Job) job = job_new();
+    StageShare stage = progress_begin_stage(job, "fitting");
+    Progress half = progress_part(progress_of(&stage), 0.5, 1);
     Progress quarter = progress_part(half, 0, 0.5);
-    const double cases[][2] = {{0.5, 0.625}, {7, 0.75}, {-1, 0.5}, {NAN, 0.5}};
+    const double cases[][2] = {{NAN, 0.5}, {-1, 0.5}, {0.5, 0.625}, {0.1, 0.625}, {7, 0.75}};
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         progress_report(quarter, cases[i][0]);
-        g_assert_cmpfloat(told, ==, cases[i][1]);
+        g_assert_cmpfloat(job_progress(job).fraction, ==, cases[i][1]);
     }
+}
+
+TEST(a_stage_resumes_where_it_stood)
+{
+    g_autoptr(Job) job = job_new();
+    job_begin_stage(job, 4, "searching");
+    job_advance(job, 1);
+    JobStage searching = job_current_stage(job);
+    job_begin_stage(job, 100, "indexing");
+    job_advance(job, 90);
+    job_resume_stage(job, &searching);
+    JobProgress progress = job_progress(job);
+    assert_is(progress.stage, "searching");
+    g_assert_cmpfloat(progress.fraction, ==, 0.25);
 }
 
 TEST(macro_f1_counts_classes_that_are_true_or_predicted)
@@ -63,35 +73,67 @@ TEST(weights_are_sublinear_and_of_length_one)
     g_assert_cmpfloat(idf[2], ==, 0);
 }
 
-/* At the optimum, each weight equals the class-balanced sum of its residuals. */
+enum { MAX_CLASSES = 11, MAX_FEATURES = 12 };
+
+typedef struct {
+    size_t features, classes;
+    size_t sizes[MAX_CLASSES]; /* the rows of each class */
+    double signal;             /* added to the feature that has the number of the row's class */
+} LogisticCase;
+
+/* The steepest slope of the mean loss and its penalty, along any weight or intercept. */
+static double steepest_slope(const LogisticCase *shape, const LogisticRegression *model,
+                             const SparseMatrix *features, const uint32_t *labels)
+{
+    size_t rows = sparse_rows(features);
+    size_t present = 0;
+    for (size_t c = 0; c < shape->classes; c++)
+        present += shape->sizes[c] > 0;
+    double steepest = 0;
+    for (size_t f = 0; f <= shape->features; f++)
+        for (size_t c = 0; c < shape->classes; c++) {
+            bool is_intercept = f == shape->features;
+            double slope = is_intercept ? 0 : model->weights[f * shape->classes + c] / (double)rows;
+            for (size_t row = 0; row < rows; row++) {
+                double probabilities[MAX_CLASSES];
+                logistic_predict(model, features, row, probabilities);
+                slope += (probabilities[c] - (c == labels[row])) *
+                         (is_intercept ? 1 : sparse_row(features, row)[f].value) /
+                         (double)(present * shape->sizes[labels[row]]);
+            }
+            steepest = MAX(steepest, fabs(slope));
+        }
+    return steepest;
+}
+
 TEST(logistic_regression_reaches_the_balanced_optimum)
 {
-    enum { ROWS = 120, FEATURES = 4, CLASSES = 3 };
-    static const double sizes[CLASSES] = {90, 20, 10};
-    Random random = {5};
-    g_autoptr(SparseMatrix) features = sparse_new(FEATURES);
-    uint32_t labels[ROWS];
-    for (uint32_t row = 0; row < ROWS; row++) {
-        labels[row] = (uint32_t)(row >= 90) + (row >= 110);
-        for (uint32_t f = 0; f < FEATURES; f++)
-            sparse_add(features, f, random_below(&random, 100) / 100.0 + 0.4 * (f == labels[row]));
-        sparse_end_row(features);
-    }
+    static const LogisticCase cases[] = {
+        {4, 3, {90, 20, 10}, 0.4},
+        {4, 2, {2000, 1}, 0.4},
+        {4, 2, {1, 1}, 0.4},
+        {4, 3, {50, 0, 50}, 0.4},
+        {4, 2, {30, 0}, 0.4},
+        {4, 2, {500, 500}, 5},
+        {4, 2, {500, 500}, 0},
+        {0, 3, {70, 20, 3}, 0},
+        {MAX_FEATURES, MAX_CLASSES, {9, 30, 4, 50, 8, 8, 2, 40, 20, 5, 12}, 1},
+    };
     g_autoptr(Job) job = job_new();
-    g_autoptr(LogisticRegression) model =
-        logistic_fit(features, labels, CLASSES, (Progress){0}, job, NULL);
-    double residuals[FEATURES][CLASSES] = {{0}};
-    for (size_t row = 0; row < ROWS; row++) {
-        double probabilities[CLASSES];
-        logistic_predict(model, features, row, probabilities);
-        for (size_t f = 0; f < FEATURES; f++)
-            for (size_t c = 0; c < CLASSES; c++)
-                residuals[f][c] += ROWS / (CLASSES * sizes[labels[row]]) *
-                                   ((c == labels[row]) - probabilities[c]) *
-                                   sparse_row(features, row)[f].value;
+    Random random = {5};
+    for (const LogisticCase *shape = cases; shape < cases + G_N_ELEMENTS(cases); shape++) {
+        g_autoptr(SparseMatrix) features = sparse_new(shape->features);
+        g_autoptr(GArray) label_array = g_array_new(false, false, sizeof(uint32_t));
+        for (uint32_t label = 0; label < shape->classes; label++)
+            for (size_t i = 0; i < shape->sizes[label]; i++) {
+                g_array_append_val(label_array, label);
+                for (uint32_t f = 0; f < shape->features; f++)
+                    sparse_add(features, f, random_unit(&random) + shape->signal * (f == label));
+                sparse_end_row(features);
+            }
+        const uint32_t *labels = &g_array_index(label_array, uint32_t, 0);
+        g_autoptr(LogisticRegression) model =
+            logistic_fit(features, labels, shape->classes, (Progress){0}, job, NULL);
+        g_assert_cmpfloat(steepest_slope(shape, model, features, labels), <, 1e-3);
     }
-    for (size_t f = 0; f < FEATURES; f++)
-        for (size_t c = 0; c < CLASSES; c++)
-            g_assert_cmpfloat_with_epsilon(model->weights[f * CLASSES + c], residuals[f][c], 0.03);
-    g_assert_cmpfloat(model->weights[0], >, 1);
 }

@@ -3,6 +3,7 @@
 #include "analysis/forecast/features.h"
 #include "ml/boosted_trees.h"
 #include "ml/probabilities.h"
+#include "util/progress.h"
 #include "util/random.h"
 
 enum {
@@ -217,7 +218,7 @@ static double chance_of_point(size_t count)
  * it, as in CatBoost's ordered target statistics. Counts of all other runs would be lowest where
  * this run's own choices lie, and the trees would learn that. `share` of the points are added. */
 static void add_pass(Ranker *ranker, const bool *held_out, double share, uint64_t seed,
-                     RankingLists *const lists[2])
+                     RankingLists *const lists[2], Progress progress)
 {
     choice_counts_reset(ranker->counts);
     memset(ranker->is_counted, 0, ranker->known->len * sizeof(bool));
@@ -231,6 +232,7 @@ static void add_pass(Ranker *ranker, const bool *held_out, double share, uint64_
         for (size_t count = 1; count < trace->count && !job_cancelled(ranker->job); count++)
             if (random_unit(&random) < share * chance_of_point(count))
                 add_list(ranker, trace, count, &random, lists);
+        progress_report(progress, (double)(i + 1) / order->len);
     }
 }
 
@@ -245,8 +247,11 @@ static void add_passes(Ranker *ranker, const bool *held_out, uint64_t seed,
     }
     size_t passes = (size_t)MIN(ceil(MAX_LISTS / points), MAX_PASSES);
     double share = MIN(MAX_LISTS / (points * (double)passes), 1);
-    for (size_t pass = 0; pass < passes; pass++, job_advance(ranker->job, PASSES_WORK / passes))
-        add_pass(ranker, held_out, share, random_mix(seed) + pass, lists);
+    StageShare work = {ranker->job, .units = PASSES_WORK};
+    for (size_t pass = 0; pass < passes; pass++)
+        add_pass(ranker, held_out, share, random_mix(seed) + pass, lists,
+                 progress_part(progress_of(&work), (double)pass / (double)passes,
+                               (double)(pass + 1) / (double)passes));
 }
 
 uint64_t ranker_fit_work(void)

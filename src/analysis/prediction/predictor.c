@@ -6,21 +6,6 @@
 
 #define PACKED_KIND "predictor"
 
-enum { PROGRESS_UNITS = 1000 };
-
-typedef struct {
-    Job *job;
-    uint64_t done; /* of PROGRESS_UNITS */
-} TrainingProgress;
-
-static void on_training_progress(double fraction, void *data)
-{
-    TrainingProgress *progress = data;
-    uint64_t done = MAX((uint64_t)(fraction * PROGRESS_UNITS), progress->done);
-    job_advance(progress->job, done - progress->done);
-    progress->done = done;
-}
-
 static Predictor *predictor_new(Modality modality, PredictionMethod method)
 {
     Predictor *predictor = g_new(Predictor, 1);
@@ -77,11 +62,11 @@ Predictor *predictor_fit(const PredictionDataset *dataset, Modality modality, En
         const StringTable *classes = prediction_dataset_classes(dataset, target);
         for (size_t i = 0; i < classes->count; i++)
             string_table_add(predictor->classes[target], classes->items[i]);
-        job_begin_stage(job, PROGRESS_UNITS, "learning to predict the %s",
-                        target == TARGET_NEXT ? "next action" : "intent");
+        StageShare stage =
+            progress_begin_stage(job, target == TARGET_NEXT ? "learning to predict the next action"
+                                                            : "learning to predict the intent");
         config.target = target;
-        TrainingProgress progress = {job, 0};
-        config.progress = progress_new(on_training_progress, &progress);
+        config.progress = progress_of(&stage);
         predictor->ensembles[target] = ensemble_fit(dataset, in_train, &config, job, error);
         if (!predictor->ensembles[target])
             return NULL;

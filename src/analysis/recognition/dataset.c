@@ -137,20 +137,18 @@ size_t training_window_count(const RecognitionDataset *dataset, size_t fold)
 }
 
 WindowSet *recognition_dataset_windows(const RecognitionDataset *dataset, const Study *study,
-                                       Job *progress, GError **error)
+                                       GError **error)
 {
     const Corpus *corpus = dataset->corpus;
     g_autoptr(Windower) windower = windower_new(
         study, (WindowConfig){corpus, dataset->config->window,
                               recognition_config_features(dataset->config), corpus->atoms});
     g_autoptr(WindowSet) windows = windows_new();
-    if (progress)
-        job_begin_stage(progress, dataset->sessions->len, "cutting windows");
+    job_begin_stage(study->job, dataset->sessions->len, "cutting windows");
     for (size_t i = 0; i < dataset->sessions->len; i++) {
         if (!windower_add(windower, labelled_session_at(dataset, i)->sequence, windows, error))
             return NULL;
-        if (progress)
-            job_advance(progress, 1);
+        job_advance(study->job, 1);
     }
     return g_steal_pointer(&windows);
 }

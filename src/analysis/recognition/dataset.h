@@ -44,7 +44,7 @@ bool in_test_set(const RecognitionDataset *dataset, const LabelledSession *label
 /* How many windows the fold trains on, after `train_fraction` is applied. */
 size_t training_window_count(const RecognitionDataset *dataset, size_t fold);
 
-/* The windows of all the sessions, in order. This may read every session's events. It is a stage of
- * `progress`, unless that is NULL. The caller frees the result. */
+/* The windows of all the sessions, in order. This may read every session's events, as a stage of
+ * the study's job. The caller frees the result. */
 WindowSet *recognition_dataset_windows(const RecognitionDataset *dataset, const Study *study,
-                                       Job *progress, GError **error);
+                                       GError **error);

@@ -61,15 +61,13 @@ static bool is_stored(void *data, FitId fit)
 static bool prepare(void *data, size_t experiment, GError **error)
 {
     RecognitionRun *run = data;
-    Job *progress =
-        run->dataset ? NULL : run->study->job; /* later ones are within the fits' stage */
     release_experiment(run);
     run->dataset = recognition_dataset_new(run->corpus, &run->request.configs[experiment], error);
     if (!run->dataset)
         return false;
     while (run->curves->len < run->dataset->folds)
         g_ptr_array_add(run->curves, g_array_new(false, false, sizeof(EpochLoss)));
-    run->windows = recognition_dataset_windows(run->dataset, run->study, progress, error);
+    run->windows = recognition_dataset_windows(run->dataset, run->study, error);
     return run->windows != NULL;
 }
 
@@ -78,7 +76,7 @@ static void report_progress(const FitMonitor *monitor, double autoencoder, doubl
 {
     TrainingCost cost = monitor->run->plans[monitor->fit->id.experiment].cost;
     double done = autoencoder * cost.autoencoder + classifier * cost.classifier;
-    fit_report_progress(monitor->fit, done / training_cost_total(cost));
+    progress_report(fit_progress(monitor->fit), done / training_cost_total(cost));
 }
 
 static void on_autoencoder_loss(size_t examples, double loss G_GNUC_UNUSED, void *data)

@@ -23,7 +23,8 @@ static Vocabulary *learn_vocabulary(const RecognitionFold *fold, const Job *job,
             sequences_append(training, sequence_at(all, labelled->sequence),
                              sequence_length(all, labelled->sequence));
     }
-    return bpe_learn(training, atoms, dataset->config->merges, fold->device.threads, job, error);
+    return bpe_learn(training, atoms, dataset->config->merges, fold->device.threads, (Progress){0},
+                     job, error);
 }
 
 static uint64_t fold_seed(const RecognitionFold *fold)

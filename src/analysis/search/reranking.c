@@ -51,10 +51,14 @@ bool search_rerank(const Study *study, const SearchQuery *search, GArray *hits, 
         return true;
     g_autoptr(GArray) top = search_hits_top(hits, MAX_RERANKED);
     const SearchHit *first = (const SearchHit *)(void *)top->data;
+    g_autoptr(StringTable) summaries = string_table_new(); /* those that differ */
+    uint32_t summary_ids[MAX_RERANKED];
     size_t count = 0;
-    while (count < top->len && first[count].score >= first->score - CLOSE_CALL)
-        count++;
-    if (count < 2)
+    for (; count < top->len && first[count].score >= first->score - CLOSE_CALL; count++) {
+        g_autofree char *summary = summary_of(study, first[count].session);
+        summary_ids[count] = string_table_add(summaries, summary ? summary : "");
+    }
+    if (summaries->count < 2)
         return true;
     g_auto(CacheLease) lease =
         object_cache_acquire(study->cache, CACHE_RERANKER,
@@ -65,18 +69,17 @@ bool search_rerank(const Study *study, const SearchQuery *search, GArray *hits, 
     if (!reranker)
         return lease.value != NULL;
     float logits[MAX_RERANKED] = {0};
+    reranker_score(reranker, search->text, (const char *const *)summaries->items, summaries->count,
+                   logits);
     float lowest = INFINITY;
-    for (size_t i = 0; i < count; i++) {
-        g_autofree char *summary = summary_of(study, first[i].session);
-        logits[i] = reranker_score(reranker, search->text, summary ? summary : "");
+    for (size_t i = 0; i < summaries->count; i++)
         lowest = fminf(lowest, logits[i]);
-    }
     /* No score falls, so these hits stay ahead of the rest. fmaxf() also passes over a NaN. */
     for (size_t h = 0; h < hits->len; h++) {
         SearchHit *hit = &g_array_index(hits, SearchHit, h);
         for (size_t i = 0; i < count; i++)
             if (hit->session == first[i].session)
-                hit->score += RERANKER_WEIGHT * fmaxf(logits[i] - lowest, 0);
+                hit->score += RERANKER_WEIGHT * fmaxf(logits[summary_ids[i]] - lowest, 0);
     }
     return true;
 }

@@ -16,21 +16,26 @@ static size_t rank_of(const GArray *hits, int64_t session)
     return rank;
 }
 
-enum { INDEXING_SEARCHES = 3 }; /* the first few build the indexes, in stages of their own */
+/* The caller frees the hits. */
+static GArray *search_and_rerank(const Study *study, const SearchQuery *search, GError **error)
+{
+    g_autoptr(GArray) hits = search_sessions(study, search, error);
+    return hits && search_rerank(study, search, hits, error) ? g_steal_pointer(&hits) : NULL;
+}
 
 bool retrieval_evaluate(const Study *study, const GArray *queries, SearchMode mode,
                         RetrievalScores *scores, GError **error)
 {
     RetrievalScores sums = {0};
+    job_begin_stage(study->job, queries->len, "searching by %s", search_mode_name(mode));
     for (size_t i = 0; i < queries->len; i++) {
         const ReferenceText *query = &g_array_index(queries, ReferenceText, i);
         SearchQuery search = {.text = query->text, .mode = mode};
-        g_autoptr(GArray) hits = search_sessions(study, &search, error);
-        if (!hits || !search_rerank(study, &search, hits, error) || !job_check(study->job, error))
+        JobStage searching = job_current_stage(study->job); /* a search may build its indexes */
+        g_autoptr(GArray) hits = search_and_rerank(study, &search, error);
+        if (!hits || !job_check(study->job, error))
             return false;
-        if (i < INDEXING_SEARCHES)
-            job_begin_stage(study->job, queries->len - i, "searching by %s",
-                            search_mode_name(mode));
+        job_resume_stage(study->job, &searching);
         job_advance(study->job, 1);
         size_t rank = rank_of(hits, query->session->id);
         if (rank == 0)

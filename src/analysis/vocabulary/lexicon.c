@@ -223,9 +223,11 @@ Lexicon *lexicon_learn(const Study *study, Modality modality, size_t limit, doub
     if (!corpus)
         return NULL;
     lexicon->encoded = g_steal_pointer(&corpus->sequences);
-    SmallString stage = small_printf("learning the %s vocabulary", modality_name(modality));
-    lexicon->vocabulary = bpe_learn_as_stage(lexicon->encoded, corpus->atoms->count, limit,
-                                             study->job, stage.text, error);
+    StageShare stage = progress_begin_stage(
+        study->job, small_printf("learning the %s vocabulary", modality_name(modality)).text);
+    lexicon->vocabulary =
+        bpe_learn(lexicon->encoded, corpus->atoms->count, limit, job_threads(study->job),
+                  progress_of(&stage), study->job, error);
     if (!lexicon->vocabulary)
         return NULL;
     *seconds = clock_seconds() - started;
