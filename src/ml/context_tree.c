@@ -7,6 +7,8 @@
 #define RECENCY_DECAY 0.8F
 #define MAX_INCREMENT 1e12F
 
+enum { BATCH_POSITIONS = 32 };
+
 /* A slot of the hash table, which leads from a context and a symbol to a child or a successor.
  * Most contexts have only one successor, and that needs no edge. */
 typedef struct {
@@ -43,10 +45,15 @@ void context_tree_free(ContextTree *tree)
     g_free(tree);
 }
 
+static size_t home_slot(const ContextTree *tree, uint32_t from, Symbol symbol)
+{
+    return random_mix((uint64_t)from << 32 | symbol) & (tree->capacity - 1);
+}
+
 /* The edge's slot, by linear probing. The slot is empty if there is no such edge. */
 static Edge *slot_of(const ContextTree *tree, uint32_t from, Symbol symbol)
 {
-    for (size_t at = random_mix((uint64_t)from << 32 | symbol);; at++) {
+    for (size_t at = home_slot(tree, from, symbol);; at++) {
         Edge *edge = &tree->edges[at & (tree->capacity - 1)];
         if (!edge->to || (edge->from == from && edge->symbol == symbol))
             return edge;
@@ -144,14 +151,34 @@ static Symbol symbol_back(const Symbol *sequence, size_t at, size_t length)
     return length <= at ? sequence[at - length] : NO_SYMBOL;
 }
 
-void context_tree_update(ContextTree *tree, const Symbol *sequence, size_t at)
+/* Takes all the positions to one context length before any to the next. A large tree is read at
+ * random, and this way the positions wait for memory together. */
+static void update_batch(ContextTree *tree, const Symbol *sequence, size_t first, size_t end)
 {
-    uint32_t number = 0;
-    count_successor(tree, number, sequence[at]);
-    for (size_t length = 1; length <= MIN(tree->max_length, at + 1); length++) {
-        number = follow_edge(tree, 2 * number, symbol_back(sequence, at, length), tree->nodes);
-        count_successor(tree, number, sequence[at]);
+    uint32_t contexts[BATCH_POSITIONS] = {0}; /* each position's, of the length at hand */
+    for (size_t at = first; at < end; at++)
+        count_successor(tree, 0, sequence[at]);
+    for (size_t length = 1; length <= tree->max_length; length++) {
+        size_t from = MAX(first, length - 1); /* earlier positions have no context this long */
+        for (size_t at = from; at < end; at++)
+            __builtin_prefetch(&tree->edges[home_slot(tree, 2 * contexts[at - first],
+                                                      symbol_back(sequence, at, length))]);
+        for (size_t at = from; at < end; at++) {
+            uint32_t *context = &contexts[at - first];
+            *context =
+                follow_edge(tree, 2 * *context, symbol_back(sequence, at, length), tree->nodes);
+            __builtin_prefetch(&g_array_index(tree->nodes, ContextNode, *context));
+            __builtin_prefetch(&tree->edges[home_slot(tree, 2 * *context + 1, sequence[at])]);
+        }
+        for (size_t at = from; at < end; at++)
+            count_successor(tree, contexts[at - first], sequence[at]);
     }
+}
+
+void context_tree_update(ContextTree *tree, const Symbol *sequence, size_t first, size_t end)
+{
+    for (size_t at = first; at < end; at += BATCH_POSITIONS)
+        update_batch(tree, sequence, at, MIN(at + BATCH_POSITIONS, end));
 }
 
 size_t context_tree_find(const ContextTree *tree, const Symbol *sequence, size_t at,

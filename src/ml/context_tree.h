@@ -30,8 +30,9 @@ ContextTree *context_tree_new(size_t max_length);
 void context_tree_free(ContextTree *tree);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ContextTree, context_tree_free)
 
-/* Counts `sequence[at]` as a successor of each context that ends before it. */
-void context_tree_update(ContextTree *tree, const Symbol *sequence, size_t at);
+/* Counts each symbol from position `first` up to `end` as a successor of each context that ends
+ * before it. */
+void context_tree_update(ContextTree *tree, const Symbol *sequence, size_t first, size_t end);
 
 /* Fills in the contexts that end before `at` and have been seen, from the empty one up, and returns
  * how many. The pointers are valid until the next update. */

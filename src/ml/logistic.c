@@ -12,7 +12,6 @@
 
 enum {
     MAX_EPOCHS = 500,
-    MAX_WIDTH = 8,      /* of the classes that one pass over a row takes */
     PREFETCH_AHEAD = 8, /* visits */
 };
 
@@ -40,33 +39,14 @@ static Entries entries_of(const SparseMatrix *features, size_t row)
     return (Entries){sparse_row(features, row), sparse_row(features, row + 1)};
 }
 
-/* The next two functions take `width` neighbouring classes, from the one at which `weights` starts.
- * They are inlined with a constant width, so that the classes share vector registers. */
-SIMD_INLINE void add_scores(Entries entries, const double *weights, size_t classes, double *scores,
-                            size_t width)
+SIMD_INLINE void add_scaled(double *restrict to, double scale, const double *restrict from,
+                            size_t count)
 {
-    double sums[MAX_WIDTH];
-    memcpy(sums, scores, width * sizeof *sums);
-    for (const SparseEntry *entry = entries.first; entry < entries.end; entry++) {
-#pragma GCC unroll 8
-        for (size_t k = 0; k < width; k++)
-            sums[k] += entry->value * weights[entry->column * classes + k];
-    }
-    memcpy(scores, sums, width * sizeof *sums);
-}
-
-SIMD_INLINE void add_steps(Entries entries, double *weights, size_t classes, const double *steps,
-                           size_t width)
-{
-    double own[MAX_WIDTH];
-    memcpy(own, steps, width * sizeof *own);
-    for (const SparseEntry *entry = entries.first; entry < entries.end; entry++) {
-        double value = entry->value;
-        double *feature = weights + entry->column * classes;
-#pragma GCC unroll 8
-        for (size_t k = 0; k < width; k++)
-            feature[k] += own[k] * value;
-    }
+    size_t k = 0;
+    for (; k + DOUBLES <= count; k += DOUBLES)
+        *(Doubles *)(to + k) += scale * *(const Doubles *)(from + k);
+    for (; k < count; k++)
+        to[k] += scale * from[k];
 }
 
 static double *intercepts_of(const LogisticRegression *model)
@@ -78,15 +58,9 @@ SIMD_CLONES static uint32_t softmax_row(const LogisticRegression *model, Entries
                                         double *restrict probabilities)
 {
     size_t classes = model->class_count;
-    const double *weights = model->weights;
     memcpy(probabilities, intercepts_of(model), classes * sizeof(double));
-    size_t done = 0;
-    for (; done + MAX_WIDTH <= classes; done += MAX_WIDTH)
-        add_scores(entries, weights + done, classes, probabilities + done, MAX_WIDTH);
-    for (; done + 2 <= classes; done += 2)
-        add_scores(entries, weights + done, classes, probabilities + done, 2);
-    if (done < classes)
-        add_scores(entries, weights + done, classes, probabilities + done, 1);
+    for (const SparseEntry *entry = entries.first; entry < entries.end; entry++)
+        add_scaled(probabilities, entry->value, model->weights + entry->column * classes, classes);
     uint32_t best = 0;
     for (uint32_t k = 1; k < classes; k++)
         best = probabilities[k] > probabilities[best] ? k : best;
@@ -104,15 +78,9 @@ SIMD_CLONES static void add_row(LogisticRegression *model, Entries entries,
                                 const double *restrict steps)
 {
     size_t classes = model->class_count;
-    size_t done = 0;
-    for (; done + MAX_WIDTH <= classes; done += MAX_WIDTH)
-        add_steps(entries, model->weights + done, classes, steps + done, MAX_WIDTH);
-    for (; done + 2 <= classes; done += 2)
-        add_steps(entries, model->weights + done, classes, steps + done, 2);
-    if (done < classes)
-        add_steps(entries, model->weights + done, classes, steps + done, 1);
-    for (size_t k = 0; k < classes; k++)
-        intercepts_of(model)[k] += steps[k];
+    for (const SparseEntry *entry = entries.first; entry < entries.end; entry++)
+        add_scaled(model->weights + entry->column * classes, entry->value, steps, classes);
+    add_scaled(intercepts_of(model), 1, steps, classes);
 }
 
 uint32_t logistic_predict(const LogisticRegression *model, const SparseMatrix *features, size_t row,

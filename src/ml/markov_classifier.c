@@ -33,10 +33,8 @@ void markov_classifier_train(MarkovClassifier *model, const Symbol *sequence, si
                              uint32_t label)
 {
     model->sequence_counts[label]++;
-    for (size_t at = 0; at < length; at++) {
-        context_tree_update(model->trees[label], sequence, at);
-        context_tree_update(model->trees[model->classes], sequence, at);
-    }
+    context_tree_update(model->trees[label], sequence, 0, length);
+    context_tree_update(model->trees[model->classes], sequence, 0, length);
 }
 
 void markov_log_odds_init(const MarkovClassifier *model, double *log_odds)

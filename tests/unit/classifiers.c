@@ -215,7 +215,33 @@ TEST(contexts_count_as_a_plain_search_does)
                 g_assert_cmpfloat_with_epsilon(follower->recent / found[length]->recent,
                                                sums[1][1] / sums[1][0], 1e-4);
         }
-        context_tree_update(contexts, sequence, at);
+        context_tree_update(contexts, sequence, at, at + 1);
+    }
+}
+
+TEST(contexts_count_a_run_of_positions_as_they_do_each_in_turn)
+{
+    enum { LENGTH = 900, LONGEST = 4 };
+    Symbol sequence[LENGTH];
+    Random random = {3};
+    g_autoptr(ContextTree) in_turn = context_tree_new(LONGEST);
+    for (size_t at = 0; at < LENGTH; at++) {
+        sequence[at] = random_below(&random, 3);
+        context_tree_update(in_turn, sequence, at, at + 1);
+    }
+    g_autoptr(ContextTree) at_once = context_tree_new(LONGEST);
+    context_tree_update(at_once, sequence, 0, LENGTH);
+    for (size_t at = 0; at < LENGTH; at++) {
+        const ContextNode *wanted[MAX_CONTEXT_LENGTH + 1];
+        const ContextNode *found[MAX_CONTEXT_LENGTH + 1];
+        size_t count = context_tree_find(in_turn, sequence, at, wanted);
+        g_assert_cmpuint(context_tree_find(at_once, sequence, at, found), ==, count);
+        for (size_t length = 0; length < count; length++) {
+            g_assert_cmpfloat(found[length]->count, ==, wanted[length]->count);
+            g_assert_cmpfloat(
+                context_tree_find_successor(at_once, found[length], sequence[at])->recent, ==,
+                context_tree_find_successor(in_turn, wanted[length], sequence[at])->recent);
+        }
     }
 }
 

@@ -59,8 +59,8 @@ static BaseClassifier *train_on_sequences(SequenceModel untrained, Progress prog
     const Symbol *sequence = &g_array_index(model->symbols, Symbol, 0);
     for (size_t i = 0; i < model->lengths->len && !(job && job_cancelled(job)); i++) {
         size_t length = g_array_index(model->lengths, uint32_t, i);
-        for (size_t at = 0; model->others && at < length; at++)
-            context_tree_update(model->others, sequence, at);
+        if (model->others)
+            context_tree_update(model->others, sequence, 0, length);
         if (model->markov)
             markov_classifier_train(model->markov, sequence, length,
                                     g_array_index(model->tasks, uint32_t, i));
@@ -134,12 +134,15 @@ static void advance_to(SequenceModel *model, const PredictionDataset *dataset,
     PredictionPoint *at = &model->reached;
     while (at->sequence < point.sequence || at->at < point.at) {
         const Symbol *sequence = sequence_at(dataset->sequences, at->sequence);
-        if (at->at == sequence_length(dataset->sequences, at->sequence))
+        if (at->at == sequence_length(dataset->sequences, at->sequence)) {
             *at = (PredictionPoint){at->sequence + 1, 0};
-        else if (model->markov)
-            markov_log_odds_update(model->markov, sequence, at->at++, model->log_odds);
+            continue;
+        }
+        if (model->markov)
+            markov_log_odds_update(model->markov, sequence, at->at, model->log_odds);
         else
-            context_tree_update(model->own, sequence, at->at++);
+            context_tree_update(model->own, sequence, at->at, at->at + 1);
+        at->at++;
     }
 }
 
