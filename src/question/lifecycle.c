@@ -157,6 +157,43 @@ static void resolve_inability(const Resolver *resolver, Part *part)
     part->cues &= ~CUE(NOT);
 }
 
+/* Whether the part can stand for a chain of steps: it is neither repeated nor timed, and nothing
+ * follows it directly. An absent chain cannot be in any order. */
+static bool can_be_chain(const Resolver *resolver, const Part *part)
+{
+    const Part *last = part_at(resolver, resolver->parts->len - 1);
+    CueKind loosest = part_is_absent(part) ? CUE_COMMA : CUE_THEN;
+    for (const Part *other = part; other <= MIN(part + 1, last); other++)
+        if (other->connective > loosest || other->cues & ~(CUE(NOT) | CUE(NEVER)) ||
+            *other->time.text)
+            return false;
+    return true;
+}
+
+/* Where a log has an act and its failure, such as pay and pay_error, but nothing for its success,
+ * "paid successfully" is the act with no failure after it. */
+static void resolve_success(const Resolver *resolver, Part *part)
+{
+    const WordMatches *matches = resolver->matches;
+    const char *act = part->step.text;
+    if (!act || !words_listed(matches, part->words, "successfully successful"))
+        return;
+    Step failure = stage_of(resolver, "failed", thing_of(resolver, part));
+    g_autofree char *bare_act = g_strdup(act + (*act == '"'));
+    g_strdelimit(bare_act, "\"", '\0');
+    if (!failure.text || g_str_equal(failure.text, act) || !strcasestr(failure.text, bare_act))
+        return;
+    if (!can_be_chain(resolver, part)) {
+        part->cues |= CUE(UNSUPPORTED);
+        return;
+    }
+    g_autofree char *chain = g_strdup_printf("%s .. !%s", act, failure.text);
+    g_autofree char *text =
+        part_is_absent(part) ? g_strdup_printf("!(%s)", chain) : g_strdup(chain);
+    part->step.text = g_string_chunk_insert(resolver->strings, text);
+    part->cues = 0;
+}
+
 /* "during the tutorial" is after its start. */
 static void resolve_during(const Resolver *resolver, Part *part)
 {
@@ -202,6 +239,7 @@ void parts_resolve_lifecycles(GArray *parts, const WordMatches *matches, GString
             resolve_attempt(&resolver, part, previous);
         }
         resolve_inability(&resolver, part);
+        resolve_success(&resolver, part);
         resolve_during(&resolver, part);
         resolve_open(&resolver, part);
         resolve_unfinished(&resolver, part); /* last, as it may move the parts */

@@ -131,6 +131,19 @@ TEST(a_thing_with_a_start_and_an_end)
           {"could not upload", "upload_failed"}, {"tickets that are still open", "!close_ticket"});
 }
 
+TEST(success_is_an_act_that_no_failure_follows)
+{
+    CHECK("cart,pay,pay_error,logout,Upload,Upload failed", {"paid", "pay"},
+          {"paid successfully", "pay .. !pay_error"}, {"successful payments", "pay .. !pay_error"},
+          {"successfully uploaded", "Upload .. !\"Upload failed\""},
+          {"never paid successfully", "!(pay .. !pay_error)"},
+          {"paid successfully but did not log out", "pay .. !pay_error & !logout"},
+          {"paid successfully and then logged out", "pay .. !pay_error .. logout"},
+          {"paid successfully twice", NULL}, {"logged out successfully", "logout"});
+    CHECK("pay,pay_error,pay_success", {"paid successfully", "pay_success"});
+    CHECK("purchase,payment_failed", {"paid successfully", "purchase"});
+}
+
 TEST(a_conflict_or_an_unused_qualifier_is_not_exact)
 {
     CHECK("slack_connected,view_item,purchase,resolve", {"disconnected slack", NULL},
