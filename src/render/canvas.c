@@ -180,6 +180,18 @@ int canvas_text(Canvas *canvas, int x, int y, int width, CellStyle style, const 
     return draw_cut(canvas, x, y, width, (TextStyle){.style = style}, text);
 }
 
+int canvas_name(Canvas *canvas, int x, int y, int width, CellStyle style, const char *name)
+{
+    int tail_width = text_width(name);
+    if (tail_width <= width)
+        return canvas_text(canvas, x, y, width, style, name);
+    const char *tail = name;
+    while (*tail && tail_width > (width - 1) / 2)
+        tail_width -= text_char_width(text_next_char(&tail));
+    x = canvas_text(canvas, x, y, width - tail_width, style, name);
+    return canvas_text(canvas, x, y, tail_width, style, tail);
+}
+
 void canvas_centre(Canvas *canvas, int x, int y, int width, CellStyle style, const char *text)
 {
     int margin = (width - text_width(text)) / 2;

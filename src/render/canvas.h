@@ -67,6 +67,8 @@ void canvas_copy(Canvas *canvas, Rect area, const Canvas *source, int left, int 
 
 /* Draws one line, cut with an ellipsis if it is wider than `width`. Returns the column after it. */
 int canvas_text(Canvas *canvas, int x, int y, int width, CellStyle style, const char *text);
+/* The same, but cut in the middle, since the names of groups often differ only at the end. */
+int canvas_name(Canvas *canvas, int x, int y, int width, CellStyle style, const char *name);
 void canvas_centre(Canvas *canvas, int x, int y, int width, CellStyle style, const char *text);
 
 typedef struct {

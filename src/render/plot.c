@@ -104,7 +104,7 @@ void plot_matrix_row(Canvas *canvas, int y, const MatrixChart *matrix, MatrixLay
             canvas, 0, y, layout.label_width, STYLE_DIM,
             small_printf("%*zu ", text_width(text_count((int64_t)matrix->size).text), row + 1)
                 .text);
-    canvas_text(canvas, x, y, layout.label_width - x - 1, STYLE_STRONG,
+    canvas_name(canvas, x, y, layout.label_width - x - 1, STYLE_STRONG,
                 matrix_chart_label(matrix, row));
     int64_t total = matrix_chart_row_total(matrix, row);
     for (size_t column = 0; column < matrix->size; column++) {

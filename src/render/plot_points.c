@@ -30,7 +30,7 @@ static int dot_at(Rect line, ChartAxis axis, double value)
 static void draw_column(Canvas *canvas, Rect line, const PointPanel *panel, size_t index)
 {
     const PointColumn *column = point_column(panel, index);
-    canvas_text(canvas, 0, line.y, line.x - 1, style_series(index), panel->names->items[index]);
+    canvas_name(canvas, 0, line.y, line.x - 1, style_series(index), panel->names->items[index]);
     for (size_t i = 0; i < column->dots->len; i++)
         plot_dot(canvas, dot_at(line, panel->axis, g_array_index(column->dots, ChartDot, i).value),
                  4 * line.y + (int)(i % 4), style_series(index));

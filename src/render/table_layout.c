@@ -158,7 +158,7 @@ void table_layout_draw_heading(const TableLayout *layout, Canvas *canvas, int y,
         if (layout->widths[i] == 0)
             continue;
         const char *heading = table_heading(table, i);
-        int end = canvas_text(canvas, start_of(layout, i, heading), y, layout->widths[i],
+        int end = canvas_name(canvas, start_of(layout, i, heading), y, layout->widths[i],
                               i == sort_filter.sort ? STYLE_MARK : STYLE_STRONG, heading);
         if (i == sort_filter.sort)
             canvas_put(canvas, end, y, STYLE_MARK,

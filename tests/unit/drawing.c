@@ -43,6 +43,15 @@ TEST(half_a_wide_character_is_never_left)
     assert_is(as_text(part, (TerminalCaps){0}), "  x");
 }
 
+TEST(a_long_name_keeps_both_its_ends)
+{
+    g_autoptr(Canvas) canvas = canvas_new(12);
+    canvas_name(canvas, 0, 0, 12, STYLE_PLAIN, "checkout with a popup");
+    canvas_name(canvas, 0, 1, 12, STYLE_PLAIN, "checkout");
+    canvas_name(canvas, 0, 2, 7, STYLE_PLAIN, "日本語の名前");
+    assert_is(as_text(canvas, (TerminalCaps){0}), "checko…popup\ncheckout\n日本…前");
+}
+
 TEST(ascii_stands_in_for_our_signs)
 {
     g_autoptr(Canvas) canvas = canvas_new(20);
