@@ -37,12 +37,12 @@ UNION SELECT key FROM attribute_sets, json_each(pairs) WHERE CAST(value AS TEXT)
 -- name: sessions.may_have_field_value
 SELECT EXISTS (SELECT 1 FROM sessions WHERE CASE ?1
     WHEN 'participant' THEN participant = ?2 WHEN 'task' THEN task = ?2 WHEN 'interface' THEN interface = ?2
-    WHEN 'domain' THEN domain = ?2 WHEN 'subdomain' THEN subdomain = ?2
+    WHEN 'domain' THEN domain = ?2 WHEN 'subdomain' THEN subdomain = ?2 WHEN 'intention' THEN intention = ?2
     ELSE ?2 IN (session, participant || '/' || session) END);
 
 -- name: sessions.field_values
 SELECT id, CASE ?1 WHEN 'participant' THEN participant WHEN 'task' THEN task WHEN 'interface' THEN interface
-    WHEN 'domain' THEN domain WHEN 'subdomain' THEN subdomain
+    WHEN 'domain' THEN domain WHEN 'subdomain' THEN subdomain WHEN 'intention' THEN intention
     ELSE iif(EXISTS (SELECT 1 FROM sessions AS o WHERE o.session = s.session AND o.id <> s.id), participant || '/', '') || session
     END AS value
 FROM sessions AS s WHERE value IS NOT NULL;

@@ -8,12 +8,15 @@
 #define PACKED_KIND "shard"
 #define MAGIC "actlex " PACKED_KIND /* how a file starts, with or without a version */
 
-/* Identifies the sessions in any workspace, whatever ids they have there. */
+/* Identifies the sessions in any workspace, whatever ids they have there. It means nothing if the
+ * job is cancelled. */
 static char *fingerprint_of(const Study *study, const GPtrArray *sessions)
 {
     g_autoptr(GChecksum) checksum = g_checksum_new(G_CHECKSUM_SHA256);
-    for (size_t i = 0; i < sessions->len; i++) {
+    job_begin_stage(study->job, sessions->len, "identifying the sessions");
+    for (size_t i = 0; i < sessions->len && !job_cancelled(study->job); i++) {
         const Session *session = sessions->pdata[i];
+        job_advance(study->job, 1);
         ScreenBounds screen = study_screen(study, session);
         g_autofree char *events = session_content_digest(study->workspace, session->id);
         g_autofree char *text = g_strdup_printf(
@@ -30,7 +33,9 @@ GBytes *shard_pack(const Crossval *crossval, const char *command)
     g_autoptr(GPtrArray) sessions =
         dataset_version_sessions(crossval->study->selection, ops->scope);
     g_autoptr(GVariantBuilder) fits = g_variant_builder_new(G_VARIANT_TYPE("aa{sv}"));
-    for (size_t i = 0; i < crossval->fits->len; i++) {
+    Job *job = crossval->study->job;
+    job_begin_stage(job, crossval->fits->len, "packing folds");
+    for (size_t i = 0; i < crossval->fits->len && !job_cancelled(job); i++, job_advance(job, 1)) {
         g_autoptr(GVariantDict) fit = g_variant_dict_new(NULL);
         ops->pack(crossval->data, g_array_index(crossval->fits, FitId, i), sessions, fit);
         GVariant *packed = g_variant_dict_end(fit);
@@ -84,17 +89,22 @@ bool shard_store(const Study *study, const ShardFile *file, GError **error)
 {
     g_autoptr(GPtrArray) sessions = dataset_version_sessions(study->selection, file->ops->scope);
     g_autofree char *fingerprint = fingerprint_of(study, sessions);
+    if (!job_check(study->job, error))
+        return false;
     if (!g_str_equal(fingerprint, file->fingerprint))
         return fail(error, "it was made from other sessions, or with other labels\n  run the "
                            "shards on this workspace, or on copies of it");
     if (!workspace_begin(study->workspace, WRITE_DERIVED, error))
         return false;
     dataset_version_add(study->workspace, study->selection, file->ops->scope);
-    for (size_t i = 0; i < g_variant_n_children(file->fits); i++) {
+    size_t count = g_variant_n_children(file->fits);
+    job_begin_stage(study->job, count, "storing folds");
+    for (size_t i = 0; i < count; i++, job_advance(study->job, 1)) {
         g_autoptr(GVariant) fit = g_variant_get_child_value(file->fits, i);
-        if (!file->ops->unpack(study, sessions, fit)) {
+        if (!job_check(study->job, error) ||
+            !(file->ops->unpack(study, sessions, fit) || fail(error, "the file is damaged"))) {
             workspace_rollback(study->workspace);
-            return fail(error, "the file is damaged");
+            return false;
         }
     }
     return workspace_commit(study->workspace, error);

@@ -9,7 +9,7 @@
 #include "analysis/crossval.h"
 
 /* The file's bytes, which the caller frees. `command` is the command line that needs the fits of
- * all the shards. */
+ * all the shards. They are incomplete if the job is cancelled. */
 GBytes *shard_pack(const Crossval *crossval, const char *command);
 
 typedef struct {

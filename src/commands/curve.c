@@ -27,11 +27,14 @@ static bool show_curve(CommandContext *context, const RecognitionConfig *configs
                           .value = "f1",
                           .error = "f1_sd",
                           .error_title = "SD over folds"};
-    for (size_t i = 0; i < G_N_ELEMENTS(percents); i++) {
+    job_begin_stage(context->study.job, G_N_ELEMENTS(percents), "scoring");
+    for (size_t i = 0; i < G_N_ELEMENTS(percents); i++, job_advance(context->study.job, 1)) {
         g_autoptr(RecognitionResult) recognition =
             recognition_result_read(&context->study, &configs[i], 0, error);
         if (!recognition)
             return false;
+        if (i == 0)
+            recognition_notes(context, &configs[i], recognition);
         MeanSd f1 = recognition_f1(recognition, false);
         table_add(table,
                   VALUES(value_real(configs[i].train_fraction),

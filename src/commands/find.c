@@ -9,6 +9,7 @@
 #include "commands/journey_options.h"
 #include "commands/match.h"
 #include "store/search.h"
+#include "store/session_groups.h"
 #include "store/session_writer.h"
 #include "store/summaries.h"
 #include "util/duration.h"
@@ -240,6 +241,23 @@ static char *ranking_remark(const Reading *reading)
     return reading->ignored ? g_strdup_printf("could not honour %s", reading->ignored) : NULL;
 }
 
+/* A question cannot choose by an attribute, so this offers the condition that does. */
+static void note_attribute_values(const Search *search)
+{
+    enum { MAX_WORDS = 4 }; /* a longer phrase describes a goal */
+    g_auto(GStrv) words =
+        g_strsplit(search->reading.unknown ? search->reading.unknown : "", " ", -1);
+    for (size_t i = 0; g_strv_length(words) <= MAX_WORDS && words[i]; i++) {
+        g_autoptr(GPtrArray) keys =
+            attribute_keys_with_value(search->context->study.workspace, words[i]);
+        if (keys->len == 1)
+            result_note(search->context->result,
+                        "\"%s\" is a value of %s; leave it out, and add --where \"%s = '%s'\"",
+                        words[i], (const char *)keys->pdata[0], (const char *)keys->pdata[0],
+                        words[i]);
+    }
+}
+
 static bool rank(Search *search, GError **error)
 {
     CommandContext *context = search->context;
@@ -263,6 +281,7 @@ static bool rank(Search *search, GError **error)
     add_hits(search, add_table(search, title, remark, false), hits);
     if (remark && (hits->len == 0 || invocation_wants_data(context->invocation)))
         result_note(context->result, "%s", remark);
+    note_attribute_values(search);
     if (hits->len == 0)
         g_ptr_array_insert(context->result->notes, 0,
                            g_strdup_printf(query->mode.encoder ? "no %s%s is near that in meaning"

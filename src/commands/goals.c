@@ -29,11 +29,12 @@ static bool update_goals(CommandContext *context, GError **error)
     if (!grouping_from_options(context, &config, &encoder, error))
         return false;
     g_auto(GoalRun) run = {grouping_line(context),
-                           g_strdup(encoder.value ? encoder_fingerprint(encoder.value) : ""),
+                           g_strdup_printf("%d %s", GOALS_METHOD_VERSION,
+                                           encoder.value ? encoder_fingerprint(encoder.value) : ""),
                            .by = g_strdup(search_mode_name(config.mode))};
     g_auto(GoalRun) last = goal_run_load(study->workspace);
     if (last.is_current && g_str_equal(last.command, run.command) &&
-        g_str_equal(last.encoder, run.encoder))
+        g_str_equal(last.fingerprint, run.fingerprint))
         return true;
     g_autoptr(FoundGoals) found = goals_find(study, config, error);
     g_autoptr(GoalTable) table = found ? goals_tabulate(study, found, encoder.value, error) : NULL;

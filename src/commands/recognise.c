@@ -69,11 +69,7 @@ static void add_cycle_options(const CommandContext *context, const RecognitionCo
 static void add_notes(const CommandContext *context, const RecognitionConfig *config,
                       const RecognitionResult *recognition)
 {
-    size_t too_short =
-        recognition_short_sessions(recognition, context->study.selection, config->modality);
-    if (too_short > 0)
-        result_note(context->result, "left out %s shorter than the window of %zu atoms",
-                    text_quantity(too_short, "labelled session").text, config->window);
+    recognition_notes(context, config, recognition);
     const char *reason = NULL;
     if (config->shuffled)
         reason = "the labels were shuffled";
@@ -104,11 +100,29 @@ static TaskModel *model_to_apply(CommandContext *context, GError **error)
     return model;
 }
 
+/* A model labels any window, so the user must learn if the log is of another kind than it knows. */
+static bool check_atoms_known(const CommandContext *context, const TaskModel *model,
+                              const Corpus *corpus, GError **error)
+{
+    static const double noted_share = 0.1;
+    double unknown = task_model_unknown_share(model, corpus);
+    if (unknown == 1)
+        return fail_as(error, ERROR_NO_DATA,
+                       "the model has seen none of these sessions' atoms, so it cannot label them");
+    if (unknown >= noted_share)
+        result_note(context->result, "the model has never seen %.0f%% of these sessions' atoms",
+                    floor(100 * unknown));
+    return true;
+}
+
 static bool label_windows(CommandContext *context, const Study *study, const TaskModel *model,
                           GError **error)
 {
+    g_autoptr(Corpus) corpus = corpus_load(study, model->modality, error);
+    if (!corpus || !check_atoms_known(context, model, corpus, error))
+        return false;
     g_autoptr(GArray) predictions =
-        task_model_apply(model, study, option_count(context, "past"), error);
+        task_model_apply(model, study, corpus, option_count(context, "past"), error);
     if (!predictions)
         return false;
     if (predictions->len == 0)

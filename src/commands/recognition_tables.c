@@ -153,7 +153,7 @@ bool top_features_table(CommandContext *context, const RecognitionConfig *config
         return false;
     Table *table =
         result_add_table(context->result, "top features of each task",
-                         COLUMNS(COLUMN("task"), COLUMN("feature", .use = USE_DATA),
+                         COLUMNS(COLUMN("task"), COLUMN("feature", .dim = true, .optional = true),
                                  COLUMN("id", .dim = true), ACTIVITY_COLUMNS(true),
                                  COLUMN("weight", FORMAT_RATE), OPEN_COLUMN, PREVIEW_COLUMN));
     table->chart =
@@ -243,4 +243,24 @@ void task_votes_table(Result *result, const StringTable *tasks, const GArray *pr
                                 value_real((double)vote.agreeing / (double)vote.windows),
                                 command_link(table, session->reference, "show")));
     }
+}
+
+void recognition_notes(const CommandContext *context, const RecognitionConfig *config,
+                       const RecognitionResult *recognition)
+{
+    size_t too_short =
+        recognition_short_sessions(recognition, context->study.selection, config->modality);
+    if (too_short > 0)
+        result_note(context->result, "left out %s shorter than the window of %zu atoms",
+                    text_quantity(too_short, "labelled session").text, config->window);
+    g_autoptr(GPtrArray) unlearnt = recognition_unlearnt_tasks(recognition);
+    if (unlearnt->len == 0)
+        return;
+    SmallString others = {""};
+    if (unlearnt->len > 1)
+        others = small_printf(" and %s", text_quantity(unlearnt->len - 1, "other task").text);
+    result_note(context->result,
+                "at window %zu, \"%s\"%s cannot be learnt: only one fold's participants have %s",
+                config->window, text_excerpt(unlearnt->pdata[0]).text, others.text,
+                unlearnt->len > 1 ? "each" : "it");
 }

@@ -32,3 +32,8 @@ void task_votes_table(Result *result, const StringTable *tasks, const GArray *pr
 
 /* A cell that opens `recognise` with the configuration. */
 Value recognise_link(Table *table, const RecognitionConfig *config);
+
+/* Notes what a cross-validation's score hides: the sessions that are too short for its window, and
+ * the tasks that it could not learn. */
+void recognition_notes(const CommandContext *context, const RecognitionConfig *config,
+                       const RecognitionResult *recognition);

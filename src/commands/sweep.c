@@ -272,6 +272,7 @@ static bool show_sweep(CommandContext *context, const Sweep *sweep, GError **err
     const RecognitionConfig *candidates = candidate_at(sweep, 0);
     size_t per_cell = sweep->settings->len;
     SweepTables tables = add_tables(context->result, candidates);
+    job_begin_stage(context->study.job, sweep->candidates->len, "scoring");
     for (char **window = sweep->windows; *window; window++) {
         g_autoptr(GPtrArray) cells =
             g_ptr_array_new_with_free_func((GDestroyNotify)model_selection_free);
@@ -280,6 +281,7 @@ static bool show_sweep(CommandContext *context, const Sweep *sweep, GError **err
                 model_selection_read(&context->study, candidates, per_cell, error);
             if (!cell)
                 return false;
+            job_advance(context->study.job, per_cell);
             g_ptr_array_add(cells, cell);
             add_score_row(tables.scores, sweep, cell);
             if (per_cell > 1)
@@ -287,6 +289,12 @@ static bool show_sweep(CommandContext *context, const Sweep *sweep, GError **err
         }
         if (cells->len > 1)
             add_test_rows(&tables, cells);
+        const RecognitionConfig *first = config_of_cell(cells, 0);
+        g_autoptr(RecognitionResult) recognition =
+            recognition_result_read(&context->study, first, 0, error);
+        if (!recognition)
+            return false;
+        recognition_notes(context, first, recognition);
     }
     return true;
 }

@@ -174,6 +174,36 @@ static WordCursor cursor_at(const WordMatches *matches, size_t word)
     return (WordCursor){matches->words + word, matches->words + matches->count};
 }
 
+static bool name_has_root(const Name *name, const char *root)
+{
+    for (size_t i = 0; i < name->word_count; i++)
+        if (g_str_equal(name->words[i].root, root))
+            return true;
+    return false;
+}
+
+static const Name *first_name(const WordMatches *matches, const Link *link)
+{
+    return name_at(matches->index, g_array_index(link->names, uint32_t, 0));
+}
+
+/* Whether the `verb` of "failed to …" names an action of its own, and `failure` is only a
+ * synonym's: payment_error is the failure of "pay", but not of "purchase". */
+static bool is_failure_of_other(const WordMatches *matches, const Name *failure, WordSet verb)
+{
+    g_auto(Link) link = link_phrase(matches, verb, 0);
+    if (!link.names)
+        return false;
+    for (size_t i = 0; i < matches->count; i++)
+        if (word_set_has(verb, i) && name_has_root(failure, matches->words[i].root))
+            return false;
+    const Name *act = first_name(matches, &link);
+    for (size_t i = 0; i < act->word_count; i++)
+        if (name_has_root(failure, act->words[i].root))
+            return false;
+    return true;
+}
+
 /* Whether the words from `first` to before `end` all belong to one name. */
 static bool spell_name(const WordMatches *matches, size_t first, size_t end, WordSet cue)
 {
@@ -185,8 +215,13 @@ static bool spell_name(const WordMatches *matches, size_t first, size_t end, Wor
         if (!word_set_has(cue, i) && word_in_list(matches->words[i].text, ", and but or then"))
             return false;
     g_auto(Link) link = link_phrase(matches, window, 0);
-    return link.names && !(needed & ~link.explained) &&
-           (link.kind == NAME_EVENT || (link.fit == FIT_WHOLE && !link.names_operation));
+    if (!link.names || needed & ~link.explained)
+        return false;
+    bool takes_verb = words_listed(matches, cue << 1 & window, "to") &&
+                      words_of_class(matches, WORD_NEGATIVE) & cue;
+    if (takes_verb && is_failure_of_other(matches, first_name(matches, &link), needed & ~cue))
+        return false;
+    return link.kind == NAME_EVENT || (link.fit == FIT_WHOLE && !link.names_operation);
 }
 
 static bool is_part_of_name(const WordMatches *matches, size_t first, size_t count)
@@ -288,7 +323,11 @@ static size_t add_phrase(WordMatches *matches, size_t first, GArray *cues)
     size_t count = read_repeats(cursor_at(matches, first), &cue.repeats);
     const CuePhrase *phrase = longest_phrase(matches, first, &count);
     bool is_number = !phrase && count > 0 && !cue.repeats.follows;
-    if (count == 0 || claim_for_name(matches, first, count, phrase && phrase->may_be_name) ||
+    /* A conjunction is in a name only as it is spelt: "except" has the stem of "exception". */
+    bool may_be_claimed = !phrase || phrase->kind != CUE_AND ||
+                          name_index_find(matches->index, KEY_TEXT, matches->words[first].text);
+    if (count == 0 ||
+        (may_be_claimed && claim_for_name(matches, first, count, phrase && phrase->may_be_name)) ||
         (is_number && first > 0 && matches->words[first - 1].classes & WORD_LIGHT &&
          is_part_of_name(matches, first, 1)))
         return 0;

@@ -21,6 +21,7 @@ typedef enum {
     WORD_PRELIMINARY = 1 << 12, /* "info", "request": the action only prepares for the act */
     WORD_PAST = 1 << 13,        /* a past tense or participle */
     WORD_QUOTED = 1 << 14,
+    WORD_LITERAL = 1 << 15, /* matches a name only as it is spelt, never as a synonym */
 } WordClass;
 
 /* A word in none of these classes is a content word. */

@@ -79,6 +79,17 @@ static void read_opening(GArray *words, const GArray *topic, Framing *framing)
     }
 }
 
+/* In "new users" and "returning customers" the first word says who they are, so it can neither be
+ * left out nor mean adding or going back. */
+static void mark_qualifiers(GArray *words)
+{
+    for (size_t i = 0; i + 1 < words->len; i++) {
+        Word *word = word_at(words, i);
+        if (word[1].classes & WORD_PEOPLE && word_in_list(word->text, "new returning repeat"))
+            word->classes = WORD_QUOTED | WORD_LITERAL;
+    }
+}
+
 static bool is_in_an_event(const NameIndex *index, Word *word)
 {
     g_auto(WordMatches) matches = word_matches_find(index, word, 1);
@@ -182,6 +193,7 @@ Framing framing_read(const NameIndex *index, GArray *words, const char *topic,
     join_particles(index->english, words);
     reword_success(index->english, words, strings);
     read_opening(words, topic_words, &framing);
+    mark_qualifiers(words);
     quote_mentions(index, words);
     for (size_t i = 0; i < words->len; i++) {
         Word *word = word_at(words, i);

@@ -85,7 +85,7 @@ static bool add_alternative(const Cutter *cutter, Stretch stretch, WordSet conte
             return !content;
         }
     }
-    WordSet back = words_listed(matches, content,
+    WordSet back = words_listed(matches, content & ~words_of_class(matches, WORD_LITERAL),
                                 "back backwards backtracked return returns returned returning "
                                 "revisit revisited navigated navigate");
     bool is_only_back = back && back == content && !words_listed(matches, words, "to");

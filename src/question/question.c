@@ -174,7 +174,7 @@ static void pass_over_verbs(Question *question, WordSet words)
 static WordSet link_parts(Question *question, const QuestionAids *aids)
 {
     WordMatches *matches = &question->matches;
-    WordSet content = ~words_of_class(matches, WORD_OPTIONAL) & ~matches->matched;
+    WordSet content = ~words_of_class(matches, WORD_OPTIONAL | WORD_LITERAL) & ~matches->matched;
     WordSet unlinked = cut(question);
     if (matches->index->event_words->len == 0 ||
         (matches->index->has_elements && !question->framing.is_question))

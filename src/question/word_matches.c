@@ -35,11 +35,12 @@ static void add_phrase(WordMatches *matches, size_t first, size_t count)
     const NameIndex *index = matches->index;
     const Word *words = matches->words + first;
     WordSet range = word_range(first, count);
-    for (KeyKind kind = KEY_TEXT; kind <= KEY_ROOT; kind++) {
+    bool is_literal = range & words_of_class(matches, WORD_LITERAL);
+    for (KeyKind kind = KEY_TEXT; kind <= (is_literal ? KEY_TEXT : KEY_ROOT); kind++) {
         g_autofree char *key = words_key(kind, words, count);
         add_parts(matches, name_index_find(index, kind, key), range, key_qualities[kind], false);
     }
-    const GArray *sets = english_synonym_sets(index->english, words, count);
+    const GArray *sets = is_literal ? NULL : english_synonym_sets(index->english, words, count);
     for (size_t i = 0; sets && i < sets->len; i++)
         add_parts(matches,
                   name_index_find(index, KEY_SYNONYMS,

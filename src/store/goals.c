@@ -43,7 +43,7 @@ GoalRun goal_run_load(Workspace *workspace)
 void goal_run_clear(GoalRun *run)
 {
     g_free(run->command);
-    g_free(run->encoder);
+    g_free(run->fingerprint);
     g_free(run->by);
 }
 
@@ -108,7 +108,7 @@ bool goal_table_store(Workspace *workspace, const GoalTable *table, const GoalRu
     if (!workspace_begin(workspace, WRITE_DERIVED, error))
         return false;
     query_run(workspace, "goals.clear",
-              VALUES(value_text(run->command), value_text(run->encoder), value_text(run->by),
+              VALUES(value_text(run->command), value_text(run->fingerprint), value_text(run->by),
                      value_real(run->threshold)));
     for (size_t i = 0; i < table->sessions->len; i++) {
         const SessionGoal *own = &g_array_index(table->sessions, SessionGoal, i);

@@ -43,11 +43,11 @@ uint32_t goal_id_parse(const char *text);
 
 /* How the goals were found. */
 typedef struct {
-    char *command;    /* a line that finds them again; NULL if `goals` has never run */
-    char *encoder;    /* its fingerprint, or empty */
-    char *by;         /* words, meaning or both */
-    double threshold; /* NaN if there were only named events */
-    bool is_current;  /* the goals are still stored */
+    char *command;     /* a line that finds them again; NULL if `goals` has never run */
+    char *fingerprint; /* of the method's version and of any encoder */
+    char *by;          /* words, meaning or both */
+    double threshold;  /* NaN if there were only named events */
+    bool is_current;   /* the goals are still stored */
 } GoalRun;
 
 GoalRun goal_run_load(Workspace *workspace);

@@ -4,7 +4,7 @@
 #include "store/query.h"
 #include "util/text.h"
 
-#define FIELDS "session participant task interface domain subdomain"
+#define FIELDS "session participant task interface domain subdomain intention"
 
 static SessionGroups *groups_new(size_t id_limit)
 {

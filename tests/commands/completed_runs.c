@@ -1,8 +1,6 @@
 /* The record of the analyses that have been run, which `report` repeats. */
 #include "tests/support/logs.h"
 
-#include <sqlite3.h>
-
 #define RUNS                                                                                       \
     "SELECT kind, replace(settings, char(34), '') AS settings FROM completed_runs ORDER BY id"
 
@@ -37,8 +35,6 @@ TEST(a_group_comparison_is_forgotten_when_an_attribute_changes)
 
 TEST(the_command_lines_of_format_3_become_kinds_and_settings)
 {
-    sqlite3 *db = NULL;
-    sqlite3_open("actlex.db", &db);
     const char *sql = format("%s INSERT INTO findings (selection, command) VALUES "
                              "('s', 'sweep --vary rate=1,2 --grid --vary layers=1 --seed 5'), "
                              "('s', 'differ ''a=x y'' ''b=$it''\\''''s'' --f1'), "
@@ -46,8 +42,7 @@ TEST(the_command_lines_of_format_3_become_kinds_and_settings)
                              "('s', 'predict next --no-gaze --seed 1'), "
                              "('s', 'predict next --seed 1 --no-gaze')",
                              file_text(SOURCE_FOLDER "/tests/workspaces/format-3.sql"));
-    g_assert_cmpint(sqlite3_exec(db, sql, NULL, NULL, NULL), ==, SQLITE_OK);
-    sqlite3_close(db);
+    execute_sql(sql);
     const char *kinds =
         "recognition|encoding_comparison|group_comparison|group_comparison|prediction";
     assert_is(runs("kind"), kinds);

@@ -70,6 +70,32 @@ TEST(sessions_are_grouped_named_and_counted)
     assert_is(column(ok("actlex goals --threshold 1 --json"), "sessions"), "3|2|2|2|1|1");
 }
 
+#define LOGIN                                                                                      \
+    "click,link,Home,|type,textbox,Username,ann|type,textbox,Password,x|"                          \
+    "click,checkbox,Remember me,|click,button,Sign in,"
+#define LOGOUT "click,button,Sign out Ann,"
+
+TEST(signing_in_and_out_is_no_part_of_another_goal)
+{
+    import_text("a.csv",
+                format(HEADER "%s%s%s%s", traces("car", 1, 4, "", LOGIN "|" CAR SUV "|" LOGOUT),
+                       traces("box", 1, 3, "", LOGIN "|" BOXING "|" LOGOUT),
+                       traces("permit", 1, 2, "", LOGIN "|" PERMIT "|" LOGOUT),
+                       traces("login", 1, 1, "", LOGIN)));
+    assert_is(goals("sessions"), "4|3|2|1");
+    assert_is(goals("name"), "rent a car|find boxing|Parkausweis beantragen|sign in");
+    assert_is(goals("fewest_steps"), "11|8|8|5");
+}
+
+TEST(goals_of_an_earlier_method_are_found_again)
+{
+    import_town();
+    const char *names = goals("name");
+    execute_sql("UPDATE goals SET name = 'old'; "
+                "UPDATE goal_runs SET encoder = substr(encoder, instr(encoder, ' ') + 1)");
+    assert_is(goals("name"), names);
+}
+
 TEST(tasks_and_intentions_change_nothing)
 {
     import_town();

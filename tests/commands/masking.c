@@ -2,8 +2,6 @@
  * format, and every output and the workspace are searched for them. */
 #include "tests/support/logs.h"
 
-#include <sqlite3.h>
-
 /* Every planted word starts with one of these, so one search finds any of them. */
 #define TYPED "zq"
 #define SECRET "xk"
@@ -193,18 +191,10 @@ TEST(secrets_that_an_earlier_version_stored_are_never_shared)
                      "p%d,s%d,site,Use xkshared,open,page,Start,\n",
                      log, i, i, i, i);
     import_text("a.csv", log);
-    sqlite3 *db = NULL;
-    sqlite3_open("actlex.db", &db);
-    g_assert_cmpint(
-        sqlite3_exec(
-            db,
-            "UPDATE event_blocks SET events = replace(replace(events, 'Field', 'Adgangskode'), "
-            "'Start', 'https://xkuser:xkpass@a.test/reset?token=xktoken');"
-            "INSERT INTO attribute_sets VALUES (1, json_object('api_key', 'xkkey'));"
-            "INSERT INTO session_sets SELECT id, 1 FROM sessions",
-            NULL, NULL, NULL),
-        ==, SQLITE_OK);
-    sqlite3_close(db);
+    execute_sql("UPDATE event_blocks SET events = replace(replace(events, 'Field', 'Adgangskode'), "
+                "'Start', 'https://xkuser:xkpass@a.test/reset?token=xktoken');"
+                "INSERT INTO attribute_sets VALUES (1, json_object('api_key', 'xkkey'));"
+                "INSERT INTO session_sets SELECT id, 1 FROM sessions");
     static const char *const options[] = {"", "--reveal"};
     for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
         share_everything(options[i]);

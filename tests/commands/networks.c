@@ -60,7 +60,7 @@ TEST(wrong_settings_and_too_little_data_say_what_to_change)
     assert_fails(1, "actlex recognise --epochs 1 --where \"participant = 'p1'\"",
                  "name participants with");
     assert_fails(1, "actlex sweep --windows 10,500",
-                 "pass a smaller --window; the longest session has 200");
+                 "choose a smaller window; the longest session has 200");
     assert_fails(1, "actlex sweep --grid --folds 2", "takes three folds");
     assert_is(rows("SELECT count(*) FROM folds"), "0");
 }

@@ -156,6 +156,25 @@ TEST(keystrokes_and_shortcuts_are_actions)
     assert_lacks(ok("actlex export g.csv 'guess Space' && cat g.csv"), ",a,");
 }
 
+/* Every session opens and then pays, and ends by repeating one action, which later points alone
+ * would teach the blend to expect everywhere. */
+TEST(a_guess_early_in_a_session_is_as_likely_as_the_log_shows)
+{
+    GString *log = g_string_new("participant,session,action\n");
+    for (int i = 0; i < 60; i++) {
+        g_string_append_printf(log, "p%d,s%d,open\np%d,s%d,pay\n", i, i, i, i);
+        for (int step = 0; step < 12; step++)
+            g_string_append_printf(log, "p%d,s%d,own%d\n", i, i, i);
+    }
+    import_text("a.csv", kept(g_string_free(log, false)));
+    const char *best = ok("actlex guess open --top 1 --json");
+    assert_is(column(best, "guess"), "pay");
+    g_assert_cmpfloat(number(best, "probability"), >, 0.9);
+    /* After an unknown action, the known ones share all the probability as they share the log. */
+    g_assert_cmpfloat_with_epsilon(number(ok("actlex guess opne --top 1 --json"), "probability"),
+                                   1 / 14.0, 1e-3);
+}
+
 TEST(a_stream_is_answered_line_by_line)
 {
     import_two_tasks();

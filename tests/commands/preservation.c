@@ -18,15 +18,8 @@
 static void summarise_by_model(void)
 {
     ok("actlex summarise --with rules");
-    sqlite3 *db = NULL;
-    sqlite3_open("actlex.db", &db);
-    g_assert_cmpint(
-        sqlite3_exec(db,
-                     "UPDATE summaries SET made_with = 'model', summary = 'Gist of ' || "
-                     "(SELECT session FROM sessions WHERE id = session_id)",
-                     NULL, NULL, NULL),
-        ==, SQLITE_OK);
-    sqlite3_close(db);
+    execute_sql("UPDATE summaries SET made_with = 'model', summary = 'Gist of ' || "
+                "(SELECT session FROM sessions WHERE id = session_id)");
 }
 
 /* All that a user can see of the sessions. */

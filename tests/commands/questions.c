@@ -31,6 +31,14 @@ TEST(an_exact_answer_shows_its_pattern_and_count)
     assert_is(rows("SELECT count(*) FROM summaries"), "0");
 }
 
+TEST(an_attribute_s_value_in_a_question_is_offered_as_a_condition)
+{
+    import_shop();
+    ok("actlex label buyer --set kind=new");
+    assert_has(ok("actlex find new users who purchased --by words"), "similar sessions");
+    assert_has(said(), "add --where \"kind = 'new'\"");
+}
+
 TEST(no_session_may_fit)
 {
     import_shop();

@@ -64,12 +64,47 @@ TEST(a_saved_model_labels_new_sessions_window_by_window)
     assert_fails(1, "actlex recognise --apply mine", "no model is saved as \"mine\"");
 }
 
+TEST(a_saved_model_says_how_much_of_a_log_is_new_to_it)
+{
+    import_two_tasks();
+    ok("actlex recognise --window 20 --save mine");
+    import_text("new.csv", format(KEY_HEADER "%s%s", typing("p8", "half", "", "abyz", 10),
+                                  typing("p9", "all", "", "yz", 20)));
+    ok("actlex recognise --apply mine --where \"participant = 'p8'\"");
+    assert_has(said(), "never seen 50% of these sessions' atoms");
+    assert_fails(1, "actlex recognise --apply mine --where \"participant = 'p9'\"", "seen none");
+}
+
+TEST(what_a_score_leaves_out_is_noted)
+{
+    import_two_tasks();
+    import_text("more.csv", format(KEY_HEADER "%s%s", typing("p1", "own", "solo", "xy", 30),
+                                   typing("p2", "short", "one", "ab", 2)));
+    const char *commands[] = {"recognise --window 30", "curve --window 30",
+                              "sweep --model linear --encodings none --windows 5,30"};
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        ok("actlex %s", commands[i]);
+        assert_has(said(), "left out 1 labelled session shorter than the window of 30");
+        assert_has(said(), "at window 30, \"solo\" cannot be learnt");
+    }
+}
+
+TEST(the_stated_intention_is_a_label_like_the_other_fields)
+{
+    import_two_tasks();
+    ok("actlex label --where \"task = 'one'\" --set intention=write && "
+       "actlex label --where \"task = 'two'\" --set intention=edit");
+    g_assert_cmpfloat(number(ok("actlex recognise --window 30 --label intention --json"), "f1"), ==,
+                      1);
+    assert_is(column(ok("actlex measures --by intention --json"), "group"), "write|edit");
+}
+
 TEST(too_little_data_is_explained)
 {
     import_two_tasks();
     assert_fails(1, "actlex recognise --where \"task = 'one'\"", "needs two tasks");
     assert_fails(1, "actlex recognise --where \"participant = 'p1'\"", "all by \"p1\"");
-    assert_fails(1, "actlex recognise --window 150", "pass a smaller --window");
+    assert_fails(1, "actlex recognise --window 150", "choose a smaller window");
     assert_fails(2, "actlex recognise --encoding zip", "it is none, bpe-K");
 }
 

@@ -15,14 +15,6 @@
     "--epochs 4 --hold-out 0.3"
 #define TOLERANCE 1e-4 /* processors round differently */
 
-static void execute(const char *sql)
-{
-    sqlite3 *db = NULL;
-    sqlite3_open("actlex.db", &db);
-    g_assert_cmpint(sqlite3_exec(db, sql, NULL, NULL, NULL), ==, SQLITE_OK);
-    sqlite3_close(db);
-}
-
 /* Puts a release's files where its answers' commands look for them. */
 static void restore(const char *release)
 {
@@ -31,7 +23,7 @@ static void restore(const char *release)
        "cat '%s/checkpoint.bin' >adapter/checkpoint.bin && ln -s '" RELEASES
        "/../tiny-mistral' tiny",
        folder, folder);
-    execute(ok("gzip -dc '%s/workspace.sql.gz'", folder));
+    execute_sql(ok("gzip -dc '%s/workspace.sql.gz'", folder));
 }
 
 static yajl_val member(yajl_val object, const char *key)
@@ -143,7 +135,7 @@ static void replace_model(const char *name, GBytes *model)
     g_autoptr(GString) hex = g_string_new(NULL);
     for (size_t i = 0; i < size; i++)
         g_string_append_printf(hex, "%02x", bytes[i]);
-    execute(format("UPDATE saved_models SET model = x'%s' WHERE name = '%s'", hex->str, name));
+    execute_sql(format("UPDATE saved_models SET model = x'%s' WHERE name = '%s'", hex->str, name));
 }
 
 TEST(predictors_keep_their_answers_in_the_versioned_layout)
@@ -188,7 +180,7 @@ static void assert_all_fail(const char *reason)
 
 static void change_models(const char *expression)
 {
-    execute(
+    execute_sql(
         format("UPDATE saved_models SET model = CAST(%s AS BLOB); UPDATE recognitions SET model "
                "= CAST(%s AS BLOB)",
                expression, expression));

@@ -1,8 +1,6 @@
 /* Sessions of named events: their summaries and their synonyms. */
 #include "tests/support/logs.h"
 
-#include <sqlite3.h>
-
 #define COMMON "a_1 a_2 a_3 a_4 a_5 a_6 a_7 a_8"
 #define MORE "b_1 b_2 b_3 b_4 b_5 b_6 b_7 b_8"
 
@@ -81,14 +79,11 @@ TEST(a_page_view_names_its_page_which_is_masked_if_few_saw_it)
 
 TEST(a_released_workspace_s_summaries_of_named_events_are_written_again)
 {
-    sqlite3 *database = NULL;
-    g_assert_cmpint(sqlite3_open("actlex.db", &database), ==, SQLITE_OK);
     const char *statements =
         format("%s UPDATE events SET name = 'add_to_cart', role = NULL, label = NULL, value = NULL "
                "WHERE kind = 'action';",
                file_text(SOURCE_FOLDER "/tests/workspaces/format-4.sql"));
-    g_assert_cmpint(sqlite3_exec(database, statements, NULL, NULL, NULL), ==, SQLITE_OK);
-    sqlite3_close(database);
+    execute_sql(statements);
     assert_is(rows("SELECT session_id FROM summaries"), "1|2|3|4");
     assert_has(ok("actlex summarise --list"), "On trips, added to the cart twice.");
 }

@@ -1,7 +1,5 @@
 #include "tests/support/logs.h"
 
-#include <sqlite3.h>
-
 TEST(vocab_lists_merges_by_count)
 {
     import_text("a.csv", format(KEY_HEADER "%s%s", typing("p", "s", "t", "to ", 3),
@@ -141,11 +139,7 @@ TEST(a_large_corpus_answers_from_what_was_stored)
     const char *line = "actlex vocab --csv && actlex context k1 && actlex context k3 --brief";
     const char *stored = ok("%s", line);
     assert_has(said(), "these are the first 10 of ");
-    sqlite3 *db = NULL;
-    sqlite3_open("actlex.db", &db);
-    g_assert_cmpint(sqlite3_exec(db, "DELETE FROM activity_profiles", NULL, NULL, NULL), ==,
-                    SQLITE_OK);
-    sqlite3_close(db);
+    execute_sql("DELETE FROM activity_profiles");
     assert_is(ok("%s", line), stored);
     g_assert_cmpfloat(g_ascii_strtod(ok("actlex context k1 --csv | wc -l"), NULL), ==,
                       1 + number(ok("actlex vocab --top 1 --json"), "occurrences"));

@@ -1,6 +1,7 @@
 #include "tests/support/test.h"
 
 #include <locale.h>
+#include <sqlite3.h>
 #include <sys/wait.h>
 #include <unistd.h>
 #include <yajl/yajl_tree.h>
@@ -84,6 +85,14 @@ const char *rows(const char *sql)
 {
     const char *header_end = strchr(ok("actlex --csv sql %s", kept(g_shell_quote(sql))), '\n');
     return kept(g_strdelimit(g_strdup(header_end ? header_end + 1 : ""), "\n", '|'));
+}
+
+void execute_sql(const char *sql)
+{
+    sqlite3 *db = NULL;
+    g_assert_cmpint(sqlite3_open("actlex.db", &db), ==, SQLITE_OK);
+    g_assert_cmpint(sqlite3_exec(db, sql, NULL, NULL, NULL), ==, SQLITE_OK);
+    sqlite3_close(db);
 }
 
 const char *column(const char *json, const char *key)

@@ -42,6 +42,8 @@ const char *said(void);
 
 /* A statement's rows in actlex.db, as CSV without the header, and with "|" between them. */
 const char *rows(const char *sql);
+/* Runs statements on actlex.db through SQLite itself, as another program would. */
+void execute_sql(const char *sql);
 /* The values of one key in a command's JSON, with "|" between them. */
 const char *column(const char *json, const char *key);
 double number(const char *json, const char *key);

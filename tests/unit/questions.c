@@ -131,6 +131,23 @@ TEST(a_thing_with_a_start_and_an_end)
           {"could not upload", "upload_failed"}, {"tickets that are still open", "!close_ticket"});
 }
 
+TEST(an_error_is_not_read_into_words_of_absence)
+{
+    CHECK("add_to_cart,purchase,payment_error,login,login_failed",
+          {"everyone except those who purchased", "!purchase"},
+          {"who failed to purchase", "!purchase"}, {"who failed to buy", "!purchase"},
+          {"added to cart but failed to purchase", "add_to_cart & !purchase"},
+          {"who failed to pay", "payment_error"}, {"who failed to sign in", "login_failed"});
+}
+
+TEST(a_kind_of_people_is_not_passed_over)
+{
+    CHECK("add_to_cart,return_item,search,purchase", {"new users who purchased", NULL},
+          {"returning customers who purchased", NULL}, {"repeat visitors who searched", NULL},
+          {"users who purchased", "purchase"});
+    CHECK("new_user,purchase", {"new users who purchased", "new_user & purchase"});
+}
+
 TEST(success_is_an_act_that_no_failure_follows)
 {
     CHECK("cart,pay,pay_error,logout,Upload,Upload failed", {"paid", "pay"},

@@ -215,8 +215,9 @@ static void tally_add(Tally tally, const char *text, bool is_known, double suppo
  * the earlier it comes, and if it chooses a value. */
 static void tally_route(const Namer *namer, const Span *span, double share, Tally tally)
 {
-    size_t count = MIN(span->route.count, SAMPLED_STEPS);
-    const Event *steps = span->route.steps + span->route.count - count;
+    Route task = span_task_steps(span);
+    size_t count = MIN(task.count, SAMPLED_STEPS);
+    const Event *steps = task.steps + task.count - count;
     g_autoptr(StringTable) typed = typed_words(&span->route);
     g_autoptr(StringTable) words = string_table_new();
     g_autoptr(StringTable) seen = string_table_new();

@@ -6,6 +6,9 @@
 #include "analysis/goals/span_groups.h"
 #include "store/goals.h"
 
+/* Raise this with any change to which goals are found, so that `goals` replaces stored ones. */
+enum { GOALS_METHOD_VERSION = 2 };
+
 typedef struct {
     Selection *sessions; /* all of the workspace's */
     /* A span for each session that has a route. The groups are those that were found, without the

@@ -143,7 +143,8 @@ static DenseMatrix word_vectors(const Spans *spans, size_t first_column, Job *jo
             continue;
         bool has_site = uses_sites && span->first_step == 0 && !span_is_story(span);
         g_autofree char *site = has_site ? session_site(span->session) : g_strdup("");
-        add_route(&stems, &span->route, site);
+        Route task = span_task_steps(span);
+        add_route(&stems, &task, site);
         job_advance(job, 1);
     }
     size_t affordable = CLAMP(WORD_CELLS / (texts->count + 1), MIN_WORD_COLUMNS, MAX_WORD_COLUMNS);

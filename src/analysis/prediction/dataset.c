@@ -308,25 +308,37 @@ PredictionDataset *prediction_dataset_load(const Study *study,
                : NULL;
 }
 
-size_t sequence_point_count(const PredictionDataset *dataset, PredictionTarget target, size_t index)
+static size_t count_points_after(size_t history, const PredictionDataset *dataset,
+                                 PredictionTarget target, size_t index)
 {
     size_t length = sequence_length(dataset->sequences, index);
     bool has_label = target == TARGET_NEXT || action_sequence_at(dataset, index)->task != NO_STRING;
-    return has_label && length > PREDICTION_HISTORY ? length - PREDICTION_HISTORY : 0;
+    return has_label && length > history ? length - history : 0;
 }
 
-GArray *prediction_dataset_points(const PredictionDataset *dataset, PredictionTarget target,
-                                  const bool *chosen)
+size_t sequence_point_count(const PredictionDataset *dataset, PredictionTarget target, size_t index)
+{
+    return count_points_after(PREDICTION_HISTORY, dataset, target, index);
+}
+
+GArray *prediction_dataset_points_after(uint32_t history, const PredictionDataset *dataset,
+                                        PredictionTarget target, const bool *chosen)
 {
     GArray *points = g_array_new(false, false, sizeof(PredictionPoint));
     for (uint32_t sequence = 0; sequence < dataset->sessions->len; sequence++) {
         if (chosen && !chosen[sequence])
             continue;
-        size_t count = sequence_point_count(dataset, target, sequence);
+        size_t count = count_points_after(history, dataset, target, sequence);
         for (uint32_t i = 0; i < count; i++)
-            g_array_append_vals(points, &(PredictionPoint){sequence, PREDICTION_HISTORY + i}, 1);
+            g_array_append_vals(points, &(PredictionPoint){sequence, history + i}, 1);
     }
     return points;
+}
+
+GArray *prediction_dataset_points(const PredictionDataset *dataset, PredictionTarget target,
+                                  const bool *chosen)
+{
+    return prediction_dataset_points_after(PREDICTION_HISTORY, dataset, target, chosen);
 }
 
 GArray *points_subsample(GArray *points, size_t limit)

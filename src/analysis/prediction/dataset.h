@@ -129,5 +129,8 @@ size_t sequence_point_count(const PredictionDataset *dataset, PredictionTarget t
  * PredictionPoint that the caller frees. */
 GArray *prediction_dataset_points(const PredictionDataset *dataset, PredictionTarget target,
                                   const bool *chosen);
+/* The same with another number of actions before them. Gaze is known only at the usual points. */
+GArray *prediction_dataset_points_after(uint32_t history, const PredictionDataset *dataset,
+                                        PredictionTarget target, const bool *chosen);
 /* Thins an array in place to at most `limit` evenly spread points, and returns it. */
 GArray *points_subsample(GArray *points, size_t limit);

@@ -174,6 +174,14 @@ static bool fit_classifier(EnsembleTrainer *trainer, BaseClassifierId id, const 
     return true;
 }
 
+/* An array of PredictionPoint, which the caller frees. */
+static GArray *points_of(const PredictionDataset *dataset, const EnsembleConfig *config,
+                         const bool *chosen)
+{
+    return prediction_dataset_points_after(config->tunes_on_openings ? 1 : PREDICTION_HISTORY,
+                                           dataset, config->target, chosen);
+}
+
 static void count_frequencies(const EnsembleTrainer *trainer, const GArray *points)
 {
     float *frequencies = trainer->ensemble->frequencies;
@@ -191,8 +199,7 @@ static bool fit_classifiers(EnsembleTrainer *trainer, const bool *in_train, cons
                             GError **error)
 {
     const PredictionDataset *dataset = trainer->dataset;
-    g_autoptr(GArray) points =
-        prediction_dataset_points(dataset, trainer->config->target, in_train);
+    g_autoptr(GArray) points = points_of(dataset, trainer->config, in_train);
     g_autoptr(GArray) with_gaze = points_with_gaze(dataset, points);
     g_autoptr(GArray) held_out_with_gaze = held_out ? points_with_gaze(dataset, held_out) : NULL;
     bool can_fit_gaze = with_gaze->len > 0 && (!held_out || held_out_with_gaze->len > 0);
@@ -268,9 +275,8 @@ static bool tune_on_part(EnsembleTrainer *trainer, const bool *in_train, const G
         in_rest[i] = in_train[i] && !in_held_out[i];
     }
     g_autoptr(GArray) held_out =
-        points_subsample(prediction_dataset_points(dataset, trainer->config->target, in_held_out),
-                         MAX_HELD_OUT_POINTS);
-    g_autoptr(GArray) kept = prediction_dataset_points(dataset, trainer->config->target, in_rest);
+        points_subsample(points_of(dataset, trainer->config, in_held_out), MAX_HELD_OUT_POINTS);
+    g_autoptr(GArray) kept = points_of(dataset, trainer->config, in_rest);
     if (held_out->len == 0 || kept->len == 0)
         return true;
     if (!fit_classifiers(trainer, in_rest, held_out, error))
@@ -319,7 +325,7 @@ Ensemble *ensemble_fit(const PredictionDataset *dataset, const bool *in_train,
 {
     g_autoptr(Ensemble) ensemble =
         ensemble_new(prediction_dataset_classes(dataset, config->target)->count);
-    g_autoptr(GArray) points = prediction_dataset_points(dataset, config->target, in_train);
+    g_autoptr(GArray) points = points_of(dataset, config, in_train);
     EnsembleTrainer trainer = {.ensemble = ensemble,
                                .config = config,
                                .dataset = dataset,

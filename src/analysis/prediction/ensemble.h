@@ -58,6 +58,8 @@ typedef struct {
     PredictionMethods methods;
     ForestSize size; /* a number that is 0 is found by grid search */
     uint64_t seed;
+    /* Also tune on each session's first actions. Only the blend without gaze can predict those. */
+    bool tunes_on_openings;
     Progress progress; /* of ensemble_fit() */
 } EnsembleConfig;
 

@@ -56,6 +56,7 @@ Predictor *predictor_fit(const PredictionDataset *dataset, Modality modality, En
             g_strcmp0(action_sequence_at(dataset, i)->session->participant, excluded) != 0;
     predictor->min_gaze_delay_ms = min_gaze_delay(dataset, in_train);
     config.methods = METHOD_BIT(method);
+    config.tunes_on_openings = method == METHOD_BLEND && !dataset->gaze.values;
     for (PredictionTarget target = 0; target < TARGET_COUNT; target++) {
         if (target == TARGET_INTENT && !can_learn_intent(dataset, method))
             break;
@@ -161,9 +162,12 @@ GArray *predictor_top_k(Predictor *predictor, PredictionTarget target,
         predictor_uses_gaze_at_end(predictor, dataset) ? FROM_BOTH : FROM_ACTIONS;
     const float *row = prediction_iterator_probs(&iterator, predictor->method, input);
     const StringTable *classes = predictor->classes[target];
+    float known = 0; /* the rest is for repeating an action that the model has never seen */
+    for (size_t i = 0; i < classes->count; i++)
+        known += row[i];
     for (size_t i = 0; i < classes->count; i++)
         if (row[i] > 0)
-            g_array_append_vals(ranked, &(RankedClass){classes->items[i], row[i]}, 1);
+            g_array_append_vals(ranked, &(RankedClass){classes->items[i], row[i] / known}, 1);
     g_array_sort(ranked, compare_ranked);
     return g_array_set_size(ranked, (unsigned)MIN(ranked->len, k));
 }

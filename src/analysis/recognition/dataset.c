@@ -44,7 +44,7 @@ static bool collect_sessions(RecognitionDataset *dataset, GError **error)
     if (tasks->count < 2)
         return fail_as(error, ERROR_NO_DATA,
                        "fewer than two tasks have a session as long as the window, %zu atoms\n  "
-                       "pass a smaller --window; the longest session has %zu",
+                       "choose a smaller window; the longest session has %zu",
                        window, longest);
     if (tasks->count > MAX_TASKS)
         return fail_as(

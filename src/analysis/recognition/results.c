@@ -177,3 +177,22 @@ size_t recognition_short_sessions(const RecognitionResult *recognition, const Se
         count -= g_array_index(recognition->predictions, WindowPrediction, i).first_atom == 0;
     return count;
 }
+
+GPtrArray *recognition_unlearnt_tasks(const RecognitionResult *recognition)
+{
+    size_t count = recognition->tasks->count;
+    g_autofree const WindowPrediction **first = g_new0(const WindowPrediction *, count + 1);
+    g_autofree bool *is_learnt = g_new0(bool, count + 1);
+    for (size_t i = 0; i < recognition->predictions->len; i++) {
+        const WindowPrediction *window =
+            &g_array_index(recognition->predictions, WindowPrediction, i);
+        if (!first[window->truth])
+            first[window->truth] = window;
+        is_learnt[window->truth] |= window->fold != first[window->truth]->fold;
+    }
+    GPtrArray *tasks = g_ptr_array_new();
+    for (size_t task = 0; task < count; task++)
+        if (first[task] && !is_learnt[task])
+            g_ptr_array_add(tasks, recognition->tasks->items[task]);
+    return tasks;
+}

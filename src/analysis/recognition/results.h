@@ -43,3 +43,6 @@ GArray *recognition_read_fold_f1s(const Study *study, const RecognitionConfig *c
 /* How many labelled sessions of the modality were too short to have a window. */
 size_t recognition_short_sessions(const RecognitionResult *recognition, const Selection *selection,
                                   Modality modality);
+/* The tasks that only one fold's participants have, so that no model that is tested on them has
+ * learnt them. The caller frees the array, which borrows the names. */
+GPtrArray *recognition_unlearnt_tasks(const RecognitionResult *recognition);

@@ -196,18 +196,32 @@ GArray *window_predictions_vote(const GArray *predictions, size_t task_count)
     return votes;
 }
 
-GArray *task_model_apply(const TaskModel *model, const Study *study, size_t past, GError **error)
+double task_model_unknown_share(const TaskModel *model, const Corpus *corpus)
 {
-    g_autoptr(Corpus) corpus = corpus_load(study, model->modality, error);
-    if (!corpus)
-        return NULL;
+    g_autofree bool *is_unknown = g_new0(bool, corpus->atoms->count + 1);
+    for (size_t i = 0; i < corpus->atoms->count; i++)
+        is_unknown[i] = string_table_find(model->atoms, corpus->atoms->items[i]) == NO_STRING;
+    size_t unknown = 0;
+    size_t total = 0;
+    for (size_t s = 0; s < corpus->sequences->count; s++) {
+        size_t length = corpus_window_count(corpus, s, model->window) * model->window;
+        for (size_t i = 0; i < length; i++)
+            unknown += is_unknown[sequence_at(corpus->sequences, s)[i]];
+        total += length;
+    }
+    return (double)unknown / (double)MAX(total, 1);
+}
+
+GArray *task_model_apply(const TaskModel *model, const Study *study, const Corpus *corpus,
+                         size_t past, GError **error)
+{
     g_autoptr(Windower) windower = windower_new(
         study, (WindowConfig){corpus, model->window, model->linear ? model->linear->groups : 0,
                               model->atoms});
     g_autoptr(WindowSet) windows = windows_new();
     g_autoptr(GArray) predictions = g_array_new(false, false, sizeof(WindowPrediction));
-    job_begin_stage(study->job, 0, "labelling windows");
-    for (size_t s = 0; s < corpus->sequences->count; s++) {
+    job_begin_stage(study->job, corpus->sequences->count, "labelling windows");
+    for (size_t s = 0; s < corpus->sequences->count; s++, job_advance(study->job, 1)) {
         if (!windower_add(windower, s, windows, error))
             return NULL;
         for (size_t w = 0; w < corpus_window_count(corpus, s, model->window); w++)

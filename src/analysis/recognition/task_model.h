@@ -65,6 +65,10 @@ typedef struct {
 /* The majority vote of each session's windows: an array of SessionVote that the caller frees. */
 GArray *window_predictions_vote(const GArray *predictions, size_t task_count);
 
-/* Labels every full window of the study's sessions. Returns an array of WindowPrediction, which the
- * caller frees. */
-GArray *task_model_apply(const TaskModel *model, const Study *study, size_t past, GError **error);
+/* The share of the atoms in the corpus's windows that the model does not know; 0 if there are none.
+ */
+double task_model_unknown_share(const TaskModel *model, const Corpus *corpus);
+/* Labels every full window of `corpus`, which is the study's in the model's modality. Returns an
+ * array of WindowPrediction, which the caller frees. */
+GArray *task_model_apply(const TaskModel *model, const Study *study, const Corpus *corpus,
+                         size_t past, GError **error);

@@ -3,6 +3,7 @@
 #include "analysis/journeys/session_marks.h"
 #include "analysis/summaries/summaries.h"
 #include "store/search.h"
+#include "text/logins.h"
 #include "text/route_text.h"
 
 enum { MAX_WINDOWS = 250000 };
@@ -12,6 +13,12 @@ char *span_name(const Span *span)
     if (span->first_step == 0)
         return g_strdup(span->session->reference);
     return g_strdup_printf("%s:%u-%u", span->session->reference, span->first_step, span->last_step);
+}
+
+Route span_task_steps(const Span *span)
+{
+    return span->first_step == 0 && !span_is_story(span) ? route_without_login(&span->route)
+                                                         : span->route;
 }
 
 GArray *timeline_actions(const Timeline *timeline, uint64_t first, uint64_t last)
@@ -115,7 +122,8 @@ static bool add_whole(const SessionActions *source)
         span = add_story(source, 0, source->count, false);
     } else {
         g_autofree char *site = session_site(source->session);
-        g_autofree char *text = route_text(site, &(Route){NULL, source->actions, source->count});
+        Route task = route_without_login(&(Route){NULL, source->actions, source->count});
+        g_autofree char *text = route_text(site, &task);
         span = add_span(source, 0, source->count, text);
     }
     if (span)

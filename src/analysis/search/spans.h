@@ -10,7 +10,7 @@ typedef enum { SPANS_SESSIONS, SPANS_SUBGOALS, SPANS_WINDOWS } SpanKind;
 typedef struct {
     const Session *session;
     uint32_t first_step, last_step; /* 0 for the whole session */
-    uint32_t text; /* index in `texts`: a session's route_text(), or a part's summary */
+    uint32_t text; /* index in `texts`: its task steps' route_text(), or a part's summary */
     Route route;
     uint32_t route_id; /* index in `routes` */
     /* For named events, the index in `outcomes` of what they came to; otherwise NO_STRING. Their
@@ -48,6 +48,8 @@ bool study_has_ui_routes(const Study *study);
 char *session_sentence(const Study *study, const Session *session);
 /* The span's summary, which the caller frees. */
 char *span_summary(const Study *study, const Spans *spans, const Span *span);
+/* The steps by which the span is compared and named: a whole session's without its login. */
+Route span_task_steps(const Span *span);
 /* "SESSION" or "SESSION:FIRST-LAST". The caller frees it. */
 char *span_name(const Span *span);
 /* The actions among a timeline's steps `first` to `last`, which may lie past its end: an array of
