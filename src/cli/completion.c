@@ -21,9 +21,11 @@ static void offer(Completer *completer, const char *start, const char *rest)
     if (!g_str_has_prefix(word, completer->prefix) || !g_str_equal(word, printable))
         return;
     GString *typed = g_string_new(NULL);
-    for (const char *at = word; *at; at++)
-        g_string_append_printf(typed, "%s%c", strchr(" '\"\\#$`&|;<>()*?[]{}!", *at) ? "\\" : "",
-                               *at);
+    for (const char *at = word; *at; at++) {
+        if (strchr(" '\"\\#$`&|;<>()*?[]{}!", *at))
+            g_string_append_c(typed, '\\');
+        g_string_append_c(typed, *at);
+    }
     g_ptr_array_add(completer->found, g_string_free(typed, false));
 }
 

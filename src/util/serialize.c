@@ -92,17 +92,28 @@ GVariant *pack_32_bit(const void *items, size_t count)
     return g_variant_new_fixed_array(G_VARIANT_TYPE_UINT32, items, count, sizeof(uint32_t));
 }
 
+/* Like reorder(), for 32-bit items in place. */
+static void reorder_32_bit(void *items, size_t count)
+{
+    uint32_t *bits = items;
+    for (size_t i = 0; G_BYTE_ORDER == G_BIG_ENDIAN && i < count; i++)
+        bits[i] = GUINT32_SWAP_LE_BE(bits[i]);
+}
+
 GBytes *floats_to_bytes(const void *floats, size_t count)
 {
-    return variant_to_little_endian(pack_32_bit(floats, count));
+    void *copy = g_memdup2(floats, count * sizeof(float));
+    reorder_32_bit(copy, count);
+    return g_bytes_new_take(copy, count * sizeof(float));
 }
 
 void floats_append_blob(GArray *floats, Value blob)
 {
-    g_autoptr(GVariant) stored = variant_from_little_endian("au", blob);
-    size_t count = 0;
-    const void *items = g_variant_get_fixed_array(stored, &count, sizeof(float));
-    g_array_append_vals(floats, items, (unsigned)count);
+    if (blob.type != VALUE_BLOB || blob.size == 0 || blob.size % sizeof(float) != 0)
+        return;
+    size_t count = blob.size / sizeof(float);
+    g_array_append_vals(floats, blob.blob, (unsigned)count);
+    reorder_32_bit(&g_array_index(floats, float, floats->len - count), count);
 }
 
 GVariant *pack_doubles(const double *items, size_t count)

@@ -7,7 +7,7 @@ enum { PROBE_TOKENS = 600, PROBE_RUNS = 4 };
 #define QUICK_PROBE_SECONDS 0.05
 
 /* Only rough, since the numbers of features and of epochs vary. */
-#define LINEAR_SECONDS_PER_ATOM_AND_TASK 1e-7
+#define LINEAR_SECONDS_PER_ATOM_AND_TASK 2e-7
 
 /* The mean length of a window once it is encoded. */
 static bool mean_window_tokens(const Study *study, const RecognitionDataset *dataset,
