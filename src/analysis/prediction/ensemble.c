@@ -9,6 +9,7 @@ enum {
     TUNING_PARTS = 3,          /* one of so many parts of the training participants is held out */
     SMALL_STUDY_POINTS = 4000, /* below this, each part is held out in turn */
     MAX_HELD_OUT_POINTS = 12000,
+    MAX_HELD_OUT_PROBABILITIES = 20000000, /* points times classes */
     MAX_RFE_POINTS = 20000,
 };
 
@@ -274,8 +275,9 @@ static bool tune_on_part(EnsembleTrainer *trainer, const bool *in_train, const G
             unit_is_held_out[one_participant ? i : action_sequence_at(dataset, i)->participant];
         in_rest[i] = in_train[i] && !in_held_out[i];
     }
-    g_autoptr(GArray) held_out =
-        points_subsample(points_of(dataset, trainer->config, in_held_out), MAX_HELD_OUT_POINTS);
+    size_t affordable = MAX_HELD_OUT_PROBABILITIES / MAX(trainer->ensemble->classes, 1);
+    g_autoptr(GArray) held_out = points_subsample(points_of(dataset, trainer->config, in_held_out),
+                                                  CLAMP(affordable, 1, MAX_HELD_OUT_POINTS));
     g_autoptr(GArray) kept = points_of(dataset, trainer->config, in_rest);
     if (held_out->len == 0 || kept->len == 0)
         return true;
