@@ -214,7 +214,7 @@ LogisticRegression *logistic_fit(const SparseMatrix *features, const uint32_t *l
     g_autofree float *duals = g_new0(float, (rows + 1) * class_count);
     for (size_t row = 0; row < rows; row++)
         duals[row * class_count + labels[row]] = 1;
-    g_autofree double *centres = g_new(double, class_count);
+    g_autofree double *centres = g_new0(double, class_count);
     for (size_t k = 0; k < class_count; k++)
         intercepts_of(model)[k] = centres[k] = class_weights[k] > 0 ? 0 : LOWEST_SCORE;
     DualAscent ascent = {features, labels, model, class_weights, duals, scratch};

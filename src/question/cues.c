@@ -308,9 +308,8 @@ static size_t add_time(const WordMatches *matches, size_t first, GArray *cues)
     if (words_fit(next, "of each|one other|another") ||
         !words_fit(next, cue.time.is_upper ? "of|from|as" : "of"))
         return count;
-    for (const Word *word = next.at; *next.at->text == 'f' && word + 1 < next.end; word++)
-        if (g_str_equal(word->text, "to") &&
-            !is_part_of_name(matches, (size_t)(word - matches->words), 1))
+    for (size_t i = first + count; *next.at->text == 'f' && i + 1 < matches->count; i++)
+        if (g_str_equal(matches->words[i].text, "to") && !is_part_of_name(matches, i, 1))
             return count;
     add_cue(cues, CUE_AFTER, word_range(first + count, 1));
     return count + 1;
