@@ -276,13 +276,10 @@ static void workspace_free(Workspace *workspace)
 /* SQLite's defaults are slow for a transaction of many small statements, such as one a session. */
 __attribute__((constructor)) static void configure_sqlite(void)
 {
-    enum { STATEMENT_JOURNAL_BYTES = 1 << 20 };
     /* It would take a lock around every allocation, to count its memory. */
     sqlite3_config(SQLITE_CONFIG_MEMSTATUS, 0);
     /* Each temporary table of a statement would allocate twenty pages at once, and free them. */
     sqlite3_config(SQLITE_CONFIG_PAGECACHE, NULL, 0, 0);
-    /* Once one statement's journal outgrows its memory, every later one is written to a file. */
-    sqlite3_config(SQLITE_CONFIG_STMTJRNL_SPILL, STATEMENT_JOURNAL_BYTES);
 }
 
 Workspace *workspace_open(const char *path, WorkspaceAccess access, Job *job, GError **error)

@@ -31,14 +31,15 @@ static bool mean_window_tokens(const Study *study, const RecognitionDataset *dat
 }
 
 /* Seconds for each window in one epoch. It is the fastest of a few runs, since one is over within a
- * time slice that another program may take. A large network is run only twice, and the first time
- * warms the caches. */
-static bool time_epoch(const Trainable *trainable, TrainConfig training, const Job *job,
-                       double *seconds, GError **error)
+ * time slice that another program may take. On the CPU a large network is run only twice, and the
+ * first time warms the caches. */
+static bool time_epoch(const Trainable *trainable, TrainConfig training, DeviceSpec spec,
+                       const Job *job, double *seconds, GError **error)
 {
     training.epochs = 1;
     double least = INFINITY;
-    for (size_t run = 0; run < 2 || (run < PROBE_RUNS && least < QUICK_PROBE_SECONDS); run++) {
+    size_t fewest = spec.gpu ? PROBE_RUNS : 2;
+    for (size_t run = 0; run < fewest || (run < PROBE_RUNS && least < QUICK_PROBE_SECONDS); run++) {
         double started = clock_seconds();
         if (!train_network(trainable, &training, run == 0, (LossCallback){0}, job, error))
             return false;
@@ -87,7 +88,7 @@ bool estimate_training_cost(const Study *study, const RecognitionDataset *datase
     if (!classifier)
         return false;
     Trainable trainable = sequence_classifier_trainable(classifier, windows, tasks);
-    if (!time_epoch(&trainable, network->training, study->job, &cost->classifier, error))
+    if (!time_epoch(&trainable, network->training, spec, study->job, &cost->classifier, error))
         return false;
     cost->classifier *= tokens / (double)length;
     /* A forward pass is a third of a training step, and one fold's windows are tested. */
@@ -100,7 +101,8 @@ bool estimate_training_cost(const Study *study, const RecognitionDataset *datase
     if (!autoencoder)
         return network->autoencoder_depth == 0;
     trainable = autoencoder_trainable(autoencoder, windows);
-    bool timed = time_epoch(&trainable, network->training, study->job, &cost->autoencoder, error);
+    bool timed =
+        time_epoch(&trainable, network->training, spec, study->job, &cost->autoencoder, error);
     cost->autoencoder *= (double)network->autoencoder_epochs;
     return timed;
 }
